@@ -1,0 +1,110 @@
+// Package model holds the objects of the theory: a Markov reward process with
+// linear features, the mean dynamics of TD(0) on it, the long-run covariance of
+// its noise, and the diffusions that model it.
+//
+// Everything is expressed in the error e = θ − θ*, or in x = (1, e) where a map
+// is affine, so that large rewards do not cancel away the noise.
+package model
+
+import (
+	"math"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// An Outcome is one thing that can happen in a state. Two outcomes may share
+// From and To. The end of an episode is an outcome with Discount 0 that leads
+// to a restart state.
+type Outcome struct {
+	From, To    int
+	Probability float64
+	Reward      float64 // the mean
+	RewardStd   float64
+	Discount    float64
+}
+
+// RewardNoise is the law of the reward around its mean, scaled to variance 1.
+type RewardNoise int
+
+// The laws of reward noise.
+const (
+	Uniform  RewardNoise = iota // on [−√3, √3]
+	TwoPoint                    // ±1
+	Normal
+)
+
+// String returns the law's name in an experiment file.
+func (k RewardNoise) String() string {
+	return [...]string{"uniform", "two-point", "normal"}[k]
+}
+
+// Moment returns E zᵖ.
+func (k RewardNoise) Moment(p int) float64 {
+	if p%2 == 1 {
+		return 0
+	}
+	moment := 1.0
+	for i := 2; i <= p; i += 2 {
+		switch k {
+		case Uniform:
+			moment *= 3 * float64(i-1) / float64(i+1)
+		case Normal:
+			moment *= float64(i - 1)
+		case TwoPoint:
+		}
+	}
+	return moment
+}
+
+// A Problem is a Markov reward process with features, in the user's own
+// numbering of states.
+type Problem struct {
+	States int
+	// Labels names the states. It is nil when they go by number.
+	Labels []string
+	// Outcomes may come in any order. Each state's probabilities sum to 1. A
+	// terminal state has no outcomes, and none leads to it: see EndEpisodes.
+	Outcomes []Outcome
+	// Features has one row per state. Nil means tabular: one coordinate per
+	// recurrent state, in order.
+	Features *mat.Dense
+	Noise    RewardNoise
+}
+
+// StateName returns the name of state s for a message.
+func (p *Problem) StateName(s int) string {
+	if p.Labels != nil {
+		return strconv.Quote(p.Labels[s])
+	}
+	return strconv.Itoa(s)
+}
+
+// EndEpisodes replaces each outcome that ends an episode by one outcome per
+// restart state, with no discount, so that nothing is bootstrapped from the end.
+func EndEpisodes(outcomes []Outcome, ends func(i int) bool, restart []float64) []Outcome {
+	continuing := make([]Outcome, 0, len(outcomes))
+	for i, o := range outcomes {
+		if !ends(i) {
+			continuing = append(continuing, o)
+			continue
+		}
+		for to, p := range restart {
+			if p > 0 {
+				restarted := o
+				restarted.To, restarted.Probability, restarted.Discount = to, o.Probability*p, 0
+				continuing = append(continuing, restarted)
+			}
+		}
+	}
+	return continuing
+}
+
+func finite(values ...float64) bool {
+	for _, v := range values {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return false
+		}
+	}
+	return true
+}

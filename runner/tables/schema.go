@@ -1,0 +1,257 @@
+package tables
+
+// In every row, a pointer is a column that may be null; Note then says why.
+
+// Moment is the mean of a test under one process at one recorded step.
+type Moment struct {
+	Variant  string   `parquet:"variant,dict"`
+	Alpha    float64  `parquet:"alpha"`
+	Process  string   `parquet:"process,dict"`
+	Test     string   `parquet:"test,dict"`
+	Step     int64    `parquet:"step"`
+	Time     float64  `parquet:"time"`
+	Mean     *float64 `parquet:"mean"`
+	Stderr   *float64 `parquet:"stderr"`
+	Paths    int64    `parquet:"paths"`
+	Stopped  *int64   `parquet:"stopped"`
+	Diverged *int64   `parquet:"diverged"`
+	Exact    *float64 `parquet:"exact"`
+	Note     string   `parquet:"note,dict"`
+}
+
+// Gap is TD's mean of a test minus a model's, at one recorded step.
+type Gap struct {
+	Variant   string   `parquet:"variant,dict"`
+	Alpha     float64  `parquet:"alpha"`
+	Model     string   `parquet:"model,dict"`
+	Test      string   `parquet:"test,dict"`
+	Step      int64    `parquet:"step"`
+	Time      float64  `parquet:"time"`
+	Gap       *float64 `parquet:"gap"`
+	Stderr    *float64 `parquet:"stderr"`
+	Exact     *float64 `parquet:"exact"`
+	Predicted *float64 `parquet:"predicted"`
+	// SchemeBias is what the integrator adds to the gap: E gap = exact + scheme_bias.
+	SchemeBias *float64 `parquet:"scheme_bias"`
+	Note       string   `parquet:"note,dict"`
+}
+
+// WeakError is the largest absolute gap over time.
+type WeakError struct {
+	Variant   string   `parquet:"variant,dict"`
+	Alpha     float64  `parquet:"alpha"`
+	Model     string   `parquet:"model,dict"`
+	Test      string   `parquet:"test,dict"`
+	Error     *float64 `parquet:"error"`
+	Stderr    *float64 `parquet:"stderr"`
+	Low       *float64 `parquet:"low"`
+	High      *float64 `parquet:"high"`
+	Time      *float64 `parquet:"time"`
+	Resolved  *bool    `parquet:"resolved"`
+	Exact     *float64 `parquet:"exact"`
+	Predicted *float64 `parquet:"predicted"`
+	Note      string   `parquet:"note,dict"`
+}
+
+// The sources of a Rate.
+const (
+	Simulated = "simulated"
+	Exact     = "exact"
+)
+
+// Rate is the weak order of a model on a test. The Note of an unresolved rate
+// says what would settle it.
+type Rate struct {
+	Variant  string   `parquet:"variant,dict"`
+	Model    string   `parquet:"model,dict"`
+	Test     string   `parquet:"test,dict"`
+	Source   string   `parquet:"source,dict"`
+	Order    *float64 `parquet:"order"`
+	Low      *float64 `parquet:"low"`
+	High     *float64 `parquet:"high"`
+	Constant *float64 `parquet:"constant"`
+	AlphaMin *float64 `parquet:"alpha_min"`
+	AlphaMax *float64 `parquet:"alpha_max"`
+	Expected float64  `parquet:"expected"`
+	Verdict  string   `parquet:"verdict,dict"` // consistent, inconsistent, unresolved or vanishing
+	Note     string   `parquet:"note,dict"`
+}
+
+// Floor is the stationary E‖θ − θ*‖² of a process.
+type Floor struct {
+	Variant   string   `parquet:"variant,dict"`
+	Alpha     float64  `parquet:"alpha"`
+	Process   string   `parquet:"process,dict"`
+	MSE       *float64 `parquet:"mse"`
+	Stderr    *float64 `parquet:"stderr"`
+	Paths     int64    `parquet:"paths"`
+	Predicted *float64 `parquet:"predicted"`
+	Exact     *float64 `parquet:"exact"`
+	Note      string   `parquet:"note,dict"`
+}
+
+// Stationary is the stationary value of a test under a process.
+type Stationary struct {
+	Variant string   `parquet:"variant,dict"`
+	Alpha   float64  `parquet:"alpha"`
+	Process string   `parquet:"process,dict"`
+	Test    string   `parquet:"test,dict"`
+	Mean    *float64 `parquet:"mean"`
+	Stderr  *float64 `parquet:"stderr"`
+	Exact   *float64 `parquet:"exact"`
+	Note    string   `parquet:"note,dict"`
+}
+
+// Covariance is Cov(θᵢ, θⱼ) at one recorded step. Coordinates count from 1.
+type Covariance struct {
+	Variant   string   `parquet:"variant,dict"`
+	Alpha     float64  `parquet:"alpha"`
+	Process   string   `parquet:"process,dict"`
+	Step      int64    `parquet:"step"`
+	I         int64    `parquet:"i"`
+	J         int64    `parquet:"j"`
+	Time      float64  `parquet:"time"`
+	Value     *float64 `parquet:"value"`
+	Stderr    *float64 `parquet:"stderr"`
+	Predicted *float64 `parquet:"predicted"`
+	Note      string   `parquet:"note,dict"`
+}
+
+// Trajectory is θᵢ on one sample path at one recorded step.
+type Trajectory struct {
+	Variant string   `parquet:"variant,dict"`
+	Alpha   float64  `parquet:"alpha"`
+	Process string   `parquet:"process,dict"`
+	Path    int64    `parquet:"path"`
+	Step    int64    `parquet:"step"`
+	I       int64    `parquet:"i"`
+	Time    float64  `parquet:"time"`
+	Value   *float64 `parquet:"value"`
+	Note    string   `parquet:"note,dict"`
+}
+
+// Claim is one claim of the paper and what became of it.
+type Claim struct {
+	Variant     string `parquet:"variant,dict"`
+	Claim       string `parquet:"claim"`
+	Source      string `parquet:"source"`
+	Statement   string `parquet:"statement"`
+	Measurement string `parquet:"measurement"`
+	Rule        string `parquet:"rule"`
+	Outcome     string `parquet:"outcome"` // holds, qualified, fails or unresolved
+	Evidence    string `parquet:"evidence"`
+	// Note names the condition of a qualified claim, or why one is unresolved.
+	Note string `parquet:"note"`
+	// The axes of the claim's figure.
+	XLabel string `parquet:"x_label"`
+	YLabel string `parquet:"y_label"`
+	XLog   bool   `parquet:"x_log"`
+	YLog   bool   `parquet:"y_log"`
+}
+
+// ClaimPoint is one point of a claim's figure. A series whose name starts with
+// a process ("td", "sde: theta1") is drawn in that process's colour.
+type ClaimPoint struct {
+	Variant string   `parquet:"variant,dict"`
+	Claim   string   `parquet:"claim,dict"`
+	Series  string   `parquet:"series,dict"`
+	X       float64  `parquet:"x"`
+	Y       *float64 `parquet:"y"`
+	Low     *float64 `parquet:"low"`
+	High    *float64 `parquet:"high"`
+	// Bound is what the theory gives at X: a bound or a predicted value.
+	Bound *float64 `parquet:"bound"`
+	Note  string   `parquet:"note,dict"`
+}
+
+// Outcome is one outcome of the problem as resolved. The labels are the states'
+// numbers where they have no names.
+type Outcome struct {
+	Variant     string  `parquet:"variant,dict"`
+	From        int64   `parquet:"from"`
+	To          int64   `parquet:"to"`
+	FromLabel   string  `parquet:"from_label,dict"`
+	ToLabel     string  `parquet:"to_label,dict"`
+	Probability float64 `parquet:"probability"`
+	Reward      float64 `parquet:"reward"`
+	RewardStd   float64 `parquet:"reward_std"`
+	Discount    float64 `parquet:"discount"`
+}
+
+// Feature is one nonzero φᵢ(s).
+type Feature struct {
+	Variant string  `parquet:"variant,dict"`
+	State   int64   `parquet:"state"`
+	Label   string  `parquet:"label,dict"`
+	I       int64   `parquet:"i"`
+	Value   float64 `parquet:"value"`
+}
+
+// Problem holds the scalars of one variant: its theory and its self-check.
+type Problem struct {
+	Variant            string   `parquet:"variant"`
+	States             int64    `parquet:"states"`
+	Dimension          int64    `parquet:"dimension"`
+	FeatureRank        int64    `parquet:"feature_rank"`
+	NoiseRank          *int64   `parquet:"noise_rank"`
+	DEff               *float64 `parquet:"d_eff"`
+	TauCorr            *float64 `parquet:"tau_corr"`
+	TMix               *int64   `parquet:"t_mix"`
+	FloorPerAlpha      *float64 `parquet:"floor_per_alpha"`
+	PaperAlpha0        *float64 `parquet:"paper_alpha0"`
+	DecayRate          *float64 `parquet:"decay_rate"`
+	ApproximationError *float64 `parquet:"approximation_error"`
+	ValueFloorPerAlpha *float64 `parquet:"value_floor_per_alpha"`
+	TDStabilityLimit   *float64 `parquet:"td_stability_limit"`
+	SDEStabilityLimit  *float64 `parquet:"sde_stability_limit"`
+	// One of Horizon and Steps is null. With Steps, no order is fitted.
+	Horizon *float64 `parquet:"horizon"`
+	Steps   *int64   `parquet:"steps"`
+	Radius  *float64 `parquet:"radius"`
+	// StartsAtFixedPoint is θ₀ = θ*. ExactFeatures is Φθ* = V, which makes
+	// Γ(θ*) the one-step covariance. Uncorrelated is Γ(θ) equal to the one-step
+	// covariance at every θ, and AdditiveNoise is Γ(θ) = Γ(θ*) at every θ. They
+	// say which rivals cannot be told from the SDE.
+	StartsAtFixedPoint bool `parquet:"starts_at_fixed_point"`
+	ExactFeatures      bool `parquet:"exact_features"`
+	Uncorrelated       bool `parquet:"uncorrelated"`
+	AdditiveNoise      bool `parquet:"additive_noise"`
+	// The self-check compares CheckCount simulated values with exact ones. They
+	// agree when the worst, CheckWorst standard errors off at CheckWhere, is
+	// within CheckLimit.
+	CheckCount int64    `parquet:"check_count"`
+	CheckWorst *float64 `parquet:"check_worst"`
+	CheckLimit *float64 `parquet:"check_limit"`
+	CheckWhere string   `parquet:"check_where"`
+	// Note holds the warnings, one a line.
+	Note string `parquet:"note"`
+	// Swept holds each swept value (a float64 or a string) under its key, which
+	// becomes a column of its own.
+	Swept map[string]any `parquet:"-"`
+}
+
+// Metadata is stored in every file.
+type Metadata struct {
+	Program    string // the program's version
+	Experiment string // the resolved experiment, as YAML
+	Partial    bool   // the run had not finished
+}
+
+// Set is the tables of one run. A nil table has no file; an empty one has a
+// file with no rows.
+type Set struct {
+	Metadata     Metadata
+	Problems     []Problem
+	Moments      []Moment
+	Gaps         []Gap
+	WeakErrors   []WeakError
+	Rates        []Rate
+	Floors       []Floor
+	Stationary   []Stationary
+	Covariances  []Covariance
+	Trajectories []Trajectory
+	Outcomes     []Outcome
+	Features     []Feature
+	Claims       []Claim
+	ClaimPoints  []ClaimPoint
+}
