@@ -1,0 +1,51 @@
+"""TD(0) and its SDE in NumPy, vectorised across paths."""
+
+import numpy as np
+from workloads import SDE, TD, Floats, Simulator
+
+
+def prepare(job: TD | SDE) -> Simulator:
+    def simulate(paths: int, seed: int) -> Floats:
+        rng = np.random.Generator(np.random.SFC64(seed))
+        return td(job, paths, rng) if isinstance(job, TD) else sde(job, paths, rng)
+
+    return simulate
+
+
+def td(job: TD, paths: int, rng: np.random.Generator) -> Floats:
+    outcomes, branches, noisy = job.outcomes, job.branches, job.noisy
+    reward, width = outcomes["reward"].copy(), outcomes["noise_width"].copy()
+    keep, alias = outcomes["threshold"] / 2**32, outcomes["alias"].astype(np.intp)
+    to = outcomes["to"].astype(np.intp)
+    next_first = to * branches
+    here = job.features.repeat(branches, axis=0)
+    slope = (outcomes["discount"][:, None] * job.features[to] - here).T.copy()
+    push = (job.alpha * here).T.copy()
+
+    theta = job.initial[:, None].repeat(paths, axis=1)
+    first = branches * np.searchsorted(job.cumulative_start[:-1], rng.random(paths))
+    for _ in range(job.steps):
+        u = rng.random(paths) * branches
+        slot = u.astype(np.intp)
+        e = first + slot
+        e += (u - slot >= keep.take(e)) * (alias.take(e) - e)
+        delta = reward.take(e) + np.einsum("ip,ip->p", slope.take(e, axis=1), theta)
+        if noisy:
+            delta += width.take(e) * rng.uniform(-1, 1, paths)
+        step = push.take(e, axis=1)
+        step *= delta
+        theta += step
+        first = next_first.take(e)
+    return np.array(theta[0])
+
+
+def sde(job: SDE, paths: int, rng: np.random.Generator) -> Floats:
+    q, _, d = job.modes.shape
+    modes = job.modes.transpose(0, 2, 1).reshape(q * d, d + 1)
+    x = np.append(1, job.initial)[:, None].repeat(paths, axis=1)
+    z = np.empty((q, paths))
+    for k in range(job.steps):
+        x[1:] = (job.drift if k else job.half_drift).T @ x
+        rng.standard_normal(out=z)
+        x[1:] += np.einsum("lip,lp->ip", (modes @ x).reshape(q, d, paths), z)
+    return np.array(job.half_drift[:, 0] @ x)
