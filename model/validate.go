@@ -1,0 +1,87 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// sumTolerance is how far from 1 a law may sum.
+const sumTolerance = 1e-9
+
+// validate checks what the documentation of Problem and Setup.Start asks for.
+func (p *Problem) validate(start []float64) error {
+	if p.States < 1 || len(p.Outcomes) == 0 {
+		return errors.New("the problem has no transitions")
+	}
+	if p.Labels != nil && len(p.Labels) != p.States {
+		return fmt.Errorf("there are %d labels for %d states", len(p.Labels), p.States)
+	}
+	if p.Noise < Uniform || p.Noise > Normal {
+		return fmt.Errorf("unknown law of reward noise %d", int(p.Noise))
+	}
+	leaving, err := p.validateOutcomes()
+	if err != nil {
+		return err
+	}
+	if err := p.validateFeatures(); err != nil {
+		return err
+	}
+	if start == nil {
+		return nil
+	}
+	if len(start) != p.States {
+		return fmt.Errorf("start has %d entries for %d states", len(start), p.States)
+	}
+	total := 0.0
+	for s, weight := range start {
+		if !(weight >= 0) || weight > 0 && leaving[s] == 0 {
+			return fmt.Errorf("start gives weight %g to state %s; it must be a law on the states that are not terminal", weight, p.StateName(s))
+		}
+		total += weight
+	}
+	if math.Abs(total-1) > sumTolerance {
+		return fmt.Errorf("start sums to %g, not 1", total)
+	}
+	return nil
+}
+
+// validateOutcomes returns each state's total probability: 1, or 0 if it is terminal.
+func (p *Problem) validateOutcomes() ([]float64, error) {
+	leaving := make([]float64, p.States)
+	for i, o := range p.Outcomes {
+		switch {
+		case min(o.From, o.To) < 0 || max(o.From, o.To) >= p.States:
+			return nil, fmt.Errorf("outcome %d goes from %d to %d, but the states are 0 to %d", i, o.From, o.To, p.States-1)
+		case !finite(o.Probability, o.Reward, o.RewardStd, o.Discount):
+			return nil, fmt.Errorf("outcome %d holds a number that is not finite", i)
+		case min(o.Probability, o.RewardStd, o.Discount) < 0 || o.Discount > 1:
+			return nil, fmt.Errorf("outcome %d needs a probability and a reward noise of at least 0, and a discount from 0 to 1", i)
+		}
+		leaving[o.From] += o.Probability
+	}
+	for _, o := range p.Outcomes {
+		if math.Abs(leaving[o.From]-1) > sumTolerance {
+			return nil, fmt.Errorf("the probabilities of state %s sum to %g, not 1", p.StateName(o.From), leaving[o.From])
+		}
+		if o.Probability > 0 && leaving[o.To] == 0 {
+			return nil, fmt.Errorf("state %s is entered but never left; make it terminal, with a restart", p.StateName(o.To))
+		}
+	}
+	return leaving, nil
+}
+
+func (p *Problem) validateFeatures() error {
+	if p.Features == nil {
+		return nil
+	}
+	if rows, _ := p.Features.Dims(); rows != p.States {
+		return fmt.Errorf("the features have %d rows for %d states", rows, p.States)
+	}
+	for s := range p.States {
+		if !finite(p.Features.RawRowView(s)...) {
+			return fmt.Errorf("a feature of state %s is not finite", p.StateName(s))
+		}
+	}
+	return nil
+}
