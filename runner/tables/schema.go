@@ -142,6 +142,8 @@ type Claim struct {
 	Evidence    string `parquet:"evidence"`
 	// Note names the condition of a qualified claim, or why one is unresolved.
 	Note string `parquet:"note"`
+	// Position is the claim's place in the paper's order, which the report follows.
+	Position int64 `parquet:"position"`
 	// The axes of the claim's figure.
 	XLabel string `parquet:"x_label"`
 	YLabel string `parquet:"y_label"`

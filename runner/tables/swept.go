@@ -1,0 +1,112 @@
+package tables
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// problemTable is the one table whose columns depend on the experiment: each
+// swept key adds one.
+type problemTable struct{ rowsOf[Problem] }
+
+// SweptKeys returns the keys that the run swept, sorted.
+func (s *Set) SweptKeys() []string {
+	keys := map[string]any{}
+	for _, p := range s.Problems {
+		maps.Copy(keys, p.Swept)
+	}
+	return slices.Sorted(maps.Keys(keys))
+}
+
+// SweptNumbers reports whether every value of a swept key is a number.
+func (s *Set) SweptNumbers(key string) bool {
+	return !slices.ContainsFunc(s.Problems, func(p Problem) bool {
+		_, isNumber := p.Swept[key].(float64)
+		return !isNumber
+	})
+}
+
+func (t problemTable) encode(w io.Writer) (openWriter, error) {
+	if err := t.prepare(); err != nil {
+		return nil, err
+	}
+	set := &Set{Problems: *t.rows}
+	// A swept horizon, steps or radius already has its column.
+	fixed := parquet.SchemaOf(Problem{})
+	keys := slices.DeleteFunc(set.SweptKeys(), func(key string) bool {
+		_, taken := fixed.Lookup(key)
+		return taken
+	})
+	row := reflect.New(problemType(set, keys))
+	writer := parquet.NewWriter(w, append(writerOptions(), parquet.NewSchema("Problem", parquet.SchemaOf(row.Interface())))...)
+	var swept []map[string]any
+	for _, p := range set.Problems {
+		fillProblem(row.Elem(), p, keys)
+		if err := writer.Write(row.Interface()); err != nil {
+			return nil, err
+		}
+		swept = append(swept, p.Swept)
+	}
+	text, err := json.Marshal(swept)
+	if err != nil {
+		return nil, fmt.Errorf("a swept value: %w", err)
+	}
+	writer.SetKeyValueMetadata(keySwept, string(text))
+	return writer, writer.Flush()
+}
+
+// problemType is Problem with one more field for each key.
+func problemType(set *Set, keys []string) reflect.Type {
+	fields := reflect.VisibleFields(reflect.TypeFor[Problem]())
+	for i, key := range keys {
+		kind := reflect.TypeFor[*string]()
+		if set.SweptNumbers(key) {
+			kind = reflect.TypeFor[*float64]()
+		}
+		fields = append(fields, reflect.StructField{
+			Name: fmt.Sprint("Key", i), Type: kind, Tag: reflect.StructTag(fmt.Sprintf("parquet:%q", validText(key))),
+		})
+	}
+	return reflect.StructOf(fields)
+}
+
+func fillProblem(row reflect.Value, p Problem, keys []string) {
+	row.SetZero()
+	fixed := reflect.ValueOf(p)
+	for i := range fixed.NumField() {
+		row.Field(i).Set(fixed.Field(i))
+	}
+	for i, key := range keys {
+		value, ok := p.Swept[key]
+		if !ok {
+			continue
+		}
+		field := row.Field(fixed.NumField() + i)
+		if field.Type().Elem().Kind() == reflect.String {
+			value = validText(fmt.Sprint(value))
+		}
+		field.Set(reflect.New(field.Type().Elem()))
+		field.Elem().Set(reflect.ValueOf(value))
+	}
+}
+
+func (t problemTable) decode(file *parquet.File) error {
+	if err := t.rowsOf.decode(file); err != nil {
+		return err
+	}
+	text, _ := file.Lookup(keySwept)
+	var swept []map[string]any
+	if err := json.Unmarshal([]byte(text), &swept); err != nil || len(swept) != len(*t.rows) {
+		return fmt.Errorf("its %s does not match its rows", keySwept)
+	}
+	for i := range swept {
+		(*t.rows)[i].Swept = swept[i]
+	}
+	return nil
+}

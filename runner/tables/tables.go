@@ -1,0 +1,112 @@
+// Package tables stores the results of a run as tidy Parquet files and reads
+// them back. docs/tables.md describes the format.
+package tables
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// FormatVersion is the version of the files that Write makes. Read opens every
+// version up to it.
+const FormatVersion = 1
+
+// The keys of a file's metadata.
+const (
+	keyFormat     = "tdsde.format_version"
+	keyProgram    = "tdsde.program_version"
+	keyExperiment = "tdsde.experiment"
+	keyPartial    = "tdsde.partial"
+	keyFiles      = "tdsde.files"    // the files that were written together
+	keyDigest     = "tdsde.digest"   // a hash of their rows, the same in each
+	keyChecksum   = "tdsde.checksum" // the length and hash of this file's rows
+	keySwept      = "tdsde.swept"    // in problems: each row's Swept, as JSON
+)
+
+// table is one field of a Set, whatever its row type.
+type table interface {
+	fileName() string
+	present() bool
+	// encode sorts and checks the rows and writes them to w. The footer follows
+	// when the caller closes the result.
+	encode(w io.Writer) (openWriter, error)
+	decode(file *parquet.File) error
+}
+
+// openWriter is a Parquet writer that still accepts metadata.
+type openWriter interface {
+	SetKeyValueMetadata(key, value string)
+	Close() error
+}
+
+// rowsOf is the table with rows of type T, sorted by compare.
+type rowsOf[T any] struct {
+	name    string
+	rows    *[]T
+	compare func(a, b *T) int
+}
+
+func (t rowsOf[T]) fileName() string { return t.name + ".parquet" }
+func (t rowsOf[T]) present() bool    { return *t.rows != nil }
+
+// tables lists the fields of s, each with its name and its keys.
+func (s *Set) tables() []table {
+	text, number, count := strings.Compare, cmp.Compare[float64], cmp.Compare[int64]
+	return []table{
+		problemTable{rowsOf[Problem]{"problems", &s.Problems, func(a, b *Problem) int {
+			return text(a.Variant, b.Variant)
+		}}},
+		rowsOf[Moment]{"moments", &s.Moments, func(a, b *Moment) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process),
+				text(a.Test, b.Test), count(a.Step, b.Step))
+		}},
+		rowsOf[Gap]{"gaps", &s.Gaps, func(a, b *Gap) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Model, b.Model),
+				text(a.Test, b.Test), count(a.Step, b.Step))
+		}},
+		rowsOf[WeakError]{"weak_error", &s.WeakErrors, func(a, b *WeakError) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Model, b.Model), text(a.Test, b.Test))
+		}},
+		rowsOf[Rate]{"rates", &s.Rates, func(a, b *Rate) int {
+			return cmp.Or(text(a.Variant, b.Variant), text(a.Model, b.Model), text(a.Test, b.Test), text(a.Source, b.Source))
+		}},
+		rowsOf[Floor]{"floor", &s.Floors, func(a, b *Floor) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process))
+		}},
+		rowsOf[Stationary]{"stationary", &s.Stationary, func(a, b *Stationary) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process), text(a.Test, b.Test))
+		}},
+		rowsOf[Covariance]{"covariance", &s.Covariances, func(a, b *Covariance) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process),
+				count(a.Step, b.Step), count(a.I, b.I), count(a.J, b.J))
+		}},
+		rowsOf[Trajectory]{"trajectories", &s.Trajectories, func(a, b *Trajectory) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process),
+				count(a.Path, b.Path), count(a.Step, b.Step), count(a.I, b.I))
+		}},
+		rowsOf[Outcome]{"outcomes", &s.Outcomes, func(a, b *Outcome) int {
+			return cmp.Or(text(a.Variant, b.Variant), count(a.From, b.From), count(a.To, b.To))
+		}},
+		rowsOf[Feature]{"features", &s.Features, func(a, b *Feature) int {
+			return cmp.Or(text(a.Variant, b.Variant), count(a.State, b.State), count(a.I, b.I))
+		}},
+		rowsOf[Claim]{"claims", &s.Claims, func(a, b *Claim) int {
+			return cmp.Or(text(a.Variant, b.Variant), text(a.Claim, b.Claim))
+		}},
+		rowsOf[ClaimPoint]{"claim_points", &s.ClaimPoints, func(a, b *ClaimPoint) int {
+			return cmp.Or(text(a.Variant, b.Variant), text(a.Claim, b.Claim), text(a.Series, b.Series), number(a.X, b.X))
+		}},
+	}
+}
+
+// FileNames returns the name of every file that a Set can have.
+func FileNames() []string {
+	var names []string
+	for _, t := range new(Set).tables() {
+		names = append(names, t.fileName())
+	}
+	return names
+}
