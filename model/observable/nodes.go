@@ -1,0 +1,215 @@
+package observable
+
+import "math"
+
+// Products are converted with float64() so that no compiler fuses them.
+
+// A linear is Σ weight·e[index], by increasing index and with no zero weight.
+type linear []entry
+
+type entry struct {
+	index  int
+	weight float64
+}
+
+func sparse(weights []float64) linear {
+	var l linear
+	for i, w := range weights {
+		if w != 0 {
+			l = append(l, entry{i, w})
+		}
+	}
+	return l
+}
+
+// plus returns l + c·m.
+func (l linear) plus(c float64, m linear) linear {
+	total := make(linear, 0, len(l)+len(m))
+	for _, next := range m {
+		for len(l) > 0 && l[0].index < next.index {
+			total, l = append(total, l[0]), l[1:]
+		}
+		next.weight = float64(c * next.weight)
+		if len(l) > 0 && l[0].index == next.index {
+			next.weight, l = next.weight+l[0].weight, l[1:]
+		}
+		if next.weight != 0 {
+			total = append(total, next)
+		}
+	}
+	return append(total, l...)
+}
+
+func (l linear) values(dst []float64, e, _ [][]float64) {
+	switch {
+	case len(l) == 0:
+		clear(dst)
+		return
+	case l[0].weight == 1:
+		copy(dst, e[l[0].index])
+	default:
+		weight := l[0].weight
+		for p, v := range e[l[0].index][:len(dst)] {
+			dst[p] = weight * v
+		}
+	}
+	for l = l[1:]; len(l) >= 2; l = l[2:] {
+		a, b := l[0].weight, l[1].weight
+		x, y := e[l[0].index][:len(dst)], e[l[1].index][:len(dst)]
+		for p := range dst {
+			dst[p] += float64(a*x[p]) + float64(b*y[p])
+		}
+	}
+	if len(l) == 1 {
+		addScaled(dst, l[0].weight, e[l[0].index])
+	}
+}
+
+func (l linear) addGradient(dst []float64, _ [][]float64, weight float64) {
+	for _, x := range l {
+		dst[x.index] += float64(weight * x.weight)
+	}
+}
+
+func addScaled(dst []float64, c float64, x []float64) {
+	for p, v := range x[:len(dst)] {
+		dst[p] += float64(c * v)
+	}
+}
+
+// A quadratic is Σᵢ eᵢ·(slope + form(e)), with one row for each i.
+type quadratic []quadraticRow
+
+type quadraticRow struct {
+	slope float64
+	form  linear
+}
+
+func (q quadratic) values(dst []float64, e, scratch [][]float64) {
+	clear(dst)
+	for i, row := range q {
+		x, y, slope, weight := e[i][:len(dst)], scratch[0][:len(dst)], row.slope, 1.0
+		if len(row.form) == 1 {
+			y, weight = e[row.form[0].index][:len(dst)], row.form[0].weight
+		} else {
+			row.form.values(y, e, nil)
+		}
+		for p := range dst {
+			dst[p] += float64(x[p] * (slope + float64(weight*y[p])))
+		}
+	}
+}
+
+func (q quadratic) addGradient(dst []float64, e [][]float64, weight float64) {
+	form := make([]float64, 1)
+	for i, row := range q {
+		row.form.values(form, e, nil)
+		dst[i] += float64(weight * (row.slope + form[0]))
+		row.form.addGradient(dst, e, weight*e[i][0])
+	}
+}
+
+type sum []summand
+
+type summand struct {
+	weight float64
+	expr
+}
+
+func (s sum) values(dst []float64, e, scratch [][]float64) {
+	clear(dst)
+	for _, part := range s {
+		part.values(scratch[0][:len(dst)], e, scratch[1:])
+		addScaled(dst, part.weight, scratch[0])
+	}
+}
+
+func (s sum) addGradient(dst []float64, e [][]float64, weight float64) {
+	for _, part := range s {
+		part.addGradient(dst, e, weight*part.weight)
+	}
+}
+
+// A product is (x₀ + x)(y₀ + y) − x₀y₀ = x₀y + x(y₀ + y).
+type product struct{ x, y expr }
+
+func (m product) values(dst []float64, e, scratch [][]float64) {
+	m.x.values(dst, e, scratch)
+	y := scratch[0][:len(dst)]
+	m.y.values(y, e, scratch[1:])
+	x0, y0 := m.x.offset, m.y.offset
+	for p, x := range dst {
+		dst[p] = float64(x0*y[p]) + float64(x*(y0+y[p]))
+	}
+}
+
+func (m product) addGradient(dst []float64, e [][]float64, weight float64) {
+	m.x.addGradient(dst, e, weight*(m.y.offset+m.y.at(e)))
+	m.y.addGradient(dst, e, weight*(m.x.offset+m.x.at(e)))
+}
+
+// A power is (x₀ + x)ⁿ − x₀ⁿ, built as n − 1 products.
+type power struct {
+	x expr
+	n int
+}
+
+func (w power) values(dst []float64, e, scratch [][]float64) {
+	base := scratch[0][:len(dst)]
+	w.x.values(base, e, scratch[1:])
+	x0 := w.x.offset
+	previous, offset := base, x0
+	for range w.n - 1 {
+		for p, v := range previous[:len(dst)] {
+			dst[p] = float64(offset*base[p]) + float64(v*(x0+base[p]))
+		}
+		previous, offset = dst, offset*x0
+	}
+}
+
+func (w power) addGradient(dst []float64, e [][]float64, weight float64) {
+	w.x.addGradient(dst, e, weight*float64(w.n)*math.Pow(w.x.offset+w.x.at(e), float64(w.n-1)))
+}
+
+// A magnitude is |x₀ + x| − |x₀|. With the sign of x₀ taken out, that is the
+// larger of x and −2x₀ − x.
+type magnitude struct{ x expr }
+
+func (m magnitude) values(dst []float64, e, scratch [][]float64) {
+	m.x.values(dst, e, scratch)
+	sign, mirror := math.Copysign(1, m.x.offset), -2*math.Abs(m.x.offset)
+	for p, x := range dst {
+		x = float64(sign * x)
+		dst[p] = max(x, mirror-x)
+	}
+}
+
+func (m magnitude) addGradient(dst []float64, e [][]float64, weight float64) {
+	if x := m.x.offset + m.x.at(e); x != 0 {
+		m.x.addGradient(dst, e, weight*math.Copysign(1, x))
+	}
+}
+
+// A root is √(x₀ + x) − √x₀ = x/(√(x₀ + x) + √x₀), or √(x₀ + x) if x₀ ≤ 0.
+type root struct{ x expr }
+
+func (r root) values(dst []float64, e, scratch [][]float64) {
+	r.x.values(dst, e, scratch)
+	x0 := r.x.offset
+	if x0 <= 0 {
+		for p, x := range dst {
+			dst[p] = math.Sqrt(x0 + x)
+		}
+		return
+	}
+	root0 := math.Sqrt(x0)
+	for p, x := range dst {
+		dst[p] = x / (math.Sqrt(x0+x) + root0)
+	}
+}
+
+func (r root) addGradient(dst []float64, e [][]float64, weight float64) {
+	if x := r.x.offset + r.x.at(e); x > 0 {
+		r.x.addGradient(dst, e, weight/(2*math.Sqrt(x)))
+	}
+}
