@@ -138,13 +138,13 @@ func (sp *spreading) distance() float64 { return mat.Norm(sp.excess, 1) / 2 }
 // sumProfile returns τ_corr and t_mix. Within a stride, and past the last one,
 // the profile is taken to fall geometrically.
 func (sp *spreading) sumProfile() (tau float64, tMix int) {
-	const settledStrides = 8
+	const settledStrides, negligible = 8, 1e-12
 	last := sp.distance()
 	sum, tail, settled := last, 0.0, 0
 	if last <= 0.25 {
 		tMix = 1
 	}
-	for last > 1e-14 && settled < settledStrides && sp.advance() {
+	for last > negligible && settled < settledStrides && sp.advance() {
 		next, stride := sp.distance(), float64(sp.stride)
 		before := sum + tail
 		// ϱ falls by the factor e^−rate a step; a plateau gets the least rate that can show.
@@ -168,6 +168,9 @@ func (sp *spreading) sumProfile() (tau float64, tMix int) {
 			settled = 0
 		}
 		last = next
+	}
+	if last <= negligible { // its rate of decay is rounding
+		tail = min(tail, last*float64(sp.steps))
 	}
 	// An estimate that ended on a plateau is held to the time that diffusion would take.
 	if n := float64(len(sp.law)); tMix == 0 {

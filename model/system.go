@@ -117,6 +117,15 @@ func (s *System) index(recurrent []int) {
 	for e, o := range s.Outcomes {
 		s.First[o.From+1] = e + 1
 	}
+	for state := range s.N { // what is within the tolerance of a law becomes one
+		outcomes, total := s.outcomesFrom(state), 0.0
+		for _, o := range outcomes {
+			total += o.Probability
+		}
+		for e := range outcomes {
+			outcomes[e].Probability /= total
+		}
+	}
 	for _, user := range recurrent {
 		i, _ := slices.BinarySearch(s.UserState, user)
 		s.recurrent = append(s.recurrent, i)

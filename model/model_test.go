@@ -1,0 +1,203 @@
+package model
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// chainOf builds a problem from a transition matrix and a reward function.
+func chainOf(p [][]float64, reward func(from, to int) float64, discount float64, features ...[]float64) *Problem {
+	problem := &Problem{States: len(p)}
+	for from, row := range p {
+		for to, probability := range row {
+			if probability > 0 {
+				problem.Outcomes = append(problem.Outcomes, Outcome{From: from, To: to, Probability: probability, Reward: reward(from, to), Discount: discount})
+			}
+		}
+	}
+	if features != nil {
+		problem.Features = mat.NewDense(len(p), len(features[0]), slices.Concat(features...))
+	}
+	return problem
+}
+
+func byState(rewards ...float64) func(int, int) float64 {
+	return func(from, _ int) float64 { return rewards[from] }
+}
+
+func threeState() *Problem {
+	rewards := [][]float64{{1, 0, 2}, {0, -1, 0.5}, {1, 0, 3}}
+	p := chainOf([][]float64{{0.7, 0.2, 0.1}, {0.1, 0.7, 0.2}, {0.3, 0.1, 0.6}},
+		func(from, to int) float64 { return rewards[from][to] }, 0.6, []float64{1, 0}, []float64{0, 1}, []float64{0.8, -0.6})
+	for e := range p.Outcomes {
+		p.Outcomes[e].RewardStd = 0.5
+	}
+	return p
+}
+
+func twoState(flip float64) *Problem {
+	return chainOf([][]float64{{1 - flip, flip}, {flip, 1 - flip}}, byState(1, -1), 0.9, []float64{1}, []float64{2})
+}
+
+type fataler interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func solve(t fataler, p *Problem, setup Setup) *System {
+	t.Helper()
+	s, err := NewSystem(p, setup)
+	if err != nil {
+		t.Fatalf("NewSystem: %v", err)
+	}
+	return s
+}
+
+func near(t fataler, name string, got []float64, tolerance float64, want ...float64) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, func(g, w float64) bool { return math.Abs(g-w) <= tolerance*max(1, math.Abs(w)) }) {
+		t.Fatalf("%s = %v, want %v", name, got, want)
+	}
+}
+
+func flat(m mat.Matrix) []float64 { return mat.DenseCopyOf(m).RawMatrix().Data }
+
+func TestThreeStateMatchesReference(t *testing.T) {
+	s := solve(t, threeState(), Setup{Initial: []float64{-1, 1}})
+	gamma, sigma := s.Noise(SDE).Covariance([]float64{0, 0}), s.Sigma()
+	modes, _ := s.Noise(SDE).Modes()
+	near(t, "μ", s.Stationary, 1e-11, 0.384615384615, 0.346153846154, 0.269230769231)
+	near(t, "A", flat(s.A), 1e-11, 0.276123076923, -0.127938461538, -0.107630769231, 0.297415384615)
+	near(t, "b", s.B, 1e-11, 0.798461538462, -0.546923076923)
+	near(t, "θ*", s.ThetaStar, 1e-11, 2.45054225879, -0.952100473697)
+	near(t, "Γ", flat(gamma), 1e-11, 1.86799494215, -1.08946793591, -1.08946793591, 1.19587051557)
+	near(t, "Σ", flat(sigma), 1e-11, 2.92811165834, -0.980770511799, -0.980770511799, 1.65551010013)
+	near(t, "V", s.TrueValues(), 1e-11, 1.938209076175, -0.043152350081, 3.822325769854)
+	near(t, "scalars", []float64{float64(len(modes)), EffectiveDimension(gamma), s.Mixing().TauCorr, float64(s.Mixing().TMix), s.DecayRate, s.ApproximationError(), s.ValueVariance(sigma)},
+		1e-10, 6, 1.14663274473, 7.05165812636, 3, 0.168941154228, 0.835409385832, 2.61774273098)
+	near(t, "A⁻¹Cx*", apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10, mat.Col(nil, 0, s.Correction())[1:]...)
+	if s.SameNoise(SDE, IID) || s.SameNoise(SDE, OU) || s.ExactFeatures() {
+		t.Error("the rivals cannot be told from the SDE")
+	}
+}
+
+func TestBoyanChain(t *testing.T) {
+	outcomes := []Outcome{{From: 1, To: 0, Probability: 1, Reward: -2, Discount: 1}}
+	features := mat.NewDense(13, 4, nil)
+	features.Apply(func(s, i int, _ float64) float64 { return max(0, 1-math.Abs(float64(s-12+4*i))/4) }, features)
+	for s := 2; s <= 12; s++ {
+		outcomes = append(outcomes, Outcome{s, s - 1, 0.5, -3, 0, 1}, Outcome{s, s - 2, 0.5, -3, 0, 1})
+	}
+	restart := make([]float64, 13)
+	restart[12] = 1
+	s := solve(t, &Problem{States: 13, Features: features, Outcomes: EndEpisodes(outcomes, func(i int) bool { return outcomes[i].To == 0 }, restart)}, Setup{})
+	modes, _ := s.Noise(SDE).Modes()
+	near(t, "θ*", s.ThetaStar, 1e-12, -24, -16, -8, 0)
+	near(t, "tr Γ and q", []float64{mat.Trace(s.Noise(SDE).Covariance(make([]float64, 4))), float64(len(modes))}, 1e-6, 0.650009, 9)
+	if !s.ExactFeatures() || !math.IsNaN(s.TrueValues()[0]) || !math.IsNaN(s.Values()[0]) {
+		t.Error("want exact features, and no value on the terminal state")
+	}
+}
+
+func TestMixingOfTwoStates(t *testing.T) {
+	for _, flip := range []float64{0.5, 0.9, 0.1, 0.003, 1e-5, 1e-9} {
+		m := solve(t, twoState(flip), Setup{}).Mixing()
+		decay := math.Abs(1 - 2*flip) // ϱ_S(m) = decayᵐ/2
+		near(t, "τ_corr", []float64{m.TauCorr}, 1e-6, 1+2/(1-decay))
+		near(t, "t_mix", []float64{float64(m.TMix)}, 1e-6, 1+max(1, math.Ceil(math.Log(0.5)/math.Log(decay))))
+	}
+	if m := solve(t, twoState(1), Setup{}).Mixing(); m.Period != 2 || !math.IsInf(m.TauCorr, 1) || m.Scale != 3 {
+		t.Errorf("periodic chain: %+v", m)
+	}
+}
+
+func TestPaperStepsize(t *testing.T) {
+	near(t, "α₀", []float64{solve(t, twoState(0.5), Setup{}).Bounds().Alpha0 / 0.0266, solve(t, twoState(0.003), Setup{}).Bounds().Alpha0 / 9.9e-5}, 0.01, 1, 1)
+}
+
+func TestLargeRewardsKeepTheirNoise(t *testing.T) {
+	p := [][]float64{{0.9, 0.1}, {0.2, 0.8}}
+	reward := func(offset float64) func(int, int) float64 {
+		return func(_, to int) float64 { return offset + float64(1-2*to) }
+	}
+	small, large := solve(t, chainOf(p, reward(0), 0.9), Setup{}), solve(t, chainOf(p, reward(1e8), 0.9), Setup{})
+	near(t, "Σ", flat(large.Sigma()), 1e-6, flat(small.Sigma())...)
+}
+
+func TestDeterministicProblemHasNoNoise(t *testing.T) {
+	s := solve(t, chainOf([][]float64{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}}, byState(0.1, 0.7, -3), 0.93), Setup{})
+	modes, _ := s.Noise(SDE).Modes()
+	if floor := mat.Trace(s.Sigma()); floor != 0 || len(modes) != 0 {
+		t.Errorf("floor %g with %d modes, want none", floor, len(modes))
+	}
+}
+
+func TestDependentFeaturesKeepTheValues(t *testing.T) {
+	plain, doubled := threeState(), threeState()
+	doubled.Features = mat.NewDense(3, 4, []float64{1, 0, 1, 0, 0, 1, 0, 0, 0.8, -0.6, 0.8, 0})
+	a, b := solve(t, plain, Setup{}), solve(t, doubled, Setup{Initial: []float64{3, 0, 1, 7}})
+	near(t, "values", b.Values(), 1e-12, a.Values()...)
+	near(t, "rank and the part of θ₀ that stays", []float64{float64(b.Rank), b.ThetaStar[0] - b.ThetaStar[2], b.ThetaStar[3]}, 1e-12, 2, 2, 7)
+}
+
+func TestRareStatesKeepTheirDigits(t *testing.T) {
+	const n = 12
+	p := make([][]float64, n)
+	for s := range p {
+		p[s] = make([]float64, n)
+		p[s][min(s+1, n-1)] += 1e-3
+		p[s][max(s-1, 0)] += 1 - 1e-3
+	}
+	s := solve(t, chainOf(p, func(from, _ int) float64 { return float64(from) }, 0.9), Setup{})
+	near(t, "μ's last ratio", []float64{s.Stationary[n-2] / s.Stationary[n-1]}, 1e-12, 999)
+	near(t, "θ*", s.ThetaStar, 1e-10, s.TrueValues()...)
+}
+
+func TestClosedClasses(t *testing.T) {
+	p := chainOf([][]float64{{0, 0.5, 0.5, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 0, 1, 0}, {0, 0, 1, 0, 0}, {0, 0, 1, 0, 0}}, byState(1, 2, 3, 4, 5), 0.5)
+	for _, start := range [][]float64{nil, {1, 0, 0, 0, 0}} {
+		var classes *ClosedClassesError
+		if _, err := NewSystem(p, Setup{Start: start}); !errors.As(err, &classes) || !strings.Contains(err.Error(), "{1} and {2, 3}") {
+			t.Errorf("start %v: %v", start, err)
+		}
+	}
+	s := solve(t, p, Setup{Start: []float64{0, 0, 0, 0, 1}})
+	near(t, "μ", s.Stationary, 1e-15, 0.5, 0.5, 0)
+	near(t, "θ*", s.ThetaStar, 1e-14, 20.0/3, 22.0/3)
+}
+
+func TestProblemsWithoutAnAnswerAreRefused(t *testing.T) {
+	half := [][]float64{{0.5, 0.5}, {0.5, 0.5}}
+	for want, p := range map[string]*Problem{
+		"discount 1":      chainOf(half, byState(1, 0), 1),
+		"sum to 1.8":      chainOf([][]float64{{0.9, 0.9}, {0.5, 0.5}}, byState(1, 0), 0.5),
+		"not finite":      chainOf(half, byState(math.NaN(), 0), 0.5),
+		"never left":      chainOf([][]float64{{0.5, 0.5}, {0, 0}}, byState(1, 0), 0.5),
+		"nothing to lear": chainOf(half, byState(1, 0), 0.5, []float64{0}, []float64{0}),
+		"too large":       chainOf(half, byState(1e300, 0), 0.5),
+	} {
+		if _, err := NewSystem(p, Setup{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestRecordedSteps(t *testing.T) {
+	for _, last := range []int{0, 1, 3, 90, 91, 1000, 16384, 1e9 + 7} {
+		steps := RecordedSteps(last)
+		ordered := slices.IsSorted(steps) && len(slices.Compact(slices.Clone(steps))) == len(steps)
+		if !ordered || steps[0] != 0 || steps[len(steps)-1] != last || len(steps) > 120 || len(steps) < min(last, 45) {
+			t.Errorf("last %d: %v", last, steps)
+		}
+		for k := 1; k <= last; k *= 2 {
+			if !slices.Contains(steps, k) {
+				t.Errorf("last %d: step %d is missing", last, k)
+			}
+		}
+	}
+}
