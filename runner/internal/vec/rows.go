@@ -1,0 +1,104 @@
+package vec
+
+import "math"
+
+// The primitives of this file hold one path in each lane.
+
+// Mul sets dst to a·src, where a is a len(dst)×len(src) matrix stored by rows.
+// dst and src must not overlap.
+func (k *Kernel) Mul(dst []Row, a []float64, src []Row) {
+	require(len(a) > 0 && len(a) == len(dst)*len(src))
+	k.mul(dst, a, src)
+}
+
+// MulAdd is Mul that adds to dst.
+func (k *Kernel) MulAdd(dst []Row, a []float64, src []Row) {
+	require(len(a) > 0 && len(a) == len(dst)*len(src))
+	k.mulAdd(dst, a, src)
+}
+
+func mulGo(dst []Row, a []float64, src []Row) {
+	clear(dst)
+	mulAddGo(dst, a, src)
+}
+
+func mulAddGo(dst []Row, a []float64, src []Row) {
+	for i := range dst {
+		coefficients := a[i*len(src):][:len(src)]
+		for p := 0; p < Lanes; p += 4 {
+			d := (*[4]float64)(dst[i][p:])
+			d0, d1, d2, d3 := d[0], d[1], d[2], d[3]
+			for j, c := range coefficients {
+				s := (*[4]float64)(src[j][p:])
+				d0, d1, d2, d3 = math.FMA(c, s[0], d0), math.FMA(c, s[1], d1), math.FMA(c, s[2], d2), math.FMA(c, s[3], d3)
+			}
+			d[0], d[1], d[2], d[3] = d0, d1, d2, d3
+		}
+	}
+}
+
+// Products sets dst[i] to x∘y[i], lane by lane. dst may be y, but must not hold x.
+func (k *Kernel) Products(dst []Row, x *Row, y []Row) {
+	require(len(y) > 0 && len(dst) == len(y))
+	k.products(dst, x, y)
+}
+
+// AddProducts adds x∘y[i] to dst[i].
+func (k *Kernel) AddProducts(dst []Row, x *Row, y []Row) {
+	require(len(y) > 0 && len(dst) == len(y))
+	k.addProducts(dst, x, y)
+}
+
+// SubProducts subtracts x∘y[i] from dst[i].
+func (k *Kernel) SubProducts(dst []Row, x *Row, y []Row) {
+	require(len(y) > 0 && len(dst) == len(y))
+	k.subProducts(dst, x, y)
+}
+
+func productsGo(dst []Row, x *Row, y []Row) {
+	for i := range dst {
+		d := &dst[i]
+		for p, v := range &y[i] {
+			d[p] = x[p] * v
+		}
+	}
+}
+
+func addProductsGo(dst []Row, x *Row, y []Row) {
+	for i := range dst {
+		d := &dst[i]
+		for p, v := range &y[i] {
+			d[p] = math.FMA(x[p], v, d[p])
+		}
+	}
+}
+
+func subProductsGo(dst []Row, x *Row, y []Row) {
+	for i := range dst {
+		d := &dst[i]
+		for p, v := range &y[i] {
+			d[p] = math.FMA(-x[p], v, d[p])
+		}
+	}
+}
+
+// InverseRoot sets dst to 1/√src, good to 4e-11, and to 0 where src is not
+// positive. Three Newton steps cost less than a root and a division.
+func (k *Kernel) InverseRoot(dst, src *Row) { k.inverseRoot(dst, src) }
+
+// rootGuess minus half the bits of x is 1/√x to 3.5%.
+const rootGuess = 0x5fe6eb50c7b537a9
+
+func inverseRootGo(dst, src *Row) {
+	for p, x := range src {
+		r := 0.0
+		if x > 0 {
+			half := float64(x * 0.5)
+			r = math.Float64frombits(rootGuess - math.Float64bits(x)>>1)
+			for range 3 {
+				r = float64(r * math.FMA(-float64(half*r), r, 1.5))
+			}
+		}
+		dst[p] = r
+	}
+}

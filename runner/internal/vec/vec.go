@@ -1,0 +1,114 @@
+// Package vec holds the array primitives that the simulation is written in.
+// They work on a tile of 64 paths at a time and know nothing of TD or SDEs.
+//
+// Each primitive has one version per instruction set, gathered in a [Kernel].
+// The plain Go versions define the answer and the others match them bit for bit:
+// they fuse exactly where the Go calls math.FMA, and they add in the same order.
+package vec
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+//go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg vec
+
+// Lanes is the number of paths in a tile.
+const Lanes = 64
+
+// A Row holds one number for each path of a tile.
+type Row [Lanes]float64
+
+// Words holds 64 random bits for each path of a tile.
+type Words [Lanes]uint64
+
+// Indices holds one index for each path of a tile.
+type Indices [Lanes]uint32
+
+// Fill sets every lane to v.
+func (r *Row) Fill(v float64) {
+	for p := range r {
+		r[p] = v
+	}
+}
+
+// Flat returns the same memory as one slice of numbers.
+func Flat(rows []Row) []float64 {
+	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*Lanes) //nolint:gosec // rows are contiguous
+}
+
+// Aligned returns n zeros that start on a cache line, as every slice of rows does.
+func Aligned(n int) []float64 {
+	return Flat(make([]Row, (n+Lanes-1)/Lanes))[:n]
+}
+
+// A Kernel is the set of primitives for one instruction set. Its methods check
+// the lengths of their arguments, but not the indices that tables hold.
+type Kernel struct {
+	Name string
+
+	bits     func(dst []Words, streams *Streams)
+	uniforms func(dst []Row, src []Words, mask uint64, middle float64)
+	normals  func(dst []Row, src []Words)
+
+	mul, mulAdd                        func(dst []Row, a []float64, src []Row)
+	products, addProducts, subProducts func(dst []Row, x *Row, y []Row)
+	inverseRoot                        func(dst, src *Row)
+
+	centre    func(x []float64, c float64) [2][centreLanes]float64
+	comoments func(x, y []float64) [4][comomentLanes]float64
+
+	draw       func(picks, states *Indices, bits *Words, spans []span, slots []slot)
+	affine     func(x, maps []float64, picks *Indices, z []Row)
+	accumulate func(y, table []float64, pairs []Pair, picks *Indices, z []Row)
+	rankOne    func(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
+}
+
+// Names lists what Select takes, on some machine or other.
+var Names = []string{"auto", "avx512", "avx2", "neon", "portable"}
+
+// Available returns the kernels that this machine and build can run, the fastest first.
+func Available() []*Kernel {
+	return append(native(), portable())
+}
+
+// Select returns the named kernel, or the fastest for "auto".
+func Select(name string) (*Kernel, error) {
+	var usable []string
+	for _, k := range Available() {
+		if name == "auto" || name == k.Name {
+			return k, nil
+		}
+		usable = append(usable, k.Name)
+	}
+	choices := "auto, " + strings.Join(usable, ", ")
+	switch {
+	case !slices.Contains(Names, name):
+		return nil, fmt.Errorf("there is no kernel %q; use one of %s", name, choices)
+	case name == "neon" && runtime.GOARCH == "arm64":
+		return nil, fmt.Errorf("the neon kernel needs a build with Go 1.27 or later, not %s; use one of %s", runtime.Version(), choices)
+	default:
+		return nil, fmt.Errorf("this processor cannot run the %s kernel; use one of %s", name, choices)
+	}
+}
+
+func portable() *Kernel {
+	return &Kernel{
+		Name: "portable",
+		bits: bitsGo, uniforms: uniformsGo, normals: normalsGo,
+		mul: mulGo, mulAdd: mulAddGo,
+		products: productsGo, addProducts: addProductsGo, subProducts: subProductsGo,
+		inverseRoot: inverseRootGo, centre: centreGo, comoments: comomentsGo,
+		draw: drawGo, affine: affineGo, accumulate: accumulateGo, rankOne: rankOneGo,
+	}
+}
+
+// require stops a call whose arguments would let assembly stray out of bounds.
+func require(ok bool) {
+	if !ok {
+		panic("vec: the shapes of the arguments do not match")
+	}
+}
