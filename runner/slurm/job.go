@@ -119,17 +119,24 @@ func (j Job) mergeBatch(user options, after []string) batch {
 	}
 }
 
-// defaults names the log relative to the working folder, because Slurm reads
-// every % and backslash in a log's own path as part of a pattern.
 func (j Job) defaults(name, log string) options {
 	return options{
 		{"job-name", name},
 		{"chdir", j.Dir},
-		{"output", slurmFolder + "/" + log},
+		{"output", logPattern(filepath.Join(j.Dir, slurmFolder), log)},
 		{"open-mode", "append"},
 		{"nodes", "1"},
 		{"requeue", ""},
 	}
+}
+
+// logPattern keeps Slurm from reading the folder as part of the pattern. A
+// backslash anywhere turns all replacement off, so the shards then share a log.
+func logPattern(folder, log string) string {
+	if strings.Contains(folder, `\`) {
+		return strings.ReplaceAll(folder, `\`, `\\`) + "/" + strings.ReplaceAll(log, "%a", "all")
+	}
+	return strings.ReplaceAll(folder, "%", "%%") + "/" + log
 }
 
 func (b batch) script() string {

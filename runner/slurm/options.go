@@ -51,9 +51,23 @@ var special = []struct {
 
 var longOption = regexp.MustCompile(`^--([a-zA-Z][\w-]+)(=(.*))?$`)
 
-// parseOptions brings every option into the form --name=value, in which sbatch
-// cannot take a value for the name of a script.
+// parseOptions reads the user's options, and refuses those that would break the jobs.
 func parseOptions(words []string) (options, error) {
+	parsed, err := parseWords(words)
+	if err != nil {
+		return nil, err
+	}
+	for i := range parsed {
+		if err := parsed[i].resolve(); err != nil {
+			return nil, err
+		}
+	}
+	return parsed, nil
+}
+
+// parseWords brings every option into the form --name=value, in which sbatch
+// cannot take a value for the name of a script.
+func parseWords(words []string) (options, error) {
 	var parsed options
 	awaitsValue := false
 	for _, word := range words {
@@ -71,11 +85,6 @@ func parseOptions(words []string) (options, error) {
 			parsed[len(parsed)-1].value, awaitsValue = word, false
 		default:
 			return nil, badInput("sbatch options: %q belongs to no option; write each as --name=value", word)
-		}
-	}
-	for i := range parsed {
-		if err := parsed[i].resolve(); err != nil {
-			return nil, err
 		}
 	}
 	return parsed, nil
@@ -97,8 +106,8 @@ func parseShort(word string) (options, error) {
 	return bundle, nil
 }
 
-// resolve spells a special option in full, since sbatch accepts any prefix of a
-// name, and refuses one that would break the jobs.
+// resolve checks a special option and spells it in full, since sbatch accepts
+// any prefix of a name.
 func (o *option) resolve() error {
 	for _, s := range special {
 		if !strings.HasPrefix(s.name, o.name) {
