@@ -13,7 +13,9 @@ EDGES = ziggurat_edges()
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(fastmath=True, error_model="numpy", forceinline=True)(function))
+    return cast(
+        Function, numba.njit(fastmath=True, error_model="numpy", forceinline=True)(function)
+    )
 
 
 def prepare(job: TD | SDE) -> Simulator:
@@ -114,18 +116,20 @@ def sde(job: SDE) -> Simulator:
     @compiled
     def simulate(paths: int, seed: int) -> Floats:
         results, z, random = np.empty(paths), np.empty(q), U64(seed)
-        theta, kicked, column = np.empty(d), np.empty(d), np.empty(d)
+        theta, kicked = np.empty(d), np.empty(d)
         for p in range(paths):
             apply(theta, half_drift, initial)
             for _ in range(steps):
                 for mode in range(q):
                     z[mode], random = normal(random)
                 for i in range(d):
-                    kicked[i] = theta[i]
-                for mode in range(q):
-                    apply(column, modes[mode], theta)
-                    for i in range(d):
-                        kicked[i] += column[i] * z[mode]
+                    total = theta[i]
+                    for mode in range(q):
+                        entry = modes[mode, 0, i]
+                        for j in range(d):
+                            entry += modes[mode, j + 1, i] * theta[j]
+                        total += entry * z[mode]
+                    kicked[i] = total
                 apply(theta, drift, kicked)
             apply(theta, half_drift, kicked)
             results[p] = theta[0]

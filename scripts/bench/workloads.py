@@ -24,7 +24,7 @@ class Chain:
 
     transitions: Floats
     rewards: Floats
-    reward_std: Floats
+    reward_std: float
     features: Floats
     discount: float
     initial: Floats
@@ -45,7 +45,7 @@ def random_chain(states: int, successors: int, dimension: int, reward_std: float
     return Chain(
         transitions=transitions,
         rewards=rng.standard_normal((states, states)) * (transitions > 0),
-        reward_std=np.full((states, states), float(reward_std)),
+        reward_std=reward_std,
         features=rng.standard_normal((states, dimension)) / np.sqrt(dimension),
         discount=0.9,
         initial=np.ones(dimension),
@@ -58,6 +58,15 @@ CHAINS = {
     "L": random_chain(500, 10, 16),
     "S-noise": random_chain(5, 5, 2, reward_std=0.5),
 }
+
+THREE_STATE = Chain(
+    transitions=np.array([[0.7, 0.2, 0.1], [0.1, 0.7, 0.2], [0.3, 0.1, 0.6]]),
+    rewards=np.array([[1, 0, 2], [0, -1, 0.5], [1, 0, 3]]),
+    reward_std=0.5,
+    features=np.array([[1, 0], [0, 1], [0.8, -0.6]]),
+    discount=0.6,
+    initial=np.array([-1.0, 1.0]),
+)
 
 
 @dataclass(frozen=True)
@@ -102,7 +111,7 @@ def td_tables(chain: Chain, alpha: float, steps: int) -> TD:
         keep, alias = alias_table(chain.transitions[s, to])
         row["to"] = to
         row["reward"] = chain.rewards[s, to]
-        row["noise_width"] = np.sqrt(3) * chain.reward_std[s, to]
+        row["noise_width"] = np.sqrt(3) * chain.reward_std
         row["discount"] = chain.discount
         row["threshold"] = np.clip(keep * 2**32, 0, 2**32 - 1)
         row["alias"] = s * branches + alias
@@ -134,7 +143,7 @@ def drift_and_modes(chain: Chain) -> tuple[Floats, Floats]:
     poisson = np.einsum("rs,st,stij->rij", fundamental, p, centred)
     increments = centred + poisson[None] - poisson[:, None]
     reward_noise = np.zeros_like(increments)
-    reward_noise[..., 0] = chain.reward_std[..., None] * phi[:, None]
+    reward_noise[..., 0] = chain.reward_std * phi[:, None]
     rows = np.sqrt(weights)[..., None, None] * np.array([increments, reward_noise])
     _, sizes, directions = np.linalg.svd(rows.reshape(-1, d * (d + 1)), full_matrices=False)
     modes = (sizes[:, None] * directions)[sizes > 1e-10 * sizes[0]]

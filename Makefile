@@ -1,0 +1,92 @@
+# `make test` and `make build` need only Go. Other targets install their tools under .ci/tools.
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+BUILD = CGO_ENABLED=0 go build -trimpath \
+	-ldflags "-s -w -X github.com/tdsde/tdsde/runner.version=$(VERSION)"
+
+# The assembler knows the NEON kernel's instructions only from Go 1.27.
+ARM64 = GOTOOLCHAIN=go1.27.3 GOARCH=arm64
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+GENERATOR = runner/internal/vec/gen
+
+TOOLS = .ci/tools
+LINT_VERSION = v2.15.0
+LINT ?= $(TOOLS)/$(LINT_VERSION)/golangci-lint
+# Any environment with the packages of scripts/environment.yml will do.
+PYTHON_ENV ?= $(TOOLS)/python
+CONDA ?= micromamba
+PYTHON = PATH="$(call absolute,$(PYTHON_ENV))/bin:$$PATH" python
+absolute = $(if $(filter /%,$1),$1,$(CURDIR)/$1)
+
+.PHONY: build test test-race test-neon test-slurm lint lint-go lint-python tools generate \
+	dist $(PLATFORMS:%=dist-%) bench notebook readme clean
+
+build:
+	$(BUILD) -o bin/ ./cmd/tdsde
+
+test:
+	go test ./...
+
+test-race:
+	CGO_ENABLED=1 go test -race -short ./...
+
+# Needs qemu-aarch64, from Debian's qemu-user.
+test-neon:
+	$(ARM64) go vet ./runner/internal/vec
+	$(ARM64) go test -short -exec qemu-aarch64 ./runner/internal/...
+
+# Needs Debian's slurmctld, slurmd, slurm-client and munge.
+test-slurm: build
+	scripts/slurm-cluster.sh scripts/test-slurm.sh bin/tdsde
+
+lint: lint-go lint-python
+
+lint-go: $(LINT)
+	go vet ./...
+	$(LINT) run
+	cd $(GENERATOR) && go vet ./... && "$(call absolute,$(LINT))" run
+
+lint-python: $(PYTHON_ENV)
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check scripts
+	$(PYTHON) -m mypy
+
+tools: $(LINT) $(PYTHON_ENV)
+
+$(TOOLS)/$(LINT_VERSION)/golangci-lint:
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(TOOLS)/python: scripts/environment.yml
+	@command -v $(CONDA) >/dev/null || { echo "$(CONDA) is missing: install it, or set CONDA=conda," \
+		"or set PYTHON_ENV to an environment with the packages of $<" >&2; exit 1; }
+	rm -rf $@
+	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/$@" --file $< || { rm -rf $@; exit 1; }
+	touch $@
+
+generate:
+	go generate ./runner/internal/vec
+
+dist: $(PLATFORMS:%=dist-%)
+
+$(PLATFORMS:%=dist-%): dist-%:
+	GOOS=$(firstword $(subst -, ,$*)) $(if $(filter %-arm64,$*),$(ARM64),GOARCH=amd64) \
+		$(BUILD) -o dist/tdsde-$*/ ./cmd/tdsde
+	cp -R LICENSE README.md configs docs dist/tdsde-$*/
+	tar -C dist --exclude='*.go' -czf dist/tdsde-$(VERSION)-$*.tar.gz tdsde-$*
+
+# For example: make bench BENCH="--rows td-S sde-S --kernel avx2"
+bench: build $(PYTHON_ENV)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTHON) scripts/bench/bench.py bin/tdsde $(BENCH)
+
+# Leaves the executed notebook in results/.
+notebook: build $(PYTHON_ENV)
+	run=$$(mktemp -d) && trap 'rm -rf "$$run"' EXIT && \
+	bin/tdsde run --quiet --out "$$run" && \
+	TDSDE_RESULTS="$$run" $(PYTHON) -m nbconvert --to notebook --execute \
+		--output-dir results scripts/figures.ipynb
+
+readme: build
+	scripts/update-readme.sh bin/tdsde
+
+clean:
+	rm -rf bin dist $(TOOLS)

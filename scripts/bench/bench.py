@@ -1,0 +1,55 @@
+"""Times tdsde beside scalar C, Numba and NumPy, and prints the ratios with their targets.
+
+"The peer" is the faster of C and Numba. A missed target is shown, and is no failure; the exit
+status is 1 when the simulations disagree.
+"""
+
+import argparse
+import math
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from agreement import DisagreementError
+from command import Tdsde
+from rows import ROWS, Ratio
+
+
+def line(ratio: Ratio) -> str:
+    value = f"{ratio.value:,.0f}" if ratio.value >= 100 else f"{ratio.value:.2f}"
+    target = f"≥ {ratio.low:,g}×" if math.isinf(ratio.high) else f"≤ {ratio.high:g}×"
+    if ratio.value <= 0:
+        target += ", lost in the machine's noise"
+    elif not ratio.low <= ratio.value <= ratio.high:
+        target += ", missed"
+    return f"| {ratio.measure} | {value}× | {target} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path, help="the tdsde to time")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="default: all")
+    parser.add_argument("--kernel", default="auto", help="passed to tdsde run")
+    parser.add_argument("--repeats", type=int, default=5, help="timings behind each median")
+    args = parser.parse_args()
+    if args.repeats < 1:
+        parser.error("--repeats must be at least 1")
+
+    ratios: list[Ratio] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        tdsde = Tdsde(args.program.resolve(), args.kernel, Path(scratch))
+        for name in args.rows:
+            print(name, flush=True)
+            try:
+                ratios += ROWS[name](tdsde, args.repeats)
+            except DisagreementError as error:
+                sys.exit(f"{name}: {error}")
+            except subprocess.CalledProcessError as error:
+                sys.exit(f"{name}: {error}\n{error.stderr or ''}")
+    print(f"\nMedians of {args.repeats}, with --kernel {args.kernel}.\n")
+    print("| measure | ratio | target |", "|---|---|---|", *map(line, ratios), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Times tdsde and the peers on the same work, taking turns so that they share any noise."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import median
+
+import agreement
+import numpy as np
+import peer_c
+import peer_numba
+import peer_numpy
+from command import Experiment, Tdsde, cpu_seconds
+from workloads import SDE, TD, Floats
+
+# Enough paths at once that NumPy's cost per call is small beside its cost per path.
+NUMPY_PATHS = {"td": 4096, "sde": 2048}
+
+
+@dataclass(frozen=True)
+class Race:
+    process: str  # td or sde
+    alpha: float
+    tables: Callable[[float], TD | SDE]  # the peers' tables at a stepsize
+    experiments: dict[str, Experiment]  # by name; "tdsde" is the reference
+    peer_paths: int
+    tdsde_paths: int
+
+    def run(self, tdsde: Tdsde, repeats: int) -> dict[str, float]:
+        """Prints and returns the median processor nanoseconds a step, by contender."""
+        job = self.tables(self.alpha)
+        peers = {
+            "C": (peer_c.prepare(job, tdsde.scratch), self.peer_paths),
+            "Numba": (peer_numba.prepare(job), self.peer_paths),
+            "NumPy": (peer_numpy.prepare(job), NUMPY_PATHS[self.process]),
+        }
+        seconds: dict[str, list[float]] = defaultdict(list)
+        samples: dict[str, list[Floats]] = defaultdict(list)
+        estimates = {}
+        for repeat in range(repeats):
+            for name, experiment in self.experiments.items():
+                a_path, estimates[name] = self.time_tdsde(tdsde, experiment)
+                seconds[name].append(a_path)
+            for i, (name, (simulate, paths)) in enumerate(peers.items()):
+                start = cpu_seconds()
+                samples[name].append(simulate(paths, 1 + i + repeat * len(peers)))
+                seconds[name].append((cpu_seconds() - start) / paths)
+
+        ns = {name: median(times) / job.steps * 1e9 for name, times in seconds.items()}
+        print("  ns a step:", ", ".join(f"{name} {t:.3g}" for name, t in ns.items()))
+
+        estimates |= {name: agreement.Estimate.of(np.hstack(s)) for name, s in samples.items()}
+        wrong = peer_c.prepare(self.tables(1.25 * self.alpha), tdsde.scratch)(8192, 0)
+        print(" ", agreement.check(estimates.pop("tdsde"), estimates, agreement.Estimate.of(wrong)))
+        return ns
+
+    def time_tdsde(self, tdsde: Tdsde, experiment: Experiment) -> tuple[float, agreement.Estimate]:
+        """The seconds a path, from two path counts so that set-up cancels, and the result."""
+        few, many = self.tdsde_paths // 16, self.tdsde_paths
+        short, long = (
+            tdsde.run(experiment | {"paths": {"td": 0} | {self.process: n}}) for n in (few, many)
+        )
+        return (long.cpu - short.cpu) / (many - few), long.estimate(self.process)
+
+
+def faster_peer(ns: dict[str, float]) -> float:
+    return min(ns["C"], ns["Numba"])
