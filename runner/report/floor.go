@@ -1,0 +1,117 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// leadFloor returns TD's floor at the smallest stepsize where it was simulated,
+// or else where it is known exactly, or else at the smallest of all.
+func (v *variant) leadFloor() (tables.Floor, bool) {
+	rows := v.floors(td)
+	if len(rows) == 0 {
+		return tables.Floor{}, false
+	}
+	i := slices.IndexFunc(rows, func(r tables.Floor) bool { return r.MSE != nil })
+	if i < 0 {
+		i = slices.IndexFunc(rows, func(r tables.Floor) bool { return r.Exact != nil })
+	}
+	return rows[max(i, 0)], true
+}
+
+func (v *variant) floorSection() section {
+	lead, ok := v.leadFloor()
+	if !ok {
+		return section{}
+	}
+	s := section{
+		title: "Error floor at α = " + stepsize(lead.Alpha),
+		intro: "With a constant stepsize, θ never settles: its mean squared distance from the fixed point θ* " +
+			"levels off at a floor. The paper predicts α·tr Σ, where AΣ + ΣAᵀ = Γ(θ*), as α goes to 0.",
+		table:   grid{header: []string{"process", "simulated (95%)", "exact", "against the prediction"}},
+		figures: func() []figure { return []figure{v.floorFigure()} },
+		details: []detail{{"Floors at each stepsize", v.floorGrid()}, {"Stationary values of the tests", v.stationaryGrid(lead.Alpha)}},
+	}
+	if lead.Predicted != nil {
+		s.title += fmt.Sprintf(" (predicted: %s = %sα)", number(lead.Predicted), number(divide(lead.Predicted, lead.Alpha)))
+	}
+	var reasons groups
+	for _, process := range processes {
+		for _, r := range v.floors(process) {
+			if r.Alpha != lead.Alpha {
+				continue
+			}
+			if r.MSE != nil || r.Exact != nil {
+				s.table.add(process, estimate(r.MSE, r.Stderr), number(r.Exact), againstPrediction(r, lead.Predicted))
+			}
+			if r.MSE == nil && (r.Exact == nil || (process == td || process == sde) && v.simulated()) {
+				reasons.add(r.Note, process)
+			}
+		}
+	}
+	s.notes = reasons.lines()
+	if p := v.problem; p.ExactFeatures && !p.Uncorrelated && len(v.floors(iid)) > 0 {
+		s.notes = append(s.notes, "The features are exact, so the floor cannot tell iid from the SDE: their noise is the same at θ*.")
+	}
+	return s
+}
+
+// simulated reports whether TD has any paths.
+func (v *variant) simulated() bool {
+	return slices.ContainsFunc(v.lastMoments(td), func(m *tables.Moment) bool { return m.Paths > 0 })
+}
+
+// againstPrediction writes "+0.4% simulated, +0.1% exact".
+func againstPrediction(r tables.Floor, predicted *float64) string {
+	if predicted == nil || *predicted == 0 {
+		return ""
+	}
+	excess := func(x float64) string {
+		ratio := x / *predicted
+		if math.Abs(ratio) >= 10 {
+			return digits(ratio, 3) + "×"
+		}
+		return fmt.Sprintf("%+.1f%%", 100*(ratio-1))
+	}
+	if r.MSE != nil && r.Exact != nil {
+		return excess(*r.MSE) + " simulated, " + excess(*r.Exact) + " exact"
+	}
+	if r.MSE != nil {
+		return excess(*r.MSE) + " simulated"
+	}
+	return excess(*r.Exact) + " exact"
+}
+
+func divide(x *float64, by float64) *float64 {
+	if x == nil {
+		return nil
+	}
+	return new(*x / by)
+}
+
+func (v *variant) floorGrid() grid {
+	g := grid{header: []string{"process", "α", "simulated (95%)", "exact", "predicted", "note"}}
+	for _, process := range processes {
+		for _, r := range slices.Backward(v.floors(process)) {
+			g.add(process, stepsize(r.Alpha), estimate(r.MSE, r.Stderr), number(r.Exact), number(r.Predicted), r.Note)
+		}
+	}
+	return g
+}
+
+func (v *variant) stationaryGrid(alpha float64) grid {
+	g := grid{header: []string{"test", "process", "simulated (95%)", "exact", "note"}}
+	rows := where(v.Stationary, func(r *tables.Stationary) bool { return r.Alpha == alpha })
+	slices.SortFunc(rows, func(a, b tables.Stationary) int {
+		return cmp.Or(slices.Index(v.tests, a.Test)-slices.Index(v.tests, b.Test),
+			slices.Index(processes, a.Process)-slices.Index(processes, b.Process))
+	})
+	for _, r := range rows {
+		g.add(r.Test, r.Process, estimate(r.Mean, r.Stderr), number(r.Exact), r.Note)
+	}
+	return g
+}
