@@ -1,0 +1,134 @@
+package load
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// readMatrix reads a table in the likeliest layout that has the expected shape.
+func (t *table) readMatrix() error {
+	o, err := t.outline()
+	if err != nil {
+		return err
+	}
+	layouts := t.layouts(o)
+	l := layouts[max(0, slices.IndexFunc(layouts, func(l layout) bool { return t.expect.fits(len(l.body), l.cols) }))]
+	if err := t.checkDoubts(l); err != nil {
+		return err
+	}
+	if err := t.readLabels(l); err != nil {
+		return err
+	}
+	if err := t.readCells(l); err != nil {
+		return err
+	}
+	t.m.dropTotals()
+	return nil
+}
+
+// checkDoubts refuses a layout where another is as likely and means something else.
+func (t *table) checkDoubts(l layout) error {
+	top := l.body[0]
+	if l.doubtful && !t.expect.square && !t.expect.vector {
+		return t.m.errorf(l.header.line, "the first column counts up from %s, so it may number the states or hold values; head it \"state\" if it numbers them, or else remove the header", top.first)
+	}
+	looksDecimal := func(r row) bool { return r.cells == nil || commaDecimal.MatchString(strings.Join(r.cells, ",")) }
+	if t.delimiter == ',' && l.labelled && l.cols == 1 && (l.header == nil || l.header.width == 1) && !slices.ContainsFunc(l.body, func(r row) bool { return !looksDecimal(r) }) {
+		return t.m.errorf(top.line, "%s may be a state and its value, or one number with a decimal comma; add the header state,value, or use decimal points", Excerpt(strings.Join(top.cells, ",")))
+	}
+	return nil
+}
+
+func (t *table) readLabels(l layout) error {
+	m := t.m
+	m.Rows, m.Cols = len(l.body), l.cols
+	for _, r := range l.body {
+		m.Lines = append(m.Lines, r.line)
+	}
+	if l.header != nil {
+		m.headerLine, m.ColLabels = l.header.line, labelsOf(l.names)
+		// Only states need names of their own: features may share one.
+		if t.expect.square || t.expect.vector {
+			if err := m.checkLabels("column", m.ColLabels, func(int) int { return m.headerLine }); err != nil {
+				return err
+			}
+		}
+	}
+	if l.labelled {
+		m.RowLabels = firstCells(l.body)
+		for i, r := range l.body {
+			if r.lead != l.left-1 {
+				m.RowLabels[i] = ""
+			}
+		}
+		if err := m.checkLabels("row", m.RowLabels, m.line); err != nil {
+			return err
+		}
+	}
+	return m.CheckSize(m.Rows, m.Cols)
+}
+
+func (m *Matrix) checkLabels(side string, labels []string, line func(i int) int) error {
+	seen := make(map[string]bool, len(labels))
+	for i, label := range labels {
+		switch {
+		case label == "":
+			return m.errorf(line(i), "a %s has no label, though others have; give it one", side)
+		case seen[label] && strings.Contains(label, "\uFFFD"):
+			return m.errorf(line(i), "two %ss read %s, because the file is not UTF-8; save it as UTF-8", side, Excerpt(label))
+		case seen[label]:
+			return m.errorf(line(i), "two %ss have the label %s; give each its own", side, Excerpt(label))
+		}
+		seen[label] = true
+	}
+	return nil
+}
+
+func (t *table) readCells(l layout) error {
+	m, mark, next := t.m, t.decimalMark(), 0
+	return t.each(func(line int, cells []string) error {
+		if next == len(l.body) || line != l.body[next].line {
+			return nil
+		}
+		right := l.left + l.cols
+		if bareLabel := l.labelled && len(cells) == l.left; len(cells) < right && !(bareLabel && t.expect.square) || extent(cells) > right {
+			return m.errorf(line, "this row has %d cells where %d are expected; give every column a cell, and quote one that holds the delimiter", len(cells), right)
+		}
+		for j, cell := range cells[l.left:min(right, len(cells))] {
+			value, err := parseCell(cell, mark)
+			if err != nil {
+				return m.errorf(line, "in cell %d, %v", l.left+j+1, err)
+			}
+			m.Add(next, j, value)
+		}
+		next++
+		return nil
+	})
+}
+
+// dropTotals removes a last row or column that sums the others, as a pivot table
+// has. Left in, it would pass for a state.
+func (m *Matrix) dropTotals() {
+	drop := func(side string, labels *[]string, count *int, place func(Entry) int32) {
+		last := *count - 1
+		if last < 1 || *labels == nil || !slices.Contains([]string{"all", "total", "totals", "sum", "grand total"}, fold((*labels)[last])) {
+			return
+		}
+		rest, own := 0.0, 0.0
+		for _, e := range m.Entries {
+			if int(place(e)) == last {
+				own += e.Value
+			} else {
+				rest += e.Value
+			}
+		}
+		if math.Abs(own-rest) <= roundedSum*math.Abs(rest) {
+			m.warnf(0, "the %s %s sums the others, and was left out", side, Excerpt((*labels)[last]))
+			m.Entries = slices.DeleteFunc(m.Entries, func(e Entry) bool { return int(place(e)) == last })
+			*labels, *count = (*labels)[:last], last
+		}
+	}
+	drop("row", &m.RowLabels, &m.Rows, func(e Entry) int32 { return e.Row })
+	drop("column", &m.ColLabels, &m.Cols, func(e Entry) int32 { return e.Col })
+}

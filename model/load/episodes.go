@@ -1,0 +1,97 @@
+package load
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+// ends reports whether outcome i ends an episode.
+func (p *Process) ends(i int) bool {
+	return p.Done != nil && p.Done[i] || p.Terminal[p.Outcomes[i].To]
+}
+
+// Episodic reports whether any episode ends.
+func (p *Process) Episodic() bool {
+	return slices.Contains(p.Terminal, true) || slices.Contains(p.Done, true)
+}
+
+// Join returns the outcomes of the continuing chain, in which the end of an
+// episode leads to the start of the next.
+func (p *Process) Join(discount float64) ([]model.Outcome, error) {
+	restarts := 0
+	for _, weight := range p.Restart {
+		if weight > 0 {
+			restarts++
+		}
+	}
+	live, ending, count := make([]model.Outcome, 0, len(p.Outcomes)), make([]bool, 0, len(p.Outcomes)), 0
+	for i, o := range p.Outcomes {
+		if p.Terminal[o.From] {
+			continue
+		}
+		o.Discount = discount
+		live, ending = append(live, o), append(ending, p.ends(i))
+		if count++; p.ends(i) {
+			count += restarts - 1
+		}
+	}
+	if count > MaxTransitions {
+		return nil, p.source.errorf(0, "with each end of an episode leading to %d restart states there are %d transitions, and the limit is %d; restart in fewer states",
+			restarts, count, MaxTransitions)
+	}
+	if !p.Episodic() {
+		return live, nil
+	}
+	return model.EndEpisodes(live, func(i int) bool { return ending[i] }, p.Restart), nil
+}
+
+// Absorbing reports whether a state is never left, and ends no episode.
+func (p *Process) Absorbing(state int) bool {
+	i, _ := slices.BinarySearchFunc(p.Outcomes, state, func(o model.Outcome, s int) int { return o.From - s })
+	for ; i < len(p.Outcomes) && p.Outcomes[i].From == state; i++ {
+		if p.Outcomes[i].To != state || p.ends(i) {
+			return false
+		}
+	}
+	return true
+}
+
+var plainLabel = regexp.MustCompile(`^[\pL\pN_]+$`)
+
+// EpisodeKeys returns the settings that would make the given states terminal,
+// along with any others that are never left.
+func (p *Process) EpisodeKeys(ends []int) string {
+	typed := func(state int) string {
+		if plainLabel.MatchString(p.Label(state)) {
+			return p.Label(state)
+		}
+		return strconv.Quote(p.Label(state))
+	}
+	entered := make([]bool, p.N)
+	for _, o := range p.Outcomes {
+		entered[o.To] = true
+	}
+	var terminal []string
+	restart := -1 // the first state that nothing enters, or else the first
+	for state := range p.N {
+		switch {
+		case p.Terminal[state] || slices.Contains(ends, state) || p.Absorbing(state):
+			terminal = append(terminal, typed(state))
+		case restart < 0 || entered[restart] && !entered[state]:
+			restart = state
+		}
+	}
+	const shown = 20
+	if len(terminal) > shown {
+		terminal = append(terminal[:shown], "…")
+	}
+	keys := "problem.terminal: [" + strings.Join(terminal, ", ") + "]"
+	if p.Restart == nil && restart >= 0 {
+		keys += " and problem.restart: " + typed(restart) + " (or wherever an episode begins)"
+	}
+	return keys
+}

@@ -1,0 +1,184 @@
+package load
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Number reads a finite number as people type one: 0.001, 1e-3, 2^-10, 1/3,
+// 12.5%, 0,5 or 10 000. It refuses 1,000, which has two meanings.
+func Number(text string) (float64, error) {
+	return parseNumber(text, func(text string) byte {
+		if strings.Contains(text, ".") {
+			return '.'
+		}
+		return 0
+	})
+}
+
+// A decimalMark says whether '.' or ',' is the decimal mark of a number that
+// makes sense with either, or returns 0 if that is not known.
+type decimalMark func(text string) byte
+
+// isNumber reports whether text is a number under some decimal mark.
+func isNumber(text string) bool {
+	_, err := parseNumber(text, func(string) byte { return '.' })
+	return err == nil
+}
+
+var spellings = strings.NewReplacer("−", "-", "–", "-", "**", "^")
+
+func parseNumber(text string, mark decimalMark) (float64, error) {
+	text = strings.TrimSpace(text)
+	value, err := strconv.ParseFloat(text, 64)
+	if mayGroup := len(text) > 4 && text[len(text)-4] == '.'; err != nil || mayGroup {
+		if value, err = parseFormula(spellings.Replace(text), mark); err != nil {
+			return 0, fmt.Errorf("%s %w", Excerpt(text), err)
+		}
+	}
+	if !finite(value) {
+		return 0, fmt.Errorf("%s is not finite; put a finite number there", Excerpt(text))
+	}
+	return value + 0, nil // −0 is 0
+}
+
+type numberError string
+
+func (e numberError) Error() string { return string(e) }
+
+const (
+	errNotNumber = numberError("is not a number; write one like 0.001, 1e-3, 2^-10 or 1/3")
+	errAmbiguous = numberError("may have a decimal mark or a thousands separator; write it without separators, or with another number of decimals")
+)
+
+// parseFormula reads a decimal, a power, or a fraction of those.
+func parseFormula(text string, mark decimalMark) (float64, error) {
+	above, below, isFraction := strings.Cut(text, "/")
+	value, err := parsePower(above, mark)
+	if err != nil || !isFraction {
+		return value, err
+	}
+	divisor, err := parsePower(below, mark)
+	return value / divisor, err
+}
+
+func parsePower(text string, mark decimalMark) (float64, error) {
+	base, exponent, isPower := strings.Cut(text, "^")
+	value, err := parseDecimal(base, mark)
+	if err != nil || !isPower {
+		return value, err
+	}
+	exponent = strings.TrimSpace(exponent)
+	if n := len(exponent); n > 2 && (exponent[0] == '(' && exponent[n-1] == ')' || exponent[0] == '{' && exponent[n-1] == '}') {
+		exponent = exponent[1 : n-1]
+	}
+	power, err := parseDecimal(exponent, mark)
+	result := math.Copysign(math.Pow(math.Abs(value), power), value) // −2^2 is −4
+	if power != math.Trunc(power) {
+		// The last bits of such a power depend on the processor.
+		result = Round(result, 12)
+	}
+	return result, err
+}
+
+// Round returns x to so many significant decimal digits.
+func Round(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return rounded
+}
+
+func parseDecimal(text string, mark decimalMark) (float64, error) {
+	byPoint, byComma := readings(text)
+	switch {
+	case math.IsNaN(byPoint) && math.IsNaN(byComma):
+		return 0, errNotNumber
+	case math.IsNaN(byComma) || byPoint == byComma:
+		return byPoint, nil
+	case math.IsNaN(byPoint):
+		return byComma, nil
+	}
+	switch mark(text) {
+	case '.':
+		return byPoint, nil
+	case ',':
+		return byComma, nil
+	}
+	return 0, errAmbiguous
+}
+
+// Digits in groups of three, by decimal mark.
+var (
+	groupedBeforePoint = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,_'’ \x{a0}\x{202f}]\d{3})+(\.\d*)?$`)
+	groupedBeforeComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([._'’ \x{a0}\x{202f}]\d{3})+(,\d*)?$`)
+)
+
+// readings returns the value of text with a decimal point and with a decimal
+// comma, each NaN where it makes no sense.
+func readings(text string) (byPoint, byComma float64) {
+	text, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	text = strings.TrimSpace(text)
+	read := func(mark, other string, grouped *regexp.Regexp) float64 {
+		plain := text
+		if grouped.MatchString(text) {
+			plain = strings.Map(func(c rune) rune {
+				if strings.ContainsRune("+-0123456789"+mark, c) {
+					return c
+				}
+				return -1
+			}, text)
+		} else if strings.Contains(text, other) {
+			return math.NaN()
+		}
+		return plainDecimal(strings.Replace(plain, mark, ".", 1), percent)
+	}
+	return read(".", ",", groupedBeforePoint), read(",", ".", groupedBeforeComma)
+}
+
+func plainDecimal(text string, percent bool) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil && !math.IsInf(value, 0) {
+		return math.NaN()
+	}
+	if percent && finite(value) {
+		// Moving the point, unlike dividing, gives 0.7% the bits of 0.007.
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
+	}
+	return value
+}
+
+// cellWords are the cells that stand for a value without being a number.
+var cellWords = map[string]float64{
+	"true": 1, "false": 0,
+	"nan": math.NaN(), "-nan": math.NaN(), "na": math.NaN(), "n/a": math.NaN(), "#n/a": math.NaN(), "#div/0!": math.NaN(),
+	"null": math.NaN(), "inf": math.Inf(1), "-inf": math.Inf(-1),
+}
+
+// parseCell reads a cell of a table, where a blank is 0.
+func parseCell(cell string, mark decimalMark) (float64, error) {
+	if cell == "" || cell == "0" {
+		return 0, nil
+	}
+	value, err := parseNumber(cell, mark)
+	if err != nil {
+		if value, ok := cellWords[strings.ToLower(cell)]; ok {
+			return value, nil
+		}
+	}
+	return value, err
+}
+
+// Label returns the one spelling of a state's label: 3, 3.0 and 3.000e+00 are the same.
+func Label(text string) string {
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, ".") {
+		if v, err := strconv.ParseFloat(text, 64); err == nil && v == math.Trunc(v) && math.Abs(v) < 1e15 {
+			return strconv.FormatInt(int64(v), 10)
+		}
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
