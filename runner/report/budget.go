@@ -74,10 +74,15 @@ func (r ranking) ties() []string {
 // caveats says why the best stepsize of the grid may not be the best there is.
 func (v *variant) caveats(r ranking) []string {
 	var caveats []string
-	if ties := r.ties(); len(ties) > 0 && r.exact {
-		caveats = append(caveats, "α = "+list(ties)+" does as well")
-	} else if len(ties) > 0 {
-		caveats = append(caveats, "α = "+list(ties)+" is within the error bars; more paths would decide")
+	if ties := r.ties(); len(ties) > 0 {
+		verb, how := " is", " within the error bars; more paths would decide"
+		if len(ties) > 1 {
+			verb = " are"
+		}
+		if r.exact {
+			how = " just as good"
+		}
+		caveats = append(caveats, "α = "+list(ties)+verb+how)
 	}
 	switch i := slices.Index(v.alphas, r.best().Alpha); {
 	case len(v.alphas) == 1:

@@ -109,7 +109,7 @@ func describe(set *tables.Set) []document {
 	switch variants := split(set); {
 	case len(variants) > 1 || len(variants) == 1 && variants[0].problem.Variant != "":
 		documents = append(documents, sweepDocument(set, variants))
-	case len(variants) == 1:
+	case len(variants) == 1 && len(variants[0].alphas) > 0:
 		documents = append(documents, variants[0].document())
 	case set.Claims == nil:
 		documents = append(documents, document{headline: "These tables hold no results.", tone: neutral})

@@ -36,6 +36,9 @@ func (v *variant) weakErrorFigure() figure {
 		panel.Series = append(panel.Series, v.guides(test)...)
 		panels = append(panels, panel)
 	}
+	if others := where(v.models(), func(model *string) bool { return *model != sde }); len(others) > 0 {
+		remark += " The other models: " + list(collect(others, func(model string) string { return model + " (" + meanings[model] + ")" })) + "."
+	}
 	return figure{"weak-error", "Weak error against the stepsize, on logarithmic axes, where the slope is the order. " +
 		"Errors that are zero or unknown are left out." + remark, keyed(panels)}
 }
@@ -86,17 +89,19 @@ func (v *variant) gapFigure() figure {
 	for _, test := range tests {
 		panel := chart.Panel{Title: test, X: timeAxis, Y: chart.Axis{Label: "(TD − SDE) / α"}}
 		var predicted []chart.Point
-		for i, alpha := range slices.Backward(alphas) {
+		for i, alpha := range alphas {
 			rows := where(gaps, func(r *tables.Gap) bool { return r.Alpha == alpha && r.Test == test })
 			style := chart.Series{Label: stepsizeLabel(alpha), Color: shades[i], Marker: marker(i)}
 			panel.Series = append(panel.Series, timeCurve(style, collect(rows, func(r tables.Gap) reading {
 				return reading{measured(r.Time, divide(r.Gap, alpha), divide(r.Stderr, alpha)), divide(r.Exact, alpha)}
 			}), float64(i)/float64(len(alphas)))...)
-			predicted = collect(rows, func(r tables.Gap) chart.Point { return point(r.Time, divide(r.Predicted, alpha)) })
+			if i == 0 {
+				predicted = collect(rows, func(r tables.Gap) chart.Point { return point(r.Time, divide(r.Predicted, alpha)) })
+			}
 		}
 		limit := prediction(predicted)
 		limit.Color = black
-		panel.Series = append(panel.Series, limit)
+		panel.Series = slices.Insert(panel.Series, 0, limit)
 		panels = append(panels, panel)
 	}
 	return figure{"gap", "The gap between TD and the SDE over time, divided by the stepsize. With order 1, the curves " +

@@ -11,7 +11,7 @@ var meanings = map[string]string{
 	ode:       "no noise",
 	iid:       "noise as if samples were independent",
 	ou:        "noise frozen at θ*",
-	corrected: "the SDE with a second-order drift, beyond the paper",
+	corrected: "a second-order drift, beyond the paper",
 }
 
 func (v *variant) rivalSection() section {

@@ -99,7 +99,7 @@ func readFile(path string, decode func(*parquet.File) error) (s *stamp, err erro
 	} else if err != nil {
 		return nil, err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func (t rowsOf[T]) decode(file *parquet.File) error {
 		return errors.New("its checksum does not match")
 	}
 	reader := parquet.NewGenericReader[T](file)
-	defer reader.Close()
+	defer func() { _ = reader.Close() }()
 	// The footer counts the rows twice, so damage shows before it sizes an allocation.
 	var count int64
 	for _, group := range file.RowGroups() {

@@ -49,14 +49,14 @@ func fill(field reflect.Value, tag string) {
 	for _, c := range name {
 		number = (number*31 + int64(c)) % 100003
 	}
-	switch kind := field.Kind(); {
-	case kind == reflect.String:
+	switch field.Kind() {
+	case reflect.String:
 		field.SetString("θ " + name)
-	case kind == reflect.Float64:
+	case reflect.Float64:
 		field.SetFloat(float64(number) / 7)
-	case kind == reflect.Int64:
+	case reflect.Int64:
 		field.SetInt(number)
-	case kind == reflect.Bool:
+	case reflect.Bool:
 		field.SetBool(true)
 	}
 }

@@ -62,11 +62,10 @@ func (p Panel) spans() (x, y span) {
 	}
 	p.X.cover(&x, p.X.Include...)
 	p.Y.cover(&y, p.Y.Include...)
-	room := math.Inf(1)
 	if !flat(y) {
-		room = y.width() / 2
+		bars = span{max(bars.low, y.low-y.width()/2), min(bars.high, y.high+y.width()/2)}
 	}
-	y = span{min(y.low, max(bars.low, y.low-room)), max(y.high, min(bars.high, y.high+room))}
+	y = span{min(y.low, bars.low), max(y.high, bars.high)}
 	return p.X.padded(x), p.Y.padded(y)
 }
 

@@ -16,7 +16,7 @@ type Figure struct {
 	Key []Series
 }
 
-// Panel is one pair of axes.
+// Panel is one pair of axes. Its first series lies on top.
 type Panel struct {
 	Title  string
 	X, Y   Axis

@@ -58,7 +58,7 @@ func (f Figure) draw(canvas vg.Canvas) {
 	size := f.size()
 	c := draw.NewCanvas(canvas, size.X, size.Y)
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	columns, panel := f.grid()
 	for i, p := range f.Panels {
 		corner := vg.Point{X: vg.Length(i%columns) * panel.X, Y: size.Y - vg.Length(i/columns+1)*panel.Y}
@@ -77,8 +77,9 @@ func (p Panel) draw(c draw.Canvas) {
 	axes.BackgroundColor = nil
 	p.X.configure(&axes.X, x, int(c.Size().X/55)+1, c.Size().X-20)
 	p.Y.configure(&axes.Y, y, int(c.Size().Y/45)+1, c.Size().Y-10)
-	axes.X.Tick.Label = textStyle(tickSize, text.XCenter, text.YTop)
-	axes.Y.Tick.Label = textStyle(tickSize, text.XRight, text.YCenter)
+	// gonum/plot sets tick labels a little high, where an exponent touches the tick.
+	axes.X.Tick.Label = textStyle(tickSize, text.XCenter, text.YTop-0.3)
+	axes.Y.Tick.Label = textStyle(tickSize, text.XRight, text.YCenter-0.2)
 	var longest vg.Length
 	ticks := axes.X.Tick.Marker.Ticks(x.low, x.high)
 	for _, tick := range ticks {
@@ -99,7 +100,7 @@ func (p Panel) draw(c draw.Canvas) {
 
 func (a Axis) configure(axis *plot.Axis, s span, ticks int, room vg.Length) {
 	axis.Min, axis.Max, axis.Padding = s.low, s.high, 0
-	axis.Label.Text, axis.Label.Padding = fit(a.Label, textSize, room), 2
+	axis.Label.Text, axis.Label.Padding = fit(a.Label, textSize, room), 4
 	axis.Label.TextStyle = textStyle(textSize, text.XCenter, text.YBottom)
 	axis.Tick.Marker = plot.ConstantTicks(a.ticks(s, ticks))
 	axis.Tick.Length = 3

@@ -3,6 +3,7 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -34,12 +35,12 @@ func (l layer) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 		return y(min(max(l.Y.scale(v), p.Y.Min), p.Y.Max))
 	}
-	for _, s := range l.Series {
+	for _, s := range slices.Backward(l.Series) {
 		if s.Line != NoLine {
 			c.StrokeLines(s.lineStyle(), c.ClipLinesXY(l.stretches(s, at)...)...)
 		}
 	}
-	for _, s := range l.Series {
+	for _, s := range slices.Backward(l.Series) {
 		for _, point := range s.Points {
 			if s.Marker == NoMarker || !l.places(point) {
 				continue

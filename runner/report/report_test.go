@@ -1,0 +1,198 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+func contents(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(data)
+		return err
+	}))
+	return files
+}
+
+// written returns the files of set's report, having checked that its figures are sound.
+func written(t *testing.T, set *tables.Set) map[string]string {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, Write(dir, set))
+	files := contents(t, dir)
+	for name, text := range files {
+		if strings.HasSuffix(name, ".svg") {
+			must(t, xml.Unmarshal([]byte(text), new(struct{})))
+			says(t, text, "!NaN", "!Inf")
+		}
+	}
+	return files
+}
+
+func wantFigures(t *testing.T, files map[string]string, names ...string) {
+	t.Helper()
+	want := []string{PageName}
+	for _, name := range names {
+		want = append(want, "figures/"+name+".svg", "figures/"+name+".pdf")
+	}
+	slices.Sort(want)
+	if got := slices.Sorted(maps.Keys(files)); !slices.Equal(got, want) {
+		t.Errorf("wrote %v, want %v", got, want)
+	}
+	if got := strings.Count(files[PageName], "<svg "); got != len(names) {
+		t.Errorf("%d figures in the page, want %d", got, len(names))
+	}
+}
+
+func TestPageIsTheSameFromStoredTables(t *testing.T) {
+	set := invented()
+	set.Problems[0].Note = "the chain is periodic\nthe features have rank 1"
+	files := written(t, set)
+	wantFigures(t, files, "weak-error", "gap", "floor", "paths", "moments", "covariance")
+	says(t, files[PageName], `<h1 class="agrees">The SDE has the claimed`, "Warning: the features have rank 1.", "!<script", "!src=")
+	says(t, summary(t, set), "!periodic")
+	says(t, files["figures/floor.pdf"], "%PDF", "!Date")
+
+	dir := t.TempDir()
+	must(t, tables.Write(dir, set))
+	stored, err := tables.Read(dir)
+	must(t, err)
+	if !reflect.DeepEqual(written(t, stored), files) {
+		t.Error("the report changed with the order of the rows, or with the clock")
+	}
+}
+
+func TestPageOfEachSituation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("draws many figures")
+	}
+	for name, situation := range situations {
+		t.Run(name, func(t *testing.T) {
+			set := invented("sqerr")
+			situation.change(set)
+			says(t, written(t, set)[PageName], "<h1", "!%!", "!NaN")
+		})
+	}
+}
+
+// Whatever numbers and nulls the tables hold, there is a report.
+func TestAnyValuesDraw(t *testing.T) {
+	values := []float64{0, 0, -1, 1, 1 + 1e-15, 1e8, 1e8 + 1e-7, 5e-324, 1e-300, 1e-20, 1e100, -1e300, math.MaxFloat64}
+	seeds := uint64(24)
+	if testing.Short() {
+		seeds = 3
+	}
+	for seed := range seeds {
+		random := rand.New(rand.NewPCG(seed, 1))
+		set := []*tables.Set{invented("sqerr"), inventedClaims(), swept(map[string]any{"k": 0.0}, map[string]any{"k": "a"})}[seed%3]
+		if seed%2 == 1 && set.Problems != nil {
+			withSteps(set)
+		}
+		share, lost := random.Float64(), random.Float64()/2
+		for _, table := range reflect.ValueOf(set).Elem().Fields() {
+			if table.Kind() != reflect.Slice {
+				continue
+			}
+			table.SetLen(table.Len() - int(lost*float64(table.Len())))
+			for _, row := range table.Seq2() {
+				for _, field := range row.Fields() {
+					if x, ok := field.Addr().Interface().(**float64); ok && random.Float64() < share {
+						*x = []*float64{nil, &values[random.IntN(len(values))]}[min(random.IntN(4), 1)]
+					}
+				}
+			}
+		}
+		says(t, summary(t, set)+written(t, set)[PageName], "<h1", "!%!")
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const text = "</title></text><script>\x1b[2J\x00&"
+	set := invented(text)
+	claims := inventedClaims()
+	set.Claims, set.ClaimPoints = claims.Claims[:1], claims.ClaimPoints
+	set.Claims[0].Claim, set.Claims[0].YLabel, set.Claims[0].Evidence = "../"+text, text, text
+	each(set.ClaimPoints, func(p *tables.ClaimPoint) { p.Claim, p.Series = "../"+text, text })
+	set.Metadata.Experiment, set.Metadata.Program, set.Problems[0].Note = text, text, text
+	files := written(t, set)
+	wantFigures(t, files, "title-text-script-2j", "weak-error", "gap", "floor", "paths", "moments", "covariance")
+	for _, content := range []string{files[PageName], files["figures/weak-error.svg"]} {
+		says(t, content, "&lt;script&gt;", "!<script")
+	}
+	says(t, summary(t, set)+summary(t, invented(text)), "<script>", "!\x1b", "!\x00")
+}
+
+func TestOnlyTheReportsOwnFilesGo(t *testing.T) {
+	dir := t.TempDir()
+	must(t, Write(dir, invented("sqerr")))
+	mine := map[string]string{
+		"figures/notes.txt": "mine", "figures/weak-order.pdf": "mine, with a figure's name",
+		"figures/floor-copy.svg": contents(t, dir)["figures/floor.svg"],
+	}
+	for name, text := range mine {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+	}
+	must(t, Write(dir, inventedClaims()))
+	files := contents(t, dir)
+	if files["figures/floor.svg"] != "" || files["figures/floor.pdf"] != "" || files["figures/weak-order.svg"] == "" {
+		t.Errorf("the folder holds %v", slices.Sorted(maps.Keys(files)))
+	}
+	says(t, files[PageName], "Not saved as figures/weak-order.pdf")
+	must(t, Remove(dir))
+	mine[PageName] = "my page"
+	must(t, os.WriteFile(filepath.Join(dir, PageName), []byte(mine[PageName]), 0o666))
+	says(t, fmt.Sprint(Write(dir, inventedClaims())), "was not written by tdsde")
+	must(t, Remove(dir))
+	if files := contents(t, dir); !reflect.DeepEqual(files, mine) {
+		t.Errorf("the folder holds %v", slices.Sorted(maps.Keys(files)))
+	}
+}
+
+func largeSweep(n int) *tables.Set {
+	var values []map[string]any
+	for i := range n {
+		values = append(values, map[string]any{"seed": float64(i / 2), "problem.features": []string{"tabular", "rbf"}[i%2]})
+	}
+	return swept(values...)
+}
+
+func TestLargeSweepDrawsAFewVariants(t *testing.T) {
+	files := written(t, largeSweep(20))
+	says(t, files[PageName], "a full account of 3 of 20 variants", "Only 8 of 10 settings")
+	for _, name := range []string{"sweep-seed", "sweep-problem-features", "weak-error", "weak-error-variant-20"} {
+		says(t, files["figures/"+name+".svg"], "<svg")
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	var tests []string
+	for i := range 50 {
+		tests = append(tests, fmt.Sprint("theta", i+1))
+	}
+	for name, set := range map[string]*tables.Set{"6 tests": invented(tests[:6]...), "50 tests": invented(tests...), "200 variants": largeSweep(200)} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if err := Write(b.TempDir(), set); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,192 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func summary(t *testing.T, set *tables.Set) string {
+	t.Helper()
+	var b strings.Builder
+	must(t, Summary(&b, set))
+	return b.String()
+}
+
+// says checks for phrases, whatever the line breaks; one that starts with ! must be absent.
+func says(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	flat := strings.Join(strings.Fields(text), " ")
+	for _, phrase := range phrases {
+		if bare, absent := strings.CutPrefix(phrase, "!"); strings.Contains(flat, bare) == absent {
+			t.Errorf("want %q in:\n%.3000s", phrase, text)
+		}
+	}
+}
+
+func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
+	text := summary(t, invented("theta1", "theta1^2", "theta1*theta2", "theta2^4", "sqerr", "var(theta1)"))
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	says(t, lines[0], "The SDE has the claimed weak order on all 6 tests")
+	says(t, text, "theta1 1 1.01 0.98 to 1.04 consistent 1.00 consistent",
+		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, where 2 is needed",
+		"corrected has order 2", "α = 2^-6 (predicted: 0.06250 = 4.000α)", "td 0.06360 ± 0.00062 0.06348 +1.8% simulated, +1.6% exact",
+		"Simulation and exact agree", "!Partial", "!diverged")
+	if widest := slices.Max(collect(lines, width)); len(lines) > 35 || widest > lineWidth {
+		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
+	}
+}
+
+type situation struct {
+	change func(*tables.Set)
+	want   []string
+}
+
+// twin makes a rival pass every test, on a problem with the given flags.
+func twin(model string, flags func(*tables.Problem)) func(*tables.Set) {
+	return func(s *tables.Set) {
+		setRates(s, model, "", "", consistent, "")
+		flags(&s.Problems[0])
+	}
+}
+
+var situations = map[string]situation{
+	"no paths": {withoutPaths, []string{"all 3 tests, by exact calculation", "nothing was simulated", "!unresolved", "!95%"}},
+	"no exact": {withoutExact, []string{"all 3 tests, by simulation.", "order 1.01 simulated, where", "!unresolved", "No self-check"}},
+	"TD alone": {func(s *tables.Set) { s.Rates, s.WeakErrors, s.Gaps = nil, nil, nil }, []string{"TD ran alone", "theta1 2^-4 128 0.1250 ± 0.0020"}},
+	"partial":  {func(s *tables.Set) { s.Metadata.Partial = true }, []string{"Partial run"}},
+	"refuted": {
+		func(s *tables.Set) { setRates(s, sde, "var(theta1)", "", inconsistent, "") },
+		[]string{"falls short of the claimed weak order on var(theta1).", "but so does the SDE", "!ruled out by"},
+	},
+	"disputed": {
+		func(s *tables.Set) { setRates(s, sde, "sqerr", tables.Simulated, inconsistent, "") },
+		[]string{"falls short", "opposite verdicts on sqerr"},
+	},
+	"unresolved": {
+		func(s *tables.Set) {
+			withoutExact(s)
+			setRates(s, sde, "", tables.Simulated, unresolved, "about 9,000 paths would settle it")
+		},
+		[]string{"weak order is unresolved", "about 9,000 paths would settle it.", "!has the claimed", "!exact is off"},
+	},
+	"partly resolved": {
+		func(s *tables.Set) {
+			setRates(s, sde, "sqerr", "", unresolved, "go smaller")
+			setRates(s, sde, "theta1", tables.Simulated, unresolved, "add paths")
+		},
+		[]string{"2 of 3 tests (1 by simulation, 2 by exact calculation); it is unresolved on sqerr", "add paths"},
+	},
+	"vanishing": {
+		func(s *tables.Set) {
+			setRates(s, sde, "", tables.Exact, vanishing, "")
+			setRates(s, sde, "", tables.Simulated, unresolved, "add paths")
+		},
+		[]string{"exactly zero on every test", "!add paths"},
+	},
+	"failed check": {func(s *tables.Set) { s.Problems[0].CheckWorst = new(9.0) }, []string{"self-check failed", "at td, theta1, step 4"}},
+	"ou from θ*":   {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }), []string{"ou cannot be told from the SDE: the run starts at θ*"}},
+	"iid at θ*": {
+		twin(iid, func(p *tables.Problem) { p.StartsAtFixedPoint, p.ExactFeatures = true, true }),
+		[]string{"iid cannot be told from the SDE: with exact features", "the floor cannot tell iid"},
+	},
+	"iid away from θ*": {twin(iid, func(p *tables.Problem) { p.ExactFeatures = true }), []string{"iid not ruled out"}},
+	"radius": {
+		func(s *tables.Set) {
+			twin(ode, func(p *tables.Problem) { p.Radius = new(5.0) })(s)
+			each(s.Moments, func(m *tables.Moment) { m.Stopped = new(int64(m.Alpha * 800)) })
+		},
+		[]string{"ode not ruled out: with a radius", "radius of 5 stopped 1.2% to 10% of TD's paths"},
+	},
+	"diverged": {
+		func(s *tables.Set) {
+			each(s.Moments, func(m *tables.Moment) {
+				if m.Alpha > 0.1 && m.Process == td && m.Step > 8 {
+					m.Mean, m.Stderr, m.Diverged, m.Exact = nil, nil, new(int64(3)), new(1e300)
+				}
+			})
+		},
+		[]string{"Paths of td diverged at α = 2^-3,"},
+	},
+	"no floor": {
+		func(s *tables.Set) {
+			each(s.Floors, func(r *tables.Floor) {
+				if r.Process == sde {
+					r.MSE, r.Exact, r.Note = nil, nil, "the second moment is unstable"
+				}
+			})
+		},
+		[]string{"sde: the second moment is unstable."},
+	},
+	"steps": {withSteps, []string{"After 1,000 steps, the best stepsize is α = 2^-4 for sqerr (0.1250, exact).", "!grid's", "!order"}},
+	"steps, noisy": {
+		func(s *tables.Set) {
+			withoutExact(s)
+			withSteps(s)
+			each(s.Moments, func(m *tables.Moment) { m.Stderr = new(0.02) })
+		},
+		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039)", "α = 2^-5 and 2^-3 are within the error bars"},
+	},
+	"steps, edge": {
+		func(s *tables.Set) {
+			withSteps(s)
+			s.Moments = where(s.Moments, func(m *tables.Moment) bool { return m.Alpha < 0.1 })
+		},
+		[]string{"the grid's largest stepsize"},
+	},
+	"nothing yet": {func(s *tables.Set) { *s = tables.Set{Problems: s.Problems} }, []string{"no results", "!alone"}},
+	"no tables":   {func(s *tables.Set) { *s = tables.Set{} }, []string{"no results"}},
+}
+
+func TestSummaryOfEachSituation(t *testing.T) {
+	for name, situation := range situations {
+		t.Run(name, func(t *testing.T) {
+			set := invented()
+			situation.change(set)
+			says(t, summary(t, set), situation.want...)
+		})
+	}
+}
+
+func TestSweepHasALineForEachVariantInNumericOrder(t *testing.T) {
+	set := swept(map[string]any{"problem.states": 10.0}, map[string]any{"problem.states": 9.0})
+	each(set.Rates, func(r *tables.Rate) {
+		if r.Model == sde && r.Test == "theta1" && r.Variant == set.Problems[0].Variant {
+			r.Verdict = inconsistent
+		}
+	})
+	says(t, summary(t, set), "falls short of the claimed weak order in 1 of 2 variants",
+		"9 consistent 3/3 1.01 ± 0.03 ode iid ou 4.071 ± 0.040 4.000 10 inconsistent 1/3", "agree in both variants")
+}
+
+func TestClaimsComeInThePapersOrder(t *testing.T) {
+	set := invented()
+	set.Claims = inventedClaims().Claims
+	slices.Reverse(set.Claims)
+	says(t, summary(t, set), "Of 3 claims of the paper, 1 holds, 1 is qualified and 1 fails (error-floor).",
+		"evidence weak-order Thm 3 holds", "local-gaussian (qualified): only from θ*.", "!The SDE has")
+	var b strings.Builder
+	must(t, ClaimsMarkdown(&b, set))
+	says(t, b.String(), `|---|---|---|---| | weak-order | Thm 3 | holds | \|θ\*\| is 0.5 |`)
+}
+
+func TestNumbers(t *testing.T) {
+	for got, want := range map[string]string{
+		number(new(0.0)): "0", number(new(4.58361)): "4.584", number(new(123456.7)): "123457", number(new(-1.5e-7)): "-1.500e-7",
+		number(new(9999.7)): "9999.7", number(new(2e300)): "2.000e300", estimate(new(1e8+0.25), new(0.01)): "100000000.250 ± 0.020",
+		estimate(new(0.0), new(0.5)): "0 ± 0.98", order(new(-0.001)): "0.00", stepsize(0.1): "0.1", stepsize(0.25): "2^-2", stepsize(2): "2",
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
