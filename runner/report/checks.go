@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 func (v *variant) checked() bool {
@@ -24,7 +26,7 @@ func (v *variant) checkSection() section {
 		title: "Checks",
 		intro: "Simulation and exact calculation are independent, so each checks the other. " +
 			"The limit allows for the number of values compared.",
-		notes: slices.Concat([]string{v.selfCheck()}, v.divergence(), v.stopping()),
+		notes: slices.Concat([]string{v.selfCheck()}, v.cautions(), v.divergence(), v.stopping()),
 	}
 }
 
@@ -45,6 +47,27 @@ func (v *variant) selfCheck() string {
 		return sentence("Simulation and exact DISAGREE: " + figures + ", at " + p.CheckWhere)
 	}
 	return "Simulation and exact agree: " + figures + "."
+}
+
+// cautions returns the notes of rows that lack no value. Such a note is a
+// warning about the values, where any other only explains a null.
+func (v *variant) cautions() []string {
+	var notes groups
+	for _, process := range processes {
+		for _, m := range v.lastMoments(process) {
+			if m.Mean != nil && m.Stderr != nil && m.Exact != nil {
+				notes.add(m.Note, fmt.Sprintf("%s at α = %s", process, stepsize(m.Alpha)))
+			}
+		}
+	}
+	for _, test := range v.tests {
+		for _, r := range v.weakErrors(sde, test) {
+			if r.Stderr != nil && r.Predicted != nil && r.Exact != nil && v.rate(sde, test, tables.Exact).Verdict != vanishing {
+				notes.add(r.Note, fmt.Sprintf("%s at α = %s", sde, stepsize(r.Alpha)))
+			}
+		}
+	}
+	return notes.lines()
 }
 
 func (v *variant) divergence() []string {
@@ -130,7 +153,7 @@ func (v *variant) problemSection() section {
 		{"effective dimension of the noise at θ*", number(p.DEff)},
 		{"predicted floor of θ, per unit of α", number(p.FloorPerAlpha)},
 		{"predicted floor of the values, per unit of α", number(p.ValueFloorPerAlpha)},
-		{"squared error of the values at θ*", number(p.ApproximationError)},
+		{"squared error of the values at θ*", number(approximationError(p))},
 		{"the paper's stepsize bound α₀", number(p.PaperAlpha0)},
 		{"largest stepsize at which TD is stable in mean square", number(p.TDStabilityLimit)},
 		{"the same for the SDE", number(p.SDEStabilityLimit)},

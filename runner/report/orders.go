@@ -28,8 +28,8 @@ func (v *variant) judge(model string) []judgement {
 		}
 		j := judgement{test, cmp.Or(simulated.Expected, exact.Expected), simulated, exact, unresolved}
 		rows := v.weakErrors(model, test)
-		hasSimulated := decided(simulated) || slices.ContainsFunc(rows, func(r tables.WeakError) bool { return r.Error != nil })
-		hasExact := decided(exact) || slices.ContainsFunc(rows, func(r tables.WeakError) bool { return r.Exact != nil })
+		hasSimulated := simulated.Order != nil || slices.ContainsFunc(rows, func(r tables.WeakError) bool { return r.Error != nil })
+		hasExact := exact.Order != nil || slices.ContainsFunc(rows, func(r tables.WeakError) bool { return r.Exact != nil })
 		if hasExact && !hasSimulated {
 			j.simulated = tables.Rate{}
 		} else if hasSimulated && !hasExact {
@@ -44,8 +44,6 @@ func (v *variant) judge(model string) []judgement {
 	}
 	return all
 }
-
-func decided(r tables.Rate) bool { return r.Order != nil || r.Verdict == vanishing }
 
 // sources returns the rates that reach a verdict, the simulated one first.
 func (j judgement) sources(verdict string) []tables.Rate {

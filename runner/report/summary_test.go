@@ -117,6 +117,16 @@ var situations = map[string]situation{
 		},
 		[]string{"Paths of td diverged at α = 2^-3,"},
 	},
+	"heavy tails": {
+		func(s *tables.Set) {
+			each(s.Moments, func(m *tables.Moment) {
+				if m.Alpha > 0.1 && m.Process == sde {
+					m.Note = "trust the exact value"
+				}
+			})
+		},
+		[]string{"sde at α = 2^-3: trust the exact value."},
+	},
 	"no floor": {
 		func(s *tables.Set) {
 			each(s.Floors, func(r *tables.Floor) {

@@ -110,14 +110,21 @@ func (s sweep) overview() section {
 		title: "Sweep over " + list(s.keys),
 		intro: "Each variant is an experiment of its own. The order is the SDE's, with its 95% interval where it was " +
 			"simulated, and the verdict counts the tests that reach it. The floor is TD's at the smallest stepsize " +
-			"where it was measured.",
+			"where it was measured. For feature maps it gives way to msve, the mean squared error of the values: " +
+			"what is left at θ*, and what the noise is predicted to add.",
 		figures: s.figures,
 	}
 	test := s.commonTest(false)
-	out.table.header = append(slices.Clone(s.keys), "best α", "least error", "verdict", "order on "+cmp.Or(test, "a test"), "ruled out", "floor/α", "predicted")
+	out.table.header = append(slices.Clone(s.keys), "best α", "least error", "verdict", "order on "+cmp.Or(test, "a test"), "ruled out")
+	// The floor of θ does not compare across feature maps; the errors of the values do.
+	floorHeader, floorCells := []string{"floor/α", "predicted"}, (*variant).floorCells
+	if slices.ContainsFunc(s.keys, func(key string) bool { return strings.HasPrefix(key, "problem.features") }) {
+		floorHeader, floorCells = []string{"msve at θ*", "its floor/α"}, (*variant).valueCells
+	}
+	out.table.header = append(out.table.header, floorHeader...)
 	for _, v := range s.variants {
 		row := collect(s.keys, func(key string) string { return sweptText(v.problem.Swept[key]) })
-		out.table.add(slices.Concat(row, s.budgetCells(v), v.verdictCells(test), v.floorCells())...)
+		out.table.add(slices.Concat(row, s.budgetCells(v), v.verdictCells(test), floorCells(v))...)
 	}
 	return out
 }
@@ -187,6 +194,18 @@ func (v *variant) floorCells() []string {
 	return []string{text, number(v.problem.FloorPerAlpha)}
 }
 
+func (v *variant) valueCells() []string {
+	return []string{number(approximationError(v.problem)), number(v.problem.ValueFloorPerAlpha)}
+}
+
+// approximationError is 0 for exact features, rather than its rounding error.
+func approximationError(p tables.Problem) *float64 {
+	if p.ExactFeatures && p.ApproximationError != nil {
+		return new(0.0)
+	}
+	return p.ApproximationError
+}
+
 func (s sweep) checks() section {
 	out := section{title: "Checks"}
 	if passed := s.names(func(v *variant) bool { return v.checked() && !v.checkFailed() }); len(passed) > 0 {
@@ -194,7 +213,7 @@ func (s sweep) checks() section {
 	}
 	var notes groups
 	for _, v := range s.variants {
-		lines := v.divergence()
+		lines := append(v.cautions(), v.divergence()...)
 		if !v.checked() || v.checkFailed() {
 			lines = append(lines, v.selfCheck())
 		}

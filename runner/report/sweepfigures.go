@@ -101,7 +101,7 @@ func (s sweep) figure(key string) figure {
 		}
 		panels = append(panels, panel)
 	}
-	caption := "The results against " + key + ". The floor of θ does not compare across feature maps; the errors of the values do."
+	caption := "The results against " + key + "."
 	if len(names) > 1 {
 		caption += " Orders and constants are the SDE's; floors and limits are TD's."
 	}
@@ -136,12 +136,7 @@ func (s sweep) measures() []measure {
 			scalar(chart.Series{Label: "the paper's α₀", Color: grey, Line: chart.Dotted}, func(p tables.Problem) *float64 { return p.PaperAlpha0 }),
 		}},
 		{"correlation time, in steps", nil, []quantity{scalar(neutralLine, func(p tables.Problem) *float64 { return p.TauCorr })}},
-		{"squared error of the values at θ*", nil, []quantity{scalar(neutralLine, func(p tables.Problem) *float64 {
-			if p.ExactFeatures && p.ApproximationError != nil {
-				return new(0.0) // rather than its rounding error
-			}
-			return p.ApproximationError
-		})}},
+		{"squared error of the values at θ*", nil, []quantity{scalar(neutralLine, approximationError)}},
 		{"predicted floor of the values / α", nil, []quantity{scalar(neutralLine, func(p tables.Problem) *float64 { return p.ValueFloorPerAlpha })}},
 	}
 }

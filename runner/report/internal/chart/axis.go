@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,12 +43,12 @@ func (a Axis) cover(s *span, values ...float64) {
 	}
 }
 
-// spans returns the ranges of p's axes. An error bar may widen the range by
-// half at most, so that one noisy point does not flatten the others.
+// spans returns the ranges of p's axes. Error bars may widen the range by half,
+// or by the length of a typical bar, so that one noisy point does not flatten the others.
 func (p Panel) spans() (x, y span) {
 	empty := span{math.Inf(1), math.Inf(-1)}
 	x, y = empty, empty
-	bars := empty
+	bars, lengths := empty, []float64{0}
 	for _, s := range p.Series {
 		for _, point := range s.Points {
 			if s.Guide || !p.places(point) {
@@ -56,16 +57,17 @@ func (p Panel) spans() (x, y span) {
 			p.X.cover(&x, point.X)
 			p.Y.cover(&y, point.Y)
 			if point.Low < point.High {
-				p.Y.cover(&bars, point.Low, point.High)
+				bar := empty
+				p.Y.cover(&bar, point.Low, point.Y, point.High)
+				bars, lengths = span{min(bars.low, bar.low), max(bars.high, bar.high)}, append(lengths, bar.width())
 			}
 		}
 	}
 	p.X.cover(&x, p.X.Include...)
 	p.Y.cover(&y, p.Y.Include...)
-	if !flat(y) {
-		bars = span{max(bars.low, y.low-y.width()/2), min(bars.high, y.high+y.width()/2)}
-	}
-	y = span{min(y.low, bars.low), max(y.high, bars.high)}
+	slices.Sort(lengths)
+	room := max(y.width()/2, lengths[len(lengths)/2])
+	y = span{min(y.low, max(bars.low, y.low-room)), max(y.high, min(bars.high, y.high+room))}
 	return p.X.padded(x), p.Y.padded(y)
 }
 
