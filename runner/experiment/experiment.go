@@ -1,0 +1,181 @@
+// Package experiment reads an experiment file: it builds the problem, fills in
+// the defaults and expands a sweep into variants that are ready to run.
+package experiment
+
+import (
+	"errors"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/tdsde/tdsde/configs"
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
+)
+
+// The limits of an experiment. Those of its problem are in package load.
+const (
+	MaxFileBytes = 32 << 20
+	MaxValues    = 4_000_000 // in the file, with aliases expanded
+	MaxNesting   = 32
+	MaxVariants  = 10_000
+	MaxStepsizes = 100
+	MaxTests     = 5_000
+	MaxSteps     = 1e10 // of a path
+	MaxPaths     = 1e12
+	MaxKeepPaths = 10_000
+)
+
+// An Error is a fault of the user's input. It gives the place, the cause and the way out.
+type Error struct {
+	Variant string // the one at fault, under a sweep
+	Err     error
+}
+
+func (e *Error) Error() string {
+	if e.Variant != "" {
+		return e.Err.Error() + " (in the variant " + e.Variant + ")"
+	}
+	return e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// An Experiment is a file's variants, with all that is needed to rerun them.
+type Experiment struct {
+	Name     string // the file's base name without its extension, or "default"
+	Swept    bool
+	Variants []*Variant // one, named "", without a sweep
+
+	resolved string
+	inputs   map[string][]byte
+}
+
+// A Mode says whether an optional part of a run is done.
+type Mode int
+
+// The modes. Auto does the part where it is affordable.
+const (
+	Auto Mode = iota
+	On
+	Off
+)
+
+// String returns the mode as an experiment file has it.
+func (m Mode) String() string { return [...]string{"auto", "true", "false"}[m] }
+
+// A Variant is one problem with all its settings.
+type Variant struct {
+	Name  string
+	Swept map[string]any // each swept key's value: a float64 or a string
+
+	// System is shared by the variants that have the same problem, initial and start.
+	System    *model.System
+	Stepsizes []float64 // descending and distinct
+	Horizon   float64   // 0 when Steps is set
+	Steps     int       // 0 when Horizon is set
+	Tests     []*observable.Test
+	Models    []string       // in the order of model.Models
+	Paths     map[string]int // of td and each of Models; 0 means exact answers only
+	Seed      uint64
+	Radius    float64 // 0 means that no path is stopped
+
+	Floor             Mode
+	FloorPaths        int
+	VarianceReduction bool
+	Exact             Mode
+	KeepPaths         int
+	Precision         float64 // 0 means that every path is run
+
+	Warnings []string // from reading the input
+
+	solved *solved
+}
+
+// StepsAt returns the number of steps at a stepsize: Steps, or ⌊T/α⌋ with a
+// quotient that is whole but for rounding taken as whole.
+func (v *Variant) StepsAt(alpha float64) int {
+	if v.Steps > 0 {
+		return v.Steps
+	}
+	return int(stepsIn(v.Horizon, alpha))
+}
+
+func stepsIn(horizon, alpha float64) float64 { return math.Floor(horizon / alpha * (1 + 1e-13)) }
+
+// Load reads the experiment file at path, or the built-in default if path is "".
+// Each of sets is key=value, with a dotted key and a YAML value; a file named
+// there is relative to the working directory.
+func Load(path string, sets []string) (*Experiment, error) {
+	if path == "" {
+		text := configs.Default
+		if choosesProblem(sets) {
+			text = nil // the default's settings suit only its own problem
+		}
+		return read(&source{name: "the default experiment"}, "default", text, sets, nil)
+	}
+	text, err := readFile(path, MaxFileBytes)
+	if err != nil {
+		return nil, &Error{Err: err}
+	}
+	base := filepath.Base(path)
+	name := strings.TrimSuffix(base, filepath.Ext(base))
+	if strings.Trim(name, ".") == "" {
+		name = base
+	}
+	return read(&source{name: path, dir: filepath.Dir(path)}, name, text, sets, nil)
+}
+
+// Parse is Load for the text of a file. Files that it names are relative to the
+// working directory.
+func Parse(text []byte, sets ...string) (*Experiment, error) {
+	return read(&source{name: "experiment"}, "default", text, sets, nil)
+}
+
+// FromProblem is Parse for a problem built in Go. The text holds the other keys,
+// and may be empty.
+func FromProblem(p *model.Problem, text []byte, sets ...string) (*Experiment, error) {
+	if p == nil {
+		return nil, &Error{Err: errors.New("the problem is nil")}
+	}
+	return read(&source{name: "experiment"}, "default", text, sets, p)
+}
+
+func read(from *source, name string, text []byte, sets []string, own *model.Problem) (*Experiment, error) {
+	r := newReader()
+	root, err := r.document(from, text, sets, own)
+	if err != nil {
+		return nil, &Error{Err: err}
+	}
+	sweep, err := readSweep(root)
+	if err != nil {
+		return nil, &Error{Err: err}
+	}
+	e := &Experiment{Name: name, Swept: len(sweep) > 0}
+	if e.Variants, err = r.variants(root, sweep); err != nil {
+		return nil, err
+	}
+	if err := e.resolve(root, sweep); err != nil {
+		return nil, &Error{Err: err}
+	}
+	return e, nil
+}
+
+// document returns the file's tree with the settings of the command line applied.
+func (r *reader) document(from *source, text []byte, sets []string, own *model.Problem) (*node, error) {
+	root, err := parseDocument(from, text)
+	if err != nil {
+		return nil, err
+	}
+	if own != nil {
+		if root, err = withSnapshot(root, own); err != nil {
+			return nil, err
+		}
+	}
+	for _, set := range sets {
+		if root, err = applySet(root, set); err != nil {
+			return nil, err
+		}
+	}
+	return root, nil
+}

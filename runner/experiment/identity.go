@@ -1,0 +1,92 @@
+package experiment
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+// Identity returns a short value for each key that makes this experiment what it
+// is. It leaves out what a run may be extended in: the stepsizes, the paths and
+// the floor's number of paths. Large values are hashes of their resolved content.
+func (v *Variant) Identity() map[string]string {
+	identity := v.settings()
+	maps.Copy(identity, v.solved.identity())
+	return identity
+}
+
+func identify(s *model.System, setup model.Setup) map[string]string {
+	p := s.Problem
+	column := func(numbers ...func(o model.Outcome) float64) string {
+		return digest(func(add func(float64)) {
+			for _, o := range p.Outcomes {
+				for _, number := range numbers {
+					add(number(o))
+				}
+			}
+		})
+	}
+	discount := 0.0
+	for _, o := range p.Outcomes {
+		discount = max(discount, o.Discount)
+	}
+	identity := map[string]string{
+		"problem.transitions": column(
+			func(o model.Outcome) float64 { return float64(o.From) },
+			func(o model.Outcome) float64 { return float64(o.To) },
+			func(o model.Outcome) float64 { return o.Probability }),
+		"problem.rewards":      column(func(o model.Outcome) float64 { return o.Reward }),
+		"problem.reward_noise": "none",
+		"problem.discount":     formatNumber(discount),
+		"problem.features":     summarize(s.UserFeatures.RawMatrix().Data),
+		"initial":              "zero",
+		"start":                "stationary",
+	}
+	if slices.ContainsFunc(p.Outcomes, func(o model.Outcome) bool { return o.RewardStd > 0 }) {
+		identity["problem.reward_noise"] = p.Noise.String() + " " + column(func(o model.Outcome) float64 { return o.RewardStd })
+	}
+	if slices.ContainsFunc(p.Outcomes, func(o model.Outcome) bool { return o.Discount < discount }) {
+		identity["problem.terminal"] = column(func(o model.Outcome) float64 { return o.Discount / discount })
+	}
+	if p.Labels != nil {
+		identity["problem.labels"] = shortHash([]byte(flowList(p.Labels, quote)))
+	}
+	if setup.AtFixedPoint {
+		identity["initial"] = "fixed-point"
+	} else if slices.ContainsFunc(setup.Initial, func(x float64) bool { return x != 0 }) {
+		identity["initial"] = summarize(setup.Initial)
+	}
+	if setup.Start != nil {
+		identity["start"] = summarize(setup.Start)
+	}
+	return identity
+}
+
+// summarize spells out a few numbers, and hashes many.
+func summarize(numbers []float64) string {
+	if len(numbers) <= 4 {
+		return flowList(numbers, formatNumber)
+	}
+	return digest(func(add func(float64)) {
+		for _, x := range numbers {
+			add(x)
+		}
+	})
+}
+
+// digest hashes the numbers that produce hands it.
+func digest(produce func(add func(float64))) string {
+	hash := sha256.New()
+	w := bufio.NewWriter(hash)
+	produce(func(x float64) {
+		_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), math.Float64bits(x+0))) // a hash takes every write
+	})
+	_ = w.Flush()
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}

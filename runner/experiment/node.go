@@ -1,0 +1,229 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/tdsde/tdsde/model/load"
+)
+
+// A source is where values were typed, and where the files that they name are.
+type source struct{ name, dir string }
+
+type kind uint8
+
+const (
+	scalar kind = iota
+	list
+	mapping
+	null     // an explicit null, which unsets a key
+	verbatim // YAML, ready to be written
+)
+
+// A node is a value of the experiment file. Reading a scalar respells it in one
+// canonical way, so the tree that has been read is the resolved experiment.
+type node struct {
+	kind  kind
+	line  int
+	from  *source
+	key   string // dotted, for messages
+	text  string
+	keys  []string // of a mapping's items
+	items []*node
+	// stored is the content of the file that a scalar names, or that stands in for
+	// a large matrix in the resolved experiment.
+	stored *input
+}
+
+func (n *node) errorf(format string, args ...any) error {
+	place := n.from.name
+	if n.line > 0 {
+		place += ":" + strconv.Itoa(n.line)
+	}
+	if n.key != "" {
+		place += ": " + n.key
+	}
+	return fmt.Errorf("%s: %w", place, fmt.Errorf(format, args...))
+}
+
+// child returns an empty node that is placed like n, under one more key.
+func (n *node) child(kind kind, key string) *node {
+	return &node{kind: kind, line: n.line, from: n.from, key: joinKey(n.key, key)}
+}
+
+func joinKey(parent, key string) string {
+	if parent == "" || key == "" {
+		return parent + key
+	}
+	return parent + "." + key
+}
+
+// get returns a mapping's value for a key, or nil. It may be called on nil.
+func (n *node) get(key string) *node {
+	if n == nil {
+		return nil
+	}
+	if i := slices.Index(n.keys, key); i >= 0 && n.items[i].kind != null {
+		return n.items[i]
+	}
+	return nil
+}
+
+// or returns n, or other if n is nil.
+func (n *node) or(other *node) *node {
+	if n == nil {
+		return other
+	}
+	return n
+}
+
+// describe names a value in a message.
+func (n *node) describe() string {
+	return [...]string{load.Excerpt(n.text), "a list", "a map", "null", n.text}[n.kind]
+}
+
+// only refuses anything but a mapping with some of the known keys.
+func (n *node) only(known ...string) error {
+	if n.kind != mapping {
+		return n.errorf("expected keys with values (%s), not %s; put a space after each colon", strings.Join(known, ", "), n.describe())
+	}
+	for i, key := range n.keys {
+		if !slices.Contains(known, key) && n.items[i].kind != null {
+			at := *n.items[i]
+			at.key = n.key
+			return at.errorf("unknown key %s; %s", load.Excerpt(key), suggestKey(n.key, key, known))
+		}
+	}
+	return nil
+}
+
+// otherNames are what other programs call our keys.
+var otherNames = map[string]string{
+	"gamma": "discount", "alpha": "stepsizes", "alphas": "stepsizes", "lr": "stepsizes", "learning_rate": "stepsizes",
+	"p": "transitions", "transition_matrix": "transitions", "r": "rewards", "phi": "features", "t": "horizon",
+	"theta0": "initial", "runs": "paths", "noise": "reward_noise", "sigma": "std", "type": "kind",
+}
+
+func suggestKey(parent, key string, known []string) string {
+	if other, ok := otherNames[strings.ToLower(key)]; ok {
+		key = other
+	}
+	switch first, _, dotted := strings.Cut(key, "."); {
+	case dotted && slices.Contains(known, first):
+		return "dots are for --set and sweep, so nest it under " + first
+	case parent == "" && slices.Contains(problemKeys, key):
+		return key + " belongs under problem, indented"
+	case parent == "problem" && slices.Contains(topKeys, key) && !slices.Contains(known, key):
+		return key + " belongs at the top level, not under problem"
+	}
+	return suggest(key, known)
+}
+
+// suggest offers the choice nearest to a wrong word, or all of them.
+func suggest(word string, choices []string) string {
+	const longest = 64
+	word = strings.ToLower(word[:min(len(word), longest)])
+	distance := func(choice string) int { return levenshtein.ComputeDistance(word, choice) }
+	nearest := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) <= max(1, len(nearest)/3) {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "the choices are " + strings.Join(choices, ", ")
+}
+
+// shorthands says under which key a scalar goes when its setting gains keys.
+var shorthands = map[string]string{"paths": "default", "problem": "preset", "problem.features": "kind", "problem.reward_noise": "std"}
+
+// expanded returns a scalar that is short for a mapping as that mapping.
+func (n *node) expanded(key string) *node {
+	short, ok := shorthands[key]
+	if !ok || n.kind == mapping || n.kind == null {
+		return n
+	}
+	m := n.child(mapping, "")
+	m.keys, m.items = []string{short}, []*node{n}
+	return m
+}
+
+// with returns a copy of the mapping n in which the path leads to value, or to
+// nothing if value is nil. What is off the path is shared.
+func (n *node) with(path []string, value *node) (*node, error) {
+	if n.kind != mapping {
+		if value == nil {
+			return n, nil
+		}
+		return nil, value.errorf("%s is %s, which has no keys; set it as a whole", n.key, n.describe())
+	}
+	if len(path) > 1 {
+		inner := n.get(path[0])
+		if inner == nil && value == nil {
+			return n, nil
+		}
+		if inner == nil {
+			inner = &node{kind: mapping, line: value.line, from: value.from, key: joinKey(n.key, path[0])}
+		} else if value != nil {
+			inner = inner.expanded(inner.key)
+		}
+		var err error
+		if value, err = inner.with(path[1:], value); err != nil {
+			return nil, err
+		}
+	}
+	copied := *n
+	copied.keys, copied.items = slices.Clone(n.keys), slices.Clone(n.items)
+	if i := slices.Index(n.keys, path[0]); i >= 0 {
+		copied.keys, copied.items = slices.Delete(copied.keys, i, i+1), slices.Delete(copied.items, i, i+1)
+	}
+	if value != nil {
+		copied.keys, copied.items = append(copied.keys, path[0]), append(copied.items, value)
+	}
+	return &copied, nil
+}
+
+// without returns a copy of n that lacks a path.
+func (n *node) without(path ...string) *node {
+	copied, _ := n.with(path, nil) // removing cannot fail
+	return copied
+}
+
+// applySet applies one key=value of the command line. It wins over the file: over
+// a sweep of the same key, and horizon and steps over each other.
+func applySet(root *node, set string) (*node, error) {
+	from := &source{name: "--set"}
+	key, text, ok := strings.Cut(set, "=")
+	if key = strings.TrimSpace(key); !ok || strings.TrimSpace(text) == "" || !validKey(key) {
+		return nil, fmt.Errorf("--set %s: write key=value, as in --set problem.discount=0.9", load.Excerpt(set))
+	}
+	path := strings.Split(key, ".")
+	if swept, ok := strings.CutPrefix(key, "sweep."); ok {
+		path, key = []string{"sweep", swept}, "sweep."+swept
+	}
+	value, err := parseValue(from, key, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	if value == nil || value.kind == null {
+		return root.without("sweep", key).without(path...), nil
+	}
+	if rival, ok := map[string]string{"horizon": "steps", "steps": "horizon"}[path[len(path)-1]]; ok {
+		root = root.without(rival).without("sweep", rival)
+	}
+	return root.without("sweep", key).with(path, value)
+}
+
+func validKey(key string) bool {
+	parts := strings.Split(key, ".")
+	return !slices.Contains(parts, "") && len(parts) <= MaxNesting
+}
+
+// choosesProblem reports whether the command line names a whole problem.
+func choosesProblem(sets []string) bool {
+	return slices.ContainsFunc(sets, func(set string) bool {
+		key, _, _ := strings.Cut(strings.TrimPrefix(set, "sweep."), "=")
+		return slices.Contains([]string{"problem", "problem.preset", "problem.gymnasium"}, strings.TrimSpace(key))
+	})
+}

@@ -1,0 +1,291 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/load"
+	"github.com/tdsde/tdsde/model/presets"
+)
+
+var problemKeys = []string{
+	"preset", "gymnasium", "policy", "transitions", "normalize", "rewards", "reward_noise", "features", "discount", "terminal", "restart", "snapshot",
+}
+
+// A builder assembles one problem from the keys under problem.
+type builder struct {
+	*reader
+	n       *node
+	preset  *presets.Definition // or nil
+	process *load.Process
+	problem model.Problem
+
+	implied  map[string]string // the defaults that were taken, by key
+	warnings []func() []string // read last, since matching an input adds to them
+}
+
+func (b *builder) build() error {
+	if n := b.n.get("snapshot"); n != nil {
+		return b.readSnapshot(n)
+	}
+	for _, step := range []func() error{
+		b.readPreset, b.readChain, b.readTerminal, b.normalize, b.readRestart, b.readRewards, b.readNoise, b.readFeatures, b.join,
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *builder) warn(warning error) {
+	b.warnings = append(b.warnings, func() []string { return []string{warning.Error()} })
+}
+
+// read is matrix, with the warnings kept. Where the states are known, a map from
+// them to numbers will do too.
+func (b *builder) read(n *node, expect load.Expect) (m *load.Matrix, err error) {
+	if n.kind == mapping && b.process != nil {
+		m, err = n.byLabel(b.process.States)
+	} else {
+		m, err = b.matrix(n, expect)
+	}
+	if err == nil {
+		b.warnings = append(b.warnings, func() []string { return m.Warnings })
+	}
+	return m, err
+}
+
+func findPreset(n *node) (presets.Info, error) {
+	var names []string
+	for _, info := range presets.List() {
+		names = append(names, info.Name)
+	}
+	i, err := n.choice("preset", names...)
+	return presets.List()[i], err
+}
+
+func (b *builder) readPreset() error {
+	n := b.n.get("preset")
+	if n == nil {
+		return b.n.only(problemKeys...)
+	}
+	info, err := findPreset(n)
+	if err != nil {
+		return err
+	}
+	keys, values := slices.Clone(problemKeys), map[string]float64{}
+	for _, p := range info.Parameters {
+		keys = append(keys, p.Name)
+		if values[p.Name], err = readParameter(b.n.get(p.Name), p); err != nil {
+			return err
+		}
+		b.implied["problem."+p.Name] = formatNumber(values[p.Name])
+	}
+	if err := b.n.only(keys...); err != nil {
+		return err
+	}
+	if b.preset, err = info.Build(values); err != nil {
+		return n.errorf("%w", err)
+	}
+	return nil
+}
+
+func readParameter(n *node, p presets.Parameter) (float64, error) {
+	switch {
+	case n == nil:
+		return p.Default, nil
+	case p.Whole:
+		count, err := n.count(p.Min, p.Max)
+		return float64(count), err
+	}
+	return n.between(p.Min, p.Max)
+}
+
+func (b *builder) readChain() (err error) {
+	if n := b.n.get("gymnasium"); n != nil {
+		return b.readGymnasium(n)
+	}
+	if n := b.n.get("policy"); n != nil {
+		return n.errorf("a policy needs a model with actions; set problem.gymnasium, or remove it")
+	}
+	n := b.n.get("transitions")
+	if n == nil && b.preset == nil {
+		return b.n.errorf("no chain is given; set transitions, preset or gymnasium")
+	}
+	var m *load.Matrix
+	if n == nil {
+		m = b.preset.Transitions
+	} else if m, err = b.read(n, load.Transitions()); err != nil {
+		return err
+	}
+	if b.process, err = load.Chain(m); err != nil || b.preset == nil {
+		return err
+	}
+	if states := b.preset.Transitions.Rows; b.process.N != states {
+		return n.errorf("there are %d states, and the preset has %d; remove problem.preset, or problem.transitions", b.process.N, states)
+	}
+	if !b.process.HasRewards {
+		for i, o := range b.process.Outcomes {
+			b.process.Outcomes[i].Reward = b.preset.Reward(o.From, o.To)
+		}
+	}
+	b.process.HasRewards, b.process.Restart = true, b.preset.Restart
+	return nil
+}
+
+func (b *builder) readGymnasium(n *node) error {
+	if other := b.n.get("transitions").or(b.n.get("preset")); other != nil {
+		return other.errorf("problem.gymnasium gives the chain too; keep one of them")
+	}
+	path, data, err := b.open(n)
+	if err != nil {
+		return err
+	}
+	env, err := load.ReadGymnasium(path, data)
+	if err != nil {
+		return err
+	}
+	b.warnings = append(b.warnings, env.Warnings)
+	var m *load.Matrix
+	if choice := b.n.get("policy"); choice == nil || choice.is("uniform", "random") {
+		b.implied["problem.policy"] = "uniform"
+	} else if m, err = b.read(choice, env.PerState()); err != nil {
+		return err
+	}
+	policy, err := env.Policy(m)
+	if err == nil {
+		b.process = env.Under(policy)
+	}
+	return err
+}
+
+func (b *builder) readTerminal() error {
+	n := b.n.get("terminal")
+	if n == nil {
+		if b.preset != nil {
+			for _, state := range b.preset.Terminal {
+				b.process.Terminal[state] = true
+			}
+		}
+		return nil
+	}
+	for _, item := range n.entries() {
+		state, err := item.state(b.process.States)
+		if err != nil {
+			return err
+		}
+		b.process.Terminal[state] = true
+	}
+	if len(b.process.Live()) == 0 {
+		return n.errorf("every state is terminal; list only those that end an episode")
+	}
+	return nil
+}
+
+func (b *builder) normalize() (err error) {
+	counts := false
+	if n := b.n.get("normalize"); n != nil {
+		if counts, err = n.boolean(); err != nil {
+			return err
+		}
+	}
+	return b.process.Normalize(counts)
+}
+
+func (b *builder) readRestart() (err error) {
+	n, p := b.n.get("restart"), b.process
+	switch {
+	case n != nil && !p.Episodic() && b.n.get("gymnasium") == nil:
+		return n.errorf("no episode ends; list the states that end one in problem.terminal, or use start to set the first state")
+	case n != nil:
+		p.Restart, err = b.law(n)
+		return err
+	case !p.Episodic():
+		return nil
+	case p.Restart == nil:
+		return b.n.get("terminal").errorf("where does the next episode begin? Set %s", p.EpisodeKeys(nil))
+	}
+	return b.checkLive(b.n.get("terminal").or(b.n), p.Restart)
+}
+
+// law reads a state, or a distribution over the states.
+func (b *builder) law(n *node) ([]float64, error) {
+	states := b.process.States
+	if n.kind == list && len(n.items) == 1 && n.items[0].kind == scalar && states.N > 1 {
+		n = n.items[0]
+	}
+	law := make([]float64, states.N)
+	_, isState := states.Lookup(n.text)
+	switch {
+	case !isState && n.is("uniform"):
+		live := states.Live()
+		for _, state := range live {
+			law[state] = 1 / float64(len(live))
+		}
+		return law, nil
+	case n.kind == scalar && (isState || n.isNumber() || !looksLikeFile(n.text)):
+		state, err := n.state(states)
+		if err != nil {
+			return nil, err
+		}
+		law[state] = 1
+		return law, b.checkLive(n, law)
+	}
+	// Weight on a terminal state is a fault, so none is set aside as terminal here.
+	all := load.NewStates(states.N, states.Labels)
+	m, err := b.read(n, all.PerStateOrTransition(""))
+	if err != nil {
+		return nil, err
+	}
+	column, err := all.ByState(m)
+	if err != nil {
+		return nil, err
+	}
+	if _, cols := column.Dims(); cols != 1 {
+		return nil, n.errorf("expected a state, or one probability for each of the %d states", states.N)
+	}
+	law = column.RawMatrix().Data
+	if err := m.Law(law); err != nil {
+		return nil, err
+	}
+	return law, b.checkLive(n, law)
+}
+
+func (b *builder) checkLive(n *node, law []float64) error {
+	for state, weight := range law {
+		if weight > 0 && b.process.Terminal[state] {
+			return n.errorf("state %s is terminal or never reached, so nothing can begin there; choose another to begin in", b.process.Name(state))
+		}
+	}
+	return nil
+}
+
+func (b *builder) join() (err error) {
+	discount := 0.0
+	if n := b.n.get("discount"); n != nil {
+		if discount, err = n.between(0, 1); err != nil {
+			return err
+		}
+	} else if b.preset != nil {
+		discount = b.preset.Discount
+	} else {
+		return b.n.errorf("there is no discount; add one from 0 to 1, such as discount: 0.9")
+	}
+	b.implied["problem.discount"] = formatNumber(discount)
+	b.problem.States, b.problem.Labels = b.process.N, b.process.Labels
+	b.problem.Outcomes, err = b.process.Join(discount)
+	return err
+}
+
+func (b *builder) absorbed(states []int) error {
+	where := "state " + b.process.Name(states[0])
+	if len(states) > 1 {
+		where += fmt.Sprintf(" or one of %d more like it", len(states)-1)
+	}
+	if b.n.get("gymnasium") != nil {
+		return b.n.get("policy").or(b.n).errorf("under this policy the agent ends up in %s and never leaves, so there is nothing to learn; give other actions some probability", where)
+	}
+	return b.n.get("transitions").or(b.n).errorf("the chain ends up in %s and never leaves, so there is nothing to learn; if that ends an episode, set %s", where, b.process.EpisodeKeys(states))
+}
