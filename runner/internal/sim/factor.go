@@ -1,0 +1,232 @@
+package sim
+
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// A factor is a matrix B(x) with BBᵀ = Γ(θ).
+type factor interface {
+	// shape returns the number of B's columns, and of the scratch rows that apply needs.
+	shape() (normals, scratch int)
+	// apply adds √(αh)·B(x)z to dst, which may be part of x.
+	apply(k *vec.Kernel, dst, x, z, scratch []vec.Row, size *kickSize)
+	bytes() int
+}
+
+// factoredNoise draws the noise as a factor times normals.
+type factoredNoise struct {
+	factor
+	d int
+}
+
+type factoredKicker struct {
+	factoredNoise
+	kernel          *vec.Kernel
+	normals         int
+	bits            []vec.Words
+	z, scratch      []vec.Row
+	frozen          []float64 // √(αh)·B(x̄), by rows
+	point, response []vec.Row
+}
+
+func (f factoredNoise) newKicker(k *vec.Kernel) kicker { return f.newFactoredKicker(k) }
+
+func (f factoredNoise) newFactoredKicker(k *vec.Kernel) *factoredKicker {
+	normals, scratch := f.shape()
+	words := (normals + 1) / 2
+	return &factoredKicker{
+		factoredNoise: f, kernel: k, normals: normals,
+		bits: make([]vec.Words, words), z: make([]vec.Row, 2*words), scratch: make([]vec.Row, scratch),
+		frozen: make([]float64, f.d*normals), point: make([]vec.Row, f.d+1), response: make([]vec.Row, f.d),
+	}
+}
+
+// aim reads B(x̄) off a tile that stands at x̄ and has unit vectors for its normals.
+func (f *factoredKicker) aim(mean []float64, size *kickSize) {
+	for i, v := range mean {
+		f.point[i].Fill(v)
+	}
+	for from := 0; from < f.normals; from += vec.Lanes {
+		to := min(from+vec.Lanes, f.normals)
+		clear(f.z)
+		clear(f.response)
+		for l := from; l < to; l++ {
+			f.z[l][l-from] = 1
+		}
+		f.apply(f.kernel, f.response, f.point, f.z[:f.normals], f.scratch, size)
+		for i := range f.response {
+			copy(f.frozen[i*f.normals:][from:to], f.response[i][:])
+		}
+	}
+}
+
+func (f *factoredKicker) kick(t *tile, size *kickSize) {
+	f.kernel.Bits(f.bits, &t.streams)
+	f.kernel.Normals(f.z, f.bits)
+	z := f.z[:f.normals]
+	f.apply(f.kernel, t.x[1:], t.x, z, f.scratch, size)
+	if len(t.y) > 0 {
+		f.kernel.MulAdd(t.y[1:], f.frozen, z)
+	}
+}
+
+// A frozenFactor does not depend on x.
+type frozenFactor struct {
+	b       []float64 // by rows
+	normals int
+}
+
+func newFrozenFactor(modes []*mat.Dense) frozenFactor {
+	f := frozenFactor{normals: len(modes)}
+	d, _ := modes[0].Dims()
+	for i := range d {
+		for _, mode := range modes {
+			f.b = append(f.b, mode.At(i, 0))
+		}
+	}
+	return f
+}
+
+func (f frozenFactor) shape() (normals, scratch int) { return f.normals, f.normals }
+
+func (f frozenFactor) bytes() int { return 8 * len(f.b) }
+
+func (f frozenFactor) apply(k *vec.Kernel, dst, _, z, scratch []vec.Row, size *kickSize) {
+	k.Products(scratch, &size.root, z)
+	k.MulAdd(dst, f.b, scratch)
+}
+
+// A modeFactor is the affine factor B(x) = [N₁x … N_q x]. It is smooth in x, however
+// singular Γ is.
+type modeFactor struct {
+	modes [][]float64
+	d     int
+}
+
+func newModeFactor(modes []*mat.Dense) modeFactor {
+	var f modeFactor
+	f.d, _ = modes[0].Dims()
+	for _, mode := range modes {
+		f.modes = append(f.modes, elements(mode))
+	}
+	return f
+}
+
+func (f modeFactor) shape() (normals, scratch int) { return len(f.modes), 2*f.d + 1 }
+
+func (f modeFactor) bytes() int { return 8 * len(f.modes) * len(f.modes[0]) }
+
+func (f modeFactor) apply(k *vec.Kernel, dst, x, z, scratch []vec.Row, size *kickSize) {
+	scaled, column := scratch[:f.d+1], scratch[f.d+1:]
+	k.Products(scaled, &size.root, x)
+	for l, mode := range f.modes {
+		k.Mul(column, mode, scaled)
+		k.AddProducts(dst, &z[l], column)
+	}
+}
+
+// A choleskyFactor evaluates Γ(θ) as a quadratic in x and factors it, for D normals
+// in place of q.
+type choleskyFactor struct {
+	// coefficients takes the monomials xₐx_b, a ≤ b, to Γ's lower triangle, column by column.
+	coefficients []float64
+	d            int
+}
+
+// ridge is the share by which Γ's diagonal is raised. It is above the error of
+// vec.InverseRoot, so a path on which Γ is singular still has positive pivots.
+const ridge = 1e-9
+
+func newCholeskyFactor(modes []*mat.Dense) choleskyFactor {
+	d, _ := modes[0].Dims()
+	// Row i(D+1) + a holds entry (i, a) of each mode.
+	entries := mat.NewDense(d*(d+1), len(modes), nil)
+	for l, mode := range modes {
+		entries.SetCol(l, elements(mode))
+	}
+	gram := func(i, a, j, b int) float64 {
+		return floats.Dot(entries.RawRowView(i*(d+1)+a), entries.RawRowView(j*(d+1)+b))
+	}
+	f := choleskyFactor{d: d}
+	for j, i := range upperTriangle(d) {
+		for a, b := range upperTriangle(d + 1) {
+			c := gram(i, a, j, b)
+			if a != b {
+				c += gram(i, b, j, a)
+			}
+			if i == j {
+				c *= 1 + ridge
+			}
+			f.coefficients = append(f.coefficients, c)
+		}
+	}
+	return f
+}
+
+// upperTriangle yields the pairs i ≤ j < n, with j running fastest.
+func upperTriangle(n int) func(yield func(i, j int) bool) {
+	return func(yield func(i, j int) bool) {
+		for i := range n {
+			for j := i; j < n; j++ {
+				if !yield(i, j) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (f choleskyFactor) shape() (normals, scratch int) {
+	return f.d, 1 + triangle(f.d+1) + triangle(f.d)
+}
+
+func (f choleskyFactor) bytes() int { return 8 * len(f.coefficients) }
+
+func (f choleskyFactor) apply(k *vec.Kernel, dst, x, z, scratch []vec.Row, size *kickSize) {
+	d := f.d
+	root, monomials, gamma := &scratch[0], scratch[1:][:triangle(d+1)], scratch[1+triangle(d+1):]
+	k.Products(monomials[:d+1], &size.variance, x)
+	for a, rest := 1, monomials[d+1:]; a <= d; a, rest = a+1, rest[d+1-a:] {
+		k.Products(rest[:d+1-a], &x[a], monomials[a:d+1])
+	}
+	k.Mul(gamma, f.coefficients, monomials)
+	for j := range d {
+		column := gamma[:d-j]
+		gamma = gamma[d-j:]
+		k.InverseRoot(root, &column[0])
+		k.Products(column, root, column)
+		for i, rest := 1, gamma; i < len(column); i, rest = i+1, rest[len(column)-i:] {
+			k.SubProducts(rest[:len(column)-i], &column[i], column[i:])
+		}
+		k.AddProducts(dst[j:], &z[j], column)
+	}
+}
+
+// wellConditioned reports whether a triangular factor suits Γ(θ̄) at every recorded
+// step. A small pivot would leak noise into directions that have none. It also makes
+// the factor rough in θ, which spoils the control variate long before.
+func wellConditioned(s *Simulator, f factoredNoise) bool {
+	ownShare, peakShare := 1e-6, 0.0
+	if s.spec.VarianceReduction {
+		ownShare, peakShare = 0.02, 1e-4
+	}
+	kicker, mean, peaks := f.newFactoredKicker(s.kernel), newMeanPath(s.initial), make([]float64, f.d)
+	size := new(kickSize).set(1)
+	for step := 0; ; step++ {
+		kicker.aim(mean.x, size)
+		for i := range f.d {
+			row := kicker.frozen[i*f.d:][:f.d]
+			variance := floats.Dot(row, row)
+			if peaks[i] = max(peaks[i], variance); !(row[i]*row[i] > max(ownShare*variance, peakShare*peaks[i])) {
+				return false
+			}
+		}
+		if step == len(s.legs) {
+			return true
+		}
+		mean.move(s.flows.over(s.legs[step].steps))
+	}
+}

@@ -1,0 +1,159 @@
+package sim
+
+import (
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// singleSteps holds what the updaters that take one step at a time share. With
+// v(s) = φ(s)·e, a step adds α(δₑ(θ*) + σₑz + γₑv(s′) − v(s))·φ(s) to e.
+type singleSteps struct {
+	system *model.System
+	alpha  float64
+	chain  *vec.Chain
+	edges  []vec.Edge // by outcome
+}
+
+func newSingleSteps(s *model.System, alpha float64) singleSteps {
+	edges, weights, next := make([]vec.Edge, len(s.Outcomes)), make([]float64, len(s.Outcomes)), make([]int, len(s.Outcomes))
+	scale := alpha * rewardScale(s.Problem.Noise)
+	for e, o := range s.Outcomes {
+		weights[e], next[e] = o.Probability, o.To
+		edges[e] = vec.Edge{
+			From: uint32(o.From), To: uint32(o.To), //nolint:gosec // within vec.MaxStates
+			Offset: alpha * s.Residual[e], Slope: o.Discount, Spread: scale * o.RewardStd,
+		}
+	}
+	return singleSteps{s, alpha, vec.NewChain(s.First, weights, next), edges}
+}
+
+// controlMaps gives v(s) at θ̄.
+func (s singleSteps) controlMaps() []float64 {
+	maps := make([]float64, 0, s.system.N*(s.system.D+1))
+	for state := range s.system.N {
+		maps = append(append(maps, 0), s.system.Features.RawRowView(state)...)
+	}
+	return maps
+}
+
+func (s singleSteps) tableBytes() int { return s.chain.Bytes() + 32*len(s.edges) }
+
+// aimedValues returns α·v(s) at θ̄, or nil without control variates.
+func aimedValues(w *walker) []float64 {
+	if w.aimed == nil {
+		return nil
+	}
+	return vec.Flat(w.aimed.updaterValues)
+}
+
+// denseStep is the updater for wide problems, with the lanes across the features.
+type denseStep struct {
+	singleSteps
+	features []float64
+}
+
+func newDenseStep(s *model.System, alpha float64) *denseStep {
+	step := &denseStep{singleSteps: newSingleSteps(s, alpha)}
+	step.features = vec.Aligned(s.N * step.width())
+	for state := range s.N {
+		copy(step.features[state*step.width():], s.Features.RawRowView(state))
+	}
+	return step
+}
+
+func (s *denseStep) width() int { return (s.system.D + 3) &^ 3 }
+
+func (s *denseStep) bytes() int { return s.tableBytes() + 8*len(s.features) }
+
+func (s *denseStep) steps(w *walker, t *tile, n int) {
+	values := aimedValues(w)
+	w.rounds(t, s.chain, 1, n, func() {
+		w.kernel.RankOne(t.walk.e, s.features, s.edges, &w.picks, &w.noise[0], s.alpha, t.walk.updates, values)
+	})
+}
+
+// sparseStep is the updater for tabular, aggregated and other sparse features. Its
+// cost does not grow with D.
+type sparseStep struct {
+	singleSteps
+	nonzero  int
+	features []feature // nonzero for each state, padded with zeros
+}
+
+type feature struct {
+	index int
+	value float64
+}
+
+func newSparseStep(s *model.System, alpha float64) *sparseStep {
+	step := &sparseStep{singleSteps: newSingleSteps(s, alpha), nonzero: nonzeroFeatures(s)}
+	step.features = make([]feature, s.N*step.nonzero)
+	for state := range s.N {
+		row := step.of(uint32(state))[:0] //nolint:gosec // within vec.MaxStates
+		for i, v := range s.Features.RawRowView(state) {
+			if v != 0 {
+				row = append(row, feature{i, v})
+			}
+		}
+	}
+	return step
+}
+
+func (s *sparseStep) of(state uint32) []feature { return s.features[int(state)*s.nonzero:][:s.nonzero] }
+
+func (s *sparseStep) width() int { return s.system.D }
+
+func (s *sparseStep) bytes() int { return s.tableBytes() + 16*len(s.features) }
+
+func (s *sparseStep) steps(w *walker, t *tile, n int) {
+	values, tracked := aimedValues(w), w.spec.Radius > 0
+	var changes vec.Row
+	w.rounds(t, s.chain, 1, n, func() {
+		s.errors(&changes, t.walk.e, &w.picks, &w.noise[0])
+		if tracked {
+			s.trackSquares(&t.walk, &w.picks, &changes)
+		}
+		s.add(t.walk.e, &w.picks, &changes)
+		if values != nil {
+			for p, pick := range &w.picks {
+				edge := &s.edges[pick]
+				changes[p] = edge.Offset + edge.Spread*w.noise[0][p] + edge.Slope*values[edge.To] - values[edge.From]
+			}
+			s.add(t.walk.updates, &w.picks, &changes)
+		}
+	})
+}
+
+// errors sets dst to α times each path's TD error.
+func (s *sparseStep) errors(dst *vec.Row, paths []float64, picks *vec.Indices, noise *vec.Row) {
+	d, n, edges, features := s.system.D, s.nonzero, s.edges, s.features
+	for p, pick := range picks {
+		edge, sum := &edges[pick], 0.0
+		for j := range n {
+			here, next := features[int(edge.From)*n+j], features[int(edge.To)*n+j]
+			sum += edge.Slope*next.value*paths[p*d+next.index] - here.value*paths[p*d+here.index]
+		}
+		dst[p] = edge.Offset + edge.Spread*noise[p] + s.alpha*sum
+	}
+}
+
+// add adds changes·φ(s) to each path.
+func (s *sparseStep) add(paths []float64, picks *vec.Indices, changes *vec.Row) {
+	d, n, edges, features := s.system.D, s.nonzero, s.edges, s.features
+	for p, pick := range picks {
+		for j := range n {
+			f := features[int(edges[pick].From)*n+j]
+			paths[p*d+f.index] += changes[p] * f.value
+		}
+	}
+}
+
+// trackSquares adds to ‖θ‖² what the coming update will.
+func (s *sparseStep) trackSquares(walk *walk, picks *vec.Indices, changes *vec.Row) {
+	for p, pick := range picks {
+		for _, f := range s.of(s.edges[pick].From) {
+			change := changes[p] * f.value
+			walk.squares[p] += change * (2*(s.system.ThetaStar[f.index]+walk.e[p*s.system.D+f.index]) + change)
+		}
+	}
+}
