@@ -1,0 +1,179 @@
+package exact
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+// A process is TD or a model at one stepsize, in a recurrentFrame.
+type process struct {
+	*frame
+	name  string
+	alpha float64
+	gain  float64 // multiplies a model's covariance
+}
+
+func newProcess(f *frame, name string, alpha float64) process { return process{f, name, alpha, 1} }
+
+// A balance is the equation of the stationary moments of one degree,
+//
+//	X = PᵀX + Δ(X) + Y,
+//
+// where P moves between states, Δ is the O(α) effect of the updates, and Y comes
+// from the lower degrees. A model has one state, and Δ is α times its generator.
+//
+// Its fast part is solved by the fundamental matrix Z, and its slow part by S,
+// the inverse of the mean dynamics. With R = Δ(X) + Y it becomes
+//
+//	X − μΣX − ZᵀR − μSΣR = 0,
+//
+// which is close to the identity however small α is and however slowly P mixes.
+type balance struct {
+	process
+	*monomials
+	law         []float64
+	fundamental *mat.Dense // nil for a model
+	jump        *jump
+	generator   *generator
+	slow        func(x []float64) // overwrites x with αSx
+	width       int               // how many monomials have exactly the degree
+	// Scratch.
+	moments, changes [][]float64
+	change, total    []float64
+}
+
+func (p process) balance(degree int) *balance {
+	m := newMonomials(p.dim, degree)
+	b := &balance{process: p, monomials: m, law: []float64{1}, width: m.count() - m.first(degree)}
+	if p.name == model.TD {
+		b.jump, b.fundamental, b.law = newJump(p.frame, m, p.alpha), p.frame.fundamental(), nil
+		for _, st := range p.states {
+			b.law = append(b.law, st.weight)
+		}
+	} else {
+		b.generator = newGenerator(p.frame, m, p.system.Diffusion(p.name, p.alpha))
+		b.generator.strength *= p.gain
+	}
+	b.moments, b.changes = table(len(b.law), m.count()), table(len(b.law), m.count())
+	b.change, b.total = make([]float64, b.unknowns()), make([]float64, b.width)
+	return b
+}
+
+func (b *balance) unknowns() int { return len(b.law) * b.width }
+
+// effect sets dst to the top degree of Δ(moments) or, with carry, of TD's whole step.
+func (b *balance) effect(dst []float64, moments [][]float64, carry bool) {
+	if b.jump != nil {
+		b.jump.apply(b.changes, moments, carry)
+	} else {
+		b.generator.apply(b.changes[0], moments[0])
+		floats.Scale(b.alpha, b.changes[0])
+	}
+	for s, row := range b.changes {
+		copy(dst[s*b.width:], row[b.first(b.degree):])
+	}
+}
+
+// topEffect is effect on moments whose lower degrees are 0.
+func (b *balance) topEffect(dst, x []float64, carry bool) {
+	for s, row := range b.moments {
+		copy(row[b.first(b.degree):], x[s*b.width:])
+	}
+	b.effect(dst, b.moments, carry)
+}
+
+// solve returns the X for a Y.
+func (b *balance) solve(y []float64, work *meter) (x []float64, ok bool) {
+	build, apply := b.balanceCost(b.degree)
+	if !work.spend(build) {
+		return nil, false
+	}
+	b.slow = b.slowSolver()
+	right := make([]float64, len(y))
+	b.precondition(right, y, nil)
+	return gmres(func(dst, x []float64) {
+		b.topEffect(b.change, x, false)
+		b.precondition(dst, b.change, x)
+		floats.SubTo(dst, x, dst)
+	}, right, apply, work)
+}
+
+// precondition sets dst to Zᵀr + μ(SΣr + Σx).
+func (b *balance) precondition(dst, r, x []float64) {
+	clear(dst)
+	if b.fundamental != nil {
+		mat.NewDense(len(b.law), b.width, dst).Mul(b.fundamental.T(), mat.NewDense(len(b.law), b.width, r))
+	}
+	clear(b.total)
+	for row := range slices.Chunk(r, b.width) {
+		addScaled(b.total, 1/b.alpha, row)
+	}
+	b.slow(b.total)
+	for row := range slices.Chunk(x, b.width) {
+		addScaled(b.total, 1, row)
+	}
+	for s, weight := range b.law {
+		addScaled(dst[s*b.width:], weight, b.total)
+	}
+}
+
+// denseSlowWidth is the most monomials whose mean dynamics are factorised.
+const denseSlowWidth = 250
+
+// slowSolver inverts the mean dynamics on the top degree: by LU, as a Lyapunov
+// equation or, where both are too costly, on the diagonal alone.
+func (b *balance) slowSolver() func(x []float64) {
+	if b.degree == 1 || b.width <= denseSlowWidth {
+		flow := newProcess(b.frame, model.ODE, 1).balance(b.degree)
+		return inverse(matrixOf(b.width, func(dst, x []float64) {
+			flow.topEffect(dst, x, false)
+			floats.Scale(-1, dst)
+		}))
+	}
+	if b.degree == 2 {
+		return func(x []float64) { pack(x[:0], b.lyapunov(unpack(b.frame.dim, x))) }
+	}
+	a, rates := b.reduce(b.system.A), make([]float64, b.count())
+	for k := 1; k < len(rates); k++ {
+		rates[k] = rates[b.parent[k]] + a.At(int(b.last[k]), int(b.last[k]))
+	}
+	return func(x []float64) { floats.Div(x, rates[b.first(b.degree):]) }
+}
+
+// typicalIterations is about how many GMRES takes on a balance.
+const typicalIterations = 25
+
+// balanceCost returns the costs of setting up a balance and of applying it once.
+func (p process) balanceCost(degree int) (build, apply float64) {
+	d, states := float64(p.dim), 1.0
+	width := p.moments(degree) - p.moments(degree-1)
+	if p.name == model.TD {
+		states = p.tally.states
+		apply = p.jumpCost(degree) + streamCost*states*states*(width+loopCost)
+	} else {
+		build, apply = p.noiseCost(p.name, degree)
+		apply += p.driftCost(p.name, degree)
+	}
+	switch {
+	case degree == 1 || width <= denseSlowWidth:
+		build += width * (p.driftCost(model.ODE, degree) + streamCost*width*width/3)
+		apply += 3 * width * width
+	case degree == 2: // Smith's method doubles its terms until they span ‖A‖/λ
+		_, doublings := math.Frexp(p.system.NormA / p.system.DecayRate)
+		apply += streamCost * d * d * d * float64(10+doublings)
+	}
+	build += 1e4 + 10*states*p.moments(degree)
+	numbers := (krylovSize+8)*states*p.moments(degree) + p.tables(degree)
+	return within(numbers, build), apply + 500 + 3*states*width
+}
+
+// solveCost estimates the time of solving a balance.
+func (p process) solveCost(degree int) float64 {
+	build, apply := p.balanceCost(degree)
+	return build + typicalIterations*1.5*apply
+}

@@ -1,0 +1,138 @@
+package exact
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+// A generator gives the rate of change of a diffusion's moments,
+//
+//	d/dt E f = E[(Fx)·∇f + ½αΓ(x):∇²f],
+//
+// which closes on the polynomials of each degree.
+type generator struct {
+	*monomials
+	drift    []affineRow
+	noise    noiseMap // nil if there is none
+	strength float64  // α
+	// Scratch. fields[j][ij][b] is E[Γᵢⱼ·b], for moments of degree j.
+	contracted, gathered, gamma, whole []float64
+	fields                             [][][]float64
+}
+
+func newGenerator(f *frame, m *monomials, d *model.Diffusion) *generator {
+	g := &generator{
+		monomials: m, strength: d.Alpha, drift: f.affineRows(d.Drift),
+		contracted: make([]float64, m.size[m.degree-1]), whole: make([]float64, m.count()),
+	}
+	if d.Noise != nil && m.degree >= 2 {
+		g.noise = f.noiseMap(d.Noise)
+		g.gathered, g.gamma = make([]float64, m.size[2]), make([]float64, m.size[2]-m.size[1])
+		g.fields = make([][][]float64, m.degree+1)
+		for j := m.degree; j >= 2; j -= 2 {
+			g.fields[j] = table(len(g.gamma), m.size[j-2])
+		}
+	}
+	return g
+}
+
+// affineRows returns the rows for e of a matrix that acts on x = (1, e).
+func (f *frame) affineRows(m *mat.Dense) []affineRow {
+	lower := f.affine(m.Slice(1, f.system.D+1, 0, f.system.D+1))
+	rows := make([]affineRow, f.dim)
+	for i := range rows {
+		rows[i] = affineRowOf(lower.RawRowView(i))
+	}
+	return rows
+}
+
+// apply sets dst to the rate of change of the moments.
+func (g *generator) apply(dst, moments []float64) {
+	g.applyDrift(dst, moments)
+	if g.noise != nil {
+		g.addNoise(dst, g.noiseFields(moments, g.degree), g.strength)
+	}
+}
+
+func (g *generator) applyDrift(dst, moments []float64) {
+	clear(dst)
+	for i, row := range g.drift {
+		g.contract(g.contracted, moments, row.constant, row.slope)
+		g.raise(dst, g.contracted, 1, sparse{{i, 1}})
+	}
+}
+
+// noiseFields returns E[Γᵢⱼ·b] for i ≤ j and each monomial b up to the degree less 2.
+func (g *generator) noiseFields(moments []float64, degree int) [][]float64 {
+	fields := g.fields[degree]
+	for b := range g.size[degree-2] {
+		for a := range g.gathered {
+			g.gathered[a] = moments[g.times(b, a)]
+		}
+		g.noise(g.gamma, g.gathered)
+		for ij, v := range g.gamma {
+			fields[ij][b] = v
+		}
+	}
+	return fields
+}
+
+// addNoise adds scale·E[½Γ:∇²a] to dst[a].
+func (g *generator) addNoise(dst []float64, fields [][]float64, scale float64) {
+	for i := range g.dim {
+		weight := scale / 2
+		for j := i; j < g.dim; j, weight = j+1, scale {
+			for b, v := range fields[0] {
+				once := g.up[i][b]
+				dst[g.up[j][once]] += weight * g.power[i][b] * g.power[j][once] * v
+			}
+			fields = fields[1:]
+		}
+	}
+}
+
+// A split state holds a diffusion's moments as two halves that add up to them:
+// the monomials of the mean path, and the excess that noise brings. The excess
+// of degree 2 is the covariance, found with no subtraction.
+func (g *generator) split(initial []float64) []float64 {
+	return slices.Concat(g.at(initial), make([]float64, g.count()))
+}
+
+func halves(x []float64) (first, second []float64) { return x[:len(x)/2], x[len(x)/2:] }
+
+// blocks returns the ends of a split state's parts, each with a scale of its own.
+func (g *generator) blocks() []int {
+	ends := slices.Clone(g.size)
+	for _, end := range g.size {
+		ends = append(ends, g.count()+end)
+	}
+	return ends
+}
+
+// series returns the split state as a function of time.
+func (g *generator) series(initial []float64, normA float64) *series {
+	return newSeries(g.applySplit, g.split(initial), g.blocks(), float64(g.degree)*normA)
+}
+
+// applySplit is apply for a split state.
+func (g *generator) applySplit(dst, x []float64) {
+	path, excess := halves(x)
+	g.applyDriven(dst, x, floats.AddTo(g.whole, path, excess))
+}
+
+// applyDriven is applySplit with the noise taken at the given moments.
+func (g *generator) applyDriven(dst, x, driver []float64) {
+	path, excess := halves(x)
+	pathRate, excessRate := halves(dst)
+	g.applyDrift(pathRate, path)
+	if g.noise == nil {
+		clear(excessRate)
+		return
+	}
+	g.applyDrift(excessRate, excess)
+	g.addNoise(excessRate, g.noiseFields(driver, g.degree), g.strength)
+}

@@ -1,0 +1,207 @@
+package exact
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
+)
+
+// A Scheme is how a model is integrated.
+type Scheme struct {
+	Mesh model.Mesh
+	// Bias is the scheme's mean less the model's, by test and recorded step. It is
+	// NaN where it is not known.
+	Bias [][]float64
+	// Note says where the bias misses its bound, and is otherwise empty.
+	Note string
+}
+
+const (
+	// The bias should stay under biasGoal of the weak error, and must under biasBound.
+	biasGoal, biasBound = 0.03, 0.05
+	finestStride        = 1.0 / 16
+	// schemeCap bounds the work, in nanoseconds, on the tests of one degree under one model.
+	schemeCap = 1e9
+)
+
+// ChooseMeshes returns, for each model, the mesh of the longest stride at which
+// the integrator's bias is under 3% of the weak error, on every polynomial test
+// whose error is not zero. Where the bias is not known (abs or sqrt, paths that
+// are stopped, moments that cost too much) the stride comes from the problem's
+// scale. A model's mesh does not depend on which others are listed. It fails only
+// if ctx ends.
+func ChooseMeshes(ctx context.Context, s *model.System, alpha float64, steps []int, tests []*observable.Test, models []string, stopped bool) (map[string]Scheme, error) {
+	c := &chooser{Request: Request{System: s, Alpha: alpha, Steps: steps, Tests: tests}, stopped: stopped}
+	schemes := map[string]Scheme{}
+	for _, name := range models {
+		if name == model.ODE {
+			schemes[name] = c.exactScheme()
+		} else {
+			c.Models = append(c.Models, name)
+		}
+	}
+	if len(c.Models) > 0 && !stopped && slices.ContainsFunc(tests, func(t *observable.Test) bool { return t.Polynomial && t.Degree > 1 }) {
+		c.frame = wholeFrame(s)
+		if err := c.estimateErrors(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range c.Models {
+		var err error
+		if schemes[name], err = c.choose(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return schemes, nil
+}
+
+type chooser struct {
+	Request
+	frame   *frame
+	stopped bool
+	// errors holds each model's weak errors by test: 0 if vanishing, NaN if unknown.
+	errors map[string][]float64
+}
+
+// exactScheme is that of the ODE, whose steps are exact at any length.
+func (c *chooser) exactScheme() Scheme {
+	stride := math.Inf(1)
+	if c.stopped {
+		stride = 1
+	}
+	bias := make([][]float64, len(c.Tests))
+	for t := range bias {
+		bias[t] = make([]float64, len(c.Steps))
+	}
+	return Scheme{Mesh: model.NewMesh(c.Steps, stride), Bias: bias}
+}
+
+// longestStride keeps h‖A‖ ≤ 1/4 whatever the tests, so that the paths' own
+// covariance, which gives the error bars, is right to 1%.
+func (c *chooser) longestStride() float64 {
+	if c.stopped {
+		return min(1, strideBelow(1/(4*c.Alpha*c.System.NormA)))
+	}
+	gap := 1
+	for k := 1; k < len(c.Steps); k++ {
+		gap = max(gap, c.Steps[k]-c.Steps[k-1])
+	}
+	return strideBelow(min(float64(2*gap-1), 1/(4*c.Alpha*c.System.NormA)))
+}
+
+func strideBelow(x float64) float64 { return powerOfTwoBelow(max(x, finestStride)) }
+
+// scaleStride is the rule for a bias that is not known. The splitting is off by
+// (h‖A‖)²/6 of a variance, and TD's own steps by about α‖A‖/2 of it.
+func (c *chooser) scaleStride(degree int) float64 {
+	return strideBelow(0.3 / math.Sqrt(c.Alpha*c.System.NormA*float64(max(degree, 2))/2))
+}
+
+func (c *chooser) choose(ctx context.Context, name string) (Scheme, error) {
+	stride, bias := c.longestStride(), make([][]float64, len(c.Tests))
+	for t, test := range c.Tests {
+		bias[t] = unknowns(len(c.Steps))
+		switch {
+		case c.stopped || !test.Polynomial:
+			stride = min(stride, c.scaleStride(test.Degree))
+		case test.Degree <= 1: // the splitting has the exact mean
+			clear(bias[t])
+		case math.IsNaN(c.errors[name][t]):
+			stride = min(stride, c.scaleStride(test.Degree))
+		}
+	}
+	gauges, stride, err := c.gauges(ctx, name, stride)
+	if err != nil {
+		return Scheme{}, err
+	}
+	for {
+		mesh := model.NewMesh(c.Steps, stride)
+		share, worst, err := c.measure(ctx, name, gauges, mesh, bias)
+		switch {
+		case err != nil:
+			return Scheme{}, err
+		case share > biasBound && stride == finestStride:
+			return Scheme{mesh, bias, fmt.Sprintf("even at 16 substeps a step, the integrator's bias on %s is %.0f%% of the weak error", worst, 100*share)}, nil
+		case share <= biasGoal || stride == finestStride:
+			return Scheme{Mesh: mesh, Bias: bias}, nil
+		}
+		// The bias falls no faster than h², so no stride that is skipped could do.
+		stride = max(finestStride, stride/max(2, powerOfTwoBelow(math.Sqrt(share/biasGoal))))
+	}
+}
+
+// A gauge measures the bias on the tests of one degree.
+type gauge struct {
+	*splitting
+	tests    []int
+	readouts []readout
+	truth    [][]float64 // the model's means, by test and step
+}
+
+// gauges returns those that are affordable, and the stride that the other tests allow.
+func (c *chooser) gauges(ctx context.Context, name string, stride float64) ([]gauge, float64, error) {
+	var gauges []gauge
+	for _, degree := range degrees(c.Tests) {
+		if degree < 2 || c.stopped {
+			continue
+		}
+		// The search seldom goes below the rule's stride, and takes twice its last trial.
+		substeps := float64(model.NewMesh(c.Steps, c.scaleStride(degree)).Length())
+		if c.frame.seriesCost(name, c.Alpha, degree, float64(c.last())*c.Alpha)+2*substeps*c.frame.splittingCost(name, degree) > schemeCap {
+			stride = min(stride, c.scaleStride(degree))
+			continue
+		}
+		g, err := c.newGauge(ctx, name, degree)
+		if err != nil {
+			return nil, 0, err
+		}
+		gauges = append(gauges, g)
+	}
+	return gauges, stride, nil
+}
+
+func (c *chooser) newGauge(ctx context.Context, name string, degree int) (gauge, error) {
+	d := c.System.Diffusion(name, c.Alpha)
+	g := gauge{splitting: newSplitting(c.frame, degree, d)}
+	for t, test := range c.Tests {
+		if test.Polynomial && test.Degree == degree {
+			g.tests, g.readouts = append(g.tests, t), append(g.readouts, newReadout(c.frame, g.monomials, test))
+		}
+	}
+	g.truth = table(len(g.tests), len(c.Steps))
+	solution := g.series(d.Initial, c.System.NormA)
+	for k, step := range c.Steps {
+		x := solution.at(float64(step) * c.Alpha)
+		for i, r := range g.readouts {
+			g.truth[i][k] = r.ofSplit(x)
+		}
+	}
+	return g, ctx.Err()
+}
+
+// measure stores the bias on a mesh, and returns its largest share of a weak
+// error, with the name of that test.
+func (c *chooser) measure(ctx context.Context, name string, gauges []gauge, mesh model.Mesh, bias [][]float64) (share float64, worst string, err error) {
+	for _, g := range gauges {
+		means, err := g.means(ctx, mesh, g.readouts)
+		if err != nil {
+			return 0, "", err
+		}
+		for i, t := range g.tests {
+			for k, b := range floats.SubTo(bias[t], means[i], g.truth[i]) {
+				if weak := c.errors[name][t]; !finite(b) {
+					bias[t][k] = math.NaN()
+				} else if weak > 0 && math.Abs(b) > share*weak {
+					share, worst = math.Abs(b)/weak, c.Tests[t].Name
+				}
+			}
+		}
+	}
+	return share, worst, nil
+}

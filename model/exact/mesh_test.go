@@ -1,0 +1,136 @@
+package exact
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+func meshesOf(t testing.TB, r Request, stopped bool) map[string]Scheme {
+	t.Helper()
+	schemes, err := ChooseMeshes(t.Context(), r.System, r.Alpha, r.Steps, r.Tests, r.Models, stopped)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schemes
+}
+
+// worstShare returns the largest bias on a mesh as a share of the exact weak error.
+func worstShare(t testing.TB, r Request, solution *Solution, name string, mesh model.Mesh) float64 {
+	f, share := wholeFrame(r.System), 0.0
+	for i, test := range r.Tests {
+		if weak := solution.Errors[name][i]; test.Degree > 1 && !weak.Vanishing {
+			s := newSplitting(f, test.Degree, r.System.Diffusion(name, r.Alpha))
+			means, err := s.means(t.Context(), mesh, []readout{newReadout(f, s.monomials, test)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for k, mean := range means[0] {
+				share = max(share, math.Abs(mean-solution.Means[name][i].Values[k])/weak.Max)
+			}
+		}
+	}
+	return share
+}
+
+// In one dimension a kick is e + √(αhΓ(e))·z, so four Hermite nodes give its moments up to the seventh.
+func TestSplittingMatchesQuadrature(t *testing.T) {
+	const alpha = 0.125
+	s := twoState(t, 0.2)
+	test, d := parseTests(t, s, "theta1^6 + theta1^3")[0], s.Diffusion(model.Corrected, alpha)
+	half := model.Flow(d.Drift, 2*alpha)
+	drift := func(e float64) float64 { return half.At(1, 0) + half.At(1, 1)*e }
+	var mean func(e float64, steps int) float64
+	mean = func(e float64, steps int) float64 {
+		if steps == 0 {
+			return test.Value([]float64{e})
+		}
+		e = drift(e)
+		spread, total := math.Sqrt(alpha*4*alpha*d.Noise.Covariance([]float64{e}).At(0, 0)), 0.0
+		for _, root := range []float64{-math.Sqrt(6), math.Sqrt(6)} {
+			kick := spread * math.Sqrt(3+root)
+			total += (3 - root) / 12 * (mean(drift(e+kick), steps-1) + mean(drift(e-kick), steps-1))
+		}
+		return total
+	}
+	f := wholeFrame(s)
+	scheme := newSplitting(f, 6, d)
+	got, err := scheme.means(t.Context(), model.NewMesh([]int{0, 12}, 4), []readout{newReadout(f, scheme.monomials, test)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	near(t, got[0][1], mean(d.Initial[0], 3), 1e-10)
+}
+
+func TestMeshesAreFineEnoughAndNoFiner(t *testing.T) {
+	s := threeState(t)
+	for _, alpha := range []float64{0x1p-3, 0x1p-7, 0x1p-11} {
+		r := request(t, s, alpha, 8, referenceTests...)
+		solution := solved(t, r)
+		for name, scheme := range meshesOf(t, r, false) {
+			if name == model.ODE {
+				continue
+			}
+			share := worstShare(t, r, solution, name, scheme.Mesh)
+			if share > biasBound || scheme.Note != "" {
+				t.Errorf("α = %g, %s: the bias is %.3f of the weak error; %s", alpha, name, share, scheme.Note)
+			}
+			if share < biasGoal/6 && scheme.Mesh.Length() >= len(r.Steps) {
+				t.Errorf("α = %g, %s: %d substeps for a bias of only %.4f", alpha, name, scheme.Mesh.Length(), share)
+			}
+			reported := 0.0
+			for i, bias := range scheme.Bias {
+				reported = max(reported, largest(bias)/solution.Errors[name][i].Max)
+			}
+			near(t, reported, share, 1e-6, "reported bias", alpha, name)
+		}
+		if coarse := model.NewMesh(r.Steps, math.Inf(1)); alpha == 0x1p-11 && worstShare(t, r, solution, model.SDE, coarse) < biasBound {
+			t.Error("the control, one substep between recorded steps, should miss the bound")
+		}
+	}
+}
+
+func TestScaleRuleKeepsTheBound(t *testing.T) {
+	for seed := range cases(20) {
+		s := system(t, randomProblem(seeded(seed), 2+seed%4, 3, 1+seed%2), model.Setup{AtFixedPoint: seed%3 == 0})
+		r := request(t, s, 1/(s.NormA*float64(int(32)<<(seed%5))), 4/s.NormA, "sqerr", "var(theta1)")
+		r.Models = []string{model.SDE}
+		mesh := model.NewMesh(r.Steps, (&chooser{Request: r}).scaleStride(2))
+		if share := worstShare(t, r, solved(t, r), model.SDE, mesh); share > biasBound {
+			t.Errorf("seed %d: the bias is %.3f of the weak error", seed, share)
+		}
+	}
+}
+
+func TestAMeshIgnoresTheOtherModels(t *testing.T) {
+	r := request(t, threeState(t), 0x1p-10, 8, "var(theta1)", "theta1")
+	want := meshesOf(t, r, false)[model.Corrected]
+	r.Models = []string{model.Corrected}
+	got := meshesOf(t, r, false)[model.Corrected]
+	if !slices.Equal(got.Mesh.Substeps, want.Mesh.Substeps) || !slices.Equal(got.Bias[0], want.Bias[0]) || largest(got.Bias[1]) != 0 {
+		t.Errorf("alone %v, among others %v", got, want)
+	}
+}
+
+func TestStoppedPathsAreSeenAtEveryStep(t *testing.T) {
+	r := request(t, threeState(t), 0x1p-8, 8, "theta1", "abs(theta1)")
+	for name, scheme := range meshesOf(t, r, true) {
+		if scheme.Mesh.Length() != r.last() || math.IsNaN(scheme.Bias[0][1]) != (name != model.ODE) {
+			t.Errorf("%s: %d substeps, bias %g", name, scheme.Mesh.Length(), scheme.Bias[0][1])
+		}
+	}
+	if bias := meshesOf(t, r, false)[model.SDE].Bias; bias[0][1] != 0 || !math.IsNaN(bias[1][1]) {
+		t.Errorf("without a radius the biases are %g and %g", bias[0][1], bias[1][1])
+	}
+}
+
+func TestAMissedBoundIsNoted(t *testing.T) {
+	r := request(t, twoState(t, 0.003), 1, 4, "theta1^2")
+	r.Models = []string{model.SDE}
+	if scheme := meshesOf(t, r, false)[model.SDE]; scheme.Mesh.Length() != 16*r.last() || !strings.Contains(scheme.Note, "theta1^2") {
+		t.Errorf("%d substeps, note %q", scheme.Mesh.Length(), scheme.Note)
+	}
+}

@@ -1,0 +1,216 @@
+package exact
+
+import (
+	"math"
+	"slices"
+)
+
+// A sparse vector lists its nonzero entries by increasing index.
+type sparse []entry
+
+type entry struct {
+	index  int
+	weight float64
+}
+
+func sparseOf(dense []float64) sparse {
+	var v sparse
+	for i, w := range dense {
+		if w != 0 {
+			v = append(v, entry{i, w})
+		}
+	}
+	return v
+}
+
+func (v sparse) dot(x []float64) float64 {
+	total := 0.0
+	for _, e := range v {
+		total += e.weight * x[e.index]
+	}
+	return total
+}
+
+func (v sparse) addTo(dst []float64, scale float64) {
+	for _, e := range v {
+		dst[e.index] += scale * e.weight
+	}
+}
+
+// monomials numbers the monomials of e up to some degree: 1, then e₁ … e_D, then
+// e₁², e₁e₂, …. A vector of moments holds the mean of each. Those of a lower
+// degree are a prefix, and no operation here lets a higher one change their bits.
+type monomials struct {
+	dim, degree int
+	size        []int // size[j] counts those of degree at most j
+	// Monomial a > 0 is monomial parent[a] times coordinate last[a].
+	parent, last []int32
+	// Monomial b times coordinate i is up[i][b], in which i has the power power[i][b].
+	up    [][]int32
+	power [][]float64
+}
+
+// countMonomials returns C(dim + degree, degree).
+func countMonomials(dim, degree int) float64 {
+	if degree < 0 {
+		return 0
+	}
+	count := 1.0
+	for j := 1; j <= degree; j++ {
+		count = count * float64(dim+j) / float64(j)
+	}
+	return count
+}
+
+func newMonomials(dim, degree int) *monomials {
+	m := &monomials{dim: dim, degree: degree, size: []int{1}, parent: []int32{0}, last: []int32{0}}
+	below := int(countMonomials(dim, degree-1))
+	for range dim {
+		m.up, m.power = append(m.up, make([]int32, below)), append(m.power, make([]float64, below))
+	}
+	for j := range degree {
+		for b := m.first(j); b < m.size[j]; b++ {
+			for i := int(m.last[b]); i < dim; i++ {
+				m.up[i][b] = int32(len(m.last))
+				m.parent, m.last = append(m.parent, int32(b)), append(m.last, int32(i))
+			}
+		}
+		for b := m.first(j); b < m.size[j]; b++ {
+			m.linkEarlierCoordinates(b)
+		}
+		m.size = append(m.size, len(m.last))
+	}
+	return m
+}
+
+func (m *monomials) linkEarlierCoordinates(b int) {
+	parent, last := m.parent[b], int(m.last[b])
+	for i := range m.dim {
+		m.power[i][b] = 1
+		if b > 0 {
+			m.power[i][b] = m.power[i][parent]
+		}
+		if i < last {
+			m.up[i][b] = m.up[last][m.up[i][parent]]
+		}
+	}
+	if b > 0 {
+		m.power[last][b]++
+	}
+}
+
+// first returns the number of the first monomial of degree j.
+func (m *monomials) first(j int) int {
+	if j == 0 {
+		return 0
+	}
+	return m.size[j-1]
+}
+
+// count returns how many monomials there are.
+func (m *monomials) count() int { return m.size[m.degree] }
+
+// times returns the number of the product of two monomials.
+func (m *monomials) times(a, b int) int {
+	for ; b > 0; b = int(m.parent[b]) {
+		a = int(m.up[m.last[b]][a])
+	}
+	return a
+}
+
+// at returns the moments of the point e.
+func (m *monomials) at(e []float64) []float64 {
+	moments := make([]float64, m.count())
+	moments[0] = 1
+	for a := 1; a < len(moments); a++ {
+		moments[a] = moments[m.parent[a]] * e[m.last[a]]
+	}
+	return moments
+}
+
+// ladder returns scratch whose row j holds moments up to the degree less j.
+func (m *monomials) ladder() [][]float64 {
+	rows := make([][]float64, m.degree+1)
+	for j := range rows {
+		rows[j] = make([]float64, m.size[m.degree-j])
+	}
+	return rows
+}
+
+// contract sets dst[b] = E[(constant + v·e)·b], from moments of one degree more.
+func (m *monomials) contract(dst, moments []float64, constant float64, v sparse) {
+	if len(dst) == 1 {
+		total := constant * moments[0]
+		for _, e := range v {
+			total += e.weight * moments[1+e.index]
+		}
+		dst[0] = total
+		return
+	}
+	for b, x := range moments[:len(dst)] {
+		dst[b] = constant * x
+	}
+	for _, e := range v {
+		for b, a := range m.up[e.index][:len(dst)] {
+			dst[b] += e.weight * moments[a]
+		}
+	}
+}
+
+// raise adds scale·E[v·∇a] to dst[a], from moments of one degree less.
+func (m *monomials) raise(dst, moments []float64, scale float64, v sparse) {
+	if len(moments) == 1 {
+		for _, e := range v {
+			dst[1+e.index] += scale * e.weight * moments[0]
+		}
+		return
+	}
+	for _, e := range v {
+		up, power, weight := m.up[e.index][:len(moments)], m.power[e.index][:len(moments)], scale*e.weight
+		for b, x := range moments {
+			dst[up[b]] += weight * power[b] * x
+		}
+	}
+}
+
+// translate turns the moments of e into those of e + v, by Horner's rule on
+// Σⱼ (v·∇)ʲ/j!.
+func (m *monomials) translate(moments []float64, v sparse, ladder [][]float64) {
+	for j := m.degree; j > 0; j-- {
+		copy(ladder[j], moments)
+		if j < m.degree {
+			m.raise(ladder[j], ladder[j+1], 1/float64(j+1), v)
+		}
+	}
+	m.raise(moments, ladder[1], 1, v)
+}
+
+// negligible is the size under which a moment becomes 0, because arithmetic on
+// what decays into the subnormal numbers is a hundred times slower.
+const negligible = 1e-280
+
+func flush(x []float64, threshold float64) {
+	for i, v := range x {
+		if math.Abs(v) < threshold {
+			x[i] = 0
+		}
+	}
+}
+
+// largest returns ‖x‖∞, or NaN if x holds one.
+func largest(x []float64) float64 {
+	norm := 0.0
+	for _, v := range x {
+		norm = max(norm, math.Abs(v))
+	}
+	return norm
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+func unknowns(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
+
+// table returns rows that share one array.
+func table(rows, width int) [][]float64 {
+	return slices.Collect(slices.Chunk(make([]float64, rows*width), width))
+}

@@ -1,0 +1,317 @@
+package exact
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+func TestThreeStateMatchesReference(t *testing.T) {
+	s := threeState(t)
+	for alpha := range floors {
+		r := request(t, s, alpha, 8, referenceTests...)
+		solution := solved(t, r)
+		for i, test := range r.Tests {
+			for _, row := range meansAtHorizon {
+				if row.alpha == alpha {
+					near(t, final(solution.Means[row.process][i])+test.Offset, row.values[i], 1e-8, alpha, row.process, test.Name)
+				}
+			}
+			for _, row := range weakErrors {
+				if row.alpha == alpha {
+					near(t, solution.Errors[row.process][i].Max, row.values[i], 1e-5, "error", alpha, row.process, test.Name)
+				}
+			}
+		}
+	}
+}
+
+// rewardNodes are laws with the moments of each reward noise up to the fifth.
+var rewardNodes = map[model.RewardNoise][][2]float64{
+	model.TwoPoint: {{-1, 0.5}, {1, 0.5}},
+	model.Uniform:  {{-math.Sqrt(1.8), 5. / 18}, {0, 4. / 9}, {math.Sqrt(1.8), 5. / 18}},
+	model.Normal:   {{-math.Sqrt(3), 1. / 6}, {0, 2. / 3}, {math.Sqrt(3), 1. / 6}},
+}
+
+// enumerate visits every path of TD, as the textbook writes it, at each step.
+func enumerate(s *model.System, alpha float64, state int, theta []float64, p float64, step, last int, visit func(step int, theta []float64, p float64)) {
+	if visit(step, theta, p); step == last {
+		return
+	}
+	for _, o := range s.Outcomes[s.First[state]:s.First[state+1]] {
+		nodes := [][2]float64{{0, 1}}
+		if o.RewardStd > 0 {
+			nodes = rewardNodes[s.Problem.Noise]
+		}
+		phi := s.Features.RawRowView(state)
+		for _, node := range nodes {
+			delta := o.Reward + o.RewardStd*node[0] + o.Discount*floats.Dot(s.Features.RawRowView(o.To), theta) - floats.Dot(phi, theta)
+			next := floats.AddScaledTo(make([]float64, s.D), theta, alpha*delta, phi)
+			enumerate(s, alpha, o.To, next, p*o.Probability*node[1], step+1, last, visit)
+		}
+	}
+}
+
+func checkByEnumeration(t *testing.T, r Request) {
+	t.Helper()
+	s := r.System
+	first, second := table(len(r.Tests), len(r.Steps)), table(len(r.Tests), len(r.Steps))
+	for state, p := range s.Start {
+		if p == 0 {
+			continue
+		}
+		theta := floats.AddTo(make([]float64, s.D), s.ThetaStar, s.Initial)
+		enumerate(s, r.Alpha, state, theta, p, 0, r.last(), func(step int, theta []float64, p float64) {
+			for i, test := range r.Tests {
+				v := test.Value(floats.SubTo(make([]float64, s.D), theta, s.ThetaStar))
+				first[i][step] += p * v
+				second[i][step] += p * v * v
+			}
+		})
+	}
+	for i, curve := range solved(t, r).Means[model.TD] {
+		for k, got := range curve.Values {
+			want := first[i][k]
+			if r.Tests[i].Variance {
+				want = second[i][k] - want*want
+			}
+			if !(math.Abs(got-want) <= 1e-10*(1+math.Abs(want)+math.Abs(r.Tests[i].Offset))) {
+				t.Fatalf("%s at step %d: got %.15g, all paths give %.15g", r.Tests[i].Name, k, got, want)
+			}
+		}
+	}
+}
+
+func TestTDMatchesAllShortPaths(t *testing.T) {
+	for seed := range cases(40) {
+		r := seeded(seed)
+		states := 2 + r.IntN(3)
+		p, setup := randomProblem(r, states, 1+r.IntN(2), []int{0, 2, 3}[r.IntN(3)]), model.Setup{AtFixedPoint: seed%5 == 4}
+		if seed%2 == 0 { // start in a new, transient state
+			p.States++
+			p.Outcomes = append(p.Outcomes,
+				model.Outcome{From: states, To: states, Probability: 0.4, Reward: 2, Discount: 0.9},
+				model.Outcome{From: states, To: 0, Probability: 0.6, RewardStd: 1, Discount: 0.5})
+			if p.Features != nil {
+				p.Features = p.Features.Grow(1, 0).(*mat.Dense)
+				p.Features.Set(states, 1, 1.5)
+			}
+			setup.Start = make([]float64, p.States)
+			setup.Start[states] = 1
+		}
+		checkByEnumeration(t, request(t, system(t, p, setup), 0.25, 1,
+			"theta2", "sqerr", "msve", "var(theta1 - 2*value(1))", "theta1*err2^2", "(theta1 + theta2)^4 - sqerr^2", "theta1^5"))
+	}
+}
+
+func TestRunsOfTargetsMatchAllShortPaths(t *testing.T) {
+	const states, reach = 16, 13
+	p := &model.Problem{States: states, Features: mat.NewDense(states, 2, nil)}
+	for from := range states {
+		p.Features.Set(from, from/8, 1)
+		for jump := range reach {
+			p.Outcomes = append(p.Outcomes, model.Outcome{From: from, To: (from + jump) % states, Probability: 1. / reach, Reward: float64(from % 3), Discount: 0.8})
+		}
+	}
+	start := make([]float64, states)
+	start[5] = 1
+	s := system(t, p, model.Setup{Start: start})
+	if tally := wholeFrame(s).tally; tally.deposits >= tally.outcomes {
+		t.Fatal("no run was found")
+	}
+	checkByEnumeration(t, request(t, s, 0.5, 1.5, "theta1", "var(theta2)", "theta1^2*theta2"))
+}
+
+func TestBothNoiseMapsGiveTheCovariance(t *testing.T) {
+	for seed := range cases(10) {
+		r := seeded(seed)
+		s := system(t, randomProblem(r, 6, 3, seed%4), model.Setup{})
+		e := make([]float64, s.D)
+		for i := range e {
+			e[i] = r.NormFloat64()
+		}
+		for _, name := range []string{model.SDE, model.IID} {
+			f, n := wholeFrame(s), s.Noise(name)
+			want := pack(nil, n.Covariance(e))
+			for _, noise := range []noiseMap{f.tabulatedNoise(n), newChainNoise(f, n.Markov).apply} {
+				got := make([]float64, len(want))
+				if noise(got, newMonomials(s.D, 2).at(e)); !floats.EqualApprox(got, want, 1e-10) {
+					t.Errorf("seed %d, %s: got %v, want %v", seed, name, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestOrders(t *testing.T) {
+	s := threeState(t)
+	coarse, fine := solved(t, request(t, s, 0x1p-13, 2, "theta1", "var(theta1)")), solved(t, request(t, s, 0x1p-14, 2, "theta1", "var(theta1)"))
+	for name, orders := range map[string][2]float64{model.SDE: {1, 2}, model.ODE: {1, 1}, model.IID: {1, 1}, model.OU: {1, 1}, model.Corrected: {2, 2}} {
+		for i, order := range orders {
+			near(t, math.Log2(coarse.Errors[name][i].Max/fine.Errors[name][i].Max), order, 0.005, name, i)
+		}
+	}
+}
+
+func TestCorrectedBeginsAtItsShiftedPoint(t *testing.T) {
+	s := system(t, threeState(t).Problem, model.Setup{Start: []float64{0, 1, 0}})
+	var late [2]float64
+	for i, alpha := range []float64{0x1p-8, 0x1p-9} {
+		means := solved(t, request(t, s, alpha, 2, "theta1")).Means
+		near(t, means[model.Corrected][0].Values[0]-means[model.TD][0].Values[0], alpha*s.StartShift()[0], 1e-10)
+		late[i] = final(means[model.Corrected][0]) - final(means[model.TD][0])
+	}
+	near(t, late[0]/late[1], 4, 0.03, "order 2 once the chain has mixed")
+}
+
+func TestVanishingErrors(t *testing.T) {
+	for _, flip := range []float64{0.1, 0.003, 0.7} {
+		for _, offset := range []float64{0, 1.0 / 3, 1e8} {
+			s := system(t, constantFeature(flip, offset), model.Setup{AtFixedPoint: true})
+			for _, alpha := range []float64{0.3, 0x1p-9} {
+				for name, errors := range solved(t, request(t, s, alpha, 8, "theta1", "err1^3", "var(theta1)")).Errors {
+					if !errors[0].Vanishing || !errors[1].Vanishing || errors[2].Vanishing {
+						t.Errorf("flip %g, offset %g, α = %g, %s: %+v", flip, offset, alpha, name, errors)
+					}
+				}
+			}
+		}
+	}
+	// With no noise at all there is no variance, although the mean has an error.
+	still := system(t, chainOf([][]float64{{1}}, [][]float64{{3}}, 0, 0.9, []float64{0.7}), model.Setup{})
+	if errors := solved(t, request(t, still, 0.01, 50, "var(theta1)", "theta1")).Errors[model.SDE]; !errors[0].Vanishing || errors[1].Vanishing {
+		t.Errorf("%+v", errors)
+	}
+}
+
+func TestLargeRewardsKeepTheVarianceGap(t *testing.T) {
+	gap := func(offset float64) float64 {
+		s := system(t, constantFeature(0.1, offset), model.Setup{})
+		return solved(t, request(t, s, 0x1p-10, 4, "var(theta1)")).Errors[model.SDE][0].Max
+	}
+	near(t, gap(1e8), gap(0), 1e-4)
+}
+
+func TestBitsDependOnNothingElseAskedFor(t *testing.T) {
+	s := threeState(t)
+	all := request(t, s, 0x1p-6, 8, "var(theta1)", "theta1", "theta2^6")
+	want := solved(t, all)
+	for i := range 2 {
+		alone := all
+		alone.Tests, alone.Models = all.Tests[i:i+1], []string{model.IID}
+		got := solved(t, alone)
+		if !slices.Equal(got.Means[model.TD][0].Values, want.Means[model.TD][i].Values) ||
+			!slices.Equal(got.Means[model.IID][0].Values, want.Means[model.IID][i].Values) || got.Errors[model.IID][0] != want.Errors[model.IID][i] {
+			t.Errorf("%s changes with what else is asked for", all.Tests[i].Name)
+		}
+	}
+}
+
+func TestTestsAreSkippedOneByOne(t *testing.T) {
+	s := system(t, randomProblem(seeded(1), 30, 2, 0), model.Setup{})
+	r := request(t, s, 0.25, 4, "theta1", "abs(theta1)", "theta1^4", "sqerr^8")
+	if cost := SolveCost(r); !math.IsInf(cost, 1) {
+		t.Errorf("degree 16 in 30 dimensions costs %g", cost)
+	}
+	r.Budget = 1e7
+	if cost := SolveCost(r); cost > r.Budget {
+		t.Errorf("what fits the budget costs %g", cost)
+	}
+	solution := solved(t, r)
+	for i, reason := range []string{"", "abs or sqrt", "would take", "1 GiB"} {
+		curve, weak := solution.Means[model.SDE][i], solution.Errors[model.SDE][i]
+		if skipped := reason != ""; !strings.Contains(curve.Note, reason) || weak.Note != curve.Note || math.IsNaN(final(curve)) != skipped || math.IsNaN(weak.Max) != skipped {
+			t.Errorf("%s: %v, %+v", r.Tests[i].Name, curve, weak)
+		}
+	}
+}
+
+func TestOverflowIsUnknown(t *testing.T) {
+	solution := solved(t, request(t, threeState(t), 4, 20000, "theta1^4", "theta1"))
+	for _, process := range []string{model.TD, model.SDE} {
+		if curve := solution.Means[process][0]; !finite(curve.Values[3]) || !math.IsNaN(final(curve)) || !strings.Contains(curve.Note, "overflow") {
+			t.Errorf("%s: %v", process, curve)
+		}
+	}
+	if weak := solution.Errors[model.ODE][0]; !math.IsNaN(weak.Max) || !strings.Contains(weak.Note, "of td overflow") {
+		t.Errorf("%+v", weak)
+	}
+	if curve := solution.Means[model.SDE][1]; curve.Note != "" || math.Abs(final(curve)) > 1e-100 {
+		t.Errorf("the SDE's mean should decay: %v", curve)
+	}
+}
+
+func TestCancellation(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	r := request(t, threeState(t), 0x1p-30, 8, "sqerr")
+	_, solveErr := Solve(ctx, r)
+	_, meshErr := ChooseMeshes(ctx, r.System, r.Alpha, r.Steps, r.Tests, r.Models, false)
+	_, stationaryErr := Stationary(ctx, r.System, model.TD, r.Alpha, r.Tests, r.Budget)
+	_, covarianceErr := PredictedCovariance(ctx, r.System, timesOf(r), r.Budget)
+	for i, err := range []error{solveErr, meshErr, stationaryErr, covarianceErr} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("call %d: %v", i, err)
+		}
+	}
+}
+
+func TestPredictedGaps(t *testing.T) {
+	s := threeState(t)
+	r := request(t, s, 0x1p-11, 8, "theta1", "theta1^2", "theta1*theta2", "var(theta1)", "abs(theta1)")
+	gaps, solution := PredictedGaps(s, r.Tests, timesOf(r)), solved(t, r)
+	near(t, largest(gaps[0]), 0.68790, 1e-4)
+	for i := range 3 {
+		near(t, r.Alpha*largest(gaps[i]), solution.Errors[model.SDE][i].Max, 0.01, r.Tests[i].Name)
+	}
+	if largest(gaps[3]) != 0 || !math.IsNaN(gaps[4][1]) {
+		t.Errorf("a variance has %v and abs has %v", gaps[3], gaps[4])
+	}
+}
+
+func TestPredictionsFromAFixedStart(t *testing.T) {
+	s := system(t, threeState(t).Problem, model.Setup{Start: []float64{0, 0, 1}})
+	r := request(t, s, 0x1p-12, 2, "theta2", "var(theta1 + theta2)")
+	means := solved(t, r).Means
+	shifts := PredictedShift(s, []float64{1e6, 2}) // out of order, and one far away
+	near(t, r.Alpha*shifts[1][1], final(means[model.TD][0])-final(means[model.SDE][0]), 0.01, "shift")
+	near(t, shifts[0][0], StationaryBias(s)[0], 1e-8, "the shift ends at the stationary bias")
+
+	sigma, err := PredictedCovariance(t.Context(), s, []float64{2, 200}, math.Inf(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	near(t, r.Alpha*(sigma[0].At(0, 0)+2*sigma[0].At(0, 1)+sigma[0].At(1, 1)), final(means[model.TD][1]), 0.01, "covariance")
+	near(t, sigma[1].At(0, 1), -0.980770511799, 1e-9, "the covariance ends at Σ")
+	if skipped, _ := PredictedCovariance(t.Context(), s, []float64{2}, 1); skipped != nil {
+		t.Error("the budget was ignored")
+	}
+}
+
+func BenchmarkSolve(b *testing.B) {
+	for _, c := range []struct {
+		name  string
+		s     *model.System
+		tests []string
+	}{
+		{"three-state/2", threeState(b), []string{"theta1", "sqerr", "var(theta1)"}},
+		{"three-state/4", threeState(b), referenceTests},
+		{"tabular-25/2", system(b, randomProblem(seeded(1), 25, 4, 0), model.Setup{}), []string{"theta1", "sqerr", "var(theta1)"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := request(b, c.s, 0x1p-9, 8, c.tests...)
+			for b.Loop() {
+				solved(b, r)
+			}
+			b.ReportMetric(SolveCost(r), "estimated-ns")
+		})
+	}
+}

@@ -1,0 +1,160 @@
+package exact
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+var noisy = []string{model.TD, model.SDE, model.IID, model.OU, model.Corrected}
+
+func unlimited(t *testing.T) *meter { return &meter{t.Context(), math.Inf(1)} }
+
+func limitOf(t *testing.T, s *model.System, process string, degree int) float64 {
+	t.Helper()
+	limit, known := StabilityLimit(s, process, degree)
+	if !known {
+		t.Fatalf("the limit of %s at degree %d is not known", process, degree)
+	}
+	return limit
+}
+
+func TestThreeStateStationaryFigures(t *testing.T) {
+	s := threeState(t)
+	for alpha, row := range floors {
+		for i, process := range noisy {
+			near(t, stationaryOf(t, s, process, alpha, "sqerr")[0].Value, row[i], 1e-8, alpha, process)
+		}
+	}
+	near(t, stationaryOf(t, s, model.ODE, 0.1, "sqerr")[0].Value, 0, 0)
+	for i, want := range []float64{-0.79404085413, 0.101383611201} {
+		near(t, StationaryBias(s)[i], want, 1e-10, "bias")
+	}
+	near(t, stationaryOf(t, s, model.TD, 1e-7, "theta1")[0].Value, -0.79404085413e-7, 1e-6, "TD's mean")
+	near(t, limitOf(t, s, model.TD, 2), 1.98356133923, 1e-7)
+	near(t, limitOf(t, s, model.SDE, 2), 2.81681280507, 1e-7)
+}
+
+func TestTwoStateFigures(t *testing.T) {
+	for _, c := range []struct {
+		flip    float64
+		process string
+		degree  int
+		limit   float64
+	}{
+		{0.5, model.TD, 2, 0.8218}, {0.5, model.SDE, 2, 12.99}, {0.003, model.TD, 2, 4.967}, {0.003, model.SDE, 2, 0.0672},
+		{0.01, model.SDE, 2, 0.2283}, {0.01, model.Corrected, 2, 0.1171}, {0.01, model.SDE, 4, 0.0761},
+	} {
+		near(t, limitOf(t, twoState(t, c.flip), c.process, c.degree), c.limit, 1e-3, c)
+	}
+
+	s := twoState(t, 0.01)
+	if v := stationaryOf(t, s, model.SDE, 0.25, "sqerr", "theta1"); !math.IsNaN(v[0].Value) || !strings.Contains(v[0].Note, "unstable") || v[1] != (StationaryValue{}) {
+		t.Errorf("at α = 1/4: %v", v)
+	}
+	near(t, stationaryOf(t, s, model.SDE, 0.125, "sqerr")[0].Value, 78.063, 1e-5)
+	if isStable, known := Stable(s, model.SDE, 0.125, 4); isStable || !known {
+		t.Errorf("the fourth moment at α = 1/8: stable %v, known %v", isStable, known)
+	}
+}
+
+func TestConstantNoiseHasNoLimit(t *testing.T) {
+	s := system(t, constantFeature(0.1, 0), model.Setup{})
+	near(t, stationaryOf(t, s, model.TD, 1e-6, "sqerr")[0].Value, 9e-6, 1e-4)
+	near(t, limitOf(t, s, model.TD, 2), 4, 1e-4, "|1 − α/2| = 1")
+	for _, name := range model.Models {
+		if limit := limitOf(t, s, name, 2); !math.IsInf(limit, 1) {
+			t.Errorf("%s: %g", name, limit)
+		}
+	}
+}
+
+// The problems include periodic chains (one outcome a state) and dependent features.
+func TestStationaryValuesAreTheLongRun(t *testing.T) {
+	texts := []string{"theta1", "var(theta1 - theta2)", "msve", "theta1*theta2^2", "sqerr^2"}
+	for seed := range cases(6) {
+		s := system(t, randomProblem(seeded(seed), 2+seed%2, 1+seed%3, 2+(seed+1)%2), model.Setup{AtFixedPoint: true})
+		alpha := limitOf(t, s, model.TD, 4) / 8
+		for _, name := range noisy[1:] {
+			alpha = min(alpha, limitOf(t, s, name, 4)/2)
+		}
+		r := request(t, s, alpha, min(50/s.DecayRate, 2e4*alpha), texts...)
+		if float64(r.last())*alpha*s.DecayRate < 40 {
+			t.Fatalf("seed %d relaxes too slowly", seed)
+		}
+		means := solved(t, r).Means
+		for _, process := range noisy {
+			for i, v := range stationaryOf(t, s, process, alpha, texts...) {
+				if want := final(means[process][i]); !(math.Abs(v.Value-want) < 1e-8*(1+math.Abs(want))) {
+					t.Errorf("seed %d, %s, %s: %v, but the long run gives %g", seed, process, texts[i], v, want)
+				}
+			}
+		}
+	}
+}
+
+func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
+	for seed := range cases(12) {
+		s := system(t, randomProblem(seeded(seed), 2+seed%3, 1+seed%2, seed%4), model.Setup{})
+		for _, name := range []string{model.TD, model.SDE, model.Corrected} {
+			for _, degree := range []int{2, 4} {
+				limit := limitOf(t, s, name, degree)
+				if math.IsInf(limit, 1) || s.N*s.D > 9 {
+					continue
+				}
+				for factor, want := range map[float64]verdict{0.3: stable, 0.999: stable, 1.001: unstable} {
+					if got := newProcess(recurrentFrame(s), name, factor*limit).balance(degree).eigenStability(); got != want {
+						t.Errorf("seed %d, %s, degree %d: at %g of the limit %g the eigenvalues say %v", seed, name, degree, factor, limit, got)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestSufficientConditionsAreSoundAndUseful(t *testing.T) {
+	for seed := range cases(12) {
+		s := system(t, randomProblem(seeded(seed), 3+seed%2, 2, seed%3), model.Setup{})
+		for _, name := range []string{model.TD, model.SDE} {
+			for _, degree := range []int{2, 4, 6} {
+				if s.D > 2 && degree > 4 {
+					continue
+				}
+				limit := limitOf(t, s, name, degree)
+				holds := func(alpha float64) bool {
+					return newProcess(recurrentFrame(s), name, alpha).surelyStable(degree, unlimited(t))
+				}
+				if holds(1.001*limit) || !holds(limit/200) {
+					t.Errorf("seed %d, %s, degree %d, limit %g: holds above it %v, far below it %v", seed, name, degree, limit, holds(1.001*limit), holds(limit/200))
+				}
+			}
+		}
+	}
+}
+
+func TestDependentFeaturesKeepTheLimitsAndValues(t *testing.T) {
+	// Splitting a feature into 0.6 and 0.8 of itself is a rotation.
+	plain := threeState(t)
+	split := system(t, threeStateWith([]float64{0.6, 0.8, 0}, []float64{0, 0, 1}, []float64{0.48, 0.64, -0.6}), model.Setup{})
+	for _, process := range []string{model.TD, model.SDE} {
+		near(t, limitOf(t, split, process, 2), limitOf(t, plain, process, 2), 1e-7, process)
+		near(t, stationaryOf(t, split, process, 0.125, "sqerr^2")[0].Value, stationaryOf(t, plain, process, 0.125, "sqerr^2")[0].Value, 1e-10, process)
+	}
+	near(t, StationaryBias(split)[1], 0.8*StationaryBias(plain)[0], 1e-10)
+}
+
+func TestStabilityBeyondTheExactTest(t *testing.T) {
+	s := system(t, randomProblem(seeded(3), 30, 2, 12), model.Setup{})
+	for _, process := range []string{model.TD, model.SDE} {
+		if cost := newProcess(recurrentFrame(s), process, 1).solveCost(12); cost < stableCap {
+			t.Fatalf("the exact test costs only %g", cost)
+		}
+		for alpha, want := range map[float64]bool{1e-4: true, 50: false} {
+			if isStable, known := Stable(s, process, alpha, 12); isStable != want || !known {
+				t.Errorf("%s at α = %g: stable %v, known %v", process, alpha, isStable, known)
+			}
+		}
+	}
+}

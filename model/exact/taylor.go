@@ -1,0 +1,161 @@
+package exact
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	epsilon = 0x1p-52
+	// taylorTerms lets one piece of a series span about 2/‖L‖ at full precision.
+	taylorTerms = 24
+)
+
+// A series solves x′ = Lx to rounding, as a Taylor series on each piece of time.
+// It needs only products with L, its cost does not depend on α, and within a
+// piece any linear function of x is a short polynomial in t.
+type series struct {
+	apply  func(dst, x []float64)
+	blocks []int // the ends of the parts of x; each keeps its own relative precision
+	// On [start, end], x(t) = Σⱼ terms[j]·((t − start)/unit)ʲ.
+	terms            [][]float64
+	start, end, unit float64
+	overflowed       bool
+}
+
+// newSeries starts at x, at time 0. Rate is a guess at ‖L‖.
+func newSeries(apply func(dst, x []float64), x []float64, blocks []int, rate float64) *series {
+	s := &series{apply: apply, blocks: blocks, terms: table(taylorTerms, len(x)), unit: powerOfTwoBelow(1 / rate)}
+	copy(s.terms[0], x)
+	s.expand()
+	return s
+}
+
+func powerOfTwoBelow(x float64) float64 {
+	_, exponent := math.Frexp(x)
+	return math.Ldexp(1, exponent-1)
+}
+
+// covers reports whether the current piece reaches the time t.
+func (s *series) covers(t float64) bool { return t <= s.end || s.overflowed }
+
+// advance moves on to the next piece.
+func (s *series) advance() {
+	x := s.terms[taylorTerms-1]
+	s.sum(x, s.end)
+	flush(x, negligible)
+	copy(s.terms[0], x)
+	s.start, s.unit = s.end, s.end-s.start
+	s.expand()
+}
+
+// sum sets dst, which may be the last term, to x(t) for a t in the current piece.
+func (s *series) sum(dst []float64, t float64) {
+	copy(dst, s.terms[taylorTerms-1])
+	for _, term := range slices.Backward(s.terms[:taylorTerms-1]) {
+		floats.AddScaledTo(dst, term, (t-s.start)/s.unit, dst)
+	}
+}
+
+// at returns x(t), or NaN past an overflow. Times must not decrease.
+func (s *series) at(t float64) []float64 {
+	for !s.covers(t) {
+		s.advance()
+	}
+	x := unknowns(len(s.terms[0]))
+	if !s.overflowed {
+		s.sum(x, t)
+	}
+	return x
+}
+
+// expand finds the terms and how far they reach. If they overflow, the unit was
+// far too long or x itself is about to.
+func (s *series) expand() {
+	for range 4 {
+		for j := 1; j < taylorTerms; j++ {
+			s.apply(s.terms[j], s.terms[j-1])
+			floats.Scale(s.unit/float64(j), s.terms[j])
+		}
+		if finite(largest(s.terms[taylorTerms-1])) {
+			s.end = s.start + s.reach()*s.unit
+			s.overflowed = s.end == s.start
+			return
+		}
+		s.unit /= 0x1p20
+	}
+	s.overflowed = true
+}
+
+// reach returns the most units, a power of two, over which the last terms of
+// every block are rounding beside the first ones.
+func (s *series) reach() float64 {
+	reach, first := 4.0, 0
+	var norms [taylorTerms]float64
+	for _, end := range s.blocks {
+		for j, term := range s.terms {
+			norms[j] = largest(term[first:end])
+		}
+		for reach > 0 && !converged(&norms, reach) {
+			reach /= 2
+		}
+		first = end
+	}
+	return reach
+}
+
+func converged(norms *[taylorTerms]float64, reach float64) bool {
+	head, tail, power := 0.0, 0.0, 1.0
+	for j, norm := range norms {
+		switch {
+		case j < taylorTerms-6:
+			head = max(head, norm*power)
+		case j >= taylorTerms-2:
+			tail += norm * power
+		}
+		power *= reach
+	}
+	return tail <= epsilon*head+negligible && finite(head)
+}
+
+// A curveSet follows the means of some tests of one degree under a diffusion.
+type curveSet struct {
+	*series
+	tests       []int // their places in the request
+	readouts    []readout
+	polynomials [][taylorTerms]float64
+}
+
+func (c *curveSet) project() {
+	for i, r := range c.readouts {
+		for j, term := range c.terms {
+			c.polynomials[i][j] = r.ofSplit(term)
+		}
+	}
+}
+
+// values stores the means at the time t in their places. Times must not decrease.
+func (c *curveSet) values(dst []float64, t float64) {
+	if !c.covers(t) {
+		for !c.covers(t) {
+			c.advance()
+		}
+		c.project()
+	}
+	x := (t - c.start) / c.unit
+	if c.overflowed {
+		x = math.NaN()
+	}
+	x2 := x * x
+	x4 := x2 * x2
+	for i, test := range c.tests { // Horner's rule in x⁴, as four independent chains
+		p := &c.polynomials[i]
+		var a, b, d, e float64
+		for j := taylorTerms - 4; j >= 0; j -= 4 {
+			a, b, d, e = a*x4+p[j], b*x4+p[j+1], d*x4+p[j+2], e*x4+p[j+3]
+		}
+		dst[test] = a + (x*b + x2*(d+x*e))
+	}
+}
