@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/tdsde/tdsde/model/presets"
+	"github.com/tdsde/tdsde/runner"
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/report"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// The commands in this file simulate nothing.
+
+type inspectCommand struct {
+	experimentFlags
+	JSON bool `name:"json" help:"Print everything, as JSON."`
+}
+
+func (i *inspectCommand) Run(c console) error {
+	e, err := i.load()
+	if err != nil {
+		return err
+	}
+	all, err := runner.Inspect(context.Background(), e)
+	if err != nil {
+		return err
+	}
+	all.WriteWarnings(c.log)
+	if i.JSON {
+		encoder := json.NewEncoder(c.out)
+		encoder.SetIndent("", " ")
+		return encoder.Encode(all)
+	}
+	for _, inspection := range all {
+		if _, err := fmt.Fprint(c.out, inspection); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type reportCommand struct {
+	Dir      string `arg:"" help:"A results folder."`
+	Markdown bool   `help:"Only print the outcomes of reproduce, as a Markdown table."`
+}
+
+func (r *reportCommand) Run(c console) error {
+	set, err := tables.Read(r.Dir)
+	if err != nil {
+		return err
+	}
+	if r.Markdown {
+		return report.ClaimsMarkdown(c.out, set)
+	}
+	if err := report.Write(r.Dir, set); err != nil {
+		return err
+	}
+	return c.show(set, r.Dir)
+}
+
+type statusCommand struct {
+	Dir string `arg:"" help:"A results folder."`
+}
+
+func (s *statusCommand) Run(c console) error {
+	status, err := runner.ReadStatus(context.Background(), s.Dir)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintln(c.out, status); err != nil {
+		return err
+	}
+	return report.Summary(c.out, status.Tables)
+}
+
+type initCommand struct {
+	Preset string `arg:"" optional:"" help:"A built-in problem; see tdsde presets."`
+}
+
+func (i *initCommand) Run(c console) error {
+	text, err := experiment.Template(i.Preset)
+	if err == nil {
+		_, err = fmt.Fprint(c.out, text)
+	}
+	return err
+}
+
+type presetsCommand struct{}
+
+func (presetsCommand) Run(c console) error {
+	w := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+	for _, preset := range presets.List() {
+		_, _ = fmt.Fprintf(w, "%s\t%s\n", preset.Name, preset.Summary) // Flush reports a failure
+	}
+	return w.Flush()
+}

@@ -1,0 +1,63 @@
+package ledger
+
+import (
+	"math/bits"
+	"reflect"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/sim"
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
+	const blockPaths = 4
+	system := must(model.NewSystem(&model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}, model.Setup{}))
+	simulator := must(sim.New(sim.Spec{
+		System: system, Process: model.TD, Alpha: 0.1, Mesh: model.NewMesh([]int{0, 3}, 1), KeepPaths: 6,
+		Tests: []*observable.Test{must(observable.New("theta1", system))},
+	}, must(vec.Select("portable"))))
+
+	for seed := range 200 {
+		order := rapid.Custom(func(t *rapid.T) []int {
+			blocks := make([]int, rapid.IntRange(1, 40).Draw(t, "blocks"))
+			for i := range blocks {
+				blocks[i] = i
+			}
+			return rapid.Permutation(blocks).Draw(t, "order")
+		}).Example(seed)
+		paths := len(order)*blockPaths - seed%blockPaths
+		block := func(i, limit int) Node {
+			return Node{First: i, Sums: must(simulator.Run(t.Context(), i*blockPaths, min(limit, paths-i*blockPaths)))}
+		}
+		want := Tree{BlockPaths: blockPaths}
+		shards := []Tree{want, want, want}
+		for i, shuffled := range order {
+			want = want.Add(block(i, blockPaths))
+			shards[i%2] = shards[i%2].Add(block(shuffled, 1)).Add(block(shuffled, blockPaths))
+			shards[2] = shards[2].Add(block(i/2, blockPaths))
+		}
+		got := shards[seed%3]
+		for _, shard := range shards {
+			for _, node := range shard.Nodes {
+				got = got.Add(node)
+			}
+		}
+		if !reflect.DeepEqual(got.Total(), want.Total()) || got.Total().Paths != paths || got.PathsIn(1, paths+5) != paths-1 || got.Extent() != paths {
+			t.Fatalf("order %v of %d paths gives another total", order, paths)
+		}
+		if len(got.Nodes) > bits.Len(uint(len(order)))+1 {
+			t.Fatalf("%d nodes for %d blocks", len(got.Nodes), len(order))
+		}
+	}
+}

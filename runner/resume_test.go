@@ -1,0 +1,219 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+func requireRefusal(t *testing.T, err error, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !IsBadInput(err) || !strings.Contains(err.Error(), word) {
+			t.Errorf("got %v, want a refusal with %q", err, word)
+		}
+	}
+}
+
+func TestWorkersAndKernelChangeNoBit(t *testing.T) {
+	dir, sets := t.TempDir(), []string{allModels, "floor=70"}
+	run(t, Options{Dir: dir, Workers: 5, Kernel: "portable"}, threeState, sets...)
+	requireSameTables(t, dir, runInNewFolder(t, sets...))
+}
+
+func TestExtensionEqualsAFreshRun(t *testing.T) {
+	dir := runInNewFolder(t, "paths=1500", "stepsizes=[2^-4]")
+	run(t, Options{Dir: dir}, threeState, "paths=1700", "sweep={seed: [1]}")
+	var progress strings.Builder
+	run(t, Options{Dir: dir, Progress: &progress}, threeState, "sweep={seed: [3, 1]}")
+	requireSameTables(t, dir, runInNewFolder(t, "sweep={seed: [3, 1]}"))
+	if !strings.Contains(progress.String(), "6,800 paths are done") {
+		t.Errorf("the earlier work was not reused: %s", &progress)
+	}
+}
+
+func TestAVariantEqualsItsOwnRun(t *testing.T) {
+	swept, alone := run(t, Options{}, threeState, "sweep={problem.discount: [0.3, 0.8]}"), run(t, Options{}, threeState, "problem.discount=0.8")
+	rows := slices.DeleteFunc(swept.Gaps, func(g tables.Gap) bool { return g.Variant != "problem.discount=0.8" })
+	for i := range rows {
+		rows[i].Variant = ""
+	}
+	if !reflect.DeepEqual(rows, alone.Gaps) {
+		t.Error("the gaps differ")
+	}
+}
+
+func TestAnotherExperimentIsRefusedByName(t *testing.T) {
+	dir := runInNewFolder(t)
+	for set, want := range map[string]string{
+		"paths=2000": "paths", "stepsizes=[2^-3]": "stepsizes", "seed=2": "seed", "problem.discount=0.5": "problem.discount",
+		"tests=[theta1]": "tests", "horizon=4": "horizon", "variance_reduction=false": "variance_reduction",
+	} {
+		_, err := Run(t.Context(), parse(t, threeState, set), Options{Dir: dir})
+		requireRefusal(t, err, want, "--force")
+	}
+	requireSameTables(t, dir, runInNewFolder(t))
+	run(t, Options{Dir: dir, Force: true}, threeState, "seed=2")
+	requireSameTables(t, dir, runInNewFolder(t, "seed=2"))
+}
+
+func TestAUsersFilesAreNotOverwritten(t *testing.T) {
+	for _, name := range []string{experimentFile, "report.html", "moments.parquet"} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
+		requireRefusal(t, err, name)
+	}
+}
+
+func TestTablesWithoutTheirCheckpointAreProtected(t *testing.T) {
+	dir := runInNewFolder(t)
+	if err := errors.Join(os.Remove(filepath.Join(dir, checkpointFile)), os.Remove(filepath.Join(dir, experimentFile))); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Run(t.Context(), parse(t, threeState, "seed=2"), Options{Dir: dir})
+	requireRefusal(t, err, "another experiment")
+	run(t, Options{Dir: dir}, threeState)
+}
+
+func TestADamagedCheckpointIsNeverUsed(t *testing.T) {
+	dir := runInNewFolder(t)
+	path := filepath.Join(dir, checkpointFile)
+	whole, _ := os.ReadFile(path)
+	flipped := slices.Clone(whole)
+	flipped[len(flipped)/2] ^= 1
+	for _, damaged := range [][]byte{nil, whole[:len(whole)/2], whole[:len(whole)-1], flipped} {
+		if err := os.WriteFile(path, damaged, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
+		requireRefusal(t, err, "damaged")
+		_, err = Merge(t.Context(), []string{dir}, Options{})
+		requireRefusal(t, err, "damaged")
+	}
+}
+
+func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
+	dir := t.TempDir()
+	if err := RunShard(t.Context(), parse(t, threeState), Shard{0, 2}, Options{Dir: dir}); err != nil {
+		t.Fatal(err)
+	}
+	saved, _ := readCheckpoint(dir)
+	saved.Streams--
+	data, _ := saved.Encode()
+	if err := os.WriteFile(filepath.Join(dir, checkpointFile), data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
+	requireRefusal(t, err, "random streams")
+	if status, err := ReadStatus(t.Context(), dir); err != nil || status.PathsDone == 0 || status.Tables.WeakErrors[0].Error == nil || status.Note == "" {
+		t.Errorf("status %v, %v", status, err)
+	}
+}
+
+func TestOneRunAFolder(t *testing.T) {
+	dir := t.TempDir()
+	first, err := openFolder(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = Run(t.Context(), parse(t, threeState), Options{Dir: dir, Force: true})
+	requireRefusal(t, err, "in use")
+	first.close()
+	run(t, Options{Dir: dir}, threeState)
+}
+
+func TestAnInterruptedRunCoversTheGrid(t *testing.T) {
+	dir, stopped := t.TempDir(), errors.New("stopped")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	go func() {
+		defer cancel(stopped)
+		for ctx.Err() == nil {
+			if saved, err := readCheckpoint(dir); err == nil && len(saved.Variants[0].Jobs) == 4 {
+				return
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
+	}()
+	set, err := Run(ctx, parse(t, threeState, "paths=1e9"), Options{Dir: dir})
+	if !errors.Is(err, stopped) || slices.ContainsFunc(set.Moments, func(m tables.Moment) bool { return m.Mean == nil }) {
+		t.Fatalf("got %v, or a row without paths", err)
+	}
+	status, err := ReadStatus(t.Context(), dir)
+	if metadata, _ := tables.ReadMetadata(dir); err != nil || !metadata.Partial || status.Finished || status.Running || status.PathsDone == 0 {
+		t.Errorf("metadata %+v, status %v, %v", metadata, status, err)
+	}
+}
+
+func TestAFailedSaveStopsTheRun(t *testing.T) {
+	s, err := newSession(t.Context(), parse(t, threeState, "paths=1e9"), Shard{}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.folder = &folder{dir: filepath.Join(t.TempDir(), "gone")}
+	if err := s.work(t.Context(), nil, nil); !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "cannot write") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSavingIsFrequentAtFirstAndCheapLater(t *testing.T) {
+	for _, took := range []time.Duration{0, time.Millisecond, 50 * time.Millisecond, 300 * time.Millisecond} {
+		if young, old := saveInterval(5*time.Second, took), saveInterval(time.Hour, took); young+took > time.Second || old < 50*took {
+			t.Errorf("a save of %v: every %v, then every %v", took, young, old)
+		}
+	}
+}
+
+func pathsByStepsize(set *tables.Set) map[float64]int64 {
+	paths := map[float64]int64{}
+	for _, m := range set.Moments {
+		paths[m.Alpha] = max(paths[m.Alpha], m.Paths)
+	}
+	return paths
+}
+
+func TestPrecision(t *testing.T) {
+	sets := []string{"precision=0.1", "tests=[theta1]", "paths=1e7"}
+	dir := t.TempDir()
+	set := run(t, Options{Dir: dir, Workers: 3}, threeState, sets...)
+	for _, w := range set.WeakErrors {
+		paths := pathsByStepsize(set)[w.Alpha]
+		if half := (*w.High - *w.Low) / 2 / *w.Error; half > 0.1 || half < 0.06 || paths >= 1e6 {
+			t.Errorf("α = %v: half-width %v with %d paths", w.Alpha, half, paths)
+		}
+	}
+	// A run that met a cap, or a cap on one process, goes on to the same place.
+	for _, limit := range []string{"paths=1500", "paths={td: 40000, sde: 20}"} {
+		capped := runInNewFolder(t, append(sets, limit)...)
+		run(t, Options{Dir: capped, Workers: 1}, threeState, sets...)
+		requireSameTables(t, capped, dir)
+	}
+	for alpha, paths := range pathsByStepsize(run(t, Options{}, vanishing, "precision=0.01", "paths=1e8", "exact=false")) {
+		if paths != firstStage {
+			t.Errorf("α = %v: %d paths for an error of 0", alpha, paths)
+		}
+	}
+}
+
+// The stored checkpoint was written by the release that introduced its format. It is never rewritten.
+func TestAReleasedCheckpointOpens(t *testing.T) {
+	status, err := ReadStatus(t.Context(), filepath.Join("testdata", "format-1"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	last := find(t, status.Tables.Moments, func(m tables.Moment) bool { return m.Process == "td" && m.Test == "theta1" && m.Time == 1 })
+	requireNear(t, "the stored mean", last.Mean, 0, 1e-12)
+	if status.PathsDone != 0 || len(status.Tables.Trajectories) == 0 || status.Tables.Floors[0].MSE == nil {
+		t.Errorf("status %v", status)
+	}
+}

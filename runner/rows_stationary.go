@@ -1,0 +1,64 @@
+package runner
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// addStationary adds a process's floor and the stationary value of each test.
+func (t *tabulation) addStationary(c *cell, process string) {
+	o := observation{process: process, sums: c.sums(process, true), absent: c.whyNoPaths(process)}
+	for i, test := range t.floorTests {
+		e, note := c.stationaryEstimate(o, i)
+		exact, exactNote := c.stationaryExact(process, i)
+		t.check.addStationary(fmt.Sprintf("stationary %s of %s at α = %.4g", test.Name, process, c.alpha), e, exact, o.paths())
+
+		mean, stderr := columns(e, test.Offset)
+		exactColumn := known(exact + test.Offset)
+		note = joinNotes(note, noteIfUnknown(exactColumn, exactNote))
+		if i < len(t.Tests) {
+			t.set.Stationary = append(t.set.Stationary, tables.Stationary{
+				Variant: t.Name, Alpha: c.alpha, Process: process, Test: test.Name, Mean: mean, Stderr: stderr, Exact: exactColumn, Note: note,
+			})
+			continue
+		}
+		row := tables.Floor{Variant: t.Name, Alpha: c.alpha, Process: process, MSE: mean, Stderr: stderr, Paths: int64(o.paths()), Exact: exactColumn, Note: note}
+		if perAlpha := t.inspection.FloorPerAlpha; perAlpha != nil {
+			row.Predicted = known(c.alpha * *perAlpha)
+		}
+		t.set.Floors = append(t.set.Floors, row)
+	}
+}
+
+// stationaryEstimate returns the time average of a floor test, with a note.
+func (c *cell) stationaryEstimate(o observation, test int) (estimators.Estimate, string) {
+	plan, planned := c.floors[o.process]
+	switch {
+	case !planned:
+		return unknown, o.absent
+	case plan.skipped != "":
+		return unknown, plan.skipped
+	case !plan.estimable[test]:
+		return unknown, plan.notes[test]
+	case !o.usable(0):
+		return unknown, o.explain(0, unknown)
+	}
+	e := o.sums.Test(0, test)
+	return e, joinNotes(o.explain(0, e), plan.notes[test])
+}
+
+// stationaryExact returns the exact stationary value of a floor test, or NaN and the reason.
+func (c *cell) stationaryExact(process string, test int) (float64, string) {
+	switch {
+	case c.Exact == experiment.Off:
+		return math.NaN(), exactIsOff
+	case c.theory.stationary == nil:
+		return math.NaN(), exactIsPending
+	}
+	value := c.theory.stationary[process][test]
+	return value.Value, value.Note
+}

@@ -1,0 +1,55 @@
+package runner
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model/exact"
+)
+
+const (
+	// floorSlack is added to a stationary value's standard error, relative to the
+	// value, for the 0.5% by which burn-in and integrator may bias it.
+	floorSlack = 0.001
+	// suspectMiss is the miss, in standard errors, at which a curve's tails are looked into.
+	suspectMiss = 4
+)
+
+// A selfCheck compares a study's simulated values with its exact ones.
+type selfCheck struct {
+	estimators.Agreement
+	where string // the worst miss
+}
+
+// addCurve compares a process's means with the exact means of its integrator.
+// Where moments of twice the test's degree grow without bound, paths too rare to
+// sample carry the variance. Such a curve can miss by any amount without a fault,
+// so it is then left out, and addCurve returns a caution for its rows.
+func (s *selfCheck) addCurve(c *cell, o observation, test int, means []float64) (caution string) {
+	if o.paths() < 2 {
+		return ""
+	}
+	t := c.Tests[test]
+	expected := floats.AddTo(make([]float64, len(means)), means, c.schemeBias(o.process, test))
+	rounding := c.rounding(test, o)
+
+	var alone estimators.Agreement
+	if alone.Compare(o.curves[test], expected, o.paths(), rounding); alone.Worst > suspectMiss {
+		if stable, known := exact.Stable(c.System, o.process, c.alpha, 2*t.Degree); known && !stable {
+			return fmt.Sprintf("trust the exact value, not the error bar: moments of degree %d are unstable at this stepsize", 2*t.Degree)
+		}
+	}
+	if step := s.Compare(o.curves[test], expected, o.paths(), rounding); step >= 0 {
+		s.where = fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, c.alpha, c.steps[step])
+	}
+	return ""
+}
+
+func (s *selfCheck) addStationary(name string, e estimators.Estimate, value float64, paths int) {
+	if paths > 1 && s.Compare([]estimators.Estimate{e}, []float64{value}, paths, floorSlack*math.Abs(value)) >= 0 {
+		s.where = name
+	}
+}

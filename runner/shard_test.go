@@ -1,0 +1,98 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/tdsde/tdsde/runner/slurm"
+)
+
+func runShard(t *testing.T, dir string, shard Shard, sets ...string) string {
+	t.Helper()
+	dir = slurm.ShardDir(dir, shard.Index)
+	if err := RunShard(t.Context(), parse(t, threeState, sets...), shard, Options{Dir: dir}); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestShardsMergeToASingleRun(t *testing.T) {
+	sets, root := []string{"paths=5003", "floor=100"}, t.TempDir()
+	var dirs []string
+	for i := range 3 {
+		dirs = append(dirs, runShard(t, root, Shard{i, 3}, sets...))
+	}
+	if _, err := Merge(t.Context(), []string{dirs[2], dirs[0], dirs[2], dirs[1]}, Options{Dir: root}); err != nil {
+		t.Fatal(err)
+	}
+	requireSameTables(t, root, runInNewFolder(t, sets...))
+
+	for want, given := range map[string][]string{
+		"shard 1/3 is missing":       {dirs[0], dirs[2], dirs[0]},
+		"no checkpoint in nowhere":   {dirs[0], "nowhere", dirs[2]},
+		"seed is 2 there and 1 here": {dirs[0], runShard(t, t.TempDir(), Shard{1, 3}, append(sets, "seed=2")...), dirs[2]},
+		"experiment than " + dirs[0]: {dirs[0], runShard(t, t.TempDir(), Shard{1, 3}, "floor=100"), dirs[2]},
+	} {
+		out := filepath.Join(t.TempDir(), "merged")
+		_, err := Merge(t.Context(), given, Options{Dir: out})
+		requireRefusal(t, err, want)
+		if exists(out) {
+			t.Error("a refused merge left a folder")
+		}
+	}
+	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, sets...), Shard{1, 3}, Options{Dir: dirs[0]}), "shard 0/3")
+	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, "precision=0.1"), Shard{1, 3}, Options{Dir: root}), "precision")
+	requireRefusal(t, RunShard(t.Context(), parse(t, threeState), Shard{3, 3}, Options{Dir: root}), "from 0 to 2")
+}
+
+func TestShardsCostAboutTheSame(t *testing.T) {
+	s, err := newSession(t.Context(), parse(t, threeState, "paths=100003", "stepsizes={from: 2^-3, to: 2^-9}"), Shard{}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, count := range []int{1, 2, 7, 64} {
+		var costs []float64
+		paths := 0
+		for _, spans := range s.divide(count) {
+			costs = append(costs, remainingCost(spans))
+			for _, sp := range spans {
+				paths += sp.end - sp.first
+			}
+		}
+		if slices.Max(costs) > 1.05*slices.Min(costs) || paths != 14*100003 {
+			t.Errorf("%d shards: %d paths, costs %v", count, paths, costs)
+		}
+	}
+}
+
+func TestSubmittingAgainFindsWhatIsMissing(t *testing.T) {
+	root := t.TempDir()
+	prepare := func(shards int, dryRun, force bool, sets ...string) (string, error) {
+		job, err := PrepareJob(t.Context(), parse(t, threeState, sets...), slurm.Job{Program: os.Args[0], Shards: shards}, dryRun, Options{Dir: root, Force: force})
+		return fmt.Sprint(job.Missing), err
+	}
+	expect := func(want string, shards int, dryRun, force bool, sets ...string) {
+		t.Helper()
+		if missing, err := prepare(shards, dryRun, force, sets...); err != nil || missing != want {
+			t.Errorf("missing %s, want %s (%v)", missing, want, err)
+		}
+	}
+	expect("[0 1 2]", 3, true, false)
+	if exists(filepath.Join(root, experimentFile)) {
+		t.Error("a dry run wrote to the folder")
+	}
+	expect("[0 1 2]", 3, false, false)
+	runShard(t, root, Shard{1, 3})
+	expect("[0 2]", 3, false, false)
+	if status, err := ReadStatus(t.Context(), root); err != nil || !slices.Equal(status.Unfinished, []int{0, 2}) {
+		t.Errorf("status %v, %v", status, err)
+	}
+	_, err := prepare(4, false, false)
+	requireRefusal(t, err, "shard 1/3")
+	expect("[0 1 2]", 3, false, false, "paths=2101")
+	expect("[0 1 2 3]", 4, false, true, "seed=2")
+	runShard(t, root, Shard{1, 4}, "seed=2")
+}
