@@ -18,20 +18,29 @@ type ranking struct {
 	exact bool
 }
 
-// rankings returns one for sqerr and one for msve, where those tests have values.
+// errorTests are the tests by which a stepsize can be best.
+var errorTests = []string{"sqerr", "msve"}
+
+const noBestStepsize = "No best stepsize: that takes sqerr or msve among the tests, with a value at the last step."
+
+// ranking returns false without a budget of steps, or if the test has no values.
+func (v *variant) ranking(test string) (ranking, bool) {
+	rows := where(v.lastMoments(td), func(m **tables.Moment) bool {
+		return strings.TrimSpace((*m).Test) == test && ((*m).Mean != nil || (*m).Exact != nil)
+	})
+	if v.problem.Steps == nil || len(rows) == 0 {
+		return ranking{}, false
+	}
+	slices.SortStableFunc(rows, func(a, b *tables.Moment) int { return cmp.Compare(bestValue(a), bestValue(b)) })
+	return ranking{rows[0].Test, rows, !slices.ContainsFunc(rows, func(m *tables.Moment) bool { return m.Exact == nil })}, true
+}
+
 func (v *variant) rankings() []ranking {
 	var all []ranking
-	for _, name := range []string{"sqerr", "msve"} {
-		rows := where(v.lastMoments(td), func(m **tables.Moment) bool {
-			return strings.TrimSpace((*m).Test) == name && ((*m).Mean != nil || (*m).Exact != nil)
-		})
-		if len(rows) == 0 {
-			continue
+	for _, test := range errorTests {
+		if r, ok := v.ranking(test); ok {
+			all = append(all, r)
 		}
-		r := ranking{test: rows[0].Test, rows: rows}
-		r.exact = !slices.ContainsFunc(rows, func(m *tables.Moment) bool { return m.Exact == nil })
-		slices.SortStableFunc(rows, func(a, b *tables.Moment) int { return cmp.Compare(bestValue(a), bestValue(b)) })
-		all = append(all, r)
 	}
 	return all
 }
@@ -116,7 +125,7 @@ func (v *variant) budgetDocument() document {
 	}
 	d.headline = "After " + steps + ", the best stepsize is " + strings.Join(answers, " and ") + "."
 	if len(answers) == 0 {
-		d.headline, d.tone = "No best stepsize: that takes sqerr or msve among the tests, with a value at the last step.", undecided
+		d.headline, d.tone = noBestStepsize, undecided
 		tests = v.tests[:min(len(v.tests), 2)]
 	}
 	for _, test := range tests {

@@ -138,14 +138,20 @@ func (v *variant) problemSection() section {
 		}
 		return humanize.Comma(*n)
 	}
+	chosen := func(x *float64) string {
+		if x == nil {
+			return ""
+		}
+		return short(*x)
+	}
 	s := section{title: "The problem", pageOnly: true, table: grid{header: []string{"quantity", "value"}}}
 	for _, row := range [][]string{
 		{"recurrent states", whole(&p.States)},
 		{"features, the dimension of θ", whole(&p.Dimension)},
 		{"rank of the features", whole(&p.FeatureRank)},
-		{"horizon T, in units of α × steps", number(p.Horizon)},
+		{"horizon, in units of α × steps", chosen(p.Horizon)},
 		{"steps", whole(p.Steps)},
-		{"stopping radius", number(p.Radius)},
+		{"stopping radius", chosen(p.Radius)},
 		{"correlation time of the chain, in steps", number(p.TauCorr)},
 		{"mixing time, in steps", whole(p.TMix)},
 		{"slowest decay rate λ of the mean", number(p.DecayRate)},

@@ -40,12 +40,15 @@ func (v *variant) weakErrorFigure() figure {
 		remark += " The other models: " + list(collect(others, func(model string) string { return model + " (" + meanings[model] + ")" })) + "."
 	}
 	return figure{"weak-error", "Weak error against the stepsize, on logarithmic axes, where the slope is the order. " +
-		"Errors that are zero or unknown are left out." + remark, keyed(panels)}
+		"Errors that are zero or unknown are left out, and so are the other models' noisy points where an exact line stands in." + remark, keyed(panels)}
 }
 
 func weakErrorReading(r tables.WeakError) reading {
 	p := interval(r.Alpha, r.Error, r.Low, r.High)
 	p.Hollow = r.Error != nil && (r.Resolved == nil || !*r.Resolved)
+	if p.Hollow && r.Model != sde && r.Exact != nil { // its long bar would hide the SDE
+		p = point(r.Alpha, nil)
+	}
 	return reading{p, r.Exact}
 }
 

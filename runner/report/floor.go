@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -29,15 +30,18 @@ func (v *variant) floorSection() section {
 		return section{}
 	}
 	s := section{
-		title: "Error floor at α = " + stepsize(lead.Alpha),
+		title: "Error floor E‖θ − θ*‖² at α = " + stepsize(lead.Alpha),
 		intro: "With a constant stepsize, θ never settles: its mean squared distance from the fixed point θ* " +
 			"levels off at a floor. The paper predicts α·tr Σ, where AΣ + ΣAᵀ = Γ(θ*), as α goes to 0.",
-		table:   grid{header: []string{"process", "simulated (95%)", "exact", "against the prediction"}},
+		table:   grid{header: []string{"process", "simulated (95%)", "vs predicted", "exact", "vs predicted"}},
 		figures: func() []figure { return []figure{v.floorFigure()} },
 		details: []detail{{"Floors at each stepsize", v.floorGrid()}, {"Stationary values of the tests", v.stationaryGrid(lead.Alpha)}},
 	}
 	if lead.Predicted != nil {
-		s.title += fmt.Sprintf(" (predicted: %s = %sα)", number(lead.Predicted), number(divide(lead.Predicted, lead.Alpha)))
+		s.title += ", predicted to be " + number(lead.Predicted)
+		if *lead.Predicted > 0 {
+			s.title += " = " + number(divide(lead.Predicted, lead.Alpha)) + "α"
+		}
 	}
 	var reasons groups
 	for _, process := range processes {
@@ -46,7 +50,7 @@ func (v *variant) floorSection() section {
 				continue
 			}
 			if r.MSE != nil || r.Exact != nil {
-				s.table.add(process, estimate(r.MSE, r.Stderr), number(r.Exact), againstPrediction(r, lead.Predicted))
+				s.table.add(process, estimate(r.MSE, r.Stderr), excess(r.MSE, lead.Predicted), number(r.Exact), excess(r.Exact, lead.Predicted))
 			}
 			if r.MSE == nil && (r.Exact == nil || (process == td || process == sde) && v.simulated()) {
 				reasons.add(r.Note, process)
@@ -65,25 +69,16 @@ func (v *variant) simulated() bool {
 	return slices.ContainsFunc(v.lastMoments(td), func(m *tables.Moment) bool { return m.Paths > 0 })
 }
 
-// againstPrediction writes "+0.4% simulated, +0.1% exact".
-func againstPrediction(r tables.Floor, predicted *float64) string {
-	if predicted == nil || *predicted == 0 {
+// excess writes how far a floor lies above the prediction.
+func excess(floor, predicted *float64) string {
+	if floor == nil || *floor == 0 || predicted == nil || *predicted == 0 {
 		return ""
 	}
-	excess := func(x float64) string {
-		ratio := x / *predicted
-		if math.Abs(ratio) >= 10 {
-			return digits(ratio, 3) + "×"
-		}
-		return fmt.Sprintf("%+.1f%%", 100*(ratio-1))
+	ratio := *floor / *predicted
+	if math.Abs(ratio) >= 10 {
+		return digits(ratio, 3) + "×"
 	}
-	if r.MSE != nil && r.Exact != nil {
-		return excess(*r.MSE) + " simulated, " + excess(*r.Exact) + " exact"
-	}
-	if r.MSE != nil {
-		return excess(*r.MSE) + " simulated"
-	}
-	return excess(*r.Exact) + " exact"
+	return strings.Replace(fmt.Sprintf("%+.1f%%", 100*(ratio-1)), "-0.0%", "+0.0%", 1)
 }
 
 func divide(x *float64, by float64) *float64 {

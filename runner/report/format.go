@@ -38,7 +38,11 @@ func estimate(mean, stderr *float64) string {
 	}
 	half := z95 * *stderr
 	n := math.Floor(math.Log10(math.Abs(*mean))) - math.Floor(math.Log10(half)) + 2
-	return digits(*mean, int(min(max(n, 2), 12))) + " ± " + digits(half, 2)
+	text := digits(*mean, int(min(max(n, 2), 12)))
+	if half < 1e-4 && n <= 12 && *mean != 0 && !strings.Contains(text, "e") { // in the mean's notation
+		return text + " ± " + strconv.FormatFloat(half, 'f', 1-int(math.Floor(math.Log10(half))), 64)
+	}
+	return text + " ± " + digits(half, 2)
 }
 
 func order(x *float64) string {

@@ -164,8 +164,13 @@ func (v *variant) orderSection() section {
 		if j.verdict == vanishing {
 			continue
 		}
-		for _, r := range j.sources(unresolved) {
-			remedies.add(r.Note, j.test+" ("+r.Source+")")
+		open := j.sources(unresolved)
+		for _, r := range open {
+			if len(open) > 1 && open[0].Note != open[1].Note {
+				remedies.add(r.Note, j.test+" ("+r.Source+")")
+			} else {
+				remedies.add(r.Note, j.test)
+			}
 		}
 	}
 	s.notes = remedies.lines()

@@ -87,18 +87,18 @@ func (v *variant) rivalFinding(model string, all []judgement) string {
 func twinReason(model string, p tables.Problem) string {
 	quietAtFixedPoint := p.FloorPerAlpha != nil && *p.FloorPerAlpha == 0
 	switch {
-	case p.NoiseRank != nil && *p.NoiseRank == 0:
+	case p.NoiseRank != nil && *p.NoiseRank == 0 && model != iid:
 		return "TD has no long-run noise on this problem"
 	case p.StartsAtFixedPoint && quietAtFixedPoint && model != iid:
 		return "the run starts at θ*, where there is no noise"
 	case model == ou && p.AdditiveNoise:
 		return "the noise does not depend on θ, so the two are one process"
 	case model == ou && p.StartsAtFixedPoint:
-		return "the run starts at θ*, where ou freezes the noise; start elsewhere"
+		return "it freezes the noise at θ*, where this run starts"
 	case model == iid && p.Uncorrelated:
 		return "the noise is uncorrelated in time, so the two are one process"
 	case model == iid && p.ExactFeatures && p.StartsAtFixedPoint:
-		return "with exact features their noise is the same at θ*; start elsewhere"
+		return "the run starts at θ*, where exact features equate them"
 	}
 	return ""
 }
@@ -110,7 +110,11 @@ func correctedFinding(all []judgement) string {
 	case consistent:
 		// The example is a test that simulation decides too, if there is one.
 		j := found[max(slices.IndexFunc(found, func(j judgement) bool { return j.simulated.Verdict == consistent }), 0)]
-		return fmt.Sprintf("has order %s on %s (%s: %s)", short(j.expected), outOf(len(found), len(all), "test"), j.test, j.evidence())
+		target := "order " + short(j.expected)
+		if slices.ContainsFunc(found, func(other judgement) bool { return other.expected != j.expected }) {
+			target = "its expected order"
+		}
+		return fmt.Sprintf("reaches %s on %s (%s: %s)", target, outOf(len(found), len(all), "test"), j.test, j.evidence())
 	case inconsistent:
 		return fmt.Sprintf("falls short of order %s on %s (%s)", short(found[0].expected), testNames(found), found[0].evidence())
 	case vanishing:

@@ -27,7 +27,7 @@ var (
 		rgb(0x882255), rgb(0x88ccee), rgb(0x117733), rgb(0xaa4499),
 	}
 	// shades of the SDE's blue tell stepsizes apart, the smallest darkest.
-	shades = []color.Color{rgb(0x003a5c), rgb(0x0072b2), rgb(0x56b4e9), rgb(0xa9d3ec)}
+	shades = []color.Color{rgb(0x003a5c), rgb(0x2a8cc7), rgb(0x97cbea)}
 )
 
 func marker(i int) chart.Marker { return chart.Circle + chart.Marker(i%chart.Markers) }
@@ -109,7 +109,7 @@ func curve(style chart.Series, readings []reading) []chart.Series {
 
 // timeCurve is curve with fewer markers. The offset, in [0, 1), staggers those of several curves.
 func timeCurve(style chart.Series, readings []reading, offset float64) []chart.Series {
-	const markers = 12
+	const markers = 10
 	series := curve(style, readings)
 	all := series[1].Points
 	if len(all) <= markers {

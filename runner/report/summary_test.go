@@ -39,7 +39,7 @@ func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
 	says(t, lines[0], "The SDE has the claimed weak order on all 6 tests")
 	says(t, text, "theta1 1 1.01 0.98 to 1.04 consistent 1.00 consistent",
 		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, where 2 is needed",
-		"corrected has order 2", "α = 2^-6 (predicted: 0.06250 = 4.000α)", "td 0.06360 ± 0.00062 0.06348 +1.8% simulated, +1.6% exact",
+		"corrected reaches order 2 on all 6 tests", "α = 2^-6, predicted to be 0.06250 = 4.000α", "td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
 		"Simulation and exact agree", "!Partial", "!diverged")
 	if widest := slices.Max(collect(lines, width)); len(lines) > 35 || widest > lineWidth {
 		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
@@ -94,10 +94,10 @@ var situations = map[string]situation{
 		[]string{"exactly zero on every test", "!add paths"},
 	},
 	"failed check": {func(s *tables.Set) { s.Problems[0].CheckWorst = new(9.0) }, []string{"self-check failed", "at td, theta1, step 4"}},
-	"ou from θ*":   {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }), []string{"ou cannot be told from the SDE: the run starts at θ*"}},
+	"ou from θ*":   {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }), []string{"ou cannot be told from the SDE: it freezes the noise at θ*"}},
 	"iid at θ*": {
 		twin(iid, func(p *tables.Problem) { p.StartsAtFixedPoint, p.ExactFeatures = true, true }),
-		[]string{"iid cannot be told from the SDE: with exact features", "the floor cannot tell iid"},
+		[]string{"iid cannot be told from the SDE: the run starts at θ*, where exact features", "the floor cannot tell iid"},
 	},
 	"iid away from θ*": {twin(iid, func(p *tables.Problem) { p.ExactFeatures = true }), []string{"iid not ruled out"}},
 	"radius": {
@@ -178,6 +178,13 @@ func TestSweepHasALineForEachVariantInNumericOrder(t *testing.T) {
 		"9 consistent 3/3 1.01 ± 0.03 ode iid ou 4.071 ± 0.040 4.000 10 inconsistent 1/3", "agree in both variants")
 }
 
+func TestSweepOfStepsNamesTheBestStepsizes(t *testing.T) {
+	set := swept(map[string]any{"steps": 1e3}, map[string]any{"steps": 1e4})
+	set.Rates = nil
+	each(set.Problems, func(p *tables.Problem) { p.Steps = new(int64(1)) })
+	says(t, summary(t, set), "the least sqerr is 2^-4 in both variants.", "1000 2^-4 0.1250, exact", "!verdict")
+}
+
 func TestClaimsComeInThePapersOrder(t *testing.T) {
 	set := invented()
 	set.Claims = inventedClaims().Claims
@@ -193,7 +200,8 @@ func TestNumbers(t *testing.T) {
 	for got, want := range map[string]string{
 		number(new(0.0)): "0", number(new(4.58361)): "4.584", number(new(123456.7)): "123457", number(new(-1.5e-7)): "-1.500e-7",
 		number(new(9999.7)): "9999.7", number(new(2e300)): "2.000e300", estimate(new(1e8+0.25), new(0.01)): "100000000.250 ± 0.020",
-		estimate(new(0.0), new(0.5)): "0 ± 0.98", order(new(-0.001)): "0.00", stepsize(0.1): "0.1", stepsize(0.25): "2^-2", stepsize(2): "2",
+		estimate(new(0.0), new(0.5)): "0 ± 0.98", estimate(new(0.004463), new(2.6e-5)): "0.004463 ± 0.000051",
+		order(new(-0.001)): "0.00", stepsize(0.1): "0.1", stepsize(0.25): "2^-2", stepsize(2): "2",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

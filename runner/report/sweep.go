@@ -93,9 +93,29 @@ func (s sweep) headline() (string, tone) {
 		return "The SDE " + list(parts) + ".", mood
 	}
 	if s.variants[0].problem.Steps != nil {
-		return "The best stepsize for " + outOf(len(s.variants), len(s.variants), "variant") + " is below.", mood
+		return s.budgetHeadline(), mood
 	}
 	return "The paper's SDE was not among the models, so no weak order was measured for it.", mood
+}
+
+func (s sweep) budgetHeadline() string {
+	for _, name := range errorTests {
+		var best groups
+		for _, v := range s.variants {
+			if r, ok := v.ranking(name); ok {
+				best.add(stepsize(r.best().Alpha), v.problem.Variant)
+			}
+		}
+		if len(best.texts) > 0 {
+			return "The stepsize with the least " + name + " is " + list(collect(best.texts, func(alpha string) string {
+				if names := best.items[alpha]; len(names) > 1 {
+					return alpha + " in " + outOf(len(names), len(s.variants), "variant")
+				}
+				return alpha + " for " + best.items[alpha][0]
+			})) + "."
+		}
+	}
+	return noBestStepsize
 }
 
 func sweptText(value any) string {
@@ -114,8 +134,16 @@ func (s sweep) overview() section {
 			"what is left at θ*, and what the noise is predicted to add.",
 		figures: s.figures,
 	}
+	if s.variants[0].problem.Steps != nil {
+		out.intro = "Each variant is an experiment of its own, with one number of steps for all its stepsizes. " +
+			"sqerr is the mean of ‖θ − θ*‖² at the last step, and msve the mean squared error of the values."
+	}
 	test := s.commonTest(false)
-	out.table.header = append(slices.Clone(s.keys), "best α", "least error", "verdict", "order on "+cmp.Or(test, "a test"), "ruled out")
+	out.table.header = slices.Clone(s.keys)
+	for _, name := range errorTests {
+		out.table.header = append(out.table.header, "best α", "its "+name)
+	}
+	out.table.header = append(out.table.header, "verdict", "order on "+cmp.Or(test, "a test"), "ruled out")
 	// The floor of θ does not compare across feature maps; the errors of the values do.
 	floorHeader, floorCells := []string{"floor/α", "predicted"}, (*variant).floorCells
 	if slices.ContainsFunc(s.keys, func(key string) bool { return strings.HasPrefix(key, "problem.features") }) {
@@ -124,26 +152,21 @@ func (s sweep) overview() section {
 	out.table.header = append(out.table.header, floorHeader...)
 	for _, v := range s.variants {
 		row := collect(s.keys, func(key string) string { return sweptText(v.problem.Swept[key]) })
-		out.table.add(slices.Concat(row, s.budgetCells(v), v.verdictCells(test), floorCells(v))...)
+		out.table.add(slices.Concat(row, v.budgetCells(), v.verdictCells(test), floorCells(v))...)
 	}
 	return out
 }
 
-// ranking prefers msve, which compares across feature maps as sqerr does not.
-func (v *variant) ranking() (ranking, bool) {
-	all := v.rankings()
-	if v.problem.Steps == nil || len(all) == 0 {
-		return ranking{}, false
+func (v *variant) budgetCells() []string {
+	var cells []string
+	for _, name := range errorTests {
+		if r, ok := v.ranking(name); ok {
+			cells = append(cells, stepsize(r.best().Alpha), r.value())
+		} else {
+			cells = append(cells, "", "")
+		}
 	}
-	return all[len(all)-1], true
-}
-
-func (s sweep) budgetCells(v *variant) []string {
-	r, ok := v.ranking()
-	if !ok {
-		return []string{"", ""}
-	}
-	return []string{stepsize(r.best().Alpha), r.test + " " + r.value()}
+	return cells
 }
 
 // commonTest returns a test of the first or the second order that every variant has, if any.
@@ -220,8 +243,13 @@ func (s sweep) checks() section {
 		if all := v.judge(sde); overall(all) == unresolved {
 			lines = append(lines, withVerdict(all, unresolved)[0].remedy())
 		}
-		if r, ok := v.ranking(); ok {
-			lines = append(lines, v.caveats(r)...)
+		if failed := withVerdict(v.judge(sde), inconsistent); len(failed) > 0 {
+			lines = append(lines, "the SDE falls short on "+list(collect(failed, func(j judgement) string {
+				return j.test + " (order " + j.evidence() + ")"
+			})))
+		}
+		for _, r := range v.rankings() {
+			lines = append(lines, collect(v.caveats(r), func(caveat string) string { return "for " + r.test + ", " + caveat })...)
 		}
 		for _, line := range lines {
 			notes.add(line, v.problem.Variant)

@@ -114,13 +114,13 @@ func (s sweep) figure(key string) figure {
 func (s sweep) measures() []measure {
 	first, second := s.commonTest(false), s.commonTest(true)
 	neutralLine := chart.Series{Color: otherColors[0], Marker: chart.Circle}
-	return []measure{
-		{"best stepsize", nil, []quantity{{processStyle(td), func(v *variant, x float64) reading {
-			return v.budgetReading(x, func(m *tables.Moment) (_, _ *float64) { return &m.Alpha, nil })
-		}}}},
-		{"least error", nil, []quantity{{processStyle(td), func(v *variant, x float64) reading {
-			return v.budgetReading(x, func(m *tables.Moment) (_, _ *float64) { return cmp.Or(m.Exact, m.Mean), m.Stderr })
-		}}}},
+	var budgets []measure
+	for _, test := range errorTests {
+		budgets = append(budgets,
+			measure{"best stepsize for " + test, nil, budgetQuantity(test, func(m *tables.Moment) (_, _ *float64) { return &m.Alpha, nil })},
+			measure{"least " + test, nil, budgetQuantity(test, func(m *tables.Moment) (_, _ *float64) { return cmp.Or(m.Exact, m.Mean), m.Stderr })})
+	}
+	return append(budgets, []measure{
 		{"weak order on " + cmp.Or(first, "the first test"), []float64{0.5, 1.5}, orderQuantities(first, false, sde, corrected)},
 		{"weak order on " + cmp.Or(second, "the first variance"), []float64{1, 2}, orderQuantities(second, true, sde, ode, iid, ou)},
 		{"weak error / α on " + cmp.Or(first, "the first test"), nil, []quantity{{processStyle(sde), func(v *variant, x float64) reading {
@@ -138,7 +138,7 @@ func (s sweep) measures() []measure {
 		{"correlation time, in steps", nil, []quantity{scalar(neutralLine, func(p tables.Problem) *float64 { return p.TauCorr })}},
 		{"squared error of the values at θ*", nil, []quantity{scalar(neutralLine, approximationError)}},
 		{"predicted floor of the values / α", nil, []quantity{scalar(neutralLine, func(p tables.Problem) *float64 { return p.ValueFloorPerAlpha })}},
-	}
+	}...)
 }
 
 func scalar(style chart.Series, value func(tables.Problem) *float64) quantity {
@@ -178,15 +178,17 @@ func (v *variant) constantReading(x float64, test string) reading {
 	return reading{point(x, nil), divide(rows[0].Exact, rows[0].Alpha)}
 }
 
-// budgetReading is a value of the best stepsize's row, exact where the ranking is.
-func (v *variant) budgetReading(x float64, read func(*tables.Moment) (value, stderr *float64)) reading {
-	r, ok := v.ranking()
-	if !ok {
-		return reading{simulated: point(x, nil)}
-	}
-	value, stderr := read(r.best())
-	if r.best().Exact != nil {
-		return reading{point(x, nil), value}
-	}
-	return reading{simulated: measured(x, value, stderr)}
+// budgetQuantity is a value of the best stepsize's row, exact where that row is.
+func budgetQuantity(test string, read func(*tables.Moment) (value, stderr *float64)) []quantity {
+	return []quantity{{processStyle(td), func(v *variant, x float64) reading {
+		r, ok := v.ranking(test)
+		if !ok {
+			return reading{simulated: point(x, nil)}
+		}
+		value, stderr := read(r.best())
+		if r.best().Exact != nil {
+			return reading{point(x, nil), value}
+		}
+		return reading{simulated: measured(x, value, stderr)}
+	}}}
 }

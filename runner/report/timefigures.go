@@ -16,7 +16,7 @@ const drawnPaths = 16
 // showcase is the stepsize of the figures over time: the best one for a budget
 // of steps, or else the largest calm one, where processes differ most.
 func (v *variant) showcase() float64 {
-	if rankings := v.rankings(); v.problem.Steps != nil && len(rankings) > 0 {
+	if rankings := v.rankings(); len(rankings) > 0 {
 		return rankings[0].best().Alpha
 	}
 	return slices.Max(append([]float64{0}, v.calmStepsizes()...))
@@ -97,8 +97,7 @@ func (v *variant) covarianceFigure() figure {
 	pair := v.coordinates(alpha)
 	alphas := slices.Compact([]float64{alpha, slices.Min(append([]float64{alpha}, v.alphas...))})
 	rows := where(v.Covariances, func(r *tables.Covariance) bool {
-		return slices.Contains(pair, r.I) && slices.Contains(pair, r.J) && slices.Contains(alphas, r.Alpha) &&
-			(r.Process == td || r.Process == sde)
+		return slices.Contains(pair, r.I) && slices.Contains(pair, r.J) && slices.Contains(alphas, r.Alpha)
 	})
 	if !slices.ContainsFunc(rows, func(r tables.Covariance) bool { return r.I != r.J }) {
 		return figure{"covariance", "The variance of θ over time at α = " + stepsize(alpha) + ", beside the linear theory's prediction." +
@@ -155,7 +154,7 @@ func ellipsePanel(rows []tables.Covariance, pair []int64) chart.Panel {
 		X: chart.Axis{Label: coordinateName(pair[0]) + " − mean"},
 		Y: chart.Axis{Label: coordinateName(pair[1]) + " − mean"},
 	}
-	for _, process := range []string{td, sde} {
+	for _, process := range []string{td, sde, iid} {
 		panel.Series = append(panel.Series, chart.Series{
 			Label: process, Color: processStyle(process).Color, Line: chart.Solid,
 			Points: shape(process, func(r tables.Covariance) *float64 { return r.Value }),

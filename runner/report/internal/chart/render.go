@@ -124,9 +124,11 @@ func (f Figure) legend(width vg.Length) [][]Series {
 		}
 	}
 	var rows [][]Series
-	for _, entry := range append(entries, f.Key...) {
+	all := slices.Concat(entries, f.Key)
+	for i, entry := range all {
 		entry.Label = fit(entry.Label, textSize, width-3*legendSwatch)
-		if last := len(rows) - 1; last >= 0 && legendWidth(rows[last]...)+legendWidth(entry) <= width {
+		keyStartsRow := i == len(entries) && legendWidth(all...) > width
+		if last := len(rows) - 1; last >= 0 && !keyStartsRow && legendWidth(rows[last]...)+legendWidth(entry) <= width {
 			rows[last] = append(rows[last], entry)
 		} else {
 			rows = append(rows, []Series{entry})
