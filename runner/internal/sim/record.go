@@ -26,6 +26,7 @@ type recorder struct {
 	coordinates   [][]float64 // the same memory, cut to the block's paths
 	values, other column
 	weights       []float64
+	parts         vec.Parts
 
 	averages, squares [][]float64 // the floor's time averages, by test and path
 }
@@ -86,7 +87,7 @@ func (r *recorder) gather() {
 		}
 	}
 	for _, coordinate := range r.coordinates {
-		if _, squares := r.kernel.Centre(coordinate, 0); squares < divergenceLimit*divergenceLimit {
+		if _, squares := r.kernel.Centre(&r.parts, coordinate, 0); squares < divergenceLimit*divergenceLimit {
 			continue
 		}
 		for p, v := range coordinate {
@@ -178,14 +179,14 @@ func (r *recorder) recordCovariance(step int) {
 // values gives equal values a spread of exactly zero.
 func (r *recorder) centre(x []float64) estimators.Moments {
 	pivot := x[0]
-	sum, _ := r.kernel.Centre(x, pivot)
+	sum, _ := r.kernel.Centre(&r.parts, x, pivot)
 	shift := sum / float64(len(x))
-	_, squares := r.kernel.Centre(x, shift)
+	_, squares := r.kernel.Centre(&r.parts, x, shift)
 	return estimators.Moments{Mean: pivot + shift, Squares: squares}
 }
 
 func (r *recorder) comoments(x, y []float64) (c estimators.Comoments) {
-	c.XY, c.XXY, c.XYY, c.XXYY = r.kernel.Comoments(x, y)
+	c.XY, c.XXY, c.XYY, c.XXYY = r.kernel.Comoments(&r.parts, x, y)
 	return c
 }
 

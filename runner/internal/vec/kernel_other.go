@@ -1,3 +1,5 @@
+//go:build !amd64
+
 package vec
 
 func native() []*Kernel { return nil }

@@ -14,7 +14,7 @@ import (
 	"unsafe"
 )
 
-//go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg vec
+//go:generate go run -C gen . -out ../kernel_amd64.s
 
 // Lanes is the number of paths in a tile.
 const Lanes = 64
@@ -58,8 +58,8 @@ type Kernel struct {
 	products, addProducts, subProducts func(dst []Row, x *Row, y []Row)
 	inverseRoot                        func(dst, src *Row)
 
-	centre    func(x []float64, c float64) [2][centreLanes]float64
-	comoments func(x, y []float64) [4][comomentLanes]float64
+	centre    func(parts *Parts, x []float64, c float64)
+	comoments func(parts *Parts, x, y []float64)
 
 	draw       func(picks, states *Indices, bits *Words, spans []span, slots []slot)
 	affine     func(x, maps []float64, picks *Indices, z []Row)

@@ -1,0 +1,199 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// mul takes four rows of dst at a time, then two, then one.
+func mul(w width, name string, add bool) {
+	function(name+w.name, "func(dst [][64]float64, a []float64, src [][64]float64)")
+	m := product{w, add, base("dst"), base("a"), base("src"), length("src"), GP64(), GP64()}
+	left := length("dst")
+	IMUL3Q(U8(8), m.terms, m.stride)
+	IMUL3Q(U8(24), m.terms, m.threeStrides)
+	for _, rows := range []int{4, 2, 1} {
+		loop, done := newLabel("loop"), newLabel("done")
+		Label(loop)
+		CMPQ(left, U8(rows))
+		JLT(LabelRef(done))
+		m.block(rows)
+		ADDQ(U32(rows*rowBytes), m.dst)
+		LEAQ(indexed(m.a, m.stride, uint8(rows), 0), m.a)
+		SUBQ(U8(rows), left)
+		JMP(LabelRef(loop))
+		Label(done)
+	}
+	finish()
+}
+
+type product struct {
+	width
+	add                                      bool
+	dst, a, src, terms, stride, threeStrides reg.Register
+}
+
+// block keeps a strip of its rows of dst in half of the registers.
+func (m product) block(rows int) {
+	vectors := min(len(m.registers)/2/rows, rowBytes/m.bytes)
+	p := m.pool()
+	var sums [][]reg.VecPhysical
+	for range rows {
+		sums = append(sums, p.take(vectors))
+	}
+	coefficient := p.one()
+	sweep(U32(rowBytes), vectors*m.bytes, func(lane reg.Register) {
+		for i, sum := range sums {
+			if m.add {
+				m.load(indexed(m.dst, lane, 1, i*rowBytes), sum)
+			} else {
+				zero(sum...)
+			}
+		}
+		a, src := copyOf(m.a), GP64()
+		LEAQ(indexed(m.src, lane, 1, 0), src)
+		coefficients := []Mem{at(a, 0), indexed(a, m.stride, 1, 0), indexed(a, m.stride, 2, 0), indexed(a, m.threeStrides, 1, 0)}
+		repeat(copyOf(m.terms), func() {
+			operands := make([]Op, vectors)
+			for v := range operands {
+				if operands[v] = at(src, v*m.bytes); rows > 1 {
+					VMOVUPD(operands[v], p.free[v])
+					operands[v] = p.free[v]
+				}
+			}
+			for i, sum := range sums {
+				VBROADCASTSD(coefficients[i], coefficient)
+				for v, operand := range operands {
+					VFMADD231PD(operand, coefficient, sum[v])
+				}
+			}
+			ADDQ(U8(8), a)
+			ADDQ(U32(rowBytes), src)
+		})
+		for i, sum := range sums {
+			m.store(sum, indexed(m.dst, lane, 1, i*rowBytes))
+		}
+	})
+}
+
+// products keeps eight vectors of x in registers while it runs down the rows. fuse
+// combines a product with dst, and is nil if dst is only to be set.
+func products(w width, name string, fuse func(...Op)) {
+	function(name+w.name, "func(dst [][64]float64, x *[64]float64, y [][64]float64)")
+	p := w.pool()
+	factors, result := p.take(8), p.one()
+	x := pointer("x")
+	for lane := 0; lane < rowBytes; lane += len(factors) * w.bytes {
+		w.load(at(x, lane), factors)
+		dst, y := base("dst"), base("y")
+		repeat(length("y"), func() {
+			for v, factor := range factors {
+				offset := lane + v*w.bytes
+				if fuse == nil {
+					VMULPD(at(y, offset), factor, result)
+				} else {
+					VMOVUPD(at(dst, offset), result)
+					fuse(at(y, offset), factor, result)
+				}
+				VMOVUPD(result, at(dst, offset))
+			}
+			ADDQ(U32(rowBytes), dst)
+			ADDQ(U32(rowBytes), y)
+		})
+	}
+	finish()
+}
+
+func inverseRoot(w width) {
+	function("inverseRoot"+w.name, "func(dst, src *[64]float64)")
+	const greater = 0x1e // the ordered, quiet predicate of VCMPPD
+	together := len(w.registers) / 4
+	p := w.pool()
+	halves, roots, terms := p.take(together), p.take(together), p.take(together)
+	guess, threeHalves, nought := p.one(), p.one(), p.one()
+	dst, src := pointer("dst"), pointer("src")
+	VMOVUPD(constant(0x5fe6eb50c7b537a9), guess)
+	VMOVUPD(number(1.5), threeHalves)
+	zero(nought)
+	sweep(U32(rowBytes), together*w.bytes, func(lane reg.Register) {
+		w.load(indexed(src, lane, 1, 0), halves)
+		for v, r := range roots {
+			VPSRLQ(U8(1), halves[v], r)
+			VPSUBQ(r, guess, r)
+			VMULPD(number(0.5), halves[v], halves[v])
+		}
+		for range 3 {
+			for v, r := range roots {
+				VMULPD(halves[v], r, terms[v])
+				VFNMADD213PD(threeHalves, r, terms[v])
+				VMULPD(terms[v], r, r)
+			}
+		}
+		w.load(indexed(src, lane, 1, 0), terms)
+		for v, r := range roots {
+			if w.bytes == avx512.bytes {
+				VCMPPD(U8(greater), nought, terms[v], reg.K1)
+				VMOVUPD_Z(r, reg.K1, r)
+			} else {
+				VCMPPD(U8(greater), nought, terms[v], terms[v])
+				VANDPD(terms[v], r, r)
+			}
+		}
+		w.store(roots, indexed(dst, lane, 1, 0))
+	})
+	finish()
+}
+
+// reduce keeps several sums of parts lanes each, and stores them in the argument
+// "parts". add takes the vector at an offset from x, and that vector of each sum.
+func reduce(w width, p *pool, sums, parts int, add func(offset Mem, sums []reg.VecPhysical)) {
+	vectors := 8 * parts / w.bytes
+	all := p.take(sums * vectors)
+	zero(all...)
+	x, rounds := base("x"), length("x")
+	SHRQ(U8(map[int]int{8: 3, 16: 4}[parts]), rounds)
+	repeatAny(rounds, func() {
+		for v := range vectors {
+			var own []reg.VecPhysical
+			for s := range sums {
+				own = append(own, all[s*vectors+v])
+			}
+			add(at(x, v*w.bytes), own)
+		}
+		ADDQ(U32(8*parts), x)
+	})
+	w.store(all, at(pointer("parts"), 0))
+	finish()
+}
+
+func centre(w width) {
+	function("centre"+w.name, "func(parts *[32]float64, x []float64, c float64)")
+	p := w.pool()
+	c, v := p.one(), p.one()
+	VBROADCASTSD(argument("c"), c)
+	reduce(w, p, 2, 16, func(x Mem, sums []reg.VecPhysical) {
+		VMOVUPD(x, v)
+		VSUBPD(c, v, v)
+		VMOVUPD(v, x)
+		VADDPD(v, sums[0], sums[0])
+		VFMADD231PD(v, v, sums[1])
+	})
+}
+
+func comoments(w width) {
+	function("comoments"+w.name, "func(parts *[32]float64, x, y []float64)")
+	p := w.pool()
+	a, b, ab := p.one(), p.one(), p.one()
+	toY := base("y")
+	SUBQ(base("x"), toY)
+	reduce(w, p, 4, 8, func(x Mem, sums []reg.VecPhysical) {
+		VMOVUPD(x, a)
+		VMOVUPD(x.Idx(toY, 1), b)
+		VMULPD(a, b, ab)
+		VADDPD(ab, sums[0], sums[0])
+		VFMADD231PD(ab, a, sums[1])
+		VFMADD231PD(ab, b, sums[2])
+		VFMADD231PD(ab, ab, sums[3])
+	})
+}

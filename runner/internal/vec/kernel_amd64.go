@@ -1,0 +1,27 @@
+package vec
+
+import "golang.org/x/sys/cpu"
+
+func native() []*Kernel {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return nil
+	}
+	avx2 := Kernel{
+		Name: "avx2",
+		bits: bitsAVX2, uniforms: uniformsAVX2, normals: normalsAVX2,
+		mul: mulAVX2, mulAdd: mulAddAVX2,
+		products: productsAVX2, addProducts: addProductsAVX2, subProducts: subProductsAVX2,
+		inverseRoot: inverseRootAVX2, centre: centreAVX2, comoments: comomentsAVX2,
+		draw: drawAVX2, affine: affineAVX2, accumulate: accumulateAVX2, rankOne: rankOneAVX2,
+	}
+	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
+		return []*Kernel{&avx2}
+	}
+	avx512 := avx2 // the table lookups gain nothing from wider registers
+	avx512.Name = "avx512"
+	avx512.bits, avx512.uniforms, avx512.normals = bitsAVX512, uniformsAVX512, normalsAVX512
+	avx512.mul, avx512.mulAdd = mulAVX512, mulAddAVX512
+	avx512.products, avx512.addProducts, avx512.subProducts = productsAVX512, addProductsAVX512, subProductsAVX512
+	avx512.inverseRoot, avx512.centre, avx512.comoments = inverseRootAVX512, centreAVX512, comomentsAVX512
+	return []*Kernel{&avx512, &avx2}
+}

@@ -1,0 +1,218 @@
+package vec
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// inputs makes the same arguments for each kernel.
+type inputs struct{ *rand.Rand }
+
+func (in inputs) numbers(n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = in.NormFloat64() * math.Ldexp(1, in.IntN(8)-4)
+		if in.IntN(50) == 0 {
+			x[i] = []float64{0, math.Copysign(0, -1), 5e-324, 1e-310, 1e300, math.Inf(1), math.NaN()}[in.IntN(7)]
+		}
+	}
+	return x
+}
+
+// finite is numbers with no special values, which would swamp a long sum.
+func (in inputs) finite(n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = in.NormFloat64()
+	}
+	return x
+}
+
+func (in inputs) rows(n int) []Row {
+	rows := make([]Row, n)
+	copy(Flat(rows), in.numbers(n*Lanes))
+	return rows
+}
+
+func (in inputs) words(n int) []Words {
+	words := make([]Words, n)
+	for i := range words {
+		for p := range Lanes {
+			words[i][p] = in.Uint64()
+		}
+		words[i][in.IntN(Lanes)], words[i][in.IntN(Lanes)] = 0, math.MaxUint64
+	}
+	return words
+}
+
+func (in inputs) indices(n uint32) *Indices {
+	var picks Indices
+	for p := range picks {
+		picks[p] = in.Uint32N(n)
+	}
+	return &picks
+}
+
+func (in inputs) mapWidth() int { return 2 << in.IntN(3) }
+
+func wordsAsNumbers(words []Words) (x []float64) {
+	for _, row := range words {
+		for _, w := range row {
+			x = append(x, float64(w>>32), float64(w&math.MaxUint32))
+		}
+	}
+	return x
+}
+
+// Each case calls a primitive on random arguments and returns all that it wrote,
+// with a spare row after it that must stay as it was.
+var primitives = map[string]func(k *Kernel, in inputs) []float64{
+	"Bits": func(k *Kernel, in inputs) []float64 {
+		dst, streams := in.words(2+in.IntN(5)), Streams(in.words(4))
+		k.Bits(dst[:len(dst)-1], &streams)
+		return wordsAsNumbers(append(dst, streams[:]...))
+	},
+	"Uniforms": func(k *Kernel, in inputs) []float64 {
+		src := in.words(1 + in.IntN(3))
+		dst := in.rows(2*len(src) + 1)
+		k.Uniforms(dst[:2*len(src)], src, 1+in.IntN(32))
+		return Flat(dst)
+	},
+	"Normals": func(k *Kernel, in inputs) []float64 {
+		src := in.words(1 + in.IntN(3))
+		dst := in.rows(2*len(src) + 1)
+		k.Normals(dst[:2*len(src)], src)
+		return Flat(dst)
+	},
+	"Mul":         matrixCase((*Kernel).Mul),
+	"MulAdd":      matrixCase((*Kernel).MulAdd),
+	"Products":    productCase((*Kernel).Products),
+	"AddProducts": productCase((*Kernel).AddProducts),
+	"SubProducts": productCase((*Kernel).SubProducts),
+	"InverseRoot": func(k *Kernel, in inputs) []float64 {
+		rows := in.rows(3)
+		k.InverseRoot(&rows[1], &rows[in.IntN(2)])
+		return Flat(rows)
+	},
+	"Centre": func(k *Kernel, in inputs) []float64 {
+		x := in.finite(1 + in.IntN(200))
+		sum, squares := k.Centre(new(Parts), x[:len(x)-1], in.NormFloat64())
+		return append(x, sum, squares)
+	},
+	"Comoments": func(k *Kernel, in inputs) []float64 {
+		n := in.IntN(100)
+		xy, xxy, xyy, xxyy := k.Comoments((*Parts)(in.finite(32)), in.finite(n), in.finite(n))
+		return []float64{xy, xxy, xyy, xxyy}
+	},
+	"Draw": func(k *Kernel, in inputs) (out []float64) {
+		first, weights, next := []int{0}, []float64{}, []int{}
+		for range 5 {
+			for range 1 + in.IntN(9) {
+				weights, next = append(weights, in.Float64()), append(next, in.IntN(5))
+			}
+			first = append(first, len(next))
+		}
+		picks, states := in.indices(1), in.indices(5)
+		k.Draw(picks, states, &in.words(1)[0], NewChain(first, weights, next))
+		for p := range picks {
+			out = append(out, float64(picks[p]), float64(states[p]))
+		}
+		return out
+	},
+	"Affine": func(k *Kernel, in inputs) []float64 {
+		w, z := in.mapWidth(), in.rows(in.IntN(4))
+		x := in.numbers((w + 1) * Lanes)
+		k.Affine(x[:w*Lanes], in.numbers(7*w*(1+w+len(z))), in.indices(7), z)
+		return x
+	},
+	"Accumulate": func(k *Kernel, in inputs) []float64 {
+		w, z := in.mapWidth(), in.rows(2*in.IntN(3))
+		y, pairs := in.numbers((w+1)*Lanes), []Pair{{0, 1}, {2, 2}, {3, 0}, {1, 3}}
+		k.Accumulate(y[:w*Lanes], in.numbers(4*w*(1+len(z)/2)), pairs, in.indices(4), z)
+		return y
+	},
+	"RankOne": func(k *Kernel, in inputs) []float64 {
+		w, edges := 4+4*in.IntN(7), make([]Edge, 9)
+		for i := range edges {
+			edges[i] = Edge{in.Uint32N(5), in.Uint32N(5), in.NormFloat64(), in.Float64(), in.Float64()}
+		}
+		x, y := in.finite((w+1)*Lanes), in.numbers((w+1)*Lanes)
+		k.RankOne(x[:w*Lanes], in.finite(5*w), edges, in.indices(9), &in.rows(1)[0], in.Float64(), y[:in.IntN(2)*w*Lanes], in.finite(5))
+		return append(x, y...)
+	},
+}
+
+func matrixCase(op func(*Kernel, []Row, []float64, []Row)) func(*Kernel, inputs) []float64 {
+	return func(k *Kernel, in inputs) []float64 {
+		dst, src := in.rows(2+in.IntN(12)), in.rows(1+in.IntN(6))
+		op(k, dst[:len(dst)-1], in.numbers((len(dst)-1)*len(src)), src)
+		return Flat(dst)
+	}
+}
+
+func productCase(op func(*Kernel, []Row, *Row, []Row)) func(*Kernel, inputs) []float64 {
+	return func(k *Kernel, in inputs) []float64 {
+		n := 1 + in.IntN(4)
+		dst := in.rows(n + 1)
+		op(k, dst[:n], &in.rows(1)[0], [][]Row{dst[:n], in.rows(n)}[in.IntN(2)])
+		return Flat(dst)
+	}
+}
+
+// sameBits takes any two NaNs as equal: processors differ in their payloads.
+func sameBits(a, b float64) bool {
+	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
+}
+
+func TestKernelsMatchPortable(t *testing.T) {
+	if len(native()) == 0 {
+		t.Skip("this build has only the portable kernel")
+	}
+	for _, k := range native() {
+		for name, call := range primitives {
+			t.Run(k.Name+"/"+name, func(t *testing.T) {
+				for seed := range uint64(80) {
+					got, want := call(k, inputs{rand.New(rand.NewPCG(seed, 0))}), call(portable(), inputs{rand.New(rand.NewPCG(seed, 0))})
+					for i := range want {
+						if !sameBits(got[i], want[i]) {
+							t.Fatalf("seed %d: number %d is %v, want %v", seed, i, got[i], want[i])
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestSelect(t *testing.T) {
+	var usable []string
+	for _, k := range Available() {
+		usable = append(usable, k.Name)
+	}
+	if k, err := Select("auto"); err != nil || k.Name != usable[0] {
+		t.Errorf("auto gives %v, %v; want %s", k, err, usable[0])
+	}
+	for _, name := range append(slices.Clone(Names[1:]), "sse") {
+		k, err := Select(name)
+		if slices.Contains(usable, name) {
+			if err != nil || k.Name != name {
+				t.Errorf("%s gives %v, %v", name, k, err)
+			}
+		} else if message := fmt.Sprint(err); !strings.Contains(message, name) || !strings.Contains(message, "portable") {
+			t.Errorf("%s gives the error %q, which should name it and a way out", name, message)
+		}
+	}
+}
+
+func TestMismatchedShapesPanic(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("a matrix that is too short was accepted")
+		}
+	}()
+	Available()[0].Mul(make([]Row, 2), make([]float64, 5), make([]Row, 3))
+}

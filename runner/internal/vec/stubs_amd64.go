@@ -1,0 +1,31 @@
+package vec
+
+// The functions of kernel_amd64.s.
+
+func bitsAVX2(dst []Words, streams *Streams)
+func uniformsAVX2(dst []Row, src []Words, mask uint64, middle float64)
+func normalsAVX2(dst []Row, src []Words)
+func mulAVX2(dst []Row, a []float64, src []Row)
+func mulAddAVX2(dst []Row, a []float64, src []Row)
+func productsAVX2(dst []Row, x *Row, y []Row)
+func addProductsAVX2(dst []Row, x *Row, y []Row)
+func subProductsAVX2(dst []Row, x *Row, y []Row)
+func inverseRootAVX2(dst, src *Row)
+func centreAVX2(parts *Parts, x []float64, c float64)
+func comomentsAVX2(parts *Parts, x, y []float64)
+func drawAVX2(picks, states *Indices, random *Words, spans []span, slots []slot)
+func affineAVX2(x, maps []float64, picks *Indices, z []Row)
+func accumulateAVX2(y, table []float64, pairs []Pair, picks *Indices, z []Row)
+func rankOneAVX2(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
+
+func bitsAVX512(dst []Words, streams *Streams)
+func uniformsAVX512(dst []Row, src []Words, mask uint64, middle float64)
+func normalsAVX512(dst []Row, src []Words)
+func mulAVX512(dst []Row, a []float64, src []Row)
+func mulAddAVX512(dst []Row, a []float64, src []Row)
+func productsAVX512(dst []Row, x *Row, y []Row)
+func addProductsAVX512(dst []Row, x *Row, y []Row)
+func subProductsAVX512(dst []Row, x *Row, y []Row)
+func inverseRootAVX512(dst, src *Row)
+func centreAVX512(parts *Parts, x []float64, c float64)
+func comomentsAVX512(parts *Parts, x, y []float64)
