@@ -53,6 +53,10 @@ func TestShardsCostAboutTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	block := 0.0 // the costliest, which cannot be split
+	for _, j := range s.jobs() {
+		block = max(block, j.pathCost*float64(j.done().BlockPaths))
+	}
 	for _, count := range []int{1, 2, 7, 64} {
 		var costs []float64
 		paths := 0
@@ -62,7 +66,7 @@ func TestShardsCostAboutTheSame(t *testing.T) {
 				paths += sp.end - sp.first
 			}
 		}
-		if slices.Max(costs) > 1.05*slices.Min(costs) || paths != 14*100003 {
+		if slices.Max(costs)-slices.Min(costs) > block || paths != 14*100003 {
 			t.Errorf("%d shards: %d paths, costs %v", count, paths, costs)
 		}
 	}
