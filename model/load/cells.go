@@ -8,6 +8,7 @@ import (
 
 // readMatrix reads a table in the likeliest layout that has the expected shape.
 func (t *table) readMatrix() error {
+	t.findWordColumns()
 	o, err := t.outline()
 	if err != nil {
 		return err
@@ -30,8 +31,14 @@ func (t *table) readMatrix() error {
 // checkDoubts refuses a layout where another is as likely and means something else.
 func (t *table) checkDoubts(l layout) error {
 	top := l.body[0]
+	if t.expect.square && l.cols <= 4 && len(l.body) > l.cols+1 && !distinct(firstCells(l.body)) && (l.labelled || isInteger(top.first)) {
+		return t.m.errorf(top.line, "%d rows of %d numbers are no square matrix; if this is a list of transitions, head its columns from, to and probability", len(l.body), l.cols)
+	}
 	if l.doubtful && !t.expect.square && !t.expect.vector {
 		return t.m.errorf(l.header.line, "the first column counts up from %s, so it may number the states or hold values; head it \"state\" if it numbers them, or else remove the header", top.first)
+	}
+	if l.header != nil && !l.labelled && !t.expect.square && isValue(l.header.first) {
+		t.m.warnf(l.header.line, "there is one line more than expected, and this one was taken for a header, as pandas writes it")
 	}
 	looksDecimal := func(r row) bool { return r.cells == nil || commaDecimal.MatchString(strings.Join(r.cells, ",")) }
 	if t.delimiter == ',' && l.labelled && l.cols == 1 && (l.header == nil || l.header.width == 1) && !slices.ContainsFunc(l.body, func(r row) bool { return !looksDecimal(r) }) {

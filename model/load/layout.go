@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,13 +95,13 @@ func (t *table) underHeader(header *row, body []row) (layouts []layout, certain 
 	lead, extent := span(body)
 	words := hasWordLabels(body, lead)
 	mayLabel := words || mayBeLabels(body, lead, header.cells)
-	if header.lead <= lead && (header.extent < extent || header.width == body[0].width-1 && header.extent == header.width && words && t.expect.square && header.filled == len(body)) {
+	if header.lead <= lead && (header.extent < extent || header.width == body[0].width-1 && words && t.expect.square && header.filled == len(body)) {
 		short := layout{header: header, names: header.cells[header.lead:header.extent], body: body, labelled: true, left: lead + 1}
 		short.cols = len(short.names)
-		if short.left+short.cols < extent || !words && !isRun(firstCells(body)) {
+		short.doubtful = !words && !isValue(header.first) && !t.quotesLabel(body[0].line)
+		if short.left+short.cols < extent || !mayLabel || short.doubtful && (len(body) < 3 || !isRun(firstCells(body))) {
 			return nil, false
 		}
-		short.doubtful = !words && !bytes.ContainsRune(t.text, '"')
 		return []layout{short}, false
 	}
 	lead = min(lead, header.lead)

@@ -119,7 +119,9 @@ var (
 // comma, each NaN where it makes no sense.
 func readings(text string) (byPoint, byComma float64) {
 	text, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	text = strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); strings.HasSuffix(text, ",") || strings.HasPrefix(text, ",") {
+		return math.NaN(), math.NaN()
+	}
 	read := func(mark, other string, grouped *regexp.Regexp) float64 {
 		plain := text
 		if grouped.MatchString(text) {
@@ -173,7 +175,7 @@ func parseCell(cell string, mark decimalMark) (float64, error) {
 // Label returns the one spelling of a state's label: 3, 3.0 and 3.000e+00 are the same.
 func Label(text string) string {
 	text = strings.TrimSpace(text)
-	if strings.Contains(text, ".") {
+	if strings.ContainsAny(text, ".+") {
 		if v, err := strconv.ParseFloat(text, 64); err == nil && v == math.Trunc(v) && math.Abs(v) < 1e15 {
 			return strconv.FormatInt(int64(v), 10)
 		}

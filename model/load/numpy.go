@@ -3,6 +3,7 @@ package load
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"strconv"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 
 // numPyTypes reads an array's elements, by NumPy's name for their type.
 var numPyTypes = map[string]func(*npy.Reader) ([]float64, error){
-	"f8": readAs[float64], "f4": readAs[float32], "b1": readBooleans,
+	"f8": readAs[float64], "f4": readAs[float32], "f2": readHalves, "b1": readBooleans,
 	"i1": readAs[int8], "i2": readAs[int16], "i4": readAs[int32], "i8": readAs[int64],
 	"u1": readAs[uint8], "u2": readAs[uint16], "u4": readAs[uint32], "u8": readAs[uint64],
 }
@@ -26,6 +27,21 @@ func readAs[T float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 
 	values := make([]float64, len(elements))
 	for i, element := range elements {
 		values[i] = float64(element)
+	}
+	return values, err
+}
+
+// readHalves reads float16 through its bits, since the library has no reader for it.
+func readHalves(r *npy.Reader) ([]float64, error) {
+	r.Header.Descr.Type = strings.Replace(r.Header.Descr.Type, "f", "u", 1)
+	values, err := readAs[uint16](r)
+	for i, bits := range values {
+		// Moved to their places in a float32, its exponent and fraction mean 2⁻¹¹² times as much.
+		half := uint32(bits)
+		values[i] = float64(math.Float32frombits(half>>15<<31|half&0x7fff<<13)) * 0x1p112
+		if math.Abs(values[i]) >= 1<<16 {
+			values[i] = math.NaN() // or infinite, which is refused alike
+		}
 	}
 	return values, err
 }

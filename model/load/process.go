@@ -31,6 +31,12 @@ func Chain(m *Matrix) (*Process, error) {
 	if err := m.CheckSize(states.N, states.N); err != nil {
 		return nil, err
 	}
+	for state, label := range states.Labels {
+		if other, ok := states.Lookup(fold(label)); fold(label) != label && (!ok || other != state) {
+			m.warnf(m.line(state), "%s differs from another label only in case, and is taken for another state", Excerpt(label))
+			break
+		}
+	}
 	if len(m.Entries) > MaxTransitions {
 		return nil, m.tooManyEntries(MaxTransitions)
 	}

@@ -132,6 +132,10 @@ func (p *Process) Normalize(counts bool) error {
 		if p.Terminal[state] {
 			continue
 		}
+		if m := p.source; m.RowLabels != nil && state >= m.Rows {
+			return m.errorf(m.headerLine, "state %s is entered but has no row; if it ends an episode, set %s, and if not, spell it as the rows do (%s)",
+				p.Name(state), p.EpisodeKeys([]int{state}), someOf(m.RowLabels))
+		}
 		hint := func() string { return p.sumHint(state, weights[begin:end]) }
 		if err := r.rescale(weights[begin:end], "the row of state "+p.Name(state), p.source.line(state), counts, hint); err != nil {
 			return err

@@ -39,8 +39,12 @@ const (
 type table struct {
 	m         *Matrix
 	text      []byte
+	head      []string // the beginnings of the first lines
 	delimiter rune
 	expect    Expect
+	// order, if not nil, picks the cells of each line that has width of them.
+	order []int
+	width int
 }
 
 func (m *Matrix) readText(data []byte, expect Expect) error {
@@ -48,56 +52,68 @@ func (m *Matrix) readText(data []byte, expect Expect) error {
 	if bytes.IndexByte(t.text[:min(len(t.text), headBytes)], 0) >= 0 {
 		return m.errorf(0, "this is not text, .npy or Parquet; save a workbook as CSV, an array with numpy.save, and unpack an archive")
 	}
-	head := t.head()
+	for line := range bytes.Lines(t.text) {
+		if t.head = append(t.head, strings.TrimRight(string(line[:min(len(line), headBytes)]), "\r\n")); len(t.head) == headLines {
+			break
+		}
+	}
 	for _, t.delimiter = range delimiters {
-		for i, line := range head {
+		for i, line := range t.head {
 			if header := t.split(strings.TrimLeft(line, "#")); isListHeader(header, expect) {
 				return t.readList(header, i+1)
 			}
 		}
 	}
-	t.chooseDelimiter(head)
+	t.chooseDelimiter()
 	return t.readMatrix()
 }
 
-// head returns the beginnings of the first lines.
-func (t *table) head() []string {
-	var head []string
-	for line := range bytes.Lines(t.text) {
-		if head = append(head, strings.TrimRight(string(line[:min(len(line), headBytes)]), "\r\n")); len(head) == headLines {
-			break
-		}
-	}
-	return head
+// quotesLabel reports whether a line quotes its first cell and not its last, as R does.
+func (t *table) quotesLabel(line int) bool {
+	return line <= len(t.head) && strings.HasPrefix(t.head[line-1], `"`) && !strings.HasSuffix(strings.TrimRight(t.head[line-1], " \t,;"), `"`)
 }
 
 // delimiters are tried in this order.
 var delimiters = []rune{'\t', ';', '|', ',', ' '}
 
 // chooseDelimiter takes the delimiter that leaves most numbers whole.
-func (t *table) chooseDelimiter(head []string) {
+func (t *table) chooseDelimiter() {
 	best, bestScore := delimiters[0], math.MinInt
 	for _, t.delimiter = range delimiters {
 		score := 0
-		for _, line := range head {
-			cells := t.split(line)
-			for _, cell := range cells {
-				switch {
-				case isComment(cells, t.delimiter):
-				case isValue(cell):
-					score += 2
-				case strings.ContainsAny(cell, "0123456789"):
-					score--
-				}
+		for _, line := range t.head {
+			if cells := t.split(line); len(cells) > 0 && !isComment(cells, t.delimiter) {
+				score += rate(cells)
 			}
 		}
 		if score > bestScore {
 			best, bestScore = t.delimiter, score
 		}
 	}
-	if t.delimiter = best; best == ',' && t.expect.vector && isDecimalColumn(head) {
+	if t.delimiter = best; best == ',' && t.expect.vector && isDecimalColumn(t.head) {
 		t.delimiter = ';'
 	}
+}
+
+// rate scores a line by its numbers, less the cells that hold pieces of numbers.
+// A title, which is mostly words, earns nothing.
+func rate(cells []string) int {
+	values, words, broken := 0, 0, 0
+	for _, cell := range cells {
+		switch {
+		case cell == "":
+		case isValue(cell):
+			values++
+		case strings.ContainsAny(cell, "0123456789"):
+			broken++
+		default:
+			words++
+		}
+	}
+	if words > values+1 {
+		values = 0
+	}
+	return 2*values - broken
 }
 
 var commaDecimal = regexp.MustCompile(`^\s*([-+]?\d+)(,\d+)?%?\s*$`)
@@ -127,7 +143,7 @@ func isComment(cells []string, delimiter rune) bool {
 	if cells[0] == "#" && delimiter != ' ' && len(cells) > 1 && cells[1] != "" {
 		return false // the corner of a header
 	}
-	return strings.HasPrefix(cells[0], "#") || strings.HasPrefix(cells[0], "%") || strings.HasPrefix(cells[0], "//")
+	return strings.HasPrefix(cells[0], "#") && !isValue(cells[0]) || strings.HasPrefix(cells[0], "%") || strings.HasPrefix(cells[0], "//")
 }
 
 func (t *table) reader(text []byte) *csv.Reader {
@@ -154,6 +170,7 @@ func (t *table) split(line string) []string {
 
 // each visits the lines that are not comments. The cells are valid during the call.
 func (t *table) each(visit func(line int, cells []string) error) error {
+	picked := make([]string, len(t.order))
 	for r := t.reader(t.text); ; {
 		cells, err := r.Read()
 		if errors.Is(err, io.EOF) {
@@ -163,10 +180,17 @@ func (t *table) each(visit func(line int, cells []string) error) error {
 			return t.m.errorf(0, "%v; check its quotes", err)
 		}
 		line, _ := r.FieldPos(0)
-		if cells = t.trim(cells); !isComment(cells, t.delimiter) {
-			if err := visit(line, cells); err != nil {
-				return err
+		if cells = t.trim(cells); isComment(cells, t.delimiter) {
+			continue
+		}
+		if t.order != nil && len(cells) == t.width {
+			for i, j := range t.order {
+				picked[i] = cells[j]
 			}
+			cells = picked
+		}
+		if err := visit(line, cells); err != nil {
+			return err
 		}
 	}
 }

@@ -106,24 +106,21 @@ func choices(axes []*axis) [][]int {
 func (r *reader) variants(root *node, axes []*axis) ([]*Variant, error) {
 	product := choices(axes)
 	variants, trees := make([]*Variant, len(product)), make([]*node, len(product))
-	fail := func(choice []int, err error) ([]*Variant, error) {
-		for _, a := range axes {
-			a.name()
-		}
-		return nil, &Error{Variant: variantName(axes, choice), Err: err}
-	}
 	for i, choice := range product {
 		var err error
 		if trees[i], err = choose(root, axes, choice); err == nil {
 			variants[i], err = readSettings(trees[i])
 		}
 		if err != nil {
-			return fail(choice, err)
+			return nil, &Error{Err: err} // it names the line of the value at fault
 		}
 	}
 	for i, choice := range product {
 		if err := r.complete(variants[i], trees[i], systemKey(axes, choice)); err != nil {
-			return fail(choice, err)
+			for _, a := range axes {
+				a.name()
+			}
+			return nil, &Error{Variant: variantName(axes, choice), Err: err}
 		}
 	}
 	for _, a := range axes {

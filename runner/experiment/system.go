@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tdsde/tdsde/model"
@@ -75,6 +76,9 @@ func (b *builder) readStart(n *node) ([]float64, error) {
 				return nil, n.errorf("no episode restarts; give a state, or set problem.terminal and problem.restart")
 			}
 			return b.process.Restart, nil
+		}
+		if hint := suggest(n.text, []string{"stationary", "restart", "uniform"}); !n.is("uniform") && strings.HasSuffix(hint, "?") {
+			return nil, n.errorf("there is no state %s; %s", n.describe(), hint)
 		}
 	}
 	return b.law(n)

@@ -23,7 +23,7 @@ func Template(preset string) (string, error) {
 		return "", &Error{Err: err}
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "# %s: %s.\n# Run it with: tdsde run FILE\nproblem:\n  preset: %[1]s\n", info.Name, info.Summary)
+	fmt.Fprintf(&text, "# The preset %s: %s.\n# Run it with: tdsde run FILE\nproblem:\n  preset: %[1]s\n", info.Name, info.Summary)
 	for _, p := range info.Parameters {
 		fmt.Fprintf(&text, "  %-32s # %s\n", p.Name+": "+formatNumber(p.Default), p.Summary)
 	}

@@ -1,0 +1,177 @@
+package load
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// A form is one way to save a matrix as text.
+type form struct {
+	delimiter, corner, title, newline               string
+	rowLabels, header, short, quoted                bool
+	blanks, commas, percent, trailing, gaps, margin bool
+}
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+func randomForm(random *rand.Rand) form {
+	often := func() bool { return random.IntN(2) == 0 }
+	seldom := func() bool { return random.IntN(5) == 0 }
+	f := form{
+		delimiter: pick(random, ",", ", ", ";", "\t", " ", "   "), newline: pick(random, "\n", "\r\n", "\r"),
+		corner: pick(random, "", "from", "state"), title: pick(random, "", "", "# 3 states, 2024", "Exported from the model of 12 March 2024 by the lab"),
+		rowLabels: often(), header: often(), quoted: seldom(), percent: seldom(), trailing: seldom(), gaps: seldom(),
+	}
+	if spaces := strings.TrimSpace(f.delimiter) == "" && f.delimiter != "\t"; spaces {
+		f.short = f.rowLabels && f.corner == ""
+	} else {
+		f.blanks, f.margin = seldom(), seldom() && seldom()
+	}
+	f.commas = seldom() && (f.quoted || !strings.Contains(f.delimiter, ","))
+	return f
+}
+
+func (f form) number(x float64) string {
+	text := strconv.FormatFloat(x, 'f', -1, 64)
+	if f.percent {
+		text = strconv.FormatFloat(100*x, 'f', -1, 64) + "%"
+	}
+	if f.commas {
+		text = strings.ReplaceAll(text, ".", ",")
+	}
+	if x == 0 && f.blanks {
+		return ""
+	}
+	return text
+}
+
+func (f form) write(rows [][]float64, rowLabels, colLabels []string) string {
+	var lines [][]string
+	if f.header {
+		if lines = append(lines, colLabels); f.rowLabels && !f.short {
+			lines[0] = append([]string{f.corner}, colLabels...)
+		}
+	}
+	for i, row := range rows {
+		var cells []string
+		if f.rowLabels {
+			cells = append(cells, rowLabels[i])
+		}
+		for _, x := range row {
+			cells = append(cells, f.number(x))
+		}
+		lines = append(lines, cells)
+	}
+	text := f.title + f.newline
+	for _, cells := range lines {
+		if cells = slices.Clone(cells); f.quoted {
+			for j := range cells {
+				cells[j] = `"` + cells[j] + `"`
+			}
+		}
+		if f.margin {
+			text += f.delimiter
+		}
+		if text += strings.Join(cells, f.delimiter); f.trailing {
+			text += f.delimiter
+		}
+		if text += f.newline; f.gaps {
+			text += f.newline
+		}
+	}
+	return text
+}
+
+func randomLabels(random *rand.Rand, n int) []string {
+	return pick(random,
+		[]string{"low", "mid", "high", "top", "out"}, []string{"0", "1", "2", "3", "4"},
+		[]string{"1", "2", "3", "4", "5"}, []string{"10", "30", "20", "70", "40"})[:n]
+}
+
+// randomChain returns rows in eighths, with a cycle through all the states.
+func randomChain(random *rand.Rand, n int) [][]float64 {
+	rows := make([][]float64, n)
+	for i := range rows {
+		rows[i] = make([]float64, n)
+		rows[i][(i+1)%n] = 0.125
+		for range 7 {
+			rows[i][random.IntN(1+random.IntN(n))] += 0.125
+		}
+	}
+	return rows
+}
+
+func permuted[T any](items []T, order []int) []T {
+	result := make([]T, len(items))
+	for i, j := range order {
+		result[i] = items[j]
+	}
+	return result
+}
+
+func TestEveryFormGivesTheSameChain(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range forms() {
+		n, f := 2+random.IntN(4), randomForm(random)
+		want, labels, order := randomChain(random, n), randomLabels(random, n), sequence(n)
+		if f.header && f.rowLabels && random.IntN(2) == 0 {
+			order = random.Perm(n)
+		}
+		var saved [][]float64
+		for _, row := range want {
+			saved = append(saved, permuted(row, order))
+		}
+		text := f.write(saved, labels, permuted(labels, order))
+		if !f.header && !f.rowLabels {
+			labels = nil
+		}
+		p, err := readChain(text)
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if got := dense(p); fmt.Sprint(got) != fmt.Sprint(want) || !slices.Equal(p.Labels, labels) {
+			t.Errorf("%q: got %v %v, want %v %v", text, p.Labels, got, labels, want)
+		}
+	}
+}
+
+func TestEveryFormGivesTheSameFeatures(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range forms() {
+		n, d, f := 3+random.IntN(3), 1+random.IntN(3), randomForm(random)
+		labels, order := randomLabels(random, n), sequence(n)
+		want := make([][]float64, n)
+		for i := range want {
+			for j := range d {
+				want[i] = append(want[i], pick(random, 0, 1, 0.25, -1.5, 2.75))
+				if i%d == j || j == 0 && i >= d {
+					want[i][j] = 0.5 // no row or column is all blanks
+				}
+			}
+		}
+		if _, err := strconv.Atoi(labels[0]); err == nil && (!f.header || f.short) {
+			f.rowLabels, f.short = false, false // nothing tells such labels from a feature
+		}
+		if d == 1 && !f.rowLabels {
+			f.commas, f.title = false, "" // nor one column with decimal commas from two, nor its title from its header
+		}
+		if f.rowLabels {
+			order = random.Perm(n)
+		}
+		text := f.write(permuted(want, order), permuted(labels, order), pick(random, []string{"x", "y", "z"}, []string{"0", "1", "2"})[:d])
+		got, err := readByState(NewStates(n, labels), text)
+		if err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
+		}
+	}
+}
+
+func forms() int {
+	if testing.Short() {
+		return 60
+	}
+	return 600
+}

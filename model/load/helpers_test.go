@@ -1,0 +1,52 @@
+package load
+
+import (
+	"strings"
+	"testing"
+)
+
+func readChain(text string) (*Process, error) {
+	m, err := Read("chain.csv", []byte(text), Transitions())
+	if err != nil {
+		return nil, err
+	}
+	p, err := Chain(m)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.Normalize(false)
+}
+
+func dense(p *Process) [][]float64 {
+	rows := make([][]float64, p.N)
+	for i := range rows {
+		rows[i] = make([]float64, p.N)
+	}
+	for _, o := range p.Outcomes {
+		rows[o.From][o.To] += o.Probability
+	}
+	return rows
+}
+
+func readByState(s *States, text string) ([][]float64, error) {
+	m, err := Read("features.csv", []byte(text), s.PerState())
+	if err != nil {
+		return nil, err
+	}
+	placed, err := s.ByState(m)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([][]float64, s.N)
+	for i := range rows {
+		rows[i] = placed.RawRowView(i)
+	}
+	return rows, nil
+}
+
+func wantError(t *testing.T, input string, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Errorf("%q: got the error %v, want one with %q", input, err, part)
+	}
+}

@@ -1,0 +1,113 @@
+package experiment
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/exact"
+)
+
+const typedCleanly = twoStates + "stepsizes: [0.25, 0.125]\nhorizon: 8\ntests: [theta1, sqerr]\nmodels: [sde]\npaths: 10000\nvariance_reduction: false\n"
+
+// typedOtherwise all mean the same.
+var typedOtherwise = []string{
+	"\ufeff" + strings.ReplaceAll(typedCleanly, "\n", "\r\n"),
+	strings.ReplaceAll(typedCleanly, "\n  ", "\n\t"),
+	strings.ReplaceAll(typedCleanly, " ", "\u00a0"),
+	"# caf\xe9\n---\n" + typedCleanly + "---\n",
+	`{"problem": {"discount": 0.9, "rewards": [1.0, -1.0], "transitions": [[0.9, 1e-01], [0.2, 0.8]]}, "radius": null,
+	"stepsizes": [0.125, 0.25], "horizon": 8, "tests": ["theta1", "sqerr"], "models": ["sde"], "paths": 1e4, "variance_reduction": false}`,
+	twoStates + "stepsizes: {from: 2^-2, to: 1/8}\nhorizon: '8'\ntests: theta1, sqerr\nmodels: SDE\npaths: 10,000\nvariance_reduction: No\nseed: 01\n",
+	"problem:\n  <<: {discount: 0.1, rewards: [1, -1]}\n  transitions: [[&p 90%, 1/10], [0.2, 0.8]]\n  discount: *p\n" +
+		"stepsizes: 1/4, 1/8\nhorizon: 2^3\ntests:\n- theta1\n- sqerr\nmodels: [td, sde]\npaths: {td: 10_000, sde: 1e4, iid: 5}\nvariance_reduction: off\ninitial: zero\n",
+}
+
+func TestSpellingDoesNotCount(t *testing.T) {
+	want := mustParse(t, typedCleanly).Resolved()
+	for _, text := range typedOtherwise {
+		if got := mustParse(t, text).Resolved(); got != want {
+			t.Errorf("%q resolves to\n%s\nnot\n%s", text, got, want)
+		}
+	}
+}
+
+func TestGrids(t *testing.T) {
+	for grid, want := range map[string]string{
+		"{from: 0.1, to: 1e-05, ratio: 10}": "[0.1 0.01 0.001 0.0001 1e-05]",
+		"{from: 0.3, to: 0.01, ratio: 1/3}": "[0.3 0.1 0.0333333333333 0.0111111111111]",
+		"{from: 2^-3, to: 1, ratio: 2^1.5}": "[1 0.353553390594 0.125]",
+		"{from: 0.5, to: 0.5}":              "[0.5]",
+		"[1e-05, 2^-10, 1/3]":               "[0.3333333333333333 0.0009765625 1e-05]",
+	} {
+		if got := fmt.Sprint(only(t, twoStates, "stepsizes="+grid).Stepsizes); got != want {
+			t.Errorf("%s: got %s, want %s", grid, got, want)
+		}
+	}
+}
+
+func TestStepsAreSafeAgainstRounding(t *testing.T) {
+	for _, c := range []struct {
+		horizon, alpha float64
+		want           int
+	}{{0.3, 0.1, 3}, {0.7, 0.1, 7}, {1, 0.3, 3}, {0.2999999, 0.1, 2}, {8, 0x1p-30, 1 << 33}} {
+		if got := (&Variant{Horizon: c.horizon}).StepsAt(c.alpha); got != c.want {
+			t.Errorf("%+v: got %d", c, got)
+		}
+	}
+}
+
+func TestTheCommandLineWins(t *testing.T) {
+	e := mustParse(t, typedCleanly+"radius: 3\nsweep: {seed: [1, 2]}", "steps=50", "seed=18446744073709551615", "paths.sde=0", "radius=null", "floor=64")
+	v := e.Variants[0]
+	if e.Swept || v.Horizon != 0 || v.StepsAt(0.25) != 50 || v.Seed != 1<<64-1 || v.Radius != 0 || v.Floor != On || v.FloorPaths != 64 ||
+		!maps.Equal(v.Paths, map[string]int{"td": 10000, "sde": 0}) {
+		t.Errorf("got %+v", v)
+	}
+}
+
+func TestDefaultsSuitTheProblem(t *testing.T) {
+	for _, problem := range []string{
+		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}", "{preset: two-state, flip: 1}",
+		"{preset: three-state, features: [[1000], [0], [-2000]]}",
+		"{transitions: [[0.999, 0.001], [0.999, 0.001]], rewards: 1, discount: 0.5, features: [[1], [100]]}",
+		"{transitions: 1, rewards: 1, discount: 0}",
+	} {
+		v := only(t, "problem: "+problem)
+		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 || v.Stepsizes[4] > v.System.AsymptoticStepsize()*(1+1e-9) || len(v.Tests) != 3 {
+			t.Errorf("%s: got %+v", problem, v)
+		}
+		for _, process := range v.processes() {
+			if stable, known := exact.Stable(v.System, process, v.Stepsizes[0], 2); known && !stable {
+				t.Errorf("%s: %s is unstable at %v", problem, process, v.Stepsizes[0])
+			}
+		}
+	}
+	if v := only(t, twoStates, "horizon=0.01"); v.StepsAt(v.Stepsizes[0]) < 2 {
+		t.Errorf("a short horizon got the stepsizes %v", v.Stepsizes)
+	}
+	if v := only(t, twoStates, "stepsizes=1000"); v.StepsAt(1000) < 2 {
+		t.Errorf("a long step got the horizon %v", v.Horizon)
+	}
+	if paths := only(t, "problem: gridworld-4x4").Paths; paths[model.SDE] != 5000 || paths[model.IID] != 0 {
+		t.Errorf("a costly problem got the paths %v", paths)
+	}
+}
+
+func TestTheDefaultTestIsTheCoordinateThatMoves(t *testing.T) {
+	if name := only(t, "problem: {preset: two-state, features: [[0, 1, 0], [0, 2, 0]]}").Tests[0].Name; name != "theta2" {
+		t.Errorf("got %s", name)
+	}
+}
+
+func TestTheDefaultBudgetGridHoldsTheBestStepsize(t *testing.T) {
+	for steps, best := range map[int]float64{1000: 0x1p-6, 10000: 0x1p-9} {
+		v := only(t, "problem: three-state\ninitial: [-1, 1]", fmt.Sprint("steps=", steps))
+		if i := slices.Index(v.Stepsizes, best); i < 2 || i > len(v.Stepsizes)-3 || v.Tests[1].Name != "sqerr" {
+			t.Errorf("%d steps: got the stepsizes %v", steps, v.Stepsizes)
+		}
+	}
+}
