@@ -30,14 +30,14 @@ func newProcess(f *frame, name string, alpha float64) process { return process{f
 // Its fast part is solved by the fundamental matrix Z, and its slow part by S,
 // the inverse of the mean dynamics. With R = Δ(X) + Y it becomes
 //
-//	X − μΣX − ZᵀR − μSΣR = 0,
+//	X = ZᵀR + μ(SΣR + ΣX),
 //
-// which is close to the identity however small α is and however slowly P mixes.
+// whose matrix is close to the identity however small α is and however slowly P mixes.
 type balance struct {
 	process
 	*monomials
 	law         []float64
-	fundamental *mat.Dense // nil for a model
+	fundamental *mat.Dense // nil for a model, and where sweeps replace it
 	jump        *jump
 	generator   *generator
 	slow        func(x []float64) // overwrites x with αSx
@@ -51,7 +51,7 @@ func (p process) balance(degree int) *balance {
 	m := newMonomials(p.dim, degree)
 	b := &balance{process: p, monomials: m, law: []float64{1}, width: m.count() - m.first(degree)}
 	if p.name == model.TD {
-		b.jump, b.fundamental, b.law = newJump(p.frame, m, p.alpha), p.frame.fundamental(), nil
+		b.jump, b.law = newJump(p.frame, m, p.alpha), nil
 		for _, st := range p.states {
 			b.law = append(b.law, st.weight)
 		}
@@ -88,27 +88,61 @@ func (b *balance) topEffect(dst, x []float64, carry bool) {
 }
 
 // solve returns the X for a Y.
-func (b *balance) solve(y []float64, work *meter) (x []float64, ok bool) {
+func (b *balance) solve(y []float64, g goal) (x []float64, ok bool) {
 	build, apply := b.balanceCost(b.degree)
-	if !work.spend(build) {
+	if !g.work.spend(build) {
 		return nil, false
 	}
 	b.slow = b.slowSolver()
+	if b.jump != nil && b.sweeps(b.degree) == 0 {
+		b.fundamental = b.frame.fundamental()
+	}
 	right := make([]float64, len(y))
-	b.precondition(right, y, nil)
-	return gmres(func(dst, x []float64) {
-		b.topEffect(b.change, x, false)
-		b.precondition(dst, b.change, x)
+	b.improve(right, make([]float64, len(y)), y)
+	k := krylov{cost: apply, work: g.work, apply: func(dst, x []float64) {
+		b.improve(dst, x, nil)
 		floats.SubTo(dst, x, dst)
-	}, right, apply, work)
+	}}
+	return k.solve(right, g)
 }
 
-// precondition sets dst to Zᵀr + μ(SΣr + Σx).
-func (b *balance) precondition(dst, r, x []float64) {
+// sweeps returns how many steps of TD take the place of Z. Where the updates
+// outpace the chain's mixing, Z no longer describes the fast part.
+func (p process) sweeps(degree int) int {
+	if p.name != model.TD || p.tally.states*p.width(degree) <= krylovSize ||
+		p.alpha*float64(degree)*p.system.NormA*p.system.Mixing().Scale < 4 {
+		return 0
+	}
+	return 16
+}
+
+// improve sets dst to a better X than x, and to x itself if that is the solution.
+// A nil y is 0.
+func (b *balance) improve(dst, x, y []float64) {
+	if sweeps := b.sweeps(b.degree); sweeps > 0 {
+		copy(dst, x)
+		for range sweeps {
+			// Staying put now and then keeps a periodic chain from adding solutions.
+			const lazy = 0.1
+			b.topEffect(b.change, dst, true)
+			addScaled(b.change, 1, y)
+			floats.Sub(b.change, dst)
+			addScaled(dst, 1-lazy, b.change)
+		}
+		b.addSlowPart(dst, b.change, nil)
+		return
+	}
+	b.topEffect(b.change, x, false)
+	addScaled(b.change, 1, y)
 	clear(dst)
 	if b.fundamental != nil {
-		mat.NewDense(len(b.law), b.width, dst).Mul(b.fundamental.T(), mat.NewDense(len(b.law), b.width, r))
+		mat.NewDense(len(b.law), b.width, dst).Mul(b.fundamental.T(), mat.NewDense(len(b.law), b.width, b.change))
 	}
+	b.addSlowPart(dst, b.change, x)
+}
+
+// addSlowPart adds μ(SΣr + Σx) to dst.
+func (b *balance) addSlowPart(dst, r, x []float64) {
 	clear(b.total)
 	for row := range slices.Chunk(r, b.width) {
 		addScaled(b.total, 1/b.alpha, row)
@@ -150,11 +184,13 @@ const typicalIterations = 25
 
 // balanceCost returns the costs of setting up a balance and of applying it once.
 func (p process) balanceCost(degree int) (build, apply float64) {
-	d, states := float64(p.dim), 1.0
-	width := p.moments(degree) - p.moments(degree-1)
+	d, states, width := float64(p.dim), 1.0, p.width(degree)
 	if p.name == model.TD {
 		states = p.tally.states
 		apply = p.jumpCost(degree) + streamCost*states*states*(width+loopCost)
+		if sweeps := p.sweeps(degree); sweeps > 0 {
+			apply = float64(sweeps) * (p.jumpCost(degree) + 6*streamCost*states*width)
+		}
 	} else {
 		build, apply = p.noiseCost(p.name, degree)
 		apply += p.driftCost(p.name, degree)
@@ -175,5 +211,5 @@ func (p process) balanceCost(degree int) (build, apply float64) {
 // solveCost estimates the time of solving a balance.
 func (p process) solveCost(degree int) float64 {
 	build, apply := p.balanceCost(degree)
-	return build + typicalIterations*1.5*apply
+	return build + typicalIterations*apply
 }

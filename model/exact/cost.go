@@ -9,9 +9,9 @@ import (
 
 // Times are in nanoseconds on one core of a current x86 processor.
 const (
-	loopCost    = 4.0  // starting a short loop
-	gatherCost  = 1.1  // a multiply-add through an index
-	streamCost  = 0.35 // a multiply-add along a vector
+	loopCost    = 2.5  // starting a short loop
+	gatherCost  = 0.7  // a multiply-add through an index
+	streamCost  = 0.25 // a multiply-add along a vector
 	memoryLimit = 1 << 30
 )
 
@@ -49,6 +49,9 @@ func duration(nanoseconds float64) string {
 
 // moments returns the number of monomials up to a degree.
 func (f *frame) moments(degree int) float64 { return countMonomials(f.dim, degree) }
+
+// width returns the number of monomials of exactly a degree.
+func (f *frame) width(degree int) float64 { return f.moments(degree) - f.moments(degree-1) }
 
 // tables returns how many numbers the monomials of a degree and the slopes take.
 func (f *frame) tables(degree int) float64 {

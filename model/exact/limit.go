@@ -11,8 +11,8 @@ const (
 	// limitCap bounds the work of StabilityLimit, in nanoseconds.
 	limitCap = 2.5e9
 	// A limit is sought to limitPrecision, and reported if known to roughPrecision.
-	limitPrecision = 1e-9
-	roughPrecision = 1e-4
+	limitPrecision = 1e-6
+	roughPrecision = 1e-3
 	// A process still stable at α‖A‖ = neverLost has no limit that rounding could show.
 	neverLost = 1e12
 )
@@ -21,11 +21,11 @@ const (
 // to a degree stop being bounded, or +Inf if there is none. Known is false if it
 // could not be found in a few seconds.
 func StabilityLimit(s *model.System, process string, degree int) (limit float64, known bool) {
-	l := limitSearch{process: newProcess(recurrentFrame(s), process, 0), degree: degree, work: &meter{context.Background(), limitCap}}
+	l := limitSearch{process: newProcess(recurrentFrame(s), process, 1/s.NormA), degree: degree, work: newMeter(context.Background(), limitCap)}
 	if l.alwaysStable(degree) {
 		return math.Inf(1), true
 	}
-	const fewestTrials = 8
+	const fewestTrials = 6
 	if !l.work.affords(fewestTrials * l.solveCost(degree)) {
 		return math.NaN(), false
 	}
@@ -43,22 +43,21 @@ type limitSearch struct {
 	process
 	degree int
 	work   *meter
-}
-
-type trial struct {
-	alpha   float64
-	verdict verdict
-	margin  float64 // NaN if there is none
+	// solutions are those of the latest trials, from which the next one starts.
+	solutions [][]float64
 }
 
 func (l *limitSearch) try(alpha float64) trial {
-	p := l.process
-	p.alpha = alpha
+	const remembered = 6
+	l.alpha = alpha
 	if l.degree%2 == 1 {
-		return trial{alpha, p.stability(l.degree, l.work), math.NaN()}
+		return trial{alpha, l.stability(l.degree, l.work), math.NaN(), nil}
 	}
-	v, margin := p.evenStability(l.degree, l.work)
-	return trial{alpha, v, margin}
+	t := l.evenStability(l.degree, l.solutions, l.work.part(0.5))
+	if t.solution != nil {
+		l.solutions = append([][]float64{t.solution}, l.solutions[:min(len(l.solutions), remembered-1)]...)
+	}
+	return t
 }
 
 // bracket climbs from a small stepsize to the first that is not found stable.
@@ -68,12 +67,12 @@ func (l *limitSearch) bracket() (low, high trial) {
 	ratio, start := 4.0, 1/l.system.NormA
 	if l.name == model.TD || l.name == model.Corrected {
 		ratio, start = 1.5, 1/(8*float64(l.degree)*l.system.Mixing().Scale*l.largestUpdate())
-		if l.solveCost(l.degree) < 2e5 {
+		if l.solveCost(l.degree) < 1e5 {
 			ratio = 1.1
 		}
 	}
-	if l.name == model.TD {
-		start = max(start, 0.99*l.averagingLimit())
+	if sure := l.averagingLimit(); l.name == model.TD && sure > 0 {
+		ratio, start = 1.05, 0.999*sure
 	}
 	for low = l.try(start); low.verdict != stable; low = l.try(low.alpha / 4) {
 		if low.alpha < start/neverLost || !l.work.affords(l.solveCost(l.degree)) {
@@ -103,53 +102,46 @@ func (f *frame) largestUpdate() float64 {
 	return bound
 }
 
-// refine narrows a bracket by the Illinois rule on the margins, and by bisection
-// where they do not differ in sign.
+// refine narrows a bracket. It aims just beside where the margins of the last two
+// trials put the limit, because the balance is singular at the limit itself, and
+// bisects where that is outside the bracket or does not shrink it fast enough.
 func (l *limitSearch) refine(low, high trial) (limit float64, known bool) {
-	const mostTrials = 80
-	var previous verdict
-	for range mostTrials {
-		width := high.alpha - low.alpha
-		if high.verdict == unstable && width <= limitPrecision*low.alpha {
-			break
+	older, newer := low, high
+	slow := 0
+	for width := high.alpha - low.alpha; width > limitPrecision*low.alpha && l.work.affords(2*l.solveCost(l.degree)); {
+		middle := low.alpha + width/2
+		alpha := crossing(older, newer)
+		alpha += math.Copysign(limitPrecision/3*low.alpha, middle-alpha)
+		if !(alpha > low.alpha && alpha < high.alpha) || slow > 2 {
+			alpha = middle
 		}
-		share := 0.5
-		if high.verdict == unstable && high.margin < 0 && low.margin > 0 {
-			share = min(max(low.margin/(low.margin-high.margin), 1e-3), 1-1e-3)
+		older, newer = newer, l.try(alpha)
+		if newer.verdict == undecided && newer.margin > 0 && high.verdict == unstable {
+			newer.verdict = stable // so near the limit that X is on the cone's edge to rounding
 		}
-		next := l.try(low.alpha + share*width)
-		if next.verdict == undecided && high.verdict == unstable {
-			// So near the limit the solution is too large to classify; close in around it.
-			low, high = l.straddle(next.alpha, low, high)
-			break
+		switch {
+		case newer.verdict == stable:
+			low = newer
+		case newer.verdict == unstable || high.verdict == undecided:
+			high = newer
+		case slow > 2:
+			return math.NaN(), false
 		}
-		if next.verdict == stable {
-			if low = next; previous == stable {
-				high.margin /= 2
-			}
-		} else if high = next; previous == unstable {
-			low.margin /= 2
+		if slow++; high.alpha-low.alpha <= 0.51*width {
+			slow = 0
 		}
-		previous = next.verdict
+		width = high.alpha - low.alpha
 	}
 	if high.verdict != unstable || high.alpha-low.alpha > roughPrecision*low.alpha {
 		return math.NaN(), false
 	}
+	if limit = crossing(low, high); limit >= low.alpha && limit <= high.alpha {
+		return limit, true
+	}
 	return (low.alpha + high.alpha) / 2, true
 }
 
-// straddle tries to move each end of a bracket up to alpha.
-func (l *limitSearch) straddle(alpha float64, low, high trial) (trial, trial) {
-	const gap = roughPrecision / 4
-	if below := alpha * (1 - gap); below > low.alpha {
-		if t := l.try(below); t.verdict == stable {
-			low = t
-		}
-	}
-	if above := alpha * (1 + gap); above < high.alpha {
-		if t := l.try(above); t.verdict == unstable {
-			high = t
-		}
-	}
-	return low, high
+// crossing returns where the line through two margins is 0.
+func crossing(a, b trial) float64 {
+	return a.alpha + (b.alpha-a.alpha)*a.margin/(a.margin-b.margin)
 }

@@ -3,6 +3,7 @@ package exact
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -43,63 +44,102 @@ func positiveDefinite(m *mat.Dense) bool {
 
 // A meter stops a search by the work that it has done, never by the clock.
 type meter struct {
-	ctx  context.Context
-	left float64 // nanoseconds, by the cost estimates
+	ctx   context.Context
+	left  float64 // nanoseconds, by the cost estimates
+	whole *meter  // the one that this is a part of, if any
+}
+
+func newMeter(ctx context.Context, limit float64) *meter { return &meter{ctx: ctx, left: limit} }
+
+// part returns a meter for a share of what is left.
+func (m *meter) part(share float64) *meter { return &meter{m.ctx, share * m.left, m} }
+
+func (m *meter) affords(cost float64) bool {
+	return cost <= m.left && finite(cost) && m.ctx.Err() == nil
 }
 
 func (m *meter) spend(cost float64) bool {
 	if !m.affords(cost) {
 		return false
 	}
-	m.left -= cost
+	for ; m != nil; m = m.whole {
+		m.left -= cost
+	}
 	return true
-}
-
-func (m *meter) affords(cost float64) bool {
-	return cost <= m.left && finite(cost) && m.ctx.Err() == nil
 }
 
 const (
 	// krylovSize is how many directions GMRES keeps before it restarts.
 	krylovSize = 80
 	restarts   = 8
-	// solveTolerance bounds the residual, relative to the solution and the right side.
-	solveTolerance = 1e-13
-	// stalledTolerance is the bound once rounding keeps the residual from falling.
-	stalledTolerance = 1e-10
+	// stalledTolerance is accepted once rounding keeps the residual from falling.
+	stalledTolerance = 1e-9
 )
 
-// gmres solves Ax = b for a well-scaled A, one product with which has the given cost.
-func gmres(apply func(dst, x []float64), b []float64, cost float64, work *meter) (x []float64, ok bool) {
-	x = make([]float64, len(b))
-	k := krylov{apply: apply, cost: cost, work: work}
-	residual, previous := append([]float64(nil), b...), math.Inf(1)
+// A krylov solves a well-scaled Ax = b by restarted GMRES, with modified
+// Gram–Schmidt and Givens rotations.
+type krylov struct {
+	apply func(dst, x []float64)
+	cost  float64 // of apply
+	work  *meter
+	basis [][]float64
+}
+
+// A goal says how a linear system is to be solved.
+type goal struct {
+	tolerance float64     // of the residual, relative to the solution and the right side
+	guesses   [][]float64 // solutions of nearby systems
+	work      *meter
+}
+
+func (k *krylov) solve(b []float64, g goal) (x []float64, ok bool) {
+	x, residual := k.combine(b, g.guesses)
+	previous := math.Inf(1)
 	for range restarts + 1 {
 		norm, scale := floats.Norm(residual, 2), floats.Norm(b, 2)+floats.Norm(x, 2)
 		switch {
 		case !finite(norm):
 			return nil, false
-		case norm <= solveTolerance*scale:
+		case norm <= g.tolerance*scale:
 			return x, true
 		case norm > previous/2:
 			return x, norm <= stalledTolerance*scale
 		}
-		if !k.improve(x, residual, solveTolerance*scale/2) {
+		if !k.improve(x, residual, g.tolerance*scale/2) {
 			return nil, false
 		}
-		apply(residual, x)
+		k.apply(residual, x)
 		floats.SubTo(residual, b, residual)
 		previous = norm
 	}
 	return nil, false
 }
 
-// krylov runs the cycles of GMRES, with modified Gram–Schmidt and Givens rotations.
-type krylov struct {
-	apply func(dst, x []float64)
-	cost  float64
-	work  *meter
-	basis [][]float64
+// combine returns the combination of the guesses with the least residual.
+func (k *krylov) combine(b []float64, guesses [][]float64) (x, residual []float64) {
+	x, residual = make([]float64, len(b)), slices.Clone(b)
+	if len(guesses) == 0 || !k.work.spend(float64(len(guesses)+1)*k.cost) {
+		return x, residual
+	}
+	var sources, images [][]float64
+	for _, guess := range guesses {
+		source, image := slices.Clone(guess), make([]float64, len(b))
+		k.apply(image, source)
+		before := floats.Norm(image, 2)
+		for i, earlier := range images {
+			overlap := floats.Dot(image, earlier)
+			floats.AddScaled(image, -overlap, earlier)
+			floats.AddScaled(source, -overlap, sources[i])
+		}
+		if norm := floats.Norm(image, 2); norm > 1e-8*before {
+			floats.Scale(1/norm, image)
+			floats.Scale(1/norm, source)
+			sources, images = append(sources, source), append(images, image)
+			floats.AddScaled(x, floats.Dot(b, image), source)
+		}
+	}
+	k.apply(residual, x)
+	return x, floats.SubTo(residual, b, residual)
 }
 
 func (k *krylov) direction(j, n int) []float64 {
@@ -110,13 +150,13 @@ func (k *krylov) direction(j, n int) []float64 {
 }
 
 // improve adds to x the correction that best removes the residual.
-func (k *krylov) improve(x, residual []float64, goal float64) bool {
+func (k *krylov) improve(x, residual []float64, enough float64) bool {
 	n := len(x)
 	right := []float64{floats.Norm(residual, 2)}
 	floats.ScaleTo(k.direction(0, n), 1/right[0], residual)
 	var columns [][]float64
 	var cosines, sines []float64
-	for j := 0; j < min(n, krylovSize) && math.Abs(right[j]) > goal; j++ {
+	for j := 0; j < min(n, krylovSize) && math.Abs(right[j]) > enough; j++ {
 		if !k.work.spend(k.cost + 2*streamCost*float64((j+3)*n)) {
 			return false
 		}

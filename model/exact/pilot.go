@@ -11,7 +11,7 @@ import (
 
 const (
 	// pilotCap bounds the work, in nanoseconds, on TD's moments of one degree.
-	pilotCap = 4e8
+	pilotCap = 2.5e8
 	// A run of at most fewSteps steps is computed at its own stepsize.
 	fewSteps = 2048
 )
@@ -21,15 +21,15 @@ const (
 type pilot struct{ doublings, last int }
 
 // pilotFor picks the pilot for a degree, if one is affordable. The stepsize is
-// doubled freely while it stays well inside the asymptotic range, and for the
-// sake of cost up to eight times that range. A horizon that is still too long is
-// cut, which can only understate a weak error.
+// doubled freely up to four times the asymptotic one, and for the sake of cost up
+// to eight times. A horizon that is still too long is cut,
+// which can only understate a weak error.
 func (c *chooser) pilotFor(degree int) (p pilot, ok bool) {
 	affordable := int(min(pilotCap/c.frame.recursionCost(degree, 0), 1<<16))
 	p.last = c.last()
 	if p.last > min(fewSteps, affordable) {
 		asymptotic := c.System.AsymptoticStepsize()
-		for alpha := 2 * c.Alpha; p.last > 64 && ((p.last > fewSteps && alpha <= asymptotic/2) || (p.last > affordable && alpha <= 8*asymptotic)); alpha *= 2 {
+		for alpha := 2 * c.Alpha; p.last > 64 && ((p.last > fewSteps && alpha <= 4*asymptotic) || (p.last > affordable && alpha <= 8*asymptotic)); alpha *= 2 {
 			p.doublings, p.last = p.doublings+1, p.last/2
 		}
 	}

@@ -26,7 +26,7 @@ const stableCap = 1.5e9
 // Stable reports whether the moments of a process up to a degree stay bounded
 // at a stepsize. Known is false if that could not be settled in a second or so.
 func Stable(s *model.System, process string, alpha float64, degree int) (isStable, known bool) {
-	v := newProcess(recurrentFrame(s), process, alpha).stability(degree, &meter{context.Background(), stableCap})
+	v := newProcess(recurrentFrame(s), process, alpha).stability(degree, newMeter(context.Background(), stableCap))
 	return v == stable, v != undecided
 }
 
@@ -45,41 +45,76 @@ func (p process) stability(degree int, work *meter) verdict {
 	if degree%2 == 1 {
 		return p.oddStability(degree, work)
 	}
-	if work.affords(p.solveCost(degree)) {
-		if v, _ := p.evenStability(degree, work); v != undecided {
+	if share := work.part(0.7); share.affords(p.solveCost(degree)) {
+		if v := p.evenStability(degree, nil, share).verdict; v != undecided {
 			return v
 		}
 	}
-	if p.stability(degree-2, work) == unstable {
+	if p.stability(degree-2, work) == unstable || p.explodes(degree, work) {
 		return unstable
 	}
 	return undecided
 }
 
+// A trial is the outcome of the exact test at one stepsize.
+type trial struct {
+	alpha   float64
+	verdict verdict
+	// margin passes through 0 at the stability limit. It is NaN if there is none.
+	margin   float64
+	solution []float64
+}
+
 // evenStability is the exact test of an even degree. A step maps the cone of
 // moments with positive semidefinite moment matrices into itself, so it contracts
 // exactly if the balance for a Y inside the cone has its solution X inside too.
-// The margin, 1/(α·ΣX) over the even powers, passes through 0 at the limit.
-func (p process) evenStability(degree int, work *meter) (v verdict, margin float64) {
+// The margin is 1/(α·X·Y).
+func (p process) evenStability(degree int, guesses [][]float64, work *meter) trial {
 	b := p.balance(degree)
 	inside := b.normalMoments()
-	x, ok := b.solve(slices.Repeat(inside, len(b.law)), work)
+	y := slices.Repeat(inside, len(b.law))
+	x, ok := b.solve(y, goal{1e-10, guesses, work})
 	if !ok {
-		return undecided, math.NaN()
+		return trial{p.alpha, undecided, math.NaN(), nil}
 	}
-	size, slack := 0.0, 10*stalledTolerance*largest(x)
-	v = stable
+	t := trial{p.alpha, stable, 1 / (p.alpha * floats.Dot(x, y)), x}
+	slack, widened := 10*stalledTolerance*largest(x), make([]float64, b.width)
 	for row := range slices.Chunk(x, b.width) {
-		size += floats.Dot(row, inside)
-		if v == unstable || positiveDefinite(b.momentMatrix(row)) {
+		if positiveDefinite(b.momentMatrix(row)) {
 			continue
 		}
-		v = undecided // unless it is outside by more than the solver's error
-		if floats.AddScaled(row, slack, inside); !positiveDefinite(b.momentMatrix(row)) {
-			v = unstable
+		t.verdict = undecided // unless it is outside by more than the solver's error
+		if !positiveDefinite(b.momentMatrix(floats.AddScaledTo(widened, row, slack, inside))) {
+			t.verdict = unstable
+			break
 		}
 	}
-	return v, 1 / (p.alpha * size)
+	return t
+}
+
+// explodes reports whether TD's moments grow a millionfold in each of three
+// stretches of steps. So far past the limit, the balance is too hard to solve.
+func (p process) explodes(degree int, work *meter) bool {
+	const stretches, steps, growth = 3, 100, 1e6
+	if p.name != model.TD || !work.spend(within(8*p.tally.states*p.moments(degree)+p.tables(degree), stretches*steps*p.jumpCost(degree))) {
+		return false
+	}
+	b := p.balance(degree)
+	x := slices.Repeat(b.normalMoments(), len(b.law))
+	for range stretches {
+		total := 1.0
+		for range steps {
+			before := largest(x)
+			b.topEffect(x, x, true)
+			after := largest(x)
+			floats.Scale(1/after, x)
+			total *= after / before
+		}
+		if !(total > growth) {
+			return false
+		}
+	}
+	return true
 }
 
 // normalMoments returns the top-degree moments of a standard normal vector.
@@ -124,7 +159,7 @@ func (p process) oddStability(degree int, work *meter) verdict {
 }
 
 func (p process) eigenCost(degree int) float64 {
-	n := p.moments(degree) - p.moments(degree-1)
+	n := p.width(degree)
 	if p.name == model.TD {
 		n *= p.tally.states
 	}

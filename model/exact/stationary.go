@@ -25,7 +25,7 @@ func Stationary(ctx context.Context, s *model.System, process string, alpha floa
 	for t := range values {
 		values[t] = StationaryValue{math.NaN(), notPolynomial}
 	}
-	e := equilibrium{process: p, work: &meter{ctx, math.Inf(1)}}
+	e := equilibrium{process: p, work: newMeter(ctx, math.Inf(1))}
 	for _, degree := range degrees(tests) {
 		note := overBudget(degree, p.stationaryCost(degree), budget)
 		if note == "" {
@@ -47,12 +47,12 @@ func Stationary(ctx context.Context, s *model.System, process string, alpha floa
 }
 
 // StationaryCost estimates the time of Stationary for all the polynomial tests.
-func StationaryCost(s *model.System, process string, tests []*observable.Test) float64 {
+func StationaryCost(s *model.System, process string, alpha float64, tests []*observable.Test) float64 {
 	all := degrees(tests)
 	if len(all) == 0 {
 		return 0
 	}
-	return newProcess(recurrentFrame(s), process, 1).stationaryCost(all[len(all)-1])
+	return newProcess(recurrentFrame(s), process, alpha).stationaryCost(all[len(all)-1])
 }
 
 func (p process) stationaryCost(degree int) float64 {
@@ -74,7 +74,7 @@ type equilibrium struct {
 // reach finds the moments up to a degree, or returns why it cannot.
 func (e *equilibrium) reach(degree int) (note string) {
 	// Whether the moments exist may take as long to settle as they take to find.
-	switch e.stability(degree, &meter{e.work.ctx, stableCap + 8*e.stationaryCost(degree)}) {
+	switch e.stability(degree, newMeter(e.work.ctx, stableCap+8*e.stationaryCost(degree))) {
 	case unstable:
 		return fmt.Sprintf("the moments of degree %d of %s are unstable at this stepsize, so there is no stationary value", degree, e.name)
 	case undecided:
@@ -104,7 +104,7 @@ func (e *equilibrium) extend() bool {
 	}
 	forcing := make([]float64, b.unknowns())
 	b.effect(forcing, moments, false)
-	top, ok := b.solve(forcing, e.work)
+	top, ok := b.solve(forcing, goal{tolerance: 1e-13, work: e.work})
 	if !ok {
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 
 var noisy = []string{model.TD, model.SDE, model.IID, model.OU, model.Corrected}
 
-func unlimited(t *testing.T) *meter { return &meter{t.Context(), math.Inf(1)} }
+func unlimited(t *testing.T) *meter { return newMeter(t.Context(), math.Inf(1)) }
 
 func limitOf(t *testing.T, s *model.System, process string, degree int) float64 {
 	t.Helper()

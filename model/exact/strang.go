@@ -91,7 +91,7 @@ func (s *splitting) kick(dst, moments []float64, degree int, size float64, order
 func (f *frame) splittingCost(name string, degree int) float64 {
 	d, cost, calls := float64(f.dim), 0.0, 1.0
 	for j := 1; j <= degree; j++ {
-		cost += 2 * (f.moments(j) - f.moments(j-1)) * (d + 1) * (gatherCost*f.moments(degree-j) + loopCost/2)
+		cost += 2 * f.width(j) * (d + 1) * (gatherCost*f.moments(degree-j) + loopCost/2)
 	}
 	for j := degree; j >= 2; j -= 2 {
 		_, noise := f.noiseCost(name, j)

@@ -24,8 +24,7 @@ func (p process) surelyStable(degree int, work *meter) bool {
 	if degree == 2 || !work.affords(p.solveCost(2)) {
 		return false
 	}
-	v, _ := p.evenStability(2, work)
-	return v == stable
+	return p.evenStability(2, nil, work).verdict == stable
 }
 
 // shrinksBall reports whether a model's second moment falls from the identity in
