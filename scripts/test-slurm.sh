@@ -35,7 +35,7 @@ tasks() { squeue --noheader --array --name=tdsde --format=%i "$@" | sort; }
 indices() { tasks | cut -d _ -f 2 | xargs; }
 no_jobs() { [ -z "$(squeue --noheader)" ]; }
 is_pending() { tasks --states=PENDING | grep -qx "$1"; }
-has_saved() { [ -f "$out/shards/$1/checkpoint" ]; }
+has_saved() { [ -f "$out/shards/$1/checkpoint.bin" ]; }
 submit() { "$tdsde" submit experiment.yaml --shards 3 --out "$out" -- "$@"; }
 
 same_tables() {

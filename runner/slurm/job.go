@@ -56,10 +56,9 @@ func (j Job) Scripts() (array, merge string, err error) {
 		return "", "", err
 	}
 	if len(j.Missing) > 0 {
-		array = j.arrayBatch(options, j.Missing, nil).script()
-		options = options.withoutStartConditions()
+		array = j.arrayBatch(options, j.Missing).script()
 	}
-	return array, j.mergeBatch(options, nil).script(), nil
+	return array, j.mergeBatch(options.forMerge(array != ""), nil).script(), nil
 }
 
 // check refuses a job that Slurm cannot run, and returns its parsed options.
@@ -93,11 +92,10 @@ type batch struct {
 	command string // run with exec, so that it receives Slurm's SIGTERM
 }
 
-// arrayBatch runs the given shards once the jobs in after have ended.
-func (j Job) arrayBatch(user options, shards []int, after []string) batch {
+func (j Job) arrayBatch(user options, shards []int) batch {
 	own := append(j.defaults("tdsde", "shard-%a.log"), option{"array", ranges(shards) + user.value("array")})
 	return batch{
-		options: append(own, user.without("array")...).waitingFor(after),
+		options: append(own, user.without("array")...),
 		command: fmt.Sprintf(`%s --shard "$SLURM_ARRAY_TASK_ID/%d" --out %s/"$SLURM_ARRAY_TASK_ID" --workers %s`,
 			shellescape.QuoteCommand([]string{j.Program, "run", filepath.Join(j.Dir, experimentFile)}),
 			j.Shards, shellescape.Quote(filepath.Dir(ShardDir(j.Dir, 0))),
@@ -105,16 +103,19 @@ func (j Job) arrayBatch(user options, shards []int, after []string) batch {
 	}
 }
 
-// mergeBatch merges all shards once the jobs in after have ended. It asks for a
-// shard's resources, which the site accepts and the problem fits in.
+// mergeBatch merges all shards once the jobs in after have ended, however they
+// end: with afterok, one failed task would leave it pending for ever.
 func (j Job) mergeBatch(user options, after []string) batch {
 	words := []string{j.Program, "merge"}
 	for i := range j.Shards {
 		words = append(words, ShardDir(j.Dir, i))
 	}
-	user = user.without("array", "exclusive", "output", "error")
+	all := append(j.defaults("tdsde-merge", "merge.log"), user...)
+	if len(after) > 0 {
+		all = append(all, option{"dependency", "afterany:" + strings.Join(after, ":")})
+	}
 	return batch{
-		options: append(j.defaults("tdsde-merge", "merge.log"), user...).waitingFor(after),
+		options: all,
 		command: shellescape.QuoteCommand(append(words, "--out", j.Dir)),
 	}
 }

@@ -151,20 +151,11 @@ func (list options) without(names ...string) options {
 	return slices.DeleteFunc(slices.Clone(list), func(o option) bool { return slices.Contains(names, o.name) })
 }
 
-// withoutStartConditions is for a merge that follows an array which has met them.
-func (list options) withoutStartConditions() options {
-	return list.without("dependency", "hold")
-}
-
-// waitingFor adds a dependency on the end of the given jobs, however they end:
-// with afterok, one failed task would leave the dependent job pending for ever.
-func (list options) waitingFor(ids []string) options {
-	if len(ids) == 0 {
-		return list
+// forMerge leaves the merge a shard's resources, which the site accepts and the
+// problem fits in. After an array, the conditions for starting have been met.
+func (list options) forMerge(afterArray bool) options {
+	if afterArray {
+		list = list.without("dependency", "hold")
 	}
-	dependency := "afterany:" + strings.Join(ids, ":")
-	if users := list.value("dependency"); users != "" {
-		dependency += "," + users
-	}
-	return append(list.without("dependency"), option{"dependency", dependency})
+	return list.without("array", "exclusive", "output", "error")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,10 +22,9 @@ const (
 
 // A record lists the jobs that were submitted for a results folder.
 type record struct {
-	Shards int `json:"shards"`
-	// Arrays maps the id of each array to the digest of experiment.yaml at its submission.
-	Arrays map[string]string `json:"arrays"`
-	Merge  string            `json:"merge"`
+	Shards int      `json:"shards"`
+	Arrays []string `json:"arrays"`
+	Merge  string   `json:"merge"`
 }
 
 func recordPath(dir string) string { return filepath.Join(dir, slurmFolder, "jobs.json") }
@@ -39,18 +37,17 @@ func (r *record) save(dir string) error {
 	return maybe.WriteFile(recordPath(dir), data, 0o644)
 }
 
-func (r *record) arrayIDs() []string { return slices.Sorted(maps.Keys(r.Arrays)) }
-
 func (r *record) ids() []string {
-	if r.Merge == "" {
-		return r.arrayIDs()
+	ids := slices.Clone(r.Arrays)
+	if r.Merge != "" {
+		ids = append(ids, r.Merge)
 	}
-	return append(r.arrayIDs(), r.Merge)
+	return ids
 }
 
 // liveRecord returns the record of the jobs of dir that have not ended, and their tasks.
 func liveRecord(ctx context.Context, dir string) (*record, []task, error) {
-	live := &record{Arrays: map[string]string{}}
+	live := &record{}
 	data, err := os.ReadFile(recordPath(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return live, nil, nil
@@ -63,11 +60,13 @@ func liveRecord(ctx context.Context, dir string) (*record, []task, error) {
 	}
 	tasks, err := settledTasks(ctx, dir, saved.ids())
 	live.Shards = saved.Shards
-	for _, t := range tasks {
-		if t.id == saved.Merge {
-			live.Merge = t.id
-		} else {
-			live.Arrays[t.id] = saved.Arrays[t.id]
+	for _, id := range saved.ids() {
+		switch {
+		case !slices.ContainsFunc(tasks, func(t task) bool { return t.id == id }):
+		case id == saved.Merge:
+			live.Merge = id
+		default:
+			live.Arrays = append(live.Arrays, id)
 		}
 	}
 	return live, tasks, err

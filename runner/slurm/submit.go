@@ -2,7 +2,6 @@ package slurm
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,8 +27,9 @@ type Submission struct {
 var goRunProgram = regexp.MustCompile(`/go-build\d+/b\d+/exe/`)
 
 // Submit queues the missing shards, and a merge that waits for them. Shards that
-// an earlier submission has queued or running are left to it. If only the merge
-// fails, the Submission names the array that was queued.
+// an earlier submission has queued or running are left to it, so the experiment
+// must not change while any job is [Active]. If only the merge fails, the
+// Submission names the array that was queued.
 func Submit(ctx context.Context, j Job) (Submission, error) {
 	user, err := j.check()
 	if err != nil {
@@ -72,21 +72,12 @@ func Submit(ctx context.Context, j Job) (Submission, error) {
 	return done, nil
 }
 
-// submitArray queues the missing shards that no live task will complete. A task
-// that was submitted before the experiment was extended may stop short, so its
-// shard is queued again, to start after it.
+// submitArray queues the missing shards that have no live task.
 func (j Job) submitArray(ctx context.Context, user options, live *record, tasks []task) (Submission, error) {
-	experiment, err := os.ReadFile(filepath.Join(j.Dir, experimentFile))
-	if err != nil {
-		return Submission{}, err
-	}
-	digest := fmt.Sprintf("%x", sha256.Sum256(experiment))
-
 	var done Submission
 	var shards []int
 	for _, i := range j.Missing {
-		completes := func(t task) bool { return t.index == strconv.Itoa(i) && live.Arrays[t.id] == digest }
-		if slices.ContainsFunc(tasks, completes) {
+		if slices.ContainsFunc(tasks, func(t task) bool { return t.index == strconv.Itoa(i) }) {
 			done.Queued = append(done.Queued, i)
 		} else {
 			shards = append(shards, i)
@@ -95,11 +86,11 @@ func (j Job) submitArray(ctx context.Context, user options, live *record, tasks 
 	if len(shards) == 0 {
 		return done, nil
 	}
-	outdated := slices.DeleteFunc(live.arrayIDs(), func(id string) bool { return live.Arrays[id] == digest })
-	if done.ArrayID, err = j.arrayBatch(user, shards, outdated).submit(ctx); err != nil {
+	var err error
+	if done.ArrayID, err = j.arrayBatch(user, shards).submit(ctx); err != nil {
 		return done, err
 	}
-	live.Arrays[done.ArrayID] = digest
+	live.Arrays = append(live.Arrays, done.ArrayID)
 	if err := live.save(j.Dir); err != nil {
 		return done, fmt.Errorf("job %s is queued but could not be recorded, so cancel it: %w", done.ArrayID, err)
 	}
@@ -109,17 +100,13 @@ func (j Job) submitArray(ctx context.Context, user options, live *record, tasks 
 // submitMerge queues a merge after all live jobs. An earlier merge would start
 // before the newest shards end, so it is cancelled unless it is running already.
 func (j Job) submitMerge(ctx context.Context, user options, live *record) error {
-	after := live.ids()
 	if earlier := live.Merge; earlier != "" {
 		if _, err := call(context.WithoutCancel(ctx), "", "scancel", "--quiet", "--state=PENDING", earlier); err != nil {
 			return err
 		}
 	}
-	if len(live.Arrays) > 0 {
-		user = user.withoutStartConditions()
-	}
 	var err error
-	if live.Merge, err = j.mergeBatch(user, after).submit(ctx); err != nil {
+	if live.Merge, err = j.mergeBatch(user.forMerge(len(live.Arrays) > 0), live.ids()).submit(ctx); err != nil {
 		return err
 	}
 	return live.save(j.Dir)

@@ -4,7 +4,6 @@ package slurm
 
 import (
 	"errors"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -82,15 +81,6 @@ func TestFailedShardIsRedoneBesideLiveOnes(t *testing.T) {
 	if got := c.get("cancelled"); !strings.HasSuffix(got, "--state=PENDING 102") {
 		t.Errorf("scancel got %q", got)
 	}
-}
-
-func TestExtensionWaitsForLiveShards(t *testing.T) {
-	c, j := submitted(t, "101|3|RUNNING")
-	c.write(filepath.Join(j.Dir, experimentFile), "paths: 2000")
-	j.Options = []string{"--dependency=afterok:7"}
-	c.submit(j, Submission{ArrayID: "103", MergeID: "104"})
-	c.expect("103", "array", "0-3")
-	c.expect("103", "dependency", "afterany:101,afterok:7")
 }
 
 func TestShardThatIsBeingCancelledIsRedone(t *testing.T) {
