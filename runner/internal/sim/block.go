@@ -27,6 +27,8 @@ type tile struct {
 	rested  []vec.Row // e, with a radius
 
 	unused, stopped, diverged lanes
+	// safeSteps is how many more steps can take no running path out of the ball.
+	safeSteps int
 
 	walk      walk // TD's own state
 	afterKick bool // a diffusion's x lacks the half drift that ends its substep
@@ -36,25 +38,31 @@ type tile struct {
 // that they share the control variate's tables and are recorded together.
 type block struct {
 	*Simulator
-	tiles    []*tile
-	stepper  stepper
-	recorder *recorder
-	mean     meanPath
-	spareY   []vec.Row
+	tiles          []*tile
+	stepper        stepper
+	recorder       *recorder
+	mean           meanPath
+	spareY         []vec.Row
+	theta, squares []vec.Row // with a radius
 }
 
 func newBlock(s *Simulator, first, count int) *block {
 	b := &block{Simulator: s, stepper: s.process.newStepper(), mean: newMeanPath(s.initial)}
 	size := len(s.initial)
+	start := make([]vec.Row, size)
+	for i, v := range s.initial {
+		start[i].Fill(v)
+	}
 	if s.control != nil {
 		b.spareY = make([]vec.Row, size)
+	}
+	if s.spec.Radius > 0 {
+		b.theta, b.squares = make([]vec.Row, size-1), make([]vec.Row, 1)
 	}
 	for done := 0; done < count; done += vec.Lanes {
 		t := &tile{x: make([]vec.Row, size), y: make([]vec.Row, len(b.spareY)), unused: allLanes << (count - done)}
 		t.streams.Seed(s.key, first+done)
-		for i, v := range s.initial {
-			t.x[i].Fill(v)
-		}
+		copy(t.x, start)
 		b.stepper.start(t)
 		if s.spec.Radius > 0 {
 			t.rested = make([]vec.Row, size-1)
@@ -104,10 +112,7 @@ func (b *block) stretch(ctx context.Context, l *leg, group stretches) error {
 		if b.spec.Radius == 0 {
 			b.stepper.advance(t, l, group.units)
 		} else {
-			for range group.units {
-				b.stepper.advance(t, l, 1)
-				b.stopOutside(t, l)
-			}
+			b.advanceInBall(t, l, group.units)
 		}
 		if b.control != nil {
 			b.stepper.collect(t, group.units)
@@ -129,22 +134,4 @@ func (b *block) moveControl(t *tile, f *flow) {
 		b.kernel.Mul(b.spareY[1:], f.lower, t.y)
 		t.y, b.spareY = b.spareY, t.y
 	}
-}
-
-// stopOutside stops the paths that have just left the ball.
-func (b *block) stopOutside(t *tile, l *leg) {
-	limit, outside := b.spec.Radius*b.spec.Radius, lanes(0)
-	for p, square := range b.stepper.squaredNorms(t, l) {
-		var bit lanes
-		if square > limit {
-			bit = 1
-		}
-		outside |= bit << p
-	}
-	if outside &^= t.unused | t.stopped | t.diverged; outside == 0 {
-		return
-	}
-	b.stepper.settle(t, l)
-	t.stopped |= outside
-	copyLanes(t.rested, t.x[1:], outside)
 }

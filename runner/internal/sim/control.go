@@ -32,8 +32,7 @@ func newControl(s *Simulator) *control {
 	follow, inside := hasVariance(s.spec), true
 	move := func(f *flow) {
 		mean.move(f)
-		theta := floats.AddTo(make([]float64, d), mean.x[1:], s.spec.System.ThetaStar)
-		inside = inside && (s.spec.Radius == 0 || floats.Norm(theta, 2) <= s.spec.Radius)
+		inside = inside && (s.spec.Radius == 0 || squaredNorm(s.spec.System, mean.x[1:]) <= s.spec.Radius*s.spec.Radius)
 		if follow {
 			var left mat.Dense
 			linear := f.Slice(1, d+1, 1, d+1)

@@ -168,11 +168,9 @@ func (p *diffusion) newSpread() func([]float64, *leg, int) *mat.SymDense {
 // An integrator is a diffusion's stepper.
 type integrator struct {
 	*diffusion
-	kicker  kicker
-	size    kickSize
-	spare   []vec.Row // (1, anything)
-	theta   []vec.Row
-	squares []vec.Row
+	kicker kicker
+	size   kickSize
+	spare  []vec.Row // (1, anything)
 }
 
 func (p *diffusion) newStepper() stepper {
@@ -180,9 +178,6 @@ func (p *diffusion) newStepper() stepper {
 	in.spare[0].Fill(1)
 	if p.kicks != nil {
 		in.kicker = p.kicks.newKicker(p.kernel)
-	}
-	if p.spec.Radius > 0 {
-		in.theta, in.squares = make([]vec.Row, p.spec.System.D), make([]vec.Row, 1)
 	}
 	return in
 }
@@ -216,16 +211,7 @@ func (in *integrator) follow(t *tile, f *flow) {
 	t.x, in.spare = in.spare, t.x
 }
 
-func (in *integrator) squaredNorms(t *tile, l *leg) *vec.Row {
-	in.settle(t, l)
-	copy(in.theta, t.x[1:])
-	in.kernel.MulAdd(in.theta, in.spec.System.ThetaStar, t.x[:1])
-	clear(in.squares)
-	for i := range in.theta {
-		in.kernel.AddProducts(in.squares, &in.theta[i], in.theta[i:i+1])
-	}
-	return &in.squares[0]
-}
+func (in *integrator) knownSquares(*tile) *vec.Row { return nil }
 
 func (in *integrator) aim(mean []float64, l *leg) {
 	if in.kicker != nil {

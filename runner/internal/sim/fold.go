@@ -62,9 +62,10 @@ type fold struct {
 	maps []float64
 	// halves names each run's two halves in the fold before. The control variate adds
 	// up their updates, since a table of halves is small enough to remake for each
-	// stretch. That table starts at halvesAt.
-	halves   []vec.Pair
-	halvesAt int
+	// stretch. places finds them in that table, which starts at placesFrom.
+	halves     [][2]int
+	places     []vec.Pair
+	placesFrom int
 }
 
 // folds is the updater for small chains. It has a fold for each power of two, so
@@ -77,22 +78,27 @@ type folds struct {
 
 func newFolds(s *model.System, alpha float64, depth int) *folds {
 	f := &folds{system: s, columns: mapWidth(s.D)}
-	level := f.singleSteps(alpha)
-	for at := 0; ; level = f.double(level) {
-		level.chain, level.halvesAt = vec.NewChain(level.first, level.weights, level.next), at
-		f.levels = append(f.levels, level)
-		if level.depth == depth {
-			return f
+	f.levels = []*fold{f.singleSteps(alpha)}
+	for last := f.levels[0]; last.depth < depth; {
+		last = f.double(last)
+		f.levels = append(f.levels, last)
+	}
+	from := 0
+	for i, l := range f.levels {
+		half := f.levels[max(0, i-1)]
+		size := (1 + half.draws) * f.columns
+		l.chain, l.placesFrom = vec.NewChain(l.first, l.weights, l.next), from
+		for _, halves := range l.halves { // within foldBytes, a table of halves has under 50,000 numbers
+			l.places = append(l.places, vec.Pair{uint16(halves[0] * size), uint16(halves[1] * size)}) //nolint:gosec // see above
 		}
-		if level.depth > 1 {
-			halves := f.levels[len(f.levels)-2]
-			at += (len(halves.next) + 1) * f.updateSize(halves)
+		if i > 0 {
+			from += (len(half.next) + 1) * size
 		}
 	}
+	return f
 }
 
-func (f *folds) mapSize(l *fold) int    { return (1 + f.columns + l.draws) * f.columns }
-func (f *folds) updateSize(l *fold) int { return (1 + l.draws) * f.columns }
+func (f *folds) mapSize(l *fold) int { return (1 + f.columns + l.draws) * f.columns }
 
 func (f *folds) singleSteps(alpha float64) *fold {
 	s, w := f.system, f.columns
@@ -103,7 +109,7 @@ func (f *folds) singleSteps(alpha float64) *fold {
 	l.maps = vec.Aligned(len(s.Outcomes) * f.mapSize(l))
 	for e, o := range s.Outcomes {
 		l.weights, l.next = append(l.weights, o.Probability), append(l.next, o.To)
-		l.halves = append(l.halves, pair(e, len(s.Outcomes))) // the second half is empty
+		l.halves = append(l.halves, [2]int{e, len(s.Outcomes)}) // the second half is empty
 		delta := make([]float64, 1+w+l.draws)
 		addErrorMap(delta[:1+s.D], s, e, alpha)
 		if l.draws > 0 {
@@ -120,8 +126,6 @@ func (f *folds) singleSteps(alpha float64) *fold {
 	return l
 }
 
-func pair(a, b int) vec.Pair { return vec.Pair{uint16(a), uint16(b)} } //nolint:gosec // foldBytes allows 12,288 runs
-
 // double returns the runs that are two of half's in a row.
 func (f *folds) double(half *fold) *fold {
 	l := &fold{depth: 2 * half.depth, draws: 2 * half.draws, first: []int{0}}
@@ -129,7 +133,7 @@ func (f *folds) double(half *fold) *fold {
 		for a := half.first[state]; a < half.first[state+1]; a++ {
 			for b := half.first[half.next[a]]; b < half.first[half.next[a]+1]; b++ {
 				l.weights, l.next = append(l.weights, half.weights[a]*half.weights[b]), append(l.next, half.next[b])
-				l.halves = append(l.halves, pair(a, b))
+				l.halves = append(l.halves, [2]int{a, b})
 			}
 		}
 		l.first = append(l.first, len(l.next))
@@ -137,7 +141,7 @@ func (f *folds) double(half *fold) *fold {
 	w, size, halfSize := f.columns, f.mapSize(l), f.mapSize(half)
 	l.maps = vec.Aligned(len(l.next) * size)
 	for run, halves := range l.halves {
-		m, a, b := l.maps[run*size:][:size], half.maps[int(halves[0])*halfSize:][:halfSize], half.maps[int(halves[1])*halfSize:][:halfSize]
+		m, a, b := l.maps[run*size:][:size], half.maps[halves[0]*halfSize:][:halfSize], half.maps[halves[1]*halfSize:][:halfSize]
 		copy(m, b[:w])
 		for at, v := range a { // b's linear part acts on each column of a
 			floats.AddScaled(m[at/w*w:][:w], v, b[(1+at%w)*w:][:w])
@@ -166,7 +170,7 @@ func (f *folds) controlMaps() []float64 {
 	for _, l := range f.levels[1:max(1, len(f.levels)-1)] {
 		var longer []float64
 		for _, halves := range l.halves {
-			a, b := runs[int(halves[0])*size:][:size], runs[int(halves[1])*size:][:size]
+			a, b := runs[halves[0]*size:][:size], runs[halves[1]*size:][:size]
 			longer = append(append(longer, a...), b[span:]...)
 			floats.Add(longer[len(longer)-(2*size-span):][:span], b[:span])
 		}
@@ -187,8 +191,8 @@ func (f *folds) steps(w *walker, t *tile, n int) {
 		w.rounds(t, l.chain, l.depth, n/l.depth, func() {
 			w.kernel.Affine(t.walk.e, l.maps, &w.picks, w.noise[:l.draws])
 			if w.aimed != nil {
-				table := vec.Flat(w.aimed.updaterValues)[l.halvesAt:]
-				w.kernel.Accumulate(t.walk.updates, table, l.halves, &w.picks, w.noise[:l.draws+l.draws%2])
+				table := vec.Flat(w.aimed.updaterValues)[l.placesFrom:]
+				w.kernel.Accumulate(t.walk.updates, table, l.places, &w.picks, w.noise[:l.draws+l.draws%2])
 			}
 		})
 		n %= l.depth
@@ -197,7 +201,7 @@ func (f *folds) steps(w *walker, t *tile, n int) {
 
 func (f *folds) bytes() (size int) {
 	for _, l := range f.levels {
-		size += 8*len(l.maps) + l.chain.Bytes() + 20*len(l.next)
+		size += 8*len(l.maps) + l.chain.Bytes() + 36*len(l.next)
 	}
 	return size
 }

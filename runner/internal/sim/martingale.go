@@ -62,8 +62,9 @@ func (m *martingale) bytes() int { return m.updater.bytes() + m.drift.bytes() + 
 type aimedMartingale struct {
 	*martingale
 	updaterValues, driftValues, poissonValues []vec.Row
-	w                                         []float64 // Wx̄, by state and coordinate
-	meanUpdates, solved                       []vec.Row // 64 coordinates of diag(δ̄)·Φ and of Wx̄, by state
+	w                                         []float64  // Wx̄, by state and coordinate
+	meanUpdates, solved                       []vec.Row  // 64 coordinates of diag(δ̄)·Φ and of Wx̄, by state
+	steps                                     [1]vec.Row // −m
 }
 
 func (m *martingale) newAimed() *aimedMartingale {
@@ -99,15 +100,15 @@ func (a *aimedMartingale) aim(k *vec.Kernel, mean []float64) {
 }
 
 // collect adds the stretch's increments to t.y.
-func (a *aimedMartingale) collect(t *tile, steps int) {
-	walk, d := &t.walk, a.system.D
-	width := len(walk.updates) / vec.Lanes
-	for i, h := range vec.Flat(a.driftValues)[:d] {
-		y, updates, w, drift := &t.y[1+i], walk.updates[i:], a.w[i:], float64(steps)*h
-		for p := range y {
-			y[p] += (updates[p*width] - drift) + (w[int(walk.states[p])*d] - w[int(walk.origins[p])*d])
-		}
+func (a *aimedMartingale) collect(k *vec.Kernel, t *tile, steps int) {
+	walk, d, y := &t.walk, a.system.D, t.y[1:]
+	k.Gather(y, 1, walk.updates, len(walk.updates)/vec.Lanes, &eachPath)
+	k.Gather(y, 1, a.w, d, &walk.states)
+	k.Gather(y, -1, a.w, d, &walk.origins)
+	if a.steps[0][0] != -float64(steps) {
+		a.steps[0].Fill(-float64(steps))
 	}
+	k.MulAdd(y, vec.Flat(a.driftValues)[:d], a.steps[:])
 	clear(walk.updates)
 	walk.origins = walk.states
 }

@@ -152,8 +152,8 @@ func (p plan) unitCost(in interval) float64 {
 	case p.spec.Radius == 0:
 	case p.method.kind == sparseSteps:
 		cost += 3 * scalarCost
-	case p.spec.Process == model.TD:
-		cost += (2 + d) * scalarCost
+	case p.spec.Process == model.TD: // the ball is looked at only near its edge
+		cost += d * rowCost
 	default:
 		cost += scalarCost + p.flowCost() + 3*d*rowCost
 	}

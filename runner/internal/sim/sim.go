@@ -113,8 +113,8 @@ type stepper interface {
 	advance(t *tile, l *leg, units int)
 	// settle brings t.x up to date.
 	settle(t *tile, l *leg)
-	// squaredNorms returns ‖θ‖² at the present step.
-	squaredNorms(t *tile, l *leg) *vec.Row
+	// knownSquares returns ‖θ‖² if the steps keep track of it, and otherwise nil.
+	knownSquares(t *tile) *vec.Row
 	// aim freezes the control variate's noise at x̄ = (1, θ̄ − θ*) for a stretch.
 	aim(mean []float64, l *leg)
 	// collect completes t.y at the end of a stretch.
@@ -132,6 +132,7 @@ type Simulator struct {
 	legs    []*leg
 	process process
 	control *control // nil without control variates
+	reach   float64  // with a radius, the farthest that one step inside the ball can go
 }
 
 // New builds the tables for spec.
@@ -161,6 +162,9 @@ func New(spec Spec, kernel *vec.Kernel) (*Simulator, error) {
 		s.process = newTD(s, p.method)
 	} else {
 		s.process = newDiffusion(s)
+	}
+	if spec.Radius > 0 {
+		s.reach = reach(spec)
 	}
 	if spec.VarianceReduction {
 		s.control = newControl(s)

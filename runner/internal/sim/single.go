@@ -106,54 +106,44 @@ func (s *sparseStep) width() int { return s.system.D }
 func (s *sparseStep) bytes() int { return s.tableBytes() + 16*len(s.features) }
 
 func (s *sparseStep) steps(w *walker, t *tile, n int) {
-	values, tracked := aimedValues(w), w.spec.Radius > 0
-	var changes vec.Row
-	w.rounds(t, s.chain, 1, n, func() {
-		s.errors(&changes, t.walk.e, &w.picks, &w.noise[0])
-		if tracked {
-			s.trackSquares(&t.walk, &w.picks, &changes)
+	values, step := aimedValues(w), s.step
+	if s.nonzero == 1 && t.walk.squares == nil {
+		step = s.stepOneFeature
+	}
+	w.rounds(t, s.chain, 1, n, func() { step(&t.walk, &w.picks, &w.noise[0], values) })
+}
+
+func (s *sparseStep) step(walk *walk, picks *vec.Indices, noise *vec.Row, values []float64) {
+	d := s.system.D
+	for p, pick := range picks {
+		edge, e, slope := &s.edges[pick], walk.e[p*d:], 0.0
+		here, next, reward := s.of(edge.From), s.of(edge.To), edge.Offset+edge.Spread*noise[p]
+		for j, f := range here {
+			slope += edge.Slope*next[j].value*e[next[j].index] - f.value*e[f.index]
 		}
-		s.add(t.walk.e, &w.picks, &changes)
-		if values != nil {
-			for p, pick := range &w.picks {
-				edge := &s.edges[pick]
-				changes[p] = edge.Offset + edge.Spread*w.noise[0][p] + edge.Slope*values[edge.To] - values[edge.From]
+		for _, f := range here {
+			change := (reward + s.alpha*slope) * f.value
+			if walk.squares != nil {
+				walk.squares[p] += change * (2*(s.system.ThetaStar[f.index]+e[f.index]) + change)
 			}
-			s.add(t.walk.updates, &w.picks, &changes)
-		}
-	})
-}
-
-// errors sets dst to α times each path's TD error.
-func (s *sparseStep) errors(dst *vec.Row, paths []float64, picks *vec.Indices, noise *vec.Row) {
-	d, n, edges, features := s.system.D, s.nonzero, s.edges, s.features
-	for p, pick := range picks {
-		edge, sum := &edges[pick], 0.0
-		for j := range n {
-			here, next := features[int(edge.From)*n+j], features[int(edge.To)*n+j]
-			sum += edge.Slope*next.value*paths[p*d+next.index] - here.value*paths[p*d+here.index]
-		}
-		dst[p] = edge.Offset + edge.Spread*noise[p] + s.alpha*sum
-	}
-}
-
-// add adds changes·φ(s) to each path.
-func (s *sparseStep) add(paths []float64, picks *vec.Indices, changes *vec.Row) {
-	d, n, edges, features := s.system.D, s.nonzero, s.edges, s.features
-	for p, pick := range picks {
-		for j := range n {
-			f := features[int(edges[pick].From)*n+j]
-			paths[p*d+f.index] += changes[p] * f.value
+			e[f.index] += change
+			if values != nil {
+				walk.updates[p*d+f.index] += (reward + edge.Slope*values[edge.To] - values[edge.From]) * f.value
+			}
 		}
 	}
 }
 
-// trackSquares adds to ‖θ‖² what the coming update will.
-func (s *sparseStep) trackSquares(walk *walk, picks *vec.Indices, changes *vec.Row) {
+// stepOneFeature is step without its loops, which takes half the time.
+func (s *sparseStep) stepOneFeature(walk *walk, picks *vec.Indices, noise *vec.Row, values []float64) {
+	d, alpha, edges, features, e := s.system.D, s.alpha, s.edges, s.features, walk.e
 	for p, pick := range picks {
-		for _, f := range s.of(s.edges[pick].From) {
-			change := changes[p] * f.value
-			walk.squares[p] += change * (2*(s.system.ThetaStar[f.index]+walk.e[p*s.system.D+f.index]) + change)
+		edge := &edges[pick]
+		here, next, reward := features[edge.From], features[edge.To], edge.Offset+edge.Spread*noise[p]
+		own := &e[p*d+here.index]
+		*own += (reward + alpha*(edge.Slope*next.value*e[p*d+next.index]-here.value**own)) * here.value
+		if values != nil {
+			walk.updates[p*d+here.index] += (reward + edge.Slope*values[edge.To] - values[edge.From]) * here.value
 		}
 	}
 }

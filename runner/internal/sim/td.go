@@ -18,7 +18,7 @@ type walk struct {
 	// For the control variate: Σ αδₑ(θ̄)φ(s) over this stretch, and the states it began in.
 	updates []float64
 	origins vec.Indices
-	squares vec.Row // ‖θ‖², with a radius
+	squares *vec.Row // ‖θ‖², which a sparse step keeps up to date if there is a radius
 }
 
 // An updater takes TD steps in the way that suits a problem's shape.
@@ -155,15 +155,15 @@ func (p *td) newStepper() stepper {
 }
 
 func (w *walker) start(t *tile) {
-	width, square := w.updater.width(), 0.0
+	width := w.updater.width()
 	t.walk.e = vec.Aligned(width * vec.Lanes)
 	for p := range vec.Lanes {
 		copy(t.walk.e[p*width:], w.initial[1:])
 	}
-	for i, e := range w.initial[1:] {
-		square += (w.spec.System.ThetaStar[i] + e) * (w.spec.System.ThetaStar[i] + e)
+	if _, sparse := w.updater.(*sparseStep); sparse && w.spec.Radius > 0 {
+		t.walk.squares = new(vec.Row)
+		t.walk.squares.Fill(squaredNorm(w.spec.System, w.initial[1:]))
 	}
-	t.walk.squares.Fill(square)
 	w.kernel.Bits(w.bits[:1], &t.streams)
 	w.kernel.Draw(&w.picks, &t.walk.states, &w.bits[0], w.starts)
 	if w.aimed != nil {
@@ -205,31 +205,21 @@ func (w *walker) drawRewards(bits []vec.Words) {
 	}
 }
 
-func (w *walker) settle(t *tile, _ *leg) {
-	width := w.updater.width()
-	for i := range t.x[1:] {
-		row, e := &t.x[1+i], t.walk.e[i:]
-		for p := range row {
-			row[p] = e[p*width]
-		}
+// eachPath picks each path's own vector.
+var eachPath = func() (picks vec.Indices) {
+	for p := range uint32(vec.Lanes) {
+		picks[p] = p
 	}
+	return picks
+}()
+
+func (w *walker) settle(t *tile, _ *leg) {
+	clear(t.x[1:])
+	w.kernel.Gather(t.x[1:], 1, t.walk.e, w.updater.width(), &eachPath)
 }
 
-func (w *walker) squaredNorms(t *tile, _ *leg) *vec.Row {
-	if _, tracked := w.updater.(*sparseStep); tracked {
-		return &t.walk.squares
-	}
-	width, star := w.updater.width(), w.spec.System.ThetaStar
-	for p := range t.walk.squares {
-		square := 0.0
-		for i, e := range t.walk.e[p*width:][:len(star)] {
-			square += (star[i] + e) * (star[i] + e)
-		}
-		t.walk.squares[p] = square
-	}
-	return &t.walk.squares
-}
+func (w *walker) knownSquares(t *tile) *vec.Row { return t.walk.squares }
 
 func (w *walker) aim(mean []float64, _ *leg) { w.aimed.aim(w.kernel, mean) }
 
-func (w *walker) collect(t *tile, steps int) { w.aimed.collect(t, steps) }
+func (w *walker) collect(t *tile, steps int) { w.aimed.collect(w.kernel, t, steps) }

@@ -132,8 +132,14 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 	"Accumulate": func(k *Kernel, in inputs) []float64 {
 		w, z := in.mapWidth(), in.rows(2*in.IntN(3))
 		y, pairs := in.numbers((w+1)*Lanes), []Pair{{0, 1}, {2, 2}, {3, 0}, {1, 3}}
-		k.Accumulate(y[:w*Lanes], in.numbers(4*w*(1+len(z)/2)), pairs, in.indices(4), z)
+		k.Accumulate(y[:w*Lanes], in.numbers(3+w*(1+len(z)/2)), pairs, in.indices(4), z)
 		return y
+	},
+	"Gather": func(k *Kernel, in inputs) []float64 {
+		dst := in.rows(2 + in.IntN(7))
+		width := len(dst) - 1 + in.IntN(3)
+		k.Gather(dst[:len(dst)-1], in.NormFloat64(), in.numbers(9*width), width, in.indices(9))
+		return Flat(dst)
 	},
 	"RankOne": func(k *Kernel, in inputs) []float64 {
 		w, edges := 4+4*in.IntN(7), make([]Edge, 9)

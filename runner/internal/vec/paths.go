@@ -42,7 +42,7 @@ func affineGo(x, maps []float64, picks *Indices, z []Row) {
 	}
 }
 
-// A Pair names two entries of a table.
+// A Pair holds the places in a table at which two entries start.
 type Pair [2]uint16
 
 // Accumulate adds to each path both entries of the pair that it picks. An entry
@@ -57,7 +57,7 @@ func accumulateGo(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
 	w, half := len(y)/Lanes, len(z)/2
 	size := (1 + half) * w
 	for p, pick := range picks {
-		first, second := table[int(pairs[pick][0])*size:][:size], table[int(pairs[pick][1])*size:][:size]
+		first, second := table[pairs[pick][0]:][:size], table[pairs[pick][1]:][:size]
 		path := y[p*w:][:w]
 		for i := range path {
 			a, b := first[i], second[i]
@@ -65,6 +65,25 @@ func accumulateGo(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
 				a, b = math.FMA(first[(1+j)*w+i], z[j][p], a), math.FMA(second[(1+j)*w+i], z[half+j][p], b)
 			}
 			path[i] += a + b
+		}
+	}
+}
+
+// Gather adds weight·table[picks[p]·width + i] to dst[i][p]. It leads from vectors
+// in one piece to rows, and takes any width.
+func (k *Kernel) Gather(dst []Row, weight float64, table []float64, width int, picks *Indices) {
+	even := len(dst) &^ 1
+	if even > 0 {
+		k.gather(dst[:even], weight, table, width, picks)
+	}
+	gatherGo(dst[even:], weight, table[even:], width, picks)
+}
+
+func gatherGo(dst []Row, weight float64, table []float64, width int, picks *Indices) {
+	for i := range dst {
+		row := &dst[i]
+		for p, pick := range picks {
+			row[p] = math.FMA(weight, table[int(pick)*width+i], row[p])
 		}
 	}
 }

@@ -85,9 +85,12 @@ var (
 	}
 )
 
+// LargestNormal bounds what Normals gives: √(2·41·log 2) = 7.54.
+const LargestNormal = 7.55
+
 // Normals turns each row of src into two rows of standard normals, by Box–Muller.
-// The top 40 bits of a word give the radius, which so reaches 7.5, and the other
-// 24 the angle: a sign, and a point of the half circle.
+// The top 40 bits of a word give the radius, and the other 24 the angle:
+// a sign, and a point of the half circle.
 func (k *Kernel) Normals(dst []Row, src []Words) {
 	require(len(src) > 0 && len(dst) == 2*len(src))
 	k.normals(dst, src)

@@ -16,6 +16,7 @@ func comomentsAVX2(parts *Parts, x, y []float64)
 func drawAVX2(picks, states *Indices, random *Words, spans []span, slots []slot)
 func affineAVX2(x, maps []float64, picks *Indices, z []Row)
 func accumulateAVX2(y, table []float64, pairs []Pair, picks *Indices, z []Row)
+func gatherAVX2(dst []Row, weight float64, table []float64, width int, picks *Indices)
 func rankOneAVX2(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
 
 func bitsAVX512(dst []Words, streams *Streams)

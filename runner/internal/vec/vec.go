@@ -64,6 +64,7 @@ type Kernel struct {
 	draw       func(picks, states *Indices, bits *Words, spans []span, slots []slot)
 	affine     func(x, maps []float64, picks *Indices, z []Row)
 	accumulate func(y, table []float64, pairs []Pair, picks *Indices, z []Row)
+	gather     func(dst []Row, weight float64, table []float64, width int, picks *Indices)
 	rankOne    func(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
 }
 
@@ -102,7 +103,7 @@ func portable() *Kernel {
 		mul: mulGo, mulAdd: mulAddGo,
 		products: productsGo, addProducts: addProductsGo, subProducts: subProductsGo,
 		inverseRoot: inverseRootGo, centre: centreGo, comoments: comomentsGo,
-		draw: drawGo, affine: affineGo, accumulate: accumulateGo, rankOne: rankOneGo,
+		draw: drawGo, affine: affineGo, accumulate: accumulateGo, gather: gatherGo, rankOne: rankOneGo,
 	}
 }
 

@@ -57,6 +57,7 @@ func main() {
 	draw()
 	affine()
 	accumulate()
+	gather()
 	rankOne()
 	Generate()
 }

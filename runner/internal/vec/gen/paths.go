@@ -60,8 +60,8 @@ func byMapWidth(tile string, body func(v vector)) {
 }
 
 // eachNoiseRow runs body with lane p of each of count rows of z, and moves the
-// pointers into the table on by a column each time.
-func (v vector) eachNoiseRow(count, p reg.Register, entries []reg.Register, body func(z reg.Register)) {
+// places in the table on by a column each time.
+func eachNoiseRow(count, p reg.Register, places []reg.Register, column int, body func(z reg.Register)) {
 	done := newLabel("done")
 	TESTQ(count, count)
 	JZ(LabelRef(done))
@@ -69,20 +69,12 @@ func (v vector) eachNoiseRow(count, p reg.Register, entries []reg.Register, body
 	LEAQ(indexed(z, p, 8, 0), z)
 	repeat(copyOf(count), func() {
 		body(z)
-		for _, entry := range entries {
-			ADDQ(U8(v.size()), entry)
+		for _, place := range places {
+			ADDQ(U8(column), place)
 		}
 		ADDQ(U32(rowBytes), z)
 	})
 	Label(done)
-}
-
-// entrySize returns the bytes of fixed + count columns.
-func (v vector) entrySize(fixed int, count reg.Register) reg.Register {
-	size := GP64()
-	LEAQ(at(count, fixed), size)
-	IMUL3Q(U8(v.size()), size, size)
-	return size
 }
 
 func affine() {
@@ -90,7 +82,9 @@ func affine() {
 	byMapWidth("x", func(v vector) {
 		const together = 4
 		x, maps, picks, draws := base("x"), base("maps"), pointer("picks"), length("z")
-		size := v.entrySize(1+v.numbers, draws)
+		size := GP64()
+		LEAQ(at(draws, 1+v.numbers), size)
+		IMUL3Q(U8(v.size()), size, size)
 		sweep(U32(lanes), together, func(p reg.Register) {
 			registers := v.pool()
 			spare := registers.one()
@@ -107,7 +101,7 @@ func affine() {
 					v.addColumn(sum, at(m, (1+j)*v.size()), at(x, i*v.size()+8*j), spare)
 				}
 			}
-			v.eachNoiseRow(draws, p, entries, func(z reg.Register) {
+			eachNoiseRow(draws, p, entries, v.size(), func(z reg.Register) {
 				for i, m := range entries {
 					v.addColumn(sums[i], at(m, (1+v.numbers)*v.size()), at(z, 8*i), spare)
 				}
@@ -123,31 +117,76 @@ func affine() {
 func accumulate() {
 	function("accumulateAVX2", "func(y, table []float64, pairs [][2]uint16, picks *[64]uint32, z [][64]float64)")
 	byMapWidth("y", func(v vector) {
+		const together = 2
 		y, table, pairs, picks, half := base("y"), base("table"), base("pairs"), pointer("picks"), length("z")
 		SHRQ(U8(1), half)
-		size, toSecond := v.entrySize(1, half), GP64()
+		toSecond := GP64()
 		IMUL3Q(U32(rowBytes), half, toSecond)
-		sweep(U32(lanes), 1, func(p reg.Register) {
+		sweep(U32(lanes), together, func(p reg.Register) {
 			registers := v.pool()
-			spare, sums, pick := registers.one(), [][]reg.VecPhysical{v.take(registers), v.take(registers)}, GP64()
-			entries := []reg.Register{GP64(), GP64()}
-			MOVL(indexed(picks, p, 4, 0), pick.As32())
-			for i, entry := range entries {
-				MOVWQZX(indexed(pairs, pick, 4, 2*i), entry)
-				IMULQ(size, entry)
-				v.load(indexed(table, entry, 1, 0), sums[i])
+			spare := registers.one()
+			var places []reg.Register // the first and second entry of each path
+			var sums [][]reg.VecPhysical
+			for i := range together {
+				pick := GP64()
+				MOVL(indexed(picks, p, 4, 4*i), pick.As32())
+				for j := range 2 {
+					place, sum := GP64(), v.take(registers)
+					places, sums = append(places, place), append(sums, sum)
+					MOVWQZX(indexed(pairs, pick, 4, 2*j), place)
+					v.load(indexed(table, place, 8, 0), sum)
+				}
 			}
-			v.eachNoiseRow(half, p, entries, func(z reg.Register) {
-				for i, weight := range []Mem{at(z, 0), indexed(z, toSecond, 1, 0)} {
-					v.addColumn(sums[i], indexed(table, entries[i], 1, v.size()), weight, spare)
+			eachNoiseRow(half, p, places, v.numbers, func(z reg.Register) {
+				for n, place := range places {
+					weight := []Mem{at(z, 0), indexed(z, toSecond, 1, 0)}[n%2].Offset(n / 2 * 8)
+					v.addColumn(sums[n], indexed(table, place, 8, v.size()), weight, spare)
 				}
 			})
-			for i, sum := range sums[0] {
-				VADDPD(sums[1][i], sum, sum)
-				VADDPD(at(y, i*v.bytes), sum, sum)
+			for i := range together {
+				for j, sum := range sums[2*i] {
+					VADDPD(sums[2*i+1][j], sum, sum)
+					VADDPD(at(y, i*v.size()+j*v.bytes), sum, sum)
+				}
+				v.store(sums[2*i], at(y, i*v.size()))
 			}
-			v.store(sums[0], at(y, 0))
-			ADDQ(U8(v.size()), y)
+			ADDQ(U32(together*v.size()), y)
 		})
 	})
+}
+
+// gather transposes two numbers of four paths at a time.
+func gather() {
+	function("gatherAVX2", "func(dst [][64]float64, weight float64, table []float64, width int, picks *[64]uint32)")
+	registers := avx2.pool()
+	weight, halves, rows := registers.one(), registers.take(2), registers.take(2)
+	VBROADCASTSD(argument("weight"), weight)
+	dst, table, width, picks, pairs := base("dst"), base("table"), pointer("width"), pointer("picks"), length("dst")
+	SHRQ(U8(1), pairs)
+	sweep(U32(lanes), 4, func(p reg.Register) {
+		var places []reg.Register
+		for i := range 4 {
+			place := GP64()
+			places = append(places, place)
+			MOVL(indexed(picks, p, 4, 4*i), place.As32())
+			IMULQ(width, place)
+		}
+		from, to := copyOf(table), GP64()
+		LEAQ(indexed(dst, p, 8, 0), to)
+		repeat(copyOf(pairs), func() {
+			for i, half := range halves {
+				VMOVUPD(indexed(from, places[i], 8, 0), half.AsX())
+				VINSERTF128(U8(1), indexed(from, places[i+2], 8, 0), half, half)
+			}
+			VUNPCKLPD(halves[1], halves[0], rows[0])
+			VUNPCKHPD(halves[1], halves[0], rows[1])
+			for i, row := range rows {
+				VFMADD213PD(at(to, i*rowBytes), weight, row)
+				VMOVUPD(row, at(to, i*rowBytes))
+			}
+			ADDQ(U8(16), from)
+			ADDQ(U32(2*rowBytes), to)
+		})
+	})
+	finish()
 }

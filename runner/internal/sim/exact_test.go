@@ -1,0 +1,194 @@
+package sim_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/internal/sim"
+)
+
+// truth returns the exact mean of what spec simulates, by test and step. For a model
+// it also chooses the mesh, and includes the integrator's bias.
+func truth(t *testing.T, spec *sim.Spec) (means [][]float64) {
+	t.Helper()
+	request := exact.Request{System: spec.System, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests, Budget: math.Inf(1)}
+	if spec.Process != model.TD {
+		request.Models = []string{spec.Process}
+	}
+	for _, curve := range must(exact.Solve(t.Context(), request)).Means[spec.Process] {
+		means = append(means, curve.Values)
+	}
+	if spec.Process != model.TD {
+		scheme := must(exact.ChooseMeshes(t.Context(), spec.System, spec.Alpha, spec.Mesh.Steps, spec.Tests, request.Models, false))[spec.Process]
+		spec.Mesh = scheme.Mesh
+		for test, bias := range scheme.Bias {
+			for step, b := range bias {
+				means[test][step] += b
+			}
+		}
+	}
+	return means
+}
+
+// score is the error in standard errors, with room for rounding.
+func score(e estimators.Estimate, want float64) float64 {
+	return math.Abs(e.Mean-want) / (e.Stderr + 1e-9*(1e-3+math.Abs(want)))
+}
+
+func worstScore(sums *sim.Sums, means [][]float64) (worst float64) {
+	for test, curve := range means {
+		for step, want := range curve {
+			worst = max(worst, score(sums.Test(step, test), want))
+		}
+	}
+	return worst
+}
+
+// The gaps are not multiples of the folds or the stretches.
+var raggedSteps = []int{0, 1, 3, 10, 47, 120, 251}
+
+func TestMeansMatchExactOnes(t *testing.T) {
+	const limit = 4.2 // for about a thousand comparisons, a chance of 3%
+	for _, s := range shapes() {
+		t.Run(s.process+"/"+s.name, func(t *testing.T) {
+			spec := newSpec(s.system, s.process, 1.0/64, 1, 1, "theta1", "sqerr", "var(theta1)", "theta1^2")
+			spec.Mesh = model.NewMesh(raggedSteps, 1)
+			means := truth(t, &spec)
+			var stderrs [2]float64
+			for i, reduce := range []bool{false, true} {
+				spec.VarianceReduction = reduce
+				if got := build(spec).Method(); got != s.method {
+					t.Errorf("steps by %s, want %s", got, s.method)
+				}
+				sums := run(t, spec, 3001)
+				if worst := worstScore(sums, means); !(worst < limit) {
+					t.Errorf("variance reduction %t: off by %.1f standard errors", reduce, worst)
+				}
+				stderrs[i] = sums.Test(len(raggedSteps)-1, 0).Stderr
+			}
+			if !(stderrs[1] < stderrs[0]/2) {
+				t.Errorf("the control variate takes the standard error from %g to %g", stderrs[0], stderrs[1])
+			}
+		})
+	}
+}
+
+// The control: paths of one process must not pass for those of another.
+func TestRivalsAreToldApart(t *testing.T) {
+	for _, pair := range [][2]string{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}} {
+		spec := newSpec(threeState(nil), pair[1], 1.0/64, 256, 1, "theta1", "var(theta1)")
+		means := truth(t, &spec)
+		spec.Process, spec.VarianceReduction = pair[0], true
+		if worst := worstScore(run(t, spec, 3001), means); worst < 6 {
+			t.Errorf("%s passes for %s, within %.1f standard errors", pair[0], pair[1], worst)
+		}
+	}
+}
+
+func TestRewardLawsHaveTheirFourthMoments(t *testing.T) {
+	laws := []model.RewardNoise{model.Uniform, model.TwoPoint, model.Normal}
+	for _, law := range laws {
+		p := withLaw(fromMatrices([][]float64{{1}}, [][]float64{{0}}, nil, 0, 1), law)
+		got := run(t, newSpec(stationary(p), model.TD, 1, 1, 1, "theta1^4"), 5000).Test(1, 0) // θ is the last reward
+		for _, other := range laws {
+			if agrees := score(got, other.Moment(4)) < 4; agrees != (other == law) {
+				t.Errorf("%v noise gives %v, against %g for %v", law, got, other.Moment(4), other)
+			}
+		}
+	}
+}
+
+func TestIntervalsCover(t *testing.T) {
+	const seeds = 60
+	for _, process := range []string{model.TD, model.SDE} {
+		for _, reduce := range []bool{false, true} {
+			spec := newSpec(threeState([]float64{0, 1, 0}), process, 1.0/32, 1, 1, "theta1", "sqerr", "var(theta1)", "var(theta1 - theta2)")
+			spec.Mesh, spec.VarianceReduction = model.NewMesh([]int{0, 5, 40, 150}, 1), reduce
+			means, covered, narrow := truth(t, &spec), 0.0, 0.0
+			for spec.Seed = range uint64(seeds) {
+				sums := run(t, spec, 500)
+				for test, curve := range means {
+					for step := 1; step < len(curve); step++ {
+						z, share := score(sums.Test(step, test), curve[step]), 1/float64(seeds*len(means)*(len(curve)-1))
+						if z < 1.96 {
+							covered += share
+						}
+						if z < 1.96/1.5 {
+							narrow += share
+						}
+					}
+				}
+			}
+			if covered < 0.91 || covered > 0.98 || narrow > 0.88 {
+				t.Errorf("%s, variance reduction %t: 95%% intervals cover %.3f, and %.3f if a third narrower", process, reduce, covered, narrow)
+			}
+		}
+	}
+}
+
+func TestCovarianceMatchesExactOne(t *testing.T) {
+	spec := newSpec(threeState(nil), model.TD, 1.0/16, 64, 1, "var(theta1)", "var(theta2)", "var(theta1 + theta2)")
+	spec.Covariance = true
+	means, sums, last := truth(t, &spec), run(t, spec, 5000), len(spec.Mesh.Steps)-1
+	first, second := means[0][last], means[1][last]
+	cross := (means[2][last] - first - second) / 2
+	for _, c := range []struct {
+		i, j int
+		want float64
+	}{{0, 0, first}, {1, 1, second}, {0, 1, cross}} {
+		if got := sums.Covariance(last, c.i, c.j); !(score(got, c.want) < 4) || score(got, 1.3*c.want) < 4 {
+			t.Errorf("entry %d, %d is %v, want %g", c.i, c.j, got, c.want)
+		}
+	}
+}
+
+func TestWeakErrorIsSharpAtASmallStepsize(t *testing.T) {
+	const alpha, weakError, paths = 1.0 / 2048, 0.688 / 2048, 2500
+	variances := make([]float64, len(model.RecordedSteps(8/alpha)))
+	for _, process := range []string{model.TD, model.SDE} {
+		spec := newSpec(threeState(nil), process, alpha, 8/alpha, 32, "theta1")
+		spec.VarianceReduction = true
+		sums := run(t, spec, paths)
+		for step := range variances {
+			variances[step] += math.Pow(sums.Test(step, 0).Stderr, 2) * paths / 10000
+		}
+	}
+	for step, v := range variances {
+		if share := math.Sqrt(v) / weakError; !(share < 0.05) {
+			t.Fatalf("at 10,000 paths the standard error of step %d is %.1f%% of the weak error", step, 100*share)
+		}
+	}
+}
+
+func TestFloorMatchesExactOne(t *testing.T) {
+	line := &model.Problem{States: 12} // A is far from normal: λ alone would give too short a burn-in
+	for s := range line.States {
+		line.Outcomes = append(line.Outcomes, model.Outcome{From: s, To: (s + 1) % 12, Probability: 1, RewardStd: 1, Discount: min(1, float64(11-s))})
+	}
+	for _, c := range []struct {
+		name, process string
+		system        *model.System
+		alpha         float64
+	}{
+		{"three states", model.TD, threeState([]float64{1, 0, 0}), 1.0 / 8},
+		{"large stepsize", model.TD, threeState(nil), 1},
+		{"slow mixing", model.TD, twoState(0.003), 1},
+		{"a line", model.TD, stationary(line), 1.0 / 4},
+		{"three states", model.SDE, threeState(nil), 1.0 / 8},
+		{"three states", model.IID, threeState(nil), 1.0 / 64},
+		{"three states", model.OU, threeState(nil), 1.0 / 8},
+		{"three states", model.Corrected, threeState(nil), 1.0 / 8},
+	} {
+		spec := newSpec(c.system, c.process, c.alpha, 1, 1, "sqerr", "theta1", "var(theta1)")
+		spec.Floor, spec.Radius = true, 1e-3
+		sums := run(t, spec, 1024)
+		for test, want := range must(exact.Stationary(t.Context(), c.system, c.process, c.alpha, spec.Tests, math.Inf(1))) {
+			if got := sums.Test(0, test); !(score(got, want.Value) < 3.5) || test == 0 && score(got, 1.1*want.Value) < 3.5 {
+				t.Errorf("%s, %s: %s is %v, want %g", c.name, c.process, spec.Tests[test].Name, got, want.Value)
+			}
+		}
+	}
+}
