@@ -30,9 +30,7 @@ def main() -> None:
     )
     parser.add_argument("environment", help="such as FrozenLake-v1")
     parser.add_argument("file", type=Path, help="where to write the JSON")
-    parser.add_argument(
-        "options", nargs="*", type=option, help="key=value, for gymnasium.make"
-    )
+    parser.add_argument("options", nargs="*", type=option, help="key=value, for gymnasium.make")
     args = parser.parse_args()
 
     try:

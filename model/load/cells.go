@@ -99,7 +99,8 @@ func (t *table) readCells(l layout) error {
 			return nil
 		}
 		right := l.left + l.cols
-		if bareLabel := l.labelled && len(cells) == l.left; len(cells) < right && !(bareLabel && t.expect.square) || extent(cells) > right {
+		neverLeft := t.expect.square && l.labelled && len(cells) == l.left // a label alone
+		if len(cells) < right && !neverLeft || extent(cells) > right {
 			return m.errorf(line, "this row has %d cells where %d are expected; give every column a cell, and quote one that holds the delimiter", len(cells), right)
 		}
 		for j, cell := range cells[l.left:min(right, len(cells))] {

@@ -179,19 +179,22 @@ func FuzzRead(f *testing.F) {
 	for _, name := range binaryChains[:3] {
 		f.Add(fixture(f, name))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, states := range []*States{NewStates(3, nil), NewStates(3, []string{"a", "b", "c"})} {
-			_, _ = readByState(states, text)
-			_, _ = readRewards(states, text)
+	f.Fuzz(checkAnyText)
+}
+
+// checkAnyText reads text for every purpose. It may be refused, but a chain that is not has rows that sum to 1.
+func checkAnyText(t *testing.T, text string) {
+	for _, states := range []*States{NewStates(3, nil), NewStates(3, []string{"a", "b", "c"})} {
+		_, _ = readByState(states, text)
+		_, _ = readRewards(states, text)
+	}
+	p, err := readChain(text)
+	if err != nil || p.N > 100 {
+		return
+	}
+	for s, row := range dense(p) {
+		if math.Abs(total(row)-1) > 1e-9 {
+			t.Errorf("row %d of %q sums to %v", s, text, total(row))
 		}
-		p, err := readChain(text)
-		if err != nil || p.N > 100 {
-			return
-		}
-		for s, row := range dense(p) {
-			if math.Abs(total(row)-1) > 1e-9 {
-				t.Errorf("row %d of %q sums to %v", s, text, total(row))
-			}
-		}
-	})
+	}
 }

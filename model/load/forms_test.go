@@ -29,7 +29,7 @@ func randomForm(random *rand.Rand) form {
 	if spaces := strings.TrimSpace(f.delimiter) == "" && f.delimiter != "\t"; spaces {
 		f.short = f.rowLabels && f.corner == ""
 	} else {
-		f.blanks, f.margin = seldom(), seldom() && seldom()
+		f.blanks, f.margin = seldom(), random.IntN(25) == 0
 	}
 	f.commas = seldom() && (f.quoted || !strings.Contains(f.delimiter, ","))
 	return f
@@ -174,4 +174,21 @@ func forms() int {
 		return 60
 	}
 	return 600
+}
+
+// Tables of a few telling cells reach corners of the layouts that random bytes do not.
+func TestNoTableOfOddCellsPanics(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range forms() {
+		var lines []string
+		delimiter, width := pick(random, ",", ";", " ", "\t"), 1+random.IntN(4)
+		for range 1 + random.IntN(5) {
+			cells := make([]string, width+random.IntN(5)/4)
+			for j := range cells {
+				cells[j] = pick(random, "", "", "0", "1", "1", "2", "0.5", "0,5", "a", "b", "state", "from", "to", "All", "nan", "#", `"1"`)
+			}
+			lines = append(lines, strings.Join(cells, delimiter))
+		}
+		checkAnyText(t, strings.Join(lines, "\n"))
+	}
 }

@@ -108,11 +108,12 @@ func (t *table) underHeader(header *row, body []row) (layouts []layout, certain 
 	plain := layout{header: header, names: header.cells[lead:header.extent], body: body, left: lead, cols: header.extent - lead}
 	labelled := layout{header: header, names: plain.names[1:], body: body, labelled: true, left: lead + 1, cols: plain.cols - 1}
 	corner := columnName(plain.names[0])
+	allStates := t.expect.square && plain.cols == len(body)
 	switch {
 	case plain.cols == 1:
 	case corner == "" && !mayLabel && isValue(header.first):
 		return nil, false
-	case words || corner == "" || mayLabel && slices.Contains(indexHeadings, corner) && !(t.expect.square && plain.cols == len(body)):
+	case words || corner == "" || mayLabel && slices.Contains(indexHeadings, corner) && !allStates:
 		return []layout{labelled}, true
 	case mayLabel && !isValue(corner) && isValue(plain.names[1]):
 		return []layout{labelled, plain}, true

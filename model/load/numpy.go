@@ -81,9 +81,11 @@ func (m *Matrix) readNumPy(data []byte, expect Expect) error {
 	if rest.Len() < m.Rows*m.Cols*size {
 		return m.damaged("NumPy", "it holds fewer numbers than its shape says")
 	}
-	if countFilled(data[len(data)-rest.Len():][:m.Rows*m.Cols*size], size, expect.limit) > expect.limit {
+	filled := countFilled(data[len(data)-rest.Len():][:m.Rows*m.Cols*size], size, expect.limit)
+	if filled > expect.limit {
 		return m.tooManyEntries(expect.limit)
 	}
+	m.Entries = make([]Entry, 0, filled)
 	values, err := read(r)
 	if err != nil {
 		return m.damaged("NumPy", err)

@@ -52,6 +52,9 @@ func (t *table) scan() (rows, blanks []row, err error) {
 		}
 		return t.m.CheckSize(len(rows)-headLines, r.extent-headLines)
 	})
+	if err == nil {
+		t.m.Entries = make([]Entry, 0, entries+len(rows))
+	}
 	return rows, blanks, err
 }
 
@@ -221,6 +224,6 @@ func (t *table) findWordColumns() {
 		t.m.warnf(0, "column %d holds words, and was left out", wordy[1]+1)
 		fallthrough
 	case slices.ContainsFunc(others[:wordy[0]], func(j int) bool { return !isBlank(j) }):
-		t.order, t.width = append(wordy[:1], others...), width
+		t.order, t.width = slices.Concat(wordy[:1], others), width
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,7 +19,10 @@ import (
 // Text returns a file's content without its byte-order mark, as UTF-8 if there
 // was one, and with lines that end in \n or \r\n.
 func Text(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace what they cannot read
+	text := data
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // spares a copy of most large files
+		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace what they cannot read
+	}
 	if !bytes.Contains(text, []byte("\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}

@@ -138,7 +138,7 @@ func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error 
 	if setup.Initial, err = m.Values(dimension, "feature"); err != nil {
 		return err
 	}
-	if labels := append(m.RowLabels, m.ColLabels...); b.problem.Features == nil && b.problem.Labels != nil && len(labels) >= dimension {
+	if b.problem.Features == nil && b.problem.Labels != nil && max(len(m.RowLabels), len(m.ColLabels)) == dimension {
 		if err := b.orderInitial(m, setup); err != nil {
 			return err
 		}
