@@ -1,4 +1,4 @@
-//go:build !amd64
+//go:build !amd64 && !(arm64 && go1.27)
 
 package vec
 

@@ -15,6 +15,7 @@ import (
 )
 
 //go:generate go run -C gen . -out ../kernel_amd64.s
+//go:generate go run -C gen ./neon -out ../kernel_arm64.s
 
 // Lanes is the number of paths in a tile.
 const Lanes = 64

@@ -1,0 +1,188 @@
+package main
+
+import "fmt"
+
+// entry returns table + index·size, where the index is the uint32 at a place.
+func entry(table, size general, place string) general {
+	r := newGeneral()
+	emit("MOVWU", place, r)
+	emit("MADD", size, table, r, r)
+	return r
+}
+
+// element returns table + index·2^shift.
+func element(table general, shift int, move, place string) general {
+	r := newGeneral()
+	emit(move, place, r)
+	emit("ADD", fmt.Sprintf("%v<<%d", r, shift), table, r)
+	return r
+}
+
+// addColumn adds the column at an offset, times the number that weight points to.
+func addColumn(sum []vector, column general, offset int, weight general, weightOffset int) {
+	scoped(func() {
+		factor, values := newVector(), newVectors(len(sum))
+		broadcast(weight, weightOffset, factor)
+		load(column, offset, values...)
+		each("VFMLA", factor, values, sum)
+	})
+}
+
+// addNoise adds count columns from an offset on, weighted by a lane of the rows at z,
+// and moves z past those rows.
+func addNoise(sum []vector, column general, offset int, z, count general) {
+	repeat(count, func() {
+		addColumn(sum, column, offset, z, 0)
+		advance(len(sum)*vectorBytes, column)
+		advance(rowBytes, z)
+	})
+}
+
+// byMapWidth writes the loop over the paths once for each width that the tile can have.
+// update is given the width, and a pointer to the path's lane of z.
+func byMapWidth(args map[string]general, tile string, update func(w int, z general)) {
+	for _, w := range []int{2, 4, 8} {
+		other := newLabel()
+		emit("CMP", w*lanes, args["len "+tile])
+		emit("BNE", other)
+		repeat(lanes, func() {
+			update(w, copyOf(args["z"]))
+			advance(8*w, args[tile])
+			advance(4, args["picks"])
+			advance(8, args["z"])
+		})
+		mark(other)
+	}
+	emit("RET")
+}
+
+func affine() {
+	args := function("affine", "[]x", "[]maps", "picks", "[]z")
+	width, size := newGeneral(), newGeneral()
+	emit("LSR", 6, args["len x"], width)
+	emit("ADD", width, args["len z"], size)
+	advance(1, size)
+	emit("MUL", width, size)
+	emit("LSL", 3, size)
+	byMapWidth(args, "x", func(w int, z general) {
+		m, sum := entry(args["maps"], size, args["picks"].at(0)), newVectors(w/2)
+		load(m, 0, sum...)
+		for j := range w {
+			addColumn(sum, m, 8*w*(1+j), args["x"], 8*j)
+		}
+		addNoise(sum, m, 8*w*(1+w), z, args["len z"])
+		store(args["x"], 0, sum...)
+	})
+}
+
+func accumulate() {
+	args := function("accumulate", "[]y", "[]table", "[]pairs", "picks", "[]z")
+	half := args["len z"]
+	emit("LSR", 1, half)
+	byMapWidth(args, "y", func(w int, z general) {
+		pair := element(args["pairs"], 2, "MOVWU", args["picks"].at(0))
+		sums, y := [][]vector{newVectors(w / 2), newVectors(w / 2)}, newVectors(w/2)
+		for i, sum := range sums {
+			place := element(args["table"], 3, "MOVHU", pair.at(2*i))
+			load(place, 0, sum...)
+			addNoise(sum, place, 8*w, z, half)
+		}
+		load(args["y"], 0, y...)
+		each("VFADD", sums[1], sums[0], sums[0])
+		each("VFADD", sums[0], y, y)
+		store(args["y"], 0, y...)
+	})
+}
+
+// gather transposes two numbers of two paths at a time.
+func gather() {
+	args := function("gather", "[]dst", "weight", "[]table", "width", "picks")
+	weight, paths, column, row := duplicate(args["weight"]), newVectors(2), newVector(), newVector()
+	emit("LSL", 3, args["width"])
+	emit("LSR", 1, args["len dst"])
+	repeat(lanes/2, func() {
+		first, second := entry(args["table"], args["width"], args["picks"].at(0)), entry(args["table"], args["width"], args["picks"].at(4))
+		to := copyOf(args["dst"])
+		repeat(args["len dst"], func() {
+			load(first, 0, paths[0])
+			load(second, 0, paths[1])
+			for _, zip := range []string{"VZIP1", "VZIP2"} {
+				emit(zip, paths[1], paths[0], column)
+				load(to, 0, row)
+				emit("VFMLA", weight, column, row)
+				store(to, 0, row)
+				advance(rowBytes, to)
+			}
+			advance(vectorBytes, first, second)
+		})
+		advance(vectorBytes, args["dst"])
+		advance(8, args["picks"])
+	})
+	emit("RET")
+}
+
+// The offsets in a vec.Edge, which is 32 bytes long.
+const (
+	edgeFrom   = 0
+	edgeTo     = 4
+	edgeOffset = 8
+	edgeSlope  = 16
+	edgeSpread = 24
+)
+
+func rankOne() {
+	args := function("rankOne", "[]x", "[]rows", "[]edges", "picks", "z", "gain", "[]y", "[]values")
+	size, quads := args["len rows"], args["len x"] // neither length is needed again
+	emit("LSR", 3, args["len x"], size)
+	emit("LSR", 8, quads)
+	gain, slope, t, factor, spare := duplicate(args["gain"]), newVector(), newVector(), newVector(), newVector()
+	dot, xs, us, vs := newVectors(2), newVectors(2), newVectors(2), newVectors(2)
+	repeat(lanes, func() {
+		edge := element(args["edges"], 5, "MOVWU", args["picks"].at(0))
+		// addScaled adds factor·u to a path, and moves on to the next path.
+		addScaled := func(path general) {
+			u := entry(args["rows"], size, edge.at(edgeFrom))
+			repeat(quads, func() {
+				load(u, 0, us...)
+				load(path, 0, xs...)
+				each("VFMLA", factor, us, xs)
+				store(path, 0, xs...)
+				advance(2*vectorBytes, u, path)
+			})
+		}
+		broadcast(edge, edgeSlope, slope)
+		zero(dot)
+		scoped(func() {
+			x, u, v := copyOf(args["x"]), entry(args["rows"], size, edge.at(edgeFrom)), entry(args["rows"], size, edge.at(edgeTo))
+			repeat(quads, func() {
+				load(u, 0, us...)
+				load(v, 0, vs...)
+				load(x, 0, xs...)
+				each("VFMLS", slope, vs, us)
+				each("VFMLA", xs, us, dot)
+				advance(2*vectorBytes, x, u, v)
+			})
+		})
+		emit("VFADD", dot[1], dot[0], dot[0])
+		emit("VFADDP", dot[0], dot[0], dot[0])
+		broadcast(edge, edgeOffset, t)
+		broadcast(edge, edgeSpread, factor)
+		broadcast(args["z"], 0, spare)
+		emit("VFMLA", factor, spare, t)
+		emit("VMOV", t.bytes(), factor.bytes())
+		emit("VFMLS", gain, dot[0], factor)
+		scoped(func() { addScaled(args["x"]) })
+
+		done := newLabel()
+		emit("CBZ", args["len y"], done)
+		broadcast(element(args["values"], 3, "MOVWU", edge.at(edgeTo)), 0, spare)
+		emit("VFMLA", slope, spare, t)
+		broadcast(element(args["values"], 3, "MOVWU", edge.at(edgeFrom)), 0, spare)
+		emit("VFSUB", spare, t, factor)
+		addScaled(args["y"])
+		mark(done)
+		advance(4, args["picks"])
+		advance(8, args["z"])
+	})
+	emit("RET")
+}

@@ -1,0 +1,33 @@
+//go:build go1.27
+
+package vec
+
+func native() []*Kernel {
+	return []*Kernel{{
+		Name: "neon",
+		bits: bitsNEON, uniforms: uniformsNEON, normals: normalsNEON,
+		mul: mulNEON, mulAdd: mulAddNEON,
+		products: productsNEON, addProducts: addProductsNEON, subProducts: subProductsNEON,
+		inverseRoot: inverseRootNEON, centre: centreNEON, comoments: comomentsNEON,
+		draw:   drawGo, // NEON has no gather
+		affine: affineNEON, accumulate: accumulateNEON, gather: gatherNEON, rankOne: rankOneNEON,
+	}}
+}
+
+// The functions of kernel_arm64.s.
+
+func bitsNEON(dst []Words, streams *Streams)
+func uniformsNEON(dst []Row, src []Words, mask uint64, middle float64)
+func normalsNEON(dst []Row, src []Words)
+func mulNEON(dst []Row, a []float64, src []Row)
+func mulAddNEON(dst []Row, a []float64, src []Row)
+func productsNEON(dst []Row, x *Row, y []Row)
+func addProductsNEON(dst []Row, x *Row, y []Row)
+func subProductsNEON(dst []Row, x *Row, y []Row)
+func inverseRootNEON(dst, src *Row)
+func centreNEON(parts *Parts, x []float64, c float64)
+func comomentsNEON(parts *Parts, x, y []float64)
+func affineNEON(x, maps []float64, picks *Indices, z []Row)
+func accumulateNEON(y, table []float64, pairs []Pair, picks *Indices, z []Row)
+func gatherNEON(dst []Row, weight float64, table []float64, width int, picks *Indices)
+func rankOneNEON(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
