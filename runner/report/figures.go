@@ -40,7 +40,8 @@ func (v *variant) weakErrorFigure() figure {
 		remark += " The other models: " + list(collect(others, func(model string) string { return model + " (" + meanings[model] + ")" })) + "."
 	}
 	return figure{"weak-error", "Weak error against the stepsize, on logarithmic axes, where the slope is the order. " +
-		"Errors that are zero or unknown are left out, and so are the other models' noisy points where an exact line stands in." + remark, keyed(panels)}
+		"Where models coincide, the SDE lies on top. Errors that are zero or unknown are left out, " +
+		"and so are the other models' noisy points where an exact line stands in." + remark, keyed(panels)}
 }
 
 func weakErrorReading(r tables.WeakError) reading {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ type quantity struct {
 
 func (s sweep) figures() []figure {
 	varied := where(s.keys, func(key *string) bool { return len(s.values(*key)) > 1 || len(s.keys) == 1 })
+	slices.SortStableFunc(varied, func(a, b string) int { return len(s.values(b)) - len(s.values(a)) })
 	return collect(varied[:min(len(varied), drawnKeys)], s.figure)
 }
 
@@ -99,9 +101,11 @@ func (s sweep) figure(key string) figure {
 		if m.include != nil {
 			panel.Y = chart.Axis{Include: m.include}
 		}
-		panels = append(panels, panel)
+		if m.include != nil || slices.ContainsFunc(panel.Series, varies) {
+			panels = append(panels, panel)
+		}
 	}
-	caption := "The results against " + key + "."
+	caption := "The results against " + key + ". Exact quantities that do not change with it are left out."
 	if len(names) > 1 {
 		caption += " Orders and constants are the SDE's; floors and limits are TD's."
 	}
@@ -109,6 +113,15 @@ func (s sweep) figure(key string) figure {
 		caption += fmt.Sprintf(" Only %s of the other keys are drawn.", outOf(len(names), len(all), "setting"))
 	}
 	return figure{"sweep-" + key, caption, keyed(panels)}
+}
+
+// varies reports whether a series has a measurement, or exact values that differ.
+// A panel without such a series says nothing about the swept key.
+func varies(s chart.Series) bool {
+	known := where(s.Points, func(p *chart.Point) bool { return !math.IsNaN(p.Y) })
+	return slices.ContainsFunc(known, func(p chart.Point) bool {
+		return s.Marker != chart.NoMarker || math.Abs(p.Y-known[0].Y) > 1e-9*math.Abs(p.Y)
+	})
 }
 
 func (s sweep) measures() []measure {

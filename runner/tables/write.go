@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/gzip"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -111,11 +112,13 @@ func checksum(r io.Reader) string {
 	return fmt.Sprintf("%d:%x", n, hash.Sum(nil))
 }
 
-// writerOptions chooses zstd because Snappy's bytes depend on the processor.
+// Snappy's bytes depend on the processor, and each zstd encoder holds 16 MB.
+var codec = &gzip.Codec{Level: gzip.BestSpeed}
+
 // Without a write buffer, flushed rows are in the output before the digest is taken.
 func writerOptions() []parquet.WriterOption {
 	return []parquet.WriterOption{
-		parquet.Compression(&parquet.Zstd),
+		parquet.Compression(codec),
 		parquet.WriteBufferSize(0),
 		parquet.MaxRowsPerRowGroup(rowsPerGroup),
 		parquet.CreatedBy("tdsde", strconv.Itoa(FormatVersion), "parquet-go"),

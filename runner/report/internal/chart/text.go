@@ -31,8 +31,11 @@ const scriptScale = 0.75
 
 // Power writes baseᵏ.
 func Power(base, k int) string {
-	if k == 0 {
+	switch k {
+	case 0:
 		return "1"
+	case 1:
+		return strconv.Itoa(base)
 	}
 	return strconv.Itoa(base) + script(k, superscripts)
 }
