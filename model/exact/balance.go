@@ -179,9 +179,6 @@ func (b *balance) slowSolver() func(x []float64) {
 	return func(x []float64) { floats.Div(x, rates[b.first(b.degree):]) }
 }
 
-// typicalIterations is about how many GMRES takes on a balance.
-const typicalIterations = 25
-
 // balanceCost returns the costs of setting up a balance and of applying it once.
 func (p process) balanceCost(degree int) (build, apply float64) {
 	d, states, width := float64(p.dim), 1.0, p.width(degree)
@@ -204,12 +201,16 @@ func (p process) balanceCost(degree int) (build, apply float64) {
 		apply += streamCost * d * d * d * float64(10+doublings)
 	}
 	build += 1e4 + 10*states*p.moments(degree)
-	numbers := (krylovSize+8)*states*p.moments(degree) + p.tables(degree)
+	numbers := (directions(states*width)+12)*states*p.moments(degree) + p.tables(degree)
 	return within(numbers, build), apply + 500 + 3*states*width
 }
 
 // solveCost estimates the time of solving a balance.
 func (p process) solveCost(degree int) float64 {
 	build, apply := p.balanceCost(degree)
-	return build + typicalIterations*apply
+	iterations := 25.0
+	if degree > 2 && p.width(degree) > denseSlowWidth { // the slow part is only scaled
+		iterations = 100
+	}
+	return build + iterations*apply
 }

@@ -25,7 +25,7 @@ func StabilityLimit(s *model.System, process string, degree int) (limit float64,
 	if l.alwaysStable(degree) {
 		return math.Inf(1), true
 	}
-	const fewestTrials = 6
+	const fewestTrials = 8
 	if !l.work.affords(fewestTrials * l.solveCost(degree)) {
 		return math.NaN(), false
 	}

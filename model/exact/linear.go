@@ -72,9 +72,16 @@ const (
 	// krylovSize is how many directions GMRES keeps before it restarts.
 	krylovSize = 80
 	restarts   = 8
+	// A large system keeps as few as leastKrylovSize, to stay near krylovNumbers.
+	leastKrylovSize, krylovNumbers = 20, 1 << 25
 	// stalledTolerance is accepted once rounding keeps the residual from falling.
 	stalledTolerance = 1e-9
 )
+
+// directions returns how many GMRES keeps for n unknowns.
+func directions(n float64) float64 {
+	return min(n, krylovSize, max(leastKrylovSize, krylovNumbers/n))
+}
 
 // A krylov solves a well-scaled Ax = b by restarted GMRES, with modified
 // Gram–Schmidt and Givens rotations.
@@ -97,13 +104,15 @@ func (k *krylov) solve(b []float64, g goal) (x []float64, ok bool) {
 	previous := math.Inf(1)
 	for range restarts + 1 {
 		norm, scale := floats.Norm(residual, 2), floats.Norm(b, 2)+floats.Norm(x, 2)
+		// Beside a huge x any residual looks small, and x could be anything.
+		scale = min(scale, 1e-3*floats.Norm(b, 2)/g.tolerance)
 		switch {
 		case !finite(norm):
 			return nil, false
 		case norm <= g.tolerance*scale:
 			return x, true
 		case norm > previous/2:
-			return x, norm <= stalledTolerance*scale
+			return x, norm <= min(stalledTolerance*scale, 1e-2*floats.Norm(b, 2))
 		}
 		if !k.improve(x, residual, g.tolerance*scale/2) {
 			return nil, false
@@ -156,7 +165,7 @@ func (k *krylov) improve(x, residual []float64, enough float64) bool {
 	floats.ScaleTo(k.direction(0, n), 1/right[0], residual)
 	var columns [][]float64
 	var cosines, sines []float64
-	for j := 0; j < min(n, krylovSize) && math.Abs(right[j]) > enough; j++ {
+	for j := 0; j < int(directions(float64(n))) && math.Abs(right[j]) > enough; j++ {
 		if !k.work.spend(k.cost + 2*streamCost*float64((j+3)*n)) {
 			return false
 		}

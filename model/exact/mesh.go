@@ -26,8 +26,8 @@ const (
 	// The bias should stay under biasGoal of the weak error, and must under biasBound.
 	biasGoal, biasBound = 0.03, 0.05
 	finestStride        = 1.0 / 16
-	// schemeCap bounds the work, in nanoseconds, on the tests of one degree under one model.
-	schemeCap = 1e9
+	// schemeCap bounds the work, in nanoseconds, of one trial on the tests of one degree.
+	schemeCap = 5e8
 )
 
 // ChooseMeshes returns, for each model, the mesh of the longest stride at which
@@ -97,43 +97,63 @@ func (c *chooser) longestStride() float64 {
 
 func strideBelow(x float64) float64 { return powerOfTwoBelow(max(x, finestStride)) }
 
-// scaleStride is the rule for a bias that is not known. The splitting is off by
-// (h‖A‖)²/6 of a variance, and TD's own steps by about α‖A‖/2 of it.
-func (c *chooser) scaleStride(degree int) float64 {
-	return strideBelow(0.3 / math.Sqrt(c.Alpha*c.System.NormA*float64(max(degree, 2))/2))
-}
-
 func (c *chooser) choose(ctx context.Context, name string) (Scheme, error) {
+	rule := newScaleRule(c.System, name, c.Alpha)
 	stride, bias := c.longestStride(), make([][]float64, len(c.Tests))
 	for t, test := range c.Tests {
 		bias[t] = unknowns(len(c.Steps))
-		switch {
-		case c.stopped || !test.Polynomial:
-			stride = min(stride, c.scaleStride(test.Degree))
-		case test.Degree <= 1: // the splitting has the exact mean
-			clear(bias[t])
-		case math.IsNaN(c.errors[name][t]):
-			stride = min(stride, c.scaleStride(test.Degree))
+		if known := test.Polynomial && !c.stopped; known && test.Degree <= 1 {
+			clear(bias[t]) // the splitting has the exact mean
+		} else if !known || math.IsNaN(c.errors[name][t]) {
+			stride = min(stride, rule.stride(test.Degree))
 		}
 	}
-	gauges, stride, err := c.gauges(ctx, name, stride)
-	if err != nil {
-		return Scheme{}, err
+	var gauges []gauge
+	for _, degree := range degrees(c.Tests) {
+		switch {
+		case degree < 2 || c.stopped:
+		case c.affordsGauge(name, degree, stride):
+			gauges = append(gauges, c.newGauge(name, degree))
+		default:
+			stride = min(stride, rule.stride(degree))
+		}
 	}
+	return c.search(ctx, name, gauges, stride, bias)
+}
+
+func (c *chooser) affordsGauge(name string, degree int, stride float64) bool {
+	substeps := float64(model.NewMesh(c.Steps, stride).Length())
+	return c.frame.seriesCost(name, c.Alpha, degree, float64(c.last())*c.Alpha)+substeps*c.frame.splittingCost(name, degree) <= schemeCap
+}
+
+// search shortens the stride until the bias is small enough. The bias falls no
+// faster than h², so no stride that is skipped could do, and no slower than h,
+// which gives a stride that will do where it costs too much to measure.
+func (c *chooser) search(ctx context.Context, name string, gauges []gauge, stride float64, bias [][]float64) (Scheme, error) {
 	for {
 		mesh := model.NewMesh(c.Steps, stride)
 		share, worst, err := c.measure(ctx, name, gauges, mesh, bias)
-		switch {
-		case err != nil:
-			return Scheme{}, err
-		case share > biasBound && stride == finestStride:
-			return Scheme{mesh, bias, fmt.Sprintf("even at 16 substeps a step, the integrator's bias on %s is %.0f%% of the weak error", worst, 100*share)}, nil
-		case share <= biasGoal || stride == finestStride:
-			return Scheme{Mesh: mesh, Bias: bias}, nil
+		if err != nil || share <= biasGoal || stride == finestStride {
+			return Scheme{mesh, bias, missNote(share, worst)}, err
 		}
-		// The bias falls no faster than h², so no stride that is skipped could do.
+		safe := stride * biasGoal / share
 		stride = max(finestStride, stride/max(2, powerOfTwoBelow(math.Sqrt(share/biasGoal))))
+		if !c.affordsGauge(name, gauges[len(gauges)-1].degree, stride) {
+			for _, g := range gauges {
+				for _, t := range g.tests {
+					bias[t] = unknowns(len(c.Steps))
+				}
+			}
+			return Scheme{model.NewMesh(c.Steps, strideBelow(safe)), bias, missNote(biasGoal*finestStride/safe, worst)}, nil
+		}
 	}
+}
+
+func missNote(share float64, test string) string {
+	if share <= biasBound {
+		return ""
+	}
+	return fmt.Sprintf("even at 16 substeps a step, the integrator's bias on %s is about %.0f%% of the weak error", test, 100*share)
 }
 
 // A gauge measures the bias on the tests of one degree.
@@ -144,29 +164,7 @@ type gauge struct {
 	truth    [][]float64 // the model's means, by test and step
 }
 
-// gauges returns those that are affordable, and the stride that the other tests allow.
-func (c *chooser) gauges(ctx context.Context, name string, stride float64) ([]gauge, float64, error) {
-	var gauges []gauge
-	for _, degree := range degrees(c.Tests) {
-		if degree < 2 || c.stopped {
-			continue
-		}
-		// The search seldom goes below the rule's stride, and takes twice its last trial.
-		substeps := float64(model.NewMesh(c.Steps, c.scaleStride(degree)).Length())
-		if c.frame.seriesCost(name, c.Alpha, degree, float64(c.last())*c.Alpha)+2*substeps*c.frame.splittingCost(name, degree) > schemeCap {
-			stride = min(stride, c.scaleStride(degree))
-			continue
-		}
-		g, err := c.newGauge(ctx, name, degree)
-		if err != nil {
-			return nil, 0, err
-		}
-		gauges = append(gauges, g)
-	}
-	return gauges, stride, nil
-}
-
-func (c *chooser) newGauge(ctx context.Context, name string, degree int) (gauge, error) {
+func (c *chooser) newGauge(name string, degree int) gauge {
 	d := c.System.Diffusion(name, c.Alpha)
 	g := gauge{splitting: newSplitting(c.frame, degree, d)}
 	for t, test := range c.Tests {
@@ -182,7 +180,7 @@ func (c *chooser) newGauge(ctx context.Context, name string, degree int) (gauge,
 			g.truth[i][k] = r.ofSplit(x)
 		}
 	}
-	return g, ctx.Err()
+	return g
 }
 
 // measure stores the bias on a mesh, and returns its largest share of a weak

@@ -94,11 +94,11 @@ func TestMeshesAreFineEnoughAndNoFiner(t *testing.T) {
 }
 
 func TestScaleRuleKeepsTheBound(t *testing.T) {
-	for seed := range cases(20) {
-		s := system(t, randomProblem(seeded(seed), 2+seed%4, 3, 1+seed%2), model.Setup{AtFixedPoint: seed%3 == 0})
+	for seed := range cases(30) {
+		s := system(t, randomProblem(seeded(100+seed), 2+seed%13, 3, 1+seed%6), model.Setup{AtFixedPoint: seed%4 == 0})
 		r := request(t, s, 1/(s.NormA*float64(int(32)<<(seed%5))), 4/s.NormA, "sqerr", "var(theta1)")
 		r.Models = []string{model.SDE}
-		mesh := model.NewMesh(r.Steps, (&chooser{Request: r}).scaleStride(2))
+		mesh := model.NewMesh(r.Steps, newScaleRule(s, model.SDE, r.Alpha).stride(2))
 		if share := worstShare(t, r, solved(t, r), model.SDE, mesh); share > biasBound {
 			t.Errorf("seed %d: the bias is %.3f of the weak error", seed, share)
 		}

@@ -69,7 +69,7 @@ func (c *chooser) estimateErrors(ctx context.Context) error {
 // affordsModels asks for the costliest model, so that the answer is the same for all.
 func (c *chooser) affordsModels(p pilot, degree int) bool {
 	alpha := math.Ldexp(c.Alpha, p.doublings)
-	return c.frame.seriesCost(model.Corrected, alpha, degree, alpha*float64(p.last)) <= schemeCap/2
+	return c.frame.seriesCost(model.Corrected, alpha, degree, alpha*float64(p.last)) <= schemeCap
 }
 
 // runPilot extrapolates from the pilot's stepsize and twice that. An error that

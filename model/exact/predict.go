@@ -58,6 +58,7 @@ func PredictedGaps(s *model.System, tests []*observable.Test, times []float64) [
 // firstOrder returns ēₜ and δₜ, which solve one linear equation in (1, ē, δ).
 func firstOrder(s *model.System, times []float64) (paths, shifts [][]float64) {
 	d := s.D
+	times = untilSettled(s, times)
 	joint := mat.NewDense(2*d+1, 2*d+1, nil)
 	joint.Slice(1, d+1, 1, d+1).(*mat.Dense).Scale(-1, s.A)
 	joint.Slice(d+1, 2*d+1, d+1, 2*d+1).(*mat.Dense).Scale(-1, s.A)
@@ -94,6 +95,15 @@ func multiplier(m *mat.Dense) func(dst, x []float64) {
 	}
 }
 
+// untilSettled replaces the times after which the predictions no longer change.
+func untilSettled(s *model.System, times []float64) []float64 {
+	kept := make([]float64, len(times))
+	for k, t := range times {
+		kept[k] = min(t, 100/s.DecayRate)
+	}
+	return kept
+}
+
 // inOrder returns the places of the times, earliest first.
 func inOrder(times []float64) []int {
 	order := make([]int, len(times))
@@ -111,7 +121,7 @@ func inOrder(times []float64) []int {
 // To first order the covariance of θ is αΣₜ. It returns nil if that would take
 // longer than the budget, and fails only if ctx ends.
 func PredictedCovariance(ctx context.Context, s *model.System, times []float64, budget float64) ([]*mat.SymDense, error) {
-	f := wholeFrame(s)
+	f, times := wholeFrame(s), untilSettled(s, times)
 	if overBudget(2, f.covarianceCost(times), budget) != "" {
 		return nil, nil
 	}
@@ -134,7 +144,7 @@ func PredictedCovariance(ctx context.Context, s *model.System, times []float64, 
 
 // PredictedCovarianceCost estimates the time of PredictedCovariance.
 func PredictedCovarianceCost(s *model.System, times []float64) float64 {
-	return wholeFrame(s).covarianceCost(times)
+	return wholeFrame(s).covarianceCost(untilSettled(s, times))
 }
 
 func (f *frame) covarianceCost(times []float64) float64 {

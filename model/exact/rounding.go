@@ -1,6 +1,9 @@
 package exact
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // rounding estimates the rounding error in a gap between two means.
 //
@@ -14,17 +17,20 @@ type rounding struct {
 	steps         int
 	// By coordinate, the largest |ē| and standard deviation at a recorded step.
 	means, spreads []float64
+	errors         func() []float64 // meanErrors, once all is observed
 }
 
 // lastPlaces is how many units in the last place the inputs are allowed to be off.
 const lastPlaces = 32
 
 func newRounding(f *frame, r Request) *rounding {
-	return &rounding{
+	estimate := &rounding{
 		frame: f, alpha: r.Alpha, steps: r.last(),
 		memory: min(float64(r.last())*r.Alpha, r.Alpha+1/f.system.DecayRate),
 		means:  make([]float64, f.dim), spreads: make([]float64, f.dim),
 	}
+	estimate.errors = sync.OnceValue(estimate.meanErrors)
+	return estimate
 }
 
 func (r *rounding) observe(td *recursion) {
@@ -62,7 +68,7 @@ func (r *rounding) meanErrors() []float64 {
 // errors of the coordinates go through each monomial as through a product. A
 // variance feels them only as noise, which averages out over the steps.
 func (r *rounding) of(m *monomials, t readout, size float64) float64 {
-	errors := r.meanErrors()
+	errors := r.errors()
 	total := lastPlaces * epsilon * math.Sqrt(float64(r.steps)) * size
 	if t.degree == 1 {
 		total = 0 // the compensated mean does not wander

@@ -3,7 +3,6 @@ package exact
 import (
 	"context"
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -36,8 +35,8 @@ func (p process) alwaysStable(degree int) bool {
 		(degree == 1 && (p.name == model.SDE || p.name == model.IID))
 }
 
-// stability tries a sufficient condition, the exact test and, failing both, the
-// lower degrees, whose instability spreads upwards.
+// stability tries a sufficient condition, then the lower degrees, whose
+// instability spreads upwards, and then the exact tests.
 func (p process) stability(degree int, work *meter) verdict {
 	if p.alwaysStable(degree) || p.surelyStable(degree+degree%2, work) {
 		return stable
@@ -45,15 +44,13 @@ func (p process) stability(degree int, work *meter) verdict {
 	if degree%2 == 1 {
 		return p.oddStability(degree, work)
 	}
-	if share := work.part(0.7); share.affords(p.solveCost(degree)) {
-		if v := p.evenStability(degree, nil, share).verdict; v != undecided {
-			return v
-		}
-	}
 	if p.stability(degree-2, work) == unstable || p.explodes(degree, work) {
 		return unstable
 	}
-	return undecided
+	if !work.affords(p.solveCost(degree)) {
+		return undecided
+	}
+	return p.evenStability(degree, nil, work).verdict
 }
 
 // A trial is the outcome of the exact test at one stepsize.
@@ -75,7 +72,7 @@ func (p process) evenStability(degree int, guesses [][]float64, work *meter) tri
 	y := slices.Repeat(inside, len(b.law))
 	x, ok := b.solve(y, goal{1e-10, guesses, work})
 	if !ok {
-		return trial{p.alpha, undecided, math.NaN(), nil}
+		return trial{p.alpha, p.powerStability(degree, work), math.NaN(), nil}
 	}
 	t := trial{p.alpha, stable, 1 / (p.alpha * floats.Dot(x, y)), x}
 	slack, widened := 10*stalledTolerance*largest(x), make([]float64, b.width)
@@ -96,7 +93,8 @@ func (p process) evenStability(degree int, guesses [][]float64, work *meter) tri
 // stretches of steps. So far past the limit, the balance is too hard to solve.
 func (p process) explodes(degree int, work *meter) bool {
 	const stretches, steps, growth = 3, 100, 1e6
-	if p.name != model.TD || !work.spend(within(8*p.tally.states*p.moments(degree)+p.tables(degree), stretches*steps*p.jumpCost(degree))) {
+	cost := within(8*p.tally.states*p.moments(degree)+p.tables(degree), steps*p.jumpCost(degree))
+	if p.sweeps(degree) == 0 || !work.affords(stretches*cost) {
 		return false
 	}
 	b := p.balance(degree)
@@ -110,7 +108,7 @@ func (p process) explodes(degree int, work *meter) bool {
 			floats.Scale(1/after, x)
 			total *= after / before
 		}
-		if !(total > growth) {
+		if !work.spend(cost) || !(total > growth) {
 			return false
 		}
 	}
@@ -142,15 +140,14 @@ func (m *monomials) momentMatrix(top []float64) *mat.Dense {
 	return matrix
 }
 
-// oddStability has no cone to work with. It takes the eigenvalues where they are
+// oddStability has no cone to work with. It takes powers where they are
 // affordable, and otherwise the verdict of the degrees on either side.
 func (p process) oddStability(degree int, work *meter) verdict {
-	below := p.stability(degree-1, work)
-	if below != stable {
+	if below := p.stability(degree-1, work); below != stable {
 		return below
 	}
-	if work.spend(p.eigenCost(degree)) {
-		return p.balance(degree).eigenStability()
+	if v := p.powerStability(degree, work); v != undecided {
+		return v
 	}
 	if p.stability(degree+1, work) == stable {
 		return stable
@@ -158,25 +155,36 @@ func (p process) oddStability(degree int, work *meter) verdict {
 	return undecided
 }
 
-func (p process) eigenCost(degree int) float64 {
+// powerStability squares the matrix of a step on the top degree until it has
+// taken 2⁴⁸ steps. Unlike eigenvalues, products keep a triangular pattern of
+// zeros, and so resolve the repeated roots of a deterministic episode.
+func (p process) powerStability(degree int, work *meter) verdict {
+	const squarings = 48
 	n := p.width(degree)
 	if p.name == model.TD {
 		n *= p.tally.states
 	}
-	build, apply := p.balanceCost(degree)
-	return build + n*(apply+15*n*n)
-}
-
-func (b *balance) eigenStability() verdict {
-	var eigen mat.Eigen
-	step := matrixOf(b.unknowns(), func(dst, x []float64) { b.topEffect(dst, x, true) })
-	if !finite(largest(step.RawMatrix().Data)) || !eigen.Factorize(step, mat.EigenNone) {
+	if build, apply := p.balanceCost(degree); !work.spend(build + n*(apply+squarings*streamCost*n*(n+20))) {
 		return undecided
 	}
-	for _, value := range eigen.Values(nil) {
-		if (b.jump != nil && cmplx.Abs(value) >= 1) || (b.jump == nil && real(value) >= 0) {
+	power := p.balance(degree).stepMatrix()
+	if p.name != model.TD {
+		power = model.Flow(power, 1/mat.Norm(power, 1))
+	}
+	for range squarings {
+		switch norm := largest(power.RawMatrix().Data); {
+		case norm*n < 0.5:
+			return stable
+		case norm > 1e100:
 			return unstable
 		}
+		flush(power.RawMatrix().Data, math.Sqrt(negligible))
+		power = product(power, power)
 	}
-	return stable
+	return undecided
+}
+
+// stepMatrix returns TD's step, or α times a model's generator, on the top degree.
+func (b *balance) stepMatrix() *mat.Dense {
+	return matrixOf(b.unknowns(), func(dst, x []float64) { b.topEffect(dst, x, true) })
 }

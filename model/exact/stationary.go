@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
@@ -48,11 +49,8 @@ func Stationary(ctx context.Context, s *model.System, process string, alpha floa
 
 // StationaryCost estimates the time of Stationary for all the polynomial tests.
 func StationaryCost(s *model.System, process string, alpha float64, tests []*observable.Test) float64 {
-	all := degrees(tests)
-	if len(all) == 0 {
-		return 0
-	}
-	return newProcess(recurrentFrame(s), process, alpha).stationaryCost(all[len(all)-1])
+	top := slices.Max(append(degrees(tests), 0))
+	return newProcess(recurrentFrame(s), process, alpha).stationaryCost(top)
 }
 
 func (p process) stationaryCost(degree int) float64 {

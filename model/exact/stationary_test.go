@@ -2,8 +2,11 @@ package exact
 
 import (
 	"math"
+	"math/cmplx"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
 )
@@ -95,17 +98,46 @@ func TestStationaryValuesAreTheLongRun(t *testing.T) {
 	}
 }
 
+func eigenVerdict(t *testing.T, p process, degree int) verdict {
+	var eigen mat.Eigen
+	if !eigen.Factorize(p.balance(degree).stepMatrix(), mat.EigenNone) {
+		t.Fatal("no eigenvalues")
+	}
+	for _, value := range eigen.Values(nil) {
+		if (p.name == model.TD && cmplx.Abs(value) >= 1) || (p.name != model.TD && real(value) >= 0) {
+			return unstable
+		}
+	}
+	return stable
+}
+
+// Each value of a corridor is updated once an episode, by the factor 1 − α.
+func TestLimitOfADeterministicEpisode(t *testing.T) {
+	const states = 5
+	p := &model.Problem{States: states}
+	for s := range states {
+		p.Outcomes = append(p.Outcomes, model.Outcome{From: s, To: (s + 1) % states, Probability: 1, Reward: -1, Discount: float64(min(1, states-1-s))})
+	}
+	for _, degree := range []int{1, 2} {
+		near(t, limitOf(t, system(t, p, model.Setup{}), model.TD, degree), 2, 1e-5, degree)
+	}
+}
+
+// Deterministic tabular problems are left out: their eigenvalues are defective.
 func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
 	for seed := range cases(12) {
-		s := system(t, randomProblem(seeded(seed), 2+seed%3, 1+seed%2, seed%4), model.Setup{})
+		s := system(t, randomProblem(seeded(seed), 2+seed%3, 2-seed%4%2, seed%4), model.Setup{})
 		for _, name := range []string{model.TD, model.SDE, model.Corrected} {
-			for _, degree := range []int{2, 4} {
+			for _, degree := range []int{1, 2, 3, 4} {
+				if s.N*s.D > 9 && degree > 2 {
+					continue
+				}
 				limit := limitOf(t, s, name, degree)
-				if math.IsInf(limit, 1) || s.N*s.D > 9 {
+				if math.IsInf(limit, 1) {
 					continue
 				}
 				for factor, want := range map[float64]verdict{0.3: stable, 0.999: stable, 1.001: unstable} {
-					if got := newProcess(recurrentFrame(s), name, factor*limit).balance(degree).eigenStability(); got != want {
+					if got := eigenVerdict(t, newProcess(recurrentFrame(s), name, factor*limit), degree); got != want && (degree != 3 || want == stable) { // degree 2 may go first
 						t.Errorf("seed %d, %s, degree %d: at %g of the limit %g the eigenvalues say %v", seed, name, degree, factor, limit, got)
 					}
 				}
@@ -146,7 +178,7 @@ func TestDependentFeaturesKeepTheLimitsAndValues(t *testing.T) {
 }
 
 func TestStabilityBeyondTheExactTest(t *testing.T) {
-	s := system(t, randomProblem(seeded(3), 30, 2, 12), model.Setup{})
+	s := system(t, randomProblem(seeded(3), 14, 2, 10), model.Setup{})
 	for _, process := range []string{model.TD, model.SDE} {
 		if cost := newProcess(recurrentFrame(s), process, 1).solveCost(12); cost < stableCap {
 			t.Fatalf("the exact test costs only %g", cost)

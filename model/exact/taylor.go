@@ -80,6 +80,13 @@ func (s *series) expand() {
 			floats.Scale(s.unit/float64(j), s.terms[j])
 		}
 		if finite(largest(s.terms[taylorTerms-1])) {
+			if s.settled() {
+				s.end = math.Inf(1)
+				for _, term := range s.terms[1:] {
+					clear(term)
+				}
+				return
+			}
 			s.end = s.start + s.reach()*s.unit
 			s.overflowed = s.end == s.start
 			return
@@ -87,6 +94,18 @@ func (s *series) expand() {
 		s.unit /= 0x1p20
 	}
 	s.overflowed = true
+}
+
+// settled reports whether x has stopped changing, so that a long horizon is free.
+func (s *series) settled() bool {
+	first := 0
+	for _, end := range s.blocks {
+		if largest(s.terms[1][first:end]) > 2*epsilon*largest(s.terms[0][first:end]) {
+			return false
+		}
+		first = end
+	}
+	return true
 }
 
 // reach returns the most units, a power of two, over which the last terms of
