@@ -29,10 +29,15 @@ func newControl(s *Simulator) *control {
 	c, mean := &control{}, newMeanPath(s.initial)
 	d := s.spec.System.D
 	spread, v := s.process.newSpread(), mat.NewDense(d, d, nil)
-	follow, inside := hasVariance(s.spec), true
+	follow := hasVariance(s.spec)
+	outside := func() bool {
+		return s.spec.Radius > 0 && squaredNorm(s.spec.System, mean.x[1:]) > s.spec.Radius*s.spec.Radius
+	}
+	if outside() {
+		return nil
+	}
 	move := func(f *flow) {
 		mean.move(f)
-		inside = inside && (s.spec.Radius == 0 || squaredNorm(s.spec.System, mean.x[1:]) <= s.spec.Radius*s.spec.Radius)
 		if follow {
 			var left mat.Dense
 			linear := f.Slice(1, d+1, 1, d+1)
@@ -45,7 +50,7 @@ func newControl(s *Simulator) *control {
 		l.addControlFlows(s.flows)
 		for _, group := range l.stretches {
 			for range group.count {
-				if move(group.lead); !inside {
+				if move(group.lead); outside() {
 					return nil
 				}
 				if follow {

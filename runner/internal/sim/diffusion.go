@@ -80,6 +80,7 @@ func kickMethods(spec Spec, rank int) []method {
 		methods = []method{{kind: noKicks}}
 	case noise.Frozen:
 		methods = []method{factored(frozenKicks, q, (d+2)*q*fmaCost)}
+		methods[0].aim = d * q * scalarCost
 	default:
 		methods = []method{outcomeMethod(s, noise)}
 		if s.D <= modeDimension && noise.ModesCost() <= modeWork {

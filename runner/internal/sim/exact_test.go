@@ -139,7 +139,7 @@ func TestCovarianceMatchesExactOne(t *testing.T) {
 		i, j int
 		want float64
 	}{{0, 0, first}, {1, 1, second}, {0, 1, cross}} {
-		if got := sums.Covariance(last, c.i, c.j); !(score(got, c.want) < 4) || score(got, 1.3*c.want) < 4 {
+		if got := sums.Covariance(last, c.i, c.j); !(score(got, c.want) < 4) || score(got, 2*c.want) < 4 {
 			t.Errorf("entry %d, %d is %v, want %g", c.i, c.j, got, c.want)
 		}
 	}

@@ -46,6 +46,10 @@ func (f factoredNoise) newFactoredKicker(k *vec.Kernel) *factoredKicker {
 
 // aim reads B(x̄) off a tile that stands at x̄ and has unit vectors for its normals.
 func (f *factoredKicker) aim(mean []float64, size *kickSize) {
+	if constant, ok := f.factor.(frozenFactor); ok {
+		floats.ScaleTo(f.frozen, size.root[0], constant.b)
+		return
+	}
 	for i, v := range mean {
 		f.point[i].Fill(v)
 	}

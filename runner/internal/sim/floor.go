@@ -54,15 +54,16 @@ func burnIn(spec Spec, drift *mat.Dense) float64 {
 		memory.CloneFrom(model.Flow(drift, steps*spec.Alpha))
 	}
 	const forgotten = 0.1 // its square, over the window, is a bias below 0.1%
-	for factor := 1.0; factor <= 64; factor *= 2 {
+	for range 6 {
 		left.Reset()
 		left.Mul(memory.Slice(1, s.D+1, 1, s.D+1), s.Basis)
 		if mat.Norm(&left, 2) <= forgotten {
-			return factor * steps
+			break
 		}
 		memory.Mul(&memory, &memory)
+		steps *= 2
 	}
-	return steps // unstable, or next to it: no burn-in would do
+	return steps
 }
 
 // floorIntervals returns the burn-in, then the gaps between the samples.

@@ -187,7 +187,7 @@ func (p plan) recordingCost() float64 {
 // stretch returns how many units to take at a time: a power of two.
 //
 // The control variate freezes θ̄ and its weights at a stretch's midpoint, so a
-// stretch of the time t leaves about (t‖A‖)²/6 of the variance, beside what no linear
+// stretch of the time t leaves about (t‖A‖)²/24 of the variance, beside what no linear
 // term can remove. The length minimises that variance times the cost.
 func (p plan) stretch(in interval, block int) int {
 	unit := p.unitCost(in)
@@ -202,7 +202,7 @@ func (p plan) stretch(in interval, block int) int {
 	best, least := 0, math.Inf(1)
 	for n := p.method.depth; n <= longest; n *= 2 {
 		frozen := float64(n) * in.steps / in.units * p.spec.Alpha * p.spec.System.NormA
-		work := (unit + overhead/float64(n)) * (p.spec.Alpha*p.roughness + frozen*frozen/6)
+		work := (unit + overhead/float64(n)) * (p.spec.Alpha*p.roughness + frozen*frozen/24)
 		if best == 0 || work < least && frozen <= 1 {
 			best, least = n, work
 		}

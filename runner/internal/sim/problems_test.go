@@ -126,9 +126,9 @@ func shapes() []shape {
 		[][]float64{{3, -2, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 2}, {0, 0, 0, 0}},
 		[][]float64{{1, 1, 1}, {1, 0, 1}, {0.5, 1, 0.5}, {0, -1, 0}}, 0.8, 0.3)
 	tabular := fromState(randomProblem(12, 3, 0, 0.5), 0)
-	pairs := randomProblem(40, 2, 20, 0)
+	pairs := randomProblem(40, 2, 32, 0)
 	pairs.Features.Apply(func(s, i int, v float64) float64 {
-		if i == s%20 || i == (3*s+1)%20 {
+		if i == s%32 || i == (3*s+1)%32 {
 			return 1 + v
 		}
 		return 0

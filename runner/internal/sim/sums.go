@@ -185,14 +185,15 @@ func unknown() estimators.Estimate { return estimators.Estimate{Mean: math.NaN()
 //
 // Control variates can do harm: where α is large for the chain's mixing, where most
 // paths have stopped, or at a kink of φ. The plain estimate, which is just as
-// unbiased, is given where it is clearly the better one.
+// unbiased, is given where it is clearly the better one. A plain error of zero is no
+// evidence of that: it may only mean that a rare outcome has not been seen.
 func (s *Sums) Test(step, test int) estimators.Estimate {
 	plain := s.version(step, test, 0)
-	if !s.controlled {
+	if !s.controlled || s.Stopped(step) == s.Paths {
 		return plain
 	}
 	controlled := s.version(step, test, 1)
-	if s.Paths < 2 || math.IsNaN(controlled.Stderr) || plain.Stderr > 0 && plain.Stderr < controlled.Stderr/1.25 {
+	if math.IsNaN(controlled.Stderr) || plain.Stderr > 0 && plain.Stderr < controlled.Stderr/1.25 {
 		return plain
 	}
 	return controlled

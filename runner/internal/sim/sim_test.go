@@ -1,0 +1,241 @@
+package sim_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/sim"
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// fullSpec asks for everything that a block can record.
+func fullSpec(s *model.System, process string) sim.Spec {
+	spec := newSpec(s, process, 1.0/32, 1, 1, "theta1", "var(theta1)", "sqrt(abs(err1))")
+	spec.Mesh = model.NewMesh([]int{0, 1, 4, 43}, 1)
+	spec.VarianceReduction, spec.Covariance, spec.KeepPaths = true, true, 100
+	return spec
+}
+
+func stored(s *sim.Sums) []byte { return must(s.MarshalBinary()) }
+
+func near(a, b estimators.Estimate) bool {
+	return math.Abs(a.Mean-b.Mean) <= 1e-9*math.Abs(b.Mean)+1e-14 && math.Abs(a.Stderr-b.Stderr) <= 1e-7*b.Stderr+1e-14
+}
+
+func TestKernelsGiveTheSameBits(t *testing.T) {
+	kernels := vec.Available()
+	if len(kernels) == 1 {
+		t.Skip("this build has only the portable kernel")
+	}
+	for _, s := range shapes() {
+		for _, radius := range []float64{0, 2} {
+			spec := fullSpec(s.system, s.process)
+			spec.Radius = radius
+			var results [][]byte
+			for _, k := range kernels {
+				results = append(results, stored(must(must(sim.New(spec, k)).Run(t.Context(), 7, 83))))
+			}
+			if len(slices.CompactFunc(results, bytes.Equal)) != 1 {
+				t.Errorf("%s, %s, radius %g: the kernels differ", s.name, s.process, radius)
+			}
+		}
+	}
+}
+
+// Another processor may round the tables differently, hence the tolerance.
+func TestStreamVersionIsFrozen(t *testing.T) {
+	golden := map[int][]float64{1: {
+		-2.18321736292, -2.13093119259, 0.80622712718, 1.93929478994, 0.65466320950, -0.85957412765, 0.48387084573,
+		-0.30274565421, 2.58826735930, -2.18136054120, -2.18142494887, -2.18069941807, -2.13470030211, -0.87917136896,
+		0.58639129589, 0.58674783402, -3.00536835729, 1.36817248179, 1.82801571635,
+	}}[sim.StreamVersion]
+	var got []float64
+	for _, s := range shapes() {
+		got = append(got, run(t, fullSpec(s.system, s.process), 70).Test(3, 0).Mean)
+	}
+	for _, process := range []string{model.TD, model.SDE} {
+		spec := newSpec(threeState(nil), process, 1.0/4, 1, 1, "sqerr")
+		spec.Floor = true
+		got = append(got, run(t, spec, 3).Test(0, 0).Mean)
+	}
+	if !slices.EqualFunc(got, golden, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
+		t.Errorf("the paths have changed, which needs a new StreamVersion:\n%.11f", got)
+	}
+}
+
+func TestAPathDependsOnlyOnItsIndex(t *testing.T) {
+	for _, s := range shapes() {
+		spec := fullSpec(s.system, s.process)
+		simulator := build(spec)
+		whole := must(simulator.Run(t.Context(), 0, 131))
+		parts := make([]*sim.Sums, 3)
+		var wg sync.WaitGroup
+		for i, span := range [][2]int{{0, 1}, {1, 70}, {71, 60}} {
+			wg.Go(func() { parts[i] = must(simulator.Run(t.Context(), span[0], span[1])) })
+		}
+		wg.Wait()
+		before := stored(parts[1])
+		merged := sim.Merge(sim.Merge(parts[0], parts[1]), parts[2])
+		if merged.Paths != 131 || merged.KeptPaths() != 100 || !bytes.Equal(before, stored(parts[1])) {
+			t.Fatalf("%s: the merge has %d paths and keeps %d, or changed its argument", s.name, merged.Paths, merged.KeptPaths())
+		}
+		for p := range 100 {
+			if !slices.Equal(merged.Kept(p, 3), whole.Kept(p, 3)) {
+				t.Fatalf("%s, %s: path %d depends on its block", s.name, s.process, p)
+			}
+		}
+		last := min(s.system.D, 16) - 1
+		for test := range spec.Tests {
+			if !near(merged.Test(3, test), whole.Test(3, test)) || !near(merged.Covariance(3, last, last), whole.Covariance(3, last, last)) {
+				t.Errorf("%s, %s: merged parts give %v, and the whole %v", s.name, s.process, merged.Test(3, test), whole.Test(3, test))
+			}
+		}
+	}
+}
+
+func TestStreamsDifferBySeedAndProcess(t *testing.T) {
+	spec := fullSpec(threeState(nil), model.SDE)
+	other, rival := spec, spec
+	other.Seed, rival.Process = 2, model.Corrected // on shared noise, corrected would stay close to sde
+	base := run(t, spec, 64)
+	for _, changed := range []sim.Spec{other, rival} {
+		sums, distance := run(t, changed, 64), 0.0
+		for p := range 64 {
+			distance += math.Pow(sums.Kept(p, 3)[0]-base.Kept(p, 3)[0], 2) / 64
+		}
+		if distance < base.Covariance(3, 0, 0).Mean {
+			t.Errorf("seed %d of %s shares its noise with seed 1 of sde", changed.Seed, changed.Process)
+		}
+	}
+}
+
+func TestRunTakesAnyCount(t *testing.T) {
+	spec := fullSpec(threeState(nil), model.TD)
+	if sums := run(t, spec, 10007); sums.Paths != 10007 {
+		t.Errorf("ran %d paths, want 10007", sums.Paths)
+	}
+	one := run(t, spec, 1)
+	if got := one.Test(3, 0); got.Mean != one.Kept(0, 3)[0] || !math.IsNaN(got.Stderr) || !math.IsNaN(one.Test(3, 1).Mean) {
+		t.Errorf("one path gives the mean %v and the variance %v", got, one.Test(3, 1))
+	}
+	if _, err := build(spec).Run(t.Context(), 0, 0); err == nil {
+		t.Error("no paths gave no error")
+	}
+}
+
+func TestNoiselessProcessesHaveNoError(t *testing.T) {
+	cycle := stationary(fromMatrices([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 1}, {-1, 0}}, [][]float64{{1}, {2}}, 0.5, 0))
+	for _, spec := range []sim.Spec{fullSpec(threeState(nil), model.ODE), fullSpec(cycle, model.SDE), fullSpec(cycle, model.OU)} {
+		flow, want := model.Flow(spec.System.Drift(), 43*spec.Alpha), 0.0
+		for i, e := range spec.System.Initial {
+			want += flow.At(1, 1+i) * e
+		}
+		sums := sim.Merge(run(t, spec, 70), run(t, spec, 90))
+		if got := sums.Test(3, 0); math.Abs(got.Mean-want) > 1e-12 || got.Stderr != 0 || sums.KeptPaths() != 160 {
+			t.Errorf("%s gives %v, want exactly %g", spec.Process, got, want)
+		}
+		if zero := (estimators.Estimate{}); sums.Test(3, 1) != zero || sums.Covariance(3, 0, 0) != zero {
+			t.Errorf("%s has the variance %v", spec.Process, sums.Test(3, 1))
+		}
+	}
+}
+
+func TestDivergenceVoidsTheMeans(t *testing.T) {
+	spec := fullSpec(threeState(nil), model.TD)
+	spec.Alpha, spec.Mesh = 8, model.NewMesh(model.RecordedSteps(400), 1)
+	sums, partly := run(t, spec, 100), false
+	for step := range spec.Mesh.Steps {
+		lost := 0
+		for p := range 100 {
+			if e := sums.Kept(p, step); e == nil {
+				lost++
+			} else if !(max(math.Abs(e[0]), math.Abs(e[1])) <= 1e100) {
+				t.Fatalf("path %d is kept at %v", p, e)
+			}
+		}
+		if lost != sums.Diverged(step) || math.IsNaN(sums.Test(step, 0).Mean) != (lost > 0) || lost > 0 && !math.IsNaN(sums.Covariance(step, 0, 1).Mean) {
+			t.Fatalf("step %d: %d paths are lost, %d counted, and the mean is %v", step, lost, sums.Diverged(step), sums.Test(step, 0))
+		}
+		partly = partly || lost > 0 && lost < 100
+	}
+	if last := len(spec.Mesh.Steps) - 1; !partly || sums.Diverged(last) != 100 {
+		t.Errorf("%d paths diverge, and they should all, one by one", sums.Diverged(last))
+	}
+	spec.Floor = true
+	if floor := run(t, spec, 100); floor.Diverged(0) == 0 || !math.IsNaN(floor.Test(0, 0).Mean) {
+		t.Errorf("an unstable floor is %v", floor.Test(0, 0))
+	}
+}
+
+func TestControlVariatesNeverDoMuchHarm(t *testing.T) {
+	spec := newSpec(twoState(0.003), model.TD, 1, 200, 1, "theta1", "var(theta1)", "sqrt(abs(theta1))")
+	plain := run(t, spec, 1000)
+	spec.VarianceReduction = true
+	controlled := run(t, spec, 1000)
+	for step := 1; step < len(spec.Mesh.Steps); step++ {
+		for test := range spec.Tests {
+			if a, b := controlled.Test(step, test), plain.Test(step, test); !(a.Stderr <= 1.25*b.Stderr) {
+				t.Fatalf("step %d of %s is %v with control variates, and %v without", step, spec.Tests[test].Name, a, b)
+			}
+		}
+	}
+}
+
+func TestCancelledRunEnds(t *testing.T) {
+	for _, process := range []string{model.TD, model.SDE} {
+		spec := newSpec(threeState(nil), process, 1e-12, 8e12, 1, "theta1")
+		simulator := build(spec)
+		ctx, cancel := context.WithCancel(t.Context())
+		go cancel()
+		if _, err := simulator.Run(ctx, 0, 64); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s ends with %v", process, err)
+		}
+	}
+}
+
+func TestAbsurdLengthsAreForeseen(t *testing.T) {
+	for _, alpha := range []float64{1e-20, 1e-300} {
+		spec := newSpec(threeState(nil), model.TD, alpha, 1, 1, "sqerr")
+		spec.Floor = true
+		_, err := sim.New(spec, vec.Available()[0])
+		if cost := sim.Cost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || sim.BlockPaths(spec) != 64 || err == nil {
+			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, sim.BlockPaths(spec), err)
+		}
+	}
+}
+
+func TestMemoryDoesNotGrowWithSteps(t *testing.T) {
+	var sizes []int
+	for _, steps := range []int{1 << 12, 1 << 18} {
+		spec := newSpec(threeState(nil), model.TD, 1.0/8, steps, 1, "theta1")
+		spec.VarianceReduction = true
+		sizes = append(sizes, build(spec).Bytes())
+	}
+	if sizes[1] > sizes[0]*11/10 {
+		t.Errorf("64 times the steps take %d bytes in place of %d", sizes[1], sizes[0])
+	}
+}
+
+func TestBadSpecsAreRefused(t *testing.T) {
+	for name, spoil := range map[string]func(*sim.Spec){
+		"process":      func(s *sim.Spec) { s.Process = "sgd" },
+		"stepsize":     func(s *sim.Spec) { s.Alpha = math.NaN() },
+		"no steps":     func(s *sim.Spec) { s.Mesh = model.Mesh{} },
+		"no substeps":  func(s *sim.Spec) { s.Mesh.Substeps = nil },
+		"repeated":     func(s *sim.Spec) { s.Mesh.Steps[2] = 1 },
+		"long substep": func(s *sim.Spec) { s.Radius, s.Mesh = 5, model.NewMesh(s.Mesh.Steps, 2) },
+	} {
+		spec := fullSpec(threeState(nil), model.SDE)
+		spoil(&spec)
+		if _, err := sim.New(spec, vec.Available()[0]); err == nil {
+			t.Errorf("%s: no error", name)
+		}
+	}
+}
