@@ -1,6 +1,9 @@
 package estimators
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// falseAlarmRate is the chance that a right simulation fails its check.
@@ -12,48 +15,57 @@ const (
 // An Agreement compares many estimates with their exact values.
 type Agreement struct {
 	Count int
-	Worst float64 // the largest miss, in standard errors
-
-	fewestSamples int
+	// The limit depends on the number of samples, so each number keeps its own worst miss.
+	worst []Miss
 }
 
-// Compare adds a curve of estimates, each from the given number of samples, and
-// its exact values. Points where either is NaN are left out. If the curve has the
-// worst miss so far, Compare returns its index, and otherwise −1.
+// A Miss is how far an estimate is from its exact value.
+type Miss struct {
+	Size, Limit float64 // in standard errors; chance explains a size up to the limit
+	Where       string
+	samples     int
+}
+
+// Compare adds a curve of estimates, each from the given number of samples,
+// and its exact values. Points where either is NaN are left out.
 //
 // An event too rare to have been sampled moves a mean by about its size over the
 // number of samples, and leaves no trace in the standard error. So that, with the
 // curve's largest spread for the size, is added to each standard error.
-func (a *Agreement) Compare(curve []Estimate, exact []float64, samples int, rounding float64) int {
+func (a *Agreement) Compare(name func(point int) string, curve []Estimate, exact []float64, samples int, rounding float64) {
 	unseen := 0.0
 	for _, point := range curve {
 		if size := 4 * point.Stderr / math.Sqrt(float64(samples)); size > unseen {
 			unseen = size
 		}
 	}
-	worst := -1
 	for i, point := range curve {
-		miss := math.Abs(point.Mean-exact[i]) / (math.Hypot(point.Stderr, unseen) + rounding + math.SmallestNonzeroFloat64)
-		if math.IsNaN(miss) {
+		size := math.Abs(point.Mean-exact[i]) / (math.Hypot(point.Stderr, unseen) + rounding + math.SmallestNonzeroFloat64)
+		if math.IsNaN(size) {
 			continue
 		}
-		if a.Count == 0 || miss > a.Worst {
-			a.Worst, worst = min(miss, math.MaxFloat64), i
+		a.Count++
+		miss := Miss{Size: min(size, math.MaxFloat64), samples: samples}
+		if at := slices.IndexFunc(a.worst, func(m Miss) bool { return m.samples == samples }); at < 0 {
+			miss.Where = name(i)
+			a.worst = append(a.worst, miss)
+		} else if miss.Size > a.worst[at].Size {
+			miss.Where = name(i)
+			a.worst[at] = miss
 		}
-		if a.Count++; point.Stderr > 0 && (a.fewestSamples == 0 || samples < a.fewestSamples) {
-			a.fewestSamples = samples
+	}
+}
+
+// Worst returns the miss that is largest for its limit. The limit allows for the
+// number of comparisons, and has the Cornish–Fisher shift for skewed samples.
+func (a *Agreement) Worst() Miss {
+	var worst Miss
+	for i, miss := range a.worst {
+		z := Critical(falseAlarmRate, a.Count, miss.samples)
+		miss.Limit = z + skewness*(2*z*z+1)/(6*math.Sqrt(float64(miss.samples)))
+		if i == 0 || miss.Size/miss.Limit > worst.Size/worst.Limit {
+			worst = miss
 		}
 	}
 	return worst
-}
-
-// Limit returns the largest miss that chance explains, given the number of
-// comparisons. The second term is the Cornish–Fisher shift for skewed samples.
-func (a *Agreement) Limit() float64 {
-	samples := a.fewestSamples
-	if samples == 0 {
-		samples = math.MaxInt
-	}
-	z := Critical(falseAlarmRate, a.Count, samples)
-	return z + skewness*(2*z*z+1)/(6*math.Sqrt(float64(samples)))
 }

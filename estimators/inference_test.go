@@ -3,6 +3,7 @@ package estimators
 import (
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 )
 
@@ -113,11 +114,13 @@ func TestAgreementAllowsForTheCountAndCatchesABias(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
 	truth := make([]float64, 5000)
 	var a Agreement
-	a.Compare(noisy(r, truth, 1), truth, 1e4, 0)
-	if a.Count != 5000 || a.Worst < 3 || a.Worst > a.Limit() {
-		t.Errorf("unbiased: %+v, limit %v", a, a.Limit())
+	a.Compare(strconv.Itoa, noisy(r, truth, 1), truth, 1e4, 0)
+	a.Compare(strconv.Itoa, []Estimate{{Mean: 12, Stderr: 1}}, truth, 8, 0)
+	if worst := a.Worst(); a.Count != 5001 || worst.Size < 3 || worst.Size > worst.Limit {
+		t.Errorf("unbiased: %+v of %d", worst, a.Count)
 	}
-	if at := a.Compare([]Estimate{{Mean: math.NaN()}, {Mean: 8, Stderr: 1}}, truth, 1e4, 0); at != 1 || a.Count != 5001 || a.Worst <= a.Limit() {
-		t.Errorf("biased at %d: %+v, limit %v", at, a, a.Limit())
+	a.Compare(strconv.Itoa, []Estimate{{Mean: math.NaN()}, {Mean: 7, Stderr: 1}}, truth, 1e4, 0)
+	if worst := a.Worst(); a.Count != 5002 || worst.Where != "1" || worst.Size <= worst.Limit {
+		t.Errorf("biased: %+v of %d", worst, a.Count)
 	}
 }

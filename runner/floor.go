@@ -17,6 +17,8 @@ const (
 	impossiblePathCost   = 1e14
 )
 
+const noStationaryValue = "there is no stationary value"
+
 // A floorPlan says which stationary values of a process can be estimated.
 type floorPlan struct {
 	skipped   string   // why nothing is simulated
@@ -80,7 +82,7 @@ func estimability(stability func(int) (bool, bool), degree int) (estimable bool,
 		return true, ""
 	}
 	if exists, decided := stability(degree); decided && !exists {
-		return false, fmt.Sprintf("there is no stationary value: moments of degree %d are unstable at this stepsize", degree)
+		return false, fmt.Sprintf("%s: moments of degree %d are unstable at this stepsize", noStationaryValue, degree)
 	}
 	if known {
 		return false, fmt.Sprintf("not estimated: moments of degree %d are unstable at this stepsize, so an average has no variance", 2*degree)

@@ -46,6 +46,10 @@ func openFolder(dir string) (*folder, error) {
 	} else if err != nil {
 		return nil, f.cannotWrite(err)
 	}
+	if _, err := tables.ReadMetadata(dir); errors.Is(err, tables.ErrForeign) { // not even Force replaces it: it may be an input
+		f.close()
+		return nil, badInput("%w", err)
+	}
 	if err := tables.RemoveLeftovers(dir); err != nil {
 		f.close()
 		return nil, f.cannotWrite(err)

@@ -169,7 +169,8 @@ func (st *study) inspect(in Inspection) {
 	in.Variant, in.Plan = st.Name, []PlannedJob{}
 	assumptions, failures := checkAssumptions(st.System)
 	in.Assumptions = assumptions
-	in.Warnings = append([]string{}, slices.Concat(st.Warnings, failures, st.stepsizeWarnings(&in), in.missingValues(st.System))...)
+	st.findExceededLimits(&in)
+	in.Warnings = append([]string{}, slices.Concat(st.Warnings, failures, st.stepsizeWarnings(), in.missingValues(st.System))...)
 	for _, limit := range []**float64{&in.TDStabilityLimit, &in.SDEStabilityLimit} {
 		if *limit != nil {
 			*limit = known(**limit)

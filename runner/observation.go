@@ -41,7 +41,7 @@ func (c *cell) whyNoPaths(process string) string {
 	if c.Paths[process] == 0 {
 		return process + " is not simulated (0 paths)"
 	}
-	return "no path of " + process + " has finished yet"
+	return fmt.Sprintf("no path of %s has finished yet at α = %.4g", process, c.alpha)
 }
 
 // usable is false once any path has diverged: an average over the survivors would be wrong.

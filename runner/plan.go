@@ -25,11 +25,12 @@ type plan struct {
 // A study is one variant of the experiment.
 type study struct {
 	*experiment.Variant
-	identity   map[string]string
-	processes  []string           // TD, then the models
-	floorTests []*observable.Test // the tests, then sqerr
-	cells      []*cell
-	inspection *Inspection
+	identity       map[string]string
+	processes      []string           // TD, then the models
+	floorTests     []*observable.Test // the tests, then sqerr
+	cells          []*cell
+	inspection     *Inspection
+	exceededLimits map[string]float64 // by process
 }
 
 // A cell is one stepsize of a study.

@@ -73,11 +73,19 @@ func (t *tabulation) addWeakError(c *cell, td, other observation, test int) {
 	}
 	row.Predicted = known(largest)
 
-	row.Note = joinNotes(point.note, point.exactNoteIfAny(), noteIfUnknown(row.Predicted, predictedNote), c.schemes[other.process].Note)
+	unstable := ""
+	if t.unstable(model.TD, c.alpha) || t.unstable(other.process, c.alpha) {
+		unstable = "above a stability limit, so left out of the fits"
+		if row.Resolved != nil {
+			row.Resolved = new(false)
+		}
+	}
+	row.Note = joinNotes(point.note, unstable, point.exactNoteIfAny(), noteIfUnknown(row.Predicted, predictedNote), c.schemes[other.process].Note)
 	t.set.WeakErrors = append(t.set.WeakErrors, row)
 
-	key := seriesKey{other.process, test}
-	t.series[key] = append(t.series[key], point)
+	if key := (seriesKey{other.process, test}); unstable == "" {
+		t.series[key] = append(t.series[key], point)
+	}
 }
 
 // explainCurve explains the last estimate of a test that is unknown.

@@ -14,7 +14,8 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// An errorSeries holds the weak errors of one model and test, by falling stepsize.
+// An errorSeries holds the weak errors of one model and test, by falling stepsize. It
+// leaves out stepsizes above a stability limit, where errors grow at no power of α.
 type errorSeries []errorPoint
 
 // expectedOrder is that of Theorem 3.3, or 2 where the first-order terms cancel.
@@ -99,12 +100,14 @@ func (series errorSeries) whyNoFit(source string) string {
 	have := fmt.Sprintf("%d of the %d stepsizes needed are resolved", resolved, estimators.MinPoints)
 	slices.Sort(needs)
 	switch {
+	case len(series) == 0:
+		return "every stepsize is above a stability limit; use smaller ones"
 	case len(needs) >= estimators.MinPoints && !math.IsInf(needs[estimators.MinPoints-1], 1):
 		return fmt.Sprintf("%s; %s", have, series.pathsAdvice(needs[estimators.MinPoints-1]))
 	case len(needs) >= estimators.MinPoints:
 		return have + "; the errors are within rounding"
 	case len(series) < estimators.MinPoints && max(resolved, len(needs)) > 0:
-		return fmt.Sprintf("an order needs %d stepsizes; add %s and below", estimators.MinPoints, stepsizeText(series[len(series)-1].alpha/2))
+		return fmt.Sprintf("an order needs %d stable stepsizes; add %s and below", estimators.MinPoints, stepsizeText(series[len(series)-1].alpha/2))
 	case max(resolved, len(needs)) > 0:
 		return have + "; " + reason
 	}

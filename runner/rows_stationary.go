@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -19,7 +20,9 @@ func (t *tabulation) addStationary(c *cell, process string) {
 
 		mean, stderr := columns(e, test.Offset)
 		exactColumn := known(exact + test.Offset)
-		note = joinNotes(note, noteIfUnknown(exactColumn, exactNote))
+		if exactColumn == nil && !strings.HasPrefix(note, noStationaryValue) {
+			note = joinNotes(note, exactNote)
+		}
 		if i < len(t.Tests) {
 			t.set.Stationary = append(t.set.Stationary, tables.Stationary{
 				Variant: t.Name, Alpha: c.alpha, Process: process, Test: test.Name, Mean: mean, Stderr: stderr, Exact: exactColumn, Note: note,

@@ -19,10 +19,7 @@ const (
 )
 
 // A selfCheck compares a study's simulated values with its exact ones.
-type selfCheck struct {
-	estimators.Agreement
-	where string // the worst miss
-}
+type selfCheck struct{ estimators.Agreement }
 
 // addCurve compares a process's means with the exact means of its integrator.
 // Where moments of twice the test's degree grow without bound, paths too rare to
@@ -36,20 +33,22 @@ func (s *selfCheck) addCurve(c *cell, o observation, test int, means []float64) 
 	expected := floats.AddTo(make([]float64, len(means)), means, c.schemeBias(o.process, test))
 	rounding := c.rounding(test, o)
 
+	name := func(step int) string {
+		return fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, c.alpha, c.steps[step])
+	}
+
 	var alone estimators.Agreement
-	if alone.Compare(o.curves[test], expected, o.paths(), rounding); alone.Worst > suspectMiss {
+	if alone.Compare(name, o.curves[test], expected, o.paths(), rounding); alone.Worst().Size > suspectMiss {
 		if stable, known := exact.Stable(c.System, o.process, c.alpha, 2*t.Degree); known && !stable {
 			return fmt.Sprintf("trust the exact value, not the error bar: moments of degree %d are unstable at this stepsize", 2*t.Degree)
 		}
 	}
-	if step := s.Compare(o.curves[test], expected, o.paths(), rounding); step >= 0 {
-		s.where = fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, c.alpha, c.steps[step])
-	}
+	s.Compare(name, o.curves[test], expected, o.paths(), rounding)
 	return ""
 }
 
 func (s *selfCheck) addStationary(name string, e estimators.Estimate, value float64, paths int) {
-	if paths > 1 && s.Compare([]estimators.Estimate{e}, []float64{value}, paths, floorSlack*math.Abs(value)) >= 0 {
-		s.where = name
+	if paths > 1 {
+		s.Compare(func(int) string { return name }, []estimators.Estimate{e}, []float64{value}, paths, floorSlack*math.Abs(value))
 	}
 }

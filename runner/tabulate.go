@@ -95,8 +95,8 @@ func (t *tabulation) addProblem() {
 		row.Radius = new(t.Radius)
 	}
 	if t.check.Count > 0 {
-		row.CheckCount, row.CheckWhere = int64(t.check.Count), t.check.where
-		row.CheckWorst, row.CheckLimit = new(t.check.Worst), new(t.check.Limit())
+		worst := t.check.Worst()
+		row.CheckCount, row.CheckWhere, row.CheckWorst, row.CheckLimit = int64(t.check.Count), worst.Where, &worst.Size, &worst.Limit
 	}
 	t.set.Problems = append(t.set.Problems, row)
 }

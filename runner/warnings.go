@@ -80,9 +80,9 @@ func transientStates(s *model.System) []string {
 	return names
 }
 
-// stepsizeWarnings names the processes whose second moments grow at some stepsize of the grid.
-func (st *study) stepsizeWarnings(in *Inspection) []string {
-	var warnings []string
+// findExceededLimits notes the mean-square stability limits that the grid reaches.
+func (st *study) findExceededLimits(in *Inspection) {
+	st.exceededLimits = map[string]float64{}
 	largest := slices.Max(st.Stepsizes)
 	for _, process := range st.processes {
 		limit := map[string]*float64{model.TD: in.TDStabilityLimit, model.SDE: in.SDEStabilityLimit}[process]
@@ -93,17 +93,32 @@ func (st *study) stepsizeWarnings(in *Inspection) []string {
 				}
 			}
 		}
-		if limit == nil || largest < *limit {
+		if limit != nil && largest >= *limit {
+			st.exceededLimits[process] = *limit
+		}
+	}
+}
+
+func (st *study) unstable(process string, alpha float64) bool {
+	limit, exceeded := st.exceededLimits[process]
+	return exceeded && alpha >= limit
+}
+
+func (st *study) stepsizeWarnings() []string {
+	var warnings []string
+	for _, process := range st.processes {
+		limit, exceeded := st.exceededLimits[process]
+		if !exceeded {
 			continue
 		}
 		var above []string
 		for _, alpha := range st.Stepsizes {
-			if alpha >= *limit {
+			if alpha >= limit {
 				above = append(above, fmt.Sprintf("%.4g", alpha))
 			}
 		}
-		warnings = append(warnings, fmt.Sprintf("the mean-square stability limit of %s is α = %.4g; above it, at α = %s, its second moments may grow without bound",
-			process, *limit, strings.Join(above, ", ")))
+		warnings = append(warnings, fmt.Sprintf("the mean-square stability limit of %s is α = %.4g; above it, at α = %s, its second moments may grow without bound, and no order is fitted",
+			process, limit, strings.Join(above, ", ")))
 	}
 	return warnings
 }

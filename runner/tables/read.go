@@ -19,10 +19,10 @@ import (
 // ErrNoTables is the error for a folder that holds no results.
 var ErrNoTables = errors.New("no tables")
 
-var (
-	errForeign = errors.New("was not written by tdsde; move it, or use another folder")
-	errDamaged = errors.New("is damaged")
-)
+// ErrForeign is the error for someone else's Parquet file that has a table's name.
+var ErrForeign = errors.New("was not written by tdsde; move it, or use another folder")
+
+var errDamaged = errors.New("is damaged")
 
 const writeAgain = "run the experiment again in this folder to rewrite the tables"
 
@@ -121,7 +121,7 @@ func readFile(path string, decode func(*parquet.File) error) (s *stamp, err erro
 	}
 	switch version, err := strconv.Atoi(value(keyFormat)); {
 	case err != nil:
-		return nil, fmt.Errorf("%s %w", path, errForeign)
+		return nil, fmt.Errorf("%s %w", path, ErrForeign)
 	case version > FormatVersion:
 		return nil, fmt.Errorf("%s has table format %d, and this tdsde reads up to format %d; use tdsde %s or later",
 			path, version, FormatVersion, value(keyProgram))

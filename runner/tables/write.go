@@ -32,7 +32,7 @@ const (
 // refuses NaN and infinities. The same set always gives the same bytes. If a
 // file cannot be written, the old set stays whole.
 func Write(dir string, set *Set) error {
-	if _, err := ReadMetadata(dir); errors.Is(err, errForeign) {
+	if _, err := ReadMetadata(dir); errors.Is(err, ErrForeign) {
 		return err
 	}
 	var present []table
