@@ -22,14 +22,15 @@ const (
 var errInconsistent = errors.New("check failed: a verdict on sde is inconsistent")
 
 type commandLine struct {
-	Run     runCommand     `cmd:"" help:"Run an experiment, print its verdicts and write its tables."`
-	Inspect inspectCommand `cmd:"" help:"Print what the theory says of a problem, and what the run will cost."`
-	Report  reportCommand  `cmd:"" help:"Rebuild report.html from the tables."`
-	Init    initCommand    `cmd:"" help:"Print an experiment file to start from."`
-	Presets presetsCommand `cmd:"" help:"List the built-in problems."`
-	Status  statusCommand  `cmd:"" help:"Show a run's progress and its verdicts so far."`
-	Merge   mergeCommand   `cmd:"" help:"Join shards into the tables of a single run."`
-	Submit  submitCommand  `cmd:"" help:"Run an experiment in shards on Slurm."`
+	Run       runCommand       `cmd:"" help:"Run an experiment, print its verdicts and write its tables."`
+	Inspect   inspectCommand   `cmd:"" help:"Print what the theory says of a problem, and what the run will cost."`
+	Reproduce reproduceCommand `cmd:"" help:"Test every claim of the paper, on the built-in problem or on that of a file."`
+	Report    reportCommand    `cmd:"" help:"Rebuild report.html from the tables."`
+	Init      initCommand      `cmd:"" help:"Print an experiment file to start from."`
+	Presets   presetsCommand   `cmd:"" help:"List the built-in problems."`
+	Status    statusCommand    `cmd:"" help:"Show a run's progress and its verdicts so far."`
+	Merge     mergeCommand     `cmd:"" help:"Join shards into the tables of a single run."`
+	Submit    submitCommand    `cmd:"" help:"Run an experiment in shards on Slurm."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }

@@ -1,0 +1,123 @@
+package claims
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// A decay is an error that should fall with the stepsize.
+type decay struct {
+	exact     []estimators.Point // where it is known and not 0
+	vanishing bool               // it is 0 to rounding at some stepsize
+	simulated []estimators.Point // where it is resolved
+}
+
+// fit returns the exact order if there is one, and otherwise the simulated.
+func (d decay) fit() (estimators.Fit, bool) {
+	if fit, ok := estimators.FitOrder(d.exact); ok {
+		return fit, true
+	}
+	return estimators.FitOrder(d.simulated)
+}
+
+// verdict judges the decay against an order, by the rule of a run. Where the exact
+// and the simulated orders contradict each other it is unresolved.
+func (d decay) verdict(order int, asymptotic float64) estimators.Verdict {
+	if d.vanishing && len(d.exact) == 0 {
+		return estimators.Vanishing
+	}
+	fit, ok := d.fit()
+	if !ok {
+		return estimators.Unresolved
+	}
+	verdict := fit.Verdict(order, asymptotic)
+	if simulated, ok := estimators.FitOrder(d.simulated); ok {
+		if second := simulated.Verdict(order, asymptotic); second != estimators.Unresolved && second != verdict {
+			return estimators.Unresolved
+		}
+	}
+	return verdict
+}
+
+func agrees(v estimators.Verdict) bool {
+	return v == estimators.Consistent || v == estimators.Vanishing
+}
+
+// String gives the order: exact, or simulated with its 95% interval.
+func (d decay) String() string {
+	fit, ok := d.fit()
+	switch {
+	case d.vanishing && len(d.exact) == 0:
+		return "no error"
+	case !ok:
+		return "not resolved"
+	case len(d.exact) >= estimators.MinPoints:
+		return fmt.Sprintf("%.2f", fit.Order)
+	}
+	return fmt.Sprintf("%.2f ± %.2f", fit.Order, fit.High-fit.Order)
+}
+
+// weakErrors holds what a trial gave.
+type weakErrors struct {
+	trial
+	simulated *tables.Set
+	solutions []*exact.Solution // nil if there are none
+}
+
+// at returns a model's simulated row and exact error at the i-th stepsize.
+func (w weakErrors) at(name string, test, i int) (row tables.WeakError, known exact.WeakError) {
+	known.Max = none
+	if w.solutions != nil {
+		known = w.solutions[i].Errors[name][test]
+	}
+	if at := slices.IndexFunc(w.simulated.WeakErrors, func(r tables.WeakError) bool {
+		return r.Model == name && r.Test == w.tests[test].Name && r.Alpha == w.stepsizes[i] && r.Resolved != nil && *r.Resolved
+	}); at >= 0 {
+		row = w.simulated.WeakErrors[at]
+	}
+	return row, known
+}
+
+func (w weakErrors) decay(name string, test int) (d decay) {
+	for i, alpha := range w.stepsizes {
+		row, known := w.at(name, test, i)
+		if d.vanishing = d.vanishing || known.Vanishing; known.Max > 0 {
+			d.exact = append(d.exact, estimators.Point{Alpha: alpha, Error: known.Max})
+		}
+		if row.Error != nil && row.Stderr != nil {
+			d.simulated = append(d.simulated, estimators.Point{Alpha: alpha, Error: *row.Error, Stderr: *row.Stderr})
+		}
+	}
+	return d
+}
+
+// plot draws the resolved errors of a model on a test, against the exact ones.
+func (w weakErrors) plot(f *finding, name string, test int, label string) {
+	for i, alpha := range w.stepsizes {
+		if row, known := w.at(name, test, i); row.Error != nil || known.Max > 0 {
+			f.plotRange(name+": "+label, alpha, orNone(row.Error), orNone(row.Low), orNone(row.High), known.Max)
+		}
+	}
+}
+
+// plotFirstOrder draws a line of slope 1 through the first point of a decay.
+func (w weakErrors) plotFirstOrder(f *finding, d decay) {
+	if len(d.simulated) == 0 {
+		return
+	}
+	for _, alpha := range w.stepsizes {
+		f.plot("order 1", alpha, none, d.simulated[0].Error*alpha/d.simulated[0].Alpha)
+	}
+}
+
+// stepsizeRangeText writes the ends of a grid of powers of two.
+func stepsizeRangeText(stepsizes []float64) string {
+	return "α = " + powerText(stepsizes[0]) + " to " + powerText(last(stepsizes))
+}
+
+func powerText(powerOfTwo float64) string { return fmt.Sprintf("2^%d", math.Ilogb(powerOfTwo)) }

@@ -1,0 +1,112 @@
+package claims
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+type outcome string
+
+const (
+	holds      outcome = "holds"     // true as stated
+	qualified  outcome = "qualified" // true under a condition that the paper leaves out
+	fails      outcome = "fails"     // a counterexample meets the hypotheses
+	unresolved outcome = "unresolved"
+)
+
+// undecidable is the error of a measurement that cannot be made. It says why, in a sentence.
+type undecidable string
+
+func (u undecidable) Error() string { return string(u) }
+
+const (
+	noNoise    = undecidable("TD has no noise on this problem, so there is nothing to measure.")
+	noFactor   = undecidable("The factor B(θ) is too costly to find for this many features.")
+	tooManyOps = undecidable("The measurement is too costly for this problem and horizon.")
+)
+
+// A finding is what became of a claim.
+type finding struct {
+	outcome  outcome
+	evidence string
+	notes    []string
+	points   []tables.ClaimPoint
+}
+
+// state adds a sentence to the evidence.
+func (f *finding) state(format string, args ...any) {
+	f.evidence = strings.TrimSpace(f.evidence + " " + fmt.Sprintf(format, args...))
+}
+
+// note adds a sentence to the note.
+func (f *finding) note(format string, args ...any) {
+	f.notes = append(f.notes, fmt.Sprintf(format, args...))
+}
+
+// conclude sets an outcome that needs its reason.
+func (f *finding) conclude(o outcome, format string, args ...any) {
+	f.outcome = o
+	f.note(format, args...)
+}
+
+// given allows for unmet assumptions: a problem outside them counts against nothing.
+func (f finding) given(unmet []string) finding {
+	if len(unmet) == 0 {
+		return f
+	}
+	reasons := strings.Join(unmet, "; ")
+	switch f.outcome {
+	case fails, qualified:
+		f.conclude(unresolved, "But this problem is no counterexample, as it is outside the paper's assumptions: %s.", reasons)
+	case holds:
+		f.note("It holds although the problem is outside the paper's assumptions: %s.", reasons)
+	}
+	return f
+}
+
+// none stands for a value that is not known.
+var none = math.NaN()
+
+// plot adds a calculated value and what the theory gives for it. Either may be none.
+func (f *finding) plot(series string, x, y, theory float64) {
+	f.plotRange(series, x, y, none, none, theory)
+}
+
+// plotEstimate is plot for a simulated value.
+func (f *finding) plotEstimate(series string, x float64, y estimators.Estimate, theory float64) {
+	const z95 = 1.96
+	f.plotRange(series, x, y.Mean, y.Mean-z95*y.Stderr, y.Mean+z95*y.Stderr, theory)
+}
+
+func (f *finding) plotRange(series string, x, y, low, high, theory float64) {
+	p := tables.ClaimPoint{Series: series, X: x, Y: nullable(y), Low: nullable(low), High: nullable(high), Bound: nullable(theory)}
+	var missing []string
+	if p.Y == nil {
+		missing = append(missing, "no measurement here")
+	} else if p.Low == nil {
+		missing = append(missing, "calculated, so no interval")
+	}
+	if p.Bound == nil {
+		missing = append(missing, "no bound or prediction here")
+	}
+	p.Note = strings.Join(missing, "; ")
+	f.points = append(f.points, p)
+}
+
+func nullable(v float64) *float64 {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return nil
+	}
+	return &v
+}
+
+func orNone(v *float64) float64 {
+	if v == nil {
+		return none
+	}
+	return *v
+}

@@ -1,0 +1,226 @@
+package claims
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner"
+	"github.com/tdsde/tdsde/runner/experiment"
+)
+
+// A study is one problem under test, from θ₀ with S₀ stationary.
+type study struct {
+	*model.System
+	theory
+	variant *experiment.Variant
+	horizon float64
+	options runner.Options
+	effort  float64 // scales every number of samples, and every budget
+}
+
+// A theory is where the paper's quantities come from. Tests put wrong ones in
+// their place, to show that the rules notice.
+type theory struct {
+	diffusion string // the model whose noise stands for Γ
+	mixing    func(*model.System) model.Mixing
+	bounds    func(*model.System) model.Bounds
+}
+
+func newStudy(v *experiment.Variant, o runner.Options, effort float64) (s *study, err error) {
+	s = &study{
+		System: v.System, variant: v, horizon: v.Horizon, effort: effort,
+		theory:  theory{model.SDE, (*model.System).Mixing, (*model.System).Bounds},
+		options: runner.Options{Workers: o.Workers, Kernel: o.Kernel},
+	}
+	if s.horizon == 0 { // the file counts steps
+		s.horizon = powerOfTwoBelow(4 / s.rate())
+	}
+	if !s.StationaryStart {
+		s.System, err = s.startingAt(s.Initial)
+	}
+	return s, err
+}
+
+// startingAt returns the problem from θ* + e. The chain starts from its stationary
+// law, which is spelled out if there may be several closed classes to choose from.
+func (s *study) startingAt(e []float64) (*model.System, error) {
+	setup := model.Setup{Initial: floats.AddTo(s.origin(), s.ThetaStar, e), AtFixedPoint: isZero(e)}
+	if _, err := s.Problem.Recurrent(nil); err != nil {
+		setup.Start = make([]float64, s.Problem.States)
+		for state, user := range s.UserState {
+			setup.Start[user] = s.Stationary[state]
+		}
+	}
+	return model.NewSystem(s.Problem, setup)
+}
+
+type assumption int
+
+const (
+	aperiodic assumption = iota // A1; a chain is irreducible on the states that it keeps to
+	bounded                     // A2
+	stable                      // A3
+)
+
+var (
+	a1a2   = []assumption{aperiodic, bounded}
+	a1a2a3 = []assumption{aperiodic, bounded, stable}
+)
+
+// unmet describes those of the assumptions that the problem breaks.
+func (s *study) unmet(assumptions []assumption) (reasons []string) {
+	noisy := func(o model.Outcome) bool { return o.RewardStd > 0 }
+	for _, a := range assumptions {
+		switch {
+		case a == aperiodic && s.Mixing().Period > 1:
+			reasons = append(reasons, "its chain is periodic (A1)")
+		case a == bounded && s.Problem.Noise == model.Normal && slices.ContainsFunc(s.Outcomes, noisy):
+			reasons = append(reasons, "its rewards are unbounded (A2)")
+		case a == stable && s.Rank < s.D:
+			reasons = append(reasons, "its features are dependent (A3)")
+		}
+	}
+	return reasons
+}
+
+// constants returns τ_corr and the other constants of the proofs, if they are finite.
+func (s *study) constants() (tau float64, b model.Bounds, err error) {
+	m := s.mixing(s.System)
+	switch {
+	case m.Period > 1:
+		return 0, b, undecidable("The chain is periodic, against A1, so τ_corr and the bound are infinite.")
+	case !m.Known:
+		return 0, b, undecidable("τ_corr is too costly to find for this many states.")
+	}
+	switch b = s.bounds(s.System); {
+	case math.IsInf(b.C0, 1):
+		err = undecidable("The rewards are unbounded, against A2, so c₀ and the bound are infinite.")
+	case math.IsNaN(b.C1):
+		err = undecidable("c₁ is too costly to find for this many transitions.")
+	}
+	return m.TauCorr, b, err
+}
+
+// rate returns ‖A‖₂, or 1 if θ cannot move.
+func (s *study) rate() float64 {
+	if s.NormA > 0 {
+		return s.NormA
+	}
+	return 1
+}
+
+// stepsizes returns five halving ones. The smallest is in the range where orders
+// show, and the largest makes no update overshoot its target.
+func (s *study) stepsizes() []float64 {
+	longest := s.rate()
+	for state := range s.N {
+		longest = max(longest, floats.Dot(s.Features.RawRowView(state), s.Features.RawRowView(state)))
+	}
+	return geometric(powerOfTwoBelow(min(8*s.AsymptoticStepsize(), s.horizon/8, 0.5/longest)), 0.5, 5)
+}
+
+// origin returns e = 0, which is θ*.
+func (s *study) origin() []float64 { return make([]float64, s.D) }
+
+// displacement returns e₀, or a point in general position if θ₀ is θ*.
+func (s *study) displacement() []float64 {
+	if !isZero(s.Initial) {
+		return s.Initial
+	}
+	return randomPoint(s.random(0), s.D, naturalSize(s.System))
+}
+
+// naturalSize returns the ‖e‖ at which the mean update is as large as the noise at θ*, or 1 if there is none.
+func naturalSize(system *model.System) float64 {
+	e := make([]float64, system.D)
+	if silent(system, model.IID, e) {
+		return 1
+	}
+	return math.Sqrt(mat.Trace(system.Noise(model.IID).Covariance(e))) / system.NormA
+}
+
+// silent reports whether a model's noise at θ* + e is no more than rounding: that of
+// the TD errors, or that of the sums in which the lags cancel the one-step covariance.
+func silent(system *model.System, name string, e []float64) bool {
+	update := system.NormA * (floats.Norm(system.ThetaStar, 2) + floats.Norm(e, 2))
+	rounding := 1e-24*update*update + 1e-12*mat.Trace(system.Noise(model.IID).Covariance(e))
+	return mat.Trace(system.Noise(name).Covariance(e)) <= rounding
+}
+
+// noisyCoordinate returns the coordinate, from 1, whose updates vary most at θ₀ and θ*.
+func (s *study) noisyCoordinate() int {
+	first, last := s.Noise(model.IID).Covariance(s.Initial), s.Noise(model.IID).Covariance(s.origin())
+	variances := s.origin()
+	for i := range variances {
+		variances[i] = first.At(i, i) + last.At(i, i)
+	}
+	return floats.MaxIdx(variances) + 1
+}
+
+func (s *study) random(stream uint64) *rand.Rand {
+	return rand.New(rand.NewPCG(s.variant.Seed, stream))
+}
+
+// samples scales a number of samples, or of operations, by the effort.
+func (s *study) samples(full float64) int { return int(full * s.effort) }
+
+func randomPoint(random *rand.Rand, d int, length float64) []float64 {
+	point := make([]float64, d)
+	for i := range point {
+		point[i] = random.Float64() - 0.5
+	}
+	floats.Scale(length/floats.Norm(point, 2), point)
+	return point
+}
+
+func isZero(v []float64) bool { return floats.Norm(v, 1) == 0 }
+
+func geometric(first, ratio float64, count int) []float64 {
+	terms := []float64{first}
+	for len(terms) < count {
+		terms = append(terms, terms[len(terms)-1]*ratio)
+	}
+	return terms
+}
+
+func last[T any](items []T) T { return items[len(items)-1] }
+
+func powerOfTwoBelow(x float64) float64 {
+	_, exponent := math.Frexp(x)
+	return math.Ldexp(1, exponent-1)
+}
+
+// axes returns the eigenvectors of m, by falling eigenvalue, and the eigenvalues.
+func axes(m mat.Symmetric) (vectors [][]float64, values []float64, err error) {
+	var eigen mat.EigenSym
+	if !eigen.Factorize(m, true) {
+		return nil, nil, undecidable("The eigenvectors of the covariance could not be found.")
+	}
+	var columns mat.Dense
+	eigen.VectorsTo(&columns)
+	values = eigen.Values(nil)
+	for i := range values {
+		vectors = append(vectors, mat.Col(nil, i, &columns))
+	}
+	slices.Reverse(vectors)
+	slices.Reverse(values)
+	return vectors, values, nil
+}
+
+// along returns vᵀmv.
+func along(m mat.Matrix, v []float64) float64 {
+	u := mat.NewVecDense(len(v), v)
+	return mat.Inner(u, m, u)
+}
+
+// distance returns the Frobenius norm of a − b.
+func distance(a, b mat.Matrix) float64 {
+	var difference mat.Dense
+	difference.Sub(a, b)
+	return mat.Norm(&difference, 2)
+}

@@ -1,0 +1,99 @@
+package claims
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
+)
+
+var weakOrder = claim{
+	id: "weak-order", source: "Thm 3.3", assumes: a1a2a3,
+	statement: "Up to any fixed time, the mean of a polynomial of θ differs between TD and the SDE by at most a constant times α.",
+	measurement: "The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the noisiest coordinate, " +
+		"the squared error, and that coordinate's variance. The rivals (no noise, the one-step covariance, noise frozen at θ*) are the controls: " +
+		"they have order 1 on polynomials too, but not order 2 on the variance.",
+	rule: "An order is the slope of log gap on log α, exact where that is affordable, and may be 0.25 short. Fails if a polynomial refutes order 1. " +
+		"Holds if none does, all up to degree 2 confirm it, and the variance has order 2, without which a model with the wrong noise would pass.",
+	x: stepsizeAxis, y: axis{"weak error", true},
+	test: testWeakOrder,
+}
+
+func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
+	if s.noiseless() {
+		return f, noNoise
+	}
+	theta := fmt.Sprintf("theta%d", s.noisyCoordinate())
+	t, err := s.newTrial(s.System, theta, theta+"^2", theta+"^3", theta+"^4", "sqerr", "var("+theta+")")
+	if err != nil {
+		return f, err
+	}
+	t.processes, t.paths = []string{model.TD, s.diffusion}, 40_000
+	rivals := slices.DeleteFunc([]string{model.ODE, model.IID, model.OU}, func(name string) bool { return name == s.diffusion })
+	w := weakErrors{trial: t}
+	if w.solutions, err = t.solve(ctx, append(rivals, s.diffusion)...); err != nil {
+		return f, err
+	}
+	if w.simulated, _, err = s.simulate(ctx, t); err != nil {
+		return f, err
+	}
+	variance := len(t.tests) - 1
+	for _, test := range []int{0, variance - 1, variance} {
+		w.plot(&f, s.diffusion, test, t.tests[test].Name)
+	}
+	s.judgePolynomials(&f, w)
+
+	var orders, alike []string
+	for _, rival := range rivals {
+		d := w.decay(rival, variance)
+		w.plot(&f, rival, variance, t.tests[variance].Name)
+		if orders = append(orders, fmt.Sprintf("%s %s", rival, d)); d.verdict(2, s.AsymptoticStepsize()) != estimators.Inconsistent {
+			alike = append(alike, rival)
+		}
+	}
+	f.state("The rivals on the variance: %s.", strings.Join(orders, ", "))
+	if len(alike) > 0 {
+		f.note("The variance does not rule out %s here.", strings.Join(alike, " or "))
+	}
+	return f, nil
+}
+
+// noiseless reports whether TD follows its mean path, with no noise at either end.
+func (s *study) noiseless() bool {
+	return silent(s.System, model.IID, s.Initial) && silent(s.System, model.IID, s.origin())
+}
+
+// judgePolynomials applies the rule to errors whose last test is a variance.
+func (s *study) judgePolynomials(f *finding, w weakErrors) {
+	var orders, refuting, open, openHigher []string
+	for i, test := range w.tests {
+		d, order := w.decay(s.diffusion, i), 1
+		if test.Variance {
+			order = 2
+		}
+		orders = append(orders, fmt.Sprintf("%s %s", test.Name, d))
+		switch verdict := d.verdict(order, s.AsymptoticStepsize()); {
+		case agrees(verdict):
+		case verdict == estimators.Inconsistent && !test.Variance:
+			refuting = append(refuting, test.Name)
+		case test.Degree > 2:
+			openHigher = append(openHigher, test.Name)
+		default:
+			open = append(open, fmt.Sprintf("order %d on %s", order, test.Name))
+		}
+	}
+	f.state("Orders over %s: %s.", stepsizeRangeText(w.stepsizes), strings.Join(orders, ", "))
+	switch {
+	case len(refuting) > 0:
+		f.conclude(fails, "The order is below 1 on %s.", strings.Join(refuting, ", "))
+	case len(open) > 0:
+		f.conclude(unresolved, "The stepsizes and paths that are affordable do not confirm %s.", strings.Join(open, ", "))
+	case len(openHigher) > 0:
+		f.conclude(holds, "The order on %s is not settled.", strings.Join(openHigher, " and "))
+	default:
+		f.outcome = holds
+	}
+}

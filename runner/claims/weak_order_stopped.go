@@ -1,0 +1,84 @@
+package claims
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
+)
+
+var weakOrderStopped = claim{
+	id: "weak-order-stopped", source: "Thm 3.3", assumes: a1a2a3,
+	statement: "The gap is still of order α when TD and the SDE are each stopped on leaving a ball around 0.",
+	measurement: "The simulated weak errors of the noisiest coordinate and of the squared error, at five stepsizes. The ball's edge is the farthest " +
+		"point of the mean path. That is the hard case: about half the paths stop however small α is, where any other radius ends up stopping none or all.",
+	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one lies below 0.75 " +
+		"while the share that stops has settled between 25% and 75% at the two smallest stepsizes.",
+	x: stepsizeAxis, y: axis{"weak error of the stopped processes", true},
+	test: testWeakOrderStopped,
+}
+
+func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) {
+	system := s.System
+	if !s.movesOutward(s.Initial) {
+		zero := floats.ScaleTo(s.origin(), -1, s.ThetaStar)
+		if !s.movesOutward(zero) {
+			return f, undecidable("θ* is 0 and the mean path heads for it, so no ball that holds θ₀ stops a visible share of paths as α falls.")
+		}
+		if system, err = s.startingAt(zero); err != nil {
+			return f, err
+		}
+		f.note("The paths start at 0, since those from θ₀ head for no ball's edge.")
+	}
+	if silent(system, model.IID, system.Initial) && silent(system, model.IID, s.origin()) {
+		return f, noNoise
+	}
+	t, err := s.newTrial(system, fmt.Sprintf("theta%d", s.noisyCoordinate()), "sqerr")
+	if err != nil {
+		return f, err
+	}
+	// The mean path must stay inside the ball, or there is no control variate.
+	t.processes, t.paths, t.radii = []string{model.TD, s.diffusion}, 200_000, []float64{s.reach(system.Initial) * (1 + 1e-5)}
+	set, paths, err := s.simulate(ctx, t)
+	if err != nil {
+		return f, err
+	}
+	if paths == 0 {
+		return f, tooManyOps
+	}
+	var shares []float64
+	for _, alpha := range t.stepsizes {
+		shares = append(shares, float64(stopped(set, 0, model.TD, alpha))/float64(paths))
+	}
+	w := weakErrors{trial: t, simulated: set}
+	decays := []decay{w.decay(s.diffusion, 0), w.decay(s.diffusion, 1)}
+	for i, test := range t.tests {
+		w.plot(&f, s.diffusion, i, test.Name)
+	}
+	w.plotFirstOrder(&f, decays[0])
+	f.state("The radius %.4g stops %.0f%% to %.0f%% of %d paths. Orders over %s: %s %s, %s %s.", t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),
+		paths, stepsizeRangeText(t.stepsizes), t.tests[0].Name, decays[0], t.tests[1].Name, decays[1])
+	s.judgeStopped(&f, shares, decays)
+	return f, nil
+}
+
+func (s *study) judgeStopped(f *finding, shares []float64, decays []decay) {
+	count := map[estimators.Verdict]int{}
+	for _, d := range decays {
+		count[d.verdict(1, s.AsymptoticStepsize())]++
+	}
+	tail := shares[len(shares)-2:]
+	switch {
+	case floats.Min(shares) < 0.05:
+		f.conclude(unresolved, "Too few paths stop for the radius to be put to the test.")
+	case count[estimators.Consistent] == len(decays):
+		f.outcome = holds
+	case count[estimators.Inconsistent] > 0 && floats.Min(tail) >= 0.25 && floats.Max(tail) <= 0.75:
+		f.conclude(fails, "With stopping, the order is below 1.")
+	default:
+		f.conclude(unresolved, "The stepsizes and paths that are affordable do not settle the order.")
+	}
+}
