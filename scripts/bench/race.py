@@ -47,7 +47,10 @@ class Race:
                 seconds[name].append((cpu_seconds() - start) / paths)
 
         ns = {name: median(times) / job.steps * 1e9 for name, times in seconds.items()}
-        print("  ns a step:", ", ".join(f"{name} {t:.3g}" for name, t in ns.items()))
+        print(
+            f"  ns per {self.process.upper()} step:",
+            ", ".join(f"{name} {t:.3g}" for name, t in ns.items()),
+        )
 
         estimates |= {name: agreement.Estimate.of(np.hstack(s)) for name, s in samples.items()}
         wrong = peer_c.prepare(self.tables(1.25 * self.alpha), tdsde.scratch)(8192, 0)
