@@ -97,10 +97,10 @@ func (w weakErrors) decay(name string, test int) (d decay) {
 }
 
 // plot draws the resolved errors of a model on a test, against the exact ones.
-func (w weakErrors) plot(f *finding, name string, test int, label string) {
+func (w weakErrors) plot(f *finding, series, name string, test int) {
 	for i, alpha := range w.stepsizes {
 		if row, known := w.at(name, test, i); row.Error != nil || known.Max > 0 {
-			f.plotRange(name+": "+label, alpha, orNone(row.Error), orNone(row.Low), orNone(row.High), known.Max)
+			f.plotRange(series, alpha, orNone(row.Error), orNone(row.Low), orNone(row.High), known.Max)
 		}
 	}
 }

@@ -24,7 +24,8 @@ type undecidable string
 func (u undecidable) Error() string { return string(u) }
 
 const (
-	noNoise    = undecidable("TD has no noise on this problem, so there is nothing to measure.")
+	noNoise    = undecidable("The problem has no noise, so there is nothing to measure.")
+	noGamma    = undecidable("Γ is 0 on this problem, so the SDE has no noise to measure.")
 	noFactor   = undecidable("The factor B(θ) is too costly to find for this many features.")
 	tooManyOps = undecidable("The measurement is too costly for this problem and horizon.")
 )

@@ -26,7 +26,7 @@ var localGaussian = claim{
 func testLocalGaussian(ctx context.Context, s *study) (f finding, err error) {
 	e := s.displacement()
 	if silent(s.System, model.SDE, e) {
-		return f, undecidable("Γ is 0 on this problem, so neither process has any noise.")
+		return f, noGamma
 	}
 	if s.SameNoise(model.SDE, model.OU) {
 		return f, undecidable("The noise does not depend on θ here, so X is G and there is no distance to measure.")

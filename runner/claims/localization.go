@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/estimators"
@@ -14,7 +15,7 @@ var localization = claim{
 	id: "localization", source: "Cor. G.1", assumes: a1a2a3,
 	statement: "Stopping is only a device of the proof: the stopped SDE differs from the free one only if it leaves the ball before the horizon, " +
 		"and the chance of that tends to 0 as the radius R grows.",
-	measurement: "The share of simulated paths of the SDE that are outside the ball at some step, for seven radii. The paper gives no rate, so the " +
+	measurement: "The share of simulated paths of the SDE that are outside the ball at some step, for eight radii. The paper gives no rate, so the " +
 		"bound is the one that its argument from second moments yields: by Doob's inequality the chance is at most α·∫E tr Γ(Θₜ)dt/(R − r)², " +
 		"where r is the farthest that the mean path gets from 0. The integral is exact.",
 	rule: "Fails if a share is above its bound by more than chance allows. Holds if none is, the smallest ball stops at least 5% of the paths, " +
@@ -38,7 +39,7 @@ func testLocalization(ctx context.Context, s *study) (f finding, err error) {
 		f.note("The paths start at θ*, since those from θ₀ head for no ball's edge.")
 	}
 	if silent(system, model.SDE, system.Initial) && silent(system, model.SDE, s.origin()) {
-		return f, noNoise
+		return f, noGamma
 	}
 	t, err := s.newTrial(system, "theta1")
 	if err != nil {
@@ -50,7 +51,8 @@ func testLocalization(ctx context.Context, s *study) (f finding, err error) {
 	if err != nil {
 		return f, err
 	}
-	margins := geometric(math.Sqrt(variance)/16, 2, 7)
+	margins := []float64{1.0 / 16, 0.25, 0.5, 1, 1.25, 1.5, 2, 4} // the bound says something past 1
+	floats.Scale(math.Sqrt(variance), margins)
 	for _, margin := range margins {
 		t.radii = append(t.radii, reach+margin)
 	}

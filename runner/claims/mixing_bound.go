@@ -27,7 +27,7 @@ func testMixingBound(ctx context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	if silent(s.System, model.SDE, s.displacement()) {
-		return f, undecidable("Γ is 0 on this problem, so there is nothing to bound.")
+		return f, noGamma
 	}
 	size, count := s.largestNoise(ctx, s.System, bounds)
 	f.plot("the problem", tau, size, none)

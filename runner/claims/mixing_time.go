@@ -47,7 +47,7 @@ func testMixingTime(_ context.Context, s *study) (f finding, err error) {
 	low, high, shortest, longest := math.Inf(1), 0.0, math.Inf(1), 0.0
 	count, outside := 0, 0
 	for _, family := range mixingFamilies {
-		for _, n := range []int{2, 4, 8, 16, 32, 64} {
+		for _, n := range []int{3, 6, 12, 24, 48, 96} {
 			system, err := model.NewSystem(chain(family.states(n), func(s int, add func(int, float64)) { family.moves(n, s, add) }), model.Setup{})
 			if err != nil {
 				return f, err

@@ -27,7 +27,7 @@ type direction struct {
 // their diagonal. In two dimensions the three variances determine the covariance.
 func (s *study) directions() ([]direction, error) {
 	if silent(s.System, model.SDE, s.origin()) {
-		return nil, undecidable("Γ(θ*) is 0 on this problem, so the predicted variance is 0 and no relative miss can be measured.")
+		return nil, undecidable("Γ(θ*) is 0 on this problem, so no noise is predicted and there is no relative miss to measure.")
 	}
 	vectors, variances, err := axes(s.Sigma())
 	if err != nil {
@@ -78,14 +78,16 @@ type comparison struct {
 }
 
 func (c *comparison) add(alpha float64, readings []reading, paths int) {
-	const rounding = 1e-9
+	const rounding, burnInBias = 1e-9, 1e-3
 	var simulated []estimators.Estimate
+	var exacts []float64
 	exact := 0.0
 	for _, r := range readings {
-		exact = max(exact, math.Abs(r.exact-r.predicted)/r.size)
+		exacts = append(exacts, (r.exact-r.predicted)/r.size)
+		exact = max(exact, math.Abs(last(exacts)))
 		simulated = append(simulated, estimators.Estimate{Mean: (r.simulated.Mean - r.predicted) / r.size, Stderr: r.simulated.Stderr / r.size})
-		c.agreement.Compare([]estimators.Estimate{last(simulated)}, []float64{(r.exact - r.predicted) / r.size}, paths, 1e-3)
 	}
+	c.agreement.Compare(func(int) string { return powerText(alpha) }, simulated, exacts, paths, burnInBias)
 	if !math.IsNaN(exact) {
 		c.exact = exact
 	}
@@ -109,12 +111,13 @@ func (c *comparison) judge(f *finding, asymptotic float64) {
 	case c.simulated != nil:
 		f.state("The simulated miss is between %.2g%% and %.2g%% (order in α: %s).", 100*c.simulated.Low, 100*c.simulated.High, c.misses)
 	}
+	worst := c.agreement.Worst()
 	if c.agreement.Count > 0 {
-		f.state("Simulation is within %.1f standard errors of the exact values (limit %.1f).", c.agreement.Worst, c.agreement.Limit())
+		f.state("Simulation is within %.1f standard errors of the exact values (limit %.1f).", worst.Size, worst.Limit)
 	}
 	switch {
-	case c.agreement.Count > 0 && c.agreement.Worst > c.agreement.Limit():
-		f.conclude(unresolved, "Simulated and exact values disagree.")
+	case worst.Size > worst.Limit:
+		f.conclude(unresolved, "Simulated and exact values disagree at α = %s.", worst.Where)
 	case agrees(c.misses.verdict(1, asymptotic)):
 		f.outcome = holds
 	case fitted && fit.High < estimators.Slack && fit.LastSlope() < estimators.Slack && fit.Points[0].Alpha <= asymptotic:

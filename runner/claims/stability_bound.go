@@ -28,7 +28,7 @@ func testStabilityBound(_ context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	if silent(s.System, model.SDE, s.Initial) && silent(s.System, model.SDE, s.origin()) {
-		return f, noNoise
+		return f, noGamma
 	}
 	sde, err := s.newLinearSDE(false)
 	if err != nil {

@@ -41,15 +41,15 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	variance := len(t.tests) - 1
-	for _, test := range []int{0, variance - 1, variance} {
-		w.plot(&f, s.diffusion, test, t.tests[test].Name)
-	}
+	plot := func(name string, test int) { w.plot(&f, name+": "+t.tests[test].Name, name, test) }
+	plot(s.diffusion, 0)
+	plot(s.diffusion, variance)
 	s.judgePolynomials(&f, w)
 
 	var orders, alike []string
 	for _, rival := range rivals {
 		d := w.decay(rival, variance)
-		w.plot(&f, rival, variance, t.tests[variance].Name)
+		plot(rival, variance)
 		if orders = append(orders, fmt.Sprintf("%s %s", rival, d)); d.verdict(2, s.AsymptoticStepsize()) != estimators.Inconsistent {
 			alike = append(alike, rival)
 		}

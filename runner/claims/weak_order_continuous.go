@@ -39,8 +39,8 @@ func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err erro
 	}
 	w := weakErrors{trial: t, simulated: set}
 	rough, smooth := w.decay(s.diffusion, 0), w.decay(s.diffusion, 1)
-	w.plot(&f, s.diffusion, 0, "root of the distance")
-	w.plot(&f, s.diffusion, 1, "its square (control)")
+	w.plot(&f, fmt.Sprintf("|θ%d − θ%[1]d(0)|^½", j), s.diffusion, 0)
+	w.plot(&f, "smooth control", s.diffusion, 1)
 	w.plotFirstOrder(&f, rough)
 	f.state("Orders over %s, with j = %d: |θⱼ − θⱼ(0)|^½ %s, the smooth control %s.", stepsizeRangeText(t.stepsizes), j, rough, smooth)
 	if row, _ := w.at(s.diffusion, 0, len(t.stepsizes)-1); row.Error != nil {
@@ -59,6 +59,6 @@ func (s *study) judgeContinuous(f *finding, rough, smooth decay) {
 	case smooth.verdict(1, s.AsymptoticStepsize()) == estimators.Inconsistent:
 		f.conclude(unresolved, "The smooth control misses order 1 too, so the lack of smoothness is not shown to be the cause.")
 	default:
-		f.conclude(fails, "A continuous test of slow growth has an order below 1. The claim needs a smooth test function.")
+		f.conclude(fails, "A continuous test of slow growth has an order below 1.")
 	}
 }

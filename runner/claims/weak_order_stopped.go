@@ -14,7 +14,7 @@ var weakOrderStopped = claim{
 	id: "weak-order-stopped", source: "Thm 3.3", assumes: a1a2a3,
 	statement: "The gap is still of order α when TD and the SDE are each stopped on leaving a ball around 0.",
 	measurement: "The simulated weak errors of the noisiest coordinate and of the squared error, at five stepsizes. The ball's edge is the farthest " +
-		"point of the mean path. That is the hard case: about half the paths stop however small α is, where any other radius ends up stopping none or all.",
+		"point of the mean path. That is the hard case: the share of paths that stop tends to a half as α falls, where any other radius ends up stopping none or all.",
 	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one lies below 0.75 " +
 		"while the share that stops has settled between 25% and 75% at the two smallest stepsizes.",
 	x: stepsizeAxis, y: axis{"weak error of the stopped processes", true},
@@ -56,7 +56,7 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 	w := weakErrors{trial: t, simulated: set}
 	decays := []decay{w.decay(s.diffusion, 0), w.decay(s.diffusion, 1)}
 	for i, test := range t.tests {
-		w.plot(&f, s.diffusion, i, test.Name)
+		w.plot(&f, s.diffusion+": "+test.Name, s.diffusion, i)
 	}
 	w.plotFirstOrder(&f, decays[0])
 	f.state("The radius %.4g stops %.0f%% to %.0f%% of %d paths. Orders over %s: %s %s, %s %s.", t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),

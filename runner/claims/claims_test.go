@@ -1,0 +1,184 @@
+package claims
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/runner"
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// testEffort is the share of the usual samples that tests draw.
+const testEffort = 0.08
+
+const threeState = "problem: {preset: three-state}\ninitial: [-1, 1]\nhorizon: 8\n"
+
+func parse(t *testing.T, text string, sets ...string) *experiment.Experiment {
+	t.Helper()
+	e, err := experiment.Parse([]byte(text), sets...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+func studyOf(t *testing.T, text string, sets ...string) *study {
+	t.Helper()
+	s, err := newStudy(parse(t, text, sets...).Variants[0], runner.Options{}, testEffort)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// expect tests a claim, and checks its outcome and a part of its note.
+func expect(t *testing.T, s *study, c claim, want outcome, note string) finding {
+	t.Helper()
+	f, err := c.decide(t.Context(), s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f.outcome != want || !strings.Contains(strings.Join(f.notes, " "), note) {
+		t.Errorf("%s %s, with the notes %q; want %s, with %q\n%s", c.id, f.outcome, f.notes, want, note, f.evidence)
+	}
+	return f
+}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("simulates")
+	}
+}
+
+func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
+	skipIfShort(t)
+	dir, progress := t.TempDir(), new(bytes.Buffer)
+	if _, err := reproduce(t.Context(), parse(t, threeState), runner.Options{Dir: dir, Progress: progress}, testEffort); err != nil {
+		t.Fatal(err)
+	}
+	set, err := tables.Read(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(set.Claims) != 13 || strings.Count(progress.String(), "\n") != 13 {
+		t.Fatalf("%d claims, with the progress\n%s", len(set.Claims), progress)
+	}
+	exceptions := map[string]outcome{"weak-order-continuous": fails, "stepsize-range": qualified, "local-gaussian": qualified}
+	// These figures were calculated independently.
+	figures := map[string]string{"error-floor": "is 4.5836", "local-gaussian": "1.3 from the second", "stability-bound": "α₀ = 0.00455"}
+	for _, c := range set.Claims {
+		want, exceptional := exceptions[c.Claim]
+		if !exceptional {
+			want = holds
+		}
+		if c.Outcome != string(want) || exceptional && c.Note == "" || !strings.Contains(c.Evidence, figures[c.Claim]) {
+			t.Errorf("%s %s, want %s: %s %s", c.Claim, c.Outcome, want, c.Evidence, c.Note)
+		}
+		seen := map[tables.ClaimPoint]bool{}
+		for _, p := range where(set.ClaimPoints, func(p tables.ClaimPoint) bool { return p.Claim == c.Claim }) {
+			key := tables.ClaimPoint{Series: p.Series, X: p.X}
+			if seen[key] {
+				t.Errorf("%s has two points of %s at %g", c.Claim, p.Series, p.X)
+			}
+			seen[key] = true
+		}
+		if _, err := os.Stat(filepath.Join(dir, "figures", c.Claim+".svg")); err != nil || len(seen) < 5 {
+			t.Errorf("%s has %d points, and its figure: %v", c.Claim, len(seen), err)
+		}
+	}
+}
+
+func TestWorkersAndKernelsChangeNoBit(t *testing.T) {
+	var sets []*tables.Set
+	for _, o := range []runner.Options{{Workers: 1}, {Workers: 5, Kernel: "portable"}} {
+		set, err := reproduce(t.Context(), parse(t, threeState, "horizon=1"), o, 0.004)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sets = append(sets, set)
+	}
+	if !reflect.DeepEqual(sets[0], sets[1]) {
+		t.Error("the tables differ")
+	}
+}
+
+func TestOnlyWhatTheClaimsReadMakesAnExperiment(t *testing.T) {
+	base := inputs(parse(t, threeState))
+	for set, same := range map[string]bool{
+		"paths=10": true, "tests=[theta2]": true, "radius=3": true,
+		"seed=9": false, "horizon=4": false, "initial=[0, 1]": false, "problem.discount=0.5": false,
+	} {
+		if got := inputs(parse(t, threeState, set)); (got == base) != same {
+			t.Errorf("with %s:\n%s", set, got)
+		}
+	}
+	if again := inputs(parse(t, base)); again != base {
+		t.Errorf("the stored inputs\n%s\nrerun as\n%s", base, again)
+	}
+	swept := parse(t, threeState+"sweep: {seed: [1, 2], paths: [10, 20, 30]}")
+	if n := len(distinct(swept.Variants)); n != 2 {
+		t.Errorf("%d variants are tested, want one for each seed", n)
+	}
+}
+
+func TestAnInterruptionWritesNothing(t *testing.T) {
+	stop := errors.New("stop")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cancel(stop)
+	dir := t.TempDir()
+	if _, err := Reproduce(ctx, parse(t, threeState), runner.Options{Dir: dir}); !errors.Is(err, stop) {
+		t.Errorf("got %v, want the cause", err)
+	}
+	if _, err := tables.Read(dir); !errors.Is(err, tables.ErrNoTables) {
+		t.Errorf("reading the folder: %v", err)
+	}
+}
+
+func TestWithoutNoiseOnlyTheFamiliesAreDecided(t *testing.T) {
+	s := studyOf(t, "problem: {transitions: [[1]], rewards: [0.1], features: [[3]], discount: 0.9}")
+	for _, c := range all {
+		if c.assumes != nil {
+			expect(t, s, c, unresolved, "nois")
+		}
+	}
+}
+
+func TestAProblemOutsideTheAssumptionsRefutesNothing(t *testing.T) {
+	const cycle = "problem: {transitions: [[0, 1], [1, 0]], rewards: [1, -1], features: [[1], [2]], discount: 0.9}"
+	s := studyOf(t, cycle)
+	expect(t, s, longRunCovariance, holds, "periodic (A1)")
+	expect(t, s, mixingBound, unresolved, "periodic")
+	expect(t, s, errorFloor, unresolved, "Γ(θ*) is 0")
+
+	s = studyOf(t, threeState, "problem.reward_noise={kind: normal, std: 1}")
+	expect(t, s, stabilityBound, unresolved, "unbounded")
+	expect(t, s, localGaussian, unresolved, "no counterexample")
+}
+
+func TestAClaimSaysWhatItDidInstead(t *testing.T) {
+	skipIfShort(t)
+	s := studyOf(t, threeState, "initial=[9, 9]", "start=2")
+	expect(t, s, localization, holds, "start at θ*")
+	expect(t, studyOf(t, threeState, "initial=fixed-point"), localGaussian, qualified, "within a multiple of √α")
+	expect(t, studyOf(t, threeState, "problem.features=tabular", "initial=zero"), covarianceFlow, holds, "that rival would pass too")
+	expect(t, studyOf(t, threeState, "horizon=1e9", "stepsizes=[1]"), weakOrder, unresolved, "too costly")
+}
+
+func TestTheStartChoosesAmongClosedClasses(t *testing.T) {
+	s := studyOf(t, `
+problem:
+  transitions: [[0.5, 0.5, 0, 0], [0.5, 0.5, 0, 0], [0, 0, 0.9, 0.1], [0, 0, 0.1, 0.9]]
+  rewards: [0, 0, 1, -1]
+  features: [[1], [1], [1], [2]]
+  discount: 0.9
+start: 3`)
+	expect(t, s, errorFloor, holds, "")
+}
