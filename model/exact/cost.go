@@ -12,7 +12,8 @@ const (
 	loopCost    = 2.5  // starting a short loop
 	gatherCost  = 0.7  // a multiply-add through an index
 	streamCost  = 0.25 // a multiply-add along a vector
-	memoryLimit = 1 << 30
+	month       = 2.6e15
+	memoryLimit = 1 << 30 // bytes
 )
 
 // within returns the cost, or +Inf if the numbers kept pass the memory limit.
@@ -28,6 +29,8 @@ func overBudget(degree int, cost, budget float64) string {
 	switch {
 	case math.IsInf(cost, 1):
 		return fmt.Sprintf("exact moments of degree %d would need more than 1 GiB of memory", degree)
+	case cost > budget && cost > month:
+		return fmt.Sprintf("exact moments of degree %d would take months", degree)
 	case cost > budget:
 		return fmt.Sprintf("exact moments of degree %d would take about %s; set exact: true to compute them", degree, duration(cost))
 	}

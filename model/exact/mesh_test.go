@@ -105,6 +105,21 @@ func TestScaleRuleKeepsTheBound(t *testing.T) {
 	}
 }
 
+func TestTinyStepsizesExtrapolateFromAPilot(t *testing.T) {
+	r := request(t, threeState(t), 0x1p-14, 4, "sqerr", "var(theta1)")
+	solution, c := solved(t, r), &chooser{Request: r, frame: wholeFrame(r.System)}
+	if p, _ := c.pilotFor(2); p.doublings == 0 || c.estimateErrors(t.Context()) != nil {
+		t.Fatal("no pilot ran")
+	}
+	for name, errors := range solution.Errors {
+		for i, weak := range errors {
+			if ratio := c.errors[name][i] / weak.Max; !(ratio > 0.7 && ratio < 1.1) {
+				t.Errorf("%s, %s: the estimate is %.3f of the weak error", name, r.Tests[i].Name, ratio)
+			}
+		}
+	}
+}
+
 func TestAMeshIgnoresTheOtherModels(t *testing.T) {
 	r := request(t, threeState(t), 0x1p-10, 8, "var(theta1)", "theta1")
 	want := meshesOf(t, r, false)[model.Corrected]

@@ -58,8 +58,9 @@ func (r *rounding) meanErrors() []float64 {
 			errors[e.index] += r.memory * st.weight * delta * math.Abs(e.weight)
 		}
 	}
+	shared := largest(errors) // a series is precise only beside its largest coordinate
 	for i := range errors {
-		errors[i] *= lastPlaces * epsilon
+		errors[i] = epsilon * (lastPlaces*errors[i] + shared)
 	}
 	return errors
 }
@@ -68,7 +69,7 @@ func (r *rounding) meanErrors() []float64 {
 // errors of the coordinates go through each monomial as through a product. A
 // variance feels them only as noise, which averages out over the steps.
 func (r *rounding) of(m *monomials, t readout, size float64) float64 {
-	errors := r.errors()
+	errors, widest := r.errors(), largest(r.spreads)
 	total := lastPlaces * epsilon * math.Sqrt(float64(r.steps)) * size
 	if t.degree == 1 {
 		total = 0 // the compensated mean does not wander
@@ -82,6 +83,9 @@ func (r *rounding) of(m *monomials, t readout, size float64) float64 {
 				factor, err = r.spreads[i], err*min(1, math.Sqrt(r.alpha*r.system.NormA))
 			}
 			value, slack = value*factor, slack*(factor+err)+value*err
+		}
+		if t.variance {
+			slack += epsilon * widest * widest
 		}
 		total += math.Abs(term.weight) * slack
 	}

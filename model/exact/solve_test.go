@@ -234,6 +234,24 @@ func TestTestsAreSkippedOneByOne(t *testing.T) {
 	}
 }
 
+func TestStepsAllocateNothing(t *testing.T) {
+	allocations := func(alpha float64) float64 {
+		r := request(t, threeState(t), alpha, 8, referenceTests...)
+		return testing.AllocsPerRun(1, func() { solved(t, r) })
+	}
+	if few, many := allocations(0x1p-6), allocations(0x1p-10); many > few+50 {
+		t.Errorf("%g allocations for 512 steps, %g for 8192", few, many)
+	}
+}
+
+func TestALongHorizonEndsAtTheStationaryValue(t *testing.T) {
+	s := threeState(t)
+	means := solved(t, request(t, s, 0.125, 6000, "sqerr")).Means
+	for i, process := range noisy {
+		near(t, final(means[process][0]), floors[0.125][i], 1e-8, process)
+	}
+}
+
 func TestOverflowIsUnknown(t *testing.T) {
 	solution := solved(t, request(t, threeState(t), 4, 20000, "theta1^4", "theta1"))
 	for _, process := range []string{model.TD, model.SDE} {
@@ -291,7 +309,7 @@ func TestPredictionsFromAFixedStart(t *testing.T) {
 	}
 	near(t, r.Alpha*(sigma[0].At(0, 0)+2*sigma[0].At(0, 1)+sigma[0].At(1, 1)), final(means[model.TD][1]), 0.01, "covariance")
 	near(t, sigma[1].At(0, 1), -0.980770511799, 1e-9, "the covariance ends at Σ")
-	if skipped, _ := PredictedCovariance(t.Context(), s, []float64{2}, 1); skipped != nil {
+	if skipped, _ := PredictedCovariance(t.Context(), s, []float64{2}, PredictedCovarianceCost(s, []float64{2})/2); skipped != nil {
 		t.Error("the budget was ignored")
 	}
 }

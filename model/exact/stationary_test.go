@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
@@ -60,6 +61,38 @@ func TestTwoStateFigures(t *testing.T) {
 	near(t, stationaryOf(t, s, model.SDE, 0.125, "sqerr")[0].Value, 78.063, 1e-5)
 	if isStable, known := Stable(s, model.SDE, 0.125, 4); isStable || !known {
 		t.Errorf("the fourth moment at α = 1/8: stable %v, known %v", isStable, known)
+	}
+}
+
+func TestStationaryTestsAreSkippedOneByOne(t *testing.T) {
+	s := threeState(t)
+	tests := parseTests(t, s, "sqerr", "sqerr^2", "sqrt(sqerr)")
+	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, StationaryCost(s, model.TD, 0.125, tests[:1]))
+	if err != nil || values[0] != stationaryOf(t, s, model.TD, 0.125, "sqerr^2", "sqerr")[1] ||
+		!math.IsNaN(values[1].Value) || !strings.Contains(values[1].Note, "would take") || values[2].Note != notPolynomial {
+		t.Errorf("%v, %v", values, err)
+	}
+}
+
+// These are too large for a direct solve, so they take the Lyapunov, diagonal and
+// sweeping preconditioners.
+func TestLargeBalancesAreFixedPointsOfAStep(t *testing.T) {
+	for _, c := range []struct {
+		states, degree int
+		alpha          float64
+	}{{24, 2, 0.05}, {24, 2, 0.9}, {12, 3, 0.05}} {
+		f := recurrentFrame(system(t, randomProblem(seeded(2), c.states, 3, 0), model.Setup{}))
+		e := equilibrium{process: newProcess(f, model.TD, c.alpha), work: unlimited(t)}
+		if note := e.reach(c.degree); note != "" {
+			t.Fatal(c, note)
+		}
+		next := table(c.states, e.basis.count())
+		newJump(f, e.basis, c.alpha).apply(next, e.moments, true)
+		for s, row := range next {
+			if !floats.EqualApprox(row, e.moments[s], 1e-11) {
+				t.Errorf("%v: a step changes the moments of state %d", c, s)
+			}
+		}
 	}
 }
 
@@ -175,6 +208,16 @@ func TestDependentFeaturesKeepTheLimitsAndValues(t *testing.T) {
 		near(t, stationaryOf(t, split, process, 0.125, "sqerr^2")[0].Value, stationaryOf(t, plain, process, 0.125, "sqerr^2")[0].Value, 1e-10, process)
 	}
 	near(t, StationaryBias(split)[1], 0.8*StationaryBias(plain)[0], 1e-10)
+}
+
+func TestTransientStatesChangeNoStationaryValue(t *testing.T) {
+	p := chainOf([][]float64{{0.5, 0.5, 0}, {0, 0.9, 0.1}, {0, 0.1, 0.9}}, [][]float64{{7}, {1}, {-1}}, 0, 0.9,
+		[]float64{30, 5}, []float64{1, 0}, []float64{2, 0})
+	entered, plain := system(t, p, model.Setup{Start: []float64{1, 0, 0}}), twoState(t, 0.1)
+	for _, process := range []string{model.TD, model.SDE, model.Corrected} {
+		near(t, stationaryOf(t, entered, process, 0.05, "sqerr")[0].Value, stationaryOf(t, plain, process, 0.05, "sqerr")[0].Value, 1e-10, process)
+		near(t, limitOf(t, entered, process, 2), limitOf(t, plain, process, 2), 1e-6, process)
+	}
 }
 
 func TestStabilityBeyondTheExactTest(t *testing.T) {
