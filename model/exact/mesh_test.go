@@ -66,6 +66,7 @@ func TestSplittingMatchesQuadrature(t *testing.T) {
 }
 
 func TestMeshesAreFineEnoughAndNoFiner(t *testing.T) {
+	skipIfShort(t)
 	s := threeState(t)
 	for _, alpha := range []float64{0x1p-3, 0x1p-7, 0x1p-11} {
 		r := request(t, s, alpha, 8, referenceTests...)
@@ -106,6 +107,7 @@ func TestScaleRuleKeepsTheBound(t *testing.T) {
 }
 
 func TestTinyStepsizesExtrapolateFromAPilot(t *testing.T) {
+	skipIfShort(t)
 	r := request(t, threeState(t), 0x1p-14, 4, "sqerr", "var(theta1)")
 	solution, c := solved(t, r), &chooser{Request: r, frame: wholeFrame(r.System)}
 	if p, _ := c.pilotFor(2); p.doublings == 0 || c.estimateErrors(t.Context()) != nil {

@@ -89,6 +89,12 @@ func cases(n int) int {
 	return n
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes many steps")
+	}
+}
+
 func system(t testing.TB, p *model.Problem, setup model.Setup) *model.System {
 	t.Helper()
 	s, err := model.NewSystem(p, setup)

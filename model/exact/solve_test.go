@@ -152,6 +152,7 @@ func TestBothNoiseMapsGiveTheCovariance(t *testing.T) {
 }
 
 func TestOrders(t *testing.T) {
+	skipIfShort(t)
 	s := threeState(t)
 	coarse, fine := solved(t, request(t, s, 0x1p-13, 2, "theta1", "var(theta1)")), solved(t, request(t, s, 0x1p-14, 2, "theta1", "var(theta1)"))
 	for name, orders := range map[string][2]float64{model.SDE: {1, 2}, model.ODE: {1, 1}, model.IID: {1, 1}, model.OU: {1, 1}, model.Corrected: {2, 2}} {
@@ -235,6 +236,7 @@ func TestTestsAreSkippedOneByOne(t *testing.T) {
 }
 
 func TestStepsAllocateNothing(t *testing.T) {
+	skipIfShort(t)
 	allocations := func(alpha float64) float64 {
 		r := request(t, threeState(t), alpha, 8, referenceTests...)
 		return testing.AllocsPerRun(1, func() { solved(t, r) })
@@ -245,6 +247,7 @@ func TestStepsAllocateNothing(t *testing.T) {
 }
 
 func TestALongHorizonEndsAtTheStationaryValue(t *testing.T) {
+	skipIfShort(t)
 	s := threeState(t)
 	means := solved(t, request(t, s, 0.125, 6000, "sqerr")).Means
 	for i, process := range noisy {
@@ -253,6 +256,7 @@ func TestALongHorizonEndsAtTheStationaryValue(t *testing.T) {
 }
 
 func TestOverflowIsUnknown(t *testing.T) {
+	skipIfShort(t)
 	solution := solved(t, request(t, threeState(t), 4, 20000, "theta1^4", "theta1"))
 	for _, process := range []string{model.TD, model.SDE} {
 		if curve := solution.Means[process][0]; !finite(curve.Values[3]) || !math.IsNaN(final(curve)) || !strings.Contains(curve.Note, "overflow") {

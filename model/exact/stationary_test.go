@@ -77,6 +77,7 @@ func TestStationaryTestsAreSkippedOneByOne(t *testing.T) {
 // These are too large for a direct solve, so they take the Lyapunov, diagonal and
 // sweeping preconditioners.
 func TestLargeBalancesAreFixedPointsOfAStep(t *testing.T) {
+	skipIfShort(t)
 	for _, c := range []struct {
 		states, degree int
 		alpha          float64
@@ -221,6 +222,7 @@ func TestTransientStatesChangeNoStationaryValue(t *testing.T) {
 }
 
 func TestStabilityBeyondTheExactTest(t *testing.T) {
+	skipIfShort(t)
 	s := system(t, randomProblem(seeded(3), 14, 2, 10), model.Setup{})
 	for _, process := range []string{model.TD, model.SDE} {
 		if cost := newProcess(recurrentFrame(s), process, 1).solveCost(12); cost < stableCap {
