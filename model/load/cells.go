@@ -2,6 +2,7 @@ package load
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,7 +16,7 @@ func (t *table) readMatrix() error {
 	}
 	layouts := t.layouts(o)
 	l := layouts[max(0, slices.IndexFunc(layouts, func(l layout) bool { return t.expect.fits(len(l.body), l.cols) }))]
-	if err := t.checkDoubts(l); err != nil {
+	if err := t.checkDoubts(o, l); err != nil {
 		return err
 	}
 	if err := t.readLabels(l); err != nil {
@@ -29,10 +30,15 @@ func (t *table) readMatrix() error {
 }
 
 // checkDoubts refuses a layout where another is as likely and means something else.
-func (t *table) checkDoubts(l layout) error {
+func (t *table) checkDoubts(o *outline, l layout) error {
 	top := l.body[0]
 	if t.expect.square && l.cols <= 4 && len(l.body) > l.cols+1 && !distinct(firstCells(l.body)) && (l.labelled || isInteger(top.first)) {
 		return t.m.errorf(top.line, "%d rows of %d numbers are no square matrix; if this is a list of transitions, head its columns from, to and probability", len(l.body), l.cols)
+	}
+	if t.delimiter == ',' && l.left+l.cols == 2 && (l.header == nil || l.header.width == 1) && !t.expect.square {
+		if err := t.checkDecimalCommas(l, o.header != nil); err != nil {
+			return err
+		}
 	}
 	if l.doubtful && !t.expect.square && !t.expect.vector {
 		return t.m.errorf(l.header.line, "the first column counts up from %s, so it may number the states or hold values; head it \"state\" if it numbers them, or else remove the header", top.first)
@@ -40,9 +46,25 @@ func (t *table) checkDoubts(l layout) error {
 	if l.header != nil && !l.labelled && !t.expect.square && isValue(l.header.first) {
 		t.m.warnf(l.header.line, "there is one line more than expected, and this one was taken for a header, as pandas writes it")
 	}
-	looksDecimal := func(r row) bool { return r.cells == nil || commaDecimal.MatchString(strings.Join(r.cells, ",")) }
-	if t.delimiter == ',' && l.labelled && l.cols == 1 && (l.header == nil || l.header.width == 1) && !slices.ContainsFunc(l.body, func(r row) bool { return !looksDecimal(r) }) {
-		return t.m.errorf(top.line, "%s may be a state and its value, or one number with a decimal comma; add the header state,value, or use decimal points", Excerpt(strings.Join(top.cells, ",")))
+	return nil
+}
+
+// unlikeIntegers matches a pair of numbers that nobody writes as two integers.
+var unlikeIntegers = regexp.MustCompile(`^-0,|,0\d`)
+
+// checkDecimalCommas refuses lines like 1,5 where they may well be one number each.
+func (t *table) checkDecimalCommas(l layout, headed bool) error {
+	likely, trailingZero := l.labelled, false
+	for _, r := range l.body[:min(len(l.body), headLines/2)] {
+		line := strings.Join(r.cells, ",")
+		if !commaDecimal.MatchString(line) {
+			return nil
+		}
+		likely, trailingZero = likely || unlikeIntegers.MatchString(line), trailingZero || strings.HasSuffix(line, "0")
+	}
+	if top := l.body[0]; likely || headed && !trailingZero && !t.expect.vector {
+		return t.m.errorf(top.line, "%s may be two cells, or one number with a decimal comma; use decimal points, or head both columns, as in state,value",
+			Excerpt(strings.Join(top.cells, ",")))
 	}
 	return nil
 }

@@ -95,7 +95,7 @@ func isInteger(cell string) bool {
 // or a header of words.
 func (r *row) holdsNumbers(width int) bool {
 	values, words, fractional := r.census()
-	if isValue(r.first) {
+	if isValue(r.first) || strings.Trim(r.first, "0123456789+-.,()") == "" && strings.ContainsAny(r.first, "0123456789") {
 		return words == 0 || fractional
 	}
 	return values > 0 && (words == 0 || fractional && values >= words) && r.extent <= width && r.width >= width-1 &&
@@ -133,7 +133,7 @@ func (t *table) outline() (*outline, error) {
 		// A note like "year,2024" has the form of a row, but stands above the header.
 		isNote := !isValue(r.first) && r.filled == 2 && start+1 < len(rows) && rows[start+1].isHeading() && rows[start+1].filled >= o.width-1 &&
 			!slices.ContainsFunc(rows[:start], func(above row) bool { return above.isHeading() && above.filled >= o.width-1 })
-		if r.holdsNumbers(o.width) && !isNote {
+		if r.holdsNumbers(o.width) && !isNote || t.isRowOfState(r, o.width) {
 			break
 		}
 	}
@@ -146,6 +146,13 @@ func (t *table) outline() (*outline, error) {
 		o.body = o.body[:len(o.body)-1]
 	}
 	return o, nil
+}
+
+// isRowOfState reports whether a line begins with a state's label and, unlike a
+// header of states, goes on with something else.
+func (t *table) isRowOfState(r *row, width int) bool {
+	isState := func(cell string) bool { return t.namesState(&outline{}, cell) }
+	return r.lead == 0 && r.width == width && r.digits > 0 && !isValue(r.first) && isState(r.first) && !slices.ContainsFunc(r.cells[1:], isState)
 }
 
 // findHeader takes the last line above the numbers that names all their columns,

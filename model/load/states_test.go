@@ -53,6 +53,7 @@ func TestRewardsByTransition(t *testing.T) {
 	for text, cause := range map[string]string{
 		"1\n2":                         "a list of 3",
 		"a,1\nb,2":                     `state "c" is missing`,
+		"state,r\na,about 1\nb,2\nc,3": `rewards.csv:2: in cell 2`,
 		"a,1\nb,2\nd,3":                `rewards.csv:3: there is no state "d"`,
 		"a,1\nb,nan\nc,3":              "rewards.csv:2: row 1, column 0",
 		"1,5\n2,5\n3,25":               "decimal comma",
@@ -76,6 +77,9 @@ func TestFeatures(t *testing.T) {
 	}
 	for text, cause := range map[string]string{
 		"cell,y\n1,0\n2,1\n3,0": "may number the states or hold values",
+		"phi\n0,5\n1,5\n2,25":   "decimal comma",
+		"0,05\n1,5\n2,25":       "decimal comma",
+		"1..5\n1\n2\n3":         `"1..5" is not a number`,
 		"1,2,3,4\n5,6,7,8":      "transposed",
 		"from,to,value\n1,1,1":  "will not do here",
 	} {

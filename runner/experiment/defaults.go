@@ -59,16 +59,18 @@ func nearestPowerOfTwo(x float64) float64 { return powerOfTwoBelow(x * math.Sqrt
 func naturalHorizon(s *model.System) float64 { return nearestPowerOfTwo(4 / rate(s)) }
 
 // orderGrid returns five halving stepsizes that reach the range where the order shows.
+// They keep a margin from where TD or the SDE is unstable, near which the error's second
+// order can cancel its first and flatten the slope, however fast the chain mixes.
 func (v *Variant) orderGrid() []float64 {
-	const count = 5
+	const count, margin = 5, 4
 	top := min(v.System.AsymptoticStepsize()*(1<<(count-1)), v.Horizon/2)
-	return halving(v.stableFrom(powerOfTwoBelow(top)), count)
+	return halving(v.stableFrom(powerOfTwoBelow(top), margin), count)
 }
 
 // budgetGrid returns halving stepsizes from the edge of stability down to where
 // the steps hardly move θ, so that the best one lies between.
 func (v *Variant) budgetGrid() []float64 {
-	top := v.stableFrom(powerOfTwoBelow(1 / rate(v.System)))
+	top := v.stableFrom(powerOfTwoBelow(1/rate(v.System)), 1)
 	_, halvings := math.Frexp(top * 2 * float64(v.Steps) * rate(v.System))
 	return halving(top, max(5, halvings+1))
 }
@@ -86,20 +88,25 @@ type stability struct {
 	alpha   float64
 }
 
-// stableFrom halves a stepsize until the second moments of TD and of each model
-// stay bounded. Where that is too costly to settle, TD is held to the bound
-// α‖φ‖² ≤ 1, under which no update overshoots its target.
-func (v *Variant) stableFrom(alpha float64) float64 {
+// stableFrom halves a stepsize until the second moments of every process stay
+// bounded, and those of TD and the SDE would at margin times that stepsize.
+func (v *Variant) stableFrom(alpha, margin float64) float64 {
 	const mostHalvings = 40
 	halvings := 0
 	for _, process := range v.processes() {
-		for ; halvings < mostHalvings && !v.solved.isStable(process, alpha); halvings++ {
+		factor := 1.0
+		if process == model.TD || process == model.SDE {
+			factor = margin
+		}
+		for ; halvings < mostHalvings && !v.solved.isStable(process, factor*alpha); halvings++ {
 			alpha /= 2
 		}
 	}
 	return alpha
 }
 
+// isStable holds TD, where the exact answer is too costly, to α‖φ‖² ≤ 1, under
+// which no update overshoots its target.
 func (s *solved) isStable(process string, alpha float64) bool {
 	key := stability{process, alpha}
 	if stable, ok := s.stable[key]; ok {

@@ -60,6 +60,7 @@ var refusedFiles = map[string]string{
 }
 
 var refusedSets = map[string]string{
+	"problem.transitions=[]": "expected numbers", "problem.transitions={a: 1}": "expected numbers",
 	"problem.features=[0, 0]": "nothing to learn",
 	"paths=1.5":               "not a whole number", "paths=-1": "out of range", "paths=1e13": "out of range", "paths=10.000": "thousands separator",
 	"paths={tdd: 1}": `did you mean "td"?`, "paths=many": "not a number", "seed=-1": "out of range", "steps=0": "out of range",

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -114,6 +115,8 @@ func (r *reader) open(n *node) (string, []byte, error) {
 	return path, n.stored.data, nil
 }
 
+var jsonList = regexp.MustCompile(`^\s*\[[\s\[]*[-.\d]`)
+
 // matrix reads a file, a list of rows, or a flat list, which is a column.
 func (r *reader) matrix(n *node, expect load.Expect) (*load.Matrix, error) {
 	if n.kind == scalar && !n.isNumber() {
@@ -121,10 +124,14 @@ func (r *reader) matrix(n *node, expect load.Expect) (*load.Matrix, error) {
 		if err != nil {
 			return nil, err
 		}
-		return load.Read(path, data, expect)
-	}
-	if n.kind == mapping || len(n.entries()) == 0 {
-		return nil, n.errorf("expected numbers or the name of a file, not %s; write [[0.9, 0.1], [0.2, 0.8]] for a matrix", map[kind]string{mapping: "a map", list: "an empty list"}[n.kind])
+		if !jsonList.Match(data[:min(len(data), 100)]) {
+			return load.Read(path, data, expect)
+		}
+		rows, err := parseValue(&source{name: path}, "", data)
+		if err != nil {
+			return nil, err
+		}
+		return rows.inlineMatrix()
 	}
 	m, err := n.inlineMatrix()
 	if err != nil || m.Rows*m.Cols <= inlineCells || n.stored != nil {
@@ -137,6 +144,9 @@ func (r *reader) matrix(n *node, expect load.Expect) (*load.Matrix, error) {
 
 func (n *node) inlineMatrix() (*load.Matrix, error) {
 	rows := n.entries()
+	if n.kind == mapping || len(rows) == 0 {
+		return nil, n.errorf("expected numbers or the name of a file; write [[0.9, 0.1], [0.2, 0.8]] for a matrix")
+	}
 	m := &load.Matrix{Source: n.from.name, Key: n.key, Rows: len(rows), Cols: len(rows[0].entries())}
 	for i, row := range rows {
 		cells := row.entries()

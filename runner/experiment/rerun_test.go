@@ -64,7 +64,7 @@ func largeMatrix(value string) string {
 
 func TestResultsRerunAnywhere(t *testing.T) {
 	files := map[string]string{
-		"p.csv": "from;null;a: b\nnull;0,33;0,66\na: b;0,5;0,5\n", "a/f.csv": "1\n2", "b/f.csv": "1\n3", "g.csv": "1\n4",
+		"p.csv": "from;null;a: b\nnull;0,33;0,66\na: b;0,5;0,5\n", "a/f.csv": "1\n2", "b/f.csv": "1\n3", "g.csv": "[[1],\n [4]]",
 	}
 	const problem = "problem: {transitions: p.csv, rewards: {'a: b': 1}, discount: 0.9}\nstart: 'null'\ntests: ['value(a: b)', theta1 * theta1]\n"
 	for _, text := range []string{

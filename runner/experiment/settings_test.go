@@ -71,7 +71,7 @@ func TestTheCommandLineWins(t *testing.T) {
 
 func TestDefaultsSuitTheProblem(t *testing.T) {
 	for _, problem := range []string{
-		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}", "{preset: two-state, flip: 1}",
+		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}", "{preset: two-state, flip: 0.5}", "{preset: two-state, flip: 1}",
 		"{preset: three-state, features: [[1000], [0], [-2000]]}",
 		"{transitions: [[0.999, 0.001], [0.999, 0.001]], rewards: 1, discount: 0.5, features: [[1], [100]]}",
 		"{transitions: 1, rewards: 1, discount: 0}",
@@ -81,8 +81,9 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 			t.Errorf("%s: got %+v", problem, v)
 		}
 		for _, process := range v.processes() {
-			if stable, known := exact.Stable(v.System, process, v.Stepsizes[0], 2); known && !stable {
-				t.Errorf("%s: %s is unstable at %v", problem, process, v.Stepsizes[0])
+			alpha := v.Stepsizes[0] * max(1, map[string]float64{model.TD: 4, model.SDE: 4}[process])
+			if stable, known := exact.Stable(v.System, process, alpha, 2); known && !stable {
+				t.Errorf("%s: %s is unstable at %v", problem, process, alpha)
 			}
 		}
 	}

@@ -1,5 +1,5 @@
 
-# The rest is optional. `tdsde inspect FILE` shows the defaults and what the run will cost.
+# The rest is optional. `tdsde inspect FILE` shows what the run will cost.
 # initial: zero                    # θ₀: zero, fixed-point or a list
 # start: stationary                # S₀: stationary, a state or a distribution
 # stepsizes: {from: 2^-5, to: 2^-9, ratio: 2}   # or a list; by default five that suit the problem
