@@ -111,7 +111,7 @@ func chooseKicks(s *Simulator) kicks {
 		rank = len(modes)
 	}
 	for _, m := range kickMethods(s.spec, rank) {
-		switch m.kind { //nolint:exhaustive // the other kinds are TD's
+		switch m.kind {
 		case frozenKicks:
 			return factoredNoise{newFrozenFactor(modes), system.D}
 		case modeKicks:

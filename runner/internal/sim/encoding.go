@@ -29,7 +29,6 @@ type fixedHeader struct {
 }
 
 func (l layout) header() []byte {
-	//nolint:gosec // all far below 2³²
 	fixed := fixedHeader{format, uint32(l.steps), uint32(l.dimension), uint32(len(l.variance)), l.controlled, l.covariance, l.floor, l.deterministic}
 	return appendAll(nil, fixed, l.variance)
 }

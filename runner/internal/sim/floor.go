@@ -17,8 +17,8 @@ const (
 )
 
 // usualBurnIn returns the burn-in in steps. The mean dynamics relax in 1/(αλ) steps.
-// TD's own coordinates also wait for the chain to visit them, which counts once a
-// step is not small against the mixing time.
+// At a large α, TD takes longer: its coordinates wait for the chain to visit them,
+// and single steps overshoot.
 func usualBurnIn(spec Spec) float64 {
 	s := spec.System
 	if s.Rank == 0 {
@@ -26,7 +26,7 @@ func usualBurnIn(spec Spec) float64 {
 	}
 	steps := burnInRelaxations / (spec.Alpha * s.DecayRate)
 	if spec.Process == model.TD {
-		steps *= 1 + spec.Alpha*s.Mixing().Scale*s.NormA/2
+		steps *= 1 + spec.Alpha*(s.Mixing().Scale*s.NormA+largestSquare(s))
 	}
 	const absurd = 1e100
 	if !(steps > 0 && steps < absurd) {
@@ -103,6 +103,6 @@ func floorStride(spec Spec) float64 {
 	if s.Rank == 0 {
 		return 1
 	}
-	const bias = 0.003
+	const bias = 0.002
 	return min(1.0/16, bias/min(share, 0.5)) / s.NormA / spec.Alpha
 }

@@ -89,7 +89,7 @@ func newFolds(s *model.System, alpha float64, depth int) *folds {
 		size := (1 + half.draws) * f.columns
 		l.chain, l.placesFrom = vec.NewChain(l.first, l.weights, l.next), from
 		for _, halves := range l.halves { // within foldBytes, a table of halves has under 50,000 numbers
-			l.places = append(l.places, vec.Pair{uint16(halves[0] * size), uint16(halves[1] * size)}) //nolint:gosec // see above
+			l.places = append(l.places, vec.Pair{uint16(halves[0] * size), uint16(halves[1] * size)})
 		}
 		if i > 0 {
 			from += (len(half.next) + 1) * size

@@ -20,7 +20,7 @@ func newSingleSteps(s *model.System, alpha float64) singleSteps {
 	for e, o := range s.Outcomes {
 		weights[e], next[e] = o.Probability, o.To
 		edges[e] = vec.Edge{
-			From: uint32(o.From), To: uint32(o.To), //nolint:gosec // within vec.MaxStates
+			From: uint32(o.From), To: uint32(o.To),
 			Offset: alpha * s.Residual[e], Slope: o.Discount, Spread: scale * o.RewardStd,
 		}
 	}
@@ -89,7 +89,7 @@ func newSparseStep(s *model.System, alpha float64) *sparseStep {
 	step := &sparseStep{singleSteps: newSingleSteps(s, alpha), nonzero: nonzeroFeatures(s)}
 	step.features = make([]feature, s.N*step.nonzero)
 	for state := range s.N {
-		row := step.of(uint32(state))[:0] //nolint:gosec // within vec.MaxStates
+		row := step.of(uint32(state))[:0]
 		for i, v := range s.Features.RawRowView(state) {
 			if v != 0 {
 				row = append(row, feature{i, v})

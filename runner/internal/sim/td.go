@@ -81,7 +81,7 @@ func rewardScale(law model.RewardNoise) float64 {
 func newTD(s *Simulator, m method) *td {
 	system := s.spec.System
 	p := &td{Simulator: s, noisy: hasRewardNoise(system)}
-	switch m.kind { //nolint:exhaustive // the other kinds are a diffusion's
+	switch m.kind {
 	case foldedSteps:
 		p.updater = newFolds(system, s.spec.Alpha, m.depth)
 	case sparseSteps:

@@ -35,7 +35,7 @@ const (
 func NewChain(first []int, weights []float64, next []int) *Chain {
 	c := &Chain{spans: make([]span, len(first)-1), slots: make([]slot, len(weights))}
 	for s := range c.spans {
-		c.spans[s] = span{uint32(first[s]), uint32(first[s+1] - first[s])} //nolint:gosec // within MaxEntries
+		c.spans[s] = span{uint32(first[s]), uint32(first[s+1] - first[s])}
 		c.fill(first[s], weights[first[s]:first[s+1]], next)
 	}
 	return c
@@ -45,7 +45,6 @@ func NewChain(first []int, weights []float64, next []int) *Chain {
 // slot from one with more.
 func (c *Chain) fill(first int, weights []float64, next []int) {
 	set := func(i int, cut uint64, alias int) {
-		//nolint:gosec // within MaxStates and MaxEntries
 		c.slots[first+i] = slot{cut&^stateMask | uint64(next[first+i]), uint32(first + alias), uint32(next[first+alias])}
 	}
 	sum := 0.0
@@ -84,10 +83,10 @@ func drawGo(picks, states *Indices, random *Words, spans []span, slots []slot) {
 	for p, w := range random {
 		offered := spans[states[p]]
 		index, fraction := bits.Mul64(w, uint64(offered.count))
-		entry := offered.first + uint32(index) //nolint:gosec // below count
+		entry := offered.first + uint32(index)
 		s := &slots[entry]
 		_, own := bits.Sub64(fraction, s.cut, 0)
-		mask := -uint32(own) //nolint:gosec // 0 or 1; a branch here could not be predicted
+		mask := -uint32(own)
 		picks[p] = entry&mask | s.alias&^mask
 		states[p] = uint32(s.cut&stateMask)&mask | s.aliasNext&^mask
 	}

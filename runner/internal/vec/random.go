@@ -13,7 +13,7 @@ type Streams [4]Words
 func (s *Streams) Seed(key [4]uint64, first int) {
 	for i := range s {
 		for p := range s[i] {
-			z := key[i] + uint64(first+p)*0x9e3779b97f4a7c15 //nolint:gosec // a path's index is not negative
+			z := key[i] + uint64(first+p)*0x9e3779b97f4a7c15
 			z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 			z = (z ^ z>>27) * 0x94d049bb133111eb
 			s[i][p] = z ^ z>>31

@@ -38,7 +38,7 @@ func (r *Row) Fill(v float64) {
 
 // Flat returns the same memory as one slice of numbers.
 func Flat(rows []Row) []float64 {
-	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*Lanes) //nolint:gosec // rows are contiguous
+	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*Lanes)
 }
 
 // Aligned returns n zeros that start on a cache line, as every slice of rows does.
