@@ -1,16 +1,19 @@
 package ledger
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 )
 
 // FormatVersion is that of the checkpoint file, which holds in order: magic, the
-// version in four bytes, a Checkpoint in gob, and a CRC-32C of all before it.
+// version in four bytes, a Checkpoint and then each Job in gob, and a CRC-32C of all before it.
 // Gob matches fields by name, so the names in this package are part of the format.
 const FormatVersion = 1
 
@@ -28,9 +31,23 @@ type Checkpoint struct {
 	// Shards is 0 for a whole run, and otherwise the N of shard Shard/N.
 	Shard, Shards int
 	Variants      []Variant
+
+	jobs []Job // stored apart
 }
 
-// A Variant says what was asked for, and holds what is done.
+// Add adds a job's finished work.
+func (c *Checkpoint) Add(j Job) { c.jobs = append(c.jobs, j) }
+
+// Jobs returns the finished work, by the index of its variant.
+func (c *Checkpoint) Jobs() map[int][]Job {
+	byVariant := map[int][]Job{}
+	for _, j := range c.jobs {
+		byVariant[j.Variant] = append(byVariant[j.Variant], j)
+	}
+	return byVariant
+}
+
+// A Variant says what was asked for.
 type Variant struct {
 	Name string
 	// Identity holds the resolved values that an extension must keep.
@@ -38,7 +55,6 @@ type Variant struct {
 	Stepsizes  []float64
 	Paths      map[string]int
 	FloorPaths int
-	Jobs       []Job
 }
 
 // A Key names the paths of one process at one stepsize.
@@ -50,17 +66,33 @@ type Key struct {
 
 // A Job is the finished work on one Key.
 type Job struct {
-	Key  Key
-	Tree Tree
+	Variant int // an index into Checkpoint.Variants
+	Key     Key
+	Tree    Tree
 }
 
-// Encode returns the content of the checkpoint file.
-func (c *Checkpoint) Encode() ([]byte, error) {
-	buffer := bytes.NewBuffer(binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion))
-	if err := gob.NewEncoder(buffer).Encode(c); err != nil {
-		return nil, err
+// WriteTo writes the checkpoint file, one job at a time, so that saving takes little memory.
+func (c *Checkpoint) WriteTo(w io.Writer) (int64, error) {
+	sum, size := crc32.New(castagnoli), new(byteCount)
+	out := bufio.NewWriterSize(io.MultiWriter(w, sum, size), 1<<16)
+	_, _ = out.Write(binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion)) // Flush reports a failure
+	encoder := gob.NewEncoder(out)
+	err := encoder.Encode(c)
+	for _, j := range c.jobs {
+		err = cmp.Or(err, encoder.Encode(j))
 	}
-	return binary.LittleEndian.AppendUint32(buffer.Bytes(), crc32.Checksum(buffer.Bytes(), castagnoli)), nil
+	if err = cmp.Or(err, out.Flush()); err != nil {
+		return int64(*size), err
+	}
+	n, err := w.Write(binary.LittleEndian.AppendUint32(nil, sum.Sum32()))
+	return int64(*size) + int64(n), err
+}
+
+type byteCount int64
+
+func (c *byteCount) Write(p []byte) (int, error) {
+	*c += byteCount(len(p))
+	return len(p), nil
 }
 
 // Decode reads the content of a checkpoint file.
@@ -77,7 +109,15 @@ func Decode(data []byte) (*Checkpoint, error) {
 		return nil, fmt.Errorf("the checkpoint has format %d, and this tdsde reads format %d; use a newer tdsde", version, FormatVersion)
 	}
 	c := new(Checkpoint)
-	if err := gob.NewDecoder(bytes.NewReader(body[header:])).Decode(c); err != nil {
+	rest := bytes.NewReader(body[header:])
+	decoder := gob.NewDecoder(rest)
+	err := decoder.Decode(c)
+	for err == nil && rest.Len() > 0 {
+		var j Job
+		err = decoder.Decode(&j)
+		c.Add(j)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return c, nil

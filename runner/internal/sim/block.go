@@ -84,12 +84,8 @@ func (b *block) run(ctx context.Context) (*Sums, error) {
 				}
 			}
 		}
-		if b.control != nil {
-			b.mean.move(l.out)
-		}
 		for _, t := range b.tiles {
 			b.stepper.settle(t, l)
-			b.moveControl(t, l.out)
 		}
 		b.recorder.record(i + 1)
 	}
@@ -108,7 +104,10 @@ func (b *block) stretch(ctx context.Context, l *leg, group stretches) error {
 		if b.finished(t) {
 			continue
 		}
-		b.moveControl(t, group.lead)
+		if b.control != nil {
+			b.kernel.Mul(b.spareY[1:], group.lead.lower, t.y)
+			t.y, b.spareY = b.spareY, t.y
+		}
 		if b.spec.Radius == 0 {
 			b.stepper.advance(t, l, group.units)
 		} else {
@@ -127,11 +126,4 @@ func (b *block) finished(t *tile) bool {
 		return t.unused|t.diverged == allLanes
 	}
 	return t.unused|t.diverged|t.stopped == allLanes
-}
-
-func (b *block) moveControl(t *tile, f *flow) {
-	if b.control != nil {
-		b.kernel.Mul(b.spareY[1:], f.lower, t.y)
-		t.y, b.spareY = b.spareY, t.y
-	}
 }

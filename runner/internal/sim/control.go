@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -20,54 +21,55 @@ import (
 // A control holds what the tests need of this at each recorded step. The tables of
 // a stretch are made afresh by each block, so memory does not grow with the steps.
 type control struct {
-	gradients [][][]float64 // by step and test
-	variances [][]float64   // LVLᵀ, by step and test
+	// gradients holds, by step and test, ∇φ(θ̄) carried back to the last midpoint, where Y is.
+	gradients [][][]float64
+	variances [][]float64 // LVLᵀ, by step and test
 }
 
-// newControl follows θ̄ and V along the legs. It returns nil if θ̄ leaves the ball.
-func newControl(s *Simulator) *control {
+// newControl follows θ̄ and V along the legs. It returns nil if θ̄ leaves the ball,
+// or if ctx ends.
+func newControl(ctx context.Context, s *Simulator) *control {
 	c, mean := &control{}, newMeanPath(s.initial)
-	d := s.spec.System.D
-	spread, v := s.process.newSpread(), mat.NewDense(d, d, nil)
-	follow := hasVariance(s.spec)
-	outside := func() bool {
-		return s.spec.Radius > 0 && squaredNorm(s.spec.System, mean.x[1:]) > s.spec.Radius*s.spec.Radius
+	d, radius, follow := s.spec.System.D, s.spec.Radius, hasVariance(s.spec)
+	spread, v, left := s.process.newSpread(), mat.NewDense(d, d, nil), mat.NewDense(d, d, nil)
+	giveUp := func() bool {
+		return ctx.Err() != nil || radius > 0 && squaredNorm(s.spec.System, mean.x[1:]) > radius*radius
 	}
-	if outside() {
+	if giveUp() {
 		return nil
 	}
-	move := func(f *flow) {
-		mean.move(f)
-		if follow {
-			var left mat.Dense
-			linear := f.Slice(1, d+1, 1, d+1)
-			left.Mul(linear, v)
-			v.Mul(linear, left.T())
-		}
-	}
-	c.record(s, mean.x[1:], v)
+	c.record(s, mean.x, v, s.flows.over(0))
+	behind := 0.0 // the steps since the last midpoint
 	for _, l := range s.legs {
-		l.addControlFlows(s.flows)
-		for _, group := range l.stretches {
+		for i := range l.stretches {
+			group := &l.stretches[i]
+			half := float64(group.units) * l.steps / l.units / 2
+			group.lead, behind = s.flows.over(behind+half), half
 			for range group.count {
-				if move(group.lead); outside() {
+				if mean.move(group.lead); giveUp() {
 					return nil
 				}
 				if follow {
+					left.Mul(group.lead.linear(), v)
+					v.Mul(group.lead.linear(), left.T())
 					v.Add(v, spread(mean.x[1:], l, group.units))
 				}
 			}
 		}
-		move(l.out)
-		c.record(s, mean.x[1:], v)
+		c.record(s, mean.x, v, s.flows.over(behind))
 	}
 	return c
 }
 
-func (c *control) record(s *Simulator, mean []float64, v *mat.Dense) {
+// record is given x̄ and V at the last midpoint, and the flow from there to a recorded step.
+func (c *control) record(s *Simulator, mean []float64, v *mat.Dense, onward *flow) {
+	e := onward.apply(make([]float64, len(mean)), mean)[1:]
 	gradients, variances := make([][]float64, len(s.spec.Tests)), make([]float64, len(s.spec.Tests))
 	for i, test := range s.spec.Tests {
-		gradients[i] = test.Gradient(mean)
+		gradients[i] = make([]float64, len(e))
+		for row, g := range test.Gradient(e) {
+			floats.AddScaled(gradients[i], g, onward.RawRowView(1 + row)[1:])
+		}
 		if test.Variance {
 			for row, weight := range gradients[i] {
 				variances[i] += weight * floats.Dot(v.RawRowView(row), gradients[i])

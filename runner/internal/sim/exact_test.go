@@ -76,6 +76,23 @@ func TestMeansMatchExactOnes(t *testing.T) {
 	}
 }
 
+// Past about 127 tabular states, W is no longer stored but solved for in each stretch.
+func TestLargeTabularProblem(t *testing.T) {
+	spec := newSpec(fromState(randomProblem(130, 3, 0, 0.5), 0), model.TD, 1.0/64, 1, 1, "theta1", "theta130")
+	spec.Mesh = model.NewMesh([]int{0, 700, 2000}, 1)
+	means, plain := truth(t, &spec), run(t, spec, 1000)
+	spec.VarianceReduction = true
+	controlled := run(t, spec, 1000)
+	if worst := worstScore(controlled, means); !(worst < 3.5) {
+		t.Errorf("off by %.1f standard errors", worst)
+	}
+	for test, curve := range means {
+		if got := controlled.Test(2, test); !(got.Stderr < plain.Test(2, test).Stderr/3) || score(got, curve[1]) < 3.5 {
+			t.Errorf("the control variate takes %v to %v", plain.Test(2, test), got)
+		}
+	}
+}
+
 // The control: paths of one process must not pass for those of another.
 func TestRivalsAreToldApart(t *testing.T) {
 	for _, pair := range [][2]string{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}} {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -13,7 +14,7 @@ import (
 const (
 	burnInRelaxations = 5
 	windowRatio       = 4
-	floorSamples      = 128 // at most; about three in the time that ‖e‖² remembers
+	floorSamples      = 128 // about three in the time that ‖e‖² remembers
 )
 
 // usualBurnIn returns the burn-in in steps. The mean dynamics relax in 1/(αλ) steps.
@@ -68,20 +69,17 @@ func burnIn(spec Spec, drift *mat.Dense) float64 {
 
 // floorIntervals returns the burn-in, then the gaps between the samples.
 func floorIntervals(spec Spec, burnIn float64) []interval {
-	const wholeFolds = maxDepth
 	gap := math.Ceil(windowRatio * burnIn / floorSamples)
-	if gap > wholeFolds {
-		gap = wholeFolds * math.Round(gap/wholeFolds)
+	if gap > maxDepth { // whole folds
+		gap = maxDepth * math.Round(gap/maxDepth)
 	}
 	stride := floorStride(spec)
 	over := func(steps float64) interval { return interval{steps, max(1, math.Ceil(steps/stride)), 1} }
 	intervals := []interval{over(burnIn)}
-	for range int(math.Ceil(windowRatio * burnIn / gap)) {
-		if spec.Process != model.ODE {
-			intervals = append(intervals, over(gap))
-		}
+	if spec.Process == model.ODE { // it rests at θ*
+		return intervals
 	}
-	return intervals
+	return append(intervals, slices.Repeat([]interval{over(gap)}, int(math.Ceil(windowRatio*burnIn/gap)))...)
 }
 
 // floorStride returns h/α. Splitting biases the floor by (h‖A‖)²/6, and by up to

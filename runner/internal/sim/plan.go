@@ -176,7 +176,7 @@ func (p plan) recordingCost() float64 {
 		cost += p.flowCost()
 	}
 	if p.spec.VarianceReduction {
-		cost += p.flowCost() + tests*(4*rowCost+d*fmaCost)
+		cost += tests * (4*rowCost + d*fmaCost)
 	}
 	if p.spec.Covariance {
 		cost += 2 * rowCost * (d + float64(covarianceEntries(p.spec.System.D)))

@@ -18,6 +18,12 @@ type flow struct {
 	lower []float64 // the rows that give e
 }
 
+// linear returns the part that acts on e.
+func (f *flow) linear() mat.Matrix {
+	size, _ := f.Dims()
+	return f.Slice(1, size, 1, size)
+}
+
 // apply returns the flow of x in dst.
 func (f *flow) apply(dst, x []float64) []float64 {
 	for i := range dst {
@@ -64,15 +70,13 @@ func (f *flows) bytes() int {
 type leg struct {
 	interval
 	stretches []stretches
-	// out leads the control variate from the last stretch's midpoint to the end.
-	out *flow
 	// A diffusion's drift over half a substep and a whole one, and its kick's αh.
 	halfDrift, drift *flow
 	kickVariance     float64
 }
 
 // stretches is a number of like stretches in a row. The control variate lives at
-// their midpoints, and lead takes it to each from where it was before.
+// their midpoints, and lead takes it to each from the one before.
 type stretches struct {
 	count, units int
 	lead         *flow
@@ -99,15 +103,4 @@ func (s *Simulator) layLegs(p plan) error {
 		s.legs = append(s.legs, l)
 	}
 	return nil
-}
-
-// addControlFlows gives the leg the flows between its stretches' midpoints.
-func (l *leg) addControlFlows(f *flows) {
-	unit, behind := l.steps/l.units, 0.0
-	for i := range l.stretches {
-		half := float64(l.stretches[i].units) * unit / 2
-		l.stretches[i].lead = f.over(behind + half)
-		behind = half
-	}
-	l.out = f.over(behind)
 }

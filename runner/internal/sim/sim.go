@@ -137,6 +137,12 @@ type Simulator struct {
 
 // New builds the tables for spec.
 func New(spec Spec, kernel *vec.Kernel) (*Simulator, error) {
+	return NewContext(context.Background(), spec, kernel)
+}
+
+// NewContext is New that gives up when ctx ends. The control variates of a large
+// problem, or of very long paths, take seconds to prepare.
+func NewContext(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error) {
 	spec = spec.normalised()
 	if err := spec.check(); err != nil {
 		return nil, err
@@ -167,7 +173,10 @@ func New(spec Spec, kernel *vec.Kernel) (*Simulator, error) {
 		s.reach = reach(spec)
 	}
 	if spec.VarianceReduction {
-		s.control = newControl(s)
+		s.control = newControl(ctx, s)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	return s, nil
 }

@@ -197,6 +197,10 @@ func TestCancelledRunEnds(t *testing.T) {
 		if _, err := simulator.Run(ctx, 0, 64); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s ends with %v", process, err)
 		}
+		spec.VarianceReduction = true
+		if _, err := sim.NewContext(ctx, spec, vec.Available()[0]); !errors.Is(err, context.Canceled) {
+			t.Errorf("the set-up of %s ends with %v", process, err)
+		}
 	}
 }
 

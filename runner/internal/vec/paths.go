@@ -111,16 +111,16 @@ func rankOneGo(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain flo
 	for p, pick := range picks {
 		e := &edges[pick]
 		path, u, v := x[p*w:][:w], rows[int(e.From)*w:][:w], rows[int(e.To)*w:][:w]
-		var d0, d1, d2, d3 float64
-		for i := 0; i < w; i += 4 {
-			x4, u4, v4 := (*[4]float64)(path[i:]), (*[4]float64)(u[i:]), (*[4]float64)(v[i:])
-			d0 = math.FMA(math.FMA(-e.Slope, v4[0], u4[0]), x4[0], d0)
-			d1 = math.FMA(math.FMA(-e.Slope, v4[1], u4[1]), x4[1], d1)
-			d2 = math.FMA(math.FMA(-e.Slope, v4[2], u4[2]), x4[2], d2)
-			d3 = math.FMA(math.FMA(-e.Slope, v4[3], u4[3]), x4[3], d3)
+		var dots [4]float64 // the parts of (u − Slope·v)·x
+		for part := range dots {
+			here, next := 0.0, 0.0
+			for i := part; i < len(path); i += 4 {
+				here, next = math.FMA(u[i], path[i], here), math.FMA(v[i], path[i], next)
+			}
+			dots[part] = math.FMA(-e.Slope, next, here)
 		}
 		t := math.FMA(e.Spread, z[p], e.Offset)
-		addScaled(path, math.FMA(-gain, (d0+d2)+(d1+d3), t), u)
+		addScaled(path, math.FMA(-gain, (dots[0]+dots[2])+(dots[1]+dots[3]), t), u)
 		if len(y) > 0 {
 			addScaled(y[p*w:][:w], math.FMA(e.Slope, values[e.To], t)-values[e.From], u)
 		}

@@ -65,14 +65,14 @@ func rankOneTile(vectors int, withY bool) {
 			ADDQ(rows, row)
 		}
 		VBROADCASTSD(at(edge, edgeSlope), slope)
-		zero(dot)
+		zero(dot, spare)
 		across(func(i int, in func(reg.Register) Mem) {
 			VMOVUPD(in(u), us[i])
 			VMOVUPD(in(x), xs[i])
-			VMOVUPD(in(v), spare)
-			VFNMADD213PD(us[i], slope, spare)
-			VFMADD231PD(xs[i], spare, dot)
+			VFMADD231PD(us[i], xs[i], dot)
+			VFMADD231PD(in(v), xs[i], spare)
 		})
+		VFNMADD231PD(spare, slope, dot)
 		VPERM2F128(U8(1), dot, dot, spare)
 		VADDPD(spare, dot, dot)
 		VPERMILPD(U8(0b0101), dot, spare)

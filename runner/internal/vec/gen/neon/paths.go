@@ -136,7 +136,7 @@ func rankOne() {
 	emit("LSR", 3, args["len x"], size)
 	emit("LSR", 8, quads)
 	gain, slope, t, factor, spare := duplicate(args["gain"]), newVector(), newVector(), newVector(), newVector()
-	dot, xs, us, vs := newVectors(2), newVectors(2), newVectors(2), newVectors(2)
+	dot, next, xs, us, vs := newVectors(2), newVectors(2), newVectors(2), newVectors(2), newVectors(2)
 	repeat(lanes, func() {
 		edge := element(args["edges"], 5, "MOVWU", args["picks"].at(0))
 		// addScaled adds factor·u to a path, and moves on to the next path.
@@ -152,17 +152,19 @@ func rankOne() {
 		}
 		broadcast(edge, edgeSlope, slope)
 		zero(dot)
+		zero(next)
 		scoped(func() {
 			x, u, v := copyOf(args["x"]), entry(args["rows"], size, edge.at(edgeFrom)), entry(args["rows"], size, edge.at(edgeTo))
 			repeat(quads, func() {
 				load(u, 0, us...)
 				load(v, 0, vs...)
 				load(x, 0, xs...)
-				each("VFMLS", slope, vs, us)
 				each("VFMLA", xs, us, dot)
+				each("VFMLA", xs, vs, next)
 				advance(2*vectorBytes, x, u, v)
 			})
 		})
+		each("VFMLS", slope, next, dot)
 		emit("VFADD", dot[1], dot[0], dot[0])
 		emit("VFADDP", dot[0], dot[0], dot[0])
 		broadcast(edge, edgeOffset, t)
