@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 func TestCritical(t *testing.T) {
@@ -14,6 +16,17 @@ func TestCritical(t *testing.T) {
 	}{{1, 1e9, 1.96}, {1, 11, 2.2282}, {50, 1e9, 3.2906}, {1, 2, 12.7063}} {
 		if got := Critical(0.05, c.intervals, c.samples); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestCriticalLeavesTheRightTail(t *testing.T) {
+	for samples := 2; samples < 1e7; samples += 1 + samples/2 {
+		for intervals := 1; intervals <= 1e7; intervals *= 10 {
+			tail := distuv.StudentsT{Sigma: 1, Nu: float64(samples - 1)}.Survival(Critical(1e-3, intervals, samples))
+			if ratio := 2 * tail * float64(intervals) / 1e-3; math.Abs(ratio-1) > 0.002 {
+				t.Errorf("%d intervals of %d samples miss %v times as often as asked", intervals, samples, ratio)
+			}
 		}
 	}
 }

@@ -15,8 +15,14 @@ const missRate = 0.05
 //
 // It is rounded up to four decimals, since the quantile's last bits depend on the processor.
 func Critical(level float64, intervals, samples int) float64 {
-	student := distuv.StudentsT{Sigma: 1, Nu: float64(min(max(samples-1, 1), 1e6))}
-	return math.Ceil(-1e4*student.Quantile(level/2/float64(max(intervals, 1)))) / 1e4
+	tail, nu := level/2/float64(max(intervals, 1)), float64(max(samples-1, 1))
+	// gonum's Student quantile is far off in the tail for large ν, where Fisher's expansion is exact enough.
+	z := -distuv.UnitNormal.Quantile(tail)
+	t := z + z*(z*z+1)/(4*nu) + z*(5*z*z*z*z+16*z*z+3)/(96*nu*nu)
+	if nu < 1000 {
+		t = -distuv.StudentsT{Sigma: 1, Nu: nu}.Quantile(tail)
+	}
+	return math.Ceil(1e4*t) / 1e4
 }
 
 // Difference returns a − b for independent estimates.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -110,7 +111,7 @@ func (f *folder) claim(p *plan, force bool) error {
 		if err := os.MkdirAll(filepath.Dir(f.path(name)), 0o777); err != nil {
 			return f.cannotWrite(err)
 		}
-		files = append(files, tables.File{Path: f.path(name), Data: data})
+		files = append(files, tables.File{Path: f.path(name), Content: bytes.NewReader(data)})
 	}
 	return f.cannotWrite(tables.WriteFiles(files))
 }
@@ -182,11 +183,7 @@ func (f *folder) replaceIfForced(refusal error, force bool) error {
 }
 
 func (f *folder) save(p *plan) error {
-	data, err := p.checkpoint().Encode()
-	if err != nil {
-		return err
-	}
-	return f.cannotWrite(tables.WriteFile(f.path(checkpointFile), data))
+	return f.cannotWrite(tables.WriteFiles([]tables.File{{Path: f.path(checkpointFile), Content: p.checkpoint()}}))
 }
 
 func (f *folder) writeInspection(inspections Inspections) error {

@@ -49,7 +49,13 @@ type Inspection struct {
 
 	Assumptions map[string]bool `json:"assumptions"`
 	Warnings    []string        `json:"warnings"`
-	Plan        []PlannedJob    `json:"plan"`
+
+	// The experiment, with its defaults. One of Horizon and Steps is nil.
+	Stepsizes []float64    `json:"stepsizes"`
+	Horizon   *float64     `json:"horizon"`
+	Steps     *int64       `json:"steps"`
+	Tests     []string     `json:"tests"`
+	Plan      []PlannedJob `json:"plan"`
 	// ExactSeconds estimates the time of the exact moments on one core.
 	ExactSeconds float64 `json:"exact_seconds"`
 
@@ -166,7 +172,15 @@ func (in *Inspection) describeNoise(s *model.System) {
 
 // inspect adds to the theory of the study's system what depends on the rest of the experiment.
 func (st *study) inspect(in Inspection) {
-	in.Variant, in.Plan = st.Name, []PlannedJob{}
+	in.Variant, in.Stepsizes, in.Plan = st.Name, st.Stepsizes, []PlannedJob{}
+	if st.Steps > 0 {
+		in.Steps = new(int64(st.Steps))
+	} else {
+		in.Horizon = new(st.Horizon)
+	}
+	for _, test := range st.Tests {
+		in.Tests = append(in.Tests, test.Name)
+	}
 	assumptions, failures := checkAssumptions(st.System)
 	in.Assumptions = assumptions
 	st.findExceededLimits(&in)

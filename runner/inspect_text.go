@@ -57,10 +57,18 @@ func (in *Inspection) String() string {
 	line("floor of θ, over α", number(in.FloorPerAlpha))
 	line("floor of values, over α", number(in.ValueFloorPerAlpha))
 	line("TD's bias, over α", vector(allKnown(in.BiasPerAlpha)))
-	heading("Stepsizes")
+	heading("Limits on the stepsize")
 	line("mean-square stable below", fmt.Sprintf("%s (td), %s (sde)", number(in.TDStabilityLimit), number(in.SDEStabilityLimit)))
 	line("the paper's α₀", number(in.PaperAlpha0))
 	line("an order can be refuted from", number(&in.AsymptoticStepsize)+" down")
+	heading("Experiment")
+	line("stepsizes", vector(allKnown(in.Stepsizes)))
+	if in.Steps != nil {
+		line("steps", count(in.Steps))
+	} else {
+		line("horizon", number(in.Horizon))
+	}
+	line("tests", abridge(in.Tests))
 	heading("Cost of the run, on one core")
 	in.costLines(line)
 	_ = w.Flush() // into memory

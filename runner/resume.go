@@ -14,12 +14,12 @@ import (
 // checkpoint returns the plan's request and a snapshot of its finished work.
 func (p *plan) checkpoint() *ledger.Checkpoint {
 	saved := &ledger.Checkpoint{Streams: sim.StreamVersion, Shard: p.shard.Index, Shards: p.shard.Count}
-	for _, st := range p.studies {
+	for i, st := range p.studies {
 		v := ledger.Variant{Name: st.Name, Identity: st.identity, Stepsizes: st.Stepsizes, Paths: st.Paths, FloorPaths: st.FloorPaths}
 		for _, c := range st.cells {
 			for _, j := range c.jobs {
 				if tree := j.done(); len(tree.Nodes) > 0 {
-					v.Jobs = append(v.Jobs, ledger.Job{Key: j.key, Tree: tree})
+					saved.Add(ledger.Job{Variant: i, Key: j.key, Tree: tree})
 				}
 			}
 		}
@@ -92,13 +92,14 @@ func (p *plan) adopt(saved *ledger.Checkpoint) error {
 	if err != nil {
 		return err
 	}
+	jobs := saved.Jobs()
 	for i, v := range saved.Variants {
 		trees := map[ledger.Key]ledger.Tree{}
-		for _, j := range v.Jobs {
+		for _, j := range jobs[i] {
 			trees[j.Key] = j.Tree
 		}
 		for _, c := range matches[i].cells {
-			rejudged := c.stopsElsewhere(v)
+			rejudged := c.stopsElsewhere(v, jobs[i])
 			for _, j := range c.jobs {
 				if tree, ok := trees[j.key]; ok && (j.key.Floor || !rejudged) {
 					if len(j.tree.Nodes) == 0 {
@@ -114,12 +115,12 @@ func (p *plan) adopt(saved *ledger.Checkpoint) error {
 
 // stopsElsewhere reports whether a raised cap changes a stage that the saved cell
 // has left behind. A fresh run might then stop earlier, so the cell starts again.
-func (c *cell) stopsElsewhere(v ledger.Variant) bool {
+func (c *cell) stopsElsewhere(v ledger.Variant, jobs []ledger.Job) bool {
 	if c.Precision == 0 {
 		return false
 	}
 	passed := 0
-	for _, j := range v.Jobs {
+	for _, j := range jobs {
 		for stage := firstStage; j.Key.Alpha == c.alpha && !j.Key.Floor && stage < j.Tree.Extent(); stage *= 2 {
 			passed = max(passed, stage)
 		}

@@ -110,8 +110,7 @@ func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
 	}
 	saved, _ := readCheckpoint(dir)
 	saved.Streams--
-	data, _ := saved.Encode()
-	if err := os.WriteFile(filepath.Join(dir, checkpointFile), data, 0o600); err != nil {
+	if err := tables.WriteFiles([]tables.File{{Path: filepath.Join(dir, checkpointFile), Content: saved}}); err != nil {
 		t.Fatal(err)
 	}
 	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
@@ -139,7 +138,7 @@ func TestAnInterruptedRunCoversTheGrid(t *testing.T) {
 	go func() {
 		defer cancel(stopped)
 		for ctx.Err() == nil {
-			if saved, err := readCheckpoint(dir); err == nil && len(saved.Variants[0].Jobs) == 4 {
+			if saved, err := readCheckpoint(dir); err == nil && len(saved.Jobs()[0]) == 4 {
 				return
 			}
 			time.Sleep(10 * time.Millisecond)

@@ -71,7 +71,7 @@ func (t *tabulation) addWeakError(c *cell, td, other observation, test int) {
 	for _, gap := range predicted {
 		largest = max(largest, math.Abs(gap))
 	}
-	row.Predicted = known(largest)
+	row.Predicted, point.predicted = known(largest), largest
 
 	unstable := ""
 	if t.unstable(model.TD, c.alpha) || t.unstable(other.process, c.alpha) {
@@ -111,6 +111,7 @@ type errorPoint struct {
 	note  string           // why there is none
 
 	exact     float64 // NaN if it is not known
+	predicted float64 // likewise
 	vanishing bool
 	exactNote string
 }

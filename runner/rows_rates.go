@@ -78,6 +78,10 @@ func (series errorSeries) judge(row tables.Rate, asymptotic float64) tables.Rate
 	if verdict == estimators.Unresolved {
 		row.Note = series.whyUndecided(fit, row, asymptotic)
 	}
+	underPrediction := func(p errorPoint) bool { return p.alpha == fit.Points[0].Alpha && fit.Points[0].Error < p.predicted }
+	if verdict == estimators.Inconsistent && slices.ContainsFunc(series, underPrediction) {
+		row.Note = "the error is still under its predicted first-order term, which higher orders partly cancel; try smaller stepsizes"
+	}
 	return row
 }
 

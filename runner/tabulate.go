@@ -84,12 +84,7 @@ func (t *tabulation) addProblem() {
 		TDStabilityLimit: in.TDStabilityLimit, SDEStabilityLimit: in.SDEStabilityLimit,
 		StartsAtFixedPoint: !slices.ContainsFunc(t.System.Initial, func(e float64) bool { return e != 0 }),
 		ExactFeatures:      t.System.ExactFeatures(), Uncorrelated: in.uncorrelated, AdditiveNoise: in.additiveNoise,
-		Note: strings.Join(in.Warnings, "\n"),
-	}
-	if t.Steps > 0 {
-		row.Steps = new(int64(t.Steps))
-	} else {
-		row.Horizon = new(t.Horizon)
+		Horizon: in.Horizon, Steps: in.Steps, Note: strings.Join(in.Warnings, "\n"),
 	}
 	if t.Radius > 0 {
 		row.Radius = new(t.Radius)

@@ -164,7 +164,7 @@ func (v *variant) orderSection() section {
 		if j.verdict == vanishing {
 			continue
 		}
-		open := j.sources(unresolved)
+		open := slices.Concat(j.sources(unresolved), j.sources(inconsistent))
 		for _, r := range open {
 			if len(open) > 1 && open[0].Note != open[1].Note {
 				remedies.add(r.Note, j.test+" ("+r.Source+")")

@@ -85,9 +85,9 @@ func signature(path string) []byte {
 func signed(path string, data []byte) tables.File {
 	if filepath.Ext(path) == ".pdf" {
 		at := bytes.LastIndex(data, []byte("startxref"))
-		return tables.File{Path: path, Data: slices.Concat(data[:at], []byte("% "), signature(path), []byte("\n"), data[at:])}
+		return tables.File{Path: path, Content: bytes.NewReader(slices.Concat(data[:at], []byte("% "), signature(path), []byte("\n"), data[at:]))}
 	}
-	return tables.File{Path: path, Data: fmt.Appendf(slices.Clip(data), "<!-- %s -->\n", signature(path))}
+	return tables.File{Path: path, Content: bytes.NewReader(fmt.Appendf(slices.Clip(data), "<!-- %s -->\n", signature(path)))}
 }
 
 func ours(path string) bool {

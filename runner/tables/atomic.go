@@ -1,9 +1,11 @@
 package tables
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,14 +21,14 @@ const (
 
 // File is the whole content of the file at Path.
 type File struct {
-	Path string
-	Data []byte
+	Path    string
+	Content io.WriterTo
 }
 
 // WriteFile replaces the file at path with data. A reader, or the next program
 // after a crash, finds the old content or the new, never a part of either.
 func WriteFile(path string, data []byte) error {
-	return WriteFiles([]File{{path, data}})
+	return WriteFiles([]File{{path, bytes.NewReader(data)}})
 }
 
 // WriteFiles is WriteFile for files that belong together. All of them reach the
@@ -45,7 +47,7 @@ func WriteFiles(files []File) (err error) {
 	for i, file := range files {
 		dir, base := filepath.Split(file.Path)
 		temporaries[i] = dir + "." + base + "." + rand.Text()[:8] + temporarySuffix
-		group.Go(func() error { return writeError(file.Path, writeSynced(temporaries[i], file.Data)) })
+		group.Go(func() error { return writeError(file.Path, writeSynced(temporaries[i], file.Content)) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -64,12 +66,12 @@ func WriteFiles(files []File) (err error) {
 }
 
 // writeSynced leaves the permissions to the umask, which os.CreateTemp does not.
-func writeSynced(path string, data []byte) error {
+func writeSynced(path string, content io.WriterTo) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(data)
+	_, err = content.WriteTo(f)
 	if err == nil {
 		err = f.Sync()
 	}

@@ -171,7 +171,7 @@ func TestRefusedWriteKeepsTheOldSet(t *testing.T) {
 	}
 	// The last of these files cannot be written, as on a disk that fills.
 	wantError(t, WriteFiles([]File{
-		{filepath.Join(dir, "gaps.parquet"), nil}, {filepath.Join(dir, "absent", "file"), nil},
+		{filepath.Join(dir, "gaps.parquet"), bytes.NewReader(nil)}, {filepath.Join(dir, "absent", "file"), nil},
 	}), "cannot write "+filepath.Join(dir, "absent", "file")+":")
 	if !reflect.DeepEqual(contents(t, dir), before) {
 		t.Error("the folder changed")

@@ -99,7 +99,7 @@ func encodeAll(dir string, present []table, metadata Metadata) ([]File, error) {
 		if err := w.Close(); err != nil {
 			return nil, fmt.Errorf("cannot write %s: %w", names[i], err)
 		}
-		files[i] = File{filepath.Join(dir, names[i]), buffers[i].Bytes()}
+		files[i] = File{filepath.Join(dir, names[i]), &buffers[i]}
 	}
 	return files, nil
 }
