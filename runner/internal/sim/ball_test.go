@@ -17,6 +17,7 @@ func thetaNorm(s *model.System, e []float64) float64 {
 
 // Paths that never stop, seen at every step, say where each should have stopped.
 func TestPathsStopAtTheirFirstStepOutside(t *testing.T) {
+	skipIfShort(t)
 	const steps, paths = 60, 70
 	every := make([]int, steps+1)
 	for k := range every {
@@ -62,6 +63,7 @@ func TestAStartOutsideStopsAtOnce(t *testing.T) {
 
 // Stopped moments have no exact value, so many plain paths stand in for it.
 func TestControlVariatesStayUnbiasedInABall(t *testing.T) {
+	skipIfShort(t)
 	const seeds = 60
 	for _, process := range []string{model.TD, model.SDE} {
 		spec := newSpec(threeState([]float64{0, 1, 0}), process, 1.0/16, 1, 1, "theta1", "var(theta1)")

@@ -51,6 +51,7 @@ func worstScore(sums *sim.Sums, means [][]float64) (worst float64) {
 var raggedSteps = []int{0, 1, 3, 10, 47, 120, 251}
 
 func TestMeansMatchExactOnes(t *testing.T) {
+	skipIfShort(t)
 	const limit = 4.2 // for about a thousand comparisons, a chance of 3%
 	for _, s := range shapes() {
 		t.Run(s.process+"/"+s.name, func(t *testing.T) {
@@ -78,6 +79,7 @@ func TestMeansMatchExactOnes(t *testing.T) {
 
 // Past about 127 tabular states, W is no longer stored but solved for in each stretch.
 func TestLargeTabularProblem(t *testing.T) {
+	skipIfShort(t)
 	spec := newSpec(fromState(randomProblem(130, 3, 0, 0.5), 0), model.TD, 1.0/64, 1, 1, "theta1", "theta130")
 	spec.Mesh = model.NewMesh([]int{0, 700, 2000}, 1)
 	means, plain := truth(t, &spec), run(t, spec, 1000)
@@ -95,6 +97,7 @@ func TestLargeTabularProblem(t *testing.T) {
 
 // The control: paths of one process must not pass for those of another.
 func TestRivalsAreToldApart(t *testing.T) {
+	skipIfShort(t)
 	for _, pair := range [][2]string{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}} {
 		spec := newSpec(threeState(nil), pair[1], 1.0/64, 256, 1, "theta1", "var(theta1)")
 		means := truth(t, &spec)
@@ -119,6 +122,7 @@ func TestRewardLawsHaveTheirFourthMoments(t *testing.T) {
 }
 
 func TestIntervalsCover(t *testing.T) {
+	skipIfShort(t)
 	const seeds = 60
 	for _, process := range []string{model.TD, model.SDE} {
 		for _, reduce := range []bool{false, true} {
@@ -147,6 +151,7 @@ func TestIntervalsCover(t *testing.T) {
 }
 
 func TestCovarianceMatchesExactOne(t *testing.T) {
+	skipIfShort(t)
 	spec := newSpec(threeState(nil), model.TD, 1.0/16, 64, 1, "var(theta1)", "var(theta2)", "var(theta1 + theta2)")
 	spec.Covariance = true
 	means, sums, last := truth(t, &spec), run(t, spec, 5000), len(spec.Mesh.Steps)-1
@@ -163,6 +168,7 @@ func TestCovarianceMatchesExactOne(t *testing.T) {
 }
 
 func TestWeakErrorIsSharpAtASmallStepsize(t *testing.T) {
+	skipIfShort(t)
 	const alpha, weakError, paths = 1.0 / 2048, 0.688 / 2048, 2500
 	variances := make([]float64, len(model.RecordedSteps(8/alpha)))
 	for _, process := range []string{model.TD, model.SDE} {
@@ -181,6 +187,7 @@ func TestWeakErrorIsSharpAtASmallStepsize(t *testing.T) {
 }
 
 func TestFloorMatchesExactOne(t *testing.T) {
+	skipIfShort(t)
 	line := &model.Problem{States: 12} // A is far from normal: λ alone would give too short a burn-in
 	for s := range line.States {
 		line.Outcomes = append(line.Outcomes, model.Outcome{From: s, To: (s + 1) % 12, Probability: 1, RewardStd: 1, Discount: min(1, float64(11-s))})

@@ -21,6 +21,13 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("takes many paths")
+	}
+}
+
 func fromMatrices(transitions, rewards, features [][]float64, discount, std float64) *model.Problem {
 	p := &model.Problem{States: len(transitions)}
 	for from, row := range transitions {
