@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -48,8 +49,12 @@ func TestSelfCheckAgreesUnlessTheExactValuesAreWrong(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if set, err := s.complete(t.Context()); err != nil || !agrees(set) {
-			t.Fatalf("start %s: %v, %+v", start, err, set.Problems)
+		early, late := s.theoryTasks()
+		if err := errors.Join(s.inspect(t.Context(), 1), s.work(t.Context(), early, late)); err != nil {
+			t.Fatal(err)
+		}
+		if set := s.tables(false); !agrees(set) {
+			t.Errorf("start %s: %+v", start, set.Problems)
 		}
 		means := s.studies[0].cells[1].theory.solution.Means
 		means[model.SDE] = means[model.IID]

@@ -125,7 +125,11 @@ func (s *session) complete(ctx context.Context) (*tables.Set, error) {
 	if stopped != nil && !errors.Is(stopped, context.Cause(ctx)) {
 		return nil, stopped
 	}
+	s.cache.kept = nil
 	set := s.tables(stopped != nil)
+	for _, j := range s.jobs() { // writing is the peak of memory, and the sums are saved
+		j.tree.Nodes = nil
+	}
 	if err := s.folder.publish(set); err != nil {
 		return nil, err
 	}

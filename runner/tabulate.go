@@ -20,8 +20,8 @@ type tabulation struct {
 // tables returns what the plan's finished work shows. The plan must have been inspected.
 func (p *plan) tables(partial bool) *tables.Set {
 	set := &tables.Set{
-		Metadata: tables.Metadata{Program: Version(), Experiment: p.experiment.Resolved(), Partial: partial},
-		Gaps:     []tables.Gap{}, WeakErrors: []tables.WeakError{}, Rates: []tables.Rate{},
+		Metadata:   tables.Metadata{Program: Version(), Experiment: p.experiment.Resolved(), Partial: partial},
+		WeakErrors: []tables.WeakError{}, Rates: []tables.Rate{},
 	}
 	p.reserveRows(set)
 	for _, st := range p.studies {
@@ -40,8 +40,9 @@ func (p *plan) tables(partial bool) *tables.Set {
 
 // reserveRows sizes the long tables once, since growing them would double the peak memory.
 func (p *plan) reserveRows(set *tables.Set) {
-	var moments, covariances, trajectories int
+	var moments, gaps, covariances, trajectories int
 	for c := range p.cells() {
+		gaps += len(c.steps) * len(c.Tests) * len(c.Models)
 		for _, process := range c.processes {
 			moments += len(c.steps) * len(c.Tests)
 			covariances += len(c.steps) * len(covariancePairs(c.System.D))
@@ -49,6 +50,7 @@ func (p *plan) reserveRows(set *tables.Set) {
 		}
 	}
 	set.Moments = make([]tables.Moment, 0, moments)
+	set.Gaps = make([]tables.Gap, 0, gaps)
 	set.Covariances = make([]tables.Covariance, 0, covariances)
 	set.Trajectories = make([]tables.Trajectory, 0, trajectories)
 }

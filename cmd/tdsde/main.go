@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
@@ -40,7 +41,11 @@ type console struct{ out, log io.Writer }
 
 func (c console) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.log, format, args...) }
 
-func main() { os.Exit(execute(os.Args[1:], console{os.Stdout, os.Stderr})) }
+func main() {
+	// Simulating allocates little, so collecting early costs no speed and lowers the peak of memory.
+	debug.SetGCPercent(40)
+	os.Exit(execute(os.Args[1:], console{os.Stdout, os.Stderr}))
+}
 
 func execute(args []string, c console) int {
 	if len(args) == 0 || args[0] == "help" {
