@@ -19,7 +19,7 @@ PYTHON = PATH="$(call absolute,$(PYTHON_ENV))/bin:$$PATH" python
 absolute = $(if $(filter /%,$1),$1,$(CURDIR)/$1)
 
 .PHONY: build test test-race test-neon test-slurm lint lint-go lint-python tools generate \
-	dist $(PLATFORMS:%=dist-%) bench notebook readme clean
+	dist $(PLATFORMS:%=dist-%) cross bench notebook readme clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/tdsde
@@ -73,6 +73,13 @@ $(PLATFORMS:%=dist-%): dist-%:
 		$(BUILD) -o dist/tdsde-$*/ ./cmd/tdsde
 	cp -R LICENSE README.md configs docs dist/tdsde-$*/
 	tar -C dist --exclude='*.go' -czf dist/tdsde-$(VERSION)-$*.tar.gz tdsde-$*
+
+# Every system and every processor once, at half the cost of dist. macOS and Windows are
+# left unoptimised, and the last line builds the portable kernel that arm64 gets under Go 1.26.
+cross: dist-linux-arm64
+	GOOS=darwin $(ARM64) $(BUILD) -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/tdsde
+	GOOS=windows GOARCH=amd64 $(BUILD) -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/tdsde
+	GOARCH=arm64 go build ./runner/internal/vec
 
 # For example: make bench BENCH="--rows td-S sde-S --kernel avx2"
 bench: build $(PYTHON_ENV)
