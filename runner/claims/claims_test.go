@@ -39,7 +39,7 @@ func studyOf(t *testing.T, text string, sets ...string) *study {
 }
 
 // expect tests a claim, and checks its outcome and a part of its note.
-func expect(t *testing.T, s *study, c claim, want outcome, note string) finding {
+func expect(t *testing.T, s *study, c claim, want outcome, note string) {
 	t.Helper()
 	f, err := c.decide(t.Context(), s)
 	if err != nil {
@@ -48,7 +48,6 @@ func expect(t *testing.T, s *study, c claim, want outcome, note string) finding 
 	if f.outcome != want || !strings.Contains(strings.Join(f.notes, " "), note) {
 		t.Errorf("%s %s, with the notes %q; want %s, with %q\n%s", c.id, f.outcome, f.notes, want, note, f.evidence)
 	}
-	return f
 }
 
 func skipIfShort(t *testing.T) {
@@ -170,6 +169,11 @@ func TestAClaimSaysWhatItDidInstead(t *testing.T) {
 	expect(t, studyOf(t, threeState, "initial=fixed-point"), localGaussian, qualified, "within a multiple of √α")
 	expect(t, studyOf(t, threeState, "problem.features=tabular", "initial=zero"), covarianceFlow, holds, "that rival would pass too")
 	expect(t, studyOf(t, threeState, "horizon=1e9", "stepsizes=[1]"), weakOrder, unresolved, "too costly")
+}
+
+func TestDependentFeaturesLeaveNoRoundingInTheFloor(t *testing.T) {
+	s := studyOf(t, "problem: {transitions: [[0.9, 0.1], [0.2, 0.8]], rewards: [1, -1], features: [[1, 0, 1], [0, 2, 1]], discount: 0.9}\ninitial: [1e12, 0, 0]")
+	expect(t, s, stabilityBound, holds, "dependent (A3)")
 }
 
 func TestTheStartChoosesAmongClosedClasses(t *testing.T) {

@@ -139,7 +139,7 @@ func TestSecondMomentsAgreeWithPackageExact(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := sde.squares(last(follow(sde.flow(0.125, s.horizon/intervals), sde.start(s.Initial))), 1, s.D+1)
+		got := sde.squares(last(follow(sde.flow(0.125, s.horizon/intervals), sde.start(s.Initial))), errorPart)
 		if want := last(solutions[0].Means[model.SDE][0].Values); math.Abs(got/want-1) > 1e-10 {
 			t.Errorf("coupled %t: E‖e‖² is %v, want %v", coupled, got, want)
 		}
@@ -157,7 +157,7 @@ func TestDistanceAgreesWithPathsOnSharedNoise(t *testing.T) {
 	}
 	var moments, column mat.VecDense
 	moments.MulVec(sde.flow(alpha, horizon), sde.start(s.Initial))
-	want := sde.squares(&moments, s.D+1, 2*s.D+1)
+	want := sde.squares(&moments, distancePart)
 
 	modes, _ := s.Noise(model.SDE).Modes()
 	drift, random, star := model.Flow(s.Drift(), horizon/steps), s.random(99), mat.NewVecDense(3, []float64{1, 0, 0})

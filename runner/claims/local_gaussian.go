@@ -46,7 +46,7 @@ func testLocalGaussian(ctx context.Context, s *study) (f finding, err error) {
 		from := func(series string, e []float64) estimators.Point {
 			largest := 0.0
 			for _, moments := range follow(flow, sde.start(e)) {
-				largest = max(largest, math.Sqrt(sde.squares(moments, s.D+1, 2*s.D+1)/alpha))
+				largest = max(largest, math.Sqrt(sde.squares(moments, distancePart)/alpha))
 			}
 			f.plot(series, alpha, largest, none)
 			return estimators.Point{Alpha: alpha, Error: largest}

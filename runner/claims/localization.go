@@ -38,7 +38,7 @@ func testLocalization(ctx context.Context, s *study) (f finding, err error) {
 		}
 		f.note("The paths start at θ*, since those from θ₀ head for no ball's edge.")
 	}
-	if silent(system, model.SDE, system.Initial) && silent(system, model.SDE, s.origin()) {
+	if noiseless(system, model.SDE) {
 		return f, noGamma
 	}
 	t, err := s.newTrial(system, "theta1")
@@ -110,7 +110,7 @@ func (s *study) injectedVariance(e []float64, alpha float64) (variance float64, 
 	for i, moments := range follow(sde.flow(alpha, h), sde.start(e)) {
 		var gamma mat.VecDense
 		gamma.MulVec(sde.noise, moments)
-		trace := sde.squares(&gamma, 1, s.D+1)
+		trace := sde.squares(&gamma, errorPart)
 		if i > 0 {
 			variance += alpha * h * (previous + trace) / 2
 		}

@@ -9,7 +9,9 @@ import (
 // A linearSDE is dy = Drift·y dt + √α Σₗ Nₗy dWₗ for y = (unit, e) or a longer vector.
 // Its second moments obey a closed linear equation, so they cost the same at any
 // stepsize, where package exact has to follow TD through each of its steps.
+// It works in a basis of the features' span, outside which rounding would never decay.
 type linearSDE struct {
+	basis        *mat.Dense
 	unit         float64  // stands for the 1 of x = (1, e), so that the entries of Nₗ are of one size
 	pairs        [][2]int // the products yᵢyⱼ that are followed
 	drift, noise *mat.Dense
@@ -22,8 +24,8 @@ const mostPairs = 900
 // e − √αG, where G is the Ornstein–Uhlenbeck process on the same Brownian motion:
 // it has the drift −A, and the noise B(θ) − B(θ*).
 func (s *study) newLinearSDE(coupled bool) (*linearSDE, error) {
-	d, size := s.D, s.D+1
-	l := &linearSDE{unit: naturalSize(s.System), pairs: pairsWithin(0, size)}
+	d, size := s.Rank, s.Rank+1
+	l := &linearSDE{basis: s.Basis, unit: naturalSize(s.System), pairs: pairsWithin(0, size)}
 	if coupled {
 		size += d
 		l.pairs = append(l.pairs, pairsWithin(d+1, size)...)
@@ -43,21 +45,33 @@ func (s *study) newLinearSDE(coupled bool) (*linearSDE, error) {
 		twice.Set(i, i, 2)
 	}
 	for at := 1; at < size; at += d {
-		block(drift, at, at).Scale(-1, s.A)
+		block(drift, at, at).Scale(-1, l.restrict(s.A))
 	}
 	l.drift, l.noise = mat.NewDense(len(l.pairs), len(l.pairs), nil), mat.NewDense(len(l.pairs), len(l.pairs), nil)
 	l.addProduct(l.drift, drift, twice)
 	for _, mode := range modes {
 		n := mat.NewDense(size, size, nil)
-		for i := range d {
-			n.Set(i+1, 0, mode.At(i, 0)/l.unit)
+		for i, constant := range l.coordinates(mat.Col(nil, 0, mode)) {
+			n.Set(i+1, 0, constant/l.unit)
 		}
 		for at := 1; at < size; at += d {
-			block(n, at, 1).Copy(mode.Slice(0, d, 1, d+1))
+			block(n, at, 1).Copy(l.restrict(mode.Slice(0, s.D, 1, s.D+1)))
 		}
 		l.addProduct(l.noise, n, n)
 	}
 	return l, nil
+}
+
+func (l *linearSDE) restrict(m mat.Matrix) *mat.Dense {
+	var restricted mat.Dense
+	restricted.Product(l.basis.T(), m, l.basis)
+	return &restricted
+}
+
+func (l *linearSDE) coordinates(e []float64) []float64 {
+	var c mat.VecDense
+	c.MulVec(l.basis.T(), mat.NewVecDense(len(e), e))
+	return c.RawVector().Data
 }
 
 func pairsWithin(from, to int) (pairs [][2]int) {
@@ -94,7 +108,7 @@ func (l *linearSDE) flow(alpha, t float64) *mat.Dense {
 
 // start returns the moments at θ* + e.
 func (l *linearSDE) start(e []float64) *mat.VecDense {
-	y, moments := append([]float64{l.unit}, e...), mat.NewVecDense(len(l.pairs), nil)
+	y, moments := append([]float64{l.unit}, l.coordinates(e)...), mat.NewVecDense(len(l.pairs), nil)
 	for i, p := range l.pairs {
 		if p[1] < len(y) {
 			moments.SetVec(i, y[p[0]]*y[p[1]])
@@ -103,10 +117,17 @@ func (l *linearSDE) start(e []float64) *mat.VecDense {
 	return moments
 }
 
-// squares returns the sum of E yᵢ² for from ≤ i < to.
-func (l *linearSDE) squares(moments *mat.VecDense, from, to int) (sum float64) {
+// The parts of y after its unit.
+const (
+	errorPart = iota
+	distancePart
+)
+
+// squares returns the mean squared norm of a part of y.
+func (l *linearSDE) squares(moments *mat.VecDense, part int) (sum float64) {
+	_, d := l.basis.Dims()
 	for i, p := range l.pairs {
-		if p[0] == p[1] && from <= p[0] && p[0] < to {
+		if p[0] == p[1] && p[0] > 0 && (p[0]-1)/d == part {
 			sum += moments.AtVec(i)
 		}
 	}

@@ -27,7 +27,7 @@ func testStabilityBound(_ context.Context, s *study) (f finding, err error) {
 	if err != nil {
 		return f, err
 	}
-	if silent(s.System, model.SDE, s.Initial) && silent(s.System, model.SDE, s.origin()) {
+	if noiseless(s.System, model.SDE) {
 		return f, noGamma
 	}
 	sde, err := s.newLinearSDE(false)
@@ -44,7 +44,7 @@ func testStabilityBound(_ context.Context, s *study) (f finding, err error) {
 		for flow := sde.flow(alpha, t); t*rho < 128; t *= 2 {
 			var moments mat.VecDense
 			moments.MulVec(flow, sde.start(s.Initial))
-			measured := sde.squares(&moments, 1, s.D+1)
+			measured := sde.squares(&moments, errorPart)
 			// Unlike math.Exp, Flow has the same bits on every processor.
 			transient := kappa * floats.Dot(s.Initial, s.Initial) * model.Flow(mat.NewDense(1, 1, []float64{-rho}), t).At(0, 0)
 			bound := transient + least*floor

@@ -152,6 +152,11 @@ func silent(system *model.System, name string, e []float64) bool {
 	return mat.Trace(system.Noise(name).Covariance(e)) <= rounding
 }
 
+// noiseless reports whether a model is silent at both ends of the mean path.
+func noiseless(system *model.System, name string) bool {
+	return silent(system, name, system.Initial) && silent(system, name, make([]float64, system.D))
+}
+
 // noisyCoordinate returns the coordinate, from 1, whose updates vary most at θ₀ and θ*.
 func (s *study) noisyCoordinate() int {
 	first, last := s.Noise(model.IID).Covariance(s.Initial), s.Noise(model.IID).Covariance(s.origin())

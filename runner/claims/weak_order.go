@@ -23,7 +23,7 @@ var weakOrder = claim{
 }
 
 func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
-	if s.noiseless() {
+	if noiseless(s.System, model.IID) {
 		return f, noNoise
 	}
 	theta := fmt.Sprintf("theta%d", s.noisyCoordinate())
@@ -46,24 +46,25 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	plot(s.diffusion, variance)
 	s.judgePolynomials(&f, w)
 
-	var orders, alike []string
+	var orders, alike, open []string
 	for _, rival := range rivals {
 		d := w.decay(rival, variance)
 		plot(rival, variance)
-		if orders = append(orders, fmt.Sprintf("%s %s", rival, d)); d.verdict(2, s.AsymptoticStepsize()) != estimators.Inconsistent {
+		orders = append(orders, fmt.Sprintf("%s %s", rival, d))
+		if verdict := d.verdict(2, s.AsymptoticStepsize()); agrees(verdict) {
 			alike = append(alike, rival)
+		} else if verdict == estimators.Unresolved {
+			open = append(open, rival)
 		}
 	}
 	f.state("The rivals on the variance: %s.", strings.Join(orders, ", "))
 	if len(alike) > 0 {
-		f.note("The variance does not rule out %s here.", strings.Join(alike, " or "))
+		f.note("On this problem the variance cannot tell the SDE from %s.", strings.Join(alike, " or "))
+	}
+	if len(open) > 0 {
+		f.note("The affordable stepsizes do not rule out %s.", strings.Join(open, " or "))
 	}
 	return f, nil
-}
-
-// noiseless reports whether TD follows its mean path, with no noise at either end.
-func (s *study) noiseless() bool {
-	return silent(s.System, model.IID, s.Initial) && silent(s.System, model.IID, s.origin())
 }
 
 // judgePolynomials applies the rule to errors whose last test is a variance.

@@ -20,7 +20,7 @@ var weakOrderContinuous = claim{
 }
 
 func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err error) {
-	if s.noiseless() {
+	if noiseless(s.System, model.IID) {
 		return f, noNoise
 	}
 	j := s.noisyCoordinate()

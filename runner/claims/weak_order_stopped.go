@@ -22,18 +22,18 @@ var weakOrderStopped = claim{
 }
 
 func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) {
-	system := s.System
-	if !s.movesOutward(s.Initial) {
-		zero := floats.ScaleTo(s.origin(), -1, s.ThetaStar)
-		if !s.movesOutward(zero) {
+	system, start := s.System, s.Initial
+	if !s.movesOutward(start) {
+		start = floats.ScaleTo(s.origin(), -1, s.ThetaStar)
+		if !s.movesOutward(start) {
 			return f, undecidable("θ* is 0 and the mean path heads for it, so no ball that holds θ₀ stops a visible share of paths as α falls.")
 		}
-		if system, err = s.startingAt(zero); err != nil {
+		if system, err = s.startingAt(start); err != nil {
 			return f, err
 		}
 		f.note("The paths start at 0, since those from θ₀ head for no ball's edge.")
 	}
-	if silent(system, model.IID, system.Initial) && silent(system, model.IID, s.origin()) {
+	if noiseless(system, model.IID) {
 		return f, noNoise
 	}
 	t, err := s.newTrial(system, fmt.Sprintf("theta%d", s.noisyCoordinate()), "sqerr")
@@ -41,7 +41,7 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 		return f, err
 	}
 	// The mean path must stay inside the ball, or there is no control variate.
-	t.processes, t.paths, t.radii = []string{model.TD, s.diffusion}, 200_000, []float64{s.reach(system.Initial) * (1 + 1e-5)}
+	t.processes, t.paths, t.radii = []string{model.TD, s.diffusion}, 200_000, []float64{s.reach(start) * (1 + 1e-5)}
 	set, paths, err := s.simulate(ctx, t)
 	if err != nil {
 		return f, err
@@ -76,7 +76,9 @@ func (s *study) judgeStopped(f *finding, shares []float64, decays []decay) {
 		f.conclude(unresolved, "Too few paths stop for the radius to be put to the test.")
 	case count[estimators.Consistent] == len(decays):
 		f.outcome = holds
-	case count[estimators.Inconsistent] > 0 && floats.Min(tail) >= 0.25 && floats.Max(tail) <= 0.75:
+	case floats.Min(tail) < 0.25 || floats.Max(tail) > 0.75:
+		f.conclude(unresolved, "The share of paths that stop is still far from a half, so these stepsizes do not show the order.")
+	case count[estimators.Inconsistent] > 0:
 		f.conclude(fails, "With stopping, the order is below 1.")
 	default:
 		f.conclude(unresolved, "The stepsizes and paths that are affordable do not settle the order.")
