@@ -69,6 +69,7 @@ generate:
 dist: $(PLATFORMS:%=dist-%)
 
 $(PLATFORMS:%=dist-%): dist-%:
+	rm -rf dist/tdsde-$*
 	GOOS=$(firstword $(subst -, ,$*)) $(if $(filter %-arm64,$*),$(ARM64),GOARCH=amd64) \
 		$(BUILD) -o dist/tdsde-$*/ ./cmd/tdsde
 	cp -R LICENSE README.md configs docs dist/tdsde-$*/

@@ -1,12 +1,26 @@
-"""Compiles peer.c for one workload's sizes and runs it."""
+"""Compiles peer.c for one workload's sizes and runs it.
+
+As a script it times the C peer alone, for a quick yardstick while tuning a kernel.
+"""
 
 import os
+import resource
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from workloads import SDE, TD, Floats, Simulator, ziggurat_edges
+from workloads import (
+    CHAINS,
+    SDE,
+    STEPS,
+    TD,
+    Floats,
+    Simulator,
+    sde_tables,
+    td_tables,
+    ziggurat_edges,
+)
 
 SOURCE = Path(__file__).with_name("peer.c")
 FLAGS = ["-O3", "-march=native", "-ffast-math"]
@@ -34,11 +48,7 @@ def prepare(job: TD | SDE, scratch: Path) -> Simulator:
     return simulate
 
 
-if __name__ == "__main__":
-    import resource
-
-    from workloads import CHAINS, STEPS, sde_tables, td_tables
-
+def main() -> None:
     jobs: dict[str, TD | SDE] = {f"TD {k}": td_tables(c, 2**-8, STEPS) for k, c in CHAINS.items()}
     jobs |= {f"SDE {k}": sde_tables(CHAINS[k], 2**-8, 32, STEPS) for k in "SM"}
     with tempfile.TemporaryDirectory() as folder:
@@ -48,3 +58,7 @@ if __name__ == "__main__":
             run(2048, 1)
             spent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
             print(f"{name}: {spent / 2048 / STEPS * 1e9:.2f} ns a step")
+
+
+if __name__ == "__main__":
+    main()
