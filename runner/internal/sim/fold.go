@@ -13,7 +13,7 @@ import (
 // all the runs of m outcomes from a state, and one product of their maps, take m
 // steps with exactly TD's law.
 const (
-	maxDepth  = 16
+	maxDepth  = vec.MaxWeights
 	foldBytes = 768 << 10 // the deepest table should stay in the second-level cache
 )
 
@@ -188,13 +188,11 @@ func (f *folds) steps(w *walker, t *tile, n int) {
 		if n < l.depth {
 			continue
 		}
-		w.rounds(t, l.chain, l.depth, n/l.depth, func() {
-			w.kernel.Affine(t.walk.e, l.maps, &w.picks, w.noise[:l.draws])
-			if w.aimed != nil {
-				table := vec.Flat(w.aimed.updaterValues)[l.placesFrom:]
-				w.kernel.Accumulate(t.walk.updates, table, l.places, &w.picks, w.noise[:l.draws+l.draws%2])
-			}
-		})
+		w.affine = vec.AffineArgs{X: t.walk.e, Maps: l.maps, Z: w.noise[:l.draws], Y: t.walk.updates, Pairs: l.places}
+		if w.aimed != nil {
+			w.affine.Table = aimedValues(w)[l.placesFrom:]
+		}
+		w.rounds(t, l.chain, l.depth, n/l.depth, func() { w.kernel.Affine(&w.affine, &w.picks) })
 		n %= l.depth
 	}
 }

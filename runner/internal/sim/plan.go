@@ -188,7 +188,8 @@ func (p plan) recordingCost() float64 {
 //
 // The control variate freezes θ̄ and its weights at a stretch's midpoint, so a
 // stretch of the time t leaves about (t‖A‖)²/24 of the variance, beside what no linear
-// term can remove. The length minimises that variance times the cost.
+// term can remove. The length is the greatest for which that variance times the cost is
+// near its least.
 func (p plan) stretch(in interval, block int) int {
 	unit := p.unitCost(in)
 	longest := p.method.depth
@@ -203,8 +204,8 @@ func (p plan) stretch(in interval, block int) int {
 	for n := p.method.depth; n <= longest; n *= 2 {
 		frozen := float64(n) * in.steps / in.units * p.spec.Alpha * p.spec.System.NormA
 		work := (unit + overhead/float64(n)) * (p.spec.Alpha*p.roughness + frozen*frozen/24)
-		if best == 0 || work < least && frozen <= 1 {
-			best, least = n, work
+		if best == 0 || work < 1.15*least && frozen <= 1 {
+			best, least = n, min(least, work)
 		}
 	}
 	return best

@@ -38,14 +38,6 @@ func (s singleSteps) controlMaps() []float64 {
 
 func (s singleSteps) tableBytes() int { return s.chain.Bytes() + 32*len(s.edges) }
 
-// aimedValues returns α·v(s) at θ̄, or nil without control variates.
-func aimedValues(w *walker) []float64 {
-	if w.aimed == nil {
-		return nil
-	}
-	return vec.Flat(w.aimed.updaterValues)
-}
-
 // denseStep is the updater for wide problems, with the lanes across the features.
 type denseStep struct {
 	singleSteps

@@ -61,7 +61,7 @@ func tdMethod(spec Spec) method {
 			depth = 1
 		}
 		w := float64(mapWidth(s.D))
-		if cost := (1.3+0.07*w*(w+1))/float64(depth) + noise; cost < best.step {
+		if cost := (1+0.07*w*(w+1))/float64(depth) + noise; cost < best.step {
 			best = method{kind: foldedSteps, depth: depth, step: cost, steer: (0.5+0.05*w)/float64(depth) + noise/2}
 		}
 	}
@@ -140,10 +140,11 @@ func (p *td) newSpread() func([]float64, *leg, int) *mat.SymDense {
 // A walker is TD's stepper.
 type walker struct {
 	*td
-	bits  []vec.Words
-	noise []vec.Row
-	picks vec.Indices
-	aimed *aimedMartingale // nil without control variates
+	bits   []vec.Words
+	noise  []vec.Row
+	picks  vec.Indices
+	affine vec.AffineArgs
+	aimed  *aimedMartingale // nil without control variates
 }
 
 func (p *td) newStepper() stepper {
@@ -192,6 +193,14 @@ func (w *walker) rounds(t *tile, chain *vec.Chain, depth, n int, update func()) 
 			update()
 		}
 	}
+}
+
+// aimedValues returns the updater's controlMaps at x̄, times α, or nil without control variates.
+func aimedValues(w *walker) []float64 {
+	if w.aimed == nil {
+		return nil
+	}
+	return vec.Flat(w.aimed.updaterValues)
 }
 
 func (w *walker) drawRewards(bits []vec.Words) {

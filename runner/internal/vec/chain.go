@@ -1,19 +1,39 @@
 package vec
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
-// A Chain draws, for each path, one of the entries that its state offers, and
-// moves the path to that entry's next state. It is one alias table per state.
+// A Chain draws, for each path, one of the entries that its state offers, and moves
+// the path to that entry's next state. It is one alias table for each state: a draw
+// picks a slot, which gives its own entry below a cut and otherwise its alias. All
+// that a draw needs is in the slot, so it reads one cache line.
+//
+// A small chain whose states offer about equally many entries has an even layout,
+// which is drawn from with vectors. Any other has spans.
 type Chain struct {
+	even     []evenSlot // 2^slotBits for each state
+	slotBits int
+
 	spans []span // by state
 	slots []slot // by entry
 }
 
+// An evenSlot is picked by the low bits of a draw, and its cut is compared with the
+// whole draw as a signed number.
+type evenSlot struct {
+	cut        int64
+	own, alias move
+}
+
+type move struct{ entry, next uint16 }
+
 type span struct{ first, count uint32 }
 
-// A slot gives its own entry when the draw is below cut, and otherwise its alias.
-// The low stateBits of cut hold the own entry's next state, so that a draw reads
-// one cache line. That leaves 40 bits of probability: an error below 1e-12.
+// The low stateBits of a slot's cut hold its own entry's next state. That leaves 40
+// bits of probability: an error below 1e-12.
 type slot struct {
 	cut              uint64
 	alias, aliasNext uint32
@@ -27,35 +47,56 @@ const (
 // MaxStates and MaxEntries are the limits of a Chain.
 const (
 	MaxStates  = 1 << stateBits
-	MaxEntries = 1<<31 - 1
+	MaxEntries = math.MaxInt32
 )
 
 // NewChain returns the chain whose state s offers the entries first[s] to
 // first[s+1] − 1, at least one, in proportion to their weights.
 func NewChain(first []int, weights []float64, next []int) *Chain {
-	c := &Chain{spans: make([]span, len(first)-1), slots: make([]slot, len(weights))}
-	for s := range c.spans {
-		c.spans[s] = span{uint32(first[s]), uint32(first[s+1] - first[s])}
-		c.fill(first[s], weights[first[s]:first[s+1]], next)
+	c, states := &Chain{}, len(first)-1
+	for s := range states {
+		c.slotBits = max(c.slotBits, bits.Len(uint(first[s+1]-first[s]-1)))
+	}
+	size := states << c.slotBits
+	even := size <= min(3*len(weights)+256, 1<<16) && slices.Max(next) < 1<<16
+	for s := range states {
+		from, offered := first[s], weights[first[s]:first[s+1]]
+		if even {
+			moveOf := func(i int) move { return move{uint16(from + i), uint16(next[from+i])} }
+			for _, a := range aliasTable(offered, 1<<c.slotBits) {
+				c.even = append(c.even, evenSlot{int64(a.cut ^ signBit), moveOf(a.own), moveOf(a.alias)})
+			}
+			continue
+		}
+		c.spans = append(c.spans, span{uint32(from), uint32(len(offered))})
+		for _, a := range aliasTable(offered, len(offered)) {
+			c.slots = append(c.slots, slot{a.cut&^stateMask | uint64(next[from+a.own]), uint32(from + a.alias), uint32(next[from+a.alias])})
+		}
 	}
 	return c
 }
 
-// fill is Vose's method: an entry with less than the mean weight fills up its
-// slot from one with more.
-func (c *Chain) fill(first int, weights []float64, next []int) {
-	set := func(i int, cut uint64, alias int) {
-		c.slots[first+i] = slot{cut&^stateMask | uint64(next[first+i]), uint32(first + alias), uint32(next[first+alias])}
-	}
+// An aliasSlot gives own with the chance cut/2⁶⁴.
+type aliasSlot struct {
+	cut        uint64
+	own, alias int
+}
+
+// aliasTable is Vose's method: a slot whose entry has less than the mean weight is
+// filled up from an entry with more. The slots past the last entry start empty.
+func aliasTable(weights []float64, size int) []aliasSlot {
 	sum := 0.0
 	for _, w := range weights {
 		sum += w
 	}
-	shares := make([]float64, len(weights))
+	table, shares := make([]aliasSlot, size), make([]float64, size)
 	var poor, rich []int
-	for i, w := range weights {
-		set(i, 0, i)
-		if shares[i] = w / sum * float64(len(weights)); shares[i] < 1 {
+	for i := range table {
+		own := min(i, len(weights)-1)
+		if table[i] = (aliasSlot{0, own, own}); i == own {
+			shares[i] = weights[i] / sum * float64(size)
+		}
+		if shares[i] < 1 {
 			poor = append(poor, i)
 		} else {
 			rich = append(rich, i)
@@ -64,19 +105,40 @@ func (c *Chain) fill(first int, weights []float64, next []int) {
 	for len(poor) > 0 && len(rich) > 0 {
 		taker, giver := poor[len(poor)-1], rich[len(rich)-1]
 		poor = poor[:len(poor)-1]
-		set(taker, uint64(shares[taker]*0x1p63)<<1, giver)
+		table[taker].cut, table[taker].alias = uint64(shares[taker]*0x1p63)<<1, giver
 		if shares[giver] = (shares[giver] - 1) + shares[taker]; shares[giver] < 1 {
 			poor, rich = append(poor, giver), rich[:len(rich)-1]
 		}
 	}
+	return table
 }
 
 // Bytes returns the memory that the chain holds.
-func (c *Chain) Bytes() int { return 8*len(c.spans) + 16*len(c.slots) }
+func (c *Chain) Bytes() int { return 8*len(c.spans) + 16*(len(c.slots)+len(c.even)) }
 
 // Draw picks an entry for each path and moves its state on.
 func (k *Kernel) Draw(picks, states *Indices, random *Words, c *Chain) {
-	k.draw(picks, states, random, c.spans, c.slots)
+	if c.even != nil {
+		k.drawEven(picks, states, random, c.even, c.slotBits)
+	} else {
+		k.draw(picks, states, random, c.spans, c.slots)
+	}
+}
+
+// choose returns own if x < cut, and otherwise alias. A branch could not be predicted.
+func choose(x, cut uint64, own, alias uint32) uint32 {
+	_, below := bits.Sub64(x, cut, 0)
+	return alias ^ (own^alias)&-uint32(below)
+}
+
+func drawEvenGo(picks, states *Indices, random *Words, slots []evenSlot, slotBits int) {
+	size := uint64(1) << slotBits
+	for p, w := range random {
+		s := &slots[uint64(states[p])*size+w&(size-1)]
+		m := choose(w^signBit, uint64(s.cut)^signBit,
+			uint32(s.own.entry)|uint32(s.own.next)<<16, uint32(s.alias.entry)|uint32(s.alias.next)<<16)
+		picks[p], states[p] = m&math.MaxUint16, m>>16
+	}
 }
 
 func drawGo(picks, states *Indices, random *Words, spans []span, slots []slot) {
@@ -85,9 +147,6 @@ func drawGo(picks, states *Indices, random *Words, spans []span, slots []slot) {
 		index, fraction := bits.Mul64(w, uint64(offered.count))
 		entry := offered.first + uint32(index)
 		s := &slots[entry]
-		_, own := bits.Sub64(fraction, s.cut, 0)
-		mask := -uint32(own)
-		picks[p] = entry&mask | s.alias&^mask
-		states[p] = uint32(s.cut&stateMask)&mask | s.aliasNext&^mask
+		picks[p], states[p] = choose(fraction, s.cut, entry, s.alias), choose(fraction, s.cut, uint32(s.cut&stateMask), s.aliasNext)
 	}
 }

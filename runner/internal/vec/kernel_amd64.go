@@ -12,7 +12,8 @@ func native() []*Kernel {
 		mul: mulAVX2, mulAdd: mulAddAVX2,
 		products: productsAVX2, addProducts: addProductsAVX2, subProducts: subProductsAVX2,
 		inverseRoot: inverseRootAVX2, centre: centreAVX2, comoments: comomentsAVX2,
-		draw: drawAVX2, affine: affineAVX2, accumulate: accumulateAVX2, gather: gatherAVX2, rankOne: rankOneAVX2,
+		draw: drawAVX2, drawEven: drawEvenAVX2,
+		affine: affineAVX2, gather: gatherAVX2, rankOne: rankOneAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []*Kernel{&avx2}

@@ -9,8 +9,8 @@ func native() []*Kernel {
 		mul: mulNEON, mulAdd: mulAddNEON,
 		products: productsNEON, addProducts: addProductsNEON, subProducts: subProductsNEON,
 		inverseRoot: inverseRootNEON, centre: centreNEON, comoments: comomentsNEON,
-		draw:   drawGo, // NEON has no gather
-		affine: affineNEON, accumulate: accumulateNEON, gather: gatherNEON, rankOne: rankOneNEON,
+		draw: drawGo, drawEven: drawEvenGo,
+		affine: affineNEON, gather: gatherNEON, rankOne: rankOneNEON,
 	}}
 }
 
@@ -27,7 +27,6 @@ func subProductsNEON(dst []Row, x *Row, y []Row)
 func inverseRootNEON(dst, src *Row)
 func centreNEON(parts *Parts, x []float64, c float64)
 func comomentsNEON(parts *Parts, x, y []float64)
-func affineNEON(x, maps []float64, picks *Indices, z []Row)
-func accumulateNEON(y, table []float64, pairs []Pair, picks *Indices, z []Row)
+func affineNEON(args *AffineArgs, picks *Indices)
 func gatherNEON(dst []Row, weight float64, table []float64, width int, picks *Indices)
 func rankOneNEON(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)

@@ -57,8 +57,6 @@ func (in inputs) indices(n uint32) *Indices {
 	return &picks
 }
 
-func (in inputs) mapWidth() int { return 2 << in.IntN(3) }
-
 func wordsAsNumbers(words []Words) (x []float64) {
 	for _, row := range words {
 		for _, w := range row {
@@ -110,8 +108,8 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 	},
 	"Draw": func(k *Kernel, in inputs) (out []float64) {
 		first, weights, next := []int{0}, []float64{}, []int{}
-		for range 5 {
-			for range 1 + in.IntN(9) {
+		for state := range 5 {
+			for range 1 + in.IntN(9) + max(0, state-3)*in.IntN(2)*300 { // with one crowded state, the layout is not even
 				weights, next = append(weights, in.Float64()), append(next, in.IntN(5))
 			}
 			first = append(first, len(next))
@@ -124,16 +122,12 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		return out
 	},
 	"Affine": func(k *Kernel, in inputs) []float64 {
-		w, z := in.mapWidth(), in.rows(in.IntN(4))
-		x := in.numbers((w + 1) * Lanes)
-		k.Affine(x[:w*Lanes], in.numbers(7*w*(1+w+len(z))), in.indices(7), z)
-		return x
-	},
-	"Accumulate": func(k *Kernel, in inputs) []float64 {
-		w, z := in.mapWidth(), in.rows(2*in.IntN(3))
-		y, pairs := in.numbers((w+1)*Lanes), []Pair{{0, 1}, {2, 2}, {3, 0}, {1, 3}}
-		k.Accumulate(y[:w*Lanes], in.numbers(3+w*(1+len(z)/2)), pairs, in.indices(4), z)
-		return y
+		w, z := 2<<in.IntN(3), make([]Row, 1<<in.IntN(6)/2)
+		copy(Flat(z), in.finite(len(z)*Lanes))
+		x, y, pairs := in.numbers((w+1)*Lanes), in.numbers((w+1)*Lanes), []Pair{{0, 1}, {2, 2}, {3, 0}, {1, 3}}
+		maps, table := in.finite(4*w*(1+w+len(z))), in.finite(3+w*(2+len(z)/2))
+		k.Affine(&AffineArgs{x[:w*Lanes], maps, z, y[:in.IntN(2)*w*Lanes], table, pairs}, in.indices(4))
+		return append(x, y...)
 	},
 	"Gather": func(k *Kernel, in inputs) []float64 {
 		dst := in.rows(2 + in.IntN(7))
@@ -155,7 +149,7 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 func matrixCase(op func(*Kernel, []Row, []float64, []Row)) func(*Kernel, inputs) []float64 {
 	return func(k *Kernel, in inputs) []float64 {
 		dst, src := in.rows(2+in.IntN(12)), in.rows(1+in.IntN(6))
-		op(k, dst[:len(dst)-1], in.numbers((len(dst)-1)*len(src)), src)
+		op(k, dst[:len(dst)-1], in.finite((len(dst)-1)*len(src)), src)
 		return Flat(dst)
 	}
 }
@@ -181,7 +175,7 @@ func TestKernelsMatchPortable(t *testing.T) {
 	for _, k := range native() {
 		for name, call := range primitives {
 			t.Run(k.Name+"/"+name, func(t *testing.T) {
-				for seed := range uint64(80) {
+				for seed := range uint64(200) {
 					got, want := call(k, inputs{rand.New(rand.NewPCG(seed, 0))}), call(portable(), inputs{rand.New(rand.NewPCG(seed, 0))})
 					for i := range want {
 						if !sameBits(got[i], want[i]) {

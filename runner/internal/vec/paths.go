@@ -6,21 +6,39 @@ import "math"
 // path reads another part of a table: x[p·w:][:w] is path p, for the width
 // w = len(x)/Lanes. Vectors are padded with zeros to a width that is allowed.
 
-// MaxMapWidth is the widest vector that Affine and Accumulate take. They also take 2 and 4.
-const MaxMapWidth = 8
+// The limits of Affine: its width is a power of two from 2, and it takes no weights
+// z or a power of two of them.
+const (
+	MaxMapWidth = 8
+	MaxWeights  = 16
+)
 
-func isMapWidth(x []float64) bool {
-	return len(x) == 2*Lanes || len(x) == 4*Lanes || len(x) == MaxMapWidth*Lanes
+// A Pair holds the places in a table at which two entries start.
+type Pair [2]uint16
+
+// AffineArgs are the arguments of Affine that stay the same from call to call.
+// Passing them one by one would take a tenth of its time.
+type AffineArgs struct {
+	X, Maps  []float64
+	Z        []Row
+	Y, Table []float64
+	Pairs    []Pair
 }
 
-// Affine applies to each path the map that it picks. A map is 1 + w + len(z)
+// Affine applies to each path of X the map that it picks. A map is 1 + w + len(Z)
 // columns of length w, and takes x to their combination with the weights (1, x, z).
-func (k *Kernel) Affine(x, maps []float64, picks *Indices, z []Row) {
-	require(isMapWidth(x))
-	k.affine(x, maps, picks, z)
+//
+// Unless Y is empty, it also adds to Y the two entries of Table that the same pick
+// names in Pairs. The first entry is columns for 1 and the first half of z, rounded
+// up, and the second for 1 and the rest.
+func (k *Kernel) Affine(a *AffineArgs, picks *Indices) {
+	x, z := len(a.X), len(a.Z)
+	require(x >= 2*Lanes && x <= MaxMapWidth*Lanes && x&(x-1) == 0 && z <= MaxWeights && z&(z-1) == 0 && (len(a.Y) == 0 || len(a.Y) == x))
+	k.affine(a, picks)
 }
 
-func affineGo(x, maps []float64, picks *Indices, z []Row) {
+func affineGo(args *AffineArgs, picks *Indices) {
+	x, maps, z := args.X, args.Maps, args.Z
 	w := len(x) / Lanes
 	size := (1 + w + len(z)) * w
 	var old [MaxMapWidth]float64
@@ -40,31 +58,24 @@ func affineGo(x, maps []float64, picks *Indices, z []Row) {
 			path[i], path[i+1] = a, b
 		}
 	}
+	if len(args.Y) > 0 {
+		addPairs(args.Y, args.Table, args.Pairs, picks, z)
+	}
 }
 
-// A Pair holds the places in a table at which two entries start.
-type Pair [2]uint16
-
-// Accumulate adds to each path both entries of the pair that it picks. An entry
-// is 1 + len(z)/2 columns of length w, combined with the weights 1 and half of z:
-// the first half for the first entry, and the second for the second.
-func (k *Kernel) Accumulate(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
-	require(isMapWidth(y) && len(z)%2 == 0)
-	k.accumulate(y, table, pairs, picks, z)
-}
-
-func accumulateGo(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
-	w, half := len(y)/Lanes, len(z)/2
-	size := (1 + half) * w
+func addPairs(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
+	w, half := len(y)/Lanes, (len(z)+1)/2
 	for p, pick := range picks {
-		first, second := table[pairs[pick][0]:][:size], table[pairs[pick][1]:][:size]
-		path := y[p*w:][:w]
+		path, first, second := y[p*w:][:w], table[pairs[pick][0]:], table[pairs[pick][1]:]
 		for i := range path {
-			a, b := first[i], second[i]
-			for j := range half {
-				a, b = math.FMA(first[(1+j)*w+i], z[j][p], a), math.FMA(second[(1+j)*w+i], z[half+j][p], b)
+			sum := first[i] + second[i]
+			for j := range z[:half] {
+				sum = math.FMA(first[(1+j)*w+i], z[j][p], sum)
 			}
-			path[i] += a + b
+			for j := range z[half:] {
+				sum = math.FMA(second[(1+j)*w+i], z[half+j][p], sum)
+			}
+			path[i] += sum
 		}
 	}
 }

@@ -126,32 +126,50 @@ func TestInverseRoot(t *testing.T) {
 // The chance of each entry is read off the table, so that tiny ones can be checked.
 func TestChainKeepsProbabilities(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for _, n := range []int{1, 2, 3, 10, 1000, 100_000} {
-		weights, next, sum := make([]float64, n), make([]int, n), 0.0
-		for i := range weights {
-			weights[i], next[i] = math.Pow(10, -7*float64(i%2))*(1+random.Float64()), random.IntN(MaxStates)
-			sum += weights[i]
-		}
-		c, chances := NewChain([]int{0, n}, weights, next), make([]float64, n)
-		for i, s := range c.slots {
-			own := float64(s.cut) / (1 << 64)
-			chances[i] += own / float64(n)
-			chances[s.alias] += (1 - own) / float64(n)
-			if int(s.cut&stateMask) != next[i] || int(s.aliasNext) != next[s.alias] {
-				t.Fatalf("slot %d of %d leads to the wrong state", i, n)
+	for _, states := range []int{1 << 16, MaxStates} { // the even layout, but for the longest table, and spans
+		for _, n := range []int{1, 2, 3, 10, 1000, 100_000} {
+			weights, next, sum := make([]float64, n), make([]int, n), 0.0
+			for i := range weights {
+				weights[i], next[i] = math.Pow(10, -7*float64(i%2))*(1+random.Float64()), states-1-random.IntN(100)
+				sum += weights[i]
 			}
-		}
-		for i, chance := range chances {
-			if want := weights[i] / sum; math.Abs(chance/want-1) > 1e-5 {
-				t.Fatalf("entry %d of %d has the chance %g, want %g", i, n, chance, want)
+			c, chances := NewChain([]int{0, n}, weights, next), make([]float64, n)
+			add := func(entry, state int, chance float64) {
+				if chances[entry] += chance / float64(len(c.slots)+len(c.even)); state != next[entry] {
+					t.Fatalf("entry %d of %d leads to the wrong state", entry, n)
+				}
+			}
+			for i, s := range c.slots {
+				add(i, int(s.cut&stateMask), float64(s.cut)/(1<<64))
+				add(int(s.alias), int(s.aliasNext), 1-float64(s.cut)/(1<<64))
+			}
+			for _, s := range c.even {
+				add(int(s.own.entry), int(s.own.next), 0.5+float64(s.cut)/(1<<64))
+				add(int(s.alias.entry), int(s.alias.next), 0.5-float64(s.cut)/(1<<64))
+			}
+			for i, chance := range chances {
+				if want := weights[i] / sum; math.Abs(chance/want-1) > 1e-5 {
+					t.Fatalf("entry %d of %d has the chance %g, want %g", i, n, chance, want)
+				}
 			}
 		}
 	}
 }
 
 func TestDrawFollowsTheChain(t *testing.T) {
-	k, weights, next := Available()[0], []float64{0.7, 0.2, 0.1, 0.5, 0.5}, []int{0, 1, 1, 0, 1}
-	c := NewChain([]int{0, 3, 5}, weights, next)
+	weights, next := []float64{0.7, 0.2, 0.1, 0.5, 0.5}, []int{0, 1, 1, 0, 1}
+	even := NewChain([]int{0, 3, 5}, weights, next)
+	uneven := NewChain([]int{0, 3, 5, 6}, append(weights, 1), append(next, 1<<20)) // the third state is never reached
+	if even.even == nil || uneven.even != nil {
+		t.Fatal("the chains do not cover both layouts")
+	}
+	checkDraws(t, even, weights, next)
+	checkDraws(t, uneven, weights, next)
+}
+
+func checkDraws(t *testing.T, c *Chain, weights []float64, next []int) {
+	t.Helper()
+	k := Available()[0]
 	var picks, states Indices
 	counts, visits := make([]float64, 5), make([]float64, 2)
 	for _, words := range draw(k, 1000) {

@@ -62,11 +62,11 @@ type Kernel struct {
 	centre    func(parts *Parts, x []float64, c float64)
 	comoments func(parts *Parts, x, y []float64)
 
-	draw       func(picks, states *Indices, bits *Words, spans []span, slots []slot)
-	affine     func(x, maps []float64, picks *Indices, z []Row)
-	accumulate func(y, table []float64, pairs []Pair, picks *Indices, z []Row)
-	gather     func(dst []Row, weight float64, table []float64, width int, picks *Indices)
-	rankOne    func(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
+	draw     func(picks, states *Indices, bits *Words, spans []span, slots []slot)
+	drawEven func(picks, states *Indices, random *Words, slots []evenSlot, slotBits int)
+	affine   func(args *AffineArgs, picks *Indices)
+	gather   func(dst []Row, weight float64, table []float64, width int, picks *Indices)
+	rankOne  func(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
 }
 
 // Names lists what Select takes, on some machine or other.
@@ -104,7 +104,8 @@ func portable() *Kernel {
 		mul: mulGo, mulAdd: mulAddGo,
 		products: productsGo, addProducts: addProductsGo, subProducts: subProductsGo,
 		inverseRoot: inverseRootGo, centre: centreGo, comoments: comomentsGo,
-		draw: drawGo, affine: affineGo, accumulate: accumulateGo, gather: gatherGo, rankOne: rankOneGo,
+		draw: drawGo, drawEven: drawEvenGo,
+		affine: affineGo, gather: gatherGo, rankOne: rankOneGo,
 	}
 }
 

@@ -55,8 +55,8 @@ func main() {
 	}
 	// These wait on table lookups, so wider registers do not help them.
 	draw()
+	drawEven()
 	affine()
-	accumulate()
 	gather()
 	rankOne()
 	Generate()
@@ -190,6 +190,12 @@ func zero(registers ...reg.VecPhysical) {
 func (w width) load(from Mem, registers []reg.VecPhysical) {
 	for i, r := range registers {
 		VMOVUPD(from.Offset(i*w.bytes), r)
+	}
+}
+
+func (w width) addTo(from Mem, registers []reg.VecPhysical) {
+	for i, r := range registers {
+		VADDPD(from.Offset(i*w.bytes), r, r)
 	}
 }
 

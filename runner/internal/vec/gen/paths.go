@@ -6,152 +6,84 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// draw is scalar: on many processors a gather is slower than its loads.
-func draw() {
-	function("drawAVX2", "func(picks, states *[64]uint32, random *[64]uint64, spans []uint64, slots [][2]uint64)")
-	const together = 4
-	picks, states, random, spans, slots := pointer("picks"), pointer("states"), pointer("random"), base("spans"), base("slots")
+// affine has one loop for each width, number of weights, and presence of y, so that
+// a path's instructions have no branch.
+func affine() {
+	function("affineAVX2", "func(args *struct{ X, Maps, Z, Y, Table, Pairs []float64 }, picks *[64]uint32)")
+	args := Dereference(Param("args"))
+	count := func(name string) reg.Register { return Load(args.Field(name).Len(), GP64()) }
+	start := func(name string) reg.Register { return Load(args.Field(name).Base(), GP64()) }
+	size, draws, tallies := count("X"), count("Z"), count("Y")
+	for _, numbers := range []int{2, 4, 8} {
+		when(size, numbers*lanes, func() {
+			for _, weights := range []int{0, 1, 2, 4, 8, 16} {
+				when(draws, weights, func() {
+					when(tallies, 0, func() { affineTile(start, numbers, weights, false) })
+					affineTile(start, numbers, weights, true)
+				})
+			}
+		})
+	}
+	RET()
+}
+
+func affineTile(start func(string) reg.Register, numbers, weights int, withY bool) {
+	w, column, together := avx2, 8*numbers, 1
+	if numbers == 2 {
+		w = sse
+	}
+	if weights == 0 {
+		together = 16 / numbers
+	}
+	registers := w.pool()
+	weight, sum, tally := registers.one(), registers.take(column/w.bytes), registers.take(column/w.bytes)
+	add := func(from Mem, to []reg.VecPhysical) {
+		for i, r := range to {
+			VFMADD231PD(from.Offset(i*w.bytes), weight, r)
+		}
+	}
+	x, maps, picks, z := start("X"), start("Maps"), pointer("picks"), start("Z")
+	var y, table, pairs reg.Register
+	if withY {
+		y, table, pairs = start("Y"), start("Table"), start("Pairs")
+	}
 	sweep(U32(lanes), together, func(p reg.Register) {
 		for i := range together {
-			state, slot, next := GP64(), GP64(), GP64()
-			fraction, entry := reg.RAX, reg.RDX
-			MOVL(indexed(states, p, 4, 4*i), state.As32())
-			MOVL(indexed(spans, state, 8, 4), reg.EAX)
-			MULQ(indexed(random, p, 8, 8*i))
-			ADDL(indexed(spans, state, 8, 0), reg.EDX)
-			LEAQ(indexed(entry, entry, 1, 0), slot)
-			MOVQ(indexed(slots, slot, 8, 0), next)
-			CMPQ(fraction, next)
-			CMOVLCC(indexed(slots, slot, 8, 8), reg.EDX)
-			CMOVLCC(indexed(slots, slot, 8, 12), next.As32())
-			ANDL(U32(1<<24-1), next.As32())
-			MOVL(reg.EDX, indexed(picks, p, 4, 4*i))
-			MOVL(next.As32(), indexed(states, p, 4, 4*i))
+			m, halves := GP64(), [2]Mem{}
+			MOVL(indexed(picks, p, 4, 4*i), m.As32())
+			if withY {
+				for h := range halves {
+					place := GP64()
+					MOVWQZX(indexed(pairs, m, 4, 2*h), place)
+					halves[h] = indexed(table, place, 8, 0)
+				}
+				w.load(halves[0], tally)
+				w.addTo(halves[1], tally)
+			}
+			IMUL3Q(U32((1+numbers+weights)*column), m, m)
+			ADDQ(maps, m)
+			w.load(at(m, 0), sum)
+			for j := range numbers {
+				w.broadcast(at(x, i*column+8*j), weight)
+				add(at(m, (1+j)*column), sum)
+			}
+			for j := range weights {
+				w.broadcast(indexed(z, p, 8, j*rowBytes+8*i), weight)
+				add(at(m, (1+numbers+j)*column), sum)
+				if half := (weights + 1) / 2; withY {
+					add(halves[j/half].Offset((1+j%half)*column), tally)
+				}
+			}
+			w.store(sum, at(x, i*column))
+			if withY {
+				w.addTo(at(y, i*column), tally)
+				w.store(tally, at(y, i*column))
+			}
 		}
-	})
-	RET()
-}
-
-// A vector is a path's vector of some numbers, held in registers of one width.
-type vector struct {
-	width
-	numbers int
-}
-
-func (v vector) size() int { return 8 * v.numbers }
-
-func (v vector) take(p *pool) []reg.VecPhysical { return p.take(v.size() / v.bytes) }
-
-// addColumn adds the column times the weight to sum.
-func (v vector) addColumn(sum []reg.VecPhysical, column, weight Mem, spare reg.VecPhysical) {
-	v.broadcast(weight, spare)
-	for i, s := range sum {
-		VFMADD231PD(column.Offset(i*v.bytes), spare, s)
-	}
-}
-
-// byMapWidth writes body once for each width that the named tile can have.
-func byMapWidth(tile string, body func(v vector)) {
-	size := length(tile)
-	for _, v := range []vector{{sse, 2}, {avx2, 4}, {avx2, 8}} {
-		when(size, v.numbers*lanes, func() { body(v) })
-	}
-	RET()
-}
-
-// eachNoiseRow runs body with lane p of each of count rows of z, and moves the
-// places in the table on by a column each time.
-func eachNoiseRow(count, p reg.Register, places []reg.Register, column int, body func(z reg.Register)) {
-	done := newLabel("done")
-	TESTQ(count, count)
-	JZ(LabelRef(done))
-	z := base("z")
-	LEAQ(indexed(z, p, 8, 0), z)
-	repeat(copyOf(count), func() {
-		body(z)
-		for _, place := range places {
-			ADDQ(U8(column), place)
+		ADDQ(U32(together*column), x)
+		if withY {
+			ADDQ(U32(together*column), y)
 		}
-		ADDQ(U32(rowBytes), z)
-	})
-	Label(done)
-}
-
-func affine() {
-	function("affineAVX2", "func(x, maps []float64, picks *[64]uint32, z [][64]float64)")
-	byMapWidth("x", func(v vector) {
-		const together = 4
-		x, maps, picks, draws := base("x"), base("maps"), pointer("picks"), length("z")
-		size := GP64()
-		LEAQ(at(draws, 1+v.numbers), size)
-		IMUL3Q(U8(v.size()), size, size)
-		sweep(U32(lanes), together, func(p reg.Register) {
-			registers := v.pool()
-			spare := registers.one()
-			var entries []reg.Register
-			var sums [][]reg.VecPhysical
-			for i := range together {
-				m, sum := GP64(), v.take(registers)
-				entries, sums = append(entries, m), append(sums, sum)
-				MOVL(indexed(picks, p, 4, 4*i), m.As32())
-				IMULQ(size, m)
-				ADDQ(maps, m)
-				v.load(at(m, 0), sum)
-				for j := range v.numbers {
-					v.addColumn(sum, at(m, (1+j)*v.size()), at(x, i*v.size()+8*j), spare)
-				}
-			}
-			eachNoiseRow(draws, p, entries, v.size(), func(z reg.Register) {
-				for i, m := range entries {
-					v.addColumn(sums[i], at(m, (1+v.numbers)*v.size()), at(z, 8*i), spare)
-				}
-			})
-			for i, sum := range sums {
-				v.store(sum, at(x, i*v.size()))
-			}
-			ADDQ(U32(together*v.size()), x)
-		})
-	})
-}
-
-func accumulate() {
-	function("accumulateAVX2", "func(y, table []float64, pairs [][2]uint16, picks *[64]uint32, z [][64]float64)")
-	byMapWidth("y", func(v vector) {
-		const together = 2
-		y, table, pairs, picks, half := base("y"), base("table"), base("pairs"), pointer("picks"), length("z")
-		SHRQ(U8(1), half)
-		toSecond := GP64()
-		IMUL3Q(U32(rowBytes), half, toSecond)
-		sweep(U32(lanes), together, func(p reg.Register) {
-			registers := v.pool()
-			spare := registers.one()
-			var places []reg.Register // the first and second entry of each path
-			var sums [][]reg.VecPhysical
-			for i := range together {
-				pick := GP64()
-				MOVL(indexed(picks, p, 4, 4*i), pick.As32())
-				for j := range 2 {
-					place, sum := GP64(), v.take(registers)
-					places, sums = append(places, place), append(sums, sum)
-					MOVWQZX(indexed(pairs, pick, 4, 2*j), place)
-					v.load(indexed(table, place, 8, 0), sum)
-				}
-			}
-			eachNoiseRow(half, p, places, v.numbers, func(z reg.Register) {
-				for n, place := range places {
-					weight := []Mem{at(z, 0), indexed(z, toSecond, 1, 0)}[n%2].Offset(n / 2 * 8)
-					v.addColumn(sums[n], indexed(table, place, 8, v.size()), weight, spare)
-				}
-			})
-			for i := range together {
-				for j, sum := range sums[2*i] {
-					VADDPD(sums[2*i+1][j], sum, sum)
-					VADDPD(at(y, i*v.size()+j*v.bytes), sum, sum)
-				}
-				v.store(sums[2*i], at(y, i*v.size()))
-			}
-			ADDQ(U32(together*v.size()), y)
-		})
 	})
 }
 

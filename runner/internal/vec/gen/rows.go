@@ -6,21 +6,26 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// mul takes four rows of dst at a time, then two, then one.
+// mul takes three rows of dst at a time, then two, then one. Four rows go as two and two.
 func mul(w width, name string, add bool) {
 	function(name+w.name, "func(dst [][64]float64, a []float64, src [][64]float64)")
-	m := product{w, add, base("dst"), base("a"), base("src"), length("src"), GP64(), GP64()}
+	m := product{w, add, base("dst"), base("a"), base("src"), length("src"), GP64()}
 	left := length("dst")
 	IMUL3Q(U8(8), m.terms, m.stride)
-	IMUL3Q(U8(24), m.terms, m.threeStrides)
-	for _, rows := range []int{4, 2, 1} {
+	for _, rows := range []int{3, 2, 1} {
 		loop, done := newLabel("loop"), newLabel("done")
 		Label(loop)
 		CMPQ(left, U8(rows))
 		JLT(LabelRef(done))
+		if rows == 3 {
+			CMPQ(left, U8(4))
+			JEQ(LabelRef(done))
+		}
 		m.block(rows)
 		ADDQ(U32(rows*rowBytes), m.dst)
-		LEAQ(indexed(m.a, m.stride, uint8(rows), 0), m.a)
+		for range rows {
+			ADDQ(m.stride, m.a)
+		}
 		SUBQ(U8(rows), left)
 		JMP(LabelRef(loop))
 		Label(done)
@@ -30,19 +35,22 @@ func mul(w width, name string, add bool) {
 
 type product struct {
 	width
-	add                                      bool
-	dst, a, src, terms, stride, threeStrides reg.Register
+	add                        bool
+	dst, a, src, terms, stride reg.Register
 }
 
-// block keeps a strip of its rows of dst in half of the registers.
+// block keeps a strip of its rows of dst in registers.
 func (m product) block(rows int) {
-	vectors := min(len(m.registers)/2/rows, rowBytes/m.bytes)
+	vectors := len(m.registers) / 4
+	if rows == 1 {
+		vectors = 8
+	}
 	p := m.pool()
 	var sums [][]reg.VecPhysical
 	for range rows {
 		sums = append(sums, p.take(vectors))
 	}
-	coefficient := p.one()
+	coefficients, operand := p.take(rows), p.one()
 	sweep(U32(rowBytes), vectors*m.bytes, func(lane reg.Register) {
 		for i, sum := range sums {
 			if m.add {
@@ -53,19 +61,15 @@ func (m product) block(rows int) {
 		}
 		a, src := copyOf(m.a), GP64()
 		LEAQ(indexed(m.src, lane, 1, 0), src)
-		coefficients := []Mem{at(a, 0), indexed(a, m.stride, 1, 0), indexed(a, m.stride, 2, 0), indexed(a, m.threeStrides, 1, 0)}
+		places := []Mem{at(a, 0), indexed(a, m.stride, 1, 0), indexed(a, m.stride, 2, 0)}
 		repeat(copyOf(m.terms), func() {
-			operands := make([]Op, vectors)
-			for v := range operands {
-				if operands[v] = at(src, v*m.bytes); rows > 1 {
-					VMOVUPD(operands[v], p.free[v])
-					operands[v] = p.free[v]
-				}
+			for i, coefficient := range coefficients {
+				VBROADCASTSD(places[i], coefficient)
 			}
-			for i, sum := range sums {
-				VBROADCASTSD(coefficients[i], coefficient)
-				for v, operand := range operands {
-					VFMADD231PD(operand, coefficient, sum[v])
+			for v := range vectors {
+				VMOVUPD(at(src, v*m.bytes), operand)
+				for i, sum := range sums {
+					VFMADD231PD(operand, coefficients[i], sum[v])
 				}
 			}
 			ADDQ(U8(8), a)

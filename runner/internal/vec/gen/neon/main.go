@@ -36,7 +36,6 @@ func main() {
 	centre()
 	comoments()
 	affine()
-	accumulate()
 	gather()
 	rankOne()
 	if err := os.WriteFile(*out, []byte(text.String()), 0o644); err != nil {

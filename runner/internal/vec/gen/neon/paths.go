@@ -38,16 +38,33 @@ func addNoise(sum []vector, column general, offset int, z, count general) {
 	})
 }
 
-// byMapWidth writes the loop over the paths once for each width that the tile can have.
-// update is given the width, and a pointer to the path's lane of z.
-func byMapWidth(args map[string]general, tile string, update func(w int, z general)) {
+func affine() {
+	args := function("affine", "args", "picks")
+	for i, field := range []string{"x", "maps", "z", "y", "table", "pairs"} {
+		args[field], args["len "+field] = copyOf(args["args"].at(24*i)), copyOf(args["args"].at(24*i+8))
+	}
+	size := args["len maps"] // that length is not needed, nor those of the table and the pairs
+	halves := [2]general{args["len table"], args["len pairs"]}
+	emit("LSR", 1, args["len z"], halves[1])
+	emit("SUB", halves[1], args["len z"], halves[0])
 	for _, w := range []int{2, 4, 8} {
 		other := newLabel()
-		emit("CMP", w*lanes, args["len "+tile])
+		emit("CMP", w*lanes, args["len x"])
 		emit("BNE", other)
+		emit("ADD", 1+w, args["len z"], size)
+		scoped(func() { emit("MUL", copyOf(8*w), size) })
 		repeat(lanes, func() {
-			update(w, copyOf(args["z"]))
-			advance(8*w, args[tile])
+			scoped(func() {
+				m, sum := entry(args["maps"], size, args["picks"].at(0)), newVectors(w/2)
+				load(m, 0, sum...)
+				for j := range w {
+					addColumn(sum, m, 8*w*(1+j), args["x"], 8*j)
+				}
+				addNoise(sum, m, 8*w*(1+w), copyOf(args["z"]), args["len z"])
+				store(args["x"], 0, sum...)
+			})
+			addPair(args, w, halves)
+			advance(8*w, args["x"], args["y"])
 			advance(4, args["picks"])
 			advance(8, args["z"])
 		})
@@ -56,42 +73,23 @@ func byMapWidth(args map[string]general, tile string, update func(w int, z gener
 	emit("RET")
 }
 
-func affine() {
-	args := function("affine", "[]x", "[]maps", "picks", "[]z")
-	width, size := newGeneral(), newGeneral()
-	emit("LSR", 6, args["len x"], width)
-	emit("ADD", width, args["len z"], size)
-	advance(1, size)
-	emit("MUL", width, size)
-	emit("LSL", 3, size)
-	byMapWidth(args, "x", func(w int, z general) {
-		m, sum := entry(args["maps"], size, args["picks"].at(0)), newVectors(w/2)
-		load(m, 0, sum...)
-		for j := range w {
-			addColumn(sum, m, 8*w*(1+j), args["x"], 8*j)
-		}
-		addNoise(sum, m, 8*w*(1+w), z, args["len z"])
-		store(args["x"], 0, sum...)
-	})
-}
-
-func accumulate() {
-	args := function("accumulate", "[]y", "[]table", "[]pairs", "picks", "[]z")
-	half := args["len z"]
-	emit("LSR", 1, half)
-	byMapWidth(args, "y", func(w int, z general) {
-		pair := element(args["pairs"], 2, "MOVWU", args["picks"].at(0))
-		sums, y := [][]vector{newVectors(w / 2), newVectors(w / 2)}, newVectors(w/2)
-		for i, sum := range sums {
-			place := element(args["table"], 3, "MOVHU", pair.at(2*i))
-			load(place, 0, sum...)
-			addNoise(sum, place, 8*w, z, half)
-		}
-		load(args["y"], 0, y...)
-		each("VFADD", sums[1], sums[0], sums[0])
-		each("VFADD", sums[0], y, y)
-		store(args["y"], 0, y...)
-	})
+// addPair is given how many rows of z go with each entry.
+func addPair(args map[string]general, w int, halves [2]general) {
+	done := newLabel()
+	emit("CBZ", args["len y"], done)
+	pair := element(args["pairs"], 2, "MOVWU", args["picks"].at(0))
+	entries := [2]general{element(args["table"], 3, "MOVHU", pair.at(0)), element(args["table"], 3, "MOVHU", pair.at(2))}
+	sum, other, z := newVectors(w/2), newVectors(w/2), copyOf(args["z"])
+	load(entries[0], 0, sum...)
+	load(entries[1], 0, other...)
+	each("VFADD", other, sum, sum)
+	for i, place := range entries {
+		addNoise(sum, place, 8*w, z, halves[i])
+	}
+	load(args["y"], 0, other...)
+	each("VFADD", other, sum, sum)
+	store(args["y"], 0, sum...)
+	mark(done)
 }
 
 // gather transposes two numbers of two paths at a time.
