@@ -30,6 +30,9 @@ linters:
     rules:
       - path: _test\.go$
         linters: [forbidigo]
+      # avo is meant to be dot-imported, so that a generator reads like assembly.
+      - source: github\.com/mmcloughlin/avo/
+        text: dot-imports
 
 formatters:
   enable: [gofmt, goimports]
