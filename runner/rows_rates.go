@@ -106,10 +106,8 @@ func (series errorSeries) whyNoFit(source string) string {
 	switch {
 	case len(series) == 0:
 		return "every stepsize is above a stability limit; use smaller ones"
-	case len(needs) >= estimators.MinPoints && !math.IsInf(needs[estimators.MinPoints-1], 1):
-		return fmt.Sprintf("%s; %s", have, series.pathsAdvice(needs[estimators.MinPoints-1]))
 	case len(needs) >= estimators.MinPoints:
-		return have + "; the errors are within rounding"
+		return fmt.Sprintf("%s; %s", have, series.pathsAdvice(needs[estimators.MinPoints-1]))
 	case len(series) < estimators.MinPoints && max(resolved, len(needs)) > 0:
 		return fmt.Sprintf("an order needs %d stable stepsizes; add %s and below", estimators.MinPoints, stepsizeText(series[len(series)-1].alpha/2))
 	case max(resolved, len(needs)) > 0:
@@ -135,6 +133,9 @@ func (p errorPoint) pathsToResolve() float64 {
 }
 
 func (series errorSeries) pathsAdvice(paths float64) string {
+	if math.IsInf(paths, 1) {
+		return "the errors are within rounding"
+	}
 	unit := 1.0
 	for paths > 10*unit {
 		unit *= 10
@@ -161,12 +162,17 @@ func (series errorSeries) whyUndecided(fit estimators.Fit, row tables.Rate, asym
 	if fit.Points[0].Alpha <= asymptotic {
 		reason, wanted = "the slope is still steepening", fit.Points[0].Alpha/4
 	}
-	if i := slices.IndexFunc(series, func(p errorPoint) bool { return p.alpha <= wanted && p.peak != nil }); i >= 0 && row.Source == tables.Simulated {
-		if paths := series[i].pathsToResolve(); !math.IsInf(paths, 1) {
-			return fmt.Sprintf("α = %.3g is not resolved; %s", series[i].alpha, series.pathsAdvice(paths))
+	i := slices.IndexFunc(series, func(p errorPoint) bool { return p.alpha <= wanted })
+	if i < 0 {
+		return fmt.Sprintf("%s; stepsizes down to %s would settle it", reason, stepsizeText(wanted))
+	}
+	p, obstacle := series[i], series[i].exactNoteIfAny()
+	if row.Source == tables.Simulated && !p.vanishing {
+		if obstacle = p.note; p.peak != nil {
+			obstacle = series.pathsAdvice(p.pathsToResolve())
 		}
 	}
-	return fmt.Sprintf("%s; stepsizes down to %s would settle it", reason, stepsizeText(wanted))
+	return fmt.Sprintf("it needs α = %.3g, which is not resolved; %s", p.alpha, obstacle)
 }
 
 // stepsizeText writes the largest power of two that is at most alpha.
