@@ -23,6 +23,28 @@ func (n *Noise) Modes() (modes []*mat.Dense, ok bool) {
 	return n.modes(), true
 }
 
+// Field returns Covariance as a function to call the given number of times. It goes
+// through the modes where that is cheaper, as it is when the outcomes are many.
+func (n *Noise) Field(calls float64) func(e []float64) *mat.SymDense {
+	s := n.system
+	states, d := float64(s.N), float64(s.D)
+	direct := d * (8*float64(len(s.Outcomes)) + states*(states+2*d))
+	if n.ModesCost()+calls*2*d*d*d*(d+1) > calls*direct {
+		return n.Covariance
+	}
+	modes, ok := n.Modes()
+	if !ok {
+		return n.Covariance
+	}
+	return func(e []float64) *mat.SymDense {
+		gamma, x := mat.NewSymDense(s.D, nil), append([]float64{1}, e...)
+		for _, mode := range modes {
+			gamma.SymRankOne(gamma, 1, mat.NewVecDense(s.D, apply(mode, x)))
+		}
+		return gamma
+	}
+}
+
 // ModesCost returns about how many multiply-adds Modes takes.
 func (n *Noise) ModesCost() float64 {
 	states, outcomes, d := float64(n.system.N), float64(len(n.system.Outcomes)), float64(n.system.D)

@@ -83,6 +83,14 @@ func TestModesFactorTheCovariance(t *testing.T) {
 	})
 }
 
+func TestFieldIsTheCovariance(t *testing.T) {
+	forRandomSystems(t, func(s *System, e []float64) {
+		for _, calls := range []float64{1, 1e9} {
+			near(t, "Γ", flat(s.Noise(SDE).Field(calls)(e)), 1e-9, flat(s.Noise(SDE).Covariance(e))...)
+		}
+	})
+}
+
 func TestBothSumsGiveTheSameCorrection(t *testing.T) {
 	forRandomSystems(t, func(s *System, _ []float64) {
 		near(t, "C", flat(s.correctionByState()), 1e-10, flat(s.correctionByFeature())...)

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -19,12 +20,20 @@ var unknown = estimators.Estimate{Mean: math.NaN(), Stderr: math.NaN()}
 type observation struct {
 	process string
 	sums    *sim.Sums               // nil if there are none
+	spread  float64                 // the largest standard deviation of a coordinate
 	absent  string                  // why there are none
 	curves  [][]estimators.Estimate // by test, then recorded step; less the test's offset
 }
 
 func (c *cell) observe(process string) observation {
 	o := observation{process: process, sums: c.sums(process, false), absent: c.whyNoPaths(process)}
+	for step := 0; step < len(c.steps) && o.usable(step); step++ {
+		for i := range c.System.D {
+			if variance := o.sums.Covariance(step, i, i).Mean; variance > o.spread*o.spread {
+				o.spread = math.Sqrt(variance)
+			}
+		}
+	}
 	for test := range c.Tests {
 		curve := slices.Repeat([]estimators.Estimate{unknown}, len(c.steps))
 		for step := range curve {
@@ -95,24 +104,36 @@ func (c *cell) peak(td, other observation, test int) (estimators.Peak, bool) {
 	return estimators.FindPeak(gaps, samples, c.rounding(test, td, other)), true
 }
 
+const epsilon = 0x1p-52
+
 // rounding bounds the rounding error of a test's means, which grows with the steps taken.
 func (c *cell) rounding(test int, observations ...observation) float64 {
-	const epsilon = 0x1p-52
-	t, start := c.Tests[test], c.System.Initial
-	size := floats.Norm(t.Gradient(start), 2) * floats.Norm(start, 2)
-	largest := 0.0
+	largest, spread := 0.0, 0.0
 	for _, o := range observations {
+		spread = max(spread, o.spread)
 		for _, e := range o.curves[test] {
 			if isKnown(e) {
 				largest = max(largest, math.Abs(e.Mean))
 			}
 		}
 	}
-	steps := float64(64 + c.steps[len(c.steps)-1])
-	if t.Variance { // centred, so the start enters only through the square of its rounding
-		return epsilon * (steps*largest + epsilon*steps*steps*size*size)
+	t, steps := c.Tests[test], float64(64+c.steps[len(c.steps)-1])
+	return epsilon*steps*largest + roundingOf(t, c.System.Initial, spread, epsilon*steps)
+}
+
+// roundingOf returns how far a test's value may move when paths that lie within
+// spread of the point e are off by the given share.
+func roundingOf(t *observable.Test, e []float64, spread, share float64) float64 {
+	outer := slices.Clone(e)
+	for i, v := range outer {
+		outer[i] += math.Copysign(spread, v)
 	}
-	return epsilon * steps * (largest + size)
+	slope := floats.Norm(t.Gradient(outer), 2)
+	shift := share * slope * floats.Norm(outer, 2)
+	if t.Variance {
+		return shift*shift + share*slope*slope*spread*spread
+	}
+	return shift
 }
 
 // joinNotes joins the distinct notes that are not empty.

@@ -19,7 +19,7 @@ func (p *plan) checkpoint() *ledger.Checkpoint {
 		for _, c := range st.cells {
 			for _, j := range c.jobs {
 				if tree := j.done(); len(tree.Nodes) > 0 {
-					saved.Add(ledger.Job{Variant: i, Key: j.key, Tree: tree})
+					saved.Add(ledger.Job{Variant: i, Key: j.key, Length: j.spec.Mesh.Length(), Tree: tree})
 				}
 			}
 		}
@@ -94,22 +94,35 @@ func (p *plan) adopt(saved *ledger.Checkpoint) error {
 	}
 	jobs := saved.Jobs()
 	for i, v := range saved.Variants {
-		trees := map[ledger.Key]ledger.Tree{}
+		byKey := map[ledger.Key]ledger.Job{}
 		for _, j := range jobs[i] {
-			trees[j.Key] = j.Tree
+			byKey[j.Key] = j
 		}
 		for _, c := range matches[i].cells {
 			rejudged := c.stopsElsewhere(v, jobs[i])
 			for _, j := range c.jobs {
-				if tree, ok := trees[j.key]; ok && (j.key.Floor || !rejudged) {
-					if len(j.tree.Nodes) == 0 {
-						j.tree.BlockPaths = tree.BlockPaths // the same, unless the streams are of another version
+				if done, ok := byKey[j.key]; ok && (j.key.Floor || !rejudged) {
+					if err := j.adopt(done, saved.Streams == sim.StreamVersion); err != nil {
+						return err
 					}
-					j.add(tree.Nodes...)
 				}
 			}
 		}
 	}
+	return nil
+}
+
+// adopt adds saved work to the job. Work from other streams is only reported, so it may have another plan.
+func (j *job) adopt(done ledger.Job, sameStreams bool) error {
+	if !sameStreams && len(j.tree.Nodes) == 0 {
+		j.tree = done.Tree
+		return nil
+	}
+	if done.Tree.BlockPaths != j.tree.BlockPaths || sameStreams && done.Length != j.spec.Mesh.Length() ||
+		len(j.tree.Nodes) > 0 && !sim.Mergeable(j.tree.Nodes[0].Sums, done.Tree.Nodes[0].Sums) {
+		return fmt.Errorf("another build of tdsde planned %s at α = %g differently", j.key.Process, j.key.Alpha)
+	}
+	j.add(done.Tree.Nodes...)
 	return nil
 }
 

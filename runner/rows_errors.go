@@ -1,7 +1,11 @@
 package runner
 
 import (
+	"fmt"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
@@ -60,10 +64,12 @@ func (t *tabulation) addWeakError(c *cell, td, other observation, test int) {
 		}
 	}
 
+	missedPeak := ""
 	if c.theory.solution != nil {
 		exact := c.theory.solution.Errors[other.process][test]
 		point.exact, point.vanishing, point.exactNote = exact.Max, exact.Vanishing, exact.Note
 		row.Exact = known(exact.Max)
+		missedPeak = c.missedPeak(other.process, test)
 	}
 
 	predicted, predictedNote := c.predictedGaps(other.process, test)
@@ -80,12 +86,24 @@ func (t *tabulation) addWeakError(c *cell, td, other observation, test int) {
 			row.Resolved = new(false)
 		}
 	}
-	row.Note = joinNotes(point.note, unstable, point.exactNoteIfAny(), noteIfUnknown(row.Predicted, predictedNote), c.schemes[other.process].Note)
+	row.Note = joinNotes(point.note, unstable, missedPeak, point.exactNoteIfAny(), noteIfUnknown(row.Predicted, predictedNote), c.schemes[other.process].Note)
 	t.set.WeakErrors = append(t.set.WeakErrors, row)
 
 	if key := (seriesKey{other.process, test}); unstable == "" {
 		t.series[key] = append(t.series[key], point)
 	}
+}
+
+// missedPeak says so where the exact gap is clearly largest between the recorded
+// steps, as it can be on a nearly periodic chain from a fixed start.
+func (c *cell) missedPeak(name string, test int) string {
+	td, _ := c.exactCurve(model.TD, test)
+	other, _ := c.exactCurve(name, test)
+	peak := c.theory.solution.Errors[name][test]
+	if recorded := floats.Distance(td, other, math.Inf(1)); recorded < 0.95*peak.Max && !slices.Contains(c.steps, peak.Step) {
+		return fmt.Sprintf("the exact gap peaks at step %d, which is not recorded, so the simulated error is %.0f%% lower", peak.Step, 100*(1-recorded/peak.Max))
+	}
+	return ""
 }
 
 // explainCurve explains the last estimate of a test that is unknown.

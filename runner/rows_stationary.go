@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -16,7 +15,7 @@ func (t *tabulation) addStationary(c *cell, process string) {
 	for i, test := range t.floorTests {
 		e, note := c.stationaryEstimate(o, i)
 		exact, exactNote := c.stationaryExact(process, i)
-		t.check.addStationary(fmt.Sprintf("stationary %s of %s at α = %.4g", test.Name, process, c.alpha), e, exact, o.paths())
+		t.check.addStationary(c, o, i, e, exact)
 
 		mean, stderr := columns(e, test.Offset)
 		exactColumn := known(exact + test.Offset)

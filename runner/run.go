@@ -87,7 +87,7 @@ type session struct {
 
 // newSession plans an experiment.
 func newSession(ctx context.Context, e *experiment.Experiment, shard Shard, o Options) (_ *session, err error) {
-	s := &session{plan: newPlan(e, shard)}
+	s := &session{plan: newPlan(e, shard), cache: simulatorCache{kept: map[*job]*cachedSimulator{}}}
 	if s.options, err = o.Resolve(); err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func (s *session) complete(ctx context.Context) (*tables.Set, error) {
 	if stopped != nil && !errors.Is(stopped, context.Cause(ctx)) {
 		return nil, stopped
 	}
-	s.cache.kept = nil
+	clear(s.cache.kept)
 	set := s.tables(stopped != nil)
 	for _, j := range s.jobs() { // writing is the peak of memory, and the sums are saved
 		j.tree.Nodes = nil

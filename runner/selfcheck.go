@@ -47,8 +47,15 @@ func (s *selfCheck) addCurve(c *cell, o observation, test int, means []float64) 
 	return ""
 }
 
-func (s *selfCheck) addStationary(name string, e estimators.Estimate, value float64, paths int) {
-	if paths > 1 {
-		s.Compare(func(int) string { return name }, []estimators.Estimate{e}, []float64{value}, paths, floorSlack*math.Abs(value))
+// addStationary compares the time average of a floor test with its exact value.
+func (s *selfCheck) addStationary(c *cell, o observation, test int, e estimators.Estimate, value float64) {
+	if o.paths() < 2 {
+		return
 	}
+	t := c.floorTests[test]
+	name := func(int) string { return fmt.Sprintf("stationary %s of %s at α = %.4g", t.Name, o.process, c.alpha) }
+	// What is left of the burn-in is measured against the size of θ − θ*, since the value itself may be 0.
+	size := math.Sqrt(o.sums.Test(0, len(c.Tests)).Mean)
+	slack := floorSlack*math.Abs(value) + roundingOf(t, make([]float64, c.System.D), size, floorSlack/10)
+	s.Compare(name, []estimators.Estimate{e}, []float64{value}, o.paths(), slack)
 }

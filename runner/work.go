@@ -4,12 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/sim"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // A span is a job's paths from first, where a block begins, up to end.
@@ -106,7 +103,7 @@ func (s *session) yieldBlocks(spans []span, yield func(task) bool) bool {
 }
 
 func runBlock(ctx context.Context, simulator lazySimulator, first, count int) (*sim.Sums, error) {
-	s, err := simulator()
+	s, err := simulator(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -114,44 +111,3 @@ func runBlock(ctx context.Context, simulator lazySimulator, first, count int) (*
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-type lazySimulator func() (*sim.Simulator, error)
-
-// A simulatorCache keeps simulators from one round to the next while they take
-// little memory, or are slow to make. The others are made again.
-type simulatorCache struct {
-	mutex sync.Mutex
-	kept  map[*job]*sim.Simulator
-	bytes int
-}
-
-const (
-	cacheBytes     = 16 << 20
-	slowCacheBytes = 768 << 20
-	slowSetUp      = 100 * time.Millisecond
-)
-
-func (c *simulatorCache) get(j *job, kernel *vec.Kernel) lazySimulator {
-	return sync.OnceValues(func() (*sim.Simulator, error) {
-		c.mutex.Lock()
-		s := c.kept[j]
-		c.mutex.Unlock()
-		if s != nil {
-			return s, nil
-		}
-		start := time.Now()
-		s, err := sim.New(j.spec, kernel)
-		if err != nil {
-			return nil, err
-		}
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		if total := c.bytes + s.Bytes(); total <= cacheBytes || time.Since(start) > slowSetUp && total <= slowCacheBytes {
-			if c.kept == nil {
-				c.kept = map[*job]*sim.Simulator{}
-			}
-			c.kept[j], c.bytes = s, total
-		}
-		return s, nil
-	})
-}

@@ -68,7 +68,9 @@ type Key struct {
 type Job struct {
 	Variant int // an index into Checkpoint.Variants
 	Key     Key
-	Tree    Tree
+	// Length is the steps in a path. With the block length, it shows a change of plan that Streams has missed.
+	Length int
+	Tree   Tree
 }
 
 // WriteTo writes the checkpoint file, one job at a time, so that saving takes little memory.

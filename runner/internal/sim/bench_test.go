@@ -32,7 +32,7 @@ func benchmark(b *testing.B, process string, steps int, stride float64) {
 						spec.Radius, spec.Mesh = 100, model.NewMesh(spec.Mesh.Steps, 1)
 					}
 					spec.VarianceReduction, spec.Covariance = variant == "controlled", true
-					simulator, paths, length := must(sim.New(spec, kernel)), sim.BlockPaths(spec), spec.Mesh.Length()
+					simulator, paths, length := must(sim.New(b.Context(), spec, kernel)), sim.BlockPaths(spec), spec.Mesh.Length()
 					for b.Loop() {
 						must(simulator.Run(b.Context(), 0, paths))
 					}

@@ -31,7 +31,11 @@ type control struct {
 func newControl(ctx context.Context, s *Simulator) *control {
 	c, mean := &control{}, newMeanPath(s.initial)
 	d, radius, follow := s.spec.System.D, s.spec.Radius, hasVariance(s.spec)
-	spread, v, left := s.process.newSpread(), mat.NewDense(d, d, nil), mat.NewDense(d, d, nil)
+	v, left := mat.NewDense(d, d, nil), mat.NewDense(d, d, nil)
+	var spread func([]float64, *leg, int) *mat.SymDense
+	if follow {
+		spread = s.process.newSpread()
+	}
 	giveUp := func() bool {
 		return ctx.Err() != nil || radius > 0 && squaredNorm(s.spec.System, mean.x[1:]) > radius*radius
 	}
@@ -59,6 +63,17 @@ func newControl(ctx context.Context, s *Simulator) *control {
 		c.record(s, mean.x, v, s.flows.over(behind))
 	}
 	return c
+}
+
+// stretches returns how many stretches a path has.
+func (s *Simulator) stretches() float64 {
+	count := 0
+	for _, l := range s.legs {
+		for _, group := range l.stretches {
+			count += group.count
+		}
+	}
+	return float64(count)
 }
 
 // record is given x̄ and V at the last midpoint, and the flow from there to a recorded step.

@@ -156,9 +156,10 @@ func (p *diffusion) bytes() int {
 func (p *diffusion) newSpread() func([]float64, *leg, int) *mat.SymDense {
 	noise, gamma := p.spec.System.Noise(p.spec.Process), mat.NewSymDense(p.spec.System.D, nil)
 	known := p.kicks == nil
+	field := noise.Field(p.stretches())
 	return func(mean []float64, l *leg, units int) *mat.SymDense {
 		if !known {
-			gamma, known = noise.Covariance(mean), noise.Frozen
+			gamma, known = field(mean), noise.Frozen
 		}
 		var spread mat.SymDense
 		spread.ScaleSym(l.kickVariance*float64(units*l.substeps), gamma)

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -113,7 +114,9 @@ func newSpec(s *model.System, process string, alpha float64, steps int, stride f
 	}
 }
 
-func build(spec sim.Spec) *sim.Simulator { return must(sim.New(spec, must(vec.Select("auto")))) }
+func build(spec sim.Spec) *sim.Simulator {
+	return must(sim.New(context.Background(), spec, must(vec.Select("auto"))))
+}
 
 func run(tb testing.TB, spec sim.Spec, paths int) *sim.Sums {
 	tb.Helper()

@@ -135,14 +135,9 @@ type Simulator struct {
 	reach   float64  // with a radius, the farthest that one step inside the ball can go
 }
 
-// New builds the tables for spec.
-func New(spec Spec, kernel *vec.Kernel) (*Simulator, error) {
-	return NewContext(context.Background(), spec, kernel)
-}
-
-// NewContext is New that gives up when ctx ends. The control variates of a large
+// New builds the tables for spec, and gives up when ctx ends. The control variates of a large
 // problem, or of very long paths, take seconds to prepare.
-func NewContext(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error) {
+func New(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error) {
 	spec = spec.normalised()
 	if err := spec.check(); err != nil {
 		return nil, err

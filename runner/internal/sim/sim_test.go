@@ -40,7 +40,7 @@ func TestKernelsGiveTheSameBits(t *testing.T) {
 			spec.Radius = radius
 			var results [][]byte
 			for _, k := range kernels {
-				results = append(results, stored(must(must(sim.New(spec, k)).Run(t.Context(), 7, 83))))
+				results = append(results, stored(must(must(sim.New(t.Context(), spec, k)).Run(t.Context(), 7, 83))))
 			}
 			if len(slices.CompactFunc(results, bytes.Equal)) != 1 {
 				t.Errorf("%s, %s, radius %g: the kernels differ", s.name, s.process, radius)
@@ -198,7 +198,7 @@ func TestCancelledRunEnds(t *testing.T) {
 			t.Errorf("%s ends with %v", process, err)
 		}
 		spec.VarianceReduction = true
-		if _, err := sim.NewContext(ctx, spec, vec.Available()[0]); !errors.Is(err, context.Canceled) {
+		if _, err := sim.New(ctx, spec, vec.Available()[0]); !errors.Is(err, context.Canceled) {
 			t.Errorf("the set-up of %s ends with %v", process, err)
 		}
 	}
@@ -208,7 +208,7 @@ func TestAbsurdLengthsAreForeseen(t *testing.T) {
 	for _, alpha := range []float64{1e-20, 1e-300} {
 		spec := newSpec(threeState(nil), model.TD, alpha, 1, 1, "sqerr")
 		spec.Floor = true
-		_, err := sim.New(spec, vec.Available()[0])
+		_, err := sim.New(t.Context(), spec, vec.Available()[0])
 		if cost := sim.Cost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || sim.BlockPaths(spec) != 64 || err == nil {
 			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, sim.BlockPaths(spec), err)
 		}
@@ -238,7 +238,7 @@ func TestBadSpecsAreRefused(t *testing.T) {
 	} {
 		spec := fullSpec(threeState(nil), model.SDE)
 		spoil(&spec)
-		if _, err := sim.New(spec, vec.Available()[0]); err == nil {
+		if _, err := sim.New(t.Context(), spec, vec.Available()[0]); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}

@@ -59,8 +59,12 @@ func (s *denseStep) bytes() int { return s.tableBytes() + 8*len(s.features) }
 
 func (s *denseStep) steps(w *walker, t *tile, n int) {
 	values := aimedValues(w)
+	var noise *vec.Row
+	if w.noisy {
+		noise = &w.noise[0]
+	}
 	w.rounds(t, s.chain, 1, n, func() {
-		w.kernel.RankOne(t.walk.e, s.features, s.edges, &w.picks, &w.noise[0], s.alpha, t.walk.updates, values)
+		w.kernel.RankOne(t.walk.e, s.features, s.edges, &w.picks, noise, s.alpha, t.walk.updates, values)
 	})
 }
 

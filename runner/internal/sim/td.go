@@ -119,8 +119,13 @@ func (p *td) bytes() int {
 func (p *td) newSpread() func([]float64, *leg, int) *mat.SymDense {
 	s := p.spec.System
 	law, next, visits := slices.Clone(s.Start), make([]float64, s.N), make([]float64, s.N)
-	mixed := s.StationaryStart
+	mixed, field := s.StationaryStart, s.Noise(model.TD).Field(p.stretches())
 	return func(mean []float64, _ *leg, steps int) *mat.SymDense {
+		if mixed {
+			gamma := field(mean)
+			gamma.ScaleSym(p.spec.Alpha*p.spec.Alpha*float64(steps), gamma)
+			return gamma
+		}
 		clear(visits)
 		for ; steps > 0 && !mixed; steps-- {
 			floats.Add(visits, law)

@@ -5460,9 +5460,291 @@ TEXT ·rankOneAVX2(SB), NOSPLIT, $0-144
 	MOVQ         y_len+104(FP), AX
 	CMPQ         AX, $0x00000000
 	JNE          other1
+	MOVQ         z+80(FP), AX
+	CMPQ         AX, $0x00000000
+	JNE          other2
 	MOVQ         x_len+8(FP), AX
 	CMPQ         AX, $0x00000100
-	JNE          other2
+	JNE          other3
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	XORL         DI, DI
+
+loop4:
+	MOVL         (SI)(DI*4), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         (R8), R9
+	IMULQ        CX, R9
+	ADDQ         DX, R9
+	MOVL         4(R8), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD 16(R8), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R9), Y6
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  (R10), Y5, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R8), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	VFMADD231PD  Y6, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ         AX, $0x00000200
+	JNE          other5
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	XORL         DI, DI
+
+loop6:
+	MOVL         (SI)(DI*4), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         (R8), R9
+	IMULQ        CX, R9
+	ADDQ         DX, R9
+	MOVL         4(R8), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD 16(R8), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R9), Y7
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y7, Y5, Y2
+	VFMADD231PD  (R10), Y5, Y4
+	VMOVUPD      32(R9), Y8
+	VMOVUPD      32(AX), Y6
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  32(R10), Y6, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R8), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	VFMADD231PD  Y7, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD231PD  Y8, Y2, Y6
+	VMOVUPD      Y6, 32(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ         AX, $0x00000300
+	JNE          other7
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	XORL         DI, DI
+
+loop8:
+	MOVL         (SI)(DI*4), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         (R8), R9
+	IMULQ        CX, R9
+	ADDQ         DX, R9
+	MOVL         4(R8), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD 16(R8), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R9), Y8
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y8, Y5, Y2
+	VFMADD231PD  (R10), Y5, Y4
+	VMOVUPD      32(R9), Y9
+	VMOVUPD      32(AX), Y6
+	VFMADD231PD  Y9, Y6, Y2
+	VFMADD231PD  32(R10), Y6, Y4
+	VMOVUPD      64(R9), Y10
+	VMOVUPD      64(AX), Y7
+	VFMADD231PD  Y10, Y7, Y2
+	VFMADD231PD  64(R10), Y7, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R8), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	VFMADD231PD  Y8, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD231PD  Y9, Y2, Y6
+	VMOVUPD      Y6, 32(AX)
+	VFMADD231PD  Y10, Y2, Y7
+	VMOVUPD      Y7, 64(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ         AX, $0x00000400
+	JNE          other9
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	XORL         DI, DI
+
+loop10:
+	MOVL         (SI)(DI*4), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         (R8), R9
+	IMULQ        CX, R9
+	ADDQ         DX, R9
+	MOVL         4(R8), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD 16(R8), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R9), Y9
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y9, Y5, Y2
+	VFMADD231PD  (R10), Y5, Y4
+	VMOVUPD      32(R9), Y10
+	VMOVUPD      32(AX), Y6
+	VFMADD231PD  Y10, Y6, Y2
+	VFMADD231PD  32(R10), Y6, Y4
+	VMOVUPD      64(R9), Y11
+	VMOVUPD      64(AX), Y7
+	VFMADD231PD  Y11, Y7, Y2
+	VFMADD231PD  64(R10), Y7, Y4
+	VMOVUPD      96(R9), Y12
+	VMOVUPD      96(AX), Y8
+	VFMADD231PD  Y12, Y8, Y2
+	VFMADD231PD  96(R10), Y8, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R8), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	VFMADD231PD  Y9, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD231PD  Y10, Y2, Y6
+	VMOVUPD      Y6, 32(AX)
+	VFMADD231PD  Y11, Y2, Y7
+	VMOVUPD      Y7, 64(AX)
+	VFMADD231PD  Y12, Y2, Y8
+	VMOVUPD      Y8, 96(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	XORL         DI, DI
+
+loop11:
+	MOVL         (SI)(DI*4), R8
+	SHLQ         $0x05, R8
+	ADDQ         BX, R8
+	MOVL         (R8), R9
+	IMULQ        CX, R9
+	ADDQ         DX, R9
+	MOVL         4(R8), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD 16(R8), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	XORL         R11, R11
+
+loop12:
+	VMOVUPD      (R9)(R11*1), Y6
+	VMOVUPD      (AX)(R11*1), Y5
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  (R10)(R11*1), Y5, Y4
+	ADDQ         $0x00000020, R11
+	CMPQ         R11, CX
+	JLT          loop12
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R8), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	XORL         R8, R8
+
+loop13:
+	VMOVUPD     (R9)(R8*1), Y6
+	VMOVUPD     (AX)(R8*1), Y5
+	VFMADD231PD Y6, Y2, Y5
+	VMOVUPD     Y5, (AX)(R8*1)
+	ADDQ        $0x00000020, R8
+	CMPQ        R8, CX
+	JLT         loop13
+	ADDQ        CX, AX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop11
+	VZEROUPPER
+	RET
+
+other2:
+	MOVQ         x_len+8(FP), AX
+	CMPQ         AX, $0x00000100
+	JNE          other14
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5473,7 +5755,7 @@ TEXT ·rankOneAVX2(SB), NOSPLIT, $0-144
 	VBROADCASTSD gain+88(FP), Y0
 	XORL         R8, R8
 
-loop3:
+loop15:
 	MOVL         (SI)(R8*4), R9
 	SHLQ         $0x05, R9
 	ADDQ         BX, R9
@@ -5498,20 +5780,20 @@ loop3:
 	VMOVSD       (DI)(R8*8), X4
 	VMOVSD       8(R9), X3
 	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	VFMADD231PD  Y6, Y2, Y5
 	VMOVUPD      Y5, (AX)
 	ADDQ         CX, AX
 	ADDQ         $0x00000001, R8
 	CMPQ         R8, $0x00000040
-	JLT          loop3
+	JLT          loop15
 	VZEROUPPER
 	RET
 
-other2:
+other14:
 	CMPQ         AX, $0x00000200
-	JNE          other4
+	JNE          other16
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5522,7 +5804,7 @@ other2:
 	VBROADCASTSD gain+88(FP), Y0
 	XORL         R8, R8
 
-loop5:
+loop17:
 	MOVL         (SI)(R8*4), R9
 	SHLQ         $0x05, R9
 	ADDQ         BX, R9
@@ -5551,8 +5833,8 @@ loop5:
 	VMOVSD       (DI)(R8*8), X4
 	VMOVSD       8(R9), X3
 	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	VFMADD231PD  Y7, Y2, Y5
 	VMOVUPD      Y5, (AX)
 	VFMADD231PD  Y8, Y2, Y6
@@ -5560,13 +5842,13 @@ loop5:
 	ADDQ         CX, AX
 	ADDQ         $0x00000001, R8
 	CMPQ         R8, $0x00000040
-	JLT          loop5
+	JLT          loop17
 	VZEROUPPER
 	RET
 
-other4:
+other16:
 	CMPQ         AX, $0x00000300
-	JNE          other6
+	JNE          other18
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5577,7 +5859,7 @@ other4:
 	VBROADCASTSD gain+88(FP), Y0
 	XORL         R8, R8
 
-loop7:
+loop19:
 	MOVL         (SI)(R8*4), R9
 	SHLQ         $0x05, R9
 	ADDQ         BX, R9
@@ -5610,8 +5892,8 @@ loop7:
 	VMOVSD       (DI)(R8*8), X4
 	VMOVSD       8(R9), X3
 	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	VFMADD231PD  Y8, Y2, Y5
 	VMOVUPD      Y5, (AX)
 	VFMADD231PD  Y9, Y2, Y6
@@ -5621,13 +5903,13 @@ loop7:
 	ADDQ         CX, AX
 	ADDQ         $0x00000001, R8
 	CMPQ         R8, $0x00000040
-	JLT          loop7
+	JLT          loop19
 	VZEROUPPER
 	RET
 
-other6:
+other18:
 	CMPQ         AX, $0x00000400
-	JNE          other8
+	JNE          other20
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5638,7 +5920,7 @@ other6:
 	VBROADCASTSD gain+88(FP), Y0
 	XORL         R8, R8
 
-loop9:
+loop21:
 	MOVL         (SI)(R8*4), R9
 	SHLQ         $0x05, R9
 	ADDQ         BX, R9
@@ -5675,8 +5957,8 @@ loop9:
 	VMOVSD       (DI)(R8*8), X4
 	VMOVSD       8(R9), X3
 	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	VFMADD231PD  Y9, Y2, Y5
 	VMOVUPD      Y5, (AX)
 	VFMADD231PD  Y10, Y2, Y6
@@ -5688,11 +5970,11 @@ loop9:
 	ADDQ         CX, AX
 	ADDQ         $0x00000001, R8
 	CMPQ         R8, $0x00000040
-	JLT          loop9
+	JLT          loop21
 	VZEROUPPER
 	RET
 
-other8:
+other20:
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5703,7 +5985,7 @@ other8:
 	VBROADCASTSD gain+88(FP), Y0
 	XORL         R8, R8
 
-loop10:
+loop22:
 	MOVL         (SI)(R8*4), R9
 	SHLQ         $0x05, R9
 	ADDQ         BX, R9
@@ -5718,14 +6000,14 @@ loop10:
 	VXORPD       Y4, Y4, Y4
 	XORL         R12, R12
 
-loop11:
+loop23:
 	VMOVUPD      (R10)(R12*1), Y6
 	VMOVUPD      (AX)(R12*1), Y5
 	VFMADD231PD  Y6, Y5, Y2
 	VFMADD231PD  (R11)(R12*1), Y5, Y4
 	ADDQ         $0x00000020, R12
 	CMPQ         R12, CX
-	JLT          loop11
+	JLT          loop23
 	VFNMADD231PD Y4, Y1, Y2
 	VPERM2F128   $0x01, Y2, Y2, Y4
 	VADDPD       Y4, Y2, Y2
@@ -5734,31 +6016,373 @@ loop11:
 	VMOVSD       (DI)(R8*8), X4
 	VMOVSD       8(R9), X3
 	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	XORL         R9, R9
 
-loop12:
+loop24:
 	VMOVUPD     (R10)(R9*1), Y6
 	VMOVUPD     (AX)(R9*1), Y5
 	VFMADD231PD Y6, Y2, Y5
 	VMOVUPD     Y5, (AX)(R9*1)
 	ADDQ        $0x00000020, R9
 	CMPQ        R9, CX
-	JLT         loop12
+	JLT         loop24
 	ADDQ        CX, AX
 	ADDQ        $0x00000001, R8
 	CMPQ        R8, $0x00000040
-	JLT         loop10
-	VZEROUPPER
-	RET
+	JLT         loop22
 	VZEROUPPER
 	RET
 
 other1:
+	MOVQ         z+80(FP), AX
+	CMPQ         AX, $0x00000000
+	JNE          other25
 	MOVQ         x_len+8(FP), AX
 	CMPQ         AX, $0x00000100
-	JNE          other13
+	JNE          other26
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	MOVQ         y_base+96(FP), DI
+	XORL         R8, R8
+
+loop27:
+	MOVL         (SI)(R8*4), R9
+	SHLQ         $0x05, R9
+	ADDQ         BX, R9
+	MOVL         (R9), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	MOVL         4(R9), R11
+	IMULQ        CX, R11
+	ADDQ         DX, R11
+	VBROADCASTSD 16(R9), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R10), Y6
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  (R11), Y5, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R9), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	MOVQ         values_base+120(FP), R10
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X1, X3
+	MOVL         (R9), R11
+	VSUBSD       (R10)(R11*8), X3, X3
+	VBROADCASTSD X3, Y3
+	VFMADD231PD  Y6, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD213PD  (DI), Y3, Y6
+	VMOVUPD      Y6, (DI)
+	ADDQ         CX, AX
+	ADDQ         CX, DI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, $0x00000040
+	JLT          loop27
+	VZEROUPPER
+	RET
+
+other26:
+	CMPQ         AX, $0x00000200
+	JNE          other28
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	MOVQ         y_base+96(FP), DI
+	XORL         R8, R8
+
+loop29:
+	MOVL         (SI)(R8*4), R9
+	SHLQ         $0x05, R9
+	ADDQ         BX, R9
+	MOVL         (R9), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	MOVL         4(R9), R11
+	IMULQ        CX, R11
+	ADDQ         DX, R11
+	VBROADCASTSD 16(R9), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R10), Y7
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y7, Y5, Y2
+	VFMADD231PD  (R11), Y5, Y4
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      32(AX), Y6
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  32(R11), Y6, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R9), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	MOVQ         values_base+120(FP), R10
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X1, X3
+	MOVL         (R9), R11
+	VSUBSD       (R10)(R11*8), X3, X3
+	VBROADCASTSD X3, Y3
+	VFMADD231PD  Y7, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD213PD  (DI), Y3, Y7
+	VMOVUPD      Y7, (DI)
+	VFMADD231PD  Y8, Y2, Y6
+	VMOVUPD      Y6, 32(AX)
+	VFMADD213PD  32(DI), Y3, Y8
+	VMOVUPD      Y8, 32(DI)
+	ADDQ         CX, AX
+	ADDQ         CX, DI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, $0x00000040
+	JLT          loop29
+	VZEROUPPER
+	RET
+
+other28:
+	CMPQ         AX, $0x00000300
+	JNE          other30
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	MOVQ         y_base+96(FP), DI
+	XORL         R8, R8
+
+loop31:
+	MOVL         (SI)(R8*4), R9
+	SHLQ         $0x05, R9
+	ADDQ         BX, R9
+	MOVL         (R9), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	MOVL         4(R9), R11
+	IMULQ        CX, R11
+	ADDQ         DX, R11
+	VBROADCASTSD 16(R9), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R10), Y8
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y8, Y5, Y2
+	VFMADD231PD  (R11), Y5, Y4
+	VMOVUPD      32(R10), Y9
+	VMOVUPD      32(AX), Y6
+	VFMADD231PD  Y9, Y6, Y2
+	VFMADD231PD  32(R11), Y6, Y4
+	VMOVUPD      64(R10), Y10
+	VMOVUPD      64(AX), Y7
+	VFMADD231PD  Y10, Y7, Y2
+	VFMADD231PD  64(R11), Y7, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R9), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	MOVQ         values_base+120(FP), R10
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X1, X3
+	MOVL         (R9), R11
+	VSUBSD       (R10)(R11*8), X3, X3
+	VBROADCASTSD X3, Y3
+	VFMADD231PD  Y8, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD213PD  (DI), Y3, Y8
+	VMOVUPD      Y8, (DI)
+	VFMADD231PD  Y9, Y2, Y6
+	VMOVUPD      Y6, 32(AX)
+	VFMADD213PD  32(DI), Y3, Y9
+	VMOVUPD      Y9, 32(DI)
+	VFMADD231PD  Y10, Y2, Y7
+	VMOVUPD      Y7, 64(AX)
+	VFMADD213PD  64(DI), Y3, Y10
+	VMOVUPD      Y10, 64(DI)
+	ADDQ         CX, AX
+	ADDQ         CX, DI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, $0x00000040
+	JLT          loop31
+	VZEROUPPER
+	RET
+
+other30:
+	CMPQ         AX, $0x00000400
+	JNE          other32
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	MOVQ         y_base+96(FP), DI
+	XORL         R8, R8
+
+loop33:
+	MOVL         (SI)(R8*4), R9
+	SHLQ         $0x05, R9
+	ADDQ         BX, R9
+	MOVL         (R9), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	MOVL         4(R9), R11
+	IMULQ        CX, R11
+	ADDQ         DX, R11
+	VBROADCASTSD 16(R9), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	VMOVUPD      (R10), Y9
+	VMOVUPD      (AX), Y5
+	VFMADD231PD  Y9, Y5, Y2
+	VFMADD231PD  (R11), Y5, Y4
+	VMOVUPD      32(R10), Y10
+	VMOVUPD      32(AX), Y6
+	VFMADD231PD  Y10, Y6, Y2
+	VFMADD231PD  32(R11), Y6, Y4
+	VMOVUPD      64(R10), Y11
+	VMOVUPD      64(AX), Y7
+	VFMADD231PD  Y11, Y7, Y2
+	VFMADD231PD  64(R11), Y7, Y4
+	VMOVUPD      96(R10), Y12
+	VMOVUPD      96(AX), Y8
+	VFMADD231PD  Y12, Y8, Y2
+	VFMADD231PD  96(R11), Y8, Y4
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R9), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	MOVQ         values_base+120(FP), R10
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X1, X3
+	MOVL         (R9), R11
+	VSUBSD       (R10)(R11*8), X3, X3
+	VBROADCASTSD X3, Y3
+	VFMADD231PD  Y9, Y2, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD213PD  (DI), Y3, Y9
+	VMOVUPD      Y9, (DI)
+	VFMADD231PD  Y10, Y2, Y6
+	VMOVUPD      Y6, 32(AX)
+	VFMADD213PD  32(DI), Y3, Y10
+	VMOVUPD      Y10, 32(DI)
+	VFMADD231PD  Y11, Y2, Y7
+	VMOVUPD      Y7, 64(AX)
+	VFMADD213PD  64(DI), Y3, Y11
+	VMOVUPD      Y11, 64(DI)
+	VFMADD231PD  Y12, Y2, Y8
+	VMOVUPD      Y8, 96(AX)
+	VFMADD213PD  96(DI), Y3, Y12
+	VMOVUPD      Y12, 96(DI)
+	ADDQ         CX, AX
+	ADDQ         CX, DI
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, $0x00000040
+	JLT          loop33
+	VZEROUPPER
+	RET
+
+other32:
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         edges_base+48(FP), BX
+	MOVQ         picks+72(FP), SI
+	MOVQ         z+80(FP), DI
+	SHRQ         $0x03, CX
+	VBROADCASTSD gain+88(FP), Y0
+	MOVQ         y_base+96(FP), DI
+	XORL         R8, R8
+
+loop34:
+	MOVL         (SI)(R8*4), R9
+	SHLQ         $0x05, R9
+	ADDQ         BX, R9
+	MOVL         (R9), R10
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	MOVL         4(R9), R11
+	IMULQ        CX, R11
+	ADDQ         DX, R11
+	VBROADCASTSD 16(R9), Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y4, Y4, Y4
+	XORL         R12, R12
+
+loop35:
+	VMOVUPD      (R10)(R12*1), Y6
+	VMOVUPD      (AX)(R12*1), Y5
+	VFMADD231PD  Y6, Y5, Y2
+	VFMADD231PD  (R11)(R12*1), Y5, Y4
+	ADDQ         $0x00000020, R12
+	CMPQ         R12, CX
+	JLT          loop35
+	VFNMADD231PD Y4, Y1, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VPERMILPD    $0x05, Y2, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD 8(R9), Y3
+	VFNMADD213PD Y3, Y0, Y2
+	MOVQ         values_base+120(FP), R12
+	MOVL         4(R9), R11
+	VFMADD231SD  (R12)(R11*8), X1, X3
+	MOVL         (R9), R11
+	VSUBSD       (R12)(R11*8), X3, X3
+	VBROADCASTSD X3, Y3
+	XORL         R9, R9
+
+loop36:
+	VMOVUPD     (R10)(R9*1), Y6
+	VMOVUPD     (AX)(R9*1), Y5
+	VFMADD231PD Y6, Y2, Y5
+	VMOVUPD     Y5, (AX)(R9*1)
+	VFMADD213PD (DI)(R9*1), Y3, Y6
+	VMOVUPD     Y6, (DI)(R9*1)
+	ADDQ        $0x00000020, R9
+	CMPQ        R9, CX
+	JLT         loop36
+	ADDQ        CX, AX
+	ADDQ        CX, DI
+	ADDQ        $0x00000001, R8
+	CMPQ        R8, $0x00000040
+	JLT         loop34
+	VZEROUPPER
+	RET
+
+other25:
+	MOVQ         x_len+8(FP), AX
+	CMPQ         AX, $0x00000100
+	JNE          other37
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5770,7 +6394,7 @@ other1:
 	MOVQ         y_base+96(FP), R8
 	XORL         R9, R9
 
-loop14:
+loop38:
 	MOVL         (SI)(R9*4), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -5795,8 +6419,8 @@ loop14:
 	VMOVSD       (DI)(R9*8), X4
 	VMOVSD       8(R10), X3
 	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	MOVQ         values_base+120(FP), R11
 	MOVL         4(R10), R12
 	VFMADD231SD  (R11)(R12*8), X1, X3
@@ -5811,13 +6435,13 @@ loop14:
 	ADDQ         CX, R8
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, $0x00000040
-	JLT          loop14
+	JLT          loop38
 	VZEROUPPER
 	RET
 
-other13:
+other37:
 	CMPQ         AX, $0x00000200
-	JNE          other15
+	JNE          other39
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5829,7 +6453,7 @@ other13:
 	MOVQ         y_base+96(FP), R8
 	XORL         R9, R9
 
-loop16:
+loop40:
 	MOVL         (SI)(R9*4), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -5858,8 +6482,8 @@ loop16:
 	VMOVSD       (DI)(R9*8), X4
 	VMOVSD       8(R10), X3
 	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	MOVQ         values_base+120(FP), R11
 	MOVL         4(R10), R12
 	VFMADD231SD  (R11)(R12*8), X1, X3
@@ -5878,13 +6502,13 @@ loop16:
 	ADDQ         CX, R8
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, $0x00000040
-	JLT          loop16
+	JLT          loop40
 	VZEROUPPER
 	RET
 
-other15:
+other39:
 	CMPQ         AX, $0x00000300
-	JNE          other17
+	JNE          other41
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5896,7 +6520,7 @@ other15:
 	MOVQ         y_base+96(FP), R8
 	XORL         R9, R9
 
-loop18:
+loop42:
 	MOVL         (SI)(R9*4), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -5929,8 +6553,8 @@ loop18:
 	VMOVSD       (DI)(R9*8), X4
 	VMOVSD       8(R10), X3
 	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	MOVQ         values_base+120(FP), R11
 	MOVL         4(R10), R12
 	VFMADD231SD  (R11)(R12*8), X1, X3
@@ -5953,13 +6577,13 @@ loop18:
 	ADDQ         CX, R8
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, $0x00000040
-	JLT          loop18
+	JLT          loop42
 	VZEROUPPER
 	RET
 
-other17:
+other41:
 	CMPQ         AX, $0x00000400
-	JNE          other19
+	JNE          other43
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -5971,7 +6595,7 @@ other17:
 	MOVQ         y_base+96(FP), R8
 	XORL         R9, R9
 
-loop20:
+loop44:
 	MOVL         (SI)(R9*4), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -6008,8 +6632,8 @@ loop20:
 	VMOVSD       (DI)(R9*8), X4
 	VMOVSD       8(R10), X3
 	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	MOVQ         values_base+120(FP), R11
 	MOVL         4(R10), R12
 	VFMADD231SD  (R11)(R12*8), X1, X3
@@ -6036,11 +6660,11 @@ loop20:
 	ADDQ         CX, R8
 	ADDQ         $0x00000001, R9
 	CMPQ         R9, $0x00000040
-	JLT          loop20
+	JLT          loop44
 	VZEROUPPER
 	RET
 
-other19:
+other43:
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	MOVQ         rows_base+24(FP), DX
@@ -6052,7 +6676,7 @@ other19:
 	MOVQ         y_base+96(FP), R8
 	XORL         R9, R9
 
-loop21:
+loop45:
 	MOVL         (SI)(R9*4), R10
 	SHLQ         $0x05, R10
 	ADDQ         BX, R10
@@ -6067,14 +6691,14 @@ loop21:
 	VXORPD       Y4, Y4, Y4
 	XORL         R13, R13
 
-loop22:
+loop46:
 	VMOVUPD      (R11)(R13*1), Y6
 	VMOVUPD      (AX)(R13*1), Y5
 	VFMADD231PD  Y6, Y5, Y2
 	VFMADD231PD  (R12)(R13*1), Y5, Y4
 	ADDQ         $0x00000020, R13
 	CMPQ         R13, CX
-	JLT          loop22
+	JLT          loop46
 	VFNMADD231PD Y4, Y1, Y2
 	VPERM2F128   $0x01, Y2, Y2, Y4
 	VADDPD       Y4, Y2, Y2
@@ -6083,8 +6707,8 @@ loop22:
 	VMOVSD       (DI)(R9*8), X4
 	VMOVSD       8(R10), X3
 	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y4
-	VFNMADD213PD Y4, Y0, Y2
+	VBROADCASTSD X3, Y3
+	VFNMADD213PD Y3, Y0, Y2
 	MOVQ         values_base+120(FP), R13
 	MOVL         4(R10), R12
 	VFMADD231SD  (R13)(R12*8), X1, X3
@@ -6093,7 +6717,7 @@ loop22:
 	VBROADCASTSD X3, Y3
 	XORL         R10, R10
 
-loop23:
+loop47:
 	VMOVUPD     (R11)(R10*1), Y6
 	VMOVUPD     (AX)(R10*1), Y5
 	VFMADD231PD Y6, Y2, Y5
@@ -6102,11 +6726,11 @@ loop23:
 	VMOVUPD     Y6, (R8)(R10*1)
 	ADDQ        $0x00000020, R10
 	CMPQ        R10, CX
-	JLT         loop23
+	JLT         loop47
 	ADDQ        CX, AX
 	ADDQ        CX, R8
 	ADDQ        $0x00000001, R9
 	CMPQ        R9, $0x00000040
-	JLT         loop21
+	JLT         loop45
 	VZEROUPPER
 	RET

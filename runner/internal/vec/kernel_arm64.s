@@ -1814,17 +1814,20 @@ label4:
 	VFADDP V5.D2, V5.D2, V5.D2
 	ADD $8, R14, R15
 	VLD1R (R15), [V2.D2]
+	CBZ R7, label5
 	ADD $24, R14, R15
 	VLD1R (R15), [V3.D2]
 	VLD1R (R7), [V4.D2]
 	VFMLA V3.D2, V4.D2, V2.D2
+	ADD $8, R7
+label5:
 	VMOV V2.B16, V3.B16
 	VFMLS V0.D2, V5.D2, V3.D2
 	MOVWU 0(R14), R15
 	MADD R3, R2, R15, R15
 	MOVD R1, R16
-	CBZ R16, label6
-label5:
+	CBZ R16, label7
+label6:
 	FMOVQ 0(R15), F11
 	FMOVQ 16(R15), F12
 	FMOVQ 0(R0), F9
@@ -1836,9 +1839,9 @@ label5:
 	ADD $32, R15
 	ADD $32, R0
 	SUB $1, R16
-	CBNZ R16, label5
-label6:
-	CBZ R10, label7
+	CBNZ R16, label6
+label7:
+	CBZ R10, label8
 	MOVWU 4(R14), R15
 	ADD R15<<3, R11, R15
 	VLD1R (R15), [V4.D2]
@@ -1850,8 +1853,8 @@ label6:
 	MOVWU 0(R14), R17
 	MADD R3, R2, R17, R17
 	MOVD R1, R19
-	CBZ R19, label9
-label8:
+	CBZ R19, label10
+label9:
 	FMOVQ 0(R17), F11
 	FMOVQ 16(R17), F12
 	FMOVQ 0(R9), F9
@@ -1863,11 +1866,10 @@ label8:
 	ADD $32, R17
 	ADD $32, R9
 	SUB $1, R19
-	CBNZ R19, label8
-label9:
-label7:
+	CBNZ R19, label9
+label10:
+label8:
 	ADD $4, R6
-	ADD $8, R7
 	SUB $1, R13
 	CBNZ R13, label1
 label2:

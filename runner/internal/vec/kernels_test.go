@@ -141,7 +141,7 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 			edges[i] = Edge{in.Uint32N(5), in.Uint32N(5), in.NormFloat64(), in.Float64(), in.Float64()}
 		}
 		x, y := in.finite((w+1)*Lanes), in.numbers((w+1)*Lanes)
-		k.RankOne(x[:w*Lanes], in.finite(5*w), edges, in.indices(9), &in.rows(1)[0], in.Float64(), y[:in.IntN(2)*w*Lanes], in.finite(5))
+		k.RankOne(x[:w*Lanes], in.finite(5*w), edges, in.indices(9), []*Row{nil, &in.rows(1)[0]}[in.IntN(2)], in.Float64(), y[:in.IntN(2)*w*Lanes], in.finite(5))
 		return append(x, y...)
 	},
 }

@@ -106,7 +106,7 @@ type Edge struct {
 }
 
 // RankOne updates each path along the edge that it picks, with u = rows[From],
-// v = rows[To] and t = Offset + Spread·z:
+// v = rows[To] and t = Offset + Spread·z, or Offset if z is nil:
 //
 //	x += (t + gain·(Slope·v − u)·x)·u
 //	y += (t + Slope·values[To] − values[From])·u, unless y is empty.
@@ -130,7 +130,10 @@ func rankOneGo(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain flo
 			}
 			dots[part] = math.FMA(-e.Slope, next, here)
 		}
-		t := math.FMA(e.Spread, z[p], e.Offset)
+		t := e.Offset
+		if z != nil {
+			t = math.FMA(e.Spread, z[p], t)
+		}
 		addScaled(path, math.FMA(-gain, (dots[0]+dots[2])+(dots[1]+dots[3]), t), u)
 		if len(y) > 0 {
 			addScaled(y[p*w:][:w], math.FMA(e.Slope, values[e.To], t)-values[e.From], u)

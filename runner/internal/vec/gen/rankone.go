@@ -18,20 +18,24 @@ const (
 // rankOne keeps x and u in registers up to a width of 16, and loops beyond that.
 func rankOne() {
 	function("rankOneAVX2", "func(x, rows []float64, edges [][4]uint64, picks *[64]uint32, z *[64]float64, gain float64, y, values []float64)")
-	variants := func(withY bool) {
+	widths := func(withY, withZ bool) {
 		size := length("x")
 		for vectors := 1; vectors <= 4; vectors++ {
-			when(size, 4*vectors*lanes, func() { rankOneTile(vectors, withY) })
+			when(size, 4*vectors*lanes, func() { rankOneTile(vectors, withY, withZ) })
 		}
-		rankOneTile(0, withY)
-		finish()
+		rankOneTile(0, withY, withZ)
+	}
+	variants := func(withY bool) {
+		when(pointer("z"), 0, func() { widths(withY, false) })
+		widths(withY, true)
 	}
 	when(length("y"), 0, func() { variants(false) })
 	variants(true)
+	finish()
 }
 
 // rankOneTile takes the number of vectors in a path, or 0 if that is not fixed.
-func rankOneTile(vectors int, withY bool) {
+func rankOneTile(vectors int, withY, withZ bool) {
 	p := avx2.pool()
 	gain, slope, dot, t, spare := p.one(), p.one(), p.one(), p.one(), p.one()
 	xs, us := p.take(max(vectors, 1)), p.take(max(vectors, 1))
@@ -77,11 +81,15 @@ func rankOneTile(vectors int, withY bool) {
 		VADDPD(spare, dot, dot)
 		VPERMILPD(U8(0b0101), dot, spare)
 		VADDPD(spare, dot, dot)
-		VMOVSD(indexed(z, path, 8, 0), spare.AsX())
-		VMOVSD(at(edge, edgeOffset), t.AsX())
-		VFMADD231SD(at(edge, edgeSpread), spare.AsX(), t.AsX())
-		VBROADCASTSD(t.AsX(), spare)
-		VFNMADD213PD(spare, gain, dot)
+		if withZ {
+			VMOVSD(indexed(z, path, 8, 0), spare.AsX())
+			VMOVSD(at(edge, edgeOffset), t.AsX())
+			VFMADD231SD(at(edge, edgeSpread), spare.AsX(), t.AsX())
+			VBROADCASTSD(t.AsX(), t)
+		} else { // the loop is bound by its loads, and this saves two
+			VBROADCASTSD(at(edge, edgeOffset), t)
+		}
+		VFNMADD213PD(t, gain, dot)
 		if withY {
 			values := base("values")
 			MOVL(at(edge, edgeTo), v.As32())
