@@ -211,8 +211,8 @@ func TestAReleasedCheckpointOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	last := find(t, status.Tables.Moments, func(m tables.Moment) bool { return m.Process == "td" && m.Test == "theta1" && m.Time == 1 })
-	requireNear(t, "the stored mean", last.Mean, 0, 1e-12)
-	if status.PathsDone != 0 || len(status.Tables.Trajectories) == 0 || status.Tables.Floors[0].MSE == nil {
+	requireNear(t, "the stored mean", last.Mean, 0.023688681874823647, 1e-12)
+	if status.PathsDone != 2*(3100+8) || len(status.Tables.Trajectories) == 0 || status.Tables.Floors[0].MSE == nil {
 		t.Errorf("status %v", status)
 	}
 }

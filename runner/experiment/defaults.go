@@ -165,7 +165,7 @@ func (s *solved) leadingCoordinate(horizon float64) int {
 // fillPaths gives fewer paths where an SDE's step is costly, and none to its rivals.
 func (v *Variant) fillPaths() {
 	paths, cost := 20_000, stepCost(v.System)
-	if cost > 2000 {
+	if cost > 100_000 {
 		paths = 5000
 	}
 	if v.Steps > 0 {
@@ -178,7 +178,7 @@ func (v *Variant) fillPaths() {
 		if _, given := v.Paths[process]; given {
 			continue
 		}
-		if v.Paths[process] = 0; process == model.TD || process == model.SDE || cost <= 200 {
+		if v.Paths[process] = 0; process == model.TD || process == model.SDE || cost <= 2000 {
 			v.Paths[process] = paths
 		}
 	}

@@ -93,8 +93,10 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 	if v := only(t, twoStates, "stepsizes=1000"); v.StepsAt(1000) < 2 {
 		t.Errorf("a long step got the horizon %v", v.Horizon)
 	}
-	if paths := only(t, "problem: gridworld-4x4").Paths; paths[model.SDE] != 5000 || paths[model.IID] != 0 {
-		t.Errorf("a costly problem got the paths %v", paths)
+	for problem, want := range map[string]int{"problem: gridworld-4x4": 20_000, "problem: {preset: random-walk, states: 49}": 5000} {
+		if paths := only(t, problem, "stepsizes=[0.1]", "tests=[sqerr]").Paths; paths[model.SDE] != want || paths[model.IID] != 0 {
+			t.Errorf("%s got the paths %v", problem, paths)
+		}
 	}
 }
 
