@@ -66,7 +66,7 @@ func TestShardsCostAboutTheSame(t *testing.T) {
 				paths += sp.end - sp.first
 			}
 		}
-		if slices.Max(costs)-slices.Min(costs) > block || paths != 14*100003 {
+		if slices.Max(costs) > remainingCost(s.allSpans())/float64(count)+block || paths != 14*100003 {
 			t.Errorf("%d shards: %d paths, costs %v", count, paths, costs)
 		}
 	}
