@@ -9,6 +9,7 @@ import (
 	"log"
 	"math"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -200,7 +201,7 @@ func number(x float64) vector { return constant(math.Float64bits(x)) }
 // each emits op once for each vector of a group. An operand is a group, or is
 // shared by all.
 func each(op string, operands ...any) {
-	bitwise := strings.Contains(" VAND VORR VEOR VMOV ", " "+op+" ")
+	bitwise := slices.Contains([]string{"VAND", "VORR", "VEOR", "VMOV"}, op)
 	for i := range operands[len(operands)-1].([]vector) {
 		var own []any
 		for _, operand := range operands {
