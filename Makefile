@@ -11,7 +11,7 @@ GENERATOR = runner/internal/vec/gen
 
 TOOLS = .ci/tools
 LINT_VERSION = v2.15.0
-LINT ?= $(TOOLS)/$(LINT_VERSION)/golangci-lint
+LINTER ?= $(TOOLS)/$(LINT_VERSION)/golangci-lint
 # Any environment with the packages of scripts/environment.yml will do.
 PYTHON_ENV ?= $(TOOLS)/python
 CONDA ?= micromamba
@@ -41,17 +41,17 @@ test-slurm: build
 
 lint: lint-go lint-python
 
-lint-go: $(LINT)
+lint-go: $(LINTER)
 	go vet ./...
-	$(LINT) run
-	cd $(GENERATOR) && go vet ./... && "$(call absolute,$(LINT))" run
+	$(LINTER) run
+	cd $(GENERATOR) && go vet ./... && "$(call absolute,$(LINTER))" run
 
 lint-python: $(PYTHON_ENV)
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check scripts
 	$(PYTHON) -m mypy
 
-tools: $(LINT) $(PYTHON_ENV)
+tools: $(LINTER) $(PYTHON_ENV)
 
 $(TOOLS)/$(LINT_VERSION)/golangci-lint:
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
