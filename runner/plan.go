@@ -92,6 +92,9 @@ func (p *plan) jobs() []*job {
 
 // prepare makes the jobs.
 func (p *plan) prepare(ctx context.Context, workers int) error {
+	if err := p.checkRows(); err != nil {
+		return err
+	}
 	for _, st := range p.studies {
 		sqerr, err := observable.New("sqerr", st.System)
 		if err != nil {

@@ -120,6 +120,11 @@ func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
 	}
 }
 
+func TestTablesTooLargeForMemoryAreRefusedUpFront(t *testing.T) {
+	_, err := Run(t.Context(), parse(t, threeState, allModels, "paths=1e6", "keep_paths=10000", "sweep={seed: [1, 2, 3]}"), Options{})
+	requireRefusal(t, err, "rows", "keep_paths")
+}
+
 func TestOneRunAFolder(t *testing.T) {
 	dir := t.TempDir()
 	first, err := openFolder(dir)

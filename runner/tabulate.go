@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -23,7 +25,9 @@ func (p *plan) tables(partial bool) *tables.Set {
 		Metadata:   tables.Metadata{Program: Version(), Experiment: p.experiment.Resolved(), Partial: partial},
 		WeakErrors: []tables.WeakError{}, Rates: []tables.Rate{},
 	}
-	p.reserveRows(set)
+	rows := p.countRows() // growing these tables would double the peak of memory
+	set.Moments, set.Gaps = make([]tables.Moment, 0, rows.moments), make([]tables.Gap, 0, rows.gaps)
+	set.Covariances, set.Trajectories = make([]tables.Covariance, 0, rows.covariances), make([]tables.Trajectory, 0, rows.trajectories)
 	for _, st := range p.studies {
 		t := &tabulation{study: st, set: set, series: map[seriesKey]errorSeries{}}
 		for _, c := range st.cells {
@@ -38,21 +42,39 @@ func (p *plan) tables(partial bool) *tables.Set {
 	return set
 }
 
-// reserveRows sizes the long tables once, since growing them would double the peak memory.
-func (p *plan) reserveRows(set *tables.Set) {
-	var moments, gaps, covariances, trajectories int
-	for c := range p.cells() {
-		gaps += len(c.steps) * len(c.Tests) * len(c.Models)
-		for _, process := range c.processes {
-			moments += len(c.steps) * len(c.Tests)
-			covariances += len(c.steps) * len(covariancePairs(c.System.D))
-			trajectories += len(c.steps) * c.System.D * min(c.KeepPaths, c.Paths[process])
+// maxRows bounds the long tables, which are built in memory at about 200 bytes a row.
+const maxRows = 40_000_000
+
+// rowCounts holds the lengths of the long tables.
+type rowCounts struct{ moments, gaps, covariances, trajectories int }
+
+func (p *plan) countRows() (rows rowCounts) {
+	for _, st := range p.studies {
+		pairs := len(covariancePairs(st.System.D))
+		for _, c := range st.cells {
+			rows.gaps += len(c.steps) * len(c.Tests) * len(c.Models)
+			for _, process := range c.processes {
+				rows.moments += len(c.steps) * len(c.Tests)
+				rows.covariances += len(c.steps) * pairs
+				rows.trajectories += len(c.steps) * c.System.D * min(c.KeepPaths, c.Paths[process])
+			}
 		}
 	}
-	set.Moments = make([]tables.Moment, 0, moments)
-	set.Gaps = make([]tables.Gap, 0, gaps)
-	set.Covariances = make([]tables.Covariance, 0, covariances)
-	set.Trajectories = make([]tables.Trajectory, 0, trajectories)
+	return rows
+}
+
+// checkRows refuses now what would otherwise run out of memory once all its paths were done.
+func (p *plan) checkRows() error {
+	rows := p.countRows()
+	total := rows.moments + rows.gaps + rows.covariances + rows.trajectories
+	if total <= maxRows {
+		return nil
+	}
+	remedy := "split the sweep, or use fewer stepsizes, models or tests"
+	if total-rows.trajectories <= maxRows {
+		remedy = "lower keep_paths"
+	}
+	return badInput("the tables would have %s rows, and the limit is %s; %s", humanize.Comma(int64(total)), humanize.Comma(maxRows), remedy)
 }
 
 func (t *tabulation) addCell(c *cell) {
