@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"syscall"
 
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/slurm"
@@ -19,5 +20,5 @@ func badInput(format string, args ...any) error { return inputError{fmt.Errorf(f
 // options or the folder), so that asking again will not help.
 func IsBadInput(err error) bool {
 	return errors.As(err, new(inputError)) || errors.As(err, new(*experiment.Error)) ||
-		errors.As(err, new(*slurm.InputError)) || errors.Is(err, tables.ErrNoTables)
+		errors.As(err, new(*slurm.InputError)) || errors.Is(err, tables.ErrNoTables) || errors.Is(err, syscall.ENOTDIR)
 }

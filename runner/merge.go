@@ -18,6 +18,7 @@ import (
 // Merge joins the shards in dirs, in any order, and writes to o.Dir what a single
 // run would have. It refuses shards that are missing, unfinished or of another experiment.
 func Merge(ctx context.Context, dirs []string, o Options) (*tables.Set, error) {
+	dirs = slices.Sorted(slices.Values(dirs)) // the first one's spelling of the experiment goes into the tables
 	first := slices.IndexFunc(dirs, func(dir string) bool { return exists(filepath.Join(dir, checkpointFile)) })
 	if first < 0 {
 		return nil, badInput("no shard has been run in %s; give the folders of `tdsde run --shard I/N`", strings.Join(dirs, ", "))
@@ -65,7 +66,9 @@ func (p *plan) gather(dirs []string, origin string) error {
 	var faults []string
 	for i, spans := range p.divide(count) {
 		shard := Shard{i, count}
-		if dir, ok := given[shard]; ok && !finished(spans) {
+		if dir, whole := given[Shard{}]; whole && count == 1 && !finished(spans) {
+			faults = append(faults, "the run in "+dir+" is unfinished")
+		} else if dir, ok := given[shard]; ok && !finished(spans) {
 			faults = append(faults, fmt.Sprintf("shard %s in %s is unfinished", shard, dir))
 		} else if !finished(spans) {
 			faults = append(faults, fmt.Sprintf("shard %s is missing", shard))
@@ -92,7 +95,7 @@ func (p *plan) adoptShard(saved *ledger.Checkpoint) error {
 	for i, v := range saved.Variants {
 		if st := matches[i]; len(v.Stepsizes) != len(st.Stepsizes) {
 			return errors.New("it has fewer stepsizes")
-		} else if !maps.Equal(v.Paths, st.Paths) || v.FloorPaths != st.FloorPaths {
+		} else if !maps.Equal(v.Paths, st.Paths) || v.FloorPaths != st.FloorPaths || !maps.Equal(v.Identity, st.identity) {
 			return errors.New("it has fewer paths")
 		}
 	}

@@ -43,7 +43,9 @@ func (p *plan) match(saved *ledger.Checkpoint) ([]*study, error) {
 	for i, v := range saved.Variants {
 		named := slices.IndexFunc(p.studies, func(st *study) bool { return st.Name == v.Name })
 		if named < 0 { // a sweep over one more key renames its variants
-			named = slices.IndexFunc(p.studies, func(st *study) bool { return !slices.Contains(matches, st) && len(st.changesFrom(v)) == 0 })
+			named = slices.IndexFunc(p.studies, func(st *study) bool {
+				return (st.Precision == 0 || !slices.Contains(matches, st)) && len(st.changesFrom(v)) == 0
+			})
 		}
 		if named < 0 && v.Name != "" {
 			return nil, fmt.Errorf("it has the variant %s, which this one lacks", v.Name)
@@ -62,7 +64,8 @@ func (st *study) changesFrom(v ledger.Variant) []string {
 	keys := slices.Concat(slices.Collect(maps.Keys(v.Identity)), slices.Collect(maps.Keys(st.identity)))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		if there, here := v.Identity[key], st.identity[key]; there != here {
+		there, here := v.Identity[key], st.identity[key]
+		if moreFloors := key == "floor" && there == "auto" && here == "true"; there != here && !moreFloors {
 			changes = append(changes, fmt.Sprintf("%s is %s there and %s here", key, orUnset(there), orUnset(here)))
 		}
 	}

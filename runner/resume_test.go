@@ -65,6 +65,24 @@ func TestAnotherExperimentIsRefusedByName(t *testing.T) {
 	requireSameTables(t, dir, runInNewFolder(t, "seed=2"))
 }
 
+func TestForcingFewerPathsKeepsThoseThatFit(t *testing.T) {
+	dir := runInNewFolder(t, "paths=3100")
+	var progress strings.Builder
+	run(t, Options{Dir: dir, Force: true, Progress: &progress}, threeState)
+	reference := runInNewFolder(t)
+	requireSameTables(t, dir, reference)
+	got, _ := os.ReadFile(filepath.Join(dir, checkpointFile))
+	if want, _ := os.ReadFile(filepath.Join(reference, checkpointFile)); !slices.Equal(got, want) || !strings.Contains(progress.String(), "8,192 paths are done") {
+		t.Errorf("the checkpoints differ, or nothing was reused: %s", &progress)
+	}
+}
+
+func TestMoreFloorPathsAndMoreSweptKeysExtend(t *testing.T) {
+	dir, larger := runInNewFolder(t, "floor=auto", "sweep={paths: [500, 1000]}"), []string{"floor=1100", "sweep={paths: [1000, 500], seed: [1, 2]}"}
+	run(t, Options{Dir: dir}, threeState, larger...)
+	requireSameTables(t, dir, runInNewFolder(t, larger...))
+}
+
 func TestAUsersFilesAreNotOverwritten(t *testing.T) {
 	for _, name := range []string{experimentFile, "report.html", "moments.parquet"} {
 		dir := t.TempDir()
@@ -101,6 +119,14 @@ func TestADamagedCheckpointIsNeverUsed(t *testing.T) {
 		_, err = Merge(t.Context(), []string{dir}, Options{})
 		requireRefusal(t, err, "damaged")
 	}
+	s, _ := newSession(t.Context(), parse(t, threeState), Shard{}, Options{Dir: dir, Force: true})
+	if err := s.claimFolder(); err != nil {
+		t.Fatal(err)
+	}
+	s.folder.close()
+	if _, err := tables.Read(dir); err != nil {
+		t.Errorf("starting again lost the tables: %v", err)
+	}
 }
 
 func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
@@ -132,6 +158,8 @@ func TestOneRunAFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err = Run(t.Context(), parse(t, threeState), Options{Dir: dir, Force: true})
+	requireRefusal(t, err, "in use")
+	_, err = Report(dir)
 	requireRefusal(t, err, "in use")
 	first.close()
 	run(t, Options{Dir: dir}, threeState)

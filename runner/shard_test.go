@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/slurm"
@@ -46,6 +47,33 @@ func TestShardsMergeToASingleRun(t *testing.T) {
 	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, sets...), Shard{1, 3}, Options{Dir: dirs[0]}), "shard 0/3")
 	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, "precision=0.1"), Shard{1, 3}, Options{Dir: root}), "precision")
 	requireRefusal(t, RunShard(t.Context(), parse(t, threeState), Shard{3, 3}, Options{Dir: root}), "from 0 to 2")
+}
+
+func TestNearbyWorkIsReused(t *testing.T) {
+	root := t.TempDir()
+	for i := range 4 {
+		runShard(t, root, Shard{i, 4}, "paths=4096")
+	}
+	if status, err := ReadStatus(t.Context(), root); err != nil || status.Done != 1 || status.Shards != 4 {
+		t.Errorf("status %v, %v", status, err)
+	}
+	larger := parse(t, threeState, "paths=8192")
+	if _, err := PrepareJob(t.Context(), larger, slurm.Job{Program: os.Args[0], Shards: 2}, false, Options{Dir: root, Force: true}); err != nil {
+		t.Fatal(err)
+	}
+	var progress strings.Builder
+	for i := range 2 {
+		if err := RunShard(t.Context(), larger, Shard{i, 2}, Options{Dir: slurm.ShardDir(root, i), Progress: &progress}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run(t, Options{Dir: root, Progress: &progress}, threeState, "paths=8192")
+	for _, want := range []string{"16,384 paths are done; 0 paths to run", "32,768 paths are done; 0 paths to run"} {
+		if !strings.Contains(progress.String(), want) || len(shardDirs(root)) != 2 {
+			t.Errorf("no %q in %s", want, &progress)
+		}
+	}
+	requireSameTables(t, root, runInNewFolder(t, "paths=8192"))
 }
 
 func TestShardsCostAboutTheSame(t *testing.T) {
@@ -94,7 +122,7 @@ func TestSubmittingAgainFindsWhatIsMissing(t *testing.T) {
 	if status, err := ReadStatus(t.Context(), root); err != nil || !slices.Equal(status.Unfinished, []int{0, 2}) {
 		t.Errorf("status %v, %v", status, err)
 	}
-	_, err := prepare(4, false, false)
+	_, err := prepare(4, true, false)
 	requireRefusal(t, err, "shard 1/3")
 	expect("[0 1 2]", 3, false, false, "paths=2101")
 	expect("[0 1 2 3]", 4, false, true, "seed=2")

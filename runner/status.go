@@ -42,7 +42,23 @@ type Status struct {
 
 // ReadStatus reads a folder's checkpoints and changes nothing, so it is safe beside a running tdsde.
 func ReadStatus(ctx context.Context, dir string) (*Status, error) {
-	saved, err := readCheckpoint(dir)
+	// A writer replaces several files in a row, so a reader may find some old and some new.
+	for attempt := 1; ; attempt++ {
+		written := inUse(dir)
+		status, err := readStatus(ctx, dir)
+		if err == nil || attempt == 5 || !written && !inUse(dir) {
+			return status, err
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+func readStatus(ctx context.Context, dir string) (*Status, error) {
+	origin := dir
+	if shards := shardDirs(dir); len(shards) > 0 && !exists(filepath.Join(dir, checkpointFile)) {
+		origin = shards[0]
+	}
+	saved, err := readCheckpoint(origin)
 	if errors.Is(err, fs.ErrNotExist) {
 		if set, err := tables.Read(dir); err == nil {
 			return &Status{Finished: !set.Metadata.Partial, Tables: set}, nil
@@ -51,11 +67,14 @@ func ReadStatus(ctx context.Context, dir string) (*Status, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	e, err := experiment.Load(filepath.Join(dir, experimentFile), nil)
+	e, err := experiment.Load(filepath.Join(origin, experimentFile), nil)
 	if err != nil {
 		return nil, err
 	}
-	status := &Status{Shard: Shard{saved.Shard, saved.Shards}}
+	status := new(Status)
+	if origin == dir {
+		status.Shard = Shard{saved.Shard, saved.Shards}
+	}
 	if err := checkStreams(saved); err != nil {
 		status.Note = err.Error()
 	}
@@ -63,12 +82,10 @@ func ReadStatus(ctx context.Context, dir string) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := status.add(s.plan, dir, saved); err != nil {
+	if err := status.add(s.plan, origin, saved); err != nil {
 		return nil, err
 	}
-	if err := status.addShards(s.plan, dir); err != nil {
-		return nil, err
-	}
+	status.addShards(s.plan, dir)
 	status.measure(s.allSpans())
 
 	if metadata, err := tables.ReadMetadata(dir); err == nil && !metadata.Partial && metadata.Experiment == e.Resolved() {
@@ -95,14 +112,10 @@ func (s *Status) add(p *plan, dir string, saved *ledger.Checkpoint) error {
 	return nil
 }
 
-// addShards adds the work of the shards under dir that belong to the plan.
-func (s *Status) addShards(p *plan, dir string) error {
+// addShards adds the work of the shards under dir that belong to the plan. A damaged one counts as unfinished.
+func (s *Status) addShards(p *plan, dir string) {
 	for _, shardDir := range shardDirs(dir) {
-		saved, err := readCheckpoint(shardDir)
-		if err != nil {
-			return err
-		}
-		if s.add(p, shardDir, saved) == nil {
+		if saved, err := readCheckpoint(shardDir); err == nil && s.add(p, shardDir, saved) == nil {
 			s.Shards = saved.Shards
 		}
 	}
@@ -113,7 +126,6 @@ func (s *Status) addShards(p *plan, dir string) error {
 			}
 		}
 	}
-	return nil
 }
 
 // shardDirs returns the folders of the shards under dir that have begun.
@@ -161,6 +173,9 @@ func (s *Status) String() string {
 		for _, i := range s.Unfinished {
 			text.WriteString(separator + strconv.Itoa(i))
 			separator = ", "
+		}
+		if len(s.Unfinished) == 0 {
+			text.WriteString("; tdsde merge joins them")
 		}
 		text.WriteString(".\n")
 	}

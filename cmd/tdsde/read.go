@@ -49,14 +49,15 @@ type reportCommand struct {
 }
 
 func (r *reportCommand) Run(c console) error {
-	set, err := tables.Read(r.Dir)
-	if err != nil {
-		return err
-	}
 	if r.Markdown {
+		set, err := tables.Read(r.Dir)
+		if err != nil {
+			return err
+		}
 		return report.ClaimsMarkdown(c.out, set)
 	}
-	if err := report.Write(r.Dir, set); err != nil {
+	set, err := runner.Report(r.Dir)
+	if err != nil {
 		return err
 	}
 	return c.show(set, r.Dir)
@@ -71,7 +72,7 @@ func (s *statusCommand) Run(c console) error {
 	if err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintln(c.out, status); err != nil {
+	if _, err := fmt.Fprintln(c.out, status); err != nil || status.Finished && status.Shard.Count > 0 {
 		return err
 	}
 	return report.Summary(c.out, status.Tables)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -13,8 +14,8 @@ import (
 )
 
 // FormatVersion is that of the checkpoint file, which holds in order: magic, the
-// version in four bytes, a Checkpoint and then each Job in gob, and a CRC-32C of all before it.
-// Gob matches fields by name, so the names in this package are part of the format.
+// version in four bytes, a gob stream of the Checkpoint's JSON and each Job, and a
+// CRC-32C of all before it. Fields are matched by name, so the names in this package are part of the format.
 const FormatVersion = 1
 
 const magic = "tdsde checkpoint"
@@ -79,7 +80,8 @@ func (c *Checkpoint) WriteTo(w io.Writer) (int64, error) {
 	out := bufio.NewWriterSize(io.MultiWriter(w, sum, size), 1<<16)
 	_, _ = out.Write(binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion)) // Flush reports a failure
 	encoder := gob.NewEncoder(out)
-	err := encoder.Encode(c)
+	request, err := json.Marshal(c) // gob would write maps in random order
+	err = cmp.Or(err, encoder.Encode(request))
 	for _, j := range c.jobs {
 		err = cmp.Or(err, encoder.Encode(j))
 	}
@@ -113,7 +115,9 @@ func Decode(data []byte) (*Checkpoint, error) {
 	c := new(Checkpoint)
 	rest := bytes.NewReader(body[header:])
 	decoder := gob.NewDecoder(rest)
-	err := decoder.Decode(c)
+	var request []byte
+	err := decoder.Decode(&request)
+	err = cmp.Or(err, json.Unmarshal(request, c))
 	for err == nil && rest.Len() > 0 {
 		var j Job
 		err = decoder.Decode(&j)
