@@ -8,8 +8,8 @@ import (
 const (
 	// falseAlarmRate is the chance that a right simulation fails its check.
 	falseAlarmRate = 1e-3
-	// skewness is the largest skewness of one sample that the check allows for.
-	skewness = 6
+	// Skewness is the largest skewness of one sample that the check allows for.
+	Skewness = 6
 )
 
 // An Agreement compares many estimates with their exact values.
@@ -62,7 +62,7 @@ func (a *Agreement) Worst() Miss {
 	var worst Miss
 	for i, miss := range a.worst {
 		z := Critical(falseAlarmRate, a.Count, miss.samples)
-		miss.Limit = z + skewness*(2*z*z+1)/(6*math.Sqrt(float64(miss.samples)))
+		miss.Limit = z + Skewness*(2*z*z+1)/(6*math.Sqrt(float64(miss.samples)))
 		if i == 0 || miss.Size/miss.Limit > worst.Size/worst.Limit {
 			worst = miss
 		}

@@ -135,14 +135,19 @@ func (s *System) residualRounding() float64 {
 	return 32 * epsilon * largest
 }
 
-// dropRoundingResidual makes TD errors that are all rounding exactly 0, so that
-// a deterministic problem with exact features has no noise at θ*.
+// dropRoundingResidual makes TD errors that are only rounding exactly 0, so that
+// where θ* fits every outcome there is no noise. A state whose features are all 0
+// makes no update, so its TD errors do not count.
 func (s *System) dropRoundingResidual() {
-	rounding := s.residualRounding()
-	for e, o := range s.Outcomes {
-		if s.Stationary[o.From] > 0 && math.Abs(s.Residual[e]) > rounding {
-			return
+	largest := 0.0
+	for _, state := range s.recurrent {
+		if floats.Norm(s.Features.RawRowView(state), 1) > 0 {
+			largest = max(largest, floats.Norm(s.Residual[s.First[state]:s.First[state+1]], math.Inf(1)))
 		}
+	}
+	rounding := s.residualRounding()
+	if largest > rounding { // dropping more than their own rounding would move their mean off 0
+		rounding = 32 * epsilon * largest
 	}
 	for e, delta := range s.Residual {
 		if math.Abs(delta) <= rounding {

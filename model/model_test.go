@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -130,10 +131,13 @@ func TestLargeRewardsKeepTheirNoise(t *testing.T) {
 }
 
 func TestDeterministicProblemHasNoNoise(t *testing.T) {
-	s := solve(t, chainOf([][]float64{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}}, byState(0.1, 0.7, -3), 0.93), Setup{})
-	modes, _ := s.Noise(SDE).Modes()
-	if floor := mat.Trace(s.Sigma()); floor != 0 || len(modes) != 0 {
-		t.Errorf("floor %g with %d modes, want none", floor, len(modes))
+	cycle := [][]float64{{0, 1, 0}, {0, 0, 1}, {1, 0, 0}}
+	for _, features := range [][][]float64{nil, {{0, 0}, {2, 1}, {0, 1}}} {
+		s := solve(t, chainOf(cycle, byState(1, 0, 1), 0.9, features...), Setup{})
+		modes, _ := s.Noise(SDE).Modes()
+		if floor := mat.Trace(s.Sigma()); floor != 0 || len(modes) != 0 || floats.Norm(s.Residual[1:], 1) != 0 {
+			t.Errorf("floor %g with %d modes and the TD errors %v, want none", floor, len(modes), s.Residual)
+		}
 	}
 }
 

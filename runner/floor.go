@@ -37,7 +37,11 @@ func (c *cell) planFloor(process string) error {
 		limit = affordableFloor
 	}
 	if cost := pathCost * float64(c.FloorPaths); c.Floor == experiment.Auto && cost > limit {
-		c.floors[process] = floorPlan{skipped: fmt.Sprintf("not simulated: it would take about %s on one core; set floor: true", roughly(cost))}
+		skipped := fmt.Sprintf("not simulated: it would take about %s on one core", roughly(cost))
+		if cost < impossiblePathCost {
+			skipped += "; set floor: true"
+		}
+		c.floors[process] = floorPlan{skipped: skipped}
 		return nil
 	}
 	if pathCost > impossiblePathCost {

@@ -184,7 +184,7 @@ func (st *study) inspect(in Inspection) {
 	assumptions, failures := checkAssumptions(st.System)
 	in.Assumptions = assumptions
 	st.findExceededLimits(&in)
-	in.Warnings = append([]string{}, slices.Concat(st.Warnings, failures, st.stepsizeWarnings(), in.missingValues(st.System))...)
+	in.Warnings = append([]string{}, slices.Concat(st.Warnings, failures, st.stepsizeWarnings(), st.radiusWarnings(), in.missingValues(st.System))...)
 	for _, limit := range []**float64{&in.TDStabilityLimit, &in.SDEStabilityLimit} {
 		if *limit != nil {
 			*limit = known(**limit)

@@ -118,7 +118,13 @@ func (c *cell) rounding(test int, observations ...observation) float64 {
 		}
 	}
 	t, steps := c.Tests[test], float64(64+c.steps[len(c.steps)-1])
-	return epsilon*steps*largest + roundingOf(t, c.System.Initial, spread, epsilon*steps)
+	return epsilon*steps*largest + expansionRounding(t, largest) + roundingOf(t, c.System.Initial, spread, epsilon*steps)
+}
+
+// expansionRounding bounds what is lost by expanding a test about θ*, given the
+// largest size of the result: the binomial terms of degree p add up to 2ᵖ times that.
+func expansionRounding(t *observable.Test, largest float64) float64 {
+	return math.Ldexp(16*epsilon*largest, t.Degree)
 }
 
 // roundingOf returns how far a test's value may move when paths that lie within

@@ -64,6 +64,18 @@ func TestSelfCheckAgreesUnlessTheExactValuesAreWrong(t *testing.T) {
 	}
 }
 
+func TestHighPowersRaiseNoFalseAlarmAndAreNeverNegative(t *testing.T) {
+	set := run(t, Options{}, "problem: {preset: boyan}", "tests=[theta1^8, theta1^16]", "stepsizes=[2^-3, 2^-4]", "horizon=16", "paths=500", "floor=false", "models=[ode, ou]")
+	if !agrees(set) {
+		t.Errorf("%v at %s", *set.Problems[0].CheckWorst, set.Problems[0].CheckWhere)
+	}
+	for _, m := range set.Moments {
+		if m.Exact != nil && (*m.Exact < 0 || m.Step == 0 && *m.Exact != 0) {
+			t.Fatalf("%+v is %v", m, *m.Exact)
+		}
+	}
+}
+
 func TestErrorBarsCoverTheExactValues(t *testing.T) {
 	skipIfShort(t)
 	var points, covered, narrow, peaks, peaksCovered float64

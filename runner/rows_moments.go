@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -53,6 +55,16 @@ func columns(e estimators.Estimate, offset float64) (mean, stderr *float64) {
 	return mean, stderr
 }
 
+// zeroIfCancelled sets to 0 a value that is only what rounding left of φ(θ*), as θ₁⁸ is near θ = 0.
+func zeroIfCancelled(value *float64, test *observable.Test) (note string) {
+	bound := expansionRounding(test, math.Abs(test.Offset))
+	if value == nil || *value == 0 || math.Abs(*value) > bound {
+		return ""
+	}
+	*value = 0
+	return fmt.Sprintf("0 to within a rounding error of %.1g", bound)
+}
+
 func (t *tabulation) addMoments(c *cell, o observation, test int) {
 	exact, exactNote := c.exactCurve(o.process, test)
 	caution := t.check.addCurve(c, o, test, exact)
@@ -63,10 +75,11 @@ func (t *tabulation) addMoments(c *cell, o observation, test int) {
 			Step: int64(c.steps[step]), Time: c.time(step), Paths: int64(o.paths()), Exact: known(exact[step] + offset),
 		}
 		row.Mean, row.Stderr = columns(e, offset)
+		cancelled := joinNotes(zeroIfCancelled(row.Mean, t.Tests[test]), zeroIfCancelled(row.Exact, t.Tests[test]))
 		if o.sums != nil {
 			row.Stopped, row.Diverged = new(int64(o.sums.Stopped(step))), new(int64(o.sums.Diverged(step)))
 		}
-		row.Note = joinNotes(o.explain(step, e), caution, noteIfUnknown(row.Exact, exactNote))
+		row.Note = joinNotes(o.explain(step, e), caution, cancelled, noteIfUnknown(row.Exact, exactNote))
 		t.set.Moments = append(t.set.Moments, row)
 	}
 }

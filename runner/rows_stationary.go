@@ -9,6 +9,9 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
+// farAbove is the ratio of a floor to its prediction that calls for a note.
+const farAbove = 10
+
 // addStationary adds a process's floor and the stationary value of each test.
 func (t *tabulation) addStationary(c *cell, process string) {
 	o := observation{process: process, sums: c.sums(process, true), absent: c.whyNoPaths(process)}
@@ -31,6 +34,9 @@ func (t *tabulation) addStationary(c *cell, process string) {
 		row := tables.Floor{Variant: t.Name, Alpha: c.alpha, Process: process, MSE: mean, Stderr: stderr, Paths: int64(o.paths()), Exact: exactColumn, Note: note}
 		if perAlpha := t.inspection.FloorPerAlpha; perAlpha != nil {
 			row.Predicted = known(c.alpha * *perAlpha)
+		}
+		if row.Exact != nil && row.Predicted != nil && *row.Predicted > 0 && *row.Exact > farAbove**row.Predicted {
+			row.Note = joinNotes(row.Note, "terms of order α² dominate, so the prediction needs smaller stepsizes, or features of like scale")
 		}
 		t.set.Floors = append(t.set.Floors, row)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
@@ -104,6 +105,15 @@ func (st *study) unstable(process string, alpha float64) bool {
 	return exceeded && alpha >= limit
 }
 
+// radiusWarnings says when no path can take a step.
+func (st *study) radiusWarnings() []string {
+	start := floats.Norm(floats.AddTo(make([]float64, st.System.D), st.System.ThetaStar, st.System.Initial), 2)
+	if st.Radius == 0 || start <= st.Radius {
+		return nil
+	}
+	return []string{fmt.Sprintf("‖θ₀‖ = %.4g is outside the radius of %g, so every path stops at once; raise the radius", start, st.Radius)}
+}
+
 func (st *study) stepsizeWarnings() []string {
 	var warnings []string
 	for _, process := range st.processes {
@@ -147,7 +157,7 @@ func (in *Inspection) missingValues(s *model.System) []string {
 	}
 	var warnings []string
 	if len(costly) > 0 {
-		warnings = append(warnings, "too costly to compute for this problem, and left null: "+strings.Join(costly, ", "))
+		warnings = append(warnings, "too costly or too ill-conditioned to compute for this problem, and left null: "+strings.Join(costly, ", "))
 	}
 	if len(infinite) > 0 {
 		warnings = append(warnings, "infinite for this problem, and left null: "+strings.Join(infinite, ", "))

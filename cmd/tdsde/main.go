@@ -43,7 +43,9 @@ func (c console) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.log, fo
 
 func main() {
 	// Simulating allocates little, so collecting early costs no speed and lowers the peak of memory.
-	debug.SetGCPercent(40)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
 	os.Exit(execute(os.Args[1:], console{os.Stdout, os.Stderr}))
 }
 

@@ -130,11 +130,21 @@ func (t *table) readCells(l layout) error {
 			if err != nil {
 				return m.errorf(line, "in cell %d, %v", l.left+j+1, err)
 			}
-			m.Add(next, j, value)
+			if m.Add(next, j, value); t.expect.vector && min(len(l.body), l.cols) == 1 {
+				m.noteBlank(line, cell)
+			}
 		}
 		next++
 		return nil
 	})
+}
+
+// noteBlank warns, once, of a blank where it may well be a missing value: pandas writes NaN so.
+func (m *Matrix) noteBlank(line int, cell string) {
+	if cell == "" && !m.hasBlank {
+		m.hasBlank = true
+		m.warnf(line, "a blank cell was read as 0; fill it in if the value is missing")
+	}
 }
 
 // dropTotals removes a last row or column that sums the others, as a pivot table

@@ -169,6 +169,37 @@ func TestEveryFormGivesTheSameFeatures(t *testing.T) {
 	}
 }
 
+func TestOnlyFeaturesBecomeFeatures(t *testing.T) {
+	words, numbers := NewStates(3, []string{"low", "mid", "high"}), NewStates(3, nil)
+	for text, states := range map[string]*States{
+		",state,a,b\n0,high,3,9\n1,low,1,1\n2,mid,2,4\n":          words,
+		"Unnamed: 0,a,b,name\n0,1,1,low\n1,2,4,mid\n2,3,9,high\n": words,
+		",state,a,b\n0,2,3,9\n1,0,1,1\n2,1,2,4\n":                 numbers,
+		"a,b,state\n3,9,2\n1,1,0\n2,4,1\n":                        numbers,
+		",a,State,b\n,1,0,1\n,2,1,4\n,3,2,9\n":                    numbers,
+		"s,s^2\n1,1\n2,4\n3,9\n":                                  numbers,
+	} {
+		if got, err := readByState(states, text); err != nil || fmt.Sprint(got) != "[[1 1] [2 4] [3 9]]" {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestWhatMayBeLostIsWarnedOf(t *testing.T) {
+	for _, c := range []struct {
+		text, want string
+		expect     Expect
+	}{
+		{"from,to,probability,reward\n0,0,1,\n", "blank", Transitions()},
+		{"from,to,probability,done\n0,0,1,1\n", "problem.terminal", Transitions()},
+		{"state,reward\nlow,1\nmid,\nhigh,0.5\n", "blank", Vector(3)},
+	} {
+		if m, err := Read("file.csv", []byte(c.text), c.expect); err != nil || !strings.Contains(fmt.Sprint(m.Warnings), c.want) {
+			t.Errorf("%q: got %+v, %v", c.text, m, err)
+		}
+	}
+}
+
 func forms() int {
 	if testing.Short() {
 		return 60

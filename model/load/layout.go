@@ -113,18 +113,20 @@ func (t *table) underHeader(header *row, body []row) (layouts []layout, certain 
 	case plain.cols == 1:
 	case corner == "" && !mayLabel && isValue(header.first):
 		return nil, false
-	case words || corner == "" || mayLabel && slices.Contains(indexHeadings, corner) && !allStates:
+	case words || corner == "" || mayLabel && slices.Contains(indexHeadings, corner) && !allStates && (t.expect.square || stem(corner) != stem(plain.names[1])):
 		return []layout{labelled}, true
 	case mayLabel && !isValue(corner) && isValue(plain.names[1]):
 		return []layout{labelled, plain}, true
 	case mayLabel:
 		// Headings like f1, f2 are of a kind. Otherwise 0, 1, 2, … may be a feature or an index.
-		stem := func(name string) string { return strings.TrimRight(columnName(name), "0123456789") }
 		plain.doubtful = len(body) > 2 && isRun(firstCells(body)) && stem(plain.names[0]) != stem(plain.names[1])
 		return []layout{plain, labelled}, true
 	}
 	return []layout{plain}, true
 }
+
+// stem returns a heading without its number or power.
+func stem(name string) string { return strings.TrimRight(columnName(name), "0123456789^*²") }
 
 // bare returns the layouts with no header. Blank columns at the edges are
 // margins, unless the shape needs them as zeros.

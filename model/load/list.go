@@ -14,6 +14,15 @@ var columnNames = map[string][]string{
 	"std":         {"std", "reward_std"},
 }
 
+// unreadColumns are those that a user may expect to change the problem, each with what does.
+var unreadColumns = map[string]string{
+	"reward_std": "give problem.reward_noise",
+	"discount":   "give problem.discount and, where it is 0, problem.terminal and problem.restart",
+	"done":       "end episodes with problem.terminal and problem.restart",
+	"terminal":   "end episodes with problem.terminal and problem.restart",
+	"terminated": "end episodes with problem.terminal and problem.restart",
+}
+
 // A list builds a matrix from transitions, one a line.
 type list struct {
 	m                       *Matrix
@@ -63,6 +72,11 @@ func newList(m *Matrix, header []string, line int, expect Expect, mark decimalMa
 			return nil, m.errorf(line, "two columns are called %s; keep one", Excerpt(header[*place]))
 		}
 	}
+	for _, cell := range header {
+		if remedy, matters := unreadColumns[columnName(cell)]; matters && expect.square {
+			m.warnf(line, "the column %s is not read; %s", Excerpt(cell), remedy)
+		}
+	}
 	m.List = true
 	return l, nil
 }
@@ -83,6 +97,7 @@ func (l *list) add(line int, cells []string) error {
 		var reward float64
 		reward, err = parseCell(cells[l.reward], l.mark)
 		m.Rewards = append(m.Rewards, reward)
+		m.noteBlank(line, cells[l.reward])
 	}
 	if err != nil {
 		return m.errorf(line, "%v", err)

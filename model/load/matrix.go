@@ -44,6 +44,7 @@ type Matrix struct {
 	Warnings []string
 
 	headerLine int // 0 without a header
+	hasBlank   bool
 }
 
 // Expect says what a file is for, which settles whether a row or column of

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"errors"
 	"slices"
 	"strings"
 )
@@ -192,45 +191,4 @@ func span(rows []row) (lead, extent int) {
 		lead, extent = min(lead, r.lead), max(extent, r.extent)
 	}
 	return lead, extent
-}
-
-var errEnough = errors.New("enough was read")
-
-// findWordColumns arranges for a column of labels to be read first wherever it
-// stands, and for columns of remarks beside a matrix of states to be left out.
-func (t *table) findWordColumns() {
-	var rows []row
-	_ = t.each(func(_ int, cells []string) error { // a fault is reported by scan
-		if rows = append(rows, row{width: len(cells), cells: slices.Clone(cells)}); len(rows) == headLines {
-			return errEnough
-		}
-		return nil
-	})
-	width := usualWidth(rows)
-	rows = slices.DeleteFunc(rows, func(r row) bool { return r.width != width || !slices.ContainsFunc(r.cells, isValue) })
-	var wordy, others []int
-	for j := range width {
-		words, values := 0, 0
-		for i, r := range rows {
-			if cell := r.cells[j]; isValue(cell) {
-				values += min(i, 1) // the first row may be a header of numbers
-			} else if cell != "" && !strings.ContainsAny(cell[:1], "+-.0123456789") {
-				words++
-			}
-		}
-		if values == 0 && words > 1 && 2*words > len(rows) {
-			wordy = append(wordy, j)
-		} else {
-			others = append(others, j)
-		}
-	}
-	isBlank := func(j int) bool { return !slices.ContainsFunc(rows, func(r row) bool { return r.cells[j] != "" }) }
-	switch {
-	case len(wordy) == 0 || len(wordy) > 1 && !t.expect.square && !t.expect.vector:
-	case len(wordy) > 1:
-		t.m.warnf(0, "column %d holds words, and was left out", wordy[1]+1)
-		fallthrough
-	case slices.ContainsFunc(others[:wordy[0]], func(j int) bool { return !isBlank(j) }):
-		t.order, t.width = slices.Concat(wordy[:1], others), width
-	}
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,10 +18,7 @@ import (
 // Text returns a file's content without its byte-order mark, as UTF-8 if there
 // was one, and with lines that end in \n or \r\n.
 func Text(data []byte) []byte {
-	text := data
-	if len(data) > 0 && data[0] >= utf8.RuneSelf { // spares a copy of most large files
-		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace what they cannot read
-	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace what they cannot read
 	if !bytes.Contains(text, []byte("\n")) {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}

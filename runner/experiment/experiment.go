@@ -4,13 +4,16 @@ package experiment
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tdsde/tdsde/configs"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/presets"
 )
 
 // The limits of an experiment. Those of its problem are in package load.
@@ -115,6 +118,9 @@ func Load(path string, sets []string) (*Experiment, error) {
 		return read(&source{name: "the default experiment"}, "default", text, sets, nil)
 	}
 	text, err := readFile(path, MaxFileBytes)
+	if err != nil && slices.ContainsFunc(presets.List(), func(p presets.Info) bool { return p.Name == path }) {
+		err = fmt.Errorf("%w; for the preset, leave out the file and give --set problem.preset=%s", err, path)
+	}
 	if err != nil {
 		return nil, &Error{Err: err}
 	}

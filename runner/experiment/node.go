@@ -224,6 +224,6 @@ func validKey(key string) bool {
 func choosesProblem(sets []string) bool {
 	return slices.ContainsFunc(sets, func(set string) bool {
 		key, _, _ := strings.Cut(strings.TrimPrefix(set, "sweep."), "=")
-		return slices.Contains([]string{"problem", "problem.preset", "problem.gymnasium"}, strings.TrimSpace(key))
+		return slices.Contains([]string{"problem", "problem.preset", "problem.gymnasium", "problem.transitions"}, strings.TrimSpace(key))
 	})
 }

@@ -52,7 +52,7 @@ func (v *variant) floorSection() section {
 			if r.MSE != nil || r.Exact != nil {
 				s.table.add(process, estimate(r.MSE, r.Stderr), excess(r.MSE, lead.Predicted), number(r.Exact), excess(r.Exact, lead.Predicted))
 			}
-			if r.MSE == nil && (r.Exact == nil || (process == td || process == sde) && v.simulated()) {
+			if r.MSE == nil && r.Exact == nil || (process == td || process == sde) && v.simulated() {
 				reasons.add(r.Note, process)
 			}
 		}
