@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/alecthomas/kong"
@@ -42,11 +43,15 @@ type console struct{ out, log io.Writer }
 func (c console) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.log, format, args...) }
 
 func main() {
-	// Simulating allocates little, so collecting early costs no speed and lowers the peak of memory.
+	// Collecting early lowers the peak of memory. The ballast, which is never touched and
+	// so takes none, keeps the collector from running all the time on a simulation's small heap.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+		debug.SetGCPercent(25)
 	}
-	os.Exit(execute(os.Args[1:], console{os.Stdout, os.Stderr}))
+	ballast := make([]byte, 40<<20)
+	status := execute(os.Args[1:], console{os.Stdout, os.Stderr})
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 func execute(args []string, c console) int {
