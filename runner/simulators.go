@@ -26,7 +26,7 @@ type cachedSimulator struct {
 }
 
 const (
-	cacheBytes     = 16 << 20
+	cacheBytes     = 8 << 20
 	slowCacheBytes = 768 << 20
 	slowSetUp      = 100 * time.Millisecond
 )

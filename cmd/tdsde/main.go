@@ -46,7 +46,7 @@ func main() {
 	// Collecting early lowers the peak of memory. The ballast, which is never touched and
 	// so takes none, keeps the collector from running all the time on a simulation's small heap.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		debug.SetGCPercent(20)
 	}
 	ballast := make([]byte, 40<<20)
 	status := execute(os.Args[1:], console{os.Stdout, os.Stderr})

@@ -7,7 +7,6 @@ import (
 	"html/template"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -132,7 +131,7 @@ func (p *page) fileName(name string) string {
 func (p *page) drawFigures(dir string) ([]tables.File, error) {
 	svgs, pdfs := make([][]byte, len(p.figures)), make([][]byte, len(p.figures))
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	group.SetLimit(2) // each figure holds megabytes while it is drawn
 	for i, f := range p.figures {
 		group.Go(func() (err error) { pdfs[i], err = f.chart.PDF(); return err })
 		group.Go(func() (err error) { svgs[i], err = f.chart.SVG(); return err })
