@@ -20,6 +20,12 @@ func RecordedSteps(last int) []int {
 	return slices.Compact(append(steps, last))
 }
 
+// PowerOfTwoBelow returns the largest power of two that is at most x.
+func PowerOfTwoBelow(x float64) float64 {
+	_, exponent := math.Frexp(x)
+	return math.Ldexp(1, exponent-1)
+}
+
 // A Mesh lays the integrator's steps between the recorded ones. Substeps[i]
 // equal Strang steps (half a step of exact drift, a kick √(αh)·B(x)z, half a step
 // of drift) lead from Steps[i] to Steps[i+1].

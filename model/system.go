@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -33,8 +34,9 @@ type System struct {
 	Outcomes []Outcome
 	First    []int
 
-	Features     *mat.Dense // N×D
-	UserFeatures *mat.Dense // Problem.States×D
+	Features         *mat.Dense // N×D
+	UserFeatures     *mat.Dense // Problem.States×D
+	MaxFeatureSquare float64    // max ‖φ(s)‖²
 
 	Stationary      []float64 // μ, which is 0 on transient states
 	Start           []float64 // the law of S₀
@@ -139,6 +141,10 @@ func (s *System) index(recurrent []int) {
 	}
 	_, s.D = s.UserFeatures.Dims()
 	s.Features = selectRows(s.UserFeatures, s.UserState)
+	for state := range s.N {
+		row := s.Features.RawRowView(state)
+		s.MaxFeatureSquare = max(s.MaxFeatureSquare, floats.Dot(row, row))
+	}
 }
 
 func selectRows(m *mat.Dense, rows []int) *mat.Dense {

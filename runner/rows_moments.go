@@ -8,11 +8,9 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
-
-// fullCovariance is the largest dimension whose covariances are stored off the diagonal.
-const fullCovariance = 16
 
 func (c *cell) unknownCurve() []float64 { return slices.Repeat([]float64{math.NaN()}, len(c.steps)) }
 
@@ -84,21 +82,9 @@ func (t *tabulation) addMoments(c *cell, o observation, test int) {
 	}
 }
 
-func covariancePairs(d int) [][2]int {
-	var pairs [][2]int
-	for i := range d {
-		for j := i; j < d && (j == i || d <= fullCovariance); j++ {
-			pairs = append(pairs, [2]int{i, j})
-		}
-	}
-	return pairs
-}
-
 func (t *tabulation) addCovariances(c *cell, o observation) {
-	pairs := covariancePairs(t.System.D)
 	for step, k := range c.steps {
-		for _, pair := range pairs {
-			i, j := pair[0], pair[1]
+		for i, j := range sim.CovariancePairs(t.System.D) {
 			row := tables.Covariance{Variant: t.Name, Alpha: c.alpha, Process: o.process, Step: int64(k), I: int64(i + 1), J: int64(j + 1), Time: c.time(step)}
 			e := unknown
 			if o.usable(step) {

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -50,7 +51,7 @@ type rowCounts struct{ moments, gaps, covariances, trajectories int }
 
 func (p *plan) countRows() (rows rowCounts) {
 	for _, st := range p.studies {
-		pairs := len(covariancePairs(st.System.D))
+		pairs := sim.CovarianceEntries(st.System.D)
 		for _, c := range st.cells {
 			rows.gaps += len(c.steps) * len(c.Tests) * len(c.Models)
 			for _, process := range c.processes {

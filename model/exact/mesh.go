@@ -95,7 +95,7 @@ func (c *chooser) longestStride() float64 {
 	return strideBelow(min(float64(2*gap-1), 1/(4*c.Alpha*c.System.NormA)))
 }
 
-func strideBelow(x float64) float64 { return powerOfTwoBelow(max(x, finestStride)) }
+func strideBelow(x float64) float64 { return model.PowerOfTwoBelow(max(x, finestStride)) }
 
 func (c *chooser) choose(ctx context.Context, name string) (Scheme, error) {
 	rule := newScaleRule(c.System, name, c.Alpha)
@@ -137,7 +137,7 @@ func (c *chooser) search(ctx context.Context, name string, gauges []gauge, strid
 			return Scheme{mesh, bias, missNote(share, worst)}, err
 		}
 		safe := stride * biasGoal / share
-		stride = max(finestStride, stride/max(2, powerOfTwoBelow(math.Sqrt(share/biasGoal))))
+		stride = max(finestStride, stride/max(2, model.PowerOfTwoBelow(math.Sqrt(share/biasGoal))))
 		if !c.affordsGauge(name, gauges[len(gauges)-1].degree, stride) {
 			for _, g := range gauges {
 				for _, t := range g.tests {

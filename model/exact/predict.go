@@ -142,11 +142,6 @@ func PredictedCovariance(ctx context.Context, s *model.System, times []float64, 
 	return covariances, nil
 }
 
-// PredictedCovarianceCost estimates the time of PredictedCovariance.
-func PredictedCovarianceCost(s *model.System, times []float64) float64 {
-	return wholeFrame(s).covarianceCost(untilSettled(s, times))
-}
-
 func (f *frame) covarianceCost(times []float64) float64 {
 	numbers := float64(len(times) * f.dim * f.dim)
 	return within(numbers, f.seriesCost(model.SDE, 0, 2, largest(times))+taylorTerms*numbers)

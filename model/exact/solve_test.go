@@ -313,7 +313,7 @@ func TestPredictionsFromAFixedStart(t *testing.T) {
 	}
 	near(t, r.Alpha*(sigma[0].At(0, 0)+2*sigma[0].At(0, 1)+sigma[0].At(1, 1)), final(means[model.TD][1]), 0.01, "covariance")
 	near(t, sigma[1].At(0, 1), -0.980770511799, 1e-9, "the covariance ends at Σ")
-	if skipped, _ := PredictedCovariance(t.Context(), s, []float64{2}, PredictedCovarianceCost(s, []float64{2})/2); skipped != nil {
+	if skipped, _ := PredictedCovariance(t.Context(), s, []float64{2}, wholeFrame(s).covarianceCost([]float64{2})/2); skipped != nil {
 		t.Error("the budget was ignored")
 	}
 }

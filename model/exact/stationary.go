@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
@@ -45,12 +44,6 @@ func Stationary(ctx context.Context, s *model.System, process string, alpha floa
 		return nil, err
 	}
 	return values, nil
-}
-
-// StationaryCost estimates the time of Stationary for all the polynomial tests.
-func StationaryCost(s *model.System, process string, alpha float64, tests []*observable.Test) float64 {
-	top := slices.Max(append(degrees(tests), 0))
-	return newProcess(recurrentFrame(s), process, alpha).stationaryCost(top)
 }
 
 func (p process) stationaryCost(degree int) float64 {

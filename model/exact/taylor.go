@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/model"
 )
 
 const (
@@ -27,15 +29,10 @@ type series struct {
 
 // newSeries starts at x, at time 0. Rate is a guess at ‖L‖.
 func newSeries(apply func(dst, x []float64), x []float64, blocks []int, rate float64) *series {
-	s := &series{apply: apply, blocks: blocks, terms: table(taylorTerms, len(x)), unit: powerOfTwoBelow(1 / rate)}
+	s := &series{apply: apply, blocks: blocks, terms: table(taylorTerms, len(x)), unit: model.PowerOfTwoBelow(1 / rate)}
 	copy(s.terms[0], x)
 	s.expand()
 	return s
-}
-
-func powerOfTwoBelow(x float64) float64 {
-	_, exponent := math.Frexp(x)
-	return math.Ldexp(1, exponent-1)
 }
 
 // covers reports whether the current piece reaches the time t.

@@ -36,7 +36,7 @@ func testLocalGaussian(ctx context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	// At every stepsize the fixed start lies far outside the stationary cloud.
-	top := powerOfTwoBelow(min(1, s.stepsizes()[0], floats.Dot(e, e)/(16*math.Abs(mat.Trace(s.Sigma())))))
+	top := model.PowerOfTwoBelow(min(1, s.stepsizes()[0], floats.Dot(e, e)/(16*math.Abs(mat.Trace(s.Sigma())))))
 	var near, fixed []estimators.Point
 	for _, alpha := range geometric(top, 0.25, 5) {
 		if ctx.Err() != nil {

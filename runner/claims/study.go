@@ -38,7 +38,7 @@ func newStudy(v *experiment.Variant, o runner.Options, effort float64) (s *study
 		options: runner.Options{Workers: o.Workers, Kernel: o.Kernel},
 	}
 	if s.horizon == 0 { // the file counts steps
-		s.horizon = powerOfTwoBelow(4 / s.rate())
+		s.horizon = model.PowerOfTwoBelow(4 / s.rate())
 	}
 	if !s.StationaryStart {
 		s.System, err = s.startingAt(s.Initial)
@@ -121,7 +121,7 @@ func (s *study) stepsizes() []float64 {
 	for state := range s.N {
 		longest = max(longest, floats.Dot(s.Features.RawRowView(state), s.Features.RawRowView(state)))
 	}
-	return geometric(powerOfTwoBelow(min(8*s.AsymptoticStepsize(), s.horizon/8, 0.5/longest)), 0.5, 5)
+	return geometric(model.PowerOfTwoBelow(min(8*s.AsymptoticStepsize(), s.horizon/8, 0.5/longest)), 0.5, 5)
 }
 
 // origin returns e = 0, which is θ*.
@@ -194,11 +194,6 @@ func geometric(first, ratio float64, count int) []float64 {
 }
 
 func last[T any](items []T) T { return items[len(items)-1] }
-
-func powerOfTwoBelow(x float64) float64 {
-	_, exponent := math.Frexp(x)
-	return math.Ldexp(1, exponent-1)
-}
 
 // axes returns the eigenvectors of m, by falling eigenvalue, and the eigenvalues.
 func axes(m mat.Symmetric) (vectors [][]float64, values []float64, err error) {

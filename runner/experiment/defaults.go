@@ -47,9 +47,9 @@ func rate(s *model.System) float64 {
 	return 1
 }
 
+// powerOfTwoBelow allows for a scale that is a power of two but for rounding, or is 0 or infinite.
 func powerOfTwoBelow(x float64) float64 {
-	_, exponent := math.Frexp(min(max(x*(1+1e-12), 1e-300), 1e300))
-	return math.Ldexp(1, exponent-1)
+	return model.PowerOfTwoBelow(min(max(x*(1+1e-12), 1e-300), 1e300))
 }
 
 func nearestPowerOfTwo(x float64) float64 { return powerOfTwoBelow(x * math.Sqrt2) }
@@ -114,22 +114,10 @@ func (s *solved) isStable(process string, alpha float64) bool {
 	}
 	stable, known := exact.Stable(s.system, process, alpha, 2)
 	if !known {
-		stable = process != model.TD || alpha*longestFeature(s.system) <= 1
+		stable = process != model.TD || alpha*s.system.MaxFeatureSquare <= 1
 	}
 	s.stable[key] = stable
 	return stable
-}
-
-// longestFeature returns the largest ‖φ(s)‖².
-func longestFeature(s *model.System) (longest float64) {
-	for state := range s.N {
-		length := 0.0
-		for _, x := range s.Features.RawRowView(state) {
-			length += float64(x * x)
-		}
-		longest = max(longest, length)
-	}
-	return longest
 }
 
 // leadingCoordinate returns the coordinate, from 1, whose predicted weak error

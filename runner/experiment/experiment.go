@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tdsde/tdsde/configs"
@@ -118,7 +117,7 @@ func Load(path string, sets []string) (*Experiment, error) {
 		return read(&source{name: "the default experiment"}, "default", text, sets, nil)
 	}
 	text, err := readFile(path, MaxFileBytes)
-	if err != nil && slices.ContainsFunc(presets.List(), func(p presets.Info) bool { return p.Name == path }) {
+	if _, isPreset := presets.Find(path); err != nil && isPreset {
 		err = fmt.Errorf("%w; for the preset, leave out the file and give --set problem.preset=%s", err, path)
 	}
 	if err != nil {

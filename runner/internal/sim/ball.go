@@ -29,7 +29,7 @@ func reach(spec Spec) float64 {
 		reward = max(reward, math.Abs(o.Reward)+o.RewardStd*draw)
 	}
 	const rounding = 1.01
-	feature := math.Sqrt(largestSquare(spec.System))
+	feature := math.Sqrt(spec.System.MaxFeatureSquare)
 	return rounding * spec.Alpha * feature * (reward + 2*feature*spec.Radius)
 }
 

@@ -27,7 +27,7 @@ func usualBurnIn(spec Spec) float64 {
 	}
 	steps := burnInRelaxations / (spec.Alpha * s.DecayRate)
 	if spec.Process == model.TD {
-		steps *= 1 + spec.Alpha*(s.Mixing().Scale*s.NormA+largestSquare(s))
+		steps *= 1 + spec.Alpha*(s.Mixing().Scale*s.NormA+s.MaxFeatureSquare)
 	}
 	const absurd = 1e100
 	if !(steps > 0 && steps < absurd) {
@@ -87,7 +87,7 @@ func floorIntervals(spec Spec, burnIn float64) []interval {
 // share is under ½ wherever the floor's estimate has a variance.
 func floorStride(spec Spec) float64 {
 	s := spec.System
-	share := spec.Alpha * s.NormA * largestSquare(s) / s.DecayRate
+	share := spec.Alpha * s.NormA * s.MaxFeatureSquare / s.DecayRate
 	switch spec.Process {
 	case model.TD:
 		return 1

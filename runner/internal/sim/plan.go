@@ -3,8 +3,6 @@ package sim
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
@@ -69,7 +67,7 @@ type plan struct {
 }
 
 func newPlan(spec Spec) plan {
-	p := plan{spec: spec, roughness: max(spec.System.NormA, largestSquare(spec.System)/2)}
+	p := plan{spec: spec, roughness: max(spec.System.NormA, spec.System.MaxFeatureSquare/2)}
 	if spec.Process == model.TD {
 		p.method = tdMethod(spec)
 	} else {
@@ -81,15 +79,6 @@ func newPlan(spec Spec) plan {
 		p.intervals = meshIntervals(spec)
 	}
 	return p
-}
-
-// largestSquare returns max ‖φ(s)‖².
-func largestSquare(s *model.System) (largest float64) {
-	for state := range s.N {
-		row := s.Features.RawRowView(state)
-		largest = max(largest, floats.Dot(row, row))
-	}
-	return largest
 }
 
 func meshIntervals(spec Spec) []interval {
@@ -179,7 +168,7 @@ func (p plan) recordingCost() float64 {
 		cost += tests * (4*rowCost + d*fmaCost)
 	}
 	if p.spec.Covariance {
-		cost += 2 * rowCost * (d + float64(covarianceEntries(p.spec.System.D)))
+		cost += 2 * rowCost * (d + float64(CovarianceEntries(p.spec.System.D)))
 	}
 	return cost * float64(len(p.intervals)+1)
 }

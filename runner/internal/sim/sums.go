@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -11,7 +12,13 @@ import (
 // maxFullCovariance is the largest D for which more than the diagonal is recorded.
 const maxFullCovariance = 16
 
-func covarianceEntries(d int) int {
+// CovariancePairs yields the entries i ≤ j of the covariance that are recorded in d dimensions.
+func CovariancePairs(d int) iter.Seq2[int, int] {
+	return layout{dimension: d, covariance: true}.entries
+}
+
+// CovarianceEntries counts the CovariancePairs.
+func CovarianceEntries(d int) int {
 	if d > maxFullCovariance {
 		return d
 	}
@@ -89,7 +96,7 @@ func (l layout) sizes() sizes {
 	variances := l.countTests(len(l.variance), true)
 	n := sizes{means: (len(l.variance) - variances) * l.versions(), pairs: variances * l.versions(), known: variances}
 	if l.covariance {
-		n.coordinates, n.comoments = l.dimension, covarianceEntries(l.dimension)
+		n.coordinates, n.comoments = l.dimension, CovarianceEntries(l.dimension)
 	}
 	return n
 }
