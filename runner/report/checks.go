@@ -55,7 +55,7 @@ func (v *variant) cautions() []string {
 	var notes groups
 	for _, process := range processes {
 		for _, m := range v.lastMoments(process) {
-			if m.Mean != nil && m.Stderr != nil && m.Exact != nil {
+			if isCaution(m) {
 				notes.add(m.Note, fmt.Sprintf("%s at α = %s", process, stepsize(m.Alpha)))
 			}
 		}
@@ -68,6 +68,10 @@ func (v *variant) cautions() []string {
 		}
 	}
 	return notes.lines()
+}
+
+func isCaution(m *tables.Moment) bool {
+	return m.Note != "" && m.Mean != nil && m.Stderr != nil && m.Exact != nil
 }
 
 func (v *variant) divergence() []string {
