@@ -7,24 +7,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// The processes: TD(0) itself, and the models of it.
-const (
-	TD        = "td"
-	SDE       = "sde"       // drift Fx and the long-run covariance Γ(θ)
-	ODE       = "ode"       // no noise
-	IID       = "iid"       // the one-step covariance in place of Γ
-	OU        = "ou"        // Γ frozen at θ*
-	Corrected = "corrected" // SDE with the drift and start that give weak order 2
-)
-
-// Models lists the models in their usual order.
-var Models = []string{SDE, ODE, IID, OU, Corrected}
-
 // A Diffusion is a model of TD at one stepsize:
 //
 //	dx = Drift·x dt + √α B(x) dW,  x = (1, e),  e(0) = Initial.
 type Diffusion struct {
-	Name    string
+	Process Process
 	Alpha   float64
 	Drift   *mat.Dense // (D+1)×(D+1), with a top row of 0
 	Noise   *Noise     // nil if there is none
@@ -32,9 +19,9 @@ type Diffusion struct {
 }
 
 // Diffusion returns the named model at the stepsize alpha.
-func (s *System) Diffusion(model string, alpha float64) *Diffusion {
-	d := &Diffusion{Name: model, Alpha: alpha, Drift: s.Drift(), Noise: s.Noise(model), Initial: slices.Clone(s.Initial)}
-	if model == Corrected { // F + α(C − F²/2), from x₀ + αE[W(S₀)]x₀
+func (s *System) Diffusion(model Process, alpha float64) *Diffusion {
+	d := &Diffusion{Process: model, Alpha: alpha, Drift: s.Drift(), Noise: s.Noise(model), Initial: slices.Clone(s.Initial)}
+	if model.CorrectsDrift() { // F + α(C − F²/2), from x₀ + αE[W(S₀)]x₀
 		change := product(d.Drift, d.Drift)
 		change.Apply(func(i, j int, square float64) float64 { return alpha * (s.Correction().At(i, j) - square/2) }, change)
 		d.Drift.Add(d.Drift, change)

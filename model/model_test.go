@@ -1,4 +1,4 @@
-package model
+package model_test
 
 import (
 	"errors"
@@ -9,6 +9,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	. "github.com/tdsde/tdsde/model" //nolint:revive,staticcheck // the tests read as if inside the package
+	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // chainOf builds a problem from a transition matrix and a reward function.
@@ -52,7 +56,7 @@ type fataler interface {
 
 func solve(t fataler, p *Problem, setup Setup) *System {
 	t.Helper()
-	s, err := NewSystem(p, setup)
+	s, err := NewSystem(p, algorithm.TD{}, setup)
 	if err != nil {
 		t.Fatalf("NewSystem: %v", err)
 	}
@@ -81,7 +85,7 @@ func TestThreeStateMatchesReference(t *testing.T) {
 	near(t, "V", s.TrueValues(), 1e-11, 1.938209076175, -0.043152350081, 3.822325769854)
 	near(t, "scalars", []float64{float64(len(modes)), EffectiveDimension(gamma), s.Mixing().TauCorr, float64(s.Mixing().TMix), s.DecayRate, s.ApproximationError(), s.ValueVariance(sigma)},
 		1e-10, 6, 1.14663274473, 7.05165812636, 3, 0.168941154228, 0.835409385832, 2.61774273098)
-	near(t, "A⁻¹Cx*", apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10, mat.Col(nil, 0, s.Correction())[1:]...)
+	near(t, "A⁻¹Cx*", linalg.Apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10, mat.Col(nil, 0, s.Correction())[1:]...)
 	if s.SameNoise(SDE, IID) || s.SameNoise(SDE, OU) || s.ExactFeatures() {
 		t.Error("the rivals cannot be told from the SDE")
 	}
@@ -92,7 +96,7 @@ func TestBoyanChain(t *testing.T) {
 	features := mat.NewDense(13, 4, nil)
 	features.Apply(func(s, i int, _ float64) float64 { return max(0, 1-math.Abs(float64(s-12+4*i))/4) }, features)
 	for s := 2; s <= 12; s++ {
-		outcomes = append(outcomes, Outcome{s, s - 1, 0.5, -3, 0, 1}, Outcome{s, s - 2, 0.5, -3, 0, 1})
+		outcomes = append(outcomes, Outcome{s, s - 1, 0.5, -3, 0, 1, 1}, Outcome{s, s - 2, 0.5, -3, 0, 1, 1})
 	}
 	restart := make([]float64, 13)
 	restart[12] = 1
@@ -166,7 +170,7 @@ func TestClosedClasses(t *testing.T) {
 	p := chainOf([][]float64{{0, 0.5, 0.5, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 0, 1, 0}, {0, 0, 1, 0, 0}, {0, 0, 1, 0, 0}}, byState(1, 2, 3, 4, 5), 0.5)
 	for _, start := range [][]float64{nil, {1, 0, 0, 0, 0}} {
 		var classes *ClosedClassesError
-		if _, err := NewSystem(p, Setup{Start: start}); !errors.As(err, &classes) || !strings.Contains(err.Error(), "{1} and {2, 3}") {
+		if _, err := NewSystem(p, algorithm.TD{}, Setup{Start: start}); !errors.As(err, &classes) || !strings.Contains(err.Error(), "{1} and {2, 3}") {
 			t.Errorf("start %v: %v", start, err)
 		}
 	}
@@ -185,7 +189,7 @@ func TestProblemsWithoutAnAnswerAreRefused(t *testing.T) {
 		"nothing to lear": chainOf(half, byState(1, 0), 0.5, []float64{0}, []float64{0}),
 		"too large":       chainOf(half, byState(1e300, 0), 0.5),
 	} {
-		if _, err := NewSystem(p, Setup{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := NewSystem(p, algorithm.TD{}, Setup{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

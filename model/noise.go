@@ -28,7 +28,7 @@ func newNoise(s *System, markov, frozen bool) *Noise {
 }
 
 // Noise returns the noise of a model: nil for ODE, and that of SDE for TD.
-func (s *System) Noise(model string) *Noise { return s.noises[model] }
+func (s *System) Noise(model Process) *Noise { return s.noises[model] }
 
 // An errorTable holds TD errors at several points x at once, one per column.
 type errorTable struct {
@@ -172,7 +172,7 @@ func (s *System) addErrorTerms(moment *mat.Dense, deltas errorTable, w *mat.Dens
 
 // SameNoise reports whether two models have the same covariance at every θ. Both
 // are quadratic in θ, so one point in general position decides.
-func (s *System) SameNoise(a, b string) bool {
+func (s *System) SameNoise(a, b Process) bool {
 	size := 1 + floats.Norm(s.Initial, 2) + floats.Norm(s.Residual, math.Inf(1))/math.Sqrt(s.NormA)
 	e := make([]float64, s.D)
 	for i := range e {

@@ -22,6 +22,15 @@ type Outcome struct {
 	Reward      float64 // the mean
 	RewardStd   float64
 	Discount    float64
+	// Ratio is ρ, the target policy's probability of this outcome over the behaviour's.
+	// It is read only if the problem is OffPolicy.
+	Ratio float64
+}
+
+// A Recursion is a user's own update θ ← θ + α(b(s) − A(s)θ).
+type Recursion struct {
+	A []*mat.Dense // d×d, for each state
+	B *mat.Dense   // row s is b(s)
 }
 
 // RewardNoise is the law of the reward around its mean, scaled to variance 1.
@@ -70,6 +79,10 @@ type Problem struct {
 	// recurrent state, in order.
 	Features *mat.Dense
 	Noise    RewardNoise
+	// OffPolicy says that the probabilities are the behaviour's, and that each outcome has a Ratio.
+	OffPolicy bool
+	// Recursion, if not nil, stands in for the features, the rewards and the discounts.
+	Recursion *Recursion
 }
 
 // StateName returns the name of state s for a message.

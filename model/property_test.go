@@ -1,4 +1,4 @@
-package model
+package model_test
 
 import (
 	"math"
@@ -7,6 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	. "github.com/tdsde/tdsde/model" //nolint:revive,staticcheck // the tests read as if inside the package
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // forRandomSystems checks a property on seeded problems with repeated next
@@ -21,9 +24,9 @@ func forRandomSystems(t *testing.T, check func(s *System, e []float64)) {
 		for from := range n {
 			stay := 0.1 + 0.3*r.Float64()
 			p.Outcomes = append(p.Outcomes,
-				Outcome{from, from, stay, r.NormFloat64(), 0, 0.9},
-				Outcome{from, (from + 1) % n, 0.3, r.NormFloat64(), r.Float64(), 0.9},
-				Outcome{from, r.IntN(n), 0.7 - stay, r.NormFloat64(), 0, float64(r.IntN(2))})
+				Outcome{from, from, stay, r.NormFloat64(), 0, 0.9, 1},
+				Outcome{from, (from + 1) % n, 0.3, r.NormFloat64(), r.Float64(), 0.9, 1},
+				Outcome{from, r.IntN(n), 0.7 - stay, r.NormFloat64(), 0, float64(r.IntN(2)), 1})
 		}
 		e := make([]float64, d)
 		for i := range e {
@@ -35,7 +38,7 @@ func forRandomSystems(t *testing.T, check func(s *System, e []float64)) {
 
 // laggedCovariance sums C₀ + Σ (Cₘ + Cₘᵀ) over m ≤ lags, straight from the definition.
 func laggedCovariance(s *System, e []float64, lags int) *mat.Dense {
-	drift := apply(s.A, e)
+	drift := linalg.Apply(s.A, e)
 	g := mat.NewDense(len(s.Outcomes), s.D, nil)
 	for i, delta := range s.TDErrors(e) {
 		floats.AddScaledTo(g.RawRowView(i), drift, delta, s.Features.RawRowView(s.Outcomes[i].From))
@@ -45,15 +48,15 @@ func laggedCovariance(s *System, e []float64, lags int) *mat.Dense {
 	for i, o := range s.Outcomes {
 		weights[i] = s.Stationary[o.From] * o.Probability
 		sum.RankOne(sum, weights[i]*o.RewardStd*o.RewardStd, s.Features.RowView(o.From), s.Features.RowView(o.From))
-		for j, following := range s.outcomesFrom(o.To) {
+		for j, following := range s.Outcomes[s.First[o.To]:s.First[o.To+1]] {
 			next.Set(i, s.First[o.To]+j, following.Probability)
 		}
 	}
-	weighted, ahead := scaleRows(g, weights).T(), g
-	sum.Add(sum, product(weighted, g))
+	weighted, ahead := linalg.ScaleRows(g, weights).T(), g
+	sum.Add(sum, linalg.Product(weighted, g))
 	for range lags {
-		ahead = product(next, ahead)
-		c := product(weighted, ahead)
+		ahead = linalg.Product(next, ahead)
+		c := linalg.Product(weighted, ahead)
 		sum.Add(sum, c)
 		sum.Add(sum, c.T())
 	}
@@ -69,13 +72,13 @@ func TestCovarianceIsTheSumOverLags(t *testing.T) {
 
 func TestModesFactorTheCovariance(t *testing.T) {
 	forRandomSystems(t, func(s *System, e []float64) {
-		for _, model := range []string{SDE, IID, OU} {
+		for _, model := range []Process{SDE, IID, OU} {
 			modes, _ := s.Noise(model).Modes()
 			square := mat.NewSymDense(s.D, nil)
 			for _, mode := range modes {
-				square.SymRankOne(square, 1, mat.NewVecDense(s.D, apply(mode, append([]float64{1}, e...))))
+				square.SymRankOne(square, 1, mat.NewVecDense(s.D, linalg.Apply(mode, append([]float64{1}, e...))))
 			}
-			near(t, model+" BBᵀ", flat(square), 1e-9, flat(s.Noise(model).Covariance(e))...)
+			near(t, model.String()+" BBᵀ", flat(square), 1e-9, flat(s.Noise(model).Covariance(e))...)
 			if len(modes) > min(s.D*(s.D+1), 2*len(s.Outcomes)) {
 				t.Fatalf("%d modes", len(modes))
 			}
@@ -93,16 +96,16 @@ func TestFieldIsTheCovariance(t *testing.T) {
 
 func TestBothSumsGiveTheSameCorrection(t *testing.T) {
 	forRandomSystems(t, func(s *System, _ []float64) {
-		near(t, "C", flat(s.correctionByState()), 1e-10, flat(s.correctionByFeature())...)
+		near(t, "C", flat(s.CorrectionByState()), 1e-10, flat(s.CorrectionByFeature())...)
 	})
 }
 
 func TestLyapunovSolutions(t *testing.T) {
 	forRandomSystems(t, func(s *System, e []float64) {
 		q := s.Noise(SDE).Covariance(e)
-		for _, side := range []*mat.Dense{product(s.A, s.Lyapunov(q)), product(s.A.T(), s.LyapunovTransposed(q))} {
+		for _, side := range []*mat.Dense{linalg.Product(s.A, s.Lyapunov(q)), linalg.Product(s.A.T(), s.LyapunovTransposed(q))} {
 			side.Scale(2, side)
-			near(t, "AX + XAᵀ", flat(symmetricPart(side)), 1e-8, flat(q)...)
+			near(t, "AX + XAᵀ", flat(linalg.SymmetricPart(side)), 1e-8, flat(q)...)
 		}
 	})
 }
@@ -113,7 +116,7 @@ func TestSlopeBoundIsTheLargestNorm(t *testing.T) {
 		for _, o := range s.Outcomes {
 			var m mat.Dense
 			var svd mat.SVD
-			m.RankOne(s.A, 1, s.Features.RowView(o.From), mat.NewVecDense(s.D, s.slope(make([]float64, s.D), o)))
+			m.RankOne(s.A, -1, s.Features.RowView(o.From), mat.NewVecDense(s.D, floats.AddScaledTo(make([]float64, s.D), s.Features.RawRowView(o.From), -o.Discount, s.Features.RawRowView(o.To))))
 			svd.Factorize(&m, mat.SVDNone)
 			largest = math.Max(largest, svd.Values(nil)[0])
 		}

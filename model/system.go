@@ -20,12 +20,31 @@ type Setup struct {
 	AtFixedPoint bool
 	// Start is the law of S₀ over the user's states; nil means the stationary law.
 	Start []float64
+
+	Sampling    Sampling
+	Iterate     Iterate
+	AverageFrom float64 // the fraction of the steps that comes before an average begins
+	Schedule    Schedule
+	ByEpisode   bool // a run counts episodes, and not transitions
 }
 
 // A System is a problem with its starting point, solved. It holds only the
 // states that can be visited, numbered 0 … N−1. It is safe for concurrent use,
 // and neither its fields nor the matrices that it returns may be changed.
 type System struct {
+	Algorithm   Algorithm
+	Source      *RewardProcess
+	Update      *Update // in the error e = x − x*
+	Base        *System // that of the last iterate
+	Width       int
+	Stable      bool
+	NoNoise     error
+	Sampling    Sampling
+	Iterate     Iterate
+	AverageFrom float64
+	Schedule    Schedule
+	ByEpisode   bool
+
 	Problem   *Problem
 	N, D      int
 	UserState []int // each state's number in Problem
@@ -60,7 +79,7 @@ type System struct {
 	chain     factors
 	reducedA  *mat.Dense // A in Basis
 	slopes    *mat.Dense // row s is E[γφ(s′) − φ(s) | s], the gradient of the mean TD error
-	noises    map[string]*Noise
+	noises    map[Process]*Noise
 
 	mixing      func() Mixing
 	trueValues  func() []float64
@@ -71,7 +90,7 @@ type System struct {
 }
 
 // NewSystem solves a problem. It refuses only what has no answer.
-func NewSystem(p *Problem, setup Setup) (*System, error) {
+func NewSystem(p *Problem, algorithm Algorithm, setup Setup) (*System, error) {
 	recurrent, visited, err := p.classify(setup.Start)
 	if err != nil {
 		return nil, err
@@ -98,8 +117,22 @@ func NewSystem(p *Problem, setup Setup) (*System, error) {
 		return nil, err
 	}
 
+	for e := range s.Outcomes {
+		s.Outcomes[e].Ratio = 1
+	}
+	s.Algorithm, s.Base, s.Width, s.Stable = algorithm, s, s.D, true
+	s.Source = &RewardProcess{p, s.N, s.UserState, s.Outcomes, s.Features, s.UserFeatures, s.Stationary, s.TrueValues}
+	if s.Update, err = algorithm.Update(s.Source); err != nil {
+		return nil, err
+	}
+	if algorithm.String() != "td" || p.OffPolicy || setup.Sampling != (Sampling{}) || setup.Iterate != Last {
+		return nil, errors.New("only on-policy TD(0) can be solved")
+	}
+	s.Schedule, s.ByEpisode = setup.Schedule, setup.ByEpisode
+	s.Update.Terms[0].Constant = s.Residual
+
 	longRun := newNoise(s, true, false)
-	s.noises = map[string]*Noise{
+	s.noises = map[Process]*Noise{
 		TD: longRun, SDE: longRun, Corrected: longRun,
 		IID: newNoise(s, false, false),
 		OU:  newNoise(s, true, true),

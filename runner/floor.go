@@ -26,7 +26,7 @@ type floorPlan struct {
 	notes     []string // by floor test
 }
 
-func (c *cell) planFloor(process string) error {
+func (c *cell) planFloor(process model.Process) error {
 	spec := sim.Spec{System: c.System, Process: process, Alpha: c.alpha, Seed: c.Seed, Tests: c.floorTests, Floor: true}
 	if c.Floor == experiment.Off {
 		c.floors[process] = floorPlan{skipped: "not simulated (floor: false)"}
@@ -63,7 +63,7 @@ func (c *cell) planFloor(process string) error {
 }
 
 // stability returns exact.Stable for one process, remembering its answers.
-func (c *cell) stability(process string) func(degree int) (stable, known bool) {
+func (c *cell) stability(process model.Process) func(degree int) (stable, known bool) {
 	answers := map[int][2]bool{}
 	return func(degree int) (bool, bool) {
 		if _, ok := answers[degree]; !ok {

@@ -125,7 +125,7 @@ func (p *plan) inspect(ctx context.Context, workers int) error {
 // parts returns independent functions that fill in the theory of a system. A
 // stability limit is left at +Inf if there is none, and nil if it is not known.
 func (in *Inspection) parts(s *model.System) []func() {
-	limit := func(process string) *float64 {
+	limit := func(process model.Process) *float64 {
 		if value, ok := exact.StabilityLimit(s, process, 2); ok {
 			return &value
 		}

@@ -95,7 +95,7 @@ func (p *plan) adoptShard(saved *ledger.Checkpoint) error {
 	for i, v := range saved.Variants {
 		if st := matches[i]; len(v.Stepsizes) != len(st.Stepsizes) {
 			return errors.New("it has fewer stepsizes")
-		} else if !maps.Equal(v.Paths, st.Paths) || v.FloorPaths != st.FloorPaths || !maps.Equal(v.Identity, st.identity) {
+		} else if !maps.Equal(v.Paths, st.pathsByName()) || v.FloorPaths != st.FloorPaths || !maps.Equal(v.Identity, st.identity) {
 			return errors.New("it has fewer paths")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -18,14 +19,14 @@ var unknown = estimators.Estimate{Mean: math.NaN(), Stderr: math.NaN()}
 
 // An observation is what the finished paths of one process in a cell show.
 type observation struct {
-	process string
+	process model.Process
 	sums    *sim.Sums               // nil if there are none
 	spread  float64                 // the largest standard deviation of a coordinate
 	absent  string                  // why there are none
 	curves  [][]estimators.Estimate // by test, then recorded step; less the test's offset
 }
 
-func (c *cell) observe(process string) observation {
+func (c *cell) observe(process model.Process) observation {
 	o := observation{process: process, sums: c.sums(process, false), absent: c.whyNoPaths(process)}
 	for step := 0; step < len(c.steps) && o.usable(step); step++ {
 		for i := range c.System.D {
@@ -46,9 +47,9 @@ func (c *cell) observe(process string) observation {
 	return o
 }
 
-func (c *cell) whyNoPaths(process string) string {
+func (c *cell) whyNoPaths(process model.Process) string {
 	if c.Paths[process] == 0 {
-		return process + " is not simulated (0 paths)"
+		return process.String() + " is not simulated (0 paths)"
 	}
 	return fmt.Sprintf("no path of %s has finished yet at α = %.4g", process, c.alpha)
 }
@@ -75,7 +76,7 @@ func (o observation) explain(step int, e estimators.Estimate) string {
 	case o.sums.Paths == 1:
 		return "one path gives no standard error"
 	default:
-		return "the test overflows, or is not a number, on some paths of " + o.process
+		return "the test overflows, or is not a number, on some paths of " + o.process.String()
 	}
 }
 

@@ -26,11 +26,11 @@ type plan struct {
 type study struct {
 	*experiment.Variant
 	identity       map[string]string
-	processes      []string           // TD, then the models
+	processes      []model.Process    // TD, then the models
 	floorTests     []*observable.Test // the tests, then sqerr
 	cells          []*cell
 	inspection     *Inspection
-	exceededLimits map[string]float64 // by process
+	exceededLimits map[model.Process]float64 // by process
 }
 
 // A cell is one stepsize of a study.
@@ -38,8 +38,8 @@ type cell struct {
 	*study
 	alpha   float64
 	steps   []int // the recorded ones
-	schemes map[string]exact.Scheme
-	floors  map[string]floorPlan
+	schemes map[model.Process]exact.Scheme
+	floors  map[model.Process]floorPlan
 	jobs    []*job
 	theory  theory
 }
@@ -59,7 +59,7 @@ type job struct {
 func newPlan(e *experiment.Experiment, shard Shard) *plan {
 	p := &plan{experiment: e, shard: shard}
 	for _, v := range e.Variants {
-		st := &study{Variant: v, identity: v.Identity(), processes: append([]string{model.TD}, v.Models...)}
+		st := &study{Variant: v, identity: v.Identity(), processes: append([]model.Process{model.TD}, v.Models...)}
 		for _, alpha := range v.Stepsizes {
 			st.cells = append(st.cells, &cell{study: st, alpha: alpha, steps: model.RecordedSteps(v.StepsAt(alpha))})
 		}
@@ -110,13 +110,13 @@ func (p *plan) prepare(ctx context.Context, workers int) error {
 }
 
 func (c *cell) prepare(ctx context.Context) (err error) {
-	unsimulated := func(process string) bool { return c.Paths[process] == 0 }
+	unsimulated := func(process model.Process) bool { return c.Paths[process] == 0 }
 	if models := slices.DeleteFunc(slices.Clone(c.Models), unsimulated); len(models) > 0 {
 		if c.schemes, err = exact.ChooseMeshes(ctx, c.System, c.alpha, c.steps, c.Tests, models, c.Radius > 0); err != nil {
 			return err
 		}
 	}
-	c.floors = map[string]floorPlan{}
+	c.floors = map[model.Process]floorPlan{}
 	for _, process := range c.processes {
 		if unsimulated(process) {
 			continue
@@ -139,15 +139,15 @@ func (c *cell) prepare(ctx context.Context) (err error) {
 
 func (c *cell) addJob(spec sim.Spec, paths int) {
 	c.jobs = append(c.jobs, &job{
-		cell: c, key: ledger.Key{Alpha: c.alpha, Process: spec.Process, Floor: spec.Floor},
+		cell: c, key: ledger.Key{Alpha: c.alpha, Process: spec.Process.String(), Floor: spec.Floor},
 		spec: spec, paths: paths, pathCost: sim.Cost(spec), tree: ledger.Tree{BlockPaths: sim.BlockPaths(spec)},
 	})
 }
 
 // sums returns the total of a process's finished paths, or nil if there are none.
-func (c *cell) sums(process string, floor bool) *sim.Sums {
+func (c *cell) sums(process model.Process, floor bool) *sim.Sums {
 	for _, j := range c.jobs {
-		if j.key.Process == process && j.key.Floor == floor {
+		if j.key.Process == process.String() && j.key.Floor == floor {
 			return j.done().Total()
 		}
 	}

@@ -104,7 +104,7 @@ func (c *cell) precise(ctx context.Context) (bool, error) {
 
 // vanishing reports whether a weak error is known to be 0, so that no number of
 // paths can measure it. The budget is fixed, or the cap would move the stop.
-func (c *cell) vanishing(ctx context.Context, name string, test int) (bool, error) {
+func (c *cell) vanishing(ctx context.Context, name model.Process, test int) (bool, error) {
 	if c.Radius > 0 {
 		return false, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -15,7 +16,7 @@ import (
 func (p *plan) checkpoint() *ledger.Checkpoint {
 	saved := &ledger.Checkpoint{Streams: sim.StreamVersion, Shard: p.shard.Index, Shards: p.shard.Count}
 	for i, st := range p.studies {
-		v := ledger.Variant{Name: st.Name, Identity: st.identity, Stepsizes: st.Stepsizes, Paths: st.Paths, FloorPaths: st.FloorPaths}
+		v := ledger.Variant{Name: st.Name, Identity: st.identity, Stepsizes: st.Stepsizes, Paths: st.pathsByName(), FloorPaths: st.FloorPaths}
 		for _, c := range st.cells {
 			for _, j := range c.jobs {
 				if tree := j.done(); len(tree.Nodes) > 0 {
@@ -72,9 +73,9 @@ func (st *study) changesFrom(v ledger.Variant) []string {
 	if i := slices.IndexFunc(v.Stepsizes, func(alpha float64) bool { return !slices.Contains(st.Stepsizes, alpha) }); i >= 0 {
 		changes = append(changes, fmt.Sprintf("stepsizes has %g there and not here", v.Stepsizes[i]))
 	}
-	if i := slices.IndexFunc(st.processes, func(process string) bool { return st.Paths[process] < v.Paths[process] }); i >= 0 {
+	if i := slices.IndexFunc(st.processes, func(process model.Process) bool { return st.Paths[process] < v.Paths[process.String()] }); i >= 0 {
 		process := st.processes[i]
-		changes = append(changes, fmt.Sprintf("paths (%s) is %d there and only %d here", process, v.Paths[process], st.Paths[process]))
+		changes = append(changes, fmt.Sprintf("paths (%s) is %d there and only %d here", process, v.Paths[process.String()], st.Paths[process]))
 	}
 	if st.FloorPaths < v.FloorPaths {
 		changes = append(changes, fmt.Sprintf("floor has %d paths there and only %d here", v.FloorPaths, st.FloorPaths))
@@ -141,5 +142,14 @@ func (c *cell) stopsElsewhere(v ledger.Variant, jobs []ledger.Job) bool {
 			passed = max(passed, stage)
 		}
 	}
-	return slices.ContainsFunc(c.processes, func(process string) bool { return v.Paths[process] < min(passed, c.Paths[process]) })
+	return slices.ContainsFunc(c.processes, func(process model.Process) bool { return v.Paths[process.String()] < min(passed, c.Paths[process]) })
+}
+
+// pathsByName returns the paths as a checkpoint stores them.
+func (st *study) pathsByName() map[string]int {
+	paths := map[string]int{}
+	for process, count := range st.Paths {
+		paths[process.String()] = count
+	}
+	return paths
 }

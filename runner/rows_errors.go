@@ -13,7 +13,7 @@ import (
 )
 
 // predictedGaps returns the leading term of the gaps, and why any are NaN.
-func (c *cell) predictedGaps(name string, test int) ([]float64, string) {
+func (c *cell) predictedGaps(name model.Process, test int) ([]float64, string) {
 	gaps := c.unknownCurve()
 	switch {
 	case name != model.SDE:
@@ -37,7 +37,7 @@ func (t *tabulation) addGaps(c *cell, td, other observation, test int) {
 	}
 	for step, gap := range gapCurve(td, other, test) {
 		row := tables.Gap{
-			Variant: t.Name, Alpha: c.alpha, Model: other.process, Test: t.Tests[test].Name, Step: int64(c.steps[step]), Time: c.time(step),
+			Variant: t.Name, Alpha: c.alpha, Model: other.process.String(), Test: t.Tests[test].Name, Step: int64(c.steps[step]), Time: c.time(step),
 			Exact: known(exactTD[step] - exactOther[step]), Predicted: known(predicted[step]), SchemeBias: known(-bias[step]),
 		}
 		row.Gap, row.Stderr = columns(gap, 0)
@@ -50,7 +50,7 @@ func (t *tabulation) addGaps(c *cell, td, other observation, test int) {
 }
 
 func (t *tabulation) addWeakError(c *cell, td, other observation, test int) {
-	row := tables.WeakError{Variant: t.Name, Alpha: c.alpha, Model: other.process, Test: t.Tests[test].Name}
+	row := tables.WeakError{Variant: t.Name, Alpha: c.alpha, Model: other.process.String(), Test: t.Tests[test].Name}
 	point := errorPoint{alpha: c.alpha, paths: min(td.paths(), other.paths()), exact: math.NaN(), exactNote: c.noExact()}
 
 	if peak, ok := c.peak(td, other, test); ok {
@@ -96,7 +96,7 @@ func (t *tabulation) addWeakError(c *cell, td, other observation, test int) {
 
 // missedPeak says so where the exact gap is clearly largest between the recorded
 // steps, as it can be on a nearly periodic chain from a fixed start.
-func (c *cell) missedPeak(name string, test int) string {
+func (c *cell) missedPeak(name model.Process, test int) string {
 	td, _ := c.exactCurve(model.TD, test)
 	other, _ := c.exactCurve(name, test)
 	peak := c.theory.solution.Errors[name][test]
@@ -117,7 +117,7 @@ func (o observation) explainCurve(test int) string {
 }
 
 type seriesKey struct {
-	model string
+	model model.Process
 	test  int
 }
 

@@ -15,7 +15,7 @@ import (
 func (c *cell) unknownCurve() []float64 { return slices.Repeat([]float64{math.NaN()}, len(c.steps)) }
 
 // exactCurve returns a test's exact means, less its offset, and why any are NaN.
-func (c *cell) exactCurve(process string, test int) ([]float64, string) {
+func (c *cell) exactCurve(process model.Process, test int) ([]float64, string) {
 	if c.theory.solution == nil {
 		return c.unknownCurve(), c.noExact()
 	}
@@ -27,7 +27,7 @@ func (c *cell) exactCurve(process string, test int) ([]float64, string) {
 }
 
 // schemeBias returns what the integrator adds to a process's means, or NaN.
-func (c *cell) schemeBias(process string, test int) []float64 {
+func (c *cell) schemeBias(process model.Process, test int) []float64 {
 	if process == model.TD {
 		return make([]float64, len(c.steps))
 	}
@@ -69,7 +69,7 @@ func (t *tabulation) addMoments(c *cell, o observation, test int) {
 	offset := t.Tests[test].Offset
 	for step, e := range o.curves[test] {
 		row := tables.Moment{
-			Variant: t.Name, Alpha: c.alpha, Process: o.process, Test: t.Tests[test].Name,
+			Variant: t.Name, Alpha: c.alpha, Process: o.process.String(), Test: t.Tests[test].Name,
 			Step: int64(c.steps[step]), Time: c.time(step), Paths: int64(o.paths()), Exact: known(exact[step] + offset),
 		}
 		row.Mean, row.Stderr = columns(e, offset)
@@ -85,7 +85,7 @@ func (t *tabulation) addMoments(c *cell, o observation, test int) {
 func (t *tabulation) addCovariances(c *cell, o observation) {
 	for step, k := range c.steps {
 		for i, j := range sim.CovariancePairs(t.System.D) {
-			row := tables.Covariance{Variant: t.Name, Alpha: c.alpha, Process: o.process, Step: int64(k), I: int64(i + 1), J: int64(j + 1), Time: c.time(step)}
+			row := tables.Covariance{Variant: t.Name, Alpha: c.alpha, Process: o.process.String(), Step: int64(k), I: int64(i + 1), J: int64(j + 1), Time: c.time(step)}
 			e := unknown
 			if o.usable(step) {
 				e = o.sums.Covariance(step, i, j)
@@ -108,7 +108,7 @@ func (t *tabulation) addTrajectories(c *cell, o observation) {
 		for step, k := range c.steps {
 			e := o.sums.Kept(path, step)
 			for i, star := range t.System.ThetaStar {
-				row := tables.Trajectory{Variant: t.Name, Alpha: c.alpha, Process: o.process, Path: int64(path), Step: int64(k), I: int64(i + 1), Time: c.time(step)}
+				row := tables.Trajectory{Variant: t.Name, Alpha: c.alpha, Process: o.process.String(), Path: int64(path), Step: int64(k), I: int64(i + 1), Time: c.time(step)}
 				if e != nil {
 					row.Value = known(star + e[i])
 				}

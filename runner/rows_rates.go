@@ -19,7 +19,7 @@ import (
 type errorSeries []errorPoint
 
 // expectedOrder is that of Theorem 3.3, or 2 where the first-order terms cancel.
-func (st *study) expectedOrder(name string, test int) int {
+func (st *study) expectedOrder(name model.Process, test int) int {
 	t := st.Tests[test]
 	if st.Radius == 0 && (t.Variance || t.Polynomial && name == model.Corrected && st.System.StationaryStart) {
 		return 2
@@ -31,7 +31,7 @@ func (t *tabulation) addRates() {
 	for _, name := range t.Models {
 		for test := range t.Tests {
 			series, expected := t.series[seriesKey{name, test}], t.expectedOrder(name, test)
-			row := tables.Rate{Variant: t.Name, Model: name, Test: t.Tests[test].Name, Expected: float64(expected)}
+			row := tables.Rate{Variant: t.Name, Model: name.String(), Test: t.Tests[test].Name, Expected: float64(expected)}
 			for _, source := range []string{tables.Simulated, tables.Exact} {
 				row.Source = source
 				t.set.Rates = append(t.set.Rates, series.judge(row, t.inspection.AsymptoticStepsize))

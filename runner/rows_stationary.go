@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -13,7 +14,7 @@ import (
 const farAbove = 10
 
 // addStationary adds a process's floor and the stationary value of each test.
-func (t *tabulation) addStationary(c *cell, process string) {
+func (t *tabulation) addStationary(c *cell, process model.Process) {
 	o := observation{process: process, sums: c.sums(process, true), absent: c.whyNoPaths(process)}
 	for i, test := range t.floorTests {
 		e, note := c.stationaryEstimate(o, i)
@@ -27,11 +28,11 @@ func (t *tabulation) addStationary(c *cell, process string) {
 		}
 		if i < len(t.Tests) {
 			t.set.Stationary = append(t.set.Stationary, tables.Stationary{
-				Variant: t.Name, Alpha: c.alpha, Process: process, Test: test.Name, Mean: mean, Stderr: stderr, Exact: exactColumn, Note: note,
+				Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Mean: mean, Stderr: stderr, Exact: exactColumn, Note: note,
 			})
 			continue
 		}
-		row := tables.Floor{Variant: t.Name, Alpha: c.alpha, Process: process, MSE: mean, Stderr: stderr, Paths: int64(o.paths()), Exact: exactColumn, Note: note}
+		row := tables.Floor{Variant: t.Name, Alpha: c.alpha, Process: process.String(), MSE: mean, Stderr: stderr, Paths: int64(o.paths()), Exact: exactColumn, Note: note}
 		if perAlpha := t.inspection.FloorPerAlpha; perAlpha != nil {
 			row.Predicted = known(c.alpha * *perAlpha)
 		}
@@ -60,7 +61,7 @@ func (c *cell) stationaryEstimate(o observation, test int) (estimators.Estimate,
 }
 
 // stationaryExact returns the exact stationary value of a floor test, or NaN and the reason.
-func (c *cell) stationaryExact(process string, test int) (float64, string) {
+func (c *cell) stationaryExact(process model.Process, test int) (float64, string) {
 	switch {
 	case c.Exact == experiment.Off:
 		return math.NaN(), exactIsOff

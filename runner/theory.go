@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
@@ -23,9 +24,9 @@ const (
 // theory holds what is calculated for a cell. It stands beside the estimates and never enters one.
 type theory struct {
 	solution    *exact.Solution
-	stationary  map[string][]exact.StationaryValue // by process, then floor test
-	gaps        [][]float64                        // predicted, over α: by test, then step
-	covariances []*mat.SymDense                    // predicted, over α: by step
+	stationary  map[model.Process][]exact.StationaryValue // by process, then floor test
+	gaps        [][]float64                               // predicted, over α: by test, then step
+	covariances []*mat.SymDense                           // predicted, over α: by step
 	predicted   bool
 	forStopping *exact.Solution
 }
@@ -130,7 +131,7 @@ func (c *cell) solveStationary(ctx context.Context) error {
 	if c.Exact == experiment.Off {
 		return nil
 	}
-	values := map[string][]exact.StationaryValue{}
+	values := map[model.Process][]exact.StationaryValue{}
 	for _, process := range c.processes {
 		var err error
 		if values[process], err = exact.Stationary(ctx, c.System, process, c.alpha, c.floorTests, c.exactBudget()/float64(len(c.processes))); err != nil {

@@ -83,10 +83,10 @@ func transientStates(s *model.System) []string {
 
 // findExceededLimits notes the mean-square stability limits that the grid reaches.
 func (st *study) findExceededLimits(in *Inspection) {
-	st.exceededLimits = map[string]float64{}
+	st.exceededLimits = map[model.Process]float64{}
 	largest := slices.Max(st.Stepsizes)
 	for _, process := range st.processes {
-		limit := map[string]*float64{model.TD: in.TDStabilityLimit, model.SDE: in.SDEStabilityLimit}[process]
+		limit := map[model.Process]*float64{model.TD: in.TDStabilityLimit, model.SDE: in.SDEStabilityLimit}[process]
 		if process == model.IID || process == model.Corrected {
 			if stable, decided := exact.Stable(st.System, process, largest, 2); decided && !stable {
 				if value, ok := exact.StabilityLimit(st.System, process, 2); ok {
@@ -100,7 +100,7 @@ func (st *study) findExceededLimits(in *Inspection) {
 	}
 }
 
-func (st *study) unstable(process string, alpha float64) bool {
+func (st *study) unstable(process model.Process, alpha float64) bool {
 	limit, exceeded := st.exceededLimits[process]
 	return exceeded && alpha >= limit
 }

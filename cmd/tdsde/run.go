@@ -70,7 +70,9 @@ func (c console) conclude(set *tables.Set, dir string, check bool, err error) er
 	if printErr := c.show(set, dir); printErr != nil {
 		return printErr
 	}
-	refuted := func(r tables.Rate) bool { return r.Model == model.SDE && r.Verdict == string(estimators.Inconsistent) }
+	refuted := func(r tables.Rate) bool {
+		return r.Model == model.SDE.String() && r.Verdict == string(estimators.Inconsistent)
+	}
 	if err == nil && check && slices.ContainsFunc(set.Rates, refuted) {
 		return errInconsistent
 	}

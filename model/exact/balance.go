@@ -13,12 +13,14 @@ import (
 // A process is TD or a model at one stepsize, in a recurrentFrame.
 type process struct {
 	*frame
-	name  string
+	name  model.Process
 	alpha float64
 	gain  float64 // multiplies a model's covariance
 }
 
-func newProcess(f *frame, name string, alpha float64) process { return process{f, name, alpha, 1} }
+func newProcess(f *frame, name model.Process, alpha float64) process {
+	return process{f, name, alpha, 1}
+}
 
 // A balance is the equation of the stationary moments of one degree,
 //

@@ -113,7 +113,7 @@ func (f *frame) tabulates(n *model.Noise) bool {
 }
 
 // noiseCost returns the costs of building a model's noise and applying it at a degree.
-func (f *frame) noiseCost(name string, degree int) (build, apply float64) {
+func (f *frame) noiseCost(name model.Process, degree int) (build, apply float64) {
 	n := f.system.Noise(name)
 	switch {
 	case n == nil || degree < 2:
@@ -130,7 +130,7 @@ func (f *frame) noiseCost(name string, degree int) (build, apply float64) {
 }
 
 // driftCost is that of applying a model's drift once.
-func (f *frame) driftCost(name string, degree int) float64 {
+func (f *frame) driftCost(name model.Process, degree int) float64 {
 	d := float64(f.dim)
 	entries := d * d
 	if name != model.Corrected {
@@ -140,7 +140,7 @@ func (f *frame) driftCost(name string, degree int) float64 {
 }
 
 // seriesCost is that of a model's moments up to a time.
-func (f *frame) seriesCost(name string, alpha float64, degree int, time float64) float64 {
+func (f *frame) seriesCost(name model.Process, alpha float64, degree int, time float64) float64 {
 	rate := float64(degree) * f.system.NormA
 	if name == model.Corrected {
 		rate *= 1 + alpha*f.system.NormA/2

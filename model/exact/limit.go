@@ -20,7 +20,7 @@ const (
 // StabilityLimit returns the first stepsize at which the moments of a process up
 // to a degree stop being bounded, or +Inf if there is none. Known is false if it
 // could not be found in a few seconds.
-func StabilityLimit(s *model.System, process string, degree int) (limit float64, known bool) {
+func StabilityLimit(s *model.System, process model.Process, degree int) (limit float64, known bool) {
 	l := limitSearch{process: newProcess(recurrentFrame(s), process, 1/s.NormA), degree: degree, work: newMeter(context.Background(), limitCap)}
 	if l.alwaysStable(degree) {
 		return math.Inf(1), true

@@ -36,9 +36,9 @@ const (
 // are stopped, moments that cost too much) the stride comes from the problem's
 // scale. A model's mesh does not depend on which others are listed. It fails only
 // if ctx ends.
-func ChooseMeshes(ctx context.Context, s *model.System, alpha float64, steps []int, tests []*observable.Test, models []string, stopped bool) (map[string]Scheme, error) {
+func ChooseMeshes(ctx context.Context, s *model.System, alpha float64, steps []int, tests []*observable.Test, models []model.Process, stopped bool) (map[model.Process]Scheme, error) {
 	c := &chooser{Request: Request{System: s, Alpha: alpha, Steps: steps, Tests: tests}, stopped: stopped}
-	schemes := map[string]Scheme{}
+	schemes := map[model.Process]Scheme{}
 	for _, name := range models {
 		if name == model.ODE {
 			schemes[name] = c.exactScheme()
@@ -66,7 +66,7 @@ type chooser struct {
 	frame   *frame
 	stopped bool
 	// errors holds each model's weak errors by test: 0 if vanishing, NaN if unknown.
-	errors map[string][]float64
+	errors map[model.Process][]float64
 }
 
 // exactScheme is that of the ODE, whose steps are exact at any length.
@@ -97,7 +97,7 @@ func (c *chooser) longestStride() float64 {
 
 func strideBelow(x float64) float64 { return model.PowerOfTwoBelow(max(x, finestStride)) }
 
-func (c *chooser) choose(ctx context.Context, name string) (Scheme, error) {
+func (c *chooser) choose(ctx context.Context, name model.Process) (Scheme, error) {
 	rule := newScaleRule(c.System, name, c.Alpha)
 	stride, bias := c.longestStride(), make([][]float64, len(c.Tests))
 	for t, test := range c.Tests {
@@ -121,7 +121,7 @@ func (c *chooser) choose(ctx context.Context, name string) (Scheme, error) {
 	return c.search(ctx, name, gauges, stride, bias)
 }
 
-func (c *chooser) affordsGauge(name string, degree int, stride float64) bool {
+func (c *chooser) affordsGauge(name model.Process, degree int, stride float64) bool {
 	substeps := float64(model.NewMesh(c.Steps, stride).Length())
 	return c.frame.seriesCost(name, c.Alpha, degree, float64(c.last())*c.Alpha)+substeps*c.frame.splittingCost(name, degree) <= schemeCap
 }
@@ -129,7 +129,7 @@ func (c *chooser) affordsGauge(name string, degree int, stride float64) bool {
 // search shortens the stride until the bias is small enough. The bias falls no
 // faster than h², so no stride that is skipped could do, and no slower than h,
 // which gives a stride that will do where it costs too much to measure.
-func (c *chooser) search(ctx context.Context, name string, gauges []gauge, stride float64, bias [][]float64) (Scheme, error) {
+func (c *chooser) search(ctx context.Context, name model.Process, gauges []gauge, stride float64, bias [][]float64) (Scheme, error) {
 	for {
 		mesh := model.NewMesh(c.Steps, stride)
 		share, worst, err := c.measure(ctx, name, gauges, mesh, bias)
@@ -164,7 +164,7 @@ type gauge struct {
 	truth    [][]float64 // the model's means, by test and step
 }
 
-func (c *chooser) newGauge(name string, degree int) gauge {
+func (c *chooser) newGauge(name model.Process, degree int) gauge {
 	d := c.System.Diffusion(name, c.Alpha)
 	g := gauge{splitting: newSplitting(c.frame, degree, d)}
 	for t, test := range c.Tests {
@@ -185,7 +185,7 @@ func (c *chooser) newGauge(name string, degree int) gauge {
 
 // measure stores the bias on a mesh, and returns its largest share of a weak
 // error, with the name of that test.
-func (c *chooser) measure(ctx context.Context, name string, gauges []gauge, mesh model.Mesh, bias [][]float64) (share float64, worst string, err error) {
+func (c *chooser) measure(ctx context.Context, name model.Process, gauges []gauge, mesh model.Mesh, bias [][]float64) (share float64, worst string, err error) {
 	for _, g := range gauges {
 		means, err := g.means(ctx, mesh, g.readouts)
 		if err != nil {

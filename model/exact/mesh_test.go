@@ -9,7 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-func meshesOf(t testing.TB, r Request, stopped bool) map[string]Scheme {
+func meshesOf(t testing.TB, r Request, stopped bool) map[model.Process]Scheme {
 	t.Helper()
 	schemes, err := ChooseMeshes(t.Context(), r.System, r.Alpha, r.Steps, r.Tests, r.Models, stopped)
 	if err != nil {
@@ -19,7 +19,7 @@ func meshesOf(t testing.TB, r Request, stopped bool) map[string]Scheme {
 }
 
 // worstShare returns the largest bias on a mesh as a share of the exact weak error.
-func worstShare(t testing.TB, r Request, solution *Solution, name string, mesh model.Mesh) float64 {
+func worstShare(t testing.TB, r Request, solution *Solution, name model.Process, mesh model.Mesh) float64 {
 	f, share := wholeFrame(r.System), 0.0
 	for i, test := range r.Tests {
 		if weak := solution.Errors[name][i]; test.Degree > 1 && !weak.Vanishing {
@@ -98,7 +98,7 @@ func TestScaleRuleKeepsTheBound(t *testing.T) {
 	for seed := range cases(30) {
 		s := system(t, randomProblem(seeded(100+seed), 2+seed%13, 3, 1+seed%6), model.Setup{AtFixedPoint: seed%4 == 0})
 		r := request(t, s, 1/(s.NormA*float64(int(32)<<(seed%5))), 4/s.NormA, "sqerr", "var(theta1)")
-		r.Models = []string{model.SDE}
+		r.Models = []model.Process{model.SDE}
 		mesh := model.NewMesh(r.Steps, newScaleRule(s, model.SDE, r.Alpha).stride(2))
 		if share := worstShare(t, r, solved(t, r), model.SDE, mesh); share > biasBound {
 			t.Errorf("seed %d: the bias is %.3f of the weak error", seed, share)
@@ -125,7 +125,7 @@ func TestTinyStepsizesExtrapolateFromAPilot(t *testing.T) {
 func TestAMeshIgnoresTheOtherModels(t *testing.T) {
 	r := request(t, threeState(t), 0x1p-10, 8, "var(theta1)", "theta1")
 	want := meshesOf(t, r, false)[model.Corrected]
-	r.Models = []string{model.Corrected}
+	r.Models = []model.Process{model.Corrected}
 	got := meshesOf(t, r, false)[model.Corrected]
 	if !slices.Equal(got.Mesh.Substeps, want.Mesh.Substeps) || !slices.Equal(got.Bias[0], want.Bias[0]) || largest(got.Bias[1]) != 0 {
 		t.Errorf("alone %v, among others %v", got, want)
@@ -146,7 +146,7 @@ func TestStoppedPathsAreSeenAtEveryStep(t *testing.T) {
 
 func TestAMissedBoundIsNoted(t *testing.T) {
 	r := request(t, twoState(t, 0.003), 1, 4, "theta1^2")
-	r.Models = []string{model.SDE}
+	r.Models = []model.Process{model.SDE}
 	if scheme := meshesOf(t, r, false)[model.SDE]; scheme.Mesh.Length() != 16*r.last() || !strings.Contains(scheme.Note, "theta1^2") {
 		t.Errorf("%d substeps, note %q", scheme.Mesh.Length(), scheme.Note)
 	}

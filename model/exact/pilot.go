@@ -42,7 +42,7 @@ func (c *chooser) pilotFor(degree int) (p pilot, ok bool) {
 
 // estimateErrors finds the weak errors that the bias is compared with.
 func (c *chooser) estimateErrors(ctx context.Context) error {
-	c.errors = map[string][]float64{}
+	c.errors = map[model.Process][]float64{}
 	for _, name := range c.Models {
 		c.errors[name] = unknowns(len(c.Tests))
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/observable"
 )
 
@@ -97,7 +98,7 @@ func skipIfShort(t *testing.T) {
 
 func system(t testing.TB, p *model.Problem, setup model.Setup) *model.System {
 	t.Helper()
-	s, err := model.NewSystem(p, setup)
+	s, err := model.NewSystem(p, algorithm.TD{}, setup)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +130,7 @@ func solved(t testing.TB, r Request) *Solution {
 	return solution
 }
 
-func stationaryOf(t testing.TB, s *model.System, process string, alpha float64, texts ...string) []StationaryValue {
+func stationaryOf(t testing.TB, s *model.System, process model.Process, alpha float64, texts ...string) []StationaryValue {
 	t.Helper()
 	values, err := Stationary(t.Context(), s, process, alpha, parseTests(t, s, texts...), math.Inf(1))
 	if err != nil {

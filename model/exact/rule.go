@@ -20,12 +20,12 @@ import (
 // Its factors are empirical, from exact biases on presets and random problems.
 type scaleRule struct {
 	system *model.System
-	name   string
+	name   model.Process
 	alpha  float64
 	rates  func() (discrepancy, growth float64) // ‖C − F²/2‖/‖A‖, and n
 }
 
-func newScaleRule(s *model.System, name string, alpha float64) scaleRule {
+func newScaleRule(s *model.System, name model.Process, alpha float64) scaleRule {
 	return scaleRule{s, name, alpha, sync.OnceValues(func() (float64, float64) { return discrepancy(s), noiseGrowth(s, name) })}
 }
 
@@ -51,7 +51,7 @@ func discrepancy(s *model.System) float64 {
 }
 
 // noiseGrowth looks far out, in a direction in general position.
-func noiseGrowth(s *model.System, name string) float64 {
+func noiseGrowth(s *model.System, name model.Process) float64 {
 	if s.Noise(name).Frozen {
 		return 0
 	}

@@ -26,15 +26,15 @@ type Request struct {
 	Alpha  float64
 	Steps  []int // the recorded steps, increasing
 	Tests  []*observable.Test
-	Models []string
+	Models []model.Process
 	// Budget is in nanoseconds. Tests whose degree costs more are skipped with a note.
 	Budget float64
 }
 
 // A Solution holds one entry per test, by process or model.
 type Solution struct {
-	Means  map[string][]Curve
-	Errors map[string][]WeakError
+	Means  map[model.Process][]Curve
+	Errors map[model.Process][]WeakError
 }
 
 // A Curve is the mean of a test at each recorded step. Note explains any NaN.
@@ -102,7 +102,7 @@ type solver struct {
 }
 
 func solve(ctx context.Context, f *frame, r Request) (*Solution, error) {
-	s := &solver{Request: r, Solution: &Solution{Means: map[string][]Curve{}, Errors: map[string][]WeakError{}}}
+	s := &solver{Request: r, Solution: &Solution{Means: map[model.Process][]Curve{}, Errors: map[model.Process][]WeakError{}}}
 	top := s.chooseTests(f)
 	if top == 0 {
 		return s.Solution, ctx.Err()
@@ -133,7 +133,7 @@ func (s *solver) chooseTests(f *frame) (top int) {
 		if note == "" {
 			s.tests, top, start = append(s.tests, t), max(top, degreeOf(test)), 0
 		}
-		for _, process := range append([]string{model.TD}, s.Models...) {
+		for _, process := range append([]model.Process{model.TD}, s.Models...) {
 			s.Means[process] = append(s.Means[process], Curve{unknowns(len(s.Steps)), note})
 		}
 		for _, name := range s.Models {
@@ -207,7 +207,7 @@ func (s *solver) evaluate(values [][]float64, errors [][]WeakError, k int) {
 }
 
 func (s *solver) record(values [][]float64, place int) {
-	for i, process := range append([]string{model.TD}, s.Models...) {
+	for i, process := range append([]model.Process{model.TD}, s.Models...) {
 		for _, t := range s.tests {
 			switch curve := &s.Means[process][t]; {
 			case curve.Note != "":
@@ -221,7 +221,7 @@ func (s *solver) record(values [][]float64, place int) {
 	s.rounding.observe(s.td)
 }
 
-func overflowNote(process string, step int) string {
+func overflowNote(process model.Process, step int) string {
 	return fmt.Sprintf("the exact moments of %s overflow by step %d; use a stepsize below its stability limit", process, step)
 }
 

@@ -138,7 +138,7 @@ func TestBothNoiseMapsGiveTheCovariance(t *testing.T) {
 		for i := range e {
 			e[i] = r.NormFloat64()
 		}
-		for _, name := range []string{model.SDE, model.IID} {
+		for _, name := range []model.Process{model.SDE, model.IID} {
 			f, n := wholeFrame(s), s.Noise(name)
 			want := pack(nil, n.Covariance(e))
 			for _, noise := range []noiseMap{f.tabulatedNoise(n), newChainNoise(f, n.Markov).apply} {
@@ -155,7 +155,7 @@ func TestOrders(t *testing.T) {
 	skipIfShort(t)
 	s := threeState(t)
 	coarse, fine := solved(t, request(t, s, 0x1p-13, 2, "theta1", "var(theta1)")), solved(t, request(t, s, 0x1p-14, 2, "theta1", "var(theta1)"))
-	for name, orders := range map[string][2]float64{model.SDE: {1, 2}, model.ODE: {1, 1}, model.IID: {1, 1}, model.OU: {1, 1}, model.Corrected: {2, 2}} {
+	for name, orders := range map[model.Process][2]float64{model.SDE: {1, 2}, model.ODE: {1, 1}, model.IID: {1, 1}, model.OU: {1, 1}, model.Corrected: {2, 2}} {
 		for i, order := range orders {
 			near(t, math.Log2(coarse.Errors[name][i].Max/fine.Errors[name][i].Max), order, 0.005, name, i)
 		}
@@ -207,7 +207,7 @@ func TestBitsDependOnNothingElseAskedFor(t *testing.T) {
 	want := solved(t, all)
 	for i := range 2 {
 		alone := all
-		alone.Tests, alone.Models = all.Tests[i:i+1], []string{model.IID}
+		alone.Tests, alone.Models = all.Tests[i:i+1], []model.Process{model.IID}
 		got := solved(t, alone)
 		if !slices.Equal(got.Means[model.TD][0].Values, want.Means[model.TD][i].Values) ||
 			!slices.Equal(got.Means[model.IID][0].Values, want.Means[model.IID][i].Values) || got.Errors[model.IID][0] != want.Errors[model.IID][i] {
@@ -258,7 +258,7 @@ func TestALongHorizonEndsAtTheStationaryValue(t *testing.T) {
 func TestOverflowIsUnknown(t *testing.T) {
 	skipIfShort(t)
 	solution := solved(t, request(t, threeState(t), 4, 20000, "theta1^4", "theta1"))
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		if curve := solution.Means[process][0]; !finite(curve.Values[3]) || !math.IsNaN(final(curve)) || !strings.Contains(curve.Note, "overflow") {
 			t.Errorf("%s: %v", process, curve)
 		}

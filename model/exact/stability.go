@@ -24,7 +24,7 @@ const stableCap = 1.5e9
 
 // Stable reports whether the moments of a process up to a degree stay bounded
 // at a stepsize. Known is false if that could not be settled in a second or so.
-func Stable(s *model.System, process string, alpha float64, degree int) (isStable, known bool) {
+func Stable(s *model.System, process model.Process, alpha float64, degree int) (isStable, known bool) {
 	v := newProcess(recurrentFrame(s), process, alpha).stability(degree, newMeter(context.Background(), stableCap))
 	return v == stable, v != undecided
 }

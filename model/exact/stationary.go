@@ -19,7 +19,7 @@ type StationaryValue struct {
 // at θ*. A test whose degree is unstable has none, although the equations then
 // have a finite solution. Tests whose degree costs more than the budget are
 // skipped. It fails only if ctx ends.
-func Stationary(ctx context.Context, s *model.System, process string, alpha float64, tests []*observable.Test, budget float64) ([]StationaryValue, error) {
+func Stationary(ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64) ([]StationaryValue, error) {
 	p := newProcess(recurrentFrame(s), process, alpha)
 	values := make([]StationaryValue, len(tests))
 	for t := range values {

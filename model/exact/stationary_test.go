@@ -12,11 +12,11 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-var noisy = []string{model.TD, model.SDE, model.IID, model.OU, model.Corrected}
+var noisy = []model.Process{model.TD, model.SDE, model.IID, model.OU, model.Corrected}
 
 func unlimited(t *testing.T) *meter { return newMeter(t.Context(), math.Inf(1)) }
 
-func limitOf(t *testing.T, s *model.System, process string, degree int) float64 {
+func limitOf(t *testing.T, s *model.System, process model.Process, degree int) float64 {
 	t.Helper()
 	limit, known := StabilityLimit(s, process, degree)
 	if !known {
@@ -44,7 +44,7 @@ func TestThreeStateStationaryFigures(t *testing.T) {
 func TestTwoStateFigures(t *testing.T) {
 	for _, c := range []struct {
 		flip    float64
-		process string
+		process model.Process
 		degree  int
 		limit   float64
 	}{
@@ -161,7 +161,7 @@ func TestLimitOfADeterministicEpisode(t *testing.T) {
 func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
 	for seed := range cases(12) {
 		s := system(t, randomProblem(seeded(seed), 2+seed%3, 2-seed%4%2, seed%4), model.Setup{})
-		for _, name := range []string{model.TD, model.SDE, model.Corrected} {
+		for _, name := range []model.Process{model.TD, model.SDE, model.Corrected} {
 			for _, degree := range []int{1, 2, 3, 4} {
 				if s.N*s.D > 9 && degree > 2 {
 					continue
@@ -183,7 +183,7 @@ func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
 func TestSufficientConditionsAreSoundAndUseful(t *testing.T) {
 	for seed := range cases(12) {
 		s := system(t, randomProblem(seeded(seed), 3+seed%2, 2, seed%3), model.Setup{})
-		for _, name := range []string{model.TD, model.SDE} {
+		for _, name := range []model.Process{model.TD, model.SDE} {
 			for _, degree := range []int{2, 4, 6} {
 				if s.D > 2 && degree > 4 {
 					continue
@@ -204,7 +204,7 @@ func TestDependentFeaturesKeepTheLimitsAndValues(t *testing.T) {
 	// Splitting a feature into 0.6 and 0.8 of itself is a rotation.
 	plain := threeState(t)
 	split := system(t, threeStateWith([]float64{0.6, 0.8, 0}, []float64{0, 0, 1}, []float64{0.48, 0.64, -0.6}), model.Setup{})
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		near(t, limitOf(t, split, process, 2), limitOf(t, plain, process, 2), 1e-7, process)
 		near(t, stationaryOf(t, split, process, 0.125, "sqerr^2")[0].Value, stationaryOf(t, plain, process, 0.125, "sqerr^2")[0].Value, 1e-10, process)
 	}
@@ -215,7 +215,7 @@ func TestTransientStatesChangeNoStationaryValue(t *testing.T) {
 	p := chainOf([][]float64{{0.5, 0.5, 0}, {0, 0.9, 0.1}, {0, 0.1, 0.9}}, [][]float64{{7}, {1}, {-1}}, 0, 0.9,
 		[]float64{30, 5}, []float64{1, 0}, []float64{2, 0})
 	entered, plain := system(t, p, model.Setup{Start: []float64{1, 0, 0}}), twoState(t, 0.1)
-	for _, process := range []string{model.TD, model.SDE, model.Corrected} {
+	for _, process := range []model.Process{model.TD, model.SDE, model.Corrected} {
 		near(t, stationaryOf(t, entered, process, 0.05, "sqerr")[0].Value, stationaryOf(t, plain, process, 0.05, "sqerr")[0].Value, 1e-10, process)
 		near(t, limitOf(t, entered, process, 2), limitOf(t, plain, process, 2), 1e-6, process)
 	}
@@ -224,7 +224,7 @@ func TestTransientStatesChangeNoStationaryValue(t *testing.T) {
 func TestStabilityBeyondTheExactTest(t *testing.T) {
 	skipIfShort(t)
 	s := system(t, randomProblem(seeded(3), 14, 2, 10), model.Setup{})
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		if cost := newProcess(recurrentFrame(s), process, 1).solveCost(12); cost < stableCap {
 			t.Fatalf("the exact test costs only %g", cost)
 		}

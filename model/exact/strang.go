@@ -88,7 +88,7 @@ func (s *splitting) kick(dst, moments []float64, degree int, size float64, order
 }
 
 // splittingCost is that of one step of a splitting.
-func (f *frame) splittingCost(name string, degree int) float64 {
+func (f *frame) splittingCost(name model.Process, degree int) float64 {
 	d, cost, calls := float64(f.dim), 0.0, 1.0
 	for j := 1; j <= degree; j++ {
 		cost += 2 * f.width(j) * (d + 1) * (gatherCost*f.moments(degree-j) + loopCost/2)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // walk has the states 0, 1, 2 and the terminal state 3, and two features.
@@ -26,7 +27,7 @@ func walk(t testing.TB, reward float64, labels ...string) *model.System {
 }
 
 func solve(t testing.TB, p *model.Problem) *model.System {
-	s, err := model.NewSystem(p, model.Setup{})
+	s, err := model.NewSystem(p, algorithm.TD{}, model.Setup{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 var affineFactor = claim{
@@ -103,7 +104,7 @@ func singularCases() ([]*model.System, error) {
 	ring.Features = nil
 	var systems []*model.System
 	for _, p := range []*model.Problem{dependent, ring} {
-		system, err := model.NewSystem(p, model.Setup{})
+		system, err := model.NewSystem(p, algorithm.TD{}, model.Setup{})
 		if err != nil {
 			return nil, err
 		}

@@ -103,7 +103,7 @@ func TestEachRuleReachesEachOfItsOutcomes(t *testing.T) {
 		}
 		w := weakErrors{trial: trial, simulated: &tables.Set{}}
 		for _, p := range powerLaw(0.5) {
-			w.solutions = append(w.solutions, &exact.Solution{Errors: map[string][]exact.WeakError{model.SDE: {{Max: p.Error}}}})
+			w.solutions = append(w.solutions, &exact.Solution{Errors: map[model.Process][]exact.WeakError{model.SDE: {{Max: p.Error}}}})
 		}
 		s.judgePolynomials(f, w)
 	})

@@ -32,7 +32,7 @@ func testCovarianceFlow(ctx context.Context, s *study) (f finding, err error) {
 	if err != nil {
 		return f, err
 	}
-	t.processes, t.paths = []string{model.TD}, 20_000
+	t.processes, t.paths = []model.Process{model.TD}, 20_000
 	solutions, err := t.solve(ctx)
 	if err != nil {
 		return f, err

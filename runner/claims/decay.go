@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -70,20 +71,20 @@ type weakErrors struct {
 }
 
 // at returns a model's simulated row and exact error at the i-th stepsize.
-func (w weakErrors) at(name string, test, i int) (row tables.WeakError, known exact.WeakError) {
+func (w weakErrors) at(name model.Process, test, i int) (row tables.WeakError, known exact.WeakError) {
 	known.Max = none
 	if w.solutions != nil {
 		known = w.solutions[i].Errors[name][test]
 	}
 	if at := slices.IndexFunc(w.simulated.WeakErrors, func(r tables.WeakError) bool {
-		return r.Model == name && r.Test == w.tests[test].Name && r.Alpha == w.stepsizes[i] && r.Resolved != nil && *r.Resolved
+		return r.Model == name.String() && r.Test == w.tests[test].Name && r.Alpha == w.stepsizes[i] && r.Resolved != nil && *r.Resolved
 	}); at >= 0 {
 		row = w.simulated.WeakErrors[at]
 	}
 	return row, known
 }
 
-func (w weakErrors) decay(name string, test int) (d decay) {
+func (w weakErrors) decay(name model.Process, test int) (d decay) {
 	for i, alpha := range w.stepsizes {
 		row, known := w.at(name, test, i)
 		if d.vanishing = d.vanishing || known.Vanishing; known.Max > 0 {
@@ -97,7 +98,7 @@ func (w weakErrors) decay(name string, test int) (d decay) {
 }
 
 // plot draws the resolved errors of a model on a test, against the exact ones.
-func (w weakErrors) plot(f *finding, series, name string, test int) {
+func (w weakErrors) plot(f *finding, series string, name model.Process, test int) {
 	for i, alpha := range w.stepsizes {
 		if row, known := w.at(name, test, i); row.Error != nil || known.Max > 0 {
 			f.plotRange(series, alpha, orNone(row.Error), orNone(row.Low), orNone(row.High), known.Max)

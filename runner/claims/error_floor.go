@@ -37,7 +37,7 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 		names, predicted = append(names, d.name), append(predicted, along(s.stationaryCovariance(s.diffusion), d.vector))
 	}
 	stepsizes := geometric(t.stepsizes[2], 0.25, 5)
-	t.stepsizes, t.horizon, t.processes, t.paths, t.floor = stepsizes[:2], stepsizes[0], []string{model.TD}, 8192, true
+	t.stepsizes, t.horizon, t.processes, t.paths, t.floor = stepsizes[:2], stepsizes[0], []model.Process{model.TD}, 8192, true
 	set, paths, err := s.simulate(ctx, t)
 	if err != nil {
 		return f, err
@@ -79,7 +79,7 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 }
 
 // predictedFloor returns tr(PΓ(θ*)) for a model's noise.
-func (s *study) predictedFloor(name string) float64 {
+func (s *study) predictedFloor(name model.Process) float64 {
 	var product mat.Dense
 	p := s.LyapunovTransposed(mat.NewDiagDense(s.D, slices.Repeat([]float64{1}, s.D)))
 	product.Mul(p, s.Noise(name).Covariance(s.origin()))

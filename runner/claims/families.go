@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // flips are the chances of changing state in the two-state family, by slower mixing.
@@ -21,7 +22,7 @@ func twoState(flip float64) (*model.System, error) {
 		add(1-s, flip)
 	})
 	p.Features = mat.NewDense(2, 1, []float64{1, 2})
-	return model.NewSystem(p, model.Setup{})
+	return model.NewSystem(p, algorithm.TD{}, model.Setup{})
 }
 
 // chain returns a problem with one constant feature, the rewards 1, −1, 1, … by

@@ -45,7 +45,7 @@ func testLocalization(ctx context.Context, s *study) (f finding, err error) {
 	if err != nil {
 		return f, err
 	}
-	t.stepsizes, t.processes, t.paths, t.radii = t.stepsizes[:1], []string{s.diffusion}, 100_000, nil
+	t.stepsizes, t.processes, t.paths, t.radii = t.stepsizes[:1], []model.Process{s.diffusion}, 100_000, nil
 	alpha, reach := t.stepsizes[0], s.reach(system.Initial)
 	variance, err := s.injectedVariance(system.Initial, alpha)
 	if err != nil {
@@ -67,7 +67,7 @@ func testLocalization(ctx context.Context, s *study) (f finding, err error) {
 	for i, margin := range margins {
 		e := exit{stopped(set, i, s.diffusion, alpha), paths, min(1, variance/(margin*margin))}
 		low, high := e.interval(0.05, 1)
-		f.plotRange(s.diffusion, margin, e.share(), low, high, e.bound)
+		f.plotRange(s.diffusion.String(), margin, e.share(), low, high, e.bound)
 		exits = append(exits, e)
 	}
 	f.state("At α = %s, with r = %.4g, the share of %d paths that leave falls from %.2g at R = %.4g to %.2g at R = %.4g, where the bound is %.2g.",

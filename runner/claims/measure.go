@@ -29,10 +29,10 @@ type trial struct {
 	stepsizes []float64
 	horizon   float64
 	tests     []*observable.Test
-	processes []string  // those to simulate
-	paths     float64   // as many as are wanted; fewer are run if the budget says so
-	radii     []float64 // each is a variant, named by its index
-	floor     bool      // the paths are the floor's
+	processes []model.Process // those to simulate
+	paths     float64         // as many as are wanted; fewer are run if the budget says so
+	radii     []float64       // each is a variant, named by its index
+	floor     bool            // the paths are the floor's
 }
 
 // newTrial returns a trial on the study's stepsizes and horizon.
@@ -56,8 +56,8 @@ func (t trial) steps(alpha float64) []int {
 	return model.RecordedSteps((&experiment.Variant{Horizon: t.horizon}).StepsAt(alpha))
 }
 
-func (t trial) models() []string {
-	return slices.DeleteFunc(slices.Clone(t.processes), func(p string) bool { return p == model.TD })
+func (t trial) models() []model.Process {
+	return slices.DeleteFunc(slices.Clone(t.processes), func(p model.Process) bool { return p == model.TD })
 }
 
 // pathCost returns the time of one path of each process at each stepsize and radius.
@@ -93,7 +93,7 @@ func (s *study) simulate(ctx context.Context, t trial) (set *tables.Set, paths i
 		v := *s.variant
 		v.Name, v.Swept, v.Warnings = fmt.Sprint(i), nil, nil
 		v.System, v.Stepsizes, v.Horizon, v.Steps, v.Radius = t.system, t.stepsizes, t.horizon, 0, radius
-		v.Tests, v.Models, v.Paths = t.tests, t.models(), map[string]int{}
+		v.Tests, v.Models, v.Paths = t.tests, t.models(), map[model.Process]int{}
 		v.Floor, v.FloorPaths, v.Exact, v.VarianceReduction, v.KeepPaths, v.Precision = experiment.Off, paths, experiment.Off, true, 0, 0
 		if t.floor {
 			v.Floor = experiment.On
@@ -108,7 +108,7 @@ func (s *study) simulate(ctx context.Context, t trial) (set *tables.Set, paths i
 }
 
 // solve returns the exact moments of TD and some models, by stepsize. A test that is too costly is NaN.
-func (t trial) solve(ctx context.Context, models ...string) (solutions []*exact.Solution, err error) {
+func (t trial) solve(ctx context.Context, models ...model.Process) (solutions []*exact.Solution, err error) {
 	for _, alpha := range t.stepsizes {
 		solution, err := exact.Solve(ctx, exact.Request{
 			System: t.system, Alpha: alpha, Steps: t.steps(alpha), Tests: t.tests, Models: models, Budget: exactBudget / 3,
@@ -126,9 +126,9 @@ func where[T any](rows []T, keep func(T) bool) []T {
 }
 
 // stopped returns how many paths of a process have been stopped by the horizon.
-func stopped(set *tables.Set, radius int, process string, alpha float64) (count int) {
+func stopped(set *tables.Set, radius int, process model.Process, alpha float64) (count int) {
 	for _, m := range set.Moments {
-		if m.Variant == fmt.Sprint(radius) && m.Process == process && m.Alpha == alpha && m.Stopped != nil {
+		if m.Variant == fmt.Sprint(radius) && m.Process == process.String() && m.Alpha == alpha && m.Stopped != nil {
 			count = max(count, int(*m.Stopped))
 		}
 	}

@@ -57,7 +57,7 @@ func varianceTests(directions []direction) (tests []string) {
 }
 
 // stationaryCovariance returns the Σ with AΣ + ΣAᵀ = Γ(θ*) for a model's noise.
-func (s *study) stationaryCovariance(name string) *mat.SymDense {
+func (s *study) stationaryCovariance(name model.Process) *mat.SymDense {
 	return s.Lyapunov(s.Noise(name).Covariance(s.origin()))
 }
 

@@ -36,8 +36,8 @@ func testStepsizeRange(_ context.Context, s *study) (f finding, err error) {
 			return f, undecidable("A stability limit could not be found.")
 		}
 		l := limits{s.mixing(system).TauCorr, s.bounds(system).Alpha0, td, sde}
-		f.plot(model.TD, l.tau, l.td, none)
-		f.plot(s.diffusion, l.tau, l.sde, none)
+		f.plot(model.TD.String(), l.tau, l.td, none)
+		f.plot(s.diffusion.String(), l.tau, l.sde, none)
 		f.plot("the proof's α₀", l.tau, none, l.alpha0)
 		family = append(family, l)
 	}

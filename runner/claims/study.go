@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
@@ -26,7 +27,7 @@ type study struct {
 // A theory is where the paper's quantities come from. Tests put wrong ones in
 // their place, to show that the rules notice.
 type theory struct {
-	diffusion string // the model whose noise stands for Γ
+	diffusion model.Process // the model whose noise stands for Γ
 	mixing    func(*model.System) model.Mixing
 	bounds    func(*model.System) model.Bounds
 }
@@ -56,7 +57,7 @@ func (s *study) startingAt(e []float64) (*model.System, error) {
 			setup.Start[user] = s.Stationary[state]
 		}
 	}
-	return model.NewSystem(s.Problem, setup)
+	return model.NewSystem(s.Problem, algorithm.TD{}, setup)
 }
 
 type assumption int
@@ -146,14 +147,14 @@ func naturalSize(system *model.System) float64 {
 
 // silent reports whether a model's noise at θ* + e is no more than rounding: that of
 // the TD errors, or that of the sums in which the lags cancel the one-step covariance.
-func silent(system *model.System, name string, e []float64) bool {
+func silent(system *model.System, name model.Process, e []float64) bool {
 	update := system.NormA * (floats.Norm(system.ThetaStar, 2) + floats.Norm(e, 2))
 	rounding := 1e-24*update*update + 1e-12*mat.Trace(system.Noise(model.IID).Covariance(e))
 	return mat.Trace(system.Noise(name).Covariance(e)) <= rounding
 }
 
 // noiseless reports whether a model is silent at both ends of the mean path.
-func noiseless(system *model.System, name string) bool {
+func noiseless(system *model.System, name model.Process) bool {
 	return silent(system, name, system.Initial) && silent(system, name, make([]float64, system.D))
 }
 

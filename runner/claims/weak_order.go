@@ -31,8 +31,8 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	if err != nil {
 		return f, err
 	}
-	t.processes, t.paths = []string{model.TD, s.diffusion}, 40_000
-	rivals := slices.DeleteFunc([]string{model.ODE, model.IID, model.OU}, func(name string) bool { return name == s.diffusion })
+	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 40_000
+	rivals := slices.DeleteFunc([]model.Process{model.ODE, model.IID, model.OU}, func(name model.Process) bool { return name == s.diffusion })
 	w := weakErrors{trial: t}
 	if w.solutions, err = t.solve(ctx, append(rivals, s.diffusion)...); err != nil {
 		return f, err
@@ -41,7 +41,7 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	variance := len(t.tests) - 1
-	plot := func(name string, test int) { w.plot(&f, name+": "+t.tests[test].Name, name, test) }
+	plot := func(name model.Process, test int) { w.plot(&f, name.String()+": "+t.tests[test].Name, name, test) }
 	plot(s.diffusion, 0)
 	plot(s.diffusion, variance)
 	s.judgePolynomials(&f, w)
@@ -52,9 +52,9 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 		plot(rival, variance)
 		orders = append(orders, fmt.Sprintf("%s %s", rival, d))
 		if verdict := d.verdict(2, s.AsymptoticStepsize()); agrees(verdict) {
-			alike = append(alike, rival)
+			alike = append(alike, rival.String())
 		} else if verdict == estimators.Unresolved {
-			open = append(open, rival)
+			open = append(open, rival.String())
 		}
 	}
 	f.state("The rivals on the variance: %s.", strings.Join(orders, ", "))

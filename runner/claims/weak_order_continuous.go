@@ -29,7 +29,7 @@ func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err erro
 	if err != nil {
 		return f, err
 	}
-	t.processes, t.paths = []string{model.TD, s.diffusion}, 100_000
+	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 100_000
 	set, paths, err := s.simulate(ctx, t)
 	if err != nil {
 		return f, err

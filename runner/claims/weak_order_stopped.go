@@ -41,7 +41,7 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 		return f, err
 	}
 	// The mean path must stay inside the ball, or there is no control variate.
-	t.processes, t.paths, t.radii = []string{model.TD, s.diffusion}, 200_000, []float64{s.reach(start) * (1 + 1e-5)}
+	t.processes, t.paths, t.radii = []model.Process{model.TD, s.diffusion}, 200_000, []float64{s.reach(start) * (1 + 1e-5)}
 	set, paths, err := s.simulate(ctx, t)
 	if err != nil {
 		return f, err
@@ -56,7 +56,7 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 	w := weakErrors{trial: t, simulated: set}
 	decays := []decay{w.decay(s.diffusion, 0), w.decay(s.diffusion, 1)}
 	for i, test := range t.tests {
-		w.plot(&f, s.diffusion+": "+test.Name, s.diffusion, i)
+		w.plot(&f, s.diffusion.String()+": "+test.Name, s.diffusion, i)
 	}
 	w.plotFirstOrder(&f, decays[0])
 	f.state("The radius %.4g stops %.0f%% to %.0f%% of %d paths. Orders over %s: %s %s, %s %s.", t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),

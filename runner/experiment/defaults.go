@@ -84,7 +84,7 @@ func halving(top float64, count int) []float64 {
 }
 
 type stability struct {
-	process string
+	process model.Process
 	alpha   float64
 }
 
@@ -107,7 +107,7 @@ func (v *Variant) stableFrom(alpha, margin float64) float64 {
 
 // isStable holds TD, where the exact answer is too costly, to α‖φ‖² ≤ 1, under
 // which no update overshoots its target.
-func (s *solved) isStable(process string, alpha float64) bool {
+func (s *solved) isStable(process model.Process, alpha float64) bool {
 	key := stability{process, alpha}
 	if stable, ok := s.stable[key]; ok {
 		return stable

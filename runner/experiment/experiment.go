@@ -49,6 +49,7 @@ type Experiment struct {
 	Swept    bool
 	Variants []*Variant // one, named "", without a sweep
 
+	axes     []*axis
 	resolved string
 	inputs   map[string][]byte
 }
@@ -77,8 +78,8 @@ type Variant struct {
 	Horizon   float64   // 0 when Steps is set
 	Steps     int       // 0 when Horizon is set
 	Tests     []*observable.Test
-	Models    []string       // in the order of model.Models
-	Paths     map[string]int // of td and each of Models; 0 means exact answers only
+	Models    []model.Process       // in the order of model.Models
+	Paths     map[model.Process]int // of td and each of Models; 0 means exact answers only
 	Seed      uint64
 	Radius    float64 // 0 means that no path is stopped
 
@@ -137,6 +138,11 @@ func Parse(text []byte, sets ...string) (*Experiment, error) {
 	return read(&source{name: "experiment"}, "default", text, sets, nil)
 }
 
+// ParseIn is Parse with files relative to dir, and errors that name the text as given.
+func ParseIn(dir, name string, text []byte, sets ...string) (*Experiment, error) {
+	return read(&source{name: name, dir: dir}, "default", text, sets, nil)
+}
+
 // FromProblem is Parse for a problem built in Go. The text holds the other keys,
 // and may be empty.
 func FromProblem(p *model.Problem, text []byte, sets ...string) (*Experiment, error) {
@@ -156,7 +162,7 @@ func read(from *source, name string, text []byte, sets []string, own *model.Prob
 	if err != nil {
 		return nil, &Error{Err: err}
 	}
-	e := &Experiment{Name: name, Swept: len(sweep) > 0}
+	e := &Experiment{Name: name, Swept: len(sweep) > 0, axes: sweep}
 	if e.Variants, err = r.variants(root, sweep); err != nil {
 		return nil, err
 	}

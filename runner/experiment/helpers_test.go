@@ -68,7 +68,7 @@ func values(s *model.System) []float64 {
 	return v.RawVector().Data
 }
 
-func noiseAtFixedPoint(s *model.System, process string) *mat.SymDense {
+func noiseAtFixedPoint(s *model.System, process model.Process) *mat.SymDense {
 	return s.Noise(process).Covariance(make([]float64, s.D))
 }
 

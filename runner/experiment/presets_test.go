@@ -46,7 +46,7 @@ func TestPresetsHaveTheirPublishedAnswers(t *testing.T) {
 			wantClose(t, problem, system(t, problem).ThetaStar[:len(want)], want, 6e-7)
 		}
 	}
-	trace := func(problem, process string) float64 {
+	trace := func(problem string, process model.Process) float64 {
 		return mat.Trace(noiseAtFixedPoint(system(t, problem), process))
 	}
 	const dependent = "{preset: random-walk, features: dependent}"

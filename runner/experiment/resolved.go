@@ -2,10 +2,11 @@ package experiment
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tdsde/tdsde/model"
 )
 
 // Resolved returns the experiment as YAML, with the defaults that its variants
@@ -59,7 +60,7 @@ func (v *Variant) written() map[string]string {
 	written["stepsizes"] = flowList(v.Stepsizes, formatNumber)
 	var counts []string
 	for _, process := range v.processes() {
-		counts = append(counts, process+": "+strconv.Itoa(v.Paths[process]))
+		counts = append(counts, process.String()+": "+strconv.Itoa(v.Paths[process]))
 	}
 	written["paths"] = "{" + strings.Join(counts, ", ") + "}"
 	if distinct := slices.Compact(slices.Sorted(maps.Values(v.Paths))); len(distinct) == 1 {
@@ -78,7 +79,7 @@ func (v *Variant) settings() map[string]string {
 		tests = append(tests, test.Name)
 	}
 	settings := map[string]string{
-		"tests": flowList(tests, quote), "models": flowList(v.Models, quote), "seed": strconv.FormatUint(v.Seed, 10),
+		"tests": flowList(tests, quote), "models": flowList(v.Models, model.Process.String), "seed": strconv.FormatUint(v.Seed, 10),
 		"floor": v.Floor.String(), "variance_reduction": strconv.FormatBool(v.VarianceReduction),
 		"exact": v.Exact.String(), "keep_paths": strconv.Itoa(v.KeepPaths),
 	}
@@ -88,86 +89,4 @@ func (v *Variant) settings() map[string]string {
 		}
 	}
 	return settings
-}
-
-// A writer spells a tree in one way, and gathers the files that it names.
-type writer struct {
-	strings.Builder
-	inputs map[string][]byte
-}
-
-func (w *writer) store(path string, in *input) string {
-	if w.inputs == nil {
-		w.inputs = map[string][]byte{}
-	}
-	w.inputs["inputs/"+path] = in.data
-	return quote("inputs/" + path)
-}
-
-func (w *writer) flow(n *node) string {
-	switch {
-	case n.stored != nil:
-		return w.store(n.stored.name(), n.stored)
-	case n.kind == list:
-		return flowList(n.items, w.flow)
-	case n.kind == mapping:
-		return "{" + strings.Join(w.pairs(n), ", ") + "}"
-	case n.kind == verbatim:
-		return n.text
-	}
-	return quote(n.text)
-}
-
-// pairs returns a mapping's "key: value"s: the known keys in their order, then the rest.
-func (w *writer) pairs(n *node) (pairs []string) {
-	order := append([]string{"kind", "from", "to"}, problemKeys...)
-	rank := func(key string) int { return (slices.Index(order, key) + len(order) + 1) % (len(order) + 1) }
-	keys := slices.Sorted(slices.Values(n.keys))
-	slices.SortStableFunc(keys, func(a, b string) int { return rank(a) - rank(b) })
-	for _, key := range keys {
-		if value := n.get(key); value != nil {
-			pairs = append(pairs, quote(key)+": "+w.flow(value))
-		}
-	}
-	return pairs
-}
-
-func (w *writer) block(key string, n *node) {
-	w.WriteString(key + ":\n  " + strings.Join(w.pairs(n), "\n  ") + "\n")
-}
-
-// sweep keeps the base name of a swept file, because it names the variant.
-func (w *writer) sweep(axes []*axis) {
-	if len(axes) > 0 {
-		w.WriteString("sweep:\n")
-	}
-	for _, a := range axes {
-		values := make([]string, len(a.values))
-		for i, value := range a.values {
-			if in := value.stored; in != nil && a.names[i] != in.hash()[:hashDigits] {
-				values[i] = w.store(in.hash()+"/"+a.names[i], in)
-			} else {
-				values[i] = w.flow(value)
-			}
-		}
-		w.WriteString("  " + quote(a.key) + ": [" + strings.Join(values, ", ") + "]\n")
-	}
-}
-
-func flowList[T any](items []T, spell func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = spell(item)
-	}
-	return "[" + strings.Join(texts, ", ") + "]"
-}
-
-var plainScalar = regexp.MustCompile(`^-?\w[\w.+*/^()-]*$`)
-
-// quote spells text as a YAML scalar. Go's escapes are all YAML's too.
-func quote(text string) string {
-	if plainScalar.MatchString(text) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return strconv.Quote(text)
 }

@@ -40,7 +40,7 @@ func readSettings(root *node) (*Variant, error) {
 	if err := root.only(topKeys...); err != nil {
 		return nil, err
 	}
-	v := &Variant{Models: slices.Clone(model.Models), Paths: map[string]int{}, Seed: 1, FloorPaths: 1024, VarianceReduction: true, KeepPaths: 16}
+	v := &Variant{Models: slices.Clone(model.Models), Paths: map[model.Process]int{}, Seed: 1, FloorPaths: 1024, VarianceReduction: true, KeepPaths: 16}
 	for _, setting := range settings {
 		if n := root.get(setting.key); n != nil {
 			if err := setting.read(v, n); err != nil {
@@ -154,23 +154,23 @@ func (v *Variant) readModels(n *node) error {
 	}
 	chosen := map[string]bool{}
 	for _, item := range n.listed() {
-		if item.is(model.TD) || item.is("none") {
+		if item.is(model.TD.String()) || item.is("none") {
 			continue // TD always runs
 		}
-		if _, err := item.choice("model", model.Models...); err != nil {
+		if _, err := item.choice("model", model.Names(model.Models)...); err != nil {
 			return err
 		}
 		chosen[item.text] = true
 	}
-	v.Models = slices.DeleteFunc(v.Models, func(name string) bool { return !chosen[name] })
+	v.Models = slices.DeleteFunc(v.Models, func(m model.Process) bool { return !chosen[m.String()] })
 	return nil
 }
 
-func (v *Variant) processes() []string { return append([]string{model.TD}, v.Models...) }
+func (v *Variant) processes() []model.Process { return append([]model.Process{model.TD}, v.Models...) }
 
 func (v *Variant) readPaths(n *node) error {
 	n = n.expanded("paths")
-	if err := n.only(append([]string{"default", model.TD}, model.Models...)...); err != nil {
+	if err := n.only(append([]string{"default"}, model.Names(model.Processes)...)...); err != nil {
 		return err
 	}
 	counts := map[string]int{}
@@ -183,7 +183,7 @@ func (v *Variant) readPaths(n *node) error {
 		}
 	}
 	for _, process := range v.processes() {
-		for _, key := range []string{"default", process} {
+		for _, key := range []string{"default", process.String()} {
 			if count, ok := counts[key]; ok {
 				v.Paths[process] = count
 			}

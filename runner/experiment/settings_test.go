@@ -64,7 +64,7 @@ func TestTheCommandLineWins(t *testing.T) {
 	e := mustParse(t, typedCleanly+"radius: 3\nsweep: {seed: [1, 2]}", "steps=50", "seed=18446744073709551615", "paths.sde=0", "radius=null", "floor=64")
 	v := e.Variants[0]
 	if e.Swept || v.Horizon != 0 || v.StepsAt(0.25) != 50 || v.Seed != 1<<64-1 || v.Radius != 0 || v.Floor != On || v.FloorPaths != 64 ||
-		!maps.Equal(v.Paths, map[string]int{"td": 10000, "sde": 0}) {
+		!maps.Equal(v.Paths, map[model.Process]int{model.TD: 10000, model.SDE: 0}) {
 		t.Errorf("got %+v", v)
 	}
 }
@@ -81,7 +81,7 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 			t.Errorf("%s: got %+v", problem, v)
 		}
 		for _, process := range v.processes() {
-			alpha := v.Stepsizes[0] * max(1, map[string]float64{model.TD: 4, model.SDE: 4}[process])
+			alpha := v.Stepsizes[0] * max(1, map[model.Process]float64{model.TD: 4, model.SDE: 4}[process])
 			if stable, known := exact.Stable(v.System, process, alpha, 2); known && !stable {
 				t.Errorf("%s: %s is unstable at %v", problem, process, alpha)
 			}

@@ -2,13 +2,10 @@ package experiment
 
 import (
 	"errors"
-	"math"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/load"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // solved is a system, with what its variants would otherwise each work out.
@@ -48,7 +45,7 @@ func (r *reader) solve(root *node) (*solved, error) {
 		return nil, err
 	}
 	problem := b.problem // a copy, so that the builder's inputs can be freed
-	system, err := model.NewSystem(&problem, setup)
+	system, err := model.NewSystem(&problem, algorithm.TD{}, setup)
 	if errors.Is(err, model.ErrNoEnd) {
 		return nil, n.get("discount").or(n).errorf("%w", err)
 	} else if err != nil {
@@ -60,109 +57,4 @@ func (r *reader) solve(root *node) (*solved, error) {
 		s.warnings = append(s.warnings, warnings()...)
 	}
 	return s, nil
-}
-
-func (b *builder) readStart(n *node) ([]float64, error) {
-	if n == nil {
-		b.implied["start"] = "stationary"
-		return nil, nil
-	}
-	if _, isState := b.process.Lookup(n.text); !isState {
-		if n.is("stationary") {
-			return nil, nil
-		}
-		if n.is("restart") {
-			if !b.process.Episodic() || b.process.Restart == nil {
-				return nil, n.errorf("no episode restarts; give a state, or set problem.terminal and problem.restart")
-			}
-			return b.process.Restart, nil
-		}
-		if hint := suggest(n.text, []string{"stationary", "restart", "uniform"}); !n.is("uniform") && strings.HasSuffix(hint, "?") {
-			return nil, n.errorf("there is no state %s; %s", n.describe(), hint)
-		}
-	}
-	return b.law(n)
-}
-
-func closedClasses(err error) [][]int {
-	if several, ok := errors.AsType[*model.ClosedClassesError](err); ok {
-		return several.Classes
-	}
-	return nil
-}
-
-// dimension returns the number of features, once the chain is known to have one
-// closed class that is worth learning.
-func (b *builder) dimension(start []float64) (int, error) {
-	recurrent, err := b.problem.Recurrent(start)
-	classes := closedClasses(err)
-	if err == nil {
-		classes = [][]int{recurrent}
-	}
-	learnable := func(class []int) bool { return len(class) > 1 || !b.process.Absorbing(class[0]) }
-	switch {
-	case len(classes) > 0 && b.problem.States > 1 && b.process.Outcomes != nil && !slices.ContainsFunc(classes, learnable):
-		return 0, b.absorbed(slices.Concat(classes...))
-	case err != nil:
-		return 0, b.n.get("transitions").or(b.n).errorf("%w", err)
-	case b.problem.Features != nil:
-		return b.problem.Features.RawMatrix().Cols, nil
-	case len(recurrent) > load.MaxFeatures:
-		return 0, b.n.errorf("tabular features for %d states are more than the limit of %d; set features, such as {kind: aggregate, groups: 100}", len(recurrent), load.MaxFeatures)
-	}
-	return len(recurrent), nil
-}
-
-func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error {
-	switch {
-	case n == nil:
-		b.implied["initial"] = "zero"
-		return nil
-	case n.is("zero", "zeros"):
-		return nil
-	case n.is("fixed-point"):
-		setup.AtFixedPoint = true
-		return nil
-	case n.isNumber():
-		value, err := n.between(-largestReward, largestReward)
-		setup.Initial = slices.Repeat([]float64{value}, dimension)
-		return err
-	case n.kind == scalar && !looksLikeFile(n.text):
-		_, err := n.choice("starting point", "zero", "fixed-point")
-		return err
-	}
-	m, err := b.matrix(n, load.Vector(dimension))
-	if err != nil {
-		return err
-	}
-	if setup.Initial, err = m.Values(dimension, "feature"); err != nil {
-		return err
-	}
-	if b.problem.Features == nil && b.problem.Labels != nil && max(len(m.RowLabels), len(m.ColLabels)) == dimension {
-		if err := b.orderInitial(m, setup); err != nil {
-			return err
-		}
-	}
-	if slices.ContainsFunc(setup.Initial, func(x float64) bool { return math.Abs(x) > largestReward }) {
-		return n.errorf("a coordinate is beyond ±1e50; rescale the problem")
-	}
-	return nil
-}
-
-// orderInitial matches a labelled θ₀ by name, since tabular coordinates are states.
-func (b *builder) orderInitial(m *load.Matrix, setup *model.Setup) error {
-	recurrent, err := b.problem.Recurrent(setup.Start)
-	if err != nil {
-		return err
-	}
-	labels := make([]string, len(recurrent))
-	for i, state := range recurrent {
-		labels[i] = b.problem.Labels[state]
-	}
-	b.warnings = append(b.warnings, func() []string { return m.Warnings })
-	column, err := load.NewStates(len(labels), labels).ByState(m)
-	if err == nil {
-		setup.Initial = column.RawMatrix().Data
-	}
-	return err
 }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/internal/vec"
@@ -22,7 +23,7 @@ func must[T any](v T, err error) T {
 
 func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
 	const blockPaths = 4
-	system := must(model.NewSystem(&model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}, model.Setup{}))
+	system := must(model.NewSystem(&model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}, algorithm.TD{}, model.Setup{}))
 	simulator := must(sim.New(t.Context(), sim.Spec{
 		System: system, Process: model.TD, Alpha: 0.1, Mesh: model.NewMesh([]int{0, 3}, 1), KeepPaths: 6,
 		Tests: []*observable.Test{must(observable.New("theta1", system))},

@@ -52,7 +52,7 @@ func TestPathsStopAtTheirFirstStepOutside(t *testing.T) {
 }
 
 func TestAStartOutsideStopsAtOnce(t *testing.T) {
-	for _, process := range []string{model.TD, model.SDE, model.ODE} {
+	for _, process := range []model.Process{model.TD, model.SDE, model.ODE} {
 		spec := fullSpec(threeState(nil), process)
 		spec.Radius = 1.4 // ‖θ₀‖ = √2
 		if sums := run(t, spec, 100); sums.Stopped(0) != 100 || sums.Test(3, 0) != sums.Test(0, 0) || sums.Test(3, 0).Stderr != 0 {
@@ -65,7 +65,7 @@ func TestAStartOutsideStopsAtOnce(t *testing.T) {
 func TestControlVariatesStayUnbiasedInABall(t *testing.T) {
 	skipIfShort(t)
 	const seeds = 60
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		spec := newSpec(threeState([]float64{0, 1, 0}), process, 1.0/16, 1, 1, "theta1", "var(theta1)")
 		spec.Mesh, spec.Seed = model.NewMesh([]int{0, 100}, 1), seeds
 		spec.Radius = 2.8

@@ -20,7 +20,7 @@ var workloads = []struct {
 
 // benchmark times blocks as a run does: with recording, and without set-up. It reports
 // nanoseconds for a step of a path, and the share of that which sim.Cost foresees.
-func benchmark(b *testing.B, process string, steps int, stride float64) {
+func benchmark(b *testing.B, process model.Process, steps int, stride float64) {
 	b.Helper()
 	for _, w := range workloads {
 		for _, variant := range []string{"plain", "controlled", "radius"} {

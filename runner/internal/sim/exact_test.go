@@ -16,7 +16,7 @@ func truth(t *testing.T, spec *sim.Spec) (means [][]float64) {
 	t.Helper()
 	request := exact.Request{System: spec.System, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests, Budget: math.Inf(1)}
 	if spec.Process != model.TD {
-		request.Models = []string{spec.Process}
+		request.Models = []model.Process{spec.Process}
 	}
 	for _, curve := range must(exact.Solve(t.Context(), request)).Means[spec.Process] {
 		means = append(means, curve.Values)
@@ -54,7 +54,7 @@ func TestMeansMatchExactOnes(t *testing.T) {
 	skipIfShort(t)
 	const limit = 4.2 // for about a thousand comparisons, a chance of 3%
 	for _, s := range shapes() {
-		t.Run(s.process+"/"+s.name, func(t *testing.T) {
+		t.Run(s.process.String()+"/"+s.name, func(t *testing.T) {
 			spec := newSpec(s.system, s.process, 1.0/64, 1, 1, "theta1", "sqerr", "var(theta1)", "theta1^2")
 			spec.Mesh = model.NewMesh(raggedSteps, 1)
 			means := truth(t, &spec)
@@ -98,7 +98,7 @@ func TestLargeTabularProblem(t *testing.T) {
 // The control: paths of one process must not pass for those of another.
 func TestRivalsAreToldApart(t *testing.T) {
 	skipIfShort(t)
-	for _, pair := range [][2]string{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}} {
+	for _, pair := range [][2]model.Process{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}} {
 		spec := newSpec(threeState(nil), pair[1], 1.0/64, 256, 1, "theta1", "var(theta1)")
 		means := truth(t, &spec)
 		spec.Process, spec.VarianceReduction = pair[0], true
@@ -124,7 +124,7 @@ func TestRewardLawsHaveTheirFourthMoments(t *testing.T) {
 func TestIntervalsCover(t *testing.T) {
 	skipIfShort(t)
 	const seeds = 60
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		for _, reduce := range []bool{false, true} {
 			spec := newSpec(threeState([]float64{0, 1, 0}), process, 1.0/32, 1, 1, "theta1", "sqerr", "var(theta1)", "var(theta1 - theta2)")
 			spec.Mesh, spec.VarianceReduction = model.NewMesh([]int{0, 5, 40, 150}, 1), reduce
@@ -171,7 +171,7 @@ func TestWeakErrorIsSharpAtASmallStepsize(t *testing.T) {
 	skipIfShort(t)
 	const alpha, weakError, paths = 1.0 / 2048, 0.688 / 2048, 2500
 	variances := make([]float64, len(model.RecordedSteps(8/alpha)))
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		spec := newSpec(threeState(nil), process, alpha, 8/alpha, 32, "theta1")
 		spec.VarianceReduction = true
 		sums := run(t, spec, paths)
@@ -193,9 +193,10 @@ func TestFloorMatchesExactOne(t *testing.T) {
 		line.Outcomes = append(line.Outcomes, model.Outcome{From: s, To: (s + 1) % 12, Probability: 1, RewardStd: 1, Discount: min(1, float64(11-s))})
 	}
 	for _, c := range []struct {
-		name, process string
-		system        *model.System
-		alpha         float64
+		name    string
+		process model.Process
+		system  *model.System
+		alpha   float64
 	}{
 		{"three states", model.TD, threeState([]float64{1, 0, 0}), 1.0 / 8},
 		{"large stepsize", model.TD, threeState(nil), 1},

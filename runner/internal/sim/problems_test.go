@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/internal/vec"
@@ -51,12 +52,12 @@ func threeState(start []float64) *model.System {
 		[][]float64{{0.7, 0.2, 0.1}, {0.1, 0.7, 0.2}, {0.3, 0.1, 0.6}},
 		[][]float64{{1, 0, 2}, {0, -1, 0.5}, {1, 0, 3}},
 		[][]float64{{1, 0}, {0, 1}, {0.8, -0.6}}, 0.6, 0.5)
-	return must(model.NewSystem(p, model.Setup{Initial: []float64{-1, 1}, Start: start}))
+	return must(model.NewSystem(p, algorithm.TD{}, model.Setup{Initial: []float64{-1, 1}, Start: start}))
 }
 
 func twoState(flip float64) *model.System {
 	p := fromMatrices([][]float64{{1 - flip, flip}, {flip, 1 - flip}}, [][]float64{{1, 1}, {-1, -1}}, [][]float64{{1}, {2}}, 0.9, 0)
-	return must(model.NewSystem(p, model.Setup{}))
+	return must(model.NewSystem(p, algorithm.TD{}, model.Setup{}))
 }
 
 // randomProblem has rewards by transition and dense features, or tabular ones for
@@ -94,10 +95,12 @@ func withLaw(p *model.Problem, law model.RewardNoise) *model.Problem {
 func fromState(p *model.Problem, state int) *model.System {
 	start := make([]float64, p.States)
 	start[state] = 1
-	return must(model.NewSystem(p, model.Setup{Start: start}))
+	return must(model.NewSystem(p, algorithm.TD{}, model.Setup{Start: start}))
 }
 
-func stationary(p *model.Problem) *model.System { return must(model.NewSystem(p, model.Setup{})) }
+func stationary(p *model.Problem) *model.System {
+	return must(model.NewSystem(p, algorithm.TD{}, model.Setup{}))
+}
 
 func parse(s *model.System, texts ...string) (tests []*observable.Test) {
 	for _, text := range texts {
@@ -107,7 +110,7 @@ func parse(s *model.System, texts ...string) (tests []*observable.Test) {
 }
 
 // newSpec records the usual steps, with a substep of at most stride·α.
-func newSpec(s *model.System, process string, alpha float64, steps int, stride float64, tests ...string) sim.Spec {
+func newSpec(s *model.System, process model.Process, alpha float64, steps int, stride float64, tests ...string) sim.Spec {
 	return sim.Spec{
 		System: s, Process: process, Alpha: alpha, Seed: 1,
 		Mesh: model.NewMesh(model.RecordedSteps(steps), stride), Tests: parse(s, tests...),
@@ -125,8 +128,10 @@ func run(tb testing.TB, spec sim.Spec, paths int) *sim.Sums {
 
 // A shape is a problem that calls for one way to step.
 type shape struct {
-	name, process, method string
-	system                *model.System
+	name    string
+	process model.Process
+	method  string
+	system  *model.System
 }
 
 // shapes covers every way to step, every width of a fold, and every law of reward noise.

@@ -29,7 +29,7 @@ const StreamVersion = 1
 // A Spec says what to simulate and what to record.
 type Spec struct {
 	System  *model.System
-	Process string
+	Process model.Process
 	Alpha   float64
 	Seed    uint64
 	// Mesh holds the recorded steps, from 0. Its Substeps matter only to a model
@@ -58,8 +58,8 @@ func (spec Spec) normalised() Spec {
 
 func (spec Spec) check() error {
 	switch {
-	case spec.Process != model.TD && !slices.Contains(model.Models, spec.Process):
-		return fmt.Errorf("there is no process %q", spec.Process)
+	case !slices.Contains(model.Processes, spec.Process):
+		return fmt.Errorf("there is no process number %d", spec.Process)
 	case !(spec.Alpha > 0) || math.IsInf(spec.Alpha, 0):
 		return fmt.Errorf("the stepsize %g is not a positive number", spec.Alpha)
 	case spec.System.N > vec.MaxStates || len(spec.System.Outcomes) > vec.MaxEntries:

@@ -16,7 +16,7 @@ import (
 )
 
 // fullSpec asks for everything that a block can record.
-func fullSpec(s *model.System, process string) sim.Spec {
+func fullSpec(s *model.System, process model.Process) sim.Spec {
 	spec := newSpec(s, process, 1.0/32, 1, 1, "theta1", "var(theta1)", "sqrt(abs(err1))")
 	spec.Mesh = model.NewMesh([]int{0, 1, 4, 43}, 1)
 	spec.VarianceReduction, spec.Covariance, spec.KeepPaths = true, true, 100
@@ -60,7 +60,7 @@ func TestStreamVersionIsFrozen(t *testing.T) {
 	for _, s := range shapes() {
 		got = append(got, run(t, fullSpec(s.system, s.process), 70).Test(3, 0).Mean)
 	}
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		spec := newSpec(threeState(nil), process, 1.0/4, 1, 1, "sqerr")
 		spec.Floor = true
 		got = append(got, run(t, spec, 3).Test(0, 0).Mean)
@@ -189,7 +189,7 @@ func TestControlVariatesNeverDoMuchHarm(t *testing.T) {
 }
 
 func TestCancelledRunEnds(t *testing.T) {
-	for _, process := range []string{model.TD, model.SDE} {
+	for _, process := range []model.Process{model.TD, model.SDE} {
 		spec := newSpec(threeState(nil), process, 1e-12, 8e12, 1, "theta1")
 		simulator := build(spec)
 		ctx, cancel := context.WithCancel(t.Context())
@@ -229,7 +229,7 @@ func TestMemoryDoesNotGrowWithSteps(t *testing.T) {
 
 func TestBadSpecsAreRefused(t *testing.T) {
 	for name, spoil := range map[string]func(*sim.Spec){
-		"process":      func(s *sim.Spec) { s.Process = "sgd" },
+		"process":      func(s *sim.Spec) { s.Process = -1 },
 		"stepsize":     func(s *sim.Spec) { s.Alpha = math.NaN() },
 		"no steps":     func(s *sim.Spec) { s.Mesh = model.Mesh{} },
 		"no substeps":  func(s *sim.Spec) { s.Mesh.Substeps = nil },

@@ -1,0 +1,41 @@
+package algorithm
+
+import (
+	"errors"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+// Linear is the recursion that the problem itself gives, in [model.Problem.Recursion]:
+//
+//	θ ← θ + α(b(s) − A(s)θ).
+type Linear struct{}
+
+// Update implements [model.Algorithm]. It has one term for each coordinate of θ.
+func (Linear) Update(p *model.RewardProcess) (*model.Update, error) {
+	own := p.Problem.Recursion
+	if own == nil {
+		return nil, errors.New("the problem gives no A(s) and b(s)")
+	}
+	_, d := own.B.Dims()
+	rows := mat.NewDense(d*(1+p.N), d, nil) // the identity, then each A(s)
+	for state, user := range p.UserState {
+		rows.Slice(d*(1+state), d*(2+state), 0, d).(*mat.Dense).Copy(own.A[user])
+	}
+	u := &model.Update{Transitions: p.Transitions(), Rows: rows, Blocks: 1}
+	for i := range d {
+		rows.Set(i, i, 1)
+		constant, rowOfA, unit := make([]float64, len(p.Outcomes)), make([]int32, len(p.Outcomes)), make([]int32, len(p.Outcomes))
+		for e, o := range p.Outcomes {
+			constant[e], rowOfA[e], unit[e] = own.B.At(p.UserState[o.From], i), int32(d*(1+o.From)+i), int32(i)
+		}
+		u.Terms = append(u.Terms, model.Term{
+			Constant: constant, Read: []model.Part{{Row: rowOfA, Scale: -1}}, Write: []model.Part{{Row: unit, Scale: 1}},
+		})
+	}
+	return u, nil
+}
+
+func (Linear) String() string { return "linear" }
