@@ -7,26 +7,79 @@ import (
 	"testing"
 )
 
-// Data flows one way, and exact values cannot reach the simulation that they check.
-func TestPackagesKeepToTheirLayers(t *testing.T) {
-	const module = "github.com/tdsde/tdsde/"
-	for pkg, allowed := range map[string][]string{
-		"model":               nil,
-		"estimators":          nil,
-		"model/exact":         {"model", "model/observable"},
-		"runner/internal/vec": nil,
-		"runner/internal/sim": {"model", "model/observable", "estimators", "runner/internal/vec"},
-		"runner/tables":       nil,
-		"runner/report":       {"runner/tables"},
-	} {
-		listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", module+pkg).Output()
-		if err != nil {
-			t.Fatalf("listing %s: %v", pkg, err)
-		}
-		for dependency := range strings.FieldsSeq(string(listed)) {
-			if name, ours := strings.CutPrefix(dependency, module); ours && name != "model/internal/linalg" && name != pkg && !strings.HasPrefix(name, pkg+"/internal/") && !slices.Contains(allowed, name) {
-				t.Errorf("%s depends on %s", pkg, name)
+// layers lists the packages in the order in which data flows. A package may import
+// those of earlier layers, and its own private parts.
+var layers = [][]string{
+	{"configs", "estimators", "model/cost", "model/internal/linalg", "runner/internal/vec", "runner/internal/atomicfile", "runner/internal/refusal",
+		"runner/internal/pool"},
+	{"runner/tables", "runner/slurm", "runner/internal/progress"},
+	{"model"},
+	{"runner/report"}, // from the tables alone, with model for the names of the processes
+	{"model/algorithm", "model/features", "model/observable"},
+	{"model/load"},
+	{"model/presets"},
+	{"model/exact", "runner/internal/sim"}, // exact values cannot reach the simulation that they check
+	{"runner/experiment", "runner/internal/ledger"},
+	{"runner/internal/plan"},
+	{"runner/internal/inspect"},
+	{"runner/internal/tabulate", "runner/internal/store"},
+	{"runner"},
+	{"runner/claims"},
+	{"cmd/tdsde", "scripts"},
+}
+
+// separate lists what must not meet although the order of the layers would allow it.
+var separate = map[string][]string{
+	"model":               {"runner", "estimators", "configs"},
+	"runner/internal/sim": {"model/load", "model/presets", "runner/tables", "runner/report", "runner/slurm"},
+}
+
+func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
+
+// layerOf returns a package's layer and its entry there, which for a private part of a package is that package.
+func layerOf(pkg string) (layer int, entry string) {
+	owner, _, _ := strings.Cut(pkg, "/internal/")
+	if within(pkg, "scripts") {
+		owner = "scripts"
+	}
+	for i, entries := range layers {
+		for _, entry := range entries {
+			if entry == pkg || entry == owner && strings.Contains(owner, "/") || entry == "scripts" && owner == entry {
+				return i, entry
 			}
 		}
 	}
+	return -1, ""
+}
+
+func TestPackagesKeepToTheirLayers(t *testing.T) {
+	const module = "github.com/tdsde/tdsde/"
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(listed)) {
+		names := strings.Fields(line)
+		pkg := strings.TrimPrefix(names[0], module)
+		layer, entry := layerOf(pkg)
+		if layer < 0 {
+			t.Errorf("%s is in no layer", pkg)
+		}
+		for _, name := range names[1:] {
+			imported, ours := strings.CutPrefix(name, module)
+			itsLayer, itsEntry := layerOf(imported)
+			if ours && itsEntry != entry && (itsLayer >= layer || keptApart(pkg, imported)) {
+				t.Errorf("%s imports %s", pkg, imported)
+			}
+		}
+	}
+}
+
+func keptApart(pkg, imported string) bool {
+	for folder, others := range separate {
+		if within(pkg, folder) && slices.ContainsFunc(others, func(other string) bool { return within(imported, other) }) {
+			return true
+		}
+	}
+	return false
 }
