@@ -1,6 +1,7 @@
 package tables
 
-// In every row, a pointer is a column that may be null; Note then says why.
+// In every row, a pointer is a column that may be null; Note then says why. A
+// column that a file lacks is read as null or zero, or as its `absent` tag says.
 
 // Moment is the mean of a test under one process at one recorded step.
 type Moment struct {
@@ -16,7 +17,9 @@ type Moment struct {
 	Stopped  *int64   `parquet:"stopped"`
 	Diverged *int64   `parquet:"diverged"`
 	Exact    *float64 `parquet:"exact"`
-	Note     string   `parquet:"note,dict"`
+	// SchemeBias is what a model's integrator adds to its mean: E mean = exact + scheme_bias.
+	SchemeBias *float64 `parquet:"scheme_bias"`
+	Note       string   `parquet:"note,dict"`
 }
 
 // Gap is TD's mean of a test minus a model's, at one recorded step.
@@ -130,6 +133,20 @@ type Trajectory struct {
 	Note    string   `parquet:"note,dict"`
 }
 
+// Distribution is one point of the law of X under one process at one step.
+type Distribution struct {
+	Variant string   `parquet:"variant,dict"`
+	Alpha   float64  `parquet:"alpha"`
+	Process string   `parquet:"process,dict"`
+	Test    string   `parquet:"test,dict"` // as in law(theta1)
+	Step    int64    `parquet:"step"`
+	X       float64  `parquet:"x"`
+	Time    float64  `parquet:"time"`
+	CDF     *float64 `parquet:"cdf"` // the share of the paths at or below X
+	Paths   int64    `parquet:"paths"`
+	Note    string   `parquet:"note,dict"`
+}
+
 // Claim is one claim of the paper and what became of it.
 type Claim struct {
 	Variant     string `parquet:"variant,dict"`
@@ -178,6 +195,8 @@ type Outcome struct {
 	Reward      float64 `parquet:"reward"`
 	RewardStd   float64 `parquet:"reward_std"`
 	Discount    float64 `parquet:"discount"`
+	// Ratio is ρ, the target's probability of the action over the behaviour's. Probability is the behaviour's.
+	Ratio float64 `parquet:"ratio" absent:"1"`
 }
 
 // Feature is one nonzero φᵢ(s).
@@ -191,7 +210,28 @@ type Feature struct {
 
 // Problem holds the scalars of one variant: its theory and its self-check.
 type Problem struct {
-	Variant            string   `parquet:"variant"`
+	Variant string `parquet:"variant"`
+	// Algorithm is the kind of the recursion that the other tables call td. A parameter that it lacks is null.
+	Algorithm string   `parquet:"algorithm" absent:"td"`
+	Lambda    *float64 `parquet:"lambda" absent:"0"`
+	Eta       *float64 `parquet:"eta"`
+	Beta      *float64 `parquet:"beta"`
+	OffPolicy bool     `parquet:"off_policy"`
+	// Sampling is markov, iid or stay, the last with the probability Stay.
+	Sampling string   `parquet:"sampling" absent:"markov"`
+	Stay     *float64 `parquet:"stay"`
+	// Iterate is last, average or extrapolated, the last two from the fraction AverageFrom of the steps on.
+	Iterate     string   `parquet:"iterate" absent:"last"`
+	AverageFrom *float64 `parquet:"average_from"`
+	// A schedule is αₖ = α(1 + k/k₀)^−SchedulePower, with k₀ = ScheduleSteps or ScheduleTime/α.
+	// All three are null for a constant stepsize.
+	SchedulePower *float64 `parquet:"schedule_power"`
+	ScheduleSteps *float64 `parquet:"schedule_steps"`
+	ScheduleTime  *float64 `parquet:"schedule_time"`
+	// Unstable says that A is not stable, so that there is no floor.
+	Unstable bool `parquet:"unstable"`
+	// NoNoise says why there is no Γ, and so no model. It is empty if there is one.
+	NoNoise            string   `parquet:"no_noise"`
 	States             int64    `parquet:"states"`
 	Dimension          int64    `parquet:"dimension"`
 	FeatureRank        int64    `parquet:"feature_rank"`
@@ -206,10 +246,13 @@ type Problem struct {
 	ValueFloorPerAlpha *float64 `parquet:"value_floor_per_alpha"`
 	TDStabilityLimit   *float64 `parquet:"td_stability_limit"`
 	SDEStabilityLimit  *float64 `parquet:"sde_stability_limit"`
-	// One of Horizon and Steps is null. With Steps, no order is fitted.
-	Horizon *float64 `parquet:"horizon"`
-	Steps   *int64   `parquet:"steps"`
-	Radius  *float64 `parquet:"radius"`
+	// AverageVariance is tr A⁻¹ΓA⁻ᵀ over θ, the limit of k times the variance of an average of k steps.
+	AverageVariance *float64 `parquet:"average_variance"`
+	// One of Horizon, Steps and Episodes is set. An order is fitted only with Horizon.
+	Horizon  *float64 `parquet:"horizon"`
+	Steps    *int64   `parquet:"steps"`
+	Episodes *int64   `parquet:"episodes"`
+	Radius   *float64 `parquet:"radius"`
 	// StartsAtFixedPoint is θ₀ = θ*. ExactFeatures is Φθ* = V, which makes
 	// Γ(θ*) the one-step covariance. Uncorrelated is Γ(θ) equal to the one-step
 	// covariance at every θ, and AdditiveNoise is Γ(θ) = Γ(θ*) at every θ. They
@@ -220,8 +263,10 @@ type Problem struct {
 	AdditiveNoise      bool `parquet:"additive_noise"`
 	// The self-check compares CheckCount simulated values with exact ones. They
 	// agree when the worst, CheckWorst standard errors off at CheckWhere, is
-	// within CheckLimit.
+	// within CheckLimit. CheckTD of them are TD's and CheckSDE the SDE's; format 1 did not tell.
 	CheckCount int64    `parquet:"check_count"`
+	CheckTD    *int64   `parquet:"check_td"`
+	CheckSDE   *int64   `parquet:"check_sde"`
 	CheckWorst *float64 `parquet:"check_worst"`
 	CheckLimit *float64 `parquet:"check_limit"`
 	CheckWhere string   `parquet:"check_where"`
@@ -242,18 +287,19 @@ type Metadata struct {
 // Set is the tables of one run. A nil table has no file; an empty one has a
 // file with no rows.
 type Set struct {
-	Metadata     Metadata
-	Problems     []Problem
-	Moments      []Moment
-	Gaps         []Gap
-	WeakErrors   []WeakError
-	Rates        []Rate
-	Floors       []Floor
-	Stationary   []Stationary
-	Covariances  []Covariance
-	Trajectories []Trajectory
-	Outcomes     []Outcome
-	Features     []Feature
-	Claims       []Claim
-	ClaimPoints  []ClaimPoint
+	Metadata      Metadata
+	Problems      []Problem
+	Moments       []Moment
+	Gaps          []Gap
+	WeakErrors    []WeakError
+	Rates         []Rate
+	Floors        []Floor
+	Stationary    []Stationary
+	Covariances   []Covariance
+	Trajectories  []Trajectory
+	Distributions []Distribution
+	Outcomes      []Outcome
+	Features      []Feature
+	Claims        []Claim
+	ClaimPoints   []ClaimPoint
 }

@@ -3,7 +3,6 @@ package tables
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -32,21 +31,31 @@ func (s *Set) SweptNumbers(key string) bool {
 	})
 }
 
-func (t problemTable) encode(w io.Writer) (openWriter, error) {
-	if err := t.prepare(); err != nil {
-		return nil, err
-	}
-	set := &Set{Problems: *t.rows}
-	// A swept horizon, steps or radius already has its column.
+// problemEncoder holds its rows, one for each variant, until the last has shown the type of each swept column.
+type problemEncoder struct {
+	out *output
+	set Set
+}
+
+func (problemTable) newEncoder(out *output) encoder { return &problemEncoder{out: out} }
+
+func (e *problemEncoder) add(rows any) error {
+	e.set.Problems = append(e.set.Problems, rows.([]Problem)...)
+	return nil
+}
+
+func (e *problemEncoder) finish() (footer, error) {
+	// A swept key such as horizon or algorithm already has its column.
 	fixed := parquet.SchemaOf(Problem{})
-	keys := slices.DeleteFunc(set.SweptKeys(), func(key string) bool {
+	keys := slices.DeleteFunc(e.set.SweptKeys(), func(key string) bool {
 		_, taken := fixed.Lookup(key)
 		return taken
 	})
-	row := reflect.New(problemType(set, keys))
-	writer := parquet.NewWriter(w, append(writerOptions(), parquet.NewSchema("Problem", parquet.SchemaOf(row.Interface())))...)
-	var swept []map[string]any
-	for _, p := range set.Problems {
+	row := reflect.New(problemType(&e.set, keys))
+	schema := parquet.NewSchema("Problem", parquet.SchemaOf(row.Interface()))
+	writer := parquet.NewWriter(e.out, append(writerOptions(), schema)...)
+	swept := []map[string]any{}
+	for _, p := range e.set.Problems {
 		fillProblem(row.Elem(), p, keys)
 		if err := writer.Write(row.Interface()); err != nil {
 			return nil, err
@@ -58,7 +67,7 @@ func (t problemTable) encode(w io.Writer) (openWriter, error) {
 		return nil, fmt.Errorf("a swept value: %w", err)
 	}
 	writer.SetKeyValueMetadata(keySwept, string(text))
-	return writer, writer.Flush()
+	return writer, e.out.endGroup(writer)
 }
 
 // problemType is Problem with one more field for each key.
@@ -96,17 +105,18 @@ func fillProblem(row reflect.Value, p Problem, keys []string) {
 	}
 }
 
-func (t problemTable) decode(file *parquet.File) error {
-	if err := t.rowsOf.decode(file); err != nil {
+func (t problemTable) decode(in *input, chosen variants) error {
+	if err := t.rowsOf.decode(in, nil); err != nil {
 		return err
 	}
-	text, _ := file.Lookup(keySwept)
 	var swept []map[string]any
-	if err := json.Unmarshal([]byte(text), &swept); err != nil || len(swept) != len(*t.rows) {
+	err := json.Unmarshal([]byte(in.value(keySwept)), &swept)
+	if err != nil || len(swept) != len(*t.rows) {
 		return fmt.Errorf("its %s does not match its rows", keySwept)
 	}
 	for i := range swept {
 		(*t.rows)[i].Swept = swept[i]
 	}
+	*t.rows = slices.DeleteFunc(*t.rows, func(p Problem) bool { return !chosen.has(p.Variant) })
 	return nil
 }

@@ -1,18 +1,22 @@
 // Package tables stores the results of a run as tidy Parquet files and reads
 // them back. docs/tables.md describes the format.
+//
+// A Set is the tables of one run, or of some of its variants. A variant is one
+// point of a sweep. It is the first column of every table and the first key of
+// its order, so a Writer takes a sweep one variant at a time, and a Reader can
+// pick some out, without holding the rest. The files of one run carry the same
+// stamp, by which a Reader knows that they belong together.
 package tables
 
 import (
 	"cmp"
-	"io"
+	"reflect"
 	"strings"
-
-	"github.com/parquet-go/parquet-go"
 )
 
-// FormatVersion is the version of the files that Write makes. Read opens every
-// version up to it.
-const FormatVersion = 1
+// FormatVersion is the version of the files that a Writer makes. A Reader opens
+// every version up to it.
+const FormatVersion = 2
 
 // The keys of a file's metadata.
 const (
@@ -22,24 +26,34 @@ const (
 	keyPartial    = "tdsde.partial"
 	keyFiles      = "tdsde.files"    // the files that were written together
 	keyDigest     = "tdsde.digest"   // a hash of their rows, the same in each
-	keyChecksum   = "tdsde.checksum" // the length and hash of this file's rows
+	keyChecksum   = "tdsde.checksum" // where each of this file's row groups ends, and its hash
 	keySwept      = "tdsde.swept"    // in problems: each row's Swept, as JSON
+)
+
+const (
+	fileExtension = ".parquet"
+	// A Writer holds one row group of each table, and a Reader decodes whole ones.
+	// Each adds about a kilobyte to the footer.
+	rowsPerGroup = 1 << 16
+	// Rows pass to and from parquet-go in batches of this size, which divides rowsPerGroup.
+	rowsPerBatch = 1 << 10
+	// concurrentTables are encoded or decoded at once; each needs a compressor.
+	concurrentTables = 4
 )
 
 // table is one field of a Set, whatever its row type.
 type table interface {
 	fileName() string
 	present() bool
-	// encode sorts and checks the rows and writes them to w. The footer follows
-	// when the caller closes the result.
-	encode(w io.Writer) (openWriter, error)
-	decode(file *parquet.File) error
-}
-
-// openWriter is a Parquet writer that still accepts metadata.
-type openWriter interface {
-	SetKeyValueMetadata(key, value string)
-	Close() error
+	// prepare cleans the rows and sorts them. It returns their first and last variants, if there are rows.
+	prepare() (ends []string, err error)
+	newEncoder(out *output) encoder
+	// decode sets the rows to those of the chosen variants in the file.
+	decode(in *input, chosen variants) error
+	// take adds the rows of the chosen variants in the same table of another Set.
+	take(other table, chosen variants)
+	// slice returns the rows, as a []T.
+	slice() any
 }
 
 // rowsOf is the table with rows of type T, sorted by compare.
@@ -49,8 +63,16 @@ type rowsOf[T any] struct {
 	compare func(a, b *T) int
 }
 
-func (t rowsOf[T]) fileName() string { return t.name + ".parquet" }
+func (t rowsOf[T]) fileName() string { return t.name + fileExtension }
 func (t rowsOf[T]) present() bool    { return *t.rows != nil }
+func (t rowsOf[T]) slice() any       { return *t.rows }
+
+func variantOf[T any](row *T) string { return reflect.ValueOf(row).Elem().Field(0).String() }
+
+func columnOf(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("parquet"), ",")
+	return name
+}
 
 // tables lists the fields of s, each with its name and its keys.
 func (s *Set) tables() []table {
@@ -86,6 +108,10 @@ func (s *Set) tables() []table {
 		rowsOf[Trajectory]{"trajectories", &s.Trajectories, func(a, b *Trajectory) int {
 			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process),
 				count(a.Path, b.Path), count(a.Step, b.Step), count(a.I, b.I))
+		}},
+		rowsOf[Distribution]{"distribution", &s.Distributions, func(a, b *Distribution) int {
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process),
+				text(a.Test, b.Test), count(a.Step, b.Step), number(a.X, b.X))
 		}},
 		rowsOf[Outcome]{"outcomes", &s.Outcomes, func(a, b *Outcome) int {
 			return cmp.Or(text(a.Variant, b.Variant), count(a.From, b.From), count(a.To, b.To))

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -169,10 +168,6 @@ func TestRefusedWriteKeepsTheOldSet(t *testing.T) {
 		spoil(set)
 		wantError(t, Write(dir, set), want)
 	}
-	// The last of these files cannot be written, as on a disk that fills.
-	wantError(t, WriteFiles([]File{
-		{filepath.Join(dir, "gaps.parquet"), bytes.NewReader(nil)}, {filepath.Join(dir, "absent", "file"), nil},
-	}), "cannot write "+filepath.Join(dir, "absent", "file")+":")
 	if !reflect.DeepEqual(contents(t, dir), before) {
 		t.Error("the folder changed")
 	}
@@ -201,12 +196,11 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 	for want, content := range map[string]string{
 		"different runs":       otherRates,
 		"is damaged":           otherRates[:len(otherRates)/2],
-		"has table format 2":   rewritten("2"),
-		`no column "model"`:    rewritten("1"),
+		"has table format 3":   rewritten("3"),
 		"not written by tdsde": rewritten(""),
 	} {
 		dir := written(t, sample())
-		must(t, WriteFile(filepath.Join(dir, "rates.parquet"), []byte(content)))
+		must(t, os.WriteFile(filepath.Join(dir, "rates.parquet"), []byte(content), 0o666))
 		_, err := Read(dir)
 		wantError(t, err, want, "rates.parquet")
 		_, err = ReadMetadata(dir)
@@ -253,29 +247,13 @@ func TestDamageGivesAnErrorOrTheSameRows(t *testing.T) {
 		data := []byte(sound)
 		data[i] ^= 1 << (i % 8)
 		must(t, os.WriteFile(filepath.Join(dir, "floor.parquet"), data, 0o666))
-		if got, err := Read(dir); err == nil && !reflect.DeepEqual(got.Floors, want) {
-			t.Errorf("a flipped bit in byte %d gave other rows: %+v", i, got.Floors)
+		r := new(Reader)
+		if r.open(dir) == nil { // Open would wait for a writer
+			got, err := r.Select(Selection{})
+			if err == nil && !reflect.DeepEqual(got.Floors, want) {
+				t.Errorf("a flipped bit in byte %d gave other rows: %+v", i, got.Floors)
+			}
 		}
-	}
-}
-
-func TestWriteFileFollowsTheUmaskAndLeftoversGo(t *testing.T) {
-	dir := t.TempDir()
-	for _, name := range []string{"plain", ".hidden", ".plain.ABCDEFGH" + temporarySuffix} {
-		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
-	}
-	must(t, WriteFile(filepath.Join(dir, "atomic"), []byte("new")))
-	must(t, RemoveLeftovers(dir))
-	if got, want := contents(t, dir), (map[string]string{"plain": "", ".hidden": "", "atomic": "new"}); !reflect.DeepEqual(got, want) {
-		t.Errorf("the folder holds %v", got)
-	}
-	var modes []os.FileMode
-	for _, name := range []string{"plain", "atomic"} {
-		info, err := os.Stat(filepath.Join(dir, name))
-		must(t, err)
-		modes = append(modes, info.Mode())
-	}
-	if len(slices.Compact(modes)) != 1 {
-		t.Errorf("modes %v", modes)
+		r.Close()
 	}
 }

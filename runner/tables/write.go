@@ -1,200 +1,150 @@
 package tables
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/gzip"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 )
 
-const (
-	rowsPerGroup     = 1 << 19
-	concurrentTables = 2 // each holds its own column buffers and compressor
-)
-
-// Write stores set in dir, which it creates, in place of the set that is there.
-// It sorts the rows by their keys and mends invalid UTF-8, both in place, and
-// refuses NaN and infinities. The same set always gives the same bytes. If a
-// file cannot be written, the old set stays whole.
+// Write stores set in dir, in place of the set that is there, as a Writer does.
 func Write(dir string, set *Set) error {
-	if _, err := ReadMetadata(dir); errors.Is(err, ErrForeign) {
-		return err
-	}
-	var present []table
-	var absent []string
-	for _, t := range set.tables() {
-		if t.present() {
-			present = append(present, t)
-		} else {
-			absent = append(absent, filepath.Join(dir, t.fileName()))
-		}
-	}
-	files, err := encodeAll(dir, present, set.Metadata)
+	w, err := NewWriter(dir)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	defer w.Discard()
+	if err := w.Add(set); err != nil {
 		return err
 	}
-	if err := WriteFiles(files); err != nil {
-		return err
+	return w.Commit(set.Metadata)
+}
+
+// A Writer stores a set of tables that arrives some variants at a time. Its memory
+// does not grow with the rows, and the same rows give the same bytes however they
+// were split. Until Commit, the tables that are in the folder stay as they are.
+type Writer struct {
+	dir, staging string
+	outputs      []*output // by table; nil for one that has not appeared
+	last         []string  // the last variant added, if any
+	err          error     // after one, the files lack rows
+}
+
+// NewWriter creates dir if need be. Only one Writer may be at work in a folder.
+func NewWriter(dir string) (*Writer, error) {
+	if err := refuseForeign(dir); err != nil {
+		return nil, err
 	}
-	for _, path := range absent {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	w := &Writer{dir: dir, staging: atomicfile.Temporary(pendingDir(dir)), outputs: make([]*output, len(FileNames()))}
+	if err := os.MkdirAll(w.staging, 0o777); err != nil {
+		return nil, atomicfile.CannotWrite(dir, err)
+	}
+	return w, nil
+}
+
+// Add appends the rows of whole variants, whose names must sort after all that came
+// before. It sorts the rows and mends invalid UTF-8, both in place, and refuses NaN and
+// infinities. The rows must not change afterwards. A table that is always nil gets no file.
+func (w *Writer) Add(set *Set) error {
+	if w.err == nil {
+		w.err = w.add(set.tables())
+	}
+	return w.err
+}
+
+func (w *Writer) add(all []table) error {
+	ends := make([][]string, len(all))
+	err := inParallel(len(all), concurrentTables, func(i int) (err error) {
+		t := all[i]
+		if !t.present() {
+			return nil
+		}
+		defer func() { err = atomicfile.CannotWrite(filepath.Join(w.dir, t.fileName()), err) }()
+		ends[i], err = t.prepare()
+		if err == nil && w.outputs[i] == nil {
+			w.outputs[i], err = createOutput(w.staging, t)
+		}
+		if err != nil {
 			return err
 		}
+		return w.outputs[i].encoder.add(t.slice())
+	})
+	added := slices.Sorted(slices.Values(slices.Concat(ends...)))
+	if err != nil || len(added) == 0 {
+		return err
 	}
+	if w.last != nil && added[0] <= w.last[0] {
+		return fmt.Errorf("the rows of variant %q came after those of %q", added[0], w.last[0])
+	}
+	w.last = added[len(added)-1:]
 	return nil
 }
 
-// encodeAll writes all rows before any footer, so that each footer can carry
-// the digest by which Read knows that the files belong together.
-func encodeAll(dir string, present []table, metadata Metadata) ([]File, error) {
-	buffers := make([]bytes.Buffer, len(present))
-	writers := make([]openWriter, len(present))
-	failures := make([]error, len(present))
+// Commit puts the tables in place of those in the folder. After an error the old
+// set is whole, or else the new one is, and waits for Settle.
+func (w *Writer) Commit(metadata Metadata) error {
+	if w.err != nil {
+		return w.err
+	}
+	w.err = errors.New("the tables are already committed")
+	outputs := slices.DeleteFunc(slices.Clone(w.outputs), func(out *output) bool { return out == nil })
+	each := func(limit int, do func(*output) error) error {
+		return inParallel(len(outputs), limit, func(i int) error {
+			return atomicfile.CannotWrite(filepath.Join(w.dir, outputs[i].name), do(outputs[i]))
+		})
+	}
+	// All rows precede any footer, since each footer carries the digest of them all.
+	if err := each(concurrentTables, (*output).finishRows); err != nil {
+		return err
+	}
+	common := stampOf(outputs, metadata)
+	if err := each(len(outputs), func(out *output) error { return out.close(common) }); err != nil {
+		return err
+	}
+	return replace(w.dir, w.staging)
+}
+
+// Discard deletes what has not been committed.
+func (w *Writer) Discard() {
+	w.err = errors.New("the tables were discarded")
+	for _, out := range w.outputs {
+		if out != nil {
+			_ = out.file.Close()
+		}
+	}
+	_ = os.RemoveAll(w.staging)
+}
+
+func stampOf(outputs []*output, metadata Metadata) stamp {
+	digest := sha256.New()
+	var names []string
+	for _, out := range outputs {
+		fmt.Fprintln(digest, out.name, out.checksums)
+		names = append(names, out.name)
+	}
+	return stamp{metadata, strings.Join(names, ","), hex.EncodeToString(digest.Sum(nil))}
+}
+
+// inParallel calls do(0) … do(n−1), at most limit at once, and returns the first error in that order.
+func inParallel(n, limit int, do func(i int) error) error {
+	failures := make([]error, n)
 	var group errgroup.Group
-	group.SetLimit(concurrentTables)
-	for i, t := range present {
+	group.SetLimit(limit)
+	for i := range n {
 		group.Go(func() error {
-			writers[i], failures[i] = t.encode(&buffers[i])
+			failures[i] = do(i)
 			return nil
 		})
 	}
-	_ = group.Wait() // failures keeps the errors in the order of the tables
-	digest := sha256.New()
-	names := make([]string, len(present))
-	for i, t := range present {
-		if failures[i] != nil {
-			return nil, fmt.Errorf("cannot write %s: %w", t.fileName(), failures[i])
-		}
-		sum := checksum(bytes.NewReader(buffers[i].Bytes()))
-		writers[i].SetKeyValueMetadata(keyChecksum, sum)
-		digest.Write([]byte(sum))
-		names[i] = t.fileName()
-	}
-	files := make([]File, len(present))
-	for i, w := range writers {
-		w.SetKeyValueMetadata(keyFormat, strconv.Itoa(FormatVersion))
-		w.SetKeyValueMetadata(keyProgram, validText(metadata.Program))
-		w.SetKeyValueMetadata(keyExperiment, validText(metadata.Experiment))
-		w.SetKeyValueMetadata(keyPartial, strconv.FormatBool(metadata.Partial))
-		w.SetKeyValueMetadata(keyFiles, strings.Join(names, ","))
-		w.SetKeyValueMetadata(keyDigest, hex.EncodeToString(digest.Sum(nil)))
-		if err := w.Close(); err != nil {
-			return nil, fmt.Errorf("cannot write %s: %w", names[i], err)
-		}
-		files[i] = File{filepath.Join(dir, names[i]), &buffers[i]}
-	}
-	return files, nil
+	_ = group.Wait()
+	return cmp.Or(failures...)
 }
-
-// checksum returns "length:SHA-256" of what r yields. Parquet's own checksums
-// are not enough: parquet-go does not test those of dictionary pages.
-func checksum(r io.Reader) string {
-	hash := sha256.New()
-	n, _ := io.Copy(hash, r) // a failed read gives a sum that matches nothing
-	return fmt.Sprintf("%d:%x", n, hash.Sum(nil))
-}
-
-// Snappy's bytes depend on the processor, and each zstd encoder holds 16 MB.
-var codec = &gzip.Codec{Level: gzip.BestSpeed}
-
-// Without a write buffer, flushed rows are in the output before the digest is taken.
-func writerOptions() []parquet.WriterOption {
-	return []parquet.WriterOption{
-		parquet.Compression(codec),
-		parquet.WriteBufferSize(0),
-		parquet.MaxRowsPerRowGroup(rowsPerGroup),
-		parquet.CreatedBy("tdsde", strconv.Itoa(FormatVersion), "parquet-go"),
-	}
-}
-
-func (t rowsOf[T]) encode(w io.Writer) (openWriter, error) {
-	if err := t.prepare(); err != nil {
-		return nil, err
-	}
-	writer := parquet.NewGenericWriter[T](w, writerOptions()...)
-	if _, err := writer.Write(*t.rows); err != nil {
-		return nil, err
-	}
-	return writer, writer.Flush()
-}
-
-// prepare cleans the rows and sorts them. Rows with equal keys keep their order.
-func (t rowsOf[T]) prepare() error {
-	rows := *t.rows
-	order := make([]int, len(rows))
-	for i := range rows {
-		if err := clean(reflect.ValueOf(&rows[i]).Elem()); err != nil {
-			return err
-		}
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int {
-		if c := t.compare(&rows[i], &rows[j]); c != 0 {
-			return c
-		}
-		return i - j
-	})
-	permute(rows, order)
-	return nil
-}
-
-// permute moves rows[order[i]] to rows[i], cycle by cycle, and spoils order.
-// Rows are wide, so this is much cheaper than sorting them directly.
-func permute[T any](rows []T, order []int) {
-	for start := range rows {
-		first, i := rows[start], start
-		for order[i] != start {
-			next := order[i]
-			rows[i], order[i] = rows[next], i
-			i = next
-		}
-		rows[i], order[i] = first, i
-	}
-}
-
-// clean mends the text of a row and refuses a number that is not finite, which
-// would spoil the statistics that readers filter on.
-func clean(row reflect.Value) error {
-	for i := range row.NumField() {
-		switch field := reflect.Indirect(row.Field(i)); {
-		case field.Kind() == reflect.String && !utf8.ValidString(field.String()):
-			field.SetString(validText(field.String()))
-		case field.Kind() == reflect.Float64 && !finite(field.Float()):
-			column, _, _ := strings.Cut(row.Type().Field(i).Tag.Get("parquet"), ",")
-			return fmt.Errorf("column %s holds %v in the row of %s; what is unknown must be null",
-				column, field.Float(), describe(row))
-		}
-	}
-	return nil
-}
-
-// describe gives the leading columns of a row, which are its keys.
-func describe(row reflect.Value) string {
-	var keys []string
-	for i := 0; i < min(row.NumField(), 5) && row.Field(i).Kind() != reflect.Pointer; i++ {
-		keys = append(keys, fmt.Sprintf("%#v", row.Field(i).Interface()))
-	}
-	return "(" + strings.Join(keys, ", ") + ")"
-}
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-func validText(s string) string { return strings.ToValidUTF8(s, string(utf8.RuneError)) }

@@ -1,0 +1,72 @@
+package tables
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// prepare keeps the order of rows with equal keys.
+func (t rowsOf[T]) prepare() (ends []string, err error) {
+	rows := *t.rows
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	order := make([]int, len(rows))
+	for i := range rows {
+		if err := clean(reflect.ValueOf(&rows[i]).Elem()); err != nil {
+			return nil, err
+		}
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(t.compare(&rows[i], &rows[j]), i-j) })
+	permute(rows, order)
+	return []string{variantOf(&rows[0]), variantOf(&rows[len(rows)-1])}, nil
+}
+
+// permute moves rows[order[i]] to rows[i], cycle by cycle, and spoils order.
+// Rows are wide, so this is much cheaper than sorting them directly.
+func permute[T any](rows []T, order []int) {
+	for start := range rows {
+		first, i := rows[start], start
+		for order[i] != start {
+			next := order[i]
+			rows[i], order[i] = rows[next], i
+			i = next
+		}
+		rows[i], order[i] = first, i
+	}
+}
+
+// clean mends the text of a row and refuses a number that is not finite, which
+// would spoil the statistics that readers filter on.
+func clean(row reflect.Value) error {
+	for i := range row.NumField() {
+		field := reflect.Indirect(row.Field(i))
+		switch {
+		case field.Kind() == reflect.String && !utf8.ValidString(field.String()):
+			field.SetString(validText(field.String()))
+		case field.Kind() == reflect.Float64 && !finite(field.Float()):
+			return fmt.Errorf("column %s holds %v in the row of %s; what is unknown must be null",
+				columnOf(row.Type().Field(i)), field.Float(), describe(row))
+		}
+	}
+	return nil
+}
+
+// describe gives the leading columns of a row, which are its keys.
+func describe(row reflect.Value) string {
+	var keys []string
+	for i := 0; i < min(row.NumField(), 5) && row.Field(i).Kind() != reflect.Pointer; i++ {
+		keys = append(keys, fmt.Sprintf("%#v", row.Field(i).Interface()))
+	}
+	return "(" + strings.Join(keys, ", ") + ")"
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func validText(s string) string { return strings.ToValidUTF8(s, string(utf8.RuneError)) }
