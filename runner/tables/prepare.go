@@ -1,7 +1,6 @@
 package tables
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -23,7 +22,8 @@ func (t rowsOf[T]) prepare() (ends []string, err error) {
 		}
 		order[i] = i
 	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(t.compare(&rows[i], &rows[j]), i-j) })
+	// Rows arrive as a few sorted curves, which a merge sort joins in few comparisons.
+	slices.SortStableFunc(order, func(i, j int) int { return t.compare(&rows[i], &rows[j]) })
 	permute(rows, order)
 	return []string{variantOf(&rows[0]), variantOf(&rows[len(rows)-1])}, nil
 }

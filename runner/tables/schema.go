@@ -62,6 +62,16 @@ const (
 	Exact     = "exact"
 )
 
+// The reasons for which a Rate is unresolved.
+const (
+	ReasonPaths       = "paths"
+	ReasonStepsizes   = "stepsizes"
+	ReasonRareOutcome = "rare-outcome"
+	ReasonNoErrorBar  = "no-error-bar"
+	ReasonRounding    = "rounding"
+	ReasonNotComputed = "not-computed"
+)
+
 // Rate is the weak order of a model on a test. The Note of an unresolved rate
 // says what would settle it.
 type Rate struct {
@@ -77,7 +87,11 @@ type Rate struct {
 	AlphaMax *float64 `parquet:"alpha_max"`
 	Expected float64  `parquet:"expected"`
 	Verdict  string   `parquet:"verdict,dict"` // consistent, inconsistent, unresolved or vanishing
-	Note     string   `parquet:"note,dict"`
+	// Reason says why a verdict is unresolved. With ReasonPaths, PathsNeeded would settle it, and with ReasonStepsizes, AlphaNeeded.
+	Reason      string   `parquet:"reason,dict"`
+	PathsNeeded *float64 `parquet:"paths_needed"`
+	AlphaNeeded *float64 `parquet:"alpha_needed"`
+	Note        string   `parquet:"note,dict"`
 }
 
 // Floor is the stationary E‖θ − θ*‖² of a process.
@@ -87,6 +101,8 @@ type Floor struct {
 	Process   string   `parquet:"process,dict"`
 	MSE       *float64 `parquet:"mse"`
 	Stderr    *float64 `parquet:"stderr"`
+	Low       *float64 `parquet:"low"`
+	High      *float64 `parquet:"high"`
 	Paths     int64    `parquet:"paths"`
 	Predicted *float64 `parquet:"predicted"`
 	Exact     *float64 `parquet:"exact"`
@@ -101,6 +117,8 @@ type Stationary struct {
 	Test    string   `parquet:"test,dict"`
 	Mean    *float64 `parquet:"mean"`
 	Stderr  *float64 `parquet:"stderr"`
+	Low     *float64 `parquet:"low"`
+	High    *float64 `parquet:"high"`
 	Exact   *float64 `parquet:"exact"`
 	Note    string   `parquet:"note,dict"`
 }
@@ -246,6 +264,8 @@ type Problem struct {
 	ValueFloorPerAlpha *float64 `parquet:"value_floor_per_alpha"`
 	TDStabilityLimit   *float64 `parquet:"td_stability_limit"`
 	SDEStabilityLimit  *float64 `parquet:"sde_stability_limit"`
+	// AsymptoticStepsize is the stepsize from which an order may be refuted.
+	AsymptoticStepsize *float64 `parquet:"asymptotic_stepsize"`
 	// AverageVariance is tr A⁻¹ΓA⁻ᵀ over θ, the limit of k times the variance of an average of k steps.
 	AverageVariance *float64 `parquet:"average_variance"`
 	// One of Horizon, Steps and Episodes is set. An order is fitted only with Horizon.
@@ -264,12 +284,14 @@ type Problem struct {
 	// The self-check compares CheckCount simulated values with exact ones. They
 	// agree when the worst, CheckWorst standard errors off at CheckWhere, is
 	// within CheckLimit. CheckTD of them are TD's and CheckSDE the SDE's; format 1 did not tell.
-	CheckCount int64    `parquet:"check_count"`
-	CheckTD    *int64   `parquet:"check_td"`
-	CheckSDE   *int64   `parquet:"check_sde"`
-	CheckWorst *float64 `parquet:"check_worst"`
-	CheckLimit *float64 `parquet:"check_limit"`
-	CheckWhere string   `parquet:"check_where"`
+	CheckCount int64  `parquet:"check_count"`
+	CheckTD    *int64 `parquet:"check_td"`
+	CheckSDE   *int64 `parquet:"check_sde"`
+	// CheckLeftOut values had no honest error bar, and were not compared.
+	CheckLeftOut *int64   `parquet:"check_left_out"`
+	CheckWorst   *float64 `parquet:"check_worst"`
+	CheckLimit   *float64 `parquet:"check_limit"`
+	CheckWhere   string   `parquet:"check_where"`
 	// Note holds the warnings, one a line.
 	Note string `parquet:"note"`
 	// Swept holds each swept value (a float64 or a string) under its key, which
