@@ -1,0 +1,76 @@
+package recursion
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// squaredNorm returns ‖θ‖² at the error e.
+func squaredNorm(s *model.System, e []float64) (square float64) {
+	for i, star := range s.ThetaStar[:s.Width] {
+		square += (star + e[i]) * (star + e[i])
+	}
+	return square
+}
+
+// SquaredNorms returns ‖θ‖² of each path. The row is good until the Stepper's next call.
+func (s *Stepper) SquaredNorms(p *Paths) *vec.Row {
+	if p.squares != nil {
+		return p.squares
+	}
+	system := s.spec.System
+	if s.theta == nil {
+		s.theta = make([]vec.Row, system.Width+2)
+		s.theta[0].Fill(1)
+	}
+	ones, squares, theta := s.theta[:1], s.theta[1:2], s.theta[2:]
+	s.kernel.Mul(theta, system.ThetaStar[:system.Width], ones)
+	s.kernel.Gather(theta, 1, p.x, s.engine.width(), &eachPath)
+	s.kernel.Products(squares, &theta[0], theta[:1])
+	for i := 1; i < len(theta); i++ {
+		s.kernel.AddProducts(squares, &theta[i], theta[i:i+1])
+	}
+	return &squares[0]
+}
+
+// Reach bounds how far one step moves θ from inside the ball ‖θ‖ ≤ radius. That is
+//
+//	α·Σⱼ (|cⱼ − vⱼ·θ*| + |σⱼz| + ‖vⱼ‖·radius)·‖uⱼ‖,
+//
+// and infinite if the step depends on what the ball does not bound: a trace, or another block.
+func Reach(spec Spec, radius float64) float64 {
+	s, u := spec.System, spec.System.Update
+	if u.Trace != nil || u.Blocks > 1 || u.Common != nil {
+		return math.Inf(1)
+	}
+	largestNoise := math.Sqrt(3)
+	if noiseLaw(s) == model.Normal {
+		largestNoise = vec.LargestNormal
+	}
+	norms, atStar := make([]float64, rowCount(u)), make([]float64, rowCount(u))
+	for row := range norms {
+		norms[row], atStar[row] = floats.Norm(u.Rows.RawRowView(row), 2), floats.Dot(u.Rows.RawRowView(row), s.ThetaStar)
+	}
+	longest := 0.0
+	for e := range u.Transitions {
+		length := 0.0
+		for _, term := range u.Terms {
+			constant, read, written := term.ConstantAt(e), 0.0, 0.0
+			for _, part := range term.Read {
+				constant -= part.Weight(e) * atStar[part.Row[e]]
+				read += math.Abs(part.Weight(e)) * norms[part.Row[e]]
+			}
+			for _, part := range term.Write {
+				written += math.Abs(part.Weight(e)) * norms[part.Row[e]]
+			}
+			length += (math.Abs(constant) + math.Abs(term.NoiseAt(e))*largestNoise + read*radius) * written
+		}
+		longest = max(longest, length)
+	}
+	const rounding = 1.01
+	return rounding * spec.Alpha * longest
+}

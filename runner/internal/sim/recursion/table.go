@@ -1,0 +1,45 @@
+package recursion
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// A linearTable is a table whose entries are linear in x̄, stored so that 64 entries are evaluated at a time.
+type linearTable struct {
+	rows  []vec.Row // for each 64 entries, one row for each coordinate of x̄
+	width int
+}
+
+// newLinearTable takes width coefficients for each entry, and multiplies them by scale.
+func newLinearTable(coefficients []float64, width int, scale float64) linearTable {
+	entries := len(coefficients) / width
+	t := linearTable{make([]vec.Row, (entries+vec.Lanes-1)/vec.Lanes*width), width}
+	for i := range entries {
+		for j, c := range coefficients[i*width:][:width] {
+			t.rows[i/vec.Lanes*width+j][i%vec.Lanes] = scale * c
+		}
+	}
+	return t
+}
+
+// newValues returns room for the table's values.
+func (t linearTable) newValues() []vec.Row { return make([]vec.Row, len(t.rows)/t.width) }
+
+func (t linearTable) evaluate(k *vec.Kernel, dst []vec.Row, x []float64) {
+	for i := range dst {
+		k.Mul(dst[i:i+1], x, t.rows[i*t.width:][:t.width])
+	}
+}
+
+func (t linearTable) bytes() int { return 8 * vec.Lanes * len(t.rows) }
+
+// elements returns a matrix's entries by rows, in its own memory if that has no gaps.
+func elements(m *mat.Dense) []float64 {
+	raw := m.RawMatrix()
+	if raw.Stride != raw.Cols {
+		return mat.DenseCopyOf(m).RawMatrix().Data
+	}
+	return raw.Data[:raw.Rows*raw.Cols]
+}
