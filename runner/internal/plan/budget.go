@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/experiment"
+)
+
+// What a run spends without being told to.
+const (
+	// SmallBudget is always affordable for one exact computation.
+	SmallBudget = 3 * cost.Second
+	// exactOnlyBudget is for one exact computation when nothing is simulated.
+	exactOnlyBudget = 30 * cost.Second
+	// unlimitedBudget stands for exact: true.
+	unlimitedBudget = 1e9 * cost.Second
+
+	// floorBudget is for one floor of the recursion or the SDE, and rivalFloorBudget for another model's.
+	floorBudget      = 3 * cost.Second
+	rivalFloorBudget = 0.5 * cost.Second
+	// impossiblePath is the cost past which a floor is refused even when it is asked for.
+	impossiblePath = 1e5 * cost.Second
+)
+
+// SolvesExactly reports whether the variant has exact moments.
+func (v *Variant) SolvesExactly() bool { return v.Exact != experiment.Off && v.Radius == 0 }
+
+// ExactBudget returns what one exact computation of the cell may cost: by default, as much as its simulation.
+func (c *Cell) ExactBudget() float64 {
+	if c.Variant.Exact == experiment.On {
+		return unlimitedBudget
+	}
+	if len(c.Jobs) == 0 {
+		return exactOnlyBudget
+	}
+	simulation := 0.0
+	for _, j := range c.Jobs {
+		simulation += j.Cost()
+	}
+	return max(SmallBudget, simulation)
+}
+
+// ExactRequest asks for the cell's exact moments.
+func (c *Cell) ExactRequest(budget float64) exact.Request {
+	v := c.Variant
+	return exact.Request{System: v.System, Alpha: c.Alpha, Steps: c.Steps, Tests: v.Tests, Models: v.Models, Budget: budget}
+}
+
+// ExactCost is that of the exact moments that fit the cell's budget.
+func (c *Cell) ExactCost() float64 {
+	if !c.Variant.SolvesExactly() {
+		return 0
+	}
+	return exact.SolveCost(c.ExactRequest(c.ExactBudget()))
+}
+
+// ExactCost is that of all the cells' exact moments.
+func (v *Variant) ExactCost() float64 {
+	total := 0.0
+	for _, c := range v.Cells {
+		total += c.ExactCost()
+	}
+	return total
+}

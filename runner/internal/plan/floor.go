@@ -1,0 +1,153 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/internal/sim"
+)
+
+// A FloorReason says whether a stationary value is estimated, or why not.
+type FloorReason int
+
+// A stationary value of degree p exists if the moments of degree p are stable, and
+// its estimate has an error bar if those of degree 2p are.
+const (
+	FloorIsSound      FloorReason = iota
+	VarianceUnchecked             // estimated, but the moments of degree 2p were too costly to check
+	FloorIsOff
+	FloorTooCostly
+	NoVariance     // the moments of degree 2p are unstable
+	UnstableMoment // those of degree p are
+)
+
+// A Floor is the plan for the stationary value of one test under one process.
+type Floor struct {
+	Reason FloorReason
+	degree int     // of the moments that the reason is about
+	cost   float64 // of the simulation, if that is the reason
+}
+
+// Estimated reports whether a time average stands for the value.
+func (f Floor) Estimated() bool { return f.Reason == FloorIsSound || f.Reason == VarianceUnchecked }
+
+// Absent reports whether the value is known not to exist.
+func (f Floor) Absent() bool { return f.Reason >= UnstableMoment }
+
+// String gives the reason in words, or "" if there is nothing to say.
+func (f Floor) String() string {
+	switch f.Reason {
+	case VarianceUnchecked:
+		return fmt.Sprintf("the error bar needs stable moments of degree %d, which were too costly to check", f.degree)
+	case FloorIsOff:
+		return "not simulated (floor: false)"
+	case FloorTooCostly:
+		text := fmt.Sprintf("not simulated: it would take about %s on one core", cost.Roughly(f.cost))
+		if f.cost < impossiblePath {
+			text += "; set floor: true"
+		}
+		return text
+	case NoVariance:
+		return fmt.Sprintf("not estimated: moments of degree %d are unstable at this stepsize, so an average has no variance", f.degree)
+	case UnstableMoment:
+		return fmt.Sprintf("there is no stationary value: moments of degree %d are unstable at this stepsize", f.degree)
+	}
+	return ""
+}
+
+func (c *Cell) floorSpec(process model.Process) sim.Spec {
+	v := c.Variant
+	return sim.Spec{System: v.System, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.FloorTests, Floor: true}
+}
+
+// planFloors returns the plan for each floor test.
+func (c *Cell) planFloors(process model.Process) []Floor {
+	v := c.Variant
+	all := func(f Floor) []Floor { return slices.Repeat([]Floor{f}, len(v.FloorTests)) }
+	if v.Floor == experiment.Off {
+		return all(Floor{Reason: FloorIsOff})
+	}
+	budget := rivalFloorBudget
+	if Judged(process) {
+		budget = floorBudget
+	}
+	if total := sim.Cost(c.floorSpec(process)) * float64(v.FloorPaths); v.Floor == experiment.Auto && total > budget {
+		return all(Floor{Reason: FloorTooCostly, cost: total})
+	}
+	moments := momentStability{c, process, map[int]stability{}}
+	var floors []Floor
+	for _, test := range v.FloorTests {
+		floors = append(floors, moments.floor(test.Degree))
+	}
+	return floors
+}
+
+// Judged reports whether a process is one of the two that the paper's claim is about.
+func Judged(process model.Process) bool { return process == model.TD || process == model.SDE }
+
+// Check refuses, before any work, a variant that asks for a floor that could never finish.
+func Check(v *experiment.Variant) error {
+	if v.Floor != experiment.On {
+		return nil
+	}
+	planned, err := outline(v)
+	if err != nil {
+		return err
+	}
+	for _, c := range planned.Cells {
+		for _, process := range planned.simulated(planned.Processes) {
+			if path := sim.Cost(c.floorSpec(process)); path > impossiblePath {
+				return refusal.New("%sfloor: one path at α = %g would take about %s, since θ relaxes at the rate λ = %.3g; set floor: auto",
+					Prefix(v.Name), c.Alpha, cost.Roughly(path), v.System.DecayRate)
+			}
+		}
+	}
+	return nil
+}
+
+type stability int
+
+const (
+	undecided stability = iota
+	stable
+	unstable
+)
+
+// momentStability remembers which degrees of a process's moments stay bounded in a cell.
+type momentStability struct {
+	cell    *Cell
+	process model.Process
+	answers map[int]stability
+}
+
+func (m momentStability) of(degree int) stability {
+	if answer, asked := m.answers[degree]; asked {
+		return answer
+	}
+	switch isStable, known := exact.Stable(m.cell.Variant.System, m.process, m.cell.Alpha, degree); {
+	case !known:
+		m.answers[degree] = undecided
+	case isStable:
+		m.answers[degree] = stable
+	default:
+		m.answers[degree] = unstable
+	}
+	return m.answers[degree]
+}
+
+func (m momentStability) floor(degree int) Floor {
+	switch {
+	case degree == 0 || m.of(2*degree) == stable:
+		return Floor{}
+	case m.of(degree) == unstable:
+		return Floor{Reason: UnstableMoment, degree: degree}
+	case m.of(2*degree) == unstable:
+		return Floor{Reason: NoVariance, degree: 2 * degree}
+	}
+	return Floor{Reason: VarianceUnchecked, degree: 2 * degree}
+}

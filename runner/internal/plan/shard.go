@@ -1,0 +1,54 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Span is a job's paths from First, where a block begins, up to End.
+type Span struct {
+	Job        *Job
+	First, End int
+}
+
+// Paths returns how many paths the span has.
+func (s Span) Paths() int { return s.End - s.First }
+
+// Blocks returns how many blocks the span has. The last may be short.
+func (s Span) Blocks() int { return (s.Paths() + s.Job.BlockPaths - 1) / s.Job.BlockPaths }
+
+// Divide splits the first stage into count parts of about equal cost. Every part gets
+// one stretch of every job, and blocks left over, the costliest first, go to the parts with least to do.
+func (v *Variant) Divide(count int) [][]Span {
+	blockCost := func(s Span) float64 { return s.Job.PathCost * float64(min(s.Paths(), s.Job.BlockPaths)) }
+	whole := v.Spans(v.FirstStage())
+	slices.SortStableFunc(whole, func(a, b Span) int { return cmp.Compare(blockCost(b), blockCost(a)) })
+
+	parts, loads, byLoad := make([][]Span, count), make([]float64, count), make([]int, count)
+	for i := range byLoad {
+		byLoad[i] = i
+	}
+	for _, span := range whole {
+		shares := slices.Repeat([]int{span.Blocks() / count}, count)
+		slices.SortStableFunc(byLoad, func(a, b int) int { return cmp.Compare(loads[a], loads[b]) })
+		for _, i := range byLoad[:span.Blocks()%count] {
+			shares[i]++
+		}
+		first := 0
+		for i, share := range shares {
+			part := Span{span.Job, first, min(span.End, first+share*span.Job.BlockPaths)}
+			if part.Paths() > 0 {
+				parts[i] = append(parts[i], part)
+				loads[i] += float64(part.Paths()) * span.Job.PathCost
+				first = part.End
+			}
+		}
+	}
+	return parts
+}
+
+// PartFor says which of count parts a shard takes of the variant at a position among
+// so many variants. The first parts are the largest, so they go to each shard in turn.
+func PartFor(shard, count, position, variants int) int {
+	return (shard + position*max(1, count/variants)) % count
+}

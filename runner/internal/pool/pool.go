@@ -1,0 +1,69 @@
+// Package pool shares a fixed number of workers among the tasks of a run.
+package pool
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+)
+
+// A Task is a piece of work for one worker. It must not wait for other tasks.
+type Task struct {
+	Run  func(context.Context) error
+	Cost float64 // what it counts for in a run's progress
+}
+
+// Do makes a task of a function that can neither fail nor be interrupted.
+func Do(f func()) Task {
+	return Task{Run: func(context.Context) error { f(); return nil }}
+}
+
+// A Pool runs tasks in the order in which they come, from any number of goroutines.
+type Pool struct {
+	workers *semaphore.Weighted
+	done    func(cost float64)
+}
+
+// New returns a pool that calls done with the cost of each task that succeeds.
+func New(workers int, done func(cost float64)) *Pool {
+	return &Pool{semaphore.NewWeighted(int64(workers)), done}
+}
+
+// Run starts the tasks until one fails or ctx ends, and waits for those it started.
+func (p *Pool) Run(ctx context.Context, tasks iter.Seq[Task]) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	for task := range tasks {
+		if p.workers.Acquire(groupCtx, 1) != nil {
+			break
+		}
+		group.Go(func() error {
+			defer p.workers.Release(1)
+			err := task.Run(groupCtx)
+			if err == nil {
+				p.done(task.Cost)
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// RunDetached is Run for set-up, whose linear algebra cannot be interrupted: once
+// ctx ends it does not wait, and the caller must drop what the tasks write to.
+func (p *Pool) RunDetached(ctx context.Context, tasks []Task) error {
+	done := make(chan error, 1)
+	go func() { done <- p.Run(ctx, slices.Values(tasks)) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

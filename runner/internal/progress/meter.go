@@ -1,0 +1,116 @@
+// Package progress shows how far a run has come.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/tdsde/tdsde/model/cost"
+)
+
+const (
+	barTicks     = 1000
+	redrawEvery  = 100 * time.Millisecond
+	notifyEvery  = 250 * time.Millisecond
+	fewestQuiet  = 2 * time.Second // between plain lines
+	longestQuiet = time.Minute     // so that a night's log stays short
+)
+
+// A Meter shows how much of an expected cost is done, and the time left at the pace
+// so far: as a bar on a terminal, as plain lines elsewhere, or by calling a function.
+// It is safe for concurrent use.
+type Meter struct {
+	out    io.Writer
+	notify func(share float64, left time.Duration)
+	bar    *progressbar.ProgressBar
+
+	mutex           sync.Mutex
+	total, done     float64
+	start, lastShow time.Time
+}
+
+// New returns a meter that writes to out. If notify is not nil, it gets the progress, and out only the notes.
+func New(out io.Writer, notify func(share float64, left time.Duration)) *Meter {
+	m := &Meter{out: out, notify: notify, start: time.Now(), lastShow: time.Now()}
+	if file, ok := out.(*os.File); ok && notify == nil && term.IsTerminal(int(file.Fd())) {
+		m.bar = progressbar.NewOptions(barTicks,
+			progressbar.OptionSetWriter(out), progressbar.OptionThrottle(redrawEvery),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionClearOnFinish())
+	}
+	return m
+}
+
+// Expect adds to the work that is to be done.
+func (m *Meter) Expect(work float64) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.total += work
+}
+
+// Add counts work as done.
+func (m *Meter) Add(work float64) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.done += work
+	elapsed := time.Since(m.start)
+	if m.done == 0 || m.total == 0 || time.Since(m.lastShow) < m.interval(elapsed) {
+		return
+	}
+	m.lastShow = time.Now()
+	share := min(m.done/m.total, 1)
+	left := float64(elapsed) * (1 - share) / share
+	switch {
+	case m.notify != nil:
+		m.notify(share, time.Duration(min(left, 1<<62)))
+	case m.bar != nil:
+		m.bar.Describe("about " + cost.Roughly(left) + " left")
+		_ = m.bar.Set(int(share * (barTicks - 1)))
+	default:
+		fmt.Fprintf(m.out, "%3.0f%% done, about %s left\n", 100*share, cost.Roughly(left))
+	}
+}
+
+func (m *Meter) interval(elapsed time.Duration) time.Duration {
+	switch {
+	case m.notify != nil:
+		return notifyEvery
+	case m.bar != nil:
+		return redrawEvery
+	}
+	return min(max(fewestQuiet, elapsed/5), longestQuiet)
+}
+
+// Print writes a line to w, clear of the bar.
+func (m *Meter) Print(w io.Writer, line string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.clear()
+	fmt.Fprintln(w, line)
+}
+
+// Note writes a line about the work.
+func (m *Meter) Note(format string, args ...any) { m.Print(m.out, fmt.Sprintf(format, args...)) }
+
+// Stop removes the bar, and gives the time taken if the work is finished.
+func (m *Meter) Stop(finished bool) {
+	if finished {
+		m.Note("done in %s", cost.Roughly(float64(time.Since(m.start))))
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.clear()
+	m.total = 0
+}
+
+func (m *Meter) clear() {
+	if m.bar != nil && m.done > 0 {
+		_ = m.bar.Clear()
+	}
+}
