@@ -1,102 +1,134 @@
 package observable
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
+// An atomBuilder makes one of the errors that a test may name. All are functions of θ alone.
+type atomBuilder func(*model.System) expr
+
+// valueErrors are the errors that need states with features and values.
+var valueErrors = map[string]atomBuilder{"msve": valueError, "rms": rootValueError, "mspbe": projectedBellmanError}
+
+// dependentFeatures is the share of the largest singular value below which a direction is not in the features' span.
+const dependentFeatures = 1e-12
+
+// squaredError returns ‖θ − θ*‖².
 func squaredError(s *model.System) expr {
-	q := make(quadratic, s.D)
+	q := make(quadratic, s.Width)
 	for i := range q {
-		q[i].form = linear{{i, 1}}
+		q[i].form = coordinate(i)
 	}
 	return expr{node: q, degree: 2, rows: 1}
 }
 
-// valueError returns Σμ(s)(φ(s)ᵀe + r(s))² with r(s) = φ(s)ᵀθ* − V(s). Only the
-// nonzero upper triangle of ΦᵀDΦ is kept.
+// A sumOfSquares collects Σ weight·(miss + form·e)². Only the upper triangle of its matrix is filled.
+type sumOfSquares struct {
+	offset float64
+	slopes []float64
+	upper  *mat.Dense
+}
+
+func newSumOfSquares(d int) *sumOfSquares {
+	return &sumOfSquares{slopes: make([]float64, d), upper: mat.NewDense(d, d, nil)}
+}
+
+func (q *sumOfSquares) add(weight, miss float64, form linear) {
+	q.offset += float64(weight * miss * miss)
+	form.addGradient(q.slopes, nil, 2*weight*miss)
+	for k, entry := range form {
+		row := q.upper.RawRowView(entry.Index)
+		row[entry.Index] += float64(weight * entry.Value * entry.Value)
+		form[k+1:].addGradient(row, nil, 2*weight*entry.Value)
+	}
+}
+
+// addValueError adds weight·(φ(s)ᵀθ − V(s))² for one of the user's states.
+func (q *sumOfSquares) addValueError(s *model.System, weight float64, state int) {
+	features := sparse(s.Source.UserFeatures.RawRowView(state))
+	q.add(weight, features.dot(s.ThetaStar)-s.Source.TrueValues()[state], features)
+}
+
+func (q *sumOfSquares) expr() expr {
+	rows := make(quadratic, len(q.slopes))
+	for i, slope := range q.slopes {
+		rows[i] = quadraticRow{slope, sparse(q.upper.RawRowView(i))}
+	}
+	return expr{node: rows, offset: q.offset, degree: 2, rows: 1}
+}
+
+// valueError returns Σμ(s)(φ(s)ᵀθ − V(s))².
 func valueError(s *model.System) expr {
-	truth := s.TrueValues()
-	q := make(quadratic, s.D)
-	gram := make([]float64, s.D*s.D)
-	offset := 0.0
-	for state, mu := range s.Stationary {
-		if mu == 0 {
-			continue
-		}
-		features := sparse(s.Features.RawRowView(state))
-		miss := features.dot(s.ThetaStar) - truth[s.UserState[state]]
-		offset += float64(mu * miss * miss)
-		for k, f := range features {
-			q[f.index].slope += float64(2 * mu * miss * f.weight)
-			row := gram[f.index*s.D:]
-			row[f.index] += float64(mu * f.weight * f.weight)
-			features[k+1:].addGradient(row, nil, 2*mu*f.weight)
+	total := newSumOfSquares(s.Width)
+	for state, mu := range s.Source.Stationary {
+		if mu > 0 {
+			total.addValueError(s, mu, s.Source.UserState[state])
 		}
 	}
-	for i := range q {
-		q[i].form = sparse(gram[i*s.D : (i+1)*s.D])
-	}
-	return expr{node: q, offset: offset, degree: 2, rows: 1}
+	return total.expr()
 }
 
-func (l linear) dot(x []float64) float64 {
-	total := 0.0
-	for _, term := range l {
-		total += float64(term.weight * x[term.index])
+// rootValueError returns the root of the plain mean of (φ(s)ᵀθ − V(s))², over the states that have a value.
+func rootValueError(s *model.System) expr {
+	total, truth := newSumOfSquares(s.Width), s.Source.TrueValues()
+	weight := 1 / float64(len(truth)-floats.Count(math.IsNaN, truth))
+	for state, value := range truth {
+		if !math.IsNaN(value) {
+			total.addValueError(s, weight, state)
+		}
 	}
-	return total
+	return squareRoot(absolute(total.expr())) // rounding can take a sum of squares below 0
 }
 
-// stateValue returns φ(s)ᵀθ for the state of that name.
-func stateValue(s *model.System, name string) (expr, error) {
-	p := s.Problem
-	state, err := findState(p, name)
-	if err != nil {
-		return expr{}, err
+// projectedBellmanError returns ‖Π(Tv − v)‖² in the norm of μ, where v = Φθ, T is the target's
+// one-step Bellman operator and Π projects on the span of the features.
+func projectedBellmanError(s *model.System) expr {
+	p, d := s.Source, s.Width
+	roots := make([]float64, p.N)
+	for state, mu := range p.Stationary {
+		roots[state] = math.Sqrt(mu)
 	}
-	if !slices.ContainsFunc(p.Outcomes, func(o model.Outcome) bool { return o.From == state }) {
-		return expr{}, fmt.Errorf("state %s is terminal, so its value is 0 and is not learned; name another state", p.StateName(state))
+	residuals := mat.NewDense(p.N, 1+d, nil) // row s takes (1, e) to √μ(s)·(Tv − v)(s)
+	values := linalg.Apply(p.Features, s.ThetaStar[:d])
+	for _, o := range p.Outcomes {
+		row, weight := residuals.RawRowView(o.From), roots[o.From]*o.Probability*o.Ratio
+		row[0] += weight * (o.Reward + o.Discount*values[o.To] - values[o.From])
+		floats.AddScaled(row[1:], weight*o.Discount, p.Features.RawRowView(o.To))
+		floats.AddScaled(row[1:], -weight, p.Features.RawRowView(o.From))
 	}
-	features := sparse(s.UserFeatures.RawRowView(state))
-	if p.Features == nil && len(features) == 0 {
-		return expr{}, fmt.Errorf("state %s is not recurrent, so tabular features give it no value; name another state", p.StateName(state))
+	if p.Problem.Features != nil { // tabular features span everything
+		residuals = linalg.Product(span(linalg.ScaleRows(p.Features, roots)).T(), residuals)
 	}
-	return affine(features.dot(s.ThetaStar), features), nil
+	total := newSumOfSquares(d)
+	for i := range residuals.RawMatrix().Rows {
+		row := residuals.RawRowView(i)
+		total.add(1, row[0], sparse(row[1:]))
+	}
+	return total.expr()
 }
 
-// findState looks a state up by label, or else by number. Where some label is
-// itself a number, a position would be ambiguous and only labels count.
-func findState(p *model.Problem, name string) (int, error) {
-	if name == "" {
-		return 0, errors.New("value needs a state; write its number or label, as in value(0)")
+// span returns an orthonormal basis of the columns of m, whatever their units. It overwrites m.
+func span(m *mat.Dense) mat.Matrix {
+	rows, columns := m.Dims()
+	for j := range columns {
+		column := mat.Col(nil, j, m)
+		norm := floats.Norm(column, 2)
+		if norm > 0 {
+			floats.Scale(1/norm, column)
+			m.SetCol(j, column)
+		}
 	}
-	if state := slices.Index(p.Labels, name); state >= 0 {
-		return state, nil
+	var svd mat.SVD
+	if !svd.Factorize(m, mat.SVDThinU) {
+		panic("observable: the features' singular values did not converge")
 	}
-	isNumber := func(text string) bool {
-		_, err := strconv.ParseFloat(text, 64)
-		return err == nil
-	}
-	state, err := strconv.Atoi(name)
-	if err == nil && state >= 0 && state < p.States && !slices.ContainsFunc(p.Labels, isNumber) {
-		return state, nil
-	}
-	if p.Labels == nil {
-		return 0, fmt.Errorf("there is no state %q; the states are numbered 0 to %d", excerpt(name), p.States-1)
-	}
-	const shown = 8
-	var labels []string
-	for state := range min(p.States, shown) {
-		labels = append(labels, p.StateName(state))
-	}
-	if p.States > shown {
-		labels = append(labels, "…")
-	}
-	return 0, fmt.Errorf("no state has the label %q; the labels are %s", excerpt(name), strings.Join(labels, ", "))
+	var basis mat.Dense
+	svd.UTo(&basis)
+	return basis.Slice(0, rows, 0, max(1, svd.Rank(dependentFeatures)))
 }

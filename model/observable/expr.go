@@ -3,6 +3,8 @@ package observable
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/mat"
 )
 
 // An expr is a function of e, held as its value at e = 0 and a node that gives
@@ -21,6 +23,8 @@ type node interface {
 	values(dst []float64, e, scratch [][]float64)
 	// addGradient adds weight times the gradient at the single path e.
 	addGradient(dst []float64, e [][]float64, weight float64)
+	// addHessian does the same for the matrix of second derivatives.
+	addHessian(dst *mat.SymDense, e [][]float64, weight float64)
 }
 
 func (x expr) newScratch(paths int) [][]float64 {
@@ -53,7 +57,8 @@ func affine(offset float64, l linear) expr {
 
 // parts returns x as a sum.
 func (x expr) parts() sum {
-	if parts, ok := x.node.(sum); ok {
+	parts, isSum := x.node.(sum)
+	if isSum {
 		return parts
 	}
 	return sum{{1, x}}
@@ -63,8 +68,8 @@ func scale(c float64, x expr) expr {
 	if c == 0 {
 		return constant(0)
 	}
-	if l, ok := x.node.(linear); ok {
-		return affine(c*x.offset, linear(nil).plus(c, l))
+	if x.isAffine() {
+		return affine(c*x.offset, linear(nil).plus(c, x.node.(linear)))
 	}
 	parts := slices.Clone(x.parts())
 	for i := range parts {

@@ -6,69 +6,81 @@ import (
 	"strings"
 )
 
-const (
-	varStandsAlone = "var(…) must be the whole test; put factors inside it, or list the variances as separate tests"
-	neverClosed    = "this ( is never closed; add a )"
-)
+const neverClosed = "this ( is never closed; add a )"
 
 var (
-	coordinatePattern = regexp.MustCompile(`^(theta|err)(\d+)$`)
+	coordinatePattern = regexp.MustCompile(`^(theta|err|w)(\d+)$`)
 	// nearCoordinate matches other ways of typing a coordinate.
 	nearCoordinate = regexp.MustCompile(`(?i)^(?:(theta|θ)|err|error)_?\pN*$`)
 )
 
 // name reads the rest of the primary whose name began at start.
 func (p *parser) name(start int, name string) (expr, error) {
-	switch name {
-	case "sqerr", "msve":
-		return p.atom(start, name)
-	case "value":
-		return p.value()
-	case "abs", "sqrt":
+	_, isStatistic := statistics[name]
+	exact, near := coordinatePattern.FindStringSubmatch(name), nearCoordinate.FindStringSubmatch(name)
+	switch {
+	case isStatistic:
+		return expr{}, p.fail(start, standsAlone, name)
+	case name == "sqerr":
+		return p.atom(start, name, squaredError)
+	case name == "abs" || name == "sqrt":
 		return p.function(start, name)
-	case "var":
-		return expr{}, p.fail(start, varStandsAlone)
-	}
-	if match := coordinatePattern.FindStringSubmatch(name); match != nil {
-		return p.coordinate(start, match[1], match[2])
-	}
-	if match := nearCoordinate.FindStringSubmatch(name); match != nil {
+	case name == "value" || valueErrors[name] != nil:
+		return p.aboutValues(start, name)
+	case exact != nil:
+		return p.coordinate(start, exact[1], exact[2])
+	case near != nil:
 		stem := "err"
-		if match[1] != "" {
+		if near[1] != "" {
 			stem = "theta"
 		}
 		return expr{}, p.fail(start, "unknown name %q; write a coordinate as %s", excerpt(name), p.coordinates(stem))
 	}
-	return expr{}, p.fail(start, "unknown name %q; a test is made of %s, %s, sqerr, msve, value(s), abs(…) and sqrt(…), joined by + - * / ^, or is var(…)",
+	return expr{}, p.fail(start, "unknown name %q; a test is made of %s, %s, sqerr, msve, mspbe, rms, value(s), abs(…) and sqrt(…), "+
+		"joined by + - * / ^, or is var(…), skew(…), law(…) or a comparison with < or >",
 		excerpt(name), p.coordinates("theta"), p.coordinates("err"))
 }
 
 func (p *parser) coordinates(stem string) string {
-	if p.system.D == 1 {
+	if p.system.Width == 1 {
 		return stem + "1"
 	}
-	return stem + "1 … " + stem + strconv.Itoa(p.system.D)
+	return stem + "1 … " + stem + strconv.Itoa(p.system.Width)
 }
 
 func (p *parser) coordinate(start int, stem, digits string) (expr, error) {
+	s := p.system
 	i, err := strconv.Atoi(digits)
 	switch {
-	case err != nil || i > p.system.D:
-		return expr{}, p.fail(start, "there is no %s, because θ has dimension %d; use %s", excerpt(stem+digits), p.system.D, p.coordinates(stem))
+	case stem == "w" && s.D == s.Width:
+		return expr{}, p.fail(start, "there is no w%s, because %s has no second weights; use %s, or a gradient method",
+			excerpt(digits), s.Algorithm, p.coordinates("theta"))
+	case err != nil || i > s.Width:
+		return expr{}, p.fail(start, "there is no %s, because θ has dimension %d; use %s", excerpt(stem+digits), s.Width, p.coordinates(stem))
 	case i == 0:
 		return expr{}, p.fail(start, "coordinates count from 1; the first is %s1", stem)
 	case stem == "err":
-		return affine(0, linear{{i - 1, 1}}), nil
+		return affine(0, coordinate(i-1)), nil
+	case stem == "w":
+		i += s.Width
 	}
-	return affine(p.system.ThetaStar[i-1], linear{{i - 1, 1}}), nil
+	return affine(s.ThetaStar[i-1], coordinate(i-1)), nil
 }
 
-func (p *parser) atom(start int, name string) (expr, error) {
-	if _, built := p.atoms[name]; !built {
-		build := squaredError
-		if name == "msve" {
-			build = valueError
-		}
+// aboutValues reads a name that needs states with features and values.
+func (p *parser) aboutValues(start int, name string) (expr, error) {
+	switch {
+	case p.system.Source.Features == nil:
+		return expr{}, p.fail(start, "%s needs features and rewards, and a problem given by its updates has none; use %s or sqerr",
+			name, p.coordinates("theta"))
+	case name == "value":
+		return p.value()
+	}
+	return p.atom(start, name, valueErrors[name])
+}
+
+func (p *parser) atom(start int, name string, build atomBuilder) (expr, error) {
+	if p.atoms[name].node == nil {
 		p.atoms[name] = build(p.system)
 	}
 	return p.atoms[name], p.check(start, p.atoms[name])
@@ -108,7 +120,8 @@ func (p *parser) value() (expr, error) {
 func (p *parser) label() (label string, ok bool) {
 	for _, quote := range []string{`"`, `'`} {
 		if p.accept(quote) {
-			if label, _, ok = strings.Cut(p.text[p.pos:], quote); ok {
+			label, _, ok = strings.Cut(p.text[p.pos:], quote)
+			if ok {
 				p.pos += len(label) + len(quote)
 			}
 			return label, ok

@@ -1,39 +1,36 @@
 package observable
 
-import "math"
+import (
+	"math"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
+)
 
 // Products are converted with float64() so that no compiler fuses them.
 
-// A linear is Σ weight·e[index], by increasing index and with no zero weight.
-type linear []entry
+// A linear is the function v·e of a sparse vector v.
+type linear model.Sparse
 
-type entry struct {
-	index  int
-	weight float64
-}
+func sparse(weights []float64) linear { return linear(linalg.SparseOf(weights)) }
 
-func sparse(weights []float64) linear {
-	var l linear
-	for i, w := range weights {
-		if w != 0 {
-			l = append(l, entry{i, w})
-		}
-	}
-	return l
-}
+// coordinate returns the function eᵢ.
+func coordinate(i int) linear { return linear{{Index: i, Value: 1}} }
+
+func (l linear) dot(x []float64) float64 { return model.Sparse(l).Dot(x) }
 
 // plus returns l + c·m.
 func (l linear) plus(c float64, m linear) linear {
 	total := make(linear, 0, len(l)+len(m))
 	for _, next := range m {
-		for len(l) > 0 && l[0].index < next.index {
+		for len(l) > 0 && l[0].Index < next.Index {
 			total, l = append(total, l[0]), l[1:]
 		}
-		next.weight = float64(c * next.weight)
-		if len(l) > 0 && l[0].index == next.index {
-			next.weight, l = next.weight+l[0].weight, l[1:]
+		next.Value = float64(c * next.Value)
+		if len(l) > 0 && l[0].Index == next.Index {
+			next.Value, l = next.Value+l[0].Value, l[1:]
 		}
-		if next.weight != 0 {
+		if next.Value != 0 {
 			total = append(total, next)
 		}
 	}
@@ -45,30 +42,28 @@ func (l linear) values(dst []float64, e, _ [][]float64) {
 	case len(l) == 0:
 		clear(dst)
 		return
-	case l[0].weight == 1:
-		copy(dst, e[l[0].index])
+	case l[0].Value == 1:
+		copy(dst, e[l[0].Index])
 	default:
-		weight := l[0].weight
-		for p, v := range e[l[0].index][:len(dst)] {
+		weight := l[0].Value
+		for p, v := range e[l[0].Index][:len(dst)] {
 			dst[p] = weight * v
 		}
 	}
 	for l = l[1:]; len(l) >= 2; l = l[2:] {
-		a, b := l[0].weight, l[1].weight
-		x, y := e[l[0].index][:len(dst)], e[l[1].index][:len(dst)]
+		a, b := l[0].Value, l[1].Value
+		x, y := e[l[0].Index][:len(dst)], e[l[1].Index][:len(dst)]
 		for p := range dst {
 			dst[p] += float64(a*x[p]) + float64(b*y[p])
 		}
 	}
 	if len(l) == 1 {
-		addScaled(dst, l[0].weight, e[l[0].index])
+		addScaled(dst, l[0].Value, e[l[0].Index])
 	}
 }
 
 func (l linear) addGradient(dst []float64, _ [][]float64, weight float64) {
-	for _, x := range l {
-		dst[x.index] += float64(weight * x.weight)
-	}
+	model.Sparse(l).AddTo(dst, weight)
 }
 
 func addScaled(dst []float64, c float64, x []float64) {
@@ -90,7 +85,7 @@ func (q quadratic) values(dst []float64, e, scratch [][]float64) {
 	for i, row := range q {
 		x, y, slope, weight := e[i][:len(dst)], scratch[0][:len(dst)], row.slope, 1.0
 		if len(row.form) == 1 {
-			y, weight = e[row.form[0].index][:len(dst)], row.form[0].weight
+			y, weight = e[row.form[0].Index][:len(dst)], row.form[0].Value
 		} else {
 			row.form.values(y, e, nil)
 		}
@@ -185,7 +180,8 @@ func (m magnitude) values(dst []float64, e, scratch [][]float64) {
 }
 
 func (m magnitude) addGradient(dst []float64, e [][]float64, weight float64) {
-	if x := m.x.offset + m.x.at(e); x != 0 {
+	x := m.x.offset + m.x.at(e)
+	if x != 0 {
 		m.x.addGradient(dst, e, weight*math.Copysign(1, x))
 	}
 }
@@ -209,7 +205,27 @@ func (r root) values(dst []float64, e, scratch [][]float64) {
 }
 
 func (r root) addGradient(dst []float64, e [][]float64, weight float64) {
-	if x := r.x.offset + r.x.at(e); x > 0 {
+	x := r.x.offset + r.x.at(e)
+	if x > 0 {
 		r.x.addGradient(dst, e, weight/(2*math.Sqrt(x)))
 	}
 }
+
+// An indicator is 1 where x₀ + x is positive and 0 elsewhere. Unlike the other nodes it need
+// not be 0 at e = 0, so it is never part of a larger expression.
+type indicator struct{ x expr }
+
+func (n indicator) values(dst []float64, e, scratch [][]float64) {
+	n.x.values(dst, e, scratch)
+	for p, x := range dst {
+		var bit uint8
+		if x > -n.x.offset {
+			bit = 1
+		}
+		if !math.IsNaN(x) {
+			dst[p] = float64(bit)
+		}
+	}
+}
+
+func (indicator) addGradient([]float64, [][]float64, float64) {}

@@ -1,11 +1,11 @@
-// Package observable reads and evaluates test functions φ(θ).
+// Package observable reads and evaluates tests: functions φ(θ), with the statistic to take of them.
 //
-// A test is an expression in theta1…, err1… (θᵢ − θ*ᵢ), sqerr (‖θ − θ*‖²),
-// value(s) (φ(s)ᵀθ) and msve (Σμ(s)(φ(s)ᵀθ − V(s))²), with + − * ^, division
-// by constants, abs and sqrt; or it is var(L) for an affine L.
+// A test is an expression in theta1…, err1… (θᵢ − θ*ᵢ), w1… (a gradient method's second weights),
+// value(s) (φ(s)ᵀθ) and the errors sqerr, msve, mspbe and rms, with + − * ^, division by constants,
+// abs and sqrt. Its mean is taken, unless its [Kind] says otherwise.
 //
-// Tests are evaluated as φ(θ* + e) − φ(θ*), operation by operation, so that a
-// large θ* does not cancel a small e away.
+// Tests are evaluated as φ(θ* + e) − φ(θ*), operation by operation, so that a large θ* does not cancel
+// a small e away. φ(θ*) is called the offset, and e has the coordinates of the system's Base.
 package observable
 
 import (
@@ -21,43 +21,61 @@ const (
 	MaxNesting = 32    // of parentheses, signs and powers
 )
 
-// A Test is a function of θ whose mean is compared between processes. It is
+// A Test is a statistic of θ that is compared between processes. It is
 // immutable and safe for concurrent use.
 type Test struct {
 	// Name is the text as the user wrote it.
 	Name string
-	// Offset is φ(θ*), which Value leaves out. It is 0 for a variance, and a
+	Kind Kind
+	// Offset is φ(θ*), which Value leaves out. It is 0 but for a Mean or a Law, and a
 	// square root that is undefined at θ* counts as 0 in it.
 	Offset float64
-	// Variance marks var(L). Value, Gradient and Terms are then those of L·e.
+	// Variance is whether Kind is Variance.
 	Variance bool
-	// Polynomial is false for a test with abs or sqrt.
+	// Polynomial says that the moments up to Degree decide the test. It is false with abs
+	// or sqrt, and for a Probability or a Law.
 	Polynomial bool
-	// Degree is 2 for a variance. With abs or sqrt it bounds the growth.
+	// Degree is 2 for a Variance and 3 for a Skewness. With abs or sqrt it bounds the growth.
 	Degree int
 
 	root expr
 }
 
-// New reads a test of the system's θ.
+// New reads a test of the system's iterate.
 func New(text string, s *model.System) (*Test, error) {
-	root, variance, err := parse(text, s)
+	root, kind, err := parse(text, s.Base)
 	if err != nil {
 		return nil, err
 	}
 	t := &Test{
 		Name:       text,
+		Kind:       kind,
 		Offset:     root.offset,
-		Variance:   variance,
-		Polynomial: !root.rough,
+		Variance:   kind == Variance,
+		Polynomial: !root.rough && kind != Law,
 		Degree:     int(math.Ceil(root.degree)),
 		root:       root,
 	}
-	if variance {
+	switch kind {
+	case Variance:
 		t.Offset, t.Degree = 0, 2
+	case Skewness:
+		t.Offset, t.Degree = 0, 3
 	}
 	return t, nil
 }
+
+// FirstStep returns the step from which the test's weak error is taken, in a run of last steps.
+// At first the recursion's law is a few atoms, which no diffusion resembles.
+func (t *Test) FirstStep(last int) int {
+	if t.Kind.Distributional() {
+		return (last + 3) / 4
+	}
+	return 0
+}
+
+// Affine reports whether Value is linear in e.
+func (t *Test) Affine() bool { return t.root.isAffine() }
 
 // Value returns φ(θ* + e) − Offset. It is NaN where φ takes the square root of
 // a negative number.
@@ -70,12 +88,16 @@ func (t *Test) Value(e []float64) float64 {
 func (t *Test) Gradient(e []float64) []float64 {
 	gradient := make([]float64, len(e))
 	t.root.addGradient(gradient, columns(e), 1)
-	for i, g := range gradient {
-		if !finite(g) {
-			gradient[i] = 0
+	dropInfinite(gradient)
+	return gradient
+}
+
+func dropInfinite(derivatives []float64) {
+	for i, v := range derivatives {
+		if !finite(v) {
+			derivatives[i] = 0
 		}
 	}
-	return gradient
 }
 
 // A Batch evaluates a test on many paths. It belongs to one goroutine.

@@ -67,13 +67,31 @@ func examples(s *model.System) []example {
 	a0, b0 := s.ThetaStar[0], s.ThetaStar[1]
 	sqerr := func(a, b float64) float64 { return (a-a0)*(a-a0) + (b-b0)*(b-b0) }
 	msve := func(a, b float64) (total float64) {
-		for state, mu := range s.Stationary {
-			miss := floats.Dot(s.Features.RawRowView(state), []float64{a, b}) - s.TrueValues()[state]
+		for state, mu := range s.Source.Stationary {
+			miss := floats.Dot(s.Source.Features.RawRowView(state), []float64{a, b}) - s.Source.TrueValues()[state]
 			total += mu * miss * miss
 		}
 		return total
 	}
+	mspbe := func(a, b float64) float64 { // hᵀC⁻¹h, with h = E δφ and C = E φφᵀ
+		p, theta := s.Source, mat.NewVecDense(2, []float64{a, b})
+		h, c := mat.NewVecDense(2, nil), mat.NewSymDense(2, nil)
+		for _, o := range p.Outcomes {
+			weight, phi := p.Stationary[o.From]*o.Probability, p.Features.RowView(o.From)
+			h.AddScaledVec(h, weight*(o.Reward+o.Discount*mat.Dot(p.Features.RowView(o.To), theta)-mat.Dot(phi, theta)), phi)
+			c.SymRankOne(c, weight, phi)
+		}
+		var inverse mat.Dense
+		_ = inverse.Inverse(c)
+		return mat.Inner(h, &inverse, h)
+	}
+	rms := func(a, b float64) float64 {
+		v := s.Source.TrueValues()
+		return floats.Distance([]float64{a, a/2 + 2*b, b}, v[:3], 2) / math.Sqrt(3)
+	}
 	return []example{
+		{"mspbe", 2, mspbe},
+		{"rms", 1, rms},
 		{"theta1", 1, func(a, _ float64) float64 { return a }},
 		{" -err2 − 1e-3 ", 1, func(_, b float64) float64 { return b0 - b - 0.001 }},
 		{"value(1)/3 + 2^-10", 1, func(a, b float64) float64 { return (a/2+2*b)/3 + 1./1024 }},
@@ -93,8 +111,8 @@ func TestValuesGradientsAndTerms(t *testing.T) {
 	s, r := walk(t, 1), rand.New(rand.NewPCG(1, 2))
 	for _, c := range examples(s) {
 		test := read(t, c.text, s)
-		rough := strings.Contains(c.text, "abs") || strings.Contains(c.text, "sqrt")
-		if test.Name != c.text || test.Degree != c.degree || test.Polynomial == rough || test.Variance {
+		rough := strings.Contains(c.text, "abs") || strings.Contains(c.text, "sqrt") || c.text == "rms"
+		if test.Name != c.text || test.Degree != c.degree || test.Polynomial == rough || test.Kind != Mean {
 			t.Errorf("%s: %+v", c.text, test)
 		}
 		for range 20 {
@@ -107,6 +125,14 @@ func TestValuesGradientsAndTerms(t *testing.T) {
 			want := []float64{(c.value(a+h, b) - c.value(a-h, b)) / (2 * h), (c.value(a, b+h) - c.value(a, b-h)) / (2 * h)}
 			if got := test.Gradient(e); !floats.EqualApprox(got, want, 1e-5) {
 				t.Errorf("∇%s at %v: got %v, want %v", c.text, e, got, want)
+			}
+			for i := range e {
+				ahead, behind := slices.Clone(e), slices.Clone(e)
+				ahead[i], behind[i] = e[i]+h, e[i]-h
+				floats.Scale(0.5/h, floats.SubTo(want, test.Gradient(ahead), test.Gradient(behind)))
+				if got := mat.Row(nil, i, test.Hessian(e)); !floats.EqualApprox(got, want, 1e-5) {
+					t.Errorf("row %d of ∇²%s at %v: got %v, want %v", i, c.text, e, got, want)
+				}
 			}
 			if test.Polynomial && !near(expanded(test, e), test.Value(e), 1e-11) {
 				t.Errorf("%s at %v: its terms give %g, not %g", c.text, e, expanded(test, e), test.Value(e))
@@ -150,8 +176,49 @@ func TestALargeFixedPointCancelsNothing(t *testing.T) {
 
 func TestVarianceIsThatOfItsLinearPart(t *testing.T) {
 	test := read(t, "var (2*(value(1) + 7) - err1)", walk(t, 1))
-	if !test.Variance || test.Degree != 2 || test.Offset != 0 || test.Value([]float64{5, 3}) != 12 || !slices.Equal(test.Gradient([]float64{5, 3}), []float64{0, 4}) {
+	if test.Kind != Variance || test.Degree != 2 || test.Offset != 0 || test.Value([]float64{5, 3}) != 12 || !slices.Equal(test.Gradient([]float64{5, 3}), []float64{0, 4}) {
 		t.Errorf("%+v", test)
+	}
+}
+
+func TestKinds(t *testing.T) {
+	s := walk(t, 1)
+	for _, c := range []struct {
+		text          string
+		kind          Kind
+		polynomial    bool
+		offset, value float64
+		first         int
+	}{
+		{"skew(3*theta2)", Skewness, true, 0, 9, 3},
+		{"law(sqerr + 2)", Law, false, 2, 34, 3},
+		{"err1 > 4.5", Probability, false, 0, 1, 3},
+		{"err1 > 5", Probability, false, 0, 0, 3},
+		{"err1 < 5", Probability, false, 0, 0, 3},
+		{"err2 + 1 < err1", Probability, false, 0, 1, 3},
+		{"err1", Mean, true, 0, 5, 0},
+	} {
+		test := read(t, c.text, s)
+		got := c
+		got.kind, got.polynomial, got.offset = test.Kind, test.Polynomial, test.Offset
+		got.value, got.first = test.Value([]float64{5, 3}), test.FirstStep(10)
+		if got != c {
+			t.Errorf("got %+v, want %+v", got, c)
+		}
+	}
+	if got := read(t, "sqrt(err1) > 1", s).Value([]float64{-1, 0}); !math.IsNaN(got) {
+		t.Errorf("a comparison with no number gives %g", got)
+	}
+}
+
+// Features that repeat, or that have other units, span the same values.
+func TestProjectionDependsOnlyOnTheSpan(t *testing.T) {
+	s := walk(t, 1)
+	p := *s.Source.Problem
+	p.Features = mat.NewDense(4, 3, []float64{1, 0, 1, 0.5, 2e-3, 0.5, 0, 1e-3, 0, 0, 0, 0})
+	got, want := read(t, "mspbe", solve(t, &p)).Value([]float64{2, 3e3, 3}), read(t, "mspbe", s).Value([]float64{5, 3})
+	if !near(got, want, 1e-8) {
+		t.Errorf("got %g, want %g", got, want)
 	}
 }
 
@@ -178,7 +245,7 @@ func TestStatesByLabel(t *testing.T) {
 		{named, "value( new york )", 0}, {named, "value('new york')", 0}, {named, "value((0, 1))", 1},
 		{named, `value("it's)")`, 2}, {named, "value(2)", 2}, {numbered, "value(2)", 0}, {numbered, "value('7')", 2},
 	} {
-		if got := read(t, c.text, c.s).Gradient([]float64{0, 0}); !slices.Equal(got, c.s.Features.RawRowView(c.state)) {
+		if got := read(t, c.text, c.s).Gradient([]float64{0, 0}); !slices.Equal(got, c.s.Source.Features.RawRowView(c.state)) {
 			t.Errorf("%s has the features %v", c.text, got)
 		}
 	}
@@ -212,6 +279,15 @@ var refusals = map[string]string{
 	"var(theta1^2)":                 "linear",
 	"2*var(theta1)":                 "whole test",
 	"var(theta1) + 1":               "whole test",
+	"skew(sqerr)":                   "linear",
+	"1 + law(theta1)":               "whole test",
+	"var(theta1) > 1":               "whole test",
+	"0 < theta1 < 1":                "one comparison",
+	"(theta1 > 0)*2":                "one comparison",
+	"law(theta1 > 0)":               "one comparison",
+	"theta1 >= 0":                   "write > or <",
+	"1 > 0":                         "does not depend on θ",
+	"w1":                            "td has no second weights",
 	"1/theta1":                      "cannot divide",
 	"theta1/(1-1)":                  "division by zero",
 	"theta1^0.5":                    "sqrt",

@@ -5,8 +5,6 @@ import (
 	"math"
 	"regexp"
 	"strconv"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/tdsde/tdsde/model"
@@ -14,7 +12,7 @@ import (
 
 // The grammar:
 //
-//	test    = "var" group | sum
+//	test    = ("var" | "skew" | "law") group | sum [ ("<" | ">") sum ]
 //	sum     = product { ("+" | "-") product }
 //	product = signed { ("*" | "/") signed }
 //	signed  = ("+" | "-") signed | primary [ "^" signed ]
@@ -25,124 +23,25 @@ type parser struct {
 	text   string
 	pos    int
 	depth  int
-	atoms  map[string]expr // sqerr and msve, built once
+	atoms  map[string]expr // sqerr and its like, built once
 }
-
-// minus is the sign that typeset text has in place of a hyphen.
-const minus = "−"
 
 var (
 	numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
 	namePattern   = regexp.MustCompile(`^\pL[\pL\pN_]*`)
 )
 
-func parse(text string, s *model.System) (x expr, variance bool, err error) {
+func parse(text string, s *model.System) (expr, Kind, error) {
 	if len(text) > MaxLength {
-		return x, false, fmt.Errorf("test %q is %d bytes long and the limit is %d; split it into several tests", excerpt(text), len(text), MaxLength)
+		return expr{}, Mean, fmt.Errorf("test %q is %d bytes long and the limit is %d; split it into several tests",
+			excerpt(text), len(text), MaxLength)
 	}
 	p := &parser{system: s, text: text, atoms: map[string]expr{}}
-	if variance = namePattern.FindString(p.rest()) == "var"; variance {
-		x, err = p.variance()
-	} else {
-		x, err = p.sum()
-	}
+	x, kind, err := p.test()
 	if err == nil && p.rest() != "" {
 		err = p.unexpected()
 	}
-	return x, variance, err
-}
-
-// rest skips spaces and returns the unread text.
-func (p *parser) rest() string {
-	rest := strings.TrimLeftFunc(p.text[p.pos:], unicode.IsSpace)
-	p.pos = len(p.text) - len(rest)
-	return rest
-}
-
-// here returns the position of the next token.
-func (p *parser) here() int { return len(p.text) - len(p.rest()) }
-
-func (p *parser) accept(token string) bool {
-	found := strings.HasPrefix(p.rest(), token)
-	if found {
-		p.pos += len(token)
-	}
-	return found
-}
-
-// sign reads a + or a −, and returns 0 if there is neither.
-func (p *parser) sign() float64 {
-	switch {
-	case p.accept("+"):
-		return 1
-	case p.accept("-") || p.accept(minus):
-		return -1
-	}
-	return 0
-}
-
-func (p *parser) fail(pos int, format string, args ...any) error {
-	column := utf8.RuneCountInString(p.text[:pos]) + 1
-	return fmt.Errorf("test %q, character %d: %s", excerpt(p.text), column, fmt.Sprintf(format, args...))
-}
-
-func excerpt(text string) string {
-	const shown = 60
-	if utf8.RuneCountInString(text) > shown {
-		return fmt.Sprintf("%.*s…", shown, text)
-	}
-	return text
-}
-
-// unexpected explains what follows a complete expression.
-func (p *parser) unexpected() error {
-	next, _ := utf8.DecodeRuneInString(p.rest())
-	switch {
-	case next == ')':
-		return p.fail(p.pos, "this ) closes nothing; remove it or add its (")
-	case next == ',':
-		return p.fail(p.pos, "unexpected comma; list each test on its own, and write decimals with a point")
-	case next == '(' || unicode.IsLetter(next) || unicode.IsDigit(next):
-		return p.fail(p.pos, "an operator is missing; write a product with *, as in 2*theta1")
-	}
-	return p.fail(p.pos, "unexpected %q; the operators are + - * / ^", next)
-}
-
-// check refuses the result of the operation at pos if it passes a limit.
-func (p *parser) check(pos int, x expr) error {
-	if x.degree > MaxDegree {
-		return p.fail(pos, "the degree reaches %g and the limit is %d; use a lower power", math.Ceil(x.degree), MaxDegree)
-	}
-	ok := finite(x.offset)
-	switch n := x.node.(type) {
-	case linear:
-		for _, term := range n {
-			ok = ok && finite(term.weight)
-		}
-	case sum:
-		for _, part := range n {
-			ok = ok && finite(part.weight)
-		}
-	}
-	if !ok {
-		return p.fail(pos, "the result is too large for a 64-bit number; scale the test down")
-	}
-	return nil
-}
-
-func (p *parser) variance() (expr, error) {
-	start := p.pos
-	p.accept("var")
-	x, err := p.argument("var")
-	switch {
-	case err != nil:
-		return x, err
-	case !x.isAffine():
-		return x, p.fail(start, "var takes a linear expression, such as var(theta1) or var(value(0) - 2*theta1); for another f, test f and f^2")
-	case p.rest() != "" && strings.ContainsAny(p.rest()[:1], "+-*/^"):
-		return x, p.fail(p.pos, varStandsAlone)
-	}
-	return x, nil
+	return x, kind, err
 }
 
 func (p *parser) sum() (expr, error) {
@@ -154,7 +53,8 @@ func (p *parser) sum() (expr, error) {
 			break
 		}
 		var term expr
-		if term, err = p.product(); err == nil {
+		term, err = p.product()
+		if err == nil {
 			total = add(total, scale(sign, term))
 			err = p.check(at, total)
 		}
@@ -212,7 +112,8 @@ func (p *parser) signed() (expr, error) {
 		return scale(sign, x), nil
 	}
 	base, err := p.primary()
-	if at := p.here(); err == nil && p.accept("^") {
+	at := p.here()
+	if err == nil && p.accept("^") {
 		return p.power(at, base)
 	}
 	return base, err
@@ -242,12 +143,13 @@ func (p *parser) power(at int, base expr) (expr, error) {
 func (p *parser) primary() (expr, error) {
 	rest := p.rest()
 	start := p.pos
-	if number := numberPattern.FindString(rest); number != "" {
+	number, name := numberPattern.FindString(rest), namePattern.FindString(rest)
+	if number != "" {
 		p.pos += len(number)
 		c, _ := strconv.ParseFloat(number, 64) // out of range gives ±Inf, which check refuses
 		return constant(c), p.check(start, constant(c))
 	}
-	if name := namePattern.FindString(rest); name != "" {
+	if name != "" {
 		p.pos += len(name)
 		return p.name(start, name)
 	}

@@ -28,13 +28,13 @@ func (x expr) terms() []Term {
 	switch n := x.node.(type) {
 	case linear:
 		for _, term := range n {
-			total.add(term.weight, term.index)
+			total.add(term.Value, term.Index)
 		}
 	case quadratic:
 		for i, row := range n {
 			total.add(row.slope, i)
 			for _, term := range row.form {
-				total.add(term.weight, i, term.index)
+				total.add(term.Value, i, term.Index)
 			}
 		}
 	case sum:
