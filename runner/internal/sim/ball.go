@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
@@ -15,22 +16,12 @@ func squaredNorm(s *model.System, e []float64) (square float64) {
 	return square
 }
 
-// reach bounds the length of a step that starts inside the ball. For TD that is
-// α|δₑ|‖φ‖, with |δₑ| ≤ |r| + σ|z| + 2‖φ‖·radius. A diffusion is given no bound.
+// reach bounds the length of a step that starts inside the ball. A diffusion is given no bound.
 func reach(spec Spec) float64 {
 	if spec.Process != model.TD {
 		return math.Inf(1)
 	}
-	reward, draw := 0.0, math.Sqrt(3)
-	if spec.System.Problem.Noise == model.Normal {
-		draw = vec.LargestNormal
-	}
-	for _, o := range spec.System.Outcomes {
-		reward = max(reward, math.Abs(o.Reward)+o.RewardStd*draw)
-	}
-	const rounding = 1.01
-	feature := math.Sqrt(spec.System.MaxFeatureSquare)
-	return rounding * spec.Alpha * feature * (reward + 2*feature*spec.Radius)
+	return recursion.Reach(spec.recursion(), spec.Radius)
 }
 
 // advanceInBall takes steps, and stops each path at the first that leaves the ball.

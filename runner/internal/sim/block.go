@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
@@ -30,8 +31,8 @@ type tile struct {
 	// safeSteps is how many more steps can take no running path out of the ball.
 	safeSteps int
 
-	walk      walk // TD's own state
-	afterKick bool // a diffusion's x lacks the half drift that ends its substep
+	paths     *recursion.Paths // the recursion's own state
+	afterKick bool             // a diffusion's x lacks the half drift that ends its substep
 }
 
 // A block is the paths of one Sums. Its tiles keep in step, stretch by stretch, so

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
@@ -44,9 +43,10 @@ func noiseRankBound(spec Spec) int {
 	}
 	rank, states := 0, 0
 	for state, weight := range s.Stationary {
-		if outcomes := s.Outcomes[s.First[state]:s.First[state+1]]; weight > 0 {
-			rank, states = rank+len(outcomes), states+1
-			if slices.ContainsFunc(outcomes, func(o model.Outcome) bool { return o.RewardStd > 0 }) {
+		if weight > 0 {
+			rank, states = rank+s.First[state+1]-s.First[state], states+1
+			noise := s.Update.Terms[0].Noise
+			if noise != nil && countNonzero(noise[s.First[state]:s.First[state+1]]) > 0 {
 				rank++
 			}
 		}
@@ -82,7 +82,7 @@ func kickMethods(spec Spec, rank int) []method {
 		methods = []method{factored(frozenKicks, q, (d+2)*q*fmaCost)}
 		methods[0].aim = d * q * scalarCost
 	default:
-		methods = []method{outcomeMethod(s, noise)}
+		methods = []method{matrixFreeMethod(s, noise)}
 		if s.D <= modeDimension && noise.ModesCost() <= modeWork {
 			gamma := float64(triangle(s.D))
 			methods = append(methods,
@@ -106,7 +106,7 @@ func chooseKicks(s *Simulator) kicks {
 	if kind := kickMethods(s.spec, rank)[0].kind; kind != noKicks && kind != outcomeKicks {
 		var found bool
 		if modes, found = noise.Modes(); !found {
-			return newOutcomeNoise(system, noise)
+			return newMatrixFree(system, noise)
 		}
 		rank = len(modes)
 	}
@@ -121,7 +121,7 @@ func chooseKicks(s *Simulator) kicks {
 				return f
 			}
 		case outcomeKicks:
-			return newOutcomeNoise(system, noise)
+			return newMatrixFree(system, noise)
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ func (s *Simulator) Method() string {
 	var way any
 	switch p := s.process.(type) {
 	case *td:
-		way = p.updater
+		return p.tables.Engine()
 	case *diffusion:
 		way = p.kicks
 		if f, ok := way.(factoredNoise); ok {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 )
 
 // The floor's paths start at θ*, burn in for five relaxation times, and are then
@@ -27,7 +28,7 @@ func usualBurnIn(spec Spec) float64 {
 	}
 	steps := burnInRelaxations / (spec.Alpha * s.DecayRate)
 	if spec.Process == model.TD {
-		steps *= 1 + spec.Alpha*(s.Mixing().Scale*s.NormA+s.MaxFeatureSquare)
+		steps *= 1 + spec.Alpha*(s.Mixing().Scale*s.NormA+largestRowSquare(s))
 	}
 	const absurd = 1e100
 	if !(steps > 0 && steps < absurd) {
@@ -70,8 +71,8 @@ func burnIn(spec Spec, drift *mat.Dense) float64 {
 // floorIntervals returns the burn-in, then the gaps between the samples.
 func floorIntervals(spec Spec, burnIn float64) []interval {
 	gap := math.Ceil(windowRatio * burnIn / floorSamples)
-	if gap > maxDepth { // whole folds
-		gap = maxDepth * math.Round(gap/maxDepth)
+	if gap > recursion.MaxDepth { // whole folds
+		gap = recursion.MaxDepth * math.Round(gap/recursion.MaxDepth)
 	}
 	stride := floorStride(spec)
 	over := func(steps float64) interval { return interval{steps, max(1, math.Ceil(steps/stride)), 1} }
@@ -87,7 +88,7 @@ func floorIntervals(spec Spec, burnIn float64) []interval {
 // share is under ½ wherever the floor's estimate has a variance.
 func floorStride(spec Spec) float64 {
 	s := spec.System
-	share := spec.Alpha * s.NormA * s.MaxFeatureSquare / s.DecayRate
+	share := spec.Alpha * s.NormA * largestRowSquare(s) / s.DecayRate
 	switch spec.Process {
 	case model.TD:
 		return 1

@@ -3,7 +3,10 @@ package sim
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
@@ -46,9 +49,7 @@ type method struct {
 type methodKind int
 
 const (
-	foldedSteps methodKind = iota
-	denseSteps
-	sparseSteps
+	recursionSteps methodKind = iota
 	noKicks
 	frozenKicks
 	modeKicks
@@ -67,7 +68,7 @@ type plan struct {
 }
 
 func newPlan(spec Spec) plan {
-	p := plan{spec: spec, roughness: max(spec.System.NormA, spec.System.MaxFeatureSquare/2)}
+	p := plan{spec: spec, roughness: max(spec.System.NormA, largestRowSquare(spec.System)/2)}
 	if spec.Process == model.TD {
 		p.method = tdMethod(spec)
 	} else {
@@ -139,8 +140,6 @@ func (p plan) unitCost(in interval) float64 {
 	cost *= float64(in.substeps)
 	switch {
 	case p.spec.Radius == 0:
-	case p.method.kind == sparseSteps:
-		cost += 3 * scalarCost
 	case p.spec.Process == model.TD: // the ball is looked at only near its edge
 		cost += d * rowCost
 	default:
@@ -208,12 +207,19 @@ func (p plan) spreadCost() float64 {
 	}
 	s := p.spec.System
 	n, d := float64(s.N), float64(s.D)
-	return 5000 + scalarCost*d*(20*float64(len(s.Outcomes))+n*n+2*n*d+2*d*d)
+	return 5000 + scalarCost*d*(20*float64(len(s.Update.Transitions))+n*n+2*n*d+2*d*d)
+}
+
+func largestRowSquare(s *model.System) (largest float64) {
+	for row := range s.Update.Rows.RawMatrix().Rows {
+		largest = max(largest, floats.Dot(s.Update.Rows.RawRowView(row), s.Update.Rows.RawRowView(row)))
+	}
+	return largest
 }
 
 func hasVariance(spec Spec) bool {
 	for _, test := range spec.Tests {
-		if test.Variance {
+		if test.Kind == observable.Variance {
 			return true
 		}
 	}

@@ -62,7 +62,7 @@ func (spec Spec) check() error {
 		return fmt.Errorf("there is no process number %d", spec.Process)
 	case !(spec.Alpha > 0) || math.IsInf(spec.Alpha, 0):
 		return fmt.Errorf("the stepsize %g is not a positive number", spec.Alpha)
-	case spec.System.N > vec.MaxStates || len(spec.System.Outcomes) > vec.MaxEntries:
+	case spec.System.N > vec.MaxStates || len(spec.System.Update.Transitions) > vec.MaxEntries:
 		return fmt.Errorf("a chain may have %d states and %d outcomes at most", vec.MaxStates, vec.MaxEntries)
 	case spec.Floor:
 		return nil
@@ -160,7 +160,7 @@ func New(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error)
 		return nil, err
 	}
 	if spec.Process == model.TD {
-		s.process = newTD(s, p.method)
+		s.process = newTD(s)
 	} else {
 		s.process = newDiffusion(s)
 	}

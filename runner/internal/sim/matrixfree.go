@@ -1,0 +1,236 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+)
+
+// matrixFree draws the noise with one normal for each transition, and never forms Γ. With uₑ = √πₑ·zₑ,
+//
+//	Σ uₑΞₑx = Σ uₑHₑx + Σ y(s)H̄(s)x,   y = Zᵀc − μ·Σuₑ,   c(s) = Σ_{e into s} uₑ − Σ_{e from s} uₑ,
+//
+// where H̄(s) is the state's mean update and Z the fundamental matrix. One-step noise has no Zᵀc.
+//
+// An update reads x only through its products with the rows, and writes only multiples of the rows. So a draw
+// finds those products, works out a multiple for each row, and then adds up the rows. A row in a block is a place.
+type matrixFree struct {
+	system *model.System
+	rows   int // in one block
+	groups []normalGroup
+	// values takes a block of x to its products with the rows, and updates takes their multiples to a block.
+	values, updates operator
+	// means takes x to the multiple of each of meanPlaces in its state's H̄(s)x.
+	means      operator
+	meanPlaces []statePlace
+	// response takes (Σuₑ, c) to y, or Σuₑ alone for one-step noise.
+	response []float64
+}
+
+type statePlace struct{ state, place int }
+
+// groupSize bounds the normals that are drawn at a time.
+const groupSize = 16
+
+// A normalGroup is some of the normals of one state: its transitions', and then its rewards'.
+type normalGroup struct {
+	state, first, normals int       // first is the transition of the first normal
+	roots                 []float64 // √πₑ, for the normals that are transitions'
+	writes                []write
+}
+
+// A write is what a run of a group's normals adds to one place, through one term or through the rewards' noise.
+type write struct {
+	place, from int
+	weights     []float64 // by normal: √πₑ times the weight of the term's part, or the rewards' spread
+	term        int       // or rewardNoise
+	part        model.Part
+	mean        int // the index in meanPlaces
+	reads       []read
+}
+
+const rewardNoise = -1
+
+// A read is the share of a write that is proportional to one value: (weights·z)·value.
+type read struct {
+	value, from int // value is 0 for the constant, and otherwise 1 + a place
+	weights     []float64
+}
+
+func matrixFreeMethod(s *model.System, noise *model.Noise) method {
+	u := s.Update
+	states, transitions, d := float64(s.N), float64(len(u.Transitions)), float64(s.D)
+	rows, nonzero, pairs := float64(u.Rows.RawMatrix().Rows), 1.0, 0.0
+	for row := range int(rows) {
+		nonzero = max(nonzero, float64(countNonzero(u.Rows.RawRowView(row))))
+	}
+	for _, term := range u.Terms {
+		pairs += float64(len(term.Read)*len(term.Write)) / 2
+	}
+	places := rows * float64(u.Blocks)
+	product, means := places*operatorCost(float64(s.Width), nonzero), operatorCost(places*d, pairs*transitions*nonzero)
+	m := method{kind: outcomeKicks, step: transitions*(cost.Normal+5*pairs*cost.LaneOp) + 16*places*cost.LaneOp + 2*product + means}
+	if noise.Markov {
+		m.step += states * states * cost.LaneFMA
+	}
+	m.steer = pairs*transitions*cost.LaneFMA + 3*places*cost.LaneOp + product
+	m.aim = 10*pairs*transitions + rows*d*cost.Scalar
+	return m
+}
+
+func newMatrixFree(s *model.System, noise *model.Noise) *matrixFree {
+	u := s.Update
+	m := &matrixFree{system: s, rows: u.Rows.RawMatrix().Rows, values: newOperator(u.Rows), updates: newOperator(mat.DenseCopyOf(u.Rows.T()))}
+	meanIndex := m.findMeans()
+	for state, weight := range s.Stationary {
+		m.response = append(m.response, -weight)
+		if noise.Markov {
+			m.response = append(m.response, mat.Col(nil, state, s.Fundamental())...)
+		}
+		if weight > 0 {
+			m.addGroups(state, meanIndex)
+		}
+	}
+	return m
+}
+
+func (m *matrixFree) place(part model.Part, e int) int { return part.Block*m.rows + int(part.Row[e]) }
+
+// findMeans fills in means and meanPlaces, and returns the index of each of the latter.
+func (m *matrixFree) findMeans() map[statePlace]int {
+	u, width := m.system.Update, 1+m.system.D
+	index := map[statePlace]int{}
+	var maps []float64
+	for e, t := range u.Transitions {
+		for _, term := range u.Terms {
+			for _, part := range term.Write {
+				at := statePlace{t.From, m.place(part, e)}
+				_, known := index[at]
+				if !known {
+					index[at] = len(m.meanPlaces)
+					m.meanPlaces, maps = append(m.meanPlaces, at), append(maps, make([]float64, width)...)
+				}
+				row, weight := maps[index[at]*width:][:width], t.Probability*part.Weight(e)
+				row[0] += weight * term.ConstantAt(e)
+				u.AddParts(row[1:], weight, term.Read, e, nil)
+			}
+		}
+	}
+	m.means = newOperator(mat.NewDense(len(m.meanPlaces), width, maps))
+	return index
+}
+
+// addGroups shares out the normals of one state.
+func (m *matrixFree) addGroups(state int, meanIndex map[statePlace]int) {
+	s := m.system
+	for first := s.First[state]; first < s.First[state+1]; first += groupSize {
+		g := normalGroup{state: state, first: first, normals: min(groupSize, s.First[state+1]-first)}
+		for _, t := range s.Update.Transitions[first:][:g.normals] {
+			g.roots = append(g.roots, math.Sqrt(s.Stationary[state]*t.Probability))
+		}
+		for j, term := range s.Update.Terms {
+			for _, part := range term.Write {
+				for from, to := range m.runs(part, first, g.normals) {
+					w := m.newWrite(&g, j, part, from, to)
+					w.mean = meanIndex[statePlace{state, w.place}]
+					g.writes = append(g.writes, w)
+				}
+			}
+		}
+		m.groups = append(m.groups, g)
+	}
+	for _, spread := range m.rewardSpreads(state) {
+		if m.groups[len(m.groups)-1].normals == groupSize {
+			m.groups = append(m.groups, normalGroup{state: state})
+		}
+		g := &m.groups[len(m.groups)-1]
+		for _, entry := range spread {
+			weights := []float64{entry.Value}
+			g.writes = append(g.writes, write{
+				place: entry.Index, from: g.normals, weights: weights, term: rewardNoise, reads: []read{{0, g.normals, weights}},
+			})
+		}
+		g.normals++
+	}
+}
+
+// runs cuts count transitions from first into runs [from, to), counted from first, on which a part has one row.
+func (m *matrixFree) runs(part model.Part, first, count int) func(yield func(from, to int) bool) {
+	return func(yield func(from, to int) bool) {
+		for from, to := 0, 0; from < count; from = to {
+			for to < count && part.Row[first+to] == part.Row[first+from] {
+				to++
+			}
+			if !yield(from, to) {
+				return
+			}
+		}
+	}
+}
+
+// newWrite returns what the normals from … to − 1 of a group add through one part of the term j.
+func (m *matrixFree) newWrite(g *normalGroup, j int, part model.Part, from, to int) write {
+	term, first := m.system.Update.Terms[j], g.first+from
+	w := write{place: m.place(part, first), from: from, term: j, part: part}
+	for i, root := range g.roots[from:to] {
+		w.weights = append(w.weights, root*part.Weight(first+i))
+	}
+	addRead := func(value, start, end int, weight func(e int) float64) {
+		r := read{value, from + start, slices.Clone(w.weights[start:end])}
+		for i := range r.weights {
+			r.weights[i] *= weight(first + start + i)
+		}
+		if countNonzero(r.weights) > 0 {
+			w.reads = append(w.reads, r)
+		}
+	}
+	addRead(0, 0, to-from, term.ConstantAt)
+	for _, source := range slices.Backward(term.Read) {
+		for start, end := range m.runs(source, first, to-from) {
+			addRead(1+m.place(source, first+start), start, end, source.Weight)
+		}
+	}
+	return w
+}
+
+// rewardSpreads returns, for each normal that a state's reward noise needs, its multiples by place.
+// The transitions whose noise goes to the same single place share one.
+func (m *matrixFree) rewardSpreads(state int) []model.Sparse {
+	s := m.system
+	var spreads, shared []model.Sparse
+	for e := s.First[state]; e < s.First[state+1]; e++ {
+		var spread model.Sparse
+		root := math.Sqrt(s.Stationary[state] * s.Update.Transitions[e].Probability)
+		for _, term := range s.Update.Terms {
+			for _, part := range term.Write {
+				size := root * term.NoiseAt(e) * part.Weight(e)
+				if size != 0 {
+					spread = append(spread, model.Sparse{{Index: m.place(part, e), Value: size}}...)
+				}
+			}
+		}
+		switch {
+		case len(spread) > 1:
+			spreads = append(spreads, spread)
+		case len(spread) == 0:
+		case len(shared) > 0 && shared[len(shared)-1][0].Index == spread[0].Index:
+			last := &shared[len(shared)-1][0]
+			last.Value = floats.Norm([]float64{last.Value, spread[0].Value}, 2)
+		default:
+			shared = append(shared, spread)
+		}
+	}
+	return append(spreads, shared...)
+}
+
+func (m *matrixFree) bytes() int {
+	const perTransition, perGroup = 80, 250
+	u := m.system.Update
+	return m.values.bytes() + m.updates.bytes() + m.means.bytes() + 8*len(m.response) +
+		len(u.Terms)*(perTransition*len(u.Transitions)+perGroup*len(m.groups))
+}

@@ -1,0 +1,145 @@
+package sim
+
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// A matrixFreeSampler is the scratch space of a matrixFree draw. All that depends on x is multiplied by √(αh).
+type matrixFreeSampler struct {
+	*matrixFree
+	kernel *vec.Kernel
+	bits   []vec.Words
+	z, x   []vec.Row
+	sum    []vec.Row // one row
+	factor []float64 // a 1×1 matrix
+
+	placeValues []vec.Row // 1, and then by place
+	meanValues  []vec.Row // by meanPlaces
+	balance     []vec.Row // Σuₑ, and then c
+	y           []vec.Row // by state
+	multiples   []vec.Row // by place
+
+	// The same at x̄, for the control variate.
+	frozenWrites    []float64 // by group, write and normal
+	frozenMeans     []float64
+	frozenMultiples []vec.Row
+}
+
+func (m *matrixFree) newKicker(k *vec.Kernel) kicker {
+	rows := func(n int) []vec.Row { return make([]vec.Row, n) }
+	s := m.system
+	places := m.rows * s.Update.Blocks
+	return &matrixFreeSampler{
+		matrixFree: m, kernel: k, bits: make([]vec.Words, groupSize/2), z: rows(groupSize), x: rows(1 + s.D),
+		sum: rows(1), factor: make([]float64, 1),
+		placeValues: rows(1 + places), meanValues: rows(len(m.meanPlaces)), balance: rows(1 + s.N), y: rows(s.N), multiples: rows(places),
+		frozenMeans: make([]float64, len(m.meanPlaces)), frozenMultiples: rows(places),
+	}
+}
+
+func (m *matrixFreeSampler) aim(mean []float64, size *kickSize) {
+	u := m.system.Update
+	values := make([]float64, len(m.multiples))
+	for b := range u.Blocks {
+		mat.NewVecDense(m.rows, values[b*m.rows:][:m.rows]).MulVec(u.Rows, mat.NewVecDense(u.Width(), u.Block(mean[1:], b)))
+	}
+	m.frozenWrites = m.frozenWrites[:0]
+	clear(m.frozenMeans)
+	for _, g := range m.groups {
+		for _, w := range g.writes {
+			if w.term == rewardNoise {
+				m.frozenWrites = append(m.frozenWrites, w.weights...)
+				continue
+			}
+			term := &u.Terms[w.term]
+			for i, weight := range w.weights {
+				e, delta := g.first+w.from+i, 0.0
+				for _, part := range term.Read {
+					delta += part.Weight(e) * values[m.place(part, e)]
+				}
+				delta += term.ConstantAt(e)
+				m.frozenWrites = append(m.frozenWrites, weight*delta)
+				m.frozenMeans[w.mean] += u.Transitions[e].Probability * w.part.Weight(e) * delta
+			}
+		}
+	}
+	floats.Scale(size.root[0], m.frozenWrites)
+	floats.Scale(size.root[0], m.frozenMeans)
+}
+
+func (m *matrixFreeSampler) kick(t *tile, size *kickSize) {
+	k, width, controlled := m.kernel, m.system.Width, len(t.y) > 0
+	k.Products(m.x, &size.root, t.x)
+	for _, rows := range [][]vec.Row{m.placeValues, m.meanValues, m.balance, m.multiples, m.frozenMultiples} {
+		clear(rows)
+	}
+	m.placeValues[0] = m.x[0]
+	for b := range m.system.Update.Blocks {
+		m.values.addTo(k, m.placeValues[1+b*m.rows:][:m.rows], m.x[1+b*width:][:width])
+	}
+	m.means.addTo(k, m.meanValues, m.x)
+
+	frozen := m.frozenWrites
+	for i := range m.groups {
+		g := &m.groups[i]
+		m.drawGroup(g, &t.streams)
+		if controlled {
+			frozen = m.addFrozen(g, frozen)
+		}
+	}
+	k.Mul(m.y, m.response, m.balance[:len(m.response)/len(m.y)])
+	for i, at := range m.meanPlaces {
+		k.AddProducts(m.multiples[at.place:][:1], &m.y[at.state], m.meanValues[i:i+1])
+		if controlled {
+			k.MulAdd(m.frozenMultiples[at.place:][:1], m.frozenMeans[i:i+1], m.y[at.state:][:1])
+		}
+	}
+
+	for b := range m.system.Update.Blocks {
+		m.updates.addTo(k, t.x[1+b*width:][:width], m.multiples[b*m.rows:][:m.rows])
+		if controlled {
+			m.updates.addTo(k, t.y[1+b*width:][:width], m.frozenMultiples[b*m.rows:][:m.rows])
+		}
+	}
+}
+
+// drawGroup draws a group's normals, and adds what they give to the multiples and the balance.
+func (m *matrixFreeSampler) drawGroup(g *normalGroup, streams *vec.Streams) {
+	k, bits := m.kernel, m.bits[:(g.normals+1)/2]
+	k.Bits(bits, streams)
+	k.Normals(m.z[:2*len(bits)], bits)
+	for i := range g.writes {
+		w := &g.writes[i]
+		for _, r := range w.reads {
+			k.Mul(m.sum, r.weights, m.z[r.from:][:len(r.weights)])
+			k.AddProducts(m.multiples[w.place:][:1], &m.placeValues[r.value], m.sum)
+		}
+	}
+	if len(g.roots) == 0 {
+		return
+	}
+	k.Mul(m.sum, g.roots, m.z[:len(g.roots)])
+	m.addToBalance(0, 1, m.sum)
+	m.addToBalance(1+g.state, -1, m.sum)
+	for i, root := range g.roots {
+		m.addToBalance(1+m.system.Update.Transitions[g.first+i].To, root, m.z[i:i+1])
+	}
+}
+
+func (m *matrixFreeSampler) addToBalance(i int, weight float64, row []vec.Row) {
+	m.factor[0] = weight
+	m.kernel.MulAdd(m.balance[i:i+1], m.factor, row)
+}
+
+// addFrozen adds a group's writes at x̄, whose weights begin frozen, and returns the rest of that.
+func (m *matrixFreeSampler) addFrozen(g *normalGroup, frozen []float64) []float64 {
+	for i := range g.writes {
+		w := &g.writes[i]
+		m.kernel.MulAdd(m.frozenMultiples[w.place:][:1], frozen[:len(w.weights)], m.z[w.from:][:len(w.weights)])
+		frozen = frozen[len(w.weights):]
+	}
+	return frozen
+}
