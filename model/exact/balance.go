@@ -8,18 +8,20 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A process is TD or a model at one stepsize, in a recurrentFrame.
-type process struct {
+// A dynamics is TD or a model at one stepsize, in a recurrentFrame.
+type dynamics struct {
 	*frame
 	name  model.Process
 	alpha float64
 	gain  float64 // multiplies a model's covariance
 }
 
-func newProcess(f *frame, name model.Process, alpha float64) process {
-	return process{f, name, alpha, 1}
+func newDynamics(f *frame, name model.Process, alpha float64) dynamics {
+	return dynamics{f, name, alpha, 1}
 }
 
 // A balance is the equation of the stationary moments of one degree,
@@ -36,7 +38,7 @@ func newProcess(f *frame, name model.Process, alpha float64) process {
 //
 // whose matrix is close to the identity however small α is and however slowly P mixes.
 type balance struct {
-	process
+	dynamics
 	*monomials
 	law         []float64
 	fundamental *mat.Dense // nil for a model, and where sweeps replace it
@@ -49,11 +51,11 @@ type balance struct {
 	change, total    []float64
 }
 
-func (p process) balance(degree int) *balance {
+func (p dynamics) balance(degree int) *balance {
 	m := newMonomials(p.dim, degree)
-	b := &balance{process: p, monomials: m, law: []float64{1}, width: m.count() - m.first(degree)}
+	b := &balance{dynamics: p, monomials: m, law: []float64{1}, width: m.count() - m.first(degree)}
 	if p.name == model.TD {
-		b.jump, b.law = newJump(p.frame, m, p.alpha), nil
+		b.jump, b.law = newJump(p.frame, truncation{degree: degree}, 1, p.alpha), nil
 		for _, st := range p.states {
 			b.law = append(b.law, st.weight)
 		}
@@ -89,6 +91,13 @@ func (b *balance) topEffect(dst, x []float64, carry bool) {
 	b.effect(dst, b.moments, carry)
 }
 
+// A goal says how a balance is to be solved.
+type goal struct {
+	tolerance float64     // of the residual
+	guesses   [][]float64 // solutions of nearby balances
+	work      *allowance
+}
+
 // solve returns the X for a Y.
 func (b *balance) solve(y []float64, g goal) (x []float64, ok bool) {
 	build, apply := b.balanceCost(b.degree)
@@ -101,17 +110,23 @@ func (b *balance) solve(y []float64, g goal) (x []float64, ok bool) {
 	}
 	right := make([]float64, len(y))
 	b.improve(right, make([]float64, len(y)), y)
-	k := krylov{cost: apply, work: g.work, apply: func(dst, x []float64) {
-		b.improve(dst, x, nil)
-		floats.SubTo(dst, x, dst)
-	}}
-	return k.solve(right, g)
+	solver := linalg.GMRES{
+		Tolerance: g.tolerance, Guesses: g.guesses,
+		Apply: func(dst, x []float64) {
+			b.improve(dst, x, nil)
+			floats.SubTo(dst, x, dst)
+		},
+		Spend: func(products, multiplyAdds float64) bool {
+			return g.work.spend(products*apply + cost.Stream*multiplyAdds)
+		},
+	}
+	return solver.Solve(right)
 }
 
 // sweeps returns how many steps of TD take the place of Z. Where the updates
 // outpace the chain's mixing, Z no longer describes the fast part.
-func (p process) sweeps(degree int) int {
-	if p.name != model.TD || p.tally.states*p.width(degree) <= krylovSize ||
+func (p dynamics) sweeps(degree int) int {
+	if p.name != model.TD || p.tally.states*p.width(degree) <= linalg.MostDirections ||
 		p.alpha*float64(degree)*p.system.NormA*p.system.Mixing().Scale < 4 {
 		return 0
 	}
@@ -165,11 +180,12 @@ const denseSlowWidth = 250
 // equation or, where both are too costly, on the diagonal alone.
 func (b *balance) slowSolver() func(x []float64) {
 	if b.degree == 1 || b.width <= denseSlowWidth {
-		flow := newProcess(b.frame, model.ODE, 1).balance(b.degree)
-		return inverse(matrixOf(b.width, func(dst, x []float64) {
+		flow := newDynamics(b.frame, model.ODE, 1).balance(b.degree)
+		solve := inverse(matrixOf(b.width, func(dst, x []float64) {
 			flow.topEffect(dst, x, false)
 			floats.Scale(-1, dst)
 		}))
+		return func(x []float64) { solve(linalg.Column(x)) }
 	}
 	if b.degree == 2 {
 		return func(x []float64) { pack(x[:0], b.lyapunov(unpack(b.frame.dim, x))) }
@@ -182,13 +198,13 @@ func (b *balance) slowSolver() func(x []float64) {
 }
 
 // balanceCost returns the costs of setting up a balance and of applying it once.
-func (p process) balanceCost(degree int) (build, apply float64) {
+func (p dynamics) balanceCost(degree int) (build, apply float64) {
 	d, states, width := float64(p.dim), 1.0, p.width(degree)
 	if p.name == model.TD {
 		states = p.tally.states
-		apply = p.jumpCost(degree) + streamCost*states*states*(width+loopCost)
+		apply = p.jumpCost(degree) + cost.Stream*states*states*(width+cost.Loop)
 		if sweeps := p.sweeps(degree); sweeps > 0 {
-			apply = float64(sweeps) * (p.jumpCost(degree) + 6*streamCost*states*width)
+			apply = float64(sweeps) * (p.jumpCost(degree) + 6*cost.Stream*states*width)
 		}
 	} else {
 		build, apply = p.noiseCost(p.name, degree)
@@ -196,19 +212,19 @@ func (p process) balanceCost(degree int) (build, apply float64) {
 	}
 	switch {
 	case degree == 1 || width <= denseSlowWidth:
-		build += width * (p.driftCost(model.ODE, degree) + streamCost*width*width/3)
+		build += width * (p.driftCost(model.ODE, degree) + cost.Stream*width*width/3)
 		apply += 3 * width * width
 	case degree == 2: // Smith's method doubles its terms until they span ‖A‖/λ
 		_, doublings := math.Frexp(p.system.NormA / p.system.DecayRate)
-		apply += streamCost * d * d * d * float64(10+doublings)
+		apply += cost.Stream * d * d * d * float64(10+doublings)
 	}
 	build += 1e4 + 10*states*p.moments(degree)
-	numbers := (directions(states*width)+12)*states*p.moments(degree) + p.tables(degree)
+	numbers := (linalg.Directions(states*width)+12)*states*p.moments(degree) + p.tables(degree)
 	return within(numbers, build), apply + 500 + 3*states*width
 }
 
 // solveCost estimates the time of solving a balance.
-func (p process) solveCost(degree int) float64 {
+func (p dynamics) solveCost(degree int) float64 {
 	build, apply := p.balanceCost(degree)
 	iterations := 25.0
 	if degree > 2 && p.width(degree) > denseSlowWidth { // the slow part is only scaled

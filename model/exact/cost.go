@@ -1,53 +1,18 @@
 package exact
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/tdsde/tdsde/model"
-)
-
-// Times are in nanoseconds on one core of a current x86 processor.
-const (
-	loopCost    = 2.5  // starting a short loop
-	gatherCost  = 0.7  // a multiply-add through an index
-	streamCost  = 0.25 // a multiply-add along a vector
-	month       = 2.6e15
-	memoryLimit = 1 << 30 // bytes
+	"github.com/tdsde/tdsde/model/cost"
 )
 
 // within returns the cost, or +Inf if the numbers kept pass the memory limit.
-func within(numbers, cost float64) float64 {
+func within(numbers, price float64) float64 {
 	if !(8*numbers <= memoryLimit) {
 		return math.Inf(1)
 	}
-	return cost
-}
-
-// overBudget returns why moments of a degree are not computed, or "" if they are.
-func overBudget(degree int, cost, budget float64) string {
-	switch {
-	case math.IsInf(cost, 1):
-		return fmt.Sprintf("exact moments of degree %d would need more than 1 GiB of memory", degree)
-	case cost > budget && cost > month:
-		return fmt.Sprintf("exact moments of degree %d would take months", degree)
-	case cost > budget:
-		return fmt.Sprintf("exact moments of degree %d would take about %s; set exact: true to compute them", degree, duration(cost))
-	}
-	return ""
-}
-
-func duration(nanoseconds float64) string {
-	switch seconds := nanoseconds / 1e9; {
-	case seconds < 10:
-		return fmt.Sprintf("%.2g s", seconds)
-	case seconds < 300:
-		return fmt.Sprintf("%.0f s", seconds)
-	case seconds < 36000:
-		return fmt.Sprintf("%.0f min", seconds/60)
-	default:
-		return fmt.Sprintf("%.0f h", seconds/3600)
-	}
+	return price
 }
 
 // moments returns the number of monomials up to a degree.
@@ -64,52 +29,49 @@ func (f *frame) tables(degree int) float64 {
 // sweepCost is that of a contraction or a derivative, per entry of its vector,
 // at every degree from the given one down.
 func (f *frame) sweepCost(degree int) float64 {
-	return gatherCost*countMonomials(f.dim+1, degree-1) + loopCost*float64(degree-1)
+	return cost.Gather*countMonomials(f.dim+1, degree-1) + cost.Loop*float64(degree-1)
 }
 
 // jumpCost is that of sending every branch.
 func (f *frame) jumpCost(degree int) float64 {
 	t := f.tally
-	series := (t.slopes+1)*f.sweepCost(degree) + t.features*f.sweepCost(degree-1) + 4*loopCost*float64(degree)
-	deposit := streamCost*f.moments(degree) + t.features*(gatherCost*f.moments(degree-1)+1) + 3*loopCost
+	series := (t.slopes+1)*f.sweepCost(degree) + t.writes*f.sweepCost(degree-1) + 4*cost.Loop*float64(degree)
+	deposit := cost.Stream*f.moments(degree) + t.writes*(cost.Gather*f.moments(degree-1)+1) + 3*cost.Loop
 	return t.branches*series + t.deposits*deposit
 }
 
 // recursionCost is that of TD's moments at steps 0 … last.
 func (f *frame) recursionCost(degree, last int) float64 {
 	t := f.tally
-	perState := float64(f.dim)*(f.sweepCost(degree)+1) + 2*streamCost*f.moments(degree) + 8*loopCost
-	step := f.jumpCost(degree) + (t.states+1)*perState + 3*t.branches*(t.slopes+1)
+	perState := float64(f.dim)*(f.sweepCost(degree)+1) + 2*cost.Stream*f.moments(degree) + 8*cost.Loop
+	step := f.jumpCost(degree) + (t.groups+1)*perState + 3*t.branches*(t.slopes+1)
 	return within(3*t.states*f.moments(degree)+f.tables(degree), float64(last+1)*step)
 }
 
 // chainNoiseCost returns the costs of building and applying a chainNoise.
 func (f *frame) chainNoiseCost() (build, apply float64) {
 	t, d := f.tally, float64(f.dim)
-	perBranch := (t.slopes + 2) * (gatherCost*d + streamCost*t.states + 2*loopCost)
-	perState := t.states*(t.features+2) + 2*d*t.features
-	build = within(t.branches*t.states, (t.outcomes*streamCost+t.branches)*t.states)
+	perBranch := (t.slopes + 2) * (cost.Gather*d + cost.Stream*t.states + 2*cost.Loop)
+	perState := t.states*(t.writes+2) + 2*d*t.writes
+	build = within(t.branches*t.states, (t.outcomes*cost.Stream+t.branches)*t.states)
 	return build, (t.branches+t.states)*perBranch + t.states*perState
 }
 
 // tabulatedNoiseCost returns the costs of building and applying tabulatedNoise.
 func (f *frame) tabulatedNoiseCost(n *model.Noise) (build, apply float64) {
 	width := float64(f.dim * (f.dim + 1))
-	build = streamCost*(n.ModesCost()+min(width, 2*f.tally.outcomes)*width*width) + 2*width*width
-	return build, width / 2 * (streamCost*f.moments(2) + loopCost)
+	build = cost.Stream*(n.ModesCost()+min(width, 2*f.tally.outcomes)*width*width) + 2*width*width
+	return build, width / 2 * (cost.Stream*f.moments(2) + cost.Loop)
 }
 
 // tabulates reports whether the noise is best applied as a table. In few
 // dimensions it always is, because the modes keep a noise that is tiny beside
 // the updates themselves, which chainNoise would lose by subtraction.
 func (f *frame) tabulates(n *model.Noise) bool {
-	const typicalUses, mostDimensions = 500, 32
-	if f.system.D > mostDimensions {
-		return false
-	}
+	const typicalUses = 500
 	tableBuild, tableApply := f.tabulatedNoiseCost(n)
 	chainBuild, chainApply := f.chainNoiseCost()
-	return f.dim <= 4 || tableBuild+typicalUses*tableApply <= chainBuild+typicalUses*chainApply
+	return f.dim <= 4 || f.traceDim > 0 || tableBuild+typicalUses*tableApply <= chainBuild+typicalUses*chainApply
 }
 
 // noiseCost returns the costs of building a model's noise and applying it at a degree.
@@ -120,13 +82,13 @@ func (f *frame) noiseCost(name model.Process, degree int) (build, apply float64)
 		return 0, 0
 	case n.Frozen:
 		d := float64(f.system.D)
-		build = streamCost * d * (4*f.tally.outcomes + f.tally.states*(f.tally.states+3*d))
+		build = cost.Stream * d * (4*f.tally.outcomes + f.tally.states*(f.tally.states+3*d))
 	case f.tabulates(n):
 		build, apply = f.tabulatedNoiseCost(n)
 	default:
 		build, apply = f.chainNoiseCost()
 	}
-	return build, f.moments(degree-2) * (apply + 8*gatherCost*f.moments(2))
+	return build, f.moments(degree-2) * (apply + 8*cost.Gather*f.moments(2))
 }
 
 // driftCost is that of applying a model's drift once.
@@ -134,9 +96,9 @@ func (f *frame) driftCost(name model.Process, degree int) float64 {
 	d := float64(f.dim)
 	entries := d * d
 	if name != model.Corrected {
-		entries = min(entries, f.tally.branches*f.tally.slopes*f.tally.features)
+		entries = min(entries, f.tally.branches*f.tally.slopes*f.tally.writes)
 	}
-	return (entries+2*d)*(gatherCost*f.moments(degree-1)+min(loopCost, 2*float64(degree-1))) + 3*loopCost*d
+	return (entries+2*d)*(cost.Gather*f.moments(degree-1)+min(cost.Loop, 2*float64(degree-1))) + 3*cost.Loop*d
 }
 
 // seriesCost is that of a model's moments up to a time.

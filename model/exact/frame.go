@@ -1,43 +1,63 @@
 package exact
 
 import (
-	"cmp"
-	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A frame is a system in the states and coordinates that a computation needs.
+// A frame is a system's update in the states and coordinates that a computation needs.
 type frame struct {
 	system *model.System
 	dim    int
 	basis  *mat.Dense // e = basis·z; nil if the coordinates are the system's
 	states []state
-	// slopes fills in each branch's slope. Cost estimates do without them.
-	slopes func()
-	tally  tally
-	noises map[*model.Noise]noiseMap
+	// traceDim is the length of y, the part of a trace that is carried to the next step.
+	traceDim int
+	// findTerms fills in the reads and writes. Cost estimates do without them.
+	findTerms func()
+	tally     tally
+	noises    map[*model.Noise]noiseMap
 }
 
 type state struct {
-	number   int     // in the system
-	weight   float64 // μ
-	features sparse
-	branches []branch
+	number int     // in the system
+	weight float64 // μ
+	groups []group
 }
 
-// A branch is the outcomes of a state that update θ in the same way, by
-// α·(residual + slope·e + std·z)·φ(s), and so differ only in where they lead.
+// A group is the transitions of a state whose terms write along the same vectors,
+// and which move the trace alike. With TD(0) a state has one.
+type group struct {
+	probability float64
+	writes      []write     // by term
+	nextTrace   []affineRow // y after the step, as a function of y before it
+	branches    []branch
+}
+
+// A branch is the transitions of a group whose terms also read alike, and so differ only in where they lead.
 type branch struct {
-	probability   float64
-	residual, std float64
-	discount      float64
-	slope         sparse // γφ(s′) − φ(s)
-	targets       []target
+	probability float64
+	transition  int    // the first of them
+	reads       []read // by term
+	targets     []target
+}
+
+// A read is the factor c + σz + v·e of a term. At most one term of a branch has a σ.
+type read struct {
+	affineRow
+	std    float64
+	traced []affineRow // what each coordinate of y adds, per unit; nil if nothing
+}
+
+// A write is the vector u of a term.
+type write struct {
+	vector linalg.Sparse
+	traced []linalg.Sparse // as in a read
+	sum    bool            // it feeds an average, and so keeps the first stepsize under a schedule
 }
 
 // A target is the states first … first+count−1, each reached with one probability.
@@ -46,21 +66,20 @@ type target struct {
 	probability  float64
 }
 
-// shortestRun is the least count above 1: a shorter run is cheaper state by state.
-const shortestRun = 6
-
 // A tally counts what costs depend on.
 type tally struct {
-	states, branches, deposits, outcomes float64
-	features, slopes                     float64 // mean nonzero entries
+	states, groups, branches, deposits, outcomes float64
+	terms                                        float64 // of a branch
+	writes, slopes                               float64 // the mean nonzero entries of u and v, summed over the terms
 }
 
 // wholeFrame keeps every state and coordinate.
 func wholeFrame(s *model.System) *frame { return newFrame(s, nil, func(int) bool { return true }) }
 
-// recurrentFrame keeps the recurrent states and the span of their features,
-// which is where a process lives that starts at θ* with S₀ stationary.
+// recurrentFrame keeps the recurrent states and the span of their updates, which is where
+// the last iterate lives if it starts at θ* with S₀ stationary.
 func recurrentFrame(s *model.System) *frame {
+	s = s.Base
 	basis := s.Basis
 	if s.Rank == s.D {
 		basis = nil
@@ -70,127 +89,61 @@ func recurrentFrame(s *model.System) *frame {
 
 func newFrame(s *model.System, basis *mat.Dense, keep func(state int) bool) *frame {
 	f := &frame{system: s, dim: s.D, basis: basis, noises: map[*model.Noise]noiseMap{}}
-	features := s.Features
 	if basis != nil {
-		f.dim, features = s.Rank, product(features, basis)
+		f.dim = s.Rank
 	}
 	place := make([]int, s.N)
 	for number := range s.N {
-		if place[number] = len(f.states); keep(number) {
-			f.states = append(f.states, state{number: number, weight: s.Stationary[number], features: sparseOf(features.RawRowView(number))})
+		place[number] = len(f.states)
+		if keep(number) {
+			f.states = append(f.states, state{number: number, weight: s.Stationary[number]})
 		}
 	}
-	for i := range f.states {
-		f.states[i].branches = f.findBranches(f.states[i].number, place)
-	}
-	f.slopes = sync.OnceFunc(f.findSlopes)
-	f.count()
+	terms := newTermBuilder(f)
+	f.traceDim = terms.traceDim()
+	f.findGroups(func(t model.Transition) int { return place[t.To] })
+	f.findTerms = sync.OnceFunc(terms.fill)
+	f.count(terms)
 	return f
 }
 
-func (f *frame) findBranches(from int, place []int) []branch {
-	s := f.system
-	order := make([]int, 0, s.First[from+1]-s.First[from])
-	for e := s.First[from]; e < s.First[from+1]; e++ {
-		order = append(order, e)
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(s.Outcomes[a].Discount, s.Outcomes[b].Discount), s.Outcomes[a].To-s.Outcomes[b].To)
-	})
-	var branches []branch
-	var b *branch
-	for _, e := range order {
-		o := &s.Outcomes[e]
-		to := place[o.To]
-		if b == nil || b.residual != s.Residual[e] || b.std != o.RewardStd || b.discount != o.Discount ||
-			(o.Discount != 0 && !slices.Equal(f.states[to].features, f.states[b.targets[0].first].features)) {
-			branches = append(branches, branch{residual: s.Residual[e], std: o.RewardStd, discount: o.Discount})
-			b = &branches[len(branches)-1]
-		}
-		b.add(to, o.Probability)
-	}
-	for i := range branches {
-		branches[i].splitShortRuns()
-	}
-	return branches
-}
-
-func (b *branch) add(to int, probability float64) {
-	b.probability += probability
-	if n := len(b.targets); n > 0 {
-		switch last := &b.targets[n-1]; {
-		case last.first == to && last.count == 1:
-			last.probability += probability
-			return
-		case last.first+last.count == to && last.probability == probability:
-			last.count++
-			return
-		}
-	}
-	b.targets = append(b.targets, target{to, 1, probability})
-}
-
-func (b *branch) splitShortRuns() {
-	for i, t := range b.targets {
-		if t.count < shortestRun {
-			b.targets[i].count = 1
-			for to := t.first + 1; to < t.first+t.count; to++ {
-				b.targets = append(b.targets, target{to, 1, t.probability})
-			}
-		}
-	}
-}
-
-// successors yields each state that the branch leads to, with its probability.
-func (b *branch) successors(yield func(to int, probability float64) bool) {
-	for _, t := range b.targets {
-		for to := t.first; to < t.first+t.count; to++ {
-			if !yield(to, t.probability) {
+// allGroups yields each group with the place of its state.
+func (f *frame) allGroups(yield func(state int, g *group) bool) {
+	for s, st := range f.states {
+		for i := range st.groups {
+			if !yield(s, &st.groups[i]) {
 				return
 			}
 		}
 	}
 }
 
-func (f *frame) findSlopes() {
-	dense := make([]float64, f.dim)
-	for _, st := range f.states {
-		for i := range st.branches {
-			b := &st.branches[i]
-			clear(dense)
-			f.states[b.targets[0].first].features.addTo(dense, b.discount)
-			st.features.addTo(dense, -1)
-			b.slope = sparseOf(dense)
-		}
-	}
-}
-
-// meanError returns a state's mean TD error as the coefficients of x = (1, e).
-func (f *frame) meanError(st state) []float64 {
-	f.slopes()
-	mean := make([]float64, 1+f.dim)
-	for _, b := range st.branches {
-		mean[0] += b.probability * b.residual
-		b.slope.addTo(mean[1:], b.probability)
-	}
-	return mean
-}
-
-func (f *frame) count() {
-	t := tally{states: float64(len(f.states))}
-	for _, st := range f.states {
-		t.features += float64(len(st.features))
-		for _, b := range st.branches {
+func (f *frame) count(terms *termBuilder) {
+	t := tally{states: float64(len(f.states)), terms: float64(terms.count())}
+	for _, g := range f.allGroups {
+		t.groups++
+		t.writes += terms.writeEntries(g.branches[0].transition)
+		for _, b := range g.branches {
 			t.branches++
-			t.slopes += float64(min(f.dim, len(st.features)+len(f.states[b.targets[0].first].features)))
+			t.slopes += terms.readEntries(b.transition)
 			for _, to := range b.targets {
 				t.deposits += float64(min(to.count, 2))
 				t.outcomes += float64(to.count)
 			}
 		}
 	}
-	t.features, t.slopes = t.features/t.states, t.slopes/t.branches
+	t.writes, t.slopes = t.writes/t.groups, t.slopes/t.branches
 	f.tally = t
+}
+
+// meanRead returns Σ pₑ(c + v·e) for one term of a group, as the coefficients of x = (1, e).
+func (f *frame) meanRead(g *group, term int) []float64 {
+	f.findTerms()
+	mean := make([]float64, 1+f.dim)
+	for _, b := range g.branches {
+		b.reads[term].addTo(mean, b.probability)
+	}
+	return mean
 }
 
 // affine returns a map from x = (1, e) to a change of e, in the frame's coordinates.
@@ -201,7 +154,17 @@ func (f *frame) affine(m mat.Matrix) *mat.Dense {
 	lift := mat.NewDense(f.system.D+1, f.dim+1, nil)
 	lift.Set(0, 0, 1)
 	lift.Slice(1, f.system.D+1, 1, f.dim+1).(*mat.Dense).Copy(f.basis)
-	return product(f.basis.T(), product(m, lift))
+	return linalg.Product(f.basis.T(), linalg.Product(m, lift))
+}
+
+// affineRows returns the rows for e of a matrix that acts on x = (1, e).
+func (f *frame) affineRows(m *mat.Dense) []affineRow {
+	lower := f.affine(m.Slice(1, f.system.D+1, 0, f.system.D+1))
+	rows := make([]affineRow, f.dim)
+	for i := range rows {
+		rows[i] = affineRowOf(lower.RawRowView(i))
+	}
+	return rows
 }
 
 // reduce returns a D×D matrix in the frame's coordinates.
@@ -209,7 +172,7 @@ func (f *frame) reduce(m mat.Matrix) mat.Matrix {
 	if f.basis == nil {
 		return m
 	}
-	return product(f.basis.T(), product(m, f.basis))
+	return linalg.Product(f.basis.T(), linalg.Product(m, f.basis))
 }
 
 // expand is the inverse of reduce, for a symmetric matrix.
@@ -217,7 +180,7 @@ func (f *frame) expand(m *mat.SymDense) *mat.SymDense {
 	if f.basis == nil {
 		return m
 	}
-	return mat.NewSymDense(f.system.D, product(f.basis, product(m, f.basis.T())).RawMatrix().Data)
+	return mat.NewSymDense(f.system.D, linalg.Product(f.basis, linalg.Product(m, f.basis.T())).RawMatrix().Data)
 }
 
 // lyapunov solves AX + XAᵀ = Q in the frame's coordinates.
@@ -236,20 +199,10 @@ func (f *frame) fundamental() *mat.Dense {
 	return kept
 }
 
-func product(a, b mat.Matrix) *mat.Dense {
-	var m mat.Dense
-	m.Mul(a, b)
-	return &m
-}
-
-// addScaled adds c·x to dst. A short vector is not worth a call to assembly.
-func addScaled(dst []float64, c float64, x []float64) {
-	if len(x) > 12 {
-		floats.AddScaled(dst[:len(x)], c, x)
-		return
+// firstSum returns the first coordinate of an average's sum S, or dim without one.
+func (f *frame) firstSum() int {
+	if f.system.Iterate == model.Last {
+		return f.dim
 	}
-	dst = dst[:len(x)]
-	for i, v := range x {
-		dst[i] += float64(c * v)
-	}
+	return f.system.D - f.system.Base.D
 }

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // A generator gives the rate of change of a diffusion's moments,
@@ -40,16 +40,6 @@ func newGenerator(f *frame, m *monomials, d *model.Diffusion) *generator {
 	return g
 }
 
-// affineRows returns the rows for e of a matrix that acts on x = (1, e).
-func (f *frame) affineRows(m *mat.Dense) []affineRow {
-	lower := f.affine(m.Slice(1, f.system.D+1, 0, f.system.D+1))
-	rows := make([]affineRow, f.dim)
-	for i := range rows {
-		rows[i] = affineRowOf(lower.RawRowView(i))
-	}
-	return rows
-}
-
 // apply sets dst to the rate of change of the moments.
 func (g *generator) apply(dst, moments []float64) {
 	g.applyDrift(dst, moments)
@@ -62,7 +52,7 @@ func (g *generator) applyDrift(dst, moments []float64) {
 	clear(dst)
 	for i, row := range g.drift {
 		g.contract(g.contracted, moments, row.constant, row.slope)
-		g.raise(dst, g.contracted, 1, sparse{{i, 1}})
+		g.raise(dst, g.contracted, 1, linalg.Sparse{{Index: i, Value: 1}})
 	}
 }
 

@@ -21,7 +21,7 @@ const (
 // to a degree stop being bounded, or +Inf if there is none. Known is false if it
 // could not be found in a few seconds.
 func StabilityLimit(s *model.System, process model.Process, degree int) (limit float64, known bool) {
-	l := limitSearch{process: newProcess(recurrentFrame(s), process, 1/s.NormA), degree: degree, work: newMeter(context.Background(), limitCap)}
+	l := limitSearch{dynamics: newDynamics(recurrentFrame(s), process, 1/s.NormA), degree: degree, work: newAllowance(context.Background(), limitCap)}
 	if l.alwaysStable(degree) {
 		return math.Inf(1), true
 	}
@@ -40,9 +40,9 @@ func StabilityLimit(s *model.System, process model.Process, degree int) (limit f
 }
 
 type limitSearch struct {
-	process
+	dynamics
 	degree int
-	work   *meter
+	work   *allowance
 	// solutions are those of the latest trials, from which the next one starts.
 	solutions [][]float64
 }
@@ -89,13 +89,14 @@ func (l *limitSearch) bracket() (low, high trial) {
 	}
 }
 
-// largestUpdate returns a bound on ‖φψᵀ‖₂ over the outcomes.
+// largestUpdate returns about the largest ‖uvᵀ‖₂ over the transitions.
 func (f *frame) largestUpdate() float64 {
+	f.findTerms()
 	bound := 0.0
-	for _, st := range f.states {
+	for _, g := range f.allGroups {
 		square := 0.0
-		for _, e := range st.features {
-			square += e.weight * e.weight
+		for _, e := range g.writes[0].vector {
+			square += e.Value * e.Value
 		}
 		bound = max(bound, 2*square)
 	}

@@ -1,41 +1,10 @@
 package exact
 
 import (
-	"math"
-	"slices"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
-
-// A sparse vector lists its nonzero entries by increasing index.
-type sparse []entry
-
-type entry struct {
-	index  int
-	weight float64
-}
-
-func sparseOf(dense []float64) sparse {
-	var v sparse
-	for i, w := range dense {
-		if w != 0 {
-			v = append(v, entry{i, w})
-		}
-	}
-	return v
-}
-
-func (v sparse) dot(x []float64) float64 {
-	total := 0.0
-	for _, e := range v {
-		total += e.weight * x[e.index]
-	}
-	return total
-}
-
-func (v sparse) addTo(dst []float64, scale float64) {
-	for _, e := range v {
-		dst[e.index] += scale * e.weight
-	}
-}
 
 // monomials numbers the monomials of e up to some degree: 1, then e₁ … e_D, then
 // e₁², e₁e₂, …. A vector of moments holds the mean of each. Those of a lower
@@ -48,6 +17,9 @@ type monomials struct {
 	// Monomial b times coordinate i is up[i][b], in which i has the power power[i][b].
 	up    [][]int32
 	power [][]float64
+	// lanes is how many vectors of moments are worked on together. They are interleaved:
+	// monomial a of lane l is at a·lanes + l.
+	lanes int
 }
 
 // countMonomials returns C(dim + degree, degree).
@@ -63,7 +35,7 @@ func countMonomials(dim, degree int) float64 {
 }
 
 func newMonomials(dim, degree int) *monomials {
-	m := &monomials{dim: dim, degree: degree, size: []int{1}, parent: []int32{0}, last: []int32{0}}
+	m := &monomials{dim: dim, degree: degree, size: []int{1}, parent: []int32{0}, last: []int32{0}, lanes: 1}
 	below := int(countMonomials(dim, degree-1))
 	for range dim {
 		m.up, m.power = append(m.up, make([]int32, below)), append(m.power, make([]float64, below))
@@ -128,54 +100,79 @@ func (m *monomials) at(e []float64) []float64 {
 	return moments
 }
 
+// inLanes returns the same monomials, for so many interleaved vectors.
+func (m *monomials) inLanes(lanes int) *monomials {
+	wide := *m
+	wide.lanes = lanes
+	return &wide
+}
+
+// length returns that of the moments up to a degree, in all lanes.
+func (m *monomials) length(degree int) int { return m.size[degree] * m.lanes }
+
 // ladder returns scratch whose row j holds moments up to the degree less j.
-func (m *monomials) ladder() [][]float64 {
-	rows := make([][]float64, m.degree+1)
+func (m *monomials) ladder(degree int) [][]float64 {
+	rows := make([][]float64, degree+1)
 	for j := range rows {
-		rows[j] = make([]float64, m.size[m.degree-j])
+		rows[j] = make([]float64, m.length(degree-j))
 	}
 	return rows
 }
 
 // contract sets dst[b] = E[(constant + v·e)·b], from moments of one degree more.
-func (m *monomials) contract(dst, moments []float64, constant float64, v sparse) {
-	if len(dst) == 1 {
+func (m *monomials) contract(dst, moments []float64, constant float64, v linalg.Sparse) {
+	switch {
+	case len(dst) == 1:
 		total := constant * moments[0]
 		for _, e := range v {
-			total += e.weight * moments[1+e.index]
+			total += e.Value * moments[1+e.Index]
 		}
 		dst[0] = total
-		return
-	}
-	for b, x := range moments[:len(dst)] {
-		dst[b] = constant * x
-	}
-	for _, e := range v {
-		for b, a := range m.up[e.index][:len(dst)] {
-			dst[b] += e.weight * moments[a]
+	case m.lanes == 1:
+		for b, x := range moments[:len(dst)] {
+			dst[b] = constant * x
+		}
+		for _, e := range v {
+			for b, a := range m.up[e.Index][:len(dst)] {
+				dst[b] += e.Value * moments[a]
+			}
+		}
+	default:
+		floats.ScaleTo(dst, constant, moments[:len(dst)])
+		for _, e := range v {
+			for b, a := range m.up[e.Index][:len(dst)/m.lanes] {
+				addScaled(dst[b*m.lanes:], e.Value, moments[int(a)*m.lanes:][:m.lanes])
+			}
 		}
 	}
 }
 
 // raise adds scale·E[v·∇a] to dst[a], from moments of one degree less.
-func (m *monomials) raise(dst, moments []float64, scale float64, v sparse) {
-	if len(moments) == 1 {
+func (m *monomials) raise(dst, moments []float64, scale float64, v linalg.Sparse) {
+	switch {
+	case len(moments) == 1:
 		for _, e := range v {
-			dst[1+e.index] += scale * e.weight * moments[0]
+			dst[1+e.Index] += scale * e.Value * moments[0]
 		}
-		return
-	}
-	for _, e := range v {
-		up, power, weight := m.up[e.index][:len(moments)], m.power[e.index][:len(moments)], scale*e.weight
-		for b, x := range moments {
-			dst[up[b]] += weight * power[b] * x
+	case m.lanes == 1:
+		for _, e := range v {
+			up, power, weight := m.up[e.Index][:len(moments)], m.power[e.Index][:len(moments)], scale*e.Value
+			for b, x := range moments {
+				dst[up[b]] += weight * power[b] * x
+			}
+		}
+	default:
+		for _, e := range v {
+			for b, a := range m.up[e.Index][:len(moments)/m.lanes] {
+				addScaled(dst[int(a)*m.lanes:], scale*e.Value*m.power[e.Index][b], moments[b*m.lanes:][:m.lanes])
+			}
 		}
 	}
 }
 
 // translate turns the moments of e into those of e + v, by Horner's rule on
 // Σⱼ (v·∇)ʲ/j!.
-func (m *monomials) translate(moments []float64, v sparse, ladder [][]float64) {
+func (m *monomials) translate(moments []float64, v linalg.Sparse, ladder [][]float64) {
 	for j := m.degree; j > 0; j-- {
 		copy(ladder[j], moments)
 		if j < m.degree {
@@ -185,32 +182,11 @@ func (m *monomials) translate(moments []float64, v sparse, ladder [][]float64) {
 	m.raise(moments, ladder[1], 1, v)
 }
 
-// negligible is the size under which a moment becomes 0, because arithmetic on
-// what decays into the subnormal numbers is a hundred times slower.
-const negligible = 1e-280
-
-func flush(x []float64, threshold float64) {
-	for i, v := range x {
-		if math.Abs(v) < threshold {
-			x[i] = 0
+// clearFrom turns the moments into those with the coordinates from first on set to 0.
+func (m *monomials) clearFrom(moments []float64, first int) {
+	for a := 1; a < m.count(); a++ {
+		if int(m.last[a]) >= first {
+			clear(moments[a*m.lanes:][:m.lanes])
 		}
 	}
-}
-
-// largest returns ‖x‖∞, or NaN if x holds one.
-func largest(x []float64) float64 {
-	norm := 0.0
-	for _, v := range x {
-		norm = max(norm, math.Abs(v))
-	}
-	return norm
-}
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-func unknowns(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
-
-// table returns rows that share one array.
-func table(rows, width int) [][]float64 {
-	return slices.Collect(slices.Chunk(make([]float64, rows*width), width))
 }

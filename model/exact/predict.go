@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/observable"
 )
 
@@ -18,11 +19,11 @@ func StationaryBias(s *model.System) []float64 {
 	push := mat.NewDense(s.D, 1, mat.Col(nil, 0, s.Correction())[1:])
 	a := mat.Matrix(s.A)
 	if s.Rank < s.D {
-		a, push = product(s.Basis.T(), product(s.A, s.Basis)), product(s.Basis.T(), push)
+		a, push = linalg.Product(s.Basis.T(), linalg.Product(s.A, s.Basis)), linalg.Product(s.Basis.T(), push)
 	}
-	inverse(mat.DenseCopyOf(a))(push.RawMatrix().Data)
+	inverse(mat.DenseCopyOf(a))(push)
 	if s.Rank < s.D {
-		push = product(s.Basis, push)
+		push = linalg.Product(s.Basis, push)
 	}
 	return push.RawMatrix().Data
 }
@@ -62,7 +63,7 @@ func firstOrder(s *model.System, times []float64) (paths, shifts [][]float64) {
 	joint := mat.NewDense(2*d+1, 2*d+1, nil)
 	joint.Slice(1, d+1, 1, d+1).(*mat.Dense).Scale(-1, s.A)
 	joint.Slice(d+1, 2*d+1, d+1, 2*d+1).(*mat.Dense).Scale(-1, s.A)
-	square := product(s.A, s.A)
+	square := linalg.Product(s.A, s.A)
 	for i := range d {
 		row := joint.RawRowView(d + 1 + i)
 		copy(row, s.Correction().RawRowView(1+i))
@@ -75,7 +76,7 @@ func firstOrder(s *model.System, times []float64) (paths, shifts [][]float64) {
 	for _, k := range inOrder(times) {
 		// Over a long gap, squaring the flow is cheaper than stepping through it.
 		if gap := times[k] - now; gap*s.NormA > float64(4*d+64) {
-			x, local = product(model.Flow(joint, gap), mat.NewVecDense(len(x), x)).RawMatrix().Data, nil
+			x, local = linalg.Product(model.Flow(joint, gap), mat.NewVecDense(len(x), x)).RawMatrix().Data, nil
 		} else {
 			if local == nil {
 				local, origin = newSeries(multiplier(joint), x, []int{1, d + 1, 2*d + 1}, s.NormA), now
@@ -122,7 +123,7 @@ func inOrder(times []float64) []int {
 // longer than the budget, and fails only if ctx ends.
 func PredictedCovariance(ctx context.Context, s *model.System, times []float64, budget float64) ([]*mat.SymDense, error) {
 	f, times := wholeFrame(s), untilSettled(s, times)
-	if overBudget(2, f.covarianceCost(times), budget) != "" {
+	if overBudget(2, f.covarianceCost(times), budget).Kind != Known {
 		return nil, nil
 	}
 	g := newGenerator(f, newMonomials(s.D, 2), s.Diffusion(model.SDE, 1))

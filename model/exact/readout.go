@@ -1,15 +1,16 @@
 package exact
 
 import (
+	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/observable"
 )
 
 // A readout gives the mean of a polynomial test from a vector of moments.
 type readout struct {
 	degree   int
-	weights  sparse // by monomial; for var(L), those of (L·e)²
+	weights  linalg.Sparse // by monomial; for var(L), those of (L·e)²
 	variance bool
-	linear   sparse // for var(L), the weights of L·e
+	linear   linalg.Sparse // for var(L), the weights of L·e
 }
 
 // degreeOf returns the degree of the moments that a test needs.
@@ -22,15 +23,15 @@ func newReadout(f *frame, m *monomials, t *observable.Test) readout {
 		addTerm(dense, f, m, term.Coefficient, term.Factors)
 	}
 	if t.Variance {
-		r.linear = sparseOf(dense)
+		r.linear = linalg.SparseOf(dense)
 		clear(dense)
 		for _, a := range r.linear {
 			for _, b := range r.linear {
-				dense[m.times(a.index, b.index)] += a.weight * b.weight
+				dense[m.times(a.Index, b.Index)] += a.Value * b.Value
 			}
 		}
 	}
-	r.weights = sparseOf(dense)
+	r.weights = linalg.SparseOf(dense)
 	return r
 }
 
@@ -47,9 +48,9 @@ func addTerm(dst []float64, f *frame, m *monomials, coefficient float64, factors
 	partial := []float64{coefficient}
 	for j, factor := range factors {
 		next := make([]float64, m.size[j+1])
-		for _, e := range sparseOf(f.basis.RawRowView(factor)) {
+		for _, e := range linalg.SparseOf(f.basis.RawRowView(factor)) {
 			for b := m.first(j); b < m.size[j]; b++ {
-				next[m.up[e.index][b]] += e.weight * partial[b]
+				next[m.up[e.Index][b]] += e.Value * partial[b]
 			}
 		}
 		partial = next
@@ -58,15 +59,15 @@ func addTerm(dst []float64, f *frame, m *monomials, coefficient float64, factors
 }
 
 func (r readout) of(moments []float64) float64 {
-	mean := r.linear.dot(moments)
-	return r.weights.dot(moments) - mean*mean
+	mean := r.linear.Dot(moments)
+	return r.weights.Dot(moments) - mean*mean
 }
 
 // ofSplit is the readout of a diffusion's split state, and is linear in it.
 func (r readout) ofSplit(x []float64) float64 {
 	path, excess := halves(x)
 	if r.variance {
-		return r.weights.dot(excess)
+		return r.weights.Dot(excess)
 	}
-	return r.weights.dot(path) + r.weights.dot(excess)
+	return r.weights.Dot(path) + r.weights.Dot(excess)
 }

@@ -33,8 +33,8 @@ func newRounding(f *frame, r Request) *rounding {
 	return estimate
 }
 
-func (r *rounding) observe(td *recursion) {
-	for i, mean := range td.mean {
+func (r *rounding) observe(td *snapshot) {
+	for i, mean := range td.centre {
 		r.means[i] = max(r.means[i], math.Abs(mean))
 		if td.degree >= 2 {
 			r.spreads[i] = max(r.spreads[i], math.Sqrt(math.Abs(td.central[td.up[i][1+i]])))
@@ -45,17 +45,19 @@ func (r *rounding) observe(td *recursion) {
 // meanErrors returns the error in each coordinate of the mean.
 func (r *rounding) meanErrors() []float64 {
 	errors := append([]float64(nil), r.means...)
-	for _, st := range r.states {
-		delta := 0.0
-		for _, b := range st.branches {
-			size := math.Abs(b.residual)
-			for _, e := range b.slope {
-				size += math.Abs(e.weight) * r.means[e.index]
+	for s, g := range r.allGroups {
+		for k, w := range g.writes {
+			delta := 0.0
+			for _, b := range g.branches {
+				size := math.Abs(b.reads[k].constant)
+				for _, e := range b.reads[k].slope {
+					size += math.Abs(e.Value) * r.means[e.Index]
+				}
+				delta += b.probability * size
 			}
-			delta += b.probability * size
-		}
-		for _, e := range st.features {
-			errors[e.index] += r.memory * st.weight * delta * math.Abs(e.weight)
+			for _, e := range w.vector {
+				errors[e.Index] += r.memory * r.states[s].weight * delta * math.Abs(e.Value)
+			}
 		}
 	}
 	shared := largest(errors) // a series is precise only beside its largest coordinate
@@ -76,7 +78,7 @@ func (r *rounding) of(m *monomials, t readout, size float64) float64 {
 	}
 	for _, term := range t.weights {
 		value, slack := 1.0, 0.0
-		for a := term.index; a > 0; a = int(m.parent[a]) {
+		for a := term.Index; a > 0; a = int(m.parent[a]) {
 			i := m.last[a]
 			factor, err := r.means[i]+r.spreads[i], errors[i]
 			if t.variance {
@@ -87,7 +89,7 @@ func (r *rounding) of(m *monomials, t readout, size float64) float64 {
 		if t.variance {
 			slack += epsilon * widest * widest
 		}
-		total += math.Abs(term.weight) * slack
+		total += math.Abs(term.Value) * slack
 	}
 	return total
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // A scaleRule gives a stride where the integrator's bias cannot be computed. It
@@ -44,7 +45,7 @@ func (r scaleRule) stride(degree int) float64 {
 
 // discrepancy uses Frobenius norms, which weigh all directions alike.
 func discrepancy(s *model.System) float64 {
-	excess := product(s.A, s.A)
+	excess := linalg.Product(s.A, s.A)
 	excess.Scale(-0.5, excess)
 	excess.Add(excess, s.Correction().Slice(1, s.D+1, 1, s.D+1))
 	return mat.Norm(excess, 2) / mat.Norm(s.A, 2)
@@ -55,7 +56,7 @@ func noiseGrowth(s *model.System, name model.Process) float64 {
 	if s.Noise(name).Frozen {
 		return 0
 	}
-	far := 1e6 * (1 + largest(s.Residual)) / math.Sqrt(s.NormA)
+	far := 1e6 * (1 + largest(s.Update.Terms[0].Constant)) / math.Sqrt(s.NormA)
 	e := make([]float64, s.D)
 	for i := range e {
 		e[i] = far * (math.Mod(float64((i+1)*(i+1))*math.Phi, 1) - 0.5)

@@ -11,8 +11,8 @@
 package exact
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -41,6 +41,7 @@ type Solution struct {
 type Curve struct {
 	Values []float64
 	Note   string
+	Reason Reason
 }
 
 // A WeakError is the largest |TD's mean − a model's| over all steps, recorded or not.
@@ -50,9 +51,8 @@ type WeakError struct {
 	// Vanishing reports an error within the rounding of its computation. Max is then 0.
 	Vanishing bool
 	Note      string
+	Reason    Reason
 }
-
-const notPolynomial = "a test with abs or sqrt has no exact value"
 
 // Solve computes the request. It fails only if ctx ends.
 func Solve(ctx context.Context, r Request) (*Solution, error) {
@@ -97,6 +97,7 @@ type solver struct {
 	tests    []int // the places of those that are computed
 	readouts []readout
 	td       *recursion
+	law      *snapshot
 	models   [][]*curveSet // by model and degree
 	rounding *rounding
 }
@@ -112,7 +113,8 @@ func solve(ctx context.Context, f *frame, r Request) (*Solution, error) {
 	for _, t := range s.tests {
 		s.readouts[t] = newReadout(f, m, r.Tests[t])
 	}
-	s.td, s.rounding = newRecursion(f, m, r.Alpha), newRounding(f, r)
+	s.td, s.rounding = newRecursion(f, truncation{degree: top}, r.Alpha), newRounding(f, r)
+	s.law = newSnapshot(m)
 	for _, name := range r.Models {
 		s.models = append(s.models, s.curveSets(f, r.System.Diffusion(name, r.Alpha)))
 	}
@@ -126,18 +128,18 @@ func solve(ctx context.Context, f *frame, r Request) (*Solution, error) {
 // chooseTests lays out the solution, and returns the highest degree to compute.
 func (s *solver) chooseTests(f *frame) (top int) {
 	for t, test := range s.Tests {
-		note, start := notPolynomial, math.NaN()
+		reason, start := Reason{Kind: NotPolynomial}, math.NaN()
 		if test.Polynomial {
-			note = overBudget(degreeOf(test), f.solveCost(s.Request, degreeOf(test)), s.Budget)
+			reason = overBudget(degreeOf(test), f.solveCost(s.Request, degreeOf(test)), s.Budget)
 		}
-		if note == "" {
+		if reason.Kind == Known {
 			s.tests, top, start = append(s.tests, t), max(top, degreeOf(test)), 0
 		}
 		for _, process := range append([]model.Process{model.TD}, s.Models...) {
-			s.Means[process] = append(s.Means[process], Curve{unknowns(len(s.Steps)), note})
+			s.Means[process] = append(s.Means[process], Curve{unknowns(len(s.Steps)), reason.String(), reason})
 		}
 		for _, name := range s.Models {
-			s.Errors[name] = append(s.Errors[name], WeakError{Max: start, Note: note})
+			s.Errors[name] = append(s.Errors[name], WeakError{Max: start, Note: reason.String(), Reason: reason})
 		}
 	}
 	return top
@@ -190,9 +192,12 @@ func (s *solver) run(ctx context.Context, stepsPerCheck int) error {
 
 // evaluate finds the means at step k, TD's first, and updates the weak errors.
 func (s *solver) evaluate(values [][]float64, errors [][]WeakError, k int) {
-	s.td.observe()
+	s.td.observe(s.law)
 	for _, t := range s.tests {
-		values[0][t] = s.td.value(s.readouts[t])
+		values[0][t] = s.readouts[t].of(s.law.raw)
+		if s.readouts[t].variance {
+			values[0][t] = s.readouts[t].of(s.law.central)
+		}
 	}
 	for i, sets := range s.models {
 		for _, c := range sets {
@@ -214,15 +219,12 @@ func (s *solver) record(values [][]float64, place int) {
 			case finite(values[i][t]):
 				curve.Values[place] = values[i][t]
 			default:
-				curve.Note = overflowNote(process, s.Steps[place])
+				curve.Reason = Reason{Kind: Overflow, Process: process, Step: s.Steps[place]}
+				curve.Note = curve.Reason.String()
 			}
 		}
 	}
-	s.rounding.observe(s.td)
-}
-
-func overflowNote(process model.Process, step int) string {
-	return fmt.Sprintf("the exact moments of %s overflow by step %d; use a stepsize below its stability limit", process, step)
+	s.rounding.observe(s.law)
 }
 
 func (s *solver) finish() {
@@ -230,13 +232,8 @@ func (s *solver) finish() {
 		for _, t := range s.tests {
 			switch e, td := &s.Errors[name][t], s.Means[model.TD][t]; {
 			case !finite(e.Max):
-				*e = WeakError{Max: math.NaN(), Note: td.Note}
-				if td.Note == "" {
-					e.Note = s.Means[name][t].Note
-				}
-				if e.Note == "" {
-					e.Note = overflowNote(name, s.last())
-				}
+				reason := cmp.Or(td.Reason, s.Means[name][t].Reason, Reason{Kind: Overflow, Process: name, Step: s.last()})
+				*e = WeakError{Max: math.NaN(), Note: reason.String(), Reason: reason}
 			case e.Max <= s.rounding.of(s.td.monomials, s.readouts[t], largest(td.Values)):
 				*e = WeakError{Vanishing: true}
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"weak"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -46,14 +47,14 @@ func enumerate(s *model.System, alpha float64, state int, theta []float64, p flo
 	if visit(step, theta, p); step == last {
 		return
 	}
-	for _, o := range s.Outcomes[s.First[state]:s.First[state+1]] {
+	for _, o := range s.Source.Outcomes[s.First[state]:s.First[state+1]] {
 		nodes := [][2]float64{{0, 1}}
 		if o.RewardStd > 0 {
-			nodes = rewardNodes[s.Problem.Noise]
+			nodes = rewardNodes[s.Source.Problem.Noise]
 		}
-		phi := s.Features.RawRowView(state)
+		phi := s.Source.Features.RawRowView(state)
 		for _, node := range nodes {
-			delta := o.Reward + o.RewardStd*node[0] + o.Discount*floats.Dot(s.Features.RawRowView(o.To), theta) - floats.Dot(phi, theta)
+			delta := o.Reward + o.RewardStd*node[0] + o.Discount*floats.Dot(s.Source.Features.RawRowView(o.To), theta) - floats.Dot(phi, theta)
 			next := floats.AddScaledTo(make([]float64, s.D), theta, alpha*delta, phi)
 			enumerate(s, alpha, o.To, next, p*o.Probability*node[1], step+1, last, visit)
 		}
@@ -163,7 +164,7 @@ func TestOrders(t *testing.T) {
 }
 
 func TestCorrectedBeginsAtItsShiftedPoint(t *testing.T) {
-	s := system(t, threeState(t).Problem, model.Setup{Start: []float64{0, 1, 0}})
+	s := system(t, threeState(t).Source.Problem, model.Setup{Start: []float64{0, 1, 0}})
 	var late [2]float64
 	for i, alpha := range []float64{0x1p-8, 0x1p-9} {
 		means := solved(t, request(t, s, alpha, 2, "theta1")).Means
@@ -300,7 +301,7 @@ func TestPredictedGaps(t *testing.T) {
 }
 
 func TestPredictionsFromAFixedStart(t *testing.T) {
-	s := system(t, threeState(t).Problem, model.Setup{Start: []float64{0, 0, 1}})
+	s := system(t, threeState(t).Source.Problem, model.Setup{Start: []float64{0, 0, 1}})
 	r := request(t, s, 0x1p-12, 2, "theta2", "var(theta1 + theta2)")
 	means := solved(t, r).Means
 	shifts := PredictedShift(s, []float64{1e6, 2}) // out of order, and one far away

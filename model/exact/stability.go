@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 type verdict int
@@ -25,19 +27,19 @@ const stableCap = 1.5e9
 // Stable reports whether the moments of a process up to a degree stay bounded
 // at a stepsize. Known is false if that could not be settled in a second or so.
 func Stable(s *model.System, process model.Process, alpha float64, degree int) (isStable, known bool) {
-	v := newProcess(recurrentFrame(s), process, alpha).stability(degree, newMeter(context.Background(), stableCap))
+	v := newDynamics(recurrentFrame(s), process, alpha).stability(degree, newAllowance(context.Background(), stableCap))
 	return v == stable, v != undecided
 }
 
 // alwaysStable reports whether the noise, if any, leaves the mean dynamics to decide.
-func (p process) alwaysStable(degree int) bool {
+func (p dynamics) alwaysStable(degree int) bool {
 	return degree < 1 || p.name == model.ODE || p.name == model.OU ||
 		(degree == 1 && (p.name == model.SDE || p.name == model.IID))
 }
 
 // stability tries a sufficient condition, then the lower degrees, whose
 // instability spreads upwards, and then the exact tests.
-func (p process) stability(degree int, work *meter) verdict {
+func (p dynamics) stability(degree int, work *allowance) verdict {
 	if p.alwaysStable(degree) || p.surelyStable(degree+degree%2, work) {
 		return stable
 	}
@@ -66,7 +68,7 @@ type trial struct {
 // moments with positive semidefinite moment matrices into itself, so it contracts
 // exactly if the balance for a Y inside the cone has its solution X inside too.
 // The margin is 1/(α·X·Y).
-func (p process) evenStability(degree int, guesses [][]float64, work *meter) trial {
+func (p dynamics) evenStability(degree int, guesses [][]float64, work *allowance) trial {
 	b := p.balance(degree)
 	inside := b.normalMoments()
 	y := slices.Repeat(inside, len(b.law))
@@ -75,7 +77,7 @@ func (p process) evenStability(degree int, guesses [][]float64, work *meter) tri
 		return trial{p.alpha, p.powerStability(degree, work), math.NaN(), nil}
 	}
 	t := trial{p.alpha, stable, 1 / (p.alpha * floats.Dot(x, y)), x}
-	slack, widened := 10*stalledTolerance*largest(x), make([]float64, b.width)
+	slack, widened := 10*linalg.StalledTolerance*largest(x), make([]float64, b.width)
 	for row := range slices.Chunk(x, b.width) {
 		if positiveDefinite(b.momentMatrix(row)) {
 			continue
@@ -91,10 +93,10 @@ func (p process) evenStability(degree int, guesses [][]float64, work *meter) tri
 
 // explodes reports whether TD's moments grow a millionfold in each of three
 // stretches of steps. So far past the limit, the balance is too hard to solve.
-func (p process) explodes(degree int, work *meter) bool {
+func (p dynamics) explodes(degree int, work *allowance) bool {
 	const stretches, steps, growth = 3, 100, 1e6
-	cost := within(8*p.tally.states*p.moments(degree)+p.tables(degree), steps*p.jumpCost(degree))
-	if p.sweeps(degree) == 0 || !work.affords(stretches*cost) {
+	price := within(8*p.tally.states*p.moments(degree)+p.tables(degree), steps*p.jumpCost(degree))
+	if p.sweeps(degree) == 0 || !work.affords(stretches*price) {
 		return false
 	}
 	b := p.balance(degree)
@@ -108,7 +110,7 @@ func (p process) explodes(degree int, work *meter) bool {
 			floats.Scale(1/after, x)
 			total *= after / before
 		}
-		if !work.spend(cost) || !(total > growth) {
+		if !work.spend(price) || !(total > growth) {
 			return false
 		}
 	}
@@ -142,7 +144,7 @@ func (m *monomials) momentMatrix(top []float64) *mat.Dense {
 
 // oddStability has no cone to work with. It takes powers where they are
 // affordable, and otherwise the verdict of the degrees on either side.
-func (p process) oddStability(degree int, work *meter) verdict {
+func (p dynamics) oddStability(degree int, work *allowance) verdict {
 	if below := p.stability(degree-1, work); below != stable {
 		return below
 	}
@@ -158,13 +160,13 @@ func (p process) oddStability(degree int, work *meter) verdict {
 // powerStability squares the matrix of a step on the top degree until it has
 // taken 2⁴⁸ steps. Unlike eigenvalues, products keep a triangular pattern of
 // zeros, and so resolve the repeated roots of a deterministic episode.
-func (p process) powerStability(degree int, work *meter) verdict {
+func (p dynamics) powerStability(degree int, work *allowance) verdict {
 	const squarings = 48
 	n := p.width(degree)
 	if p.name == model.TD {
 		n *= p.tally.states
 	}
-	if build, apply := p.balanceCost(degree); !work.spend(build + n*(apply+squarings*streamCost*n*(n+20))) {
+	if build, apply := p.balanceCost(degree); !work.spend(build + n*(apply+squarings*cost.Stream*n*(n+20))) {
 		return undecided
 	}
 	power := p.balance(degree).stepMatrix()
@@ -179,7 +181,7 @@ func (p process) powerStability(degree int, work *meter) verdict {
 			return unstable
 		}
 		flush(power.RawMatrix().Data, math.Sqrt(negligible))
-		power = product(power, power)
+		power = linalg.Product(power, power)
 	}
 	return undecided
 }

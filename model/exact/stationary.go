@@ -2,7 +2,6 @@ package exact
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/tdsde/tdsde/model"
@@ -11,8 +10,13 @@ import (
 
 // A StationaryValue is the long-run mean of a test, or NaN and the reason.
 type StationaryValue struct {
-	Value float64
-	Note  string
+	Value  float64
+	Note   string
+	Reason Reason
+}
+
+func missing(reason Reason) StationaryValue {
+	return StationaryValue{math.NaN(), reason.String(), reason}
 }
 
 // Stationary returns the long-run mean of each test under a process that starts
@@ -20,22 +24,23 @@ type StationaryValue struct {
 // have a finite solution. Tests whose degree costs more than the budget are
 // skipped. It fails only if ctx ends.
 func Stationary(ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64) ([]StationaryValue, error) {
-	p := newProcess(recurrentFrame(s), process, alpha)
+	p := newDynamics(recurrentFrame(s), process, alpha)
 	values := make([]StationaryValue, len(tests))
 	for t := range values {
-		values[t] = StationaryValue{math.NaN(), notPolynomial}
+		values[t] = missing(Reason{Kind: NotPolynomial})
 	}
-	e := equilibrium{process: p, work: newMeter(ctx, math.Inf(1))}
+	e := equilibrium{dynamics: p, work: newAllowance(ctx, math.Inf(1))}
 	for _, degree := range degrees(tests) {
-		note := overBudget(degree, p.stationaryCost(degree), budget)
-		if note == "" {
-			note = e.reach(degree)
+		reason := overBudget(degree, p.stationaryCost(degree), budget)
+		if reason.Kind == Known {
+			reason = e.reach(degree)
 		}
 		for t, test := range tests {
 			if !test.Polynomial || degreeOf(test) != degree {
 				continue
 			}
-			if values[t].Note = note; note == "" {
+			values[t] = missing(reason)
+			if reason.Kind == Known {
 				values[t] = e.value(test)
 			}
 		}
@@ -46,7 +51,7 @@ func Stationary(ctx context.Context, s *model.System, process model.Process, alp
 	return values, nil
 }
 
-func (p process) stationaryCost(degree int) float64 {
+func (p dynamics) stationaryCost(degree int) float64 {
 	total := 0.0
 	for j := 1; j <= degree; j++ {
 		total += p.solveCost(j)
@@ -56,28 +61,28 @@ func (p process) stationaryCost(degree int) float64 {
 
 // An equilibrium holds stationary moments, found degree by degree.
 type equilibrium struct {
-	process
-	work    *meter
+	dynamics
+	work    *allowance
 	basis   *monomials
 	moments [][]float64 // by state
 }
 
 // reach finds the moments up to a degree, or returns why it cannot.
-func (e *equilibrium) reach(degree int) (note string) {
+func (e *equilibrium) reach(degree int) Reason {
 	// Whether the moments exist may take as long to settle as they take to find.
-	switch e.stability(degree, newMeter(e.work.ctx, stableCap+8*e.stationaryCost(degree))) {
+	switch e.stability(degree, newAllowance(e.work.ctx, stableCap+8*e.stationaryCost(degree))) {
 	case unstable:
-		return fmt.Sprintf("the moments of degree %d of %s are unstable at this stepsize, so there is no stationary value", degree, e.name)
+		return Reason{Kind: Unstable, Process: e.name, Degree: degree}
 	case undecided:
-		return fmt.Sprintf("it could not be settled whether the moments of degree %d of %s are stable at this stepsize", degree, e.name)
+		return Reason{Kind: Unsettled, Process: e.name, Degree: degree}
 	case stable:
 	}
 	for e.basis == nil || e.basis.degree < degree {
 		if !e.extend() {
-			return fmt.Sprintf("the stationary equations of degree %d could not be solved to full precision", degree)
+			return Reason{Kind: NotConverged, Process: e.name, Degree: degree}
 		}
 	}
-	return ""
+	return Reason{}
 }
 
 // extend finds the moments of the next degree.
@@ -114,5 +119,5 @@ func (e *equilibrium) value(test *observable.Test) StationaryValue {
 	if value := newReadout(e.frame, e.basis, test).of(total); finite(value) {
 		return StationaryValue{Value: value}
 	}
-	return StationaryValue{math.NaN(), "the stationary value is too large for a 64-bit number"}
+	return missing(Reason{Kind: Overflow})
 }

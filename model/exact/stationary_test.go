@@ -14,7 +14,7 @@ import (
 
 var noisy = []model.Process{model.TD, model.SDE, model.IID, model.OU, model.Corrected}
 
-func unlimited(t *testing.T) *meter { return newMeter(t.Context(), math.Inf(1)) }
+func unlimited(t *testing.T) *allowance { return newAllowance(t.Context(), math.Inf(1)) }
 
 func limitOf(t *testing.T, s *model.System, process model.Process, degree int) float64 {
 	t.Helper()
@@ -67,9 +67,9 @@ func TestTwoStateFigures(t *testing.T) {
 func TestStationaryTestsAreSkippedOneByOne(t *testing.T) {
 	s := threeState(t)
 	tests := parseTests(t, s, "sqerr", "sqerr^2", "sqrt(sqerr)")
-	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, newProcess(recurrentFrame(s), model.TD, 0.125).stationaryCost(tests[0].Degree))
+	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, newDynamics(recurrentFrame(s), model.TD, 0.125).stationaryCost(tests[0].Degree))
 	if err != nil || values[0] != stationaryOf(t, s, model.TD, 0.125, "sqerr^2", "sqerr")[1] ||
-		!math.IsNaN(values[1].Value) || !strings.Contains(values[1].Note, "would take") || values[2].Note != notPolynomial {
+		!math.IsNaN(values[1].Value) || !strings.Contains(values[1].Note, "would take") || values[2].Reason.Kind != NotPolynomial {
 		t.Errorf("%v, %v", values, err)
 	}
 }
@@ -83,12 +83,12 @@ func TestLargeBalancesAreFixedPointsOfAStep(t *testing.T) {
 		alpha          float64
 	}{{24, 2, 0.05}, {24, 2, 0.9}, {12, 3, 0.05}} {
 		f := recurrentFrame(system(t, randomProblem(seeded(2), c.states, 3, 0), model.Setup{}))
-		e := equilibrium{process: newProcess(f, model.TD, c.alpha), work: unlimited(t)}
-		if note := e.reach(c.degree); note != "" {
+		e := equilibrium{dynamics: newDynamics(f, model.TD, c.alpha), work: unlimited(t)}
+		if note := e.reach(c.degree); note.Kind != Known {
 			t.Fatal(c, note)
 		}
 		next := table(c.states, e.basis.count())
-		newJump(f, e.basis, c.alpha).apply(next, e.moments, true)
+		newJump(f, truncation{degree: c.degree}, 1, c.alpha).apply(next, e.moments, true)
 		for s, row := range next {
 			if !floats.EqualApprox(row, e.moments[s], 1e-11) {
 				t.Errorf("%v: a step changes the moments of state %d", c, s)
@@ -132,7 +132,7 @@ func TestStationaryValuesAreTheLongRun(t *testing.T) {
 	}
 }
 
-func eigenVerdict(t *testing.T, p process, degree int) verdict {
+func eigenVerdict(t *testing.T, p dynamics, degree int) verdict {
 	var eigen mat.Eigen
 	if !eigen.Factorize(p.balance(degree).stepMatrix(), mat.EigenNone) {
 		t.Fatal("no eigenvalues")
@@ -171,7 +171,7 @@ func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
 					continue
 				}
 				for factor, want := range map[float64]verdict{0.3: stable, 0.999: stable, 1.001: unstable} {
-					if got := eigenVerdict(t, newProcess(recurrentFrame(s), name, factor*limit), degree); got != want && (degree != 3 || want == stable) { // degree 2 may go first
+					if got := eigenVerdict(t, newDynamics(recurrentFrame(s), name, factor*limit), degree); got != want && (degree != 3 || want == stable) { // degree 2 may go first
 						t.Errorf("seed %d, %s, degree %d: at %g of the limit %g the eigenvalues say %v", seed, name, degree, factor, limit, got)
 					}
 				}
@@ -190,7 +190,7 @@ func TestSufficientConditionsAreSoundAndUseful(t *testing.T) {
 				}
 				limit := limitOf(t, s, name, degree)
 				holds := func(alpha float64) bool {
-					return newProcess(recurrentFrame(s), name, alpha).surelyStable(degree, unlimited(t))
+					return newDynamics(recurrentFrame(s), name, alpha).surelyStable(degree, unlimited(t))
 				}
 				if holds(1.001*limit) || !holds(limit/200) {
 					t.Errorf("seed %d, %s, degree %d, limit %g: holds above it %v, far below it %v", seed, name, degree, limit, holds(1.001*limit), holds(limit/200))
@@ -225,7 +225,7 @@ func TestStabilityBeyondTheExactTest(t *testing.T) {
 	skipIfShort(t)
 	s := system(t, randomProblem(seeded(3), 14, 2, 10), model.Setup{})
 	for _, process := range []model.Process{model.TD, model.SDE} {
-		if cost := newProcess(recurrentFrame(s), process, 1).solveCost(12); cost < stableCap {
+		if cost := newDynamics(recurrentFrame(s), process, 1).solveCost(12); cost < stableCap {
 			t.Fatalf("the exact test costs only %g", cost)
 		}
 		for alpha, want := range map[float64]bool{1e-4: true, 50: false} {

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 )
 
 // A splitting follows the moments of the integrator itself: half a step of exact
@@ -20,7 +21,7 @@ type splitting struct {
 
 func newSplitting(f *frame, degree int, d *model.Diffusion) *splitting {
 	m := newMonomials(f.dim, degree)
-	return &splitting{newGenerator(f, m, d), f, d, map[float64][]affineRow{}, m.ladder()}
+	return &splitting{newGenerator(f, m, d), f, d, map[float64][]affineRow{}, m.ladder(degree)}
 }
 
 // means returns the mean of each readout at each recorded step.
@@ -89,14 +90,14 @@ func (s *splitting) kick(dst, moments []float64, degree int, size float64, order
 
 // splittingCost is that of one step of a splitting.
 func (f *frame) splittingCost(name model.Process, degree int) float64 {
-	d, cost, calls := float64(f.dim), 0.0, 1.0
+	d, total, calls := float64(f.dim), 0.0, 1.0
 	for j := 1; j <= degree; j++ {
-		cost += 2 * f.width(j) * (d + 1) * (gatherCost*f.moments(degree-j) + loopCost/2)
+		total += 2 * f.width(j) * (d + 1) * (cost.Gather*f.moments(degree-j) + cost.Loop/2)
 	}
 	for j := degree; j >= 2; j -= 2 {
 		_, noise := f.noiseCost(name, j)
-		cost += calls * noise
+		total += calls * noise
 		calls *= d * (d + 1) / 2
 	}
-	return cost
+	return total
 }

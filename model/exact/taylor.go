@@ -9,12 +9,6 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-const (
-	epsilon = 0x1p-52
-	// taylorTerms lets one piece of a series span about 2/‖L‖ at full precision.
-	taylorTerms = 24
-)
-
 // A series solves x′ = Lx to rounding, as a Taylor series on each piece of time.
 // It needs only products with L, its cost does not depend on α, and within a
 // piece any linear function of x is a short polynomial in t.

@@ -1,0 +1,170 @@
+package exact
+
+// A jump applies one step of the recursion to the moments m(s) = E[monomials of e; S = s]:
+//
+//	m′(s′) = Σₑ pₑ E[monomials of e + αΣⱼδⱼuⱼ; S = s],  δⱼ = cⱼ + σⱼz + vⱼ·e.
+//
+// A term has rank one, so its Taylor series Σₙ (αδ)ⁿ(u·∇)ⁿ/n! takes only contractions with δ
+// and derivatives along u; no operator is stored. Every contraction comes before every
+// derivative, since all the terms read e as it was.
+type jump struct {
+	*frame
+	*monomials
+	trace *traceMoments // nil without one
+	// The stepsize, and that of an average's sum.
+	alpha, sumAlpha float64
+	// noiseMoments[n][i] = C(n, i)·E zⁱ, for the standardised reward noise z.
+	noiseMoments [][]float64
+	// runEdges[s] is what runs of targets add to the moments of s and all later states.
+	runEdges [][]float64
+
+	// Scratch: by degree, for series; and for the moments weighted by a trace.
+	ladders, pending             [][][]float64
+	weighted, part, moved, ready []float64
+}
+
+// A truncation is the highest degree kept of e, and that of the trace y.
+type truncation struct{ degree, traceDegree int }
+
+// newJump returns the step for so many columns of moments at once.
+func newJump(f *frame, cut truncation, columns int, alpha float64) *jump {
+	f.findTerms()
+	j := &jump{frame: f, alpha: alpha, sumAlpha: alpha, noiseMoments: table(cut.degree+1, cut.degree+1)}
+	j.monomials = newMonomials(f.dim, cut.degree).inLanes(columns)
+	if f.traceDim > 0 {
+		j.trace = newTraceMoments(f, cut.traceDegree, columns)
+		j.monomials = j.inLanes(columns * j.trace.count())
+		scratch := table(4, j.length(j.degree))
+		j.weighted, j.part, j.moved, j.ready = scratch[0], scratch[1], scratch[2], scratch[3]
+	}
+	for n, row := range j.noiseMoments {
+		for i := range n + 1 {
+			row[i] = countMonomials(n-i, i) * f.system.Source.Problem.Noise.Moment(i)
+		}
+	}
+	if f.tally.outcomes > f.tally.deposits {
+		j.runEdges = table(len(f.states)+1, j.length(j.degree))
+	}
+	for degree := range j.degree + 1 {
+		j.ladders = append(j.ladders, j.ladder(degree))
+		j.pending = append(j.pending, table(int(f.tally.terms)+1, j.length(max(0, degree-1))))
+	}
+	return j
+}
+
+// newMoments returns zero moments for each state.
+func (j *jump) newMoments() [][]float64 { return table(len(j.states), j.length(j.degree)) }
+
+func (j *jump) stepsize(w *write) float64 {
+	if w.sum {
+		return j.sumAlpha
+	}
+	return j.alpha
+}
+
+// apply sets dst to the moments after a step or, without carry, to what the
+// updates add to them.
+func (j *jump) apply(dst, moments [][]float64, carry bool) {
+	for _, row := range dst {
+		clear(row)
+	}
+	for s, g := range j.allGroups {
+		for i := range g.branches {
+			j.send(dst, moments[s], g, g.branches[i].reads, g.branches[i].targets, carry)
+		}
+	}
+	j.finish(dst)
+}
+
+// send moves the moments of a state along one branch. Without carry only the update's effect is sent.
+func (j *jump) send(dst [][]float64, moments []float64, g *group, reads []read, targets []target, carry bool) {
+	pending := j.series(moments, j.degree, reads, g.writes)
+	if !carry {
+		moments = nil
+	}
+	if j.trace != nil { // the trace moves last, since the terms use it as it was
+		clear(j.moved[copy(j.moved, moments):])
+		j.complete(j.moved, pending, 1, g.writes)
+		j.trace.advance(j.ready, j.moved, g)
+		moments, pending = j.ready, nil
+	}
+	deposit := func(to []float64, p float64) {
+		addScaled(to, p, moments)
+		j.complete(to, pending, p, g.writes)
+	}
+	for _, t := range targets {
+		if t.count == 1 {
+			deposit(dst[t.first], t.probability)
+			continue
+		}
+		deposit(j.runEdges[t.first], t.probability)
+		deposit(j.runEdges[t.first+t.count], -t.probability)
+	}
+}
+
+// series sums the Taylor series of some terms on the moments up to a degree, all but its last
+// derivative. Row k of the result has the part in which term k is the first to act.
+func (j *jump) series(moments []float64, degree int, reads []read, writes []write) [][]float64 {
+	rows, pending := j.ladders[degree], j.pending[degree][:len(reads)]
+	for k := range reads {
+		r, w := &reads[k], &writes[k]
+		rows[0], rows[1] = moments, pending[k]
+		for n := 1; n <= degree; n++ { // E[δⁿ·monomials], without reward noise
+			j.contract(rows[n], rows[n-1], r.constant, r.slope)
+			if r.traced != nil {
+				j.contractTraced(rows[n], rows[n-1], r.traced)
+			}
+		}
+		for n := degree; n > 0; n-- { // Horner's rule
+			for i, spread := 2, r.std*r.std; i <= n && spread > 0; i, spread = i+2, spread*r.std*r.std {
+				addScaled(rows[n], j.noiseMoments[n][i]*spread, rows[n-i][:len(rows[n])])
+			}
+			if n == degree {
+				continue
+			}
+			if k+1 < len(reads) {
+				j.complete(rows[n], j.series(rows[n], degree-n, reads[k+1:], writes[k+1:]), 1, writes[k+1:])
+			}
+			j.differentiate(rows[n], rows[n+1], j.stepsize(w)/float64(n+1), w)
+		}
+	}
+	return pending
+}
+
+// complete takes the last derivatives of a series, and adds the result to dst with a weight.
+func (j *jump) complete(dst []float64, pending [][]float64, weight float64, writes []write) {
+	for k, row := range pending {
+		j.differentiate(dst, row, weight*j.stepsize(&writes[k]), &writes[k])
+	}
+}
+
+// differentiate is raise along a vector that may depend on the trace.
+func (j *jump) differentiate(dst, moments []float64, scale float64, w *write) {
+	j.raise(dst, moments, scale, w.vector)
+	for l, vector := range w.traced {
+		j.trace.multiply(j.weighted[:len(moments)], moments, l)
+		j.raise(dst, j.weighted[:len(moments)], scale, vector)
+	}
+}
+
+// contractTraced adds to dst the part of a contraction that depends on the trace.
+func (j *jump) contractTraced(dst, moments []float64, traced []affineRow) {
+	for l, row := range traced {
+		j.contract(j.part[:len(dst)], moments, row.constant, row.slope)
+		j.trace.multiply(j.weighted[:len(dst)], j.part, l)
+		addScaled(dst, 1, j.weighted[:len(dst)])
+	}
+}
+
+// finish completes a step once every branch has been sent.
+func (j *jump) finish(dst [][]float64) {
+	if j.runEdges == nil {
+		return
+	}
+	for s, edge := range j.runEdges[:len(dst)] {
+		addScaled(dst[s], 1, edge)
+		addScaled(j.runEdges[s+1], 1, edge)
+		clear(edge)
+	}
+	clear(j.runEdges[len(dst)])
+}

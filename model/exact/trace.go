@@ -1,0 +1,72 @@
+package exact
+
+import "github.com/tdsde/tdsde/model/internal/linalg"
+
+// traceMoments extends the moments of e to E[a·b], for each monomial b of the trace y up to a degree.
+// The moments do not close, since E[e·yᵏ] needs E[e·yᵏ⁺¹], and those past the degree are taken as 0.
+//
+// The monomials of y lie in lanes, each as wide as the columns that are worked on together.
+type traceMoments struct {
+	*monomials
+	columns int
+	steps   map[*group][]linalg.Sparse // each monomial of y after a step, in those before it
+}
+
+func newTraceMoments(f *frame, degree, columns int) *traceMoments {
+	t := &traceMoments{newMonomials(f.traceDim, degree), columns, map[*group][]linalg.Sparse{}}
+	for _, g := range f.allGroups {
+		t.steps[g] = t.substitution(g.nextTrace)
+	}
+	return t
+}
+
+// substitution expands each monomial of the given affine functions.
+func (t *traceMoments) substitution(rows []affineRow) []linalg.Sparse {
+	expanded, dense := []linalg.Sparse{unitVector(0)}, make([]float64, t.count())
+	for b := 1; b < t.count(); b++ {
+		clear(dense)
+		factor := rows[t.last[b]]
+		for _, term := range expanded[t.parent[b]] {
+			dense[term.Index] += term.Value * factor.constant
+			for _, e := range factor.slope {
+				dense[t.up[e.Index][term.Index]] += term.Value * e.Value
+			}
+		}
+		expanded = append(expanded, linalg.SparseOf(dense))
+	}
+	return expanded
+}
+
+// multiply sets dst to the moments weighted by coordinate l of y.
+func (t *traceMoments) multiply(dst, moments []float64, l int) {
+	width, lanes := t.columns, t.count()*t.columns
+	for at := 0; at < len(dst); at += lanes {
+		to, from := dst[at:at+lanes], moments[at:at+lanes]
+		clear(to[len(t.up[l])*width:])
+		for b, higher := range t.up[l] {
+			if width == 1 {
+				to[b] = from[higher]
+			} else {
+				copy(to[b*width:][:width], from[int(higher)*width:])
+			}
+		}
+	}
+}
+
+// advance sets dst to the moments once the trace has taken a group's step.
+func (t *traceMoments) advance(dst, moments []float64, g *group) {
+	clear(dst)
+	step, width, lanes := t.steps[g], t.columns, t.count()*t.columns
+	for at := 0; at < len(dst); at += lanes {
+		to, from := dst[at:at+lanes], moments[at:at+lanes]
+		for b, terms := range step {
+			if width == 1 {
+				to[b] = terms.Dot(from)
+				continue
+			}
+			for _, term := range terms {
+				addScaled(to[b*width:], term.Value, from[term.Index*width:][:width])
+			}
+		}
+	}
+}
