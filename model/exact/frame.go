@@ -138,7 +138,6 @@ func (f *frame) count(terms *termBuilder) {
 
 // meanRead returns Σ pₑ(c + v·e) for one term of a group, as the coefficients of x = (1, e).
 func (f *frame) meanRead(g *group, term int) []float64 {
-	f.findTerms()
 	mean := make([]float64, 1+f.dim)
 	for _, b := range g.branches {
 		b.reads[term].addTo(mean, b.probability)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"weak"
 
 	"github.com/tdsde/tdsde/model"
 )

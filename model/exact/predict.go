@@ -47,7 +47,7 @@ func PredictedGaps(s *model.System, tests []*observable.Test, times []float64) [
 		switch {
 		case !test.Polynomial:
 			gaps[i] = unknowns(len(times))
-		case !test.Variance:
+		case test.Kind == observable.Mean:
 			for k := range times {
 				gaps[i][k] = floats.Dot(test.Gradient(paths[k]), shifts[k])
 			}

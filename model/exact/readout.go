@@ -17,12 +17,12 @@ type readout struct {
 func degreeOf(t *observable.Test) int { return max(1, t.Degree) }
 
 func newReadout(f *frame, m *monomials, t *observable.Test) readout {
-	r := readout{degree: degreeOf(t), variance: t.Variance}
+	r := readout{degree: degreeOf(t), variance: t.Kind == observable.Variance}
 	dense := make([]float64, m.size[r.degree])
 	for _, term := range t.Terms() {
 		addTerm(dense, f, m, term.Coefficient, term.Factors)
 	}
-	if t.Variance {
+	if t.Kind == observable.Variance {
 		r.linear = linalg.SparseOf(dense)
 		clear(dense)
 		for _, a := range r.linear {

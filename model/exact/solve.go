@@ -129,7 +129,7 @@ func solve(ctx context.Context, f *frame, r Request) (*Solution, error) {
 func (s *solver) chooseTests(f *frame) (top int) {
 	for t, test := range s.Tests {
 		reason, start := Reason{Kind: NotPolynomial}, math.NaN()
-		if test.Polynomial {
+		if test.Polynomial && test.Kind != observable.Skewness && s.System.Base == s.System && s.System.Schedule.Constant() && !s.System.ByEpisode && f.traceDim == 0 {
 			reason = overBudget(degreeOf(test), f.solveCost(s.Request, degreeOf(test)), s.Budget)
 		}
 		if reason.Kind == Known {

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"weak"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 )
 
 func TestThreeStateMatchesReference(t *testing.T) {
@@ -81,7 +81,7 @@ func checkByEnumeration(t *testing.T, r Request) {
 	for i, curve := range solved(t, r).Means[model.TD] {
 		for k, got := range curve.Values {
 			want := first[i][k]
-			if r.Tests[i].Variance {
+			if r.Tests[i].Kind == observable.Variance {
 				want = second[i][k] - want*want
 			}
 			if !(math.Abs(got-want) <= 1e-10*(1+math.Abs(want)+math.Abs(r.Tests[i].Offset))) {

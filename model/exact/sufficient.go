@@ -115,6 +115,7 @@ func (p dynamics) contracts(degree int, work *allowance) bool {
 }
 
 func (p dynamics) contractsFrom(base mat.Matrix, degree int) bool {
+	p.findTerms()
 	n, d := len(p.states), p.dim
 	drifts := mat.NewDense(n, d*d, nil)
 	for s, g := range p.allGroups {
