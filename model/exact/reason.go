@@ -41,7 +41,7 @@ const (
 func (r Reason) String() string {
 	switch r.Kind {
 	case NotPolynomial:
-		return "a test that is not a polynomial has no exact value"
+		return "a test with abs or sqrt has no exact value, nor has a probability or a law"
 	case TooCostly:
 		if r.Cost > hopelessCost {
 			return fmt.Sprintf("exact moments of degree %d would take months", r.Degree)
