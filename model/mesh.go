@@ -5,19 +5,53 @@ import (
 	"slices"
 )
 
-// RecordedSteps returns the steps at which a run of last steps is observed: 0,
+// The limits of the steps at which a run is observed.
+const (
+	mostEvenSteps    = 90
+	mostEvenEpisodes = 400
+	// Every step is recorded up to these, while the chain may still be turning in cycles.
+	earlySteps, earlyStepsFromFixedStart = 8, 16
+)
+
+// RecordedSteps returns the plainest steps at which to observe a run of last steps: 0,
 // the powers of two, about 64 evenly spaced ones, and the last. The spacing is a
 // power of two, so that few distinct gaps occur and halving α keeps the times.
-func RecordedSteps(last int) []int {
+func RecordedSteps(last int) []int { return evenSteps(last, mostEvenSteps) }
+
+func evenSteps(last, most int) []int {
 	stride := 1
 	steps := []int{0}
-	for ; last/stride > 90; stride *= 2 {
+	for ; last/stride > most; stride *= 2 {
 		steps = append(steps, stride)
 	}
 	for k := stride; k < last; k += stride {
 		steps = append(steps, k)
 	}
 	return slices.Compact(append(steps, last))
+}
+
+// RecordedSteps returns the steps at which a run of the system is observed. To the plain ones it adds
+// the first few, the quarters of the run, an average's start, and those at which the start's pull is greatest.
+func (s *System) RecordedSteps(last int) []int {
+	steps, early := RecordedSteps(last), earlySteps
+	switch {
+	case s.ByEpisode:
+		steps = evenSteps(last, mostEvenEpisodes)
+	case !s.StationaryStart:
+		steps, early = append(steps, turningPoints(s.StartPull())...), earlyStepsFromFixedStart
+	}
+	for k := range early {
+		steps = append(steps, k)
+	}
+	quarters := Quarters(last)
+	steps = append(append(steps, quarters[:]...), s.AverageStart(last))
+	slices.Sort(steps)
+	return slices.DeleteFunc(slices.Compact(steps), func(k int) bool { return k > last })
+}
+
+// Quarters returns the first steps at or after a quarter, a half, three quarters and all of a run.
+func Quarters(last int) [4]int {
+	return [4]int{(last + 3) / 4, (last + 1) / 2, last - last/4, last}
 }
 
 // PowerOfTwoBelow returns the largest power of two that is at most x.
