@@ -62,7 +62,9 @@ experiment 3000
 out='back\slash %j'
 submit
 same_tables
-[ -s "$out/slurm/merge.log" ] || fail "the merge left no log"
+for log in merge shard-0 shard-2; do
+	[ -s "$out/slurm/$log.log" ] || fail "there is no $log.log"
+done
 
 # A shard now takes some seconds, so that it can be caught running.
 experiment 600000

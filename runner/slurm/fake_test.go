@@ -11,14 +11,18 @@ import (
 
 // The stand-ins keep their state in files beside themselves. sbatch numbers its
 // jobs from 101; squeue prints the file queue, and then moves queue.next there.
+// The cluster far has a queue of its own, and is what sbatch picks from any list.
 var fakes = map[string]string{
 	"sbatch": `
 		if grep -qsxF -e "$2" refuse; then echo "Invalid partition name" >&2; exit 1; fi
 		id=$(($(cat last) + 1)) && echo $id >last
 		printf '%s\n' "$@" >$id.args && cat >$id.script && env >$id.env
-		echo "a site's greeting"; echo "$id;cluster"`,
-	"squeue":  `cat queue; if [ -e queue.next ]; then mv queue.next queue; fi`,
-	"scancel": `echo "$@" >>cancelled`,
+		echo "a site's greeting"; 
+		case "$1$SLURM_CLUSTERS$SBATCH_CLUSTERS" in *far*) echo "$id;far" ;; *) echo $id ;; esac`,
+	"squeue": `
+		case "$1$SLURM_CLUSTERS" in *far*) echo "CLUSTER: far"; cat far.queue ;; *) cat queue ;; esac
+		if [ -e queue.next ]; then mv queue.next queue; fi`,
+	"scancel": `echo "$@" >>cancelled; [ ! -e scancel.fails ]`,
 	"tdsde":   `printf '%s\n' "$@"`,
 }
 

@@ -1,5 +1,9 @@
 // Package slurm runs the shards of an experiment as a Slurm job array, followed
 // by a job that merges them.
+//
+// A shard is one part of an experiment's paths, and a task is one element of the
+// array, which runs one shard. A folder's record lists the jobs that were submitted
+// for it; those that squeue still shows are live, and are never submitted twice.
 package slurm
 
 import (
@@ -124,20 +128,11 @@ func (j Job) defaults(name, log string) options {
 	return options{
 		{"job-name", name},
 		{"chdir", j.Dir},
-		{"output", logPattern(filepath.Join(j.Dir, slurmFolder), log)},
+		{"output", slurmFolder + "/" + log}, // relative, since Slurm would read a % or \ of the folder's as its own
 		{"open-mode", "append"},
 		{"nodes", "1"},
 		{"requeue", ""},
 	}
-}
-
-// logPattern keeps Slurm from reading the folder as part of the pattern. A
-// backslash anywhere turns all replacement off, so the shards then share a log.
-func logPattern(folder, log string) string {
-	if strings.Contains(folder, `\`) {
-		return strings.ReplaceAll(folder, `\`, `\\`) + "/" + strings.ReplaceAll(log, "%a", "all")
-	}
-	return strings.ReplaceAll(folder, "%", "%%") + "/" + log
 }
 
 func (b batch) script() string {

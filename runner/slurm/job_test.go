@@ -22,7 +22,7 @@ func TestScripts(t *testing.T) {
 	const wantArray = `#!/bin/sh
 #SBATCH --job-name=tdsde
 #SBATCH --chdir="/data/5% run"
-#SBATCH --output="/data/5%% run/slurm/shard-%a.log"
+#SBATCH --output=slurm/shard-%a.log
 #SBATCH --open-mode=append
 #SBATCH --nodes=1
 #SBATCH --requeue
@@ -37,7 +37,7 @@ exec /opt/tdsde run `
 	const wantMerge = `#!/bin/sh
 #SBATCH --job-name=tdsde-merge
 #SBATCH --chdir="/data/5% run"
-#SBATCH --output="/data/5%% run/slurm/merge.log"
+#SBATCH --output=slurm/merge.log
 #SBATCH --open-mode=append
 #SBATCH --nodes=1
 #SBATCH --requeue
@@ -53,12 +53,6 @@ exec /opt/tdsde merge `
 	j.Missing = nil
 	if array, merge, _ = j.Scripts(); array != "" || !strings.Contains(merge, "--hold") {
 		t.Errorf("with nothing missing, want a held merge alone, got:\n%s\n%s", array, merge)
-	}
-}
-
-func TestLogPatternWithBackslash(t *testing.T) {
-	if got, want := logPattern(`/a\b%j`, "shard-%a.log"), `/a\\b%j/shard-all.log`; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -118,7 +112,6 @@ func TestBadInput(t *testing.T) {
 		`\n#SBATCH -H" holds`:  with("--comment=\n#SBATCH -H"),
 		"--array=%10":          with("-a", "0-9"),
 		"raise --shards":       with("-N2"),
-		"SLURM_CLUSTERS":       with("--cluster=far"),
 		"replace the job's":    with("--wra", "true"),
 		"--wait: ":             with("-vW"),
 		"use --dry-run":        with("--test-only"),

@@ -38,7 +38,6 @@ var special = []struct {
 	{"array", "the indices follow from --shards; to run at most 10 at a time, give --array=%10", regexp.MustCompile(`^%[1-9]\d*$`)},
 	{"nodes", "a shard runs on one node; for more nodes, raise --shards", regexp.MustCompile(`^1(-1)?$`)},
 	{name: "chdir", refusal: "the jobs run in the results folder; choose it with --out"},
-	{name: "clusters", refusal: "squeue must reach that cluster too; set SLURM_CLUSTERS in the environment instead"},
 	{name: "wrap", refusal: "it would replace the job's script; leave it out"},
 	{name: "wait", refusal: "the merge would not be queued until the shards end; follow them with tdsde status"},
 	{name: "quiet", refusal: "it hides the job id, which the merge depends on; leave it out"},
@@ -46,7 +45,7 @@ var special = []struct {
 	{name: "help", refusal: submitsNothing},
 	{name: "usage", refusal: submitsNothing},
 	{name: "version", refusal: submitsNothing},
-	{name: "dependency"}, {name: "hold"}, {name: "exclusive"}, {name: "output"}, {name: "error"},
+	{name: "clusters"}, {name: "dependency"}, {name: "hold"}, {name: "exclusive"}, {name: "output"}, {name: "error"},
 }
 
 var longOption = regexp.MustCompile(`^--([a-zA-Z][\w-]+)(=(.*))?$`)
@@ -94,11 +93,12 @@ func parseWords(words []string) (options, error) {
 func parseShort(word string) (options, error) {
 	var bundle options
 	for i := 1; i < len(word); i++ {
-		if name, ok := shortWithValue[word[i]]; ok {
+		name, takesValue := shortWithValue[word[i]]
+		if takesValue {
 			return append(bundle, option{name, word[i+1:]}), nil
 		}
-		name, ok := shortFlags[word[i]]
-		if !ok {
+		name, isFlag := shortFlags[word[i]]
+		if !isFlag {
 			return nil, badInput("sbatch options: %q is not one of sbatch's; write each as --name=value", word)
 		}
 		bundle = append(bundle, option{name: name})

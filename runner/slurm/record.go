@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 )
 
 const (
@@ -22,9 +22,10 @@ const (
 
 // A record lists the jobs that were submitted for a results folder.
 type record struct {
-	Shards int      `json:"shards"`
-	Arrays []string `json:"arrays"`
-	Merge  string   `json:"merge"`
+	Cluster clusterName `json:"cluster,omitempty"`
+	Shards  int         `json:"shards"`
+	Arrays  []string    `json:"arrays"`
+	Merge   string      `json:"merge"`
 }
 
 func recordPath(dir string) string { return filepath.Join(dir, slurmFolder, "jobs.json") }
@@ -34,7 +35,7 @@ func (r *record) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(recordPath(dir), data, 0o644)
+	return atomicfile.Write(recordPath(dir), data)
 }
 
 func (r *record) ids() []string {
@@ -43,6 +44,14 @@ func (r *record) ids() []string {
 		ids = append(ids, r.Merge)
 	}
 	return ids
+}
+
+// cancelArguments returns what scancel needs to clear the jobs, or nil if there are none.
+func (r *record) cancelArguments() []string {
+	if len(r.ids()) == 0 {
+		return nil
+	}
+	return r.Cluster.before(r.ids()...)
 }
 
 // liveRecord returns the record of the jobs of dir that have not ended, and their tasks.
@@ -58,8 +67,8 @@ func liveRecord(ctx context.Context, dir string) (*record, []task, error) {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, nil, fmt.Errorf("%s is damaged (%w); cancel the folder's jobs, if any are left, and delete it", recordPath(dir), err)
 	}
-	tasks, err := settledTasks(ctx, dir, saved.ids())
-	live.Shards = saved.Shards
+	tasks, err := saved.settledTasks(ctx, dir)
+	live.Cluster, live.Shards = saved.Cluster, saved.Shards
 	for _, id := range saved.ids() {
 		switch {
 		case !slices.ContainsFunc(tasks, func(t task) bool { return t.id == id }):
@@ -72,18 +81,19 @@ func liveRecord(ctx context.Context, dir string) (*record, []task, error) {
 	return live, tasks, err
 }
 
-// settledTasks returns the unfinished tasks of the given jobs, once none is just
+// settledTasks returns the unfinished tasks of the jobs, once none is just
 // ending: such a task still holds its folder, and may or may not be requeued.
-func settledTasks(ctx context.Context, dir string, ids []string) ([]task, error) {
+func (r *record) settledTasks(ctx context.Context, dir string) ([]task, error) {
+	ids := r.ids()
 	for waited := time.Duration(0); ; waited += pollInterval {
-		tasks, err := unfinished(ctx, dir)
+		tasks, err := unfinished(ctx, r.Cluster, dir)
 		tasks = slices.DeleteFunc(tasks, func(t task) bool { return !slices.Contains(ids, t.id) })
-		ending := slices.IndexFunc(tasks, func(t task) bool { return t.ending })
-		if err != nil || ending < 0 {
+		i := slices.IndexFunc(tasks, func(t task) bool { return t.state == ending })
+		if err != nil || i < 0 {
 			return tasks, err
 		}
 		if waited >= patience {
-			return nil, fmt.Errorf("job %s is still ending; submit again once squeue no longer lists it as CG", tasks[ending].id)
+			return nil, fmt.Errorf("job %s is still ending; submit again once squeue no longer lists it as CG", tasks[i].id)
 		}
 		select {
 		case <-ctx.Done():
@@ -93,12 +103,13 @@ func settledTasks(ctx context.Context, dir string, ids []string) ([]task, error)
 	}
 }
 
-// Active returns the ids of the jobs that were submitted for dir and are still
-// queued or running. It asks Slurm only if there ever were any.
+// Active returns the jobs that were submitted for dir and are still queued or running, as
+// scancel's arguments: their ids, after their cluster if it is not this one. It asks Slurm
+// only if there ever were any.
 func Active(ctx context.Context, dir string) ([]string, error) {
 	live, _, err := liveRecord(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	return live.ids(), nil
+	return live.cancelArguments(), nil
 }

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"github.com/tdsde/tdsde/runner/internal/filelock"
 )
 
 // A Submission names the jobs that will complete an experiment.
@@ -43,21 +44,21 @@ func Submit(ctx context.Context, j Job) (Submission, error) {
 	if err := os.MkdirAll(filepath.Join(j.Dir, slurmFolder), 0o777); err != nil {
 		return Submission{}, err
 	}
-	lock := flock.New(filepath.Join(j.Dir, slurmFolder, "lock"))
-	if _, err := lock.TryLockContext(ctx, pollInterval); err != nil {
-		return Submission{}, fmt.Errorf("locking %s: %w", lock.Path(), err)
+	release, err := awaitLock(ctx, filepath.Join(j.Dir, slurmFolder, "lock"))
+	if err != nil {
+		return Submission{}, err
 	}
-	defer lock.Close() //nolint:errcheck // nothing was written to it
+	defer release()
 
 	live, tasks, err := liveRecord(ctx, j.Dir)
 	if err != nil {
 		return Submission{}, err
 	}
-	if len(tasks) > 0 && live.Shards != j.Shards {
-		return Submission{}, badInput("%s still has jobs for %d shards, not %d; give --shards %[2]d, or first run: scancel %[4]s",
-			j.Dir, live.Shards, j.Shards, strings.Join(live.ids(), " "))
+	if len(tasks) == 0 {
+		live.Cluster, live.Shards = requestedCluster(user), j.Shards
+	} else if err := j.checkFits(live, requestedCluster(user)); err != nil {
+		return Submission{}, err
 	}
-	live.Shards = j.Shards
 
 	done, err := j.submitArray(ctx, user, live, tasks)
 	if err != nil {
@@ -70,6 +71,29 @@ func Submit(ctx context.Context, j Job) (Submission, error) {
 	}
 	done.MergeID = live.Merge
 	return done, nil
+}
+
+// awaitLock lets two submissions for one folder take turns.
+func awaitLock(ctx context.Context, path string) (release func(), err error) {
+	for ctx.Err() == nil {
+		release, err = filelock.Acquire(path)
+		if !errors.Is(err, filelock.ErrHeld) {
+			return release, err
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+// checkFits refuses a job that cannot join the live ones.
+func (j Job) checkFits(live *record, requested clusterName) error {
+	wayOut := "or first run: scancel " + strings.Join(live.cancelArguments(), " ")
+	if live.Shards != j.Shards {
+		return badInput("%s still has jobs for %d shards, not %d; give --shards %[2]d, %[4]s", j.Dir, live.Shards, j.Shards, wayOut)
+	}
+	if !requested.allows(live.Cluster) {
+		return badInput("%s still has jobs on another cluster than %s; name none, %s", j.Dir, requested, wayOut)
+	}
+	return nil
 }
 
 // submitArray queues the missing shards that have no live task.
@@ -86,11 +110,11 @@ func (j Job) submitArray(ctx context.Context, user options, live *record, tasks 
 	if len(shards) == 0 {
 		return done, nil
 	}
-	var err error
-	if done.ArrayID, err = j.arrayBatch(user, shards).submit(ctx); err != nil {
+	id, err := live.submit(ctx, j.arrayBatch(user, shards))
+	if err != nil {
 		return done, err
 	}
-	live.Arrays = append(live.Arrays, done.ArrayID)
+	done.ArrayID, live.Arrays = id, append(live.Arrays, id)
 	if err := live.save(j.Dir); err != nil {
 		return done, fmt.Errorf("job %s is queued but could not be recorded, so cancel it: %w", done.ArrayID, err)
 	}
@@ -100,14 +124,15 @@ func (j Job) submitArray(ctx context.Context, user options, live *record, tasks 
 // submitMerge queues a merge after all live jobs. An earlier merge would start
 // before the newest shards end, so it is cancelled unless it is running already.
 func (j Job) submitMerge(ctx context.Context, user options, live *record) error {
-	if earlier := live.Merge; earlier != "" {
-		if _, err := call(context.WithoutCancel(ctx), "", "scancel", "--quiet", "--state=PENDING", earlier); err != nil {
+	if live.Merge != "" {
+		if err := cancelIfPending(context.WithoutCancel(ctx), live.Cluster, j.Dir, live.Merge); err != nil {
 			return err
 		}
 	}
-	var err error
-	if live.Merge, err = j.mergeBatch(user.forMerge(len(live.Arrays) > 0), live.ids()).submit(ctx); err != nil {
+	id, err := live.submit(ctx, j.mergeBatch(user.forMerge(len(live.Arrays) > 0), live.ids()))
+	if err != nil {
 		return err
 	}
+	live.Merge = id
 	return live.save(j.Dir)
 }

@@ -131,6 +131,50 @@ func TestRefusedArrayKeepsTheEarlierMerge(t *testing.T) {
 	}
 }
 
+func TestJobsAreFollowedToTheirCluster(t *testing.T) {
+	for _, way := range []string{"SBATCH_CLUSTERS", "SLURM_CLUSTERS", "-M"} {
+		t.Run(way, func(t *testing.T) {
+			c, j := newCluster(t, "out")
+			if way == "-M" {
+				j.Options = []string{way, "near,far"}
+			} else {
+				t.Setenv(way, "near,far")
+			}
+			c.submit(j, Submission{ArrayID: "101", MergeID: "102"})
+			c.expect("101", "clusters", "near,far")
+			c.expect("102", "clusters", "far")
+			c.set("far.queue", listing(j.Dir, "101|3|RUNNING", "102|N/A|PENDING"))
+			j.Missing = []int{3}
+			c.submit(j, Submission{MergeID: "102", Queued: []int{3}})
+
+			t.Setenv(way, "") // as in another shell
+			j.Missing, j.Options = []int{2, 3}, nil
+			c.submit(j, Submission{ArrayID: "103", MergeID: "104", Queued: []int{3}})
+			c.expect("103", "clusters", "far")
+			if got := c.get("cancelled"); !strings.HasPrefix(got, "--clusters=far ") {
+				t.Errorf("scancel got %q", got)
+			}
+			j.Options = []string{"--clusters=near"}
+			_, err := Submit(t.Context(), j)
+			if err == nil || !strings.HasSuffix(err.Error(), "scancel --clusters=far 101") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+func TestScancelMayFailOnlyForAMergeThatHasStarted(t *testing.T) {
+	for state, fails := range map[string]bool{"": false, "102|N/A|RUNNING": false, "102|N/A|PENDING": true} {
+		c, j := submitted(t, "102|N/A|PENDING")
+		c.set("scancel.fails", "")
+		c.set("queue.next", listing(j.Dir, state))
+		got, err := Submit(t.Context(), j)
+		if (err != nil) != fails || (got.MergeID == "104") == fails {
+			t.Errorf("%q: got %+v, %v", state, got, err)
+		}
+	}
+}
+
 func TestWithoutSlurm(t *testing.T) {
 	_, j := newCluster(t, "out")
 	t.Setenv("PATH", t.TempDir())
