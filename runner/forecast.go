@@ -1,80 +1,124 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/pool"
+	"github.com/tdsde/tdsde/runner/internal/store"
 )
 
 const (
 	// portableSlowdown is how much longer plain Go takes than the kernel that costs are stated for.
 	portableSlowdown = 4
 	// longRun is the time from which a forecast says where the time goes.
-	longRun = 60e9
+	longRun = 60 * cost.Second
+	// mostSurveyed is how many variants are planned to forecast a sweep. They stand for the rest.
+	mostSurveyed = 48
 )
 
-// announce prints what the remaining work will cost, and returns its meter.
-func (s *session) announce(others []costedTask) *meter {
-	spans := s.allSpans()
-	total, paths, remaining := remainingCost(spans), 0, 0
-	for _, sp := range spans {
-		paths, remaining = paths+sp.end-sp.first, remaining+sp.remaining()
-	}
-	for _, t := range others {
-		total += t.cost
-	}
-	wait := total / float64(min(s.options.Workers, runtime.NumCPU()))
-	if s.kernel.Name == "portable" {
-		wait *= portableSlowdown
-	}
-
-	var text strings.Builder
-	if remaining < paths {
-		fmt.Fprintf(&text, "continuing: %s paths are done; ", humanize.Comma(int64(paths-remaining)))
-	}
-	bound := ""
-	if slices.ContainsFunc(s.studies, func(st *study) bool { return st.Precision > 0 }) {
-		bound = "at most "
-	}
-	fmt.Fprintf(&text, "%s%s paths to run, in about %s on %s (%s)\n", bound, humanize.Comma(int64(remaining)), roughly(wait),
-		english.Plural(s.options.Workers, "worker", ""), s.kernel.Name)
-	if wait > longRun && remaining > 0 {
-		text.WriteString(explainCost(spans, total))
-	}
-	_, _ = fmt.Fprint(s.options.Progress, text.String())
-	return newMeter(s.options.Progress, total)
+// A workload is the size of a session's share of some variants.
+type workload struct {
+	paths, pathsLeft float64
+	cost, costLeft   float64 // of the paths
+	otherCost        float64 // of the exact values and the tables, which are not saved
+	largest          plan.Span
+	largestCost      float64
 }
 
-// allSpans returns all that the plan's shard may have to run.
-func (p *plan) allSpans() []span {
-	uncapped := stages{}
-	for c := range p.cells() {
-		uncapped[c] = math.MaxInt
-	}
-	return p.spans(uncapped)
-}
-
-// explainCost describes the costliest job.
-func explainCost(spans []span, total float64) string {
-	cost := func(sp span) float64 { return remainingCost([]span{sp}) }
-	worst := spans[0]
-	for _, sp := range spans {
-		if cost(sp) > cost(worst) {
-			worst = sp
+// add counts a variant, which stands for weight of them.
+func (w *workload) add(work *store.Work, spans []plan.Span, weight float64) {
+	for _, span := range spans {
+		all, left := weight*float64(span.Paths()), weight*float64(work.Remaining(span))
+		w.paths, w.pathsLeft = w.paths+all, w.pathsLeft+left
+		w.cost, w.costLeft = w.cost+all*span.Job.PathCost, w.costLeft+left*span.Job.PathCost
+		if own := float64(work.Remaining(span)) * span.Job.PathCost; own > w.largestCost {
+			w.largest, w.largestCost = span, own
 		}
 	}
-	j, share := worst.job, 100*cost(worst)/total
-	if j.key.Floor {
-		return fmt.Sprintf("the largest part (%.0f%%) is %sthe floor of %s at α = %.3g, since θ relaxes slowly (λ = %.3g); `floor: auto` skips it\n",
-			share, j.cell.prefix(), j.key.Process, j.key.Alpha, j.cell.System.DecayRate)
-	}
-	return fmt.Sprintf("the largest part (%.0f%%) is %s%s at α = %.3g: %s paths of %s steps, with %d features and %s outcomes; "+
-		"fewer paths, a shorter horizon or larger stepsizes cost less\n",
-		share, j.cell.prefix(), j.key.Process, j.key.Alpha, humanize.Comma(int64(worst.remaining())), humanize.Comma(int64(j.spec.Mesh.Length())),
-		j.cell.System.D, humanize.Comma(int64(len(j.cell.System.Outcomes))))
 }
+
+// sample returns the first variant and, of many, a fixed random choice of the others.
+func sample(variants []*experiment.Variant) []*experiment.Variant {
+	if len(variants) <= mostSurveyed {
+		return variants
+	}
+	chosen := variants[:1:1]
+	for _, i := range rand.New(rand.NewPCG(0, 0)).Perm(len(variants) - 1)[:mostSurveyed-1] {
+		chosen = append(chosen, variants[1+i])
+	}
+	return chosen
+}
+
+// survey adds the variants to a workload, and keeps the plans that it made for that.
+func (s *session) survey(ctx context.Context, variants []*experiment.Variant, load *workload) error {
+	chosen := sample(variants)
+	weight := float64(len(variants)) / float64(len(chosen))
+	return pool.InOrder(ctx, chosen, s.atOnce(), s.restore, func(work *store.Work) error {
+		v := work.Plan
+		load.add(work, s.spans(v, v.AskedFor()), weight)
+		if s.shard.Count == 0 {
+			load.otherCost += weight * (v.ExactCost() + v.WritingCost())
+		}
+		if v.Variant == s.variants[0] {
+			s.first = work
+		} else {
+			s.plans.Store(v.Variant, v)
+		}
+		return nil
+	})
+}
+
+// forecast says what the remaining work will cost, and sets the meter by it.
+func (s *session) forecast(ctx context.Context) error {
+	var load workload
+	if err := s.survey(ctx, s.variants, &load); err != nil {
+		return err
+	}
+	s.meter.Expect(load.costLeft + load.otherCost)
+	simulation := load.costLeft
+	if s.kernel.Name == "portable" {
+		simulation *= portableSlowdown
+	}
+	wait := (simulation + load.otherCost) / float64(min(s.options.Workers, runtime.NumCPU()))
+
+	done, bound := "", ""
+	if load.pathsLeft < load.paths {
+		done = fmt.Sprintf("continuing: %s paths are done; ", commas(load.paths-load.pathsLeft))
+	}
+	if slices.ContainsFunc(s.variants, func(v *experiment.Variant) bool { return v.Precision > 0 }) {
+		bound = "at most "
+	} else if len(s.variants) > mostSurveyed {
+		bound = "about "
+	}
+	s.meter.Note("%s%s%s paths to run, in about %s on %s (%s)", done, bound, commas(load.pathsLeft), cost.Roughly(wait),
+		english.Plural(s.options.Workers, "worker", ""), s.kernel.Name)
+	if wait > longRun && load.largestCost > 0 {
+		s.meter.Note("the largest part (%.0f%%) is %s", 100*load.largestCost/(load.costLeft+load.otherCost), describeCost(load.largest))
+	}
+	return nil
+}
+
+// describeCost says why a span is costly, and what costs less.
+func describeCost(span plan.Span) string {
+	spec, prefix := span.Job.Spec, plan.Prefix(span.Job.Cell.Variant.Name)
+	if spec.Floor {
+		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ relaxes slowly (λ = %.3g); `floor: auto` skips it",
+			prefix, spec.Process, spec.Alpha, spec.System.DecayRate)
+	}
+	return fmt.Sprintf("%s%s at α = %.3g: %s paths of %s steps, with %d features and %s outcomes; "+
+		"fewer paths, a shorter horizon or larger stepsizes cost less", prefix, spec.Process, spec.Alpha,
+		commas(float64(span.Paths())), commas(float64(spec.Mesh.Length())), spec.System.Width, commas(float64(len(spec.System.Source.Outcomes))))
+}
+
+func commas(count float64) string { return humanize.Commaf(math.Round(count)) }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/internal/tabulate"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -41,6 +43,23 @@ func run(t *testing.T, o Options, text string, sets ...string) *tables.Set {
 		t.Fatal(err)
 	}
 	return set
+}
+
+// simulate runs an experiment's first variant up to where its rows are made.
+func simulate(t *testing.T, e *experiment.Experiment) (*store.Work, *tabulate.Results) {
+	t.Helper()
+	s := must(newSession(e, Shard{}, Options{}))
+	work := must(s.restore(t.Context(), s.variants[0]))
+	results := tabulate.New(work.Plan, must(s.inspector.Inspect(t.Context(), work.Plan, s.workers)))
+	must(s.runStages(t.Context(), work, results))
+	return work, results
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 // runInNewFolder runs threeState and returns its folder.

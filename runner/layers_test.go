@@ -8,7 +8,7 @@ import (
 )
 
 // layers lists the packages in the order in which data flows. A package may import
-// those of earlier layers, and its own private parts.
+// those of earlier layers, and its own parts.
 var layers = [][]string{
 	{"configs", "estimators", "model/cost", "model/internal/linalg", "runner/internal/vec", "runner/internal/atomicfile", "runner/internal/refusal",
 		"runner/internal/pool", "runner/internal/filelock"},
@@ -36,15 +36,12 @@ var separate = map[string][]string{
 
 func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
 
-// layerOf returns a package's layer and its entry there, which for a private part of a package is that package.
+// layerOf returns a package's layer and its entry there, which for a part of a package is that package.
 func layerOf(pkg string) (layer int, entry string) {
-	owner, _, _ := strings.Cut(pkg, "/internal/")
-	if within(pkg, "scripts") {
-		owner = "scripts"
-	}
 	for i, entries := range layers {
 		for _, entry := range entries {
-			if entry == pkg || entry == owner && strings.Contains(owner, "/") || entry == "scripts" && owner == entry {
+			hasParts := entry != "model" && entry != "runner"
+			if pkg == entry || hasParts && within(pkg, entry) {
 				return i, entry
 			}
 		}

@@ -1,82 +1,74 @@
 package runner
 
 import (
-	"errors"
+	"fmt"
 
-	"github.com/tdsde/tdsde/runner/report"
+	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// publish writes the tables and the report. Partial tables never replace the same experiment's whole ones.
-func (f *folder) publish(set *tables.Set) error {
-	if f == nil {
-		return nil
+// Report draws the report in o.Dir from its tables. It returns the rows that it read, which serve report.Summary too.
+func Report(o Options) (*tables.Set, error) {
+	if store.InUse(o.Dir) {
+		return nil, refusal.New("%s is in use by a run, which writes the report when it stops; see tdsde status", o.Dir)
 	}
-	if old, err := tables.ReadMetadata(f.dir); err == nil && set.Metadata.Partial && !old.Partial && old.Experiment == set.Metadata.Experiment {
-		return nil
+	if _, err := tables.ReadMetadata(o.Dir); err != nil { // before a folder is made, or locked
+		return nil, err
 	}
-	if err := tables.Write(f.dir, set); err != nil {
-		return f.cannotWrite(err)
+	folder, err := openFolder(o)
+	if err != nil {
+		return nil, err
 	}
-	if err := report.Write(f.dir, set); err != nil {
-		return f.cannotWrite(errors.Join(err, report.Remove(f.dir))) // an old page must not pass for the new tables'
-	}
-	return nil
+	defer folder.Close()
+	return folder.DrawReport()
 }
 
-// Report rebuilds the report in dir from its tables, and returns them.
-func Report(dir string) (*tables.Set, error) {
-	if inUse(dir) {
-		return nil, badInput("%s is in use by a run, which writes the report when it stops; see tdsde status", dir)
-	}
-	if _, err := tables.ReadMetadata(dir); err != nil { // before a folder is made, or locked
-		return nil, err
-	}
-	f, err := openFolder(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer f.close()
-	set, err := tables.Read(dir)
-	if err != nil {
-		return nil, err
-	}
-	return set, f.cannotWrite(report.Write(dir, set))
-}
+// ReadSummary returns the rows in dir that report.Summary needs. It changes nothing, so it is safe beside a run.
+func ReadSummary(dir string) (*tables.Set, error) { return store.ReadForReport(dir) }
 
 // Publish writes the tables that compute returns, and their report, to o.Dir. It
 // is for results that are not one run's. The folder is locked and checked first:
 // without o.Force it may hold nothing but tables whose metadata has the same experiment.
 func Publish(experiment string, o Options, compute func() (*tables.Set, error)) (*tables.Set, error) {
-	var f *folder
-	if o.Dir != "" {
-		var err error
-		if f, err = openFolder(o.Dir); err != nil {
-			return nil, err
-		}
-		defer f.close()
+	folder, err := openFolder(o)
+	if err != nil {
+		return nil, err
 	}
-	refusal := f.checkFreeFor(experiment)
-	if !o.Force && refusal != nil {
-		return nil, withWayOut(refusal)
+	defer folder.Close()
+	conflict := folder.CheckFree(experiment)
+	if conflict != nil && !o.Force {
+		return nil, store.WithWayOut(conflict)
 	}
 	set, err := compute()
 	if err != nil {
 		return nil, err
 	}
-	if err := f.replaceIfForced(refusal, true, experiment); err != nil {
+	if conflict != nil {
+		if err := folder.Clear(experiment); err != nil {
+			return nil, err
+		}
+	}
+	results, err := folder.NewResults()
+	if err != nil {
+		return nil, err
+	}
+	defer results.Close()
+	if err := results.AddTables(set); err != nil {
 		return nil, err
 	}
 	set.Metadata = tables.Metadata{Program: Version(), Experiment: experiment}
-	return set, f.publish(set)
+	return set, results.Publish(set.Metadata, !o.NoReport)
 }
 
-func (f *folder) checkFreeFor(experiment string) error {
-	if f == nil {
-		return nil
+// openFolder locks o.Dir. Without one it returns the nil folder, which writes nothing.
+func openFolder(o Options) (*store.Folder, error) {
+	if o.Dir == "" {
+		return nil, nil //nolint:nilnil // see above
 	}
-	if exists(f.path(checkpointFile)) {
-		return badInput("%s holds the results of a run", f.dir)
-	}
-	return checkOwner(f.dir, experiment)
+	return store.Open(o.Dir, func(warning string) {
+		if o.Warnings != nil {
+			fmt.Fprintln(o.Warnings, "warning: "+warning)
+		}
+	})
 }

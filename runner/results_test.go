@@ -1,13 +1,14 @@
 package runner
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -43,23 +44,21 @@ func TestSimulationAloneCatchesTheOneStepCovariance(t *testing.T) {
 	requireNear(t, "the order", rate(t, set, "sde", "theta1", tables.Simulated).Order, 1, 0.05)
 }
 
-func TestSelfCheckAgreesUnlessTheExactValuesAreWrong(t *testing.T) {
+func TestSelfCheckAgreesUnlessThePathsAreWrong(t *testing.T) {
 	for _, start := range []string{"stationary", "2"} {
-		s, err := newSession(t.Context(), parse(t, threeState, allModels, "start="+start, "floor=128", "tests=[theta1, theta1*theta2, var(theta1)]"), Shard{}, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		early, late := s.theoryTasks()
-		if err := errors.Join(s.inspect(t.Context(), 1), s.work(t.Context(), early, late)); err != nil {
-			t.Fatal(err)
-		}
-		if set := s.tables(false); !agrees(set) {
+		work, results := simulate(t, parse(t, threeState, allModels, "start="+start, "floor=128", "tests=[theta1, theta1*theta2, var(theta1)]"))
+		sums := work.Sums(nil)
+		if set := results.Rows(sums); !agrees(set) {
 			t.Errorf("start %s: %+v", start, set.Problems)
 		}
-		means := s.studies[0].cells[1].theory.solution.Means
-		means[model.SDE] = means[model.IID]
-		if agrees(s.tables(false)) {
-			t.Errorf("start %s: the SDE's paths agree with the moments of iid", start)
+		swapped := func(j *plan.Job) *sim.Sums {
+			if j.Spec.Process == model.SDE && !j.Spec.Floor {
+				j = j.Cell.Job(model.IID, false)
+			}
+			return sums(j)
+		}
+		if agrees(results.Rows(swapped)) {
+			t.Errorf("start %s: the paths of iid agree with the SDE's moments", start)
 		}
 	}
 }

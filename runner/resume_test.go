@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
+	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -71,8 +74,8 @@ func TestForcingFewerPathsKeepsThoseThatFit(t *testing.T) {
 	run(t, Options{Dir: dir, Force: true, Progress: &progress}, threeState)
 	reference := runInNewFolder(t)
 	requireSameTables(t, dir, reference)
-	got, _ := os.ReadFile(filepath.Join(dir, checkpointFile))
-	if want, _ := os.ReadFile(filepath.Join(reference, checkpointFile)); !slices.Equal(got, want) || !strings.Contains(progress.String(), "8,192 paths are done") {
+	got, _ := os.ReadFile(filepath.Join(dir, store.CheckpointFile))
+	if want, _ := os.ReadFile(filepath.Join(reference, store.CheckpointFile)); !slices.Equal(got, want) || !strings.Contains(progress.String(), "8,192 paths are done") {
 		t.Errorf("the checkpoints differ, or nothing was reused: %s", &progress)
 	}
 }
@@ -84,7 +87,7 @@ func TestMoreFloorPathsAndMoreSweptKeysExtend(t *testing.T) {
 }
 
 func TestAUsersFilesAreNotOverwritten(t *testing.T) {
-	for _, name := range []string{experimentFile, "report.html", "moments.parquet"} {
+	for _, name := range []string{store.ExperimentFile, "report.html", "moments.parquet"} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o600); err != nil {
 			t.Fatal(err)
@@ -96,7 +99,7 @@ func TestAUsersFilesAreNotOverwritten(t *testing.T) {
 
 func TestTablesWithoutTheirCheckpointAreProtected(t *testing.T) {
 	dir := runInNewFolder(t)
-	if err := errors.Join(os.Remove(filepath.Join(dir, checkpointFile)), os.Remove(filepath.Join(dir, experimentFile))); err != nil {
+	if err := errors.Join(os.Remove(filepath.Join(dir, store.CheckpointFile)), os.Remove(filepath.Join(dir, store.ExperimentFile))); err != nil {
 		t.Fatal(err)
 	}
 	_, err := Run(t.Context(), parse(t, threeState, "seed=2"), Options{Dir: dir})
@@ -106,7 +109,7 @@ func TestTablesWithoutTheirCheckpointAreProtected(t *testing.T) {
 
 func TestADamagedCheckpointIsNeverUsed(t *testing.T) {
 	dir := runInNewFolder(t)
-	path := filepath.Join(dir, checkpointFile)
+	path := filepath.Join(dir, store.CheckpointFile)
 	whole, _ := os.ReadFile(path)
 	flipped := slices.Clone(whole)
 	flipped[len(flipped)/2] ^= 1
@@ -119,13 +122,27 @@ func TestADamagedCheckpointIsNeverUsed(t *testing.T) {
 		_, err = Merge(t.Context(), []string{dir}, Options{})
 		requireRefusal(t, err, "damaged")
 	}
-	s, _ := newSession(t.Context(), parse(t, threeState), Shard{}, Options{Dir: dir, Force: true})
+	s := must(newSession(parse(t, threeState), Shard{}, Options{Dir: dir, Force: true}))
 	if err := s.claimFolder(); err != nil {
 		t.Fatal(err)
 	}
-	s.folder.close()
+	s.folder.Close()
 	if _, err := tables.Read(dir); err != nil {
 		t.Errorf("starting again lost the tables: %v", err)
+	}
+}
+
+func readCheckpoint(dir string) (*ledger.Checkpoint, error) {
+	data, _ := os.ReadFile(filepath.Join(dir, store.CheckpointFile))
+	return ledger.Decode(data)
+}
+
+func rewrite(t *testing.T, dir string, change func(*ledger.Checkpoint)) {
+	t.Helper()
+	saved := must(readCheckpoint(dir))
+	change(saved)
+	if err := atomicfile.WriteAll([]atomicfile.File{{Path: filepath.Join(dir, store.CheckpointFile), Content: saved}}); err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -134,11 +151,7 @@ func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
 	if err := RunShard(t.Context(), parse(t, threeState), Shard{0, 2}, Options{Dir: dir}); err != nil {
 		t.Fatal(err)
 	}
-	saved, _ := readCheckpoint(dir)
-	saved.Streams--
-	if err := tables.WriteFiles([]tables.File{{Path: filepath.Join(dir, checkpointFile), Content: saved}}); err != nil {
-		t.Fatal(err)
-	}
+	rewrite(t, dir, func(saved *ledger.Checkpoint) { saved.Streams-- })
 	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
 	requireRefusal(t, err, "random streams")
 	if status, err := ReadStatus(t.Context(), dir); err != nil || status.PathsDone == 0 || status.Tables.WeakErrors[0].Error == nil || status.Note == "" {
@@ -146,22 +159,17 @@ func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
 	}
 }
 
-func TestTablesTooLargeForMemoryAreRefusedUpFront(t *testing.T) {
-	_, err := Run(t.Context(), parse(t, threeState, allModels, "paths=1e6", "keep_paths=10000", "sweep={seed: [1, 2, 3]}"), Options{})
-	requireRefusal(t, err, "rows", "keep_paths")
-}
-
 func TestOneRunAFolder(t *testing.T) {
 	dir := t.TempDir()
-	first, err := openFolder(dir)
+	first, err := openFolder(Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, err = Run(t.Context(), parse(t, threeState), Options{Dir: dir, Force: true})
 	requireRefusal(t, err, "in use")
-	_, err = Report(dir)
+	_, err = Report(Options{Dir: dir})
 	requireRefusal(t, err, "in use")
-	first.close()
+	first.Close()
 	run(t, Options{Dir: dir}, threeState)
 }
 
@@ -171,7 +179,7 @@ func TestAnInterruptedRunCoversTheGrid(t *testing.T) {
 	go func() {
 		defer cancel(stopped)
 		for ctx.Err() == nil {
-			if saved, err := readCheckpoint(dir); err == nil && len(saved.Jobs()[0]) == 4 {
+			if saved, err := readCheckpoint(dir); err == nil && len(saved.Jobs) == 4 {
 				return
 			}
 			time.Sleep(10 * time.Millisecond)
@@ -188,21 +196,14 @@ func TestAnInterruptedRunCoversTheGrid(t *testing.T) {
 }
 
 func TestAFailedSaveStopsTheRun(t *testing.T) {
-	s, err := newSession(t.Context(), parse(t, threeState, "paths=1e9"), Shard{}, Options{})
-	if err != nil {
-		t.Fatal(err)
+	dir := filepath.Join(t.TempDir(), "gone")
+	s := must(newSession(parse(t, threeState, "paths=1e9"), Shard{}, Options{Dir: dir}))
+	if err := errors.Join(s.claimFolder(), os.RemoveAll(dir)); err != nil {
+		t.Skip("the folder cannot be removed while it is locked:", err)
 	}
-	s.folder = &folder{dir: filepath.Join(t.TempDir(), "gone")}
-	if err := s.work(t.Context(), nil, nil); !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "cannot write") {
+	defer s.folder.Close()
+	if _, err := s.runVariant(t.Context(), s.variants[0]); !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "cannot write") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestSavingIsFrequentAtFirstAndCheapLater(t *testing.T) {
-	for _, took := range []time.Duration{0, time.Millisecond, 50 * time.Millisecond, 300 * time.Millisecond} {
-		if young, old := saveInterval(5*time.Second, took), saveInterval(time.Hour, took); young+took > time.Second || old < 50*took {
-			t.Errorf("a save of %v: every %v, then every %v", took, young, old)
-		}
 	}
 }
 
@@ -231,7 +232,7 @@ func TestPrecision(t *testing.T) {
 		requireSameTables(t, capped, dir)
 	}
 	for alpha, paths := range pathsByStepsize(run(t, Options{}, vanishing, "precision=0.01", "paths=1e8", "exact=false")) {
-		if paths != firstStage {
+		if paths != 1024 {
 			t.Errorf("α = %v: %d paths for an error of 0", alpha, paths)
 		}
 	}

@@ -1,6 +1,9 @@
-// Package runner runs experiments: it plans blocks of paths, simulates them on a
-// pool of workers, and turns their sums into tables. Load an experiment with
-// package experiment, and describe the result with package report.
+// Package runner runs experiments. Load one with package experiment, and describe
+// the result with package report.
+//
+// A run claims its folder and forecasts its cost. Then, for each variant of the
+// sweep, it makes a plan, restores what was saved, simulates the remaining blocks of
+// paths on a pool of workers, and turns their sums into rows. Last it publishes the tables.
 //
 // The tables depend on the experiment alone. Workers, kernels, shards,
 // interruptions and extensions change no bit of them.
@@ -8,130 +11,78 @@ package runner
 
 import (
 	"context"
-	"errors"
-	"io"
-	"runtime"
 
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// Options says where and how to run. The zero value runs silently, in memory, on every core.
-type Options struct {
-	// Dir receives the tables, the report and a checkpoint. Work that is already
-	// there is reused. If Dir is empty nothing is written.
-	Dir string
-	// Force replaces another experiment's results in Dir.
-	Force bool
-	// Workers is the size of the pool; 0 means one for each core.
-	Workers int
-	// Kernel is auto (or empty), avx2, avx512, neon or portable.
-	Kernel string
-	// Warnings and Progress, if not nil, receive those as text. On a terminal
-	// Progress gets a bar, and otherwise plain lines.
-	Warnings, Progress io.Writer
-}
-
-const maxWorkers = 4096
-
-// Resolve checks the options and fills in their defaults.
-func (o Options) Resolve() (Options, error) {
-	if o.Workers < 0 || o.Workers > maxWorkers {
-		return o, badInput("workers is %d; give 1 to %d, or 0 for one on each core", o.Workers, maxWorkers)
-	}
-	if o.Workers == 0 {
-		o.Workers = runtime.GOMAXPROCS(0)
-	}
-	if o.Kernel == "" {
-		o.Kernel = "auto"
-	}
-	if _, err := vec.Select(o.Kernel); err != nil {
-		return o, badInput("%w", err)
-	}
-	if o.Warnings == nil {
-		o.Warnings = io.Discard
-	}
-	if o.Progress == nil {
-		o.Progress = io.Discard
-	}
-	return o, nil
-}
-
-// Run runs an experiment and returns its tables.
+// Run runs an experiment and returns all its tables.
 //
 // If ctx ends first, Run saves its work and returns the context's cause, with the
 // tables so far, marked partial, if it had begun. Running again in the same
 // folder carries on.
 func Run(ctx context.Context, e *experiment.Experiment, o Options) (*tables.Set, error) {
-	s, err := newSession(ctx, e, Shard{}, o)
+	return Stream(ctx, e, o, KeepAll)
+}
+
+// A Keep is given the tables of each variant, in the order of their names, and returns
+// the rows that the caller wants back, or nil. It must not change them. report.Brief is one.
+type Keep func(variant *tables.Set) *tables.Set
+
+// KeepAll keeps every row.
+func KeepAll(variant *tables.Set) *tables.Set { return variant }
+
+// Stream is Run for a sweep of any size. It writes all the tables to o.Dir, but
+// holds only a few variants at a time, and returns only what keep does.
+func Stream(ctx context.Context, e *experiment.Experiment, o Options, keep Keep) (*tables.Set, error) {
+	s, err := newSession(e, Shard{}, o)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.claimFolder(); err != nil {
 		return nil, err
 	}
-	defer s.folder.close()
-	return s.complete(ctx)
+	defer s.folder.Close()
+	return s.complete(ctx, keep)
 }
 
-// A session is one process's work on a plan.
-type session struct {
-	*plan
-	options Options
-	kernel  *vec.Kernel
-	folder  *folder // nil when nothing is written
-	meter   *meter
-	cache   simulatorCache
-}
-
-// newSession plans an experiment.
-func newSession(ctx context.Context, e *experiment.Experiment, shard Shard, o Options) (_ *session, err error) {
-	s := &session{plan: newPlan(e, shard), cache: simulatorCache{kept: map[*job]*cachedSimulator{}}}
-	if s.options, err = o.Resolve(); err != nil {
+// complete does all that remains to be done, and publishes the results.
+func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err error) {
+	defer func() { s.meter.Stop(err == nil) }()
+	if err := s.forecast(ctx); err != nil {
 		return nil, err
 	}
-	if s.kernel, err = vec.Select(s.options.Kernel); err != nil {
+	results, err := s.folder.NewResults()
+	if err != nil {
 		return nil, err
 	}
-	return s, s.prepare(ctx, s.options.Workers)
-}
+	defer results.Close()
 
-// claimFolder takes over the session's folder, if it has one, and the work in it.
-func (s *session) claimFolder() (err error) {
-	if s.options.Dir == "" {
+	kept, variants := new(tables.Set), 0
+	stopped := pool.InOrder(ctx, s.variants, s.atOnce(), s.runVariant, func(v *variantResult) error {
+		s.warnOf(v.inspection)
+		if err := results.Add(v.rows, v.inspection); err != nil {
+			return err
+		}
+		if rows := keep(v.rows); rows != nil {
+			kept.Append(rows)
+		}
+		variants++
+		s.meter.Add(v.writingCost)
 		return nil
-	}
-	if s.folder, err = openFolder(s.options.Dir); err != nil {
-		return err
-	}
-	if err = s.folder.claim(s.plan, s.options.Force); err != nil {
-		s.folder.close()
-	}
-	return err
-}
-
-// complete does all that remains to be done, and writes the results.
-func (s *session) complete(ctx context.Context) (*tables.Set, error) {
-	if err := s.inspect(ctx, s.options.Workers); err != nil {
-		return nil, err
-	}
-	s.inspections().WriteWarnings(s.options.Warnings)
-	if err := s.folder.writeInspection(s.inspections()); err != nil {
-		return nil, err
-	}
-	early, late := s.theoryTasks()
-	stopped := s.work(ctx, early, late)
-	if stopped != nil && !errors.Is(stopped, context.Cause(ctx)) {
+	})
+	if stopped != nil && (variants == 0 || !interrupted(ctx, stopped)) {
 		return nil, stopped
 	}
-	clear(s.cache.kept)
-	set := s.tables(stopped != nil)
-	for _, j := range s.jobs() { // writing is the peak of memory, and the sums are saved
-		j.tree.Nodes = nil
+	if stopped == nil {
+		if err := s.folder.Finish(); err != nil {
+			return nil, err
+		}
 	}
-	if err := s.folder.publish(set); err != nil {
+	kept.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: stopped != nil}
+	if err := results.Publish(kept.Metadata, !s.options.NoReport); err != nil {
 		return nil, err
 	}
-	return set, stopped
+	return kept, stopped
 }

@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/pool"
+	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/internal/store"
 )
 
 const maxShards = 10000
@@ -25,83 +28,64 @@ func (s *Shard) UnmarshalText(text []byte) error {
 	s.Index, indexErr = strconv.Atoi(index)
 	s.Count, countErr = strconv.Atoi(count)
 	if indexErr != nil || countErr != nil {
-		return badInput("%q is not a shard; write I/N, such as 0/4", text)
+		return refusal.New("%q is not a shard; write I/N, such as 0/4", text)
 	}
 	return nil
 }
 
 func (s Shard) check(e *experiment.Experiment) error {
 	if s.Count < 1 || s.Count > maxShards {
-		return badInput("there cannot be %d shards; give 1 to %d", s.Count, maxShards)
+		return refusal.New("there cannot be %d shards; give 1 to %d", s.Count, maxShards)
 	}
 	if s.Index < 0 || s.Index >= s.Count {
-		return badInput("there is no shard %s; they count from 0 to %d", s, s.Count-1)
+		return refusal.New("there is no shard %s; they count from 0 to %d", s, s.Count-1)
 	}
 	if slices.ContainsFunc(e.Variants, func(v *experiment.Variant) bool { return v.Precision > 0 }) {
-		return badInput("precision cannot be used with shards, since it needs all the paths so far; give a number of paths instead")
+		return refusal.New("precision cannot be used with shards, since it needs all the paths so far; give a number of paths instead")
 	}
 	return nil
 }
 
 // RunShard simulates one shard of an experiment into the checkpoint in o.Dir.
 // It writes no tables: Merge does, from all the shards.
-func RunShard(ctx context.Context, e *experiment.Experiment, shard Shard, o Options) error {
+func RunShard(ctx context.Context, e *experiment.Experiment, shard Shard, o Options) (err error) {
 	if err := shard.check(e); err != nil {
 		return err
 	}
 	if o.Dir == "" {
-		return badInput("a shard needs a folder")
+		return refusal.New("a shard needs a folder")
 	}
-	s, err := newSession(ctx, e, shard, o)
+	s, err := newSession(e, shard, o)
 	if err != nil {
 		return err
 	}
 	if err := s.claimFolder(); err != nil {
 		return err
 	}
-	defer s.folder.close()
-	return s.work(ctx, nil, nil)
+	defer s.folder.Close()
+	defer func() { s.meter.Stop(err == nil) }()
+	if err := s.forecast(ctx); err != nil {
+		return err
+	}
+	if err := s.eachVariant(ctx, s.simulateShard); err != nil {
+		return err
+	}
+	return s.folder.Finish()
 }
 
-// divide returns the spans of each shard. Every shard gets one stretch of every
-// job, and blocks left over, the costliest first, go to the shards with least to do.
-func (p *plan) divide(count int) [][]span {
-	blockCost := func(j *job) float64 { return j.pathCost * float64(min(j.paths, j.done().BlockPaths)) }
-	jobs := p.jobs()
-	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(blockCost(b), blockCost(a)) })
-
-	shards, loads, byLoad := make([][]span, count), make([]float64, count), make([]int, count)
-	for i := range byLoad {
-		byLoad[i] = i
-	}
-	for _, j := range jobs {
-		size := j.done().BlockPaths
-		blocks := ceilDiv(j.paths, size)
-		shares := slices.Repeat([]int{blocks / count}, count)
-		slices.SortStableFunc(byLoad, func(a, b int) int { return cmp.Compare(loads[a], loads[b]) })
-		for _, i := range byLoad[:blocks%count] {
-			shares[i]++
+// eachVariant restores the variants, a few at a time, and does something with each.
+func (s *session) eachVariant(ctx context.Context, do func(context.Context, *store.Work) error) error {
+	return pool.InOrder(ctx, s.variants, s.atOnce(), func(ctx context.Context, v *experiment.Variant) (*struct{}, error) {
+		work, err := s.restore(ctx, v)
+		if err != nil {
+			return nil, err
 		}
-		first := 0
-		for i, share := range shares {
-			if end := min(j.paths, first+share*size); end > first {
-				shards[i] = append(shards[i], span{j, first, end})
-				loads[i] += float64(end-first) * j.pathCost
-				first = end
-			}
-		}
-	}
-	return shards
+		return nil, do(ctx, work)
+	}, nil)
 }
 
-func remainingCost(spans []span) float64 {
-	cost := 0.0
-	for _, sp := range spans {
-		cost += float64(sp.remaining()) * sp.job.pathCost
-	}
-	return cost
-}
-
-func finished(spans []span) bool {
-	return !slices.ContainsFunc(spans, func(sp span) bool { return sp.remaining() > 0 })
+func (s *session) simulateShard(ctx context.Context, work *store.Work) error {
+	saving, stopSaving := s.folder.KeepSaving(ctx, work)
+	err := s.workers.Run(saving, newBlocks(work, s.kernel).tasks(s.spans(work.Plan, nil)))
+	return cmp.Or(stopSaving(), err)
 }

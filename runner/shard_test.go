@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/slurm"
 )
 
@@ -69,7 +70,7 @@ func TestNearbyWorkIsReused(t *testing.T) {
 	}
 	run(t, Options{Dir: root, Progress: &progress}, threeState, "paths=8192")
 	for _, want := range []string{"16,384 paths are done; 0 paths to run", "32,768 paths are done; 0 paths to run"} {
-		if !strings.Contains(progress.String(), want) || len(shardDirs(root)) != 2 {
+		if !strings.Contains(progress.String(), want) || len(store.ShardDirs(root)) != 2 {
 			t.Errorf("no %q in %s", want, &progress)
 		}
 	}
@@ -77,24 +78,21 @@ func TestNearbyWorkIsReused(t *testing.T) {
 }
 
 func TestShardsCostAboutTheSame(t *testing.T) {
-	s, err := newSession(t.Context(), parse(t, threeState, "paths=100003", "stepsizes={from: 2^-3, to: 2^-9}"), Shard{}, Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	block := 0.0 // the costliest, which cannot be split
-	for _, j := range s.jobs() {
-		block = max(block, j.pathCost*float64(j.done().BlockPaths))
+	e := parse(t, threeState, "paths=100003", "stepsizes={from: 2^-3, to: 2^-9}")
+	planned := must(must(newSession(e, Shard{}, Options{})).plan(t.Context(), e.Variants[0]))
+	total, block := 0.0, 0.0 // the costliest block cannot be split
+	for _, j := range planned.Jobs() {
+		total, block = total+j.Cost(), max(block, j.PathCost*float64(j.BlockPaths))
 	}
 	for _, count := range []int{1, 2, 7, 64} {
-		var costs []float64
-		paths := 0
-		for _, spans := range s.divide(count) {
-			costs = append(costs, remainingCost(spans))
-			for _, sp := range spans {
-				paths += sp.end - sp.first
+		costs, paths := make([]float64, count), 0
+		for i, spans := range planned.Divide(count) {
+			for _, span := range spans {
+				costs[i] += float64(span.Paths()) * span.Job.PathCost
+				paths += span.Paths()
 			}
 		}
-		if slices.Max(costs) > remainingCost(s.allSpans())/float64(count)+block || paths != 14*100003 {
+		if slices.Max(costs) > total/float64(count)+block || paths != 14*100003 {
 			t.Errorf("%d shards: %d paths, costs %v", count, paths, costs)
 		}
 	}
@@ -113,7 +111,7 @@ func TestSubmittingAgainFindsWhatIsMissing(t *testing.T) {
 		}
 	}
 	expect("[0 1 2]", 3, true, false)
-	if exists(filepath.Join(root, experimentFile)) {
+	if exists(filepath.Join(root, store.ExperimentFile)) {
 		t.Error("a dry run wrote to the folder")
 	}
 	expect("[0 1 2]", 3, false, false)
@@ -127,4 +125,9 @@ func TestSubmittingAgainFindsWhatIsMissing(t *testing.T) {
 	expect("[0 1 2]", 3, false, false, "paths=2101")
 	expect("[0 1 2 3]", 4, false, true, "seed=2")
 	runShard(t, root, Shard{1, 4}, "seed=2")
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

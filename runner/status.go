@@ -1,21 +1,23 @@
 package runner
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
-	"github.com/tdsde/tdsde/runner/slurm"
+	"github.com/tdsde/tdsde/runner/internal/pool"
+	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/internal/tabulate"
+	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -36,7 +38,7 @@ type Status struct {
 	Saved            time.Time
 	// Note says why the run cannot be continued, if it cannot.
 	Note string
-	// Tables holds the results so far.
+	// Tables holds the results so far: all of a single experiment's, and of a sweep what report.Summary needs.
 	Tables *tables.Set
 }
 
@@ -44,9 +46,9 @@ type Status struct {
 func ReadStatus(ctx context.Context, dir string) (*Status, error) {
 	// A writer replaces several files in a row, so a reader may find some old and some new.
 	for attempt := 1; ; attempt++ {
-		written := inUse(dir)
+		written := store.InUse(dir)
 		status, err := readStatus(ctx, dir)
-		if err == nil || attempt == 5 || !written && !inUse(dir) {
+		if err == nil || attempt == 5 || !written && !store.InUse(dir) {
 			return status, err
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -54,133 +56,157 @@ func ReadStatus(ctx context.Context, dir string) (*Status, error) {
 }
 
 func readStatus(ctx context.Context, dir string) (*Status, error) {
-	origin := dir
-	if shards := shardDirs(dir); len(shards) > 0 && !exists(filepath.Join(dir, checkpointFile)) {
+	origin, shards := dir, store.ShardDirs(dir)
+	if len(shards) > 0 && !store.HasCheckpoint(dir) {
 		origin = shards[0]
 	}
-	saved, err := readCheckpoint(origin)
-	if errors.Is(err, fs.ErrNotExist) {
-		if set, err := tables.Read(dir); err == nil {
+	e, saved, err := store.ReadExperiment(origin)
+	if !store.HasCheckpoint(origin) {
+		if set, err := ReadSummary(dir); err == nil {
 			return &Status{Finished: !set.Metadata.Partial, Tables: set}, nil
 		}
-		return nil, badInput("%s holds no run: it has no %s", dir, checkpointFile)
+		return nil, refusal.New("%s holds no run: it has no %s", dir, store.CheckpointFile)
 	} else if err != nil {
 		return nil, err
 	}
-	e, err := experiment.Load(filepath.Join(origin, experimentFile), nil)
-	if err != nil {
-		return nil, err
-	}
-	status := new(Status)
+	status := &Status{Running: store.InUse(dir)}
 	if origin == dir {
 		status.Shard = Shard{saved.Shard, saved.Shards}
 	}
-	if err := checkStreams(saved); err != nil {
+	if err := store.CheckBuild(saved); err != nil {
 		status.Note = err.Error()
 	}
-	s, err := newSession(ctx, e, status.Shard, Options{})
+	s, err := newSession(e, status.Shard, Options{})
 	if err != nil {
 		return nil, err
 	}
-	if err := status.add(s.plan, origin, saved); err != nil {
-		return nil, err
+	status.addSources(s, slices.Compact(append([]string{origin}, shards...)), dir)
+	status.Finished = origin == dir && store.Finished(dir, saved)
+	if status.Finished && status.Shard.Count == 0 {
+		return status, status.readFinished(ctx, s, dir)
 	}
-	status.addShards(s.plan, dir)
-	status.measure(s.allSpans())
-
-	if metadata, err := tables.ReadMetadata(dir); err == nil && !metadata.Partial && metadata.Experiment == e.Resolved() {
-		status.Finished = true
-		status.Tables, err = tables.Read(dir)
-		return status, err
-	}
-	status.Finished = status.Shard.Count > 0 && status.PathsDone == status.Paths
-	if err := s.inspect(ctx, s.options.Workers); err != nil {
-		return nil, err
-	}
-	status.Tables = s.tables(true)
-	return status, nil
+	return status, status.readUnfinished(ctx, s)
 }
 
-func (s *Status) add(p *plan, dir string, saved *ledger.Checkpoint) error {
-	if err := p.adopt(saved); err != nil {
-		return badInput("the checkpoint in %s is not that of %s: %w", dir, experimentFile, err)
+// addSources gives the session the work in those folders that belong to its experiment.
+// A damaged shard counts as unfinished.
+func (status *Status) addSources(s *session, dirs []string, root string) {
+	request, complete := s.request(), map[Shard]bool{}
+	for i, dir := range dirs {
+		archive, saved, err := store.OpenArchive(dir)
+		if err != nil || i > 0 && request.Extends(saved) != nil {
+			continue
+		}
+		s.sources = append(s.sources, source{archive, store.Show})
+		status.Running = status.Running || store.InUse(dir)
+		if archive.Saved.After(status.Saved) {
+			status.Saved = archive.Saved
+		}
+		if dir != root {
+			status.Shards = saved.Shards
+			complete[Shard{saved.Shard, saved.Shards}] = saved.Complete && request.Equals(saved) == nil
+		}
 	}
-	if info, err := os.Stat(filepath.Join(dir, checkpointFile)); err == nil && info.ModTime().After(s.Saved) {
-		s.Saved = info.ModTime()
+	for i := range status.Shards {
+		if !complete[Shard{i, status.Shards}] {
+			status.Unfinished = append(status.Unfinished, i)
+		}
 	}
-	s.Running = s.Running || inUse(dir)
+}
+
+func (status *Status) readFinished(ctx context.Context, s *session, dir string) (err error) {
+	var load workload
+	if err := s.survey(ctx, s.variants, &load); err != nil {
+		return err
+	}
+	load.pathsLeft, load.costLeft = 0, 0 // a precision stops short of its cap
+	status.measure(load)
+	if s.experiment.Swept {
+		status.Tables, err = ReadSummary(dir)
+	} else {
+		status.Tables, err = tables.Read(dir)
+	}
+	return err
+}
+
+// readUnfinished tabulates the variants that have begun, one at a time, and surveys the others.
+func (status *Status) readUnfinished(ctx context.Context, s *session) error {
+	var begun, waiting []*experiment.Variant
+	for i, v := range s.variants {
+		if i == 0 || slices.ContainsFunc(s.sources, func(from source) bool { return from.archive.Has(v) }) {
+			begun = append(begun, v)
+		} else {
+			waiting = append(waiting, v)
+		}
+	}
+	type soFar struct {
+		work *store.Work
+		rows *tables.Set
+	}
+	tabulateSoFar := func(ctx context.Context, v *experiment.Variant) (*soFar, error) {
+		work, err := s.restore(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
+		if err != nil {
+			return nil, err
+		}
+		return &soFar{work, tabulate.New(work.Plan, inspection).Rows(work.Sums(nil))}, nil
+	}
+	var load workload
+	status.Tables = new(tables.Set)
+	err := pool.InOrder(ctx, begun, s.atOnce(), tabulateSoFar, func(v *soFar) error {
+		load.add(v.work, s.spans(v.work.Plan, v.work.Plan.AskedFor()), 1)
+		if s.experiment.Swept {
+			v.rows = report.Brief(v.rows)
+		}
+		status.Tables.Append(v.rows)
+		return nil
+	})
+	if err := cmp.Or(err, s.survey(ctx, waiting, &load)); err != nil {
+		return err
+	}
+	status.Tables.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: true}
+	status.measure(load)
 	return nil
 }
 
-// addShards adds the work of the shards under dir that belong to the plan. A damaged one counts as unfinished.
-func (s *Status) addShards(p *plan, dir string) {
-	for _, shardDir := range shardDirs(dir) {
-		if saved, err := readCheckpoint(shardDir); err == nil && s.add(p, shardDir, saved) == nil {
-			s.Shards = saved.Shards
-		}
-	}
-	if s.Shards > 0 {
-		for i, spans := range p.divide(s.Shards) {
-			if !finished(spans) {
-				s.Unfinished = append(s.Unfinished, i)
-			}
-		}
-	}
-}
-
-// shardDirs returns the folders of the shards under dir that have begun.
-func shardDirs(dir string) []string {
-	parent := filepath.Dir(slurm.ShardDir(dir, 0))
-	entries, _ := os.ReadDir(parent) // a folder without shards has none
-	var dirs []string
-	for _, entry := range entries {
-		if exists(filepath.Join(parent, entry.Name(), checkpointFile)) {
-			dirs = append(dirs, filepath.Join(parent, entry.Name()))
-		}
-	}
-	return dirs
-}
-
-func (s *Status) measure(spans []span) {
-	total, left := 0.0, remainingCost(spans)
-	for _, sp := range spans {
-		total += float64(sp.end-sp.first) * sp.job.pathCost
-		s.Paths += sp.end - sp.first
-		s.PathsDone += sp.end - sp.first - sp.remaining()
-	}
-	s.Done, s.Left = 1-left/max(total, 1), time.Duration(min(left, 1<<62))
+func (status *Status) measure(load workload) {
+	status.Paths, status.PathsDone = int(load.paths), int(load.paths-load.pathsLeft)
+	status.Done, status.Left = 1-load.costLeft/max(load.cost, 1), time.Duration(min(load.costLeft, 1<<62))
 }
 
 // String describes the status in a few lines, without the results.
-func (s *Status) String() string {
+func (status *Status) String() string {
 	var text strings.Builder
-	if s.Shard.Count > 0 {
-		fmt.Fprintf(&text, "Shard %s. ", s.Shard)
+	if status.Shard.Count > 0 {
+		fmt.Fprintf(&text, "Shard %s. ", status.Shard)
 	}
-	if s.Finished {
+	if status.Finished {
 		text.WriteString("Finished.\n")
 	} else {
 		state := "Not running"
-		if s.Running {
+		if status.Running {
 			state = "Running"
 		}
-		fmt.Fprintf(&text, "%s: %.0f%% done (%s of %s paths), about %s left on one core; last saved %s.\n", state, 100*s.Done,
-			humanize.Comma(int64(s.PathsDone)), humanize.Comma(int64(s.Paths)), roughly(float64(s.Left)), humanize.Time(s.Saved))
+		fmt.Fprintf(&text, "%s: %.0f%% done (%s of %s paths), about %s left on one core; last saved %s.\n", state, 100*status.Done,
+			humanize.Comma(int64(status.PathsDone)), humanize.Comma(int64(status.Paths)), cost.Roughly(float64(status.Left)), humanize.Time(status.Saved))
 	}
-	if s.Shards > 0 && !s.Finished {
-		fmt.Fprintf(&text, "%d of %d shards are complete", s.Shards-len(s.Unfinished), s.Shards)
+	if status.Shards > 0 && !status.Finished {
+		fmt.Fprintf(&text, "%d of %d shards are complete", status.Shards-len(status.Unfinished), status.Shards)
 		separator := "; unfinished: "
-		for _, i := range s.Unfinished {
+		for _, i := range status.Unfinished {
 			text.WriteString(separator + strconv.Itoa(i))
 			separator = ", "
 		}
-		if len(s.Unfinished) == 0 {
+		if len(status.Unfinished) == 0 {
 			text.WriteString("; tdsde merge joins them")
 		}
 		text.WriteString(".\n")
 	}
-	if s.Note != "" {
-		fmt.Fprintf(&text, "It cannot be continued: %s.\n", s.Note)
+	if status.Note != "" {
+		fmt.Fprintf(&text, "It cannot be continued: %s.\n", status.Note)
 	}
 	return text.String()
 }

@@ -3,11 +3,13 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/slurm"
 )
 
@@ -16,94 +18,111 @@ import (
 // slurm.Submit can follow. Of the options it reads Dir, Force and Progress.
 func PrepareJob(ctx context.Context, e *experiment.Experiment, job slurm.Job, dryRun bool, o Options) (slurm.Job, error) {
 	if job.Shards < 1 || job.Shards > slurm.MaxShards {
-		return job, badInput("there cannot be %d shards; give 1 to %d, since Slurm by default rejects larger array indices", job.Shards, slurm.MaxShards)
+		return job, refusal.New("there cannot be %d shards; give 1 to %d, since Slurm by default rejects larger array indices",
+			job.Shards, slurm.MaxShards)
 	}
 	if err := (Shard{0, job.Shards}).check(e); err != nil {
 		return job, err
 	}
-	s, err := newSession(ctx, e, Shard{}, o)
+	s, err := newSession(e, Shard{}, o)
 	if err != nil {
 		return job, err
 	}
-	if job.Dir, err = filepath.Abs(o.Dir); err != nil {
+	job.Dir, err = filepath.Abs(o.Dir)
+	if err != nil {
 		return job, err
 	}
-	refusals := s.findMissing(&job)
+	conflicts := findMissing(&job, s.request())
 	if _, _, err := job.Scripts(); err != nil {
 		return job, err
 	}
-	refusal := resume(job.Dir, s.plan)
-	for _, dir := range shardDirs(job.Dir) {
-		refusal = cmp.Or(refusal, refusals[dir])
+	conflict := store.Check(job.Dir, s.request())
+	for _, dir := range store.ShardDirs(job.Dir) {
+		conflict = cmp.Or(conflict, conflicts[dir])
 	}
-	if refusal != nil && !o.Force {
-		return job, withWayOut(refusal)
+	if conflict != nil && !o.Force {
+		return job, store.WithWayOut(conflict)
 	}
-	s.borrowNearby(job.Dir)
-	if len(job.Missing) > 0 {
-		_, _ = fmt.Fprintf(s.options.Progress, "%d of %d shards to run, each in about %s on one core\n",
-			len(job.Missing), job.Shards, roughly(remainingCost(s.allSpans())/float64(len(job.Missing))))
-	}
-	if dryRun {
-		return job, nil
+	if err := s.forecastShards(ctx, job); err != nil || dryRun {
+		return job, err
 	}
 	if err := checkIdle(ctx, job.Dir, e); err != nil {
 		return job, err
 	}
-	// The folder's checkpoint takes in the shards' work, so that each can borrow what now falls to it.
-	if err := s.claimFolder(); err != nil {
-		return job, err
-	}
-	defer s.folder.close()
-	for _, dir := range shardDirs(job.Dir) {
-		if err := clearShard(dir, refusals[dir]); err != nil {
-			return job, err
-		}
-	}
-	return job, nil
+	return job, s.readyFolder(ctx, conflicts)
 }
 
 // findMissing lists the unfinished shards in the job, and returns why any shard's
 // folder cannot be continued. Each shard is judged by its own folder alone.
-func (s *session) findMissing(job *slurm.Job) map[string]error {
-	refusals := map[string]error{}
-	for _, dir := range shardDirs(job.Dir) {
-		refusals[dir] = badInput("%s is not one of %d shards", dir, job.Shards)
+func findMissing(job *slurm.Job, whole *store.Request) map[string]error {
+	conflicts := map[string]error{}
+	for _, dir := range store.ShardDirs(job.Dir) {
+		conflicts[dir] = refusal.New("%s is not one of %d shards", dir, job.Shards)
 	}
 	job.Missing = nil
-	for i, spans := range s.divide(job.Shards) {
-		dir := slurm.ShardDir(job.Dir, i)
-		s.shard = Shard{i, job.Shards}
-		refusals[dir] = resume(dir, s.plan)
+	for i := range job.Shards {
+		dir, request := slurm.ShardDir(job.Dir, i), whole.ForShard(i, job.Shards)
+		conflicts[dir] = store.Check(dir, request)
 		// A shard of a smaller experiment may hold all its blocks, yet must run to take the new name.
-		if saved, err := readCheckpoint(dir); err != nil || refusals[dir] != nil || !finished(spans) || s.adoptShard(saved) != nil {
+		_, saved, err := store.OpenArchive(dir)
+		if cmp.Or(err, conflicts[dir]) != nil || !saved.Complete || request.Equals(saved) != nil {
 			job.Missing = append(job.Missing, i)
 		}
-		for _, j := range s.jobs() {
-			j.tree.Nodes = nil
+	}
+	return conflicts
+}
+
+func (s *session) forecastShards(ctx context.Context, job slurm.Job) error {
+	if len(job.Missing) == 0 {
+		return nil
+	}
+	s.borrowFrom(append(store.ShardDirs(job.Dir), job.Dir))
+	var load workload
+	if err := s.survey(ctx, s.variants, &load); err != nil {
+		return err
+	}
+	s.sources, s.first = nil, nil
+	each := cost.Roughly(load.costLeft / float64(len(job.Missing)))
+	s.meter.Note("%d of %d shards to run, each in about %s on one core", len(job.Missing), job.Shards, each)
+	return nil
+}
+
+// readyFolder takes the shards' work into the folder's own checkpoint, so that each
+// can borrow what now falls to it, and then empties the shards that are in conflict.
+func (s *session) readyFolder(ctx context.Context, conflicts map[string]error) error {
+	if err := s.claimFolder(); err != nil {
+		return err
+	}
+	defer s.folder.Close()
+	if len(s.sources) > 1 {
+		if err := s.eachVariant(ctx, func(_ context.Context, work *store.Work) error { return s.folder.Save(work) }); err != nil {
+			return err
 		}
 	}
-	s.shard = Shard{}
-	return refusals
+	for dir, conflict := range conflicts {
+		if conflict != nil {
+			if err := clearShard(dir); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // checkIdle refuses to change the experiment under jobs that have yet to read it.
 func checkIdle(ctx context.Context, dir string, e *experiment.Experiment) error {
 	active, err := slurm.Active(ctx, dir)
-	if err == nil && len(active) > 0 && !holdsExperiment(dir, e.Resolved()) {
-		return badInput("%s has jobs of another experiment in the queue; wait for them, or run: scancel %s", dir, strings.Join(active, " "))
+	if err == nil && len(active) > 0 && !store.HoldsExperiment(dir, e.Resolved()) {
+		return refusal.New("%s has jobs of another experiment in the queue; wait for them, or run: scancel %s", dir, strings.Join(active, " "))
 	}
 	return err
 }
 
-func clearShard(dir string, refusal error) error {
-	if refusal == nil {
-		return nil
-	}
-	f, err := openFolder(dir)
+func clearShard(dir string) error {
+	folder, err := openFolder(Options{Dir: dir})
 	if err != nil {
 		return err
 	}
-	defer f.close()
-	return f.replaceIfForced(refusal, true, "")
+	defer folder.Close()
+	return folder.Clear("")
 }

@@ -56,7 +56,7 @@ func (r *reportCommand) Run(c console) error {
 		}
 		return report.ClaimsMarkdown(c.out, set)
 	}
-	set, err := runner.Report(r.Dir)
+	set, err := runner.Report(runner.Options{Dir: r.Dir, Warnings: c.log})
 	if err != nil {
 		return err
 	}

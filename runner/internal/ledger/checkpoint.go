@@ -14,9 +14,10 @@ import (
 )
 
 // FormatVersion is that of the checkpoint file, which holds in order: magic, the
-// version in four bytes, a gob stream of the Checkpoint's JSON and each Job, and a
+// version in four bytes, a gob stream of the Request's JSON and each Job, and a
 // CRC-32C of all before it. Fields are matched by name, so the names in this package are part of the format.
-const FormatVersion = 1
+// Format 1 has no Rounding, Experiment or Complete, and holds the jobs of a whole sweep.
+const FormatVersion = 2
 
 const magic = "tdsde checkpoint"
 
@@ -25,30 +26,45 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // ErrDamaged reports a checkpoint that was cut short or changed.
 var ErrDamaged = errors.New("the checkpoint is damaged")
 
-// A Checkpoint is all the finished work in a folder.
+// A Checkpoint is a request, and work that is finished for it.
 type Checkpoint struct {
-	// Streams is the version of the random streams. Work of different versions must not mix.
-	Streams int
+	Request
+	Jobs []Job
+}
+
+// A Request says what was asked for, and of which program.
+type Request struct {
+	// Streams is the version of the random streams, and Rounding names the arithmetic
+	// of the build. Work that differs in either must not mix.
+	Streams  int
+	Rounding string
 	// Shards is 0 for a whole run, and otherwise the N of shard Shard/N.
 	Shard, Shards int
-	Variants      []Variant
-
-	jobs []Job // stored apart
+	// Complete says that a shard has all its paths.
+	Complete bool
+	// Experiment is the experiment as resolved.
+	Experiment string
+	Variants   []Variant
 }
 
-// Add adds a job's finished work.
-func (c *Checkpoint) Add(j Job) { c.jobs = append(c.jobs, j) }
-
-// Jobs returns the finished work, by the index of its variant.
-func (c *Checkpoint) Jobs() map[int][]Job {
-	byVariant := map[int][]Job{}
-	for _, j := range c.jobs {
-		byVariant[j.Variant] = append(byVariant[j.Variant], j)
+// ByVariant returns a checkpoint of its own for each variant that has work.
+func (c *Checkpoint) ByVariant() []*Checkpoint {
+	var parts []*Checkpoint
+	byIndex := map[int]*Checkpoint{}
+	for _, j := range c.Jobs {
+		part := byIndex[j.Variant]
+		if part == nil {
+			part = &Checkpoint{Request: c.Request}
+			part.Variants = []Variant{c.Variants[j.Variant]}
+			parts, byIndex[j.Variant] = append(parts, part), part
+		}
+		j.Variant = 0
+		part.Jobs = append(part.Jobs, j)
 	}
-	return byVariant
+	return parts
 }
 
-// A Variant says what was asked for.
+// A Variant is one experiment of a sweep, or the only one, whose name is empty.
 type Variant struct {
 	Name string
 	// Identity holds the resolved values that an extension must keep.
@@ -67,7 +83,7 @@ type Key struct {
 
 // A Job is the finished work on one Key.
 type Job struct {
-	Variant int // an index into Checkpoint.Variants
+	Variant int // an index into Request.Variants
 	Key     Key
 	// Length is the steps in a path. With the block length, it shows a change of plan that Streams has missed.
 	Length int
@@ -80,12 +96,13 @@ func (c *Checkpoint) WriteTo(w io.Writer) (int64, error) {
 	out := bufio.NewWriterSize(io.MultiWriter(w, sum, size), 1<<16)
 	_, _ = out.Write(binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion)) // Flush reports a failure
 	encoder := gob.NewEncoder(out)
-	request, err := json.Marshal(c) // gob would write maps in random order
+	request, err := json.Marshal(c.Request) // gob would write maps in random order
 	err = cmp.Or(err, encoder.Encode(request))
-	for _, j := range c.jobs {
+	for _, j := range c.Jobs {
 		err = cmp.Or(err, encoder.Encode(j))
 	}
-	if err = cmp.Or(err, out.Flush()); err != nil {
+	err = cmp.Or(err, out.Flush())
+	if err != nil {
 		return int64(*size), err
 	}
 	n, err := w.Write(binary.LittleEndian.AppendUint32(nil, sum.Sum32()))
@@ -109,19 +126,22 @@ func Decode(data []byte) (*Checkpoint, error) {
 	if crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(data[len(body):]) {
 		return nil, ErrDamaged
 	}
-	if version := binary.LittleEndian.Uint32(data[len(magic):]); version != FormatVersion {
-		return nil, fmt.Errorf("the checkpoint has format %d, and this tdsde reads format %d; use a newer tdsde", version, FormatVersion)
+	if version := binary.LittleEndian.Uint32(data[len(magic):]); version > FormatVersion {
+		return nil, fmt.Errorf("the checkpoint has format %d, and this tdsde reads up to format %d; use a newer tdsde", version, FormatVersion)
 	}
 	c := new(Checkpoint)
 	rest := bytes.NewReader(body[header:])
 	decoder := gob.NewDecoder(rest)
 	var request []byte
 	err := decoder.Decode(&request)
-	err = cmp.Or(err, json.Unmarshal(request, c))
+	err = cmp.Or(err, json.Unmarshal(request, &c.Request))
 	for err == nil && rest.Len() > 0 {
 		var j Job
 		err = decoder.Decode(&j)
-		c.Add(j)
+		if err == nil && (j.Variant < 0 || j.Variant >= len(c.Variants)) {
+			err = errors.New("a job has no variant")
+		}
+		c.Jobs = append(c.Jobs, j)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)

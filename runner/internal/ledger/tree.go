@@ -6,6 +6,7 @@
 package ledger
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/runner/internal/sim"
@@ -25,6 +26,14 @@ func (n Node) end() int { return n.First + 1<<n.Level }
 type Tree struct {
 	BlockPaths int
 	Nodes      []Node // disjoint, in order
+	// FirstStage, if it is not 0, is a power of two. The first FirstStage·2ᵏ paths
+	// then stay apart from later ones, for every k, so that Before can return them.
+	FirstStage int
+}
+
+// joinsStages reports whether a subtree has paths on both sides of a stage's end.
+func (t Tree) joinsStages(first, paths int) bool {
+	return t.FirstStage > 0 && first == 0 && paths > t.FirstStage
 }
 
 func (t Tree) complete(n Node) bool { return n.Sums.Paths == t.BlockPaths<<n.Level }
@@ -33,7 +42,8 @@ func (t Tree) complete(n Node) bool { return n.Sums.Paths == t.BlockPaths<<n.Lev
 // of nested ones the one with more paths stays, so nothing counts twice.
 func (t Tree) Add(added Node) Tree {
 	overlaps := func(n Node) bool { return n.First < added.end() && added.First < n.end() }
-	if slices.ContainsFunc(t.Nodes, func(n Node) bool { return overlaps(n) && n.Sums.Paths >= added.Sums.Paths }) {
+	covers := func(n Node) bool { return overlaps(n) && n.Sums.Paths >= added.Sums.Paths }
+	if slices.ContainsFunc(t.Nodes, covers) || t.joinsStages(added.First, added.Sums.Paths) {
 		return t
 	}
 	t.Nodes = slices.DeleteFunc(slices.Clone(t.Nodes), overlaps)
@@ -45,6 +55,9 @@ func (t Tree) Add(added Node) Tree {
 		left, right := t.Nodes[i], added
 		if right.First < left.First {
 			left, right = right, left
+		}
+		if t.joinsStages(left.First, 2*left.Sums.Paths) {
+			break
 		}
 		added = Node{left.First, left.Level + 1, sim.Merge(left.Sums, right.Sums)}
 		t.Nodes = slices.Delete(t.Nodes, i, i+1)
@@ -68,19 +81,23 @@ func (t Tree) PathsIn(first, end int) int {
 	return paths
 }
 
-// Extent returns one more than the index of the last finished path.
-func (t Tree) Extent() int {
-	if len(t.Nodes) == 0 {
-		return 0
-	}
-	last := t.Nodes[len(t.Nodes)-1]
-	return last.First*t.BlockPaths + last.Sums.Paths
+// Paths returns how many paths are finished.
+func (t Tree) Paths() int { return t.PathsIn(0, math.MaxInt) }
+
+// Before returns the tree without the subtrees that have a path from end on.
+func (t Tree) Before(end int) Tree {
+	t.Nodes = slices.DeleteFunc(slices.Clone(t.Nodes), func(n Node) bool { return n.First*t.BlockPaths+n.Sums.Paths > end })
+	return t
 }
 
 // Total returns the sums over all finished paths, or nil if there are none.
 func (t Tree) Total() *sim.Sums {
+	joined := Tree{BlockPaths: t.BlockPaths}
+	for _, n := range t.Nodes {
+		joined = joined.Add(n)
+	}
 	var total *sim.Sums
-	for _, n := range slices.Backward(t.Nodes) {
+	for _, n := range slices.Backward(joined.Nodes) {
 		if total == nil {
 			total = n.Sums
 		} else {

@@ -54,7 +54,7 @@ func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
 				got = got.Add(node)
 			}
 		}
-		if !reflect.DeepEqual(got.Total(), want.Total()) || got.Total().Paths != paths || got.PathsIn(1, paths+5) != paths-1 || got.Extent() != paths {
+		if !reflect.DeepEqual(got.Total(), want.Total()) || got.Total().Paths != paths || got.PathsIn(1, paths+5) != paths-1 || got.Paths() != paths {
 			t.Fatalf("order %v of %d paths gives another total", order, paths)
 		}
 		if len(got.Nodes) > bits.Len(uint(len(order)))+1 {

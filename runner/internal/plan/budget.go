@@ -4,6 +4,7 @@ import (
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 // What a run spends without being told to.
@@ -61,4 +62,20 @@ func (v *Variant) ExactCost() float64 {
 		total += c.ExactCost()
 	}
 	return total
+}
+
+// rowCost is that of making, compressing and writing one row of a long table.
+const rowCost = 2000
+
+// WritingCost is that of the variant's tables.
+func (v *Variant) WritingCost() float64 {
+	rows := 0
+	for _, c := range v.Cells {
+		perStep := len(v.Tests) * (len(v.Processes) + len(v.Models))
+		for _, process := range v.Processes {
+			perStep += sim.CovarianceEntries(v.System.Base.D) + v.System.Base.D*min(v.KeepPaths, v.Paths[process])
+		}
+		rows += len(c.Steps) * perStep
+	}
+	return float64(rows) * rowCost
 }

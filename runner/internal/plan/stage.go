@@ -55,12 +55,12 @@ func (s Stage) CanGrow(c *Cell) bool {
 	return false
 }
 
-// Doubled returns the stage that has twice the paths in the cells, or nil if none can have more.
-func (s Stage) Doubled(cells []*Cell) Stage {
+// Doubled returns the stage that has twice the paths in the cells that are wanting, or nil if none can have more.
+func (s Stage) Doubled(cells []*Cell, wanting []bool) Stage {
 	next := maps.Clone(s)
-	for _, c := range cells {
+	for i, c := range cells {
 		for _, j := range c.Jobs {
-			if j.Grows() {
+			if wanting[i] && j.Grows() {
 				next[j] = min(2*s[j], j.Limit())
 			}
 		}

@@ -1,0 +1,126 @@
+// Package store keeps a results folder: its lock, its experiment, the saved work and
+// the published results. It replaces files whole, so a kill at any moment loses only
+// the work since the last save, and it overwrites nothing that it did not write.
+//
+// A request is what an experiment asks for, as the checkpoint records it. One request
+// extends another if it only adds paths, stepsizes, models or variants. Work is the
+// finished blocks of one variant. A single experiment has its request and its work in
+// checkpoint.bin. A sweep has its request there, and each variant's work in a part, a
+// file of the same format under checkpoint/.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
+	"github.com/tdsde/tdsde/runner/internal/filelock"
+	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/slurm"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// The files of a results folder, beside the tables and the report.
+const (
+	ExperimentFile = "experiment.yaml"
+	InspectionFile = "inspect.json"
+	CheckpointFile = "checkpoint.bin"
+	partsDir       = "checkpoint"
+	lockFile       = ".lock"
+)
+
+// A Folder is a results folder that this process alone writes to. A nil Folder writes nothing.
+type Folder struct {
+	dir     string
+	release func()
+	warn    func(string)
+	request *Request // once it is claimed
+}
+
+// Open creates and locks dir. What goes wrong there without harm is told to warn.
+func Open(dir string, warn func(string)) (*Folder, error) {
+	f := &Folder{dir: dir, warn: warn}
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		f.release, err = filelock.Acquire(f.path(lockFile))
+	}
+	if errors.Is(err, filelock.ErrHeld) {
+		return nil, refusal.New("%s is in use by another tdsde; wait for it, or choose another folder with --out", dir)
+	} else if err != nil {
+		return nil, f.cannotWrite(err)
+	}
+	if err := f.recover(); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// recover finishes or removes what a killed writer left.
+func (f *Folder) recover() error {
+	if _, err := tables.ReadMetadata(f.dir); errors.Is(err, tables.ErrForeign) { // not even --force replaces it: it may be an input
+		return refusal.New("%w", err)
+	}
+	settled := f.unlessInUse(tables.Settle(f.dir))
+	return f.cannotWrite(errors.Join(settled, atomicfile.RemoveLeftovers(f.dir), atomicfile.RemoveLeftovers(f.path(partsDir))))
+}
+
+// Close releases the folder.
+func (f *Folder) Close() {
+	if f != nil {
+		f.release()
+	}
+}
+
+func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
+
+func (f *Folder) cannotWrite(err error) error {
+	if err == nil {
+		return nil
+	}
+	const wayOut = "what was saved is kept, so mend this and run again, or choose another folder with --out"
+	return fmt.Errorf("cannot write to %s: %w; %s", f.dir, err, wayOut)
+}
+
+// unlessInUse turns into a warning the error for a file that Windows will not replace while another program reads it.
+func (f *Folder) unlessInUse(err error) error {
+	if errors.Is(err, atomicfile.ErrInUse) {
+		f.warn(err.Error())
+		return nil
+	}
+	return err
+}
+
+// remove deletes files of the folder, which need not exist.
+func (f *Folder) remove(names ...string) (err error) {
+	for _, name := range names {
+		err = errors.Join(err, atomicfile.Remove(f.path(name)))
+	}
+	return f.cannotWrite(err)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// HasCheckpoint reports whether a run has begun in dir.
+func HasCheckpoint(dir string) bool { return exists(filepath.Join(dir, CheckpointFile)) }
+
+// ShardDirs returns the folders of the shards under dir that have begun.
+func ShardDirs(dir string) []string {
+	parent := filepath.Dir(slurm.ShardDir(dir, 0))
+	entries, _ := os.ReadDir(parent) // a folder without shards has none
+	var dirs []string
+	for _, entry := range entries {
+		if shard := filepath.Join(parent, entry.Name()); HasCheckpoint(shard) {
+			dirs = append(dirs, shard)
+		}
+	}
+	return dirs
+}
+
+// InUse reports whether a process has dir open.
+func InUse(dir string) bool { return filelock.Held(filepath.Join(dir, lockFile)) }

@@ -1,0 +1,149 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
+	"github.com/tdsde/tdsde/runner/internal/inspect"
+	"github.com/tdsde/tdsde/runner/report"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// Results takes the tables and inspections of a run as they are made, and holds none
+// in memory. Readers see the folder's old results until Publish. A nil Results writes nothing.
+type Results struct {
+	folder      *Folder
+	tables      *tables.Writer
+	spool       *os.File // the entries of inspect.json so far
+	spooled     int64
+	inspections map[string]io.Reader // into spool, by variant
+}
+
+// NewResults begins a set of results. The caller must Close it.
+func (f *Folder) NewResults() (*Results, error) {
+	if f == nil {
+		return nil, nil //nolint:nilnil // nothing is written
+	}
+	writer, err := tables.NewWriter(f.dir)
+	return &Results{folder: f, tables: writer, inspections: map[string]io.Reader{}}, f.cannotWrite(err)
+}
+
+// AddTables adds whole variants, which must come in the order of their names.
+func (r *Results) AddTables(set *tables.Set) error {
+	if r == nil {
+		return nil
+	}
+	return r.folder.cannotWrite(r.tables.Add(set))
+}
+
+// Add adds one variant's tables, and its entry in inspect.json.
+func (r *Results) Add(set *tables.Set, inspection *inspect.Inspection) error {
+	if r == nil {
+		return nil
+	}
+	entry, err := json.MarshalIndent(inspection, "", " ")
+	if err != nil {
+		return err
+	}
+	if r.spool == nil {
+		r.spool, err = os.Create(atomicfile.Temporary(r.folder.path(InspectionFile)))
+	}
+	if err == nil {
+		_, err = r.spool.Write(entry)
+	}
+	if err != nil {
+		return r.folder.cannotWrite(err)
+	}
+	r.inspections[inspection.Variant] = io.NewSectionReader(r.spool, r.spooled, int64(len(entry)))
+	r.spooled += int64(len(entry))
+	return r.AddTables(set)
+}
+
+// Publish replaces the folder's results, and draws their report or removes the old one.
+// Partial results do not replace whole ones of the same experiment, nor any whole ones while they lack a variant.
+func (r *Results) Publish(metadata tables.Metadata, draw bool) error {
+	if r == nil {
+		return nil
+	}
+	f := r.folder
+	old, err := tables.ReadMetadata(f.dir)
+	if err == nil && metadata.Partial && !old.Partial {
+		if old.Experiment == metadata.Experiment || len(r.inspections) < len(f.request.Variants) {
+			return nil
+		}
+	}
+	if err := f.unlessInUse(r.tables.Commit(metadata)); err != nil {
+		return f.cannotWrite(err)
+	}
+	if err := f.unlessInUse(r.writeInspections()); err != nil {
+		return f.cannotWrite(err)
+	}
+	if !draw {
+		return f.cannotWrite(f.unlessInUse(report.Remove(f.dir)))
+	}
+	_, err = f.DrawReport()
+	return err
+}
+
+// writeInspections writes one object or, for a sweep, a list in the order of the experiment.
+func (r *Results) writeInspections() error {
+	if r.spool == nil {
+		return nil
+	}
+	variants := r.folder.request.Variants
+	before, after := "[\n", "\n]\n"
+	if variants[0].Name == "" {
+		before, after = "", "\n"
+	}
+	var pieces []io.Reader
+	for _, v := range variants {
+		if entry, added := r.inspections[v.Name]; added {
+			pieces, before = append(pieces, strings.NewReader(before), entry), ",\n"
+		}
+	}
+	content := io.MultiReader(append(pieces, strings.NewReader(after))...).(io.WriterTo)
+	return atomicfile.WriteAll([]atomicfile.File{{Path: r.folder.path(InspectionFile), Content: content}})
+}
+
+// Close drops whatever was not published.
+func (r *Results) Close() {
+	if r == nil {
+		return
+	}
+	r.tables.Discard()
+	if r.spool != nil {
+		_ = r.spool.Close()
+		_ = os.Remove(r.spool.Name()) // or else the next run does
+	}
+}
+
+// DrawReport writes the report of the folder's tables, and returns the rows that it read.
+func (f *Folder) DrawReport() (*tables.Set, error) {
+	set, err := ReadForReport(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.unlessInUse(report.Write(f.dir, set)); err != nil {
+		return nil, f.cannotWrite(errors.Join(err, report.Remove(f.dir))) // an old page must not pass for the new tables'
+	}
+	return set, nil
+}
+
+// ReadForReport returns the rows in dir that the report and the summary need.
+func ReadForReport(dir string) (*tables.Set, error) {
+	reader, err := tables.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	set, err := reader.Select(tables.Selection{})
+	if err != nil {
+		return nil, err
+	}
+	set.Metadata = reader.Metadata
+	return set, nil
+}

@@ -1,0 +1,171 @@
+package runner
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/inspect"
+	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/pool"
+	"github.com/tdsde/tdsde/runner/internal/progress"
+	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/runner/slurm"
+)
+
+// A session is one process's work on an experiment, or on a shard of it.
+type session struct {
+	experiment *experiment.Experiment
+	variants   []*experiment.Variant // in the order of the tables
+	shard      Shard
+	options    Options
+
+	kernel    *vec.Kernel
+	workers   *pool.Pool
+	meter     *progress.Meter
+	inspector *inspect.Inspector
+	folder    *store.Folder // nil when nothing is written
+	sources   []source      // of saved work, the folder's own first
+
+	plans  sync.Map    // what the forecast planned, by *experiment.Variant, until it is run
+	first  *store.Work // likewise, of the first variant
+	warned sync.Map    // the warnings that have been given
+}
+
+type source struct {
+	archive *store.Archive
+	use     store.Use
+}
+
+func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, err error) {
+	s := &session{experiment: e, shard: shard, inspector: inspect.NewInspector(e.Variants)}
+	s.options, err = o.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	s.kernel, err = vec.Select(s.options.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range e.Variants {
+		if err := plan.Check(v); err != nil {
+			return nil, err
+		}
+	}
+	s.variants = slices.SortedFunc(slices.Values(e.Variants), byName)
+	s.meter = progress.New(s.options.Progress, s.options.OnProgress)
+	s.workers = pool.New(s.options.Workers, s.meter.Add)
+	return s, nil
+}
+
+func byName(a, b *experiment.Variant) int { return strings.Compare(a.Name, b.Name) }
+
+func (s *session) request() *store.Request {
+	return store.NewRequest(s.experiment, s.shard.Index, s.shard.Count)
+}
+
+// atOnce returns how many variants are worked on together. A few keep the workers busy
+// while one is planned or written; large ones do that alone, and take much memory.
+func (s *session) atOnce() int {
+	const most, largeDimension = 4, 32
+	if slices.ContainsFunc(s.variants, func(v *experiment.Variant) bool { return v.System.D > largeDimension }) {
+		return 1
+	}
+	return min(s.options.Workers+1, most)
+}
+
+// claimFolder takes over the session's folder, if it has one, and finds the work in it and near it.
+func (s *session) claimFolder() (err error) {
+	dir := s.options.Dir
+	if dir == "" {
+		return nil
+	}
+	s.folder, err = store.Open(dir, func(warning string) { s.warn("", warning) })
+	if err != nil {
+		return err
+	}
+	own, err := s.folder.Claim(s.request(), s.options.Force)
+	if err != nil {
+		s.folder.Close()
+		return err
+	}
+	use := store.Continue
+	if s.options.Force {
+		use = store.Borrow
+	}
+	s.sources = slices.Insert(s.sources, 0, source{own, use})
+	s.borrowFrom(s.nearby(dir))
+	return nil
+}
+
+// nearby returns a folder's shards or, for a shard, the folder above.
+func (s *session) nearby(dir string) []string {
+	above := filepath.Dir(filepath.Dir(filepath.Clean(dir)))
+	if s.shard.Count > 0 && slurm.ShardDir(above, s.shard.Index) == filepath.Clean(dir) {
+		return []string{above}
+	}
+	return store.ShardDirs(dir)
+}
+
+func (s *session) borrowFrom(dirs []string) {
+	for _, dir := range dirs {
+		if slices.ContainsFunc(s.sources, func(known source) bool { return filepath.Clean(known.archive.Dir) == dir }) {
+			continue
+		}
+		if archive, _, err := store.OpenArchive(dir); err == nil {
+			s.sources = append(s.sources, source{archive, store.Borrow})
+		}
+	}
+}
+
+// restore plans a variant, and returns what is already done of it.
+func (s *session) restore(ctx context.Context, v *experiment.Variant) (*store.Work, error) {
+	if v == s.variants[0] && s.first != nil {
+		defer func() { s.first = nil }()
+		return s.first, nil
+	}
+	planned, err := s.plan(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	work := store.NewWork(planned)
+	for _, from := range s.sources {
+		if err := from.archive.Restore(work, from.use); err != nil {
+			return nil, err
+		}
+	}
+	return work, nil
+}
+
+func (s *session) plan(ctx context.Context, v *experiment.Variant) (*plan.Variant, error) {
+	if planned, ok := s.plans.LoadAndDelete(v); ok {
+		return planned.(*plan.Variant), nil
+	}
+	return plan.New(ctx, v, s.workers)
+}
+
+// spans returns the session's paths of a variant: all of a stage, or its shard of the first.
+func (s *session) spans(v *plan.Variant, stage plan.Stage) []plan.Span {
+	if s.shard.Count == 0 {
+		return v.Spans(stage)
+	}
+	position, _ := slices.BinarySearchFunc(s.variants, v.Variant, byName)
+	return v.Divide(s.shard.Count)[plan.PartFor(s.shard.Index, s.shard.Count, position, len(s.variants))]
+}
+
+// warn gives each warning once, with the first variant that has it.
+func (s *session) warn(variant, warning string) {
+	if _, given := s.warned.LoadOrStore(warning, true); !given {
+		s.meter.Print(s.options.Warnings, "warning: "+plan.Prefix(variant)+warning)
+	}
+}
+
+func (s *session) warnOf(in *Inspection) {
+	for _, warning := range in.Warnings {
+		s.warn(in.Variant, warning)
+	}
+}

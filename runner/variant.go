@@ -1,0 +1,91 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/pool"
+	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/internal/tabulate"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// A variantResult is all that is kept of a variant once its sums have left memory.
+type variantResult struct {
+	rows        *tables.Set
+	inspection  *Inspection
+	writingCost float64
+}
+
+// runVariant takes a variant from its plan to its rows. If ctx ends once it has
+// begun, it returns the rows so far beside the context's cause.
+func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*variantResult, error) {
+	work, err := s.restore(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
+	if err != nil {
+		return nil, err
+	}
+	if v == s.variants[0] { // the others wait for their turn
+		s.warnOf(inspection)
+	}
+	results := tabulate.New(work.Plan, inspection)
+
+	saving, stopSaving := s.folder.KeepSaving(ctx, work)
+	stage, stopped := s.runStages(saving, work, results)
+	if err := stopSaving(); err != nil {
+		return nil, err
+	}
+	if stopped != nil && !interrupted(ctx, stopped) {
+		return nil, stopped
+	}
+	return &variantResult{results.Rows(work.Sums(stage)), inspection, work.Plan.WritingCost()}, stopped
+}
+
+// runStages runs the first stage amid the exact work, and then more stages while the
+// results ask for them. It returns the last stage that it began.
+func (s *session) runStages(ctx context.Context, work *store.Work, results *tabulate.Results) (plan.Stage, error) {
+	blocks := newBlocks(work, s.kernel)
+	stage := work.Plan.FirstStage()
+	early, late := results.Tasks()
+	if err := s.workers.Run(ctx, concat(slices.Values(early), blocks.tasks(work.Plan.Spans(stage)), slices.Values(late))); err != nil {
+		return stage, err
+	}
+	if err := results.Conclude(ctx, s.workers); err != nil {
+		return stage, err
+	}
+	for {
+		next, err := s.nextStage(ctx, work, results, stage)
+		if err != nil || next == nil {
+			return stage, err
+		}
+		stage = next
+		if err := s.workers.Run(ctx, blocks.tasks(work.Plan.Spans(stage))); err != nil {
+			return stage, err
+		}
+	}
+}
+
+// nextStage judges a complete stage, and returns the next, or nil if there is none.
+func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabulate.Results, stage plan.Stage) (plan.Stage, error) {
+	cells := work.Plan.Cells
+	wanting := make([]bool, len(cells))
+	var tasks []pool.Task
+	for i, c := range cells {
+		if stage.CanGrow(c) {
+			tasks = append(tasks, pool.Task{Run: func(ctx context.Context) error {
+				precise, err := results.Precise(ctx, i, work.Sums(stage))
+				wanting[i] = !precise
+				return err
+			}})
+		}
+	}
+	if err := s.workers.Run(ctx, slices.Values(tasks)); err != nil {
+		return nil, err
+	}
+	return stage.Doubled(cells, wanting), nil
+}
