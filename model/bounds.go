@@ -7,9 +7,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// Bounds holds the constants in the proofs of Proposition 3.1 and Theorem 3.4.
+// Bounds holds the constants in the proofs of Proposition 3.1 and Theorem 3.4. They are
+// NaN where the proofs do not apply: with a trace, or with an A that is not stable.
 type Bounds struct {
 	// ‖g(θ, z)‖ ≤ C0 + C1‖θ‖, with the tightest C0 = max ‖b̂ − b‖ and
 	// C1 = max ‖Â − A‖₂. C0 is +Inf for normal reward noise, and C1 is NaN when it is too costly.
@@ -23,8 +26,13 @@ type Bounds struct {
 
 // Bounds computes the constants of the proofs.
 func (s *System) Bounds() Bounds {
-	b := Bounds{C0: s.largestRewardNoise(), C1: s.largestSlopeNoise(), Alpha0: math.NaN()}
-	spectrum := Eigenvalues(s.LyapunovTransposed(symmetricPart(identity(s.D))))
+	s = s.Base
+	nan := math.NaN()
+	if s.trace != nil || !s.Stable {
+		return Bounds{nan, nan, nan, nan, nan}
+	}
+	b := Bounds{C0: s.largestConstantNoise(), C1: s.largestSlopeNoise(), Alpha0: nan}
+	spectrum := Eigenvalues(s.LyapunovTransposed(linalg.SymmetricPart(linalg.Identity(s.D))))
 	b.PMin, b.PMax = spectrum[max(0, len(spectrum)-s.Rank)], spectrum[len(spectrum)-1]
 	if m := s.Mixing(); m.Known && m.Period == 1 {
 		b.Alpha0 = 1 / (4 * m.TauCorr * float64(s.D) * b.PMax * b.C1 * b.C1)
@@ -32,102 +40,134 @@ func (s *System) Bounds() Bounds {
 	return b
 }
 
-// largestRewardNoise returns max ‖rφ(s) − b‖, which an extreme reward of some state attains.
-func (s *System) largestRewardNoise() float64 {
-	reach := [...]float64{Uniform: math.Sqrt(3), TwoPoint: 1, Normal: math.Inf(1)}[s.Problem.Noise]
-	largest, update := 0.0, make([]float64, s.D)
-	for _, state := range s.recurrent {
-		low, high := math.Inf(1), math.Inf(-1)
-		for _, o := range s.outcomesFrom(state) {
-			width := 0.0
-			if o.RewardStd > 0 {
-				width = reach * o.RewardStd
+// largestConstantNoise returns max ‖b̂ − b‖, which an extreme of the reward noise attains.
+func (s *System) largestConstantNoise() float64 {
+	u, reach := s.given, 0.0
+	if u.Noisy() {
+		reach = [...]float64{Uniform: math.Sqrt(3), TwoPoint: 1, Normal: math.Inf(1)}[u.RewardNoise]
+	}
+	if !finite(reach) {
+		return reach
+	}
+	largest, miss := 0.0, make([]float64, s.D)
+	for e := range u.Transitions {
+		if s.Source.flow(e) == 0 {
+			continue
+		}
+		for _, z := range slices.Compact([]float64{-reach, reach}) {
+			copy(miss, s.Forcing)
+			for _, t := range u.Terms {
+				u.AddParts(miss, -(t.ConstantAt(e) + z*t.NoiseAt(e)), t.Write, e, nil)
 			}
-			low, high = min(low, o.Reward-width), max(high, o.Reward+width)
-		}
-		if !finite(low, high) {
-			return math.Inf(1)
-		}
-		for _, reward := range []float64{low, high} {
-			floats.AddScaledTo(update, s.B, -reward, s.Features.RawRowView(state))
-			largest = max(largest, floats.Norm(update, 2))
+			largest = max(largest, floats.Norm(miss, 2))
 		}
 	}
 	return largest
 }
 
-// largestSlopeNoise returns max ‖Â − A‖₂. In the singular vectors of A each
-// Â − A is diagonal plus rank one, so applying it costs O(D). Outcomes are tried
-// by falling ‖Â‖₂, until ‖Â‖₂ + ‖A‖₂ cannot beat the largest found.
+// largestSlopeNoise returns max ‖Â − A‖₂. In the singular vectors of A, each Â − A is a diagonal
+// plus a map of rank one for each term, which is quick to apply. Transitions are tried by a
+// falling bound on ‖Â‖₂, until that plus ‖A‖₂ cannot beat the largest found.
 func (s *System) largestSlopeNoise() float64 {
-	const maxWork = 1e9
+	u, varying := s.given, *s.mean
+	varying.update = &Update{Rows: u.Rows, Blocks: u.Blocks} // Common is the same in Â and in A
 	var svd mat.SVD
-	if !svd.Factorize(s.A, mat.SVDThin) {
+	if !svd.Factorize(varying.matrix(), mat.SVDThin) {
 		return math.NaN()
 	}
-	var u, v mat.Dense
-	svd.UTo(&u)
-	svd.VTo(&v)
-	left, right, diagonal := product(s.Features, &u), product(s.Features, &v), svd.Values(nil)
+	var leftVectors, rightVectors mat.Dense
+	svd.UTo(&leftVectors)
+	svd.VTo(&rightVectors)
+	left, right, diagonal := u.inBasis(&leftVectors), u.inBasis(&rightVectors), svd.Values(nil)
 
 	largest, work := 0.0, 0
-	slope := make([]float64, s.D)
 	for _, c := range s.distinctSlopes() {
-		if c.norm+s.NormA <= largest {
+		if c.norm+diagonal[0] <= largest {
 			break
 		}
-		floats.AddScaledTo(slope, right.RawRowView(c.From), -c.Discount, right.RawRowView(c.To))
-		norm, iterations := perturbedNorm(diagonal, left.RawRowView(c.From), slope)
+		var us, vs [][]float64
+		for _, t := range u.Terms {
+			us, vs = append(us, left(t.Write, c.transition)), append(vs, right(t.Read, c.transition))
+		}
+		norm, iterations := perturbedNorm(diagonal, us, vs)
 		largest = max(largest, norm)
-		if work += iterations * (s.D + 16); work > maxWork {
+		work += iterations * len(us) * (s.D + 16)
+		if work > maxBoundWork {
 			return math.NaN()
 		}
 	}
 	return largest
 }
 
-type sizedOutcome struct {
-	Outcome
-	norm float64 // ‖Â‖₂
+// inBasis returns a function that gives the sum of some parts in an orthonormal basis.
+func (u *Update) inBasis(basis *mat.Dense) func(parts []Part, e int) []float64 {
+	rows := make([]*mat.Dense, u.Blocks)
+	for b := range rows {
+		rows[b] = linalg.Product(u.Rows, basis.Slice(b*u.Width(), (b+1)*u.Width(), 0, u.Dimension()))
+	}
+	return func(parts []Part, e int) []float64 {
+		sum := make([]float64, u.Dimension())
+		for _, p := range parts {
+			floats.AddScaled(sum, p.Weight(e), rows[p.Block].RawRowView(int(p.Row[e])))
+		}
+		return sum
+	}
 }
 
-// distinctSlopes returns the recurrent outcomes by falling ‖Â‖₂, without
-// neighbours that have the same Â.
-func (s *System) distinctSlopes() []sizedOutcome {
-	same := func(a, b int) bool { return slices.Equal(s.Features.RawRowView(a), s.Features.RawRowView(b)) }
-	var sized []sizedOutcome
-	slope := make([]float64, s.D)
-	for _, state := range s.recurrent {
-		norm := floats.Norm(s.Features.RawRowView(state), 2)
-		for _, o := range slices.CompactFunc(slices.Clone(s.outcomesFrom(state)), func(a, b Outcome) bool {
-			return a.Discount == b.Discount && (a.Discount == 0 || same(a.To, b.To))
-		}) {
-			sized = append(sized, sizedOutcome{o, norm * floats.Norm(s.slope(slope, o), 2)})
+type sizedTransition struct {
+	transition int
+	norm       float64 // at least ‖Â‖₂
+}
+
+// distinctSlopes returns the recurrent transitions by falling norm, without neighbours that have the same Â.
+func (s *System) distinctSlopes() []sizedTransition {
+	u := s.given
+	var sized []sizedTransition
+	factors, previous := make([]float64, 2*s.D*len(u.Terms)), make([]float64, 2*s.D*len(u.Terms))
+	for e := range u.Transitions {
+		if s.Source.flow(e) == 0 {
+			continue
 		}
+		clear(factors)
+		norm := 0.0
+		for j, t := range u.Terms {
+			write, read := factors[2*j*s.D:][:s.D], factors[(2*j+1)*s.D:][:s.D]
+			u.AddParts(write, 1, t.Write, e, nil)
+			u.AddParts(read, 1, t.Read, e, nil)
+			norm += floats.Norm(write, 2) * floats.Norm(read, 2)
+		}
+		if sized == nil || !slices.Equal(factors, previous) {
+			sized = append(sized, sizedTransition{e, norm})
+		}
+		factors, previous = previous, factors
 	}
-	slices.SortStableFunc(sized, func(a, b sizedOutcome) int { return cmp.Compare(b.norm, a.norm) })
+	slices.SortStableFunc(sized, func(a, b sizedTransition) int { return cmp.Compare(b.norm, a.norm) })
 	return sized
 }
 
-// perturbedNorm returns ‖diag(diagonal) − uvᵀ‖₂ by power iteration.
-func perturbedNorm(diagonal, u, v []float64) (norm float64, iterations int) {
-	x, y := make([]float64, len(u)), make([]float64, len(u))
+// perturbedNorm returns ‖diag(diagonal) + Σ uⱼvⱼᵀ‖₂ by power iteration.
+func perturbedNorm(diagonal []float64, us, vs [][]float64) (norm float64, iterations int) {
+	const mostIterations, settled = 10000, 1e-14
+	x, y := make([]float64, len(diagonal)), make([]float64, len(diagonal))
 	for i := range x {
 		x[i] = 1 / math.Sqrt(float64(i+2)) // in general position
 	}
-	multiply := func(dst, x, u, v []float64) float64 {
+	multiply := func(dst, x []float64, us, vs [][]float64) float64 {
 		floats.Scale(1/floats.Norm(x, 2), x)
 		floats.MulTo(dst, diagonal, x)
-		floats.AddScaled(dst, -floats.Dot(v, x), u)
+		for j, u := range us {
+			floats.AddScaled(dst, floats.Dot(vs[j], x), u)
+		}
 		return floats.Norm(dst, 2)
 	}
-	for iterations < 10000 {
+	for iterations < mostIterations {
 		iterations++
-		if multiply(y, x, u, v) == 0 {
+		if multiply(y, x, us, vs) == 0 {
 			return 0, iterations
 		}
 		previous := norm
-		if norm = multiply(x, y, v, u); norm <= previous*(1+1e-14) {
+		norm = multiply(x, y, vs, us)
+		if norm <= previous*(1+settled) {
 			break
 		}
 	}

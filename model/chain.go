@@ -3,105 +3,121 @@ package model
 import (
 	"errors"
 	"slices"
+	"sync"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
-
-// restrict returns the outcomes from the given states, which must form a closed
-// set, numbered by their place in it and sorted by the state left.
-func restrict(outcomes []Outcome, states []int, total int) []Outcome {
-	index := slices.Repeat([]int{-1}, total)
-	for i, s := range states {
-		index[s] = i
-	}
-	kept := make([]Outcome, 0, len(outcomes))
-	for _, o := range outcomes {
-		if o.Probability > 0 && index[o.From] >= 0 {
-			o.From, o.To = index[o.From], index[o.To]
-			kept = append(kept, o)
-		}
-	}
-	slices.SortStableFunc(kept, func(a, b Outcome) int { return a.From - b.From })
-	return kept
-}
-
-// factors is an LU factorisation. Unlike mat.LU it works in place and does not
-// refuse a matrix whose rows merely differ in scale.
-type factors struct {
-	lu     *mat.Dense
-	pivots []int
-}
 
 var errSingular = errors.New("the problem is singular to rounding; remove nearly dependent features or nearly impossible transitions")
 
-// factorise overwrites m.
-func factorise(m *mat.Dense) (factors, error) {
-	n, _ := m.Dims()
-	f := factors{m, make([]int, n)}
-	if !lapack64.Getrf(m.RawMatrix(), f.pivots) {
-		return f, errSingular
+// A Chain is a Markov chain with one closed class, solved.
+type Chain struct {
+	N int
+	// The transitions from s are those numbered First[s] to First[s+1] − 1.
+	First      []int
+	Stationary []float64 // μ, which is 0 on transient states
+
+	transitions []Transition
+	recurrent   []int
+	poisson     linalg.LU
+	fundamental func() *mat.Dense
+	mixing      func() Mixing
+}
+
+// newChain is given the transitions sorted by From, and the recurrent states in order.
+func newChain(n int, transitions []Transition, recurrent []int) (*Chain, error) {
+	c := &Chain{N: n, First: make([]int, n+1), transitions: transitions, recurrent: recurrent}
+	for e, t := range transitions {
+		c.First[t.From+1] = e + 1
 	}
-	return f, nil
+	c.mixing = sync.OnceValue(c.findMixing)
+	c.fundamental = sync.OnceValue(func() *mat.Dense { return c.solvePoisson(linalg.Identity(n)) })
+	return c, c.findStationary()
 }
 
-// solve overwrites b with M⁻¹b.
-func (f factors) solve(b *mat.Dense) {
-	lapack64.Getrs(blas.NoTrans, f.lu.RawMatrix(), b.RawMatrix(), f.pivots)
+func (c *Chain) transitionsFrom(state int) []Transition {
+	return c.transitions[c.First[state]:c.First[state+1]]
 }
 
-func column(v []float64) *mat.Dense { return mat.NewDense(len(v), 1, v) }
+// flow returns πₑ = μ(s)pₑ, the stationary probability of a transition.
+func (c *Chain) flow(e int) float64 {
+	return c.Stationary[c.transitions[e].From] * c.transitions[e].Probability
+}
 
-// solveChain factorises M = I − P + 1uᵀ, where u picks one recurrent state, and
+// recurrentTransitions returns those of the closed class, with its states numbered from 0.
+func (c *Chain) recurrentTransitions() []Transition {
+	place := places(c.recurrent, c.N)
+	var kept []Transition
+	for _, t := range c.transitions {
+		if place[t.From] >= 0 {
+			t.From, t.To = place[t.From], place[t.To]
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}
+
+// places returns, for each of total states, its place among the chosen ones, or −1.
+func places(chosen []int, total int) []int {
+	place := slices.Repeat([]int{-1}, total)
+	for i, state := range chosen {
+		place[state] = i
+	}
+	return place
+}
+
+// findStationary factorises M = I − P + 1uᵀ, where u picks one recurrent state, and
 // finds μᵀ = uᵀM⁻¹. The same factors solve the Poisson equation up to a constant.
-func (s *System) solveChain() error {
-	anchor := s.recurrent[len(s.recurrent)-1]
-	m := mat.NewDense(s.N, s.N, nil)
-	for from := range s.N {
+func (c *Chain) findStationary() error {
+	anchor := c.recurrent[len(c.recurrent)-1]
+	m := mat.NewDense(c.N, c.N, nil)
+	for from := range c.N {
 		row := m.RawRowView(from)
-		for _, o := range s.outcomesFrom(from) {
-			if o.To != from { // 1 − P(s, s) would lose a small chance of leaving
-				row[o.To] -= o.Probability
-				row[from] += o.Probability
+		for _, t := range c.transitionsFrom(from) {
+			if t.To != from { // 1 − P(s, s) would lose a small chance of leaving
+				row[t.To] -= t.Probability
+				row[from] += t.Probability
 			}
 		}
 		row[anchor]++
 	}
-	var err error
-	if s.chain, err = factorise(m); err != nil {
-		return err
+	var regular bool
+	c.poisson, regular = linalg.Factorise(m)
+	if !regular {
+		return errSingular
 	}
-	solved := make([]float64, s.N)
+	solved := make([]float64, c.N)
 	solved[anchor] = 1
-	lapack64.Getrs(blas.Trans, m.RawMatrix(), column(solved).RawMatrix(), s.chain.pivots)
+	c.poisson.SolveTransposed(linalg.Column(solved))
 
-	law := make([]float64, len(s.recurrent))
-	for i, state := range s.recurrent {
+	law := make([]float64, len(c.recurrent))
+	for i, state := range c.recurrent {
 		law[i] = solved[state]
 	}
-	if !(floats.Min(law) > 1e-7) {
-		law = stationaryByReduction(len(law), restrict(s.Outcomes, s.recurrent, s.N))
+	if !(floats.Min(law) > rareState) {
+		law = stationaryByReduction(len(law), c.recurrentTransitions())
 	}
 	total := floats.SumCompensated(law)
-	s.Stationary = make([]float64, s.N)
-	for i, state := range s.recurrent {
-		s.Stationary[state] = law[i] / total
-		if !(s.Stationary[state] > 0) {
+	c.Stationary = make([]float64, c.N)
+	for i, state := range c.recurrent {
+		c.Stationary[state] = law[i] / total
+		if !(c.Stationary[state] > 0) {
 			return errSingular
 		}
 	}
 	return nil
 }
 
-// stationaryByReduction returns a multiple of an irreducible chain's stationary
-// law by the elimination of Grassmann, Taksar and Heyman. It is slower than LU,
-// but never subtracts, so a probability of 1e-30 keeps all its digits.
-func stationaryByReduction(n int, outcomes []Outcome) []float64 {
+// stationaryByReduction returns a multiple of an irreducible chain's stationary law by
+// the elimination of Grassmann, Taksar and Heyman (1985). It is slower than LU, but
+// never subtracts, so a probability of 1e-30 keeps all its digits.
+func stationaryByReduction(n int, transitions []Transition) []float64 {
 	p := mat.NewDense(n, n, nil)
-	for _, o := range outcomes {
-		p.RawRowView(o.From)[o.To] += o.Probability
+	for _, t := range transitions {
+		p.RawRowView(t.From)[t.To] += t.Probability
 	}
 	for k := n - 1; k > 0; k-- {
 		exits := p.RawRowView(k)[:k]
@@ -121,50 +137,50 @@ func stationaryByReduction(n int, outcomes []Outcome) []float64 {
 	return law
 }
 
-func (s *System) outcomesFrom(state int) []Outcome {
-	return s.Outcomes[s.First[state]:s.First[state+1]]
+// average returns the mean under μ of a table's rows, one for each state.
+func (c *Chain) average(table *mat.Dense) []float64 {
+	_, width := table.Dims()
+	mean := make([]float64, width)
+	for state, weight := range c.Stationary {
+		floats.AddScaled(mean, weight, table.RawRowView(state))
+	}
+	return mean
 }
 
 // centre subtracts from each row of a table over the states its mean under μ.
-func (s *System) centre(table *mat.Dense) {
-	_, width := table.Dims()
-	mean := make([]float64, width)
-	for state, weight := range s.Stationary {
-		floats.AddScaled(mean, weight, table.RawRowView(state))
-	}
-	for state := range s.N {
-		floats.Sub(table.RawRowView(state), mean)
+func (c *Chain) centre(table *mat.Dense) { subtractFromRows(table, c.average(table)) }
+
+func subtractFromRows(table *mat.Dense, v []float64) {
+	for state := range table.RawMatrix().Rows {
+		floats.Sub(table.RawRowView(state), v)
 	}
 }
 
 // solvePoisson overwrites the table g with the centred w that solves w − Pw = g − μᵀg.
-func (s *System) solvePoisson(g *mat.Dense) *mat.Dense {
-	s.centre(g)
-	s.chain.solve(g)
-	s.centre(g)
+func (c *Chain) solvePoisson(g *mat.Dense) *mat.Dense {
+	c.centre(g)
+	c.poisson.Solve(g)
+	c.centre(g)
 	return g
 }
 
 // Fundamental returns (I − P + 1μᵀ)⁻¹ − 1μᵀ, which maps any table over the
 // states to the centred solution of its Poisson equation.
-func (s *System) Fundamental() *mat.Dense { return s.fundamental() }
+func (c *Chain) Fundamental() *mat.Dense { return c.fundamental() }
 
-func identity(n int) *mat.Dense {
-	m := mat.NewDense(n, n, nil)
-	for i := range n {
-		m.Set(i, i, 1)
+// discounted factorises I − M, where M adds up each transition's probability times its
+// weight, which is at least 0. It reports false unless the series ΣMᵏ converges, which
+// it does just when (I − M)⁻¹1 is positive.
+func discounted(n int, transitions []Transition, weight func(e int) float64) (linalg.LU, bool) {
+	m := linalg.Identity(n)
+	for e, t := range transitions {
+		m.RawRowView(t.From)[t.To] -= t.Probability * weight(e)
 	}
-	return m
-}
-
-func product(a, b mat.Matrix) *mat.Dense {
-	var m mat.Dense
-	m.Mul(a, b)
-	return &m
-}
-
-func apply(m mat.Matrix, v []float64) []float64 {
-	var out mat.VecDense
-	out.MulVec(m, mat.NewVecDense(len(v), v))
-	return out.RawVector().Data
+	f, regular := linalg.Factorise(m)
+	if !regular {
+		return f, false
+	}
+	lifetimes := slices.Repeat([]float64{1}, n)
+	f.Solve(linalg.Column(lifetimes))
+	return f, floats.Min(lifetimes) > 0.5 && floats.Max(lifetimes) < 1/epsilon
 }

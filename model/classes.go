@@ -36,17 +36,7 @@ func (e *ClosedClassesError) Error() string {
 // graph lists each state's neighbours.
 type graph [][]int32
 
-// graphs returns the transition graph and its reverse.
-func graphs(states int, outcomes []Outcome) (forward, backward graph) {
-	forward, backward = make(graph, states), make(graph, states)
-	for _, o := range outcomes {
-		if o.Probability > 0 {
-			forward[o.From] = append(forward[o.From], int32(o.To))
-			backward[o.To] = append(backward[o.To], int32(o.From))
-		}
-	}
-	return forward, backward
-}
+func (g graph) link(from, to int) { g[from] = append(g[from], int32(to)) }
 
 // reach marks and returns, breadth first, the unmarked states that the roots lead to.
 func (g graph) reach(marked []bool, roots ...int) []int {
@@ -107,7 +97,13 @@ func (p *Problem) classify(start []float64) (recurrent, visited []int, err error
 	if err := p.validate(start); err != nil {
 		return nil, nil, err
 	}
-	forward, backward := graphs(p.States, p.Outcomes)
+	forward, backward := make(graph, p.States), make(graph, p.States)
+	for _, o := range p.Outcomes {
+		if o.Probability > 0 {
+			forward.link(o.From, o.To)
+			backward.link(o.To, o.From)
+		}
+	}
 	classes := closedClasses(forward, backward)
 	if start != nil {
 		marked := make([]bool, p.States)
@@ -135,8 +131,11 @@ func support(law []float64) []int {
 }
 
 // period returns the greatest common divisor of an irreducible chain's cycle lengths.
-func period(states int, outcomes []Outcome) int {
-	forward, _ := graphs(states, outcomes)
+func period(states int, transitions []Transition) int {
+	forward := make(graph, states)
+	for _, t := range transitions {
+		forward.link(t.From, t.To)
+	}
 	level := make([]int, states) // 1 + the distance from state 0
 	level[0] = 1
 	divisor := 0

@@ -2,5 +2,7 @@ package model
 
 import "gonum.org/v1/gonum/mat"
 
-func (s *System) CorrectionByState() *mat.Dense   { return s.correctionByState() }
-func (s *System) CorrectionByFeature() *mat.Dense { return s.correctionByFeature() }
+// CorrectionBothWays returns C summed in each of its two orders.
+func (s *System) CorrectionBothWays() (byState, byCoordinate *mat.Dense) {
+	return s.correctionByState(), s.correctionByCoordinate()
+}

@@ -7,225 +7,186 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-const (
-	epsilon = 0x1p-52
-	// rankTolerance is the relative singular value under which features count as
-	// dependent. A has their condition number squared, so nothing below it can be solved for.
-	rankTolerance = 1e-7
-	// largestScale keeps the squares of A, θ* and the TD errors far from overflow.
-	largestScale = 1e100
+var (
+	errOverflow     = errors.New("the rewards, features or initial values are too large to compute with; rescale them")
+	errNoFixedPoint = errors.New("A is singular and Aθ = b has no solution, so there is no θ* to measure from; check the updates")
 )
 
-var errOverflow = errors.New("the rewards, features or initial values are too large to compute with; rescale them")
-
-// solveMeanDynamics finds A, b, θ* and the rates of the mean dynamics.
+// solveMeanDynamics finds A, b, x* and the rates of the mean dynamics, and moves the update's origin to x*.
 func (s *System) solveMeanDynamics(setup Setup) error {
-	s.slopes = mat.NewDense(s.N, s.D, nil)
-	rewards := make([]float64, len(s.Outcomes))
-	slope := make([]float64, s.D)
-	for e, o := range s.Outcomes {
-		floats.AddScaled(s.slopes.RawRowView(o.From), o.Probability, s.slope(slope, o))
-		rewards[e] = o.Reward
-	}
-	s.A = product(scaleRows(s.Features, s.Stationary).T(), s.slopes)
-	s.A.Apply(func(_, _ int, v float64) float64 { return 0 - v }, s.A) // 0 − v gives no −0
-	s.B = s.meanUpdate(rewards)
+	s.mean = newMeanMaps(s.Chain, s.trace.meanUpdate(s.Update))
+	s.A = s.mean.matrix()
+	s.Forcing = s.mean.stationarySum(s.Update.coefficients(homogeneous(make([]float64, s.D))))
 	if !(mat.Norm(s.A, 2) < largestScale) {
 		return errOverflow
 	}
-
-	if s.Basis = featureSpan(selectRows(s.Features, s.recurrent)); s.Basis == nil {
+	s.Basis = s.findBasis()
+	if s.Basis == nil {
 		return errors.New("the features are 0 on every recurrent state, so there is nothing to learn")
 	}
 	_, s.Rank = s.Basis.Dims()
 	s.reducedA = s.reduce(s.A)
-	if err := s.findFixedPoint(setup, rewards); err != nil {
+	a := invert(s.reducedA)
+	if err := s.findFixedPoint(setup, a); err != nil {
 		return err
 	}
-
-	var svd mat.SVD
-	var eigen mat.Eigen
-	if !svd.Factorize(s.reducedA, mat.SVDNone) || !eigen.Factorize(s.reducedA, mat.EigenNone) {
-		return errSingular
-	}
-	s.NormA, s.DecayRate = svd.Values(nil)[0], math.Inf(1)
-	for _, v := range eigen.Values(nil) {
-		s.DecayRate = min(s.DecayRate, real(v))
-	}
-	// On the span A is positive definite, so only rounding puts λ at or below 0.
-	s.DecayRate = max(s.DecayRate, epsilon*epsilon*s.NormA)
-	return nil
+	s.mean.update = s.trace.meanUpdate(s.Update)
+	return s.findRates(a)
 }
 
-// slope stores γφ(s′) − φ(s), the gradient of an outcome's TD error, in dst.
-func (s *System) slope(dst []float64, o Outcome) []float64 {
-	floats.ScaleTo(dst, o.Discount, s.Features.RawRowView(o.To))
-	floats.Sub(dst, s.Features.RawRowView(o.From))
-	return dst
+// An inverse solves Ax = h. If A is singular it takes x in A's range, where the mean dynamics end.
+type inverse struct {
+	a        *mat.Dense
+	rowScale []float64
+	lu       linalg.LU
+	square   *mat.SVD // of A², if A is singular
 }
 
-// stateMeans averages one number per outcome over each state's outcomes.
-func (s *System) stateMeans(perOutcome []float64) []float64 {
-	means := make([]float64, s.N)
-	for e, o := range s.Outcomes {
-		means[o.From] += o.Probability * perOutcome[e]
+func invert(a *mat.Dense) *inverse {
+	n, _ := a.Dims()
+	inv := &inverse{a: a, rowScale: make([]float64, n)}
+	for i := range n {
+		inv.rowScale[i] = 1 / floats.Norm(a.RawRowView(i), math.Inf(1))
 	}
-	return means
+	regular := finite(inv.rowScale...)
+	if regular {
+		scaled := linalg.ScaleRows(a, inv.rowScale)
+		regular = wellPosed(scaled)
+		inv.lu, _ = linalg.Factorise(scaled)
+	}
+	if !regular {
+		inv.square = new(mat.SVD)
+		inv.square.Factorize(linalg.Product(a, a), mat.SVDThin)
+	}
+	return inv
 }
 
-// meanUpdate returns Σ πₑδₑφ(s).
-func (s *System) meanUpdate(deltas []float64) []float64 {
-	weights := s.stateMeans(deltas)
-	floats.Mul(weights, s.Stationary)
-	return apply(s.Features.T(), weights)
+// wellPosed reports whether m is regular beyond rounding, whatever the units of its columns.
+func wellPosed(m *mat.Dense) bool {
+	columns := mat.DenseCopyOf(m.T())
+	for i := range columns.RawMatrix().Rows {
+		column := columns.RawRowView(i)
+		floats.Scale(1/floats.Norm(column, math.Inf(1)), column)
+	}
+	lu, regular := linalg.Factorise(columns)
+	return regular && finite(columns.RawMatrix().Data...) && lu.ReciprocalCondition() > epsilon
 }
 
-// findFixedPoint takes Newton steps θ ← θ + A⁻¹h(θ) from θ₀. One would do; the
-// others carry the TD errors along, so that these have mean 0 to their own
-// rounding, not to that of large rewards.
-func (s *System) findFixedPoint(setup Setup, rewards []float64) error {
-	rowScale := make([]float64, s.Rank)
-	for i := range rowScale {
-		rowScale[i] = 1 / floats.Norm(s.reducedA.RawRowView(i), math.Inf(1))
+func (inv *inverse) singular() bool { return inv.square != nil }
+
+// solve overwrites h with x.
+func (inv *inverse) solve(h *mat.Dense) {
+	if !inv.singular() {
+		h.Copy(linalg.ScaleRows(h, inv.rowScale))
+		inv.lu.Solve(h)
+		return
 	}
-	a, err := factorise(scaleRows(s.reducedA, rowScale))
-	if err != nil || !finite(rowScale...) {
-		return errSingular
+	rank := inv.square.Rank(rankTolerance * rankTolerance)
+	if rank == 0 {
+		h.Zero()
+		return
 	}
+	var y mat.Dense
+	inv.square.SolveTo(&y, h, rank)
+	h.Mul(inv.a, &y)
+}
+
+// findFixedPoint takes Newton steps x ← x + A⁻¹h(x) from x₀. One would do; the others carry the
+// residuals along, so that these have mean 0 to their own rounding, not to that of large rewards.
+func (s *System) findFixedPoint(setup Setup, a *inverse) error {
 	initial := make([]float64, s.D)
 	copy(initial, setup.Initial)
-	// Only the part of θ₀ outside the span survives in θ*.
 	s.ThetaStar = make([]float64, s.D)
-	if s.Rank < s.D {
-		floats.SubTo(s.ThetaStar, initial, apply(s.Basis, apply(s.Basis.T(), initial)))
+	switch {
+	case a.singular():
+		s.moveOrigin(initial)
+	case s.Rank < s.D: // only the part of x₀ outside the span survives in x*
+		s.moveOrigin(floats.SubTo(make([]float64, s.D), initial, linalg.Apply(s.Basis, linalg.Apply(s.Basis.T(), initial))))
 	}
-	s.Residual = rewards
-	s.Residual = s.TDErrors(s.ThetaStar)
+	first := floats.Norm(s.meanAtOrigin(), 2)
 	for range 3 {
-		step := apply(s.Basis.T(), s.meanUpdate(s.Residual))
-		floats.Mul(step, rowScale)
-		a.solve(column(step))
-		step = apply(s.Basis, step)
-		floats.Add(s.ThetaStar, step)
-		s.Residual = s.TDErrors(step)
+		step := linalg.Apply(s.Basis.T(), s.meanAtOrigin())
+		a.solve(linalg.Column(step))
+		s.moveOrigin(linalg.Apply(s.Basis, step))
+	}
+	if a.singular() && floats.Norm(s.meanAtOrigin(), 2) > rankTolerance*(first+floats.Norm(s.Forcing, 2)) {
+		if s.Source.Features != nil {
+			return errSingular
+		}
+		return errNoFixedPoint
 	}
 	s.Initial = make([]float64, s.D)
 	if !setup.AtFixedPoint {
 		floats.SubTo(s.Initial, initial, s.ThetaStar)
 	}
-	if !(floats.Norm(s.ThetaStar, 2)+floats.Norm(s.Initial, 2)+floats.Norm(s.Residual, 2) < largestScale) {
+	size := floats.Norm(s.ThetaStar, 2) + floats.Norm(s.Initial, 2)
+	for _, t := range s.Update.Terms {
+		size += floats.Norm(t.Constant, 2)
+	}
+	if !(size < largestScale) {
 		return errOverflow
 	}
 	s.dropRoundingResidual()
 	return nil
 }
 
-// residualRounding returns the size of the rounding error in Residual.
+// meanAtOrigin returns the mean update where e = 0.
+func (s *System) meanAtOrigin() []float64 {
+	constants := make([][]float64, len(s.Update.Terms))
+	for j, t := range s.Update.Terms {
+		constants[j] = t.Constant
+	}
+	return s.mean.stationarySum(constants)
+}
+
+// moveOrigin adds a step in θ to x*. The other blocks help θ to x*, and are 0 there.
+func (s *System) moveOrigin(step []float64) {
+	x := homogeneous(step)
+	clear(x[1+s.Width:])
+	floats.Add(s.ThetaStar, x[1:])
+	s.Update = s.Update.withConstants(s.Update.coefficients(x))
+}
+
+// residualRounding returns the size of the rounding error in the update's constants.
 func (s *System) residualRounding() float64 {
 	largest := 0.0
-	for _, state := range s.recurrent {
+	for _, row := range s.rowsUsed(func(t Term) []Part { return t.Read }, 0) {
 		size := 0.0
-		for i, phi := range s.Features.RawRowView(state) {
-			size += math.Abs(phi * s.ThetaStar[i])
+		for i, v := range s.given.Rows.RawRowView(row) {
+			size += math.Abs(v * s.ThetaStar[i])
 		}
 		largest = max(largest, size)
 	}
-	return 32 * epsilon * largest
+	return roundingUnits * epsilon * largest
 }
 
-// dropRoundingResidual makes TD errors that are only rounding exactly 0, so that
-// where θ* fits every outcome there is no noise. A state whose features are all 0
-// makes no update, so its TD errors do not count.
+// dropRoundingResidual makes constants that are only rounding exactly 0, so that where
+// θ* fits every transition there is no noise. Those of a term that moves nothing do not count.
 func (s *System) dropRoundingResidual() {
-	largest := 0.0
-	for _, state := range s.recurrent {
-		if floats.Norm(s.Features.RawRowView(state), 1) > 0 {
-			largest = max(largest, floats.Norm(s.Residual[s.First[state]:s.First[state+1]], math.Inf(1)))
+	u, mean, largest := s.Update, s.mean.update, 0.0
+	for j, t := range u.Terms {
+		for e, c := range t.Constant {
+			if math.Abs(c) > largest && s.flow(e) > 0 && floats.Norm(mean.vector(1, mean.Terms[j].Write, e), 1) > 0 {
+				largest = math.Abs(c)
+			}
 		}
 	}
 	rounding := s.residualRounding()
 	if largest > rounding { // dropping more than their own rounding would move their mean off 0
-		rounding = 32 * epsilon * largest
+		rounding = roundingUnits * epsilon * largest
 	}
-	for e, delta := range s.Residual {
-		if math.Abs(delta) <= rounding {
-			s.Residual[e] = 0
-		}
-	}
-}
-
-// ExactFeatures reports whether Φθ* is the true value function.
-func (s *System) ExactFeatures() bool {
-	tolerance := s.residualRounding() + 1e-10*floats.Norm(s.Residual, math.Inf(1))
-	means := s.stateMeans(s.Residual)
-	return !slices.ContainsFunc(s.recurrent, func(state int) bool { return math.Abs(means[state]) > tolerance })
-}
-
-// featureSpan returns an orthonormal basis of the span of the rows, made of unit
-// vectors where those will do, or nil if the rows are all 0.
-func featureSpan(features *mat.Dense) *mat.Dense {
-	n, d := features.Dims()
-	var used []int
-	var norms []float64
-	nonzero := make([]int, n)
-	for i := range d {
-		values := mat.Col(nil, i, features)
-		if norm := floats.Norm(values, 2); norm > 0 {
-			used, norms = append(used, i), append(norms, norm)
-		}
-		for state, v := range values {
-			if v != 0 {
-				nonzero[state]++
+	for j, t := range u.Terms {
+		for e, c := range t.Constant {
+			if math.Abs(c) <= rounding {
+				t.Constant[e] = 0
 			}
 		}
+		if s.given.Terms[j].Constant == nil && !slices.ContainsFunc(t.Constant, func(c float64) bool { return c != 0 }) {
+			u.Terms[j].Constant = nil
+		}
 	}
-	if len(used) == 0 {
-		return nil
-	}
-	axes := mat.DenseCopyOf(selectRows(identity(d), used).T())
-	if slices.Max(nonzero) == 1 { // no two features overlap
-		return axes
-	}
-
-	// Rank must not depend on the features' units, so they are scaled to length 1.
-	scaled := mat.NewDense(n, len(used), nil)
-	scaled.Apply(func(state, i int, _ float64) float64 { return features.At(state, used[i]) / norms[i] }, scaled)
-	var svd mat.SVD
-	svd.Factorize(scaled, mat.SVDNone)
-	rank := svd.Rank(rankTolerance)
-	if rank == len(used) {
-		return axes
-	}
-	var directions, basis mat.Dense
-	svd.Factorize(scaled, mat.SVDThinV)
-	svd.VTo(&directions)
-	svd.Factorize(scaleRows(&directions, norms).Slice(0, len(used), 0, rank), mat.SVDThinU)
-	svd.UTo(&basis)
-	return product(axes, &basis)
-}
-
-// scaleRows returns diag(weights)·m.
-func scaleRows(m *mat.Dense, weights []float64) *mat.Dense {
-	scaled := mat.DenseCopyOf(m)
-	for i, weight := range weights {
-		floats.Scale(weight, scaled.RawRowView(i))
-	}
-	return scaled
-}
-
-// reduce returns a D×D matrix in the basis of the span, and expand goes back.
-func (s *System) reduce(m mat.Matrix) *mat.Dense {
-	if s.Rank == s.D {
-		return mat.DenseCopyOf(m)
-	}
-	return product(s.Basis.T(), product(m, s.Basis))
-}
-
-func (s *System) expand(m *mat.Dense) *mat.Dense {
-	if s.Rank == s.D {
-		return m
-	}
-	return product(s.Basis, product(m, s.Basis.T()))
 }

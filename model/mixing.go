@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // Mixing says how fast the chain of observations Z = (S, S′, R) forgets its
@@ -21,44 +23,38 @@ type Mixing struct {
 	Scale float64
 }
 
-// The limits of the work on mixing, in states and multiply-adds.
-const (
-	maxMixingStates  = 1200
-	sampledStarts    = 32
-	preciseWork      = 3e8 // beyond it τ_corr is found to about four digits, not twelve
-	singleStepWork   = 6e9
-	workPerDoubling  = 2e9
-	longestMixingRun = 1 << 52
-)
-
-// Mixing returns the mixing of the chain.
-func (s *System) Mixing() Mixing { return s.mixing() }
+// Mixing returns the mixing of the chain that drives the update. Its Scale also counts a trace's memory.
+func (s *System) Mixing() Mixing {
+	m := s.mixing()
+	m.Scale += 2 * s.trace.lifetime()
+	return m
+}
 
 // AsymptoticStepsize returns 1/(32·τ_corr·‖A‖₂). Above it, terms of higher order
 // in α can still bend the slope of the weak error.
 func (s *System) AsymptoticStepsize() float64 { return 1 / (32 * s.Mixing().Scale * s.NormA) }
 
-func (s *System) findMixing() Mixing {
-	n := len(s.recurrent)
-	outcomes := restrict(s.Outcomes, s.recurrent, s.N)
+func (c *Chain) findMixing() Mixing {
+	n := len(c.recurrent)
+	transitions := c.recurrentTransitions()
 	law := make([]float64, n)
-	for i, state := range s.recurrent {
-		law[i] = s.Stationary[state]
+	for i, state := range c.recurrent {
+		law[i] = c.Stationary[state]
 	}
-	m := Mixing{Period: period(n, outcomes), Known: n <= maxMixingStates}
+	m := Mixing{Period: period(n, transitions), Known: n <= maxMixingStates}
 	if m.Period > 1 {
-		for e := range outcomes {
-			outcomes[e].Probability /= 2
+		for e := range transitions {
+			transitions[e].Probability /= 2
 		}
 		for state := range n {
-			outcomes = append(outcomes, Outcome{From: state, To: state, Probability: 0.5})
+			transitions = append(transitions, Transition{From: state, To: state, Probability: 0.5})
 		}
 	}
 	starts := n
 	if !m.Known {
 		starts = sampledStarts
 	}
-	m.Scale, m.TMix = newSpreading(outcomes, law, starts).sumProfile()
+	m.Scale, m.TMix = newSpreading(transitions, law, starts).sumProfile()
 	m.TauCorr = m.Scale
 	if m.Period > 1 {
 		m.TauCorr, m.TMix, m.Known = math.Inf(1), 0, true
@@ -69,7 +65,7 @@ func (s *System) findMixing() Mixing {
 // A spreading follows the laws Pᵐ(s, ·) − μ from several starts s, one per column.
 // It takes single steps at first, then strides that grow with m.
 type spreading struct {
-	outcomes        []Outcome
+	transitions     []Transition
 	law             []float64
 	excess, scratch *mat.Dense
 	power           *mat.Dense // the excess after stride steps from every state
@@ -77,9 +73,9 @@ type spreading struct {
 	work            float64
 }
 
-func newSpreading(outcomes []Outcome, law []float64, starts int) *spreading {
+func newSpreading(transitions []Transition, law []float64, starts int) *spreading {
 	n := len(law)
-	sp := &spreading{outcomes: outcomes, law: law, stride: 1, scratch: mat.NewDense(n, starts, nil)}
+	sp := &spreading{transitions: transitions, law: law, stride: 1, scratch: mat.NewDense(n, starts, nil)}
 	sp.excess = sp.pointMasses(starts)
 	return sp
 }
@@ -98,8 +94,8 @@ func (sp *spreading) pointMasses(starts int) *mat.Dense {
 
 func (sp *spreading) singleStep(dst, excess *mat.Dense) {
 	dst.Zero()
-	for _, o := range sp.outcomes {
-		floats.AddScaled(dst.RawRowView(o.To), o.Probability, excess.RawRowView(o.From))
+	for _, t := range sp.transitions {
+		floats.AddScaled(dst.RawRowView(t.To), t.Probability, excess.RawRowView(t.From))
 	}
 }
 
@@ -108,7 +104,7 @@ func (sp *spreading) advance() bool {
 	n, starts := sp.excess.Dims()
 	cube := float64(n) * float64(n) * float64(n)
 	perDoubling := int(min(max(workPerDoubling/cube/16, 4), 2048))
-	stepWork := float64(len(sp.outcomes)) * float64(starts)
+	stepWork := float64(len(sp.transitions)) * float64(starts)
 	singleSteps := max(2*perDoubling, int(singleStepWork/stepWork))
 	switch {
 	case sp.steps < singleSteps && (starts < n || sp.steps < 4096):
@@ -122,7 +118,7 @@ func (sp *spreading) advance() bool {
 			sp.singleStep(sp.power, sp.pointMasses(n))
 		}
 		for ; 2*sp.stride*perDoubling <= sp.steps; sp.stride *= 2 {
-			sp.power = product(sp.power, sp.power)
+			sp.power = linalg.Product(sp.power, sp.power)
 		}
 		sp.scratch.Mul(sp.power, sp.excess)
 		sp.work += cube

@@ -56,7 +56,12 @@ type fataler interface {
 
 func solve(t fataler, p *Problem, setup Setup) *System {
 	t.Helper()
-	s, err := NewSystem(p, algorithm.TD{}, setup)
+	return solveWith(t, p, algorithm.TD{}, setup)
+}
+
+func solveWith(t fataler, p *Problem, a Algorithm, setup Setup) *System {
+	t.Helper()
+	s, err := NewSystem(p, a, setup)
 	if err != nil {
 		t.Fatalf("NewSystem: %v", err)
 	}
@@ -78,11 +83,11 @@ func TestThreeStateMatchesReference(t *testing.T) {
 	modes, _ := s.Noise(SDE).Modes()
 	near(t, "μ", s.Stationary, 1e-11, 0.384615384615, 0.346153846154, 0.269230769231)
 	near(t, "A", flat(s.A), 1e-11, 0.276123076923, -0.127938461538, -0.107630769231, 0.297415384615)
-	near(t, "b", s.B, 1e-11, 0.798461538462, -0.546923076923)
+	near(t, "b", s.Forcing, 1e-11, 0.798461538462, -0.546923076923)
 	near(t, "θ*", s.ThetaStar, 1e-11, 2.45054225879, -0.952100473697)
 	near(t, "Γ", flat(gamma), 1e-11, 1.86799494215, -1.08946793591, -1.08946793591, 1.19587051557)
 	near(t, "Σ", flat(sigma), 1e-11, 2.92811165834, -0.980770511799, -0.980770511799, 1.65551010013)
-	near(t, "V", s.TrueValues(), 1e-11, 1.938209076175, -0.043152350081, 3.822325769854)
+	near(t, "V", s.Source.TrueValues(), 1e-11, 1.938209076175, -0.043152350081, 3.822325769854)
 	near(t, "scalars", []float64{float64(len(modes)), EffectiveDimension(gamma), s.Mixing().TauCorr, float64(s.Mixing().TMix), s.DecayRate, s.ApproximationError(), s.ValueVariance(sigma)},
 		1e-10, 6, 1.14663274473, 7.05165812636, 3, 0.168941154228, 0.835409385832, 2.61774273098)
 	near(t, "A⁻¹Cx*", linalg.Apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10, mat.Col(nil, 0, s.Correction())[1:]...)
@@ -104,7 +109,7 @@ func TestBoyanChain(t *testing.T) {
 	modes, _ := s.Noise(SDE).Modes()
 	near(t, "θ*", s.ThetaStar, 1e-12, -24, -16, -8, 0)
 	near(t, "tr Γ and q", []float64{mat.Trace(s.Noise(SDE).Covariance(make([]float64, 4))), float64(len(modes))}, 1e-6, 0.650009, 9)
-	if !s.ExactFeatures() || !math.IsNaN(s.TrueValues()[0]) || !math.IsNaN(s.Values()[0]) {
+	if !s.ExactFeatures() || !math.IsNaN(s.Source.TrueValues()[0]) || !math.IsNaN(s.Values()[0]) {
 		t.Error("want exact features, and no value on the terminal state")
 	}
 }
@@ -139,8 +144,8 @@ func TestDeterministicProblemHasNoNoise(t *testing.T) {
 	for _, features := range [][][]float64{nil, {{0, 0}, {2, 1}, {0, 1}}} {
 		s := solve(t, chainOf(cycle, byState(1, 0, 1), 0.9, features...), Setup{})
 		modes, _ := s.Noise(SDE).Modes()
-		if floor := mat.Trace(s.Sigma()); floor != 0 || len(modes) != 0 || floats.Norm(s.Residual[1:], 1) != 0 {
-			t.Errorf("floor %g with %d modes and the TD errors %v, want none", floor, len(modes), s.Residual)
+		if floor := mat.Trace(s.Sigma()); floor != 0 || len(modes) != 0 || floats.Norm(s.Update.Terms[0].Constant[1:], 1) != 0 {
+			t.Errorf("floor %g with %d modes and the TD errors %v, want none", floor, len(modes), s.Update.Terms[0].Constant)
 		}
 	}
 }
@@ -163,7 +168,7 @@ func TestRareStatesKeepTheirDigits(t *testing.T) {
 	}
 	s := solve(t, chainOf(p, func(from, _ int) float64 { return float64(from) }, 0.9), Setup{})
 	near(t, "μ's last ratio", []float64{s.Stationary[n-2] / s.Stationary[n-1]}, 1e-12, 999)
-	near(t, "θ*", s.ThetaStar, 1e-10, s.TrueValues()...)
+	near(t, "θ*", s.ThetaStar, 1e-10, s.Source.TrueValues()...)
 }
 
 func TestClosedClasses(t *testing.T) {

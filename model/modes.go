@@ -5,22 +5,23 @@ import (
 
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
-)
 
-// Modes are found only within these limits on D and on the work.
-const (
-	maxModeDimension = 40
-	maxModeCost      = 2e10
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // Modes returns the affine factor of the covariance: q matrices Nₗ of size
 // D×(D+1) such that B(θ) = [N₁x … N_q x] has BBᵀ = Γ(θ) at every θ, with q as
 // small as can be. It reports false when they are too costly to find.
 func (n *Noise) Modes() (modes []*mat.Dense, ok bool) {
-	if !n.Frozen && (n.system.D > maxModeDimension || n.ModesCost() > maxModeCost) {
+	if !n.AffordsModes() {
 		return nil, false
 	}
 	return n.modes(), true
+}
+
+// AffordsModes reports whether Modes will find them.
+func (n *Noise) AffordsModes() bool {
+	return n.Frozen || n.system.D <= maxModeDimension && n.ModesCost() <= maxModeWork
 }
 
 // Field returns Covariance as a function to call the given number of times. It goes
@@ -28,7 +29,10 @@ func (n *Noise) Modes() (modes []*mat.Dense, ok bool) {
 func (n *Noise) Field(calls float64) func(e []float64) *mat.SymDense {
 	s := n.system
 	states, d := float64(s.N), float64(s.D)
-	direct := d * (8*float64(len(s.Outcomes)) + states*(states+2*d))
+	direct := d * (8*float64(len(s.transitions)) + states*(states+2*d))
+	if _, general := s.sums.(sumsByTransition); general {
+		direct = n.CovarianceCost()
+	}
 	if n.ModesCost()+calls*2*d*d*d*(d+1) > calls*direct {
 		return n.Covariance
 	}
@@ -37,9 +41,9 @@ func (n *Noise) Field(calls float64) func(e []float64) *mat.SymDense {
 		return n.Covariance
 	}
 	return func(e []float64) *mat.SymDense {
-		gamma, x := mat.NewSymDense(s.D, nil), append([]float64{1}, e...)
+		gamma, x := mat.NewSymDense(s.D, nil), homogeneous(e)
 		for _, mode := range modes {
-			gamma.SymRankOne(gamma, 1, mat.NewVecDense(s.D, apply(mode, x)))
+			gamma.SymRankOne(gamma, 1, mat.NewVecDense(s.D, linalg.Apply(mode, x)))
 		}
 		return gamma
 	}
@@ -47,25 +51,26 @@ func (n *Noise) Field(calls float64) func(e []float64) *mat.SymDense {
 
 // ModesCost returns about how many multiply-adds Modes takes.
 func (n *Noise) ModesCost() float64 {
-	states, outcomes, d := float64(n.system.N), float64(len(n.system.Outcomes)), float64(n.system.D)
+	s := n.system
+	d, increments := float64(s.D), 2*float64(len(s.transitions)*s.trace.length())
 	k := d + 1
 	if n.Frozen {
 		k = 1
 	}
 	width := d * k
-	return width * (outcomes*(k+4) + states*(states+3*width) + width*min(width, 2*outcomes)/3)
+	return s.sums.work(k) + width*width*min(width, increments)/3
 }
 
 // findModes factors the Gram matrix Σ πₑ vec(Ξₑ) vec(Ξₑ)ᵀ by pivoted Cholesky. No
 // root of Γ(θ) is taken, so a singular Γ does no harm.
 func (n *Noise) findModes() []*mat.Dense {
 	s := n.system
-	deltas := s.errorsAt(make([]float64, s.D))
+	points := onePoint(make([]float64, s.D))
 	if !n.Frozen {
-		deltas = s.errorMaps()
+		points = linalg.Identity(s.D + 1)
 	}
-	_, k := deltas.means.Dims()
-	gram, scale := n.secondMoment(deltas, s.Stationary), s.noiseScale(deltas)
+	k, _ := points.Dims()
+	gram, scale := s.sums.secondMoment(points, s.stationaryMoments(), n.Markov), s.noiseScale(k)
 	size, largest := len(scale), 1.0
 	for i := range size {
 		for j := i; j < size; j++ {
@@ -73,7 +78,7 @@ func (n *Noise) findModes() []*mat.Dense {
 		}
 		largest = max(largest, gram.At(i, i))
 	}
-	tolerance := 1e-12 * largest
+	tolerance := modeTolerance * largest
 	pivots := make([]int, size)
 	root, rank, _ := lapack64.Pstrf(gram.RawSymmetric(), pivots, tolerance, make([]float64, 2*size))
 
@@ -92,27 +97,27 @@ func (n *Noise) findModes() []*mat.Dense {
 	return modes
 }
 
-// noiseScale returns the natural size of each entry of φ(s) ⊗ δₑ, so that the
-// rank does not depend on the units of rewards or features.
-func (s *System) noiseScale(deltas errorTable) []float64 {
-	_, k := deltas.means.Dims()
-	delta, errorSquares := make([]float64, k), make([]float64, k)
-	for e, o := range s.Outcomes {
-		weight := s.Stationary[o.From] * o.Probability
-		deltas.outcome(delta, e)
-		for j, v := range delta {
-			errorSquares[j] += weight * v * v
+// noiseScale returns the natural size of each entry in the first k columns of u·(c, v)ᵀ,
+// so that the rank does not depend on the units of rewards or features.
+func (s *System) noiseScale(k int) []float64 {
+	u, row, readSquares := s.mean.update, make([]float64, s.D+1), make([]float64, k)
+	for e := range u.Transitions {
+		weight := s.Source.flow(e)
+		for _, t := range u.Terms {
+			for j, v := range u.linearMap(row, t, e)[:k] {
+				readSquares[j] += weight * v * v
+			}
+			readSquares[0] += weight * t.NoiseAt(e) * t.NoiseAt(e)
 		}
-		errorSquares[0] += weight * o.RewardStd * o.RewardStd
 	}
-	scale := make([]float64, 0, s.D*k)
+	scale, weights := make([]float64, 0, s.D*k), s.mean.weights()
 	for i := range s.D {
-		featureSquare := 0.0
-		for state, weight := range s.Stationary {
-			featureSquare += weight * s.Features.At(state, i) * s.Features.At(state, i)
+		writeSquare := 0.0
+		for row, weight := range weights {
+			writeSquare += weight * s.mean.directions.At(row, i) * s.mean.directions.At(row, i)
 		}
-		for _, errorSquare := range errorSquares {
-			size := math.Sqrt(featureSquare) * math.Sqrt(errorSquare)
+		for _, readSquare := range readSquares {
+			size := math.Sqrt(writeSquare) * math.Sqrt(readSquare)
 			if size == 0 {
 				size = 1
 			}

@@ -1,8 +1,14 @@
-// Package model holds the objects of the theory: a Markov reward process with
-// linear features, the mean dynamics of TD(0) on it, the long-run covariance of
-// its noise, and the diffusions that model it.
+// Package model holds the objects of the theory. Data flows through them in this order:
 //
-// Everything is expressed in the error e = θ − θ*, or in x = (1, e) where a map
+//   - A [Problem] is a Markov reward process with features, as the user gave it. An outcome
+//     is one thing that can happen in a state: a next state, a reward and a discount.
+//   - An [Algorithm] turns it into an [Update], one step x ← (I + αHₑ)x of a linear recursion.
+//     A transition e is a move of the chain that drives it.
+//   - A [System] is the update, solved: the mean dynamics F = E[H], the noise Gₑ = Hₑ − F, the
+//     solution W of its Poisson equation, and its long-run covariance Γ with the factor B.
+//   - A [Diffusion] is a model of the recursion at one stepsize, and a [Process] says which.
+//
+// Everything is expressed in the error e from the fixed point, or in (1, e) where a map
 // is affine, so that large rewards do not cancel away the noise.
 package model
 

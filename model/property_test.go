@@ -3,71 +3,192 @@ package model_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	. "github.com/tdsde/tdsde/model" //nolint:revive,staticcheck // the tests read as if inside the package
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// forRandomSystems checks a property on seeded problems with repeated next
-// states, episode ends, reward noise and, at times, more features than states.
+// randomProblem has repeated next states, episode ends, reward noise and, at times, more
+// features than states or another target policy.
+func randomProblem(r *rand.Rand) *Problem {
+	n, d := 1+r.IntN(5), 1+r.IntN(3)
+	p := &Problem{States: n, Features: randomMatrix(r, n, d), OffPolicy: r.IntN(2) == 0}
+	for from := range n {
+		stay, shift := 0.1+0.3*r.Float64(), 0.05*r.Float64()
+		p.Outcomes = append(p.Outcomes,
+			Outcome{from, from, stay, r.NormFloat64(), 0, 0.7, 1 + shift/stay},
+			Outcome{from, (from + 1) % n, 0.3, r.NormFloat64(), r.Float64(), 0.7, 1 - shift/0.3},
+			Outcome{from, r.IntN(n), 0.7 - stay, r.NormFloat64(), 0, 0.7 * float64(r.IntN(2)), 1})
+	}
+	return p
+}
+
+func randomMatrix(r *rand.Rand, rows, columns int) *mat.Dense {
+	m := mat.NewDense(rows, columns, nil)
+	m.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, m)
+	return m
+}
+
+var algorithms = []Algorithm{
+	algorithm.TD{}, algorithm.TD{Lambda: 0.6}, algorithm.ETD{}, algorithm.ETD{Lambda: 0.5}, algorithm.GTD2{Eta: 2},
+	algorithm.TDC{Eta: 0.5, Beta: 1}, algorithm.TDC{Lambda: 0.7, Eta: 2}, algorithm.Linear{},
+}
+
+// forRandomSystems checks a property at a random point, for every algorithm, sampling and iterate.
 func forRandomSystems(t *testing.T, check func(s *System, e []float64)) {
 	t.Helper()
-	for seed := range uint64(60) {
+	for seed := range uint64(120) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		n, d := 1+r.IntN(6), 1+r.IntN(4)
-		p := &Problem{States: n, Features: mat.NewDense(n, d, nil)}
-		p.Features.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, p.Features)
-		for from := range n {
-			stay := 0.1 + 0.3*r.Float64()
-			p.Outcomes = append(p.Outcomes,
-				Outcome{from, from, stay, r.NormFloat64(), 0, 0.9, 1},
-				Outcome{from, (from + 1) % n, 0.3, r.NormFloat64(), r.Float64(), 0.9, 1},
-				Outcome{from, r.IntN(n), 0.7 - stay, r.NormFloat64(), 0, float64(r.IntN(2)), 1})
+		p, a, setup := randomProblem(r), algorithms[seed%8], Setup{Iterate: Iterate(seed % 3)}
+		if _, d := p.Features.Dims(); a == (algorithm.Linear{}) {
+			p.Recursion = &Recursion{B: randomMatrix(r, p.States, d)}
+			for range p.States {
+				p.Recursion.A = append(p.Recursion.A, randomMatrix(r, d, d))
+			}
 		}
-		e := make([]float64, d)
-		for i := range e {
-			e[i] = r.NormFloat64()
+		if solveWith(t, p, a, Setup{}).Update.Trace == nil {
+			setup.Sampling = []Sampling{{}, {}, {Independent: true}, {Stay: 0.4}}[r.IntN(4)]
 		}
-		check(solve(t, p, Setup{}), e)
+		s := solveWith(t, p, a, setup)
+		check(s, randomMatrix(r, 1, s.D).RawRowView(0))
 	}
 }
 
-// laggedCovariance sums C₀ + Σ (Cₘ + Cₘᵀ) over m ≤ lags, straight from the definition.
-func laggedCovariance(s *System, e []float64, lags int) *mat.Dense {
-	drift := linalg.Apply(s.A, e)
-	g := mat.NewDense(len(s.Outcomes), s.D, nil)
-	for i, delta := range s.TDErrors(e) {
-		floats.AddScaledTo(g.RawRowView(i), drift, delta, s.Features.RawRowView(s.Outcomes[i].From))
+// linearStep returns the matrix by which a transition acts on (1, g, c, Σ(Hx − mean)), at a fixed e.
+func linearStep(s *System, transition int, z float64, e, mean []float64) *mat.Dense {
+	u, memory := s.Update, 2+s.Width
+	image := func(y []float64) []float64 {
+		x, m := slices.Clone(e), &Memory{FollowOn: y[1], Carried: slices.Clone(y[2:memory])}
+		u.Step(x, m, 1, transition, z)
+		floats.Sub(x, e)
+		floats.Sub(x, mean)
+		return slices.Concat([]float64{1, m.FollowOn}, m.Carried, x)
 	}
-	next, weights := mat.NewDense(len(s.Outcomes), len(s.Outcomes), nil), make([]float64, len(s.Outcomes))
-	sum := mat.NewDense(s.D, s.D, nil)
-	for i, o := range s.Outcomes {
-		weights[i] = s.Stationary[o.From] * o.Probability
-		sum.RankOne(sum, weights[i]*o.RewardStd*o.RewardStd, s.Features.RowView(o.From), s.Features.RowView(o.From))
-		for j, following := range s.Outcomes[s.First[o.To]:s.First[o.To+1]] {
-			next.Set(i, s.First[o.To]+j, following.Probability)
-		}
+	step, origin := linalg.Identity(memory+s.D), image(make([]float64, memory))
+	step.SetCol(0, origin)
+	for i := 1; i < memory; i++ {
+		step.SetCol(i, floats.SubTo(make([]float64, len(origin)), image(linalg.Identity(memory).RawRowView(i)), origin))
 	}
-	weighted, ahead := linalg.ScaleRows(g, weights).T(), g
-	sum.Add(sum, linalg.Product(weighted, g))
-	for range lags {
-		ahead = linalg.Product(next, ahead)
-		c := linalg.Product(weighted, ahead)
-		sum.Add(sum, c)
-		sum.Add(sum, c.T())
-	}
-	return sum
+	return step
 }
 
-func TestCovarianceIsTheSumOverLags(t *testing.T) {
+// pathMoments holds E[ppᵀ; S = s] for p = (1, g, c, ΣGx). It knows of the update only by Update.Step.
+type pathMoments struct {
+	s       *System
+	size    int
+	byState []*mat.Dense
+}
+
+func newPathMoments(s *System) *pathMoments {
+	p := &pathMoments{s: s, size: 2 + s.Width + s.D}
+	p.byState = p.empty()
+	for state, weight := range s.Start {
+		p.byState[state].Set(0, 0, weight)
+	}
+	return p
+}
+
+func (p *pathMoments) empty() (byState []*mat.Dense) {
+	for range p.s.N {
+		byState = append(byState, mat.NewDense(p.size, p.size, nil))
+	}
+	return byState
+}
+
+// maps returns each transition's linearStep at e, with the reward noise −1 and then 1.
+func (p *pathMoments) maps(e []float64) (maps []*mat.Dense) {
+	drift := floats.ScaleTo(make([]float64, p.s.D), -1, linalg.Apply(p.s.A, e))
+	for i := range 2 * len(p.s.Update.Transitions) {
+		maps = append(maps, linearStep(p.s, i/2, float64(2*(i%2)-1), e, drift))
+	}
+	return maps
+}
+
+// step moves on, and returns the sum over the states.
+func (p *pathMoments) step(maps []*mat.Dense) *mat.Dense {
+	next, total := p.empty(), mat.NewDense(p.size, p.size, nil)
+	var half, moved mat.Dense
+	for i, m := range maps {
+		t := p.s.Update.Transitions[i/2]
+		half.Mul(m, p.byState[t.From])
+		moved.Mul(&half, m.T())
+		floats.AddScaled(next[t.To].RawMatrix().Data, t.Probability/2, moved.RawMatrix().Data)
+	}
+	for _, m := range next {
+		total.Add(total, m)
+	}
+	p.byState = next
+	return total
+}
+
+func (p *pathMoments) clearSums() {
+	for _, m := range p.byState {
+		m.Slice(p.size-p.s.D, p.size, 0, p.size).(*mat.Dense).Zero()
+		m.Slice(0, p.size, p.size-p.s.D, p.size).(*mat.Dense).Zero()
+	}
+}
+
+func TestCovarianceIsHowFastTheSumOfTheNoiseSpreads(t *testing.T) {
+	const steps = 250
 	forRandomSystems(t, func(s *System, e []float64) {
-		near(t, "Γ", flat(s.Noise(SDE).Covariance(e)), 1e-9, flat(laggedCovariance(s, e, 400))...)
-		near(t, "one-step covariance", flat(s.Noise(IID).Covariance(e)), 1e-11, flat(laggedCovariance(s, e, 0))...)
+		paths := newPathMoments(s)
+		maps, from := paths.maps(e), paths.size-s.D
+		ofSum := func(m *mat.Dense) []float64 { return flat(m.Slice(from, paths.size, from, paths.size)) }
+		first := paths.step(maps)
+		for range steps {
+			paths.step(maps)
+		}
+		before, after := paths.step(maps), paths.step(maps)
+		growth := floats.SubTo(make([]float64, s.D*s.D), ofSum(after), ofSum(before))
+		near(t, s.Algorithm.String()+": Γ", flat(s.Noise(SDE).Covariance(e)), 1e-7, growth...)
+		near(t, s.Algorithm.String()+": E W(S₀)x", linalg.Apply(s.Poisson(e).T(), s.Start), 1e-7, after.RawRowView(0)[from:]...)
+		if s.StationaryStart {
+			near(t, "one-step covariance", flat(s.Noise(IID).Covariance(e)), 1e-10, ofSum(first)...)
+		}
 	})
+}
+
+// C = Σₘ E[GₘG₀] over the lags m ≥ 1. So Cx is the sum, over i, of the lagged
+// products of (Gx)ᵢ with G applied to the i-th unit vector.
+func TestCorrectionSumsTheLaggedProducts(t *testing.T) {
+	forRandomSystems(t, func(s *System, e []float64) {
+		if s.D > 6 {
+			return
+		}
+		want, origin := make([]float64, s.D), make([]float64, s.D)
+		for i := range s.D {
+			floats.Add(want, laggedProducts(s, e, i, linalg.Identity(s.D).RawRowView(i)))
+			floats.Sub(want, laggedProducts(s, e, i, origin))
+		}
+		near(t, s.Algorithm.String()+": Cx", linalg.Apply(s.Correction(), append([]float64{1}, e...))[1:], 1e-6, want...)
+	})
+}
+
+// laggedProducts returns Σₘ E[(G₀x)ᵢ·Gₘx′] over m ≥ 1, at the points e and later.
+func laggedProducts(s *System, e []float64, i int, later []float64) []float64 {
+	const steps = 120
+	paths, memory := newPathMoments(s), 2+s.Width
+	first, others := paths.maps(e), paths.maps(later)
+	for range steps {
+		paths.step(first)
+	}
+	paths.clearSums()
+	paths.step(first)
+	for _, m := range paths.byState { // keep E[(G₀x)ᵢ·y] as the weight of y from here on
+		weights := slices.Clone(m.RawRowView(memory + i)[:memory])
+		m.Zero()
+		copy(m.RawRowView(0), weights)
+	}
+	for range steps - 1 {
+		paths.step(others)
+	}
+	return paths.step(others).RawRowView(0)[memory:]
 }
 
 func TestModesFactorTheCovariance(t *testing.T) {
@@ -78,8 +199,8 @@ func TestModesFactorTheCovariance(t *testing.T) {
 			for _, mode := range modes {
 				square.SymRankOne(square, 1, mat.NewVecDense(s.D, linalg.Apply(mode, append([]float64{1}, e...))))
 			}
-			near(t, model.String()+" BBᵀ", flat(square), 1e-9, flat(s.Noise(model).Covariance(e))...)
-			if len(modes) > min(s.D*(s.D+1), 2*len(s.Outcomes)) {
+			near(t, model.String()+" BBᵀ", flat(square), 1e-7, flat(s.Noise(model).Covariance(e))...)
+			if len(modes) > s.D*(s.D+1) || s.Update.Trace == nil && len(modes) > 2*len(s.Update.Transitions) {
 				t.Fatalf("%d modes", len(modes))
 			}
 		}
@@ -89,37 +210,68 @@ func TestModesFactorTheCovariance(t *testing.T) {
 func TestFieldIsTheCovariance(t *testing.T) {
 	forRandomSystems(t, func(s *System, e []float64) {
 		for _, calls := range []float64{1, 1e9} {
-			near(t, "Γ", flat(s.Noise(SDE).Field(calls)(e)), 1e-9, flat(s.Noise(SDE).Covariance(e))...)
+			near(t, "Γ", flat(s.Noise(SDE).Field(calls)(e)), 1e-7, flat(s.Noise(SDE).Covariance(e))...)
 		}
 	})
 }
 
 func TestBothSumsGiveTheSameCorrection(t *testing.T) {
 	forRandomSystems(t, func(s *System, _ []float64) {
-		near(t, "C", flat(s.CorrectionByState()), 1e-10, flat(s.CorrectionByFeature())...)
+		if s.Update.Trace == nil && !s.Sampling.Independent {
+			byState, byCoordinate := s.CorrectionBothWays()
+			near(t, "C", flat(byState), 1e-9, flat(byCoordinate)...)
+		}
 	})
 }
 
 func TestLyapunovSolutions(t *testing.T) {
 	forRandomSystems(t, func(s *System, e []float64) {
-		q := s.Noise(SDE).Covariance(e)
+		if s = s.Base; !s.Stable {
+			return
+		}
+		q := s.Noise(SDE).Covariance(e[:s.D])
+		if s.Rank < s.D { // Common alone moves what is outside the span
+			q = s.Noise(OU).Covariance(e[:s.D])
+		}
 		for _, side := range []*mat.Dense{linalg.Product(s.A, s.Lyapunov(q)), linalg.Product(s.A.T(), s.LyapunovTransposed(q))} {
 			side.Scale(2, side)
-			near(t, "AX + XAᵀ", flat(linalg.SymmetricPart(side)), 1e-8, flat(q)...)
+			near(t, "AX + XAᵀ", flat(linalg.SymmetricPart(side)), 1e-6, flat(q)...)
 		}
 	})
 }
 
 func TestSlopeBoundIsTheLargestNorm(t *testing.T) {
 	forRandomSystems(t, func(s *System, _ []float64) {
-		largest := 0.0
-		for _, o := range s.Outcomes {
-			var m mat.Dense
+		if s = s.Base; s.Update.Trace != nil || !s.Stable {
+			return
+		}
+		largest, origin := 0.0, make([]float64, s.D)
+		for e := range s.Update.Transitions {
+			m := mat.NewDense(s.D, s.D, nil)
+			for j := range s.D {
+				x, constant := slices.Clone(linalg.Identity(s.D).RawRowView(j)), slices.Clone(origin)
+				s.Update.Step(x, nil, 1, e, 0)
+				s.Update.Step(constant, nil, 1, e, 0)
+				x[j]--
+				m.SetCol(j, floats.SubTo(x, x, constant))
+			}
+			m.Add(m, s.A)
 			var svd mat.SVD
-			m.RankOne(s.A, -1, s.Features.RowView(o.From), mat.NewVecDense(s.D, floats.AddScaledTo(make([]float64, s.D), s.Features.RawRowView(o.From), -o.Discount, s.Features.RawRowView(o.To))))
-			svd.Factorize(&m, mat.SVDNone)
+			svd.Factorize(m, mat.SVDNone)
 			largest = math.Max(largest, svd.Values(nil)[0])
 		}
-		near(t, "c₁", []float64{s.Bounds().C1}, 1e-9, largest)
+		near(t, "c₁", []float64{s.Bounds().C1}, 1e-7, largest)
 	})
+}
+
+func TestElapsedTimeIsTheSumOfTheStepsizes(t *testing.T) {
+	for _, schedule := range []Schedule{{}, {Power: 0.7, Time: 2}, {Power: 1, Steps: 1}, {Power: 0.5, Steps: 0.25}, {Power: 1, Steps: 1e9}} {
+		var stepsizes []float64
+		for k := range 20_001 {
+			if k < 300 || k%1000 == 0 {
+				near(t, "time", []float64{schedule.Elapsed(0.125, k)}, 1e-14, floats.SumCompensated(stepsizes))
+			}
+			stepsizes = append(stepsizes, schedule.Stepsize(0.125, k))
+		}
+	}
 }

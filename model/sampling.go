@@ -27,11 +27,15 @@ func (s Sampling) String() string {
 
 // wrap returns the update on the chain that the sampling makes. law is μ.
 func (s Sampling) wrap(u *Update, law []float64) *Update {
+	if s == (Sampling{}) {
+		return u
+	}
 	var transitions []Transition
 	var origins []int
 	add := func(e, from, to int, probability float64) {
 		if probability > 0 {
-			transitions, origins = append(transitions, Transition{From: from, To: to, Probability: probability}), append(origins, e)
+			transitions = append(transitions, Transition{From: from, To: to, Probability: probability, Outcome: e})
+			origins = append(origins, e)
 		}
 	}
 	for e, t := range u.Transitions {

@@ -8,12 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// ErrNoEnd reports undiscounted rewards that go on for ever.
-var ErrNoEnd = errors.New("with discount 1 and no episode that ends, values are not defined; lower the discount, or set terminal and restart")
-
-// Setup says where TD begins.
+// Setup says where a recursion begins, and how its steps are taken and read.
 type Setup struct {
 	// Initial is θ₀; nil means 0. With AtFixedPoint, θ₀ is the θ* reached from there.
 	Initial      []float64
@@ -25,179 +24,202 @@ type Setup struct {
 	Iterate     Iterate
 	AverageFrom float64 // the fraction of the steps that comes before an average begins
 	Schedule    Schedule
-	ByEpisode   bool // a run counts episodes, and not transitions
+	ByEpisode   bool // a run counts the transitions that end an episode, and no others
 }
 
-// A System is a problem with its starting point, solved. It holds only the
-// states that can be visited, numbered 0 … N−1. It is safe for concurrent use,
-// and neither its fields nor the matrices that it returns may be changed.
+// A System is an algorithm on a problem, from a starting point, solved. It is safe for
+// concurrent use, and neither its fields nor the matrices that it returns may be changed.
 type System struct {
-	Algorithm   Algorithm
-	Source      *RewardProcess
-	Update      *Update // in the error e = x − x*
-	Base        *System // that of the last iterate
-	Width       int
-	Stable      bool
-	NoNoise     error
+	Algorithm Algorithm
+	Source    *RewardProcess
+	// Update acts on the error e = x − x*, so its constants are the residuals at the fixed point.
+	Update *Update
+	// Chain drives the update. It is the source's, unless the sampling makes another.
+	*Chain
+	// Base is the system of the last iterate. That of an average has a wider x, whose sum
+	// has no stationary law; so its Basis and rates are Base's, and the long run is Base's alone.
+	Base *System
+
+	D, Width int // the lengths of x and of θ
+
+	Start []float64 // the law of S₀
+	// StationaryStart says that the noise is stationary from the first step. A trace, which starts at 0, is not.
+	StationaryStart bool
+
 	Sampling    Sampling
 	Iterate     Iterate
 	AverageFrom float64
 	Schedule    Schedule
 	ByEpisode   bool
 
-	Problem   *Problem
-	N, D      int
-	UserState []int // each state's number in Problem
+	// The mean update is b − Ax = −Ae, with b in Forcing. Where A is singular, x* is the limit from x₀.
+	A                  *mat.Dense
+	Forcing, ThetaStar []float64
+	Initial            []float64 // e₀ = x₀ − x*
 
-	// The outcomes from s are Outcomes[First[s]:First[s+1]].
-	Outcomes []Outcome
-	First    []int
-
-	Features         *mat.Dense // N×D
-	UserFeatures     *mat.Dense // Problem.States×D
-	MaxFeatureSquare float64    // max ‖φ(s)‖²
-
-	Stationary      []float64 // μ, which is 0 on transient states
-	Start           []float64 // the law of S₀
-	StationaryStart bool
-
-	// The mean update is h(θ) = b − Aθ = −Ae. With dependent features, θ* is its
-	// limit from θ₀.
-	A            *mat.Dense
-	B, ThetaStar []float64
-	Initial      []float64 // e₀ = θ₀ − θ*
-	Residual     []float64 // δₑ(θ*), the mean TD error of each outcome
-
-	// Basis (D×Rank, orthonormal) spans the recurrent states' features.
+	// Basis (D×Rank, orthonormal) spans the directions in which the recurrent states move x.
 	Rank  int
 	Basis *mat.Dense
 
 	NormA     float64 // ‖A‖₂
 	DecayRate float64 // λ = min Re λ(A), on the span
+	Stable    bool    // λ > 0
 
-	recurrent []int
-	chain     factors
-	reducedA  *mat.Dense // A in Basis
-	slopes    *mat.Dense // row s is E[γφ(s′) − φ(s) | s], the gradient of the mean TD error
-	noises    map[Process]*Noise
+	// NoNoise, if not nil, says why there is no Γ. Then there are no models, W or C either.
+	NoNoise error
 
-	mixing      func() Mixing
-	trueValues  func() []float64
-	fundamental func() *mat.Dense
+	Problem          *Problem
+	UserState        []int
+	Outcomes         []Outcome
+	Features         *mat.Dense
+	UserFeatures     *mat.Dense
+	MaxFeatureSquare float64
+	B, Residual      []float64
+
+	given    *Update    // as the algorithm gave it, on the source's chain
+	mean     *meanMaps  // on the source's chain
+	trace    *traceLaw  // nil without a trace
+	reducedA *mat.Dense // A in Basis
+	sums     noiseSums
+	noises   map[Process]*Noise
+
 	poissonMaps func() *mat.Dense
 	correction  func() *mat.Dense
 	cayley      func() cayleyTransform
+	stepNorm    func() float64
 }
 
-// NewSystem solves a problem. It refuses only what has no answer.
+// NewSystem solves an algorithm on a problem. It refuses only what has no answer.
 func NewSystem(p *Problem, algorithm Algorithm, setup Setup) (*System, error) {
-	recurrent, visited, err := p.classify(setup.Start)
+	source, err := newRewardProcess(p, setup.Start)
 	if err != nil {
 		return nil, err
 	}
-	s := &System{Problem: p, N: len(visited), UserState: visited, Outcomes: restrict(p.Outcomes, visited, p.States)}
-	s.index(recurrent)
-	if setup.Initial != nil && (len(setup.Initial) != s.D || !finite(setup.Initial...)) {
-		return nil, fmt.Errorf("initial needs %d finite numbers, one for each feature", s.D)
-	}
-	if !slices.ContainsFunc(restrict(s.Outcomes, s.recurrent, s.N), func(o Outcome) bool { return o.Discount < 1 }) {
-		return nil, ErrNoEnd
-	}
-	if err := s.solveChain(); err != nil {
+	u, err := algorithm.Update(source)
+	if err != nil {
 		return nil, err
 	}
-	s.Start, s.StationaryStart = s.Stationary, setup.Start == nil
-	if !s.StationaryStart {
-		s.Start = make([]float64, s.N)
-		for i, user := range visited {
-			s.Start[i] = setup.Start[user]
+	u.RewardNoise = p.Noise
+	if err := setup.check(u); err != nil {
+		return nil, err
+	}
+	s := &System{
+		Algorithm: algorithm, Source: source, Update: u, given: u, Chain: source.Chain, D: u.Dimension(), Width: u.Width(),
+		Sampling: setup.Sampling, Schedule: setup.Schedule, ByEpisode: setup.ByEpisode,
+	}
+	if u.Trace != nil {
+		if s.trace, err = newTraceLaw(s.Chain, u); err != nil {
+			return nil, err
 		}
 	}
 	if err := s.solveMeanDynamics(setup); err != nil {
 		return nil, err
 	}
-
-	for e := range s.Outcomes {
-		s.Outcomes[e].Ratio = 1
+	s.Problem, s.UserState, s.Outcomes, s.Features, s.UserFeatures = p, source.UserState, source.Outcomes, source.Features, source.UserFeatures
+	s.B, s.Residual = s.Forcing, s.Update.Terms[0].Constant
+	for row := range u.Rows.RawMatrix().Rows {
+		s.MaxFeatureSquare = max(s.MaxFeatureSquare, floats.Dot(u.Rows.RawRowView(row), u.Rows.RawRowView(row)))
 	}
-	s.Algorithm, s.Base, s.Width, s.Stable = algorithm, s, s.D, true
-	s.Source = &RewardProcess{p, s.N, s.UserState, s.Outcomes, s.Features, s.UserFeatures, s.Stationary, s.TrueValues}
-	if s.Update, err = algorithm.Update(s.Source); err != nil {
+	unsampled := s.Update
+	if err := s.sample(setup); err != nil {
 		return nil, err
 	}
-	if algorithm.String() != "td" || p.OffPolicy || setup.Sampling != (Sampling{}) || setup.Iterate != Last {
-		return nil, errors.New("only on-policy TD(0) can be solved")
+	s.Base = s
+	s.prepareNoise()
+	if setup.Iterate == Last {
+		return s, nil
 	}
-	s.Schedule, s.ByEpisode = setup.Schedule, setup.ByEpisode
-	s.Update.Terms[0].Constant = s.Residual
+	return s.withIterate(setup, unsampled), nil
+}
 
-	longRun := newNoise(s, true, false)
-	s.noises = map[Process]*Noise{
-		TD: longRun, SDE: longRun, Corrected: longRun,
-		IID: newNoise(s, false, false),
-		OU:  newNoise(s, true, true),
+func (setup Setup) check(u *Update) error {
+	sampled := setup.Sampling != Sampling{}
+	switch {
+	case setup.Initial != nil && (len(setup.Initial) != u.Width() || !finite(setup.Initial...)):
+		return fmt.Errorf("initial needs %d finite numbers, one for each feature", u.Width())
+	case !(setup.Sampling.Stay >= 0 && setup.Sampling.Stay < 1) || !(setup.AverageFrom >= 0 && setup.AverageFrom < 1):
+		return errors.New("stay and average_from must be at least 0, and under 1")
+	case sampled && u.Trace != nil:
+		return fmt.Errorf("a trace adds up successive states, which sampling: %s does not give; remove sampling", setup.Sampling)
+	case sampled && setup.ByEpisode:
+		return fmt.Errorf("sampling: %s gives no whole episodes; remove sampling, or count steps", setup.Sampling)
+	case setup.Sampling.Independent && setup.Start != nil:
+		return errors.New("sampling: iid draws every state from the stationary law, the first too; remove start")
+	case setup.ByEpisode && (setup.Iterate != Last || !setup.Schedule.Constant()):
+		return errors.New("averages and schedules go by the step, and episodes differ in their steps; count steps in place of episodes")
 	}
-	s.mixing = sync.OnceValue(s.findMixing)
-	s.trueValues = sync.OnceValue(s.findTrueValues)
-	s.fundamental = sync.OnceValue(func() *mat.Dense { return s.solvePoisson(identity(s.N)) })
-	s.poissonMaps = sync.OnceValue(func() *mat.Dense { return s.solvePoisson(s.meanUpdates(s.errorMaps())) })
+	return nil
+}
+
+// sample puts the update on the chain that drives it, and sets the law of its first state.
+func (s *System) sample(setup Setup) (err error) {
+	s.Update = s.Sampling.wrap(s.Update, s.Source.Stationary)
+	switch {
+	case s.Sampling.Independent:
+		s.Chain, err = newChain(1, s.Update.Transitions, []int{0})
+	case s.Sampling.Stay > 0:
+		s.Chain, err = newChain(s.N, s.Update.Transitions, s.recurrent)
+	}
+	s.Start, s.StationaryStart = s.Stationary, setup.Start == nil && s.trace == nil
+	if setup.Start != nil {
+		s.Start = make([]float64, s.N)
+		for state, user := range s.Source.UserState {
+			s.Start[state] = setup.Start[user]
+		}
+	}
+	return err
+}
+
+// withIterate returns the system whose x also holds the twin and the sum that an average needs.
+func (s *System) withIterate(setup Setup, unsampled *Update) *System {
+	wide := *s
+	wide.Iterate, wide.AverageFrom = setup.Iterate, setup.AverageFrom
+	wide.Update = setup.Iterate.wrap(unsampled)
+	wide.D = wide.Update.Dimension()
+	wide.mean = newMeanMaps(s.Source.Chain, s.trace.meanUpdate(wide.Update))
+	wide.A = wide.mean.matrix()
+	wide.Update = s.Sampling.wrap(wide.Update, s.Source.Stationary)
+
+	copies, sum := wide.D/s.D-1, make([]float64, s.D)
+	wide.ThetaStar = slices.Concat(slices.Repeat(s.ThetaStar, copies), sum)
+	wide.Initial = slices.Concat(slices.Repeat(s.Initial, copies), sum)
+	wide.prepareNoise()
+	return &wide
+}
+
+// prepareNoise sets up what is computed when it is first asked for.
+func (s *System) prepareNoise() {
+	s.NoNoise = s.trace.whyNoNoise(s.Base.D)
+	s.sums = newNoiseSums(s)
+	longRun := newNoise(s, SDE)
+	s.noises = map[Process]*Noise{TD: longRun, SDE: longRun, Corrected: longRun, IID: newNoise(s, IID), OU: newNoise(s, OU)}
+	s.poissonMaps = sync.OnceValue(func() *mat.Dense { return s.sums.poisson(linalg.Identity(s.D + 1)) })
 	s.correction = sync.OnceValue(s.findCorrection)
 	s.cayley = sync.OnceValue(s.findCayley)
-	return s, nil
+	s.stepNorm = sync.OnceValue(s.findStepNorm)
 }
 
-// index fills in what maps the user's states to the system's.
-func (s *System) index(recurrent []int) {
-	s.First = make([]int, s.N+1)
-	for e, o := range s.Outcomes {
-		s.First[o.From+1] = e + 1
+// NoModels returns why the recursion has no diffusion to be compared with, or nil if it has.
+func (s *System) NoModels() error {
+	switch {
+	case s.ByEpisode:
+		return errors.New("a diffusion has no episodes")
+	case s.NoNoise != nil:
+		return s.NoNoise
+	case s.trace != nil && !s.Noise(SDE).AffordsModes():
+		return errors.New("the factor B of a trace's noise is too costly at this size")
 	}
-	for state := range s.N { // what is within the tolerance of a law becomes one
-		outcomes, total := s.outcomesFrom(state), 0.0
-		for _, o := range outcomes {
-			total += o.Probability
-		}
-		for e := range outcomes {
-			outcomes[e].Probability /= total
-		}
-	}
-	for _, user := range recurrent {
-		i, _ := slices.BinarySearch(s.UserState, user)
-		s.recurrent = append(s.recurrent, i)
-	}
-	s.UserFeatures = s.Problem.Features
-	if s.UserFeatures == nil {
-		s.UserFeatures = mat.NewDense(s.Problem.States, len(recurrent), nil)
-		for i, user := range recurrent {
-			s.UserFeatures.Set(user, i, 1)
-		}
-	}
-	_, s.D = s.UserFeatures.Dims()
-	s.Features = selectRows(s.UserFeatures, s.UserState)
-	for state := range s.N {
-		row := s.Features.RawRowView(state)
-		s.MaxFeatureSquare = max(s.MaxFeatureSquare, floats.Dot(row, row))
-	}
+	return nil
 }
 
-func selectRows(m *mat.Dense, rows []int) *mat.Dense {
-	_, width := m.Dims()
-	selected := mat.NewDense(len(rows), width, nil)
-	for i, row := range rows {
-		selected.SetRow(i, m.RawRowView(row))
-	}
-	return selected
-}
+// RecurrentStates returns how many of the problem's states are recurrent.
+func (s *System) RecurrentStates() int { return len(s.Source.recurrent) }
 
-// RecurrentStates returns how many states are recurrent.
-func (s *System) RecurrentStates() int { return len(s.recurrent) }
+// TDErrors is on its way out.
+func (s *System) TDErrors(e []float64) []float64 { return s.Update.coefficients(homogeneous(e))[0] }
 
-// TDErrors returns the mean TD error δₑ(θ* + e) of each outcome.
-func (s *System) TDErrors(e []float64) []float64 {
-	values := apply(s.Features, e)
-	deltas := make([]float64, len(s.Outcomes))
-	for i, o := range s.Outcomes {
-		deltas[i] = s.Residual[i] + (o.Discount*values[o.To] - values[o.From])
-	}
-	return deltas
-}
+// TrueValues is on its way out.
+func (s *System) TrueValues() []float64 { return s.Source.TrueValues() }
+
+// homogeneous returns x = (1, e).
+func homogeneous(e []float64) []float64 { return append([]float64{1}, e...) }

@@ -10,6 +10,7 @@ import (
 )
 
 // An Algorithm turns a reward process into an update. Package algorithm has them all.
+// Any block of x after θ starts at 0, and must be 0 at the fixed point.
 type Algorithm interface {
 	Update(p *RewardProcess) (*Update, error)
 	// String names the algorithm with its parameters, as in tdc(eta=2).
@@ -27,8 +28,9 @@ type Update struct {
 	Rows        *mat.Dense   // what u and v are made of: Φ for TD
 	Blocks      int
 	Terms       []Term
-	Common      *mat.Dense // Blocks×Blocks, or nil
-	Trace       *Trace     // nil without one
+	Common      *mat.Dense  // Blocks×Blocks, or nil
+	Trace       *Trace      // nil without one
+	RewardNoise RewardNoise // the law of z
 }
 
 // A Transition is one move of the chain that drives an update. Two may share From and To.
@@ -36,6 +38,7 @@ type Transition struct {
 	From, To    int
 	Probability float64
 	Ends        bool // it is the last of an episode
+	Outcome     int  // its number in the reward process
 }
 
 // A Term is (c + σz + v·x)·u, a map of rank one. Its slices run over the transitions,

@@ -4,10 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-)
 
-// sumTolerance is how far from 1 a law may sum.
-const sumTolerance = 1e-9
+	"gonum.org/v1/gonum/mat"
+)
 
 // validate checks what the documentation of Problem and Setup.Start asks for.
 func (p *Problem) validate(start []float64) error {
@@ -25,6 +24,9 @@ func (p *Problem) validate(start []float64) error {
 		return err
 	}
 	if err := p.validateFeatures(); err != nil {
+		return err
+	}
+	if err := p.validateRecursion(); err != nil {
 		return err
 	}
 	if start == nil {
@@ -48,21 +50,26 @@ func (p *Problem) validate(start []float64) error {
 
 // validateOutcomes returns each state's total probability: 1, or 0 if it is terminal.
 func (p *Problem) validateOutcomes() ([]float64, error) {
-	leaving := make([]float64, p.States)
+	leaving, target := make([]float64, p.States), make([]float64, p.States)
 	for i, o := range p.Outcomes {
 		switch {
 		case min(o.From, o.To) < 0 || max(o.From, o.To) >= p.States:
 			return nil, fmt.Errorf("outcome %d goes from %d to %d, but the states are 0 to %d", i, o.From, o.To, p.States-1)
-		case !finite(o.Probability, o.Reward, o.RewardStd, o.Discount):
+		case !finite(o.Probability, o.Reward, o.RewardStd, o.Discount, p.ratio(o)):
 			return nil, fmt.Errorf("outcome %d holds a number that is not finite", i)
-		case min(o.Probability, o.RewardStd, o.Discount) < 0 || o.Discount > 1:
-			return nil, fmt.Errorf("outcome %d needs a probability and a reward noise of at least 0, and a discount from 0 to 1", i)
+		case min(o.Probability, o.RewardStd, o.Discount, p.ratio(o)) < 0 || o.Discount > 1:
+			return nil, fmt.Errorf("outcome %d needs a probability, a ratio and a reward noise of at least 0, and a discount from 0 to 1", i)
 		}
 		leaving[o.From] += o.Probability
+		target[o.From] += o.Probability * p.ratio(o)
 	}
 	for _, o := range p.Outcomes {
 		if math.Abs(leaving[o.From]-1) > sumTolerance {
 			return nil, fmt.Errorf("the probabilities of state %s sum to %g, not 1", p.StateName(o.From), leaving[o.From])
+		}
+		if math.Abs(target[o.From]-1) > sumTolerance {
+			return nil, fmt.Errorf("in state %s the probabilities times the ratios, which are the target's, sum to %g, not 1",
+				p.StateName(o.From), target[o.From])
 		}
 		if o.Probability > 0 && leaving[o.To] == 0 {
 			return nil, fmt.Errorf("state %s is entered but never left; make it terminal, with a restart", p.StateName(o.To))
@@ -81,6 +88,26 @@ func (p *Problem) validateFeatures() error {
 	for s := range p.States {
 		if !finite(p.Features.RawRowView(s)...) {
 			return fmt.Errorf("a feature of state %s is not finite", p.StateName(s))
+		}
+	}
+	return nil
+}
+
+func (p *Problem) validateRecursion() error {
+	own := p.Recursion
+	if own == nil {
+		return nil
+	}
+	if own.B == nil || own.B.RawMatrix().Rows != p.States || len(own.A) != p.States {
+		return fmt.Errorf("the recursion needs an A and a row of B for each of the %d states", p.States)
+	}
+	_, d := own.B.Dims()
+	for s, a := range own.A {
+		if a == nil || a.RawMatrix().Rows != d || a.RawMatrix().Cols != d {
+			return fmt.Errorf("the A of state %s is not %d×%d, as its b asks", p.StateName(s), d, d)
+		}
+		if !finite(mat.Norm(a, 2)) || !finite(own.B.RawRowView(s)...) {
+			return fmt.Errorf("the update of state %s is not finite", p.StateName(s))
 		}
 	}
 	return nil

@@ -6,28 +6,30 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// TrueValues returns the value function V on the user's states. It is NaN on a
-// terminal state, and on one from which undiscounted rewards may go on for ever.
-func (s *System) TrueValues() []float64 { return s.trueValues() }
-
-func (s *System) findTrueValues() []float64 {
-	p := s.Problem
+// findTrueValues solves V = r + γPV under the target policy.
+func (p *Problem) findTrueValues() []float64 {
+	if p.Recursion != nil {
+		return unknown(p.States)
+	}
 	undefined := p.statesWithoutValue()
-	system := identity(p.States)
+	bellman, converges := discounted(p.States, transitionsOf(p.Outcomes), func(e int) float64 {
+		if o := p.Outcomes[e]; !undefined[o.From] {
+			return p.ratio(o) * o.Discount
+		}
+		return 0
+	})
+	if !converges {
+		return unknown(p.States)
+	}
 	values := make([]float64, p.States)
 	for _, o := range p.Outcomes {
-		if !undefined[o.From] {
-			system.RawRowView(o.From)[o.To] -= o.Probability * o.Discount
-			values[o.From] += o.Probability * o.Reward
-		}
+		values[o.From] += o.Probability * p.ratio(o) * o.Reward
 	}
-	f, err := factorise(system)
-	if err != nil {
-		return slices.Repeat([]float64{math.NaN()}, p.States)
-	}
-	f.solve(column(values))
+	bellman.Solve(linalg.Column(values))
 	for state := range values {
 		if undefined[state] {
 			values[state] = math.NaN()
@@ -36,16 +38,22 @@ func (s *System) findTrueValues() []float64 {
 	return values
 }
 
-// statesWithoutValue marks the states that cannot reach a discount below 1, and
-// those that bootstrap from them.
+// statesWithoutValue marks the states from which the target cannot reach a discount
+// below 1, and those that bootstrap from them.
 func (p *Problem) statesWithoutValue() []bool {
 	var discounting, endless []int
+	backward := make(graph, p.States)
 	for _, o := range p.Outcomes {
-		if o.Probability > 0 && o.Discount < 1 {
+		if o.Probability*p.ratio(o) == 0 {
+			continue
+		}
+		if o.Discount < 1 {
 			discounting = append(discounting, o.From)
 		}
+		if o.Discount > 0 {
+			backward.link(o.To, o.From)
+		}
 	}
-	_, backward := graphs(p.States, slices.DeleteFunc(slices.Clone(p.Outcomes), func(o Outcome) bool { return o.Discount == 0 }))
 	marked := make([]bool, p.States)
 	backward.reach(marked, discounting...)
 	for state, ends := range marked {
@@ -58,37 +66,62 @@ func (p *Problem) statesWithoutValue() []bool {
 	return marked
 }
 
-// Values returns φ(s)ᵀθ* on the user's states, and NaN on a terminal one.
+// Values returns φ(s)ᵀθ* on the user's states. It is NaN on a terminal one, and without features.
 func (s *System) Values() []float64 {
-	fitted := apply(s.UserFeatures, s.ThetaStar)
-	values := slices.Repeat([]float64{math.NaN()}, len(fitted))
-	for _, o := range s.Problem.Outcomes {
+	p := s.Source
+	values := unknown(p.Problem.States)
+	if p.Features == nil {
+		return values
+	}
+	fitted := linalg.Apply(p.UserFeatures, s.ThetaStar[:s.Width])
+	for _, o := range p.Problem.Outcomes {
 		values[o.From] = fitted[o.From]
 	}
 	return values
 }
 
-// ApproximationError returns Σ μ(s)(φ(s)ᵀθ* − V(s))².
+// ExactFeatures reports whether Φθ* is the true value function: every recurrent state's mean TD error is 0.
+func (s *System) ExactFeatures() bool {
+	p := s.Source
+	if p.Features == nil {
+		return false
+	}
+	values, means, largest := linalg.Apply(p.Features, s.ThetaStar[:s.Width]), make([]float64, p.N), 0.0
+	for _, o := range p.Outcomes {
+		delta := o.Ratio * (o.Reward + (o.Discount*values[o.To] - values[o.From]))
+		means[o.From] += o.Probability * delta
+		largest = max(largest, math.Abs(delta))
+	}
+	tolerance := s.residualRounding() + sameTolerance*largest
+	return !slices.ContainsFunc(p.recurrent, func(state int) bool { return math.Abs(means[state]) > tolerance })
+}
+
+// ApproximationError returns Σ μ(s)(φ(s)ᵀθ* − V(s))², or NaN without features.
 func (s *System) ApproximationError() float64 {
 	if s.ExactFeatures() {
 		return 0
 	}
-	values, truth := s.Values(), s.TrueValues()
+	p := s.Source
+	values, truth := s.Values(), p.TrueValues()
 	total := 0.0
-	for _, state := range s.recurrent {
-		miss := values[s.UserState[state]] - truth[s.UserState[state]]
-		total += s.Stationary[state] * miss * miss
+	for _, state := range p.recurrent {
+		miss := values[p.UserState[state]] - truth[p.UserState[state]]
+		total += p.Stationary[state] * miss * miss
 	}
 	return total
 }
 
-// ValueVariance returns tr(ΦᵀDΦ·Σ): the variance of the values, averaged under
-// μ, when θ has the covariance Σ.
+// ValueVariance returns tr(ΦᵀDΦ·Σ): the variance of the values, averaged under μ, when x has
+// the covariance Σ. It is NaN without features.
 func (s *System) ValueVariance(sigma mat.Symmetric) float64 {
-	spread := product(s.Features, mat.DenseCopyOf(sigma))
+	p := s.Source
+	if p.Features == nil {
+		return math.NaN()
+	}
+	spread := linalg.Product(p.Features, mat.DenseCopyOf(sigma).Slice(0, s.Width, 0, s.Width))
 	total := 0.0
-	for state, weight := range s.Stationary {
-		total += weight * floats.Dot(spread.RawRowView(state), s.Features.RawRowView(state))
+	for state, weight := range p.Stationary {
+		total += weight * floats.Dot(spread.RawRowView(state), p.Features.RawRowView(state))
 	}
 	return total
 }

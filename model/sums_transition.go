@@ -1,0 +1,123 @@
+package model
+
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
+)
+
+// sumsByTransition serves any update, straight from the definitions. A transition's ξ is linear
+// in y, say Lᵀy, so it adds p·Lᵀm₂(s)L to the second moment. So does its reward noise.
+type sumsByTransition struct{ *System }
+
+func (s sumsByTransition) solutions(points *mat.Dense) []*TracePoisson {
+	solutions := make([]*TracePoisson, points.RawMatrix().Rows)
+	for j := range solutions {
+		solutions[j] = s.solveTracePoisson(points.RawRowView(j))
+	}
+	return solutions
+}
+
+// interleave stores v as the entries of point j of k.
+func interleave(dst, v []float64, j, k int) {
+	for i, value := range v {
+		dst[i*k+j] = value
+	}
+}
+
+func (s sumsByTransition) poisson(points *mat.Dense) *mat.Dense {
+	k := points.RawMatrix().Rows
+	table := mat.NewDense(s.N, s.D*k, nil)
+	for j := range k {
+		w := s.solveTracePoisson(points.RawRowView(j))
+		for state := range s.N {
+			interleave(table.RawRowView(state), w.Constant.RawRowView(state), j, k)
+		}
+	}
+	return table
+}
+
+func (s sumsByTransition) work(k float64) float64 {
+	states, width, y := float64(s.N), float64(s.D)*k, float64(s.trace.length())
+	const perEntry = 40 // of L
+	return width * (float64(len(s.transitions))*y*(width+y+perEntry) + states*states)
+}
+
+func (s sumsByTransition) secondMoment(points, moments *mat.Dense, markov bool) *mat.SymDense {
+	solutions, size := s.solutions(points), s.trace.length()
+	k := len(solutions)
+	sum, l := newQuadraticSum(s.D*k, size), mat.NewDense(size, s.D*k, nil)
+	units, xi, next, z := linalg.Identity(size), make([]float64, s.D), make([]float64, size), make([]float64, s.Width)
+	for e, t := range s.transitions {
+		if moments.At(t.From, 0) == 0 {
+			continue
+		}
+		m := mat.NewDense(size, size, moments.RawRowView(t.From))
+		for place := range size {
+			y := units.RawRowView(place)
+			trace := s.traceAt(z, y, e)
+			copy(next, y)
+			s.trace.advance(next, e)
+			for j, w := range solutions {
+				floats.ScaleTo(xi, -y[constantAt], w.mean)
+				w.addStep(xi, 1, e, y[constantAt], trace)
+				if markov {
+					w.addTo(xi, 1, t.To, next)
+					w.addTo(xi, -1, t.From, y)
+				}
+				interleave(l.RawRowView(place), xi, j, k)
+			}
+		}
+		sum.add(t.Probability, l, m)
+		if !s.Update.Noisy() {
+			continue
+		}
+		l.Zero()
+		for place := range size {
+			y := units.RawRowView(place)
+			clear(xi)
+			for _, term := range s.Update.Terms {
+				s.Update.addWrite(xi, term, e, y[constantAt]*term.NoiseAt(e), term.NoiseAt(e), s.traceAt(z, y, e))
+			}
+			interleave(l.RawRowView(place), xi, 0, k) // only the first point has x[0] = 1
+		}
+		sum.add(t.Probability, l, m)
+	}
+	return sum.total()
+}
+
+// A quadraticSum adds up terms p·LᵀML. It gathers their rows, so that they are multiplied in large pieces.
+type quadraticSum struct {
+	sum, left, right *mat.Dense
+	rows             int
+}
+
+func newQuadraticSum(width, size int) *quadraticSum {
+	const gathered = 256
+	rows := max(1, gathered/size) * size
+	return &quadraticSum{sum: mat.NewDense(width, width, nil), left: mat.NewDense(rows, width, nil), right: mat.NewDense(rows, width, nil)}
+}
+
+func (q *quadraticSum) add(p float64, l, m *mat.Dense) {
+	size, width := l.Dims()
+	if q.rows == q.left.RawMatrix().Rows {
+		q.flush()
+	}
+	q.left.Slice(q.rows, q.rows+size, 0, width).(*mat.Dense).Copy(l)
+	blas64.Gemm(blas.NoTrans, blas.NoTrans, p, m.RawMatrix(), l.RawMatrix(), 0, q.right.Slice(q.rows, q.rows+size, 0, width).(*mat.Dense).RawMatrix())
+	q.rows += size
+}
+
+func (q *quadraticSum) flush() {
+	left, right := q.left.RawMatrix(), q.right.RawMatrix()
+	left.Rows, right.Rows, q.rows = q.rows, q.rows, 0
+	blas64.Gemm(blas.Trans, blas.NoTrans, 1, left, right, 1, q.sum.RawMatrix())
+}
+
+func (q *quadraticSum) total() *mat.SymDense {
+	q.flush()
+	return linalg.SymmetricPart(q.sum)
+}
