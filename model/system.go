@@ -87,6 +87,7 @@ type System struct {
 	correction  func() *mat.Dense
 	cayley      func() cayleyTransform
 	stepNorm    func() float64
+	derived *sync.Map
 }
 
 // NewSystem solves an algorithm on a problem. It refuses only what has no answer.
@@ -197,6 +198,14 @@ func (s *System) prepareNoise() {
 	s.correction = sync.OnceValue(s.findCorrection)
 	s.cayley = sync.OnceValue(s.findCayley)
 	s.stepNorm = sync.OnceValue(s.findStepNorm)
+	s.derived = new(sync.Map)
+}
+
+// Derived returns what find gives, calling it once for each system and key. It lets another package
+// keep its own view of a system for as long as the system lives. As for a context, the key's type should be its own.
+func Derived[T any](s *System, key any, find func() T) T {
+	once, _ := s.derived.LoadOrStore(key, sync.OnceValue(find))
+	return once.(func() T)()
 }
 
 // NoModels returns why the recursion has no diffusion to be compared with, or nil if it has.
