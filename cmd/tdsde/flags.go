@@ -1,19 +1,53 @@
 package main
 
 import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
 
+const stdinFile = "-"
+
 type experimentFlags struct {
-	File string   `arg:"" optional:"" help:"The experiment file (default: the built-in three-state experiment)."`
+	File string   `arg:"" optional:"" help:"The experiment file, or - for standard input (default: the built-in three-state experiment)."`
 	Set  []string `placeholder:"KEY=VALUE" sep:"none" help:"Override a key of the file, such as problem.discount=0.5. Repeatable."`
+
+	stdin []byte
 }
 
-func (f experimentFlags) load() (*experiment.Experiment, error) {
-	return experiment.Load(f.File, f.Set)
+// readStdin takes the experiment from in, if the file is "-": all of it, or its first line.
+func (f *experimentFlags) readStdin(in *bufio.Reader, oneLine bool) (err error) {
+	if f.File != stdinFile {
+		return nil
+	}
+	if oneLine {
+		f.stdin, err = in.ReadBytes('\n')
+	} else {
+		f.stdin, err = io.ReadAll(io.LimitReader(in, experiment.MaxFileBytes+1))
+	}
+	if len(f.stdin) > experiment.MaxFileBytes {
+		return &experiment.Error{Err: fmt.Errorf("standard input has over %d MiB; put large arrays in files", experiment.MaxFileBytes>>20)}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (f *experimentFlags) load() (*experiment.Experiment, error) {
+	if f.File != stdinFile {
+		return experiment.Load(f.File, f.Set)
+	}
+	e, err := experiment.ParseIn("", "standard input", f.stdin, f.Set...)
+	if err == nil {
+		e.Name = "stdin"
+	}
+	return e, err
 }
 
 type folderFlags struct {
@@ -29,16 +63,21 @@ func (f folderFlags) dir(name string) string {
 	return filepath.Join("results", name)
 }
 
-type poolFlags struct {
-	Workers int    `placeholder:"N" help:"The number of workers (default: one for each core)."`
-	Kernel  string `default:"auto" enum:"auto,avx2,avx512,neon,portable" help:"One of ${enum}. All give the same bits."`
-	Quiet   bool   `help:"Show no progress."`
+type workFlags struct {
+	Workers  int    `placeholder:"N" help:"The number of workers (default: one for each core)."`
+	Kernel   string `default:"auto" enum:"auto,avx2,avx512,neon,portable" help:"One of ${enum}. All give the same bits."`
+	Quiet    bool   `help:"Show no progress."`
+	NoReport bool   `help:"Write the tables only; tdsde report draws the page later."`
+	JSON     bool   `name:"json" help:"Print the verdicts as JSON."`
 }
 
-func (f poolFlags) options(c console, dir string, force bool) runner.Options {
-	o := runner.Options{Dir: dir, Force: force, Workers: f.Workers, Kernel: f.Kernel, Warnings: c.log}
+func (f workFlags) options(c console, dir string, force bool) runner.Options {
+	o := runner.Options{Dir: dir, Force: force, NoReport: f.NoReport, Workers: f.Workers, Kernel: f.Kernel, Warnings: c.warnings()}
 	if !f.Quiet {
-		o.Progress = c.log
+		o.Progress = c.notes()
+	}
+	if !f.Quiet && c.events != nil {
+		o.OnProgress = c.events.progress
 	}
 	return o
 }

@@ -1,13 +1,17 @@
-// Command tdsde measures how well a stochastic differential equation models TD(0) learning.
+// Command tdsde measures how well a stochastic differential equation models TD learning.
 package main
 
 import (
+	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -16,12 +20,10 @@ import (
 
 // The exit statuses. An interrupted command gives 128 plus its signal.
 const (
-	exitFailed       = 1
-	exitBadInput     = 2
-	exitInconsistent = 3
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitCheckFailed = 3
 )
-
-var errInconsistent = errors.New("check failed: a verdict on sde is inconsistent")
 
 type commandLine struct {
 	Run       runCommand       `cmd:"" help:"Run an experiment, print its verdicts and write its tables."`
@@ -34,13 +36,10 @@ type commandLine struct {
 	Merge     mergeCommand     `cmd:"" help:"Join shards into the tables of a single run."`
 	Submit    submitCommand    `cmd:"" help:"Run an experiment in shards on Slurm."`
 
-	Version kong.VersionFlag `help:"Print the version."`
+	Version       kong.VersionFlag `help:"Print the version."`
+	Events        bool             `group:"For programs" help:"Write progress, warnings and errors as lines of JSON."`
+	StopWithStdin bool             `group:"For programs" help:"Save and stop when standard input ends, or has more to read."`
 }
-
-// A console takes results on out, and progress and warnings on log.
-type console struct{ out, log io.Writer }
-
-func (c console) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.log, format, args...) }
 
 func main() {
 	// Collecting early lowers the peak of memory. The ballast, which is never touched and
@@ -49,7 +48,7 @@ func main() {
 		debug.SetGCPercent(20)
 	}
 	ballast := make([]byte, 40<<20)
-	status := execute(os.Args[1:], console{os.Stdout, os.Stderr})
+	status := execute(os.Args[1:], console{in: bufio.NewReader(os.Stdin), out: os.Stdout, log: os.Stderr, stops: new(stopper)})
 	runtime.KeepAlive(ballast)
 	os.Exit(status)
 }
@@ -58,23 +57,53 @@ func execute(args []string, c console) int {
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(1, len(args)):], "--help")
 	}
-	parser := kong.Must(&commandLine{}, kong.Name("tdsde"), kong.Writers(c.out, c.log), kong.Vars{"version": runner.Version()},
-		kong.Description("Measure how well a stochastic differential equation models TD(0) learning."))
+	if slices.Contains(args, "--events") { // before parsing, whose errors are events too
+		c.events = &events{encoder: json.NewEncoder(c.log)}
+		signal.Ignore(syscall.SIGPIPE)
+	}
+	var line commandLine
+	parser := kong.Must(&line, kong.Name("tdsde"), kong.Writers(c.out, c.log), kong.Vars{"version": runner.Version()},
+		kong.Description("Measure how well a stochastic differential equation models TD learning."))
 	command, err := parser.Parse(args)
 	if err != nil {
-		c.logf("tdsde: %v; see tdsde --help\n", err)
+		c.fail(fmt.Errorf("%w; see tdsde --help", err))
 		return exitBadInput
 	}
-	if err = command.Run(c); err == nil {
-		return 0
+	err = line.useStdin(c, command)
+	if err == nil {
+		err = command.Run(c)
 	}
-	c.logf("tdsde: %v\n", err)
+	if err != nil {
+		c.fail(err)
+	}
+	return statusOf(err)
+}
+
+// useStdin reads the command's experiment, if it comes from there, and then watches for the request to stop.
+func (line *commandLine) useStdin(c console, command *kong.Context) error {
+	type reader interface {
+		readStdin(in *bufio.Reader, oneLine bool) error
+	}
+	if selected, ok := command.Selected().Target.Addr().Interface().(reader); ok {
+		if err := selected.readStdin(c.in, line.StopWithStdin); err != nil {
+			return err
+		}
+	}
+	if line.StopWithStdin {
+		go c.stops.stopWith(c.in)
+	}
+	return nil
+}
+
+func statusOf(err error) int {
 	var stop interruption
 	switch {
+	case err == nil:
+		return 0
 	case errors.As(err, &stop):
-		return 128 + int(stop.signal)
-	case errors.Is(err, errInconsistent):
-		return exitInconsistent
+		return stop.status()
+	case errors.Is(err, errCheckFailed):
+		return exitCheckFailed
 	case runner.IsBadInput(err):
 		return exitBadInput
 	}

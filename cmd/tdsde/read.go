@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"text/tabwriter"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/report"
-	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // The commands in this file simulate nothing.
@@ -29,38 +27,36 @@ func (i *inspectCommand) Run(c console) error {
 	if err != nil {
 		return err
 	}
-	all.WriteWarnings(c.log)
+	all.WriteWarnings(c.warnings())
 	if i.JSON {
-		encoder := json.NewEncoder(c.out)
-		encoder.SetIndent("", " ")
-		return encoder.Encode(all)
+		return printJSON(c, all)
 	}
-	for _, inspection := range all {
-		if _, err := fmt.Fprint(c.out, inspection); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = fmt.Fprint(c.out, all)
+	return err
 }
 
 type reportCommand struct {
 	Dir      string `arg:"" help:"A results folder."`
-	Markdown bool   `help:"Only print the outcomes of reproduce, as a Markdown table."`
+	Summary  bool   `xor:"only" help:"Only print the summary."`
+	Markdown bool   `xor:"only" help:"Only print the outcomes of reproduce, as a Markdown table."`
 }
 
 func (r *reportCommand) Run(c console) error {
-	if r.Markdown {
-		set, err := tables.Read(r.Dir)
+	if !r.Summary && !r.Markdown {
+		set, err := runner.Report(runner.Options{Dir: r.Dir, Warnings: c.warnings()})
 		if err != nil {
 			return err
 		}
-		return report.ClaimsMarkdown(c.out, set)
+		return workFlags{}.show(c, set, r.Dir)
 	}
-	set, err := runner.Report(runner.Options{Dir: r.Dir, Warnings: c.log})
+	set, err := runner.ReadSummary(r.Dir)
 	if err != nil {
 		return err
 	}
-	return c.show(set, r.Dir)
+	if r.Markdown {
+		return report.ClaimsMarkdown(c.out, set)
+	}
+	return report.Summary(c.out, set)
 }
 
 type statusCommand struct {

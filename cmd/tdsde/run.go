@@ -1,24 +1,19 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 
-	"github.com/tdsde/tdsde/estimators"
-	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner"
+	"github.com/tdsde/tdsde/runner/claims"
 	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/slurm"
-	"github.com/tdsde/tdsde/runner/tables"
 )
 
 type runCommand struct {
 	experimentFlags
 	folderFlags
-	poolFlags
-	Check bool          `xor:"check" help:"Exit with status 3 if a verdict on sde is inconsistent."`
+	workFlags
+	Check bool          `xor:"check" help:"Exit with status 3 if a verdict on sde is inconsistent, or the self-check fails."`
 	Shard *runner.Shard `xor:"check" placeholder:"I/N" help:"Run only shard I of N, counting from 0; merge joins the shards."`
 }
 
@@ -27,18 +22,24 @@ func (r *runCommand) Run(c console) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := watchSignals()
-	defer stop()
+	ctx, done := c.stops.watch()
+	defer done()
 	dir := r.dir(e.Name)
 	if r.Shard == nil {
-		set, err := runner.Run(ctx, e, r.options(c, dir, r.Force))
-		return c.conclude(set, dir, r.Check, err)
+		set, err := runner.Stream(ctx, e, r.options(c, dir, r.Force), report.Brief)
+		if err := r.conclude(c, set, dir, err); err != nil || !r.Check {
+			return err
+		}
+		return check(set)
 	}
 	if r.Out == "" {
 		dir = slurm.ShardDir(dir, r.Shard.Index)
 	}
 	if err := runner.RunShard(ctx, e, *r.Shard, r.options(c, dir, r.Force)); err != nil {
-		return c.conclude(nil, dir, false, err)
+		return r.conclude(c, nil, dir, err)
+	}
+	if r.JSON {
+		return printJSON(c, map[string]string{"dir": dir, "shard": r.Shard.String()})
 	}
 	_, err = fmt.Fprintf(c.out, "Shard %s is complete in %s. When all are, join them with tdsde merge.\n", r.Shard, dir)
 	return err
@@ -48,41 +49,40 @@ type mergeCommand struct {
 	Dirs  []string `arg:"" name:"dir" help:"The shards' folders, in any order."`
 	Out   string   `required:"" placeholder:"DIR" help:"The results folder."`
 	Force bool     `help:"Replace another experiment's results in the folder."`
-	Check bool     `help:"Exit with status 3 if a verdict on sde is inconsistent."`
-	poolFlags
+	Check bool     `help:"Exit with status 3 if a verdict on sde is inconsistent, or the self-check fails."`
+	workFlags
 }
 
 func (m *mergeCommand) Run(c console) error {
-	ctx, stop := watchSignals()
-	defer stop()
-	set, err := runner.Merge(ctx, m.Dirs, m.options(c, m.Out, m.Force))
-	return c.conclude(set, m.Out, m.Check, err)
-}
-
-// conclude prints what a command has to show, even if err cut it short, and returns its error.
-func (c console) conclude(set *tables.Set, dir string, check bool, err error) error {
-	if errors.As(err, new(interruption)) {
-		err = fmt.Errorf("%w; the finished work is saved in %s, and the same command carries on", err, dir)
-	}
-	if set == nil {
+	ctx, done := c.stops.watch()
+	defer done()
+	set, err := runner.StreamMerge(ctx, m.Dirs, m.options(c, m.Out, m.Force), report.Brief)
+	if err := m.conclude(c, set, m.Out, err); err != nil || !m.Check {
 		return err
 	}
-	if printErr := c.show(set, dir); printErr != nil {
-		return printErr
-	}
-	refuted := func(r tables.Rate) bool {
-		return r.Model == model.SDE.String() && r.Verdict == string(estimators.Inconsistent)
-	}
-	if err == nil && check && slices.ContainsFunc(set.Rates, refuted) {
-		return errInconsistent
-	}
-	return err
+	return check(set)
 }
 
-func (c console) show(set *tables.Set, dir string) error {
-	if err := report.Summary(c.out, set); err != nil {
+type reproduceCommand struct {
+	experimentFlags
+	folderFlags
+	workFlags
+}
+
+func (r *reproduceCommand) Run(c console) error {
+	e, err := r.load()
+	if err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(c.out, "\nTables and figures: %s\n", filepath.Join(dir, "report.html"))
-	return err
+	ctx, done := c.stops.watch()
+	defer done()
+	dir := r.dir("reproduce")
+	if r.File != "" {
+		dir = r.dir(e.Name + "-reproduce")
+	}
+	set, err := claims.Reproduce(ctx, e, r.options(c, dir, r.Force))
+	if err != nil {
+		return err
+	}
+	return r.show(c, set, dir)
 }

@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/runner"
-	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/slurm"
 )
 
 type submitCommand struct {
-	File   string   `arg:"" help:"The experiment file."`
+	File   string   `arg:"" help:"The experiment file, or - for standard input."`
 	Sbatch []string `arg:"" optional:"" sep:"none" help:"Options for sbatch, after --."`
 	Shards int      `required:"" placeholder:"N" help:"The number of tasks in the job array."`
 	Set    []string `placeholder:"KEY=VALUE" sep:"none" help:"Override a key of the file. Repeatable."`
@@ -21,7 +20,11 @@ type submitCommand struct {
 }
 
 func (s *submitCommand) Run(c console) error {
-	e, err := experiment.Load(s.File, s.Set)
+	source := experimentFlags{File: s.File, Set: s.Set}
+	if err := source.readStdin(c.in, false); err != nil {
+		return err
+	}
+	e, err := source.load()
 	if err != nil {
 		return err
 	}
@@ -31,7 +34,7 @@ func (s *submitCommand) Run(c console) error {
 	}
 	ctx := context.Background()
 	job, err := runner.PrepareJob(ctx, e, slurm.Job{Program: program, Shards: s.Shards, Options: s.Sbatch}, s.DryRun,
-		runner.Options{Dir: s.dir(e.Name), Force: s.Force, Progress: c.log})
+		runner.Options{Dir: s.dir(e.Name), Force: s.Force, Progress: c.notes(), Warnings: c.warnings()})
 	if err != nil {
 		return err
 	}
@@ -53,7 +56,7 @@ func (s *submitCommand) Run(c console) error {
 	}
 	if submission.MergeID != "" {
 		fmt.Fprintf(&text, "merge job %s\n", submission.MergeID)
-		c.logf("follow it with: tdsde status %s\n", job.Dir)
+		fmt.Fprintf(c.notes(), "follow it with: tdsde status %s\n", job.Dir)
 	}
 	if _, printErr := fmt.Fprint(c.out, text.String()); err == nil {
 		err = printErr

@@ -62,8 +62,9 @@ type Inspection struct {
 	Steps     *int64       `json:"steps"`
 	Tests     []string     `json:"tests"`
 	Plan      []PlannedJob `json:"plan"`
-	// ExactSeconds estimates the time of the exact moments on one core.
+	// These estimate the time of the exact moments, and of the whole run, on one core.
 	ExactSeconds float64 `json:"exact_seconds"`
+	Seconds      float64 `json:"seconds"`
 
 	// Uncorrelated says that Γ is the covariance of one step, and AdditiveNoise that it does not depend on θ.
 	Uncorrelated  bool `json:"-"`
@@ -220,6 +221,7 @@ func (in *Inspection) describeVariant(v *plan.Variant) {
 		}
 	}
 	in.ExactSeconds = v.ExactCost() / cost.Second
+	in.Seconds = in.ExactSeconds + v.WritingCost()/cost.Second
 	for _, j := range v.Jobs() {
 		key := j.Key()
 		planned := PlannedJob{Alpha: key.Alpha, Process: key.Process, Floor: key.Floor, Paths: j.Paths, Seconds: j.Cost() / cost.Second}
@@ -227,6 +229,7 @@ func (in *Inspection) describeVariant(v *plan.Variant) {
 			planned.Steps = new(int64(j.Spec.Mesh.Length()))
 		}
 		in.Plan = append(in.Plan, planned)
+		in.Seconds += planned.Seconds
 	}
 }
 

@@ -8,18 +8,44 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/tdsde/tdsde/model/cost"
 )
 
 // shownEntries is how much of a vector or matrix the text shows. The JSON has all.
 const shownEntries = 8
 
+// String describes one experiment in full, and a sweep in a line for each variant.
+func (all Inspections) String() string {
+	if len(all) == 1 && all[0].Variant == "" {
+		return all[0].String()
+	}
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "variant\tstates\tfeatures\tτ_corr\td_eff\tλ\tfloor/α\tstable below\tstepsizes\tcost")
+	total := 0.0
+	for _, in := range all {
+		total += in.Seconds
+		grid := fmt.Sprintf("%.3g … %.3g", in.Stepsizes[0], in.Stepsizes[len(in.Stepsizes)-1])
+		fmt.Fprintf(w, "%s\t%d\t%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", in.Variant, in.States, in.Dimension, brief(in.TauCorr), brief(in.DEff),
+			brief(in.DecayRate), brief(in.FloorPerAlpha), brief(in.TDStabilityLimit), grid, cost.Roughly(in.Seconds*cost.Second))
+	}
+	_ = w.Flush() // into memory
+	fmt.Fprintf(&text, "In all about %s on one core, for %s. --json has the whole theory of each.\n",
+		cost.Roughly(total*cost.Second), english.Plural(len(all), "variant", ""))
+	return text.String()
+}
+
+func brief(v *float64) string {
+	if v == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%.4g", *v)
+}
+
 // String describes the inspection for a reader, without its warnings.
 func (in *Inspection) String() string {
 	var text strings.Builder
-	if in.Variant != "" {
-		fmt.Fprintf(&text, "== %s\n", in.Variant)
-	}
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	line := func(name, value string) { _, _ = fmt.Fprintf(w, "  %s\t%s\n", name, value) }
 	heading := func(title string) { _, _ = fmt.Fprintf(w, "%s\n", title) }
@@ -85,7 +111,6 @@ func (in *Inspection) assumptionsText() string {
 }
 
 func (in *Inspection) costLines(line func(name, value string)) {
-	total := in.ExactSeconds
 	var names []string
 	paths, seconds := map[string]int{}, map[string]float64{}
 	for _, j := range in.Plan {
@@ -97,7 +122,6 @@ func (in *Inspection) costLines(line func(name, value string)) {
 		}
 		paths[name] += j.Paths
 		seconds[name] += j.Seconds
-		total += j.Seconds
 	}
 	for _, name := range append(names, "floors") {
 		if paths[name] > 0 {
@@ -105,7 +129,7 @@ func (in *Inspection) costLines(line func(name, value string)) {
 		}
 	}
 	line("exact moments", cost.Roughly(cost.Second*in.ExactSeconds))
-	line("in all", "about "+cost.Roughly(cost.Second*total))
+	line("in all", "about "+cost.Roughly(cost.Second*in.Seconds))
 }
 
 func number(v *float64) string {
