@@ -1,12 +1,26 @@
 package model
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // A Schedule lowers the stepsize as αₖ = α(1 + k/k₀)^−Power. Its zero value keeps α constant.
 type Schedule struct {
 	Power float64
 	// One of these gives k₀: as Steps, or as Time/α.
 	Steps, Time float64
+}
+
+// String names the schedule: constant, or as in power=0.7,steps=100.
+func (s Schedule) String() string {
+	switch {
+	case s.Constant():
+		return "constant"
+	case s.Time > 0:
+		return fmt.Sprintf("power=%g,time=%g", s.Power, s.Time)
+	}
+	return fmt.Sprintf("power=%g,steps=%g", s.Power, s.Steps)
 }
 
 // Constant reports whether every step has the first stepsize.

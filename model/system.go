@@ -2,7 +2,6 @@ package model
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -11,21 +10,6 @@ import (
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
-
-// Setup says where a recursion begins, and how its steps are taken and read.
-type Setup struct {
-	// Initial is θ₀; nil means 0. With AtFixedPoint, θ₀ is the θ* reached from there.
-	Initial      []float64
-	AtFixedPoint bool
-	// Start is the law of S₀ over the user's states; nil means the stationary law.
-	Start []float64
-
-	Sampling    Sampling
-	Iterate     Iterate
-	AverageFrom float64 // the fraction of the steps that comes before an average begins
-	Schedule    Schedule
-	ByEpisode   bool // a run counts the transitions that end an episode, and no others
-}
 
 // A System is an algorithm on a problem, from a starting point, solved. It is safe for
 // concurrent use, and neither its fields nor the matrices that it returns may be changed.
@@ -87,7 +71,7 @@ type System struct {
 	correction  func() *mat.Dense
 	cayley      func() cayleyTransform
 	stepNorm    func() float64
-	derived *sync.Map
+	derived     *sync.Map
 }
 
 // NewSystem solves an algorithm on a problem. It refuses only what has no answer.
@@ -131,25 +115,6 @@ func NewSystem(p *Problem, algorithm Algorithm, setup Setup) (*System, error) {
 		return s, nil
 	}
 	return s.withIterate(setup, unsampled), nil
-}
-
-func (setup Setup) check(u *Update) error {
-	sampled := setup.Sampling != Sampling{}
-	switch {
-	case setup.Initial != nil && (len(setup.Initial) != u.Width() || !finite(setup.Initial...)):
-		return fmt.Errorf("initial needs %d finite numbers, one for each feature", u.Width())
-	case !(setup.Sampling.Stay >= 0 && setup.Sampling.Stay < 1) || !(setup.AverageFrom >= 0 && setup.AverageFrom < 1):
-		return errors.New("stay and average_from must be at least 0, and under 1")
-	case sampled && u.Trace != nil:
-		return fmt.Errorf("a trace adds up successive states, which sampling: %s does not give; remove sampling", setup.Sampling)
-	case sampled && setup.ByEpisode:
-		return fmt.Errorf("sampling: %s gives no whole episodes; remove sampling, or count steps", setup.Sampling)
-	case setup.Sampling.Independent && setup.Start != nil:
-		return errors.New("sampling: iid draws every state from the stationary law, the first too; remove start")
-	case setup.ByEpisode && (setup.Iterate != Last || !setup.Schedule.Constant()):
-		return errors.New("averages and schedules go by the step, and episodes differ in their steps; count steps in place of episodes")
-	}
-	return nil
 }
 
 // sample puts the update on the chain that drives it, and sets the law of its first state.

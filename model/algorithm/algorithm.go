@@ -33,7 +33,8 @@ type samples struct {
 
 func newSamples(p *model.RewardProcess, algorithm model.Algorithm) (samples, error) {
 	if p.Features == nil {
-		return samples{}, fmt.Errorf("%s needs rewards and features, and this problem gives its own updates; remove algorithm", algorithm)
+		reason := fmt.Sprintf("%s needs rewards and features, and this problem gives its own updates; remove algorithm", algorithm)
+		return samples{}, &model.SetupError{Key: "algorithm", Reason: reason}
 	}
 	n := len(p.Outcomes)
 	s := samples{

@@ -26,6 +26,7 @@ const (
 	MaxSteps     = 1e10 // of a path
 	MaxPaths     = 1e12
 	MaxKeepPaths = 10_000
+	maxRatio     = 1e12 // of eta, its inverse and beta
 )
 
 // An Error is a fault of the user's input. It gives the place, the cause and the way out.
@@ -72,14 +73,16 @@ type Variant struct {
 	Name  string
 	Swept map[string]any // each swept key's value: a float64 or a string
 
-	// System is shared by the variants that have the same problem, initial and start.
+	// System is shared by the variants that have the same problem, recursion and starting point.
 	System    *model.System
 	Stepsizes []float64 // descending and distinct
 	Horizon   float64   // 0 when Steps is set
-	Steps     int       // 0 when Horizon is set
+	Steps     int       // 0 when Horizon is set; episodes, if System.ByEpisode
 	Tests     []*observable.Test
 	Models    []model.Process       // in the order of model.Models
 	Paths     map[model.Process]int // of td and each of Models; 0 means exact answers only
+	// AutoPaths says that Paths is only a first stage, to be raised where a verdict needs it.
+	AutoPaths bool
 	Seed      uint64
 	Radius    float64 // 0 means that no path is stopped
 

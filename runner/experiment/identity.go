@@ -9,7 +9,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // Identity returns a short value for each key that makes this experiment what it
@@ -22,7 +25,7 @@ func (v *Variant) Identity() map[string]string {
 }
 
 func identify(s *model.System, setup model.Setup) map[string]string {
-	p := s.Problem
+	p := s.Source.Problem
 	column := func(numbers ...func(o model.Outcome) float64) string {
 		return digest(func(add func(float64)) {
 			for _, o := range p.Outcomes {
@@ -44,7 +47,6 @@ func identify(s *model.System, setup model.Setup) map[string]string {
 		"problem.rewards":      column(func(o model.Outcome) float64 { return o.Reward }),
 		"problem.reward_noise": "none",
 		"problem.discount":     formatNumber(discount),
-		"problem.features":     summarize(s.UserFeatures.RawMatrix().Data),
 		"initial":              "zero",
 		"start":                "stationary",
 	}
@@ -54,6 +56,15 @@ func identify(s *model.System, setup model.Setup) map[string]string {
 	if slices.ContainsFunc(p.Outcomes, func(o model.Outcome) bool { return o.Discount < discount }) {
 		identity["problem.terminal"] = column(func(o model.Outcome) float64 { return o.Discount / discount })
 	}
+	if p.OffPolicy {
+		identity["problem.behavior"] = column(func(o model.Outcome) float64 { return o.Ratio })
+	}
+	if p.Recursion != nil {
+		identity["problem.updates"] = summarize(slices.Concat(s.Update.Rows.RawMatrix().Data, mat.DenseCopyOf(p.Recursion.B).RawMatrix().Data))
+	} else {
+		identity["problem.features"] = summarize(mat.DenseCopyOf(s.Source.UserFeatures).RawMatrix().Data)
+	}
+	identifyRecursion(identity, s)
 	if p.Labels != nil {
 		identity["problem.labels"] = shortHash([]byte(flowList(p.Labels, quote)))
 	}
@@ -66,6 +77,22 @@ func identify(s *model.System, setup model.Setup) map[string]string {
 		identity["start"] = summarize(setup.Start)
 	}
 	return identity
+}
+
+// identifyRecursion adds the keys in which a system differs from the paper's TD(0).
+func identifyRecursion(identity map[string]string, s *model.System) {
+	if s.Algorithm != (algorithm.TD{}) {
+		identity["algorithm"] = s.Algorithm.String()
+	}
+	if s.Sampling != (model.Sampling{}) {
+		identity["sampling"] = s.Sampling.String()
+	}
+	if s.Iterate != model.Last {
+		identity["iterate"], identity["average_from"] = s.Iterate.String(), formatNumber(s.AverageFrom)
+	}
+	if !s.Schedule.Constant() {
+		identity["schedule"] = s.Schedule.String()
+	}
 }
 
 // summarize spells out a few numbers, and hashes many.

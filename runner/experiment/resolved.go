@@ -66,6 +66,9 @@ func (v *Variant) written() map[string]string {
 	if distinct := slices.Compact(slices.Sorted(maps.Values(v.Paths))); len(distinct) == 1 {
 		written["paths"] = strconv.Itoa(distinct[0])
 	}
+	if v.AutoPaths {
+		written["paths"] = "auto"
+	}
 	if v.Floor == On {
 		written["floor"] = strconv.Itoa(v.FloorPaths)
 	}
@@ -83,7 +86,11 @@ func (v *Variant) settings() map[string]string {
 		"floor": v.Floor.String(), "variance_reduction": strconv.FormatBool(v.VarianceReduction),
 		"exact": v.Exact.String(), "keep_paths": strconv.Itoa(v.KeepPaths),
 	}
-	for key, value := range map[string]float64{"horizon": v.Horizon, "steps": float64(v.Steps), "radius": v.Radius, "precision": v.Precision} {
+	length := "steps"
+	if v.System.ByEpisode {
+		length = "episodes"
+	}
+	for key, value := range map[string]float64{"horizon": v.Horizon, length: float64(v.Steps), "radius": v.Radius, "precision": v.Precision} {
 		if value > 0 {
 			settings[key] = formatNumber(value)
 		}

@@ -11,7 +11,8 @@ import (
 
 // topKeys are the keys of an experiment, in the order in which they are written.
 var topKeys = []string{
-	"problem", "initial", "start", "stepsizes", "horizon", "steps", "tests", "models", "paths", "seed",
+	"problem", "algorithm", "sampling", "iterate", "average_from", "initial", "start",
+	"stepsizes", "schedule", "horizon", "steps", "episodes", "tests", "models", "paths", "seed",
 	"radius", "floor", "variance_reduction", "exact", "keep_paths", "precision", "sweep",
 }
 
@@ -23,6 +24,7 @@ var settings = []struct {
 	{"stepsizes", (*Variant).readStepsizes},
 	{"horizon", func(v *Variant, n *node) (err error) { v.Horizon, err = n.positive(); return err }},
 	{"steps", func(v *Variant, n *node) (err error) { v.Steps, err = n.count(1, MaxSteps); return err }},
+	{"episodes", func(v *Variant, n *node) (err error) { v.Steps, err = n.count(1, MaxSteps); return err }},
 	{"models", (*Variant).readModels},
 	{"paths", (*Variant).readPaths},
 	{"seed", func(v *Variant, n *node) (err error) { v.Seed, err = n.seed(); return err }},
@@ -40,7 +42,10 @@ func readSettings(root *node) (*Variant, error) {
 	if err := root.only(topKeys...); err != nil {
 		return nil, err
 	}
-	v := &Variant{Models: slices.Clone(model.Models), Paths: map[model.Process]int{}, Seed: 1, FloorPaths: 1024, VarianceReduction: true, KeepPaths: 16}
+	v := &Variant{
+		Models: slices.Clone(model.Models), Paths: map[model.Process]int{},
+		Seed: 1, FloorPaths: 1024, VarianceReduction: true, KeepPaths: 16,
+	}
 	for _, setting := range settings {
 		if n := root.get(setting.key); n != nil {
 			if err := setting.read(v, n); err != nil {
@@ -48,13 +53,50 @@ func readSettings(root *node) (*Variant, error) {
 			}
 		}
 	}
-	if v.Steps > 0 && v.Horizon > 0 {
-		return nil, root.get("steps").errorf("horizon is set too; keep steps for one sample budget at every stepsize, or horizon for one span of time")
+	if err := v.checkCombination(root); err != nil {
+		return nil, err
 	}
+	v.AutoPaths = len(v.Paths) == 0 && v.Precision == 0 && v.Steps == 0
 	if paths, given := v.Paths[model.TD]; v.Precision > 0 && given && paths == 0 {
 		return nil, root.get("precision").errorf("with no paths there is nothing to add to; raise paths, which is the cap, or remove precision")
 	}
 	return v, v.checkSteps(root)
+}
+
+// checkCombination refuses keys that have no meaning together.
+func (v *Variant) checkCombination(root *node) error {
+	r, err := readRecursion(root)
+	steps, episodes := root.get("steps"), root.get("episodes")
+	switch {
+	case err != nil:
+		return err
+	case episodes != nil && steps.or(root.get("horizon")) != nil:
+		return episodes.errorf("a run ends after its episodes, its steps or its horizon; keep one of the three")
+	case steps != nil && v.Horizon > 0:
+		return steps.errorf("horizon is set too; keep steps for one sample budget at every stepsize, or horizon for one span of time")
+	case episodes != nil && root.get("models") != nil && len(v.Models) > 0:
+		return root.get("models").errorf("a diffusion has no episodes; remove models, or set horizon in place of episodes")
+	case v.Radius > 0 && episodes != nil:
+		return root.get("radius").errorf("a path is stopped by the step, not by the episode; remove radius, or count steps")
+	case v.Radius > 0 && r.setup.Iterate != model.Last:
+		return root.get("radius").errorf("a stopped path has no average; remove radius, or set iterate: last")
+	}
+	return nil
+}
+
+// dropModels leaves out the models where the system has none, so that a sweep over algorithms still runs.
+func (v *Variant) dropModels() {
+	reason := v.System.NoModels()
+	if reason == nil || len(v.Models) == 0 {
+		return
+	}
+	if !v.System.ByEpisode {
+		v.Warnings = append(v.Warnings, "there are no models: "+reason.Error())
+	}
+	for _, dropped := range v.Models {
+		delete(v.Paths, dropped)
+	}
+	v.Models = nil
 }
 
 // checkSteps refuses a stepsize that takes no step, or too many.
@@ -169,6 +211,9 @@ func (v *Variant) readModels(n *node) error {
 func (v *Variant) processes() []model.Process { return append([]model.Process{model.TD}, v.Models...) }
 
 func (v *Variant) readPaths(n *node) error {
+	if n.is("auto") {
+		return nil
+	}
 	n = n.expanded("paths")
 	if err := n.only(append([]string{"default"}, model.Names(model.Processes)...)...); err != nil {
 		return err

@@ -2,10 +2,10 @@ package experiment
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // solved is a system, with what its variants would otherwise each work out.
@@ -17,9 +17,10 @@ type solved struct {
 
 	stable      map[stability]bool
 	coordinates map[float64]int // of the default tests, by horizon
+	leaders     map[int]int     // the same, by dimension, shared by all the systems of an experiment
 }
 
-// solve reads problem, start and initial.
+// solve reads the problem, the recursion and the starting point.
 func (r *reader) solve(root *node) (*solved, error) {
 	n := root.get("problem")
 	if n == nil {
@@ -32,9 +33,18 @@ func (r *reader) solve(root *node) (*solved, error) {
 	if err := b.build(); err != nil {
 		return nil, err
 	}
-	var setup model.Setup
-	var err error
-	if setup.Start, err = b.readStart(root.get("start")); err != nil {
+	chosen, err := readRecursion(root)
+	if err != nil {
+		return nil, err
+	}
+	setup := chosen.setup
+	start := root.get("start")
+	if setup.ByEpisode {
+		if start, err = b.episodeStart(root); err != nil {
+			return nil, err
+		}
+	}
+	if setup.Start, err = b.readStart(start); err != nil {
 		return nil, err
 	}
 	dimension, err := b.dimension(setup.Start)
@@ -45,16 +55,46 @@ func (r *reader) solve(root *node) (*solved, error) {
 		return nil, err
 	}
 	problem := b.problem // a copy, so that the builder's inputs can be freed
-	system, err := model.NewSystem(&problem, algorithm.TD{}, setup)
+	system, err := model.NewSystem(&problem, chosen.algorithmFor(&problem), setup)
 	if errors.Is(err, model.ErrNoEnd) {
 		return nil, n.get("discount").or(n).errorf("%w", err)
-	} else if err != nil {
+	}
+	if misfit, ok := errors.AsType[*model.SetupError](err); ok {
+		return nil, root.get(misfit.Key).or(n).errorf("%w", err)
+	}
+	if err != nil {
 		return nil, n.errorf("%w", err)
 	}
 	s := &solved{system: system, implied: b.implied, stable: map[stability]bool{}, coordinates: map[float64]int{}}
+	s.leaders = map[int]int{}
+	for _, other := range r.systems {
+		s.leaders = other.leaders
+		break
+	}
 	s.identity = sync.OnceValue(func() map[string]string { return identify(system, setup) })
 	for _, warnings := range b.warnings {
 		s.warnings = append(s.warnings, warnings()...)
 	}
 	return s, nil
+}
+
+// episodeStart returns the start of a run by episodes, which by default is an episode's own.
+func (b *builder) episodeStart(root *node) (*node, error) {
+	episodes := root.get("episodes")
+	ends := slices.ContainsFunc(b.problem.Outcomes, func(o model.Outcome) bool { return o.Discount == 0 })
+	goesOn := slices.ContainsFunc(b.problem.Outcomes, func(o model.Outcome) bool { return o.Discount > 0 })
+	switch {
+	case !ends || b.n.get("snapshot") == nil && !b.process.Episodic():
+		return nil, episodes.errorf("no episode of this problem ends; set problem.terminal and problem.restart, or count steps")
+	case !goesOn:
+		return nil, episodes.errorf("nothing is bootstrapped, so every step is an episode of its own; count steps")
+	case root.get("start") != nil:
+		return root.get("start"), nil
+	case b.process.Restart == nil:
+		return nil, episodes.errorf("where does the first episode begin? Set start")
+	}
+	b.implied["start"] = "restart"
+	restart := episodes.child(scalar, "")
+	restart.text = "restart"
+	return restart, nil
 }
