@@ -22,6 +22,7 @@ type session struct {
 	experiment *experiment.Experiment
 	variants   []*experiment.Variant // in the order of the tables
 	shard      Shard
+	stepRule   plan.StepRule
 	options    Options
 
 	kernel    *vec.Kernel
@@ -42,7 +43,7 @@ type source struct {
 }
 
 func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, err error) {
-	s := &session{experiment: e, shard: shard, inspector: inspect.NewInspector(e.Variants)}
+	s := &session{experiment: e, shard: shard, stepRule: plan.CurrentSteps, inspector: inspect.NewInspector(e.Variants)}
 	s.options, err = o.Resolve()
 	if err != nil {
 		return nil, err
@@ -145,7 +146,7 @@ func (s *session) plan(ctx context.Context, v *experiment.Variant) (*plan.Varian
 	if planned, ok := s.plans.LoadAndDelete(v); ok {
 		return planned.(*plan.Variant), nil
 	}
-	return plan.New(ctx, v, s.workers)
+	return plan.New(ctx, v, s.stepRule, s.workers)
 }
 
 // spans returns the session's paths of a variant: all of a stage, or its shard of the first.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/store"
@@ -79,6 +80,9 @@ func readStatus(ctx context.Context, dir string) (*Status, error) {
 	s, err := newSession(e, status.Shard, Options{})
 	if err != nil {
 		return nil, err
+	}
+	if saved.Format1() {
+		s.stepRule = plan.Format1Steps
 	}
 	status.addSources(s, slices.Compact(append([]string{origin}, shards...)), dir)
 	status.Finished = origin == dir && store.Finished(dir, saved)

@@ -15,6 +15,8 @@ import (
 // shownEntries is how much of a vector or matrix the text shows. The JSON has all.
 const shownEntries = 8
 
+const missing = "–"
+
 // String describes one experiment in full, and a sweep in a line for each variant.
 func (all Inspections) String() string {
 	if len(all) == 1 && all[0].Variant == "" {
@@ -38,68 +40,125 @@ func (all Inspections) String() string {
 
 func brief(v *float64) string {
 	if v == nil {
-		return "–"
+		return missing
 	}
 	return fmt.Sprintf("%.4g", *v)
+}
+
+// A sheet is headed sections of named values, in two columns.
+type sheet struct{ *tabwriter.Writer }
+
+func (s sheet) heading(title string) { fmt.Fprintln(s, title) }
+
+func (s sheet) line(name, value string) { fmt.Fprintf(s, "  %s\t%s\n", name, value) }
+
+func (s sheet) matrix(name string, rows [][]float64) {
+	switch {
+	case rows == nil:
+		s.line(name, missing)
+	case len(rows) > shownEntries:
+		s.line(name, fmt.Sprintf("%d×%d (see --json)", len(rows), len(rows)))
+	default:
+		for _, row := range rows {
+			s.line(name, vector(allKnown(row)))
+			name = ""
+		}
+	}
 }
 
 // String describes the inspection for a reader, without its warnings.
 func (in *Inspection) String() string {
 	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	line := func(name, value string) { _, _ = fmt.Fprintf(w, "  %s\t%s\n", name, value) }
-	heading := func(title string) { _, _ = fmt.Fprintf(w, "%s\n", title) }
-	matrix := func(name string, rows [][]float64) {
-		if len(rows) > shownEntries {
-			line(name, fmt.Sprintf("%d×%d (see --json)", len(rows), len(rows)))
-			return
-		}
-		for _, row := range rows {
-			line(name, vector(allKnown(row)))
-			name = ""
-		}
-	}
-
-	heading("Problem")
-	line("recurrent states", strconv.Itoa(in.States))
-	line("features", fmt.Sprintf("%d, of rank %d", in.Dimension, in.FeatureRank))
-	line("assumptions", in.assumptionsText())
-	if in.Labels != nil {
-		line("labels", abridge(in.Labels))
-	}
-	line("stationary law μ", vector(allKnown(in.Stationary)))
-	line("mixing", fmt.Sprintf("τ_corr = %s, t_mix = %s", number(in.TauCorr), count(in.TMix)))
-	heading("Mean dynamics, b − Aθ")
-	matrix("A", in.A)
-	line("b", vector(allKnown(in.B)))
-	line("θ*", vector(allKnown(in.ThetaStar)))
-	line("rates", fmt.Sprintf("‖A‖₂ = %s, slowest decay λ = %s", number(&in.NormA), number(in.DecayRate)))
-	line("values at θ*", vector(in.Values))
-	line("true values", vector(in.TrueValues))
-	line("approximation error", number(in.ApproximationError))
-	heading("Noise at θ*")
-	matrix("Γ(θ*)", in.GammaStar)
-	line("modes", fmt.Sprintf("q = %s, d_eff = %s", count(in.NoiseRank), number(in.DEff)))
-	matrix("Σ", in.Sigma)
-	line("floor of θ, over α", number(in.FloorPerAlpha))
-	line("floor of values, over α", number(in.ValueFloorPerAlpha))
-	line("TD's bias, over α", vector(allKnown(in.BiasPerAlpha)))
-	heading("Limits on the stepsize")
-	line("mean-square stable below", fmt.Sprintf("%s (td), %s (sde)", number(in.TDStabilityLimit), number(in.SDEStabilityLimit)))
-	line("the paper's α₀", number(in.PaperAlpha0))
-	line("an order can be refuted from", number(&in.AsymptoticStepsize)+" down")
-	heading("Experiment")
-	line("stepsizes", vector(allKnown(in.Stepsizes)))
-	if in.Steps != nil {
-		line("steps", count(in.Steps))
-	} else {
-		line("horizon", number(in.Horizon))
-	}
-	line("tests", abridge(in.Tests))
-	heading("Cost of the run, on one core")
-	in.costLines(line)
-	_ = w.Flush() // into memory
+	s := sheet{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	in.writeProblem(s)
+	in.writeMeans(s)
+	in.writeNoise(s)
+	in.writeExperiment(s)
+	s.heading("Cost of the run, on one core")
+	in.costLines(s.line)
+	_ = s.Flush() // into memory
 	return text.String()
+}
+
+func (in *Inspection) writeProblem(s sheet) {
+	s.heading("Problem")
+	algorithm := in.Algorithm
+	if in.OffPolicy {
+		algorithm += ", off policy"
+	}
+	s.line("algorithm", algorithm)
+	s.line("sampling", in.Sampling)
+	s.line("recurrent states", strconv.Itoa(in.States))
+	s.line("features", fmt.Sprintf("%d, of rank %d", in.Dimension, in.FeatureRank))
+	s.line("assumptions", in.assumptionsText())
+	if in.Labels != nil {
+		s.line("labels", abridge(in.Labels))
+	}
+	s.line("stationary law μ", vector(allKnown(in.Stationary)))
+	s.line("mixing", fmt.Sprintf("τ_corr = %s, t_mix = %s", number(in.TauCorr), count(in.TMix)))
+}
+
+func (in *Inspection) writeMeans(s sheet) {
+	theta, w := in.ThetaStar[:in.Dimension], in.ThetaStar[in.Dimension:]
+	if len(w) == 0 {
+		s.heading("Mean dynamics, b − Aθ")
+	} else {
+		s.heading("Mean dynamics, b − Ax, where x is θ and then w")
+	}
+	s.matrix("A", in.A)
+	s.line("b", vector(allKnown(in.B)))
+	s.line("θ*", vector(allKnown(theta)))
+	if len(w) > 0 {
+		s.line("w*", vector(allKnown(w)))
+	}
+	decay := "slowest decay"
+	if !in.Stable {
+		decay = "unstable, with"
+	}
+	s.line("rates", fmt.Sprintf("‖A‖₂ = %s, %s λ = %s", number(&in.NormA), decay, number(in.DecayRate)))
+	s.line("values at θ*", vector(in.Values))
+	s.line("true values", vector(in.TrueValues))
+	s.line("approximation error", number(in.ApproximationError))
+}
+
+func (in *Inspection) writeNoise(s sheet) {
+	s.heading("Noise at θ*")
+	s.matrix("Γ(θ*)", in.GammaStar)
+	s.line("modes", fmt.Sprintf("q = %s, d_eff = %s", count(in.NoiseRank), number(in.DEff)))
+	s.matrix("Σ", in.Sigma)
+	s.line("floor of θ, over α", number(in.FloorPerAlpha))
+	s.line("floor of values, over α", number(in.ValueFloorPerAlpha))
+	s.line("TD's bias, over α", vector(allKnown(in.BiasPerAlpha)))
+	s.matrix("A⁻¹ΓA⁻ᵀ, of an average", in.AverageCovariance)
+	s.heading("Limits on the stepsize")
+	s.line("mean-square stable below", fmt.Sprintf("%s (td), %s (sde)", number(in.TDStabilityLimit), number(in.SDEStabilityLimit)))
+	s.line("the paper's α₀", number(in.PaperAlpha0))
+	s.line("an order can be refuted from", number(&in.AsymptoticStepsize)+" down")
+}
+
+func (in *Inspection) writeExperiment(s sheet) {
+	s.heading("Experiment")
+	s.line("stepsizes", vector(allKnown(in.Stepsizes)))
+	if in.Schedule != nil {
+		offset := number(&in.Schedule.Steps)
+		if in.Schedule.Time > 0 {
+			offset = number(&in.Schedule.Time) + "/α"
+		}
+		s.line("schedule", fmt.Sprintf("α(1 + k/k₀)^−%g, with k₀ = %s", in.Schedule.Power, offset))
+	}
+	switch {
+	case in.Episodes != nil:
+		s.line("episodes", count(in.Episodes))
+	case in.Steps != nil:
+		s.line("steps", count(in.Steps))
+	default:
+		s.line("horizon", number(in.Horizon))
+	}
+	if in.AverageFrom != nil {
+		s.line("iterate", fmt.Sprintf("%s, from %.4g%% of the steps on", in.Iterate, 100**in.AverageFrom))
+	}
+	s.line("tests", abridge(in.Tests))
+	s.line("models", abridge(in.Models))
 }
 
 func (in *Inspection) assumptionsText() string {
@@ -134,14 +193,14 @@ func (in *Inspection) costLines(line func(name, value string)) {
 
 func number(v *float64) string {
 	if v == nil {
-		return "–"
+		return missing
 	}
 	return fmt.Sprintf("%.6g", *v)
 }
 
 func count(n *int64) string {
 	if n == nil {
-		return "–"
+		return missing
 	}
 	return strconv.FormatInt(*n, 10)
 }
@@ -155,6 +214,9 @@ func vector(values []*float64) string {
 }
 
 func abridge(entries []string) string {
+	if len(entries) == 0 {
+		return missing
+	}
 	if len(entries) > shownEntries {
 		return fmt.Sprintf("%s  … (%d in all)", strings.Join(entries[:shownEntries], "  "), len(entries))
 	}

@@ -36,7 +36,7 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 		holds[assumption] = false
 		warnings = append(warnings, assumption+" fails: "+fmt.Sprintf(format, args...))
 	}
-	if transient := transientStates(s); len(transient) > 0 {
+	if transient := transientStates(s.Source); len(transient) > 0 {
 		count := english.Plural(len(transient), "state is", "states are")
 		if len(transient) > 5 {
 			transient = append(transient[:5], "…")
@@ -45,19 +45,41 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 			count, strings.Join(transient, ", "), s.RecurrentStates())
 	}
 	if period := s.Mixing().Period; period > 1 {
-		fail("A1", "the chain is periodic, with period %d, so tau_corr, t_mix and paper_alpha0 do not exist; Γ does, and the experiment applies", period)
+		fail("A1", "the chain is periodic, with period %d, so tau_corr, t_mix and paper_alpha0 do not exist; "+
+			"Γ does, and the experiment applies", period)
 	}
-	if s.Problem.Noise == model.Normal && slices.ContainsFunc(s.Outcomes, func(o model.Outcome) bool { return o.RewardStd > 0 }) {
+	if s.Update.RewardNoise == model.Normal && s.Update.Noisy() {
 		fail("A2", "normal reward noise is not bounded; it has all its moments, and the experiment applies")
 	}
-	if s.Rank < s.D {
-		fail("A3", "the %d features have rank %d, so A is singular; θ* is the limit from θ₀, and the theory is taken on their span", s.D, s.Rank)
+	if !s.Stable {
+		fail("A3", "A is not stable (min Re λ = %.4g), so the mean does not converge, and there is no Σ and no floor; "+
+			"the weak order is still defined on a finite horizon", s.DecayRate)
+	} else if s.Rank < s.D {
+		fail("A3", "%s, so A is singular; θ* is the limit from θ₀, and the theory is taken on their span", describeRank(s))
 	}
 	return holds, warnings
 }
 
+func describeRank(s *model.System) string {
+	if s.Source.Features == nil || s.Source.Problem.OffPolicy || s.D != s.Width {
+		return fmt.Sprintf("the updates of the %d coordinates have rank %d", s.D, s.Rank)
+	}
+	return fmt.Sprintf("the %d features have rank %d", s.D, s.Rank)
+}
+
+// noiseWarnings says why there is no Γ or no model, unless the experiment's own choice of episodes is why.
+func noiseWarnings(v *plan.Variant) []string {
+	switch s := v.System; {
+	case s.NoNoise != nil:
+		return []string{fmt.Sprintf("%v, so there are no models, and what depends on Γ is null", s.NoNoise)}
+	case !s.ByEpisode && s.NoModels() != nil:
+		return []string{fmt.Sprintf("%v, so there are no models", s.NoModels())}
+	}
+	return nil
+}
+
 // transientStates names the states that are neither terminal nor recurrent.
-func transientStates(s *model.System) []string {
+func transientStates(s *model.RewardProcess) []string {
 	transient := make([]bool, s.Problem.States)
 	for _, o := range s.Problem.Outcomes {
 		transient[o.From] = true
@@ -74,23 +96,35 @@ func transientStates(s *model.System) []string {
 	return names
 }
 
-// findExceededLimits notes the mean-square stability limits that the grid reaches.
+// findExceededLimits notes the mean-square stability limits that the grid reaches. Where
+// A is unstable every process grows alike, whatever the stepsize, and none stands out.
 func (in *Inspection) findExceededLimits(v *plan.Variant) {
 	in.exceededLimits = map[model.Process]float64{}
-	largest := slices.Max(v.Stepsizes)
+	s, fastest := v.System.Base, 1.0
+	if !s.Stable {
+		return
+	}
+	if v.System.Iterate == model.Extrapolated {
+		fastest = 2 // the twin's stepsize, over α
+	}
+	largest := fastest * slices.Max(v.Stepsizes)
 	for _, process := range v.Processes {
-		limit := map[model.Process]*float64{model.TD: in.TDStabilityLimit, model.SDE: in.SDEStabilityLimit}[process]
-		if process == model.IID || process == model.Corrected {
-			if stable, decided := exact.Stable(v.System, process, largest, 2); decided && !stable {
-				if value, ok := exact.StabilityLimit(v.System, process, 2); ok {
-					limit = &value
-				}
-			}
+		limit, found := map[model.Process]float64{model.TD: in.tdLimit, model.SDE: in.sdeLimit}[process]
+		if !found {
+			limit = limitBelow(s, process, largest)
 		}
-		if limit != nil && largest >= *limit {
-			in.exceededLimits[process] = *limit
+		if largest >= limit {
+			in.exceededLimits[process] = limit / fastest
 		}
 	}
+}
+
+// limitBelow returns a process's stability limit, which is costly, only if alpha is known to be past it.
+func limitBelow(s *model.System, process model.Process, alpha float64) float64 {
+	if stable, decided := exact.Stable(s, process, alpha, 2); decided && !stable {
+		return stabilityLimit(s, process)
+	}
+	return math.NaN()
 }
 
 // Unstable reports whether a stepsize of the grid is at or above a process's mean-square stability limit.
@@ -101,7 +135,8 @@ func (in *Inspection) Unstable(process model.Process, alpha float64) bool {
 
 // radiusWarnings says when no path can take a step.
 func radiusWarnings(v *plan.Variant) []string {
-	start := floats.Norm(floats.AddTo(make([]float64, v.System.D), v.System.ThetaStar, v.System.Initial), 2)
+	s := v.System
+	start := floats.Norm(floats.AddTo(make([]float64, s.Width), s.ThetaStar[:s.Width], s.Initial[:s.Width]), 2)
 	if v.Radius == 0 || start <= v.Radius {
 		return nil
 	}
@@ -121,8 +156,16 @@ func (in *Inspection) stepsizeWarnings(v *plan.Variant) []string {
 				above = append(above, fmt.Sprintf("%.4g", alpha))
 			}
 		}
-		warnings = append(warnings, fmt.Sprintf("the mean-square stability limit of %s is α = %.4g; above it, at α = %s, its second moments may grow without bound, and no order is fitted",
-			process, limit, strings.Join(above, ", ")))
+		effect := "its second moments may grow without bound, and no order is fitted"
+		if !v.System.Schedule.Constant() {
+			effect = "its second moments may grow until the schedule has lowered the stepsize, and no order is fitted"
+		}
+		name := process.String()
+		if v.System.Iterate == model.Extrapolated {
+			name += ", with its twin at 2α,"
+		}
+		warnings = append(warnings, fmt.Sprintf("the mean-square stability limit of %s is α = %.4g; above it, at α = %s, %s",
+			name, limit, strings.Join(above, ", "), effect))
 	}
 	return warnings
 }
@@ -130,24 +173,30 @@ func (in *Inspection) stepsizeWarnings(v *plan.Variant) []string {
 // missingValues says why values of the inspection are null, where no assumption does.
 func (in *Inspection) missingValues(s *model.System) []string {
 	var costly, infinite []string
-	if mixing := s.Mixing(); !mixing.Known {
-		costly = append(costly, "tau_corr", "t_mix", "paper_alpha0")
-	} else if mixing.Period == 1 && in.PaperAlpha0 == nil {
-		if s.Bounds().C1 == 0 {
-			infinite = append(infinite, "paper_alpha0")
-		} else {
-			costly = append(costly, "paper_alpha0")
-		}
-	}
-	if in.NoiseRank == nil {
-		costly = append(costly, "noise_rank")
-	}
-	for i, limit := range []*float64{in.TDStabilityLimit, in.SDEStabilityLimit} {
-		if name := []string{"td_stability_limit", "sde_stability_limit"}[i]; limit == nil {
+	classify := func(name string, value float64) {
+		if math.IsNaN(value) {
 			costly = append(costly, name)
-		} else if math.IsInf(*limit, 1) {
+		} else if math.IsInf(value, 1) {
 			infinite = append(infinite, name)
 		}
+	}
+	mixing, hasBounds := s.Mixing(), s.Stable && s.Update.Trace == nil
+	if !mixing.Known {
+		costly = append(costly, "tau_corr", "t_mix", "paper_alpha0")
+	} else if mixing.Period == 1 {
+		if in.TMix == nil {
+			costly = append(costly, "t_mix")
+		}
+		if hasBounds && in.PaperAlpha0 == nil {
+			classify("paper_alpha0", s.Bounds().Alpha0)
+		}
+	}
+	if s.NoNoise == nil && in.NoiseRank == nil {
+		costly = append(costly, "noise_rank")
+	}
+	classify("td_stability_limit", in.tdLimit)
+	if s.NoNoise == nil {
+		classify("sde_stability_limit", in.sdeLimit)
 	}
 	var warnings []string
 	if len(costly) > 0 {

@@ -47,6 +47,9 @@ type Request struct {
 	Variants   []Variant
 }
 
+// Format1 reports whether the request was read from a file of that format.
+func (r *Request) Format1() bool { return r.Rounding == "" }
+
 // ByVariant returns a checkpoint of its own for each variant that has work.
 func (c *Checkpoint) ByVariant() []*Checkpoint {
 	var parts []*Checkpoint

@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/sim"
@@ -22,11 +24,16 @@ const (
 	VarianceUnchecked             // estimated, but the moments of degree 2p were too costly to check
 	FloorIsOff
 	FloorTooCostly
+	NotAMean       // a law or a skewness
+	InfiniteNoise  // there is no Γ, so an average has no variance
 	NoVariance     // the moments of degree 2p are unstable
 	UnstableMoment // those of degree p are
+	UnstableMean   // A is not stable
+	UnderSchedule  // the stepsize tends to 0
 )
 
-// A Floor is the plan for the stationary value of one test under one process.
+// A Floor is the plan for the stationary value of one test under one process. It is
+// that of the last iterate, even where the tests are applied to an average.
 type Floor struct {
 	Reason FloorReason
 	degree int     // of the moments that the reason is about
@@ -52,6 +59,14 @@ func (f Floor) String() string {
 			text += "; set floor: true"
 		}
 		return text
+	case NotAMean:
+		return "not estimated: a time average gives means and variances only"
+	case InfiniteNoise:
+		return "not estimated: the trace has no second moment, so an average has no variance"
+	case UnstableMean:
+		return "there is no stationary value: A is not stable"
+	case UnderSchedule:
+		return "there is no stationary value: the schedule keeps lowering the stepsize"
 	case NoVariance:
 		return fmt.Sprintf("not estimated: moments of degree %d are unstable at this stepsize, so an average has no variance", f.degree)
 	case UnstableMoment:
@@ -62,15 +77,30 @@ func (f Floor) String() string {
 
 func (c *Cell) floorSpec(process model.Process) sim.Spec {
 	v := c.Variant
-	return sim.Spec{System: v.System, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.FloorTests, Floor: true}
+	return sim.Spec{System: v.System.Base, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.FloorTests, Floor: true}
+}
+
+// NoFloor returns why no stationary value of the variant is estimated, or else a floor that is Estimated.
+func (v *Variant) NoFloor() Floor {
+	switch s := v.System; {
+	case !s.Schedule.Constant():
+		return Floor{Reason: UnderSchedule}
+	case !s.Base.Stable:
+		return Floor{Reason: UnstableMean}
+	case v.Floor == experiment.Off:
+		return Floor{Reason: FloorIsOff}
+	case errors.Is(s.NoNoise, model.ErrNoCovariance):
+		return Floor{Reason: InfiniteNoise}
+	}
+	return Floor{}
 }
 
 // planFloors returns the plan for each floor test.
 func (c *Cell) planFloors(process model.Process) []Floor {
 	v := c.Variant
 	all := func(f Floor) []Floor { return slices.Repeat([]Floor{f}, len(v.FloorTests)) }
-	if v.Floor == experiment.Off {
-		return all(Floor{Reason: FloorIsOff})
+	if floor := v.NoFloor(); !floor.Estimated() {
+		return all(floor)
 	}
 	budget := rivalFloorBudget
 	if Judged(process) {
@@ -82,7 +112,11 @@ func (c *Cell) planFloors(process model.Process) []Floor {
 	moments := momentStability{c, process, map[int]stability{}}
 	var floors []Floor
 	for _, test := range v.FloorTests {
-		floors = append(floors, moments.floor(test.Degree))
+		floor := Floor{Reason: NotAMean}
+		if test.Kind != observable.Law && test.Kind != observable.Skewness {
+			floor = moments.floor(test.Degree)
+		}
+		floors = append(floors, floor)
 	}
 	return floors
 }
@@ -95,8 +129,8 @@ func Check(v *experiment.Variant) error {
 	if v.Floor != experiment.On {
 		return nil
 	}
-	planned, err := outline(v)
-	if err != nil {
+	planned, err := outline(v, CurrentSteps)
+	if err != nil || !planned.NoFloor().Estimated() {
 		return err
 	}
 	for _, c := range planned.Cells {
@@ -129,7 +163,7 @@ func (m momentStability) of(degree int) stability {
 	if answer, asked := m.answers[degree]; asked {
 		return answer
 	}
-	switch isStable, known := exact.Stable(m.cell.Variant.System, m.process, m.cell.Alpha, degree); {
+	switch isStable, known := exact.Stable(m.cell.Variant.System.Base, m.process, m.cell.Alpha, degree); {
 	case !known:
 		m.answers[degree] = undecided
 	case isStable:

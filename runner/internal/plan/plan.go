@@ -25,6 +25,8 @@ type Variant struct {
 	Processes  []model.Process    // the recursion, then the models
 	FloorTests []*observable.Test // the tests, then sqerr
 	Cells      []*Cell            // by falling stepsize
+
+	stepRule StepRule
 }
 
 // A Cell is one stepsize of a variant.
@@ -48,9 +50,18 @@ type Job struct {
 	PathCost   float64
 }
 
+// A StepRule gives the recorded steps of a run of last steps.
+type StepRule func(s *model.System, last int) []int
+
+// The rule of this release, and that under which the sums in a checkpoint of format 1 were recorded.
+var (
+	CurrentSteps StepRule = (*model.System).RecordedSteps
+	Format1Steps StepRule = func(_ *model.System, last int) []int { return model.RecordedSteps(last) }
+)
+
 // New plans a variant.
-func New(ctx context.Context, v *experiment.Variant, workers *pool.Pool) (*Variant, error) {
-	planned, err := outline(v)
+func New(ctx context.Context, v *experiment.Variant, rule StepRule, workers *pool.Pool) (*Variant, error) {
+	planned, err := outline(v, rule)
 	if err != nil {
 		return nil, err
 	}
@@ -65,12 +76,13 @@ func New(ctx context.Context, v *experiment.Variant, workers *pool.Pool) (*Varia
 }
 
 // outline returns a variant's cells without their jobs, which take time to plan.
-func outline(v *experiment.Variant) (*Variant, error) {
+func outline(v *experiment.Variant, rule StepRule) (*Variant, error) {
 	sqerr, err := observable.New("sqerr", v.System)
 	if err != nil {
 		return nil, err
 	}
-	planned := &Variant{Variant: v, Processes: append([]model.Process{model.TD}, v.Models...), FloorTests: append(slices.Clone(v.Tests), sqerr)}
+	planned := &Variant{Variant: v, stepRule: rule}
+	planned.Processes, planned.FloorTests = append([]model.Process{model.TD}, v.Models...), append(slices.Clone(v.Tests), sqerr)
 	for _, alpha := range v.Stepsizes {
 		planned.Cells = append(planned.Cells, planned.ExactCell(alpha))
 	}
@@ -79,7 +91,7 @@ func outline(v *experiment.Variant) (*Variant, error) {
 
 // ExactCell returns a cell with nothing to simulate, at any stepsize.
 func (v *Variant) ExactCell(alpha float64) *Cell {
-	return &Cell{Variant: v, Alpha: alpha, Steps: model.RecordedSteps(v.StepsAt(alpha))}
+	return &Cell{Variant: v, Alpha: alpha, Steps: v.stepRule(v.System, v.StepsAt(alpha))}
 }
 
 // Jobs returns the jobs of all the cells.
@@ -116,7 +128,7 @@ func (c *Cell) addJobs(ctx context.Context) (err error) {
 	for _, process := range v.simulated(v.Processes) {
 		spec := sim.Spec{
 			System: v.System, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.Tests,
-			Mesh: c.Schemes[process].Mesh, Radius: v.Radius, VarianceReduction: v.VarianceReduction,
+			Mesh: c.Schemes[process].Mesh, Radius: v.Radius, VarianceReduction: v.VarianceReduction && v.System.NoNoise == nil,
 			Covariance: true, KeepPaths: v.KeepPaths,
 		}
 		if process.Discrete() {

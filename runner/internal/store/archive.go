@@ -82,7 +82,7 @@ func ReadExperiment(dir string) (*experiment.Experiment, *ledger.Request, error)
 		return nil, nil, err
 	}
 	var e *experiment.Experiment
-	if saved.Experiment == "" { // format 1
+	if saved.Format1() {
 		e, err = experiment.Load(filepath.Join(dir, ExperimentFile), nil)
 	} else {
 		e, err = experiment.ParseIn(dir, "the experiment in "+path, []byte(saved.Experiment))
@@ -111,7 +111,7 @@ func Finished(dir string, saved *ledger.Request) bool {
 	if err != nil || metadata.Partial {
 		return false
 	}
-	return metadata.Experiment == saved.Experiment || saved.Experiment == "" && HoldsExperiment(dir, metadata.Experiment)
+	return metadata.Experiment == saved.Experiment || saved.Format1() && HoldsExperiment(dir, metadata.Experiment)
 }
 
 // fileOf returns the file that a variant's work is saved in, relative to its folder.

@@ -61,11 +61,11 @@ func shortHash(text string) string {
 
 // CheckBuild says why this program cannot add to saved work, if it cannot.
 func CheckBuild(saved *ledger.Request) error {
-	if saved.Streams != sim.StreamVersion {
+	if saved.Streams != sim.StreamVersion || saved.Format1() {
 		return fmt.Errorf("its paths come from version %d of the random streams, and this tdsde has version %d, "+
 			"so `tdsde status` reads it but only the tdsde that began it can go on", saved.Streams, sim.StreamVersion)
 	}
-	if saved.Rounding != rounding() && saved.Rounding != "" {
+	if saved.Rounding != rounding() {
 		return fmt.Errorf("its paths come from a build for %s, and this one, for %s, rounds differently; "+
 			"go on with the build and the kind of processor that began it", saved.Rounding, rounding())
 	}

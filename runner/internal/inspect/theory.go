@@ -1,0 +1,128 @@
+package inspect
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/internal/plan"
+)
+
+// parts returns independent functions that fill in the theory of a system, which is its own Base.
+func (in *Inspection) parts(s *model.System) []func() {
+	parts := []func(){func() { in.describeMixing(s) }, func() { in.describeMeans(s) }}
+	if s.NoNoise == nil {
+		parts = append(parts, func() { in.describeNoise(s) }, func() { in.sdeLimit = stabilityLimit(s, model.SDE) })
+	}
+	if s.NoNoise == nil && s.Stable {
+		parts = append(parts, func() { in.BiasPerAlpha = exact.StationaryBias(s) }, func() { in.describeLongRun(s) })
+	}
+	in.sdeLimit = math.NaN()
+	return append(parts, func() { in.tdLimit = stabilityLimit(s, model.TD) })
+}
+
+// stabilityLimit returns the first stepsize at which second moments grow: +Inf if there is none, and NaN if it is not known.
+func stabilityLimit(s *model.System, process model.Process) float64 {
+	if !s.Stable {
+		return 0
+	}
+	if limit, known := exact.StabilityLimit(s, process, 2); known {
+		return limit
+	}
+	return math.NaN()
+}
+
+func (in *Inspection) describeMixing(s *model.System) {
+	if m := s.Mixing(); m.Known && m.Period == 1 {
+		in.TauCorr, in.PaperAlpha0 = Known(m.TauCorr), Known(s.Bounds().Alpha0)
+		if m.TMix > 0 {
+			in.TMix = new(int64(m.TMix))
+		}
+	}
+	in.AsymptoticStepsize = min(s.AsymptoticStepsize(), math.MaxFloat64)
+}
+
+func (in *Inspection) describeMeans(s *model.System) {
+	source := s.Source
+	in.Algorithm, in.Sampling, in.OffPolicy = s.Algorithm.String(), s.Sampling.String(), source.Problem.OffPolicy
+	in.States, in.Labels, in.Dimension = s.RecurrentStates(), source.Problem.Labels, s.Width
+	in.FeatureRank = (s.Rank + s.Update.Blocks - 1) / s.Update.Blocks
+	in.Stationary = make([]float64, source.Problem.States)
+	for state, user := range source.UserState {
+		in.Stationary[user] = source.Stationary[state]
+	}
+	in.Values, in.TrueValues = allKnown(s.Values()), allKnown(source.TrueValues())
+	in.A, in.B, in.ThetaStar = rowsOf(s.A), s.Forcing, s.ThetaStar
+	in.NormA, in.DecayRate, in.Stable = s.NormA, Known(s.DecayRate), s.Stable
+	in.ApproximationError = Known(s.ApproximationError())
+}
+
+func (in *Inspection) describeNoise(s *model.System) {
+	noise := s.Noise(model.SDE)
+	gamma := noise.Covariance(make([]float64, s.D))
+	in.GammaStar, in.DEff = rowsOf(gamma), Known(model.EffectiveDimension(gamma))
+	if modes, ok := noise.Modes(); ok {
+		in.NoiseRank = new(int64(len(modes)))
+	}
+	in.Uncorrelated, in.AdditiveNoise = s.SameNoise(model.SDE, model.IID), s.SameNoise(model.SDE, model.OU)
+}
+
+func (in *Inspection) describeLongRun(s *model.System) {
+	overTheta := func(m *mat.SymDense) *float64 { return Known(mat.Trace(m.SliceSym(0, s.Width))) }
+	sigma, average := s.Sigma(), s.AverageCovariance()
+	in.Sigma, in.FloorPerAlpha, in.ValueFloorPerAlpha = rowsOf(sigma), overTheta(sigma), Known(s.ValueVariance(sigma))
+	in.AverageCovariance, in.AverageVariance = rowsOf(average), overTheta(average)
+}
+
+// describeVariant adds to the theory of a system what depends on the rest of the experiment.
+func (in *Inspection) describeVariant(v *plan.Variant) {
+	in.TDStabilityLimit, in.SDEStabilityLimit = Known(in.tdLimit), Known(in.sdeLimit)
+	in.describeSettings(v)
+	in.describeCost(v)
+	in.findExceededLimits(v)
+	base := v.System.Base
+	assumptions, failures := checkAssumptions(base)
+	in.Assumptions = assumptions
+	warnings := slices.Concat(v.Warnings, failures, noiseWarnings(v), in.stepsizeWarnings(v), radiusWarnings(v), in.missingValues(base))
+	in.Warnings = append([]string{}, warnings...) // a list in JSON, even if it is empty
+}
+
+func (in *Inspection) describeSettings(v *plan.Variant) {
+	s := v.System
+	in.Variant, in.Stepsizes, in.Models, in.Iterate = v.Name, v.Stepsizes, model.Names(v.Models), s.Iterate.String()
+	switch {
+	case s.ByEpisode:
+		in.Episodes = new(int64(v.Steps))
+	case v.Steps > 0:
+		in.Steps = new(int64(v.Steps))
+	default:
+		in.Horizon = new(v.Horizon)
+	}
+	if s.Iterate != model.Last {
+		in.AverageFrom = new(s.AverageFrom)
+	}
+	if !s.Schedule.Constant() {
+		in.Schedule = new(Schedule(s.Schedule))
+	}
+	for _, test := range v.Tests {
+		in.Tests = append(in.Tests, test.Name)
+	}
+}
+
+func (in *Inspection) describeCost(v *plan.Variant) {
+	in.Plan, in.ExactSeconds = []PlannedJob{}, v.ExactCost()/cost.Second
+	in.Seconds = in.ExactSeconds + v.WritingCost()/cost.Second
+	for _, j := range v.Jobs() {
+		key := j.Key()
+		planned := PlannedJob{Alpha: key.Alpha, Process: key.Process, Floor: key.Floor, Paths: j.Paths, Seconds: j.Cost() / cost.Second}
+		if !key.Floor {
+			planned.Steps = new(int64(j.Spec.Mesh.Length()))
+		}
+		in.Plan = append(in.Plan, planned)
+		in.Seconds += planned.Seconds
+	}
+}
