@@ -9,14 +9,11 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-// ends reports whether outcome i ends an episode.
-func (p *Process) ends(i int) bool {
-	return p.Done != nil && p.Done[i] || p.Terminal[p.Outcomes[i].To]
-}
+func (p *Process) ends(o Outcome) bool { return o.Done || p.Terminal[o.To] }
 
 // Episodic reports whether any episode ends.
 func (p *Process) Episodic() bool {
-	return slices.Contains(p.Terminal, true) || slices.Contains(p.Done, true)
+	return slices.Contains(p.Terminal, true) || slices.ContainsFunc(p.Outcomes, p.ends)
 }
 
 // Join returns the outcomes of the continuing chain, in which the end of an
@@ -28,20 +25,25 @@ func (p *Process) Join(discount float64) ([]model.Outcome, error) {
 			restarts++
 		}
 	}
-	live, ending, count := make([]model.Outcome, 0, len(p.Outcomes)), make([]bool, 0, len(p.Outcomes)), 0
-	for i, o := range p.Outcomes {
+	live, ending := make([]model.Outcome, 0, len(p.Outcomes)), make([]bool, 0, len(p.Outcomes))
+	count := 0
+	for _, o := range p.Outcomes {
 		if p.Terminal[o.From] {
 			continue
 		}
 		o.Discount = discount
-		live, ending = append(live, o), append(ending, p.ends(i))
-		if count++; p.ends(i) {
+		if !p.Used(&o) {
+			o.Reward, o.RewardStd = 0, 0
+		}
+		live, ending = append(live, o.Outcome), append(ending, p.ends(o))
+		count++
+		if p.ends(o) {
 			count += restarts - 1
 		}
 	}
 	if count > MaxTransitions {
-		return nil, p.source.errorf(0, "with each end of an episode leading to %d restart states there are %d transitions, and the limit is %d; restart in fewer states",
-			restarts, count, MaxTransitions)
+		return nil, p.source.errorf(0, "with each end of an episode leading to %d restart states there are %d transitions, "+
+			"and the limit is %d; restart in fewer states", restarts, count, MaxTransitions)
 	}
 	if !p.Episodic() {
 		return live, nil
@@ -51,13 +53,7 @@ func (p *Process) Join(discount float64) ([]model.Outcome, error) {
 
 // Absorbing reports whether a state is never left, and ends no episode.
 func (p *Process) Absorbing(state int) bool {
-	i, _ := slices.BinarySearchFunc(p.Outcomes, state, func(o model.Outcome, s int) int { return o.From - s })
-	for ; i < len(p.Outcomes) && p.Outcomes[i].From == state; i++ {
-		if p.Outcomes[i].To != state || p.ends(i) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(p.leaving(state), func(o Outcome) bool { return o.To != state || p.ends(o) })
 }
 
 var plainLabel = regexp.MustCompile(`^[\pL\pN_]+$`)
@@ -89,9 +85,12 @@ func (p *Process) EpisodeKeys(ends []int) string {
 	if len(terminal) > shown {
 		terminal = append(terminal[:shown], "…")
 	}
-	keys := "problem.terminal: [" + strings.Join(terminal, ", ") + "]"
-	if p.Restart == nil && restart >= 0 {
-		keys += " and problem.restart: " + typed(restart) + " (or wherever an episode begins)"
+	var keys []string
+	if len(terminal) > 0 {
+		keys = append(keys, "problem.terminal: ["+strings.Join(terminal, ", ")+"]")
 	}
-	return keys
+	if p.Restart == nil && restart >= 0 {
+		keys = append(keys, "problem.restart: "+typed(restart)+" (or wherever an episode begins)")
+	}
+	return strings.Join(keys, " and ")
 }

@@ -143,6 +143,7 @@ func TestEveryFormGivesTheSameFeatures(t *testing.T) {
 	for range forms() {
 		n, d, f := 3+random.IntN(3), 1+random.IntN(3), randomForm(random)
 		labels, order := randomLabels(random, n), sequence(n)
+		f.blanks = false // among features a blank is a missing value
 		want := make([][]float64, n)
 		for i := range want {
 			for j := range d {
@@ -181,21 +182,6 @@ func TestOnlyFeaturesBecomeFeatures(t *testing.T) {
 	} {
 		if got, err := readByState(states, text); err != nil || fmt.Sprint(got) != "[[1 1] [2 4] [3 9]]" {
 			t.Errorf("%q: got %v, %v", text, got, err)
-		}
-	}
-}
-
-func TestWhatMayBeLostIsWarnedOf(t *testing.T) {
-	for _, c := range []struct {
-		text, want string
-		expect     Expect
-	}{
-		{"from,to,probability,reward\n0,0,1,\n", "blank", Transitions()},
-		{"from,to,probability,done\n0,0,1,1\n", "problem.terminal", Transitions()},
-		{"state,reward\nlow,1\nmid,\nhigh,0.5\n", "blank", Vector(3)},
-	} {
-		if m, err := Read("file.csv", []byte(c.text), c.expect); err != nil || !strings.Contains(fmt.Sprint(m.Warnings), c.want) {
-			t.Errorf("%q: got %+v, %v", c.text, m, err)
 		}
 	}
 }

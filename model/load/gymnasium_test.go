@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -15,26 +16,34 @@ const corridor = `{"P": {
 "initial_state_distrib": [1.0, 0.0, 0.0]}`
 
 func underPolicy(file, policy string) (string, error) {
-	env, err := ReadGymnasium("env.json", []byte(file))
+	f, err := Open("env.json", "", []byte(file))
+	if err != nil {
+		return "", err
+	}
+	p, err := f.Gymnasium()
 	if err != nil {
 		return "", err
 	}
 	var m *Matrix
 	if policy != "" {
-		if m, err = Read("policy.csv", []byte(policy), env.PerState()); err != nil {
-			return "", err
-		}
+		m, err = Read("policy.csv", []byte(policy), p.PerAction())
 	}
-	laws, err := env.Policy(m)
+	if err := errors.Join(err, p.Normalize(false)); err != nil {
+		return "", err
+	}
+	laws, err := p.Policy(m)
 	if err != nil {
 		return "", err
 	}
-	p := env.Under(laws)
-	if err := p.Normalize(false); err != nil {
+	if err := p.Follow(laws, laws); err != nil {
 		return "", err
 	}
 	outcomes, err := p.Join(0.9)
-	return fmt.Sprint(outcomes), err
+	var texts []string
+	for _, o := range outcomes {
+		texts = append(texts, fmt.Sprintf("{%d %d %v %v %v %v}", o.From, o.To, o.Probability, o.Reward, o.RewardStd, o.Discount))
+	}
+	return fmt.Sprint(texts), err
 }
 
 func TestGymnasium(t *testing.T) {
@@ -45,7 +54,7 @@ func TestGymnasium(t *testing.T) {
 			t.Errorf("policy %q: got %s, %v", policy, got, err)
 		}
 	}
-	for policy, cause := range map[string]string{"2\n0\n0": "actions are 0 to 1", "1,1\n1,0\n1,0": "sums to 2", "1,0,0\n1,0,0\n1,0,0": "3×2 matrix", "1": "3 states"} {
+	for policy, cause := range map[string]string{"2\n0\n0": "actions are numbered 0 to 1", "1,1\n1,0\n1,0": "sums to 2", "1,0,0\n1,0,0\n1,0,0": "3×2 matrix", "1": "3 states"} {
 		_, err := underPolicy(corridor, policy)
 		wantError(t, policy, err, cause)
 	}
@@ -53,7 +62,7 @@ func TestGymnasium(t *testing.T) {
 		{`"1": {"0"`, `"1": {0`, "env.json:3: this is not a Gymnasium model"},
 		{"[1.0, 1, 5, true]", "[1.0, 3, 5, true]", "P[1][0] holds"},
 		{"[1.0, 1, 5, true]", "[1.0, 1, 5]", "P[1][0] holds"},
-		{"[1.0, 1, 5, true]", "[0.5, 1, 5, true]", "sum to 0.5"},
+		{"[1.0, 1, 5, true]", "[0.5, 1, 5, true]", "state 1 under action 0 sums to 0.5"},
 		{`"2": {`, `"7": {`, "P[2] has 0 actions"},
 		{"initial_state_distrib", "start", "initial_state_distrib has 0"},
 	} {

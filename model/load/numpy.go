@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,14 +37,20 @@ func readHalves(r *npy.Reader) ([]float64, error) {
 	r.Header.Descr.Type = strings.Replace(r.Header.Descr.Type, "f", "u", 1)
 	values, err := readAs[uint16](r)
 	for i, bits := range values {
-		// Moved to their places in a float32, its exponent and fraction mean 2⁻¹¹² times as much.
-		half := uint32(bits)
-		values[i] = float64(math.Float32frombits(half>>15<<31|half&0x7fff<<13)) * 0x1p112
-		if math.Abs(values[i]) >= 1<<16 {
-			values[i] = math.NaN() // or infinite, which is refused alike
-		}
+		values[i] = fromHalf(uint16(bits))
 	}
 	return values, err
+}
+
+// fromHalf returns the value of a float16.
+func fromHalf(bits uint16) float64 {
+	// Moved to their places in a float32, its exponent and fraction mean 2⁻¹¹² times as much.
+	sign, size := uint32(bits>>15), uint32(bits&0x7fff)
+	value := float64(math.Float32frombits(sign<<31|size<<13)) * 0x1p112
+	if math.Abs(value) >= 1<<16 {
+		return math.NaN() // or infinite, which is refused alike
+	}
+	return value
 }
 
 func readBooleans(r *npy.Reader) ([]float64, error) {
@@ -58,71 +65,105 @@ func readBooleans(r *npy.Reader) ([]float64, error) {
 	return values, err
 }
 
-func (m *Matrix) readNumPy(data []byte, expect Expect) error {
-	// The library allocates whatever length a version 2 header claims.
-	if data[6] == 2 && int64(binary.LittleEndian.Uint32(data[8:])) > int64(len(data)) {
-		return m.damaged("NumPy", "its header is longer than the file")
+// An array is a .npy file whose header has been read and checked.
+type array struct {
+	m        *Matrix // for messages
+	reader   *npy.Reader
+	kind     string
+	cells    int
+	elements []byte
+}
+
+func (m *Matrix) openArray(data []byte) (*array, error) {
+	const versionAt, lengthAt = 6, 8
+	if data[versionAt] == 3 {
+		// The library knows version 2, which differs only in the encoding of a record's field names.
+		data = slices.Clone(data)
+		data[versionAt] = 2
+	}
+	// It allocates whatever length such a header claims.
+	if data[versionAt] == 2 && int64(binary.LittleEndian.Uint32(data[lengthAt:])) > int64(len(data)) {
+		return nil, m.damaged("NumPy", "its header is longer than the file")
 	}
 	rest := bytes.NewReader(data)
 	r, err := npy.NewReader(rest)
 	if err != nil {
-		return m.damaged("NumPy", err)
+		return nil, m.damaged("NumPy", err)
 	}
 	descr := r.Header.Descr
-	kind := strings.Trim(descr.Type, "'<>|=")
-	read, ok := numPyTypes[kind]
-	if !ok {
-		return m.errorf(0, "the array's type is %s; save it as np.asarray(a, dtype=float), after a.toarray() if it is sparse", Excerpt(descr.Type))
+	a := &array{m: m, reader: r, kind: strings.Trim(descr.Type, "'<>|="), cells: 1}
+	if numPyTypes[a.kind] == nil {
+		return nil, m.errorf(0, "the array's type is %s; save it as np.asarray(a, dtype=float), or with scipy.sparse.save_npz if it is sparse",
+			Excerpt(descr.Type))
 	}
-	if err := m.setShape(descr.Shape); err != nil {
-		return err
+	if a.kind == "f2" {
+		m.rounding = halfRounding
 	}
-	size, _ := strconv.Atoi(kind[1:])
-	if rest.Len() < m.Rows*m.Cols*size {
-		return m.damaged("NumPy", "it holds fewer numbers than its shape says")
-	}
-	filled := countFilled(data[len(data)-rest.Len():][:m.Rows*m.Cols*size], size, expect.limit)
-	if filled > expect.limit {
-		return m.tooManyEntries(expect.limit)
-	}
-	m.Entries = make([]Entry, 0, filled)
-	values, err := read(r)
-	if err != nil {
-		return m.damaged("NumPy", err)
-	}
-	for i, value := range values {
-		if descr.Fortran {
-			m.Add(i%m.Rows, i/m.Rows, value)
-		} else {
-			m.Add(i/m.Cols, i%m.Cols, value)
+	size, _ := strconv.Atoi(a.kind[1:])
+	for _, length := range descr.Shape {
+		if length < 0 || length > 0 && a.cells > rest.Len()/size/length {
+			return nil, m.damaged("NumPy", "it holds fewer numbers than its shape says")
 		}
+		a.cells *= length
 	}
-	return nil
+	a.elements = data[len(data)-rest.Len():][:a.cells*size]
+	return a, nil
+}
+
+func (a *array) values() ([]float64, error) {
+	if a.cells == 0 { // which the library cannot read
+		return nil, nil
+	}
+	values, err := numPyTypes[a.kind](a.reader)
+	if err != nil {
+		return nil, a.m.damaged("NumPy", err)
+	}
+	return values, nil
 }
 
 // countFilled counts the elements with any bit set, and stops once past the limit.
-func countFilled(data []byte, size, limit int) int {
-	zero, count := make([]byte, size), 0
-	for ; len(data) > 0 && count <= limit; data = data[size:] {
-		if !bytes.Equal(data[:size], zero) {
+func (a *array) countFilled(limit int) (count int) {
+	zero := make([]byte, len(a.elements)/a.cells)
+	for rest := a.elements; len(rest) > 0 && count <= limit; rest = rest[len(zero):] {
+		if !bytes.Equal(rest[:len(zero)], zero) {
 			count++
 		}
 	}
 	return count
 }
 
-func (m *Matrix) setShape(shape []int) error {
-	if len(shape) > 2 {
-		return m.errorf(0, "the array has the shape %v; save one with two axes, after averaging over the actions under your policy", shape)
+func (m *Matrix) readNumPy(data []byte, expect Expect) error {
+	a, err := m.openArray(data)
+	if err != nil {
+		return err
 	}
-	shape = append(shape, 1, 1)
-	if m.Rows, m.Cols = shape[0], shape[1]; min(m.Rows, m.Cols) < 1 {
-		return m.errorf(0, "the array is empty; save one that holds the numbers")
+	descr, limit := a.reader.Header.Descr, expect.table.MaxEntries
+	if err := m.setShape(descr.Shape); err != nil {
+		return err
 	}
-	return m.CheckSize(m.Rows, m.Cols)
+	if a.cells > maxArrayCells {
+		return m.errorf(0, "the array has more than %d cells, which is the limit; save a list of transitions instead", maxArrayCells)
+	}
+	filled := a.countFilled(limit)
+	if filled > limit {
+		return m.tooManyEntries(limit)
+	}
+	m.Entries = make([]Entry, 0, filled)
+	values, err := a.values()
+	layers := max(1, m.Layers)
+	for i, value := range values {
+		switch {
+		case value == 0:
+		case descr.Fortran:
+			m.AddToLayer(i%layers, i/layers%m.Rows, i/layers/m.Rows, value)
+		default:
+			m.AddToLayer(i/m.Cols/m.Rows, i/m.Cols%m.Rows, i%m.Cols, value)
+		}
+	}
+	return err
 }
 
-// NumPy returns m, less its labels, as a .npy file.
+// NumPy returns m, which has no layers, as a .npy file without its labels.
 func (m *Matrix) NumPy() ([]byte, error) {
 	dense := mat.NewDense(m.Rows, m.Cols, nil)
 	for _, e := range m.Entries {

@@ -1,90 +1,20 @@
 package load
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
 )
 
 // States are the states of a chain, to which other inputs are matched.
 type States struct {
-	N        int
-	Labels   []string // nil when states go by number
+	*Names
 	Terminal []bool
-
-	index map[string]int // by label, and by folded label (−1 where several share it)
 }
 
 // NewStates returns n states, none of them terminal. Labels may be nil.
 func NewStates(n int, labels []string) *States {
-	s := &States{N: n, Labels: labels, Terminal: make([]bool, n), index: make(map[string]int, n)}
-	for i := range n {
-		key := fold(s.Label(i))
-		if _, taken := s.index[key]; taken {
-			s.index[key] = -1
-		} else {
-			s.index[key] = i
-		}
-	}
-	for i := range n {
-		s.index[s.Label(i)] = i
-	}
-	return s
-}
-
-func fold(label string) string { return norm.NFC.String(strings.ToLower(label)) }
-
-// Label returns what the experiment calls state i.
-func (s *States) Label(i int) string {
-	if s.Labels == nil {
-		return strconv.Itoa(i)
-	}
-	return s.Labels[i]
-}
-
-// Name returns state i as a message shows it.
-func (s *States) Name(i int) string {
-	if s.Labels == nil {
-		return strconv.Itoa(i)
-	}
-	return Excerpt(s.Labels[i])
-}
-
-// Lookup finds the state with this label, in any case if no other comes close.
-func (s *States) Lookup(label string) (state int, ok bool) {
-	label = Label(label)
-	if state, ok = s.index[label]; !ok {
-		state, ok = s.index[fold(label)]
-	}
-	return state, ok && state >= 0
-}
-
-// Find is Lookup with an error that lists the states.
-func (s *States) Find(label string) (int, error) {
-	if state, ok := s.Lookup(label); ok {
-		return state, nil
-	}
-	if s.Labels == nil {
-		return 0, fmt.Errorf("there is no state %s; the states are numbered 0 to %d", Excerpt(label), s.N-1)
-	}
-	return 0, fmt.Errorf("there is no state %s; states go by their labels, which are %s", Excerpt(label), someOf(s.Labels))
-}
-
-func someOf(labels []string) string {
-	const shown = 8
-	var names []string
-	for _, label := range labels[:min(shown, len(labels))] {
-		names = append(names, Excerpt(label))
-	}
-	if len(labels) > shown {
-		names = append(names, "…")
-	}
-	return strings.Join(names, ", ")
+	return &States{Names: newNames("state", n, labels), Terminal: make([]bool, n)}
 }
 
 // Live returns the states that are not terminal, in order.
@@ -99,140 +29,123 @@ func (s *States) Live() []int {
 }
 
 // InLine returns the live states, ordered by their labels if all those are numbers.
-func (s *States) InLine() []int {
-	live, numbers := s.Live(), make([]float64, s.N)
-	for _, i := range live {
-		var err error
-		if numbers[i], err = strconv.ParseFloat(s.Label(i), 64); err != nil {
-			return live
-		}
-	}
-	slices.SortStableFunc(live, func(i, j int) int { return cmp.Compare(numbers[i], numbers[j]) })
-	return live
-}
+func (s *States) InLine() []int { return s.inLine(s.Live()) }
 
 func (s *States) covers(count int) bool { return count == s.N || count == len(s.Live()) }
 
-// PerState expects a row for each state, of any width.
-func (s *States) PerState() Expect {
-	return Expect{fits: func(rows, _ int) bool { return s.covers(rows) }, states: s, limit: MaxEntries}
-}
-
-// PerStateOrTransition expects a number for each state, a square matrix, or a
-// list of transitions that has the given column.
-func (s *States) PerStateOrTransition(column string) Expect {
-	fits := func(rows, cols int) bool {
-		return min(rows, cols) == 1 && s.covers(rows*cols) || s.covers(rows) && cols == s.N
+// matchAll is match for an axis that must have every live state, as only a list need not.
+func (s *States) matchAll(m *Matrix, a axis) ([]int, error) {
+	states, err := s.match(m, a, s.Live())
+	if err != nil || m.List {
+		return states, err
 	}
-	return Expect{fits: fits, states: s, column: column, vector: true, limit: MaxEntries}
-}
-
-// match returns the state of each of m's count rows or columns. Labels are
-// matched by name. Position counts where there are none, or none in common.
-func (s *States) match(m *Matrix, side string, labels []string, count int) ([]int, error) {
-	known := 0
-	for _, label := range labels {
-		if _, ok := s.Lookup(label); ok {
-			known++
-		}
-	}
-	switch {
-	case s.Labels == nil && known < len(labels) && !m.List:
-		if order := fromOne(labels); len(order) == s.N {
-			return order, nil
-		}
-	case known > 0 || m.List:
-		return s.matchByName(m, side, labels)
-	}
-	if !s.covers(count) {
-		return nil, m.wrongShape("there are %d states, so give %d %ss", s.N, s.N, side)
-	}
-	if labels != nil {
-		m.warnf(0, "the %s labels (%s) are not those of the states, so they are matched by position", side, someOf(labels))
-	} else if s.Labels != nil && !slices.IsSorted(s.InLine()) {
-		m.warnf(0, "the %ss have no labels, so they follow the states as the transitions order them (%s), not by number", side, someOf(s.Labels))
-	}
-	if count < s.N {
-		return s.Live(), nil
-	}
-	return sequence(count), nil
-}
-
-func sequence(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
-}
-
-// fromOne returns each label less one, if the labels are 1 … n in some order.
-func fromOne(labels []string) []int {
-	order := make([]int, len(labels))
-	for i, label := range labels {
-		number, _ := strconv.Atoi(label)
-		order[i] = number - 1
-	}
-	if !slices.Equal(slices.Sorted(slices.Values(order)), sequence(len(labels))) {
-		return nil
-	}
-	return order
-}
-
-func (s *States) matchByName(m *Matrix, side string, labels []string) ([]int, error) {
-	states, seen := make([]int, len(labels)), make([]bool, s.N)
-	for i, label := range labels {
-		line := m.headerLine
-		if side == "row" {
-			line = m.line(i)
-		}
-		state, err := s.Find(label)
-		if err != nil {
-			return nil, m.errorf(line, "%v", err)
-		}
-		if seen[state] {
-			return nil, m.errorf(line, "state %s has two %ss; keep one", s.Name(state), side)
-		}
-		states[i], seen[state] = state, true
-	}
+	present := marks(states, s.N)
 	for _, state := range s.Live() {
-		if !seen[state] && !m.List && side == "row" {
+		if !present[state] {
 			return nil, m.errorf(0, "state %s is missing; add it", s.Name(state))
 		}
 	}
 	return states, nil
 }
 
+// marks returns whether each of 0 … n−1 is among some.
+func marks(some []int, n int) []bool {
+	marked := make([]bool, n)
+	for _, i := range some {
+		marked[i] = true
+	}
+	return marked
+}
+
 // ByState returns m with its rows in the order of the states, and zeros for
 // terminal ones. A single row stands for a column.
 func (s *States) ByState(m *Matrix) (*mat.Dense, error) {
-	source := m
-	if m.Rows == 1 && !s.covers(1) {
-		m = m.transpose()
-		defer func() { source.Warnings = append(source.Warnings, m.Warnings...) }()
+	byState, width := m.rows(), m.Cols
+	flat := m.Rows == 1 && !s.covers(1)
+	if flat {
+		byState, width = m.columns(), 1
 	}
-	if m.RowLabels == nil && !s.covers(m.Rows) {
+	if m.Layers > 0 || byState.labels == nil && !s.covers(byState.count) {
 		hint := ""
-		if s.covers(m.Cols) {
+		if m.Layers == 0 && s.covers(width) {
 			hint = " (this looks transposed)"
 		}
-		return nil, source.wrongShape("there are %d states, and each needs a row, or a number in a flat list%s", s.N, hint)
+		return nil, m.wrongShape("there are %d states, and each needs a row, or a number in a flat list%s", s.N, hint)
 	}
-	if m.Cols > MaxFeatures {
-		return nil, m.errorf(0, "there are %d columns and the limit is %d; use fewer features", m.Cols, MaxFeatures)
+	if width > MaxFeatures {
+		return nil, m.errorf(0, "there are %d columns and the limit is %d; use fewer features", width, MaxFeatures)
 	}
-	states, err := s.match(m, "row", m.RowLabels, m.Rows)
+	states, err := s.matchAll(m, byState)
 	if err != nil {
 		return nil, err
 	}
-	dense := mat.NewDense(s.N, m.Cols, nil)
-	for _, e := range m.Entries {
+	dense := mat.NewDense(s.N, width, nil)
+	for i, e := range m.Entries {
+		if flat {
+			e.Row, e.Col = e.Col, 0
+		}
 		if state := states[e.Row]; !s.Terminal[state] {
-			if err := m.checkFinite(e); err != nil {
+			if err := m.checkFinite(i); err != nil {
 				return nil, err
 			}
 			dense.Set(state, int(e.Col), e.Value)
 		}
 	}
 	return dense, nil
+}
+
+// Recursion returns the update θ ← θ + α(b(s) − A(s)θ). B has a row for each state. A has a d×d
+// layer for each, or a row with those d² numbers, or is one d×d matrix for all.
+func (s *States) Recursion(A, b *Matrix) (*model.Recursion, error) {
+	B, err := s.ByState(b)
+	if err != nil {
+		return nil, err
+	}
+	_, d := B.Dims()
+	if s.N*d*d > MaxEntries {
+		return nil, A.errorf(0, "%d matrices of %d×%[2]d have more than %d entries, which is the limit; use fewer states or coordinates",
+			s.N, d, MaxEntries)
+	}
+	rows, err := s.flatMatrices(A, d)
+	if err != nil {
+		return nil, err
+	}
+	r := &model.Recursion{B: B}
+	for state := range s.N {
+		r.A = append(r.A, mat.NewDense(d, d, rows.RawRowView(state)))
+	}
+	return r, nil
+}
+
+// flatMatrices returns each state's d×d matrix as a row.
+func (s *States) flatMatrices(m *Matrix, d int) (*mat.Dense, error) {
+	square := m.Rows == d && m.Cols == d
+	if m.Layers == 0 && !square && (m.Cols == d*d || d == 1 && m.Rows == 1) {
+		return s.ByState(m)
+	}
+	if !square || m.Layers > 0 && !s.covers(m.Layers) {
+		return nil, m.wrongShape("there are %d states and b(s) has %d entries, so give a %[1]d×%[2]d×%[2]d array", s.N, d)
+	}
+	states, copies := s.Live(), len(s.Live())
+	if m.Layers > 0 {
+		var err error
+		states, err = s.matchAll(m, m.layers())
+		if err != nil {
+			return nil, err
+		}
+		copies = 1
+	}
+	rows := mat.NewDense(s.N, d*d, nil)
+	for i, e := range m.Entries {
+		for _, state := range states[m.layerOf(i):][:copies] {
+			if s.Terminal[state] {
+				continue
+			}
+			if err := m.checkFinite(i); err != nil {
+				return nil, err
+			}
+			rows.Set(state, int(e.Row)*d+int(e.Col), e.Value)
+		}
+	}
+	return rows, nil
 }

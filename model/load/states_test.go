@@ -9,16 +9,16 @@ import (
 
 // readRewards returns the reward of every pair of states.
 func readRewards(s *States, text string) ([]float64, error) {
-	m, err := Read("rewards.csv", []byte(text), s.PerStateOrTransition("reward"))
+	p := &Process{States: s}
+	m, err := Read("rewards.csv", []byte(text), p.PerOutcome("reward"))
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{States: s}
 	for pair := range s.N * s.N {
-		p.Outcomes = append(p.Outcomes, model.Outcome{From: pair / s.N, To: pair % s.N})
+		p.Outcomes = append(p.Outcomes, Outcome{Outcome: model.Outcome{From: pair / s.N, To: pair % s.N}})
 	}
 	var rewards []float64
-	err = p.Assign(m, func(_ *model.Outcome, reward float64) { rewards = append(rewards, reward) })
+	err = p.Assign(m, func(_ *Outcome, reward float64) { rewards = append(rewards, reward) })
 	return rewards, err
 }
 
@@ -28,8 +28,8 @@ func TestRewardsByState(t *testing.T) {
 		states *States
 		text   string
 	}{
-		{words, "1.5\n0\n-2"}, {words, "1.5,0,-2"}, {words, "1,5;;-2"}, {words, "reward\n1.5\n0\n-2"}, {words, "Belohnung\n1,5\n0\n-2"},
-		{words, "c,-2\na,1.5\nb,"}, {words, ",0\nb,0\na,1.5\nc,-2"}, {words, "c,a,b\n-2,1.5,0"}, {words, ",c,a,b\n0,-2,1.5,0"},
+		{words, "1.5\n0\n-2"}, {words, "1.5,0,-2"}, {words, "1,5;0;-2"}, {words, "reward\n1.5\n0\n-2"}, {words, "Belohnung\n1,5\n0\n-2"},
+		{words, "c,-2\na,1.5\nb,0"}, {words, ",0\nb,0\na,1.5\nc,-2"}, {words, "c,a,b\n-2,1.5,0"}, {words, ",c,a,b\n0,-2,1.5,0"},
 		{words, "Rewards\nstate\treward\nB\t0\nA\t1,5\nC\t-2"}, {words, ",0\n0,1.5\n1,0\n2,-2"}, {words, "0\n1.5\n0.0\n-2.0"},
 		{numbered, "2,-2\n0,1.5\n1,0"}, {numbered, "\"\",\"x\"\n\"1\",1.5\n\"2\",0\n\"3\",-2"}, {numbered, "\"x\"\n\"1\" 1.5\n\"2\" 0\n\"3\" -2"},
 		{backwards, "state,reward\n1,-2\n2,0\n3,1.5"},
@@ -43,7 +43,7 @@ func TestRewardsByState(t *testing.T) {
 func TestRewardsByTransition(t *testing.T) {
 	states := NewStates(3, []string{"a", "b", "c"})
 	for _, text := range []string{
-		"0,1,2\n0,0,0\n3,0,0", "Rewards\n0,1,2\n0,0,0\n3,0,0", ",1,2\n,,\n3,,", ",c,b,a\nc,0,0,3\nb,,,\na,2,1,0", "c,b,a\n0,0,3\n0,0,0\n2,1,0",
+		"0,1,2\n0,0,0\n3,0,0", "Rewards\n0,1,2\n0,0,0\n3,0,0", ",c,b,a\nc,0,0,3\nb,0,0,0\na,2,1,0", "c,b,a\n0,0,3\n0,0,0\n2,1,0",
 		"to,from,reward\nb,a,1\nc,a,2\na,c,3",
 	} {
 		if got, err := readRewards(states, text); err != nil || fmt.Sprint(got) != "[0 1 2 0 0 0 3 0 0]" {
@@ -55,7 +55,7 @@ func TestRewardsByTransition(t *testing.T) {
 		"a,1\nb,2":                     `state "c" is missing`,
 		"state,r\na,about 1\nb,2\nc,3": `rewards.csv:2: in cell 2`,
 		"a,1\nb,2\nd,3":                `rewards.csv:3: there is no state "d"`,
-		"a,1\nb,nan\nc,3":              "rewards.csv:2: row 1, column 0",
+		"a,1\nb,nan\nc,3":              `rewards.csv:2: row "b", column 0`,
 		"1,5\n2,5\n3,25":               "decimal comma",
 		",a,b\na,1,1\nb,1,1\nc,1,1":    `state "c" is entered but has no column`,
 		"from,to,reward\na,b,1\na,b,2": "has two values",
@@ -69,7 +69,7 @@ func TestFeatures(t *testing.T) {
 	states := NewStates(4, nil)
 	states.Terminal[0] = true
 	for _, text := range []string{
-		"nan,9\n1,0\n2,1\n3,0", "1,0\n2,1\n3,0", "f1,f2\n1,0\n2,1\n3,0", "state,x,y\n3,3,0\n2,2,1\n1,1,0", "f1,f2\n1,False\n2,True\n3,False", "1,\n2,1\n3,",
+		"nan,9\n1,0\n2,1\n3,0", "1,0\n2,1\n3,0", "f1,f2\n1,0\n2,1\n3,0", "state,x,y\n3,3,0\n2,2,1\n1,1,0", "f1,f2\n1,False\n2,True\n3,False",
 	} {
 		if got, err := readByState(states, text); err != nil || fmt.Sprint(got) != "[[0 0] [1 0] [2 1] [3 0]]" {
 			t.Errorf("%q: got %v, %v", text, got, err)

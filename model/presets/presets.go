@@ -33,6 +33,10 @@ type Definition struct {
 	Discount    float64
 	Terminal    []int
 	Restart     []float64
+	// Policy and Behavior have a row for each state, where Transitions has a layer for each action.
+	Policy, Behavior *load.Matrix
+	// Initial is θ₀ for the preset's own features, where 0 would show nothing. Nil means 0.
+	Initial []float64
 	// Features has a row for each state that is not terminal. Nil means tabular.
 	Features *mat.Dense
 	// NamedFeatures builds the other feature maps that the preset is known with.
@@ -50,13 +54,18 @@ func List() []Info {
 		{Name: "boyan", Summary: "Boyan's 13-state chain with four triangular features (Boyan, 2002)", build: fixed(boyan)},
 		{
 			Name: "random-walk", Summary: "the 5-state walk, with tabular, inverted or dependent features (Sutton and Barto, ex. 6.2)", build: randomWalk,
-			Parameters: []Parameter{{Name: "states", Summary: "how many lie between the two ends", Default: 5, Min: 1, Max: load.MaxStates - 2, Whole: true}},
+			Parameters: []Parameter{
+				{Name: "states", Summary: "how many lie between the two ends", Default: 5, Min: 1, Max: load.MaxStates - 2, Whole: true},
+				{Name: "right", Summary: "the target policy's chance of a step to the right", Default: 0.5, Max: 1},
+			},
 		},
 		{Name: "random-walk-19", Summary: "the 19-state walk with rewards −1 and 1 at its ends (Sutton and Barto, ex. 7.1)", build: fixed(randomWalk19)},
 		{Name: "random-walk-1000", Summary: "1,000 states with jumps of up to 100, in ten groups (Sutton and Barto, ex. 9.1)", build: fixed(randomWalk1000)},
 		{Name: "gridworld-5x5", Summary: "a continuing grid with two paying jumps, under the random policy (Sutton and Barto, ex. 3.5)", build: fixed(gridworld5x5)},
 		{Name: "gridworld-4x4", Summary: "an episodic grid that ends in two corners, under the random policy (Sutton and Barto, ex. 4.1)", build: fixed(gridworld4x4)},
 		{Name: "forest", Summary: "the forest of the MDP toolbox, never cut", build: fixed(forest)},
+		{Name: "baird", Summary: "Baird's star, on which off-policy TD diverges (Sutton and Barto, fig. 11.1)", build: fixed(baird)},
+		{Name: "collision", Summary: "an off-policy corridor of eight states, with six features (Ghiassian and Sutton, 2021)", build: fixed(collision)},
 		{
 			Name: "garnet", Summary: "a seeded random chain with random rewards and features", build: garnet,
 			Parameters: []Parameter{

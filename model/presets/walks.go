@@ -37,6 +37,9 @@ func walk(n, reach int, left float64) *Definition {
 func randomWalk(values map[string]float64) (*Definition, error) {
 	n := int(values["states"])
 	d := walk(n, 1, 0)
+	d.Transitions = chain(n+2, func(s int, p []float64) {
+		p[max(0, s-1)], p[min(n+1, s+1)] = 1-values["right"], values["right"]
+	})
 	d.NamedFeatures = map[string]func() *mat.Dense{
 		"inverted": func() *mat.Dense { return unitRows(n, n, func(s, i int) bool { return s != i }) },
 		// Each feature covers a window of states: (1,0,0), (1,1,0), (1,1,1), (0,1,1), (0,0,1) for five.

@@ -41,9 +41,10 @@ func aggregate(n *node, states, groups int) (*mat.Dense, error) {
 func rbf(n *node, states, centers int) (_ *mat.Dense, err error) {
 	width := 1 / float64(max(1, centers-1))
 	if given := n.get("width"); given != nil {
-		if width, err = given.positive(); err != nil {
-			return nil, err
-		}
+		width, err = given.positive()
+	}
+	if err != nil {
+		return nil, err
 	}
 	return features.RBF(states, centers, width), nil
 }
@@ -64,7 +65,7 @@ func (b *builder) readFeatures() error {
 	case n == nil:
 		b.implied["problem.features"] = "tabular"
 		return nil
-	case n.kind == mapping || n.kind == scalar && !n.isNumber() && !looksLikeFile(n.text):
+	case n.kind == mapping && !b.process.HasAll(n.keys), n.isWord():
 		return b.readFamily(n.expanded("problem.features"))
 	}
 	m, err := b.read(n, b.process.PerState())

@@ -37,9 +37,12 @@ type node struct {
 	// stored is the content of the file that a scalar names, or that stands in for
 	// a large matrix in the resolved experiment.
 	stored *input
+	// ordered marks a mapping whose order means something, as that of states does.
+	ordered bool
 }
 
-func (n *node) errorf(format string, args ...any) error {
+// place says where n was typed.
+func (n *node) place() string {
 	place := n.from.name
 	if n.line > 0 {
 		place += ":" + strconv.Itoa(n.line)
@@ -47,7 +50,11 @@ func (n *node) errorf(format string, args ...any) error {
 	if n.key != "" {
 		place += ": " + n.key
 	}
-	return fmt.Errorf("%s: %w", place, fmt.Errorf(format, args...))
+	return place
+}
+
+func (n *node) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", n.place(), fmt.Errorf(format, args...))
 }
 
 // child returns an empty node that is placed like n, under one more key.
@@ -106,6 +113,7 @@ var otherNames = map[string]string{
 	"gamma": "discount", "alpha": "stepsizes", "alphas": "stepsizes", "lr": "stepsizes", "learning_rate": "stepsizes",
 	"p": "transitions", "transition_matrix": "transitions", "r": "rewards", "phi": "features", "t": "horizon",
 	"theta0": "initial", "runs": "paths", "noise": "reward_noise", "sigma": "std", "type": "kind",
+	"behaviour": "behavior", "behavior_policy": "behavior", "target": "policy", "target_policy": "policy",
 }
 
 func suggestKey(parent, key string, known []string) string {
@@ -136,7 +144,12 @@ func suggest(word string, choices []string) string {
 }
 
 // shorthands says under which key a scalar goes when its setting gains keys.
-var shorthands = map[string]string{"paths": "default", "problem": "preset", "problem.features": "kind", "problem.reward_noise": "std"}
+var shorthands = map[string]string{
+	"algorithm": "kind", "paths": "default", "problem": "preset", "problem.features": "kind", "problem.reward_noise": "std",
+}
+
+// alternatives are the settings that are either a word or a mapping, so that a key under one replaces the word.
+var alternatives = []string{"sampling", "schedule"}
 
 // expanded returns a scalar that is short for a mapping as that mapping.
 func (n *node) expanded(key string) *node {
@@ -163,13 +176,14 @@ func (n *node) with(path []string, value *node) (*node, error) {
 		if inner == nil && value == nil {
 			return n, nil
 		}
-		if inner == nil {
+		if inner == nil || value != nil && inner.kind == scalar && slices.Contains(alternatives, inner.key) {
 			inner = &node{kind: mapping, line: value.line, from: value.from, key: joinKey(n.key, path[0])}
 		} else if value != nil {
 			inner = inner.expanded(inner.key)
 		}
 		var err error
-		if value, err = inner.with(path[1:], value); err != nil {
+		value, err = inner.with(path[1:], value)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -188,42 +202,4 @@ func (n *node) with(path []string, value *node) (*node, error) {
 func (n *node) without(path ...string) *node {
 	copied, _ := n.with(path, nil) // removing cannot fail
 	return copied
-}
-
-// applySet applies one key=value of the command line. It wins over the file: over
-// a sweep of the same key, and horizon and steps over each other.
-func applySet(root *node, set string) (*node, error) {
-	from := &source{name: "--set"}
-	key, text, ok := strings.Cut(set, "=")
-	if key = strings.TrimSpace(key); !ok || strings.TrimSpace(text) == "" || !validKey(key) {
-		return nil, fmt.Errorf("--set %s: write key=value, as in --set problem.discount=0.9", load.Excerpt(set))
-	}
-	path := strings.Split(key, ".")
-	if swept, ok := strings.CutPrefix(key, "sweep."); ok {
-		path, key = []string{"sweep", swept}, "sweep."+swept
-	}
-	value, err := parseValue(from, key, []byte(text))
-	if err != nil {
-		return nil, err
-	}
-	if value == nil || value.kind == null {
-		return root.without("sweep", key).without(path...), nil
-	}
-	if rival, ok := map[string]string{"horizon": "steps", "steps": "horizon"}[path[len(path)-1]]; ok {
-		root = root.without(rival).without("sweep", rival)
-	}
-	return root.without("sweep", key).with(path, value)
-}
-
-func validKey(key string) bool {
-	parts := strings.Split(key, ".")
-	return !slices.Contains(parts, "") && len(parts) <= MaxNesting
-}
-
-// choosesProblem reports whether the command line names a whole problem.
-func choosesProblem(sets []string) bool {
-	return slices.ContainsFunc(sets, func(set string) bool {
-		key, _, _ := strings.Cut(strings.TrimPrefix(set, "sweep."), "=")
-		return slices.Contains([]string{"problem", "problem.preset", "problem.gymnasium", "problem.transitions"}, strings.TrimSpace(key))
-	})
 }

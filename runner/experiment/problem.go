@@ -9,8 +9,10 @@ import (
 	"github.com/tdsde/tdsde/model/presets"
 )
 
+// problemKeys are in the order in which they are written.
 var problemKeys = []string{
-	"preset", "gymnasium", "policy", "transitions", "normalize", "rewards", "reward_noise", "features", "discount", "terminal", "restart", "snapshot",
+	"preset", "gymnasium", "policy", "behavior", "transitions", "normalize", "rewards", "reward_noise", "features", "discount", "updates",
+	"terminal", "restart", "snapshot",
 }
 
 // A builder assembles one problem from the keys under problem.
@@ -29,9 +31,13 @@ func (b *builder) build() error {
 	if n := b.n.get("snapshot"); n != nil {
 		return b.readSnapshot(n)
 	}
-	for _, step := range []func() error{
-		b.readPreset, b.readChain, b.readTerminal, b.normalize, b.readRestart, b.readRewards, b.readNoise, b.readFeatures, b.join,
-	} {
+	steps := []func() error{b.readPreset, b.readChain, b.readTerminal, b.normalize, b.readPolicies, b.readRestart}
+	if b.n.get("updates") != nil {
+		steps = append(steps, b.readUpdates)
+	} else {
+		steps = append(steps, b.readRewards, b.readNoise, b.readFeatures, b.readDiscount)
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return err
 		}
@@ -41,20 +47,6 @@ func (b *builder) build() error {
 
 func (b *builder) warn(warning error) {
 	b.warnings = append(b.warnings, func() []string { return []string{warning.Error()} })
-}
-
-// read is matrix, with the warnings kept. Where the states are known, a map from
-// them to numbers will do too.
-func (b *builder) read(n *node, expect load.Expect) (m *load.Matrix, err error) {
-	if n.kind == mapping && b.process != nil {
-		m, err = n.byLabel(b.process.States)
-	} else {
-		m, err = b.matrix(n, expect)
-	}
-	if err == nil {
-		b.warnings = append(b.warnings, func() []string { return m.Warnings })
-	}
-	return m, err
 }
 
 func findPreset(n *node) (presets.Info, error) {
@@ -78,7 +70,8 @@ func (b *builder) readPreset() error {
 	keys, values := slices.Clone(problemKeys), map[string]float64{}
 	for _, p := range info.Parameters {
 		keys = append(keys, p.Name)
-		if values[p.Name], err = readParameter(b.n.get(p.Name), p); err != nil {
+		values[p.Name], err = readParameter(b.n.get(p.Name), p)
+		if err != nil {
 			return err
 		}
 		b.implied["problem."+p.Name] = formatNumber(values[p.Name])
@@ -86,7 +79,8 @@ func (b *builder) readPreset() error {
 	if err := b.n.only(keys...); err != nil {
 		return err
 	}
-	if b.preset, err = info.Build(values); err != nil {
+	b.preset, err = info.Build(values)
+	if err != nil {
 		return n.errorf("%w", err)
 	}
 	return nil
@@ -104,23 +98,20 @@ func readParameter(n *node, p presets.Parameter) (float64, error) {
 }
 
 func (b *builder) readChain() (err error) {
-	if n := b.n.get("gymnasium"); n != nil {
-		return b.readGymnasium(n)
+	gymnasium, transitions := b.n.get("gymnasium"), b.n.get("transitions")
+	if other := transitions.or(b.n.get("preset")); gymnasium != nil && other != nil {
+		return other.errorf("problem.gymnasium gives the chain too; keep one of them")
 	}
-	if n := b.n.get("policy"); n != nil {
-		return n.errorf("a policy needs a model with actions; set problem.gymnasium, or remove it")
-	}
-	n := b.n.get("transitions")
-	if n == nil && b.preset == nil {
+	n := gymnasium.or(transitions)
+	switch {
+	case n != nil:
+		b.process, err = b.readProcess(n, n == gymnasium)
+	case b.preset != nil:
+		b.process, err = load.Chain(b.preset.Transitions)
+	default:
 		return b.n.errorf("no chain is given; set transitions, preset or gymnasium")
 	}
-	var m *load.Matrix
-	if n == nil {
-		m = b.preset.Transitions
-	} else if m, err = b.read(n, load.Transitions()); err != nil {
-		return err
-	}
-	if b.process, err = load.Chain(m); err != nil || b.preset == nil {
+	if err != nil || b.preset == nil {
 		return err
 	}
 	if states := b.preset.Transitions.Rows; b.process.N != states {
@@ -135,30 +126,28 @@ func (b *builder) readChain() (err error) {
 	return nil
 }
 
-func (b *builder) readGymnasium(n *node) error {
-	if other := b.n.get("transitions").or(b.n.get("preset")); other != nil {
-		return other.errorf("problem.gymnasium gives the chain too; keep one of them")
+// readProcess reads transitions in any of their forms, or only as a Gymnasium model.
+func (b *builder) readProcess(n *node, gymnasium bool) (*load.Process, error) {
+	var file *load.File
+	var err error
+	if gymnasium || n.isFile() {
+		file, err = b.file(n)
 	}
-	path, data, err := b.open(n)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	env, err := load.ReadGymnasium(path, data)
+	if gymnasium || file != nil && file.IsGymnasium() {
+		process, err := file.Gymnasium()
+		if err == nil {
+			b.warnings = append(b.warnings, process.Warnings)
+		}
+		return process, err
+	}
+	m, err := b.readIn(file, n, load.Transitions())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	b.warnings = append(b.warnings, env.Warnings)
-	var m *load.Matrix
-	if choice := b.n.get("policy"); choice == nil || choice.is("uniform", "random") {
-		b.implied["problem.policy"] = "uniform"
-	} else if m, err = b.read(choice, env.PerState()); err != nil {
-		return err
-	}
-	policy, err := env.Policy(m)
-	if err == nil {
-		b.process = env.Under(policy)
-	}
-	return err
+	return load.Chain(m)
 }
 
 func (b *builder) readTerminal() error {
@@ -184,12 +173,18 @@ func (b *builder) readTerminal() error {
 	return nil
 }
 
-func (b *builder) normalize() (err error) {
-	counts := false
+// counts reports whether the rows of a chain may have any sum.
+func (b *builder) counts() (bool, error) {
 	if n := b.n.get("normalize"); n != nil {
-		if counts, err = n.boolean(); err != nil {
-			return err
-		}
+		return n.boolean()
+	}
+	return false, nil
+}
+
+func (b *builder) normalize() error {
+	counts, err := b.counts()
+	if err != nil {
+		return err
 	}
 	return b.process.Normalize(counts)
 }
@@ -197,7 +192,7 @@ func (b *builder) normalize() (err error) {
 func (b *builder) readRestart() (err error) {
 	n, p := b.n.get("restart"), b.process
 	switch {
-	case n != nil && !p.Episodic() && b.n.get("gymnasium") == nil:
+	case n != nil && !p.Episodic() && p.Restart == nil:
 		return n.errorf("no episode ends; list the states that end one in problem.terminal, or use start to set the first state")
 	case n != nil:
 		p.Restart, err = b.law(n)
@@ -205,7 +200,7 @@ func (b *builder) readRestart() (err error) {
 	case !p.Episodic():
 		return nil
 	case p.Restart == nil:
-		return b.n.get("terminal").errorf("where does the next episode begin? Set %s", p.EpisodeKeys(nil))
+		return b.n.get("terminal").or(b.n).errorf("where does the next episode begin? Set %s", p.EpisodeKeys(nil))
 	}
 	return b.checkLive(b.n.get("terminal").or(b.n), p.Restart)
 }
@@ -235,7 +230,7 @@ func (b *builder) law(n *node) ([]float64, error) {
 	}
 	// Weight on a terminal state is a fault, so none is set aside as terminal here.
 	all := load.NewStates(states.N, states.Labels)
-	m, err := b.read(n, all.PerStateOrTransition(""))
+	m, err := b.read(n, all.Distribution())
 	if err != nil {
 		return nil, err
 	}
@@ -262,19 +257,26 @@ func (b *builder) checkLive(n *node, law []float64) error {
 	return nil
 }
 
-func (b *builder) join() (err error) {
+func (b *builder) readDiscount() (err error) {
 	discount := 0.0
-	if n := b.n.get("discount"); n != nil {
-		if discount, err = n.between(0, 1); err != nil {
-			return err
-		}
-	} else if b.preset != nil {
+	switch n := b.n.get("discount"); {
+	case n != nil:
+		discount, err = n.between(0, 1)
+	case b.preset != nil:
 		discount = b.preset.Discount
-	} else {
-		return b.n.errorf("there is no discount; add one from 0 to 1, such as discount: 0.9")
+	default:
+		err = b.n.errorf("there is no discount; add one from 0 to 1, such as discount: 0.9")
+	}
+	if err != nil {
+		return err
 	}
 	b.implied["problem.discount"] = formatNumber(discount)
-	b.problem.States, b.problem.Labels = b.process.N, b.process.Labels
+	return b.join(discount)
+}
+
+// join completes the problem with the outcomes of its continuing chain.
+func (b *builder) join(discount float64) (err error) {
+	b.problem.States, b.problem.Labels, b.problem.OffPolicy = b.process.N, b.process.Labels, b.process.OffPolicy
 	b.problem.Outcomes, err = b.process.Join(discount)
 	return err
 }
@@ -284,8 +286,10 @@ func (b *builder) absorbed(states []int) error {
 	if len(states) > 1 {
 		where += fmt.Sprintf(" or one of %d more like it", len(states)-1)
 	}
-	if b.n.get("gymnasium") != nil {
-		return b.n.get("policy").or(b.n).errorf("under this policy the agent ends up in %s and never leaves, so there is nothing to learn; give other actions some probability", where)
+	if b.process.Actions != nil && b.process.Restart != nil {
+		return b.n.get("behavior").or(b.n.get("policy")).or(b.n).errorf("under this policy the agent ends up in %s and never leaves, "+
+			"so there is nothing to learn; give other actions some probability", where)
 	}
-	return b.n.get("transitions").or(b.n).errorf("the chain ends up in %s and never leaves, so there is nothing to learn; if that ends an episode, set %s", where, b.process.EpisodeKeys(states))
+	return b.n.get("transitions").or(b.n).errorf("the chain ends up in %s and never leaves, "+
+		"so there is nothing to learn; if that ends an episode, set %s", where, b.process.EpisodeKeys(states))
 }

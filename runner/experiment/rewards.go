@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/load"
 )
 
 // largestReward keeps the fourth powers of errors far from overflow.
@@ -12,7 +13,7 @@ const largestReward = 1e50
 
 // assign reads one number, one for each state or one for each transition, and
 // hands each outcome its own.
-func (b *builder) assign(n *node, column string, set func(o *model.Outcome, value float64)) error {
+func (b *builder) assign(n *node, column string, set func(o *load.Outcome, value float64)) error {
 	if n.isNumber() {
 		value, err := n.number()
 		for i := range b.process.Outcomes {
@@ -20,21 +21,22 @@ func (b *builder) assign(n *node, column string, set func(o *model.Outcome, valu
 		}
 		return err
 	}
-	m, err := b.read(n, b.process.PerStateOrTransition(column))
+	m, err := b.read(n, b.process.PerOutcome(column))
 	if err != nil {
 		return err
 	}
 	if state, ok := b.process.LostAtEnd(m); ok && column == "reward" {
-		b.warn(n.errorf("a reward for a state is paid on leaving it, so that of the terminal state %s is never paid; to pay on entering, give a matrix", b.process.Name(state)))
+		b.warn(n.errorf("a reward for a state is paid on leaving it, so that of the terminal state %s is never paid; "+
+			"to pay on entering, give a matrix", b.process.Name(state)))
 	}
 	return b.process.Assign(m, set)
 }
 
-// refuse reports the first outcome of a live state for which bad holds.
-func (b *builder) refuse(n *node, fault string, bad func(o model.Outcome) bool) error {
+// refuse reports the first outcome that is used and for which bad holds.
+func (b *builder) refuse(n *node, fault string, bad func(o load.Outcome) bool) error {
 	p := b.process
-	if i := slices.IndexFunc(p.Outcomes, func(o model.Outcome) bool { return !p.Terminal[o.From] && bad(o) }); i >= 0 {
-		return n.errorf("the transition from %s to %s has %s", p.Name(p.Outcomes[i].From), p.Name(p.Outcomes[i].To), fault)
+	if i := slices.IndexFunc(p.Outcomes, func(o load.Outcome) bool { return p.Used(&o) && bad(o) }); i >= 0 {
+		return n.errorf("%s has %s", p.Describe(&p.Outcomes[i]), fault)
 	}
 	return nil
 }
@@ -48,13 +50,15 @@ func (b *builder) readRewards() error {
 		if b.process.HasRewards && b.preset == nil {
 			b.warn(n.errorf("these replace the rewards that came with the transitions"))
 		}
-		if err := b.assign(n, "reward", func(o *model.Outcome, value float64) { o.Reward = value }); err != nil {
+		if err := b.assign(n, "reward", func(o *load.Outcome, value float64) { o.Reward = value }); err != nil {
 			return err
 		}
 	}
-	return b.refuse(n.or(b.n.get("transitions")).or(b.n), "a reward that is not a number from −1e50 to 1e50; correct it", func(o model.Outcome) bool {
-		return !(math.Abs(o.Reward) <= largestReward)
-	})
+	if err := b.process.CheckRewards(); err != nil {
+		return err
+	}
+	isHuge := func(o load.Outcome) bool { return math.Abs(o.Reward) > largestReward }
+	return b.refuse(n.or(b.n.get("transitions")).or(b.n), "a reward that is not a number from −1e50 to 1e50; correct it", isHuge)
 }
 
 func (b *builder) readNoise() error {
@@ -85,10 +89,10 @@ func (b *builder) readNoise() error {
 	case std == nil:
 		return n.errorf("the noise has no size; add std, its standard deviation")
 	}
-	if err := b.assign(std, "std", func(o *model.Outcome, value float64) { o.RewardStd = value }); err != nil {
+	if err := b.assign(std, "std", func(o *load.Outcome, value float64) { o.RewardStd = value }); err != nil {
 		return err
 	}
-	return b.refuse(std, "a standard deviation that is negative or above 1e50; correct it", func(o model.Outcome) bool {
+	return b.refuse(std, "a standard deviation that is negative or above 1e50; correct it", func(o load.Outcome) bool {
 		return o.RewardStd < 0 || o.RewardStd > largestReward
 	})
 }

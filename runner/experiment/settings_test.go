@@ -18,7 +18,7 @@ var typedOtherwise = []string{
 	"\ufeff" + strings.ReplaceAll(typedCleanly, "\n", "\r\n"),
 	strings.ReplaceAll(typedCleanly, "\n  ", "\n\t"),
 	strings.ReplaceAll(typedCleanly, " ", "\u00a0"),
-	"# caf\xe9\n---\n" + typedCleanly + "---\n",
+	"# café\n---\n" + typedCleanly + "---\n",
 	`{"problem": {"discount": 0.9, "rewards": [1.0, -1.0], "transitions": [[0.9, 1e-01], [0.2, 0.8]]}, "radius": null,
 	"stepsizes": [0.125, 0.25], "horizon": 8, "tests": ["theta1", "sqerr"], "models": ["sde"], "paths": 1e4, "variance_reduction": false}`,
 	twoStates + "stepsizes: {from: 2^-2, to: 1/8}\nhorizon: '8'\ntests: theta1, sqerr\nmodels: SDE\npaths: 10,000\nvariance_reduction: No\nseed: 01\n",

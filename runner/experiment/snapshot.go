@@ -1,8 +1,10 @@
 package experiment
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -12,11 +14,68 @@ import (
 
 // A snapshot is a problem built in Go, as the results keep it for a rerun.
 type snapshot struct {
-	States   int
-	Labels   []string
-	Outcomes []model.Outcome
-	Features [][]float64
-	Noise    model.RewardNoise
+	States    int
+	Labels    []string
+	Outcomes  []model.Outcome
+	Features  [][]float64
+	Noise     model.RewardNoise
+	OffPolicy bool `json:",omitempty"`
+	// A and B are those of a recursion.
+	A [][][]float64 `json:",omitempty"`
+	B [][]float64   `json:",omitempty"`
+}
+
+func snapshotOf(p *model.Problem) snapshot {
+	saved := snapshot{States: p.States, Labels: p.Labels, Outcomes: p.Outcomes, Noise: p.Noise, OffPolicy: p.OffPolicy}
+	saved.Features = rowsOf(p.Features)
+	if p.Recursion != nil {
+		saved.B = rowsOf(p.Recursion.B)
+		for _, A := range p.Recursion.A {
+			saved.A = append(saved.A, rowsOf(A))
+		}
+	}
+	return saved
+}
+
+func (saved snapshot) problem() (p model.Problem, err error) {
+	p = model.Problem{States: saved.States, Labels: saved.Labels, Outcomes: saved.Outcomes, Noise: saved.Noise, OffPolicy: saved.OffPolicy}
+	dense := func(rows [][]float64) *mat.Dense {
+		m, fault := denseOf(rows)
+		err = cmp.Or(err, fault)
+		return m
+	}
+	p.Features = dense(saved.Features)
+	if saved.B != nil {
+		p.Recursion = &model.Recursion{B: dense(saved.B)}
+		for _, rows := range saved.A {
+			p.Recursion.A = append(p.Recursion.A, dense(rows))
+		}
+	}
+	if err != nil {
+		return p, err
+	}
+	return p, checkProblem(&p)
+}
+
+func rowsOf(m *mat.Dense) (rows [][]float64) {
+	for i := 0; m != nil && i < m.RawMatrix().Rows; i++ {
+		rows = append(rows, m.RawRowView(i))
+	}
+	return rows
+}
+
+// denseOf returns nil for no rows.
+func denseOf(rows [][]float64) (*mat.Dense, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	d := len(rows[0])
+	for _, row := range rows {
+		if len(row) != d || d == 0 || d > load.MaxFeatures {
+			return nil, fmt.Errorf("a row has %d coordinates; give each the same number, from 1 to %d", len(row), load.MaxFeatures)
+		}
+	}
+	return mat.NewDense(len(rows), d, slices.Concat(rows...)), nil
 }
 
 // withSnapshot makes p the problem of an experiment. It is read back as a rerun
@@ -28,11 +87,7 @@ func withSnapshot(root *node, p *model.Problem) (*node, error) {
 	if err := checkProblem(p); err != nil {
 		return nil, fmt.Errorf("the problem: %w", err)
 	}
-	saved := snapshot{States: p.States, Labels: p.Labels, Outcomes: p.Outcomes, Noise: p.Noise}
-	for s := 0; p.Features != nil && s < p.States; s++ {
-		saved.Features = append(saved.Features, p.Features.RawRowView(s))
-	}
-	data, err := json.Marshal(saved)
+	data, err := json.Marshal(snapshotOf(p))
 	if err != nil {
 		return nil, fmt.Errorf("the problem: %w", err)
 	}
@@ -42,7 +97,8 @@ func withSnapshot(root *node, p *model.Problem) (*node, error) {
 
 func checkProblem(p *model.Problem) error {
 	if p.States > load.MaxStates || len(p.Outcomes) > load.MaxTransitions {
-		return fmt.Errorf("it has %d states and %d transitions, and the limits are %d and %d; merge states", p.States, len(p.Outcomes), load.MaxStates, load.MaxTransitions)
+		return fmt.Errorf("it has %d states and %d transitions, and the limits are %d and %d; merge states",
+			p.States, len(p.Outcomes), load.MaxStates, load.MaxTransitions)
 	}
 	// Several closed classes are no fault yet: the start may choose among them.
 	if _, err := p.Recurrent(nil); err != nil && closedClasses(err) == nil {
@@ -63,18 +119,8 @@ func (b *builder) readSnapshot(n *node) error {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return n.errorf("%s is not a snapshot (%w); name the file that a run wrote under inputs", path, err)
 	}
-	b.problem = model.Problem{States: saved.States, Labels: saved.Labels, Outcomes: saved.Outcomes, Noise: saved.Noise}
-	if len(saved.Features) > 0 {
-		var values []float64
-		d := len(saved.Features[0])
-		for _, row := range saved.Features {
-			if values = append(values, row...); len(row) != d || d == 0 || d > load.MaxFeatures {
-				return n.errorf("a state has %d features; give each the same number, from 1 to %d", len(row), load.MaxFeatures)
-			}
-		}
-		b.problem.Features = mat.NewDense(len(saved.Features), d, values)
-	}
-	if err := checkProblem(&b.problem); err != nil {
+	b.problem, err = saved.problem()
+	if err != nil {
 		return n.errorf("%w", err)
 	}
 	b.process = &load.Process{States: load.NewStates(saved.States, saved.Labels)}

@@ -53,16 +53,22 @@ func (b *builder) dimension(start []float64) (int, error) {
 		return 0, b.absorbed(slices.Concat(classes...))
 	case err != nil:
 		return 0, b.n.get("transitions").or(b.n).errorf("%w", err)
+	case b.problem.Recursion != nil:
+		return b.problem.Recursion.B.RawMatrix().Cols, nil
 	case b.problem.Features != nil:
 		return b.problem.Features.RawMatrix().Cols, nil
 	case len(recurrent) > load.MaxFeatures:
-		return 0, b.n.errorf("tabular features for %d states are more than the limit of %d; set features, such as {kind: aggregate, groups: 100}", len(recurrent), load.MaxFeatures)
+		return 0, b.n.errorf("tabular features for %d states are more than the limit of %d; "+
+			"set features, such as {kind: aggregate, groups: 100}", len(recurrent), load.MaxFeatures)
 	}
 	return len(recurrent), nil
 }
 
 func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error {
 	switch {
+	case n == nil && b.preset != nil && b.preset.Initial != nil && b.n.get("features").or(b.n.get("updates")) == nil:
+		setup.Initial, b.implied["initial"] = b.preset.Initial, flowList(b.preset.Initial, formatNumber)
+		return nil
 	case n == nil:
 		b.implied["initial"] = "zero"
 		return nil
@@ -75,18 +81,22 @@ func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error 
 		value, err := n.between(-largestReward, largestReward)
 		setup.Initial = slices.Repeat([]float64{value}, dimension)
 		return err
-	case n.kind == scalar && !looksLikeFile(n.text):
+	case n.isWord():
 		_, err := n.choice("starting point", "zero", "fixed-point")
 		return err
+	case n.kind == mapping:
+		return n.errorf("expected zero, fixed-point, a number, or a list of %d; a map will not do", dimension)
 	}
-	m, err := b.matrix(n, load.Vector(dimension))
+	m, err := b.read(n, load.Vector(dimension))
 	if err != nil {
 		return err
 	}
-	if setup.Initial, err = m.Values(dimension, "feature"); err != nil {
+	setup.Initial, err = m.Values(dimension, "feature")
+	if err != nil {
 		return err
 	}
-	if b.problem.Features == nil && b.problem.Labels != nil && max(len(m.RowLabels), len(m.ColLabels)) == dimension {
+	tabular := b.problem.Features == nil && b.problem.Recursion == nil
+	if tabular && b.problem.Labels != nil && max(len(m.RowLabels), len(m.ColLabels)) == dimension {
 		if err := b.orderInitial(m, setup); err != nil {
 			return err
 		}
@@ -107,7 +117,6 @@ func (b *builder) orderInitial(m *load.Matrix, setup *model.Setup) error {
 	for i, state := range recurrent {
 		labels[i] = b.problem.Labels[state]
 	}
-	b.warnings = append(b.warnings, func() []string { return m.Warnings })
 	column, err := load.NewStates(len(labels), labels).ByState(m)
 	if err == nil {
 		setup.Initial = column.RawMatrix().Data

@@ -1,8 +1,6 @@
 package experiment
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +33,8 @@ func readSweep(root *node) ([]*axis, error) {
 		if i > 0 && a.key == axes[i-1].key {
 			return nil, n.errorf("%s is swept twice; keep one list", a.key)
 		}
-		if count *= len(a.values); count > MaxVariants {
+		count *= len(a.values)
+		if count > MaxVariants {
 			return nil, n.errorf("there are more than %d variants, which is the limit; shorten the lists", MaxVariants)
 		}
 	}
@@ -108,7 +107,8 @@ func (r *reader) variants(root *node, axes []*axis) ([]*Variant, error) {
 	variants, trees := make([]*Variant, len(product)), make([]*node, len(product))
 	for i, choice := range product {
 		var err error
-		if trees[i], err = choose(root, axes, choice); err == nil {
+		trees[i], err = choose(root, axes, choice)
+		if err == nil {
 			variants[i], err = readSettings(trees[i])
 		}
 		if err != nil {
@@ -128,26 +128,30 @@ func (r *reader) variants(root *node, axes []*axis) ([]*Variant, error) {
 			return nil, &Error{Err: repeated.errorf("the sweep has this value twice; keep one")}
 		}
 	}
-	for i, choice := range product {
-		variants[i].Name, variants[i].Swept = variantName(axes, choice), sweptValues(axes, choice)
-	}
+	nameVariants(variants, axes)
 	return variants, nil
 }
 
 func choose(root *node, axes []*axis, choice []int) (_ *node, err error) {
 	for i, a := range axes {
-		if root, err = root.with(strings.Split(a.key, "."), a.values[choice[i]]); err != nil {
+		root, err = root.with(strings.Split(a.key, "."), a.values[choice[i]])
+		if err != nil {
 			return nil, err
 		}
 	}
 	return root, nil
 }
 
-// systemKey is the same for variants that differ only in how the problem is run.
+// runKeys say how a system is run, and take no part in making it.
+var runKeys = []string{
+	"stepsizes", "horizon", "steps", "tests", "models", "paths", "seed", "radius", "floor", "variance_reduction", "exact", "keep_paths", "precision",
+}
+
+// systemKey is the same for variants that differ only in how the system is run.
 func systemKey(axes []*axis, choice []int) (key string) {
 	for i, a := range axes {
-		if overlap(a.key, "problem") || overlap(a.key, "initial") || overlap(a.key, "start") {
-			key += fmt.Sprint(choice[i], " ")
+		if !slices.ContainsFunc(runKeys, func(runKey string) bool { return overlap(a.key, runKey) }) {
+			key += strconv.Itoa(choice[i]) + " "
 		}
 	}
 	return key
@@ -156,12 +160,14 @@ func systemKey(axes []*axis, choice []int) (key string) {
 // complete gives a variant its system, and then its tests and defaults.
 func (r *reader) complete(v *Variant, root *node, key string) (err error) {
 	if r.systems[key] == nil {
-		if r.systems[key], err = r.solve(root); err != nil {
-			return err
-		}
+		r.systems[key], err = r.solve(root)
+	}
+	if err != nil {
+		return err
 	}
 	v.solved = r.systems[key]
 	v.System, v.Warnings = v.solved.system, slices.Concat(v.solved.warnings, v.Warnings)
+	v.dropModels()
 	if n := root.get("tests"); n != nil {
 		if err := v.readTests(n); err != nil {
 			return err
@@ -171,62 +177,4 @@ func (r *reader) complete(v *Variant, root *node, key string) (err error) {
 		return root.errorf("%w", err)
 	}
 	return v.checkSteps(root)
-}
-
-// name names the values: a scalar as it is spelled, a file by its base name, and
-// a list or a map by a hash. It returns a value that repeats another, if any does.
-func (a *axis) name() (repeated *node) {
-	a.names = make([]string, len(a.values))
-	contents := map[string][]string{} // by name
-	for i, value := range a.values {
-		a.names[i] = value.ownName()
-		if value.stored != nil {
-			contents[a.names[i]] = append(contents[a.names[i]], value.stored.hash())
-		}
-	}
-	seen := map[string]bool{}
-	for i, value := range a.values {
-		if len(contents[a.names[i]]) > 1 { // files of one name, from different folders
-			a.names[i] = value.stored.hash()[:hashDigits]
-		}
-		if seen[a.names[i]] {
-			repeated = value
-		}
-		seen[a.names[i]] = true
-	}
-	return repeated
-}
-
-const hashDigits = 8
-
-func (n *node) ownName() string {
-	switch {
-	case n.stored != nil && (n.kind != scalar || filepath.Base(n.text) == n.stored.name()):
-		return n.stored.hash()[:hashDigits]
-	case n.stored != nil:
-		return filepath.Base(n.text)
-	case n.kind == scalar:
-		return n.text
-	}
-	return shortHash([]byte(new(writer).flow(n)))[:hashDigits]
-}
-
-func variantName(axes []*axis, choice []int) string {
-	parts := make([]string, len(axes))
-	for i, a := range axes {
-		parts[i] = a.key + "=" + a.names[choice[i]]
-	}
-	return strings.Join(parts, ",")
-}
-
-func sweptValues(axes []*axis, choice []int) map[string]any {
-	swept := map[string]any{}
-	for i, a := range axes {
-		value, name := a.values[choice[i]], a.names[choice[i]]
-		swept[a.key] = name
-		if x, err := strconv.ParseFloat(name, 64); err == nil && value.kind == scalar && value.stored == nil && formatNumber(x) == name && x-x == 0 {
-			swept[a.key] = x
-		}
-	}
-	return swept
 }

@@ -11,20 +11,28 @@ import (
 type writer struct {
 	strings.Builder
 	inputs map[string][]byte
+	// inSweep keeps the base names of files, because they name the variants.
+	inSweep bool
 }
 
-func (w *writer) store(path string, in *input) string {
+// store returns the place of n's file in a results folder.
+func (w *writer) store(n *node) string {
+	path := "inputs/" + n.stored.name()
+	if base := n.baseName(); w.inSweep && base != "" {
+		path = "inputs/" + n.stored.hash() + "/" + base
+	}
 	if w.inputs == nil {
 		w.inputs = map[string][]byte{}
 	}
-	w.inputs["inputs/"+path] = in.data
-	return quote("inputs/" + path)
+	w.inputs[path] = n.stored.data
+	_, member := n.fileName()
+	return quote(path + member)
 }
 
 func (w *writer) flow(n *node) string {
 	switch {
 	case n.stored != nil:
-		return w.store(n.stored.name(), n.stored)
+		return w.store(n)
 	case n.kind == list:
 		return flowList(n.items, w.flow)
 	case n.kind == mapping:
@@ -41,6 +49,9 @@ func (w *writer) pairs(n *node) (pairs []string) {
 	rank := func(key string) int { return (slices.Index(order, key) + len(order) + 1) % (len(order) + 1) }
 	keys := slices.Sorted(slices.Values(n.keys))
 	slices.SortStableFunc(keys, func(a, b string) int { return rank(a) - rank(b) })
+	if n.ordered {
+		keys = n.keys
+	}
 	for _, key := range keys {
 		if value := n.get(key); value != nil {
 			pairs = append(pairs, quote(key)+": "+w.flow(value))
@@ -53,21 +64,13 @@ func (w *writer) block(key string, n *node) {
 	w.WriteString(key + ":\n  " + strings.Join(w.pairs(n), "\n  ") + "\n")
 }
 
-// sweep keeps the base name of a swept file, because it names the variant.
 func (w *writer) sweep(axes []*axis) {
 	if len(axes) > 0 {
 		w.WriteString("sweep:\n")
 	}
+	w.inSweep = true
 	for _, a := range axes {
-		values := make([]string, len(a.values))
-		for i, value := range a.values {
-			if in := value.stored; in != nil && a.names[i] != in.hash()[:hashDigits] {
-				values[i] = w.store(in.hash()+"/"+a.names[i], in)
-			} else {
-				values[i] = w.flow(value)
-			}
-		}
-		w.WriteString("  " + quote(a.key) + ": [" + strings.Join(values, ", ") + "]\n")
+		w.WriteString("  " + quote(a.key) + ": " + flowList(a.values, w.flow) + "\n")
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,7 +20,8 @@ func parseDocument(from *source, text []byte) (*node, error) {
 		root = &node{kind: mapping, from: from}
 	}
 	if err == nil && root.kind != mapping {
-		err = root.errorf("an experiment is keys with values, not %s; tdsde init prints one to start from, in which a matrix file goes under problem.transitions", root.describe())
+		err = root.errorf("an experiment is keys with values, not %s; tdsde init prints one to start from, "+
+			"in which a matrix file goes under problem.transitions", root.describe())
 	}
 	return root, err
 }
@@ -34,10 +34,7 @@ var (
 
 // mend undoes what editors and web pages do to YAML, where the meaning is plain.
 func mend(text []byte) []byte {
-	text = bytes.ReplaceAll(load.Text(text), []byte("\u00a0"), []byte(" "))
-	if !utf8.Valid(text) {
-		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
-	}
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
 	if bytes.Contains(text, []byte("\t")) && !spaceIndent.Match(text) {
 		text = tabIndent.ReplaceAllFunc(text, func(tabs []byte) []byte { return bytes.Repeat([]byte("    "), len(tabs)) })
 	}
@@ -48,7 +45,12 @@ func mend(text []byte) []byte {
 func parseValue(from *source, key string, text []byte) (*node, error) {
 	top := &node{from: from, key: key}
 	if len(text) > MaxFileBytes || bytes.Count(text, []byte(",")) > MaxValues {
-		return nil, top.errorf("there are more than %d values or %d MiB, which are the limits; put large matrices in files", MaxValues, MaxFileBytes>>20)
+		return nil, top.errorf("there are more than %d values or %d MiB, which are the limits; put large matrices in files",
+			MaxValues, MaxFileBytes>>20)
+	}
+	text, err := load.Text(from.name, text)
+	if err != nil {
+		return nil, err
 	}
 	text = mend(text)
 	var value *node
@@ -69,16 +71,25 @@ func parseValue(from *source, key string, text []byte) (*node, error) {
 		}
 		c := converter{from: from, numbered: key == "", sizes: map[*yaml.Node]int{}}
 		if c.size(content, 0) > MaxValues {
-			return nil, top.errorf("with aliases expanded there are more than %d values or %d levels, which are the limits; put large matrices in files", MaxValues, MaxNesting)
+			return nil, top.errorf("with aliases expanded there are more than %d values or %d levels, which are the limits; "+
+				"put large matrices in files", MaxValues, MaxNesting)
 		}
-		var err error
-		if value, err = c.convert(content, key); err != nil {
+		value, err = c.convert(content, key)
+		if err != nil {
 			return nil, err
 		}
 	}
 }
 
 func isBlank(y *yaml.Node) bool { return y.Tag == "!!null" && y.Value == "" }
+
+const pythonTag = "!!python/"
+
+func isPythonObject(y *yaml.Node) bool {
+	return strings.HasPrefix(y.Tag, pythonTag) && y.Tag != pythonTag+"tuple"
+}
+
+var printedRows = regexp.MustCompile(`\d\.?\s*\]\s*\n\s*\[`)
 
 func explainSyntax(at *node, text []byte, err error) error {
 	cause, hint := err.Error(), "check the brackets, quotes and indentation at or just after this line"
@@ -91,6 +102,8 @@ func explainSyntax(at *node, text []byte, err error) error {
 	switch {
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
 		hint = "put a path with backslashes in single quotes"
+	case printedRows.Match(text):
+		hint = "put commas between a matrix's numbers and rows, or paste it, indented, below a line that ends in |"
 	case strings.Contains(cause, "control characters"):
 		hint = "an experiment is a text file, and tdsde init prints one to start from"
 	case bytes.Contains(text, []byte("\t")) && (strings.Contains(cause, "tab") || strings.Contains(cause, "cannot start any token")):
@@ -140,11 +153,15 @@ func (c *converter) convert(y *yaml.Node, key string) (*node, error) {
 	if y.Kind == yaml.AliasNode {
 		y = y.Alias
 	}
+	c.depth++
 	defer func() { c.depth-- }()
-	if c.depth++; c.depth > MaxNesting {
+	if c.depth > MaxNesting {
 		return nil, n.errorf("values are nested more than %d deep, which is the limit; flatten them", MaxNesting)
 	}
 	switch {
+	case isPythonObject(y):
+		return nil, n.errorf("this is a Python object (%s), as yaml.dump writes NumPy's numbers and arrays; "+
+			"turn it into plain numbers first, with .tolist() or float()", load.Excerpt(strings.TrimPrefix(y.Tag, pythonTag)))
 	case y.Kind == yaml.SequenceNode:
 		return n, c.convertList(n, y)
 	case y.Kind == yaml.MappingNode:
@@ -178,7 +195,8 @@ func checkCommas(n *node, y *yaml.Node) error {
 		before, item := y.Content[i-1], y.Content[i]
 		tight := item.Line == before.Line && item.Column == before.Column+len(before.Value)+1 && before.Value != ""
 		if tight && item.Style == 0 && splitNumber.MatchString(item.Value) {
-			return n.items[i].errorf("%s reads as two entries; in a list, write numbers with a decimal point and no thousands separator", load.Excerpt(before.Value+","+item.Value))
+			return n.items[i].errorf("%s reads as two entries; in a list, write numbers with a decimal point and no thousands separator",
+				load.Excerpt(before.Value+","+item.Value))
 		}
 	}
 	return nil

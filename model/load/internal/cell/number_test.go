@@ -1,8 +1,9 @@
-package load
+package cell
 
 import (
 	"math"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -28,7 +29,9 @@ func TestNumber(t *testing.T) {
 		"1,000": "thousands", "1/0": "not finite", "1e999": "not finite", "inf": "not finite", "nan": "not finite",
 	} {
 		_, err := Number(text)
-		wantError(t, text, err, cause)
+		if err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got the error %v, want one with %q", text, err, cause)
+		}
 	}
 }
 
@@ -41,7 +44,7 @@ func FuzzNumber(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := Number(strconv.FormatFloat(x, 'f', -1, 64)); !finite(x) || again != x || err != nil {
+		if again, err := Number(strconv.FormatFloat(x, 'f', -1, 64)); !Finite(x) || again != x || err != nil {
 			t.Errorf("%q gave %v, which reads back as %v, %v", text, x, again, err)
 		}
 	})

@@ -1,4 +1,4 @@
-package load
+package cell
 
 import (
 	"fmt"
@@ -19,27 +19,32 @@ func Number(text string) (float64, error) {
 	})
 }
 
-// A decimalMark says whether '.' or ',' is the decimal mark of a number that
+// A Mark says whether '.' or ',' is the decimal mark of a number that
 // makes sense with either, or returns 0 if that is not known.
-type decimalMark func(text string) byte
+type Mark func(text string) byte
 
-// isNumber reports whether text is a number under some decimal mark.
-func isNumber(text string) bool {
-	_, err := parseNumber(text, func(string) byte { return '.' })
+// Point is the Mark of a format that knows no decimal comma.
+func Point(string) byte { return '.' }
+
+// IsNumber reports whether text is a number under some decimal mark.
+func IsNumber(text string) bool {
+	_, err := parseNumber(text, Point)
 	return err == nil
 }
 
 var spellings = strings.NewReplacer("−", "-", "–", "-", "**", "^")
 
-func parseNumber(text string, mark decimalMark) (float64, error) {
+func parseNumber(text string, mark Mark) (float64, error) {
 	text = strings.TrimSpace(text)
 	value, err := strconv.ParseFloat(text, 64)
-	if mayGroup := len(text) > 4 && text[len(text)-4] == '.'; err != nil || mayGroup {
-		if value, err = parseFormula(spellings.Replace(text), mark); err != nil {
-			return 0, fmt.Errorf("%s %w", Excerpt(text), err)
-		}
+	mayBeThousands := len(text) > 4 && text[len(text)-4] == '.'
+	if err != nil || mayBeThousands {
+		value, err = parseFormula(spellings.Replace(text), mark)
 	}
-	if !finite(value) {
+	if err != nil {
+		return 0, fmt.Errorf("%s %w", Excerpt(text), err)
+	}
+	if !Finite(value) {
 		return 0, fmt.Errorf("%s is not finite; put a finite number there", Excerpt(text))
 	}
 	return value + 0, nil // −0 is 0
@@ -55,7 +60,7 @@ const (
 )
 
 // parseFormula reads a decimal, a power, or a fraction of those.
-func parseFormula(text string, mark decimalMark) (float64, error) {
+func parseFormula(text string, mark Mark) (float64, error) {
 	above, below, isFraction := strings.Cut(text, "/")
 	value, err := parsePower(above, mark)
 	if err != nil || !isFraction {
@@ -65,7 +70,7 @@ func parseFormula(text string, mark decimalMark) (float64, error) {
 	return value / divisor, err
 }
 
-func parsePower(text string, mark decimalMark) (float64, error) {
+func parsePower(text string, mark Mark) (float64, error) {
 	base, exponent, isPower := strings.Cut(text, "^")
 	value, err := parseDecimal(base, mark)
 	if err != nil || !isPower {
@@ -90,8 +95,8 @@ func Round(x float64, digits int) float64 {
 	return rounded
 }
 
-func parseDecimal(text string, mark decimalMark) (float64, error) {
-	byPoint, byComma := readings(text)
+func parseDecimal(text string, mark Mark) (float64, error) {
+	byPoint, byComma := Readings(text)
 	switch {
 	case math.IsNaN(byPoint) && math.IsNaN(byComma):
 		return 0, errNotNumber
@@ -115,11 +120,12 @@ var (
 	groupedBeforeComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([._'’ \x{a0}\x{202f}]\d{3})+(,\d*)?$`)
 )
 
-// readings returns the value of text with a decimal point and with a decimal
+// Readings returns the value of text with a decimal point and with a decimal
 // comma, each NaN where it makes no sense.
-func readings(text string) (byPoint, byComma float64) {
+func Readings(text string) (byPoint, byComma float64) {
 	text, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	if text = strings.TrimSpace(text); strings.HasSuffix(text, ",") || strings.HasPrefix(text, ",") {
+	text = strings.TrimSpace(text)
+	if strings.HasSuffix(text, ",") || strings.HasPrefix(text, ",") {
 		return math.NaN(), math.NaN()
 	}
 	read := func(mark, other string, grouped *regexp.Regexp) float64 {
@@ -144,43 +150,9 @@ func plainDecimal(text string, percent bool) float64 {
 	if err != nil && !math.IsInf(value, 0) {
 		return math.NaN()
 	}
-	if percent && finite(value) {
+	if percent && Finite(value) {
 		// Moving the point, unlike dividing, gives 0.7% the bits of 0.007.
 		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
 	}
 	return value
 }
-
-// cellWords are the cells that stand for a value without being a number.
-var cellWords = map[string]float64{
-	"true": 1, "false": 0,
-	"nan": math.NaN(), "-nan": math.NaN(), "na": math.NaN(), "n/a": math.NaN(), "#n/a": math.NaN(), "#div/0!": math.NaN(),
-	"null": math.NaN(), "inf": math.Inf(1), "-inf": math.Inf(-1),
-}
-
-// parseCell reads a cell of a table, where a blank is 0.
-func parseCell(cell string, mark decimalMark) (float64, error) {
-	if cell == "" || cell == "0" {
-		return 0, nil
-	}
-	value, err := parseNumber(cell, mark)
-	if err != nil {
-		if value, ok := cellWords[strings.ToLower(cell)]; ok {
-			return value, nil
-		}
-	}
-	return value, err
-}
-
-// Label returns the one spelling of a state's label: 3, 3.0 and 3.000e+00 are the same.
-func Label(text string) string {
-	text = strings.TrimSpace(text)
-	if strings.ContainsAny(text, ".+") {
-		if v, err := strconv.ParseFloat(text, 64); err == nil && v == math.Trunc(v) && math.Abs(v) < 1e15 {
-			return strconv.FormatInt(int64(v), 10)
-		}
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
-}
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

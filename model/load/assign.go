@@ -1,0 +1,172 @@
+package load
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tdsde/tdsde/model/load/internal/cell"
+)
+
+// Assign hands set the value that m has for each outcome that is used. m has a number for each state
+// left, for each state and action, for each transition, or for each action and transition.
+func (p *Process) Assign(m *Matrix, set func(o *Outcome, value float64)) error {
+	value, err := p.valuesOf(m)
+	if err != nil {
+		return err
+	}
+	for i := range p.Outcomes {
+		if o := &p.Outcomes[i]; p.Used(o) {
+			v, err := value(o)
+			if err != nil {
+				return err
+			}
+			set(o, v)
+		}
+	}
+	return nil
+}
+
+// CheckRewards refuses a reward that came with the transitions, is used, and is missing.
+func (p *Process) CheckRewards() error {
+	for i := range p.Outcomes {
+		if o := &p.Outcomes[i]; p.Used(o) && !cell.Finite(o.Reward) {
+			return p.source.notFinite(int(o.line), "the reward of "+p.Describe(o), o.Reward)
+		}
+	}
+	return nil
+}
+
+func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
+	plain := !m.List && m.Layers == 0
+	switch {
+	case m.Layers > 0 && p.Actions == nil:
+		return nil, m.errorf(0, "these values go by action, and the transitions have no actions; give one for each state or transition")
+	case plain && m.RowLabels == nil && m.ColLabels == nil && !p.PerOutcome("").table.Fits(m.Rows, m.Cols):
+		if p.Actions != nil {
+			return nil, m.wrongShape("there are %d states and %d actions, so give one number, a list of %[1]d, "+
+				"a %[1]d×%[2]d matrix or a %[2]d×%[1]d×%[1]d array", p.N, p.Actions.N)
+		}
+		return nil, m.wrongShape("there are %d states, so give one number, a list of %[1]d, or a %[1]d×%[1]d matrix", p.N)
+	case plain && (m.Cols == 1 || m.Rows == 1 && !p.covers(1)):
+		column, err := p.ByState(m)
+		return func(o *Outcome) (float64, error) { return column.At(o.From, 0), nil }, err
+	}
+	g, err := p.place(m, p.columnsAreActions(m))
+	if err != nil {
+		return nil, err
+	}
+	for i := 1; i < len(g.cells); i++ {
+		a, b := g.cells[i-1], g.cells[i]
+		if compareCells(a, b) == 0 && cmp.Compare(m.Entries[a.entry].Value, m.Entries[b.entry].Value) != 0 {
+			return nil, m.errorf(m.entryLine(int(max(a.entry, b.entry))), "a transition from %s has two values; "+
+				"keep one, or put the rewards in the list of transitions itself", p.Name(int(a.state)))
+		}
+	}
+	return func(o *Outcome) (float64, error) { return p.lookUp(g, o) }, nil
+}
+
+// columnsAreActions tells an n×actions matrix from an n×n one: by its labels, and else by its width.
+func (p *Process) columnsAreActions(m *Matrix) bool {
+	switch {
+	case p.Actions == nil || m.List || m.Layers > 0:
+		return m.ByAction
+	case p.HasAll(m.ColLabels) != p.Actions.HasAll(m.ColLabels):
+		return p.Actions.HasAll(m.ColLabels)
+	}
+	return m.Cols == p.Actions.N
+}
+
+// A grid is a matrix whose entries have been matched to states and actions.
+type grid struct {
+	m        *Matrix
+	byAction bool // the columns are actions, not next states
+	cells    []gridCell
+	rows     []int // the state of each
+	// hasColumn says which states or actions have one.
+	hasColumn []bool
+}
+
+type gridCell struct{ state, layer, column, entry int32 }
+
+func compareCells(a, b gridCell) int {
+	return int(cmp.Or(a.state-b.state, a.layer-b.layer, a.column-b.column))
+}
+
+// place matches m's rows to states, its columns to states or actions, and its layers to actions.
+func (p *Process) place(m *Matrix, byAction bool) (*grid, error) {
+	rowAxis, colAxis, colNames, needed := m.rows(), m.columns(), p.Names, p.Live()
+	switch square := m.Rows == m.Cols && !m.List; {
+	case byAction:
+		colNames, needed = p.Actions, sequence(p.Actions.N)
+	case square && rowAxis.labels == nil:
+		rowAxis.labels = colAxis.labels
+	case square && colAxis.labels == nil:
+		colAxis.labels = rowAxis.labels
+	}
+	rows, err := p.matchAll(m, rowAxis)
+	if err != nil {
+		return nil, err
+	}
+	cols, err := colNames.match(m, colAxis, needed)
+	if err != nil {
+		return nil, err
+	}
+	g, layers := &grid{m: m, byAction: byAction, rows: rows, hasColumn: marks(cols, colNames.N)}, []int{0}
+	if m.Layers > 0 {
+		layers, err = p.Actions.match(m, m.layers(), sequence(p.Actions.N))
+		if err != nil {
+			return nil, err
+		}
+	}
+	g.cells = make([]gridCell, len(m.Entries))
+	for i, e := range m.Entries {
+		g.cells[i] = gridCell{int32(rows[e.Row]), int32(layers[m.layerOf(i)]), int32(cols[e.Col]), int32(i)}
+	}
+	slices.SortFunc(g.cells, compareCells)
+	return g, nil
+}
+
+// lookUp returns a grid's value for an outcome. What a list leaves out is 0.
+func (p *Process) lookUp(g *grid, o *Outcome) (float64, error) {
+	m, key := g.m, gridCell{state: int32(o.From), column: int32(o.To)}
+	if g.byAction {
+		key.column = o.Action
+	}
+	if m.Layers > 0 {
+		key.layer = o.Action
+	}
+	switch {
+	case m.List || g.hasColumn[key.column]:
+	case g.byAction:
+		return 0, m.wrongShape("action %s is taken but has no column; add one", p.Actions.Name(int(o.Action)))
+	default:
+		return 0, m.wrongShape("state %s is entered but has no column; add one", p.Name(o.To))
+	}
+	i, found := slices.BinarySearchFunc(g.cells, key, compareCells)
+	if !found {
+		return 0, nil
+	}
+	entry := int(g.cells[i].entry)
+	return m.Entries[entry].Value, m.checkFinite(entry)
+}
+
+// LostAtEnd finds a terminal state to which m, a number for each state, gives a
+// value that no live state has: it was surely meant to count, and will not.
+func (p *Process) LostAtEnd(m *Matrix) (state int, found bool) {
+	if m.List || min(m.Rows, m.Cols) != 1 {
+		return 0, false
+	}
+	quiet := *m
+	column, err := NewStates(p.N, p.Labels).ByState(&quiet)
+	if err != nil {
+		return 0, false
+	}
+	live := p.Live()
+	for state, terminal := range p.Terminal {
+		value := column.At(state, 0)
+		if terminal && value != 0 && !slices.ContainsFunc(live, func(s int) bool { return column.At(s, 0) == value }) {
+			return state, true
+		}
+	}
+	return 0, false
+}

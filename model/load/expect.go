@@ -1,0 +1,71 @@
+package load
+
+import "github.com/tdsde/tdsde/model/load/internal/sheet"
+
+// Expect says what a file is for, which settles whether a row or column of
+// numbers holds labels, and what a blank means.
+type Expect struct {
+	table  sheet.Want
+	column string // the values' column in a list; "" if no list will do
+	// byAction admits a list of states and actions, with no next state.
+	byAction bool
+}
+
+// Column returns the name of the values' column in a list, or "" if no list will do.
+func (e Expect) Column() string { return e.column }
+
+func expecting(fits func(rows, cols int) bool) Expect {
+	noState := func(string) bool { return false }
+	return Expect{table: sheet.Want{Fits: fits, IsState: noState, MaxEntries: MaxEntries, MaxSide: MaxStates}}
+}
+
+// Transitions expects a transition matrix.
+func Transitions() Expect {
+	e := expecting(func(rows, cols int) bool { return rows == cols })
+	e.column, e.table.MaxEntries = "probability", MaxTransitions
+	e.table.Square, e.table.BlankIsZero = true, true
+	return e
+}
+
+// Vector expects one row or column of n numbers.
+func Vector(n int) Expect {
+	e := expecting(func(rows, cols int) bool { return min(rows, cols) == 1 && rows*cols == n })
+	e.table.Vector = true
+	return e
+}
+
+func (s *States) expecting(fits func(rows, cols int) bool) Expect {
+	e := expecting(fits)
+	e.table.IsState, e.table.Labelled = s.has, s.Labels != nil
+	return e
+}
+
+func (s *States) isVector(rows, cols int) bool { return min(rows, cols) == 1 && s.covers(rows*cols) }
+
+// PerState expects a row for each state, of any width.
+func (s *States) PerState() Expect {
+	return s.expecting(func(rows, _ int) bool { return s.covers(rows) })
+}
+
+// Distribution expects a probability for each state.
+func (s *States) Distribution() Expect {
+	e := s.expecting(s.isVector)
+	e.table.Vector, e.table.BlankIsZero = true, true
+	return e
+}
+
+// PerOutcome expects what Assign takes. A list has the values in the given column.
+func (p *Process) PerOutcome(column string) Expect {
+	e := p.expecting(func(rows, cols int) bool {
+		return p.isVector(rows, cols) || p.covers(rows) && (cols == p.N || p.Actions != nil && cols == p.Actions.N)
+	})
+	e.column, e.byAction, e.table.Vector = column, p.Actions != nil, true
+	return e
+}
+
+// PerAction expects what Policy takes.
+func (p *Process) PerAction() Expect {
+	e := p.expecting(func(rows, cols int) bool { return p.isVector(rows, cols) || p.covers(rows) && cols == p.Actions.N })
+	e.column, e.byAction = "probability", true
+	return e
+}

@@ -1,0 +1,51 @@
+package experiment
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/load"
+)
+
+// readUpdates reads the user's own recursion, θ ← θ + α(b(s) − A(s)θ), which the chain only drives.
+func (b *builder) readUpdates() error {
+	n := b.n.get("updates")
+	for _, key := range []string{"rewards", "reward_noise", "features", "discount"} {
+		if other := b.n.get(key); other != nil {
+			return other.errorf("problem.updates gives the whole step, so this has no part in it; remove one of them")
+		}
+	}
+	if b.process.OffPolicy {
+		return n.errorf("the problem is off policy, and no ratio enters a step that is given whole; set problem.behavior: target, or remove it")
+	}
+	if err := n.only("A", "b"); err != nil {
+		return err
+	}
+	var matrices [2]*load.Matrix
+	for i, key := range []string{"A", "b"} {
+		given := n.get(key)
+		if given == nil {
+			return n.errorf("%s is missing; give A with a d×d matrix for each state, and b with a row of d for each", key)
+		}
+		m, err := b.read(given, b.process.PerState())
+		if err != nil {
+			return err
+		}
+		matrices[i] = m
+	}
+	recursion, err := b.process.Recursion(matrices[0], matrices[1])
+	if err != nil {
+		return err
+	}
+	isHuge := func(m *mat.Dense) bool { return mat.Norm(m, math.Inf(1)) > largestReward }
+	if isHuge(recursion.B) || slices.ContainsFunc(recursion.A, isHuge) {
+		return n.errorf("an entry is beyond ±1e50; rescale the recursion")
+	}
+	for i := range b.process.Outcomes {
+		b.process.Outcomes[i].Reward = 0
+	}
+	b.problem.Recursion = recursion
+	return b.join(1) // so that a discount of 0 still marks the end of an episode
+}
