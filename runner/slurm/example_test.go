@@ -21,7 +21,7 @@ func ExampleJob_Scripts() {
 	// #!/bin/sh
 	// #SBATCH --job-name=tdsde-merge
 	// #SBATCH --chdir=/runs/a
-	// #SBATCH --output=slurm/merge.log
+	// #SBATCH --output=/runs/a/slurm/merge.log
 	// #SBATCH --open-mode=append
 	// #SBATCH --nodes=1
 	// #SBATCH --requeue

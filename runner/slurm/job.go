@@ -97,14 +97,12 @@ type batch struct {
 }
 
 func (j Job) arrayBatch(user options, shards []int) batch {
-	own := append(j.defaults("tdsde", "shard-%a.log"), option{"array", ranges(shards) + user.value("array")})
-	return batch{
-		options: append(own, user.without("array")...),
-		command: fmt.Sprintf(`%s --shard "$SLURM_ARRAY_TASK_ID/%d" --out %s/"$SLURM_ARRAY_TASK_ID" --workers %s`,
-			shellescape.QuoteCommand([]string{j.Program, "run", filepath.Join(j.Dir, experimentFile)}),
-			j.Shards, shellescape.Quote(filepath.Dir(ShardDir(j.Dir, 0))),
-			`"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"`),
-	}
+	command := fmt.Sprintf(`%s --shard "$SLURM_ARRAY_TASK_ID/%d" --out %s/"$SLURM_ARRAY_TASK_ID" --workers %s`,
+		shellescape.QuoteCommand([]string{j.Program, "run", filepath.Join(j.Dir, experimentFile)}),
+		j.Shards, shellescape.Quote(filepath.Dir(ShardDir(j.Dir, 0))),
+		`"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"`)
+	array := option{"array", ranges(shards) + user.value("array")}
+	return j.newBatch("tdsde", "shard-%a.log", command, append(options{array}, user.without("array")...))
 }
 
 // mergeBatch merges all shards once the jobs in after have ended, however they
@@ -114,25 +112,25 @@ func (j Job) mergeBatch(user options, after []string) batch {
 	for i := range j.Shards {
 		words = append(words, ShardDir(j.Dir, i))
 	}
-	all := append(j.defaults("tdsde-merge", "merge.log"), user...)
+	all := slices.Clone(user)
 	if len(after) > 0 {
 		all = append(all, option{"dependency", "afterany:" + strings.Join(after, ":")})
 	}
-	return batch{
-		options: all,
-		command: shellescape.QuoteCommand(append(words, "--out", j.Dir)),
-	}
+	return j.newBatch("tdsde-merge", "merge.log", shellescape.QuoteCommand(append(words, "--out", j.Dir)), all)
 }
 
-func (j Job) defaults(name, log string) options {
-	return options{
-		{"job-name", name},
-		{"chdir", j.Dir},
-		{"output", slurmFolder + "/" + log}, // relative, since Slurm would read a % or \ of the folder's as its own
-		{"open-mode", "append"},
-		{"nodes", "1"},
-		{"requeue", ""},
+// newBatch returns a job that runs command and appends its output to the named
+// log, in whose name %a stands for the shard. The later of two options counts.
+func (j Job) newBatch(name, log, command string, more options) batch {
+	folder := filepath.Join(j.Dir, slurmFolder)
+	output := strings.ReplaceAll(folder, "%", "%%") + "/" + log
+	// No escape carries a backslash through every version of Slurm, so the shell then opens the log.
+	if strings.Contains(folder, `\`) && more.value("output") == "" {
+		output = "/dev/null"
+		command += fmt.Sprintf(` >>%s/"%s" 2>&1`, shellescape.Quote(folder), strings.ReplaceAll(log, "%a", "$SLURM_ARRAY_TASK_ID"))
 	}
+	defaults := options{{"job-name", name}, {"chdir", j.Dir}, {"output", output}, {"open-mode", "append"}, {"nodes", "1"}, {"requeue", ""}}
+	return batch{append(defaults, more...), command}
 }
 
 func (b batch) script() string {

@@ -4,6 +4,7 @@ package slurm
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -22,7 +23,7 @@ func TestScripts(t *testing.T) {
 	const wantArray = `#!/bin/sh
 #SBATCH --job-name=tdsde
 #SBATCH --chdir="/data/5% run"
-#SBATCH --output=slurm/shard-%a.log
+#SBATCH --output="/data/5%% run/slurm/shard-%a.log"
 #SBATCH --open-mode=append
 #SBATCH --nodes=1
 #SBATCH --requeue
@@ -37,7 +38,7 @@ exec /opt/tdsde run `
 	const wantMerge = `#!/bin/sh
 #SBATCH --job-name=tdsde-merge
 #SBATCH --chdir="/data/5% run"
-#SBATCH --output=slurm/merge.log
+#SBATCH --output="/data/5%% run/slurm/merge.log"
 #SBATCH --open-mode=append
 #SBATCH --nodes=1
 #SBATCH --requeue
@@ -69,7 +70,7 @@ func arguments(t *testing.T, script string, env ...string) []string {
 }
 
 func TestPathsStayText(t *testing.T) {
-	for _, folder := range []string{"plain", "two  words", `it's "so"`, "$(echo no)`echo no`$HOME;*", `5%d\n #1`, "résultats"} {
+	for _, folder := range []string{"plain", "two  words", `it's "so"`, "$(echo no)`echo no`$HOME;*", `5%d #1`, "résultats"} {
 		_, j := newCluster(t, folder)
 		j.Shards, j.Missing = 2, []int{1}
 		array, merge, err := j.Scripts()
@@ -83,6 +84,19 @@ func TestPathsStayText(t *testing.T) {
 		want = []string{"merge", j.Dir + "/shards/0", j.Dir + "/shards/1", "--out", j.Dir}
 		if got := arguments(t, merge); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestSlurmNeverSeesABackslashInTheLogsPath(t *testing.T) {
+	c, j := newCluster(t, `a\b $HOME %j`)
+	c.submit(j, Submission{ArrayID: "101", MergeID: "102"})
+	for id, log := range map[string]string{"101": "shard-1.log", "102": "merge.log"} {
+		c.expect(id, "output", "/dev/null")
+		arguments(t, c.get(id+".script"))
+		logged, err := os.ReadFile(filepath.Join(j.Dir, slurmFolder, log))
+		if err != nil || !strings.Contains(string(logged), j.Dir) {
+			t.Errorf("%s holds %q, %v", log, logged, err)
 		}
 	}
 }
