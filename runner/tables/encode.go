@@ -22,8 +22,10 @@ var codec = &gzip.Codec{Level: gzip.BestSpeed}
 func writerOptions() []parquet.WriterOption {
 	return []parquet.WriterOption{
 		parquet.Compression(codec),
-		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain), // fastparquet cannot read parquet-go's default
-		parquet.WriteBufferSize(0),                                    // so that a flushed row group has reached the hash
+		// With parquet-go's defaults, fastparquet reads neither text nor a nullable integer of several pages.
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+		parquet.DataPageVersion(1),
+		parquet.WriteBufferSize(0), // so that a flushed row group has reached the hash
 		parquet.CreatedBy("tdsde", strconv.Itoa(FormatVersion), "parquet-go"),
 	}
 }
