@@ -1,11 +1,82 @@
 package report
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 	"unique"
 
 	"github.com/tdsde/tdsde/runner/tables"
 )
+
+// The tables that a report reads of a variant that it describes in full, and of the others.
+var (
+	fullTables = []string{
+		"problems", "moments", "gaps", "weak_error", "rates", "floor", "stationary", "covariance", "trajectories", "distribution",
+		"claims", "claim_points",
+	}
+	briefTables = []string{"problems", "moments", "weak_error", "rates", "floor"}
+	// A fixed length has no rates, so only these show its laws.
+	lawTables = []string{"gaps", "distribution"}
+)
+
+// batchRows is about how many rows Read holds at once, beside those that it returns.
+const batchRows = 150_000
+
+// Read returns the rows that Write and Summary need, from which they give the same bytes
+// as from the whole tables. Of a sweep that is each variant's Brief, the curves of a few,
+// and three variants in full, so memory hardly grows with the sweep.
+func Read(source tables.Source) (*tables.Set, error) {
+	index, err := source.Select(tables.Selection{Tables: []string{"problems", "claims"}})
+	if err != nil {
+		return nil, err
+	}
+	if !isSweep(index) || index.Claims != nil {
+		return source.Select(tables.Selection{Tables: fullTables})
+	}
+	s := newSweep(index, split(index))
+	set, err := source.Select(tables.Selection{Tables: fullTables, Variants: collect(s.detailed(), (*variant).name)})
+	if err != nil {
+		return nil, err
+	}
+	return set, s.readOthers(source, set)
+}
+
+// readOthers adds to set the rows needed of the variants that are not described in full.
+func (s sweep) readOthers(source tables.Source, set *tables.Set) error {
+	keepsCurves := map[string]bool{}
+	for _, v := range s.variants {
+		keepsCurves[v.name()] = false
+	}
+	for _, setting := range s.compared() {
+		for _, v := range setting.variants {
+			keepsCurves[v.name()] = true
+		}
+	}
+	for _, v := range s.detailed() {
+		delete(keepsCurves, v.name())
+	}
+	selection := tables.Selection{Tables: briefTables}
+	if s.fixedLength() {
+		selection.Tables = slices.Concat(briefTables, lawTables)
+	}
+	// Neighbours by name lie together in the files.
+	rest := slices.Sorted(maps.Keys(keepsCurves))
+	for size := 1; len(rest) > 0; {
+		size = min(size, len(rest))
+		selection.Variants, rest = rest[:size], rest[size:]
+		batch, err := source.Select(selection)
+		if err != nil {
+			return err
+		}
+		for _, v := range split(batch) {
+			set.Append(v.brief(keepsCurves[v.name()]))
+		}
+		rows := len(batch.Moments) + len(batch.Gaps) + len(batch.WeakErrors) + len(batch.Distributions)
+		size = max(1, min(4*size, size*batchRows/(rows+1)))
+	}
+	return nil
+}
 
 // Brief returns the rows that Summary reads of the whole variants in set. Those
 // of a sweep are a few of each variant, and share no memory with set, so that a
@@ -14,13 +85,9 @@ func Brief(set *tables.Set) *tables.Set {
 	if !isSweep(set) {
 		return set
 	}
-	brief := &tables.Set{
-		Metadata: set.Metadata, Claims: set.Claims, ClaimPoints: set.ClaimPoints,
-		Problems: detached(set.Problems), Rates: detached(set.Rates), Floors: detached(set.Floors),
-		WeakErrors: detached(where(set.WeakErrors, func(r *tables.WeakError) bool { return r.Model == sde })),
-	}
+	brief := &tables.Set{Metadata: set.Metadata, Claims: set.Claims, ClaimPoints: set.ClaimPoints}
 	for _, v := range split(set) {
-		brief.Moments = append(brief.Moments, detached(v.briefMoments())...)
+		brief.Append(v.brief(false))
 	}
 	return brief
 }
@@ -29,17 +96,27 @@ func isSweep(set *tables.Set) bool {
 	return len(set.Problems) > 1 || len(set.Problems) == 1 && set.Problems[0].Variant != ""
 }
 
-// briefMoments returns TD's moments at the last step, and those of the models that the summary may mention.
-func (v *variant) briefMoments() []tables.Moment {
-	var rows []tables.Moment
-	for _, process := range processes {
-		for _, m := range v.lastMoments(process) {
-			if process == td || v.problem.Steps != nil || positive(m.Diverged) || isCaution(m) {
-				rows = append(rows, *m)
+// brief returns what a sweep's own tables and figures need of the variant: with curves, TD's moments at every step too.
+func (v *variant) brief(curves bool) *tables.Set {
+	brief := &tables.Set{
+		Problems: detached([]tables.Problem{v.problem}), Rates: detached(v.Rates), Floors: detached(v.Floors),
+		WeakErrors: detached(where(v.WeakErrors, func(r *tables.WeakError) bool { return r.Model == sde })),
+		Moments: detached(where(v.Moments, func(r *tables.Moment) bool {
+			if r.Process == td && curves {
+				return true
 			}
-		}
+			isLast := v.last[curveKey{r.Alpha, r.Process, r.Test}] == r
+			return isLast && (r.Process == td || v.fixedLength() || hasDiverged(r) || isCaution(r))
+		})),
 	}
-	return rows
+	if v.fixedLength() {
+		brief.Gaps = detached(where(v.Gaps, func(r *tables.Gap) bool { return v.distances[curveKey{r.Alpha, r.Model, r.Test}] == r }))
+		// One row of each law names its test and its stepsize.
+		brief.Distributions = detached(slices.CompactFunc(slices.Clone(v.Distributions), func(a, b tables.Distribution) bool {
+			return a.Alpha == b.Alpha && a.Test == b.Test
+		}))
+	}
+	return brief
 }
 
 // detached copies rows with all that they point to, since one cell can keep a whole table's buffer alive.

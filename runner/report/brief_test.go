@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/tables"
@@ -22,5 +23,29 @@ func TestBriefGivesTheSameSummaryFromFewRows(t *testing.T) {
 	}
 	if 20*len(brief.Moments) > len(set.Moments) {
 		t.Errorf("kept %d of %d moments", len(brief.Moments), len(set.Moments))
+	}
+}
+
+func TestReadGivesTheSamePageFromFewRows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("draws many figures")
+	}
+	for name, change := range map[string]func(*tables.Set){"horizon": func(*tables.Set) {}, "steps": withSteps} {
+		t.Run(name, func(t *testing.T) {
+			set, dir := largeSweep(12), t.TempDir()
+			change(set)
+			must(t, tables.Write(dir, set))
+			reader, err := tables.Open(dir)
+			must(t, err)
+			defer reader.Close()
+			few, err := Read(reader)
+			must(t, err)
+			if 2*len(few.Moments) > len(set.Moments) {
+				t.Errorf("kept %d of %d moments", len(few.Moments), len(set.Moments))
+			}
+			if !maps.Equal(written(t, few), written(t, set)) || summary(t, few) != summary(t, set) {
+				t.Error("the report changed")
+			}
+		})
 	}
 }

@@ -3,150 +3,121 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// ranking orders the stepsizes by TD's error after a fixed number of steps.
-type ranking struct {
-	test string
-	rows []*tables.Moment // the least error first
-	// exact says that the order is that of the exact values.
-	exact bool
-}
+// finalRows is about the most rows that the table of last values has, before it keeps to fewer stepsizes.
+const finalRows = 24
 
-// errorTests are the tests by which a stepsize can be best.
-var errorTests = []string{"sqerr", "msve"}
+const (
+	noBestStepsize = "no stepsize is named best: that takes sqerr, msve, mspbe or rms among the tests, with a value at the end"
+	errorMeanings  = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean squared " +
+		"projected Bellman error, and rms the root of the mean squared error over the states, taken on each path."
+	lawCells = "A law's value is its Kolmogorov distance from that of td."
+)
 
-const noBestStepsize = "No best stepsize: that takes sqerr or msve among the tests, with a value at the last step."
-
-// ranking returns false without a budget of steps, or if the test has no values.
-func (v *variant) ranking(test string) (ranking, bool) {
-	rows := where(v.lastMoments(td), func(m **tables.Moment) bool {
-		return strings.TrimSpace((*m).Test) == test && ((*m).Mean != nil || (*m).Exact != nil)
-	})
-	if v.problem.Steps == nil || len(rows) == 0 {
-		return ranking{}, false
-	}
-	slices.SortStableFunc(rows, func(a, b *tables.Moment) int { return cmp.Compare(bestValue(a), bestValue(b)) })
-	return ranking{rows[0].Test, rows, !slices.ContainsFunc(rows, func(m *tables.Moment) bool { return m.Exact == nil })}, true
-}
-
-func (v *variant) rankings() []ranking {
-	var all []ranking
-	for _, test := range errorTests {
-		if r, ok := v.ranking(test); ok {
-			all = append(all, r)
-		}
-	}
-	return all
-}
-
-// bestValue prefers the exact value, which sees the rare large paths that a simulation misses.
-func bestValue(m *tables.Moment) float64 { return *cmp.Or(m.Exact, m.Mean) }
-
-func uncertainty(m *tables.Moment) float64 {
-	if m.Exact != nil {
-		return 0
-	}
-	if m.Stderr == nil {
-		return math.Inf(1)
-	}
-	return *m.Stderr
-}
-
-func (r ranking) best() *tables.Moment { return r.rows[0] }
-
-// value writes the least error, and how it is known.
-func (r ranking) value() string {
-	if m := r.best(); m.Exact == nil {
-		return estimate(m.Mean, m.Stderr)
-	}
-	return number(r.best().Exact) + ", exact"
-}
-
-// ties returns the other stepsizes whose error is not surely larger than the least.
-func (r ranking) ties() []string {
-	var ties []string
-	best := r.best()
-	for _, m := range r.rows[1:] {
-		if bestValue(m)-bestValue(best) <= z95*math.Hypot(uncertainty(m), uncertainty(best))+1e-12*bestValue(best) {
-			ties = append(ties, stepsize(m.Alpha))
-		}
-	}
-	return ties
-}
-
-// caveats says why the best stepsize of the grid may not be the best there is.
-func (v *variant) caveats(r ranking) []string {
-	var caveats []string
-	if ties := r.ties(); len(ties) > 0 {
-		verb, how := " is", " within the error bars; more paths would decide"
-		if len(ties) > 1 {
-			verb = " are"
-		}
-		if r.exact {
-			how = " just as good"
-		}
-		caveats = append(caveats, "α = "+list(ties)+verb+how)
-	}
-	switch i := slices.Index(v.alphas, r.best().Alpha); {
+func (v *variant) budgetHeadline() (string, tone) {
+	rankings := v.rankings()
+	switch {
+	case len(v.alphas) == 1 && len(rankings) == 0:
+		return "After " + v.length() + " at " + v.stepsizeRange() + ", the tests have the values below.", neutral
 	case len(v.alphas) == 1:
-		caveats = append(caveats, "there is no other stepsize to compare it with")
-	case i == 0:
-		caveats = append(caveats, "the best is the grid's smallest stepsize, so a smaller one may be better still")
-	case i == len(v.alphas)-1:
-		caveats = append(caveats, "the best is the grid's largest stepsize, so a larger one may be better still")
+		values := collect(rankings, func(r ranking) string { return r.test + " is " + bestText(r.best()) })
+		return "After " + v.length() + " at " + v.stepsizeRange() + ", " + list(values) + ".", neutral
+	case len(rankings) == 0:
+		return "After " + v.length() + ", " + noBestStepsize + ".", undecided
 	}
-	return caveats
+	return "After " + v.length() + ", the best stepsize is " + list(collect(rankings, func(r ranking) string {
+		return fmt.Sprintf("α = %s for %s (%s)", v.stepsize(r.best().Alpha), r.test, bestText(r.best()))
+	})) + ".", neutral
 }
 
-func (v *variant) budgetDocument() document {
-	steps := count(*v.problem.Steps, "step")
-	d := document{tone: neutral}
+// budgetSection compares the stepsizes by TD's errors.
+func (v *variant) budgetSection() section {
+	if len(v.alphas) < 2 || len(v.rankings()) == 0 {
+		return section{}
+	}
 	s := section{
-		title: "TD after " + steps,
-		intro: "A large stepsize forgets the starting point quickly but stays noisy; a small one is quiet but slow. " +
-			"sqerr is the mean of ‖θ − θ*‖², and msve the mean squared error of the values.",
+		title:   "Errors of " + td + " after " + v.length(),
+		intro:   "A large stepsize forgets the starting point quickly but stays noisy; a small one is quiet but slow. " + errorMeanings,
 		table:   grid{header: []string{"α"}},
 		figures: func() []figure { return []figure{v.budgetFigure()} },
 	}
-	var answers, tests []string
+	for _, alpha := range slices.Backward(v.alphas) {
+		s.table.add(v.stepsize(alpha))
+	}
 	var caveats groups
 	for _, r := range v.rankings() {
-		answers = append(answers, fmt.Sprintf("α = %s for %s (%s)", stepsize(r.best().Alpha), r.test, r.value()))
-		tests = append(tests, r.test)
+		s.table.header = append(s.table.header, r.test+" (95%)", r.test+", exact")
+		for i, alpha := range slices.Backward(v.alphas) {
+			m := v.final(curveKey{alpha, td, r.test})
+			row := &s.table.rows[len(v.alphas)-1-i]
+			*row = append(*row, simulatedText(m), number(m.Exact))
+		}
 		for _, caveat := range v.caveats(r) {
 			caveats.add(caveat, r.test)
 		}
 	}
-	d.headline = "After " + steps + ", the best stepsize is " + strings.Join(answers, " and ") + "."
-	if len(answers) == 0 {
-		d.headline, d.tone = noBestStepsize, undecided
-		tests = v.tests[:min(len(v.tests), 2)]
-	}
-	for _, test := range tests {
-		s.table.header = append(s.table.header, test+", simulated (95%)", test+", exact")
-	}
-	for _, alpha := range slices.Backward(v.alphas) {
-		row := []string{stepsize(alpha)}
-		for _, test := range tests {
-			m := cmp.Or(v.last[momentKey{alpha, td, test}], new(tables.Moment))
-			row = append(row, simulatedCell(m), number(m.Exact))
-		}
-		s.table.add(row...)
-	}
 	s.notes = caveats.lines()
-	d.sections = []section{s}
-	return d
+	return s
 }
 
-func simulatedCell(m *tables.Moment) string {
-	if positive(m.Diverged) {
-		return "diverged"
+// final returns a test's value at the last step, with nulls where it has none. For a law that is the distance from TD's.
+func (v *variant) final(key curveKey) *tables.Moment {
+	if gap := v.distances[key]; gap != nil {
+		return &tables.Moment{Mean: gap.Gap, Stderr: gap.Stderr, Exact: gap.Exact, Note: gap.Note}
 	}
-	return estimate(m.Mean, m.Stderr)
+	return cmp.Or(v.last[key], new(tables.Moment))
+}
+
+// onlyErrorsOfTD reports whether a table of TD's errors already has every test and process.
+func (v *variant) onlyErrorsOfTD() bool {
+	return len(v.tests) == len(v.rankings()) && !slices.ContainsFunc(processes, func(name string) bool { return name != td && v.has(name) })
+}
+
+// finalSection gives every test under every process at the last step.
+func (v *variant) finalSection() section {
+	if len(v.alphas) > 1 && v.onlyErrorsOfTD() {
+		return section{}
+	}
+	s := section{title: "Every test at the last step", table: v.finalGrid(v.alphas, false)}
+	if v.fixedLength() {
+		s.title = "Every test after " + v.length()
+	}
+	if len(s.table.rows) > finalRows && len(v.alphas) > 1 {
+		alphas := []float64{v.showcase()}
+		if n := finalRows * len(v.alphas) / len(s.table.rows); n > 1 && len(v.rankings()) == 0 {
+			alphas = spread(v.alphas, n)
+		}
+		s.details = []detail{{"The same at every stepsize", v.finalGrid(v.alphas, true)}}
+		s.table = v.finalGrid(alphas, false)
+		s.notes = []string{fmt.Sprintf("This shows %s; moments.parquet has the rest.", outOf(len(alphas), len(v.alphas), "stepsize"))}
+	}
+	if len(v.distances) > 0 {
+		s.notes = append(s.notes, lawCells)
+	}
+	return s
+}
+
+// finalGrid gives the reason in a row that has no value, and with allNotes every row's note.
+func (v *variant) finalGrid(alphas []float64, allNotes bool) grid {
+	g := grid{header: []string{"test", "α", "process", "simulated (95%)", "exact", "note"}}
+	for _, test := range v.tests {
+		for _, alpha := range slices.Backward(alphas) {
+			for _, process := range processes {
+				key := curveKey{alpha, process, test}
+				if v.last[key] == nil && v.distances[key] == nil {
+					continue
+				}
+				m, note := v.final(key), ""
+				if allNotes || bestValue(m) == nil && !hasDiverged(m) {
+					note = m.Note
+				}
+				g.add(test, v.stepsize(alpha), process, simulatedText(m), number(m.Exact), note)
+			}
+		}
+	}
+	return g
 }

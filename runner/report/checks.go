@@ -3,23 +3,11 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/tdsde/tdsde/runner/tables"
 )
-
-func (v *variant) checked() bool {
-	p := v.problem
-	return p.CheckCount > 0 && p.CheckLimit != nil
-}
-
-// checkFailed takes a worst deviation that is null, being infinite, for a failure.
-func (v *variant) checkFailed() bool {
-	p := v.problem
-	return v.checked() && (p.CheckWorst == nil || *p.CheckWorst > *p.CheckLimit)
-}
 
 func (v *variant) checkSection() section {
 	return section{
@@ -30,48 +18,117 @@ func (v *variant) checkSection() section {
 	}
 }
 
+func (v *variant) checked() bool { return v.problem.CheckCount > 0 && v.problem.CheckLimit != nil }
+
+// checkFailed takes a worst deviation that is null, being infinite, for a failure.
+func (v *variant) checkFailed() bool {
+	p := v.problem
+	return v.checked() && (p.CheckWorst == nil || *p.CheckWorst > *p.CheckLimit)
+}
+
+// checkPassed reports whether the self-check passed on values of the recursion itself.
+func (v *variant) checkPassed() bool {
+	return v.checked() && !v.checkFailed() && valueOr(v.problem.CheckTD, 0) > 0
+}
+
+// simulated reports whether TD has any paths.
+func (v *variant) simulated() bool {
+	return slices.ContainsFunc(v.lastMoments(td), func(m *tables.Moment) bool { return m.Paths > 0 })
+}
+
 func (v *variant) selfCheck() string {
 	p := v.problem
 	switch {
-	case !v.checked() && !v.simulated():
-		return "No self-check: nothing was simulated."
+	case !v.checked() && !v.simulated() && len(v.last) > 0:
+		return "No self-check: " + td + " was not simulated."
 	case !v.checked():
-		return "No self-check: no simulated value has an exact one to be compared with."
+		return "No self-check: no simulated value has both an error bar and an exact value to be compared with."
 	}
 	worst := "off beyond measure"
 	if p.CheckWorst != nil {
 		worst = digits(*p.CheckWorst, 3) + " standard errors off"
 	}
-	figures := fmt.Sprintf("the worst of %s is %s (limit %s)", count(p.CheckCount, "value"), worst, digits(*p.CheckLimit, 3))
-	if v.checkFailed() {
-		return sentence("Simulation and exact DISAGREE: " + figures + ", at " + p.CheckWhere)
+	worst = fmt.Sprintf("the worst is %s (limit %s)", worst, digits(*p.CheckLimit, 3))
+	switch {
+	case v.checkFailed():
+		return sentence("Simulation and exact DISAGREE: of " + compared(v) + ", " + worst + ", at " + p.CheckWhere)
+	case v.checkPassed():
+		return "Simulation and exact agree on " + compared(v) + ": " + worst + "."
+	case p.CheckTD == nil:
+		return "The self-check compared " + compared(v) + ", and these tables do not say whose: " + worst + "."
 	}
-	return "Simulation and exact agree: " + figures + "."
+	return "The self-check says nothing of " + td + ". It compared " + compared(v) + ": " + worst + "."
 }
 
-// cautions returns the notes of rows that lack no value. Such a note is a
-// warning about the values, where any other only explains a null.
+// compared writes how many values the variants' self-checks compared, and whose they were.
+func compared(variants ...*variant) string {
+	var all, ofTD, ofSDE int64
+	for _, v := range variants {
+		all += v.problem.CheckCount
+		ofTD += valueOr(v.problem.CheckTD, 0)
+		ofSDE += valueOr(v.problem.CheckSDE, 0)
+	}
+	whose := func(n int64, process string) string {
+		if n == 0 {
+			return "none of " + process
+		}
+		return humanize.Comma(n) + " of " + process
+	}
+	switch {
+	case variants[0].problem.CheckTD == nil:
+		return count(all, "value")
+	case !slices.ContainsFunc(variants, func(v *variant) bool { return v.has(sde) }):
+		return count(all, "value") + " (" + whose(ofTD, td) + ")"
+	}
+	return count(all, "value") + " (" + whose(ofTD, td) + ", " + whose(ofSDE, sde) + ")"
+}
+
+// cautions returns the notes that warn about a value, as opposed to those that only explain a null.
 func (v *variant) cautions() []string {
-	var notes groups
+	type caution struct{ note, process string }
+	var order []caution
+	alphas := map[caution][]float64{}
+	add := func(c caution, alpha float64) { order, alphas[c] = append(order, c), append(alphas[c], alpha) }
 	for _, process := range processes {
 		for _, m := range v.lastMoments(process) {
 			if isCaution(m) {
-				notes.add(m.Note, fmt.Sprintf("%s at α = %s", process, stepsize(m.Alpha)))
+				add(caution{m.Note, process}, m.Alpha)
 			}
 		}
 	}
 	for _, test := range v.tests {
 		for _, r := range v.weakErrors(sde, test) {
-			if r.Stderr != nil && r.Predicted != nil && r.Exact != nil && v.rate(sde, test, tables.Exact).Verdict != vanishing {
-				notes.add(r.Note, fmt.Sprintf("%s at α = %s", sde, stepsize(r.Alpha)))
+			lacksNothing := r.Stderr != nil && r.Predicted != nil && r.Exact != nil
+			if lacksNothing && !v.vanishes(sde, test) {
+				add(caution{r.Note, sde}, r.Alpha)
 			}
 		}
+	}
+	var notes groups
+	for _, c := range distinct(order) {
+		notes.add(c.note, c.process+v.atStepsizes(alphas[c]))
 	}
 	return notes.lines()
 }
 
+// isCaution reports whether a simulated mean has a note that no missing exact value accounts for.
 func isCaution(m *tables.Moment) bool {
-	return m.Note != "" && m.Mean != nil && m.Stderr != nil && m.Exact != nil
+	return m.Note != "" && m.Mean != nil && (m.Stderr == nil || m.Exact != nil)
+}
+
+// atStepsizes writes " at α = 2^-3 and 2^-4", or nothing if they are all of several.
+func (v *variant) atStepsizes(alphas []float64) string {
+	alphas = slices.Compact(slices.Sorted(slices.Values(alphas)))
+	if len(alphas) == len(v.alphas) && len(alphas) > 1 {
+		return ""
+	}
+	slices.Reverse(alphas)
+	return " at α = " + list(collect(alphas, v.stepsize))
+}
+
+// vanishes reports whether a model's weak error is exactly zero, so that what simulation gives for it is noise.
+func (v *variant) vanishes(model, test string) bool {
+	return v.rate(model, test, tables.Exact).Verdict == vanishing
 }
 
 func (v *variant) divergence() []string {
@@ -79,7 +136,7 @@ func (v *variant) divergence() []string {
 	for _, process := range processes {
 		alphas := v.diverged(process)
 		slices.Reverse(alphas)
-		diverged.add(list(collect(alphas, stepsize)), process)
+		diverged.add(list(collect(alphas, v.stepsize)), process)
 	}
 	return collect(diverged.texts, func(alphas string) string {
 		return fmt.Sprintf("Paths of %s diverged at α = %s, so no mean is given there.", list(diverged.items[alphas]), alphas)
@@ -97,87 +154,9 @@ func (v *variant) stopping() []string {
 	if v.problem.Radius == nil || len(shares) == 0 {
 		return nil
 	}
-	text := fmt.Sprintf("%.3g%% of TD's paths", slices.Max(shares))
+	text := fmt.Sprintf("%.3g%% of the paths of %s", slices.Max(shares), td)
 	if least := slices.Min(shares); least < slices.Max(shares) {
 		text = fmt.Sprintf("%.3g%% to %s, depending on the stepsize", least, text)
 	}
 	return []string{fmt.Sprintf("The radius of %s stopped %s.", short(*v.problem.Radius), text)}
-}
-
-// finalSection gives the result of TD running alone.
-func (v *variant) finalSection() section {
-	if len(v.models()) > 0 {
-		return section{}
-	}
-	s := section{
-		title: "TD at the last step",
-		table: grid{header: []string{"test", "α", "steps", "simulated (95%)", "exact"}},
-	}
-	alphas := spread(v.alphas, max(2, 18/max(len(v.tests), 1)))
-	if len(alphas) < len(v.alphas) {
-		s.notes = []string{fmt.Sprintf("These are %s; moments.parquet has the rest.", outOf(len(alphas), len(v.alphas), "stepsize"))}
-	}
-	for _, test := range v.tests {
-		for _, alpha := range slices.Backward(alphas) {
-			if m := v.last[momentKey{alpha, td, test}]; m != nil {
-				s.table.add(test, stepsize(alpha), humanize.Comma(m.Step), simulatedCell(m), number(m.Exact))
-			}
-		}
-	}
-	return s
-}
-
-func (v *variant) timeSection() section {
-	return section{
-		title: "Over time", pageOnly: true,
-		figures: func() []figure { return []figure{v.pathFigure(), v.momentFigure(), v.covarianceFigure()} },
-	}
-}
-
-func (v *variant) problemSection() section {
-	p := v.problem
-	whole := func(n *int64) string {
-		if n == nil {
-			return ""
-		}
-		return humanize.Comma(*n)
-	}
-	chosen := func(x *float64) string {
-		if x == nil {
-			return ""
-		}
-		return short(*x)
-	}
-	s := section{title: "The problem", pageOnly: true, table: grid{header: []string{"quantity", "value"}}}
-	for _, row := range [][]string{
-		{"recurrent states", whole(&p.States)},
-		{"features, the dimension of θ", whole(&p.Dimension)},
-		{"rank of the features", whole(&p.FeatureRank)},
-		{"horizon, in units of α × steps", chosen(p.Horizon)},
-		{"steps", whole(p.Steps)},
-		{"stopping radius", chosen(p.Radius)},
-		{"correlation time of the chain, in steps", number(p.TauCorr)},
-		{"mixing time, in steps", whole(p.TMix)},
-		{"slowest decay rate λ of the mean", number(p.DecayRate)},
-		{"independent noise modes q", whole(p.NoiseRank)},
-		{"effective dimension of the noise at θ*", number(p.DEff)},
-		{"predicted floor of θ, per unit of α", number(p.FloorPerAlpha)},
-		{"predicted floor of the values, per unit of α", number(p.ValueFloorPerAlpha)},
-		{"squared error of the values at θ*", number(approximationError(p))},
-		{"the paper's stepsize bound α₀", number(p.PaperAlpha0)},
-		{"largest stepsize at which TD is stable in mean square", number(p.TDStabilityLimit)},
-		{"the same for the SDE", number(p.SDEStabilityLimit)},
-	} {
-		if row[1] != "" {
-			s.table.add(row...)
-		}
-	}
-	for _, warning := range v.warnings() {
-		s.notes = append(s.notes, "Warning: "+sentence(warning))
-	}
-	return s
-}
-
-func (v *variant) warnings() []string {
-	return strings.FieldsFunc(v.problem.Note, func(r rune) bool { return r == '\n' })
 }

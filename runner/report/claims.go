@@ -6,8 +6,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
-	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -43,7 +44,17 @@ func claimsDocument(set *tables.Set) document {
 	}
 	d := document{sections: append([]section{overview}, sections...)}
 	d.headline, d.tone = claimsHeadline(claims)
+	d.remarks = []string{glossaryOf("TD(0)", namedModels(claims))}
 	return d
+}
+
+// namedModels returns the models that the claims' evidence or notes mention.
+func namedModels(claims []tables.Claim) []string {
+	var words []string
+	for _, c := range claims {
+		words = append(words, strings.FieldsFunc(strings.ToLower(c.Evidence+" "+c.Note), func(r rune) bool { return !unicode.IsLetter(r) })...)
+	}
+	return where(model.Names(model.Models), func(name *string) bool { return *name == sde || slices.Contains(words, *name) })
 }
 
 func claimsHeadline(claims []tables.Claim) (string, tone) {
@@ -73,37 +84,6 @@ func claimsHeadline(claims []tables.Claim) (string, tone) {
 		mood = undecided
 	}
 	return fmt.Sprintf("Of %s of the paper, %s.", count(len(claims), "claim"), list(parts)), mood
-}
-
-func claimFigure(c tables.Claim, all []tables.ClaimPoint) figure {
-	points := where(all, func(p *tables.ClaimPoint) bool { return p.Variant == c.Variant && p.Claim == c.Claim })
-	slices.SortStableFunc(points, func(a, b tables.ClaimPoint) int {
-		return cmp.Or(processRank(a.Series)-processRank(b.Series), cmp.Compare(a.Series, b.Series), cmp.Compare(a.X, b.X))
-	})
-	panel := chart.Panel{X: chart.Axis{Label: c.XLabel, Log: c.XLog}, Y: chart.Axis{Label: c.YLabel, Log: c.YLog}}
-	panel.X.Binary = allBinary(collect(points, func(p tables.ClaimPoint) float64 { return p.X }))
-	f := figure{name: c.Claim, caption: "Points are measurements, with 95% intervals where they are random."}
-	names := slices.Compact(collect(points, func(p tables.ClaimPoint) string { return p.Series }))
-	for i, style := range seriesStyles(names) {
-		measured, bound := style, chart.Series{Color: style.Color, Line: chart.Dashed}
-		for _, p := range where(points, func(p *tables.ClaimPoint) bool { return p.Series == names[i] }) {
-			measured.Points = append(measured.Points, interval(p.X, p.Y, p.Low, p.High))
-			bound.Points = append(bound.Points, point(p.X, p.Bound))
-		}
-		switch {
-		case !hasValues(measured):
-			bound.Label = names[i]
-		case hasValues(bound):
-			measured.Line = chart.Thin
-			f.Key = []chart.Series{{Label: "theory: bound or prediction", Color: grey, Line: chart.Dashed}}
-		}
-		panel.Series = append(panel.Series, measured, bound)
-	}
-	if f.Key != nil {
-		f.caption += " A dashed line is what the theory gives for the points of its colour."
-	}
-	f.Panels = []chart.Panel{panel}
-	return f
 }
 
 var markdownEscapes = strings.NewReplacer(

@@ -1,16 +1,20 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // document is what the tables say, before it is laid out for a terminal or a browser.
 type document struct {
-	headline string
-	tone     tone
 	// alerts qualify the headline, and come before it.
 	alerts   []string
+	headline string
+	tone     tone
+	// remarks follow the headline, with what a reader needs to understand it.
+	remarks  []string
 	sections []section
 }
 
@@ -26,7 +30,7 @@ type section struct {
 	major    bool // heads the sections that follow
 	intro    string
 	facts    []fact
-	figures  func() []figure
+	figures  func() []figure // called only for a page, so that a summary reads few rows
 	details  []detail
 }
 
@@ -44,11 +48,7 @@ func (g *grid) add(cells ...string) { g.rows = append(g.rows, cells) }
 func (g grid) compact() grid {
 	out := grid{rows: make([][]string, len(g.rows))}
 	for column, title := range g.header {
-		used := false
-		for _, row := range g.rows {
-			used = used || row[column] != ""
-		}
-		if !used {
+		if !slices.ContainsFunc(g.rows, func(row []string) bool { return row[column] != "" }) {
 			continue
 		}
 		out.header = append(out.header, title)
@@ -106,35 +106,40 @@ func describe(set *tables.Set) []document {
 	if set.Claims != nil {
 		documents = append(documents, claimsDocument(set))
 	}
-	switch variants := split(set); {
-	case len(variants) > 1 || len(variants) == 1 && variants[0].problem.Variant != "":
-		documents = append(documents, sweepDocument(set, variants))
-	case len(variants) == 1 && len(variants[0].alphas) > 0:
+	variants := split(set)
+	switch hasResults := slices.ContainsFunc(variants, func(v *variant) bool { return len(v.alphas) > 0 }); {
+	case isSweep(set) && (hasResults || set.Claims == nil):
+		documents = append(documents, newSweep(set, variants).document())
+	case hasResults:
 		documents = append(documents, variants[0].document())
 	case set.Claims == nil:
 		documents = append(documents, document{headline: "These tables hold no results.", tone: neutral})
 	}
 	if set.Metadata.Partial {
-		documents[0].alerts = append([]string{
-			"Partial run: these results rest on the work done so far. The same command continues it.",
-		}, documents[0].alerts...)
+		const partial = "Partial run: these results rest on the work done so far. The same command continues it."
+		documents[0].alerts = slices.Insert(documents[0].alerts, 0, partial)
 	}
 	return documents
 }
 
-// document describes an experiment without a sweep.
+// document describes one experiment.
 func (v *variant) document() document {
 	var d document
-	if v.problem.Steps != nil {
-		d = v.budgetDocument()
+	if v.fixedLength() {
+		d.headline, d.tone = v.budgetHeadline()
+		d.sections = []section{v.budgetSection(), v.finalSection()}
 	} else {
-		d.headline, d.tone = v.orderHeadline()
-		d.sections = []section{v.orderSection(), v.rivalSection(), v.finalSection()}
+		d.headline, d.tone = orderHeadline(v)
+		d.sections = []section{v.orderSection(), v.rivalSection()}
+		if len(v.models()) == 0 {
+			d.sections = []section{v.finalSection()}
+		}
 	}
 	if v.checkFailed() {
 		d.alerts = []string{"The self-check failed: simulation and exact values disagree. Trust neither until that is explained."}
 		d.tone = undecided
 	}
-	d.sections = append(d.sections, v.floorSection(), v.checkSection(), v.timeSection(), v.problemSection())
+	d.remarks = append(collect(v.limitations(), capitalized), glossary(v))
+	d.sections = append(d.sections, v.lawSection(), v.floorSection(), v.checkSection(), v.timeSection(), v.problemSection())
 	return d
 }

@@ -16,7 +16,8 @@ func invented(tests ...string) *tables.Set {
 	}
 	set := &tables.Set{Metadata: tables.Metadata{Program: "v1", Experiment: "seed: 1\n"}, Problems: []tables.Problem{{
 		States: 3, Dimension: 2, FeatureRank: 2, Horizon: new(8.0), FloorPerAlpha: new(4.0), TauCorr: new(2.5),
-		TDStabilityLimit: new(0.9), CheckCount: 1200, CheckWorst: new(3.1), CheckLimit: new(4.5), CheckWhere: "td, theta1, step 4",
+		TDStabilityLimit: new(0.9), CheckCount: 1200, CheckTD: new(int64(200)), CheckSDE: new(int64(190)),
+		CheckWorst: new(3.1), CheckLimit: new(4.5), CheckWhere: "td, theta1, step 4",
 	}}}
 	for _, process := range processes {
 		for _, alpha := range []float64{1.0 / 8, 1.0 / 16, 1.0 / 32, 1.0 / 64} {
@@ -117,8 +118,11 @@ func inventedClaims() *tables.Set {
 // swept repeats the tables that a sweep's summary reads, once for each map of values.
 func swept(values ...map[string]any) *tables.Set {
 	set := new(tables.Set)
-	for _, value := range values {
+	for i, value := range values {
 		one, name := invented(), fmt.Sprint(value)
+		scale := 1 + float64(i)/10
+		each(one.WeakErrors, func(r *tables.WeakError) { r.Error = new(*r.Error * scale) })
+		one.Problems[0].TauCorr, one.Problems[0].DEff = &scale, new(1/scale+1)
 		one.Problems[0].Variant, one.Problems[0].Swept = name, value
 		set.Problems = append(set.Problems, one.Problems...)
 		set.Moments = append(set.Moments, each(one.Moments, func(r *tables.Moment) { r.Variant = name })...)
@@ -169,5 +173,45 @@ func withoutExact(set *tables.Set) {
 }
 
 func withSteps(set *tables.Set) {
-	set.Problems[0].Horizon, set.Problems[0].Steps, set.Rates = nil, new(int64(1000)), []tables.Rate{}
+	set.Rates = []tables.Rate{}
+	each(set.Problems, func(p *tables.Problem) { p.Horizon, p.Steps = nil, new(int64(1000)) })
+}
+
+func withOnlyTD(set *tables.Set) {
+	set.Moments = where(set.Moments, func(m *tables.Moment) bool { return m.Process == td })
+	set.Floors = where(set.Floors, func(r *tables.Floor) bool { return r.Process == td })
+}
+
+// withEpisodes makes each unit of time an episode.
+func withEpisodes(set *tables.Set) {
+	withOnlyTD(set)
+	set.Rates, set.WeakErrors, set.Gaps, set.Floors = nil, nil, nil, nil
+	each(set.Moments, func(m *tables.Moment) { m.Step = int64(m.Time) })
+	each(set.Problems, func(p *tables.Problem) { p.Horizon, p.Episodes = nil, new(int64(8)) })
+}
+
+// withLaws adds the test law(theta1), under which the i-th process is normal with mean 0 and deviation 1 + i/10.
+func withLaws(set *tables.Set) {
+	const test = "law(theta1)"
+	for i, process := range processes {
+		for _, alpha := range []float64{1.0 / 8, 1.0 / 16} {
+			for edge := -300; edge <= 300; edge++ {
+				x := float64(edge) / 40
+				set.Distributions = append(set.Distributions, tables.Distribution{
+					Alpha: alpha, Process: process, Test: test, Step: int64(8 / alpha), Time: 8, X: x, Paths: 1e6,
+					CDF: new(math.Erfc(-x/(1+float64(i)/10)/math.Sqrt2) / 2),
+				})
+			}
+			if process != td {
+				distance := new(math.Sqrt(alpha) * float64(i) / 10)
+				set.WeakErrors = append(set.WeakErrors, tables.WeakError{Alpha: alpha, Model: process, Test: test, Error: distance, Resolved: new(true)})
+				set.Gaps = append(set.Gaps, tables.Gap{Alpha: alpha, Model: process, Test: test, Gap: distance, Stderr: new(1e-3)})
+			}
+		}
+		if process != td {
+			set.Rates = append(set.Rates, tables.Rate{
+				Model: process, Test: test, Source: tables.Simulated, Order: new(0.5), Expected: lawOrder, Verdict: consistent,
+			})
+		}
+	}
 }

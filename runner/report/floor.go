@@ -26,16 +26,19 @@ func (v *variant) leadFloor() (tables.Floor, bool) {
 
 func (v *variant) floorSection() section {
 	lead, ok := v.leadFloor()
-	if !ok {
+	if !ok || v.problem.Unstable {
 		return section{}
 	}
 	s := section{
-		title: "Error floor E‖θ − θ*‖² at α = " + stepsize(lead.Alpha),
+		title: "Error floor E‖θ − θ*‖² at α = " + v.stepsize(lead.Alpha),
 		intro: "With a constant stepsize, θ never settles: its mean squared distance from the fixed point θ* " +
 			"levels off at a floor. The paper predicts α·tr Σ, where AΣ + ΣAᵀ = Γ(θ*), as α goes to 0.",
 		table:   grid{header: []string{"process", "simulated (95%)", "vs predicted", "exact", "vs predicted"}},
 		figures: func() []figure { return []figure{v.floorFigure()} },
 		details: []detail{{"Floors at each stepsize", v.floorGrid()}, {"Stationary values of the tests", v.stationaryGrid(lead.Alpha)}},
+	}
+	if averaged(v.problem) {
+		s.title = strings.Replace(s.title, " at ", " of the last iterate at ", 1)
 	}
 	if lead.Predicted != nil {
 		s.title += ", predicted to be " + number(lead.Predicted)
@@ -49,10 +52,11 @@ func (v *variant) floorSection() section {
 			if r.Alpha != lead.Alpha {
 				continue
 			}
-			if r.MSE != nil || r.Exact != nil {
-				s.table.add(process, estimate(r.MSE, r.Stderr), excess(r.MSE, lead.Predicted), number(r.Exact), excess(r.Exact, lead.Predicted))
+			isKnown := r.MSE != nil || r.Exact != nil
+			if isKnown {
+				s.table.add(process, floorText(r), excess(r.MSE, lead.Predicted), number(r.Exact), excess(r.Exact, lead.Predicted))
 			}
-			if r.MSE == nil && r.Exact == nil || (process == td || process == sde) && v.simulated() {
+			if !isKnown || (process == td || process == sde) && v.simulated() {
 				reasons.add(r.Note, process)
 			}
 		}
@@ -64,9 +68,27 @@ func (v *variant) floorSection() section {
 	return s
 }
 
-// simulated reports whether TD has any paths.
-func (v *variant) simulated() bool {
-	return slices.ContainsFunc(v.lastMoments(td), func(m *tables.Moment) bool { return m.Paths > 0 })
+func floorText(r tables.Floor) string { return intervalText(r.MSE, r.Stderr, r.Low, r.High) }
+
+// intervalText writes an estimate with its own interval, which may be lopsided. Tables of format 1 have only the standard error.
+func intervalText(mean, stderr, low, high *float64) string {
+	if mean == nil || low == nil || high == nil {
+		return estimate(mean, stderr)
+	}
+	const lopsided = 1.25
+	below, above := *mean-*low, *high-*mean
+	if max(below, above) > lopsided*min(below, above) {
+		return number(mean) + " (" + between(low, high, number) + ")"
+	}
+	return estimate(mean, new(max(below, above)/z95))
+}
+
+// perAlpha returns a floor's row with its values divided by its stepsize.
+func perAlpha(r tables.Floor) tables.Floor {
+	for _, cell := range []**float64{&r.MSE, &r.Stderr, &r.Low, &r.High, &r.Exact, &r.Predicted} {
+		*cell = divide(*cell, r.Alpha)
+	}
+	return r
 }
 
 // excess writes how far a floor lies above the prediction.
@@ -92,7 +114,7 @@ func (v *variant) floorGrid() grid {
 	g := grid{header: []string{"process", "α", "simulated (95%)", "exact", "predicted", "note"}}
 	for _, process := range processes {
 		for _, r := range slices.Backward(v.floors(process)) {
-			g.add(process, stepsize(r.Alpha), estimate(r.MSE, r.Stderr), number(r.Exact), number(r.Predicted), r.Note)
+			g.add(process, v.stepsize(r.Alpha), floorText(r), number(r.Exact), number(r.Predicted), r.Note)
 		}
 	}
 	return g
@@ -106,7 +128,7 @@ func (v *variant) stationaryGrid(alpha float64) grid {
 			slices.Index(processes, a.Process)-slices.Index(processes, b.Process))
 	})
 	for _, r := range rows {
-		g.add(r.Test, r.Process, estimate(r.Mean, r.Stderr), number(r.Exact), r.Note)
+		g.add(r.Test, r.Process, intervalText(r.Mean, r.Stderr, r.Low, r.High), number(r.Exact), r.Note)
 	}
 	return g
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 )
@@ -21,6 +23,9 @@ func number(x *float64) string {
 	return digits(*x, 4)
 }
 
+var shortExponents = strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e", ".e", "e")
+
+// digits gives n significant digits, or all those of a whole part under a million.
 func digits(x float64, n int) string {
 	if x == 0 {
 		return "0"
@@ -28,21 +33,42 @@ func digits(x float64, n int) string {
 	if size := math.Abs(x); size >= 1 && size < 1e6 {
 		n = max(n, len(strconv.Itoa(int(size+0.5))))
 	}
-	return strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e", ".e", "e").Replace(strings.TrimSuffix(fmt.Sprintf("%#.*g", n, x), "."))
+	return shortExponents.Replace(strings.TrimSuffix(fmt.Sprintf("%#.*g", n, x), "."))
 }
 
-// estimate gives a mean with its 95% interval, to the precision that this supports.
+// estimate gives a mean with its 95% interval, to the precision that this supports. One without an honest error bar has "± ?".
 func estimate(mean, stderr *float64) string {
-	if mean == nil || stderr == nil || *stderr <= 0 {
+	switch {
+	case mean != nil && stderr == nil:
+		return number(mean) + " ± ?"
+	case mean == nil || *stderr <= 0:
 		return number(mean)
 	}
+	const mostDigits = 12
 	half := z95 * *stderr
 	n := math.Floor(math.Log10(math.Abs(*mean))) - math.Floor(math.Log10(half)) + 2
-	text := digits(*mean, int(min(max(n, 2), 12)))
-	if half < 1e-4 && n <= 12 && *mean != 0 && !strings.Contains(text, "e") { // in the mean's notation
+	text := digits(*mean, int(min(max(n, 2), mostDigits)))
+	meanIsDecimal := *mean != 0 && n <= mostDigits && !strings.Contains(text, "e")
+	if meanIsDecimal && half < 1e-4 { // digits would give it an exponent
 		return text + " ± " + strconv.FormatFloat(half, 'f', 1-int(math.Floor(math.Log10(half))), 64)
 	}
 	return text + " ± " + digits(half, 2)
+}
+
+// between writes an interval's ends in the given format, and "" if it lacks one.
+func between(low, high *float64, format func(*float64) string) string {
+	if low == nil || high == nil {
+		return ""
+	}
+	return format(low) + " to " + format(high)
+}
+
+// wholeOrder writes an order that is expected, not measured.
+func wholeOrder(p float64) string {
+	if p == 0.5 {
+		return "½"
+	}
+	return short(p)
 }
 
 func order(x *float64) string {
@@ -56,14 +82,6 @@ func order(x *float64) string {
 func binaryExponent(alpha float64) (k int, ok bool) {
 	fraction, exponent := math.Frexp(alpha)
 	return exponent - 1, fraction == 0.5 && alpha < 1
-}
-
-// stepsize writes α as an experiment file would.
-func stepsize(alpha float64) string {
-	if k, ok := binaryExponent(alpha); ok {
-		return fmt.Sprintf("2^%d", k)
-	}
-	return short(alpha)
 }
 
 // short writes a value that the user chose, without trailing zeros.
@@ -105,57 +123,8 @@ func list(items []string) string {
 // sentence ends text with a full stop.
 func sentence(text string) string { return strings.TrimRight(text, ". \n") + "." }
 
-// groups collects items under texts, so that a reason is given once for all it applies to.
-type groups struct {
-	texts []string
-	items map[string][]string
-}
-
-func (g *groups) add(text, item string) {
-	if text == "" || slices.Contains(g.items[text], item) {
-		return
-	}
-	if g.items == nil {
-		g.items = map[string][]string{}
-	}
-	if g.items[text] == nil {
-		g.texts = append(g.texts, text)
-	}
-	g.items[text] = append(g.items[text], item)
-}
-
-// lines writes "a and b: text." for each text.
-func (g *groups) lines() []string {
-	return collect(g.texts, func(text string) string { return list(g.items[text]) + ": " + sentence(text) })
-}
-
-func collect[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}
-
-// where returns the rows that pass keep. It copies only those.
-func where[T any](rows []T, keep func(*T) bool) []T {
-	var out []T
-	for i := range rows {
-		if keep(&rows[i]) {
-			out = append(out, rows[i])
-		}
-	}
-	return out
-}
-
-// spread returns at most n ≥ 2 of the items, evenly spaced, the first and last among them.
-func spread[T any](items []T, n int) []T {
-	if len(items) <= n {
-		return items
-	}
-	out := make([]T, n)
-	for i := range out {
-		out[i] = items[(i*(len(items)-1)+(n-1)/2)/(n-1)]
-	}
-	return out
+// capitalized starts text with a capital.
+func capitalized(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -12,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -24,6 +26,9 @@ const (
 	detailRows      = 200
 	experimentBytes = 20_000
 )
+
+// pixelsPerPoint enlarges the figures, which are sized for print.
+const pixelsPerPoint = 1.8
 
 // page is what the template sees.
 type page struct {
@@ -39,6 +44,7 @@ type pageDocument struct {
 	Headline string
 	Tone     tone
 	Alerts   []string
+	Remarks  []string
 	Sections []pageSection
 }
 
@@ -61,6 +67,7 @@ type pageTable struct {
 type pageFigure struct {
 	Name, Caption string
 	SVG           template.HTML
+	Width         int // in pixels
 	// Saved and Taken list the formats that have a file, and those whose name a user's file has.
 	Saved, Taken []string
 
@@ -73,9 +80,10 @@ func newPage(set *tables.Set) *page {
 		p.Experiment = strings.ToValidUTF8(p.Experiment[:experimentBytes], "") + "\n… (experiment.yaml has the rest)"
 	}
 	for _, d := range describe(set) {
-		out := pageDocument{Headline: d.headline, Tone: d.tone, Alerts: d.alerts}
+		out := pageDocument{Headline: d.headline, Tone: d.tone, Alerts: d.alerts, Remarks: d.remarks}
 		for _, s := range d.sections {
-			if laid := p.section(s); s.hasText() || len(laid.Facts) > 0 || len(laid.Figures) > 0 {
+			laid := p.section(s)
+			if s.hasText() || len(laid.Facts) > 0 || len(laid.Figures) > 0 {
 				out.Sections = append(out.Sections, laid)
 			}
 		}
@@ -105,21 +113,21 @@ func (p *page) section(s section) pageSection {
 	}
 	for _, f := range s.figures() {
 		if drawable := f.Drawable(); len(drawable.Panels) > 0 {
-			laid := &pageFigure{Name: p.fileName(f.name), Caption: f.caption, chart: drawable}
+			laid := &pageFigure{Name: p.fileName(f.name), Caption: f.caption, Width: int(drawable.Width() * pixelsPerPoint), chart: drawable}
 			out.Figures, p.figures = append(out.Figures, laid), append(p.figures, laid)
 		}
 	}
 	return out
 }
 
+const longestFileName = 80
+
 var notInFileNames = regexp.MustCompile(`[^a-z0-9]+`)
 
 // fileName makes a name, which may come from a table, safe and unique.
 func (p *page) fileName(name string) string {
 	base := strings.Trim(notInFileNames.ReplaceAllString(strings.ToLower(name), "-"), "-")
-	if base = strings.TrimRight(base[:min(len(base), 80)], "-"); base == "" {
-		base = "figure"
-	}
+	base = cmp.Or(strings.TrimRight(base[:min(len(base), longestFileName)], "-"), "figure")
 	name = base
 	for n := 2; slices.ContainsFunc(p.figures, func(f *pageFigure) bool { return f.Name == name }); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)
@@ -128,7 +136,7 @@ func (p *page) fileName(name string) string {
 }
 
 // drawFigures fills in the figures, and returns their files under dir.
-func (p *page) drawFigures(dir string) ([]tables.File, error) {
+func (p *page) drawFigures(dir string) ([]atomicfile.File, error) {
 	svgs, pdfs := make([][]byte, len(p.figures)), make([][]byte, len(p.figures))
 	var group errgroup.Group
 	group.SetLimit(2) // each figure holds megabytes while it is drawn
@@ -139,7 +147,7 @@ func (p *page) drawFigures(dir string) ([]tables.File, error) {
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("cannot draw a figure: %w", err)
 	}
-	var files []tables.File
+	var files []atomicfile.File
 	for i, f := range p.figures {
 		f.SVG = template.HTML(svgs[i]) // the SVG canvas escapes all text
 		for j, format := range []string{"svg", "pdf"} {

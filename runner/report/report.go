@@ -1,9 +1,18 @@
 // Package report turns the tables of a run, and nothing else, into a summary
 // for the terminal and a page with figures.
+//
+// The rows are split into variants, and described as a document: a headline and
+// sections of text, tables and figures. Summary lays that out for a terminal, and
+// Write for a browser. The files named figure_*.go make the figures.
+//
+// A judgement is the verdict on one model and one test, from both simulation and
+// exact values. A rival is a model with the SDE's drift and some other noise. A
+// run has a fixed length if all its stepsizes take one number of steps or episodes;
+// it then ranks the stepsizes and fits no order. A setting is the variants of a
+// sweep that one series draws, and a reading is one simulated and one exact value.
 package report
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +20,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -41,7 +51,7 @@ func Write(dir string, set *tables.Set) error {
 	if err := os.MkdirAll(figuresDir, 0o777); err != nil {
 		return err
 	}
-	if err := tables.WriteFiles(append(files, signed(pagePath, html))); err != nil {
+	if err := atomicfile.WriteAll(append(files, signed(pagePath, html))); err != nil {
 		return err
 	}
 	return removeFigures(figuresDir, files)
@@ -50,62 +60,27 @@ func Write(dir string, set *tables.Set) error {
 // Remove deletes what Write made in dir.
 func Remove(dir string) error {
 	if path := filepath.Join(dir, PageName); ours(path) {
-		if err := os.Remove(path); err != nil {
+		if err := atomicfile.Remove(path); err != nil {
 			return err
 		}
 	}
 	return removeFigures(filepath.Join(dir, FiguresDir), nil)
 }
 
-func removeFigures(dir string, keep []tables.File) error {
+func removeFigures(dir string, keep []atomicfile.File) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !slices.ContainsFunc(keep, func(f tables.File) bool { return f.Path == path }) && ours(path) {
-			err = errors.Join(err, os.Remove(path))
+		if !slices.ContainsFunc(keep, func(f atomicfile.File) bool { return f.Path == path }) && ours(path) {
+			err = errors.Join(err, atomicfile.Remove(path))
 		}
 	}
-	err = errors.Join(err, tables.RemoveLeftovers(dir))
+	err = errors.Join(err, atomicfile.RemoveLeftovers(dir))
 	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
 		_ = os.Remove(dir) // succeeds only if nothing is left
 	}
 	return err
-}
-
-// signature marks a file as the report's. It holds the file's name, so a copy
-// under another name is the user's.
-func signature(path string) []byte {
-	return []byte("tdsde report wrote " + filepath.Base(path) + ", and will replace it")
-}
-
-// signed adds the signature as a comment near the end of the file.
-func signed(path string, data []byte) tables.File {
-	if filepath.Ext(path) == ".pdf" {
-		at := bytes.LastIndex(data, []byte("startxref"))
-		return tables.File{Path: path, Content: bytes.NewReader(slices.Concat(data[:at], []byte("% "), signature(path), []byte("\n"), data[at:]))}
-	}
-	return tables.File{Path: path, Content: bytes.NewReader(fmt.Appendf(slices.Clip(data), "<!-- %s -->\n", signature(path)))}
-}
-
-func ours(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }()
-	tail := make([]byte, min(info.Size(), 512))
-	_, err = f.ReadAt(tail, info.Size()-int64(len(tail)))
-	return err == nil && bytes.Contains(tail, signature(path))
-}
-
-func foreign(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Size() > 0 && !ours(path)
 }

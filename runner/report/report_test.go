@@ -1,8 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"math"
@@ -79,6 +82,78 @@ func TestPageIsTheSameFromStoredTables(t *testing.T) {
 	}
 }
 
+// shown is what a browser would show of a page.
+type shown struct {
+	headline, text string
+	links          []string
+}
+
+func parsePage(t *testing.T, page string) shown {
+	t.Helper()
+	decoder := xml.NewDecoder(strings.NewReader(page))
+	decoder.Strict, decoder.AutoClose, decoder.Entity = false, xml.HTMLAutoClose, xml.HTMLEntity
+	var s shown
+	var text strings.Builder
+	var open []string
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			s.text = text.String()
+			return s
+		}
+		must(t, err)
+		switch token := token.(type) {
+		case xml.StartElement:
+			open = append(open, token.Name.Local)
+			if token.Name.Local == "a" {
+				s.links = append(s.links, token.Attr[0].Value)
+			}
+		case xml.EndElement:
+			open = open[:len(open)-1]
+			text.WriteString(" ")
+		case xml.CharData:
+			if slices.Contains(open, "h1") {
+				s.headline = cmp.Or(s.headline, string(token))
+			}
+			if slices.Contains(open, "main") && !slices.Contains(open, "svg") {
+				text.Write(token)
+			}
+		}
+	}
+}
+
+// checkPage checks that the page has every word of the summary, in order, and a file behind every link.
+func checkPage(t *testing.T, set *tables.Set) {
+	t.Helper()
+	files := written(t, set)
+	page, text := parsePage(t, files[PageName]), summary(t, set)
+	if page.headline == "" {
+		t.Error("the page has no headline")
+	}
+	says(t, text, strings.Join(strings.Fields(page.headline), " "))
+	says(t, page.text, "!%!")
+	rest := strings.Fields(page.text)
+	for line := range strings.Lines(text) {
+		for word := range strings.FieldsSeq(line) {
+			i := slices.Index(rest, word)
+			if i < 0 {
+				t.Fatalf("the page lacks the summary's line %q", line)
+			}
+			rest = rest[i+1:]
+		}
+	}
+	for _, link := range page.links {
+		if id, isAnchor := strings.CutPrefix(link, "#"); isAnchor {
+			says(t, files[PageName], `id="`+id+`"`)
+		} else if files[link] == "" {
+			t.Errorf("the link to %s leads nowhere", link)
+		}
+	}
+	if want := len(files) - 1; strings.Count(files[PageName], "<svg ")*2 != want {
+		t.Errorf("%d figure files, not two for each figure of the page", want)
+	}
+}
+
 func TestPageOfEachSituation(t *testing.T) {
 	if testing.Short() {
 		t.Skip("draws many figures")
@@ -87,7 +162,7 @@ func TestPageOfEachSituation(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			set := invented("sqerr")
 			situation.change(set)
-			says(t, written(t, set)[PageName], "<h1", "!%!", "!NaN")
+			checkPage(t, set)
 		})
 	}
 }
@@ -95,15 +170,18 @@ func TestPageOfEachSituation(t *testing.T) {
 // Whatever numbers and nulls the tables hold, there is a report.
 func TestAnyValuesDraw(t *testing.T) {
 	values := []float64{0, 0, -1, 1, 1 + 1e-15, 1e8, 1e8 + 1e-7, 5e-324, 1e-300, 1e-20, 1e100, -1e300, math.MaxFloat64}
-	seeds := uint64(24)
+	seeds := uint64(16)
 	if testing.Short() {
 		seeds = 3
 	}
 	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 1))
-		set := []*tables.Set{invented("sqerr"), inventedClaims(), swept(map[string]any{"k": 0.0}, map[string]any{"k": "a"})}[seed%3]
-		if seed%2 == 1 && set.Problems != nil {
-			withSteps(set)
+		set := []*tables.Set{invented("sqerr"), inventedClaims(), largeSweep(4), invented("sqerr")}[seed%4]
+		if seed%4 == 3 {
+			withLaws(set)
+		}
+		if set.Problems != nil {
+			[]func(*tables.Set){withSteps, withEpisodes, func(*tables.Set) {}}[seed%3](set)
 		}
 		share, lost := random.Float64(), random.Float64()/2
 		for _, table := range reflect.ValueOf(set).Elem().Fields() {
@@ -119,7 +197,7 @@ func TestAnyValuesDraw(t *testing.T) {
 				}
 			}
 		}
-		says(t, summary(t, set)+written(t, set)[PageName], "<h1", "!%!")
+		checkPage(t, set)
 	}
 }
 
@@ -175,8 +253,8 @@ func largeSweep(n int) *tables.Set {
 
 func TestLargeSweepDrawsAFewVariants(t *testing.T) {
 	files := written(t, largeSweep(20))
-	says(t, files[PageName], "a full account of 3 of 20 variants", "Only 8 of 10 settings")
-	for _, name := range []string{"sweep-seed", "sweep-problem-features", "weak-error", "weak-error-variant-20"} {
+	says(t, files[PageName], "a full account of 3 of 20 variants", "range over 10 seeds")
+	for _, name := range []string{"sweep-seeds", "sweep-problem-features", "weak-error", "weak-error-variant-20"} {
 		says(t, files["figures/"+name+".svg"], "<svg")
 	}
 }

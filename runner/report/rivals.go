@@ -4,15 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/tables"
 )
-
-var meanings = map[string]string{
-	ode:       "no noise",
-	iid:       "noise as if samples were independent",
-	ou:        "noise frozen at θ*",
-	corrected: "a second-order drift, beyond the paper",
-}
 
 func (v *variant) rivalSection() section {
 	s := section{
@@ -23,40 +17,38 @@ func (v *variant) rivalSection() section {
 		table: grid{header: []string{"model", "finding"}},
 	}
 	orders := grid{header: append([]string{"model", "test"}, orderHeader...)}
-	for _, model := range v.models() {
-		if model == sde {
+	for _, name := range v.models() {
+		switch {
+		case name == sde:
 			continue
+		case isRival(name):
+			s.table.add(name, v.rivalFinding(name))
+		default:
+			s.table.add(name, correctedFinding(v.judgements[name]))
 		}
-		all := v.judge(model)
-		if model == corrected {
-			s.table.add(model, correctedFinding(all))
-		} else {
-			s.table.add(model, v.rivalFinding(model, all))
-		}
-		s.facts = append(s.facts, fact{model, meanings[model]})
-		for _, j := range all {
-			orders.add(append([]string{model, j.test}, j.cells()...)...)
+		for _, j := range v.judgements[name] {
+			orders.add(append([]string{name, j.test}, j.cells()...)...)
 		}
 	}
 	s.details = []detail{{"Weak orders of these models", orders}}
 	return s
 }
 
-// refutations returns the tests that a rival fails and the SDE does not, the
-// best attested first.
-func (v *variant) refutations(rival []judgement) []judgement {
-	failed := withVerdict(v.judge(sde), inconsistent)
-	found := slices.DeleteFunc(withVerdict(rival, inconsistent), func(j judgement) bool {
+// refutations returns the tests that a rival fails and the SDE does not, the best attested first.
+func (v *variant) refutations(rival string) []judgement {
+	failed := withVerdict(v.judgements[sde], inconsistent)
+	found := slices.DeleteFunc(withVerdict(v.judgements[rival], inconsistent), func(j judgement) bool {
 		return slices.ContainsFunc(failed, func(f judgement) bool { return f.test == j.test })
 	})
 	slices.SortStableFunc(found, func(a, b judgement) int { return len(b.sources(inconsistent)) - len(a.sources(inconsistent)) })
 	return found
 }
 
-func (v *variant) rivalFinding(model string, all []judgement) string {
-	if found := v.refutations(all); len(found) > 0 {
+func (v *variant) rivalFinding(rival string) string {
+	all := v.judgements[rival]
+	if found := v.refutations(rival); len(found) > 0 {
 		j := found[0]
-		text := fmt.Sprintf("ruled out by %s: order %s, where %s is needed", j.test, j.evidence(), short(j.expected))
+		text := fmt.Sprintf("ruled out by %s: order %s, where %s is needed", j.test, j.evidence(), wholeOrder(j.expected))
 		if len(found) > 1 {
 			text += "; also by " + testNames(found[1:])
 		}
@@ -65,14 +57,14 @@ func (v *variant) rivalFinding(model string, all []judgement) string {
 	if found := withVerdict(all, inconsistent); len(found) > 0 {
 		return "falls short on " + testNames(found) + ", but so does the SDE"
 	}
-	if reason := twinReason(model, v.problem); reason != "" {
+	if reason := twinReason(processNamed(rival), v.problem); reason != "" {
 		return "cannot be told from the SDE: " + reason
 	}
-	sharp := where(all, func(j *judgement) bool { return j.expected > 1 })
+	sharp := where(all, func(j *judgement) bool { return j.expected != paperOrder })
 	open := withVerdict(sharp, unresolved)
 	switch {
-	case v.problem.Radius != nil:
-		return "not ruled out: with a radius only order 1 is claimed, which a rival can have too"
+	case len(sharp) == 0 && v.problem.Radius != nil:
+		return "not ruled out: with a radius only order 1 is expected, which a rival can have too"
 	case len(sharp) == 0:
 		return "not ruled out: that takes a variance among the tests, such as var(theta1)"
 	case len(open) > 0 && open[0].remedy() != "":
@@ -84,21 +76,24 @@ func (v *variant) rivalFinding(model string, all []judgement) string {
 }
 
 // twinReason says why no test can separate a rival from the SDE on this problem, if so.
-func twinReason(model string, p tables.Problem) string {
+func twinReason(rival model.Process, p tables.Problem) string {
+	oneStepNoise := rival.Random() && !rival.Markov()
 	quietAtFixedPoint := p.FloorPerAlpha != nil && *p.FloorPerAlpha == 0
 	switch {
-	case p.NoiseRank != nil && *p.NoiseRank == 0 && model != iid:
-		return "TD has no long-run noise on this problem"
-	case p.StartsAtFixedPoint && quietAtFixedPoint && model != iid:
-		return "the run starts at θ*, where there is no noise"
-	case model == ou && p.AdditiveNoise:
-		return "the noise does not depend on θ, so the two are one process"
-	case model == ou && p.StartsAtFixedPoint:
-		return "it freezes the noise at θ*, where this run starts"
-	case model == iid && p.Uncorrelated:
+	case oneStepNoise && p.Uncorrelated:
 		return "the noise is uncorrelated in time, so the two are one process"
-	case model == iid && p.ExactFeatures && p.StartsAtFixedPoint:
+	case oneStepNoise && p.ExactFeatures && p.StartsAtFixedPoint:
 		return "the run starts at θ*, where exact features equate them"
+	case oneStepNoise:
+		return ""
+	case p.NoiseRank != nil && *p.NoiseRank == 0:
+		return "there is no long-run noise on this problem"
+	case p.StartsAtFixedPoint && quietAtFixedPoint:
+		return "the run starts at θ*, where there is no noise"
+	case rival.Frozen() && p.AdditiveNoise:
+		return "the noise does not depend on θ, so the two are one process"
+	case rival.Frozen() && p.StartsAtFixedPoint:
+		return "it freezes the noise at θ*, where this run starts"
 	}
 	return ""
 }
@@ -110,13 +105,14 @@ func correctedFinding(all []judgement) string {
 	case consistent:
 		// The example is a test that simulation decides too, if there is one.
 		j := found[max(slices.IndexFunc(found, func(j judgement) bool { return j.simulated.Verdict == consistent }), 0)]
-		target := "order " + short(j.expected)
-		if slices.ContainsFunc(found, func(other judgement) bool { return other.expected != j.expected }) {
-			target = "its expected order"
+		sharp := where(all, func(other *judgement) bool { return other.expected == j.expected })
+		reached := outOf(len(withVerdict(sharp, consistent)), len(sharp), "test")
+		if len(sharp) < len(all) {
+			reached += " held to it"
 		}
-		return fmt.Sprintf("reaches %s on %s (%s: %s)", target, outOf(len(found), len(all), "test"), j.test, j.evidence())
+		return fmt.Sprintf("reaches order %s on %s (%s: %s)", wholeOrder(j.expected), reached, j.test, j.evidence())
 	case inconsistent:
-		return fmt.Sprintf("falls short of order %s on %s (%s)", short(found[0].expected), testNames(found), found[0].evidence())
+		return fmt.Sprintf("falls short of order %s on %s (%s)", wholeOrder(found[0].expected), testNames(found), found[0].evidence())
 	case vanishing:
 		return "its error is exactly zero on every test"
 	}

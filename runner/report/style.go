@@ -1,12 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"image/color"
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 )
@@ -18,144 +16,75 @@ func rgb(hex uint32) color.Color {
 var (
 	black = rgb(0x000000)
 	grey  = rgb(0x777777)
-	// processColors follows the order of processes, in Okabe and Ito's palette
-	// for colour-blind readers. Each process has a marker of its own as well.
-	processColors = []color.Color{black, rgb(0x0072b2), rgb(0xe69f00), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7)}
-	// otherColors are for series that are no process, from Tol's muted palette.
-	otherColors = []color.Color{
-		rgb(0x332288), rgb(0xcc6677), rgb(0x44aa99), rgb(0x999933),
-		rgb(0x882255), rgb(0x88ccee), rgb(0x117733), rgb(0xaa4499),
+	// processColors follows the order of the processes, in Okabe and Ito's palette for colour-blind readers.
+	processColors = []color.Color{black, rgb(0x0072b2), rgb(0xe69f00), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0x56b4e9)}
+	// seriesColors are for series that are no process, from Tol's muted palette.
+	seriesColors = []color.Color{
+		rgb(0x332288), rgb(0xcc6677), rgb(0x44aa99), rgb(0x999933), rgb(0x882255), rgb(0x66b5dd), rgb(0x117733), rgb(0xaa4499),
 	}
-	// shades of the SDE's blue tell stepsizes apart, the smallest darkest.
-	shades = []color.Color{rgb(0x003a5c), rgb(0x2a8cc7), rgb(0x97cbea)}
 )
 
 func marker(i int) chart.Marker { return chart.Circle + chart.Marker(i%chart.Markers) }
 
-// processRank is the place in processes of the one that a series' name starts
-// with, and len(processes) if there is none.
-func processRank(name string) int {
-	end := strings.IndexFunc(name+" ", func(r rune) bool { return !unicode.IsLetter(r) })
-	if i := slices.Index(processes, strings.ToLower(name[:end])); i >= 0 {
-		return i
-	}
-	return len(processes)
+// seriesStyle is the colour and the marker of the i-th series of a panel.
+func seriesStyle(i int, label string) chart.Series {
+	return chart.Series{Label: label, Color: seriesColors[i%len(seriesColors)], Marker: marker(i)}
 }
 
+// processStyle is the same for a process in every figure.
 func processStyle(process string) chart.Series {
-	i := processRank(process)
-	return chart.Series{Label: process, Color: processColors[i], Marker: marker(i)}
-}
-
-// seriesStyles gives a series named after a process that process's colour, with
-// a new marker each time, and the others colours that no process has.
-func seriesStyles(names []string) []chart.Series {
-	seen := map[int]int{}
-	return collect(names, func(name string) chart.Series {
-		rank := processRank(name)
-		n := seen[rank]
-		seen[rank]++
-		if rank < len(processes) {
-			return chart.Series{Label: name, Color: processColors[rank], Line: chart.Solid, Marker: marker(rank + n)}
-		}
-		return chart.Series{Label: name, Color: otherColors[n%len(otherColors)], Line: chart.Solid, Marker: marker(n)}
-	})
-}
-
-// reading is a quantity at x, as far as it was simulated and calculated.
-type reading struct {
-	simulated chart.Point
-	exact     *float64
-}
-
-// point has no value where y is null.
-func point(x float64, y *float64) chart.Point { return interval(x, y, nil, nil) }
-
-func interval(x float64, y, low, high *float64) chart.Point {
-	p := chart.Point{X: x, Y: *cmp.Or(y, new(math.NaN()))}
-	if low != nil && high != nil {
-		p.Low, p.High = *low, *high
+	i := slices.Index(processes, process)
+	label := process
+	if len(process) <= len("sde") { // an acronym
+		label = strings.ToUpper(process)
 	}
-	return p
+	return chart.Series{Label: label, Color: processColors[i%len(processColors)], Marker: marker(i)}
 }
 
-// measured is a mean with its 95% interval.
-func measured(x float64, mean, stderr *float64) chart.Point {
-	if mean == nil || stderr == nil {
-		return point(x, mean)
+// style is processStyle, with the recursion under its algorithm's name.
+func (v *variant) style(process string) chart.Series {
+	style := processStyle(process)
+	if name := algorithmName(v.problem); process == td && name != "TD(0)" {
+		style.Label = strings.TrimPrefix(name, "the linear ")
 	}
-	return interval(x, mean, new(*mean-z95**stderr), new(*mean+z95**stderr))
+	return style
 }
 
-func hasValues(s chart.Series) bool {
-	return slices.ContainsFunc(s.Points, func(p chart.Point) bool { return !math.IsNaN(p.Y) })
+// theoryStyle is for what the paper predicts without a run.
+func theoryStyle(label string) chart.Series {
+	return chart.Series{Label: label, Color: grey, Line: chart.Dashed}
 }
 
-func byX(a, b chart.Point) int { return cmp.Compare(a.X, b.X) }
-
-// curve draws readings as every figure does: a line through the exact values,
-// and markers for the simulated ones.
-func curve(style chart.Series, readings []reading) []chart.Series {
-	exact, simulated := style, style
-	exact.Line, exact.Marker, simulated.Line = chart.Solid, chart.NoMarker, chart.NoLine
-	for _, r := range readings {
-		exact.Points = append(exact.Points, point(r.simulated.X, r.exact))
-		simulated.Points = append(simulated.Points, r.simulated)
-	}
-	slices.SortFunc(exact.Points, byX)
-	slices.SortFunc(simulated.Points, byX)
-	return []chart.Series{exact, simulated}
-}
-
-// timeCurve is curve with fewer markers. The offset, in [0, 1), staggers those of several curves.
-func timeCurve(style chart.Series, readings []reading, offset float64) []chart.Series {
-	const markers = 10
-	series := curve(style, readings)
-	all := series[1].Points
-	if len(all) <= markers {
-		return series
-	}
-	var kept []chart.Point
-	gap := all[len(all)-1].X / markers
-	for _, p := range all {
-		if p.X >= (float64(len(kept))+offset)*gap {
-			kept = append(kept, p)
-		}
-	}
-	series[1].Points = kept
-	return series
-}
-
-func prediction(points []chart.Point) chart.Series {
-	slices.SortFunc(points, byX)
-	return chart.Series{Label: "predicted", Color: grey, Line: chart.Dashed, Points: points}
-}
-
-// sourceKey explains the markers and the lines of the panels, as far as they have them.
-func sourceKey(panels []chart.Panel) []chart.Series {
-	var simulated, hollow, exact bool
+// keyed makes a figure of panels, with a key to those of the usual marks that they have.
+func keyed(panels ...chart.Panel) chart.Figure {
+	var bars, plain, hollow, exact, small bool
 	for _, p := range panels {
-		for _, s := range where(p.Series, func(s *chart.Series) bool { return hasValues(*s) }) {
-			simulated = simulated || s.Marker != chart.NoMarker
-			exact = exact || s.Line == chart.Solid
+		for _, s := range where(p.Series, func(s *chart.Series) bool { return hasValues(s.Points) }) {
+			simulated := s.Marker != chart.NoMarker && !s.Small
+			bars = bars || simulated && slices.ContainsFunc(s.Points, func(p chart.Point) bool { return p.Low < p.High })
+			plain = plain || simulated
 			hollow = hollow || slices.ContainsFunc(s.Points, func(p chart.Point) bool { return p.Hollow })
+			exact = exact || s.Line == chart.Solid || s.Small
+			small = small || s.Small
 		}
 	}
-	var key []chart.Series
-	if simulated {
-		key = append(key, chart.Series{Label: "simulated (95% bars)", Color: grey, Marker: chart.Circle})
+	f := chart.Figure{Panels: panels}
+	if bars {
+		f.Key = append(f.Key, chart.Series{Label: "simulated (95% bars)", Color: grey, Marker: chart.Circle})
+	} else if plain {
+		f.Key = append(f.Key, chart.Series{Label: "simulated", Color: grey, Marker: chart.Circle})
 	}
 	if hollow {
-		key = append(key, chart.Series{Label: "too noisy to fit", Color: grey, Marker: chart.Circle, Points: []chart.Point{{Hollow: true}}})
+		f.Key = append(f.Key, chart.Series{Label: "too noisy to fit", Color: grey, Marker: chart.Circle, Points: []chart.Point{{Hollow: true}}})
 	}
 	if exact {
-		key = append(key, chart.Series{Label: "exact", Color: grey, Line: chart.Solid})
+		entry := chart.Series{Label: "exact", Color: grey, Line: chart.Solid}
+		if small {
+			entry.Marker, entry.Small = chart.Circle, true
+		}
+		f.Key = append(f.Key, entry)
 	}
-	return key
-}
-
-func keyed(panels []chart.Panel) chart.Figure {
-	return chart.Figure{Panels: panels, Key: sourceKey(panels)}
+	return f
 }
 
 func allBinary(values []float64) bool {
@@ -165,25 +94,74 @@ func allBinary(values []float64) bool {
 	})
 }
 
-func (v *variant) stepsizeAxis() chart.Axis {
-	return chart.Axis{Label: "stepsize α", Log: true, Binary: allBinary(v.alphas)}
+// gridAxis is logarithmic where the values span a wide range and crowd at its low end.
+func gridAxis(label string, values []float64) chart.Axis {
+	if len(values) == 0 {
+		return chart.Axis{Label: label}
+	}
+	values = slices.Compact(slices.Sorted(slices.Values(values)))
+	low, middle, high := values[0], values[(len(values)-1)/2], values[len(values)-1]
+	return chart.Axis{Label: label, Log: low > 0 && high >= 8*low && middle < high/3, Binary: allBinary(values)}
 }
 
-var timeAxis = chart.Axis{Label: "time t = α × step"}
+func (v *variant) stepsizeName() string {
+	if v.problem.SchedulePower != nil {
+		return "first stepsize α"
+	}
+	return "stepsize α"
+}
+
+func (v *variant) stepsizeAxis() chart.Axis {
+	return chart.Axis{Label: v.stepsizeName(), Log: true, Binary: allBinary(v.alphas)}
+}
+
+func (v *variant) timeAxis() chart.Axis {
+	if v.problem.SchedulePower != nil {
+		return chart.Axis{Label: "time t = Σ αₖ"}
+	}
+	return chart.Axis{Label: "time t = kα"}
+}
+
+// stepAxis is the horizontal axis of a run of fixed length.
+func (v *variant) stepAxis() chart.Axis {
+	if v.byEpisode() {
+		return chart.Axis{Label: "episode"}
+	}
+	return chart.Axis{Label: "step k", Log: true}
+}
+
+// valueRange returns the least and the largest value that is neither zero nor a guide's.
+func valueRange(series []chart.Series) (low, high float64, hasZero bool) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, s := range where(series, func(s *chart.Series) bool { return !s.Guide }) {
+		for _, p := range s.Points {
+			if p.Y == 0 {
+				hasZero = true
+			} else if !math.IsNaN(p.Y) {
+				low, high = min(low, p.Y), max(high, p.Y)
+			}
+		}
+	}
+	return low, high, hasZero
+}
+
+// wideRange is the ratio of values from which an axis is logarithmic.
+const wideRange = 20
 
 // valueAxis is logarithmic where the series are positive and span a wide range.
 func valueAxis(label string, series []chart.Series) chart.Axis {
-	low, high := math.Inf(1), 0.0
-	for _, s := range series {
-		for _, p := range where(s.Points, func(p *chart.Point) bool { return !math.IsNaN(p.Y) }) {
-			low, high = min(low, p.Y), max(high, p.Y)
-		}
-	}
-	return chart.Axis{Label: label, Log: low > 0 && high > 20*low}
+	low, high, hasZero := valueRange(series)
+	return chart.Axis{Label: label, Log: !hasZero && low > 0 && high > wideRange*low}
 }
 
-func stepsizeLabel(alpha float64) string {
-	if k, ok := binaryExponent(alpha); ok {
+// logAxis is logarithmic unless the series have a negative value, or nothing but zeros.
+func logAxis(label string, series []chart.Series) chart.Axis {
+	low, high, _ := valueRange(series)
+	return chart.Axis{Label: label, Log: low > 0 && high > 0}
+}
+
+func (v *variant) stepsizeLabel(alpha float64) string {
+	if k, ok := binaryExponent(alpha); ok && allBinary(v.alphas) {
 		return "α = " + chart.Power(2, k)
 	}
 	return "α = " + short(alpha)

@@ -5,8 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/tables"
 )
+
+var ode, ou, corrected = model.ODE.String(), model.OU.String(), model.Corrected.String()
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -36,12 +39,12 @@ func says(t *testing.T, text string, phrases ...string) {
 func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
 	text := summary(t, invented("theta1", "theta1^2", "theta1*theta2", "theta2^4", "sqerr", "var(theta1)"))
 	lines := strings.Split(strings.TrimSpace(text), "\n")
-	says(t, lines[0], "The SDE has the claimed weak order on all 6 tests")
+	says(t, lines[0], "The SDE has the claimed weak order 1 on all 5 tests")
 	says(t, text, "theta1 1 1.01 0.98 to 1.04 consistent 1.00 consistent",
 		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, where 2 is needed",
 		"corrected reaches order 2 on all 6 tests", "α = 2^-6, predicted to be 0.06250 = 4.000α", "td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
-		"Simulation and exact agree", "!Partial", "!diverged")
-	if widest := slices.Max(collect(lines, width)); len(lines) > 35 || widest > lineWidth {
+		"Simulation and exact agree on 1,200 values (200 of td, 190 of sde)", "ode is the mean dynamics", "!Partial", "!diverged")
+	if widest := slices.Max(collect(lines, width)); len(lines) > 40 || widest > lineWidth {
 		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
 	}
 }
@@ -60,13 +63,61 @@ func twin(model string, flags func(*tables.Problem)) func(*tables.Set) {
 }
 
 var situations = map[string]situation{
-	"no paths": {withoutPaths, []string{"all 3 tests, by exact calculation", "nothing was simulated", "!unresolved", "!95%"}},
-	"no exact": {withoutExact, []string{"all 3 tests, by simulation.", "order 1.01 simulated, where", "!unresolved", "No self-check"}},
-	"TD alone": {func(s *tables.Set) { s.Rates, s.WeakErrors, s.Gaps = nil, nil, nil }, []string{"TD ran alone", "theta1 2^-4 128 0.1250 ± 0.0020"}},
-	"partial":  {func(s *tables.Set) { s.Metadata.Partial = true }, []string{"Partial run"}},
+	"no paths": {withoutPaths, []string{"both tests, by exact calculation", "td was not simulated", "!unresolved", "!95%"}},
+	"no exact": {withoutExact, []string{"both tests, by simulation.", "order 1.01 simulated, where", "!unresolved", "No self-check"}},
+	"TD alone": {
+		func(s *tables.Set) { s.Rates, s.WeakErrors, s.Gaps = nil, nil, nil; withOnlyTD(s) },
+		[]string{"ran alone", "theta1 2^-4 td 0.1250 ± 0.0020", "!sde"},
+	},
+	"partial": {func(s *tables.Set) { s.Metadata.Partial = true }, []string{"Partial run"}},
 	"refuted": {
+		func(s *tables.Set) { setRates(s, sde, "sqerr", "", inconsistent, "") },
+		[]string{"falls short of the claimed weak order 1 on sqerr."},
+	},
+	"a variance refuted": {
 		func(s *tables.Set) { setRates(s, sde, "var(theta1)", "", inconsistent, "") },
-		[]string{"falls short of the claimed weak order on var(theta1).", "but so does the SDE", "!ruled out by"},
+		[]string{
+			"has the claimed weak order 1 on both tests", "beyond the paper's claim, it misses order 2 on var(theta1).",
+			"but so does the SDE", "!ruled out by", "!falls short of the claimed",
+		},
+	},
+	"another algorithm": {
+		func(s *tables.Set) {
+			p := &s.Problems[0]
+			p.Algorithm, p.OffPolicy, p.Iterate, p.Unstable = "gtd2", true, "average", true
+		},
+		[]string{
+			"has weak order 1 on both tests", "claims that only for", "td is the average of off-policy GTD2;",
+			"GTD2 are unstable (A3 fails), so there is no floor", "!the claimed", "!Error floor",
+		},
+	},
+	"no noise": {
+		func(s *tables.Set) {
+			s.Rates, s.WeakErrors, s.Gaps, s.Problems[0].NoNoise = nil, nil, nil, "the trace has no variance"
+			withOnlyTD(s)
+			each(s.Moments, func(m *tables.Moment) { m.Stderr, m.Exact, m.Note = nil, nil, "no error bar" })
+		},
+		[]string{"lack of a noise covariance Γ: the trace has no variance.", "td 0.1250 ± ?", "td: no error bar."},
+	},
+	"TD unchecked": {
+		func(s *tables.Set) { s.Problems[0].CheckTD, s.Problems[0].CheckSDE = new(int64(0)), new(int64(0)) },
+		[]string{"says nothing of td. It compared 1,200 values (none of td, none of sde)", "!agree"},
+	},
+	"format 1": {func(s *tables.Set) { s.Problems[0].CheckTD = nil }, []string{"1,200 values, and these tables do not say whose", "!agree"}},
+	"lopsided floor": {
+		func(s *tables.Set) {
+			each(s.Floors, func(r *tables.Floor) { r.Low, r.High = new(*r.MSE*0.9), new(*r.MSE*2) })
+		},
+		[]string{"td 0.06360 (0.05724 to 0.1272)"},
+	},
+	"episodes": {withEpisodes, []string{"After 8 episodes, the best stepsize is α = 2^-4 for sqerr", "!sde"}},
+	"steps, no error bars": {
+		func(s *tables.Set) {
+			withoutExact(s)
+			withSteps(s)
+			each(s.Moments, func(m *tables.Moment) { m.Stderr = nil })
+		},
+		[]string{"for lack of an error bar", "!more paths"},
 	},
 	"disputed": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", tables.Simulated, inconsistent, "") },
@@ -84,14 +135,14 @@ var situations = map[string]situation{
 			setRates(s, sde, "sqerr", "", unresolved, "go smaller")
 			setRates(s, sde, "theta1", tables.Simulated, unresolved, "add paths")
 		},
-		[]string{"2 of 3 tests (1 by simulation, 2 by exact calculation); it is unresolved on sqerr", "add paths"},
+		[]string{"1 of 2 tests, by exact calculation; it is unresolved on sqerr", "add paths"},
 	},
 	"vanishing": {
 		func(s *tables.Set) {
 			setRates(s, sde, "", tables.Exact, vanishing, "")
 			setRates(s, sde, "", tables.Simulated, unresolved, "add paths")
 		},
-		[]string{"exactly zero on every test", "!add paths"},
+		[]string{"exactly zero on sqerr and theta1, so", "!add paths"},
 	},
 	"failed check": {func(s *tables.Set) { s.Problems[0].CheckWorst = new(9.0) }, []string{"self-check failed", "at td, theta1, step 4"}},
 	"ou from θ*":   {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }), []string{"ou cannot be told from the SDE: it freezes the noise at θ*"}},
@@ -103,9 +154,10 @@ var situations = map[string]situation{
 	"radius": {
 		func(s *tables.Set) {
 			twin(ode, func(p *tables.Problem) { p.Radius = new(5.0) })(s)
+			each(s.Rates, func(r *tables.Rate) { r.Expected = 1 })
 			each(s.Moments, func(m *tables.Moment) { m.Stopped = new(int64(m.Alpha * 800)) })
 		},
-		[]string{"ode not ruled out: with a radius", "radius of 5 stopped 1.2% to 10% of TD's paths"},
+		[]string{"ode not ruled out: with a radius", "radius of 5 stopped 1.2% to 10% of the paths of td"},
 	},
 	"diverged": {
 		func(s *tables.Set) {
@@ -137,14 +189,17 @@ var situations = map[string]situation{
 		},
 		[]string{"sde: the second moment is unstable."},
 	},
-	"steps": {withSteps, []string{"After 1,000 steps, the best stepsize is α = 2^-4 for sqerr (0.1250, exact).", "!grid's", "!order"}},
+	"steps": {withSteps, []string{
+		"After 1,000 steps, the best stepsize is α = 2^-4 for sqerr (0.1250 exact).", "!grid's", "!weak order",
+		"theta1 2^-4 sde 0.1250 ± 0.0020 0.1250", "var(theta1) 2^-4 corrected",
+	}},
 	"steps, noisy": {
 		func(s *tables.Set) {
 			withoutExact(s)
 			withSteps(s)
 			each(s.Moments, func(m *tables.Moment) { m.Stderr = new(0.02) })
 		},
-		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039)", "α = 2^-5 and 2^-3 are within the error bars"},
+		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039)", "each of α = 2^-5 and 2^-3 is within the error bars"},
 	},
 	"steps, edge": {
 		func(s *tables.Set) {
@@ -174,15 +229,26 @@ func TestSweepHasALineForEachVariantInNumericOrder(t *testing.T) {
 			r.Verdict = inconsistent
 		}
 	})
-	says(t, summary(t, set), "falls short of the claimed weak order in 1 of 2 variants",
+	says(t, summary(t, set), "falls short of the claimed weak order 1 on theta1 for map[problem.states:10]",
 		"9 consistent 3/3 1.01 ± 0.03 ode iid ou 4.071 ± 0.040 4.000 10 inconsistent 1/3", "agree in both variants")
+}
+
+func TestSweepCountsUnresolvedTests(t *testing.T) {
+	set := largeSweep(4)
+	each(set.Rates, func(r *tables.Rate) {
+		if r.Model == sde && r.Test == "sqerr" && r.Variant != set.Problems[0].Variant {
+			r.Verdict, r.Note = unresolved, "go smaller"
+		}
+	})
+	says(t, summary(t, set), "on 5 of 8 tests across all 4 variants", "it is unresolved on sqerr in 3 of 4 variants.",
+		"sqerr is unresolved; go smaller.")
 }
 
 func TestSweepOfStepsNamesTheBestStepsizes(t *testing.T) {
 	set := swept(map[string]any{"steps": 1e3}, map[string]any{"steps": 1e4})
 	set.Rates = nil
 	each(set.Problems, func(p *tables.Problem) { p.Steps = new(int64(1)) })
-	says(t, summary(t, set), "the least sqerr is 2^-4 in both variants.", "1000 2^-4 0.1250, exact", "!verdict")
+	says(t, summary(t, set), "the least sqerr is 2^-4 in both variants.", "1000 2^-4 0.1250 exact", "1000 2^-4 var(theta1) 0.1250 0.1250", "!verdict")
 }
 
 func TestClaimsComeInThePapersOrder(t *testing.T) {
@@ -201,7 +267,7 @@ func TestNumbers(t *testing.T) {
 		number(new(0.0)): "0", number(new(4.58361)): "4.584", number(new(123456.7)): "123457", number(new(-1.5e-7)): "-1.500e-7",
 		number(new(9999.7)): "9999.7", number(new(2e300)): "2.000e300", estimate(new(1e8+0.25), new(0.01)): "100000000.250 ± 0.020",
 		estimate(new(0.0), new(0.5)): "0 ± 0.98", estimate(new(0.004463), new(2.6e-5)): "0.004463 ± 0.000051",
-		order(new(-0.001)): "0.00", stepsize(0.1): "0.1", stepsize(0.25): "2^-2", stepsize(2): "2",
+		order(new(-0.001)): "0.00", estimate(new(0.5), nil): "0.5000 ± ?",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -24,6 +24,12 @@ func Summary(w io.Writer, set *tables.Set) error {
 		wrap(&b, "", alert, "")
 	}
 	wrap(&b, "", d.headline, "")
+	if len(d.remarks) > 0 {
+		b.WriteString("\n")
+	}
+	for _, remark := range d.remarks {
+		wrap(&b, "", remark, "")
+	}
 	for _, s := range d.sections {
 		if s.pageOnly || !s.hasText() {
 			continue

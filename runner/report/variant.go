@@ -5,23 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/runner/tables"
-)
-
-// The processes, as the tables name them.
-const (
-	td        = "td"
-	sde       = "sde"
-	ode       = "ode"
-	iid       = "iid"
-	ou        = "ou"
-	corrected = "corrected"
-)
-
-var (
-	processes = []string{td, sde, ode, iid, ou, corrected}
-	rivals    = []string{ode, iid, ou}
 )
 
 // variant is the rows of one experiment.
@@ -29,17 +15,21 @@ type variant struct {
 	tables.Set
 	problem tables.Problem
 	alphas  []float64 // ascending
-	tests   []string  // those of the first order first
-	// last holds each moment at its last recorded step.
-	last map[momentKey]*tables.Moment
+	tests   []string  // those of the paper's order first
+	// last holds each moment at its last recorded step, and distances each law's distance from TD's.
+	last      map[curveKey]*tables.Moment
+	distances map[curveKey]*tables.Gap
+	// judgements holds the verdicts on each model that has rates.
+	judgements map[string][]judgement
 }
 
-type momentKey struct {
+// curveKey names the rows that differ only in their step.
+type curveKey struct {
 	alpha         float64
 	process, test string
 }
 
-// split returns the variants that have results, in the order of their swept values.
+// split returns the variants, in the order of their swept values.
 func split(set *tables.Set) []*variant {
 	moments := byVariant(set.Moments, func(r *tables.Moment) string { return r.Variant })
 	gaps := byVariant(set.Gaps, func(r *tables.Gap) string { return r.Variant })
@@ -49,17 +39,15 @@ func split(set *tables.Set) []*variant {
 	stationary := byVariant(set.Stationary, func(r *tables.Stationary) string { return r.Variant })
 	covariances := byVariant(set.Covariances, func(r *tables.Covariance) string { return r.Variant })
 	trajectories := byVariant(set.Trajectories, func(r *tables.Trajectory) string { return r.Variant })
-	var variants []*variant
-	for _, p := range set.Problems {
+	distributions := byVariant(set.Distributions, func(r *tables.Distribution) string { return r.Variant })
+	variants := collect(set.Problems, func(p tables.Problem) *variant {
 		name := p.Variant
-		v := &variant{problem: p, Set: tables.Set{
-			Moments: moments[name], Gaps: gaps[name], WeakErrors: weakErrors[name], Rates: rates[name],
-			Floors: floors[name], Stationary: stationary[name], Covariances: covariances[name], Trajectories: trajectories[name],
-		}}
-		if v.index(); len(v.alphas) > 0 || set.Claims == nil {
-			variants = append(variants, v)
-		}
-	}
+		return newVariant(p, tables.Set{
+			Moments: moments[name], Gaps: gaps[name], WeakErrors: weakErrors[name], Rates: rates[name], Floors: floors[name],
+			Stationary: stationary[name], Covariances: covariances[name], Trajectories: trajectories[name],
+			Distributions: distributions[name],
+		})
+	})
 	keys := set.SweptKeys()
 	slices.SortFunc(variants, func(a, b *variant) int {
 		for _, key := range keys {
@@ -67,7 +55,7 @@ func split(set *tables.Set) []*variant {
 				return c
 			}
 		}
-		return cmp.Compare(a.problem.Variant, b.problem.Variant)
+		return cmp.Compare(a.name(), b.name())
 	})
 	return variants
 }
@@ -89,57 +77,107 @@ func byVariant[T any](rows []T, name func(*T) string) map[string][]T {
 	return out
 }
 
-// compareSwept puts numbers in order, then text.
-func compareSwept(a, b any) int {
-	x, aIsNumber := a.(float64)
-	y, bIsNumber := b.(float64)
-	switch {
-	case aIsNumber && bIsNumber:
-		return cmp.Compare(x, y)
-	case aIsNumber:
-		return -1
-	case bIsNumber:
-		return 1
-	}
-	return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
-}
-
-func (v *variant) index() {
-	v.last = map[momentKey]*tables.Moment{}
-	for i := range v.Moments {
-		m := &v.Moments[i]
-		if key := (momentKey{m.Alpha, m.Process, m.Test}); v.last[key] == nil || v.last[key].Step < m.Step {
-			v.last[key] = m
+func newVariant(problem tables.Problem, rows tables.Set) *variant {
+	// A row that does not say is about the paper's recursion.
+	problem.Algorithm, problem.Iterate = cmp.Or(problem.Algorithm, "td"), cmp.Or(problem.Iterate, "last")
+	v := &variant{Set: rows, problem: problem, judgements: map[string][]judgement{}}
+	v.indexLastRows()
+	v.listTests()
+	for _, name := range processes {
+		if all := v.judge(name); len(all) > 0 {
+			v.judgements[name] = all
 		}
 	}
-	alphas, expected := map[float64]bool{}, map[string]float64{}
+	return v
+}
+
+func (v *variant) indexLastRows() {
+	v.last, v.distances = map[curveKey]*tables.Moment{}, map[curveKey]*tables.Gap{}
+	for i := range v.Moments {
+		r := &v.Moments[i]
+		key := curveKey{r.Alpha, r.Process, r.Test}
+		if v.last[key] == nil || v.last[key].Step < r.Step {
+			v.last[key] = r
+		}
+	}
+	for i := range v.Gaps {
+		r := &v.Gaps[i]
+		key := curveKey{r.Alpha, r.Model, r.Test}
+		if isLaw(r.Test) && (v.distances[key] == nil || v.distances[key].Step < r.Step) {
+			v.distances[key] = r
+		}
+	}
+}
+
+// listTests finds the stepsizes and the tests. A law has no moments, and with TD alone no gaps either.
+func (v *variant) listTests() {
+	alphas, tests := map[float64]bool{}, map[string]bool{}
 	for key := range v.last {
-		alphas[key.alpha], expected[key.test] = true, 2
+		alphas[key.alpha], tests[key.test] = true, true
+	}
+	for key := range v.distances {
+		alphas[key.alpha], tests[key.test] = true, true
+	}
+	for i := range v.Distributions {
+		alphas[v.Distributions[i].Alpha], tests[v.Distributions[i].Test] = true, true
 	}
 	for _, r := range v.Rates {
-		expected[r.Test] = min(cmp.Or(expected[r.Test], 2), r.Expected)
+		tests[r.Test] = true
+	}
+	place := func(test string) int {
+		return slices.Index([]float64{0, paperOrder, varianceOrder, lawOrder}, v.expected(test))
 	}
 	v.alphas = slices.Sorted(maps.Keys(alphas))
-	v.tests = slices.SortedFunc(maps.Keys(expected), func(a, b string) int {
-		return cmp.Or(cmp.Compare(expected[a], expected[b]), cmp.Compare(a, b))
-	})
+	v.tests = slices.SortedFunc(maps.Keys(tests), func(a, b string) int { return cmp.Or(place(a)-place(b), cmp.Compare(a, b)) })
+}
+
+func isLaw(test string) bool { return strings.HasPrefix(strings.TrimSpace(test), "law") }
+
+func (v *variant) name() string { return v.problem.Variant }
+
+// fixedLength reports whether every stepsize ran for one number of steps or episodes, so that no order was fitted.
+func (v *variant) fixedLength() bool { return v.problem.Steps != nil || v.byEpisode() }
+
+func (v *variant) byEpisode() bool { return v.problem.Episodes != nil }
+
+// length writes "1,000 steps" or "100 episodes", for a fixed length.
+func (v *variant) length() string {
+	if v.byEpisode() {
+		return count(*v.problem.Episodes, "episode")
+	}
+	return count(valueOr(v.problem.Steps, 0), "step")
+}
+
+// has reports whether the process was among those asked for.
+func (v *variant) has(process string) bool {
+	return v.judgements[process] != nil || len(v.lastMoments(process)) > 0 ||
+		slices.ContainsFunc(v.Gaps, func(r tables.Gap) bool { return r.Model == process })
+}
+
+// models returns the models that have rates.
+func (v *variant) models() []string {
+	return where(processes, func(name *string) bool { return v.judgements[*name] != nil })
 }
 
 // rate returns a row of the rates table, or the zero Rate.
 func (v *variant) rate(model, test, source string) tables.Rate {
-	for _, r := range v.Rates {
-		if r.Model == model && r.Test == test && r.Source == source {
-			return r
+	for i := range v.Rates {
+		if r := &v.Rates[i]; r.Model == model && r.Test == test && r.Source == source {
+			return *r
 		}
 	}
 	return tables.Rate{}
 }
 
-// models returns the models that have rates.
-func (v *variant) models() []string {
-	return where(processes, func(name *string) bool {
-		return slices.ContainsFunc(v.Rates, func(r tables.Rate) bool { return r.Model == *name })
-	})
+// expected returns the least order that any model is held to on a test, or 0 if none is.
+func (v *variant) expected(test string) float64 {
+	least := 0.0
+	for i := range v.Rates {
+		if r := &v.Rates[i]; r.Test == test && (least == 0 || r.Expected < least) {
+			least = r.Expected
+		}
+	}
+	return least
 }
 
 // weakErrors returns the rows of a model and a test, by ascending stepsize.
@@ -156,12 +194,21 @@ func (v *variant) floors(process string) []tables.Floor {
 	return rows
 }
 
+// moments returns the rows of one curve, by ascending step.
+func (v *variant) moments(key curveKey) []tables.Moment {
+	rows := where(v.Moments, func(r *tables.Moment) bool {
+		return r.Alpha == key.alpha && curveKey{r.Alpha, r.Process, r.Test} == key
+	})
+	slices.SortFunc(rows, func(a, b tables.Moment) int { return cmp.Compare(a.Step, b.Step) })
+	return rows
+}
+
 // lastMoments returns the moments of a process at the last step, by stepsize and test.
 func (v *variant) lastMoments(process string) []*tables.Moment {
 	var rows []*tables.Moment
 	for _, alpha := range v.alphas {
 		for _, test := range v.tests {
-			if m := v.last[momentKey{alpha, process, test}]; m != nil {
+			if m := v.last[curveKey{alpha, process, test}]; m != nil {
 				rows = append(rows, m)
 			}
 		}
@@ -173,14 +220,22 @@ func (v *variant) lastMoments(process string) []*tables.Moment {
 func (v *variant) diverged(process string) []float64 {
 	var alphas []float64
 	for _, m := range v.lastMoments(process) {
-		if positive(m.Diverged) {
+		if hasDiverged(m) {
 			alphas = append(alphas, m.Alpha)
 		}
 	}
 	return slices.Compact(alphas)
 }
 
-func positive(n *int64) bool { return n != nil && *n > 0 }
+func hasDiverged(m *tables.Moment) bool { return valueOr(m.Diverged, 0) > 0 }
+
+// stepsize writes α as an experiment file would: as a power of two only in a grid of those.
+func (v *variant) stepsize(alpha float64) string {
+	if k, ok := binaryExponent(alpha); ok && allBinary(v.alphas) {
+		return fmt.Sprintf("2^%d", k)
+	}
+	return short(alpha)
+}
 
 // stepsizeRange writes "8 stepsizes, 2^-3 to 2^-10".
 func (v *variant) stepsizeRange() string {
@@ -188,8 +243,8 @@ func (v *variant) stepsizeRange() string {
 	case 0:
 		return "no stepsizes"
 	case 1:
-		return "α = " + stepsize(v.alphas[0])
+		return "α = " + v.stepsize(v.alphas[0])
 	default:
-		return fmt.Sprintf("%s, %s to %s", count(n, "stepsize"), stepsize(v.alphas[n-1]), stepsize(v.alphas[0]))
+		return fmt.Sprintf("%s, %s to %s", count(n, "stepsize"), v.stepsize(v.alphas[n-1]), v.stepsize(v.alphas[0]))
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 // An axis shows magnitudes within these, so that its padded range stays finite.
@@ -21,8 +21,7 @@ func (a Axis) places(v float64) bool {
 	return math.Abs(v) <= largest && (!a.Log || v >= smallest)
 }
 
-// scale maps a value to the coordinate in which the axis is linear. gonum/plot
-// sees only those coordinates, since its own log axes panic on many ranges.
+// scale maps a value to the coordinate in which the axis is linear.
 func (a Axis) scale(v float64) float64 {
 	if a.Log {
 		return math.Log10(v)
@@ -34,6 +33,15 @@ func (a Axis) scale(v float64) float64 {
 type span struct{ low, high float64 }
 
 func (s span) width() float64 { return s.high - s.low }
+
+// share returns how far along s a coordinate lies, from 0 to 1.
+func (s span) share(scaled float64) vg.Length { return vg.Length((scaled - s.low) / s.width()) }
+
+// tick is a labelled place on an axis, in scaled coordinates.
+type tick struct {
+	at    float64
+	label string
+}
 
 func (a Axis) cover(s *span, values ...float64) {
 	for _, v := range values {
@@ -56,7 +64,9 @@ func (p Panel) spans() (x, y span) {
 			}
 			p.X.cover(&x, point.X)
 			p.Y.cover(&y, point.Y)
-			if point.Low < point.High {
+			if s.Band && point.Low < point.High {
+				p.Y.cover(&y, point.Low, point.High)
+			} else if point.Low < point.High && (p.Y.Ceiling == 0 || point.Y <= p.Y.Ceiling) {
 				bar := empty
 				p.Y.cover(&bar, point.Low, point.Y, point.High)
 				bars, lengths = span{min(bars.low, bar.low), max(bars.high, bar.high)}, append(lengths, bar.width())
@@ -66,9 +76,18 @@ func (p Panel) spans() (x, y span) {
 	p.X.cover(&x, p.X.Include...)
 	p.Y.cover(&y, p.Y.Include...)
 	slices.Sort(lengths)
+	y = p.Y.capped(y)
 	room := max(y.width()/2, lengths[len(lengths)/2])
-	y = span{min(y.low, max(bars.low, y.low-room)), max(y.high, min(bars.high, y.high+room))}
+	y = p.Y.capped(span{min(y.low, max(bars.low, y.low-room)), max(y.high, min(bars.high, y.high+room))})
 	return p.X.padded(x), p.Y.padded(y)
+}
+
+// capped lowers the top of s to the axis's ceiling, unless nothing would be left.
+func (a Axis) capped(s span) span {
+	if a.Ceiling > 0 && s.low < a.scale(a.Ceiling) {
+		s.high = min(s.high, a.scale(a.Ceiling))
+	}
+	return s
 }
 
 // flat reports whether s is a single value, up to rounding.
@@ -94,12 +113,12 @@ func (a Axis) padded(s span) span {
 }
 
 // ticks returns at most about count labelled ticks within s.
-func (a Axis) ticks(s span, count int) []plot.Tick {
-	var ticks []plot.Tick
+func (a Axis) ticks(s span, count int) []tick {
+	var ticks []tick
 	switch {
 	case a.Names != nil:
 		for i := 0; i < len(a.Names); i += (len(a.Names) + maxNames - 1) / maxNames {
-			ticks = append(ticks, plot.Tick{Value: float64(i), Label: clip(a.Names[i], nameLength)})
+			ticks = append(ticks, tick{at: float64(i), label: clip(a.Names[i], nameLength)})
 		}
 		return ticks
 	case !a.Log:
@@ -116,36 +135,36 @@ func (a Axis) ticks(s span, count int) []plot.Tick {
 	}
 	ticks = evenTicks(span{math.Pow(10, s.low), math.Pow(10, s.high)}, count)
 	for i := range ticks {
-		ticks[i].Value = a.scale(ticks[i].Value)
+		ticks[i].at = a.scale(ticks[i].at)
 	}
 	return ticks
 }
 
 const (
-	maxNames   = 16
-	nameLength = 26
+	maxNames   = 24
+	nameLength = 28
 )
 
-func powerTicks(s span, base float64, count int) []plot.Tick {
+func powerTicks(s span, base float64, count int) []tick {
 	unit := math.Log10(base)
 	first, last := int(math.Ceil(s.low/unit)), int(math.Floor(s.high/unit))
 	stride := (last-first)/count + 1
-	var ticks []plot.Tick
+	var ticks []tick
 	for k := first; k <= last; k++ {
 		if k%stride == 0 {
-			ticks = append(ticks, plot.Tick{Value: float64(k) * unit, Label: Power(int(base), k)})
+			ticks = append(ticks, tick{at: float64(k) * unit, label: Power(int(base), k)})
 		}
 	}
 	return ticks
 }
 
 // roundTicks marks 1, 2 and 5 times the powers of ten on a short log axis.
-func roundTicks(s span) []plot.Tick {
-	var ticks []plot.Tick
+func roundTicks(s span) []tick {
+	var ticks []tick
 	for k := int(math.Floor(s.low)); float64(k) <= s.high; k++ {
 		for _, m := range []float64{1, 2, 5} {
 			if at := float64(k) + math.Log10(m); s.low <= at && at <= s.high {
-				ticks = append(ticks, plot.Tick{Value: at, Label: tickLabel(m*math.Pow10(k), 1)})
+				ticks = append(ticks, tick{at: at, label: tickLabel(m*math.Pow10(k), 1)})
 			}
 		}
 	}
@@ -153,18 +172,19 @@ func roundTicks(s span) []plot.Tick {
 }
 
 // evenTicks marks the multiples of 1, 2 or 5 times a power of ten.
-func evenTicks(s span, count int) []plot.Tick {
+func evenTicks(s span, count int) []tick {
 	exponent := int(math.Floor(math.Log10(s.width() / float64(count))))
 	var step float64
 	for _, m := range []float64{1, 2, 5, 10} {
-		if step = m * math.Pow10(exponent); s.width()/step <= float64(count)+1 {
+		step = m * math.Pow10(exponent)
+		if s.width()/step <= float64(count)+1 {
 			break
 		}
 	}
 	digits := int(math.Floor(math.Log10(max(math.Abs(s.low), math.Abs(s.high))))) - exponent + 1
-	var ticks []plot.Tick
+	var ticks []tick
 	for k := math.Ceil(s.low / step); k*step <= s.high; k++ {
-		ticks = append(ticks, plot.Tick{Value: k * step, Label: tickLabel(k*step, digits)})
+		ticks = append(ticks, tick{at: k * step, label: tickLabel(k*step, digits)})
 	}
 	return ticks
 }

@@ -1,5 +1,9 @@
-// Package chart draws grids of panels with one legend, as SVG and PDF, on
-// gonum/plot. It takes any data: what an axis cannot show is left out.
+// Package chart draws a grid of panels with one legend, as SVG and PDF, on
+// gonum/plot's canvases. It takes any data: what an axis cannot show is left out.
+//
+// Text is one line of light mathematics. Unicode's superscripts and subscripts,
+// and the forms ^{…} and _{…}, are set small, above or below the line. Lower-case
+// Greek letters, and Latin letters that stand alone, are set in italics.
 package chart
 
 import (
@@ -9,7 +13,7 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// Figure is a grid of panels under one legend.
+// Figure is a grid of panels over one legend.
 type Figure struct {
 	Panels []Panel
 	// Key explains styles rather than series, and follows the series in the legend.
@@ -33,6 +37,8 @@ type Axis struct {
 	Names []string
 	// Include lists values that the range must cover.
 	Include []float64
+	// Ceiling, if positive, is the most that a vertical axis reaches. Lines leave the panel there.
+	Ceiling float64
 }
 
 // Series is a set of points in one style. Those that share a Label share an
@@ -42,6 +48,10 @@ type Series struct {
 	Color  color.Color
 	Line   Line
 	Marker Marker
+	// Small shrinks the markers, for those that only tell one line from another.
+	Small bool
+	// Band joins the points' intervals into a tinted area, in place of error bars.
+	Band bool
 	// Guide keeps the series from widening the axes.
 	Guide  bool
 	Points []Point
@@ -63,8 +73,10 @@ const (
 	NoLine Line = iota
 	Solid
 	Thin
+	Hair // for many lines in one panel
 	Dashed
 	Dotted
+	DashDotted
 )
 
 // Marker is the shape of a point.
@@ -79,18 +91,27 @@ const (
 	Diamond
 	Wedge
 	Pentagon
-	Markers = int(Pentagon)
+	Star
+	Cross
+	LeftArrow
+	Plus
+	RightArrow
+	Markers = int(RightArrow)
 )
 
-// The sizes are in points. A full-width figure fits a page's text block at a
-// scale of about three quarters.
+// The sizes are in points. A figure is as wide as a two-column paper's text, or a
+// little wider than one of its columns, so its text can be read as it stands.
 const (
-	textSize     vg.Length = 9.5
-	titleSize    vg.Length = 10.5
-	tickSize     vg.Length = 8.5
-	margin       vg.Length = 6
-	legendRow    vg.Length = 14
-	legendSwatch vg.Length = 20
+	fullWidth    vg.Length = 486
+	columnWidth  vg.Length = 288
+	textSize     vg.Length = 8.5
+	titleSize    vg.Length = 9.5
+	tickSize     vg.Length = 7.5
+	smallestText vg.Length = 6.5
+	margin       vg.Length = 5
+	legendRow    vg.Length = 12.5
+	legendSwatch vg.Length = 18
+	markerRadius vg.Length = 2.1
 )
 
 // Drawable returns f without the panels that would be blank.
@@ -106,13 +127,19 @@ func (p Panel) shows(s Series) bool { return slices.ContainsFunc(s.Points, p.pla
 
 func (p Panel) places(point Point) bool { return p.X.places(point.X) && p.Y.places(point.Y) }
 
-// grid returns the number of columns and the size of each panel.
-func (f Figure) grid() (columns int, size vg.Point) {
+// Width returns the figure's width in points.
+func (f Figure) Width() float64 {
+	columns, cell := f.grid()
+	return float64(columns) * cell.X.Points()
+}
+
+// grid returns the number of columns and the size of each panel's cell.
+func (f Figure) grid() (columns int, cell vg.Point) {
 	switch len(f.Panels) {
 	case 0, 1:
-		return 1, vg.Point{X: 440, Y: 270}
+		return 1, vg.Point{X: columnWidth, Y: 200}
 	case 2, 4:
-		return 2, vg.Point{X: 300, Y: 205}
+		return 2, vg.Point{X: fullWidth / 2, Y: 175}
 	}
-	return 3, vg.Point{X: 210, Y: 180}
+	return 3, vg.Point{X: fullWidth / 3, Y: 150}
 }

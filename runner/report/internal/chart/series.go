@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -15,101 +14,160 @@ var (
 	gridColor = color.Gray{Y: 0xe8}
 )
 
-// layer is the plot.Plotter of a panel's grid lines and series.
-type layer struct{ Panel }
-
-func (l layer) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	grid := draw.LineStyle{Color: gridColor, Width: 0.5}
-	for _, tick := range p.X.Tick.Marker.Ticks(p.X.Min, p.X.Max) {
-		c.StrokeLine2(grid, x(tick.Value), c.Min.Y, x(tick.Value), c.Max.Y)
-	}
-	for _, tick := range p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max) {
-		c.StrokeLine2(grid, c.Min.X, y(tick.Value), c.Max.X, y(tick.Value))
-	}
-	at := func(point Point) vg.Point { return vg.Point{X: x(l.X.scale(point.X)), Y: y(l.Y.scale(point.Y))} }
-	// A bar that leaves the axis, or reaches 0 on a log axis, runs to the edge.
-	barEnd := func(v float64) vg.Length {
-		if l.Y.Log {
-			v = max(v, smallest)
-		}
-		return y(min(max(l.Y.scale(v), p.Y.Min), p.Y.Max))
-	}
-	for _, s := range slices.Backward(l.Series) {
-		if s.Line != NoLine {
-			c.StrokeLines(s.lineStyle(), c.ClipLinesXY(l.stretches(s, at)...)...)
-		}
-	}
-	for _, s := range slices.Backward(l.Series) {
-		for _, point := range s.Points {
-			if s.Marker == NoMarker || !l.places(point) {
-				continue
-			}
-			centre := at(point)
-			if low, high := barEnd(point.Low), barEnd(point.High); point.Low < point.High && high-low > markerRadius {
-				c.StrokeLine2(draw.LineStyle{Color: s.Color, Width: 0.8}, centre.X, low, centre.X, high)
-			}
-			s.drawMarker(c, centre, point.Hollow)
+// drawSeries draws the bands under the lines, and the lines under the markers.
+func (f *frame) drawSeries() {
+	for _, drawPart := range []func(Series){f.drawBand, f.drawLine, f.drawMarkers} {
+		for _, s := range slices.Backward(f.Series) {
+			drawPart(s)
 		}
 	}
 }
 
-// stretches splits a series where a point has no place. A point left on its own
-// becomes a short dash, unless a marker shows it.
-func (l layer) stretches(s Series, at func(Point) vg.Point) [][]vg.Point {
-	var all [][]vg.Point
-	joined := false
-	for _, point := range s.Points {
-		if joined && l.places(point) {
-			all[len(all)-1] = append(all[len(all)-1], at(point))
-		} else if joined = l.places(point); joined {
-			all = append(all, []vg.Point{at(point)})
+// farAway bounds, in points, how far off its panel a value is put, so that clipping a line to it cannot overflow.
+const farAway = 1e6
+
+func (f *frame) at(point Point) vg.Point {
+	return vg.Point{X: f.x(f.Panel.X.scale(point.X)), Y: min(max(f.y(f.Panel.Y.scale(point.Y)), -farAway), farAway)}
+}
+
+// ends returns those of a point's interval. One that leaves the axis, or reaches 0 on a log axis, runs to the edge.
+func (f *frame) ends(point Point) (low, high vg.Point) {
+	end := func(value float64) vg.Point {
+		if f.Panel.Y.Log {
+			value = max(value, smallest)
 		}
+		p := f.at(Point{X: point.X, Y: value})
+		return vg.Point{X: p.X, Y: min(max(p.Y, f.Min.Y), f.Max.Y)}
 	}
-	for i, points := range all {
-		if half := (vg.Point{X: 7}); len(points) == 1 && s.Marker == NoMarker {
-			all[i] = []vg.Point{points[0].Sub(half), points[0].Add(half)}
+	if point.Low < point.High {
+		return end(point.Low), end(point.High)
+	}
+	return end(point.Y), end(point.Y)
+}
+
+// stretches splits a series where a point has no place.
+func (f *frame) stretches(s Series) [][]Point {
+	var all [][]Point
+	start := 0
+	for i := range len(s.Points) + 1 {
+		if i < len(s.Points) && f.places(s.Points[i]) {
+			continue
 		}
+		if start < i {
+			all = append(all, s.Points[start:i])
+		}
+		start = i + 1
 	}
 	return all
 }
 
+// widened turns a point on its own into a short dash.
+func widened(points []vg.Point) []vg.Point {
+	if len(points) > 1 {
+		return points
+	}
+	half := vg.Point{X: 6}
+	return []vg.Point{points[0].Sub(half), points[0].Add(half)}
+}
+
+func (f *frame) drawLine(s Series) {
+	if s.Line == NoLine {
+		return
+	}
+	for _, stretch := range f.stretches(s) {
+		points := make([]vg.Point, len(stretch))
+		for i, point := range stretch {
+			points[i] = f.at(point)
+		}
+		if len(points) > 1 || s.Marker == NoMarker {
+			f.StrokeLines(s.lineStyle(), f.ClipLinesXY(widened(points))...)
+		}
+	}
+}
+
+func (f *frame) drawBand(s Series) {
+	if !s.Band {
+		return
+	}
+	for _, stretch := range f.stretches(s) {
+		lows, highs := make([]vg.Point, len(stretch)), make([]vg.Point, len(stretch))
+		for i, point := range stretch {
+			lows[i], highs[i] = f.ends(point)
+		}
+		highs = widened(highs)
+		slices.Reverse(highs)
+		f.FillPolygon(tint(s.Color), append(widened(lows), highs...))
+	}
+}
+
+func (f *frame) drawMarkers(s Series) {
+	if s.Marker == NoMarker {
+		return
+	}
+	for _, point := range s.Points {
+		if !f.places(point) || !f.Contains(f.at(point)) {
+			continue
+		}
+		if low, high := f.ends(point); !s.Band && high.Y-low.Y > markerRadius {
+			f.StrokeLine2(draw.LineStyle{Color: s.Color, Width: 0.7}, low.X, low.Y, high.X, high.Y)
+		}
+		s.drawMarker(f.Canvas, f.at(point), point.Hollow)
+	}
+}
+
+// tint mixes a colour with white. It is opaque, since many journals refuse transparency.
+func tint(c color.Color) color.Color {
+	r, g, b, _ := c.RGBA()
+	light := func(channel uint32) uint8 { return uint8(0xff - (0xff-channel>>8)/4) }
+	return color.RGBA{R: light(r), G: light(g), B: light(b), A: 0xff}
+}
+
 func (s Series) lineStyle() draw.LineStyle {
-	style := draw.LineStyle{Color: s.Color, Width: 1.1}
+	style := draw.LineStyle{Color: s.Color, Width: 1}
 	switch s.Line {
 	case Thin:
-		style.Width = 0.45
+		style.Width = 0.7
+	case Hair:
+		style.Width = 0.4
 	case Dashed:
-		style.Dashes = []vg.Length{4.5, 2.5}
+		style.Dashes = []vg.Length{4, 2.2}
 	case Dotted:
-		style.Dashes = []vg.Length{1.1, 2}
+		style.Dashes = []vg.Length{1, 1.8}
+	case DashDotted:
+		style.Dashes = []vg.Length{5, 1.8, 1, 1.8}
 	case NoLine, Solid:
 	}
 	return style
 }
 
-const markerRadius vg.Length = 2.3
-
-// Each marker is a regular polygon, scaled so that all look equally large.
-var polygons = [...]struct {
-	corners     int
-	turn, scale float64
+// Each marker is a polygon or a star, scaled so that all look equally large. It is turned by a
+// fraction of the angle between its corners, and every second corner is drawn in by its notch.
+var shapes = [...]struct {
+	corners            int
+	turn, scale, notch float64
 }{
-	Circle: {12, 0, 1}, Square: {4, 0.5, 1.2}, Triangle: {3, 0, 1.35},
-	Diamond: {4, 0, 1.3}, Wedge: {3, 0.5, 1.35}, Pentagon: {5, 0, 1.15},
+	Circle: {12, 0, 1, 0}, Square: {4, 0.5, 1.2, 0}, Triangle: {3, 0, 1.35, 0}, Diamond: {4, 0, 1.3, 0},
+	Wedge: {3, 0.5, 1.35, 0}, Pentagon: {5, 0, 1.15, 0}, Star: {10, 0, 1.55, 0.55}, Cross: {8, 1, 1.6, 0.62},
+	LeftArrow: {3, 0.25, 1.35, 0}, Plus: {8, 0, 1.6, 0.62}, RightArrow: {3, 0.75, 1.35, 0},
 }
 
-func (s Series) drawMarker(c draw.Canvas, centre vg.Point, hollow bool) {
-	shape := polygons[s.Marker]
+const smallMarker = 0.68 // of the usual size
+
+func (s Series) drawMarker(c draw.Canvas, middle vg.Point, hollow bool) {
+	shape := shapes[s.Marker]
+	if s.Small {
+		shape.scale *= smallMarker
+	}
 	corners := make([]vg.Point, shape.corners)
 	for i := range corners {
 		sin, cos := math.Sincos(2 * math.Pi * (float64(i) + shape.turn) / float64(shape.corners))
-		corners[i] = centre.Add(vg.Point{X: vg.Length(sin * shape.scale), Y: vg.Length(cos * shape.scale)}.Scale(markerRadius))
+		reach := markerRadius * vg.Length(shape.scale*(1-shape.notch*float64(i%2)))
+		corners[i] = middle.Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(reach))
 	}
 	if !hollow {
 		c.FillPolygon(s.Color, corners)
 		return
 	}
 	c.FillPolygon(color.White, corners)
-	c.StrokeLines(draw.LineStyle{Color: s.Color, Width: 0.7}, append(corners, corners[0], corners[1]))
+	c.StrokeLines(draw.LineStyle{Color: s.Color, Width: 0.6}, append(corners, corners[0], corners[1]))
 }

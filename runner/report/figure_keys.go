@@ -1,0 +1,193 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/report/internal/notation"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// measure is one panel of the figure against a swept key. Its first quantity is the main one.
+type measure struct {
+	label string
+	// include makes the axis linear, with these values in view.
+	include    []float64
+	quantities []quantity
+}
+
+// quantity is a number that each variant has, at the x that read is given.
+type quantity struct {
+	style chart.Series
+	read  func(v *variant, x float64) reading
+}
+
+// axis returns the axis of a key, and each variant's place on it.
+func (s sweep) axis(key string) (chart.Axis, func(*variant) float64) {
+	values := s.values(key)
+	if _, allNumbers := values[len(values)-1].(float64); allNumbers { // text sorts last
+		axis := gridAxis(notation.Key(key), collect(values, func(value any) float64 { return value.(float64) }))
+		return axis, func(v *variant) float64 { return v.problem.Swept[key].(float64) }
+	}
+	names := collect(values, func(value any) string { return notation.Value(sweptText(value)) })
+	return chart.Axis{Label: notation.Key(key), Names: names}, func(v *variant) float64 {
+		return float64(slices.Index(values, v.problem.Swept[key]))
+	}
+}
+
+// keyFigure plots the variants' results against a swept key.
+func (s sweep) keyFigure(key string) figure {
+	x, place := s.axis(key)
+	all, draw := s.settings(key), s.drawer()
+	settings := spread(all, len(seriesColors))
+	var panels []chart.Panel
+	for _, m := range s.measures() {
+		p := newPanel("", x)
+		add := func(q quantity, style chart.Series, variants []*variant) {
+			draw(p, style, collect(variants, func(v *variant) reading { return q.read(v, place(v)) }))
+		}
+		if len(settings) == 1 {
+			for _, q := range m.quantities {
+				add(q, q.style, s.variants)
+			}
+		} else {
+			for i, setting := range settings {
+				add(m.quantities[0], seriesStyle(i, setting.label), setting.variants)
+			}
+		}
+		p.Y = valueAxis(m.label, p.Series)
+		if m.include != nil {
+			p.Y = chart.Axis{Label: m.label, Include: m.include}
+		}
+		if m.include != nil || slices.ContainsFunc(p.Series, varies) {
+			panels = append(panels, p.Panel)
+		}
+	}
+	caption := "The results against " + key + ". Exact quantities that do not change with it are left out."
+	if len(settings) > 1 {
+		caption += " Orders and constants are the SDE's; floors and limits are the recursion's."
+	}
+	return s.figure("sweep-"+key, caption+onlySome(len(settings), len(all)), s.seeds(), panels)
+}
+
+// varies reports whether a series has a measurement, or exact values that differ.
+// A panel without such a series says nothing about the swept key.
+func varies(s chart.Series) bool {
+	known := where(s.Points, isKnown)
+	isMeasured := s.Marker != chart.NoMarker && !s.Small
+	return slices.ContainsFunc(known, func(p chart.Point) bool { return isMeasured || !same(p.Y, known[0].Y) })
+}
+
+func (s sweep) measures() []measure {
+	if s.fixedLength() {
+		return s.budgetMeasures()
+	}
+	first, second := s.commonTest(paperOrder), s.commonTest(varianceOrder)
+	firstName, secondName := cmp.Or(notation.Test(first), "a mean"), cmp.Or(notation.Test(second), "a variance")
+	others := where(processes, func(name *string) bool { return *name != td && *name != sde })
+	corrected := where(others, func(name *string) bool { return !isRival(*name) })
+	rivals := where(others, func(name *string) bool { return isRival(*name) })
+	bound := chart.Series{Label: "the paper's α₀", Color: grey, Line: chart.Dotted}
+	return []measure{
+		{"weak order on " + firstName, []float64{0.5, 1.5}, orderQuantities(first, paperOrder, corrected)},
+		{"weak order on " + secondName, []float64{1, 2}, orderQuantities(second, varianceOrder, rivals)},
+		{"weak error / α on " + firstName, nil, []quantity{{processStyle(sde), func(v *variant, x float64) reading {
+			return v.constantReading(x, v.leadTest(first, paperOrder))
+		}}}},
+		{floorLabel, nil, s.floorQuantities()},
+		{"largest stable stepsize", nil, []quantity{
+			scalar(s.recursionStyle(), func(p tables.Problem) *float64 { return p.TDStabilityLimit }),
+			scalar(processStyle(sde), func(p tables.Problem) *float64 { return p.SDEStabilityLimit }),
+			scalar(bound, func(p tables.Problem) *float64 { return p.PaperAlpha0 }),
+		}},
+		property("correlation time τ_{corr}", func(p tables.Problem) *float64 { return p.TauCorr }),
+		property("MSVE at θ*", approximationError),
+		property("predicted floor of MSVE / α", func(p tables.Problem) *float64 { return p.ValueFloorPerAlpha }),
+	}
+}
+
+// recursionStyle names the recursion by its algorithm if the variants share one.
+func (s sweep) recursionStyle() chart.Series {
+	style := s.variants[0].style(td)
+	if slices.ContainsFunc(s.variants, func(v *variant) bool { return v.style(td).Label != style.Label }) {
+		style.Label = "recursion"
+	}
+	return style
+}
+
+// property is a measure of the problem itself.
+func property(label string, value func(tables.Problem) *float64) measure {
+	return measure{label, nil, []quantity{scalar(seriesStyle(0, ""), value)}}
+}
+
+func scalar(style chart.Series, value func(tables.Problem) *float64) quantity {
+	return quantity{style, func(v *variant, x float64) reading { return exactReading(x, value(v.problem)) }}
+}
+
+// orderQuantities returns the orders of the SDE and then of other models.
+func orderQuantities(common string, expected float64, others []string) []quantity {
+	return collect(append([]string{sde}, others...), func(model string) quantity {
+		return quantity{processStyle(model), func(v *variant, x float64) reading {
+			test := v.leadTest(common, expected)
+			r := v.rate(model, test, tables.Simulated)
+			return reading{interval(x, r.Order, r.Low, r.High), v.rate(model, test, tables.Exact).Order}
+		}}
+	})
+}
+
+// floorQuantities returns the floors over α, each at the stepsize of the variant's leadFloor, and their prediction.
+func (s sweep) floorQuantities() []quantity {
+	floor := func(process string, style chart.Series) quantity {
+		return quantity{style, func(v *variant, x float64) reading {
+			lead, _ := v.leadFloor()
+			return floorReading(x, cmp.Or(where(v.floors(process), func(r *tables.Floor) bool { return r.Alpha == lead.Alpha })...))
+		}}
+	}
+	return []quantity{
+		floor(td, s.recursionStyle()), floor(sde, processStyle(sde)), floor(iid, processStyle(iid)),
+		scalar(theoryStyle("predicted, tr Σ"), func(p tables.Problem) *float64 { return p.FloorPerAlpha }),
+	}
+}
+
+// constantReading is the SDE's weak error over α at the smallest resolved
+// stepsize, or at the smallest of all with only the exact value.
+func (v *variant) constantReading(x float64, test string) reading {
+	rows := v.weakErrors(sde, test)
+	if len(rows) == 0 || v.vanishes(sde, test) {
+		return exactReading(x, nil)
+	}
+	for _, r := range rows {
+		if valueOr(r.Resolved, false) {
+			return reading{interval(x, divide(r.Error, r.Alpha), divide(r.Low, r.Alpha), divide(r.High, r.Alpha)), divide(r.Exact, r.Alpha)}
+		}
+	}
+	return exactReading(x, divide(rows[0].Exact, rows[0].Alpha))
+}
+
+// budgetMeasures returns each error at the end and, where there is a choice, the stepsize that gives the least.
+func (s sweep) budgetMeasures() []measure {
+	var all []measure
+	for _, test := range errorTests {
+		atBest := func(label string, read func(x float64, best *tables.Moment) reading) measure {
+			return measure{label, nil, []quantity{{s.recursionStyle(), func(v *variant, x float64) reading {
+				if r, ok := v.ranking(test); ok {
+					return read(x, r.best())
+				}
+				return exactReading(x, nil)
+			}}}}
+		}
+		if !s.comparesStepsizes() {
+			all = append(all, atBest(notation.Mean(test)+" at the end", momentReading))
+			continue
+		}
+		all = append(all, atBest("least "+notation.Mean(test), momentReading),
+			atBest("best α for "+notation.Mean(test), func(x float64, best *tables.Moment) reading {
+				if best.Exact == nil {
+					return reading{simulated: point(x, &best.Alpha)}
+				}
+				return exactReading(x, &best.Alpha)
+			}))
+	}
+	return all
+}

@@ -1,0 +1,236 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/report/internal/notation"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// The most swept keys that get a figure.
+const drawnKeys = 4
+
+func (s sweep) figures() []figure {
+	var figures []figure
+	if s.fixedLength() {
+		figures = append(figures, s.curvesFigure(), s.stepsizeFigure())
+	} else if s.seeds() > 1 {
+		figures = append(figures, s.seedFigure())
+	}
+	keys := s.variedKeys()
+	slices.SortStableFunc(keys, func(a, b string) int { return len(s.values(b)) - len(s.values(a)) })
+	figures = append(figures, collect(keys[:min(len(keys), drawnKeys)], s.keyFigure)...)
+	return append(figures, s.floorFigure())
+}
+
+// drawer returns the way to add one setting's readings to a panel: as a band if the sweep is over seeds.
+func (s sweep) drawer() func(*panel, chart.Series, []reading) {
+	if s.seeds() > 1 {
+		return (*panel).addBand
+	}
+	return (*panel).add
+}
+
+// figure makes a figure of panels, and explains their bands, if any, as the range of the given number of seeds.
+func (s sweep) figure(name, caption string, seeds int, panels []chart.Panel) figure {
+	f := figure{name, caption, keyed(panels...)}
+	hasBand := func(p chart.Panel) bool {
+		return slices.ContainsFunc(p.Series, func(s chart.Series) bool { return s.Band })
+	}
+	if slices.ContainsFunc(panels, hasBand) {
+		f.Key = append(f.Key, chart.Series{Label: "range over " + count(seeds, "seed"), Color: grey, Band: true})
+		f.caption += " Lines and markers are medians over the seeds, and a band spans all of them."
+	}
+	return f
+}
+
+func onlySome(drawn, all int) string {
+	if drawn == all {
+		return ""
+	}
+	return fmt.Sprintf(" Only %s of the other keys are drawn.", outOf(drawn, all, "setting"))
+}
+
+// settingStyle is that of the i-th setting, or of the process if the sweep has only one.
+func settingStyle(settings []setting, i int, process string) chart.Series {
+	if len(settings) == 1 {
+		return settings[0].variants[0].style(process)
+	}
+	return seriesStyle(i, settings[i].label)
+}
+
+// readAll joins the readings of several variants.
+func readAll(variants []*variant, read func(*variant) []reading) []reading {
+	return slices.Concat(collect(variants, read)...)
+}
+
+// testsOf returns the tests that any of the settings has.
+func testsOf(settings []setting) []string {
+	return distinct(slices.Concat(collect(settings, func(s setting) []string { return s.variants[0].tests })...))
+}
+
+// seedFigure shows how the SDE's weak error varies with the seed.
+func (s sweep) seedFigure() figure {
+	all := s.settings("")
+	settings := spread(all, len(seriesColors))
+	first := s.variants[0]
+	tests, remark := someTests(testsOf(settings), otherPanels)
+	panels := collect(tests, func(test string) chart.Panel {
+		p := newPanel(notation.Test(test), first.stepsizeAxis())
+		p.Y = chart.Axis{Label: "weak error of the SDE", Log: true}
+		for i, setting := range settings {
+			p.addBand(settingStyle(settings, i, sde), readAll(setting.variants, func(v *variant) []reading {
+				if v.vanishes(sde, test) {
+					return nil
+				}
+				return collect(v.weakErrors(sde, test), weakErrorReading)
+			}))
+		}
+		if len(settings) == 1 && first.has(sde) {
+			p.Series = append(p.Series, first.guides(test)...)
+		}
+		return p.Panel
+	})
+	return s.figure("sweep-seeds", "The SDE's weak error against the stepsize."+remark+onlySome(len(settings), len(all)), s.seeds(), panels)
+}
+
+// curvesFigure has each setting's learning curve, at its best stepsize.
+func (s sweep) curvesFigure() figure {
+	settings, draw := s.compared(), s.drawer()
+	tests, remark := someTests(testsOf(settings), otherPanels)
+	var theory []chart.Series
+	panels := collect(tests, func(test string) chart.Panel {
+		p := newPanel("", s.variants[0].stepAxis())
+		var lines []chart.Series
+		for i, setting := range settings {
+			first := setting.variants[0]
+			alpha := first.showcase()
+			style := settingStyle(settings, i, td)
+			if s.comparesStepsizes() || alpha != s.variants[0].showcase() {
+				style.Label += ", " + first.stepsizeLabel(alpha)
+			}
+			draw(p, style, readAll(setting.variants, func(v *variant) []reading { return v.curve(curveKey{alpha, td, test}) }))
+			if line := first.theoryLine(alpha, test); line.Points != nil {
+				line.Color = style.Color
+				lines = append(lines, line)
+			}
+		}
+		p.Y = s.variants[0].curveAxis(test, p.Series)
+		for _, line := range mergeLines(lines) {
+			theory = append(theory, chart.Series{Label: line.Label, Color: grey, Line: line.Line})
+			line.Label = ""
+			p.Series = append(p.Series, line)
+		}
+		return p.Panel
+	})
+	caption := "Each test under each variant's recursion"
+	if s.comparesStepsizes() {
+		caption += ", at its best stepsize"
+	}
+	caption += "." + remark + onlySome(len(settings), len(s.settings("")))
+	if len(theory) > 0 {
+		caption += " A broken line is what the theory predicts for a long run: for the curve of its colour, or if grey for several."
+	}
+	f := s.figure("sweep-curves", caption, len(settings[0].variants), panels)
+	for _, label := range distinct(collect(theory, func(line chart.Series) string { return line.Label })) {
+		f.Key = append(f.Key, theory[slices.IndexFunc(theory, func(line chart.Series) bool { return line.Label == label })])
+	}
+	return f
+}
+
+// mergeLines draws once, in grey, the lines that coincide.
+func mergeLines(lines []chart.Series) []chart.Series {
+	var merged []chart.Series
+	for _, line := range lines {
+		end := line.Points[len(line.Points)-1]
+		i := slices.IndexFunc(merged, func(other chart.Series) bool {
+			otherEnd := other.Points[len(other.Points)-1]
+			return other.Label == line.Label && otherEnd.X == end.X && same(otherEnd.Y, end.Y)
+		})
+		if i < 0 {
+			merged = append(merged, line)
+		} else {
+			merged[i].Color = grey
+		}
+	}
+	return merged
+}
+
+// same reports whether two values differ by no more than their calculation might.
+func same(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(a) }
+
+// stepsizeFigure has each setting's error against the stepsize.
+func (s sweep) stepsizeFigure() figure {
+	if !s.comparesStepsizes() {
+		return figure{}
+	}
+	settings, draw := s.compared(), s.drawer()
+	first := s.variants[0]
+	alphas := slices.Concat(collect(s.variants, func(v *variant) []float64 { return v.alphas })...)
+	errorPanel := func(title, test string, read func(*variant) []reading) chart.Panel {
+		p := newPanel(title, gridAxis(first.stepsizeName(), alphas))
+		for i, setting := range settings {
+			draw(p, settingStyle(settings, i, td), readAll(setting.variants, read))
+		}
+		p.Y = first.errorAxis(notation.Mean(test), test, p.Series)
+		return p.Panel
+	}
+	end, span := "at the end", "mean over the episodes"
+	if len(s.those(func(v *variant) bool { return v.length() == first.length() })) == len(s.variants) {
+		end, span = "after "+first.length(), "mean over the first "+first.length()
+	}
+	var panels []chart.Panel
+	for _, test := range where(errorTests, func(test *string) bool { return slices.Contains(testsOf(settings), *test) }) {
+		if first.byEpisode() {
+			panels = append(panels, errorPanel(span, test, func(v *variant) []reading { return v.meanErrors(test) }))
+		}
+		panels = append(panels, errorPanel(end, test, func(v *variant) []reading { return v.finalErrors(td, test) }))
+	}
+	caption := "The error against the stepsize." + errorCaption + onlySome(len(settings), len(s.settings("")))
+	if first.byEpisode() {
+		caption += " The bar of a mean over episodes is the mean of their bars, which errs on the long side."
+	}
+	return s.figure("sweep-stepsize", caption, len(settings[0].variants), panels)
+}
+
+// floorFigure plots the floor against the two quantities that bound it in Theorem 3.4.
+func (s sweep) floorFigure() figure {
+	variants := s.those(func(v *variant) bool { return len(v.Floors) > 0 })
+	var panels []chart.Panel
+	for _, against := range []struct {
+		label string
+		value func(tables.Problem) *float64
+	}{
+		{"correlation time τ_{corr}", func(p tables.Problem) *float64 { return p.TauCorr }},
+		{"effective dimension d_{eff}", func(p tables.Problem) *float64 { return p.DEff }},
+	} {
+		known := where(variants, func(v **variant) bool { return against.value((*v).problem) != nil })
+		place := func(v *variant) float64 { return *against.value(v.problem) }
+		xs := collect(known, place)
+		if len(xs) == 0 || same(slices.Max(xs), slices.Min(xs)) {
+			continue
+		}
+		p := newPanel("", gridAxis(against.label, xs))
+		// Only along one key, with the floor a function of x, does a line mean anything.
+		p.scattered = len(s.variedKeys()) != 1 || len(distinct(xs))*s.seeds() != len(xs) || !s.hasOneDimension()
+		draw := s.drawer()
+		if p.scattered {
+			draw = (*panel).add
+		}
+		for _, q := range s.floorQuantities() {
+			draw(p, q.style, collect(known, func(v *variant) reading { return q.read(v, place(v)) }))
+		}
+		p.Y = valueAxis(floorLabel, p.Series)
+		panels = append(panels, p.Panel)
+	}
+	return s.figure("sweep-floor", "Each variant's floor, at the smallest stepsize where it was measured. Theorem 3.4 bounds it by a "+
+		"multiple of α·τ_corr·d_eff; here d_eff is taken at θ*. A quantity that the sweep does not change is left out.", s.seeds(), panels)
+}
+
+// hasOneDimension reports whether θ has the same dimension in every variant.
+func (s sweep) hasOneDimension() bool {
+	return len(distinct(collect(s.variants, func(v *variant) int64 { return v.problem.Dimension }))) == 1
+}

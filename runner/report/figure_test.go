@@ -1,0 +1,173 @@
+package report
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+func changed(set *tables.Set, changes ...func(*tables.Set)) *tables.Set {
+	for _, change := range changes {
+		change(set)
+	}
+	return set
+}
+
+func chartOf(t *testing.T, set *tables.Set, name string) chart.Figure {
+	t.Helper()
+	figures := newPage(set).figures
+	i := slices.IndexFunc(figures, func(f *pageFigure) bool { return f.Name == name })
+	if i < 0 {
+		t.Fatalf("no figure %s among %v", name, collect(figures, func(f *pageFigure) string { return f.Name }))
+	}
+	return figures[i].chart
+}
+
+// wantCurve checks that the panel has points under the label, all on the curve y.
+func wantCurve(t *testing.T, p chart.Panel, label string, tolerance float64, y func(x float64) float64) {
+	t.Helper()
+	checked := 0
+	for _, s := range where(p.Series, func(s *chart.Series) bool { return s.Label == label }) {
+		for _, at := range where(s.Points, func(at *chart.Point) bool { return isKnown(at) && (!p.X.Log || at.X > 0) }) {
+			checked++
+			if want := y(at.X); !(math.Abs(at.Y-want) <= tolerance*math.Abs(want)+1e-12) {
+				t.Fatalf("%s is %g at %g, want %g", label, at.Y, at.X, want)
+			}
+		}
+	}
+	if checked < 2 {
+		t.Fatalf("%s has %d points", label, checked)
+	}
+}
+
+func TestFiguresShowTheTablesValues(t *testing.T) {
+	variance := chartOf(t, invented(), "weak-error").Panels[2]
+	if variance.Title != "Var(θ₁)" {
+		t.Errorf("the last panel is %s", variance.Title)
+	}
+	wantCurve(t, variance, "SDE", 0, func(alpha float64) float64 { return alpha * alpha })
+	wantCurve(t, variance, "IID", 0, func(alpha float64) float64 { return 3 * alpha })
+	wantCurve(t, chartOf(t, invented(), "floor").Panels[0], "TD", 0.0021, func(alpha float64) float64 { return 4 * (1 + alpha) })
+	wantCurve(t, chartOf(t, invented(), "gap").Panels[0], "α = 2⁻³", 0, func(t float64) float64 { return t * math.Exp(-t) * 1.125 })
+}
+
+func TestFiguresAreMathematicsInDistinctStyles(t *testing.T) {
+	code := regexp.MustCompile(`theta|sqerr|problem\.|\^\d|\w\*\w|_[a-z]`)
+	claims := inventedClaims()
+	claims.Claims[0].XLabel = "τ_corr"
+	each(claims.ClaimPoints, func(p *tables.ClaimPoint) { p.Series = strings.Replace(p.Series, "td", "sde: sqerr", 1) })
+	for _, set := range []*tables.Set{
+		changed(invented("theta1*theta2", "theta2^4", "sqerr", "var(theta1)"), withLaws), changed(invented(), withoutPaths),
+		changed(invented(), withSteps), changed(largeSweep(6), withEpisodes), largeSweep(6), claims,
+		swept(map[string]any{"problem.discount": 0.5}, map[string]any{"problem.discount": 0.9}),
+	} {
+		for _, f := range newPage(set).figures {
+			for _, p := range f.chart.Panels {
+				styles := map[string]chart.Series{}
+				for _, s := range where(p.Series, func(s *chart.Series) bool { return s.Label != "" && s.Line < chart.Dashed }) {
+					styles[s.Label] = chart.Series{Color: s.Color, Marker: max(s.Marker, styles[s.Label].Marker)}
+				}
+				for label, s := range styles {
+					for other, o := range styles {
+						if other != label && (s.Color == o.Color || s.Marker == o.Marker) {
+							t.Errorf("%s: %s looks like %s", f.Name, label, other)
+						}
+					}
+				}
+				for _, text := range append(collect(p.Series, func(s chart.Series) string { return s.Label }), p.Title, p.X.Label, p.Y.Label) {
+					if code.MatchString(text) {
+						t.Errorf("%s has the label %q", f.Name, text)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestLawFigureOfNormalLaws(t *testing.T) {
+	set := changed(invented(), withLaws)
+	says(t, summary(t, set), "order 1 on both tests", "it has order 2 on var(theta1) and order ½ on law(theta1).")
+	panels := chartOf(t, set, "law-theta1").Panels
+	const deviation = 1.1 // the SDE's
+	wantCurve(t, panels[0], "SDE", 0.05, func(x float64) float64 {
+		return math.Exp(-x*x/2/deviation/deviation) / deviation / math.Sqrt(2*math.Pi)
+	})
+	wantCurve(t, panels[1], "SDE", 1e-3, func(x float64) float64 { return deviation * x })
+	wantCurve(t, panels[2], "SDE", 1e-9, func(x float64) float64 { return math.Erfc(math.Abs(x)/deviation/math.Sqrt2) / 2 })
+	wantCurve(t, panels[3], "SDE", 0, func(alpha float64) float64 { return math.Sqrt(alpha) / 10 })
+	withSteps(set)
+	says(t, summary(t, set), "law(theta1) 2^-4 sde 0.0250 ± 0.0020", "Kolmogorov distance")
+}
+
+func TestTheoryLines(t *testing.T) {
+	const alpha = 1.0 / 16 // the best
+	for label, c := range map[string]struct {
+		change func(*tables.Problem)
+		want   func(k float64) float64
+	}{
+		"α tr Σ":        {func(*tables.Problem) {}, func(float64) float64 { return 4 * alpha }},
+		"tr(A⁻¹ΓA⁻ᵀ)/k": {func(p *tables.Problem) { p.Iterate, p.AverageVariance = "average", new(32.0) }, func(k float64) float64 { return 32 / k }},
+		"αₖ tr Σ": {
+			func(p *tables.Problem) { p.SchedulePower, p.ScheduleTime = new(0.5), new(2.0) },
+			func(k float64) float64 { return 4 * alpha / math.Sqrt(1+k/32) },
+		},
+		"slope −0.50": {
+			func(p *tables.Problem) {
+				p.SchedulePower, p.ScheduleSteps, p.DecayRate = new(1.0), new(16.0), new(0.25)
+			},
+			func(k float64) float64 { return (1 - math.Exp(-8)) / 8 * math.Sqrt(128/k) },
+		},
+	} {
+		set := changed(invented("sqerr"), withSteps)
+		c.change(&set.Problems[0])
+		p := chartOf(t, set, "moments").Panels[0]
+		wantCurve(t, p, label, 1e-12, c.want)
+		if !p.X.Log || !p.Y.Log {
+			t.Errorf("%s: the axes are not logarithmic", label)
+		}
+	}
+}
+
+func TestErrorAgainstTheStepsizeIsAMeanOverEpisodes(t *testing.T) {
+	set := changed(swept(map[string]any{"algorithm.lambda": 0.0}, map[string]any{"algorithm.lambda": 0.8}), withEpisodes)
+	grown := 1 - (1-math.Exp(-8))/(math.E-1)/8 // the mean of 1 − e⁻ᵏ over k = 1 … 8
+	wantCurve(t, chartOf(t, set, "sweep-stepsize").Panels[0], "λ = 0.8", 1e-12, func(alpha float64) float64 {
+		return grown * (alpha + 1/(256*alpha))
+	})
+}
+
+func TestSeedsAreOneBand(t *testing.T) {
+	set := swept(collect([]float64{1, 2, 3, 4, 5, 6, 7, 8}, func(seed float64) map[string]any { return map[string]any{"seed": seed} })...)
+	p := chartOf(t, set, "sweep-seeds").Panels[0]
+	bands := where(p.Series, func(s *chart.Series) bool { return s.Band })
+	if lines := where(p.Series, func(s *chart.Series) bool { return s.Line != chart.NoLine && !s.Guide }); len(bands) != 1 || len(lines) != 1 {
+		t.Fatalf("%d bands and %d lines", len(bands), len(lines))
+	}
+	for _, at := range bands[0].Points {
+		if !same(at.Low, at.X) || !same(at.Y, 1.35*at.X) || !same(at.High, 1.7*at.X) {
+			t.Errorf("the band is %+v", at)
+		}
+	}
+}
+
+func TestSweepPlotsTheFloorAgainstMixingAndDimension(t *testing.T) {
+	set := swept(map[string]any{"sampling": "iid"}, map[string]any{"sampling": "markov"})
+	each(set.Problems, func(p *tables.Problem) { p.FloorPerAlpha = new(4 * *p.TauCorr) })
+	panels := chartOf(t, set, "sweep-floor").Panels
+	wantCurve(t, panels[0], "predicted, tr Σ", 1e-12, func(tau float64) float64 { return 4 * tau })
+	wantCurve(t, panels[1], "predicted, tr Σ", 1e-12, func(d float64) float64 { return 4 / (d - 1) })
+}
+
+func TestSweptValuesSortByTheirNumbers(t *testing.T) {
+	want := []any{2.0, 10.0, "fourier(order=2)", "fourier(order=10)", "stay(0.75)", "stay(0.9)", "tabular"}
+	got := slices.Clone(want)
+	slices.Reverse(got)
+	if slices.SortFunc(got, compareSwept); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

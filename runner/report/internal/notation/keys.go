@@ -1,0 +1,68 @@
+package notation
+
+import (
+	"regexp"
+	"strings"
+)
+
+// key is what a paper calls a key of the experiment. Either part may be empty.
+type key struct{ words, symbol string }
+
+var keys = map[string]key{
+	"problem.discount":         {"discount", "γ"},
+	"problem.states":           {"number of states", "n"},
+	"problem.dimension":        {"number of features", "d"},
+	"problem.flip":             {"flip probability", ""},
+	"problem.right":            {"chance of a step to the right", ""},
+	"problem.reward_noise.std": {"reward noise", "σ"},
+	"problem.seed":             {"problem seed", ""},
+	"algorithm.kind":           {"algorithm", ""},
+	"algorithm.lambda":         {"trace decay", "λ"},
+	"algorithm.eta":            {"stepsize ratio", "η"},
+	"algorithm.beta":           {"regularisation", "β"},
+	"sampling.stay":            {"chance of staying", ""},
+	"schedule.power":           {"schedule's power", "p"},
+	"schedule.steps":           {"schedule's scale", "k₀"},
+	"schedule.time":            {"schedule's scale", "t₀"},
+	"average_from":             {"share of steps before the average", ""},
+	"horizon":                  {"horizon", "T"},
+	"radius":                   {"radius", "R"},
+	"initial":                  {"initial weights", "θ₀"},
+	"stepsizes":                {"stepsize", "α"},
+}
+
+func lookUp(dotted string) key {
+	if k, ok := keys[dotted]; ok {
+		return k
+	}
+	return key{words: strings.NewReplacer(".", " ", "_", " ").Replace(strings.TrimPrefix(dotted, "problem."))}
+}
+
+// Key names a dotted key on an axis: problem.discount as "discount γ".
+func Key(dotted string) string {
+	k := lookUp(dotted)
+	return strings.TrimSpace(k.words + " " + k.symbol)
+}
+
+// Setting names a number under a key in a legend: "γ = 0.9".
+func Setting(dotted, number string) string {
+	k := lookUp(dotted)
+	if k.symbol == "" {
+		k.symbol = k.words
+	}
+	return k.symbol + " = " + strings.Replace(number, "-", "−", 1)
+}
+
+var (
+	acronyms = regexp.MustCompile(`^(td|etd|gtd2|tdc|tdrc|iid|rbf)(\(|$)`)
+	spelled  = strings.NewReplacer("lambda=", "λ = ", "beta=", "β = ", "eta=", "η = ", "=", " = ", ", ", ", ", ",", ", ")
+	persons  = strings.NewReplacer("markov", "Markov", "fourier", "Fourier")
+)
+
+// Value writes a swept value that is no number: tdc(eta=10) as "TDC(η = 10)". A file keeps its name.
+func Value(text string) string {
+	if strings.Contains(text, ".") && !strings.Contains(text, "=") {
+		return text
+	}
+	return persons.Replace(spelled.Replace(acronyms.ReplaceAllStringFunc(text, strings.ToUpper)))
+}

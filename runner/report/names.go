@@ -1,0 +1,97 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// The processes, as the tables name them.
+var (
+	processes = model.Names(model.Processes)
+	td        = model.TD.String()
+	sde       = model.SDE.String()
+	iid       = model.IID.String()
+)
+
+// processNamed returns the process of a name from processes.
+func processNamed(name string) model.Process {
+	p, _ := model.ProcessNamed(name)
+	return p
+}
+
+// isRival reports whether a model has the SDE's drift and some other noise.
+func isRival(name string) bool {
+	p := processNamed(name)
+	return name != sde && !p.Discrete() && !p.CorrectsDrift()
+}
+
+// algorithmName writes "TD(0)", "ETD(0.8)" or "GTD2".
+func algorithmName(p tables.Problem) string {
+	name := strings.ToUpper(p.Algorithm)
+	switch lambda := valueOr(p.Lambda, 0); {
+	case p.Algorithm == "linear":
+		return "the linear recursion"
+	case lambda > 0 || strings.HasSuffix(name, "TD"):
+		return name + "(" + short(lambda) + ")"
+	}
+	return name
+}
+
+// recursionName is algorithmName with all else that sets the recursion apart from the paper's.
+func recursionName(p tables.Problem) string {
+	name := algorithmName(p)
+	if p.OffPolicy {
+		name = "off-policy " + name
+	}
+	switch {
+	case p.Sampling == "iid":
+		name += " on independent samples"
+	case p.Stay != nil:
+		name += " on a chain that stays put with probability " + short(*p.Stay)
+	}
+	if p.SchedulePower != nil {
+		name += " with stepsizes that decay by the power " + short(*p.SchedulePower)
+	}
+	switch p.Iterate {
+	case "average":
+		name = "the average of " + name
+	case "extrapolated":
+		name = "the extrapolated average of " + name
+	}
+	return name
+}
+
+// averaged reports whether the tests see an average of the iterates.
+func averaged(p tables.Problem) bool { return p.Iterate != "last" }
+
+// inPaper reports whether the recursion is the one that the paper's theorems are about.
+func inPaper(p tables.Problem) bool {
+	return algorithmName(p) == "TD(0)" && !p.OffPolicy && !averaged(p) && p.SchedulePower == nil
+}
+
+// glossary explains the processes that the variants have, for the place where they are first named.
+func glossary(variants ...*variant) string {
+	recursions := distinct(collect(variants, func(v *variant) string { return recursionName(v.problem) }))
+	recursion := "each variant's recursion"
+	if len(recursions) == 1 {
+		recursion = recursions[0]
+	}
+	return glossaryOf(recursion, where(model.Names(model.Models), func(name *string) bool {
+		return slices.ContainsFunc(variants, func(v *variant) bool { return v.has(*name) })
+	}))
+}
+
+func glossaryOf(recursion string, models []string) string {
+	entries := append([]string{td + " is " + recursion}, collect(models, func(name string) string { return name + " is " + meaning(name) })...)
+	return sentence("Here " + strings.Join(entries, "; "))
+}
+
+func meaning(name string) string {
+	if name == sde {
+		return "the paper's diffusion model, with the long-run noise Γ(θ)"
+	}
+	return processNamed(name).Meaning()
+}
