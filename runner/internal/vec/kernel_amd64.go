@@ -13,7 +13,8 @@ func native() []*Kernel {
 		products: productsAVX2, addProducts: addProductsAVX2, subProducts: subProductsAVX2,
 		inverseRoot: inverseRootAVX2, centre: centreAVX2, comoments: comomentsAVX2,
 		draw: drawAVX2, drawEven: drawEvenAVX2,
-		affine: affineAVX2, gather: gatherAVX2, rankOne: rankOneAVX2,
+		affine: affineAVX2, gather: gatherAVX2,
+		dots: dotsAVX2, addRows: addRowsAVX2, rankOnes: rankOnesAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []*Kernel{&avx2}
@@ -24,5 +25,6 @@ func native() []*Kernel {
 	avx512.mul, avx512.mulAdd = mulAVX512, mulAddAVX512
 	avx512.products, avx512.addProducts, avx512.subProducts = productsAVX512, addProductsAVX512, subProductsAVX512
 	avx512.inverseRoot, avx512.centre, avx512.comoments = inverseRootAVX512, centreAVX512, comomentsAVX512
+	avx512.dots, avx512.addRows, avx512.rankOnes = dotsAVX512, addRowsAVX512, rankOnesAVX512
 	return []*Kernel{&avx512, &avx2}
 }

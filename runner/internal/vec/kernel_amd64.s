@@ -4,7 +4,7 @@
 
 // func bitsAVX2(dst [][64]uint64, streams *[4][64]uint64)
 // Requires: AVX, AVX2
-TEXT ·bitsAVX2(SB), NOSPLIT, $0-32
+TEXT ·bitsAVX2(SB), $0-32
 	MOVQ dst_base+0(FP), AX
 	MOVQ dst_len+8(FP), CX
 	MOVQ streams+24(FP), DX
@@ -72,7 +72,7 @@ loop2:
 
 // func uniformsAVX2(dst [][64]float64, src [][64]uint64, mask uint64, middle float64)
 // Requires: AVX, AVX2
-TEXT ·uniformsAVX2(SB), NOSPLIT, $0-64
+TEXT ·uniformsAVX2(SB), $0-64
 	VBROADCASTSD mask+48(FP), Y0
 	VBROADCASTSD middle+56(FP), Y1
 	VMOVUPD      x3ff0000000000000<>+0(SB), Y2
@@ -117,7 +117,7 @@ GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $64
 
 // func normalsAVX2(dst [][64]float64, src [][64]uint64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·normalsAVX2(SB), NOSPLIT, $0-48
+TEXT ·normalsAVX2(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
@@ -487,7 +487,7 @@ GLOBL x3ff7fffff0000000<>(SB), RODATA|NOPTR, $64
 
 // func mulAVX2(dst [][64]float64, a []float64, src [][64]float64)
 // Requires: AVX, FMA3
-TEXT ·mulAVX2(SB), NOSPLIT, $0-72
+TEXT ·mulAVX2(SB), $0-72
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   a_base+24(FP), CX
 	MOVQ   src_base+48(FP), DX
@@ -683,7 +683,7 @@ done10:
 
 // func mulAddAVX2(dst [][64]float64, a []float64, src [][64]float64)
 // Requires: AVX, FMA3
-TEXT ·mulAddAVX2(SB), NOSPLIT, $0-72
+TEXT ·mulAddAVX2(SB), $0-72
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   a_base+24(FP), CX
 	MOVQ   src_base+48(FP), DX
@@ -879,7 +879,7 @@ done10:
 
 // func productsAVX2(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX
-TEXT ·productsAVX2(SB), NOSPLIT, $0-56
+TEXT ·productsAVX2(SB), $0-56
 	MOVQ    x+24(FP), AX
 	VMOVUPD (AX), Y0
 	VMOVUPD 32(AX), Y1
@@ -952,7 +952,7 @@ loop2:
 
 // func addProductsAVX2(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX, FMA3
-TEXT ·addProductsAVX2(SB), NOSPLIT, $0-56
+TEXT ·addProductsAVX2(SB), $0-56
 	MOVQ    x+24(FP), AX
 	VMOVUPD (AX), Y0
 	VMOVUPD 32(AX), Y1
@@ -1041,7 +1041,7 @@ loop2:
 
 // func subProductsAVX2(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX, FMA3
-TEXT ·subProductsAVX2(SB), NOSPLIT, $0-56
+TEXT ·subProductsAVX2(SB), $0-56
 	MOVQ    x+24(FP), AX
 	VMOVUPD (AX), Y0
 	VMOVUPD 32(AX), Y1
@@ -1130,7 +1130,7 @@ loop2:
 
 // func inverseRootAVX2(dst *[64]float64, src *[64]float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·inverseRootAVX2(SB), NOSPLIT, $0-16
+TEXT ·inverseRootAVX2(SB), $0-16
 	MOVQ    dst+0(FP), AX
 	MOVQ    src+8(FP), CX
 	VMOVUPD x5fe6eb50c7b537a9<>+0(SB), Y12
@@ -1245,7 +1245,7 @@ GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $64
 
 // func centreAVX2(parts *[32]float64, x []float64, c float64)
 // Requires: AVX, FMA3
-TEXT ·centreAVX2(SB), NOSPLIT, $0-40
+TEXT ·centreAVX2(SB), $0-40
 	VBROADCASTSD c+32(FP), Y0
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
@@ -1301,7 +1301,7 @@ done1:
 
 // func comomentsAVX2(parts *[32]float64, x []float64, y []float64)
 // Requires: AVX, FMA3
-TEXT ·comomentsAVX2(SB), NOSPLIT, $0-56
+TEXT ·comomentsAVX2(SB), $0-56
 	MOVQ   y_base+32(FP), AX
 	MOVQ   x_base+8(FP), CX
 	SUBQ   CX, AX
@@ -1351,9 +1351,8309 @@ done1:
 	VZEROUPPER
 	RET
 
+// func dotsAVX2(dst *[64]float64, x []float64, rows []float64, picks *[64]uint32)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), $0-64
+	MOVQ x_len+16(FP), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other1
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop2:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	VMOVUPD    (DX), Y0
+	VMULPD     (R8), Y0, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VPERMILPD  $0x05, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VMOVSD     X1, (CX)(DI*8)
+	ADDQ       AX, DX
+	ADDQ       $0x00000001, DI
+	CMPQ       DI, $0x00000040
+	JLT        loop2
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ AX, $0x00000040
+	JNE  other3
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop4:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	VMOVUPD    (DX), Y0
+	VMULPD     (R8), Y0, Y1
+	VMOVUPD    32(DX), Y0
+	VMULPD     32(R8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VPERMILPD  $0x05, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VMOVSD     X1, (CX)(DI*8)
+	ADDQ       AX, DX
+	ADDQ       $0x00000001, DI
+	CMPQ       DI, $0x00000040
+	JLT        loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ AX, $0x00000080
+	JNE  other5
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop6:
+	MOVL        (SI)(DI*4), R8
+	IMULQ       AX, R8
+	ADDQ        BX, R8
+	VMOVUPD     (DX), Y0
+	VMULPD      (R8), Y0, Y1
+	VMOVUPD     32(DX), Y0
+	VMULPD      32(R8), Y0, Y2
+	VMOVUPD     64(DX), Y0
+	VFMADD231PD 64(R8), Y0, Y1
+	VMOVUPD     96(DX), Y0
+	VFMADD231PD 96(R8), Y0, Y2
+	VADDPD      Y2, Y1, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VPERMILPD   $0x05, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VMOVSD      X1, (CX)(DI*8)
+	ADDQ        AX, DX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x000000c0
+	JNE  other7
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop8:
+	MOVL        (SI)(DI*4), R8
+	IMULQ       AX, R8
+	ADDQ        BX, R8
+	VMOVUPD     (DX), Y0
+	VMULPD      (R8), Y0, Y1
+	VMOVUPD     32(DX), Y0
+	VMULPD      32(R8), Y0, Y2
+	VMOVUPD     64(DX), Y0
+	VFMADD231PD 64(R8), Y0, Y1
+	VMOVUPD     96(DX), Y0
+	VFMADD231PD 96(R8), Y0, Y2
+	VMOVUPD     128(DX), Y0
+	VFMADD231PD 128(R8), Y0, Y1
+	VMOVUPD     160(DX), Y0
+	VFMADD231PD 160(R8), Y0, Y2
+	VADDPD      Y2, Y1, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VPERMILPD   $0x05, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VMOVSD      X1, (CX)(DI*8)
+	ADDQ        AX, DX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ AX, $0x00000100
+	JNE  other9
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop10:
+	MOVL        (SI)(DI*4), R8
+	IMULQ       AX, R8
+	ADDQ        BX, R8
+	VMOVUPD     (DX), Y0
+	VMULPD      (R8), Y0, Y1
+	VMOVUPD     32(DX), Y0
+	VMULPD      32(R8), Y0, Y2
+	VMOVUPD     64(DX), Y0
+	VFMADD231PD 64(R8), Y0, Y1
+	VMOVUPD     96(DX), Y0
+	VFMADD231PD 96(R8), Y0, Y2
+	VMOVUPD     128(DX), Y0
+	VFMADD231PD 128(R8), Y0, Y1
+	VMOVUPD     160(DX), Y0
+	VFMADD231PD 160(R8), Y0, Y2
+	VMOVUPD     192(DX), Y0
+	VFMADD231PD 192(R8), Y0, Y1
+	VMOVUPD     224(DX), Y0
+	VFMADD231PD 224(R8), Y0, Y2
+	VADDPD      Y2, Y1, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VPERMILPD   $0x05, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VMOVSD      X1, (CX)(DI*8)
+	ADDQ        AX, DX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop11:
+	MOVL        (SI)(DI*4), R8
+	IMULQ       AX, R8
+	ADDQ        BX, R8
+	VMOVUPD     (DX), Y0
+	VMULPD      (R8), Y0, Y1
+	VMOVUPD     32(DX), Y0
+	VMULPD      32(R8), Y0, Y2
+	VMOVUPD     64(DX), Y0
+	VFMADD231PD 64(R8), Y0, Y1
+	VMOVUPD     96(DX), Y0
+	VFMADD231PD 96(R8), Y0, Y2
+	MOVL        $0x00000080, R9
+
+loop12:
+	VMOVUPD     (DX)(R9*1), Y0
+	VFMADD231PD (R8)(R9*1), Y0, Y1
+	VMOVUPD     32(DX)(R9*1), Y0
+	VFMADD231PD 32(R8)(R9*1), Y0, Y2
+	VMOVUPD     64(DX)(R9*1), Y0
+	VFMADD231PD 64(R8)(R9*1), Y0, Y1
+	VMOVUPD     96(DX)(R9*1), Y0
+	VFMADD231PD 96(R8)(R9*1), Y0, Y2
+	ADDQ        $0x00000080, R9
+	CMPQ        R9, AX
+	JLT         loop12
+	VADDPD      Y2, Y1, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VPERMILPD   $0x05, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VMOVSD      X1, (CX)(DI*8)
+	ADDQ        AX, DX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop11
+	VZEROUPPER
+	RET
+
+// func addRowsAVX2(x []float64, c *[64]float64, rows []float64, picks *[64]uint32)
+// Requires: AVX, FMA3
+TEXT ·addRowsAVX2(SB), $0-64
+	MOVQ x_len+8(FP), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other1
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop2:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Y0
+	VMOVUPD      (DX), Y1
+	VFMADD231PD  (R8), Y0, Y1
+	VMOVUPD      Y1, (DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop2
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ AX, $0x00000040
+	JNE  other3
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop4:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Y0
+	VMOVUPD      (DX), Y1
+	VFMADD231PD  (R8), Y0, Y1
+	VMOVUPD      Y1, (DX)
+	VMOVUPD      32(DX), Y1
+	VFMADD231PD  32(R8), Y0, Y1
+	VMOVUPD      Y1, 32(DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ AX, $0x00000080
+	JNE  other5
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop6:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Y0
+	VMOVUPD      (DX), Y1
+	VFMADD231PD  (R8), Y0, Y1
+	VMOVUPD      Y1, (DX)
+	VMOVUPD      32(DX), Y1
+	VFMADD231PD  32(R8), Y0, Y1
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      64(DX), Y1
+	VFMADD231PD  64(R8), Y0, Y1
+	VMOVUPD      Y1, 64(DX)
+	VMOVUPD      96(DX), Y1
+	VFMADD231PD  96(R8), Y0, Y1
+	VMOVUPD      Y1, 96(DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x000000c0
+	JNE  other7
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop8:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Y0
+	VMOVUPD      (DX), Y1
+	VFMADD231PD  (R8), Y0, Y1
+	VMOVUPD      Y1, (DX)
+	VMOVUPD      32(DX), Y1
+	VFMADD231PD  32(R8), Y0, Y1
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      64(DX), Y1
+	VFMADD231PD  64(R8), Y0, Y1
+	VMOVUPD      Y1, 64(DX)
+	VMOVUPD      96(DX), Y1
+	VFMADD231PD  96(R8), Y0, Y1
+	VMOVUPD      Y1, 96(DX)
+	VMOVUPD      128(DX), Y1
+	VFMADD231PD  128(R8), Y0, Y1
+	VMOVUPD      Y1, 128(DX)
+	VMOVUPD      160(DX), Y1
+	VFMADD231PD  160(R8), Y0, Y1
+	VMOVUPD      Y1, 160(DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ AX, $0x00000100
+	JNE  other9
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop10:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Y0
+	VMOVUPD      (DX), Y1
+	VFMADD231PD  (R8), Y0, Y1
+	VMOVUPD      Y1, (DX)
+	VMOVUPD      32(DX), Y1
+	VFMADD231PD  32(R8), Y0, Y1
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      64(DX), Y1
+	VFMADD231PD  64(R8), Y0, Y1
+	VMOVUPD      Y1, 64(DX)
+	VMOVUPD      96(DX), Y1
+	VFMADD231PD  96(R8), Y0, Y1
+	VMOVUPD      Y1, 96(DX)
+	VMOVUPD      128(DX), Y1
+	VFMADD231PD  128(R8), Y0, Y1
+	VMOVUPD      Y1, 128(DX)
+	VMOVUPD      160(DX), Y1
+	VFMADD231PD  160(R8), Y0, Y1
+	VMOVUPD      Y1, 160(DX)
+	VMOVUPD      192(DX), Y1
+	VFMADD231PD  192(R8), Y0, Y1
+	VMOVUPD      Y1, 192(DX)
+	VMOVUPD      224(DX), Y1
+	VFMADD231PD  224(R8), Y0, Y1
+	VMOVUPD      Y1, 224(DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop11:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Y0
+	VMOVUPD      (DX), Y1
+	VFMADD231PD  (R8), Y0, Y1
+	VMOVUPD      Y1, (DX)
+	VMOVUPD      32(DX), Y1
+	VFMADD231PD  32(R8), Y0, Y1
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      64(DX), Y1
+	VFMADD231PD  64(R8), Y0, Y1
+	VMOVUPD      Y1, 64(DX)
+	VMOVUPD      96(DX), Y1
+	VFMADD231PD  96(R8), Y0, Y1
+	VMOVUPD      Y1, 96(DX)
+	MOVL         $0x00000080, R9
+
+loop12:
+	VMOVUPD     (DX)(R9*1), Y1
+	VFMADD231PD (R8)(R9*1), Y0, Y1
+	VMOVUPD     Y1, (DX)(R9*1)
+	VMOVUPD     32(DX)(R9*1), Y1
+	VFMADD231PD 32(R8)(R9*1), Y0, Y1
+	VMOVUPD     Y1, 32(DX)(R9*1)
+	VMOVUPD     64(DX)(R9*1), Y1
+	VFMADD231PD 64(R8)(R9*1), Y0, Y1
+	VMOVUPD     Y1, 64(DX)(R9*1)
+	VMOVUPD     96(DX)(R9*1), Y1
+	VFMADD231PD 96(R8)(R9*1), Y0, Y1
+	VMOVUPD     Y1, 96(DX)(R9*1)
+	ADDQ        $0x00000080, R9
+	CMPQ        R9, AX
+	JLT         loop12
+	ADDQ        AX, DX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop11
+	VZEROUPPER
+	RET
+
+// func rankOnesAVX2(args *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Trace []float64; Emphasis []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64}, first int, end int)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·rankOnesAVX2(SB), $1536-24
+	MOVQ args+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with1
+	MOVQ args+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with2
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with3
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other4
+	MOVQ $0x00000000, (SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps5:
+	MOVQ         (SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         (SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         (SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths6:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet7
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet7:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths6
+	INCQ         (SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, (SP)
+	JGT          steps5
+	VZEROUPPER
+	RET
+
+other4:
+	CMPQ AX, $0x00000040
+	JNE  other8
+	MOVQ $0x00000000, 8(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps9:
+	MOVQ         8(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         8(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         8(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths10:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet11
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet11:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths10
+	INCQ         8(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 8(SP)
+	JGT          steps9
+	VZEROUPPER
+	RET
+
+other8:
+	CMPQ AX, $0x00000080
+	JNE  other12
+	MOVQ $0x00000000, 16(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps13:
+	MOVQ         16(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         16(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         16(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths14:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet15
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet15:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths14
+	INCQ         16(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 16(SP)
+	JGT          steps13
+	VZEROUPPER
+	RET
+
+other12:
+	CMPQ AX, $0x000000c0
+	JNE  other16
+	MOVQ $0x00000000, 24(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps17:
+	MOVQ         24(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         24(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         24(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths18:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet19
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet19:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths18
+	INCQ         24(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 24(SP)
+	JGT          steps17
+	VZEROUPPER
+	RET
+
+other16:
+	CMPQ AX, $0x00000100
+	JNE  other20
+	MOVQ $0x00000000, 32(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps21:
+	MOVQ         32(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         32(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         32(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths22:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet23
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet23:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      192(R10), Y4
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      224(R10), Y4
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths22
+	INCQ         32(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 32(SP)
+	JGT          steps21
+	VZEROUPPER
+	RET
+
+other20:
+	MOVQ $0x00000000, 40(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps24:
+	MOVQ         40(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         40(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         40(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths25:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet26
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet26:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop27:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop27
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	MOVL         $0x00000080, R9
+
+loop28:
+	VMOVUPD     (R10)(R9*1), Y4
+	VMOVUPD     (DI)(R9*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R9*1)
+	VMOVUPD     32(R10)(R9*1), Y4
+	VMOVUPD     32(DI)(R9*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R9*1)
+	VMOVUPD     64(R10)(R9*1), Y4
+	VMOVUPD     64(DI)(R9*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R9*1)
+	VMOVUPD     96(R10)(R9*1), Y4
+	VMOVUPD     96(DI)(R9*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R9*1)
+	ADDQ        $0x00000080, R9
+	CMPQ        R9, AX
+	JLT         loop28
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths25
+	INCQ        40(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 40(SP)
+	JGT         steps24
+	VZEROUPPER
+	RET
+
+with3:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other29
+	MOVQ $0x00000000, 48(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps30:
+	MOVQ         48(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         48(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         48(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 56(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 64(SP)
+
+paths31:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet32
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet32:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         64(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         56(SP), R9
+	ADDQ         DI, R9
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths31
+	INCQ         48(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 48(SP)
+	JGT          steps30
+	VZEROUPPER
+	RET
+
+other29:
+	CMPQ AX, $0x00000040
+	JNE  other33
+	MOVQ $0x00000000, 72(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps34:
+	MOVQ         72(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         72(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         72(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 80(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 88(SP)
+
+paths35:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet36
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet36:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         88(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         80(SP), R9
+	ADDQ         DI, R9
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths35
+	INCQ         72(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 72(SP)
+	JGT          steps34
+	VZEROUPPER
+	RET
+
+other33:
+	CMPQ AX, $0x00000080
+	JNE  other37
+	MOVQ $0x00000000, 96(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps38:
+	MOVQ         96(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         96(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         96(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 104(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 112(SP)
+
+paths39:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet40
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet40:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         112(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         104(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y12, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y13, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths39
+	INCQ         96(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 96(SP)
+	JGT          steps38
+	VZEROUPPER
+	RET
+
+other37:
+	CMPQ AX, $0x000000c0
+	JNE  other41
+	MOVQ $0x00000000, 120(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps42:
+	MOVQ         120(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         120(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         120(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 128(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 136(SP)
+
+paths43:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet44
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet44:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         136(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         128(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths43
+	INCQ         120(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 120(SP)
+	JGT          steps42
+	VZEROUPPER
+	RET
+
+other41:
+	CMPQ AX, $0x00000100
+	JNE  other45
+	MOVQ $0x00000000, 144(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps46:
+	MOVQ         144(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         144(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         144(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 152(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 160(SP)
+
+paths47:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet48
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet48:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         160(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         152(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      192(R10), Y4
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      192(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      224(R10), Y4
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	VMOVUPD      224(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 224(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths47
+	INCQ         144(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 144(SP)
+	JGT          steps46
+	VZEROUPPER
+	RET
+
+other45:
+	MOVQ $0x00000000, 168(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps49:
+	MOVQ         168(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         168(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         168(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 176(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 184(SP)
+
+paths50:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet51
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet51:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop52:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop52
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         184(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         176(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	MOVL         $0x00000080, R11
+
+loop53:
+	VMOVUPD     (R10)(R11*1), Y4
+	VMOVUPD     (DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R11*1)
+	VMOVUPD     (R9)(R11*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, (R9)(R11*1)
+	VMOVUPD     32(R10)(R11*1), Y4
+	VMOVUPD     32(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R11*1)
+	VMOVUPD     32(R9)(R11*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 32(R9)(R11*1)
+	VMOVUPD     64(R10)(R11*1), Y4
+	VMOVUPD     64(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R11*1)
+	VMOVUPD     64(R9)(R11*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 64(R9)(R11*1)
+	VMOVUPD     96(R10)(R11*1), Y4
+	VMOVUPD     96(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R11*1)
+	VMOVUPD     96(R9)(R11*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 96(R9)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop53
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths50
+	INCQ        168(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 168(SP)
+	JGT         steps49
+	VZEROUPPER
+	RET
+
+with2:
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with54
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other55
+	MOVQ $0x00000000, 192(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps56:
+	MOVQ         192(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         192(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         192(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 200(SP)
+	MOVQ         192(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 208(SP)
+
+paths57:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet58
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet58:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         208(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         200(SP), R9
+	ADDQ         DI, R9
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths57
+	INCQ         192(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 192(SP)
+	JGT          steps56
+	VZEROUPPER
+	RET
+
+other55:
+	CMPQ AX, $0x00000040
+	JNE  other59
+	MOVQ $0x00000000, 216(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps60:
+	MOVQ         216(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         216(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         216(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 224(SP)
+	MOVQ         216(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 232(SP)
+
+paths61:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet62
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet62:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         232(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         224(SP), R9
+	ADDQ         DI, R9
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths61
+	INCQ         216(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 216(SP)
+	JGT          steps60
+	VZEROUPPER
+	RET
+
+other59:
+	CMPQ AX, $0x00000080
+	JNE  other63
+	MOVQ $0x00000000, 240(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps64:
+	MOVQ         240(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         240(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         240(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 248(SP)
+	MOVQ         240(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 256(SP)
+
+paths65:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet66
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet66:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         256(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         248(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y12, Y6, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y13, Y6, Y3
+	VMOVUPD      Y3, 96(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths65
+	INCQ         240(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 240(SP)
+	JGT          steps64
+	VZEROUPPER
+	RET
+
+other63:
+	CMPQ AX, $0x000000c0
+	JNE  other67
+	MOVQ $0x00000000, 264(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps68:
+	MOVQ         264(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         264(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         264(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 272(SP)
+	MOVQ         264(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 280(SP)
+
+paths69:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet70
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet70:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         280(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         272(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths69
+	INCQ         264(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 264(SP)
+	JGT          steps68
+	VZEROUPPER
+	RET
+
+other67:
+	CMPQ AX, $0x00000100
+	JNE  other71
+	MOVQ $0x00000000, 288(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps72:
+	MOVQ         288(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         288(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         288(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 296(SP)
+	MOVQ         288(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 304(SP)
+
+paths73:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet74
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet74:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         304(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         296(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      192(R10), Y4
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      192(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      224(R10), Y4
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	VMOVUPD      224(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 224(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths73
+	INCQ         288(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 288(SP)
+	JGT          steps72
+	VZEROUPPER
+	RET
+
+other71:
+	MOVQ $0x00000000, 312(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps75:
+	MOVQ         312(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         312(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         312(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 320(SP)
+	MOVQ         312(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 328(SP)
+
+paths76:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet77
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet77:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop78:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop78
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         328(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         320(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R9)
+	MOVL         $0x00000080, R11
+
+loop79:
+	VMOVUPD     (R10)(R11*1), Y4
+	VMOVUPD     (DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R11*1)
+	VMOVUPD     (R9)(R11*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, (R9)(R11*1)
+	VMOVUPD     32(R10)(R11*1), Y4
+	VMOVUPD     32(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R11*1)
+	VMOVUPD     32(R9)(R11*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 32(R9)(R11*1)
+	VMOVUPD     64(R10)(R11*1), Y4
+	VMOVUPD     64(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R11*1)
+	VMOVUPD     64(R9)(R11*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 64(R9)(R11*1)
+	VMOVUPD     96(R10)(R11*1), Y4
+	VMOVUPD     96(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R11*1)
+	VMOVUPD     96(R9)(R11*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 96(R9)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop79
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths76
+	INCQ        312(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 312(SP)
+	JGT         steps75
+	VZEROUPPER
+	RET
+
+with54:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other80
+	MOVQ $0x00000000, 336(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps81:
+	MOVQ         336(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         336(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         336(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 344(SP)
+	MOVQ         336(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 352(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 360(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 368(SP)
+
+paths82:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet83
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet83:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         368(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         360(SP), R9
+	ADDQ         DI, R9
+	MOVQ         352(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         344(SP), R10
+	ADDQ         DI, R10
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths82
+	INCQ         336(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 336(SP)
+	JGT          steps81
+	VZEROUPPER
+	RET
+
+other80:
+	CMPQ AX, $0x00000040
+	JNE  other84
+	MOVQ $0x00000000, 376(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps85:
+	MOVQ         376(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         376(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         376(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 384(SP)
+	MOVQ         376(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 392(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 400(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 408(SP)
+
+paths86:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet87
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet87:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         408(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         400(SP), R9
+	ADDQ         DI, R9
+	MOVQ         392(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         384(SP), R10
+	ADDQ         DI, R10
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths86
+	INCQ         376(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 376(SP)
+	JGT          steps85
+	VZEROUPPER
+	RET
+
+other84:
+	CMPQ AX, $0x00000080
+	JNE  other88
+	MOVQ $0x00000000, 416(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps89:
+	MOVQ         416(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         416(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         416(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 424(SP)
+	MOVQ         416(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 432(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 440(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 448(SP)
+
+paths90:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet91
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet91:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         448(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         440(SP), R9
+	ADDQ         DI, R9
+	MOVQ         432(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         424(SP), R10
+	ADDQ         DI, R10
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R10), Y3
+	VFMADD231PD  Y12, Y6, Y3
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y12, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R10), Y3
+	VFMADD231PD  Y13, Y6, Y3
+	VMOVUPD      Y3, 96(R10)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y13, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths90
+	INCQ         416(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 416(SP)
+	JGT          steps89
+	VZEROUPPER
+	RET
+
+other88:
+	CMPQ AX, $0x000000c0
+	JNE  other92
+	MOVQ $0x00000000, 456(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps93:
+	MOVQ         456(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         456(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         456(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 464(SP)
+	MOVQ         456(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 472(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 480(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 488(SP)
+
+paths94:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet95
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet95:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         488(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         480(SP), R9
+	ADDQ         DI, R9
+	MOVQ         472(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         464(SP), R11
+	ADDQ         DI, R11
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      128(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R11)
+	VMOVUPD      160(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths94
+	INCQ         456(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 456(SP)
+	JGT          steps93
+	VZEROUPPER
+	RET
+
+other92:
+	CMPQ AX, $0x00000100
+	JNE  other96
+	MOVQ $0x00000000, 496(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps97:
+	MOVQ         496(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         496(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         496(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 504(SP)
+	MOVQ         496(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 512(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 520(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 528(SP)
+
+paths98:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet99
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet99:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         528(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         520(SP), R9
+	ADDQ         DI, R9
+	MOVQ         512(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         504(SP), R11
+	ADDQ         DI, R11
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      128(R10), Y4
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      128(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      160(R10), Y4
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R11)
+	VMOVUPD      160(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      192(R10), Y4
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      192(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 192(R11)
+	VMOVUPD      192(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      224(R10), Y4
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	VMOVUPD      224(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 224(R11)
+	VMOVUPD      224(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 224(R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths98
+	INCQ         496(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 496(SP)
+	JGT          steps97
+	VZEROUPPER
+	RET
+
+other96:
+	MOVQ $0x00000000, 536(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps100:
+	MOVQ         536(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         536(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         536(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 544(SP)
+	MOVQ         536(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 552(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 560(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 568(SP)
+
+paths101:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet102
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet102:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop103:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop103
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         568(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         560(SP), R9
+	ADDQ         DI, R9
+	MOVQ         552(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         544(SP), R11
+	ADDQ         DI, R11
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      64(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      96(R10), Y4
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      96(R9), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R9)
+	MOVL         $0x00000080, R12
+
+loop104:
+	VMOVUPD     (R10)(R12*1), Y4
+	VMOVUPD     (DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R12*1)
+	VMOVUPD     (R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, (R11)(R12*1)
+	VMOVUPD     (R9)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, (R9)(R12*1)
+	VMOVUPD     32(R10)(R12*1), Y4
+	VMOVUPD     32(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R12*1)
+	VMOVUPD     32(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 32(R11)(R12*1)
+	VMOVUPD     32(R9)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 32(R9)(R12*1)
+	VMOVUPD     64(R10)(R12*1), Y4
+	VMOVUPD     64(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R12*1)
+	VMOVUPD     64(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 64(R11)(R12*1)
+	VMOVUPD     64(R9)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 64(R9)(R12*1)
+	VMOVUPD     96(R10)(R12*1), Y4
+	VMOVUPD     96(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R12*1)
+	VMOVUPD     96(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 96(R11)(R12*1)
+	VMOVUPD     96(R9)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 96(R9)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop104
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths101
+	INCQ        536(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 536(SP)
+	JGT         steps100
+	VZEROUPPER
+	RET
+
+with1:
+	MOVQ args+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with105
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with106
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other107
+	MOVQ $0x00000000, 576(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps108:
+	MOVQ         576(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         576(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         576(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 584(SP)
+	MOVQ         576(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 592(SP)
+
+paths109:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet110
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet110:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         592(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         584(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths109
+	INCQ         576(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 576(SP)
+	JGT          steps108
+	VZEROUPPER
+	RET
+
+other107:
+	CMPQ AX, $0x00000040
+	JNE  other111
+	MOVQ $0x00000000, 600(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps112:
+	MOVQ         600(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         600(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         600(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 608(SP)
+	MOVQ         600(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 616(SP)
+
+paths113:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet114
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet114:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         616(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         608(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths113
+	INCQ         600(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 600(SP)
+	JGT          steps112
+	VZEROUPPER
+	RET
+
+other111:
+	CMPQ AX, $0x00000080
+	JNE  other115
+	MOVQ $0x00000000, 624(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps116:
+	MOVQ         624(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         624(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         624(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 632(SP)
+	MOVQ         624(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 640(SP)
+
+paths117:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet118
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet118:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         640(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         632(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VFMADD213PD  64(R9), Y5, Y12
+	VMULPD       Y8, Y12, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VFMADD213PD  96(R9), Y5, Y13
+	VMULPD       Y8, Y13, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths117
+	INCQ         624(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 624(SP)
+	JGT          steps116
+	VZEROUPPER
+	RET
+
+other115:
+	CMPQ AX, $0x000000c0
+	JNE  other119
+	MOVQ $0x00000000, 648(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps120:
+	MOVQ         648(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         648(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         648(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 656(SP)
+	MOVQ         648(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 664(SP)
+
+paths121:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet122
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet122:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         664(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         656(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths121
+	INCQ         648(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 648(SP)
+	JGT          steps120
+	VZEROUPPER
+	RET
+
+other119:
+	CMPQ AX, $0x00000100
+	JNE  other123
+	MOVQ $0x00000000, 672(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps124:
+	MOVQ         672(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         672(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         672(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 680(SP)
+	MOVQ         672(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 688(SP)
+
+paths125:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet126
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet126:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         688(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         680(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      192(R10), Y4
+	VFMADD213PD  192(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      224(R10), Y4
+	VFMADD213PD  224(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 224(R9)
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths125
+	INCQ         672(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 672(SP)
+	JGT          steps124
+	VZEROUPPER
+	RET
+
+other123:
+	MOVQ $0x00000000, 696(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps127:
+	MOVQ         696(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         696(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         696(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 704(SP)
+	MOVQ         696(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 712(SP)
+
+paths128:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet129
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet129:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop130:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop130
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         712(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         704(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	MOVL         $0x00000080, R11
+
+loop131:
+	VMOVUPD     (R10)(R11*1), Y4
+	VFMADD213PD (R9)(R11*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, (R9)(R11*1)
+	VMOVUPD     (DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R11*1)
+	VMOVUPD     32(R10)(R11*1), Y4
+	VFMADD213PD 32(R9)(R11*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 32(R9)(R11*1)
+	VMOVUPD     32(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R11*1)
+	VMOVUPD     64(R10)(R11*1), Y4
+	VFMADD213PD 64(R9)(R11*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 64(R9)(R11*1)
+	VMOVUPD     64(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R11*1)
+	VMOVUPD     96(R10)(R11*1), Y4
+	VFMADD213PD 96(R9)(R11*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 96(R9)(R11*1)
+	VMOVUPD     96(DI)(R11*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop131
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths128
+	INCQ        696(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 696(SP)
+	JGT         steps127
+	VZEROUPPER
+	RET
+
+with106:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other132
+	MOVQ $0x00000000, 720(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps133:
+	MOVQ         720(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         720(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         720(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 728(SP)
+	MOVQ         720(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 736(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 744(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 752(SP)
+
+paths134:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet135
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet135:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         752(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         744(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         736(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         728(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths134
+	INCQ         720(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 720(SP)
+	JGT          steps133
+	VZEROUPPER
+	RET
+
+other132:
+	CMPQ AX, $0x00000040
+	JNE  other136
+	MOVQ $0x00000000, 760(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps137:
+	MOVQ         760(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         760(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         760(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 768(SP)
+	MOVQ         760(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 776(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 784(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 792(SP)
+
+paths138:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet139
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet139:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         792(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         784(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         776(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         768(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths138
+	INCQ         760(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 760(SP)
+	JGT          steps137
+	VZEROUPPER
+	RET
+
+other136:
+	CMPQ AX, $0x00000080
+	JNE  other140
+	MOVQ $0x00000000, 800(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps141:
+	MOVQ         800(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         800(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         800(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 808(SP)
+	MOVQ         800(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 816(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 824(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 832(SP)
+
+paths142:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet143
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet143:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         832(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         824(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         816(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         808(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R10)
+	VFMADD213PD  64(R9), Y5, Y12
+	VMULPD       Y8, Y12, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R10), Y3
+	VFMADD231PD  Y12, Y1, Y3
+	VMOVUPD      Y3, 64(R10)
+	VFMADD213PD  96(R9), Y5, Y13
+	VMULPD       Y8, Y13, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R10), Y3
+	VFMADD231PD  Y13, Y1, Y3
+	VMOVUPD      Y3, 96(R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths142
+	INCQ         800(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 800(SP)
+	JGT          steps141
+	VZEROUPPER
+	RET
+
+other140:
+	CMPQ AX, $0x000000c0
+	JNE  other144
+	MOVQ $0x00000000, 840(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps145:
+	MOVQ         840(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         840(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         840(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 848(SP)
+	MOVQ         840(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 856(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 864(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 872(SP)
+
+paths146:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet147
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet147:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         872(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         864(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         856(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         848(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R11)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths146
+	INCQ         840(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 840(SP)
+	JGT          steps145
+	VZEROUPPER
+	RET
+
+other144:
+	CMPQ AX, $0x00000100
+	JNE  other148
+	MOVQ $0x00000000, 880(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps149:
+	MOVQ         880(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         880(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         880(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 888(SP)
+	MOVQ         880(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 896(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 904(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 912(SP)
+
+paths150:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet151
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet151:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         912(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         904(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         896(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         888(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R11)
+	VMOVUPD      192(R10), Y4
+	VFMADD213PD  192(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      192(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 192(R11)
+	VMOVUPD      224(R10), Y4
+	VFMADD213PD  224(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 224(R9)
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	VMOVUPD      224(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 224(R11)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths150
+	INCQ         880(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 880(SP)
+	JGT          steps149
+	VZEROUPPER
+	RET
+
+other148:
+	MOVQ $0x00000000, 920(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps152:
+	MOVQ         920(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         920(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         920(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 928(SP)
+	MOVQ         920(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 936(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 944(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 952(SP)
+
+paths153:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet154
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet154:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop155:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop155
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         952(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         944(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         936(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         928(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R11)
+	MOVL         $0x00000080, R12
+
+loop156:
+	VMOVUPD     (R10)(R12*1), Y4
+	VFMADD213PD (R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, (R9)(R12*1)
+	VMOVUPD     (DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R12*1)
+	VMOVUPD     (R11)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, (R11)(R12*1)
+	VMOVUPD     32(R10)(R12*1), Y4
+	VFMADD213PD 32(R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 32(R9)(R12*1)
+	VMOVUPD     32(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R12*1)
+	VMOVUPD     32(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 32(R11)(R12*1)
+	VMOVUPD     64(R10)(R12*1), Y4
+	VFMADD213PD 64(R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 64(R9)(R12*1)
+	VMOVUPD     64(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R12*1)
+	VMOVUPD     64(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 64(R11)(R12*1)
+	VMOVUPD     96(R10)(R12*1), Y4
+	VFMADD213PD 96(R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 96(R9)(R12*1)
+	VMOVUPD     96(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R12*1)
+	VMOVUPD     96(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 96(R11)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop156
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths153
+	INCQ        920(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 920(SP)
+	JGT         steps152
+	VZEROUPPER
+	RET
+
+with105:
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with157
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other158
+	MOVQ $0x00000000, 960(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps159:
+	MOVQ         960(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         960(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         960(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 968(SP)
+	MOVQ         960(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 976(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 984(SP)
+	MOVQ         960(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 992(SP)
+
+paths160:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet161
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet161:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         992(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         984(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         976(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         968(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths160
+	INCQ         960(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 960(SP)
+	JGT          steps159
+	VZEROUPPER
+	RET
+
+other158:
+	CMPQ AX, $0x00000040
+	JNE  other162
+	MOVQ $0x00000000, 1000(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps163:
+	MOVQ         1000(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1000(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1000(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1008(SP)
+	MOVQ         1000(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1016(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1024(SP)
+	MOVQ         1000(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1032(SP)
+
+paths164:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet165
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet165:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1032(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1024(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1016(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1008(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths164
+	INCQ         1000(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1000(SP)
+	JGT          steps163
+	VZEROUPPER
+	RET
+
+other162:
+	CMPQ AX, $0x00000080
+	JNE  other166
+	MOVQ $0x00000000, 1040(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps167:
+	MOVQ         1040(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1040(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1040(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1048(SP)
+	MOVQ         1040(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1056(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1064(SP)
+	MOVQ         1040(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1072(SP)
+
+paths168:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet169
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet169:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1072(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1064(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1056(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1048(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R10)
+	VFMADD213PD  64(R9), Y5, Y12
+	VMULPD       Y8, Y12, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R10), Y3
+	VFMADD231PD  Y12, Y6, Y3
+	VMOVUPD      Y3, 64(R10)
+	VFMADD213PD  96(R9), Y5, Y13
+	VMULPD       Y8, Y13, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R10), Y3
+	VFMADD231PD  Y13, Y6, Y3
+	VMOVUPD      Y3, 96(R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths168
+	INCQ         1040(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1040(SP)
+	JGT          steps167
+	VZEROUPPER
+	RET
+
+other166:
+	CMPQ AX, $0x000000c0
+	JNE  other170
+	MOVQ $0x00000000, 1080(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps171:
+	MOVQ         1080(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1080(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1080(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1088(SP)
+	MOVQ         1080(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1096(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1104(SP)
+	MOVQ         1080(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1112(SP)
+
+paths172:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet173
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet173:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1112(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1104(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1096(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1088(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R11)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths172
+	INCQ         1080(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1080(SP)
+	JGT          steps171
+	VZEROUPPER
+	RET
+
+other170:
+	CMPQ AX, $0x00000100
+	JNE  other174
+	MOVQ $0x00000000, 1120(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps175:
+	MOVQ         1120(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1120(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1120(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1128(SP)
+	MOVQ         1120(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1136(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1144(SP)
+	MOVQ         1120(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1152(SP)
+
+paths176:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet177
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet177:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1152(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1144(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1136(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1128(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R11)
+	VMOVUPD      192(R10), Y4
+	VFMADD213PD  192(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      192(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 192(R11)
+	VMOVUPD      224(R10), Y4
+	VFMADD213PD  224(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 224(R9)
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	VMOVUPD      224(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 224(R11)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths176
+	INCQ         1120(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1120(SP)
+	JGT          steps175
+	VZEROUPPER
+	RET
+
+other174:
+	MOVQ $0x00000000, 1160(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps178:
+	MOVQ         1160(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1160(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1160(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1168(SP)
+	MOVQ         1160(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1176(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1184(SP)
+	MOVQ         1160(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1192(SP)
+
+paths179:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet180
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet180:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop181:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop181
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1192(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1184(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1176(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1168(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R11)
+	MOVL         $0x00000080, R12
+
+loop182:
+	VMOVUPD     (R10)(R12*1), Y4
+	VFMADD213PD (R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, (R9)(R12*1)
+	VMOVUPD     (DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R12*1)
+	VMOVUPD     (R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, (R11)(R12*1)
+	VMOVUPD     32(R10)(R12*1), Y4
+	VFMADD213PD 32(R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 32(R9)(R12*1)
+	VMOVUPD     32(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R12*1)
+	VMOVUPD     32(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 32(R11)(R12*1)
+	VMOVUPD     64(R10)(R12*1), Y4
+	VFMADD213PD 64(R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 64(R9)(R12*1)
+	VMOVUPD     64(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R12*1)
+	VMOVUPD     64(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 64(R11)(R12*1)
+	VMOVUPD     96(R10)(R12*1), Y4
+	VFMADD213PD 96(R9)(R12*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 96(R9)(R12*1)
+	VMOVUPD     96(DI)(R12*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R12*1)
+	VMOVUPD     96(R11)(R12*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 96(R11)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop182
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths179
+	INCQ        1160(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 1160(SP)
+	JGT         steps178
+	VZEROUPPER
+	RET
+
+with157:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other183
+	MOVQ $0x00000000, 1200(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps184:
+	MOVQ         1200(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1200(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1200(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1208(SP)
+	MOVQ         1200(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1216(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1224(SP)
+	MOVQ         1200(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1232(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1240(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1248(SP)
+
+paths185:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet186
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet186:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1248(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         1240(SP), R10
+	ADDQ         DI, R10
+	MOVQ         1232(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1224(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         1216(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1208(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths185
+	INCQ         1200(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1200(SP)
+	JGT          steps184
+	VZEROUPPER
+	RET
+
+other183:
+	CMPQ AX, $0x00000040
+	JNE  other187
+	MOVQ $0x00000000, 1256(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps188:
+	MOVQ         1256(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1256(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1256(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1264(SP)
+	MOVQ         1256(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1272(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1280(SP)
+	MOVQ         1256(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1288(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1296(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1304(SP)
+
+paths189:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet190
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet190:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y12
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y12, Y6
+	VMULPD       (R11), Y12, Y8
+	VMOVUPD      32(DI), Y13
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y13, Y7
+	VMULPD       32(R11), Y13, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1304(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         1296(SP), R10
+	ADDQ         DI, R10
+	MOVQ         1288(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1280(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1272(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1264(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y10, Y2, Y12
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VFMADD231PD  Y11, Y2, Y13
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths189
+	INCQ         1256(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1256(SP)
+	JGT          steps188
+	VZEROUPPER
+	RET
+
+other187:
+	CMPQ AX, $0x00000080
+	JNE  other191
+	MOVQ $0x00000000, 1312(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps192:
+	MOVQ         1312(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1312(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1312(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1320(SP)
+	MOVQ         1312(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1328(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1336(SP)
+	MOVQ         1312(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1344(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1352(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1360(SP)
+
+paths193:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet194
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet194:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y10
+	VMULPD       Y10, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y11
+	VMULPD       Y11, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y12
+	VFMADD231PD  Y12, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y13
+	VFMADD231PD  Y13, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1360(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         1352(SP), R10
+	ADDQ         DI, R10
+	MOVQ         1344(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1336(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1328(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1320(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y10
+	VMULPD       Y8, Y10, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y10, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y10, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	VFMADD213PD  32(R9), Y5, Y11
+	VMULPD       Y8, Y11, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y11, Y6, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y11, Y1, Y3
+	VMOVUPD      Y3, 32(R10)
+	VFMADD213PD  64(R9), Y5, Y12
+	VMULPD       Y8, Y12, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y12, Y6, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      64(R10), Y3
+	VFMADD231PD  Y12, Y1, Y3
+	VMOVUPD      Y3, 64(R10)
+	VFMADD213PD  96(R9), Y5, Y13
+	VMULPD       Y8, Y13, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y13, Y6, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      96(R10), Y3
+	VFMADD231PD  Y13, Y1, Y3
+	VMOVUPD      Y3, 96(R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths193
+	INCQ         1312(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1312(SP)
+	JGT          steps192
+	VZEROUPPER
+	RET
+
+other191:
+	CMPQ AX, $0x000000c0
+	JNE  other195
+	MOVQ $0x00000000, 1368(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps196:
+	MOVQ         1368(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1368(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1368(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1376(SP)
+	MOVQ         1368(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1384(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1392(SP)
+	MOVQ         1368(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1400(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1408(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1416(SP)
+
+paths197:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet198
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet198:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1416(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         1408(SP), R11
+	ADDQ         DI, R11
+	MOVQ         1400(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1392(SP), R12
+	ADDQ         DI, R12
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1384(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1376(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R12)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R12)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R12)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R12)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R11)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths197
+	INCQ         1368(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1368(SP)
+	JGT          steps196
+	VZEROUPPER
+	RET
+
+other195:
+	CMPQ AX, $0x00000100
+	JNE  other199
+	MOVQ $0x00000000, 1424(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps200:
+	MOVQ         1424(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1424(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1424(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1432(SP)
+	MOVQ         1424(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1440(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1448(SP)
+	MOVQ         1424(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1456(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1464(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1472(SP)
+
+paths201:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet202
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet202:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y5, Y6
+	VMULPD       (R11), Y5, Y8
+	VMOVUPD      32(DI), Y5
+	VMOVUPD      32(R10), Y4
+	VMULPD       Y4, Y5, Y7
+	VMULPD       32(R11), Y5, Y9
+	VMOVUPD      64(DI), Y5
+	VMOVUPD      64(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11), Y5, Y8
+	VMOVUPD      96(DI), Y5
+	VMOVUPD      96(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11), Y5, Y9
+	VMOVUPD      128(DI), Y5
+	VMOVUPD      128(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  128(R11), Y5, Y8
+	VMOVUPD      160(DI), Y5
+	VMOVUPD      160(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  160(R11), Y5, Y9
+	VMOVUPD      192(DI), Y5
+	VMOVUPD      192(R10), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  192(R11), Y5, Y8
+	VMOVUPD      224(DI), Y5
+	VMOVUPD      224(R10), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  224(R11), Y5, Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1472(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         1464(SP), R11
+	ADDQ         DI, R11
+	MOVQ         1456(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1448(SP), R12
+	ADDQ         DI, R12
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1440(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1432(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R12)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R12)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMOVUPD      128(R10), Y4
+	VFMADD213PD  128(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 128(R9)
+	VMOVUPD      128(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 128(DI)
+	VMOVUPD      128(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 128(R12)
+	VMOVUPD      128(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 128(R11)
+	VMOVUPD      160(R10), Y4
+	VFMADD213PD  160(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 160(R9)
+	VMOVUPD      160(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 160(DI)
+	VMOVUPD      160(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 160(R12)
+	VMOVUPD      160(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 160(R11)
+	VMOVUPD      192(R10), Y4
+	VFMADD213PD  192(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      192(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 192(DI)
+	VMOVUPD      192(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 192(R12)
+	VMOVUPD      192(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 192(R11)
+	VMOVUPD      224(R10), Y4
+	VFMADD213PD  224(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 224(R9)
+	VMOVUPD      224(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 224(DI)
+	VMOVUPD      224(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 224(R12)
+	VMOVUPD      224(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 224(R11)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths201
+	INCQ         1424(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1424(SP)
+	JGT          steps200
+	VZEROUPPER
+	RET
+
+other199:
+	MOVQ $0x00000000, 1480(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps203:
+	MOVQ         1480(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1480(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1480(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1488(SP)
+	MOVQ         1480(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1496(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1504(SP)
+	MOVQ         1480(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1512(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1520(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1528(SP)
+
+paths204:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet205
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet205:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Y5
+	VMOVUPD     (R10), Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      (R11), Y5, Y8
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     32(R10), Y4
+	VMULPD      Y4, Y5, Y7
+	VMULPD      32(R11), Y5, Y9
+	VMOVUPD     64(DI), Y5
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD Y4, Y5, Y6
+	VFMADD231PD 64(R11), Y5, Y8
+	VMOVUPD     96(DI), Y5
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD Y4, Y5, Y7
+	VFMADD231PD 96(R11), Y5, Y9
+	MOVL        $0x00000080, R12
+
+loop206:
+	VMOVUPD      (DI)(R12*1), Y5
+	VMOVUPD      (R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  (R11)(R12*1), Y5, Y8
+	VMOVUPD      32(DI)(R12*1), Y5
+	VMOVUPD      32(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  32(R11)(R12*1), Y5, Y9
+	VMOVUPD      64(DI)(R12*1), Y5
+	VMOVUPD      64(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  64(R11)(R12*1), Y5, Y8
+	VMOVUPD      96(DI)(R12*1), Y5
+	VMOVUPD      96(R10)(R12*1), Y4
+	VFMADD231PD  Y4, Y5, Y7
+	VFMADD231PD  96(R11)(R12*1), Y5, Y9
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop206
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y8, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1528(SP), R11
+	MOVL         (R9), R12
+	VFMADD231SD  (R11)(R12*8), X4, X1
+	MOVL         4(R9), R12
+	VFMADD231SD  (R11)(R12*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         1520(SP), R11
+	ADDQ         DI, R11
+	MOVQ         1512(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1504(SP), R12
+	ADDQ         DI, R12
+	VBROADCASTSD 40(R9), Y8
+	MOVQ         1496(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1488(SP), R9
+	ADDQ         DI, R9
+	VMOVUPD      (R10), Y4
+	VFMADD213PD  (R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R10), Y4
+	VFMADD213PD  32(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(DI)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      64(R10), Y4
+	VFMADD213PD  64(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      64(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 64(DI)
+	VMOVUPD      64(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 64(R12)
+	VMOVUPD      64(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 64(R11)
+	VMOVUPD      96(R10), Y4
+	VFMADD213PD  96(R9), Y5, Y4
+	VMULPD       Y8, Y4, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      96(DI), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      96(R12), Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y3, 96(R12)
+	VMOVUPD      96(R11), Y3
+	VFMADD231PD  Y4, Y1, Y3
+	VMOVUPD      Y3, 96(R11)
+	MOVL         $0x00000080, R13
+
+loop207:
+	VMOVUPD     (R10)(R13*1), Y4
+	VFMADD213PD (R9)(R13*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, (R9)(R13*1)
+	VMOVUPD     (DI)(R13*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, (DI)(R13*1)
+	VMOVUPD     (R12)(R13*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, (R12)(R13*1)
+	VMOVUPD     (R11)(R13*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, (R11)(R13*1)
+	VMOVUPD     32(R10)(R13*1), Y4
+	VFMADD213PD 32(R9)(R13*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 32(R9)(R13*1)
+	VMOVUPD     32(DI)(R13*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 32(DI)(R13*1)
+	VMOVUPD     32(R12)(R13*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 32(R12)(R13*1)
+	VMOVUPD     32(R11)(R13*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 32(R11)(R13*1)
+	VMOVUPD     64(R10)(R13*1), Y4
+	VFMADD213PD 64(R9)(R13*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 64(R9)(R13*1)
+	VMOVUPD     64(DI)(R13*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 64(DI)(R13*1)
+	VMOVUPD     64(R12)(R13*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 64(R12)(R13*1)
+	VMOVUPD     64(R11)(R13*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 64(R11)(R13*1)
+	VMOVUPD     96(R10)(R13*1), Y4
+	VFMADD213PD 96(R9)(R13*1), Y5, Y4
+	VMULPD      Y8, Y4, Y3
+	VMOVUPD     Y3, 96(R9)(R13*1)
+	VMOVUPD     96(DI)(R13*1), Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMOVUPD     Y3, 96(DI)(R13*1)
+	VMOVUPD     96(R12)(R13*1), Y3
+	VFMADD231PD Y4, Y6, Y3
+	VMOVUPD     Y3, 96(R12)(R13*1)
+	VMOVUPD     96(R11)(R13*1), Y3
+	VFMADD231PD Y4, Y1, Y3
+	VMOVUPD     Y3, 96(R11)(R13*1)
+	ADDQ        $0x00000080, R13
+	CMPQ        R13, AX
+	JLT         loop207
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths204
+	INCQ        1480(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 1480(SP)
+	JGT         steps203
+	VZEROUPPER
+	RET
+
 // func bitsAVX512(dst [][64]uint64, streams *[4][64]uint64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·bitsAVX512(SB), NOSPLIT, $0-32
+TEXT ·bitsAVX512(SB), $0-32
 	MOVQ dst_base+0(FP), AX
 	MOVQ dst_len+8(FP), CX
 	MOVQ streams+24(FP), DX
@@ -1413,7 +9713,7 @@ loop2:
 
 // func uniformsAVX512(dst [][64]float64, src [][64]uint64, mask uint64, middle float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·uniformsAVX512(SB), NOSPLIT, $0-64
+TEXT ·uniformsAVX512(SB), $0-64
 	VBROADCASTSD mask+48(FP), Z0
 	VBROADCASTSD middle+56(FP), Z1
 	VMOVUPD      x3ff0000000000000<>+0(SB), Z2
@@ -1448,7 +9748,7 @@ loop2:
 
 // func normalsAVX512(dst [][64]float64, src [][64]uint64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·normalsAVX512(SB), NOSPLIT, $0-48
+TEXT ·normalsAVX512(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ src_len+32(FP), DX
@@ -1948,7 +10248,7 @@ loop3:
 
 // func mulAVX512(dst [][64]float64, a []float64, src [][64]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mulAVX512(SB), NOSPLIT, $0-72
+TEXT ·mulAVX512(SB), $0-72
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   a_base+24(FP), CX
 	MOVQ   src_base+48(FP), DX
@@ -2212,7 +10512,7 @@ done10:
 
 // func mulAddAVX512(dst [][64]float64, a []float64, src [][64]float64)
 // Requires: AVX, AVX512F
-TEXT ·mulAddAVX512(SB), NOSPLIT, $0-72
+TEXT ·mulAddAVX512(SB), $0-72
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   a_base+24(FP), CX
 	MOVQ   src_base+48(FP), DX
@@ -2476,7 +10776,7 @@ done10:
 
 // func productsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX, AVX512F
-TEXT ·productsAVX512(SB), NOSPLIT, $0-56
+TEXT ·productsAVX512(SB), $0-56
 	MOVQ    x+24(FP), AX
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
@@ -2516,7 +10816,7 @@ loop1:
 
 // func addProductsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX, AVX512F
-TEXT ·addProductsAVX512(SB), NOSPLIT, $0-56
+TEXT ·addProductsAVX512(SB), $0-56
 	MOVQ    x+24(FP), AX
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
@@ -2564,7 +10864,7 @@ loop1:
 
 // func subProductsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX, AVX512F
-TEXT ·subProductsAVX512(SB), NOSPLIT, $0-56
+TEXT ·subProductsAVX512(SB), $0-56
 	MOVQ    x+24(FP), AX
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
@@ -2612,7 +10912,7 @@ loop1:
 
 // func inverseRootAVX512(dst *[64]float64, src *[64]float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·inverseRootAVX512(SB), NOSPLIT, $0-16
+TEXT ·inverseRootAVX512(SB), $0-16
 	MOVQ    dst+0(FP), AX
 	MOVQ    src+8(FP), CX
 	VMOVUPD x5fe6eb50c7b537a9<>+0(SB), Z24
@@ -2765,7 +11065,7 @@ loop1:
 
 // func centreAVX512(parts *[32]float64, x []float64, c float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·centreAVX512(SB), NOSPLIT, $0-40
+TEXT ·centreAVX512(SB), $0-40
 	VBROADCASTSD c+32(FP), Z0
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
@@ -2803,7 +11103,7 @@ done1:
 
 // func comomentsAVX512(parts *[32]float64, x []float64, y []float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·comomentsAVX512(SB), NOSPLIT, $0-56
+TEXT ·comomentsAVX512(SB), $0-56
 	MOVQ   y_base+32(FP), AX
 	MOVQ   x_base+8(FP), CX
 	SUBQ   CX, AX
@@ -2838,9 +11138,6868 @@ done1:
 	VZEROUPPER
 	RET
 
+// func dotsAVX512(dst *[64]float64, x []float64, rows []float64, picks *[64]uint32)
+// Requires: AVX, AVX512F
+TEXT ·dotsAVX512(SB), $0-64
+	MOVQ x_len+16(FP), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other1
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop2:
+	MOVL       (SI)(DI*4), R8
+	IMULQ      AX, R8
+	ADDQ       BX, R8
+	VMOVUPD    (DX), Y0
+	VMULPD     (R8), Y0, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VPERMILPD  $0x05, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VMOVSD     X1, (CX)(DI*8)
+	ADDQ       AX, DX
+	ADDQ       $0x00000001, DI
+	CMPQ       DI, $0x00000040
+	JLT        loop2
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ AX, $0x00000040
+	JNE  other3
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop4:
+	MOVL          (SI)(DI*4), R8
+	IMULQ         AX, R8
+	ADDQ          BX, R8
+	VMOVUPD       (DX), Z0
+	VMULPD        (R8), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (CX)(DI*8)
+	ADDQ          AX, DX
+	ADDQ          $0x00000001, DI
+	CMPQ          DI, $0x00000040
+	JLT           loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ AX, $0x00000080
+	JNE  other5
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop6:
+	MOVL          (SI)(DI*4), R8
+	IMULQ         AX, R8
+	ADDQ          BX, R8
+	VMOVUPD       (DX), Z0
+	VMULPD        (R8), Z0, Z1
+	VMOVUPD       64(DX), Z0
+	VFMADD231PD   64(R8), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (CX)(DI*8)
+	ADDQ          AX, DX
+	ADDQ          $0x00000001, DI
+	CMPQ          DI, $0x00000040
+	JLT           loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x000000c0
+	JNE  other7
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop8:
+	MOVL          (SI)(DI*4), R8
+	IMULQ         AX, R8
+	ADDQ          BX, R8
+	VMOVUPD       (DX), Z0
+	VMULPD        (R8), Z0, Z1
+	VMOVUPD       64(DX), Z0
+	VFMADD231PD   64(R8), Z0, Z1
+	VMOVUPD       128(DX), Z0
+	VFMADD231PD   128(R8), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (CX)(DI*8)
+	ADDQ          AX, DX
+	ADDQ          $0x00000001, DI
+	CMPQ          DI, $0x00000040
+	JLT           loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ AX, $0x00000100
+	JNE  other9
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop10:
+	MOVL          (SI)(DI*4), R8
+	IMULQ         AX, R8
+	ADDQ          BX, R8
+	VMOVUPD       (DX), Z0
+	VMULPD        (R8), Z0, Z1
+	VMOVUPD       64(DX), Z0
+	VFMADD231PD   64(R8), Z0, Z1
+	VMOVUPD       128(DX), Z0
+	VFMADD231PD   128(R8), Z0, Z1
+	VMOVUPD       192(DX), Z0
+	VFMADD231PD   192(R8), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (CX)(DI*8)
+	ADDQ          AX, DX
+	ADDQ          $0x00000001, DI
+	CMPQ          DI, $0x00000040
+	JLT           loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop11:
+	MOVL        (SI)(DI*4), R8
+	IMULQ       AX, R8
+	ADDQ        BX, R8
+	VMOVUPD     (DX), Z0
+	VMULPD      (R8), Z0, Z1
+	VMOVUPD     64(DX), Z0
+	VFMADD231PD 64(R8), Z0, Z1
+	MOVL        $0x00000080, R9
+
+loop12:
+	VMOVUPD       (DX)(R9*1), Z0
+	VFMADD231PD   (R8)(R9*1), Z0, Z1
+	VMOVUPD       64(DX)(R9*1), Z0
+	VFMADD231PD   64(R8)(R9*1), Z0, Z1
+	ADDQ          $0x00000080, R9
+	CMPQ          R9, AX
+	JLT           loop12
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (CX)(DI*8)
+	ADDQ          AX, DX
+	ADDQ          $0x00000001, DI
+	CMPQ          DI, $0x00000040
+	JLT           loop11
+	VZEROUPPER
+	RET
+
+// func addRowsAVX512(x []float64, c *[64]float64, rows []float64, picks *[64]uint32)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·addRowsAVX512(SB), $0-64
+	MOVQ x_len+8(FP), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other1
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop2:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Y0
+	VMOVUPD      (DX), Y1
+	VFMADD231PD  (R8), Y0, Y1
+	VMOVUPD      Y1, (DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop2
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ AX, $0x00000040
+	JNE  other3
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop4:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Z0
+	VMOVUPD      (DX), Z1
+	VFMADD231PD  (R8), Z0, Z1
+	VMOVUPD      Z1, (DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ AX, $0x00000080
+	JNE  other5
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop6:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Z0
+	VMOVUPD      (DX), Z1
+	VFMADD231PD  (R8), Z0, Z1
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      64(DX), Z1
+	VFMADD231PD  64(R8), Z0, Z1
+	VMOVUPD      Z1, 64(DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x000000c0
+	JNE  other7
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop8:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Z0
+	VMOVUPD      (DX), Z1
+	VFMADD231PD  (R8), Z0, Z1
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      64(DX), Z1
+	VFMADD231PD  64(R8), Z0, Z1
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      128(DX), Z1
+	VFMADD231PD  128(R8), Z0, Z1
+	VMOVUPD      Z1, 128(DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ AX, $0x00000100
+	JNE  other9
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop10:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Z0
+	VMOVUPD      (DX), Z1
+	VFMADD231PD  (R8), Z0, Z1
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      64(DX), Z1
+	VFMADD231PD  64(R8), Z0, Z1
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      128(DX), Z1
+	VFMADD231PD  128(R8), Z0, Z1
+	VMOVUPD      Z1, 128(DX)
+	VMOVUPD      192(DX), Z1
+	VFMADD231PD  192(R8), Z0, Z1
+	VMOVUPD      Z1, 192(DX)
+	ADDQ         AX, DX
+	ADDQ         $0x00000001, DI
+	CMPQ         DI, $0x00000040
+	JLT          loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop11:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Z0
+	VMOVUPD      (DX), Z1
+	VFMADD231PD  (R8), Z0, Z1
+	VMOVUPD      Z1, (DX)
+	VMOVUPD      64(DX), Z1
+	VFMADD231PD  64(R8), Z0, Z1
+	VMOVUPD      Z1, 64(DX)
+	MOVL         $0x00000080, R9
+
+loop12:
+	VMOVUPD     (DX)(R9*1), Z1
+	VFMADD231PD (R8)(R9*1), Z0, Z1
+	VMOVUPD     Z1, (DX)(R9*1)
+	VMOVUPD     64(DX)(R9*1), Z1
+	VFMADD231PD 64(R8)(R9*1), Z0, Z1
+	VMOVUPD     Z1, 64(DX)(R9*1)
+	ADDQ        $0x00000080, R9
+	CMPQ        R9, AX
+	JLT         loop12
+	ADDQ        AX, DX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop11
+	VZEROUPPER
+	RET
+
+// func rankOnesAVX512(args *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Trace []float64; Emphasis []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64}, first int, end int)
+// Requires: AVX, AVX2, AVX512F, CMOV, FMA3
+TEXT ·rankOnesAVX512(SB), $1536-24
+	MOVQ args+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with1
+	MOVQ args+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with2
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with3
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other4
+	MOVQ $0x00000000, (SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps5:
+	MOVQ         (SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         (SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         (SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths6:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet7
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet7:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths6
+	INCQ         (SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, (SP)
+	JGT          steps5
+	VZEROUPPER
+	RET
+
+other4:
+	CMPQ AX, $0x00000040
+	JNE  other8
+	MOVQ $0x00000000, 8(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps9:
+	MOVQ         8(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         8(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         8(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths10:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet11
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet11:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths10
+	INCQ          8(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 8(SP)
+	JGT           steps9
+	VZEROUPPER
+	RET
+
+other8:
+	CMPQ AX, $0x00000080
+	JNE  other12
+	MOVQ $0x00000000, 16(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps13:
+	MOVQ         16(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         16(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         16(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths14:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet15
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet15:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths14
+	INCQ          16(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 16(SP)
+	JGT           steps13
+	VZEROUPPER
+	RET
+
+other12:
+	CMPQ AX, $0x000000c0
+	JNE  other16
+	MOVQ $0x00000000, 24(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps17:
+	MOVQ         24(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         24(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         24(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths18:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet19
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet19:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths18
+	INCQ          24(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 24(SP)
+	JGT           steps17
+	VZEROUPPER
+	RET
+
+other16:
+	CMPQ AX, $0x00000100
+	JNE  other20
+	MOVQ $0x00000000, 32(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps21:
+	MOVQ         32(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         32(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         32(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths22:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet23
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet23:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths22
+	INCQ          32(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 32(SP)
+	JGT           steps21
+	VZEROUPPER
+	RET
+
+other20:
+	MOVQ $0x00000000, 40(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps24:
+	MOVQ         40(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         40(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         40(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+
+paths25:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet26
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet26:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop27:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop27
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VMOVUPD       (R10), Z4
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       64(R10), Z4
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	MOVL          $0x00000080, R9
+
+loop28:
+	VMOVUPD     (R10)(R9*1), Z4
+	VMOVUPD     (DI)(R9*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R9*1)
+	VMOVUPD     64(R10)(R9*1), Z4
+	VMOVUPD     64(DI)(R9*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R9*1)
+	ADDQ        $0x00000080, R9
+	CMPQ        R9, AX
+	JLT         loop28
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths25
+	INCQ        40(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 40(SP)
+	JGT         steps24
+	VZEROUPPER
+	RET
+
+with3:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other29
+	MOVQ $0x00000000, 48(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps30:
+	MOVQ         48(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         48(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         48(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 56(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 64(SP)
+
+paths31:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet32
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet32:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         64(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         56(SP), R9
+	ADDQ         DI, R9
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths31
+	INCQ         48(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 48(SP)
+	JGT          steps30
+	VZEROUPPER
+	RET
+
+other29:
+	CMPQ AX, $0x00000040
+	JNE  other33
+	MOVQ $0x00000000, 72(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps34:
+	MOVQ         72(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         72(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         72(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 80(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 88(SP)
+
+paths35:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet36
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet36:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          88(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          80(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths35
+	INCQ          72(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 72(SP)
+	JGT           steps34
+	VZEROUPPER
+	RET
+
+other33:
+	CMPQ AX, $0x00000080
+	JNE  other37
+	MOVQ $0x00000000, 96(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps38:
+	MOVQ         96(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         96(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         96(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 104(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 112(SP)
+
+paths39:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet40
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet40:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          112(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          104(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths39
+	INCQ          96(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 96(SP)
+	JGT           steps38
+	VZEROUPPER
+	RET
+
+other37:
+	CMPQ AX, $0x000000c0
+	JNE  other41
+	MOVQ $0x00000000, 120(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps42:
+	MOVQ         120(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         120(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         120(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 128(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 136(SP)
+
+paths43:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet44
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet44:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          136(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          128(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	VMOVUPD       128(R9), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths43
+	INCQ          120(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 120(SP)
+	JGT           steps42
+	VZEROUPPER
+	RET
+
+other41:
+	CMPQ AX, $0x00000100
+	JNE  other45
+	MOVQ $0x00000000, 144(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps46:
+	MOVQ         144(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         144(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         144(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 152(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 160(SP)
+
+paths47:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet48
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet48:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          160(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          152(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VMOVUPD       128(R9), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	VMOVUPD       192(R9), Z3
+	VFMADD231PD   Z11, Z1, Z3
+	VMOVUPD       Z3, 192(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths47
+	INCQ          144(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 144(SP)
+	JGT           steps46
+	VZEROUPPER
+	RET
+
+other45:
+	MOVQ $0x00000000, 168(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps49:
+	MOVQ         168(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         168(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         168(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 176(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 184(SP)
+
+paths50:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet51
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet51:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop52:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop52
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          184(SP), R11
+	MOVL          (R9), R12
+	VFMADD231SD   (R11)(R12*8), X4, X1
+	MOVL          4(R9), R12
+	VFMADD231SD   (R11)(R12*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          176(SP), R9
+	ADDQ          DI, R9
+	VMOVUPD       (R10), Z4
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VMOVUPD       64(R10), Z4
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	MOVL          $0x00000080, R11
+
+loop53:
+	VMOVUPD     (R10)(R11*1), Z4
+	VMOVUPD     (DI)(R11*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R11*1)
+	VMOVUPD     (R9)(R11*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, (R9)(R11*1)
+	VMOVUPD     64(R10)(R11*1), Z4
+	VMOVUPD     64(DI)(R11*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R11*1)
+	VMOVUPD     64(R9)(R11*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, 64(R9)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop53
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths50
+	INCQ        168(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 168(SP)
+	JGT         steps49
+	VZEROUPPER
+	RET
+
+with2:
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with54
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other55
+	MOVQ $0x00000000, 192(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps56:
+	MOVQ         192(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         192(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         192(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 200(SP)
+	MOVQ         192(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 208(SP)
+
+paths57:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet58
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet58:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         208(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         200(SP), R9
+	ADDQ         DI, R9
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths57
+	INCQ         192(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 192(SP)
+	JGT          steps56
+	VZEROUPPER
+	RET
+
+other55:
+	CMPQ AX, $0x00000040
+	JNE  other59
+	MOVQ $0x00000000, 216(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps60:
+	MOVQ         216(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         216(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         216(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 224(SP)
+	MOVQ         216(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 232(SP)
+
+paths61:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet62
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet62:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          232(SP), R9
+	VBROADCASTSD  (R9), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          224(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths61
+	INCQ          216(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 216(SP)
+	JGT           steps60
+	VZEROUPPER
+	RET
+
+other59:
+	CMPQ AX, $0x00000080
+	JNE  other63
+	MOVQ $0x00000000, 240(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps64:
+	MOVQ         240(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         240(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         240(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 248(SP)
+	MOVQ         240(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 256(SP)
+
+paths65:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet66
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet66:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          256(SP), R9
+	VBROADCASTSD  (R9), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          248(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths65
+	INCQ          240(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 240(SP)
+	JGT           steps64
+	VZEROUPPER
+	RET
+
+other63:
+	CMPQ AX, $0x000000c0
+	JNE  other67
+	MOVQ $0x00000000, 264(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps68:
+	MOVQ         264(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         264(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         264(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 272(SP)
+	MOVQ         264(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 280(SP)
+
+paths69:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet70
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet70:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          280(SP), R9
+	VBROADCASTSD  (R9), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          272(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	VMOVUPD       128(R9), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths69
+	INCQ          264(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 264(SP)
+	JGT           steps68
+	VZEROUPPER
+	RET
+
+other67:
+	CMPQ AX, $0x00000100
+	JNE  other71
+	MOVQ $0x00000000, 288(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps72:
+	MOVQ         288(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         288(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         288(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 296(SP)
+	MOVQ         288(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 304(SP)
+
+paths73:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet74
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet74:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          304(SP), R9
+	VBROADCASTSD  (R9), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          296(SP), R9
+	ADDQ          DI, R9
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VMOVUPD       128(R9), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	VMOVUPD       192(R9), Z3
+	VFMADD231PD   Z11, Z6, Z3
+	VMOVUPD       Z3, 192(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths73
+	INCQ          288(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 288(SP)
+	JGT           steps72
+	VZEROUPPER
+	RET
+
+other71:
+	MOVQ $0x00000000, 312(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps75:
+	MOVQ         312(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         312(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         312(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 320(SP)
+	MOVQ         312(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 328(SP)
+
+paths76:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet77
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet77:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop78:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop78
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          328(SP), R9
+	VBROADCASTSD  (R9), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          320(SP), R9
+	ADDQ          DI, R9
+	VMOVUPD       (R10), Z4
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, (R9)
+	VMOVUPD       64(R10), Z4
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, 64(R9)
+	MOVL          $0x00000080, R11
+
+loop79:
+	VMOVUPD     (R10)(R11*1), Z4
+	VMOVUPD     (DI)(R11*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R11*1)
+	VMOVUPD     (R9)(R11*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, (R9)(R11*1)
+	VMOVUPD     64(R10)(R11*1), Z4
+	VMOVUPD     64(DI)(R11*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R11*1)
+	VMOVUPD     64(R9)(R11*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, 64(R9)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop79
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths76
+	INCQ        312(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 312(SP)
+	JGT         steps75
+	VZEROUPPER
+	RET
+
+with54:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other80
+	MOVQ $0x00000000, 336(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps81:
+	MOVQ         336(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         336(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         336(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 344(SP)
+	MOVQ         336(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 352(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 360(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 368(SP)
+
+paths82:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet83
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet83:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         368(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         360(SP), R9
+	ADDQ         DI, R9
+	MOVQ         352(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         344(SP), R10
+	ADDQ         DI, R10
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R9)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths82
+	INCQ         336(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 336(SP)
+	JGT          steps81
+	VZEROUPPER
+	RET
+
+other80:
+	CMPQ AX, $0x00000040
+	JNE  other84
+	MOVQ $0x00000000, 376(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps85:
+	MOVQ         376(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         376(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         376(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 384(SP)
+	MOVQ         376(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 392(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 400(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 408(SP)
+
+paths86:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet87
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet87:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          408(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          400(SP), R9
+	ADDQ          DI, R9
+	MOVQ          392(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          384(SP), R10
+	ADDQ          DI, R10
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths86
+	INCQ          376(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 376(SP)
+	JGT           steps85
+	VZEROUPPER
+	RET
+
+other84:
+	CMPQ AX, $0x00000080
+	JNE  other88
+	MOVQ $0x00000000, 416(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps89:
+	MOVQ         416(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         416(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         416(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 424(SP)
+	MOVQ         416(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 432(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 440(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 448(SP)
+
+paths90:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet91
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet91:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          448(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          440(SP), R9
+	ADDQ          DI, R9
+	MOVQ          432(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          424(SP), R10
+	ADDQ          DI, R10
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R10)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths90
+	INCQ          416(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 416(SP)
+	JGT           steps89
+	VZEROUPPER
+	RET
+
+other88:
+	CMPQ AX, $0x000000c0
+	JNE  other92
+	MOVQ $0x00000000, 456(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps93:
+	MOVQ         456(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         456(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         456(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 464(SP)
+	MOVQ         456(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 472(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 480(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 488(SP)
+
+paths94:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet95
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet95:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          488(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          480(SP), R9
+	ADDQ          DI, R9
+	MOVQ          472(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          464(SP), R10
+	ADDQ          DI, R10
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R10)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R10)
+	VMOVUPD       128(R9), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths94
+	INCQ          456(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 456(SP)
+	JGT           steps93
+	VZEROUPPER
+	RET
+
+other92:
+	CMPQ AX, $0x00000100
+	JNE  other96
+	MOVQ $0x00000000, 496(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps97:
+	MOVQ         496(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         496(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         496(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 504(SP)
+	MOVQ         496(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 512(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 520(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 528(SP)
+
+paths98:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet99
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet99:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          528(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          520(SP), R9
+	ADDQ          DI, R9
+	MOVQ          512(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          504(SP), R10
+	ADDQ          DI, R10
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R10)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R10)
+	VMOVUPD       128(R9), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	VMOVUPD       192(R10), Z3
+	VFMADD231PD   Z11, Z6, Z3
+	VMOVUPD       Z3, 192(R10)
+	VMOVUPD       192(R9), Z3
+	VFMADD231PD   Z11, Z1, Z3
+	VMOVUPD       Z3, 192(R9)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths98
+	INCQ          496(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 496(SP)
+	JGT           steps97
+	VZEROUPPER
+	RET
+
+other96:
+	MOVQ $0x00000000, 536(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps100:
+	MOVQ         536(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         536(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         536(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 544(SP)
+	MOVQ         536(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 552(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 560(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 568(SP)
+
+paths101:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet102
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet102:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop103:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop103
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          568(SP), R11
+	MOVL          (R9), R12
+	VFMADD231SD   (R11)(R12*8), X4, X1
+	MOVL          4(R9), R12
+	VFMADD231SD   (R11)(R12*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          560(SP), R9
+	ADDQ          DI, R9
+	MOVQ          552(SP), R11
+	VBROADCASTSD  (R11), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          544(SP), R11
+	ADDQ          DI, R11
+	VMOVUPD       (R10), Z4
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       (R9), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, (R9)
+	VMOVUPD       64(R10), Z4
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	VMOVUPD       64(R11), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, 64(R11)
+	VMOVUPD       64(R9), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, 64(R9)
+	MOVL          $0x00000080, R12
+
+loop104:
+	VMOVUPD     (R10)(R12*1), Z4
+	VMOVUPD     (DI)(R12*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R12*1)
+	VMOVUPD     (R11)(R12*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, (R11)(R12*1)
+	VMOVUPD     (R9)(R12*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, (R9)(R12*1)
+	VMOVUPD     64(R10)(R12*1), Z4
+	VMOVUPD     64(DI)(R12*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R12*1)
+	VMOVUPD     64(R11)(R12*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, 64(R11)(R12*1)
+	VMOVUPD     64(R9)(R12*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, 64(R9)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop104
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths101
+	INCQ        536(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 536(SP)
+	JGT         steps100
+	VZEROUPPER
+	RET
+
+with1:
+	MOVQ args+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with105
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with106
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other107
+	MOVQ $0x00000000, 576(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps108:
+	MOVQ         576(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         576(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         576(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 584(SP)
+	MOVQ         576(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 592(SP)
+
+paths109:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet110
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet110:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         592(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         584(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths109
+	INCQ         576(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 576(SP)
+	JGT          steps108
+	VZEROUPPER
+	RET
+
+other107:
+	CMPQ AX, $0x00000040
+	JNE  other111
+	MOVQ $0x00000000, 600(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps112:
+	MOVQ         600(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         600(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         600(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 608(SP)
+	MOVQ         600(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 616(SP)
+
+paths113:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet114
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet114:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          616(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          608(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths113
+	INCQ          600(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 600(SP)
+	JGT           steps112
+	VZEROUPPER
+	RET
+
+other111:
+	CMPQ AX, $0x00000080
+	JNE  other115
+	MOVQ $0x00000000, 624(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps116:
+	MOVQ         624(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         624(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         624(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 632(SP)
+	MOVQ         624(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 640(SP)
+
+paths117:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet118
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet118:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          640(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          632(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths117
+	INCQ          624(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 624(SP)
+	JGT           steps116
+	VZEROUPPER
+	RET
+
+other115:
+	CMPQ AX, $0x000000c0
+	JNE  other119
+	MOVQ $0x00000000, 648(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps120:
+	MOVQ         648(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         648(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         648(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 656(SP)
+	MOVQ         648(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 664(SP)
+
+paths121:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet122
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet122:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          664(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          656(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths121
+	INCQ          648(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 648(SP)
+	JGT           steps120
+	VZEROUPPER
+	RET
+
+other119:
+	CMPQ AX, $0x00000100
+	JNE  other123
+	MOVQ $0x00000000, 672(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps124:
+	MOVQ         672(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         672(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         672(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 680(SP)
+	MOVQ         672(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 688(SP)
+
+paths125:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet126
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet126:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          688(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          680(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VFMADD213PD   192(R9), Z5, Z11
+	VMULPD        Z7, Z11, Z3
+	VMOVUPD       Z3, 192(R9)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths125
+	INCQ          672(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 672(SP)
+	JGT           steps124
+	VZEROUPPER
+	RET
+
+other123:
+	MOVQ $0x00000000, 696(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps127:
+	MOVQ         696(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         696(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         696(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 704(SP)
+	MOVQ         696(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 712(SP)
+
+paths128:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet129
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet129:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop130:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop130
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          712(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          704(SP), R9
+	ADDQ          DI, R9
+	VMOVUPD       (R10), Z4
+	VFMADD213PD   (R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, (R9)
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       64(R10), Z4
+	VFMADD213PD   64(R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, 64(R9)
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	MOVL          $0x00000080, R11
+
+loop131:
+	VMOVUPD     (R10)(R11*1), Z4
+	VFMADD213PD (R9)(R11*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, (R9)(R11*1)
+	VMOVUPD     (DI)(R11*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R11*1)
+	VMOVUPD     64(R10)(R11*1), Z4
+	VFMADD213PD 64(R9)(R11*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, 64(R9)(R11*1)
+	VMOVUPD     64(DI)(R11*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop131
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths128
+	INCQ        696(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 696(SP)
+	JGT         steps127
+	VZEROUPPER
+	RET
+
+with106:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other132
+	MOVQ $0x00000000, 720(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps133:
+	MOVQ         720(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         720(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         720(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 728(SP)
+	MOVQ         720(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 736(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 744(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 752(SP)
+
+paths134:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet135
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet135:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         752(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         744(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         736(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         728(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths134
+	INCQ         720(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 720(SP)
+	JGT          steps133
+	VZEROUPPER
+	RET
+
+other132:
+	CMPQ AX, $0x00000040
+	JNE  other136
+	MOVQ $0x00000000, 760(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps137:
+	MOVQ         760(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         760(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         760(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 768(SP)
+	MOVQ         760(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 776(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 784(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 792(SP)
+
+paths138:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet139
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet139:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          792(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          784(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          776(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          768(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths138
+	INCQ          760(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 760(SP)
+	JGT           steps137
+	VZEROUPPER
+	RET
+
+other136:
+	CMPQ AX, $0x00000080
+	JNE  other140
+	MOVQ $0x00000000, 800(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps141:
+	MOVQ         800(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         800(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         800(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 808(SP)
+	MOVQ         800(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 816(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 824(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 832(SP)
+
+paths142:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet143
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet143:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          832(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          824(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          816(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          808(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths142
+	INCQ          800(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 800(SP)
+	JGT           steps141
+	VZEROUPPER
+	RET
+
+other140:
+	CMPQ AX, $0x000000c0
+	JNE  other144
+	MOVQ $0x00000000, 840(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps145:
+	MOVQ         840(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         840(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         840(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 848(SP)
+	MOVQ         840(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 856(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 864(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 872(SP)
+
+paths146:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet147
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet147:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          872(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          864(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          856(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          848(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R10)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths146
+	INCQ          840(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 840(SP)
+	JGT           steps145
+	VZEROUPPER
+	RET
+
+other144:
+	CMPQ AX, $0x00000100
+	JNE  other148
+	MOVQ $0x00000000, 880(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps149:
+	MOVQ         880(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         880(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         880(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 888(SP)
+	MOVQ         880(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 896(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 904(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 912(SP)
+
+paths150:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet151
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet151:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          912(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          904(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          896(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          888(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R10)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R10)
+	VFMADD213PD   192(R9), Z5, Z11
+	VMULPD        Z7, Z11, Z3
+	VMOVUPD       Z3, 192(R9)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	VMOVUPD       192(R10), Z3
+	VFMADD231PD   Z11, Z1, Z3
+	VMOVUPD       Z3, 192(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths150
+	INCQ          880(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 880(SP)
+	JGT           steps149
+	VZEROUPPER
+	RET
+
+other148:
+	MOVQ $0x00000000, 920(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps152:
+	MOVQ         920(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         920(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         920(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 928(SP)
+	MOVQ         920(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 936(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 944(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 952(SP)
+
+paths153:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet154
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet154:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop155:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop155
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          952(SP), R11
+	MOVL          (R9), R12
+	VFMADD231SD   (R11)(R12*8), X4, X1
+	MOVL          4(R9), R12
+	VFMADD231SD   (R11)(R12*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          944(SP), R11
+	ADDQ          DI, R11
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          936(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          928(SP), R9
+	ADDQ          DI, R9
+	VMOVUPD       (R10), Z4
+	VFMADD213PD   (R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, (R9)
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       64(R10), Z4
+	VFMADD213PD   64(R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, 64(R9)
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	VMOVUPD       64(R11), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, 64(R11)
+	MOVL          $0x00000080, R12
+
+loop156:
+	VMOVUPD     (R10)(R12*1), Z4
+	VFMADD213PD (R9)(R12*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, (R9)(R12*1)
+	VMOVUPD     (DI)(R12*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R12*1)
+	VMOVUPD     (R11)(R12*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, (R11)(R12*1)
+	VMOVUPD     64(R10)(R12*1), Z4
+	VFMADD213PD 64(R9)(R12*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, 64(R9)(R12*1)
+	VMOVUPD     64(DI)(R12*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R12*1)
+	VMOVUPD     64(R11)(R12*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, 64(R11)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop156
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths153
+	INCQ        920(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 920(SP)
+	JGT         steps152
+	VZEROUPPER
+	RET
+
+with105:
+	MOVQ args+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with157
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other158
+	MOVQ $0x00000000, 960(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps159:
+	MOVQ         960(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         960(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         960(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 968(SP)
+	MOVQ         960(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 976(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 984(SP)
+	MOVQ         960(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 992(SP)
+
+paths160:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet161
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet161:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         992(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         984(SP), R10
+	ADDQ         DI, R10
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         976(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         968(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths160
+	INCQ         960(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 960(SP)
+	JGT          steps159
+	VZEROUPPER
+	RET
+
+other158:
+	CMPQ AX, $0x00000040
+	JNE  other162
+	MOVQ $0x00000000, 1000(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps163:
+	MOVQ         1000(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1000(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1000(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1008(SP)
+	MOVQ         1000(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1016(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1024(SP)
+	MOVQ         1000(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1032(SP)
+
+paths164:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet165
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet165:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1032(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1024(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1016(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1008(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths164
+	INCQ          1000(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1000(SP)
+	JGT           steps163
+	VZEROUPPER
+	RET
+
+other162:
+	CMPQ AX, $0x00000080
+	JNE  other166
+	MOVQ $0x00000000, 1040(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps167:
+	MOVQ         1040(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1040(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1040(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1048(SP)
+	MOVQ         1040(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1056(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1064(SP)
+	MOVQ         1040(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1072(SP)
+
+paths168:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet169
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet169:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1072(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1064(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1056(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1048(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths168
+	INCQ          1040(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1040(SP)
+	JGT           steps167
+	VZEROUPPER
+	RET
+
+other166:
+	CMPQ AX, $0x000000c0
+	JNE  other170
+	MOVQ $0x00000000, 1080(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps171:
+	MOVQ         1080(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1080(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1080(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1088(SP)
+	MOVQ         1080(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1096(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1104(SP)
+	MOVQ         1080(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1112(SP)
+
+paths172:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet173
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet173:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1112(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1104(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1096(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1088(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R10)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths172
+	INCQ          1080(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1080(SP)
+	JGT           steps171
+	VZEROUPPER
+	RET
+
+other170:
+	CMPQ AX, $0x00000100
+	JNE  other174
+	MOVQ $0x00000000, 1120(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps175:
+	MOVQ         1120(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1120(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1120(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1128(SP)
+	MOVQ         1120(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1136(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1144(SP)
+	MOVQ         1120(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1152(SP)
+
+paths176:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet177
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet177:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1152(SP), R10
+	VBROADCASTSD  (R10), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1144(SP), R10
+	ADDQ          DI, R10
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1136(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1128(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R10)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R10)
+	VFMADD213PD   192(R9), Z5, Z11
+	VMULPD        Z7, Z11, Z3
+	VMOVUPD       Z3, 192(R9)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	VMOVUPD       192(R10), Z3
+	VFMADD231PD   Z11, Z6, Z3
+	VMOVUPD       Z3, 192(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths176
+	INCQ          1120(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1120(SP)
+	JGT           steps175
+	VZEROUPPER
+	RET
+
+other174:
+	MOVQ $0x00000000, 1160(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps178:
+	MOVQ         1160(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1160(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1160(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1168(SP)
+	MOVQ         1160(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1176(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1184(SP)
+	MOVQ         1160(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1192(SP)
+
+paths179:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet180
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet180:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop181:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop181
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1192(SP), R11
+	VBROADCASTSD  (R11), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1184(SP), R11
+	ADDQ          DI, R11
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1176(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1168(SP), R9
+	ADDQ          DI, R9
+	VMOVUPD       (R10), Z4
+	VFMADD213PD   (R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, (R9)
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       64(R10), Z4
+	VFMADD213PD   64(R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, 64(R9)
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	VMOVUPD       64(R11), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, 64(R11)
+	MOVL          $0x00000080, R12
+
+loop182:
+	VMOVUPD     (R10)(R12*1), Z4
+	VFMADD213PD (R9)(R12*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, (R9)(R12*1)
+	VMOVUPD     (DI)(R12*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R12*1)
+	VMOVUPD     (R11)(R12*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, (R11)(R12*1)
+	VMOVUPD     64(R10)(R12*1), Z4
+	VFMADD213PD 64(R9)(R12*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, 64(R9)(R12*1)
+	VMOVUPD     64(DI)(R12*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R12*1)
+	VMOVUPD     64(R11)(R12*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, 64(R11)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop182
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths179
+	INCQ        1160(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 1160(SP)
+	JGT         steps178
+	VZEROUPPER
+	RET
+
+with157:
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other183
+	MOVQ $0x00000000, 1200(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps184:
+	MOVQ         1200(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y0
+	MOVQ         1200(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1200(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1208(SP)
+	MOVQ         1200(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1216(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1224(SP)
+	MOVQ         1200(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1232(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1240(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1248(SP)
+
+paths185:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet186
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet186:
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         CX, R10
+	MOVL         4(R9), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VMOVUPD      (DI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y6
+	VMULPD       (R11), Y9, Y7
+	VBROADCASTSD 24(R9), Y4
+	VBROADCASTSD 32(R9), Y5
+	VFMADD213PD  Y1, Y4, Y6
+	VFMADD231PD  Y7, Y5, Y6
+	VPERM2F128   $0x01, Y6, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VPERMILPD    $0x05, Y6, Y3
+	VADDPD       Y3, Y6, Y6
+	VMULPD       Y6, Y0, Y2
+	MOVQ         1248(SP), R10
+	MOVL         (R9), R11
+	VFMADD231SD  (R10)(R11*8), X4, X1
+	MOVL         4(R9), R11
+	VFMADD231SD  (R10)(R11*8), X5, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         1240(SP), R10
+	ADDQ         DI, R10
+	MOVQ         1232(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y2, Y6, Y6
+	MOVQ         1224(SP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         1216(SP), R9
+	VBROADCASTSD (R9)(SI*8), Y5
+	MOVQ         1208(SP), R9
+	ADDQ         DI, R9
+	VFMADD213PD  (R9), Y5, Y8
+	VMULPD       Y7, Y8, Y3
+	VMOVUPD      Y3, (R9)
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y8, Y1, Y3
+	VMOVUPD      Y3, (R10)
+	ADDQ         AX, DI
+	INCQ         SI
+	CMPQ         SI, end+16(FP)
+	JLT          paths185
+	INCQ         1200(SP)
+	MOVQ         args+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, 1200(SP)
+	JGT          steps184
+	VZEROUPPER
+	RET
+
+other183:
+	CMPQ AX, $0x00000040
+	JNE  other187
+	MOVQ $0x00000000, 1256(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps188:
+	MOVQ         1256(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1256(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1256(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1264(SP)
+	MOVQ         1256(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1272(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1280(SP)
+	MOVQ         1256(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1288(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1296(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1304(SP)
+
+paths189:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet190
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet190:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z9
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z9, Z6
+	VMULPD        (R11), Z9, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1304(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          1296(SP), R10
+	ADDQ          DI, R10
+	MOVQ          1288(SP), R11
+	VBROADCASTSD  (R11), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1280(SP), R11
+	ADDQ          DI, R11
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1272(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1264(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z9
+	VMOVUPD       Z9, (DI)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths189
+	INCQ          1256(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1256(SP)
+	JGT           steps188
+	VZEROUPPER
+	RET
+
+other187:
+	CMPQ AX, $0x00000080
+	JNE  other191
+	MOVQ $0x00000000, 1312(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps192:
+	MOVQ         1312(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1312(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1312(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1320(SP)
+	MOVQ         1312(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1328(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1336(SP)
+	MOVQ         1312(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1344(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1352(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1360(SP)
+
+paths193:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet194
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet194:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z10
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z10, Z6
+	VMULPD        (R11), Z10, Z7
+	VMOVUPD       64(DI), Z11
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z11, Z6
+	VFMADD231PD   64(R11), Z11, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1360(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          1352(SP), R10
+	ADDQ          DI, R10
+	MOVQ          1344(SP), R11
+	VBROADCASTSD  (R11), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1336(SP), R11
+	ADDQ          DI, R11
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1328(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1320(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z10
+	VMOVUPD       Z10, (DI)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z11
+	VMOVUPD       Z11, 64(DI)
+	VMOVUPD       64(R11), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R11)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths193
+	INCQ          1312(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1312(SP)
+	JGT           steps192
+	VZEROUPPER
+	RET
+
+other191:
+	CMPQ AX, $0x000000c0
+	JNE  other195
+	MOVQ $0x00000000, 1368(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps196:
+	MOVQ         1368(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1368(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1368(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1376(SP)
+	MOVQ         1368(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1384(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1392(SP)
+	MOVQ         1368(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1400(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1408(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1416(SP)
+
+paths197:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet198
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet198:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z11
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z11, Z6
+	VMULPD        (R11), Z11, Z7
+	VMOVUPD       64(DI), Z12
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z12, Z6
+	VFMADD231PD   64(R11), Z12, Z7
+	VMOVUPD       128(DI), Z13
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z13, Z6
+	VFMADD231PD   128(R11), Z13, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1416(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          1408(SP), R10
+	ADDQ          DI, R10
+	MOVQ          1400(SP), R11
+	VBROADCASTSD  (R11), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1392(SP), R11
+	ADDQ          DI, R11
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1384(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1376(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z11
+	VMOVUPD       Z11, (DI)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z12
+	VMOVUPD       Z12, 64(DI)
+	VMOVUPD       64(R11), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R11)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R10)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z13
+	VMOVUPD       Z13, 128(DI)
+	VMOVUPD       128(R11), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R11)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths197
+	INCQ          1368(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1368(SP)
+	JGT           steps196
+	VZEROUPPER
+	RET
+
+other195:
+	CMPQ AX, $0x00000100
+	JNE  other199
+	MOVQ $0x00000000, 1424(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps200:
+	MOVQ         1424(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1424(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1424(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1432(SP)
+	MOVQ         1424(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1440(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1448(SP)
+	MOVQ         1424(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1456(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1464(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1472(SP)
+
+paths201:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet202
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet202:
+	MOVL          (R9), R10
+	IMULQ         AX, R10
+	ADDQ          CX, R10
+	MOVL          4(R9), R11
+	IMULQ         AX, R11
+	ADDQ          CX, R11
+	VMOVUPD       (DI), Z12
+	VMOVUPD       (R10), Z8
+	VMULPD        Z8, Z12, Z6
+	VMULPD        (R11), Z12, Z7
+	VMOVUPD       64(DI), Z13
+	VMOVUPD       64(R10), Z9
+	VFMADD231PD   Z9, Z13, Z6
+	VFMADD231PD   64(R11), Z13, Z7
+	VMOVUPD       128(DI), Z14
+	VMOVUPD       128(R10), Z10
+	VFMADD231PD   Z10, Z14, Z6
+	VFMADD231PD   128(R11), Z14, Z7
+	VMOVUPD       192(DI), Z15
+	VMOVUPD       192(R10), Z11
+	VFMADD231PD   Z11, Z15, Z6
+	VFMADD231PD   192(R11), Z15, Z7
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1472(SP), R10
+	MOVL          (R9), R11
+	VFMADD231SD   (R10)(R11*8), X4, X1
+	MOVL          4(R9), R11
+	VFMADD231SD   (R10)(R11*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          1464(SP), R10
+	ADDQ          DI, R10
+	MOVQ          1456(SP), R11
+	VBROADCASTSD  (R11), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1448(SP), R11
+	ADDQ          DI, R11
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1440(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1432(SP), R9
+	ADDQ          DI, R9
+	VFMADD213PD   (R9), Z5, Z8
+	VMULPD        Z7, Z8, Z3
+	VMOVUPD       Z3, (R9)
+	VFMADD231PD   Z8, Z2, Z12
+	VMOVUPD       Z12, (DI)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z8, Z6, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       (R10), Z3
+	VFMADD231PD   Z8, Z1, Z3
+	VMOVUPD       Z3, (R10)
+	VFMADD213PD   64(R9), Z5, Z9
+	VMULPD        Z7, Z9, Z3
+	VMOVUPD       Z3, 64(R9)
+	VFMADD231PD   Z9, Z2, Z13
+	VMOVUPD       Z13, 64(DI)
+	VMOVUPD       64(R11), Z3
+	VFMADD231PD   Z9, Z6, Z3
+	VMOVUPD       Z3, 64(R11)
+	VMOVUPD       64(R10), Z3
+	VFMADD231PD   Z9, Z1, Z3
+	VMOVUPD       Z3, 64(R10)
+	VFMADD213PD   128(R9), Z5, Z10
+	VMULPD        Z7, Z10, Z3
+	VMOVUPD       Z3, 128(R9)
+	VFMADD231PD   Z10, Z2, Z14
+	VMOVUPD       Z14, 128(DI)
+	VMOVUPD       128(R11), Z3
+	VFMADD231PD   Z10, Z6, Z3
+	VMOVUPD       Z3, 128(R11)
+	VMOVUPD       128(R10), Z3
+	VFMADD231PD   Z10, Z1, Z3
+	VMOVUPD       Z3, 128(R10)
+	VFMADD213PD   192(R9), Z5, Z11
+	VMULPD        Z7, Z11, Z3
+	VMOVUPD       Z3, 192(R9)
+	VFMADD231PD   Z11, Z2, Z15
+	VMOVUPD       Z15, 192(DI)
+	VMOVUPD       192(R11), Z3
+	VFMADD231PD   Z11, Z6, Z3
+	VMOVUPD       Z3, 192(R11)
+	VMOVUPD       192(R10), Z3
+	VFMADD231PD   Z11, Z1, Z3
+	VMOVUPD       Z3, 192(R10)
+	ADDQ          AX, DI
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths201
+	INCQ          1424(SP)
+	MOVQ          args+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, 1424(SP)
+	JGT           steps200
+	VZEROUPPER
+	RET
+
+other199:
+	MOVQ $0x00000000, 1480(SP)
+	MOVQ args+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ args+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps203:
+	MOVQ         1480(SP), BX
+	SHLQ         $0x03, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         120(SI), SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z0
+	MOVQ         1480(SP), BX
+	SHLQ         $0x08, BX
+	MOVQ         args+0(FP), SI
+	MOVQ         72(SI), SI
+	ADDQ         SI, BX
+	MOVQ         first+8(FP), SI
+	MOVQ         SI, DI
+	IMULQ        AX, DI
+	MOVQ         args+0(FP), R8
+	MOVQ         (R8), R8
+	ADDQ         R8, DI
+	MOVQ         1480(SP), R8
+	SHLQ         $0x09, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	MOVQ         args+0(FP), R9
+	MOVQ         144(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1488(SP)
+	MOVQ         1480(SP), R9
+	SHLQ         $0x09, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1496(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         192(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1504(SP)
+	MOVQ         1480(SP), R9
+	SHLQ         $0x03, R9
+	MOVQ         args+0(FP), R10
+	MOVQ         216(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 1512(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         240(R9), R9
+	MOVQ         args+0(FP), R10
+	MOVQ         (R10), R10
+	SUBQ         R10, R9
+	MOVQ         R9, 1520(SP)
+	MOVQ         args+0(FP), R9
+	MOVQ         264(R9), R9
+	MOVQ         R9, 1528(SP)
+
+paths204:
+	MOVL        (BX)(SI*4), R9
+	SHLQ        $0x06, R9
+	ADDQ        DX, R9
+	VMOVSD      8(R9), X1
+	TESTQ       R8, R8
+	JZ          quiet205
+	VMOVSD      (R8)(SI*8), X3
+	VFMADD231SD 16(R9), X3, X1
+
+quiet205:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z5
+	VMOVUPD     (R10), Z4
+	VMULPD      Z4, Z5, Z6
+	VMULPD      (R11), Z5, Z7
+	VMOVUPD     64(DI), Z5
+	VMOVUPD     64(R10), Z4
+	VFMADD231PD Z4, Z5, Z6
+	VFMADD231PD 64(R11), Z5, Z7
+	MOVL        $0x00000080, R12
+
+loop206:
+	VMOVUPD       (DI)(R12*1), Z5
+	VMOVUPD       (R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   (R11)(R12*1), Z5, Z7
+	VMOVUPD       64(DI)(R12*1), Z5
+	VMOVUPD       64(R10)(R12*1), Z4
+	VFMADD231PD   Z4, Z5, Z6
+	VFMADD231PD   64(R11)(R12*1), Z5, Z7
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop206
+	VEXTRACTF64X4 $0x01, Z6, Y3
+	VADDPD        Y3, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y3, Y7, Y7
+	VBROADCASTSD  24(R9), Y4
+	VBROADCASTSD  32(R9), Y5
+	VFMADD213PD   Y1, Y4, Y6
+	VFMADD231PD   Y7, Y5, Y6
+	VPERM2F128    $0x01, Y6, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VPERMILPD     $0x05, Y6, Y3
+	VADDPD        Y3, Y6, Y6
+	VBROADCASTSD  X6, Z6
+	VMULPD        Z6, Z0, Z2
+	MOVQ          1528(SP), R11
+	MOVL          (R9), R12
+	VFMADD231SD   (R11)(R12*8), X4, X1
+	MOVL          4(R9), R12
+	VFMADD231SD   (R11)(R12*8), X5, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          1520(SP), R11
+	ADDQ          DI, R11
+	MOVQ          1512(SP), R12
+	VBROADCASTSD  (R12), Z6
+	VMULPD        Z2, Z6, Z6
+	MOVQ          1504(SP), R12
+	ADDQ          DI, R12
+	VBROADCASTSD  40(R9), Z7
+	MOVQ          1496(SP), R9
+	VBROADCASTSD  (R9)(SI*8), Z5
+	MOVQ          1488(SP), R9
+	ADDQ          DI, R9
+	VMOVUPD       (R10), Z4
+	VFMADD213PD   (R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, (R9)
+	VMOVUPD       (DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, (DI)
+	VMOVUPD       (R12), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, (R12)
+	VMOVUPD       (R11), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, (R11)
+	VMOVUPD       64(R10), Z4
+	VFMADD213PD   64(R9), Z5, Z4
+	VMULPD        Z7, Z4, Z3
+	VMOVUPD       Z3, 64(R9)
+	VMOVUPD       64(DI), Z3
+	VFMADD231PD   Z4, Z2, Z3
+	VMOVUPD       Z3, 64(DI)
+	VMOVUPD       64(R12), Z3
+	VFMADD231PD   Z4, Z6, Z3
+	VMOVUPD       Z3, 64(R12)
+	VMOVUPD       64(R11), Z3
+	VFMADD231PD   Z4, Z1, Z3
+	VMOVUPD       Z3, 64(R11)
+	MOVL          $0x00000080, R13
+
+loop207:
+	VMOVUPD     (R10)(R13*1), Z4
+	VFMADD213PD (R9)(R13*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, (R9)(R13*1)
+	VMOVUPD     (DI)(R13*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, (DI)(R13*1)
+	VMOVUPD     (R12)(R13*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, (R12)(R13*1)
+	VMOVUPD     (R11)(R13*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, (R11)(R13*1)
+	VMOVUPD     64(R10)(R13*1), Z4
+	VFMADD213PD 64(R9)(R13*1), Z5, Z4
+	VMULPD      Z7, Z4, Z3
+	VMOVUPD     Z3, 64(R9)(R13*1)
+	VMOVUPD     64(DI)(R13*1), Z3
+	VFMADD231PD Z4, Z2, Z3
+	VMOVUPD     Z3, 64(DI)(R13*1)
+	VMOVUPD     64(R12)(R13*1), Z3
+	VFMADD231PD Z4, Z6, Z3
+	VMOVUPD     Z3, 64(R12)(R13*1)
+	VMOVUPD     64(R11)(R13*1), Z3
+	VFMADD231PD Z4, Z1, Z3
+	VMOVUPD     Z3, 64(R11)(R13*1)
+	ADDQ        $0x00000080, R13
+	CMPQ        R13, AX
+	JLT         loop207
+	ADDQ        AX, DI
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths204
+	INCQ        1480(SP)
+	MOVQ        args+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, 1480(SP)
+	JGT         steps203
+	VZEROUPPER
+	RET
+
 // func drawAVX2(picks *[64]uint32, states *[64]uint32, random *[64]uint64, spans []uint64, slots [][2]uint64)
 // Requires: CMOV
-TEXT ·drawAVX2(SB), NOSPLIT, $0-72
+TEXT ·drawAVX2(SB), $0-72
 	MOVQ picks+0(FP), CX
 	MOVQ states+8(FP), BX
 	MOVQ random+16(FP), SI
@@ -2904,7 +18063,7 @@ loop1:
 
 // func drawEvenAVX2(picks *[64]uint32, states *[64]uint32, random *[64]uint64, slots [][2]uint64, slotBits int)
 // Requires: AVX, AVX2
-TEXT ·drawEvenAVX2(SB), NOSPLIT, $0-56
+TEXT ·drawEvenAVX2(SB), $0-56
 	MOVQ         picks+0(FP), AX
 	MOVQ         states+8(FP), CX
 	MOVQ         random+16(FP), DX
@@ -3037,7 +18196,7 @@ GLOBL x0000ffff0000ffff<>(SB), RODATA|NOPTR, $64
 
 // func affineAVX2(args *struct{X []float64; Maps []float64; Z []float64; Y []float64; Table []float64; Pairs []float64}, picks *[64]uint32)
 // Requires: AVX, FMA3
-TEXT ·affineAVX2(SB), NOSPLIT, $0-16
+TEXT ·affineAVX2(SB), $0-16
 	MOVQ args+0(FP), AX
 	MOVQ 8(AX), CX
 	MOVQ 56(AX), DX
@@ -5410,7 +20569,7 @@ other51:
 
 // func gatherAVX2(dst [][64]float64, weight float64, table []float64, width int, picks *[64]uint32)
 // Requires: AVX, FMA3
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-72
+TEXT ·gatherAVX2(SB), $0-72
 	VBROADCASTSD weight+24(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         table_base+32(FP), CX
@@ -5451,1286 +20610,5 @@ loop2:
 	ADDQ        $0x00000004, DI
 	CMPQ        DI, $0x00000040
 	JLT         loop1
-	VZEROUPPER
-	RET
-
-// func rankOneAVX2(x []float64, rows []float64, edges [][4]uint64, picks *[64]uint32, z *[64]float64, gain float64, y []float64, values []float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·rankOneAVX2(SB), NOSPLIT, $0-144
-	MOVQ         y_len+104(FP), AX
-	CMPQ         AX, $0x00000000
-	JNE          other1
-	MOVQ         z+80(FP), AX
-	CMPQ         AX, $0x00000000
-	JNE          other2
-	MOVQ         x_len+8(FP), AX
-	CMPQ         AX, $0x00000100
-	JNE          other3
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         DI, DI
-
-loop4:
-	MOVL         (SI)(DI*4), R8
-	SHLQ         $0x05, R8
-	ADDQ         BX, R8
-	MOVL         (R8), R9
-	IMULQ        CX, R9
-	ADDQ         DX, R9
-	MOVL         4(R8), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	VBROADCASTSD 16(R8), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R9), Y6
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R10), Y5, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R8), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y6, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop4
-	VZEROUPPER
-	RET
-
-other3:
-	CMPQ         AX, $0x00000200
-	JNE          other5
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         DI, DI
-
-loop6:
-	MOVL         (SI)(DI*4), R8
-	SHLQ         $0x05, R8
-	ADDQ         BX, R8
-	MOVL         (R8), R9
-	IMULQ        CX, R9
-	ADDQ         DX, R9
-	MOVL         4(R8), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	VBROADCASTSD 16(R8), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R9), Y7
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y7, Y5, Y2
-	VFMADD231PD  (R10), Y5, Y4
-	VMOVUPD      32(R9), Y8
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  32(R10), Y6, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R8), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y7, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD231PD  Y8, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop6
-	VZEROUPPER
-	RET
-
-other5:
-	CMPQ         AX, $0x00000300
-	JNE          other7
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         DI, DI
-
-loop8:
-	MOVL         (SI)(DI*4), R8
-	SHLQ         $0x05, R8
-	ADDQ         BX, R8
-	MOVL         (R8), R9
-	IMULQ        CX, R9
-	ADDQ         DX, R9
-	MOVL         4(R8), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	VBROADCASTSD 16(R8), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R9), Y8
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y8, Y5, Y2
-	VFMADD231PD  (R10), Y5, Y4
-	VMOVUPD      32(R9), Y9
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y9, Y6, Y2
-	VFMADD231PD  32(R10), Y6, Y4
-	VMOVUPD      64(R9), Y10
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y10, Y7, Y2
-	VFMADD231PD  64(R10), Y7, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R8), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y8, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD231PD  Y9, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD231PD  Y10, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop8
-	VZEROUPPER
-	RET
-
-other7:
-	CMPQ         AX, $0x00000400
-	JNE          other9
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         DI, DI
-
-loop10:
-	MOVL         (SI)(DI*4), R8
-	SHLQ         $0x05, R8
-	ADDQ         BX, R8
-	MOVL         (R8), R9
-	IMULQ        CX, R9
-	ADDQ         DX, R9
-	MOVL         4(R8), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	VBROADCASTSD 16(R8), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R9), Y9
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y9, Y5, Y2
-	VFMADD231PD  (R10), Y5, Y4
-	VMOVUPD      32(R9), Y10
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y10, Y6, Y2
-	VFMADD231PD  32(R10), Y6, Y4
-	VMOVUPD      64(R9), Y11
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y11, Y7, Y2
-	VFMADD231PD  64(R10), Y7, Y4
-	VMOVUPD      96(R9), Y12
-	VMOVUPD      96(AX), Y8
-	VFMADD231PD  Y12, Y8, Y2
-	VFMADD231PD  96(R10), Y8, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R8), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y9, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD231PD  Y10, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD231PD  Y11, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	VFMADD231PD  Y12, Y2, Y8
-	VMOVUPD      Y8, 96(AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop10
-	VZEROUPPER
-	RET
-
-other9:
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         DI, DI
-
-loop11:
-	MOVL         (SI)(DI*4), R8
-	SHLQ         $0x05, R8
-	ADDQ         BX, R8
-	MOVL         (R8), R9
-	IMULQ        CX, R9
-	ADDQ         DX, R9
-	MOVL         4(R8), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	VBROADCASTSD 16(R8), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	XORL         R11, R11
-
-loop12:
-	VMOVUPD      (R9)(R11*1), Y6
-	VMOVUPD      (AX)(R11*1), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R10)(R11*1), Y5, Y4
-	ADDQ         $0x00000020, R11
-	CMPQ         R11, CX
-	JLT          loop12
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R8), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	XORL         R8, R8
-
-loop13:
-	VMOVUPD     (R9)(R8*1), Y6
-	VMOVUPD     (AX)(R8*1), Y5
-	VFMADD231PD Y6, Y2, Y5
-	VMOVUPD     Y5, (AX)(R8*1)
-	ADDQ        $0x00000020, R8
-	CMPQ        R8, CX
-	JLT         loop13
-	ADDQ        CX, AX
-	ADDQ        $0x00000001, DI
-	CMPQ        DI, $0x00000040
-	JLT         loop11
-	VZEROUPPER
-	RET
-
-other2:
-	MOVQ         x_len+8(FP), AX
-	CMPQ         AX, $0x00000100
-	JNE          other14
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         R8, R8
-
-loop15:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y6
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R8*8), X4
-	VMOVSD       8(R9), X3
-	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y6, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop15
-	VZEROUPPER
-	RET
-
-other14:
-	CMPQ         AX, $0x00000200
-	JNE          other16
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         R8, R8
-
-loop17:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y7
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y7, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VMOVUPD      32(R10), Y8
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  32(R11), Y6, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R8*8), X4
-	VMOVSD       8(R9), X3
-	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y7, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD231PD  Y8, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop17
-	VZEROUPPER
-	RET
-
-other16:
-	CMPQ         AX, $0x00000300
-	JNE          other18
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         R8, R8
-
-loop19:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y8
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y8, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VMOVUPD      32(R10), Y9
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y9, Y6, Y2
-	VFMADD231PD  32(R11), Y6, Y4
-	VMOVUPD      64(R10), Y10
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y10, Y7, Y2
-	VFMADD231PD  64(R11), Y7, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R8*8), X4
-	VMOVSD       8(R9), X3
-	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y8, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD231PD  Y9, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD231PD  Y10, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop19
-	VZEROUPPER
-	RET
-
-other18:
-	CMPQ         AX, $0x00000400
-	JNE          other20
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         R8, R8
-
-loop21:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y9
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y9, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VMOVUPD      32(R10), Y10
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y10, Y6, Y2
-	VFMADD231PD  32(R11), Y6, Y4
-	VMOVUPD      64(R10), Y11
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y11, Y7, Y2
-	VFMADD231PD  64(R11), Y7, Y4
-	VMOVUPD      96(R10), Y12
-	VMOVUPD      96(AX), Y8
-	VFMADD231PD  Y12, Y8, Y2
-	VFMADD231PD  96(R11), Y8, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R8*8), X4
-	VMOVSD       8(R9), X3
-	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	VFMADD231PD  Y9, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD231PD  Y10, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD231PD  Y11, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	VFMADD231PD  Y12, Y2, Y8
-	VMOVUPD      Y8, 96(AX)
-	ADDQ         CX, AX
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop21
-	VZEROUPPER
-	RET
-
-other20:
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	XORL         R8, R8
-
-loop22:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	XORL         R12, R12
-
-loop23:
-	VMOVUPD      (R10)(R12*1), Y6
-	VMOVUPD      (AX)(R12*1), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R11)(R12*1), Y5, Y4
-	ADDQ         $0x00000020, R12
-	CMPQ         R12, CX
-	JLT          loop23
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R8*8), X4
-	VMOVSD       8(R9), X3
-	VFMADD231SD  24(R9), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	XORL         R9, R9
-
-loop24:
-	VMOVUPD     (R10)(R9*1), Y6
-	VMOVUPD     (AX)(R9*1), Y5
-	VFMADD231PD Y6, Y2, Y5
-	VMOVUPD     Y5, (AX)(R9*1)
-	ADDQ        $0x00000020, R9
-	CMPQ        R9, CX
-	JLT         loop24
-	ADDQ        CX, AX
-	ADDQ        $0x00000001, R8
-	CMPQ        R8, $0x00000040
-	JLT         loop22
-	VZEROUPPER
-	RET
-
-other1:
-	MOVQ         z+80(FP), AX
-	CMPQ         AX, $0x00000000
-	JNE          other25
-	MOVQ         x_len+8(FP), AX
-	CMPQ         AX, $0x00000100
-	JNE          other26
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), DI
-	XORL         R8, R8
-
-loop27:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y6
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R9), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R10
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X1, X3
-	MOVL         (R9), R11
-	VSUBSD       (R10)(R11*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y6, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (DI), Y3, Y6
-	VMOVUPD      Y6, (DI)
-	ADDQ         CX, AX
-	ADDQ         CX, DI
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop27
-	VZEROUPPER
-	RET
-
-other26:
-	CMPQ         AX, $0x00000200
-	JNE          other28
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), DI
-	XORL         R8, R8
-
-loop29:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y7
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y7, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VMOVUPD      32(R10), Y8
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  32(R11), Y6, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R9), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R10
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X1, X3
-	MOVL         (R9), R11
-	VSUBSD       (R10)(R11*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y7, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (DI), Y3, Y7
-	VMOVUPD      Y7, (DI)
-	VFMADD231PD  Y8, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD213PD  32(DI), Y3, Y8
-	VMOVUPD      Y8, 32(DI)
-	ADDQ         CX, AX
-	ADDQ         CX, DI
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop29
-	VZEROUPPER
-	RET
-
-other28:
-	CMPQ         AX, $0x00000300
-	JNE          other30
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), DI
-	XORL         R8, R8
-
-loop31:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y8
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y8, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VMOVUPD      32(R10), Y9
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y9, Y6, Y2
-	VFMADD231PD  32(R11), Y6, Y4
-	VMOVUPD      64(R10), Y10
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y10, Y7, Y2
-	VFMADD231PD  64(R11), Y7, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R9), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R10
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X1, X3
-	MOVL         (R9), R11
-	VSUBSD       (R10)(R11*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y8, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (DI), Y3, Y8
-	VMOVUPD      Y8, (DI)
-	VFMADD231PD  Y9, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD213PD  32(DI), Y3, Y9
-	VMOVUPD      Y9, 32(DI)
-	VFMADD231PD  Y10, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	VFMADD213PD  64(DI), Y3, Y10
-	VMOVUPD      Y10, 64(DI)
-	ADDQ         CX, AX
-	ADDQ         CX, DI
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop31
-	VZEROUPPER
-	RET
-
-other30:
-	CMPQ         AX, $0x00000400
-	JNE          other32
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), DI
-	XORL         R8, R8
-
-loop33:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R10), Y9
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y9, Y5, Y2
-	VFMADD231PD  (R11), Y5, Y4
-	VMOVUPD      32(R10), Y10
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y10, Y6, Y2
-	VFMADD231PD  32(R11), Y6, Y4
-	VMOVUPD      64(R10), Y11
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y11, Y7, Y2
-	VFMADD231PD  64(R11), Y7, Y4
-	VMOVUPD      96(R10), Y12
-	VMOVUPD      96(AX), Y8
-	VFMADD231PD  Y12, Y8, Y2
-	VFMADD231PD  96(R11), Y8, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R9), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R10
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X1, X3
-	MOVL         (R9), R11
-	VSUBSD       (R10)(R11*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y9, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (DI), Y3, Y9
-	VMOVUPD      Y9, (DI)
-	VFMADD231PD  Y10, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD213PD  32(DI), Y3, Y10
-	VMOVUPD      Y10, 32(DI)
-	VFMADD231PD  Y11, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	VFMADD213PD  64(DI), Y3, Y11
-	VMOVUPD      Y11, 64(DI)
-	VFMADD231PD  Y12, Y2, Y8
-	VMOVUPD      Y8, 96(AX)
-	VFMADD213PD  96(DI), Y3, Y12
-	VMOVUPD      Y12, 96(DI)
-	ADDQ         CX, AX
-	ADDQ         CX, DI
-	ADDQ         $0x00000001, R8
-	CMPQ         R8, $0x00000040
-	JLT          loop33
-	VZEROUPPER
-	RET
-
-other32:
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), DI
-	XORL         R8, R8
-
-loop34:
-	MOVL         (SI)(R8*4), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	MOVL         (R9), R10
-	IMULQ        CX, R10
-	ADDQ         DX, R10
-	MOVL         4(R9), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	VBROADCASTSD 16(R9), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	XORL         R12, R12
-
-loop35:
-	VMOVUPD      (R10)(R12*1), Y6
-	VMOVUPD      (AX)(R12*1), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R11)(R12*1), Y5, Y4
-	ADDQ         $0x00000020, R12
-	CMPQ         R12, CX
-	JLT          loop35
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD 8(R9), Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R12
-	MOVL         4(R9), R11
-	VFMADD231SD  (R12)(R11*8), X1, X3
-	MOVL         (R9), R11
-	VSUBSD       (R12)(R11*8), X3, X3
-	VBROADCASTSD X3, Y3
-	XORL         R9, R9
-
-loop36:
-	VMOVUPD     (R10)(R9*1), Y6
-	VMOVUPD     (AX)(R9*1), Y5
-	VFMADD231PD Y6, Y2, Y5
-	VMOVUPD     Y5, (AX)(R9*1)
-	VFMADD213PD (DI)(R9*1), Y3, Y6
-	VMOVUPD     Y6, (DI)(R9*1)
-	ADDQ        $0x00000020, R9
-	CMPQ        R9, CX
-	JLT         loop36
-	ADDQ        CX, AX
-	ADDQ        CX, DI
-	ADDQ        $0x00000001, R8
-	CMPQ        R8, $0x00000040
-	JLT         loop34
-	VZEROUPPER
-	RET
-
-other25:
-	MOVQ         x_len+8(FP), AX
-	CMPQ         AX, $0x00000100
-	JNE          other37
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), R8
-	XORL         R9, R9
-
-loop38:
-	MOVL         (SI)(R9*4), R10
-	SHLQ         $0x05, R10
-	ADDQ         BX, R10
-	MOVL         (R10), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	MOVL         4(R10), R12
-	IMULQ        CX, R12
-	ADDQ         DX, R12
-	VBROADCASTSD 16(R10), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R11), Y6
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R12), Y5, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R9*8), X4
-	VMOVSD       8(R10), X3
-	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R11
-	MOVL         4(R10), R12
-	VFMADD231SD  (R11)(R12*8), X1, X3
-	MOVL         (R10), R12
-	VSUBSD       (R11)(R12*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y6, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (R8), Y3, Y6
-	VMOVUPD      Y6, (R8)
-	ADDQ         CX, AX
-	ADDQ         CX, R8
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, $0x00000040
-	JLT          loop38
-	VZEROUPPER
-	RET
-
-other37:
-	CMPQ         AX, $0x00000200
-	JNE          other39
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), R8
-	XORL         R9, R9
-
-loop40:
-	MOVL         (SI)(R9*4), R10
-	SHLQ         $0x05, R10
-	ADDQ         BX, R10
-	MOVL         (R10), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	MOVL         4(R10), R12
-	IMULQ        CX, R12
-	ADDQ         DX, R12
-	VBROADCASTSD 16(R10), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R11), Y7
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y7, Y5, Y2
-	VFMADD231PD  (R12), Y5, Y4
-	VMOVUPD      32(R11), Y8
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  32(R12), Y6, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R9*8), X4
-	VMOVSD       8(R10), X3
-	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R11
-	MOVL         4(R10), R12
-	VFMADD231SD  (R11)(R12*8), X1, X3
-	MOVL         (R10), R12
-	VSUBSD       (R11)(R12*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y7, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (R8), Y3, Y7
-	VMOVUPD      Y7, (R8)
-	VFMADD231PD  Y8, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD213PD  32(R8), Y3, Y8
-	VMOVUPD      Y8, 32(R8)
-	ADDQ         CX, AX
-	ADDQ         CX, R8
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, $0x00000040
-	JLT          loop40
-	VZEROUPPER
-	RET
-
-other39:
-	CMPQ         AX, $0x00000300
-	JNE          other41
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), R8
-	XORL         R9, R9
-
-loop42:
-	MOVL         (SI)(R9*4), R10
-	SHLQ         $0x05, R10
-	ADDQ         BX, R10
-	MOVL         (R10), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	MOVL         4(R10), R12
-	IMULQ        CX, R12
-	ADDQ         DX, R12
-	VBROADCASTSD 16(R10), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R11), Y8
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y8, Y5, Y2
-	VFMADD231PD  (R12), Y5, Y4
-	VMOVUPD      32(R11), Y9
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y9, Y6, Y2
-	VFMADD231PD  32(R12), Y6, Y4
-	VMOVUPD      64(R11), Y10
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y10, Y7, Y2
-	VFMADD231PD  64(R12), Y7, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R9*8), X4
-	VMOVSD       8(R10), X3
-	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R11
-	MOVL         4(R10), R12
-	VFMADD231SD  (R11)(R12*8), X1, X3
-	MOVL         (R10), R12
-	VSUBSD       (R11)(R12*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y8, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (R8), Y3, Y8
-	VMOVUPD      Y8, (R8)
-	VFMADD231PD  Y9, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD213PD  32(R8), Y3, Y9
-	VMOVUPD      Y9, 32(R8)
-	VFMADD231PD  Y10, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	VFMADD213PD  64(R8), Y3, Y10
-	VMOVUPD      Y10, 64(R8)
-	ADDQ         CX, AX
-	ADDQ         CX, R8
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, $0x00000040
-	JLT          loop42
-	VZEROUPPER
-	RET
-
-other41:
-	CMPQ         AX, $0x00000400
-	JNE          other43
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), R8
-	XORL         R9, R9
-
-loop44:
-	MOVL         (SI)(R9*4), R10
-	SHLQ         $0x05, R10
-	ADDQ         BX, R10
-	MOVL         (R10), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	MOVL         4(R10), R12
-	IMULQ        CX, R12
-	ADDQ         DX, R12
-	VBROADCASTSD 16(R10), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	VMOVUPD      (R11), Y9
-	VMOVUPD      (AX), Y5
-	VFMADD231PD  Y9, Y5, Y2
-	VFMADD231PD  (R12), Y5, Y4
-	VMOVUPD      32(R11), Y10
-	VMOVUPD      32(AX), Y6
-	VFMADD231PD  Y10, Y6, Y2
-	VFMADD231PD  32(R12), Y6, Y4
-	VMOVUPD      64(R11), Y11
-	VMOVUPD      64(AX), Y7
-	VFMADD231PD  Y11, Y7, Y2
-	VFMADD231PD  64(R12), Y7, Y4
-	VMOVUPD      96(R11), Y12
-	VMOVUPD      96(AX), Y8
-	VFMADD231PD  Y12, Y8, Y2
-	VFMADD231PD  96(R12), Y8, Y4
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R9*8), X4
-	VMOVSD       8(R10), X3
-	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R11
-	MOVL         4(R10), R12
-	VFMADD231SD  (R11)(R12*8), X1, X3
-	MOVL         (R10), R12
-	VSUBSD       (R11)(R12*8), X3, X3
-	VBROADCASTSD X3, Y3
-	VFMADD231PD  Y9, Y2, Y5
-	VMOVUPD      Y5, (AX)
-	VFMADD213PD  (R8), Y3, Y9
-	VMOVUPD      Y9, (R8)
-	VFMADD231PD  Y10, Y2, Y6
-	VMOVUPD      Y6, 32(AX)
-	VFMADD213PD  32(R8), Y3, Y10
-	VMOVUPD      Y10, 32(R8)
-	VFMADD231PD  Y11, Y2, Y7
-	VMOVUPD      Y7, 64(AX)
-	VFMADD213PD  64(R8), Y3, Y11
-	VMOVUPD      Y11, 64(R8)
-	VFMADD231PD  Y12, Y2, Y8
-	VMOVUPD      Y8, 96(AX)
-	VFMADD213PD  96(R8), Y3, Y12
-	VMOVUPD      Y12, 96(R8)
-	ADDQ         CX, AX
-	ADDQ         CX, R8
-	ADDQ         $0x00000001, R9
-	CMPQ         R9, $0x00000040
-	JLT          loop44
-	VZEROUPPER
-	RET
-
-other43:
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         rows_base+24(FP), DX
-	MOVQ         edges_base+48(FP), BX
-	MOVQ         picks+72(FP), SI
-	MOVQ         z+80(FP), DI
-	SHRQ         $0x03, CX
-	VBROADCASTSD gain+88(FP), Y0
-	MOVQ         y_base+96(FP), R8
-	XORL         R9, R9
-
-loop45:
-	MOVL         (SI)(R9*4), R10
-	SHLQ         $0x05, R10
-	ADDQ         BX, R10
-	MOVL         (R10), R11
-	IMULQ        CX, R11
-	ADDQ         DX, R11
-	MOVL         4(R10), R12
-	IMULQ        CX, R12
-	ADDQ         DX, R12
-	VBROADCASTSD 16(R10), Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y4, Y4, Y4
-	XORL         R13, R13
-
-loop46:
-	VMOVUPD      (R11)(R13*1), Y6
-	VMOVUPD      (AX)(R13*1), Y5
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  (R12)(R13*1), Y5, Y4
-	ADDQ         $0x00000020, R13
-	CMPQ         R13, CX
-	JLT          loop46
-	VFNMADD231PD Y4, Y1, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VPERMILPD    $0x05, Y2, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVSD       (DI)(R9*8), X4
-	VMOVSD       8(R10), X3
-	VFMADD231SD  24(R10), X4, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD213PD Y3, Y0, Y2
-	MOVQ         values_base+120(FP), R13
-	MOVL         4(R10), R12
-	VFMADD231SD  (R13)(R12*8), X1, X3
-	MOVL         (R10), R12
-	VSUBSD       (R13)(R12*8), X3, X3
-	VBROADCASTSD X3, Y3
-	XORL         R10, R10
-
-loop47:
-	VMOVUPD     (R11)(R10*1), Y6
-	VMOVUPD     (AX)(R10*1), Y5
-	VFMADD231PD Y6, Y2, Y5
-	VMOVUPD     Y5, (AX)(R10*1)
-	VFMADD213PD (R8)(R10*1), Y3, Y6
-	VMOVUPD     Y6, (R8)(R10*1)
-	ADDQ        $0x00000020, R10
-	CMPQ        R10, CX
-	JLT         loop47
-	ADDQ        CX, AX
-	ADDQ        CX, R8
-	ADDQ        $0x00000001, R9
-	CMPQ        R9, $0x00000040
-	JLT         loop45
 	VZEROUPPER
 	RET

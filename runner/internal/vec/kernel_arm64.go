@@ -10,7 +10,8 @@ func native() []*Kernel {
 		products: productsNEON, addProducts: addProductsNEON, subProducts: subProductsNEON,
 		inverseRoot: inverseRootNEON, centre: centreNEON, comoments: comomentsNEON,
 		draw: drawGo, drawEven: drawEvenGo,
-		affine: affineNEON, gather: gatherNEON, rankOne: rankOneNEON,
+		affine: affineNEON, gather: gatherNEON,
+		dots: dotsGo, addRows: addRowsGo, rankOnes: rankOnesGo,
 	}}
 }
 
@@ -29,4 +30,3 @@ func centreNEON(parts *Parts, x []float64, c float64)
 func comomentsNEON(parts *Parts, x, y []float64)
 func affineNEON(args *AffineArgs, picks *Indices)
 func gatherNEON(dst []Row, weight float64, table []float64, width int, picks *Indices)
-func rankOneNEON(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)

@@ -135,15 +135,40 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		k.Gather(dst[:len(dst)-1], in.NormFloat64(), in.numbers(9*width), width, in.indices(9))
 		return Flat(dst)
 	},
-	"RankOne": func(k *Kernel, in inputs) []float64 {
-		w, edges := 4+4*in.IntN(7), make([]Edge, 9)
-		for i := range edges {
-			edges[i] = Edge{in.Uint32N(5), in.Uint32N(5), in.NormFloat64(), in.Float64(), in.Float64()}
-		}
-		x, y := in.finite((w+1)*Lanes), in.numbers((w+1)*Lanes)
-		k.RankOne(x[:w*Lanes], in.finite(5*w), edges, in.indices(9), []*Row{nil, &in.rows(1)[0]}[in.IntN(2)], in.Float64(), y[:in.IntN(2)*w*Lanes], in.finite(5))
-		return append(x, y...)
+	"Dots": func(k *Kernel, in inputs) []float64 {
+		w, dst := in.pathWidth(), in.rows(2)
+		k.Dots(&dst[0], in.finite(w*Lanes), in.finite(5*w), in.indices(5))
+		return Flat(dst)
 	},
+	"AddRows": func(k *Kernel, in inputs) []float64 {
+		w := in.pathWidth()
+		x := in.numbers((w + 1) * Lanes)
+		k.AddRows(x[:w*Lanes], &in.rows(1)[0], in.numbers(5*w), in.indices(5))
+		return x
+	},
+	"RankOnes": func(k *Kernel, in inputs) (out []float64) {
+		const steps = 2
+		w := in.pathWidth()
+		x, trace, sum, y := in.finite((w+1)*Lanes), in.finite((w+1)*Lanes), in.finite((w+1)*Lanes), in.finite((w+1)*Lanes)
+		maybe := func(v []float64) []float64 { return v[:in.IntN(2)*w*Lanes] }
+		k.RankOnes(&RankOnesArgs{
+			X: x[:w*Lanes], Rows: in.finite(5 * w), Links: in.links(9, 5), Picks: []Indices{*in.indices(9), *in.indices(9)},
+			Z: in.rows(steps)[:in.IntN(2)*steps], Gains: in.finite(steps), Trace: maybe(trace), Emphasis: in.rows(steps),
+			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(5),
+		})
+		return slices.Concat(x, trace, sum, y)
+	},
+}
+
+func (in inputs) pathWidth() int { return PathWidth(1 + in.IntN(4<<in.IntN(5))) }
+
+func (in inputs) links(n int, rows uint32) []Link {
+	links := make([]Link, n)
+	for i := range links {
+		c := in.finite(5)
+		links[i] = Link{U: in.Uint32N(rows), V: in.Uint32N(rows), Offset: c[0], Spread: c[1], OnU: c[2], OnV: c[3], Decay: c[4]}
+	}
+	return links
 }
 
 func matrixCase(op func(*Kernel, []Row, []float64, []Row)) func(*Kernel, inputs) []float64 {

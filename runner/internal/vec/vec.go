@@ -41,6 +41,11 @@ func Flat(rows []Row) []float64 {
 	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*Lanes)
 }
 
+// Rows returns the same memory as rows, as many as it fills.
+func Rows(x []float64) []Row {
+	return unsafe.Slice((*Row)(unsafe.Pointer(unsafe.SliceData(x))), len(x)/Lanes)
+}
+
 // Aligned returns n zeros that start on a cache line, as every slice of rows does.
 func Aligned(n int) []float64 {
 	return Flat(make([]Row, (n+Lanes-1)/Lanes))[:n]
@@ -66,7 +71,10 @@ type Kernel struct {
 	drawEven func(picks, states *Indices, random *Words, slots []evenSlot, slotBits int)
 	affine   func(args *AffineArgs, picks *Indices)
 	gather   func(dst []Row, weight float64, table []float64, width int, picks *Indices)
-	rankOne  func(x, rows []float64, edges []Edge, picks *Indices, z *Row, gain float64, y, values []float64)
+
+	dots     func(dst *Row, x, rows []float64, picks *Indices)
+	addRows  func(x []float64, c *Row, rows []float64, picks *Indices)
+	rankOnes func(args *RankOnesArgs, first, end int)
 }
 
 // Names lists what Select takes, on some machine or other.
@@ -105,7 +113,8 @@ func portable() *Kernel {
 		products: productsGo, addProducts: addProductsGo, subProducts: subProductsGo,
 		inverseRoot: inverseRootGo, centre: centreGo, comoments: comomentsGo,
 		draw: drawGo, drawEven: drawEvenGo,
-		affine: affineGo, gather: gatherGo, rankOne: rankOneGo,
+		affine: affineGo, gather: gatherGo,
+		dots: dotsGo, addRows: addRowsGo, rankOnes: rankOnesGo,
 	}
 }
 

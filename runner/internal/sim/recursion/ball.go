@@ -29,7 +29,7 @@ func (s *Stepper) SquaredNorms(p *Paths) *vec.Row {
 	}
 	ones, squares, theta := s.theta[:1], s.theta[1:2], s.theta[2:]
 	s.kernel.Mul(theta, system.ThetaStar[:system.Width], ones)
-	s.kernel.Gather(theta, 1, p.x, s.engine.width(), &eachPath)
+	s.kernel.Gather(theta, 1, p.x[0], s.layout.width, &eachPath)
 	s.kernel.Products(squares, &theta[0], theta[:1])
 	for i := 1; i < len(theta); i++ {
 		s.kernel.AddProducts(squares, &theta[i], theta[i:i+1])
@@ -48,7 +48,7 @@ func Reach(spec Spec, radius float64) float64 {
 		return math.Inf(1)
 	}
 	largestNoise := math.Sqrt(3)
-	if noiseLaw(s) == model.Normal {
+	if s.Update.RewardNoise == model.Normal {
 		largestNoise = vec.LargestNormal
 	}
 	norms, atStar := make([]float64, rowCount(u)), make([]float64, rowCount(u))

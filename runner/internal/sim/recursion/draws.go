@@ -16,22 +16,24 @@ type draws struct {
 	noisy  bool
 	law    model.RewardNoise
 	bits   []vec.Words
-	picks  vec.Indices
-	noise  []vec.Row // by step
+	picks  []vec.Indices // by draw
+	noise  []vec.Row     // by step
 }
 
 func newDraws(s *model.System, kernel *vec.Kernel) *draws {
-	return &draws{
-		kernel: kernel, noisy: s.Update.Noisy(), law: noiseLaw(s),
-		bits: make([]vec.Words, bitRows), noise: make([]vec.Row, MaxDepth),
+	d := &draws{
+		kernel: kernel, noisy: s.Update.Noisy(), law: s.Update.RewardNoise,
+		bits: make([]vec.Words, bitRows), picks: make([]vec.Indices, runLength),
 	}
+	if d.noisy {
+		d.noise = make([]vec.Row, max(MaxDepth, runLength+1))
+	}
+	return d
 }
-
-func noiseLaw(s *model.System) model.RewardNoise { return s.Source.Problem.Noise }
 
 // noiseScale takes the noise that is drawn to variance 1.
 func noiseScale(s *model.System) float64 {
-	return map[model.RewardNoise]float64{model.Uniform: math.Sqrt(12), model.TwoPoint: 4, model.Normal: 1}[noiseLaw(s)]
+	return map[model.RewardNoise]float64{model.Uniform: math.Sqrt(12), model.TwoPoint: 4, model.Normal: 1}[s.Update.RewardNoise]
 }
 
 // startChain has one state, whose entries lead to the first states of the paths.
@@ -62,11 +64,11 @@ func transitionChain(s *model.System) *vec.Chain {
 
 func (d *draws) start(p *Paths, starts *vec.Chain) {
 	d.kernel.Bits(d.bits[:1], p.streams)
-	d.kernel.Draw(&d.picks, &p.states, &d.bits[0], starts)
+	d.kernel.Draw(&d.picks[0], &p.states, &d.bits[0], starts)
 }
 
 // each draws count times from a chain whose entries are depth steps long. After each
-// draw it calls update, with the entries in d.picks and their rewards' noise in d.noise.
+// draw it calls update, with the entries in d.picks[0] and their rewards' noise in d.noise.
 func (d *draws) each(p *Paths, chain *vec.Chain, depth, count int, update func()) {
 	words := 1
 	if d.noisy {
@@ -77,11 +79,30 @@ func (d *draws) each(p *Paths, chain *vec.Chain, depth, count int, update func()
 		count -= batch
 		d.kernel.Bits(d.bits[:batch*words], p.streams)
 		for bits := d.bits[:batch*words]; len(bits) > 0; bits = bits[words:] {
-			d.kernel.Draw(&d.picks, &p.states, &bits[0], chain)
+			d.kernel.Draw(&d.picks[0], &p.states, &bits[0], chain)
 			if d.noisy {
 				d.drawNoise(d.noise[:2*(words-1)], bits[1:words])
 			}
 			update()
+		}
+	}
+}
+
+// steps draws the next count steps into d.picks and d.noise. A step takes the same
+// words of a stream however many are drawn with it.
+func (d *draws) steps(streams *vec.Streams, states *vec.Indices, chain *vec.Chain, count int) {
+	words := 1
+	if d.noisy {
+		words++
+	}
+	for step := 0; step < count; {
+		bits := d.bits[:min((count-step)*words, bitRows)]
+		d.kernel.Bits(bits, streams)
+		for ; len(bits) > 0; bits, step = bits[words:], step+1 {
+			d.kernel.Draw(&d.picks[step], states, &bits[0], chain)
+			if d.noisy { // the next step overwrites the second row
+				d.drawNoise(d.noise[step:step+2], bits[1:2])
+			}
 		}
 	}
 }

@@ -27,16 +27,16 @@ func mapWidth(d int) int {
 	return width
 }
 
-// foldDepth returns the largest power of two m whose runs fit in foldBytes, or 1.
+// foldDepth returns the largest power of two m whose runs fit in foldBytes, or 0 if the steps cannot be folded.
 func foldDepth(s *model.System) int {
-	if s.D > vec.MaxMapWidth {
-		return 1
+	if s.D > vec.MaxMapWidth || s.Update.Trace != nil || !s.Schedule.Constant() || s.ByEpisode {
+		return 0
 	}
 	width, noise := mapWidth(s.D), 0
 	if s.Update.Noisy() {
 		noise = 1
 	}
-	best, runs := 1, slices.Repeat([]int{1}, s.N)
+	best, runs := 0, slices.Repeat([]int{1}, s.N)
 	for depth := 1; depth <= MaxDepth; depth++ {
 		longer, total := make([]int, s.N), 0
 		for _, t := range s.Update.Transitions {
@@ -47,7 +47,7 @@ func foldDepth(s *model.System) int {
 			break
 		}
 		runs = longer
-		if depth == 2*best {
+		if depth == max(1, 2*best) {
 			best = depth
 		}
 	}
@@ -76,6 +76,7 @@ type folds struct {
 	system  *model.System
 	columns int // the width
 	levels  []*fold
+	control linearTable // of controlMaps
 }
 
 func newFolds(spec Spec, depth int) *folds {
@@ -96,6 +97,9 @@ func newFolds(spec Spec, depth int) *folds {
 		if i > 0 {
 			from += (len(half.next) + 1) * size
 		}
+	}
+	if spec.Controlled {
+		f.control = newLinearTable(f.controlMaps(), f.system.D+1)
 	}
 	return f
 }
@@ -166,8 +170,8 @@ func (f *folds) double(half *fold) *fold {
 	return l
 }
 
-// controlMaps holds, for each fold that serves as halves, each run's sum of its terms at x̄
-// and its columns for the draws, and then an empty run.
+// controlMaps holds, for each fold that serves as halves, each run's sum of its terms and
+// its columns for the draws, and then an empty run. Each number is given as a map of x̄.
 func (f *folds) controlMaps() []float64 {
 	s, u := f.system, f.system.Update
 	span := f.columns * (s.D + 1) // a column's coefficients
@@ -202,23 +206,28 @@ func (f *folds) controlMaps() []float64 {
 	return all
 }
 
-func (f *folds) width() int { return f.columns }
+func (f *folds) layout() layout { return layout{pieces: 1, length: f.system.D, width: f.columns} }
+
+func (f *folds) linearize(s *Stepper, mean []float64) {
+	f.control.evaluate(s.kernel, &s.values[0], mean)
+}
 
 func (f *folds) advance(s *Stepper, p *Paths, steps int) {
 	for _, l := range slices.Backward(f.levels) {
 		if steps < l.depth {
 			continue
 		}
-		s.affine = vec.AffineArgs{X: p.x, Maps: l.maps, Z: s.draws.noise[:l.draws], Y: p.updates, Pairs: l.places}
-		if s.linearized != nil {
-			s.affine.Table = s.controlValues()[l.placesFrom:]
+		s.affine = vec.AffineArgs{X: p.x[0], Maps: l.maps, Z: s.draws.noise[:l.draws], Y: p.updates[0], Pairs: l.places}
+		if s.spec.Controlled {
+			s.affine.Table = s.values[0][l.placesFrom:]
 		}
-		s.draws.each(p, l.chain, l.depth, steps/l.depth, func() { s.kernel.Affine(&s.affine, &s.draws.picks) })
+		s.draws.each(p, l.chain, l.depth, steps/l.depth, func() { s.kernel.Affine(&s.affine, &s.draws.picks[0]) })
 		steps %= l.depth
 	}
 }
 
-func (f *folds) bytes() (size int) {
+func (f *folds) bytes() int {
+	size := f.control.bytes()
 	for _, l := range f.levels {
 		size += 8*len(l.maps) + l.chain.Bytes() + 36*len(l.next)
 	}

@@ -8,108 +8,147 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// A martingale holds the tables for the control variate. Over a stretch of m steps
-// the Poisson solution W telescopes, so the increments add up to
+// A martingale holds the plain algorithm's tables for the control variate. Over a stretch
+// of m steps the Poisson solution W telescopes, so the increments add up to
 //
-//	Σ Ξₑx̄ = Σ Hₑx̄ − m·Fx̄ + (W(s_end) − W(s_start))x̄.
+//	Σ Ξₑx̄ = Σ Hₑx̄ − m·Fx̄ + (W(end) − W(start))x̄.
 //
-// The engine forms the first sum. Every table here is multiplied by α.
+// The engine forms the first sum. Common has no noise, so it is left out of H and of F.
+// W depends on the state and on the trace, as [model.TracePoisson] says.
 type martingale struct {
-	system *model.System
-	engine linearTable
-	drift  linearTable // F
-	// poisson is W, by state and coordinate. Where that would be too large it is the term's mean
-	// coefficient δ̄, by state, and Wx̄ = Z·diag(δ̄)·Rows with the fundamental matrix Z.
-	poisson     linearTable
-	fundamental []float64
+	system  *model.System
+	drift   linearTable // F
+	poisson poissonSolver
+	// responses holds TracePoisson's Response, by the block that is read and then by the block that it moves.
+	responses map[int][]denseRows
 }
 
-// storesPoisson reports whether W is small enough to store as a map of x̄.
-func storesPoisson(s *model.System) bool { return s.N*s.D*(s.D+1) <= max(1<<21, s.N*s.N) }
-
-func newMartingale(spec Spec, engineMaps []float64) *martingale {
-	s, u := spec.System, spec.System.Update
-	means, drift := mat.NewDense(s.N, s.D+1, nil), mat.NewDense(s.D, s.D+1, nil)
-	for e, t := range u.Transitions {
-		addCoefficient(means.RawRowView(t.From), t.Probability, u, u.Terms[0], e)
-	}
-	for state, weight := range s.Stationary {
-		for _, entry := range u.SparseRow(state) {
-			floats.AddScaled(drift.RawRowView(entry.Index), weight*entry.Value, means.RawRowView(state))
+func newMartingale(s *model.System) *martingale {
+	u := s.Update
+	drift := mat.DenseCopyOf(s.Drift().Slice(1, s.D+1, 0, s.D+1))
+	for to := range u.Blocks {
+		for from := 0; from < u.Blocks && u.Common != nil; from++ {
+			for i := range s.Width {
+				drift.RawRowView(to*s.Width + i)[1+from*s.Width+i] -= u.Common.At(to, from)
+			}
 		}
 	}
-	table := func(maps []float64) linearTable { return newLinearTable(maps, s.D+1, spec.Alpha) }
-	m := &martingale{system: s, engine: table(engineMaps), drift: table(elements(drift))}
-	if storesPoisson(s) {
-		m.poisson = table(elements(s.PoissonMaps()))
-	} else {
-		m.poisson, m.fundamental = table(elements(means)), elements(s.Fundamental())
+	m := &martingale{system: s, drift: newLinearTable(elements(drift), s.D+1), poisson: newPoissonSolver(s), responses: map[int][]denseRows{}}
+	if u.Trace != nil {
+		for block, response := range s.TracePoisson(make([]float64, s.D)).Response {
+			if response != nil {
+				m.responses[block] = splitBlocks(response, s.Width)
+			}
+		}
 	}
 	return m
 }
 
-func (m *martingale) bytes() int { return m.engine.bytes() + m.drift.bytes() + m.poisson.bytes() }
+// splitBlocks returns the rows of each block of a table's columns.
+func splitBlocks(table *mat.Dense, width int) (blocks []denseRows) {
+	rows, columns := table.Dims()
+	for from := 0; from < columns; from += width {
+		blocks = append(blocks, newDenseRows(table.Slice(0, rows, from, from+width).(*mat.Dense)))
+	}
+	return blocks
+}
 
-// linearized is the martingale's tables at one x̄.
+func (m *martingale) bytes() int {
+	return m.drift.bytes() + m.poisson.bytes() + 8*len(m.responses)*m.system.N*m.system.D
+}
+
+// linearized is the martingale's tables at the x̄ of one copy.
 type linearized struct {
-	engine, drift, poisson []vec.Row
-	w                      []float64  // Wx̄, by state and coordinate
-	meanUpdates, solved    []vec.Row  // 64 coordinates of diag(δ̄)·Rows and of Wx̄, by state
-	steps                  [1]vec.Row // −m
-}
-
-func (m *martingale) newLinearized() *linearized {
-	l := &linearized{engine: m.engine.newValues(), drift: m.drift.newValues(), poisson: m.poisson.newValues()}
-	l.w = vec.Flat(l.poisson)
-	if s := m.system; m.fundamental != nil {
-		l.w, l.meanUpdates, l.solved = make([]float64, s.N*s.D), make([]vec.Row, s.N), make([]vec.Row, s.N)
-	}
-	return l
-}
-
-// controlValues returns the engine's controlMaps at x̄, or nil without control variates.
-func (s *Stepper) controlValues() []float64 {
-	if s.linearized == nil {
-		return nil
-	}
-	return vec.Flat(s.linearized.engine)
+	mean     []float64   // x̄
+	products [][]float64 // of the rows with each block of x̄; single steps only
+	drift    []float64
+	poisson  []float64 // laid out as a poissonLayout says
+	scratch  fundamentalScratch
+	probe    []float64 // a block of x̄, padded
 }
 
 // Linearize sets the point x̄ = (1, ē) at which the control variate takes the noise of the next steps.
 func (s *Stepper) Linearize(mean []float64) {
-	m, l, system := s.martingale, s.linearized, s.spec.System
-	m.engine.evaluate(s.kernel, l.engine, mean)
-	m.drift.evaluate(s.kernel, l.drift, mean)
-	m.poisson.evaluate(s.kernel, l.poisson, mean)
-	if m.fundamental == nil {
-		return
-	}
-	means := vec.Flat(l.poisson)
-	for from := 0; from < system.D; from += vec.Lanes {
-		to := min(from+vec.Lanes, system.D)
-		for state := range system.N {
-			floats.ScaleTo(l.meanUpdates[state][:to-from], means[state], system.Update.Rows.RawRowView(state)[from:to])
+	s.engine.linearize(s, mean)
+	base := s.spec.System.Base
+	for c := range s.linearized {
+		l := &s.linearized[c]
+		l.mean = append(append(l.mean[:0], 1), mean[1+c*base.D:][:base.D]...)
+		if s.kind != folded {
+			l.products = s.values[c*base.Update.Blocks:]
 		}
-		s.kernel.Mul(l.solved, m.fundamental, l.meanUpdates)
-		for state := range system.N {
-			copy(l.w[state*system.D:][from:to], l.solved[state][:])
-		}
+		s.martingale.drift.evaluate(s.kernel, &l.drift, l.mean)
+		s.martingale.poisson.solve(s.kernel, l)
 	}
 }
 
 // AddNoise adds weight·Σ Ξₑx̄, over the steps since it was last called, to y, which has a row for each coordinate.
 // The sum has a mean of exactly 0.
 func (s *Stepper) AddNoise(p *Paths, y []vec.Row, weight float64) {
-	l, d := s.linearized, s.spec.System.D
-	weight /= s.spec.Alpha
-	s.kernel.Gather(y, weight, p.updates, s.engine.width(), &eachPath)
-	s.kernel.Gather(y, weight, l.w, d, &p.states)
-	s.kernel.Gather(y, -weight, l.w, d, &p.origins)
-	steps := -weight * float64(p.pending)
-	if l.steps[0][0] != steps {
-		l.steps[0].Fill(steps)
+	if p.pending == 0 {
+		return
 	}
-	s.kernel.MulAdd(y, vec.Flat(l.drift)[:d], l.steps[:])
-	clear(p.updates)
+	s.addTracePoisson(p, 1)
+	base := s.spec.System.Base
+	for i, piece := range p.updates {
+		s.kernel.Gather(s.layout.rowsOf(y, i), weight*speed(i/base.Update.Blocks), piece, s.layout.width, &eachPath)
+		clear(piece)
+	}
+	for c := range s.linearized {
+		l, rows, weight := &s.linearized[c], y[c*base.D:][:base.D], weight*speed(c)
+		s.kernel.Gather(rows, weight, l.poisson, base.D, &p.states)
+		s.kernel.Gather(rows, -weight, l.poisson, base.D, &p.origins)
+		steps := -weight * float64(p.pending)
+		if s.steps[0][0] != steps {
+			s.steps[0].Fill(steps)
+		}
+		s.kernel.MulAdd(rows, l.drift[:base.D], s.steps[:])
+	}
 	p.origins, p.pending = p.states, 0
 }
+
+// addTracePoisson adds sign times the part of W(s, y)x̄ that depends on the trace to the paths' updates.
+func (s *Stepper) addTracePoisson(p *Paths, sign float64) {
+	base := s.spec.System.Base
+	trace, blocks := base.Update.Trace, base.Update.Blocks
+	if trace == nil {
+		return
+	}
+	at, factor := newPoissonLayout(base), s.factor[:]
+	for c := range s.linearized {
+		l, updates := &s.linearized[c], p.updates[c*blocks:][:blocks]
+		for block, piece := range updates {
+			if trace.Decay != nil {
+				clear(factor)
+				s.kernel.Gather(factor, sign, l.poisson[at.gain+block:], blocks, &p.states)
+				s.kernel.AddRows(piece, &factor[0], p.carried[c], &eachPath)
+			}
+			if trace.FollowOn != nil {
+				floats.ScaleTo(factor[0][:], sign, p.followOn[:])
+				s.kernel.AddRows(piece, &factor[0], l.poisson[at.followOn+block*base.N*s.layout.width:], &p.states)
+			}
+		}
+		for read := range blocks {
+			if responses := s.martingale.responses[read]; responses != nil {
+				s.dotWithMean(&factor[0], p.carried[c], c, read)
+				floats.Scale(sign, factor[0][:])
+				for block, piece := range updates {
+					responses[block].add(s.kernel, piece, &factor[0], &p.states)
+				}
+			}
+		}
+	}
+}
+
+// dotWithMean sets dst to the product of each path of x with one block of copy c's x̄.
+func (s *Stepper) dotWithMean(dst *vec.Row, x []float64, c, block int) {
+	l := &s.linearized[c]
+	if l.probe == nil {
+		l.probe = vec.Aligned(s.layout.width)
+	}
+	copy(l.probe, s.spec.System.Update.Block(l.mean[1:], block))
+	s.kernel.Dots(dst, x, l.probe, &firstRow)
+}
+
+// firstRow picks the first row for every path.
+var firstRow vec.Indices

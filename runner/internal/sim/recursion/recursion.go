@@ -4,8 +4,12 @@
 // shape of the update, so that the choice depends on neither the machine nor a clock:
 //
 //   - folded, for small recursions: one draw and one affine map take several steps;
-//   - dense, for wide rows: each path's vector lies along the processor's registers;
-//   - sparse, for rows with few entries: a step touches only those.
+//   - dense, for an update of rank one: a run of steps is taken in one call of a primitive;
+//   - sparse, for such an update whose rows have few entries: a step touches only those;
+//   - general, for any update: each of its parts is one call for the whole tile.
+//
+// All but the first take single steps, in runs that are drawn together. They step each copy
+// of the plain algorithm in turn: there are two for an extrapolated iterate, and otherwise one.
 //
 // The package also forms the martingale Σ Ξₑx̄ that serves as the control variate.
 // What a path does depends on its own random stream, and not on the paths beside it.
@@ -22,7 +26,7 @@ type Spec struct {
 	Alpha  float64
 	// Stops says that ‖θ‖ may be looked at after any step.
 	Stops bool
-	// Controlled says that the control variate is wanted.
+	// Controlled says that the control variate is wanted. There is none by episode.
 	Controlled bool
 	// Stationary starts the chain from μ, whatever the system's own start is.
 	Stationary bool
@@ -30,11 +34,10 @@ type Spec struct {
 
 // An engine holds the tables for one way to take steps.
 type engine interface {
-	// width is the length of a path's vector, with its padding.
-	width() int
+	layout() layout
 	advance(s *Stepper, p *Paths, steps int)
-	// controlMaps gives, as maps of x̄, the numbers that advance reads from the martingale.
-	controlMaps() []float64
+	// linearize fills s.values with what advance needs to know of x̄ = (1, ē).
+	linearize(s *Stepper, mean []float64)
 	bytes() int
 }
 
@@ -44,6 +47,7 @@ type Recursion struct {
 	kernel     *vec.Kernel
 	kind       engineKind
 	engine     engine
+	layout     layout
 	starts     *vec.Chain
 	martingale *martingale // nil without control variates
 }
@@ -51,17 +55,24 @@ type Recursion struct {
 // New builds the tables.
 func New(spec Spec, kernel *vec.Kernel) *Recursion {
 	kind, prices := choose(spec)
+	return newRecursion(spec, kernel, kind, prices.Depth)
+}
+
+func newRecursion(spec Spec, kernel *vec.Kernel, kind engineKind, depth int) *Recursion {
 	r := &Recursion{spec: spec, kernel: kernel, kind: kind, starts: startChain(spec)}
 	switch kind {
 	case folded:
-		r.engine = newFolds(spec, prices.Depth)
+		r.engine = newFolds(spec, depth)
 	case dense:
-		r.engine = newDenseSteps(spec)
+		r.engine = newSingleSteps(spec, newDenseRule(spec.System.Base))
 	case sparse:
-		r.engine = newSparseSteps(spec)
+		r.engine = newSingleSteps(spec, newSparseRule(spec.System.Base))
+	case general:
+		r.engine = newSingleSteps(spec, newGeneralRule(spec.System.Base))
 	}
+	r.layout = r.engine.layout()
 	if spec.Controlled {
-		r.martingale = newMartingale(spec, r.engine.controlMaps())
+		r.martingale = newMartingale(spec.System.Base)
 	}
 	return r
 }
@@ -78,82 +89,44 @@ func (r *Recursion) Bytes() int {
 	return size
 }
 
-// Paths is the state of one tile. Its vectors are stored path by path.
-type Paths struct {
-	streams *vec.Streams
-	states  vec.Indices
-	x       []float64 // the error x − x*
-	squares *vec.Row  // ‖θ‖², if the engine keeps it up to date
-
-	// For the control variate: Σ αHₑx̄ since the noise was last taken, and the states and the steps since then.
-	updates []float64
-	origins vec.Indices
-	pending int
-}
-
 // A Stepper moves tiles, and holds the scratch space for that. It serves one goroutine.
 type Stepper struct {
 	*Recursion
-	draws      *draws
-	affine     vec.AffineArgs
-	linearized *linearized // nil without control variates
-	theta      []vec.Row   // for SquaredNorms
+	draws     *draws
+	stepsizes stepsizes
+	run       run
+
+	// What the control variate knows of x̄: the engine's numbers, by piece, and the martingale's, by copy.
+	values     [][]float64
+	linearized []linearized
+
+	affine        vec.AffineArgs
+	rankOnes      vec.RankOnesArgs
+	general       *generalScratch
+	theta         []vec.Row  // for SquaredNorms
+	steps, factor [1]vec.Row // for AddNoise
 }
 
 // NewStepper returns a Stepper.
 func (r *Recursion) NewStepper() *Stepper {
-	s := &Stepper{Recursion: r, draws: newDraws(r.spec.System, r.kernel)}
-	if r.martingale != nil {
-		s.linearized = r.martingale.newLinearized()
-	}
-	return s
-}
-
-// Start returns paths at the error initial, which draw from streams from now on.
-func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
-	width := s.engine.width()
-	p := &Paths{streams: streams, x: vec.Aligned(width * vec.Lanes)}
-	for lane := range vec.Lanes {
-		copy(p.x[lane*width:], initial)
-	}
-	if s.kind == sparse && s.spec.Stops {
-		p.squares = new(vec.Row)
-		p.squares.Fill(squaredNorm(s.spec.System, initial))
-	}
-	s.draws.start(p, s.starts)
-	if s.linearized != nil {
-		p.updates, p.origins = vec.Aligned(width*vec.Lanes), p.states
-	}
-	return p
-}
-
-// Advance takes some steps.
-func (s *Stepper) Advance(p *Paths, steps int) {
-	s.engine.advance(s, p, steps)
-	p.pending += steps
-}
-
-// Read stores the error x − x* in rows, one for each coordinate.
-func (s *Stepper) Read(p *Paths, rows []vec.Row) {
-	clear(rows)
-	s.kernel.Gather(rows, 1, p.x, s.engine.width(), &eachPath)
-}
-
-// ClearSums sets the sums of an average to 0.
-func (s *Stepper) ClearSums(p *Paths) {
-	system := s.spec.System
-	if system.Iterate == model.Last {
-		return
-	}
-	for lane := range vec.Lanes {
-		clear(p.x[lane*s.engine.width():][system.D-system.Base.D : system.D])
+	return &Stepper{
+		Recursion: r, draws: newDraws(r.spec.System, r.kernel),
+		stepsizes: stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
+		values:    make([][]float64, r.layout.pieces), linearized: make([]linearized, copies(r.spec.System)),
 	}
 }
 
-// eachPath picks each path's own vector.
-var eachPath = func() (picks vec.Indices) {
-	for p := range uint32(vec.Lanes) {
-		picks[p] = p
+// Advance takes n steps, or n whole episodes if the system counts those.
+func (s *Stepper) Advance(p *Paths, n int) {
+	if s.spec.Controlled && p.pending == 0 && n > 0 {
+		s.addTracePoisson(p, -1)
 	}
-	return picks
-}()
+	s.engine.advance(s, p, n)
+	p.pending += n
+}
+
+// copies returns how many copies of the plain algorithm x holds.
+func copies(s *model.System) int { return max(1, s.D/s.Base.D-1) }
+
+// speed returns a copy's stepsize over α.
+func speed(c int) float64 { return float64(int(1) << c) }

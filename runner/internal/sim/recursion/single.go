@@ -1,135 +1,164 @@
 package recursion
 
 import (
+	"slices"
+
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// singleSteps holds what the engines that take one step at a time share. Their update
-// has one term, which reads a multiple of one row v less another u, and writes u.
+// runLength is the most single steps that are drawn together.
+const runLength = 32
+
+// A run is some steps of a tile, drawn but not yet taken. Its slices have one entry for each step.
+type run struct {
+	picks      []vec.Indices // the transitions
+	noise      []vec.Row     // empty without reward noise
+	emphasis   []vec.Row     // 1 + Emphasis·g; empty without a trace
+	gains      []float64     // the stepsizes of the copy that is being moved
+	lagWeights []float64     // the j + 1 of Paths.lags
+}
+
+// A rule applies the plain algorithm's update. Its tables have one more transition
+// than the update, which changes nothing: a path takes it while it waits for the others.
+type rule interface {
+	// width is the length of a block, with its padding.
+	width() int
+	// apply moves copy c through a run.
+	apply(s *Stepper, p *Paths, c int, r *run)
+	bytes() int
+}
+
+// singleSteps is the engine that draws runs of transitions, and leaves them to a rule.
 type singleSteps struct {
-	system *model.System
-	alpha  float64
-	chain  *vec.Chain
-	edges  []vec.Edge // by transition
+	system   *model.System
+	rule     rule
+	chain    *vec.Chain
+	followOn []float64 // the trace's, by transition; nil without one
+	products *rowProducts
 }
 
-func newSingleSteps(spec Spec) singleSteps {
-	s, term := spec.System, spec.System.Update.Terms[0]
-	edges, scale := make([]vec.Edge, len(s.Update.Transitions)), spec.Alpha*noiseScale(s)
-	for e := range edges {
-		v, u := term.Read[0], term.Read[1]
-		edges[e] = vec.Edge{
-			From: uint32(u.Row[e]), To: uint32(v.Row[e]),
-			Offset: spec.Alpha * term.ConstantAt(e), Slope: v.Weight(e), Spread: scale * term.NoiseAt(e),
-		}
+func newSingleSteps(spec Spec, rule rule) *singleSteps {
+	e := &singleSteps{system: spec.System, rule: rule, chain: transitionChain(spec.System)}
+	if trace := spec.System.Update.Trace; trace != nil && trace.FollowOn != nil {
+		e.followOn = append(slices.Clone(trace.FollowOn), 0)
 	}
-	return singleSteps{s, spec.Alpha, transitionChain(s), edges}
-}
-
-// controlMaps gives each row's product with x̄.
-func (s singleSteps) controlMaps() (maps []float64) {
-	u := s.system.Update
-	for row := range rowCount(u) {
-		maps = append(append(maps, 0), u.Rows.RawRowView(row)...)
+	if spec.Controlled {
+		e.products = newRowProducts(spec.System.Update)
 	}
-	return maps
+	return e
 }
 
-func (s singleSteps) tableBytes() int { return s.chain.Bytes() + 32*len(s.edges) }
-
-// denseSteps is the engine for wide rows.
-type denseSteps struct {
-	singleSteps
-	rows []float64
+func (e *singleSteps) layout() layout {
+	return layout{pieces: copies(e.system) * e.system.Base.Update.Blocks, length: e.system.Width, width: e.rule.width()}
 }
 
-func newDenseSteps(spec Spec) *denseSteps {
-	d, u := &denseSteps{singleSteps: newSingleSteps(spec)}, spec.System.Update
-	d.rows = vec.Aligned(rowCount(u) * d.width())
-	for row := range rowCount(u) {
-		copy(d.rows[row*d.width():], u.Rows.RawRowView(row))
+func (e *singleSteps) bytes() int {
+	size := e.rule.bytes() + e.chain.Bytes() + 8*len(e.followOn)
+	if e.products != nil {
+		size += e.products.bytes()
 	}
-	return d
+	return size
 }
 
-func (d *denseSteps) width() int { return (d.system.D + 3) &^ 3 }
+// linearize gives each row's product with each block of x̄.
+func (e *singleSteps) linearize(s *Stepper, mean []float64) {
+	for block := range s.values {
+		e.products.evaluate(s.kernel, &s.values[block], e.system.Update.Block(mean[1:], block))
+	}
+}
 
-func (d *denseSteps) bytes() int { return d.tableBytes() + 8*len(d.rows) }
+func (e *singleSteps) advance(s *Stepper, p *Paths, steps int) {
+	if e.system.ByEpisode {
+		e.advanceEpisodes(s, p, steps)
+		return
+	}
+	for steps > 0 {
+		count := min(steps, runLength)
+		s.draws.steps(p.streams, &p.states, e.chain, count)
+		e.take(s, p, count)
+		steps -= count
+	}
+}
 
-func (d *denseSteps) advance(s *Stepper, p *Paths, steps int) {
-	values := s.controlValues()
-	var noise *vec.Row
+// take moves the tile through the count steps that have been drawn.
+func (e *singleSteps) take(s *Stepper, p *Paths, count int) {
+	r := &s.run
+	r.picks, r.gains, r.lagWeights = s.draws.picks[:count], r.gains[:0], r.lagWeights[:0]
 	if s.draws.noisy {
-		noise = &s.draws.noise[0]
+		r.noise = s.draws.noise[:count]
 	}
-	s.draws.each(p, d.chain, 1, steps, func() {
-		s.kernel.RankOne(p.x, d.rows, d.edges, &s.draws.picks, noise, d.alpha, p.updates, values)
-	})
-}
-
-// sparseSteps is the engine for tabular, aggregated and other sparse features. Its cost does not grow with D.
-type sparseSteps struct {
-	singleSteps
-	entries int
-	rows    model.Sparse // entries for each row, padded with zeros
-}
-
-func newSparseSteps(spec Spec) *sparseSteps {
-	u := spec.System.Update
-	s := &sparseSteps{singleSteps: newSingleSteps(spec), entries: mostEntries(u)}
-	s.rows = make(model.Sparse, rowCount(u)*s.entries)
-	for row := range rowCount(u) {
-		copy(s.row(uint32(row)), u.SparseRow(row))
+	if e.system.Update.Trace != nil {
+		e.emphasize(p, r)
 	}
-	return s
-}
-
-func (s *sparseSteps) row(row uint32) model.Sparse { return s.rows[int(row)*s.entries:][:s.entries] }
-
-func (s *sparseSteps) width() int { return s.system.D }
-
-func (s *sparseSteps) bytes() int { return s.tableBytes() + 16*len(s.rows) }
-
-func (s *sparseSteps) advance(stepper *Stepper, p *Paths, steps int) {
-	values, draws, step := stepper.controlValues(), stepper.draws, s.step
-	if s.entries == 1 && p.squares == nil {
-		step = s.stepOneEntry
-	}
-	draws.each(p, s.chain, 1, steps, func() { step(p, &draws.picks, &draws.noise[0], values) })
-}
-
-func (s *sparseSteps) step(p *Paths, picks *vec.Indices, noise *vec.Row, values []float64) {
-	d := s.system.D
-	for lane, pick := range picks {
-		edge, x, slope := &s.edges[pick], p.x[lane*d:], 0.0
-		u, v, offset := s.row(edge.From), s.row(edge.To), edge.Offset+edge.Spread*noise[lane]
-		for j, entry := range u {
-			slope += edge.Slope*v[j].Value*x[v[j].Index] - entry.Value*x[entry.Index]
+	if p.lags[0] != nil {
+		for k := p.step; k < p.step+count; k++ {
+			r.lagWeights = append(r.lagWeights, float64(k+1-p.summedFrom))
 		}
-		for _, entry := range u {
-			change := (offset + s.alpha*slope) * entry.Value
-			if p.squares != nil {
-				p.squares[lane] += change * (2*(s.system.ThetaStar[entry.Index]+x[entry.Index]) + change)
-			}
-			x[entry.Index] += change
-			if values != nil {
-				p.updates[lane*d+entry.Index] += (offset + edge.Slope*values[edge.To] - values[edge.From]) * entry.Value
+	}
+	r.gains = s.stepsizes.appendTo(r.gains, p.step, count)
+	for c := range copies(e.system) {
+		if c > 0 {
+			for step := range r.gains {
+				r.gains[step] *= speed(c) / speed(c-1)
 			}
 		}
+		e.rule.apply(s, p, c, r)
+	}
+	p.step += count
+}
+
+// emphasize moves the trace's follow-on weight g through the run, and keeps the emphasis of each step.
+func (e *singleSteps) emphasize(p *Paths, r *run) {
+	if r.emphasis == nil {
+		r.emphasis = make([]vec.Row, runLength)
+		for step := range r.emphasis {
+			r.emphasis[step].Fill(1)
+		}
+	}
+	if e.followOn == nil {
+		return
+	}
+	weight, followOn := e.system.Update.Trace.Emphasis, e.followOn
+	for step := range r.picks {
+		emphasis := &r.emphasis[step]
+		for lane, pick := range &r.picks[step] {
+			g := p.followOn[lane]
+			emphasis[lane], p.followOn[lane] = 1+float64(weight*g), followOn[pick]*(g+1)
+		}
 	}
 }
 
-// stepOneEntry is step without its loops, which takes half the time.
-func (s *sparseSteps) stepOneEntry(p *Paths, picks *vec.Indices, noise *vec.Row, values []float64) {
-	d, alpha, edges, rows, x := s.system.D, s.alpha, s.edges, s.rows, p.x
-	for lane, pick := range picks {
-		edge := &edges[pick]
-		u, v, offset := rows[edge.From], rows[edge.To], edge.Offset+edge.Spread*noise[lane]
-		own := &x[lane*d+u.Index]
-		*own += (offset + alpha*(edge.Slope*v.Value*x[lane*d+v.Index]-u.Value**own)) * u.Value
-		if values != nil {
-			p.updates[lane*d+u.Index] += (offset + edge.Slope*values[edge.To] - values[edge.From]) * u.Value
+// stepsizes gives αₖ. A power takes as long as a step of the whole tile, so the
+// latest are kept for the other tiles, which take the same steps next.
+type stepsizes struct {
+	alpha    float64
+	schedule model.Schedule
+	kept     []float64 // αₖ is at k mod keptStepsizes, for the k that steps holds there
+	steps    []int
+}
+
+const keptStepsizes = 1 << 13
+
+func (s *stepsizes) at(k int) float64 {
+	if s.kept == nil {
+		s.kept, s.steps = make([]float64, keptStepsizes), slices.Repeat([]int{-1}, keptStepsizes)
+	}
+	place := k % keptStepsizes
+	if s.steps[place] != k {
+		s.kept[place], s.steps[place] = s.schedule.Stepsize(s.alpha, k), k
+	}
+	return s.kept[place]
+}
+
+// appendTo appends the stepsizes of count steps from the step first.
+func (s *stepsizes) appendTo(dst []float64, first, count int) []float64 {
+	for k := first; k < first+count; k++ {
+		if s.schedule.Constant() {
+			dst = append(dst, s.alpha)
+		} else {
+			dst = append(dst, s.at(k))
 		}
 	}
+	return dst
 }

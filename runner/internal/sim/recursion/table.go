@@ -12,24 +12,26 @@ type linearTable struct {
 	width int
 }
 
-// newLinearTable takes width coefficients for each entry, and multiplies them by scale.
-func newLinearTable(coefficients []float64, width int, scale float64) linearTable {
+// newLinearTable takes width coefficients for each entry.
+func newLinearTable(coefficients []float64, width int) linearTable {
 	entries := len(coefficients) / width
 	t := linearTable{make([]vec.Row, (entries+vec.Lanes-1)/vec.Lanes*width), width}
 	for i := range entries {
 		for j, c := range coefficients[i*width:][:width] {
-			t.rows[i/vec.Lanes*width+j][i%vec.Lanes] = scale * c
+			t.rows[i/vec.Lanes*width+j][i%vec.Lanes] = c
 		}
 	}
 	return t
 }
 
-// newValues returns room for the table's values.
-func (t linearTable) newValues() []vec.Row { return make([]vec.Row, len(t.rows)/t.width) }
-
-func (t linearTable) evaluate(k *vec.Kernel, dst []vec.Row, x []float64) {
-	for i := range dst {
-		k.Mul(dst[i:i+1], x, t.rows[i*t.width:][:t.width])
+// evaluate stores the entries at x in dst, for which it finds room the first time.
+func (t linearTable) evaluate(k *vec.Kernel, dst *[]float64, x []float64) {
+	if *dst == nil {
+		*dst = vec.Aligned(len(t.rows) / t.width * vec.Lanes)
+	}
+	values := vec.Rows(*dst)
+	for i := range values {
+		k.Mul(values[i:i+1], x, t.rows[i*t.width:][:t.width])
 	}
 }
 

@@ -52,13 +52,15 @@ func main() {
 		inverseRoot(w)
 		centre(w)
 		comoments(w)
+		dots(w)
+		addRows(w)
+		rankOnes(w)
 	}
 	// These wait on table lookups, so wider registers do not help them.
 	draw()
 	drawEven()
 	affine()
 	gather()
-	rankOne()
 	Generate()
 }
 
@@ -78,7 +80,7 @@ func (p *pool) take(n int) []reg.VecPhysical {
 // function starts a function. The types of package vec are not visible here, so the
 // signature names only their shapes, and stubs_amd64.go declares the real ones.
 func function(name, signature string) {
-	TEXT(name, NOSPLIT, signature)
+	TEXT(name, 0, signature)
 	labels = 0
 }
 

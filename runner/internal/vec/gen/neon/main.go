@@ -38,7 +38,6 @@ func main() {
 	comoments()
 	affine()
 	gather()
-	rankOne()
 	if err := os.WriteFile(*out, []byte(text.String()), 0o644); err != nil {
 		log.Fatal(err)
 	}

@@ -1,0 +1,139 @@
+package recursion
+
+import (
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// A generalStep is one step of one copy of a tile, under the general rule.
+type generalStep struct {
+	*generalRule
+	*generalScratch
+	kernel *vec.Kernel
+	run    *run
+	step   int // in the run
+
+	// By block.
+	x, lags, updates [][]float64
+	// trace holds c between steps, and z/Ratio during one.
+	trace denseRows
+}
+
+func (g *generalRule) apply(s *Stepper, p *Paths, c int, r *run) {
+	if s.general == nil {
+		s.general = g.newScratch(s.layout)
+	}
+	first := c * g.update.Blocks
+	t := &s.general.step
+	*t = generalStep{
+		generalRule: g, generalScratch: s.general, kernel: s.kernel, run: r,
+		x: p.x[first:], lags: p.lags[first:], updates: p.updates[first:], trace: denseRows{p.carried[c], g.width()},
+	}
+	for t.step = range r.picks {
+		t.lookUp()
+		if g.update.Trace != nil {
+			g.tables[g.traceSource].add(t.kernel, t.trace.values, &r.emphasis[t.step], &t.picks[g.traceSource])
+		}
+		t.move()
+		if s.spec.Controlled {
+			t.addUpdates(s, c)
+		}
+		if g.update.Trace != nil {
+			t.trace.add(t.kernel, t.trace.values, &t.numbers[g.fading], &eachPath)
+		}
+	}
+}
+
+// lookUp finds the numbers and the rows of the paths' transitions.
+func (t *generalStep) lookUp() {
+	transitions := &t.run.picks[t.step]
+	clear(t.numbers)
+	t.kernel.Gather(t.numbers, 1, t.table, len(t.numbers), transitions)
+	for source, rows := range t.rowsOf {
+		picks := &t.picks[source]
+		for lane, e := range transitions {
+			picks[lane] = rows[e]
+		}
+	}
+}
+
+// vectors returns the table and the picks that give an operand's vector for each path.
+func (t *generalStep) vectors(o operand) (rowTable, *vec.Indices) {
+	if o.source == theTrace {
+		return &t.trace, &eachPath
+	}
+	return t.tables[o.source], &t.picks[o.source]
+}
+
+// move adds the step to x.
+func (t *generalStep) move() {
+	for i, read := range t.reads {
+		table, picks := t.vectors(read)
+		table.dots(t.kernel, &t.products[i], t.x[read.block], picks)
+	}
+	t.combine()
+	t.addCommon()
+	for i, write := range t.writes {
+		table, picks := t.vectors(write)
+		t.change(write.block, t.amounts[i:i+1], table, picks)
+	}
+}
+
+// combine turns the products into the amount of each vector that the terms write.
+func (t *generalStep) combine() {
+	clear(t.amounts)
+	coefficient := t.spare[:1]
+	for _, term := range t.terms {
+		if term.constant == none {
+			clear(coefficient)
+		} else {
+			coefficient[0] = t.numbers[term.constant]
+		}
+		if term.noise != none {
+			t.kernel.AddProducts(coefficient, &t.numbers[term.noise], t.run.noise[t.step:t.step+1])
+		}
+		for _, read := range term.reads {
+			t.kernel.AddProducts(coefficient, &t.numbers[read.weight], t.products[read.operand:read.operand+1])
+		}
+		for _, write := range term.writes {
+			t.kernel.AddProducts(t.amounts[write.operand:write.operand+1], &t.numbers[write.weight], coefficient)
+		}
+	}
+}
+
+// change adds the stepsize times an amount of the rows that are picked to a block of x.
+func (t *generalStep) change(block int, amount []vec.Row, table rowTable, picks *vec.Indices) {
+	scaled := t.spare[:1]
+	t.kernel.Mul(scaled, t.run.gains[t.step:t.step+1], amount)
+	table.add(t.kernel, t.x[block], &scaled[0], picks)
+	if t.lags[block] != nil {
+		t.kernel.Mul(t.spare[1:], t.run.lagWeights[t.step:t.step+1], scaled)
+		table.add(t.kernel, t.lags[block], &t.spare[1], picks)
+	}
+}
+
+// addCommon adds the part of the step that is the same for every transition.
+func (t *generalStep) addCommon() {
+	for _, entry := range t.common {
+		copy(t.before[entry.from].values, t.x[entry.from])
+	}
+	for _, entry := range t.common {
+		t.change(entry.to, t.numbers[entry.weight:entry.weight+1], &t.before[entry.from], &eachPath)
+	}
+}
+
+// addUpdates adds the terms at x̄ to the control variate's sum.
+func (t *generalStep) addUpdates(s *Stepper, c int) {
+	clear(t.products)
+	for i, read := range t.reads {
+		if read.source == theTrace {
+			s.dotWithMean(&t.products[i], t.trace.values, c, read.block)
+		} else {
+			t.kernel.Gather(t.products[i:i+1], 1, s.linearized[c].products[read.block], 1, &t.picks[read.source])
+		}
+	}
+	t.combine()
+	for i, write := range t.writes {
+		table, picks := t.vectors(write)
+		table.add(t.kernel, t.updates[write.block], &t.amounts[i], picks)
+	}
+}

@@ -1,0 +1,67 @@
+package vec
+
+import "math"
+
+// The primitives of this file and of rankones.go hold each path's vector in one piece, like
+// those of paths.go, and run along it with whole registers.
+
+// PathWidth returns the width to which RankOnes, Dots and AddRows need a vector of length n padded.
+func PathWidth(n int) int {
+	switch {
+	case n <= 4:
+		return 4
+	case n <= 32:
+		return (n + 7) &^ 7
+	}
+	return (n + 15) &^ 15
+}
+
+// Dots sets dst[p] to the product of path p of x with the row that it picks.
+func (k *Kernel) Dots(dst *Row, x, rows []float64, picks *Indices) {
+	require(len(x) == PathWidth(len(x)/Lanes)*Lanes)
+	k.dots(dst, x, rows, picks)
+}
+
+func dotsGo(dst *Row, x, rows []float64, picks *Indices) {
+	width := len(x) / Lanes
+	for p, pick := range picks {
+		dst[p] = totalOfFour(dotParts(rows[int(pick)*width:][:width], x[p*width:][:width]))
+	}
+}
+
+// AddRows adds c[p] times the row that it picks to path p of x. rows may be x, if each path picks itself.
+func (k *Kernel) AddRows(x []float64, c *Row, rows []float64, picks *Indices) {
+	require(len(x) == PathWidth(len(x)/Lanes)*Lanes)
+	k.addRows(x, c, rows, picks)
+}
+
+func addRowsGo(x []float64, c *Row, rows []float64, picks *Indices) {
+	width := len(x) / Lanes
+	for p, pick := range picks {
+		addScaled(x[p*width:][:width], c[p], rows[int(pick)*width:])
+	}
+}
+
+func addScaled(dst []float64, c float64, x []float64) {
+	for i, v := range x[:len(dst)] {
+		dst[i] = math.FMA(c, v, dst[i])
+	}
+}
+
+// dotParts returns four numbers whose total is u·x. Every eighth product goes to one sum, and those are paired.
+func dotParts(u, x []float64) (parts [4]float64) {
+	for part := range parts {
+		low := float64(u[part] * x[part])
+		if len(x) > 4 {
+			high := float64(u[part+4] * x[part+4])
+			for i := part + 8; i < len(x); i += 8 {
+				low, high = math.FMA(u[i], x[i], low), math.FMA(u[i+4], x[i+4], high)
+			}
+			low += high
+		}
+		parts[part] = low
+	}
+	return parts
+}
+
+func totalOfFour(parts [4]float64) float64 { return (parts[0] + parts[2]) + (parts[1] + parts[3]) }
