@@ -1,7 +1,7 @@
 """Times tdsde beside scalar C, Numba and NumPy, and prints the ratios with their targets.
 
-"The peer" is the faster of C and Numba. A missed target is shown, and is no failure; the exit
-status is 1 when the simulations disagree.
+"The peer" is C, or for TD(0) and the SDE the faster of C and Numba.
+A missed target is shown, and is no failure; the exit status is 1 when the simulations disagree.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import math
 import subprocess
 import sys
 import tempfile
+from fnmatch import fnmatch
 from pathlib import Path
 
 from agreement import DisagreementError
@@ -29,17 +30,23 @@ def line(ratio: Ratio) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the tdsde to time")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="default: all")
+    parser.add_argument(
+        "--rows", nargs="+", default=["*"], help=f"names or patterns among {', '.join(ROWS)}"
+    )
     parser.add_argument("--kernel", default="auto", help="passed to tdsde run")
-    parser.add_argument("--repeats", type=int, default=5, help="timings behind each median")
+    parser.add_argument("--repeats", type=int, default=3, help="timings behind each median")
     args = parser.parse_args()
     if args.repeats < 1:
         parser.error("--repeats must be at least 1")
+    names = [name for name in ROWS if any(fnmatch(name, pattern) for pattern in args.rows)]
+    for pattern in args.rows:
+        if not any(fnmatch(name, pattern) for name in names):
+            parser.error(f"no row is called {pattern}; the rows are {', '.join(ROWS)}")
 
     ratios: list[Ratio] = []
     with tempfile.TemporaryDirectory() as scratch:
         tdsde = Tdsde(args.program.resolve(), args.kernel, Path(scratch))
-        for name in args.rows:
+        for name in names:
             print(name, flush=True)
             try:
                 ratios += ROWS[name](tdsde, args.repeats)

@@ -51,10 +51,11 @@ class Tdsde:
         """TD alone, plainly averaged, with nothing else to compute."""
         problem: dict[str, object] = {"discount": chain.discount}
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        for name in ("transitions", "rewards", "features"):
-            file = folder / f"{name}.npy"
-            np.save(file, getattr(chain, name))
-            problem[name] = str(file)
+        for name in ("transitions", "rewards", "features", "behavior"):
+            array = getattr(chain, name)
+            if array is not None:
+                problem[name] = str(folder / f"{name}.npy")
+                np.save(folder / f"{name}.npy", array)
         if chain.reward_std:
             problem["reward_noise"] = {"kind": "uniform", "std": chain.reward_std}
         return {

@@ -1,8 +1,6 @@
-// TD(0) and its SDE as a careful researcher would write them in scalar C: one
-// path at a time, sizes fixed at compile time, alias draws without branches and
-// ziggurat normals. peers.py compiles it with
-//
-//	-DD=dimension, and -DSTATES=n -DBRANCHES=k -DNOISY=0|1 for TD or -DMODES=q for the SDE.
+// The recursions and the SDE as a careful researcher would write them in scalar C: one
+// path at a time, sizes and options fixed at compile time, alias draws without branches and
+// ziggurat normals. peer_c.py defines D, and MODES for the SDE or else the recursion's options.
 //
 // Usage: peer STEPS PATHS SEED <tables >results. The tables are `struct tables`
 // as raw bytes, and the results are the last θ₁ of each path as raw doubles.
@@ -27,36 +25,72 @@ static inline double symmetric(uint64_t bits) { return ((int64_t)bits >> 11) * 0
 
 // Outcome s·BRANCHES + j is the j-th that can happen in state s.
 static struct tables {
-    double alpha, initial[D], features[STATES][D];
-    struct {
-        double reward, noise_width, discount;
-        uint32_t threshold, alias, to, padding;
+    double lambda, eta, radius, initial[D], features[STATES][D];
+    struct outcome {
+        double reward, noise_width, discount, ratio;
+        uint32_t threshold, alias, to, from;
     } outcomes[STATES * BRANCHES];
     double cumulative_start[STATES];
+    double stepsizes[SCHEDULED]; // worked out beforehand; one serves a constant stepsize
 } t;
 
+static inline const struct outcome *draw(uint32_t s, uint64_t *random) {
+    uint64_t bits = next_bits(random);
+    uint32_t e = IID ? (bits >> 32) * (STATES * BRANCHES) >> 32 : s * BRANCHES + ((bits >> 32) * BRANCHES >> 32);
+    uint32_t alias = t.outcomes[e].alias;
+    return &t.outcomes[(uint32_t)bits < t.outcomes[e].threshold ? e : alias];
+}
+
+static inline double dot(const double *a, const double *b) {
+    double sum = 0;
+    for (int i = 0; i < D; i++) sum += a[i] * b[i];
+    return sum;
+}
+
 static double run_path(long steps, uint64_t *random) {
-    double theta[D];
+    double theta[D], w[D] = {0}, z[D] = {0}, sum[D] = {0};
     memcpy(theta, t.initial, sizeof theta);
+    double square = dot(theta, theta), decay = 0;
     double u = (next_bits(random) >> 11) * 0x1p-53;
     uint32_t s = 0;
     while (s < STATES - 1 && u >= t.cumulative_start[s]) s++;
 
     for (long k = 0; k < steps; k++) {
-        uint64_t bits = next_bits(random);
-        uint32_t e = s * BRANCHES + ((bits >> 32) * BRANCHES >> 32);
-        uint32_t alias = t.outcomes[e].alias;
-        e = (uint32_t)bits < t.outcomes[e].threshold ? e : alias;
-        uint32_t to = t.outcomes[e].to;
+        const struct outcome *o = draw(s, random);
+        if (IID) s = o->from;
+        const double *phi = t.features[s], *next = t.features[o->to];
+        double alpha = t.stepsizes[SCHEDULED > 1 ? k : 0], rho = OFF_POLICY ? o->ratio : 1;
+        if (AVERAGE)
+            for (int i = 0; i < D; i++) sum[i] += theta[i];
 
-        double delta = t.outcomes[e].reward;
-        if (NOISY) delta += t.outcomes[e].noise_width * symmetric(next_bits(random));
-        for (int i = 0; i < D; i++)
-            delta += (t.outcomes[e].discount * t.features[to][i] - t.features[s][i]) * theta[i];
-        for (int i = 0; i < D; i++) theta[i] += t.alpha * t.features[s][i] * delta;
-        s = to;
+        double delta = o->reward;
+        if (NOISY) delta += o->noise_width * symmetric(next_bits(random));
+        if (TABULAR)
+            delta += o->discount * theta[o->to] - theta[s];
+        else
+            for (int i = 0; i < D; i++) delta += (o->discount * next[i] - phi[i]) * theta[i];
+
+        if (TABULAR) {
+            double change = alpha * rho * delta;
+            if (RADIUS) square += change * (2 * theta[s] + change);
+            theta[s] += change;
+        } else if (TRACE) {
+            for (int i = 0; i < D; i++) z[i] = rho * (decay * z[i] + phi[i]);
+            for (int i = 0; i < D; i++) theta[i] += alpha * delta * z[i];
+            decay = o->discount * t.lambda;
+        } else if (TDC) {
+            double guess = dot(phi, w);
+            for (int i = 0; i < D; i++) theta[i] += alpha * rho * (delta * phi[i] - o->discount * guess * next[i]);
+            for (int i = 0; i < D; i++) w[i] += t.eta * alpha * (rho * delta - guess) * phi[i];
+        } else {
+            for (int i = 0; i < D; i++) theta[i] += alpha * rho * phi[i] * delta;
+        }
+        if (RADIUS && (TABULAR ? square : dot(theta, theta)) > t.radius * t.radius) break;
+        s = o->to;
     }
-    return theta[0];
+    // A researcher wants every coordinate, so the compiler may not drop the others.
+    if (AVERAGE) __asm__ volatile("" : : "m"(*(double(*)[D])memcpy(w, sum, sizeof sum)));
+    return AVERAGE ? sum[0] / steps : theta[0];
 }
 
 #else

@@ -14,7 +14,7 @@ from command import Experiment, Tdsde, cpu_seconds
 from workloads import SDE, TD, Floats
 
 # Enough paths at once that NumPy's cost per call is small beside its cost per path.
-NUMPY_PATHS = {"td": 4096, "sde": 2048}
+NUMPY_PATHS = {"td": 2048, "sde": 2048}
 
 
 @dataclass(frozen=True)
@@ -25,15 +25,15 @@ class Race:
     experiments: dict[str, Experiment]  # by name; "tdsde" is the reference
     peer_paths: int
     tdsde_paths: int
+    with_python: bool = True  # Numba and NumPy race too. They know only TD(0) and its SDE
 
     def run(self, tdsde: Tdsde, repeats: int) -> dict[str, float]:
         """Prints and returns the median processor nanoseconds a step, by contender."""
         job = self.tables(self.alpha)
-        peers = {
-            "C": (peer_c.prepare(job, tdsde.scratch), self.peer_paths),
-            "Numba": (peer_numba.prepare(job), self.peer_paths),
-            "NumPy": (peer_numpy.prepare(job), NUMPY_PATHS[self.process]),
-        }
+        peers = {"C": (peer_c.prepare(job, tdsde.scratch), self.peer_paths)}
+        if self.with_python:
+            peers["Numba"] = peer_numba.prepare(job), self.peer_paths
+            peers["NumPy"] = peer_numpy.prepare(job), NUMPY_PATHS[self.process]
         seconds: dict[str, list[float]] = defaultdict(list)
         samples: dict[str, list[Floats]] = defaultdict(list)
         estimates = {}
@@ -53,7 +53,9 @@ class Race:
         )
 
         estimates |= {name: agreement.Estimate.of(np.hstack(s)) for name, s in samples.items()}
-        wrong = peer_c.prepare(self.tables(1.25 * self.alpha), tdsde.scratch)(8192, 0)
+        wrong = peer_c.prepare(self.tables(1.25 * self.alpha), tdsde.scratch)(
+            min(8192, 2 * self.peer_paths), 0
+        )
         print(" ", agreement.check(estimates.pop("tdsde"), estimates, agreement.Estimate.of(wrong)))
         return ns
 
@@ -67,4 +69,4 @@ class Race:
 
 
 def faster_peer(ns: dict[str, float]) -> float:
-    return min(ns["C"], ns["Numba"])
+    return min(ns["C"], ns.get("Numba", ns["C"]))

@@ -1,14 +1,15 @@
 """The rows of the benchmark. Each measures something, and yields its ratios."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median
 
+import numpy as np
 import peer_c
 from command import Experiment, Tdsde
 from race import Race, faster_peer
-from workloads import CHAINS, STEPS, THREE_STATE, sde_tables, td_tables
+from workloads import CHAINS, STEPS, TD0, THREE_STATE, Chain, Rule, sde_tables, td_tables
 
 ALPHA = 2.0**-8
 
@@ -24,19 +25,53 @@ class Ratio:
 Row = Callable[[Tdsde, int], Iterator[Ratio]]
 
 
-def td(name: str, target: float, paths: int, tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
-    chain = CHAINS[name]
-    plain = tdsde.experiment(chain, ALPHA, ALPHA * STEPS)
-    reduced = "tdsde with control variates"
-    experiments = {"tdsde": plain, reduced: plain | {"variance_reduction": True}}
-    tables = partial(td_tables, chain, steps=STEPS)
-    ns = Race("td", ALPHA, tables, experiments, paths, int(2 * target * paths)).run(tdsde, repeats)
-    yield Ratio(
-        f"TD steps a second on {name}, over the peer's", faster_peer(ns) / ns["tdsde"], target
-    )
-    yield Ratio(
-        f"cost of a step with control variates on {name}", ns[reduced] / ns["tdsde"], high=1.5
-    )
+@dataclass(frozen=True)
+class Steps:
+    """A recursion against its peers, and its cost with control variates."""
+
+    title: str
+    chain: Chain
+    target: float
+    paths: int  # the peers'
+    rule: Rule = TD0
+    control_target: float = 1.6
+    with_python: bool = False
+    alpha: float = ALPHA
+
+    def __call__(self, tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
+        plain = tdsde.experiment(self.chain, self.alpha, self.alpha * STEPS) | self.rule.keys()
+        reduced = "tdsde with control variates"
+        experiments = {"tdsde": plain, reduced: plain | {"variance_reduction": True}}
+        tables = partial(td_tables, self.chain, steps=STEPS, rule=self.rule)
+        ours = int(1.5 * max(1, self.target) * self.paths)
+        race = Race("td", self.alpha, tables, experiments, self.paths, ours, self.with_python)
+        ns = race.run(tdsde, repeats)
+        speed = faster_peer(ns) / ns["tdsde"]
+        yield Ratio(f"{self.title}: steps a second, over the peer's", speed, self.target)
+        cost = ns[reduced] / ns["tdsde"]
+        yield Ratio(f"{self.title}: cost with control variates", cost, high=self.control_target)
+
+
+def steps(title: str, name: str, target: float, rule: Rule = TD0) -> Steps:
+    """A row on one of CHAINS, with as many paths as the C takes a quarter of a second over."""
+    paths = {"L": 2500, "d32": 2500, "d64": 2000, "d128": 1500}.get(name, 6000)
+    return Steps(f"{title} on {name}", CHAINS[name], target, paths, rule)
+
+
+def td(name: str, target: float) -> Steps:
+    return replace(steps("TD(0)", name, target), control_target=1.5, with_python=True)
+
+
+def off_policy(title: str, name: str, target: float, rule: Rule = TD0) -> Steps:
+    row = steps(f"off-policy {title}", name, target, rule)
+    return replace(row, chain=row.chain.off_policy())
+
+
+def in_ball(name: str, margin: float) -> Steps:
+    """The paths start at θ*, a margin from the edge, and stay so near it that a few stop."""
+    chain = CHAINS[name].at_fixed_point()
+    rule = Rule(radius=float(np.linalg.norm(chain.initial)) + margin)
+    return replace(steps("TD(0) with a radius", name, 1, rule), chain=chain)
 
 
 def sde(name: str, target: float, paths: int, tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
@@ -123,11 +158,30 @@ def scaling(tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
         yield Ratio(f"peak memory for ten times the {name}", peak[name] / peak["base"], high=1.2)
 
 
+DECAYING = Rule(power=0.7, offset=2048)
+GARNET = Rule(average=True, power=0.5, offset=64, iid=True)  # αₖ = 4/√(64 + k)
+
 ROWS: dict[str, Row] = {
-    "td-S": partial(td, "S", 7, 10_000),
-    "td-M": partial(td, "M", 7, 10_000),
-    "td-L": partial(td, "L", 2.5, 6000),
-    "td-S-noise": partial(td, "S-noise", 4, 10_000),
+    "td-S": td("S", 7),
+    "td-M": td("M", 7),
+    "td-L": td("L", 3),
+    "td-S-noise": td("S-noise", 4),
+    "td-d32": steps("TD(0)", "d32", 2),
+    "td-d64": steps("TD(0)", "d64", 1.6),
+    "td-d128": steps("TD(0)", "d128", 1.3),
+    "td-tabular100": steps("TD(0)", "tabular100", 1),
+    "td-tabular400": steps("TD(0)", "tabular400", 1),
+    **{f"off-policy-{name}": off_policy("td", name, 7) for name in "SM"},
+    "tdc-S": off_policy("tdc", "S", 7, Rule("tdc")),
+    "tdc-M": off_policy("tdc", "M", 3, Rule("tdc")),
+    "tdc-L": off_policy("tdc", "L", 1, Rule("tdc")),
+    **{f"trace-{name}": steps("TD(0.8)", name, 2, Rule(trace=0.8)) for name in "SML"},
+    **{f"average-{name}": steps("averaged TD", name, 5, Rule(average=True)) for name in "SM"},
+    **{f"schedule-{name}": steps("a schedule", name, 2, DECAYING) for name in "SML"},
+    "garnet": replace(steps("iid, a schedule and averaging", "tabular10", 2, GARNET), alpha=0.5),
+    "radius-S": in_ball("S", 0.2),
+    "radius-M": in_ball("M", 0.2),
+    "radius-tabular100": in_ball("tabular100", 0.1),
     "sde-S": partial(sde, "S", 3, 3000),
     "sde-M": partial(sde, "M", 4, 1000),
     "weak-error": weak_error,

@@ -1,7 +1,7 @@
 """The problems that the benchmarks run, and the tables that the peers step with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ LAYERS = 256
 
 # The layout of `struct tables` in peer.c.
 OUTCOME = np.dtype(
-    [(name, "f8") for name in ("reward", "noise_width", "discount")]
-    + [(name, "u4") for name in ("threshold", "alias", "to", "padding")]
+    [(name, "f8") for name in ("reward", "noise_width", "discount", "ratio")]
+    + [(name, "u4") for name in ("threshold", "alias", "to", "from")]
 )
 
 
@@ -28,10 +28,64 @@ class Chain:
     features: Floats
     discount: float
     initial: Floats
+    behavior: Floats | None = None  # the chain that is followed, off policy
+
+    @property
+    def followed(self) -> Floats:
+        return self.transitions if self.behavior is None else self.behavior
 
     def stationary(self) -> Floats:
         n = len(self.transitions)
-        return np.linalg.solve((np.eye(n) - self.transitions + 1).T, np.ones(n)).astype(np.float64)
+        return np.linalg.solve((np.eye(n) - self.followed + 1).T, np.ones(n)).astype(np.float64)
+
+    def off_policy(self) -> "Chain":
+        """The behaviour picks each of the target's successors equally often."""
+        possible = self.transitions > 0
+        return replace(self, behavior=possible / possible.sum(axis=1, keepdims=True))
+
+    def tabular(self) -> "Chain":
+        n = len(self.transitions)
+        return replace(self, features=np.eye(n), initial=np.ones(n))
+
+    def at_fixed_point(self) -> "Chain":
+        weighted = self.features.T * self.stationary()
+        slopes = self.features - self.discount * self.transitions @ self.features
+        rewards = (self.transitions * self.rewards).sum(axis=1)
+        return replace(self, initial=np.linalg.solve(weighted @ slopes, weighted @ rewards))
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A recursion. Its default is TD(0)."""
+
+    kind: str = "td"
+    trace: float = 0  # λ
+    eta: float = 1
+    average: bool = False
+    power: float = 0  # of the schedule
+    offset: int = 1  # the schedule's k₀
+    iid: bool = False
+    radius: float = 0
+
+    def keys(self) -> dict[str, object]:
+        """The keys of an experiment."""
+        keys: dict[str, object] = {"algorithm": {"kind": self.kind, "lambda": self.trace}}
+        if self.average:
+            keys["iterate"] = "average"
+        if self.power:
+            keys["schedule"] = {"power": self.power, "steps": self.offset}
+        if self.iid:
+            keys["sampling"] = "iid"
+        if self.radius:
+            keys["radius"] = self.radius
+        return keys
+
+    def stepsizes(self, alpha: float, steps: int) -> Floats:
+        """One for each step, or one for all."""
+        return alpha * (1 + np.arange(steps if self.power else 1) / self.offset) ** -self.power
+
+
+TD0 = Rule()
 
 
 def random_chain(states: int, successors: int, dimension: int, reward_std: float = 0) -> Chain:
@@ -57,6 +111,12 @@ CHAINS = {
     "M": random_chain(13, 2, 4),
     "L": random_chain(500, 10, 16),
     "S-noise": random_chain(5, 5, 2, reward_std=0.5),
+    "d32": random_chain(100, 5, 32),
+    "d64": random_chain(200, 5, 64),
+    "d128": random_chain(400, 5, 128),
+    "tabular10": random_chain(10, 6, 1).tabular(),
+    "tabular100": random_chain(100, 5, 1).tabular(),
+    "tabular400": random_chain(400, 5, 1).tabular(),
 }
 
 THREE_STATE = Chain(
@@ -71,7 +131,7 @@ THREE_STATE = Chain(
 
 @dataclass(frozen=True)
 class TD:
-    """What a peer needs for TD(0). Each state has the same number of outcomes."""
+    """What a peer needs for a recursion. Each state has the same number of outcomes."""
 
     steps: int
     alpha: float
@@ -79,6 +139,7 @@ class TD:
     features: Floats
     outcomes: NDArray[np.void]
     cumulative_start: Floats
+    rule: Rule
 
     @property
     def branches(self) -> int:
@@ -102,21 +163,25 @@ def alias_table(probabilities: Floats) -> tuple[Floats, NDArray[np.intp]]:
     return keep, alias
 
 
-def td_tables(chain: Chain, alpha: float, steps: int) -> TD:
-    states = len(chain.transitions)
-    branches = (chain.transitions > 0).sum(axis=1).max()
-    outcomes = np.zeros((states, branches), OUTCOME)
-    for s, row in enumerate(outcomes):
-        to = np.argsort(-chain.transitions[s])[:branches]
-        keep, alias = alias_table(chain.transitions[s, to])
-        row["to"] = to
-        row["reward"] = chain.rewards[s, to]
-        row["noise_width"] = np.sqrt(3) * chain.reward_std
-        row["discount"] = chain.discount
-        row["threshold"] = np.clip(keep * 2**32, 0, 2**32 - 1)
-        row["alias"] = s * branches + alias
-    start = np.cumsum(chain.stationary())
-    return TD(steps, alpha, chain.initial, chain.features, outcomes.ravel(), start)
+def td_tables(chain: Chain, alpha: float, steps: int, rule: Rule = TD0) -> TD:
+    branches, law = (chain.followed > 0).sum(axis=1).max(), chain.stationary()
+    to = np.argsort(-chain.followed, axis=1)[:, :branches].ravel()
+    start = np.repeat(np.arange(len(law)), branches)
+    chances = chain.followed[start, to]
+    outcomes = np.zeros(len(to), OUTCOME)
+    outcomes["from"], outcomes["to"] = start, to
+    outcomes["reward"] = chain.rewards[start, to]
+    outcomes["noise_width"] = np.sqrt(3) * chain.reward_std
+    outcomes["discount"] = chain.discount
+    outcomes["ratio"] = chain.transitions[start, to] / chances
+    # One alias table for each state, or one for all when the samples are independent.
+    tables = [law[start] * chances] if rule.iid else np.split(chances, len(law))
+    for i, table in enumerate(tables):
+        keep, alias = alias_table(table)
+        slots = outcomes[i * len(table) : (i + 1) * len(table)]
+        slots["threshold"] = np.clip(keep * 2**32, 0, 2**32 - 1)
+        slots["alias"] = i * len(table) + alias
+    return TD(steps, alpha, chain.initial, chain.features, outcomes, np.cumsum(law), rule)
 
 
 @dataclass(frozen=True)
