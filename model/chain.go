@@ -2,6 +2,7 @@ package model
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sync"
 
@@ -22,7 +23,7 @@ type Chain struct {
 
 	transitions []Transition
 	recurrent   []int
-	poisson     linalg.LU
+	poisson     *linalg.Solver
 	fundamental func() *mat.Dense
 	mixing      func() Mixing
 }
@@ -34,7 +35,7 @@ func newChain(n int, transitions []Transition, recurrent []int) (*Chain, error) 
 		c.First[t.From+1] = e + 1
 	}
 	c.mixing = sync.OnceValue(c.findMixing)
-	c.fundamental = sync.OnceValue(func() *mat.Dense { return c.solvePoisson(linalg.Identity(n)) })
+	c.fundamental = sync.OnceValue(func() *mat.Dense { return c.SolvePoisson(linalg.Identity(n)) })
 	return c, c.findStationary()
 }
 
@@ -69,23 +70,22 @@ func places(chosen []int, total int) []int {
 	return place
 }
 
-// findStationary factorises M = I − P + 1uᵀ, where u picks one recurrent state, and
-// finds μᵀ = uᵀM⁻¹. The same factors solve the Poisson equation up to a constant.
+// findStationary sets up M = I − P + 1uᵀ, where u picks one recurrent state, and
+// finds μᵀ = uᵀM⁻¹. The same matrix solves the Poisson equation up to a constant.
 func (c *Chain) findStationary() error {
 	anchor := c.recurrent[len(c.recurrent)-1]
-	m := mat.NewDense(c.N, c.N, nil)
-	for from := range c.N {
-		row := m.RawRowView(from)
+	rows := make([]linalg.Sparse, c.N)
+	for from := range rows {
+		row, leaving := make(linalg.Sparse, 0, len(c.transitionsFrom(from))+2), 0.0
 		for _, t := range c.transitionsFrom(from) {
 			if t.To != from { // 1 − P(s, s) would lose a small chance of leaving
-				row[t.To] -= t.Probability
-				row[from] += t.Probability
+				row, leaving = append(row, linalg.Entry{Index: t.To, Value: -t.Probability}), leaving+t.Probability
 			}
 		}
-		row[anchor]++
+		rows[from] = append(row, linalg.Entry{Index: from, Value: leaving}, linalg.Entry{Index: anchor, Value: 1}) //nolint:gocritic // row is done
 	}
 	var regular bool
-	c.poisson, regular = linalg.Factorise(m)
+	c.poisson, regular = linalg.NewSolver(rows)
 	if !regular {
 		return errSingular
 	}
@@ -97,8 +97,11 @@ func (c *Chain) findStationary() error {
 	for i, state := range c.recurrent {
 		law[i] = solved[state]
 	}
-	if !(floats.Min(law) > rareState) {
-		law = stationaryByReduction(len(law), c.recurrentTransitions())
+	if !(floats.Min(law) > rareState) || !c.poisson.WellConditioned() {
+		transitions := c.recurrentTransitions()
+		if !c.poisson.Iterative() || !balanceFlows(law, transitions) {
+			law = stationaryByReduction(len(law), transitions)
+		}
 	}
 	total := floats.SumCompensated(law)
 	c.Stationary = make([]float64, c.N)
@@ -109,6 +112,30 @@ func (c *Chain) findStationary() error {
 		}
 	}
 	return nil
+}
+
+// balanceFlows gives the small entries of a nearly stationary law their own digits, by setting each
+// state's outflow to its inflow until none changes. It reports whether that happened soon.
+func balanceFlows(law []float64, transitions []Transition) bool {
+	const mostSweeps = 200
+	inflow, leaving := make([]float64, len(law)), make([]float64, len(law))
+	for range mostSweeps {
+		clear(inflow)
+		clear(leaving)
+		for _, t := range transitions {
+			if t.To != t.From {
+				inflow[t.To] += max(law[t.From], 0) * t.Probability
+				leaving[t.From] += t.Probability
+			}
+		}
+		floats.Div(inflow, leaving)
+		settled := slices.EqualFunc(law, inflow, func(a, b float64) bool { return math.Abs(a-b) < sameTolerance/1000*b })
+		copy(law, inflow)
+		if settled {
+			return true
+		}
+	}
+	return false
 }
 
 // stationaryByReduction returns a multiple of an irreducible chain's stationary law by
@@ -156,27 +183,49 @@ func subtractFromRows(table *mat.Dense, v []float64) {
 	}
 }
 
-// solvePoisson overwrites the table g with the centred w that solves w − Pw = g − μᵀg.
-func (c *Chain) solvePoisson(g *mat.Dense) *mat.Dense {
+// SolvePoisson overwrites the table g with the centred w that solves w − Pw = g − μᵀg.
+func (c *Chain) SolvePoisson(g *mat.Dense) *mat.Dense {
 	c.centre(g)
 	c.poisson.Solve(g)
 	c.centre(g)
 	return g
 }
 
+// SolvePoissonTransposed overwrites a table with its product by the transpose of Fundamental.
+func (c *Chain) SolvePoissonTransposed(table *mat.Dense) *mat.Dense {
+	removeMass := func() {
+		total := linalg.Apply(table.T(), slices.Repeat([]float64{1}, c.N))
+		for state, weight := range c.Stationary {
+			floats.AddScaled(table.RawRowView(state), -weight, total)
+		}
+	}
+	removeMass()
+	c.poisson.SolveTransposed(table)
+	removeMass()
+	return table
+}
+
+// PoissonWork returns about how many multiply-adds each column of a table of that width takes to solve.
+func (c *Chain) PoissonWork(columns int) float64 { return c.poisson.Work(columns) }
+
 // Fundamental returns (I − P + 1μᵀ)⁻¹ − 1μᵀ, which maps any table over the
 // states to the centred solution of its Poisson equation.
 func (c *Chain) Fundamental() *mat.Dense { return c.fundamental() }
 
-// discounted factorises I − M, where M adds up each transition's probability times its
+// discounted sets up I − M, where M adds up each transition's probability times its
 // weight, which is at least 0. It reports false unless the series ΣMᵏ converges, which
 // it does just when (I − M)⁻¹1 is positive.
-func discounted(n int, transitions []Transition, weight func(e int) float64) (linalg.LU, bool) {
-	m := linalg.Identity(n)
-	for e, t := range transitions {
-		m.RawRowView(t.From)[t.To] -= t.Probability * weight(e)
+func discounted(n int, transitions []Transition, weight func(e int) float64) (*linalg.Solver, bool) {
+	rows := make([]linalg.Sparse, n)
+	for state := range rows {
+		rows[state] = linalg.Sparse{{Index: state, Value: 1}}
 	}
-	f, regular := linalg.Factorise(m)
+	for e, t := range transitions {
+		if w := t.Probability * weight(e); w != 0 {
+			rows[t.From] = append(rows[t.From], linalg.Entry{Index: t.To, Value: -w})
+		}
+	}
+	f, regular := linalg.NewSolver(rows)
 	if !regular {
 		return f, false
 	}

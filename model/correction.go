@@ -22,7 +22,7 @@ func (s *System) findCorrection() *mat.Dense {
 	case s.trace != nil:
 		lower.Copy(s.correctionWithTrace())
 	case s.N == 1: // W = 0
-	case d*d*(n*n+n*d+steps) <= maps*(n*rows+4*steps):
+	case d*d*(s.PoissonWork(s.D)+n*d+steps) <= maps*(n*rows+4*steps):
 		lower.Copy(s.correctionByCoordinate())
 	default:
 		lower.Copy(s.correctionByState())
@@ -65,7 +65,7 @@ func (s *System) correctionByCoordinate() *mat.Dense {
 				}
 			}
 		}
-		c.Add(c, linalg.Product(s.solvePoisson(w).T(), arrivals))
+		c.Add(c, linalg.Product(s.SolvePoisson(w).T(), arrivals))
 	}
 	return c
 }

@@ -38,11 +38,3 @@ func (s *System) Drift() *mat.Dense {
 	f.Slice(1, s.D+1, 1, s.D+1).(*mat.Dense).Scale(-1, s.A)
 	return f
 }
-
-// Flow returns e^{t·drift}, the solution of x′ = drift·x over the time t.
-func Flow(drift mat.Matrix, t float64) *mat.Dense {
-	var scaled, flow mat.Dense
-	scaled.Scale(t, drift)
-	flow.Exp(&scaled)
-	return &flow
-}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -16,8 +17,10 @@ type Mixing struct {
 	TauCorr float64 // 1 + 4Σ ϱ(m); +Inf for a periodic chain
 	TMix    int     // the least m with ϱ(m) ≤ 1/4; 0 for a periodic chain
 	Period  int
-	// Known is false when the chain is too large to follow from every state.
+	// Known is false when the chain is too large to follow from every state, or TooSlow.
 	Known bool
+	// TooSlow says that the chain has not mixed after 2⁶¹ steps.
+	TooSlow bool
 	// Scale is always finite: τ_corr, that of (I + P)/2 for a periodic chain, or
 	// an estimate from some of the states.
 	Scale float64
@@ -56,6 +59,9 @@ func (c *Chain) findMixing() Mixing {
 	}
 	m.Scale, m.TMix = newSpreading(transitions, law, starts).sumProfile()
 	m.TauCorr = m.Scale
+	if m.Known && m.TMix == 0 {
+		m.Known, m.TooSlow = false, true
+	}
 	if m.Period > 1 {
 		m.TauCorr, m.TMix, m.Known = math.Inf(1), 0, true
 	}
@@ -68,7 +74,7 @@ type spreading struct {
 	transitions     []Transition
 	law             []float64
 	excess, scratch *mat.Dense
-	power           *mat.Dense // the excess after stride steps from every state
+	power           *mat.Dense // the law after stride steps from every state
 	steps, stride   int
 	work            float64
 }
@@ -115,10 +121,10 @@ func (sp *spreading) advance() bool {
 	default:
 		if sp.power == nil {
 			sp.power = mat.NewDense(n, n, nil)
-			sp.singleStep(sp.power, sp.pointMasses(n))
+			sp.singleStep(sp.power, linalg.Identity(n))
 		}
 		for ; 2*sp.stride*perDoubling <= sp.steps; sp.stride *= 2 {
-			sp.power = linalg.Product(sp.power, sp.power)
+			sp.doublePower()
 		}
 		sp.scratch.Mul(sp.power, sp.excess)
 		sp.work += cube
@@ -126,6 +132,16 @@ func (sp *spreading) advance() bool {
 	sp.excess, sp.scratch = sp.scratch, sp.excess
 	sp.steps += sp.stride
 	return true
+}
+
+// doublePower squares the power. Nothing is subtracted, so a tiny chance of leaving keeps its digits,
+// provided that the laws are kept from drifting off a sum of 1.
+func (sp *spreading) doublePower() {
+	sp.power = linalg.Product(sp.power, sp.power)
+	totals := linalg.Apply(sp.power.T(), slices.Repeat([]float64{1}, len(sp.law)))
+	for state := range sp.law {
+		floats.Div(sp.power.RawRowView(state), totals)
+	}
 }
 
 // distance returns ϱ_S at the current step.

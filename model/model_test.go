@@ -115,11 +115,14 @@ func TestBoyanChain(t *testing.T) {
 }
 
 func TestMixingOfTwoStates(t *testing.T) {
-	for _, flip := range []float64{0.5, 0.9, 0.1, 0.003, 1e-5, 1e-9} {
+	for _, flip := range []float64{0.5, 0.9, 0.1, 0.003, 1e-5, 1e-9, 1e-14, 1e-17} {
 		m := solve(t, twoState(flip), Setup{}).Mixing()
-		decay := math.Abs(1 - 2*flip) // ϱ_S(m) = decayᵐ/2
-		near(t, "τ_corr", []float64{m.TauCorr}, 1e-6, 1+2/(1-decay))
-		near(t, "t_mix", []float64{float64(m.TMix)}, 1e-6, 1+max(1, math.Ceil(math.Log(0.5)/math.Log(decay))))
+		gap := 2 * min(flip, 1-flip) // ϱ_S(m) = (1 − gap)ᵐ/2
+		near(t, "τ_corr", []float64{m.TauCorr}, 1e-6, 1+2/gap)
+		near(t, "t_mix", []float64{float64(m.TMix)}, 1e-6, 1+max(1, math.Ceil(math.Log(0.5)/math.Log1p(-gap))))
+	}
+	if m := solve(t, twoState(1e-30), Setup{}).Mixing(); m.Known || !m.TooSlow {
+		t.Errorf("a chain that takes 3e29 steps to mix: %+v", m)
 	}
 	if m := solve(t, twoState(1), Setup{}).Mixing(); m.Period != 2 || !math.IsInf(m.TauCorr, 1) || m.Scale != 3 {
 		t.Errorf("periodic chain: %+v", m)

@@ -3,7 +3,6 @@ package model
 import (
 	"math"
 
-	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
@@ -28,12 +27,8 @@ func (n *Noise) AffordsModes() bool {
 // through the modes where that is cheaper, as it is when the outcomes are many.
 func (n *Noise) Field(calls float64) func(e []float64) *mat.SymDense {
 	s := n.system
-	states, d := float64(s.N), float64(s.D)
-	direct := d * (8*float64(len(s.transitions)) + states*(states+2*d))
-	if _, general := s.sums.(sumsByTransition); general {
-		direct = n.CovarianceCost()
-	}
-	if n.ModesCost()+calls*2*d*d*d*(d+1) > calls*direct {
+	d := float64(s.D)
+	if n.ModesCost()+calls*2*d*d*d*(d+1) > calls*n.CovarianceCost() {
 		return n.Covariance
 	}
 	modes, ok := n.Modes()
@@ -78,19 +73,11 @@ func (n *Noise) findModes() []*mat.Dense {
 		}
 		largest = max(largest, gram.At(i, i))
 	}
-	tolerance := modeTolerance * largest
-	pivots := make([]int, size)
-	root, rank, _ := lapack64.Pstrf(gram.RawSymmetric(), pivots, tolerance, make([]float64, 2*size))
-
 	var modes []*mat.Dense
-	for l := range rank {
-		row := root.Data[l*root.Stride:]
-		if row[l]*row[l] <= tolerance { // Pstrf does not test its first pivot
-			break
-		}
+	for _, column := range linalg.PivotedCholesky(gram, modeTolerance*largest) {
 		mode := mat.NewDense(s.D, s.D+1, nil)
-		for j := l; j < size; j++ {
-			mode.Set(pivots[j]/k, pivots[j]%k, row[j]*scale[pivots[j]])
+		for j, v := range column {
+			mode.Set(j/k, j%k, v*scale[j])
 		}
 		modes = append(modes, mode)
 	}

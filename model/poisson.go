@@ -47,7 +47,7 @@ func (s *System) solveTracePoisson(x []float64) *TracePoisson {
 	}
 	constant := w.meanEffect(s, constantAt)
 	w.mean = s.average(constant) // μᵀ of the equation at y = (1, 0, 0), where W drops out
-	s.solvePoisson(constant)
+	s.SolvePoisson(constant)
 	if l != nil {
 		offset := make([]float64, s.D)
 		for state := range s.N {

@@ -55,12 +55,12 @@ func (s sumsByState) meanUpdates(deltas deltaTable) *mat.Dense {
 }
 
 func (s sumsByState) poisson(points *mat.Dense) *mat.Dense {
-	return s.solvePoisson(s.meanUpdates(s.deltas(points)))
+	return s.SolvePoisson(s.meanUpdates(s.deltas(points)))
 }
 
 func (s sumsByState) work(k float64) float64 {
 	states, width := float64(s.N), float64(s.D)*k
-	return width * (float64(len(s.transitions))*(k+4) + states*(states+3*width))
+	return width * (float64(len(s.transitions))*(k+4) + s.PoissonWork(int(width)) + 3*states*width)
 }
 
 // secondMoment writes ξ = u(s) ⊗ (δₑ − δ̄(s)) + tₑ. For one-step noise tₑ is ḡ(s), the state's
@@ -76,7 +76,7 @@ func (s sumsByState) secondMoment(points, moments *mat.Dense, markov bool) *mat.
 	}
 
 	// Σ πₑtₑtₑᵀ = Σ πₑΔwΔwᵀ − Σ μḡḡᵀ, and the first sum is wᵀLw for the graph's Laplacian L.
-	w := s.solvePoisson(mat.DenseCopyOf(g))
+	w := s.SolvePoisson(mat.DenseCopyOf(g))
 	_, width := w.Dims()
 	laplacian := mat.NewDense(s.N, width, nil)
 	weights, jump := make([]float64, s.N), make([]float64, width)

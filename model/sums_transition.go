@@ -41,9 +41,9 @@ func (s sumsByTransition) poisson(points *mat.Dense) *mat.Dense {
 }
 
 func (s sumsByTransition) work(k float64) float64 {
-	states, width, y := float64(s.N), float64(s.D)*k, float64(s.trace.length())
+	width, y := float64(s.D)*k, float64(s.trace.length())
 	const perEntry = 40 // of L
-	return width * (float64(len(s.transitions))*y*(width+y+perEntry) + states*states)
+	return width * (float64(len(s.transitions))*y*(width+y+perEntry) + s.PoissonWork(s.D))
 }
 
 func (s sumsByTransition) secondMoment(points, moments *mat.Dense, markov bool) *mat.SymDense {

@@ -32,5 +32,5 @@ const (
 	preciseWork      = 3e8 // beyond it τ_corr is found to about four digits, not twelve
 	singleStepWork   = 6e9
 	workPerDoubling  = 2e9
-	longestMixingRun = 1 << 52
+	longestMixingRun = 1 << 61
 )

@@ -31,8 +31,8 @@ type traceLaw struct {
 	rows  *mat.Dense
 	size  int // of y
 
-	// survival holds, for g and for c, the factors of I − E[the share that survives a transition].
-	survival [carriedAt + 1]linalg.LU
+	// survival holds, for g and for c, I − E[the share that survives a transition].
+	survival [carriedAt + 1]*linalg.Solver
 	first    *mat.Dense // row s is m₁(s)
 	second   func() *mat.Dense
 }
@@ -125,8 +125,8 @@ func (l *traceLaw) stepMoments(c *Chain, moments *mat.Dense) *mat.Dense {
 }
 
 // solveEntries makes the chosen columns of a table of moments stationary. They are 0 so far. Tₑ is
-// triangular, so they depend only on themselves, by the factors given, and on columns that are done.
-func (l *traceLaw) solveEntries(moments *mat.Dense, factors linalg.LU, chosen func(i int) bool) {
+// triangular, so they depend only on themselves, by the system given, and on columns that are done.
+func (l *traceLaw) solveEntries(moments *mat.Dense, system *linalg.Solver, chosen func(i int) bool) {
 	var columns []int
 	for i := range moments.RawMatrix().Cols {
 		if chosen(i) {
@@ -138,7 +138,7 @@ func (l *traceLaw) solveEntries(moments *mat.Dense, factors linalg.LU, chosen fu
 	}
 	stepped, source := l.stepMoments(l.chain, moments), mat.NewDense(l.chain.N, len(columns), nil)
 	source.Apply(func(state, j int, _ float64) float64 { return stepped.At(state, columns[j]) }, source)
-	factors.SolveTransposed(source)
+	system.SolveTransposed(source)
 	for j, i := range columns {
 		moments.SetCol(i, mat.Col(nil, j, source))
 	}
@@ -152,8 +152,8 @@ func (l *traceLaw) findSecond() *mat.Dense {
 		second.SetCol(i*l.size, mat.Col(nil, i, l.first))
 	}
 	for _, pair := range [][2]int{{followOnAt, followOnAt}, {followOnAt, carriedAt}, {carriedAt, carriedAt}} {
-		factors, _ := l.recurrentSeries(func(e int) float64 { return l.share(pair[0], e) * l.share(pair[1], e) })
-		l.solveEntries(second, factors, func(at int) bool {
+		system, _ := l.recurrentSeries(func(e int) float64 { return l.share(pair[0], e) * l.share(pair[1], e) })
+		l.solveEntries(second, system, func(at int) bool {
 			i, j := min(at/l.size, carriedAt), min(at%l.size, carriedAt)
 			return pair == [2]int{min(i, j), max(i, j)}
 		})
@@ -162,7 +162,7 @@ func (l *traceLaw) findSecond() *mat.Dense {
 }
 
 // recurrentSeries is discounted, on the recurrent states.
-func (l *traceLaw) recurrentSeries(weight func(e int) float64) (linalg.LU, bool) {
+func (l *traceLaw) recurrentSeries(weight func(e int) float64) (*linalg.Solver, bool) {
 	return discounted(l.chain.N, l.chain.transitions, func(e int) float64 {
 		if l.chain.flow(e) == 0 {
 			return 0
@@ -202,8 +202,8 @@ func (l *traceLaw) whyNoNoise(d int) error {
 	if !l.hasMoment(2) {
 		return ErrNoCovariance
 	}
-	states, transitions, x, y := float64(l.chain.N), float64(len(l.chain.transitions)), float64(d), float64(l.size)
-	if transitions*y*x*(x+y)+states*states*(x*x+y*y) > maxTraceWork {
+	transitions, x, y := float64(len(l.chain.transitions)), float64(d), float64(l.size)
+	if transitions*y*x*(x+y)+l.chain.PoissonWork(d)*(x*x+y*y) > maxTraceWork {
 		return errors.New("with a trace, Γ is too costly at this size")
 	}
 	return nil
@@ -214,9 +214,9 @@ func (l *traceLaw) lifetime() (steps float64) {
 	if l == nil {
 		return 0
 	}
-	for _, factors := range l.survival[followOnAt:] {
+	for _, system := range l.survival[followOnAt:] {
 		lives := linalg.Column(slices.Repeat([]float64{1}, l.chain.N))
-		factors.Solve(lives)
+		system.Solve(lives)
 		steps = max(steps, l.chain.average(lives)[0]-1)
 	}
 	return steps

@@ -1,0 +1,148 @@
+package linalg
+
+import (
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+const (
+	// alwaysDense is the size up to which LU factors take no time worth saving.
+	alwaysDense = 400
+	// sparsePrice is how many dense multiply-adds one in a sparse product costs.
+	sparsePrice = 3
+	// probeShare is the share of a factorisation's work that may go into finding out whether GMRES converges.
+	probeShare    = 0.05
+	mostProducts  = 400
+	fullTolerance = 2e-15
+)
+
+// A Solver solves linear systems of one square, well-scaled matrix M. A large chain that mixes
+// quickly would fill its LU factors, but takes GMRES few steps; one that mixes slowly is usually
+// banded, and quick to factorise. The choice depends only on M and on the number of right sides.
+type Solver struct {
+	rows []Sparse
+	// iterativeWork is that of one right side by GMRES, or +Inf if that does not converge soon.
+	iterativeWork float64
+	factors       func() (LU, bool)
+}
+
+// NewSolver is given M by rows, in which an index may repeat. It reports false if M is singular.
+func NewSolver(rows []Sparse) (*Solver, bool) {
+	n := len(rows)
+	s := &Solver{rows: rows, iterativeWork: math.Inf(1)}
+	s.factors = sync.OnceValues(func() (LU, bool) {
+		m := mat.NewDense(n, n, nil)
+		for i, row := range rows {
+			row.AddTo(m.RawRowView(i), 1)
+		}
+		return Factorise(m)
+	})
+	if n > alwaysDense {
+		probe := make([]float64, n)
+		for i := range probe {
+			probe[i] = float64(i*7919%1009) / 1009 // in general position
+		}
+		if work, converged := s.iterate(probe, false, probeShare*s.factorWork()); converged {
+			s.iterativeWork = work
+			return s, true
+		}
+	}
+	_, regular := s.factors()
+	return s, regular
+}
+
+func (s *Solver) factorWork() float64 { return math.Pow(float64(len(s.rows)), 3) / 3 }
+
+// WellConditioned reports whether solutions lose at most half their digits.
+func (s *Solver) WellConditioned() bool {
+	if s.Iterative() {
+		return true
+	}
+	factors, _ := s.factors()
+	return factors.ReciprocalCondition() > 1e-8
+}
+
+// Iterative reports whether GMRES converges quickly, so that a few right sides need no factors.
+func (s *Solver) Iterative() bool { return !math.IsInf(s.iterativeWork, 1) }
+
+func (s *Solver) iterates(columns int) bool {
+	n, k := float64(len(s.rows)), float64(columns)
+	return k*s.iterativeWork < s.factorWork()+k*n*n
+}
+
+// Work returns about how many multiply-adds one right side takes, if there are that many.
+func (s *Solver) Work(columns int) float64 {
+	if s.iterates(columns) {
+		return s.iterativeWork
+	}
+	return float64(len(s.rows)) * float64(len(s.rows))
+}
+
+// Solve overwrites b with M⁻¹b.
+func (s *Solver) Solve(b *mat.Dense) { s.solve(b, false) }
+
+// SolveTransposed overwrites b with M⁻ᵀb.
+func (s *Solver) SolveTransposed(b *mat.Dense) { s.solve(b, true) }
+
+func (s *Solver) solve(b *mat.Dense, transposed bool) {
+	n, columns := b.Dims()
+	done := 0
+	for ; s.iterates(columns) && done < columns; done++ {
+		x := mat.Col(nil, done, b)
+		if _, converged := s.iterate(x, transposed, s.factorWork()); !converged {
+			break
+		}
+		b.SetCol(done, x)
+	}
+	if done == columns {
+		return
+	}
+	factors, _ := s.factors()
+	if rest := b.Slice(0, n, done, columns).(*mat.Dense); transposed {
+		factors.SolveTransposed(rest)
+	} else {
+		factors.Solve(rest)
+	}
+}
+
+// iterate overwrites b with the solution, if GMRES finds it within the budget.
+func (s *Solver) iterate(b []float64, transposed bool, budget float64) (work float64, converged bool) {
+	entries, products := 0.0, 0.0
+	for _, row := range s.rows {
+		entries += float64(len(row))
+	}
+	method := GMRES{Apply: s.multiply, Tolerance: fullTolerance, Spend: func(more, multiplyAdds float64) bool {
+		products, work = products+more, work+more*sparsePrice*entries+multiplyAdds
+		return work <= budget && products <= mostProducts
+	}}
+	if transposed {
+		method.Apply = s.multiplyTransposed
+	}
+	x, converged := method.Solve(b)
+	if !converged {
+		return work, false
+	}
+	residual := make([]float64, len(b)) // GMRES also accepts a residual that has stalled well above rounding
+	method.Apply(residual, x)
+	if floats.Distance(residual, b, 2) > 16*fullTolerance*(floats.Norm(b, 2)+floats.Norm(x, 2)) {
+		return work, false
+	}
+	copy(b, x)
+	return work, true
+}
+
+func (s *Solver) multiply(dst, x []float64) {
+	for i, row := range s.rows {
+		dst[i] = row.Dot(x)
+	}
+}
+
+func (s *Solver) multiplyTransposed(dst, x []float64) {
+	clear(dst)
+	for i, row := range s.rows {
+		row.AddTo(dst, x[i])
+	}
+}
