@@ -81,7 +81,7 @@ func square(modes []*mat.Dense, e []float64) *mat.SymDense {
 // transitions counts the edges of the chain. One that ends an episode is an edge of its own.
 func transitions(system *model.System) int {
 	edges := map[model.Outcome]bool{}
-	for _, o := range system.Outcomes {
+	for _, o := range system.Source.Outcomes {
 		edges[model.Outcome{From: o.From, To: o.To, Discount: o.Discount}] = true
 	}
 	return len(edges)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -49,6 +51,12 @@ func reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options, 
 	if err != nil {
 		return nil, err
 	}
+	for _, v := range e.Variants {
+		if other := departure(v.System); other != "" {
+			return nil, &experiment.Error{Variant: v.Name, Err: fmt.Errorf(
+				"reproduce tests the paper's claims, which are about on-policy TD(0), and this experiment has %s; remove that, or use tdsde run", other)}
+		}
+	}
 	return runner.Publish(inputs(e), o, func() (*tables.Set, error) {
 		set := &tables.Set{ClaimPoints: []tables.ClaimPoint{}}
 		for _, v := range distinct(e.Variants) {
@@ -67,6 +75,27 @@ func reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options, 
 		}
 		return set, nil
 	})
+}
+
+// departure names what makes a system other than the paper's recursion, or returns "".
+func departure(s *model.System) string {
+	switch {
+	case s.Source.Problem.Recursion != nil:
+		return "updates of its own"
+	case s.Algorithm != algorithm.TD{}:
+		return "the algorithm " + s.Algorithm.String()
+	case s.Source.Problem.OffPolicy:
+		return "a behaviour policy"
+	case s.Sampling != model.Sampling{}:
+		return "the sampling " + s.Sampling.String()
+	case s.Iterate != model.Last:
+		return "the iterate " + s.Iterate.String()
+	case !s.Schedule.Constant():
+		return "a schedule"
+	case s.ByEpisode:
+		return "episodes"
+	}
+	return ""
 }
 
 // distinct leaves out the variants that differ from an earlier one in nothing that the claims read.

@@ -186,3 +186,15 @@ problem:
 start: 3`)
 	expect(t, s, errorFloor, holds, "")
 }
+
+func TestAnotherRecursionIsRefusedByName(t *testing.T) {
+	for set, want := range map[string]string{
+		"algorithm=tdc": "the algorithm tdc", "algorithm.lambda=0.5": "td(lambda=0.5)", "problem.behavior=uniform": "a behaviour policy",
+		"sampling=iid": "the sampling iid", "iterate=average": "the iterate average",
+	} {
+		_, err := Reproduce(t.Context(), parse(t, threeState, set, "stepsizes=0.125"), runner.Options{})
+		if !runner.IsBadInput(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TD(0)") {
+			t.Errorf("%s: got %v", set, err)
+		}
+	}
+}

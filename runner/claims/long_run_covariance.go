@@ -104,15 +104,15 @@ func (s *study) projectNoise(e []float64) (n projectedNoise, gamma *mat.Dense, e
 	}
 	n = projectedNoise{study: s, width: min(s.D, mostAxes), features: new(mat.Dense)}
 	basis := mat.NewDense(n.width, s.D, slices.Concat(vectors[:n.width]...))
-	n.features.Mul(s.Features, basis.T())
-	n.means = mat.NewDense(len(s.Outcomes), n.width, nil)
+	n.features.Mul(s.Source.Features, basis.T())
+	n.means = mat.NewDense(len(s.Source.Outcomes), n.width, nil)
 	drift := make([]float64, n.width)
-	for i, delta := range s.TDErrors(e) {
-		o := s.Outcomes[i]
+	for i, o := range s.Source.Outcomes {
+		delta := s.Update.Terms[0].Constant[i] + s.Update.DotParts(e, s.Update.Terms[0].Read, i, nil)
 		floats.ScaleTo(n.means.RawRowView(i), delta, n.features.RawRowView(o.From))
 		floats.AddScaled(drift, s.Stationary[o.From]*o.Probability, n.means.RawRowView(i))
 	}
-	for i := range s.Outcomes {
+	for i := range s.Source.Outcomes {
 		floats.Sub(n.means.RawRowView(i), drift)
 	}
 	gamma = new(mat.Dense)
@@ -123,7 +123,7 @@ func (s *study) projectNoise(e []float64) (n projectedNoise, gamma *mat.Dense, e
 // sumLags returns C₀ + Σ(Cₘ + Cₘᵀ) and tr C₀, where Cₘ = Σ πₑ gₑ (Pᵐ⁻¹ḡ)(s′)ᵀ.
 func (n projectedNoise) sumLags(ctx context.Context) (sum *mat.Dense, oneStep float64, err error) {
 	next := mat.NewDense(n.N, n.width, nil)
-	for i, o := range n.Outcomes {
+	for i, o := range n.Source.Outcomes {
 		floats.AddScaled(next.RawRowView(o.From), o.Probability, n.means.RawRowView(i))
 	}
 	future, err := n.sumPowers(ctx, next)
@@ -131,7 +131,7 @@ func (n projectedNoise) sumLags(ctx context.Context) (sum *mat.Dense, oneStep fl
 		return nil, 0, err
 	}
 	sum = mat.NewDense(n.width, n.width, nil)
-	for i, o := range n.Outcomes {
+	for i, o := range n.Source.Outcomes {
 		weight, g, phi, later := n.Stationary[o.From]*o.Probability, n.means.RawRowView(i), n.features.RawRowView(o.From), future.RawRowView(o.To)
 		oneStep += weight * (floats.Dot(g, g) + o.RewardStd*o.RewardStd*floats.Dot(phi, phi))
 		for axis := range n.width {
@@ -154,13 +154,13 @@ func (n projectedNoise) sumPowers(ctx context.Context, g *mat.Dense) (*mat.Dense
 	}
 	sum, next := mat.NewDense(n.N, n.width, nil), mat.NewDense(n.N, n.width, nil)
 	negligible := 1e-11 * mat.Norm(n.means, math.Inf(1)) / n.Mixing().Scale
-	for work := 0; mat.Norm(g, math.Inf(1)) > negligible; work += len(n.Outcomes) + 16 {
+	for work := 0; mat.Norm(g, math.Inf(1)) > negligible; work += len(n.Source.Outcomes) + 16 {
 		if work > mostWork || ctx.Err() != nil {
 			return nil, undecidable("The chain mixes too slowly for its lags to be summed one by one.")
 		}
 		sum.Add(sum, g)
 		next.Scale(stay, g)
-		for _, o := range n.Outcomes {
+		for _, o := range n.Source.Outcomes {
 			floats.AddScaled(next.RawRowView(o.From), (1-stay)*o.Probability, g.RawRowView(o.To))
 		}
 		g, next = next, g
@@ -218,8 +218,8 @@ func (n projectedNoise) walker(random *rand.Rand) func(sum []float64) {
 		i, _ := slices.BinarySearch(cumulative, (1-random.Float64())*last(cumulative))
 		return i
 	}
-	cumulative := make([]float64, len(n.Outcomes))
-	for i, o := range n.Outcomes {
+	cumulative := make([]float64, len(n.Source.Outcomes))
+	for i, o := range n.Source.Outcomes {
 		if cumulative[i] = o.Probability; i > n.First[o.From] {
 			cumulative[i] += cumulative[i-1]
 		}
@@ -228,14 +228,14 @@ func (n projectedNoise) walker(random *rand.Rand) func(sum []float64) {
 		model.Uniform:  func() float64 { return math.Sqrt(12) * (random.Float64() - 0.5) },
 		model.TwoPoint: func() float64 { return float64(2*random.IntN(2) - 1) },
 		model.Normal:   random.NormFloat64,
-	}[n.Problem.Noise]
+	}[n.Source.Problem.Noise]
 	state := pick(floats.CumSum(make([]float64, n.N), n.Stationary))
 	return func(sum []float64) {
 		i := n.First[state] + pick(cumulative[n.First[state]:n.First[state+1]])
 		floats.Add(sum, n.means.RawRowView(i))
-		if std := n.Outcomes[i].RewardStd; std > 0 {
+		if std := n.Source.Outcomes[i].RewardStd; std > 0 {
 			floats.AddScaled(sum, std*rewardNoise(), n.features.RawRowView(state))
 		}
-		state = n.Outcomes[i].To
+		state = n.Source.Outcomes[i].To
 	}
 }

@@ -53,7 +53,7 @@ func (s *study) newTrial(system *model.System, tests ...string) (trial, error) {
 
 // steps returns the recorded steps at a stepsize.
 func (t trial) steps(alpha float64) []int {
-	return model.RecordedSteps((&experiment.Variant{Horizon: t.horizon}).StepsAt(alpha))
+	return t.system.RecordedSteps((&experiment.Variant{Horizon: t.horizon}).StepsAt(alpha))
 }
 
 func (t trial) models() []model.Process {
@@ -95,6 +95,7 @@ func (s *study) simulate(ctx context.Context, t trial) (set *tables.Set, paths i
 		v.System, v.Stepsizes, v.Horizon, v.Steps, v.Radius = t.system, t.stepsizes, t.horizon, 0, radius
 		v.Tests, v.Models, v.Paths = t.tests, t.models(), map[model.Process]int{}
 		v.Floor, v.FloorPaths, v.Exact, v.VarianceReduction, v.KeepPaths, v.Precision = experiment.Off, paths, experiment.Off, true, 0, 0
+		v.AutoPaths = false
 		if t.floor {
 			v.Floor = experiment.On
 		}

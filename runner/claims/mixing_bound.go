@@ -63,7 +63,7 @@ func testMixingBound(ctx context.Context, s *study) (f finding, err error) {
 func (s *study) largestNoise(ctx context.Context, system *model.System, b model.Bounds) (largest float64, count int) {
 	const mostWork, mostDirections = 2e10, 16
 	n, d := float64(system.N), float64(system.D)
-	cost := 8*float64(len(system.Outcomes))*d + 2*n*n*d + 4*n*d*d + 4*d*d*d
+	cost := 8*float64(len(system.Source.Outcomes))*d + 2*n*n*d + 4*n*d*d + 4*d*d*d
 	unit := 1.0
 	if b.C0 > 0 && b.C1 > 0 {
 		unit = b.C0 / b.C1

@@ -51,13 +51,13 @@ func newStudy(v *experiment.Variant, o runner.Options, effort float64) (s *study
 // law, which is spelled out if there may be several closed classes to choose from.
 func (s *study) startingAt(e []float64) (*model.System, error) {
 	setup := model.Setup{Initial: floats.AddTo(s.origin(), s.ThetaStar, e), AtFixedPoint: isZero(e)}
-	if _, err := s.Problem.Recurrent(nil); err != nil {
-		setup.Start = make([]float64, s.Problem.States)
-		for state, user := range s.UserState {
+	if _, err := s.Source.Problem.Recurrent(nil); err != nil {
+		setup.Start = make([]float64, s.Source.Problem.States)
+		for state, user := range s.Source.UserState {
 			setup.Start[user] = s.Stationary[state]
 		}
 	}
-	return model.NewSystem(s.Problem, algorithm.TD{}, setup)
+	return model.NewSystem(s.Source.Problem, algorithm.TD{}, setup)
 }
 
 type assumption int
@@ -80,7 +80,7 @@ func (s *study) unmet(assumptions []assumption) (reasons []string) {
 		switch {
 		case a == aperiodic && s.Mixing().Period > 1:
 			reasons = append(reasons, "its chain is periodic (A1)")
-		case a == bounded && s.Problem.Noise == model.Normal && slices.ContainsFunc(s.Outcomes, noisy):
+		case a == bounded && s.Source.Problem.Noise == model.Normal && slices.ContainsFunc(s.Source.Outcomes, noisy):
 			reasons = append(reasons, "its rewards are unbounded (A2)")
 		case a == stable && s.Rank < s.D:
 			reasons = append(reasons, "its features are dependent (A3)")
@@ -120,7 +120,7 @@ func (s *study) rate() float64 {
 func (s *study) stepsizes() []float64 {
 	longest := s.rate()
 	for state := range s.N {
-		longest = max(longest, floats.Dot(s.Features.RawRowView(state), s.Features.RawRowView(state)))
+		longest = max(longest, floats.Dot(s.Source.Features.RawRowView(state), s.Source.Features.RawRowView(state)))
 	}
 	return geometric(model.PowerOfTwoBelow(min(8*s.AsymptoticStepsize(), s.horizon/8, 0.5/longest)), 0.5, 5)
 }
