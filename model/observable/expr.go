@@ -144,3 +144,30 @@ func squareRoot(x expr) expr {
 	}
 	return expr{node: root{x}, offset: math.Sqrt(max(x.offset, 0)), degree: x.degree / 2, rough: true, rows: x.rows}
 }
+
+// operations returns about how many multiply-adds the value on one path takes.
+func (x expr) operations() (count int) {
+	switch n := x.node.(type) {
+	case linear:
+		return len(n) / 2
+	case quadratic:
+		for _, row := range n {
+			count += 1 + len(row.form)/2
+		}
+	case sum:
+		for _, part := range n {
+			count += 1 + part.operations()
+		}
+	case product:
+		return 1 + n.x.operations() + n.y.operations()
+	case power:
+		return n.n - 1 + n.x.operations()
+	case magnitude:
+		return 2 + n.x.operations()
+	case root:
+		return 6 + n.x.operations()
+	case indicator:
+		return 2 + n.x.operations()
+	}
+	return count
+}

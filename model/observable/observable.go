@@ -74,8 +74,8 @@ func (t *Test) FirstStep(last int) int {
 	return 0
 }
 
-// Affine reports whether Value is linear in e.
-func (t *Test) Affine() bool { return t.root.isAffine() }
+// Operations returns about how many multiply-adds a Batch takes for one path.
+func (t *Test) Operations() int { return t.root.operations() }
 
 // Value returns φ(θ* + e) − Offset. It is NaN where φ takes the square root of
 // a negative number.

@@ -3,17 +3,30 @@ package sim
 import (
 	"context"
 	"math"
+	"math/bits"
 
 	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// A lanes is a set of a tile's paths, one bit each.
-type lanes uint64
+// A laneSet is some of a tile's paths, one bit each.
+type laneSet uint64
 
-const allLanes lanes = math.MaxUint64
+const allLanes laneSet = math.MaxUint64
 
-func (l lanes) has(p int) bool { return l>>p&1 == 1 }
+func (l laneSet) has(p int) bool { return l>>p&1 == 1 }
+
+func (l laneSet) count() int64 { return int64(bits.OnesCount64(uint64(l))) }
+
+// copyLanes copies the chosen lanes of each row.
+func copyLanes(dst, src []vec.Row, chosen laneSet) {
+	for ; chosen != 0; chosen &= chosen - 1 {
+		p := bits.TrailingZeros64(uint64(chosen))
+		for i := range src {
+			dst[i][p] = src[i][p]
+		}
+	}
+}
 
 // A tile is 64 paths that are stepped together.
 //
@@ -23,42 +36,37 @@ func (l lanes) has(p int) bool { return l>>p&1 == 1 }
 // unread too.
 type tile struct {
 	streams vec.Streams
-	x       []vec.Row // (1, e)
-	y       []vec.Row // (0, Y), with control variates
-	rested  []vec.Row // e, with a radius
+	x       []vec.Row        // (1, e)
+	y       []vec.Row        // (0, Y), with control variates
+	rested  []vec.Row        // e, with a radius
+	paths   *recursion.Paths // the recursion's own state, from which x is read
 
-	unused, stopped, diverged lanes
-	// safeSteps is how many more steps can take no running path out of the ball.
-	safeSteps int
-
-	paths     *recursion.Paths // the recursion's own state
-	afterKick bool             // a diffusion's x lacks the half drift that ends its substep
+	unused, stopped, diverged laneSet
+	// safeUnits is how many more units can take no running path out of the ball.
+	safeUnits int
 }
 
 // A block is the paths of one Sums. Its tiles keep in step, stretch by stretch, so
 // that they share the control variate's tables and are recorded together.
 type block struct {
 	*Simulator
-	tiles          []*tile
-	stepper        stepper
-	recorder       *recorder
-	mean           meanPath
-	spareY         []vec.Row
-	theta, squares []vec.Row // with a radius
+	tiles    []*tile
+	stepper  stepper
+	recorder *recorder
+	reach    float64   // with a radius
+	mean     *meanPath // with control variates
+	spareY   []vec.Row
 }
 
 func newBlock(s *Simulator, first, count int) *block {
-	b := &block{Simulator: s, stepper: s.process.newStepper(), mean: newMeanPath(s.initial)}
+	b := &block{Simulator: s, stepper: s.dynamics.newStepper()}
 	size := len(s.initial)
 	start := make([]vec.Row, size)
 	for i, v := range s.initial {
 		start[i].Fill(v)
 	}
 	if s.control != nil {
-		b.spareY = make([]vec.Row, size)
-	}
-	if s.spec.Radius > 0 {
-		b.theta, b.squares = make([]vec.Row, size-1), make([]vec.Row, 1)
+		b.mean, b.spareY = s.newMeanPath(), make([]vec.Row, size)
 	}
 	for done := 0; done < count; done += vec.Lanes {
 		t := &tile{x: make([]vec.Row, size), y: make([]vec.Row, len(b.spareY)), unused: allLanes << (count - done)}
@@ -66,8 +74,8 @@ func newBlock(s *Simulator, first, count int) *block {
 		copy(t.x, start)
 		b.stepper.start(t)
 		if s.spec.Radius > 0 {
-			t.rested = make([]vec.Row, size-1)
-			b.stopOutside(t, nil)
+			t.rested, b.reach = make([]vec.Row, size-1), s.dynamics.reach()
+			b.stopOutside(t)
 		}
 		b.tiles = append(b.tiles, t)
 	}
@@ -77,48 +85,74 @@ func newBlock(s *Simulator, first, count int) *block {
 
 func (b *block) run(ctx context.Context) (*Sums, error) {
 	b.recorder.record(0)
-	for i, l := range b.legs {
-		for _, group := range l.stretches {
-			for range group.count {
-				if err := b.stretch(ctx, l, group); err != nil {
-					return nil, err
-				}
+	for i := range b.intervals {
+		in := &b.intervals[i]
+		for s := range in.stretches() {
+			err := b.cross(ctx, s)
+			if err != nil {
+				return nil, err
 			}
 		}
 		for _, t := range b.tiles {
-			b.stepper.settle(t, l)
+			b.stepper.read(t)
 		}
 		b.recorder.record(i + 1)
+		if in.end() == float64(b.spec.averageStart()) {
+			b.restartAverage(in.end())
+		}
 	}
 	return b.recorder.finish(), ctx.Err()
 }
 
-func (b *block) stretch(ctx context.Context, l *leg, group stretches) error {
+// cross takes all tiles over one stretch.
+func (b *block) cross(ctx context.Context, s stretch) error {
+	var toMiddle *flow
 	if b.control != nil {
-		b.mean.move(group.lead)
-		b.stepper.aim(b.mean.x, l)
+		toMiddle = b.mean.enter(s)
+		b.stepper.prepare(s, b.mean.x)
+	} else {
+		b.stepper.prepare(s, nil)
 	}
 	for _, t := range b.tiles {
-		if err := ctx.Err(); err != nil {
-			return err
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if b.finished(t) {
 			continue
 		}
 		if b.control != nil {
-			b.kernel.Mul(b.spareY[1:], group.lead.lower, t.y)
-			t.y, b.spareY = b.spareY, t.y
+			b.moveControl(t, toMiddle)
 		}
 		if b.spec.Radius == 0 {
-			b.stepper.advance(t, l, group.units)
+			b.stepper.advance(t, 0, s.units)
 		} else {
-			b.advanceInBall(t, l, group.units)
+			b.advanceInBall(t, s.units)
 		}
 		if b.control != nil {
-			b.stepper.collect(t, group.units)
+			b.stepper.finish(t)
 		}
 	}
 	return nil
+}
+
+func (b *block) moveControl(t *tile, f *flow) {
+	f.move(b.kernel, b.spareY, t.y)
+	t.y, b.spareY = b.spareY, t.y
+}
+
+// restartAverage clears the sums of the paths and of their control variates.
+func (b *block) restartAverage(step float64) {
+	for _, t := range b.tiles {
+		b.stepper.clearSums(t)
+	}
+	if b.control == nil {
+		return
+	}
+	toEnd := b.mean.restartAverage(step)
+	for _, t := range b.tiles {
+		b.moveControl(t, toEnd)
+		clear(t.y[toEnd.columns:])
+	}
 }
 
 // finished reports whether nothing more will be read from the tile's steps.

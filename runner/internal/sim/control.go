@@ -2,112 +2,210 @@ package sim
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// The control variate Y is the path's noise, linearised about the mean path θ̄:
+// The control variate Y is the path's noise, linearised about the mean path x̄:
 //
 //	Y ← e^{−At}Y + Σ αΞₑx̄
 //
-// from one stretch's midpoint to the next, or with the kicks √(αh)·B(θ̄)z for a
-// diffusion. Its weights are deterministic, so its mean is exactly zero. A test φ
-// is estimated by φ(θ) − ∇φ(θ̄)·Y, and var(L) by var(Lθ) − var(LY) + LVLᵀ, where V
-// is the covariance of Y.
+// from one stretch's middle to the next, or with the kicks √(αh)·B(x̄)z for a diffusion. Its weights
+// are deterministic, so its mean is exactly zero and its covariance V follows from Γ. With H the
+// Hessian of φ at x̄, a mean and a variance are estimated by
+//
+//	φ(θ) − ∇φ·Y − ½(YᵀHY − tr HV)   and   var(Lθ) − var(LY) + LVLᵀ.
 //
 // A control holds what the tests need of this at each recorded step. The tables of
 // a stretch are made afresh by each block, so memory does not grow with the steps.
-type control struct {
-	// gradients holds, by step and test, ∇φ(θ̄) carried back to the last midpoint, where Y is.
-	gradients [][][]float64
-	variances [][]float64 // LVLᵀ, by step and test
+type control struct{ steps []controlStep }
+
+type controlStep struct {
+	tests []testControl
+	// onward takes Y from the middle of the last stretch to the recorded step. It is nil without a quadratic term.
+	onward *flow
 }
 
-// newControl follows θ̄ and V along the legs. It returns nil if θ̄ leaves the ball,
-// or if ctx ends.
+type testControl struct {
+	gradient  []float64 // ∇φ, pulled back to where Y is; nil if the test has no control variate
+	curvature *operator // ½H, on the iterate; nil without a quadratic term
+	known     float64   // LVLᵀ, or ½tr HV
+}
+
+// newControl follows x̄ and V along the run. It returns nil if x̄ leaves the ball, or if ctx ends.
 func newControl(ctx context.Context, s *Simulator) *control {
-	c, mean := &control{}, newMeanPath(s.initial)
-	d, radius, follow := s.spec.System.D, s.spec.Radius, hasVariance(s.spec)
-	v, left := mat.NewDense(d, d, nil), mat.NewDense(d, d, nil)
-	var spread func([]float64, *leg, int) *mat.SymDense
-	if follow {
-		spread = s.process.newSpread()
+	c, mean := &control{}, s.newMeanPath()
+	var v *covariance
+	var added func(stretch, []float64) *mat.SymDense
+	if s.level == quadraticControl {
+		v, added = newCovariance(s.kernel, s.spec.System.D), s.dynamics.newCovariances()
 	}
-	giveUp := func() bool {
-		return ctx.Err() != nil || radius > 0 && squaredNorm(s.spec.System, mean.x[1:]) > radius*radius
-	}
-	if giveUp() {
+	if s.outsideBall(mean.x) {
 		return nil
 	}
-	c.record(s, mean.x, v, s.flows.over(0))
-	behind := 0.0 // the steps since the last midpoint
-	for _, l := range s.legs {
-		for i := range l.stretches {
-			group := &l.stretches[i]
-			half := float64(group.units) * l.steps / l.units / 2
-			group.lead, behind = s.flows.over(behind+half), half
-			for range group.count {
-				if mean.move(group.lead); giveUp() {
-					return nil
-				}
-				if follow {
-					left.Mul(group.lead.linear(), v)
-					v.Mul(group.lead.linear(), left.T())
-					v.Add(v, spread(mean.x[1:], l, group.units))
-				}
+	c.steps = append(c.steps, s.controlAt(0, mean.x, v, mean.onward(0)))
+	for i := range s.intervals {
+		in := &s.intervals[i]
+		for stretch := range in.stretches() {
+			toMiddle := mean.enter(stretch)
+			if ctx.Err() != nil || s.outsideBall(mean.x) {
+				return nil
+			}
+			if v != nil {
+				v.move(toMiddle)
+				v.add(added(stretch, mean.x[1:]))
 			}
 		}
-		c.record(s, mean.x, v, s.flows.over(behind))
+		c.steps = append(c.steps, s.controlAt(i+1, mean.x, v, mean.onward(in.end())))
+		if in.end() == float64(s.spec.averageStart()) {
+			toEnd := mean.restartAverage(in.end())
+			if v != nil {
+				v.move(toEnd)
+				v.clearFrom(s.spec.System.Moving())
+			}
+		}
 	}
 	return c
 }
 
-// stretches returns how many stretches a path has.
-func (s *Simulator) stretches() float64 {
-	count := 0
-	for _, l := range s.legs {
-		for _, group := range l.stretches {
-			count += group.count
-		}
+func (s *Simulator) outsideBall(x []float64) bool {
+	if s.spec.Radius == 0 {
+		return false
 	}
-	return float64(count)
+	system, square := s.spec.System, 0.0
+	for i, star := range system.ThetaStar[:system.Width] {
+		square += (star + x[1+i]) * (star + x[1+i])
+	}
+	return square > s.spec.Radius*s.spec.Radius
 }
 
-// record is given x̄ and V at the last midpoint, and the flow from there to a recorded step.
-func (c *control) record(s *Simulator, mean []float64, v *mat.Dense, onward *flow) {
-	e := onward.apply(make([]float64, len(mean)), mean)[1:]
-	gradients, variances := make([][]float64, len(s.spec.Tests)), make([]float64, len(s.spec.Tests))
+// controlAt is given x̄ and V at the middle of the last stretch, and the flow from there to a recorded step.
+// v is nil if it is not followed.
+func (s *Simulator) controlAt(step int, mean []float64, v *covariance, onward *flow) controlStep {
+	at, readout := controlStep{tests: make([]testControl, len(s.spec.Tests))}, s.spec.readout(step)
+	x := make([]float64, len(mean))
+	onward.movePoint(x, mean)
+	iterate := readout.Apply(x[1:])
+	var spread *mat.Dense // the covariance of the iterate's Y
+	if v != nil && s.spec.hasTest(isCurved) {
+		at.onward, spread = onward, v.ofIterate(onward, readout)
+	}
 	for i, test := range s.spec.Tests {
-		gradients[i] = make([]float64, len(e))
-		for row, g := range test.Gradient(e) {
-			floats.AddScaled(gradients[i], g, onward.RawRowView(1 + row)[1:])
+		c := &at.tests[i]
+		if isMean(test) || test.Kind == observable.Variance && v != nil {
+			c.gradient = onward.pullBack(readout.Pullback(test.Gradient(iterate)))
 		}
-		if test.Variance {
-			for row, weight := range gradients[i] {
-				variances[i] += weight * floats.Dot(v.RawRowView(row), gradients[i])
+		switch {
+		case v == nil:
+		case test.Kind == observable.Variance:
+			c.known = v.along(c.gradient)
+		case isCurved(test):
+			half := mat.DenseCopyOf(test.Hessian(iterate))
+			floats.Scale(0.5, elements(half))
+			curvature := newOperator(half)
+			c.curvature, c.known = &curvature, floats.Dot(elements(half), elements(spread))
+		}
+	}
+	return at
+}
+
+func (c *control) bytes() (size int) {
+	const bookkeeping = 100
+	for _, step := range c.steps {
+		for _, test := range step.tests {
+			size += bookkeeping + 8*len(test.gradient)
+			if test.curvature != nil {
+				size += test.curvature.bytes()
 			}
 		}
 	}
-	c.gradients, c.variances = append(c.gradients, gradients), append(c.variances, variances)
+	return size
 }
 
-// A meanPath is x̄ = (1, θ̄ − θ*) as it follows the flows.
-type meanPath struct {
-	x, spare []float64
+// A covariance is V, with the scratch space to move it.
+type covariance struct {
+	kernel      *vec.Kernel
+	v, half     *mat.Dense
+	tile, moved []vec.Row
 }
 
-func newMeanPath(initial []float64) meanPath {
-	return meanPath{slices.Clone(initial), make([]float64, len(initial))}
+func newCovariance(k *vec.Kernel, d int) *covariance {
+	return &covariance{k, mat.NewDense(d, d, nil), mat.NewDense(d, d, nil), make([]vec.Row, 1+d), make([]vec.Row, 1+d)}
 }
 
-func (m *meanPath) move(f *flow) {
-	m.x, m.spare = f.apply(m.spare, m.x), m.x
-	for i, v := range m.x {
-		if math.Abs(v) < 1e-150 { // subnormal numbers are slow on many processors
-			m.x[i] = 0
+// move takes V to EVEᵀ, where E is the flow's linear part.
+func (c *covariance) move(f *flow) { c.moveTo(c.v, f) }
+
+func (c *covariance) moveTo(dst *mat.Dense, f *flow) {
+	c.transposedProduct(c.half, f, c.v)
+	c.transposedProduct(dst, f, c.half)
+}
+
+// transposedProduct stores (E·src)ᵀ in dst, taking the columns of src through the flow as paths.
+func (c *covariance) transposedProduct(dst *mat.Dense, f *flow, src *mat.Dense) {
+	d := len(c.tile) - 1
+	for first := 0; first < d; first += vec.Lanes {
+		for i := range d {
+			copy(c.tile[1+i][:], src.RawRowView(i)[first:])
+		}
+		f.move(c.kernel, c.moved, c.tile)
+		for lane := range min(vec.Lanes, d-first) {
+			row := dst.RawRowView(first + lane)
+			for i := range row {
+				row[i] = c.moved[1+i][lane]
+			}
 		}
 	}
+}
+
+// add adds a covariance of the first coordinates.
+func (c *covariance) add(increment *mat.SymDense) {
+	for i := range increment.SymmetricDim() {
+		row := c.v.RawRowView(i)
+		for j := range increment.SymmetricDim() {
+			row[j] += increment.At(i, j)
+		}
+	}
+}
+
+// clearFrom sets the coordinates from first on to 0.
+func (c *covariance) clearFrom(first int) {
+	for i := range len(c.tile) - 1 {
+		if i < first {
+			clear(c.v.RawRowView(i)[first:])
+		} else {
+			clear(c.v.RawRowView(i))
+		}
+	}
+}
+
+// along returns gᵀVg.
+func (c *covariance) along(g []float64) (variance float64) {
+	for i, weight := range g {
+		variance += weight * floats.Dot(c.v.RawRowView(i), g)
+	}
+	return variance
+}
+
+// ofIterate returns the covariance of the iterate that is read out after a flow.
+func (c *covariance) ofIterate(f *flow, readout model.Readout) *mat.Dense {
+	d := len(c.tile) - 1
+	whole, width := mat.NewDense(d, d, nil), d/len(readout)
+	c.moveTo(whole, f)
+	part := mat.NewDense(width, width, nil)
+	for i := range d {
+		floats.AddScaled(part.RawRowView(i%width), readout[i/width], readout.Apply(whole.RawRowView(i)))
+	}
+	return part
+}
+
+func scaled(factor float64, m *mat.SymDense) *mat.SymDense {
+	var product mat.SymDense
+	product.ScaleSym(factor, m)
+	return &product
 }

@@ -1,224 +1,191 @@
 package sim
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// A kicks is a way to draw a diffusion's noise.
-type kicks interface {
-	newKicker(k *vec.Kernel) kicker
-	bytes() int
-}
-
-// A kicker is a kicks with scratch space.
-type kicker interface {
-	// aim freezes the control variate's noise at x̄, for kicks of the variance αh.
-	aim(mean []float64, size *kickSize)
-	// kick adds √(αh)·B(x)z to t.x, and √(αh)·B(x̄)z to t.y unless that is empty.
-	kick(t *tile, size *kickSize)
-}
-
-// A kickSize holds αh and its root in every lane.
-type kickSize struct{ variance, root vec.Row }
-
-func (k *kickSize) set(variance float64) *kickSize {
-	if k.variance[0] != variance {
-		k.variance.Fill(variance)
-		k.root.Fill(math.Sqrt(variance))
-	}
-	return k
-}
-
-// noiseRankBound returns an upper bound on q, the number of modes.
-func noiseRankBound(spec Spec) int {
-	s, noise := spec.System, spec.System.Noise(spec.Process)
-	if noise == nil {
-		return 0
-	}
-	rank, states := 0, 0
-	for state, weight := range s.Stationary {
-		if weight > 0 {
-			rank, states = rank+s.First[state+1]-s.First[state], states+1
-			noise := s.Update.Terms[0].Noise
-			if noise != nil && countNonzero(noise[s.First[state]:s.First[state+1]]) > 0 {
-				rank++
-			}
-		}
-	}
-	if !noise.Markov {
-		states = 1
-	}
-	if rank -= states; noise.Frozen { // each mean that is taken off costs one
-		return min(rank, s.D)
-	}
-	return min(rank, s.D*(s.D+1))
-}
-
-// Past these limits on D and on the work, finding the modes is not worth the wait.
-const (
-	modeDimension = 32
-	modeWork      = 1e10
-)
-
-// kickMethods returns the ways to draw noise of the given rank, the cheapest first.
-func kickMethods(spec Spec, rank int) []method {
-	s, noise := spec.System, spec.System.Noise(spec.Process)
-	d, q := float64(s.D), float64(rank)
-	factored := func(kind methodKind, normals, cost float64) method {
-		aim := 100 + (cost+(normals+d)*scalarCost)*vec.Lanes*math.Ceil(normals/vec.Lanes)
-		return method{kind: kind, step: cost + normals*normalCost, steer: d * (normals*fmaCost + rowCost), aim: aim}
-	}
-	var methods []method
-	switch {
-	case rank == 0:
-		methods = []method{{kind: noKicks}}
-	case noise.Frozen:
-		methods = []method{factored(frozenKicks, q, (d+2)*q*fmaCost)}
-		methods[0].aim = d * q * scalarCost
-	default:
-		methods = []method{matrixFreeMethod(s, noise)}
-		if s.D <= modeDimension && noise.ModesCost() <= modeWork {
-			gamma := float64(triangle(s.D))
-			methods = append(methods,
-				factored(modeKicks, q, q*d*((d+1)*fmaCost+rowCost)),
-				factored(choleskyKicks, d, gamma*((gamma+d+1)*fmaCost+(3+d/3)*rowCost)+d))
-		}
-	}
-	for i := range methods {
-		methods[i].depth = 1
-		methods[i].step += d * ((d+1)*fmaCost + rowCost)
-	}
-	slices.SortStableFunc(methods, func(a, b method) int { return cmp.Compare(a.step, b.step) })
-	return methods
-}
-
-// chooseKicks returns the cheapest sound way to draw the noise, or nil if there is none.
-func chooseKicks(s *Simulator) kicks {
-	system, noise := s.spec.System, s.spec.System.Noise(s.spec.Process)
-	rank := noiseRankBound(s.spec)
-	var modes []*mat.Dense
-	if kind := kickMethods(s.spec, rank)[0].kind; kind != noKicks && kind != outcomeKicks {
-		var found bool
-		if modes, found = noise.Modes(); !found {
-			return newMatrixFree(system, noise)
-		}
-		rank = len(modes)
-	}
-	for _, m := range kickMethods(s.spec, rank) {
-		switch m.kind {
-		case frozenKicks:
-			return factoredNoise{newFrozenFactor(modes), system.D}
-		case modeKicks:
-			return factoredNoise{newModeFactor(modes), system.D}
-		case choleskyKicks:
-			if f := (factoredNoise{newCholeskyFactor(modes), system.D}); wellConditioned(s, f) {
-				return f
-			}
-		case outcomeKicks:
-			return newMatrixFree(system, noise)
-		}
-	}
-	return nil
-}
-
-// diffusion is the process of any model, integrated by Strang splitting: half a
-// substep of exact drift, a kick, and half a substep of drift.
+// diffusion is the dynamics of any model, integrated by a [model.Splitting].
 type diffusion struct {
 	*Simulator
-	kicks kicks // nil without noise
+	noise noiseSource // of the plain algorithm; nil if there is none
 }
 
 func newDiffusion(s *Simulator) *diffusion {
-	for _, l := range s.legs {
-		substep := l.steps / l.units / float64(l.substeps)
-		l.halfDrift, l.kickVariance = s.flows.over(substep/2), s.spec.Alpha*s.spec.Alpha*substep
-		if l.units*float64(l.substeps) > 1 {
-			l.drift = s.flows.over(substep)
+	d := &diffusion{s, chooseNoise(s)}
+	if s.spec.System.Schedule.Constant() { // make the flows here, and not in each of the first blocks
+		for i := range s.intervals {
+			splitting, _ := d.splitting(&s.intervals[i], 0)
+			s.flows.across(splitting.Drift(0))
+			s.flows.across(splitting.Drift(1))
 		}
 	}
-	return &diffusion{s, chooseKicks(s)}
+	return d
 }
 
-func (p *diffusion) bytes() int {
-	if p.kicks == nil {
+// splitting returns the integrator that a unit of an interval is part of, and the unit's first substep in it.
+// With a radius the drift halts at every step, so that the ball can be tested there.
+func (d *diffusion) splitting(in *interval, unit int) (model.Splitting, int) {
+	s := model.Splitting{Schedule: d.spec.System.Schedule, Alpha: d.spec.Alpha, From: in.from, Steps: in.steps, Substeps: int(in.units)}
+	if d.spec.Radius == 0 {
+		return s, unit
+	}
+	s.From, s.Steps, s.Substeps = in.from+float64(unit), 1, in.substeps
+	return s, 0
+}
+
+// squares returns Σαₖ² over a stretch.
+func (d *diffusion) squares(s stretch) float64 {
+	return d.spec.System.Schedule.Span(d.spec.Alpha, s.from(), s.steps()).Squares
+}
+
+func (*diffusion) reach() float64 { return math.Inf(1) }
+
+func (d *diffusion) bytes() int {
+	if d.noise == nil {
 		return 0
 	}
-	return p.kicks.bytes()
+	return d.noise.bytes()
 }
 
-// newSpread gives αh·Γ(θ̄) for each kick.
-func (p *diffusion) newSpread() func([]float64, *leg, int) *mat.SymDense {
-	noise, gamma := p.spec.System.Noise(p.spec.Process), mat.NewSymDense(p.spec.System.D, nil)
-	known := p.kicks == nil
-	field := noise.Field(p.stretches())
-	return func(mean []float64, l *leg, units int) *mat.SymDense {
-		if !known {
-			gamma, known = field(mean), noise.Frozen
-		}
-		var spread mat.SymDense
-		spread.ScaleSym(l.kickVariance*float64(units*l.substeps), gamma)
-		return &spread
+// newCovariances gives Σαₖ²·Γ(x̄).
+func (d *diffusion) newCovariances() func(stretch, []float64) *mat.SymDense {
+	system := noiseSystem(d.spec)
+	noise, gamma := system.Noise(d.spec.Process), mat.NewSymDense(system.D, nil)
+	field, known := noise.Covariance, d.noise == nil
+	if !noise.Frozen {
+		field = noise.Field(d.stretchCount())
 	}
+	return func(s stretch, mean []float64) *mat.SymDense {
+		if !known {
+			gamma, known = field(mean[:system.D]), noise.Frozen
+		}
+		return scaled(d.squares(s), gamma)
+	}
+}
+
+// A substep is a drift and a kick, and a last drift if the splitting ends with it.
+type substep struct {
+	before, after *flow
+	variance      float64
 }
 
 // An integrator is a diffusion's stepper.
 type integrator struct {
 	*diffusion
-	kicker kicker
-	size   kickSize
-	spare  []vec.Row // (1, anything)
+	samplers []sampler // one for each copy of the recursion
+	sizes    []kickSize
+	spare    []vec.Row // (1, anything)
+	norms    []vec.Row
+
+	substeps []substep // of the present stretch
+	perUnit  int
+	// recent holds the last two flows that were needed, which a constant stepsize needs again and again.
+	recent [2]spanFlow
 }
 
-func (p *diffusion) newStepper() stepper {
-	in := &integrator{diffusion: p, spare: make([]vec.Row, len(p.initial))}
+type spanFlow struct {
+	span model.Span
+	flow *flow
+}
+
+func (d *diffusion) newStepper() stepper {
+	in := &integrator{diffusion: d, spare: make([]vec.Row, len(d.initial)), norms: make([]vec.Row, 1)}
 	in.spare[0].Fill(1)
-	if p.kicks != nil {
-		in.kicker = p.kicks.newKicker(p.kernel)
+	if d.noise != nil {
+		in.sizes = make([]kickSize, d.spec.copies())
+		for range in.sizes {
+			in.samplers = append(in.samplers, d.noise.newSampler(d.kernel))
+		}
 	}
 	return in
 }
 
-func (in *integrator) start(*tile) {}
-
-// advance takes the two half drifts between kicks as one, and leaves the last to settle.
-func (in *integrator) advance(t *tile, l *leg, units int) {
-	size := in.size.set(l.kickVariance)
-	for range units * l.substeps {
-		if t.afterKick {
-			in.follow(t, l.drift)
-		} else {
-			in.follow(t, l.halfDrift)
+func (in *integrator) prepare(s stretch, mean []float64) {
+	in.substeps, in.perUnit = in.substeps[:0], s.in.substeps
+	for unit := s.first; unit < s.first+s.units; unit++ {
+		splitting, first := in.splitting(s.in, unit)
+		for i := first; i < first+in.perUnit; i++ {
+			next := substep{before: in.drift(splitting.Drift(i)), variance: splitting.Kick(i)}
+			if i+1 == splitting.Substeps {
+				next.after = in.drift(splitting.Drift(i + 1))
+			}
+			in.substeps = append(in.substeps, next)
 		}
-		if t.afterKick = true; in.kicker != nil {
-			in.kicker.kick(t, size)
-		}
+	}
+	if mean == nil {
+		return
+	}
+	width, variance := in.spec.System.Base.D, in.squares(s)/float64(len(in.substeps))
+	for c, sampler := range in.samplers {
+		sampler.linearize(mean[1+c*width:][:width], in.sizes[c].set(math.Ldexp(variance, 2*c)))
 	}
 }
 
-func (in *integrator) settle(t *tile, l *leg) {
-	if t.afterKick {
-		in.follow(t, l.halfDrift)
-		t.afterKick = false
+func (in *integrator) drift(span model.Span) *flow {
+	for _, known := range in.recent {
+		if known.flow != nil && known.span == span {
+			return known.flow
+		}
+	}
+	in.recent = [2]spanFlow{{span, in.flows.across(span)}, in.recent[0]}
+	return in.recent[0].flow
+}
+
+func (in *integrator) advance(t *tile, done, count int) {
+	for _, s := range in.substeps[done*in.perUnit:][:count*in.perUnit] {
+		in.follow(t, s.before)
+		if len(in.samplers) > 0 {
+			in.kick(t, s.variance)
+		}
+		if s.after != nil {
+			in.follow(t, s.after)
+		}
 	}
 }
 
 func (in *integrator) follow(t *tile, f *flow) {
-	in.kernel.Mul(in.spare[1:], f.lower, t.x)
+	f.move(in.kernel, in.spare, t.x)
 	t.x, in.spare = in.spare, t.x
 }
 
-func (in *integrator) knownSquares(*tile) *vec.Row { return nil }
-
-func (in *integrator) aim(mean []float64, l *leg) {
-	if in.kicker != nil {
-		in.kicker.aim(mean, in.size.set(l.kickVariance))
+// kick gives every copy of the recursion its noise, from the same normals.
+func (in *integrator) kick(t *tile, variance float64) {
+	width := in.spec.System.Base.D
+	controlOf := func(c int) []vec.Row {
+		if len(t.y) == 0 {
+			return nil
+		}
+		return t.y[1+c*width:][:width]
 	}
+	for c := 1; c < len(in.samplers); c++ {
+		streams, own, x := t.streams, t.x[1+c*width:][:width], in.spare[:1+width]
+		copy(x[1:], own)
+		in.samplers[c].kick(x, controlOf(c), &streams, in.sizes[c].set(variance*float64(int(1)<<(2*c))))
+		copy(own, x[1:])
+	}
+	in.samplers[0].kick(t.x[:1+width], controlOf(0), &t.streams, in.sizes[0].set(variance))
 }
 
-func (in *integrator) collect(*tile, int) {}
+func (in *integrator) clearSums(t *tile) { clear(t.x[1+in.spec.System.Moving():]) }
+
+func (in *integrator) squaredNorms(t *tile) *vec.Row {
+	system := in.spec.System
+	theta := in.spare[1:][:system.Width]
+	copy(theta, t.x[1:])
+	in.kernel.MulAdd(theta, system.ThetaStar[:system.Width], t.x[:1])
+	dotRows(in.kernel, in.norms, theta, theta)
+	return &in.norms[0]
+}
+
+// A diffusion's tile is always up to date.
+
+func (*integrator) start(*tile) {}
+
+func (*integrator) finish(*tile) {}
+
+func (*integrator) read(*tile) {}

@@ -7,34 +7,62 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/tdsde/tdsde/model/observable"
 )
 
 // A Sums is stored in little-endian order, with no padding:
 //
-//	uint32      format, which is 1
+//	uint32      format, which is 2
 //	uint32 × 3  steps, dimension, tests
 //	byte × 4    controlled, covariance, floor, deterministic: each 0 or 1
-//	byte        for each test, 1 if it is a variance
+//	byte        for each test, its observable.Kind
+//	uint32      laws; then for each, uint32 × 3 (step, test, edges) and the edges as float64
 //	int64 × 2   paths, kept paths
 //
-// and then each slice of the struct in turn, as int64 or float64. The lengths
-// follow from the above. Moments is (Mean, Squares), Comoments is (XY, XXY, XYY,
-// XXYY), and Pair is two Moments and a Comoments. Entry (i, j) of a full covariance
-// is number j(j + 1)/2 + i.
-const format = 1
+// and then the slices that body lists, as int64 or float64. The lengths follow from the above.
+// Moments is (Mean, Squares), Comoments is (XY, XXY, XYY, XXYY), Pair is two Moments and a Comoments,
+// and Shape is (Mean, Powers). Entry (i, j) of a full covariance is number j(j + 1)/2 + i.
+//
+// Format 1 has only means and variances, and lacks the line of the laws.
+const format = 2
 
 type fixedHeader struct {
 	Format, Steps, Dimension, Tests              uint32
 	Controlled, Covariance, Floor, Deterministic bool
 }
 
+type lawHeader struct{ Step, Test, Edges uint32 }
+
 func (l layout) header() []byte {
-	fixed := fixedHeader{format, uint32(l.steps), uint32(l.dimension), uint32(len(l.variance)), l.controlled, l.covariance, l.floor, l.deterministic}
-	return appendAll(nil, fixed, l.variance)
+	fixed := fixedHeader{
+		format, uint32(l.steps), uint32(l.dimension), uint32(len(l.kinds)),
+		l.controlled, l.covariance, l.floor, l.deterministic,
+	}
+	data := appendAll(nil, fixed, l.kinds, uint32(len(l.bins)))
+	for _, bins := range l.bins {
+		data = appendAll(data, lawHeader{uint32(bins.step), uint32(bins.test), uint32(len(bins.edges))}, bins.edges)
+	}
+	return data
 }
 
 func (s *Sums) body() []any {
-	return []any{s.stopped, s.diverged, s.means, s.pairs, s.known, s.coordinates, s.comoments, s.kept}
+	parts := []any{s.stopped, s.diverged, s.means, s.pairs, s.known, s.coordinates, s.comoments, s.kept, s.shapes}
+	for _, law := range s.laws {
+		parts = append(parts, law.Counts)
+	}
+	return parts
+}
+
+// bodyBytes is in floating point so that a damaged header cannot overflow it.
+func (l layout) bodyBytes(kept int64) float64 {
+	n := l.sizes()
+	eachStep := 2 + 2*n.means + 8*n.pairs + n.known + 2*n.coordinates + 4*n.comoments + 6*n.shapes
+	words := float64(l.steps) * (float64(eachStep) + float64(kept)*float64(l.dimension))
+	for _, bins := range l.bins {
+		words += float64(len(bins.edges) + 1)
+	}
+	return 8 * words
 }
 
 func appendAll(data []byte, values ...any) []byte {
@@ -51,42 +79,74 @@ func (s *Sums) MarshalBinary() ([]byte, error) {
 
 var errDamaged = errors.New("the stored sums are cut short or damaged")
 
+type decoder struct{ *bytes.Reader }
+
+// read fills the values, and reports whether the data reached.
+func (d decoder) read(values ...any) bool {
+	return !slices.ContainsFunc(values, func(v any) bool { return binary.Size(v) > 0 && binary.Read(d, binary.LittleEndian, v) != nil })
+}
+
+// holds reports whether so many bytes are left.
+func (d decoder) holds(size int64) bool { return size <= int64(d.Len()) }
+
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (s *Sums) UnmarshalBinary(data []byte) error {
-	r := bytes.NewReader(data)
-	read := func(v any) bool { return binary.Read(r, binary.LittleEndian, v) == nil }
-	var h fixedHeader
-	if !read(&h) {
-		return errDamaged
+	d := decoder{bytes.NewReader(data)}
+	l, err := d.layout()
+	if err != nil {
+		return err
 	}
-	if h.Format != format {
-		return fmt.Errorf("the stored sums have format %d, and this release reads format %d", h.Format, format)
-	}
-	if h.Steps == 0 || h.Dimension == 0 || int64(h.Tests) > int64(r.Len()) {
-		return errDamaged
-	}
-	l := layout{int(h.Steps), int(h.Dimension), make([]bool, h.Tests), h.Controlled, h.Covariance, h.Floor, h.Deterministic}
 	var paths, kept int64
-	if !read(l.variance) || !read(&paths) || !read(&kept) || paths < 1 || paths > math.MaxInt || kept < 0 || kept > paths ||
-		l.bodyBytes(kept) != float64(r.Len()) {
+	if !d.read(&paths, &kept) || paths < 1 || paths > math.MaxInt {
+		return errDamaged
+	}
+	if kept < 0 || kept > paths || l.bodyBytes(kept) != float64(d.Len()) {
 		return errDamaged
 	}
 	sums := newSums(l, int(paths), int(kept))
-	for _, part := range sums.body() {
-		if binary.Size(part) > 0 && !read(part) {
-			return errDamaged
-		}
+	if !d.read(sums.body()...) {
+		return errDamaged
 	}
-	if counts := slices.Concat(sums.stopped, sums.diverged); slices.Min(counts) < 0 || slices.Max(counts) > paths {
+	counts := slices.Concat(sums.stopped, sums.diverged)
+	for _, law := range sums.laws {
+		counts = append(counts, law.Counts...)
+	}
+	if slices.Min(counts) < 0 || slices.Max(counts) > paths {
 		return errDamaged
 	}
 	*s = *sums
 	return nil
 }
 
-// bodyBytes is in floating point so that a damaged header cannot overflow it.
-func (l layout) bodyBytes(kept int64) float64 {
-	n := l.sizes()
-	words := 2 + 2*n.means + 8*n.pairs + n.known + 2*n.coordinates + 4*n.comoments
-	return 8 * float64(l.steps) * (float64(words) + float64(kept)*float64(l.dimension))
+func (d decoder) layout() (layout, error) {
+	var h fixedHeader
+	switch {
+	case !d.read(&h):
+		return layout{}, errDamaged
+	case h.Format < 1 || h.Format > format:
+		return layout{}, fmt.Errorf("the stored sums have format %d, and this release reads formats 1 to %d", h.Format, format)
+	case h.Steps == 0 || h.Dimension == 0 || !d.holds(int64(h.Tests)):
+		return layout{}, errDamaged
+	}
+	l := layout{
+		steps: int(h.Steps), dimension: int(h.Dimension), kinds: make([]observable.Kind, h.Tests),
+		controlled: h.Controlled, covariance: h.Covariance, floor: h.Floor, deterministic: h.Deterministic,
+	}
+	if !d.read(l.kinds) || slices.ContainsFunc(l.kinds, func(k observable.Kind) bool { return k > observable.Law }) {
+		return l, errDamaged
+	}
+	var laws uint32
+	if h.Format > 1 && !d.read(&laws) {
+		return l, errDamaged
+	}
+	for range laws {
+		var law lawHeader
+		if !d.read(&law) || law.Step >= h.Steps || law.Test >= h.Tests || !d.holds(8*int64(law.Edges)) {
+			return l, errDamaged
+		}
+		edges := make([]float64, law.Edges)
+		d.read(edges)
+		l.bins = append(l.bins, lawBins{int(law.Step), int(law.Test), edges})
+	}
+	return l, nil
 }

@@ -9,11 +9,11 @@ import (
 // covers the way it means to.
 func (s *Simulator) Method() string {
 	var way any
-	switch p := s.process.(type) {
-	case *td:
-		return p.tables.Engine()
+	switch d := s.dynamics.(type) {
+	case *discrete:
+		return d.tables.Engine()
 	case *diffusion:
-		way = p.kicks
+		way = d.noise
 		if f, ok := way.(factoredNoise); ok {
 			way = f.factor
 		}

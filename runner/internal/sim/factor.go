@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"iter"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -22,7 +24,7 @@ type factoredNoise struct {
 	d int
 }
 
-type factoredKicker struct {
+type factoredSampler struct {
 	factoredNoise
 	kernel          *vec.Kernel
 	normals         int
@@ -32,26 +34,28 @@ type factoredKicker struct {
 	point, response []vec.Row
 }
 
-func (f factoredNoise) newKicker(k *vec.Kernel) kicker { return f.newFactoredKicker(k) }
+func (f factoredNoise) newSampler(k *vec.Kernel) sampler { return f.newFactoredSampler(k) }
 
-func (f factoredNoise) newFactoredKicker(k *vec.Kernel) *factoredKicker {
+func (f factoredNoise) newFactoredSampler(k *vec.Kernel) *factoredSampler {
 	normals, scratch := f.shape()
 	words := (normals + 1) / 2
-	return &factoredKicker{
+	return &factoredSampler{
 		factoredNoise: f, kernel: k, normals: normals,
 		bits: make([]vec.Words, words), z: make([]vec.Row, 2*words), scratch: make([]vec.Row, scratch),
 		frozen: make([]float64, f.d*normals), point: make([]vec.Row, f.d+1), response: make([]vec.Row, f.d),
 	}
 }
 
-// aim reads B(x̄) off a tile that stands at x̄ and has unit vectors for its normals.
-func (f *factoredKicker) aim(mean []float64, size *kickSize) {
-	if constant, ok := f.factor.(frozenFactor); ok {
+// linearize reads B(x̄) off a tile that stands at x̄ and has unit vectors for its normals.
+func (f *factoredSampler) linearize(mean []float64, size *kickSize) {
+	constant, isConstant := f.factor.(frozenFactor)
+	if isConstant {
 		floats.ScaleTo(f.frozen, size.root[0], constant.b)
 		return
 	}
+	f.point[0].Fill(1)
 	for i, v := range mean {
-		f.point[i].Fill(v)
+		f.point[1+i].Fill(v)
 	}
 	for from := 0; from < f.normals; from += vec.Lanes {
 		to := min(from+vec.Lanes, f.normals)
@@ -67,13 +71,13 @@ func (f *factoredKicker) aim(mean []float64, size *kickSize) {
 	}
 }
 
-func (f *factoredKicker) kick(t *tile, size *kickSize) {
-	f.kernel.Bits(f.bits, &t.streams)
+func (f *factoredSampler) kick(x, y []vec.Row, streams *vec.Streams, size *kickSize) {
+	f.kernel.Bits(f.bits, streams)
 	f.kernel.Normals(f.z, f.bits)
 	z := f.z[:f.normals]
-	f.apply(f.kernel, t.x[1:], t.x, z, f.scratch, size)
-	if len(t.y) > 0 {
-		f.kernel.MulAdd(t.y[1:], f.frozen, z)
+	f.apply(f.kernel, x[1:], x, z, f.scratch, size)
+	if y != nil {
+		f.kernel.MulAdd(y, f.frozen, z)
 	}
 }
 
@@ -140,10 +144,6 @@ type choleskyFactor struct {
 	d            int
 }
 
-// ridge is the share by which Γ's diagonal is raised. It is above the error of
-// vec.InverseRoot, so a path on which Γ is singular still has positive pivots.
-const ridge = 1e-9
-
 func newCholeskyFactor(modes []*mat.Dense) choleskyFactor {
 	d, _ := modes[0].Dims()
 	// Row i(D+1) + a holds entry (i, a) of each mode.
@@ -171,7 +171,7 @@ func newCholeskyFactor(modes []*mat.Dense) choleskyFactor {
 }
 
 // upperTriangle yields the pairs i ≤ j < n, with j running fastest.
-func upperTriangle(n int) func(yield func(i, j int) bool) {
+func upperTriangle(n int) iter.Seq2[int, int] {
 	return func(yield func(i, j int) bool) {
 		for i := range n {
 			for j := i; j < n; j++ {
@@ -206,31 +206,5 @@ func (f choleskyFactor) apply(k *vec.Kernel, dst, x, z, scratch []vec.Row, size 
 			k.SubProducts(rest[:len(column)-i], &column[i], column[i:])
 		}
 		k.AddProducts(dst[j:], &z[j], column)
-	}
-}
-
-// wellConditioned reports whether a triangular factor suits Γ(θ̄) at every recorded
-// step. A small pivot would leak noise into directions that have none. It also makes
-// the factor rough in θ, which spoils the control variate long before.
-func wellConditioned(s *Simulator, f factoredNoise) bool {
-	ownShare, peakShare := 1e-6, 0.0
-	if s.spec.VarianceReduction {
-		ownShare, peakShare = 0.02, 1e-4
-	}
-	kicker, mean, peaks := f.newFactoredKicker(s.kernel), newMeanPath(s.initial), make([]float64, f.d)
-	size := new(kickSize).set(1)
-	for step := 0; ; step++ {
-		kicker.aim(mean.x, size)
-		for i := range f.d {
-			row := kicker.frozen[i*f.d:][:f.d]
-			variance := floats.Dot(row, row)
-			if peaks[i] = max(peaks[i], variance); !(row[i]*row[i] > max(ownShare*variance, peakShare*peaks[i])) {
-				return false
-			}
-		}
-		if step == len(s.legs) {
-			return true
-		}
-		mean.move(s.flows.over(s.legs[step].steps))
 	}
 }

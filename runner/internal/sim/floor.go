@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -10,16 +9,8 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 )
 
-// The floor's paths start at θ*, burn in for five relaxation times, and are then
-// averaged over four times as long.
-const (
-	burnInRelaxations = 5
-	windowRatio       = 4
-	floorSamples      = 128 // about three in the time that ‖e‖² remembers
-)
-
 // usualBurnIn returns the burn-in in steps. The mean dynamics relax in 1/(αλ) steps.
-// At a large α, TD takes longer: its coordinates wait for the chain to visit them,
+// At a large α the recursion takes longer: its coordinates wait for the chain to visit them,
 // and single steps overshoot.
 func usualBurnIn(spec Spec) float64 {
 	s := spec.System
@@ -27,45 +18,48 @@ func usualBurnIn(spec Spec) float64 {
 		return 1
 	}
 	steps := burnInRelaxations / (spec.Alpha * s.DecayRate)
-	if spec.Process == model.TD {
-		steps *= 1 + spec.Alpha*(s.Mixing().Scale*s.NormA+largestRowSquare(s))
+	if spec.Process.Discrete() {
+		steps *= 1 + spec.Alpha*(s.Mixing().Scale*s.NormA+s.StepNorm())
 	}
-	const absurd = 1e100
-	if !(steps > 0 && steps < absurd) {
-		return absurd
+	if !(steps > 0 && steps < longestBurnIn) {
+		return longestBurnIn
 	}
 	return math.Ceil(steps)
 }
 
-// burnIn doubles the usual burn-in, up to six times, until the mean dynamics have
-// forgotten their start. λ says too little when A is far from normal, or when α is
-// so large that TD overshoots.
-func burnIn(spec Spec, drift *mat.Dense) float64 {
+// burnIn doubles the usual burn-in until the mean dynamics have forgotten their start.
+// λ says too little when A is far from normal, or when α is so large that the recursion overshoots.
+func burnIn(spec Spec) float64 {
 	s, steps := spec.System, usualBurnIn(spec)
-	if s.Rank == 0 || steps > maxUnits || spec.Process == model.ODE {
+	if s.Rank == 0 || steps > maxUnits || !spec.Process.Random() {
 		return steps
 	}
-	var memory, left mat.Dense
-	if spec.Process == model.TD { // (I + αF)^steps
-		left.Scale(spec.Alpha, drift)
-		for i := range s.D + 1 {
-			left.Set(i, i, left.At(i, i)+1)
-		}
-		memory.Pow(&left, int(steps))
-	} else {
-		memory.CloneFrom(model.Flow(drift, steps*spec.Alpha))
-	}
-	const forgotten = 0.1 // its square, over the window, is a bias below 0.1%
-	for range 6 {
-		left.Reset()
-		left.Mul(memory.Slice(1, s.D+1, 1, s.D+1), s.Basis)
+	memory := meanMap(spec, steps)
+	for range burnInDoubling {
+		var left mat.Dense
+		left.Mul(memory, s.Basis)
 		if mat.Norm(&left, 2) <= forgotten {
 			break
 		}
-		memory.Mul(&memory, &memory)
+		memory.Mul(memory, memory)
 		steps *= 2
 	}
 	return steps
+}
+
+// meanMap returns what some steps of the mean dynamics do to e: (I − αA)^steps for the recursion.
+func meanMap(spec Spec, steps float64) *mat.Dense {
+	s := spec.System
+	step := s.Generator(spec.Process, spec.Alpha).Exponent(s.Schedule.Span(spec.Alpha, 0, 1)).Slice(1, 1+s.D, 1, 1+s.D).(*mat.Dense)
+	if !spec.Process.Discrete() {
+		return model.Flow(step, steps)
+	}
+	for i := range s.D {
+		step.Set(i, i, step.At(i, i)+1)
+	}
+	var power mat.Dense
+	power.Pow(step, int(steps))
+	return &power
 }
 
 // floorIntervals returns the burn-in, then the gaps between the samples.
@@ -75,33 +69,36 @@ func floorIntervals(spec Spec, burnIn float64) []interval {
 		gap = recursion.MaxDepth * math.Round(gap/recursion.MaxDepth)
 	}
 	stride := floorStride(spec)
-	over := func(steps float64) interval { return interval{steps, max(1, math.Ceil(steps/stride)), 1} }
-	intervals := []interval{over(burnIn)}
-	if spec.Process == model.ODE { // it rests at θ*
+	over := func(from, steps float64) interval {
+		return interval{from: from, steps: steps, units: max(1, math.Ceil(steps/stride)), substeps: 1}
+	}
+	intervals := []interval{over(0, burnIn)}
+	if !spec.Process.Random() { // it rests at θ*
 		return intervals
 	}
-	return append(intervals, slices.Repeat([]interval{over(gap)}, int(math.Ceil(windowRatio*burnIn/gap)))...)
+	for sample := range int(math.Ceil(windowRatio * burnIn / gap)) {
+		intervals = append(intervals, over(burnIn+float64(sample)*gap, gap))
+	}
+	return intervals
 }
 
-// floorStride returns h/α. Splitting biases the floor by (h‖A‖)²/6, and by up to
+// floorStride returns the steps in a unit, h/α. Splitting biases the floor by (h‖A‖)²/6, and by up to
 // r·h‖A‖ where the part of the noise that grows with e makes the share r of it. That
 // share is under ½ wherever the floor's estimate has a variance.
 func floorStride(spec Spec) float64 {
-	s := spec.System
-	share := spec.Alpha * s.NormA * largestRowSquare(s) / s.DecayRate
-	switch spec.Process {
-	case model.TD:
+	s, p := spec.System, spec.Process
+	switch {
+	case p.Discrete() || s.Rank == 0:
 		return 1
-	case model.ODE:
+	case !p.Random():
 		return math.Inf(1)
-	case model.OU:
+	}
+	share := spec.Alpha * s.NormA * s.StepNorm() / s.DecayRate
+	switch {
+	case p.Frozen():
 		share = 0
-	case model.SDE, model.Corrected:
+	case p.Markov():
 		share *= s.Mixing().Scale
 	}
-	if s.Rank == 0 {
-		return 1
-	}
-	const bias = 0.002
-	return min(1.0/16, bias/min(share, 0.5)) / s.NormA / spec.Alpha
+	return min(floorSubstep, splittingBias/min(share, 0.5)) / s.NormA / spec.Alpha
 }

@@ -1,10 +1,10 @@
 package sim
 
 import (
+	"iter"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
@@ -62,30 +62,32 @@ type read struct {
 	weights     []float64
 }
 
-func matrixFreeMethod(s *model.System, noise *model.Noise) method {
-	u := s.Update
+func matrixFreePrices(s *model.System, noise *model.Noise) prices {
+	u, shape := s.Update, shapeOf(s)
 	states, transitions, d := float64(s.N), float64(len(u.Transitions)), float64(s.D)
-	rows, nonzero, pairs := float64(u.Rows.RawMatrix().Rows), 1.0, 0.0
-	for row := range int(rows) {
-		nonzero = max(nonzero, float64(countNonzero(u.Rows.RawRowView(row))))
-	}
+	rows, pairs := float64(u.Rows.RawMatrix().Rows), 0.0
 	for _, term := range u.Terms {
-		pairs += float64(len(term.Read)*len(term.Write)) / 2
+		pairs += float64(len(term.Read) * len(term.Write))
 	}
-	places := rows * float64(u.Blocks)
-	product, means := places*operatorCost(float64(s.Width), nonzero), operatorCost(places*d, pairs*transitions*nonzero)
-	m := method{kind: outcomeKicks, step: transitions*(cost.Normal+5*pairs*cost.LaneOp) + 16*places*cost.LaneOp + 2*product + means}
+	places, reads := rows*float64(u.Blocks), pairs*transitions
+	product, means := places*operatorCost(float64(s.Width), shape.rowEntries), operatorCost(places*d, reads*shape.rowEntries/2)
+	p := prices{
+		step:        float64(shape.normals)*cost.Normal + (2.5*reads+16*places)*cost.LaneOp + 2*product + means,
+		controlStep: reads*cost.LaneFMA + 3*places*cost.LaneOp + product,
+		linearize:   2*reads*cost.Loop + rows*d*cost.Stream,
+		setUp:       reads*(40*cost.Loop+d*cost.Stream) + 8*places*d*cost.Scalar,
+	}
 	if noise.Markov {
-		m.step += states * states * cost.LaneFMA
+		p.step += states * states * cost.LaneFMA
+		p.setUp += states * states * (cost.Loop + states*cost.Stream/4)
 	}
-	m.steer = pairs*transitions*cost.LaneFMA + 3*places*cost.LaneOp + product
-	m.aim = 10*pairs*transitions + rows*d*cost.Scalar
-	return m
+	return p
 }
 
 func newMatrixFree(s *model.System, noise *model.Noise) *matrixFree {
 	u := s.Update
-	m := &matrixFree{system: s, rows: u.Rows.RawMatrix().Rows, values: newOperator(u.Rows), updates: newOperator(mat.DenseCopyOf(u.Rows.T()))}
+	m := &matrixFree{system: s, rows: u.Rows.RawMatrix().Rows}
+	m.values, m.updates = newOperator(u.Rows), newOperator(mat.DenseCopyOf(u.Rows.T()))
 	meanIndex := m.findMeans()
 	for state, weight := range s.Stationary {
 		m.response = append(m.response, -weight)
@@ -99,7 +101,9 @@ func newMatrixFree(s *model.System, noise *model.Noise) *matrixFree {
 	return m
 }
 
-func (m *matrixFree) place(part model.Part, e int) int { return part.Block*m.rows + int(part.Row[e]) }
+func placeOf(u *model.Update, part model.Part, e int) int {
+	return part.Block*u.Rows.RawMatrix().Rows + int(part.Row[e])
+}
 
 // findMeans fills in means and meanPlaces, and returns the index of each of the latter.
 func (m *matrixFree) findMeans() map[statePlace]int {
@@ -109,7 +113,7 @@ func (m *matrixFree) findMeans() map[statePlace]int {
 	for e, t := range u.Transitions {
 		for _, term := range u.Terms {
 			for _, part := range term.Write {
-				at := statePlace{t.From, m.place(part, e)}
+				at := statePlace{t.From, placeOf(u, part, e)}
 				_, known := index[at]
 				if !known {
 					index[at] = len(m.meanPlaces)
@@ -135,7 +139,7 @@ func (m *matrixFree) addGroups(state int, meanIndex map[statePlace]int) {
 		}
 		for j, term := range s.Update.Terms {
 			for _, part := range term.Write {
-				for from, to := range m.runs(part, first, g.normals) {
+				for from, to := range runs(part, first, g.normals) {
 					w := m.newWrite(&g, j, part, from, to)
 					w.mean = meanIndex[statePlace{state, w.place}]
 					g.writes = append(g.writes, w)
@@ -144,7 +148,7 @@ func (m *matrixFree) addGroups(state int, meanIndex map[statePlace]int) {
 		}
 		m.groups = append(m.groups, g)
 	}
-	for _, spread := range m.rewardSpreads(state) {
+	for _, spread := range rewardSpreads(s, state) {
 		if m.groups[len(m.groups)-1].normals == groupSize {
 			m.groups = append(m.groups, normalGroup{state: state})
 		}
@@ -160,7 +164,7 @@ func (m *matrixFree) addGroups(state int, meanIndex map[statePlace]int) {
 }
 
 // runs cuts count transitions from first into runs [from, to), counted from first, on which a part has one row.
-func (m *matrixFree) runs(part model.Part, first, count int) func(yield func(from, to int) bool) {
+func runs(part model.Part, first, count int) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		for from, to := 0, 0; from < count; from = to {
 			for to < count && part.Row[first+to] == part.Row[first+from] {
@@ -176,7 +180,7 @@ func (m *matrixFree) runs(part model.Part, first, count int) func(yield func(fro
 // newWrite returns what the normals from … to − 1 of a group add through one part of the term j.
 func (m *matrixFree) newWrite(g *normalGroup, j int, part model.Part, from, to int) write {
 	term, first := m.system.Update.Terms[j], g.first+from
-	w := write{place: m.place(part, first), from: from, term: j, part: part}
+	w := write{place: placeOf(m.system.Update, part, first), from: from, term: j, part: part}
 	for i, root := range g.roots[from:to] {
 		w.weights = append(w.weights, root*part.Weight(first+i))
 	}
@@ -190,9 +194,9 @@ func (m *matrixFree) newWrite(g *normalGroup, j int, part model.Part, from, to i
 		}
 	}
 	addRead(0, 0, to-from, term.ConstantAt)
-	for _, source := range slices.Backward(term.Read) {
-		for start, end := range m.runs(source, first, to-from) {
-			addRead(1+m.place(source, first+start), start, end, source.Weight)
+	for _, source := range term.Read {
+		for start, end := range runs(source, first, to-from) {
+			addRead(1+placeOf(m.system.Update, source, first+start), start, end, source.Weight)
 		}
 	}
 	return w
@@ -200,8 +204,7 @@ func (m *matrixFree) newWrite(g *normalGroup, j int, part model.Part, from, to i
 
 // rewardSpreads returns, for each normal that a state's reward noise needs, its multiples by place.
 // The transitions whose noise goes to the same single place share one.
-func (m *matrixFree) rewardSpreads(state int) []model.Sparse {
-	s := m.system
+func rewardSpreads(s *model.System, state int) []model.Sparse {
 	var spreads, shared []model.Sparse
 	for e := s.First[state]; e < s.First[state+1]; e++ {
 		var spread model.Sparse
@@ -210,7 +213,7 @@ func (m *matrixFree) rewardSpreads(state int) []model.Sparse {
 			for _, part := range term.Write {
 				size := root * term.NoiseAt(e) * part.Weight(e)
 				if size != 0 {
-					spread = append(spread, model.Sparse{{Index: m.place(part, e), Value: size}}...)
+					spread = append(spread, model.Sparse{{Index: placeOf(s.Update, part, e), Value: size}}...)
 				}
 			}
 		}
@@ -220,7 +223,7 @@ func (m *matrixFree) rewardSpreads(state int) []model.Sparse {
 		case len(spread) == 0:
 		case len(shared) > 0 && shared[len(shared)-1][0].Index == spread[0].Index:
 			last := &shared[len(shared)-1][0]
-			last.Value = floats.Norm([]float64{last.Value, spread[0].Value}, 2)
+			last.Value = math.Hypot(last.Value, spread[0].Value)
 		default:
 			shared = append(shared, spread)
 		}

@@ -19,7 +19,7 @@ type matrixFreeSampler struct {
 	placeValues []vec.Row // 1, and then by place
 	meanValues  []vec.Row // by meanPlaces
 	balance     []vec.Row // Σuₑ, and then c
-	y           []vec.Row // by state
+	responses   []vec.Row // y, by state
 	multiples   []vec.Row // by place
 
 	// The same at x̄, for the control variate.
@@ -28,23 +28,23 @@ type matrixFreeSampler struct {
 	frozenMultiples []vec.Row
 }
 
-func (m *matrixFree) newKicker(k *vec.Kernel) kicker {
+func (m *matrixFree) newSampler(k *vec.Kernel) sampler {
 	rows := func(n int) []vec.Row { return make([]vec.Row, n) }
 	s := m.system
 	places := m.rows * s.Update.Blocks
 	return &matrixFreeSampler{
 		matrixFree: m, kernel: k, bits: make([]vec.Words, groupSize/2), z: rows(groupSize), x: rows(1 + s.D),
 		sum: rows(1), factor: make([]float64, 1),
-		placeValues: rows(1 + places), meanValues: rows(len(m.meanPlaces)), balance: rows(1 + s.N), y: rows(s.N), multiples: rows(places),
+		placeValues: rows(1 + places), meanValues: rows(len(m.meanPlaces)), balance: rows(1 + s.N), responses: rows(s.N), multiples: rows(places),
 		frozenMeans: make([]float64, len(m.meanPlaces)), frozenMultiples: rows(places),
 	}
 }
 
-func (m *matrixFreeSampler) aim(mean []float64, size *kickSize) {
+func (m *matrixFreeSampler) linearize(mean []float64, size *kickSize) {
 	u := m.system.Update
 	values := make([]float64, len(m.multiples))
 	for b := range u.Blocks {
-		mat.NewVecDense(m.rows, values[b*m.rows:][:m.rows]).MulVec(u.Rows, mat.NewVecDense(u.Width(), u.Block(mean[1:], b)))
+		mat.NewVecDense(m.rows, values[b*m.rows:][:m.rows]).MulVec(u.Rows, mat.NewVecDense(u.Width(), u.Block(mean, b)))
 	}
 	m.frozenWrites = m.frozenWrites[:0]
 	clear(m.frozenMeans)
@@ -58,7 +58,7 @@ func (m *matrixFreeSampler) aim(mean []float64, size *kickSize) {
 			for i, weight := range w.weights {
 				e, delta := g.first+w.from+i, 0.0
 				for _, part := range term.Read {
-					delta += part.Weight(e) * values[m.place(part, e)]
+					delta += part.Weight(e) * values[placeOf(u, part, e)]
 				}
 				delta += term.ConstantAt(e)
 				m.frozenWrites = append(m.frozenWrites, weight*delta)
@@ -70,9 +70,9 @@ func (m *matrixFreeSampler) aim(mean []float64, size *kickSize) {
 	floats.Scale(size.root[0], m.frozenMeans)
 }
 
-func (m *matrixFreeSampler) kick(t *tile, size *kickSize) {
-	k, width, controlled := m.kernel, m.system.Width, len(t.y) > 0
-	k.Products(m.x, &size.root, t.x)
+func (m *matrixFreeSampler) kick(x, y []vec.Row, streams *vec.Streams, size *kickSize) {
+	k, width, controlled := m.kernel, m.system.Width, y != nil
+	k.Products(m.x, &size.root, x)
 	for _, rows := range [][]vec.Row{m.placeValues, m.meanValues, m.balance, m.multiples, m.frozenMultiples} {
 		clear(rows)
 	}
@@ -85,23 +85,23 @@ func (m *matrixFreeSampler) kick(t *tile, size *kickSize) {
 	frozen := m.frozenWrites
 	for i := range m.groups {
 		g := &m.groups[i]
-		m.drawGroup(g, &t.streams)
+		m.drawGroup(g, streams)
 		if controlled {
 			frozen = m.addFrozen(g, frozen)
 		}
 	}
-	k.Mul(m.y, m.response, m.balance[:len(m.response)/len(m.y)])
+	k.Mul(m.responses, m.response, m.balance[:len(m.response)/len(m.responses)])
 	for i, at := range m.meanPlaces {
-		k.AddProducts(m.multiples[at.place:][:1], &m.y[at.state], m.meanValues[i:i+1])
+		k.AddProducts(m.multiples[at.place:][:1], &m.responses[at.state], m.meanValues[i:i+1])
 		if controlled {
-			k.MulAdd(m.frozenMultiples[at.place:][:1], m.frozenMeans[i:i+1], m.y[at.state:][:1])
+			k.MulAdd(m.frozenMultiples[at.place:][:1], m.frozenMeans[i:i+1], m.responses[at.state:][:1])
 		}
 	}
 
 	for b := range m.system.Update.Blocks {
-		m.updates.addTo(k, t.x[1+b*width:][:width], m.multiples[b*m.rows:][:m.rows])
+		m.updates.addTo(k, x[1+b*width:][:width], m.multiples[b*m.rows:][:m.rows])
 		if controlled {
-			m.updates.addTo(k, t.y[1+b*width:][:width], m.frozenMultiples[b*m.rows:][:m.rows])
+			m.updates.addTo(k, y[b*width:][:width], m.frozenMultiples[b*m.rows:][:m.rows])
 		}
 	}
 }

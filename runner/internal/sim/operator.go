@@ -37,6 +37,16 @@ func newOperator(m *mat.Dense) operator {
 	return sparse
 }
 
+// apply stores the matrix times src in dst.
+func (o operator) apply(k *vec.Kernel, dst, src []vec.Row) {
+	if o.places == nil {
+		k.Mul(dst, o.entries, src)
+		return
+	}
+	clear(dst)
+	o.addTo(k, dst, src)
+}
+
 // addTo adds the matrix times src to dst.
 func (o operator) addTo(k *vec.Kernel, dst, src []vec.Row) {
 	if o.places == nil {
@@ -48,6 +58,14 @@ func (o operator) addTo(k *vec.Kernel, dst, src []vec.Row) {
 }
 
 func (o operator) bytes() int { return 8 * (len(o.entries) + len(o.places)) }
+
+// dotRows stores Σ a[i]∘b[i] in the one row of dst.
+func dotRows(k *vec.Kernel, dst, a, b []vec.Row) {
+	k.Products(dst, &a[0], b[:1])
+	for i := 1; i < len(a); i++ {
+		k.AddProducts(dst, &a[i], b[i:i+1])
+	}
+}
 
 func countNonzero(values []float64) int {
 	return floats.Count(func(v float64) bool { return v != 0 }, values)

@@ -1,227 +1,151 @@
 package sim
 
 import (
+	"errors"
 	"math"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// Every choice in this package is made by a fixed model of cost, never by a clock.
-// These are its prices, in nanoseconds a path on the AVX2 kernel. They are part of
-// the StreamVersion.
-const (
-	fmaCost    = 0.04 // one multiply-add of a matrix product
-	rowCost    = 0.08 // one operation on a row
-	normalCost = 0.6
-	scalarCost = 0.4 // one multiply-add in plain Go
-)
+// A controlLevel says how much of the control variate is used.
+type controlLevel int
 
 const (
-	maxBlock  = 1024
-	blockTime = 2e8 // the time that a block should not exceed
-	pauseTime = 4e6 // the longest that a tile runs without a look at the context
-	// setupPaths is the number of paths over which set-up is taken to be spread.
-	setupPaths = 4096
+	noControl controlLevel = iota
+	// linearControl subtracts the term ∇φ·Y from the means.
+	linearControl
+	// quadraticControl also follows the covariance of Y, which variances and the quadratic term need.
+	quadraticControl
 )
 
-// An interval leads from one recorded step to the next. It is crossed in units,
-// after each of which a path may stop: TD steps, or a diffusion's substeps, or
-// with a radius its whole steps of several substeps.
-type interval struct {
-	steps, units float64
-	substeps     int // in a unit
-}
-
-// A method is a way to step, with its prices.
-type method struct {
-	kind  methodKind
-	depth int     // the TD steps in one table lookup
-	step  float64 // for one TD step or substep
-	// The control variate's: for each step and each stretch of a path, and for each
-	// stretch of a block.
-	steer, collect, aim float64
-}
-
-type methodKind int
-
-const (
-	recursionSteps methodKind = iota
-	noKicks
-	frozenKicks
-	modeKicks
-	choleskyKicks
-	outcomeKicks
-)
-
-// A plan is all that can be said of a Spec without building tables.
+// A plan is all that can be said of a Spec without building tables. Every choice in
+// it is made by the model of cost, and never by a clock.
 type plan struct {
-	spec      Spec
-	intervals []interval
-	method    method
-	// roughness is about the share of the variance that the control variate leaves,
-	// for α = 1.
-	roughness float64
-}
-
-func newPlan(spec Spec) plan {
-	p := plan{spec: spec, roughness: max(spec.System.NormA, largestRowSquare(spec.System)/2)}
-	if spec.Process == model.TD {
-		p.method = tdMethod(spec)
-	} else {
-		p.method = kickMethods(spec, noiseRankBound(spec))[0]
-	}
-	if spec.Floor {
-		p.intervals = floorIntervals(spec, usualBurnIn(spec))
-	} else {
-		p.intervals = meshIntervals(spec)
-	}
-	return p
-}
-
-func meshIntervals(spec Spec) []interval {
-	var intervals []interval
-	for i := range len(spec.Mesh.Steps) - 1 {
-		gap, substeps := spec.Mesh.Steps[i+1]-spec.Mesh.Steps[i], 1
-		if spec.Process != model.TD && spec.Process != model.ODE && i < len(spec.Mesh.Substeps) {
-			substeps = spec.Mesh.Substeps[i]
-		}
-		if spec.Process == model.TD || spec.Radius > 0 {
-			intervals = append(intervals, interval{float64(gap), float64(gap), max(1, substeps/max(1, gap))})
-		} else {
-			intervals = append(intervals, interval{float64(gap), float64(substeps), 1})
-		}
-	}
-	return intervals
+	spec       Spec
+	level      controlLevel
+	prices     prices
+	intervals  []interval
+	blockPaths int
 }
 
 // BlockPaths returns how many paths to give one call of Run: a power of two from 64
 // to 1024, such that a block takes at most about 0.2 s where that is possible.
-func BlockPaths(spec Spec) int {
-	return newPlan(spec.normalised()).block()
-}
+func BlockPaths(spec Spec) int { return newPlan(spec.normalised()).blockPaths }
 
-func (p plan) block() int {
-	cost := p.recordingCost()
-	for _, in := range p.intervals {
-		cost += in.units * p.unitCost(in)
+// newPlan uses as much of the control variate as pays.
+func newPlan(spec Spec) *plan {
+	plain := planAt(spec, noControl)
+	if !mayControl(spec) {
+		return plain
 	}
-	paths := maxBlock
-	for paths > vec.Lanes && float64(paths)*cost > blockTime && p.spec.Process != model.ODE {
-		paths /= 2
-	}
-	return paths
-}
-
-// Cost returns about how many nanoseconds a path takes on the AVX2 kernel.
-func Cost(spec Spec) float64 {
-	p := newPlan(spec.normalised())
-	cost, block := p.recordingCost(), p.block()
-	for _, in := range p.intervals {
-		cost += in.units * p.unitCost(in)
-		if p.spec.VarianceReduction {
-			cost += math.Ceil(in.units/float64(p.stretch(in, block))) * p.stretchCost(block)
+	best := planAt(spec, linearControl)
+	if spec.hasTest(needsCovariance) && spec.System.NoNoise == nil {
+		fuller := planAt(spec, quadraticControl)
+		if fuller.sharedCost() <= affordableCovariance*best.sharedCost() {
+			best = fuller
 		}
 	}
-	if spec.Process == model.ODE {
-		cost *= float64(vec.Lanes) / maxBlock
+	if best.level == linearControl && !spec.hasTest(isMean) {
+		return plain
 	}
-	return cost
+	slowdown := best.sharedCost() / plain.sharedCost()
+	if slowdown > cheapControl && slowdown*best.varianceLeft() > 1.0/controlMargin {
+		return plain
+	}
+	return best
 }
 
-func (p plan) unitCost(in interval) float64 {
-	d, cost := float64(p.spec.System.D), p.method.step
-	if p.spec.VarianceReduction {
-		cost += p.method.steer
-	}
-	cost *= float64(in.substeps)
-	switch {
-	case p.spec.Radius == 0:
-	case p.spec.Process == model.TD: // the ball is looked at only near its edge
-		cost += d * rowCost
-	default:
-		cost += scalarCost + p.flowCost() + 3*d*rowCost
-	}
-	return cost
+// mayControl reports whether there is a control variate with a variance, and a test that it helps.
+func mayControl(spec Spec) bool {
+	s := spec.System
+	exists := spec.Process.Random() && !s.ByEpisode && !errors.Is(s.NoNoise, model.ErrNoCovariance)
+	helps := spec.hasTest(isMean) || spec.hasTest(needsCovariance)
+	return spec.VarianceReduction && exists && helps && len(spec.Mesh.Steps) > 1
 }
 
-func (p plan) flowCost() float64 {
-	d := float64(p.spec.System.D)
-	return d * ((d+1)*fmaCost + rowCost)
+func isMean(t *observable.Test) bool { return t.Kind == observable.Mean }
+
+// isCurved reports whether a test gets the quadratic term. Near a kink that would do harm.
+func isCurved(t *observable.Test) bool { return isMean(t) && t.Polynomial && t.Degree > 1 }
+
+func needsCovariance(t *observable.Test) bool { return t.Kind == observable.Variance || isCurved(t) }
+
+func planAt(spec Spec, level controlLevel) *plan {
+	p := &plan{spec: spec, level: level}
+	if spec.Process.Discrete() {
+		p.prices = recursionPrices(spec, level)
+	} else {
+		p.prices = diffusionPrices(spec)
+	}
+	if spec.Floor {
+		p.layOut(floorIntervals(spec, usualBurnIn(spec)))
+	} else {
+		p.layOut(meshIntervals(spec))
+	}
+	return p
 }
 
-func (p plan) stretchCost(block int) float64 {
-	return p.flowCost() + p.method.collect + p.method.aim/float64(block)
+// layOut sets the intervals, and chooses the length of a block and of the stretches.
+func (p *plan) layOut(intervals []interval) {
+	p.intervals = intervals
+	path := p.stepsCost() + p.recordingCost()
+	if p.blockPaths == 0 {
+		p.blockPaths = maxBlock
+		for p.blockPaths > vec.Lanes && float64(p.blockPaths)*path > blockTime && p.spec.Process.Random() {
+			p.blockPaths /= 2
+		}
+	}
+	overhead := p.stretchCost() + p.stretchSetUp()/setUpPaths
+	for i := range intervals {
+		intervals[i].stretchUnits = p.chooseStretch(&intervals[i], overhead)
+	}
 }
 
-func (p plan) recordingCost() float64 {
-	d, tests := float64(p.spec.System.D), float64(len(p.spec.Tests))
-	cost := d*scalarCost + tests*(1+d*rowCost)
-	if p.spec.Process != model.TD {
-		cost += p.flowCost()
-	}
-	if p.spec.VarianceReduction {
-		cost += tests * (4*rowCost + d*fmaCost)
-	}
-	if p.spec.Covariance {
-		cost += 2 * rowCost * (d + float64(CovarianceEntries(p.spec.System.D)))
-	}
-	return cost * float64(len(p.intervals)+1)
-}
-
-// stretch returns how many units to take at a time: a power of two.
-//
-// The control variate freezes θ̄ and its weights at a stretch's midpoint, so a
-// stretch of the time t leaves about (t‖A‖)²/24 of the variance, beside what no linear
-// term can remove. The length is the greatest for which that variance times the cost is
-// near its least.
-func (p plan) stretch(in interval, block int) int {
-	unit := p.unitCost(in)
-	longest := p.method.depth
-	for float64(2*longest)*unit*vec.Lanes <= pauseTime {
+// chooseStretch returns how many units to take at a time: a power of two. With control variates
+// it is the most for which the variance that they leave, times the cost, is near its least.
+func (p *plan) chooseStretch(in *interval, overhead float64) int {
+	unit, longest := p.unitCost(in), p.prices.depth
+	for float64(2*longest)*unit*vec.Lanes <= pauseTime && (p.spec.Process.Discrete() || 2*longest*in.substeps <= maxPrepared) {
 		longest *= 2
 	}
-	if !p.spec.VarianceReduction {
+	if p.level == noControl {
 		return longest
 	}
-	overhead := p.stretchCost(block) + p.spreadCost()/setupPaths
-	best, least := 0, math.Inf(1)
-	for n := p.method.depth; n <= longest; n *= 2 {
-		frozen := float64(n) * in.steps / in.units * p.spec.Alpha * p.spec.System.NormA
-		work := (unit + overhead/float64(n)) * (p.spec.Alpha*p.roughness + frozen*frozen/24)
-		if best == 0 || work < 1.15*least && frozen <= 1 {
-			best, least = n, min(least, work)
+	best, least := p.prices.depth, math.Inf(1)
+	for units := best; units <= longest; units *= 2 {
+		nonlinear, turn := p.controlErrors(in, float64(units))
+		if turn > 1 {
+			break
+		}
+		work := (unit + overhead/float64(units)) * (nonlinear + turn*turn/24)
+		if work < stretchSlack*least {
+			best, least = units, min(least, work)
 		}
 	}
 	return best
 }
 
-// spreadCost is the price of one stretch in the recursion for the control
-// variate's own variance.
-func (p plan) spreadCost() float64 {
-	if !hasVariance(p.spec) {
-		return 0
-	}
+// controlErrors returns the share of the variance that no linear term can remove, and how far the mean
+// dynamics turn in a stretch, t‖A‖. Weights that are frozen at its middle leave another (t‖A‖)²/24.
+func (p *plan) controlErrors(in *interval, units float64) (nonlinear, turn float64) {
 	s := p.spec.System
-	n, d := float64(s.N), float64(s.D)
-	return 5000 + scalarCost*d*(20*float64(len(s.Update.Transitions))+n*n+2*n*d+2*d*d)
+	fastest := math.Ldexp(s.Schedule.Stepsize(p.spec.Alpha, int(in.from)), p.spec.copies()-1)
+	return fastest * max(s.NormA, s.Base.StepNorm()/2), units * in.steps / in.units * fastest * s.NormA
 }
 
-func largestRowSquare(s *model.System) (largest float64) {
-	for row := range s.Update.Rows.RawMatrix().Rows {
-		largest = max(largest, floats.Dot(s.Update.Rows.RawRowView(row), s.Update.Rows.RawRowView(row)))
-	}
-	return largest
+// varianceLeft returns about what share of a test's variance the control variate leaves at the end of a run.
+func (p *plan) varianceLeft() float64 {
+	in := &p.intervals[len(p.intervals)-1]
+	nonlinear, turn := p.controlErrors(in, min(in.units, float64(in.stretchUnits)))
+	return nonlinear + turn*turn/24
 }
 
-func hasVariance(spec Spec) bool {
-	for _, test := range spec.Tests {
-		if test.Kind == observable.Variance {
-			return true
-		}
+// stretchCount returns how many stretches a path has.
+func (p *plan) stretchCount() (count float64) {
+	for _, in := range p.intervals {
+		count += math.Ceil(in.units / float64(in.stretchUnits))
 	}
-	return false
+	return count
 }

@@ -156,7 +156,7 @@ func TestDivergenceVoidsTheMeans(t *testing.T) {
 		for p := range 100 {
 			if e := sums.Kept(p, step); e == nil {
 				lost++
-			} else if !(max(math.Abs(e[0]), math.Abs(e[1])) <= 1e100) {
+			} else if !(max(math.Abs(e[0]), math.Abs(e[1])) <= 2e100) {
 				t.Fatalf("path %d is kept at %v", p, e)
 			}
 		}

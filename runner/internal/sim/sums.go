@@ -1,78 +1,10 @@
 package sim
 
 import (
-	"iter"
-	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
-	"github.com/tdsde/tdsde/model"
 )
-
-// maxFullCovariance is the largest D for which more than the diagonal is recorded.
-const maxFullCovariance = 16
-
-// CovariancePairs yields the entries i ≤ j of the covariance that are recorded in d dimensions.
-func CovariancePairs(d int) iter.Seq2[int, int] {
-	return layout{dimension: d, covariance: true}.entries
-}
-
-// CovarianceEntries counts the CovariancePairs.
-func CovarianceEntries(d int) int {
-	if d > maxFullCovariance {
-		return d
-	}
-	return triangle(d)
-}
-
-func triangle(n int) int { return n * (n + 1) / 2 }
-
-// A layout says what a Sums holds.
-type layout struct {
-	steps, dimension int
-	variance         []bool // by test
-
-	controlled, covariance, floor, deterministic bool
-}
-
-func (s *Simulator) layout() layout {
-	l := layout{
-		steps: len(s.legs) + 1, dimension: s.spec.System.D,
-		controlled: s.control != nil, covariance: s.spec.Covariance,
-		floor: s.spec.Floor, deterministic: s.spec.Process == model.ODE,
-	}
-	if l.floor {
-		l.steps = 1
-	}
-	for _, test := range s.spec.Tests {
-		l.variance = append(l.variance, test.Variance)
-	}
-	return l
-}
-
-// versions returns how many estimates a test has: the plain one, and perhaps one
-// with control variates.
-func (l layout) versions() int {
-	if l.controlled {
-		return 2
-	}
-	return 1
-}
-
-// countTests returns how many of the first n tests are, or are not, variances.
-func (l layout) countTests(n int, variance bool) (count int) {
-	for _, v := range l.variance[:n] {
-		if v == variance {
-			count++
-		}
-	}
-	return count
-}
-
-// place numbers a step and a test among those of the test's kind.
-func (l layout) place(step, test int) int {
-	return step*l.countTests(len(l.variance), l.variance[test]) + l.countTests(test, l.variance[test])
-}
 
 // Sums is all that is kept of a range of paths. A step is an index into Mesh.Steps,
 // and 0 for the floor.
@@ -81,29 +13,19 @@ type Sums struct {
 
 	layout
 	stopped, diverged []int64                // by step
-	means             []estimators.Moments   // by step, test other than a variance, and version
+	means             []estimators.Moments   // by step, test that keeps a mean, and version
 	pairs             []estimators.Pair      // by step, variance and version
 	known             []float64              // LVLᵀ, by step and variance
+	shapes            []estimators.Shape     // by step and skewness
+	laws              []estimators.Histogram // as the layout's bins
 	coordinates       []estimators.Moments   // by step and coordinate
 	comoments         []estimators.Comoments // by step and entry of the covariance
 	kept              []float64              // by path, step and coordinate; NaN first once diverged
 }
 
-// sizes are the lengths of the slices of a Sums, for one step.
-type sizes struct{ means, pairs, known, coordinates, comoments int }
-
-func (l layout) sizes() sizes {
-	variances := l.countTests(len(l.variance), true)
-	n := sizes{means: (len(l.variance) - variances) * l.versions(), pairs: variances * l.versions(), known: variances}
-	if l.covariance {
-		n.coordinates, n.comoments = l.dimension, CovarianceEntries(l.dimension)
-	}
-	return n
-}
-
 func newSums(l layout, paths, kept int) *Sums {
 	n := l.sizes()
-	return &Sums{
+	s := &Sums{
 		Paths: paths, layout: l,
 		stopped: make([]int64, l.steps), diverged: make([]int64, l.steps),
 		means:       make([]estimators.Moments, l.steps*n.means),
@@ -111,8 +33,13 @@ func newSums(l layout, paths, kept int) *Sums {
 		known:       make([]float64, l.steps*n.known),
 		coordinates: make([]estimators.Moments, l.steps*n.coordinates),
 		comoments:   make([]estimators.Comoments, l.steps*n.comoments),
+		shapes:      make([]estimators.Shape, l.steps*n.shapes),
 		kept:        make([]float64, kept*l.steps*l.dimension),
 	}
+	for _, bins := range l.bins {
+		s.laws = append(s.laws, estimators.NewHistogram(bins.edges))
+	}
+	return s
 }
 
 func (s *Sums) meansOf(step, test int) []estimators.Moments {
@@ -124,6 +51,18 @@ func (s *Sums) pairsOf(step, test int) []estimators.Pair {
 }
 
 func (s *Sums) knownOf(step, test int) *float64 { return &s.known[s.place(step, test)] }
+
+func (s *Sums) shapeOf(step, test int) *estimators.Shape { return &s.shapes[s.place(step, test)] }
+
+// lawOf returns nil at a step at which the law is not taken.
+func (s *Sums) lawOf(step, test int) *estimators.Histogram {
+	for i, bins := range s.bins {
+		if bins.step == step && bins.test == test {
+			return &s.laws[i]
+		}
+	}
+	return nil
+}
 
 func (s *Sums) comomentsOf(step, i, j int) *estimators.Comoments {
 	if s.dimension > maxFullCovariance {
@@ -159,6 +98,12 @@ func Merge(left, right *Sums) *Sums {
 	for i := range s.pairs {
 		s.pairs[i] = left.pairs[i].Merge(n, right.pairs[i], m)
 	}
+	for i := range s.shapes {
+		s.shapes[i] = left.shapes[i].Merge(n, right.shapes[i], m)
+	}
+	for i := range s.laws {
+		s.laws[i] = left.laws[i].Merge(right.laws[i])
+	}
 	for step := range s.steps {
 		s.stopped[step] = left.stopped[step] + right.stopped[step]
 		s.diverged[step] = left.diverged[step] + right.diverged[step]
@@ -170,90 +115,16 @@ func Merge(left, right *Sums) *Sums {
 	return s
 }
 
-// entries yields the recorded entries i ≤ j of the covariance.
-func (l layout) entries(yield func(i, j int) bool) {
-	for i := range l.dimension {
-		for j := i; j < l.dimension && l.hasEntry(i, j); j++ {
-			if !yield(i, j) {
-				return
-			}
+// repeat lets the one path of a process without noise stand for count of them, of which some are kept.
+func (s *Sums) repeat(count, kept int) {
+	s.Paths, s.kept = count, slices.Repeat(s.kept, kept)
+	tallies := [][]int64{s.stopped, s.diverged}
+	for _, law := range s.laws {
+		tallies = append(tallies, law.Counts)
+	}
+	for _, tally := range tallies {
+		for i := range tally {
+			tally[i] *= int64(count)
 		}
 	}
-}
-
-func (l layout) hasEntry(i, j int) bool {
-	return l.covariance && (i == j || l.dimension <= maxFullCovariance)
-}
-
-func unknown() estimators.Estimate { return estimators.Estimate{Mean: math.NaN(), Stderr: math.NaN()} }
-
-// Test estimates the mean of φ − Offset, or the variance for a var test. It is NaN
-// once a path has diverged.
-//
-// Control variates can do harm: where α is large for the chain's mixing, where most
-// paths have stopped, or at a kink of φ. The plain estimate, which is just as
-// unbiased, is given where it is clearly the better one. A plain error of zero is no
-// evidence of that: it may only mean that a rare outcome has not been seen.
-func (s *Sums) Test(step, test int) estimators.Estimate {
-	plain := s.version(step, test, 0)
-	if !s.controlled || s.Stopped(step) == s.Paths {
-		return plain
-	}
-	controlled := s.version(step, test, 1)
-	if math.IsNaN(controlled.Stderr) || plain.Stderr > 0 && plain.Stderr < controlled.Stderr/1.25 {
-		return plain
-	}
-	return controlled
-}
-
-func (s *Sums) version(step, test, version int) estimators.Estimate {
-	switch {
-	case s.diverged[step] > 0:
-		return unknown()
-	case !s.variance[test]:
-		e := s.meansOf(step, test)[version].Estimate(s.Paths)
-		if s.deterministic && !math.IsNaN(e.Mean) {
-			e.Stderr = 0
-		}
-		return e
-	case s.deterministic:
-		return estimators.Estimate{}
-	case s.floor:
-		return s.pairsOf(step, test)[version].PooledVariance(s.Paths)
-	}
-	e := s.pairsOf(step, test)[version].Covariance(s.Paths)
-	if version == 1 {
-		e.Mean += *s.knownOf(step, test)
-	}
-	return e
-}
-
-// Covariance estimates the covariance of the coordinates i ≤ j, counted from 0. It
-// is NaN where it was not recorded: off the diagonal above D = 16.
-func (s *Sums) Covariance(step, i, j int) estimators.Estimate {
-	switch {
-	case s.diverged[step] > 0 || !s.hasEntry(i, j):
-		return unknown()
-	case s.deterministic:
-		return estimators.Estimate{}
-	}
-	return s.coordinatePair(step, i, j).Covariance(s.Paths)
-}
-
-// Stopped returns how many paths have left the ball by the step.
-func (s *Sums) Stopped(step int) int { return int(s.stopped[step]) }
-
-// Diverged returns how many paths had a coordinate past 1e100, or not finite, at
-// the step or an earlier recorded one.
-func (s *Sums) Diverged(step int) int { return int(s.diverged[step]) }
-
-// KeptPaths returns how many paths were kept: the first ones of the range.
-func (s *Sums) KeptPaths() int { return len(s.kept) / (s.steps * s.dimension) }
-
-// Kept returns e = θ − θ* on a kept path, or nil once it has diverged.
-func (s *Sums) Kept(path, step int) []float64 {
-	if e := s.position(path, step); !math.IsNaN(e[0]) {
-		return slices.Clone(e)
-	}
-	return nil
 }

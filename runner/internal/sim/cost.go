@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/vec"
+)
+
+// The prices of one way to step. They are for one path, unless they say otherwise.
+type prices struct {
+	depth int     // the steps that one draw takes
+	step  float64 // one step of the recursion, or one kick
+	read  float64 // bringing x up to date
+
+	// What the control variate adds: to a step, to a stretch, and to a stretch of a whole block.
+	controlStep, controlStretch, linearize float64
+
+	setUp float64 // for all paths
+}
+
+// Cost returns about how many nanoseconds a path takes on the AVX2 kernel, once it is set up.
+func Cost(spec Spec) float64 { return newPlan(spec.normalised()).pathCost() }
+
+// SetUpCost returns about how many nanoseconds New takes.
+func SetUpCost(spec Spec) float64 {
+	spec = spec.normalised()
+	total := newPlan(spec).setUpCost()
+	if spec.takesLaws() && (spec.Bins == nil || spec.Process.Discrete()) {
+		pilot := newPlan(pilotSpec(spec))
+		total += pilot.setUpCost() + pilotPaths*pilot.pathCost()
+	}
+	return total
+}
+
+func (p *plan) pathCost() float64 {
+	path := p.stepsCost() + p.recordingCost()
+	if p.level > noControl {
+		path += p.stretchCount() * p.stretchCost()
+	}
+	if !p.spec.Process.Random() { // one tile stands for a block
+		path *= vec.Lanes / float64(p.blockPaths)
+	}
+	return path + p.blockCost()/float64(p.blockPaths)
+}
+
+// sharedCost is the cost of a path with its share of the set-up.
+func (p *plan) sharedCost() float64 { return p.pathCost() + p.setUpCost()/setUpPaths }
+
+func (p *plan) stepsCost() (total float64) {
+	for i := range p.intervals {
+		total += p.intervals[i].units * p.unitCost(&p.intervals[i])
+	}
+	return total
+}
+
+func (p *plan) unitCost(in *interval) float64 {
+	step, width := p.prices.step, float64(p.spec.System.Width)
+	if p.level > noControl {
+		step += p.prices.controlStep
+	}
+	if p.spec.Process.Discrete() {
+		return step
+	}
+	unit := float64(in.substeps) * (step + p.flowCost())
+	if p.spec.Radius > 0 {
+		unit += p.flowCost() + cost.Scalar + 3*width*cost.LaneOp
+	}
+	return unit
+}
+
+// flowCost is the price of moving one path by a flow.
+func (p *plan) flowCost() float64 {
+	s := p.spec.System
+	return float64(s.D) * (float64(1+s.Moving())*cost.LaneFMA + cost.LaneOp)
+}
+
+// stretchCost is what the control variate costs a path for each stretch.
+func (p *plan) stretchCost() float64 {
+	d := float64(p.spec.System.D)
+	shared := p.prices.linearize + d*d*cost.Stream + 20*cost.Loop
+	if !p.spec.System.Schedule.Constant() {
+		shared += p.newFlowCost()
+	}
+	return p.flowCost() + p.prices.controlStretch + shared/float64(p.blockPaths)
+}
+
+// recordingCost is the price of all the recorded steps of a path.
+func (p *plan) recordingCost() float64 {
+	d := float64(p.spec.System.Base.D)
+	each := p.prices.read + 3*d*cost.LaneOp
+	if !p.spec.Process.Discrete() {
+		each += p.flowCost()
+	}
+	if p.level == quadraticControl && p.spec.hasTest(isCurved) {
+		each += p.flowCost() + d*cost.LaneOp
+	}
+	for _, test := range p.spec.Tests {
+		each += p.testCost(test)
+	}
+	if p.spec.Covariance {
+		each += 2 * cost.LaneOp * (d + float64(CovarianceEntries(p.spec.System.Base.D)))
+	}
+	const start = 8 * cost.Scalar
+	return start + each*float64(len(p.intervals)+1)
+}
+
+// testCost is the price of recording one test of one path at one step.
+func (p *plan) testCost(test *observable.Test) float64 {
+	d, operations := float64(p.spec.System.D), float64(test.Operations())
+	total := operations*cost.Scalar + 3*cost.LaneOp
+	switch {
+	case test.Kind == observable.Law:
+		total += 4 * 30 * cost.Scalar / float64(len(p.intervals)+1)
+	case p.spec.Floor:
+		total += 2 * cost.Scalar
+	case p.level == noControl || test.Kind.Distributional():
+	case p.level == quadraticControl && isCurved(test):
+		total += 4*cost.LaneOp + d*(cost.LaneFMA+2*cost.LaneOp) + operatorCost(d*d, operations)
+	default:
+		total += 4*cost.LaneOp + d*cost.LaneFMA
+	}
+	return total
+}
+
+// blockCost is what a block costs however few its paths are: calls of the kernel, and merging its sums.
+func (p *plan) blockCost() float64 {
+	sums := float64(2*len(p.spec.Tests) + 1)
+	if p.spec.Covariance {
+		sums += float64(p.spec.System.Base.D + CovarianceEntries(p.spec.System.Base.D))
+	}
+	total := float64(len(p.intervals)+1) * sums * 20 * cost.Loop
+	if !p.spec.Process.Discrete() && !p.spec.System.Schedule.Constant() {
+		total += p.substepCount() * p.newFlowCost()
+	}
+	return total
+}
+
+func (p *plan) substepCount() (count float64) {
+	for _, in := range p.intervals {
+		count += 1 + in.units*float64(in.substeps)
+	}
+	return count
+}
+
+// newFlowCost is the price of one exponential: about a dozen products by a matrix, and a few passes over it.
+func (p *plan) newFlowCost() float64 {
+	s := p.spec.System
+	d, columns := float64(s.D), math.Ceil(float64(1+s.Moving())/vec.Lanes)*vec.Lanes
+	return 400*cost.Loop + 8*d*d*cost.Scalar + columns*(p.flowCost()+12*operatorCost(d*d, nonzeroDrift(s)))
+}
+
+func (p *plan) setUpCost() float64 {
+	total := p.prices.setUp
+	if p.level > noControl || !p.spec.Process.Discrete() {
+		total += distinctFlows * p.newFlowCost()
+	}
+	if p.level > noControl {
+		d, tests := float64(p.spec.System.D), float64(len(p.spec.Tests))
+		total += p.stretchCount()*p.stretchSetUp() + float64(len(p.intervals))*tests*(200*cost.Loop+d*d*cost.Stream)
+	}
+	return total
+}
+
+// distinctFlows is about how many different lengths the intervals and the stretches of a run have.
+const distinctFlows = 16
+
+// stretchSetUp is the price of following x̄, and perhaps the covariance of Y, over one stretch.
+func (p *plan) stretchSetUp() float64 {
+	d := float64(p.spec.System.D)
+	total := 20*cost.Loop + d*d*cost.Stream
+	if p.level == quadraticControl {
+		total += 2*math.Ceil(d/vec.Lanes)*vec.Lanes*p.flowCost() + 6*d*d*cost.Scalar + covarianceCost(p.spec)
+	}
+	return total
+}
+
+// covarianceCost is the price of Γ at one point, directly or through the modes.
+func covarianceCost(spec Spec) float64 {
+	s := noiseSystem(spec)
+	noise, d := s.Noise(spec.Process), float64(s.D)
+	work := noise.CovarianceCost()
+	switch {
+	case noise.Frozen:
+		work = d * d
+	case noise.AffordsModes():
+		work = min(work, 2*d*d*d*(d+1))
+	}
+	return 1000*cost.Loop + work*cost.Scalar
+}
