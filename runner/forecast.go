@@ -66,7 +66,7 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 	weight := float64(len(variants)) / float64(len(chosen))
 	return pool.InOrder(ctx, chosen, s.atOnce(), s.restore, func(work *store.Work) error {
 		v := work.Plan
-		load.add(work, s.spans(v, v.AskedFor()), weight)
+		load.add(work, s.spans(v), weight)
 		if s.shard.Count == 0 {
 			load.otherCost += weight * (v.ExactCost() + v.WritingCost())
 		}
@@ -86,11 +86,7 @@ func (s *session) forecast(ctx context.Context) error {
 		return err
 	}
 	s.meter.Expect(load.costLeft + load.otherCost)
-	simulation := load.costLeft
-	if s.kernel.Name == "portable" {
-		simulation *= portableSlowdown
-	}
-	wait := (simulation + load.otherCost) / float64(min(s.options.Workers, runtime.NumCPU()))
+	wait := s.wait(load)
 
 	done, bound := "", ""
 	if load.pathsLeft < load.paths {
@@ -107,6 +103,25 @@ func (s *session) forecast(ctx context.Context) error {
 		s.meter.Note("the largest part (%.0f%%) is %s", 100*load.largestCost/(load.costLeft+load.otherCost), describeCost(load.largest))
 	}
 	return nil
+}
+
+// expectMore adds a later stage to the forecast.
+func (s *session) expectMore(work *store.Work, stage plan.Stage) {
+	var load workload
+	load.add(work, work.Plan.Spans(stage), 1)
+	s.meter.Expect(load.costLeft)
+	if load.pathsLeft > 0 && !s.experiment.Swept {
+		s.meter.Note("a verdict needs %s more paths, in about %s", commas(load.pathsLeft), cost.Roughly(s.wait(load)))
+	}
+}
+
+// wait returns the time that a workload takes on the session's workers.
+func (s *session) wait(load workload) float64 {
+	simulation := load.costLeft
+	if s.kernel.Name == "portable" {
+		simulation *= portableSlowdown
+	}
+	return (simulation + load.otherCost) / float64(min(s.options.Workers, runtime.NumCPU()))
 }
 
 // describeCost says why a span is costly, and what costs less.

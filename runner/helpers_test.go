@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -66,8 +67,16 @@ func must[T any](value T, err error) T {
 func runInNewFolder(t *testing.T, sets ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	run(t, Options{Dir: dir}, threeState, sets...)
+	runAgain(t, dir, sets...)
 	return dir
+}
+
+// runAgain runs threeState in a folder, and returns its progress.
+func runAgain(t *testing.T, dir string, sets ...string) string {
+	t.Helper()
+	var progress strings.Builder
+	run(t, Options{Dir: dir, Progress: &progress, NoReport: true}, threeState, sets...)
+	return progress.String()
 }
 
 func skipIfShort(t *testing.T) {

@@ -28,19 +28,29 @@ func requireRefusal(t *testing.T, err error, words ...string) {
 
 func TestWorkersAndKernelChangeNoBit(t *testing.T) {
 	dir, sets := t.TempDir(), []string{allModels, "floor=70"}
-	run(t, Options{Dir: dir, Workers: 5, Kernel: "portable"}, threeState, sets...)
+	run(t, Options{Dir: dir, NoReport: true, Workers: 5, Kernel: "portable"}, threeState, sets...)
 	requireSameTables(t, dir, runInNewFolder(t, sets...))
 }
 
 func TestExtensionEqualsAFreshRun(t *testing.T) {
 	dir := runInNewFolder(t, "paths=1500", "stepsizes=[2^-4]")
-	run(t, Options{Dir: dir}, threeState, "paths=1700", "sweep={seed: [1]}")
+	run(t, Options{Dir: dir, NoReport: true}, threeState, "paths=1700", "sweep={seed: [1]}")
 	var progress strings.Builder
-	run(t, Options{Dir: dir, Progress: &progress}, threeState, "sweep={seed: [3, 1]}")
+	run(t, Options{Dir: dir, NoReport: true, Progress: &progress}, threeState, "sweep={seed: [3, 1]}")
 	requireSameTables(t, dir, runInNewFolder(t, "sweep={seed: [3, 1]}"))
 	if !strings.Contains(progress.String(), "6,800 paths are done") {
 		t.Errorf("the earlier work was not reused: %s", &progress)
 	}
+}
+
+func TestAddingAModelRunsOnlyItsPaths(t *testing.T) {
+	dir := runInNewFolder(t)
+	if progress := runAgain(t, dir, "models=[sde, iid]"); !strings.Contains(progress, "8,400 paths are done; 4,200 paths to run") {
+		t.Error(progress)
+	}
+	requireSameTables(t, dir, runInNewFolder(t, "models=[sde, iid]"))
+	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
+	requireRefusal(t, err, "models has iid there")
 }
 
 func TestAVariantEqualsItsOwnRun(t *testing.T) {
@@ -59,19 +69,21 @@ func TestAnotherExperimentIsRefusedByName(t *testing.T) {
 	for set, want := range map[string]string{
 		"paths=2000": "paths", "stepsizes=[2^-3]": "stepsizes", "seed=2": "seed", "problem.discount=0.5": "problem.discount",
 		"tests=[theta1]": "tests", "horizon=4": "horizon", "variance_reduction=false": "variance_reduction",
+		"algorithm={kind: tdc}": "algorithm", "sampling=iid": "sampling", "iterate=average": "iterate",
+		"schedule={power: 1, steps: 9}": "schedule", "problem.behavior=uniform": "problem",
 	} {
 		_, err := Run(t.Context(), parse(t, threeState, set), Options{Dir: dir})
 		requireRefusal(t, err, want, "--force")
 	}
 	requireSameTables(t, dir, runInNewFolder(t))
-	run(t, Options{Dir: dir, Force: true}, threeState, "seed=2")
+	run(t, Options{Dir: dir, NoReport: true, Force: true}, threeState, "seed=2")
 	requireSameTables(t, dir, runInNewFolder(t, "seed=2"))
 }
 
 func TestForcingFewerPathsKeepsThoseThatFit(t *testing.T) {
 	dir := runInNewFolder(t, "paths=3100")
 	var progress strings.Builder
-	run(t, Options{Dir: dir, Force: true, Progress: &progress}, threeState)
+	run(t, Options{Dir: dir, NoReport: true, Force: true, Progress: &progress}, threeState)
 	reference := runInNewFolder(t)
 	requireSameTables(t, dir, reference)
 	got, _ := os.ReadFile(filepath.Join(dir, store.CheckpointFile))
@@ -82,7 +94,7 @@ func TestForcingFewerPathsKeepsThoseThatFit(t *testing.T) {
 
 func TestMoreFloorPathsAndMoreSweptKeysExtend(t *testing.T) {
 	dir, larger := runInNewFolder(t, "floor=auto", "sweep={paths: [500, 1000]}"), []string{"floor=1100", "sweep={paths: [1000, 500], seed: [1, 2]}"}
-	run(t, Options{Dir: dir}, threeState, larger...)
+	run(t, Options{Dir: dir, NoReport: true}, threeState, larger...)
 	requireSameTables(t, dir, runInNewFolder(t, larger...))
 }
 
@@ -104,7 +116,7 @@ func TestTablesWithoutTheirCheckpointAreProtected(t *testing.T) {
 	}
 	_, err := Run(t.Context(), parse(t, threeState, "seed=2"), Options{Dir: dir})
 	requireRefusal(t, err, "another experiment")
-	run(t, Options{Dir: dir}, threeState)
+	run(t, Options{Dir: dir, NoReport: true}, threeState)
 }
 
 func TestADamagedCheckpointIsNeverUsed(t *testing.T) {
@@ -170,7 +182,7 @@ func TestOneRunAFolder(t *testing.T) {
 	_, err = Report(Options{Dir: dir})
 	requireRefusal(t, err, "in use")
 	first.Close()
-	run(t, Options{Dir: dir}, threeState)
+	run(t, Options{Dir: dir, NoReport: true}, threeState)
 }
 
 func TestAnInterruptedRunCoversTheGrid(t *testing.T) {
@@ -218,7 +230,7 @@ func pathsByStepsize(set *tables.Set) map[float64]int64 {
 func TestPrecision(t *testing.T) {
 	sets := []string{"precision=0.1", "tests=[theta1]", "paths=1e7"}
 	dir := t.TempDir()
-	set := run(t, Options{Dir: dir, Workers: 3}, threeState, sets...)
+	set := run(t, Options{Dir: dir, NoReport: true, Workers: 3}, threeState, sets...)
 	for _, w := range set.WeakErrors {
 		paths := pathsByStepsize(set)[w.Alpha]
 		if half := (*w.High - *w.Low) / 2 / *w.Error; half > 0.1 || half < 0.06 || paths >= 1e6 {
@@ -228,7 +240,7 @@ func TestPrecision(t *testing.T) {
 	// A run that met a cap, or a cap on one process, goes on to the same place.
 	for _, limit := range []string{"paths=1500", "paths={td: 40000, sde: 20}"} {
 		capped := runInNewFolder(t, append(sets, limit)...)
-		run(t, Options{Dir: capped, Workers: 1}, threeState, sets...)
+		run(t, Options{Dir: capped, NoReport: true, Workers: 1}, threeState, sets...)
 		requireSameTables(t, capped, dir)
 	}
 	for alpha, paths := range pathsByStepsize(run(t, Options{}, vanishing, "precision=0.01", "paths=1e8", "exact=false")) {

@@ -149,15 +149,6 @@ func (s *session) plan(ctx context.Context, v *experiment.Variant) (*plan.Varian
 	return plan.New(ctx, v, s.stepRule, s.workers)
 }
 
-// spans returns the session's paths of a variant: all of a stage, or its shard of the first.
-func (s *session) spans(v *plan.Variant, stage plan.Stage) []plan.Span {
-	if s.shard.Count == 0 {
-		return v.Spans(stage)
-	}
-	position, _ := slices.BinarySearchFunc(s.variants, v.Variant, byName)
-	return v.Divide(s.shard.Count)[plan.PartFor(s.shard.Index, s.shard.Count, position, len(s.variants))]
-}
-
 // warn gives each warning once, with the first variant that has it.
 func (s *session) warn(variant, warning string) {
 	if _, given := s.warned.LoadOrStore(warning, true); !given {

@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/internal/tabulate"
 )
 
 const maxShards = 10000
@@ -86,6 +88,42 @@ func (s *session) eachVariant(ctx context.Context, do func(context.Context, *sto
 
 func (s *session) simulateShard(ctx context.Context, work *store.Work) error {
 	saving, stopSaving := s.folder.KeepSaving(ctx, work)
-	err := s.workers.Run(saving, newBlocks(work, s.kernel).tasks(s.spans(work.Plan, nil)))
+	err := s.runShare(saving, work)
 	return cmp.Or(stopSaving(), err)
+}
+
+func (s *session) runShare(ctx context.Context, work *store.Work) error {
+	spans := s.spans(work.Plan)
+	if len(spans) == 0 || !s.takesWhole(work.Plan) {
+		return s.workers.Run(ctx, newBlocks(work, s.kernel).tasks(spans))
+	}
+	inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
+	if err == nil {
+		_, err = s.runStages(ctx, work, tabulate.New(work.Plan, inspection))
+	}
+	return err
+}
+
+// takesWhole reports whether one shard runs all of a variant. Only then can it judge a stage and go on
+// to the next, which is otherwise left to the merge. A variant that can afford another stage is small.
+func (s *session) takesWhole(v *plan.Variant) bool {
+	const fewVariants = 8
+	return v.AutoPaths && v.BudgetLeft(v.FirstStage()) > 0 && len(s.variants) >= min(s.shard.Count, fewVariants)
+}
+
+// spans returns the session's share of the paths that a variant asks for.
+func (s *session) spans(v *plan.Variant) []plan.Span {
+	all := v.Spans(v.AskedFor())
+	if s.shard.Count == 0 {
+		return all
+	}
+	position, _ := slices.BinarySearchFunc(s.variants, v.Variant, byName)
+	part := plan.PartFor(s.shard.Index, s.shard.Count, position, len(s.variants))
+	switch {
+	case !s.takesWhole(v):
+		return v.Divide(s.shard.Count)[part]
+	case part == 0:
+		return all
+	}
+	return nil
 }

@@ -27,7 +27,7 @@ func TestShardsMergeToASingleRun(t *testing.T) {
 	for i := range 3 {
 		dirs = append(dirs, runShard(t, root, Shard{i, 3}, sets...))
 	}
-	if _, err := Merge(t.Context(), []string{dirs[2], dirs[0], dirs[2], dirs[1]}, Options{Dir: root}); err != nil {
+	if _, err := Merge(t.Context(), []string{dirs[2], dirs[0], dirs[2], dirs[1]}, Options{Dir: root, NoReport: true}); err != nil {
 		t.Fatal(err)
 	}
 	requireSameTables(t, root, runInNewFolder(t, sets...))
@@ -68,7 +68,7 @@ func TestNearbyWorkIsReused(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	run(t, Options{Dir: root, Progress: &progress}, threeState, "paths=8192")
+	run(t, Options{Dir: root, NoReport: true, Progress: &progress}, threeState, "paths=8192")
 	for _, want := range []string{"16,384 paths are done; 0 paths to run", "32,768 paths are done; 0 paths to run"} {
 		if !strings.Contains(progress.String(), want) || len(store.ShardDirs(root)) != 2 {
 			t.Errorf("no %q in %s", want, &progress)

@@ -161,7 +161,7 @@ func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 	var load workload
 	status.Tables = new(tables.Set)
 	err := pool.InOrder(ctx, begun, s.atOnce(), tabulateSoFar, func(v *soFar) error {
-		load.add(v.work, s.spans(v.work.Plan, v.work.Plan.AskedFor()), 1)
+		load.add(v.work, s.spans(v.work.Plan), 1)
 		if s.experiment.Swept {
 			v.rows = report.Brief(v.rows)
 		}

@@ -52,7 +52,8 @@ func (s *session) runStages(ctx context.Context, work *store.Work, results *tabu
 	blocks := newBlocks(work, s.kernel)
 	stage := work.Plan.FirstStage()
 	early, late := results.Tasks()
-	if err := s.workers.Run(ctx, concat(slices.Values(early), blocks.tasks(work.Plan.Spans(stage)), slices.Values(late))); err != nil {
+	tasks := concat(slices.Values(early), blocks.tasks(work.Plan.Spans(stage)), slices.Values(late))
+	if err := s.workers.Run(ctx, tasks); err != nil {
 		return stage, err
 	}
 	if err := results.Conclude(ctx, s.workers); err != nil {
@@ -64,6 +65,9 @@ func (s *session) runStages(ctx context.Context, work *store.Work, results *tabu
 			return stage, err
 		}
 		stage = next
+		if work.Plan.AutoPaths { // the forecast had the first stage only
+			s.expectMore(work, stage)
+		}
 		if err := s.workers.Run(ctx, blocks.tasks(work.Plan.Spans(stage))); err != nil {
 			return stage, err
 		}
@@ -72,20 +76,35 @@ func (s *session) runStages(ctx context.Context, work *store.Work, results *tabu
 
 // nextStage judges a complete stage, and returns the next, or nil if there is none.
 func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabulate.Results, stage plan.Stage) (plan.Stage, error) {
-	cells := work.Plan.Cells
-	wanting := make([]bool, len(cells))
+	v, sums := work.Plan, work.Sums(stage)
+	if v.AutoPaths {
+		return s.spendBudget(v, stage, make([]int, len(v.Cells))), nil
+	}
+	wanted := make([]int, len(v.Cells))
 	var tasks []pool.Task
-	for i, c := range cells {
-		if stage.CanGrow(c) {
-			tasks = append(tasks, pool.Task{Run: func(ctx context.Context) error {
-				precise, err := results.Precise(ctx, i, work.Sums(stage))
-				wanting[i] = !precise
-				return err
-			}})
+	for i, c := range v.Cells {
+		judge := func(ctx context.Context) error {
+			precise, err := results.Precise(ctx, i, sums)
+			if !precise {
+				wanted[i] = 2 * stage.Paths(c)
+			}
+			return err
+		}
+		if stage.Paths(c) > 0 {
+			tasks = append(tasks, pool.Task{Run: judge})
 		}
 	}
 	if err := s.workers.Run(ctx, slices.Values(tasks)); err != nil {
 		return nil, err
 	}
-	return stage.Doubled(cells, wanting), nil
+	return stage.Raised(v.Cells, wanted), nil
+}
+
+// spendBudget returns the stage with the paths that a verdict wants, or nil if there is none within the budget.
+func (s *session) spendBudget(v *plan.Variant, stage plan.Stage, wanted []int) plan.Stage {
+	next := stage.Raised(v.Cells, wanted)
+	if next == nil || v.BudgetLeft(next) < 0 {
+		return nil
+	}
+	return next
 }

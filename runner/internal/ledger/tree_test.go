@@ -21,14 +21,18 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
-	const blockPaths = 4
+const blockPaths = 4
+
+func newSimulator(t *testing.T) *sim.Simulator {
 	system := must(model.NewSystem(&model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}, algorithm.TD{}, model.Setup{}))
-	simulator := must(sim.New(t.Context(), sim.Spec{
+	return must(sim.New(t.Context(), sim.Spec{
 		System: system, Process: model.TD, Alpha: 0.1, Mesh: model.NewMesh([]int{0, 3}, 1), KeepPaths: 6,
 		Tests: []*observable.Test{must(observable.New("theta1", system))},
 	}, must(vec.Select("portable"))))
+}
 
+func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
+	simulator := newSimulator(t)
 	for seed := range 200 {
 		order := rapid.Custom(func(t *rapid.T) []int {
 			blocks := make([]int, rapid.IntRange(1, 40).Draw(t, "blocks"))
@@ -60,5 +64,24 @@ func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
 		if len(got.Nodes) > bits.Len(uint(len(order)))+1 {
 			t.Fatalf("%d nodes for %d blocks", len(got.Nodes), len(order))
 		}
+	}
+}
+
+func TestAStageCanBeTakenFromALaterTree(t *testing.T) {
+	simulator := newSimulator(t)
+	plain, staged := Tree{BlockPaths: blockPaths}, Tree{BlockPaths: blockPaths, FirstStage: 2 * blockPaths}
+	totals := map[int]*sim.Sums{}
+	for i := range 21 {
+		node := Node{First: i, Sums: must(simulator.Run(t.Context(), i*blockPaths, blockPaths))}
+		plain, staged = plain.Add(node), staged.Add(node)
+		totals[i+1] = plain.Total()
+	}
+	for _, blocks := range []int{2, 4, 8, 16, 21} {
+		if !reflect.DeepEqual(staged.Before(blocks*blockPaths).Total(), totals[blocks]) {
+			t.Errorf("the first %d blocks have another total", blocks)
+		}
+	}
+	if plain.Before(8*blockPaths).Paths() > 0 || staged.Add(plain.Nodes[0]).Before(8*blockPaths).Paths() == 0 {
+		t.Error("only a subtree that joins stages hides them, and a staged tree takes none")
 	}
 }

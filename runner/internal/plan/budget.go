@@ -9,6 +9,8 @@ import (
 
 // What a run spends without being told to.
 const (
+	// PathBudget is for the recursion's and the SDE's paths in a variant that leaves their number open.
+	PathBudget = 20 * cost.Second
 	// SmallBudget is always affordable for one exact computation.
 	SmallBudget = 3 * cost.Second
 	// exactOnlyBudget is for one exact computation when nothing is simulated.

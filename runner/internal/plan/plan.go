@@ -145,7 +145,11 @@ func (c *Cell) addJobs(ctx context.Context) (err error) {
 }
 
 func (c *Cell) addJob(spec sim.Spec, paths int) {
-	c.Jobs = append(c.Jobs, &Job{Cell: c, Spec: spec, Paths: paths, BlockPaths: sim.BlockPaths(spec), PathCost: sim.Cost(spec)})
+	j := &Job{Cell: c, Spec: spec, Paths: paths, BlockPaths: sim.BlockPaths(spec), PathCost: sim.Cost(spec)}
+	if j.Grows() && c.Variant.AutoPaths {
+		j.Paths = j.FirstStage()
+	}
+	c.Jobs = append(c.Jobs, j)
 }
 
 // Job returns the job of a process, or nil if there is none.

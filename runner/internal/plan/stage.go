@@ -1,9 +1,14 @@
 package plan
 
-import "maps"
+import (
+	"maps"
+	"math/bits"
 
-// firstStage is where the paths start under a precision. Every block's length divides it.
-const firstStage = 1024
+	"github.com/tdsde/tdsde/runner/experiment"
+)
+
+// leastStage is where the paths start under a precision. Every block's length divides it.
+const leastStage = 1024
 
 // A Stage holds how many paths of each job count. Where the paths are not fixed, a
 // run completes a stage, judges it by those paths alone, and doubles the cells that
@@ -12,9 +17,8 @@ type Stage map[*Job]int
 
 // FirstStage returns the paths that a run completes before it judges any.
 func (v *Variant) FirstStage() Stage {
-	stage := Stage{}
-	for _, j := range v.Jobs() {
-		stage[j] = j.Paths
+	stage := v.AskedFor()
+	for j := range stage {
 		if j.Grows() {
 			stage[j] = min(j.FirstStage(), j.Limit())
 		}
@@ -31,37 +35,51 @@ func (v *Variant) AskedFor() Stage {
 	return stage
 }
 
-// Grows reports whether the job's paths come in stages.
-func (j *Job) Grows() bool { return !j.Spec.Floor && j.Cell.Variant.Precision > 0 }
+// Grows reports whether the job's paths come in stages: all of a cell's under a
+// precision, and those that a verdict on the SDE rests on where the paths are left open.
+func (j *Job) Grows() bool {
+	v := j.Cell.Variant
+	return !j.Spec.Floor && (v.Precision > 0 || v.AutoPaths && Judged(j.Spec.Process))
+}
 
-// FirstStage returns the paths that a job that grows starts from, and otherwise 0.
+// FirstStage returns the paths that a job that grows starts from, which are a power of two, and otherwise 0.
 func (j *Job) FirstStage() int {
-	if !j.Grows() {
+	switch {
+	case !j.Grows():
 		return 0
+	case j.Cell.Variant.Precision > 0:
+		return leastStage
 	}
-	return firstStage
+	return max(leastStage, 1<<(bits.Len(uint(j.Paths))-1))
 }
 
 // Limit returns the most paths that any stage has of the job.
-func (j *Job) Limit() int { return j.Paths }
-
-// CanGrow reports whether a later stage may have more paths in the cell.
-func (s Stage) CanGrow(c *Cell) bool {
-	for _, j := range c.Jobs {
-		if j.Grows() && s[j] < j.Limit() {
-			return true
-		}
+func (j *Job) Limit() int {
+	if j.Grows() && j.Cell.Variant.AutoPaths {
+		return experiment.MaxPaths
 	}
-	return false
+	return j.Paths
 }
 
-// Doubled returns the stage that has twice the paths in the cells that are wanting, or nil if none can have more.
-func (s Stage) Doubled(cells []*Cell, wanting []bool) Stage {
+// Paths returns the most paths that a job that grows has in a cell, or 0 if none can have more.
+func (s Stage) Paths(c *Cell) int {
+	paths := 0
+	for _, j := range c.Jobs {
+		if j.Grows() && s[j] < j.Limit() {
+			paths = max(paths, s[j])
+		}
+	}
+	return paths
+}
+
+// Raised returns the stage in which the jobs that grow have doubled until they reach,
+// for each cell, the paths wanted or their limit. It returns nil if that adds none.
+func (s Stage) Raised(cells []*Cell, wanted []int) Stage {
 	next := maps.Clone(s)
 	for i, c := range cells {
 		for _, j := range c.Jobs {
-			if wanting[i] && j.Grows() {
-				next[j] = min(2*s[j], j.Limit())
+			for j.Grows() && next[j] < min(wanted[i], j.Limit()) {
+				next[j] = min(2*next[j], j.Limit())
 			}
 		}
 	}
@@ -69,6 +87,17 @@ func (s Stage) Doubled(cells []*Cell, wanting []bool) Stage {
 		return nil
 	}
 	return next
+}
+
+// BudgetLeft returns what may still be spent on paths that the experiment leaves open.
+func (v *Variant) BudgetLeft(stage Stage) float64 {
+	left := PathBudget
+	for _, j := range v.Jobs() { // in a fixed order, so that it rounds in one way
+		if j.Grows() {
+			left -= float64(stage[j]) * j.PathCost
+		}
+	}
+	return left
 }
 
 // Spans returns all the paths of a stage.

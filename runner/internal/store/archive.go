@@ -90,6 +90,11 @@ func ReadExperiment(dir string) (*experiment.Experiment, *ledger.Request, error)
 	if err != nil {
 		return nil, nil, err
 	}
+	var names []string
+	for _, v := range saved.Variants {
+		names = append(names, v.Name)
+	}
+	e.KeepNames(names)
 	if err := NewRequest(e, 0, 0).Extends(&saved.Request); err != nil {
 		return nil, nil, refusal.New("the checkpoint in %s is not that of %s: %w", dir, ExperimentFile, err)
 	}

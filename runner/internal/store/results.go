@@ -140,7 +140,7 @@ func ReadForReport(dir string) (*tables.Set, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	set, err := reader.Select(tables.Selection{})
+	set, err := report.Read(reader)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,106 @@
+package runner
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/slurm"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+func writeText(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func requireText(t *testing.T, path, want string) {
+	t.Helper()
+	if got, err := os.ReadFile(path); string(got) != want {
+		t.Errorf("%s now holds %q (%v)", path, got, err)
+	}
+}
+
+func TestAUsersExperimentFileIsNeverOverwritten(t *testing.T) {
+	resolved := parse(t, threeState).Resolved()
+	for name, text := range map[string]string{
+		"a note added":    resolved + "# for figure 3\n",
+		"a value changed": strings.Replace(resolved, "paths: 2100", "paths: 2200", 1),
+		"another's file":  "name: my conda environment\n",
+	} {
+		for _, dir := range []string{runInNewFolder(t), t.TempDir()} {
+			path := filepath.Join(dir, store.ExperimentFile)
+			writeText(t, path, text)
+			for _, force := range []bool{false, true} {
+				o := Options{Dir: dir, Force: force, NoReport: true}
+				for _, change := range []string{"paths=3000", "seed=2"} {
+					e := parse(t, threeState, change)
+					_, err := Run(t.Context(), e, o)
+					requireRefusal(t, err, store.ExperimentFile)
+					requireRefusal(t, RunShard(t.Context(), e, Shard{0, 1}, o), store.ExperimentFile)
+					_, err = PrepareJob(t.Context(), e, slurm.Job{Program: os.Args[0], Shards: 2}, false, o)
+					requireRefusal(t, err, dir)
+				}
+			}
+			claims := func() (*tables.Set, error) { return &tables.Set{Claims: []tables.Claim{{Claim: name}}}, nil }
+			must(Publish("claims", Options{Dir: dir, Force: true, NoReport: true}, claims))
+			requireText(t, path, text)
+		}
+	}
+}
+
+func TestAnEditedExperimentFileRunsInPlace(t *testing.T) {
+	dir := runInNewFolder(t, "paths=1000")
+	path := filepath.Join(dir, store.ExperimentFile)
+	edited := "# more paths\n" + parse(t, threeState).Resolved()
+	writeText(t, path, edited)
+	if status, err := ReadStatus(t.Context(), dir); err != nil || !status.Finished || status.Paths != 4000 {
+		t.Errorf("the edit changed the status to %v, %v", status, err)
+	}
+	must(Run(t.Context(), must(experiment.Load(path, nil)), Options{Dir: dir, NoReport: true}))
+	requireText(t, path, edited)
+	requireSameTables(t, dir, runInNewFolder(t))
+}
+
+func TestWorkThatRoundsDifferentlyDoesNotMix(t *testing.T) {
+	root := t.TempDir()
+	dirs := []string{runShard(t, root, Shard{0, 2}), runShard(t, root, Shard{1, 2})}
+	must(Merge(t.Context(), dirs, Options{}))
+	rewrite(t, dirs[1], func(saved *ledger.Checkpoint) { saved.Rounding = "another processor" })
+
+	_, err := Merge(t.Context(), dirs, Options{})
+	requireRefusal(t, err, dirs[1], "rounds differently")
+	requireRefusal(t, RunShard(t.Context(), parse(t, threeState), Shard{1, 2}, Options{Dir: dirs[1]}), "rounds differently")
+	if status, err := ReadStatus(t.Context(), dirs[1]); err != nil || status.PathsDone == 0 {
+		t.Errorf("status %v, %v", status, err)
+	}
+	if progress := runAgain(t, root); strings.Contains(progress, " 0 paths to run") {
+		t.Errorf("a whole run borrowed it: %s", progress)
+	}
+}
+
+func TestADamagedPartIsNeverUsed(t *testing.T) {
+	const sweep = "sweep={seed: [1, 2]}"
+	dir := runInNewFolder(t, sweep)
+	parts := must(filepath.Glob(filepath.Join(dir, "checkpoint", "*")))
+	writeText(t, parts[0], "tdsde checkpoint, cut short")
+	_, err := Run(t.Context(), parse(t, threeState, sweep), Options{Dir: dir})
+	requireRefusal(t, err, "damaged", "--force")
+
+	var progress strings.Builder
+	run(t, Options{Dir: dir, Force: true, Progress: &progress, NoReport: true}, threeState, sweep)
+	if len(parts) != 2 || !strings.Contains(progress.String(), "8,400 paths are done") {
+		t.Errorf("%d parts; %s", len(parts), &progress)
+	}
+	requireSameTables(t, dir, runInNewFolder(t, sweep))
+	if _, err := os.Stat(parts[0]); errors.Is(err, os.ErrNotExist) {
+		t.Error("the part was not written again")
+	}
+}
