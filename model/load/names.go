@@ -146,16 +146,17 @@ func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
 	if a.count != n.N && a.count != len(needed) {
 		return nil, m.wrongShape("there are %d %ss, so give %[1]d %[3]ss", n.N, n.noun, a.side)
 	}
+	places := needed
+	if a.count == n.N {
+		places = sequence(n.N)
+	}
 	if a.labels != nil {
 		m.warnf(0, "the %s labels (%s) are not those of the %ss, so they are matched by position", a.side, someOf(a.labels), n.noun)
-	} else if !slices.IsSorted(n.inLine(needed)) {
+	} else if !slices.IsSorted(n.inLine(needed)) || !slices.IsSorted(n.inLine(places)) {
 		m.warnf(0, "the %ss have no labels, so they follow the %ss as the transitions order them (%s), not by number",
 			a.side, n.noun, someOf(n.Labels))
 	}
-	if a.count < n.N {
-		return needed, nil
-	}
-	return sequence(n.N), nil
+	return places, nil
 }
 
 func (n *Names) matchByName(m *Matrix, a axis) ([]int, error) {

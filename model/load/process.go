@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
 // An Outcome is one thing that can happen in a state. It carries no discount yet.
@@ -50,11 +51,14 @@ func Chain(m *Matrix) (*Process, error) {
 	}
 	warnOfCase(m, states)
 	p := &Process{States: states, HasRewards: m.Rewards != nil, source: m, rows: sequence(m.Rows)}
+	if m.List {
+		p.orderByNumber(columns)
+	}
 	actions := p.nameActions(m)
 	p.Outcomes = make([]Outcome, 0, len(m.Entries))
 	for i, e := range m.Entries {
 		o := Outcome{Action: actions[m.layerOf(i)], line: int32(m.entryLine(i)), Done: m.Done != nil && m.Done[i]}
-		o.From, o.To, o.Probability = int(e.Row), columns[e.Col], e.Value
+		o.From, o.To, o.Probability = p.rows[e.Row], columns[e.Col], e.Value
 		if p.HasRewards {
 			o.Reward = m.Rewards[i]
 		}
@@ -105,6 +109,24 @@ func chainStates(m *Matrix) (*States, []int, error) {
 	return NewStates(m.Rows, m.RowLabels), sequence(m.Cols), nil
 }
 
+// orderByNumber puts states whose labels count from 0 or 1 in that order, which is the one that other files
+// will have, whatever the order of a list's lines. Columns, like p.rows, holds states, and is renumbered.
+func (p *Process) orderByNumber(columns []int) {
+	labels, renumbered := make([]string, p.N), make([]int, p.N)
+	for state, old := range p.InLine() {
+		labels[state], renumbered[old] = p.Label(old), state
+	}
+	if !cell.IsRun(labels) {
+		return
+	}
+	p.States = NewStates(p.N, labels)
+	for _, states := range [][]int{p.rows, columns} {
+		for i, old := range states {
+			states[i] = renumbered[old]
+		}
+	}
+}
+
 func warnOfCase(m *Matrix, states *States) {
 	for state, label := range states.Labels {
 		if other, ok := states.Lookup(fold(label)); fold(label) != label && (!ok || other != state) {
@@ -133,8 +155,9 @@ func (p *Process) nameActions(m *Matrix) []int32 {
 
 // markEnds makes terminal the states that have no row, and are entered only as an episode ends.
 func (p *Process) markEnds() {
+	hasRow := marks(p.rows, p.N)
 	for _, o := range p.Outcomes {
-		p.Terminal[o.To] = o.Done && o.To >= len(p.rows)
+		p.Terminal[o.To] = o.Done && !hasRow[o.To]
 	}
 	for _, o := range p.Outcomes {
 		p.Terminal[o.To] = p.Terminal[o.To] && o.Done
