@@ -217,3 +217,31 @@ func TestFloorMatchesExactOne(t *testing.T) {
 		}
 	}
 }
+
+// Near θ* the gradient of sqerr fades, and so does the linear term. sqrt(sqerr^2) is the same function without the quadratic one.
+func TestTheQuadraticTermCutsTheVariance(t *testing.T) {
+	skipIfShort(t)
+	for _, process := range []model.Process{model.TD, model.SDE} {
+		spec := newSpec(threeState(nil), process, 1.0/128, 1, 1, "sqerr")
+		spec.Mesh, spec.VarianceReduction = model.NewMesh([]int{0, 4096}, 1), true
+		want := truth(t, &spec)[0][1]
+		spec.Tests = parse(spec.System, "sqerr", "sqrt(sqerr^2)")
+		sums := run(t, spec, 1024)
+		got, linear := sums.Test(1, 0), sums.Test(1, 1)
+		if !(score(got, want) < 4 && got.Stderr < linear.Stderr/4) || score(got, 1.06*want) < 4 {
+			t.Errorf("%s gives %v, want %g; the linear term alone gives %v", process, got, want, linear)
+		}
+	}
+}
+
+func TestControlVariatesAreDroppedWhereTheyDoNotPay(t *testing.T) {
+	skipIfShort(t)
+	wide := stationary(randomProblem(200, 3, 0, 0))
+	for alpha, want := range map[float64]bool{0.5: false, 1.0 / 1024: true} {
+		spec := newSpec(wide, model.TD, alpha, 256, 1, "theta1")
+		spec.VarianceReduction = true
+		if got := run(t, spec, 1).Controlled(); got != want {
+			t.Errorf("are there control variates at α = %g? %t", alpha, got)
+		}
+	}
+}

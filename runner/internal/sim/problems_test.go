@@ -47,12 +47,29 @@ func fromMatrices(transitions, rewards, features [][]float64, discount, std floa
 	return p
 }
 
-func threeState(start []float64) *model.System {
-	p := fromMatrices(
+func threeStateProblem() *model.Problem {
+	return fromMatrices(
 		[][]float64{{0.7, 0.2, 0.1}, {0.1, 0.7, 0.2}, {0.3, 0.1, 0.6}},
 		[][]float64{{1, 0, 2}, {0, -1, 0.5}, {1, 0, 3}},
 		[][]float64{{1, 0}, {0, 1}, {0.8, -0.6}}, 0.6, 0.5)
-	return must(model.NewSystem(p, algorithm.TD{}, model.Setup{Initial: []float64{-1, 1}, Start: start}))
+}
+
+func threeState(start []float64) *model.System {
+	return threeStateWith(algorithm.TD{}, model.Setup{Start: start})
+}
+
+func threeStateWith(a model.Algorithm, setup model.Setup) *model.System {
+	setup.Initial = []float64{-1, 1}
+	return must(model.NewSystem(threeStateProblem(), a, setup))
+}
+
+// actUniformly makes a problem's own chain the target of a behaviour that takes each of so many outcomes equally often.
+func actUniformly(p *model.Problem, outcomes float64) *model.Problem {
+	p.OffPolicy = true
+	for e, o := range p.Outcomes {
+		p.Outcomes[e].Probability, p.Outcomes[e].Ratio = 1/outcomes, outcomes*o.Probability
+	}
+	return p
 }
 
 func twoState(flip float64) *model.System {
@@ -117,9 +134,9 @@ func newSpec(s *model.System, process model.Process, alpha float64, steps int, s
 	}
 }
 
-func build(spec sim.Spec) *sim.Simulator {
-	return must(sim.New(context.Background(), spec, must(vec.Select("auto"))))
-}
+func kernel() *vec.Kernel { return must(vec.Select("auto")) }
+
+func build(spec sim.Spec) *sim.Simulator { return must(sim.New(context.Background(), spec, kernel())) }
 
 func run(tb testing.TB, spec sim.Spec, paths int) *sim.Sums {
 	tb.Helper()
