@@ -126,7 +126,8 @@ func fixture(t testing.TB, name string) string {
 }
 
 var binaryChains = []string{
-	"float64.npy", "fortran-float32.npy", "big-endian.npy", "float16.npy", "int64.npy", "fortran-uint8.npy", "polars.parquet", "decimals.parquet",
+	"float64.npy", "fortran-float32.npy", "big-endian.npy", "float16.npy", "int64.npy", "fortran-uint8.npy", "version3.npy",
+	"polars.parquet", "decimals.parquet", "float16.parquet",
 }
 
 func TestBinaryFiles(t *testing.T) {

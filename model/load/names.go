@@ -170,7 +170,7 @@ func (n *Names) matchByName(m *Matrix, a axis) ([]int, error) {
 		if err != nil {
 			return nil, m.errorf(line, "%v", err)
 		}
-		if seen[place] {
+		if seen[place] && !m.List {
 			return nil, m.errorf(line, "%s %s has two %ss; keep one", n.noun, n.Name(place), a.side)
 		}
 		places[i], seen[place] = place, true
