@@ -2,7 +2,9 @@ package model
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
@@ -56,32 +58,49 @@ func (n *Noise) ModesCost() float64 {
 	return s.sums.work(k) + width*width*min(width, increments)/3
 }
 
-// findModes factors the Gram matrix Σ πₑ vec(Ξₑ) vec(Ξₑ)ᵀ by pivoted Cholesky. No
-// root of Γ(θ) is taken, so a singular Γ does no harm.
-func (n *Noise) findModes() []*mat.Dense {
-	s := n.system
-	points := onePoint(make([]float64, s.D))
-	if !n.Frozen {
-		points = linalg.Identity(s.D + 1)
+// FrozenFactor returns a D×q matrix B with BBᵀ equal to the covariance at θ*, or nil if that is 0.
+func (n *Noise) FrozenFactor() *mat.Dense { return n.frozenFactor() }
+
+func (n *Noise) findFrozenFactor() *mat.Dense {
+	columns := n.factor(onePoint(make([]float64, n.system.D)))
+	if columns == nil {
+		return nil
 	}
-	k, _ := points.Dims()
-	gram, scale := s.sums.secondMoment(points, s.stationaryMoments(), n.Markov), s.noiseScale(k)
-	size, largest := len(scale), 1.0
-	for i := range size {
-		for j := i; j < size; j++ {
+	return mat.DenseCopyOf(mat.NewDense(len(columns), n.system.D, slices.Concat(columns...)).T())
+}
+
+func (n *Noise) findModes() (modes []*mat.Dense) {
+	d := n.system.D
+	if !n.Frozen {
+		for _, column := range n.factor(linalg.Identity(d + 1)) {
+			modes = append(modes, mat.NewDense(d, d+1, column))
+		}
+		return modes
+	}
+	for b, l := n.FrozenFactor(), 0; b != nil && l < b.RawMatrix().Cols; l++ {
+		modes = append(modes, mat.NewDense(d, d+1, nil))
+		modes[l].SetCol(0, mat.Col(nil, l, b))
+	}
+	return modes
+}
+
+// factor returns the columns of a pivoted Cholesky factor of the Gram matrix Σ πₑξₑξₑᵀ, where ξₑ
+// holds the noise at all the points. No root of Γ(θ) is taken, so a singular Γ does no harm.
+func (n *Noise) factor(points *mat.Dense) [][]float64 {
+	s := n.system
+	gram, scale := s.sums.secondMoment(points, s.stationaryMoments(), n.Markov), s.noiseScale(points.RawMatrix().Rows)
+	largest := 1.0
+	for i := range scale {
+		for j := i; j < len(scale); j++ {
 			gram.SetSym(i, j, gram.At(i, j)/scale[i]/scale[j])
 		}
 		largest = max(largest, gram.At(i, i))
 	}
-	var modes []*mat.Dense
-	for _, column := range linalg.PivotedCholesky(gram, modeTolerance*largest) {
-		mode := mat.NewDense(s.D, s.D+1, nil)
-		for j, v := range column {
-			mode.Set(j/k, j%k, v*scale[j])
-		}
-		modes = append(modes, mode)
+	columns := linalg.PivotedCholesky(gram, modeTolerance*largest)
+	for _, column := range columns {
+		floats.Mul(column, scale)
 	}
-	return modes
+	return columns
 }
 
 // noiseScale returns the natural size of each entry in the first k columns of u·(c, v)ᵀ,

@@ -19,13 +19,14 @@ type Noise struct {
 	// Frozen is the covariance at θ*, whatever θ is.
 	Frozen bool
 
-	system *System
-	modes  func() []*mat.Dense
+	system       *System
+	modes        func() []*mat.Dense
+	frozenFactor func() *mat.Dense
 }
 
 func newNoise(s *System, p Process) *Noise {
 	n := &Noise{Markov: p.Markov(), Frozen: p.Frozen(), system: s}
-	n.modes = sync.OnceValue(n.findModes)
+	n.modes, n.frozenFactor = sync.OnceValue(n.findModes), sync.OnceValue(n.findFrozenFactor)
 	return n
 }
 
