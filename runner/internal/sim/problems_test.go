@@ -174,7 +174,7 @@ func shapes() []shape {
 		{"periodic and deficient", model.TD, "folded", fromState(episodic, 0)},
 		{"wide", model.TD, "dense", fromState(withLaw(randomProblem(20, 3, 9, 1), model.Normal), 2)},
 		{"tabular", model.TD, "sparse", fromState(randomProblem(24, 2, 0, 0.5), 0)},
-		{"two features a state", model.TD, "sparse", stationary(pairs)},
+		{"two features a state", model.TD, "general", stationary(pairs)},
 		{"three states", model.SDE, "choleskyFactor", threeState(nil)},
 		{"three states", model.IID, "choleskyFactor", threeState(nil)},
 		{"three states", model.OU, "frozenFactor", threeState(nil)},

@@ -65,3 +65,20 @@ func dotParts(u, x []float64) (parts [4]float64) {
 }
 
 func totalOfFour(parts [4]float64) float64 { return (parts[0] + parts[2]) + (parts[1] + parts[3]) }
+
+// SquaredNorms sets dst[p] to the squared length of centre + mask∘x for path p.
+func (k *Kernel) SquaredNorms(dst *Row, x, mask, centre []float64) {
+	require(len(x) == PathWidth(len(mask))*Lanes && len(x) == len(mask)*Lanes && len(centre) == len(mask))
+	k.squaredNorms(dst, x, mask, centre)
+}
+
+func squaredNormsGo(dst *Row, x, mask, centre []float64) {
+	for p := range dst {
+		var sums [8]float64
+		for i, v := range x[p*len(mask):][:len(mask)] {
+			shifted := math.FMA(mask[i], v, centre[i])
+			sums[i%8] = math.FMA(shifted, shifted, sums[i%8])
+		}
+		dst[p] = totalOfFour([4]float64{sums[0] + sums[4], sums[1] + sums[5], sums[2] + sums[6], sums[3] + sums[7]})
+	}
+}

@@ -14,17 +14,20 @@ func native() []*Kernel {
 		inverseRoot: inverseRootAVX2, centre: centreAVX2, comoments: comomentsAVX2,
 		draw: drawAVX2, drawEven: drawEvenAVX2,
 		affine: affineAVX2, gather: gatherAVX2,
-		dots: dotsAVX2, addRows: addRowsAVX2, rankOnes: rankOnesAVX2,
+		dots: dotsAVX2, addRows: addRowsAVX2, squaredNorms: squaredNormsAVX2,
+		sparseDots: sparseDotsAVX2, addSparseRows: addSparseRowsAVX2,
+		rankOnes: rankOnesAVX2, chainedRankOnes: chainedRankOnesAVX2, points: pointsAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
 		return []*Kernel{&avx2}
 	}
-	avx512 := avx2 // the table lookups gain nothing from wider registers
+	avx512 := avx2 // the draws and lookups gain nothing from wider registers
 	avx512.Name = "avx512"
 	avx512.bits, avx512.uniforms, avx512.normals = bitsAVX512, uniformsAVX512, normalsAVX512
 	avx512.mul, avx512.mulAdd = mulAVX512, mulAddAVX512
 	avx512.products, avx512.addProducts, avx512.subProducts = productsAVX512, addProductsAVX512, subProductsAVX512
 	avx512.inverseRoot, avx512.centre, avx512.comoments = inverseRootAVX512, centreAVX512, comomentsAVX512
-	avx512.dots, avx512.addRows, avx512.rankOnes = dotsAVX512, addRowsAVX512, rankOnesAVX512
+	avx512.dots, avx512.addRows, avx512.squaredNorms = dotsAVX512, addRowsAVX512, squaredNormsAVX512
+	avx512.affine, avx512.rankOnes, avx512.chainedRankOnes = affineAVX512, rankOnesAVX512, chainedRankOnesAVX512
 	return []*Kernel{&avx512, &avx2}
 }

@@ -1358,26 +1358,25 @@ TEXT ·dotsAVX2(SB), $0-64
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
 	JNE  other1
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop2:
-	MOVL       (SI)(DI*4), R8
-	IMULQ      AX, R8
-	ADDQ       BX, R8
-	VMOVUPD    (DX), Y0
-	VMULPD     (R8), Y0, Y1
+	IMUL3L     $0x00000020, (BX)(SI*4), DI
+	ADDQ       DX, DI
+	VMOVUPD    (CX), Y0
+	VMULPD     (DI), Y0, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VADDPD     Y0, Y1, Y1
 	VPERMILPD  $0x05, Y1, Y0
 	VADDPD     Y0, Y1, Y1
-	VMOVSD     X1, (CX)(DI*8)
-	ADDQ       AX, DX
-	ADDQ       $0x00000001, DI
-	CMPQ       DI, $0x00000040
+	VMOVSD     X1, (AX)(SI*8)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000001, SI
+	CMPQ       SI, $0x00000040
 	JLT        loop2
 	VZEROUPPER
 	RET
@@ -1385,29 +1384,28 @@ loop2:
 other1:
 	CMPQ AX, $0x00000040
 	JNE  other3
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop4:
-	MOVL       (SI)(DI*4), R8
-	IMULQ      AX, R8
-	ADDQ       BX, R8
-	VMOVUPD    (DX), Y0
-	VMULPD     (R8), Y0, Y1
-	VMOVUPD    32(DX), Y0
-	VMULPD     32(R8), Y0, Y2
+	IMUL3L     $0x00000040, (BX)(SI*4), DI
+	ADDQ       DX, DI
+	VMOVUPD    (CX), Y0
+	VMULPD     (DI), Y0, Y1
+	VMOVUPD    32(CX), Y0
+	VMULPD     32(DI), Y0, Y2
 	VADDPD     Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VADDPD     Y0, Y1, Y1
 	VPERMILPD  $0x05, Y1, Y0
 	VADDPD     Y0, Y1, Y1
-	VMOVSD     X1, (CX)(DI*8)
-	ADDQ       AX, DX
-	ADDQ       $0x00000001, DI
-	CMPQ       DI, $0x00000040
+	VMOVSD     X1, (AX)(SI*8)
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000001, SI
+	CMPQ       SI, $0x00000040
 	JLT        loop4
 	VZEROUPPER
 	RET
@@ -1415,33 +1413,32 @@ loop4:
 other3:
 	CMPQ AX, $0x00000080
 	JNE  other5
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop6:
-	MOVL        (SI)(DI*4), R8
-	IMULQ       AX, R8
-	ADDQ        BX, R8
-	VMOVUPD     (DX), Y0
-	VMULPD      (R8), Y0, Y1
-	VMOVUPD     32(DX), Y0
-	VMULPD      32(R8), Y0, Y2
-	VMOVUPD     64(DX), Y0
-	VFMADD231PD 64(R8), Y0, Y1
-	VMOVUPD     96(DX), Y0
-	VFMADD231PD 96(R8), Y0, Y2
+	IMUL3L      $0x00000080, (BX)(SI*4), DI
+	ADDQ        DX, DI
+	VMOVUPD     (CX), Y0
+	VMULPD      (DI), Y0, Y1
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(DI), Y0, Y2
+	VMOVUPD     64(CX), Y0
+	VFMADD231PD 64(DI), Y0, Y1
+	VMOVUPD     96(CX), Y0
+	VFMADD231PD 96(DI), Y0, Y2
 	VADDPD      Y2, Y1, Y1
 	VPERM2F128  $0x01, Y1, Y1, Y0
 	VADDPD      Y0, Y1, Y1
 	VPERMILPD   $0x05, Y1, Y0
 	VADDPD      Y0, Y1, Y1
-	VMOVSD      X1, (CX)(DI*8)
-	ADDQ        AX, DX
-	ADDQ        $0x00000001, DI
-	CMPQ        DI, $0x00000040
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
 	JLT         loop6
 	VZEROUPPER
 	RET
@@ -1449,37 +1446,36 @@ loop6:
 other5:
 	CMPQ AX, $0x000000c0
 	JNE  other7
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop8:
-	MOVL        (SI)(DI*4), R8
-	IMULQ       AX, R8
-	ADDQ        BX, R8
-	VMOVUPD     (DX), Y0
-	VMULPD      (R8), Y0, Y1
-	VMOVUPD     32(DX), Y0
-	VMULPD      32(R8), Y0, Y2
-	VMOVUPD     64(DX), Y0
-	VFMADD231PD 64(R8), Y0, Y1
-	VMOVUPD     96(DX), Y0
-	VFMADD231PD 96(R8), Y0, Y2
-	VMOVUPD     128(DX), Y0
-	VFMADD231PD 128(R8), Y0, Y1
-	VMOVUPD     160(DX), Y0
-	VFMADD231PD 160(R8), Y0, Y2
+	IMUL3L      $0x000000c0, (BX)(SI*4), DI
+	ADDQ        DX, DI
+	VMOVUPD     (CX), Y0
+	VMULPD      (DI), Y0, Y1
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(DI), Y0, Y2
+	VMOVUPD     64(CX), Y0
+	VFMADD231PD 64(DI), Y0, Y1
+	VMOVUPD     96(CX), Y0
+	VFMADD231PD 96(DI), Y0, Y2
+	VMOVUPD     128(CX), Y0
+	VFMADD231PD 128(DI), Y0, Y1
+	VMOVUPD     160(CX), Y0
+	VFMADD231PD 160(DI), Y0, Y2
 	VADDPD      Y2, Y1, Y1
 	VPERM2F128  $0x01, Y1, Y1, Y0
 	VADDPD      Y0, Y1, Y1
 	VPERMILPD   $0x05, Y1, Y0
 	VADDPD      Y0, Y1, Y1
-	VMOVSD      X1, (CX)(DI*8)
-	ADDQ        AX, DX
-	ADDQ        $0x00000001, DI
-	CMPQ        DI, $0x00000040
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $0x000000c0, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
 	JLT         loop8
 	VZEROUPPER
 	RET
@@ -1487,41 +1483,40 @@ loop8:
 other7:
 	CMPQ AX, $0x00000100
 	JNE  other9
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop10:
-	MOVL        (SI)(DI*4), R8
-	IMULQ       AX, R8
-	ADDQ        BX, R8
-	VMOVUPD     (DX), Y0
-	VMULPD      (R8), Y0, Y1
-	VMOVUPD     32(DX), Y0
-	VMULPD      32(R8), Y0, Y2
-	VMOVUPD     64(DX), Y0
-	VFMADD231PD 64(R8), Y0, Y1
-	VMOVUPD     96(DX), Y0
-	VFMADD231PD 96(R8), Y0, Y2
-	VMOVUPD     128(DX), Y0
-	VFMADD231PD 128(R8), Y0, Y1
-	VMOVUPD     160(DX), Y0
-	VFMADD231PD 160(R8), Y0, Y2
-	VMOVUPD     192(DX), Y0
-	VFMADD231PD 192(R8), Y0, Y1
-	VMOVUPD     224(DX), Y0
-	VFMADD231PD 224(R8), Y0, Y2
+	IMUL3L      $0x00000100, (BX)(SI*4), DI
+	ADDQ        DX, DI
+	VMOVUPD     (CX), Y0
+	VMULPD      (DI), Y0, Y1
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(DI), Y0, Y2
+	VMOVUPD     64(CX), Y0
+	VFMADD231PD 64(DI), Y0, Y1
+	VMOVUPD     96(CX), Y0
+	VFMADD231PD 96(DI), Y0, Y2
+	VMOVUPD     128(CX), Y0
+	VFMADD231PD 128(DI), Y0, Y1
+	VMOVUPD     160(CX), Y0
+	VFMADD231PD 160(DI), Y0, Y2
+	VMOVUPD     192(CX), Y0
+	VFMADD231PD 192(DI), Y0, Y1
+	VMOVUPD     224(CX), Y0
+	VFMADD231PD 224(DI), Y0, Y2
 	VADDPD      Y2, Y1, Y1
 	VPERM2F128  $0x01, Y1, Y1, Y0
 	VADDPD      Y0, Y1, Y1
 	VPERMILPD   $0x05, Y1, Y0
 	VADDPD      Y0, Y1, Y1
-	VMOVSD      X1, (CX)(DI*8)
-	ADDQ        AX, DX
-	ADDQ        $0x00000001, DI
-	CMPQ        DI, $0x00000040
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
 	JLT         loop10
 	VZEROUPPER
 	RET
@@ -1579,23 +1574,23 @@ TEXT ·addRowsAVX2(SB), $0-64
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
 	JNE  other1
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop2:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Y0
-	VMOVUPD      (DX), Y1
-	VFMADD231PD  (R8), Y0, Y1
-	VMOVUPD      Y1, (DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
+	IMUL3L       $0x00000020, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
 	JLT          loop2
 	VZEROUPPER
 	RET
@@ -1603,26 +1598,27 @@ loop2:
 other1:
 	CMPQ AX, $0x00000040
 	JNE  other3
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop4:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Y0
-	VMOVUPD      (DX), Y1
-	VFMADD231PD  (R8), Y0, Y1
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      32(DX), Y1
-	VFMADD231PD  32(R8), Y0, Y1
-	VMOVUPD      Y1, 32(DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
+	IMUL3L       $0x00000040, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      32(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 32(CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
 	JLT          loop4
 	VZEROUPPER
 	RET
@@ -1630,32 +1626,35 @@ loop4:
 other3:
 	CMPQ AX, $0x00000080
 	JNE  other5
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop6:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Y0
-	VMOVUPD      (DX), Y1
-	VFMADD231PD  (R8), Y0, Y1
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      32(DX), Y1
-	VFMADD231PD  32(R8), Y0, Y1
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      64(DX), Y1
-	VFMADD231PD  64(R8), Y0, Y1
-	VMOVUPD      Y1, 64(DX)
-	VMOVUPD      96(DX), Y1
-	VFMADD231PD  96(R8), Y0, Y1
-	VMOVUPD      Y1, 96(DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
+	IMUL3L       $0x00000080, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      32(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 32(CX)
+	VMOVUPD      64(DI), Y1
+	VMOVUPD      64(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 64(CX)
+	VMOVUPD      96(DI), Y1
+	VMOVUPD      96(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 96(CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
 	JLT          loop6
 	VZEROUPPER
 	RET
@@ -1663,38 +1662,43 @@ loop6:
 other5:
 	CMPQ AX, $0x000000c0
 	JNE  other7
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop8:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Y0
-	VMOVUPD      (DX), Y1
-	VFMADD231PD  (R8), Y0, Y1
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      32(DX), Y1
-	VFMADD231PD  32(R8), Y0, Y1
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      64(DX), Y1
-	VFMADD231PD  64(R8), Y0, Y1
-	VMOVUPD      Y1, 64(DX)
-	VMOVUPD      96(DX), Y1
-	VFMADD231PD  96(R8), Y0, Y1
-	VMOVUPD      Y1, 96(DX)
-	VMOVUPD      128(DX), Y1
-	VFMADD231PD  128(R8), Y0, Y1
-	VMOVUPD      Y1, 128(DX)
-	VMOVUPD      160(DX), Y1
-	VFMADD231PD  160(R8), Y0, Y1
-	VMOVUPD      Y1, 160(DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
+	IMUL3L       $0x000000c0, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      32(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 32(CX)
+	VMOVUPD      64(DI), Y1
+	VMOVUPD      64(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 64(CX)
+	VMOVUPD      96(DI), Y1
+	VMOVUPD      96(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 96(CX)
+	VMOVUPD      128(DI), Y1
+	VMOVUPD      128(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 128(CX)
+	VMOVUPD      160(DI), Y1
+	VMOVUPD      160(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 160(CX)
+	ADDQ         $0x000000c0, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
 	JLT          loop8
 	VZEROUPPER
 	RET
@@ -1702,44 +1706,51 @@ loop8:
 other7:
 	CMPQ AX, $0x00000100
 	JNE  other9
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
 
 loop10:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Y0
-	VMOVUPD      (DX), Y1
-	VFMADD231PD  (R8), Y0, Y1
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      32(DX), Y1
-	VFMADD231PD  32(R8), Y0, Y1
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      64(DX), Y1
-	VFMADD231PD  64(R8), Y0, Y1
-	VMOVUPD      Y1, 64(DX)
-	VMOVUPD      96(DX), Y1
-	VFMADD231PD  96(R8), Y0, Y1
-	VMOVUPD      Y1, 96(DX)
-	VMOVUPD      128(DX), Y1
-	VFMADD231PD  128(R8), Y0, Y1
-	VMOVUPD      Y1, 128(DX)
-	VMOVUPD      160(DX), Y1
-	VFMADD231PD  160(R8), Y0, Y1
-	VMOVUPD      Y1, 160(DX)
-	VMOVUPD      192(DX), Y1
-	VFMADD231PD  192(R8), Y0, Y1
-	VMOVUPD      Y1, 192(DX)
-	VMOVUPD      224(DX), Y1
-	VFMADD231PD  224(R8), Y0, Y1
-	VMOVUPD      Y1, 224(DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
+	IMUL3L       $0x00000100, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      32(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 32(CX)
+	VMOVUPD      64(DI), Y1
+	VMOVUPD      64(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 64(CX)
+	VMOVUPD      96(DI), Y1
+	VMOVUPD      96(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 96(CX)
+	VMOVUPD      128(DI), Y1
+	VMOVUPD      128(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 128(CX)
+	VMOVUPD      160(DI), Y1
+	VMOVUPD      160(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 160(CX)
+	VMOVUPD      192(DI), Y1
+	VMOVUPD      192(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 192(CX)
+	VMOVUPD      224(DI), Y1
+	VMOVUPD      224(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 224(CX)
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
 	JLT          loop10
 	VZEROUPPER
 	RET
@@ -1756,33 +1767,41 @@ loop11:
 	IMULQ        AX, R8
 	ADDQ         BX, R8
 	VBROADCASTSD (CX)(DI*8), Y0
-	VMOVUPD      (DX), Y1
-	VFMADD231PD  (R8), Y0, Y1
-	VMOVUPD      Y1, (DX)
-	VMOVUPD      32(DX), Y1
-	VFMADD231PD  32(R8), Y0, Y1
-	VMOVUPD      Y1, 32(DX)
-	VMOVUPD      64(DX), Y1
-	VFMADD231PD  64(R8), Y0, Y1
-	VMOVUPD      Y1, 64(DX)
-	VMOVUPD      96(DX), Y1
-	VFMADD231PD  96(R8), Y0, Y1
-	VMOVUPD      Y1, 96(DX)
+	VMOVUPD      (R8), Y1
+	VMOVUPD      (DX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (DX)
+	VMOVUPD      32(R8), Y1
+	VMOVUPD      32(DX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 32(DX)
+	VMOVUPD      64(R8), Y1
+	VMOVUPD      64(DX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 64(DX)
+	VMOVUPD      96(R8), Y1
+	VMOVUPD      96(DX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 96(DX)
 	MOVL         $0x00000080, R9
 
 loop12:
-	VMOVUPD     (DX)(R9*1), Y1
-	VFMADD231PD (R8)(R9*1), Y0, Y1
-	VMOVUPD     Y1, (DX)(R9*1)
-	VMOVUPD     32(DX)(R9*1), Y1
-	VFMADD231PD 32(R8)(R9*1), Y0, Y1
-	VMOVUPD     Y1, 32(DX)(R9*1)
-	VMOVUPD     64(DX)(R9*1), Y1
-	VFMADD231PD 64(R8)(R9*1), Y0, Y1
-	VMOVUPD     Y1, 64(DX)(R9*1)
-	VMOVUPD     96(DX)(R9*1), Y1
-	VFMADD231PD 96(R8)(R9*1), Y0, Y1
-	VMOVUPD     Y1, 96(DX)(R9*1)
+	VMOVUPD     (R8)(R9*1), Y1
+	VMOVUPD     (DX)(R9*1), Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     Y2, (DX)(R9*1)
+	VMOVUPD     32(R8)(R9*1), Y1
+	VMOVUPD     32(DX)(R9*1), Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     Y2, 32(DX)(R9*1)
+	VMOVUPD     64(R8)(R9*1), Y1
+	VMOVUPD     64(DX)(R9*1), Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     Y2, 64(DX)(R9*1)
+	VMOVUPD     96(R8)(R9*1), Y1
+	VMOVUPD     96(DX)(R9*1), Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     Y2, 96(DX)(R9*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        R9, AX
 	JLT         loop12
@@ -1793,9721 +1812,260 @@ loop12:
 	VZEROUPPER
 	RET
 
-// func rankOnesAVX2(args *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Trace []float64; Emphasis []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64}, first int, end int)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·rankOnesAVX2(SB), $1536-24
-	MOVQ args+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with1
-	MOVQ args+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with2
-	MOVQ args+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with3
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other4
-	MOVQ $0x00000000, (SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps5:
-	MOVQ         (SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         (SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         (SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-
-paths6:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet7
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet7:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths6
-	INCQ         (SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, (SP)
-	JGT          steps5
-	VZEROUPPER
-	RET
-
-other4:
-	CMPQ AX, $0x00000040
-	JNE  other8
-	MOVQ $0x00000000, 8(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps9:
-	MOVQ         8(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         8(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         8(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-
-paths10:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet11
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet11:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths10
-	INCQ         8(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 8(SP)
-	JGT          steps9
-	VZEROUPPER
-	RET
-
-other8:
-	CMPQ AX, $0x00000080
-	JNE  other12
-	MOVQ $0x00000000, 16(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps13:
-	MOVQ         16(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         16(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         16(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-
-paths14:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet15
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet15:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths14
-	INCQ         16(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 16(SP)
-	JGT          steps13
-	VZEROUPPER
-	RET
-
-other12:
-	CMPQ AX, $0x000000c0
-	JNE  other16
-	MOVQ $0x00000000, 24(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps17:
-	MOVQ         24(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         24(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         24(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-
-paths18:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet19
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet19:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths18
-	INCQ         24(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 24(SP)
-	JGT          steps17
-	VZEROUPPER
-	RET
-
-other16:
-	CMPQ AX, $0x00000100
-	JNE  other20
-	MOVQ $0x00000000, 32(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps21:
-	MOVQ         32(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         32(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         32(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-
-paths22:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet23
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet23:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      192(R10), Y4
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      224(R10), Y4
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths22
-	INCQ         32(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 32(SP)
-	JGT          steps21
-	VZEROUPPER
-	RET
-
-other20:
-	MOVQ $0x00000000, 40(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps24:
-	MOVQ         40(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         40(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         40(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-
-paths25:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet26
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet26:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop27:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop27
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	MOVL         $0x00000080, R9
-
-loop28:
-	VMOVUPD     (R10)(R9*1), Y4
-	VMOVUPD     (DI)(R9*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R9*1)
-	VMOVUPD     32(R10)(R9*1), Y4
-	VMOVUPD     32(DI)(R9*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R9*1)
-	VMOVUPD     64(R10)(R9*1), Y4
-	VMOVUPD     64(DI)(R9*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R9*1)
-	VMOVUPD     96(R10)(R9*1), Y4
-	VMOVUPD     96(DI)(R9*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R9*1)
-	ADDQ        $0x00000080, R9
-	CMPQ        R9, AX
-	JLT         loop28
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths25
-	INCQ        40(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 40(SP)
-	JGT         steps24
-	VZEROUPPER
-	RET
-
-with3:
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other29
-	MOVQ $0x00000000, 48(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps30:
-	MOVQ         48(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         48(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         48(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 56(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 64(SP)
-
-paths31:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet32
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet32:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         64(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         56(SP), R9
-	ADDQ         DI, R9
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths31
-	INCQ         48(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 48(SP)
-	JGT          steps30
-	VZEROUPPER
-	RET
-
-other29:
-	CMPQ AX, $0x00000040
-	JNE  other33
-	MOVQ $0x00000000, 72(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps34:
-	MOVQ         72(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         72(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         72(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 80(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 88(SP)
-
-paths35:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet36
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet36:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         88(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         80(SP), R9
-	ADDQ         DI, R9
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths35
-	INCQ         72(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 72(SP)
-	JGT          steps34
-	VZEROUPPER
-	RET
-
-other33:
-	CMPQ AX, $0x00000080
-	JNE  other37
-	MOVQ $0x00000000, 96(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps38:
-	MOVQ         96(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         96(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         96(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 104(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 112(SP)
-
-paths39:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet40
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet40:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         112(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         104(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y12, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y13, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths39
-	INCQ         96(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 96(SP)
-	JGT          steps38
-	VZEROUPPER
-	RET
-
-other37:
-	CMPQ AX, $0x000000c0
-	JNE  other41
-	MOVQ $0x00000000, 120(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps42:
-	MOVQ         120(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         120(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         120(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 128(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 136(SP)
-
-paths43:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet44
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet44:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         136(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         128(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths43
-	INCQ         120(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 120(SP)
-	JGT          steps42
-	VZEROUPPER
-	RET
-
-other41:
-	CMPQ AX, $0x00000100
-	JNE  other45
-	MOVQ $0x00000000, 144(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps46:
-	MOVQ         144(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         144(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         144(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 152(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 160(SP)
-
-paths47:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet48
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet48:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         160(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         152(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      192(R10), Y4
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      192(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 192(R9)
-	VMOVUPD      224(R10), Y4
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	VMOVUPD      224(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 224(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths47
-	INCQ         144(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 144(SP)
-	JGT          steps46
-	VZEROUPPER
-	RET
-
-other45:
-	MOVQ $0x00000000, 168(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps49:
-	MOVQ         168(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         168(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         168(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 176(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 184(SP)
-
-paths50:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet51
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet51:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop52:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop52
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         184(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         176(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	MOVL         $0x00000080, R11
-
-loop53:
-	VMOVUPD     (R10)(R11*1), Y4
-	VMOVUPD     (DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R11*1)
-	VMOVUPD     (R9)(R11*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, (R9)(R11*1)
-	VMOVUPD     32(R10)(R11*1), Y4
-	VMOVUPD     32(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R11*1)
-	VMOVUPD     32(R9)(R11*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 32(R9)(R11*1)
-	VMOVUPD     64(R10)(R11*1), Y4
-	VMOVUPD     64(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R11*1)
-	VMOVUPD     64(R9)(R11*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 64(R9)(R11*1)
-	VMOVUPD     96(R10)(R11*1), Y4
-	VMOVUPD     96(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R11*1)
-	VMOVUPD     96(R9)(R11*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 96(R9)(R11*1)
-	ADDQ        $0x00000080, R11
-	CMPQ        R11, AX
-	JLT         loop53
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths50
-	INCQ        168(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 168(SP)
-	JGT         steps49
-	VZEROUPPER
-	RET
-
-with2:
-	MOVQ args+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with54
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other55
-	MOVQ $0x00000000, 192(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps56:
-	MOVQ         192(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         192(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         192(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 200(SP)
-	MOVQ         192(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 208(SP)
-
-paths57:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet58
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet58:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         208(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         200(SP), R9
-	ADDQ         DI, R9
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths57
-	INCQ         192(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 192(SP)
-	JGT          steps56
-	VZEROUPPER
-	RET
-
-other55:
-	CMPQ AX, $0x00000040
-	JNE  other59
-	MOVQ $0x00000000, 216(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps60:
-	MOVQ         216(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         216(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         216(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 224(SP)
-	MOVQ         216(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 232(SP)
-
-paths61:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet62
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet62:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         232(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         224(SP), R9
-	ADDQ         DI, R9
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths61
-	INCQ         216(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 216(SP)
-	JGT          steps60
-	VZEROUPPER
-	RET
-
-other59:
-	CMPQ AX, $0x00000080
-	JNE  other63
-	MOVQ $0x00000000, 240(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps64:
-	MOVQ         240(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         240(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         240(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 248(SP)
-	MOVQ         240(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 256(SP)
-
-paths65:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet66
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet66:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         256(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         248(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y12, Y6, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y13, Y6, Y3
-	VMOVUPD      Y3, 96(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths65
-	INCQ         240(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 240(SP)
-	JGT          steps64
-	VZEROUPPER
-	RET
-
-other63:
-	CMPQ AX, $0x000000c0
-	JNE  other67
-	MOVQ $0x00000000, 264(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps68:
-	MOVQ         264(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         264(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         264(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 272(SP)
-	MOVQ         264(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 280(SP)
-
-paths69:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet70
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet70:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         280(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         272(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths69
-	INCQ         264(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 264(SP)
-	JGT          steps68
-	VZEROUPPER
-	RET
-
-other67:
-	CMPQ AX, $0x00000100
-	JNE  other71
-	MOVQ $0x00000000, 288(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps72:
-	MOVQ         288(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         288(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         288(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 296(SP)
-	MOVQ         288(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 304(SP)
-
-paths73:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet74
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet74:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         304(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         296(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      192(R10), Y4
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      192(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 192(R9)
-	VMOVUPD      224(R10), Y4
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	VMOVUPD      224(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 224(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths73
-	INCQ         288(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 288(SP)
-	JGT          steps72
-	VZEROUPPER
-	RET
-
-other71:
-	MOVQ $0x00000000, 312(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps75:
-	MOVQ         312(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         312(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         312(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 320(SP)
-	MOVQ         312(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 328(SP)
-
-paths76:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet77
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet77:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop78:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop78
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         328(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         320(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R9)
-	MOVL         $0x00000080, R11
-
-loop79:
-	VMOVUPD     (R10)(R11*1), Y4
-	VMOVUPD     (DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R11*1)
-	VMOVUPD     (R9)(R11*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, (R9)(R11*1)
-	VMOVUPD     32(R10)(R11*1), Y4
-	VMOVUPD     32(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R11*1)
-	VMOVUPD     32(R9)(R11*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 32(R9)(R11*1)
-	VMOVUPD     64(R10)(R11*1), Y4
-	VMOVUPD     64(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R11*1)
-	VMOVUPD     64(R9)(R11*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 64(R9)(R11*1)
-	VMOVUPD     96(R10)(R11*1), Y4
-	VMOVUPD     96(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R11*1)
-	VMOVUPD     96(R9)(R11*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 96(R9)(R11*1)
-	ADDQ        $0x00000080, R11
-	CMPQ        R11, AX
-	JLT         loop79
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths76
-	INCQ        312(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 312(SP)
-	JGT         steps75
-	VZEROUPPER
-	RET
-
-with54:
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other80
-	MOVQ $0x00000000, 336(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps81:
-	MOVQ         336(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         336(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         336(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 344(SP)
-	MOVQ         336(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 352(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 360(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 368(SP)
-
-paths82:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet83
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet83:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         368(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         360(SP), R9
-	ADDQ         DI, R9
-	MOVQ         352(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         344(SP), R10
-	ADDQ         DI, R10
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths82
-	INCQ         336(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 336(SP)
-	JGT          steps81
-	VZEROUPPER
-	RET
-
-other80:
-	CMPQ AX, $0x00000040
-	JNE  other84
-	MOVQ $0x00000000, 376(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps85:
-	MOVQ         376(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         376(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         376(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 384(SP)
-	MOVQ         376(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 392(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 400(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 408(SP)
-
-paths86:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet87
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet87:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         408(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         400(SP), R9
-	ADDQ         DI, R9
-	MOVQ         392(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         384(SP), R10
-	ADDQ         DI, R10
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R10)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths86
-	INCQ         376(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 376(SP)
-	JGT          steps85
-	VZEROUPPER
-	RET
-
-other84:
-	CMPQ AX, $0x00000080
-	JNE  other88
-	MOVQ $0x00000000, 416(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps89:
-	MOVQ         416(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         416(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         416(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 424(SP)
-	MOVQ         416(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 432(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 440(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 448(SP)
-
-paths90:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet91
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet91:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         448(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         440(SP), R9
-	ADDQ         DI, R9
-	MOVQ         432(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         424(SP), R10
-	ADDQ         DI, R10
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R10)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R10), Y3
-	VFMADD231PD  Y12, Y6, Y3
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y12, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R10), Y3
-	VFMADD231PD  Y13, Y6, Y3
-	VMOVUPD      Y3, 96(R10)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y13, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths90
-	INCQ         416(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 416(SP)
-	JGT          steps89
-	VZEROUPPER
-	RET
-
-other88:
-	CMPQ AX, $0x000000c0
-	JNE  other92
-	MOVQ $0x00000000, 456(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps93:
-	MOVQ         456(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         456(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         456(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 464(SP)
-	MOVQ         456(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 472(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 480(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 488(SP)
-
-paths94:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet95
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet95:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         488(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         480(SP), R9
-	ADDQ         DI, R9
-	MOVQ         472(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         464(SP), R11
-	ADDQ         DI, R11
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      128(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R11)
-	VMOVUPD      160(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths94
-	INCQ         456(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 456(SP)
-	JGT          steps93
-	VZEROUPPER
-	RET
-
-other92:
-	CMPQ AX, $0x00000100
-	JNE  other96
-	MOVQ $0x00000000, 496(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps97:
-	MOVQ         496(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         496(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         496(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 504(SP)
-	MOVQ         496(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 512(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 520(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 528(SP)
-
-paths98:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet99
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet99:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         528(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         520(SP), R9
-	ADDQ         DI, R9
-	MOVQ         512(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         504(SP), R11
-	ADDQ         DI, R11
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      128(R10), Y4
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      128(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      160(R10), Y4
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R11)
-	VMOVUPD      160(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      192(R10), Y4
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      192(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 192(R11)
-	VMOVUPD      192(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 192(R9)
-	VMOVUPD      224(R10), Y4
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	VMOVUPD      224(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 224(R11)
-	VMOVUPD      224(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 224(R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths98
-	INCQ         496(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 496(SP)
-	JGT          steps97
-	VZEROUPPER
-	RET
-
-other96:
-	MOVQ $0x00000000, 536(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps100:
-	MOVQ         536(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         536(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         536(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 544(SP)
-	MOVQ         536(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 552(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 560(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 568(SP)
-
-paths101:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet102
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet102:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop103:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop103
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         568(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         560(SP), R9
-	ADDQ         DI, R9
-	MOVQ         552(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         544(SP), R11
-	ADDQ         DI, R11
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R10), Y4
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      32(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      64(R10), Y4
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      64(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      96(R10), Y4
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      96(R9), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R9)
-	MOVL         $0x00000080, R12
-
-loop104:
-	VMOVUPD     (R10)(R12*1), Y4
-	VMOVUPD     (DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R12*1)
-	VMOVUPD     (R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, (R11)(R12*1)
-	VMOVUPD     (R9)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, (R9)(R12*1)
-	VMOVUPD     32(R10)(R12*1), Y4
-	VMOVUPD     32(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R12*1)
-	VMOVUPD     32(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 32(R11)(R12*1)
-	VMOVUPD     32(R9)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 32(R9)(R12*1)
-	VMOVUPD     64(R10)(R12*1), Y4
-	VMOVUPD     64(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R12*1)
-	VMOVUPD     64(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 64(R11)(R12*1)
-	VMOVUPD     64(R9)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 64(R9)(R12*1)
-	VMOVUPD     96(R10)(R12*1), Y4
-	VMOVUPD     96(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R12*1)
-	VMOVUPD     96(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 96(R11)(R12*1)
-	VMOVUPD     96(R9)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 96(R9)(R12*1)
-	ADDQ        $0x00000080, R12
-	CMPQ        R12, AX
-	JLT         loop104
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths101
-	INCQ        536(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 536(SP)
-	JGT         steps100
-	VZEROUPPER
-	RET
-
-with1:
-	MOVQ args+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with105
-	MOVQ args+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with106
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other107
-	MOVQ $0x00000000, 576(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps108:
-	MOVQ         576(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         576(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         576(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 584(SP)
-	MOVQ         576(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 592(SP)
-
-paths109:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet110
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet110:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         592(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         584(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths109
-	INCQ         576(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 576(SP)
-	JGT          steps108
-	VZEROUPPER
-	RET
-
-other107:
-	CMPQ AX, $0x00000040
-	JNE  other111
-	MOVQ $0x00000000, 600(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps112:
-	MOVQ         600(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         600(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         600(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 608(SP)
-	MOVQ         600(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 616(SP)
-
-paths113:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet114
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet114:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         616(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         608(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths113
-	INCQ         600(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 600(SP)
-	JGT          steps112
-	VZEROUPPER
-	RET
-
-other111:
-	CMPQ AX, $0x00000080
-	JNE  other115
-	MOVQ $0x00000000, 624(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps116:
-	MOVQ         624(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         624(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         624(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 632(SP)
-	MOVQ         624(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 640(SP)
-
-paths117:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet118
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet118:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         640(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         632(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VFMADD213PD  64(R9), Y5, Y12
-	VMULPD       Y8, Y12, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VFMADD213PD  96(R9), Y5, Y13
-	VMULPD       Y8, Y13, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths117
-	INCQ         624(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 624(SP)
-	JGT          steps116
-	VZEROUPPER
-	RET
-
-other115:
-	CMPQ AX, $0x000000c0
-	JNE  other119
-	MOVQ $0x00000000, 648(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps120:
-	MOVQ         648(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         648(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         648(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 656(SP)
-	MOVQ         648(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 664(SP)
-
-paths121:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet122
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet122:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         664(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         656(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths121
-	INCQ         648(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 648(SP)
-	JGT          steps120
-	VZEROUPPER
-	RET
-
-other119:
-	CMPQ AX, $0x00000100
-	JNE  other123
-	MOVQ $0x00000000, 672(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps124:
-	MOVQ         672(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         672(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         672(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 680(SP)
-	MOVQ         672(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 688(SP)
-
-paths125:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet126
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet126:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         688(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         680(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      192(R10), Y4
-	VFMADD213PD  192(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 192(R9)
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      224(R10), Y4
-	VFMADD213PD  224(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 224(R9)
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths125
-	INCQ         672(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 672(SP)
-	JGT          steps124
-	VZEROUPPER
-	RET
-
-other123:
-	MOVQ $0x00000000, 696(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps127:
-	MOVQ         696(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         696(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         696(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 704(SP)
-	MOVQ         696(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 712(SP)
-
-paths128:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet129
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet129:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop130:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop130
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         712(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         704(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	MOVL         $0x00000080, R11
-
-loop131:
-	VMOVUPD     (R10)(R11*1), Y4
-	VFMADD213PD (R9)(R11*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, (R9)(R11*1)
-	VMOVUPD     (DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R11*1)
-	VMOVUPD     32(R10)(R11*1), Y4
-	VFMADD213PD 32(R9)(R11*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 32(R9)(R11*1)
-	VMOVUPD     32(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R11*1)
-	VMOVUPD     64(R10)(R11*1), Y4
-	VFMADD213PD 64(R9)(R11*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 64(R9)(R11*1)
-	VMOVUPD     64(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R11*1)
-	VMOVUPD     96(R10)(R11*1), Y4
-	VFMADD213PD 96(R9)(R11*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 96(R9)(R11*1)
-	VMOVUPD     96(DI)(R11*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R11*1)
-	ADDQ        $0x00000080, R11
-	CMPQ        R11, AX
-	JLT         loop131
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths128
-	INCQ        696(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 696(SP)
-	JGT         steps127
-	VZEROUPPER
-	RET
-
-with106:
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other132
-	MOVQ $0x00000000, 720(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps133:
-	MOVQ         720(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         720(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         720(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 728(SP)
-	MOVQ         720(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 736(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 744(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 752(SP)
-
-paths134:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet135
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet135:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         752(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         744(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         736(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         728(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths134
-	INCQ         720(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 720(SP)
-	JGT          steps133
-	VZEROUPPER
-	RET
-
-other132:
-	CMPQ AX, $0x00000040
-	JNE  other136
-	MOVQ $0x00000000, 760(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps137:
-	MOVQ         760(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         760(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         760(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 768(SP)
-	MOVQ         760(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 776(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 784(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 792(SP)
-
-paths138:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet139
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet139:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         792(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         784(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         776(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         768(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths138
-	INCQ         760(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 760(SP)
-	JGT          steps137
-	VZEROUPPER
-	RET
-
-other136:
-	CMPQ AX, $0x00000080
-	JNE  other140
-	MOVQ $0x00000000, 800(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps141:
-	MOVQ         800(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         800(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         800(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 808(SP)
-	MOVQ         800(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 816(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 824(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 832(SP)
-
-paths142:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet143
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet143:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         832(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         824(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         816(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         808(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R10)
-	VFMADD213PD  64(R9), Y5, Y12
-	VMULPD       Y8, Y12, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R10), Y3
-	VFMADD231PD  Y12, Y1, Y3
-	VMOVUPD      Y3, 64(R10)
-	VFMADD213PD  96(R9), Y5, Y13
-	VMULPD       Y8, Y13, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R10), Y3
-	VFMADD231PD  Y13, Y1, Y3
-	VMOVUPD      Y3, 96(R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths142
-	INCQ         800(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 800(SP)
-	JGT          steps141
-	VZEROUPPER
-	RET
-
-other140:
-	CMPQ AX, $0x000000c0
-	JNE  other144
-	MOVQ $0x00000000, 840(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps145:
-	MOVQ         840(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         840(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         840(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 848(SP)
-	MOVQ         840(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 856(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 864(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 872(SP)
-
-paths146:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet147
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet147:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         872(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         864(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         856(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         848(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R11)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths146
-	INCQ         840(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 840(SP)
-	JGT          steps145
-	VZEROUPPER
-	RET
-
-other144:
-	CMPQ AX, $0x00000100
-	JNE  other148
-	MOVQ $0x00000000, 880(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps149:
-	MOVQ         880(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         880(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         880(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 888(SP)
-	MOVQ         880(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 896(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 904(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 912(SP)
-
-paths150:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet151
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet151:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         912(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         904(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         896(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         888(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R11)
-	VMOVUPD      192(R10), Y4
-	VFMADD213PD  192(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 192(R9)
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      192(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 192(R11)
-	VMOVUPD      224(R10), Y4
-	VFMADD213PD  224(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 224(R9)
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	VMOVUPD      224(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 224(R11)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths150
-	INCQ         880(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 880(SP)
-	JGT          steps149
-	VZEROUPPER
-	RET
-
-other148:
-	MOVQ $0x00000000, 920(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps152:
-	MOVQ         920(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         920(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         920(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 928(SP)
-	MOVQ         920(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 936(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 944(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 952(SP)
-
-paths153:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet154
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet154:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop155:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop155
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         952(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         944(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         936(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         928(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R11)
-	MOVL         $0x00000080, R12
-
-loop156:
-	VMOVUPD     (R10)(R12*1), Y4
-	VFMADD213PD (R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, (R9)(R12*1)
-	VMOVUPD     (DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R12*1)
-	VMOVUPD     (R11)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, (R11)(R12*1)
-	VMOVUPD     32(R10)(R12*1), Y4
-	VFMADD213PD 32(R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 32(R9)(R12*1)
-	VMOVUPD     32(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R12*1)
-	VMOVUPD     32(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 32(R11)(R12*1)
-	VMOVUPD     64(R10)(R12*1), Y4
-	VFMADD213PD 64(R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 64(R9)(R12*1)
-	VMOVUPD     64(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R12*1)
-	VMOVUPD     64(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 64(R11)(R12*1)
-	VMOVUPD     96(R10)(R12*1), Y4
-	VFMADD213PD 96(R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 96(R9)(R12*1)
-	VMOVUPD     96(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R12*1)
-	VMOVUPD     96(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 96(R11)(R12*1)
-	ADDQ        $0x00000080, R12
-	CMPQ        R12, AX
-	JLT         loop156
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths153
-	INCQ        920(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 920(SP)
-	JGT         steps152
-	VZEROUPPER
-	RET
-
-with105:
-	MOVQ args+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with157
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other158
-	MOVQ $0x00000000, 960(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps159:
-	MOVQ         960(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         960(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         960(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 968(SP)
-	MOVQ         960(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 976(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 984(SP)
-	MOVQ         960(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 992(SP)
-
-paths160:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet161
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet161:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         992(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         984(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         976(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         968(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths160
-	INCQ         960(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 960(SP)
-	JGT          steps159
-	VZEROUPPER
-	RET
-
-other158:
-	CMPQ AX, $0x00000040
-	JNE  other162
-	MOVQ $0x00000000, 1000(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps163:
-	MOVQ         1000(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1000(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1000(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1008(SP)
-	MOVQ         1000(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1016(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1024(SP)
-	MOVQ         1000(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1032(SP)
-
-paths164:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet165
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet165:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1032(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1024(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1016(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1008(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths164
-	INCQ         1000(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1000(SP)
-	JGT          steps163
-	VZEROUPPER
-	RET
-
-other162:
-	CMPQ AX, $0x00000080
-	JNE  other166
-	MOVQ $0x00000000, 1040(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps167:
-	MOVQ         1040(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1040(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1040(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1048(SP)
-	MOVQ         1040(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1056(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1064(SP)
-	MOVQ         1040(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1072(SP)
-
-paths168:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet169
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet169:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1072(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1064(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1056(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1048(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R10)
-	VFMADD213PD  64(R9), Y5, Y12
-	VMULPD       Y8, Y12, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R10), Y3
-	VFMADD231PD  Y12, Y6, Y3
-	VMOVUPD      Y3, 64(R10)
-	VFMADD213PD  96(R9), Y5, Y13
-	VMULPD       Y8, Y13, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R10), Y3
-	VFMADD231PD  Y13, Y6, Y3
-	VMOVUPD      Y3, 96(R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths168
-	INCQ         1040(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1040(SP)
-	JGT          steps167
-	VZEROUPPER
-	RET
-
-other166:
-	CMPQ AX, $0x000000c0
-	JNE  other170
-	MOVQ $0x00000000, 1080(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps171:
-	MOVQ         1080(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1080(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1080(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1088(SP)
-	MOVQ         1080(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1096(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1104(SP)
-	MOVQ         1080(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1112(SP)
-
-paths172:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet173
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet173:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1112(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1104(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1096(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1088(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R11)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths172
-	INCQ         1080(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1080(SP)
-	JGT          steps171
-	VZEROUPPER
-	RET
-
-other170:
-	CMPQ AX, $0x00000100
-	JNE  other174
-	MOVQ $0x00000000, 1120(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps175:
-	MOVQ         1120(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1120(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1120(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1128(SP)
-	MOVQ         1120(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1136(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1144(SP)
-	MOVQ         1120(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1152(SP)
-
-paths176:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet177
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet177:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1152(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1144(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1136(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1128(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R11)
-	VMOVUPD      192(R10), Y4
-	VFMADD213PD  192(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 192(R9)
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      192(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 192(R11)
-	VMOVUPD      224(R10), Y4
-	VFMADD213PD  224(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 224(R9)
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	VMOVUPD      224(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 224(R11)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths176
-	INCQ         1120(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1120(SP)
-	JGT          steps175
-	VZEROUPPER
-	RET
-
-other174:
-	MOVQ $0x00000000, 1160(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps178:
-	MOVQ         1160(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1160(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1160(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1168(SP)
-	MOVQ         1160(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1176(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1184(SP)
-	MOVQ         1160(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1192(SP)
-
-paths179:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet180
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet180:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop181:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop181
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1192(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1184(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1176(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1168(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R11)
-	MOVL         $0x00000080, R12
-
-loop182:
-	VMOVUPD     (R10)(R12*1), Y4
-	VFMADD213PD (R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, (R9)(R12*1)
-	VMOVUPD     (DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R12*1)
-	VMOVUPD     (R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, (R11)(R12*1)
-	VMOVUPD     32(R10)(R12*1), Y4
-	VFMADD213PD 32(R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 32(R9)(R12*1)
-	VMOVUPD     32(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R12*1)
-	VMOVUPD     32(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 32(R11)(R12*1)
-	VMOVUPD     64(R10)(R12*1), Y4
-	VFMADD213PD 64(R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 64(R9)(R12*1)
-	VMOVUPD     64(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R12*1)
-	VMOVUPD     64(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 64(R11)(R12*1)
-	VMOVUPD     96(R10)(R12*1), Y4
-	VFMADD213PD 96(R9)(R12*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 96(R9)(R12*1)
-	VMOVUPD     96(DI)(R12*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R12*1)
-	VMOVUPD     96(R11)(R12*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 96(R11)(R12*1)
-	ADDQ        $0x00000080, R12
-	CMPQ        R12, AX
-	JLT         loop182
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths179
-	INCQ        1160(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 1160(SP)
-	JGT         steps178
-	VZEROUPPER
-	RET
-
-with157:
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other183
-	MOVQ $0x00000000, 1200(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps184:
-	MOVQ         1200(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1200(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1200(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1208(SP)
-	MOVQ         1200(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1216(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1224(SP)
-	MOVQ         1200(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1232(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1240(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1248(SP)
-
-paths185:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet186
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet186:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1248(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         1240(SP), R10
-	ADDQ         DI, R10
-	MOVQ         1232(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1224(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         1216(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1208(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths185
-	INCQ         1200(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1200(SP)
-	JGT          steps184
-	VZEROUPPER
-	RET
-
-other183:
-	CMPQ AX, $0x00000040
-	JNE  other187
-	MOVQ $0x00000000, 1256(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps188:
-	MOVQ         1256(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1256(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1256(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1264(SP)
-	MOVQ         1256(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1272(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1280(SP)
-	MOVQ         1256(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1288(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1296(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1304(SP)
-
-paths189:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet190
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet190:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y12
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y12, Y6
-	VMULPD       (R11), Y12, Y8
-	VMOVUPD      32(DI), Y13
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y13, Y7
-	VMULPD       32(R11), Y13, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1304(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         1296(SP), R10
-	ADDQ         DI, R10
-	MOVQ         1288(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1280(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1272(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1264(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y10, Y2, Y12
-	VMOVUPD      Y12, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VFMADD231PD  Y11, Y2, Y13
-	VMOVUPD      Y13, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths189
-	INCQ         1256(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1256(SP)
-	JGT          steps188
-	VZEROUPPER
-	RET
-
-other187:
-	CMPQ AX, $0x00000080
-	JNE  other191
-	MOVQ $0x00000000, 1312(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps192:
-	MOVQ         1312(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1312(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1312(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1320(SP)
-	MOVQ         1312(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1328(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1336(SP)
-	MOVQ         1312(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1344(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1352(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1360(SP)
-
-paths193:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet194
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet194:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y10
-	VMULPD       Y10, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y11
-	VMULPD       Y11, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y12
-	VFMADD231PD  Y12, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y13
-	VFMADD231PD  Y13, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1360(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         1352(SP), R10
-	ADDQ         DI, R10
-	MOVQ         1344(SP), R11
-	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1336(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1328(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1320(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y10
-	VMULPD       Y8, Y10, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y10, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y10, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	VFMADD213PD  32(R9), Y5, Y11
-	VMULPD       Y8, Y11, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y11, Y6, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      32(R10), Y3
-	VFMADD231PD  Y11, Y1, Y3
-	VMOVUPD      Y3, 32(R10)
-	VFMADD213PD  64(R9), Y5, Y12
-	VMULPD       Y8, Y12, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y12, Y6, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      64(R10), Y3
-	VFMADD231PD  Y12, Y1, Y3
-	VMOVUPD      Y3, 64(R10)
-	VFMADD213PD  96(R9), Y5, Y13
-	VMULPD       Y8, Y13, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y13, Y6, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      96(R10), Y3
-	VFMADD231PD  Y13, Y1, Y3
-	VMOVUPD      Y3, 96(R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths193
-	INCQ         1312(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1312(SP)
-	JGT          steps192
-	VZEROUPPER
-	RET
-
-other191:
-	CMPQ AX, $0x000000c0
-	JNE  other195
-	MOVQ $0x00000000, 1368(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps196:
-	MOVQ         1368(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1368(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1368(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1376(SP)
-	MOVQ         1368(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1384(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1392(SP)
-	MOVQ         1368(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1400(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1408(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1416(SP)
-
-paths197:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet198
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet198:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1416(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         1408(SP), R11
-	ADDQ         DI, R11
-	MOVQ         1400(SP), R12
-	VBROADCASTSD (R12), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1392(SP), R12
-	ADDQ         DI, R12
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1384(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1376(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R12)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R12)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R12)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R12)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R11)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths197
-	INCQ         1368(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1368(SP)
-	JGT          steps196
-	VZEROUPPER
-	RET
-
-other195:
-	CMPQ AX, $0x00000100
-	JNE  other199
-	MOVQ $0x00000000, 1424(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps200:
-	MOVQ         1424(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1424(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1424(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1432(SP)
-	MOVQ         1424(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1440(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1448(SP)
-	MOVQ         1424(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1456(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1464(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1472(SP)
-
-paths201:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet202
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet202:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y5
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y5, Y6
-	VMULPD       (R11), Y5, Y8
-	VMOVUPD      32(DI), Y5
-	VMOVUPD      32(R10), Y4
-	VMULPD       Y4, Y5, Y7
-	VMULPD       32(R11), Y5, Y9
-	VMOVUPD      64(DI), Y5
-	VMOVUPD      64(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11), Y5, Y8
-	VMOVUPD      96(DI), Y5
-	VMOVUPD      96(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11), Y5, Y9
-	VMOVUPD      128(DI), Y5
-	VMOVUPD      128(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  128(R11), Y5, Y8
-	VMOVUPD      160(DI), Y5
-	VMOVUPD      160(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  160(R11), Y5, Y9
-	VMOVUPD      192(DI), Y5
-	VMOVUPD      192(R10), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  192(R11), Y5, Y8
-	VMOVUPD      224(DI), Y5
-	VMOVUPD      224(R10), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  224(R11), Y5, Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1472(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         1464(SP), R11
-	ADDQ         DI, R11
-	MOVQ         1456(SP), R12
-	VBROADCASTSD (R12), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1448(SP), R12
-	ADDQ         DI, R12
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1440(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1432(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R12)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R12)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R11)
-	VMOVUPD      128(R10), Y4
-	VFMADD213PD  128(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 128(R9)
-	VMOVUPD      128(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 128(DI)
-	VMOVUPD      128(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 128(R12)
-	VMOVUPD      128(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 128(R11)
-	VMOVUPD      160(R10), Y4
-	VFMADD213PD  160(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 160(R9)
-	VMOVUPD      160(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 160(DI)
-	VMOVUPD      160(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 160(R12)
-	VMOVUPD      160(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 160(R11)
-	VMOVUPD      192(R10), Y4
-	VFMADD213PD  192(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 192(R9)
-	VMOVUPD      192(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 192(DI)
-	VMOVUPD      192(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 192(R12)
-	VMOVUPD      192(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 192(R11)
-	VMOVUPD      224(R10), Y4
-	VFMADD213PD  224(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 224(R9)
-	VMOVUPD      224(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 224(DI)
-	VMOVUPD      224(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 224(R12)
-	VMOVUPD      224(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 224(R11)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths201
-	INCQ         1424(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1424(SP)
-	JGT          steps200
-	VZEROUPPER
-	RET
-
-other199:
-	MOVQ $0x00000000, 1480(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps203:
-	MOVQ         1480(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1480(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1480(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1488(SP)
-	MOVQ         1480(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1496(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1504(SP)
-	MOVQ         1480(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1512(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1520(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1528(SP)
-
-paths204:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet205
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet205:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Y5
-	VMOVUPD     (R10), Y4
-	VMULPD      Y4, Y5, Y6
-	VMULPD      (R11), Y5, Y8
-	VMOVUPD     32(DI), Y5
-	VMOVUPD     32(R10), Y4
-	VMULPD      Y4, Y5, Y7
-	VMULPD      32(R11), Y5, Y9
-	VMOVUPD     64(DI), Y5
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD Y4, Y5, Y6
-	VFMADD231PD 64(R11), Y5, Y8
-	VMOVUPD     96(DI), Y5
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD Y4, Y5, Y7
-	VFMADD231PD 96(R11), Y5, Y9
-	MOVL        $0x00000080, R12
-
-loop206:
-	VMOVUPD      (DI)(R12*1), Y5
-	VMOVUPD      (R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  (R11)(R12*1), Y5, Y8
-	VMOVUPD      32(DI)(R12*1), Y5
-	VMOVUPD      32(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  32(R11)(R12*1), Y5, Y9
-	VMOVUPD      64(DI)(R12*1), Y5
-	VMOVUPD      64(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y6
-	VFMADD231PD  64(R11)(R12*1), Y5, Y8
-	VMOVUPD      96(DI)(R12*1), Y5
-	VMOVUPD      96(R10)(R12*1), Y4
-	VFMADD231PD  Y4, Y5, Y7
-	VFMADD231PD  96(R11)(R12*1), Y5, Y9
-	ADDQ         $0x00000080, R12
-	CMPQ         R12, AX
-	JLT          loop206
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y8, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1528(SP), R11
-	MOVL         (R9), R12
-	VFMADD231SD  (R11)(R12*8), X4, X1
-	MOVL         4(R9), R12
-	VFMADD231SD  (R11)(R12*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         1520(SP), R11
-	ADDQ         DI, R11
-	MOVQ         1512(SP), R12
-	VBROADCASTSD (R12), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1504(SP), R12
-	ADDQ         DI, R12
-	VBROADCASTSD 40(R9), Y8
-	MOVQ         1496(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1488(SP), R9
-	ADDQ         DI, R9
-	VMOVUPD      (R10), Y4
-	VFMADD213PD  (R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      (DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R10), Y4
-	VFMADD213PD  32(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      32(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(DI)
-	VMOVUPD      32(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 32(R11)
-	VMOVUPD      64(R10), Y4
-	VFMADD213PD  64(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      64(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 64(DI)
-	VMOVUPD      64(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 64(R12)
-	VMOVUPD      64(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 64(R11)
-	VMOVUPD      96(R10), Y4
-	VFMADD213PD  96(R9), Y5, Y4
-	VMULPD       Y8, Y4, Y3
-	VMOVUPD      Y3, 96(R9)
-	VMOVUPD      96(DI), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      96(R12), Y3
-	VFMADD231PD  Y4, Y6, Y3
-	VMOVUPD      Y3, 96(R12)
-	VMOVUPD      96(R11), Y3
-	VFMADD231PD  Y4, Y1, Y3
-	VMOVUPD      Y3, 96(R11)
-	MOVL         $0x00000080, R13
-
-loop207:
-	VMOVUPD     (R10)(R13*1), Y4
-	VFMADD213PD (R9)(R13*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, (R9)(R13*1)
-	VMOVUPD     (DI)(R13*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, (DI)(R13*1)
-	VMOVUPD     (R12)(R13*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, (R12)(R13*1)
-	VMOVUPD     (R11)(R13*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, (R11)(R13*1)
-	VMOVUPD     32(R10)(R13*1), Y4
-	VFMADD213PD 32(R9)(R13*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 32(R9)(R13*1)
-	VMOVUPD     32(DI)(R13*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 32(DI)(R13*1)
-	VMOVUPD     32(R12)(R13*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 32(R12)(R13*1)
-	VMOVUPD     32(R11)(R13*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 32(R11)(R13*1)
-	VMOVUPD     64(R10)(R13*1), Y4
-	VFMADD213PD 64(R9)(R13*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 64(R9)(R13*1)
-	VMOVUPD     64(DI)(R13*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 64(DI)(R13*1)
-	VMOVUPD     64(R12)(R13*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 64(R12)(R13*1)
-	VMOVUPD     64(R11)(R13*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 64(R11)(R13*1)
-	VMOVUPD     96(R10)(R13*1), Y4
-	VFMADD213PD 96(R9)(R13*1), Y5, Y4
-	VMULPD      Y8, Y4, Y3
-	VMOVUPD     Y3, 96(R9)(R13*1)
-	VMOVUPD     96(DI)(R13*1), Y3
-	VFMADD231PD Y4, Y2, Y3
-	VMOVUPD     Y3, 96(DI)(R13*1)
-	VMOVUPD     96(R12)(R13*1), Y3
-	VFMADD231PD Y4, Y6, Y3
-	VMOVUPD     Y3, 96(R12)(R13*1)
-	VMOVUPD     96(R11)(R13*1), Y3
-	VFMADD231PD Y4, Y1, Y3
-	VMOVUPD     Y3, 96(R11)(R13*1)
-	ADDQ        $0x00000080, R13
-	CMPQ        R13, AX
-	JLT         loop207
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths204
-	INCQ        1480(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 1480(SP)
-	JGT         steps203
-	VZEROUPPER
-	RET
-
-// func bitsAVX512(dst [][64]uint64, streams *[4][64]uint64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·bitsAVX512(SB), $0-32
-	MOVQ dst_base+0(FP), AX
-	MOVQ dst_len+8(FP), CX
-	MOVQ streams+24(FP), DX
-	XORL BX, BX
-
-loop1:
-	VMOVUPD (DX)(BX*1), Z2
-	VMOVUPD 64(DX)(BX*1), Z3
-	VMOVUPD 512(DX)(BX*1), Z4
-	VMOVUPD 576(DX)(BX*1), Z5
-	VMOVUPD 1024(DX)(BX*1), Z6
-	VMOVUPD 1088(DX)(BX*1), Z7
-	VMOVUPD 1536(DX)(BX*1), Z8
-	VMOVUPD 1600(DX)(BX*1), Z9
-	LEAQ    (AX)(BX*1), SI
-	MOVQ    CX, DI
-
-loop2:
-	VPADDQ  Z2, Z8, Z0
-	VPROLQ  $0x17, Z0, Z0
-	VPADDQ  Z2, Z0, Z0
-	VMOVUPD Z0, (SI)
-	VPSLLQ  $0x11, Z4, Z0
-	VXORPD  Z2, Z6, Z6
-	VXORPD  Z4, Z8, Z8
-	VXORPD  Z6, Z4, Z4
-	VXORPD  Z8, Z2, Z2
-	VXORPD  Z0, Z6, Z6
-	VPROLQ  $0x2d, Z8, Z8
-	VPADDQ  Z3, Z9, Z0
-	VPROLQ  $0x17, Z0, Z0
-	VPADDQ  Z3, Z0, Z0
-	VMOVUPD Z0, 64(SI)
-	VPSLLQ  $0x11, Z5, Z0
-	VXORPD  Z3, Z7, Z7
-	VXORPD  Z5, Z9, Z9
-	VXORPD  Z7, Z5, Z5
-	VXORPD  Z9, Z3, Z3
-	VXORPD  Z0, Z7, Z7
-	VPROLQ  $0x2d, Z9, Z9
-	ADDQ    $0x00000200, SI
-	DECQ    DI
-	JNZ     loop2
-	VMOVUPD Z2, (DX)(BX*1)
-	VMOVUPD Z3, 64(DX)(BX*1)
-	VMOVUPD Z4, 512(DX)(BX*1)
-	VMOVUPD Z5, 576(DX)(BX*1)
-	VMOVUPD Z6, 1024(DX)(BX*1)
-	VMOVUPD Z7, 1088(DX)(BX*1)
-	VMOVUPD Z8, 1536(DX)(BX*1)
-	VMOVUPD Z9, 1600(DX)(BX*1)
-	ADDQ    $0x00000080, BX
-	CMPQ    BX, $0x00000200
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func uniformsAVX512(dst [][64]float64, src [][64]uint64, mask uint64, middle float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·uniformsAVX512(SB), $0-64
-	VBROADCASTSD mask+48(FP), Z0
-	VBROADCASTSD middle+56(FP), Z1
-	VMOVUPD      x3ff0000000000000<>+0(SB), Z2
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         src_len+32(FP), DX
-
-loop1:
-	XORL BX, BX
-
-loop2:
-	VMOVUPD (CX)(BX*1), Z4
-	VPSRLQ  $0x0c, Z4, Z3
-	VPSLLQ  $0x14, Z4, Z4
-	VANDPD  Z0, Z3, Z3
-	VORPD   Z2, Z3, Z3
-	VSUBPD  Z1, Z3, Z3
-	VMOVUPD Z3, (AX)(BX*1)
-	VANDPD  Z0, Z4, Z4
-	VORPD   Z2, Z4, Z4
-	VSUBPD  Z1, Z4, Z4
-	VMOVUPD Z4, 512(AX)(BX*1)
-	ADDQ    $0x00000040, BX
-	CMPQ    BX, $0x00000200
-	JLT     loop2
-	ADDQ    $0x00000200, CX
-	ADDQ    $0x00000400, AX
-	DECQ    DX
-	JNZ     loop1
-	VZEROUPPER
-	RET
-
-// func normalsAVX512(dst [][64]float64, src [][64]uint64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·normalsAVX512(SB), $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ src_base+24(FP), CX
-	MOVQ src_len+32(FP), DX
-
-loop1:
-	XORL BX, BX
-
-loop2:
-	VMOVUPD      (CX)(BX*1), Z0
-	VMOVUPD      64(CX)(BX*1), Z1
-	VMOVUPD      128(CX)(BX*1), Z2
-	VMOVUPD      192(CX)(BX*1), Z3
-	VMOVUPD      256(CX)(BX*1), Z4
-	VMOVUPD      320(CX)(BX*1), Z5
-	VMOVUPD      384(CX)(BX*1), Z6
-	VMOVUPD      448(CX)(BX*1), Z7
-	VPSRLQ       $0x18, Z0, Z0
-	VPSRLQ       $0x18, Z1, Z1
-	VPSRLQ       $0x18, Z2, Z2
-	VPSRLQ       $0x18, Z3, Z3
-	VPSRLQ       $0x18, Z4, Z4
-	VPSRLQ       $0x18, Z5, Z5
-	VPSRLQ       $0x18, Z6, Z6
-	VPSRLQ       $0x18, Z7, Z7
-	VPSLLQ       $0x0c, Z0, Z0
-	VPSLLQ       $0x0c, Z1, Z1
-	VPSLLQ       $0x0c, Z2, Z2
-	VPSLLQ       $0x0c, Z3, Z3
-	VPSLLQ       $0x0c, Z4, Z4
-	VPSLLQ       $0x0c, Z5, Z5
-	VPSLLQ       $0x0c, Z6, Z6
-	VPSLLQ       $0x0c, Z7, Z7
-	VMOVUPD      x3ff0000000000000<>+0(SB), Z24
-	VORPD        Z24, Z0, Z0
-	VORPD        Z24, Z1, Z1
-	VORPD        Z24, Z2, Z2
-	VORPD        Z24, Z3, Z3
-	VORPD        Z24, Z4, Z4
-	VORPD        Z24, Z5, Z5
-	VORPD        Z24, Z6, Z6
-	VORPD        Z24, Z7, Z7
-	VMOVUPD      x3feffffffffff000<>+0(SB), Z24
-	VSUBPD       Z24, Z0, Z0
-	VSUBPD       Z24, Z1, Z1
-	VSUBPD       Z24, Z2, Z2
-	VSUBPD       Z24, Z3, Z3
-	VSUBPD       Z24, Z4, Z4
-	VSUBPD       Z24, Z5, Z5
-	VSUBPD       Z24, Z6, Z6
-	VSUBPD       Z24, Z7, Z7
-	VMOVUPD      x00095f619980c433<>+0(SB), Z24
-	VPADDQ       Z24, Z0, Z0
-	VPADDQ       Z24, Z1, Z1
-	VPADDQ       Z24, Z2, Z2
-	VPADDQ       Z24, Z3, Z3
-	VPADDQ       Z24, Z4, Z4
-	VPADDQ       Z24, Z5, Z5
-	VPADDQ       Z24, Z6, Z6
-	VPADDQ       Z24, Z7, Z7
-	VPSRLQ       $0x34, Z0, Z8
-	VPSRLQ       $0x34, Z1, Z9
-	VPSRLQ       $0x34, Z2, Z10
-	VPSRLQ       $0x34, Z3, Z11
-	VPSRLQ       $0x34, Z4, Z12
-	VPSRLQ       $0x34, Z5, Z13
-	VPSRLQ       $0x34, Z6, Z14
-	VPSRLQ       $0x34, Z7, Z15
-	VMOVUPD      x4330000000000000<>+0(SB), Z24
-	VORPD        Z24, Z8, Z8
-	VORPD        Z24, Z9, Z9
-	VORPD        Z24, Z10, Z10
-	VORPD        Z24, Z11, Z11
-	VORPD        Z24, Z12, Z12
-	VORPD        Z24, Z13, Z13
-	VORPD        Z24, Z14, Z14
-	VORPD        Z24, Z15, Z15
-	VMOVUPD      x43300000000003ff<>+0(SB), Z24
-	VSUBPD       Z24, Z8, Z8
-	VSUBPD       Z24, Z9, Z9
-	VSUBPD       Z24, Z10, Z10
-	VSUBPD       Z24, Z11, Z11
-	VSUBPD       Z24, Z12, Z12
-	VSUBPD       Z24, Z13, Z13
-	VSUBPD       Z24, Z14, Z14
-	VSUBPD       Z24, Z15, Z15
-	VMOVUPD      x000fffffffffffff<>+0(SB), Z24
-	VANDPD       Z24, Z0, Z0
-	VANDPD       Z24, Z1, Z1
-	VANDPD       Z24, Z2, Z2
-	VANDPD       Z24, Z3, Z3
-	VANDPD       Z24, Z4, Z4
-	VANDPD       Z24, Z5, Z5
-	VANDPD       Z24, Z6, Z6
-	VANDPD       Z24, Z7, Z7
-	VMOVUPD      x3fe6a09e667f3bcd<>+0(SB), Z24
-	VPADDQ       Z24, Z0, Z0
-	VPADDQ       Z24, Z1, Z1
-	VPADDQ       Z24, Z2, Z2
-	VPADDQ       Z24, Z3, Z3
-	VPADDQ       Z24, Z4, Z4
-	VPADDQ       Z24, Z5, Z5
-	VPADDQ       Z24, Z6, Z6
-	VPADDQ       Z24, Z7, Z7
-	VMOVUPD      x3ff0000000000000<>+0(SB), Z24
-	VSUBPD       Z24, Z0, Z0
-	VSUBPD       Z24, Z1, Z1
-	VSUBPD       Z24, Z2, Z2
-	VSUBPD       Z24, Z3, Z3
-	VSUBPD       Z24, Z4, Z4
-	VSUBPD       Z24, Z5, Z5
-	VSUBPD       Z24, Z6, Z6
-	VSUBPD       Z24, Z7, Z7
-	VBROADCASTSD ·logCoefficients+88(SB), Z16
-	VBROADCASTSD ·logCoefficients+88(SB), Z17
-	VBROADCASTSD ·logCoefficients+88(SB), Z18
-	VBROADCASTSD ·logCoefficients+88(SB), Z19
-	VBROADCASTSD ·logCoefficients+88(SB), Z20
-	VBROADCASTSD ·logCoefficients+88(SB), Z21
-	VBROADCASTSD ·logCoefficients+88(SB), Z22
-	VBROADCASTSD ·logCoefficients+88(SB), Z23
-	VBROADCASTSD ·logCoefficients+80(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+72(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+64(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+56(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+48(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+40(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+32(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+24(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+16(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+8(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VBROADCASTSD ·logCoefficients+0(SB), Z24
-	VFMADD213PD  Z24, Z0, Z16
-	VFMADD213PD  Z24, Z1, Z17
-	VFMADD213PD  Z24, Z2, Z18
-	VFMADD213PD  Z24, Z3, Z19
-	VFMADD213PD  Z24, Z4, Z20
-	VFMADD213PD  Z24, Z5, Z21
-	VFMADD213PD  Z24, Z6, Z22
-	VFMADD213PD  Z24, Z7, Z23
-	VMULPD       Z0, Z16, Z16
-	VMULPD       Z1, Z17, Z17
-	VMULPD       Z2, Z18, Z18
-	VMULPD       Z3, Z19, Z19
-	VMULPD       Z4, Z20, Z20
-	VMULPD       Z5, Z21, Z21
-	VMULPD       Z6, Z22, Z22
-	VMULPD       Z7, Z23, Z23
-	VMOVUPD      xbff62e42fefa39ef<>+0(SB), Z24
-	VFMADD231PD  Z24, Z8, Z16
-	VFMADD231PD  Z24, Z9, Z17
-	VFMADD231PD  Z24, Z10, Z18
-	VFMADD231PD  Z24, Z11, Z19
-	VFMADD231PD  Z24, Z12, Z20
-	VFMADD231PD  Z24, Z13, Z21
-	VFMADD231PD  Z24, Z14, Z22
-	VFMADD231PD  Z24, Z15, Z23
-	VMOVUPD      (CX)(BX*1), Z0
-	VMOVUPD      64(CX)(BX*1), Z1
-	VMOVUPD      128(CX)(BX*1), Z2
-	VMOVUPD      192(CX)(BX*1), Z3
-	VMOVUPD      256(CX)(BX*1), Z4
-	VMOVUPD      320(CX)(BX*1), Z5
-	VMOVUPD      384(CX)(BX*1), Z6
-	VMOVUPD      448(CX)(BX*1), Z7
-	VPSLLQ       $0x28, Z0, Z0
-	VPSLLQ       $0x28, Z1, Z1
-	VPSLLQ       $0x28, Z2, Z2
-	VPSLLQ       $0x28, Z3, Z3
-	VPSLLQ       $0x28, Z4, Z4
-	VPSLLQ       $0x28, Z5, Z5
-	VPSLLQ       $0x28, Z6, Z6
-	VPSLLQ       $0x28, Z7, Z7
-	VMOVUPD      x8000000000000000<>+0(SB), Z24
-	VANDPD       Z24, Z0, Z0
-	VANDPD       Z24, Z1, Z1
-	VANDPD       Z24, Z2, Z2
-	VANDPD       Z24, Z3, Z3
-	VANDPD       Z24, Z4, Z4
-	VANDPD       Z24, Z5, Z5
-	VANDPD       Z24, Z6, Z6
-	VANDPD       Z24, Z7, Z7
-	VSQRTPD      Z16, Z16
-	VXORPD       Z0, Z16, Z16
-	VSQRTPD      Z17, Z17
-	VXORPD       Z1, Z17, Z17
-	VSQRTPD      Z18, Z18
-	VXORPD       Z2, Z18, Z18
-	VSQRTPD      Z19, Z19
-	VXORPD       Z3, Z19, Z19
-	VSQRTPD      Z20, Z20
-	VXORPD       Z4, Z20, Z20
-	VSQRTPD      Z21, Z21
-	VXORPD       Z5, Z21, Z21
-	VSQRTPD      Z22, Z22
-	VXORPD       Z6, Z22, Z22
-	VSQRTPD      Z23, Z23
-	VXORPD       Z7, Z23, Z23
-	VMOVUPD      Z16, (AX)(BX*1)
-	VMOVUPD      Z17, 64(AX)(BX*1)
-	VMOVUPD      Z18, 128(AX)(BX*1)
-	VMOVUPD      Z19, 192(AX)(BX*1)
-	VMOVUPD      Z20, 256(AX)(BX*1)
-	VMOVUPD      Z21, 320(AX)(BX*1)
-	VMOVUPD      Z22, 384(AX)(BX*1)
-	VMOVUPD      Z23, 448(AX)(BX*1)
-	ADDQ         $0x00000200, BX
-	CMPQ         BX, $0x00000200
-	JLT          loop2
-	XORL         BX, BX
-
-loop3:
-	VMOVUPD      (CX)(BX*1), Z0
-	VMOVUPD      64(CX)(BX*1), Z1
-	VMOVUPD      128(CX)(BX*1), Z2
-	VMOVUPD      192(CX)(BX*1), Z3
-	VMOVUPD      256(CX)(BX*1), Z4
-	VMOVUPD      320(CX)(BX*1), Z5
-	VMOVUPD      384(CX)(BX*1), Z6
-	VMOVUPD      448(CX)(BX*1), Z7
-	VPSLLQ       $0x29, Z0, Z0
-	VPSLLQ       $0x29, Z1, Z1
-	VPSLLQ       $0x29, Z2, Z2
-	VPSLLQ       $0x29, Z3, Z3
-	VPSLLQ       $0x29, Z4, Z4
-	VPSLLQ       $0x29, Z5, Z5
-	VPSLLQ       $0x29, Z6, Z6
-	VPSLLQ       $0x29, Z7, Z7
-	VPSRLQ       $0x0c, Z0, Z0
-	VPSRLQ       $0x0c, Z1, Z1
-	VPSRLQ       $0x0c, Z2, Z2
-	VPSRLQ       $0x0c, Z3, Z3
-	VPSRLQ       $0x0c, Z4, Z4
-	VPSRLQ       $0x0c, Z5, Z5
-	VPSRLQ       $0x0c, Z6, Z6
-	VPSRLQ       $0x0c, Z7, Z7
-	VMOVUPD      x3ff0000000000000<>+0(SB), Z24
-	VORPD        Z24, Z0, Z0
-	VORPD        Z24, Z1, Z1
-	VORPD        Z24, Z2, Z2
-	VORPD        Z24, Z3, Z3
-	VORPD        Z24, Z4, Z4
-	VORPD        Z24, Z5, Z5
-	VORPD        Z24, Z6, Z6
-	VORPD        Z24, Z7, Z7
-	VMOVUPD      x3ff7fffff0000000<>+0(SB), Z24
-	VSUBPD       Z24, Z0, Z0
-	VSUBPD       Z24, Z1, Z1
-	VSUBPD       Z24, Z2, Z2
-	VSUBPD       Z24, Z3, Z3
-	VSUBPD       Z24, Z4, Z4
-	VSUBPD       Z24, Z5, Z5
-	VSUBPD       Z24, Z6, Z6
-	VSUBPD       Z24, Z7, Z7
-	VMULPD       Z0, Z0, Z8
-	VMULPD       Z1, Z1, Z9
-	VMULPD       Z2, Z2, Z10
-	VMULPD       Z3, Z3, Z11
-	VMULPD       Z4, Z4, Z12
-	VMULPD       Z5, Z5, Z13
-	VMULPD       Z6, Z6, Z14
-	VMULPD       Z7, Z7, Z15
-	VBROADCASTSD ·sinCoefficients+40(SB), Z16
-	VBROADCASTSD ·sinCoefficients+40(SB), Z17
-	VBROADCASTSD ·sinCoefficients+40(SB), Z18
-	VBROADCASTSD ·sinCoefficients+40(SB), Z19
-	VBROADCASTSD ·sinCoefficients+40(SB), Z20
-	VBROADCASTSD ·sinCoefficients+40(SB), Z21
-	VBROADCASTSD ·sinCoefficients+40(SB), Z22
-	VBROADCASTSD ·sinCoefficients+40(SB), Z23
-	VBROADCASTSD ·sinCoefficients+32(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·sinCoefficients+24(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·sinCoefficients+16(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·sinCoefficients+8(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·sinCoefficients+0(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VMULPD       Z16, Z0, Z0
-	VMULPD       (AX)(BX*1), Z0, Z0
-	VMULPD       Z17, Z1, Z1
-	VMULPD       64(AX)(BX*1), Z1, Z1
-	VMULPD       Z18, Z2, Z2
-	VMULPD       128(AX)(BX*1), Z2, Z2
-	VMULPD       Z19, Z3, Z3
-	VMULPD       192(AX)(BX*1), Z3, Z3
-	VMULPD       Z20, Z4, Z4
-	VMULPD       256(AX)(BX*1), Z4, Z4
-	VMULPD       Z21, Z5, Z5
-	VMULPD       320(AX)(BX*1), Z5, Z5
-	VMULPD       Z22, Z6, Z6
-	VMULPD       384(AX)(BX*1), Z6, Z6
-	VMULPD       Z23, Z7, Z7
-	VMULPD       448(AX)(BX*1), Z7, Z7
-	VBROADCASTSD ·cosCoefficients+40(SB), Z16
-	VBROADCASTSD ·cosCoefficients+40(SB), Z17
-	VBROADCASTSD ·cosCoefficients+40(SB), Z18
-	VBROADCASTSD ·cosCoefficients+40(SB), Z19
-	VBROADCASTSD ·cosCoefficients+40(SB), Z20
-	VBROADCASTSD ·cosCoefficients+40(SB), Z21
-	VBROADCASTSD ·cosCoefficients+40(SB), Z22
-	VBROADCASTSD ·cosCoefficients+40(SB), Z23
-	VBROADCASTSD ·cosCoefficients+32(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·cosCoefficients+24(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·cosCoefficients+16(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·cosCoefficients+8(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VBROADCASTSD ·cosCoefficients+0(SB), Z24
-	VFMADD213PD  Z24, Z8, Z16
-	VFMADD213PD  Z24, Z9, Z17
-	VFMADD213PD  Z24, Z10, Z18
-	VFMADD213PD  Z24, Z11, Z19
-	VFMADD213PD  Z24, Z12, Z20
-	VFMADD213PD  Z24, Z13, Z21
-	VFMADD213PD  Z24, Z14, Z22
-	VFMADD213PD  Z24, Z15, Z23
-	VMULPD       (AX)(BX*1), Z16, Z16
-	VMULPD       64(AX)(BX*1), Z17, Z17
-	VMULPD       128(AX)(BX*1), Z18, Z18
-	VMULPD       192(AX)(BX*1), Z19, Z19
-	VMULPD       256(AX)(BX*1), Z20, Z20
-	VMULPD       320(AX)(BX*1), Z21, Z21
-	VMULPD       384(AX)(BX*1), Z22, Z22
-	VMULPD       448(AX)(BX*1), Z23, Z23
-	VMOVUPD      Z16, (AX)(BX*1)
-	VMOVUPD      Z17, 64(AX)(BX*1)
-	VMOVUPD      Z18, 128(AX)(BX*1)
-	VMOVUPD      Z19, 192(AX)(BX*1)
-	VMOVUPD      Z20, 256(AX)(BX*1)
-	VMOVUPD      Z21, 320(AX)(BX*1)
-	VMOVUPD      Z22, 384(AX)(BX*1)
-	VMOVUPD      Z23, 448(AX)(BX*1)
-	VMOVUPD      Z0, 512(AX)(BX*1)
-	VMOVUPD      Z1, 576(AX)(BX*1)
-	VMOVUPD      Z2, 640(AX)(BX*1)
-	VMOVUPD      Z3, 704(AX)(BX*1)
-	VMOVUPD      Z4, 768(AX)(BX*1)
-	VMOVUPD      Z5, 832(AX)(BX*1)
-	VMOVUPD      Z6, 896(AX)(BX*1)
-	VMOVUPD      Z7, 960(AX)(BX*1)
-	ADDQ         $0x00000200, BX
-	CMPQ         BX, $0x00000200
-	JLT          loop3
-	ADDQ         $0x00000200, CX
-	ADDQ         $0x00000400, AX
-	DECQ         DX
-	JNZ          loop1
-	VZEROUPPER
-	RET
-
-// func mulAVX512(dst [][64]float64, a []float64, src [][64]float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mulAVX512(SB), $0-72
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   a_base+24(FP), CX
-	MOVQ   src_base+48(FP), DX
-	MOVQ   src_len+56(FP), BX
-	MOVQ   dst_len+8(FP), DI
-	IMUL3Q $0x08, BX, SI
-
-loop1:
-	CMPQ DI, $0x03
-	JLT  done2
-	CMPQ DI, $0x04
-	JEQ  done2
-	XORL R8, R8
-
-loop3:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   CX, R9
-	LEAQ   (DX)(R8*1), R10
-	MOVQ   BX, R11
-
-loop4:
-	VBROADCASTSD (R9), Z24
-	VBROADCASTSD (R9)(SI*1), Z25
-	VBROADCASTSD (R9)(SI*2), Z26
-	VMOVUPD      (R10), Z27
-	VFMADD231PD  Z27, Z24, Z0
-	VFMADD231PD  Z27, Z25, Z8
-	VFMADD231PD  Z27, Z26, Z16
-	VMOVUPD      64(R10), Z27
-	VFMADD231PD  Z27, Z24, Z1
-	VFMADD231PD  Z27, Z25, Z9
-	VFMADD231PD  Z27, Z26, Z17
-	VMOVUPD      128(R10), Z27
-	VFMADD231PD  Z27, Z24, Z2
-	VFMADD231PD  Z27, Z25, Z10
-	VFMADD231PD  Z27, Z26, Z18
-	VMOVUPD      192(R10), Z27
-	VFMADD231PD  Z27, Z24, Z3
-	VFMADD231PD  Z27, Z25, Z11
-	VFMADD231PD  Z27, Z26, Z19
-	VMOVUPD      256(R10), Z27
-	VFMADD231PD  Z27, Z24, Z4
-	VFMADD231PD  Z27, Z25, Z12
-	VFMADD231PD  Z27, Z26, Z20
-	VMOVUPD      320(R10), Z27
-	VFMADD231PD  Z27, Z24, Z5
-	VFMADD231PD  Z27, Z25, Z13
-	VFMADD231PD  Z27, Z26, Z21
-	VMOVUPD      384(R10), Z27
-	VFMADD231PD  Z27, Z24, Z6
-	VFMADD231PD  Z27, Z25, Z14
-	VFMADD231PD  Z27, Z26, Z22
-	VMOVUPD      448(R10), Z27
-	VFMADD231PD  Z27, Z24, Z7
-	VFMADD231PD  Z27, Z25, Z15
-	VFMADD231PD  Z27, Z26, Z23
-	ADDQ         $0x08, R9
-	ADDQ         $0x00000200, R10
-	DECQ         R11
-	JNZ          loop4
-	VMOVUPD      Z0, (AX)(R8*1)
-	VMOVUPD      Z1, 64(AX)(R8*1)
-	VMOVUPD      Z2, 128(AX)(R8*1)
-	VMOVUPD      Z3, 192(AX)(R8*1)
-	VMOVUPD      Z4, 256(AX)(R8*1)
-	VMOVUPD      Z5, 320(AX)(R8*1)
-	VMOVUPD      Z6, 384(AX)(R8*1)
-	VMOVUPD      Z7, 448(AX)(R8*1)
-	VMOVUPD      Z8, 512(AX)(R8*1)
-	VMOVUPD      Z9, 576(AX)(R8*1)
-	VMOVUPD      Z10, 640(AX)(R8*1)
-	VMOVUPD      Z11, 704(AX)(R8*1)
-	VMOVUPD      Z12, 768(AX)(R8*1)
-	VMOVUPD      Z13, 832(AX)(R8*1)
-	VMOVUPD      Z14, 896(AX)(R8*1)
-	VMOVUPD      Z15, 960(AX)(R8*1)
-	VMOVUPD      Z16, 1024(AX)(R8*1)
-	VMOVUPD      Z17, 1088(AX)(R8*1)
-	VMOVUPD      Z18, 1152(AX)(R8*1)
-	VMOVUPD      Z19, 1216(AX)(R8*1)
-	VMOVUPD      Z20, 1280(AX)(R8*1)
-	VMOVUPD      Z21, 1344(AX)(R8*1)
-	VMOVUPD      Z22, 1408(AX)(R8*1)
-	VMOVUPD      Z23, 1472(AX)(R8*1)
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, $0x00000200
-	JLT          loop3
-	ADDQ         $0x00000600, AX
-	ADDQ         SI, CX
-	ADDQ         SI, CX
-	ADDQ         SI, CX
-	SUBQ         $0x03, DI
-	JMP          loop1
-
-done2:
-loop5:
-	CMPQ DI, $0x02
-	JLT  done6
-	XORL R8, R8
-
-loop7:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	MOVQ   CX, R9
-	LEAQ   (DX)(R8*1), R10
-	MOVQ   BX, R11
-
-loop8:
-	VBROADCASTSD (R9), Z16
-	VBROADCASTSD (R9)(SI*1), Z17
-	VMOVUPD      (R10), Z18
-	VFMADD231PD  Z18, Z16, Z0
-	VFMADD231PD  Z18, Z17, Z8
-	VMOVUPD      64(R10), Z18
-	VFMADD231PD  Z18, Z16, Z1
-	VFMADD231PD  Z18, Z17, Z9
-	VMOVUPD      128(R10), Z18
-	VFMADD231PD  Z18, Z16, Z2
-	VFMADD231PD  Z18, Z17, Z10
-	VMOVUPD      192(R10), Z18
-	VFMADD231PD  Z18, Z16, Z3
-	VFMADD231PD  Z18, Z17, Z11
-	VMOVUPD      256(R10), Z18
-	VFMADD231PD  Z18, Z16, Z4
-	VFMADD231PD  Z18, Z17, Z12
-	VMOVUPD      320(R10), Z18
-	VFMADD231PD  Z18, Z16, Z5
-	VFMADD231PD  Z18, Z17, Z13
-	VMOVUPD      384(R10), Z18
-	VFMADD231PD  Z18, Z16, Z6
-	VFMADD231PD  Z18, Z17, Z14
-	VMOVUPD      448(R10), Z18
-	VFMADD231PD  Z18, Z16, Z7
-	VFMADD231PD  Z18, Z17, Z15
-	ADDQ         $0x08, R9
-	ADDQ         $0x00000200, R10
-	DECQ         R11
-	JNZ          loop8
-	VMOVUPD      Z0, (AX)(R8*1)
-	VMOVUPD      Z1, 64(AX)(R8*1)
-	VMOVUPD      Z2, 128(AX)(R8*1)
-	VMOVUPD      Z3, 192(AX)(R8*1)
-	VMOVUPD      Z4, 256(AX)(R8*1)
-	VMOVUPD      Z5, 320(AX)(R8*1)
-	VMOVUPD      Z6, 384(AX)(R8*1)
-	VMOVUPD      Z7, 448(AX)(R8*1)
-	VMOVUPD      Z8, 512(AX)(R8*1)
-	VMOVUPD      Z9, 576(AX)(R8*1)
-	VMOVUPD      Z10, 640(AX)(R8*1)
-	VMOVUPD      Z11, 704(AX)(R8*1)
-	VMOVUPD      Z12, 768(AX)(R8*1)
-	VMOVUPD      Z13, 832(AX)(R8*1)
-	VMOVUPD      Z14, 896(AX)(R8*1)
-	VMOVUPD      Z15, 960(AX)(R8*1)
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, $0x00000200
-	JLT          loop7
-	ADDQ         $0x00000400, AX
-	ADDQ         SI, CX
-	ADDQ         SI, CX
-	SUBQ         $0x02, DI
-	JMP          loop5
-
-done6:
-loop9:
-	CMPQ DI, $0x01
-	JLT  done10
-	XORL R8, R8
-
-loop11:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   CX, R9
-	LEAQ   (DX)(R8*1), R10
-	MOVQ   BX, R11
-
-loop12:
-	VBROADCASTSD (R9), Z8
-	VMOVUPD      (R10), Z9
-	VFMADD231PD  Z9, Z8, Z0
-	VMOVUPD      64(R10), Z9
-	VFMADD231PD  Z9, Z8, Z1
-	VMOVUPD      128(R10), Z9
-	VFMADD231PD  Z9, Z8, Z2
-	VMOVUPD      192(R10), Z9
-	VFMADD231PD  Z9, Z8, Z3
-	VMOVUPD      256(R10), Z9
-	VFMADD231PD  Z9, Z8, Z4
-	VMOVUPD      320(R10), Z9
-	VFMADD231PD  Z9, Z8, Z5
-	VMOVUPD      384(R10), Z9
-	VFMADD231PD  Z9, Z8, Z6
-	VMOVUPD      448(R10), Z9
-	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         $0x08, R9
-	ADDQ         $0x00000200, R10
-	DECQ         R11
-	JNZ          loop12
-	VMOVUPD      Z0, (AX)(R8*1)
-	VMOVUPD      Z1, 64(AX)(R8*1)
-	VMOVUPD      Z2, 128(AX)(R8*1)
-	VMOVUPD      Z3, 192(AX)(R8*1)
-	VMOVUPD      Z4, 256(AX)(R8*1)
-	VMOVUPD      Z5, 320(AX)(R8*1)
-	VMOVUPD      Z6, 384(AX)(R8*1)
-	VMOVUPD      Z7, 448(AX)(R8*1)
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, $0x00000200
-	JLT          loop11
-	ADDQ         $0x00000200, AX
-	ADDQ         SI, CX
-	SUBQ         $0x01, DI
-	JMP          loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func mulAddAVX512(dst [][64]float64, a []float64, src [][64]float64)
-// Requires: AVX, AVX512F
-TEXT ·mulAddAVX512(SB), $0-72
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   a_base+24(FP), CX
-	MOVQ   src_base+48(FP), DX
-	MOVQ   src_len+56(FP), BX
-	MOVQ   dst_len+8(FP), DI
-	IMUL3Q $0x08, BX, SI
-
-loop1:
-	CMPQ DI, $0x03
-	JLT  done2
-	CMPQ DI, $0x04
-	JEQ  done2
-	XORL R8, R8
-
-loop3:
-	VMOVUPD (AX)(R8*1), Z0
-	VMOVUPD 64(AX)(R8*1), Z1
-	VMOVUPD 128(AX)(R8*1), Z2
-	VMOVUPD 192(AX)(R8*1), Z3
-	VMOVUPD 256(AX)(R8*1), Z4
-	VMOVUPD 320(AX)(R8*1), Z5
-	VMOVUPD 384(AX)(R8*1), Z6
-	VMOVUPD 448(AX)(R8*1), Z7
-	VMOVUPD 512(AX)(R8*1), Z8
-	VMOVUPD 576(AX)(R8*1), Z9
-	VMOVUPD 640(AX)(R8*1), Z10
-	VMOVUPD 704(AX)(R8*1), Z11
-	VMOVUPD 768(AX)(R8*1), Z12
-	VMOVUPD 832(AX)(R8*1), Z13
-	VMOVUPD 896(AX)(R8*1), Z14
-	VMOVUPD 960(AX)(R8*1), Z15
-	VMOVUPD 1024(AX)(R8*1), Z16
-	VMOVUPD 1088(AX)(R8*1), Z17
-	VMOVUPD 1152(AX)(R8*1), Z18
-	VMOVUPD 1216(AX)(R8*1), Z19
-	VMOVUPD 1280(AX)(R8*1), Z20
-	VMOVUPD 1344(AX)(R8*1), Z21
-	VMOVUPD 1408(AX)(R8*1), Z22
-	VMOVUPD 1472(AX)(R8*1), Z23
-	MOVQ    CX, R9
-	LEAQ    (DX)(R8*1), R10
-	MOVQ    BX, R11
-
-loop4:
-	VBROADCASTSD (R9), Z24
-	VBROADCASTSD (R9)(SI*1), Z25
-	VBROADCASTSD (R9)(SI*2), Z26
-	VMOVUPD      (R10), Z27
-	VFMADD231PD  Z27, Z24, Z0
-	VFMADD231PD  Z27, Z25, Z8
-	VFMADD231PD  Z27, Z26, Z16
-	VMOVUPD      64(R10), Z27
-	VFMADD231PD  Z27, Z24, Z1
-	VFMADD231PD  Z27, Z25, Z9
-	VFMADD231PD  Z27, Z26, Z17
-	VMOVUPD      128(R10), Z27
-	VFMADD231PD  Z27, Z24, Z2
-	VFMADD231PD  Z27, Z25, Z10
-	VFMADD231PD  Z27, Z26, Z18
-	VMOVUPD      192(R10), Z27
-	VFMADD231PD  Z27, Z24, Z3
-	VFMADD231PD  Z27, Z25, Z11
-	VFMADD231PD  Z27, Z26, Z19
-	VMOVUPD      256(R10), Z27
-	VFMADD231PD  Z27, Z24, Z4
-	VFMADD231PD  Z27, Z25, Z12
-	VFMADD231PD  Z27, Z26, Z20
-	VMOVUPD      320(R10), Z27
-	VFMADD231PD  Z27, Z24, Z5
-	VFMADD231PD  Z27, Z25, Z13
-	VFMADD231PD  Z27, Z26, Z21
-	VMOVUPD      384(R10), Z27
-	VFMADD231PD  Z27, Z24, Z6
-	VFMADD231PD  Z27, Z25, Z14
-	VFMADD231PD  Z27, Z26, Z22
-	VMOVUPD      448(R10), Z27
-	VFMADD231PD  Z27, Z24, Z7
-	VFMADD231PD  Z27, Z25, Z15
-	VFMADD231PD  Z27, Z26, Z23
-	ADDQ         $0x08, R9
-	ADDQ         $0x00000200, R10
-	DECQ         R11
-	JNZ          loop4
-	VMOVUPD      Z0, (AX)(R8*1)
-	VMOVUPD      Z1, 64(AX)(R8*1)
-	VMOVUPD      Z2, 128(AX)(R8*1)
-	VMOVUPD      Z3, 192(AX)(R8*1)
-	VMOVUPD      Z4, 256(AX)(R8*1)
-	VMOVUPD      Z5, 320(AX)(R8*1)
-	VMOVUPD      Z6, 384(AX)(R8*1)
-	VMOVUPD      Z7, 448(AX)(R8*1)
-	VMOVUPD      Z8, 512(AX)(R8*1)
-	VMOVUPD      Z9, 576(AX)(R8*1)
-	VMOVUPD      Z10, 640(AX)(R8*1)
-	VMOVUPD      Z11, 704(AX)(R8*1)
-	VMOVUPD      Z12, 768(AX)(R8*1)
-	VMOVUPD      Z13, 832(AX)(R8*1)
-	VMOVUPD      Z14, 896(AX)(R8*1)
-	VMOVUPD      Z15, 960(AX)(R8*1)
-	VMOVUPD      Z16, 1024(AX)(R8*1)
-	VMOVUPD      Z17, 1088(AX)(R8*1)
-	VMOVUPD      Z18, 1152(AX)(R8*1)
-	VMOVUPD      Z19, 1216(AX)(R8*1)
-	VMOVUPD      Z20, 1280(AX)(R8*1)
-	VMOVUPD      Z21, 1344(AX)(R8*1)
-	VMOVUPD      Z22, 1408(AX)(R8*1)
-	VMOVUPD      Z23, 1472(AX)(R8*1)
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, $0x00000200
-	JLT          loop3
-	ADDQ         $0x00000600, AX
-	ADDQ         SI, CX
-	ADDQ         SI, CX
-	ADDQ         SI, CX
-	SUBQ         $0x03, DI
-	JMP          loop1
-
-done2:
-loop5:
-	CMPQ DI, $0x02
-	JLT  done6
-	XORL R8, R8
-
-loop7:
-	VMOVUPD (AX)(R8*1), Z0
-	VMOVUPD 64(AX)(R8*1), Z1
-	VMOVUPD 128(AX)(R8*1), Z2
-	VMOVUPD 192(AX)(R8*1), Z3
-	VMOVUPD 256(AX)(R8*1), Z4
-	VMOVUPD 320(AX)(R8*1), Z5
-	VMOVUPD 384(AX)(R8*1), Z6
-	VMOVUPD 448(AX)(R8*1), Z7
-	VMOVUPD 512(AX)(R8*1), Z8
-	VMOVUPD 576(AX)(R8*1), Z9
-	VMOVUPD 640(AX)(R8*1), Z10
-	VMOVUPD 704(AX)(R8*1), Z11
-	VMOVUPD 768(AX)(R8*1), Z12
-	VMOVUPD 832(AX)(R8*1), Z13
-	VMOVUPD 896(AX)(R8*1), Z14
-	VMOVUPD 960(AX)(R8*1), Z15
-	MOVQ    CX, R9
-	LEAQ    (DX)(R8*1), R10
-	MOVQ    BX, R11
-
-loop8:
-	VBROADCASTSD (R9), Z16
-	VBROADCASTSD (R9)(SI*1), Z17
-	VMOVUPD      (R10), Z18
-	VFMADD231PD  Z18, Z16, Z0
-	VFMADD231PD  Z18, Z17, Z8
-	VMOVUPD      64(R10), Z18
-	VFMADD231PD  Z18, Z16, Z1
-	VFMADD231PD  Z18, Z17, Z9
-	VMOVUPD      128(R10), Z18
-	VFMADD231PD  Z18, Z16, Z2
-	VFMADD231PD  Z18, Z17, Z10
-	VMOVUPD      192(R10), Z18
-	VFMADD231PD  Z18, Z16, Z3
-	VFMADD231PD  Z18, Z17, Z11
-	VMOVUPD      256(R10), Z18
-	VFMADD231PD  Z18, Z16, Z4
-	VFMADD231PD  Z18, Z17, Z12
-	VMOVUPD      320(R10), Z18
-	VFMADD231PD  Z18, Z16, Z5
-	VFMADD231PD  Z18, Z17, Z13
-	VMOVUPD      384(R10), Z18
-	VFMADD231PD  Z18, Z16, Z6
-	VFMADD231PD  Z18, Z17, Z14
-	VMOVUPD      448(R10), Z18
-	VFMADD231PD  Z18, Z16, Z7
-	VFMADD231PD  Z18, Z17, Z15
-	ADDQ         $0x08, R9
-	ADDQ         $0x00000200, R10
-	DECQ         R11
-	JNZ          loop8
-	VMOVUPD      Z0, (AX)(R8*1)
-	VMOVUPD      Z1, 64(AX)(R8*1)
-	VMOVUPD      Z2, 128(AX)(R8*1)
-	VMOVUPD      Z3, 192(AX)(R8*1)
-	VMOVUPD      Z4, 256(AX)(R8*1)
-	VMOVUPD      Z5, 320(AX)(R8*1)
-	VMOVUPD      Z6, 384(AX)(R8*1)
-	VMOVUPD      Z7, 448(AX)(R8*1)
-	VMOVUPD      Z8, 512(AX)(R8*1)
-	VMOVUPD      Z9, 576(AX)(R8*1)
-	VMOVUPD      Z10, 640(AX)(R8*1)
-	VMOVUPD      Z11, 704(AX)(R8*1)
-	VMOVUPD      Z12, 768(AX)(R8*1)
-	VMOVUPD      Z13, 832(AX)(R8*1)
-	VMOVUPD      Z14, 896(AX)(R8*1)
-	VMOVUPD      Z15, 960(AX)(R8*1)
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, $0x00000200
-	JLT          loop7
-	ADDQ         $0x00000400, AX
-	ADDQ         SI, CX
-	ADDQ         SI, CX
-	SUBQ         $0x02, DI
-	JMP          loop5
-
-done6:
-loop9:
-	CMPQ DI, $0x01
-	JLT  done10
-	XORL R8, R8
-
-loop11:
-	VMOVUPD (AX)(R8*1), Z0
-	VMOVUPD 64(AX)(R8*1), Z1
-	VMOVUPD 128(AX)(R8*1), Z2
-	VMOVUPD 192(AX)(R8*1), Z3
-	VMOVUPD 256(AX)(R8*1), Z4
-	VMOVUPD 320(AX)(R8*1), Z5
-	VMOVUPD 384(AX)(R8*1), Z6
-	VMOVUPD 448(AX)(R8*1), Z7
-	MOVQ    CX, R9
-	LEAQ    (DX)(R8*1), R10
-	MOVQ    BX, R11
-
-loop12:
-	VBROADCASTSD (R9), Z8
-	VMOVUPD      (R10), Z9
-	VFMADD231PD  Z9, Z8, Z0
-	VMOVUPD      64(R10), Z9
-	VFMADD231PD  Z9, Z8, Z1
-	VMOVUPD      128(R10), Z9
-	VFMADD231PD  Z9, Z8, Z2
-	VMOVUPD      192(R10), Z9
-	VFMADD231PD  Z9, Z8, Z3
-	VMOVUPD      256(R10), Z9
-	VFMADD231PD  Z9, Z8, Z4
-	VMOVUPD      320(R10), Z9
-	VFMADD231PD  Z9, Z8, Z5
-	VMOVUPD      384(R10), Z9
-	VFMADD231PD  Z9, Z8, Z6
-	VMOVUPD      448(R10), Z9
-	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         $0x08, R9
-	ADDQ         $0x00000200, R10
-	DECQ         R11
-	JNZ          loop12
-	VMOVUPD      Z0, (AX)(R8*1)
-	VMOVUPD      Z1, 64(AX)(R8*1)
-	VMOVUPD      Z2, 128(AX)(R8*1)
-	VMOVUPD      Z3, 192(AX)(R8*1)
-	VMOVUPD      Z4, 256(AX)(R8*1)
-	VMOVUPD      Z5, 320(AX)(R8*1)
-	VMOVUPD      Z6, 384(AX)(R8*1)
-	VMOVUPD      Z7, 448(AX)(R8*1)
-	ADDQ         $0x00000200, R8
-	CMPQ         R8, $0x00000200
-	JLT          loop11
-	ADDQ         $0x00000200, AX
-	ADDQ         SI, CX
-	SUBQ         $0x01, DI
-	JMP          loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func productsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
-// Requires: AVX, AVX512F
-TEXT ·productsAVX512(SB), $0-56
-	MOVQ    x+24(FP), AX
-	VMOVUPD (AX), Z0
-	VMOVUPD 64(AX), Z1
-	VMOVUPD 128(AX), Z2
-	VMOVUPD 192(AX), Z3
-	VMOVUPD 256(AX), Z4
-	VMOVUPD 320(AX), Z5
-	VMOVUPD 384(AX), Z6
-	VMOVUPD 448(AX), Z7
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    y_base+32(FP), CX
-	MOVQ    y_len+40(FP), DX
-
-loop1:
-	VMULPD  (CX), Z0, Z8
-	VMOVUPD Z8, (AX)
-	VMULPD  64(CX), Z1, Z8
-	VMOVUPD Z8, 64(AX)
-	VMULPD  128(CX), Z2, Z8
-	VMOVUPD Z8, 128(AX)
-	VMULPD  192(CX), Z3, Z8
-	VMOVUPD Z8, 192(AX)
-	VMULPD  256(CX), Z4, Z8
-	VMOVUPD Z8, 256(AX)
-	VMULPD  320(CX), Z5, Z8
-	VMOVUPD Z8, 320(AX)
-	VMULPD  384(CX), Z6, Z8
-	VMOVUPD Z8, 384(AX)
-	VMULPD  448(CX), Z7, Z8
-	VMOVUPD Z8, 448(AX)
-	ADDQ    $0x00000200, AX
-	ADDQ    $0x00000200, CX
-	DECQ    DX
-	JNZ     loop1
-	VZEROUPPER
-	RET
-
-// func addProductsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
-// Requires: AVX, AVX512F
-TEXT ·addProductsAVX512(SB), $0-56
-	MOVQ    x+24(FP), AX
-	VMOVUPD (AX), Z0
-	VMOVUPD 64(AX), Z1
-	VMOVUPD 128(AX), Z2
-	VMOVUPD 192(AX), Z3
-	VMOVUPD 256(AX), Z4
-	VMOVUPD 320(AX), Z5
-	VMOVUPD 384(AX), Z6
-	VMOVUPD 448(AX), Z7
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    y_base+32(FP), CX
-	MOVQ    y_len+40(FP), DX
-
-loop1:
-	VMOVUPD     (AX), Z8
-	VFMADD231PD (CX), Z0, Z8
-	VMOVUPD     Z8, (AX)
-	VMOVUPD     64(AX), Z8
-	VFMADD231PD 64(CX), Z1, Z8
-	VMOVUPD     Z8, 64(AX)
-	VMOVUPD     128(AX), Z8
-	VFMADD231PD 128(CX), Z2, Z8
-	VMOVUPD     Z8, 128(AX)
-	VMOVUPD     192(AX), Z8
-	VFMADD231PD 192(CX), Z3, Z8
-	VMOVUPD     Z8, 192(AX)
-	VMOVUPD     256(AX), Z8
-	VFMADD231PD 256(CX), Z4, Z8
-	VMOVUPD     Z8, 256(AX)
-	VMOVUPD     320(AX), Z8
-	VFMADD231PD 320(CX), Z5, Z8
-	VMOVUPD     Z8, 320(AX)
-	VMOVUPD     384(AX), Z8
-	VFMADD231PD 384(CX), Z6, Z8
-	VMOVUPD     Z8, 384(AX)
-	VMOVUPD     448(AX), Z8
-	VFMADD231PD 448(CX), Z7, Z8
-	VMOVUPD     Z8, 448(AX)
-	ADDQ        $0x00000200, AX
-	ADDQ        $0x00000200, CX
-	DECQ        DX
-	JNZ         loop1
-	VZEROUPPER
-	RET
-
-// func subProductsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
-// Requires: AVX, AVX512F
-TEXT ·subProductsAVX512(SB), $0-56
-	MOVQ    x+24(FP), AX
-	VMOVUPD (AX), Z0
-	VMOVUPD 64(AX), Z1
-	VMOVUPD 128(AX), Z2
-	VMOVUPD 192(AX), Z3
-	VMOVUPD 256(AX), Z4
-	VMOVUPD 320(AX), Z5
-	VMOVUPD 384(AX), Z6
-	VMOVUPD 448(AX), Z7
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    y_base+32(FP), CX
-	MOVQ    y_len+40(FP), DX
-
-loop1:
-	VMOVUPD      (AX), Z8
-	VFNMADD231PD (CX), Z0, Z8
-	VMOVUPD      Z8, (AX)
-	VMOVUPD      64(AX), Z8
-	VFNMADD231PD 64(CX), Z1, Z8
-	VMOVUPD      Z8, 64(AX)
-	VMOVUPD      128(AX), Z8
-	VFNMADD231PD 128(CX), Z2, Z8
-	VMOVUPD      Z8, 128(AX)
-	VMOVUPD      192(AX), Z8
-	VFNMADD231PD 192(CX), Z3, Z8
-	VMOVUPD      Z8, 192(AX)
-	VMOVUPD      256(AX), Z8
-	VFNMADD231PD 256(CX), Z4, Z8
-	VMOVUPD      Z8, 256(AX)
-	VMOVUPD      320(AX), Z8
-	VFNMADD231PD 320(CX), Z5, Z8
-	VMOVUPD      Z8, 320(AX)
-	VMOVUPD      384(AX), Z8
-	VFNMADD231PD 384(CX), Z6, Z8
-	VMOVUPD      Z8, 384(AX)
-	VMOVUPD      448(AX), Z8
-	VFNMADD231PD 448(CX), Z7, Z8
-	VMOVUPD      Z8, 448(AX)
-	ADDQ         $0x00000200, AX
-	ADDQ         $0x00000200, CX
-	DECQ         DX
-	JNZ          loop1
-	VZEROUPPER
-	RET
-
-// func inverseRootAVX512(dst *[64]float64, src *[64]float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·inverseRootAVX512(SB), $0-16
-	MOVQ    dst+0(FP), AX
-	MOVQ    src+8(FP), CX
-	VMOVUPD x5fe6eb50c7b537a9<>+0(SB), Z24
-	VMOVUPD x3ff8000000000000<>+0(SB), Z25
-	VXORPD  Z26, Z26, Z26
-	XORL    DX, DX
-
-loop1:
-	VMOVUPD      (CX)(DX*1), Z0
-	VMOVUPD      64(CX)(DX*1), Z1
-	VMOVUPD      128(CX)(DX*1), Z2
-	VMOVUPD      192(CX)(DX*1), Z3
-	VMOVUPD      256(CX)(DX*1), Z4
-	VMOVUPD      320(CX)(DX*1), Z5
-	VMOVUPD      384(CX)(DX*1), Z6
-	VMOVUPD      448(CX)(DX*1), Z7
-	VPSRLQ       $0x01, Z0, Z8
-	VPSUBQ       Z8, Z24, Z8
-	VMULPD       x3fe0000000000000<>+0(SB), Z0, Z0
-	VPSRLQ       $0x01, Z1, Z9
-	VPSUBQ       Z9, Z24, Z9
-	VMULPD       x3fe0000000000000<>+0(SB), Z1, Z1
-	VPSRLQ       $0x01, Z2, Z10
-	VPSUBQ       Z10, Z24, Z10
-	VMULPD       x3fe0000000000000<>+0(SB), Z2, Z2
-	VPSRLQ       $0x01, Z3, Z11
-	VPSUBQ       Z11, Z24, Z11
-	VMULPD       x3fe0000000000000<>+0(SB), Z3, Z3
-	VPSRLQ       $0x01, Z4, Z12
-	VPSUBQ       Z12, Z24, Z12
-	VMULPD       x3fe0000000000000<>+0(SB), Z4, Z4
-	VPSRLQ       $0x01, Z5, Z13
-	VPSUBQ       Z13, Z24, Z13
-	VMULPD       x3fe0000000000000<>+0(SB), Z5, Z5
-	VPSRLQ       $0x01, Z6, Z14
-	VPSUBQ       Z14, Z24, Z14
-	VMULPD       x3fe0000000000000<>+0(SB), Z6, Z6
-	VPSRLQ       $0x01, Z7, Z15
-	VPSUBQ       Z15, Z24, Z15
-	VMULPD       x3fe0000000000000<>+0(SB), Z7, Z7
-	VMULPD       Z0, Z8, Z16
-	VFNMADD213PD Z25, Z8, Z16
-	VMULPD       Z16, Z8, Z8
-	VMULPD       Z1, Z9, Z17
-	VFNMADD213PD Z25, Z9, Z17
-	VMULPD       Z17, Z9, Z9
-	VMULPD       Z2, Z10, Z18
-	VFNMADD213PD Z25, Z10, Z18
-	VMULPD       Z18, Z10, Z10
-	VMULPD       Z3, Z11, Z19
-	VFNMADD213PD Z25, Z11, Z19
-	VMULPD       Z19, Z11, Z11
-	VMULPD       Z4, Z12, Z20
-	VFNMADD213PD Z25, Z12, Z20
-	VMULPD       Z20, Z12, Z12
-	VMULPD       Z5, Z13, Z21
-	VFNMADD213PD Z25, Z13, Z21
-	VMULPD       Z21, Z13, Z13
-	VMULPD       Z6, Z14, Z22
-	VFNMADD213PD Z25, Z14, Z22
-	VMULPD       Z22, Z14, Z14
-	VMULPD       Z7, Z15, Z23
-	VFNMADD213PD Z25, Z15, Z23
-	VMULPD       Z23, Z15, Z15
-	VMULPD       Z0, Z8, Z16
-	VFNMADD213PD Z25, Z8, Z16
-	VMULPD       Z16, Z8, Z8
-	VMULPD       Z1, Z9, Z17
-	VFNMADD213PD Z25, Z9, Z17
-	VMULPD       Z17, Z9, Z9
-	VMULPD       Z2, Z10, Z18
-	VFNMADD213PD Z25, Z10, Z18
-	VMULPD       Z18, Z10, Z10
-	VMULPD       Z3, Z11, Z19
-	VFNMADD213PD Z25, Z11, Z19
-	VMULPD       Z19, Z11, Z11
-	VMULPD       Z4, Z12, Z20
-	VFNMADD213PD Z25, Z12, Z20
-	VMULPD       Z20, Z12, Z12
-	VMULPD       Z5, Z13, Z21
-	VFNMADD213PD Z25, Z13, Z21
-	VMULPD       Z21, Z13, Z13
-	VMULPD       Z6, Z14, Z22
-	VFNMADD213PD Z25, Z14, Z22
-	VMULPD       Z22, Z14, Z14
-	VMULPD       Z7, Z15, Z23
-	VFNMADD213PD Z25, Z15, Z23
-	VMULPD       Z23, Z15, Z15
-	VMULPD       Z0, Z8, Z16
-	VFNMADD213PD Z25, Z8, Z16
-	VMULPD       Z16, Z8, Z8
-	VMULPD       Z1, Z9, Z17
-	VFNMADD213PD Z25, Z9, Z17
-	VMULPD       Z17, Z9, Z9
-	VMULPD       Z2, Z10, Z18
-	VFNMADD213PD Z25, Z10, Z18
-	VMULPD       Z18, Z10, Z10
-	VMULPD       Z3, Z11, Z19
-	VFNMADD213PD Z25, Z11, Z19
-	VMULPD       Z19, Z11, Z11
-	VMULPD       Z4, Z12, Z20
-	VFNMADD213PD Z25, Z12, Z20
-	VMULPD       Z20, Z12, Z12
-	VMULPD       Z5, Z13, Z21
-	VFNMADD213PD Z25, Z13, Z21
-	VMULPD       Z21, Z13, Z13
-	VMULPD       Z6, Z14, Z22
-	VFNMADD213PD Z25, Z14, Z22
-	VMULPD       Z22, Z14, Z14
-	VMULPD       Z7, Z15, Z23
-	VFNMADD213PD Z25, Z15, Z23
-	VMULPD       Z23, Z15, Z15
-	VMOVUPD      (CX)(DX*1), Z16
-	VMOVUPD      64(CX)(DX*1), Z17
-	VMOVUPD      128(CX)(DX*1), Z18
-	VMOVUPD      192(CX)(DX*1), Z19
-	VMOVUPD      256(CX)(DX*1), Z20
-	VMOVUPD      320(CX)(DX*1), Z21
-	VMOVUPD      384(CX)(DX*1), Z22
-	VMOVUPD      448(CX)(DX*1), Z23
-	VCMPPD       $0x1e, Z26, Z16, K1
-	VMOVUPD.Z    Z8, K1, Z8
-	VCMPPD       $0x1e, Z26, Z17, K1
-	VMOVUPD.Z    Z9, K1, Z9
-	VCMPPD       $0x1e, Z26, Z18, K1
-	VMOVUPD.Z    Z10, K1, Z10
-	VCMPPD       $0x1e, Z26, Z19, K1
-	VMOVUPD.Z    Z11, K1, Z11
-	VCMPPD       $0x1e, Z26, Z20, K1
-	VMOVUPD.Z    Z12, K1, Z12
-	VCMPPD       $0x1e, Z26, Z21, K1
-	VMOVUPD.Z    Z13, K1, Z13
-	VCMPPD       $0x1e, Z26, Z22, K1
-	VMOVUPD.Z    Z14, K1, Z14
-	VCMPPD       $0x1e, Z26, Z23, K1
-	VMOVUPD.Z    Z15, K1, Z15
-	VMOVUPD      Z8, (AX)(DX*1)
-	VMOVUPD      Z9, 64(AX)(DX*1)
-	VMOVUPD      Z10, 128(AX)(DX*1)
-	VMOVUPD      Z11, 192(AX)(DX*1)
-	VMOVUPD      Z12, 256(AX)(DX*1)
-	VMOVUPD      Z13, 320(AX)(DX*1)
-	VMOVUPD      Z14, 384(AX)(DX*1)
-	VMOVUPD      Z15, 448(AX)(DX*1)
-	ADDQ         $0x00000200, DX
-	CMPQ         DX, $0x00000200
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func centreAVX512(parts *[32]float64, x []float64, c float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·centreAVX512(SB), $0-40
-	VBROADCASTSD c+32(FP), Z0
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
-	MOVQ         x_base+8(FP), AX
-	MOVQ         x_len+16(FP), CX
-	SHRQ         $0x04, CX
-	TESTQ        CX, CX
-	JZ           done1
-
-loop2:
-	VMOVUPD     (AX), Z1
-	VSUBPD      Z0, Z1, Z1
-	VMOVUPD     Z1, (AX)
-	VADDPD      Z1, Z2, Z2
-	VFMADD231PD Z1, Z1, Z4
-	VMOVUPD     64(AX), Z1
-	VSUBPD      Z0, Z1, Z1
-	VMOVUPD     Z1, 64(AX)
-	VADDPD      Z1, Z3, Z3
-	VFMADD231PD Z1, Z1, Z5
-	ADDQ        $0x00000080, AX
-	DECQ        CX
-	JNZ         loop2
-
-done1:
-	MOVQ    parts+0(FP), AX
-	VMOVUPD Z2, (AX)
-	VMOVUPD Z3, 64(AX)
-	VMOVUPD Z4, 128(AX)
-	VMOVUPD Z5, 192(AX)
-	VZEROUPPER
-	RET
-
-// func comomentsAVX512(parts *[32]float64, x []float64, y []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·comomentsAVX512(SB), $0-56
-	MOVQ   y_base+32(FP), AX
-	MOVQ   x_base+8(FP), CX
-	SUBQ   CX, AX
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	MOVQ   x_base+8(FP), CX
-	MOVQ   x_len+16(FP), DX
-	SHRQ   $0x03, DX
-	TESTQ  DX, DX
-	JZ     done1
-
-loop2:
-	VMOVUPD     (CX), Z0
-	VMOVUPD     (CX)(AX*1), Z1
-	VMULPD      Z0, Z1, Z2
-	VADDPD      Z2, Z3, Z3
-	VFMADD231PD Z2, Z0, Z4
-	VFMADD231PD Z2, Z1, Z5
-	VFMADD231PD Z2, Z2, Z6
-	ADDQ        $0x00000040, CX
-	DECQ        DX
-	JNZ         loop2
-
-done1:
-	MOVQ    parts+0(FP), AX
-	VMOVUPD Z3, (AX)
-	VMOVUPD Z4, 64(AX)
-	VMOVUPD Z5, 128(AX)
-	VMOVUPD Z6, 192(AX)
-	VZEROUPPER
-	RET
-
-// func dotsAVX512(dst *[64]float64, x []float64, rows []float64, picks *[64]uint32)
-// Requires: AVX, AVX512F
-TEXT ·dotsAVX512(SB), $0-64
+// func squaredNormsAVX2(dst *[64]float64, x []float64, mask []float64, centre []float64)
+// Requires: AVX, FMA3
+TEXT ·squaredNormsAVX2(SB), $0-80
 	MOVQ x_len+16(FP), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
 	JNE  other1
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
 
 loop2:
-	MOVL       (SI)(DI*4), R8
-	IMULQ      AX, R8
-	ADDQ       BX, R8
-	VMOVUPD    (DX), Y0
-	VMULPD     (R8), Y0, Y1
-	VPERM2F128 $0x01, Y1, Y1, Y0
-	VADDPD     Y0, Y1, Y1
-	VPERMILPD  $0x05, Y1, Y0
-	VADDPD     Y0, Y1, Y1
-	VMOVSD     X1, (CX)(DI*8)
-	ADDQ       AX, DX
-	ADDQ       $0x00000001, DI
-	CMPQ       DI, $0x00000040
-	JLT        loop2
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop2
 	VZEROUPPER
 	RET
 
 other1:
 	CMPQ AX, $0x00000040
 	JNE  other3
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
 
 loop4:
-	MOVL          (SI)(DI*4), R8
-	IMULQ         AX, R8
-	ADDQ          BX, R8
-	VMOVUPD       (DX), Z0
-	VMULPD        (R8), Z0, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERM2F128    $0x01, Y1, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERMILPD     $0x05, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VMOVSD        X1, (CX)(DI*8)
-	ADDQ          AX, DX
-	ADDQ          $0x00000001, DI
-	CMPQ          DI, $0x00000040
-	JLT           loop4
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(DX), Y1
+	VFMADD213PD 32(BX), Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop4
 	VZEROUPPER
 	RET
 
 other3:
 	CMPQ AX, $0x00000080
 	JNE  other5
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
 
 loop6:
-	MOVL          (SI)(DI*4), R8
-	IMULQ         AX, R8
-	ADDQ          BX, R8
-	VMOVUPD       (DX), Z0
-	VMULPD        (R8), Z0, Z1
-	VMOVUPD       64(DX), Z0
-	VFMADD231PD   64(R8), Z0, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERM2F128    $0x01, Y1, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERMILPD     $0x05, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VMOVSD        X1, (CX)(DI*8)
-	ADDQ          AX, DX
-	ADDQ          $0x00000001, DI
-	CMPQ          DI, $0x00000040
-	JLT           loop6
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(DX), Y1
+	VFMADD213PD 32(BX), Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(DX), Y1
+	VFMADD213PD 64(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(DX), Y1
+	VFMADD213PD 96(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop6
 	VZEROUPPER
 	RET
 
 other5:
 	CMPQ AX, $0x000000c0
 	JNE  other7
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
 
 loop8:
-	MOVL          (SI)(DI*4), R8
-	IMULQ         AX, R8
-	ADDQ          BX, R8
-	VMOVUPD       (DX), Z0
-	VMULPD        (R8), Z0, Z1
-	VMOVUPD       64(DX), Z0
-	VFMADD231PD   64(R8), Z0, Z1
-	VMOVUPD       128(DX), Z0
-	VFMADD231PD   128(R8), Z0, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERM2F128    $0x01, Y1, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERMILPD     $0x05, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VMOVSD        X1, (CX)(DI*8)
-	ADDQ          AX, DX
-	ADDQ          $0x00000001, DI
-	CMPQ          DI, $0x00000040
-	JLT           loop8
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(DX), Y1
+	VFMADD213PD 32(BX), Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(DX), Y1
+	VFMADD213PD 64(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(DX), Y1
+	VFMADD213PD 96(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	VMOVUPD     128(CX), Y0
+	VMOVUPD     128(DX), Y1
+	VFMADD213PD 128(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     160(CX), Y0
+	VMOVUPD     160(DX), Y1
+	VFMADD213PD 160(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x000000c0, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop8
 	VZEROUPPER
 	RET
 
 other7:
 	CMPQ AX, $0x00000100
 	JNE  other9
-	MOVQ dst+0(FP), CX
-	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
 
 loop10:
-	MOVL          (SI)(DI*4), R8
-	IMULQ         AX, R8
-	ADDQ          BX, R8
-	VMOVUPD       (DX), Z0
-	VMULPD        (R8), Z0, Z1
-	VMOVUPD       64(DX), Z0
-	VFMADD231PD   64(R8), Z0, Z1
-	VMOVUPD       128(DX), Z0
-	VFMADD231PD   128(R8), Z0, Z1
-	VMOVUPD       192(DX), Z0
-	VFMADD231PD   192(R8), Z0, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERM2F128    $0x01, Y1, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERMILPD     $0x05, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VMOVSD        X1, (CX)(DI*8)
-	ADDQ          AX, DX
-	ADDQ          $0x00000001, DI
-	CMPQ          DI, $0x00000040
-	JLT           loop10
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(DX), Y1
+	VFMADD213PD 32(BX), Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(DX), Y1
+	VFMADD213PD 64(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(DX), Y1
+	VFMADD213PD 96(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	VMOVUPD     128(CX), Y0
+	VMOVUPD     128(DX), Y1
+	VFMADD213PD 128(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     160(CX), Y0
+	VMOVUPD     160(DX), Y1
+	VFMADD213PD 160(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	VMOVUPD     192(CX), Y0
+	VMOVUPD     192(DX), Y1
+	VFMADD213PD 192(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     224(CX), Y0
+	VMOVUPD     224(DX), Y1
+	VFMADD213PD 224(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop10
 	VZEROUPPER
 	RET
 
 other9:
 	MOVQ dst+0(FP), CX
 	MOVQ x_base+8(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
+	MOVQ mask_base+32(FP), BX
+	MOVQ centre_base+56(FP), SI
 	XORL DI, DI
 
 loop11:
-	MOVL        (SI)(DI*4), R8
-	IMULQ       AX, R8
-	ADDQ        BX, R8
-	VMOVUPD     (DX), Z0
-	VMULPD      (R8), Z0, Z1
-	VMOVUPD     64(DX), Z0
-	VFMADD231PD 64(R8), Z0, Z1
-	MOVL        $0x00000080, R9
+	VMOVUPD     (DX), Y0
+	VMOVUPD     (BX), Y1
+	VFMADD213PD (SI), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     32(DX), Y0
+	VMOVUPD     32(BX), Y1
+	VFMADD213PD 32(SI), Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     64(DX), Y0
+	VMOVUPD     64(BX), Y1
+	VFMADD213PD 64(SI), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     96(DX), Y0
+	VMOVUPD     96(BX), Y1
+	VFMADD213PD 96(SI), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	MOVL        $0x00000080, R8
 
 loop12:
-	VMOVUPD       (DX)(R9*1), Z0
-	VFMADD231PD   (R8)(R9*1), Z0, Z1
-	VMOVUPD       64(DX)(R9*1), Z0
-	VFMADD231PD   64(R8)(R9*1), Z0, Z1
-	ADDQ          $0x00000080, R9
-	CMPQ          R9, AX
-	JLT           loop12
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERM2F128    $0x01, Y1, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VPERMILPD     $0x05, Y1, Y0
-	VADDPD        Y0, Y1, Y1
-	VMOVSD        X1, (CX)(DI*8)
-	ADDQ          AX, DX
-	ADDQ          $0x00000001, DI
-	CMPQ          DI, $0x00000040
-	JLT           loop11
-	VZEROUPPER
-	RET
-
-// func addRowsAVX512(x []float64, c *[64]float64, rows []float64, picks *[64]uint32)
-// Requires: AVX, AVX512F, FMA3
-TEXT ·addRowsAVX512(SB), $0-64
-	MOVQ x_len+8(FP), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other1
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
-
-loop2:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Y0
-	VMOVUPD      (DX), Y1
-	VFMADD231PD  (R8), Y0, Y1
-	VMOVUPD      Y1, (DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop2
-	VZEROUPPER
-	RET
-
-other1:
-	CMPQ AX, $0x00000040
-	JNE  other3
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
-
-loop4:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Z0
-	VMOVUPD      (DX), Z1
-	VFMADD231PD  (R8), Z0, Z1
-	VMOVUPD      Z1, (DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop4
-	VZEROUPPER
-	RET
-
-other3:
-	CMPQ AX, $0x00000080
-	JNE  other5
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
-
-loop6:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Z0
-	VMOVUPD      (DX), Z1
-	VFMADD231PD  (R8), Z0, Z1
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      64(DX), Z1
-	VFMADD231PD  64(R8), Z0, Z1
-	VMOVUPD      Z1, 64(DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop6
-	VZEROUPPER
-	RET
-
-other5:
-	CMPQ AX, $0x000000c0
-	JNE  other7
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
-
-loop8:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Z0
-	VMOVUPD      (DX), Z1
-	VFMADD231PD  (R8), Z0, Z1
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      64(DX), Z1
-	VFMADD231PD  64(R8), Z0, Z1
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      128(DX), Z1
-	VFMADD231PD  128(R8), Z0, Z1
-	VMOVUPD      Z1, 128(DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop8
-	VZEROUPPER
-	RET
-
-other7:
-	CMPQ AX, $0x00000100
-	JNE  other9
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
-
-loop10:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Z0
-	VMOVUPD      (DX), Z1
-	VFMADD231PD  (R8), Z0, Z1
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      64(DX), Z1
-	VFMADD231PD  64(R8), Z0, Z1
-	VMOVUPD      Z1, 64(DX)
-	VMOVUPD      128(DX), Z1
-	VFMADD231PD  128(R8), Z0, Z1
-	VMOVUPD      Z1, 128(DX)
-	VMOVUPD      192(DX), Z1
-	VFMADD231PD  192(R8), Z0, Z1
-	VMOVUPD      Z1, 192(DX)
-	ADDQ         AX, DX
-	ADDQ         $0x00000001, DI
-	CMPQ         DI, $0x00000040
-	JLT          loop10
-	VZEROUPPER
-	RET
-
-other9:
-	MOVQ c+24(FP), CX
-	MOVQ x_base+0(FP), DX
-	MOVQ rows_base+32(FP), BX
-	MOVQ picks+56(FP), SI
-	XORL DI, DI
-
-loop11:
-	MOVL         (SI)(DI*4), R8
-	IMULQ        AX, R8
-	ADDQ         BX, R8
-	VBROADCASTSD (CX)(DI*8), Z0
-	VMOVUPD      (DX), Z1
-	VFMADD231PD  (R8), Z0, Z1
-	VMOVUPD      Z1, (DX)
-	VMOVUPD      64(DX), Z1
-	VFMADD231PD  64(R8), Z0, Z1
-	VMOVUPD      Z1, 64(DX)
-	MOVL         $0x00000080, R9
-
-loop12:
-	VMOVUPD     (DX)(R9*1), Z1
-	VFMADD231PD (R8)(R9*1), Z0, Z1
-	VMOVUPD     Z1, (DX)(R9*1)
-	VMOVUPD     64(DX)(R9*1), Z1
-	VFMADD231PD 64(R8)(R9*1), Z0, Z1
-	VMOVUPD     Z1, 64(DX)(R9*1)
-	ADDQ        $0x00000080, R9
-	CMPQ        R9, AX
+	VMOVUPD     (DX)(R8*1), Y0
+	VMOVUPD     (BX)(R8*1), Y1
+	VFMADD213PD (SI)(R8*1), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     32(DX)(R8*1), Y0
+	VMOVUPD     32(BX)(R8*1), Y1
+	VFMADD213PD 32(SI)(R8*1), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	VMOVUPD     64(DX)(R8*1), Y0
+	VMOVUPD     64(BX)(R8*1), Y1
+	VFMADD213PD 64(SI)(R8*1), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VMOVUPD     96(DX)(R8*1), Y0
+	VMOVUPD     96(BX)(R8*1), Y1
+	VFMADD213PD 96(SI)(R8*1), Y1, Y0
+	VFMADD231PD Y0, Y0, Y3
+	ADDQ        $0x00000080, R8
+	CMPQ        R8, AX
 	JLT         loop12
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (CX)(DI*8)
 	ADDQ        AX, DX
 	ADDQ        $0x00000001, DI
 	CMPQ        DI, $0x00000040
@@ -11515,6684 +2073,9245 @@ loop12:
 	VZEROUPPER
 	RET
 
-// func rankOnesAVX512(args *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Trace []float64; Emphasis []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64}, first int, end int)
-// Requires: AVX, AVX2, AVX512F, CMOV, FMA3
-TEXT ·rankOnesAVX512(SB), $1536-24
-	MOVQ args+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with1
-	MOVQ args+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with2
-	MOVQ args+0(FP), AX
+// func rankOnesAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·rankOnesAVX2(SB), $64-24
+	MOVQ r+0(FP), AX
 	MOVQ 248(AX), AX
 	CMPQ AX, $0x00
+	JNE  with1
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with2
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
 	JNE  with3
-	MOVQ args+0(FP), AX
+	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
 	JNE  other4
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
 steps5:
-	MOVQ         (SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         (SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
 	ADDQ         R8, DI
-	MOVQ         (SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
+	VBROADCASTSD (R8), Y0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
 
 paths6:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet7
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy7
 
-quiet7:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
+drawn8:
+	IMUL3L       $0x00000020, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x00000020, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R9), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R10), Y8, Y5
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	ADDQ         $0x00000020, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
 	JLT          paths6
 	INCQ         (SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
 	JGT          steps5
+	JMP          done9
+
+noisy7:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn8
+
+done9:
 	VZEROUPPER
 	RET
 
 other4:
 	CMPQ AX, $0x00000040
-	JNE  other8
-	MOVQ $0x00000000, 8(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other10
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps9:
-	MOVQ         8(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         8(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
+steps11:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
 	ADDQ         R8, DI
-	MOVQ         8(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
+	VBROADCASTSD (R8), Y0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
 
-paths10:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet11
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths12:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy13
 
-quiet11:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths10
-	INCQ          8(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 8(SP)
-	JGT           steps9
+drawn14:
+	IMUL3L       $0x00000040, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x00000040, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R9), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R10), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R9), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R10), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	ADDQ         $0x00000040, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths12
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps11
+	JMP          done15
+
+noisy13:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn14
+
+done15:
 	VZEROUPPER
 	RET
 
-other8:
+other10:
 	CMPQ AX, $0x00000080
-	JNE  other12
-	MOVQ $0x00000000, 16(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps13:
-	MOVQ         16(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         16(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         16(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-
-paths14:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet15
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet15:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths14
-	INCQ          16(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 16(SP)
-	JGT           steps13
-	VZEROUPPER
-	RET
-
-other12:
-	CMPQ AX, $0x000000c0
 	JNE  other16
-	MOVQ $0x00000000, 24(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
 steps17:
-	MOVQ         24(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         24(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
 	ADDQ         R8, DI
-	MOVQ         24(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
+	VBROADCASTSD (R8), Y0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
 
 paths18:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet19
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy19
 
-quiet19:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths18
-	INCQ          24(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 24(SP)
-	JGT           steps17
+drawn20:
+	IMUL3L       $0x00000080, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x00000080, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R9), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R10), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R9), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R10), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R9), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R10), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R9), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R10), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	ADDQ         $0x00000080, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths18
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps17
+	JMP          done21
+
+noisy19:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn20
+
+done21:
 	VZEROUPPER
 	RET
 
 other16:
-	CMPQ AX, $0x00000100
-	JNE  other20
-	MOVQ $0x00000000, 32(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	CMPQ AX, $0x000000c0
+	JNE  other22
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps21:
-	MOVQ         32(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         32(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
+steps23:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
 	ADDQ         R8, DI
-	MOVQ         32(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
+	VBROADCASTSD (R8), Y0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
 
-paths22:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet23
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths24:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy25
 
-quiet23:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths22
-	INCQ          32(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 32(SP)
-	JGT           steps21
+drawn26:
+	IMUL3L       $0x000000c0, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x000000c0, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R9), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R10), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R9), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R10), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R9), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R10), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R9), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R10), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R9), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R10), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R9), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R10), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VMOVUPD      (R9), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      32(R9), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      64(R9), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      96(R9), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      128(R9), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      160(R9), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	ADDQ         $0x000000c0, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths24
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps23
+	JMP          done27
+
+noisy25:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn26
+
+done27:
 	VZEROUPPER
 	RET
 
-other20:
-	MOVQ $0x00000000, 40(SP)
-	MOVQ args+0(FP), CX
+other22:
+	CMPQ AX, $0x00000100
+	JNE  other28
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps29:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Y0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths30:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy31
+
+drawn32:
+	IMUL3L       $0x00000100, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x00000100, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R9), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R10), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R9), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R10), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R9), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R10), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R9), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R10), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R9), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R10), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R9), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R10), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R9), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R10), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R9), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R10), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VMOVUPD      (R9), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      32(R9), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      64(R9), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      96(R9), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      128(R9), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      160(R9), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      192(R9), Y8
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      224(R9), Y8
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	ADDQ         $0x00000100, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths30
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps29
+	JMP          done33
+
+noisy31:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn32
+
+done33:
+	VZEROUPPER
+	RET
+
+other28:
+	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps24:
-	MOVQ         40(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         40(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         40(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps34:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, SI
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths25:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet26
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths35:
+	IMUL3L $0x00000040, (SI)(BX*4), R9
+	ADDQ   DX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy36
 
-quiet26:
+drawn37:
 	MOVL        (R9), R10
 	IMULQ       AX, R10
 	ADDQ        CX, R10
 	MOVL        4(R9), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R10), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R11), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R10), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R11), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R10), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R11), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R10), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R11), Y9, Y7
 	MOVL        $0x00000080, R12
 
-loop27:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop27
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VMOVUPD       (R10), Z4
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       64(R10), Z4
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	MOVL          $0x00000080, R9
+loop39:
+	VMOVUPD      (DI)(R12*1), Y9
+	VMOVUPD      (R10)(R12*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R11)(R12*1), Y9, Y6
+	VMOVUPD      32(DI)(R12*1), Y9
+	VMOVUPD      32(R10)(R12*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R11)(R12*1), Y9, Y7
+	VMOVUPD      64(DI)(R12*1), Y9
+	VMOVUPD      64(R10)(R12*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R11)(R12*1), Y9, Y6
+	VMOVUPD      96(DI)(R12*1), Y9
+	VMOVUPD      96(R10)(R12*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R11)(R12*1), Y9, Y7
+	ADDQ         $0x00000080, R12
+	CMPQ         R12, AX
+	JLT          loop39
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VMOVUPD      (R10), Y8
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      64(R10), Y8
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      96(R10), Y8
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	MOVL         $0x00000080, R9
 
-loop28:
-	VMOVUPD     (R10)(R9*1), Z4
-	VMOVUPD     (DI)(R9*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R9*1)
-	VMOVUPD     64(R10)(R9*1), Z4
-	VMOVUPD     64(DI)(R9*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R9*1)
+loop40:
+	VMOVUPD     (R10)(R9*1), Y8
+	VMOVUPD     (DI)(R9*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R9*1)
+	VMOVUPD     32(R10)(R9*1), Y8
+	VMOVUPD     32(DI)(R9*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R9*1)
+	VMOVUPD     64(R10)(R9*1), Y8
+	VMOVUPD     64(DI)(R9*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R9*1)
+	VMOVUPD     96(R10)(R9*1), Y8
+	VMOVUPD     96(DI)(R9*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R9*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        R9, AX
-	JLT         loop28
+	JLT         loop40
 	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths25
-	INCQ        40(SP)
-	MOVQ        args+0(FP), BX
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths35
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
-	CMPQ        BX, 40(SP)
-	JGT         steps24
+	CMPQ        BX, (SP)
+	JGT         steps34
+	JMP         done38
+
+noisy36:
+	VMOVSD      (R8)(BX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn37
+
+done38:
 	VZEROUPPER
 	RET
 
 with3:
-	MOVQ args+0(FP), AX
+	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other29
-	MOVQ $0x00000000, 48(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps30:
-	MOVQ         48(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         48(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         48(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 56(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 64(SP)
-
-paths31:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet32
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet32:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         64(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         56(SP), R9
-	ADDQ         DI, R9
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths31
-	INCQ         48(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 48(SP)
-	JGT          steps30
-	VZEROUPPER
-	RET
-
-other29:
-	CMPQ AX, $0x00000040
-	JNE  other33
-	MOVQ $0x00000000, 72(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps34:
-	MOVQ         72(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         72(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         72(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 80(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 88(SP)
-
-paths35:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet36
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet36:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          88(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          80(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths35
-	INCQ          72(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 72(SP)
-	JGT           steps34
-	VZEROUPPER
-	RET
-
-other33:
-	CMPQ AX, $0x00000080
-	JNE  other37
-	MOVQ $0x00000000, 96(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps38:
-	MOVQ         96(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         96(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         96(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 104(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 112(SP)
-
-paths39:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet40
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet40:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          112(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          104(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths39
-	INCQ          96(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 96(SP)
-	JGT           steps38
-	VZEROUPPER
-	RET
-
-other37:
-	CMPQ AX, $0x000000c0
 	JNE  other41
-	MOVQ $0x00000000, 120(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
 steps42:
-	MOVQ         120(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         120(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         120(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 128(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 136(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
 paths43:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet44
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy44
 
-quiet44:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          136(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          128(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	VMOVUPD       128(R9), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths43
-	INCQ          120(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 120(SP)
-	JGT           steps42
+drawn45:
+	IMUL3L       $0x00000020, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000020, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R10
+	MOVL         (R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  24(R9), X2, X1
+	MOVL         4(R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  32(R9), X2, X1
+	VBROADCASTSD X1, Y1
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths43
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps42
+	JMP          done46
+
+noisy44:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn45
+
+done46:
 	VZEROUPPER
 	RET
 
 other41:
-	CMPQ AX, $0x00000100
-	JNE  other45
-	MOVQ $0x00000000, 144(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps46:
-	MOVQ         144(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         144(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         144(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 152(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 160(SP)
-
-paths47:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet48
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet48:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          160(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          152(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VMOVUPD       128(R9), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	VMOVUPD       192(R9), Z3
-	VFMADD231PD   Z11, Z1, Z3
-	VMOVUPD       Z3, 192(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths47
-	INCQ          144(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 144(SP)
-	JGT           steps46
-	VZEROUPPER
-	RET
-
-other45:
-	MOVQ $0x00000000, 168(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps49:
-	MOVQ         168(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         168(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         168(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 176(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 184(SP)
-
-paths50:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet51
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet51:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
-	MOVL        $0x00000080, R12
-
-loop52:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop52
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          184(SP), R11
-	MOVL          (R9), R12
-	VFMADD231SD   (R11)(R12*8), X4, X1
-	MOVL          4(R9), R12
-	VFMADD231SD   (R11)(R12*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          176(SP), R9
-	ADDQ          DI, R9
-	VMOVUPD       (R10), Z4
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VMOVUPD       64(R10), Z4
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	MOVL          $0x00000080, R11
-
-loop53:
-	VMOVUPD     (R10)(R11*1), Z4
-	VMOVUPD     (DI)(R11*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R11*1)
-	VMOVUPD     (R9)(R11*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, (R9)(R11*1)
-	VMOVUPD     64(R10)(R11*1), Z4
-	VMOVUPD     64(DI)(R11*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R11*1)
-	VMOVUPD     64(R9)(R11*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, 64(R9)(R11*1)
-	ADDQ        $0x00000080, R11
-	CMPQ        R11, AX
-	JLT         loop53
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths50
-	INCQ        168(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 168(SP)
-	JGT         steps49
-	VZEROUPPER
-	RET
-
-with2:
-	MOVQ args+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with54
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other55
-	MOVQ $0x00000000, 192(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps56:
-	MOVQ         192(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         192(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         192(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 200(SP)
-	MOVQ         192(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 208(SP)
-
-paths57:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet58
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet58:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         208(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         200(SP), R9
-	ADDQ         DI, R9
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths57
-	INCQ         192(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 192(SP)
-	JGT          steps56
-	VZEROUPPER
-	RET
-
-other55:
 	CMPQ AX, $0x00000040
+	JNE  other47
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps48:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths49:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy50
+
+drawn51:
+	IMUL3L       $0x00000040, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000040, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R11), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R11), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R10
+	MOVL         (R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  24(R9), X2, X1
+	MOVL         4(R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  32(R9), X2, X1
+	VBROADCASTSD X1, Y1
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths49
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps48
+	JMP          done52
+
+noisy50:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn51
+
+done52:
+	VZEROUPPER
+	RET
+
+other47:
+	CMPQ AX, $0x00000080
+	JNE  other53
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps54:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths55:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy56
+
+drawn57:
+	IMUL3L       $0x00000080, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000080, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R11), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R11), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R11), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R10), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R11), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R10
+	MOVL         (R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  24(R9), X2, X1
+	MOVL         4(R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  32(R9), X2, X1
+	VBROADCASTSD X1, Y1
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y11, Y1, Y2
+	VMOVUPD      Y2, 96(DI)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths55
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps54
+	JMP          done58
+
+noisy56:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn57
+
+done58:
+	VZEROUPPER
+	RET
+
+other53:
+	CMPQ AX, $0x000000c0
 	JNE  other59
-	MOVQ $0x00000000, 216(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
 steps60:
-	MOVQ         216(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         216(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         216(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 224(SP)
-	MOVQ         216(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 232(SP)
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
 paths61:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet62
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy62
 
-quiet62:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          232(SP), R9
-	VBROADCASTSD  (R9), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          224(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths61
-	INCQ          216(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 216(SP)
-	JGT           steps60
+drawn63:
+	IMUL3L       $0x000000c0, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x000000c0, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R11), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R10), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R11), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R11), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R11), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R11), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R11), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R9), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R9), X2, X1
+	MOVL         4(R9), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R9), X2, X1
+	VBROADCASTSD X1, Y1
+	VMOVUPD      (R10), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R10), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R10), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R10), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R10), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(DI)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths61
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps60
+	JMP          done64
+
+noisy62:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn63
+
+done64:
 	VZEROUPPER
 	RET
 
 other59:
-	CMPQ AX, $0x00000080
-	JNE  other63
-	MOVQ $0x00000000, 240(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps64:
-	MOVQ         240(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         240(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         240(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 248(SP)
-	MOVQ         240(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 256(SP)
-
-paths65:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet66
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet66:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          256(SP), R9
-	VBROADCASTSD  (R9), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          248(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths65
-	INCQ          240(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 240(SP)
-	JGT           steps64
-	VZEROUPPER
-	RET
-
-other63:
-	CMPQ AX, $0x000000c0
-	JNE  other67
-	MOVQ $0x00000000, 264(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps68:
-	MOVQ         264(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         264(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         264(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 272(SP)
-	MOVQ         264(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 280(SP)
-
-paths69:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet70
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet70:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          280(SP), R9
-	VBROADCASTSD  (R9), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          272(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	VMOVUPD       128(R9), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths69
-	INCQ          264(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 264(SP)
-	JGT           steps68
-	VZEROUPPER
-	RET
-
-other67:
 	CMPQ AX, $0x00000100
-	JNE  other71
-	MOVQ $0x00000000, 288(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other65
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps72:
-	MOVQ         288(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         288(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         288(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps66:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 296(SP)
-	MOVQ         288(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 304(SP)
-
-paths73:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet74
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet74:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          304(SP), R9
-	VBROADCASTSD  (R9), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          296(SP), R9
-	ADDQ          DI, R9
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VMOVUPD       128(R9), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	VMOVUPD       192(R9), Z3
-	VFMADD231PD   Z11, Z6, Z3
-	VMOVUPD       Z3, 192(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths73
-	INCQ          288(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 288(SP)
-	JGT           steps72
-	VZEROUPPER
-	RET
-
-other71:
-	MOVQ $0x00000000, 312(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps75:
-	MOVQ         312(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         312(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         312(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 320(SP)
-	MOVQ         312(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 328(SP)
-
-paths76:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet77
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet77:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
-	MOVL        $0x00000080, R12
-
-loop78:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop78
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          328(SP), R9
-	VBROADCASTSD  (R9), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          320(SP), R9
-	ADDQ          DI, R9
-	VMOVUPD       (R10), Z4
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, (R9)
-	VMOVUPD       64(R10), Z4
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, 64(R9)
-	MOVL          $0x00000080, R11
-
-loop79:
-	VMOVUPD     (R10)(R11*1), Z4
-	VMOVUPD     (DI)(R11*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R11*1)
-	VMOVUPD     (R9)(R11*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, (R9)(R11*1)
-	VMOVUPD     64(R10)(R11*1), Z4
-	VMOVUPD     64(DI)(R11*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R11*1)
-	VMOVUPD     64(R9)(R11*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, 64(R9)(R11*1)
-	ADDQ        $0x00000080, R11
-	CMPQ        R11, AX
-	JLT         loop79
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths76
-	INCQ        312(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 312(SP)
-	JGT         steps75
-	VZEROUPPER
-	RET
-
-with54:
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other80
-	MOVQ $0x00000000, 336(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps81:
-	MOVQ         336(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         336(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         336(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 344(SP)
-	MOVQ         336(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 352(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 360(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 368(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths82:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet83
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths67:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy68
 
-quiet83:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
+drawn69:
+	IMUL3L       $0x00000100, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000100, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y9
 	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         368(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R11), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R10), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R11), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R11), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R11), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R11), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R11), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R11), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R11), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R9), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R9), X2, X1
+	MOVL         4(R9), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R9), X2, X1
 	VBROADCASTSD X1, Y1
-	MOVQ         360(SP), R9
-	ADDQ         DI, R9
-	MOVQ         352(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         344(SP), R10
-	ADDQ         DI, R10
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	VMOVUPD      (R9), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths82
-	INCQ         336(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 336(SP)
-	JGT          steps81
+	VMOVUPD      (R10), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R10), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R10), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R10), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R10), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      192(R10), Y8
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      192(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 192(DI)
+	VMOVUPD      224(R10), Y8
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	VMOVUPD      224(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 224(DI)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths67
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps66
+	JMP          done70
+
+noisy68:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn69
+
+done70:
 	VZEROUPPER
 	RET
 
-other80:
-	CMPQ AX, $0x00000040
-	JNE  other84
-	MOVQ $0x00000000, 376(SP)
-	MOVQ args+0(FP), CX
+other65:
+	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps85:
-	MOVQ         376(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         376(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         376(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 384(SP)
-	MOVQ         376(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
+steps71:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         SI, R8
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, SI
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 392(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 400(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 408(SP)
-
-paths86:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet87
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet87:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          408(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          400(SP), R9
-	ADDQ          DI, R9
-	MOVQ          392(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          384(SP), R10
-	ADDQ          DI, R10
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths86
-	INCQ          376(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 376(SP)
-	JGT           steps85
-	VZEROUPPER
-	RET
-
-other84:
-	CMPQ AX, $0x00000080
-	JNE  other88
-	MOVQ $0x00000000, 416(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps89:
-	MOVQ         416(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         416(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         416(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 424(SP)
-	MOVQ         416(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
 	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 432(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 440(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 448(SP)
+	MOVQ         R10, 24(SP)
 
-paths90:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet91
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths72:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy73
 
-quiet91:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          448(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          440(SP), R9
-	ADDQ          DI, R9
-	MOVQ          432(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          424(SP), R10
-	ADDQ          DI, R10
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R10)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths90
-	INCQ          416(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 416(SP)
-	JGT           steps89
-	VZEROUPPER
-	RET
-
-other88:
-	CMPQ AX, $0x000000c0
-	JNE  other92
-	MOVQ $0x00000000, 456(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps93:
-	MOVQ         456(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         456(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         456(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 464(SP)
-	MOVQ         456(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 472(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 480(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 488(SP)
-
-paths94:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet95
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet95:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          488(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          480(SP), R9
-	ADDQ          DI, R9
-	MOVQ          472(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          464(SP), R10
-	ADDQ          DI, R10
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R10)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R10)
-	VMOVUPD       128(R9), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths94
-	INCQ          456(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 456(SP)
-	JGT           steps93
-	VZEROUPPER
-	RET
-
-other92:
-	CMPQ AX, $0x00000100
-	JNE  other96
-	MOVQ $0x00000000, 496(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps97:
-	MOVQ         496(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         496(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         496(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 504(SP)
-	MOVQ         496(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 512(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 520(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 528(SP)
-
-paths98:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet99
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet99:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          528(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          520(SP), R9
-	ADDQ          DI, R9
-	MOVQ          512(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          504(SP), R10
-	ADDQ          DI, R10
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R10)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R10)
-	VMOVUPD       128(R9), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	VMOVUPD       192(R10), Z3
-	VFMADD231PD   Z11, Z6, Z3
-	VMOVUPD       Z3, 192(R10)
-	VMOVUPD       192(R9), Z3
-	VFMADD231PD   Z11, Z1, Z3
-	VMOVUPD       Z3, 192(R9)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths98
-	INCQ          496(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 496(SP)
-	JGT           steps97
-	VZEROUPPER
-	RET
-
-other96:
-	MOVQ $0x00000000, 536(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps100:
-	MOVQ         536(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         536(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         536(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 544(SP)
-	MOVQ         536(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 552(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 560(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 568(SP)
-
-paths101:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet102
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet102:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
+drawn74:
+	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
-	MOVL        $0x00000080, R12
+	MOVL        4(R10), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R11), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R12), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R11), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R12), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R11), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R12), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R11), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R12), Y9, Y7
+	MOVL        $0x00000080, R13
 
-loop103:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop103
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          568(SP), R11
-	MOVL          (R9), R12
-	VFMADD231SD   (R11)(R12*8), X4, X1
-	MOVL          4(R9), R12
-	VFMADD231SD   (R11)(R12*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          560(SP), R9
-	ADDQ          DI, R9
-	MOVQ          552(SP), R11
-	VBROADCASTSD  (R11), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          544(SP), R11
-	ADDQ          DI, R11
-	VMOVUPD       (R10), Z4
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       (R9), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, (R9)
-	VMOVUPD       64(R10), Z4
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	VMOVUPD       64(R11), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, 64(R11)
-	VMOVUPD       64(R9), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, 64(R9)
-	MOVL          $0x00000080, R12
+loop76:
+	VMOVUPD      (DI)(R13*1), Y9
+	VMOVUPD      (R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R12)(R13*1), Y9, Y6
+	VMOVUPD      32(DI)(R13*1), Y9
+	VMOVUPD      32(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R12)(R13*1), Y9, Y7
+	VMOVUPD      64(DI)(R13*1), Y9
+	VMOVUPD      64(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12)(R13*1), Y9, Y6
+	VMOVUPD      96(DI)(R13*1), Y9
+	VMOVUPD      96(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12)(R13*1), Y9, Y7
+	ADDQ         $0x00000080, R13
+	CMPQ         R13, AX
+	JLT          loop76
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	VMOVUPD      (R11), Y8
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R11), Y8
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R11), Y8
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	MOVL         $0x00000080, R10
 
-loop104:
-	VMOVUPD     (R10)(R12*1), Z4
-	VMOVUPD     (DI)(R12*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R12*1)
-	VMOVUPD     (R11)(R12*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, (R11)(R12*1)
-	VMOVUPD     (R9)(R12*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, (R9)(R12*1)
-	VMOVUPD     64(R10)(R12*1), Z4
-	VMOVUPD     64(DI)(R12*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R12*1)
-	VMOVUPD     64(R11)(R12*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, 64(R11)(R12*1)
-	VMOVUPD     64(R9)(R12*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, 64(R9)(R12*1)
-	ADDQ        $0x00000080, R12
-	CMPQ        R12, AX
-	JLT         loop104
+loop77:
+	VMOVUPD     (R11)(R10*1), Y8
+	VMOVUPD     (DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R10*1)
+	VMOVUPD     (R8)(R10*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, (R8)(R10*1)
+	VMOVUPD     32(R11)(R10*1), Y8
+	VMOVUPD     32(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R10*1)
+	VMOVUPD     32(R8)(R10*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 32(R8)(R10*1)
+	VMOVUPD     64(R11)(R10*1), Y8
+	VMOVUPD     64(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R10*1)
+	VMOVUPD     64(R8)(R10*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 64(R8)(R10*1)
+	VMOVUPD     96(R11)(R10*1), Y8
+	VMOVUPD     96(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R10*1)
+	VMOVUPD     96(R8)(R10*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 96(R8)(R10*1)
+	ADDQ        $0x00000080, R10
+	CMPQ        R10, AX
+	JLT         loop77
 	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths101
-	INCQ        536(SP)
-	MOVQ        args+0(FP), BX
+	ADDQ        AX, R8
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths72
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
-	CMPQ        BX, 536(SP)
-	JGT         steps100
+	CMPQ        BX, (SP)
+	JGT         steps71
+	JMP         done75
+
+noisy73:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn74
+
+done75:
 	VZEROUPPER
 	RET
 
-with1:
-	MOVQ args+0(FP), AX
+with2:
+	MOVQ r+0(FP), AX
 	MOVQ 200(AX), AX
 	CMPQ AX, $0x00
-	JNE  with105
-	MOVQ args+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with106
-	MOVQ args+0(FP), AX
+	JNE  with78
+	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other107
-	MOVQ $0x00000000, 576(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other79
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps108:
-	MOVQ         576(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         576(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         576(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps80:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 584(SP)
-	MOVQ         576(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 592(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths109:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet110
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths81:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy82
 
-quiet110:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         592(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         584(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths109
-	INCQ         576(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 576(SP)
-	JGT          steps108
+drawn83:
+	IMUL3L       $0x00000020, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000020, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths81
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps80
+	JMP          done84
+
+noisy82:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn83
+
+done84:
 	VZEROUPPER
 	RET
 
-other107:
+other79:
 	CMPQ AX, $0x00000040
-	JNE  other111
-	MOVQ $0x00000000, 600(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other85
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps112:
-	MOVQ         600(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         600(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         600(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps86:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 608(SP)
-	MOVQ         600(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 616(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths113:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet114
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths87:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy88
 
-quiet114:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          616(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          608(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths113
-	INCQ          600(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 600(SP)
-	JGT           steps112
+drawn89:
+	IMUL3L       $0x00000040, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000040, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R11), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R11), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths87
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps86
+	JMP          done90
+
+noisy88:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn89
+
+done90:
 	VZEROUPPER
 	RET
 
-other111:
+other85:
 	CMPQ AX, $0x00000080
-	JNE  other115
-	MOVQ $0x00000000, 624(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other91
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps116:
-	MOVQ         624(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         624(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         624(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps92:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 632(SP)
-	MOVQ         624(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 640(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths117:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet118
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths93:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy94
 
-quiet118:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          640(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          632(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths117
-	INCQ          624(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 624(SP)
-	JGT           steps116
+drawn95:
+	IMUL3L       $0x00000080, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000080, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R11), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R11), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R11), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R10), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R11), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y11, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths93
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps92
+	JMP          done96
+
+noisy94:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn95
+
+done96:
 	VZEROUPPER
 	RET
 
-other115:
+other91:
 	CMPQ AX, $0x000000c0
-	JNE  other119
-	MOVQ $0x00000000, 648(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other97
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps120:
-	MOVQ         648(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         648(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         648(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps98:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 656(SP)
-	MOVQ         648(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 664(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths121:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet122
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths99:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy100
 
-quiet122:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          664(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          656(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths121
-	INCQ          648(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 648(SP)
-	JGT           steps120
+drawn101:
+	IMUL3L       $0x000000c0, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x000000c0, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R11), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R10), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R11), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R11), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R11), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R11), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R11), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      (R10), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R10), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R10), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R10), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R10), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths99
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps98
+	JMP          done102
+
+noisy100:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn101
+
+done102:
 	VZEROUPPER
 	RET
 
-other119:
+other97:
 	CMPQ AX, $0x00000100
-	JNE  other123
-	MOVQ $0x00000000, 672(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other103
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps124:
-	MOVQ         672(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         672(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         672(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps104:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 680(SP)
-	MOVQ         672(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 688(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths125:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet126
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths105:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy106
 
-quiet126:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          688(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          680(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VFMADD213PD   192(R9), Z5, Z11
-	VMULPD        Z7, Z11, Z3
-	VMOVUPD       Z3, 192(R9)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths125
-	INCQ          672(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 672(SP)
-	JGT           steps124
+drawn107:
+	IMUL3L       $0x00000100, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000100, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R11), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R10), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R11), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R11), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R11), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R11), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R11), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R11), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R11), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      (R10), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R10), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R10), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R10), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R10), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      192(R10), Y8
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      192(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 192(DI)
+	VMOVUPD      224(R10), Y8
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	VMOVUPD      224(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 224(DI)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths105
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps104
+	JMP          done108
+
+noisy106:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn107
+
+done108:
 	VZEROUPPER
 	RET
 
-other123:
-	MOVQ $0x00000000, 696(SP)
-	MOVQ args+0(FP), CX
+other103:
+	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps127:
-	MOVQ         696(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         696(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         696(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 704(SP)
-	MOVQ         696(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
+steps109:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, SI
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 712(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
 
-paths128:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet129
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths110:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy111
 
-quiet129:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
+drawn112:
+	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
-	MOVL        $0x00000080, R12
+	MOVL        4(R10), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R11), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R12), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R11), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R12), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R11), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R12), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R11), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R12), Y9, Y7
+	MOVL        $0x00000080, R13
 
-loop130:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop130
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          712(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          704(SP), R9
-	ADDQ          DI, R9
-	VMOVUPD       (R10), Z4
-	VFMADD213PD   (R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, (R9)
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       64(R10), Z4
-	VFMADD213PD   64(R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, 64(R9)
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	MOVL          $0x00000080, R11
+loop114:
+	VMOVUPD      (DI)(R13*1), Y9
+	VMOVUPD      (R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R12)(R13*1), Y9, Y6
+	VMOVUPD      32(DI)(R13*1), Y9
+	VMOVUPD      32(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R12)(R13*1), Y9, Y7
+	VMOVUPD      64(DI)(R13*1), Y9
+	VMOVUPD      64(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12)(R13*1), Y9, Y6
+	VMOVUPD      96(DI)(R13*1), Y9
+	VMOVUPD      96(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12)(R13*1), Y9, Y7
+	ADDQ         $0x00000080, R13
+	CMPQ         R13, AX
+	JLT          loop114
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      (R11), Y8
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R11), Y8
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R11), Y8
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(R8)
+	MOVL         $0x00000080, R10
 
-loop131:
-	VMOVUPD     (R10)(R11*1), Z4
-	VFMADD213PD (R9)(R11*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, (R9)(R11*1)
-	VMOVUPD     (DI)(R11*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R11*1)
-	VMOVUPD     64(R10)(R11*1), Z4
-	VFMADD213PD 64(R9)(R11*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, 64(R9)(R11*1)
-	VMOVUPD     64(DI)(R11*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R11*1)
-	ADDQ        $0x00000080, R11
-	CMPQ        R11, AX
-	JLT         loop131
+loop115:
+	VMOVUPD     (R11)(R10*1), Y8
+	VMOVUPD     (DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R10*1)
+	VMOVUPD     (R8)(R10*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, (R8)(R10*1)
+	VMOVUPD     32(R11)(R10*1), Y8
+	VMOVUPD     32(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R10*1)
+	VMOVUPD     32(R8)(R10*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 32(R8)(R10*1)
+	VMOVUPD     64(R11)(R10*1), Y8
+	VMOVUPD     64(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R10*1)
+	VMOVUPD     64(R8)(R10*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 64(R8)(R10*1)
+	VMOVUPD     96(R11)(R10*1), Y8
+	VMOVUPD     96(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R10*1)
+	VMOVUPD     96(R8)(R10*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 96(R8)(R10*1)
+	ADDQ        $0x00000080, R10
+	CMPQ        R10, AX
+	JLT         loop115
 	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths128
-	INCQ        696(SP)
-	MOVQ        args+0(FP), BX
+	ADDQ        AX, R8
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths110
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
-	CMPQ        BX, 696(SP)
-	JGT         steps127
+	CMPQ        BX, (SP)
+	JGT         steps109
+	JMP         done113
+
+noisy111:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn112
+
+done113:
 	VZEROUPPER
 	RET
 
-with106:
-	MOVQ args+0(FP), AX
+with78:
+	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other132
-	MOVQ $0x00000000, 720(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other116
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps133:
-	MOVQ         720(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         720(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         720(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 728(SP)
-	MOVQ         720(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
+steps117:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 736(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 744(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 752(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
 
-paths134:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet135
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths118:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy119
 
-quiet135:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         752(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
+drawn120:
+	IMUL3L       $0x00000020, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000020, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R11), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R12), Y8, Y5
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
 	VBROADCASTSD X1, Y1
-	MOVQ         744(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         736(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         728(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths134
-	INCQ         720(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 720(SP)
-	JGT          steps133
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths118
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps117
+	JMP          done121
+
+noisy119:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn120
+
+done121:
 	VZEROUPPER
 	RET
 
-other132:
+other116:
 	CMPQ AX, $0x00000040
-	JNE  other136
-	MOVQ $0x00000000, 760(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other122
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps137:
-	MOVQ         760(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         760(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         760(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 768(SP)
-	MOVQ         760(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
+steps123:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 776(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 784(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 792(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
 
-paths138:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet139
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths124:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy125
 
-quiet139:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          792(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          784(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          776(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          768(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths138
-	INCQ          760(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 760(SP)
-	JGT           steps137
+drawn126:
+	IMUL3L       $0x00000040, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000040, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R12), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R12), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths124
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps123
+	JMP          done127
+
+noisy125:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn126
+
+done127:
 	VZEROUPPER
 	RET
 
-other136:
+other122:
 	CMPQ AX, $0x00000080
+	JNE  other128
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps129:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths130:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy131
+
+drawn132:
+	IMUL3L       $0x00000080, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000080, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R12), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R12), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R12), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R11), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R12), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y11, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y11, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths130
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps129
+	JMP          done133
+
+noisy131:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn132
+
+done133:
+	VZEROUPPER
+	RET
+
+other128:
+	CMPQ AX, $0x000000c0
+	JNE  other134
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps135:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths136:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy137
+
+drawn138:
+	IMUL3L       $0x000000c0, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x000000c0, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R12), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R11), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R12), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R12), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R12), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      (R11), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R11), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R11), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      128(R11), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      128(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      160(R11), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      160(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(R8)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths136
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps135
+	JMP          done139
+
+noisy137:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn138
+
+done139:
+	VZEROUPPER
+	RET
+
+other134:
+	CMPQ AX, $0x00000100
 	JNE  other140
-	MOVQ $0x00000000, 800(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
 steps141:
-	MOVQ         800(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         800(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         800(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 808(SP)
-	MOVQ         800(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 816(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 824(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 832(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
 
 paths142:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet143
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy143
 
-quiet143:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          832(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          824(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          816(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          808(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths142
-	INCQ          800(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 800(SP)
-	JGT           steps141
+drawn144:
+	IMUL3L       $0x00000100, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000100, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R12), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R11), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R12), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R12), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R12), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R12), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R12), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      (R11), Y8
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R11), Y8
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R11), Y8
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      128(R11), Y8
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      128(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      160(R11), Y8
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      160(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      192(R11), Y8
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      192(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 192(DI)
+	VMOVUPD      192(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 192(R8)
+	VMOVUPD      224(R11), Y8
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	VMOVUPD      224(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 224(DI)
+	VMOVUPD      224(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 224(R8)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths142
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps141
+	JMP          done145
+
+noisy143:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn144
+
+done145:
 	VZEROUPPER
 	RET
 
 other140:
-	CMPQ AX, $0x000000c0
-	JNE  other144
-	MOVQ $0x00000000, 840(SP)
-	MOVQ args+0(FP), CX
+	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps145:
-	MOVQ         840(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         840(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         840(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 848(SP)
-	MOVQ         840(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 856(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 864(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 872(SP)
-
-paths146:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet147
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet147:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          872(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          864(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          856(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          848(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R10)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths146
-	INCQ          840(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 840(SP)
-	JGT           steps145
-	VZEROUPPER
-	RET
-
-other144:
-	CMPQ AX, $0x00000100
-	JNE  other148
-	MOVQ $0x00000000, 880(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps149:
-	MOVQ         880(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         880(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         880(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 888(SP)
-	MOVQ         880(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 896(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 904(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 912(SP)
-
-paths150:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet151
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet151:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          912(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          904(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          896(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          888(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R10)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R10)
-	VFMADD213PD   192(R9), Z5, Z11
-	VMULPD        Z7, Z11, Z3
-	VMOVUPD       Z3, 192(R9)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	VMOVUPD       192(R10), Z3
-	VFMADD231PD   Z11, Z1, Z3
-	VMOVUPD       Z3, 192(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths150
-	INCQ          880(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 880(SP)
-	JGT           steps149
-	VZEROUPPER
-	RET
-
-other148:
-	MOVQ $0x00000000, 920(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps152:
-	MOVQ         920(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         920(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         920(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 928(SP)
-	MOVQ         920(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 936(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 944(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 952(SP)
-
-paths153:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet154
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet154:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
-	MOVL        $0x00000080, R12
-
-loop155:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop155
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          952(SP), R11
-	MOVL          (R9), R12
-	VFMADD231SD   (R11)(R12*8), X4, X1
-	MOVL          4(R9), R12
-	VFMADD231SD   (R11)(R12*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          944(SP), R11
-	ADDQ          DI, R11
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          936(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          928(SP), R9
-	ADDQ          DI, R9
-	VMOVUPD       (R10), Z4
-	VFMADD213PD   (R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, (R9)
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       64(R10), Z4
-	VFMADD213PD   64(R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, 64(R9)
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	VMOVUPD       64(R11), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, 64(R11)
-	MOVL          $0x00000080, R12
-
-loop156:
-	VMOVUPD     (R10)(R12*1), Z4
-	VFMADD213PD (R9)(R12*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, (R9)(R12*1)
-	VMOVUPD     (DI)(R12*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R12*1)
-	VMOVUPD     (R11)(R12*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, (R11)(R12*1)
-	VMOVUPD     64(R10)(R12*1), Z4
-	VFMADD213PD 64(R9)(R12*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, 64(R9)(R12*1)
-	VMOVUPD     64(DI)(R12*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R12*1)
-	VMOVUPD     64(R11)(R12*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, 64(R11)(R12*1)
-	ADDQ        $0x00000080, R12
-	CMPQ        R12, AX
-	JLT         loop156
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths153
-	INCQ        920(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 920(SP)
-	JGT         steps152
-	VZEROUPPER
-	RET
-
-with105:
-	MOVQ args+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with157
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other158
-	MOVQ $0x00000000, 960(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps159:
-	MOVQ         960(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         960(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         960(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 968(SP)
-	MOVQ         960(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 976(SP)
-	MOVQ         args+0(FP), R9
+steps146:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
 	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 984(SP)
-	MOVQ         960(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 992(SP)
+	ADDQ         SI, R9
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, SI
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
 
-paths160:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet161
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths147:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy148
 
-quiet161:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         992(SP), R10
-	VBROADCASTSD (R10), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         984(SP), R10
-	ADDQ         DI, R10
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         976(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         968(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths160
-	INCQ         960(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 960(SP)
-	JGT          steps159
-	VZEROUPPER
-	RET
+drawn149:
+	MOVL        (R11), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	MOVL        4(R11), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R12), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R13), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R12), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R13), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R12), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R13), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R12), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R13), Y9, Y7
+	MOVL        $0x00000080, R14
 
-other158:
-	CMPQ AX, $0x00000040
-	JNE  other162
-	MOVQ $0x00000000, 1000(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps163:
-	MOVQ         1000(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1000(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1000(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1008(SP)
-	MOVQ         1000(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1016(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1024(SP)
-	MOVQ         1000(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1032(SP)
-
-paths164:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet165
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet165:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1032(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1024(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1016(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1008(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths164
-	INCQ          1000(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1000(SP)
-	JGT           steps163
-	VZEROUPPER
-	RET
-
-other162:
-	CMPQ AX, $0x00000080
-	JNE  other166
-	MOVQ $0x00000000, 1040(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps167:
-	MOVQ         1040(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1040(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1040(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1048(SP)
-	MOVQ         1040(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1056(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1064(SP)
-	MOVQ         1040(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1072(SP)
-
-paths168:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet169
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet169:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1072(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1064(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1056(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1048(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths168
-	INCQ          1040(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1040(SP)
-	JGT           steps167
-	VZEROUPPER
-	RET
-
-other166:
-	CMPQ AX, $0x000000c0
-	JNE  other170
-	MOVQ $0x00000000, 1080(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps171:
-	MOVQ         1080(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1080(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1080(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1088(SP)
-	MOVQ         1080(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1096(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1104(SP)
-	MOVQ         1080(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1112(SP)
-
-paths172:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet173
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet173:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1112(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1104(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1096(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1088(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R10)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths172
-	INCQ          1080(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1080(SP)
-	JGT           steps171
-	VZEROUPPER
-	RET
-
-other170:
-	CMPQ AX, $0x00000100
-	JNE  other174
-	MOVQ $0x00000000, 1120(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps175:
-	MOVQ         1120(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1120(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1120(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1128(SP)
-	MOVQ         1120(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1136(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1144(SP)
-	MOVQ         1120(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1152(SP)
-
-paths176:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet177
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet177:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1152(SP), R10
-	VBROADCASTSD  (R10), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1144(SP), R10
-	ADDQ          DI, R10
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1136(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1128(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R10)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R10)
-	VFMADD213PD   192(R9), Z5, Z11
-	VMULPD        Z7, Z11, Z3
-	VMOVUPD       Z3, 192(R9)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	VMOVUPD       192(R10), Z3
-	VFMADD231PD   Z11, Z6, Z3
-	VMOVUPD       Z3, 192(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths176
-	INCQ          1120(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1120(SP)
-	JGT           steps175
-	VZEROUPPER
-	RET
-
-other174:
-	MOVQ $0x00000000, 1160(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps178:
-	MOVQ         1160(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1160(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1160(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1168(SP)
-	MOVQ         1160(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1176(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1184(SP)
-	MOVQ         1160(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1192(SP)
-
-paths179:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet180
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet180:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
-	IMULQ       AX, R11
-	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
-	MOVL        $0x00000080, R12
-
-loop181:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop181
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1192(SP), R11
-	VBROADCASTSD  (R11), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1184(SP), R11
-	ADDQ          DI, R11
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1176(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1168(SP), R9
-	ADDQ          DI, R9
-	VMOVUPD       (R10), Z4
-	VFMADD213PD   (R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, (R9)
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       64(R10), Z4
-	VFMADD213PD   64(R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, 64(R9)
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	VMOVUPD       64(R11), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, 64(R11)
-	MOVL          $0x00000080, R12
-
-loop182:
-	VMOVUPD     (R10)(R12*1), Z4
-	VFMADD213PD (R9)(R12*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, (R9)(R12*1)
-	VMOVUPD     (DI)(R12*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R12*1)
-	VMOVUPD     (R11)(R12*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, (R11)(R12*1)
-	VMOVUPD     64(R10)(R12*1), Z4
-	VFMADD213PD 64(R9)(R12*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, 64(R9)(R12*1)
-	VMOVUPD     64(DI)(R12*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R12*1)
-	VMOVUPD     64(R11)(R12*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, 64(R11)(R12*1)
-	ADDQ        $0x00000080, R12
-	CMPQ        R12, AX
-	JLT         loop182
-	ADDQ        AX, DI
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths179
-	INCQ        1160(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 1160(SP)
-	JGT         steps178
-	VZEROUPPER
-	RET
-
-with157:
-	MOVQ args+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other183
-	MOVQ $0x00000000, 1200(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
-
-steps184:
-	MOVQ         1200(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Y0
-	MOVQ         1200(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1200(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1208(SP)
-	MOVQ         1200(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1216(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1224(SP)
-	MOVQ         1200(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1232(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1240(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1248(SP)
-
-paths185:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet186
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
-
-quiet186:
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         CX, R10
-	MOVL         4(R9), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMOVUPD      (DI), Y9
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y9, Y6
-	VMULPD       (R11), Y9, Y7
-	VBROADCASTSD 24(R9), Y4
-	VBROADCASTSD 32(R9), Y5
-	VFMADD213PD  Y1, Y4, Y6
-	VFMADD231PD  Y7, Y5, Y6
-	VPERM2F128   $0x01, Y6, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VPERMILPD    $0x05, Y6, Y3
-	VADDPD       Y3, Y6, Y6
-	VMULPD       Y6, Y0, Y2
-	MOVQ         1248(SP), R10
-	MOVL         (R9), R11
-	VFMADD231SD  (R10)(R11*8), X4, X1
-	MOVL         4(R9), R11
-	VFMADD231SD  (R10)(R11*8), X5, X1
+loop151:
+	VMOVUPD      (DI)(R14*1), Y9
+	VMOVUPD      (R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R13)(R14*1), Y9, Y6
+	VMOVUPD      32(DI)(R14*1), Y9
+	VMOVUPD      32(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R13)(R14*1), Y9, Y7
+	VMOVUPD      64(DI)(R14*1), Y9
+	VMOVUPD      64(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R13)(R14*1), Y9, Y6
+	VMOVUPD      96(DI)(R14*1), Y9
+	VMOVUPD      96(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R13)(R14*1), Y9, Y7
+	ADDQ         $0x00000080, R14
+	CMPQ         R14, AX
+	JLT          loop151
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R13
+	MOVL         (R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  32(R11), X2, X1
 	VBROADCASTSD X1, Y1
-	MOVQ         1240(SP), R10
-	ADDQ         DI, R10
-	MOVQ         1232(SP), R11
+	MOVQ         16(SP), R11
 	VBROADCASTSD (R11), Y6
-	VMULPD       Y2, Y6, Y6
-	MOVQ         1224(SP), R11
-	ADDQ         DI, R11
-	VBROADCASTSD 40(R9), Y7
-	MOVQ         1216(SP), R9
-	VBROADCASTSD (R9)(SI*8), Y5
-	MOVQ         1208(SP), R9
-	ADDQ         DI, R9
-	VFMADD213PD  (R9), Y5, Y8
-	VMULPD       Y7, Y8, Y3
-	VMOVUPD      Y3, (R9)
-	VFMADD231PD  Y8, Y2, Y9
+	VMULPD       Y4, Y6, Y6
+	VMOVUPD      (R12), Y8
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
 	VMOVUPD      Y9, (DI)
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y8, Y6, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y8, Y1, Y3
-	VMOVUPD      Y3, (R10)
-	ADDQ         AX, DI
-	INCQ         SI
-	CMPQ         SI, end+16(FP)
-	JLT          paths185
-	INCQ         1200(SP)
-	MOVQ         args+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, 1200(SP)
-	JGT          steps184
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      32(R12), Y8
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      64(R12), Y8
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      96(R12), Y8
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R9)
+	MOVL         $0x00000080, R11
+
+loop152:
+	VMOVUPD     (R12)(R11*1), Y8
+	VMOVUPD     (DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R11*1)
+	VMOVUPD     (R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, (R8)(R11*1)
+	VMOVUPD     (R9)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, (R9)(R11*1)
+	VMOVUPD     32(R12)(R11*1), Y8
+	VMOVUPD     32(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R11*1)
+	VMOVUPD     32(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 32(R8)(R11*1)
+	VMOVUPD     32(R9)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 32(R9)(R11*1)
+	VMOVUPD     64(R12)(R11*1), Y8
+	VMOVUPD     64(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R11*1)
+	VMOVUPD     64(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 64(R8)(R11*1)
+	VMOVUPD     64(R9)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 64(R9)(R11*1)
+	VMOVUPD     96(R12)(R11*1), Y8
+	VMOVUPD     96(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R11*1)
+	VMOVUPD     96(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 96(R8)(R11*1)
+	VMOVUPD     96(R9)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 96(R9)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop152
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths147
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps146
+	JMP         done150
+
+noisy148:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn149
+
+done150:
 	VZEROUPPER
 	RET
 
-other183:
+with1:
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with153
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with154
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other155
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps156:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths157:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy158
+
+drawn159:
+	IMUL3L       $0x00000020, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000020, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y6
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VFMADD213PD  (DI), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths157
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps156
+	JMP          done160
+
+noisy158:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn159
+
+done160:
+	VZEROUPPER
+	RET
+
+other155:
 	CMPQ AX, $0x00000040
-	JNE  other187
-	MOVQ $0x00000000, 1256(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other161
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps188:
-	MOVQ         1256(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1256(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1256(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps162:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1264(SP)
-	MOVQ         1256(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 1272(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1280(SP)
-	MOVQ         1256(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1288(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1296(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1304(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths189:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet190
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths163:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy164
 
-quiet190:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z9
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z9, Z6
-	VMULPD        (R11), Z9, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1304(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          1296(SP), R10
-	ADDQ          DI, R10
-	MOVQ          1288(SP), R11
-	VBROADCASTSD  (R11), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1280(SP), R11
-	ADDQ          DI, R11
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1272(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1264(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z9
-	VMOVUPD       Z9, (DI)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths189
-	INCQ          1256(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1256(SP)
-	JGT           steps188
+drawn165:
+	IMUL3L       $0x00000040, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000040, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R11), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R11), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VFMADD213PD  (DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VFMADD213PD  32(DI), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths163
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps162
+	JMP          done166
+
+noisy164:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn165
+
+done166:
 	VZEROUPPER
 	RET
 
-other187:
+other161:
 	CMPQ AX, $0x00000080
-	JNE  other191
-	MOVQ $0x00000000, 1312(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other167
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps192:
-	MOVQ         1312(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1312(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1312(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps168:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1320(SP)
-	MOVQ         1312(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 1328(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1336(SP)
-	MOVQ         1312(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1344(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1352(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1360(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths193:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet194
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths169:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy170
 
-quiet194:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z10
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z10, Z6
-	VMULPD        (R11), Z10, Z7
-	VMOVUPD       64(DI), Z11
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z11, Z6
-	VFMADD231PD   64(R11), Z11, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1360(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          1352(SP), R10
-	ADDQ          DI, R10
-	MOVQ          1344(SP), R11
-	VBROADCASTSD  (R11), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1336(SP), R11
-	ADDQ          DI, R11
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1328(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1320(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z10
-	VMOVUPD       Z10, (DI)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z11
-	VMOVUPD       Z11, 64(DI)
-	VMOVUPD       64(R11), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R11)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths193
-	INCQ          1312(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1312(SP)
-	JGT           steps192
+drawn171:
+	IMUL3L       $0x00000080, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000080, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R11), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R11), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R11), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R10), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R11), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VFMADD213PD  (DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VFMADD213PD  32(DI), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VFMADD213PD  64(DI), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(DI)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VFMADD213PD  96(DI), Y3, Y11
+	VMULPD       Y7, Y11, Y2
+	VMOVUPD      Y2, 96(DI)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths169
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps168
+	JMP          done172
+
+noisy170:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn171
+
+done172:
 	VZEROUPPER
 	RET
 
-other191:
+other167:
 	CMPQ AX, $0x000000c0
-	JNE  other195
-	MOVQ $0x00000000, 1368(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other173
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps196:
-	MOVQ         1368(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1368(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1368(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps174:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1376(SP)
-	MOVQ         1368(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 1384(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1392(SP)
-	MOVQ         1368(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1400(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1408(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1416(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths197:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet198
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths175:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy176
 
-quiet198:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z11
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z11, Z6
-	VMULPD        (R11), Z11, Z7
-	VMOVUPD       64(DI), Z12
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z12, Z6
-	VFMADD231PD   64(R11), Z12, Z7
-	VMOVUPD       128(DI), Z13
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z13, Z6
-	VFMADD231PD   128(R11), Z13, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1416(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          1408(SP), R10
-	ADDQ          DI, R10
-	MOVQ          1400(SP), R11
-	VBROADCASTSD  (R11), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1392(SP), R11
-	ADDQ          DI, R11
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1384(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1376(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z11
-	VMOVUPD       Z11, (DI)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z12
-	VMOVUPD       Z12, 64(DI)
-	VMOVUPD       64(R11), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R11)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R10)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z13
-	VMOVUPD       Z13, 128(DI)
-	VMOVUPD       128(R11), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R11)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths197
-	INCQ          1368(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1368(SP)
-	JGT           steps196
+drawn177:
+	IMUL3L       $0x000000c0, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x000000c0, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R11), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R10), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R11), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R11), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R11), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R11), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R11), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VMOVUPD      (R10), Y8
+	VFMADD213PD  (DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      32(R10), Y8
+	VFMADD213PD  32(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      64(R10), Y8
+	VFMADD213PD  64(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      96(R10), Y8
+	VFMADD213PD  96(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      128(R10), Y8
+	VFMADD213PD  128(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      160(R10), Y8
+	VFMADD213PD  160(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths175
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps174
+	JMP          done178
+
+noisy176:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn177
+
+done178:
 	VZEROUPPER
 	RET
 
-other195:
+other173:
 	CMPQ AX, $0x00000100
-	JNE  other199
-	MOVQ $0x00000000, 1424(SP)
-	MOVQ args+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
-	MOVQ 48(DX), DX
+	JNE  other179
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
 
-steps200:
-	MOVQ         1424(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1424(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1424(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
+steps180:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
 	MOVQ         96(R9), R9
 	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
+	MOVQ         r+0(FP), R9
 	MOVQ         104(R9), R9
 	TESTQ        R9, R9
 	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1432(SP)
-	MOVQ         1424(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 1440(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1448(SP)
-	MOVQ         1424(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1456(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1464(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1472(SP)
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
 
-paths201:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet202
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths181:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy182
 
-quiet202:
-	MOVL          (R9), R10
-	IMULQ         AX, R10
-	ADDQ          CX, R10
-	MOVL          4(R9), R11
-	IMULQ         AX, R11
-	ADDQ          CX, R11
-	VMOVUPD       (DI), Z12
-	VMOVUPD       (R10), Z8
-	VMULPD        Z8, Z12, Z6
-	VMULPD        (R11), Z12, Z7
-	VMOVUPD       64(DI), Z13
-	VMOVUPD       64(R10), Z9
-	VFMADD231PD   Z9, Z13, Z6
-	VFMADD231PD   64(R11), Z13, Z7
-	VMOVUPD       128(DI), Z14
-	VMOVUPD       128(R10), Z10
-	VFMADD231PD   Z10, Z14, Z6
-	VFMADD231PD   128(R11), Z14, Z7
-	VMOVUPD       192(DI), Z15
-	VMOVUPD       192(R10), Z11
-	VFMADD231PD   Z11, Z15, Z6
-	VFMADD231PD   192(R11), Z15, Z7
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1472(SP), R10
-	MOVL          (R9), R11
-	VFMADD231SD   (R10)(R11*8), X4, X1
-	MOVL          4(R9), R11
-	VFMADD231SD   (R10)(R11*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          1464(SP), R10
-	ADDQ          DI, R10
-	MOVQ          1456(SP), R11
-	VBROADCASTSD  (R11), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1448(SP), R11
-	ADDQ          DI, R11
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1440(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1432(SP), R9
-	ADDQ          DI, R9
-	VFMADD213PD   (R9), Z5, Z8
-	VMULPD        Z7, Z8, Z3
-	VMOVUPD       Z3, (R9)
-	VFMADD231PD   Z8, Z2, Z12
-	VMOVUPD       Z12, (DI)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z8, Z6, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       (R10), Z3
-	VFMADD231PD   Z8, Z1, Z3
-	VMOVUPD       Z3, (R10)
-	VFMADD213PD   64(R9), Z5, Z9
-	VMULPD        Z7, Z9, Z3
-	VMOVUPD       Z3, 64(R9)
-	VFMADD231PD   Z9, Z2, Z13
-	VMOVUPD       Z13, 64(DI)
-	VMOVUPD       64(R11), Z3
-	VFMADD231PD   Z9, Z6, Z3
-	VMOVUPD       Z3, 64(R11)
-	VMOVUPD       64(R10), Z3
-	VFMADD231PD   Z9, Z1, Z3
-	VMOVUPD       Z3, 64(R10)
-	VFMADD213PD   128(R9), Z5, Z10
-	VMULPD        Z7, Z10, Z3
-	VMOVUPD       Z3, 128(R9)
-	VFMADD231PD   Z10, Z2, Z14
-	VMOVUPD       Z14, 128(DI)
-	VMOVUPD       128(R11), Z3
-	VFMADD231PD   Z10, Z6, Z3
-	VMOVUPD       Z3, 128(R11)
-	VMOVUPD       128(R10), Z3
-	VFMADD231PD   Z10, Z1, Z3
-	VMOVUPD       Z3, 128(R10)
-	VFMADD213PD   192(R9), Z5, Z11
-	VMULPD        Z7, Z11, Z3
-	VMOVUPD       Z3, 192(R9)
-	VFMADD231PD   Z11, Z2, Z15
-	VMOVUPD       Z15, 192(DI)
-	VMOVUPD       192(R11), Z3
-	VFMADD231PD   Z11, Z6, Z3
-	VMOVUPD       Z3, 192(R11)
-	VMOVUPD       192(R10), Z3
-	VFMADD231PD   Z11, Z1, Z3
-	VMOVUPD       Z3, 192(R10)
-	ADDQ          AX, DI
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths201
-	INCQ          1424(SP)
-	MOVQ          args+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, 1424(SP)
-	JGT           steps200
+drawn183:
+	IMUL3L       $0x00000100, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000100, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R11), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R10), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R11), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R11), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R11), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R11), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R11), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R10), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R11), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R10), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R11), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VMOVUPD      (R10), Y8
+	VFMADD213PD  (DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      32(R10), Y8
+	VFMADD213PD  32(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      64(R10), Y8
+	VFMADD213PD  64(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      96(R10), Y8
+	VFMADD213PD  96(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      128(R10), Y8
+	VFMADD213PD  128(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      160(R10), Y8
+	VFMADD213PD  160(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      192(R10), Y8
+	VFMADD213PD  192(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 192(DI)
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      224(R10), Y8
+	VFMADD213PD  224(DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 224(DI)
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths181
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps180
+	JMP          done184
+
+noisy182:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn183
+
+done184:
 	VZEROUPPER
 	RET
 
-other199:
-	MOVQ $0x00000000, 1480(SP)
-	MOVQ args+0(FP), CX
+other179:
+	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
-	MOVQ args+0(FP), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps203:
-	MOVQ         1480(SP), BX
-	SHLQ         $0x03, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         120(SI), SI
-	ADDQ         SI, BX
-	VBROADCASTSD (BX), Z0
-	MOVQ         1480(SP), BX
-	SHLQ         $0x08, BX
-	MOVQ         args+0(FP), SI
-	MOVQ         72(SI), SI
-	ADDQ         SI, BX
-	MOVQ         first+8(FP), SI
-	MOVQ         SI, DI
-	IMULQ        AX, DI
-	MOVQ         args+0(FP), R8
-	MOVQ         (R8), R8
-	ADDQ         R8, DI
-	MOVQ         1480(SP), R8
-	SHLQ         $0x09, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	MOVQ         args+0(FP), R9
-	MOVQ         144(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1488(SP)
-	MOVQ         1480(SP), R9
-	SHLQ         $0x09, R9
-	MOVQ         args+0(FP), R10
-	MOVQ         168(R10), R10
+steps185:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         SI, R8
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, SI
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 1496(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         192(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1504(SP)
-	MOVQ         1480(SP), R9
-	SHLQ         $0x03, R9
-	MOVQ         args+0(FP), R10
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
 	MOVQ         216(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 1512(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         240(R9), R9
-	MOVQ         args+0(FP), R10
-	MOVQ         (R10), R10
-	SUBQ         R10, R9
-	MOVQ         R9, 1520(SP)
-	MOVQ         args+0(FP), R9
-	MOVQ         264(R9), R9
-	MOVQ         R9, 1528(SP)
+	MOVQ         R10, 24(SP)
 
-paths204:
-	MOVL        (BX)(SI*4), R9
-	SHLQ        $0x06, R9
-	ADDQ        DX, R9
-	VMOVSD      8(R9), X1
-	TESTQ       R8, R8
-	JZ          quiet205
-	VMOVSD      (R8)(SI*8), X3
-	VFMADD231SD 16(R9), X3, X1
+paths186:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy187
 
-quiet205:
-	MOVL        (R9), R10
-	IMULQ       AX, R10
-	ADDQ        CX, R10
-	MOVL        4(R9), R11
+drawn188:
+	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
-	VMOVUPD     (DI), Z5
-	VMOVUPD     (R10), Z4
-	VMULPD      Z4, Z5, Z6
-	VMULPD      (R11), Z5, Z7
-	VMOVUPD     64(DI), Z5
-	VMOVUPD     64(R10), Z4
-	VFMADD231PD Z4, Z5, Z6
-	VFMADD231PD 64(R11), Z5, Z7
-	MOVL        $0x00000080, R12
+	MOVL        4(R10), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R11), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R12), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R11), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R12), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R11), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R12), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R11), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R12), Y9, Y7
+	MOVL        $0x00000080, R13
 
-loop206:
-	VMOVUPD       (DI)(R12*1), Z5
-	VMOVUPD       (R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   (R11)(R12*1), Z5, Z7
-	VMOVUPD       64(DI)(R12*1), Z5
-	VMOVUPD       64(R10)(R12*1), Z4
-	VFMADD231PD   Z4, Z5, Z6
-	VFMADD231PD   64(R11)(R12*1), Z5, Z7
-	ADDQ          $0x00000080, R12
-	CMPQ          R12, AX
-	JLT           loop206
-	VEXTRACTF64X4 $0x01, Z6, Y3
-	VADDPD        Y3, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y3, Y7, Y7
-	VBROADCASTSD  24(R9), Y4
-	VBROADCASTSD  32(R9), Y5
-	VFMADD213PD   Y1, Y4, Y6
-	VFMADD231PD   Y7, Y5, Y6
-	VPERM2F128    $0x01, Y6, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VPERMILPD     $0x05, Y6, Y3
-	VADDPD        Y3, Y6, Y6
-	VBROADCASTSD  X6, Z6
-	VMULPD        Z6, Z0, Z2
-	MOVQ          1528(SP), R11
-	MOVL          (R9), R12
-	VFMADD231SD   (R11)(R12*8), X4, X1
-	MOVL          4(R9), R12
-	VFMADD231SD   (R11)(R12*8), X5, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          1520(SP), R11
-	ADDQ          DI, R11
-	MOVQ          1512(SP), R12
-	VBROADCASTSD  (R12), Z6
-	VMULPD        Z2, Z6, Z6
-	MOVQ          1504(SP), R12
-	ADDQ          DI, R12
-	VBROADCASTSD  40(R9), Z7
-	MOVQ          1496(SP), R9
-	VBROADCASTSD  (R9)(SI*8), Z5
-	MOVQ          1488(SP), R9
-	ADDQ          DI, R9
-	VMOVUPD       (R10), Z4
-	VFMADD213PD   (R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, (R9)
-	VMOVUPD       (DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, (DI)
-	VMOVUPD       (R12), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, (R12)
-	VMOVUPD       (R11), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, (R11)
-	VMOVUPD       64(R10), Z4
-	VFMADD213PD   64(R9), Z5, Z4
-	VMULPD        Z7, Z4, Z3
-	VMOVUPD       Z3, 64(R9)
-	VMOVUPD       64(DI), Z3
-	VFMADD231PD   Z4, Z2, Z3
-	VMOVUPD       Z3, 64(DI)
-	VMOVUPD       64(R12), Z3
-	VFMADD231PD   Z4, Z6, Z3
-	VMOVUPD       Z3, 64(R12)
-	VMOVUPD       64(R11), Z3
-	VFMADD231PD   Z4, Z1, Z3
-	VMOVUPD       Z3, 64(R11)
-	MOVL          $0x00000080, R13
+loop190:
+	VMOVUPD      (DI)(R13*1), Y9
+	VMOVUPD      (R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R12)(R13*1), Y9, Y6
+	VMOVUPD      32(DI)(R13*1), Y9
+	VMOVUPD      32(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R12)(R13*1), Y9, Y7
+	VMOVUPD      64(DI)(R13*1), Y9
+	VMOVUPD      64(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12)(R13*1), Y9, Y6
+	VMOVUPD      96(DI)(R13*1), Y9
+	VMOVUPD      96(R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12)(R13*1), Y9, Y7
+	ADDQ         $0x00000080, R13
+	CMPQ         R13, AX
+	JLT          loop190
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(BX*8), Y3
+	VMOVUPD      (R11), Y8
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      32(R11), Y8
+	VFMADD213PD  32(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      64(R11), Y8
+	VFMADD213PD  64(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      96(R11), Y8
+	VFMADD213PD  96(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	MOVL         $0x00000080, R10
 
-loop207:
-	VMOVUPD     (R10)(R13*1), Z4
-	VFMADD213PD (R9)(R13*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, (R9)(R13*1)
-	VMOVUPD     (DI)(R13*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, (DI)(R13*1)
-	VMOVUPD     (R12)(R13*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, (R12)(R13*1)
-	VMOVUPD     (R11)(R13*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, (R11)(R13*1)
-	VMOVUPD     64(R10)(R13*1), Z4
-	VFMADD213PD 64(R9)(R13*1), Z5, Z4
-	VMULPD      Z7, Z4, Z3
-	VMOVUPD     Z3, 64(R9)(R13*1)
-	VMOVUPD     64(DI)(R13*1), Z3
-	VFMADD231PD Z4, Z2, Z3
-	VMOVUPD     Z3, 64(DI)(R13*1)
-	VMOVUPD     64(R12)(R13*1), Z3
-	VFMADD231PD Z4, Z6, Z3
-	VMOVUPD     Z3, 64(R12)(R13*1)
-	VMOVUPD     64(R11)(R13*1), Z3
-	VFMADD231PD Z4, Z1, Z3
-	VMOVUPD     Z3, 64(R11)(R13*1)
+loop191:
+	VMOVUPD     (R11)(R10*1), Y8
+	VFMADD213PD (R8)(R10*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, (R8)(R10*1)
+	VMOVUPD     (DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R10*1)
+	VMOVUPD     32(R11)(R10*1), Y8
+	VFMADD213PD 32(R8)(R10*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 32(R8)(R10*1)
+	VMOVUPD     32(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R10*1)
+	VMOVUPD     64(R11)(R10*1), Y8
+	VFMADD213PD 64(R8)(R10*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 64(R8)(R10*1)
+	VMOVUPD     64(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R10*1)
+	VMOVUPD     96(R11)(R10*1), Y8
+	VFMADD213PD 96(R8)(R10*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 96(R8)(R10*1)
+	VMOVUPD     96(DI)(R10*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R10*1)
+	ADDQ        $0x00000080, R10
+	CMPQ        R10, AX
+	JLT         loop191
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths186
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps185
+	JMP         done189
+
+noisy187:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn188
+
+done189:
+	VZEROUPPER
+	RET
+
+with154:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other192
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps193:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths194:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy195
+
+drawn196:
+	IMUL3L       $0x00000020, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000020, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R11), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R12), Y8, Y5
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y6
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths194
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps193
+	JMP          done197
+
+noisy195:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn196
+
+done197:
+	VZEROUPPER
+	RET
+
+other192:
+	CMPQ AX, $0x00000040
+	JNE  other198
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps199:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths200:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy201
+
+drawn202:
+	IMUL3L       $0x00000040, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000040, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R12), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R12), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths200
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps199
+	JMP          done203
+
+noisy201:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn202
+
+done203:
+	VZEROUPPER
+	RET
+
+other198:
+	CMPQ AX, $0x00000080
+	JNE  other204
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps205:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths206:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy207
+
+drawn208:
+	IMUL3L       $0x00000080, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000080, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R12), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R12), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R12), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R11), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R12), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD213PD  64(R8), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	VFMADD213PD  96(R8), Y3, Y11
+	VMULPD       Y7, Y11, Y2
+	VMOVUPD      Y2, 96(R8)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y11, Y1, Y2
+	VMOVUPD      Y2, 96(DI)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths206
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps205
+	JMP          done209
+
+noisy207:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn208
+
+done209:
+	VZEROUPPER
+	RET
+
+other204:
+	CMPQ AX, $0x000000c0
+	JNE  other210
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps211:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths212:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy213
+
+drawn214:
+	IMUL3L       $0x000000c0, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x000000c0, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R12), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R11), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R12), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R12), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R12), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VMOVUPD      (R11), Y8
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R11), Y8
+	VFMADD213PD  32(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R11), Y8
+	VFMADD213PD  64(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R11), Y8
+	VFMADD213PD  96(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R11), Y8
+	VFMADD213PD  128(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R11), Y8
+	VFMADD213PD  160(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(DI)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths212
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps211
+	JMP          done215
+
+noisy213:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn214
+
+done215:
+	VZEROUPPER
+	RET
+
+other210:
+	CMPQ AX, $0x00000100
+	JNE  other216
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps217:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths218:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy219
+
+drawn220:
+	IMUL3L       $0x00000100, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000100, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R12), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R11), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R12), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R12), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R12), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R12), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R12), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VMOVUPD      (R11), Y8
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R11), Y8
+	VFMADD213PD  32(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R11), Y8
+	VFMADD213PD  64(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R11), Y8
+	VFMADD213PD  96(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R11), Y8
+	VFMADD213PD  128(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R11), Y8
+	VFMADD213PD  160(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      192(R11), Y8
+	VFMADD213PD  192(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 192(R8)
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      192(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 192(DI)
+	VMOVUPD      224(R11), Y8
+	VFMADD213PD  224(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 224(R8)
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	VMOVUPD      224(DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 224(DI)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths218
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps217
+	JMP          done221
+
+noisy219:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn220
+
+done221:
+	VZEROUPPER
+	RET
+
+other216:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps222:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         SI, R9
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, SI
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths223:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy224
+
+drawn225:
+	MOVL        (R11), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	MOVL        4(R11), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R12), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R13), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R12), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R13), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R12), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R13), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R12), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R13), Y9, Y7
+	MOVL        $0x00000080, R14
+
+loop227:
+	VMOVUPD      (DI)(R14*1), Y9
+	VMOVUPD      (R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R13)(R14*1), Y9, Y6
+	VMOVUPD      32(DI)(R14*1), Y9
+	VMOVUPD      32(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R13)(R14*1), Y9, Y7
+	VMOVUPD      64(DI)(R14*1), Y9
+	VMOVUPD      64(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R13)(R14*1), Y9, Y6
+	VMOVUPD      96(DI)(R14*1), Y9
+	VMOVUPD      96(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R13)(R14*1), Y9, Y7
+	ADDQ         $0x00000080, R14
+	CMPQ         R14, AX
+	JLT          loop227
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R13
+	MOVL         (R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(BX*8), Y3
+	VMOVUPD      (R12), Y8
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R12), Y8
+	VFMADD213PD  32(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R12), Y8
+	VFMADD213PD  64(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R12), Y8
+	VFMADD213PD  96(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R9)
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	MOVL         $0x00000080, R11
+
+loop228:
+	VMOVUPD     (R12)(R11*1), Y8
+	VFMADD213PD (R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, (R9)(R11*1)
+	VMOVUPD     (DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R11*1)
+	VMOVUPD     (R8)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, (R8)(R11*1)
+	VMOVUPD     32(R12)(R11*1), Y8
+	VFMADD213PD 32(R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 32(R9)(R11*1)
+	VMOVUPD     32(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R11*1)
+	VMOVUPD     32(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 32(R8)(R11*1)
+	VMOVUPD     64(R12)(R11*1), Y8
+	VFMADD213PD 64(R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 64(R9)(R11*1)
+	VMOVUPD     64(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R11*1)
+	VMOVUPD     64(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 64(R8)(R11*1)
+	VMOVUPD     96(R12)(R11*1), Y8
+	VFMADD213PD 96(R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 96(R9)(R11*1)
+	VMOVUPD     96(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R11*1)
+	VMOVUPD     96(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 96(R8)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop228
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths223
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps222
+	JMP         done226
+
+noisy224:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn225
+
+done226:
+	VZEROUPPER
+	RET
+
+with153:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with229
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other230
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps231:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths232:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy233
+
+drawn234:
+	IMUL3L       $0x00000020, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000020, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R11), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R12), Y8, Y5
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R11
+	VBROADCASTSD (R11), Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD 40(R10), Y6
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths232
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps231
+	JMP          done235
+
+noisy233:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn234
+
+done235:
+	VZEROUPPER
+	RET
+
+other230:
+	CMPQ AX, $0x00000040
+	JNE  other236
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps237:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths238:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy239
+
+drawn240:
+	IMUL3L       $0x00000040, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000040, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R12), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R12), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths238
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps237
+	JMP          done241
+
+noisy239:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn240
+
+done241:
+	VZEROUPPER
+	RET
+
+other236:
+	CMPQ AX, $0x00000080
+	JNE  other242
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps243:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths244:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy245
+
+drawn246:
+	IMUL3L       $0x00000080, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000080, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R12), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R12), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R12), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R11), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R12), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD213PD  64(R8), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VFMADD213PD  96(R8), Y3, Y11
+	VMULPD       Y7, Y11, Y2
+	VMOVUPD      Y2, 96(R8)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y11, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths244
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps243
+	JMP          done247
+
+noisy245:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn246
+
+done247:
+	VZEROUPPER
+	RET
+
+other242:
+	CMPQ AX, $0x000000c0
+	JNE  other248
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps249:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths250:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy251
+
+drawn252:
+	IMUL3L       $0x000000c0, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x000000c0, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R12), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R11), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R12), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R12), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R12), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VMOVUPD      (R11), Y8
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R11), Y8
+	VFMADD213PD  32(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R11), Y8
+	VFMADD213PD  64(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R11), Y8
+	VFMADD213PD  96(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R11), Y8
+	VFMADD213PD  128(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R11), Y8
+	VFMADD213PD  160(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths250
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps249
+	JMP          done253
+
+noisy251:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn252
+
+done253:
+	VZEROUPPER
+	RET
+
+other248:
+	CMPQ AX, $0x00000100
+	JNE  other254
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps255:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths256:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy257
+
+drawn258:
+	IMUL3L       $0x00000100, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000100, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R12), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R11), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R12), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R12), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R12), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R12), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R12), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R11), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R12), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R11), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R12), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VMOVUPD      (R11), Y8
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(R11), Y8
+	VFMADD213PD  32(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      64(R11), Y8
+	VFMADD213PD  64(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      96(R11), Y8
+	VFMADD213PD  96(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      128(R11), Y8
+	VFMADD213PD  128(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      160(R11), Y8
+	VFMADD213PD  160(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      192(R11), Y8
+	VFMADD213PD  192(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 192(R8)
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      192(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 192(DI)
+	VMOVUPD      224(R11), Y8
+	VFMADD213PD  224(R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 224(R8)
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	VMOVUPD      224(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 224(DI)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths256
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps255
+	JMP          done259
+
+noisy257:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn258
+
+done259:
+	VZEROUPPER
+	RET
+
+other254:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps260:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         SI, R9
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, SI
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths261:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy262
+
+drawn263:
+	MOVL        (R11), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	MOVL        4(R11), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R12), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R13), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R12), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R13), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R12), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R13), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R12), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R13), Y9, Y7
+	MOVL        $0x00000080, R14
+
+loop265:
+	VMOVUPD      (DI)(R14*1), Y9
+	VMOVUPD      (R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R13)(R14*1), Y9, Y6
+	VMOVUPD      32(DI)(R14*1), Y9
+	VMOVUPD      32(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R13)(R14*1), Y9, Y7
+	VMOVUPD      64(DI)(R14*1), Y9
+	VMOVUPD      64(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R13)(R14*1), Y9, Y6
+	VMOVUPD      96(DI)(R14*1), Y9
+	VMOVUPD      96(R12)(R14*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R13)(R14*1), Y9, Y7
+	ADDQ         $0x00000080, R14
+	CMPQ         R14, AX
+	JLT          loop265
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R13
+	VBROADCASTSD (R13), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(BX*8), Y3
+	VMOVUPD      (R12), Y8
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R12), Y8
+	VFMADD213PD  32(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R12), Y8
+	VFMADD213PD  64(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R12), Y8
+	VFMADD213PD  96(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R9)
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(R8)
+	MOVL         $0x00000080, R11
+
+loop266:
+	VMOVUPD     (R12)(R11*1), Y8
+	VFMADD213PD (R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, (R9)(R11*1)
+	VMOVUPD     (DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R11*1)
+	VMOVUPD     (R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, (R8)(R11*1)
+	VMOVUPD     32(R12)(R11*1), Y8
+	VFMADD213PD 32(R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 32(R9)(R11*1)
+	VMOVUPD     32(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R11*1)
+	VMOVUPD     32(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 32(R8)(R11*1)
+	VMOVUPD     64(R12)(R11*1), Y8
+	VFMADD213PD 64(R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 64(R9)(R11*1)
+	VMOVUPD     64(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R11*1)
+	VMOVUPD     64(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 64(R8)(R11*1)
+	VMOVUPD     96(R12)(R11*1), Y8
+	VFMADD213PD 96(R9)(R11*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 96(R9)(R11*1)
+	VMOVUPD     96(DI)(R11*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R11*1)
+	VMOVUPD     96(R8)(R11*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 96(R8)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop266
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths261
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps260
+	JMP         done264
+
+noisy262:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn263
+
+done264:
+	VZEROUPPER
+	RET
+
+with229:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other267
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps268:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths269:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy270
+
+drawn271:
+	IMUL3L       $0x00000020, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000020, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R12), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R13), Y8, Y5
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD 40(R11), Y6
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VFMADD213PD  (R9), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (R9)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths269
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps268
+	JMP          done272
+
+noisy270:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn271
+
+done272:
+	VZEROUPPER
+	RET
+
+other267:
+	CMPQ AX, $0x00000040
+	JNE  other273
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps274:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths275:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy276
+
+drawn277:
+	IMUL3L       $0x00000040, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000040, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R12), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R13), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R12), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R13), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD213PD  32(R9), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R9)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths275
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps274
+	JMP          done278
+
+noisy276:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn277
+
+done278:
+	VZEROUPPER
+	RET
+
+other273:
+	CMPQ AX, $0x00000080
+	JNE  other279
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps280:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths281:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy282
+
+drawn283:
+	IMUL3L       $0x00000080, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000080, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R12), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R13), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R12), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R13), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R12), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R13), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R12), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R13), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD213PD  32(R9), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R9)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD213PD  64(R9), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R9)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD213PD  96(R9), Y3, Y11
+	VMULPD       Y7, Y11, Y2
+	VMOVUPD      Y2, 96(R9)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y11, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y11, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000080, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths281
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps280
+	JMP          done284
+
+noisy282:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn283
+
+done284:
+	VZEROUPPER
+	RET
+
+other279:
+	CMPQ AX, $0x000000c0
+	JNE  other285
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps286:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths287:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy288
+
+drawn289:
+	IMUL3L       $0x000000c0, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x000000c0, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R12), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R13), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R12), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R13), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R12), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R13), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R12), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R13), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R12), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R13), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R12), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R13), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R13
+	MOVL         (R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R13
+	VBROADCASTSD (R13), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VMOVUPD      (R12), Y8
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R12), Y8
+	VFMADD213PD  32(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R12), Y8
+	VFMADD213PD  64(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R12), Y8
+	VFMADD213PD  96(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R9)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      128(R12), Y8
+	VFMADD213PD  128(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(R9)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      128(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      160(R12), Y8
+	VFMADD213PD  160(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(R9)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      160(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(R8)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, R8
+	ADDQ         $0x000000c0, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths287
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps286
+	JMP          done290
+
+noisy288:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn289
+
+done290:
+	VZEROUPPER
+	RET
+
+other285:
+	CMPQ AX, $0x00000100
+	JNE  other291
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps292:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths293:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy294
+
+drawn295:
+	IMUL3L       $0x00000100, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000100, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y9
+	VMOVUPD      (R12), Y8
+	VMULPD       Y8, Y9, Y4
+	VMULPD       (R13), Y9, Y6
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      32(R12), Y8
+	VMULPD       Y8, Y9, Y5
+	VMULPD       32(R13), Y9, Y7
+	VMOVUPD      64(SI), Y9
+	VMOVUPD      64(R12), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R13), Y9, Y6
+	VMOVUPD      96(SI), Y9
+	VMOVUPD      96(R12), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R13), Y9, Y7
+	VMOVUPD      128(SI), Y9
+	VMOVUPD      128(R12), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  128(R13), Y9, Y6
+	VMOVUPD      160(SI), Y9
+	VMOVUPD      160(R12), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  160(R13), Y9, Y7
+	VMOVUPD      192(SI), Y9
+	VMOVUPD      192(R12), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  192(R13), Y9, Y6
+	VMOVUPD      224(SI), Y9
+	VMOVUPD      224(R12), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  224(R13), Y9, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R13
+	MOVL         (R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R14
+	VMOVSD       (R13)(R14*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R13
+	VBROADCASTSD (R13), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VMOVUPD      (R12), Y8
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R12), Y8
+	VFMADD213PD  32(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R12), Y8
+	VFMADD213PD  64(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R12), Y8
+	VFMADD213PD  96(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R9)
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(SI)
+	VMOVUPD      96(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      128(R12), Y8
+	VFMADD213PD  128(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 128(R9)
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 128(SI)
+	VMOVUPD      128(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 128(DI)
+	VMOVUPD      128(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      160(R12), Y8
+	VFMADD213PD  160(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 160(R9)
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 160(SI)
+	VMOVUPD      160(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 160(DI)
+	VMOVUPD      160(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      192(R12), Y8
+	VFMADD213PD  192(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 192(R9)
+	VMOVUPD      192(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 192(SI)
+	VMOVUPD      192(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 192(DI)
+	VMOVUPD      192(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 192(R8)
+	VMOVUPD      224(R12), Y8
+	VFMADD213PD  224(R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 224(R9)
+	VMOVUPD      224(SI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 224(SI)
+	VMOVUPD      224(DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 224(DI)
+	VMOVUPD      224(R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 224(R8)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000100, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths293
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps292
+	JMP          done296
+
+noisy294:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn295
+
+done296:
+	VZEROUPPER
+	RET
+
+other291:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps297:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         192(R9), R9
+	ADDQ         SI, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         240(R10), R10
+	ADDQ         SI, R10
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R11
+	MOVQ         72(R11), R11
+	ADDQ         R11, SI
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         96(R12), R12
+	ADDQ         R12, R11
+	MOVQ         r+0(FP), R12
+	MOVQ         104(R12), R12
+	TESTQ        R12, R12
+	CMOVQEQ      R12, R11
+	IMUL3Q       $0x00000008, (SP), R12
+	MOVQ         r+0(FP), R13
+	MOVQ         120(R13), R13
+	ADDQ         R13, R12
+	VBROADCASTSD (R12), Y0
+	IMUL3Q       $0x00000200, (SP), R12
+	MOVQ         r+0(FP), R13
+	MOVQ         264(R13), R13
+	ADDQ         R13, R12
+	MOVQ         R12, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R12
+	MOVQ         r+0(FP), R13
+	MOVQ         168(R13), R13
+	ADDQ         R13, R12
+	MOVQ         R12, 16(SP)
+	MOVQ         r+0(FP), R12
+	MOVQ         216(R12), R12
+	MOVQ         R12, 24(SP)
+
+paths298:
+	IMUL3L $0x00000040, (SI)(BX*4), R12
+	ADDQ   DX, R12
+	VMOVSD 8(R12), X1
+	TESTQ  R11, R11
+	JNZ    noisy299
+
+drawn300:
+	MOVL        (R12), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	MOVL        4(R12), R14
+	IMULQ       AX, R14
+	ADDQ        CX, R14
+	VMOVUPD     (DI), Y9
+	VMOVUPD     (R13), Y8
+	VMULPD      Y8, Y9, Y4
+	VMULPD      (R14), Y9, Y6
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     32(R13), Y8
+	VMULPD      Y8, Y9, Y5
+	VMULPD      32(R14), Y9, Y7
+	VMOVUPD     64(DI), Y9
+	VMOVUPD     64(R13), Y8
+	VFMADD231PD Y8, Y9, Y4
+	VFMADD231PD 64(R14), Y9, Y6
+	VMOVUPD     96(DI), Y9
+	VMOVUPD     96(R13), Y8
+	VFMADD231PD Y8, Y9, Y5
+	VFMADD231PD 96(R14), Y9, Y7
+	MOVL        $0x00000080, R15
+
+loop302:
+	VMOVUPD      (DI)(R15*1), Y9
+	VMOVUPD      (R13)(R15*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  (R14)(R15*1), Y9, Y6
+	VMOVUPD      32(DI)(R15*1), Y9
+	VMOVUPD      32(R13)(R15*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  32(R14)(R15*1), Y9, Y7
+	VMOVUPD      64(DI)(R15*1), Y9
+	VMOVUPD      64(R13)(R15*1), Y8
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  64(R14)(R15*1), Y9, Y6
+	VMOVUPD      96(DI)(R15*1), Y9
+	VMOVUPD      96(R13)(R15*1), Y8
+	VFMADD231PD  Y8, Y9, Y5
+	VFMADD231PD  96(R14)(R15*1), Y9, Y7
+	ADDQ         $0x00000080, R15
+	CMPQ         R15, AX
+	JLT          loop302
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R12), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R12), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R14
+	MOVL         (R12), R15
+	VMOVSD       (R14)(R15*8), X2
+	VFMADD231SD  24(R12), X2, X1
+	MOVL         4(R12), R15
+	VMOVSD       (R14)(R15*8), X2
+	VFMADD231SD  32(R12), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R14
+	VBROADCASTSD (R14), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R12), Y7
+	MOVQ         8(SP), R12
+	VBROADCASTSD (R12)(BX*8), Y3
+	VMOVUPD      (R13), Y8
+	VFMADD213PD  (R10), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      32(R13), Y8
+	VFMADD213PD  32(R10), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      64(R13), Y8
+	VFMADD213PD  64(R10), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      96(R13), Y8
+	VFMADD213PD  96(R10), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, 96(R10)
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, 96(R9)
+	MOVL         $0x00000080, R12
+
+loop303:
+	VMOVUPD     (R13)(R12*1), Y8
+	VFMADD213PD (R10)(R12*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, (R10)(R12*1)
+	VMOVUPD     (DI)(R12*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, (DI)(R12*1)
+	VMOVUPD     (R8)(R12*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, (R8)(R12*1)
+	VMOVUPD     (R9)(R12*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, (R9)(R12*1)
+	VMOVUPD     32(R13)(R12*1), Y8
+	VFMADD213PD 32(R10)(R12*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 32(R10)(R12*1)
+	VMOVUPD     32(DI)(R12*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 32(DI)(R12*1)
+	VMOVUPD     32(R8)(R12*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 32(R8)(R12*1)
+	VMOVUPD     32(R9)(R12*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 32(R9)(R12*1)
+	VMOVUPD     64(R13)(R12*1), Y8
+	VFMADD213PD 64(R10)(R12*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 64(R10)(R12*1)
+	VMOVUPD     64(DI)(R12*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 64(DI)(R12*1)
+	VMOVUPD     64(R8)(R12*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 64(R8)(R12*1)
+	VMOVUPD     64(R9)(R12*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 64(R9)(R12*1)
+	VMOVUPD     96(R13)(R12*1), Y8
+	VFMADD213PD 96(R10)(R12*1), Y3, Y8
+	VMULPD      Y7, Y8, Y2
+	VMOVUPD     Y2, 96(R10)(R12*1)
+	VMOVUPD     96(DI)(R12*1), Y9
+	VFMADD231PD Y8, Y4, Y9
+	VMOVUPD     Y9, 96(DI)(R12*1)
+	VMOVUPD     96(R8)(R12*1), Y2
+	VFMADD231PD Y8, Y6, Y2
+	VMOVUPD     Y2, 96(R8)(R12*1)
+	VMOVUPD     96(R9)(R12*1), Y2
+	VFMADD231PD Y8, Y1, Y2
+	VMOVUPD     Y2, 96(R9)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop303
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	ADDQ        AX, R10
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths298
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps297
+	JMP         done301
+
+noisy299:
+	VMOVSD      (R11)(BX*8), X2
+	VFMADD231SD 16(R12), X2, X1
+	JMP         drawn300
+
+done301:
+	VZEROUPPER
+	RET
+
+// func chainedRankOnesAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·chainedRankOnesAVX2(SB), $64-24
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with1
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with2
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other3
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps4:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, SI
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    168(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+
+paths5:
+	IMUL3L $0x00000040, (SI)(BX*4), R9
+	ADDQ   DX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy6
+
+drawn7:
+	VBROADCASTSD 512(CX)(BX*8), Y5
+	IMUL3L       $0x00000100, 2048(CX)(BX*4), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000100, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (R10), Y3
+	VMOVUPD      (DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (DI)
+	VMULPD       (R11), Y4, Y8
+	VMOVUPD      32(R10), Y3
+	VMOVUPD      32(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(DI)
+	VMULPD       32(R11), Y4, Y9
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      64(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(DI)
+	VFMADD231PD  64(R11), Y4, Y8
+	VMOVUPD      96(R10), Y3
+	VMOVUPD      96(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(DI)
+	VFMADD231PD  96(R11), Y4, Y9
+	VMOVUPD      128(R10), Y3
+	VMOVUPD      128(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 128(DI)
+	VFMADD231PD  128(R11), Y4, Y8
+	VMOVUPD      160(R10), Y3
+	VMOVUPD      160(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 160(DI)
+	VFMADD231PD  160(R11), Y4, Y9
+	VMOVUPD      192(R10), Y3
+	VMOVUPD      192(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 192(DI)
+	VFMADD231PD  192(R11), Y4, Y8
+	VMOVUPD      224(R10), Y3
+	VMOVUPD      224(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 224(DI)
+	VFMADD231PD  224(R11), Y4, Y9
+	VADDPD       Y9, Y8, Y8
+	VPERM2F128   $0x01, Y8, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VPERMILPD    $0x05, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VMOVSD       (CX)(BX*8), X3
+	VFMADD132SD  24(R9), X1, X3
+	VFMADD231SD  32(R9), X8, X3
+	VMULSD       X0, X3, X3
+	VMOVSD       X3, 512(CX)(BX*8)
+	VFMADD231SD  48(R9), X3, X8
+	VMOVSD       X8, (CX)(BX*8)
+	MOVL         (R9), R9
+	MOVL         R9, 2048(CX)(BX*4)
+	ADDQ         $0x00000100, DI
+	INCQ         BX
+	CMPQ         BX, end+16(FP)
+	JLT          paths5
+	INCQ         (SP)
+	MOVQ         r+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, (SP)
+	JGT          steps4
+	JMP          done8
+
+noisy6:
+	VMOVSD      (R8)(BX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn7
+
+done8:
+	VZEROUPPER
+	RET
+
+other3:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps9:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, DI
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+
+paths10:
+	IMUL3L $0x00000040, (DI)(SI*4), R10
+	ADDQ   BX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy11
+
+drawn12:
+	VBROADCASTSD 512(DX)(SI*8), Y5
+	MOVL         2048(DX)(SI*4), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	MOVL         4(R10), R12
+	IMULQ        AX, R12
+	ADDQ         CX, R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      (R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (R8)
+	VMULPD       (R12), Y4, Y8
+	VMOVUPD      32(R11), Y3
+	VMOVUPD      32(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(R8)
+	VMULPD       32(R12), Y4, Y9
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      64(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(R8)
+	VFMADD231PD  64(R12), Y4, Y8
+	VMOVUPD      96(R11), Y3
+	VMOVUPD      96(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(R8)
+	VFMADD231PD  96(R12), Y4, Y9
+	MOVL         $0x00000080, R13
+
+loop14:
+	VMOVUPD     (R11)(R13*1), Y3
+	VMOVUPD     (R8)(R13*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, (R8)(R13*1)
+	VFMADD231PD (R12)(R13*1), Y4, Y8
+	VMOVUPD     32(R11)(R13*1), Y3
+	VMOVUPD     32(R8)(R13*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 32(R8)(R13*1)
+	VFMADD231PD 32(R12)(R13*1), Y4, Y9
+	VMOVUPD     64(R11)(R13*1), Y3
+	VMOVUPD     64(R8)(R13*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 64(R8)(R13*1)
+	VFMADD231PD 64(R12)(R13*1), Y4, Y8
+	VMOVUPD     96(R11)(R13*1), Y3
+	VMOVUPD     96(R8)(R13*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 96(R8)(R13*1)
+	VFMADD231PD 96(R12)(R13*1), Y4, Y9
 	ADDQ        $0x00000080, R13
 	CMPQ        R13, AX
-	JLT         loop207
-	ADDQ        AX, DI
+	JLT         loop14
+	VADDPD      Y9, Y8, Y8
+	VPERM2F128  $0x01, Y8, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VPERMILPD   $0x05, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VMOVSD      (DX)(SI*8), X3
+	VFMADD132SD 24(R10), X1, X3
+	VFMADD231SD 32(R10), X8, X3
+	VMULSD      X0, X3, X3
+	VMOVSD      X3, 512(DX)(SI*8)
+	VFMADD231SD 48(R10), X3, X8
+	VMOVSD      X8, (DX)(SI*8)
+	MOVL        (R10), R10
+	MOVL        R10, 2048(DX)(SI*4)
+	ADDQ        AX, R8
 	INCQ        SI
 	CMPQ        SI, end+16(FP)
-	JLT         paths204
-	INCQ        1480(SP)
-	MOVQ        args+0(FP), BX
-	MOVQ        80(BX), BX
-	CMPQ        BX, 1480(SP)
-	JGT         steps203
+	JLT         paths10
+	INCQ        (SP)
+	MOVQ        r+0(FP), SI
+	MOVQ        80(SI), SI
+	CMPQ        SI, (SP)
+	JGT         steps9
+	JMP         done13
+
+noisy11:
+	VMOVSD      (R9)(SI*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn12
+
+done13:
 	VZEROUPPER
 	RET
 
-// func drawAVX2(picks *[64]uint32, states *[64]uint32, random *[64]uint64, spans []uint64, slots [][2]uint64)
-// Requires: CMOV
-TEXT ·drawAVX2(SB), $0-72
-	MOVQ picks+0(FP), CX
-	MOVQ states+8(FP), BX
-	MOVQ random+16(FP), SI
-	MOVQ spans_base+24(FP), DI
-	MOVQ slots_base+48(FP), R8
-	XORL R9, R9
+with2:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other15
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
 
-loop1:
-	MOVL    (BX)(R9*4), R10
-	MOVL    4(DI)(R10*8), AX
-	MULQ    (SI)(R9*8)
-	ADDL    (DI)(R10*8), DX
-	LEAQ    (DX)(DX*1), R10
-	MOVQ    (R8)(R10*8), R11
-	CMPQ    AX, R11
-	CMOVLCC 8(R8)(R10*8), DX
-	CMOVLCC 12(R8)(R10*8), R11
-	ANDL    $0x00ffffff, R11
-	MOVL    DX, (CX)(R9*4)
-	MOVL    R11, (BX)(R9*4)
-	MOVL    4(BX)(R9*4), R10
-	MOVL    4(DI)(R10*8), AX
-	MULQ    8(SI)(R9*8)
-	ADDL    (DI)(R10*8), DX
-	LEAQ    (DX)(DX*1), R10
-	MOVQ    (R8)(R10*8), R11
-	CMPQ    AX, R11
-	CMOVLCC 8(R8)(R10*8), DX
-	CMOVLCC 12(R8)(R10*8), R11
-	ANDL    $0x00ffffff, R11
-	MOVL    DX, 4(CX)(R9*4)
-	MOVL    R11, 4(BX)(R9*4)
-	MOVL    8(BX)(R9*4), R10
-	MOVL    4(DI)(R10*8), AX
-	MULQ    16(SI)(R9*8)
-	ADDL    (DI)(R10*8), DX
-	LEAQ    (DX)(DX*1), R10
-	MOVQ    (R8)(R10*8), R11
-	CMPQ    AX, R11
-	CMOVLCC 8(R8)(R10*8), DX
-	CMOVLCC 12(R8)(R10*8), R11
-	ANDL    $0x00ffffff, R11
-	MOVL    DX, 8(CX)(R9*4)
-	MOVL    R11, 8(BX)(R9*4)
-	MOVL    12(BX)(R9*4), R10
-	MOVL    4(DI)(R10*8), AX
-	MULQ    24(SI)(R9*8)
-	ADDL    (DI)(R10*8), DX
-	LEAQ    (DX)(DX*1), R10
-	MOVQ    (R8)(R10*8), R11
-	CMPQ    AX, R11
-	CMOVLCC 8(R8)(R10*8), DX
-	CMOVLCC 12(R8)(R10*8), R11
-	ANDL    $0x00ffffff, R11
-	MOVL    DX, 12(CX)(R9*4)
-	MOVL    R11, 12(BX)(R9*4)
-	ADDQ    $0x00000004, R9
-	CMPQ    R9, $0x00000040
-	JLT     loop1
-	RET
+steps16:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    192(R8), R8
+	ADDQ    SI, R8
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, SI
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
 
-// func drawEvenAVX2(picks *[64]uint32, states *[64]uint32, random *[64]uint64, slots [][2]uint64, slotBits int)
-// Requires: AVX, AVX2
-TEXT ·drawEvenAVX2(SB), $0-56
-	MOVQ         picks+0(FP), AX
-	MOVQ         states+8(FP), CX
-	MOVQ         random+16(FP), DX
-	MOVQ         slots_base+24(FP), BX
-	VPBROADCASTD slotBits+48(FP), Y0
-	VPCMPEQD     Y1, Y1, Y1
-	VPSLLVD      Y0, Y1, Y1
-	VMOVUPS      (DX), Y2
-	VSHUFPS      $0x88, 32(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      (CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, (AX)
-	VMOVUPS      64(DX), Y2
-	VSHUFPS      $0x88, 96(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      32(CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, 32(AX)
-	VMOVUPS      128(DX), Y2
-	VSHUFPS      $0x88, 160(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      64(CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, 64(AX)
-	VMOVUPS      192(DX), Y2
-	VSHUFPS      $0x88, 224(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      96(CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, 96(AX)
-	VMOVUPS      256(DX), Y2
-	VSHUFPS      $0x88, 288(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      128(CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, 128(AX)
-	VMOVUPS      320(DX), Y2
-	VSHUFPS      $0x88, 352(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      160(CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, 160(AX)
-	VMOVUPS      384(DX), Y2
-	VSHUFPS      $0x88, 416(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      192(CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, 192(AX)
-	VMOVUPS      448(DX), Y2
-	VSHUFPS      $0x88, 480(DX), Y2, Y2
-	VPERMPD      $0xd8, Y2, Y2
-	VPANDN       Y2, Y1, Y2
-	VMOVDQU      224(CX), Y3
-	VPSLLVD      Y0, Y3, Y3
-	VPOR         Y2, Y3, Y2
-	VPADDD       Y2, Y2, Y2
-	VMOVDQU      Y2, 224(AX)
-	VMOVUPS      x0000ffff0000ffff<>+0(SB), Y1
-	XORL         SI, SI
+paths17:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy18
 
-loop1:
-	MOVL        (AX)(SI*4), DI
-	MOVL        8(AX)(SI*4), R8
-	VMOVUPD     (BX)(DI*8), X2
-	VINSERTF128 $0x01, (BX)(R8*8), Y2, Y2
-	MOVL        4(AX)(SI*4), DI
-	MOVL        12(AX)(SI*4), R8
-	VMOVUPD     (BX)(DI*8), X3
-	VINSERTF128 $0x01, (BX)(R8*8), Y3, Y3
-	VUNPCKLPD   Y3, Y2, Y4
-	VUNPCKHPD   Y3, Y2, Y6
-	VPCMPGTQ    (DX)(SI*8), Y4, Y4
-	MOVL        16(AX)(SI*4), DI
-	MOVL        24(AX)(SI*4), R8
-	VMOVUPD     (BX)(DI*8), X2
-	VINSERTF128 $0x01, (BX)(R8*8), Y2, Y2
-	MOVL        20(AX)(SI*4), DI
-	MOVL        28(AX)(SI*4), R8
-	VMOVUPD     (BX)(DI*8), X3
-	VINSERTF128 $0x01, (BX)(R8*8), Y3, Y3
-	VUNPCKLPD   Y3, Y2, Y5
-	VUNPCKHPD   Y3, Y2, Y7
-	VPCMPGTQ    32(DX)(SI*8), Y5, Y5
-	VSHUFPS     $0x88, Y5, Y4, Y4
-	VSHUFPS     $0x88, Y7, Y6, Y2
-	VSHUFPS     $0xdd, Y7, Y6, Y3
-	VBLENDVPS   Y4, Y2, Y3, Y2
-	VPERMPD     $0xd8, Y2, Y2
-	VPSRLD      $0x10, Y2, Y3
-	VPAND       Y1, Y2, Y2
-	VMOVDQU     Y2, (AX)(SI*4)
-	VMOVDQU     Y3, (CX)(SI*4)
-	ADDQ        $0x00000008, SI
-	CMPQ        SI, $0x00000040
-	JLT         loop1
+drawn19:
+	VBROADCASTSD 512(CX)(BX*8), Y5
+	VBROADCASTSD 1536(CX)(BX*8), Y7
+	IMUL3L       $0x00000100, 2048(CX)(BX*4), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000100, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      (DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (DI)
+	VMULPD       (R12), Y4, Y8
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R11), Y3
+	VMOVUPD      32(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(DI)
+	VMULPD       32(R12), Y4, Y9
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      64(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(DI)
+	VFMADD231PD  64(R12), Y4, Y8
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R11), Y3
+	VMOVUPD      96(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(DI)
+	VFMADD231PD  96(R12), Y4, Y9
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      128(R11), Y3
+	VMOVUPD      128(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 128(DI)
+	VFMADD231PD  128(R12), Y4, Y8
+	VMOVUPD      128(R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      160(R11), Y3
+	VMOVUPD      160(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 160(DI)
+	VFMADD231PD  160(R12), Y4, Y9
+	VMOVUPD      160(R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      192(R11), Y3
+	VMOVUPD      192(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 192(DI)
+	VFMADD231PD  192(R12), Y4, Y8
+	VMOVUPD      192(R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 192(R8)
+	VMOVUPD      224(R11), Y3
+	VMOVUPD      224(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 224(DI)
+	VFMADD231PD  224(R12), Y4, Y9
+	VMOVUPD      224(R8), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 224(R8)
+	VADDPD       Y9, Y8, Y8
+	VPERM2F128   $0x01, Y8, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VPERMILPD    $0x05, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VMOVSD       (CX)(BX*8), X3
+	VFMADD132SD  24(R10), X1, X3
+	VFMADD231SD  32(R10), X8, X3
+	VMULSD       X0, X3, X3
+	VMOVSD       X3, 512(CX)(BX*8)
+	VFMADD231SD  48(R10), X3, X8
+	VMOVSD       X8, (CX)(BX*8)
+	MOVL         (R10), R11
+	MOVL         R11, 2048(CX)(BX*4)
+	MOVQ         16(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VMOVSD       X1, 1536(CX)(BX*8)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	INCQ         BX
+	CMPQ         BX, end+16(FP)
+	JLT          paths17
+	INCQ         (SP)
+	MOVQ         r+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, (SP)
+	JGT          steps16
+	JMP          done20
+
+noisy18:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn19
+
+done20:
 	VZEROUPPER
 	RET
 
-DATA x0000ffff0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
-DATA x0000ffff0000ffff<>+8(SB)/8, $0x0000ffff0000ffff
-DATA x0000ffff0000ffff<>+16(SB)/8, $0x0000ffff0000ffff
-DATA x0000ffff0000ffff<>+24(SB)/8, $0x0000ffff0000ffff
-DATA x0000ffff0000ffff<>+32(SB)/8, $0x0000ffff0000ffff
-DATA x0000ffff0000ffff<>+40(SB)/8, $0x0000ffff0000ffff
-DATA x0000ffff0000ffff<>+48(SB)/8, $0x0000ffff0000ffff
-DATA x0000ffff0000ffff<>+56(SB)/8, $0x0000ffff0000ffff
-GLOBL x0000ffff0000ffff<>(SB), RODATA|NOPTR, $64
+other15:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps21:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    192(R9), R9
+	ADDQ    DI, R9
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R10
+	MOVQ    72(R10), R10
+	ADDQ    R10, DI
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    96(R11), R11
+	ADDQ    R11, R10
+	MOVQ    r+0(FP), R11
+	MOVQ    104(R11), R11
+	TESTQ   R11, R11
+	CMOVQEQ R11, R10
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    120(R12), R12
+	ADDQ    R12, R11
+	VMOVSD  (R11), X0
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    168(R12), R12
+	ADDQ    R12, R11
+	MOVQ    R11, 8(SP)
+	MOVQ    r+0(FP), R11
+	MOVQ    216(R11), R11
+	MOVQ    R11, 16(SP)
+
+paths22:
+	IMUL3L $0x00000040, (DI)(SI*4), R11
+	ADDQ   BX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy23
+
+drawn24:
+	VBROADCASTSD 512(DX)(SI*8), Y5
+	VBROADCASTSD 1536(DX)(SI*8), Y7
+	MOVL         2048(DX)(SI*4), R12
+	IMULQ        AX, R12
+	ADDQ         CX, R12
+	MOVL         4(R11), R13
+	IMULQ        AX, R13
+	ADDQ         CX, R13
+	VMOVUPD      (R12), Y3
+	VMOVUPD      (R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (R8)
+	VMULPD       (R13), Y4, Y8
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      32(R12), Y3
+	VMOVUPD      32(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(R8)
+	VMULPD       32(R13), Y4, Y9
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      64(R12), Y3
+	VMOVUPD      64(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(R8)
+	VFMADD231PD  64(R13), Y4, Y8
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      96(R12), Y3
+	VMOVUPD      96(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(R8)
+	VFMADD231PD  96(R13), Y4, Y9
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 96(R9)
+	MOVL         $0x00000080, R14
+
+loop26:
+	VMOVUPD     (R12)(R14*1), Y3
+	VMOVUPD     (R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, (R8)(R14*1)
+	VFMADD231PD (R13)(R14*1), Y4, Y8
+	VMOVUPD     (R9)(R14*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, (R9)(R14*1)
+	VMOVUPD     32(R12)(R14*1), Y3
+	VMOVUPD     32(R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 32(R8)(R14*1)
+	VFMADD231PD 32(R13)(R14*1), Y4, Y9
+	VMOVUPD     32(R9)(R14*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, 32(R9)(R14*1)
+	VMOVUPD     64(R12)(R14*1), Y3
+	VMOVUPD     64(R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 64(R8)(R14*1)
+	VFMADD231PD 64(R13)(R14*1), Y4, Y8
+	VMOVUPD     64(R9)(R14*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, 64(R9)(R14*1)
+	VMOVUPD     96(R12)(R14*1), Y3
+	VMOVUPD     96(R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 96(R8)(R14*1)
+	VFMADD231PD 96(R13)(R14*1), Y4, Y9
+	VMOVUPD     96(R9)(R14*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, 96(R9)(R14*1)
+	ADDQ        $0x00000080, R14
+	CMPQ        R14, AX
+	JLT         loop26
+	VADDPD      Y9, Y8, Y8
+	VPERM2F128  $0x01, Y8, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VPERMILPD   $0x05, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VMOVSD      (DX)(SI*8), X3
+	VFMADD132SD 24(R11), X1, X3
+	VFMADD231SD 32(R11), X8, X3
+	VMULSD      X0, X3, X3
+	VMOVSD      X3, 512(DX)(SI*8)
+	VFMADD231SD 48(R11), X3, X8
+	VMOVSD      X8, (DX)(SI*8)
+	MOVL        (R11), R12
+	MOVL        R12, 2048(DX)(SI*4)
+	MOVQ        16(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VFMADD231SD 24(R11), X2, X1
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VFMADD231SD 32(R11), X2, X1
+	VMOVSD      X1, 1536(DX)(SI*8)
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths22
+	INCQ        (SP)
+	MOVQ        r+0(FP), SI
+	MOVQ        80(SI), SI
+	CMPQ        SI, (SP)
+	JGT         steps21
+	JMP         done25
+
+noisy23:
+	VMOVSD      (R10)(SI*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn24
+
+done25:
+	VZEROUPPER
+	RET
+
+with1:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with27
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other28
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps29:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    144(R8), R8
+	ADDQ    SI, R8
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, SI
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+
+paths30:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy31
+
+drawn32:
+	VBROADCASTSD 512(CX)(BX*8), Y5
+	VBROADCASTSD 1024(CX)(BX*8), Y6
+	IMUL3L       $0x00000100, 2048(CX)(BX*4), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000100, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (R11), Y3
+	VMOVUPD      (DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (DI)
+	VMULPD       (R12), Y4, Y8
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      32(R11), Y3
+	VMOVUPD      32(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(DI)
+	VMULPD       32(R12), Y4, Y9
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      64(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(DI)
+	VFMADD231PD  64(R12), Y4, Y8
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      96(R11), Y3
+	VMOVUPD      96(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(DI)
+	VFMADD231PD  96(R12), Y4, Y9
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      128(R11), Y3
+	VMOVUPD      128(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 128(DI)
+	VFMADD231PD  128(R12), Y4, Y8
+	VMOVUPD      128(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      160(R11), Y3
+	VMOVUPD      160(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 160(DI)
+	VFMADD231PD  160(R12), Y4, Y9
+	VMOVUPD      160(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      192(R11), Y3
+	VMOVUPD      192(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 192(DI)
+	VFMADD231PD  192(R12), Y4, Y8
+	VMOVUPD      192(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 192(R8)
+	VMOVUPD      224(R11), Y3
+	VMOVUPD      224(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 224(DI)
+	VFMADD231PD  224(R12), Y4, Y9
+	VMOVUPD      224(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 224(R8)
+	VADDPD       Y9, Y8, Y8
+	VPERM2F128   $0x01, Y8, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VPERMILPD    $0x05, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VMOVSD       (CX)(BX*8), X3
+	VFMADD132SD  24(R10), X1, X3
+	VFMADD231SD  32(R10), X8, X3
+	VMULSD       X0, X3, X3
+	VMOVSD       X3, 512(CX)(BX*8)
+	VFMADD231SD  48(R10), X3, X8
+	VMOVSD       X8, (CX)(BX*8)
+	MOVL         (R10), R10
+	MOVL         R10, 2048(CX)(BX*4)
+	MOVQ         8(SP), R10
+	VMULSD       (R10), X3, X3
+	VMOVSD       X3, 1024(CX)(BX*8)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	INCQ         BX
+	CMPQ         BX, end+16(FP)
+	JLT          paths30
+	INCQ         (SP)
+	MOVQ         r+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, (SP)
+	JGT          steps29
+	JMP          done33
+
+noisy31:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn32
+
+done33:
+	VZEROUPPER
+	RET
+
+other28:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps34:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    144(R9), R9
+	ADDQ    DI, R9
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R10
+	MOVQ    72(R10), R10
+	ADDQ    R10, DI
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    96(R11), R11
+	ADDQ    R11, R10
+	MOVQ    r+0(FP), R11
+	MOVQ    104(R11), R11
+	TESTQ   R11, R11
+	CMOVQEQ R11, R10
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    120(R12), R12
+	ADDQ    R12, R11
+	VMOVSD  (R11), X0
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    168(R12), R12
+	ADDQ    R12, R11
+	MOVQ    R11, 8(SP)
+	MOVQ    r+0(FP), R11
+	MOVQ    216(R11), R11
+	MOVQ    R11, 16(SP)
+
+paths35:
+	IMUL3L $0x00000040, (DI)(SI*4), R11
+	ADDQ   BX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy36
+
+drawn37:
+	VBROADCASTSD 512(DX)(SI*8), Y5
+	VBROADCASTSD 1024(DX)(SI*8), Y6
+	MOVL         2048(DX)(SI*4), R12
+	IMULQ        AX, R12
+	ADDQ         CX, R12
+	MOVL         4(R11), R13
+	IMULQ        AX, R13
+	ADDQ         CX, R13
+	VMOVUPD      (R12), Y3
+	VMOVUPD      (R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (R8)
+	VMULPD       (R13), Y4, Y8
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      32(R12), Y3
+	VMOVUPD      32(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(R8)
+	VMULPD       32(R13), Y4, Y9
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      64(R12), Y3
+	VMOVUPD      64(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(R8)
+	VFMADD231PD  64(R13), Y4, Y8
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      96(R12), Y3
+	VMOVUPD      96(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(R8)
+	VFMADD231PD  96(R13), Y4, Y9
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 96(R9)
+	MOVL         $0x00000080, R14
+
+loop39:
+	VMOVUPD     (R12)(R14*1), Y3
+	VMOVUPD     (R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, (R8)(R14*1)
+	VFMADD231PD (R13)(R14*1), Y4, Y8
+	VMOVUPD     (R9)(R14*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, (R9)(R14*1)
+	VMOVUPD     32(R12)(R14*1), Y3
+	VMOVUPD     32(R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 32(R8)(R14*1)
+	VFMADD231PD 32(R13)(R14*1), Y4, Y9
+	VMOVUPD     32(R9)(R14*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, 32(R9)(R14*1)
+	VMOVUPD     64(R12)(R14*1), Y3
+	VMOVUPD     64(R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 64(R8)(R14*1)
+	VFMADD231PD 64(R13)(R14*1), Y4, Y8
+	VMOVUPD     64(R9)(R14*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, 64(R9)(R14*1)
+	VMOVUPD     96(R12)(R14*1), Y3
+	VMOVUPD     96(R8)(R14*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 96(R8)(R14*1)
+	VFMADD231PD 96(R13)(R14*1), Y4, Y9
+	VMOVUPD     96(R9)(R14*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, 96(R9)(R14*1)
+	ADDQ        $0x00000080, R14
+	CMPQ        R14, AX
+	JLT         loop39
+	VADDPD      Y9, Y8, Y8
+	VPERM2F128  $0x01, Y8, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VPERMILPD   $0x05, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VMOVSD      (DX)(SI*8), X3
+	VFMADD132SD 24(R11), X1, X3
+	VFMADD231SD 32(R11), X8, X3
+	VMULSD      X0, X3, X3
+	VMOVSD      X3, 512(DX)(SI*8)
+	VFMADD231SD 48(R11), X3, X8
+	VMOVSD      X8, (DX)(SI*8)
+	MOVL        (R11), R11
+	MOVL        R11, 2048(DX)(SI*4)
+	MOVQ        8(SP), R11
+	VMULSD      (R11), X3, X3
+	VMOVSD      X3, 1024(DX)(SI*8)
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths35
+	INCQ        (SP)
+	MOVQ        r+0(FP), SI
+	MOVQ        80(SI), SI
+	CMPQ        SI, (SP)
+	JGT         steps34
+	JMP         done38
+
+noisy36:
+	VMOVSD      (R10)(SI*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn37
+
+done38:
+	VZEROUPPER
+	RET
+
+with27:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other40
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps41:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    144(R8), R8
+	ADDQ    SI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    192(R9), R9
+	ADDQ    SI, R9
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R10
+	MOVQ    72(R10), R10
+	ADDQ    R10, SI
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    96(R11), R11
+	ADDQ    R11, R10
+	MOVQ    r+0(FP), R11
+	MOVQ    104(R11), R11
+	TESTQ   R11, R11
+	CMOVQEQ R11, R10
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    120(R12), R12
+	ADDQ    R12, R11
+	VMOVSD  (R11), X0
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    168(R12), R12
+	ADDQ    R12, R11
+	MOVQ    R11, 8(SP)
+	MOVQ    r+0(FP), R11
+	MOVQ    216(R11), R11
+	MOVQ    R11, 16(SP)
+
+paths42:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy43
+
+drawn44:
+	VBROADCASTSD 512(CX)(BX*8), Y5
+	VBROADCASTSD 1024(CX)(BX*8), Y6
+	VBROADCASTSD 1536(CX)(BX*8), Y7
+	IMUL3L       $0x00000100, 2048(CX)(BX*4), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000100, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (R12), Y3
+	VMOVUPD      (DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (DI)
+	VMULPD       (R13), Y4, Y8
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      32(R12), Y3
+	VMOVUPD      32(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(DI)
+	VMULPD       32(R13), Y4, Y9
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      64(R12), Y3
+	VMOVUPD      64(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(DI)
+	VFMADD231PD  64(R13), Y4, Y8
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      96(R12), Y3
+	VMOVUPD      96(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(DI)
+	VFMADD231PD  96(R13), Y4, Y9
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 96(R8)
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 96(R9)
+	VMOVUPD      128(R12), Y3
+	VMOVUPD      128(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 128(DI)
+	VFMADD231PD  128(R13), Y4, Y8
+	VMOVUPD      128(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 128(R8)
+	VMOVUPD      128(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 128(R9)
+	VMOVUPD      160(R12), Y3
+	VMOVUPD      160(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 160(DI)
+	VFMADD231PD  160(R13), Y4, Y9
+	VMOVUPD      160(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 160(R8)
+	VMOVUPD      160(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 160(R9)
+	VMOVUPD      192(R12), Y3
+	VMOVUPD      192(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 192(DI)
+	VFMADD231PD  192(R13), Y4, Y8
+	VMOVUPD      192(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 192(R8)
+	VMOVUPD      192(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 192(R9)
+	VMOVUPD      224(R12), Y3
+	VMOVUPD      224(DI), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 224(DI)
+	VFMADD231PD  224(R13), Y4, Y9
+	VMOVUPD      224(R8), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 224(R8)
+	VMOVUPD      224(R9), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 224(R9)
+	VADDPD       Y9, Y8, Y8
+	VPERM2F128   $0x01, Y8, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VPERMILPD    $0x05, Y8, Y2
+	VADDPD       Y2, Y8, Y8
+	VMOVSD       (CX)(BX*8), X3
+	VFMADD132SD  24(R11), X1, X3
+	VFMADD231SD  32(R11), X8, X3
+	VMULSD       X0, X3, X3
+	VMOVSD       X3, 512(CX)(BX*8)
+	VFMADD231SD  48(R11), X3, X8
+	VMOVSD       X8, (CX)(BX*8)
+	MOVL         (R11), R12
+	MOVL         R12, 2048(CX)(BX*4)
+	MOVQ         8(SP), R12
+	VMULSD       (R12), X3, X3
+	VMOVSD       X3, 1024(CX)(BX*8)
+	MOVQ         16(SP), R12
+	MOVL         (R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VMOVSD       X1, 1536(CX)(BX*8)
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000100, R9
+	INCQ         BX
+	CMPQ         BX, end+16(FP)
+	JLT          paths42
+	INCQ         (SP)
+	MOVQ         r+0(FP), BX
+	MOVQ         80(BX), BX
+	CMPQ         BX, (SP)
+	JGT          steps41
+	JMP          done45
+
+noisy43:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn44
+
+done45:
+	VZEROUPPER
+	RET
+
+other40:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps46:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    144(R9), R9
+	ADDQ    DI, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    192(R10), R10
+	ADDQ    DI, R10
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R11
+	MOVQ    72(R11), R11
+	ADDQ    R11, DI
+	IMUL3Q  $0x00000200, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    96(R12), R12
+	ADDQ    R12, R11
+	MOVQ    r+0(FP), R12
+	MOVQ    104(R12), R12
+	TESTQ   R12, R12
+	CMOVQEQ R12, R11
+	IMUL3Q  $0x00000008, (SP), R12
+	MOVQ    r+0(FP), R13
+	MOVQ    120(R13), R13
+	ADDQ    R13, R12
+	VMOVSD  (R12), X0
+	IMUL3Q  $0x00000008, (SP), R12
+	MOVQ    r+0(FP), R13
+	MOVQ    168(R13), R13
+	ADDQ    R13, R12
+	MOVQ    R12, 8(SP)
+	MOVQ    r+0(FP), R12
+	MOVQ    216(R12), R12
+	MOVQ    R12, 16(SP)
+
+paths47:
+	IMUL3L $0x00000040, (DI)(SI*4), R12
+	ADDQ   BX, R12
+	VMOVSD 8(R12), X1
+	TESTQ  R11, R11
+	JNZ    noisy48
+
+drawn49:
+	VBROADCASTSD 512(DX)(SI*8), Y5
+	VBROADCASTSD 1024(DX)(SI*8), Y6
+	VBROADCASTSD 1536(DX)(SI*8), Y7
+	MOVL         2048(DX)(SI*4), R13
+	IMULQ        AX, R13
+	ADDQ         CX, R13
+	MOVL         4(R12), R14
+	IMULQ        AX, R14
+	ADDQ         CX, R14
+	VMOVUPD      (R13), Y3
+	VMOVUPD      (R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, (R8)
+	VMULPD       (R14), Y4, Y8
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      (R10), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      32(R13), Y3
+	VMOVUPD      32(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 32(R8)
+	VMULPD       32(R14), Y4, Y9
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      64(R13), Y3
+	VMOVUPD      64(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 64(R8)
+	VFMADD231PD  64(R14), Y4, Y8
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      96(R13), Y3
+	VMOVUPD      96(R8), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      Y4, 96(R8)
+	VFMADD231PD  96(R14), Y4, Y9
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 96(R9)
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y2, 96(R10)
+	MOVL         $0x00000080, R15
+
+loop51:
+	VMOVUPD     (R13)(R15*1), Y3
+	VMOVUPD     (R8)(R15*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, (R8)(R15*1)
+	VFMADD231PD (R14)(R15*1), Y4, Y8
+	VMOVUPD     (R9)(R15*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, (R9)(R15*1)
+	VMOVUPD     (R10)(R15*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, (R10)(R15*1)
+	VMOVUPD     32(R13)(R15*1), Y3
+	VMOVUPD     32(R8)(R15*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 32(R8)(R15*1)
+	VFMADD231PD 32(R14)(R15*1), Y4, Y9
+	VMOVUPD     32(R9)(R15*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, 32(R9)(R15*1)
+	VMOVUPD     32(R10)(R15*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, 32(R10)(R15*1)
+	VMOVUPD     64(R13)(R15*1), Y3
+	VMOVUPD     64(R8)(R15*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 64(R8)(R15*1)
+	VFMADD231PD 64(R14)(R15*1), Y4, Y8
+	VMOVUPD     64(R9)(R15*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, 64(R9)(R15*1)
+	VMOVUPD     64(R10)(R15*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, 64(R10)(R15*1)
+	VMOVUPD     96(R13)(R15*1), Y3
+	VMOVUPD     96(R8)(R15*1), Y4
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 96(R8)(R15*1)
+	VFMADD231PD 96(R14)(R15*1), Y4, Y9
+	VMOVUPD     96(R9)(R15*1), Y2
+	VFMADD231PD Y3, Y6, Y2
+	VMOVUPD     Y2, 96(R9)(R15*1)
+	VMOVUPD     96(R10)(R15*1), Y2
+	VFMADD231PD Y3, Y7, Y2
+	VMOVUPD     Y2, 96(R10)(R15*1)
+	ADDQ        $0x00000080, R15
+	CMPQ        R15, AX
+	JLT         loop51
+	VADDPD      Y9, Y8, Y8
+	VPERM2F128  $0x01, Y8, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VPERMILPD   $0x05, Y8, Y2
+	VADDPD      Y2, Y8, Y8
+	VMOVSD      (DX)(SI*8), X3
+	VFMADD132SD 24(R12), X1, X3
+	VFMADD231SD 32(R12), X8, X3
+	VMULSD      X0, X3, X3
+	VMOVSD      X3, 512(DX)(SI*8)
+	VFMADD231SD 48(R12), X3, X8
+	VMOVSD      X8, (DX)(SI*8)
+	MOVL        (R12), R13
+	MOVL        R13, 2048(DX)(SI*4)
+	MOVQ        8(SP), R13
+	VMULSD      (R13), X3, X3
+	VMOVSD      X3, 1024(DX)(SI*8)
+	MOVQ        16(SP), R13
+	MOVL        (R12), R14
+	VMOVSD      (R13)(R14*8), X2
+	VFMADD231SD 24(R12), X2, X1
+	MOVL        4(R12), R14
+	VMOVSD      (R13)(R14*8), X2
+	VFMADD231SD 32(R12), X2, X1
+	VMOVSD      X1, 1536(DX)(SI*8)
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	ADDQ        AX, R10
+	INCQ        SI
+	CMPQ        SI, end+16(FP)
+	JLT         paths47
+	INCQ        (SP)
+	MOVQ        r+0(FP), SI
+	MOVQ        80(SI), SI
+	CMPQ        SI, (SP)
+	JGT         steps46
+	JMP         done50
+
+noisy48:
+	VMOVSD      (R11)(SI*8), X2
+	VFMADD231SD 16(R12), X2, X1
+	JMP         drawn49
+
+done50:
+	VZEROUPPER
+	RET
 
 // func affineAVX2(args *struct{X []float64; Maps []float64; Z []float64; Y []float64; Table []float64; Pairs []float64}, picks *[64]uint32)
 // Requires: AVX, FMA3
@@ -20565,6 +13684,13854 @@ other72:
 	RET
 
 other51:
+	RET
+
+// func bitsAVX512(dst [][64]uint64, streams *[4][64]uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·bitsAVX512(SB), $0-32
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ streams+24(FP), DX
+	XORL BX, BX
+
+loop1:
+	VMOVUPD (DX)(BX*1), Z2
+	VMOVUPD 64(DX)(BX*1), Z3
+	VMOVUPD 512(DX)(BX*1), Z4
+	VMOVUPD 576(DX)(BX*1), Z5
+	VMOVUPD 1024(DX)(BX*1), Z6
+	VMOVUPD 1088(DX)(BX*1), Z7
+	VMOVUPD 1536(DX)(BX*1), Z8
+	VMOVUPD 1600(DX)(BX*1), Z9
+	LEAQ    (AX)(BX*1), SI
+	MOVQ    CX, DI
+
+loop2:
+	VPADDQ  Z2, Z8, Z0
+	VPROLQ  $0x17, Z0, Z0
+	VPADDQ  Z2, Z0, Z0
+	VMOVUPD Z0, (SI)
+	VPSLLQ  $0x11, Z4, Z0
+	VXORPD  Z2, Z6, Z6
+	VXORPD  Z4, Z8, Z8
+	VXORPD  Z6, Z4, Z4
+	VXORPD  Z8, Z2, Z2
+	VXORPD  Z0, Z6, Z6
+	VPROLQ  $0x2d, Z8, Z8
+	VPADDQ  Z3, Z9, Z0
+	VPROLQ  $0x17, Z0, Z0
+	VPADDQ  Z3, Z0, Z0
+	VMOVUPD Z0, 64(SI)
+	VPSLLQ  $0x11, Z5, Z0
+	VXORPD  Z3, Z7, Z7
+	VXORPD  Z5, Z9, Z9
+	VXORPD  Z7, Z5, Z5
+	VXORPD  Z9, Z3, Z3
+	VXORPD  Z0, Z7, Z7
+	VPROLQ  $0x2d, Z9, Z9
+	ADDQ    $0x00000200, SI
+	DECQ    DI
+	JNZ     loop2
+	VMOVUPD Z2, (DX)(BX*1)
+	VMOVUPD Z3, 64(DX)(BX*1)
+	VMOVUPD Z4, 512(DX)(BX*1)
+	VMOVUPD Z5, 576(DX)(BX*1)
+	VMOVUPD Z6, 1024(DX)(BX*1)
+	VMOVUPD Z7, 1088(DX)(BX*1)
+	VMOVUPD Z8, 1536(DX)(BX*1)
+	VMOVUPD Z9, 1600(DX)(BX*1)
+	ADDQ    $0x00000080, BX
+	CMPQ    BX, $0x00000200
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func uniformsAVX512(dst [][64]float64, src [][64]uint64, mask uint64, middle float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·uniformsAVX512(SB), $0-64
+	VBROADCASTSD mask+48(FP), Z0
+	VBROADCASTSD middle+56(FP), Z1
+	VMOVUPD      x3ff0000000000000<>+0(SB), Z2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+
+loop1:
+	XORL BX, BX
+
+loop2:
+	VMOVUPD (CX)(BX*1), Z4
+	VPSRLQ  $0x0c, Z4, Z3
+	VPSLLQ  $0x14, Z4, Z4
+	VANDPD  Z0, Z3, Z3
+	VORPD   Z2, Z3, Z3
+	VSUBPD  Z1, Z3, Z3
+	VMOVUPD Z3, (AX)(BX*1)
+	VANDPD  Z0, Z4, Z4
+	VORPD   Z2, Z4, Z4
+	VSUBPD  Z1, Z4, Z4
+	VMOVUPD Z4, 512(AX)(BX*1)
+	ADDQ    $0x00000040, BX
+	CMPQ    BX, $0x00000200
+	JLT     loop2
+	ADDQ    $0x00000200, CX
+	ADDQ    $0x00000400, AX
+	DECQ    DX
+	JNZ     loop1
+	VZEROUPPER
+	RET
+
+// func normalsAVX512(dst [][64]float64, src [][64]uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·normalsAVX512(SB), $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+
+loop1:
+	XORL BX, BX
+
+loop2:
+	VMOVUPD      (CX)(BX*1), Z0
+	VMOVUPD      64(CX)(BX*1), Z1
+	VMOVUPD      128(CX)(BX*1), Z2
+	VMOVUPD      192(CX)(BX*1), Z3
+	VMOVUPD      256(CX)(BX*1), Z4
+	VMOVUPD      320(CX)(BX*1), Z5
+	VMOVUPD      384(CX)(BX*1), Z6
+	VMOVUPD      448(CX)(BX*1), Z7
+	VPSRLQ       $0x18, Z0, Z0
+	VPSRLQ       $0x18, Z1, Z1
+	VPSRLQ       $0x18, Z2, Z2
+	VPSRLQ       $0x18, Z3, Z3
+	VPSRLQ       $0x18, Z4, Z4
+	VPSRLQ       $0x18, Z5, Z5
+	VPSRLQ       $0x18, Z6, Z6
+	VPSRLQ       $0x18, Z7, Z7
+	VPSLLQ       $0x0c, Z0, Z0
+	VPSLLQ       $0x0c, Z1, Z1
+	VPSLLQ       $0x0c, Z2, Z2
+	VPSLLQ       $0x0c, Z3, Z3
+	VPSLLQ       $0x0c, Z4, Z4
+	VPSLLQ       $0x0c, Z5, Z5
+	VPSLLQ       $0x0c, Z6, Z6
+	VPSLLQ       $0x0c, Z7, Z7
+	VMOVUPD      x3ff0000000000000<>+0(SB), Z24
+	VORPD        Z24, Z0, Z0
+	VORPD        Z24, Z1, Z1
+	VORPD        Z24, Z2, Z2
+	VORPD        Z24, Z3, Z3
+	VORPD        Z24, Z4, Z4
+	VORPD        Z24, Z5, Z5
+	VORPD        Z24, Z6, Z6
+	VORPD        Z24, Z7, Z7
+	VMOVUPD      x3feffffffffff000<>+0(SB), Z24
+	VSUBPD       Z24, Z0, Z0
+	VSUBPD       Z24, Z1, Z1
+	VSUBPD       Z24, Z2, Z2
+	VSUBPD       Z24, Z3, Z3
+	VSUBPD       Z24, Z4, Z4
+	VSUBPD       Z24, Z5, Z5
+	VSUBPD       Z24, Z6, Z6
+	VSUBPD       Z24, Z7, Z7
+	VMOVUPD      x00095f619980c433<>+0(SB), Z24
+	VPADDQ       Z24, Z0, Z0
+	VPADDQ       Z24, Z1, Z1
+	VPADDQ       Z24, Z2, Z2
+	VPADDQ       Z24, Z3, Z3
+	VPADDQ       Z24, Z4, Z4
+	VPADDQ       Z24, Z5, Z5
+	VPADDQ       Z24, Z6, Z6
+	VPADDQ       Z24, Z7, Z7
+	VPSRLQ       $0x34, Z0, Z8
+	VPSRLQ       $0x34, Z1, Z9
+	VPSRLQ       $0x34, Z2, Z10
+	VPSRLQ       $0x34, Z3, Z11
+	VPSRLQ       $0x34, Z4, Z12
+	VPSRLQ       $0x34, Z5, Z13
+	VPSRLQ       $0x34, Z6, Z14
+	VPSRLQ       $0x34, Z7, Z15
+	VMOVUPD      x4330000000000000<>+0(SB), Z24
+	VORPD        Z24, Z8, Z8
+	VORPD        Z24, Z9, Z9
+	VORPD        Z24, Z10, Z10
+	VORPD        Z24, Z11, Z11
+	VORPD        Z24, Z12, Z12
+	VORPD        Z24, Z13, Z13
+	VORPD        Z24, Z14, Z14
+	VORPD        Z24, Z15, Z15
+	VMOVUPD      x43300000000003ff<>+0(SB), Z24
+	VSUBPD       Z24, Z8, Z8
+	VSUBPD       Z24, Z9, Z9
+	VSUBPD       Z24, Z10, Z10
+	VSUBPD       Z24, Z11, Z11
+	VSUBPD       Z24, Z12, Z12
+	VSUBPD       Z24, Z13, Z13
+	VSUBPD       Z24, Z14, Z14
+	VSUBPD       Z24, Z15, Z15
+	VMOVUPD      x000fffffffffffff<>+0(SB), Z24
+	VANDPD       Z24, Z0, Z0
+	VANDPD       Z24, Z1, Z1
+	VANDPD       Z24, Z2, Z2
+	VANDPD       Z24, Z3, Z3
+	VANDPD       Z24, Z4, Z4
+	VANDPD       Z24, Z5, Z5
+	VANDPD       Z24, Z6, Z6
+	VANDPD       Z24, Z7, Z7
+	VMOVUPD      x3fe6a09e667f3bcd<>+0(SB), Z24
+	VPADDQ       Z24, Z0, Z0
+	VPADDQ       Z24, Z1, Z1
+	VPADDQ       Z24, Z2, Z2
+	VPADDQ       Z24, Z3, Z3
+	VPADDQ       Z24, Z4, Z4
+	VPADDQ       Z24, Z5, Z5
+	VPADDQ       Z24, Z6, Z6
+	VPADDQ       Z24, Z7, Z7
+	VMOVUPD      x3ff0000000000000<>+0(SB), Z24
+	VSUBPD       Z24, Z0, Z0
+	VSUBPD       Z24, Z1, Z1
+	VSUBPD       Z24, Z2, Z2
+	VSUBPD       Z24, Z3, Z3
+	VSUBPD       Z24, Z4, Z4
+	VSUBPD       Z24, Z5, Z5
+	VSUBPD       Z24, Z6, Z6
+	VSUBPD       Z24, Z7, Z7
+	VBROADCASTSD ·logCoefficients+88(SB), Z16
+	VBROADCASTSD ·logCoefficients+88(SB), Z17
+	VBROADCASTSD ·logCoefficients+88(SB), Z18
+	VBROADCASTSD ·logCoefficients+88(SB), Z19
+	VBROADCASTSD ·logCoefficients+88(SB), Z20
+	VBROADCASTSD ·logCoefficients+88(SB), Z21
+	VBROADCASTSD ·logCoefficients+88(SB), Z22
+	VBROADCASTSD ·logCoefficients+88(SB), Z23
+	VBROADCASTSD ·logCoefficients+80(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+72(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+64(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+56(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+48(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+40(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+32(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+24(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+16(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+8(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VBROADCASTSD ·logCoefficients+0(SB), Z24
+	VFMADD213PD  Z24, Z0, Z16
+	VFMADD213PD  Z24, Z1, Z17
+	VFMADD213PD  Z24, Z2, Z18
+	VFMADD213PD  Z24, Z3, Z19
+	VFMADD213PD  Z24, Z4, Z20
+	VFMADD213PD  Z24, Z5, Z21
+	VFMADD213PD  Z24, Z6, Z22
+	VFMADD213PD  Z24, Z7, Z23
+	VMULPD       Z0, Z16, Z16
+	VMULPD       Z1, Z17, Z17
+	VMULPD       Z2, Z18, Z18
+	VMULPD       Z3, Z19, Z19
+	VMULPD       Z4, Z20, Z20
+	VMULPD       Z5, Z21, Z21
+	VMULPD       Z6, Z22, Z22
+	VMULPD       Z7, Z23, Z23
+	VMOVUPD      xbff62e42fefa39ef<>+0(SB), Z24
+	VFMADD231PD  Z24, Z8, Z16
+	VFMADD231PD  Z24, Z9, Z17
+	VFMADD231PD  Z24, Z10, Z18
+	VFMADD231PD  Z24, Z11, Z19
+	VFMADD231PD  Z24, Z12, Z20
+	VFMADD231PD  Z24, Z13, Z21
+	VFMADD231PD  Z24, Z14, Z22
+	VFMADD231PD  Z24, Z15, Z23
+	VMOVUPD      (CX)(BX*1), Z0
+	VMOVUPD      64(CX)(BX*1), Z1
+	VMOVUPD      128(CX)(BX*1), Z2
+	VMOVUPD      192(CX)(BX*1), Z3
+	VMOVUPD      256(CX)(BX*1), Z4
+	VMOVUPD      320(CX)(BX*1), Z5
+	VMOVUPD      384(CX)(BX*1), Z6
+	VMOVUPD      448(CX)(BX*1), Z7
+	VPSLLQ       $0x28, Z0, Z0
+	VPSLLQ       $0x28, Z1, Z1
+	VPSLLQ       $0x28, Z2, Z2
+	VPSLLQ       $0x28, Z3, Z3
+	VPSLLQ       $0x28, Z4, Z4
+	VPSLLQ       $0x28, Z5, Z5
+	VPSLLQ       $0x28, Z6, Z6
+	VPSLLQ       $0x28, Z7, Z7
+	VMOVUPD      x8000000000000000<>+0(SB), Z24
+	VANDPD       Z24, Z0, Z0
+	VANDPD       Z24, Z1, Z1
+	VANDPD       Z24, Z2, Z2
+	VANDPD       Z24, Z3, Z3
+	VANDPD       Z24, Z4, Z4
+	VANDPD       Z24, Z5, Z5
+	VANDPD       Z24, Z6, Z6
+	VANDPD       Z24, Z7, Z7
+	VSQRTPD      Z16, Z16
+	VXORPD       Z0, Z16, Z16
+	VSQRTPD      Z17, Z17
+	VXORPD       Z1, Z17, Z17
+	VSQRTPD      Z18, Z18
+	VXORPD       Z2, Z18, Z18
+	VSQRTPD      Z19, Z19
+	VXORPD       Z3, Z19, Z19
+	VSQRTPD      Z20, Z20
+	VXORPD       Z4, Z20, Z20
+	VSQRTPD      Z21, Z21
+	VXORPD       Z5, Z21, Z21
+	VSQRTPD      Z22, Z22
+	VXORPD       Z6, Z22, Z22
+	VSQRTPD      Z23, Z23
+	VXORPD       Z7, Z23, Z23
+	VMOVUPD      Z16, (AX)(BX*1)
+	VMOVUPD      Z17, 64(AX)(BX*1)
+	VMOVUPD      Z18, 128(AX)(BX*1)
+	VMOVUPD      Z19, 192(AX)(BX*1)
+	VMOVUPD      Z20, 256(AX)(BX*1)
+	VMOVUPD      Z21, 320(AX)(BX*1)
+	VMOVUPD      Z22, 384(AX)(BX*1)
+	VMOVUPD      Z23, 448(AX)(BX*1)
+	ADDQ         $0x00000200, BX
+	CMPQ         BX, $0x00000200
+	JLT          loop2
+	XORL         BX, BX
+
+loop3:
+	VMOVUPD      (CX)(BX*1), Z0
+	VMOVUPD      64(CX)(BX*1), Z1
+	VMOVUPD      128(CX)(BX*1), Z2
+	VMOVUPD      192(CX)(BX*1), Z3
+	VMOVUPD      256(CX)(BX*1), Z4
+	VMOVUPD      320(CX)(BX*1), Z5
+	VMOVUPD      384(CX)(BX*1), Z6
+	VMOVUPD      448(CX)(BX*1), Z7
+	VPSLLQ       $0x29, Z0, Z0
+	VPSLLQ       $0x29, Z1, Z1
+	VPSLLQ       $0x29, Z2, Z2
+	VPSLLQ       $0x29, Z3, Z3
+	VPSLLQ       $0x29, Z4, Z4
+	VPSLLQ       $0x29, Z5, Z5
+	VPSLLQ       $0x29, Z6, Z6
+	VPSLLQ       $0x29, Z7, Z7
+	VPSRLQ       $0x0c, Z0, Z0
+	VPSRLQ       $0x0c, Z1, Z1
+	VPSRLQ       $0x0c, Z2, Z2
+	VPSRLQ       $0x0c, Z3, Z3
+	VPSRLQ       $0x0c, Z4, Z4
+	VPSRLQ       $0x0c, Z5, Z5
+	VPSRLQ       $0x0c, Z6, Z6
+	VPSRLQ       $0x0c, Z7, Z7
+	VMOVUPD      x3ff0000000000000<>+0(SB), Z24
+	VORPD        Z24, Z0, Z0
+	VORPD        Z24, Z1, Z1
+	VORPD        Z24, Z2, Z2
+	VORPD        Z24, Z3, Z3
+	VORPD        Z24, Z4, Z4
+	VORPD        Z24, Z5, Z5
+	VORPD        Z24, Z6, Z6
+	VORPD        Z24, Z7, Z7
+	VMOVUPD      x3ff7fffff0000000<>+0(SB), Z24
+	VSUBPD       Z24, Z0, Z0
+	VSUBPD       Z24, Z1, Z1
+	VSUBPD       Z24, Z2, Z2
+	VSUBPD       Z24, Z3, Z3
+	VSUBPD       Z24, Z4, Z4
+	VSUBPD       Z24, Z5, Z5
+	VSUBPD       Z24, Z6, Z6
+	VSUBPD       Z24, Z7, Z7
+	VMULPD       Z0, Z0, Z8
+	VMULPD       Z1, Z1, Z9
+	VMULPD       Z2, Z2, Z10
+	VMULPD       Z3, Z3, Z11
+	VMULPD       Z4, Z4, Z12
+	VMULPD       Z5, Z5, Z13
+	VMULPD       Z6, Z6, Z14
+	VMULPD       Z7, Z7, Z15
+	VBROADCASTSD ·sinCoefficients+40(SB), Z16
+	VBROADCASTSD ·sinCoefficients+40(SB), Z17
+	VBROADCASTSD ·sinCoefficients+40(SB), Z18
+	VBROADCASTSD ·sinCoefficients+40(SB), Z19
+	VBROADCASTSD ·sinCoefficients+40(SB), Z20
+	VBROADCASTSD ·sinCoefficients+40(SB), Z21
+	VBROADCASTSD ·sinCoefficients+40(SB), Z22
+	VBROADCASTSD ·sinCoefficients+40(SB), Z23
+	VBROADCASTSD ·sinCoefficients+32(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·sinCoefficients+24(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·sinCoefficients+16(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·sinCoefficients+8(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·sinCoefficients+0(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VMULPD       Z16, Z0, Z0
+	VMULPD       (AX)(BX*1), Z0, Z0
+	VMULPD       Z17, Z1, Z1
+	VMULPD       64(AX)(BX*1), Z1, Z1
+	VMULPD       Z18, Z2, Z2
+	VMULPD       128(AX)(BX*1), Z2, Z2
+	VMULPD       Z19, Z3, Z3
+	VMULPD       192(AX)(BX*1), Z3, Z3
+	VMULPD       Z20, Z4, Z4
+	VMULPD       256(AX)(BX*1), Z4, Z4
+	VMULPD       Z21, Z5, Z5
+	VMULPD       320(AX)(BX*1), Z5, Z5
+	VMULPD       Z22, Z6, Z6
+	VMULPD       384(AX)(BX*1), Z6, Z6
+	VMULPD       Z23, Z7, Z7
+	VMULPD       448(AX)(BX*1), Z7, Z7
+	VBROADCASTSD ·cosCoefficients+40(SB), Z16
+	VBROADCASTSD ·cosCoefficients+40(SB), Z17
+	VBROADCASTSD ·cosCoefficients+40(SB), Z18
+	VBROADCASTSD ·cosCoefficients+40(SB), Z19
+	VBROADCASTSD ·cosCoefficients+40(SB), Z20
+	VBROADCASTSD ·cosCoefficients+40(SB), Z21
+	VBROADCASTSD ·cosCoefficients+40(SB), Z22
+	VBROADCASTSD ·cosCoefficients+40(SB), Z23
+	VBROADCASTSD ·cosCoefficients+32(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·cosCoefficients+24(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·cosCoefficients+16(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·cosCoefficients+8(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VBROADCASTSD ·cosCoefficients+0(SB), Z24
+	VFMADD213PD  Z24, Z8, Z16
+	VFMADD213PD  Z24, Z9, Z17
+	VFMADD213PD  Z24, Z10, Z18
+	VFMADD213PD  Z24, Z11, Z19
+	VFMADD213PD  Z24, Z12, Z20
+	VFMADD213PD  Z24, Z13, Z21
+	VFMADD213PD  Z24, Z14, Z22
+	VFMADD213PD  Z24, Z15, Z23
+	VMULPD       (AX)(BX*1), Z16, Z16
+	VMULPD       64(AX)(BX*1), Z17, Z17
+	VMULPD       128(AX)(BX*1), Z18, Z18
+	VMULPD       192(AX)(BX*1), Z19, Z19
+	VMULPD       256(AX)(BX*1), Z20, Z20
+	VMULPD       320(AX)(BX*1), Z21, Z21
+	VMULPD       384(AX)(BX*1), Z22, Z22
+	VMULPD       448(AX)(BX*1), Z23, Z23
+	VMOVUPD      Z16, (AX)(BX*1)
+	VMOVUPD      Z17, 64(AX)(BX*1)
+	VMOVUPD      Z18, 128(AX)(BX*1)
+	VMOVUPD      Z19, 192(AX)(BX*1)
+	VMOVUPD      Z20, 256(AX)(BX*1)
+	VMOVUPD      Z21, 320(AX)(BX*1)
+	VMOVUPD      Z22, 384(AX)(BX*1)
+	VMOVUPD      Z23, 448(AX)(BX*1)
+	VMOVUPD      Z0, 512(AX)(BX*1)
+	VMOVUPD      Z1, 576(AX)(BX*1)
+	VMOVUPD      Z2, 640(AX)(BX*1)
+	VMOVUPD      Z3, 704(AX)(BX*1)
+	VMOVUPD      Z4, 768(AX)(BX*1)
+	VMOVUPD      Z5, 832(AX)(BX*1)
+	VMOVUPD      Z6, 896(AX)(BX*1)
+	VMOVUPD      Z7, 960(AX)(BX*1)
+	ADDQ         $0x00000200, BX
+	CMPQ         BX, $0x00000200
+	JLT          loop3
+	ADDQ         $0x00000200, CX
+	ADDQ         $0x00000400, AX
+	DECQ         DX
+	JNZ          loop1
+	VZEROUPPER
+	RET
+
+// func mulAVX512(dst [][64]float64, a []float64, src [][64]float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·mulAVX512(SB), $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   src_base+48(FP), DX
+	MOVQ   src_len+56(FP), BX
+	MOVQ   dst_len+8(FP), DI
+	IMUL3Q $0x08, BX, SI
+
+loop1:
+	CMPQ DI, $0x03
+	JLT  done2
+	CMPQ DI, $0x04
+	JEQ  done2
+	XORL R8, R8
+
+loop3:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	VXORPD Z16, Z16, Z16
+	VXORPD Z17, Z17, Z17
+	VXORPD Z18, Z18, Z18
+	VXORPD Z19, Z19, Z19
+	VXORPD Z20, Z20, Z20
+	VXORPD Z21, Z21, Z21
+	VXORPD Z22, Z22, Z22
+	VXORPD Z23, Z23, Z23
+	MOVQ   CX, R9
+	LEAQ   (DX)(R8*1), R10
+	MOVQ   BX, R11
+
+loop4:
+	VBROADCASTSD (R9), Z24
+	VBROADCASTSD (R9)(SI*1), Z25
+	VBROADCASTSD (R9)(SI*2), Z26
+	VMOVUPD      (R10), Z27
+	VFMADD231PD  Z27, Z24, Z0
+	VFMADD231PD  Z27, Z25, Z8
+	VFMADD231PD  Z27, Z26, Z16
+	VMOVUPD      64(R10), Z27
+	VFMADD231PD  Z27, Z24, Z1
+	VFMADD231PD  Z27, Z25, Z9
+	VFMADD231PD  Z27, Z26, Z17
+	VMOVUPD      128(R10), Z27
+	VFMADD231PD  Z27, Z24, Z2
+	VFMADD231PD  Z27, Z25, Z10
+	VFMADD231PD  Z27, Z26, Z18
+	VMOVUPD      192(R10), Z27
+	VFMADD231PD  Z27, Z24, Z3
+	VFMADD231PD  Z27, Z25, Z11
+	VFMADD231PD  Z27, Z26, Z19
+	VMOVUPD      256(R10), Z27
+	VFMADD231PD  Z27, Z24, Z4
+	VFMADD231PD  Z27, Z25, Z12
+	VFMADD231PD  Z27, Z26, Z20
+	VMOVUPD      320(R10), Z27
+	VFMADD231PD  Z27, Z24, Z5
+	VFMADD231PD  Z27, Z25, Z13
+	VFMADD231PD  Z27, Z26, Z21
+	VMOVUPD      384(R10), Z27
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z27, Z25, Z14
+	VFMADD231PD  Z27, Z26, Z22
+	VMOVUPD      448(R10), Z27
+	VFMADD231PD  Z27, Z24, Z7
+	VFMADD231PD  Z27, Z25, Z15
+	VFMADD231PD  Z27, Z26, Z23
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          loop4
+	VMOVUPD      Z0, (AX)(R8*1)
+	VMOVUPD      Z1, 64(AX)(R8*1)
+	VMOVUPD      Z2, 128(AX)(R8*1)
+	VMOVUPD      Z3, 192(AX)(R8*1)
+	VMOVUPD      Z4, 256(AX)(R8*1)
+	VMOVUPD      Z5, 320(AX)(R8*1)
+	VMOVUPD      Z6, 384(AX)(R8*1)
+	VMOVUPD      Z7, 448(AX)(R8*1)
+	VMOVUPD      Z8, 512(AX)(R8*1)
+	VMOVUPD      Z9, 576(AX)(R8*1)
+	VMOVUPD      Z10, 640(AX)(R8*1)
+	VMOVUPD      Z11, 704(AX)(R8*1)
+	VMOVUPD      Z12, 768(AX)(R8*1)
+	VMOVUPD      Z13, 832(AX)(R8*1)
+	VMOVUPD      Z14, 896(AX)(R8*1)
+	VMOVUPD      Z15, 960(AX)(R8*1)
+	VMOVUPD      Z16, 1024(AX)(R8*1)
+	VMOVUPD      Z17, 1088(AX)(R8*1)
+	VMOVUPD      Z18, 1152(AX)(R8*1)
+	VMOVUPD      Z19, 1216(AX)(R8*1)
+	VMOVUPD      Z20, 1280(AX)(R8*1)
+	VMOVUPD      Z21, 1344(AX)(R8*1)
+	VMOVUPD      Z22, 1408(AX)(R8*1)
+	VMOVUPD      Z23, 1472(AX)(R8*1)
+	ADDQ         $0x00000200, R8
+	CMPQ         R8, $0x00000200
+	JLT          loop3
+	ADDQ         $0x00000600, AX
+	ADDQ         SI, CX
+	ADDQ         SI, CX
+	ADDQ         SI, CX
+	SUBQ         $0x03, DI
+	JMP          loop1
+
+done2:
+loop5:
+	CMPQ DI, $0x02
+	JLT  done6
+	XORL R8, R8
+
+loop7:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   CX, R9
+	LEAQ   (DX)(R8*1), R10
+	MOVQ   BX, R11
+
+loop8:
+	VBROADCASTSD (R9), Z16
+	VBROADCASTSD (R9)(SI*1), Z17
+	VMOVUPD      (R10), Z18
+	VFMADD231PD  Z18, Z16, Z0
+	VFMADD231PD  Z18, Z17, Z8
+	VMOVUPD      64(R10), Z18
+	VFMADD231PD  Z18, Z16, Z1
+	VFMADD231PD  Z18, Z17, Z9
+	VMOVUPD      128(R10), Z18
+	VFMADD231PD  Z18, Z16, Z2
+	VFMADD231PD  Z18, Z17, Z10
+	VMOVUPD      192(R10), Z18
+	VFMADD231PD  Z18, Z16, Z3
+	VFMADD231PD  Z18, Z17, Z11
+	VMOVUPD      256(R10), Z18
+	VFMADD231PD  Z18, Z16, Z4
+	VFMADD231PD  Z18, Z17, Z12
+	VMOVUPD      320(R10), Z18
+	VFMADD231PD  Z18, Z16, Z5
+	VFMADD231PD  Z18, Z17, Z13
+	VMOVUPD      384(R10), Z18
+	VFMADD231PD  Z18, Z16, Z6
+	VFMADD231PD  Z18, Z17, Z14
+	VMOVUPD      448(R10), Z18
+	VFMADD231PD  Z18, Z16, Z7
+	VFMADD231PD  Z18, Z17, Z15
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          loop8
+	VMOVUPD      Z0, (AX)(R8*1)
+	VMOVUPD      Z1, 64(AX)(R8*1)
+	VMOVUPD      Z2, 128(AX)(R8*1)
+	VMOVUPD      Z3, 192(AX)(R8*1)
+	VMOVUPD      Z4, 256(AX)(R8*1)
+	VMOVUPD      Z5, 320(AX)(R8*1)
+	VMOVUPD      Z6, 384(AX)(R8*1)
+	VMOVUPD      Z7, 448(AX)(R8*1)
+	VMOVUPD      Z8, 512(AX)(R8*1)
+	VMOVUPD      Z9, 576(AX)(R8*1)
+	VMOVUPD      Z10, 640(AX)(R8*1)
+	VMOVUPD      Z11, 704(AX)(R8*1)
+	VMOVUPD      Z12, 768(AX)(R8*1)
+	VMOVUPD      Z13, 832(AX)(R8*1)
+	VMOVUPD      Z14, 896(AX)(R8*1)
+	VMOVUPD      Z15, 960(AX)(R8*1)
+	ADDQ         $0x00000200, R8
+	CMPQ         R8, $0x00000200
+	JLT          loop7
+	ADDQ         $0x00000400, AX
+	ADDQ         SI, CX
+	ADDQ         SI, CX
+	SUBQ         $0x02, DI
+	JMP          loop5
+
+done6:
+loop9:
+	CMPQ DI, $0x01
+	JLT  done10
+	XORL R8, R8
+
+loop11:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   CX, R9
+	LEAQ   (DX)(R8*1), R10
+	MOVQ   BX, R11
+
+loop12:
+	VBROADCASTSD (R9), Z8
+	VMOVUPD      (R10), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VMOVUPD      64(R10), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VMOVUPD      128(R10), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VMOVUPD      192(R10), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VMOVUPD      256(R10), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VMOVUPD      320(R10), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VMOVUPD      384(R10), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VMOVUPD      448(R10), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          loop12
+	VMOVUPD      Z0, (AX)(R8*1)
+	VMOVUPD      Z1, 64(AX)(R8*1)
+	VMOVUPD      Z2, 128(AX)(R8*1)
+	VMOVUPD      Z3, 192(AX)(R8*1)
+	VMOVUPD      Z4, 256(AX)(R8*1)
+	VMOVUPD      Z5, 320(AX)(R8*1)
+	VMOVUPD      Z6, 384(AX)(R8*1)
+	VMOVUPD      Z7, 448(AX)(R8*1)
+	ADDQ         $0x00000200, R8
+	CMPQ         R8, $0x00000200
+	JLT          loop11
+	ADDQ         $0x00000200, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, DI
+	JMP          loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func mulAddAVX512(dst [][64]float64, a []float64, src [][64]float64)
+// Requires: AVX, AVX512F
+TEXT ·mulAddAVX512(SB), $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   src_base+48(FP), DX
+	MOVQ   src_len+56(FP), BX
+	MOVQ   dst_len+8(FP), DI
+	IMUL3Q $0x08, BX, SI
+
+loop1:
+	CMPQ DI, $0x03
+	JLT  done2
+	CMPQ DI, $0x04
+	JEQ  done2
+	XORL R8, R8
+
+loop3:
+	VMOVUPD (AX)(R8*1), Z0
+	VMOVUPD 64(AX)(R8*1), Z1
+	VMOVUPD 128(AX)(R8*1), Z2
+	VMOVUPD 192(AX)(R8*1), Z3
+	VMOVUPD 256(AX)(R8*1), Z4
+	VMOVUPD 320(AX)(R8*1), Z5
+	VMOVUPD 384(AX)(R8*1), Z6
+	VMOVUPD 448(AX)(R8*1), Z7
+	VMOVUPD 512(AX)(R8*1), Z8
+	VMOVUPD 576(AX)(R8*1), Z9
+	VMOVUPD 640(AX)(R8*1), Z10
+	VMOVUPD 704(AX)(R8*1), Z11
+	VMOVUPD 768(AX)(R8*1), Z12
+	VMOVUPD 832(AX)(R8*1), Z13
+	VMOVUPD 896(AX)(R8*1), Z14
+	VMOVUPD 960(AX)(R8*1), Z15
+	VMOVUPD 1024(AX)(R8*1), Z16
+	VMOVUPD 1088(AX)(R8*1), Z17
+	VMOVUPD 1152(AX)(R8*1), Z18
+	VMOVUPD 1216(AX)(R8*1), Z19
+	VMOVUPD 1280(AX)(R8*1), Z20
+	VMOVUPD 1344(AX)(R8*1), Z21
+	VMOVUPD 1408(AX)(R8*1), Z22
+	VMOVUPD 1472(AX)(R8*1), Z23
+	MOVQ    CX, R9
+	LEAQ    (DX)(R8*1), R10
+	MOVQ    BX, R11
+
+loop4:
+	VBROADCASTSD (R9), Z24
+	VBROADCASTSD (R9)(SI*1), Z25
+	VBROADCASTSD (R9)(SI*2), Z26
+	VMOVUPD      (R10), Z27
+	VFMADD231PD  Z27, Z24, Z0
+	VFMADD231PD  Z27, Z25, Z8
+	VFMADD231PD  Z27, Z26, Z16
+	VMOVUPD      64(R10), Z27
+	VFMADD231PD  Z27, Z24, Z1
+	VFMADD231PD  Z27, Z25, Z9
+	VFMADD231PD  Z27, Z26, Z17
+	VMOVUPD      128(R10), Z27
+	VFMADD231PD  Z27, Z24, Z2
+	VFMADD231PD  Z27, Z25, Z10
+	VFMADD231PD  Z27, Z26, Z18
+	VMOVUPD      192(R10), Z27
+	VFMADD231PD  Z27, Z24, Z3
+	VFMADD231PD  Z27, Z25, Z11
+	VFMADD231PD  Z27, Z26, Z19
+	VMOVUPD      256(R10), Z27
+	VFMADD231PD  Z27, Z24, Z4
+	VFMADD231PD  Z27, Z25, Z12
+	VFMADD231PD  Z27, Z26, Z20
+	VMOVUPD      320(R10), Z27
+	VFMADD231PD  Z27, Z24, Z5
+	VFMADD231PD  Z27, Z25, Z13
+	VFMADD231PD  Z27, Z26, Z21
+	VMOVUPD      384(R10), Z27
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z27, Z25, Z14
+	VFMADD231PD  Z27, Z26, Z22
+	VMOVUPD      448(R10), Z27
+	VFMADD231PD  Z27, Z24, Z7
+	VFMADD231PD  Z27, Z25, Z15
+	VFMADD231PD  Z27, Z26, Z23
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          loop4
+	VMOVUPD      Z0, (AX)(R8*1)
+	VMOVUPD      Z1, 64(AX)(R8*1)
+	VMOVUPD      Z2, 128(AX)(R8*1)
+	VMOVUPD      Z3, 192(AX)(R8*1)
+	VMOVUPD      Z4, 256(AX)(R8*1)
+	VMOVUPD      Z5, 320(AX)(R8*1)
+	VMOVUPD      Z6, 384(AX)(R8*1)
+	VMOVUPD      Z7, 448(AX)(R8*1)
+	VMOVUPD      Z8, 512(AX)(R8*1)
+	VMOVUPD      Z9, 576(AX)(R8*1)
+	VMOVUPD      Z10, 640(AX)(R8*1)
+	VMOVUPD      Z11, 704(AX)(R8*1)
+	VMOVUPD      Z12, 768(AX)(R8*1)
+	VMOVUPD      Z13, 832(AX)(R8*1)
+	VMOVUPD      Z14, 896(AX)(R8*1)
+	VMOVUPD      Z15, 960(AX)(R8*1)
+	VMOVUPD      Z16, 1024(AX)(R8*1)
+	VMOVUPD      Z17, 1088(AX)(R8*1)
+	VMOVUPD      Z18, 1152(AX)(R8*1)
+	VMOVUPD      Z19, 1216(AX)(R8*1)
+	VMOVUPD      Z20, 1280(AX)(R8*1)
+	VMOVUPD      Z21, 1344(AX)(R8*1)
+	VMOVUPD      Z22, 1408(AX)(R8*1)
+	VMOVUPD      Z23, 1472(AX)(R8*1)
+	ADDQ         $0x00000200, R8
+	CMPQ         R8, $0x00000200
+	JLT          loop3
+	ADDQ         $0x00000600, AX
+	ADDQ         SI, CX
+	ADDQ         SI, CX
+	ADDQ         SI, CX
+	SUBQ         $0x03, DI
+	JMP          loop1
+
+done2:
+loop5:
+	CMPQ DI, $0x02
+	JLT  done6
+	XORL R8, R8
+
+loop7:
+	VMOVUPD (AX)(R8*1), Z0
+	VMOVUPD 64(AX)(R8*1), Z1
+	VMOVUPD 128(AX)(R8*1), Z2
+	VMOVUPD 192(AX)(R8*1), Z3
+	VMOVUPD 256(AX)(R8*1), Z4
+	VMOVUPD 320(AX)(R8*1), Z5
+	VMOVUPD 384(AX)(R8*1), Z6
+	VMOVUPD 448(AX)(R8*1), Z7
+	VMOVUPD 512(AX)(R8*1), Z8
+	VMOVUPD 576(AX)(R8*1), Z9
+	VMOVUPD 640(AX)(R8*1), Z10
+	VMOVUPD 704(AX)(R8*1), Z11
+	VMOVUPD 768(AX)(R8*1), Z12
+	VMOVUPD 832(AX)(R8*1), Z13
+	VMOVUPD 896(AX)(R8*1), Z14
+	VMOVUPD 960(AX)(R8*1), Z15
+	MOVQ    CX, R9
+	LEAQ    (DX)(R8*1), R10
+	MOVQ    BX, R11
+
+loop8:
+	VBROADCASTSD (R9), Z16
+	VBROADCASTSD (R9)(SI*1), Z17
+	VMOVUPD      (R10), Z18
+	VFMADD231PD  Z18, Z16, Z0
+	VFMADD231PD  Z18, Z17, Z8
+	VMOVUPD      64(R10), Z18
+	VFMADD231PD  Z18, Z16, Z1
+	VFMADD231PD  Z18, Z17, Z9
+	VMOVUPD      128(R10), Z18
+	VFMADD231PD  Z18, Z16, Z2
+	VFMADD231PD  Z18, Z17, Z10
+	VMOVUPD      192(R10), Z18
+	VFMADD231PD  Z18, Z16, Z3
+	VFMADD231PD  Z18, Z17, Z11
+	VMOVUPD      256(R10), Z18
+	VFMADD231PD  Z18, Z16, Z4
+	VFMADD231PD  Z18, Z17, Z12
+	VMOVUPD      320(R10), Z18
+	VFMADD231PD  Z18, Z16, Z5
+	VFMADD231PD  Z18, Z17, Z13
+	VMOVUPD      384(R10), Z18
+	VFMADD231PD  Z18, Z16, Z6
+	VFMADD231PD  Z18, Z17, Z14
+	VMOVUPD      448(R10), Z18
+	VFMADD231PD  Z18, Z16, Z7
+	VFMADD231PD  Z18, Z17, Z15
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          loop8
+	VMOVUPD      Z0, (AX)(R8*1)
+	VMOVUPD      Z1, 64(AX)(R8*1)
+	VMOVUPD      Z2, 128(AX)(R8*1)
+	VMOVUPD      Z3, 192(AX)(R8*1)
+	VMOVUPD      Z4, 256(AX)(R8*1)
+	VMOVUPD      Z5, 320(AX)(R8*1)
+	VMOVUPD      Z6, 384(AX)(R8*1)
+	VMOVUPD      Z7, 448(AX)(R8*1)
+	VMOVUPD      Z8, 512(AX)(R8*1)
+	VMOVUPD      Z9, 576(AX)(R8*1)
+	VMOVUPD      Z10, 640(AX)(R8*1)
+	VMOVUPD      Z11, 704(AX)(R8*1)
+	VMOVUPD      Z12, 768(AX)(R8*1)
+	VMOVUPD      Z13, 832(AX)(R8*1)
+	VMOVUPD      Z14, 896(AX)(R8*1)
+	VMOVUPD      Z15, 960(AX)(R8*1)
+	ADDQ         $0x00000200, R8
+	CMPQ         R8, $0x00000200
+	JLT          loop7
+	ADDQ         $0x00000400, AX
+	ADDQ         SI, CX
+	ADDQ         SI, CX
+	SUBQ         $0x02, DI
+	JMP          loop5
+
+done6:
+loop9:
+	CMPQ DI, $0x01
+	JLT  done10
+	XORL R8, R8
+
+loop11:
+	VMOVUPD (AX)(R8*1), Z0
+	VMOVUPD 64(AX)(R8*1), Z1
+	VMOVUPD 128(AX)(R8*1), Z2
+	VMOVUPD 192(AX)(R8*1), Z3
+	VMOVUPD 256(AX)(R8*1), Z4
+	VMOVUPD 320(AX)(R8*1), Z5
+	VMOVUPD 384(AX)(R8*1), Z6
+	VMOVUPD 448(AX)(R8*1), Z7
+	MOVQ    CX, R9
+	LEAQ    (DX)(R8*1), R10
+	MOVQ    BX, R11
+
+loop12:
+	VBROADCASTSD (R9), Z8
+	VMOVUPD      (R10), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VMOVUPD      64(R10), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VMOVUPD      128(R10), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VMOVUPD      192(R10), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VMOVUPD      256(R10), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VMOVUPD      320(R10), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VMOVUPD      384(R10), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VMOVUPD      448(R10), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          loop12
+	VMOVUPD      Z0, (AX)(R8*1)
+	VMOVUPD      Z1, 64(AX)(R8*1)
+	VMOVUPD      Z2, 128(AX)(R8*1)
+	VMOVUPD      Z3, 192(AX)(R8*1)
+	VMOVUPD      Z4, 256(AX)(R8*1)
+	VMOVUPD      Z5, 320(AX)(R8*1)
+	VMOVUPD      Z6, 384(AX)(R8*1)
+	VMOVUPD      Z7, 448(AX)(R8*1)
+	ADDQ         $0x00000200, R8
+	CMPQ         R8, $0x00000200
+	JLT          loop11
+	ADDQ         $0x00000200, AX
+	ADDQ         SI, CX
+	SUBQ         $0x01, DI
+	JMP          loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func productsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
+// Requires: AVX, AVX512F
+TEXT ·productsAVX512(SB), $0-56
+	MOVQ    x+24(FP), AX
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
+	VMOVUPD 448(AX), Z7
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+32(FP), CX
+	MOVQ    y_len+40(FP), DX
+
+loop1:
+	VMULPD  (CX), Z0, Z8
+	VMOVUPD Z8, (AX)
+	VMULPD  64(CX), Z1, Z8
+	VMOVUPD Z8, 64(AX)
+	VMULPD  128(CX), Z2, Z8
+	VMOVUPD Z8, 128(AX)
+	VMULPD  192(CX), Z3, Z8
+	VMOVUPD Z8, 192(AX)
+	VMULPD  256(CX), Z4, Z8
+	VMOVUPD Z8, 256(AX)
+	VMULPD  320(CX), Z5, Z8
+	VMOVUPD Z8, 320(AX)
+	VMULPD  384(CX), Z6, Z8
+	VMOVUPD Z8, 384(AX)
+	VMULPD  448(CX), Z7, Z8
+	VMOVUPD Z8, 448(AX)
+	ADDQ    $0x00000200, AX
+	ADDQ    $0x00000200, CX
+	DECQ    DX
+	JNZ     loop1
+	VZEROUPPER
+	RET
+
+// func addProductsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
+// Requires: AVX, AVX512F
+TEXT ·addProductsAVX512(SB), $0-56
+	MOVQ    x+24(FP), AX
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
+	VMOVUPD 448(AX), Z7
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+32(FP), CX
+	MOVQ    y_len+40(FP), DX
+
+loop1:
+	VMOVUPD     (AX), Z8
+	VFMADD231PD (CX), Z0, Z8
+	VMOVUPD     Z8, (AX)
+	VMOVUPD     64(AX), Z8
+	VFMADD231PD 64(CX), Z1, Z8
+	VMOVUPD     Z8, 64(AX)
+	VMOVUPD     128(AX), Z8
+	VFMADD231PD 128(CX), Z2, Z8
+	VMOVUPD     Z8, 128(AX)
+	VMOVUPD     192(AX), Z8
+	VFMADD231PD 192(CX), Z3, Z8
+	VMOVUPD     Z8, 192(AX)
+	VMOVUPD     256(AX), Z8
+	VFMADD231PD 256(CX), Z4, Z8
+	VMOVUPD     Z8, 256(AX)
+	VMOVUPD     320(AX), Z8
+	VFMADD231PD 320(CX), Z5, Z8
+	VMOVUPD     Z8, 320(AX)
+	VMOVUPD     384(AX), Z8
+	VFMADD231PD 384(CX), Z6, Z8
+	VMOVUPD     Z8, 384(AX)
+	VMOVUPD     448(AX), Z8
+	VFMADD231PD 448(CX), Z7, Z8
+	VMOVUPD     Z8, 448(AX)
+	ADDQ        $0x00000200, AX
+	ADDQ        $0x00000200, CX
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func subProductsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
+// Requires: AVX, AVX512F
+TEXT ·subProductsAVX512(SB), $0-56
+	MOVQ    x+24(FP), AX
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
+	VMOVUPD 448(AX), Z7
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+32(FP), CX
+	MOVQ    y_len+40(FP), DX
+
+loop1:
+	VMOVUPD      (AX), Z8
+	VFNMADD231PD (CX), Z0, Z8
+	VMOVUPD      Z8, (AX)
+	VMOVUPD      64(AX), Z8
+	VFNMADD231PD 64(CX), Z1, Z8
+	VMOVUPD      Z8, 64(AX)
+	VMOVUPD      128(AX), Z8
+	VFNMADD231PD 128(CX), Z2, Z8
+	VMOVUPD      Z8, 128(AX)
+	VMOVUPD      192(AX), Z8
+	VFNMADD231PD 192(CX), Z3, Z8
+	VMOVUPD      Z8, 192(AX)
+	VMOVUPD      256(AX), Z8
+	VFNMADD231PD 256(CX), Z4, Z8
+	VMOVUPD      Z8, 256(AX)
+	VMOVUPD      320(AX), Z8
+	VFNMADD231PD 320(CX), Z5, Z8
+	VMOVUPD      Z8, 320(AX)
+	VMOVUPD      384(AX), Z8
+	VFNMADD231PD 384(CX), Z6, Z8
+	VMOVUPD      Z8, 384(AX)
+	VMOVUPD      448(AX), Z8
+	VFNMADD231PD 448(CX), Z7, Z8
+	VMOVUPD      Z8, 448(AX)
+	ADDQ         $0x00000200, AX
+	ADDQ         $0x00000200, CX
+	DECQ         DX
+	JNZ          loop1
+	VZEROUPPER
+	RET
+
+// func inverseRootAVX512(dst *[64]float64, src *[64]float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·inverseRootAVX512(SB), $0-16
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	VMOVUPD x5fe6eb50c7b537a9<>+0(SB), Z24
+	VMOVUPD x3ff8000000000000<>+0(SB), Z25
+	VXORPD  Z26, Z26, Z26
+	XORL    DX, DX
+
+loop1:
+	VMOVUPD      (CX)(DX*1), Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VMOVUPD      256(CX)(DX*1), Z4
+	VMOVUPD      320(CX)(DX*1), Z5
+	VMOVUPD      384(CX)(DX*1), Z6
+	VMOVUPD      448(CX)(DX*1), Z7
+	VPSRLQ       $0x01, Z0, Z8
+	VPSUBQ       Z8, Z24, Z8
+	VMULPD       x3fe0000000000000<>+0(SB), Z0, Z0
+	VPSRLQ       $0x01, Z1, Z9
+	VPSUBQ       Z9, Z24, Z9
+	VMULPD       x3fe0000000000000<>+0(SB), Z1, Z1
+	VPSRLQ       $0x01, Z2, Z10
+	VPSUBQ       Z10, Z24, Z10
+	VMULPD       x3fe0000000000000<>+0(SB), Z2, Z2
+	VPSRLQ       $0x01, Z3, Z11
+	VPSUBQ       Z11, Z24, Z11
+	VMULPD       x3fe0000000000000<>+0(SB), Z3, Z3
+	VPSRLQ       $0x01, Z4, Z12
+	VPSUBQ       Z12, Z24, Z12
+	VMULPD       x3fe0000000000000<>+0(SB), Z4, Z4
+	VPSRLQ       $0x01, Z5, Z13
+	VPSUBQ       Z13, Z24, Z13
+	VMULPD       x3fe0000000000000<>+0(SB), Z5, Z5
+	VPSRLQ       $0x01, Z6, Z14
+	VPSUBQ       Z14, Z24, Z14
+	VMULPD       x3fe0000000000000<>+0(SB), Z6, Z6
+	VPSRLQ       $0x01, Z7, Z15
+	VPSUBQ       Z15, Z24, Z15
+	VMULPD       x3fe0000000000000<>+0(SB), Z7, Z7
+	VMULPD       Z0, Z8, Z16
+	VFNMADD213PD Z25, Z8, Z16
+	VMULPD       Z16, Z8, Z8
+	VMULPD       Z1, Z9, Z17
+	VFNMADD213PD Z25, Z9, Z17
+	VMULPD       Z17, Z9, Z9
+	VMULPD       Z2, Z10, Z18
+	VFNMADD213PD Z25, Z10, Z18
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z3, Z11, Z19
+	VFNMADD213PD Z25, Z11, Z19
+	VMULPD       Z19, Z11, Z11
+	VMULPD       Z4, Z12, Z20
+	VFNMADD213PD Z25, Z12, Z20
+	VMULPD       Z20, Z12, Z12
+	VMULPD       Z5, Z13, Z21
+	VFNMADD213PD Z25, Z13, Z21
+	VMULPD       Z21, Z13, Z13
+	VMULPD       Z6, Z14, Z22
+	VFNMADD213PD Z25, Z14, Z22
+	VMULPD       Z22, Z14, Z14
+	VMULPD       Z7, Z15, Z23
+	VFNMADD213PD Z25, Z15, Z23
+	VMULPD       Z23, Z15, Z15
+	VMULPD       Z0, Z8, Z16
+	VFNMADD213PD Z25, Z8, Z16
+	VMULPD       Z16, Z8, Z8
+	VMULPD       Z1, Z9, Z17
+	VFNMADD213PD Z25, Z9, Z17
+	VMULPD       Z17, Z9, Z9
+	VMULPD       Z2, Z10, Z18
+	VFNMADD213PD Z25, Z10, Z18
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z3, Z11, Z19
+	VFNMADD213PD Z25, Z11, Z19
+	VMULPD       Z19, Z11, Z11
+	VMULPD       Z4, Z12, Z20
+	VFNMADD213PD Z25, Z12, Z20
+	VMULPD       Z20, Z12, Z12
+	VMULPD       Z5, Z13, Z21
+	VFNMADD213PD Z25, Z13, Z21
+	VMULPD       Z21, Z13, Z13
+	VMULPD       Z6, Z14, Z22
+	VFNMADD213PD Z25, Z14, Z22
+	VMULPD       Z22, Z14, Z14
+	VMULPD       Z7, Z15, Z23
+	VFNMADD213PD Z25, Z15, Z23
+	VMULPD       Z23, Z15, Z15
+	VMULPD       Z0, Z8, Z16
+	VFNMADD213PD Z25, Z8, Z16
+	VMULPD       Z16, Z8, Z8
+	VMULPD       Z1, Z9, Z17
+	VFNMADD213PD Z25, Z9, Z17
+	VMULPD       Z17, Z9, Z9
+	VMULPD       Z2, Z10, Z18
+	VFNMADD213PD Z25, Z10, Z18
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z3, Z11, Z19
+	VFNMADD213PD Z25, Z11, Z19
+	VMULPD       Z19, Z11, Z11
+	VMULPD       Z4, Z12, Z20
+	VFNMADD213PD Z25, Z12, Z20
+	VMULPD       Z20, Z12, Z12
+	VMULPD       Z5, Z13, Z21
+	VFNMADD213PD Z25, Z13, Z21
+	VMULPD       Z21, Z13, Z13
+	VMULPD       Z6, Z14, Z22
+	VFNMADD213PD Z25, Z14, Z22
+	VMULPD       Z22, Z14, Z14
+	VMULPD       Z7, Z15, Z23
+	VFNMADD213PD Z25, Z15, Z23
+	VMULPD       Z23, Z15, Z15
+	VMOVUPD      (CX)(DX*1), Z16
+	VMOVUPD      64(CX)(DX*1), Z17
+	VMOVUPD      128(CX)(DX*1), Z18
+	VMOVUPD      192(CX)(DX*1), Z19
+	VMOVUPD      256(CX)(DX*1), Z20
+	VMOVUPD      320(CX)(DX*1), Z21
+	VMOVUPD      384(CX)(DX*1), Z22
+	VMOVUPD      448(CX)(DX*1), Z23
+	VCMPPD       $0x1e, Z26, Z16, K1
+	VMOVUPD.Z    Z8, K1, Z8
+	VCMPPD       $0x1e, Z26, Z17, K1
+	VMOVUPD.Z    Z9, K1, Z9
+	VCMPPD       $0x1e, Z26, Z18, K1
+	VMOVUPD.Z    Z10, K1, Z10
+	VCMPPD       $0x1e, Z26, Z19, K1
+	VMOVUPD.Z    Z11, K1, Z11
+	VCMPPD       $0x1e, Z26, Z20, K1
+	VMOVUPD.Z    Z12, K1, Z12
+	VCMPPD       $0x1e, Z26, Z21, K1
+	VMOVUPD.Z    Z13, K1, Z13
+	VCMPPD       $0x1e, Z26, Z22, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VCMPPD       $0x1e, Z26, Z23, K1
+	VMOVUPD.Z    Z15, K1, Z15
+	VMOVUPD      Z8, (AX)(DX*1)
+	VMOVUPD      Z9, 64(AX)(DX*1)
+	VMOVUPD      Z10, 128(AX)(DX*1)
+	VMOVUPD      Z11, 192(AX)(DX*1)
+	VMOVUPD      Z12, 256(AX)(DX*1)
+	VMOVUPD      Z13, 320(AX)(DX*1)
+	VMOVUPD      Z14, 384(AX)(DX*1)
+	VMOVUPD      Z15, 448(AX)(DX*1)
+	ADDQ         $0x00000200, DX
+	CMPQ         DX, $0x00000200
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func centreAVX512(parts *[32]float64, x []float64, c float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·centreAVX512(SB), $0-40
+	VBROADCASTSD c+32(FP), Z0
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	MOVQ         x_base+8(FP), AX
+	MOVQ         x_len+16(FP), CX
+	SHRQ         $0x04, CX
+	TESTQ        CX, CX
+	JZ           done1
+
+loop2:
+	VMOVUPD     (AX), Z1
+	VSUBPD      Z0, Z1, Z1
+	VMOVUPD     Z1, (AX)
+	VADDPD      Z1, Z2, Z2
+	VFMADD231PD Z1, Z1, Z4
+	VMOVUPD     64(AX), Z1
+	VSUBPD      Z0, Z1, Z1
+	VMOVUPD     Z1, 64(AX)
+	VADDPD      Z1, Z3, Z3
+	VFMADD231PD Z1, Z1, Z5
+	ADDQ        $0x00000080, AX
+	DECQ        CX
+	JNZ         loop2
+
+done1:
+	MOVQ    parts+0(FP), AX
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, 64(AX)
+	VMOVUPD Z4, 128(AX)
+	VMOVUPD Z5, 192(AX)
+	VZEROUPPER
+	RET
+
+// func comomentsAVX512(parts *[32]float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·comomentsAVX512(SB), $0-56
+	MOVQ   y_base+32(FP), AX
+	MOVQ   x_base+8(FP), CX
+	SUBQ   CX, AX
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   x_base+8(FP), CX
+	MOVQ   x_len+16(FP), DX
+	SHRQ   $0x03, DX
+	TESTQ  DX, DX
+	JZ     done1
+
+loop2:
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(AX*1), Z1
+	VMULPD      Z0, Z1, Z2
+	VADDPD      Z2, Z3, Z3
+	VFMADD231PD Z2, Z0, Z4
+	VFMADD231PD Z2, Z1, Z5
+	VFMADD231PD Z2, Z2, Z6
+	ADDQ        $0x00000040, CX
+	DECQ        DX
+	JNZ         loop2
+
+done1:
+	MOVQ    parts+0(FP), AX
+	VMOVUPD Z3, (AX)
+	VMOVUPD Z4, 64(AX)
+	VMOVUPD Z5, 128(AX)
+	VMOVUPD Z6, 192(AX)
+	VZEROUPPER
+	RET
+
+// func dotsAVX512(dst *[64]float64, x []float64, rows []float64, picks *[64]uint32)
+// Requires: AVX, AVX512F
+TEXT ·dotsAVX512(SB), $0-64
+	MOVQ x_len+16(FP), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other1
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop2:
+	IMUL3L     $0x00000020, (BX)(SI*4), DI
+	ADDQ       DX, DI
+	VMOVUPD    (CX), Y0
+	VMULPD     (DI), Y0, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VPERMILPD  $0x05, Y1, Y0
+	VADDPD     Y0, Y1, Y1
+	VMOVSD     X1, (AX)(SI*8)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000001, SI
+	CMPQ       SI, $0x00000040
+	JLT        loop2
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ AX, $0x00000040
+	JNE  other3
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop4:
+	IMUL3L        $0x00000040, (BX)(SI*4), DI
+	ADDQ          DX, DI
+	VMOVUPD       (CX), Z0
+	VMULPD        (DI), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (AX)(SI*8)
+	ADDQ          $0x00000040, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ AX, $0x00000080
+	JNE  other5
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop6:
+	IMUL3L        $0x00000080, (BX)(SI*4), DI
+	ADDQ          DX, DI
+	VMOVUPD       (CX), Z0
+	VMULPD        (DI), Z0, Z1
+	VMOVUPD       64(CX), Z0
+	VFMADD231PD   64(DI), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (AX)(SI*8)
+	ADDQ          $0x00000080, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x000000c0
+	JNE  other7
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop8:
+	IMUL3L        $0x000000c0, (BX)(SI*4), DI
+	ADDQ          DX, DI
+	VMOVUPD       (CX), Z0
+	VMULPD        (DI), Z0, Z1
+	VMOVUPD       64(CX), Z0
+	VFMADD231PD   64(DI), Z0, Z1
+	VMOVUPD       128(CX), Z0
+	VFMADD231PD   128(DI), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (AX)(SI*8)
+	ADDQ          $0x000000c0, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ AX, $0x00000100
+	JNE  other9
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop10:
+	IMUL3L        $0x00000100, (BX)(SI*4), DI
+	ADDQ          DX, DI
+	VMOVUPD       (CX), Z0
+	VMULPD        (DI), Z0, Z1
+	VMOVUPD       64(CX), Z0
+	VFMADD231PD   64(DI), Z0, Z1
+	VMOVUPD       128(CX), Z0
+	VFMADD231PD   128(DI), Z0, Z1
+	VMOVUPD       192(CX), Z0
+	VFMADD231PD   192(DI), Z0, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (AX)(SI*8)
+	ADDQ          $0x00000100, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop11:
+	MOVL        (SI)(DI*4), R8
+	IMULQ       AX, R8
+	ADDQ        BX, R8
+	VMOVUPD     (DX), Z0
+	VMULPD      (R8), Z0, Z1
+	VMOVUPD     64(DX), Z0
+	VFMADD231PD 64(R8), Z0, Z1
+	MOVL        $0x00000080, R9
+
+loop12:
+	VMOVUPD       (DX)(R9*1), Z0
+	VFMADD231PD   (R8)(R9*1), Z0, Z1
+	VMOVUPD       64(DX)(R9*1), Z0
+	VFMADD231PD   64(R8)(R9*1), Z0, Z1
+	ADDQ          $0x00000080, R9
+	CMPQ          R9, AX
+	JLT           loop12
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERM2F128    $0x01, Y1, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VPERMILPD     $0x05, Y1, Y0
+	VADDPD        Y0, Y1, Y1
+	VMOVSD        X1, (CX)(DI*8)
+	ADDQ          AX, DX
+	ADDQ          $0x00000001, DI
+	CMPQ          DI, $0x00000040
+	JLT           loop11
+	VZEROUPPER
+	RET
+
+// func addRowsAVX512(x []float64, c *[64]float64, rows []float64, picks *[64]uint32)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·addRowsAVX512(SB), $0-64
+	MOVQ x_len+8(FP), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other1
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop2:
+	IMUL3L       $0x00000020, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop2
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ AX, $0x00000040
+	JNE  other3
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop4:
+	IMUL3L       $0x00000040, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Z0
+	VMOVUPD      (DI), Z1
+	VMOVUPD      (CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, (CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ AX, $0x00000080
+	JNE  other5
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop6:
+	IMUL3L       $0x00000080, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Z0
+	VMOVUPD      (DI), Z1
+	VMOVUPD      (CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, (CX)
+	VMOVUPD      64(DI), Z1
+	VMOVUPD      64(CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, 64(CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x000000c0
+	JNE  other7
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop8:
+	IMUL3L       $0x000000c0, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Z0
+	VMOVUPD      (DI), Z1
+	VMOVUPD      (CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, (CX)
+	VMOVUPD      64(DI), Z1
+	VMOVUPD      64(CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, 64(CX)
+	VMOVUPD      128(DI), Z1
+	VMOVUPD      128(CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         $0x000000c0, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ AX, $0x00000100
+	JNE  other9
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop10:
+	IMUL3L       $0x00000100, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Z0
+	VMOVUPD      (DI), Z1
+	VMOVUPD      (CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, (CX)
+	VMOVUPD      64(DI), Z1
+	VMOVUPD      64(CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, 64(CX)
+	VMOVUPD      128(DI), Z1
+	VMOVUPD      128(CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, 128(CX)
+	VMOVUPD      192(DI), Z1
+	VMOVUPD      192(CX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, 192(CX)
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ c+24(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ rows_base+32(FP), BX
+	MOVQ picks+56(FP), SI
+	XORL DI, DI
+
+loop11:
+	MOVL         (SI)(DI*4), R8
+	IMULQ        AX, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (CX)(DI*8), Z0
+	VMOVUPD      (R8), Z1
+	VMOVUPD      (DX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, (DX)
+	VMOVUPD      64(R8), Z1
+	VMOVUPD      64(DX), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VMOVUPD      Z2, 64(DX)
+	MOVL         $0x00000080, R9
+
+loop12:
+	VMOVUPD     (R8)(R9*1), Z1
+	VMOVUPD     (DX)(R9*1), Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     Z2, (DX)(R9*1)
+	VMOVUPD     64(R8)(R9*1), Z1
+	VMOVUPD     64(DX)(R9*1), Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     Z2, 64(DX)(R9*1)
+	ADDQ        $0x00000080, R9
+	CMPQ        R9, AX
+	JLT         loop12
+	ADDQ        AX, DX
+	ADDQ        $0x00000001, DI
+	CMPQ        DI, $0x00000040
+	JLT         loop11
+	VZEROUPPER
+	RET
+
+// func squaredNormsAVX512(dst *[64]float64, x []float64, mask []float64, centre []float64)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·squaredNormsAVX512(SB), $0-80
+	MOVQ x_len+16(FP), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other1
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
+
+loop2:
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop2
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ AX, $0x00000040
+	JNE  other3
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
+
+loop4:
+	VMOVUPD       (CX), Z0
+	VMOVUPD       (DX), Z1
+	VFMADD213PD   (BX), Z1, Z0
+	VMULPD        Z0, Z0, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERM2F128    $0x01, Y2, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERMILPD     $0x05, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VMOVSD        X2, (AX)(SI*8)
+	ADDQ          $0x00000040, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop4
+	VZEROUPPER
+	RET
+
+other3:
+	CMPQ AX, $0x00000080
+	JNE  other5
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
+
+loop6:
+	VMOVUPD       (CX), Z0
+	VMOVUPD       (DX), Z1
+	VFMADD213PD   (BX), Z1, Z0
+	VMULPD        Z0, Z0, Z2
+	VMOVUPD       64(CX), Z0
+	VMOVUPD       64(DX), Z1
+	VFMADD213PD   64(BX), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERM2F128    $0x01, Y2, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERMILPD     $0x05, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VMOVSD        X2, (AX)(SI*8)
+	ADDQ          $0x00000080, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x000000c0
+	JNE  other7
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
+
+loop8:
+	VMOVUPD       (CX), Z0
+	VMOVUPD       (DX), Z1
+	VFMADD213PD   (BX), Z1, Z0
+	VMULPD        Z0, Z0, Z2
+	VMOVUPD       64(CX), Z0
+	VMOVUPD       64(DX), Z1
+	VFMADD213PD   64(BX), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	VMOVUPD       128(CX), Z0
+	VMOVUPD       128(DX), Z1
+	VFMADD213PD   128(BX), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERM2F128    $0x01, Y2, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERMILPD     $0x05, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VMOVSD        X2, (AX)(SI*8)
+	ADDQ          $0x000000c0, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop8
+	VZEROUPPER
+	RET
+
+other7:
+	CMPQ AX, $0x00000100
+	JNE  other9
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
+
+loop10:
+	VMOVUPD       (CX), Z0
+	VMOVUPD       (DX), Z1
+	VFMADD213PD   (BX), Z1, Z0
+	VMULPD        Z0, Z0, Z2
+	VMOVUPD       64(CX), Z0
+	VMOVUPD       64(DX), Z1
+	VFMADD213PD   64(BX), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	VMOVUPD       128(CX), Z0
+	VMOVUPD       128(DX), Z1
+	VFMADD213PD   128(BX), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	VMOVUPD       192(CX), Z0
+	VMOVUPD       192(DX), Z1
+	VFMADD213PD   192(BX), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERM2F128    $0x01, Y2, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERMILPD     $0x05, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VMOVSD        X2, (AX)(SI*8)
+	ADDQ          $0x00000100, CX
+	ADDQ          $0x00000001, SI
+	CMPQ          SI, $0x00000040
+	JLT           loop10
+	VZEROUPPER
+	RET
+
+other9:
+	MOVQ dst+0(FP), CX
+	MOVQ x_base+8(FP), DX
+	MOVQ mask_base+32(FP), BX
+	MOVQ centre_base+56(FP), SI
+	XORL DI, DI
+
+loop11:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     (BX), Z1
+	VFMADD213PD (SI), Z1, Z0
+	VMULPD      Z0, Z0, Z2
+	VMOVUPD     64(DX), Z0
+	VMOVUPD     64(BX), Z1
+	VFMADD213PD 64(SI), Z1, Z0
+	VFMADD231PD Z0, Z0, Z2
+	MOVL        $0x00000080, R8
+
+loop12:
+	VMOVUPD       (DX)(R8*1), Z0
+	VMOVUPD       (BX)(R8*1), Z1
+	VFMADD213PD   (SI)(R8*1), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	VMOVUPD       64(DX)(R8*1), Z0
+	VMOVUPD       64(BX)(R8*1), Z1
+	VFMADD213PD   64(SI)(R8*1), Z1, Z0
+	VFMADD231PD   Z0, Z0, Z2
+	ADDQ          $0x00000080, R8
+	CMPQ          R8, AX
+	JLT           loop12
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERM2F128    $0x01, Y2, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VPERMILPD     $0x05, Y2, Y0
+	VADDPD        Y0, Y2, Y2
+	VMOVSD        X2, (CX)(DI*8)
+	ADDQ          AX, DX
+	ADDQ          $0x00000001, DI
+	CMPQ          DI, $0x00000040
+	JLT           loop11
+	VZEROUPPER
+	RET
+
+// func rankOnesAVX512(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// Requires: AVX, AVX2, AVX512F, CMOV, FMA3
+TEXT ·rankOnesAVX512(SB), $64-24
+	MOVQ r+0(FP), AX
+	MOVQ 248(AX), AX
+	CMPQ AX, $0x00
+	JNE  with1
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with2
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with3
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other4
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps5:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Y0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths6:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy7
+
+drawn8:
+	IMUL3L       $0x00000020, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x00000020, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R9), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R10), Y8, Y5
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	ADDQ         $0x00000020, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths6
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps5
+	JMP          done9
+
+noisy7:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn8
+
+done9:
+	VZEROUPPER
+	RET
+
+other4:
+	CMPQ AX, $0x00000040
+	JNE  other10
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps11:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Z0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths12:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy13
+
+drawn14:
+	IMUL3L        $0x00000040, (R8), R9
+	ADDQ          AX, R9
+	IMUL3L        $0x00000040, 4(R8), R10
+	ADDQ          AX, R10
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R9), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R10), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R8), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R8), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	ADDQ          $0x00000040, SI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths12
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps11
+	JMP           done15
+
+noisy13:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn14
+
+done15:
+	VZEROUPPER
+	RET
+
+other10:
+	CMPQ AX, $0x00000080
+	JNE  other16
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps17:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Z0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths18:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy19
+
+drawn20:
+	IMUL3L        $0x00000080, (R8), R9
+	ADDQ          AX, R9
+	IMUL3L        $0x00000080, 4(R8), R10
+	ADDQ          AX, R10
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R9), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R10), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R9), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R10), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R8), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R8), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	ADDQ          $0x00000080, SI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths18
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps17
+	JMP           done21
+
+noisy19:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn20
+
+done21:
+	VZEROUPPER
+	RET
+
+other16:
+	CMPQ AX, $0x000000c0
+	JNE  other22
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps23:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Z0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths24:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy25
+
+drawn26:
+	IMUL3L        $0x000000c0, (R8), R9
+	ADDQ          AX, R9
+	IMUL3L        $0x000000c0, 4(R8), R10
+	ADDQ          AX, R10
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R9), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R10), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R9), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R10), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R9), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R10), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R8), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R8), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	ADDQ          $0x000000c0, SI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths24
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps23
+	JMP           done27
+
+noisy25:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn26
+
+done27:
+	VZEROUPPER
+	RET
+
+other22:
+	CMPQ AX, $0x00000100
+	JNE  other28
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps29:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Z0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths30:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy31
+
+drawn32:
+	IMUL3L        $0x00000100, (R8), R9
+	ADDQ          AX, R9
+	IMUL3L        $0x00000100, 4(R8), R10
+	ADDQ          AX, R10
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R9), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R10), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R9), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R10), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R9), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R10), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R9), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R10), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R8), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R8), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	ADDQ          $0x00000100, SI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths30
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps29
+	JMP           done33
+
+noisy31:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn32
+
+done33:
+	VZEROUPPER
+	RET
+
+other28:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps34:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, SI
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths35:
+	IMUL3L $0x00000040, (SI)(BX*4), R9
+	ADDQ   DX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy36
+
+drawn37:
+	MOVL        (R9), R10
+	IMULQ       AX, R10
+	ADDQ        CX, R10
+	MOVL        4(R9), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R10), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R11), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R10), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R11), Z8, Z5
+	MOVL        $0x00000080, R12
+
+loop39:
+	VMOVUPD       (DI)(R12*1), Z8
+	VMOVUPD       (R10)(R12*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R11)(R12*1), Z8, Z5
+	VMOVUPD       64(DI)(R12*1), Z8
+	VMOVUPD       64(R10)(R12*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R11)(R12*1), Z8, Z5
+	ADDQ          $0x00000080, R12
+	CMPQ          R12, AX
+	JLT           loop39
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VMOVUPD       (R10), Z7
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       64(R10), Z7
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	MOVL          $0x00000080, R9
+
+loop40:
+	VMOVUPD     (R10)(R9*1), Z7
+	VMOVUPD     (DI)(R9*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R9*1)
+	VMOVUPD     64(R10)(R9*1), Z7
+	VMOVUPD     64(DI)(R9*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R9*1)
+	ADDQ        $0x00000080, R9
+	CMPQ        R9, AX
+	JLT         loop40
+	ADDQ        AX, DI
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths35
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps34
+	JMP         done38
+
+noisy36:
+	VMOVSD      (R8)(BX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn37
+
+done38:
+	VZEROUPPER
+	RET
+
+with3:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other41
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps42:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths43:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy44
+
+drawn45:
+	IMUL3L       $0x00000020, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000020, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R10
+	MOVL         (R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  24(R9), X2, X1
+	MOVL         4(R9), R11
+	VMOVSD       (R10)(R11*8), X2
+	VFMADD231SD  32(R9), X2, X1
+	VBROADCASTSD X1, Y1
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths43
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps42
+	JMP          done46
+
+noisy44:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn45
+
+done46:
+	VZEROUPPER
+	RET
+
+other41:
+	CMPQ AX, $0x00000040
+	JNE  other47
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps48:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths49:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy50
+
+drawn51:
+	IMUL3L        $0x00000040, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000040, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R11), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R10
+	MOVL          (R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   24(R9), X2, X1
+	MOVL          4(R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   32(R9), X2, X1
+	VBROADCASTSD  X1, Z1
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths49
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps48
+	JMP           done52
+
+noisy50:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn51
+
+done52:
+	VZEROUPPER
+	RET
+
+other47:
+	CMPQ AX, $0x00000080
+	JNE  other53
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps54:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths55:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy56
+
+drawn57:
+	IMUL3L        $0x00000080, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000080, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R11), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R11), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R10
+	MOVL          (R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   24(R9), X2, X1
+	MOVL          4(R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   32(R9), X2, X1
+	VBROADCASTSD  X1, Z1
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(DI)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths55
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps54
+	JMP           done58
+
+noisy56:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn57
+
+done58:
+	VZEROUPPER
+	RET
+
+other53:
+	CMPQ AX, $0x000000c0
+	JNE  other59
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps60:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths61:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy62
+
+drawn63:
+	IMUL3L        $0x000000c0, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x000000c0, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R11), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R11), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R10), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R11), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R10
+	MOVL          (R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   24(R9), X2, X1
+	MOVL          4(R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   32(R9), X2, X1
+	VBROADCASTSD  X1, Z1
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(DI)
+	ADDQ          $0x000000c0, SI
+	ADDQ          $0x000000c0, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths61
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps60
+	JMP           done64
+
+noisy62:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn63
+
+done64:
+	VZEROUPPER
+	RET
+
+other59:
+	CMPQ AX, $0x00000100
+	JNE  other65
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps66:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths67:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy68
+
+drawn69:
+	IMUL3L        $0x00000100, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000100, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R11), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R11), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R10), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R11), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R10), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R11), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R10
+	MOVL          (R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   24(R9), X2, X1
+	MOVL          4(R9), R11
+	VMOVSD        (R10)(R11*8), X2
+	VFMADD231SD   32(R9), X2, X1
+	VBROADCASTSD  X1, Z1
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(DI)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	VMOVUPD       192(DI), Z2
+	VFMADD231PD   Z10, Z1, Z2
+	VMOVUPD       Z2, 192(DI)
+	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths67
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps66
+	JMP           done70
+
+noisy68:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn69
+
+done70:
+	VZEROUPPER
+	RET
+
+other65:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps71:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         SI, R8
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, SI
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths72:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy73
+
+drawn74:
+	MOVL        (R10), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	MOVL        4(R10), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R11), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R12), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R11), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R12), Z8, Z5
+	MOVL        $0x00000080, R13
+
+loop76:
+	VMOVUPD       (DI)(R13*1), Z8
+	VMOVUPD       (R11)(R13*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R12)(R13*1), Z8, Z5
+	VMOVUPD       64(DI)(R13*1), Z8
+	VMOVUPD       64(R11)(R13*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R12)(R13*1), Z8, Z5
+	ADDQ          $0x00000080, R13
+	CMPQ          R13, AX
+	JLT           loop76
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R12
+	MOVL          (R10), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	VMOVUPD       (R11), Z7
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       64(R11), Z7
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	MOVL          $0x00000080, R10
+
+loop77:
+	VMOVUPD     (R11)(R10*1), Z7
+	VMOVUPD     (DI)(R10*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R10*1)
+	VMOVUPD     (R8)(R10*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, (R8)(R10*1)
+	VMOVUPD     64(R11)(R10*1), Z7
+	VMOVUPD     64(DI)(R10*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R10*1)
+	VMOVUPD     64(R8)(R10*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, 64(R8)(R10*1)
+	ADDQ        $0x00000080, R10
+	CMPQ        R10, AX
+	JLT         loop77
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths72
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps71
+	JMP         done75
+
+noisy73:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn74
+
+done75:
+	VZEROUPPER
+	RET
+
+with2:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with78
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other79
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps80:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths81:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy82
+
+drawn83:
+	IMUL3L       $0x00000020, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000020, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths81
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps80
+	JMP          done84
+
+noisy82:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn83
+
+done84:
+	VZEROUPPER
+	RET
+
+other79:
+	CMPQ AX, $0x00000040
+	JNE  other85
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps86:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths87:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy88
+
+drawn89:
+	IMUL3L        $0x00000040, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000040, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R11), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R9
+	VBROADCASTSD  (R9), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths87
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps86
+	JMP           done90
+
+noisy88:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn89
+
+done90:
+	VZEROUPPER
+	RET
+
+other85:
+	CMPQ AX, $0x00000080
+	JNE  other91
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps92:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths93:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy94
+
+drawn95:
+	IMUL3L        $0x00000080, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000080, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R11), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R11), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R9
+	VBROADCASTSD  (R9), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths93
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps92
+	JMP           done96
+
+noisy94:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn95
+
+done96:
+	VZEROUPPER
+	RET
+
+other91:
+	CMPQ AX, $0x000000c0
+	JNE  other97
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps98:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths99:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy100
+
+drawn101:
+	IMUL3L        $0x000000c0, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x000000c0, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R11), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R11), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R10), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R11), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R9
+	VBROADCASTSD  (R9), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	ADDQ          $0x000000c0, SI
+	ADDQ          $0x000000c0, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths99
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps98
+	JMP           done102
+
+noisy100:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn101
+
+done102:
+	VZEROUPPER
+	RET
+
+other97:
+	CMPQ AX, $0x00000100
+	JNE  other103
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps104:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths105:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy106
+
+drawn107:
+	IMUL3L        $0x00000100, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000100, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R11), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R11), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R10), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R11), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R10), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R11), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R9
+	VBROADCASTSD  (R9), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	VMOVUPD       192(DI), Z2
+	VFMADD231PD   Z10, Z5, Z2
+	VMOVUPD       Z2, 192(DI)
+	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths105
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps104
+	JMP           done108
+
+noisy106:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn107
+
+done108:
+	VZEROUPPER
+	RET
+
+other103:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps109:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, SI
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths110:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy111
+
+drawn112:
+	MOVL        (R10), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	MOVL        4(R10), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R11), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R12), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R11), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R12), Z8, Z5
+	MOVL        $0x00000080, R13
+
+loop114:
+	VMOVUPD       (DI)(R13*1), Z8
+	VMOVUPD       (R11)(R13*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R12)(R13*1), Z8, Z5
+	VMOVUPD       64(DI)(R13*1), Z8
+	VMOVUPD       64(R11)(R13*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R12)(R13*1), Z8, Z5
+	ADDQ          $0x00000080, R13
+	CMPQ          R13, AX
+	JLT           loop114
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R10
+	VBROADCASTSD  (R10), Z5
+	VMULPD        Z4, Z5, Z5
+	VMOVUPD       (R11), Z7
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       64(R11), Z7
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, 64(R8)
+	MOVL          $0x00000080, R10
+
+loop115:
+	VMOVUPD     (R11)(R10*1), Z7
+	VMOVUPD     (DI)(R10*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R10*1)
+	VMOVUPD     (R8)(R10*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, (R8)(R10*1)
+	VMOVUPD     64(R11)(R10*1), Z7
+	VMOVUPD     64(DI)(R10*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R10*1)
+	VMOVUPD     64(R8)(R10*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, 64(R8)(R10*1)
+	ADDQ        $0x00000080, R10
+	CMPQ        R10, AX
+	JLT         loop115
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths110
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps109
+	JMP         done113
+
+noisy111:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn112
+
+done113:
+	VZEROUPPER
+	RET
+
+with78:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other116
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps117:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths118:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy119
+
+drawn120:
+	IMUL3L       $0x00000020, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000020, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R11), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R12), Y8, Y5
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths118
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps117
+	JMP          done121
+
+noisy119:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn120
+
+done121:
+	VZEROUPPER
+	RET
+
+other116:
+	CMPQ AX, $0x00000040
+	JNE  other122
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps123:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths124:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy125
+
+drawn126:
+	IMUL3L        $0x00000040, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000040, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R12), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R10
+	VBROADCASTSD  (R10), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	ADDQ          $0x00000040, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths124
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps123
+	JMP           done127
+
+noisy125:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn126
+
+done127:
+	VZEROUPPER
+	RET
+
+other122:
+	CMPQ AX, $0x00000080
+	JNE  other128
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps129:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths130:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy131
+
+drawn132:
+	IMUL3L        $0x00000080, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000080, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R12), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R12), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R10
+	VBROADCASTSD  (R10), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	ADDQ          $0x00000080, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths130
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps129
+	JMP           done133
+
+noisy131:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn132
+
+done133:
+	VZEROUPPER
+	RET
+
+other128:
+	CMPQ AX, $0x000000c0
+	JNE  other134
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps135:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths136:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy137
+
+drawn138:
+	IMUL3L        $0x000000c0, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x000000c0, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R12), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R12), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R11), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R12), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R10
+	VBROADCASTSD  (R10), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	VMOVUPD       128(R8), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(R8)
+	ADDQ          $0x000000c0, SI
+	ADDQ          $0x000000c0, DI
+	ADDQ          $0x000000c0, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths136
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps135
+	JMP           done139
+
+noisy137:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn138
+
+done139:
+	VZEROUPPER
+	RET
+
+other134:
+	CMPQ AX, $0x00000100
+	JNE  other140
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps141:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths142:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy143
+
+drawn144:
+	IMUL3L        $0x00000100, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000100, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R12), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R12), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R11), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R12), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R11), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R12), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R10
+	VBROADCASTSD  (R10), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	VMOVUPD       128(R8), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(R8)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	VMOVUPD       192(DI), Z2
+	VFMADD231PD   Z10, Z5, Z2
+	VMOVUPD       Z2, 192(DI)
+	VMOVUPD       192(R8), Z2
+	VFMADD231PD   Z10, Z1, Z2
+	VMOVUPD       Z2, 192(R8)
+	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths142
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps141
+	JMP           done145
+
+noisy143:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn144
+
+done145:
+	VZEROUPPER
+	RET
+
+other140:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps146:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         192(R9), R9
+	ADDQ         SI, R9
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, SI
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Z0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths147:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy148
+
+drawn149:
+	MOVL        (R11), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	MOVL        4(R11), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R12), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R13), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R12), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R13), Z8, Z5
+	MOVL        $0x00000080, R14
+
+loop151:
+	VMOVUPD       (DI)(R14*1), Z8
+	VMOVUPD       (R12)(R14*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R13)(R14*1), Z8, Z5
+	VMOVUPD       64(DI)(R14*1), Z8
+	VMOVUPD       64(R12)(R14*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R13)(R14*1), Z8, Z5
+	ADDQ          $0x00000080, R14
+	CMPQ          R14, AX
+	JLT           loop151
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R11), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R11), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R13
+	MOVL          (R11), R14
+	VMOVSD        (R13)(R14*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R14
+	VMOVSD        (R13)(R14*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R11
+	VBROADCASTSD  (R11), Z5
+	VMULPD        Z4, Z5, Z5
+	VMOVUPD       (R12), Z7
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       (R9), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R9)
+	VMOVUPD       64(R12), Z7
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, 64(R8)
+	VMOVUPD       64(R9), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, 64(R9)
+	MOVL          $0x00000080, R11
+
+loop152:
+	VMOVUPD     (R12)(R11*1), Z7
+	VMOVUPD     (DI)(R11*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R11*1)
+	VMOVUPD     (R8)(R11*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, (R8)(R11*1)
+	VMOVUPD     (R9)(R11*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, (R9)(R11*1)
+	VMOVUPD     64(R12)(R11*1), Z7
+	VMOVUPD     64(DI)(R11*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R11*1)
+	VMOVUPD     64(R8)(R11*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, 64(R8)(R11*1)
+	VMOVUPD     64(R9)(R11*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, 64(R9)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop152
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths147
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps146
+	JMP         done150
+
+noisy148:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn149
+
+done150:
+	VZEROUPPER
+	RET
+
+with1:
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with153
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with154
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other155
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps156:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths157:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy158
+
+drawn159:
+	IMUL3L       $0x00000020, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000020, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y6
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VFMADD213PD  (DI), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths157
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps156
+	JMP          done160
+
+noisy158:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn159
+
+done160:
+	VZEROUPPER
+	RET
+
+other155:
+	CMPQ AX, $0x00000040
+	JNE  other161
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps162:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths163:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy164
+
+drawn165:
+	IMUL3L        $0x00000040, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000040, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R11), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VBROADCASTSD  40(R9), Z6
+	MOVQ          8(SP), R9
+	VBROADCASTSD  (R9)(DX*8), Z3
+	VFMADD213PD   (DI), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths163
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps162
+	JMP           done166
+
+noisy164:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn165
+
+done166:
+	VZEROUPPER
+	RET
+
+other161:
+	CMPQ AX, $0x00000080
+	JNE  other167
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps168:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths169:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy170
+
+drawn171:
+	IMUL3L        $0x00000080, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000080, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R11), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R11), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VBROADCASTSD  40(R9), Z6
+	MOVQ          8(SP), R9
+	VBROADCASTSD  (R9)(DX*8), Z3
+	VFMADD213PD   (DI), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VFMADD213PD   64(DI), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths169
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps168
+	JMP           done172
+
+noisy170:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn171
+
+done172:
+	VZEROUPPER
+	RET
+
+other167:
+	CMPQ AX, $0x000000c0
+	JNE  other173
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps174:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths175:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy176
+
+drawn177:
+	IMUL3L        $0x000000c0, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x000000c0, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R11), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R11), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R10), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R11), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VBROADCASTSD  40(R9), Z6
+	MOVQ          8(SP), R9
+	VBROADCASTSD  (R9)(DX*8), Z3
+	VFMADD213PD   (DI), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VFMADD213PD   64(DI), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VFMADD213PD   128(DI), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(DI)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	ADDQ          $0x000000c0, SI
+	ADDQ          $0x000000c0, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths175
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps174
+	JMP           done178
+
+noisy176:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn177
+
+done178:
+	VZEROUPPER
+	RET
+
+other173:
+	CMPQ AX, $0x00000100
+	JNE  other179
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps180:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths181:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy182
+
+drawn183:
+	IMUL3L        $0x00000100, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000100, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R11), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R11), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R10), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R11), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R10), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R11), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VBROADCASTSD  40(R9), Z6
+	MOVQ          8(SP), R9
+	VBROADCASTSD  (R9)(DX*8), Z3
+	VFMADD213PD   (DI), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VFMADD213PD   64(DI), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VFMADD213PD   128(DI), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(DI)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VFMADD213PD   192(DI), Z3, Z10
+	VMULPD        Z6, Z10, Z2
+	VMOVUPD       Z2, 192(DI)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths181
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps180
+	JMP           done184
+
+noisy182:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn183
+
+done184:
+	VZEROUPPER
+	RET
+
+other179:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps185:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         SI, R8
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, SI
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths186:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy187
+
+drawn188:
+	MOVL        (R10), R11
+	IMULQ       AX, R11
+	ADDQ        CX, R11
+	MOVL        4(R10), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R11), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R12), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R11), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R12), Z8, Z5
+	MOVL        $0x00000080, R13
+
+loop190:
+	VMOVUPD       (DI)(R13*1), Z8
+	VMOVUPD       (R11)(R13*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R12)(R13*1), Z8, Z5
+	VMOVUPD       64(DI)(R13*1), Z8
+	VMOVUPD       64(R11)(R13*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R12)(R13*1), Z8, Z5
+	ADDQ          $0x00000080, R13
+	CMPQ          R13, AX
+	JLT           loop190
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(BX*8), Z3
+	VMOVUPD       (R11), Z7
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       64(R11), Z7
+	VFMADD213PD   64(R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, 64(R8)
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	MOVL          $0x00000080, R10
+
+loop191:
+	VMOVUPD     (R11)(R10*1), Z7
+	VFMADD213PD (R8)(R10*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, (R8)(R10*1)
+	VMOVUPD     (DI)(R10*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R10*1)
+	VMOVUPD     64(R11)(R10*1), Z7
+	VFMADD213PD 64(R8)(R10*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, 64(R8)(R10*1)
+	VMOVUPD     64(DI)(R10*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R10*1)
+	ADDQ        $0x00000080, R10
+	CMPQ        R10, AX
+	JLT         loop191
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths186
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps185
+	JMP         done189
+
+noisy187:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn188
+
+done189:
+	VZEROUPPER
+	RET
+
+with154:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other192
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps193:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths194:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy195
+
+drawn196:
+	IMUL3L       $0x00000020, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000020, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R11), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R12), Y8, Y5
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R11
+	MOVL         (R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  24(R10), X2, X1
+	MOVL         4(R10), R12
+	VMOVSD       (R11)(R12*8), X2
+	VFMADD231SD  32(R10), X2, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y6
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths194
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps193
+	JMP          done197
+
+noisy195:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn196
+
+done197:
+	VZEROUPPER
+	RET
+
+other192:
+	CMPQ AX, $0x00000040
+	JNE  other198
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps199:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths200:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy201
+
+drawn202:
+	IMUL3L        $0x00000040, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000040, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R12), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	ADDQ          $0x00000040, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths200
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps199
+	JMP           done203
+
+noisy201:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn202
+
+done203:
+	VZEROUPPER
+	RET
+
+other198:
+	CMPQ AX, $0x00000080
+	JNE  other204
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps205:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths206:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy207
+
+drawn208:
+	IMUL3L        $0x00000080, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000080, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R12), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R12), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD213PD   64(R8), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(DI)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	ADDQ          $0x00000080, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths206
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps205
+	JMP           done209
+
+noisy207:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn208
+
+done209:
+	VZEROUPPER
+	RET
+
+other204:
+	CMPQ AX, $0x000000c0
+	JNE  other210
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps211:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths212:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy213
+
+drawn214:
+	IMUL3L        $0x000000c0, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x000000c0, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R12), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R12), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R11), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R12), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD213PD   64(R8), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD213PD   128(R8), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(R8)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(DI)
+	ADDQ          $0x000000c0, SI
+	ADDQ          $0x000000c0, DI
+	ADDQ          $0x000000c0, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths212
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps211
+	JMP           done215
+
+noisy213:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn214
+
+done215:
+	VZEROUPPER
+	RET
+
+other210:
+	CMPQ AX, $0x00000100
+	JNE  other216
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps217:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths218:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy219
+
+drawn220:
+	IMUL3L        $0x00000100, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000100, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R12), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R12), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R11), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R12), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R11), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R12), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VBROADCASTSD  X1, Z1
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD213PD   64(R8), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD213PD   128(R8), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(R8)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(DI)
+	VFMADD213PD   192(R8), Z3, Z10
+	VMULPD        Z6, Z10, Z2
+	VMOVUPD       Z2, 192(R8)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	VMOVUPD       192(DI), Z2
+	VFMADD231PD   Z10, Z1, Z2
+	VMOVUPD       Z2, 192(DI)
+	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths218
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps217
+	JMP           done221
+
+noisy219:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn220
+
+done221:
+	VZEROUPPER
+	RET
+
+other216:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps222:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         SI, R9
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, SI
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Z0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths223:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy224
+
+drawn225:
+	MOVL        (R11), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	MOVL        4(R11), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R12), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R13), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R12), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R13), Z8, Z5
+	MOVL        $0x00000080, R14
+
+loop227:
+	VMOVUPD       (DI)(R14*1), Z8
+	VMOVUPD       (R12)(R14*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R13)(R14*1), Z8, Z5
+	VMOVUPD       64(DI)(R14*1), Z8
+	VMOVUPD       64(R12)(R14*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R13)(R14*1), Z8, Z5
+	ADDQ          $0x00000080, R14
+	CMPQ          R14, AX
+	JLT           loop227
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R11), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R11), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R13
+	MOVL          (R11), R14
+	VMOVSD        (R13)(R14*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R14
+	VMOVSD        (R13)(R14*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VBROADCASTSD  X1, Z1
+	VBROADCASTSD  40(R11), Z6
+	MOVQ          8(SP), R11
+	VBROADCASTSD  (R11)(BX*8), Z3
+	VMOVUPD       (R12), Z7
+	VFMADD213PD   (R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R9)
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       64(R12), Z7
+	VFMADD213PD   64(R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, 64(R9)
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	MOVL          $0x00000080, R11
+
+loop228:
+	VMOVUPD     (R12)(R11*1), Z7
+	VFMADD213PD (R9)(R11*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, (R9)(R11*1)
+	VMOVUPD     (DI)(R11*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R11*1)
+	VMOVUPD     (R8)(R11*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, (R8)(R11*1)
+	VMOVUPD     64(R12)(R11*1), Z7
+	VFMADD213PD 64(R9)(R11*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, 64(R9)(R11*1)
+	VMOVUPD     64(DI)(R11*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R11*1)
+	VMOVUPD     64(R8)(R11*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, 64(R8)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop228
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths223
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps222
+	JMP         done226
+
+noisy224:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn225
+
+done226:
+	VZEROUPPER
+	RET
+
+with153:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with229
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other230
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps231:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths232:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy233
+
+drawn234:
+	IMUL3L       $0x00000020, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000020, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R11), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R12), Y8, Y5
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R11
+	VBROADCASTSD (R11), Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD 40(R10), Y6
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths232
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps231
+	JMP          done235
+
+noisy233:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn234
+
+done235:
+	VZEROUPPER
+	RET
+
+other230:
+	CMPQ AX, $0x00000040
+	JNE  other236
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps237:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths238:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy239
+
+drawn240:
+	IMUL3L        $0x00000040, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000040, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R12), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R11
+	VBROADCASTSD  (R11), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	ADDQ          $0x00000040, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths238
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps237
+	JMP           done241
+
+noisy239:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn240
+
+done241:
+	VZEROUPPER
+	RET
+
+other236:
+	CMPQ AX, $0x00000080
+	JNE  other242
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps243:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths244:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy245
+
+drawn246:
+	IMUL3L        $0x00000080, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000080, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R12), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R12), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R11
+	VBROADCASTSD  (R11), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD213PD   64(R8), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	ADDQ          $0x00000080, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths244
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps243
+	JMP           done247
+
+noisy245:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn246
+
+done247:
+	VZEROUPPER
+	RET
+
+other242:
+	CMPQ AX, $0x000000c0
+	JNE  other248
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps249:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths250:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy251
+
+drawn252:
+	IMUL3L        $0x000000c0, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x000000c0, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R12), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R12), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R11), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R12), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R11
+	VBROADCASTSD  (R11), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD213PD   64(R8), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD213PD   128(R8), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(R8)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	ADDQ          $0x000000c0, SI
+	ADDQ          $0x000000c0, DI
+	ADDQ          $0x000000c0, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths250
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps249
+	JMP           done253
+
+noisy251:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn252
+
+done253:
+	VZEROUPPER
+	RET
+
+other248:
+	CMPQ AX, $0x00000100
+	JNE  other254
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps255:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Z0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths256:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy257
+
+drawn258:
+	IMUL3L        $0x00000100, (R10), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000100, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R11), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R12), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R11), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R12), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R11), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R12), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R11), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R12), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R10), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R10), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R11
+	VBROADCASTSD  (R11), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R10), Z6
+	MOVQ          8(SP), R10
+	VBROADCASTSD  (R10)(DX*8), Z3
+	VFMADD213PD   (R8), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD213PD   64(R8), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VFMADD213PD   128(R8), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(R8)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	VFMADD213PD   192(R8), Z3, Z10
+	VMULPD        Z6, Z10, Z2
+	VMOVUPD       Z2, 192(R8)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	VMOVUPD       192(DI), Z2
+	VFMADD231PD   Z10, Z5, Z2
+	VMOVUPD       Z2, 192(DI)
+	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, R8
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths256
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps255
+	JMP           done259
+
+noisy257:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn258
+
+done259:
+	VZEROUPPER
+	RET
+
+other254:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps260:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         SI, R9
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, SI
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Z0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths261:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy262
+
+drawn263:
+	MOVL        (R11), R12
+	IMULQ       AX, R12
+	ADDQ        CX, R12
+	MOVL        4(R11), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R12), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R13), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R12), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R13), Z8, Z5
+	MOVL        $0x00000080, R14
+
+loop265:
+	VMOVUPD       (DI)(R14*1), Z8
+	VMOVUPD       (R12)(R14*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R13)(R14*1), Z8, Z5
+	VMOVUPD       64(DI)(R14*1), Z8
+	VMOVUPD       64(R12)(R14*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R13)(R14*1), Z8, Z5
+	ADDQ          $0x00000080, R14
+	CMPQ          R14, AX
+	JLT           loop265
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R11), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R11), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R13
+	VBROADCASTSD  (R13), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R11), Z6
+	MOVQ          8(SP), R11
+	VBROADCASTSD  (R11)(BX*8), Z3
+	VMOVUPD       (R12), Z7
+	VFMADD213PD   (R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R9)
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       64(R12), Z7
+	VFMADD213PD   64(R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, 64(R9)
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, 64(R8)
+	MOVL          $0x00000080, R11
+
+loop266:
+	VMOVUPD     (R12)(R11*1), Z7
+	VFMADD213PD (R9)(R11*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, (R9)(R11*1)
+	VMOVUPD     (DI)(R11*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R11*1)
+	VMOVUPD     (R8)(R11*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, (R8)(R11*1)
+	VMOVUPD     64(R12)(R11*1), Z7
+	VFMADD213PD 64(R9)(R11*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, 64(R9)(R11*1)
+	VMOVUPD     64(DI)(R11*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R11*1)
+	VMOVUPD     64(R8)(R11*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, 64(R8)(R11*1)
+	ADDQ        $0x00000080, R11
+	CMPQ        R11, AX
+	JLT         loop266
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths261
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps260
+	JMP         done264
+
+noisy262:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn263
+
+done264:
+	VZEROUPPER
+	RET
+
+with229:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000020
+	JNE  other267
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps268:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000020, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths269:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy270
+
+drawn271:
+	IMUL3L       $0x00000020, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000020, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R12), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R13), Y8, Y5
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         24(SP), R12
+	MOVL         (R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  24(R11), X2, X1
+	MOVL         4(R11), R13
+	VMOVSD       (R12)(R13*8), X2
+	VFMADD231SD  32(R11), X2, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD 40(R11), Y6
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VFMADD213PD  (R9), Y3, Y7
+	VMULPD       Y6, Y7, Y2
+	VMOVUPD      Y2, (R9)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y7, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths269
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps268
+	JMP          done272
+
+noisy270:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn271
+
+done272:
+	VZEROUPPER
+	RET
+
+other267:
+	CMPQ AX, $0x00000040
+	JNE  other273
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps274:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Z0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths275:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy276
+
+drawn277:
+	IMUL3L        $0x00000040, (R11), R12
+	ADDQ          AX, R12
+	IMUL3L        $0x00000040, 4(R11), R13
+	ADDQ          AX, R13
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R12), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R13), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R11), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R11), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R12
+	MOVL          (R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R12
+	VBROADCASTSD  (R12), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R11), Z6
+	MOVQ          8(SP), R11
+	VBROADCASTSD  (R11)(DX*8), Z3
+	VFMADD213PD   (R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R9)
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	ADDQ          $0x00000040, R8
+	ADDQ          $0x00000040, R9
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths275
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps274
+	JMP           done278
+
+noisy276:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn277
+
+done278:
+	VZEROUPPER
+	RET
+
+other273:
+	CMPQ AX, $0x00000080
+	JNE  other279
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps280:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Z0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths281:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy282
+
+drawn283:
+	IMUL3L        $0x00000080, (R11), R12
+	ADDQ          AX, R12
+	IMUL3L        $0x00000080, 4(R11), R13
+	ADDQ          AX, R13
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R12), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R13), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R12), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R13), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R11), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R11), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R12
+	MOVL          (R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R12
+	VBROADCASTSD  (R12), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R11), Z6
+	MOVQ          8(SP), R11
+	VBROADCASTSD  (R11)(DX*8), Z3
+	VFMADD213PD   (R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R9)
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD213PD   64(R9), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R9)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	ADDQ          $0x00000080, R8
+	ADDQ          $0x00000080, R9
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths281
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps280
+	JMP           done284
+
+noisy282:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn283
+
+done284:
+	VZEROUPPER
+	RET
+
+other279:
+	CMPQ AX, $0x000000c0
+	JNE  other285
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps286:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Z0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths287:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy288
+
+drawn289:
+	IMUL3L        $0x000000c0, (R11), R12
+	ADDQ          AX, R12
+	IMUL3L        $0x000000c0, 4(R11), R13
+	ADDQ          AX, R13
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R12), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R13), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R12), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R13), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R12), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R13), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R11), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R11), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R12
+	MOVL          (R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R12
+	VBROADCASTSD  (R12), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R11), Z6
+	MOVQ          8(SP), R11
+	VBROADCASTSD  (R11)(DX*8), Z3
+	VFMADD213PD   (R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R9)
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD213PD   64(R9), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R9)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD213PD   128(R9), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(R9)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	VMOVUPD       128(R8), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(R8)
+	ADDQ          $0x000000c0, SI
+	ADDQ          $0x000000c0, DI
+	ADDQ          $0x000000c0, R8
+	ADDQ          $0x000000c0, R9
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths287
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps286
+	JMP           done290
+
+noisy288:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn289
+
+done290:
+	VZEROUPPER
+	RET
+
+other285:
+	CMPQ AX, $0x00000100
+	JNE  other291
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps292:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Z0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths293:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy294
+
+drawn295:
+	IMUL3L        $0x00000100, (R11), R12
+	ADDQ          AX, R12
+	IMUL3L        $0x00000100, 4(R11), R13
+	ADDQ          AX, R13
+	VMOVUPD       (SI), Z11
+	VMOVUPD       (R12), Z7
+	VMULPD        Z7, Z11, Z4
+	VMULPD        (R13), Z11, Z5
+	VMOVUPD       64(SI), Z12
+	VMOVUPD       64(R12), Z8
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   64(R13), Z12, Z5
+	VMOVUPD       128(SI), Z13
+	VMOVUPD       128(R12), Z9
+	VFMADD231PD   Z9, Z13, Z4
+	VFMADD231PD   128(R13), Z13, Z5
+	VMOVUPD       192(SI), Z14
+	VMOVUPD       192(R12), Z10
+	VFMADD231PD   Z10, Z14, Z4
+	VFMADD231PD   192(R13), Z14, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R11), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R11), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R12
+	MOVL          (R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R12
+	VBROADCASTSD  (R12), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R11), Z6
+	MOVQ          8(SP), R11
+	VBROADCASTSD  (R11)(DX*8), Z3
+	VFMADD213PD   (R9), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R9)
+	VFMADD231PD   Z7, Z4, Z11
+	VMOVUPD       Z11, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R8)
+	VFMADD213PD   64(R9), Z3, Z8
+	VMULPD        Z6, Z8, Z2
+	VMOVUPD       Z2, 64(R9)
+	VFMADD231PD   Z8, Z4, Z12
+	VMOVUPD       Z12, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z8, Z1, Z2
+	VMOVUPD       Z2, 64(R8)
+	VFMADD213PD   128(R9), Z3, Z9
+	VMULPD        Z6, Z9, Z2
+	VMOVUPD       Z2, 128(R9)
+	VFMADD231PD   Z9, Z4, Z13
+	VMOVUPD       Z13, 128(SI)
+	VMOVUPD       128(DI), Z2
+	VFMADD231PD   Z9, Z5, Z2
+	VMOVUPD       Z2, 128(DI)
+	VMOVUPD       128(R8), Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMOVUPD       Z2, 128(R8)
+	VFMADD213PD   192(R9), Z3, Z10
+	VMULPD        Z6, Z10, Z2
+	VMOVUPD       Z2, 192(R9)
+	VFMADD231PD   Z10, Z4, Z14
+	VMOVUPD       Z14, 192(SI)
+	VMOVUPD       192(DI), Z2
+	VFMADD231PD   Z10, Z5, Z2
+	VMOVUPD       Z2, 192(DI)
+	VMOVUPD       192(R8), Z2
+	VFMADD231PD   Z10, Z1, Z2
+	VMOVUPD       Z2, 192(R8)
+	ADDQ          $0x00000100, SI
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, R8
+	ADDQ          $0x00000100, R9
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths293
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps292
+	JMP           done296
+
+noisy294:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn295
+
+done296:
+	VZEROUPPER
+	RET
+
+other291:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps297:
+	MOVQ         first+8(FP), BX
+	MOVQ         AX, SI
+	IMULQ        BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         (DI), DI
+	ADDQ         SI, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         144(R8), R8
+	ADDQ         SI, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         192(R9), R9
+	ADDQ         SI, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         240(R10), R10
+	ADDQ         SI, R10
+	IMUL3Q       $0x00000100, (SP), SI
+	MOVQ         r+0(FP), R11
+	MOVQ         72(R11), R11
+	ADDQ         R11, SI
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         96(R12), R12
+	ADDQ         R12, R11
+	MOVQ         r+0(FP), R12
+	MOVQ         104(R12), R12
+	TESTQ        R12, R12
+	CMOVQEQ      R12, R11
+	IMUL3Q       $0x00000008, (SP), R12
+	MOVQ         r+0(FP), R13
+	MOVQ         120(R13), R13
+	ADDQ         R13, R12
+	VBROADCASTSD (R12), Z0
+	IMUL3Q       $0x00000200, (SP), R12
+	MOVQ         r+0(FP), R13
+	MOVQ         264(R13), R13
+	ADDQ         R13, R12
+	MOVQ         R12, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R12
+	MOVQ         r+0(FP), R13
+	MOVQ         168(R13), R13
+	ADDQ         R13, R12
+	MOVQ         R12, 16(SP)
+	MOVQ         r+0(FP), R12
+	MOVQ         216(R12), R12
+	MOVQ         R12, 24(SP)
+
+paths298:
+	IMUL3L $0x00000040, (SI)(BX*4), R12
+	ADDQ   DX, R12
+	VMOVSD 8(R12), X1
+	TESTQ  R11, R11
+	JNZ    noisy299
+
+drawn300:
+	MOVL        (R12), R13
+	IMULQ       AX, R13
+	ADDQ        CX, R13
+	MOVL        4(R12), R14
+	IMULQ       AX, R14
+	ADDQ        CX, R14
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R13), Z7
+	VMULPD      Z7, Z8, Z4
+	VMULPD      (R14), Z8, Z5
+	VMOVUPD     64(DI), Z8
+	VMOVUPD     64(R13), Z7
+	VFMADD231PD Z7, Z8, Z4
+	VFMADD231PD 64(R14), Z8, Z5
+	MOVL        $0x00000080, R15
+
+loop302:
+	VMOVUPD       (DI)(R15*1), Z8
+	VMOVUPD       (R13)(R15*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   (R14)(R15*1), Z8, Z5
+	VMOVUPD       64(DI)(R15*1), Z8
+	VMOVUPD       64(R13)(R15*1), Z7
+	VFMADD231PD   Z7, Z8, Z4
+	VFMADD231PD   64(R14)(R15*1), Z8, Z5
+	ADDQ          $0x00000080, R15
+	CMPQ          R15, AX
+	JLT           loop302
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R12), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R12), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          24(SP), R14
+	MOVL          (R12), R15
+	VMOVSD        (R14)(R15*8), X2
+	VFMADD231SD   24(R12), X2, X1
+	MOVL          4(R12), R15
+	VMOVSD        (R14)(R15*8), X2
+	VFMADD231SD   32(R12), X2, X1
+	VBROADCASTSD  X1, Z1
+	MOVQ          16(SP), R14
+	VBROADCASTSD  (R14), Z5
+	VMULPD        Z4, Z5, Z5
+	VBROADCASTSD  40(R12), Z6
+	MOVQ          8(SP), R12
+	VBROADCASTSD  (R12)(BX*8), Z3
+	VMOVUPD       (R13), Z7
+	VFMADD213PD   (R10), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, (R10)
+	VMOVUPD       (DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (DI)
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       (R9), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (R9)
+	VMOVUPD       64(R13), Z7
+	VFMADD213PD   64(R10), Z3, Z7
+	VMULPD        Z6, Z7, Z2
+	VMOVUPD       Z2, 64(R10)
+	VMOVUPD       64(DI), Z8
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, 64(DI)
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, 64(R8)
+	VMOVUPD       64(R9), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, 64(R9)
+	MOVL          $0x00000080, R12
+
+loop303:
+	VMOVUPD     (R13)(R12*1), Z7
+	VFMADD213PD (R10)(R12*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, (R10)(R12*1)
+	VMOVUPD     (DI)(R12*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, (DI)(R12*1)
+	VMOVUPD     (R8)(R12*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, (R8)(R12*1)
+	VMOVUPD     (R9)(R12*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, (R9)(R12*1)
+	VMOVUPD     64(R13)(R12*1), Z7
+	VFMADD213PD 64(R10)(R12*1), Z3, Z7
+	VMULPD      Z6, Z7, Z2
+	VMOVUPD     Z2, 64(R10)(R12*1)
+	VMOVUPD     64(DI)(R12*1), Z8
+	VFMADD231PD Z7, Z4, Z8
+	VMOVUPD     Z8, 64(DI)(R12*1)
+	VMOVUPD     64(R8)(R12*1), Z2
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     Z2, 64(R8)(R12*1)
+	VMOVUPD     64(R9)(R12*1), Z2
+	VFMADD231PD Z7, Z1, Z2
+	VMOVUPD     Z2, 64(R9)(R12*1)
+	ADDQ        $0x00000080, R12
+	CMPQ        R12, AX
+	JLT         loop303
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	ADDQ        AX, R9
+	ADDQ        AX, R10
+	INCQ        BX
+	CMPQ        BX, end+16(FP)
+	JLT         paths298
+	INCQ        (SP)
+	MOVQ        r+0(FP), BX
+	MOVQ        80(BX), BX
+	CMPQ        BX, (SP)
+	JGT         steps297
+	JMP         done301
+
+noisy299:
+	VMOVSD      (R11)(BX*8), X2
+	VFMADD231SD 16(R12), X2, X1
+	JMP         drawn300
+
+done301:
+	VZEROUPPER
+	RET
+
+// func chainedRankOnesAVX512(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// Requires: AVX, AVX512F, CMOV, FMA3
+TEXT ·chainedRankOnesAVX512(SB), $64-24
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with1
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with2
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other3
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps4:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, SI
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    168(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+
+paths5:
+	IMUL3L $0x00000040, (SI)(BX*4), R9
+	ADDQ   DX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy6
+
+drawn7:
+	VBROADCASTSD  512(CX)(BX*8), Z5
+	IMUL3L        $0x00000100, 2048(CX)(BX*4), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000100, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (R10), Z3
+	VMOVUPD       (DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (DI)
+	VMULPD        (R11), Z4, Z8
+	VMOVUPD       64(R10), Z3
+	VMOVUPD       64(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(DI)
+	VFMADD231PD   64(R11), Z4, Z8
+	VMOVUPD       128(R10), Z3
+	VMOVUPD       128(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 128(DI)
+	VFMADD231PD   128(R11), Z4, Z8
+	VMOVUPD       192(R10), Z3
+	VMOVUPD       192(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 192(DI)
+	VFMADD231PD   192(R11), Z4, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (CX)(BX*8), X3
+	VFMADD132SD   24(R9), X1, X3
+	VFMADD231SD   32(R9), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(CX)(BX*8)
+	VFMADD231SD   48(R9), X3, X8
+	VMOVSD        X8, (CX)(BX*8)
+	MOVL          (R9), R9
+	MOVL          R9, 2048(CX)(BX*4)
+	ADDQ          $0x00000100, DI
+	INCQ          BX
+	CMPQ          BX, end+16(FP)
+	JLT           paths5
+	INCQ          (SP)
+	MOVQ          r+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, (SP)
+	JGT           steps4
+	JMP           done8
+
+noisy6:
+	VMOVSD      (R8)(BX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn7
+
+done8:
+	VZEROUPPER
+	RET
+
+other3:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps9:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, DI
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+
+paths10:
+	IMUL3L $0x00000040, (DI)(SI*4), R10
+	ADDQ   BX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy11
+
+drawn12:
+	VBROADCASTSD 512(DX)(SI*8), Z5
+	MOVL         2048(DX)(SI*4), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	MOVL         4(R10), R12
+	IMULQ        AX, R12
+	ADDQ         CX, R12
+	VMOVUPD      (R11), Z3
+	VMOVUPD      (R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, (R8)
+	VMULPD       (R12), Z4, Z8
+	VMOVUPD      64(R11), Z3
+	VMOVUPD      64(R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, 64(R8)
+	VFMADD231PD  64(R12), Z4, Z8
+	MOVL         $0x00000080, R13
+
+loop14:
+	VMOVUPD       (R11)(R13*1), Z3
+	VMOVUPD       (R8)(R13*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (R8)(R13*1)
+	VFMADD231PD   (R12)(R13*1), Z4, Z8
+	VMOVUPD       64(R11)(R13*1), Z3
+	VMOVUPD       64(R8)(R13*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(R8)(R13*1)
+	VFMADD231PD   64(R12)(R13*1), Z4, Z8
+	ADDQ          $0x00000080, R13
+	CMPQ          R13, AX
+	JLT           loop14
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (DX)(SI*8), X3
+	VFMADD132SD   24(R10), X1, X3
+	VFMADD231SD   32(R10), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(DX)(SI*8)
+	VFMADD231SD   48(R10), X3, X8
+	VMOVSD        X8, (DX)(SI*8)
+	MOVL          (R10), R10
+	MOVL          R10, 2048(DX)(SI*4)
+	ADDQ          AX, R8
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths10
+	INCQ          (SP)
+	MOVQ          r+0(FP), SI
+	MOVQ          80(SI), SI
+	CMPQ          SI, (SP)
+	JGT           steps9
+	JMP           done13
+
+noisy11:
+	VMOVSD      (R9)(SI*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn12
+
+done13:
+	VZEROUPPER
+	RET
+
+with2:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other15
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps16:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    192(R8), R8
+	ADDQ    SI, R8
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, SI
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+
+paths17:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy18
+
+drawn19:
+	VBROADCASTSD  512(CX)(BX*8), Z5
+	VBROADCASTSD  1536(CX)(BX*8), Z7
+	IMUL3L        $0x00000100, 2048(CX)(BX*4), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000100, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (R11), Z3
+	VMOVUPD       (DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (DI)
+	VMULPD        (R12), Z4, Z8
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       64(R11), Z3
+	VMOVUPD       64(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(DI)
+	VFMADD231PD   64(R12), Z4, Z8
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 64(R8)
+	VMOVUPD       128(R11), Z3
+	VMOVUPD       128(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 128(DI)
+	VFMADD231PD   128(R12), Z4, Z8
+	VMOVUPD       128(R8), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 128(R8)
+	VMOVUPD       192(R11), Z3
+	VMOVUPD       192(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 192(DI)
+	VFMADD231PD   192(R12), Z4, Z8
+	VMOVUPD       192(R8), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 192(R8)
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (CX)(BX*8), X3
+	VFMADD132SD   24(R10), X1, X3
+	VFMADD231SD   32(R10), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(CX)(BX*8)
+	VFMADD231SD   48(R10), X3, X8
+	VMOVSD        X8, (CX)(BX*8)
+	MOVL          (R10), R11
+	MOVL          R11, 2048(CX)(BX*4)
+	MOVQ          16(SP), R11
+	MOVL          (R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   24(R10), X2, X1
+	MOVL          4(R10), R12
+	VMOVSD        (R11)(R12*8), X2
+	VFMADD231SD   32(R10), X2, X1
+	VMOVSD        X1, 1536(CX)(BX*8)
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, R8
+	INCQ          BX
+	CMPQ          BX, end+16(FP)
+	JLT           paths17
+	INCQ          (SP)
+	MOVQ          r+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, (SP)
+	JGT           steps16
+	JMP           done20
+
+noisy18:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn19
+
+done20:
+	VZEROUPPER
+	RET
+
+other15:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps21:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    192(R9), R9
+	ADDQ    DI, R9
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R10
+	MOVQ    72(R10), R10
+	ADDQ    R10, DI
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    96(R11), R11
+	ADDQ    R11, R10
+	MOVQ    r+0(FP), R11
+	MOVQ    104(R11), R11
+	TESTQ   R11, R11
+	CMOVQEQ R11, R10
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    120(R12), R12
+	ADDQ    R12, R11
+	VMOVSD  (R11), X0
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    168(R12), R12
+	ADDQ    R12, R11
+	MOVQ    R11, 8(SP)
+	MOVQ    r+0(FP), R11
+	MOVQ    216(R11), R11
+	MOVQ    R11, 16(SP)
+
+paths22:
+	IMUL3L $0x00000040, (DI)(SI*4), R11
+	ADDQ   BX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy23
+
+drawn24:
+	VBROADCASTSD 512(DX)(SI*8), Z5
+	VBROADCASTSD 1536(DX)(SI*8), Z7
+	MOVL         2048(DX)(SI*4), R12
+	IMULQ        AX, R12
+	ADDQ         CX, R12
+	MOVL         4(R11), R13
+	IMULQ        AX, R13
+	ADDQ         CX, R13
+	VMOVUPD      (R12), Z3
+	VMOVUPD      (R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, (R8)
+	VMULPD       (R13), Z4, Z8
+	VMOVUPD      (R9), Z2
+	VFMADD231PD  Z3, Z7, Z2
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      64(R12), Z3
+	VMOVUPD      64(R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, 64(R8)
+	VFMADD231PD  64(R13), Z4, Z8
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z3, Z7, Z2
+	VMOVUPD      Z2, 64(R9)
+	MOVL         $0x00000080, R14
+
+loop26:
+	VMOVUPD       (R12)(R14*1), Z3
+	VMOVUPD       (R8)(R14*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (R8)(R14*1)
+	VFMADD231PD   (R13)(R14*1), Z4, Z8
+	VMOVUPD       (R9)(R14*1), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, (R9)(R14*1)
+	VMOVUPD       64(R12)(R14*1), Z3
+	VMOVUPD       64(R8)(R14*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(R8)(R14*1)
+	VFMADD231PD   64(R13)(R14*1), Z4, Z8
+	VMOVUPD       64(R9)(R14*1), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 64(R9)(R14*1)
+	ADDQ          $0x00000080, R14
+	CMPQ          R14, AX
+	JLT           loop26
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (DX)(SI*8), X3
+	VFMADD132SD   24(R11), X1, X3
+	VFMADD231SD   32(R11), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(DX)(SI*8)
+	VFMADD231SD   48(R11), X3, X8
+	VMOVSD        X8, (DX)(SI*8)
+	MOVL          (R11), R12
+	MOVL          R12, 2048(DX)(SI*4)
+	MOVQ          16(SP), R12
+	MOVL          (R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VMOVSD        X1, 1536(DX)(SI*8)
+	ADDQ          AX, R8
+	ADDQ          AX, R9
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths22
+	INCQ          (SP)
+	MOVQ          r+0(FP), SI
+	MOVQ          80(SI), SI
+	CMPQ          SI, (SP)
+	JGT           steps21
+	JMP           done25
+
+noisy23:
+	VMOVSD      (R10)(SI*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn24
+
+done25:
+	VZEROUPPER
+	RET
+
+with1:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with27
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other28
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps29:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    144(R8), R8
+	ADDQ    SI, R8
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, SI
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+
+paths30:
+	IMUL3L $0x00000040, (SI)(BX*4), R10
+	ADDQ   DX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy31
+
+drawn32:
+	VBROADCASTSD  512(CX)(BX*8), Z5
+	VBROADCASTSD  1024(CX)(BX*8), Z6
+	IMUL3L        $0x00000100, 2048(CX)(BX*4), R11
+	ADDQ          AX, R11
+	IMUL3L        $0x00000100, 4(R10), R12
+	ADDQ          AX, R12
+	VMOVUPD       (R11), Z3
+	VMOVUPD       (DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (DI)
+	VMULPD        (R12), Z4, Z8
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       64(R11), Z3
+	VMOVUPD       64(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(DI)
+	VFMADD231PD   64(R12), Z4, Z8
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 64(R8)
+	VMOVUPD       128(R11), Z3
+	VMOVUPD       128(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 128(DI)
+	VFMADD231PD   128(R12), Z4, Z8
+	VMOVUPD       128(R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 128(R8)
+	VMOVUPD       192(R11), Z3
+	VMOVUPD       192(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 192(DI)
+	VFMADD231PD   192(R12), Z4, Z8
+	VMOVUPD       192(R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 192(R8)
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (CX)(BX*8), X3
+	VFMADD132SD   24(R10), X1, X3
+	VFMADD231SD   32(R10), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(CX)(BX*8)
+	VFMADD231SD   48(R10), X3, X8
+	VMOVSD        X8, (CX)(BX*8)
+	MOVL          (R10), R10
+	MOVL          R10, 2048(CX)(BX*4)
+	MOVQ          8(SP), R10
+	VMULSD        (R10), X3, X3
+	VMOVSD        X3, 1024(CX)(BX*8)
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, R8
+	INCQ          BX
+	CMPQ          BX, end+16(FP)
+	JLT           paths30
+	INCQ          (SP)
+	MOVQ          r+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, (SP)
+	JGT           steps29
+	JMP           done33
+
+noisy31:
+	VMOVSD      (R9)(BX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn32
+
+done33:
+	VZEROUPPER
+	RET
+
+other28:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps34:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    144(R9), R9
+	ADDQ    DI, R9
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R10
+	MOVQ    72(R10), R10
+	ADDQ    R10, DI
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    96(R11), R11
+	ADDQ    R11, R10
+	MOVQ    r+0(FP), R11
+	MOVQ    104(R11), R11
+	TESTQ   R11, R11
+	CMOVQEQ R11, R10
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    120(R12), R12
+	ADDQ    R12, R11
+	VMOVSD  (R11), X0
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    168(R12), R12
+	ADDQ    R12, R11
+	MOVQ    R11, 8(SP)
+	MOVQ    r+0(FP), R11
+	MOVQ    216(R11), R11
+	MOVQ    R11, 16(SP)
+
+paths35:
+	IMUL3L $0x00000040, (DI)(SI*4), R11
+	ADDQ   BX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy36
+
+drawn37:
+	VBROADCASTSD 512(DX)(SI*8), Z5
+	VBROADCASTSD 1024(DX)(SI*8), Z6
+	MOVL         2048(DX)(SI*4), R12
+	IMULQ        AX, R12
+	ADDQ         CX, R12
+	MOVL         4(R11), R13
+	IMULQ        AX, R13
+	ADDQ         CX, R13
+	VMOVUPD      (R12), Z3
+	VMOVUPD      (R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, (R8)
+	VMULPD       (R13), Z4, Z8
+	VMOVUPD      (R9), Z2
+	VFMADD231PD  Z3, Z6, Z2
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      64(R12), Z3
+	VMOVUPD      64(R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, 64(R8)
+	VFMADD231PD  64(R13), Z4, Z8
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z3, Z6, Z2
+	VMOVUPD      Z2, 64(R9)
+	MOVL         $0x00000080, R14
+
+loop39:
+	VMOVUPD       (R12)(R14*1), Z3
+	VMOVUPD       (R8)(R14*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (R8)(R14*1)
+	VFMADD231PD   (R13)(R14*1), Z4, Z8
+	VMOVUPD       (R9)(R14*1), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, (R9)(R14*1)
+	VMOVUPD       64(R12)(R14*1), Z3
+	VMOVUPD       64(R8)(R14*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(R8)(R14*1)
+	VFMADD231PD   64(R13)(R14*1), Z4, Z8
+	VMOVUPD       64(R9)(R14*1), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 64(R9)(R14*1)
+	ADDQ          $0x00000080, R14
+	CMPQ          R14, AX
+	JLT           loop39
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (DX)(SI*8), X3
+	VFMADD132SD   24(R11), X1, X3
+	VFMADD231SD   32(R11), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(DX)(SI*8)
+	VFMADD231SD   48(R11), X3, X8
+	VMOVSD        X8, (DX)(SI*8)
+	MOVL          (R11), R11
+	MOVL          R11, 2048(DX)(SI*4)
+	MOVQ          8(SP), R11
+	VMULSD        (R11), X3, X3
+	VMOVSD        X3, 1024(DX)(SI*8)
+	ADDQ          AX, R8
+	ADDQ          AX, R9
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths35
+	INCQ          (SP)
+	MOVQ          r+0(FP), SI
+	MOVQ          80(SI), SI
+	CMPQ          SI, (SP)
+	JGT           steps34
+	JMP           done38
+
+noisy36:
+	VMOVSD      (R10)(SI*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn37
+
+done38:
+	VZEROUPPER
+	RET
+
+with27:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	CMPQ AX, $0x00000100
+	JNE  other40
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ r+0(FP), CX
+	LEAQ 336(CX), CX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), DX
+	MOVQ 48(DX), DX
+
+steps41:
+	MOVQ    first+8(FP), BX
+	MOVQ    $0x00000100, SI
+	IMULQ   BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    (DI), DI
+	ADDQ    SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    144(R8), R8
+	ADDQ    SI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    192(R9), R9
+	ADDQ    SI, R9
+	IMUL3Q  $0x00000100, (SP), SI
+	MOVQ    r+0(FP), R10
+	MOVQ    72(R10), R10
+	ADDQ    R10, SI
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    96(R11), R11
+	ADDQ    R11, R10
+	MOVQ    r+0(FP), R11
+	MOVQ    104(R11), R11
+	TESTQ   R11, R11
+	CMOVQEQ R11, R10
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    120(R12), R12
+	ADDQ    R12, R11
+	VMOVSD  (R11), X0
+	IMUL3Q  $0x00000008, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    168(R12), R12
+	ADDQ    R12, R11
+	MOVQ    R11, 8(SP)
+	MOVQ    r+0(FP), R11
+	MOVQ    216(R11), R11
+	MOVQ    R11, 16(SP)
+
+paths42:
+	IMUL3L $0x00000040, (SI)(BX*4), R11
+	ADDQ   DX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy43
+
+drawn44:
+	VBROADCASTSD  512(CX)(BX*8), Z5
+	VBROADCASTSD  1024(CX)(BX*8), Z6
+	VBROADCASTSD  1536(CX)(BX*8), Z7
+	IMUL3L        $0x00000100, 2048(CX)(BX*4), R12
+	ADDQ          AX, R12
+	IMUL3L        $0x00000100, 4(R11), R13
+	ADDQ          AX, R13
+	VMOVUPD       (R12), Z3
+	VMOVUPD       (DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (DI)
+	VMULPD        (R13), Z4, Z8
+	VMOVUPD       (R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, (R8)
+	VMOVUPD       (R9), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, (R9)
+	VMOVUPD       64(R12), Z3
+	VMOVUPD       64(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(DI)
+	VFMADD231PD   64(R13), Z4, Z8
+	VMOVUPD       64(R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 64(R8)
+	VMOVUPD       64(R9), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 64(R9)
+	VMOVUPD       128(R12), Z3
+	VMOVUPD       128(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 128(DI)
+	VFMADD231PD   128(R13), Z4, Z8
+	VMOVUPD       128(R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 128(R8)
+	VMOVUPD       128(R9), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 128(R9)
+	VMOVUPD       192(R12), Z3
+	VMOVUPD       192(DI), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 192(DI)
+	VFMADD231PD   192(R13), Z4, Z8
+	VMOVUPD       192(R8), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 192(R8)
+	VMOVUPD       192(R9), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 192(R9)
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (CX)(BX*8), X3
+	VFMADD132SD   24(R11), X1, X3
+	VFMADD231SD   32(R11), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(CX)(BX*8)
+	VFMADD231SD   48(R11), X3, X8
+	VMOVSD        X8, (CX)(BX*8)
+	MOVL          (R11), R12
+	MOVL          R12, 2048(CX)(BX*4)
+	MOVQ          8(SP), R12
+	VMULSD        (R12), X3, X3
+	VMOVSD        X3, 1024(CX)(BX*8)
+	MOVQ          16(SP), R12
+	MOVL          (R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   24(R11), X2, X1
+	MOVL          4(R11), R13
+	VMOVSD        (R12)(R13*8), X2
+	VFMADD231SD   32(R11), X2, X1
+	VMOVSD        X1, 1536(CX)(BX*8)
+	ADDQ          $0x00000100, DI
+	ADDQ          $0x00000100, R8
+	ADDQ          $0x00000100, R9
+	INCQ          BX
+	CMPQ          BX, end+16(FP)
+	JLT           paths42
+	INCQ          (SP)
+	MOVQ          r+0(FP), BX
+	MOVQ          80(BX), BX
+	CMPQ          BX, (SP)
+	JGT           steps41
+	JMP           done45
+
+noisy43:
+	VMOVSD      (R10)(BX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn44
+
+done45:
+	VZEROUPPER
+	RET
+
+other40:
+	MOVQ r+0(FP), CX
+	MOVQ 24(CX), CX
+	MOVQ r+0(FP), DX
+	LEAQ 336(DX), DX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), BX
+	MOVQ 48(BX), BX
+
+steps46:
+	MOVQ    first+8(FP), SI
+	MOVQ    AX, DI
+	IMULQ   SI, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    (R8), R8
+	ADDQ    DI, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    144(R9), R9
+	ADDQ    DI, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    192(R10), R10
+	ADDQ    DI, R10
+	IMUL3Q  $0x00000100, (SP), DI
+	MOVQ    r+0(FP), R11
+	MOVQ    72(R11), R11
+	ADDQ    R11, DI
+	IMUL3Q  $0x00000200, (SP), R11
+	MOVQ    r+0(FP), R12
+	MOVQ    96(R12), R12
+	ADDQ    R12, R11
+	MOVQ    r+0(FP), R12
+	MOVQ    104(R12), R12
+	TESTQ   R12, R12
+	CMOVQEQ R12, R11
+	IMUL3Q  $0x00000008, (SP), R12
+	MOVQ    r+0(FP), R13
+	MOVQ    120(R13), R13
+	ADDQ    R13, R12
+	VMOVSD  (R12), X0
+	IMUL3Q  $0x00000008, (SP), R12
+	MOVQ    r+0(FP), R13
+	MOVQ    168(R13), R13
+	ADDQ    R13, R12
+	MOVQ    R12, 8(SP)
+	MOVQ    r+0(FP), R12
+	MOVQ    216(R12), R12
+	MOVQ    R12, 16(SP)
+
+paths47:
+	IMUL3L $0x00000040, (DI)(SI*4), R12
+	ADDQ   BX, R12
+	VMOVSD 8(R12), X1
+	TESTQ  R11, R11
+	JNZ    noisy48
+
+drawn49:
+	VBROADCASTSD 512(DX)(SI*8), Z5
+	VBROADCASTSD 1024(DX)(SI*8), Z6
+	VBROADCASTSD 1536(DX)(SI*8), Z7
+	MOVL         2048(DX)(SI*4), R13
+	IMULQ        AX, R13
+	ADDQ         CX, R13
+	MOVL         4(R12), R14
+	IMULQ        AX, R14
+	ADDQ         CX, R14
+	VMOVUPD      (R13), Z3
+	VMOVUPD      (R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, (R8)
+	VMULPD       (R14), Z4, Z8
+	VMOVUPD      (R9), Z2
+	VFMADD231PD  Z3, Z6, Z2
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      (R10), Z2
+	VFMADD231PD  Z3, Z7, Z2
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      64(R13), Z3
+	VMOVUPD      64(R8), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VMOVUPD      Z4, 64(R8)
+	VFMADD231PD  64(R14), Z4, Z8
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z3, Z6, Z2
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      64(R10), Z2
+	VFMADD231PD  Z3, Z7, Z2
+	VMOVUPD      Z2, 64(R10)
+	MOVL         $0x00000080, R15
+
+loop51:
+	VMOVUPD       (R13)(R15*1), Z3
+	VMOVUPD       (R8)(R15*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, (R8)(R15*1)
+	VFMADD231PD   (R14)(R15*1), Z4, Z8
+	VMOVUPD       (R9)(R15*1), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, (R9)(R15*1)
+	VMOVUPD       (R10)(R15*1), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, (R10)(R15*1)
+	VMOVUPD       64(R13)(R15*1), Z3
+	VMOVUPD       64(R8)(R15*1), Z4
+	VFMADD231PD   Z3, Z5, Z4
+	VMOVUPD       Z4, 64(R8)(R15*1)
+	VFMADD231PD   64(R14)(R15*1), Z4, Z8
+	VMOVUPD       64(R9)(R15*1), Z2
+	VFMADD231PD   Z3, Z6, Z2
+	VMOVUPD       Z2, 64(R9)(R15*1)
+	VMOVUPD       64(R10)(R15*1), Z2
+	VFMADD231PD   Z3, Z7, Z2
+	VMOVUPD       Z2, 64(R10)(R15*1)
+	ADDQ          $0x00000080, R15
+	CMPQ          R15, AX
+	JLT           loop51
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERM2F128    $0x01, Y8, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VPERMILPD     $0x05, Y8, Y2
+	VADDPD        Y2, Y8, Y8
+	VMOVSD        (DX)(SI*8), X3
+	VFMADD132SD   24(R12), X1, X3
+	VFMADD231SD   32(R12), X8, X3
+	VMULSD        X0, X3, X3
+	VMOVSD        X3, 512(DX)(SI*8)
+	VFMADD231SD   48(R12), X3, X8
+	VMOVSD        X8, (DX)(SI*8)
+	MOVL          (R12), R13
+	MOVL          R13, 2048(DX)(SI*4)
+	MOVQ          8(SP), R13
+	VMULSD        (R13), X3, X3
+	VMOVSD        X3, 1024(DX)(SI*8)
+	MOVQ          16(SP), R13
+	MOVL          (R12), R14
+	VMOVSD        (R13)(R14*8), X2
+	VFMADD231SD   24(R12), X2, X1
+	MOVL          4(R12), R14
+	VMOVSD        (R13)(R14*8), X2
+	VFMADD231SD   32(R12), X2, X1
+	VMOVSD        X1, 1536(DX)(SI*8)
+	ADDQ          AX, R8
+	ADDQ          AX, R9
+	ADDQ          AX, R10
+	INCQ          SI
+	CMPQ          SI, end+16(FP)
+	JLT           paths47
+	INCQ          (SP)
+	MOVQ          r+0(FP), SI
+	MOVQ          80(SI), SI
+	CMPQ          SI, (SP)
+	JGT           steps46
+	JMP           done50
+
+noisy48:
+	VMOVSD      (R11)(SI*8), X2
+	VFMADD231SD 16(R12), X2, X1
+	JMP         drawn49
+
+done50:
+	VZEROUPPER
+	RET
+
+// func affineAVX512(args *struct{X []float64; Maps []float64; Z []float64; Y []float64; Table []float64; Pairs []float64}, picks *[64]uint32)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·affineAVX512(SB), $0-16
+	MOVQ args+0(FP), AX
+	MOVQ 8(AX), CX
+	MOVQ 56(AX), DX
+	MOVQ 80(AX), BX
+	CMPQ CX, $0x00000080
+	JNE  other1
+	CMPQ DX, $0x00000000
+	JNE  other2
+	CMPQ BX, $0x00000000
+	JNE  other3
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL AX, AX
+
+loop4:
+	MOVL        (BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, (CX)
+	MOVL        4(BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    16(CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    24(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, 16(CX)
+	MOVL        8(BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    32(CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    40(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, 32(CX)
+	MOVL        12(BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    48(CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    56(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, 48(CX)
+	MOVL        16(BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    64(CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    72(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, 64(CX)
+	MOVL        20(BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    80(CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    88(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, 80(CX)
+	MOVL        24(BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    96(CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    104(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, 96(CX)
+	MOVL        28(BX)(AX*4), SI
+	IMUL3Q      $0x00000030, SI, SI
+	ADDQ        DX, SI
+	VMOVUPD     (SI), X1
+	VMOVDDUP    112(CX), X0
+	VFMADD231PD 16(SI), X0, X1
+	VMOVDDUP    120(CX), X0
+	VFMADD231PD 32(SI), X0, X1
+	VMOVUPD     X1, 112(CX)
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000008, AX
+	CMPQ        AX, $0x00000040
+	JLT         loop4
+	VZEROUPPER
+	RET
+
+other3:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), SI
+	MOVQ 96(AX), DI
+	MOVQ 120(AX), AX
+	XORL R8, R8
+
+loop5:
+	MOVL        (BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, (CX)
+	VADDPD      (SI), X2, X2
+	VMOVUPD     X2, (SI)
+	MOVL        4(BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    16(CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    24(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, 16(CX)
+	VADDPD      16(SI), X2, X2
+	VMOVUPD     X2, 16(SI)
+	MOVL        8(BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    32(CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    40(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, 32(CX)
+	VADDPD      32(SI), X2, X2
+	VMOVUPD     X2, 32(SI)
+	MOVL        12(BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    48(CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    56(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, 48(CX)
+	VADDPD      48(SI), X2, X2
+	VMOVUPD     X2, 48(SI)
+	MOVL        16(BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    64(CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    72(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, 64(CX)
+	VADDPD      64(SI), X2, X2
+	VMOVUPD     X2, 64(SI)
+	MOVL        20(BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    80(CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    88(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, 80(CX)
+	VADDPD      80(SI), X2, X2
+	VMOVUPD     X2, 80(SI)
+	MOVL        24(BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    96(CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    104(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, 96(CX)
+	VADDPD      96(SI), X2, X2
+	VMOVUPD     X2, 96(SI)
+	MOVL        28(BX)(R8*4), R9
+	MOVWQZX     (AX)(R9*4), R10
+	MOVWQZX     2(AX)(R9*4), R11
+	VMOVUPD     (DI)(R10*8), X2
+	VADDPD      (DI)(R11*8), X2, X2
+	IMUL3Q      $0x00000030, R9, R9
+	ADDQ        DX, R9
+	VMOVUPD     (R9), X1
+	VMOVDDUP    112(CX), X0
+	VFMADD231PD 16(R9), X0, X1
+	VMOVDDUP    120(CX), X0
+	VFMADD231PD 32(R9), X0, X1
+	VMOVUPD     X1, 112(CX)
+	VADDPD      112(SI), X2, X2
+	VMOVUPD     X2, 112(SI)
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, SI
+	ADDQ        $0x00000008, R8
+	CMPQ        R8, $0x00000040
+	JLT         loop5
+	VZEROUPPER
+	RET
+
+other2:
+	CMPQ DX, $0x00000001
+	JNE  other6
+	CMPQ BX, $0x00000000
+	JNE  other7
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop8:
+	MOVL        (BX)(SI*4), DI
+	IMUL3Q      $0x00000040, DI, DI
+	ADDQ        DX, DI
+	VMOVUPD     (DI), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(DI), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(DI), X0, X1
+	VMOVDDUP    (AX)(SI*8), X0
+	VFMADD231PD 48(DI), X0, X1
+	VMOVUPD     X1, (CX)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop8
+	VZEROUPPER
+	RET
+
+other7:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop9:
+	MOVL        (BX)(R9*4), R10
+	MOVWQZX     (AX)(R10*4), R11
+	MOVWQZX     2(AX)(R10*4), R12
+	VMOVUPD     (R8)(R11*8), X2
+	VADDPD      (R8)(R12*8), X2, X2
+	IMUL3Q      $0x00000040, R10, R10
+	ADDQ        DX, R10
+	VMOVUPD     (R10), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(R10), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(R10), X0, X1
+	VMOVDDUP    (SI)(R9*8), X0
+	VFMADD231PD 48(R10), X0, X1
+	VFMADD231PD 16(R8)(R11*8), X0, X2
+	VMOVUPD     X1, (CX)
+	VADDPD      (DI), X2, X2
+	VMOVUPD     X2, (DI)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000010, DI
+	ADDQ        $0x00000001, R9
+	CMPQ        R9, $0x00000040
+	JLT         loop9
+	VZEROUPPER
+	RET
+
+other6:
+	CMPQ DX, $0x00000002
+	JNE  other10
+	CMPQ BX, $0x00000000
+	JNE  other11
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop12:
+	MOVL        (BX)(SI*4), DI
+	IMUL3Q      $0x00000050, DI, DI
+	ADDQ        DX, DI
+	VMOVUPD     (DI), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(DI), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(DI), X0, X1
+	VMOVDDUP    (AX)(SI*8), X0
+	VFMADD231PD 48(DI), X0, X1
+	VMOVDDUP    512(AX)(SI*8), X0
+	VFMADD231PD 64(DI), X0, X1
+	VMOVUPD     X1, (CX)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop12
+	VZEROUPPER
+	RET
+
+other11:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop13:
+	MOVL        (BX)(R9*4), R10
+	MOVWQZX     (AX)(R10*4), R11
+	MOVWQZX     2(AX)(R10*4), R12
+	VMOVUPD     (R8)(R11*8), X2
+	VADDPD      (R8)(R12*8), X2, X2
+	IMUL3Q      $0x00000050, R10, R10
+	ADDQ        DX, R10
+	VMOVUPD     (R10), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(R10), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(R10), X0, X1
+	VMOVDDUP    (SI)(R9*8), X0
+	VFMADD231PD 48(R10), X0, X1
+	VFMADD231PD 16(R8)(R11*8), X0, X2
+	VMOVDDUP    512(SI)(R9*8), X0
+	VFMADD231PD 64(R10), X0, X1
+	VFMADD231PD 16(R8)(R12*8), X0, X2
+	VMOVUPD     X1, (CX)
+	VADDPD      (DI), X2, X2
+	VMOVUPD     X2, (DI)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000010, DI
+	ADDQ        $0x00000001, R9
+	CMPQ        R9, $0x00000040
+	JLT         loop13
+	VZEROUPPER
+	RET
+
+other10:
+	CMPQ DX, $0x00000004
+	JNE  other14
+	CMPQ BX, $0x00000000
+	JNE  other15
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop16:
+	MOVL        (BX)(SI*4), DI
+	IMUL3Q      $0x00000070, DI, DI
+	ADDQ        DX, DI
+	VMOVUPD     (DI), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(DI), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(DI), X0, X1
+	VMOVDDUP    (AX)(SI*8), X0
+	VFMADD231PD 48(DI), X0, X1
+	VMOVDDUP    512(AX)(SI*8), X0
+	VFMADD231PD 64(DI), X0, X1
+	VMOVDDUP    1024(AX)(SI*8), X0
+	VFMADD231PD 80(DI), X0, X1
+	VMOVDDUP    1536(AX)(SI*8), X0
+	VFMADD231PD 96(DI), X0, X1
+	VMOVUPD     X1, (CX)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop16
+	VZEROUPPER
+	RET
+
+other15:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop17:
+	MOVL        (BX)(R9*4), R10
+	MOVWQZX     (AX)(R10*4), R11
+	MOVWQZX     2(AX)(R10*4), R12
+	VMOVUPD     (R8)(R11*8), X2
+	VADDPD      (R8)(R12*8), X2, X2
+	IMUL3Q      $0x00000070, R10, R10
+	ADDQ        DX, R10
+	VMOVUPD     (R10), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(R10), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(R10), X0, X1
+	VMOVDDUP    (SI)(R9*8), X0
+	VFMADD231PD 48(R10), X0, X1
+	VFMADD231PD 16(R8)(R11*8), X0, X2
+	VMOVDDUP    512(SI)(R9*8), X0
+	VFMADD231PD 64(R10), X0, X1
+	VFMADD231PD 32(R8)(R11*8), X0, X2
+	VMOVDDUP    1024(SI)(R9*8), X0
+	VFMADD231PD 80(R10), X0, X1
+	VFMADD231PD 16(R8)(R12*8), X0, X2
+	VMOVDDUP    1536(SI)(R9*8), X0
+	VFMADD231PD 96(R10), X0, X1
+	VFMADD231PD 32(R8)(R12*8), X0, X2
+	VMOVUPD     X1, (CX)
+	VADDPD      (DI), X2, X2
+	VMOVUPD     X2, (DI)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000010, DI
+	ADDQ        $0x00000001, R9
+	CMPQ        R9, $0x00000040
+	JLT         loop17
+	VZEROUPPER
+	RET
+
+other14:
+	CMPQ DX, $0x00000008
+	JNE  other18
+	CMPQ BX, $0x00000000
+	JNE  other19
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop20:
+	MOVL        (BX)(SI*4), DI
+	IMUL3Q      $0x000000b0, DI, DI
+	ADDQ        DX, DI
+	VMOVUPD     (DI), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(DI), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(DI), X0, X1
+	VMOVDDUP    (AX)(SI*8), X0
+	VFMADD231PD 48(DI), X0, X1
+	VMOVDDUP    512(AX)(SI*8), X0
+	VFMADD231PD 64(DI), X0, X1
+	VMOVDDUP    1024(AX)(SI*8), X0
+	VFMADD231PD 80(DI), X0, X1
+	VMOVDDUP    1536(AX)(SI*8), X0
+	VFMADD231PD 96(DI), X0, X1
+	VMOVDDUP    2048(AX)(SI*8), X0
+	VFMADD231PD 112(DI), X0, X1
+	VMOVDDUP    2560(AX)(SI*8), X0
+	VFMADD231PD 128(DI), X0, X1
+	VMOVDDUP    3072(AX)(SI*8), X0
+	VFMADD231PD 144(DI), X0, X1
+	VMOVDDUP    3584(AX)(SI*8), X0
+	VFMADD231PD 160(DI), X0, X1
+	VMOVUPD     X1, (CX)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop20
+	VZEROUPPER
+	RET
+
+other19:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop21:
+	MOVL        (BX)(R9*4), R10
+	MOVWQZX     (AX)(R10*4), R11
+	MOVWQZX     2(AX)(R10*4), R12
+	VMOVUPD     (R8)(R11*8), X2
+	VADDPD      (R8)(R12*8), X2, X2
+	IMUL3Q      $0x000000b0, R10, R10
+	ADDQ        DX, R10
+	VMOVUPD     (R10), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(R10), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(R10), X0, X1
+	VMOVDDUP    (SI)(R9*8), X0
+	VFMADD231PD 48(R10), X0, X1
+	VFMADD231PD 16(R8)(R11*8), X0, X2
+	VMOVDDUP    512(SI)(R9*8), X0
+	VFMADD231PD 64(R10), X0, X1
+	VFMADD231PD 32(R8)(R11*8), X0, X2
+	VMOVDDUP    1024(SI)(R9*8), X0
+	VFMADD231PD 80(R10), X0, X1
+	VFMADD231PD 48(R8)(R11*8), X0, X2
+	VMOVDDUP    1536(SI)(R9*8), X0
+	VFMADD231PD 96(R10), X0, X1
+	VFMADD231PD 64(R8)(R11*8), X0, X2
+	VMOVDDUP    2048(SI)(R9*8), X0
+	VFMADD231PD 112(R10), X0, X1
+	VFMADD231PD 16(R8)(R12*8), X0, X2
+	VMOVDDUP    2560(SI)(R9*8), X0
+	VFMADD231PD 128(R10), X0, X1
+	VFMADD231PD 32(R8)(R12*8), X0, X2
+	VMOVDDUP    3072(SI)(R9*8), X0
+	VFMADD231PD 144(R10), X0, X1
+	VFMADD231PD 48(R8)(R12*8), X0, X2
+	VMOVDDUP    3584(SI)(R9*8), X0
+	VFMADD231PD 160(R10), X0, X1
+	VFMADD231PD 64(R8)(R12*8), X0, X2
+	VMOVUPD     X1, (CX)
+	VADDPD      (DI), X2, X2
+	VMOVUPD     X2, (DI)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000010, DI
+	ADDQ        $0x00000001, R9
+	CMPQ        R9, $0x00000040
+	JLT         loop21
+	VZEROUPPER
+	RET
+
+other18:
+	CMPQ DX, $0x00000010
+	JNE  other22
+	CMPQ BX, $0x00000000
+	JNE  other23
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop24:
+	MOVL        (BX)(SI*4), DI
+	IMUL3Q      $0x00000130, DI, DI
+	ADDQ        DX, DI
+	VMOVUPD     (DI), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(DI), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(DI), X0, X1
+	VMOVDDUP    (AX)(SI*8), X0
+	VFMADD231PD 48(DI), X0, X1
+	VMOVDDUP    512(AX)(SI*8), X0
+	VFMADD231PD 64(DI), X0, X1
+	VMOVDDUP    1024(AX)(SI*8), X0
+	VFMADD231PD 80(DI), X0, X1
+	VMOVDDUP    1536(AX)(SI*8), X0
+	VFMADD231PD 96(DI), X0, X1
+	VMOVDDUP    2048(AX)(SI*8), X0
+	VFMADD231PD 112(DI), X0, X1
+	VMOVDDUP    2560(AX)(SI*8), X0
+	VFMADD231PD 128(DI), X0, X1
+	VMOVDDUP    3072(AX)(SI*8), X0
+	VFMADD231PD 144(DI), X0, X1
+	VMOVDDUP    3584(AX)(SI*8), X0
+	VFMADD231PD 160(DI), X0, X1
+	VMOVDDUP    4096(AX)(SI*8), X0
+	VFMADD231PD 176(DI), X0, X1
+	VMOVDDUP    4608(AX)(SI*8), X0
+	VFMADD231PD 192(DI), X0, X1
+	VMOVDDUP    5120(AX)(SI*8), X0
+	VFMADD231PD 208(DI), X0, X1
+	VMOVDDUP    5632(AX)(SI*8), X0
+	VFMADD231PD 224(DI), X0, X1
+	VMOVDDUP    6144(AX)(SI*8), X0
+	VFMADD231PD 240(DI), X0, X1
+	VMOVDDUP    6656(AX)(SI*8), X0
+	VFMADD231PD 256(DI), X0, X1
+	VMOVDDUP    7168(AX)(SI*8), X0
+	VFMADD231PD 272(DI), X0, X1
+	VMOVDDUP    7680(AX)(SI*8), X0
+	VFMADD231PD 288(DI), X0, X1
+	VMOVUPD     X1, (CX)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop24
+	VZEROUPPER
+	RET
+
+other23:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop25:
+	MOVL        (BX)(R9*4), R10
+	MOVWQZX     (AX)(R10*4), R11
+	MOVWQZX     2(AX)(R10*4), R12
+	VMOVUPD     (R8)(R11*8), X2
+	VADDPD      (R8)(R12*8), X2, X2
+	IMUL3Q      $0x00000130, R10, R10
+	ADDQ        DX, R10
+	VMOVUPD     (R10), X1
+	VMOVDDUP    (CX), X0
+	VFMADD231PD 16(R10), X0, X1
+	VMOVDDUP    8(CX), X0
+	VFMADD231PD 32(R10), X0, X1
+	VMOVDDUP    (SI)(R9*8), X0
+	VFMADD231PD 48(R10), X0, X1
+	VFMADD231PD 16(R8)(R11*8), X0, X2
+	VMOVDDUP    512(SI)(R9*8), X0
+	VFMADD231PD 64(R10), X0, X1
+	VFMADD231PD 32(R8)(R11*8), X0, X2
+	VMOVDDUP    1024(SI)(R9*8), X0
+	VFMADD231PD 80(R10), X0, X1
+	VFMADD231PD 48(R8)(R11*8), X0, X2
+	VMOVDDUP    1536(SI)(R9*8), X0
+	VFMADD231PD 96(R10), X0, X1
+	VFMADD231PD 64(R8)(R11*8), X0, X2
+	VMOVDDUP    2048(SI)(R9*8), X0
+	VFMADD231PD 112(R10), X0, X1
+	VFMADD231PD 80(R8)(R11*8), X0, X2
+	VMOVDDUP    2560(SI)(R9*8), X0
+	VFMADD231PD 128(R10), X0, X1
+	VFMADD231PD 96(R8)(R11*8), X0, X2
+	VMOVDDUP    3072(SI)(R9*8), X0
+	VFMADD231PD 144(R10), X0, X1
+	VFMADD231PD 112(R8)(R11*8), X0, X2
+	VMOVDDUP    3584(SI)(R9*8), X0
+	VFMADD231PD 160(R10), X0, X1
+	VFMADD231PD 128(R8)(R11*8), X0, X2
+	VMOVDDUP    4096(SI)(R9*8), X0
+	VFMADD231PD 176(R10), X0, X1
+	VFMADD231PD 16(R8)(R12*8), X0, X2
+	VMOVDDUP    4608(SI)(R9*8), X0
+	VFMADD231PD 192(R10), X0, X1
+	VFMADD231PD 32(R8)(R12*8), X0, X2
+	VMOVDDUP    5120(SI)(R9*8), X0
+	VFMADD231PD 208(R10), X0, X1
+	VFMADD231PD 48(R8)(R12*8), X0, X2
+	VMOVDDUP    5632(SI)(R9*8), X0
+	VFMADD231PD 224(R10), X0, X1
+	VFMADD231PD 64(R8)(R12*8), X0, X2
+	VMOVDDUP    6144(SI)(R9*8), X0
+	VFMADD231PD 240(R10), X0, X1
+	VFMADD231PD 80(R8)(R12*8), X0, X2
+	VMOVDDUP    6656(SI)(R9*8), X0
+	VFMADD231PD 256(R10), X0, X1
+	VFMADD231PD 96(R8)(R12*8), X0, X2
+	VMOVDDUP    7168(SI)(R9*8), X0
+	VFMADD231PD 272(R10), X0, X1
+	VFMADD231PD 112(R8)(R12*8), X0, X2
+	VMOVDDUP    7680(SI)(R9*8), X0
+	VFMADD231PD 288(R10), X0, X1
+	VFMADD231PD 128(R8)(R12*8), X0, X2
+	VMOVUPD     X1, (CX)
+	VADDPD      (DI), X2, X2
+	VMOVUPD     X2, (DI)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000010, DI
+	ADDQ        $0x00000001, R9
+	CMPQ        R9, $0x00000040
+	JLT         loop25
+	VZEROUPPER
+	RET
+
+other22:
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ CX, $0x00000100
+	JNE  other26
+	CMPQ DX, $0x00000000
+	JNE  other27
+	CMPQ BX, $0x00000000
+	JNE  other28
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL AX, AX
+
+loop29:
+	MOVL         (BX)(AX*4), SI
+	IMUL3Q       $0x000000a0, SI, SI
+	ADDQ         DX, SI
+	VMOVUPD      (SI), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(SI), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(SI), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(SI), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(SI), Y0, Y1
+	VMOVUPD      Y1, (CX)
+	MOVL         4(BX)(AX*4), SI
+	IMUL3Q       $0x000000a0, SI, SI
+	ADDQ         DX, SI
+	VMOVUPD      (SI), Y1
+	VBROADCASTSD 32(CX), Y0
+	VFMADD231PD  32(SI), Y0, Y1
+	VBROADCASTSD 40(CX), Y0
+	VFMADD231PD  64(SI), Y0, Y1
+	VBROADCASTSD 48(CX), Y0
+	VFMADD231PD  96(SI), Y0, Y1
+	VBROADCASTSD 56(CX), Y0
+	VFMADD231PD  128(SI), Y0, Y1
+	VMOVUPD      Y1, 32(CX)
+	MOVL         8(BX)(AX*4), SI
+	IMUL3Q       $0x000000a0, SI, SI
+	ADDQ         DX, SI
+	VMOVUPD      (SI), Y1
+	VBROADCASTSD 64(CX), Y0
+	VFMADD231PD  32(SI), Y0, Y1
+	VBROADCASTSD 72(CX), Y0
+	VFMADD231PD  64(SI), Y0, Y1
+	VBROADCASTSD 80(CX), Y0
+	VFMADD231PD  96(SI), Y0, Y1
+	VBROADCASTSD 88(CX), Y0
+	VFMADD231PD  128(SI), Y0, Y1
+	VMOVUPD      Y1, 64(CX)
+	MOVL         12(BX)(AX*4), SI
+	IMUL3Q       $0x000000a0, SI, SI
+	ADDQ         DX, SI
+	VMOVUPD      (SI), Y1
+	VBROADCASTSD 96(CX), Y0
+	VFMADD231PD  32(SI), Y0, Y1
+	VBROADCASTSD 104(CX), Y0
+	VFMADD231PD  64(SI), Y0, Y1
+	VBROADCASTSD 112(CX), Y0
+	VFMADD231PD  96(SI), Y0, Y1
+	VBROADCASTSD 120(CX), Y0
+	VFMADD231PD  128(SI), Y0, Y1
+	VMOVUPD      Y1, 96(CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000004, AX
+	CMPQ         AX, $0x00000040
+	JLT          loop29
+	VZEROUPPER
+	RET
+
+other28:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), SI
+	MOVQ 96(AX), DI
+	MOVQ 120(AX), AX
+	XORL R8, R8
+
+loop30:
+	MOVL         (BX)(R8*4), R9
+	MOVWQZX      (AX)(R9*4), R10
+	MOVWQZX      2(AX)(R9*4), R11
+	VMOVUPD      (DI)(R10*8), Y2
+	VADDPD       (DI)(R11*8), Y2, Y2
+	IMUL3Q       $0x000000a0, R9, R9
+	ADDQ         DX, R9
+	VMOVUPD      (R9), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(R9), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(R9), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(R9), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(R9), Y0, Y1
+	VMOVUPD      Y1, (CX)
+	VADDPD       (SI), Y2, Y2
+	VMOVUPD      Y2, (SI)
+	MOVL         4(BX)(R8*4), R9
+	MOVWQZX      (AX)(R9*4), R10
+	MOVWQZX      2(AX)(R9*4), R11
+	VMOVUPD      (DI)(R10*8), Y2
+	VADDPD       (DI)(R11*8), Y2, Y2
+	IMUL3Q       $0x000000a0, R9, R9
+	ADDQ         DX, R9
+	VMOVUPD      (R9), Y1
+	VBROADCASTSD 32(CX), Y0
+	VFMADD231PD  32(R9), Y0, Y1
+	VBROADCASTSD 40(CX), Y0
+	VFMADD231PD  64(R9), Y0, Y1
+	VBROADCASTSD 48(CX), Y0
+	VFMADD231PD  96(R9), Y0, Y1
+	VBROADCASTSD 56(CX), Y0
+	VFMADD231PD  128(R9), Y0, Y1
+	VMOVUPD      Y1, 32(CX)
+	VADDPD       32(SI), Y2, Y2
+	VMOVUPD      Y2, 32(SI)
+	MOVL         8(BX)(R8*4), R9
+	MOVWQZX      (AX)(R9*4), R10
+	MOVWQZX      2(AX)(R9*4), R11
+	VMOVUPD      (DI)(R10*8), Y2
+	VADDPD       (DI)(R11*8), Y2, Y2
+	IMUL3Q       $0x000000a0, R9, R9
+	ADDQ         DX, R9
+	VMOVUPD      (R9), Y1
+	VBROADCASTSD 64(CX), Y0
+	VFMADD231PD  32(R9), Y0, Y1
+	VBROADCASTSD 72(CX), Y0
+	VFMADD231PD  64(R9), Y0, Y1
+	VBROADCASTSD 80(CX), Y0
+	VFMADD231PD  96(R9), Y0, Y1
+	VBROADCASTSD 88(CX), Y0
+	VFMADD231PD  128(R9), Y0, Y1
+	VMOVUPD      Y1, 64(CX)
+	VADDPD       64(SI), Y2, Y2
+	VMOVUPD      Y2, 64(SI)
+	MOVL         12(BX)(R8*4), R9
+	MOVWQZX      (AX)(R9*4), R10
+	MOVWQZX      2(AX)(R9*4), R11
+	VMOVUPD      (DI)(R10*8), Y2
+	VADDPD       (DI)(R11*8), Y2, Y2
+	IMUL3Q       $0x000000a0, R9, R9
+	ADDQ         DX, R9
+	VMOVUPD      (R9), Y1
+	VBROADCASTSD 96(CX), Y0
+	VFMADD231PD  32(R9), Y0, Y1
+	VBROADCASTSD 104(CX), Y0
+	VFMADD231PD  64(R9), Y0, Y1
+	VBROADCASTSD 112(CX), Y0
+	VFMADD231PD  96(R9), Y0, Y1
+	VBROADCASTSD 120(CX), Y0
+	VFMADD231PD  128(R9), Y0, Y1
+	VMOVUPD      Y1, 96(CX)
+	VADDPD       96(SI), Y2, Y2
+	VMOVUPD      Y2, 96(SI)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000004, R8
+	CMPQ         R8, $0x00000040
+	JLT          loop30
+	VZEROUPPER
+	RET
+
+other27:
+	CMPQ DX, $0x00000001
+	JNE  other31
+	CMPQ BX, $0x00000000
+	JNE  other32
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop33:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x000000c0, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(DI), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(DI), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(DI), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(DI), Y0, Y1
+	VBROADCASTSD (AX)(SI*8), Y0
+	VFMADD231PD  160(DI), Y0, Y1
+	VMOVUPD      Y1, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop33
+	VZEROUPPER
+	RET
+
+other32:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop34:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Y2
+	VADDPD       (R8)(R12*8), Y2, Y2
+	IMUL3Q       $0x000000c0, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(R10), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(R10), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(R10), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(R10), Y0, Y1
+	VBROADCASTSD (SI)(R9*8), Y0
+	VFMADD231PD  160(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R11*8), Y0, Y2
+	VMOVUPD      Y1, (CX)
+	VADDPD       (DI), Y2, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop34
+	VZEROUPPER
+	RET
+
+other31:
+	CMPQ DX, $0x00000002
+	JNE  other35
+	CMPQ BX, $0x00000000
+	JNE  other36
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop37:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x000000e0, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(DI), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(DI), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(DI), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(DI), Y0, Y1
+	VBROADCASTSD (AX)(SI*8), Y0
+	VFMADD231PD  160(DI), Y0, Y1
+	VBROADCASTSD 512(AX)(SI*8), Y0
+	VFMADD231PD  192(DI), Y0, Y1
+	VMOVUPD      Y1, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop37
+	VZEROUPPER
+	RET
+
+other36:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop38:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Y2
+	VADDPD       (R8)(R12*8), Y2, Y2
+	IMUL3Q       $0x000000e0, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(R10), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(R10), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(R10), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(R10), Y0, Y1
+	VBROADCASTSD (SI)(R9*8), Y0
+	VFMADD231PD  160(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 512(SI)(R9*8), Y0
+	VFMADD231PD  192(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R12*8), Y0, Y2
+	VMOVUPD      Y1, (CX)
+	VADDPD       (DI), Y2, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop38
+	VZEROUPPER
+	RET
+
+other35:
+	CMPQ DX, $0x00000004
+	JNE  other39
+	CMPQ BX, $0x00000000
+	JNE  other40
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop41:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x00000120, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(DI), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(DI), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(DI), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(DI), Y0, Y1
+	VBROADCASTSD (AX)(SI*8), Y0
+	VFMADD231PD  160(DI), Y0, Y1
+	VBROADCASTSD 512(AX)(SI*8), Y0
+	VFMADD231PD  192(DI), Y0, Y1
+	VBROADCASTSD 1024(AX)(SI*8), Y0
+	VFMADD231PD  224(DI), Y0, Y1
+	VBROADCASTSD 1536(AX)(SI*8), Y0
+	VFMADD231PD  256(DI), Y0, Y1
+	VMOVUPD      Y1, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop41
+	VZEROUPPER
+	RET
+
+other40:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop42:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Y2
+	VADDPD       (R8)(R12*8), Y2, Y2
+	IMUL3Q       $0x00000120, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(R10), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(R10), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(R10), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(R10), Y0, Y1
+	VBROADCASTSD (SI)(R9*8), Y0
+	VFMADD231PD  160(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 512(SI)(R9*8), Y0
+	VFMADD231PD  192(R10), Y0, Y1
+	VFMADD231PD  64(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 1024(SI)(R9*8), Y0
+	VFMADD231PD  224(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 1536(SI)(R9*8), Y0
+	VFMADD231PD  256(R10), Y0, Y1
+	VFMADD231PD  64(R8)(R12*8), Y0, Y2
+	VMOVUPD      Y1, (CX)
+	VADDPD       (DI), Y2, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop42
+	VZEROUPPER
+	RET
+
+other39:
+	CMPQ DX, $0x00000008
+	JNE  other43
+	CMPQ BX, $0x00000000
+	JNE  other44
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop45:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x000001a0, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(DI), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(DI), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(DI), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(DI), Y0, Y1
+	VBROADCASTSD (AX)(SI*8), Y0
+	VFMADD231PD  160(DI), Y0, Y1
+	VBROADCASTSD 512(AX)(SI*8), Y0
+	VFMADD231PD  192(DI), Y0, Y1
+	VBROADCASTSD 1024(AX)(SI*8), Y0
+	VFMADD231PD  224(DI), Y0, Y1
+	VBROADCASTSD 1536(AX)(SI*8), Y0
+	VFMADD231PD  256(DI), Y0, Y1
+	VBROADCASTSD 2048(AX)(SI*8), Y0
+	VFMADD231PD  288(DI), Y0, Y1
+	VBROADCASTSD 2560(AX)(SI*8), Y0
+	VFMADD231PD  320(DI), Y0, Y1
+	VBROADCASTSD 3072(AX)(SI*8), Y0
+	VFMADD231PD  352(DI), Y0, Y1
+	VBROADCASTSD 3584(AX)(SI*8), Y0
+	VFMADD231PD  384(DI), Y0, Y1
+	VMOVUPD      Y1, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop45
+	VZEROUPPER
+	RET
+
+other44:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop46:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Y2
+	VADDPD       (R8)(R12*8), Y2, Y2
+	IMUL3Q       $0x000001a0, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(R10), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(R10), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(R10), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(R10), Y0, Y1
+	VBROADCASTSD (SI)(R9*8), Y0
+	VFMADD231PD  160(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 512(SI)(R9*8), Y0
+	VFMADD231PD  192(R10), Y0, Y1
+	VFMADD231PD  64(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 1024(SI)(R9*8), Y0
+	VFMADD231PD  224(R10), Y0, Y1
+	VFMADD231PD  96(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 1536(SI)(R9*8), Y0
+	VFMADD231PD  256(R10), Y0, Y1
+	VFMADD231PD  128(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 2048(SI)(R9*8), Y0
+	VFMADD231PD  288(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 2560(SI)(R9*8), Y0
+	VFMADD231PD  320(R10), Y0, Y1
+	VFMADD231PD  64(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 3072(SI)(R9*8), Y0
+	VFMADD231PD  352(R10), Y0, Y1
+	VFMADD231PD  96(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 3584(SI)(R9*8), Y0
+	VFMADD231PD  384(R10), Y0, Y1
+	VFMADD231PD  128(R8)(R12*8), Y0, Y2
+	VMOVUPD      Y1, (CX)
+	VADDPD       (DI), Y2, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop46
+	VZEROUPPER
+	RET
+
+other43:
+	CMPQ DX, $0x00000010
+	JNE  other47
+	CMPQ BX, $0x00000000
+	JNE  other48
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop49:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x000002a0, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(DI), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(DI), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(DI), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(DI), Y0, Y1
+	VBROADCASTSD (AX)(SI*8), Y0
+	VFMADD231PD  160(DI), Y0, Y1
+	VBROADCASTSD 512(AX)(SI*8), Y0
+	VFMADD231PD  192(DI), Y0, Y1
+	VBROADCASTSD 1024(AX)(SI*8), Y0
+	VFMADD231PD  224(DI), Y0, Y1
+	VBROADCASTSD 1536(AX)(SI*8), Y0
+	VFMADD231PD  256(DI), Y0, Y1
+	VBROADCASTSD 2048(AX)(SI*8), Y0
+	VFMADD231PD  288(DI), Y0, Y1
+	VBROADCASTSD 2560(AX)(SI*8), Y0
+	VFMADD231PD  320(DI), Y0, Y1
+	VBROADCASTSD 3072(AX)(SI*8), Y0
+	VFMADD231PD  352(DI), Y0, Y1
+	VBROADCASTSD 3584(AX)(SI*8), Y0
+	VFMADD231PD  384(DI), Y0, Y1
+	VBROADCASTSD 4096(AX)(SI*8), Y0
+	VFMADD231PD  416(DI), Y0, Y1
+	VBROADCASTSD 4608(AX)(SI*8), Y0
+	VFMADD231PD  448(DI), Y0, Y1
+	VBROADCASTSD 5120(AX)(SI*8), Y0
+	VFMADD231PD  480(DI), Y0, Y1
+	VBROADCASTSD 5632(AX)(SI*8), Y0
+	VFMADD231PD  512(DI), Y0, Y1
+	VBROADCASTSD 6144(AX)(SI*8), Y0
+	VFMADD231PD  544(DI), Y0, Y1
+	VBROADCASTSD 6656(AX)(SI*8), Y0
+	VFMADD231PD  576(DI), Y0, Y1
+	VBROADCASTSD 7168(AX)(SI*8), Y0
+	VFMADD231PD  608(DI), Y0, Y1
+	VBROADCASTSD 7680(AX)(SI*8), Y0
+	VFMADD231PD  640(DI), Y0, Y1
+	VMOVUPD      Y1, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop49
+	VZEROUPPER
+	RET
+
+other48:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop50:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Y2
+	VADDPD       (R8)(R12*8), Y2, Y2
+	IMUL3Q       $0x000002a0, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y1
+	VBROADCASTSD (CX), Y0
+	VFMADD231PD  32(R10), Y0, Y1
+	VBROADCASTSD 8(CX), Y0
+	VFMADD231PD  64(R10), Y0, Y1
+	VBROADCASTSD 16(CX), Y0
+	VFMADD231PD  96(R10), Y0, Y1
+	VBROADCASTSD 24(CX), Y0
+	VFMADD231PD  128(R10), Y0, Y1
+	VBROADCASTSD (SI)(R9*8), Y0
+	VFMADD231PD  160(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 512(SI)(R9*8), Y0
+	VFMADD231PD  192(R10), Y0, Y1
+	VFMADD231PD  64(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 1024(SI)(R9*8), Y0
+	VFMADD231PD  224(R10), Y0, Y1
+	VFMADD231PD  96(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 1536(SI)(R9*8), Y0
+	VFMADD231PD  256(R10), Y0, Y1
+	VFMADD231PD  128(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 2048(SI)(R9*8), Y0
+	VFMADD231PD  288(R10), Y0, Y1
+	VFMADD231PD  160(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 2560(SI)(R9*8), Y0
+	VFMADD231PD  320(R10), Y0, Y1
+	VFMADD231PD  192(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 3072(SI)(R9*8), Y0
+	VFMADD231PD  352(R10), Y0, Y1
+	VFMADD231PD  224(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 3584(SI)(R9*8), Y0
+	VFMADD231PD  384(R10), Y0, Y1
+	VFMADD231PD  256(R8)(R11*8), Y0, Y2
+	VBROADCASTSD 4096(SI)(R9*8), Y0
+	VFMADD231PD  416(R10), Y0, Y1
+	VFMADD231PD  32(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 4608(SI)(R9*8), Y0
+	VFMADD231PD  448(R10), Y0, Y1
+	VFMADD231PD  64(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 5120(SI)(R9*8), Y0
+	VFMADD231PD  480(R10), Y0, Y1
+	VFMADD231PD  96(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 5632(SI)(R9*8), Y0
+	VFMADD231PD  512(R10), Y0, Y1
+	VFMADD231PD  128(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 6144(SI)(R9*8), Y0
+	VFMADD231PD  544(R10), Y0, Y1
+	VFMADD231PD  160(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 6656(SI)(R9*8), Y0
+	VFMADD231PD  576(R10), Y0, Y1
+	VFMADD231PD  192(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 7168(SI)(R9*8), Y0
+	VFMADD231PD  608(R10), Y0, Y1
+	VFMADD231PD  224(R8)(R12*8), Y0, Y2
+	VBROADCASTSD 7680(SI)(R9*8), Y0
+	VFMADD231PD  640(R10), Y0, Y1
+	VFMADD231PD  256(R8)(R12*8), Y0, Y2
+	VMOVUPD      Y1, (CX)
+	VADDPD       (DI), Y2, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop50
+	VZEROUPPER
+	RET
+
+other47:
+	VZEROUPPER
+	RET
+
+other26:
+	CMPQ CX, $0x00000200
+	JNE  other51
+	CMPQ DX, $0x00000000
+	JNE  other52
+	CMPQ BX, $0x00000000
+	JNE  other53
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL AX, AX
+
+loop54:
+	MOVL         (BX)(AX*4), SI
+	IMUL3Q       $0x00000240, SI, SI
+	ADDQ         DX, SI
+	VMOVUPD      (SI), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(SI), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(SI), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(SI), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(SI), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(SI), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(SI), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(SI), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(SI), Z0, Z1
+	VMOVUPD      Z1, (CX)
+	MOVL         4(BX)(AX*4), SI
+	IMUL3Q       $0x00000240, SI, SI
+	ADDQ         DX, SI
+	VMOVUPD      (SI), Z1
+	VBROADCASTSD 64(CX), Z0
+	VFMADD231PD  64(SI), Z0, Z1
+	VBROADCASTSD 72(CX), Z0
+	VFMADD231PD  128(SI), Z0, Z1
+	VBROADCASTSD 80(CX), Z0
+	VFMADD231PD  192(SI), Z0, Z1
+	VBROADCASTSD 88(CX), Z0
+	VFMADD231PD  256(SI), Z0, Z1
+	VBROADCASTSD 96(CX), Z0
+	VFMADD231PD  320(SI), Z0, Z1
+	VBROADCASTSD 104(CX), Z0
+	VFMADD231PD  384(SI), Z0, Z1
+	VBROADCASTSD 112(CX), Z0
+	VFMADD231PD  448(SI), Z0, Z1
+	VBROADCASTSD 120(CX), Z0
+	VFMADD231PD  512(SI), Z0, Z1
+	VMOVUPD      Z1, 64(CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000002, AX
+	CMPQ         AX, $0x00000040
+	JLT          loop54
+	VZEROUPPER
+	RET
+
+other53:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), SI
+	MOVQ 96(AX), DI
+	MOVQ 120(AX), AX
+	XORL R8, R8
+
+loop55:
+	MOVL         (BX)(R8*4), R9
+	MOVWQZX      (AX)(R9*4), R10
+	MOVWQZX      2(AX)(R9*4), R11
+	VMOVUPD      (DI)(R10*8), Z2
+	VADDPD       (DI)(R11*8), Z2, Z2
+	IMUL3Q       $0x00000240, R9, R9
+	ADDQ         DX, R9
+	VMOVUPD      (R9), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(R9), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(R9), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(R9), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(R9), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(R9), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(R9), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(R9), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(R9), Z0, Z1
+	VMOVUPD      Z1, (CX)
+	VADDPD       (SI), Z2, Z2
+	VMOVUPD      Z2, (SI)
+	MOVL         4(BX)(R8*4), R9
+	MOVWQZX      (AX)(R9*4), R10
+	MOVWQZX      2(AX)(R9*4), R11
+	VMOVUPD      (DI)(R10*8), Z2
+	VADDPD       (DI)(R11*8), Z2, Z2
+	IMUL3Q       $0x00000240, R9, R9
+	ADDQ         DX, R9
+	VMOVUPD      (R9), Z1
+	VBROADCASTSD 64(CX), Z0
+	VFMADD231PD  64(R9), Z0, Z1
+	VBROADCASTSD 72(CX), Z0
+	VFMADD231PD  128(R9), Z0, Z1
+	VBROADCASTSD 80(CX), Z0
+	VFMADD231PD  192(R9), Z0, Z1
+	VBROADCASTSD 88(CX), Z0
+	VFMADD231PD  256(R9), Z0, Z1
+	VBROADCASTSD 96(CX), Z0
+	VFMADD231PD  320(R9), Z0, Z1
+	VBROADCASTSD 104(CX), Z0
+	VFMADD231PD  384(R9), Z0, Z1
+	VBROADCASTSD 112(CX), Z0
+	VFMADD231PD  448(R9), Z0, Z1
+	VBROADCASTSD 120(CX), Z0
+	VFMADD231PD  512(R9), Z0, Z1
+	VMOVUPD      Z1, 64(CX)
+	VADDPD       64(SI), Z2, Z2
+	VMOVUPD      Z2, 64(SI)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000002, R8
+	CMPQ         R8, $0x00000040
+	JLT          loop55
+	VZEROUPPER
+	RET
+
+other52:
+	CMPQ DX, $0x00000001
+	JNE  other56
+	CMPQ BX, $0x00000000
+	JNE  other57
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop58:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x00000280, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(DI), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(DI), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(DI), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(DI), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(DI), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(DI), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(DI), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(DI), Z0, Z1
+	VBROADCASTSD (AX)(SI*8), Z0
+	VFMADD231PD  576(DI), Z0, Z1
+	VMOVUPD      Z1, (CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop58
+	VZEROUPPER
+	RET
+
+other57:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop59:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Z2
+	VADDPD       (R8)(R12*8), Z2, Z2
+	IMUL3Q       $0x00000280, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(R10), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(R10), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(R10), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(R10), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(R10), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(R10), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(R10), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(R10), Z0, Z1
+	VBROADCASTSD (SI)(R9*8), Z0
+	VFMADD231PD  576(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R11*8), Z0, Z2
+	VMOVUPD      Z1, (CX)
+	VADDPD       (DI), Z2, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop59
+	VZEROUPPER
+	RET
+
+other56:
+	CMPQ DX, $0x00000002
+	JNE  other60
+	CMPQ BX, $0x00000000
+	JNE  other61
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop62:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x000002c0, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(DI), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(DI), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(DI), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(DI), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(DI), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(DI), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(DI), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(DI), Z0, Z1
+	VBROADCASTSD (AX)(SI*8), Z0
+	VFMADD231PD  576(DI), Z0, Z1
+	VBROADCASTSD 512(AX)(SI*8), Z0
+	VFMADD231PD  640(DI), Z0, Z1
+	VMOVUPD      Z1, (CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop62
+	VZEROUPPER
+	RET
+
+other61:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop63:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Z2
+	VADDPD       (R8)(R12*8), Z2, Z2
+	IMUL3Q       $0x000002c0, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(R10), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(R10), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(R10), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(R10), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(R10), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(R10), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(R10), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(R10), Z0, Z1
+	VBROADCASTSD (SI)(R9*8), Z0
+	VFMADD231PD  576(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 512(SI)(R9*8), Z0
+	VFMADD231PD  640(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R12*8), Z0, Z2
+	VMOVUPD      Z1, (CX)
+	VADDPD       (DI), Z2, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop63
+	VZEROUPPER
+	RET
+
+other60:
+	CMPQ DX, $0x00000004
+	JNE  other64
+	CMPQ BX, $0x00000000
+	JNE  other65
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop66:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x00000340, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(DI), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(DI), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(DI), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(DI), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(DI), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(DI), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(DI), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(DI), Z0, Z1
+	VBROADCASTSD (AX)(SI*8), Z0
+	VFMADD231PD  576(DI), Z0, Z1
+	VBROADCASTSD 512(AX)(SI*8), Z0
+	VFMADD231PD  640(DI), Z0, Z1
+	VBROADCASTSD 1024(AX)(SI*8), Z0
+	VFMADD231PD  704(DI), Z0, Z1
+	VBROADCASTSD 1536(AX)(SI*8), Z0
+	VFMADD231PD  768(DI), Z0, Z1
+	VMOVUPD      Z1, (CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop66
+	VZEROUPPER
+	RET
+
+other65:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop67:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Z2
+	VADDPD       (R8)(R12*8), Z2, Z2
+	IMUL3Q       $0x00000340, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(R10), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(R10), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(R10), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(R10), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(R10), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(R10), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(R10), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(R10), Z0, Z1
+	VBROADCASTSD (SI)(R9*8), Z0
+	VFMADD231PD  576(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 512(SI)(R9*8), Z0
+	VFMADD231PD  640(R10), Z0, Z1
+	VFMADD231PD  128(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 1024(SI)(R9*8), Z0
+	VFMADD231PD  704(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 1536(SI)(R9*8), Z0
+	VFMADD231PD  768(R10), Z0, Z1
+	VFMADD231PD  128(R8)(R12*8), Z0, Z2
+	VMOVUPD      Z1, (CX)
+	VADDPD       (DI), Z2, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop67
+	VZEROUPPER
+	RET
+
+other64:
+	CMPQ DX, $0x00000008
+	JNE  other68
+	CMPQ BX, $0x00000000
+	JNE  other69
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop70:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x00000440, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(DI), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(DI), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(DI), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(DI), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(DI), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(DI), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(DI), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(DI), Z0, Z1
+	VBROADCASTSD (AX)(SI*8), Z0
+	VFMADD231PD  576(DI), Z0, Z1
+	VBROADCASTSD 512(AX)(SI*8), Z0
+	VFMADD231PD  640(DI), Z0, Z1
+	VBROADCASTSD 1024(AX)(SI*8), Z0
+	VFMADD231PD  704(DI), Z0, Z1
+	VBROADCASTSD 1536(AX)(SI*8), Z0
+	VFMADD231PD  768(DI), Z0, Z1
+	VBROADCASTSD 2048(AX)(SI*8), Z0
+	VFMADD231PD  832(DI), Z0, Z1
+	VBROADCASTSD 2560(AX)(SI*8), Z0
+	VFMADD231PD  896(DI), Z0, Z1
+	VBROADCASTSD 3072(AX)(SI*8), Z0
+	VFMADD231PD  960(DI), Z0, Z1
+	VBROADCASTSD 3584(AX)(SI*8), Z0
+	VFMADD231PD  1024(DI), Z0, Z1
+	VMOVUPD      Z1, (CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop70
+	VZEROUPPER
+	RET
+
+other69:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop71:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Z2
+	VADDPD       (R8)(R12*8), Z2, Z2
+	IMUL3Q       $0x00000440, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(R10), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(R10), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(R10), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(R10), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(R10), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(R10), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(R10), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(R10), Z0, Z1
+	VBROADCASTSD (SI)(R9*8), Z0
+	VFMADD231PD  576(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 512(SI)(R9*8), Z0
+	VFMADD231PD  640(R10), Z0, Z1
+	VFMADD231PD  128(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 1024(SI)(R9*8), Z0
+	VFMADD231PD  704(R10), Z0, Z1
+	VFMADD231PD  192(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 1536(SI)(R9*8), Z0
+	VFMADD231PD  768(R10), Z0, Z1
+	VFMADD231PD  256(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 2048(SI)(R9*8), Z0
+	VFMADD231PD  832(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 2560(SI)(R9*8), Z0
+	VFMADD231PD  896(R10), Z0, Z1
+	VFMADD231PD  128(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 3072(SI)(R9*8), Z0
+	VFMADD231PD  960(R10), Z0, Z1
+	VFMADD231PD  192(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 3584(SI)(R9*8), Z0
+	VFMADD231PD  1024(R10), Z0, Z1
+	VFMADD231PD  256(R8)(R12*8), Z0, Z2
+	VMOVUPD      Z1, (CX)
+	VADDPD       (DI), Z2, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop71
+	VZEROUPPER
+	RET
+
+other68:
+	CMPQ DX, $0x00000010
+	JNE  other72
+	CMPQ BX, $0x00000000
+	JNE  other73
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), AX
+	XORL SI, SI
+
+loop74:
+	MOVL         (BX)(SI*4), DI
+	IMUL3Q       $0x00000640, DI, DI
+	ADDQ         DX, DI
+	VMOVUPD      (DI), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(DI), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(DI), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(DI), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(DI), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(DI), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(DI), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(DI), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(DI), Z0, Z1
+	VBROADCASTSD (AX)(SI*8), Z0
+	VFMADD231PD  576(DI), Z0, Z1
+	VBROADCASTSD 512(AX)(SI*8), Z0
+	VFMADD231PD  640(DI), Z0, Z1
+	VBROADCASTSD 1024(AX)(SI*8), Z0
+	VFMADD231PD  704(DI), Z0, Z1
+	VBROADCASTSD 1536(AX)(SI*8), Z0
+	VFMADD231PD  768(DI), Z0, Z1
+	VBROADCASTSD 2048(AX)(SI*8), Z0
+	VFMADD231PD  832(DI), Z0, Z1
+	VBROADCASTSD 2560(AX)(SI*8), Z0
+	VFMADD231PD  896(DI), Z0, Z1
+	VBROADCASTSD 3072(AX)(SI*8), Z0
+	VFMADD231PD  960(DI), Z0, Z1
+	VBROADCASTSD 3584(AX)(SI*8), Z0
+	VFMADD231PD  1024(DI), Z0, Z1
+	VBROADCASTSD 4096(AX)(SI*8), Z0
+	VFMADD231PD  1088(DI), Z0, Z1
+	VBROADCASTSD 4608(AX)(SI*8), Z0
+	VFMADD231PD  1152(DI), Z0, Z1
+	VBROADCASTSD 5120(AX)(SI*8), Z0
+	VFMADD231PD  1216(DI), Z0, Z1
+	VBROADCASTSD 5632(AX)(SI*8), Z0
+	VFMADD231PD  1280(DI), Z0, Z1
+	VBROADCASTSD 6144(AX)(SI*8), Z0
+	VFMADD231PD  1344(DI), Z0, Z1
+	VBROADCASTSD 6656(AX)(SI*8), Z0
+	VFMADD231PD  1408(DI), Z0, Z1
+	VBROADCASTSD 7168(AX)(SI*8), Z0
+	VFMADD231PD  1472(DI), Z0, Z1
+	VBROADCASTSD 7680(AX)(SI*8), Z0
+	VFMADD231PD  1536(DI), Z0, Z1
+	VMOVUPD      Z1, (CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop74
+	VZEROUPPER
+	RET
+
+other73:
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ picks+8(FP), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 96(AX), R8
+	MOVQ 120(AX), AX
+	XORL R9, R9
+
+loop75:
+	MOVL         (BX)(R9*4), R10
+	MOVWQZX      (AX)(R10*4), R11
+	MOVWQZX      2(AX)(R10*4), R12
+	VMOVUPD      (R8)(R11*8), Z2
+	VADDPD       (R8)(R12*8), Z2, Z2
+	IMUL3Q       $0x00000640, R10, R10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Z1
+	VBROADCASTSD (CX), Z0
+	VFMADD231PD  64(R10), Z0, Z1
+	VBROADCASTSD 8(CX), Z0
+	VFMADD231PD  128(R10), Z0, Z1
+	VBROADCASTSD 16(CX), Z0
+	VFMADD231PD  192(R10), Z0, Z1
+	VBROADCASTSD 24(CX), Z0
+	VFMADD231PD  256(R10), Z0, Z1
+	VBROADCASTSD 32(CX), Z0
+	VFMADD231PD  320(R10), Z0, Z1
+	VBROADCASTSD 40(CX), Z0
+	VFMADD231PD  384(R10), Z0, Z1
+	VBROADCASTSD 48(CX), Z0
+	VFMADD231PD  448(R10), Z0, Z1
+	VBROADCASTSD 56(CX), Z0
+	VFMADD231PD  512(R10), Z0, Z1
+	VBROADCASTSD (SI)(R9*8), Z0
+	VFMADD231PD  576(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 512(SI)(R9*8), Z0
+	VFMADD231PD  640(R10), Z0, Z1
+	VFMADD231PD  128(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 1024(SI)(R9*8), Z0
+	VFMADD231PD  704(R10), Z0, Z1
+	VFMADD231PD  192(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 1536(SI)(R9*8), Z0
+	VFMADD231PD  768(R10), Z0, Z1
+	VFMADD231PD  256(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 2048(SI)(R9*8), Z0
+	VFMADD231PD  832(R10), Z0, Z1
+	VFMADD231PD  320(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 2560(SI)(R9*8), Z0
+	VFMADD231PD  896(R10), Z0, Z1
+	VFMADD231PD  384(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 3072(SI)(R9*8), Z0
+	VFMADD231PD  960(R10), Z0, Z1
+	VFMADD231PD  448(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 3584(SI)(R9*8), Z0
+	VFMADD231PD  1024(R10), Z0, Z1
+	VFMADD231PD  512(R8)(R11*8), Z0, Z2
+	VBROADCASTSD 4096(SI)(R9*8), Z0
+	VFMADD231PD  1088(R10), Z0, Z1
+	VFMADD231PD  64(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 4608(SI)(R9*8), Z0
+	VFMADD231PD  1152(R10), Z0, Z1
+	VFMADD231PD  128(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 5120(SI)(R9*8), Z0
+	VFMADD231PD  1216(R10), Z0, Z1
+	VFMADD231PD  192(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 5632(SI)(R9*8), Z0
+	VFMADD231PD  1280(R10), Z0, Z1
+	VFMADD231PD  256(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 6144(SI)(R9*8), Z0
+	VFMADD231PD  1344(R10), Z0, Z1
+	VFMADD231PD  320(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 6656(SI)(R9*8), Z0
+	VFMADD231PD  1408(R10), Z0, Z1
+	VFMADD231PD  384(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 7168(SI)(R9*8), Z0
+	VFMADD231PD  1472(R10), Z0, Z1
+	VFMADD231PD  448(R8)(R12*8), Z0, Z2
+	VBROADCASTSD 7680(SI)(R9*8), Z0
+	VFMADD231PD  1536(R10), Z0, Z1
+	VFMADD231PD  512(R8)(R12*8), Z0, Z2
+	VMOVUPD      Z1, (CX)
+	VADDPD       (DI), Z2, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, $0x00000040
+	JLT          loop75
+	VZEROUPPER
+	RET
+
+other72:
+	VZEROUPPER
+	RET
+
+other51:
+	RET
+
+// func drawAVX2(picks *[64]uint32, states *[64]uint32, random *[64]uint64, spans []uint64, slots [][2]uint64)
+// Requires: CMOV
+TEXT ·drawAVX2(SB), $0-72
+	MOVQ picks+0(FP), CX
+	MOVQ states+8(FP), BX
+	MOVQ random+16(FP), SI
+	MOVQ spans_base+24(FP), DI
+	MOVQ slots_base+48(FP), R8
+	XORL R9, R9
+
+loop1:
+	MOVL    (BX)(R9*4), R10
+	MOVL    4(DI)(R10*8), AX
+	MULQ    (SI)(R9*8)
+	ADDL    (DI)(R10*8), DX
+	LEAQ    (DX)(DX*1), R10
+	MOVQ    (R8)(R10*8), R11
+	CMPQ    AX, R11
+	CMOVLCC 8(R8)(R10*8), DX
+	CMOVLCC 12(R8)(R10*8), R11
+	ANDL    $0x00ffffff, R11
+	MOVL    DX, (CX)(R9*4)
+	MOVL    R11, (BX)(R9*4)
+	MOVL    4(BX)(R9*4), R10
+	MOVL    4(DI)(R10*8), AX
+	MULQ    8(SI)(R9*8)
+	ADDL    (DI)(R10*8), DX
+	LEAQ    (DX)(DX*1), R10
+	MOVQ    (R8)(R10*8), R11
+	CMPQ    AX, R11
+	CMOVLCC 8(R8)(R10*8), DX
+	CMOVLCC 12(R8)(R10*8), R11
+	ANDL    $0x00ffffff, R11
+	MOVL    DX, 4(CX)(R9*4)
+	MOVL    R11, 4(BX)(R9*4)
+	MOVL    8(BX)(R9*4), R10
+	MOVL    4(DI)(R10*8), AX
+	MULQ    16(SI)(R9*8)
+	ADDL    (DI)(R10*8), DX
+	LEAQ    (DX)(DX*1), R10
+	MOVQ    (R8)(R10*8), R11
+	CMPQ    AX, R11
+	CMOVLCC 8(R8)(R10*8), DX
+	CMOVLCC 12(R8)(R10*8), R11
+	ANDL    $0x00ffffff, R11
+	MOVL    DX, 8(CX)(R9*4)
+	MOVL    R11, 8(BX)(R9*4)
+	MOVL    12(BX)(R9*4), R10
+	MOVL    4(DI)(R10*8), AX
+	MULQ    24(SI)(R9*8)
+	ADDL    (DI)(R10*8), DX
+	LEAQ    (DX)(DX*1), R10
+	MOVQ    (R8)(R10*8), R11
+	CMPQ    AX, R11
+	CMOVLCC 8(R8)(R10*8), DX
+	CMOVLCC 12(R8)(R10*8), R11
+	ANDL    $0x00ffffff, R11
+	MOVL    DX, 12(CX)(R9*4)
+	MOVL    R11, 12(BX)(R9*4)
+	ADDQ    $0x00000004, R9
+	CMPQ    R9, $0x00000040
+	JLT     loop1
+	RET
+
+// func drawEvenAVX2(picks *[64]uint32, states *[64]uint32, random *[64]uint64, slots [][2]uint64, slotBits int)
+// Requires: AVX, AVX2
+TEXT ·drawEvenAVX2(SB), $0-56
+	MOVQ         picks+0(FP), AX
+	MOVQ         states+8(FP), CX
+	MOVQ         random+16(FP), DX
+	MOVQ         slots_base+24(FP), BX
+	VPBROADCASTD slotBits+48(FP), Y0
+	VPCMPEQD     Y1, Y1, Y1
+	VPSLLVD      Y0, Y1, Y1
+	VMOVUPS      (DX), Y2
+	VSHUFPS      $0x88, 32(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      (CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, (AX)
+	VMOVUPS      64(DX), Y2
+	VSHUFPS      $0x88, 96(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      32(CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, 32(AX)
+	VMOVUPS      128(DX), Y2
+	VSHUFPS      $0x88, 160(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      64(CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, 64(AX)
+	VMOVUPS      192(DX), Y2
+	VSHUFPS      $0x88, 224(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      96(CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, 96(AX)
+	VMOVUPS      256(DX), Y2
+	VSHUFPS      $0x88, 288(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      128(CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, 128(AX)
+	VMOVUPS      320(DX), Y2
+	VSHUFPS      $0x88, 352(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      160(CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, 160(AX)
+	VMOVUPS      384(DX), Y2
+	VSHUFPS      $0x88, 416(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      192(CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, 192(AX)
+	VMOVUPS      448(DX), Y2
+	VSHUFPS      $0x88, 480(DX), Y2, Y2
+	VPERMPD      $0xd8, Y2, Y2
+	VPANDN       Y2, Y1, Y2
+	VMOVDQU      224(CX), Y3
+	VPSLLVD      Y0, Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPADDD       Y2, Y2, Y2
+	VMOVDQU      Y2, 224(AX)
+	VMOVUPS      x0000ffff0000ffff<>+0(SB), Y1
+	XORL         SI, SI
+
+loop1:
+	MOVL        (AX)(SI*4), DI
+	MOVL        8(AX)(SI*4), R8
+	VMOVUPD     (BX)(DI*8), X2
+	VINSERTF128 $0x01, (BX)(R8*8), Y2, Y2
+	MOVL        4(AX)(SI*4), DI
+	MOVL        12(AX)(SI*4), R8
+	VMOVUPD     (BX)(DI*8), X3
+	VINSERTF128 $0x01, (BX)(R8*8), Y3, Y3
+	VUNPCKLPD   Y3, Y2, Y4
+	VUNPCKHPD   Y3, Y2, Y6
+	VPCMPGTQ    (DX)(SI*8), Y4, Y4
+	MOVL        16(AX)(SI*4), DI
+	MOVL        24(AX)(SI*4), R8
+	VMOVUPD     (BX)(DI*8), X2
+	VINSERTF128 $0x01, (BX)(R8*8), Y2, Y2
+	MOVL        20(AX)(SI*4), DI
+	MOVL        28(AX)(SI*4), R8
+	VMOVUPD     (BX)(DI*8), X3
+	VINSERTF128 $0x01, (BX)(R8*8), Y3, Y3
+	VUNPCKLPD   Y3, Y2, Y5
+	VUNPCKHPD   Y3, Y2, Y7
+	VPCMPGTQ    32(DX)(SI*8), Y5, Y5
+	VSHUFPS     $0x88, Y5, Y4, Y4
+	VSHUFPS     $0x88, Y7, Y6, Y2
+	VSHUFPS     $0xdd, Y7, Y6, Y3
+	VBLENDVPS   Y4, Y2, Y3, Y2
+	VPERMPD     $0xd8, Y2, Y2
+	VPSRLD      $0x10, Y2, Y3
+	VPAND       Y1, Y2, Y2
+	VMOVDQU     Y2, (AX)(SI*4)
+	VMOVDQU     Y3, (CX)(SI*4)
+	ADDQ        $0x00000008, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop1
+	VZEROUPPER
+	RET
+
+DATA x0000ffff0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
+DATA x0000ffff0000ffff<>+8(SB)/8, $0x0000ffff0000ffff
+DATA x0000ffff0000ffff<>+16(SB)/8, $0x0000ffff0000ffff
+DATA x0000ffff0000ffff<>+24(SB)/8, $0x0000ffff0000ffff
+DATA x0000ffff0000ffff<>+32(SB)/8, $0x0000ffff0000ffff
+DATA x0000ffff0000ffff<>+40(SB)/8, $0x0000ffff0000ffff
+DATA x0000ffff0000ffff<>+48(SB)/8, $0x0000ffff0000ffff
+DATA x0000ffff0000ffff<>+56(SB)/8, $0x0000ffff0000ffff
+GLOBL x0000ffff0000ffff<>(SB), RODATA|NOPTR, $64
+
+// func pointsAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·pointsAVX2(SB), $64-24
+	MOVQ r+0(FP), AX
+	MOVQ 272(AX), AX
+	CMPQ AX, $0x00
+	JNE  with1
+	MOVQ r+0(FP), AX
+	MOVQ 296(AX), AX
+	CMPQ AX, $0x00
+	JNE  with2
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with3
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with4
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps5:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), DI
+	MOVQ    72(DI), DI
+	ADDQ    DI, BX
+	IMUL3Q  $0x00000200, (SP), DI
+	MOVQ    r+0(FP), R8
+	MOVQ    96(R8), R8
+	ADDQ    R8, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    104(R8), R8
+	TESTQ   R8, R8
+	CMOVQEQ R8, DI
+	IMUL3Q  $0x00000008, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    120(R9), R9
+	ADDQ    R9, R8
+	VMOVSD  (R8), X0
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    264(R9), R9
+	ADDQ    R9, R8
+	MOVQ    R8, 8(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    216(R8), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    288(R8), R8
+	MOVQ    R8, 24(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    312(R8), R8
+	MOVQ    R8, 32(SP)
+
+paths6:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X2
+	TESTQ  DI, DI
+	JNZ    noisy7
+
+drawn8:
+	MOVL        (R8), R9
+	MOVL        4(R8), R10
+	VMOVSD      (SI)(R9*8), X4
+	VMOVSD      24(R8), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R10*8), X3
+	VFMADD231SD 32(R8), X3, X5
+	VMULSD      X0, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R9*8)
+	ADDQ        AX, SI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths6
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps5
+	JMP         done9
+
+noisy7:
+	VMOVSD      (DI)(DX*8), X3
+	VFMADD231SD 16(R8), X3, X2
+	JMP         drawn8
+
+done9:
+	VZEROUPPER
+	RET
+
+with4:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps10:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    192(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths11:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy12
+
+drawn13:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	MOVQ        16(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 24(R9), X3, X2
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      (DI)(R10*8), X2, X2
+	VMOVSD      X2, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths11
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps10
+	JMP         done14
+
+noisy12:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn13
+
+done14:
+	VZEROUPPER
+	RET
+
+with3:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with15
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps16:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    168(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X1
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths17:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy18
+
+drawn19:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	VFMADD213SD (DI)(R10*8), X1, X5
+	VMOVSD      X5, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths17
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps16
+	JMP         done20
+
+noisy18:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn19
+
+done20:
+	VZEROUPPER
+	RET
+
+with15:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps21:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    192(R8), R8
+	ADDQ    BX, R8
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, BX
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X1
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    264(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    288(R10), R10
+	MOVQ    R10, 24(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    312(R10), R10
+	MOVQ    R10, 32(SP)
+
+paths22:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X2
+	TESTQ  R9, R9
+	JNZ    noisy23
+
+drawn24:
+	MOVL        (R10), R11
+	MOVL        4(R10), R12
+	VMOVSD      (SI)(R11*8), X4
+	VMOVSD      24(R10), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X5
+	VMULSD      X0, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R11*8)
+	VFMADD213SD (DI)(R11*8), X1, X5
+	VMOVSD      X5, (DI)(R11*8)
+	MOVQ        16(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 24(R10), X3, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      (R8)(R11*8), X2, X2
+	VMOVSD      X2, (R8)(R11*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths22
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps21
+	JMP         done25
+
+noisy23:
+	VMOVSD      (R9)(DX*8), X3
+	VFMADD231SD 16(R10), X3, X2
+	JMP         drawn24
+
+done25:
+	VZEROUPPER
+	RET
+
+with2:
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with26
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with27
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps28:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), DI
+	MOVQ    72(DI), DI
+	ADDQ    DI, BX
+	IMUL3Q  $0x00000200, (SP), DI
+	MOVQ    r+0(FP), R8
+	MOVQ    96(R8), R8
+	ADDQ    R8, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    104(R8), R8
+	TESTQ   R8, R8
+	CMOVQEQ R8, DI
+	IMUL3Q  $0x00000008, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    120(R9), R9
+	ADDQ    R9, R8
+	VMOVSD  (R8), X0
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    264(R9), R9
+	ADDQ    R9, R8
+	MOVQ    R8, 8(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    216(R8), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    288(R8), R8
+	MOVQ    R8, 24(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    312(R8), R8
+	MOVQ    R8, 32(SP)
+
+paths29:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X2
+	TESTQ  DI, DI
+	JNZ    noisy30
+
+drawn31:
+	MOVL        (R8), R9
+	MOVL        4(R8), R10
+	VMOVSD      (SI)(R9*8), X4
+	VMOVSD      24(R8), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R10*8), X3
+	VFMADD231SD 32(R8), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        24(SP), R8
+	MOVQ        32(SP), R10
+	VADDSD      (R10)(R9*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R8)(DX*8), X5, X3
+	VMOVSD      X3, (R8)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R9*8)
+	ADDQ        AX, SI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths29
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps28
+	JMP         done32
+
+noisy30:
+	VMOVSD      (DI)(DX*8), X3
+	VFMADD231SD 16(R8), X3, X2
+	JMP         drawn31
+
+done32:
+	VZEROUPPER
+	RET
+
+with27:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps33:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    192(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths34:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy35
+
+drawn36:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        24(SP), R11
+	MOVQ        32(SP), R12
+	VADDSD      (R12)(R10*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R11)(DX*8), X5, X3
+	VMOVSD      X3, (R11)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	MOVQ        16(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 24(R9), X3, X2
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      (DI)(R10*8), X2, X2
+	VMOVSD      X2, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths34
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps33
+	JMP         done37
+
+noisy35:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn36
+
+done37:
+	VZEROUPPER
+	RET
+
+with26:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with38
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps39:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    168(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X1
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths40:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy41
+
+drawn42:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        24(SP), R9
+	MOVQ        32(SP), R11
+	VADDSD      (R11)(R10*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R9)(DX*8), X5, X3
+	VMOVSD      X3, (R9)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	VFMADD213SD (DI)(R10*8), X1, X5
+	VMOVSD      X5, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths40
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps39
+	JMP         done43
+
+noisy41:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn42
+
+done43:
+	VZEROUPPER
+	RET
+
+with38:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps44:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    192(R8), R8
+	ADDQ    BX, R8
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, BX
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X1
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    264(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    288(R10), R10
+	MOVQ    R10, 24(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    312(R10), R10
+	MOVQ    R10, 32(SP)
+
+paths45:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X2
+	TESTQ  R9, R9
+	JNZ    noisy46
+
+drawn47:
+	MOVL        (R10), R11
+	MOVL        4(R10), R12
+	VMOVSD      (SI)(R11*8), X4
+	VMOVSD      24(R10), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        24(SP), R12
+	MOVQ        32(SP), R13
+	VADDSD      (R13)(R11*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R12)(DX*8), X5, X3
+	VMOVSD      X3, (R12)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R11*8)
+	VFMADD213SD (DI)(R11*8), X1, X5
+	VMOVSD      X5, (DI)(R11*8)
+	MOVQ        16(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 24(R10), X3, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      (R8)(R11*8), X2, X2
+	VMOVSD      X2, (R8)(R11*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths45
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps44
+	JMP         done48
+
+noisy46:
+	VMOVSD      (R9)(DX*8), X3
+	VFMADD231SD 16(R10), X3, X2
+	JMP         drawn47
+
+done48:
+	VZEROUPPER
+	RET
+
+with1:
+	MOVQ r+0(FP), AX
+	MOVQ 296(AX), AX
+	CMPQ AX, $0x00
+	JNE  with49
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with50
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with51
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps52:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), DI
+	MOVQ    72(DI), DI
+	ADDQ    DI, BX
+	IMUL3Q  $0x00000200, (SP), DI
+	MOVQ    r+0(FP), R8
+	MOVQ    96(R8), R8
+	ADDQ    R8, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    104(R8), R8
+	TESTQ   R8, R8
+	CMOVQEQ R8, DI
+	IMUL3Q  $0x00000008, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    120(R9), R9
+	ADDQ    R9, R8
+	VMOVSD  (R8), X0
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    264(R9), R9
+	ADDQ    R9, R8
+	MOVQ    R8, 8(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    216(R8), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    288(R8), R8
+	MOVQ    R8, 24(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    312(R8), R8
+	MOVQ    R8, 32(SP)
+
+paths53:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X2
+	TESTQ  DI, DI
+	JNZ    noisy54
+
+drawn55:
+	MOVL        (R8), R9
+	MOVL        4(R8), R10
+	VMOVSD      (SI)(R9*8), X4
+	VMOVSD      24(R8), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R10*8), X3
+	VFMADD231SD 32(R8), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R8
+	VMOVSD      (R8)(DX*8), X6
+	VMULSD      X6, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R9*8)
+	ADDQ        AX, SI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths53
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps52
+	JMP         done56
+
+noisy54:
+	VMOVSD      (DI)(DX*8), X3
+	VFMADD231SD 16(R8), X3, X2
+	JMP         drawn55
+
+done56:
+	VZEROUPPER
+	RET
+
+with51:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps57:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    192(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths58:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy59
+
+drawn60:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R11
+	VMOVSD      (R11)(DX*8), X6
+	VMULSD      X6, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	MOVQ        16(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 24(R9), X3, X2
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VMULSD      X6, X2, X2
+	VADDSD      (DI)(R10*8), X2, X2
+	VMOVSD      X2, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths58
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps57
+	JMP         done61
+
+noisy59:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn60
+
+done61:
+	VZEROUPPER
+	RET
+
+with50:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with62
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps63:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    168(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X1
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths64:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy65
+
+drawn66:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R9
+	VMOVSD      (R9)(DX*8), X6
+	VMULSD      X6, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	VFMADD213SD (DI)(R10*8), X1, X5
+	VMOVSD      X5, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths64
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps63
+	JMP         done67
+
+noisy65:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn66
+
+done67:
+	VZEROUPPER
+	RET
+
+with62:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps68:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    192(R8), R8
+	ADDQ    BX, R8
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, BX
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X1
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    264(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    288(R10), R10
+	MOVQ    R10, 24(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    312(R10), R10
+	MOVQ    R10, 32(SP)
+
+paths69:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X2
+	TESTQ  R9, R9
+	JNZ    noisy70
+
+drawn71:
+	MOVL        (R10), R11
+	MOVL        4(R10), R12
+	VMOVSD      (SI)(R11*8), X4
+	VMOVSD      24(R10), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R12
+	VMOVSD      (R12)(DX*8), X6
+	VMULSD      X6, X5, X5
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R11*8)
+	VFMADD213SD (DI)(R11*8), X1, X5
+	VMOVSD      X5, (DI)(R11*8)
+	MOVQ        16(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 24(R10), X3, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VMULSD      X6, X2, X2
+	VADDSD      (R8)(R11*8), X2, X2
+	VMOVSD      X2, (R8)(R11*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths69
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps68
+	JMP         done72
+
+noisy70:
+	VMOVSD      (R9)(DX*8), X3
+	VFMADD231SD 16(R10), X3, X2
+	JMP         drawn71
+
+done72:
+	VZEROUPPER
+	RET
+
+with49:
+	MOVQ r+0(FP), AX
+	MOVQ 152(AX), AX
+	CMPQ AX, $0x00
+	JNE  with73
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with74
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps75:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), DI
+	MOVQ    72(DI), DI
+	ADDQ    DI, BX
+	IMUL3Q  $0x00000200, (SP), DI
+	MOVQ    r+0(FP), R8
+	MOVQ    96(R8), R8
+	ADDQ    R8, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    104(R8), R8
+	TESTQ   R8, R8
+	CMOVQEQ R8, DI
+	IMUL3Q  $0x00000008, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    120(R9), R9
+	ADDQ    R9, R8
+	VMOVSD  (R8), X0
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    264(R9), R9
+	ADDQ    R9, R8
+	MOVQ    R8, 8(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    216(R8), R8
+	MOVQ    R8, 16(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    288(R8), R8
+	MOVQ    R8, 24(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    312(R8), R8
+	MOVQ    R8, 32(SP)
+
+paths76:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X2
+	TESTQ  DI, DI
+	JNZ    noisy77
+
+drawn78:
+	MOVL        (R8), R9
+	MOVL        4(R8), R10
+	VMOVSD      (SI)(R9*8), X4
+	VMOVSD      24(R8), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R10*8), X3
+	VFMADD231SD 32(R8), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R8
+	VMOVSD      (R8)(DX*8), X6
+	VMULSD      X6, X5, X5
+	MOVQ        24(SP), R8
+	MOVQ        32(SP), R10
+	VADDSD      (R10)(R9*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R8)(DX*8), X5, X3
+	VMOVSD      X3, (R8)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R9*8)
+	ADDQ        AX, SI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths76
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps75
+	JMP         done79
+
+noisy77:
+	VMOVSD      (DI)(DX*8), X3
+	VFMADD231SD 16(R8), X3, X2
+	JMP         drawn78
+
+done79:
+	VZEROUPPER
+	RET
+
+with74:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps80:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    192(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths81:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy82
+
+drawn83:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R11
+	VMOVSD      (R11)(DX*8), X6
+	VMULSD      X6, X5, X5
+	MOVQ        24(SP), R11
+	MOVQ        32(SP), R12
+	VADDSD      (R12)(R10*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R11)(DX*8), X5, X3
+	VMOVSD      X3, (R11)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	MOVQ        16(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 24(R9), X3, X2
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VMULSD      X6, X2, X2
+	VADDSD      (DI)(R10*8), X2, X2
+	VMOVSD      X2, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths81
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps80
+	JMP         done84
+
+noisy82:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn83
+
+done84:
+	VZEROUPPER
+	RET
+
+with73:
+	MOVQ r+0(FP), AX
+	MOVQ 200(AX), AX
+	CMPQ AX, $0x00
+	JNE  with85
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps86:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R8
+	MOVQ    72(R8), R8
+	ADDQ    R8, BX
+	IMUL3Q  $0x00000200, (SP), R8
+	MOVQ    r+0(FP), R9
+	MOVQ    96(R9), R9
+	ADDQ    R9, R8
+	MOVQ    r+0(FP), R9
+	MOVQ    104(R9), R9
+	TESTQ   R9, R9
+	CMOVQEQ R9, R8
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    120(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X0
+	IMUL3Q  $0x00000008, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    168(R10), R10
+	ADDQ    R10, R9
+	VMOVSD  (R9), X1
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    264(R10), R10
+	ADDQ    R10, R9
+	MOVQ    R9, 8(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    216(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    288(R9), R9
+	MOVQ    R9, 24(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    312(R9), R9
+	MOVQ    R9, 32(SP)
+
+paths87:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X2
+	TESTQ  R8, R8
+	JNZ    noisy88
+
+drawn89:
+	MOVL        (R9), R10
+	MOVL        4(R9), R11
+	VMOVSD      (SI)(R10*8), X4
+	VMOVSD      24(R9), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R9
+	VMOVSD      (R9)(DX*8), X6
+	VMULSD      X6, X5, X5
+	MOVQ        24(SP), R9
+	MOVQ        32(SP), R11
+	VADDSD      (R11)(R10*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R9)(DX*8), X5, X3
+	VMOVSD      X3, (R9)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R10*8)
+	VFMADD213SD (DI)(R10*8), X1, X5
+	VMOVSD      X5, (DI)(R10*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths87
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps86
+	JMP         done90
+
+noisy88:
+	VMOVSD      (R8)(DX*8), X3
+	VFMADD231SD 16(R9), X3, X2
+	JMP         drawn89
+
+done90:
+	VZEROUPPER
+	RET
+
+with85:
+	MOVQ r+0(FP), AX
+	MOVQ 8(AX), AX
+	SHRQ $0x03, AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps91:
+	MOVQ    first+8(FP), DX
+	MOVQ    AX, BX
+	IMULQ   DX, BX
+	MOVQ    r+0(FP), SI
+	MOVQ    (SI), SI
+	ADDQ    BX, SI
+	MOVQ    r+0(FP), DI
+	MOVQ    144(DI), DI
+	ADDQ    BX, DI
+	MOVQ    r+0(FP), R8
+	MOVQ    192(R8), R8
+	ADDQ    BX, R8
+	IMUL3Q  $0x00000100, (SP), BX
+	MOVQ    r+0(FP), R9
+	MOVQ    72(R9), R9
+	ADDQ    R9, BX
+	IMUL3Q  $0x00000200, (SP), R9
+	MOVQ    r+0(FP), R10
+	MOVQ    96(R10), R10
+	ADDQ    R10, R9
+	MOVQ    r+0(FP), R10
+	MOVQ    104(R10), R10
+	TESTQ   R10, R10
+	CMOVQEQ R10, R9
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    120(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X0
+	IMUL3Q  $0x00000008, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    168(R11), R11
+	ADDQ    R11, R10
+	VMOVSD  (R10), X1
+	IMUL3Q  $0x00000200, (SP), R10
+	MOVQ    r+0(FP), R11
+	MOVQ    264(R11), R11
+	ADDQ    R11, R10
+	MOVQ    R10, 8(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    216(R10), R10
+	MOVQ    R10, 16(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    288(R10), R10
+	MOVQ    R10, 24(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    312(R10), R10
+	MOVQ    R10, 32(SP)
+
+paths92:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X2
+	TESTQ  R9, R9
+	JNZ    noisy93
+
+drawn94:
+	MOVL        (R10), R11
+	MOVL        4(R10), R12
+	VMOVSD      (SI)(R11*8), X4
+	VMOVSD      24(R10), X5
+	VFMADD213SD X2, X4, X5
+	VMOVSD      (SI)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X5
+	VMULSD      X0, X5, X5
+	MOVQ        8(SP), R12
+	VMOVSD      (R12)(DX*8), X6
+	VMULSD      X6, X5, X5
+	MOVQ        24(SP), R12
+	MOVQ        32(SP), R13
+	VADDSD      (R13)(R11*8), X4, X3
+	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
+	VFMADD213SD (R12)(DX*8), X5, X3
+	VMOVSD      X3, (R12)(DX*8)
+	VADDSD      X5, X4, X4
+	VMOVSD      X4, (SI)(R11*8)
+	VFMADD213SD (DI)(R11*8), X1, X5
+	VMOVSD      X5, (DI)(R11*8)
+	MOVQ        16(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 24(R10), X3, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VMULSD      X6, X2, X2
+	VADDSD      (R8)(R11*8), X2, X2
+	VMOVSD      X2, (R8)(R11*8)
+	ADDQ        AX, SI
+	ADDQ        AX, DI
+	ADDQ        AX, R8
+	INCQ        DX
+	CMPQ        DX, end+16(FP)
+	JLT         paths92
+	INCQ        (SP)
+	MOVQ        r+0(FP), DX
+	MOVQ        80(DX), DX
+	CMPQ        DX, (SP)
+	JGT         steps91
+	JMP         done95
+
+noisy93:
+	VMOVSD      (R9)(DX*8), X3
+	VFMADD231SD 16(R10), X3, X2
+	JMP         drawn94
+
+done95:
+	VZEROUPPER
+	RET
+
+DATA x4000000000000000<>+0(SB)/8, $0x4000000000000000
+DATA x4000000000000000<>+8(SB)/8, $0x4000000000000000
+DATA x4000000000000000<>+16(SB)/8, $0x4000000000000000
+DATA x4000000000000000<>+24(SB)/8, $0x4000000000000000
+DATA x4000000000000000<>+32(SB)/8, $0x4000000000000000
+DATA x4000000000000000<>+40(SB)/8, $0x4000000000000000
+DATA x4000000000000000<>+48(SB)/8, $0x4000000000000000
+DATA x4000000000000000<>+56(SB)/8, $0x4000000000000000
+GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $64
+
+// func sparseDotsAVX2(dst *[64]float64, x []float64, entries [][2]uint64, count int, picks *[64]uint32)
+// Requires: AVX, FMA3
+TEXT ·sparseDotsAVX2(SB), $0-72
+	MOVQ   dst+0(FP), AX
+	MOVQ   x_base+8(FP), CX
+	MOVQ   x_len+16(FP), DX
+	MOVQ   entries_base+32(FP), BX
+	MOVQ   count+56(FP), SI
+	MOVQ   picks+64(FP), DI
+	SHRQ   $0x03, DX
+	IMUL3Q $0x00000010, SI, R8
+	CMPQ   SI, $0x00000001
+	JNE    other1
+	XORL   SI, SI
+
+loop2:
+	MOVL        (DI)(SI*4), R9
+	IMULQ       R8, R9
+	ADDQ        BX, R9
+	VXORPD      X0, X0, X0
+	MOVQ        (R9), R10
+	VMOVSD      (CX)(R10*8), X1
+	VFMADD231SD 8(R9), X1, X0
+	VMOVSD      X0, (AX)(SI*8)
+	ADDQ        DX, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop2
+	VZEROUPPER
+	RET
+
+other1:
+	XORL R9, R9
+
+loop3:
+	MOVL   (DI)(R9*4), R10
+	IMULQ  R8, R10
+	ADDQ   BX, R10
+	VXORPD X0, X0, X0
+	MOVQ   SI, R12
+
+loop4:
+	MOVQ        (R10), R11
+	VMOVSD      (CX)(R11*8), X1
+	VFMADD231SD 8(R10), X1, X0
+	ADDQ        $0x10, R10
+	DECQ        R12
+	JNZ         loop4
+	VMOVSD      X0, (AX)(R9*8)
+	ADDQ        DX, CX
+	ADDQ        $0x00000001, R9
+	CMPQ        R9, $0x00000040
+	JLT         loop3
+	VZEROUPPER
+	RET
+
+// func addSparseRowsAVX2(x []float64, c *[64]float64, entries [][2]uint64, count int, picks *[64]uint32)
+// Requires: AVX, FMA3
+TEXT ·addSparseRowsAVX2(SB), $0-72
+	MOVQ   c+24(FP), AX
+	MOVQ   x_base+0(FP), CX
+	MOVQ   x_len+8(FP), DX
+	MOVQ   entries_base+32(FP), BX
+	MOVQ   count+56(FP), SI
+	MOVQ   picks+64(FP), DI
+	SHRQ   $0x03, DX
+	IMUL3Q $0x00000010, SI, R8
+	CMPQ   SI, $0x00000001
+	JNE    other1
+	XORL   SI, SI
+
+loop2:
+	MOVL        (DI)(SI*4), R9
+	IMULQ       R8, R9
+	ADDQ        BX, R9
+	VMOVSD      (AX)(SI*8), X0
+	MOVQ        (R9), R10
+	VMOVSD      (CX)(R10*8), X1
+	VFMADD231SD 8(R9), X0, X1
+	VMOVSD      X1, (CX)(R10*8)
+	ADDQ        DX, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop2
+	VZEROUPPER
+	RET
+
+other1:
+	XORL R9, R9
+
+loop3:
+	MOVL   (DI)(R9*4), R10
+	IMULQ  R8, R10
+	ADDQ   BX, R10
+	VMOVSD (AX)(R9*8), X0
+	MOVQ   SI, R12
+
+loop4:
+	MOVQ        (R10), R11
+	VMOVSD      (CX)(R11*8), X1
+	VFMADD231SD 8(R10), X0, X1
+	VMOVSD      X1, (CX)(R11*8)
+	ADDQ        $0x10, R10
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        DX, CX
+	ADDQ        $0x00000001, R9
+	CMPQ        R9, $0x00000040
+	JLT         loop3
+	VZEROUPPER
 	RET
 
 // func gatherAVX2(dst [][64]float64, weight float64, table []float64, width int, picks *[64]uint32)

@@ -11,7 +11,9 @@ func native() []*Kernel {
 		inverseRoot: inverseRootNEON, centre: centreNEON, comoments: comomentsNEON,
 		draw: drawGo, drawEven: drawEvenGo,
 		affine: affineNEON, gather: gatherNEON,
-		dots: dotsGo, addRows: addRowsGo, rankOnes: rankOnesGo,
+		dots: dotsGo, addRows: addRowsGo, squaredNorms: squaredNormsGo,
+		sparseDots: sparseDotsGo, addSparseRows: addSparseRowsGo,
+		rankOnes: rankOnesGo, chainedRankOnes: chainedRankOnesGo, points: pointsGo,
 	}}
 }
 

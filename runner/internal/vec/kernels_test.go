@@ -146,27 +146,62 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		k.AddRows(x[:w*Lanes], &in.rows(1)[0], in.numbers(5*w), in.indices(5))
 		return x
 	},
-	"RankOnes": func(k *Kernel, in inputs) (out []float64) {
-		const steps = 2
-		w := in.pathWidth()
-		x, trace, sum, y := in.finite((w+1)*Lanes), in.finite((w+1)*Lanes), in.finite((w+1)*Lanes), in.finite((w+1)*Lanes)
-		maybe := func(v []float64) []float64 { return v[:in.IntN(2)*w*Lanes] }
-		k.RankOnes(&RankOnesArgs{
-			X: x[:w*Lanes], Rows: in.finite(5 * w), Links: in.links(9, 5), Picks: []Indices{*in.indices(9), *in.indices(9)},
-			Z: in.rows(steps)[:in.IntN(2)*steps], Gains: in.finite(steps), Trace: maybe(trace), Emphasis: in.rows(steps),
-			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(5),
-		})
-		return slices.Concat(x, trace, sum, y)
+	"SparseDots": func(k *Kernel, in inputs) []float64 {
+		w, dst := 1+in.IntN(9), in.rows(2)
+		k.SparseDots(&dst[0], in.numbers(w*Lanes), in.sparseRows(5, w), in.indices(5))
+		return Flat(dst)
 	},
+	"AddSparseRows": func(k *Kernel, in inputs) []float64 {
+		w := 1 + in.IntN(9)
+		x := in.numbers((w + 1) * Lanes)
+		k.AddSparseRows(x[:w*Lanes], &in.rows(1)[0], in.sparseRows(5, w), in.indices(5))
+		return x
+	},
+	"SquaredNorms": func(k *Kernel, in inputs) []float64 {
+		w, dst := in.pathWidth(), in.rows(2)
+		k.SquaredNorms(&dst[0], in.finite(w*Lanes), in.finite(w), in.finite(w))
+		return Flat(dst)
+	},
+	"RankOnes":        runCase((*Kernel).RankOnes, 0),
+	"ChainedRankOnes": runCase((*Kernel).ChainedRankOnes, MinChainedWidth),
+	"Points":          runCase((*Kernel).Points, 0),
+}
+
+func runCase(op func(*Kernel, *Run), leastWidth int) func(*Kernel, inputs) []float64 {
+	return func(k *Kernel, in inputs) []float64 {
+		const steps, rows = 2, 4
+		w, squares := max(leastWidth, in.pathWidth()), in.rows(2)
+		x, trace, sum, y := in.finite(w*Lanes+8), in.finite(w*Lanes+8), in.finite(w*Lanes+8), in.finite(w*Lanes+8)
+		maybe := func(v []float64) []float64 { return v[:in.IntN(2)*w*Lanes] }
+		r := &Run{
+			X: x[:w*Lanes], Rows: in.finite(rows * w), Links: in.links(9, rows), Picks: []Indices{*in.indices(9), *in.indices(9)},
+			Z: in.rows(steps)[:in.IntN(2)*steps], Gains: in.finite(steps), Trace: maybe(trace), Emphasis: in.rows(steps),
+			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(rows),
+			Squares: squares[:in.IntN(2)], Centre: in.finite(rows),
+		}
+		if len(r.Trace) == 0 {
+			r.Emphasis = nil
+		}
+		op(k, r)
+		return slices.Concat(x, trace, sum, y, Flat(squares))
+	}
 }
 
 func (in inputs) pathWidth() int { return PathWidth(1 + in.IntN(4<<in.IntN(5))) }
 
+func (in inputs) sparseRows(n, width int) SparseRows {
+	rows := SparseRows{Count: 1 + in.IntN(3)}
+	for _, value := range in.finite(n * rows.Count) {
+		rows.Entries = append(rows.Entries, Entry{in.IntN(width), value})
+	}
+	return rows
+}
+
 func (in inputs) links(n int, rows uint32) []Link {
 	links := make([]Link, n)
 	for i := range links {
-		c := in.finite(5)
-		links[i] = Link{U: in.Uint32N(rows), V: in.Uint32N(rows), Offset: c[0], Spread: c[1], OnU: c[2], OnV: c[3], Decay: c[4]}
+		c := in.finite(6)
+		links[i] = Link{U: in.Uint32N(rows), V: in.Uint32N(rows), Offset: c[0], Spread: c[1], OnU: c[2], OnV: c[3], Decay: c[4], Overlap: c[5]}
 	}
 	return links
 }

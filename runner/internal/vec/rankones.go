@@ -2,86 +2,196 @@ package vec
 
 import "math"
 
-// A Link joins two rows u and v of a table, for RankOnes. It fills one cache line.
+// A Link joins two rows u and v of a table. It fills one cache line.
 type Link struct {
 	U, V           uint32 // the rows' numbers
 	Offset, Spread float64
 	OnU, OnV       float64
-	Decay          float64
-	_              [2]float64
+	Decay          float64 // for RankOnes with a trace
+	Overlap        float64 // u·v, for ChainedRankOnes
+	_              float64
 }
 
-// RankOnesArgs are the arguments of RankOnes. Picks, Z, Gains, Emphasis and SumWeights have one entry for each step.
-type RankOnesArgs struct {
-	X, Rows []float64
-	Links   []Link
-	Picks   []Indices
-	Z       []Row
-	Gains   []float64
+// MaxLinks is the most links that a Run may have, and MaxRowNumbers the most numbers in its rows.
+const (
+	MaxLinks      = 1 << 26
+	MaxRowNumbers = 1 << 29
+)
 
-	// Each of these three may be left empty.
-	Trace    []float64
-	Emphasis []Row
-
-	Sum, SumWeights []float64
-
-	Y, Values []float64
-}
-
-// RankOnes takes steps of rank one. In each, a path follows the link that it picks:
+// A Run is some steps of rank one for a tile. In each, a path follows the link that it picks:
 //
 //	δ = gain·(Offset + Spread·z + OnU·u·x + OnV·v·x)
-//	w = u, or with a trace w = trace + emphasis·u and trace ← Decay·w
 //	x += δ·w
 //	sum += sumWeight·δ·w
 //	y += (Offset + Spread·z + OnU·Values[U] + OnV·Values[V])·w
-func (k *Kernel) RankOnes(a *RankOnesArgs) {
-	size, steps := len(a.X), len(a.Picks)
+//
+// w is u unless a primitive says otherwise. Z, Sum and Y may be left empty.
+type Run struct {
+	X, Rows []float64
+	Links   []Link
+	Picks   []Indices // by step
+	Z       []Row     // by step
+	Gains   []float64 // by step
+
+	Sum        []float64
+	SumWeights []float64 // by step
+	Y, Values  []float64
+
+	Trace    []float64
+	Emphasis []Row // by step
+
+	// Squares is empty or one row, which Points keeps equal to ‖Centre + x‖².
+	Squares []Row
+	Centre  []float64
+
+	// What ChainedRankOnes hands from one step to the next: u·x, and the multiples of the last u that x, sum and y still lack.
+	known   Row
+	lacking [3]Row
+	lastU   Indices
+}
+
+func (r *Run) check() {
+	size, steps := len(r.X), len(r.Picks)
 	absentOr := func(x []float64, perStep int) bool { return len(x) == 0 || len(x) == size && perStep >= steps }
-	require(size == PathWidth(size/Lanes)*Lanes && steps > 0 && len(a.Gains) >= steps && (len(a.Z) == 0 || len(a.Z) >= steps))
-	require(absentOr(a.Trace, len(a.Emphasis)) && absentOr(a.Sum, len(a.SumWeights)) && absentOr(a.Y, steps))
-	// A group of paths goes through all the steps while its vectors and rows are in the first-level cache.
-	const cached = 3072
+	require(size == PathWidth(size/Lanes)*Lanes && steps > 0 && len(r.Gains) >= steps && (len(r.Z) == 0 || len(r.Z) >= steps))
+	require(absentOr(r.Trace, len(r.Emphasis)) && absentOr(r.Sum, len(r.SumWeights)) && absentOr(r.Y, steps))
+	require(len(r.Links) <= MaxLinks && len(r.Rows) <= MaxRowNumbers && (len(r.Emphasis) == 0 || len(r.Emphasis) >= steps))
+}
+
+// inGroups takes a few paths at a time through all the steps, so that their vectors and rows stay in the first-level cache.
+func (r *Run) inGroups(primitive func(r *Run, first, end int)) {
+	const cached = 3072 // numbers
 	group := Lanes
-	for group > 2 && group*(3*size+len(a.Trace)+len(a.Sum)+len(a.Y)) > cached*Lanes {
+	for group > 4 && group*(3*len(r.X)+len(r.Trace)+len(r.Sum)+len(r.Y)) > cached*Lanes {
 		group /= 2
 	}
 	for first := 0; first < Lanes; first += group {
-		k.rankOnes(a, first, first+group)
+		primitive(r, first, first+group)
 	}
 }
 
-func rankOnesGo(a *RankOnesArgs, first, end int) {
-	width := len(a.X) / Lanes
-	for step := range a.Picks {
+// offset returns Offset + Spread·z.
+func (r *Run) offset(link *Link, step, p int) float64 {
+	if len(r.Z) == 0 {
+		return link.Offset
+	}
+	return math.FMA(link.Spread, r.Z[step][p], link.Offset)
+}
+
+// forY returns the multiple of w that y gets.
+func (r *Run) forY(link *Link, offset float64) float64 {
+	return math.FMA(link.OnV, r.Values[link.V], math.FMA(link.OnU, r.Values[link.U], offset))
+}
+
+// RankOnes takes a run. With a trace, w = trace + emphasis·u, and then trace ← Decay·w.
+func (k *Kernel) RankOnes(r *Run) {
+	r.check()
+	r.inGroups(k.rankOnes)
+}
+
+func rankOnesGo(r *Run, first, end int) {
+	width := len(r.X) / Lanes
+	for step := range r.Picks {
 		for p := first; p < end; p++ {
-			link, x := &a.Links[a.Picks[step][p]], a.X[p*width:][:width]
-			u, v := a.Rows[int(link.U)*width:][:width], a.Rows[int(link.V)*width:][:width]
-			offset := link.Offset
-			if len(a.Z) > 0 {
-				offset = math.FMA(link.Spread, a.Z[step][p], offset)
-			}
+			link, x := &r.Links[r.Picks[step][p]], r.X[p*width:][:width]
+			u, v := r.Rows[int(link.U)*width:][:width], r.Rows[int(link.V)*width:][:width]
+			offset := r.offset(link, step, p)
 			parts, onU, onV := [4]float64{offset}, dotParts(u, x), dotParts(v, x)
 			for i := range parts {
 				parts[i] = math.FMA(link.OnV, onV[i], math.FMA(link.OnU, onU[i], parts[i]))
 			}
-			delta := float64(a.Gains[step] * totalOfFour(parts))
-			w := u
-			if len(a.Trace) > 0 {
-				w = a.Trace[p*width:][:width]
-				addScaled(w, a.Emphasis[step][p], u)
+			delta, w := float64(r.Gains[step]*totalOfFour(parts)), u
+			if len(r.Trace) > 0 {
+				w = r.Trace[p*width:][:width]
+				addScaled(w, r.Emphasis[step][p], u)
 			}
 			addScaled(x, delta, w)
-			if len(a.Sum) > 0 {
-				addScaled(a.Sum[p*width:][:width], a.SumWeights[step]*delta, w)
+			if len(r.Sum) > 0 {
+				addScaled(r.Sum[p*width:][:width], r.SumWeights[step]*delta, w)
 			}
-			if len(a.Y) > 0 {
-				addScaled(a.Y[p*width:][:width], math.FMA(link.OnV, a.Values[link.V], math.FMA(link.OnU, a.Values[link.U], offset)), w)
+			if len(r.Y) > 0 {
+				addScaled(r.Y[p*width:][:width], r.forY(link, offset), w)
 			}
-			if len(a.Trace) > 0 {
-				for i := range w {
-					w[i] *= link.Decay
+			for i := 0; i < width && len(r.Trace) > 0; i++ {
+				w[i] *= link.Decay
+			}
+		}
+	}
+}
+
+// MinChainedWidth is the least width that ChainedRankOnes takes.
+const MinChainedWidth = 32
+
+// ChainedRankOnes takes a run without a trace in which each link's u is the v of the link before.
+// Then u·x is the last step's v·x plus δ·Overlap, and one sweep along x both ends a step and
+// begins the next. The rounding depends on where runs begin.
+func (k *Kernel) ChainedRankOnes(r *Run) {
+	r.check()
+	require(len(r.X) >= MinChainedWidth*Lanes)
+	for p, pick := range &r.Picks[0] {
+		r.lastU[p] = r.Links[pick].U
+	}
+	clear(r.lacking[:])
+	k.dots(&r.known, r.X, r.Rows, &r.lastU)
+	r.inGroups(k.chainedRankOnes)
+	for i, x := range r.written() {
+		if len(x) > 0 {
+			k.addRows(x, &r.lacking[i], r.Rows, &r.lastU)
+		}
+	}
+}
+
+func (r *Run) written() [3][]float64 { return [3][]float64{r.X, r.Sum, r.Y} }
+
+func chainedRankOnesGo(r *Run, first, end int) {
+	width := len(r.X) / Lanes
+	for step := range r.Picks {
+		for p := first; p < end; p++ {
+			for i, x := range r.written() {
+				if len(x) > 0 {
+					addScaled(x[p*width:][:width], r.lacking[i][p], r.Rows[int(r.lastU[p])*width:])
 				}
+			}
+			link := &r.Links[r.Picks[step][p]]
+			offset, onV := r.offset(link, step, p), totalOfFour(dotParts(r.Rows[int(link.V)*width:][:width], r.X[p*width:][:width]))
+			delta := float64(r.Gains[step] * math.FMA(link.OnV, onV, math.FMA(link.OnU, r.known[p], offset)))
+			r.known[p], r.lastU[p], r.lacking[0][p] = math.FMA(link.Overlap, delta, onV), link.U, delta
+			if len(r.Sum) > 0 {
+				r.lacking[1][p] = r.SumWeights[step] * delta
+			}
+			if len(r.Y) > 0 {
+				r.lacking[2][p] = r.forY(link, offset)
+			}
+		}
+	}
+}
+
+// Points takes a run whose rows are those of the identity, so that a step touches two coordinates.
+// It has no trace, but with an Emphasis w = emphasis·u.
+func (k *Kernel) Points(r *Run) {
+	r.check()
+	k.points(r, 0, Lanes)
+}
+
+func pointsGo(r *Run, first, end int) {
+	width := len(r.X) / Lanes
+	for step := range r.Picks {
+		for p := first; p < end; p++ {
+			link := &r.Links[r.Picks[step][p]]
+			u, v, offset, emphasis := p*width+int(link.U), p*width+int(link.V), r.offset(link, step, p), 1.0
+			if len(r.Emphasis) > 0 {
+				emphasis = r.Emphasis[step][p]
+			}
+			delta := float64(r.Gains[step] * math.FMA(link.OnV, r.X[v], math.FMA(link.OnU, r.X[u], offset)) * emphasis)
+			if len(r.Squares) > 0 {
+				r.Squares[0][p] = math.FMA(delta, math.FMA(2, r.Centre[link.U]+r.X[u], delta), r.Squares[0][p])
+			}
+			r.X[u] += delta
+			if len(r.Sum) > 0 {
+				r.Sum[u] = math.FMA(r.SumWeights[step], delta, r.Sum[u])
+			}
+			if len(r.Y) > 0 {
+				r.Y[u] += float64(r.forY(link, offset) * emphasis)
 			}
 		}
 	}

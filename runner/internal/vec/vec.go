@@ -72,9 +72,14 @@ type Kernel struct {
 	affine   func(args *AffineArgs, picks *Indices)
 	gather   func(dst []Row, weight float64, table []float64, width int, picks *Indices)
 
-	dots     func(dst *Row, x, rows []float64, picks *Indices)
-	addRows  func(x []float64, c *Row, rows []float64, picks *Indices)
-	rankOnes func(args *RankOnesArgs, first, end int)
+	dots         func(dst *Row, x, rows []float64, picks *Indices)
+	addRows      func(x []float64, c *Row, rows []float64, picks *Indices)
+	squaredNorms func(dst *Row, x, mask, centre []float64)
+
+	sparseDots    func(dst *Row, x []float64, entries []Entry, count int, picks *Indices)
+	addSparseRows func(x []float64, c *Row, entries []Entry, count int, picks *Indices)
+
+	rankOnes, chainedRankOnes, points func(r *Run, first, end int)
 }
 
 // Names lists what Select takes, on some machine or other.
@@ -114,7 +119,9 @@ func portable() *Kernel {
 		inverseRoot: inverseRootGo, centre: centreGo, comoments: comomentsGo,
 		draw: drawGo, drawEven: drawEvenGo,
 		affine: affineGo, gather: gatherGo,
-		dots: dotsGo, addRows: addRowsGo, rankOnes: rankOnesGo,
+		dots: dotsGo, addRows: addRowsGo, squaredNorms: squaredNormsGo,
+		sparseDots: sparseDotsGo, addSparseRows: addSparseRowsGo,
+		rankOnes: rankOnesGo, chainedRankOnes: chainedRankOnesGo, points: pointsGo,
 	}
 }
 

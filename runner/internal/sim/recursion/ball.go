@@ -17,24 +17,23 @@ func squaredNorm(s *model.System, e []float64) (square float64) {
 	return square
 }
 
-// SquaredNorms returns ‖θ‖² of each path. The row is good until the Stepper's next call.
+// A norm takes the first piece of x to θ = centre + mask∘x.
+type norm struct{ mask, centre []float64 }
+
+func newNorm(s *model.System, width int) norm {
+	n := norm{vec.Aligned(width), vec.Aligned(width)}
+	floats.AddConst(1, n.mask[:s.Width])
+	copy(n.centre, s.ThetaStar[:s.Width])
+	return n
+}
+
+// SquaredNorms returns ‖θ‖² of each path, under Stops. The row is good until the Stepper's next call.
 func (s *Stepper) SquaredNorms(p *Paths) *vec.Row {
 	if p.squares != nil {
-		return p.squares
+		return &p.squares[0]
 	}
-	system := s.spec.System
-	if s.theta == nil {
-		s.theta = make([]vec.Row, system.Width+2)
-		s.theta[0].Fill(1)
-	}
-	ones, squares, theta := s.theta[:1], s.theta[1:2], s.theta[2:]
-	s.kernel.Mul(theta, system.ThetaStar[:system.Width], ones)
-	s.kernel.Gather(theta, 1, p.x[0], s.layout.width, &eachPath)
-	s.kernel.Products(squares, &theta[0], theta[:1])
-	for i := 1; i < len(theta); i++ {
-		s.kernel.AddProducts(squares, &theta[i], theta[i:i+1])
-	}
-	return &squares[0]
+	s.kernel.SquaredNorms(&s.spare[0], p.x[0], s.norm.mask, s.norm.centre)
+	return &s.spare[0]
 }
 
 // Reach bounds how far one step moves θ from inside the ball ‖θ‖ ≤ radius. That is

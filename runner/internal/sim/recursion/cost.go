@@ -60,7 +60,7 @@ func choose(spec Spec) (engineKind, Prices) {
 	}
 	s, prices := spec.System, offers[kind]
 	d := float64(s.D)
-	if s.ByEpisode {
+	if spec.byEpisode() {
 		prices.Step = (prices.Step + 2*cost.Scalar) * max(episodeRun, episodeWait*episodeLength(s))
 	}
 	prices.Read = d * 2 * lookUpCost
@@ -107,20 +107,25 @@ func offers(spec Spec) map[engineKind]Prices {
 	}
 	offers := map[engineKind]Prices{general: single(generalCosts(s.Base))}
 	if hasRankOne(u) {
-		sweep := sweepCost * float64(vec.PathWidth(s.Width))
-		if u.Trace != nil {
-			offers[dense] = single(1+5.5*sweep, 0.3+1.5*sweep, 0.2)
-		} else {
-			offers[dense] = single(0.6+4*sweep, 0.3+1.5*sweep, 0.2)
-			offers[sparse] = single(0.5+1.2*float64(entries), 0.6*float64(entries), 0.5)
+		sweep, misses := sweepCost*float64(vec.PathWidth(s.Width)), min(1.5, float64(s.Width)/300)
+		switch {
+		case u.Trace != nil:
+			offers[dense] = single(1+5*sweep, 0.3+1.3*sweep, 0.3)
+		case chains(spec):
+			offers[dense] = single(1+3*sweep, 0.3+1.3*sweep, 0.3)
+		default:
+			offers[dense] = single(0.6+4*sweep, 0.3+1.3*sweep, 0.3)
+		}
+		if entries == 1 && (u.Trace == nil || u.Trace.Decay == nil) {
+			offers[sparse] = single(1.1+misses, 0.3+misses, 0.5)
 		}
 	}
-	depth := foldDepth(s)
+	depth := foldDepth(spec)
 	if depth > 0 {
 		if spec.Stops {
 			depth = 1
 		}
-		w, steps := float64(mapWidth(s.D)), float64(depth)
+		w, steps := float64(mapWidth(spec)), float64(depth)
 		offers[folded] = Prices{
 			Depth: depth, Step: (1+0.05*w*(w+1))/steps + noise, ControlStep: (0.5+0.05*w)/steps + noise/2,
 			Linearize: 2000, SetUp: foldBytes * (steps - 1) / steps * 4,
@@ -154,7 +159,7 @@ func generalCosts(s *model.System) (step, again, control float64) {
 
 // The prices of one product with a row, or of adding one, for a path.
 func denseRowCost(width int) float64    { return 0.3 + 1.5*sweepCost*float64(vec.PathWidth(width)) }
-func sparseRowCost(entries int) float64 { return 0.6 + cost.Gather*float64(entries) }
+func sparseRowCost(entries int) float64 { return 0.3 + cost.Scalar*float64(entries) }
 
 // The prices of a row's product with x̄.
 func denseProductCost(width int) float64    { return 2 * cost.LaneFMA * float64(width) }

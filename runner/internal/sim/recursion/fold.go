@@ -19,20 +19,24 @@ const (
 )
 
 // mapWidth returns the width of a path's vector for vec.Affine.
-func mapWidth(d int) int {
+func mapWidth(spec Spec) int {
 	width := 2
-	for width < d {
+	if spec.Stops { // for vec.SquaredNorms
+		width = vec.PathWidth(1)
+	}
+	for width < spec.System.D {
 		width *= 2
 	}
 	return width
 }
 
 // foldDepth returns the largest power of two m whose runs fit in foldBytes, or 0 if the steps cannot be folded.
-func foldDepth(s *model.System) int {
-	if s.D > vec.MaxMapWidth || s.Update.Trace != nil || !s.Schedule.Constant() || s.ByEpisode {
+func foldDepth(spec Spec) int {
+	s := spec.System
+	if s.D > vec.MaxMapWidth || s.Update.Trace != nil || !s.Schedule.Constant() || spec.byEpisode() {
 		return 0
 	}
-	width, noise := mapWidth(s.D), 0
+	width, noise := mapWidth(spec), 0
 	if s.Update.Noisy() {
 		noise = 1
 	}
@@ -80,7 +84,7 @@ type folds struct {
 }
 
 func newFolds(spec Spec, depth int) *folds {
-	f := &folds{system: spec.System, columns: mapWidth(spec.System.D)}
+	f := &folds{system: spec.System, columns: mapWidth(spec)}
 	f.levels = []*fold{f.singleSteps(spec.Alpha)}
 	for last := f.levels[0]; last.depth < depth; {
 		last = f.double(last)

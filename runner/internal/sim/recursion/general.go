@@ -136,7 +136,7 @@ func newGeneralRule(s *model.System) *generalRule {
 		switch {
 		case sparseRowCost(entries) < denseRowCost(s.Width):
 			if sparse[entries] == nil {
-				sparse[entries] = new(newSparseRows(u, entries))
+				sparse[entries] = newSparseRows(u, entries)
 			}
 			table = sparse[entries]
 		case g.dense.values == nil:
@@ -146,8 +146,6 @@ func newGeneralRule(s *model.System) *generalRule {
 	}
 	return g
 }
-
-func (g *generalRule) width() int { return g.dense.width }
 
 func (g *generalRule) bytes() int {
 	return g.dense.bytes() + 8*len(g.table) + 4*len(g.rowsOf)*len(g.update.Transitions)

@@ -26,7 +26,7 @@ func (g *generalRule) apply(s *Stepper, p *Paths, c int, r *run) {
 	t := &s.general.step
 	*t = generalStep{
 		generalRule: g, generalScratch: s.general, kernel: s.kernel, run: r,
-		x: p.x[first:], lags: p.lags[first:], updates: p.updates[first:], trace: denseRows{p.carried[c], g.width()},
+		x: p.x[first:], lags: p.lags[first:], updates: p.updates[first:], trace: denseRows{p.carried[c], s.layout.width},
 	}
 	for t.step = range r.picks {
 		t.lookUp()
@@ -123,12 +123,14 @@ func (t *generalStep) addCommon() {
 
 // addUpdates adds the terms at x̄ to the control variate's sum.
 func (t *generalStep) addUpdates(s *Stepper, c int) {
-	clear(t.products)
 	for i, read := range t.reads {
 		if read.source == theTrace {
 			s.dotWithMean(&t.products[i], t.trace.values, c, read.block)
-		} else {
-			t.kernel.Gather(t.products[i:i+1], 1, s.linearized[c].products[read.block], 1, &t.picks[read.source])
+			continue
+		}
+		products, known := &t.products[i], s.linearized[c].products[read.block]
+		for lane, row := range &t.picks[read.source] {
+			products[lane] = known[row]
 		}
 	}
 	t.combine()

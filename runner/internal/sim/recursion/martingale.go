@@ -102,7 +102,7 @@ func (s *Stepper) AddNoise(p *Paths, y []vec.Row, weight float64) {
 		if s.steps[0][0] != steps {
 			s.steps[0].Fill(steps)
 		}
-		s.kernel.MulAdd(rows, l.drift[:base.D], s.steps[:])
+		s.kernel.MulAdd(rows, l.drift[:base.D], s.steps)
 	}
 	p.origins, p.pending = p.states, 0
 }
@@ -114,7 +114,7 @@ func (s *Stepper) addTracePoisson(p *Paths, sign float64) {
 	if trace == nil {
 		return
 	}
-	at, factor := newPoissonLayout(base), s.factor[:]
+	at, factor := newPoissonLayout(base), s.spare[:1]
 	for c := range s.linearized {
 		l, updates := &s.linearized[c], p.updates[c*blocks:][:blocks]
 		for block, piece := range updates {

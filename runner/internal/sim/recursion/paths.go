@@ -30,7 +30,7 @@ type Paths struct {
 	states  vec.Indices
 	step    int         // single steps only
 	x       [][]float64 // the error x − x*, by piece
-	squares *vec.Row    // ‖θ‖², if the engine keeps it up to date
+	squares []vec.Row   // one row of ‖θ‖², if the engine keeps it up to date
 
 	carried  [][]float64 // a trace's c, by copy
 	followOn vec.Row     // a trace's g
@@ -56,7 +56,7 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 	p := &Paths{
 		streams: streams,
 		x:       l.newPieces(l.pieces, true),
-		carried: l.newPieces(copies(system), system.Update.Trace != nil),
+		carried: l.newPieces(copies(system), system.Update.Trace != nil && s.kind != sparse),
 		lags:    l.newPieces(l.pieces, l.pieces*l.length < system.D),
 		updates: l.newPieces(l.pieces, s.spec.Controlled),
 	}
@@ -66,8 +66,8 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 		}
 	}
 	if s.kind == sparse && s.spec.Stops {
-		p.squares = new(vec.Row)
-		p.squares.Fill(squaredNorm(system, initial))
+		p.squares = make([]vec.Row, 1)
+		p.squares[0].Fill(squaredNorm(system, initial))
 	}
 	s.draws.start(p, s.starts)
 	p.origins = p.states

@@ -113,19 +113,10 @@ type stateEntry struct {
 
 func newFundamental(s *model.System) *fundamental {
 	sparse, dense := fundamentalCosts(s)
-	f := &fundamental{system: s, z: elements(s.Fundamental()), sparse: sparse < dense}
-	for row := range rowCount(s.Update) {
-		f.rows = append(f.rows, s.Update.SparseRow(row))
-	}
-	return f
+	return &fundamental{system: s, z: elements(s.Fundamental()), rows: allSparseRows(s.Update), sparse: sparse < dense}
 }
 
-func (f *fundamental) bytes() (size int) {
-	for _, row := range f.rows {
-		size += 24 + 16*len(row)
-	}
-	return size
-}
+func (f *fundamental) bytes() int { return sparseBytes(f.rows) }
 
 func (f *fundamental) solve(k *vec.Kernel, l *linearized) {
 	s, u := f.system, f.system.Update

@@ -3,6 +3,8 @@ package recursion
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
@@ -56,69 +58,89 @@ func traceDecay(u *model.Update, e int) float64 {
 	return u.Trace.Decay[e] * u.Trace.Ratio[e]
 }
 
+// linkBytes is the size of a vec.Link.
+const linkBytes = 64
+
+// newRun returns the arguments of the primitives that move copy c through a run.
+func (s *Stepper) newRun(p *Paths, c int, r *run, links []vec.Link) *vec.Run {
+	a := &s.rankOnes
+	a.X, a.Links, a.Picks, a.Z, a.Gains = p.x[c], links, r.picks, r.noise, r.gains
+	a.Sum, a.SumWeights, a.Y, a.Values, a.Emphasis = p.lags[c], r.lagWeights, p.updates[c], s.values[c], r.emphasis
+	return a
+}
+
 // denseRule applies an update of rank one whose rows are stored in full.
 type denseRule struct {
-	links []vec.Link
-	rows  denseRows
+	links   []vec.Link
+	rows    denseRows
+	chained bool
 }
 
-func newDenseRule(s *model.System) *denseRule {
-	return &denseRule{newLinks(s), newDenseRows(s.Update.Rows)}
+func newDenseRule(spec Spec) *denseRule {
+	u := spec.System.Base.Update
+	d := &denseRule{newLinks(spec.System.Base), newDenseRows(u.Rows), chains(spec)}
+	for e := 0; e < len(u.Transitions) && d.chained; e++ {
+		link := &d.links[e]
+		link.Overlap = floats.Dot(u.Rows.RawRowView(int(link.U)), u.Rows.RawRowView(int(link.V)))
+	}
+	return d
 }
 
-func (d *denseRule) width() int { return d.rows.width }
+// chains reports whether vec.ChainedRankOnes can take the steps: each row v must be the next step's u.
+// Its rounding depends on where runs begin, which under Stops depends on the other paths.
+func chains(spec Spec) bool {
+	u := spec.System.Base.Update
+	if u.Trace != nil || spec.Stops || vec.PathWidth(u.Width()) < vec.MinChainedWidth {
+		return false
+	}
+	read := u.Terms[0].Read
+	for e, t := range u.Transitions {
+		if int(read[0].Row[e]) != t.To || int(read[1].Row[e]) != t.From {
+			return false
+		}
+	}
+	return true
+}
 
 func (d *denseRule) bytes() int { return linkBytes*len(d.links) + d.rows.bytes() }
 
-const linkBytes = 64
-
 func (d *denseRule) apply(s *Stepper, p *Paths, c int, r *run) {
-	s.rankOnes = vec.RankOnesArgs{
-		X: p.x[c], Rows: d.rows.values, Links: d.links, Picks: r.picks, Z: r.noise, Gains: r.gains,
-		Trace: p.carried[c], Emphasis: r.emphasis, Sum: p.lags[c], SumWeights: r.lagWeights, Y: p.updates[c], Values: s.values[c],
+	a := s.newRun(p, c, r, d.links)
+	a.Rows, a.Trace = d.rows.values, p.carried[c]
+	if d.chained {
+		s.kernel.ChainedRankOnes(a)
+	} else {
+		s.kernel.RankOnes(a)
 	}
-	s.kernel.RankOnes(&s.rankOnes)
 }
 
-// sparseRule applies an update of rank one, without a trace, to tabular, aggregated and
-// other sparse features. Its cost does not grow with their number.
-type sparseRule struct {
-	system *model.System
-	links  []vec.Link
-	rows   sparseRows
+// pointRule applies an update of rank one whose rows have one entry, as tabular and aggregated
+// features do, and which carries no trace from step to step. Its links join coordinates, so its
+// cost does not grow with their number. It keeps ‖θ‖² up to date where that is wanted.
+type pointRule struct {
+	star  []float64
+	links []vec.Link
 }
 
-func newSparseRule(s *model.System) *sparseRule {
-	return &sparseRule{s, newLinks(s), newSparseRows(s.Update, mostEntries(s.Update))}
-}
-
-func (r *sparseRule) width() int { return r.system.Width }
-
-func (r *sparseRule) bytes() int { return linkBytes*len(r.links) + r.rows.bytes() }
-
-func (r *sparseRule) apply(s *Stepper, p *Paths, c int, run *run) {
-	d, lag, updates, values := r.width(), p.lags[c], p.updates[c], s.values[c]
-	for step := range run.picks {
-		for lane, pick := range &run.picks[step] {
-			link, x := &r.links[pick], p.x[c][lane*d:]
-			u, offset := r.rows.row(link.U), link.Offset
-			if run.noise != nil {
-				offset += float64(link.Spread * run.noise[step][lane])
-			}
-			delta := run.gains[step] * (offset + float64(link.OnU*u.Dot(x)) + float64(link.OnV*r.rows.row(link.V).Dot(x)))
-			if p.squares != nil {
-				for _, entry := range u {
-					change := delta * entry.Value
-					p.squares[lane] += change * (2*(r.system.ThetaStar[entry.Index]+x[entry.Index]) + change)
-				}
-			}
-			u.AddTo(x, delta)
-			if lag != nil {
-				u.AddTo(lag[lane*d:], run.lagWeights[step]*delta)
-			}
-			if updates != nil {
-				u.AddTo(updates[lane*d:], offset+float64(link.OnU*values[link.U])+float64(link.OnV*values[link.V]))
-			}
+func newPointRule(s *model.System) *pointRule {
+	rows, links := newSparseRows(s.Update, 1), newLinks(s)
+	for e, link := range links {
+		u, v := rows.Row(link.U)[0], rows.Row(link.V)[0]
+		links[e] = vec.Link{
+			U: uint32(u.Index), V: uint32(v.Index), Offset: u.Value * link.Offset, Spread: u.Value * link.Spread,
+			OnU: u.Value * link.OnU * u.Value, OnV: u.Value * link.OnV * v.Value,
 		}
 	}
+	return &pointRule{s.ThetaStar, links}
+}
+
+func (r *pointRule) bytes() int { return linkBytes * len(r.links) }
+
+func (r *pointRule) apply(s *Stepper, p *Paths, c int, run *run) {
+	a := s.newRun(p, c, run, r.links)
+	a.Squares, a.Centre = p.squares, r.star
+	if s.spec.Controlled {
+		a.Values = s.linearized[c].mean[1:]
+	}
+	s.kernel.Points(a)
 }

@@ -5,8 +5,8 @@
 //
 //   - folded, for small recursions: one draw and one affine map take several steps;
 //   - dense, for an update of rank one: a run of steps is taken in one call of a primitive;
-//   - sparse, for such an update whose rows have few entries: a step touches only those;
-//   - general, for any update: each of its parts is one call for the whole tile.
+//   - sparse, for such an update whose rows have one entry: a step touches two coordinates;
+//   - general, for any update: each part is one call for the whole tile, on dense or on sparse rows.
 //
 // All but the first take single steps, in runs that are drawn together. They step each copy
 // of the plain algorithm in turn: there are two for an extrapolated iterate, and otherwise one.
@@ -28,9 +28,11 @@ type Spec struct {
 	Stops bool
 	// Controlled says that the control variate is wanted. There is none by episode.
 	Controlled bool
-	// Stationary starts the chain from μ, whatever the system's own start is.
+	// Stationary starts the chain from μ, whatever the system's own start is, and counts steps even where it counts episodes.
 	Stationary bool
 }
+
+func (spec Spec) byEpisode() bool { return spec.System.ByEpisode && !spec.Stationary }
 
 // An engine holds the tables for one way to take steps.
 type engine interface {
@@ -49,6 +51,7 @@ type Recursion struct {
 	engine     engine
 	layout     layout
 	starts     *vec.Chain
+	norm       norm        // under Stops
 	martingale *martingale // nil without control variates
 }
 
@@ -64,13 +67,16 @@ func newRecursion(spec Spec, kernel *vec.Kernel, kind engineKind, depth int) *Re
 	case folded:
 		r.engine = newFolds(spec, depth)
 	case dense:
-		r.engine = newSingleSteps(spec, newDenseRule(spec.System.Base))
+		r.engine = newSingleSteps(spec, newDenseRule(spec))
 	case sparse:
-		r.engine = newSingleSteps(spec, newSparseRule(spec.System.Base))
+		r.engine = newSingleSteps(spec, newPointRule(spec.System.Base))
 	case general:
 		r.engine = newSingleSteps(spec, newGeneralRule(spec.System.Base))
 	}
 	r.layout = r.engine.layout()
+	if spec.Stops {
+		r.norm = newNorm(spec.System, r.layout.width)
+	}
 	if spec.Controlled {
 		r.martingale = newMartingale(spec.System.Base)
 	}
@@ -100,11 +106,11 @@ type Stepper struct {
 	values     [][]float64
 	linearized []linearized
 
-	affine        vec.AffineArgs
-	rankOnes      vec.RankOnesArgs
-	general       *generalScratch
-	theta         []vec.Row  // for SquaredNorms
-	steps, factor [1]vec.Row // for AddNoise
+	affine   vec.AffineArgs
+	rankOnes vec.Run
+	general  *generalScratch
+	spare    []vec.Row
+	steps    []vec.Row // one row, which holds AddNoise's last multiple of Fx̄
 }
 
 // NewStepper returns a Stepper.
@@ -113,6 +119,7 @@ func (r *Recursion) NewStepper() *Stepper {
 		Recursion: r, draws: newDraws(r.spec.System, r.kernel),
 		stepsizes: stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
 		values:    make([][]float64, r.layout.pieces), linearized: make([]linearized, copies(r.spec.System)),
+		spare: make([]vec.Row, 1), steps: make([]vec.Row, 1),
 	}
 }
 

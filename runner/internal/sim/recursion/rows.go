@@ -42,38 +42,28 @@ func (r *denseRows) add(k *vec.Kernel, x []float64, c *vec.Row, picks *vec.Indic
 
 func (r *denseRows) bytes() int { return 8 * len(r.values) }
 
-// sparseRows holds the same count of entries for each row. A row with fewer is padded with zeros.
-type sparseRows struct {
-	entries model.Sparse
-	count   int
-}
+// sparseRows holds the entries of rows that are not 0.
+type sparseRows struct{ vec.SparseRows }
 
-// newSparseRows keeps the first count entries of each row that are not 0.
-func newSparseRows(u *model.Update, count int) sparseRows {
-	rows := sparseRows{make(model.Sparse, rowCount(u)*count), count}
+// newSparseRows keeps count entries of each row. It serves the rows that have no more.
+func newSparseRows(u *model.Update, count int) *sparseRows {
+	rows := vec.SparseRows{Entries: make([]vec.Entry, rowCount(u)*count), Count: count}
 	for row := range rowCount(u) {
-		copy(rows.row(uint32(row)), u.SparseRow(row))
+		entries := u.SparseRow(row)
+		for i, entry := range entries[:min(count, len(entries))] {
+			rows.Row(uint32(row))[i] = vec.Entry(entry)
+		}
 	}
-	return rows
+	return &sparseRows{rows}
 }
 
-func (r *sparseRows) row(row uint32) model.Sparse { return r.entries[int(row)*r.count:][:r.count] }
-
-func (r *sparseRows) dots(_ *vec.Kernel, dst *vec.Row, x []float64, picks *vec.Indices) {
-	width := len(x) / vec.Lanes
-	for lane, pick := range picks {
-		dst[lane] = r.row(pick).Dot(x[lane*width:])
-	}
+func (r *sparseRows) dots(k *vec.Kernel, dst *vec.Row, x []float64, picks *vec.Indices) {
+	k.SparseDots(dst, x, r.SparseRows, picks)
 }
 
-func (r *sparseRows) add(_ *vec.Kernel, x []float64, c *vec.Row, picks *vec.Indices) {
-	width := len(x) / vec.Lanes
-	for lane, pick := range picks {
-		r.row(pick).AddTo(x[lane*width:], c[lane])
-	}
+func (r *sparseRows) add(k *vec.Kernel, x []float64, c *vec.Row, picks *vec.Indices) {
+	k.AddSparseRows(x, c, r.SparseRows, picks)
 }
-
-func (r *sparseRows) bytes() int { return 16 * len(r.entries) }
 
 func rowCount(u *model.Update) int { return u.Rows.RawMatrix().Rows }
 
@@ -96,31 +86,42 @@ func mostEntries(u *model.Update) (most int) {
 
 // rowProducts multiplies all the rows of an update by one vector.
 type rowProducts struct {
-	count  int
 	dense  linearTable
-	sparse sparseRows // used instead where that is cheaper
+	sparse []model.Sparse // used instead where that is cheaper
 }
 
 func newRowProducts(u *model.Update) *rowProducts {
-	entries := mostEntries(u)
-	if sparseProductCost(entries) < denseProductCost(u.Width()) {
-		return &rowProducts{count: rowCount(u), sparse: newSparseRows(u, entries)}
+	if sparseProductCost(mostEntries(u)) < denseProductCost(u.Width()) {
+		return &rowProducts{sparse: allSparseRows(u)}
 	}
-	return &rowProducts{count: rowCount(u), dense: newLinearTable(elements(u.Rows), u.Width())}
+	return &rowProducts{dense: newLinearTable(elements(u.Rows), u.Width())}
+}
+
+func allSparseRows(u *model.Update) []model.Sparse {
+	rows := make([]model.Sparse, rowCount(u))
+	for row := range rows {
+		rows[row] = u.SparseRow(row)
+	}
+	return rows
 }
 
 // evaluate stores the products in dst, for which it finds room the first time.
 func (r *rowProducts) evaluate(k *vec.Kernel, dst *[]float64, x []float64) {
-	if r.sparse.count == 0 {
+	if r.sparse == nil {
 		r.dense.evaluate(k, dst, x)
 		return
 	}
-	if *dst == nil {
-		*dst = make([]float64, r.count)
-	}
-	for row := range *dst {
-		(*dst)[row] = r.sparse.row(uint32(row)).Dot(x)
+	*dst = (*dst)[:0]
+	for _, row := range r.sparse {
+		*dst = append(*dst, row.Dot(x))
 	}
 }
 
-func (r *rowProducts) bytes() int { return r.dense.bytes() + r.sparse.bytes() }
+func (r *rowProducts) bytes() int { return r.dense.bytes() + sparseBytes(r.sparse) }
+
+func sparseBytes(rows []model.Sparse) (size int) {
+	for _, row := range rows {
+		size += 24 + 16*len(row)
+	}
+	return size
+}

@@ -22,8 +22,6 @@ type run struct {
 // A rule applies the plain algorithm's update. Its tables have one more transition
 // than the update, which changes nothing: a path takes it while it waits for the others.
 type rule interface {
-	// width is the length of a block, with its padding.
-	width() int
 	// apply moves copy c through a run.
 	apply(s *Stepper, p *Paths, c int, r *run)
 	bytes() int
@@ -50,7 +48,7 @@ func newSingleSteps(spec Spec, rule rule) *singleSteps {
 }
 
 func (e *singleSteps) layout() layout {
-	return layout{pieces: copies(e.system) * e.system.Base.Update.Blocks, length: e.system.Width, width: e.rule.width()}
+	return layout{pieces: copies(e.system) * e.system.Base.Update.Blocks, length: e.system.Width, width: vec.PathWidth(e.system.Width)}
 }
 
 func (e *singleSteps) bytes() int {
@@ -69,7 +67,7 @@ func (e *singleSteps) linearize(s *Stepper, mean []float64) {
 }
 
 func (e *singleSteps) advance(s *Stepper, p *Paths, steps int) {
-	if e.system.ByEpisode {
+	if s.spec.byEpisode() {
 		e.advanceEpisodes(s, p, steps)
 		return
 	}

@@ -9,19 +9,24 @@ import (
 // A sweeper writes the instructions that run along a path's vector.
 type sweeper struct {
 	width
-	vectors int          // in a path, or 0 if a loop is needed
-	bytes   reg.Register // of a path
+	vectors int // in a path, or 0 if a loop is needed
+	bytes   Op  // of a path
 }
 
 // chunk is the bytes that one turn of a sweeper's loop covers.
 const chunk = 128
 
-// eachWidth runs body, which ends the function, for the width of the vectors in a tile of size numbers.
-func eachWidth(w width, size reg.Register, body func(s sweeper)) {
+// eachWidth runs body, which ends the function, for the width of the vectors in a tile of size numbers, which is at least least.
+func eachWidth(w width, size reg.Register, least int, body func(s sweeper)) {
 	SHRQ(U8(3), size)
-	when(size, avx2.bytes, func() { body(sweeper{avx2, 1, size}) })
-	for bytes := 64; bytes <= 256; bytes += 64 {
-		when(size, bytes, func() { body(sweeper{w, bytes / w.bytes, size}) })
+	for _, numbers := range []int{4, 8, 16, 24, 32} {
+		fitting := w
+		if numbers == 4 {
+			fitting = avx2
+		}
+		if numbers >= least {
+			when(size, 8*numbers, func() { body(sweeper{fitting, 8 * numbers / fitting.bytes, U32(8 * numbers)}) })
+		}
 	}
 	body(sweeper{w, 0, size})
 	finish()
@@ -93,23 +98,27 @@ func total(parts, spare reg.Register) {
 func (s sweeper) eachPick(body func(path, x, row reg.Register)) {
 	x, rows, picks := base("x"), base("rows"), pointer("picks")
 	sweep(U32(lanes), 1, func(path reg.Register) {
-		row := GP64()
-		MOVL(indexed(picks, path, 4, 0), row.As32())
-		s.rowAt(rows, row)
-		body(path, x, row)
+		body(path, x, s.row(rows, indexed(picks, path, 4, 0)))
 		ADDQ(s.bytes, x)
 	})
 }
 
-// rowAt turns a row's number into its address.
-func (s sweeper) rowAt(rows, row reg.Register) {
-	IMULQ(s.bytes, row)
+// row returns the address of the row whose number is in memory.
+func (s sweeper) row(rows reg.Register, number Mem) reg.Register {
+	row := GP64()
+	if s.vectors > 0 {
+		IMUL3L(s.bytes, number, row.As32())
+	} else {
+		MOVL(number, row.As32())
+		IMULQ(s.bytes, row)
+	}
 	ADDQ(rows, row)
+	return row
 }
 
 func dots(w width) {
 	function("dots"+w.name, "func(dst *[64]float64, x, rows []float64, picks *[64]uint32)")
-	eachWidth(w, length("x"), func(s sweeper) {
+	eachWidth(w, length("x"), 4, func(s sweeper) {
 		p, dst := s.pool(), pointer("dst")
 		spare, product := p.one(), s.newDot(p)
 		s.eachPick(func(path, x, row reg.Register) {
@@ -125,16 +134,34 @@ func dots(w width) {
 
 func addRows(w width) {
 	function("addRows"+w.name, "func(x []float64, c *[64]float64, rows []float64, picks *[64]uint32)")
-	eachWidth(w, length("x"), func(s sweeper) {
+	eachWidth(w, length("x"), 4, func(s sweeper) {
 		p, coefficients := s.pool(), pointer("c")
-		c, sum := p.one(), p.one()
+		c, w, spare := p.one(), p.one(), p.one()
 		s.eachPick(func(path, x, row reg.Register) {
 			VBROADCASTSD(indexed(coefficients, path, 8, 0), c)
 			s.along(func(_ int, in place) {
-				VMOVUPD(in(x), sum)
-				VFMADD231PD(in(row), c, sum)
-				VMOVUPD(sum, in(x))
+				VMOVUPD(in(row), w)
+				addTo(in(x), c, w, spare)
 			})
+		})
+	})
+}
+
+func squaredNorms(w width) {
+	function("squaredNorms"+w.name, "func(dst *[64]float64, x, mask, centre []float64)")
+	eachWidth(w, length("x"), 4, func(s sweeper) {
+		p, dst, x, mask, centre := s.pool(), pointer("dst"), base("x"), base("mask"), base("centre")
+		shifted, factor, square := p.one(), p.one(), s.newDot(p)
+		sweep(U32(lanes), 1, func(path reg.Register) {
+			s.along(func(i int, in place) {
+				VMOVUPD(in(x), shifted)
+				VMOVUPD(in(mask), factor)
+				VFMADD213PD(in(centre), factor, shifted)
+				square.add(i, shifted, shifted)
+			})
+			total(square.parts(shifted), shifted.AsY())
+			VMOVSD(square[0].AsX(), indexed(dst, path, 8, 0))
+			ADDQ(s.bytes, x)
 		})
 	})
 }

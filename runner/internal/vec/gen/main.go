@@ -54,12 +54,17 @@ func main() {
 		comoments(w)
 		dots(w)
 		addRows(w)
+		squaredNorms(w)
 		rankOnes(w)
+		chainedRankOnes(w)
+		affine(w)
 	}
 	// These wait on table lookups, so wider registers do not help them.
 	draw()
 	drawEven()
-	affine()
+	points()
+	sparseDots()
+	addSparseRows()
 	gather()
 	Generate()
 }

@@ -8,18 +8,19 @@ import (
 
 // affine has one loop for each width, number of weights, and presence of y, so that
 // a path's instructions have no branch.
-func affine() {
-	function("affineAVX2", "func(args *struct{ X, Maps, Z, Y, Table, Pairs []float64 }, picks *[64]uint32)")
+func affine(widest width) {
+	function("affine"+widest.name, "func(args *struct{ X, Maps, Z, Y, Table, Pairs []float64 }, picks *[64]uint32)")
 	args := Dereference(Param("args"))
 	count := func(name string) reg.Register { return Load(args.Field(name).Len(), GP64()) }
 	start := func(name string) reg.Register { return Load(args.Field(name).Base(), GP64()) }
 	size, draws, tallies := count("X"), count("Z"), count("Y")
 	for _, numbers := range []int{2, 4, 8} {
+		w := map[int]width{2: sse, 4: avx2, 8: widest}[numbers]
 		when(size, numbers*lanes, func() {
 			for _, weights := range []int{0, 1, 2, 4, 8, 16} {
 				when(draws, weights, func() {
-					when(tallies, 0, func() { affineTile(start, numbers, weights, false) })
-					affineTile(start, numbers, weights, true)
+					when(tallies, 0, func() { affineTile(w, start, numbers, weights, false) })
+					affineTile(w, start, numbers, weights, true)
 				})
 			}
 		})
@@ -27,11 +28,8 @@ func affine() {
 	RET()
 }
 
-func affineTile(start func(string) reg.Register, numbers, weights int, withY bool) {
-	w, column, together := avx2, 8*numbers, 1
-	if numbers == 2 {
-		w = sse
-	}
+func affineTile(w width, start func(string) reg.Register, numbers, weights int, withY bool) {
+	column, together := 8*numbers, 1
 	if weights == 0 {
 		together = 16 / numbers
 	}

@@ -6,198 +6,216 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The offsets in a vec.Link, which is 64 bytes long.
+func rankOnes(w width) {
+	runFunction("rankOnes"+w.name, []string{"Trace", "Sum", "Y"}, func(with map[string]bool) {
+		eachWidth(w, fieldLength("X"), 4, func(s sweeper) { rankOnesLoop(s, with) })
+	})
+}
+
+// A held is a vector that stays in registers from one sweep to the next, if there are enough. Otherwise it passes through one.
+type held []reg.VecPhysical
+
+func (s sweeper) hold(p *pool, spared int) held {
+	if s.vectors > 0 && s.vectors <= 4 && s.vectors+spared <= len(p.free) {
+		return p.take(s.vectors)
+	}
+	return p.take(1)
+}
+
+func (h held) load(i int, from Mem) reg.VecPhysical {
+	VMOVUPD(from, h[i%len(h)])
+	return h[i%len(h)]
+}
+
+func (h held) again(s sweeper, i int, from Mem) reg.VecPhysical {
+	if len(h) == s.vectors {
+		return h[i]
+	}
+	return h.load(i, from)
+}
+
+func rankOnesLoop(s sweeper, with map[string]bool) {
+	p, l, rows := s.pool(), &runLoop{bytes: s.bytes, with: with}, field("Rows")
+	gain, offset, spare, stress := p.one(), p.one(), p.one(), p.one()
+	onU, onV := s.newDot(p), s.newDot(p)
+	delta, weighted, decay := onU[0], onV[0], onV[len(onV)-1] // once the dots are done
+	if len(onV) == 1 {
+		decay = p.one()
+	}
+	us := s.hold(p, 1)
+	xs := s.hold(p, 0)
+	l.run(offset.AsX(), spare.AsX(), func() func(link Mem) {
+		VBROADCASTSD(at(l.thisStep("Gains", 8), 0), gain)
+		emphasis, sumWeight, values := l.local(l.thisStep("Emphasis", rowBytes)), l.local(l.thisStep("SumWeights", 8)), l.local(field("Values"))
+		return func(link Mem) {
+			x, u, v := l.vectors["X"], s.row(rows, link.Offset(linkU)), s.row(rows, link.Offset(linkV))
+			s.along(func(i int, in place) {
+				x := xs.load(i, in(x))
+				onU.add(i, us.load(i, in(u)), x)
+				onV.add(i, in(v), x)
+			})
+			partsU, partsV := onU.parts(spare), onV.parts(spare)
+			VBROADCASTSD(link.Offset(linkOnU), spare.AsY())
+			VFMADD213PD(offset.AsY(), spare.AsY(), partsU)
+			VBROADCASTSD(link.Offset(linkOnV), spare.AsY())
+			VFMADD231PD(partsV, spare.AsY(), partsU)
+			total(partsU, spare.AsY())
+			if s.width.bytes == avx512.bytes {
+				VBROADCASTSD(delta.AsX(), delta)
+			}
+			VMULPD(gain, delta, delta)
+			if with["Y"] {
+				forY(link, values, offset.AsX(), spare.AsX())
+				VBROADCASTSD(offset.AsX(), offset)
+			}
+			if with["Sum"] {
+				VBROADCASTSD(at(reload(sumWeight), 0), weighted)
+				VMULPD(delta, weighted, weighted)
+			}
+			if with["Trace"] {
+				VBROADCASTSD(link.Offset(linkDecay), decay)
+				VBROADCASTSD(indexed(reload(emphasis), l.path, 8, 0), stress)
+			}
+			s.along(func(i int, in place) {
+				w := us.again(s, i, in(u))
+				if with["Trace"] {
+					VFMADD213PD(in(l.vectors["Trace"]), stress, w)
+					VMULPD(decay, w, spare)
+					VMOVUPD(spare, in(l.vectors["Trace"]))
+				}
+				moved := xs.again(s, i, in(x))
+				VFMADD231PD(w, delta, moved)
+				VMOVUPD(moved, in(x))
+				if with["Sum"] {
+					addTo(in(l.vectors["Sum"]), weighted, w, spare)
+				}
+				if with["Y"] {
+					addTo(in(l.vectors["Y"]), offset, w, spare)
+				}
+			})
+		}
+	})
+}
+
+// The offsets of what a vec.Run hands from step to step, from the first of those fields.
 const (
-	linkU      = 0
-	linkV      = 4
-	linkOffset = 8
-	linkSpread = 16
-	linkOnU    = 24
-	linkOnV    = 32
-	linkDecay  = 40
+	runKnown   = 0
+	runLacking = rowBytes
+	runLastU   = 4 * rowBytes
 )
 
-// rankOnes has one loop for each width and each choice of the optional vectors.
-func rankOnes(w width) {
-	function("rankOnes"+w.name,
-		"func(args *struct{ X, Rows, Links, Picks, Z, Gains, Trace, Emphasis, Sum, SumWeights, Y, Values []float64 }, first, end int)")
-	options, body := []string{"Trace", "Sum", "Y"}, (func(chosen int, with map[string]bool))(nil)
-	body = func(chosen int, with map[string]bool) {
-		if chosen == len(options) {
-			eachWidth(w, fieldLength("X"), func(s sweeper) { rankOnesLoop(s, with["Trace"], with["Sum"], with["Y"]) })
-			return
-		}
-		present := newLabel("with")
-		CMPQ(fieldLength(options[chosen]), U8(0))
-		JNE(LabelRef(present))
-		with[options[chosen]] = false
-		body(chosen+1, with)
-		Label(present)
-		with[options[chosen]] = true
-		body(chosen+1, with)
-	}
-	body(0, map[string]bool{})
-}
-
-func field(name string) reg.Register {
-	return Load(Dereference(Param("args")).Field(name).Base(), GP64())
-}
-
-func fieldLength(name string) reg.Register {
-	return Load(Dereference(Param("args")).Field(name).Len(), GP64())
-}
-
-func rankOnesLoop(s sweeper, withTrace, withSum, withY bool) {
-	p := s.pool()
-	gain, offset, delta, spare, other, held := p.one(), p.one(), p.one(), p.one(), p.one(), p.one()
-	onU, onV := s.newDot(p), s.newDot(p)
-	// u stays in registers between the two sweeps where there are enough, and so does x.
-	kept := func() []reg.VecPhysical {
-		if s.vectors > 0 && s.vectors <= 4 && s.vectors <= len(p.free) {
-			return p.take(s.vectors)
-		}
-		return nil
-	}
-	us, xs := kept(), kept()
-	fetch := func(registers []reg.VecPhysical, i int, from Mem, to reg.VecPhysical, again bool) reg.VecPhysical {
-		if registers != nil {
-			to = registers[i]
-		}
-		if registers == nil || !again {
-			VMOVUPD(from, to)
-		}
-		return to
-	}
-	step, steps := AllocLocal(8), newLabel("steps")
-	MOVQ(U32(0), step)
-	rows, links := field("Rows"), field("Links")
-	Label(steps)
-	thisStep := func(name string, shift int) reg.Register {
-		start := GP64()
-		MOVQ(step, start)
-		SHLQ(U8(shift), start)
-		ADDQ(field(name), start)
-		return start
-	}
-	VBROADCASTSD(at(thisStep("Gains", 3), 0), gain)
-	picks, path, x := thisStep("Picks", 8), pointer("first"), GP64()
-	MOVQ(path, x)
-	IMULQ(s.bytes, x)
-	ADDQ(field("X"), x)
-	// What is seldom used is kept on the stack; the other vectors as distances from x.
-	local := func(r reg.Register) Mem {
-		m := AllocLocal(8)
-		MOVQ(r, m)
-		return m
-	}
-	distance := func(name string) Mem {
-		r := field(name)
-		SUBQ(field("X"), r)
-		return local(r)
-	}
-	reload := func(m Mem) reg.Register {
-		r := GP64()
-		MOVQ(m, r)
-		return r
-	}
-	beside := func(distance Mem) reg.Register {
-		r := reload(distance)
-		ADDQ(x, r)
-		return r
-	}
-	z := thisStep("Z", 9)
-	none := fieldLength("Z")
-	TESTQ(none, none)
-	CMOVQEQ(none, z)
-	var toTrace, toSum, toY, emphasis, sumWeight, values Mem
-	if withTrace {
-		toTrace, emphasis = distance("Trace"), local(thisStep("Emphasis", 9))
-	}
-	if withSum {
-		toSum, sumWeight = distance("Sum"), local(thisStep("SumWeights", 3))
-	}
-	if withY {
-		toY, values = distance("Y"), local(field("Values"))
-	}
-
-	paths, quiet := newLabel("paths"), newLabel("quiet")
-	Label(paths)
-	link, u, v := GP64(), GP64(), GP64()
-	MOVL(indexed(picks, path, 4, 0), link.As32())
-	SHLQ(U8(6), link)
-	ADDQ(links, link)
-	VMOVSD(at(link, linkOffset), offset.AsX())
-	TESTQ(z, z)
-	JZ(LabelRef(quiet))
-	VMOVSD(indexed(z, path, 8, 0), spare.AsX())
-	VFMADD231SD(at(link, linkSpread), spare.AsX(), offset.AsX())
-	Label(quiet)
-	for i, row := range []reg.GPVirtual{u, v} {
-		MOVL(at(link, linkU+i*linkV), row.As32())
-		s.rowAt(rows, row)
-	}
-	s.along(func(i int, in place) {
-		x := fetch(xs, i, in(x), held, false)
-		onU.add(i, fetch(us, i, in(u), other, false), x)
-		onV.add(i, in(v), x)
+func chainedRankOnes(w width) {
+	runFunction("chainedRankOnes"+w.name, []string{"Sum", "Y"}, func(with map[string]bool) {
+		eachWidth(w, fieldLength("X"), 32, func(s sweeper) { chainedLoop(s, with) })
 	})
-	partsU, partsV := onU.parts(spare), onV.parts(spare)
-	VBROADCASTSD(at(link, linkOnU), other.AsY())
-	VBROADCASTSD(at(link, linkOnV), held.AsY())
-	VFMADD213PD(offset.AsY(), other.AsY(), partsU)
-	VFMADD231PD(partsV, held.AsY(), partsU)
-	total(partsU, spare.AsY())
-	if s.width.bytes == avx512.bytes {
-		VBROADCASTSD(onU[0].AsX(), onU[0])
-	}
-	VMULPD(onU[0], gain, delta)
+}
 
-	// The dots' registers now serve the coefficients.
-	weighted, decay, stress := onU[0], onV[0], held
-	var trace, sum, y reg.Register
-	if withY {
-		table, row := reload(values), GP64()
-		MOVL(at(link, linkU), row.As32())
-		VFMADD231SD(indexed(table, row, 8, 0), other.AsX(), offset.AsX())
-		MOVL(at(link, linkV), row.As32())
-		VFMADD231SD(indexed(table, row, 8, 0), held.AsX(), offset.AsX())
-		VBROADCASTSD(offset.AsX(), offset)
-		y = beside(toY)
+func chainedLoop(s sweeper, with map[string]bool) {
+	p, l, rows, state := s.pool(), &runLoop{bytes: s.bytes, with: with}, field("Rows"), GP64()
+	gain, offset, spare, w, moved, lacking, onV := p.one(), p.one(), p.one(), p.one(), p.one(), p.take(3), s.newDot(p)
+	first, err := Dereference(Param("r")).Field("state").Index(0).Resolve()
+	if err != nil {
+		panic(err)
 	}
-	if withSum {
-		VBROADCASTSD(at(reload(sumWeight), 0), weighted)
-		VMULPD(delta, weighted, weighted)
-		sum = beside(toSum)
-	}
-	if withTrace {
-		VBROADCASTSD(at(link, linkDecay), decay)
-		VBROADCASTSD(indexed(reload(emphasis), path, 8, 0), stress)
-		trace = beside(toTrace)
-	}
-	s.along(func(i int, in place) {
-		w := fetch(us, i, in(u), other, true)
-		if withTrace {
-			VFMADD213PD(in(trace), stress, w)
-			VMULPD(decay, w, spare)
-			VMOVUPD(spare, in(trace))
-		}
-		addTo := func(r, c reg.VecPhysical, row reg.Register) {
-			VFMADD231PD(w, c, r)
-			VMOVUPD(r, in(row))
-		}
-		addTo(fetch(xs, i, in(x), spare, true), delta, x)
-		if withSum {
-			addTo(fetch(nil, i, in(sum), spare, true), weighted, sum)
-		}
-		if withY {
-			addTo(fetch(nil, i, in(y), spare, true), offset, y)
+	LEAQ(first.Addr, state)
+	l.run(offset.AsX(), spare.AsX(), func() func(link Mem) {
+		VMOVSD(at(l.thisStep("Gains", 8), 0), gain.AsX())
+		sumWeight, values := l.local(l.thisStep("SumWeights", 8)), l.local(field("Values"))
+		return func(link Mem) {
+			known, lastU := indexed(state, l.path, 8, runKnown), indexed(state, l.path, 4, runLastU)
+			lacks := func(i int) Mem { return indexed(state, l.path, 8, runLacking+i*rowBytes) }
+			written := []reg.Register{l.vectors["X"], l.vectors["Sum"], l.vectors["Y"]}
+			for i, vector := range written {
+				if vector != nil {
+					VBROADCASTSD(lacks(i), lacking[i])
+				}
+			}
+			u, v := s.row(rows, lastU), s.row(rows, link.Offset(linkV))
+			s.along(func(i int, in place) {
+				VMOVUPD(in(u), w)
+				addTo(in(written[0]), lacking[0], w, moved)
+				onV.add(i, in(v), moved)
+				for j := 1; j < len(written); j++ {
+					if written[j] != nil {
+						addTo(in(written[j]), lacking[j], w, spare)
+					}
+				}
+			})
+			total(onV.parts(spare), spare.AsY())
+			product, delta, row := onV[0].AsX(), w.AsX(), GP32()
+			VMOVSD(known, delta)
+			VFMADD132SD(link.Offset(linkOnU), offset.AsX(), delta)
+			VFMADD231SD(link.Offset(linkOnV), product, delta)
+			VMULSD(gain.AsX(), delta, delta)
+			VMOVSD(delta, lacks(0))
+			VFMADD231SD(link.Offset(linkOverlap), delta, product)
+			VMOVSD(product, known)
+			MOVL(link.Offset(linkU), row)
+			MOVL(row, lastU)
+			if with["Sum"] {
+				VMULSD(at(reload(sumWeight), 0), delta, delta)
+				VMOVSD(delta, lacks(1))
+			}
+			if with["Y"] {
+				forY(link, values, offset.AsX(), spare.AsX())
+				VMOVSD(offset.AsX(), lacks(2))
+			}
 		}
 	})
-	ADDQ(s.bytes, x)
-	INCQ(path)
-	CMPQ(path, argument("end"))
-	JLT(LabelRef(paths))
-	INCQ(step)
-	CMPQ(fieldLength("Picks"), step)
-	JGT(LabelRef(steps))
+}
+
+// points has only scalar instructions, since a gather and a scatter would be slower.
+func points() {
+	runFunction("pointsAVX2", []string{"Emphasis", "Squares", "Sum", "Y"}, func(with map[string]bool) {
+		p, bytes := sse.pool(), fieldLength("X")
+		SHRQ(U8(3), bytes)
+		gain, sumWeight, offset, spare, own, delta, emphasis := p.one(), p.one(), p.one(), p.one(), p.one(), p.one(), p.one()
+		l := &runLoop{bytes: bytes, with: with}
+		l.run(offset, spare, func() func(link Mem) {
+			VMOVSD(at(l.thisStep("Gains", 8), 0), gain)
+			if with["Sum"] {
+				VMOVSD(at(l.thisStep("SumWeights", 8), 0), sumWeight)
+			}
+			emphases, values := l.local(l.thisStep("Emphasis", rowBytes)), l.local(field("Values"))
+			squares, centre := l.local(field("Squares")), l.local(field("Centre"))
+			return func(link Mem) {
+				u, v := GP64(), GP64()
+				MOVL(link.Offset(linkU), u.As32())
+				MOVL(link.Offset(linkV), v.As32())
+				atU := func(name string) Mem { return indexed(l.vectors[name], u, 8, 0) }
+				VMOVSD(atU("X"), own)
+				VMOVSD(link.Offset(linkOnU), delta)
+				VFMADD213SD(offset, own, delta)
+				VMOVSD(indexed(l.vectors["X"], v, 8, 0), spare)
+				VFMADD231SD(link.Offset(linkOnV), spare, delta)
+				VMULSD(gain, delta, delta)
+				if with["Emphasis"] {
+					VMOVSD(indexed(reload(emphases), l.path, 8, 0), emphasis)
+					VMULSD(emphasis, delta, delta)
+				}
+				if with["Squares"] {
+					square := indexed(reload(squares), l.path, 8, 0)
+					VADDSD(indexed(reload(centre), u, 8, 0), own, spare)
+					VFMADD132SD(number(2), delta, spare)
+					VFMADD213SD(square, delta, spare)
+					VMOVSD(spare, square)
+				}
+				VADDSD(delta, own, own)
+				VMOVSD(own, atU("X"))
+				if with["Sum"] {
+					VFMADD213SD(atU("Sum"), sumWeight, delta)
+					VMOVSD(delta, atU("Sum"))
+				}
+				if with["Y"] {
+					forY(link, values, offset, spare)
+					if with["Emphasis"] {
+						VMULSD(emphasis, offset, offset)
+					}
+					VADDSD(atU("Y"), offset, offset)
+					VMOVSD(offset, atU("Y"))
+				}
+			}
+		})
+		finish()
+	})
 }

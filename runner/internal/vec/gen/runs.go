@@ -1,0 +1,158 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The offsets in a vec.Link.
+const (
+	linkU       = 0
+	linkV       = 4
+	linkOffset  = 8
+	linkSpread  = 16
+	linkOnU     = 24
+	linkOnV     = 32
+	linkDecay   = 40
+	linkOverlap = 48
+	linkBytes   = 64
+)
+
+// runFunction starts a primitive that takes a vec.Run. It has one body for each choice
+// of the optional fields, so that a path's instructions hardly branch. body ends the function.
+func runFunction(name string, options []string, body func(with map[string]bool)) {
+	function(name, `func(r *struct {
+		X, Rows, Links, Picks, Z, Gains, Sum, SumWeights, Y, Values, Trace, Emphasis, Squares, Centre []float64
+		state [1]float64
+	}, first, end int)`)
+	locals := AllocLocal(8 * 8)
+	with := map[string]bool{}
+	var choose func(options []string)
+	choose = func(options []string) {
+		if len(options) == 0 {
+			freeLocal = locals
+			body(with)
+			return
+		}
+		present := newLabel("with")
+		CMPQ(fieldLength(options[0]), U8(0))
+		JNE(LabelRef(present))
+		with[options[0]] = false
+		choose(options[1:])
+		Label(present)
+		with[options[0]] = true
+		choose(options[1:])
+	}
+	choose(options)
+}
+
+func field(name string) reg.Register { return Load(Dereference(Param("r")).Field(name).Base(), GP64()) }
+
+func fieldLength(name string) reg.Register {
+	return Load(Dereference(Param("r")).Field(name).Len(), GP64())
+}
+
+// freeLocal is where the places on the stack start.
+var freeLocal Mem
+
+// A runLoop writes the loops over a run's steps and paths.
+type runLoop struct {
+	bytes   Op // of a path
+	with    map[string]bool
+	step    Mem
+	locals  int
+	path    reg.Register
+	vectors map[string]reg.Register // the path's place in X, and in those of Sum, Y and Trace that are there
+}
+
+// local keeps a value that is seldom used on the stack.
+func (l *runLoop) local(r Op) Mem {
+	l.locals++
+	m := freeLocal.Offset(8 * (l.locals - 1))
+	MOVQ(r, m)
+	return m
+}
+
+func reload(m Mem) reg.Register {
+	r := GP64()
+	MOVQ(m, r)
+	return r
+}
+
+// thisStep returns the address of the step's entry in a field whose entries have that size.
+func (l *runLoop) thisStep(name string, size int) reg.Register {
+	start := GP64()
+	IMUL3Q(U32(size), l.step, start)
+	ADDQ(field(name), start)
+	return start
+}
+
+// run calls eachStep, and then what that returns for each path, with its link and with Offset + Spread·z in offset.
+func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func(link Mem))) {
+	steps, paths, noisy, drawn, done := newLabel("steps"), newLabel("paths"), newLabel("noisy"), newLabel("drawn"), newLabel("done")
+	l.step = l.local(U32(0))
+	links := field("Links")
+	Label(steps)
+	l.path, l.vectors = pointer("first"), map[string]reg.Register{}
+	before := GP64()
+	MOVQ(l.bytes, before)
+	IMULQ(l.path, before)
+	names := []string{"X"}
+	for _, name := range []string{"Sum", "Y", "Trace"} {
+		if l.with[name] {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		l.vectors[name] = field(name)
+		ADDQ(before, l.vectors[name])
+	}
+	picks, z, count := l.thisStep("Picks", 4*lanes), l.thisStep("Z", rowBytes), fieldLength("Z")
+	TESTQ(count, count)
+	CMOVQEQ(count, z)
+	eachPath := eachStep()
+
+	Label(paths)
+	link := GP64()
+	IMUL3L(U32(linkBytes), indexed(picks, l.path, 4, 0), link.As32())
+	ADDQ(links, link)
+	VMOVSD(at(link, linkOffset), offset)
+	TESTQ(z, z)
+	JNZ(LabelRef(noisy))
+	Label(drawn)
+	eachPath(at(link, 0))
+	for _, name := range names {
+		ADDQ(l.bytes, l.vectors[name])
+	}
+	INCQ(l.path)
+	CMPQ(l.path, argument("end"))
+	JLT(LabelRef(paths))
+	INCQ(l.step)
+	CMPQ(fieldLength("Picks"), l.step)
+	JGT(LabelRef(steps))
+	JMP(LabelRef(done))
+
+	Label(noisy)
+	VMOVSD(indexed(z, l.path, 8, 0), spare)
+	VFMADD231SD(at(link, linkSpread), spare, offset)
+	JMP(LabelRef(drawn))
+	Label(done)
+}
+
+// forY adds OnU·Values[U] + OnV·Values[V] to offset.
+func forY(link, values Mem, offset, spare reg.Register) {
+	table, row := reload(values), GP64()
+	for _, end := range [][2]int{{linkU, linkOnU}, {linkV, linkOnV}} {
+		MOVL(link.Offset(end[0]), row.As32())
+		VMOVSD(indexed(table, row, 8, 0), spare)
+		VFMADD231SD(link.Offset(end[1]), spare, offset)
+	}
+}
+
+// addTo adds c·w to the vector at a place, by way of a register.
+func addTo(place Mem, c, w, spare reg.VecPhysical) {
+	VMOVUPD(place, spare)
+	VFMADD231PD(w, c, spare)
+	VMOVUPD(spare, place)
+}
