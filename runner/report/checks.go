@@ -53,11 +53,23 @@ func (v *variant) selfCheck() string {
 	case v.checkFailed():
 		return sentence("Simulation and exact DISAGREE: of " + compared(v) + ", " + worst + ", at " + p.CheckWhere)
 	case v.checkPassed():
-		return "Simulation and exact agree on " + compared(v) + ": " + worst + "."
+		return "Simulation and exact agree on " + compared(v) + ": " + worst + "." + leftOut(v)
 	case p.CheckTD == nil:
 		return "The self-check compared " + compared(v) + ", and these tables do not say whose: " + worst + "."
 	}
-	return "The self-check says nothing of " + td + ". It compared " + compared(v) + ": " + worst + "."
+	return "The self-check says nothing of " + td + ". It compared " + compared(v) + ": " + worst + "." + leftOut(v)
+}
+
+// leftOut says how many values the variants' self-checks could not use, if any.
+func leftOut(variants ...*variant) string {
+	var n int64
+	for _, v := range variants {
+		n += valueOr(v.problem.CheckLeftOut, 0)
+	}
+	if n == 0 {
+		return ""
+	}
+	return " The check left out " + count(n, "value") + " without an honest error bar."
 }
 
 // compared writes how many values the variants' self-checks compared, and whose they were.

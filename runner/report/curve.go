@@ -121,7 +121,7 @@ func (p *panel) markers(style chart.Series, points []chart.Point) {
 		style.Points = where(all, func(at *chart.Point) bool {
 			due := place(*at) >= next
 			if due {
-				next = max(next+spacing, place(*at)+spacing/2)
+				next = max(next+spacing, place(*at)+spacing*0.8)
 			}
 			return due
 		})

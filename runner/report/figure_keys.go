@@ -136,20 +136,6 @@ func orderQuantities(common string, expected float64, others []string) []quantit
 	})
 }
 
-// floorQuantities returns the floors over α, each at the stepsize of the variant's leadFloor, and their prediction.
-func (s sweep) floorQuantities() []quantity {
-	floor := func(process string, style chart.Series) quantity {
-		return quantity{style, func(v *variant, x float64) reading {
-			lead, _ := v.leadFloor()
-			return floorReading(x, cmp.Or(where(v.floors(process), func(r *tables.Floor) bool { return r.Alpha == lead.Alpha })...))
-		}}
-	}
-	return []quantity{
-		floor(td, s.recursionStyle()), floor(sde, processStyle(sde)), floor(iid, processStyle(iid)),
-		scalar(theoryStyle("predicted, tr Σ"), func(p tables.Problem) *float64 { return p.FloorPerAlpha }),
-	}
-}
-
 // constantReading is the SDE's weak error over α at the smallest resolved
 // stepsize, or at the smallest of all with only the exact value.
 func (v *variant) constantReading(x float64, test string) reading {

@@ -131,31 +131,3 @@ func (v *variant) showcase() float64 {
 	}
 	return slices.Max(append([]float64{0}, v.calmStepsizes()...))
 }
-
-const floorLabel = "floor E‖θ − θ*‖² / α"
-
-func floorReading(x float64, r tables.Floor) reading {
-	if r.Alpha == 0 { // no row
-		return exactReading(x, nil)
-	}
-	r = perAlpha(r)
-	if r.Low == nil || r.High == nil {
-		return reading{measured(x, r.MSE, r.Stderr), r.Exact}
-	}
-	return reading{interval(x, r.MSE, r.Low, r.High), r.Exact}
-}
-
-func (v *variant) floorFigure() figure {
-	p := newPanel("", v.stepsizeAxis())
-	for _, process := range processes {
-		if processNamed(process).Random() {
-			p.add(v.style(process), collect(v.floors(process), func(r tables.Floor) reading { return floorReading(r.Alpha, r) }))
-		}
-	}
-	p.add(theoryStyle("predicted, tr Σ"), collect(v.floors(td), func(r tables.Floor) reading {
-		return exactReading(r.Alpha, perAlpha(r).Predicted)
-	}))
-	p.Y = valueAxis(floorLabel, p.Series)
-	return figure{"floor", "The stationary mean of ‖θ − θ*‖², divided by the stepsize. A process with the right noise " +
-		"meets the prediction as α shrinks. A floor that does not exist is left out.", keyed(p.Panel)}
-}

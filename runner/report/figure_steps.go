@@ -23,7 +23,15 @@ func (v *variant) curveAxis(test string, series []chart.Series) chart.Axis {
 	if v.byEpisode() {
 		return valueAxis(notation.Mean(test), series)
 	}
-	return logAxis(notation.Mean(test), series)
+	axis := logAxis(notation.Mean(test), series)
+	// The theory applies late in a run, so the end of its line is kept in view unless that is far from the curves.
+	low, high, _ := valueRange(series)
+	for _, s := range where(series, func(s *chart.Series) bool { return s.Guide && len(s.Points) > 0 }) {
+		if end := s.Points[len(s.Points)-1].Y; low/errorRange < end && end < high*errorRange {
+			axis.Include = append(axis.Include, end)
+		}
+	}
+	return axis
 }
 
 // stepsizeCurvesFigure has TD's learning curve at each stepsize.
@@ -76,12 +84,10 @@ func (v *variant) theoryLine(alpha float64, test string) chart.Series {
 	}
 	last := rows[len(rows)-1]
 	line := func(label string, kind chart.Line, at func(k float64) float64) chart.Series {
-		s := chart.Series{Label: label, Color: grey, Line: kind}
+		s := chart.Series{Label: label, Color: grey, Line: kind, Guide: true}
 		for _, m := range rows {
 			s.Points = append(s.Points, chart.Point{X: float64(m.Step), Y: at(float64(m.Step))})
 		}
-		// Only the end, where the theory applies, must be in view.
-		s.Guide = true
 		return s
 	}
 	power := valueOr(p.SchedulePower, 0)

@@ -1,13 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/notation"
-	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // The most swept keys that get a figure.
@@ -118,12 +118,12 @@ func (s sweep) curvesFigure() figure {
 				lines = append(lines, line)
 			}
 		}
-		p.Y = s.variants[0].curveAxis(test, p.Series)
 		for _, line := range mergeLines(lines) {
 			theory = append(theory, chart.Series{Label: line.Label, Color: grey, Line: line.Line})
 			line.Label = ""
 			p.Series = append(p.Series, line)
 		}
+		p.Y = s.variants[0].curveAxis(test, p.Series)
 		return p.Panel
 	})
 	caption := "Each test under each variant's recursion"
@@ -178,59 +178,17 @@ func (s sweep) stepsizeFigure() figure {
 		p.Y = first.errorAxis(notation.Mean(test), test, p.Series)
 		return p.Panel
 	}
-	end, span := "at the end", "mean over the episodes"
-	if len(s.those(func(v *variant) bool { return v.length() == first.length() })) == len(s.variants) {
-		end, span = "after "+first.length(), "mean over the first "+first.length()
-	}
+	span := "mean over the " + cmp.Or(s.length(), "episodes")
 	var panels []chart.Panel
 	for _, test := range where(errorTests, func(test *string) bool { return slices.Contains(testsOf(settings), *test) }) {
 		if first.byEpisode() {
 			panels = append(panels, errorPanel(span, test, func(v *variant) []reading { return v.meanErrors(test) }))
 		}
-		panels = append(panels, errorPanel(end, test, func(v *variant) []reading { return v.finalErrors(td, test) }))
+		panels = append(panels, errorPanel(s.end(), test, func(v *variant) []reading { return v.finalErrors(td, test) }))
 	}
 	caption := "The error against the stepsize." + errorCaption + onlySome(len(settings), len(s.settings("")))
 	if first.byEpisode() {
 		caption += " The bar of a mean over episodes is the mean of their bars, which errs on the long side."
 	}
 	return s.figure("sweep-stepsize", caption, len(settings[0].variants), panels)
-}
-
-// floorFigure plots the floor against the two quantities that bound it in Theorem 3.4.
-func (s sweep) floorFigure() figure {
-	variants := s.those(func(v *variant) bool { return len(v.Floors) > 0 })
-	var panels []chart.Panel
-	for _, against := range []struct {
-		label string
-		value func(tables.Problem) *float64
-	}{
-		{"correlation time τ_{corr}", func(p tables.Problem) *float64 { return p.TauCorr }},
-		{"effective dimension d_{eff}", func(p tables.Problem) *float64 { return p.DEff }},
-	} {
-		known := where(variants, func(v **variant) bool { return against.value((*v).problem) != nil })
-		place := func(v *variant) float64 { return *against.value(v.problem) }
-		xs := collect(known, place)
-		if len(xs) == 0 || same(slices.Max(xs), slices.Min(xs)) {
-			continue
-		}
-		p := newPanel("", gridAxis(against.label, xs))
-		// Only along one key, with the floor a function of x, does a line mean anything.
-		p.scattered = len(s.variedKeys()) != 1 || len(distinct(xs))*s.seeds() != len(xs) || !s.hasOneDimension()
-		draw := s.drawer()
-		if p.scattered {
-			draw = (*panel).add
-		}
-		for _, q := range s.floorQuantities() {
-			draw(p, q.style, collect(known, func(v *variant) reading { return q.read(v, place(v)) }))
-		}
-		p.Y = valueAxis(floorLabel, p.Series)
-		panels = append(panels, p.Panel)
-	}
-	return s.figure("sweep-floor", "Each variant's floor, at the smallest stepsize where it was measured. Theorem 3.4 bounds it by a "+
-		"multiple of α·τ_corr·d_eff; here d_eff is taken at θ*. A quantity that the sweep does not change is left out.", s.seeds(), panels)
-}
-
-// hasOneDimension reports whether θ has the same dimension in every variant.
-func (s sweep) hasOneDimension() bool {
-	return len(distinct(collect(s.variants, func(v *variant) int64 { return v.problem.Dimension }))) == 1
 }

@@ -103,6 +103,7 @@ var situations = map[string]situation{
 		func(s *tables.Set) { s.Problems[0].CheckTD, s.Problems[0].CheckSDE = new(int64(0)), new(int64(0)) },
 		[]string{"says nothing of td. It compared 1,200 values (none of td, none of sde)", "!agree"},
 	},
+	"left out": {func(s *tables.Set) { s.Problems[0].CheckLeftOut = new(int64(7)) }, []string{"left out 7 values without an honest"}},
 	"format 1": {func(s *tables.Set) { s.Problems[0].CheckTD = nil }, []string{"1,200 values, and these tables do not say whose", "!agree"}},
 	"lopsided floor": {
 		func(s *tables.Set) {

@@ -78,6 +78,22 @@ func (v *variant) account(suffix string) []section {
 
 func (s sweep) fixedLength() bool { return s.variants[0].fixedLength() }
 
+// length returns the fixed length that all the variants have, or "" if they differ.
+func (s sweep) length() string {
+	if lengths := distinct(collect(s.variants, (*variant).length)); len(lengths) == 1 {
+		return lengths[0]
+	}
+	return ""
+}
+
+// end writes "after 1,000 steps", or "at the end" if the variants' lengths differ.
+func (s sweep) end() string {
+	if s.length() == "" {
+		return "at the end"
+	}
+	return "after " + s.length()
+}
+
 func (s sweep) detailed() []*variant { return spread(s.variants, detailedVariants) }
 
 // compared returns the settings whose curves are drawn together, each with the seeds that it is drawn from.
@@ -167,7 +183,11 @@ func sweptText(value any) string {
 	if x, ok := value.(float64); ok {
 		return fmt.Sprintf("%.12g", x)
 	}
-	return fmt.Sprint(value)
+	text := fmt.Sprint(value)
+	if inner, isMap := strings.CutPrefix(text, "("); isMap { // its brackets matter only within a variant's name
+		return strings.TrimSuffix(inner, ")")
+	}
+	return text
 }
 
 var numbersAndWords = regexp.MustCompile(`\d+(\.\d+)?|\D+`)
@@ -186,10 +206,11 @@ func compareSwept(a, b any) int {
 	case bIsNumber:
 		return 1
 	}
-	parts := func(value any) []string { return numbersAndWords.FindAllString(fmt.Sprint(value), -1) }
-	return slices.CompareFunc(parts(a), parts(b), func(p, q string) int {
+	parts := func(value any) []string { return numbersAndWords.FindAllString(sweptText(value), -1) }
+	byParts := slices.CompareFunc(parts(a), parts(b), func(p, q string) int {
 		x, _ := strconv.ParseFloat(p, 64) // 0 for a word
 		y, _ := strconv.ParseFloat(q, 64)
 		return cmp.Or(cmp.Compare(x, y), cmp.Compare(p, q))
 	})
+	return cmp.Or(byParts, cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)))
 }

@@ -29,17 +29,18 @@ func (s sweep) budgetHeadline() (string, tone) {
 		}
 		slices.SortStableFunc(ranked, func(a, b *variant) int { return cmp.Compare(*bestValue(best[a]), *bestValue(best[b])) })
 		value := func(v *variant) string { return bestText(best[v]) + " (" + v.name() + ")" }
-		text := test + " ends at " + value(ranked[0])
+		text := test + " is " + value(ranked[0])
 		if len(ranked) > 1 {
-			text = test + " ends between " + value(ranked[0]) + " and " + value(ranked[len(ranked)-1])
+			text = test + " lies between " + value(ranked[0]) + " and " + value(ranked[len(ranked)-1])
 		}
 		if missing := len(s.variants) - len(ranked); missing > 0 {
 			text += ", and has no value in " + count(missing, "variant")
 		}
 		if !s.comparesStepsizes() {
-			return "The error " + text + ".", neutral
+			return capitalized(s.end()) + ", " + text + ".", neutral
 		}
-		return "The stepsize with the least " + test + " is " + s.byValue(stepsizes) + ". There " + text + ".", neutral
+		return fmt.Sprintf("%s, the stepsize with the least %s is %s. At those stepsizes %s.",
+			capitalized(s.end()), test, s.byValue(stepsizes), text), neutral
 	}
 	if s.comparesStepsizes() {
 		return capitalized(noBestStepsize) + ".", undecided
@@ -51,7 +52,7 @@ func (s sweep) comparesStepsizes() bool {
 	return slices.ContainsFunc(s.variants, func(v *variant) bool { return len(v.alphas) > 1 })
 }
 
-// byValue writes "2^-4 in 3 of 4 variants and 2^-5 for steps=100", or a range if there are many values.
+// byValue writes "2^-4 in 3 of 4 variants and 2^-5 for steps=100", or only counts them if there are many values.
 func (s sweep) byValue(values groups) string {
 	const most = 3
 	if len(values.texts) > most {
@@ -191,7 +192,7 @@ func (s sweep) finalSection() section {
 	if !s.fixedLength() || len(s.those((*variant).onlyErrorsOfTD)) == len(s.variants) {
 		return section{}
 	}
-	out := section{title: "Every test at the end", table: grid{header: slices.Concat(s.keys, []string{"α", "test"}, processes)}}
+	out := section{title: "Every test " + s.end(), table: grid{header: slices.Concat(s.keys, []string{"α", "test"}, processes)}}
 	out.notes = []string{"A value is exact, or else simulated and given with its 95% interval."}
 	for _, v := range s.variants {
 		alpha := v.showcase()
@@ -215,7 +216,7 @@ func (s sweep) checkSection() section {
 	out := section{title: "Checks"}
 	if passed := s.those((*variant).checkPassed); len(passed) > 0 {
 		out.notes = []string{
-			"Simulation and exact agree in " + outOf(len(passed), len(s.variants), "variant") + ", on " + compared(passed...) + ".",
+			"Simulation and exact agree in " + outOf(len(passed), len(s.variants), "variant") + ", on " + compared(passed...) + "." + leftOut(passed...),
 		}
 	}
 	out.notes = append(out.notes, s.lines((*variant).sweepNotes)...)

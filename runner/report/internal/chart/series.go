@@ -140,13 +140,13 @@ func (s Series) lineStyle() draw.LineStyle {
 	return style
 }
 
-// Each marker is a polygon or a star, scaled so that all look equally large. It is turned by a
+// Each marker is a polygon or a star, scaled so that a circle hides none of the others. It is turned by a
 // fraction of the angle between its corners, and every second corner is drawn in by its notch.
 var shapes = [...]struct {
 	corners            int
 	turn, scale, notch float64
 }{
-	Circle: {12, 0, 1, 0}, Square: {4, 0.5, 1.2, 0}, Triangle: {3, 0, 1.35, 0}, Diamond: {4, 0, 1.3, 0},
+	Circle: {12, 0, 0.9, 0}, Square: {4, 0.5, 1.4, 0}, Triangle: {3, 0, 1.35, 0}, Diamond: {4, 0, 1.4, 0},
 	Wedge: {3, 0.5, 1.35, 0}, Pentagon: {5, 0, 1.15, 0}, Star: {10, 0, 1.55, 0.55}, Cross: {8, 1, 1.6, 0.62},
 	LeftArrow: {3, 0.25, 1.35, 0}, Plus: {8, 0, 1.6, 0.62}, RightArrow: {3, 0.75, 1.35, 0},
 }
