@@ -2,27 +2,29 @@ package exact
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A dynamics is TD or a model at one stepsize, in a recurrentFrame.
+// A dynamics is the recursion or a model at one stepsize, in a recurrentFrame.
 type dynamics struct {
 	*frame
-	name  model.Process
-	alpha float64
-	gain  float64 // multiplies a model's covariance
+	process     model.Process
+	alpha       float64
+	gain        float64 // multiplies a model's covariance
+	traceDegree int
 }
 
-func newDynamics(f *frame, name model.Process, alpha float64) dynamics {
-	return dynamics{f, name, alpha, 1}
+func newDynamics(f *frame, process model.Process, alpha float64) dynamics {
+	return dynamics{frame: f, process: process, alpha: alpha, gain: 1}
 }
+
+// hasTrace reports whether the moments are truncated. A model's never are.
+func (p dynamics) hasTrace() bool { return p.traceDim > 0 && p.process.Discrete() }
 
 // A balance is the equation of the stationary moments of one degree,
 //
@@ -40,12 +42,11 @@ func newDynamics(f *frame, name model.Process, alpha float64) dynamics {
 type balance struct {
 	dynamics
 	*monomials
-	law         []float64
-	fundamental *mat.Dense // nil for a model, and where sweeps replace it
-	jump        *jump
-	generator   *generator
-	slow        func(x []float64) // overwrites x with αSx
-	width       int               // how many monomials have exactly the degree
+	*mixer
+	jump      *jump
+	generator *generator
+	slow      func(x []float64) // overwrites x with αSx
+	width     int               // how many monomials have exactly the degree
 	// Scratch.
 	moments, changes [][]float64
 	change, total    []float64
@@ -53,42 +54,47 @@ type balance struct {
 
 func (p dynamics) balance(degree int) *balance {
 	m := newMonomials(p.dim, degree)
-	b := &balance{dynamics: p, monomials: m, law: []float64{1}, width: m.count() - m.first(degree)}
-	if p.name == model.TD {
-		b.jump, b.law = newJump(p.frame, truncation{degree: degree}, 1, p.alpha), nil
-		for _, st := range p.states {
-			b.law = append(b.law, st.weight)
-		}
+	b := &balance{dynamics: p, monomials: m, width: m.count() - m.first(degree)}
+	if p.process.Discrete() {
+		b.jump, b.mixer = newJump(p.frame, truncation{degree, p.traceDegree}, 1, p.alpha), p.mixer(p.traceDegree)
+		b.moments, b.changes = b.jump.newMoments(), b.jump.newMoments()
 	} else {
-		b.generator = newGenerator(p.frame, m, p.system.Diffusion(p.name, p.alpha))
+		b.generator, b.mixer = newGenerator(p.frame, m, p.system.Diffusion(p.process, p.alpha)), oneSite()
 		b.generator.strength *= p.gain
+		b.moments, b.changes = table(1, m.count()), table(1, m.count())
 	}
-	b.moments, b.changes = table(len(b.law), m.count()), table(len(b.law), m.count())
 	b.change, b.total = make([]float64, b.unknowns()), make([]float64, b.width)
 	return b
 }
 
 func (b *balance) unknowns() int { return len(b.law) * b.width }
 
-// effect sets dst to the top degree of Δ(moments) or, with carry, of TD's whole step.
-func (b *balance) effect(dst []float64, moments [][]float64, carry bool) {
-	if b.jump != nil {
-		b.jump.apply(b.changes, moments, carry)
-	} else {
-		b.generator.apply(b.changes[0], moments[0])
-		floats.Scale(b.alpha, b.changes[0])
+// effect sets dst to the top degree of Δ(moments) or, with carry, of the recursion's whole step. The moments are
+// a table by site of the monomials from first on, and the others stay as they were, at first 0.
+func (b *balance) effect(dst, moments []float64, first int, carry bool) {
+	top := b.first(b.degree)
+	if b.jump == nil {
+		copy(b.moments[0][first:], moments)
+		b.generator.apply(b.changes[0], b.moments[0])
+		floats.ScaleTo(dst, b.alpha, b.changes[0][top:])
+		return
 	}
-	for s, row := range b.changes {
-		copy(dst[s*b.width:], row[b.first(b.degree):])
-	}
+	b.jump.load(b.moments, moments, first)
+	b.jump.apply(b.changes, b.moments, carry)
+	b.jump.store(dst, b.changes, top)
 }
 
 // topEffect is effect on moments whose lower degrees are 0.
-func (b *balance) topEffect(dst, x []float64, carry bool) {
-	for s, row := range b.moments {
-		copy(row[b.first(b.degree):], x[s*b.width:])
+func (b *balance) topEffect(dst, x []float64, carry bool) { b.effect(dst, x, b.first(b.degree), carry) }
+
+// forcing returns the Y that comes from the moments of the lower degrees, a table by site whose top degree is 0.
+func (b *balance) forcing(moments []float64) []float64 {
+	y := make([]float64, b.unknowns())
+	b.effect(y, moments, 0, false)
+	for _, row := range b.moments {
+		clear(row)
 	}
-	b.effect(dst, b.moments, carry)
+	return y
 }
 
 // A goal says how a balance is to be solved.
@@ -105,9 +111,6 @@ func (b *balance) solve(y []float64, g goal) (x []float64, ok bool) {
 		return nil, false
 	}
 	b.slow = b.slowSolver()
-	if b.jump != nil && b.sweeps(b.degree) == 0 {
-		b.fundamental = b.frame.fundamental()
-	}
 	right := make([]float64, len(y))
 	b.improve(right, make([]float64, len(y)), y)
 	solver := linalg.GMRES{
@@ -126,7 +129,7 @@ func (b *balance) solve(y []float64, g goal) (x []float64, ok bool) {
 // sweeps returns how many steps of TD take the place of Z. Where the updates
 // outpace the chain's mixing, Z no longer describes the fast part.
 func (p dynamics) sweeps(degree int) int {
-	if p.name != model.TD || p.tally.states*p.width(degree) <= linalg.MostDirections ||
+	if !p.process.Discrete() || p.hasTrace() || p.tally.states*p.width(degree) <= linalg.MostDirections ||
 		p.alpha*float64(degree)*p.system.NormA*p.system.Mixing().Scale < 4 {
 		return 0
 	}
@@ -151,30 +154,18 @@ func (b *balance) improve(dst, x, y []float64) {
 	}
 	b.topEffect(b.change, x, false)
 	addScaled(b.change, 1, y)
-	clear(dst)
-	if b.fundamental != nil {
-		mat.NewDense(len(b.law), b.width, dst).Mul(b.fundamental.T(), mat.NewDense(len(b.law), b.width, b.change))
-	}
+	b.relax(dst, b.change)
 	b.addSlowPart(dst, b.change, x)
 }
 
 // addSlowPart adds μ(SΣr + Σx) to dst.
 func (b *balance) addSlowPart(dst, r, x []float64) {
 	clear(b.total)
-	for row := range slices.Chunk(r, b.width) {
-		addScaled(b.total, 1/b.alpha, row)
-	}
+	b.addTotal(b.total, 1/b.alpha, r)
 	b.slow(b.total)
-	for row := range slices.Chunk(x, b.width) {
-		addScaled(b.total, 1, row)
-	}
-	for s, weight := range b.law {
-		addScaled(dst[s*b.width:], weight, b.total)
-	}
+	b.addTotal(b.total, 1, x)
+	b.spread(dst, 1, b.total)
 }
-
-// denseSlowWidth is the most monomials whose mean dynamics are factorised.
-const denseSlowWidth = 250
 
 // slowSolver inverts the mean dynamics on the top degree: by LU, as a Lyapunov
 // equation or, where both are too costly, on the diagonal alone.
@@ -200,15 +191,19 @@ func (b *balance) slowSolver() func(x []float64) {
 // balanceCost returns the costs of setting up a balance and of applying it once.
 func (p dynamics) balanceCost(degree int) (build, apply float64) {
 	d, states, width := float64(p.dim), 1.0, p.width(degree)
-	if p.name == model.TD {
-		states = p.tally.states
-		apply = p.jumpCost(degree) + cost.Stream*states*states*(width+cost.Loop)
+	if p.process.Discrete() {
+		jump := p.jumpCost(truncation{degree, p.traceDegree}, 1)
+		states = p.sites(p.traceDegree)
+		apply = jump + p.relaxCost(p.traceDegree, width)
+		if p.hasTrace() && p.mixers[p.traceDegree] == nil {
+			build = p.mixerCost(p.traceDegree)
+		}
 		if sweeps := p.sweeps(degree); sweeps > 0 {
-			apply = float64(sweeps) * (p.jumpCost(degree) + 6*cost.Stream*states*width)
+			apply = float64(sweeps) * (jump + 6*cost.Stream*states*width)
 		}
 	} else {
-		build, apply = p.noiseCost(p.name, degree)
-		apply += p.driftCost(p.name, degree)
+		build, apply = p.noiseCost(p.process, degree)
+		apply += p.driftCost(p.process, degree)
 	}
 	switch {
 	case degree == 1 || width <= denseSlowWidth:

@@ -7,7 +7,7 @@ import (
 	"github.com/tdsde/tdsde/model/cost"
 )
 
-// within returns the cost, or +Inf if the numbers kept pass the memory limit.
+// within returns the price, or +Inf if the numbers kept pass the memory limit.
 func within(numbers, price float64) float64 {
 	if !(8*numbers <= memoryLimit) {
 		return math.Inf(1)
@@ -21,68 +21,118 @@ func (f *frame) moments(degree int) float64 { return countMonomials(f.dim, degre
 // width returns the number of monomials of exactly a degree.
 func (f *frame) width(degree int) float64 { return f.moments(degree) - f.moments(degree-1) }
 
+// traceSites returns the number of the trace's monomials up to a degree, and sites that for all the states.
+func (f *frame) traceSites(traceDegree int) float64 { return countMonomials(f.traceDim, traceDegree) }
+
+func (f *frame) sites(traceDegree int) float64 { return f.tally.states * f.traceSites(traceDegree) }
+
 // tables returns how many numbers the monomials of a degree and the slopes take.
 func (f *frame) tables(degree int) float64 {
-	return f.moments(degree)*(4+1.5*float64(degree)) + 2*f.tally.branches*f.tally.slopes
+	return f.moments(degree)*(4+1.5*float64(degree)) + f.tally.branches*(2*f.tally.slopes+8*f.tally.terms)
 }
 
-// sweepCost is that of a contraction or a derivative, per entry of its vector,
-// at every degree from the given one down.
-func (f *frame) sweepCost(degree int) float64 {
-	return cost.Gather*countMonomials(f.dim+1, degree-1) + cost.Loop*float64(degree-1)
+// entryCost is that of a contraction or a derivative that gives so many monomials, per entry of its vector.
+func entryCost(monomials, lanes float64) float64 {
+	switch {
+	case lanes > 1:
+		return monomials * (2*cost.Loop + cost.Stream*lanes)
+	case monomials > 1:
+		return cost.Loop + cost.Gather*monomials
+	}
+	return cost.Gather
 }
 
-// jumpCost is that of sending every branch.
-func (f *frame) jumpCost(degree int) float64 {
-	t := f.tally
-	series := (t.slopes+1)*f.sweepCost(degree) + t.writes*f.sweepCost(degree-1) + 4*cost.Loop*float64(degree)
-	deposit := cost.Stream*f.moments(degree) + t.writes*(cost.Gather*f.moments(degree-1)+1) + 3*cost.Loop
-	return t.branches*series + t.deposits*deposit
+// jumpCost is that of sending every branch, for so many columns of moments.
+func (f *frame) jumpCost(cut truncation, columns float64) float64 {
+	t, lanes := f.tally, columns*f.traceSites(cut.traceDegree)
+	// With a trace, a term has entries for each coordinate of y, and the moments are weighted by each.
+	reads, writes := t.slopes/t.terms+1+4*float64(f.traceDim), t.writes/t.terms
+	series := 0.0
+	for n := 1; n <= cut.degree; n++ { // each way to pick n of the terms takes a contraction and a derivative
+		picks, entries := countMonomials(int(t.terms)-1, n), reads+writes
+		if n == 1 {
+			entries = reads
+		}
+		series += picks * (entries*entryCost(f.moments(cut.degree-n), lanes) + 5*cost.Loop)
+	}
+	all := f.moments(cut.degree) * lanes
+	deposit := cost.Stream*all + t.writes*(entryCost(f.moments(cut.degree-1), lanes)+1) + 3*cost.Loop*t.terms
+	traceStep := 0.0
+	if f.traceDim > 0 {
+		traceStep = countMonomials(2*f.traceDim, cut.traceDegree)
+		series += traceStep * entryCost(f.moments(cut.degree), columns)
+	}
+	return within(3*t.states*all+f.tables(cut.degree)+2*t.groups*traceStep, t.branches*series+t.deposits*deposit)
 }
 
-// recursionCost is that of TD's moments at steps 0 … last.
-func (f *frame) recursionCost(degree, last int) float64 {
-	t := f.tally
-	perState := float64(f.dim)*(f.sweepCost(degree)+1) + 2*cost.Stream*f.moments(degree) + 8*cost.Loop
-	step := f.jumpCost(degree) + (t.groups+1)*perState + 3*t.branches*(t.slopes+1)
-	return within(3*t.states*f.moments(degree)+f.tables(degree), float64(last+1)*step)
+// stepCost is that of a step of the recursion, which also centres each group's moments.
+func (f *frame) stepCost(cut truncation) float64 {
+	t, lanes := f.tally, f.traceSites(cut.traceDegree)
+	centring := 2*cost.Stream*f.moments(cut.degree)*lanes + 8*cost.Loop
+	for degree := range cut.degree {
+		centring += float64(f.dim) * (entryCost(f.moments(degree), lanes) + 1)
+	}
+	return f.jumpCost(cut, 1) + (t.groups+1)*centring + 3*t.branches*(t.slopes+4*t.terms)
+}
+
+// mixerCost is that of making a mixer.
+func (f *frame) mixerCost(traceDegree int) float64 {
+	sites := f.sites(traceDegree)
+	if f.traceDim == 0 {
+		return f.tally.outcomes + sites*sites
+	}
+	return within(3*sites*sites, 2*cost.Stream*sites*sites*sites)
+}
+
+// relaxCost is that of a mixer's relax, on a table of a width.
+func (f *frame) relaxCost(traceDegree int, width float64) float64 {
+	sites := f.sites(traceDegree)
+	perColumn := sites * sites
+	if f.traceDim == 0 {
+		perColumn = f.system.PoissonWork(int(min(width, 1<<30)))
+	}
+	return cost.Stream * perColumn * (width + cost.Loop)
 }
 
 // chainNoiseCost returns the costs of building and applying a chainNoise.
 func (f *frame) chainNoiseCost() (build, apply float64) {
-	t, d := f.tally, float64(f.dim)
-	perBranch := (t.slopes + 2) * (cost.Gather*d + cost.Stream*t.states + 2*cost.Loop)
-	perState := t.states*(t.writes+2) + 2*d*t.writes
-	build = within(t.branches*t.states, (t.outcomes*cost.Stream+t.branches)*t.states)
-	return build, (t.branches+t.states)*perBranch + t.states*perState
+	t, d, terms := f.tally, float64(f.dim), float64(len(f.system.Update.Terms))
+	means, slopes, writes := t.groups*terms, t.slopes/t.terms, t.writes/t.terms
+	perRead := (slopes + 2) * (cost.Gather*d + cost.Stream*means + 2*cost.Loop)
+	perMean := means*(writes+2) + 2*d*writes
+	build = within(t.branches*means, t.outcomes*cost.Stream*t.states+t.branches*means)
+	return build, (t.branches*terms+means)*perRead + means*perMean
 }
 
 // tabulatedNoiseCost returns the costs of building and applying tabulatedNoise.
 func (f *frame) tabulatedNoiseCost(n *model.Noise) (build, apply float64) {
+	if !n.AffordsModes() {
+		return math.Inf(1), math.Inf(1)
+	}
 	width := float64(f.dim * (f.dim + 1))
 	build = cost.Stream*(n.ModesCost()+min(width, 2*f.tally.outcomes)*width*width) + 2*width*width
 	return build, width / 2 * (cost.Stream*f.moments(2) + cost.Loop)
 }
 
-// tabulates reports whether the noise is best applied as a table. In few
-// dimensions it always is, because the modes keep a noise that is tiny beside
-// the updates themselves, which chainNoise would lose by subtraction.
+// tabulates reports whether the noise is best applied as a table. In few dimensions it always is, because
+// the modes keep a noise that is tiny beside the updates themselves, which chainNoise would lose by
+// subtraction. With a trace there is no other way.
 func (f *frame) tabulates(n *model.Noise) bool {
-	const typicalUses = 500
+	const typicalUses, fewDimensions = 500, 4
 	tableBuild, tableApply := f.tabulatedNoiseCost(n)
 	chainBuild, chainApply := f.chainNoiseCost()
-	return f.dim <= 4 || f.traceDim > 0 || tableBuild+typicalUses*tableApply <= chainBuild+typicalUses*chainApply
+	return f.traceDim > 0 || (f.system.Base.D <= fewDimensions && finite(tableBuild)) ||
+		tableBuild+typicalUses*tableApply <= chainBuild+typicalUses*chainApply
 }
 
 // noiseCost returns the costs of building a model's noise and applying it at a degree.
-func (f *frame) noiseCost(name model.Process, degree int) (build, apply float64) {
-	n := f.system.Noise(name)
-	switch {
-	case n == nil || degree < 2:
+func (f *frame) noiseCost(process model.Process, degree int) (build, apply float64) {
+	if !process.Random() || degree < 2 || f.system.NoNoise != nil {
 		return 0, 0
+	}
+	switch n := f.system.Noise(process); {
 	case n.Frozen:
-		d := float64(f.system.D)
-		build = cost.Stream * d * (4*f.tally.outcomes + f.tally.states*(f.tally.states+3*d))
+		build = cost.Stream * n.CovarianceCost()
 	case f.tabulates(n):
 		build, apply = f.tabulatedNoiseCost(n)
 	default:
@@ -92,43 +142,28 @@ func (f *frame) noiseCost(name model.Process, degree int) (build, apply float64)
 }
 
 // driftCost is that of applying a model's drift once.
-func (f *frame) driftCost(name model.Process, degree int) float64 {
-	d := float64(f.dim)
+func (f *frame) driftCost(process model.Process, degree int) float64 {
+	d, t := float64(f.dim), f.tally
 	entries := d * d
-	if name != model.Corrected {
-		entries = min(entries, f.tally.branches*f.tally.slopes*f.tally.writes)
+	if !process.CorrectsDrift() && f.traceDim == 0 {
+		entries = min(entries, t.branches*t.slopes*t.writes/t.terms)
 	}
-	return (entries+2*d)*(cost.Gather*f.moments(degree-1)+min(cost.Loop, 2*float64(degree-1))) + 3*cost.Loop*d
+	return (entries+2*d)*entryCost(f.moments(degree-1), 1) + 3*cost.Loop*d
 }
 
-// seriesCost is that of a model's moments up to a time.
-func (f *frame) seriesCost(name model.Process, alpha float64, degree int, time float64) float64 {
-	rate := float64(degree) * f.system.NormA
-	if name == model.Corrected {
-		rate *= 1 + alpha*f.system.NormA/2
+// modelSize returns the size of a model's motion, and the cost of building it.
+func (f *frame) modelSize(process model.Process, degree int, alpha float64) (size motionSize, build float64) {
+	size = motionSize{length: 2 * f.moments(degree), rate: float64(degree) * f.speed()}
+	if process.CorrectsDrift() {
+		size.rate *= 1 + alpha*f.speed()/2
 	}
-	build, noise := f.noiseCost(name, degree)
-	term := 2*f.driftCost(name, degree) + noise + 6*f.moments(degree)
-	numbers := (2*taylorTerms+float64(degree*degree))*f.moments(degree) + f.tables(degree)
-	return within(float64(len(model.Models))*numbers, build+taylorTerms*(1+time*rate/1.5)*term)
+	build, noise := f.noiseCost(process, degree)
+	size.applyCost = 2*f.driftCost(process, degree) + noise
+	return size, within(float64(len(model.Models))*(float64(degree*degree)*f.moments(degree)+f.tables(degree)), build)
 }
 
-// modelsCost is that of the request's models on its tests of one degree.
-func (f *frame) modelsCost(r Request, degree int) float64 {
-	const readoutCost = 15
-	perStep := 0.0
-	for _, t := range r.Tests {
-		if t.Polynomial && degreeOf(t) == degree {
-			perStep += readoutCost
-		}
-	}
-	total := 0.0
-	for _, name := range r.Models {
-		total += f.seriesCost(name, r.Alpha, degree, float64(r.last())*r.Alpha) + float64(r.last())*perStep
-	}
-	return total
-}
-
-func (f *frame) solveCost(r Request, degree int) float64 {
-	return f.recursionCost(degree, r.last()) + f.modelsCost(r, degree)
+// modelCost is that of a model's moments over a run.
+func (f *frame) modelCost(process model.Process, degree int, r run) float64 {
+	size, build := f.modelSize(process, degree, r.alpha)
+	return build + size.cost(r)
 }

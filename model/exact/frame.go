@@ -1,6 +1,7 @@
 package exact
 
 import (
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
@@ -21,6 +22,7 @@ type frame struct {
 	findTerms func()
 	tally     tally
 	noises    map[*model.Noise]noiseMap
+	mixers    map[int]*mixer // by the degree of the trace
 }
 
 type state struct {
@@ -45,6 +47,9 @@ type branch struct {
 	reads       []read // by term
 	targets     []target
 }
+
+// noTransition marks the branch of a state in which paths only wait.
+const noTransition = -1
 
 // A read is the factor c + σz + v·e of a term. At most one term of a branch has a σ.
 type read struct {
@@ -73,8 +78,19 @@ type tally struct {
 	writes, slopes                               float64 // the mean nonzero entries of u and v, summed over the terms
 }
 
+// frameKey names the frames that are kept with a system.
+type frameKey struct{ recurrent bool }
+
 // wholeFrame keeps every state and coordinate.
-func wholeFrame(s *model.System) *frame { return newFrame(s, nil, func(int) bool { return true }) }
+func wholeFrame(s *model.System) *frame {
+	return model.Derived(s, frameKey{}, func() *frame {
+		var waiting []int
+		if s.ByEpisode {
+			waiting = waitingStates(s)
+		}
+		return newFrame(s, nil, func(int) bool { return true }, waiting)
+	}).private()
+}
 
 // recurrentFrame keeps the recurrent states and the span of their updates, which is where
 // the last iterate lives if it starts at θ* with S₀ stationary.
@@ -84,11 +100,23 @@ func recurrentFrame(s *model.System) *frame {
 	if s.Rank == s.D {
 		basis = nil
 	}
-	return newFrame(s, basis, func(state int) bool { return s.Stationary[state] > 0 })
+	if basis == nil && !s.ByEpisode && !slices.Contains(s.Stationary, 0) {
+		return wholeFrame(s)
+	}
+	return model.Derived(s, frameKey{recurrent: true}, func() *frame {
+		return newFrame(s, basis, func(state int) bool { return s.Stationary[state] > 0 }, nil)
+	}).private()
 }
 
-func newFrame(s *model.System, basis *mat.Dense, keep func(state int) bool) *frame {
-	f := &frame{system: s, dim: s.D, basis: basis, noises: map[*model.Noise]noiseMap{}}
+// private returns a copy for one goroutine. It shares the states, which do not change once their terms are found.
+func (f *frame) private() *frame {
+	own := *f
+	own.noises, own.mixers = map[*model.Noise]noiseMap{}, map[int]*mixer{}
+	return &own
+}
+
+func newFrame(s *model.System, basis *mat.Dense, keep func(state int) bool, waiting []int) *frame {
+	f := &frame{system: s, dim: s.D, basis: basis}
 	if basis != nil {
 		f.dim = s.Rank
 	}
@@ -101,9 +129,15 @@ func newFrame(s *model.System, basis *mat.Dense, keep func(state int) bool) *fra
 	}
 	terms := newTermBuilder(f)
 	f.traceDim = terms.traceDim()
-	f.findGroups(func(t model.Transition) int { return place[t.To] })
+	f.findGroups(func(t model.Transition) int {
+		if i, ok := slices.BinarySearch(waiting, t.To); ok && t.Ends {
+			return s.N + i
+		}
+		return place[t.To]
+	})
+	f.findTally(terms)
+	f.addWaitingStates(waiting)
 	f.findTerms = sync.OnceFunc(terms.fill)
-	f.count(terms)
 	return f
 }
 
@@ -118,7 +152,7 @@ func (f *frame) allGroups(yield func(state int, g *group) bool) {
 	}
 }
 
-func (f *frame) count(terms *termBuilder) {
+func (f *frame) findTally(terms *termBuilder) {
 	t := tally{states: float64(len(f.states)), terms: float64(terms.count())}
 	for _, g := range f.allGroups {
 		t.groups++
@@ -187,6 +221,23 @@ func (f *frame) lyapunov(q *mat.SymDense) mat.Matrix {
 	return f.reduce(f.system.Lyapunov(f.expand(q)))
 }
 
+// onAllStates overwrites a table over the frame's states, by a function that overwrites one over the system's.
+func (f *frame) onAllStates(table *mat.Dense, solve func(*mat.Dense) *mat.Dense) {
+	n, width := table.Dims()
+	if n == f.system.N {
+		solve(table)
+		return
+	}
+	all := mat.NewDense(f.system.N, width, nil)
+	for s, st := range f.states {
+		all.SetRow(st.number, table.RawRowView(s))
+	}
+	solve(all)
+	for s, st := range f.states {
+		table.SetRow(s, all.RawRowView(st.number))
+	}
+}
+
 // fundamental returns the system's fundamental matrix on the frame's states.
 func (f *frame) fundamental() *mat.Dense {
 	z, n := f.system.Fundamental(), len(f.states)
@@ -198,10 +249,5 @@ func (f *frame) fundamental() *mat.Dense {
 	return kept
 }
 
-// firstSum returns the first coordinate of an average's sum S, or dim without one.
-func (f *frame) firstSum() int {
-	if f.system.Iterate == model.Last {
-		return f.dim
-	}
-	return f.system.D - f.system.Base.D
-}
+// firstSum returns the first coordinate of an average's sum S, or one past all if there is none.
+func (f *frame) firstSum() int { return f.system.Moving() }

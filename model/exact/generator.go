@@ -2,6 +2,7 @@ package exact
 
 import (
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,6 +20,8 @@ type generator struct {
 	drift    []affineRow
 	noise    noiseMap // nil if there is none
 	strength float64  // α
+	initial  []float64
+	firstSum int
 	// Scratch. fields[j][ij][b] is E[Γᵢⱼ·b], for moments of degree j.
 	contracted, gathered, gamma, whole []float64
 	fields                             [][][]float64
@@ -26,7 +29,7 @@ type generator struct {
 
 func newGenerator(f *frame, m *monomials, d *model.Diffusion) *generator {
 	g := &generator{
-		monomials: m, strength: d.Alpha, drift: f.affineRows(d.Drift),
+		monomials: m, strength: d.Alpha, drift: f.affineRows(d.Drift), initial: d.Initial, firstSum: f.firstSum(),
 		contracted: make([]float64, m.size[m.degree-1]), whole: make([]float64, m.count()),
 	}
 	if d.Noise != nil && m.degree >= 2 {
@@ -103,9 +106,36 @@ func (g *generator) blocks() []int {
 	return ends
 }
 
-// series returns the split state as a function of time.
-func (g *generator) series(initial []float64, normA float64) *series {
-	return newSeries(g.applySplit, g.split(initial), g.blocks(), float64(g.degree)*normA)
+// clearSums sets an average's sum to 0 in a split state.
+func (g *generator) clearSums(x []float64) {
+	path, excess := halves(x)
+	g.clearFrom(path, g.firstSum)
+	g.clearFrom(excess, g.firstSum)
+}
+
+// modelMotion returns the equation of a model's split state, for a first stepsize.
+func (f *frame) modelMotion(process model.Process, m *monomials, alpha float64) *motion {
+	g := newGenerator(f, m, f.system.Diffusion(process, alpha))
+	size, _ := f.modelSize(process, m.degree, alpha)
+	return &motion{size, g.split(g.initial), g.blocks(), g.applySplit, g.adapter(f.system, process, alpha), g.clearSums}
+}
+
+// adapter returns the function that makes the generator that of a span of a schedule.
+func (g *generator) adapter(s *model.System, process model.Process, alpha float64) func(model.Span) {
+	drift := sync.OnceValue(func() *model.Generator { return s.Generator(process, alpha) })
+	return func(span model.Span) {
+		exponent := drift().Exponent(span)
+		for i := range g.drift {
+			row, coefficients := &g.drift[i], exponent.RawRowView(1+i)
+			row.constant, row.slope = coefficients[0]/span.Time, row.slope[:0]
+			for j, v := range coefficients[1:] {
+				if v != 0 {
+					row.slope = append(row.slope, linalg.Entry{Index: j, Value: v / span.Time})
+				}
+			}
+		}
+		g.strength = span.Squares / span.Time
+	}
 }
 
 // applySplit is apply for a split state.

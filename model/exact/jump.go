@@ -23,9 +23,6 @@ type jump struct {
 	weighted, part, moved, ready []float64
 }
 
-// A truncation is the highest degree kept of e, and that of the trace y.
-type truncation struct{ degree, traceDegree int }
-
 // newJump returns the step for so many columns of moments at once.
 func newJump(f *frame, cut truncation, columns int, alpha float64) *jump {
 	f.findTerms()
@@ -39,7 +36,7 @@ func newJump(f *frame, cut truncation, columns int, alpha float64) *jump {
 	}
 	for n, row := range j.noiseMoments {
 		for i := range n + 1 {
-			row[i] = countMonomials(n-i, i) * f.system.Source.Problem.Noise.Moment(i)
+			row[i] = countMonomials(n-i, i) * f.system.Update.RewardNoise.Moment(i)
 		}
 	}
 	if f.tally.outcomes > f.tally.deposits {

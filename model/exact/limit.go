@@ -7,26 +7,43 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-const (
-	// limitCap bounds the work of StabilityLimit, in nanoseconds.
-	limitCap = 2.5e9
-	// A limit is sought to limitPrecision, and reported if known to roughPrecision.
-	limitPrecision = 1e-6
-	roughPrecision = 1e-3
-	// A process still stable at α‖A‖ = neverLost has no limit that rounding could show.
-	neverLost = 1e12
-)
-
-// StabilityLimit returns the first stepsize at which the moments of a process up
-// to a degree stop being bounded, or +Inf if there is none. Known is false if it
-// could not be found in a few seconds.
+// StabilityLimit returns the first stepsize at which the moments of a process's last iterate, up to
+// a degree, stop being bounded: +Inf if there is none, and 0 if A is not stable. Known is false
+// if it could not be found in a few seconds.
 func StabilityLimit(s *model.System, process model.Process, degree int) (limit float64, known bool) {
-	l := limitSearch{dynamics: newDynamics(recurrentFrame(s), process, 1/s.NormA), degree: degree, work: newAllowance(context.Background(), limitCap)}
+	if !s.Base.Stable && degree > 0 {
+		return 0, true
+	}
+	p, work := newDynamics(recurrentFrame(s), process, 1/s.Base.NormA), newAllowance(context.Background(), limitCap)
+	if !p.hasTrace() {
+		return (&limitSearch{dynamics: p, degree: degree, work: work}).find()
+	}
+	coarse := math.NaN()
+	for p.traceDegree = 4; p.traceDegree <= highestTraceDegree && work.affords(p.solveCost(degree)); p.traceDegree += 4 {
+		limit, known = (&limitSearch{dynamics: p, degree: degree, work: work}).find()
+		if known && math.Abs(limit-coarse) <= roughPrecision*limit {
+			return limit, true
+		}
+		coarse = limit
+	}
+	return math.NaN(), false
+}
+
+type limitSearch struct {
+	dynamics
+	degree int
+	work   *allowance
+	// solutions are those of the latest trials, from which the next one starts.
+	solutions [][]float64
+}
+
+func (l *limitSearch) find() (limit float64, known bool) {
+	degree := l.degree
 	if l.alwaysStable(degree) {
 		return math.Inf(1), true
 	}
 	const fewestTrials = 8
-	if !l.work.affords(fewestTrials * l.solveCost(degree)) {
+	if !l.work.affords(fewestTrials*l.solveCost(degree)) || !l.isDefined() {
 		return math.NaN(), false
 	}
 	low, high := l.bracket()
@@ -37,14 +54,6 @@ func StabilityLimit(s *model.System, process model.Process, degree int) (limit f
 		return math.Inf(1), true
 	}
 	return l.refine(low, high)
-}
-
-type limitSearch struct {
-	dynamics
-	degree int
-	work   *allowance
-	// solutions are those of the latest trials, from which the next one starts.
-	solutions [][]float64
 }
 
 func (l *limitSearch) try(alpha float64) trial {
@@ -65,13 +74,13 @@ func (l *limitSearch) try(alpha float64) trial {
 // For sde and iid it cannot come back: α only scales the noise.
 func (l *limitSearch) bracket() (low, high trial) {
 	ratio, start := 4.0, 1/l.system.NormA
-	if l.name == model.TD || l.name == model.Corrected {
-		ratio, start = 1.5, 1/(8*float64(l.degree)*l.system.Mixing().Scale*l.largestUpdate())
+	if l.process.Discrete() || l.process.CorrectsDrift() {
+		ratio, start = 1.5, 1/(8*float64(l.degree)*l.system.Mixing().Scale*l.system.StepNorm())
 		if l.solveCost(l.degree) < 1e5 {
 			ratio = 1.1
 		}
 	}
-	if sure := l.averagingLimit(); l.name == model.TD && sure > 0 {
+	if sure := l.averagingLimit(); l.process.Discrete() && sure > 0 {
 		ratio, start = 1.05, 0.999*sure
 	}
 	for low = l.try(start); low.verdict != stable; low = l.try(low.alpha / 4) {
@@ -80,27 +89,15 @@ func (l *limitSearch) bracket() (low, high trial) {
 		}
 	}
 	for {
-		if high = l.try(low.alpha * ratio); high.verdict != stable || high.alpha*l.system.NormA > neverLost {
+		high = l.try(low.alpha * ratio)
+		if high.verdict != stable || high.alpha*l.system.NormA > neverLost {
 			return low, high
 		}
-		if low = high; low.alpha*l.system.NormA > 64 {
+		low = high
+		if low.alpha*l.system.NormA > 64 {
 			ratio = 8
 		}
 	}
-}
-
-// largestUpdate returns about the largest ‖uvᵀ‖₂ over the transitions.
-func (f *frame) largestUpdate() float64 {
-	f.findTerms()
-	bound := 0.0
-	for _, g := range f.allGroups {
-		square := 0.0
-		for _, e := range g.writes[0].vector {
-			square += e.Value * e.Value
-		}
-		bound = max(bound, 2*square)
-	}
-	return bound
 }
 
 // refine narrows a bracket. It aims just beside where the margins of the last two
@@ -128,7 +125,8 @@ func (l *limitSearch) refine(low, high trial) (limit float64, known bool) {
 		case slow > 2:
 			return math.NaN(), false
 		}
-		if slow++; high.alpha-low.alpha <= 0.51*width {
+		slow++
+		if high.alpha-low.alpha <= 0.51*width {
 			slow = 0
 		}
 		width = high.alpha - low.alpha
@@ -136,7 +134,8 @@ func (l *limitSearch) refine(low, high trial) (limit float64, known bool) {
 	if high.verdict != unstable || high.alpha-low.alpha > roughPrecision*low.alpha {
 		return math.NaN(), false
 	}
-	if limit = crossing(low, high); limit >= low.alpha && limit <= high.alpha {
+	limit = crossing(low, high)
+	if limit >= low.alpha && limit <= high.alpha {
 		return limit, true
 	}
 	return (low.alpha + high.alpha) / 2, true

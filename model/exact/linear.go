@@ -34,12 +34,10 @@ func (r affineRow) addTo(dst []float64, scale float64) {
 
 func unitVector(i int) linalg.Sparse { return linalg.Sparse{{Index: i, Value: 1}} }
 
-// inverse factorises m in place and returns the function that overwrites b with m⁻¹b.
+// inverse factorises m in place and returns the function that overwrites b with m⁻¹b, which is not finite if m is singular.
 func inverse(m *mat.Dense) func(b *mat.Dense) {
-	n, _ := m.Dims()
-	pivots := make([]int, n)
-	lapack64.Getrf(m.RawMatrix(), pivots)
-	return func(b *mat.Dense) { lapack64.Getrs(blas.NoTrans, m.RawMatrix(), b.RawMatrix(), pivots) }
+	factors, _ := linalg.Factorise(m)
+	return factors.Solve
 }
 
 // matrixOf returns the matrix of a linear map of n numbers.

@@ -13,6 +13,19 @@ import (
 // order of the monomials of degree 2.
 type noiseMap func(gamma, moments []float64)
 
+// hasNoise reports whether a model's noise can be computed.
+func (f *frame) hasNoise(process model.Process) bool {
+	return f.system.NoNoise == nil && (f.traceDim == 0 || !process.Random() || f.system.Noise(process).AffordsModes())
+}
+
+// computable returns the models, or none if the system has none.
+func (f *frame) computable(models []model.Process) []model.Process {
+	if len(models) > 0 && f.system.NoModels() != nil {
+		return nil
+	}
+	return models
+}
+
 // noiseMap returns the cheapest form of a model's noise.
 func (f *frame) noiseMap(n *model.Noise) noiseMap {
 	if f.noises[n] == nil {

@@ -9,78 +9,74 @@ import (
 	"github.com/tdsde/tdsde/model/observable"
 )
 
-const (
-	// pilotCap bounds the work, in nanoseconds, on TD's moments of one degree.
-	pilotCap = 2.5e8
-	// A run of at most fewSteps steps is computed at its own stepsize.
-	fewSteps = 2048
-)
-
 // A pilot is a cheaper run that stands in for the request's: one with 2^doublings
 // times the stepsize, that stops at its step last.
 type pilot struct{ doublings, last int }
 
-// pilotFor picks the pilot for a degree, if one is affordable. The stepsize is
-// doubled freely up to four times the asymptotic one, and for the sake of cost up
-// to eight times. A horizon that is still too long is cut,
-// which can only understate a weak error.
+// pilotFor picks the pilot for a degree, if one is affordable. The stepsize is doubled freely up to
+// four times the asymptotic one, and for the sake of cost up to eight times. A horizon that is still
+// too long is cut, which can only understate a weak error.
 func (c *chooser) pilotFor(degree int) (p pilot, ok bool) {
-	affordable := int(min(pilotCap/c.frame.recursionCost(degree, 0), 1<<16))
-	p.last = c.last()
-	if p.last > min(fewSteps, affordable) {
-		asymptotic := c.System.AsymptoticStepsize()
-		for alpha := 2 * c.Alpha; p.last > 64 && ((p.last > fewSteps && alpha <= 4*asymptotic) || (p.last > affordable && alpha <= 8*asymptotic)); alpha *= 2 {
-			p.doublings, p.last = p.doublings+1, p.last/2
+	// A schedule that counts steps would not be the same run at another stepsize.
+	canDouble := c.System.Schedule.Constant() || c.System.Schedule.Time > 0
+	for p.last = c.last(); canDouble && p.last > 64; p = (pilot{p.doublings + 1, p.last / 2}) {
+		long, costly := p.last > fewSteps, !c.affords(p, degree)
+		if !long && !costly {
+			break
+		}
+		multiple := math.Ldexp(c.Alpha, p.doublings+1) / c.System.Base.AsymptoticStepsize()
+		if multiple > 8 || (multiple > 4 && !costly) {
+			break
 		}
 	}
-	if p.last > affordable {
-		p.last = affordable
-		return p, math.Ldexp(c.Alpha, p.doublings)*float64(p.last)*c.System.NormA >= 0.5
+	for !c.affords(p, degree) {
+		p.last = p.last * 3 / 4
+		if math.Ldexp(c.Alpha, p.doublings)*float64(p.last)*c.frame.speed() < 0.5 {
+			return p, false
+		}
 	}
 	return p, true
+}
+
+// affords asks for the costliest model, so that the answer is the same whichever are listed.
+func (c *chooser) affords(p pilot, degree int) bool {
+	r := c.pilotRequest(p)
+	return c.frame.solveCost(r, degree) <= pilotCap && c.frame.modelCost(model.Corrected, degree, r.run(float64(min(p.last, fewSteps)))) <= schemeCap
+}
+
+func (c *chooser) pilotRequest(p pilot) Request {
+	return Request{System: c.System, Alpha: math.Ldexp(c.Alpha, p.doublings), Steps: model.RecordedSteps(p.last), Budget: 16 * schemeCap}
 }
 
 // estimateErrors finds the weak errors that the bias is compared with.
 func (c *chooser) estimateErrors(ctx context.Context) error {
 	c.errors = map[model.Process][]float64{}
-	for _, name := range c.Models {
-		c.errors[name] = unknowns(len(c.Tests))
+	for _, process := range c.Models {
+		c.errors[process] = unknowns(len(c.Tests))
 	}
-	var pilots []pilot
-	groups := map[pilot][]int{} // degrees with the same pilot share one recursion
-	for t, test := range c.Tests {
-		if !test.Polynomial || test.Degree < 2 {
+	for _, degree := range degrees(c.Tests) {
+		if c.stopped || !slices.ContainsFunc(c.Models, func(p model.Process) bool { return c.isBiased(p, degree) }) {
 			continue
 		}
-		if p, ok := c.pilotFor(test.Degree); ok && c.affordsModels(p, test.Degree) {
-			if groups[p] = append(groups[p], t); !slices.Contains(pilots, p) {
-				pilots = append(pilots, p)
-			}
+		if c.frame == nil {
+			c.frame = wholeFrame(c.System)
 		}
-	}
-	for _, p := range pilots {
-		if err := c.runPilot(ctx, p, groups[p]); err != nil {
-			return err
+		if p, ok := c.pilotFor(degree); ok {
+			if err := c.runPilot(ctx, p, ofDegree(c.Tests, degree)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// affordsModels asks for the costliest model, so that the answer is the same for all.
-func (c *chooser) affordsModels(p pilot, degree int) bool {
-	alpha := math.Ldexp(c.Alpha, p.doublings)
-	return c.frame.seriesCost(model.Corrected, alpha, degree, alpha*float64(p.last)) <= schemeCap
-}
-
 // runPilot extrapolates from the pilot's stepsize and twice that. An error that
 // is not yet of first order there is taken to be of second, the smaller guess.
 func (c *chooser) runPilot(ctx context.Context, p pilot, places []int) error {
-	var tests []*observable.Test
-	for _, t := range places {
-		tests = append(tests, c.Tests[t])
-	}
 	run := func(doublings, last int) (*Solution, error) {
-		return solve(ctx, c.frame, Request{c.System, math.Ldexp(c.Alpha, doublings), model.RecordedSteps(last), tests, c.Models, math.Inf(1)})
+		r := c.pilotRequest(pilot{doublings, last})
+		r.Tests, r.Models = c.testsAt(places), c.Models
+		return solve(ctx, c.frame, r)
 	}
 	fine, err := run(p.doublings, p.last)
 	coarse := fine
@@ -90,13 +86,15 @@ func (c *chooser) runPilot(ctx context.Context, p pilot, places []int) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range c.Models {
+	for _, process := range c.Models {
 		for i, t := range places {
-			weak, fall := fine.Errors[name][i].Max, 4.0
-			if ratio := coarse.Errors[name][i].Max / weak; ratio > 1.8 && ratio < 2.4 {
+			weak, fall := fine.Errors[process][i].Max, 4.0
+			if ratio := coarse.Errors[process][i].Max / weak; ratio > 1.8 && ratio < 2.4 {
 				fall = max(ratio, 2)
+			} else if c.Tests[t].Kind == observable.Skewness && ratio < 1.8 {
+				fall = max(ratio, math.Sqrt2)
 			}
-			c.errors[name][t] = weak / math.Pow(fall, float64(p.doublings))
+			c.errors[process][t] = weak / math.Pow(fall, float64(p.doublings))
 		}
 	}
 	return nil

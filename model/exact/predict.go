@@ -3,19 +3,25 @@ package exact
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/observable"
 )
 
-// StationaryBias returns A⁻¹Cx*. To first order TD's stationary mean is θ* plus
-// α times this, a bias that the SDE lacks.
+// StationaryBias returns A⁻¹Cx*. To first order the last iterate's stationary mean is θ* plus α times
+// this, a bias that the SDE lacks. It is NaN if A is not stable or there is no C.
 func StationaryBias(s *model.System) []float64 {
+	s = s.Base
+	if !s.Stable || s.NoNoise != nil {
+		return unknowns(s.D)
+	}
 	push := mat.NewDense(s.D, 1, mat.Col(nil, 0, s.Correction())[1:])
 	a := mat.Matrix(s.A)
 	if s.Rank < s.D {
@@ -28,81 +34,40 @@ func StationaryBias(s *model.System) []float64 {
 	return push.RawMatrix().Data
 }
 
-// PredictedShift returns δₜ by time and coordinate. To first order TD's mean at
-// time t is that of the mean path θ̄ₜ plus αδₜ, where
+// PredictedShift returns δₜ by time and coordinate, for the last iterate at a constant stepsize.
+// To first order the recursion's mean at time t is that of the mean path θ̄ₜ plus αδₜ, where
 //
 //	δ′ = Fδ + (C − F²/2)x̄,  δ₀ = E[W(S₀)]x₀.
+//
+// It is NaN if there is no C.
 func PredictedShift(s *model.System, times []float64) [][]float64 {
-	_, shifts := firstOrder(s, times)
+	s = s.Base
+	shifts := make([][]float64, len(times))
+	if s.NoNoise != nil {
+		for k := range shifts {
+			shifts[k] = unknowns(s.D)
+		}
+		return shifts
+	}
+	const ticks = 1 << 24 // the times are rounded to these parts of the last
+	end := min(largest(times), settlingTime(s))
+	course := shiftMotion(s, 1).follow(context.Background(), run{alpha: end / ticks, last: ticks, visits: float64(8 * len(times))})
+	for _, k := range inOrder(times) {
+		step := 0
+		if times[k] > 0 {
+			step = int(math.Round(min(1, times[k]/end) * ticks))
+		}
+		shifts[k] = slices.Clone(course.at(step)[1+s.D:])
+	}
 	return shifts
 }
 
-// PredictedGaps returns ∇φ(θ̄ₜ)·δₜ by test and time: the limit of the gap between
-// TD and the SDE, divided by α. It is 0 for a variance, and NaN with abs or sqrt.
-func PredictedGaps(s *model.System, tests []*observable.Test, times []float64) [][]float64 {
-	paths, shifts := firstOrder(s, times)
-	gaps := make([][]float64, len(tests))
-	for i, test := range tests {
-		gaps[i] = make([]float64, len(times))
-		switch {
-		case !test.Polynomial:
-			gaps[i] = unknowns(len(times))
-		case test.Kind == observable.Mean:
-			for k := range times {
-				gaps[i][k] = floats.Dot(test.Gradient(paths[k]), shifts[k])
-			}
-		}
+// settlingTime returns the time after which the predictions for the last iterate no longer change.
+func settlingTime(s *model.System) float64 {
+	if !s.Base.Stable {
+		return math.Inf(1)
 	}
-	return gaps
-}
-
-// firstOrder returns ēₜ and δₜ, which solve one linear equation in (1, ē, δ).
-func firstOrder(s *model.System, times []float64) (paths, shifts [][]float64) {
-	d := s.D
-	times = untilSettled(s, times)
-	joint := mat.NewDense(2*d+1, 2*d+1, nil)
-	joint.Slice(1, d+1, 1, d+1).(*mat.Dense).Scale(-1, s.A)
-	joint.Slice(d+1, 2*d+1, d+1, 2*d+1).(*mat.Dense).Scale(-1, s.A)
-	square := linalg.Product(s.A, s.A)
-	for i := range d {
-		row := joint.RawRowView(d + 1 + i)
-		copy(row, s.Correction().RawRowView(1+i))
-		floats.AddScaled(row[1:d+1], -0.5, square.RawRowView(i))
-	}
-	paths, shifts = make([][]float64, len(times)), make([][]float64, len(times))
-	x, now := slices.Concat([]float64{1}, s.Initial, s.StartShift()), 0.0
-	var local *series
-	var origin float64
-	for _, k := range inOrder(times) {
-		// Over a long gap, squaring the flow is cheaper than stepping through it.
-		if gap := times[k] - now; gap*s.NormA > float64(4*d+64) {
-			x, local = linalg.Product(model.Flow(joint, gap), mat.NewVecDense(len(x), x)).RawMatrix().Data, nil
-		} else {
-			if local == nil {
-				local, origin = newSeries(multiplier(joint), x, []int{1, d + 1, 2*d + 1}, s.NormA), now
-			}
-			x = local.at(times[k] - origin)
-		}
-		now, paths[k], shifts[k] = times[k], x[1:d+1], x[d+1:]
-	}
-	return paths, shifts
-}
-
-func multiplier(m *mat.Dense) func(dst, x []float64) {
-	return func(dst, x []float64) {
-		for i := range dst {
-			dst[i] = floats.Dot(m.RawRowView(i), x)
-		}
-	}
-}
-
-// untilSettled replaces the times after which the predictions no longer change.
-func untilSettled(s *model.System, times []float64) []float64 {
-	kept := make([]float64, len(times))
-	for k, t := range times {
-		kept[k] = min(t, 100/s.DecayRate)
-	}
-	return kept
+	return 100 / s.Base.DecayRate
 }
 
 // inOrder returns the places of the times, earliest first.
@@ -115,35 +80,135 @@ func inOrder(times []float64) []int {
 	return order
 }
 
-// PredictedCovariance returns Σₜ at each time, where
+// shiftMotion returns the equation of (1, ē, δ). Under a schedule the source of δ falls with αₖ/α.
+func shiftMotion(s *model.System, alpha float64) *motion {
+	d, drift, correction := s.D, s.Drift(), s.Correction()
+	source, sumRate := 1.0, 1.0
+	return &motion{
+		motionSize: motionSize{length: float64(1 + 2*d), rate: speedOf(s), applyCost: 4 * float64(d) * (cost.Loop + cost.Stream*float64(d))},
+		start:      slices.Concat([]float64{1}, s.Initial, s.StartShift()),
+		blocks:     []int{1, 1 + d, 1 + 2*d},
+		apply: func(dst, x []float64) {
+			dst[0] = 0
+			for i := 1; i <= d; i++ {
+				dst[i] = floats.Dot(drift.RawRowView(i), x[:1+d])
+			}
+			for i := 1; i <= d; i++ {
+				row := drift.RawRowView(i)
+				dst[d+i] = floats.Dot(row[1:], x[1+d:]) + source*(floats.Dot(correction.RawRowView(i), x[:1+d])-floats.Dot(row, dst[:1+d])/2)
+			}
+			floats.Scale(sumRate, dst[1+s.Moving():1+d])
+			floats.Scale(sumRate, dst[1+d+s.Moving():])
+		},
+		adapt: func(span model.Span) { source, sumRate = span.Squares/span.Time/alpha, alpha*span.Steps/span.Time },
+		clearSums: func(x []float64) {
+			clear(x[1+s.Moving() : 1+d])
+			clear(x[1+d+s.Moving():])
+		},
+	}
+}
+
+// predictionRun returns the steps over which a prediction changes.
+func (r Request) predictionRun() run {
+	steps := r.run(float64(len(r.Steps)))
+	if r.System.Iterate == model.Last && r.System.Schedule.Constant() {
+		steps.last = int(min(float64(steps.last), math.Ceil(settlingTime(r.System)/r.Alpha)))
+	}
+	steps.rough = true
+	return steps
+}
+
+// predict follows a motion, and calls visit at each recorded step with its place, x and the iterate's weights.
+func (r Request) predict(ctx context.Context, m *motion, visit func(i int, x []float64, iterate model.Readout)) error {
+	steps, i := r.predictionRun(), 0
+	course := m.follow(ctx, steps)
+	for _, s := range r.stretches() {
+		if s.averaged {
+			m.beginAverage(course, s.from)
+		}
+		for ; i < len(r.Steps) && r.Steps[i] <= s.to && ctx.Err() == nil; i++ {
+			visit(i, course.at(min(r.Steps[i], steps.last)), r.System.Readout(r.Alpha, r.Steps[i], r.last()))
+		}
+	}
+	return ctx.Err()
+}
+
+// PredictGaps returns ∇φ(θ̄)·δ by test and recorded step, with the δ of [PredictedShift]: the limit of the gap
+// between the recursion and the SDE, divided by α. It is 0 for a variance, and NaN for a test that is neither
+// that nor a polynomial's mean, and where there are no models. It fails only if ctx ends.
+func PredictGaps(ctx context.Context, r Request) ([][]float64, error) {
+	s, gaps := r.System, make([][]float64, len(r.Tests))
+	for t := range gaps {
+		gaps[t] = unknowns(len(r.Steps))
+	}
+	if s.NoNoise != nil || s.ByEpisode {
+		return gaps, nil
+	}
+	return gaps, r.predict(ctx, shiftMotion(s, r.Alpha), func(i int, x []float64, iterate model.Readout) {
+		path, shift := iterate.Apply(x[1:1+s.D]), iterate.Apply(x[1+s.D:])
+		for t, test := range r.Tests {
+			if test.Kind == observable.Variance {
+				gaps[t][i] = 0
+			} else if test.Kind == observable.Mean && test.Polynomial {
+				gaps[t][i] = floats.Dot(test.Gradient(path), shift)
+			}
+		}
+	})
+}
+
+// PredictCovariances returns Σ at each recorded step, where for the last iterate at a constant stepsize
 //
 //	Σ′ = −AΣ − ΣAᵀ + Γ(θ̄ₜ),  Σ₀ = 0.
 //
-// To first order the covariance of θ is αΣₜ. It returns nil if that would take
-// longer than the budget, and fails only if ctx ends.
-func PredictedCovariance(ctx context.Context, s *model.System, times []float64, budget float64) ([]*mat.SymDense, error) {
-	f, times := wholeFrame(s), untilSettled(s, times)
-	if overBudget(2, f.covarianceCost(times), budget).Kind != Known {
+// To first order the covariance of the iterate is αΣ. It returns nil if that would take longer
+// than the budget, or if there are no models, and fails only if ctx ends.
+func PredictCovariances(ctx context.Context, r Request) ([]*mat.SymDense, error) {
+	f := wholeFrame(r.System)
+	if r.System.NoModels() != nil || overBudget(2, f.covarianceCost(r), r.Budget).Kind != Known {
 		return nil, nil
 	}
-	g := newGenerator(f, newMonomials(s.D, 2), s.Diffusion(model.SDE, 1))
-	alongPath := func(dst, x []float64) { g.applyDriven(dst, x, x[:g.count()]) }
-	solution := newSeries(alongPath, g.split(s.Initial), g.blocks(), 2*s.NormA)
-	covariances := make([]*mat.SymDense, len(times))
-	for _, k := range inOrder(times) {
-		for !solution.covers(times[k]) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			solution.advance()
-		}
-		_, excess := halves(solution.at(times[k]))
-		covariances[k] = unpack(s.D, excess[g.size[1]:])
+	g := newGenerator(f, newMonomials(f.dim, 2), r.System.Diffusion(model.SDE, 1))
+	size, _ := f.modelSize(model.SDE, 2, r.Alpha)
+	adapt := g.adapter(r.System, model.SDE, r.Alpha)
+	alongPath := &motion{
+		motionSize: size, start: g.split(g.initial), blocks: g.blocks(), clearSums: g.clearSums,
+		apply: func(dst, x []float64) { g.applyDriven(dst, x, x[:g.count()]) },
+		adapt: func(span model.Span) {
+			adapt(span)
+			g.strength /= r.Alpha
+		},
+	}
+	covariances := make([]*mat.SymDense, len(r.Steps))
+	err := r.predict(ctx, alongPath, func(i int, x []float64, iterate model.Readout) {
+		_, excess := halves(x)
+		covariances[i] = covarianceOfIterate(unpack(f.dim, excess[g.size[1]:]), iterate)
+	})
+	if err != nil {
+		return nil, err
 	}
 	return covariances, nil
 }
 
-func (f *frame) covarianceCost(times []float64) float64 {
-	numbers := float64(len(times) * f.dim * f.dim)
-	return within(numbers, f.seriesCost(model.SDE, 0, 2, largest(times))+taylorTerms*numbers)
+func covarianceOfIterate(ofX *mat.SymDense, iterate model.Readout) *mat.SymDense {
+	d := ofX.SymmetricDim() / len(iterate)
+	covariance := mat.NewSymDense(d, nil)
+	for i := range d {
+		for j := i; j < d; j++ {
+			total := 0.0
+			for a, first := range iterate {
+				for b, second := range iterate {
+					if first != 0 && second != 0 {
+						total += first * second * ofX.At(a*d+i, b*d+j)
+					}
+				}
+			}
+			covariance.SetSym(i, j, total)
+		}
+	}
+	return covariance
+}
+
+func (f *frame) covarianceCost(r Request) float64 {
+	numbers := float64(len(r.Steps) * f.dim * f.dim)
+	return within(numbers, f.modelCost(model.SDE, 2, r.predictionRun())+taylorTerms*numbers)
 }

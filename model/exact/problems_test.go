@@ -3,6 +3,7 @@ package exact
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -98,7 +99,12 @@ func skipIfShort(t *testing.T) {
 
 func system(t testing.TB, p *model.Problem, setup model.Setup) *model.System {
 	t.Helper()
-	s, err := model.NewSystem(p, algorithm.TD{}, setup)
+	return systemOf(t, p, algorithm.TD{}, setup)
+}
+
+func systemOf(t testing.TB, p *model.Problem, a model.Algorithm, setup model.Setup) *model.System {
+	t.Helper()
+	s, err := model.NewSystem(p, a, setup)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +124,10 @@ func parseTests(t testing.TB, s *model.System, texts ...string) []*observable.Te
 }
 
 func request(t testing.TB, s *model.System, alpha, horizon float64, texts ...string) Request {
-	return Request{s, alpha, model.RecordedSteps(int(horizon / alpha)), parseTests(t, s, texts...), model.Models, math.Inf(1)}
+	last := int(horizon / alpha)
+	steps := append(model.RecordedSteps(last), s.AverageStart(last))
+	slices.Sort(steps)
+	return Request{s, alpha, slices.Compact(steps), parseTests(t, s, texts...), model.Models, math.Inf(1)}
 }
 
 func solved(t testing.TB, r Request) *Solution {
@@ -139,12 +148,13 @@ func stationaryOf(t testing.TB, s *model.System, process model.Process, alpha fl
 	return values
 }
 
-func timesOf(r Request) []float64 {
-	times := make([]float64, len(r.Steps))
-	for k, step := range r.Steps {
-		times[k] = float64(step) * r.Alpha
+func predictedGaps(t testing.TB, r Request) [][]float64 {
+	t.Helper()
+	gaps, err := PredictGaps(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return times
+	return gaps
 }
 
 func final(c Curve) float64 { return c.Values[len(c.Values)-1] }

@@ -1,6 +1,9 @@
 package exact
 
-import "github.com/tdsde/tdsde/model"
+import (
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
+)
 
 // Independently computed figures for the three-state problem, from θ₀ = (−1, 1) to T = 8.
 
@@ -69,4 +72,79 @@ var floors = map[float64][]float64{
 	0x1p-5:  {0.144367963196, 0.144935350914, 0.160577349114, 0.143238179952, 0.145316465933},
 	0x1p-7:  {0.0358787400695, 0.0359148842753, 0.0398497094658, 0.035809544988, 0.0359383536216},
 	0x1p-10: {0.00447726773992, 0.00447783574162, 0.0049705491965, 0.0044761931235, 0.00447820087535},
+}
+
+// A variation is the three-state problem with another algorithm or setup.
+type variation struct {
+	name      string
+	algorithm model.Algorithm
+	setup     model.Setup
+	// θ₁'s mean and variance at α = 2⁻⁵ and step 128, and the stationary bias of θ₁ over α.
+	atStep128 map[model.Process][2]float64
+	bias      float64
+}
+
+var variations = []variation{
+	{"td(0.8)", algorithm.TD{Lambda: 0.8}, model.Setup{}, map[model.Process][2]float64{
+		model.TD:        {2.05746502639, 0.232167496789},
+		model.SDE:       {2.11400209633, 0.236991074825},
+		model.IID:       {2.11400209633, 0.122814253008},
+		model.Corrected: {2.05719153983, 0.240339455019},
+	}, -1.80661036905},
+	{"gtd2", algorithm.GTD2{Eta: 2}, model.Setup{}, map[model.Process][2]float64{
+		model.TD:        {0.659999958958, 0.0336816176186},
+		model.SDE:       {0.660773303878, 0.0346572802245},
+		model.IID:       {0.660773303878, 0.0149481150087},
+		model.Corrected: {0.659759646642, 0.0346399762799},
+	}, -0.317867142484},
+	{"tdc", algorithm.TDC{Eta: 2}, model.Setup{}, map[model.Process][2]float64{
+		model.TD:        {0.819466884568, 0.0369225178673},
+		model.SDE:       {0.833372722637, 0.0383044191628},
+		model.IID:       {0.833372722637, 0.018176750912},
+		model.Corrected: {0.818648380396, 0.0390626313968},
+	}, -1.11190799661},
+	{"tdrc", algorithm.TDC{Eta: 1, Beta: 1}, model.Setup{}, map[model.Process][2]float64{
+		model.TD:        {1.24294755144, 0.0720511335871},
+		model.SDE:       {1.26529074873, 0.073642284623},
+		model.IID:       {1.26529074873, 0.0334295117899},
+		model.Corrected: {1.24156578002, 0.0744854851204},
+	}, -1.49059283096},
+	{"etd", algorithm.ETD{}, model.Setup{}, map[model.Process][2]float64{
+		model.TD:        {2.18972707267, 0.239757960313},
+		model.SDE:       {2.25290573106, 0.243961122173},
+		model.IID:       {2.25290573106, 0.194047698977},
+		model.Corrected: {2.18974508605, 0.245363298795},
+	}, -1.98510213533},
+	{"off-policy", algorithm.TD{}, model.Setup{}, map[model.Process][2]float64{
+		model.TD:        {1.63352257698, 0.115286741951},
+		model.SDE:       {1.63421731355, 0.116085806388},
+		model.IID:       {1.63421731355, 0.0809211763926},
+		model.Corrected: {1.63349672355, 0.115716094883},
+	}, -0.183279421678},
+	{"average", algorithm.TD{}, model.Setup{Iterate: model.Average}, map[model.Process][2]float64{
+		model.TD:        {0.534606141381, 0.0514723538106},
+		model.SDE:       {0.55092424377, 0.0527680084651},
+		model.IID:       {0.55092424377, 0.0183183763911},
+		model.Corrected: {0.534121238268, 0.0532008601949},
+	}, -0.79404085413},
+	{"extrapolated", algorithm.TD{}, model.Setup{Iterate: model.Extrapolated}, map[model.Process][2]float64{
+		model.TD:  {-0.114255389533, 0.0220327478869},
+		model.SDE: {-0.117906566817, 0.0223561942219},
+	}, 0},
+	{"schedule", algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 0.7, Time: 2}}, map[model.Process][2]float64{
+		model.TD:  {1.00219253299, 0.0676064493199},
+		model.SDE: {1.00796633999, 0.0684358792895},
+	}, 0},
+	{"iid", algorithm.TD{}, model.Setup{Sampling: model.Sampling{Independent: true}}, map[model.Process][2]float64{
+		model.TD:        {1.51760975458, 0.0490290140062},
+		model.SDE:       {1.51151264276, 0.0486893125309},
+		model.IID:       {1.51151264276, 0.0486893125309},
+		model.Corrected: {1.51756221451, 0.0485904882767},
+	}, 0},
+	{"stay", algorithm.TD{}, model.Setup{Sampling: model.Sampling{Stay: 0.75}}, map[model.Process][2]float64{
+		model.TD:        {1.44672512249, 0.265223817033},
+		model.SDE:       {1.51151264276, 0.275457656825},
+		model.IID:       {1.51151264276, 0.0486893125309},
+		model.Corrected: {1.44093850433, 0.290969073121},
+	}, -1.67996911997},
 }

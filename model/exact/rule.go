@@ -20,25 +20,28 @@ import (
 //
 // Its factors are empirical, from exact biases on presets and random problems.
 type scaleRule struct {
-	system *model.System
-	name   model.Process
-	alpha  float64
-	rates  func() (discrepancy, growth float64) // ‖C − F²/2‖/‖A‖, and n
+	system  *model.System
+	process model.Process
+	alpha   float64
+	rates   func() (discrepancy, growth float64) // ‖C − F²/2‖/‖A‖, and n
 }
 
-func newScaleRule(s *model.System, name model.Process, alpha float64) scaleRule {
-	return scaleRule{s, name, alpha, sync.OnceValues(func() (float64, float64) { return discrepancy(s), noiseGrowth(s, name) })}
+func newScaleRule(s *model.System, process model.Process, alpha float64) scaleRule {
+	return scaleRule{s, process, alpha, sync.OnceValues(func() (float64, float64) { return discrepancy(s.Base), noiseGrowth(s.Base, process) })}
 }
 
 func (r scaleRule) stride(degree int) float64 {
-	a, pairs := r.system.NormA, float64(max(degree, 2))/2
+	a, pairs := speedOf(r.system), float64(max(degree, 2))/2
 	discrepancy, growth := r.rates()
 	h := 0.2 * math.Sqrt(r.alpha*max(discrepancy, a)/pairs) / a
 	if growth > 0 {
 		h = min(h, 0.025*max(discrepancy, a/4)/(growth*pairs))
 	}
-	if r.name == model.Corrected { // its weak errors are smaller
+	if r.process.CorrectsDrift() { // its weak errors are smaller
 		h /= 3
+	}
+	if schedule := r.system.Schedule; !schedule.Constant() { // the stepsize must hardly change within a substep
+		h = min(h, r.alpha*math.Sqrt(schedule.Offset(r.alpha)/schedule.Power)/4)
 	}
 	return strideBelow(h / r.alpha)
 }
@@ -52,14 +55,14 @@ func discrepancy(s *model.System) float64 {
 }
 
 // noiseGrowth looks far out, in a direction in general position.
-func noiseGrowth(s *model.System, name model.Process) float64 {
-	if s.Noise(name).Frozen {
+func noiseGrowth(s *model.System, process model.Process) float64 {
+	if !process.Random() || process.Frozen() {
 		return 0
 	}
-	far := 1e6 * (1 + largest(s.Update.Terms[0].Constant)) / math.Sqrt(s.NormA)
+	far := 0x1p20 * typicalSize(s)
 	e := make([]float64, s.D)
 	for i := range e {
 		e[i] = far * (math.Mod(float64((i+1)*(i+1))*math.Phi, 1) - 0.5)
 	}
-	return mat.Trace(s.Noise(name).Covariance(e)) / floats.Dot(e, e)
+	return mat.Trace(s.Noise(process).Covariance(e)) / floats.Dot(e, e)
 }

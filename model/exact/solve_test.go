@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/observable"
 )
 
 func TestThreeStateMatchesReference(t *testing.T) {
@@ -30,62 +29,6 @@ func TestThreeStateMatchesReference(t *testing.T) {
 				if row.alpha == alpha {
 					near(t, solution.Errors[row.process][i].Max, row.values[i], 1e-5, "error", alpha, row.process, test.Name)
 				}
-			}
-		}
-	}
-}
-
-// rewardNodes are laws with the moments of each reward noise up to the fifth.
-var rewardNodes = map[model.RewardNoise][][2]float64{
-	model.TwoPoint: {{-1, 0.5}, {1, 0.5}},
-	model.Uniform:  {{-math.Sqrt(1.8), 5. / 18}, {0, 4. / 9}, {math.Sqrt(1.8), 5. / 18}},
-	model.Normal:   {{-math.Sqrt(3), 1. / 6}, {0, 2. / 3}, {math.Sqrt(3), 1. / 6}},
-}
-
-// enumerate visits every path of TD, as the textbook writes it, at each step.
-func enumerate(s *model.System, alpha float64, state int, theta []float64, p float64, step, last int, visit func(step int, theta []float64, p float64)) {
-	if visit(step, theta, p); step == last {
-		return
-	}
-	for _, o := range s.Source.Outcomes[s.First[state]:s.First[state+1]] {
-		nodes := [][2]float64{{0, 1}}
-		if o.RewardStd > 0 {
-			nodes = rewardNodes[s.Source.Problem.Noise]
-		}
-		phi := s.Source.Features.RawRowView(state)
-		for _, node := range nodes {
-			delta := o.Reward + o.RewardStd*node[0] + o.Discount*floats.Dot(s.Source.Features.RawRowView(o.To), theta) - floats.Dot(phi, theta)
-			next := floats.AddScaledTo(make([]float64, s.D), theta, alpha*delta, phi)
-			enumerate(s, alpha, o.To, next, p*o.Probability*node[1], step+1, last, visit)
-		}
-	}
-}
-
-func checkByEnumeration(t *testing.T, r Request) {
-	t.Helper()
-	s := r.System
-	first, second := table(len(r.Tests), len(r.Steps)), table(len(r.Tests), len(r.Steps))
-	for state, p := range s.Start {
-		if p == 0 {
-			continue
-		}
-		theta := floats.AddTo(make([]float64, s.D), s.ThetaStar, s.Initial)
-		enumerate(s, r.Alpha, state, theta, p, 0, r.last(), func(step int, theta []float64, p float64) {
-			for i, test := range r.Tests {
-				v := test.Value(floats.SubTo(make([]float64, s.D), theta, s.ThetaStar))
-				first[i][step] += p * v
-				second[i][step] += p * v * v
-			}
-		})
-	}
-	for i, curve := range solved(t, r).Means[model.TD] {
-		for k, got := range curve.Values {
-			want := first[i][k]
-			if r.Tests[i].Kind == observable.Variance {
-				want = second[i][k] - want*want
-			}
-			if !(math.Abs(got-want) <= 1e-10*(1+math.Abs(want)+math.Abs(r.Tests[i].Offset))) {
-				t.Fatalf("%s at step %d: got %.15g, all paths give %.15g", r.Tests[i].Name, k, got, want)
 			}
 		}
 	}
@@ -230,20 +173,16 @@ func TestTestsAreSkippedOneByOne(t *testing.T) {
 	solution := solved(t, r)
 	for i, reason := range []string{"", "abs or sqrt", "would take", "1 GiB"} {
 		curve, weak := solution.Means[model.SDE][i], solution.Errors[model.SDE][i]
-		if skipped := reason != ""; !strings.Contains(curve.Note, reason) || weak.Note != curve.Note || math.IsNaN(final(curve)) != skipped || math.IsNaN(weak.Max) != skipped {
+		if skipped := reason != ""; !strings.Contains(curve.Reason.String(), reason) || weak.Reason != curve.Reason || math.IsNaN(final(curve)) != skipped || math.IsNaN(weak.Max) != skipped {
 			t.Errorf("%s: %v, %+v", r.Tests[i].Name, curve, weak)
 		}
 	}
 }
 
 func TestStepsAllocateNothing(t *testing.T) {
-	skipIfShort(t)
-	allocations := func(alpha float64) float64 {
-		r := request(t, threeState(t), alpha, 8, referenceTests...)
-		return testing.AllocsPerRun(1, func() { solved(t, r) })
-	}
-	if few, many := allocations(0x1p-6), allocations(0x1p-10); many > few+50 {
-		t.Errorf("%g allocations for 512 steps, %g for 8192", few, many)
+	r := newRecursion(wholeFrame(threeState(t)), truncation{degree: 4}, 0x1p-6)
+	if allocations := testing.AllocsPerRun(100, r.step); allocations > 0 {
+		t.Errorf("%g allocations a step", allocations)
 	}
 }
 
@@ -260,14 +199,14 @@ func TestOverflowIsUnknown(t *testing.T) {
 	skipIfShort(t)
 	solution := solved(t, request(t, threeState(t), 4, 20000, "theta1^4", "theta1"))
 	for _, process := range []model.Process{model.TD, model.SDE} {
-		if curve := solution.Means[process][0]; !finite(curve.Values[3]) || !math.IsNaN(final(curve)) || !strings.Contains(curve.Note, "overflow") {
+		if curve := solution.Means[process][0]; !finite(curve.Values[3]) || !math.IsNaN(final(curve)) || !strings.Contains(curve.Reason.String(), "overflow") {
 			t.Errorf("%s: %v", process, curve)
 		}
 	}
-	if weak := solution.Errors[model.ODE][0]; !math.IsNaN(weak.Max) || !strings.Contains(weak.Note, "of td overflow") {
+	if weak := solution.Errors[model.ODE][0]; !math.IsNaN(weak.Max) || !strings.Contains(weak.Reason.String(), "of td overflow") {
 		t.Errorf("%+v", weak)
 	}
-	if curve := solution.Means[model.SDE][1]; curve.Note != "" || math.Abs(final(curve)) > 1e-100 {
+	if curve := solution.Means[model.SDE][1]; curve.Reason.String() != "" || math.Abs(final(curve)) > 1e-100 {
 		t.Errorf("the SDE's mean should decay: %v", curve)
 	}
 }
@@ -279,7 +218,7 @@ func TestCancellation(t *testing.T) {
 	_, solveErr := Solve(ctx, r)
 	_, meshErr := ChooseMeshes(ctx, r.System, r.Alpha, r.Steps, r.Tests, r.Models, false)
 	_, stationaryErr := Stationary(ctx, r.System, model.TD, r.Alpha, r.Tests, r.Budget)
-	_, covarianceErr := PredictedCovariance(ctx, r.System, timesOf(r), r.Budget)
+	_, covarianceErr := PredictCovariances(ctx, r)
 	for i, err := range []error{solveErr, meshErr, stationaryErr, covarianceErr} {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("call %d: %v", i, err)
@@ -290,7 +229,7 @@ func TestCancellation(t *testing.T) {
 func TestPredictedGaps(t *testing.T) {
 	s := threeState(t)
 	r := request(t, s, 0x1p-11, 8, "theta1", "theta1^2", "theta1*theta2", "var(theta1)", "abs(theta1)")
-	gaps, solution := PredictedGaps(s, r.Tests, timesOf(r)), solved(t, r)
+	gaps, solution := predictedGaps(t, r), solved(t, r)
 	near(t, largest(gaps[0]), 0.68790, 1e-4)
 	for i := range 3 {
 		near(t, r.Alpha*largest(gaps[i]), solution.Errors[model.SDE][i].Max, 0.01, r.Tests[i].Name)
@@ -308,13 +247,14 @@ func TestPredictionsFromAFixedStart(t *testing.T) {
 	near(t, r.Alpha*shifts[1][1], final(means[model.TD][0])-final(means[model.SDE][0]), 0.01, "shift")
 	near(t, shifts[0][0], StationaryBias(s)[0], 1e-8, "the shift ends at the stationary bias")
 
-	sigma, err := PredictedCovariance(t.Context(), s, []float64{2, 200}, math.Inf(1))
+	sigma, err := PredictCovariances(t.Context(), Request{System: s, Alpha: 2, Steps: []int{1, 100}, Budget: math.Inf(1)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	near(t, r.Alpha*(sigma[0].At(0, 0)+2*sigma[0].At(0, 1)+sigma[0].At(1, 1)), final(means[model.TD][1]), 0.01, "covariance")
 	near(t, sigma[1].At(0, 1), -0.980770511799, 1e-9, "the covariance ends at Σ")
-	if skipped, _ := PredictedCovariance(t.Context(), s, []float64{2}, wholeFrame(s).covarianceCost([]float64{2})/2); skipped != nil {
+	r.Budget = wholeFrame(s).covarianceCost(r) / 2
+	if skipped, _ := PredictCovariances(t.Context(), r); skipped != nil {
 		t.Error("the budget was ignored")
 	}
 }

@@ -21,25 +21,59 @@ const (
 	unstable
 )
 
-// stableCap bounds the work of Stable, in nanoseconds.
-const stableCap = 1.5e9
-
-// Stable reports whether the moments of a process up to a degree stay bounded
-// at a stepsize. Known is false if that could not be settled in a second or so.
+// Stable reports whether the moments of a process's last iterate, up to a degree, stay bounded at
+// a constant stepsize. Known is false if that could not be settled in a second or so.
 func Stable(s *model.System, process model.Process, alpha float64, degree int) (isStable, known bool) {
-	v := newDynamics(recurrentFrame(s), process, alpha).stability(degree, newAllowance(context.Background(), stableCap))
+	v := newDynamics(recurrentFrame(s), process, alpha).settleStability(degree, newAllowance(context.Background(), stableCap))
 	return v == stable, v != undecided
+}
+
+// settleStability is stability for any update. With a trace, two truncations must agree.
+func (p dynamics) settleStability(degree int, work *allowance) verdict {
+	switch {
+	case !p.system.Stable && degree > 0:
+		return unstable
+	case p.alwaysStable(degree):
+		return stable
+	case !p.hasTrace():
+		return p.stability(degree, work)
+	}
+	// An odd degree is stable if the next is, and is otherwise left open.
+	even, coarse := degree+degree%2, trial{}
+	for p.traceDegree = 2; p.traceDegree <= highestTraceDegree/2; p.traceDegree += 2 {
+		if !work.affords(p.solveCost(even)) || !p.isDefined() {
+			break
+		}
+		fine := p.evenStability(even, nil, work)
+		agree := fine.verdict == coarse.verdict && math.Abs(fine.margin-coarse.margin) <= marginAgreement*math.Abs(fine.margin)
+		if agree && (fine.verdict == stable || even == degree) {
+			return fine.verdict
+		}
+		coarse = fine
+	}
+	return undecided
+}
+
+// isDefined reports whether the process has equations to test: a noise, or a trace whose moments have a limit.
+func (p dynamics) isDefined() bool {
+	if p.process.Discrete() {
+		return p.system.TraceHasMoment(float64(p.traceDegree))
+	}
+	return p.hasNoise(p.process)
 }
 
 // alwaysStable reports whether the noise, if any, leaves the mean dynamics to decide.
 func (p dynamics) alwaysStable(degree int) bool {
-	return degree < 1 || p.name == model.ODE || p.name == model.OU ||
-		(degree == 1 && (p.name == model.SDE || p.name == model.IID))
+	plainDrift := !p.process.Discrete() && !p.process.CorrectsDrift()
+	return degree < 1 || (plainDrift && (degree == 1 || !p.process.Random() || p.process.Frozen()))
 }
 
 // stability tries a sufficient condition, then the lower degrees, whose
 // instability spreads upwards, and then the exact tests.
 func (p dynamics) stability(degree int, work *allowance) verdict {
+	if !p.isDefined() {
+		return undecided
+	}
 	if p.alwaysStable(degree) || p.surelyStable(degree+degree%2, work) {
 		return stable
 	}
@@ -71,14 +105,17 @@ type trial struct {
 func (p dynamics) evenStability(degree int, guesses [][]float64, work *allowance) trial {
 	b := p.balance(degree)
 	inside := b.normalMoments()
-	y := slices.Repeat(inside, len(b.law))
+	y := b.inEachState(inside)
 	x, ok := b.solve(y, goal{1e-10, guesses, work})
 	if !ok {
 		return trial{p.alpha, p.powerStability(degree, work), math.NaN(), nil}
 	}
-	t := trial{p.alpha, stable, 1 / (p.alpha * floats.Dot(x, y)), x}
+	total := make([]float64, b.width)
+	b.addTotal(total, 1, x)
+	t := trial{p.alpha, stable, 1 / (p.alpha * floats.Dot(total, inside)), x}
 	slack, widened := 10*linalg.StalledTolerance*largest(x), make([]float64, b.width)
-	for row := range slices.Chunk(x, b.width) {
+	for site := 0; site < len(b.law); site += b.perState {
+		row := x[site*b.width:][:b.width]
 		if positiveDefinite(b.momentMatrix(row)) {
 			continue
 		}
@@ -91,11 +128,20 @@ func (p dynamics) evenStability(degree int, guesses [][]float64, work *allowance
 	return t
 }
 
+// inEachState returns the moments of an e that has the given ones in each state, whatever the trace.
+func (b *balance) inEachState(moments []float64) []float64 {
+	rows := make([]float64, b.unknowns())
+	for site, weight := range b.law {
+		addScaled(rows[site*b.width:], weight/b.law[site-site%b.perState], moments)
+	}
+	return rows
+}
+
 // explodes reports whether TD's moments grow a millionfold in each of three
 // stretches of steps. So far past the limit, the balance is too hard to solve.
 func (p dynamics) explodes(degree int, work *allowance) bool {
 	const stretches, steps, growth = 3, 100, 1e6
-	price := within(8*p.tally.states*p.moments(degree)+p.tables(degree), steps*p.jumpCost(degree))
+	price := within(8*p.tally.states*p.moments(degree)+p.tables(degree), steps*p.jumpCost(truncation{degree: degree}, 1))
 	if p.sweeps(degree) == 0 || !work.affords(stretches*price) {
 		return false
 	}
@@ -163,14 +209,14 @@ func (p dynamics) oddStability(degree int, work *allowance) verdict {
 func (p dynamics) powerStability(degree int, work *allowance) verdict {
 	const squarings = 48
 	n := p.width(degree)
-	if p.name == model.TD {
-		n *= p.tally.states
+	if p.process.Discrete() {
+		n *= p.sites(p.traceDegree)
 	}
 	if build, apply := p.balanceCost(degree); !work.spend(build + n*(apply+squarings*cost.Stream*n*(n+20))) {
 		return undecided
 	}
 	power := p.balance(degree).stepMatrix()
-	if p.name != model.TD {
+	if !p.process.Discrete() {
 		power = model.Flow(power, 1/mat.Norm(power, 1))
 	}
 	for range squarings {

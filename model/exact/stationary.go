@@ -3,6 +3,9 @@ package exact
 import (
 	"context"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
@@ -19,29 +22,20 @@ func missing(reason Reason) StationaryValue {
 	return StationaryValue{math.NaN(), reason.String(), reason}
 }
 
-// Stationary returns the long-run mean of each test under a process that starts
-// at θ*. A test whose degree is unstable has none, although the equations then
-// have a finite solution. Tests whose degree costs more than the budget are
-// skipped. It fails only if ctx ends.
-func Stationary(ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64) ([]StationaryValue, error) {
-	p := newDynamics(recurrentFrame(s), process, alpha)
-	values := make([]StationaryValue, len(tests))
-	for t := range values {
-		values[t] = missing(Reason{Kind: NotPolynomial})
-	}
-	e := equilibrium{dynamics: p, work: newAllowance(ctx, math.Inf(1))}
+// Stationary returns the long-run value of each test under a process's last iterate, from θ* at a constant
+// stepsize. A test whose degree is unstable has none, although the equations then have a finite solution.
+// Tests whose degree costs more than the budget are skipped. It fails only if ctx ends.
+func Stationary(
+	ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64,
+) ([]StationaryValue, error) {
+	values := slices.Repeat([]StationaryValue{missing(Reason{Kind: NotPolynomial})}, len(tests))
+	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, alpha), ctx: ctx}
 	for _, degree := range degrees(tests) {
-		reason := overBudget(degree, p.stationaryCost(degree), budget)
-		if reason.Kind == Known {
-			reason = e.reach(degree)
-		}
-		for t, test := range tests {
-			if !test.Polynomial || degreeOf(test) != degree {
-				continue
-			}
+		law, reason := e.lawTo(degree, budget)
+		for _, t := range ofDegree(tests, degree) {
 			values[t] = missing(reason)
 			if reason.Kind == Known {
-				values[t] = e.value(test)
+				values[t] = e.value(law, tests[t])
 			}
 		}
 	}
@@ -62,62 +56,120 @@ func (p dynamics) stationaryCost(degree int) float64 {
 // An equilibrium holds stationary moments, found degree by degree.
 type equilibrium struct {
 	dynamics
-	work    *allowance
+	ctx     context.Context
 	basis   *monomials
-	moments [][]float64 // by state
+	moments []float64 // by site
+	law     *snapshot
 }
 
-// reach finds the moments up to a degree, or returns why it cannot.
-func (e *equilibrium) reach(degree int) Reason {
-	// Whether the moments exist may take as long to settle as they take to find.
-	switch e.stability(degree, newAllowance(e.work.ctx, stableCap+8*e.stationaryCost(degree))) {
-	case unstable:
-		return Reason{Kind: Unstable, Process: e.name, Degree: degree}
-	case undecided:
-		return Reason{Kind: Unsettled, Process: e.name, Degree: degree}
-	case stable:
+// lawTo returns the moments up to a degree, or why it cannot.
+func (e *equilibrium) lawTo(degree int, budget float64) (*snapshot, Reason) {
+	reason := Reason{Process: e.process, Degree: degree}
+	if !e.process.Discrete() && !e.hasNoise(e.process) {
+		reason.Kind = NoNoise
+		return nil, reason
 	}
-	for e.basis == nil || e.basis.degree < degree {
-		if !e.extend() {
-			return Reason{Kind: NotConverged, Process: e.name, Degree: degree}
+	if e.hasTrace() {
+		e.traceDegree = e.firstTruncation(degree, e.alpha).finer().traceDegree
+	}
+	price := e.stationaryCost(degree)
+	if costly := overBudget(degree, price, budget); costly.Kind != Known && e.system.Stable {
+		return nil, costly
+	}
+	// Whether the moments exist may take as long to settle as they take to find.
+	switch v := e.settleStability(degree, newAllowance(e.ctx, stableCap+8*price)); {
+	case v == unstable:
+		reason.Kind = Unstable
+	case v == undecided:
+		reason.Kind = Unsettled
+	case e.hasTrace():
+		return e.lawWithTrace(degree, budget)
+	case e.reach(degree):
+		return e.law, Reason{}
+	default:
+		reason.Kind = NotConverged
+	}
+	return nil, reason
+}
+
+// lawWithTrace raises the trace's degree until that no longer changes the moments.
+func (e *equilibrium) lawWithTrace(degree int, budget float64) (*snapshot, Reason) {
+	var coarse *snapshot
+	for cut := e.firstTruncation(degree, e.alpha); cut.traceDegree <= highestTraceDegree; cut = cut.finer() {
+		fine := &equilibrium{dynamics: e.dynamics, ctx: e.ctx}
+		fine.traceDegree = cut.traceDegree
+		if reason := overBudget(degree, fine.stationaryCost(degree), budget); reason.Kind != Known {
+			return nil, reason
+		}
+		if !fine.isDefined() || !fine.reach(degree) {
+			break
+		}
+		if coarse != nil && e.agree(fine.law, coarse) {
+			return fine.law, Reason{}
+		}
+		coarse = fine.law
+	}
+	return nil, Reason{Kind: NotTruncated, Degree: degree}
+}
+
+// agree compares two truncations. A stationary moment of degree j is of order α^⌈j/2⌉, unless it is 0.
+func (e *equilibrium) agree(a, b *snapshot) bool {
+	pace := min(1, e.alpha*e.speed())
+	for j := 1; j <= a.degree; j++ {
+		first, second := a.raw[a.first(j):a.size[j]], b.raw[a.first(j):a.size[j]]
+		rounding := lastPlaces * epsilon * math.Pow(typicalSize(e.system), float64(j)) * math.Pow(pace, float64(j/2))
+		if !(floats.Distance(first, second, math.Inf(1)) <= traceTolerance*largest(first)+rounding) {
+			return false
 		}
 	}
-	return Reason{}
+	return true
+}
+
+// reach finds the moments up to a degree.
+func (e *equilibrium) reach(degree int) (ok bool) {
+	for e.basis == nil || e.basis.degree < degree {
+		if !e.extend() {
+			return false
+		}
+	}
+	return true
 }
 
 // extend finds the moments of the next degree.
-func (e *equilibrium) extend() bool {
+func (e *equilibrium) extend() (ok bool) {
 	degree := 1
 	if e.basis != nil {
 		degree += e.basis.degree
 	}
 	b := e.balance(degree)
-	moments := table(len(b.law), b.count())
-	for s, row := range moments {
-		if row[0] = b.law[s]; e.moments != nil {
-			copy(row, e.moments[s])
-		}
+	known, below := e.moments, b.first(degree)
+	if degree == 1 {
+		known = b.law
 	}
-	forcing := make([]float64, b.unknowns())
-	b.effect(forcing, moments, false)
-	top, ok := b.solve(forcing, goal{tolerance: 1e-13, work: e.work})
+	moments := make([]float64, len(b.law)*b.count())
+	for site := range b.law {
+		copy(moments[site*b.count():], known[site*below:][:below])
+	}
+	top, ok := b.solve(b.forcing(moments), goal{tolerance: 1e-13, work: newAllowance(e.ctx, math.Inf(1))})
 	if !ok {
 		return false
 	}
-	for s, row := range moments {
-		copy(row[b.first(degree):], top[s*b.width:])
+	for site := range b.law {
+		copy(moments[site*b.count()+below:], top[site*b.width:][:b.width])
 	}
-	e.basis, e.moments = b.monomials, moments
+	e.basis, e.moments, e.law = b.monomials, moments, newSnapshot(b.monomials)
+	b.addTotal(e.law.central, 1, moments)
+	e.law.complete()
 	return true
 }
 
-func (e *equilibrium) value(test *observable.Test) StationaryValue {
-	total := make([]float64, e.basis.count())
-	for _, row := range e.moments {
-		addScaled(total, 1, row)
+func (e *equilibrium) value(law *snapshot, test *observable.Test) StationaryValue {
+	switch r := newReadout(e.frame, law.monomials, test, model.Readout{1}).of(law, 1); {
+	case r.noSpread:
+		return missing(Reason{Kind: NoSpread, Process: e.process})
+	case !finite(r.value):
+		return missing(Reason{Kind: Overflow})
+	default:
+		return StationaryValue{Value: r.value}
 	}
-	if value := newReadout(e.frame, e.basis, test).of(total); finite(value) {
-		return StationaryValue{Value: value}
-	}
-	return missing(Reason{Kind: Overflow})
 }

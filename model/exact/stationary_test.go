@@ -3,6 +3,7 @@ package exact
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,7 +56,7 @@ func TestTwoStateFigures(t *testing.T) {
 	}
 
 	s := twoState(t, 0.01)
-	if v := stationaryOf(t, s, model.SDE, 0.25, "sqerr", "theta1"); !math.IsNaN(v[0].Value) || !strings.Contains(v[0].Note, "unstable") || v[1] != (StationaryValue{}) {
+	if v := stationaryOf(t, s, model.SDE, 0.25, "sqerr", "theta1"); !math.IsNaN(v[0].Value) || !strings.Contains(v[0].Reason.String(), "unstable") || v[1] != (StationaryValue{}) {
 		t.Errorf("at α = 1/4: %v", v)
 	}
 	near(t, stationaryOf(t, s, model.SDE, 0.125, "sqerr")[0].Value, 78.063, 1e-5)
@@ -69,7 +70,7 @@ func TestStationaryTestsAreSkippedOneByOne(t *testing.T) {
 	tests := parseTests(t, s, "sqerr", "sqerr^2", "sqrt(sqerr)")
 	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, newDynamics(recurrentFrame(s), model.TD, 0.125).stationaryCost(tests[0].Degree))
 	if err != nil || values[0] != stationaryOf(t, s, model.TD, 0.125, "sqerr^2", "sqerr")[1] ||
-		!math.IsNaN(values[1].Value) || !strings.Contains(values[1].Note, "would take") || values[2].Reason.Kind != NotPolynomial {
+		!math.IsNaN(values[1].Value) || !strings.Contains(values[1].Reason.String(), "would take") || values[2].Reason.Kind != NotPolynomial {
 		t.Errorf("%v, %v", values, err)
 	}
 }
@@ -83,14 +84,14 @@ func TestLargeBalancesAreFixedPointsOfAStep(t *testing.T) {
 		alpha          float64
 	}{{24, 2, 0.05}, {24, 2, 0.9}, {12, 3, 0.05}} {
 		f := recurrentFrame(system(t, randomProblem(seeded(2), c.states, 3, 0), model.Setup{}))
-		e := equilibrium{dynamics: newDynamics(f, model.TD, c.alpha), work: unlimited(t)}
-		if note := e.reach(c.degree); note.Kind != Known {
-			t.Fatal(c, note)
+		e := equilibrium{dynamics: newDynamics(f, model.TD, c.alpha), ctx: t.Context()}
+		if _, reason := e.lawTo(c.degree, math.Inf(1)); reason.Kind != Known {
+			t.Fatal(c, reason)
 		}
-		next := table(c.states, e.basis.count())
-		newJump(f, truncation{degree: c.degree}, 1, c.alpha).apply(next, e.moments, true)
+		next, moments := table(c.states, e.basis.count()), slices.Collect(slices.Chunk(e.moments, e.basis.count()))
+		newJump(f, truncation{degree: c.degree}, 1, c.alpha).apply(next, moments, true)
 		for s, row := range next {
-			if !floats.EqualApprox(row, e.moments[s], 1e-11) {
+			if !floats.EqualApprox(row, moments[s], 1e-11) {
 				t.Errorf("%v: a step changes the moments of state %d", c, s)
 			}
 		}
@@ -138,7 +139,7 @@ func eigenVerdict(t *testing.T, p dynamics, degree int) verdict {
 		t.Fatal("no eigenvalues")
 	}
 	for _, value := range eigen.Values(nil) {
-		if (p.name == model.TD && cmplx.Abs(value) >= 1) || (p.name != model.TD && real(value) >= 0) {
+		if (p.process == model.TD && cmplx.Abs(value) >= 1) || (p.process != model.TD && real(value) >= 0) {
 			return unstable
 		}
 	}

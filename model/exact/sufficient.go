@@ -14,7 +14,7 @@ import (
 // surelyStable tries conditions that imply the stability of an even degree, and
 // whose cost does not grow with it. False means only that none of them held.
 func (p dynamics) surelyStable(degree int, work *allowance) bool {
-	if p.name == model.TD {
+	if p.process.Discrete() {
 		return p.traceDim == 0 && (p.alpha < p.averagingLimit() || p.contracts(degree, work))
 	}
 	// By Itô's formula and Cauchy–Schwarz, (eᵀPe)^(degree/2) falls in the mean if
@@ -32,9 +32,9 @@ func (p dynamics) surelyStable(degree int, work *allowance) bool {
 // shrinksBall reports whether a model's second moment falls from the identity in
 // every direction. It then falls from anywhere.
 func (p dynamics) shrinksBall(work *allowance) bool {
-	build, noise := p.noiseCost(p.name, 2)
+	build, noise := p.noiseCost(p.process, 2)
 	d := float64(p.dim)
-	if !work.spend(within(8*p.tables(2), build+noise+p.driftCost(p.name, 2)+cost.Stream*d*d*d)) {
+	if !work.spend(within(8*p.tables(2), build+noise+p.driftCost(p.process, 2)+cost.Stream*d*d*d)) {
 		return false
 	}
 	b := p.balance(2)
@@ -102,7 +102,7 @@ func aggregatedRows(u *model.Update) (entries []linalg.Entry, ok bool) {
 // cancels the state's own drift of V), with P = I or AᵀP + PA = I.
 func (p dynamics) contracts(degree int, work *allowance) bool {
 	t, d := p.tally, float64(p.dim)
-	price := within(3*t.states*d*d, t.outcomes*(2e3+d*d*(10+3*cost.Stream*d))+cost.Stream*t.states*d*d*(t.states+3*d))
+	price := within(3*t.states*d*d, t.outcomes*(2e3+d*d*(10+3*cost.Stream*d))+cost.Stream*t.states*d*d*3*d+cost.Stream*d*d*p.system.PoissonWork(p.dim*p.dim))
 	identity := mat.NewSymDense(p.dim, nil)
 	for i := range p.dim {
 		identity.SetSym(i, i, 1)
@@ -125,10 +125,10 @@ func (p dynamics) contractsFrom(base mat.Matrix, degree int) bool {
 		}
 		addUpdate(mat.NewDense(d, d, drifts.RawRowView(s)), base, means, g.writes, p.alpha, 0)
 	}
-	corrections := linalg.Product(p.fundamental(), drifts)
+	p.onAllStates(drifts, p.system.SolvePoisson)
 	forms := make([]*mat.Dense, n)
 	for s := range forms {
-		forms[s] = mat.NewDense(d, d, corrections.RawRowView(s))
+		forms[s] = mat.NewDense(d, d, drifts.RawRowView(s))
 		forms[s].Add(forms[s], base)
 	}
 	for s := range forms {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // A series solves x′ = Lx to rounding, as a Taylor series on each piece of time.
@@ -50,11 +51,8 @@ func (s *series) sum(dst []float64, t float64) {
 	}
 }
 
-// at returns x(t), or NaN past an overflow. Times must not decrease.
+// at returns x(t) for a t in the current piece, or NaN past an overflow.
 func (s *series) at(t float64) []float64 {
-	for !s.covers(t) {
-		s.advance()
-	}
 	x := unknowns(len(s.terms[0]))
 	if !s.overflowed {
 		s.sum(x, t)
@@ -130,42 +128,28 @@ func converged(norms *[taylorTerms]float64, reach float64) bool {
 	return tail <= epsilon*head+negligible && finite(head)
 }
 
-// A curveSet follows the means of some tests of one degree under a diffusion.
-type curveSet struct {
-	*series
-	tests       []int // their places in the request
-	readouts    []readout
-	polynomials [][taylorTerms]float64
+// project returns the polynomial that gives v·x on the current piece.
+func (s *series) project(v linalg.Sparse) (p [taylorTerms]float64) {
+	for j, term := range s.terms {
+		p[j] = v.Dot(term)
+	}
+	return p
 }
 
-func (c *curveSet) project() {
-	for i, r := range c.readouts {
-		for j, term := range c.terms {
-			c.polynomials[i][j] = r.ofSplit(term)
-		}
-	}
-}
-
-// values stores the means at the time t in their places. Times must not decrease.
-func (c *curveSet) values(dst []float64, t float64) {
-	if !c.covers(t) {
-		for !c.covers(t) {
-			c.advance()
-		}
-		c.project()
-	}
-	x := (t - c.start) / c.unit
-	if c.overflowed {
+// evaluate sets dst to the values of some projections at a time t in the current piece.
+func (s *series) evaluate(dst []float64, polynomials [][taylorTerms]float64, t float64) {
+	x := (t - s.start) / s.unit
+	if s.overflowed {
 		x = math.NaN()
 	}
 	x2 := x * x
 	x4 := x2 * x2
-	for i, test := range c.tests { // Horner's rule in x⁴, as four independent chains
-		p := &c.polynomials[i]
-		var a, b, d, e float64
+	for i := range polynomials { // Horner's rule in x⁴, as four independent chains
+		p := &polynomials[i]
+		var a, b, c, d float64
 		for j := taylorTerms - 4; j >= 0; j -= 4 {
-			a, b, d, e = a*x4+p[j], b*x4+p[j+1], d*x4+p[j+2], e*x4+p[j+3]
+			a, b, c, d = a*x4+p[j], b*x4+p[j+1], c*x4+p[j+2], d*x4+p[j+3]
 		}
-		dst[test] = a + (x*b + x2*(d+x*e))
+		dst[i] = a + (x*b + x2*(c+x*d))
 	}
 }

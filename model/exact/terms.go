@@ -129,6 +129,9 @@ func (t *termBuilder) fill() {
 	commonReads, commonWrites := t.commonTerms()
 	for _, g := range t.allGroups {
 		e := g.branches[0].transition
+		if e == noTransition {
+			continue
+		}
 		for _, term := range t.update.Terms {
 			g.writes = append(g.writes, t.sum(term.Write, e))
 		}
@@ -231,7 +234,7 @@ func (t *termBuilder) commonTerms() (reads []read, writes []write) {
 				t.axis(from, i).AddTo(t.dense, weight)
 			}
 			reads = append(reads, read{affineRow: affineRow{slope: linalg.SparseOf(t.dense)}})
-			writes = append(writes, write{vector: t.axis(block, i), sum: t.system.Iterate != model.Last && block*width >= t.firstSum()})
+			writes = append(writes, write{vector: t.axis(block, i), sum: block*width >= t.firstSum()})
 		}
 	}
 	return reads, writes

@@ -6,15 +6,84 @@ const (
 	// negligible is the size under which a moment becomes 0, because arithmetic on
 	// what decays into the subnormal numbers is a hundred times slower.
 	negligible = 1e-280
-	// taylorTerms lets one piece of a series span about 2/‖L‖ at full precision.
-	taylorTerms = 24
+	// lastPlaces is how many units in the last place the inputs of a gap are allowed to be off.
+	lastPlaces = 32
+	// A gap under its rounding is 0 if that is under vanishingMargin of a gap of second order.
+	vanishingMargin = 0.01
+	// A spread under leastSpread of the mean is rounding, and gives no skewness.
+	leastSpread = 1e-13
 )
 
-// Work and memory.
+// Work and memory. Work is in nanoseconds, by the cost estimates.
 const (
 	memoryLimit = 1 << 30 // bytes
 	// hopelessCost is a month. Past it a reason does not suggest waiting.
 	hopelessCost = 2.6e15
 	// shortestRun is the fewest neighbouring targets that are cheaper together than state by state.
 	shortestRun = 6
+)
+
+// The models' equations.
+const (
+	// taylorTerms lets one piece of a series span about 2/‖L‖ at full precision.
+	taylorTerms = 24
+	// One increment covers a time of up to longestIncrement/‖L‖, in at most mostIncrementTerms terms.
+	longestIncrement, mostIncrementTerms = 0.5, 64
+	// A rough course lets k₀ + k grow by one part in roughPieces before it changes the stepsize.
+	roughPieces = 64
+)
+
+// Leaps.
+const (
+	// A run of up to fewestLeapt steps is taken step by step.
+	fewestLeapt = 1024
+	// cheapLeap is the work up to which the slow subspace is preferred to the whole space.
+	cheapLeap = 2e8
+	// The slow subspace is likely to be found where degree·α·τ_corr·maxₑ‖Âₑ‖ is under slowEnough.
+	slowEnough                      = 16
+	typicalSlowTurns, mostSlowTurns = 12, 120
+	// Its iteration has stalled after stalledTurns without progress, and is then accepted within slowTolerance.
+	stalledTurns, slowTolerance = 6, 1e-14
+	// forgotten is the share of a start that no longer matters.
+	forgotten = 1e-13
+	// A start that is not forgotten in longestMixing·τ_corr steps never is, as where a trace has no moments.
+	longestMixing = 200
+	// visitsPerDoubling is how many steps are looked at while a leap's age doubles.
+	visitsPerDoubling = 128
+	// A turning point is looked for while the gap is over nearPeak of the largest so far.
+	nearPeak = 0.9
+)
+
+// Traces and episodes.
+const (
+	highestTraceDegree = 24
+	// Two truncations agree within traceTolerance. The finer is kept, whose error is far smaller.
+	traceTolerance = 1e-10
+	// An episode is followed for up to longEpisodes times the steps that it is expected to need.
+	longEpisodes = 100
+)
+
+// Stability.
+const (
+	// stableCap and limitCap bound the work of Stable and of StabilityLimit.
+	stableCap, limitCap = 1.5e9, 2.5e9
+	// A limit is sought to limitPrecision, and reported if known to roughPrecision.
+	limitPrecision, roughPrecision = 1e-6, 1e-3
+	// A process still stable at α‖A‖ = neverLost has no limit that rounding could show.
+	neverLost = 1e12
+	// With a trace, a verdict stands if the margins of two truncations are within marginAgreement.
+	marginAgreement = 0.01
+	// denseSlowWidth is the most monomials whose mean dynamics are factorised.
+	denseSlowWidth = 250
+)
+
+// The integrator's mesh.
+const (
+	// The bias should stay under biasGoal of the weak error, and must under biasBound.
+	biasGoal, biasBound = 0.03, 0.05
+	finestStride        = 1.0 / 16
+	// schemeCap bounds the work of one trial on the tests of one degree, and pilotCap that on their weak errors.
+	schemeCap, pilotCap = 5e8, 2.5e8
+	// A run of at most fewSteps steps is its own pilot.
+	fewSteps = 2048
 )

@@ -1,6 +1,30 @@
 package exact
 
-import "github.com/tdsde/tdsde/model/internal/linalg"
+import (
+	"math"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
+)
+
+// A truncation is the highest degree kept of e, and that of the trace y.
+type truncation struct{ degree, traceDegree int }
+
+func (t truncation) finer() truncation { return truncation{t.degree, t.traceDegree + 2} }
+
+// firstTruncation guesses at the lowest that is within traceTolerance. On small problems each degree
+// of the trace was seen to cut the error by about degree·α·maxₑ‖Âₑ‖/40.
+func (f *frame) firstTruncation(degree int, alpha float64) truncation {
+	cut := truncation{degree: degree}
+	if f.traceDim == 0 {
+		return cut
+	}
+	fall := float64(degree) * alpha * stepNormOf(f.system) / 40
+	cut = cut.finer()
+	for cut.traceDegree < highestTraceDegree/2 && math.Pow(fall, float64(cut.traceDegree-1)) > traceTolerance {
+		cut = cut.finer()
+	}
+	return cut
+}
 
 // traceMoments extends the moments of e to E[a·b], for each monomial b of the trace y up to a degree.
 // The moments do not close, since E[e·yᵏ] needs E[e·yᵏ⁺¹], and those past the degree are taken as 0.

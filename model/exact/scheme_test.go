@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 )
 
 func meshesOf(t testing.TB, r Request, stopped bool) map[model.Process]Scheme {
@@ -23,12 +24,8 @@ func worstShare(t testing.TB, r Request, solution *Solution, name model.Process,
 	f, share := wholeFrame(r.System), 0.0
 	for i, test := range r.Tests {
 		if weak := solution.Errors[name][i]; test.Degree > 1 && !weak.Vanishing {
-			s := newSplitting(f, test.Degree, r.System.Diffusion(name, r.Alpha))
-			means, err := s.means(t.Context(), mesh, []readout{newReadout(f, s.monomials, test)})
-			if err != nil {
-				t.Fatal(err)
-			}
-			for k, mean := range means[0] {
+			values := newSplitting(f, r, name, test.Degree).values(t.Context(), mesh, r.Tests[i:i+1])
+			for k, mean := range values[0] {
 				share = max(share, math.Abs(mean-solution.Means[name][i].Values[k])/weak.Max)
 			}
 		}
@@ -56,12 +53,8 @@ func TestSplittingMatchesQuadrature(t *testing.T) {
 		}
 		return total
 	}
-	f := wholeFrame(s)
-	scheme := newSplitting(f, 6, d)
-	got, err := scheme.means(t.Context(), model.NewMesh([]int{0, 12}, 4), []readout{newReadout(f, scheme.monomials, test)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := Request{System: s, Alpha: alpha, Steps: []int{0, 12}}
+	got := newSplitting(wholeFrame(s), r, model.Corrected, 6).values(t.Context(), model.NewMesh(r.Steps, 4), []*observable.Test{test})
 	near(t, got[0][1], mean(d.Initial[0], 3), 1e-10)
 }
 
