@@ -51,7 +51,7 @@ func (f *File) openZip(data []byte, member string) error {
 func (f *File) choose(names []string, member, part string) (string, error) {
 	switch {
 	case len(names) == 0:
-		return "", f.errorf("it is empty; save it again with the numbers in it")
+		return "", f.errorf("it holds no numbers; save it again with the table in it")
 	case member == "" && len(names) == 1:
 		return names[0], nil
 	case member == "":

@@ -37,7 +37,9 @@ var savedChains = []struct{ name, text, labels, warning string }{
 	{"labels last", "c,b,a,state\n.25,.25,.5,a\n.25,.75,0,b\n0,.875,.125,c\n", "a b c", ""},
 	{"remarks", ",a,b,c,note\na,.5,.25,.25,ok\nb,0,.75,.25,ok\nc,.125,.875,0,new\n", "a b c", "column 5 holds words"},
 	{"totals", ",a,b,c,Total\na,.5,.25,.25,1\nb,0,.75,.25,1\nc,.125,.875,0,1\nTotal,.625,1.875,.5,3\n", "a b c", "sums the others"},
+	{"Markdown", "|   | a | b | c |\n|:--|--:|--:|--:|\n| a | .5 | .25 | .25 |\n| b | 0 | .75 | .25 |\n| c | .125 | .875 | 0 |", "a b c", ""},
 	{"list", "A list\nnote;PROBABILITY;To;From\n;0,25;c;a\n;0,5;a;a\nx, y;0,25;b;a\n;;;\n;0,75;b;b\n;0,25;c;b\n;0;c;c\n;0,125;a;c\n;0,875;b;c\n", "a b c", ""},
+	{"list with accents composed or not", "from,to,p\né,é,.5\ne\u0301,b,.25\né,c,.25\nb,b,.75\nb,c,.25\nc,e\u0301,.125\nc,b,.875", "é b c", ""},
 	{"list from savetxt", "# from to probability\n0.0e+00 0 .5\n0 1 .25\n0 2.0 .25\n1 1 .75\n1 2 .25\n2 0 .125\n2 1 .875\n", "0 1 2", ""},
 	{"list from write.table", `"from" "to" "probability"` + "\n\"1\" 1 1 .5\n\"2\" 1 2 .25\n\"3\" 1 3 .25\n\"4\" 2 2 .75\n\"5\" 2 3 .25\n\"6\" 3 1 .125\n\"7\" 3 2 .875\n", "1 2 3", ""},
 }
@@ -127,7 +129,7 @@ func fixture(t testing.TB, name string) string {
 
 var binaryChains = []string{
 	"float64.npy", "fortran-float32.npy", "big-endian.npy", "float16.npy", "int64.npy", "fortran-uint8.npy", "version3.npy",
-	"polars.parquet", "decimals.parquet", "float16.parquet",
+	"polars.parquet", "decimals.parquet", "float16.parquet", "frame.parquet",
 }
 
 func TestBinaryFiles(t *testing.T) {

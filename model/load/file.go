@@ -91,7 +91,7 @@ func (f *File) recognise(data []byte) (err error) {
 	return err
 }
 
-var mapText = regexp.MustCompile(`^[\s\[]*\{`)
+var mapText = regexp.MustCompile(`^(\s*#.*\n)*[\s\[]*\{`)
 
 // HoldsMaps reports whether the file is JSON, or the like, with maps in it. Matrix does not read those.
 func (f *File) HoldsMaps() bool { return mapText.Match(f.Text[:min(len(f.Text), headBytes)]) }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
@@ -157,10 +159,11 @@ func (l *list) readValues(cells []string) (float64, error) {
 // intern returns the place of a label among labels, to which it is added if it is new.
 func intern(index map[string]int32, labels *[]string, text string) int32 {
 	label := cell.Label(text)
-	i, ok := index[label]
+	key := norm.NFC.String(label) // é may be one character or two
+	i, ok := index[key]
 	if !ok {
-		i, label = int32(len(*labels)), strings.Clone(label)
-		index[label], *labels = i, append(*labels, label)
+		i = int32(len(*labels))
+		index[strings.Clone(key)], *labels = i, append(*labels, strings.Clone(label))
 	}
 	return i
 }

@@ -110,7 +110,7 @@ func (r *market) readEntry(line int, fields []string) error {
 		place := integers(fields[:2])
 		row, col = place[0]-1, place[1]-1
 	}
-	if row < 0 || row >= m.Rows || col < 0 || col >= m.Cols {
+	if !m.holds(row, col) {
 		return m.errorf(line, "this entry lies outside the %d×%d matrix; Matrix Market counts rows and columns from 1", m.Rows, m.Cols)
 	}
 	value, err := cell.Value(fields[len(fields)-1], cell.Point)

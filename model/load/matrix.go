@@ -39,6 +39,9 @@ type Matrix struct {
 	Rewards        []float64
 	Done           []bool
 
+	// Unordered marks one that came from a map, whose keys the program that saved it may have sorted.
+	Unordered bool
+
 	Warnings []string
 
 	headerLine int     // 0 without a header
@@ -58,6 +61,10 @@ func (m *Matrix) AddToLayer(layer, row, col int, value float64) {
 	if m.Layers > 0 {
 		m.Layer = append(m.Layer, int32(layer))
 	}
+}
+
+func (m *Matrix) holds(row, col int) bool {
+	return 0 <= row && row < m.Rows && 0 <= col && col < m.Cols
 }
 
 func (m *Matrix) layerOf(entry int) int {

@@ -18,8 +18,9 @@ type Names struct {
 	N      int
 	Labels []string // nil when they go by number
 
-	noun  string         // "state" or "action"
-	index map[string]int // by label, and by folded label (−1 where several share it)
+	noun      string         // "state" or "action"
+	unordered bool           // the user may have another order in mind
+	index     map[string]int // by label, and by folded label (−1 where several share it)
 }
 
 func newNames(noun string, n int, labels []string) *Names {
@@ -150,9 +151,12 @@ func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
 	if a.count == n.N {
 		places = sequence(n.N)
 	}
-	if a.labels != nil {
+	switch {
+	case a.labels != nil:
 		m.warnf(0, "the %s labels (%s) are not those of the %ss, so they are matched by position", a.side, someOf(a.labels), n.noun)
-	} else if !slices.IsSorted(n.inLine(needed)) || !slices.IsSorted(n.inLine(places)) {
+	case n.unordered:
+		m.warnf(0, "the %ss have no labels, so they follow the keys of the transitions' map as it was saved (%s)", a.side, someOf(n.Labels))
+	case !slices.IsSorted(n.inLine(needed)) || !slices.IsSorted(n.inLine(places)):
 		m.warnf(0, "the %ss have no labels, so they follow the %ss as the transitions order them (%s), not by number",
 			a.side, n.noun, someOf(n.Labels))
 	}

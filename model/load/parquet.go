@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,50 +17,78 @@ import (
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
+// A frame is the table in a Parquet file.
+type frame struct {
+	m         *Matrix
+	file      *parquet.File
+	header    []string
+	spellings []spelling
+}
+
+// readParquet reads a list of transitions, or a data frame that holds a matrix.
 func (m *Matrix) readParquet(data []byte, expect Expect) error {
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return m.damaged("Parquet", err)
 	}
-	var header []string
-	var spellings []spelling
+	f := &frame{m: m, file: file}
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
-		header, spellings = append(header, strings.Join(path, "/")), append(spellings, m.spellingOf(leaf.Node))
+		f.header, f.spellings = append(f.header, strings.Join(path, "/")), append(f.spellings, m.spellingOf(leaf.Node))
 	}
-	l, err := newList(m, header, 0, expect, cell.Point)
+	if !expect.isListHeader(f.header) {
+		return f.readTable(expect)
+	}
+	l, err := newList(m, f.header, 0, expect, cell.Point)
 	if err != nil {
 		return err
 	}
 	if file.NumRows() > int64(l.limit) {
 		return m.tooManyEntries(l.limit)
 	}
-	for _, group := range file.RowGroups() {
-		if err := l.addGroup(group, spellings); err != nil {
-			return err
-		}
+	if err := f.each(l.reads, func(cells []string) error { return l.add(0, cells) }); err != nil {
+		return err
 	}
 	return l.finish()
 }
 
-func (l *list) addGroup(group parquet.RowGroup, spellings []spelling) error {
-	reader := group.Rows()
+// pandasIndex is what pandas calls the last column, if that holds a frame's unnamed index.
+const pandasIndex = "__index_level_0__"
+
+// readTable spells the frame as to_csv would, so that its labels are found like any others.
+func (f *frame) readTable(expect Expect) error {
+	if len(f.header) == 0 || f.file.NumRows() > MaxStates+1 || len(f.header) > MaxStates+2 {
+		return f.m.errorf(0, "this is neither a matrix within the limits nor a list of transitions; "+
+			"a list needs the columns from, to and probability, and these are %s", someOf(f.header))
+	}
+	first := len(f.header) // the column that goes to the front
+	if f.header[first-1] == pandasIndex {
+		first--
+		f.header[first] = ""
+	}
+	var text []byte
+	add := func(cells []string) error {
+		text = appendLine(text, slices.Concat(cells[first:], cells[:first]))
+		return nil
+	}
+	if err := errors.Join(add(f.header), f.each(func(int) bool { return true }, add)); err != nil {
+		return err
+	}
+	return f.m.readDelimited(text, expect)
+}
+
+// each visits the rows, with the wanted columns spelled and the others blank.
+func (f *frame) each(wanted func(column int) bool, visit func(cells []string) error) error {
+	reader := parquet.NewReader(f.file)
 	defer func() { _ = reader.Close() }()
-	rows, cells := make([]parquet.Row, 256), make([]string, len(spellings))
+	rows, cells := make([]parquet.Row, 256), make([]string, len(f.header))
 	for {
 		n, err := reader.ReadRows(rows)
 		for _, row := range rows[:n] {
-			for _, value := range row {
-				c := value.Column()
-				cells[c] = ""
-				if l.reads(c) && !value.IsNull() {
-					cells[c] = spellings[c](value)
-				}
-				if !utf8.ValidString(cells[c]) {
-					return l.m.errorf(0, "transition %d holds bytes that are not UTF-8; save its labels as text", len(l.m.Entries)+1)
-				}
+			if err := f.spell(row, wanted, cells); err != nil {
+				return err
 			}
-			if err := l.add(0, cells); err != nil {
+			if err := visit(cells); err != nil {
 				return err
 			}
 		}
@@ -67,9 +96,24 @@ func (l *list) addGroup(group parquet.RowGroup, spellings []spelling) error {
 			return nil
 		}
 		if err != nil || n == 0 {
-			return l.m.damaged("Parquet", err)
+			return f.m.damaged("Parquet", err)
 		}
 	}
+}
+
+func (f *frame) spell(row parquet.Row, wanted func(column int) bool, cells []string) error {
+	clear(cells)
+	for _, value := range row {
+		c := value.Column()
+		if !wanted(c) || value.IsNull() {
+			continue
+		}
+		cells[c] = f.spellings[c](value)
+		if !utf8.ValidString(cells[c]) || value.RepetitionLevel() > 0 {
+			return f.m.errorf(0, "the column %s holds lists, or bytes that are not UTF-8; give each cell one number or label", Excerpt(f.header[c]))
+		}
+	}
+	return nil
 }
 
 // A spelling writes a column's value as a text file would, with all its digits.

@@ -49,12 +49,14 @@ func Chain(m *Matrix) (*Process, error) {
 	case m.Layers > MaxActions:
 		return nil, m.errorf(0, "there are %d actions and the limit is %d; leave out those that no policy takes", m.Layers, MaxActions)
 	}
-	warnOfCase(m, states)
 	p := &Process{States: states, HasRewards: m.Rewards != nil, source: m, rows: sequence(m.Rows)}
 	if m.List {
 		p.orderByNumber(columns)
 	}
 	actions := p.nameActions(m)
+	p.unordered = m.Unordered && !cell.IsRun(p.Labels)
+	warnOfCase(m, p.Names)
+	warnOfCase(m, p.Actions)
 	p.Outcomes = make([]Outcome, 0, len(m.Entries))
 	for i, e := range m.Entries {
 		o := Outcome{Action: actions[m.layerOf(i)], line: int32(m.entryLine(i)), Done: m.Done != nil && m.Done[i]}
@@ -127,10 +129,11 @@ func (p *Process) orderByNumber(columns []int) {
 	}
 }
 
-func warnOfCase(m *Matrix, states *States) {
-	for state, label := range states.Labels {
-		if other, ok := states.Lookup(fold(label)); fold(label) != label && (!ok || other != state) {
-			m.warnf(m.line(state), "%s differs from another label only in case, and is taken for another state", Excerpt(label))
+func warnOfCase(m *Matrix, names *Names) {
+	for i := 0; names != nil && i < len(names.Labels); i++ {
+		label := names.Labels[i]
+		if other, ok := names.Lookup(fold(label)); fold(label) != label && (!ok || other != i) {
+			m.warnf(0, "%s differs from another label only in case, and is taken for another %s", Excerpt(label), names.noun)
 			return
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // A sparseFile is what scipy.sparse.save_npz writes: the arrays of one matrix, by name.
@@ -12,44 +13,73 @@ type sparseFile struct {
 	entries map[string]*zip.File
 }
 
+// indexArrays names the arrays that place the entries, in each layout.
+var indexArrays = map[string][]string{"csr": {"indptr", "indices"}, "csc": {"indptr", "indices"}, "coo": {"row", "col"}, "dia": {"offsets"}}
+
 func (f sparseFile) read(m *Matrix, expect Expect) error {
 	format, err := f.unzip(f.entries["format"])
 	if err != nil {
 		return err
 	}
 	// The layout's name follows the array's header, in bytes or in wider letters.
-	_, layout, _ := bytes.Cut(format, []byte("\n"))
-	layout = bytes.ReplaceAll(layout, []byte{0}, nil)
-	indexNames, ok := map[string][]string{"csr": {"indptr", "indices"}, "csc": {"indptr", "indices"}, "coo": {"row", "col"}}[string(layout)]
-	if !ok || f.entries[indexNames[0]] == nil || f.entries[indexNames[1]] == nil {
-		return f.errorf("this sparse array is in the layout %s, or lacks two axes; save a matrix as a.tocsr()", Excerpt(string(layout)))
+	_, name, _ := bytes.Cut(format, []byte("\n"))
+	layout := strings.ReplaceAll(string(name), "\x00", "")
+	indices := indexArrays[layout]
+	if indices == nil || slices.ContainsFunc(indices, func(name string) bool { return f.entries[name] == nil }) {
+		return f.errorf("this sparse array, in the layout %s, is not read; save a matrix as a.tocsr()", Excerpt(layout))
 	}
 	var arrays [4][]float64
-	for i, name := range append([]string{"shape", "data"}, indexNames...) {
+	for i, name := range append([]string{"shape", "data"}, indices...) {
 		arrays[i], err = f.array(m, name, expect.table.MaxEntries)
 		if err != nil {
 			return err
 		}
 	}
 	shape, values, rows, cols := arrays[0], arrays[1], arrays[2], arrays[3]
-	shape = append(shape, 1)
+	if len(shape) != 2 {
+		return f.errorf("this sparse array does not have two axes; save it as a.toarray()")
+	}
 	if err := m.setShape([]int{int(shape[0]), int(shape[1])}); err != nil {
 		return err
 	}
-	if string(layout) != "coo" {
+	switch layout {
+	case "csr":
 		rows = expandPointers(rows, len(values))
-	}
-	if string(layout) == "csc" || len(arrays[0]) == 1 {
-		rows, cols = cols, rows
+	case "csc":
+		rows, cols = cols, expandPointers(rows, len(values))
+	case "dia":
+		return f.readDiagonals(m, arrays[2], expect)
 	}
 	if len(rows) != len(values) || len(cols) != len(values) {
 		return f.damaged("its arrays differ in length")
 	}
 	for i, value := range values {
-		if !(0 <= rows[i] && rows[i] < float64(m.Rows) && 0 <= cols[i] && cols[i] < float64(m.Cols)) {
+		if !m.holds(int(rows[i]), int(cols[i])) {
 			return f.damaged("an entry lies outside the matrix")
 		}
 		m.Add(int(rows[i]), int(cols[i]), value)
+	}
+	m.sumRepeats()
+	return nil
+}
+
+// readDiagonals reads the layout in which data[k, j] stands in column j, on the diagonal offsets[k].
+func (f sparseFile) readDiagonals(m *Matrix, offsets []float64, expect Expect) error {
+	data, err := f.unzip(f.entries["data"])
+	if err != nil {
+		return err
+	}
+	diagonals := &Matrix{Source: m.Source}
+	if err := diagonals.readNumPy(data, expect); err != nil {
+		return err
+	}
+	if diagonals.Rows != len(offsets) {
+		return f.damaged("its arrays differ in length")
+	}
+	for _, e := range diagonals.Entries {
+		if row, col := int(e.Col)-int(offsets[e.Row]), int(e.Col); m.holds(row, col) {
+			m.Add(row, col, e.Value)
+		}
 	}
 	m.sumRepeats()
 	return nil

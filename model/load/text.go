@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/model/load/internal/sheet"
 )
@@ -43,6 +44,20 @@ func (m *Matrix) readDelimited(text []byte, expect Expect) (err error) {
 		return m.tooLarge()
 	}
 	return err
+}
+
+var cellEscapes = strings.NewReplacer(`"`, `""`, "\n", " ", "\r", " ")
+
+// appendLine spells the cells of another format as one line of delimited text, even if there is only a blank one.
+func appendLine(text []byte, cells []string) []byte {
+	for _, content := range cells {
+		if len(cells) == 1 || strings.ContainsAny(content, "\"\t\r\n") {
+			content = `"` + cellEscapes.Replace(content) + `"`
+		}
+		text = append(append(text, content...), '\t')
+	}
+	text[len(text)-1] = '\n'
+	return text
 }
 
 func (m *Matrix) readList(s *sheet.Sheet, header []string, line int, expect Expect) error {

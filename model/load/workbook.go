@@ -3,9 +3,10 @@ package load
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
 const workbookEntry = "xl/workbook.xml"
@@ -20,31 +21,18 @@ func (f *File) openWorkbook(data []byte, member string) error {
 		return f.damaged(err)
 	}
 	defer func() { _ = book.Close() }()
-	var names []string
-	var rows [][]string
-	for _, name := range book.GetSheetList() {
-		if member != "" && name != member {
-			names = append(names, name)
-			continue
-		}
-		cells, err := book.GetRows(name, options)
-		if err != nil {
-			return f.damaged(err)
-		}
-		if len(cells) > 0 || name == member {
-			names, rows = append(names, name), cells
-		}
+	names := book.GetSheetList()
+	if member == "" && len(names) > 1 {
+		names = slices.DeleteFunc(names, func(name string) bool { return !holdsNumbers(book, name) })
 	}
-	if _, err := f.choose(names, member, "sheet"); err != nil {
+	member, err = f.choose(names, member, "sheet")
+	if err != nil {
 		return err
 	}
-	return f.recogniseRows(rows)
-}
-
-var cellEscapes = strings.NewReplacer(`"`, `""`, "\n", " ", "\r", " ")
-
-// recogniseRows takes rows of cells for lines of text, with the same numbers.
-func (f *File) recogniseRows(rows [][]string) error {
+	rows, err := book.GetRows(member, options)
+	if err != nil {
+		return f.damaged(err)
+	}
 	width := 1
 	for _, cells := range rows {
 		width = max(width, len(cells))
@@ -52,19 +40,26 @@ func (f *File) recogniseRows(rows [][]string) error {
 	if len(rows)*width > maxArrayCells {
 		return f.tooLong()
 	}
-	var text bytes.Buffer
+	var text []byte
 	for _, cells := range rows {
-		for j, content := range slices.Concat(cells, make([]string, width-len(cells))) {
-			if j > 0 {
-				text.WriteByte('\t')
-			}
-			if width == 1 || strings.ContainsAny(content, "\"\t\r\n") {
-				content = `"` + cellEscapes.Replace(content) + `"`
-			}
-			text.WriteString(content)
-		}
-		text.WriteByte('\n')
+		text = appendLine(text, slices.Concat(cells, make([]string, width-len(cells))))
 	}
-	f.format, f.read = "text", func(m *Matrix, expect Expect) error { return m.readDelimited(text.Bytes(), expect) }
+	f.format, f.read = "text", func(m *Matrix, expect Expect) error { return m.readDelimited(text, expect) }
 	return nil
+}
+
+// holdsNumbers tells a sheet with a table from an empty one, or one of notes.
+func holdsNumbers(book *excelize.File, name string) bool {
+	rows, err := book.Rows(name)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		// A row that cannot be read counts, so that its fault is reported.
+		if cells, err := rows.Columns(excelize.Options{RawCellValue: true}); err != nil || slices.ContainsFunc(cells, cell.IsNumber) {
+			return true
+		}
+	}
+	return false
 }

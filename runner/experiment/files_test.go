@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/model/load"
@@ -99,6 +100,9 @@ func TestMapsAndPastedTablesGiveTheSameProblem(t *testing.T) {
 			t.Errorf("%s: got %+v", set, got)
 		}
 		checkRerun(t, e)
+	}
+	if v := only(t, text, "problem.transitions=p.json", "problem.rewards=[1, 2]"); !strings.Contains(fmt.Sprint(v.Warnings), `saved ("z", "a")`) {
+		t.Errorf("rewards in the order of a map's keys gave the warnings %q", v.Warnings)
 	}
 }
 

@@ -79,6 +79,7 @@ func (b *builder) mapOfMaps(n *node, expect load.Expect) (*load.Matrix, error) {
 		header[1] = "action"
 	}
 	m := n.newMatrix()
+	m.Unordered = true
 	return m, m.Fill(header, records, expect)
 }
 

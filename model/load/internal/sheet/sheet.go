@@ -167,6 +167,9 @@ func (s *Sheet) isComment(cells []string) bool {
 	if first == "#" && s.delimiter != ' ' && len(cells) > 1 && cells[1] != "" {
 		return false // the corner of a header
 	}
+	if s.delimiter == '|' && strings.Trim(strings.Join(cells, ""), ":-") == "" && countFilled(cells) > 0 {
+		return true // the rule under a header in Markdown
+	}
 	return strings.HasPrefix(first, "#") && !cell.IsValue(first) || strings.HasPrefix(first, "%") || strings.HasPrefix(first, "//")
 }
 
