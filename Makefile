@@ -1,6 +1,6 @@
 # `make test` and `make build` need only Go. Other targets install their tools under .ci/tools.
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+VERSION ?= $(shell git describe --tags --match='v[0-9]*' --always --dirty 2>/dev/null || echo dev)
 BUILD = CGO_ENABLED=0 go build -trimpath \
 	-ldflags "-s -w -X github.com/tdsde/tdsde/runner.version=$(VERSION)"
 
@@ -16,10 +16,11 @@ LINTER ?= $(TOOLS)/$(LINT_VERSION)/golangci-lint
 PYTHON_ENV ?= $(TOOLS)/python
 CONDA ?= micromamba
 PYTHON = PATH="$(call absolute,$(PYTHON_ENV))/bin:$$PATH" python
+WHEEL = TDSDE_VERSION=$(VERSION) $(PYTHON) -m hatchling build --target wheel
 absolute = $(if $(filter /%,$1),$1,$(CURDIR)/$1)
 
-.PHONY: build test test-race test-neon test-slurm lint lint-go lint-python tools generate \
-	dist $(PLATFORMS:%=dist-%) cross bench notebook readme clean
+.PHONY: build test test-race test-neon test-slurm test-python lint lint-go lint-python tools generate \
+	wheel dist $(PLATFORMS:%=dist-%) cross bench notebook readme clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/tdsde
@@ -38,6 +39,10 @@ test-neon:
 # Needs Debian's slurmctld, slurmd, slurm-client and munge.
 test-slurm: build
 	scripts/slurm-cluster.sh scripts/test-slurm.sh bin/tdsde
+
+# Installs the wheel outside the checkout, and tests it there.
+test-python: $(PYTHON_ENV)
+	scripts/test-python.sh "$(call absolute,$(PYTHON_ENV))/bin/python"
 
 lint: lint-go lint-python
 
@@ -66,12 +71,18 @@ $(TOOLS)/python: scripts/environment.yml
 generate:
 	go generate ./runner/internal/vec
 
+# The Python package with the program inside, for this machine.
+wheel: $(PYTHON_ENV)
+	$(if $(filter arm64,$(shell go env GOARCH)),$(ARM64)) $(WHEEL)
+
+# An archive and a wheel for each platform.
 dist: $(PLATFORMS:%=dist-%)
 
-$(PLATFORMS:%=dist-%): dist-%:
+TARGET = GOOS=$(firstword $(subst -, ,$*)) $(if $(filter %-arm64,$*),$(ARM64),GOARCH=amd64)
+$(PLATFORMS:%=dist-%): dist-%: $(PYTHON_ENV)
 	rm -rf dist/tdsde-$*
-	GOOS=$(firstword $(subst -, ,$*)) $(if $(filter %-arm64,$*),$(ARM64),GOARCH=amd64) \
-		$(BUILD) -o dist/tdsde-$*/ ./cmd/tdsde
+	$(TARGET) $(BUILD) -o dist/tdsde-$*/ ./cmd/tdsde
+	$(TARGET) $(WHEEL)
 	cp -R LICENSE README.md configs docs dist/tdsde-$*/
 	tar -C dist --exclude='*.go' -czf dist/tdsde-$(VERSION)-$*.tar.gz tdsde-$*
 
@@ -88,10 +99,8 @@ bench: build $(PYTHON_ENV)
 
 # Leaves the executed notebook in results/.
 notebook: build $(PYTHON_ENV)
-	run=$$(mktemp -d) && trap 'rm -rf "$$run"' EXIT && \
-	bin/tdsde run --quiet --out "$$run" && \
-	TDSDE_RESULTS="$$run" $(PYTHON) -m nbconvert --to notebook --execute \
-		--output-dir results scripts/figures.ipynb
+	TDSDE_PROGRAM="$(CURDIR)/bin/tdsde" PYTHONPATH="$(CURDIR)/scripts/python" \
+		$(PYTHON) -m nbconvert --to notebook --execute --output-dir results scripts/figures.ipynb
 
 readme: build
 	scripts/update-readme.sh bin/tdsde

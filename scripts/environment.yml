@@ -1,4 +1,4 @@
-# What the benchmarks, the notebook and the Python checks need. The Makefile installs it.
+# What the benchmarks, the notebook, and the Python package and its checks need. The Makefile installs it.
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
@@ -11,5 +11,11 @@ dependencies:
   - nbconvert-core
   - ipykernel
   - time
+  - scipy
+  - gymnasium
+  - fastparquet
+  - pytest
+  - pip
+  - hatchling
   - ruff=0.16
   - mypy=1.20

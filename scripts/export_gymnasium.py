@@ -5,10 +5,17 @@ python export_gymnasium.py FrozenLake-v1 lake.json map_name=8x8 is_slippery=fals
 
 import argparse
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
 import gymnasium
+
+sys.path.insert(
+    0, str(Path(__file__).parent / "python")
+)  # so that the package need not be installed
+
+import tdsde
 
 
 def option(text: str) -> tuple[str, Any]:
@@ -34,17 +41,13 @@ def main() -> None:
     args = parser.parse_args()
 
     try:
-        env: Any = gymnasium.make(args.environment, **dict(args.options)).unwrapped
+        env = gymnasium.make(args.environment, **dict(args.options))
     except (gymnasium.error.Error, TypeError, KeyError) as error:
         parser.error(f"cannot make {args.environment}: {error}")
-    if not (hasattr(env, "P") and hasattr(env, "initial_state_distrib")):
-        parser.error(
-            f"{args.environment} does not list its transitions;"
-            " FrozenLake, CliffWalking and Taxi do"
-        )
-    model = {"P": env.P, "initial_state_distrib": env.initial_state_distrib}
-    # NumPy's arrays and scalars both turn into plain values with tolist.
-    args.file.write_text(json.dumps(model, default=lambda value: value.tolist()))
+    try:
+        tdsde.export_gymnasium(env, args.file)
+    except tdsde.BadInput as error:
+        parser.error(str(error))
 
 
 if __name__ == "__main__":

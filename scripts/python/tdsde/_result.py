@@ -1,0 +1,129 @@
+"""The tables, the summary and the report of a finished run."""
+
+import html
+import io
+import os
+import tempfile
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import _program
+from ._errors import BadInput, Failed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Where new tables wait on Windows while another program has an old one open.
+PENDING = "pending-tables.tdsde"
+REPORT = "report.html"
+
+
+def load_files(folder: Path) -> dict[str, bytes]:
+    """Return all that a folder holds, by relative path."""
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def store_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+class Result:
+    """What a run found. It prints as the summary, and shows as the report in Jupyter.
+
+    Each table is an attribute, such as `rates` or `weak_error`: a pandas frame that is read when
+    first used. `tables` lists them. `folder` is where they are, or None if the run had no `out`;
+    then the result holds its files in memory, and `save` writes them out.
+    """
+
+    def __init__(self, summary: str, source: Path | dict[str, bytes]) -> None:
+        self.summary = summary
+        self.folder = source if isinstance(source, Path) else None
+        self._files = {} if isinstance(source, Path) else source
+        self._frames: dict[str, pd.DataFrame] = {}
+        self._digest: bytes | None = None
+        names = list(self._files)
+        if self.folder is not None:
+            names = self._read_stamp(self.folder)
+        self.tables = sorted(Path(name).stem for name in names if _is_table(name))
+
+    def __getattr__(self, name: str) -> "pd.DataFrame":
+        tables = vars(self).get("tables", [])  # there are none while a result is being unpickled
+        if name not in tables:
+            raise AttributeError(f"this result has no table {name!r}; it has {', '.join(tables)}")
+        if name not in self._frames:
+            import pandas as pd
+
+            self._frames[name] = pd.read_parquet(io.BytesIO(self._table_bytes(name)))
+        return self._frames[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
+
+    def __repr__(self) -> str:
+        return self.summary.rstrip()
+
+    def _repr_html_(self) -> str | None:
+        if not self.tables:  # a shard
+            return None
+        # In a frame, the report's styles and the notebook's leave each other alone.
+        style = "width: 100%; height: 720px; border: 0; background: white; resize: vertical"
+        return f'<iframe title="Report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+    @cached_property
+    def html(self) -> str:
+        """The report, as one page. It is drawn when first used."""
+        with tempfile.TemporaryDirectory(prefix="tdsde-") as scratch:
+            for name in self.tables:
+                store_files(Path(scratch), {f"{name}.parquet": self._table_bytes(name)})
+            _program.call(["report", "--", scratch]).checked_output()
+            return Path(scratch, REPORT).read_text("utf-8")
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the result, with its report and figures, to a new folder that a run can extend."""
+        target = Path(folder)
+        if target.exists() and any(target.iterdir()):
+            raise BadInput(f"{target} is not empty; save to a new folder")
+        store_files(target, self._files if self.folder is None else load_files(self.folder))
+        if self.tables:
+            _program.call(["report", "--", str(target)]).checked_output()
+
+    def _read_stamp(self, folder: Path) -> list[str]:
+        """Note the digest that one run's tables share, and return the names of their files."""
+        paths = [_newest(folder, name) for name in ("claims.parquet", "problems.parquet")]
+        path = next(filter(Path.exists, paths), None)
+        if path is None:  # a shard
+            return []
+        stamp = _stamp(path.read_bytes())
+        self._digest = stamp[b"tdsde.digest"]
+        return stamp[b"tdsde.files"].decode().split(",")
+
+    def _table_bytes(self, name: str) -> bytes:
+        if self.folder is None:
+            return self._files[f"{name}.parquet"]
+        content = _newest(self.folder, f"{name}.parquet").read_bytes()
+        if _stamp(content).get(b"tdsde.digest") != self._digest:
+            raise Failed(
+                f"the tables in {self.folder} have been replaced since this result was made;"
+                " get the new ones with tdsde.read"
+            )
+        return content
+
+
+def _is_table(name: str) -> bool:
+    return name.endswith(".parquet") and "/" not in name
+
+
+def _newest(folder: Path, name: str) -> Path:
+    pending = folder / PENDING / name
+    return pending if pending.exists() else folder / name
+
+
+def _stamp(table: bytes) -> dict[bytes, bytes]:
+    import pyarrow.parquet
+
+    return dict(pyarrow.parquet.read_metadata(io.BytesIO(table)).metadata or {})

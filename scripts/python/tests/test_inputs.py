@@ -1,0 +1,162 @@
+"""Each form of a value must give the fixed point that NumPy finds."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import scipy.sparse
+
+import tdsde
+
+STATES = ["low", "été", 'a "b", c']
+
+
+def fixed_point(transitions, rewards, features, discount):
+    eigenvalues, vectors = np.linalg.eig(transitions.T)
+    law = vectors[:, np.argmax(eigenvalues.real)].real
+    weighted = features.T * law / law.sum()
+    A = weighted @ (features - discount * transitions @ features)
+    return np.linalg.solve(A, weighted @ rewards)
+
+
+def as_list(P):
+    rows = [(s, after, p) for (s, after), p in np.ndenumerate(P)]
+    return pd.DataFrame(rows, columns=["from", "to", "probability"])
+
+
+FORMS = {
+    "list": ("transitions", lambda P: P.tolist()),
+    "rows": ("transitions", tuple),
+    "float32 in Fortran order": ("transitions", lambda P: np.asfortranarray(P, np.float32)),
+    "fractions": ("transitions", np.vectorize(Fraction)),
+    "CSR": ("transitions", scipy.sparse.csr_array),
+    "DOK": ("transitions", scipy.sparse.dok_matrix),
+    "unlabelled frame": ("transitions", pd.DataFrame),
+    "named columns": ("transitions", lambda P: pd.DataFrame(P, columns=STATES)),
+    "list of transitions": ("transitions", as_list),
+    "filtered list": ("transitions", lambda P: as_list(P).query("probability > 0")[::-1]),
+    "indexed list": ("transitions", lambda P: as_list(P).set_index(["from", "to"])),
+    "Polars list": ("transitions", lambda P: pl.from_pandas(as_list(P))),
+    "integers": ("rewards", lambda r: r.astype(np.int8)),
+    "series": ("rewards", pd.Series),
+    "shuffled series": ("rewards", lambda r: pd.Series(r)[[2, 0, 1]]),
+    "map": ("rewards", lambda r: dict(zip(np.arange(3), r, strict=True))),
+    "sparse features": ("features", scipy.sparse.coo_array),
+    "named features": ("features", lambda Phi: pd.DataFrame(Phi, columns=["x", "y"])),
+    "scalar": ("discount", np.float32),
+    "array of no dimensions": ("discount", np.array),
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*matched by position")
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("as_keyword", [False, True])
+def test_forms(problem, form, as_keyword):
+    key, convert = FORMS[form]
+    if as_keyword:
+        got = tdsde.inspect({"problem": problem}, **{f"problem.{key}": convert(problem[key])})
+    else:
+        got = tdsde.inspect({"problem": problem | {key: convert(problem[key])}})
+    np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-10)
+
+
+def test_frames_are_matched_by_their_labels(problem):
+    labelled = problem | {
+        "transitions": pd.DataFrame(problem["transitions"], STATES, STATES).iloc[:, [1, 2, 0]],
+        "rewards": pd.Series(problem["rewards"], pd.Index(STATES, name="state"))[::-1],
+        "features": pd.DataFrame(problem["features"], STATES).iloc[[2, 0, 1]],
+    }
+    got = tdsde.inspect({"problem": labelled})
+    assert got["labels"] == STATES
+    np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-10)
+
+
+def test_indicator_features(problem):
+    groups = pd.get_dummies(pd.Series(["a", "b", "a"]))
+    want = fixed_point(**problem | {"features": groups.to_numpy(float)})
+    for features in groups, groups.to_numpy():
+        got = tdsde.inspect({"problem": problem | {"features": features}})
+        np.testing.assert_allclose(got["theta_star"], want, rtol=1e-10)
+
+
+@pytest.mark.filterwarnings("ignore::tdsde.ProgramWarning")
+def test_long_vectors():
+    n, random = 300, np.random.default_rng(1)
+    step = np.eye(n)
+    moves = sum(step[random.permutation(n)] for _ in range(4)) / 4
+    problem = {
+        "transitions": moves,
+        "rewards": random.normal(size=n),
+        "features": random.normal(size=(n, 2)),
+        "discount": 0.5,
+    }
+    got = tdsde.inspect({"problem": problem}, start=np.full(n, 1 / n))
+    np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-8)
+
+
+def test_sweeps_of_arrays(problem):
+    maps, discounts = np.stack([problem["features"], np.eye(3, 2)]), np.linspace(0.25, 0.5, 2)
+    sweep = {"problem.discount": discounts, "problem.features": maps}
+    got = tdsde.inspect({"problem": problem, "sweep": sweep})
+    want = [
+        fixed_point(**problem | {"discount": g, "features": f}) for g in discounts for f in maps
+    ]
+    np.testing.assert_allclose([variant["theta_star"] for variant in got], want, rtol=1e-10)
+    assert got[1]["variant"] == "problem.discount=0.25,problem.features=features-1.npy"
+
+
+def test_a_dicts_files_are_relative_to_the_working_directory(problem):
+    np.save("P.npy", problem["transitions"])
+    for path in "P.npy", Path("P.npy"):
+        got = tdsde.inspect({"problem": problem | {"transitions": path}})
+        np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-10)
+
+
+def test_refusals_name_the_key(problem):
+    missing = np.ma.masked_equal(problem["features"], 0.5)
+    for key, value in [
+        ("transitions", 2 * problem["transitions"]),
+        ("features", missing),
+        ("features", pd.DataFrame(missing, columns=["x", "y"])),
+        ("rewards", np.array([1, np.nan, 3])),
+        ("discount", np.inf),
+    ]:
+        with pytest.raises(tdsde.BadInput, match=f"problem.{key}") as refusal:
+            tdsde.inspect({"problem": problem | {key: value}})
+        assert isinstance(refusal.value, ValueError)
+        assert "tdsde-" not in str(refusal.value)
+    with pytest.raises(TypeError, match=r"problem\.rewards\[1\]: tdsde cannot take a complex"):
+        tdsde.inspect({"problem": problem | {"rewards": [1, 2j, 3]}})
+
+
+@pytest.mark.filterwarnings("ignore::tdsde.ProgramWarning")
+def test_gymnasium():
+    lake = gymnasium.make("FrozenLake-v1")
+    P, r = np.zeros((16, 16)), np.zeros(16)
+    for s, actions in lake.unwrapped.P.items():
+        for outcomes in actions.values():
+            for p, after, reward, done in outcomes:
+                P[s, after] += p / 4 * (not done)
+                r[s] += p / 4 * reward
+    want = np.linalg.solve(np.eye(16) - 0.9 * P, r)
+    got = tdsde.inspect({"problem": {"gymnasium": lake, "discount": 0.9}})["true_values"]
+    assert np.isnan(got).sum() == 5  # the holes and the goal
+    np.testing.assert_allclose(np.nan_to_num(got), want, atol=1e-12)
+
+
+def test_environments_that_do_not_act_as_they_list_are_refused():
+    taxi = max(name for name in gymnasium.registry if name.startswith("Taxi-"))
+    for reason, env in {
+        "fickle": gymnasium.make(taxi, fickle_passenger=True),
+        "ClipReward": gymnasium.wrappers.ClipReward(gymnasium.make(taxi), -1, 1),
+        "does not list": gymnasium.make("CartPole-v1"),
+    }.items():
+        with pytest.raises(tdsde.BadInput, match=reason):
+            tdsde.inspect({"problem": {"gymnasium": env, "discount": 0.9}})
+    tdsde.export_gymnasium(gymnasium.make(taxi), "taxi.json")
+    assert len(json.loads(Path("taxi.json").read_text())["P"]) == 500
