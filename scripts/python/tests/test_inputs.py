@@ -99,6 +99,27 @@ def test_long_vectors():
     np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-8)
 
 
+@pytest.mark.parametrize("form", [np.stack, lambda each: [*map(scipy.sparse.csr_array, each)]])
+def test_a_matrix_for_each_action(problem, form):
+    P, Q = problem["transitions"], np.full((3, 3), 1 / 3)
+    policy = np.array([[0.25, 0.75], [0.5, 0.5], [1, 0]])
+    rewards = np.array([[1, 2], [3, 4], [5, -6]])
+    actions = {"transitions": form([P, Q]), "rewards": rewards, "policy": policy}
+    chain = {
+        "transitions": policy[:, :1] * P + policy[:, 1:] * Q,
+        "rewards": (policy * rewards).sum(axis=1),
+    }
+    got = tdsde.inspect({"problem": problem | actions})
+    np.testing.assert_allclose(got["theta_star"], fixed_point(**problem | chain), rtol=1e-10)
+
+
+def test_a_linear_recursion():
+    A, b = np.array([[[2, 1], [0, 1]], [[1, 0], [-1, 3]]]), np.array([[1, 0], [2, 1]])
+    problem = {"transitions": np.full((2, 2), 0.5), "updates": {"A": A, "b": b}}
+    want = np.linalg.solve(A.mean(axis=0), b.mean(axis=0))
+    np.testing.assert_allclose(tdsde.inspect({"problem": problem})["theta_star"], want, rtol=1e-10)
+
+
 def test_sweeps_of_arrays(problem):
     maps, discounts = np.stack([problem["features"], np.eye(3, 2)]), np.linspace(0.25, 0.5, 2)
     sweep = {"problem.discount": discounts, "problem.features": maps}
