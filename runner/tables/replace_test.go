@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
@@ -80,15 +81,26 @@ func TestAKillBetweenRenamesNeverShowsAMixedSet(t *testing.T) {
 	}
 }
 
-func TestATableHeldOpenKeepsBothSetsWhole(t *testing.T) {
-	dir := written(t, version(0))
-	before := contents(t, dir)
-	replaceRename(t, func(from, to string) error { // as on Windows
-		if from == filepath.Join(dir, "rates.parquet") {
+// holdOpen keeps a file from being renamed, as a notebook's reader does on Windows. Elsewhere it pretends to.
+func holdOpen(t *testing.T, path string) (release func()) {
+	if runtime.GOOS == "windows" {
+		f, err := os.Open(path)
+		must(t, err)
+		return func() { must(t, f.Close()) }
+	}
+	replaceRename(t, func(from, to string) error {
+		if from == path {
 			return atomicfile.ErrInUse
 		}
 		return atomicfile.Rename(from, to)
 	})
+	return func() { rename = atomicfile.Rename }
+}
+
+func TestATableHeldOpenKeepsBothSetsWhole(t *testing.T) {
+	dir := written(t, version(0))
+	before := contents(t, dir)
+	release := holdOpen(t, filepath.Join(dir, "rates.parquet"))
 	for n := int64(1); n <= 2; n++ {
 		err := Write(dir, version(n))
 		if !errors.Is(err, atomicfile.ErrInUse) || !maps.Equal(inPlace(t, dir), before) {
@@ -99,7 +111,7 @@ func TestATableHeldOpenKeepsBothSetsWhole(t *testing.T) {
 	}
 	wantError(t, Remove(dir), "rates.parquet")
 	wantSet(t, dir, version(2))
-	rename = atomicfile.Rename
+	release()
 	must(t, Settle(dir))
 	if !maps.Equal(contents(t, dir), contents(t, written(t, version(2)))) {
 		t.Error("not settled")
