@@ -5,13 +5,6 @@ import (
 	"slices"
 )
 
-const (
-	// falseAlarmRate is the chance that a right simulation fails its check.
-	falseAlarmRate = 1e-3
-	// Skewness is the largest skewness of one sample that the check allows for.
-	Skewness = 6
-)
-
 // An Agreement compares many estimates with their exact values.
 type Agreement struct {
 	Count int
@@ -35,8 +28,8 @@ type Miss struct {
 func (a *Agreement) Compare(name func(point int) string, curve []Estimate, exact []float64, samples int, rounding float64) {
 	unseen := 0.0
 	for _, point := range curve {
-		if size := 4 * point.Stderr / math.Sqrt(float64(samples)); size > unseen {
-			unseen = size
+		if !math.IsNaN(point.Stderr) {
+			unseen = max(unseen, unseenEvents*point.Stderr/math.Sqrt(float64(samples)))
 		}
 	}
 	for i, point := range curve {

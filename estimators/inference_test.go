@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -72,7 +73,7 @@ func powerLaw(order, relativeNoise float64, r *rand.Rand) []Point {
 	var points []Point
 	for alpha := 0.125; alpha > 1e-3; alpha /= 2 {
 		size := 3 * math.Pow(alpha, order)
-		points = append(points, Point{alpha, size * (1 + relativeNoise*r.NormFloat64()), size * relativeNoise})
+		points = append(points, Point{Alpha: alpha, Error: size * (1 + relativeNoise*r.NormFloat64()), Stderr: size * relativeNoise})
 	}
 	return points
 }
@@ -135,5 +136,122 @@ func TestAgreementAllowsForTheCountAndCatchesABias(t *testing.T) {
 	a.Compare(strconv.Itoa, []Estimate{{Mean: math.NaN()}, {Mean: 7, Stderr: 1}}, truth, 1e4, 0)
 	if worst := a.Worst(); a.Count != 5002 || worst.Where != "1" || worst.Size <= worst.Limit {
 		t.Errorf("biased: %+v of %d", worst, a.Count)
+	}
+}
+
+// An error of α(1 − α/root) has order 1, and any local slope at all near its root.
+func TestTermsThatCancelRefuteNothing(t *testing.T) {
+	flat := 0
+	for root := 1e-4; root < 1; root *= 1.003 {
+		var points []Point
+		for alpha := 0.125; alpha > 5e-3; alpha /= 2 {
+			points = append(points, Point{Alpha: alpha, Error: alpha * math.Abs(1-alpha/root)})
+			fit, ok := FitOrder(points)
+			if !ok {
+				continue
+			}
+			if verdict, _ := fit.Judge(1, 1); verdict == Inconsistent {
+				t.Fatalf("refuted with the root at %g: %+v", root, fit)
+			}
+			if fit.High < 1-Slack && fit.LastSlope() < 1-Slack {
+				flat++
+			}
+		}
+	}
+	if flat == 0 {
+		t.Error("no case was flat enough to mislead a rule that ignores the bend")
+	}
+}
+
+func TestOnlyNoiseAsksForMoreSamples(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	exact := func(f func(alpha float64) float64) (points []Point) {
+		for alpha := 0.125; alpha > 5e-3; alpha /= 2 {
+			points = append(points, Point{Alpha: alpha, Error: f(alpha)})
+		}
+		return points
+	}
+	for name, c := range map[string]struct {
+		points        []Point
+		refutableFrom float64
+		want          Doubt
+	}{
+		"wide":       {powerLaw(0.78, 0.1, r), 1, Noisy},
+		"coarse":     {powerLaw(0.5, 0.001, r), 1e-4, Coarse},
+		"rising":     {exact(func(a float64) float64 { return a / (1 + a/0.02) }), 1, Bending},
+		"flattening": {exact(func(a float64) float64 { return a*a + 3e-4 }), 1, Bending},
+	} {
+		fit, _ := FitOrder(c.points)
+		if verdict, doubt := fit.Judge(1, c.refutableFrom); verdict != Unresolved || doubt != c.want {
+			t.Errorf("%s: %s with the doubt %d, want %d", name, verdict, doubt, c.want)
+		}
+	}
+}
+
+func TestABiasWidensThePeakAndNoSamplesResolveIt(t *testing.T) {
+	points := []Estimate{{Mean: 0.5, Stderr: 0.001}, {Mean: -1, Stderr: 0.001}}
+	p := Curve{Points: points, Samples: 1e6, Shift: []float64{0, -0.6}, Rise: []float64{2, 0}}.Peak()
+	if p.Value != 1 || p.Low > 0.5 || p.High < 2.5 || p.Resolved() || p.Grown(1, 1e6).Resolved() {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestAProportionCoversNearZero(t *testing.T) {
+	const n = 1000
+	for _, p := range []float64{1e-5, 2e-4, 1e-3, 3e-3, 0.01, 0.3, 0.999} {
+		var covered, symmetric, plain float64
+		for count := range n + 1 {
+			chance, i := distuv.Binomial{N: n, P: p}.Prob(float64(count)), Proportion(count, n)
+			if i.Low <= p && p <= i.High {
+				covered += chance
+			}
+			if math.Abs(i.Mean-p) <= 1.96*i.Stderr {
+				symmetric += chance
+			}
+			if math.Abs(i.Mean-p) <= 1.96*math.Sqrt(i.Mean*(1-i.Mean)/n) {
+				plain += chance
+			}
+		}
+		if covered < 0.95 || symmetric < 0.95 || p <= 1e-3 && plain > 0.7 {
+			t.Errorf("p = %g: covered %.3f, by the standard error %.3f, by the plain one %.3f", p, covered, symmetric, plain)
+		}
+	}
+}
+
+// normalLaw returns the law of n normal samples with the given mean, on a grid.
+func normalLaw(r *rand.Rand, n int, mean float64) Law {
+	law := Law{CDF: make([]float64, 129), Samples: n}
+	for range n {
+		law.CDF[min(max(int(math.Ceil(16*(r.NormFloat64()+mean)))+64, 0), 128)] += 1 / float64(n)
+	}
+	floats.CumSum(law.CDF, law.CDF)
+	return law
+}
+
+func TestADistanceAllowsForItsOwnNoise(t *testing.T) {
+	r := rand.New(rand.NewPCG(11, 12))
+	const trials, n, shift = 300, 4000, 0.3
+	truth := 2*distuv.UnitNormal.CDF(shift/2) - 1
+	var naive, covered, resolved int
+	var excess, stated float64
+	for range trials {
+		same := Kolmogorov(normalLaw(r, n, 0), normalLaw(r, n, 0))
+		if LargestDistance([]Distance{same}).Resolved() {
+			t.Fatalf("two samples of one law are %+v apart", same)
+		}
+		if same.Mean > 1.96*same.Stderr {
+			naive++
+		}
+		p := LargestDistance([]Distance{Kolmogorov(normalLaw(r, n, 0), normalLaw(r, n, shift))})
+		if p.Low <= truth && truth <= p.High {
+			covered++
+		}
+		if p.Resolved() {
+			resolved++
+		}
+		excess, stated = excess+p.Value-truth, stated+p.Lift
+	}
+	if naive < trials/5 || covered < 0.95*trials || resolved < 0.95*trials || excess > stated || excess < stated/4 {
+		t.Errorf("of %d: %d naive alarms, %d covered, %d resolved; a bias of %g, stated as %g", trials, naive, covered, resolved, excess, stated)
 	}
 }

@@ -6,18 +6,10 @@ import (
 	"slices"
 )
 
-// A fit uses the smallest resolved stepsizes: at most MaxPoints, at least MinPoints.
-const (
-	MinPoints = 3
-	MaxPoints = 5
-)
-
-// Slack is how far under the expected order a measured one may be.
-const Slack = 0.25
-
 // A Point is a resolved error at one stepsize. Points are independent.
 type Point struct {
 	Alpha, Error, Stderr float64
+	Bias                 float64 // a bound
 }
 
 // A Fit is the least-squares slope of log error on log α.
@@ -28,68 +20,72 @@ type Fit struct {
 }
 
 // FitOrder fits the smallest stepsizes, and reports false if there are too few.
-// The interval is by the delta method: log error has the standard error stderr/error.
 func FitOrder(resolved []Point) (Fit, bool) {
 	if len(resolved) < MinPoints {
 		return Fit{}, false
 	}
 	points := slices.SortedFunc(slices.Values(resolved), func(a, b Point) int { return cmp.Compare(a.Alpha, b.Alpha) })
 	fit := Fit{Points: points[:min(len(points), MaxPoints)]}
-	centre := 0.0
-	for _, p := range fit.Points {
-		centre += math.Log(p.Alpha) / float64(len(fit.Points))
-	}
-	var spread, slope, variance float64
-	for _, p := range fit.Points {
-		x, relative := math.Log(p.Alpha)-centre, p.Stderr/p.Error
-		spread += x * x
-		slope += x * math.Log(p.Error)
-		variance += x * x * relative * relative
-	}
-	margin := Critical(missRate, 1, math.MaxInt) * math.Sqrt(variance) / spread
-	fit.Order = slope / spread
-	fit.Low, fit.High = fit.Order-margin, fit.Order+margin
+	order, margin := combine(fit.Points, fit.Weights())
+	fit.Order, fit.Low, fit.High = order, order-margin, order+margin
 	return fit, true
+}
+
+// Weights returns each point's weight in the order, which is Σ weight·log error.
+func (f Fit) Weights() []float64 { return slopeWeights(f.Points) }
+
+func slopeWeights(points []Point) []float64 {
+	weights := make([]float64, len(points))
+	centre, spread := 0.0, 0.0
+	for i, p := range points {
+		weights[i] = math.Log(p.Alpha / points[0].Alpha)
+		centre += weights[i] / float64(len(points))
+	}
+	for i := range weights {
+		weights[i] -= centre
+		spread += weights[i] * weights[i]
+	}
+	for i := range weights {
+		weights[i] /= spread
+	}
+	return weights
+}
+
+// combine returns Σ weight·log error, for weights that sum to 0, and the half-width of its 95% interval.
+// By the delta method, log error has the standard error stderr/error. The biases are taken at their worst.
+func combine(points []Point, weights []float64) (value, margin float64) {
+	var variance, bias float64
+	for i, weight := range weights {
+		p := points[i]
+		value += weight * math.Log(p.Error/points[0].Error)
+		variance += math.Pow(weight*p.Stderr/p.Error, 2)
+		bias += math.Abs(weight) * p.Bias / p.Error
+	}
+	return value, math.Hypot(z95*math.Sqrt(variance), bias)
 }
 
 // Constant returns error/α^order at the smallest stepsize. The fit's intercept
 // would extrapolate to α = 1, and can be far off.
-func (f Fit) Constant(order int) float64 {
-	constant := f.Points[0].Error
-	for range order {
-		constant /= f.Points[0].Alpha
-	}
-	return constant
+func (f Fit) Constant(order float64) float64 {
+	return f.Points[0].Error / math.Pow(f.Points[0].Alpha, order)
 }
 
 // LastSlope returns the slope between the two smallest stepsizes.
 func (f Fit) LastSlope() float64 {
-	a, b := f.Points[0], f.Points[1]
-	return math.Log(b.Error/a.Error) / math.Log(b.Alpha/a.Alpha)
+	slope, _ := f.lastSlope()
+	return slope
 }
 
-// A Verdict says whether a measured order agrees with an expected one.
-type Verdict string
+func (f Fit) lastSlope() (slope, margin float64) {
+	return combine(f.Points, slopeWeights(f.Points[:2]))
+}
 
-// The verdicts.
-const (
-	Consistent   Verdict = "consistent"
-	Inconsistent Verdict = "inconsistent"
-	Unresolved   Verdict = "unresolved"
-	Vanishing    Verdict = "vanishing" // the error is 0, so it has no order
-)
-
-// Verdict judges the fit against an upper bound on the error, with which a higher
-// order agrees. To refute the bound, the fit must reach down to the asymptotic
-// stepsize and still be too flat there; a coarse grid would refute true bounds.
-func (f Fit) Verdict(expected int, asymptotic float64) Verdict {
-	least := float64(expected) - Slack
-	switch {
-	case f.Low >= least:
-		return Consistent
-	case f.High < least && f.LastSlope() < least && f.Points[0].Alpha <= asymptotic:
-		return Inconsistent
-	default:
-		return Unresolved
-	}
+// bend returns by how much the local slope rises as α halves, over the three points from the i-th on.
+// Whatever noise could explain is taken off.
+func (f Fit) bend(i int) float64 {
+	points := f.Points[i : i+3]
+	finer, coarser := slopeWeights(points[:2]), slopeWeights(points[1:])
+	rise, margin := combine(points, []float64{finer[0], finer[1] - coarser[0], -coarser[1]})
+	halvings := math.Log2(points[2].Alpha/points[0].Alpha) / 2
+	return math.Copysign(max(math.Abs(rise)-margin, 0), rise) / halvings
 }

@@ -1,68 +1,85 @@
 package estimators
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/stat/distuv"
-)
-
-// missRate is the chance that an interval misses: all intervals are 95% ones.
-const missRate = 0.05
-
-// Critical returns how many standard errors each of several two-sided intervals
-// needs, so that the chance of any miss is at most level (Bonferroni). The
-// standard errors come from the given number of samples.
-//
-// It is rounded up to four decimals, since the quantile's last bits depend on the processor.
-func Critical(level float64, intervals, samples int) float64 {
-	tail, nu := level/2/float64(max(intervals, 1)), float64(max(samples-1, 1))
-	// gonum's Student quantile is far off in the tail for large ν, where Fisher's expansion is exact enough.
-	z := -distuv.UnitNormal.Quantile(tail)
-	t := z + z*(z*z+1)/(4*nu) + z*(5*z*z*z*z+16*z*z+3)/(96*nu*nu)
-	if nu < 1000 {
-		t = -distuv.StudentsT{Sigma: 1, Nu: nu}.Quantile(tail)
-	}
-	return math.Ceil(1e4*t) / 1e4
-}
+import "math"
 
 // Difference returns a − b for independent estimates.
 func Difference(a, b Estimate) Estimate {
 	return Estimate{Mean: a.Mean - b.Mean, Stderr: math.Hypot(a.Stderr, b.Stderr)}
 }
 
-// A Peak is the largest absolute value of a curve that is known with error.
+// A Curve is a function that is known at some points, with error.
+type Curve struct {
+	Points  []Estimate
+	Samples int     // behind each point
+	Bias    float64 // bounds what every point may be off by, beside its Shift
+	// By point, Shift is its known bias, and Rise how much larger the function can be before the next. Nil stands for 0.
+	Shift, Rise []float64
+}
+
+// A Peak is the largest absolute value of a curve.
 type Peak struct {
 	Index         int
 	Value, Stderr float64 // at Index
-	Low, High     float64 // a 95% interval for the true curve's peak
+	Low, High     float64 // a 95% interval for the true peak
+	// Noise and Lasting are the parts of the interval's longer side that more samples do and do not shrink.
+	Noise, Lasting float64
+	// Lift bounds how far the noise raises Value, which is a maximum.
+	Lift float64
 }
 
-// FindPeak returns the peak of a curve whose points each come from the given
-// number of samples and may be off by rounding. The band around the curve holds at
-// all points at once, so the interval allows for the peak's place being unknown.
-func FindPeak(curve []Estimate, samples int, rounding float64) Peak {
-	z := Critical(missRate, len(curve), samples)
+// Peak returns the curve's peak. The band around the curve holds at all points at
+// once, so the interval allows for the peak's place being unknown.
+func (c Curve) Peak() Peak {
+	z := Critical(missRate, len(c.Points), c.Samples)
 	var p Peak
-	for i, point := range curve {
-		size, margin := math.Abs(point.Mean), z*point.Stderr+rounding
-		if i == 0 || size > p.Value {
-			p.Index, p.Value, p.Stderr = i, size, point.Stderr
+	var noisiest, least, most float64 // the last two are the interval without noise
+	for i, point := range c.Points {
+		if i == 0 || math.Abs(point.Mean) > p.Value {
+			p.Index, p.Value, p.Stderr = i, math.Abs(point.Mean), point.Stderr
 		}
-		p.Low, p.High = max(p.Low, size-margin), max(p.High, size+margin)
+		size, noise := math.Abs(point.Mean-at(c.Shift, i)), z*point.Stderr
+		below, above := size-c.Bias, size+c.Bias+at(c.Rise, i)
+		p.Low, p.High = max(p.Low, below-noise), max(p.High, above+noise)
+		least, most, noisiest = max(least, below), max(most, above), max(noisiest, math.Abs(point.Mean)+noise)
 	}
+	p.Low, p.High = min(p.Low, p.Value), max(p.High, p.Value)
+	p.Noise, p.Lasting, p.Lift = noisiest-p.Value, max(most-p.Value, p.Value-least), selectionBias*p.Stderr
 	return p
+}
+
+func at(values []float64, i int) float64 {
+	if values == nil {
+		return 0
+	}
+	return values[i]
+}
+
+// FindPeak returns the peak of a curve that has no bias but rounding.
+func FindPeak(points []Estimate, samples int, rounding float64) Peak {
+	return Curve{Points: points, Samples: samples, Bias: rounding}.Peak()
 }
 
 // Resolved reports whether the peak is known well enough to enter a fit. Low > 0
 // alone would let one precise early point vouch for a later peak that is noise.
-func (p Peak) Resolved() bool { return p.Low > 0 && p.High <= 3*p.Low }
+func (p Peak) Resolved() bool { return p.Low > 0 && p.High <= widestResolved*p.Low }
 
 // HalfWidth returns half the length of the interval.
 func (p Peak) HalfWidth() float64 { return (p.High - p.Low) / 2 }
 
-// SamplesToResolve returns the factor by which the samples must grow to resolve
-// a peak of the given true size, with a margin: the band shrinks to 40% of it.
-func (p Peak) SamplesToResolve(size float64) float64 {
-	ratio := (p.High - p.Value) / (0.4 * size)
-	return max(ratio*ratio, 2)
+// At returns the peak as the error at a stepsize.
+func (p Peak) At(alpha float64) Point {
+	return Point{Alpha: alpha, Error: p.Value, Stderr: p.Stderr, Bias: p.Lasting + p.Lift}
+}
+
+// Grown returns what a peak of the given true size is likely to look like once its samples have grown by a factor.
+// The noise is taken as somewhat larger than it will be, so that a plan based on this tends to succeed.
+func (p Peak) Grown(size, factor float64) Peak {
+	if factor <= 1 {
+		return p
+	}
+	shrink := plannedNoise / math.Sqrt(factor)
+	p.Value = size + (p.Value-size)/factor
+	p.Stderr, p.Noise, p.Lift = shrink*p.Stderr, shrink*p.Noise, shrink*p.Lift
+	p.Low, p.High = max(p.Value-p.Noise-p.Lasting, 0), p.Value+p.Noise+p.Lasting
+	return p
 }
