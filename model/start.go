@@ -86,19 +86,22 @@ func turningPoints(pulls [][]float64) []int {
 	return steps
 }
 
-// ExpectedVisits returns how often a path leaves each state before each of some increasing steps.
-// Where the chain is no longer followed, it is taken to have mixed.
-func (s *System) ExpectedVisits(steps []int) [][]float64 {
-	visits, total, followed := make([][]float64, 0, len(steps)), make([]float64, s.N), 0
+// Occupancy returns the share of its time that a path has spent in each state, before each of some
+// increasing steps. Where the chain is no longer followed, it is taken to have mixed.
+func (s *System) Occupancy(steps []int) [][]float64 {
+	shares, visits, followed := make([][]float64, 0, len(steps)), make([]float64, s.N), 0
 	for k, law := range s.startLaws(s.N) {
-		for len(visits) < len(steps) && steps[len(visits)] == k {
-			visits = append(visits, slices.Clone(total))
+		for len(shares) < len(steps) && steps[len(shares)] == k {
+			shares = append(shares, slices.Clone(visits))
 		}
-		floats.Add(total, law)
+		floats.Add(visits, law)
 		followed++
 	}
-	for _, k := range steps[len(visits):] {
-		visits = append(visits, floats.AddScaledTo(make([]float64, s.N), total, float64(k-followed), s.Stationary))
+	for _, k := range steps[len(shares):] {
+		shares = append(shares, floats.AddScaledTo(make([]float64, s.N), visits, float64(k-followed), s.Stationary))
 	}
-	return visits
+	for i, k := range steps {
+		floats.Scale(1/float64(max(k, 1)), shares[i])
+	}
+	return shares
 }

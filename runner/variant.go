@@ -78,7 +78,7 @@ func (s *session) runStages(ctx context.Context, work *store.Work, results *tabu
 func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabulate.Results, stage plan.Stage) (plan.Stage, error) {
 	v, sums := work.Plan, work.Sums(stage)
 	if v.AutoPaths {
-		return s.spendBudget(v, stage, make([]int, len(v.Cells))), nil
+		return s.spendBudget(v, stage, results.NeedPaths(sums, v.BudgetLeft(stage))), nil
 	}
 	wanted := make([]int, len(v.Cells))
 	var tasks []pool.Task

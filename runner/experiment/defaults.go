@@ -3,48 +3,72 @@ package experiment
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/sim"
+)
+
+// The default stepsizes.
+const (
+	gridLength = 5
+	// stabilityMargin keeps the grid from where the recursion or the SDE is unstable. Near there the
+	// error's second order can cancel its first and flatten the slope, however fast the chain mixes.
+	stabilityMargin = 4
+	// mostGridSteps is the longest path that the grid takes for the sake of a verdict. Exact verdicts go on from there.
+	mostGridSteps = 1 << 17
+	mostHalvings  = 80
+)
+
+// The default paths. Each budget is for all the stepsizes, on one core.
+const (
+	fewestPaths, usualPaths = 1 << 10, 1 << 14
+	// precisionCap is how many times the usual paths a precision may take, which few stepsizes reach.
+	precisionCap = 64
+	pathsBudget  = 10 * cost.Second // of the recursion and the SDE
+	rivalBudget  = 1 * cost.Second  // of each other model
 )
 
 // fillDefaults chooses what the user left out, from the problem's own scales.
 func (v *Variant) fillDefaults() error {
 	if v.Steps == 0 && v.Horizon == 0 {
-		v.Horizon = naturalHorizon(v.System)
+		v.Horizon = v.System.NaturalHorizon()
 		if v.Stepsizes != nil {
 			v.Horizon = max(v.Horizon, 4*powerOfTwoBelow(v.Stepsizes[0]))
 		}
 	}
-	if v.Stepsizes == nil && v.Steps > 0 {
+	ownGrid := v.Stepsizes == nil
+	if ownGrid && v.Steps > 0 {
 		v.Stepsizes = v.budgetGrid()
-	} else if v.Stepsizes == nil {
+	} else if ownGrid {
 		v.Stepsizes = v.orderGrid()
 	}
-	if len(v.Paths) < len(v.processes()) {
-		v.fillPaths()
-	}
-	if v.Tests != nil {
-		return nil
-	}
-	j := v.solved.leadingCoordinate(v.Horizon)
-	for _, text := range []string{fmt.Sprintf("theta%d", j), "sqerr", fmt.Sprintf("var(theta%d)", j)} {
-		test, err := observable.New(text, v.System)
-		if err != nil {
-			return err
+	if v.Tests == nil {
+		j := v.solved.leadingCoordinate(v.Horizon)
+		for _, text := range []string{fmt.Sprintf("theta%d", j), "sqerr", fmt.Sprintf("var(theta%d)", j)} {
+			test, err := observable.New(text, v.System)
+			if err != nil {
+				return err
+			}
+			v.Tests = append(v.Tests, test)
 		}
-		v.Tests = append(v.Tests, test)
+	}
+	if len(v.Paths) < len(v.processes()) {
+		v.fillPaths(ownGrid)
 	}
 	return nil
 }
 
-// rate returns ‖A‖₂, how fast the mean of θ can move, or 1 if it cannot move at all.
-func rate(s *model.System) float64 {
-	if s.NormA > 0 {
-		return s.NormA
+// RefutableFrom returns the stepsize from which down an order on a test may be refuted. A nil test stands for any polynomial.
+func (v *Variant) RefutableFrom(test *observable.Test) float64 {
+	q := model.Question{Horizon: v.Horizon, Radius: v.Radius}
+	if test != nil && (!test.Polynomial || test.Kind.Distributional()) {
+		q.Rough = test.Gradient
 	}
-	return 1
+	return v.System.RefutableFrom(q)
 }
 
 // powerOfTwoBelow allows for a scale that is a power of two but for rounding, or is 0 or infinite.
@@ -54,25 +78,30 @@ func powerOfTwoBelow(x float64) float64 {
 
 func nearestPowerOfTwo(x float64) float64 { return powerOfTwoBelow(x * math.Sqrt2) }
 
-// naturalHorizon is where the weak error peaks. The time that θ takes to
-// converge, 1/λ, can be thousands of times longer.
-func naturalHorizon(s *model.System) float64 { return nearestPowerOfTwo(4 / rate(s)) }
-
-// orderGrid returns five halving stepsizes that reach the range where the order shows.
-// They keep a margin from where TD or the SDE is unstable, near which the error's second
-// order can cancel its first and flatten the slope, however fast the chain mixes.
+// orderGrid returns halving stepsizes that end where an order may be refuted, or where paths get too long.
+// It does not depend on the models that are listed, so that one can be added to a finished run.
 func (v *Variant) orderGrid() []float64 {
-	const count, margin = 5, 4
-	top := min(v.System.AsymptoticStepsize()*(1<<(count-1)), v.Horizon/2)
-	return halving(v.stableFrom(powerOfTwoBelow(top), margin), count)
+	smallest := max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)
+	top := powerOfTwoBelow(min(smallest*(1<<(gridLength-1)), v.Horizon/2))
+	processes := []model.Process{model.TD}
+	if v.System.NoModels() == nil {
+		processes = append(processes, model.SDE)
+	}
+	return halving(v.solved.stableFrom(top*stabilityMargin, processes)/stabilityMargin, gridLength)
 }
 
 // budgetGrid returns halving stepsizes from the edge of stability down to where
 // the steps hardly move θ, so that the best one lies between.
 func (v *Variant) budgetGrid() []float64 {
-	top := v.stableFrom(powerOfTwoBelow(1/rate(v.System)), 1)
-	_, halvings := math.Frexp(top * 2 * float64(v.Steps) * rate(v.System))
-	return halving(top, max(5, halvings+1))
+	s, steps := v.System, v.Steps
+	if s.ByEpisode {
+		steps = int(min(float64(steps)*s.EpisodeLength(), MaxSteps))
+	}
+	top, count := v.solved.stableFrom(powerOfTwoBelow(1/s.Rate()), v.processes()), gridLength
+	for count < MaxStepsizes && s.Schedule.Elapsed(math.Ldexp(top, 1-count), steps)*s.Rate() >= 0.5 {
+		count++
+	}
+	return halving(top, count)
 }
 
 func halving(top float64, count int) []float64 {
@@ -88,56 +117,62 @@ type stability struct {
 	alpha   float64
 }
 
-// stableFrom halves a stepsize until the second moments of every process stay
-// bounded, and those of TD and the SDE would at margin times that stepsize.
-func (v *Variant) stableFrom(alpha, margin float64) float64 {
-	const mostHalvings = 40
+// stableFrom halves a stepsize until the second moments of the processes stay bounded.
+func (s *solved) stableFrom(alpha float64, processes []model.Process) float64 {
+	twin := 1.0
+	if s.system.Iterate == model.Extrapolated {
+		twin = 2
+	}
 	halvings := 0
-	for _, process := range v.processes() {
-		factor := 1.0
-		if process == model.TD || process == model.SDE {
-			factor = margin
-		}
-		for ; halvings < mostHalvings && !v.solved.isStable(process, factor*alpha); halvings++ {
+	for _, process := range processes {
+		for ; halvings < mostHalvings && !s.isStable(process, twin*alpha); halvings++ {
 			alpha /= 2
 		}
 	}
 	return alpha
 }
 
-// isStable holds TD, where the exact answer is too costly, to α‖φ‖² ≤ 1, under
-// which no update overshoots its target.
+// isStable goes by the exact answer. Where that is too costly, or no stepsize is
+// stable, it holds the recursion to steps that do not overshoot their target.
 func (s *solved) isStable(process model.Process, alpha float64) bool {
 	key := stability{process, alpha}
-	if stable, ok := s.stable[key]; ok {
+	if stable, asked := s.stable[key]; asked {
 		return stable
 	}
-	stable, known := exact.Stable(s.system, process, alpha, 2)
+	var stable, known bool
+	if s.system.Stable && s.system.NoNoise == nil {
+		stable, known = exact.Stable(s.system, process, alpha, 2)
+	}
 	if !known {
-		stable = process != model.TD || alpha*s.system.MaxFeatureSquare <= 1
+		stable = !process.Discrete() || alpha*s.system.Base.StepNorm() <= 1
 	}
 	s.stable[key] = stable
 	return stable
 }
 
-// leadingCoordinate returns the coordinate, from 1, whose predicted weak error
-// is largest within the horizon. Another's may vanish, and show no order.
+// leadingCoordinate returns the coordinate of θ, from 1, whose predicted weak error is largest within the
+// horizon. Another's may vanish, and show no order. In a sweep, the first variant of each dimension decides for all.
 func (s *solved) leadingCoordinate(horizon float64) int {
-	if horizon == 0 {
-		horizon = naturalHorizon(s.system)
-	}
-	if j, ok := s.coordinates[horizon]; ok || s.system.D == 1 {
+	const samples = 16
+	base := s.system.Base
+	if j, chosen := s.leaders[base.Width]; chosen || base.Width == 1 {
 		return max(1, j)
 	}
-	const samples = 16
+	if horizon == 0 {
+		horizon = base.NaturalHorizon()
+	}
 	times := make([]float64, samples+1)
 	for i := range times {
 		times[i] = horizon * float64(i) / samples
 	}
-	peaks := make([]float64, s.system.D)
-	for _, shift := range exact.PredictedShift(s.system, times) {
-		for i, x := range shift {
-			peaks[i] = max(peaks[i], math.Abs(x))
+	shifts := [][]float64{base.Initial} // with no theory to go by, the coordinate that has farthest to go
+	if base.NoNoise == nil {
+		shifts = exact.PredictedShift(base, times)
+	}
+	peaks := make([]float64, base.Width)
+	for _, shift := range shifts {
+		for i := range peaks {
+			peaks[i] = max(peaks[i], math.Abs(shift[i]))
 		}
 	}
 	leader := 0
@@ -146,39 +181,51 @@ func (s *solved) leadingCoordinate(horizon float64) int {
 			leader = i
 		}
 	}
-	s.coordinates[horizon] = leader + 1
+	s.leaders[base.Width] = leader + 1
 	return leader + 1
 }
 
-// fillPaths gives fewer paths where an SDE's step is costly, and none to its rivals.
-func (v *Variant) fillPaths() {
-	paths, cost := 20_000, stepCost(v.System)
-	if cost > 100_000 {
-		paths = 5000
+// fillPaths gives fewer paths where they are costly, and none to a costly rival of the SDE. If stability alone has
+// made the default grid too fine for even the fewest, nothing is simulated.
+func (v *Variant) fillPaths(ownGrid bool) {
+	recursion, diffusion := v.pathCost(model.TD), 0.0
+	if v.System.NoModels() == nil && (v.Steps == 0 || slices.Contains(v.Models, model.SDE)) {
+		diffusion = v.pathCost(model.SDE)
 	}
-	if v.Steps > 0 {
-		paths = min(paths, max(1000, 200_000_000/v.Steps))
-	}
-	if v.Precision > 0 {
-		paths *= 50 // a cap, which few stepsizes reach
+	paths := int(min(max(powerOfTwoBelow(pathsBudget/(recursion+diffusion)), fewestPaths), usualPaths))
+	if least := fewestPaths * recursion; ownGrid && v.AutoPaths && least > pathsBudget {
+		paths, v.AutoPaths = 0, false
+		v.Warnings = append(v.Warnings, fmt.Sprintf("nothing is simulated: the stepsizes at which this problem is stable are so small "+
+			"that %d paths would take about %s on one core; set paths to simulate them all the same", fewestPaths, cost.Roughly(least)))
 	}
 	for _, process := range v.processes() {
 		if _, given := v.Paths[process]; given {
 			continue
 		}
-		if v.Paths[process] = 0; process == model.TD || process == model.SDE || cost <= 2000 {
-			v.Paths[process] = paths
+		v.Paths[process] = paths
+		if process != model.TD && process != model.SDE && process.Random() && float64(paths)*diffusion > rivalBudget {
+			v.Paths[process] = 0
+		} else if v.Precision > 0 {
+			v.Paths[process] *= precisionCap
 		}
 	}
 }
 
-// stepCost returns q·d·(d + 1), the operations in a step of the SDE with q noise modes.
-func stepCost(s *model.System) int {
-	size, noise := s.D*(s.D+1), s.Noise(model.SDE)
-	if size <= 2000 {
-		if modes, ok := noise.Modes(); ok {
-			return len(modes) * size
+// pathCost returns about the cost of one path of a process at every stepsize. A model's
+// step is yet to be chosen, and is taken to be what it usually is, √(α/‖A‖₂)/4.
+func (v *Variant) pathCost(process model.Process) (total float64) {
+	for _, alpha := range v.Stepsizes {
+		if v.Steps == 0 && stepsIn(v.Horizon, alpha) > MaxSteps {
+			return math.Inf(1)
 		}
+		stride := 1.0
+		if !process.Discrete() && v.Radius == 0 {
+			stride = 0.25 / math.Sqrt(alpha*v.System.Rate())
+		}
+		total += sim.Cost(sim.Spec{
+			System: v.System, Process: process, Alpha: alpha, Mesh: model.NewMesh(model.RecordedSteps(v.StepsAt(alpha)), stride),
+			Tests: v.Tests, Radius: v.Radius, VarianceReduction: v.VarianceReduction && v.System.NoNoise == nil, Covariance: true,
+		})
 	}
-	return min(size, 2*len(s.Outcomes)) * size
+	return total
 }

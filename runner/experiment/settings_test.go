@@ -77,7 +77,7 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 		"{transitions: 1, rewards: 1, discount: 0}",
 	} {
 		v := only(t, "problem: "+problem)
-		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 || v.Stepsizes[4] > v.System.AsymptoticStepsize()*(1+1e-9) || len(v.Tests) != 3 {
+		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 || v.Stepsizes[4] > max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)*(1+1e-9) || len(v.Tests) != 3 {
 			t.Errorf("%s: got %+v", problem, v)
 		}
 		for _, process := range v.processes() {
@@ -92,11 +92,6 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 	}
 	if v := only(t, twoStates, "stepsizes=1000"); v.StepsAt(1000) < 2 {
 		t.Errorf("a long step got the horizon %v", v.Horizon)
-	}
-	for problem, want := range map[string]int{"problem: gridworld-4x4": 20_000, "problem: {preset: random-walk, states: 49}": 5000} {
-		if paths := only(t, problem, "stepsizes=[0.1]", "tests=[sqerr]").Paths; paths[model.SDE] != want || paths[model.IID] != 0 {
-			t.Errorf("%s got the paths %v", problem, paths)
-		}
 	}
 }
 

@@ -13,6 +13,8 @@ type Moment struct {
 	Time     float64  `parquet:"time"`
 	Mean     *float64 `parquet:"mean"`
 	Stderr   *float64 `parquet:"stderr"`
+	Low      *float64 `parquet:"low"`
+	High     *float64 `parquet:"high"`
 	Paths    int64    `parquet:"paths"`
 	Stopped  *int64   `parquet:"stopped"`
 	Diverged *int64   `parquet:"diverged"`

@@ -1,142 +1,89 @@
 package tabulate
 
 import (
-	"fmt"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// predictedGaps returns the leading term of the gaps, and why any are NaN.
-func (c *cell) predictedGaps(name model.Process, test int) ([]float64, string) {
-	gaps := c.unknownCurve()
-	switch {
-	case name != model.SDE:
-		return gaps, "only sde has a predicted gap"
-	case c.theory.gaps == nil:
-		return gaps, c.noPrediction()
-	}
-	for step := range gaps {
-		gaps[step] = c.alpha * c.theory.gaps[test][step]
-	}
-	return gaps, "only a polynomial test has a predicted gap"
-}
-
-func (t *tabulation) addGaps(c *cell, td, other observation, test int) {
-	exactTD, tdNote := c.exactCurve(model.TD, test)
-	exactOther, otherNote := c.exactCurve(other.process, test)
-	predicted, predictedNote := c.predictedGaps(other.process, test)
-	bias, biasNote := c.schemeBias(other.process, test), ""
-	if other.sums != nil {
-		biasNote = "the integrator's bias is not computed for this test"
-	}
-	for step, gap := range gapCurve(td, other, test) {
+func (t *tabulation) addGaps(td, other observation, test int) {
+	c := td.cell
+	exactTD, whyTD := c.exactCurve(model.TD, test)
+	exactOther, whyOther := c.exactCurve(other.process, test)
+	predicted, whyPredicted := c.predictedGaps(other.process, test)
+	bias, whyBias := c.schemeBias(other.process, test)
+	add := func(step int, gap estimators.Estimate, note, second string) {
 		row := tables.Gap{
-			Variant: t.Name, Alpha: c.alpha, Model: other.process.String(), Test: t.Tests[test].Name, Step: int64(c.steps[step]), Time: c.time(step),
+			Variant: t.Name, Alpha: c.alpha, Model: other.process.String(), Test: t.Tests[test].Name,
+			Step: int64(c.steps[step]), Time: c.time(step),
 			Exact: known(exactTD[step] - exactOther[step]), Predicted: known(predicted[step]), SchemeBias: known(-bias[step]),
 		}
 		row.Gap, row.Stderr = columns(gap, 0)
-		row.Note = joinNotes(
-			td.explain(step, td.curves[test][step]), other.explain(step, other.curves[test][step]),
-			noteIfUnknown(row.Exact, joinNotes(tdNote, otherNote)), noteIfUnknown(row.Predicted, predictedNote),
-			c.plan.Schemes[other.process].Note, noteIfUnknown(row.SchemeBias, biasNote))
+		row.Note = t.notes.join(note, second, whyTD.unless(row.Exact), whyOther.unless(row.Exact), whyPredicted.unless(row.Predicted),
+			c.plan.Schemes[other.process].Note, whyBias.unless(row.SchemeBias))
 		t.set.Gaps = append(t.set.Gaps, row)
 	}
-}
-
-func (t *tabulation) addWeakError(c *cell, td, other observation, test int) {
-	row := tables.WeakError{Variant: t.Name, Alpha: c.alpha, Model: other.process.String(), Test: t.Tests[test].Name}
-	point := errorPoint{alpha: c.alpha, paths: min(td.paths(), other.paths()), exact: math.NaN(), exactNote: c.noExact()}
-
-	if peak, ok := c.peak(td, other, test); ok {
-		point.peak = &peak
-		row.Error, row.Stderr, row.Low, row.High = known(peak.Value), known(peak.Stderr), known(peak.Low), known(peak.High)
-		row.Time, row.Resolved = new(c.time(peak.Index)), new(peak.Resolved())
-	} else {
-		point.note = joinNotes(td.explainCurve(test), other.explainCurve(test))
-		if point.paths > 0 {
-			row.Resolved = new(false)
+	if t.Tests[test].Kind == observable.Law {
+		for _, step := range c.lawSteps() {
+			d, why := distance(td, other, step, test)
+			add(step, d.Estimate, why.words, "")
 		}
+		return
 	}
-
-	missedPeak := ""
-	if c.theory.solution != nil {
-		exact := c.theory.solution.Errors[other.process][test]
-		point.exact, point.vanishing, point.exactNote = exact.Max, exact.Vanishing, exact.Note
-		row.Exact = known(exact.Max)
-		missedPeak = c.missedPeak(other.process, test)
+	for step := range c.steps {
+		ours, theirs := td.curves[test][step], other.curves[test][step]
+		add(step, estimators.Difference(ours.shown().Estimate, theirs.shown().Estimate), ours.doubt.words, theirs.doubt.words)
 	}
+}
 
-	predicted, predictedNote := c.predictedGaps(other.process, test)
-	largest := 0.0
-	for _, gap := range predicted {
-		largest = max(largest, math.Abs(gap))
-	}
-	row.Predicted, point.predicted = known(largest), largest
-
-	unstable := ""
-	if t.inspection.Unstable(model.TD, c.alpha) || t.inspection.Unstable(other.process, c.alpha) {
-		unstable = "above a stability limit, so left out of the fits"
-		if row.Resolved != nil {
-			row.Resolved = new(false)
+func (t *tabulation) addWeakErrors(key seriesKey, all []comparison) {
+	for _, p := range all {
+		row := tables.WeakError{
+			Variant: t.Name, Alpha: p.alpha, Model: key.model.String(), Test: t.Tests[key.test].Name,
+			Exact: known(p.exact.Max), Predicted: known(p.predicted),
 		}
-	}
-	row.Note = joinNotes(point.note, unstable, missedPeak, point.exactNoteIfAny(), noteIfUnknown(row.Predicted, predictedNote), c.plan.Schemes[other.process].Note)
-	t.set.WeakErrors = append(t.set.WeakErrors, row)
-
-	if key := (seriesKey{other.process, test}); unstable == "" {
-		t.series[key] = append(t.series[key], point)
-	}
-}
-
-// missedPeak says so where the exact gap is clearly largest between the recorded
-// steps, as it can be on a nearly periodic chain from a fixed start.
-func (c *cell) missedPeak(name model.Process, test int) string {
-	td, _ := c.exactCurve(model.TD, test)
-	other, _ := c.exactCurve(name, test)
-	peak := c.theory.solution.Errors[name][test]
-	if recorded := floats.Distance(td, other, math.Inf(1)); recorded < 0.95*peak.Max && !slices.Contains(c.steps, peak.Step) {
-		return fmt.Sprintf("the exact gap peaks at step %d, which is not recorded, so the simulated error is %.0f%% lower", peak.Step, 100*(1-recorded/peak.Max))
-	}
-	return ""
-}
-
-// explainCurve explains the last estimate of a test that is unknown.
-func (o observation) explainCurve(test int) string {
-	for step := len(o.curves[test]) - 1; step >= 0; step-- {
-		if note := o.explain(step, o.curves[test][step]); note != "" {
-			return note
+		if p.paths > 0 {
+			row.Resolved = new(p.peak != nil && p.peak.Resolved() && !p.unstable)
 		}
+		if p.peak != nil {
+			row.Error, row.Stderr, row.Low, row.High = known(p.peak.Value), known(p.peak.Stderr), known(p.peak.Low), known(p.peak.High)
+			row.Time = new(p.cell.time(p.peak.Index))
+		}
+		var unstable, vanishing string
+		if p.unstable {
+			unstable = "above a stability limit, so left out of the fits"
+		}
+		if p.exact.Vanishing {
+			vanishing = "the exact error is 0"
+		}
+		row.Note = joinNotes(p.noPeak.words, unstable, p.note, vanishing, p.noExact.unless(row.Exact), p.noneSaid.unless(row.Predicted))
+		t.set.WeakErrors = append(t.set.WeakErrors, row)
 	}
-	return ""
 }
 
-type seriesKey struct {
-	model model.Process
-	test  int
+func (t *tabulation) addRates(s series) {
+	t.set.Rates = append(t.set.Rates,
+		s.row(tables.Simulated, s.judgeSimulated(), s.adviseSimulated), s.row(tables.Exact, s.judgeExact(), s.adviseExact))
 }
 
-// An errorPoint is the weak error of one model and test at one stepsize.
-type errorPoint struct {
-	alpha float64
-	paths int
-	peak  *estimators.Peak // nil if there is no estimate
-	note  string           // why there is none
-
-	exact     float64 // NaN if it is not known
-	predicted float64 // likewise
-	vanishing bool
-	exactNote string
-}
-
-func (p errorPoint) exactNoteIfAny() string {
-	if p.vanishing {
-		return "the exact error is 0 to rounding"
+func (s series) row(source string, j judgement, advise func(judgement) advice) tables.Rate {
+	row := tables.Rate{
+		Variant: s.Name, Model: s.key.model.String(), Test: s.Tests[s.key.test].Name, Source: source,
+		Expected: s.expected, Verdict: string(j.verdict),
 	}
-	return noteIfUnknown(known(p.exact), p.exactNote)
+	if fit := j.fit; fit != nil {
+		row.Order, row.Low, row.High, row.Constant = known(fit.Order), known(fit.Low), known(fit.High), known(fit.Constant(s.expected))
+		row.AlphaMin, row.AlphaMax = new(fit.Points[0].Alpha), new(fit.Points[len(fit.Points)-1].Alpha)
+	}
+	switch {
+	case j.verdict == estimators.Vanishing:
+		row.Note = "the exact error is 0, so it has no order"
+	case j.verdict == estimators.Unresolved:
+		a := advise(j)
+		row.Reason, row.Note, row.PathsNeeded, row.AlphaNeeded = a.code, a.words, a.paths, a.alpha
+	case !s.System.Schedule.Constant() && s.System.Schedule.Time == 0:
+		row.Note = "the schedule counts steps, so the run's time shrinks with α, and so does any error; give its time instead to tell models apart"
+	}
+	return row
 }

@@ -5,69 +5,99 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// farAbove is the ratio of a floor to its prediction that calls for a note.
-const farAbove = 10
-
 // addStationary adds a process's floor and the stationary value of each test.
-func (t *tabulation) addStationary(c *cell, process model.Process) {
-	o := observation{process: process, sums: c.sums(process, true), absent: c.whyNoPaths(process)}
+func (t *tabulation) addStationary(c *cell, process model.Process, sums Sums) {
+	s := c.sample(process, true, sums)
 	for i, test := range t.FloorTests {
-		e, note := c.stationaryEstimate(o, i)
-		exact, exactNote := c.stationaryExact(process, i)
-		t.check.addStationary(c, o, i, e, exact)
-
-		mean, stderr := columns(e, test.Offset)
-		exactColumn := known(exact + test.Offset)
-		if exactColumn == nil && !c.floor(process, i).Absent() {
-			note = joinNotes(note, exactNote)
-		}
-		if i < len(t.Tests) {
-			t.set.Stationary = append(t.set.Stationary, tables.Stationary{
-				Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Mean: mean, Stderr: stderr, Exact: exactColumn, Note: note,
-			})
+		if test.Kind.Distributional() {
 			continue
 		}
-		row := tables.Floor{Variant: t.Name, Alpha: c.alpha, Process: process.String(), MSE: mean, Stderr: stderr, Paths: int64(o.paths()), Exact: exactColumn, Note: note}
-		if perAlpha := t.inspection.FloorPerAlpha; perAlpha != nil {
-			row.Predicted = known(c.alpha * *perAlpha)
+		r, note := s.stationaryReading(i)
+		exact, whyExact := c.stationaryExact(process, i)
+		t.check.addStationary(s, i, r, exact)
+
+		row := tables.Stationary{Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Exact: known(exact + test.Offset), Note: note}
+		if r.doubt.none() { // a time average that lacks an error bar can be off by any factor
+			row.Mean, row.Stderr = columns(r.Estimate, test.Offset)
+			row.Low, row.High = known(r.Low+test.Offset), known(r.High+test.Offset)
 		}
-		if row.Exact != nil && row.Predicted != nil && *row.Predicted > 0 && *row.Exact > farAbove**row.Predicted {
-			row.Note = joinNotes(row.Note, "terms of order α² dominate, so the prediction needs smaller stepsizes, or features of like scale")
+		if !c.floor(process, i).Absent() {
+			row.Note = joinNotes(row.Note, whyExact.unless(row.Exact))
 		}
-		t.set.Floors = append(t.set.Floors, row)
+		if i < len(t.FloorTests)-1 {
+			t.set.Stationary = append(t.set.Stationary, row)
+		} else {
+			t.addFloor(row, s.paths())
+		}
 	}
 }
 
-// stationaryEstimate returns the time average of a floor test, with a note.
-func (c *cell) stationaryEstimate(o observation, test int) (estimators.Estimate, string) {
-	floor := c.floor(o.process, test)
-	switch {
-	case c.plan.Floors[o.process] == nil:
-		return unknown, o.absent
-	case !floor.Estimated():
-		return unknown, floor.String()
-	case !o.usable(0):
-		return unknown, o.explain(0, unknown)
+func (t *tabulation) addFloor(value tables.Stationary, paths int) {
+	row := tables.Floor{
+		Variant: value.Variant, Alpha: value.Alpha, Process: value.Process, MSE: value.Mean, Stderr: value.Stderr,
+		Low: value.Low, High: value.High, Paths: int64(paths), Exact: value.Exact, Note: value.Note,
 	}
-	e := o.sums.Test(0, test)
-	return e, joinNotes(o.explain(0, e), floor.String())
+	if perAlpha := t.inspection.FloorPerAlpha; perAlpha != nil && t.noLongRun().none() {
+		row.Predicted = known(row.Alpha * *perAlpha)
+	}
+	if row.Exact != nil && row.Predicted != nil && *row.Predicted > 0 && *row.Exact > farAbove**row.Predicted {
+		row.Note = joinNotes(row.Note, "terms of order α² dominate, so the prediction needs smaller stepsizes, or features of like scale")
+	}
+	t.set.Floors = append(t.set.Floors, row)
+}
+
+// stationaryReading returns the time average of a floor test, with a note.
+func (s sample) stationaryReading(i int) (reading, string) {
+	floor, test := s.floor(s.process, i), s.FloorTests[i]
+	why := s.noLongRun()
+	if why.none() && s.plan.Floors[s.process] != nil && !floor.Estimated() {
+		why = notComputed(floor.String())
+	}
+	if !why.none() {
+		return reading{unknown.Within(0), why}, why.words
+	}
+	r := s.read(0, func() estimators.Estimate {
+		// The burn-in and the integrator leave a small bias, which the error bar takes in.
+		e := s.sums.Test(0, i)
+		e.Stderr = math.Hypot(e.Stderr, sim.FloorBias*e.Mean)
+		return e
+	})
+	if r.doubt.none() {
+		r.doubt = s.stationaryDoubt(test, r.Estimate)
+	}
+	return r, joinNotes(r.doubt.words, floor.String())
+}
+
+// stationaryDoubt says why the error bar of a time average would mislead. The plan has seen to unstable moments.
+func (s sample) stationaryDoubt(test *observable.Test, e estimators.Estimate) reason {
+	if s.process.Discrete() {
+		window := math.Ceil(averagedRelaxations / (s.alpha * s.System.DecayRate))
+		if why := s.hardlySampled(test, s.System.Stationary, window); !why.none() {
+			return why
+		}
+	}
+	return s.skewedPower(test, e)
 }
 
 // stationaryExact returns the exact stationary value of a floor test, or NaN and the reason.
-func (c *cell) stationaryExact(process model.Process, test int) (float64, string) {
+func (c *cell) stationaryExact(process model.Process, test int) (float64, reason) {
 	switch {
+	case !c.noLongRun().none():
+		return math.NaN(), c.noLongRun()
 	case c.Exact == experiment.Off:
 		return math.NaN(), exactIsOff
 	case c.theory.stationary == nil:
 		return math.NaN(), exactIsPending
 	}
 	value := c.theory.stationary[process][test]
-	return value.Value, value.Note
+	return value.Value, fromExact(value.Reason)
 }
 
 // floor returns the plan for a floor test, which is empty for a process that is not simulated.

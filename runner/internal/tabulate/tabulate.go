@@ -1,13 +1,12 @@
-// Package tabulate turns a variant's sums and exact values into rows. Exact values
-// stand beside the estimates, and never enter one.
 package tabulate
 
 import (
+	"math"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/sim"
@@ -22,134 +21,119 @@ type Results struct {
 	*plan.Variant
 	inspection *inspect.Inspection
 	cells      []*cell
+	// deeper holds the exact weak errors below the grid, by falling stepsize.
+	deeper map[seriesKey][]comparison
+
+	// These are worked out when first needed.
+	jumps         func() map[*observable.Test]jumpRanking
+	startPull     func() [][]float64
+	refutableFrom []func() float64 // by test
+	unstableFrom  map[momentKey]func() float64
 }
 
 // A cell is the results at one stepsize.
 type cell struct {
 	*Results
-	plan    *plan.Cell
-	alpha   float64
-	steps   []int // the recorded ones
-	theory  *theory
-	totalOf Sums
+	plan   *plan.Cell
+	alpha  float64
+	steps  []int // the recorded ones
+	theory theory
+	// occupancy gives the share of its time that a path has spent in each state, by recorded step.
+	occupancy func() [][]float64
 }
 
 // New returns a variant's results before any of its Tasks has run.
 func New(v *plan.Variant, inspection *inspect.Inspection) *Results {
-	r := &Results{Variant: v, inspection: inspection}
-	for _, c := range v.Cells {
-		r.cells = append(r.cells, &cell{Results: r, plan: c, alpha: c.Alpha, steps: c.Steps, theory: new(theory)})
+	r := &Results{Variant: v, inspection: inspection, deeper: map[seriesKey][]comparison{}}
+	r.jumps, r.startPull = sync.OnceValue(r.rankJumps), sync.OnceValue(v.System.StartPull)
+	for _, planned := range v.Cells {
+		c := &cell{Results: r, plan: planned, alpha: planned.Alpha, steps: planned.Steps}
+		c.occupancy = sync.OnceValue(c.findOccupancy)
+		r.cells = append(r.cells, c)
 	}
+	for _, test := range v.Tests {
+		r.refutableFrom = append(r.refutableFrom, sync.OnceValue(func() float64 { return v.RefutableFrom(test) }))
+	}
+	r.unstableFrom = r.momentLimits()
 	return r
 }
 
-// with returns the cell with paths to look at.
-func (c cell) with(sums Sums) *cell {
-	c.totalOf = sums
-	return &c
-}
+// sqerr returns ‖θ − θ*‖², the floor's own test.
+func (r *Results) sqerr() *observable.Test { return r.FloorTests[len(r.FloorTests)-1] }
 
-// sums returns the total of a process's paths, or nil if there are none.
-func (c *cell) sums(process model.Process, floor bool) *sim.Sums {
-	if j := c.plan.Job(process, floor); j != nil {
-		return c.totalOf(j)
-	}
-	return nil
-}
+func (c *cell) last() int { return c.steps[len(c.steps)-1] }
 
-func (c *cell) time(step int) float64 { return float64(c.steps[step]) * c.alpha }
+func (c *cell) time(step int) float64 { return c.System.Schedule.Elapsed(c.alpha, c.steps[step]) }
 
-// A tabulation adds the rows of one variant to a set of tables.
+func (c *cell) unknownCurve() []float64 { return slices.Repeat([]float64{math.NaN()}, len(c.steps)) }
+
+// A tabulation gathers the rows of one variant.
 type tabulation struct {
 	*Results
-	set    *tables.Set
-	series map[seriesKey]errorSeries
-	check  selfCheck
+	set   *tables.Set
+	check selfCheck
+	notes noteJoiner
 }
 
 // Rows returns what the paths and the finished Tasks show.
 func (r *Results) Rows(sums Sums) *tables.Set {
-	set := &tables.Set{
-		Moments: []tables.Moment{}, Gaps: []tables.Gap{}, WeakErrors: []tables.WeakError{}, Rates: []tables.Rate{},
-		Covariances: []tables.Covariance{}, Trajectories: []tables.Trajectory{},
-	}
-	t := &tabulation{Results: r, set: set, series: map[seriesKey]errorSeries{}}
+	t := &tabulation{Results: r, set: r.emptySet()}
+	comparisons := map[seriesKey][]comparison{}
 	for _, c := range r.cells {
-		t.addCell(c.with(sums))
+		td := c.observe(model.TD, sums)
+		t.addProcess(td, sums)
+		for _, process := range r.Models {
+			other := c.observe(process, sums)
+			t.addProcess(other, sums)
+			for test := range r.Tests {
+				key := seriesKey{process, test}
+				comparisons[key] = append(comparisons[key], compare(td, other, test))
+				t.addGaps(td, other, test)
+			}
+		}
 	}
-	if r.Steps == 0 { // with a fixed number of steps, the horizon moves with α
-		t.addRates()
+	for _, key := range r.seriesKeys() {
+		all := append(comparisons[key], r.deeper[key]...)
+		t.addWeakErrors(key, all)
+		if r.fitsOrders() {
+			t.addRates(r.newSeries(key, all))
+		}
+	}
+	for rows := range r.Trajectories(sums) {
+		t.set.Trajectories = append(t.set.Trajectories, rows...)
 	}
 	t.addProblem()
 	t.addDefinition()
-	return set
+	return t.set
 }
 
-// known returns a pointer to v, or nil if v is NaN or infinite.
-func known(v float64) *float64 { return inspect.Known(v) }
-
-func (t *tabulation) addCell(c *cell) {
-	td := c.observe(model.TD)
-	for _, process := range t.Processes {
-		o := td
-		if process != model.TD {
-			o = c.observe(process)
-		}
-		for test := range t.Tests {
-			t.addMoments(c, o, test)
-			if process != model.TD {
-				t.addGaps(c, td, o, test)
-				t.addWeakError(c, td, o, test)
-			}
-		}
-		t.addCovariances(c, o)
-		t.addTrajectories(c, o)
-		t.addStationary(c, process)
+// emptySet returns tables with room for the variant's rows.
+func (r *Results) emptySet() *tables.Set {
+	steps, dimension := 0, r.System.Base.D
+	for _, c := range r.cells {
+		steps += len(c.steps)
+	}
+	return &tables.Set{
+		Moments:      make([]tables.Moment, 0, steps*len(r.Tests)*len(r.Processes)),
+		Gaps:         make([]tables.Gap, 0, steps*len(r.Tests)*len(r.Models)),
+		Covariances:  make([]tables.Covariance, 0, steps*sim.CovarianceEntries(dimension)*len(r.Processes)),
+		Trajectories: []tables.Trajectory{},
+		WeakErrors:   []tables.WeakError{}, Rates: []tables.Rate{},
 	}
 }
 
-func (t *tabulation) addProblem() {
-	in := t.inspection
-	row := tables.Problem{
-		Variant: t.Name, Swept: t.Swept,
-		States: int64(in.States), Dimension: int64(in.Dimension), FeatureRank: int64(in.FeatureRank),
-		NoiseRank: in.NoiseRank, DEff: in.DEff, TauCorr: in.TauCorr, TMix: in.TMix,
-		FloorPerAlpha: in.FloorPerAlpha, PaperAlpha0: in.PaperAlpha0, DecayRate: in.DecayRate,
-		ApproximationError: in.ApproximationError, ValueFloorPerAlpha: in.ValueFloorPerAlpha,
-		TDStabilityLimit: in.TDStabilityLimit, SDEStabilityLimit: in.SDEStabilityLimit,
-		StartsAtFixedPoint: !slices.ContainsFunc(t.System.Initial, func(e float64) bool { return e != 0 }),
-		ExactFeatures:      t.System.ExactFeatures(), Uncorrelated: in.Uncorrelated, AdditiveNoise: in.AdditiveNoise,
-		Horizon: in.Horizon, Steps: in.Steps, Note: strings.Join(in.Warnings, "\n"),
-	}
-	if t.Radius > 0 {
-		row.Radius = new(t.Radius)
-	}
-	if t.check.Count > 0 {
-		worst := t.check.Worst()
-		row.CheckCount, row.CheckWhere, row.CheckWorst, row.CheckLimit = int64(t.check.Count), worst.Where, &worst.Size, &worst.Limit
-	}
-	t.set.Problems = append(t.set.Problems, row)
-}
+// fitsOrders is false with a fixed number of steps or episodes, when the horizon moves with α.
+func (r *Results) fitsOrders() bool { return r.Horizon > 0 }
 
-// addDefinition adds the problem as resolved.
-func (t *tabulation) addDefinition() {
-	p := t.System.Problem
-	labels := p.Labels
-	for state := len(labels); state < p.States; state++ {
-		labels = append(labels, strconv.Itoa(state))
-	}
-	t.set.Outcomes = slices.Grow(t.set.Outcomes, len(p.Outcomes))
-	for _, o := range p.Outcomes {
-		t.set.Outcomes = append(t.set.Outcomes, tables.Outcome{
-			Variant: t.Name, From: int64(o.From), To: int64(o.To), FromLabel: labels[o.From], ToLabel: labels[o.To],
-			Probability: o.Probability, Reward: o.Reward, RewardStd: o.RewardStd, Discount: o.Discount,
-		})
-	}
-	for state, label := range labels {
-		for i, value := range t.System.UserFeatures.RawRowView(state) {
-			if value != 0 {
-				t.set.Features = append(t.set.Features, tables.Feature{Variant: t.Name, State: int64(state), Label: label, I: int64(i + 1), Value: value})
-			}
+// addProcess adds the rows that are about one process alone.
+func (t *tabulation) addProcess(o observation, sums Sums) {
+	for i, test := range t.Tests {
+		if test.Kind == observable.Law {
+			t.addDistribution(o, i)
+		} else {
+			t.addMoments(o, i)
 		}
 	}
+	t.addCovariances(o)
+	t.addStationary(o.cell, o.process, sums)
 }

@@ -2,59 +2,25 @@ package tabulate
 
 import (
 	"context"
+	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
+	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
-// quickTheory is how much exact work comes before the simulation. It is not saved,
-// so the rest waits until the paths are safe.
-const quickTheory = 1e9
-
-// theory holds what is calculated for a cell. It stands beside the estimates and never enters one.
+// theory holds what is calculated for a cell.
 type theory struct {
 	solution    *exact.Solution
 	stationary  map[model.Process][]exact.StationaryValue // by process, then floor test
 	gaps        [][]float64                               // predicted, over α: by test, then step
-	covariances []*mat.SymDense                           // predicted, over α: by step
+	covariances [][]float64                               // predicted, over α: by step, then recorded entry
 	predicted   bool
 	forStopping *exact.Solution
-}
-
-const (
-	notWithRadius  = "exact and predicted values do not apply with a stopping radius"
-	exactIsOff     = "no exact value (exact: false)"
-	exactIsPending = "no exact value yet: the run is not finished"
-)
-
-// noExact says why a cell has no exact solution.
-func (c *cell) noExact() string {
-	switch {
-	case c.Exact == experiment.Off:
-		return exactIsOff
-	case c.Radius > 0:
-		return notWithRadius
-	default:
-		return exactIsPending
-	}
-}
-
-// noPrediction says why a cell lacks a predicted value.
-func (c *cell) noPrediction() string {
-	switch {
-	case c.Radius > 0:
-		return notWithRadius
-	case c.theory.predicted:
-		return "the prediction is too costly"
-	default:
-		return "no prediction yet: the run is not finished"
-	}
 }
 
 // Tasks returns the exact work that comes before the first stage of paths, and that
@@ -65,7 +31,7 @@ func (r *Results) Tasks() (early, late []pool.Task) {
 		cost := c.plan.ExactCost()
 		tasks := []pool.Task{{Run: c.solve, Cost: cost}, {Run: c.predict}, {Run: c.solveStationary}}
 		spent += cost
-		if spent <= quickTheory && c.System.D <= 16 {
+		if spent <= quickTheory && c.System.D <= quickDimension {
 			early = append(early, tasks...)
 		} else {
 			late = append(late, tasks...)
@@ -75,9 +41,6 @@ func (r *Results) Tasks() (early, late []pool.Task) {
 	return early, late
 }
 
-// Conclude does the exact work that depends on what the Tasks found. It comes before Rows.
-func (r *Results) Conclude(context.Context, *pool.Pool) error { return nil }
-
 func (c *cell) solve(ctx context.Context) (err error) {
 	if c.SolvesExactly() {
 		c.theory.solution, err = exact.Solve(ctx, c.plan.ExactRequest(c.plan.ExactBudget()))
@@ -86,32 +49,132 @@ func (c *cell) solve(ctx context.Context) (err error) {
 }
 
 func (c *cell) predict(ctx context.Context) (err error) {
-	if c.Radius > 0 {
+	if !c.cannotPredict().none() {
 		return nil
 	}
-	times := make([]float64, len(c.steps))
-	for step := range times {
-		times[step] = c.time(step)
+	request := c.plan.ExactRequest(max(plan.SmallBudget, c.plan.ExactBudget()/8))
+	if slices.Contains(c.Models, model.SDE) {
+		c.theory.gaps, err = exact.PredictGaps(ctx, request)
+		if err != nil {
+			return err
+		}
 	}
-	if len(c.Models) > 0 {
-		c.theory.gaps = exact.PredictedGaps(c.System, c.Tests, times)
+	matrices, err := exact.PredictCovariances(ctx, request)
+	for _, m := range matrices {
+		entries := make([]float64, 0, sim.CovarianceEntries(c.System.Base.D))
+		for i, j := range sim.CovariancePairs(c.System.Base.D) {
+			entries = append(entries, m.At(i, j))
+		}
+		c.theory.covariances = append(c.theory.covariances, entries)
 	}
-	c.theory.covariances, err = exact.PredictedCovariance(ctx, c.System, times, max(plan.SmallBudget, c.plan.ExactBudget()/8))
 	c.theory.predicted = err == nil
 	return err
 }
 
-func (c *cell) solveStationary(ctx context.Context) error {
-	if c.Exact == experiment.Off {
+func (c *cell) solveStationary(ctx context.Context) (err error) {
+	if c.Exact == experiment.Off || !c.noLongRun().none() {
 		return nil
 	}
-	values := map[model.Process][]exact.StationaryValue{}
+	values, budget := map[model.Process][]exact.StationaryValue{}, c.plan.ExactBudget()/float64(len(c.Processes))
 	for _, process := range c.Processes {
-		var err error
-		if values[process], err = exact.Stationary(ctx, c.System, process, c.alpha, c.FloorTests, c.plan.ExactBudget()/float64(len(c.Processes))); err != nil {
+		values[process], err = exact.Stationary(ctx, c.System, process, c.alpha, c.FloorTests, budget)
+		if err != nil {
 			return err
 		}
 	}
 	c.theory.stationary = values
 	return nil
+}
+
+// noExact says why a cell has no exact solution.
+func (r *Results) noExact() reason {
+	switch {
+	case r.Exact == experiment.Off:
+		return exactIsOff
+	case r.Radius > 0:
+		return notWithRadius
+	default:
+		return exactIsPending
+	}
+}
+
+// noLongRun says why there is no stationary law, if there is none at any stepsize.
+func (r *Results) noLongRun() reason {
+	if why := r.NoFloor(); why.Absent() {
+		return notComputed(why.String())
+	}
+	return reason{}
+}
+
+// cannotPredict says why the first-order theory does not apply, if it does not.
+func (r *Results) cannotPredict() reason {
+	switch s := r.System; {
+	case r.Radius > 0:
+		return notWithRadius
+	case s.NoNoise != nil:
+		return notComputed("there is no prediction without Γ")
+	case s.ByEpisode:
+		return notComputed("there is no prediction by episode")
+	}
+	return reason{}
+}
+
+// noPrediction says why a cell lacks a predicted value.
+func (c *cell) noPrediction() reason {
+	if c.theory.predicted {
+		return notComputed("the prediction is too costly")
+	}
+	return c.cannotPredict().or(notComputed("no prediction yet: the run is not finished"))
+}
+
+// exactCurve returns a test's exact means, less its offset, and why any are NaN.
+func (c *cell) exactCurve(process model.Process, test int) ([]float64, reason) {
+	if c.theory.solution == nil {
+		return c.unknownCurve(), c.noExact()
+	}
+	curve := c.theory.solution.Means[process][test]
+	if curve.Values == nil {
+		return c.unknownCurve(), fromExact(curve.Reason)
+	}
+	return curve.Values, fromExact(curve.Reason)
+}
+
+// predictedGaps returns the leading term of the gaps, and why any are NaN.
+func (c *cell) predictedGaps(process model.Process, test int) ([]float64, reason) {
+	gaps := c.unknownCurve()
+	switch {
+	case process != model.SDE:
+		return gaps, notComputed("only sde has a predicted gap")
+	case c.theory.gaps == nil:
+		return gaps, c.noPrediction()
+	case !c.Tests[test].Kind.Distributional():
+		for step := range gaps {
+			gaps[step] = c.alpha * c.theory.gaps[test][step]
+		}
+	}
+	return gaps, notComputed("only the mean or variance of a polynomial has a predicted gap")
+}
+
+// schemeBias returns what the integrator adds to a process's means, and why any are NaN.
+func (c *cell) schemeBias(process model.Process, test int) ([]float64, reason) {
+	scheme, simulated := c.plan.Schemes[process]
+	switch {
+	case process.Discrete():
+		return make([]float64, len(c.steps)), reason{}
+	case !simulated:
+		return c.unknownCurve(), reason{}
+	}
+	why := notComputed("the integrator's bias is not computed for this test")
+	if scheme.Bias == nil || scheme.Bias[test] == nil {
+		return c.unknownCurve(), why
+	}
+	return scheme.Bias[test], why
+}
+
+// largest returns the largest absolute value, which is NaN if any is.
+func largest(values []float64) (size float64) {
+	for _, v := range values {
+		size = max(size, math.Abs(v))
+	}
+	return size
 }

@@ -1,0 +1,129 @@
+package tabulate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// A jump is a transition, with how far it moves a test as a share of the largest.
+type jump struct {
+	transition int
+	size       float64
+}
+
+// A jumpRanking lists the transitions by falling size.
+type jumpRanking []jump
+
+func (r *Results) rankJumps() map[*observable.Test]jumpRanking {
+	tests := append([]*observable.Test{r.sqerr()}, r.Tests...)
+	gradients := make([]model.Gradient, 1)
+	if len(tests)*len(r.System.Update.Transitions)*r.System.Base.D <= mostJumpWork {
+		for _, test := range r.Tests {
+			gradients = append(gradients, test.Gradient)
+		}
+	}
+	rankings := map[*observable.Test]jumpRanking{}
+	for i, sizes := range r.System.JumpSizes(gradients...) {
+		ranking, unit := make(jumpRanking, len(sizes)), largest(sizes)
+		for transition, size := range sizes {
+			ranking[transition] = jump{transition, size / unit}
+		}
+		slices.SortStableFunc(ranking, func(a, b jump) int { return cmp.Compare(b.size, a.size) })
+		rankings[tests[i]] = ranking
+	}
+	for _, test := range tests[len(gradients):] {
+		rankings[test] = rankings[r.sqerr()]
+	}
+	return rankings
+}
+
+// transitionsBy returns about how many transitions a path has made by a recorded step.
+func (c *cell) transitionsBy(step int) float64 {
+	if c.System.ByEpisode {
+		return math.Ceil(float64(c.steps[step]) * c.System.EpisodeLength())
+	}
+	return float64(c.steps[step])
+}
+
+func (c *cell) findOccupancy() [][]float64 {
+	transitions := make([]int, len(c.steps))
+	for step := range transitions {
+		transitions[step] = int(min(c.transitionsBy(step), mostExactSteps))
+	}
+	return c.System.Occupancy(transitions)
+}
+
+// rareOutcomes returns, by recorded step, the outcome that matters to a test and has hardly been sampled, if there is one.
+func (s sample) rareOutcomes(test *observable.Test) []reason {
+	system, memory := s.System, math.Inf(1)
+	if system.Stable && system.Iterate == model.Last && system.Schedule.Constant() {
+		memory = 1 / (s.alpha * system.DecayRate)
+	}
+	rareAt := func(step int) reason {
+		return s.hardlySampled(test, s.occupancy()[step], min(s.transitionsBy(step), memory))
+	}
+	end := len(s.steps)
+	if system.StationaryStart { // then outcomes only get less rare
+		end = 1 + sort.Search(end-1, func(i int) bool { return rareAt(i + 1).none() })
+	}
+	doubts := make([]reason, len(s.steps))
+	for step := 1; step < end; step++ {
+		doubts[step] = rareAt(step)
+	}
+	return doubts
+}
+
+// hardlySampled looks at an estimate that rests on so many transitions of each path, from states with the given law.
+// The largest jumps, up to a few events, can be missed or miscounted. That matters if their effect is large beside
+// the noise of the rest.
+func (s sample) hardlySampled(test *observable.Test, law []float64, counted float64) reason {
+	ranking, transitions := s.jumps()[test], s.System.Update.Transitions
+	due := func(j jump) float64 { // in one path
+		return counted * law[transitions[j.transition].From] * transitions[j.transition].Probability
+	}
+	variance := 0.0
+	for _, j := range ranking {
+		variance += due(j) * j.size * j.size
+	}
+	// A jump j moves the p-th power of something of size σ by about j(σ + j)ᵖ⁻¹.
+	spread := math.Sqrt(variance * min(1, 1/(s.alpha*s.System.Rate()*counted)))
+	paths := float64(s.paths())
+	few := min(fewEvents, rareShare*paths*counted)
+	var events, missed, rest, most float64
+	var culprit jump
+	for _, j := range ranking {
+		count, effect := paths*due(j), j.size
+		for range test.Degree - 1 {
+			effect *= spread + j.size
+		}
+		events += count
+		if events > few {
+			rest += count * effect * effect
+			continue
+		}
+		miss := count * min(1, events) * effect * effect // what is not due even once is missed by its mean
+		missed += miss
+		if miss > most {
+			most, culprit = miss, j
+		}
+	}
+	if !(missed > mattering*mattering*rest) {
+		return reason{}
+	}
+	return s.rareReason(transitions[culprit.transition], paths*due(culprit))
+}
+
+func (s sample) rareReason(t model.Transition, due float64) reason {
+	source := s.System.Source
+	o := source.Outcomes[t.Outcome]
+	from, to := source.Problem.StateName(source.UserState[o.From]), source.Problem.StateName(source.UserState[o.To])
+	return because(tables.ReasonRareOutcome,
+		"no error bar: the outcome from state %s to %s matters but is hardly sampled, about %.2g times in all the paths; it would take some %s paths",
+		from, to, due, pathsText(2*fewEvents*float64(s.paths())/due))
+}

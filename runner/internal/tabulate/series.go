@@ -1,0 +1,151 @@
+package tabulate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+type seriesKey struct {
+	model model.Process
+	test  int
+}
+
+func (r *Results) seriesKeys() []seriesKey {
+	var keys []seriesKey
+	for _, process := range r.Models {
+		for test := range r.Tests {
+			keys = append(keys, seriesKey{process, test})
+		}
+	}
+	return keys
+}
+
+// A series holds the weak errors of one model on one test.
+type series struct {
+	*Results
+	key      seriesKey
+	expected float64
+	points   []comparison // at the stable stepsizes, falling
+}
+
+func (r *Results) newSeries(key seriesKey, all []comparison) series {
+	stable := slices.DeleteFunc(slices.Clone(all), func(p comparison) bool { return p.unstable })
+	return series{r, key, r.expectedOrder(key), stable}
+}
+
+// expectedOrder is 1 by Theorem 3.3. It is 2 where the first-order terms cancel, and ½ on the law's own scale.
+func (r *Results) expectedOrder(key seriesKey) float64 {
+	switch test := r.Tests[key.test]; {
+	case test.Kind.Distributional():
+		return 0.5
+	case r.Radius > 0:
+		return 1
+	case test.Kind == observable.Variance, test.Polynomial && key.model.CorrectsDrift() && r.System.StationaryStart:
+		return 2
+	}
+	return 1
+}
+
+// A judgement is the verdict on a series from one source.
+type judgement struct {
+	verdict estimators.Verdict
+	doubt   estimators.Doubt
+	fit     *estimators.Fit // nil with too few resolved stepsizes
+}
+
+func (j judgement) settled() bool { return j.verdict != estimators.Unresolved }
+
+// vanishes reports whether the exact error is 0 at every stepsize where it is known.
+func (s series) vanishes() bool {
+	return slices.ContainsFunc(s.points, func(p comparison) bool { return p.exact.Vanishing }) &&
+		!slices.ContainsFunc(s.points, func(p comparison) bool { return p.exact.Max > 0 || p.noExact.code == tables.ReasonRounding })
+}
+
+// judgeExact gives the verdict on the exact errors.
+func (s series) judgeExact() judgement {
+	var points []estimators.Point
+	for _, p := range s.points {
+		if p.exact.Max > 0 {
+			points = append(points, estimators.Point{Alpha: p.alpha, Error: p.exact.Max})
+		}
+	}
+	return s.judge(points)
+}
+
+// judgeSimulated gives the verdict on the simulated errors. Noise can hide that their slopes still bend,
+// so they refute nothing that the exact errors bear out.
+func (s series) judgeSimulated() judgement {
+	var points []estimators.Point
+	for _, p := range s.points {
+		if p.peak != nil && p.peak.Resolved() {
+			points = append(points, p.peak.At(p.alpha))
+		}
+	}
+	j := s.judge(points)
+	if j.verdict == estimators.Inconsistent && s.judgeExact().verdict == estimators.Consistent {
+		j.verdict, j.doubt = estimators.Unresolved, estimators.Bending
+	}
+	return j
+}
+
+func (s series) judge(points []estimators.Point) judgement {
+	if s.vanishes() {
+		return judgement{verdict: estimators.Vanishing}
+	}
+	fit, ok := estimators.FitOrder(points)
+	if !ok {
+		return judgement{verdict: estimators.Unresolved}
+	}
+	j := judgement{fit: &fit}
+	j.verdict, j.doubt = fit.Judge(s.expected, s.refutableFrom[s.key.test]())
+	if j.verdict == estimators.Inconsistent && s.underPrediction(fit.Points[0]) {
+		j.verdict, j.doubt = estimators.Unresolved, estimators.Bending
+	}
+	return j
+}
+
+// underPrediction reports whether an error is still under its leading term, which higher ones partly cancel.
+func (s series) underPrediction(point estimators.Point) bool {
+	return slices.ContainsFunc(s.points, func(p comparison) bool { return p.alpha == point.Alpha && point.Error < p.predicted })
+}
+
+// likelySizes returns the true weak errors as far as they can be told, and whether they are all exact.
+// Otherwise they are what the expected order would make of the best-known one, within their own intervals.
+func (s series) likelySizes() (sizes []float64, exact bool) {
+	var best *comparison
+	for i, p := range s.points {
+		if p.peak != nil && p.peak.Resolved() && (best == nil || p.peak.Stderr/p.peak.Value < best.peak.Stderr/best.peak.Value) {
+			best = &s.points[i]
+		}
+	}
+	sizes, exact = make([]float64, len(s.points)), true
+	for i, p := range s.points {
+		switch {
+		case p.peak == nil:
+		case !math.IsNaN(p.exact.Max):
+			sizes[i] = p.exact.Max
+		case best == nil:
+			sizes[i], exact = max(p.peak.Value-p.peak.Lift, p.peak.Low), false
+		default:
+			line := best.peak.Value * math.Pow(p.alpha/best.alpha, s.expected)
+			sizes[i], exact = min(max(line, p.peak.Low), p.peak.High), false
+		}
+	}
+	return sizes, exact
+}
+
+// grown returns the series as it is likely to be with so many paths at each of its stepsizes.
+func (s series) grown(sizes []float64, paths func(i int) float64) series {
+	s.points = slices.Clone(s.points)
+	for i, p := range s.points {
+		if p.peak != nil {
+			s.points[i].peak = new(p.peak.Grown(sizes[i], paths(i)/float64(p.paths)))
+		}
+	}
+	return s
+}
