@@ -1,0 +1,93 @@
+// Command study measures how the verdicts and the intervals behave on random problems.
+//
+//	go run ./scripts/study refutation    # is the SDE ever refuted on a hard problem, and is the ODE on ordinary ones?
+//	go run ./scripts/study coverage      # how often do the 95% intervals hold the exact value?
+//	go run ./scripts/study defaults      # how many simulated verdicts does a default run resolve, and do its intervals still cover?
+//
+// The results depend on the flags alone. It exits with 1 if the SDE is refuted or a run fails.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+// A study runs one problem, the i-th of a seed, and counts what it finds.
+type study struct {
+	problems int // by default
+	run      func(ctx context.Context, seed uint64, i int, t *tally) error
+}
+
+var studies = map[string]study{
+	"refutation": {1280, refutation},
+	"coverage":   {400, coverage},
+	"defaults":   {100, defaults},
+}
+
+// A tally counts how often each statement held, and keeps the cases that should never occur.
+type tally struct {
+	held, tried map[string]int
+	faults      []string
+	misses      io.Writer // hears of each statement that did not hold
+}
+
+func newTally(misses io.Writer) *tally {
+	return &tally{held: map[string]int{}, tried: map[string]int{}, misses: misses}
+}
+
+func (t *tally) count(statement string, held bool, where ...any) {
+	t.tried[statement]++
+	if held {
+		t.held[statement]++
+	} else {
+		fmt.Fprintln(t.misses, "not:", statement, where)
+	}
+}
+
+func (t *tally) share(statement string) float64 {
+	return float64(t.held[statement]) / float64(t.tried[statement])
+}
+
+func (t *tally) String() string {
+	var text strings.Builder
+	for _, statement := range slices.Sorted(maps.Keys(t.tried)) {
+		fmt.Fprintf(&text, "%6.1f%%  %6d of %-6d %s\n", 100*t.share(statement), t.held[statement], t.tried[statement], statement)
+	}
+	for _, fault := range t.faults {
+		fmt.Fprintln(&text, "FAULT:", fault)
+	}
+	return text.String()
+}
+
+func main() {
+	problems, first := flag.Int("problems", 0, "how many to draw, if not the study's usual number"), flag.Int("first", 0, "the first one's index")
+	seed, verbose := flag.Uint64("seed", 1, "picks the problems"), flag.Bool("v", false, "name each miss")
+	flag.Parse()
+	s, known := studies[flag.Arg(0)]
+	if !known {
+		fmt.Fprintln(os.Stderr, "usage: study [flags] refutation|coverage|defaults")
+		os.Exit(2)
+	}
+	if *problems > 0 {
+		s.problems = *problems
+	}
+	t := newTally(io.Discard)
+	if *verbose {
+		t.misses = os.Stderr
+	}
+	for i := *first; i < *first+s.problems; i++ {
+		if err := s.run(context.Background(), *seed, i, t); err != nil {
+			t.faults = append(t.faults, err.Error())
+		}
+	}
+	fmt.Print(t)
+	if len(t.faults) > 0 {
+		os.Exit(1)
+	}
+}
