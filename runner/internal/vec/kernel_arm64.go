@@ -11,9 +11,9 @@ func native() []*Kernel {
 		inverseRoot: inverseRootNEON, centre: centreNEON, comoments: comomentsNEON,
 		draw: drawGo, drawEven: drawEvenGo,
 		affine: affineNEON, gather: gatherNEON,
-		dots: dotsGo, addRows: addRowsGo, squaredNorms: squaredNormsGo,
+		dots: dotsNEON, addRows: addRowsNEON, squaredNorms: squaredNormsGo,
 		sparseDots: sparseDotsGo, addSparseRows: addSparseRowsGo,
-		rankOnes: rankOnesGo, chainedRankOnes: chainedRankOnesGo, points: pointsGo,
+		rankOnes: rankOnesNEON, chainedRankOnes: chainedRankOnesNEON, points: pointsGo,
 	}}
 }
 
@@ -32,3 +32,7 @@ func centreNEON(parts *Parts, x []float64, c float64)
 func comomentsNEON(parts *Parts, x, y []float64)
 func affineNEON(args *AffineArgs, picks *Indices)
 func gatherNEON(dst []Row, weight float64, table []float64, width int, picks *Indices)
+func dotsNEON(dst *Row, x, rows []float64, picks *Indices)
+func addRowsNEON(x []float64, c *Row, rows []float64, picks *Indices)
+func rankOnesNEON(r *Run, first, end int)
+func chainedRankOnesNEON(r *Run, first, end int)

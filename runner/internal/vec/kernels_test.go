@@ -126,7 +126,7 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		copy(Flat(z), in.finite(len(z)*Lanes))
 		x, y, pairs := in.numbers((w+1)*Lanes), in.numbers((w+1)*Lanes), []Pair{{0, 1}, {2, 2}, {3, 0}, {1, 3}}
 		maps, table := in.finite(4*w*(1+w+len(z))), in.finite(3+w*(2+len(z)/2))
-		k.Affine(&AffineArgs{x[:w*Lanes], maps, z, y[:in.IntN(2)*w*Lanes], table, pairs}, in.indices(4))
+		k.Affine(&AffineArgs{x[:w*Lanes], maps, z, y[:in.IntN(2)*w*Lanes], table, pairs, w == MaxMapWidth && in.IntN(2) == 0}, in.indices(4))
 		return append(x, y...)
 	},
 	"Gather": func(k *Kernel, in inputs) []float64 {

@@ -23,6 +23,9 @@ type AffineArgs struct {
 	Z        []Row
 	Y, Table []float64
 	Pairs    []Pair
+	// Accumulates is for the widest maps only. It says that they have no columns for
+	// the second half of x, which keeps its value and has the combination added to it.
+	Accumulates bool
 }
 
 // Affine applies to each path of X the map that it picks. A map is 1 + w + len(Z)
@@ -33,14 +36,19 @@ type AffineArgs struct {
 // up, and the second for 1 and the rest.
 func (k *Kernel) Affine(a *AffineArgs, picks *Indices) {
 	x, z := len(a.X), len(a.Z)
-	require(x >= 2*Lanes && x <= MaxMapWidth*Lanes && x&(x-1) == 0 && z <= MaxWeights && z&(z-1) == 0 && (len(a.Y) == 0 || len(a.Y) == x))
+	require(x >= 2*Lanes && x <= MaxMapWidth*Lanes && x&(x-1) == 0 && z <= MaxWeights && z&(z-1) == 0)
+	require((len(a.Y) == 0 || len(a.Y) == x) && (!a.Accumulates || x == MaxMapWidth*Lanes))
 	k.affine(a, picks)
 }
 
 func affineGo(args *AffineArgs, picks *Indices) {
 	x, maps, z := args.X, args.Maps, args.Z
 	w := len(x) / Lanes
-	size := (1 + w + len(z)) * w
+	inputs := w
+	if args.Accumulates {
+		inputs /= 2
+	}
+	size := (1 + inputs + len(z)) * w
 	var old [MaxMapWidth]float64
 	for p, pick := range picks {
 		path, m := x[p*w:][:w], maps[int(pick)*size:][:size]
@@ -49,7 +57,10 @@ func affineGo(args *AffineArgs, picks *Indices) {
 		}
 		for i := 0; i < w; i += 2 {
 			a, b, at := m[i], m[i+1], w+i
-			for _, v := range old[:w] {
+			if i >= inputs {
+				a, b = a+old[i], b+old[i+1]
+			}
+			for _, v := range old[:inputs] {
 				a, b, at = math.FMA(m[at], v, a), math.FMA(m[at+1], v, b), at+w
 			}
 			for j := range z {

@@ -94,6 +94,7 @@ var setups = map[string]model.Setup{
 var sizes = []size{
 	{states: 4, successors: 2, features: 1, noise: 0.5, offPolicy: true, episodic: true},
 	{states: 5, successors: 3, features: 2, episodic: true},
+	{states: 6, successors: 2, features: 3, noise: 1, episodic: true},
 	{states: 9, successors: 2, features: 9, entries: 1, noise: 0.5, offPolicy: true, episodic: true},
 	{states: 21, successors: 2, features: 20, entries: 2, episodic: true},
 	{states: 36, successors: 2, features: 34, noise: 1, offPolicy: true, episodic: true},

@@ -1,7 +1,8 @@
 package recursion
 
 import (
-	"math"
+	"cmp"
+	"slices"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
@@ -23,10 +24,11 @@ type Prices struct {
 
 // The prices of this package's own operations, measured with BenchmarkEngines.
 const (
-	drawCost   = 0.7  // a transition
-	noiseCost  = 0.4  // a uniform reward
-	lookUpCost = 0.2  // a number of a table, into a lane
-	sweepCost  = 0.05 // one coordinate of one vector that a step loads or stores
+	drawCost    = 0.7  // a transition
+	uniformCost = 0.4  // a uniform reward
+	lookCost    = 1    // comparing a norm with the radius
+	lookUpCost  = 0.2  // a number of a table, into a lane
+	sweepCost   = 0.05 // one coordinate of one vector that a step loads or stores
 	// A tile waits for the slowest of its paths, which takes about this many times the mean over one episode.
 	episodeWait = 4
 	// Tables of this many transitions add a nanosecond to a step, as they outgrow the cache, up to mostMisses.
@@ -44,94 +46,120 @@ const (
 )
 
 // Cost returns the prices of the engine that New would choose.
-func Cost(spec Spec) Prices {
-	_, prices := choose(spec)
-	return prices
+func Cost(spec Spec) Prices { return choose(spec).Prices }
+
+// An offer is an engine with its prices.
+type offer struct {
+	kind engineKind
+	Prices
 }
 
-// choose returns the engine with the cheapest step.
-func choose(spec Spec) (engineKind, Prices) {
-	offers, kind := offers(spec), general
-	for _, other := range []engineKind{dense, sparse, folded} {
-		offer, able := offers[other]
-		if able && offer.Step < offers[kind].Step {
-			kind = other
+// A choiceKey is what a choice depends on, besides the system.
+type choiceKey struct{ stops, controlled, byEpisode bool }
+
+// choose returns the engine with the cheapest step, with all its prices.
+func choose(spec Spec) offer {
+	return model.Derived(spec.System, choiceKey{spec.Stops, spec.Controlled, spec.byEpisode()}, func() offer {
+		best := slices.MinFunc(offers(spec), func(a, b offer) int { return cmp.Compare(a.Step, b.Step) })
+		best.addSharedWork(spec)
+		return best
+	})
+}
+
+// addSharedWork adds the prices that are the same for every engine.
+func (o *offer) addSharedWork(spec Spec) {
+	s, d := spec.System, float64(spec.System.D)
+	if spec.byEpisode() {
+		o.Step = (o.Step + 2*cost.Scalar) * max(episodeRun, episodeWait*episodeLength(s))
+	}
+	if spec.Stops { // near the edge of the ball, every step is looked at
+		o.Step += lookCost
+		if o.kind != sparse {
+			o.Step += denseRowCost(s.Width)
 		}
 	}
-	s, prices := spec.System, offers[kind]
-	d := float64(s.D)
-	if spec.byEpisode() {
-		prices.Step = (prices.Step + 2*cost.Scalar) * max(episodeRun, episodeWait*episodeLength(s))
-	}
-	prices.Read = d * 2 * lookUpCost
+	o.Read = d * 2 * lookUpCost
 	if s.Iterate != model.Last {
-		prices.Read *= 2
+		o.Read *= 2
 	}
-	prices.SetUp += 100*float64(len(s.Update.Transitions)*len(s.Update.Terms)) + 4*cost.Scalar*float64(rowCount(s.Update)*s.Width)
+	o.SetUp += 40*cost.Loop*float64(len(s.Update.Transitions)*len(s.Update.Terms)) + 4*cost.Scalar*float64(rowCount(s.Update)*s.Width)
 	if spec.Controlled {
 		_, poisson := choosePoisson(s.Base)
-		prices.ControlStretch += 1 + 4*d*lookUpCost
-		prices.Linearize += 500 + float64(copies(s))*(poisson.solve+2*cost.LaneFMA*d*d)
-		prices.SetUp += poisson.setUp
+		o.ControlStretch += 1 + 4*d*lookUpCost
+		o.Linearize += 200*cost.Loop + float64(copies(s))*(poisson.solve+cost.LaneOp*d*d)
+		o.SetUp += poisson.setUp
 	}
-	return kind, prices
 }
 
-// offers returns the prices of the steps of each engine that can take them.
-func offers(spec Spec) map[engineKind]Prices {
+// offers returns each engine that can take the steps, with the prices of its own work.
+func offers(spec Spec) []offer {
 	s, u := spec.System, spec.System.Base.Update
-	noise := 0.0
-	if u.Noisy() {
-		noise = noiseCost
-		if s.Update.RewardNoise == model.Normal {
-			noise += cost.Normal
+	step, again, control := generalCosts(s.Base)
+	all := []offer{singleOffer(s, general, step, again, control)}
+	if hasRankOne(u) && len(u.Transitions) < vec.MaxLinks && rowCount(u)*vec.PathWidth(s.Width) <= vec.MaxRowNumbers {
+		sweep := sweepCost * float64(vec.PathWidth(s.Width))
+		switch {
+		case u.Trace != nil:
+			step = 1 + 5*sweep
+		case chains(spec):
+			step = 1 + 3*sweep
+		default:
+			step = 0.6 + 4*sweep
+		}
+		all = append(all, singleOffer(s, dense, step, 0.3+1.3*sweep, 0.3))
+		if mostEntries(u) == 1 && (u.Trace == nil || u.Trace.Decay == nil) {
+			misses := min(1.5, float64(s.Width)/300) // as the tile outgrows the first-level cache
+			all = append(all, singleOffer(s, sparse, 1.1+misses, 0.3+misses, 0.5))
 		}
 	}
-	entries := mostEntries(u)
-	draw := drawCost + 2*noise + min(mostMisses, float64(len(u.Transitions))/cachedTransitions)
+	sizes := foldSizes(spec)
+	if sizes != nil {
+		all = append(all, foldedOffer(spec, sizes))
+	}
+	return all
+}
+
+// rewardCost is the price of one draw of the reward's noise.
+func rewardCost(u *model.Update) float64 {
+	switch {
+	case !u.Noisy():
+		return 0
+	case u.RewardNoise == model.Normal:
+		return uniformCost + cost.Normal
+	}
+	return uniformCost
+}
+
+// singleOffer takes the prices of a rule on one copy: a step, adding the step's rows to one more vector, and the terms at x̄.
+func singleOffer(s *model.System, kind engineKind, step, again, control float64) offer {
+	u, n := s.Base.Update, float64(copies(s))
+	draw := drawCost + 2*rewardCost(u) + min(mostMisses, float64(len(u.Transitions))/cachedTransitions)
 	if u.Trace != nil && u.Trace.FollowOn != nil {
 		draw += 2 * cost.Scalar
 	}
-	// single takes the prices of one copy: its step, and adding the step's rows to one more vector.
-	single := func(step, again, control float64) Prices {
-		if s.Iterate != model.Last {
-			step += again
-		}
-		n := float64(copies(s))
-		prices := Prices{Depth: 1, Step: draw + n*step, ControlStep: n * (again + control)}
-		prices.Linearize = n * float64(u.Blocks*rowCount(u)) * min(sparseProductCost(entries), denseProductCost(s.Width))
-		if u.Trace != nil {
-			prices.ControlStretch = n * 4 * float64(u.Blocks) * (1 + denseRowCost(s.Width))
-		}
-		return prices
+	if s.Iterate != model.Last {
+		step += again
 	}
-	offers := map[engineKind]Prices{general: single(generalCosts(s.Base))}
-	if hasRankOne(u) {
-		sweep, misses := sweepCost*float64(vec.PathWidth(s.Width)), min(1.5, float64(s.Width)/300)
-		switch {
-		case u.Trace != nil:
-			offers[dense] = single(1+5*sweep, 0.3+1.3*sweep, 0.3)
-		case chains(spec):
-			offers[dense] = single(1+3*sweep, 0.3+1.3*sweep, 0.3)
-		default:
-			offers[dense] = single(0.6+4*sweep, 0.3+1.3*sweep, 0.3)
-		}
-		if entries == 1 && (u.Trace == nil || u.Trace.Decay == nil) {
-			offers[sparse] = single(1.1+misses, 0.3+misses, 0.5)
-		}
+	o := offer{kind, Prices{Depth: 1, Step: draw + n*step, ControlStep: n * (again + control)}}
+	o.Linearize = n * float64(u.Blocks*rowCount(u)) * min(sparseProductCost(mostEntries(u)), denseProductCost(s.Width))
+	if u.Trace != nil {
+		o.ControlStretch = n * 4 * float64(u.Blocks) * (1 + denseRowCost(s.Width))
 	}
-	depth := foldDepth(spec)
-	if depth > 0 {
-		if spec.Stops {
-			depth = 1
-		}
-		w, steps := float64(mapWidth(spec)), float64(depth)
-		offers[folded] = Prices{
-			Depth: depth, Step: (1+0.05*w*(w+1))/steps + noise, ControlStep: (0.5+0.05*w)/steps + noise/2,
-			Linearize: 2000, SetUp: foldBytes * (steps - 1) / steps * 4,
-		}
+	return o
+}
+
+func foldedOffer(spec Spec, sizes []int) offer {
+	shape, noise := newMapShape(spec), rewardCost(spec.System.Update)
+	depth := 1 << (len(sizes) - 1)
+	steps, w, columns := float64(depth), float64(shape.width), float64(1+shape.inputs)
+	runs, halves, draws := float64(sizes[len(sizes)-1]), float64(sizes[max(0, len(sizes)-2)]), 0.0
+	if noise > 0 {
+		draws = steps
 	}
-	return offers
+	return offer{folded, Prices{
+		Depth: depth, Step: (1.4+sweepCost*w*columns)/steps + noise*max(1, 2/steps), ControlStep: (0.6+0.1*w)/steps + noise/2,
+		Linearize: halves * w * (1 + draws/2) * (1 + w) * cost.LaneOp, SetUp: runs * (60 + 2*w*(1+w+draws)) * cost.Loop,
+	}}
 }
 
 // generalCosts returns the prices of the general rule: a step, adding its rows to one more vector, and the terms at x̄.
@@ -174,57 +202,4 @@ func episodeLength(s *model.System) float64 {
 		}
 	}
 	return 1 / rate
-}
-
-type poissonKind int
-
-const (
-	storedPoisson poissonKind = iota
-	fundamentalPoisson
-	solvedPoisson
-)
-
-type poissonPrices struct{ solve, setUp float64 }
-
-// mostStoredPoisson is the most numbers that W may take as a map of x̄, unless the fundamental matrix has more.
-const mostStoredPoisson = 1 << 21
-
-// choosePoisson returns the cheapest way to find W at x̄ that fits in memory.
-func choosePoisson(s *model.System) (poissonKind, poissonPrices) {
-	n, d := float64(s.N), float64(s.D)
-	size := float64(newPoissonLayout(s).size) * (d + 1)
-	solve := 5000 + cost.Stream*d*(n*n+8*float64(len(s.Update.Transitions)))
-	kind, other := solvedPoisson, poissonPrices{solve: solve}
-	if s.Update.Trace == nil {
-		kind, other = fundamentalPoisson, poissonPrices{min(fundamentalCosts(s)), cost.Stream * n * n * n}
-	}
-	stored := poissonPrices{size * cost.LaneOp, (d + 1) * solve}
-	if size*8 > foldBytes {
-		stored.solve *= 2
-	}
-	if s.D <= vec.MaxMapWidth || size <= max(mostStoredPoisson, n*n) && stored.solve < other.solve {
-		return storedPoisson, stored
-	}
-	return kind, other
-}
-
-// fundamentalCosts returns the prices of the two ways to form Z·g.
-func fundamentalCosts(s *model.System) (sparse, dense float64) {
-	u, n, d := s.Update, float64(s.N), float64(s.D)
-	counts, written := entryCounts(u), 0.0
-	type place struct{ state, block, row int }
-	seen, means := map[place]bool{}, n*d*2*cost.Stream
-	for _, term := range u.Terms {
-		for _, part := range term.Write {
-			for e, t := range u.Transitions {
-				entries := float64(counts[part.Row[e]])
-				means += 3*cost.Loop + cost.Gather*entries
-				at := place{t.From, part.Block, int(part.Row[e])}
-				if !seen[at] {
-					seen[at], written = true, written+entries
-				}
-			}
-		}
-	}
-	return means + n*written*cost.Gather + n*d*cost.Scalar, means + n*n*vec.Lanes*math.Ceil(d/vec.Lanes)*cost.LaneFMA
 }

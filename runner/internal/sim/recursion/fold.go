@@ -18,44 +18,53 @@ const (
 	foldBytes = 768 << 10 // the deepest table should stay in the second-level cache
 )
 
-// mapWidth returns the width of a path's vector for vec.Affine.
-func mapWidth(spec Spec) int {
-	width := 2
+// A mapShape is the shape of the maps for vec.Affine. Its inputs are the first coordinates
+// of x. The others are the sums of an average, which no step reads.
+type mapShape struct{ width, inputs int }
+
+func newMapShape(spec Spec) mapShape {
+	s, width := spec.System, 2
 	if spec.Stops { // for vec.SquaredNorms
 		width = vec.PathWidth(1)
 	}
-	for width < spec.System.D {
+	for width < s.D {
 		width *= 2
 	}
-	return width
+	if width == vec.MaxMapWidth && copies(s)*s.Base.D <= width/2 {
+		return mapShape{width, width / 2}
+	}
+	return mapShape{width, width}
 }
 
-// foldDepth returns the largest power of two m whose runs fit in foldBytes, or 0 if the steps cannot be folded.
-func foldDepth(spec Spec) int {
-	s := spec.System
+// foldSizes returns how many runs there are of 1, 2, 4, … transitions, as far as their
+// maps fit in foldBytes. It is empty if the steps cannot be folded.
+func foldSizes(spec Spec) (sizes []int) {
+	s, shape, noise := spec.System, newMapShape(spec), 0
 	if s.D > vec.MaxMapWidth || s.Update.Trace != nil || !s.Schedule.Constant() || spec.byEpisode() {
-		return 0
+		return nil
 	}
-	width, noise := mapWidth(spec), 0
 	if s.Update.Noisy() {
 		noise = 1
 	}
-	best, runs := 0, slices.Repeat([]int{1}, s.N)
-	for depth := 1; depth <= MaxDepth; depth++ {
+	deepest, runs := MaxDepth, slices.Repeat([]int{1}, s.N)
+	if spec.Stops {
+		deepest = 1
+	}
+	for depth := 1; depth <= deepest; depth++ {
 		longer, total := make([]int, s.N), 0
 		for _, t := range s.Update.Transitions {
 			longer[t.From] += runs[t.To]
 			total += runs[t.To]
 		}
-		if total > foldBytes/(16+8*width*(1+width+noise*depth)) {
+		if total > foldBytes/(16+8*shape.width*(1+shape.inputs+noise*depth)) {
 			break
 		}
 		runs = longer
-		if depth == max(1, 2*best) {
-			best = depth
+		if depth == 1<<len(sizes) {
+			sizes = append(sizes, total)
 		}
 	}
-	return best
+	return sizes
 }
 
 // A fold lists every run of depth transitions, state by state.
@@ -77,14 +86,14 @@ type fold struct {
 // folds is the engine for small recursions. It has a fold for each power of two, so
 // that any number of steps can be taken.
 type folds struct {
-	system  *model.System
-	columns int // the width
+	system *model.System
+	mapShape
 	levels  []*fold
 	control linearTable // of controlMaps
 }
 
 func newFolds(spec Spec, depth int) *folds {
-	f := &folds{system: spec.System, columns: mapWidth(spec)}
+	f := &folds{system: spec.System, mapShape: newMapShape(spec)}
 	f.levels = []*fold{f.singleSteps(spec.Alpha)}
 	for last := f.levels[0]; last.depth < depth; {
 		last = f.double(last)
@@ -93,7 +102,8 @@ func newFolds(spec Spec, depth int) *folds {
 	from := 0
 	for i, l := range f.levels {
 		half := f.levels[max(0, i-1)]
-		size := (1 + half.draws) * f.columns
+		size := (1 + half.draws) * f.width
+		f.dropSumColumns(l)
 		l.chain, l.placesFrom = vec.NewChain(l.first, l.weights, l.next), from
 		for _, halves := range l.halves { // within foldBytes, a table of halves has under 50,000 numbers
 			l.places = append(l.places, vec.Pair{uint16(halves[0] * size), uint16(halves[1] * size)})
@@ -108,11 +118,20 @@ func newFolds(spec Spec, depth int) *folds {
 	return f
 }
 
-func (f *folds) mapSize(l *fold) int { return (1 + f.columns + l.draws) * f.columns }
+func (f *folds) mapSize(l *fold) int { return (1 + f.width + l.draws) * f.width }
+
+// dropSumColumns leaves a fold's maps with columns for the inputs only. The others were those of the identity.
+func (f *folds) dropSumColumns(l *fold) {
+	kept := l.maps[:0]
+	for m := range slices.Chunk(l.maps, f.mapSize(l)) {
+		kept = append(append(kept, m[:(1+f.inputs)*f.width]...), m[(1+f.width)*f.width:]...)
+	}
+	l.maps = kept
+}
 
 // singleSteps returns the fold of depth 1.
 func (f *folds) singleSteps(alpha float64) *fold {
-	s, u, w := f.system, f.system.Update, f.columns
+	s, u, w := f.system, f.system.Update, f.width
 	l := &fold{depth: 1, first: s.First}
 	if u.Noisy() {
 		l.draws = 1
@@ -160,7 +179,7 @@ func (f *folds) double(half *fold) *fold {
 		}
 		l.first = append(l.first, len(l.next))
 	}
-	w, size, halfSize := f.columns, f.mapSize(l), f.mapSize(half)
+	w, size, halfSize := f.width, f.mapSize(l), f.mapSize(half)
 	l.maps = vec.Aligned(len(l.next) * size)
 	for run, halves := range l.halves {
 		m := l.maps[run*size:][:size]
@@ -178,7 +197,7 @@ func (f *folds) double(half *fold) *fold {
 // its columns for the draws, and then an empty run. Each number is given as a map of x̄.
 func (f *folds) controlMaps() []float64 {
 	s, u := f.system, f.system.Update
-	span := f.columns * (s.D + 1) // a column's coefficients
+	span := f.width * (s.D + 1) // a column's coefficients
 	size := (1 + f.levels[0].draws) * span
 	runs := make([]float64, (len(u.Transitions)+1)*size)
 	for e := range u.Transitions {
@@ -210,7 +229,7 @@ func (f *folds) controlMaps() []float64 {
 	return all
 }
 
-func (f *folds) layout() layout { return layout{pieces: 1, length: f.system.D, width: f.columns} }
+func (f *folds) layout() layout { return layout{pieces: 1, length: f.system.D, width: f.width} }
 
 func (f *folds) linearize(s *Stepper, mean []float64) {
 	f.control.evaluate(s.kernel, &s.values[0], mean)
@@ -221,7 +240,9 @@ func (f *folds) advance(s *Stepper, p *Paths, steps int) {
 		if steps < l.depth {
 			continue
 		}
-		s.affine = vec.AffineArgs{X: p.x[0], Maps: l.maps, Z: s.draws.noise[:l.draws], Y: p.updates[0], Pairs: l.places}
+		s.affine = vec.AffineArgs{
+			X: p.x[0], Maps: l.maps, Z: s.draws.noise[:l.draws], Y: p.updates[0], Pairs: l.places, Accumulates: f.inputs < f.width,
+		}
 		if s.spec.Controlled {
 			s.affine.Table = s.values[0][l.placesFrom:]
 		}
@@ -233,7 +254,7 @@ func (f *folds) advance(s *Stepper, p *Paths, steps int) {
 func (f *folds) bytes() int {
 	size := f.control.bytes()
 	for _, l := range f.levels {
-		size += 8*len(l.maps) + l.chain.Bytes() + 36*len(l.next)
+		size += 8*cap(l.maps) + l.chain.Bytes() + 36*len(l.next)
 	}
 	return size
 }

@@ -1,8 +1,6 @@
 package recursion
 
 import (
-	"slices"
-
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
@@ -17,101 +15,6 @@ type generalRule struct {
 	table  []float64
 	rowsOf [][]uint32 // each source's row, by transition
 	tables []rowTable // by source
-}
-
-// A shape is the terms of an update, with what they share found once.
-type shape struct {
-	sources [][]int32 // the distinct Part.Row
-	reads   []operand
-	writes  []operand
-	terms   []shapedTerm
-	common  []commonEntry
-	columns []func(e int) float64
-	// With a trace, the source of its rows and the column of its decay less 1.
-	traceSource, fading int
-}
-
-// A commonEntry is an entry of Common that is not 0. Its weight has a column, so that it is 0 for a path that waits.
-type commonEntry struct{ to, from, weight int }
-
-// An operand is a vector that terms read or write: the row that a source picks, or the trace, in one block.
-type operand struct{ source, block int }
-
-// theTrace is the source of an operand that is the trace.
-const theTrace = -1
-
-// A use is one of a shape's reads or writes, with the column of its weight.
-type use struct{ operand, weight int }
-
-type shapedTerm struct {
-	constant, noise int // columns, or none
-	reads, writes   []use
-}
-
-const none = -1
-
-func newShape(s *model.System) shape {
-	u, sh := s.Update, shape{}
-	column := func(value func(e int) float64) int {
-		sh.columns = append(sh.columns, value)
-		return len(sh.columns) - 1
-	}
-	uses := func(parts []model.Part, operands *[]operand) (all []use) {
-		for _, part := range parts {
-			o := operand{sh.source(part.Row), part.Block}
-			if !slices.Contains(*operands, o) {
-				*operands = append(*operands, o)
-			}
-			all = append(all, use{slices.Index(*operands, o), column(func(e int) float64 { return partWeight(u, part, e) })})
-		}
-		return all
-	}
-	scale := noiseScale(s)
-	for _, term := range u.Terms {
-		shaped := shapedTerm{none, none, uses(term.Read, &sh.reads), uses(term.Write, &sh.writes)}
-		if term.Constant != nil {
-			shaped.constant = column(term.ConstantAt)
-		}
-		if term.Noise != nil {
-			shaped.noise = column(func(e int) float64 { return scale * term.Noise[e] })
-		}
-		sh.terms = append(sh.terms, shaped)
-	}
-	for to := 0; to < u.Blocks && u.Common != nil; to++ {
-		for from, weight := range u.Common.RawRowView(to) {
-			if weight != 0 {
-				sh.common = append(sh.common, commonEntry{to, from, column(func(int) float64 { return weight })})
-			}
-		}
-	}
-	if u.Trace != nil {
-		sh.traceSource, sh.fading = sh.source(u.Trace.Row), column(func(e int) float64 { return traceDecay(u, e) - 1 })
-	}
-	return sh
-}
-
-// source returns the number of a Part.Row, which it adds if it is new.
-func (sh *shape) source(rows []int32) int {
-	if rows == nil {
-		return theTrace
-	}
-	known := slices.IndexFunc(sh.sources, func(other []int32) bool { return &other[0] == &rows[0] })
-	if known >= 0 {
-		return known
-	}
-	sh.sources = append(sh.sources, rows)
-	return len(sh.sources) - 1
-}
-
-// sourceEntries returns, for each source, the most entries that are not 0 in one of its rows.
-func (sh *shape) sourceEntries(u *model.Update) []int {
-	counts, most := entryCounts(u), make([]int, len(sh.sources))
-	for source, rows := range sh.sources {
-		for _, row := range rows {
-			most[source] = max(most[source], counts[row])
-		}
-	}
-	return most
 }
 
 func newGeneralRule(s *model.System) *generalRule {
@@ -171,4 +74,140 @@ func (g *generalRule) newScratch(l layout) *generalScratch {
 		scratch.before = append(scratch.before, denseRows{piece, l.width})
 	}
 	return scratch
+}
+
+// A generalStep is one step of one copy of a tile, under the general rule.
+type generalStep struct {
+	*generalRule
+	*generalScratch
+	kernel *vec.Kernel
+	run    *run
+	step   int // in the run
+
+	// By block.
+	x, lags, updates [][]float64
+	// trace holds c between steps, and z/Ratio during one.
+	trace denseRows
+}
+
+func (g *generalRule) apply(s *Stepper, p *Paths, c int, r *run) {
+	if s.general == nil {
+		s.general = g.newScratch(s.layout)
+	}
+	first := c * g.update.Blocks
+	t := &s.general.step
+	*t = generalStep{
+		generalRule: g, generalScratch: s.general, kernel: s.kernel, run: r,
+		x: p.x[first:], lags: p.lags[first:], updates: p.updates[first:], trace: denseRows{p.carried[c], s.layout.width},
+	}
+	for t.step = range r.picks {
+		t.lookUp()
+		if g.update.Trace != nil {
+			g.tables[g.traceSource].add(t.kernel, t.trace.values, &r.emphasis[t.step], &t.picks[g.traceSource])
+		}
+		t.move()
+		if s.spec.Controlled {
+			t.addUpdates(s, c)
+		}
+		if g.update.Trace != nil {
+			t.trace.add(t.kernel, t.trace.values, &t.numbers[g.fading], &eachPath)
+		}
+	}
+}
+
+// lookUp finds the numbers and the rows of the paths' transitions.
+func (t *generalStep) lookUp() {
+	transitions := &t.run.picks[t.step]
+	clear(t.numbers)
+	t.kernel.Gather(t.numbers, 1, t.table, len(t.numbers), transitions)
+	for source, rows := range t.rowsOf {
+		picks := &t.picks[source]
+		for lane, e := range transitions {
+			picks[lane] = rows[e]
+		}
+	}
+}
+
+// vectors returns the table and the picks that give an operand's vector for each path.
+func (t *generalStep) vectors(o operand) (rowTable, *vec.Indices) {
+	if o.source == theTrace {
+		return &t.trace, &eachPath
+	}
+	return t.tables[o.source], &t.picks[o.source]
+}
+
+// move adds the step to x.
+func (t *generalStep) move() {
+	for i, read := range t.reads {
+		table, picks := t.vectors(read)
+		table.dots(t.kernel, &t.products[i], t.x[read.block], picks)
+	}
+	t.combine()
+	t.addCommon()
+	for i, write := range t.writes {
+		table, picks := t.vectors(write)
+		t.change(write.block, t.amounts[i:i+1], table, picks)
+	}
+}
+
+// combine turns the products into the amount of each vector that the terms write.
+func (t *generalStep) combine() {
+	clear(t.amounts)
+	coefficient := t.spare[:1]
+	for _, term := range t.terms {
+		if term.constant == none {
+			clear(coefficient)
+		} else {
+			coefficient[0] = t.numbers[term.constant]
+		}
+		if term.noise != none {
+			t.kernel.AddProducts(coefficient, &t.numbers[term.noise], t.run.noise[t.step:t.step+1])
+		}
+		for _, read := range term.reads {
+			t.kernel.AddProducts(coefficient, &t.numbers[read.weight], t.products[read.operand:read.operand+1])
+		}
+		for _, write := range term.writes {
+			t.kernel.AddProducts(t.amounts[write.operand:write.operand+1], &t.numbers[write.weight], coefficient)
+		}
+	}
+}
+
+// change adds the stepsize times an amount of the rows that are picked to a block of x.
+func (t *generalStep) change(block int, amount []vec.Row, table rowTable, picks *vec.Indices) {
+	scaled := t.spare[:1]
+	t.kernel.Mul(scaled, t.run.gains[t.step:t.step+1], amount)
+	table.add(t.kernel, t.x[block], &scaled[0], picks)
+	if t.lags[block] != nil {
+		t.kernel.Mul(t.spare[1:], t.run.lagWeights[t.step:t.step+1], scaled)
+		table.add(t.kernel, t.lags[block], &t.spare[1], picks)
+	}
+}
+
+// addCommon adds the part of the step that is the same for every transition.
+func (t *generalStep) addCommon() {
+	for _, entry := range t.common {
+		copy(t.before[entry.from].values, t.x[entry.from])
+	}
+	for _, entry := range t.common {
+		t.change(entry.to, t.numbers[entry.weight:entry.weight+1], &t.before[entry.from], &eachPath)
+	}
+}
+
+// addUpdates adds the terms at x̄ to the control variate's sum.
+func (t *generalStep) addUpdates(s *Stepper, c int) {
+	for i, read := range t.reads {
+		if read.source == theTrace {
+			s.dotWithMean(&t.products[i], t.trace.values, c, read.block)
+			continue
+		}
+		products, known := &t.products[i], s.linearized[c].products[read.block]
+		for lane, row := range &t.picks[read.source] {
+			products[lane] = known[row]
+		}
+	}
+	t.combine()
+	for i, write := range t.writes {
+		table, picks := t.vectors(write)
+		table.add(t.kernel, t.updates[write.block], &t.amounts[i], picks)
+	}
 }

@@ -79,11 +79,9 @@ func (z size) ownRecursion() *model.Problem {
 
 // ableEngines returns every engine that can step spec.
 func ableEngines(spec Spec) (all []*Recursion) {
-	offers := offers(spec)
-	for _, kind := range []engineKind{folded, dense, sparse, general} {
-		if offer, able := offers[kind]; able {
-			all = append(all, newRecursion(spec, vec.Available()[0], kind, min(offer.Depth, 4)))
-		}
+	for _, o := range offers(spec) {
+		o.Depth = min(o.Depth, 4)
+		all = append(all, newRecursion(spec, vec.Available()[0], o))
 	}
 	return all
 }

@@ -56,16 +56,13 @@ type Recursion struct {
 }
 
 // New builds the tables.
-func New(spec Spec, kernel *vec.Kernel) *Recursion {
-	kind, prices := choose(spec)
-	return newRecursion(spec, kernel, kind, prices.Depth)
-}
+func New(spec Spec, kernel *vec.Kernel) *Recursion { return newRecursion(spec, kernel, choose(spec)) }
 
-func newRecursion(spec Spec, kernel *vec.Kernel, kind engineKind, depth int) *Recursion {
-	r := &Recursion{spec: spec, kernel: kernel, kind: kind, starts: startChain(spec)}
-	switch kind {
+func newRecursion(spec Spec, kernel *vec.Kernel, o offer) *Recursion {
+	r := &Recursion{spec: spec, kernel: kernel, kind: o.kind, starts: startChain(spec)}
+	switch o.kind {
 	case folded:
-		r.engine = newFolds(spec, depth)
+		r.engine = newFolds(spec, o.Depth)
 	case dense:
 		r.engine = newSingleSteps(spec, newDenseRule(spec))
 	case sparse:

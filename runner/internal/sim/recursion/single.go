@@ -1,6 +1,7 @@
 package recursion
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
@@ -72,10 +73,30 @@ func (e *singleSteps) advance(s *Stepper, p *Paths, steps int) {
 		return
 	}
 	for steps > 0 {
-		count := min(steps, runLength)
+		count := min(steps, runLength, flushEvery-p.step%flushEvery)
 		s.draws.steps(p.streams, &p.states, e.chain, count)
 		e.take(s, p, count)
 		steps -= count
+		if p.step%flushEvery == 0 {
+			flushTraces(p)
+		}
+	}
+}
+
+// The trace of a feature that is not met decays into the subnormal numbers, which are slow on many
+// processors, and with a decay over ½ it stays there. Such a decay needs over flushEvery steps from negligible.
+const (
+	flushEvery = 256
+	negligible = 0x1p-700
+)
+
+func flushTraces(p *Paths) {
+	for _, carried := range p.carried {
+		for i, c := range carried {
+			if math.Abs(c) < negligible {
+				carried[i] = 0
+			}
+		}
 	}
 }
 

@@ -6,29 +6,30 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// affine has one loop for each width, number of weights, and presence of y, so that
+// affine has one loop for each shape of map, number of weights, and presence of y, so that
 // a path's instructions have no branch.
 func affine(widest width) {
-	function("affine"+widest.name, "func(args *struct{ X, Maps, Z, Y, Table, Pairs []float64 }, picks *[64]uint32)")
+	function("affine"+widest.name, "func(args *struct{ X, Maps, Z, Y, Table, Pairs []float64; Accumulates bool }, picks *[64]uint32)")
 	args := Dereference(Param("args"))
 	count := func(name string) reg.Register { return Load(args.Field(name).Len(), GP64()) }
 	start := func(name string) reg.Register { return Load(args.Field(name).Base(), GP64()) }
-	size, draws, tallies := count("X"), count("Z"), count("Y")
-	for _, numbers := range []int{2, 4, 8} {
-		w := map[int]width{2: sse, 4: avx2, 8: widest}[numbers]
-		when(size, numbers*lanes, func() {
-			for _, weights := range []int{0, 1, 2, 4, 8, 16} {
-				when(draws, weights, func() {
-					when(tallies, 0, func() { affineTile(w, start, numbers, weights, false) })
-					affineTile(w, start, numbers, weights, true)
-				})
-			}
-		})
+	size, draws, tallies, accumulates := count("X"), count("Z"), count("Y"), Load(args.Field("Accumulates"), GP64())
+	variants := func(w width, numbers, inputs int) {
+		for _, weights := range []int{0, 1, 2, 4, 8, 16} {
+			when(draws, weights, func() {
+				when(tallies, 0, func() { affineTile(w, start, numbers, inputs, weights, false) })
+				affineTile(w, start, numbers, inputs, weights, true)
+			})
+		}
 	}
+	when(size, 2*lanes, func() { variants(sse, 2, 2) })
+	when(size, 4*lanes, func() { variants(avx2, 4, 4) })
+	when(accumulates, 0, func() { variants(widest, 8, 8) })
+	variants(widest, 8, 4)
 	RET()
 }
 
-func affineTile(w width, start func(string) reg.Register, numbers, weights int, withY bool) {
+func affineTile(w width, start func(string) reg.Register, numbers, inputs, weights int, withY bool) {
 	column, together := 8*numbers, 1
 	if weights == 0 {
 		together = 16 / numbers
@@ -41,6 +42,11 @@ func affineTile(w width, start func(string) reg.Register, numbers, weights int, 
 		}
 	}
 	x, maps, picks, z := start("X"), start("Maps"), pointer("picks"), start("Z")
+	if inputs < numbers && w.bytes == avx512.bytes {
+		secondHalf := GP32()
+		MOVL(U32(0xf0), secondHalf)
+		KMOVW(secondHalf, reg.K1)
+	}
 	var y, table, pairs reg.Register
 	if withY {
 		y, table, pairs = start("Y"), start("Table"), start("Pairs")
@@ -58,16 +64,23 @@ func affineTile(w width, start func(string) reg.Register, numbers, weights int, 
 				w.load(halves[0], tally)
 				w.addTo(halves[1], tally)
 			}
-			IMUL3Q(U32((1+numbers+weights)*column), m, m)
+			IMUL3Q(U32((1+inputs+weights)*column), m, m)
 			ADDQ(maps, m)
 			w.load(at(m, 0), sum)
-			for j := range numbers {
+			switch {
+			case inputs == numbers:
+			case w.bytes == avx512.bytes:
+				VADDPD(at(x, i*column), sum[0], reg.K1, sum[0])
+			default:
+				VADDPD(at(x, i*column+w.bytes), sum[1], sum[1])
+			}
+			for j := range inputs {
 				w.broadcast(at(x, i*column+8*j), weight)
 				add(at(m, (1+j)*column), sum)
 			}
 			for j := range weights {
 				w.broadcast(indexed(z, p, 8, j*rowBytes+8*i), weight)
-				add(at(m, (1+numbers+j)*column), sum)
+				add(at(m, (1+inputs+j)*column), sum)
 				if half := (weights + 1) / 2; withY {
 					add(halves[j/half].Offset((1+j%half)*column), tally)
 				}

@@ -38,6 +38,10 @@ func main() {
 	comoments()
 	affine()
 	gather()
+	dots()
+	addRows()
+	rankOnes()
+	chainedRankOnes()
 	if err := os.WriteFile(*out, []byte(text.String()), 0o644); err != nil {
 		log.Fatal(err)
 	}
@@ -110,17 +114,17 @@ func function(name string, parameters ...string) map[string]general {
 	size := 8*len(parameters) + 16*strings.Count(strings.Join(parameters, ""), "[]")
 	fmt.Fprintf(&text, "\nTEXT ·%sNEON(SB), NOSPLIT, $0-%d\n", name, size)
 	args, offset := map[string]general{}, 0
-	fetch := func(key, symbol string, at int) {
+	fromStack := func(key, symbol string, at int) {
 		args[key] = newGeneral()
 		emit("MOVD", fmt.Sprintf("%s+%d(FP)", symbol, at), args[key])
 	}
 	for _, parameter := range parameters {
 		if slice, ok := strings.CutPrefix(parameter, "[]"); ok {
-			fetch(slice, slice+"_base", offset)
-			fetch("len "+slice, slice+"_len", offset+8)
+			fromStack(slice, slice+"_base", offset)
+			fromStack("len "+slice, slice+"_len", offset+8)
 			offset += 24
 		} else {
-			fetch(parameter, parameter, offset)
+			fromStack(parameter, parameter, offset)
 			offset += 8
 		}
 	}

@@ -47,20 +47,25 @@ func affine() {
 	halves := [2]general{args["len table"], args["len pairs"]}
 	emit("LSR", 1, args["len z"], halves[1])
 	emit("SUB", halves[1], args["len z"], halves[0])
-	for _, w := range []int{2, 4, 8} {
-		other := newLabel()
-		emit("CMP", w*lanes, args["len x"])
+	emit("MOVBU", args["args"].at(24*6), size)
+	emit("ADD", size, args["len x"]) // with Accumulates added, it tells the four shapes apart
+	for _, shape := range [][3]int{{2, 2, 0}, {4, 4, 0}, {8, 8, 0}, {8, 4, 1}} {
+		w, inputs, other := shape[0], shape[1], newLabel()
+		emit("CMP", w*lanes+shape[2], args["len x"])
 		emit("BNE", other)
-		emit("ADD", 1+w, args["len z"], size)
+		emit("ADD", 1+inputs, args["len z"], size)
 		scoped(func() { emit("MUL", copyOf(8*w), size) })
 		repeat(lanes, func() {
 			scoped(func() {
 				m, sum := entry(args["maps"], size, args["picks"].at(0)), newVectors(w/2)
 				load(m, 0, sum...)
-				for j := range w {
+				kept := newVectors((w - inputs) / 2)
+				load(args["x"], 8*inputs, kept...)
+				each("VFADD", kept, sum[inputs/2:], sum[inputs/2:])
+				for j := range inputs {
 					addColumn(sum, m, 8*w*(1+j), args["x"], 8*j)
 				}
-				addNoise(sum, m, 8*w*(1+w), copyOf(args["z"]), args["len z"])
+				addNoise(sum, m, 8*w*(1+inputs), copyOf(args["z"]), args["len z"])
 				store(args["x"], 0, sum...)
 			})
 			addPair(args, w, halves)
