@@ -243,7 +243,7 @@ func (f *folds) advance(s *Stepper, p *Paths, steps int) {
 		s.affine = vec.AffineArgs{
 			X: p.x[0], Maps: l.maps, Z: s.draws.noise[:l.draws], Y: p.updates[0], Pairs: l.places, Accumulates: f.inputs < f.width,
 		}
-		if s.spec.Controlled {
+		if s.controlled {
 			s.affine.Table = s.values[0][l.placesFrom:]
 		}
 		s.draws.each(p, l.chain, l.depth, steps/l.depth, func() { s.kernel.Affine(&s.affine, &s.draws.picks[0]) })

@@ -106,7 +106,7 @@ func (g *generalRule) apply(s *Stepper, p *Paths, c int, r *run) {
 			g.tables[g.traceSource].add(t.kernel, t.trace.values, &r.emphasis[t.step], &t.picks[g.traceSource])
 		}
 		t.move()
-		if s.spec.Controlled {
+		if s.controlled {
 			t.addUpdates(s, c)
 		}
 		if g.update.Trace != nil {

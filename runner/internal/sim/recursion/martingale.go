@@ -69,6 +69,7 @@ type linearized struct {
 
 // Linearize sets the point x̄ = (1, ē) at which the control variate takes the noise of the next steps.
 func (s *Stepper) Linearize(mean []float64) {
+	s.controlled = true
 	s.engine.linearize(s, mean)
 	base := s.spec.System.Base
 	for c := range s.linearized {
@@ -80,6 +81,15 @@ func (s *Stepper) Linearize(mean []float64) {
 		s.martingale.drift.evaluate(s.kernel, &l.drift, l.mean)
 		s.martingale.poisson.solve(s.kernel, l)
 	}
+}
+
+// beginStretch notes where the paths are before the first step whose noise AddNoise will give.
+func (s *Stepper) beginStretch(p *Paths) {
+	if p.updates[0] == nil {
+		p.updates = s.layout.newPieces(s.layout.pieces, true)
+	}
+	p.origins = p.states
+	s.addTracePoisson(p, -1)
 }
 
 // AddNoise adds weight·Σ Ξₑx̄, over the steps since it was last called, to y, which has a row for each coordinate.
@@ -104,7 +114,7 @@ func (s *Stepper) AddNoise(p *Paths, y []vec.Row, weight float64) {
 		}
 		s.kernel.MulAdd(rows, l.drift[:base.D], s.steps)
 	}
-	p.origins, p.pending = p.states, 0
+	p.pending = 0
 }
 
 // addTracePoisson adds sign times the part of W(s, y)x̄ that depends on the trace to the paths' updates.

@@ -58,7 +58,7 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 		x:       l.newPieces(l.pieces, true),
 		carried: l.newPieces(copies(system), system.Update.Trace != nil && s.kind != sparse),
 		lags:    l.newPieces(l.pieces, l.pieces*l.length < system.D),
-		updates: l.newPieces(l.pieces, s.spec.Controlled),
+		updates: l.newPieces(l.pieces, false),
 	}
 	for i, piece := range p.x {
 		for lane := range vec.Lanes {
@@ -70,7 +70,6 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 		p.squares[0].Fill(squaredNorm(system, initial))
 	}
 	s.draws.start(p, s.starts)
-	p.origins = p.states
 	return p
 }
 

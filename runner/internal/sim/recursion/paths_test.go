@@ -111,6 +111,17 @@ func TestTheMartingaleHasMeanZero(t *testing.T) {
 	}
 }
 
+// A run finds only after its set-up that the mean path leaves the ball, and then has no control variate.
+func TestAControlVariateThatIsNeverAskedForChangesNothing(t *testing.T) {
+	s := must(model.NewSystem(size{states: 4, successors: 2, features: 4, entries: 1}.problem(), algorithm.TD{}, model.Setup{}))
+	plain := ableEngines(Spec{System: s, Alpha: 0.1})
+	for i, r := range ableEngines(Spec{System: s, Alpha: 0.1, Controlled: true}) {
+		if !slices.Equal(ends(r, 0, 9), ends(plain[i], 0, 9)) {
+			t.Errorf("the %s engine's paths differ", r.kind)
+		}
+	}
+}
+
 func TestAFloorCountsStepsAndNotEpisodes(t *testing.T) {
 	problem := sizes[1].problem()
 	var results [2][]vec.Row

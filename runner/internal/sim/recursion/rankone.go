@@ -139,7 +139,7 @@ func (r *pointRule) bytes() int { return linkBytes * len(r.links) }
 func (r *pointRule) apply(s *Stepper, p *Paths, c int, run *run) {
 	a := s.newRun(p, c, run, r.links)
 	a.Squares, a.Centre = p.squares, r.star
-	if s.spec.Controlled {
+	if s.controlled {
 		a.Values = s.linearized[c].mean[1:]
 	}
 	s.kernel.Points(a)

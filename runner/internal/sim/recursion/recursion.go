@@ -26,7 +26,7 @@ type Spec struct {
 	Alpha  float64
 	// Stops says that ‖θ‖ may be looked at after any step.
 	Stops bool
-	// Controlled says that the control variate is wanted. There is none by episode.
+	// Controlled says that the control variate may be wanted. It is formed from the first call of Linearize on, and never by episode.
 	Controlled bool
 	// Stationary starts the chain from μ, whatever the system's own start is, and counts steps even where it counts episodes.
 	Stationary bool
@@ -99,6 +99,7 @@ type Stepper struct {
 	stepsizes stepsizes
 	run       run
 
+	controlled bool // Linearize has been called
 	// What the control variate knows of x̄: the engine's numbers, by piece, and the martingale's, by copy.
 	values     [][]float64
 	linearized []linearized
@@ -122,8 +123,8 @@ func (r *Recursion) NewStepper() *Stepper {
 
 // Advance takes n steps, or n whole episodes if the system counts those.
 func (s *Stepper) Advance(p *Paths, n int) {
-	if s.spec.Controlled && p.pending == 0 && n > 0 {
-		s.addTracePoisson(p, -1)
+	if s.controlled && p.pending == 0 && n > 0 {
+		s.beginStretch(p)
 	}
 	s.engine.advance(s, p, n)
 	p.pending += n
