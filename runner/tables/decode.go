@@ -1,106 +1,17 @@
 package tables
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
-
-	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 )
 
-// stamp is what the files of one set have in common.
-type stamp struct {
-	Metadata
-	files, digest string
-}
-
-func (s stamp) lists(name string) bool { return slices.Contains(strings.Split(s.files, ","), name) }
-
-// An input is a table's open file.
-type input struct {
-	stamp
-	path    string
-	pending bool // it has yet to move to its place
-	handle  *os.File
-	file    *parquet.File
-}
-
-func openInput(path string) (*input, error) {
-	handle, err := atomicfile.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	in := &input{path: path, handle: handle}
-	if err := in.readFooter(); err != nil {
-		in.close()
-		return nil, err
-	}
-	return in, nil
-}
-
-func (in *input) close() {
-	if in != nil {
-		_ = in.handle.Close()
-	}
-}
-
-func (in *input) readFooter() error {
-	info, err := in.handle.Stat()
-	if err != nil {
-		return err
-	}
-	if info.IsDir() { // as Spark and Dask write a table
-		return fmt.Errorf("%s %w", in.path, ErrForeign)
-	}
-	err = asDamage(in.path, func() (err error) {
-		in.file, err = parquet.OpenFile(in.handle, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	version, err := strconv.Atoi(in.value(keyFormat))
-	if err != nil {
-		return fmt.Errorf("%s %w", in.path, ErrForeign)
-	}
-	if version > FormatVersion {
-		return fmt.Errorf("%s has table format %d, and this tdsde reads up to format %d; use tdsde %s or later",
-			in.path, version, FormatVersion, in.value(keyProgram))
-	}
-	in.Metadata = Metadata{Program: in.value(keyProgram), Experiment: in.value(keyExperiment), Partial: in.value(keyPartial) == "true"}
-	in.files, in.digest = in.value(keyFiles), in.value(keyDigest)
-	return nil
-}
-
-func (in *input) value(key string) string {
-	text, _ := in.file.Lookup(key)
-	return text
-}
-
-// asDamage reports any failure of read as damage to the file. That includes a
-// panic: parquet-go trusts the footer, which has no checksum.
-func asDamage(path string, read func() error) (err error) {
-	damaged := func(cause any) error { return fmt.Errorf("%s %w (%v); %s", path, errDamaged, cause, writeAgain) }
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = damaged(cause)
-		}
-	}()
-	if err := read(); err != nil {
-		return damaged(err)
-	}
-	return nil
-}
-
-func (t rowsOf[T]) decode(in *input, chosen variants) error {
+// decode works a column at a time: parquet-go's reading of rows is slower, and allocates for every value.
+func (t rowsOf[T]) decode(in *input, chosen filter) error {
 	if err := in.checkFooter(parquet.SchemaOf(new(T))); err != nil {
 		return err
 	}
@@ -108,117 +19,135 @@ func (t rowsOf[T]) decode(in *input, chosen variants) error {
 	if err != nil {
 		return err
 	}
-	rows := []T{}
-	if chosen == nil {
+	rows, passes := []T{}, testOf[T](chosen)
+	if passes == nil {
 		rows = make([]T, 0, in.file.NumRows())
 	}
+	var all []T // of one group
 	for _, group := range groups {
-		rows, err = appendGroup(rows, group, chosen)
-		if err != nil {
+		count := int(group.NumRows())
+		all = slices.Grow(all[:0], count)[:count]
+		clear(all)
+		if err := decodeGroup(reflect.ValueOf(all), group); err != nil {
 			return err
+		}
+		before := len(rows)
+		rows = appendPassing(rows, all, passes)
+		if len(rows)-before < count {
+			detach(reflect.ValueOf(rows[before:]))
 		}
 	}
 	*t.rows = rows
-	return fillAbsent(reflect.ValueOf(rows), in.file.Schema())
+	return nil
 }
 
-// checkFooter compares what the footer says twice, the columns' names and the count
-// of rows, so that damage is not taken for an absent column and sizes no allocation.
-func (in *input) checkFooter(wanted *parquet.Schema) error {
-	stored := in.file.Schema()
-	for _, want := range wanted.Fields() {
-		got, present := stored.Lookup(want.Name())
-		if present && (got.Node.Type().Kind() != want.Type().Kind() || got.Node.Optional() != want.Optional()) {
-			return fmt.Errorf("its column %q has the wrong type", want.Name())
+func decodeGroup(rows reflect.Value, group parquet.RowGroup) error {
+	for i, field := range reflect.VisibleFields(rows.Type().Elem()) {
+		stored, present := group.Schema().Lookup(columnOf(field))
+		text, hasDefault := field.Tag.Lookup("absent")
+		var err error
+		if present {
+			err = newColumn(rows, i).decode(group.ColumnChunks()[stored.ColumnIndex])
+		} else if hasDefault {
+			err = newColumn(rows, i).fill(text)
 		}
-	}
-	var count int64
-	for _, group := range in.file.Metadata().RowGroups {
-		count += group.NumRows
-		for _, chunk := range group.Columns {
-			if _, present := stored.Lookup(chunk.MetaData.PathInSchema...); !present {
-				return errors.New("its names of columns differ")
-			}
+		if err != nil {
+			return fmt.Errorf("its column %q: %w", columnOf(field), err)
 		}
-	}
-	if count != in.file.NumRows() {
-		return errors.New("its counts of rows differ")
 	}
 	return nil
 }
 
-// soundGroups returns the row groups that may hold the chosen variants, having tested their checksums.
-func (in *input) soundGroups(chosen variants) (groups []parquet.RowGroup, err error) {
-	checksums := strings.Split(in.value(keyChecksum), ",")
-	tested := -1
-	for i, group := range in.file.RowGroups() {
-		first, last, known := group.ColumnChunks()[0].(*parquet.FileColumnChunk).Bounds()
-		if known && !chosen.anyBetween(first.String(), last.String()) {
-			continue
-		}
-		groups = append(groups, group)
-		covering := min(i, len(checksums)-1) // format 1 has one for the whole file
-		if covering != tested && !in.matches(checksums, covering) {
-			return nil, errors.New("its checksum does not match")
-		}
-		tested = covering
+// A column is one field of a slice of rows.
+type column struct {
+	rows  reflect.Value
+	field int
+	// A nullable field points into targets, which saves an allocation for each value.
+	targets reflect.Value
+	text    string // the last one set, which the next row mostly shares
+}
+
+func newColumn(rows reflect.Value, field int) *column {
+	c := &column{rows: rows, field: field}
+	kind := rows.Type().Elem().Field(field).Type
+	if kind.Kind() == reflect.Pointer {
+		c.targets = reflect.MakeSlice(reflect.SliceOf(kind.Elem()), rows.Len(), rows.Len())
 	}
-	return groups, nil
+	return c
 }
 
-// matches tests checksums[i], which covers the bytes from the end of the one before.
-func (in *input) matches(checksums []string, i int) bool {
-	var start int64
-	if i > 0 {
-		start = endOf(checksums[i-1])
+// cell returns the place for a row's value, which is then not null.
+func (c *column) cell(row int) reflect.Value {
+	cell := c.rows.Index(row).Field(c.field)
+	if !c.targets.IsValid() {
+		return cell
 	}
-	hash := sha256.New()
-	n, _ := io.Copy(hash, io.NewSectionReader(in.handle, start, endOf(checksums[i])-start)) // a failed read matches nothing
-	return checksum(start+n, hash) == checksums[i]
+	target := c.targets.Index(row)
+	cell.Set(target.Addr())
+	return target
 }
 
-func endOf(checksum string) int64 {
-	text, _, _ := strings.Cut(checksum, ":")
-	end, _ := strconv.ParseInt(text, 10, 64)
-	return end
+func (c *column) fill(text string) error {
+	for row := range c.rows.Len() {
+		if _, err := fmt.Sscan(text, c.cell(row).Addr().Interface()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func appendGroup[T any](rows []T, group parquet.RowGroup, chosen variants) ([]T, error) {
-	reader := parquet.NewGenericRowGroupReader[T](group)
+func (c *column) decode(chunk parquet.ColumnChunk) error {
+	reader := parquet.NewColumnChunkValueReader(chunk)
 	defer func() { _ = reader.Close() }()
-	batch := make([]T, min(rowsPerBatch, group.NumRows()))
-	for left := group.NumRows(); left > 0; {
-		clear(batch) // parquet-go would write through the last batch's pointers
-		n, err := reader.Read(batch)
+	values := make([]parquet.Value, min(rowsPerBatch, c.rows.Len()))
+	for row := 0; row < c.rows.Len(); {
+		n, err := reader.ReadValues(values)
 		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
+			return err
 		}
 		if n == 0 {
-			return nil, fmt.Errorf("it ends %d rows early", left)
+			return fmt.Errorf("it ends after %d of %d rows", row, c.rows.Len())
 		}
-		rows = appendChosen(rows, batch[:n], chosen)
-		left -= int64(n)
-	}
-	return rows, nil
-}
-
-// fillAbsent gives each column that the file lacks the value of its `absent` tag, if it has one.
-func fillAbsent(rows reflect.Value, stored *parquet.Schema) error {
-	for _, field := range reflect.VisibleFields(rows.Type().Elem()) {
-		text, tagged := field.Tag.Lookup("absent")
-		_, present := stored.Lookup(columnOf(field))
-		if present || !tagged {
-			continue
-		}
-		for i := range rows.Len() {
-			cell := rows.Index(i).FieldByIndex(field.Index)
-			if cell.Kind() == reflect.Pointer {
-				cell.Set(reflect.New(cell.Type().Elem()))
-			}
-			if _, err := fmt.Sscan(text, reflect.Indirect(cell).Addr().Interface()); err != nil {
-				return err
-			}
+		for _, value := range values[:n] {
+			c.set(row, value)
+			row++
 		}
 	}
 	return nil
+}
+
+func (c *column) set(row int, value parquet.Value) {
+	if value.IsNull() {
+		return
+	}
+	cell := c.cell(row)
+	switch cell.Kind() {
+	case reflect.Float64:
+		cell.SetFloat(value.Double())
+	case reflect.Int64:
+		cell.SetInt(value.Int64())
+	case reflect.Bool:
+		cell.SetBool(value.Boolean())
+	default:
+		if c.text != string(value.ByteArray()) {
+			c.text = string(value.ByteArray())
+		}
+		cell.SetString(c.text)
+	}
+}
+
+// detach copies the values that rows point to, or a few rows would keep their whole group's in memory.
+func detach(rows reflect.Value) {
+	for i := range rows.Type().Elem().NumField() {
+		c := newColumn(rows, i)
+		if !c.targets.IsValid() {
+			continue
+		}
+		for row := range rows.Len() {
+			shared := rows.Index(row).Field(i).Elem()
+			if shared.IsValid() {
+				c.cell(row).Set(shared)
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -111,16 +112,26 @@ func (out *output) close(s stamp) error {
 type rowEncoder[T any] struct {
 	out     *output
 	writer  *parquet.GenericWriter[T]
+	compare func(a, b *T) int
+	last    *T
 	batch   []T
 	written int
 }
 
-func (rowsOf[T]) newEncoder(out *output) encoder {
-	return &rowEncoder[T]{out: out, writer: parquet.NewGenericWriter[T](out, writerOptions()...)}
+func (t rowsOf[T]) newEncoder(out *output) encoder {
+	return &rowEncoder[T]{out: out, writer: parquet.NewGenericWriter[T](out, writerOptions()...), compare: t.compare}
 }
 
 func (e *rowEncoder[T]) add(slice any) error {
-	for rows := slice.([]T); len(rows) > 0; {
+	rows := slice.([]T)
+	if len(rows) == 0 {
+		return nil
+	}
+	if e.last != nil && e.compare(e.last, &rows[0]) > 0 {
+		return fmt.Errorf("the row of %s came after that of %s", describe(reflect.ValueOf(rows[0])), describe(reflect.ValueOf(*e.last)))
+	}
+	e.last = new(rows[len(rows)-1])
+	for len(rows) > 0 {
 		n := min(len(rows), rowsPerBatch-len(e.batch))
 		e.batch, rows = append(e.batch, rows[:n]...), rows[n:]
 		if len(e.batch) < rowsPerBatch {

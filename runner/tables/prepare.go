@@ -15,16 +15,17 @@ func (t rowsOf[T]) prepare() (ends []string, err error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	order := make([]int, len(rows))
+	order, sorted := make([]int, len(rows)), true
 	for i := range rows {
 		if err := clean(reflect.ValueOf(&rows[i]).Elem()); err != nil {
 			return nil, err
 		}
-		order[i] = i
+		order[i], sorted = i, sorted && (i == 0 || t.compare(&rows[i-1], &rows[i]) <= 0)
 	}
-	// Rows arrive as a few sorted curves, which a merge sort joins in few comparisons.
-	slices.SortStableFunc(order, func(i, j int) int { return t.compare(&rows[i], &rows[j]) })
-	permute(rows, order)
+	if !sorted {
+		slices.SortStableFunc(order, func(i, j int) int { return t.compare(&rows[i], &rows[j]) })
+		permute(rows, order)
+	}
 	return []string{variantOf(&rows[0]), variantOf(&rows[len(rows)-1])}, nil
 }
 

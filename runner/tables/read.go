@@ -120,7 +120,7 @@ func (r *Reader) Select(selection Selection) (*Set, error) {
 		return nil, err
 	}
 	set := &Set{Metadata: r.Metadata}
-	all, chosen := set.tables(), selection.variants()
+	all, chosen := set.tables(), selection.filter()
 	err := inParallel(len(all), concurrentTables, func(i int) error {
 		in := r.inputs[i]
 		if in == nil || !selection.includes(all[i]) {

@@ -10,6 +10,8 @@ import (
 type Selection struct {
 	Tables   []string // such as "weak_error"
 	Variants []string
+	// Trajectory picks from the longest table, whose other rows a Reader then never holds all at once.
+	Trajectory func(*Trajectory) bool
 }
 
 // A Source is a set of tables, on disk (a Reader) or in memory (a Set).
@@ -31,20 +33,32 @@ func (s Selection) includes(t table) bool {
 	return s.Tables == nil || slices.Contains(s.Tables, strings.TrimSuffix(t.fileName(), fileExtension))
 }
 
-// variants is a sorted list of names, or nil for all.
-type variants []string
-
-func (s Selection) variants() variants {
-	sorted := slices.Clone(s.Variants)
-	slices.Sort(sorted)
-	return sorted
+// A filter is the part of a Selection that chooses rows.
+type filter struct {
+	variants   []string // sorted
+	trajectory func(*Trajectory) bool
 }
 
-func (v variants) has(name string) bool { return v.anyBetween(name, name) }
+func (s Selection) filter() filter {
+	sorted := slices.Clone(s.Variants)
+	slices.Sort(sorted)
+	return filter{sorted, s.Trajectory}
+}
 
-func (v variants) anyBetween(first, last string) bool {
-	i, _ := slices.BinarySearch(v, first)
-	return v == nil || i < len(v) && v[i] <= last
+func (f filter) has(variant string) bool { return f.hasBetween(variant, variant) }
+
+func (f filter) hasBetween(first, last string) bool {
+	i, _ := slices.BinarySearch(f.variants, first)
+	return f.variants == nil || i < len(f.variants) && f.variants[i] <= last
+}
+
+// testOf returns the filter's test for a row of type T, or nil if all pass.
+func testOf[T any](f filter) func(*T) bool {
+	own, _ := any(f.trajectory).(func(*T) bool)
+	if f.variants == nil {
+		return own
+	}
+	return func(row *T) bool { return f.has(variantOf(row)) && (own == nil || own(row)) }
 }
 
 // Select returns a copy of the selected rows.
@@ -61,7 +75,7 @@ func (s *Set) Select(selection Selection) (*Set, error) {
 func (s *Set) Append(other *Set) { s.take(other, Selection{}) }
 
 func (s *Set) take(other *Set, selection Selection) {
-	sources, chosen := other.tables(), selection.variants()
+	sources, chosen := other.tables(), selection.filter()
 	for i, t := range s.tables() {
 		if selection.includes(t) && sources[i].present() {
 			t.take(sources[i], chosen)
@@ -69,20 +83,20 @@ func (s *Set) take(other *Set, selection Selection) {
 	}
 }
 
-func (t rowsOf[T]) take(other table, chosen variants) {
-	*t.rows = appendChosen(*t.rows, other.slice().([]T), chosen)
+func (t rowsOf[T]) take(other table, chosen filter) {
+	*t.rows = appendPassing(*t.rows, other.slice().([]T), testOf[T](chosen))
 }
 
-// appendChosen never returns nil, which would mean that there is no table.
-func appendChosen[T any](rows, more []T, chosen variants) []T {
+// appendPassing never returns nil, which would mean that there is no table.
+func appendPassing[T any](rows, more []T, passes func(*T) bool) []T {
 	if rows == nil {
 		rows = []T{}
 	}
-	if chosen == nil {
+	if passes == nil {
 		return append(rows, more...)
 	}
 	for i := range more {
-		if chosen.has(variantOf(&more[i])) {
+		if passes(&more[i]) {
 			rows = append(rows, more[i])
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"testing"
 )
 
@@ -93,6 +94,42 @@ func TestBatchesLeaveNoTraceAndSelectionsAreExact(t *testing.T) {
 	wantError(t, err, "checksum")
 }
 
+func TestTrajectoriesComeAndGoInPieces(t *testing.T) {
+	whole := variantSet(0, 1)
+	for k := range int64(3 * rowsPerBatch) {
+		whole.Trajectories = append(whole.Trajectories, Trajectory{Variant: nameOf(0), Path: k / 100, I: k % 100, Value: new(float64(k))})
+	}
+	dir := t.TempDir()
+	w, err := NewWriter(dir)
+	must(t, err)
+	defer w.Discard()
+	must(t, w.Add(variantSet(0, 1)))
+	for piece := range slices.Chunk(whole.Trajectories, 700) {
+		must(t, w.AddTrajectories(piece))
+	}
+	must(t, w.Commit(Metadata{}))
+	if !maps.Equal(contents(t, dir), contents(t, written(t, whole))) {
+		t.Error("pieces gave other bytes")
+	}
+
+	r, err := Open(dir)
+	must(t, err)
+	defer r.Close()
+	for _, source := range []Source{r, whole} {
+		got, err := source.Select(Selection{Trajectory: func(row *Trajectory) bool { return row.I == 80 }})
+		must(t, err)
+		if len(got.Trajectories) != 30 || *got.Trajectories[29].Value != 2980 || len(got.Moments) != 1 {
+			t.Errorf("%T gave %+v", source, got)
+		}
+	}
+
+	w, err = NewWriter(dir)
+	must(t, err)
+	defer w.Discard()
+	must(t, w.AddTrajectories(whole.Trajectories[1:2]))
+	wantError(t, w.AddTrajectories(whole.Trajectories[:1]), "came after")
+}
+
 func TestVariantsMustComeInOrder(t *testing.T) {
 	for _, second := range []int{0, 1} {
 		dir := t.TempDir()
@@ -145,6 +182,20 @@ func BenchmarkWrite(b *testing.B) {
 		set := variantSet(variant, rows)
 		b.StartTimer()
 		if err := w.Add(set); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
+}
+
+func BenchmarkRead(b *testing.B) {
+	const rows = 200_000
+	dir := b.TempDir()
+	if err := Write(dir, variantSet(0, rows)); err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if _, err := Read(dir); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -105,8 +105,8 @@ func fillProblem(row reflect.Value, p Problem, keys []string) {
 	}
 }
 
-func (t problemTable) decode(in *input, chosen variants) error {
-	if err := t.rowsOf.decode(in, nil); err != nil {
+func (t problemTable) decode(in *input, chosen filter) error {
+	if err := t.rowsOf.decode(in, filter{}); err != nil {
 		return err
 	}
 	var swept []map[string]any

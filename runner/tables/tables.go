@@ -35,7 +35,7 @@ const (
 	// A Writer holds one row group of each table, and a Reader decodes whole ones.
 	// Each adds about a kilobyte to the footer.
 	rowsPerGroup = 1 << 16
-	// Rows pass to and from parquet-go in batches of this size, which divides rowsPerGroup.
+	// Rows pass to parquet-go in batches of this size, which divides rowsPerGroup.
 	rowsPerBatch = 1 << 10
 	// concurrentTables are encoded or decoded at once; each needs a compressor.
 	concurrentTables = 4
@@ -48,10 +48,10 @@ type table interface {
 	// prepare cleans the rows and sorts them. It returns their first and last variants, if there are rows.
 	prepare() (ends []string, err error)
 	newEncoder(out *output) encoder
-	// decode sets the rows to those of the chosen variants in the file.
-	decode(in *input, chosen variants) error
-	// take adds the rows of the chosen variants in the same table of another Set.
-	take(other table, chosen variants)
+	// decode sets the rows to the chosen ones in the file.
+	decode(in *input, chosen filter) error
+	// take adds the chosen rows of the same table of another Set.
+	take(other table, chosen filter)
 	// slice returns the rows, as a []T.
 	slice() any
 }

@@ -35,7 +35,7 @@ func Write(dir string, set *Set) error {
 type Writer struct {
 	dir, staging string
 	outputs      []*output // by table; nil for one that has not appeared
-	last         []string  // the last variant added, if any
+	last         *string   // the last variant added, if any
 	err          error     // after one, the files lack rows
 }
 
@@ -55,38 +55,51 @@ func NewWriter(dir string) (*Writer, error) {
 // before. It sorts the rows and mends invalid UTF-8, both in place, and refuses NaN and
 // infinities. The rows must not change afterwards. A table that is always nil gets no file.
 func (w *Writer) Add(set *Set) error {
-	if w.err == nil {
-		w.err = w.add(set.tables())
+	added := w.write(set)
+	if len(added) > 0 {
+		if w.last != nil && added[0] <= *w.last {
+			w.err = fmt.Errorf("the rows of variant %q came after those of %q", added[0], *w.last)
+		}
+		w.last = &added[len(added)-1]
 	}
 	return w.err
 }
 
-func (w *Writer) add(all []table) error {
+// AddTrajectories appends rows that sort after all the trajectories before them, so that a
+// variant need not hold all of its own at once. The bytes are as if they had come with the variant.
+func (w *Writer) AddTrajectories(rows []Trajectory) error {
+	w.write(&Set{Trajectories: rows})
+	return w.err
+}
+
+// write returns the first and last variants of each table, sorted. After an error, which it keeps, there are none.
+func (w *Writer) write(set *Set) []string {
+	if w.err != nil {
+		return nil
+	}
+	all := set.tables()
 	ends := make([][]string, len(all))
-	err := inParallel(len(all), concurrentTables, func(i int) (err error) {
-		t := all[i]
-		if !t.present() {
-			return nil
+	w.err = inParallel(len(all), concurrentTables, func(i int) (err error) {
+		if all[i].present() {
+			ends[i], err = w.writeTable(i, all[i])
 		}
-		defer func() { err = atomicfile.CannotWrite(filepath.Join(w.dir, t.fileName()), err) }()
-		ends[i], err = t.prepare()
-		if err == nil && w.outputs[i] == nil {
-			w.outputs[i], err = createOutput(w.staging, t)
-		}
-		if err != nil {
-			return err
-		}
-		return w.outputs[i].encoder.add(t.slice())
+		return atomicfile.CannotWrite(filepath.Join(w.dir, all[i].fileName()), err)
 	})
-	added := slices.Sorted(slices.Values(slices.Concat(ends...)))
-	if err != nil || len(added) == 0 {
-		return err
+	if w.err != nil {
+		return nil
 	}
-	if w.last != nil && added[0] <= w.last[0] {
-		return fmt.Errorf("the rows of variant %q came after those of %q", added[0], w.last[0])
+	return slices.Sorted(slices.Values(slices.Concat(ends...)))
+}
+
+func (w *Writer) writeTable(i int, t table) (ends []string, err error) {
+	ends, err = t.prepare()
+	if err == nil && w.outputs[i] == nil {
+		w.outputs[i], err = createOutput(w.staging, t)
 	}
-	w.last = added[len(added)-1:]
-	return nil
+	if err != nil {
+		return nil, err
+	}
+	return ends, w.outputs[i].encoder.add(t.slice())
 }
 
 // Commit puts the tables in place of those in the folder. After an error the old
