@@ -4,127 +4,105 @@ import (
 	"context"
 	"iter"
 	"math"
+	"slices"
 	"sync"
-	"time"
 
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/internal/store"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // rounds are the shares of its blocks that every span reaches before any goes
 // further, so that a partial run covers the whole grid.
 var rounds = []float64{1e-15, 1.0 / 256, 1.0 / 64, 1.0 / 16, 1.0 / 8, 1.0 / 4, 1.0 / 2, 3.0 / 4, 1}
 
-// Simulators are kept from one round to the next while they take little memory, or
-// are slow to make. The others are made again.
 const (
-	cacheBytes     = 8 << 20
-	slowCacheBytes = 768 << 20
-	slowSetUp      = 100 * time.Millisecond
+	// leastTurn is how many times its simulator's set-up a turn should cost.
+	leastTurn = 32
+	// mostAhead is how many simulators are set up before their turn, so that no worker waits for one.
+	mostAhead = 3
 )
 
-// blocks turns the unfinished paths of one variant into tasks.
-type blocks struct {
-	work   *store.Work
-	kernel *vec.Kernel
-
-	simulators map[*plan.Job]*keptSimulator
-	mutex      sync.Mutex
-	bytes      int // of those that are kept
+// A turn is the blocks of a job that one simulator runs. The simulator then leaves memory.
+type turn struct {
+	plan.Span
+	once      sync.Once
+	simulator *sim.Simulator
+	failure   error
 }
 
-type keptSimulator struct {
-	mutex     sync.Mutex
-	simulator *sim.Simulator // nil if it was not kept
-}
-
-func newBlocks(work *store.Work, kernel *vec.Kernel) *blocks {
-	b := &blocks{work: work, kernel: kernel, simulators: map[*plan.Job]*keptSimulator{}}
-	for _, j := range work.Plan.Jobs() {
-		b.simulators[j] = new(keptSimulator)
+// turns cuts the unfinished paths of the spans into turns, round by round.
+func turns(work *store.Work, spans []plan.Span) []*turn {
+	var all []*turn
+	rest := slices.Clone(spans)
+	for _, share := range rounds {
+		for i, whole := range spans {
+			j := whole.Job
+			least := int(min(math.Ceil(leastTurn*j.SetUpCost/j.PathCost/float64(j.BlockPaths)), float64(whole.Blocks()))) * j.BlockPaths
+			reached := whole.First + j.BlockPaths*int(math.Ceil(share*float64(whole.Blocks())))
+			if reached <= rest[i].First {
+				continue
+			}
+			end := max(reached, rest[i].First+least)
+			if whole.End-end < least {
+				end = whole.End
+			}
+			next := plan.Span{Job: j, First: rest[i].First, End: end}
+			rest[i].First = end
+			if next.Paths() > 0 && work.Remaining(next) > 0 {
+				all = append(all, &turn{Span: next})
+			}
+		}
 	}
-	return b
+	return all
 }
 
-// tasks yields a task for each unfinished block of the spans, round by round.
-func (b *blocks) tasks(spans []plan.Span) iter.Seq[pool.Task] {
+// blockTasks yields a task for each unfinished block of the spans, and for each set-up.
+func (s *session) blockTasks(work *store.Work, spans []plan.Span) iter.Seq[pool.Task] {
 	return func(yield func(pool.Task) bool) {
-		previous := 0.0
-		for _, share := range rounds {
-			for _, span := range spans {
-				if !b.yieldBlocks(between(span, previous, share), yield) {
+		waiting, setUp := turns(work, spans), 0
+		for i := range waiting {
+			for ; setUp < len(waiting) && setUp <= i+min(s.options.Workers-1, mostAhead); setUp++ {
+				if !yield(s.setUpTask(waiting[setUp])) {
 					return
 				}
 			}
-			previous = share
+			t := waiting[i]
+			waiting[i] = nil
+			for first := t.First; first < t.End; first += t.Job.BlockPaths {
+				block := plan.Span{Job: t.Job, First: first, End: min(t.End, first+t.Job.BlockPaths)}
+				if work.Remaining(block) > 0 && !yield(s.blockTask(work, t, block)) {
+					return
+				}
+			}
 		}
 	}
 }
 
-// between returns the whole blocks from one share of a span to another.
-func between(span plan.Span, from, to float64) plan.Span {
-	at := func(share float64) int {
-		return min(span.End, span.First+span.Job.BlockPaths*int(math.Ceil(share*float64(span.Blocks()))))
-	}
-	return plan.Span{Job: span.Job, First: at(from), End: at(to)}
+// setUp makes a turn's simulator, or waits for the task that is making it.
+func (s *session) setUp(ctx context.Context, t *turn) error {
+	t.once.Do(func() { t.simulator, t.failure = sim.New(ctx, t.Job.Spec, s.kernel) })
+	return t.failure
 }
 
-func (b *blocks) yieldBlocks(span plan.Span, yield func(pool.Task) bool) bool {
-	if b.work.Remaining(span) == 0 {
-		return true
-	}
-	j := span.Job
-	var once sync.Once // the first block to start makes the simulator for all
-	var simulator *sim.Simulator
-	var failure error
-	for first := span.First; first < span.End; first += j.BlockPaths {
-		block := plan.Span{Job: j, First: first, End: min(span.End, first+j.BlockPaths)}
-		run := func(ctx context.Context) error {
-			once.Do(func() { simulator, failure = b.simulator(ctx, j) })
-			if failure != nil {
-				return failure
-			}
-			sums, err := simulator.Run(ctx, block.First, block.Paths())
-			if err == nil {
-				b.work.Add(j, ledger.Node{First: block.First / j.BlockPaths, Sums: sums})
-			}
+func (s *session) setUpTask(t *turn) pool.Task {
+	return pool.Task{Run: func(ctx context.Context) error { return s.setUp(ctx, t) }, Cost: t.Job.SetUpCost}
+}
+
+func (s *session) blockTask(work *store.Work, t *turn, block plan.Span) pool.Task {
+	run := func(ctx context.Context) error {
+		if err := s.setUp(ctx, t); err != nil {
 			return err
 		}
-		remaining := b.work.Remaining(block)
-		if remaining > 0 && !yield(pool.Task{Run: run, Cost: float64(remaining) * j.PathCost}) {
-			return false
+		sums, err := t.simulator.Run(ctx, block.First, block.Paths())
+		if err == nil {
+			work.Add(t.Job, ledger.Node{First: block.First / t.Job.BlockPaths, Sums: sums})
 		}
+		return err
 	}
-	return true
-}
-
-func (b *blocks) simulator(ctx context.Context, j *plan.Job) (*sim.Simulator, error) {
-	kept := b.simulators[j]
-	kept.mutex.Lock() // an earlier round may still be making it
-	defer kept.mutex.Unlock()
-	if kept.simulator != nil {
-		return kept.simulator, nil
-	}
-	start := time.Now()
-	simulator, err := sim.New(ctx, j.Spec, b.kernel)
-	if err != nil {
-		return nil, err
-	}
-	limit := cacheBytes
-	if time.Since(start) > slowSetUp {
-		limit = slowCacheBytes
-	}
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if b.bytes+simulator.Bytes() <= limit {
-		kept.simulator = simulator
-		b.bytes += simulator.Bytes()
-	}
-	return simulator, nil
+	return pool.Task{Run: run, Cost: float64(work.Remaining(block)) * t.Job.PathCost}
 }
 
 func concat[T any](sequences ...iter.Seq[T]) iter.Seq[T] {

@@ -31,13 +31,16 @@ const (
 type workload struct {
 	paths, pathsLeft float64
 	cost, costLeft   float64 // of the paths
-	otherCost        float64 // of the exact values and the tables, which are not saved
+	otherCost        float64 // of set-up, the exact values and the tables, which are not saved
 	largest          plan.Span
 	largestCost      float64
 }
 
 // add counts a variant, which stands for weight of them.
 func (w *workload) add(work *store.Work, spans []plan.Span, weight float64) {
+	for _, t := range turns(work, spans) {
+		w.otherCost += weight * t.Job.SetUpCost
+	}
 	for _, span := range spans {
 		all, left := weight*float64(span.Paths()), weight*float64(work.Remaining(span))
 		w.paths, w.pathsLeft = w.paths+all, w.pathsLeft+left

@@ -95,7 +95,7 @@ func (s *session) simulateShard(ctx context.Context, work *store.Work) error {
 func (s *session) runShare(ctx context.Context, work *store.Work) error {
 	spans := s.spans(work.Plan)
 	if len(spans) == 0 || !s.takesWhole(work.Plan) {
-		return s.workers.Run(ctx, newBlocks(work, s.kernel).tasks(spans))
+		return s.workers.Run(ctx, s.blockTasks(work, spans))
 	}
 	inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
 	if err == nil {

@@ -49,10 +49,9 @@ func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*varia
 // runStages runs the first stage amid the exact work, and then more stages while the
 // results ask for them. It returns the last stage that it began.
 func (s *session) runStages(ctx context.Context, work *store.Work, results *tabulate.Results) (plan.Stage, error) {
-	blocks := newBlocks(work, s.kernel)
 	stage := work.Plan.FirstStage()
 	early, late := results.Tasks()
-	tasks := concat(slices.Values(early), blocks.tasks(work.Plan.Spans(stage)), slices.Values(late))
+	tasks := concat(slices.Values(early), s.blockTasks(work, work.Plan.Spans(stage)), slices.Values(late))
 	if err := s.workers.Run(ctx, tasks); err != nil {
 		return stage, err
 	}
@@ -68,7 +67,7 @@ func (s *session) runStages(ctx context.Context, work *store.Work, results *tabu
 		if work.Plan.AutoPaths { // the forecast had the first stage only
 			s.expectMore(work, stage)
 		}
-		if err := s.workers.Run(ctx, blocks.tasks(work.Plan.Spans(stage))); err != nil {
+		if err := s.workers.Run(ctx, s.blockTasks(work, work.Plan.Spans(stage))); err != nil {
 			return stage, err
 		}
 	}

@@ -39,9 +39,7 @@ func stabilityLimit(s *model.System, process model.Process) float64 {
 func (in *Inspection) describeMixing(s *model.System) {
 	if m := s.Mixing(); m.Known && m.Period == 1 {
 		in.TauCorr, in.PaperAlpha0 = Known(m.TauCorr), Known(s.Bounds().Alpha0)
-		if m.TMix > 0 {
-			in.TMix = new(int64(m.TMix))
-		}
+		in.TMix = new(int64(m.TMix))
 	}
 	in.AsymptoticStepsize = min(s.AsymptoticStepsize(), math.MaxFloat64)
 }
@@ -118,7 +116,7 @@ func (in *Inspection) describeCost(v *plan.Variant) {
 	in.Seconds = in.ExactSeconds + v.WritingCost()/cost.Second
 	for _, j := range v.Jobs() {
 		key := j.Key()
-		planned := PlannedJob{Alpha: key.Alpha, Process: key.Process, Floor: key.Floor, Paths: j.Paths, Seconds: j.Cost() / cost.Second}
+		planned := PlannedJob{Alpha: key.Alpha, Process: key.Process, Floor: key.Floor, Paths: j.Paths, Seconds: (j.Cost() + j.SetUpCost) / cost.Second}
 		if !key.Floor {
 			planned.Steps = new(int64(j.Spec.Mesh.Length()))
 		}

@@ -181,15 +181,14 @@ func (in *Inspection) missingValues(s *model.System) []string {
 		}
 	}
 	mixing, hasBounds := s.Mixing(), s.Stable && s.Update.Trace == nil
-	if !mixing.Known {
+	var warnings []string
+	switch {
+	case mixing.TooSlow:
+		warnings = append(warnings, "the chain takes too many steps to mix for them to be counted, so tau_corr, t_mix and paper_alpha0 are null")
+	case !mixing.Known:
 		costly = append(costly, "tau_corr", "t_mix", "paper_alpha0")
-	} else if mixing.Period == 1 {
-		if in.TMix == nil {
-			costly = append(costly, "t_mix")
-		}
-		if hasBounds && in.PaperAlpha0 == nil {
-			classify("paper_alpha0", s.Bounds().Alpha0)
-		}
+	case mixing.Period == 1 && hasBounds && in.PaperAlpha0 == nil:
+		classify("paper_alpha0", s.Bounds().Alpha0)
 	}
 	if s.NoNoise == nil && in.NoiseRank == nil {
 		costly = append(costly, "noise_rank")
@@ -198,7 +197,6 @@ func (in *Inspection) missingValues(s *model.System) []string {
 	if s.NoNoise == nil {
 		classify("sde_stability_limit", in.sdeLimit)
 	}
-	var warnings []string
 	if len(costly) > 0 {
 		warnings = append(warnings, "too costly or too ill-conditioned to compute for this problem, and left null: "+strings.Join(costly, ", "))
 	}

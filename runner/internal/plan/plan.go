@@ -48,6 +48,7 @@ type Job struct {
 	Paths      int
 	BlockPaths int
 	PathCost   float64
+	SetUpCost  float64 // of its simulator
 }
 
 // A StepRule gives the recorded steps of a run of last steps.
@@ -124,12 +125,13 @@ func (c *Cell) addJobs(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	bins := new(sim.Bins)
 	c.Floors = map[model.Process][]Floor{}
 	for _, process := range v.simulated(v.Processes) {
 		spec := sim.Spec{
 			System: v.System, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.Tests,
-			Mesh: c.Schemes[process].Mesh, Radius: v.Radius, VarianceReduction: v.VarianceReduction && v.System.NoNoise == nil,
-			Covariance: true, KeepPaths: v.KeepPaths,
+			Mesh: c.Schemes[process].Mesh, Radius: v.Radius, VarianceReduction: v.VarianceReduction,
+			Covariance: true, KeepPaths: v.KeepPaths, Bins: bins,
 		}
 		if process.Discrete() {
 			spec.Mesh = model.NewMesh(c.Steps, 1)
@@ -145,7 +147,7 @@ func (c *Cell) addJobs(ctx context.Context) (err error) {
 }
 
 func (c *Cell) addJob(spec sim.Spec, paths int) {
-	j := &Job{Cell: c, Spec: spec, Paths: paths, BlockPaths: sim.BlockPaths(spec), PathCost: sim.Cost(spec)}
+	j := &Job{Cell: c, Spec: spec, Paths: paths, BlockPaths: sim.BlockPaths(spec), PathCost: sim.Cost(spec), SetUpCost: sim.SetUpCost(spec)}
 	if j.Grows() && c.Variant.AutoPaths {
 		j.Paths = j.FirstStage()
 	}
