@@ -2,14 +2,20 @@ package runner_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/report"
+	"github.com/tdsde/tdsde/runner/slurm"
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 func ExampleRun() {
@@ -55,4 +61,82 @@ func ExampleInspect() {
 	}
 	fmt.Printf("the error floor tends to %.3gα\n", *theory[0].FloorPerAlpha)
 	// Output: the error floor tends to 9α
+}
+
+func sweep() *experiment.Experiment {
+	e, err := experiment.Parse([]byte(`
+problem: {preset: three-state}
+stepsizes: [2^-4]
+tests: [sqerr]
+models: []
+paths: 4096
+floor: false
+sweep: {problem.discount: [0.5, 0.9]}
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	return e
+}
+
+func ExampleStream() {
+	results, err := runner.Stream(context.Background(), sweep(), runner.Options{}, func(rows *tables.Set) *tables.Set {
+		return &tables.Set{Problems: rows.Problems} // the other rows leave memory
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, problem := range results.Problems {
+		fmt.Printf("%s: λ = %.2f\n", problem.Variant, *problem.DecayRate)
+	}
+	// Output:
+	// problem.discount=0.5: λ = 0.00
+	// problem.discount=0.9: λ = 0.00
+}
+
+// Shards can run on different machines. Here they run one after the other.
+func ExampleMerge() {
+	dir, err := os.MkdirTemp("", "shards")
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, shards := context.Background(), []string{slurm.ShardDir(dir, 0), slurm.ShardDir(dir, 1)}
+	for i, shardDir := range shards {
+		if err := runner.RunShard(ctx, sweep(), runner.Shard{Index: i, Count: 2}, runner.Options{Dir: shardDir}); err != nil {
+			log.Fatal(err)
+		}
+		status, err := runner.ReadStatus(ctx, dir)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(status.PathsDone, "of", status.Paths, "paths")
+	}
+	results, err := runner.Merge(ctx, shards, runner.Options{})
+	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(results.Problems), "variants of", results.Moments[0].Paths, "paths")
+	// Output:
+	// 4096 of 8192 paths
+	// 8192 of 8192 paths
+	// 2 variants of 4096 paths
+}
+
+func ExampleReport() {
+	dir, err := os.MkdirTemp("", "results")
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := runner.Run(context.Background(), sweep(), runner.Options{Dir: dir, NoReport: true}); err != nil {
+		log.Fatal(err)
+	}
+	if _, err := runner.Report(runner.Options{Dir: dir}); err != nil {
+		log.Fatal(err)
+	}
+	page, err := os.Stat(filepath.Join(dir, report.PageName))
+	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(page.Name())
+	// Output: report.html
 }

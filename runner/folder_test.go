@@ -69,6 +69,17 @@ func TestAnEditedExperimentFileRunsInPlace(t *testing.T) {
 	requireSameTables(t, dir, runInNewFolder(t))
 }
 
+func TestAFolderOfFormat1IsKeptUntilItIsForced(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "format-1"))); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Run(t.Context(), must(experiment.Load(filepath.Join(dir, store.ExperimentFile), nil)), Options{Dir: dir})
+	requireRefusal(t, err, "random streams", "--force")
+	run(t, Options{Dir: dir, Force: true, NoReport: true}, threeState)
+	requireSameTables(t, dir, runInNewFolder(t))
+}
+
 func TestWorkThatRoundsDifferentlyDoesNotMix(t *testing.T) {
 	root := t.TempDir()
 	dirs := []string{runShard(t, root, Shard{0, 2}), runShard(t, root, Shard{1, 2})}

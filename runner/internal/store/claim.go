@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
@@ -174,11 +174,15 @@ func (f *Folder) experimentFileIsStale(resolved string, saved *ledger.Checkpoint
 
 // wrote reports whether text is an experiment as a run in this folder recorded it.
 func (f *Folder) wrote(text string, saved *ledger.Checkpoint) bool {
-	if text == "" {
-		return false
+	if metadata, err := tables.ReadMetadata(f.dir); err == nil && text == metadata.Experiment {
+		return true
 	}
-	metadata, _ := tables.ReadMetadata(f.dir) // empty without tables
-	return text == metadata.Experiment || text == cmp.Or(saved, new(ledger.Checkpoint)).Experiment
+	if saved == nil || !saved.Format1() {
+		return saved != nil && text == saved.Experiment
+	}
+	// Format 1 kept no copy, so its file is known by holding nothing that the checkpoint does not.
+	e, _, err := ReadExperiment(f.dir)
+	return err == nil && !strings.Contains(text, "#") && NewRequest(e, 0, 0).Equals(&saved.Request) == nil
 }
 
 // removeResults deletes the tables and the report, unless they are the given experiment's.

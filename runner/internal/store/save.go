@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,7 +61,7 @@ func (f *Folder) saveUntil(stopping <-chan struct{}, w *Work) error {
 	for {
 		select {
 		case <-stopping:
-			return f.Save(w)
+			return f.saveLast(w)
 		case <-time.After(saveInterval(time.Since(start), took)):
 		}
 		began := time.Now()
@@ -70,6 +71,16 @@ func (f *Folder) saveUntil(stopping <-chan struct{}, w *Work) error {
 		}
 		took = max(time.Since(began), took/2)
 	}
+}
+
+// saveLast lets a whole run go on to its tables without the last save. A shard has nothing else to show.
+func (f *Folder) saveLast(w *Work) error {
+	err := f.Save(w)
+	if f.request.Shards > 0 || !errors.Is(err, atomicfile.ErrInUse) {
+		return err
+	}
+	f.warn(fmt.Sprintf("the last paths are not in the checkpoint, since %s is open in another program", f.path(fileOf(w.request))))
+	return nil
 }
 
 // saveInterval keeps saving to 1% of the time, except that a young run saves at
