@@ -23,6 +23,9 @@ const (
 	portableSlowdown = 4
 	// longRun is the time from which a forecast says where the time goes.
 	longRun = 60 * cost.Second
+	// The time of opening and closing a folder's files, and of drawing its report.
+	folderTime = 0.02 * cost.Second
+	reportTime = 0.15 * cost.Second
 	// mostSurveyed is how many variants are planned to forecast a sweep. They stand for the rest.
 	mostSurveyed = 48
 )
@@ -32,6 +35,7 @@ type workload struct {
 	paths, pathsLeft float64
 	cost, costLeft   float64 // of the paths
 	otherCost        float64 // of set-up, the exact values and the tables, which are not saved
+	budgetLeft       float64 // for later stages
 	largest          plan.Span
 	largestCost      float64
 }
@@ -73,6 +77,7 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 		if s.shard.Count == 0 {
 			load.otherCost += weight * (v.ExactCost() + v.WritingCost())
 		}
+		load.budgetLeft += weight * v.BudgetLeft(v.FirstStage())
 		if v.Variant == s.variants[0] {
 			s.first = work
 		} else {
@@ -90,6 +95,12 @@ func (s *session) forecast(ctx context.Context) error {
 	}
 	s.meter.Expect(load.costLeft + load.otherCost)
 	wait := s.wait(load)
+	if s.folder != nil {
+		wait += folderTime
+	}
+	if s.folder != nil && s.shard.Count == 0 && !s.options.NoReport {
+		wait += reportTime
+	}
 
 	done, bound := "", ""
 	if load.pathsLeft < load.paths {
@@ -100,8 +111,12 @@ func (s *session) forecast(ctx context.Context) error {
 	} else if len(s.variants) > mostSurveyed {
 		bound = "about "
 	}
-	s.meter.Note("%s%s%s paths to run, in about %s on %s (%s)", done, bound, commas(load.pathsLeft), cost.Roughly(wait),
-		english.Plural(s.options.Workers, "worker", ""), s.kernel.Name)
+	more := ""
+	if load.budgetLeft > 0 && s.shard.Count == 0 {
+		more = ", and up to " + cost.Roughly(s.wait(workload{costLeft: load.budgetLeft})) + " more where a verdict needs it"
+	}
+	s.meter.Note("%s%s%s paths to run, in about %s on %s (%s)%s", done, bound, commas(load.pathsLeft), cost.Roughly(wait),
+		english.Plural(s.options.Workers, "worker", ""), s.kernel.Name, more)
 	if wait > longRun && load.largestCost > 0 {
 		s.meter.Note("the largest part (%.0f%%) is %s", 100*load.largestCost/(load.costLeft+load.otherCost), describeCost(load.largest))
 	}

@@ -108,7 +108,7 @@ func (s *session) runShare(ctx context.Context, work *store.Work) error {
 // to the next, which is otherwise left to the merge. A variant that can afford another stage is small.
 func (s *session) takesWhole(v *plan.Variant) bool {
 	const fewVariants = 8
-	return v.AutoPaths && v.BudgetLeft(v.FirstStage()) > 0 && len(s.variants) >= min(s.shard.Count, fewVariants)
+	return v.BudgetLeft(v.FirstStage()) > 0 && len(s.variants) >= min(s.shard.Count, fewVariants)
 }
 
 // spans returns the session's share of the paths that a variant asks for.

@@ -76,8 +76,8 @@ func (s *session) runStages(ctx context.Context, work *store.Work, results *tabu
 // nextStage judges a complete stage, and returns the next, or nil if there is none.
 func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabulate.Results, stage plan.Stage) (plan.Stage, error) {
 	v, sums := work.Plan, work.Sums(stage)
-	if v.AutoPaths {
-		return s.spendBudget(v, stage, results.NeedPaths(sums, v.BudgetLeft(stage))), nil
+	if v.BudgetLeft(stage) > 0 {
+		return stage.Raised(v.Cells, results.NeedPaths(sums, v.BudgetLeft(stage))), nil
 	}
 	wanted := make([]int, len(v.Cells))
 	var tasks []pool.Task
@@ -89,7 +89,7 @@ func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabu
 			}
 			return err
 		}
-		if stage.Paths(c) > 0 {
+		if v.Precision > 0 && stage.Paths(c) > 0 {
 			tasks = append(tasks, pool.Task{Run: judge})
 		}
 	}
@@ -97,13 +97,4 @@ func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabu
 		return nil, err
 	}
 	return stage.Raised(v.Cells, wanted), nil
-}
-
-// spendBudget returns the stage with the paths that a verdict wants, or nil if there is none within the budget.
-func (s *session) spendBudget(v *plan.Variant, stage plan.Stage, wanted []int) plan.Stage {
-	next := stage.Raised(v.Cells, wanted)
-	if next == nil || v.BudgetLeft(next) < 0 {
-		return nil
-	}
-	return next
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/bits"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
 
@@ -89,15 +90,18 @@ func (s Stage) Raised(cells []*Cell, wanted []int) Stage {
 	return next
 }
 
-// BudgetLeft returns what may still be spent on paths that the experiment leaves open.
+// BudgetLeft returns what may be spent after a stage on paths that the experiment leaves open.
 func (v *Variant) BudgetLeft(stage Stage) float64 {
+	if !v.AutoPaths || v.Paths[model.SDE] == 0 {
+		return 0
+	}
 	left := PathBudget
 	for _, j := range v.Jobs() { // in a fixed order, so that it rounds in one way
 		if j.Grows() {
 			left -= float64(stage[j]) * j.PathCost
 		}
 	}
-	return left
+	return max(0, left)
 }
 
 // Spans returns all the paths of a stage.
