@@ -90,8 +90,8 @@ func ExampleStream() {
 		fmt.Printf("%s: λ = %.2f\n", problem.Variant, *problem.DecayRate)
 	}
 	// Output:
-	// problem.discount=0.5: λ = 0.00
-	// problem.discount=0.9: λ = 0.00
+	// problem.discount=0.5: λ = 0.20
+	// problem.discount=0.9: λ = 0.06
 }
 
 // Shards can run on different machines. Here they run one after the other.

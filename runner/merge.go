@@ -16,7 +16,7 @@ import (
 // Merge joins the shards in dirs, in any order, and writes to o.Dir what a single run would have.
 // It refuses shards that are missing, unfinished, of another experiment, or from a build that rounds differently.
 func Merge(ctx context.Context, dirs []string, o Options) (*tables.Set, error) {
-	return StreamMerge(ctx, dirs, o, KeepAll)
+	return StreamMerge(ctx, dirs, o, nil)
 }
 
 // StreamMerge is to Merge as Stream is to Run.

@@ -23,18 +23,16 @@ import (
 // tables so far, marked partial, if it had begun. Running again in the same
 // folder carries on.
 func Run(ctx context.Context, e *experiment.Experiment, o Options) (*tables.Set, error) {
-	return Stream(ctx, e, o, KeepAll)
+	return Stream(ctx, e, o, nil)
 }
 
 // A Keep is given the tables of each variant, in the order of their names, and returns
 // the rows that the caller wants back, or nil. It must not change them. report.Brief is one.
+// It is not given the trajectories, which can be the most rows by far.
 type Keep func(variant *tables.Set) *tables.Set
 
-// KeepAll keeps every row.
-func KeepAll(variant *tables.Set) *tables.Set { return variant }
-
 // Stream is Run for a sweep of any size. It writes all the tables to o.Dir, but
-// holds only a few variants at a time, and returns only what keep does.
+// holds only a few variants at a time, and returns only what keep does. A nil keep keeps all.
 func Stream(ctx context.Context, e *experiment.Experiment, o Options, keep Keep) (*tables.Set, error) {
 	s, err := newSession(e, Shard{}, o)
 	if err != nil {
@@ -62,12 +60,10 @@ func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err e
 	kept, variants := new(tables.Set), 0
 	stopped := pool.InOrder(ctx, s.variants, s.atOnce(), s.runVariant, func(v *variantResult) error {
 		s.warnOf(v.inspection)
-		if err := results.Add(v.rows, v.inspection); err != nil {
+		if err := results.Add(v.rows, v.trajectories, v.inspection); err != nil {
 			return err
 		}
-		if rows := keep(v.rows); rows != nil {
-			kept.Append(rows)
-		}
+		v.keepIn(kept, keep)
 		variants++
 		s.meter.Add(v.writingCost)
 		return nil

@@ -39,7 +39,8 @@ type Status struct {
 	Saved            time.Time
 	// Note says why the run cannot be continued, if it cannot.
 	Note string
-	// Tables holds the results so far: all of a single experiment's, and of a sweep what report.Summary needs.
+	// Tables holds what report.Summary needs. Of a single experiment that is not
+	// finished it holds all the rows so far, with the first of the trajectories.
 	Tables *tables.Set
 }
 
@@ -87,7 +88,7 @@ func readStatus(ctx context.Context, dir string) (*Status, error) {
 	status.addSources(s, slices.Compact(append([]string{origin}, shards...)), dir)
 	status.Finished = origin == dir && store.Finished(dir, saved)
 	if status.Finished && status.Shard.Count == 0 {
-		return status, status.readFinished(ctx, s, dir)
+		return status, status.readFinished(e, dir)
 	}
 	return status, status.readUnfinished(ctx, s)
 }
@@ -118,19 +119,52 @@ func (status *Status) addSources(s *session, dirs []string, root string) {
 	}
 }
 
-func (status *Status) readFinished(ctx context.Context, s *session, dir string) (err error) {
-	var load workload
-	if err := s.survey(ctx, s.variants, &load); err != nil {
+// readFinished plans nothing, and so counts the paths that the experiment names.
+func (status *Status) readFinished(e *experiment.Experiment, dir string) (err error) {
+	status.Tables, err = ReadSummary(dir)
+	if err != nil {
 		return err
 	}
-	load.pathsLeft, load.costLeft = 0, 0 // a precision stops short of its cap
-	status.measure(load)
-	if s.experiment.Swept {
-		status.Tables, err = ReadSummary(dir)
-	} else {
-		status.Tables, err = tables.Read(dir)
+	for _, v := range e.Variants {
+		for _, paths := range v.Paths {
+			status.Paths += paths * len(v.Stepsizes)
+		}
 	}
-	return err
+	for _, floor := range status.Tables.Floors {
+		status.Paths += int(floor.Paths)
+	}
+	status.PathsDone, status.Done = status.Paths, 1
+	return nil
+}
+
+// soFar is a variant's saved work, and the rows that it shows.
+type soFar struct {
+	work *store.Work
+	rows *tables.Set
+}
+
+func (s *session) tabulateSoFar(ctx context.Context, v *experiment.Variant) (*soFar, error) {
+	const mostTrajectoryRows = 100_000
+	work, err := s.restore(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
+	if err != nil {
+		return nil, err
+	}
+	results := tabulate.New(work.Plan, inspection)
+	rows := results.Rows(work.Sums(nil))
+	if s.experiment.Swept {
+		return &soFar{work, report.Brief(rows)}, nil
+	}
+	for path := range results.Trajectories(work.Sums(nil)) {
+		if len(rows.Trajectories) > mostTrajectoryRows {
+			break
+		}
+		rows.Trajectories = append(rows.Trajectories, path...)
+	}
+	return &soFar{work, rows}, nil
 }
 
 // readUnfinished tabulates the variants that have begun, one at a time, and surveys the others.
@@ -143,28 +177,10 @@ func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 			waiting = append(waiting, v)
 		}
 	}
-	type soFar struct {
-		work *store.Work
-		rows *tables.Set
-	}
-	tabulateSoFar := func(ctx context.Context, v *experiment.Variant) (*soFar, error) {
-		work, err := s.restore(ctx, v)
-		if err != nil {
-			return nil, err
-		}
-		inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
-		if err != nil {
-			return nil, err
-		}
-		return &soFar{work, tabulate.New(work.Plan, inspection).Rows(work.Sums(nil))}, nil
-	}
 	var load workload
 	status.Tables = new(tables.Set)
-	err := pool.InOrder(ctx, begun, s.atOnce(), tabulateSoFar, func(v *soFar) error {
+	err := pool.InOrder(ctx, begun, s.atOnce(), s.tabulateSoFar, func(v *soFar) error {
 		load.add(v.work, s.spans(v.work.Plan), 1)
-		if s.experiment.Swept {
-			v.rows = report.Brief(v.rows)
-		}
 		status.Tables.Append(v.rows)
 		return nil
 	})
@@ -172,13 +188,9 @@ func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 		return err
 	}
 	status.Tables.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: true}
-	status.measure(load)
-	return nil
-}
-
-func (status *Status) measure(load workload) {
 	status.Paths, status.PathsDone = int(load.paths), int(load.paths-load.pathsLeft)
 	status.Done, status.Left = 1-load.costLeft/max(load.cost, 1), time.Duration(min(load.costLeft, 1<<62))
+	return nil
 }
 
 // String describes the status in a few lines, without the results.

@@ -29,14 +29,15 @@ func liveHeap() int64 {
 }
 
 // The heap is measured, from the tenth variant to the last. Keeping the rows is the control.
+// Package tables tests its writer in the same way.
 func TestASweepsMemoryIsFlat(t *testing.T) {
 	skipIfShort(t)
-	const variants, settled = 60, 10
+	const variants, settled = 40, 10
 	growth := func(keep Keep) int64 {
 		var seen int
 		var before, after int64
-		e := parse(t, threeState, "paths=64", "keep_paths=16", seeds(variants))
-		must(Stream(t.Context(), e, Options{Dir: t.TempDir(), Workers: 1, NoReport: true}, func(rows *tables.Set) *tables.Set {
+		e := parse(t, threeState, "paths=64", "keep_paths=64", seeds(variants))
+		must(Stream(t.Context(), e, Options{Workers: 1}, func(rows *tables.Set) *tables.Set {
 			seen++
 			if seen == settled {
 				before = liveHeap()
@@ -47,9 +48,9 @@ func TestASweepsMemoryIsFlat(t *testing.T) {
 		}))
 		return (after - before) / (variants - settled)
 	}
-	// A variant's sums take 150 kB, and its rows 1.2 MB.
-	streamed, held := growth(report.Brief), growth(KeepAll)
-	if streamed > 80_000 || held < 800_000 {
+	// A variant's sums take 400 kB, and its rows 250 kB.
+	streamed, held := growth(report.Brief), growth(func(rows *tables.Set) *tables.Set { return rows })
+	if streamed > 80_000 || held < 160_000 {
 		t.Errorf("a variant adds %d bytes, and %d with its rows kept", streamed, held)
 	}
 }

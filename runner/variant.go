@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -12,11 +13,24 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// A variantResult is all that is kept of a variant once its sums have left memory.
+// A variantResult is a variant on its way to the folder. Its sums leave memory with it.
 type variantResult struct {
-	rows        *tables.Set
-	inspection  *Inspection
-	writingCost float64
+	rows         *tables.Set
+	trajectories iter.Seq[[]tables.Trajectory]
+	inspection   *Inspection
+	writingCost  float64
+}
+
+// keepIn adds to set the rows that the caller wants back.
+func (v *variantResult) keepIn(set *tables.Set, keep Keep) {
+	if keep == nil {
+		set.Append(v.rows)
+		for path := range v.trajectories {
+			set.Trajectories = append(set.Trajectories, path...)
+		}
+	} else if rows := keep(v.rows); rows != nil {
+		set.Append(rows)
+	}
 }
 
 // runVariant takes a variant from its plan to its rows. If ctx ends once it has
@@ -43,7 +57,8 @@ func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*varia
 	if stopped != nil && !interrupted(ctx, stopped) {
 		return nil, stopped
 	}
-	return &variantResult{results.Rows(work.Sums(stage)), inspection, work.Plan.WritingCost()}, stopped
+	sums := work.Sums(stage)
+	return &variantResult{results.Rows(sums), results.Trajectories(sums), inspection, work.Plan.WritingCost()}, stopped
 }
 
 // runStages runs the first stage amid the exact work, and then more stages while the

@@ -41,7 +41,6 @@ func (in *Inspection) describeMixing(s *model.System) {
 		in.TauCorr, in.PaperAlpha0 = Known(m.TauCorr), Known(s.Bounds().Alpha0)
 		in.TMix = new(int64(m.TMix))
 	}
-	in.AsymptoticStepsize = min(s.AsymptoticStepsize(), math.MaxFloat64)
 }
 
 func (in *Inspection) describeMeans(s *model.System) {
@@ -79,6 +78,7 @@ func (in *Inspection) describeLongRun(s *model.System) {
 // describeVariant adds to the theory of a system what depends on the rest of the experiment.
 func (in *Inspection) describeVariant(v *plan.Variant) {
 	in.TDStabilityLimit, in.SDEStabilityLimit = Known(in.tdLimit), Known(in.sdeLimit)
+	in.AsymptoticStepsize = min(v.RefutableFrom(nil), math.MaxFloat64)
 	in.describeSettings(v)
 	in.describeCost(v)
 	in.findExceededLimits(v)

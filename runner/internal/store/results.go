@@ -1,6 +1,7 @@
 package store
 
 import (
+	"iter"
 	"encoding/json"
 	"errors"
 	"io"
@@ -41,7 +42,7 @@ func (r *Results) AddTables(set *tables.Set) error {
 }
 
 // Add adds one variant's tables, and its entry in inspect.json.
-func (r *Results) Add(set *tables.Set, inspection *inspect.Inspection) error {
+func (r *Results) Add(set *tables.Set, trajectories iter.Seq[[]tables.Trajectory], inspection *inspect.Inspection) error {
 	if r == nil {
 		return nil
 	}
@@ -60,7 +61,15 @@ func (r *Results) Add(set *tables.Set, inspection *inspect.Inspection) error {
 	}
 	r.inspections[inspection.Variant] = io.NewSectionReader(r.spool, r.spooled, int64(len(entry)))
 	r.spooled += int64(len(entry))
-	return r.AddTables(set)
+	if err := r.AddTables(set); err != nil {
+		return err
+	}
+	for path := range trajectories {
+		if err := r.tables.AddTrajectories(path); err != nil {
+			return r.folder.cannotWrite(err)
+		}
+	}
+	return nil
 }
 
 // Publish replaces the folder's results, and draws their report or removes the old one.

@@ -99,9 +99,6 @@ func (r *Results) Rows(sums Sums) *tables.Set {
 			t.addRates(r.newSeries(key, all))
 		}
 	}
-	for rows := range r.Trajectories(sums) {
-		t.set.Trajectories = append(t.set.Trajectories, rows...)
-	}
 	t.addProblem()
 	t.addDefinition()
 	return t.set
