@@ -125,7 +125,8 @@ func (r *bracketReader) row(depth, line int, text string) error {
 	count := 0
 	for content := range cells {
 		if splitNumber.MatchString(content) {
-			return r.m.errorf(line, "a comma parts a number from %s; write numbers with a decimal point and no thousands separator", Excerpt(content))
+			return r.m.errorf(line, "a comma parts a number from %s; write numbers with a decimal point and no thousands separator",
+				Excerpt(content))
 		}
 		value, err := cell.Value(strings.Trim(content, "\"' \t\r\n"), cell.Point)
 		if err != nil {
@@ -150,7 +151,8 @@ func (r *bracketReader) setLength(depth, length, line int, ofNumbers bool) error
 		return r.m.errorf(line, "the brackets here nest differently from the first; make each row a list of numbers")
 	}
 	if r.shape[depth] != 0 && r.shape[depth] != length || length == 0 {
-		return r.m.errorf(line, "this list has %d entries and an earlier one has %d; give all the same number, at least one", length, r.shape[depth])
+		return r.m.errorf(line, "this list has %d entries and an earlier one has %d; give all the same number, at least one",
+			length, r.shape[depth])
 	}
 	r.shape[depth] = length
 	return nil

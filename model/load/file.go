@@ -42,7 +42,8 @@ func Extension(data []byte) string {
 	case begins(data, zipMark) && bytes.Contains(data[:min(len(data), headBytes)], []byte(".npy")):
 		return ".npz"
 	}
-	for mark, extension := range map[string]string{numPyMark: ".npy", parquetMark: ".parquet", zipMark: ".zip", gzipMark: ".gz", "{": ".json"} {
+	byMark := map[string]string{numPyMark: ".npy", parquetMark: ".parquet", zipMark: ".zip", gzipMark: ".gz", "{": ".json"}
+	for mark, extension := range byMark {
 		if begins(data, mark) {
 			return extension
 		}

@@ -6,6 +6,9 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -151,6 +154,7 @@ func TestOneOfSeveralPartsIsChosenByName(t *testing.T) {
 
 var refusedFormats = map[string]string{
 	"MATLAB 7.3 MAT-file\x00": "MATLAB .mat", "\x89HDF\r\n": "HDF5", "\x80\x04\x95": "pickle", gzipped("X\n\x00\x00\x00\x03"): "R data file",
+	"# name: R\n# type: sparse matrix\n1 2 5\n2 1 7\n": "Octave",
 	"ARROW1\x00\x00": "Feather", "\xd0\xcf\x11\xe0\xa1": ".xls workbook", "\xfd7zXZ\x00": "xz", "BZh91AY": "bzip2", "1\x00,\x002\x00": "not UTF-8 text",
 	zipped("mimetype", "", "META-INF/manifest.xml", ""): "OpenDocument", zipped("archive/data.pkl", ""): "PyTorch", zipped(): "not UTF-8 text",
 
@@ -190,6 +194,21 @@ func TestWhatIsNotReadIsRefusedByName(t *testing.T) {
 	wantError(t, "model.srew", err, "PRISM")
 	if _, err := Read("model.tra", []byte("from to probability\n0 0 1\n"), Transitions()); err != nil {
 		t.Errorf("after its advice was taken, a .tra file gave %v", err)
+	}
+}
+
+func TestNoDamagedFilePanics(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	files := slices.Concat(slices.Collect(maps.Values(savedMatrices)), slices.Collect(maps.Keys(refusedFormats)))
+	files = slices.DeleteFunc(files, func(file string) bool { return len(file) > 300 })
+	slices.Sort(files)
+	for range forms() {
+		file := pick(random, files...)
+		for range 1 + random.IntN(3) {
+			at := random.IntN(len(file) + 1)
+			file = file[:at] + pick(random, "", "[", "]", ";", ",", " ", "\n", "0", "7", "-", "#", "\x00") + file[min(len(file), at+random.IntN(3)):]
+		}
+		checkAnyText(t, file)
 	}
 }
 

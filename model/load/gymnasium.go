@@ -7,7 +7,7 @@ import (
 	"strconv"
 )
 
-const gymnasiumForm = `save {"P": env.unwrapped.P, "initial_state_distrib": […]} with json.dump, or pass the environment to tdsde.run`
+const gymnasiumForm = `save {"P": env.unwrapped.P, "initial_state_distrib": […]} as JSON, as tdsde.export_gymnasium does in Python`
 
 // IsGymnasium reports whether the file is meant as a Gymnasium model.
 func (f *File) IsGymnasium() bool {

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	marketBanner = regexp.MustCompile(`(?i)^\s*%+\s*MatrixMarket`)
-	marketKind   = regexp.MustCompile(`(?i)^\s*%+\s*MatrixMarket\s+matrix\s+(coordinate|array)\s+` +
+	marketBanner = regexp.MustCompile(`(?im)^\s*%+\s*MatrixMarket`)
+	marketKind   = regexp.MustCompile(`(?m)^\s*%+\s*matrixmarket\s+matrix\s+(coordinate|array)\s+` +
 		`(real|double|integer|unsigned-integer|pattern)\s+(general|symmetric|skew-symmetric)\s`)
 )
 

@@ -231,7 +231,8 @@ func (m *Matrix) tooLarge() error {
 }
 
 func (m *Matrix) tooManyEntries(limit int) error {
-	return m.errorf(0, "there are more than %d entries that are not zero, which is the limit; set negligible ones to 0, or merge states", limit)
+	return m.errorf(0, "there are more than %d entries that are not zero, which is the limit; set negligible ones to 0, or merge states",
+		limit)
 }
 
 func (m *Matrix) damaged(format string, cause any) error {

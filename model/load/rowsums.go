@@ -162,8 +162,8 @@ func (p *Process) neverLeft(state int) error {
 	m, row := p.source, slices.Index(p.rows, state)
 	switch {
 	case row < 0 && m.RowLabels != nil:
-		return m.errorf(m.headerLine, "state %s is entered but has no row; if it ends an episode, set %s, and if not, spell it as the rows do (%s)",
-			p.Name(state), p.EpisodeKeys([]int{state}), someOf(m.RowLabels))
+		return m.errorf(m.headerLine, "state %s is entered but has no row; if it ends an episode, set %s, "+
+			"and if not, spell it as the rows do (%s)", p.Name(state), p.EpisodeKeys([]int{state}), someOf(m.RowLabels))
 	case p.looksTransposed():
 		return m.errorf(m.line(row), "the row of state %s sums to 0, not 1; %s", p.Name(state), transposedHint)
 	}

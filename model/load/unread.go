@@ -32,7 +32,7 @@ var unreadByContent = []unreadFormat{
 
 // unreadByExtension would pass for plain tables.
 var unreadByExtension = []unreadFormat{
-	{[]string{".tra"}, "a PRISM or Storm transitions file", `replace its first line by "from to probability", with "action" second if it has choices`},
+	{[]string{".tra"}, "a PRISM transitions file", `replace its first line by "from to probability", with "action" second if it has choices`},
 	{[]string{".srew"}, "a PRISM rewards file", `give a line for every state, under the header "state reward"`},
 	{[]string{".trew"}, "a PRISM rewards file", `replace its first line by "from to reward", with "action" second if it has choices`},
 	{[]string{".pm", ".nm", ".prism", ".drn"}, "a PRISM or Storm model", `export its transitions, and head them "from to probability"`},
@@ -60,10 +60,16 @@ func (f *File) refuse(formats []unreadFormat, shows func(mark string) bool) erro
 // adviceTaken matches the header that the way out of a refusal by extension asks for.
 var adviceTaken = regexp.MustCompile(`(?im)^(from|state)\b.*\b(probability|reward)\b`)
 
+// octavePacked matches the comment under which Octave saves numbers that are not a matrix's rows.
+var octavePacked = regexp.MustCompile(`(?m)^# type: (sparse|diagonal|permutation) `)
+
 func (f *File) refuseUnread(data []byte) error {
 	head := data[:min(len(data), headBytes)]
 	if err := f.refuse(unreadByContent, func(mark string) bool { return begins(head, mark) }); err != nil {
 		return err
+	}
+	if octavePacked.Match(head) {
+		return f.errorf("this is Octave's text form of a sparse or diagonal matrix, which is not read; save full(P)")
 	}
 	isUTF16 := begins(head, "\xff\xfe") || begins(head, "\xfe\xff")
 	if !isUTF16 && bytes.IndexByte(head, 0) >= 0 {

@@ -46,28 +46,58 @@ type Definition struct {
 // List returns the presets.
 func List() []Info {
 	return []Info{
-		{Name: "three-state", Summary: "a non-reversible chain with noisy rewards and two features that cannot fit its values", build: fixed(threeState)},
 		{
-			Name: "two-state", Summary: "two states that swap with probability flip, which sets how fast the chain mixes", build: twoState,
+			Name: "three-state", build: fixed(threeState),
+			Summary: "a non-reversible chain with noisy rewards and two features that cannot fit its values",
+		},
+		{
+			Name: "two-state", build: twoState,
+			Summary:    "two states that swap with probability flip, which sets how fast the chain mixes",
 			Parameters: []Parameter{{Name: "flip", Summary: "the chance of changing state", Default: 0.1, Max: 1}},
 		},
-		{Name: "boyan", Summary: "Boyan's 13-state chain with four triangular features (Boyan, 2002)", build: fixed(boyan)},
 		{
-			Name: "random-walk", Summary: "the 5-state walk, with tabular, inverted or dependent features (Sutton and Barto, ex. 6.2)", build: randomWalk,
+			Name: "boyan", build: fixed(boyan),
+			Summary: "Boyan's 13-state chain with four triangular features (Boyan, 2002)",
+		},
+		{
+			Name: "random-walk", build: randomWalk,
+			Summary: "the 5-state walk, with tabular, inverted or dependent features (Sutton and Barto, ex. 6.2)",
 			Parameters: []Parameter{
 				{Name: "states", Summary: "how many lie between the two ends", Default: 5, Min: 1, Max: load.MaxStates - 2, Whole: true},
 				{Name: "right", Summary: "the target policy's chance of a step to the right", Default: 0.5, Max: 1},
 			},
 		},
-		{Name: "random-walk-19", Summary: "the 19-state walk with rewards −1 and 1 at its ends (Sutton and Barto, ex. 7.1)", build: fixed(randomWalk19)},
-		{Name: "random-walk-1000", Summary: "1,000 states with jumps of up to 100, in ten groups (Sutton and Barto, ex. 9.1)", build: fixed(randomWalk1000)},
-		{Name: "gridworld-5x5", Summary: "a continuing grid with two paying jumps, under the random policy (Sutton and Barto, ex. 3.5)", build: fixed(gridworld5x5)},
-		{Name: "gridworld-4x4", Summary: "an episodic grid that ends in two corners, under the random policy (Sutton and Barto, ex. 4.1)", build: fixed(gridworld4x4)},
-		{Name: "forest", Summary: "the forest of the MDP toolbox, never cut", build: fixed(forest)},
-		{Name: "baird", Summary: "Baird's star, on which off-policy TD diverges (Sutton and Barto, fig. 11.1)", build: fixed(baird)},
-		{Name: "collision", Summary: "an off-policy corridor of eight states, with six features (Ghiassian and Sutton, 2021)", build: fixed(collision)},
 		{
-			Name: "garnet", Summary: "a seeded random chain with random rewards and features", build: garnet,
+			Name: "random-walk-19", build: fixed(randomWalk19),
+			Summary: "the 19-state walk with rewards −1 and 1 at its ends (Sutton and Barto, ex. 7.1)",
+		},
+		{
+			Name: "random-walk-1000", build: fixed(randomWalk1000),
+			Summary: "1,000 states with jumps of up to 100, in ten groups (Sutton and Barto, ex. 9.1)",
+		},
+		{
+			Name: "gridworld-5x5", build: fixed(gridworld5x5),
+			Summary: "a continuing grid with two paying jumps, under the random policy (Sutton and Barto, ex. 3.5)",
+		},
+		{
+			Name: "gridworld-4x4", build: fixed(gridworld4x4),
+			Summary: "an episodic grid that ends in two corners, under the random policy (Sutton and Barto, ex. 4.1)",
+		},
+		{
+			Name: "forest", build: fixed(forest),
+			Summary: "the forest of the MDP toolbox, never cut",
+		},
+		{
+			Name: "baird", build: fixed(baird),
+			Summary: "Baird's star, on which off-policy TD diverges (Sutton and Barto, fig. 11.1)",
+		},
+		{
+			Name: "collision", build: fixed(collision),
+			Summary: "an off-policy corridor of eight states, with six features (Ghiassian and Sutton, 2021)",
+		},
+		{
+			Name: "garnet", build: garnet,
+			Summary: "a seeded random chain with random rewards and features",
 			Parameters: []Parameter{
 				{Name: "states", Summary: "how many", Default: 20, Min: 1, Max: load.MaxStates, Whole: true},
 				{Name: "branching", Summary: "successors of each state", Default: 3, Min: 1, Max: load.MaxStates, Whole: true},

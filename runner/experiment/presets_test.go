@@ -107,9 +107,6 @@ func TestTemplatesRunAndSoDoesEachLineTheySuggest(t *testing.T) {
 		if info.Name == "random-walk-1000" {
 			continue // the same text as the others, and seconds to solve
 		}
-		if info.Name == "baird" {
-			text += "stepsizes: 0.01\n"
-		}
 		mustParse(t, text)
 		if info.Name == "" || info.Name == "boyan" {
 			mustParse(t, suggestion.ReplaceAllString(text, "$1$2"), "steps=null", "tests=sqerr")

@@ -144,7 +144,8 @@ func choose(root *node, axes []*axis, choice []int) (_ *node, err error) {
 
 // runKeys say how a system is run, and take no part in making it.
 var runKeys = []string{
-	"stepsizes", "horizon", "steps", "tests", "models", "paths", "seed", "radius", "floor", "variance_reduction", "exact", "keep_paths", "precision",
+	"stepsizes", "horizon", "steps", "tests", "models", "paths", "seed",
+	"radius", "floor", "variance_reduction", "exact", "keep_paths", "precision",
 }
 
 // systemKey is the same for variants that differ only in how the system is run.

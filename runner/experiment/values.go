@@ -151,7 +151,9 @@ func (n *node) listed() []*node {
 // rather than as a file's name.
 func (n *node) isNumber() bool {
 	_, err := load.Number(n.text)
-	return n.kind == scalar && (err == nil || strings.Trim(n.text, "0123456789+-.,/^% ") == "" || n.is("nan", ".nan") || n.is("inf", ".inf", "-inf", "-.inf"))
+	mistyped := strings.Trim(n.text, "0123456789+-.,/^% ") == ""
+	notFinite := n.is("nan", ".nan") || n.is("inf", ".inf", "-inf", "-.inf")
+	return n.kind == scalar && (err == nil || mistyped || notFinite)
 }
 
 // state reads the name of a state.

@@ -56,7 +56,8 @@ func (e numberError) Error() string { return string(e) }
 
 const (
 	errNotNumber = numberError("is not a number; write one like 0.001, 1e-3, 2^-10 or 1/3")
-	errAmbiguous = numberError("may have a decimal mark or a thousands separator; write it without separators, or with another number of decimals")
+	errAmbiguous = numberError("may have a decimal mark or a thousands separator; " +
+		"write it without separators, or with another number of decimals")
 )
 
 // parseFormula reads a decimal, a power, or a fraction of those.

@@ -37,7 +37,7 @@ func (c column) words() (count int) {
 func (c column) isWordy() bool { return c.words() > 1 && 2*c.words() > len(c.cells) }
 
 func (c column) isFrameIndex() bool {
-	return slices.Contains(frameIndexHeadings, c.heading) && !slices.ContainsFunc(c.cells, func(text string) bool { return !cell.IsInteger(text) })
+	return slices.Contains(frameIndexHeadings, c.heading) && all(c.cells, cell.IsInteger)
 }
 
 // headColumns returns the columns of the head's rows of numbers, and whether a line of words heads them.

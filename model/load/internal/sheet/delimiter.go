@@ -122,8 +122,8 @@ func (s *Sheet) checkDecimalCommas(l layout, headed bool) error {
 		trailingZero = trailingZero || strings.HasSuffix(line, "0")
 	}
 	if top := l.body[0]; likely || headed && !trailingZero && !s.want.Vector {
-		return faultf(top.line, "%s may be two cells, or one number with a decimal comma; use decimal points, or head both columns, as in state,value",
-			cell.Excerpt(strings.Join(top.cells, ",")))
+		return faultf(top.line, "%s may be two cells, or one number with a decimal comma; "+
+			"use decimal points, or head both columns, as in state,value", cell.Excerpt(strings.Join(top.cells, ",")))
 	}
 	return nil
 }

@@ -21,7 +21,9 @@ type layout struct {
 }
 
 // indexHeadings are what a column of labels may be called.
-var indexHeadings = []string{"", "state", "states", "state_id", "s", "from", "from/to", `from\to`, "id", "index", "label", "name", "row", "unnamed:_0"}
+var indexHeadings = []string{
+	"", "state", "states", "state_id", "s", "from", "from/to", `from\to`, "id", "index", "label", "name", "row", "unnamed:_0",
+}
 
 // chooseLayout returns the likeliest layout that has the wanted shape, or else the likeliest.
 func (s *Sheet) chooseLayout(o *outline) layout {

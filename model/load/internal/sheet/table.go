@@ -69,8 +69,8 @@ func (s *Sheet) checkDoubts(o *outline, l layout) error {
 	longAndNarrow := l.cols <= listColumns && len(l.body) > l.cols+1
 	statesRepeat := !distinct(firstCells(l.body)) && (l.labelled || cell.IsInteger(top.first))
 	if s.want.Square && longAndNarrow && statesRepeat {
-		return faultf(top.line, "%d rows of %d numbers are no square matrix; if this is a list of transitions, head its columns from, to and probability",
-			len(l.body), l.cols)
+		return faultf(top.line, "%d rows of %d numbers are no square matrix; "+
+			"if this is a list of transitions, head its columns from, to and probability", len(l.body), l.cols)
 	}
 	if s.want.Square {
 		return nil
