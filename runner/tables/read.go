@@ -26,7 +26,7 @@ const writeAgain = "run the experiment again in this folder to rewrite the table
 
 // A Writer may commit while the files are being opened, so Open does not trust a first failure.
 const (
-	openAttempts = 5
+	openAttempts = 8
 	openPause    = 10 * time.Millisecond
 )
 

@@ -34,10 +34,9 @@ func replace(dir, staging string) error {
 		return Remove(dir)
 	}
 	// An earlier set that still waits is settled if it can be, so that one set is whole at every moment.
-	if Settle(dir) != nil {
-		if err := removeAll([]string{pendingDir(dir)}); err != nil {
-			return lost(err)
-		}
+	_ = Settle(dir)
+	if err := removeAll([]string{pendingDir(dir)}); err != nil {
+		return lost(err)
 	}
 	atomicfile.SyncDir(staging)
 	if err := rename(staging, pendingDir(dir)); err != nil {
@@ -61,7 +60,7 @@ func Settle(dir string) error {
 			return fmt.Errorf("%w; the new tables wait in %s until you run the same command again", err, pending)
 		}
 	}
-	_ = os.RemoveAll(pending) // what remains is no table
+	_ = os.Remove(pending) // an empty one that stays misleads nobody
 	return nil
 }
 
@@ -118,7 +117,7 @@ func removeAll(paths []string) error {
 		aside[path] = temporary
 	}
 	for _, temporary := range aside {
-		_ = os.RemoveAll(temporary) // or else it is a leftover
+		atomicfile.Discard(temporary)
 	}
 	return nil
 }

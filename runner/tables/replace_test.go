@@ -123,7 +123,7 @@ func TestATableHeldOpenKeepsBothSetsWhole(t *testing.T) {
 }
 
 func TestReadersBesideAWriterGetOneSet(t *testing.T) {
-	const last = 12
+	const last = openAttempts - 1 // each commit can spoil one attempt
 	dir := written(t, version(0))
 	early, err := Open(dir)
 	must(t, err)

@@ -134,7 +134,7 @@ func (w *Writer) Discard() {
 			_ = out.file.Close()
 		}
 	}
-	_ = os.RemoveAll(w.staging)
+	atomicfile.Discard(w.staging)
 }
 
 func stampOf(outputs []*output, metadata Metadata) stamp {

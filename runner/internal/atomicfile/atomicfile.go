@@ -116,8 +116,21 @@ func CannotWrite(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
+// Discard deletes a temporary file, or a temporary folder of files. What cannot
+// go yet harms nothing, and stays for RemoveLeftovers.
+func Discard(path string) {
+	if os.Remove(path) == nil {
+		return
+	}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		_ = os.Remove(filepath.Join(path, entry.Name()))
+	}
+	_ = os.Remove(path)
+}
+
 // RemoveLeftovers deletes the temporaries that a killed writer left in dir. No
-// other writer may be at work there. One that cannot go yet harms nothing, and stays.
+// other writer may be at work there.
 func RemoveLeftovers(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -126,7 +139,7 @@ func RemoveLeftovers(dir string) error {
 	for _, entry := range entries {
 		name := entry.Name()
 		if strings.HasPrefix(name, ".") && strings.HasSuffix(name, temporarySuffix) {
-			_ = os.RemoveAll(filepath.Join(dir, name))
+			Discard(filepath.Join(dir, name))
 		}
 	}
 	return err

@@ -24,13 +24,12 @@ func Rename(from, to string) error {
 // Remove deletes the file at path, if there is one. It refuses a folder that holds anything.
 func Remove(path string) error {
 	err := os.Remove(path)
-	if inUse(err) {
-		err = robustio.RemoveAll(path)
+	if inUse(err) { // renaming waits for the other program, and frees the name at once
+		aside := Temporary(path)
+		err = Rename(path, aside)
+		_ = os.Remove(aside)
 	}
-	switch {
-	case inUse(err):
-		return &fs.PathError{Op: "remove", Path: path, Err: ErrInUse}
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err
