@@ -89,7 +89,8 @@ func (in *input) value(key string) string {
 func asDamage(path string, read func() error) (err error) {
 	damaged := func(cause any) error { return fmt.Errorf("%s %w (%v); %s", path, errDamaged, cause, writeAgain) }
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			err = damaged(cause)
 		}
 	}()
@@ -113,7 +114,8 @@ func (in *input) checkFooter(wanted *parquet.Schema) error {
 	for _, group := range in.file.Metadata().RowGroups {
 		count += group.NumRows
 		for _, chunk := range group.Columns {
-			if _, present := stored.Lookup(chunk.MetaData.PathInSchema...); !present {
+			_, present := stored.Lookup(chunk.MetaData.PathInSchema...)
+			if !present {
 				return errors.New("its names of columns differ")
 			}
 		}
