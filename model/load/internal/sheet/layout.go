@@ -165,8 +165,8 @@ func (s *Sheet) underShortHeader(header *row, body []row) (l layout, ok bool) {
 	l = layout{header: header, names: names, body: body, labelled: true, left: lead + 1, cols: len(names)}
 	l.doubtful = !hasWordLabels(body, lead) && !cell.IsValue(header.first) && !s.quotesLabel(body[0].line)
 	countsUp := len(body) > 2 && cell.IsRun(firstCells(body))
-	hasCorner := header.width == body[0].width && slices.Contains(indexHeadings, cell.Heading(header.first))
-	return l, l.left+l.cols >= extent && (!l.doubtful || countsUp) && !(hasCorner && len(names) > 1)
+	hasCorner := header.width == body[0].width && len(names) > 1 && slices.Contains(indexHeadings, cell.Heading(header.first))
+	return l, l.left+l.cols >= extent && (!l.doubtful || countsUp) && !hasCorner
 }
 
 // quotesLabel reports whether a line quotes its first cell and not its last, as R does.
