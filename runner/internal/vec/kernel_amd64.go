@@ -9,7 +9,7 @@ func native() []*Kernel {
 	avx2 := Kernel{
 		Name: "avx2",
 		bits: bitsAVX2, uniforms: uniformsAVX2, normals: normalsAVX2,
-		mul: mulAVX2, mulAdd: mulAddAVX2,
+		mul: mulAVX2, mulAdd: mulAddAVX2, sparseMulAdd: sparseMulAddAVX2,
 		products: productsAVX2, addProducts: addProductsAVX2, subProducts: subProductsAVX2,
 		inverseRoot: inverseRootAVX2, centre: centreAVX2, comoments: comomentsAVX2,
 		draw: drawAVX2, drawEven: drawEvenAVX2,
@@ -24,7 +24,7 @@ func native() []*Kernel {
 	avx512 := avx2 // the draws and lookups gain nothing from wider registers
 	avx512.Name = "avx512"
 	avx512.bits, avx512.uniforms, avx512.normals = bitsAVX512, uniformsAVX512, normalsAVX512
-	avx512.mul, avx512.mulAdd = mulAVX512, mulAddAVX512
+	avx512.mul, avx512.mulAdd, avx512.sparseMulAdd = mulAVX512, mulAddAVX512, sparseMulAddAVX512
 	avx512.products, avx512.addProducts, avx512.subProducts = productsAVX512, addProductsAVX512, subProductsAVX512
 	avx512.inverseRoot, avx512.centre, avx512.comoments = inverseRootAVX512, centreAVX512, comomentsAVX512
 	avx512.dots, avx512.addRows, avx512.squaredNorms = dotsAVX512, addRowsAVX512, squaredNormsAVX512

@@ -877,6 +877,94 @@ done10:
 	VZEROUPPER
 	RET
 
+// func sparseMulAddAVX2(dst [][64]float64, ends []int32, columns []int32, values []float64, src [][64]float64)
+// Requires: AVX, FMA3
+TEXT ·sparseMulAddAVX2(SB), $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ ends_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ values_base+72(FP), BX
+	MOVQ src_base+96(FP), SI
+	XORL DI, DI
+	MOVQ dst_len+8(FP), R8
+
+loop1:
+	MOVL    (CX), R9
+	CMPQ    DI, R9
+	JGE     empty2
+	MOVQ    DI, R10
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
+
+loop3:
+	IMUL3L       $0x00000040, (DX)(R10*4), R11
+	VBROADCASTSD (BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R11*8), Y8, Y0
+	VFMADD231PD  32(SI)(R11*8), Y8, Y1
+	VFMADD231PD  64(SI)(R11*8), Y8, Y2
+	VFMADD231PD  96(SI)(R11*8), Y8, Y3
+	VFMADD231PD  128(SI)(R11*8), Y8, Y4
+	VFMADD231PD  160(SI)(R11*8), Y8, Y5
+	VFMADD231PD  192(SI)(R11*8), Y8, Y6
+	VFMADD231PD  224(SI)(R11*8), Y8, Y7
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          loop3
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	VMOVUPD      256(AX), Y0
+	VMOVUPD      288(AX), Y1
+	VMOVUPD      320(AX), Y2
+	VMOVUPD      352(AX), Y3
+	VMOVUPD      384(AX), Y4
+	VMOVUPD      416(AX), Y5
+	VMOVUPD      448(AX), Y6
+	VMOVUPD      480(AX), Y7
+
+loop4:
+	IMUL3L       $0x00000040, (DX)(DI*4), R10
+	VBROADCASTSD (BX)(DI*8), Y8
+	VFMADD231PD  256(SI)(R10*8), Y8, Y0
+	VFMADD231PD  288(SI)(R10*8), Y8, Y1
+	VFMADD231PD  320(SI)(R10*8), Y8, Y2
+	VFMADD231PD  352(SI)(R10*8), Y8, Y3
+	VFMADD231PD  384(SI)(R10*8), Y8, Y4
+	VFMADD231PD  416(SI)(R10*8), Y8, Y5
+	VFMADD231PD  448(SI)(R10*8), Y8, Y6
+	VFMADD231PD  480(SI)(R10*8), Y8, Y7
+	INCQ         DI
+	CMPQ         DI, R9
+	JLT          loop4
+	VMOVUPD      Y0, 256(AX)
+	VMOVUPD      Y1, 288(AX)
+	VMOVUPD      Y2, 320(AX)
+	VMOVUPD      Y3, 352(AX)
+	VMOVUPD      Y4, 384(AX)
+	VMOVUPD      Y5, 416(AX)
+	VMOVUPD      Y6, 448(AX)
+	VMOVUPD      Y7, 480(AX)
+	MOVQ         R9, DI
+
+empty2:
+	ADDQ $0x00000200, AX
+	ADDQ $0x04, CX
+	DECQ R8
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func productsAVX2(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX
 TEXT ·productsAVX2(SB), $0-56
@@ -2936,13 +3024,9 @@ drawn45:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
 	MOVQ         24(SP), R10
-	MOVL         (R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  24(R9), X2, X1
-	MOVL         4(R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  32(R9), X2, X1
+	VADDSD       (R10)(R9*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y7, Y4, Y8
 	VMOVUPD      Y8, (SI)
@@ -3051,13 +3135,9 @@ drawn51:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
 	MOVQ         24(SP), R10
-	MOVL         (R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  24(R9), X2, X1
-	MOVL         4(R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  32(R9), X2, X1
+	VADDSD       (R10)(R9*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y8, Y4, Y10
 	VMOVUPD      Y10, (SI)
@@ -3179,13 +3259,9 @@ drawn57:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
 	MOVQ         24(SP), R10
-	MOVL         (R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  24(R9), X2, X1
-	MOVL         4(R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  32(R9), X2, X1
+	VADDSD       (R10)(R9*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y8, Y4, Y12
 	VMOVUPD      Y12, (SI)
@@ -3325,13 +3401,9 @@ drawn63:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
 	MOVQ         24(SP), R11
-	MOVL         (R9), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R9), X2, X1
-	MOVL         4(R9), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R9), X2, X1
+	VADDSD       (R11)(R9*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VMOVUPD      (R10), Y8
 	VMOVUPD      (SI), Y9
@@ -3501,13 +3573,9 @@ drawn69:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
 	MOVQ         24(SP), R11
-	MOVL         (R9), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R9), X2, X1
-	MOVL         4(R9), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R9), X2, X1
+	VADDSD       (R11)(R9*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VMOVUPD      (R10), Y8
 	VMOVUPD      (SI), Y9
@@ -3697,13 +3765,9 @@ loop76:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (SI)(BX*4), R10
 	MOVQ         24(SP), R12
-	MOVL         (R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R12)(R10*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VMOVUPD      (R11), Y8
 	VMOVUPD      (DI), Y9
@@ -4773,13 +4837,9 @@ drawn120:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
 	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R11)(R10*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R10
 	VBROADCASTSD (R10), Y5
@@ -4898,13 +4958,9 @@ drawn126:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
 	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R11)(R10*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R10
 	VBROADCASTSD (R10), Y6
@@ -5039,13 +5095,9 @@ drawn132:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
 	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R11)(R10*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R10
 	VBROADCASTSD (R10), Y6
@@ -5204,13 +5256,9 @@ drawn138:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
 	MOVQ         24(SP), R12
-	MOVL         (R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R12)(R10*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R10
 	VBROADCASTSD (R10), Y6
@@ -5405,13 +5453,9 @@ drawn144:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
 	MOVQ         24(SP), R12
-	MOVL         (R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R12)(R10*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R10
 	VBROADCASTSD (R10), Y6
@@ -5632,13 +5676,9 @@ loop151:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (SI)(BX*4), R11
 	MOVQ         24(SP), R13
-	MOVL         (R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	VADDSD       (R13)(R11*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R11
 	VBROADCASTSD (R11), Y6
@@ -6740,13 +6780,9 @@ drawn196:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	MOVL         (BX)(DX*4), R11
+	MOVQ         24(SP), R12
+	VADDSD       (R12)(R11*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y6
 	MOVQ         8(SP), R10
@@ -6865,13 +6901,9 @@ drawn202:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	MOVL         (BX)(DX*4), R11
+	MOVQ         24(SP), R12
+	VADDSD       (R12)(R11*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
 	MOVQ         8(SP), R10
@@ -7006,13 +7038,9 @@ drawn208:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	MOVL         (BX)(DX*4), R11
+	MOVQ         24(SP), R12
+	VADDSD       (R12)(R11*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
 	MOVQ         8(SP), R10
@@ -7171,13 +7199,9 @@ drawn214:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R12
-	MOVL         (R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
 	MOVQ         8(SP), R10
@@ -7372,13 +7396,9 @@ drawn220:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R12
-	MOVL         (R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
 	MOVQ         8(SP), R10
@@ -7599,13 +7619,9 @@ loop227:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R13
-	MOVL         (R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	MOVL         (SI)(BX*4), R13
+	MOVQ         24(SP), R14
+	VADDSD       (R14)(R13*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R11), Y7
 	MOVQ         8(SP), R11
@@ -8835,13 +8851,9 @@ drawn271:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R12
-	MOVL         (R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
 	VBROADCASTSD (R12), Y5
@@ -8970,13 +8982,9 @@ drawn277:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R12
-	MOVL         (R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
 	VBROADCASTSD (R12), Y6
@@ -9124,13 +9132,9 @@ drawn283:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R12
-	MOVL         (R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
 	VBROADCASTSD (R12), Y6
@@ -9308,13 +9312,9 @@ drawn289:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R13
-	MOVL         (R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	MOVL         (BX)(DX*4), R13
+	MOVQ         24(SP), R14
+	VADDSD       (R14)(R13*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R13
 	VBROADCASTSD (R13), Y6
@@ -9534,13 +9534,9 @@ drawn295:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R13
-	MOVL         (R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R14
-	VMOVSD       (R13)(R14*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	MOVL         (BX)(DX*4), R13
+	MOVQ         24(SP), R14
+	VADDSD       (R14)(R13*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R13
 	VBROADCASTSD (R13), Y6
@@ -9792,13 +9788,9 @@ loop302:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R14
-	MOVL         (R12), R15
-	VMOVSD       (R14)(R15*8), X2
-	VFMADD231SD  24(R12), X2, X1
-	MOVL         4(R12), R15
-	VMOVSD       (R14)(R15*8), X2
-	VFMADD231SD  32(R12), X2, X1
+	MOVL         (SI)(BX*4), R14
+	MOVQ         24(SP), R15
+	VADDSD       (R15)(R14*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R14
 	VBROADCASTSD (R14), Y6
@@ -10360,15 +10352,11 @@ drawn19:
 	VMOVSD       X3, 512(CX)(BX*8)
 	VFMADD231SD  48(R10), X3, X8
 	VMOVSD       X8, (CX)(BX*8)
-	MOVL         (R10), R11
-	MOVL         R11, 2048(CX)(BX*4)
+	MOVL         (R10), R10
+	MOVL         R10, 2048(CX)(BX*4)
+	MOVL         (SI)(BX*4), R10
 	MOVQ         16(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R11)(R10*8), X1, X1
 	VMOVSD       X1, 1536(CX)(BX*8)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000100, R8
@@ -10534,15 +10522,11 @@ loop26:
 	VMOVSD      X3, 512(DX)(SI*8)
 	VFMADD231SD 48(R11), X3, X8
 	VMOVSD      X8, (DX)(SI*8)
-	MOVL        (R11), R12
-	MOVL        R12, 2048(DX)(SI*4)
+	MOVL        (R11), R11
+	MOVL        R11, 2048(DX)(SI*4)
+	MOVL        (DI)(SI*4), R11
 	MOVQ        16(SP), R12
-	MOVL        (R11), R13
-	VMOVSD      (R12)(R13*8), X2
-	VFMADD231SD 24(R11), X2, X1
-	MOVL        4(R11), R13
-	VMOVSD      (R12)(R13*8), X2
-	VFMADD231SD 32(R11), X2, X1
+	VADDSD      (R12)(R11*8), X1, X1
 	VMOVSD      X1, 1536(DX)(SI*8)
 	ADDQ        AX, R8
 	ADDQ        AX, R9
@@ -11072,18 +11056,14 @@ drawn44:
 	VMOVSD       X3, 512(CX)(BX*8)
 	VFMADD231SD  48(R11), X3, X8
 	VMOVSD       X8, (CX)(BX*8)
-	MOVL         (R11), R12
-	MOVL         R12, 2048(CX)(BX*4)
-	MOVQ         8(SP), R12
-	VMULSD       (R12), X3, X3
+	MOVL         (R11), R11
+	MOVL         R11, 2048(CX)(BX*4)
+	MOVQ         8(SP), R11
+	VMULSD       (R11), X3, X3
 	VMOVSD       X3, 1024(CX)(BX*8)
+	MOVL         (SI)(BX*4), R11
 	MOVQ         16(SP), R12
-	MOVL         (R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	VADDSD       (R12)(R11*8), X1, X1
 	VMOVSD       X1, 1536(CX)(BX*8)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000100, R8
@@ -11278,18 +11258,14 @@ loop51:
 	VMOVSD      X3, 512(DX)(SI*8)
 	VFMADD231SD 48(R12), X3, X8
 	VMOVSD      X8, (DX)(SI*8)
-	MOVL        (R12), R13
-	MOVL        R13, 2048(DX)(SI*4)
-	MOVQ        8(SP), R13
-	VMULSD      (R13), X3, X3
+	MOVL        (R12), R12
+	MOVL        R12, 2048(DX)(SI*4)
+	MOVQ        8(SP), R12
+	VMULSD      (R12), X3, X3
 	VMOVSD      X3, 1024(DX)(SI*8)
+	MOVL        (DI)(SI*4), R12
 	MOVQ        16(SP), R13
-	MOVL        (R12), R14
-	VMOVSD      (R13)(R14*8), X2
-	VFMADD231SD 24(R12), X2, X1
-	MOVL        4(R12), R14
-	VMOVSD      (R13)(R14*8), X2
-	VFMADD231SD 32(R12), X2, X1
+	VADDSD      (R13)(R12*8), X1, X1
 	VMOVSD      X1, 1536(DX)(SI*8)
 	ADDQ        AX, R8
 	ADDQ        AX, R9
@@ -15636,6 +15612,62 @@ done10:
 	VZEROUPPER
 	RET
 
+// func sparseMulAddAVX512(dst [][64]float64, ends []int32, columns []int32, values []float64, src [][64]float64)
+// Requires: AVX, AVX512F
+TEXT ·sparseMulAddAVX512(SB), $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ ends_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ values_base+72(FP), BX
+	MOVQ src_base+96(FP), SI
+	XORL DI, DI
+	MOVQ dst_len+8(FP), R8
+
+loop1:
+	MOVL    (CX), R9
+	CMPQ    DI, R9
+	JGE     empty2
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD 256(AX), Z4
+	VMOVUPD 320(AX), Z5
+	VMOVUPD 384(AX), Z6
+	VMOVUPD 448(AX), Z7
+
+loop3:
+	IMUL3L       $0x00000040, (DX)(DI*4), R10
+	VBROADCASTSD (BX)(DI*8), Z8
+	VFMADD231PD  (SI)(R10*8), Z8, Z0
+	VFMADD231PD  64(SI)(R10*8), Z8, Z1
+	VFMADD231PD  128(SI)(R10*8), Z8, Z2
+	VFMADD231PD  192(SI)(R10*8), Z8, Z3
+	VFMADD231PD  256(SI)(R10*8), Z8, Z4
+	VFMADD231PD  320(SI)(R10*8), Z8, Z5
+	VFMADD231PD  384(SI)(R10*8), Z8, Z6
+	VFMADD231PD  448(SI)(R10*8), Z8, Z7
+	INCQ         DI
+	CMPQ         DI, R9
+	JLT          loop3
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      Z7, 448(AX)
+	MOVQ         R9, DI
+
+empty2:
+	ADDQ $0x00000200, AX
+	ADDQ $0x04, CX
+	DECQ R8
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func productsAVX512(dst [][64]float64, x *[64]float64, y [][64]float64)
 // Requires: AVX, AVX512F
 TEXT ·productsAVX512(SB), $0-56
@@ -17350,13 +17382,9 @@ drawn45:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
 	MOVQ         24(SP), R10
-	MOVL         (R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  24(R9), X2, X1
-	MOVL         4(R9), R11
-	VMOVSD       (R10)(R11*8), X2
-	VFMADD231SD  32(R9), X2, X1
+	VADDSD       (R10)(R9*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y7, Y4, Y8
 	VMOVUPD      Y8, (SI)
@@ -17464,13 +17492,9 @@ drawn51:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R9
 	MOVQ          24(SP), R10
-	MOVL          (R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   24(R9), X2, X1
-	MOVL          4(R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   32(R9), X2, X1
+	VADDSD        (R10)(R9*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VFMADD231PD   Z7, Z4, Z8
 	VMOVUPD       Z8, (SI)
@@ -17582,13 +17606,9 @@ drawn57:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R9
 	MOVQ          24(SP), R10
-	MOVL          (R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   24(R9), X2, X1
-	MOVL          4(R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   32(R9), X2, X1
+	VADDSD        (R10)(R9*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VFMADD231PD   Z7, Z4, Z9
 	VMOVUPD       Z9, (SI)
@@ -17709,13 +17729,9 @@ drawn63:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R9
 	MOVQ          24(SP), R10
-	MOVL          (R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   24(R9), X2, X1
-	MOVL          4(R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   32(R9), X2, X1
+	VADDSD        (R10)(R9*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VFMADD231PD   Z7, Z4, Z10
 	VMOVUPD       Z10, (SI)
@@ -17845,13 +17861,9 @@ drawn69:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R9
 	MOVQ          24(SP), R10
-	MOVL          (R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   24(R9), X2, X1
-	MOVL          4(R9), R11
-	VMOVSD        (R10)(R11*8), X2
-	VFMADD231SD   32(R9), X2, X1
+	VADDSD        (R10)(R9*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VFMADD231PD   Z7, Z4, Z11
 	VMOVUPD       Z11, (SI)
@@ -17992,13 +18004,9 @@ loop76:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (SI)(BX*4), R10
 	MOVQ          24(SP), R12
-	MOVL          (R10), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	VADDSD        (R12)(R10*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VMOVUPD       (R11), Z7
 	VMOVUPD       (DI), Z8
@@ -18893,13 +18901,9 @@ drawn120:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
 	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	VADDSD       (R11)(R10*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R10
 	VBROADCASTSD (R10), Y5
@@ -19017,13 +19021,9 @@ drawn126:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R10
 	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	VADDSD        (R11)(R10*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R10
 	VBROADCASTSD  (R10), Z5
@@ -19145,13 +19145,9 @@ drawn132:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R10
 	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	VADDSD        (R11)(R10*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R10
 	VBROADCASTSD  (R10), Z5
@@ -19285,13 +19281,9 @@ drawn138:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R10
 	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	VADDSD        (R11)(R10*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R10
 	VBROADCASTSD  (R10), Z5
@@ -19437,13 +19429,9 @@ drawn144:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R10
 	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	VADDSD        (R11)(R10*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R10
 	VBROADCASTSD  (R10), Z5
@@ -19603,13 +19591,9 @@ loop151:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
+	MOVL          (SI)(BX*4), R11
 	MOVQ          24(SP), R13
-	MOVL          (R11), R14
-	VMOVSD        (R13)(R14*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R14
-	VMOVSD        (R13)(R14*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	VADDSD        (R13)(R11*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R11
 	VBROADCASTSD  (R11), Z5
@@ -20524,13 +20508,9 @@ drawn196:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R11
-	MOVL         (R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  24(R10), X2, X1
-	MOVL         4(R10), R12
-	VMOVSD       (R11)(R12*8), X2
-	VFMADD231SD  32(R10), X2, X1
+	MOVL         (BX)(DX*4), R11
+	MOVQ         24(SP), R12
+	VADDSD       (R12)(R11*8), X1, X1
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y6
 	MOVQ         8(SP), R10
@@ -20648,13 +20628,9 @@ drawn202:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	MOVL          (BX)(DX*4), R11
+	MOVQ          24(SP), R12
+	VADDSD        (R12)(R11*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VBROADCASTSD  40(R10), Z6
 	MOVQ          8(SP), R10
@@ -20776,13 +20752,9 @@ drawn208:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	MOVL          (BX)(DX*4), R11
+	MOVQ          24(SP), R12
+	VADDSD        (R12)(R11*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VBROADCASTSD  40(R10), Z6
 	MOVQ          8(SP), R10
@@ -20916,13 +20888,9 @@ drawn214:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	MOVL          (BX)(DX*4), R11
+	MOVQ          24(SP), R12
+	VADDSD        (R12)(R11*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VBROADCASTSD  40(R10), Z6
 	MOVQ          8(SP), R10
@@ -21068,13 +21036,9 @@ drawn220:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	MOVL          (BX)(DX*4), R11
+	MOVQ          24(SP), R12
+	VADDSD        (R12)(R11*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VBROADCASTSD  40(R10), Z6
 	MOVQ          8(SP), R10
@@ -21234,13 +21198,9 @@ loop227:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R13
-	MOVL          (R11), R14
-	VMOVSD        (R13)(R14*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R14
-	VMOVSD        (R13)(R14*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	MOVL          (SI)(BX*4), R13
+	MOVQ          24(SP), R14
+	VADDSD        (R14)(R13*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	VBROADCASTSD  40(R11), Z6
 	MOVQ          8(SP), R11
@@ -22241,13 +22201,9 @@ drawn271:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         24(SP), R12
-	MOVL         (R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  24(R11), X2, X1
-	MOVL         4(R11), R13
-	VMOVSD       (R12)(R13*8), X2
-	VFMADD231SD  32(R11), X2, X1
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
 	VBROADCASTSD (R12), Y5
@@ -22375,13 +22331,9 @@ drawn277:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R12
-	MOVL          (R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	MOVL          (BX)(DX*4), R12
+	MOVQ          24(SP), R13
+	VADDSD        (R13)(R12*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
 	VBROADCASTSD  (R12), Z5
@@ -22513,13 +22465,9 @@ drawn283:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R12
-	MOVL          (R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	MOVL          (BX)(DX*4), R12
+	MOVQ          24(SP), R13
+	VADDSD        (R13)(R12*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
 	VBROADCASTSD  (R12), Z5
@@ -22666,13 +22614,9 @@ drawn289:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R12
-	MOVL          (R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	MOVL          (BX)(DX*4), R12
+	MOVQ          24(SP), R13
+	VADDSD        (R13)(R12*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
 	VBROADCASTSD  (R12), Z5
@@ -22834,13 +22778,9 @@ drawn295:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R12
-	MOVL          (R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	MOVL          (BX)(DX*4), R12
+	MOVQ          24(SP), R13
+	VADDSD        (R13)(R12*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
 	VBROADCASTSD  (R12), Z5
@@ -23019,13 +22959,9 @@ loop302:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          24(SP), R14
-	MOVL          (R12), R15
-	VMOVSD        (R14)(R15*8), X2
-	VFMADD231SD   24(R12), X2, X1
-	MOVL          4(R12), R15
-	VMOVSD        (R14)(R15*8), X2
-	VFMADD231SD   32(R12), X2, X1
+	MOVL          (SI)(BX*4), R14
+	MOVQ          24(SP), R15
+	VADDSD        (R15)(R14*8), X1, X1
 	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R14
 	VBROADCASTSD  (R14), Z5
@@ -23466,15 +23402,11 @@ drawn19:
 	VMOVSD        X3, 512(CX)(BX*8)
 	VFMADD231SD   48(R10), X3, X8
 	VMOVSD        X8, (CX)(BX*8)
-	MOVL          (R10), R11
-	MOVL          R11, 2048(CX)(BX*4)
+	MOVL          (R10), R10
+	MOVL          R10, 2048(CX)(BX*4)
+	MOVL          (SI)(BX*4), R10
 	MOVQ          16(SP), R11
-	MOVL          (R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   24(R10), X2, X1
-	MOVL          4(R10), R12
-	VMOVSD        (R11)(R12*8), X2
-	VFMADD231SD   32(R10), X2, X1
+	VADDSD        (R11)(R10*8), X1, X1
 	VMOVSD        X1, 1536(CX)(BX*8)
 	ADDQ          $0x00000100, DI
 	ADDQ          $0x00000100, R8
@@ -23609,15 +23541,11 @@ loop26:
 	VMOVSD        X3, 512(DX)(SI*8)
 	VFMADD231SD   48(R11), X3, X8
 	VMOVSD        X8, (DX)(SI*8)
-	MOVL          (R11), R12
-	MOVL          R12, 2048(DX)(SI*4)
+	MOVL          (R11), R11
+	MOVL          R11, 2048(DX)(SI*4)
+	MOVL          (DI)(SI*4), R11
 	MOVQ          16(SP), R12
-	MOVL          (R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	VADDSD        (R12)(R11*8), X1, X1
 	VMOVSD        X1, 1536(DX)(SI*8)
 	ADDQ          AX, R8
 	ADDQ          AX, R9
@@ -24042,18 +23970,14 @@ drawn44:
 	VMOVSD        X3, 512(CX)(BX*8)
 	VFMADD231SD   48(R11), X3, X8
 	VMOVSD        X8, (CX)(BX*8)
-	MOVL          (R11), R12
-	MOVL          R12, 2048(CX)(BX*4)
-	MOVQ          8(SP), R12
-	VMULSD        (R12), X3, X3
+	MOVL          (R11), R11
+	MOVL          R11, 2048(CX)(BX*4)
+	MOVQ          8(SP), R11
+	VMULSD        (R11), X3, X3
 	VMOVSD        X3, 1024(CX)(BX*8)
+	MOVL          (SI)(BX*4), R11
 	MOVQ          16(SP), R12
-	MOVL          (R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   24(R11), X2, X1
-	MOVL          4(R11), R13
-	VMOVSD        (R12)(R13*8), X2
-	VFMADD231SD   32(R11), X2, X1
+	VADDSD        (R12)(R11*8), X1, X1
 	VMOVSD        X1, 1536(CX)(BX*8)
 	ADDQ          $0x00000100, DI
 	ADDQ          $0x00000100, R8
@@ -24205,18 +24129,14 @@ loop51:
 	VMOVSD        X3, 512(DX)(SI*8)
 	VFMADD231SD   48(R12), X3, X8
 	VMOVSD        X8, (DX)(SI*8)
-	MOVL          (R12), R13
-	MOVL          R13, 2048(DX)(SI*4)
-	MOVQ          8(SP), R13
-	VMULSD        (R13), X3, X3
+	MOVL          (R12), R12
+	MOVL          R12, 2048(DX)(SI*4)
+	MOVQ          8(SP), R12
+	VMULSD        (R12), X3, X3
 	VMOVSD        X3, 1024(DX)(SI*8)
+	MOVL          (DI)(SI*4), R12
 	MOVQ          16(SP), R13
-	MOVL          (R12), R14
-	VMOVSD        (R13)(R14*8), X2
-	VFMADD231SD   24(R12), X2, X1
-	MOVL          4(R12), R14
-	VMOVSD        (R13)(R14*8), X2
-	VFMADD231SD   32(R12), X2, X1
+	VADDSD        (R13)(R12*8), X1, X1
 	VMOVSD        X1, 1536(DX)(SI*8)
 	ADDQ          AX, R8
 	ADDQ          AX, R9
@@ -27366,13 +27286,9 @@ drawn13:
 	VMULSD      X0, X5, X5
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
+	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	MOVL        (R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 24(R9), X3, X2
-	MOVL        4(R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 32(R9), X3, X2
+	VADDSD      (R11)(R9*8), X2, X2
 	VADDSD      (DI)(R10*8), X2, X2
 	VMOVSD      X2, (DI)(R10*8)
 	ADDQ        AX, SI
@@ -27574,13 +27490,9 @@ drawn24:
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
+	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	MOVL        (R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 24(R10), X3, X2
-	MOVL        4(R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 32(R10), X3, X2
+	VADDSD      (R12)(R10*8), X2, X2
 	VADDSD      (R8)(R11*8), X2, X2
 	VMOVSD      X2, (R8)(R11*8)
 	ADDQ        AX, SI
@@ -27770,21 +27682,17 @@ drawn36:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        24(SP), R11
-	MOVQ        32(SP), R12
-	VADDSD      (R12)(R10*8), X4, X3
+	MOVQ        24(SP), R9
+	MOVQ        32(SP), R11
+	VADDSD      (R11)(R10*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R11)(DX*8), X5, X3
-	VMOVSD      X3, (R11)(DX*8)
+	VFMADD213SD (R9)(DX*8), X5, X3
+	VMOVSD      X3, (R9)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
+	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	MOVL        (R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 24(R9), X3, X2
-	MOVL        4(R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 32(R9), X3, X2
+	VADDSD      (R11)(R9*8), X2, X2
 	VADDSD      (DI)(R10*8), X2, X2
 	VMOVSD      X2, (DI)(R10*8)
 	ADDQ        AX, SI
@@ -27988,23 +27896,19 @@ drawn47:
 	VMOVSD      (SI)(R12*8), X3
 	VFMADD231SD 32(R10), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        24(SP), R12
-	MOVQ        32(SP), R13
-	VADDSD      (R13)(R11*8), X4, X3
+	MOVQ        24(SP), R10
+	MOVQ        32(SP), R12
+	VADDSD      (R12)(R11*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R12)(DX*8), X5, X3
-	VMOVSD      X3, (R12)(DX*8)
+	VFMADD213SD (R10)(DX*8), X5, X3
+	VMOVSD      X3, (R10)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
+	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	MOVL        (R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 24(R10), X3, X2
-	MOVL        4(R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 32(R10), X3, X2
+	VADDSD      (R12)(R10*8), X2, X2
 	VADDSD      (R8)(R11*8), X2, X2
 	VMOVSD      X2, (R8)(R11*8)
 	ADDQ        AX, SI
@@ -28195,18 +28099,14 @@ drawn60:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R11
-	VMOVSD      (R11)(DX*8), X6
+	MOVQ        8(SP), R9
+	VMOVSD      (R9)(DX*8), X6
 	VMULSD      X6, X5, X5
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
+	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	MOVL        (R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 24(R9), X3, X2
-	MOVL        4(R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 32(R9), X3, X2
+	VADDSD      (R11)(R9*8), X2, X2
 	VMULSD      X6, X2, X2
 	VADDSD      (DI)(R10*8), X2, X2
 	VMOVSD      X2, (DI)(R10*8)
@@ -28408,20 +28308,16 @@ drawn71:
 	VMOVSD      (SI)(R12*8), X3
 	VFMADD231SD 32(R10), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R12
-	VMOVSD      (R12)(DX*8), X6
+	MOVQ        8(SP), R10
+	VMOVSD      (R10)(DX*8), X6
 	VMULSD      X6, X5, X5
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
+	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	MOVL        (R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 24(R10), X3, X2
-	MOVL        4(R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 32(R10), X3, X2
+	VADDSD      (R12)(R10*8), X2, X2
 	VMULSD      X6, X2, X2
 	VADDSD      (R8)(R11*8), X2, X2
 	VMOVSD      X2, (R8)(R11*8)
@@ -28615,24 +28511,20 @@ drawn83:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R11
-	VMOVSD      (R11)(DX*8), X6
+	MOVQ        8(SP), R9
+	VMOVSD      (R9)(DX*8), X6
 	VMULSD      X6, X5, X5
-	MOVQ        24(SP), R11
-	MOVQ        32(SP), R12
-	VADDSD      (R12)(R10*8), X4, X3
+	MOVQ        24(SP), R9
+	MOVQ        32(SP), R11
+	VADDSD      (R11)(R10*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R11)(DX*8), X5, X3
-	VMOVSD      X3, (R11)(DX*8)
+	VFMADD213SD (R9)(DX*8), X5, X3
+	VMOVSD      X3, (R9)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
+	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	MOVL        (R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 24(R9), X3, X2
-	MOVL        4(R9), R12
-	VMOVSD      (R11)(R12*8), X3
-	VFMADD231SD 32(R9), X3, X2
+	VADDSD      (R11)(R9*8), X2, X2
 	VMULSD      X6, X2, X2
 	VADDSD      (DI)(R10*8), X2, X2
 	VMOVSD      X2, (DI)(R10*8)
@@ -28840,26 +28732,22 @@ drawn94:
 	VMOVSD      (SI)(R12*8), X3
 	VFMADD231SD 32(R10), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R12
-	VMOVSD      (R12)(DX*8), X6
+	MOVQ        8(SP), R10
+	VMOVSD      (R10)(DX*8), X6
 	VMULSD      X6, X5, X5
-	MOVQ        24(SP), R12
-	MOVQ        32(SP), R13
-	VADDSD      (R13)(R11*8), X4, X3
+	MOVQ        24(SP), R10
+	MOVQ        32(SP), R12
+	VADDSD      (R12)(R11*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R12)(DX*8), X5, X3
-	VMOVSD      X3, (R12)(DX*8)
+	VFMADD213SD (R10)(DX*8), X5, X3
+	VMOVSD      X3, (R10)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
+	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	MOVL        (R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 24(R10), X3, X2
-	MOVL        4(R10), R13
-	VMOVSD      (R12)(R13*8), X3
-	VFMADD231SD 32(R10), X3, X2
+	VADDSD      (R12)(R10*8), X2, X2
 	VMULSD      X6, X2, X2
 	VADDSD      (R8)(R11*8), X2, X2
 	VMOVSD      X2, (R8)(R11*8)

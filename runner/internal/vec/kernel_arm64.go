@@ -6,7 +6,7 @@ func native() []*Kernel {
 	return []*Kernel{{
 		Name: "neon",
 		bits: bitsNEON, uniforms: uniformsNEON, normals: normalsNEON,
-		mul: mulNEON, mulAdd: mulAddNEON,
+		mul: mulNEON, mulAdd: mulAddNEON, sparseMulAdd: entryByEntry(mulAddNEON),
 		products: productsNEON, addProducts: addProductsNEON, subProducts: subProductsNEON,
 		inverseRoot: inverseRootNEON, centre: centreNEON, comoments: comomentsNEON,
 		draw: drawGo, drawEven: drawEvenGo,

@@ -91,6 +91,17 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 	"Products":    productCase((*Kernel).Products),
 	"AddProducts": productCase((*Kernel).AddProducts),
 	"SubProducts": productCase((*Kernel).SubProducts),
+	"SparseMulAdd": func(k *Kernel, in inputs) []float64 {
+		dst, ends, columns := in.rows(2+in.IntN(5)), []int32{}, []int32{}
+		for range len(dst) - 1 {
+			for range in.IntN(4) {
+				columns = append(columns, in.Int32N(5))
+			}
+			ends = append(ends, int32(len(columns)))
+		}
+		k.SparseMulAdd(dst[:len(dst)-1], ends, columns, in.finite(len(columns)), in.rows(5))
+		return Flat(dst)
+	},
 	"InverseRoot": func(k *Kernel, in inputs) []float64 {
 		rows := in.rows(3)
 		k.InverseRoot(&rows[1], &rows[in.IntN(2)])
@@ -176,7 +187,7 @@ func runCase(op func(*Kernel, *Run), leastWidth int) func(*Kernel, inputs) []flo
 		r := &Run{
 			X: x[:w*Lanes], Rows: in.finite(rows * w), Links: in.links(9, rows), Picks: []Indices{*in.indices(9), *in.indices(9)},
 			Z: in.rows(steps)[:in.IntN(2)*steps], Gains: in.finite(steps), Trace: maybe(trace), Emphasis: in.rows(steps),
-			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(rows),
+			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(9),
 			Squares: squares[:in.IntN(2)], Centre: in.finite(rows),
 		}
 		if len(r.Trace) == 0 {

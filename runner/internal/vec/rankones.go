@@ -23,7 +23,7 @@ const (
 //	δ = gain·(Offset + Spread·z + OnU·u·x + OnV·v·x)
 //	x += δ·w
 //	sum += sumWeight·δ·w
-//	y += (Offset + Spread·z + OnU·Values[U] + OnV·Values[V])·w
+//	y += (Offset + Spread·z + Values[link])·w
 //
 // w is u unless a primitive says otherwise. Z, Sum and Y may be left empty.
 type Run struct {
@@ -55,6 +55,7 @@ func (r *Run) check() {
 	absentOr := func(x []float64, perStep int) bool { return len(x) == 0 || len(x) == size && perStep >= steps }
 	require(size == PathWidth(size/Lanes)*Lanes && steps > 0 && len(r.Gains) >= steps && (len(r.Z) == 0 || len(r.Z) >= steps))
 	require(absentOr(r.Trace, len(r.Emphasis)) && absentOr(r.Sum, len(r.SumWeights)) && absentOr(r.Y, steps))
+	require(len(r.Y) == 0 || len(r.Values) >= len(r.Links))
 	require(len(r.Links) <= MaxLinks && len(r.Rows) <= MaxRowNumbers && (len(r.Emphasis) == 0 || len(r.Emphasis) >= steps))
 }
 
@@ -76,11 +77,6 @@ func (r *Run) offset(link *Link, step, p int) float64 {
 		return link.Offset
 	}
 	return math.FMA(link.Spread, r.Z[step][p], link.Offset)
-}
-
-// forY returns the multiple of w that y gets.
-func (r *Run) forY(link *Link, offset float64) float64 {
-	return math.FMA(link.OnV, r.Values[link.V], math.FMA(link.OnU, r.Values[link.U], offset))
 }
 
 // RankOnes takes a run. With a trace, w = trace + emphasis·u, and then trace ← Decay·w.
@@ -110,7 +106,7 @@ func rankOnesGo(r *Run, first, end int) {
 				addScaled(r.Sum[p*width:][:width], r.SumWeights[step]*delta, w)
 			}
 			if len(r.Y) > 0 {
-				addScaled(r.Y[p*width:][:width], r.forY(link, offset), w)
+				addScaled(r.Y[p*width:][:width], offset+r.Values[r.Picks[step][p]], w)
 			}
 			for i := 0; i < width && len(r.Trace) > 0; i++ {
 				w[i] *= link.Decay
@@ -160,7 +156,7 @@ func chainedRankOnesGo(r *Run, first, end int) {
 				r.lacking[1][p] = r.SumWeights[step] * delta
 			}
 			if len(r.Y) > 0 {
-				r.lacking[2][p] = r.forY(link, offset)
+				r.lacking[2][p] = offset + r.Values[r.Picks[step][p]]
 			}
 		}
 	}
@@ -191,7 +187,7 @@ func pointsGo(r *Run, first, end int) {
 				r.Sum[u] = math.FMA(r.SumWeights[step], delta, r.Sum[u])
 			}
 			if len(r.Y) > 0 {
-				r.Y[u] += float64(r.forY(link, offset) * emphasis)
+				r.Y[u] += float64((offset + r.Values[r.Picks[step][p]]) * emphasis)
 			}
 		}
 	}

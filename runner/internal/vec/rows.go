@@ -37,6 +37,24 @@ func mulAddGo(dst []Row, a []float64, src []Row) {
 	}
 }
 
+// SparseMulAdd is MulAdd for a matrix in compressed rows: the entries of row i end before ends[i].
+func (k *Kernel) SparseMulAdd(dst []Row, ends, columns []int32, values []float64, src []Row) {
+	require(len(dst) > 0 && len(ends) == len(dst) && len(columns) == len(values) && int(ends[len(ends)-1]) <= len(values))
+	k.sparseMulAdd(dst, ends, columns, values, src)
+}
+
+// entryByEntry returns a sparseMulAdd that leaves each entry to a mulAdd.
+func entryByEntry(mulAdd func(dst []Row, a []float64, src []Row)) func([]Row, []int32, []int32, []float64, []Row) {
+	return func(dst []Row, ends, columns []int32, values []float64, src []Row) {
+		at := int32(0)
+		for i, end := range ends {
+			for ; at < end; at++ {
+				mulAdd(dst[i:i+1], values[at:at+1], src[columns[at]:][:1])
+			}
+		}
+	}
+}
+
 // Products sets dst[i] to x∘y[i], lane by lane. dst may be y, but must not hold x.
 func (k *Kernel) Products(dst []Row, x *Row, y []Row) {
 	require(len(y) > 0 && len(dst) == len(y))

@@ -61,6 +61,7 @@ type Kernel struct {
 	normals  func(dst []Row, src []Words)
 
 	mul, mulAdd                        func(dst []Row, a []float64, src []Row)
+	sparseMulAdd                       func(dst []Row, ends, columns []int32, values []float64, src []Row)
 	products, addProducts, subProducts func(dst []Row, x *Row, y []Row)
 	inverseRoot                        func(dst, src *Row)
 
@@ -114,7 +115,7 @@ func portable() *Kernel {
 	return &Kernel{
 		Name: "portable",
 		bits: bitsGo, uniforms: uniformsGo, normals: normalsGo,
-		mul: mulGo, mulAdd: mulAddGo,
+		mul: mulGo, mulAdd: mulAddGo, sparseMulAdd: entryByEntry(mulAddGo),
 		products: productsGo, addProducts: addProductsGo, subProducts: subProductsGo,
 		inverseRoot: inverseRootGo, centre: centreGo, comoments: comomentsGo,
 		draw: drawGo, drawEven: drawEvenGo,

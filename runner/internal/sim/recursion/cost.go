@@ -142,6 +142,9 @@ func singleOffer(s *model.System, kind engineKind, step, again, control float64)
 	}
 	o := offer{kind, Prices{Depth: 1, Step: draw + n*step, ControlStep: n * (again + control)}}
 	o.Linearize = n * float64(u.Blocks*rowCount(u)) * min(sparseProductCost(mostEntries(u)), denseProductCost(s.Width))
+	if kind != general {
+		o.Linearize += n * 3 * cost.Scalar * float64(len(u.Transitions))
+	}
 	if u.Trace != nil {
 		o.ControlStretch = n * 4 * float64(u.Blocks) * (1 + denseRowCost(s.Width))
 	}

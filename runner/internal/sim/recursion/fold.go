@@ -232,7 +232,7 @@ func (f *folds) controlMaps() []float64 {
 func (f *folds) layout() layout { return layout{pieces: 1, length: f.system.D, width: f.width} }
 
 func (f *folds) linearize(s *Stepper, mean []float64) {
-	f.control.evaluate(s.kernel, &s.values[0], mean)
+	f.control.evaluate(s.kernel, &s.foldValues, mean)
 }
 
 func (f *folds) advance(s *Stepper, p *Paths, steps int) {
@@ -244,7 +244,7 @@ func (f *folds) advance(s *Stepper, p *Paths, steps int) {
 			X: p.x[0], Maps: l.maps, Z: s.draws.noise[:l.draws], Y: p.updates[0], Pairs: l.places, Accumulates: f.inputs < f.width,
 		}
 		if s.controlled {
-			s.affine.Table = s.values[0][l.placesFrom:]
+			s.affine.Table = s.foldValues[l.placesFrom:]
 		}
 		s.draws.each(p, l.chain, l.depth, steps/l.depth, func() { s.kernel.Affine(&s.affine, &s.draws.picks[0]) })
 		steps %= l.depth

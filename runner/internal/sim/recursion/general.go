@@ -54,6 +54,9 @@ func (g *generalRule) bytes() int {
 	return g.dense.bytes() + 8*len(g.table) + 4*len(g.rowsOf)*len(g.update.Transitions)
 }
 
+// linearize has nothing to add to the products of the rows.
+func (*generalRule) linearize(*linearized) {}
+
 // generalScratch holds the numbers of one step of a tile.
 type generalScratch struct {
 	numbers  []vec.Row     // by column

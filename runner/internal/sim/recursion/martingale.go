@@ -61,6 +61,7 @@ func (m *martingale) bytes() int {
 type linearized struct {
 	mean     []float64   // x̄
 	products [][]float64 // of the rows with each block of x̄; single steps only
+	byLink   []float64   // what each link reads at x̄; rank one only
 	drift    []float64
 	poisson  []float64 // laid out as a poissonLayout says
 	scratch  fundamentalScratch
@@ -70,14 +71,14 @@ type linearized struct {
 // Linearize sets the point x̄ = (1, ē) at which the control variate takes the noise of the next steps.
 func (s *Stepper) Linearize(mean []float64) {
 	s.controlled = true
-	s.engine.linearize(s, mean)
-	base := s.spec.System.Base
+	size := s.spec.System.Base.D
 	for c := range s.linearized {
 		l := &s.linearized[c]
-		l.mean = append(append(l.mean[:0], 1), mean[1+c*base.D:][:base.D]...)
-		if s.kind != folded {
-			l.products = s.values[c*base.Update.Blocks:]
-		}
+		l.mean = append(append(l.mean[:0], 1), mean[1+c*size:][:size]...)
+	}
+	s.engine.linearize(s, mean)
+	for c := range s.linearized {
+		l := &s.linearized[c]
 		s.martingale.drift.evaluate(s.kernel, &l.drift, l.mean)
 		s.martingale.poisson.solve(s.kernel, l)
 	}

@@ -65,8 +65,17 @@ const linkBytes = 64
 func (s *Stepper) newRun(p *Paths, c int, r *run, links []vec.Link) *vec.Run {
 	a := &s.rankOnes
 	a.X, a.Links, a.Picks, a.Z, a.Gains = p.x[c], links, r.picks, r.noise, r.gains
-	a.Sum, a.SumWeights, a.Y, a.Values, a.Emphasis = p.lags[c], r.lagWeights, p.updates[c], s.values[c], r.emphasis
+	a.Sum, a.SumWeights, a.Y, a.Values, a.Emphasis = p.lags[c], r.lagWeights, p.updates[c], s.linearized[c].byLink, r.emphasis
 	return a
+}
+
+// readLinks stores what each link reads at x̄, given the products of x̄ with the rows that the links join.
+func (l *linearized) readLinks(links []vec.Link, products []float64) {
+	l.byLink = slices.Grow(l.byLink[:0], len(links))[:len(links)]
+	for e := range links {
+		link := &links[e]
+		l.byLink[e] = float64(link.OnU*products[link.U]) + float64(link.OnV*products[link.V])
+	}
 }
 
 // denseRule applies an update of rank one whose rows are stored in full.
@@ -104,6 +113,8 @@ func chains(spec Spec) bool {
 
 func (d *denseRule) bytes() int { return linkBytes*len(d.links) + d.rows.bytes() }
 
+func (d *denseRule) linearize(l *linearized) { l.readLinks(d.links, l.products[0]) }
+
 func (d *denseRule) apply(s *Stepper, p *Paths, c int, r *run) {
 	a := s.newRun(p, c, r, d.links)
 	a.Rows, a.Trace = d.rows.values, p.carried[c]
@@ -136,11 +147,10 @@ func newPointRule(s *model.System) *pointRule {
 
 func (r *pointRule) bytes() int { return linkBytes * len(r.links) }
 
+func (r *pointRule) linearize(l *linearized) { l.readLinks(r.links, l.mean[1:]) }
+
 func (r *pointRule) apply(s *Stepper, p *Paths, c int, run *run) {
 	a := s.newRun(p, c, run, r.links)
 	a.Squares, a.Centre = p.squares, r.star
-	if s.controlled {
-		a.Values = s.linearized[c].mean[1:]
-	}
 	s.kernel.Points(a)
 }

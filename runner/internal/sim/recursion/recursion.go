@@ -38,7 +38,7 @@ func (spec Spec) byEpisode() bool { return spec.System.ByEpisode && !spec.Statio
 type engine interface {
 	layout() layout
 	advance(s *Stepper, p *Paths, steps int)
-	// linearize fills s.values with what advance needs to know of x̄ = (1, ē).
+	// linearize prepares what advance needs to know of x̄ = (1, ē).
 	linearize(s *Stepper, mean []float64)
 	bytes() int
 }
@@ -100,9 +100,9 @@ type Stepper struct {
 	run       run
 
 	controlled bool // Linearize has been called
-	// What the control variate knows of x̄: the engine's numbers, by piece, and the martingale's, by copy.
-	values     [][]float64
+	// What the control variate knows of x̄: for each copy, and for the folded engine.
 	linearized []linearized
+	foldValues []float64
 
 	affine   vec.AffineArgs
 	rankOnes vec.Run
@@ -115,9 +115,9 @@ type Stepper struct {
 func (r *Recursion) NewStepper() *Stepper {
 	return &Stepper{
 		Recursion: r, draws: newDraws(r.spec.System, r.kernel),
-		stepsizes: stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
-		values:    make([][]float64, r.layout.pieces), linearized: make([]linearized, copies(r.spec.System)),
-		spare: make([]vec.Row, 1), steps: make([]vec.Row, 1),
+		stepsizes:  stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
+		linearized: make([]linearized, copies(r.spec.System)),
+		spare:      make([]vec.Row, 1), steps: make([]vec.Row, 1),
 	}
 }
 

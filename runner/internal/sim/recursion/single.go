@@ -25,6 +25,8 @@ type run struct {
 type rule interface {
 	// apply moves copy c through a run.
 	apply(s *Stepper, p *Paths, c int, r *run)
+	// linearize prepares what apply needs to know of one copy's x̄.
+	linearize(l *linearized)
 	bytes() int
 }
 
@@ -60,10 +62,17 @@ func (e *singleSteps) bytes() int {
 	return size
 }
 
-// linearize gives each row's product with each block of x̄.
-func (e *singleSteps) linearize(s *Stepper, mean []float64) {
-	for block := range s.values {
-		e.products.evaluate(s.kernel, &s.values[block], e.system.Update.Block(mean[1:], block))
+func (e *singleSteps) linearize(s *Stepper, _ []float64) {
+	u := e.system.Base.Update
+	for c := range s.linearized {
+		l := &s.linearized[c]
+		if l.products == nil {
+			l.products = make([][]float64, u.Blocks)
+		}
+		for block := range l.products {
+			e.products.evaluate(s.kernel, &l.products[block], u.Block(l.mean[1:], block))
+		}
+		e.rule.linearize(l)
 	}
 }
 

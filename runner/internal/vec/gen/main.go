@@ -46,6 +46,7 @@ func main() {
 		normals(w)
 		mul(w, "mul", false)
 		mul(w, "mulAdd", true)
+		sparseMulAdd(w)
 		products(w, "products", nil)
 		products(w, "addProducts", VFMADD231PD)
 		products(w, "subProducts", VFNMADD231PD)

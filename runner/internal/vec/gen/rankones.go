@@ -65,7 +65,7 @@ func rankOnesLoop(s sweeper, with map[string]bool) {
 			}
 			VMULPD(gain, delta, delta)
 			if with["Y"] {
-				forY(link, values, offset.AsX(), spare.AsX())
+				l.addValue(values, offset.AsX())
 				VBROADCASTSD(offset.AsX(), offset)
 			}
 			if with["Sum"] {
@@ -157,7 +157,7 @@ func chainedLoop(s sweeper, with map[string]bool) {
 				VMOVSD(delta, lacks(1))
 			}
 			if with["Y"] {
-				forY(link, values, offset.AsX(), spare.AsX())
+				l.addValue(values, offset.AsX())
 				VMOVSD(offset.AsX(), lacks(2))
 			}
 		}
@@ -207,7 +207,7 @@ func points() {
 					VMOVSD(delta, atU("Sum"))
 				}
 				if with["Y"] {
-					forY(link, values, offset, spare)
+					l.addValue(values, offset)
 					if with["Emphasis"] {
 						VMULSD(emphasis, offset, offset)
 					}

@@ -81,6 +81,40 @@ func (m product) block(rows int) {
 	})
 }
 
+// sparseMulAdd keeps eight vectors of a row of dst in registers while it runs along that row's entries.
+func sparseMulAdd(w width) {
+	function("sparseMulAdd"+w.name, "func(dst [][64]float64, ends, columns []int32, values []float64, src [][64]float64)")
+	p := w.pool()
+	sums, value := p.take(8), p.one()
+	dst, ends, columns, values, src, first := base("dst"), base("ends"), base("columns"), base("values"), base("src"), GP64()
+	XORL(first.As32(), first.As32())
+	repeat(length("dst"), func() {
+		end, empty := GP64(), newLabel("empty")
+		MOVL(at(ends, 0), end.As32())
+		CMPQ(first, end)
+		JGE(LabelRef(empty))
+		for lane := 0; lane < rowBytes; lane += len(sums) * w.bytes {
+			entry, row, loop := copyOf(first), GP64(), newLabel("loop")
+			w.load(at(dst, lane), sums)
+			Label(loop)
+			IMUL3L(U32(lanes), indexed(columns, entry, 4, 0), row.As32())
+			VBROADCASTSD(indexed(values, entry, 8, 0), value)
+			for v, sum := range sums {
+				VFMADD231PD(indexed(src, row, 8, lane+v*w.bytes), value, sum)
+			}
+			INCQ(entry)
+			CMPQ(entry, end)
+			JLT(LabelRef(loop))
+			w.store(sums, at(dst, lane))
+		}
+		MOVQ(end, first)
+		Label(empty)
+		ADDQ(U32(rowBytes), dst)
+		ADDQ(U8(4), ends)
+	})
+	finish()
+}
+
 // products keeps eight vectors of x in registers while it runs down the rows. fuse
 // combines a product with dst, and is nil if dst is only to be set.
 func products(w width, name string, fuse func(...Op)) {

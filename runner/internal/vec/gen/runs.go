@@ -58,12 +58,12 @@ var freeLocal Mem
 
 // A runLoop writes the loops over a run's steps and paths.
 type runLoop struct {
-	bytes   Op // of a path
-	with    map[string]bool
-	step    Mem
-	locals  int
-	path    reg.Register
-	vectors map[string]reg.Register // the path's place in X, and in those of Sum, Y and Trace that are there
+	bytes       Op // of a path
+	with        map[string]bool
+	step        Mem
+	locals      int
+	path, picks reg.Register
+	vectors     map[string]reg.Register // the path's place in X, and in those of Sum, Y and Trace that are there
 }
 
 // local keeps a value that is seldom used on the stack.
@@ -108,14 +108,15 @@ func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func
 		l.vectors[name] = field(name)
 		ADDQ(before, l.vectors[name])
 	}
-	picks, z, count := l.thisStep("Picks", 4*lanes), l.thisStep("Z", rowBytes), fieldLength("Z")
+	l.picks = l.thisStep("Picks", 4*lanes)
+	z, count := l.thisStep("Z", rowBytes), fieldLength("Z")
 	TESTQ(count, count)
 	CMOVQEQ(count, z)
 	eachPath := eachStep()
 
 	Label(paths)
 	link := GP64()
-	IMUL3L(U32(linkBytes), indexed(picks, l.path, 4, 0), link.As32())
+	IMUL3L(U32(linkBytes), indexed(l.picks, l.path, 4, 0), link.As32())
 	ADDQ(links, link)
 	VMOVSD(at(link, linkOffset), offset)
 	TESTQ(z, z)
@@ -140,14 +141,11 @@ func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func
 	Label(done)
 }
 
-// forY adds OnU·Values[U] + OnV·Values[V] to offset.
-func forY(link, values Mem, offset, spare reg.Register) {
-	table, row := reload(values), GP64()
-	for _, end := range [][2]int{{linkU, linkOnU}, {linkV, linkOnV}} {
-		MOVL(link.Offset(end[0]), row.As32())
-		VMOVSD(indexed(table, row, 8, 0), spare)
-		VFMADD231SD(link.Offset(end[1]), spare, offset)
-	}
+// addValue adds the link's entry of Values, whose address is kept at a place, to offset.
+func (l *runLoop) addValue(values Mem, offset reg.Register) {
+	pick := GP64()
+	MOVL(indexed(l.picks, l.path, 4, 0), pick.As32())
+	VADDSD(indexed(reload(values), pick, 8, 0), offset, offset)
 }
 
 // addTo adds c·w to the vector at a place, by way of a register.

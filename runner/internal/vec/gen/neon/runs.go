@@ -194,14 +194,12 @@ func (s runStep) times(field int, v vector) vector {
 	return product
 }
 
-// forY adds OnU·Values[U] + OnV·Values[V] to the offset, and returns it.
+// forY adds the link's entry of Values to the offset, and returns it.
 func (s runStep) forY() vector {
-	for _, end := range [][2]int{{linkU, linkOnU}, {linkV, linkOnV}} {
-		scoped(func() {
-			value := element(copyOf(s.run.at(runValues)), 3, "MOVWU", s.link.at(end[0]))
-			emit("VFMLA", fetch(s.link, end[1]), fetch(value, 0), s.offset)
-		})
-	}
+	scoped(func() {
+		value := element(copyOf(s.run.at(runValues)), 3, "MOVWU", s.ownEntry(runPicks, 4).at(0))
+		emit("VFADD", fetch(value, 0), s.offset, s.offset)
+	})
 	return s.offset
 }
 
