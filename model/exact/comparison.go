@@ -16,6 +16,7 @@ type comparison struct {
 	recursion *recursion
 	leap      *leap // nil if every step is taken
 	leaping   bool
+	mustLeap  bool        // the budget does not allow for every step
 	visits    []leapVisit // scratch
 	law       *snapshot
 	motions   []*motion // by model
@@ -48,6 +49,7 @@ func compare(ctx context.Context, plan recursionPlan, r Request) (*comparison, R
 		Request: r, ctx: ctx, frame: f, recursion: newRecursion(f, cut, r.Alpha), leap: l,
 		law: newSnapshot(newMonomials(f.dim, cut.degree)), rounding: newRounding(f, r), stepsPerCheck: 1 + int(1e7/f.stepCost(cut)),
 	}
+	c.mustLeap = l != nil && plan.stepping > max(r.Budget, cheapLeap)
 	for _, process := range r.Models {
 		m := f.modelMotion(process, c.law.monomials, r.Alpha)
 		c.motions, c.courses = append(c.motions, m), append(c.courses, m.follow(ctx, r.run(plan.visits())))
@@ -82,7 +84,7 @@ func (c *comparison) cross(s stretch) (ok bool) {
 			c.leapFrom(step)
 			break
 		}
-		if (step%c.stepsPerCheck == 0 && c.ctx.Err() != nil) || !c.takeStep(step) {
+		if c.hasGivenUp(step) || !c.takeStep(step) {
 			return false
 		}
 		if len(c.Models) > 0 || step+1 == c.Steps[c.recorded] {
@@ -90,6 +92,14 @@ func (c *comparison) cross(s stretch) (ok bool) {
 		}
 	}
 	return true
+}
+
+// hasGivenUp reports whether ctx has ended, or a leap that the budget counts on will never come.
+func (c *comparison) hasGivenUp(step int) bool {
+	if c.mustLeap && float64(step-c.stretch.from) > longestMixing*(c.leap.mixing+1) {
+		return true
+	}
+	return step%c.stepsPerCheck == 0 && c.ctx.Err() != nil
 }
 
 func (c *comparison) beginAverage() {

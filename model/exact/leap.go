@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -17,8 +16,10 @@ type leap struct {
 	*doubling
 	*monomials // of the subspace, in one lane
 	mixer      *mixer
-	// lead is the fewest steps that the recursion must take first, for the chain to mix.
-	lead int
+	// mixing is τ_corr, or 0 if the subspace holds the moments from the start.
+	mixing float64
+	// smallSize is one under which a coordinate hardly matters.
+	smallSize float64
 	// phases is how many neighbouring steps stay unlike for ever: the chain's period.
 	phases int
 	// plain[a] is the monomial of u in a monomial of (u, ē). It is nil if the coordinates are e.
@@ -29,61 +30,6 @@ type leap struct {
 // isCentred reports whether a degree has cumulants to find, for which a leap follows u and ē apart.
 func isCentred(degree int) bool { return degree == 2 || degree == 3 }
 
-// A recursionPlan has the costs of the ways to follow the recursion's moments over a run.
-type recursionPlan struct {
-	*frame
-	cut                   truncation
-	alpha                 float64
-	last                  int
-	space                 *frame  // the frame of a leap
-	stepping, slow, whole float64 // +Inf if a way is closed
-	slowIsLikely          bool    // to converge
-}
-
-func (f *frame) planRecursion(cut truncation, alpha float64, last int) recursionPlan {
-	step, s := f.stepCost(cut), f.system
-	p := recursionPlan{frame: f, cut: cut, alpha: alpha, last: last, space: f, stepping: float64(last+1) * step, slow: math.Inf(1), whole: math.Inf(1)}
-	if s.ByEpisode {
-		p.stepping *= f.stepsPerEpisode()
-	}
-	if s.ByEpisode || !s.Schedule.Constant() || last <= fewestLeapt {
-		return p
-	}
-	if isCentred(cut.degree) {
-		p.space = f.centred(alpha)
-	}
-	mixing, n, sites := s.Mixing(), p.space.moments(cut.degree), f.sites(cut.traceDegree)
-	size := (sites + 1) * n
-	p.whole = f.mixerCost(cut.traceDegree) + p.space.jumpCost(cut, size) + doublingCost(size, last, float64(mixing.Period)*leapVisits(last))
-	if mixing.Period == 1 {
-		turn := p.space.jumpCost(cut, n) + f.relaxCost(cut.traceDegree, n*n) + cost.Stream*sites*n*n*(n/4+16)
-		lead := 2 * (8*mixing.Scale + 32)
-		p.slow = within(8*sites*n*n, f.mixerCost(cut.traceDegree)+typicalSlowTurns*turn+lead*step+doublingCost(n, last, leapVisits(last)))
-		p.slowIsLikely = alpha*float64(cut.degree)*mixing.Scale*stepNormOf(s) <= slowEnough
-	}
-	return p
-}
-
-// cost estimates the time of the cheapest way that is likely to work.
-func (p recursionPlan) cost() float64 {
-	if p.slowIsLikely {
-		return min(p.stepping, p.whole, p.slow)
-	}
-	return min(p.stepping, p.whole)
-}
-
-// visits returns about how many steps are looked at.
-func (p recursionPlan) visits() float64 {
-	if p.cost() < p.stepping {
-		return leapVisits(p.last)
-	}
-	return float64(p.last)
-}
-
-func leapVisits(last int) float64 {
-	return visitsPerDoubling * (2 + math.Log2(float64(last)/visitsPerDoubling))
-}
-
 // newLeap returns the leap to take, or nil if the steps are to be taken one by one, and the cost of that way.
 // Where it is cheap the slow subspace is preferred, since every step is then looked at until the chain has mixed.
 func (p recursionPlan) newLeap(ctx context.Context) (l *leap, price float64) {
@@ -92,12 +38,12 @@ func (p recursionPlan) newLeap(ctx context.Context) (l *leap, price float64) {
 	}
 	p.space.findTerms()
 	l = &leap{mixer: p.mixer(p.cut.traceDegree), monomials: newMonomials(p.space.dim, p.cut.degree), phases: p.system.Mixing().Period}
-	price = p.slow
+	price, l.smallSize = p.slow, min(1, p.alpha*p.speed())*typicalSize(p.system)
 	if p.slow >= min(p.stepping, max(p.whole, cheapLeap)) || !l.findSlow(ctx, p) {
 		if p.whole >= p.stepping {
 			return nil, p.stepping
 		}
-		l.subspace, l.lead, price = wholeSpace(p.space, l.mixer, p.cut, p.alpha), 0, p.whole
+		l.subspace, price = wholeSpace(p.space, l.mixer, p.cut, p.alpha), p.whole
 	}
 	l.doubling = newDoubling(l.r)
 	if p.space != p.frame {
@@ -107,12 +53,29 @@ func (p recursionPlan) newLeap(ctx context.Context) (l *leap, price float64) {
 }
 
 func (l *leap) findSlow(ctx context.Context, p recursionPlan) (ok bool) {
-	most := min(float64(p.last)/2, longestMixing*p.system.Mixing().Scale)
-	l.subspace, ok = slowSubspace(ctx, p.space, l.mixer, p.cut, p.alpha, l.at(slices.Repeat([]float64{typicalSize(p.system)}, l.dim)))
+	if !p.system.TraceHasMoment(float64(p.cut.traceDegree)) {
+		return false
+	}
+	search := newSlowSearch(ctx, p.space, l.mixer, p.cut, p.alpha, l.at(slices.Repeat([]float64{typicalSize(p.system)}, l.dim)))
+	ok = (!p.needsNewton && search.find(false)) || (p.slowIsLikely && search.find(true))
 	if ok {
-		l.lead, ok = l.mixer.forgettingSteps(int(most))
+		l.subspace, l.mixing = search.subspace, p.system.Mixing().Scale
 	}
 	return ok
+}
+
+// distanceOf returns how far a recursion's moments lie outside the subspace, relative to the size of their coordinates.
+func (l *leap) distanceOf(r *recursion) float64 {
+	moments, sums, sizes := l.momentsOf(r), make([]float64, l.count()), make([]float64, l.dim)
+	l.mixer.addTotal(sums, 1, moments)
+	for i := range sizes {
+		// A coordinate that is only rounding never settles, so none counts as smaller than a millionth of its mean.
+		sizes[i] = math.Abs(sums[1+i]) + 1e-6*(math.Abs(r.mean[i%len(r.mean)])+l.smallSize)
+		if l.degree > 1 {
+			sizes[i] += math.Sqrt(math.Abs(sums[l.up[i][1+i]]))
+		}
+	}
+	return l.distance(l.mixer, moments, l.at(sizes))
 }
 
 func (l *leap) findPlain(m *monomials) {

@@ -68,6 +68,7 @@ func TestLeapsMatchSteps(t *testing.T) {
 	skipIfShort(t)
 	checkAgainstSteps(t, "slow chain", request(t, twoState(t, 1e-5), 0x1p-9, 16, "theta1", "var(theta1)", "theta1^4"), true)
 	checkAgainstSteps(t, "queue", request(t, system(t, queue(8, 0.9), model.Setup{}), 0x1p-17, 0x1p-3, texts[:3]...), false)
+	checkAgainstSteps(t, "queue with large steps", request(t, system(t, queue(12, 0.9), model.Setup{}), 0x1p-14, 0.25, texts[:2]...), false)
 	late := varied(t, algorithm.TD{}, model.Setup{Iterate: model.Extrapolated, AverageFrom: 0.3})
 	checkAgainstSteps(t, "late average", request(t, late, 0x1p-7, 24, texts[:2]...), false)
 	checkAgainstSteps(t, "trace", request(t, varied(t, algorithm.ETD{Lambda: 0.5}, model.Setup{}), 0x1p-9, 3, texts[:2]...), false)

@@ -1,8 +1,6 @@
 package exact
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -140,26 +138,6 @@ func (m *mixer) spread(rows []float64, scale float64, row []float64) {
 	for site, weight := range m.law {
 		addScaled(rows[site*len(row):], scale*weight, row)
 	}
-}
-
-// forgettingSteps returns after how many steps L₀ has forgotten a start in general position, or false if that is more than most.
-func (m *mixer) forgettingSteps(most int) (steps int, ok bool) {
-	x, next := make([]float64, m.sites()), make([]float64, m.sites())
-	for site := range x {
-		x[site] = 1 + math.Mod(float64((site+1)*(site+1))*math.Phi, 1)
-	}
-	for steps = 0; steps <= most && finite(x[len(x)-1]); steps++ {
-		floats.AddScaled(x, -m.probability(x), m.law)
-		if largest(x) <= forgotten {
-			return steps, true
-		}
-		copy(next, x)
-		for site, column := range m.allMoves() {
-			column.AddTo(next, x[site])
-		}
-		x, next = next, x
-	}
-	return 0, false
 }
 
 // pieces calls visit with the parts of a jump's moments that hold the monomials from first on,

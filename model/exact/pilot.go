@@ -2,8 +2,10 @@ package exact
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
@@ -74,9 +76,7 @@ func (c *chooser) estimateErrors(ctx context.Context) error {
 // is not yet of first order there is taken to be of second, the smaller guess.
 func (c *chooser) runPilot(ctx context.Context, p pilot, places []int) error {
 	run := func(doublings, last int) (*Solution, error) {
-		r := c.pilotRequest(pilot{doublings, last})
-		r.Tests, r.Models = c.testsAt(places), c.Models
-		return solve(ctx, c.frame, r)
+		return c.solvePilot(ctx, pilot{doublings, last}, c.testsAt(places))
 	}
 	fine, err := run(p.doublings, p.last)
 	coarse := fine
@@ -98,4 +98,35 @@ func (c *chooser) runPilot(ctx context.Context, p pilot, places []int) error {
 		}
 	}
 	return nil
+}
+
+// pilotKey names a pilot's solution among what is kept with a system. Several stepsizes often have one pilot.
+type pilotKey struct {
+	alpha         float64
+	last          int
+	tests, models string
+}
+
+func (c *chooser) solvePilot(ctx context.Context, p pilot, tests []*observable.Test) (*Solution, error) {
+	r := c.pilotRequest(p)
+	r.Tests, r.Models = tests, c.Models
+	key := pilotKey{alpha: r.Alpha, last: p.last, models: fmt.Sprint(c.Models)}
+	for _, test := range tests {
+		key.tests += test.Name + "\x00"
+	}
+	type result struct {
+		sync.Mutex
+		solution *Solution
+	}
+	kept := model.Derived(c.System, key, func() *result { return new(result) })
+	kept.Lock()
+	defer kept.Unlock()
+	if kept.solution == nil {
+		solution, err := solve(ctx, c.frame, r)
+		if err != nil {
+			return nil, err
+		}
+		kept.solution = &Solution{Errors: solution.Errors}
+	}
+	return kept.solution, nil
 }

@@ -20,6 +20,7 @@ type series struct {
 	terms            [][]float64
 	start, end, unit float64
 	overflowed       bool
+	value            []float64 // scratch
 }
 
 // newSeries starts at x, at time 0. Rate is a guess at ‖L‖.
@@ -51,13 +52,14 @@ func (s *series) sum(dst []float64, t float64) {
 	}
 }
 
-// at returns x(t) for a t in the current piece, or NaN past an overflow.
+// at returns x(t) for a t in the current piece, or NaN past an overflow. It holds until the next call.
 func (s *series) at(t float64) []float64 {
-	x := unknowns(len(s.terms[0]))
-	if !s.overflowed {
-		s.sum(x, t)
+	if s.overflowed {
+		return unknowns(len(s.terms[0]))
 	}
-	return x
+	s.value = append(s.value[:0], s.terms[0]...)
+	s.sum(s.value, t)
+	return s.value
 }
 
 // expand finds the terms and how far they reach. If they overflow, the unit was

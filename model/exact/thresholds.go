@@ -39,15 +39,18 @@ const (
 	fewestLeapt = 1024
 	// cheapLeap is the work up to which the slow subspace is preferred to the whole space.
 	cheapLeap = 2e8
-	// The slow subspace is likely to be found where degree·α·τ_corr·maxₑ‖Âₑ‖ is under slowEnough.
-	slowEnough                      = 16
+	// The slow subspace is likely to be found while degree·α·τ_corr·‖A‖ is under slowEnough. Plain iteration
+	// finds it while the same with maxₑ‖Âₑ‖ is under plainSlowEnough, and Newton's method beyond.
+	slowEnough, plainSlowEnough     = 4, 12
 	typicalSlowTurns, mostSlowTurns = 12, 120
-	// Its iteration has stalled after stalledTurns without progress, and is then accepted within slowTolerance.
-	stalledTurns, slowTolerance = 6, 1e-14
-	// forgotten is the share of a start that no longer matters.
-	forgotten = 1e-13
-	// A start that is not forgotten in longestMixing·τ_corr steps never is, as where a trace has no moments.
-	longestMixing = 200
+	// The iteration has stalled after stalledTurns without progress, and is then accepted within slowTolerance.
+	stalledTurns, slowTolerance = 6, 1e-13
+	// Each of Newton's steps is solved to newtonTolerance in at most mostNewtonProducts; all take about typicalNewtonProducts.
+	newtonTolerance, mostNewtonProducts, typicalNewtonProducts = 1e-5, 320, 60
+	// The moments have reached the subspace within forgotten, or within nearlyForgotten if they get no nearer.
+	forgotten, nearlyForgotten = 1e-13, 1e-9
+	// That takes about typicalMixing·τ_corr steps, and never longestMixing·τ_corr.
+	typicalMixing, longestMixing = 2, 200
 	// visitsPerDoubling is how many steps are looked at while a leap's age doubles.
 	visitsPerDoubling = 128
 	// A turning point is looked for while the gap is over nearPeak of the largest so far.

@@ -10,12 +10,15 @@ import (
 // canLeap reports whether the moments have reached the leap's subspace after so many steps, or have stopped
 // nearing it because only rounding is left. It looks now and then, and keeps the last distance that it saw.
 func (c *comparison) canLeap(steps int, distance *float64) bool {
-	if c.leap == nil || steps < c.leap.lead || steps%int(model.PowerOfTwoBelow(float64(16+c.leap.lead/4))) != 0 {
+	if c.leap == nil || steps%int(model.PowerOfTwoBelow(16+c.leap.mixing/4)) != 0 {
 		return false
 	}
+	if c.leap.mixing == 0 {
+		return true
+	}
 	before := *distance
-	*distance = c.leap.distance(c.leap.mixer, c.leap.momentsOf(c.recursion))
-	return !(*distance > forgotten && *distance < before*0.75)
+	*distance = c.leap.distanceOf(c.recursion)
+	return *distance <= forgotten || (*distance <= nearlyForgotten && *distance >= before) || !finite(*distance)
 }
 
 // leapFrom crosses the rest of the stretch, in strides that grow with its age.
