@@ -154,8 +154,25 @@ func (b *balance) improve(dst, x, y []float64) {
 	}
 	b.topEffect(b.change, x, false)
 	addScaled(b.change, 1, y)
-	b.relax(dst, b.change)
+	b.setFastPart(dst, b.change, x)
 	b.addSlowPart(dst, b.change, x)
+}
+
+// setFastPart sets dst to Zᵀr or, on a large chain, to something nearer to that than x is.
+func (b *balance) setFastPart(dst, r, x []float64) {
+	steps := 0
+	if b.jump != nil {
+		steps = b.smoothingSteps(float64(b.width))
+	}
+	if steps == 0 {
+		b.relax(dst, r)
+		return
+	}
+	copy(dst, x)
+	b.smooth(dst, r, steps, true)
+	clear(b.total)
+	b.addTotal(b.total, 1, dst)
+	b.spread(dst, -1, b.total)
 }
 
 // addSlowPart adds μ(SΣr + Σx) to dst.
@@ -194,7 +211,7 @@ func (p dynamics) balanceCost(degree int) (build, apply float64) {
 	if p.process.Discrete() {
 		jump := p.jumpCost(truncation{degree, p.traceDegree}, 1)
 		states = p.sites(p.traceDegree)
-		apply = jump + p.relaxCost(p.traceDegree, width)
+		apply = jump + p.poissonCost(p.traceDegree, width)
 		if p.hasTrace() && p.mixers[p.traceDegree] == nil {
 			build = p.mixerCost(p.traceDegree)
 		}

@@ -2,6 +2,7 @@ package exact
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -36,7 +37,8 @@ func (f *frame) findGroups(destination func(model.Transition) int) {
 				b = &g.branches[len(g.branches)-1]
 			}
 			g.probability += u.Transitions[e].Probability
-			b.add(destination(u.Transitions[e]), u.Transitions[e].Probability)
+			b.probability += u.Transitions[e].Probability
+			b.targets = append(b.targets, target{destination(u.Transitions[e]), 1, u.Transitions[e].Probability})
 		}
 		if len(st.groups) == 1 {
 			g.probability = 1
@@ -44,43 +46,45 @@ func (f *frame) findGroups(destination func(model.Transition) int) {
 	}
 	for _, g := range f.allGroups {
 		for i := range g.branches {
-			g.branches[i].splitShortRuns()
+			g.targets = append(g.targets, g.branches[i].targets...)
+			g.branches[i].targets = joinRuns(g.branches[i].targets)
 		}
+		g.targets = joinRuns(g.targets)
 	}
 }
 
-func (b *branch) add(to int, probability float64) {
-	b.probability += probability
-	if n := len(b.targets); n > 0 {
-		switch last := &b.targets[n-1]; {
-		case last.first == to && last.count == 1:
-			last.probability += probability
-			return
-		case last.first+last.count == to && last.probability == probability:
-			last.count++
-			return
+// joinRuns takes targets of one state each, and returns them with each state once and with long runs joined.
+func joinRuns(single []target) (joined []target) {
+	slices.SortStableFunc(single, func(a, b target) int { return a.first - b.first })
+	distinct := single[:0]
+	for _, t := range single {
+		if n := len(distinct); n > 0 && distinct[n-1].first == t.first {
+			distinct[n-1].probability += t.probability
+		} else {
+			distinct = append(distinct, t)
 		}
 	}
-	b.targets = append(b.targets, target{to, 1, probability})
-}
-
-func (b *branch) splitShortRuns() {
-	for i, t := range b.targets {
-		if t.count < shortestRun {
-			b.targets[i].count = 1
-			for to := t.first + 1; to < t.first+t.count; to++ {
-				b.targets = append(b.targets, target{to, 1, t.probability})
-			}
+	for len(distinct) > 0 {
+		run := distinct[0]
+		for run.count < len(distinct) && distinct[run.count] == (target{run.first + run.count, 1, run.probability}) {
+			run.count++
 		}
+		if run.count < shortestRun {
+			run.count = 1
+		}
+		joined, distinct = append(joined, run), distinct[run.count:]
 	}
+	return joined
 }
 
-// successors yields each state that the branch leads to, with its probability.
-func (b *branch) successors(yield func(to int, probability float64) bool) {
-	for _, t := range b.targets {
-		for to := t.first; to < t.first+t.count; to++ {
-			if !yield(to, t.probability) {
-				return
+// successors yields each state among some targets, with its probability.
+func successors(targets []target) iter.Seq2[int, float64] {
+	return func(yield func(to int, probability float64) bool) {
+		for _, t := range targets {
+			for to := t.first; to < t.first+t.count; to++ {
+				if !yield(to, t.probability) {
+					return
+				}
 			}
 		}
 	}

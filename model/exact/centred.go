@@ -21,6 +21,7 @@ func (f *frame) centred(alpha float64) *frame {
 	d, t := float64(f.dim), &c.tally
 	own := min(d*d, t.writes*t.slopes/t.terms)
 	t.groups, t.terms, t.writes, t.slopes = t.branches, 2*d+1, 2*d+t.writes/t.terms, own+2*min(d*d, own*t.branches)
+	t.carries = t.deposits
 	c.findTerms = sync.OnceFunc(func() {
 		f.findTerms()
 		drift := f.followedDrift(alpha)
@@ -57,7 +58,7 @@ func (f *frame) followedDrift(alpha float64) *mat.Dense {
 
 // centredGroup writes a branch with one term for each coordinate, after one for the reward's noise.
 func (f *frame) centredGroup(g *group, b branch, drift *mat.Dense) group {
-	c := group{probability: b.probability, nextTrace: g.nextTrace}
+	c := group{probability: b.probability, nextTrace: g.nextTrace, targets: b.targets}
 	update, reads := f.updateMatrices(g, &b), b.reads
 	b.reads = nil
 	add := func(r read, w write) { b.reads, c.writes = append(b.reads, r), append(c.writes, w) }

@@ -53,7 +53,7 @@ func newChainNoise(f *frame, markov bool) *chainNoise {
 			for t := range byState {
 				byState[t] = -b.probability * f.states[t].weight
 			}
-			for to, p := range b.successors {
+			for to, p := range successors(b.targets) {
 				if markov {
 					addScaled(byState, 2*p, z.RawRowView(to))
 				}

@@ -56,13 +56,13 @@ func (f *frame) jumpCost(cut truncation, columns float64) float64 {
 		series += picks * (entries*entryCost(f.moments(cut.degree-n), lanes) + 5*cost.Loop)
 	}
 	all := f.moments(cut.degree) * lanes
-	deposit := cost.Stream*all + t.writes*(entryCost(f.moments(cut.degree-1), lanes)+1) + 3*cost.Loop*t.terms
-	traceStep := 0.0
+	carry, update := cost.Stream*all+2*cost.Loop, t.writes*(entryCost(f.moments(cut.degree-1), lanes)+1)+2*cost.Loop*t.terms
+	total, traceStep := t.branches*series+t.carries*carry+t.deposits*update, 0.0
 	if f.traceDim > 0 {
 		traceStep = countMonomials(2*f.traceDim, cut.traceDegree)
-		series += traceStep * entryCost(f.moments(cut.degree), columns)
+		total += (t.branches+t.groups)*traceStep*entryCost(f.moments(cut.degree), columns) + t.deposits*carry
 	}
-	return within(3*t.states*all+f.tables(cut.degree)+2*t.groups*traceStep, t.branches*series+t.deposits*deposit)
+	return within(3*t.states*all+f.tables(cut.degree)+2*t.groups*traceStep, total)
 }
 
 // stepCost is that of a step of the recursion, which also centres each group's moments.

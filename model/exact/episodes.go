@@ -25,7 +25,7 @@ func waitingStates(s *model.System) (starts []int) {
 func (f *frame) addWaitingStates(starts []int) {
 	for _, number := range starts {
 		stay := branch{probability: 1, transition: noTransition, targets: []target{{len(f.states), 1, 1}}}
-		wait := group{probability: 1, nextTrace: make([]affineRow, f.traceDim), branches: []branch{stay}}
+		wait := group{probability: 1, nextTrace: make([]affineRow, f.traceDim), branches: []branch{stay}, targets: stay.targets}
 		f.states = append(f.states, state{number: number, groups: []group{wait}})
 	}
 }

@@ -38,6 +38,7 @@ type group struct {
 	writes      []write     // by term
 	nextTrace   []affineRow // y after the step, as a function of y before it
 	branches    []branch
+	targets     []target // of all the branches together
 }
 
 // A branch is the transitions of a group whose terms also read alike, and so differ only in where they lead.
@@ -73,9 +74,12 @@ type target struct {
 
 // A tally counts what costs depend on.
 type tally struct {
-	states, groups, branches, deposits, outcomes float64
-	terms                                        float64 // of a branch
-	writes, slopes                               float64 // the mean nonzero entries of u and v, summed over the terms
+	states, groups, branches, outcomes float64
+	deposits                           float64 // the rows that the branches add to
+	hasRuns                            bool
+	carries                            float64 // the deposits of the groups
+	terms                              float64 // of a branch
+	writes, slopes                     float64 // the mean nonzero entries of u and v, summed over the terms
 }
 
 // frameKey names the frames that are kept with a system.
@@ -157,12 +161,17 @@ func (f *frame) findTally(terms *termBuilder) {
 	for _, g := range f.allGroups {
 		t.groups++
 		t.writes += terms.writeEntries(g.branches[0].transition)
+		for _, to := range g.targets {
+			t.carries += float64(min(to.count, 2))
+			t.hasRuns = t.hasRuns || to.count > 1
+		}
 		for _, b := range g.branches {
 			t.branches++
 			t.slopes += terms.readEntries(b.transition)
 			for _, to := range b.targets {
 				t.deposits += float64(min(to.count, 2))
 				t.outcomes += float64(to.count)
+				t.hasRuns = t.hasRuns || to.count > 1
 			}
 		}
 	}

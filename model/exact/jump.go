@@ -39,7 +39,7 @@ func newJump(f *frame, cut truncation, columns int, alpha float64) *jump {
 			row[i] = countMonomials(n-i, i) * f.system.Update.RewardNoise.Moment(i)
 		}
 	}
-	if f.tally.outcomes > f.tally.deposits {
+	if f.tally.hasRuns {
 		j.runEdges = table(len(f.states)+1, j.length(j.degree))
 	}
 	for degree := range j.degree + 1 {
@@ -66,36 +66,47 @@ func (j *jump) apply(dst, moments [][]float64, carry bool) {
 		clear(row)
 	}
 	for s, g := range j.allGroups {
+		if carry {
+			j.carry(dst, moments[s], g)
+		}
 		for i := range g.branches {
-			j.send(dst, moments[s], g, g.branches[i].reads, g.branches[i].targets, carry)
+			j.update(dst, moments[s], g, g.branches[i].reads, g.branches[i].targets)
 		}
 	}
 	j.finish(dst)
 }
 
-// send moves the moments of a state along one branch. Without carry only the update's effect is sent.
-func (j *jump) send(dst [][]float64, moments []float64, g *group, reads []read, targets []target, carry bool) {
+// carry moves the moments of a state along a group's transitions, with e left as it is.
+func (j *jump) carry(dst [][]float64, moments []float64, g *group) {
+	if j.trace != nil {
+		j.trace.advance(j.ready, moments, g)
+		moments = j.ready
+	}
+	j.deposit(dst, g.targets, func(to []float64, p float64) { addScaled(to, p, moments) })
+}
+
+// update adds what the terms of one branch change in the moments of its state.
+func (j *jump) update(dst [][]float64, moments []float64, g *group, reads []read, targets []target) {
 	pending := j.series(moments, j.degree, reads, g.writes)
-	if !carry {
-		moments = nil
+	if j.trace == nil {
+		j.deposit(dst, targets, func(to []float64, p float64) { j.complete(to, pending, p, g.writes) })
+		return
 	}
-	if j.trace != nil { // the trace moves last, since the terms use it as it was
-		clear(j.moved[copy(j.moved, moments):])
-		j.complete(j.moved, pending, 1, g.writes)
-		j.trace.advance(j.ready, j.moved, g)
-		moments, pending = j.ready, nil
-	}
-	deposit := func(to []float64, p float64) {
-		addScaled(to, p, moments)
-		j.complete(to, pending, p, g.writes)
-	}
+	clear(j.moved) // the trace moves last, since the terms use it as it was
+	j.complete(j.moved, pending, 1, g.writes)
+	j.trace.advance(j.ready, j.moved, g)
+	j.deposit(dst, targets, func(to []float64, p float64) { addScaled(to, p, j.ready) })
+}
+
+// deposit calls add on the moments of each target with its probability or, for a run, on its two edges.
+func (j *jump) deposit(dst [][]float64, targets []target, add func(to []float64, probability float64)) {
 	for _, t := range targets {
 		if t.count == 1 {
-			deposit(dst[t.first], t.probability)
+			add(dst[t.first], t.probability)
 			continue
 		}
-		deposit(j.runEdges[t.first], t.probability)
-		deposit(j.runEdges[t.first+t.count], -t.probability)
+		add(j.runEdges[t.first], t.probability)
+		add(j.runEdges[t.first+t.count], -t.probability)
 	}
 }
 

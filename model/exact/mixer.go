@@ -61,12 +61,10 @@ func (m *mixer) findMoves(traceDegree int) {
 	for s, st := range m.source.states {
 		for i := range st.groups {
 			step := steps(&st.groups[i])
-			for _, b := range st.groups[i].branches {
-				for to, p := range b.successors {
-					for monomial, terms := range step {
-						for _, term := range terms {
-							columns[term.Index][to*m.perState+monomial] += p * term.Value
-						}
+			for to, p := range successors(st.groups[i].targets) {
+				for monomial, terms := range step {
+					for _, term := range terms {
+						columns[term.Index][to*m.perState+monomial] += p * term.Value
 					}
 				}
 			}

@@ -156,13 +156,14 @@ func PredictGaps(ctx context.Context, r Request) ([][]float64, error) {
 	})
 }
 
-// PredictCovariances returns Σ at each recorded step, where for the last iterate at a constant stepsize
+// PredictCovariance returns some entries of Σ, by recorded step and pair of coordinates. For the last
+// iterate at a constant stepsize,
 //
 //	Σ′ = −AΣ − ΣAᵀ + Γ(θ̄ₜ),  Σ₀ = 0.
 //
 // To first order the covariance of the iterate is αΣ. It returns nil if that would take longer
 // than the budget, or if there are no models, and fails only if ctx ends.
-func PredictCovariances(ctx context.Context, r Request) ([]*mat.SymDense, error) {
+func PredictCovariance(ctx context.Context, r Request, pairs [][2]int) ([][]float64, error) {
 	f := wholeFrame(r.System)
 	if r.System.NoModels() != nil || overBudget(2, f.covarianceCost(r), r.Budget).Kind != Known {
 		return nil, nil
@@ -178,37 +179,19 @@ func PredictCovariances(ctx context.Context, r Request) ([]*mat.SymDense, error)
 			g.strength /= r.Alpha
 		},
 	}
-	covariances := make([]*mat.SymDense, len(r.Steps))
-	err := r.predict(ctx, alongPath, func(i int, x []float64, iterate model.Readout) {
+	entries := table(len(r.Steps), len(pairs))
+	err := r.predict(ctx, alongPath, func(k int, x []float64, iterate model.Readout) {
 		_, excess := halves(x)
-		covariances[i] = covarianceOfIterate(unpack(f.dim, excess[g.size[1]:]), iterate)
+		for i, pair := range pairs {
+			entries[k][i] = g.multiply(f.coordinate(pair[0], iterate), f.coordinate(pair[1], iterate)).Dot(excess)
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return covariances, nil
-}
-
-func covarianceOfIterate(ofX *mat.SymDense, iterate model.Readout) *mat.SymDense {
-	d := ofX.SymmetricDim() / len(iterate)
-	covariance := mat.NewSymDense(d, nil)
-	for i := range d {
-		for j := i; j < d; j++ {
-			total := 0.0
-			for a, first := range iterate {
-				for b, second := range iterate {
-					if first != 0 && second != 0 {
-						total += first * second * ofX.At(a*d+i, b*d+j)
-					}
-				}
-			}
-			covariance.SetSym(i, j, total)
-		}
-	}
-	return covariance
+	return entries, nil
 }
 
 func (f *frame) covarianceCost(r Request) float64 {
-	numbers := float64(len(r.Steps) * f.dim * f.dim)
-	return within(numbers, f.modelCost(model.SDE, 2, r.predictionRun())+taylorTerms*numbers)
+	return f.modelCost(model.SDE, 2, r.predictionRun()) + 2*taylorTerms*cost.Stream*float64(len(r.Steps))*f.moments(2)
 }

@@ -77,6 +77,7 @@ func (r *recursion) stepGroup(g *group, moments, atMean, groupMeans []float64) {
 		}
 	}
 	r.translate(moments, r.shift, r.shiftLadder)
+	r.carry(r.next, moments, g)
 	for i := range g.branches {
 		r.reads = append(r.reads[:0], g.branches[i].reads...)
 		for k := range r.reads {
@@ -90,7 +91,7 @@ func (r *recursion) stepGroup(g *group, moments, atMean, groupMeans []float64) {
 				}
 			}
 		}
-		r.send(r.next, moments, g, r.reads, g.branches[i].targets, true)
+		r.update(r.next, moments, g, r.reads, g.branches[i].targets)
 	}
 }
 

@@ -148,13 +148,13 @@ func TestPredictionsForEveryRecursion(t *testing.T) {
 		r := request(t, v.system(t), alpha, 2, "theta1", "var(theta1)")
 		r.Models = []model.Process{model.SDE}
 		means := solved(t, r).Means
-		covariances, err := PredictCovariances(t.Context(), r)
+		covariances, err := PredictCovariance(t.Context(), r, [][2]int{{0, 0}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		last := len(r.Steps) - 1
 		near(t, r.Alpha*predictedGaps(t, r)[0][last], final(means[model.TD][0])-final(means[model.SDE][0]), 0.03, v.name, "gap")
-		near(t, r.Alpha*covariances[last].At(0, 0), final(means[model.SDE][1]), 0.02, v.name, "variance")
+		near(t, r.Alpha*covariances[last][0], final(means[model.SDE][1]), 0.02, v.name, "variance")
 	}
 }
 

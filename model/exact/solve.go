@@ -29,7 +29,6 @@ type Solution struct {
 // A Curve is the value of a test at each recorded step.
 type Curve struct {
 	Values []float64
-	Note   string
 	Reason Reason // of any NaN
 }
 
@@ -43,7 +42,6 @@ type WeakError struct {
 	Vanishing bool
 	// Bound estimates the rounding error of Max, with room to spare. Under it Max is not given.
 	Bound  float64
-	Note   string
 	Reason Reason // why Max is NaN
 }
 
@@ -107,7 +105,6 @@ func solve(ctx context.Context, f *frame, r Request) (*Solution, error) {
 			}
 		}
 	}
-	s.addNotes()
 	return s, ctx.Err()
 }
 
@@ -118,17 +115,6 @@ func (s *Solution) omit(r Request, place int, why Reason) {
 		curves[place] = Curve{Values: unknowns(len(r.Steps)), Reason: reason}
 		if errors, ok := s.Errors[process]; ok {
 			errors[place] = WeakError{Max: math.NaN(), Reason: reason}
-		}
-	}
-}
-
-func (s *Solution) addNotes() {
-	for process, curves := range s.Means {
-		for i := range curves {
-			curves[i].Note = curves[i].Reason.String()
-			if errors, ok := s.Errors[process]; ok {
-				errors[i].Note = errors[i].Reason.String()
-			}
 		}
 	}
 }

@@ -218,7 +218,7 @@ func TestCancellation(t *testing.T) {
 	_, solveErr := Solve(ctx, r)
 	_, meshErr := ChooseMeshes(ctx, r.System, r.Alpha, r.Steps, r.Tests, r.Models, false)
 	_, stationaryErr := Stationary(ctx, r.System, model.TD, r.Alpha, r.Tests, r.Budget)
-	_, covarianceErr := PredictCovariances(ctx, r)
+	_, covarianceErr := PredictCovariance(ctx, r, nil)
 	for i, err := range []error{solveErr, meshErr, stationaryErr, covarianceErr} {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("call %d: %v", i, err)
@@ -247,14 +247,15 @@ func TestPredictionsFromAFixedStart(t *testing.T) {
 	near(t, r.Alpha*shifts[1][1], final(means[model.TD][0])-final(means[model.SDE][0]), 0.01, "shift")
 	near(t, shifts[0][0], StationaryBias(s)[0], 1e-8, "the shift ends at the stationary bias")
 
-	sigma, err := PredictCovariances(t.Context(), Request{System: s, Alpha: 2, Steps: []int{1, 100}, Budget: math.Inf(1)})
+	pairs := [][2]int{{0, 0}, {0, 1}, {1, 1}}
+	sigma, err := PredictCovariance(t.Context(), Request{System: s, Alpha: 2, Steps: []int{1, 100}, Budget: math.Inf(1)}, pairs)
 	if err != nil {
 		t.Fatal(err)
 	}
-	near(t, r.Alpha*(sigma[0].At(0, 0)+2*sigma[0].At(0, 1)+sigma[0].At(1, 1)), final(means[model.TD][1]), 0.01, "covariance")
-	near(t, sigma[1].At(0, 1), -0.980770511799, 1e-9, "the covariance ends at Σ")
+	near(t, r.Alpha*(sigma[0][0]+2*sigma[0][1]+sigma[0][2]), final(means[model.TD][1]), 0.01, "covariance")
+	near(t, sigma[1][1], -0.980770511799, 1e-9, "the covariance ends at Σ")
 	r.Budget = wholeFrame(s).covarianceCost(r) / 2
-	if skipped, _ := PredictCovariances(t.Context(), r); skipped != nil {
+	if skipped, _ := PredictCovariance(t.Context(), r, pairs); skipped != nil {
 		t.Error("the budget was ignored")
 	}
 }

@@ -14,13 +14,10 @@ import (
 // A StationaryValue is the long-run mean of a test, or NaN and the reason.
 type StationaryValue struct {
 	Value  float64
-	Note   string
 	Reason Reason
 }
 
-func missing(reason Reason) StationaryValue {
-	return StationaryValue{math.NaN(), reason.String(), reason}
-}
+func missing(reason Reason) StationaryValue { return StationaryValue{math.NaN(), reason} }
 
 // Stationary returns the long-run value of each test under a process's last iterate, from θ* at a constant
 // stepsize. A test whose degree is unstable has none, although the equations then have a finite solution.
@@ -45,7 +42,22 @@ func Stationary(
 	return values, nil
 }
 
+// StationaryCost estimates the time of Stationary, on the tests that fit the budget.
+func StationaryCost(s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64) (total float64) {
+	p := newDynamics(recurrentFrame(s), process, alpha)
+	for _, degree := range degrees(tests) {
+		if price := p.stationaryCost(degree); price <= budget && p.system.Stable {
+			total = price
+		}
+	}
+	return total
+}
+
+// stationaryCost is that of the moments up to a degree.
 func (p dynamics) stationaryCost(degree int) float64 {
+	if p.hasTrace() && p.traceDegree == 0 {
+		p.traceDegree = p.firstTruncation(degree, p.alpha).finer().traceDegree
+	}
 	total := 0.0
 	for j := 1; j <= degree; j++ {
 		total += p.solveCost(j)
@@ -68,9 +80,6 @@ func (e *equilibrium) lawTo(degree int, budget float64) (*snapshot, Reason) {
 	if !e.process.Discrete() && !e.hasNoise(e.process) {
 		reason.Kind = NoNoise
 		return nil, reason
-	}
-	if e.hasTrace() {
-		e.traceDegree = e.firstTruncation(degree, e.alpha).finer().traceDegree
 	}
 	price := e.stationaryCost(degree)
 	if costly := overBudget(degree, price, budget); costly.Kind != Known && e.system.Stable {

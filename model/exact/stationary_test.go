@@ -98,6 +98,18 @@ func TestLargeBalancesAreFixedPointsOfAStep(t *testing.T) {
 	}
 }
 
+func TestALargeQuickChainIsSmoothed(t *testing.T) {
+	skipIfShort(t)
+	const alpha = 1e-6
+	s := system(t, randomProblem(seeded(5), 600, 5, 2), model.Setup{})
+	if recurrentFrame(s).smoothingSteps(3) == 0 {
+		t.Fatal("the Poisson equation is solved")
+	}
+	values := stationaryOf(t, s, model.TD, alpha, "err1", "sqerr")
+	near(t, values[0].Value, alpha*StationaryBias(s)[0], 1e-4)
+	near(t, values[1].Value, alpha*mat.Trace(s.Sigma()), 1e-4)
+}
+
 func TestConstantNoiseHasNoLimit(t *testing.T) {
 	s := system(t, constantFeature(0.1, 0), model.Setup{})
 	near(t, stationaryOf(t, s, model.TD, 1e-6, "sqerr")[0].Value, 9e-6, 1e-4)

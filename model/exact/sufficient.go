@@ -102,7 +102,7 @@ func aggregatedRows(u *model.Update) (entries []linalg.Entry, ok bool) {
 // cancels the state's own drift of V), with P = I or AᵀP + PA = I.
 func (p dynamics) contracts(degree int, work *allowance) bool {
 	t, d := p.tally, float64(p.dim)
-	price := within(3*t.states*d*d, t.outcomes*(2e3+d*d*(10+3*cost.Stream*d))+cost.Stream*t.states*d*d*3*d+cost.Stream*d*d*p.system.PoissonWork(p.dim*p.dim))
+	price := within(3*t.states*d*d, t.outcomes*(2e3+d*d*(10+3*cost.Stream*d))+cost.Stream*t.states*d*d*3*d+2*p.poissonCost(0, d*d))
 	identity := mat.NewSymDense(p.dim, nil)
 	for i := range p.dim {
 		identity.SetSym(i, i, 1)
@@ -125,7 +125,7 @@ func (p dynamics) contractsFrom(base mat.Matrix, degree int) bool {
 		}
 		addUpdate(mat.NewDense(d, d, drifts.RawRowView(s)), base, means, g.writes, p.alpha, 0)
 	}
-	p.onAllStates(drifts, p.system.SolvePoisson)
+	p.roughPoisson(drifts)
 	forms := make([]*mat.Dense, n)
 	for s := range forms {
 		forms[s] = mat.NewDense(d, d, drifts.RawRowView(s))
@@ -176,7 +176,7 @@ func (p dynamics) contractsAt(s int, forms []*mat.Dense, q int) bool {
 	fall, weighted := mat.NewDense(p.dim, p.dim, nil), mat.DenseCopyOf(&reciprocal)
 	var delta, relative, square mat.Dense
 	addBranch := func(b *branch, writes []write) {
-		for to, probability := range b.successors {
+		for to, probability := range successors(b.targets) {
 			delta.Sub(forms[to], forms[s])
 			addUpdate(&delta, forms[to], b.reads, writes, p.alpha, p.alpha*p.alpha)
 			floats.AddScaled(fall.RawMatrix().Data, -probability, delta.RawMatrix().Data)

@@ -19,6 +19,8 @@ const (
 	memoryLimit = 1 << 30 // bytes
 	// hopelessCost is a month. Past it a reason does not suggest waiting.
 	hopelessCost = 2.6e15
+	// A chain of under fewestSmoothed states always has its Poisson equation solved.
+	fewestSmoothed = 256
 	// shortestRun is the fewest neighbouring targets that are cheaper together than state by state.
 	shortestRun = 6
 )
