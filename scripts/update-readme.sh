@@ -1,5 +1,5 @@
 #!/bin/sh
-# Redraws the README's figure and rewrites its table of claims, from fresh runs.
+# Redraws the README's figures and rewrites its table of claims, from fresh runs.
 # Usage, from the top of the checkout: scripts/update-readme.sh TDSDE
 set -eu
 tdsde=$1
@@ -19,4 +19,5 @@ trap 'rm -rf "$work"' EXIT
 	sed -n "\\|^$end\$|,\$p" README.md
 } >"$work/README.md"
 cp "$work/default/figures/weak-error.svg" docs/weak-error.svg
+cp "$work/default/figures/law-theta1.svg" docs/law.svg
 cp "$work/README.md" README.md

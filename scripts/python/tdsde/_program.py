@@ -65,7 +65,9 @@ def call(arguments: Sequence[str], line: str = "", reword: Callable[[str], str] 
             _stop(process)
         output.seek(0)
         status = process.returncode
-        error = ERRORS.get(status, Failed)(message or f"tdsde ended with status {status}")
+        crashed = message.startswith(("panic: ", "fatal error: "))  # for which Go also exits with 2
+        kind = Failed if crashed else ERRORS.get(status, Failed)
+        error = kind(message or f"tdsde ended with status {status}")
         return Reply(output.read().decode(), error if status else None)
 
 

@@ -1,7 +1,9 @@
 import html
 import multiprocessing
 import pickle
+import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -115,3 +117,23 @@ def test_multiprocessing(small, method):
 def test_reproduce(problem):
     result = tdsde.reproduce({"problem": problem}, paths=0)
     assert "weak-order" in set(result.claims.claim) and "weak-order" in str(result)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+def test_exit_statuses(small, monkeypatch):
+    assert tdsde.run(small, check=True).rates.verdict.isin(["inconsistent"]).sum() == 0
+    # No problem refutes the theorem, so a stand-in ends a real run badly.
+    real, stand_in = shlex.quote(str(tdsde._program.locate())), Path("stand-in")
+    stand_in.write_text(f'#!/bin/sh\n{real} "$@"\necho "$LAST_WORDS" >&2\nexit $STATUS')
+    stand_in.chmod(0o755)
+    monkeypatch.setenv("TDSDE_PROGRAM", str(stand_in))
+    monkeypatch.setenv("STATUS", "3")
+    monkeypatch.setenv("LAST_WORDS", "")
+    with pytest.raises(tdsde.CheckFailed) as failure:
+        tdsde.run(small, check=True)
+    assert set(pickle.loads(pickle.dumps(failure.value)).result.rates.model) == {"sde"}
+    monkeypatch.setenv("LAST_WORDS", "panic: trouble")
+    for status in "1", "2":  # Go's status for a crash is also that of a refusal
+        monkeypatch.setenv("STATUS", status)
+        with pytest.raises(tdsde.Failed, match="panic: trouble"):
+            tdsde.run(small)
