@@ -35,8 +35,7 @@ func (b *block) stopOutside(t *tile) {
 		t.safeUnits = int(min(safe, math.MaxInt32-1))
 	}
 	if outside != 0 {
-		b.stepper.read(t)
 		t.stopped |= outside
-		copyLanes(t.rested, t.x[1:], outside)
+		copyLanes(t.rested, b.stepper.read(t), outside)
 	}
 }

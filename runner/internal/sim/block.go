@@ -36,10 +36,10 @@ func copyLanes(dst, src []vec.Row, chosen laneSet) {
 // unread too.
 type tile struct {
 	streams vec.Streams
-	x       []vec.Row        // (1, e)
+	x       []vec.Row        // (1, e), for a diffusion
 	y       []vec.Row        // (0, Y), with control variates
 	rested  []vec.Row        // e, with a radius
-	paths   *recursion.Paths // the recursion's own state, from which x is read
+	paths   *recursion.Paths // the recursion's own state
 
 	unused, stopped, diverged laneSet
 	// safeUnits is how many more units can take no running path out of the ball.
@@ -50,28 +50,23 @@ type tile struct {
 // that they share the control variate's tables and are recorded together.
 type block struct {
 	*Simulator
-	tiles    []*tile
-	stepper  stepper
-	recorder *recorder
-	reach    float64   // with a radius
-	mean     *meanPath // with control variates
-	spareY   []vec.Row
+	tiles           []*tile
+	stepper         stepper
+	recorder        *recorder
+	reach           float64   // with a radius
+	mean            *meanPath // with control variates
+	spareY, scratch []vec.Row
 }
 
 func newBlock(s *Simulator, first, count int) *block {
 	b := &block{Simulator: s, stepper: s.dynamics.newStepper()}
 	size := len(s.initial)
-	start := make([]vec.Row, size)
-	for i, v := range s.initial {
-		start[i].Fill(v)
-	}
 	if s.control != nil {
-		b.mean, b.spareY = s.newMeanPath(), make([]vec.Row, size)
+		b.mean, b.spareY, b.scratch = s.newMeanPath(), rows(size), rows(size)
 	}
 	for done := 0; done < count; done += vec.Lanes {
-		t := &tile{x: make([]vec.Row, size), y: make([]vec.Row, len(b.spareY)), unused: allLanes << (count - done)}
+		t := &tile{y: rows(len(b.spareY)), unused: allLanes << (count - done)}
 		t.streams.Seed(s.key, first+done)
-		copy(t.x, start)
 		b.stepper.start(t)
 		if s.spec.Radius > 0 {
 			t.rested, b.reach = make([]vec.Row, size-1), s.dynamics.reach()
@@ -79,7 +74,7 @@ func newBlock(s *Simulator, first, count int) *block {
 		}
 		b.tiles = append(b.tiles, t)
 	}
-	b.recorder = newRecorder(s, b.tiles, count, s.keptOf(first, count))
+	b.recorder = newRecorder(b, count, s.keptOf(first, count))
 	return b
 }
 
@@ -93,9 +88,6 @@ func (b *block) run(ctx context.Context) (*Sums, error) {
 				return nil, err
 			}
 		}
-		for _, t := range b.tiles {
-			b.stepper.read(t)
-		}
 		b.recorder.record(i + 1)
 		if in.end() == float64(b.spec.averageStart()) {
 			b.restartAverage(in.end())
@@ -106,7 +98,7 @@ func (b *block) run(ctx context.Context) (*Sums, error) {
 
 // cross takes all tiles over one stretch.
 func (b *block) cross(ctx context.Context, s stretch) error {
-	var toMiddle *flow
+	var toMiddle flow
 	if b.control != nil {
 		toMiddle = b.mean.enter(s)
 		b.stepper.prepare(s, b.mean.x)
@@ -135,8 +127,8 @@ func (b *block) cross(ctx context.Context, s stretch) error {
 	return nil
 }
 
-func (b *block) moveControl(t *tile, f *flow) {
-	f.move(b.kernel, b.spareY, t.y)
+func (b *block) moveControl(t *tile, f flow) {
+	f.move(b.kernel, b.spareY, t.y, b.scratch)
 	t.y, b.spareY = b.spareY, t.y
 }
 
@@ -151,7 +143,7 @@ func (b *block) restartAverage(step float64) {
 	toEnd := b.mean.restartAverage(step)
 	for _, t := range b.tiles {
 		b.moveControl(t, toEnd)
-		clear(t.y[toEnd.columns:])
+		clear(t.y[1+b.spec.System.Moving():])
 	}
 }
 

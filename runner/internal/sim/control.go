@@ -28,7 +28,7 @@ type control struct{ steps []controlStep }
 type controlStep struct {
 	tests []testControl
 	// onward takes Y from the middle of the last stretch to the recorded step. It is nil without a quadratic term.
-	onward *flow
+	onward flow
 }
 
 type testControl struct {
@@ -86,7 +86,7 @@ func (s *Simulator) outsideBall(x []float64) bool {
 
 // controlAt is given x̄ and V at the middle of the last stretch, and the flow from there to a recorded step.
 // v is nil if it is not followed.
-func (s *Simulator) controlAt(step int, mean []float64, v *covariance, onward *flow) controlStep {
+func (s *Simulator) controlAt(step int, mean []float64, v *covariance, onward flow) controlStep {
 	at, readout := controlStep{tests: make([]testControl, len(s.spec.Tests))}, s.spec.readout(step)
 	x := make([]float64, len(mean))
 	onward.movePoint(x, mean)
@@ -129,31 +129,31 @@ func (c *control) bytes() (size int) {
 
 // A covariance is V, with the scratch space to move it.
 type covariance struct {
-	kernel      *vec.Kernel
-	v, half     *mat.Dense
-	tile, moved []vec.Row
+	kernel             *vec.Kernel
+	v, half            *mat.Dense
+	tile, moved, spare []vec.Row
 }
 
 func newCovariance(k *vec.Kernel, d int) *covariance {
-	return &covariance{k, mat.NewDense(d, d, nil), mat.NewDense(d, d, nil), make([]vec.Row, 1+d), make([]vec.Row, 1+d)}
+	return &covariance{k, mat.NewDense(d, d, nil), mat.NewDense(d, d, nil), rows(1 + d), rows(1 + d), rows(1 + d)}
 }
 
 // move takes V to EVEᵀ, where E is the flow's linear part.
-func (c *covariance) move(f *flow) { c.moveTo(c.v, f) }
+func (c *covariance) move(f flow) { c.moveTo(c.v, f) }
 
-func (c *covariance) moveTo(dst *mat.Dense, f *flow) {
+func (c *covariance) moveTo(dst *mat.Dense, f flow) {
 	c.transposedProduct(c.half, f, c.v)
 	c.transposedProduct(dst, f, c.half)
 }
 
 // transposedProduct stores (E·src)ᵀ in dst, taking the columns of src through the flow as paths.
-func (c *covariance) transposedProduct(dst *mat.Dense, f *flow, src *mat.Dense) {
+func (c *covariance) transposedProduct(dst *mat.Dense, f flow, src *mat.Dense) {
 	d := len(c.tile) - 1
 	for first := 0; first < d; first += vec.Lanes {
 		for i := range d {
 			copy(c.tile[1+i][:], src.RawRowView(i)[first:])
 		}
-		f.move(c.kernel, c.moved, c.tile)
+		f.move(c.kernel, c.moved, c.tile, c.spare)
 		for lane := range min(vec.Lanes, d-first) {
 			row := dst.RawRowView(first + lane)
 			for i := range row {
@@ -193,7 +193,7 @@ func (c *covariance) along(g []float64) (variance float64) {
 }
 
 // ofIterate returns the covariance of the iterate that is read out after a flow.
-func (c *covariance) ofIterate(f *flow, readout model.Readout) *mat.Dense {
+func (c *covariance) ofIterate(f flow, readout model.Readout) *mat.Dense {
 	d := len(c.tile) - 1
 	whole, width := mat.NewDense(d, d, nil), d/len(readout)
 	c.moveTo(whole, f)

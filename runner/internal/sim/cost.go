@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/vec"
@@ -50,7 +51,8 @@ func (p *plan) sharedCost() float64 { return p.pathCost() + p.setUpCost()/setUpP
 
 func (p *plan) stepsCost() (total float64) {
 	for i := range p.intervals {
-		total += p.intervals[i].units * p.unitCost(&p.intervals[i])
+		in := &p.intervals[i]
+		total += max(in.units, float64(p.prices.depth)) * p.unitCost(in) // a short draw costs as much as a full one
 	}
 	return total
 }
@@ -63,38 +65,51 @@ func (p *plan) unitCost(in *interval) float64 {
 	if p.spec.Process.Discrete() {
 		return step
 	}
-	unit := float64(in.substeps) * (step + p.flowCost())
+	unit := float64(in.substeps) * (step + p.flowCost)
 	if p.spec.Radius > 0 {
-		unit += p.flowCost() + cost.Scalar + 3*width*cost.LaneOp
+		unit += p.flowCost + cost.Scalar + 3*width*cost.LaneOp
 	}
 	return unit
 }
 
-// flowCost is the price of moving one path by a flow.
-func (p *plan) flowCost() float64 {
-	s := p.spec.System
-	return float64(s.D) * (float64(1+s.Moving())*cost.LaneFMA + cost.LaneOp)
+// flowCost is the price of moving one path by a flow of the usual length.
+func flowCost(spec Spec) float64 {
+	const usualNorm = 0.1
+	d, terms := float64(spec.System.D), seriesTerms(usualNorm, flowTolerance(spec))
+	return min(matrixCost(d, float64(spec.System.Moving())), seriesCost(terms, d, driftEntries(spec)))
+}
+
+// driftEntries counts the entries of a process's drift that are not 0.
+func driftEntries(spec Spec) float64 {
+	s := spec.System
+	if spec.Process.CorrectsDrift() {
+		return float64(s.D * s.Moving())
+	}
+	type key struct{}
+	return model.Derived(s, key{}, func() float64 { return float64(countNonzero(elements(s.A))) })
 }
 
 // stretchCost is what the control variate costs a path for each stretch.
 func (p *plan) stretchCost() float64 {
-	d := float64(p.spec.System.D)
-	shared := p.prices.linearize + d*d*cost.Stream + 20*cost.Loop
+	shared := p.prices.linearize + p.meanCost()
 	if !p.spec.System.Schedule.Constant() {
 		shared += p.newFlowCost()
 	}
-	return p.flowCost() + p.prices.controlStretch + shared/float64(p.blockPaths)
+	return p.flowCost + p.prices.controlStretch + shared/float64(p.blockPaths)
 }
+
+// meanCost is the price of moving x̄ by a flow, in plain Go.
+func (p *plan) meanCost() float64 { return 20*cost.Loop + p.flowCost*cost.Scalar/cost.LaneFMA }
 
 // recordingCost is the price of all the recorded steps of a path.
 func (p *plan) recordingCost() float64 {
 	d := float64(p.spec.System.Base.D)
 	each := p.prices.read + 3*d*cost.LaneOp
 	if !p.spec.Process.Discrete() {
-		each += p.flowCost()
+		each += p.flowCost
 	}
 	if p.level == quadraticControl && p.spec.hasTest(isCurved) {
-		each += p.flowCost() + d*cost.LaneOp
+		each += p.flowCost + d*cost.LaneOp
 	}
 	for _, test := range p.spec.Tests {
 		each += p.testCost(test)
@@ -144,21 +159,28 @@ func (p *plan) substepCount() (count float64) {
 	return count
 }
 
-// newFlowCost is the price of one exponential: about a dozen products by a matrix, and a few passes over it.
+// newFlowCost is the price of one exponential: a few passes over its matrix and, unless
+// it stays a series, about a dozen products by that.
 func (p *plan) newFlowCost() float64 {
-	s := p.spec.System
-	d, columns := float64(s.D), math.Ceil(float64(1+s.Moving())/vec.Lanes)*vec.Lanes
-	return 400*cost.Loop + 8*d*d*cost.Scalar + columns*(p.flowCost()+12*operatorCost(d*d, nonzeroDrift(s)))
+	d, moving := float64(p.spec.System.D), float64(p.spec.System.Moving())
+	total := 400*cost.Loop + 8*d*d*cost.Scalar
+	if p.flowCost < matrixCost(d, moving) {
+		return total
+	}
+	return total + math.Ceil((1+moving)/vec.Lanes)*vec.Lanes*(p.flowCost+12*operatorCost(d*d, driftEntries(p.spec)))
 }
 
 func (p *plan) setUpCost() float64 {
-	total := p.prices.setUp
+	total := 2e4*cost.Loop + p.prices.setUp
 	if p.level > noControl || !p.spec.Process.Discrete() {
 		total += distinctFlows * p.newFlowCost()
 	}
 	if p.level > noControl {
-		d, tests := float64(p.spec.System.D), float64(len(p.spec.Tests))
-		total += p.stretchCount()*p.stretchSetUp() + float64(len(p.intervals))*tests*(200*cost.Loop+d*d*cost.Stream)
+		d, each := float64(p.spec.System.Base.D), 100*cost.Loop+p.meanCost()
+		if p.level == quadraticControl {
+			each += 6 * d * d * cost.Scalar
+		}
+		total += p.stretchCount()*p.stretchSetUp() + float64(len(p.intervals)*len(p.spec.Tests))*each
 	}
 	return total
 }
@@ -169,9 +191,9 @@ const distinctFlows = 16
 // stretchSetUp is the price of following x̄, and perhaps the covariance of Y, over one stretch.
 func (p *plan) stretchSetUp() float64 {
 	d := float64(p.spec.System.D)
-	total := 20*cost.Loop + d*d*cost.Stream
+	total := p.meanCost()
 	if p.level == quadraticControl {
-		total += 2*math.Ceil(d/vec.Lanes)*vec.Lanes*p.flowCost() + 6*d*d*cost.Scalar + covarianceCost(p.spec)
+		total += 2*math.Ceil(d/vec.Lanes)*vec.Lanes*p.flowCost + 6*d*d*cost.Scalar + covarianceCost(p.spec)
 	}
 	return total
 }
@@ -187,5 +209,5 @@ func covarianceCost(spec Spec) float64 {
 	case noise.AffordsModes():
 		work = min(work, 2*d*d*d*(d+1))
 	}
-	return 1000*cost.Loop + work*cost.Scalar
+	return 600*cost.Loop + work*cost.Stream
 }

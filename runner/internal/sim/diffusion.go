@@ -70,17 +70,17 @@ func (d *diffusion) newCovariances() func(stretch, []float64) *mat.SymDense {
 
 // A substep is a drift and a kick, and a last drift if the splitting ends with it.
 type substep struct {
-	before, after *flow
+	before, after flow
 	variance      float64
 }
 
 // An integrator is a diffusion's stepper.
 type integrator struct {
 	*diffusion
-	samplers []sampler // one for each copy of the recursion
-	sizes    []kickSize
-	spare    []vec.Row // (1, anything)
-	norms    []vec.Row
+	samplers       []sampler // one for each copy of the recursion
+	sizes          []kickSize
+	spare          []vec.Row // (1, anything)
+	scratch, norms []vec.Row
 
 	substeps []substep // of the present stretch
 	perUnit  int
@@ -90,11 +90,11 @@ type integrator struct {
 
 type spanFlow struct {
 	span model.Span
-	flow *flow
+	flow flow
 }
 
 func (d *diffusion) newStepper() stepper {
-	in := &integrator{diffusion: d, spare: make([]vec.Row, len(d.initial)), norms: make([]vec.Row, 1)}
+	in := &integrator{diffusion: d, spare: rows(len(d.initial)), scratch: rows(len(d.initial)), norms: rows(1)}
 	in.spare[0].Fill(1)
 	if d.noise != nil {
 		in.sizes = make([]kickSize, d.spec.copies())
@@ -126,7 +126,7 @@ func (in *integrator) prepare(s stretch, mean []float64) {
 	}
 }
 
-func (in *integrator) drift(span model.Span) *flow {
+func (in *integrator) drift(span model.Span) flow {
 	for _, known := range in.recent {
 		if known.flow != nil && known.span == span {
 			return known.flow
@@ -148,8 +148,8 @@ func (in *integrator) advance(t *tile, done, count int) {
 	}
 }
 
-func (in *integrator) follow(t *tile, f *flow) {
-	f.move(in.kernel, in.spare, t.x)
+func (in *integrator) follow(t *tile, f flow) {
+	f.move(in.kernel, in.spare, t.x, in.scratch)
 	t.x, in.spare = in.spare, t.x
 }
 
@@ -182,10 +182,14 @@ func (in *integrator) squaredNorms(t *tile) *vec.Row {
 	return &in.norms[0]
 }
 
-// A diffusion's tile is always up to date.
+func (in *integrator) start(t *tile) {
+	t.x = rows(len(in.initial))
+	for i, v := range in.initial {
+		t.x[i].Fill(v)
+	}
+}
 
-func (*integrator) start(*tile) {}
-
+// finish has nothing to do, since each kick adds to t.y at once.
 func (*integrator) finish(*tile) {}
 
-func (*integrator) read(*tile) {}
+func (*integrator) read(t *tile) []vec.Row { return t.x[1:] }

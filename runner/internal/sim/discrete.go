@@ -66,10 +66,11 @@ type discreteStepper struct {
 	*discrete
 	steps  *recursion.Stepper
 	weight float64
+	errors []vec.Row
 }
 
 func (d *discrete) newStepper() stepper {
-	return &discreteStepper{discrete: d, steps: d.tables.NewStepper()}
+	return &discreteStepper{discrete: d, steps: d.tables.NewStepper(), errors: rows(d.spec.System.D)}
 }
 
 func (d *discreteStepper) start(t *tile) { t.paths = d.steps.Start(&t.streams, d.initial[1:]) }
@@ -85,7 +86,10 @@ func (d *discreteStepper) advance(t *tile, _, count int) { d.steps.Advance(t.pat
 
 func (d *discreteStepper) finish(t *tile) { d.steps.AddNoise(t.paths, t.y[1:], d.weight) }
 
-func (d *discreteStepper) read(t *tile) { d.steps.Read(t.paths, t.x[1:]) }
+func (d *discreteStepper) read(t *tile) []vec.Row {
+	d.steps.Read(t.paths, d.errors)
+	return d.errors
+}
 
 func (d *discreteStepper) clearSums(t *tile) { d.steps.ClearSums(t.paths) }
 

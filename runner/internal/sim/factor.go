@@ -87,15 +87,13 @@ type frozenFactor struct {
 	normals int
 }
 
-func newFrozenFactor(modes []*mat.Dense) frozenFactor {
-	f := frozenFactor{normals: len(modes)}
-	d, _ := modes[0].Dims()
-	for i := range d {
-		for _, mode := range modes {
-			f.b = append(f.b, mode.At(i, 0))
-		}
+// newFrozenNoise returns nil for a nil factor, which has no columns.
+func newFrozenNoise(b *mat.Dense) noiseSource {
+	if b == nil {
+		return nil
 	}
-	return f
+	d, normals := b.Dims()
+	return factoredNoise{frozenFactor{elements(b), normals}, d}
 }
 
 func (f frozenFactor) shape() (normals, scratch int) { return f.normals, f.normals }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math"
 	"slices"
 	"sync"
 
@@ -11,25 +10,34 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// A flow is the mean dynamics over some steps, a linear map of x = (1, e). Nothing reads the
-// sums of an average but themselves, so their columns are those of the identity and are not stored.
-type flow struct {
+// A flow is the mean dynamics over some steps, a linear map exp(M) of x = (1, e).
+type flow interface {
+	// move stores the flow of x in dst, whose first row must be that of x already. spare is scratch space as long as x.
+	move(k *vec.Kernel, dst, x, spare []vec.Row)
+	// movePoint does the same for one x.
+	movePoint(dst, x []float64)
+	// pullBack turns a gradient with respect to e after the flow into one before it.
+	pullBack(gradient []float64) []float64
+	bytes() int
+}
+
+// A matrixFlow holds the matrix. Nothing reads the sums of an average but themselves,
+// so their columns are those of the identity and are not stored.
+type matrixFlow struct {
 	entries []float64 // by rows, one for each coordinate of e
 	columns int       // for 1 and the moving coordinates
 }
 
-func (f *flow) row(i int) []float64 { return f.entries[i*f.columns:][:f.columns] }
+func (f *matrixFlow) row(i int) []float64 { return f.entries[i*f.columns:][:f.columns] }
 
-// move stores the flow of x in dst, but for the first row.
-func (f *flow) move(k *vec.Kernel, dst, x []vec.Row) {
+func (f *matrixFlow) move(k *vec.Kernel, dst, x, _ []vec.Row) {
 	k.Mul(dst[1:], f.entries, x[:f.columns])
 	if len(x) > f.columns {
 		floats.Add(vec.Flat(dst[f.columns:]), vec.Flat(x[f.columns:]))
 	}
 }
 
-// movePoint stores the flow of one x in dst.
-func (f *flow) movePoint(dst, x []float64) {
+func (f *matrixFlow) movePoint(dst, x []float64) {
 	dst[0] = x[0]
 	for i := range dst[1:] {
 		dst[1+i] = floats.Dot(f.row(i), x[:f.columns])
@@ -37,8 +45,7 @@ func (f *flow) movePoint(dst, x []float64) {
 	floats.Add(dst[f.columns:], x[f.columns:])
 }
 
-// pullBack turns a gradient with respect to e after the flow into one before it.
-func (f *flow) pullBack(gradient []float64) []float64 {
+func (f *matrixFlow) pullBack(gradient []float64) []float64 {
 	moving := f.columns - 1
 	before := slices.Concat(make([]float64, moving), gradient[moving:])
 	for i, g := range gradient {
@@ -49,6 +56,45 @@ func (f *flow) pullBack(gradient []float64) []float64 {
 	return before
 }
 
+func (f *matrixFlow) bytes() int { return 8 * len(f.entries) }
+
+// A seriesFlow sums Taylor's series for a sparse M afresh at each use, as x + M(x + M/2·(x + …)).
+// It holds the factors … M/2, M, without their top row of 0.
+type seriesFlow []operator
+
+func (f seriesFlow) move(k *vec.Kernel, dst, x, spare []vec.Row) {
+	if len(f)%2 == 0 { // so that the last sum is in dst
+		dst, spare = spare, dst
+	}
+	inner := x
+	for _, factor := range f {
+		copy(dst, x)
+		factor.addTo(k, dst[1:], inner)
+		inner, dst, spare = dst, spare, dst
+	}
+}
+
+func (f seriesFlow) movePoint(dst, x []float64) {
+	copy(dst, x)
+	for _, factor := range f {
+		inner := slices.Clone(dst)
+		copy(dst, x)
+		factor.eachEntry(func(i, j int, value float64) { dst[1+i] += value * inner[j] })
+	}
+}
+
+func (f seriesFlow) pullBack(gradient []float64) []float64 {
+	sum := gradient
+	for _, factor := range f {
+		inner, next := sum, slices.Concat([]float64{0}, gradient)
+		factor.eachEntry(func(i, j int, value float64) { next[j] += value * inner[i] })
+		sum = next[1:]
+	}
+	return sum
+}
+
+func (f seriesFlow) bytes() int { return f[0].bytes() + 8*len(f[0].values)*(len(f)-1) }
+
 // flows makes the flows of a process as they are asked for. It is safe for concurrent use.
 // A constant stepsize needs only a few, however long the run is.
 type flows struct {
@@ -57,84 +103,48 @@ type flows struct {
 	generator *model.Generator
 
 	mutex  sync.RWMutex
-	bySpan map[model.Span]*flow
+	bySpan map[model.Span]flow
+	held   int // bytes
 }
 
 func newFlows(spec Spec, kernel *vec.Kernel) *flows {
-	return &flows{spec: spec, kernel: kernel, generator: spec.System.Generator(spec.Process, spec.Alpha), bySpan: map[model.Span]*flow{}}
+	return &flows{spec: spec, kernel: kernel, generator: spec.System.Generator(spec.Process, spec.Alpha), bySpan: map[model.Span]flow{}}
+}
+
+// flowTolerance returns the relative error that a flow may have. The recursion uses flows only to weigh its
+// control variate, whose mean is zero whatever the weights are.
+func flowTolerance(spec Spec) float64 {
+	if spec.Process.Discrete() {
+		return roughFlow
+	}
+	return exactFlow
 }
 
 // over returns the flow over some steps from a given one.
-func (f *flows) over(from, steps float64) *flow {
+func (f *flows) over(from, steps float64) flow {
 	return f.across(f.spec.System.Schedule.Span(f.spec.Alpha, from, steps))
 }
 
-func (f *flows) across(span model.Span) *flow {
+func (f *flows) across(span model.Span) flow {
 	f.mutex.RLock()
 	known := f.bySpan[span]
 	f.mutex.RUnlock()
 	if known != nil {
 		return known
 	}
-	made := exponential(f.kernel, f.generator.Exponent(span), f.spec.System.Moving())
+	made := exponential(f.kernel, f.generator.Exponent(span), f.spec.System.Moving(), flowTolerance(f.spec))
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.spec.System.Schedule.Constant() || len(f.bySpan)*f.flowBytes() < flowCache {
-		f.bySpan[span] = made
+	if f.spec.System.Schedule.Constant() || f.held < flowCache {
+		const bookkeeping = 100
+		f.bySpan[span], f.held = made, f.held+bookkeeping+made.bytes()
 	}
 	return made
-}
-
-func (f *flows) flowBytes() int {
-	const bookkeeping = 100
-	return bookkeeping + 8*f.spec.System.D*(1+f.spec.System.Moving())
 }
 
 func (f *flows) bytes() int {
 	f.mutex.RLock()
 	defer f.mutex.RUnlock()
-	return (2 + len(f.bySpan)) * f.flowBytes()
-}
-
-// A meanPath is x̄ as it follows the flows. Like the control variate, it rests at the middle of the last stretch.
-type meanPath struct {
-	flows    *flows
-	x, spare []float64
-	behind   float64 // the steps from there to the stretch's end
-	tiny     float64
-}
-
-func (s *Simulator) newMeanPath() *meanPath {
-	return &meanPath{flows: s.flows, x: slices.Clone(s.initial), spare: make([]float64, len(s.initial)), tiny: negligible * s.unit}
-}
-
-// enter moves on to the middle of the next stretch, and returns the flow that leads there.
-func (m *meanPath) enter(s stretch) *flow {
-	half := s.steps() / 2
-	f := m.flows.over(s.from()-m.behind, m.behind+half)
-	m.move(f)
-	m.behind = half
-	return f
-}
-
-// onward returns the flow to the end of the last stretch, which is at the given step.
-func (m *meanPath) onward(end float64) *flow { return m.flows.over(end-m.behind, m.behind) }
-
-// restartAverage moves on to the end of the last stretch and clears the sums there. It returns the flow that leads there.
-func (m *meanPath) restartAverage(end float64) *flow {
-	f := m.onward(end)
-	m.move(f)
-	m.behind = 0
-	clear(m.x[f.columns:])
-	return f
-}
-
-func (m *meanPath) move(f *flow) {
-	f.movePoint(m.spare, m.x)
-	m.x, m.spare = m.spare, m.x
-	for i, v := range m.x[1:] {
-		if math.Abs(v) < m.tiny {
-			m.x[1+i] = 0
-		}
-	}
+	size := 1 + f.spec.System.D
+	return f.held + 8*size*size
 }

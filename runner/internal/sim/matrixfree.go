@@ -65,21 +65,21 @@ type read struct {
 func matrixFreePrices(s *model.System, noise *model.Noise) prices {
 	u, shape := s.Update, shapeOf(s)
 	states, transitions, d := float64(s.N), float64(len(u.Transitions)), float64(s.D)
-	rows, pairs := float64(u.Rows.RawMatrix().Rows), 0.0
+	height, pairs := float64(u.Rows.RawMatrix().Rows), 0.0
 	for _, term := range u.Terms {
 		pairs += float64(len(term.Read) * len(term.Write))
 	}
-	places, reads := rows*float64(u.Blocks), pairs*transitions
+	places, reads := height*float64(u.Blocks), pairs*transitions
 	product, means := places*operatorCost(float64(s.Width), shape.rowEntries), operatorCost(places*d, reads*shape.rowEntries/2)
 	p := prices{
 		step:        float64(shape.normals)*cost.Normal + (2.5*reads+16*places)*cost.LaneOp + 2*product + means,
 		controlStep: reads*cost.LaneFMA + 3*places*cost.LaneOp + product,
-		linearize:   2*reads*cost.Loop + rows*d*cost.Stream,
+		linearize:   2*reads*cost.Loop + height*d*cost.Stream,
 		setUp:       reads*(40*cost.Loop+d*cost.Stream) + 8*places*d*cost.Scalar,
 	}
 	if noise.Markov {
 		p.step += states * states * cost.LaneFMA
-		p.setUp += states * states * (cost.Loop + states*cost.Stream/4)
+		p.setUp += states * states * cost.Loop
 	}
 	return p
 }

@@ -29,7 +29,6 @@ type matrixFreeSampler struct {
 }
 
 func (m *matrixFree) newSampler(k *vec.Kernel) sampler {
-	rows := func(n int) []vec.Row { return make([]vec.Row, n) }
 	s := m.system
 	places := m.rows * s.Update.Blocks
 	return &matrixFreeSampler{
@@ -73,8 +72,8 @@ func (m *matrixFreeSampler) linearize(mean []float64, size *kickSize) {
 func (m *matrixFreeSampler) kick(x, y []vec.Row, streams *vec.Streams, size *kickSize) {
 	k, width, controlled := m.kernel, m.system.Width, y != nil
 	k.Products(m.x, &size.root, x)
-	for _, rows := range [][]vec.Row{m.placeValues, m.meanValues, m.balance, m.multiples, m.frozenMultiples} {
-		clear(rows)
+	for _, sums := range [][]vec.Row{m.placeValues, m.meanValues, m.balance, m.multiples, m.frozenMultiples} {
+		clear(sums)
 	}
 	m.placeValues[0] = m.x[0]
 	for b := range m.system.Update.Blocks {

@@ -100,7 +100,7 @@ func noiseMethods(spec Spec, rank int) []noiseMethod {
 			step:        arithmetic + normals*cost.Normal,
 			controlStep: d * (normals*cost.LaneFMA + cost.LaneOp),
 			linearize:   (arithmetic + (normals+d)*cost.Scalar) * vec.Lanes * math.Ceil(normals/vec.Lanes),
-			setUp:       noise.ModesCost()*cost.Stream + 4*arithmetic/cost.LaneFMA*cost.Scalar,
+			setUp:       (vec.Lanes*float64(len(spec.Mesh.Steps)) + q/cost.LaneFMA) * arithmetic,
 		}}
 	}
 	if noise.Frozen {
@@ -113,7 +113,7 @@ func noiseMethods(spec Spec, rank int) []noiseMethod {
 		methods = append(methods, noiseMethod{byTransitions, matrixFreePrices(s, noise)})
 	}
 	if noise.AffordsModes() || s.Update.Trace != nil {
-		methods = append(methods, factored(byModes, q, q*d*((d+1)*cost.LaneFMA+cost.LaneOp)))
+		methods = append(methods, factored(byModes, q, q*(d*((d+1)*cost.LaneFMA+cost.LaneOp)+2*cost.LaneOp)))
 		if spec.copies() == 1 { // only an affine factor gives two copies their joint covariance
 			entries := float64(triangle(s.D))
 			methods = append(methods, factored(byCholesky, d, entries*((entries+d+1)*cost.LaneFMA+(3+d/3)*cost.LaneOp)+d))
@@ -128,15 +128,17 @@ func chooseNoise(s *Simulator) noiseSource {
 	system, rank := s.spec.System.Base, rankBound(s.spec)
 	noise, first := system.Noise(s.spec.Process), noiseMethods(s.spec, rank)[0].kind
 	var modes []*mat.Dense
-	if first != noNoise && first != byTransitions {
+	switch first {
+	case noNoise, byTransitions:
+	case byFrozenFactor:
+		return newFrozenNoise(noise.FrozenFactor())
+	case byModes, byCholesky:
 		modes, _ = noise.Modes()
 		rank = len(modes)
 	}
 	for _, m := range noiseMethods(s.spec, rank) {
 		switch m.kind {
-		case noNoise:
-		case byFrozenFactor:
-			return factoredNoise{newFrozenFactor(modes), system.D}
+		case noNoise, byFrozenFactor:
 		case byModes:
 			return factoredNoise{newModeFactor(modes), system.D}
 		case byCholesky:

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -8,10 +10,11 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// An operator is a matrix that multiplies rows of paths, entry by entry if it is sparse.
+// An operator is a matrix that multiplies rows of paths. It is stored whole or, if that is cheaper, in compressed rows.
 type operator struct {
-	entries []float64
-	places  [][2]int32 // the row and column of each entry; nil if the matrix is dense
+	values []float64 // by rows
+	// Row i of a sparse matrix has the values up to ends[i], in these columns. Both are nil for a dense one.
+	ends, columns []int32
 }
 
 // sparseEntryCost is the price of one entry of a sparse operator.
@@ -25,22 +28,33 @@ func operatorCost(entries, nonzero float64) float64 {
 func newOperator(m *mat.Dense) operator {
 	all := elements(m)
 	if float64(countNonzero(all))*sparseEntryCost > float64(len(all))*cost.LaneFMA {
-		return operator{entries: all}
+		return operator{values: all}
 	}
-	sparse, columns := operator{places: [][2]int32{}}, m.RawMatrix().Cols
-	for at, v := range all {
-		if v != 0 {
-			sparse.entries = append(sparse.entries, v)
-			sparse.places = append(sparse.places, [2]int32{int32(at / columns), int32(at % columns)})
+	var o operator
+	for i := range m.RawMatrix().Rows {
+		for j, v := range m.RawRowView(i) {
+			if v != 0 {
+				o.values, o.columns = append(o.values, v), append(o.columns, int32(j))
+			}
 		}
+		o.ends = append(o.ends, int32(len(o.values)))
 	}
-	return sparse
+	return o
+}
+
+func (o operator) sparse() bool { return o.ends != nil }
+
+// times returns a multiple of the matrix.
+func (o operator) times(factor float64) operator {
+	o.values = slices.Clone(o.values)
+	floats.Scale(factor, o.values)
+	return o
 }
 
 // apply stores the matrix times src in dst.
 func (o operator) apply(k *vec.Kernel, dst, src []vec.Row) {
-	if o.places == nil {
-		k.Mul(dst, o.entries, src)
+	if !o.sparse() {
+		k.Mul(dst, o.values, src)
 		return
 	}
 	clear(dst)
@@ -49,15 +63,31 @@ func (o operator) apply(k *vec.Kernel, dst, src []vec.Row) {
 
 // addTo adds the matrix times src to dst.
 func (o operator) addTo(k *vec.Kernel, dst, src []vec.Row) {
-	if o.places == nil {
-		k.MulAdd(dst, o.entries, src)
+	if !o.sparse() {
+		k.MulAdd(dst, o.values, src)
+		return
 	}
-	for i, place := range o.places {
-		k.MulAdd(dst[place[0]:][:1], o.entries[i:i+1], src[place[1]:][:1])
+	at := int32(0)
+	for i, end := range o.ends {
+		for ; at < end; at++ {
+			k.MulAdd(dst[i:i+1], o.values[at:at+1], src[o.columns[at]:][:1])
+		}
 	}
 }
 
-func (o operator) bytes() int { return 8 * (len(o.entries) + len(o.places)) }
+// eachEntry visits the entries of a sparse matrix that are not 0.
+func (o operator) eachEntry(visit func(row, column int, value float64)) {
+	at := int32(0)
+	for i, end := range o.ends {
+		for ; at < end; at++ {
+			visit(i, int(o.columns[at]), o.values[at])
+		}
+	}
+}
+
+func (o operator) bytes() int { return 8*len(o.values) + 4*(len(o.ends)+len(o.columns)) }
+
+func rows(n int) []vec.Row { return make([]vec.Row, n) }
 
 // dotRows stores Σ a[i]∘b[i] in the one row of dst.
 func dotRows(k *vec.Kernel, dst, a, b []vec.Row) {
@@ -67,8 +97,13 @@ func dotRows(k *vec.Kernel, dst, a, b []vec.Row) {
 	}
 }
 
-func countNonzero(values []float64) int {
-	return floats.Count(func(v float64) bool { return v != 0 }, values)
+func countNonzero(values []float64) (count int) {
+	for _, v := range values {
+		if v != 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // elements returns a matrix's entries by rows, in its own memory if that has no gaps.

@@ -28,6 +28,7 @@ type plan struct {
 	prices     prices
 	intervals  []interval
 	blockPaths int
+	flowCost   float64 // of moving one path by a flow
 }
 
 // BlockPaths returns how many paths to give one call of Run: a power of two from 64
@@ -40,21 +41,36 @@ func newPlan(spec Spec) *plan {
 	if !mayControl(spec) {
 		return plain
 	}
-	best := planAt(spec, linearControl)
-	if spec.hasTest(needsCovariance) && spec.System.NoNoise == nil {
-		fuller := planAt(spec, quadraticControl)
-		if fuller.sharedCost() <= affordableCovariance*best.sharedCost() {
-			best = fuller
+	linear := planAt(spec, linearControl)
+	if mayFollowCovariance(spec) {
+		quadratic := planAt(spec, quadraticControl)
+		if quadratic.sharedCost() <= affordableCovariance*linear.sharedCost() && quadratic.beats(plain) {
+			return quadratic
 		}
 	}
-	if best.level == linearControl && !spec.hasTest(isMean) {
-		return plain
+	if spec.hasTest(isMean) && linear.beats(plain) {
+		return linear
 	}
-	slowdown := best.sharedCost() / plain.sharedCost()
-	if slowdown > cheapControl && slowdown*best.varianceLeft() > 1.0/controlMargin {
-		return plain
+	return plain
+}
+
+// beats reports whether a plan's control variates cost little, or reach the same error sooner than plain paths.
+func (p *plan) beats(plain *plan) bool {
+	slowdown := p.sharedCost() / plain.sharedCost()
+	return slowdown <= cheapControl || controlMargin*slowdown*p.varianceLeft() <= 1
+}
+
+// mayFollowCovariance reports whether some test needs V. A model follows it only if the
+// recursion does, since its gap from the recursion is no sharper than the blunter of the two.
+func mayFollowCovariance(spec Spec) bool {
+	if !spec.hasTest(needsCovariance) || spec.System.NoNoise != nil {
+		return false
 	}
-	return best
+	if spec.Process.Discrete() {
+		return true
+	}
+	spec.Process = model.TD
+	return newPlan(spec).level == quadraticControl
 }
 
 // mayControl reports whether there is a control variate with a variance, and a test that it helps.
@@ -73,7 +89,7 @@ func isCurved(t *observable.Test) bool { return isMean(t) && t.Polynomial && t.D
 func needsCovariance(t *observable.Test) bool { return t.Kind == observable.Variance || isCurved(t) }
 
 func planAt(spec Spec, level controlLevel) *plan {
-	p := &plan{spec: spec, level: level}
+	p := &plan{spec: spec, level: level, flowCost: flowCost(spec)}
 	if spec.Process.Discrete() {
 		p.prices = recursionPrices(spec, level)
 	} else {

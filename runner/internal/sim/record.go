@@ -13,8 +13,7 @@ type column []vec.Row
 
 // A recorder fills a block's Sums.
 type recorder struct {
-	*Simulator
-	tiles   []*tile
+	*block
 	sums    *Sums
 	batches []*observable.Batch
 
@@ -25,21 +24,23 @@ type recorder struct {
 	parts         vec.Parts
 
 	// For the quadratic term: the iterate's Y at the recorded step, by tile, and scratch space.
-	noise        [][]vec.Row
-	moved, terms []vec.Row
+	noise [][]vec.Row
+	terms []vec.Row
 
 	averages, squares [][]float64 // the floor's time averages, by test and path
 }
 
-func newRecorder(s *Simulator, tiles []*tile, count, kept int) *recorder {
+func newRecorder(b *block, count, kept int) *recorder {
+	s, tiles := b.Simulator, b.tiles
 	d := s.spec.System.Base.D
 	r := &recorder{
-		Simulator: s, tiles: tiles, sums: newSums(s.layout(), count, kept),
+		block: b, sums: newSums(s.layout(), count, kept),
 		values: make(column, len(tiles)), other: make(column, len(tiles)), weights: make([]float64, s.spec.System.D),
 	}
-	all := make(column, d*len(tiles))
+	stride := len(tiles) | 1 // a power of two would crowd a tile's rows into a few sets of the cache
+	all := make(column, d*stride)
 	for i := range d {
-		c := all[i*len(tiles):][:len(tiles)]
+		c := all[i*stride:][:len(tiles)]
 		r.columns, r.coordinates = append(r.columns, c), append(r.coordinates, r.flat(c))
 	}
 	for _, test := range s.spec.Tests {
@@ -49,7 +50,7 @@ func newRecorder(s *Simulator, tiles []*tile, count, kept int) *recorder {
 		}
 	}
 	if s.control != nil && s.control.steps[0].onward != nil {
-		r.moved, r.terms = make([]vec.Row, len(s.initial)), make([]vec.Row, d)
+		r.terms = rows(d)
 		for range tiles {
 			r.noise = append(r.noise, make([]vec.Row, d))
 		}
@@ -63,7 +64,6 @@ func (r *recorder) flat(c column) []float64 { return vec.Flat(c)[:r.sums.Paths] 
 func (r *recorder) record(step int) {
 	readout := r.spec.readout(step)
 	r.gather(readout)
-	r.markDiverged()
 	var stopped, diverged int64
 	for _, t := range r.tiles {
 		stopped += t.stopped.count()
@@ -93,28 +93,30 @@ func (r *recorder) record(step int) {
 // gather copies the iterates into the columns.
 func (r *recorder) gather(readout model.Readout) {
 	for j, t := range r.tiles {
-		copyLanes(t.x[1:], t.rested, t.stopped)
+		e := r.stepper.read(t)
+		copyLanes(e, t.rested, t.stopped)
+		r.markDiverged(t, e[:r.spec.System.Moving()])
 		for i, c := range r.columns {
-			r.readOut(c[j:j+1], readout, t.x, i)
+			r.readOut(c[j:j+1], readout, e, i)
 		}
 	}
 }
 
 // gatherNoise does the same for the control variates.
-func (r *recorder) gatherNoise(onward *flow, readout model.Readout) {
+func (r *recorder) gatherNoise(onward flow, readout model.Readout) {
 	for j, t := range r.tiles {
-		onward.move(r.kernel, r.moved, t.y)
+		onward.move(r.kernel, r.spareY, t.y, r.scratch)
 		for i := range r.noise[j] {
-			r.readOut(r.noise[j][i:i+1], readout, r.moved, i)
+			r.readOut(r.noise[j][i:i+1], readout, r.spareY[1:], i)
 		}
 	}
 }
 
-// readOut stores coordinate i of the iterate at x in the one row of dst.
-func (r *recorder) readOut(dst []vec.Row, readout model.Readout, x []vec.Row, i int) {
+// readOut stores coordinate i of the iterate at e in the one row of dst.
+func (r *recorder) readOut(dst []vec.Row, readout model.Readout, e []vec.Row, i int) {
 	first := true
 	for c, weight := range readout {
-		row := x[1+c*len(r.columns)+i:][:1]
+		row := e[c*len(r.columns)+i:][:1]
 		switch {
 		case weight == 0:
 			continue
@@ -127,17 +129,15 @@ func (r *recorder) readOut(dst []vec.Row, readout model.Readout, x []vec.Row, i 
 	}
 }
 
-func (r *recorder) markDiverged() {
+func (r *recorder) markDiverged(t *tile, e []vec.Row) {
 	limit := divergenceLimit * r.unit
-	for _, coordinate := range r.coordinates {
-		_, squares := r.kernel.Centre(&r.parts, coordinate, 0)
-		if squares < limit*limit {
-			continue
-		}
-		for p, v := range coordinate {
-			if !(math.Abs(v) <= limit) {
-				r.tiles[p/vec.Lanes].diverged |= 1 << (p % vec.Lanes)
-			}
+	_, squares := r.kernel.Centre(&r.parts, vec.Flat(e), 0)
+	if squares < limit*limit {
+		return
+	}
+	for at, v := range vec.Flat(e) {
+		if !(math.Abs(v) <= limit) {
+			t.diverged |= 1 << (at % vec.Lanes) &^ t.unused
 		}
 	}
 }

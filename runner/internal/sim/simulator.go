@@ -31,8 +31,8 @@ type stepper interface {
 	advance(t *tile, done, count int)
 	// finish completes t.y at the end of the stretch.
 	finish(t *tile)
-	// read brings t.x up to date.
-	read(t *tile)
+	// read returns e, a row for each coordinate. It is good until the next call.
+	read(t *tile) []vec.Row
 	// clearSums sets the sums of an average to 0.
 	clearSums(t *tile)
 	// squaredNorms returns ‖θ‖², which is good until the next call.

@@ -22,7 +22,7 @@ const (
 	// They are kept if they take at most cheapControl times as long as plain paths, or
 	// if they reach the same error controlMargin times sooner.
 	cheapControl  = 1.6
-	controlMargin = 2
+	controlMargin = 1.25
 	// The covariance of Y is followed if that takes at most so many times as long again.
 	affordableCovariance = 3
 	// The plain estimate is reported where the controlled one has so many times its error.
@@ -54,7 +54,9 @@ const (
 
 // Flows.
 const (
-	seriesRadius = 0.5     // the largest norm of an exponent whose series is summed
+	exactFlow    = 0x1p-54 // the tolerance of a model's drift
+	roughFlow    = 0.03    // and that of the weights of the recursion's control variate
+	seriesRadius = 1.0     // the largest norm of an exponent whose series is summed
 	tinyEntry    = 1e-250  // below it an entry is 0, since subnormal numbers are slow on many processors
 	flowCache    = 8 << 20 // the bytes of flows that are kept under a schedule, where no two are alike
 )
