@@ -15,7 +15,7 @@ var workloads = []struct {
 	std                           float64
 }{
 	{"S", 5, 5, 2, 0}, {"S-noise", 5, 5, 2, 0.5}, {"M", 13, 2, 4, 0}, {"L", 500, 10, 16, 0},
-	{"d8", 10, 2, 8, 0}, {"tabular19", 19, 2, 0, 0}, {"tabular400", 400, 6, 0, 0},
+	{"d8", 10, 2, 8, 0}, {"tabular19", 19, 2, 0, 0}, {"tabular100", 100, 6, 0, 0}, {"tabular400", 400, 6, 0, 0},
 }
 
 // benchmark times blocks as a run does: with recording, and without set-up. It reports
@@ -48,3 +48,18 @@ func benchmark(b *testing.B, process model.Process, steps int, stride float64) {
 func BenchmarkTD(b *testing.B) { benchmark(b, model.TD, 8192, 1) }
 
 func BenchmarkSDE(b *testing.B) { benchmark(b, model.SDE, 8192, 16) }
+
+// BenchmarkLaw times the default tests with and without a law, on paths of a middling length.
+func BenchmarkLaw(b *testing.B) {
+	tests := []string{"theta1", "theta1^2", "theta1*theta2", "theta2^4", "sqerr", "var(theta1)"}
+	for name, tests := range map[string][]string{"without": tests, "with": append(tests, "law(theta1)")} {
+		b.Run(name, func(b *testing.B) {
+			spec := newSpec(threeState(nil), model.TD, 1.0/64, 512, 1, tests...)
+			spec.VarianceReduction, spec.Covariance = true, true
+			simulator := build(spec)
+			for b.Loop() {
+				must(simulator.Run(b.Context(), 0, 1024))
+			}
+		})
+	}
+}

@@ -114,19 +114,6 @@ func (s *Simulator) controlAt(step int, mean []float64, v *covariance, onward fl
 	return at
 }
 
-func (c *control) bytes() (size int) {
-	const bookkeeping = 100
-	for _, step := range c.steps {
-		for _, test := range step.tests {
-			size += bookkeeping + 8*len(test.gradient)
-			if test.curvature != nil {
-				size += test.curvature.bytes()
-			}
-		}
-	}
-	return size
-}
-
 // A covariance is V, with the scratch space to move it.
 type covariance struct {
 	kernel             *vec.Kernel

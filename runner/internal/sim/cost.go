@@ -36,14 +36,14 @@ func SetUpCost(spec Spec) float64 {
 }
 
 func (p *plan) pathCost() float64 {
+	if !p.spec.Process.Random() { // its one path is part of the set-up
+		return p.sumsCost() / float64(p.blockPaths)
+	}
 	path := p.stepsCost() + p.recordingCost()
 	if p.level > noControl {
 		path += p.stretchCount() * p.stretchCost()
 	}
-	if !p.spec.Process.Random() { // one tile stands for a block
-		path *= vec.Lanes / float64(p.blockPaths)
-	}
-	return path + p.blockCost()/float64(p.blockPaths)
+	return path + (p.sumsCost()+p.substepFlowsCost())/float64(p.blockPaths)
 }
 
 // sharedCost is the cost of a path with its share of the set-up.
@@ -139,24 +139,25 @@ func (p *plan) testCost(test *observable.Test) float64 {
 	return total
 }
 
-// blockCost is what a block costs however few its paths are: calls of the kernel, and merging its sums.
-func (p *plan) blockCost() float64 {
+// sumsCost is what a block costs however few its paths are: calls of the kernel, and merging its sums.
+func (p *plan) sumsCost() float64 {
 	sums := float64(2*len(p.spec.Tests) + 1)
 	if p.spec.Covariance {
 		sums += float64(p.spec.System.Base.D + CovarianceEntries(p.spec.System.Base.D))
 	}
-	total := float64(len(p.intervals)+1) * sums * 20 * cost.Loop
-	if !p.spec.Process.Discrete() && !p.spec.System.Schedule.Constant() {
-		total += p.substepCount() * p.newFlowCost()
-	}
-	return total
+	return float64(len(p.intervals)+1) * sums * 20 * cost.Loop
 }
 
-func (p *plan) substepCount() (count float64) {
+// substepFlowsCost is what a block pays under a schedule, where each substep of a diffusion has a flow of its own.
+func (p *plan) substepFlowsCost() float64 {
+	if p.spec.Process.Discrete() || p.spec.System.Schedule.Constant() {
+		return 0
+	}
+	count := 0.0
 	for _, in := range p.intervals {
 		count += 1 + in.units*float64(in.substeps)
 	}
-	return count
+	return count * p.newFlowCost()
 }
 
 // newFlowCost is the price of one exponential: a few passes over its matrix and, unless
@@ -174,6 +175,9 @@ func (p *plan) setUpCost() float64 {
 	total := 2e4*cost.Loop + p.prices.setUp
 	if p.level > noControl || !p.spec.Process.Discrete() {
 		total += distinctFlows * p.newFlowCost()
+	}
+	if !p.spec.Process.Random() {
+		total += vec.Lanes*(p.stepsCost()+p.recordingCost()) + p.substepFlowsCost()
 	}
 	if p.level > noControl {
 		d, each := float64(p.spec.System.Base.D), 100*cost.Loop+p.meanCost()

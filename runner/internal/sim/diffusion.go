@@ -45,13 +45,6 @@ func (d *diffusion) squares(s stretch) float64 {
 
 func (*diffusion) reach() float64 { return math.Inf(1) }
 
-func (d *diffusion) bytes() int {
-	if d.noise == nil {
-		return 0
-	}
-	return d.noise.bytes()
-}
-
 // newCovariances gives Σαₖ²·Γ(x̄).
 func (d *diffusion) newCovariances() func(stretch, []float64) *mat.SymDense {
 	system := noiseSystem(d.spec)

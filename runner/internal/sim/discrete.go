@@ -37,8 +37,6 @@ func newDiscrete(s *Simulator) *discrete {
 
 func (d *discrete) reach() float64 { return d.longestStep }
 
-func (d *discrete) bytes() int { return d.tables.Bytes() }
-
 // noiseWeight returns the stepsize by which the control variate takes a stretch's noise: the mean of its αₖ.
 func (d *discrete) noiseWeight(s stretch) float64 {
 	schedule := d.spec.System.Schedule

@@ -15,7 +15,6 @@ type factor interface {
 	shape() (normals, scratch int)
 	// apply adds √(αh)·B(x)z to dst, which may be part of x.
 	apply(k *vec.Kernel, dst, x, z, scratch []vec.Row, size *kickSize)
-	bytes() int
 }
 
 // factoredNoise draws the noise as a factor times normals.
@@ -98,8 +97,6 @@ func newFrozenNoise(b *mat.Dense) noiseSource {
 
 func (f frozenFactor) shape() (normals, scratch int) { return f.normals, f.normals }
 
-func (f frozenFactor) bytes() int { return 8 * len(f.b) }
-
 func (f frozenFactor) apply(k *vec.Kernel, dst, _, z, scratch []vec.Row, size *kickSize) {
 	k.Products(scratch, &size.root, z)
 	k.MulAdd(dst, f.b, scratch)
@@ -122,8 +119,6 @@ func newModeFactor(modes []*mat.Dense) modeFactor {
 }
 
 func (f modeFactor) shape() (normals, scratch int) { return len(f.modes), 2*f.d + 1 }
-
-func (f modeFactor) bytes() int { return 8 * len(f.modes) * len(f.modes[0]) }
 
 func (f modeFactor) apply(k *vec.Kernel, dst, x, z, scratch []vec.Row, size *kickSize) {
 	scaled, column := scratch[:f.d+1], scratch[f.d+1:]
@@ -184,8 +179,6 @@ func upperTriangle(n int) iter.Seq2[int, int] {
 func (f choleskyFactor) shape() (normals, scratch int) {
 	return f.d, 1 + triangle(f.d+1) + triangle(f.d)
 }
-
-func (f choleskyFactor) bytes() int { return 8 * len(f.coefficients) }
 
 func (f choleskyFactor) apply(k *vec.Kernel, dst, x, z, scratch []vec.Row, size *kickSize) {
 	d := f.d

@@ -93,7 +93,7 @@ func (f seriesFlow) pullBack(gradient []float64) []float64 {
 	return sum
 }
 
-func (f seriesFlow) bytes() int { return f[0].bytes() + 8*len(f[0].values)*(len(f)-1) }
+func (f seriesFlow) bytes() int { return 8 * len(f[0].values) * (len(f) + 1) }
 
 // flows makes the flows of a process as they are asked for. It is safe for concurrent use.
 // A constant stepsize needs only a few, however long the run is.
@@ -140,11 +140,4 @@ func (f *flows) across(span model.Span) flow {
 		f.bySpan[span], f.held = made, f.held+bookkeeping+made.bytes()
 	}
 	return made
-}
-
-func (f *flows) bytes() int {
-	f.mutex.RLock()
-	defer f.mutex.RUnlock()
-	size := 1 + f.spec.System.D
-	return f.held + 8*size*size
 }

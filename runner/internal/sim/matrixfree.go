@@ -230,10 +230,3 @@ func rewardSpreads(s *model.System, state int) []model.Sparse {
 	}
 	return append(spreads, shared...)
 }
-
-func (m *matrixFree) bytes() int {
-	const perTransition, perGroup = 80, 250
-	u := m.system.Update
-	return m.values.bytes() + m.updates.bytes() + m.means.bytes() + 8*len(m.response) +
-		len(u.Terms)*(perTransition*len(u.Transitions)+perGroup*len(m.groups))
-}

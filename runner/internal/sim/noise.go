@@ -16,7 +16,6 @@ import (
 // A noiseSource holds the tables for one way to draw a diffusion's noise.
 type noiseSource interface {
 	newSampler(k *vec.Kernel) sampler
-	bytes() int
 }
 
 // A sampler draws kicks for one goroutine.

@@ -85,8 +85,6 @@ func (o operator) eachEntry(visit func(row, column int, value float64)) {
 	}
 }
 
-func (o operator) bytes() int { return 8*len(o.values) + 4*(len(o.ends)+len(o.columns)) }
-
 func rows(n int) []vec.Row { return make([]vec.Row, n) }
 
 // dotRows stores Σ a[i]∘b[i] in the one row of dst.

@@ -19,7 +19,6 @@ type dynamics interface {
 	newCovariances() func(s stretch, mean []float64) *mat.SymDense
 	// reach bounds how far one unit moves θ from inside the ball.
 	reach() float64
-	bytes() int
 }
 
 // A stepper moves the tiles of one block, and holds the scratch space for that.
@@ -50,6 +49,7 @@ type Simulator struct {
 	dynamics dynamics
 	control  *control  // nil without control variates
 	laws     []lawBins // in the order of the Sums
+	onlyPath *Sums     // of a process without noise
 }
 
 // New builds the tables for spec, and gives up when ctx ends. The control variates of a large
@@ -60,23 +60,36 @@ func New(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error)
 	if err != nil {
 		return nil, err
 	}
-	p, purpose := newPlan(spec), "paths"
-	if spec.Floor {
-		p.layOut(floorIntervals(spec, burnIn(spec)))
-		purpose = "floor"
-	}
-	s, err := newSimulator(p, kernel, spec.key(purpose))
+	s, err := newControlled(ctx, spec, kernel)
 	if err != nil {
 		return nil, err
-	}
-	if p.level > noControl {
-		s.control = newControl(ctx, s)
 	}
 	s.laws, err = chooseBins(ctx, spec, kernel)
+	if err == nil && !spec.Process.Random() {
+		s.onlyPath, err = newBlock(s, 0, 1).run(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return s, ctx.Err()
+	return s, nil
+}
+
+// newControlled returns a Simulator that lacks only its bins.
+func newControlled(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error) {
+	p, key := newPlan(spec), spec.key("paths")
+	if spec.Floor {
+		p.layOut(floorIntervals(spec, burnIn(spec)))
+		key = spec.key("floor")
+	}
+	s, err := newSimulator(p, kernel, key)
+	if err != nil || p.level == noControl {
+		return s, err
+	}
+	s.control = newControl(ctx, s)
+	if ctx.Err() != nil || s.control != nil {
+		return s, ctx.Err()
+	}
+	return newSimulator(planAt(spec, noControl), kernel, key) // x̄ leaves the ball
 }
 
 // newSimulator returns a Simulator that has no control variates or bins yet.
@@ -111,30 +124,13 @@ func initialPoint(spec Spec) []float64 {
 	return x
 }
 
-// Bytes returns about how much memory the Simulator holds.
-func (s *Simulator) Bytes() int {
-	size := s.dynamics.bytes()
-	if s.flows != nil {
-		size += s.flows.bytes()
-	}
-	if s.control != nil {
-		size += s.control.bytes()
-	}
-	return size
-}
-
 // Run simulates the paths first to first + count − 1.
 func (s *Simulator) Run(ctx context.Context, first, count int) (*Sums, error) {
 	if first < 0 || count < 1 {
 		return nil, fmt.Errorf("cannot simulate %d paths from index %d", count, first)
 	}
-	if !s.spec.Process.Random() {
-		sums, err := newBlock(s, first, 1).run(ctx)
-		if err != nil {
-			return nil, err
-		}
-		sums.repeat(count, s.keptOf(first, count))
-		return sums, nil
+	if s.onlyPath != nil {
+		return s.onlyPath.repeated(count, s.keptOf(first, count)), ctx.Err()
 	}
 	var total *Sums
 	for end := first + count; first < end; first += s.blockPaths {

@@ -115,16 +115,21 @@ func Merge(left, right *Sums) *Sums {
 	return s
 }
 
-// repeat lets the one path of a process without noise stand for count of them, of which some are kept.
-func (s *Sums) repeat(count, kept int) {
-	s.Paths, s.kept = count, slices.Repeat(s.kept, kept)
-	tallies := [][]int64{s.stopped, s.diverged}
-	for _, law := range s.laws {
-		tallies = append(tallies, law.Counts)
-	}
-	for _, tally := range tallies {
+// repeated lets the one path of a process without noise stand for count of them, of which some are kept.
+// Sums are never changed once made, so the result shares the moments.
+func (s *Sums) repeated(count, kept int) *Sums {
+	times := func(tally []int64) []int64 {
+		tally = slices.Clone(tally)
 		for i := range tally {
 			tally[i] *= int64(count)
 		}
+		return tally
 	}
+	many := *s
+	many.Paths, many.kept, many.laws = count, slices.Repeat(s.kept, kept), nil
+	many.stopped, many.diverged = times(s.stopped), times(s.diverged)
+	for _, law := range s.laws {
+		many.laws = append(many.laws, estimators.Histogram{Edges: law.Edges, Counts: times(law.Counts)})
+	}
+	return &many
 }

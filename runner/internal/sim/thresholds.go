@@ -20,9 +20,9 @@ const (
 	// setUpPaths is the number of paths over which set-up is taken to be spread.
 	setUpPaths = 2048
 	// They are kept if they take at most cheapControl times as long as plain paths, or
-	// if they reach the same error controlMargin times sooner.
+	// if they reach the same error controlMargin times sooner. The margin is for the model of their variance.
 	cheapControl  = 1.6
-	controlMargin = 1.25
+	controlMargin = 1.75
 	// The covariance of Y is followed if that takes at most so many times as long again.
 	affordableCovariance = 3
 	// The plain estimate is reported where the controlled one has so many times its error.
