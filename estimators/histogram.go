@@ -17,23 +17,32 @@ func NewHistogram(edges []float64) Histogram { return Histogram{edges, make([]in
 
 // Add counts the values. It leaves out those that are NaN.
 func (h Histogram) Add(values []float64) {
-	for _, x := range values {
-		if !math.IsNaN(x) {
-			h.Counts[h.bin(x)]++
+	var bins [64]int
+	for chunk := range slices.Chunk(values, len(bins)) {
+		h.findBins(bins[:len(chunk)], chunk)
+		for i, x := range chunk {
+			if !math.IsNaN(x) {
+				h.Counts[bins[i]]++
+			}
 		}
 	}
 }
 
-// bin returns the number of edges below x. It bisects without a branch, which random values would mispredict.
-func (h Histogram) bin(x float64) (below int) {
+// findBins stores the number of edges below each value. It bisects for all of them
+// together and without a branch, so that no step waits for another.
+func (h Histogram) findBins(bins []int, values []float64) {
+	clear(bins)
 	for left := len(h.Edges); left > 0; left /= 2 {
-		half, passed := (left+1)/2, 0
-		if h.Edges[below+half-1] < x {
-			passed = 1
+		half := (left + 1) / 2
+		middles := h.Edges[half-1:]
+		for i, below := range bins {
+			passed := 0
+			if middles[below] < values[i] {
+				passed = 1
+			}
+			bins[i] = below + half&-passed
 		}
-		below += half & -passed
 	}
-	return below
 }
 
 // Merge returns the histogram of two samples together.

@@ -117,7 +117,7 @@ func (p *plan) recordingCost() float64 {
 	if p.spec.Covariance {
 		each += 2 * cost.LaneOp * (d + float64(CovarianceEntries(p.spec.System.Base.D)))
 	}
-	const start = 8 * cost.Scalar
+	start := 30*cost.Loop + 10*float64(p.spec.System.D)*cost.Scalar // seeding, and making and collecting the memory
 	return start + each*float64(len(p.intervals)+1)
 }
 
@@ -127,7 +127,7 @@ func (p *plan) testCost(test *observable.Test) float64 {
 	total := operations*cost.Scalar + 3*cost.LaneOp
 	switch {
 	case test.Kind == observable.Law:
-		total += 4 * 30 * cost.Scalar / float64(len(p.intervals)+1)
+		total += 4 * 24 * cost.Scalar / float64(len(p.intervals)+1)
 	case p.spec.Floor:
 		total += 2 * cost.Scalar
 	case p.level == noControl || test.Kind.Distributional():

@@ -186,38 +186,6 @@ func TestWeakErrorIsSharpAtASmallStepsize(t *testing.T) {
 	}
 }
 
-func TestFloorMatchesExactOne(t *testing.T) {
-	skipIfShort(t)
-	line := &model.Problem{States: 12} // A is far from normal: λ alone would give too short a burn-in
-	for s := range line.States {
-		line.Outcomes = append(line.Outcomes, model.Outcome{From: s, To: (s + 1) % 12, Probability: 1, RewardStd: 1, Discount: min(1, float64(11-s))})
-	}
-	for _, c := range []struct {
-		name    string
-		process model.Process
-		system  *model.System
-		alpha   float64
-	}{
-		{"three states", model.TD, threeState([]float64{1, 0, 0}), 1.0 / 8},
-		{"large stepsize", model.TD, threeState(nil), 1},
-		{"slow mixing", model.TD, twoState(0.003), 1},
-		{"a line", model.TD, stationary(line), 1.0 / 4},
-		{"three states", model.SDE, threeState(nil), 1.0 / 8},
-		{"three states", model.IID, threeState(nil), 1.0 / 64},
-		{"three states", model.OU, threeState(nil), 1.0 / 8},
-		{"three states", model.Corrected, threeState(nil), 1.0 / 8},
-	} {
-		spec := newSpec(c.system, c.process, c.alpha, 1, 1, "sqerr", "theta1", "var(theta1)")
-		spec.Floor, spec.Radius = true, 1e-3
-		sums := run(t, spec, 1024)
-		for test, want := range must(exact.Stationary(t.Context(), c.system, c.process, c.alpha, spec.Tests, math.Inf(1))) {
-			if got := sums.Test(0, test); !(score(got, want.Value) < 3.5) || test == 0 && score(got, 1.1*want.Value) < 3.5 {
-				t.Errorf("%s, %s: %s is %v, want %g", c.name, c.process, spec.Tests[test].Name, got, want.Value)
-			}
-		}
-	}
-}
-
 // Near θ* the gradient of sqerr fades, and so does the linear term. sqrt(sqerr^2) is the same function without the quadratic one.
 func TestTheQuadraticTermCutsTheVariance(t *testing.T) {
 	skipIfShort(t)

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// FloorStride is the substep of a model's floor, over α.
+var FloorStride = floorStride
+
 // Method names the way that the Simulator steps, so that a test can check that it
 // covers the way it means to.
 func (s *Simulator) Method() string {

@@ -18,7 +18,7 @@ type operator struct {
 }
 
 // sparseEntryCost is the price of one entry of a sparse operator.
-const sparseEntryCost = 2 * cost.LaneOp
+const sparseEntryCost = cost.LaneOp
 
 // operatorCost is the price of applying a matrix with so many entries in all, and so many that are not 0.
 func operatorCost(entries, nonzero float64) float64 {
@@ -63,15 +63,10 @@ func (o operator) apply(k *vec.Kernel, dst, src []vec.Row) {
 
 // addTo adds the matrix times src to dst.
 func (o operator) addTo(k *vec.Kernel, dst, src []vec.Row) {
-	if !o.sparse() {
+	if o.sparse() {
+		k.SparseMulAdd(dst, o.ends, o.columns, o.values, src)
+	} else {
 		k.MulAdd(dst, o.values, src)
-		return
-	}
-	at := int32(0)
-	for i, end := range o.ends {
-		for ; at < end; at++ {
-			k.MulAdd(dst[i:i+1], o.values[at:at+1], src[o.columns[at]:][:1])
-		}
 	}
 }
 

@@ -71,9 +71,10 @@ const (
 	forgotten      = 0.1
 	burnInDoubling = 6
 	longestBurnIn  = 1e100
-	// A model's substep is at most floorSubstep/‖A‖₂, and biases the floor by at most splittingBias.
+	// A model's substep is at most floorSubstep/‖A‖₂, and the growth of the noise within it biases the floor by about splittingBias.
 	floorSubstep  = 1.0 / 16
 	splittingBias = 0.001
+	growthWork    = 1e9 // the multiply-adds that may go into working out that bias
 
 	// FloorBias is the most by which the burn-in and the integrator should bias a floor, as a share of it.
 	FloorBias = 0.002
