@@ -1,6 +1,9 @@
 // Package claims puts each claim of the paper to the test. A claim is one file: its
 // statement, its measurement, and the rule that turns the measurement into an outcome.
 // docs/claims.md describes them.
+//
+// A study is the problem under test. A trial is an experiment that a claim sets up on it, a
+// decay is an error that should fall with the stepsize, and a finding is what became of the claim.
 package claims
 
 import (
@@ -35,8 +38,8 @@ type axis struct {
 var stepsizeAxis = axis{"stepsize α", true}
 
 var all = []claim{
-	longRunCovariance, mixingBound, mixingTime, affineFactor, weakOrder, weakOrderStopped, weakOrderContinuous,
-	stabilityBound, stepsizeRange, localization, localGaussian, covarianceFlow, errorFloor,
+	longRunCovariance, mixingBound, mixingTime, affineFactor, weakOrder, weakOrderStopped, weakOrderContinuous, law,
+	stabilityBound, stepsizeRange, localization, localGaussian, covarianceFlow, errorFloor, robbinsMonro, averaging,
 }
 
 // Reproduce tests every claim on the problem, θ₀, horizon and seed of each variant of an

@@ -67,12 +67,17 @@ func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(set.Claims) != 13 || strings.Count(progress.String(), "\n") != 13 {
+	if len(set.Claims) != 16 || strings.Count(progress.String(), "\n") != 16 {
 		t.Fatalf("%d claims, with the progress\n%s", len(set.Claims), progress)
 	}
-	exceptions := map[string]outcome{"weak-order-continuous": fails, "stepsize-range": qualified, "local-gaussian": qualified}
+	exceptions := map[string]outcome{
+		"weak-order-continuous": fails, "stepsize-range": qualified, "local-gaussian": qualified, "averaging": qualified,
+	}
 	// These figures were calculated independently.
-	figures := map[string]string{"error-floor": "is 4.5836", "local-gaussian": "1.3 from the second", "stability-bound": "α₀ = 0.00455"}
+	figures := map[string]string{
+		"error-floor": "is 4.5836", "local-gaussian": "1.3 from the second", "stability-bound": "α₀ = 0.00455",
+		"averaging": "the trace 32.1", "law": "-0.37·√α for the SDE",
+	}
 	for _, c := range set.Claims {
 		want, exceptional := exceptions[c.Claim]
 		if !exceptional {
@@ -197,4 +202,8 @@ func TestAnotherRecursionIsRefusedByName(t *testing.T) {
 			t.Errorf("%s: got %v", set, err)
 		}
 	}
+}
+
+func TestAnAverageWithoutBiasIsPredicted(t *testing.T) {
+	expect(t, studyOf(t, "problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], rewards: [1, -1], features: [[1], [1]], discount: 0}"), averaging, holds, "")
 }

@@ -23,6 +23,9 @@ func TestTheOneStepCovarianceCannotStandForGamma(t *testing.T) {
 	expect(t, s, weakOrderStopped, fails, "")
 	expect(t, s, covarianceFlow, fails, "")
 	expect(t, s, errorFloor, fails, "")
+	expect(t, s, robbinsMonro, fails, "does not shrink")
+	expect(t, s, averaging, fails, "does not shrink")
+	expect(t, s, law, fails, "does not shrink")
 }
 
 func TestAMixingTimeThatIsOffIsNoticed(t *testing.T) {
@@ -66,7 +69,7 @@ func powerLaw(order float64) (points []estimators.Point) {
 
 func TestEachRuleReachesEachOfItsOutcomes(t *testing.T) {
 	s := studyOf(t, threeState)
-	first, half := decay{simulated: powerLaw(1)}, decay{simulated: powerLaw(0.5)}
+	first, half := decay{simulated: powerLaw(1), refutableFrom: 1}, decay{simulated: powerLaw(0.5), refutableFrom: 1}
 	check := func(name string, want outcome, judge func(*finding)) {
 		t.Helper()
 		var f finding
@@ -78,12 +81,17 @@ func TestEachRuleReachesEachOfItsOutcomes(t *testing.T) {
 	check("a failing control", unresolved, func(f *finding) { s.judgeContinuous(f, half, half) })
 	check("nothing resolved", unresolved, func(f *finding) { s.judgeContinuous(f, decay{}, first) })
 	check("sources at odds", unresolved, func(f *finding) {
-		s.judgeContinuous(f, decay{exact: powerLaw(1), simulated: powerLaw(0.5)}, first)
+		s.judgeContinuous(f, decay{exact: powerLaw(1), simulated: powerLaw(0.5), refutableFrom: 1}, first)
 	})
 
 	check("stopped, order ½", fails, func(f *finding) { s.judgeStopped(f, []float64{0.6, 0.5}, []decay{first, half}) })
 	check("stopped, share unsettled", unresolved, func(f *finding) { s.judgeStopped(f, []float64{0.99, 0.9}, []decay{first, half}) })
 	check("none stopped", unresolved, func(f *finding) { s.judgeStopped(f, []float64{0.5, 0.01}, []decay{first, first}) })
+
+	check("a law of order ½", holds, func(f *finding) { judgeLaw(f, half) })
+	check("a law that is not resolved", unresolved, func(f *finding) { judgeLaw(f, decay{}) })
+	check("an average without bias", holds, averageErrors{td: 1, diffusion: 0.9, corrected: 1}.judge)
+	check("a miss that is not the bias", unresolved, averageErrors{td: 1, diffusion: 0.1, corrected: 0.1}.judge)
 
 	check("close from both starts", holds, func(f *finding) { judgeDistances(f, powerLaw(0.5), powerLaw(0.5)) })
 	check("close from neither", fails, func(f *finding) { judgeDistances(f, powerLaw(0), powerLaw(0)) })
@@ -115,7 +123,7 @@ func TestEachRuleReachesEachOfItsOutcomes(t *testing.T) {
 			for _, alpha := range s.stepsizes() {
 				c.add(alpha, []reading{{1, 1 + exactMiss*alpha, estimators.Estimate{Mean: 1 + simulatedMiss, Stderr: 0.01}, 1}}, 10_000)
 			}
-			c.judge(f, s.AsymptoticStepsize())
+			c.judge(f, s.refutableFrom())
 		}
 	}
 	check("simulation off the exact values", unresolved, compare(0.1, 0.2))

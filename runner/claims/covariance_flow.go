@@ -72,7 +72,7 @@ func testCovarianceFlow(ctx context.Context, s *study) (f finding, err error) {
 		c.add(alpha, readings, paths)
 	}
 	f.state("Measured over %s.", stepsizeRangeText(t.stepsizes))
-	c.judge(&f, s.AsymptoticStepsize())
+	c.judge(&f, s.refutableFrom())
 	s.stateRival(&f, directions)
 	return f, nil
 }

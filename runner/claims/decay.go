@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -16,6 +18,8 @@ type decay struct {
 	exact     []estimators.Point // where it is known and not 0
 	vanishing bool               // it is 0 to rounding at some stepsize
 	simulated []estimators.Point // where it is resolved
+	// refutableFrom is the stepsize from which down a low order counts against the claim.
+	refutableFrom float64
 }
 
 // fit returns the exact order if there is one, and otherwise the simulated.
@@ -28,7 +32,7 @@ func (d decay) fit() (estimators.Fit, bool) {
 
 // verdict judges the decay against an order, by the rule of a run. Where the exact
 // and the simulated orders contradict each other it is unresolved.
-func (d decay) verdict(order int, asymptotic float64) estimators.Verdict {
+func (d decay) verdict(order float64) estimators.Verdict {
 	if d.vanishing && len(d.exact) == 0 {
 		return estimators.Vanishing
 	}
@@ -36,9 +40,9 @@ func (d decay) verdict(order int, asymptotic float64) estimators.Verdict {
 	if !ok {
 		return estimators.Unresolved
 	}
-	verdict := fit.Verdict(order, asymptotic)
+	verdict, _ := fit.Judge(order, d.refutableFrom)
 	if simulated, ok := estimators.FitOrder(d.simulated); ok {
-		if second := simulated.Verdict(order, asymptotic); second != estimators.Unresolved && second != verdict {
+		if second, _ := simulated.Judge(order, d.refutableFrom); second != estimators.Unresolved && second != verdict {
 			return estimators.Unresolved
 		}
 	}
@@ -70,6 +74,15 @@ type weakErrors struct {
 	solutions []*exact.Solution // nil if there are none
 }
 
+// simulatedErrors runs a trial that has no exact values to fall back on.
+func (s *study) simulatedErrors(ctx context.Context, t trial) (w weakErrors, paths int, err error) {
+	set, paths, err := s.simulate(ctx, t)
+	if err == nil && paths == 0 {
+		err = tooManyOps
+	}
+	return weakErrors{trial: t, simulated: set}, paths, err
+}
+
 // at returns a model's simulated row and exact error at the i-th stepsize.
 func (w weakErrors) at(name model.Process, test, i int) (row tables.WeakError, known exact.WeakError) {
 	known.Max = none
@@ -85,9 +98,12 @@ func (w weakErrors) at(name model.Process, test, i int) (row tables.WeakError, k
 }
 
 func (w weakErrors) decay(name model.Process, test int) (d decay) {
+	asked := experiment.Variant{System: w.system, Horizon: w.horizon, Radius: w.radii[0]}
+	d.refutableFrom = asked.RefutableFrom(w.tests[test])
 	for i, alpha := range w.stepsizes {
 		row, known := w.at(name, test, i)
-		if d.vanishing = d.vanishing || known.Vanishing; known.Max > 0 {
+		d.vanishing = d.vanishing || known.Vanishing
+		if known.Max > 0 {
 			d.exact = append(d.exact, estimators.Point{Alpha: alpha, Error: known.Max})
 		}
 		if row.Error != nil && row.Stderr != nil {
@@ -106,13 +122,13 @@ func (w weakErrors) plot(f *finding, series string, name model.Process, test int
 	}
 }
 
-// plotFirstOrder draws a line of slope 1 through the first point of a decay.
-func (w weakErrors) plotFirstOrder(f *finding, d decay) {
+// plotOrder draws the line of an order through the first point of a decay.
+func (w weakErrors) plotOrder(f *finding, series string, order float64, d decay) {
 	if len(d.simulated) == 0 {
 		return
 	}
 	for _, alpha := range w.stepsizes {
-		f.plot("order 1", alpha, none, d.simulated[0].Error*alpha/d.simulated[0].Alpha)
+		f.plot(series, alpha, none, d.simulated[0].Error*math.Pow(alpha/d.simulated[0].Alpha, order))
 	}
 }
 

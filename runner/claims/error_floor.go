@@ -73,7 +73,7 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 	default:
 		f.state("tr(PΓ(θ*)) is %.5g, and over %s TD's floor over α reaches %.5g.", predicted[0], stepsizeRangeText(stepsizes), total.exact)
 	}
-	c.judge(&f, s.AsymptoticStepsize())
+	c.judge(&f, s.refutableFrom())
 	s.stateRival(&f, directions)
 	return f, nil
 }

@@ -3,6 +3,7 @@ package claims
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/tdsde/tdsde/estimators"
@@ -26,6 +27,7 @@ func (u undecidable) Error() string { return string(u) }
 const (
 	noNoise    = undecidable("The problem has no noise, so there is nothing to measure.")
 	noGamma    = undecidable("Γ is 0 on this problem, so the SDE has no noise to measure.")
+	noFloor    = undecidable("Γ(θ*) is 0 on this problem, so no noise is predicted and there is no relative miss to measure.")
 	noFactor   = undecidable("The factor B(θ) is too costly to find for this many features.")
 	tooManyOps = undecidable("The measurement is too costly for this problem and horizon.")
 )
@@ -52,6 +54,16 @@ func (f *finding) note(format string, args ...any) {
 func (f *finding) conclude(o outcome, format string, args ...any) {
 	f.outcome = o
 	f.note(format, args...)
+}
+
+// include adds a part of a claim. The whole has the outcome of its weakest part.
+func (f *finding) include(part finding) {
+	byStrength := []outcome{fails, unresolved, qualified, holds, ""}
+	if slices.Index(byStrength, part.outcome) < slices.Index(byStrength, f.outcome) {
+		f.outcome = part.outcome
+	}
+	f.state("%s", part.evidence)
+	f.notes, f.points = slices.Compact(append(f.notes, part.notes...)), append(f.points, part.points...)
 }
 
 // given allows for unmet assumptions: a problem outside them counts against nothing.

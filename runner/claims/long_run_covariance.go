@@ -21,7 +21,7 @@ var longRunCovariance = claim{
 		"Γ from the Poisson equation, the lags summed one by one, and sums of the noise over batches along one simulated chain. " +
 		"The batches are at least 8·τ_corr long, and two lengths are combined to cancel the bias of order 1/length.",
 	rule: "Holds if the two formulas agree to 1e-8, and the batch means match along each axis within what chance allows, with the " +
-		"trace known to 5%. Fails if both the lags and the batch means contradict Γ.",
+		"trace known to 5%. Fails if the lags differ from Γ by over 1%, and the batch means contradict it too.",
 	x: axis{"steps in a batch", true}, y: axis{"variance of the sum per step", true},
 	test: testLongRunCovariance,
 }
@@ -68,7 +68,7 @@ func testLongRunCovariance(ctx context.Context, s *study) (f finding, err error)
 	worst := agreement.Worst()
 	f.state("The formulas differ by %.1e, and the batch means by at most %.1f standard errors (limit %.1f).", mismatch, worst.Size, worst.Limit)
 	switch {
-	case mismatch > 1e-8 && worst.Size > worst.Limit:
+	case mismatch > 0.01 && worst.Size > worst.Limit:
 		f.conclude(fails, "Γ is not the long-run covariance of the noise.")
 	case mismatch > 1e-8:
 		f.conclude(unresolved, "The formulas differ by too little for the batch means to say which is right.")

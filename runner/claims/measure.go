@@ -38,7 +38,7 @@ type trial struct {
 // newTrial returns a trial on the study's stepsizes and horizon.
 func (s *study) newTrial(system *model.System, tests ...string) (trial, error) {
 	t := trial{system: system, stepsizes: s.stepsizes(), horizon: s.horizon, radii: []float64{0}}
-	if s.horizon/last(t.stepsizes) > experiment.MaxSteps {
+	if t.tooLong() {
 		return t, tooManyOps
 	}
 	for _, text := range tests {
@@ -50,6 +50,9 @@ func (s *study) newTrial(system *model.System, tests ...string) (trial, error) {
 	}
 	return t, nil
 }
+
+// tooLong reports whether the paths at the smallest stepsize are past an experiment's limit.
+func (t trial) tooLong() bool { return t.horizon/last(t.stepsizes) > experiment.MaxSteps }
 
 // steps returns the recorded steps at a stepsize.
 func (t trial) steps(alpha float64) []int {
@@ -110,6 +113,10 @@ func (s *study) simulate(ctx context.Context, t trial) (set *tables.Set, paths i
 
 // solve returns the exact moments of TD and some models, by stepsize. A test that is too costly is NaN.
 func (t trial) solve(ctx context.Context, models ...model.Process) (solutions []*exact.Solution, err error) {
+	const mostExactSteps = 1 << 60
+	if !(t.horizon/last(t.stepsizes) < mostExactSteps) {
+		return nil, tooManyOps
+	}
 	for _, alpha := range t.stepsizes {
 		solution, err := exact.Solve(ctx, exact.Request{
 			System: t.system, Alpha: alpha, Steps: t.steps(alpha), Tests: t.tests, Models: models, Budget: exactBudget / 3,

@@ -27,7 +27,7 @@ type direction struct {
 // their diagonal. In two dimensions the three variances determine the covariance.
 func (s *study) directions() ([]direction, error) {
 	if silent(s.System, model.SDE, s.origin()) {
-		return nil, undecidable("Γ(θ*) is 0 on this problem, so no noise is predicted and there is no relative miss to measure.")
+		return nil, noFloor
 	}
 	vectors, variances, err := axes(s.Sigma())
 	if err != nil {
@@ -91,19 +91,21 @@ func (c *comparison) add(alpha float64, readings []reading, paths int) {
 	if !math.IsNaN(exact) {
 		c.exact = exact
 	}
-	if c.misses.vanishing = c.misses.vanishing || exact <= rounding; exact > rounding {
+	c.misses.vanishing = c.misses.vanishing || exact <= rounding
+	if exact > rounding {
 		c.misses.exact = append(c.misses.exact, estimators.Point{Alpha: alpha, Error: exact})
 	}
 	if slices.ContainsFunc(simulated, func(e estimators.Estimate) bool { return math.IsNaN(e.Mean + e.Stderr) }) {
 		return
 	}
-	if c.simulated = new(estimators.FindPeak(simulated, paths, rounding)); c.simulated.Resolved() {
+	c.simulated = new(estimators.FindPeak(simulated, paths, rounding))
+	if c.simulated.Resolved() {
 		c.misses.simulated = append(c.misses.simulated, estimators.Point{Alpha: alpha, Error: c.simulated.Value, Stderr: c.simulated.Stderr})
 	}
 }
 
-func (c *comparison) judge(f *finding, asymptotic float64) {
-	fit, fitted := c.misses.fit()
+func (c *comparison) judge(f *finding, refutableFrom float64) {
+	c.misses.refutableFrom = refutableFrom
 	isExact := len(c.misses.exact) >= estimators.MinPoints || c.misses.vanishing
 	switch {
 	case isExact:
@@ -118,9 +120,9 @@ func (c *comparison) judge(f *finding, asymptotic float64) {
 	switch {
 	case worst.Size > worst.Limit:
 		f.conclude(unresolved, "Simulated and exact values disagree at α = %s.", worst.Where)
-	case agrees(c.misses.verdict(1, asymptotic)):
+	case agrees(c.misses.verdict(1)):
 		f.outcome = holds
-	case fitted && fit.High < estimators.Slack && fit.LastSlope() < estimators.Slack && fit.Points[0].Alpha <= asymptotic:
+	case c.misses.verdict(2*estimators.Slack) == estimators.Inconsistent:
 		f.conclude(fails, "The miss does not shrink with α.")
 	case !isExact && c.simulated != nil && c.simulated.High < 0.05:
 		f.conclude(holds, "Exact values are too costly, so this is known to 5%% only.")

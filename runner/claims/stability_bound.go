@@ -36,11 +36,11 @@ func testStabilityBound(_ context.Context, s *study) (f finding, err error) {
 	}
 	kappa, rho, growth := b.PMax/b.PMin, 1/(2*b.PMax), b.C0+b.C1*floats.Norm(s.ThetaStar, 2)
 	least := max(1, model.EffectiveDimension(s.Noise(s.diffusion).Covariance(s.origin())))
-	top := min(b.Alpha0, 1/s.rate()) // α₀ is infinite if the noise does not depend on θ
+	top := min(b.Alpha0, 1/s.Rate()) // α₀ is infinite if the noise does not depend on θ
 	var nearest, surely, floorShare float64
 	for _, alpha := range []float64{top, top / 64} {
 		floor := 4 * kappa * alpha * tau * b.PMax * growth * growth // per effective dimension
-		t := 1 / (16 * s.rate())
+		t := 1 / (16 * s.Rate())
 		for flow := sde.flow(alpha, t); t*rho < 128; t *= 2 {
 			var moments mat.VecDense
 			moments.MulVec(flow, sde.start(s.Initial))

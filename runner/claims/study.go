@@ -39,7 +39,7 @@ func newStudy(v *experiment.Variant, o runner.Options, effort float64) (s *study
 		options: runner.Options{Workers: o.Workers, Kernel: o.Kernel},
 	}
 	if s.horizon == 0 { // the file counts steps
-		s.horizon = model.PowerOfTwoBelow(4 / s.rate())
+		s.horizon = s.NaturalHorizon()
 	}
 	if !s.StationaryStart {
 		s.System, err = s.startingAt(s.Initial)
@@ -49,8 +49,11 @@ func newStudy(v *experiment.Variant, o runner.Options, effort float64) (s *study
 
 // startingAt returns the problem from θ* + e. The chain starts from its stationary
 // law, which is spelled out if there may be several closed classes to choose from.
-func (s *study) startingAt(e []float64) (*model.System, error) {
-	setup := model.Setup{Initial: floats.AddTo(s.origin(), s.ThetaStar, e), AtFixedPoint: isZero(e)}
+func (s *study) startingAt(e []float64) (*model.System, error) { return s.varied(e, model.Setup{}) }
+
+// varied is startingAt with the iterate and the schedule of a setup.
+func (s *study) varied(e []float64, setup model.Setup) (*model.System, error) {
+	setup.Initial, setup.AtFixedPoint = floats.AddTo(s.origin(), s.ThetaStar, e), isZero(e)
 	if _, err := s.Source.Problem.Recurrent(nil); err != nil {
 		setup.Start = make([]float64, s.Source.Problem.States)
 		for state, user := range s.Source.UserState {
@@ -95,10 +98,13 @@ func (s *study) constants() (tau float64, b model.Bounds, err error) {
 	switch {
 	case m.Period > 1:
 		return 0, b, undecidable("The chain is periodic, against A1, so τ_corr and the bound are infinite.")
+	case m.TooSlow:
+		return 0, b, undecidable("The chain mixes too slowly for τ_corr to be found.")
 	case !m.Known:
 		return 0, b, undecidable("τ_corr is too costly to find for this many states.")
 	}
-	switch b = s.bounds(s.System); {
+	b = s.bounds(s.System)
+	switch {
 	case math.IsInf(b.C0, 1):
 		err = undecidable("The rewards are unbounded, against A2, so c₀ and the bound are infinite.")
 	case math.IsNaN(b.C1):
@@ -107,22 +113,13 @@ func (s *study) constants() (tau float64, b model.Bounds, err error) {
 	return m.TauCorr, b, err
 }
 
-// rate returns ‖A‖₂, or 1 if θ cannot move.
-func (s *study) rate() float64 {
-	if s.NormA > 0 {
-		return s.NormA
-	}
-	return 1
-}
+// refutableFrom returns the stepsize from which down a low order on a polynomial counts against a claim.
+func (s *study) refutableFrom() float64 { return s.RefutableFrom(model.Question{Horizon: s.horizon}) }
 
 // stepsizes returns five halving ones. The smallest is in the range where orders
 // show, and the largest makes no update overshoot its target.
 func (s *study) stepsizes() []float64 {
-	longest := s.rate()
-	for state := range s.N {
-		longest = max(longest, floats.Dot(s.Source.Features.RawRowView(state), s.Source.Features.RawRowView(state)))
-	}
-	return geometric(model.PowerOfTwoBelow(min(8*s.AsymptoticStepsize(), s.horizon/8, 0.5/longest)), 0.5, 5)
+	return geometric(model.PowerOfTwoBelow(min(8*s.refutableFrom(), s.horizon/8, 0.5/max(s.Rate(), s.StepNorm()))), 0.5, 5)
 }
 
 // origin returns e = 0, which is θ*.

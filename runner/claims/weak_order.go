@@ -8,6 +8,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 )
 
 var weakOrder = claim{
@@ -51,7 +52,7 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 		d := w.decay(rival, variance)
 		plot(rival, variance)
 		orders = append(orders, fmt.Sprintf("%s %s", rival, d))
-		if verdict := d.verdict(2, s.AsymptoticStepsize()); agrees(verdict) {
+		if verdict := d.verdict(2); agrees(verdict) {
 			alike = append(alike, rival.String())
 		} else if verdict == estimators.Unresolved {
 			open = append(open, rival.String())
@@ -71,19 +72,19 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 func (s *study) judgePolynomials(f *finding, w weakErrors) {
 	var orders, refuting, open, openHigher []string
 	for i, test := range w.tests {
-		d, order := w.decay(s.diffusion, i), 1
-		if test.Variance {
+		d, order := w.decay(s.diffusion, i), 1.0
+		if test.Kind == observable.Variance {
 			order = 2
 		}
 		orders = append(orders, fmt.Sprintf("%s %s", test.Name, d))
-		switch verdict := d.verdict(order, s.AsymptoticStepsize()); {
+		switch verdict := d.verdict(order); {
 		case agrees(verdict):
-		case verdict == estimators.Inconsistent && !test.Variance:
+		case verdict == estimators.Inconsistent && test.Kind != observable.Variance:
 			refuting = append(refuting, test.Name)
 		case test.Degree > 2:
 			openHigher = append(openHigher, test.Name)
 		default:
-			open = append(open, fmt.Sprintf("order %d on %s", order, test.Name))
+			open = append(open, fmt.Sprintf("order %g on %s", order, test.Name))
 		}
 	}
 	f.state("Orders over %s: %s.", stepsizeRangeText(w.stepsizes), strings.Join(orders, ", "))

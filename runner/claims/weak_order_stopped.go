@@ -15,7 +15,7 @@ var weakOrderStopped = claim{
 	statement: "The gap is still of order α when TD and the SDE are each stopped on leaving a ball around 0.",
 	measurement: "The simulated weak errors of the noisiest coordinate and of the squared error, at five stepsizes. The ball's edge is the farthest " +
 		"point of the mean path. That is the hard case: the share of paths that stop tends to a half as α falls, where any other radius ends up stopping none or all.",
-	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one lies below 0.75 " +
+	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one refutes order 1, " +
 		"while the share that stops has settled between 25% and 75% at the two smallest stepsizes.",
 	x: stepsizeAxis, y: axis{"weak error of the stopped processes", true},
 	test: testWeakOrderStopped,
@@ -42,23 +42,19 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 	}
 	// The mean path must stay inside the ball, or there is no control variate.
 	t.processes, t.paths, t.radii = []model.Process{model.TD, s.diffusion}, 200_000, []float64{s.reach(start) * (1 + 1e-5)}
-	set, paths, err := s.simulate(ctx, t)
+	w, paths, err := s.simulatedErrors(ctx, t)
 	if err != nil {
 		return f, err
 	}
-	if paths == 0 {
-		return f, tooManyOps
-	}
 	var shares []float64
 	for _, alpha := range t.stepsizes {
-		shares = append(shares, float64(stopped(set, 0, model.TD, alpha))/float64(paths))
+		shares = append(shares, float64(stopped(w.simulated, 0, model.TD, alpha))/float64(paths))
 	}
-	w := weakErrors{trial: t, simulated: set}
 	decays := []decay{w.decay(s.diffusion, 0), w.decay(s.diffusion, 1)}
 	for i, test := range t.tests {
 		w.plot(&f, s.diffusion.String()+": "+test.Name, s.diffusion, i)
 	}
-	w.plotFirstOrder(&f, decays[0])
+	w.plotOrder(&f, "order 1", 1, decays[0])
 	f.state("The radius %.4g stops %.0f%% to %.0f%% of %d paths. Orders over %s: %s %s, %s %s.", t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),
 		paths, stepsizeRangeText(t.stepsizes), t.tests[0].Name, decays[0], t.tests[1].Name, decays[1])
 	s.judgeStopped(&f, shares, decays)
@@ -68,7 +64,7 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 func (s *study) judgeStopped(f *finding, shares []float64, decays []decay) {
 	count := map[estimators.Verdict]int{}
 	for _, d := range decays {
-		count[d.verdict(1, s.AsymptoticStepsize())]++
+		count[d.verdict(1)]++
 	}
 	tail := shares[len(shares)-2:]
 	switch {
