@@ -33,9 +33,8 @@ func (s *System) Mixing() Mixing {
 	return m
 }
 
-// AsymptoticStepsize returns 1/(32·τ_corr·‖A‖₂). Above it, terms of higher order
-// in α can still bend the slope of the weak error.
-func (s *System) AsymptoticStepsize() float64 { return 1 / (32 * s.Mixing().Scale * s.NormA) }
+// AsymptoticStepsize returns 1/(32·τ_corr·‖A‖₂), under which the chain mixes many times while the mean moves.
+func (s *System) AsymptoticStepsize() float64 { return 1 / (mixingsPerRelaxation * s.Mixing().Scale * s.NormA) }
 
 func (c *Chain) findMixing() Mixing {
 	n := len(c.recurrent)

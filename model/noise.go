@@ -72,11 +72,6 @@ func (n *Noise) Covariance(e []float64) *mat.SymDense {
 	return n.covarianceUnder(e, n.system.stationaryMoments())
 }
 
-// CovarianceUnder is Covariance with other weights on the states in place of μ. With a trace, use Visits.
-func (n *Noise) CovarianceUnder(e, law []float64) *mat.SymDense {
-	return n.covarianceUnder(e, linalg.Column(law))
-}
-
 func (n *Noise) covarianceUnder(e []float64, moments *mat.Dense) *mat.SymDense {
 	if n.Frozen {
 		e = make([]float64, n.system.D)

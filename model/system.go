@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
@@ -52,14 +51,6 @@ type System struct {
 	// NoNoise, if not nil, says why there is no Γ. Then there are no models, W or C either.
 	NoNoise error
 
-	Problem          *Problem
-	UserState        []int
-	Outcomes         []Outcome
-	Features         *mat.Dense
-	UserFeatures     *mat.Dense
-	MaxFeatureSquare float64
-	B, Residual      []float64
-
 	given    *Update    // as the algorithm gave it, on the source's chain
 	mean     *meanMaps  // on the source's chain
 	trace    *traceLaw  // nil without a trace
@@ -99,11 +90,6 @@ func NewSystem(p *Problem, algorithm Algorithm, setup Setup) (*System, error) {
 	}
 	if err := s.solveMeanDynamics(setup); err != nil {
 		return nil, err
-	}
-	s.Problem, s.UserState, s.Outcomes, s.Features, s.UserFeatures = p, source.UserState, source.Outcomes, source.Features, source.UserFeatures
-	s.B, s.Residual = s.Forcing, s.Update.Terms[0].Constant
-	for row := range u.Rows.RawMatrix().Rows {
-		s.MaxFeatureSquare = max(s.MaxFeatureSquare, floats.Dot(u.Rows.RawRowView(row), u.Rows.RawRowView(row)))
 	}
 	unsampled := s.Update
 	if err := s.sample(setup); err != nil {
@@ -188,12 +174,6 @@ func (s *System) NoModels() error {
 
 // RecurrentStates returns how many of the problem's states are recurrent.
 func (s *System) RecurrentStates() int { return len(s.Source.recurrent) }
-
-// TDErrors is on its way out.
-func (s *System) TDErrors(e []float64) []float64 { return s.Update.coefficients(homogeneous(e))[0] }
-
-// TrueValues is on its way out.
-func (s *System) TrueValues() []float64 { return s.Source.TrueValues() }
 
 // homogeneous returns x = (1, e).
 func homogeneous(e []float64) []float64 { return append([]float64{1}, e...) }

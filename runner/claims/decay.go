@@ -107,10 +107,17 @@ func (w weakErrors) decay(name model.Process, test int) (d decay) {
 			d.exact = append(d.exact, estimators.Point{Alpha: alpha, Error: known.Max})
 		}
 		if row.Error != nil && row.Stderr != nil {
-			d.simulated = append(d.simulated, estimators.Point{Alpha: alpha, Error: *row.Error, Stderr: *row.Stderr})
+			d.simulated = append(d.simulated, w.point(row))
 		}
 	}
 	return d
+}
+
+// point returns a resolved weak error for a fit. Of the error's interval, the part that
+// its standard error does not explain is taken as a bound on its bias.
+func (w weakErrors) point(row tables.WeakError) estimators.Point {
+	noise := *row.Stderr * estimators.Critical(0.05, len(w.steps(row.Alpha)), math.MaxInt)
+	return estimators.Point{Alpha: row.Alpha, Error: *row.Error, Stderr: *row.Stderr, Bias: max(0, *row.Error-noise-*row.Low)}
 }
 
 // plot draws the resolved errors of a model on a test, against the exact ones.

@@ -100,7 +100,7 @@ func (c *comparison) add(alpha float64, readings []reading, paths int) {
 	}
 	c.simulated = new(estimators.FindPeak(simulated, paths, rounding))
 	if c.simulated.Resolved() {
-		c.misses.simulated = append(c.misses.simulated, estimators.Point{Alpha: alpha, Error: c.simulated.Value, Stderr: c.simulated.Stderr})
+		c.misses.simulated = append(c.misses.simulated, c.simulated.At(alpha))
 	}
 }
 

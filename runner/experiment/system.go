@@ -15,9 +15,8 @@ type solved struct {
 	warnings []string
 	identity func() map[string]string
 
-	stable      map[stability]bool
-	coordinates map[float64]int // of the default tests, by horizon
-	leaders     map[int]int     // the same, by dimension, shared by all the systems of an experiment
+	stable  map[stability]bool
+	leaders map[int]int // the default tests' coordinate, by dimension, shared by all the systems of an experiment
 }
 
 // solve reads the problem, the recursion and the starting point.
@@ -65,7 +64,7 @@ func (r *reader) solve(root *node) (*solved, error) {
 	if err != nil {
 		return nil, n.errorf("%w", err)
 	}
-	s := &solved{system: system, implied: b.implied, stable: map[stability]bool{}, coordinates: map[float64]int{}}
+	s := &solved{system: system, implied: b.implied, stable: map[stability]bool{}}
 	s.leaders = map[int]int{}
 	for _, other := range r.systems {
 		s.leaders = other.leaders
