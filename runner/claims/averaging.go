@@ -16,7 +16,7 @@ var averaging = claim{
 	statement: "The SDE recovers the central limit theorem for the average of k iterates: its covariance is A⁻¹Γ(θ*)A⁻ᵀ/k, " +
 		"and the SDE predicts its error.",
 	measurement: "Exact moments of the average from θ*, over at least 16,384 relaxation times 1/λ. First, k times TD's variance along three " +
-		"directions, at five stepsizes. Second, the squared error at the middle stepsize, for long enough that a bias of order α would show: " +
+		"directions, at five stepsizes, over a time that doubles as α halves. Second, the squared error at the middle stepsize, for long enough that a bias of order α would show: " +
 		"of TD, the SDE, the corrected model, and TD extrapolated from α and 2α.",
 	rule: "Fails if the relative miss of the variances has an order in α under 0.25, so that it remains. If its order is at least 0.75: holds " +
 		"if the SDE's squared error ends within 25% of TD's, and qualified if TD's is over twice as large while the corrected model's is " +
@@ -41,17 +41,19 @@ func testAveraging(ctx context.Context, s *study) (f finding, err error) {
 	if err != nil {
 		return f, err
 	}
-	t.horizon = relaxations / s.DecayRate
-	solutions, err := t.solve(ctx)
-	if err != nil {
-		return f, err
-	}
 	var c comparison
-	for i, alpha := range t.stepsizes {
+	for _, alpha := range t.stepsizes {
+		// The run lengthens as α falls, or the miss from its finite length would remain.
+		one := t
+		one.stepsizes, one.horizon = []float64{alpha}, relaxations/s.DecayRate*t.stepsizes[0]/alpha
+		solutions, err := one.solve(ctx)
+		if err != nil {
+			return f, err
+		}
 		var readings []reading
 		for test, d := range directions {
 			predicted := s.averageVariance(d.vector)
-			measured := float64(last(t.steps(alpha))) * final(solutions[i], model.TD, test)
+			measured := float64(last(one.steps(alpha))) * final(solutions[0], model.TD, test)
 			readings = append(readings, reading{predicted: predicted, size: predicted, exact: measured, simulated: estimateOf(nil, 0)})
 		}
 		c.add(alpha, readings, 0)

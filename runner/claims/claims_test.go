@@ -72,6 +72,7 @@ func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
 	}
 	exceptions := map[string]outcome{
 		"weak-order-continuous": fails, "stepsize-range": qualified, "local-gaussian": qualified, "averaging": qualified,
+		"law": unresolved, // with so few paths
 	}
 	// These figures were calculated independently.
 	figures := map[string]string{
@@ -206,4 +207,23 @@ func TestAnotherRecursionIsRefusedByName(t *testing.T) {
 
 func TestAnAverageWithoutBiasIsPredicted(t *testing.T) {
 	expect(t, studyOf(t, "problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], rewards: [1, -1], features: [[1], [1]], discount: 0}"), averaging, holds, "")
+}
+
+func TestTheLawsAreCloseButLeanApart(t *testing.T) {
+	skipIfShort(t)
+	s := studyOf(t, threeState)
+	s.effort = 0.5
+	expect(t, s, law, holds, "skewness has the wrong sign")
+}
+
+// One step in 20,000 throws θ across the ball, so the order shows only at stepsizes that paths cannot afford.
+func TestARareLargeJumpRefutesNothing(t *testing.T) {
+	skipIfShort(t)
+	s := studyOf(t, `
+problem:
+  transitions: [[0.5, 0.4999, 1e-4], [0.5, 0.5, 0], [1, 0, 0]]
+  rewards: [1, -1, -1000]
+  features: [[1], [2], [1]]
+  discount: 0.9`)
+	expect(t, s, weakOrderStopped, unresolved, "")
 }

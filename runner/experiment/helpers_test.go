@@ -64,7 +64,7 @@ func wantClose(t *testing.T, what string, got, want []float64, tolerance float64
 // values returns φ(s)ᵀθ* by the user's states.
 func values(s *model.System) []float64 {
 	var v mat.VecDense
-	v.MulVec(s.UserFeatures, mat.NewVecDense(s.D, s.ThetaStar))
+	v.MulVec(s.Source.UserFeatures, mat.NewVecDense(s.D, s.ThetaStar))
 	return v.RawVector().Data
 }
 

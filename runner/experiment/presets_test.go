@@ -63,8 +63,8 @@ func TestGarnetIsIrreducible(t *testing.T) {
 	for seed := range 20 {
 		branching := 1 + seed%3
 		s := system(t, fmt.Sprintf("{preset: garnet, states: 12, dimension: 3, branching: %d, seed: %d}", branching, seed))
-		if s.RecurrentStates() != 12 || s.D != 3 || len(s.Outcomes) != 12*branching {
-			t.Errorf("seed %d: %d recurrent states, %d features, %d outcomes", seed, s.RecurrentStates(), s.D, len(s.Outcomes))
+		if s.RecurrentStates() != 12 || s.D != 3 || len(s.Source.Outcomes) != 12*branching {
+			t.Errorf("seed %d: %d recurrent states, %d features, %d outcomes", seed, s.RecurrentStates(), s.D, len(s.Source.Outcomes))
 		}
 	}
 }
@@ -75,7 +75,7 @@ func TestKeysOverrideAPreset(t *testing.T) {
 	if s := system(t, "{preset: boyan, restart: 4}"); s.N != 4 {
 		t.Errorf("restarting at 4 visits %d states", s.N)
 	}
-	if p := system(t, "{preset: three-state, reward_noise: {kind: normal}}").Problem; p.Noise != model.Normal || p.Outcomes[0].RewardStd != 0.5 {
+	if p := system(t, "{preset: three-state, reward_noise: {kind: normal}}").Source.Problem; p.Noise != model.Normal || p.Outcomes[0].RewardStd != 0.5 {
 		t.Errorf("got %v noise of size %v", p.Noise, p.Outcomes[0].RewardStd)
 	}
 	e, err := Load("", []string{"problem.preset=boyan"})
@@ -89,8 +89,8 @@ func TestFeatureFamilies(t *testing.T) {
 		"{kind: aggregate, groups: 3}": 3, "{groups: 2}": 2, "{kind: polynomial, degree: 1}": 2, "{kind: polynomial, dimension: 3}": 3,
 		"{kind: fourier, order: 3}": 4, "{kind: rbf, centers: 3, width: 0.2}": 3, "{kind: random, dimension: 2, seed: 7}": 2, "{kind: tabular}": 5,
 	} {
-		if s := system(t, "random-walk", "problem.features="+features); s.D != d || s.Rank != d || mat.Norm(s.UserFeatures.RowView(0), 1) != 0 {
-			t.Errorf("%s: got\n%v", features, mat.Formatted(s.UserFeatures))
+		if s := system(t, "random-walk", "problem.features="+features); s.D != d || s.Rank != d || mat.Norm(s.Source.UserFeatures.RowView(0), 1) != 0 {
+			t.Errorf("%s: got\n%v", features, mat.Formatted(s.Source.UserFeatures))
 		}
 	}
 	// The walk's values are linear in the state.

@@ -72,7 +72,7 @@ func TestLabelsAreMatchedAcrossFiles(t *testing.T) {
 	v := loadFrom(t, files).Variants[0]
 	wantClose(t, "θ*", v.System.ThetaStar, []float64{2, 7}, 1e-12)
 	wantClose(t, "start", v.System.Start, []float64{0, 1}, 0)
-	if labels := v.System.Problem.Labels; !slices.Equal(labels, []string{"20", "10", "0"}) || len(v.Warnings) > 0 {
+	if labels := v.System.Source.Problem.Labels; !slices.Equal(labels, []string{"20", "10", "0"}) || len(v.Warnings) > 0 {
 		t.Errorf("got the labels %q and the warnings %q", labels, v.Warnings)
 	}
 	if v = loadFrom(t, files, "problem.rewards=[5, 1, 0]").Variants[0]; len(v.Warnings) != 1 || !strings.Contains(v.Warnings[0], "not by number") {
@@ -95,7 +95,7 @@ func TestOutcomesThatShareANextStateStaySeparate(t *testing.T) {
 func TestRewardsAndNoiseInEveryShape(t *testing.T) {
 	for value, want := range map[string]string{"2": "[2 2 2 2]", "[1, 2]": "[1 1 2 2]", "[[1], [2]]": "[1 1 2 2]", "{1: 2}": "[0 0 2 2]", "[[1, 2], [3, 4]]": "[1 2 3 4]"} {
 		var rewards, sizes []float64
-		for _, o := range only(t, twoStates+brief, "problem.rewards="+value, "problem.reward_noise.std="+value).System.Outcomes {
+		for _, o := range only(t, twoStates+brief, "problem.rewards="+value, "problem.reward_noise.std="+value).System.Source.Outcomes {
 			rewards, sizes = append(rewards, o.Reward), append(sizes, o.RewardStd)
 		}
 		if fmt.Sprint(rewards) != want || fmt.Sprint(sizes) != want {

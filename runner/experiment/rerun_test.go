@@ -17,7 +17,7 @@ import (
 
 func sameRun(a, b *Variant) bool {
 	return maps.Equal(a.Identity(), b.Identity()) && slices.Equal(a.Stepsizes, b.Stepsizes) && maps.Equal(a.Paths, b.Paths) && a.FloorPaths == b.FloorPaths &&
-		reflect.DeepEqual(a.System.Problem, b.System.Problem) && slices.Equal(a.System.Initial, b.System.Initial)
+		reflect.DeepEqual(a.System.Source.Problem, b.System.Source.Problem) && slices.Equal(a.System.Initial, b.System.Initial)
 }
 
 // checkRerun loads the files of an experiment from another folder.
@@ -114,7 +114,7 @@ func TestAProblemBuiltInGo(t *testing.T) {
 		},
 	}
 	e, err := FromProblem(p, []byte("start: b"), "sweep.seed=[1, 2]")
-	if err != nil || !reflect.DeepEqual(e.Variants[1].System.Problem, p) {
+	if err != nil || !reflect.DeepEqual(e.Variants[1].System.Source.Problem, p) {
 		t.Fatalf("got %v, %v", e, err)
 	}
 	checkRerun(t, e)
