@@ -21,6 +21,5 @@ problem:
 initial: [-1, 1]
 stepsizes: {from: 2^-3, to: 2^-10, ratio: 2}
 horizon: 8
-tests: [theta1, theta1^2, theta1*theta2, theta2^4, sqerr, var(theta1)]
+tests: [theta1, theta1^2, theta1*theta2, theta2^4, sqerr, var(theta1), law(theta1)]
 models: [sde, ode, iid, ou, corrected]
-paths: 40000

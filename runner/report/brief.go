@@ -1,7 +1,6 @@
 package report
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"unique"
@@ -9,11 +8,10 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// The tables that a report reads of a variant that it describes in full, and of the others.
+// The tables that a report reads of a variant that it describes in full, trajectories aside, and of the others.
 var (
 	fullTables = []string{
-		"problems", "moments", "gaps", "weak_error", "rates", "floor", "stationary", "covariance", "trajectories", "distribution",
-		"claims", "claim_points",
+		"problems", "moments", "gaps", "weak_error", "rates", "floor", "stationary", "covariance", "distribution", "claims", "claim_points",
 	}
 	briefTables = []string{"problems", "moments", "weak_error", "rates", "floor"}
 	// A fixed length has no rates, so only these show its laws.
@@ -32,36 +30,63 @@ func Read(source tables.Source) (*tables.Set, error) {
 		return nil, err
 	}
 	if !isSweep(index) || index.Claims != nil {
-		return source.Select(tables.Selection{Tables: fullTables})
+		return readInFull(source, nil)
 	}
 	s := newSweep(index, split(index))
-	set, err := source.Select(tables.Selection{Tables: fullTables, Variants: collect(s.detailed(), (*variant).name)})
+	detailed := collect(s.detailed(), (*variant).name)
+	set, err := readInFull(source, detailed)
 	if err != nil {
 		return nil, err
 	}
-	return set, s.readOthers(source, set)
-}
-
-// readOthers adds to set the rows needed of the variants that are not described in full.
-func (s sweep) readOthers(source tables.Source, set *tables.Set) error {
-	keepsCurves := map[string]bool{}
-	for _, v := range s.variants {
-		keepsCurves[v.name()] = false
-	}
+	withCurves := map[string]bool{}
 	for _, setting := range s.compared() {
 		for _, v := range setting.variants {
-			keepsCurves[v.name()] = true
+			withCurves[v.name()] = true
 		}
 	}
-	for _, v := range s.detailed() {
-		delete(keepsCurves, v.name())
+	others := s.those(func(v *variant) bool { return !slices.Contains(detailed, v.name()) })
+	return set, s.appendBriefs(set, source, others, withCurves)
+}
+
+// ReadBrief returns the rows that Summary needs, which is less work than Read.
+func ReadBrief(source tables.Source) (*tables.Set, error) {
+	set, err := source.Select(tables.Selection{Tables: []string{"problems", "claims"}})
+	if err != nil || len(set.Problems) == 0 {
+		return set, err
 	}
+	s := newSweep(set, split(set))
+	set.Problems = nil
+	return set, s.appendBriefs(set, source, s.variants, nil)
+}
+
+// readInFull reads the named variants, or all, with only those of their trajectories that are drawn.
+func readInFull(source tables.Source, names []string) (*tables.Set, error) {
+	set, err := source.Select(tables.Selection{Tables: fullTables, Variants: names})
+	if err != nil {
+		return nil, err
+	}
+	drawn := map[string]func(*tables.Trajectory) bool{}
+	for _, v := range split(set) {
+		drawn[v.name()] = v.drawnTrajectories()
+	}
+	paths, err := source.Select(tables.Selection{Tables: []string{"trajectories"}, Variants: names, Trajectory: func(r *tables.Trajectory) bool {
+		return drawn[r.Variant] != nil && drawn[r.Variant](r)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	set.Trajectories = paths.Trajectories
+	return set, nil
+}
+
+// appendBriefs adds the variants' briefs to set, reading a few variants at a time.
+func (s sweep) appendBriefs(set *tables.Set, source tables.Source, variants []*variant, withCurves map[string]bool) error {
 	selection := tables.Selection{Tables: briefTables}
-	if s.fixedLength() {
+	if s.fixedLength() || len(s.keys) == 0 {
 		selection.Tables = slices.Concat(briefTables, lawTables)
 	}
 	// Neighbours by name lie together in the files.
-	rest := slices.Sorted(maps.Keys(keepsCurves))
+	rest := slices.Sorted(slices.Values(collect(variants, (*variant).name)))
 	for size := 1; len(rest) > 0; {
 		size = min(size, len(rest))
 		selection.Variants, rest = rest[:size], rest[size:]
@@ -70,7 +95,7 @@ func (s sweep) readOthers(source tables.Source, set *tables.Set) error {
 			return err
 		}
 		for _, v := range split(batch) {
-			set.Append(v.brief(keepsCurves[v.name()]))
+			set.Append(v.brief(withCurves[v.name()]))
 		}
 		rows := len(batch.Moments) + len(batch.Gaps) + len(batch.WeakErrors) + len(batch.Distributions)
 		size = max(1, min(4*size, size*batchRows/(rows+1)))
@@ -78,13 +103,10 @@ func (s sweep) readOthers(source tables.Source, set *tables.Set) error {
 	return nil
 }
 
-// Brief returns the rows that Summary reads of the whole variants in set. Those
-// of a sweep are a few of each variant, and share no memory with set, so that a
-// program can keep the briefs of thousands. The problems and the rates are complete.
+// Brief returns the rows that Summary reads of the whole variants in set. They are
+// a few of each variant, and share no memory with set, so that a program can keep
+// the briefs of thousands. The problems and the rates are complete.
 func Brief(set *tables.Set) *tables.Set {
-	if !isSweep(set) {
-		return set
-	}
 	brief := &tables.Set{Metadata: set.Metadata, Claims: set.Claims, ClaimPoints: set.ClaimPoints}
 	for _, v := range split(set) {
 		brief.Append(v.brief(false))
@@ -96,20 +118,22 @@ func isSweep(set *tables.Set) bool {
 	return len(set.Problems) > 1 || len(set.Problems) == 1 && set.Problems[0].Variant != ""
 }
 
-// brief returns what a sweep's own tables and figures need of the variant: with curves, TD's moments at every step too.
+// brief returns what the summary needs of the variant, which in a sweep says little of the models.
+// With curves it has TD's moments at every step too, for a sweep's figures.
 func (v *variant) brief(curves bool) *tables.Set {
+	showsModels := v.fixedLength() || v.name() == ""
 	brief := &tables.Set{
 		Problems: detached([]tables.Problem{v.problem}), Rates: detached(v.Rates), Floors: detached(v.Floors),
-		WeakErrors: detached(where(v.WeakErrors, func(r *tables.WeakError) bool { return r.Model == sde })),
+		WeakErrors: detached(where(v.WeakErrors, func(r *tables.WeakError) bool { return showsModels || r.Model == sde })),
 		Moments: detached(where(v.Moments, func(r *tables.Moment) bool {
 			if r.Process == td && curves {
 				return true
 			}
 			isLast := v.last[curveKey{r.Alpha, r.Process, r.Test}] == r
-			return isLast && (r.Process == td || v.fixedLength() || hasDiverged(r) || isCaution(r))
+			return isLast && (r.Process == td || showsModels || hasDiverged(r) || isCaution(r))
 		})),
 	}
-	if v.fixedLength() {
+	if showsModels {
 		brief.Gaps = detached(where(v.Gaps, func(r *tables.Gap) bool { return v.distances[curveKey{r.Alpha, r.Model, r.Test}] == r }))
 		// One row of each law names its test and its stepsize.
 		brief.Distributions = detached(slices.CompactFunc(slices.Clone(v.Distributions), func(a, b tables.Distribution) bool {

@@ -43,7 +43,9 @@ func TestReadGivesTheSamePageFromFewRows(t *testing.T) {
 			if 2*len(few.Moments) > len(set.Moments) {
 				t.Errorf("kept %d of %d moments", len(few.Moments), len(set.Moments))
 			}
-			if !maps.Equal(written(t, few), written(t, set)) || summary(t, few) != summary(t, set) {
+			brief, err := ReadBrief(reader)
+			must(t, err)
+			if want := summary(t, set); !maps.Equal(written(t, few), written(t, set)) || summary(t, few) != want || summary(t, brief) != want {
 				t.Error("the report changed")
 			}
 		})

@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -95,16 +97,28 @@ func compared(variants ...*variant) string {
 	return count(all, "value") + " (" + whose(ofTD, td) + ", " + whose(ofSDE, sde) + ")"
 }
 
+var numerals = regexp.MustCompile(`\d[\d.,e+-]*`)
+
 // cautions returns the notes that warn about a value, as opposed to those that only explain a null.
+// Notes that differ only in their numbers are given once, with the first's.
 func (v *variant) cautions() []string {
-	type caution struct{ note, process string }
+	const forExample = "for example, "
+	type caution struct{ words, process string }
 	var order []caution
-	alphas := map[caution][]float64{}
-	add := func(c caution, alpha float64) { order, alphas[c] = append(order, c), append(alphas[c], alpha) }
+	alphas, texts := map[caution][]float64{}, map[string]string{}
+	add := func(note, process string, alpha float64) {
+		c := caution{numerals.ReplaceAllString(note, ""), process}
+		order, alphas[c] = append(order, c), append(alphas[c], alpha)
+		if first, seen := texts[c.words]; !seen {
+			texts[c.words] = note
+		} else if first != note && !strings.HasPrefix(first, forExample) {
+			texts[c.words] = forExample + first
+		}
+	}
 	for _, process := range processes {
 		for _, m := range v.lastMoments(process) {
 			if isCaution(m) {
-				add(caution{m.Note, process}, m.Alpha)
+				add(m.Note, process, m.Alpha)
 			}
 		}
 	}
@@ -112,13 +126,13 @@ func (v *variant) cautions() []string {
 		for _, r := range v.weakErrors(sde, test) {
 			lacksNothing := r.Stderr != nil && r.Predicted != nil && r.Exact != nil
 			if lacksNothing && !v.vanishes(sde, test) {
-				add(caution{r.Note, sde}, r.Alpha)
+				add(r.Note, sde, r.Alpha)
 			}
 		}
 	}
 	var notes groups
 	for _, c := range distinct(order) {
-		notes.add(c.note, c.process+v.atStepsizes(alphas[c]))
+		notes.add(texts[c.words], c.process+v.atStepsizes(alphas[c]))
 	}
 	return notes.lines()
 }

@@ -42,8 +42,16 @@ func measured(x float64, mean, stderr *float64) chart.Point {
 	return interval(x, mean, new(*mean-half), new(*mean+half))
 }
 
+// estimated is a mean with its own interval. Tables of format 1 have only the standard error.
+func estimated(x float64, mean, stderr, low, high *float64) chart.Point {
+	if low == nil || high == nil {
+		return measured(x, mean, stderr)
+	}
+	return interval(x, mean, low, high)
+}
+
 func momentReading(x float64, m *tables.Moment) reading {
-	return reading{measured(x, m.Mean, m.Stderr), m.Exact}
+	return reading{estimated(x, m.Mean, m.Stderr, m.Low, m.High), m.Exact}
 }
 
 func exactReading(x float64, y *float64) reading { return reading{point(x, nil), y} }

@@ -13,8 +13,14 @@ import (
 
 func claimFigure(c tables.Claim, all []tables.ClaimPoint) figure {
 	points := where(all, func(p *tables.ClaimPoint) bool { return p.Variant == c.Variant && p.Claim == c.Claim })
+	// Measurements come before the series that are theory alone.
+	isMeasured := map[string]int{}
+	for _, r := range where(points, func(r *tables.ClaimPoint) bool { return r.Y != nil }) {
+		isMeasured[r.Series] = 1
+	}
 	slices.SortStableFunc(points, func(a, b tables.ClaimPoint) int {
-		return cmp.Or(processRank(a.Series)-processRank(b.Series), compareSwept(a.Series, b.Series), cmp.Compare(a.X, b.X))
+		return cmp.Or(isMeasured[b.Series]-isMeasured[a.Series], processRank(a.Series)-processRank(b.Series),
+			compareSwept(a.Series, b.Series), cmp.Compare(a.X, b.X))
 	})
 	binary := allBinary(collect(points, func(p tables.ClaimPoint) float64 { return p.X }))
 	p := newPanel("", chart.Axis{Label: notation.Text(c.XLabel), Log: c.XLog, Binary: binary})
@@ -26,7 +32,7 @@ func claimFigure(c tables.Claim, all []tables.ClaimPoint) figure {
 		values := collect(rows, func(r tables.ClaimPoint) chart.Point { return interval(r.X, r.Y, r.Low, r.High) })
 		bounds := collect(rows, func(r tables.ClaimPoint) chart.Point { return point(r.X, r.Bound) })
 		if !hasValues(values) {
-			p.line(style, chart.Dashed, bounds)
+			p.addTheory(style, processRank(names[i]) < len(processes), bounds)
 			continue
 		}
 		p.line(style, chart.Thin, values)
@@ -38,10 +44,22 @@ func claimFigure(c tables.Claim, all []tables.ClaimPoint) figure {
 		}
 	}
 	if f.Key != nil {
-		f.caption += " A dashed line is what the theory gives for the points of its colour."
+		f.caption += " A dashed line without a name is what the theory gives for the points of its colour."
 	}
 	f.Panels = []chart.Panel{p.Panel}
 	return f
+}
+
+// addTheory draws a series that is theory alone. A process has its marker, and any other a pattern of its own.
+func (p *panel) addTheory(style chart.Series, isProcess bool, points []chart.Point) {
+	if isProcess {
+		p.line(style, chart.Dashed, points)
+		style.Small = true
+		p.markers(style, points)
+		return
+	}
+	unmarked := where(p.Series, func(s *chart.Series) bool { return s.Line > chart.Dashed })
+	p.line(style, []chart.Line{chart.Dotted, chart.DashDotted}[len(unmarked)%2], points)
 }
 
 // processRank is the place in processes of the one that a series' name starts with, and len(processes) if there is none.
@@ -68,7 +86,7 @@ func claimStyles(names []string) []chart.Series {
 		if rank := ranks[i]; rank < len(processes) && slices.Index(ranks, rank) == i {
 			styles[i] = processStyle(processes[rank])
 		} else {
-			styles[i] = seriesStyle(others, "")
+			styles[i] = seriesStyle(others+1, "") // the first colour is too near TD's
 			styles[i].Marker = marker(freeMarkers[others%len(freeMarkers)])
 			others++
 		}

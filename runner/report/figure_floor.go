@@ -15,10 +15,7 @@ const (
 
 func floorReading(x float64, r tables.Floor) reading {
 	r = perAlpha(r)
-	if r.Low == nil || r.High == nil {
-		return reading{measured(x, r.MSE, r.Stderr), r.Exact}
-	}
-	return reading{interval(x, r.MSE, r.Low, r.High), r.Exact}
+	return reading{estimated(x, r.MSE, r.Stderr, r.Low, r.High), r.Exact}
 }
 
 func (v *variant) floorFigure() figure {

@@ -13,9 +13,10 @@ import (
 
 const (
 	drawnLaws = 3
-	// The densities cover all but this share of each law's mass at either end, in about this many bins.
+	// The densities cover all but this share of each law's mass at either end. They have about ∛paths bins, within these bounds.
 	densityTail = 0.001
-	densityBins = 44
+	fewestBins  = 12
+	mostBins    = 60
 	// A tail is drawn while it holds this many paths, in at most this many points.
 	tailPaths  = 10
 	tailPoints = 120
@@ -121,7 +122,9 @@ func densityPanel(laws []law, x string) chart.Panel {
 	}
 	// Whole bins are merged, since a part of one has no count of its own.
 	edges := where(laws[0].edges, func(edge *float64) bool { return low <= *edge && *edge <= high })
-	stride := max(1, (len(edges)+densityBins/2)/densityBins)
+	paths := slices.Min(collect(laws, func(l law) float64 { return l.paths }))
+	bins := min(max(int(math.Cbrt(paths)), fewestBins), mostBins)
+	stride := max(1, (len(edges)+bins/2)/bins)
 	p := newPanel("density", chart.Axis{Label: x})
 	p.Y = chart.Axis{Label: "probability density", Include: []float64{0}}
 	for i, l := range laws {

@@ -31,7 +31,26 @@ func (v *variant) curveAxis(test string, series []chart.Series) chart.Axis {
 			axis.Include = append(axis.Include, end)
 		}
 	}
+	if axis.Log {
+		axis.Floor = slices.Min(append(laterValues(series), axis.Include...)) / earlyRange
+	}
 	return axis
+}
+
+// earlyRange is how far below the later values a curve's first ones are followed. A curve that starts at 0 has only rounding there.
+const earlyRange = 10
+
+// laterValues returns the positive values in the right half of a logarithmic axis of steps, and +Inf.
+func laterValues(series []chart.Series) []float64 {
+	values := []float64{math.Inf(1)}
+	for _, s := range where(series, func(s *chart.Series) bool { return !s.Guide }) {
+		for _, p := range s.Points {
+			if p.Y > 0 && p.X*p.X >= s.Points[len(s.Points)-1].X {
+				values = append(values, p.Y)
+			}
+		}
+	}
+	return values
 }
 
 // stepsizeCurvesFigure has TD's learning curve at each stepsize.

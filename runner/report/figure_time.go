@@ -58,14 +58,21 @@ func (v *variant) coordinateRemark() string {
 	return fmt.Sprintf(" Of the %d coordinates of θ, the two that vary most are drawn.", v.problem.Dimension)
 }
 
-func (v *variant) pathFigure() figure {
+// drawnTrajectories returns the test of whether pathFigure draws a row.
+func (v *variant) drawnTrajectories() func(*tables.Trajectory) bool {
 	alpha := v.showcase()
+	coordinates := v.coordinates(alpha)
+	return func(r *tables.Trajectory) bool {
+		return r.Alpha == alpha && r.Path < drawnPaths && slices.Contains(coordinates, r.I) && (r.Process == td || r.Process == sde)
+	}
+}
+
+func (v *variant) pathFigure() figure {
+	alpha, drawn := v.showcase(), where(v.Trajectories, v.drawnTrajectories())
 	x, place := v.clock()
 	var panels []chart.Panel
 	for _, i := range v.coordinates(alpha) {
-		rows := where(v.Trajectories, func(r *tables.Trajectory) bool {
-			return r.I == i && r.Alpha == alpha && r.Path < drawnPaths && (r.Process == td || r.Process == sde)
-		})
+		rows := where(drawn, func(r *tables.Trajectory) bool { return r.I == i })
 		y := chart.Axis{Label: coordinateName(i)}
 		for _, r := range where(rows, func(r *tables.Trajectory) bool { return r.Value != nil }) {
 			y.Include = append(y.Include, *r.Value) // the same range for both processes

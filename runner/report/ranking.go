@@ -15,6 +15,10 @@ var errorTests = []string{"sqerr", "msve", "mspbe", "rms"}
 // tieTolerance is the relative difference under which two exact errors count as equal.
 const tieTolerance = 1e-12
 
+// markovRatio is 1/5%. By Markov's inequality, the sample mean of an error passes this many times
+// its true mean in at most 5% of runs, however wide its error bar.
+const markovRatio = 20
+
 // ranking orders the stepsizes by TD's error after a fixed number of steps or episodes.
 type ranking struct {
 	test string
@@ -60,7 +64,7 @@ func simulatedText(m *tables.Moment) string {
 	if hasDiverged(m) {
 		return "diverged"
 	}
-	return estimate(m.Mean, m.Stderr)
+	return intervalText(m.Mean, m.Stderr, m.Low, m.High)
 }
 
 // uncertainty is the standard error of bestValue.
@@ -77,8 +81,10 @@ func (v *variant) caveats(r ranking) []string {
 	var ties groups
 	for _, m := range r.rows[1:] {
 		noise := z95 * math.Hypot(uncertainty(m), uncertainty(best))
+		clearlyAbove := *bestValue(m)-*bestValue(best) > noise+tieTolerance**bestValue(best)
+		farAbove := *bestValue(m) > markovRatio*(*bestValue(best)+z95*valueOr(best.Stderr, 0))
 		switch {
-		case *bestValue(m)-*bestValue(best) > noise+tieTolerance**bestValue(best):
+		case clearlyAbove || farAbove:
 		case noise == 0:
 			ties.add("is just as good", v.stepsize(m.Alpha))
 		case math.IsInf(noise, 1):

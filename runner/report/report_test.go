@@ -75,7 +75,10 @@ func TestPageIsTheSameFromStoredTables(t *testing.T) {
 
 	dir := t.TempDir()
 	must(t, tables.Write(dir, set))
-	stored, err := tables.Read(dir)
+	reader, err := tables.Open(dir)
+	must(t, err)
+	defer reader.Close()
+	stored, err := Read(reader)
 	must(t, err)
 	if !reflect.DeepEqual(written(t, stored), files) {
 		t.Error("the report changed with the order of the rows, or with the clock")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/report/internal/notation"
 )
 
 func rgb(hex uint32) color.Color {
@@ -94,14 +95,23 @@ func allBinary(values []float64) bool {
 	})
 }
 
-// gridAxis is logarithmic where the values span a wide range and crowd at its low end.
+// gridAxis is logarithmic where the values span a wide range, and leave no larger hole on that scale than on a linear one.
 func gridAxis(label string, values []float64) chart.Axis {
-	if len(values) == 0 {
-		return chart.Axis{Label: label}
-	}
+	const leastRatio = 8
 	values = slices.Compact(slices.Sorted(slices.Values(values)))
-	low, middle, high := values[0], values[(len(values)-1)/2], values[len(values)-1]
-	return chart.Axis{Label: label, Log: low > 0 && high >= 8*low && middle < high/3, Binary: allBinary(values)}
+	axis := chart.Axis{Label: label, Binary: allBinary(values)}
+	if len(values) > 1 && values[0] > 0 && values[len(values)-1] >= leastRatio*values[0] {
+		axis.Log = largestHole(collect(values, math.Log)) <= largestHole(values)
+	}
+	return axis
+}
+
+// largestHole returns the largest gap between ascending values, as a share of their range.
+func largestHole(values []float64) (share float64) {
+	for i := 1; i < len(values); i++ {
+		share = max(share, (values[i]-values[i-1])/(values[len(values)-1]-values[0]))
+	}
+	return share
 }
 
 func (v *variant) stepsizeName() string {
@@ -164,5 +174,5 @@ func (v *variant) stepsizeLabel(alpha float64) string {
 	if k, ok := binaryExponent(alpha); ok && allBinary(v.alphas) {
 		return "α = " + chart.Power(2, k)
 	}
-	return "α = " + short(alpha)
+	return notation.Text("α = " + short(alpha))
 }

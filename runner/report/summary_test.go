@@ -103,6 +103,12 @@ var situations = map[string]situation{
 		func(s *tables.Set) { s.Problems[0].CheckTD, s.Problems[0].CheckSDE = new(int64(0)), new(int64(0)) },
 		[]string{"says nothing of td. It compared 1,200 values (none of td, none of sde)", "!agree"},
 	},
+	"rare outcome": {
+		func(s *tables.Set) {
+			each(s.Moments, func(m *tables.Moment) { m.Stderr, m.Note = nil, "seen "+short(1/m.Alpha)+" times" })
+		},
+		[]string{"and corrected: for example, seen 64 times.", "!seen 8"},
+	},
 	"left out": {func(s *tables.Set) { s.Problems[0].CheckLeftOut = new(int64(7)) }, []string{"left out 7 values without an honest"}},
 	"format 1": {func(s *tables.Set) { s.Problems[0].CheckTD = nil }, []string{"1,200 values, and these tables do not say whose", "!agree"}},
 	"lopsided floor": {
@@ -202,6 +208,18 @@ var situations = map[string]situation{
 		},
 		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039)", "each of α = 2^-5 and 2^-3 is within the error bars"},
 	},
+	"steps, exploding": {
+		func(s *tables.Set) {
+			withoutExact(s)
+			withSteps(s)
+			each(s.Moments, func(m *tables.Moment) {
+				if m.Alpha > 0.1 {
+					m.Mean, m.Stderr = new(1e30), new(1e30)
+				}
+			})
+		},
+		[]string{"best stepsize is α = 2^-4", "!more paths"},
+	},
 	"steps, edge": {
 		func(s *tables.Set) {
 			withSteps(s)
@@ -218,7 +236,11 @@ func TestSummaryOfEachSituation(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			set := invented()
 			situation.change(set)
-			says(t, summary(t, set), situation.want...)
+			text := summary(t, set)
+			says(t, text, situation.want...)
+			if brief, err := ReadBrief(set); err != nil || summary(t, brief) != text || summary(t, Brief(set)) != text {
+				t.Errorf("the brief gives another summary, or %v", err)
+			}
 		})
 	}
 }

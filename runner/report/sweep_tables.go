@@ -39,7 +39,7 @@ func (s sweep) budgetHeadline() (string, tone) {
 		if !s.comparesStepsizes() {
 			return capitalized(s.end()) + ", " + text + ".", neutral
 		}
-		return fmt.Sprintf("%s, the stepsize with the least %s is %s. At those stepsizes %s.",
+		return fmt.Sprintf("%s, the stepsize with the least %s %s. At those stepsizes %s.",
 			capitalized(s.end()), test, s.byValue(stepsizes), text), neutral
 	}
 	if s.comparesStepsizes() {
@@ -52,13 +52,13 @@ func (s sweep) comparesStepsizes() bool {
 	return slices.ContainsFunc(s.variants, func(v *variant) bool { return len(v.alphas) > 1 })
 }
 
-// byValue writes "2^-4 in 3 of 4 variants and 2^-5 for steps=100", or only counts them if there are many values.
+// byValue writes "is 2^-4 in 3 of 4 variants and 2^-5 for steps=100", unless there are many values.
 func (s sweep) byValue(values groups) string {
 	const most = 3
 	if len(values.texts) > most {
-		return "one of " + count(len(values.texts), "value") + ", depending on the variant"
+		return "depends on the variant"
 	}
-	return list(collect(values.texts, func(value string) string {
+	return "is " + list(collect(values.texts, func(value string) string {
 		if names := values.items[value]; len(names) > 1 {
 			return value + " in " + outOf(len(names), len(s.variants), "variant")
 		}

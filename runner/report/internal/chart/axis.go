@@ -66,7 +66,7 @@ func (p Panel) spans() (x, y span) {
 			p.Y.cover(&y, point.Y)
 			if s.Band && point.Low < point.High {
 				p.Y.cover(&y, point.Low, point.High)
-			} else if point.Low < point.High && (p.Y.Ceiling == 0 || point.Y <= p.Y.Ceiling) {
+			} else if point.Low < point.High && p.Y.admits(point.Y) {
 				bar := empty
 				p.Y.cover(&bar, point.Low, point.Y, point.High)
 				bars, lengths = span{min(bars.low, bar.low), max(bars.high, bar.high)}, append(lengths, bar.width())
@@ -82,10 +82,17 @@ func (p Panel) spans() (x, y span) {
 	return p.X.padded(x), p.Y.padded(y)
 }
 
-// capped lowers the top of s to the axis's ceiling, unless nothing would be left.
+func (a Axis) admits(v float64) bool {
+	return (a.Floor <= 0 || v >= a.Floor) && (a.Ceiling <= 0 || v <= a.Ceiling)
+}
+
+// capped narrows s to the axis's floor and ceiling, unless nothing would be left.
 func (a Axis) capped(s span) span {
 	if a.Ceiling > 0 && s.low < a.scale(a.Ceiling) {
 		s.high = min(s.high, a.scale(a.Ceiling))
+	}
+	if a.Floor > 0 && s.high > a.scale(a.Floor) {
+		s.low = max(s.low, a.scale(a.Floor))
 	}
 	return s
 }

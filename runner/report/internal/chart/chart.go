@@ -37,8 +37,8 @@ type Axis struct {
 	Names []string
 	// Include lists values that the range must cover.
 	Include []float64
-	// Ceiling, if positive, is the most that a vertical axis reaches. Lines leave the panel there.
-	Ceiling float64
+	// Floor and Ceiling, where positive, bound a vertical axis. Lines leave the panel there.
+	Floor, Ceiling float64
 }
 
 // Series is a set of points in one style. Those that share a Label share an

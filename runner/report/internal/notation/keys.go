@@ -50,7 +50,7 @@ func Setting(dotted, number string) string {
 	if k.symbol == "" {
 		k.symbol = k.words
 	}
-	return k.symbol + " = " + strings.Replace(number, "-", "−", 1)
+	return k.symbol + " = " + strings.Replace(Text(number), "-", "−", 1)
 }
 
 var (

@@ -156,11 +156,16 @@ func (p *parser) call(function string) factor {
 var (
 	subscripted = strings.NewReplacer("τ_corr", "τ_{corr}", "t_mix", "t_{mix}", "d_eff", "d_{eff}", "^½", "^{1/2}")
 	indexed     = regexp.MustCompile(`(?:θ|\btheta)(\d+)`)
+	scientific  = regexp.MustCompile(`(\d)e\+?(-?)0*(\d+)\b`)
 )
 
-// Text sets the symbols in a phrase: τ_corr with its subscript, and theta1 as θ₁.
+// Text sets the symbols in a phrase: τ_corr with its subscript, theta1 as θ₁, and 7e-05 as 7×10⁻⁵.
 func Text(phrase string) string {
-	return indexed.ReplaceAllStringFunc(subscripted.Replace(Test(phrase)), func(name string) string {
+	phrase = indexed.ReplaceAllStringFunc(subscripted.Replace(Test(phrase)), func(name string) string {
 		return "θ" + chart.Subscript(indexed.FindStringSubmatch(name)[1])
+	})
+	return scientific.ReplaceAllStringFunc(phrase, func(number string) string {
+		parts := scientific.FindStringSubmatch(number)
+		return parts[1] + "×10" + chart.Superscript(parts[2]+parts[3])
 	})
 }
