@@ -15,7 +15,12 @@ import (
 
 // curve returns a process's readings against the step.
 func (v *variant) curve(key curveKey) []reading {
-	return collect(v.moments(key), func(m tables.Moment) reading { return momentReading(float64(m.Step), &m) })
+	return collect(v.moments(key), func(m tables.Moment) reading {
+		if m.Exact != nil && *m.Exact == 0 { // a logarithmic axis would show only the noise about it
+			return exactReading(float64(m.Step), m.Exact)
+		}
+		return momentReading(float64(m.Step), &m)
+	})
 }
 
 // curveAxis is the vertical axis of curves against the step: logarithmic, like the steps, if it can be.
@@ -90,7 +95,7 @@ func (v *variant) processCurvesFigure() figure {
 		p.Y = v.curveAxis(test, p.Series)
 		return p.Panel
 	})
-	return figure{"moments", "The expected value of each test against the step, at α = " + v.stepsize(alpha) + ". " +
+	return figure{"moments", "Each test against the step, for " + recursionName(v.problem) + " at α = " + v.stepsize(alpha) + ". " +
 		"A broken line is what the theory predicts for a long run and a small stepsize." + remark, keyed(panels...)}
 }
 
