@@ -69,7 +69,9 @@ class Rule:
 
     def keys(self) -> dict[str, object]:
         """The keys of an experiment."""
-        keys: dict[str, object] = {"algorithm": {"kind": self.kind, "lambda": self.trace}}
+        keys: dict[str, object] = {}
+        if self.kind != "td" or self.trace:
+            keys["algorithm"] = {"kind": self.kind, "lambda": self.trace}
         if self.average:
             keys["iterate"] = "average"
         if self.power:

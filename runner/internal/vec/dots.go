@@ -5,11 +5,11 @@ import "math"
 // The primitives of this file and of rankones.go hold each path's vector in one piece, like
 // those of paths.go, and run along it with whole registers.
 
-// PathWidth returns the width to which RankOnes, Dots and AddRows need a vector of length n padded.
+// PathWidth returns the width to which those primitives need a vector of length n padded.
 func PathWidth(n int) int {
 	switch {
-	case n <= 4:
-		return 4
+	case n <= 12:
+		return (n + 3) &^ 3
 	case n <= 32:
 		return (n + 7) &^ 7
 	}
@@ -52,10 +52,13 @@ func addScaled(dst []float64, c float64, x []float64) {
 func dotParts(u, x []float64) (parts [4]float64) {
 	for part := range parts {
 		low := float64(u[part] * x[part])
+		for i := part + 8; i < len(x); i += 8 {
+			low = math.FMA(u[i], x[i], low)
+		}
 		if len(x) > 4 {
 			high := float64(u[part+4] * x[part+4])
-			for i := part + 8; i < len(x); i += 8 {
-				low, high = math.FMA(u[i], x[i], low), math.FMA(u[i+4], x[i+4], high)
+			for i := part + 12; i < len(x); i += 8 {
+				high = math.FMA(u[i], x[i], high)
 			}
 			low += high
 		}

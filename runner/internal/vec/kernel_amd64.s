@@ -1499,7 +1499,7 @@ loop4:
 	RET
 
 other3:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other5
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
@@ -1508,6 +1508,37 @@ other3:
 	XORL SI, SI
 
 loop6:
+	IMUL3L      $0x00000060, (BX)(SI*4), DI
+	ADDQ        DX, DI
+	VMOVUPD     (CX), Y0
+	VMULPD      (DI), Y0, Y1
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(DI), Y0, Y2
+	VMOVUPD     64(CX), Y0
+	VFMADD231PD 64(DI), Y0, Y1
+	VADDPD      Y2, Y1, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VPERMILPD   $0x05, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $0x00000060, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x00000080
+	JNE  other7
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop8:
 	IMUL3L      $0x00000080, (BX)(SI*4), DI
 	ADDQ        DX, DI
 	VMOVUPD     (CX), Y0
@@ -1527,20 +1558,20 @@ loop6:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000001, SI
 	CMPQ        SI, $0x00000040
-	JLT         loop6
+	JLT         loop8
 	VZEROUPPER
 	RET
 
-other5:
+other7:
 	CMPQ AX, $0x000000c0
-	JNE  other7
+	JNE  other9
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop8:
+loop10:
 	IMUL3L      $0x000000c0, (BX)(SI*4), DI
 	ADDQ        DX, DI
 	VMOVUPD     (CX), Y0
@@ -1564,20 +1595,20 @@ loop8:
 	ADDQ        $0x000000c0, CX
 	ADDQ        $0x00000001, SI
 	CMPQ        SI, $0x00000040
-	JLT         loop8
+	JLT         loop10
 	VZEROUPPER
 	RET
 
-other7:
+other9:
 	CMPQ AX, $0x00000100
-	JNE  other9
+	JNE  other11
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop10:
+loop12:
 	IMUL3L      $0x00000100, (BX)(SI*4), DI
 	ADDQ        DX, DI
 	VMOVUPD     (CX), Y0
@@ -1605,18 +1636,18 @@ loop10:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000001, SI
 	CMPQ        SI, $0x00000040
-	JLT         loop10
+	JLT         loop12
 	VZEROUPPER
 	RET
 
-other9:
+other11:
 	MOVQ dst+0(FP), CX
 	MOVQ x_base+8(FP), DX
 	MOVQ rows_base+32(FP), BX
 	MOVQ picks+56(FP), SI
 	XORL DI, DI
 
-loop11:
+loop13:
 	MOVL        (SI)(DI*4), R8
 	IMULQ       AX, R8
 	ADDQ        BX, R8
@@ -1630,7 +1661,7 @@ loop11:
 	VFMADD231PD 96(R8), Y0, Y2
 	MOVL        $0x00000080, R9
 
-loop12:
+loop14:
 	VMOVUPD     (DX)(R9*1), Y0
 	VFMADD231PD (R8)(R9*1), Y0, Y1
 	VMOVUPD     32(DX)(R9*1), Y0
@@ -1641,7 +1672,7 @@ loop12:
 	VFMADD231PD 96(R8)(R9*1), Y0, Y2
 	ADDQ        $0x00000080, R9
 	CMPQ        R9, AX
-	JLT         loop12
+	JLT         loop14
 	VADDPD      Y2, Y1, Y1
 	VPERM2F128  $0x01, Y1, Y1, Y0
 	VADDPD      Y0, Y1, Y1
@@ -1651,7 +1682,7 @@ loop12:
 	ADDQ        AX, DX
 	ADDQ        $0x00000001, DI
 	CMPQ        DI, $0x00000040
-	JLT         loop11
+	JLT         loop13
 	VZEROUPPER
 	RET
 
@@ -1712,7 +1743,7 @@ loop4:
 	RET
 
 other3:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other5
 	MOVQ c+24(FP), AX
 	MOVQ x_base+0(FP), CX
@@ -1721,6 +1752,38 @@ other3:
 	XORL SI, SI
 
 loop6:
+	IMUL3L       $0x00000060, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      32(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 32(CX)
+	VMOVUPD      64(DI), Y1
+	VMOVUPD      64(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         $0x00000060, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x00000080
+	JNE  other7
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop8:
 	IMUL3L       $0x00000080, (BX)(SI*4), DI
 	ADDQ         DX, DI
 	VBROADCASTSD (AX)(SI*8), Y0
@@ -1743,20 +1806,20 @@ loop6:
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, $0x00000040
-	JLT          loop6
+	JLT          loop8
 	VZEROUPPER
 	RET
 
-other5:
+other7:
 	CMPQ AX, $0x000000c0
-	JNE  other7
+	JNE  other9
 	MOVQ c+24(FP), AX
 	MOVQ x_base+0(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop8:
+loop10:
 	IMUL3L       $0x000000c0, (BX)(SI*4), DI
 	ADDQ         DX, DI
 	VBROADCASTSD (AX)(SI*8), Y0
@@ -1787,20 +1850,20 @@ loop8:
 	ADDQ         $0x000000c0, CX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, $0x00000040
-	JLT          loop8
+	JLT          loop10
 	VZEROUPPER
 	RET
 
-other7:
+other9:
 	CMPQ AX, $0x00000100
-	JNE  other9
+	JNE  other11
 	MOVQ c+24(FP), AX
 	MOVQ x_base+0(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop10:
+loop12:
 	IMUL3L       $0x00000100, (BX)(SI*4), DI
 	ADDQ         DX, DI
 	VBROADCASTSD (AX)(SI*8), Y0
@@ -1839,18 +1902,18 @@ loop10:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, $0x00000040
-	JLT          loop10
+	JLT          loop12
 	VZEROUPPER
 	RET
 
-other9:
+other11:
 	MOVQ c+24(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ rows_base+32(FP), BX
 	MOVQ picks+56(FP), SI
 	XORL DI, DI
 
-loop11:
+loop13:
 	MOVL         (SI)(DI*4), R8
 	IMULQ        AX, R8
 	ADDQ         BX, R8
@@ -1873,7 +1936,7 @@ loop11:
 	VMOVUPD      Y2, 96(DX)
 	MOVL         $0x00000080, R9
 
-loop12:
+loop14:
 	VMOVUPD     (R8)(R9*1), Y1
 	VMOVUPD     (DX)(R9*1), Y2
 	VFMADD231PD Y1, Y0, Y2
@@ -1892,11 +1955,11 @@ loop12:
 	VMOVUPD     Y2, 96(DX)(R9*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        R9, AX
-	JLT         loop12
+	JLT         loop14
 	ADDQ        AX, DX
 	ADDQ        $0x00000001, DI
 	CMPQ        DI, $0x00000040
-	JLT         loop11
+	JLT         loop13
 	VZEROUPPER
 	RET
 
@@ -1962,7 +2025,7 @@ loop4:
 	RET
 
 other3:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other5
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
@@ -1971,6 +2034,41 @@ other3:
 	XORL SI, SI
 
 loop6:
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(DX), Y1
+	VFMADD213PD 32(BX), Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(DX), Y1
+	VFMADD213PD 64(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x00000060, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x00000080
+	JNE  other7
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
+
+loop8:
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VFMADD213PD (BX), Y1, Y0
@@ -1996,20 +2094,20 @@ loop6:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000001, SI
 	CMPQ        SI, $0x00000040
-	JLT         loop6
+	JLT         loop8
 	VZEROUPPER
 	RET
 
-other5:
+other7:
 	CMPQ AX, $0x000000c0
-	JNE  other7
+	JNE  other9
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ mask_base+32(FP), DX
 	MOVQ centre_base+56(FP), BX
 	XORL SI, SI
 
-loop8:
+loop10:
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VFMADD213PD (BX), Y1, Y0
@@ -2043,20 +2141,20 @@ loop8:
 	ADDQ        $0x000000c0, CX
 	ADDQ        $0x00000001, SI
 	CMPQ        SI, $0x00000040
-	JLT         loop8
+	JLT         loop10
 	VZEROUPPER
 	RET
 
-other7:
+other9:
 	CMPQ AX, $0x00000100
-	JNE  other9
+	JNE  other11
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ mask_base+32(FP), DX
 	MOVQ centre_base+56(FP), BX
 	XORL SI, SI
 
-loop10:
+loop12:
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VFMADD213PD (BX), Y1, Y0
@@ -2098,18 +2196,18 @@ loop10:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000001, SI
 	CMPQ        SI, $0x00000040
-	JLT         loop10
+	JLT         loop12
 	VZEROUPPER
 	RET
 
-other9:
+other11:
 	MOVQ dst+0(FP), CX
 	MOVQ x_base+8(FP), DX
 	MOVQ mask_base+32(FP), BX
 	MOVQ centre_base+56(FP), SI
 	XORL DI, DI
 
-loop11:
+loop13:
 	VMOVUPD     (DX), Y0
 	VMOVUPD     (BX), Y1
 	VFMADD213PD (SI), Y1, Y0
@@ -2128,7 +2226,7 @@ loop11:
 	VFMADD231PD Y0, Y0, Y3
 	MOVL        $0x00000080, R8
 
-loop12:
+loop14:
 	VMOVUPD     (DX)(R8*1), Y0
 	VMOVUPD     (BX)(R8*1), Y1
 	VFMADD213PD (SI)(R8*1), Y1, Y0
@@ -2147,7 +2245,7 @@ loop12:
 	VFMADD231PD Y0, Y0, Y3
 	ADDQ        $0x00000080, R8
 	CMPQ        R8, AX
-	JLT         loop12
+	JLT         loop14
 	VADDPD      Y3, Y2, Y2
 	VPERM2F128  $0x01, Y2, Y2, Y0
 	VADDPD      Y0, Y2, Y2
@@ -2157,7 +2255,7 @@ loop12:
 	ADDQ        AX, DX
 	ADDQ        $0x00000001, DI
 	CMPQ        DI, $0x00000040
-	JLT         loop11
+	JLT         loop13
 	VZEROUPPER
 	RET
 
@@ -2375,7 +2473,7 @@ done15:
 	RET
 
 other10:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other16
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -2385,7 +2483,7 @@ other10:
 
 steps17:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000080, BX
+	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -2429,26 +2527,22 @@ paths18:
 	JNZ    noisy19
 
 drawn20:
-	IMUL3L       $0x00000080, (R8), R9
+	IMUL3L       $0x00000060, (R8), R9
 	ADDQ         AX, R9
-	IMUL3L       $0x00000080, 4(R8), R10
+	IMUL3L       $0x00000060, 4(R8), R10
 	ADDQ         AX, R10
-	VMOVUPD      (SI), Y12
+	VMOVUPD      (SI), Y11
 	VMOVUPD      (R9), Y8
-	VMULPD       Y8, Y12, Y4
-	VMULPD       (R10), Y12, Y6
-	VMOVUPD      32(SI), Y13
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R10), Y11, Y6
+	VMOVUPD      32(SI), Y12
 	VMOVUPD      32(R9), Y9
-	VMULPD       Y9, Y13, Y5
-	VMULPD       32(R10), Y13, Y7
-	VMOVUPD      64(SI), Y14
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R10), Y12, Y7
+	VMOVUPD      64(SI), Y13
 	VMOVUPD      64(R9), Y10
-	VFMADD231PD  Y10, Y14, Y4
-	VFMADD231PD  64(R10), Y14, Y6
-	VMOVUPD      96(SI), Y15
-	VMOVUPD      96(R9), Y11
-	VFMADD231PD  Y11, Y15, Y5
-	VFMADD231PD  96(R10), Y15, Y7
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R10), Y13, Y6
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R8), Y2
@@ -2460,15 +2554,13 @@ drawn20:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	VFMADD231PD  Y8, Y4, Y12
-	VMOVUPD      Y12, (SI)
-	VFMADD231PD  Y9, Y4, Y13
-	VMOVUPD      Y13, 32(SI)
-	VFMADD231PD  Y10, Y4, Y14
-	VMOVUPD      Y14, 64(SI)
-	VFMADD231PD  Y11, Y4, Y15
-	VMOVUPD      Y15, 96(SI)
-	ADDQ         $0x00000080, SI
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	ADDQ         $0x00000060, SI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
 	JLT          paths18
@@ -2489,7 +2581,7 @@ done21:
 	RET
 
 other16:
-	CMPQ AX, $0x000000c0
+	CMPQ AX, $0x00000080
 	JNE  other22
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -2499,7 +2591,7 @@ other16:
 
 steps23:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x000000c0, BX
+	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -2543,6 +2635,120 @@ paths24:
 	JNZ    noisy25
 
 drawn26:
+	IMUL3L       $0x00000080, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x00000080, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y12
+	VMOVUPD      (R9), Y8
+	VMULPD       Y8, Y12, Y4
+	VMULPD       (R10), Y12, Y6
+	VMOVUPD      32(SI), Y13
+	VMOVUPD      32(R9), Y9
+	VMULPD       Y9, Y13, Y5
+	VMULPD       32(R10), Y13, Y7
+	VMOVUPD      64(SI), Y14
+	VMOVUPD      64(R9), Y10
+	VFMADD231PD  Y10, Y14, Y4
+	VFMADD231PD  64(R10), Y14, Y6
+	VMOVUPD      96(SI), Y15
+	VMOVUPD      96(R9), Y11
+	VFMADD231PD  Y11, Y15, Y5
+	VFMADD231PD  96(R10), Y15, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y8, Y4, Y12
+	VMOVUPD      Y12, (SI)
+	VFMADD231PD  Y9, Y4, Y13
+	VMOVUPD      Y13, 32(SI)
+	VFMADD231PD  Y10, Y4, Y14
+	VMOVUPD      Y14, 64(SI)
+	VFMADD231PD  Y11, Y4, Y15
+	VMOVUPD      Y15, 96(SI)
+	ADDQ         $0x00000080, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths24
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps23
+	JMP          done27
+
+noisy25:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn26
+
+done27:
+	VZEROUPPER
+	RET
+
+other22:
+	CMPQ AX, $0x000000c0
+	JNE  other28
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps29:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Y0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths30:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy31
+
+drawn32:
 	IMUL3L       $0x000000c0, (R8), R9
 	ADDQ         AX, R9
 	IMUL3L       $0x000000c0, 4(R8), R10
@@ -2609,33 +2815,33 @@ drawn26:
 	ADDQ         $0x000000c0, SI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths24
+	JLT          paths30
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps23
-	JMP          done27
+	JGT          steps29
+	JMP          done33
 
-noisy25:
+noisy31:
 	VMOVSD      (DI)(DX*8), X2
 	VFMADD231SD 16(R8), X2, X1
-	JMP         drawn26
+	JMP         drawn32
 
-done27:
+done33:
 	VZEROUPPER
 	RET
 
-other22:
+other28:
 	CMPQ AX, $0x00000100
-	JNE  other28
+	JNE  other34
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps29:
+steps35:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -2673,14 +2879,14 @@ steps29:
 	MOVQ         216(R8), R8
 	MOVQ         R8, 24(SP)
 
-paths30:
+paths36:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
 	ADDQ   CX, R8
 	VMOVSD 8(R8), X1
 	TESTQ  DI, DI
-	JNZ    noisy31
+	JNZ    noisy37
 
-drawn32:
+drawn38:
 	IMUL3L       $0x00000100, (R8), R9
 	ADDQ         AX, R9
 	IMUL3L       $0x00000100, 4(R8), R10
@@ -2763,31 +2969,31 @@ drawn32:
 	ADDQ         $0x00000100, SI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths30
+	JLT          paths36
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps29
-	JMP          done33
+	JGT          steps35
+	JMP          done39
 
-noisy31:
+noisy37:
 	VMOVSD      (DI)(DX*8), X2
 	VFMADD231SD 16(R8), X2, X1
-	JMP         drawn32
+	JMP         drawn38
 
-done33:
+done39:
 	VZEROUPPER
 	RET
 
-other28:
+other34:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps34:
+steps40:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -2825,14 +3031,14 @@ steps34:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths35:
+paths41:
 	IMUL3L $0x00000040, (SI)(BX*4), R9
 	ADDQ   DX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy36
+	JNZ    noisy42
 
-drawn37:
+drawn43:
 	MOVL        (R9), R10
 	IMULQ       AX, R10
 	ADDQ        CX, R10
@@ -2857,7 +3063,7 @@ drawn37:
 	VFMADD231PD 96(R11), Y9, Y7
 	MOVL        $0x00000080, R12
 
-loop39:
+loop45:
 	VMOVUPD      (DI)(R12*1), Y9
 	VMOVUPD      (R10)(R12*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -2876,7 +3082,7 @@ loop39:
 	VFMADD231PD  96(R11)(R12*1), Y9, Y7
 	ADDQ         $0x00000080, R12
 	CMPQ         R12, AX
-	JLT          loop39
+	JLT          loop45
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R9), Y2
@@ -2906,7 +3112,7 @@ loop39:
 	VMOVUPD      Y9, 96(DI)
 	MOVL         $0x00000080, R9
 
-loop40:
+loop46:
 	VMOVUPD     (R10)(R9*1), Y8
 	VMOVUPD     (DI)(R9*1), Y9
 	VFMADD231PD Y8, Y4, Y9
@@ -2925,24 +3131,24 @@ loop40:
 	VMOVUPD     Y9, 96(DI)(R9*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        R9, AX
-	JLT         loop40
+	JLT         loop46
 	ADDQ        AX, DI
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths35
+	JLT         paths41
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps34
-	JMP         done38
+	JGT         steps40
+	JMP         done44
 
-noisy36:
+noisy42:
 	VMOVSD      (R8)(BX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn37
+	JMP         drawn43
 
-done38:
+done44:
 	VZEROUPPER
 	RET
 
@@ -2951,111 +3157,6 @@ with3:
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other41
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
-
-steps42:
-	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000020, BX
-	IMULQ        DX, BX
-	MOVQ         r+0(FP), SI
-	MOVQ         (SI), SI
-	ADDQ         BX, SI
-	MOVQ         r+0(FP), DI
-	MOVQ         192(DI), DI
-	ADDQ         BX, DI
-	IMUL3Q       $0x00000100, (SP), BX
-	MOVQ         r+0(FP), R8
-	MOVQ         72(R8), R8
-	ADDQ         R8, BX
-	IMUL3Q       $0x00000200, (SP), R8
-	MOVQ         r+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         r+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         120(R10), R10
-	ADDQ         R10, R9
-	VBROADCASTSD (R9), Y0
-	IMUL3Q       $0x00000200, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
-
-paths43:
-	IMUL3L $0x00000040, (BX)(DX*4), R9
-	ADDQ   CX, R9
-	VMOVSD 8(R9), X1
-	TESTQ  R8, R8
-	JNZ    noisy44
-
-drawn45:
-	IMUL3L       $0x00000020, (R9), R10
-	ADDQ         AX, R10
-	IMUL3L       $0x00000020, 4(R9), R11
-	ADDQ         AX, R11
-	VMOVUPD      (SI), Y8
-	VMOVUPD      (R10), Y7
-	VMULPD       Y7, Y8, Y4
-	VMULPD       (R11), Y8, Y5
-	VBROADCASTSD 24(R9), Y2
-	VFMADD213PD  Y1, Y2, Y4
-	VBROADCASTSD 32(R9), Y2
-	VFMADD231PD  Y5, Y2, Y4
-	VPERM2F128   $0x01, Y4, Y4, Y2
-	VADDPD       Y2, Y4, Y4
-	VPERMILPD    $0x05, Y4, Y2
-	VADDPD       Y2, Y4, Y4
-	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R10
-	VADDSD       (R10)(R9*8), X1, X1
-	VBROADCASTSD X1, Y1
-	VFMADD231PD  Y7, Y4, Y8
-	VMOVUPD      Y8, (SI)
-	VMOVUPD      (DI), Y2
-	VFMADD231PD  Y7, Y1, Y2
-	VMOVUPD      Y2, (DI)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000020, DI
-	INCQ         DX
-	CMPQ         DX, end+16(FP)
-	JLT          paths43
-	INCQ         (SP)
-	MOVQ         r+0(FP), DX
-	MOVQ         80(DX), DX
-	CMPQ         DX, (SP)
-	JGT          steps42
-	JMP          done46
-
-noisy44:
-	VMOVSD      (R8)(DX*8), X2
-	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn45
-
-done46:
-	VZEROUPPER
-	RET
-
-other41:
-	CMPQ AX, $0x00000040
 	JNE  other47
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -3065,7 +3166,7 @@ other41:
 
 steps48:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000040, BX
+	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -3112,24 +3213,18 @@ paths49:
 	JNZ    noisy50
 
 drawn51:
-	IMUL3L       $0x00000040, (R9), R10
+	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
-	IMUL3L       $0x00000040, 4(R9), R11
+	IMUL3L       $0x00000020, 4(R9), R11
 	ADDQ         AX, R11
-	VMOVUPD      (SI), Y10
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y10, Y4
-	VMULPD       (R11), Y10, Y6
-	VMOVUPD      32(SI), Y11
-	VMOVUPD      32(R10), Y9
-	VMULPD       Y9, Y11, Y5
-	VMULPD       32(R11), Y11, Y7
-	VADDPD       Y5, Y4, Y4
-	VADDPD       Y7, Y6, Y6
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
 	VBROADCASTSD 24(R9), Y2
 	VFMADD213PD  Y1, Y2, Y4
 	VBROADCASTSD 32(R9), Y2
-	VFMADD231PD  Y6, Y2, Y4
+	VFMADD231PD  Y5, Y2, Y4
 	VPERM2F128   $0x01, Y4, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VPERMILPD    $0x05, Y4, Y2
@@ -3139,18 +3234,13 @@ drawn51:
 	MOVQ         24(SP), R10
 	VADDSD       (R10)(R9*8), X1, X1
 	VBROADCASTSD X1, Y1
-	VFMADD231PD  Y8, Y4, Y10
-	VMOVUPD      Y10, (SI)
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
 	VMOVUPD      (DI), Y2
-	VFMADD231PD  Y8, Y1, Y2
+	VFMADD231PD  Y7, Y1, Y2
 	VMOVUPD      Y2, (DI)
-	VFMADD231PD  Y9, Y4, Y11
-	VMOVUPD      Y11, 32(SI)
-	VMOVUPD      32(DI), Y2
-	VFMADD231PD  Y9, Y1, Y2
-	VMOVUPD      Y2, 32(DI)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
 	JLT          paths49
@@ -3171,7 +3261,7 @@ done52:
 	RET
 
 other47:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000040
 	JNE  other53
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -3181,7 +3271,7 @@ other47:
 
 steps54:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000080, BX
+	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -3228,6 +3318,247 @@ paths55:
 	JNZ    noisy56
 
 drawn57:
+	IMUL3L       $0x00000040, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000040, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R11), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R11), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
+	MOVQ         24(SP), R10
+	VADDSD       (R10)(R9*8), X1, X1
+	VBROADCASTSD X1, Y1
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths55
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps54
+	JMP          done58
+
+noisy56:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn57
+
+done58:
+	VZEROUPPER
+	RET
+
+other53:
+	CMPQ AX, $0x00000060
+	JNE  other59
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps60:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths61:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy62
+
+drawn63:
+	IMUL3L       $0x00000060, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000060, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R11), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R11), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R11), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
+	MOVQ         24(SP), R10
+	VADDSD       (R10)(R9*8), X1, X1
+	VBROADCASTSD X1, Y1
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths61
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps60
+	JMP          done64
+
+noisy62:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn63
+
+done64:
+	VZEROUPPER
+	RET
+
+other59:
+	CMPQ AX, $0x00000080
+	JNE  other65
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps66:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths67:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy68
+
+drawn69:
 	IMUL3L       $0x00000080, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000080, 4(R9), R11
@@ -3287,33 +3618,33 @@ drawn57:
 	ADDQ         $0x00000080, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths55
+	JLT          paths67
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps54
-	JMP          done58
+	JGT          steps66
+	JMP          done70
 
-noisy56:
+noisy68:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn57
+	JMP         drawn69
 
-done58:
+done70:
 	VZEROUPPER
 	RET
 
-other53:
+other65:
 	CMPQ AX, $0x000000c0
-	JNE  other59
+	JNE  other71
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps60:
+steps72:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -3354,14 +3685,14 @@ steps60:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths61:
+paths73:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy62
+	JNZ    noisy74
 
-drawn63:
+drawn75:
 	IMUL3L       $0x000000c0, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x000000c0, 4(R9), R11
@@ -3451,33 +3782,33 @@ drawn63:
 	ADDQ         $0x000000c0, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths61
+	JLT          paths73
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps60
-	JMP          done64
+	JGT          steps72
+	JMP          done76
 
-noisy62:
+noisy74:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn63
+	JMP         drawn75
 
-done64:
+done76:
 	VZEROUPPER
 	RET
 
-other59:
+other71:
 	CMPQ AX, $0x00000100
-	JNE  other65
+	JNE  other77
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps66:
+steps78:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -3518,14 +3849,14 @@ steps66:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths67:
+paths79:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy68
+	JNZ    noisy80
 
-drawn69:
+drawn81:
 	IMUL3L       $0x00000100, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000100, 4(R9), R11
@@ -3637,31 +3968,31 @@ drawn69:
 	ADDQ         $0x00000100, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths67
+	JLT          paths79
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps66
-	JMP          done70
+	JGT          steps78
+	JMP          done82
 
-noisy68:
+noisy80:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn69
+	JMP         drawn81
 
-done70:
+done82:
 	VZEROUPPER
 	RET
 
-other65:
+other77:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps71:
+steps83:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -3702,14 +4033,14 @@ steps71:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths72:
+paths84:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy73
+	JNZ    noisy85
 
-drawn74:
+drawn86:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -3734,7 +4065,7 @@ drawn74:
 	VFMADD231PD 96(R12), Y9, Y7
 	MOVL        $0x00000080, R13
 
-loop76:
+loop88:
 	VMOVUPD      (DI)(R13*1), Y9
 	VMOVUPD      (R11)(R13*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -3753,7 +4084,7 @@ loop76:
 	VFMADD231PD  96(R12)(R13*1), Y9, Y7
 	ADDQ         $0x00000080, R13
 	CMPQ         R13, AX
-	JLT          loop76
+	JLT          loop88
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R10), Y2
@@ -3799,7 +4130,7 @@ loop76:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R10
 
-loop77:
+loop89:
 	VMOVUPD     (R11)(R10*1), Y8
 	VMOVUPD     (DI)(R10*1), Y9
 	VFMADD231PD Y8, Y4, Y9
@@ -3830,25 +4161,25 @@ loop77:
 	VMOVUPD     Y2, 96(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop77
+	JLT         loop89
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths72
+	JLT         paths84
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps71
-	JMP         done75
+	JGT         steps83
+	JMP         done87
 
-noisy73:
+noisy85:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn74
+	JMP         drawn86
 
-done75:
+done87:
 	VZEROUPPER
 	RET
 
@@ -3856,230 +4187,11 @@ with2:
 	MOVQ r+0(FP), AX
 	MOVQ 200(AX), AX
 	CMPQ AX, $0x00
-	JNE  with78
+	JNE  with90
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other79
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
-
-steps80:
-	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000020, BX
-	IMULQ        DX, BX
-	MOVQ         r+0(FP), SI
-	MOVQ         (SI), SI
-	ADDQ         BX, SI
-	MOVQ         r+0(FP), DI
-	MOVQ         144(DI), DI
-	ADDQ         BX, DI
-	IMUL3Q       $0x00000100, (SP), BX
-	MOVQ         r+0(FP), R8
-	MOVQ         72(R8), R8
-	ADDQ         R8, BX
-	IMUL3Q       $0x00000200, (SP), R8
-	MOVQ         r+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         r+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         120(R10), R10
-	ADDQ         R10, R9
-	VBROADCASTSD (R9), Y0
-	IMUL3Q       $0x00000200, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
-
-paths81:
-	IMUL3L $0x00000040, (BX)(DX*4), R9
-	ADDQ   CX, R9
-	VMOVSD 8(R9), X1
-	TESTQ  R8, R8
-	JNZ    noisy82
-
-drawn83:
-	IMUL3L       $0x00000020, (R9), R10
-	ADDQ         AX, R10
-	IMUL3L       $0x00000020, 4(R9), R11
-	ADDQ         AX, R11
-	VMOVUPD      (SI), Y8
-	VMOVUPD      (R10), Y7
-	VMULPD       Y7, Y8, Y4
-	VMULPD       (R11), Y8, Y5
-	VBROADCASTSD 24(R9), Y2
-	VFMADD213PD  Y1, Y2, Y4
-	VBROADCASTSD 32(R9), Y2
-	VFMADD231PD  Y5, Y2, Y4
-	VPERM2F128   $0x01, Y4, Y4, Y2
-	VADDPD       Y2, Y4, Y4
-	VPERMILPD    $0x05, Y4, Y2
-	VADDPD       Y2, Y4, Y4
-	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
-	VBROADCASTSD (R9), Y5
-	VMULPD       Y4, Y5, Y5
-	VFMADD231PD  Y7, Y4, Y8
-	VMOVUPD      Y8, (SI)
-	VMOVUPD      (DI), Y2
-	VFMADD231PD  Y7, Y5, Y2
-	VMOVUPD      Y2, (DI)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000020, DI
-	INCQ         DX
-	CMPQ         DX, end+16(FP)
-	JLT          paths81
-	INCQ         (SP)
-	MOVQ         r+0(FP), DX
-	MOVQ         80(DX), DX
-	CMPQ         DX, (SP)
-	JGT          steps80
-	JMP          done84
-
-noisy82:
-	VMOVSD      (R8)(DX*8), X2
-	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn83
-
-done84:
-	VZEROUPPER
-	RET
-
-other79:
-	CMPQ AX, $0x00000040
-	JNE  other85
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
-
-steps86:
-	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000040, BX
-	IMULQ        DX, BX
-	MOVQ         r+0(FP), SI
-	MOVQ         (SI), SI
-	ADDQ         BX, SI
-	MOVQ         r+0(FP), DI
-	MOVQ         144(DI), DI
-	ADDQ         BX, DI
-	IMUL3Q       $0x00000100, (SP), BX
-	MOVQ         r+0(FP), R8
-	MOVQ         72(R8), R8
-	ADDQ         R8, BX
-	IMUL3Q       $0x00000200, (SP), R8
-	MOVQ         r+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         r+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         120(R10), R10
-	ADDQ         R10, R9
-	VBROADCASTSD (R9), Y0
-	IMUL3Q       $0x00000200, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
-
-paths87:
-	IMUL3L $0x00000040, (BX)(DX*4), R9
-	ADDQ   CX, R9
-	VMOVSD 8(R9), X1
-	TESTQ  R8, R8
-	JNZ    noisy88
-
-drawn89:
-	IMUL3L       $0x00000040, (R9), R10
-	ADDQ         AX, R10
-	IMUL3L       $0x00000040, 4(R9), R11
-	ADDQ         AX, R11
-	VMOVUPD      (SI), Y10
-	VMOVUPD      (R10), Y8
-	VMULPD       Y8, Y10, Y4
-	VMULPD       (R11), Y10, Y6
-	VMOVUPD      32(SI), Y11
-	VMOVUPD      32(R10), Y9
-	VMULPD       Y9, Y11, Y5
-	VMULPD       32(R11), Y11, Y7
-	VADDPD       Y5, Y4, Y4
-	VADDPD       Y7, Y6, Y6
-	VBROADCASTSD 24(R9), Y2
-	VFMADD213PD  Y1, Y2, Y4
-	VBROADCASTSD 32(R9), Y2
-	VFMADD231PD  Y6, Y2, Y4
-	VPERM2F128   $0x01, Y4, Y4, Y2
-	VADDPD       Y2, Y4, Y4
-	VPERMILPD    $0x05, Y4, Y2
-	VADDPD       Y2, Y4, Y4
-	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
-	VBROADCASTSD (R9), Y6
-	VMULPD       Y4, Y6, Y6
-	VFMADD231PD  Y8, Y4, Y10
-	VMOVUPD      Y10, (SI)
-	VMOVUPD      (DI), Y2
-	VFMADD231PD  Y8, Y6, Y2
-	VMOVUPD      Y2, (DI)
-	VFMADD231PD  Y9, Y4, Y11
-	VMOVUPD      Y11, 32(SI)
-	VMOVUPD      32(DI), Y2
-	VFMADD231PD  Y9, Y6, Y2
-	VMOVUPD      Y2, 32(DI)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000040, DI
-	INCQ         DX
-	CMPQ         DX, end+16(FP)
-	JLT          paths87
-	INCQ         (SP)
-	MOVQ         r+0(FP), DX
-	MOVQ         80(DX), DX
-	CMPQ         DX, (SP)
-	JGT          steps86
-	JMP          done90
-
-noisy88:
-	VMOVSD      (R8)(DX*8), X2
-	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn89
-
-done90:
-	VZEROUPPER
-	RET
-
-other85:
-	CMPQ AX, $0x00000080
 	JNE  other91
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -4089,7 +4201,7 @@ other85:
 
 steps92:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000080, BX
+	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -4136,6 +4248,349 @@ paths93:
 	JNZ    noisy94
 
 drawn95:
+	IMUL3L       $0x00000020, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000020, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y8
+	VMOVUPD      (R10), Y7
+	VMULPD       Y7, Y8, Y4
+	VMULPD       (R11), Y8, Y5
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y5, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y7, Y4, Y8
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      Y2, (DI)
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths93
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps92
+	JMP          done96
+
+noisy94:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn95
+
+done96:
+	VZEROUPPER
+	RET
+
+other91:
+	CMPQ AX, $0x00000040
+	JNE  other97
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps98:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000040, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths99:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy100
+
+drawn101:
+	IMUL3L       $0x00000040, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000040, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y10
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y10, Y4
+	VMULPD       (R11), Y10, Y6
+	VMOVUPD      32(SI), Y11
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y11, Y5
+	VMULPD       32(R11), Y11, Y7
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y11
+	VMOVUPD      Y11, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths99
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps98
+	JMP          done102
+
+noisy100:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn101
+
+done102:
+	VZEROUPPER
+	RET
+
+other97:
+	CMPQ AX, $0x00000060
+	JNE  other103
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps104:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths105:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy106
+
+drawn107:
+	IMUL3L       $0x00000060, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000060, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R11), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R11), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R11), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths105
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps104
+	JMP          done108
+
+noisy106:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn107
+
+done108:
+	VZEROUPPER
+	RET
+
+other103:
+	CMPQ AX, $0x00000080
+	JNE  other109
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps110:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths111:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy112
+
+drawn113:
 	IMUL3L       $0x00000080, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000080, 4(R9), R11
@@ -4194,33 +4649,33 @@ drawn95:
 	ADDQ         $0x00000080, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths93
+	JLT          paths111
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps92
-	JMP          done96
+	JGT          steps110
+	JMP          done114
 
-noisy94:
+noisy112:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn95
+	JMP         drawn113
 
-done96:
+done114:
 	VZEROUPPER
 	RET
 
-other91:
+other109:
 	CMPQ AX, $0x000000c0
-	JNE  other97
+	JNE  other115
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps98:
+steps116:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -4261,14 +4716,14 @@ steps98:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths99:
+paths117:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy100
+	JNZ    noisy118
 
-drawn101:
+drawn119:
 	IMUL3L       $0x000000c0, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x000000c0, 4(R9), R11
@@ -4357,33 +4812,33 @@ drawn101:
 	ADDQ         $0x000000c0, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths99
+	JLT          paths117
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps98
-	JMP          done102
+	JGT          steps116
+	JMP          done120
 
-noisy100:
+noisy118:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn101
+	JMP         drawn119
 
-done102:
+done120:
 	VZEROUPPER
 	RET
 
-other97:
+other115:
 	CMPQ AX, $0x00000100
-	JNE  other103
+	JNE  other121
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps104:
+steps122:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -4424,14 +4879,14 @@ steps104:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths105:
+paths123:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy106
+	JNZ    noisy124
 
-drawn107:
+drawn125:
 	IMUL3L       $0x00000100, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000100, 4(R9), R11
@@ -4542,31 +4997,31 @@ drawn107:
 	ADDQ         $0x00000100, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths105
+	JLT          paths123
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps104
-	JMP          done108
+	JGT          steps122
+	JMP          done126
 
-noisy106:
+noisy124:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn107
+	JMP         drawn125
 
-done108:
+done126:
 	VZEROUPPER
 	RET
 
-other103:
+other121:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps109:
+steps127:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -4607,14 +5062,14 @@ steps109:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths110:
+paths128:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy111
+	JNZ    noisy129
 
-drawn112:
+drawn130:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -4639,7 +5094,7 @@ drawn112:
 	VFMADD231PD 96(R12), Y9, Y7
 	MOVL        $0x00000080, R13
 
-loop114:
+loop132:
 	VMOVUPD      (DI)(R13*1), Y9
 	VMOVUPD      (R11)(R13*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -4658,7 +5113,7 @@ loop114:
 	VFMADD231PD  96(R12)(R13*1), Y9, Y7
 	ADDQ         $0x00000080, R13
 	CMPQ         R13, AX
-	JLT          loop114
+	JLT          loop132
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R10), Y2
@@ -4703,7 +5158,7 @@ loop114:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R10
 
-loop115:
+loop133:
 	VMOVUPD     (R11)(R10*1), Y8
 	VMOVUPD     (DI)(R10*1), Y9
 	VFMADD231PD Y8, Y4, Y9
@@ -4734,41 +5189,41 @@ loop115:
 	VMOVUPD     Y2, 96(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop115
+	JLT         loop133
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths110
+	JLT         paths128
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps109
-	JMP         done113
+	JGT         steps127
+	JMP         done131
 
-noisy111:
+noisy129:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn112
+	JMP         drawn130
 
-done113:
+done131:
 	VZEROUPPER
 	RET
 
-with78:
+with90:
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other116
+	JNE  other134
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps117:
+steps135:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -4812,14 +5267,14 @@ steps117:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths118:
+paths136:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy119
+	JNZ    noisy137
 
-drawn120:
+drawn138:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -4857,33 +5312,33 @@ drawn120:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths118
+	JLT          paths136
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps117
-	JMP          done121
+	JGT          steps135
+	JMP          done139
 
-noisy119:
+noisy137:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn120
+	JMP         drawn138
 
-done121:
+done139:
 	VZEROUPPER
 	RET
 
-other116:
+other134:
 	CMPQ AX, $0x00000040
-	JNE  other122
+	JNE  other140
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps123:
+steps141:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -4927,14 +5382,14 @@ steps123:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths124:
+paths142:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy125
+	JNZ    noisy143
 
-drawn126:
+drawn144:
 	IMUL3L       $0x00000040, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000040, 4(R10), R12
@@ -4986,33 +5441,174 @@ drawn126:
 	ADDQ         $0x00000040, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths124
+	JLT          paths142
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps123
-	JMP          done127
+	JGT          steps141
+	JMP          done145
 
-noisy125:
+noisy143:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn126
+	JMP         drawn144
 
-done127:
+done145:
 	VZEROUPPER
 	RET
 
-other122:
-	CMPQ AX, $0x00000080
-	JNE  other128
+other140:
+	CMPQ AX, $0x00000060
+	JNE  other146
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps129:
+steps147:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths148:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy149
+
+drawn150:
+	IMUL3L       $0x00000060, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000060, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R12), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R12), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R12), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
+	MOVQ         24(SP), R11
+	VADDSD       (R11)(R10*8), X1, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths148
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps147
+	JMP          done151
+
+noisy149:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn150
+
+done151:
+	VZEROUPPER
+	RET
+
+other146:
+	CMPQ AX, $0x00000080
+	JNE  other152
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps153:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -5056,14 +5652,14 @@ steps129:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths130:
+paths154:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy131
+	JNZ    noisy155
 
-drawn132:
+drawn156:
 	IMUL3L       $0x00000080, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000080, 4(R10), R12
@@ -5139,33 +5735,33 @@ drawn132:
 	ADDQ         $0x00000080, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths130
+	JLT          paths154
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps129
-	JMP          done133
+	JGT          steps153
+	JMP          done157
 
-noisy131:
+noisy155:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn132
+	JMP         drawn156
 
-done133:
+done157:
 	VZEROUPPER
 	RET
 
-other128:
+other152:
 	CMPQ AX, $0x000000c0
-	JNE  other134
+	JNE  other158
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps135:
+steps159:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -5209,14 +5805,14 @@ steps135:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths136:
+paths160:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy137
+	JNZ    noisy161
 
-drawn138:
+drawn162:
 	IMUL3L       $0x000000c0, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x000000c0, 4(R10), R12
@@ -5328,33 +5924,33 @@ drawn138:
 	ADDQ         $0x000000c0, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths136
+	JLT          paths160
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps135
-	JMP          done139
+	JGT          steps159
+	JMP          done163
 
-noisy137:
+noisy161:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn138
+	JMP         drawn162
 
-done139:
+done163:
 	VZEROUPPER
 	RET
 
-other134:
+other158:
 	CMPQ AX, $0x00000100
-	JNE  other140
+	JNE  other164
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps141:
+steps165:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -5398,14 +5994,14 @@ steps141:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths142:
+paths166:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy143
+	JNZ    noisy167
 
-drawn144:
+drawn168:
 	IMUL3L       $0x00000100, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000100, 4(R10), R12
@@ -5545,31 +6141,31 @@ drawn144:
 	ADDQ         $0x00000100, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths142
+	JLT          paths166
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps141
-	JMP          done145
+	JGT          steps165
+	JMP          done169
 
-noisy143:
+noisy167:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn144
+	JMP         drawn168
 
-done145:
+done169:
 	VZEROUPPER
 	RET
 
-other140:
+other164:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps146:
+steps170:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -5613,14 +6209,14 @@ steps146:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths147:
+paths171:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy148
+	JNZ    noisy172
 
-drawn149:
+drawn173:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -5645,7 +6241,7 @@ drawn149:
 	VFMADD231PD 96(R13), Y9, Y7
 	MOVL        $0x00000080, R14
 
-loop151:
+loop175:
 	VMOVUPD      (DI)(R14*1), Y9
 	VMOVUPD      (R12)(R14*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -5664,7 +6260,7 @@ loop151:
 	VFMADD231PD  96(R13)(R14*1), Y9, Y7
 	ADDQ         $0x00000080, R14
 	CMPQ         R14, AX
-	JLT          loop151
+	JLT          loop175
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R11), Y2
@@ -5725,7 +6321,7 @@ loop151:
 	VMOVUPD      Y2, 96(R9)
 	MOVL         $0x00000080, R11
 
-loop152:
+loop176:
 	VMOVUPD     (R12)(R11*1), Y8
 	VMOVUPD     (DI)(R11*1), Y9
 	VFMADD231PD Y8, Y4, Y9
@@ -5768,26 +6364,26 @@ loop152:
 	VMOVUPD     Y2, 96(R9)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop152
+	JLT         loop176
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths147
+	JLT         paths171
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps146
-	JMP         done150
+	JGT         steps170
+	JMP         done174
 
-noisy148:
+noisy172:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn149
+	JMP         drawn173
 
-done150:
+done174:
 	VZEROUPPER
 	RET
 
@@ -5795,23 +6391,23 @@ with1:
 	MOVQ r+0(FP), AX
 	MOVQ 152(AX), AX
 	CMPQ AX, $0x00
-	JNE  with153
+	JNE  with177
 	MOVQ r+0(FP), AX
 	MOVQ 200(AX), AX
 	CMPQ AX, $0x00
-	JNE  with154
+	JNE  with178
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other155
+	JNE  other179
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps156:
+steps180:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -5852,14 +6448,14 @@ steps156:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths157:
+paths181:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy158
+	JNZ    noisy182
 
-drawn159:
+drawn183:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -5889,33 +6485,33 @@ drawn159:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths157
+	JLT          paths181
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps156
-	JMP          done160
+	JGT          steps180
+	JMP          done184
 
-noisy158:
+noisy182:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn159
+	JMP         drawn183
 
-done160:
+done184:
 	VZEROUPPER
 	RET
 
-other155:
+other179:
 	CMPQ AX, $0x00000040
-	JNE  other161
+	JNE  other185
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps162:
+steps186:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -5956,14 +6552,14 @@ steps162:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths163:
+paths187:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy164
+	JNZ    noisy188
 
-drawn165:
+drawn189:
 	IMUL3L       $0x00000040, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000040, 4(R9), R11
@@ -6004,33 +6600,157 @@ drawn165:
 	ADDQ         $0x00000040, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths163
+	JLT          paths187
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps162
-	JMP          done166
+	JGT          steps186
+	JMP          done190
 
-noisy164:
+noisy188:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn165
+	JMP         drawn189
 
-done166:
+done190:
 	VZEROUPPER
 	RET
 
-other161:
-	CMPQ AX, $0x00000080
-	JNE  other167
+other185:
+	CMPQ AX, $0x00000060
+	JNE  other191
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps168:
+steps192:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths193:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy194
+
+drawn195:
+	IMUL3L       $0x00000060, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000060, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R11), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R11), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R11), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VFMADD213PD  (DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VFMADD213PD  32(DI), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VFMADD213PD  64(DI), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(DI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths193
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps192
+	JMP          done196
+
+noisy194:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn195
+
+done196:
+	VZEROUPPER
+	RET
+
+other191:
+	CMPQ AX, $0x00000080
+	JNE  other197
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps198:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -6071,14 +6791,14 @@ steps168:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths169:
+paths199:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy170
+	JNZ    noisy200
 
-drawn171:
+drawn201:
 	IMUL3L       $0x00000080, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000080, 4(R9), R11
@@ -6137,33 +6857,33 @@ drawn171:
 	ADDQ         $0x00000080, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths169
+	JLT          paths199
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps168
-	JMP          done172
+	JGT          steps198
+	JMP          done202
 
-noisy170:
+noisy200:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn171
+	JMP         drawn201
 
-done172:
+done202:
 	VZEROUPPER
 	RET
 
-other167:
+other197:
 	CMPQ AX, $0x000000c0
-	JNE  other173
+	JNE  other203
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps174:
+steps204:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -6204,14 +6924,14 @@ steps174:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths175:
+paths205:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy176
+	JNZ    noisy206
 
-drawn177:
+drawn207:
 	IMUL3L       $0x000000c0, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x000000c0, 4(R9), R11
@@ -6300,33 +7020,33 @@ drawn177:
 	ADDQ         $0x000000c0, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths175
+	JLT          paths205
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps174
-	JMP          done178
+	JGT          steps204
+	JMP          done208
 
-noisy176:
+noisy206:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn177
+	JMP         drawn207
 
-done178:
+done208:
 	VZEROUPPER
 	RET
 
-other173:
+other203:
 	CMPQ AX, $0x00000100
-	JNE  other179
+	JNE  other209
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps180:
+steps210:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -6367,14 +7087,14 @@ steps180:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths181:
+paths211:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy182
+	JNZ    noisy212
 
-drawn183:
+drawn213:
 	IMUL3L       $0x00000100, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000100, 4(R9), R11
@@ -6485,31 +7205,31 @@ drawn183:
 	ADDQ         $0x00000100, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths181
+	JLT          paths211
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps180
-	JMP          done184
+	JGT          steps210
+	JMP          done214
 
-noisy182:
+noisy212:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn183
+	JMP         drawn213
 
-done184:
+done214:
 	VZEROUPPER
 	RET
 
-other179:
+other209:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps185:
+steps215:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -6550,14 +7270,14 @@ steps185:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths186:
+paths216:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy187
+	JNZ    noisy217
 
-drawn188:
+drawn218:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -6582,7 +7302,7 @@ drawn188:
 	VFMADD231PD 96(R12), Y9, Y7
 	MOVL        $0x00000080, R13
 
-loop190:
+loop220:
 	VMOVUPD      (DI)(R13*1), Y9
 	VMOVUPD      (R11)(R13*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -6601,7 +7321,7 @@ loop190:
 	VFMADD231PD  96(R12)(R13*1), Y9, Y7
 	ADDQ         $0x00000080, R13
 	CMPQ         R13, AX
-	JLT          loop190
+	JLT          loop220
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R10), Y2
@@ -6646,7 +7366,7 @@ loop190:
 	VMOVUPD      Y9, 96(DI)
 	MOVL         $0x00000080, R10
 
-loop191:
+loop221:
 	VMOVUPD     (R11)(R10*1), Y8
 	VFMADD213PD (R8)(R10*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -6677,41 +7397,41 @@ loop191:
 	VMOVUPD     Y9, 96(DI)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop191
+	JLT         loop221
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths186
+	JLT         paths216
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps185
-	JMP         done189
+	JGT         steps215
+	JMP         done219
 
-noisy187:
+noisy217:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn188
+	JMP         drawn218
 
-done189:
+done219:
 	VZEROUPPER
 	RET
 
-with154:
+with178:
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other192
+	JNE  other222
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps193:
+steps223:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -6755,14 +7475,14 @@ steps193:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths194:
+paths224:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy195
+	JNZ    noisy225
 
-drawn196:
+drawn226:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -6800,33 +7520,33 @@ drawn196:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths194
+	JLT          paths224
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps193
-	JMP          done197
+	JGT          steps223
+	JMP          done227
 
-noisy195:
+noisy225:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn196
+	JMP         drawn226
 
-done197:
+done227:
 	VZEROUPPER
 	RET
 
-other192:
+other222:
 	CMPQ AX, $0x00000040
-	JNE  other198
+	JNE  other228
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps199:
+steps229:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -6870,14 +7590,14 @@ steps199:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths200:
+paths230:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy201
+	JNZ    noisy231
 
-drawn202:
+drawn232:
 	IMUL3L       $0x00000040, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000040, 4(R10), R12
@@ -6929,33 +7649,174 @@ drawn202:
 	ADDQ         $0x00000040, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths200
+	JLT          paths230
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps199
-	JMP          done203
+	JGT          steps229
+	JMP          done233
 
-noisy201:
+noisy231:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn202
+	JMP         drawn232
 
-done203:
+done233:
 	VZEROUPPER
 	RET
 
-other198:
-	CMPQ AX, $0x00000080
-	JNE  other204
+other228:
+	CMPQ AX, $0x00000060
+	JNE  other234
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps205:
+steps235:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths236:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy237
+
+drawn238:
+	IMUL3L       $0x00000060, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000060, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R12), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R12), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R12), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R11
+	MOVQ         24(SP), R12
+	VADDSD       (R12)(R11*8), X1, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD213PD  64(R8), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths236
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps235
+	JMP          done239
+
+noisy237:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn238
+
+done239:
+	VZEROUPPER
+	RET
+
+other234:
+	CMPQ AX, $0x00000080
+	JNE  other240
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps241:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -6999,14 +7860,14 @@ steps205:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths206:
+paths242:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy207
+	JNZ    noisy243
 
-drawn208:
+drawn244:
 	IMUL3L       $0x00000080, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000080, 4(R10), R12
@@ -7082,33 +7943,33 @@ drawn208:
 	ADDQ         $0x00000080, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths206
+	JLT          paths242
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps205
-	JMP          done209
+	JGT          steps241
+	JMP          done245
 
-noisy207:
+noisy243:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn208
+	JMP         drawn244
 
-done209:
+done245:
 	VZEROUPPER
 	RET
 
-other204:
+other240:
 	CMPQ AX, $0x000000c0
-	JNE  other210
+	JNE  other246
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps211:
+steps247:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -7152,14 +8013,14 @@ steps211:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths212:
+paths248:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy213
+	JNZ    noisy249
 
-drawn214:
+drawn250:
 	IMUL3L       $0x000000c0, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x000000c0, 4(R10), R12
@@ -7271,33 +8132,33 @@ drawn214:
 	ADDQ         $0x000000c0, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths212
+	JLT          paths248
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps211
-	JMP          done215
+	JGT          steps247
+	JMP          done251
 
-noisy213:
+noisy249:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn214
+	JMP         drawn250
 
-done215:
+done251:
 	VZEROUPPER
 	RET
 
-other210:
+other246:
 	CMPQ AX, $0x00000100
-	JNE  other216
+	JNE  other252
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps217:
+steps253:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -7341,14 +8202,14 @@ steps217:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths218:
+paths254:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy219
+	JNZ    noisy255
 
-drawn220:
+drawn256:
 	IMUL3L       $0x00000100, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000100, 4(R10), R12
@@ -7488,31 +8349,31 @@ drawn220:
 	ADDQ         $0x00000100, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths218
+	JLT          paths254
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps217
-	JMP          done221
+	JGT          steps253
+	JMP          done257
 
-noisy219:
+noisy255:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn220
+	JMP         drawn256
 
-done221:
+done257:
 	VZEROUPPER
 	RET
 
-other216:
+other252:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps222:
+steps258:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -7556,14 +8417,14 @@ steps222:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths223:
+paths259:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy224
+	JNZ    noisy260
 
-drawn225:
+drawn261:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -7588,7 +8449,7 @@ drawn225:
 	VFMADD231PD 96(R13), Y9, Y7
 	MOVL        $0x00000080, R14
 
-loop227:
+loop263:
 	VMOVUPD      (DI)(R14*1), Y9
 	VMOVUPD      (R12)(R14*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -7607,7 +8468,7 @@ loop227:
 	VFMADD231PD  96(R13)(R14*1), Y9, Y7
 	ADDQ         $0x00000080, R14
 	CMPQ         R14, AX
-	JLT          loop227
+	JLT          loop263
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R11), Y2
@@ -7668,7 +8529,7 @@ loop227:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R11
 
-loop228:
+loop264:
 	VMOVUPD     (R12)(R11*1), Y8
 	VFMADD213PD (R9)(R11*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -7711,46 +8572,46 @@ loop228:
 	VMOVUPD     Y2, 96(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop228
+	JLT         loop264
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths223
+	JLT         paths259
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps222
-	JMP         done226
+	JGT         steps258
+	JMP         done262
 
-noisy224:
+noisy260:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn225
+	JMP         drawn261
 
-done226:
+done262:
 	VZEROUPPER
 	RET
 
-with153:
+with177:
 	MOVQ r+0(FP), AX
 	MOVQ 200(AX), AX
 	CMPQ AX, $0x00
-	JNE  with229
+	JNE  with265
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other230
+	JNE  other266
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps231:
+steps267:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -7794,14 +8655,14 @@ steps231:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths232:
+paths268:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy233
+	JNZ    noisy269
 
-drawn234:
+drawn270:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -7838,33 +8699,33 @@ drawn234:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths232
+	JLT          paths268
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps231
-	JMP          done235
+	JGT          steps267
+	JMP          done271
 
-noisy233:
+noisy269:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn234
+	JMP         drawn270
 
-done235:
+done271:
 	VZEROUPPER
 	RET
 
-other230:
+other266:
 	CMPQ AX, $0x00000040
-	JNE  other236
+	JNE  other272
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps237:
+steps273:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -7908,14 +8769,14 @@ steps237:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths238:
+paths274:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy239
+	JNZ    noisy275
 
-drawn240:
+drawn276:
 	IMUL3L       $0x00000040, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000040, 4(R10), R12
@@ -7966,33 +8827,173 @@ drawn240:
 	ADDQ         $0x00000040, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths238
+	JLT          paths274
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps237
-	JMP          done241
+	JGT          steps273
+	JMP          done277
 
-noisy239:
+noisy275:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn240
+	JMP         drawn276
 
-done241:
+done277:
 	VZEROUPPER
 	RET
 
-other236:
-	CMPQ AX, $0x00000080
-	JNE  other242
+other272:
+	CMPQ AX, $0x00000060
+	JNE  other278
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps243:
+steps279:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths280:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy281
+
+drawn282:
+	IMUL3L       $0x00000060, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000060, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R12), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R12), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R12), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD213PD  64(R8), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths280
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps279
+	JMP          done283
+
+noisy281:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn282
+
+done283:
+	VZEROUPPER
+	RET
+
+other278:
+	CMPQ AX, $0x00000080
+	JNE  other284
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps285:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -8036,14 +9037,14 @@ steps243:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths244:
+paths286:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy245
+	JNZ    noisy287
 
-drawn246:
+drawn288:
 	IMUL3L       $0x00000080, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000080, 4(R10), R12
@@ -8118,33 +9119,33 @@ drawn246:
 	ADDQ         $0x00000080, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths244
+	JLT          paths286
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps243
-	JMP          done247
+	JGT          steps285
+	JMP          done289
 
-noisy245:
+noisy287:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn246
+	JMP         drawn288
 
-done247:
+done289:
 	VZEROUPPER
 	RET
 
-other242:
+other284:
 	CMPQ AX, $0x000000c0
-	JNE  other248
+	JNE  other290
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps249:
+steps291:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -8188,14 +9189,14 @@ steps249:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths250:
+paths292:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy251
+	JNZ    noisy293
 
-drawn252:
+drawn294:
 	IMUL3L       $0x000000c0, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x000000c0, 4(R10), R12
@@ -8306,33 +9307,33 @@ drawn252:
 	ADDQ         $0x000000c0, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths250
+	JLT          paths292
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps249
-	JMP          done253
+	JGT          steps291
+	JMP          done295
 
-noisy251:
+noisy293:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn252
+	JMP         drawn294
 
-done253:
+done295:
 	VZEROUPPER
 	RET
 
-other248:
+other290:
 	CMPQ AX, $0x00000100
-	JNE  other254
+	JNE  other296
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps255:
+steps297:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -8376,14 +9377,14 @@ steps255:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths256:
+paths298:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy257
+	JNZ    noisy299
 
-drawn258:
+drawn300:
 	IMUL3L       $0x00000100, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000100, 4(R10), R12
@@ -8522,31 +9523,31 @@ drawn258:
 	ADDQ         $0x00000100, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths256
+	JLT          paths298
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps255
-	JMP          done259
+	JGT          steps297
+	JMP          done301
 
-noisy257:
+noisy299:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn258
+	JMP         drawn300
 
-done259:
+done301:
 	VZEROUPPER
 	RET
 
-other254:
+other296:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps260:
+steps302:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -8590,14 +9591,14 @@ steps260:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths261:
+paths303:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy262
+	JNZ    noisy304
 
-drawn263:
+drawn305:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -8622,7 +9623,7 @@ drawn263:
 	VFMADD231PD 96(R13), Y9, Y7
 	MOVL        $0x00000080, R14
 
-loop265:
+loop307:
 	VMOVUPD      (DI)(R14*1), Y9
 	VMOVUPD      (R12)(R14*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -8641,7 +9642,7 @@ loop265:
 	VFMADD231PD  96(R13)(R14*1), Y9, Y7
 	ADDQ         $0x00000080, R14
 	CMPQ         R14, AX
-	JLT          loop265
+	JLT          loop307
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R11), Y2
@@ -8701,7 +9702,7 @@ loop265:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R11
 
-loop266:
+loop308:
 	VMOVUPD     (R12)(R11*1), Y8
 	VFMADD213PD (R9)(R11*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -8744,42 +9745,42 @@ loop266:
 	VMOVUPD     Y2, 96(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop266
+	JLT         loop308
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths261
+	JLT         paths303
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps260
-	JMP         done264
+	JGT         steps302
+	JMP         done306
 
-noisy262:
+noisy304:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn263
+	JMP         drawn305
 
-done264:
+done306:
 	VZEROUPPER
 	RET
 
-with229:
+with265:
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other267
+	JNE  other309
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps268:
+steps310:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -8826,14 +9827,14 @@ steps268:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths269:
+paths311:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy270
+	JNZ    noisy312
 
-drawn271:
+drawn313:
 	IMUL3L       $0x00000020, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000020, 4(R11), R13
@@ -8878,33 +9879,33 @@ drawn271:
 	ADDQ         $0x00000020, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths269
+	JLT          paths311
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps268
-	JMP          done272
+	JGT          steps310
+	JMP          done314
 
-noisy270:
+noisy312:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn271
+	JMP         drawn313
 
-done272:
+done314:
 	VZEROUPPER
 	RET
 
-other267:
+other309:
 	CMPQ AX, $0x00000040
-	JNE  other273
+	JNE  other315
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps274:
+steps316:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -8951,14 +9952,14 @@ steps274:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths275:
+paths317:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy276
+	JNZ    noisy318
 
-drawn277:
+drawn319:
 	IMUL3L       $0x00000040, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000040, 4(R11), R13
@@ -9020,33 +10021,190 @@ drawn277:
 	ADDQ         $0x00000040, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths275
+	JLT          paths317
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps274
-	JMP          done278
+	JGT          steps316
+	JMP          done320
 
-noisy276:
+noisy318:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn277
+	JMP         drawn319
 
-done278:
+done320:
 	VZEROUPPER
 	RET
 
-other273:
-	CMPQ AX, $0x00000080
-	JNE  other279
+other315:
+	CMPQ AX, $0x00000060
+	JNE  other321
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps280:
+steps322:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths323:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy324
+
+drawn325:
+	IMUL3L       $0x00000060, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000060, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R12), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R13), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R12), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R13), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R12), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R13), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD213PD  32(R9), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R9)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD213PD  64(R9), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R9)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	ADDQ         $0x00000060, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths323
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps322
+	JMP          done326
+
+noisy324:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn325
+
+done326:
+	VZEROUPPER
+	RET
+
+other321:
+	CMPQ AX, $0x00000080
+	JNE  other327
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps328:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -9093,14 +10251,14 @@ steps280:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths281:
+paths329:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy282
+	JNZ    noisy330
 
-drawn283:
+drawn331:
 	IMUL3L       $0x00000080, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000080, 4(R11), R13
@@ -9192,33 +10350,33 @@ drawn283:
 	ADDQ         $0x00000080, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths281
+	JLT          paths329
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps280
-	JMP          done284
+	JGT          steps328
+	JMP          done332
 
-noisy282:
+noisy330:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn283
+	JMP         drawn331
 
-done284:
+done332:
 	VZEROUPPER
 	RET
 
-other279:
+other327:
 	CMPQ AX, $0x000000c0
-	JNE  other285
+	JNE  other333
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps286:
+steps334:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -9265,14 +10423,14 @@ steps286:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths287:
+paths335:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy288
+	JNZ    noisy336
 
-drawn289:
+drawn337:
 	IMUL3L       $0x000000c0, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x000000c0, 4(R11), R13
@@ -9406,33 +10564,33 @@ drawn289:
 	ADDQ         $0x000000c0, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths287
+	JLT          paths335
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps286
-	JMP          done290
+	JGT          steps334
+	JMP          done338
 
-noisy288:
+noisy336:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn289
+	JMP         drawn337
 
-done290:
+done338:
 	VZEROUPPER
 	RET
 
-other285:
+other333:
 	CMPQ AX, $0x00000100
-	JNE  other291
+	JNE  other339
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps292:
+steps340:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -9479,14 +10637,14 @@ steps292:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths293:
+paths341:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy294
+	JNZ    noisy342
 
-drawn295:
+drawn343:
 	IMUL3L       $0x00000100, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000100, 4(R11), R13
@@ -9654,31 +10812,31 @@ drawn295:
 	ADDQ         $0x00000100, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths293
+	JLT          paths341
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps292
-	JMP          done296
+	JGT          steps340
+	JMP          done344
 
-noisy294:
+noisy342:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn295
+	JMP         drawn343
 
-done296:
+done344:
 	VZEROUPPER
 	RET
 
-other291:
+other339:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps297:
+steps345:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -9725,14 +10883,14 @@ steps297:
 	MOVQ         216(R12), R12
 	MOVQ         R12, 24(SP)
 
-paths298:
+paths346:
 	IMUL3L $0x00000040, (SI)(BX*4), R12
 	ADDQ   DX, R12
 	VMOVSD 8(R12), X1
 	TESTQ  R11, R11
-	JNZ    noisy299
+	JNZ    noisy347
 
-drawn300:
+drawn348:
 	MOVL        (R12), R13
 	IMULQ       AX, R13
 	ADDQ        CX, R13
@@ -9757,7 +10915,7 @@ drawn300:
 	VFMADD231PD 96(R14), Y9, Y7
 	MOVL        $0x00000080, R15
 
-loop302:
+loop350:
 	VMOVUPD      (DI)(R15*1), Y9
 	VMOVUPD      (R13)(R15*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -9776,7 +10934,7 @@ loop302:
 	VFMADD231PD  96(R14)(R15*1), Y9, Y7
 	ADDQ         $0x00000080, R15
 	CMPQ         R15, AX
-	JLT          loop302
+	JLT          loop350
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R12), Y2
@@ -9852,7 +11010,7 @@ loop302:
 	VMOVUPD      Y2, 96(R9)
 	MOVL         $0x00000080, R12
 
-loop303:
+loop351:
 	VMOVUPD     (R13)(R12*1), Y8
 	VFMADD213PD (R10)(R12*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -9907,27 +11065,27 @@ loop303:
 	VMOVUPD     Y2, 96(R9)(R12*1)
 	ADDQ        $0x00000080, R12
 	CMPQ        R12, AX
-	JLT         loop303
+	JLT         loop351
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	ADDQ        AX, R10
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths298
+	JLT         paths346
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps297
-	JMP         done301
+	JGT         steps345
+	JMP         done349
 
-noisy299:
+noisy347:
 	VMOVSD      (R11)(BX*8), X2
 	VFMADD231SD 16(R12), X2, X1
-	JMP         drawn300
+	JMP         drawn348
 
-done301:
+done349:
 	VZEROUPPER
 	RET
 
@@ -16033,7 +17191,7 @@ done1:
 	RET
 
 // func dotsAVX512(dst *[64]float64, x []float64, rows []float64, picks *[64]uint32)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, FMA3
 TEXT ·dotsAVX512(SB), $0-64
 	MOVQ x_len+16(FP), AX
 	SHRQ $0x03, AX
@@ -16091,7 +17249,7 @@ loop4:
 	RET
 
 other3:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other5
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
@@ -16100,6 +17258,37 @@ other3:
 	XORL SI, SI
 
 loop6:
+	IMUL3L      $0x00000060, (BX)(SI*4), DI
+	ADDQ        DX, DI
+	VMOVUPD     (CX), Y0
+	VMULPD      (DI), Y0, Y1
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(DI), Y0, Y2
+	VMOVUPD     64(CX), Y0
+	VFMADD231PD 64(DI), Y0, Y1
+	VADDPD      Y2, Y1, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VPERMILPD   $0x05, Y1, Y0
+	VADDPD      Y0, Y1, Y1
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $0x00000060, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x00000080
+	JNE  other7
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop8:
 	IMUL3L        $0x00000080, (BX)(SI*4), DI
 	ADDQ          DX, DI
 	VMOVUPD       (CX), Z0
@@ -16116,20 +17305,20 @@ loop6:
 	ADDQ          $0x00000080, CX
 	ADDQ          $0x00000001, SI
 	CMPQ          SI, $0x00000040
-	JLT           loop6
+	JLT           loop8
 	VZEROUPPER
 	RET
 
-other5:
+other7:
 	CMPQ AX, $0x000000c0
-	JNE  other7
+	JNE  other9
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop8:
+loop10:
 	IMUL3L        $0x000000c0, (BX)(SI*4), DI
 	ADDQ          DX, DI
 	VMOVUPD       (CX), Z0
@@ -16148,20 +17337,20 @@ loop8:
 	ADDQ          $0x000000c0, CX
 	ADDQ          $0x00000001, SI
 	CMPQ          SI, $0x00000040
-	JLT           loop8
+	JLT           loop10
 	VZEROUPPER
 	RET
 
-other7:
+other9:
 	CMPQ AX, $0x00000100
-	JNE  other9
+	JNE  other11
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop10:
+loop12:
 	IMUL3L        $0x00000100, (BX)(SI*4), DI
 	ADDQ          DX, DI
 	VMOVUPD       (CX), Z0
@@ -16182,18 +17371,18 @@ loop10:
 	ADDQ          $0x00000100, CX
 	ADDQ          $0x00000001, SI
 	CMPQ          SI, $0x00000040
-	JLT           loop10
+	JLT           loop12
 	VZEROUPPER
 	RET
 
-other9:
+other11:
 	MOVQ dst+0(FP), CX
 	MOVQ x_base+8(FP), DX
 	MOVQ rows_base+32(FP), BX
 	MOVQ picks+56(FP), SI
 	XORL DI, DI
 
-loop11:
+loop13:
 	MOVL        (SI)(DI*4), R8
 	IMULQ       AX, R8
 	ADDQ        BX, R8
@@ -16203,14 +17392,14 @@ loop11:
 	VFMADD231PD 64(R8), Z0, Z1
 	MOVL        $0x00000080, R9
 
-loop12:
+loop14:
 	VMOVUPD       (DX)(R9*1), Z0
 	VFMADD231PD   (R8)(R9*1), Z0, Z1
 	VMOVUPD       64(DX)(R9*1), Z0
 	VFMADD231PD   64(R8)(R9*1), Z0, Z1
 	ADDQ          $0x00000080, R9
 	CMPQ          R9, AX
-	JLT           loop12
+	JLT           loop14
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VADDPD        Y0, Y1, Y1
 	VPERM2F128    $0x01, Y1, Y1, Y0
@@ -16221,7 +17410,7 @@ loop12:
 	ADDQ          AX, DX
 	ADDQ          $0x00000001, DI
 	CMPQ          DI, $0x00000040
-	JLT           loop11
+	JLT           loop13
 	VZEROUPPER
 	RET
 
@@ -16278,7 +17467,7 @@ loop4:
 	RET
 
 other3:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other5
 	MOVQ c+24(FP), AX
 	MOVQ x_base+0(FP), CX
@@ -16287,6 +17476,38 @@ other3:
 	XORL SI, SI
 
 loop6:
+	IMUL3L       $0x00000060, (BX)(SI*4), DI
+	ADDQ         DX, DI
+	VBROADCASTSD (AX)(SI*8), Y0
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, (CX)
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      32(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 32(CX)
+	VMOVUPD      64(DI), Y1
+	VMOVUPD      64(CX), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         $0x00000060, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x00000080
+	JNE  other7
+	MOVQ c+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ rows_base+32(FP), DX
+	MOVQ picks+56(FP), BX
+	XORL SI, SI
+
+loop8:
 	IMUL3L       $0x00000080, (BX)(SI*4), DI
 	ADDQ         DX, DI
 	VBROADCASTSD (AX)(SI*8), Z0
@@ -16301,20 +17522,20 @@ loop6:
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, $0x00000040
-	JLT          loop6
+	JLT          loop8
 	VZEROUPPER
 	RET
 
-other5:
+other7:
 	CMPQ AX, $0x000000c0
-	JNE  other7
+	JNE  other9
 	MOVQ c+24(FP), AX
 	MOVQ x_base+0(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop8:
+loop10:
 	IMUL3L       $0x000000c0, (BX)(SI*4), DI
 	ADDQ         DX, DI
 	VBROADCASTSD (AX)(SI*8), Z0
@@ -16333,20 +17554,20 @@ loop8:
 	ADDQ         $0x000000c0, CX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, $0x00000040
-	JLT          loop8
+	JLT          loop10
 	VZEROUPPER
 	RET
 
-other7:
+other9:
 	CMPQ AX, $0x00000100
-	JNE  other9
+	JNE  other11
 	MOVQ c+24(FP), AX
 	MOVQ x_base+0(FP), CX
 	MOVQ rows_base+32(FP), DX
 	MOVQ picks+56(FP), BX
 	XORL SI, SI
 
-loop10:
+loop12:
 	IMUL3L       $0x00000100, (BX)(SI*4), DI
 	ADDQ         DX, DI
 	VBROADCASTSD (AX)(SI*8), Z0
@@ -16369,18 +17590,18 @@ loop10:
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x00000001, SI
 	CMPQ         SI, $0x00000040
-	JLT          loop10
+	JLT          loop12
 	VZEROUPPER
 	RET
 
-other9:
+other11:
 	MOVQ c+24(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ rows_base+32(FP), BX
 	MOVQ picks+56(FP), SI
 	XORL DI, DI
 
-loop11:
+loop13:
 	MOVL         (SI)(DI*4), R8
 	IMULQ        AX, R8
 	ADDQ         BX, R8
@@ -16395,7 +17616,7 @@ loop11:
 	VMOVUPD      Z2, 64(DX)
 	MOVL         $0x00000080, R9
 
-loop12:
+loop14:
 	VMOVUPD     (R8)(R9*1), Z1
 	VMOVUPD     (DX)(R9*1), Z2
 	VFMADD231PD Z1, Z0, Z2
@@ -16406,11 +17627,11 @@ loop12:
 	VMOVUPD     Z2, 64(DX)(R9*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        R9, AX
-	JLT         loop12
+	JLT         loop14
 	ADDQ        AX, DX
 	ADDQ        $0x00000001, DI
 	CMPQ        DI, $0x00000040
-	JLT         loop11
+	JLT         loop13
 	VZEROUPPER
 	RET
 
@@ -16473,7 +17694,7 @@ loop4:
 	RET
 
 other3:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other5
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
@@ -16482,6 +17703,41 @@ other3:
 	XORL SI, SI
 
 loop6:
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VFMADD213PD (BX), Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(DX), Y1
+	VFMADD213PD 32(BX), Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(DX), Y1
+	VFMADD213PD 64(BX), Y1, Y0
+	VFMADD231PD Y0, Y0, Y2
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VPERMILPD   $0x05, Y2, Y0
+	VADDPD      Y0, Y2, Y2
+	VMOVSD      X2, (AX)(SI*8)
+	ADDQ        $0x00000060, CX
+	ADDQ        $0x00000001, SI
+	CMPQ        SI, $0x00000040
+	JLT         loop6
+	VZEROUPPER
+	RET
+
+other5:
+	CMPQ AX, $0x00000080
+	JNE  other7
+	MOVQ dst+0(FP), AX
+	MOVQ x_base+8(FP), CX
+	MOVQ mask_base+32(FP), DX
+	MOVQ centre_base+56(FP), BX
+	XORL SI, SI
+
+loop8:
 	VMOVUPD       (CX), Z0
 	VMOVUPD       (DX), Z1
 	VFMADD213PD   (BX), Z1, Z0
@@ -16500,20 +17756,20 @@ loop6:
 	ADDQ          $0x00000080, CX
 	ADDQ          $0x00000001, SI
 	CMPQ          SI, $0x00000040
-	JLT           loop6
+	JLT           loop8
 	VZEROUPPER
 	RET
 
-other5:
+other7:
 	CMPQ AX, $0x000000c0
-	JNE  other7
+	JNE  other9
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ mask_base+32(FP), DX
 	MOVQ centre_base+56(FP), BX
 	XORL SI, SI
 
-loop8:
+loop10:
 	VMOVUPD       (CX), Z0
 	VMOVUPD       (DX), Z1
 	VFMADD213PD   (BX), Z1, Z0
@@ -16536,20 +17792,20 @@ loop8:
 	ADDQ          $0x000000c0, CX
 	ADDQ          $0x00000001, SI
 	CMPQ          SI, $0x00000040
-	JLT           loop8
+	JLT           loop10
 	VZEROUPPER
 	RET
 
-other7:
+other9:
 	CMPQ AX, $0x00000100
-	JNE  other9
+	JNE  other11
 	MOVQ dst+0(FP), AX
 	MOVQ x_base+8(FP), CX
 	MOVQ mask_base+32(FP), DX
 	MOVQ centre_base+56(FP), BX
 	XORL SI, SI
 
-loop10:
+loop12:
 	VMOVUPD       (CX), Z0
 	VMOVUPD       (DX), Z1
 	VFMADD213PD   (BX), Z1, Z0
@@ -16576,18 +17832,18 @@ loop10:
 	ADDQ          $0x00000100, CX
 	ADDQ          $0x00000001, SI
 	CMPQ          SI, $0x00000040
-	JLT           loop10
+	JLT           loop12
 	VZEROUPPER
 	RET
 
-other9:
+other11:
 	MOVQ dst+0(FP), CX
 	MOVQ x_base+8(FP), DX
 	MOVQ mask_base+32(FP), BX
 	MOVQ centre_base+56(FP), SI
 	XORL DI, DI
 
-loop11:
+loop13:
 	VMOVUPD     (DX), Z0
 	VMOVUPD     (BX), Z1
 	VFMADD213PD (SI), Z1, Z0
@@ -16598,7 +17854,7 @@ loop11:
 	VFMADD231PD Z0, Z0, Z2
 	MOVL        $0x00000080, R8
 
-loop12:
+loop14:
 	VMOVUPD       (DX)(R8*1), Z0
 	VMOVUPD       (BX)(R8*1), Z1
 	VFMADD213PD   (SI)(R8*1), Z1, Z0
@@ -16609,7 +17865,7 @@ loop12:
 	VFMADD231PD   Z0, Z0, Z2
 	ADDQ          $0x00000080, R8
 	CMPQ          R8, AX
-	JLT           loop12
+	JLT           loop14
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPD        Y0, Y2, Y2
 	VPERM2F128    $0x01, Y2, Y2, Y0
@@ -16620,7 +17876,7 @@ loop12:
 	ADDQ          AX, DX
 	ADDQ          $0x00000001, DI
 	CMPQ          DI, $0x00000040
-	JLT           loop11
+	JLT           loop13
 	VZEROUPPER
 	RET
 
@@ -16835,7 +18091,7 @@ done15:
 	RET
 
 other10:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000060
 	JNE  other16
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -16845,7 +18101,7 @@ other10:
 
 steps17:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000080, BX
+	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -16866,7 +18122,7 @@ steps17:
 	MOVQ         r+0(FP), R9
 	MOVQ         120(R9), R9
 	ADDQ         R9, R8
-	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         264(R9), R9
@@ -16889,46 +18145,49 @@ paths18:
 	JNZ    noisy19
 
 drawn20:
-	IMUL3L        $0x00000080, (R8), R9
-	ADDQ          AX, R9
-	IMUL3L        $0x00000080, 4(R8), R10
-	ADDQ          AX, R10
-	VMOVUPD       (SI), Z9
-	VMOVUPD       (R9), Z7
-	VMULPD        Z7, Z9, Z4
-	VMULPD        (R10), Z9, Z5
-	VMOVUPD       64(SI), Z10
-	VMOVUPD       64(R9), Z8
-	VFMADD231PD   Z8, Z10, Z4
-	VFMADD231PD   64(R10), Z10, Z5
-	VEXTRACTF64X4 $0x01, Z4, Y2
-	VADDPD        Y2, Y4, Y4
-	VEXTRACTF64X4 $0x01, Z5, Y2
-	VADDPD        Y2, Y5, Y5
-	VBROADCASTSD  24(R8), Y2
-	VFMADD213PD   Y1, Y2, Y4
-	VBROADCASTSD  32(R8), Y2
-	VFMADD231PD   Y5, Y2, Y4
-	VPERM2F128    $0x01, Y4, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VPERMILPD     $0x05, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VBROADCASTSD  X4, Z4
-	VMULPD        Z0, Z4, Z4
-	VFMADD231PD   Z7, Z4, Z9
-	VMOVUPD       Z9, (SI)
-	VFMADD231PD   Z8, Z4, Z10
-	VMOVUPD       Z10, 64(SI)
-	ADDQ          $0x00000080, SI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths18
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps17
-	JMP           done21
+	IMUL3L       $0x00000060, (R8), R9
+	ADDQ         AX, R9
+	IMUL3L       $0x00000060, 4(R8), R10
+	ADDQ         AX, R10
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R9), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R10), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R9), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R10), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R9), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R10), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R8), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R8), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	ADDQ         $0x00000060, SI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths18
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps17
+	JMP          done21
 
 noisy19:
 	VMOVSD      (DI)(DX*8), X2
@@ -16940,7 +18199,7 @@ done21:
 	RET
 
 other16:
-	CMPQ AX, $0x000000c0
+	CMPQ AX, $0x00000080
 	JNE  other22
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -16950,7 +18209,7 @@ other16:
 
 steps23:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x000000c0, BX
+	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -16994,22 +18253,18 @@ paths24:
 	JNZ    noisy25
 
 drawn26:
-	IMUL3L        $0x000000c0, (R8), R9
+	IMUL3L        $0x00000080, (R8), R9
 	ADDQ          AX, R9
-	IMUL3L        $0x000000c0, 4(R8), R10
+	IMUL3L        $0x00000080, 4(R8), R10
 	ADDQ          AX, R10
-	VMOVUPD       (SI), Z10
+	VMOVUPD       (SI), Z9
 	VMOVUPD       (R9), Z7
-	VMULPD        Z7, Z10, Z4
-	VMULPD        (R10), Z10, Z5
-	VMOVUPD       64(SI), Z11
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R10), Z9, Z5
+	VMOVUPD       64(SI), Z10
 	VMOVUPD       64(R9), Z8
-	VFMADD231PD   Z8, Z11, Z4
-	VFMADD231PD   64(R10), Z11, Z5
-	VMOVUPD       128(SI), Z12
-	VMOVUPD       128(R9), Z9
-	VFMADD231PD   Z9, Z12, Z4
-	VFMADD231PD   128(R10), Z12, Z5
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R10), Z10, Z5
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -17024,13 +18279,11 @@ drawn26:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	VFMADD231PD   Z7, Z4, Z10
-	VMOVUPD       Z10, (SI)
-	VFMADD231PD   Z8, Z4, Z11
-	VMOVUPD       Z11, 64(SI)
-	VFMADD231PD   Z9, Z4, Z12
-	VMOVUPD       Z12, 128(SI)
-	ADDQ          $0x000000c0, SI
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	ADDQ          $0x00000080, SI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
 	JLT           paths24
@@ -17051,7 +18304,7 @@ done27:
 	RET
 
 other22:
-	CMPQ AX, $0x00000100
+	CMPQ AX, $0x000000c0
 	JNE  other28
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -17061,7 +18314,7 @@ other22:
 
 steps29:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000100, BX
+	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -17105,6 +18358,117 @@ paths30:
 	JNZ    noisy31
 
 drawn32:
+	IMUL3L        $0x000000c0, (R8), R9
+	ADDQ          AX, R9
+	IMUL3L        $0x000000c0, 4(R8), R10
+	ADDQ          AX, R10
+	VMOVUPD       (SI), Z10
+	VMOVUPD       (R9), Z7
+	VMULPD        Z7, Z10, Z4
+	VMULPD        (R10), Z10, Z5
+	VMOVUPD       64(SI), Z11
+	VMOVUPD       64(R9), Z8
+	VFMADD231PD   Z8, Z11, Z4
+	VFMADD231PD   64(R10), Z11, Z5
+	VMOVUPD       128(SI), Z12
+	VMOVUPD       128(R9), Z9
+	VFMADD231PD   Z9, Z12, Z4
+	VFMADD231PD   128(R10), Z12, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R8), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R8), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	VFMADD231PD   Z7, Z4, Z10
+	VMOVUPD       Z10, (SI)
+	VFMADD231PD   Z8, Z4, Z11
+	VMOVUPD       Z11, 64(SI)
+	VFMADD231PD   Z9, Z4, Z12
+	VMOVUPD       Z12, 128(SI)
+	ADDQ          $0x000000c0, SI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths30
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps29
+	JMP           done33
+
+noisy31:
+	VMOVSD      (DI)(DX*8), X2
+	VFMADD231SD 16(R8), X2, X1
+	JMP         drawn32
+
+done33:
+	VZEROUPPER
+	RET
+
+other28:
+	CMPQ AX, $0x00000100
+	JNE  other34
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps35:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000100, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), DI
+	MOVQ         72(DI), DI
+	ADDQ         DI, BX
+	IMUL3Q       $0x00000200, (SP), DI
+	MOVQ         r+0(FP), R8
+	MOVQ         96(R8), R8
+	ADDQ         R8, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         104(R8), R8
+	TESTQ        R8, R8
+	CMOVQEQ      R8, DI
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         120(R9), R9
+	ADDQ         R9, R8
+	VBROADCASTSD (R8), Z0
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         264(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         168(R9), R9
+	ADDQ         R9, R8
+	MOVQ         R8, 16(SP)
+	MOVQ         r+0(FP), R8
+	MOVQ         216(R8), R8
+	MOVQ         R8, 24(SP)
+
+paths36:
+	IMUL3L $0x00000040, (BX)(DX*4), R8
+	ADDQ   CX, R8
+	VMOVSD 8(R8), X1
+	TESTQ  DI, DI
+	JNZ    noisy37
+
+drawn38:
 	IMUL3L        $0x00000100, (R8), R9
 	ADDQ          AX, R9
 	IMUL3L        $0x00000100, 4(R8), R10
@@ -17150,31 +18514,31 @@ drawn32:
 	ADDQ          $0x00000100, SI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths30
+	JLT           paths36
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps29
-	JMP           done33
+	JGT           steps35
+	JMP           done39
 
-noisy31:
+noisy37:
 	VMOVSD      (DI)(DX*8), X2
 	VFMADD231SD 16(R8), X2, X1
-	JMP         drawn32
+	JMP         drawn38
 
-done33:
+done39:
 	VZEROUPPER
 	RET
 
-other28:
+other34:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps34:
+steps40:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -17212,14 +18576,14 @@ steps34:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths35:
+paths41:
 	IMUL3L $0x00000040, (SI)(BX*4), R9
 	ADDQ   DX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy36
+	JNZ    noisy42
 
-drawn37:
+drawn43:
 	MOVL        (R9), R10
 	IMULQ       AX, R10
 	ADDQ        CX, R10
@@ -17236,7 +18600,7 @@ drawn37:
 	VFMADD231PD 64(R11), Z8, Z5
 	MOVL        $0x00000080, R12
 
-loop39:
+loop45:
 	VMOVUPD       (DI)(R12*1), Z8
 	VMOVUPD       (R10)(R12*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -17247,7 +18611,7 @@ loop39:
 	VFMADD231PD   64(R11)(R12*1), Z8, Z5
 	ADDQ          $0x00000080, R12
 	CMPQ          R12, AX
-	JLT           loop39
+	JLT           loop45
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -17272,7 +18636,7 @@ loop39:
 	VMOVUPD       Z8, 64(DI)
 	MOVL          $0x00000080, R9
 
-loop40:
+loop46:
 	VMOVUPD     (R10)(R9*1), Z7
 	VMOVUPD     (DI)(R9*1), Z8
 	VFMADD231PD Z7, Z4, Z8
@@ -17283,24 +18647,24 @@ loop40:
 	VMOVUPD     Z8, 64(DI)(R9*1)
 	ADDQ        $0x00000080, R9
 	CMPQ        R9, AX
-	JLT         loop40
+	JLT         loop46
 	ADDQ        AX, DI
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths35
+	JLT         paths41
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps34
-	JMP         done38
+	JGT         steps40
+	JMP         done44
 
-noisy36:
+noisy42:
 	VMOVSD      (R8)(BX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn37
+	JMP         drawn43
 
-done38:
+done44:
 	VZEROUPPER
 	RET
 
@@ -17309,14 +18673,14 @@ with3:
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other41
+	JNE  other47
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps42:
+steps48:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -17357,14 +18721,14 @@ steps42:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths43:
+paths49:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy44
+	JNZ    noisy50
 
-drawn45:
+drawn51:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -17395,123 +18759,13 @@ drawn45:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths43
+	JLT          paths49
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps42
-	JMP          done46
-
-noisy44:
-	VMOVSD      (R8)(DX*8), X2
-	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn45
-
-done46:
-	VZEROUPPER
-	RET
-
-other41:
-	CMPQ AX, $0x00000040
-	JNE  other47
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
-
-steps48:
-	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000040, BX
-	IMULQ        DX, BX
-	MOVQ         r+0(FP), SI
-	MOVQ         (SI), SI
-	ADDQ         BX, SI
-	MOVQ         r+0(FP), DI
-	MOVQ         192(DI), DI
-	ADDQ         BX, DI
-	IMUL3Q       $0x00000100, (SP), BX
-	MOVQ         r+0(FP), R8
-	MOVQ         72(R8), R8
-	ADDQ         R8, BX
-	IMUL3Q       $0x00000200, (SP), R8
-	MOVQ         r+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         r+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         120(R10), R10
-	ADDQ         R10, R9
-	VBROADCASTSD (R9), Z0
-	IMUL3Q       $0x00000200, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
-
-paths49:
-	IMUL3L $0x00000040, (BX)(DX*4), R9
-	ADDQ   CX, R9
-	VMOVSD 8(R9), X1
-	TESTQ  R8, R8
-	JNZ    noisy50
-
-drawn51:
-	IMUL3L        $0x00000040, (R9), R10
-	ADDQ          AX, R10
-	IMUL3L        $0x00000040, 4(R9), R11
-	ADDQ          AX, R11
-	VMOVUPD       (SI), Z8
-	VMOVUPD       (R10), Z7
-	VMULPD        Z7, Z8, Z4
-	VMULPD        (R11), Z8, Z5
-	VEXTRACTF64X4 $0x01, Z4, Y2
-	VADDPD        Y2, Y4, Y4
-	VEXTRACTF64X4 $0x01, Z5, Y2
-	VADDPD        Y2, Y5, Y5
-	VBROADCASTSD  24(R9), Y2
-	VFMADD213PD   Y1, Y2, Y4
-	VBROADCASTSD  32(R9), Y2
-	VFMADD231PD   Y5, Y2, Y4
-	VPERM2F128    $0x01, Y4, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VPERMILPD     $0x05, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VBROADCASTSD  X4, Z4
-	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R9
-	MOVQ          24(SP), R10
-	VADDSD        (R10)(R9*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000040, DI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths49
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps48
-	JMP           done52
+	JGT          steps48
+	JMP          done52
 
 noisy50:
 	VMOVSD      (R8)(DX*8), X2
@@ -17523,7 +18777,7 @@ done52:
 	RET
 
 other47:
-	CMPQ AX, $0x00000080
+	CMPQ AX, $0x00000040
 	JNE  other53
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -17533,7 +18787,7 @@ other47:
 
 steps54:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000080, BX
+	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -17580,6 +18834,241 @@ paths55:
 	JNZ    noisy56
 
 drawn57:
+	IMUL3L        $0x00000040, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000040, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R11), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVL          (BX)(DX*4), R9
+	MOVQ          24(SP), R10
+	VADDSD        (R10)(R9*8), X1, X1
+	VBROADCASTSD  X1, Z1
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z1, Z2
+	VMOVUPD       Z2, (DI)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths55
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps54
+	JMP           done58
+
+noisy56:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn57
+
+done58:
+	VZEROUPPER
+	RET
+
+other53:
+	CMPQ AX, $0x00000060
+	JNE  other59
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps60:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths61:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy62
+
+drawn63:
+	IMUL3L       $0x00000060, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000060, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R11), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R11), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R11), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R9
+	MOVQ         24(SP), R10
+	VADDSD       (R10)(R9*8), X1, X1
+	VBROADCASTSD X1, Y1
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths61
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps60
+	JMP          done64
+
+noisy62:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn63
+
+done64:
+	VZEROUPPER
+	RET
+
+other59:
+	CMPQ AX, $0x00000080
+	JNE  other65
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps66:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths67:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy68
+
+drawn69:
 	IMUL3L        $0x00000080, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000080, 4(R9), R11
@@ -17624,33 +19113,33 @@ drawn57:
 	ADDQ          $0x00000080, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths55
+	JLT           paths67
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps54
-	JMP           done58
+	JGT           steps66
+	JMP           done70
 
-noisy56:
+noisy68:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn57
+	JMP         drawn69
 
-done58:
+done70:
 	VZEROUPPER
 	RET
 
-other53:
+other65:
 	CMPQ AX, $0x000000c0
-	JNE  other59
+	JNE  other71
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps60:
+steps72:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -17691,14 +19180,14 @@ steps60:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths61:
+paths73:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy62
+	JNZ    noisy74
 
-drawn63:
+drawn75:
 	IMUL3L        $0x000000c0, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x000000c0, 4(R9), R11
@@ -17752,33 +19241,33 @@ drawn63:
 	ADDQ          $0x000000c0, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths61
+	JLT           paths73
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps60
-	JMP           done64
+	JGT           steps72
+	JMP           done76
 
-noisy62:
+noisy74:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn63
+	JMP         drawn75
 
-done64:
+done76:
 	VZEROUPPER
 	RET
 
-other59:
+other71:
 	CMPQ AX, $0x00000100
-	JNE  other65
+	JNE  other77
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps66:
+steps78:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -17819,14 +19308,14 @@ steps66:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths67:
+paths79:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy68
+	JNZ    noisy80
 
-drawn69:
+drawn81:
 	IMUL3L        $0x00000100, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000100, 4(R9), R11
@@ -17889,31 +19378,31 @@ drawn69:
 	ADDQ          $0x00000100, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths67
+	JLT           paths79
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps66
-	JMP           done70
+	JGT           steps78
+	JMP           done82
 
-noisy68:
+noisy80:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn69
+	JMP         drawn81
 
-done70:
+done82:
 	VZEROUPPER
 	RET
 
-other65:
+other77:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps71:
+steps83:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -17954,14 +19443,14 @@ steps71:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths72:
+paths84:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy73
+	JNZ    noisy85
 
-drawn74:
+drawn86:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -17978,7 +19467,7 @@ drawn74:
 	VFMADD231PD 64(R12), Z8, Z5
 	MOVL        $0x00000080, R13
 
-loop76:
+loop88:
 	VMOVUPD       (DI)(R13*1), Z8
 	VMOVUPD       (R11)(R13*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -17989,7 +19478,7 @@ loop76:
 	VFMADD231PD   64(R12)(R13*1), Z8, Z5
 	ADDQ          $0x00000080, R13
 	CMPQ          R13, AX
-	JLT           loop76
+	JLT           loop88
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -18024,7 +19513,7 @@ loop76:
 	VMOVUPD       Z2, 64(R8)
 	MOVL          $0x00000080, R10
 
-loop77:
+loop89:
 	VMOVUPD     (R11)(R10*1), Z7
 	VMOVUPD     (DI)(R10*1), Z8
 	VFMADD231PD Z7, Z4, Z8
@@ -18041,25 +19530,25 @@ loop77:
 	VMOVUPD     Z2, 64(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop77
+	JLT         loop89
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths72
+	JLT         paths84
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps71
-	JMP         done75
+	JGT         steps83
+	JMP         done87
 
-noisy73:
+noisy85:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn74
+	JMP         drawn86
 
-done75:
+done87:
 	VZEROUPPER
 	RET
 
@@ -18067,19 +19556,19 @@ with2:
 	MOVQ r+0(FP), AX
 	MOVQ 200(AX), AX
 	CMPQ AX, $0x00
-	JNE  with78
+	JNE  with90
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other79
+	JNE  other91
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps80:
+steps92:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -18120,14 +19609,14 @@ steps80:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths81:
+paths93:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy82
+	JNZ    noisy94
 
-drawn83:
+drawn95:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -18157,240 +19646,13 @@ drawn83:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths81
+	JLT          paths93
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps80
-	JMP          done84
-
-noisy82:
-	VMOVSD      (R8)(DX*8), X2
-	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn83
-
-done84:
-	VZEROUPPER
-	RET
-
-other79:
-	CMPQ AX, $0x00000040
-	JNE  other85
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
-
-steps86:
-	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000040, BX
-	IMULQ        DX, BX
-	MOVQ         r+0(FP), SI
-	MOVQ         (SI), SI
-	ADDQ         BX, SI
-	MOVQ         r+0(FP), DI
-	MOVQ         144(DI), DI
-	ADDQ         BX, DI
-	IMUL3Q       $0x00000100, (SP), BX
-	MOVQ         r+0(FP), R8
-	MOVQ         72(R8), R8
-	ADDQ         R8, BX
-	IMUL3Q       $0x00000200, (SP), R8
-	MOVQ         r+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         r+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         120(R10), R10
-	ADDQ         R10, R9
-	VBROADCASTSD (R9), Z0
-	IMUL3Q       $0x00000200, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
-
-paths87:
-	IMUL3L $0x00000040, (BX)(DX*4), R9
-	ADDQ   CX, R9
-	VMOVSD 8(R9), X1
-	TESTQ  R8, R8
-	JNZ    noisy88
-
-drawn89:
-	IMUL3L        $0x00000040, (R9), R10
-	ADDQ          AX, R10
-	IMUL3L        $0x00000040, 4(R9), R11
-	ADDQ          AX, R11
-	VMOVUPD       (SI), Z8
-	VMOVUPD       (R10), Z7
-	VMULPD        Z7, Z8, Z4
-	VMULPD        (R11), Z8, Z5
-	VEXTRACTF64X4 $0x01, Z4, Y2
-	VADDPD        Y2, Y4, Y4
-	VEXTRACTF64X4 $0x01, Z5, Y2
-	VADDPD        Y2, Y5, Y5
-	VBROADCASTSD  24(R9), Y2
-	VFMADD213PD   Y1, Y2, Y4
-	VBROADCASTSD  32(R9), Y2
-	VFMADD231PD   Y5, Y2, Y4
-	VPERM2F128    $0x01, Y4, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VPERMILPD     $0x05, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VBROADCASTSD  X4, Z4
-	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R9
-	VBROADCASTSD  (R9), Z5
-	VMULPD        Z4, Z5, Z5
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000040, DI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths87
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps86
-	JMP           done90
-
-noisy88:
-	VMOVSD      (R8)(DX*8), X2
-	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn89
-
-done90:
-	VZEROUPPER
-	RET
-
-other85:
-	CMPQ AX, $0x00000080
-	JNE  other91
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
-
-steps92:
-	MOVQ         first+8(FP), DX
-	MOVQ         $0x00000080, BX
-	IMULQ        DX, BX
-	MOVQ         r+0(FP), SI
-	MOVQ         (SI), SI
-	ADDQ         BX, SI
-	MOVQ         r+0(FP), DI
-	MOVQ         144(DI), DI
-	ADDQ         BX, DI
-	IMUL3Q       $0x00000100, (SP), BX
-	MOVQ         r+0(FP), R8
-	MOVQ         72(R8), R8
-	ADDQ         R8, BX
-	IMUL3Q       $0x00000200, (SP), R8
-	MOVQ         r+0(FP), R9
-	MOVQ         96(R9), R9
-	ADDQ         R9, R8
-	MOVQ         r+0(FP), R9
-	MOVQ         104(R9), R9
-	TESTQ        R9, R9
-	CMOVQEQ      R9, R8
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         120(R10), R10
-	ADDQ         R10, R9
-	VBROADCASTSD (R9), Z0
-	IMUL3Q       $0x00000200, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
-	IMUL3Q       $0x00000008, (SP), R9
-	MOVQ         r+0(FP), R10
-	MOVQ         168(R10), R10
-	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
-
-paths93:
-	IMUL3L $0x00000040, (BX)(DX*4), R9
-	ADDQ   CX, R9
-	VMOVSD 8(R9), X1
-	TESTQ  R8, R8
-	JNZ    noisy94
-
-drawn95:
-	IMUL3L        $0x00000080, (R9), R10
-	ADDQ          AX, R10
-	IMUL3L        $0x00000080, 4(R9), R11
-	ADDQ          AX, R11
-	VMOVUPD       (SI), Z9
-	VMOVUPD       (R10), Z7
-	VMULPD        Z7, Z9, Z4
-	VMULPD        (R11), Z9, Z5
-	VMOVUPD       64(SI), Z10
-	VMOVUPD       64(R10), Z8
-	VFMADD231PD   Z8, Z10, Z4
-	VFMADD231PD   64(R11), Z10, Z5
-	VEXTRACTF64X4 $0x01, Z4, Y2
-	VADDPD        Y2, Y4, Y4
-	VEXTRACTF64X4 $0x01, Z5, Y2
-	VADDPD        Y2, Y5, Y5
-	VBROADCASTSD  24(R9), Y2
-	VFMADD213PD   Y1, Y2, Y4
-	VBROADCASTSD  32(R9), Y2
-	VFMADD231PD   Y5, Y2, Y4
-	VPERM2F128    $0x01, Y4, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VPERMILPD     $0x05, Y4, Y2
-	VADDPD        Y2, Y4, Y4
-	VBROADCASTSD  X4, Z4
-	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R9
-	VBROADCASTSD  (R9), Z5
-	VMULPD        Z4, Z5, Z5
-	VFMADD231PD   Z7, Z4, Z9
-	VMOVUPD       Z9, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VFMADD231PD   Z8, Z4, Z10
-	VMOVUPD       Z10, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z5, Z2
-	VMOVUPD       Z2, 64(DI)
-	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000080, DI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths93
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps92
-	JMP           done96
+	JGT          steps92
+	JMP          done96
 
 noisy94:
 	VMOVSD      (R8)(DX*8), X2
@@ -18402,7 +19664,7 @@ done96:
 	RET
 
 other91:
-	CMPQ AX, $0x000000c0
+	CMPQ AX, $0x00000040
 	JNE  other97
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
@@ -18412,7 +19674,7 @@ other91:
 
 steps98:
 	MOVQ         first+8(FP), DX
-	MOVQ         $0x000000c0, BX
+	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
 	MOVQ         r+0(FP), SI
 	MOVQ         (SI), SI
@@ -18459,6 +19721,357 @@ paths99:
 	JNZ    noisy100
 
 drawn101:
+	IMUL3L        $0x00000040, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000040, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z8
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z8, Z4
+	VMULPD        (R11), Z8, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R9
+	VBROADCASTSD  (R9), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z8
+	VMOVUPD       Z8, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	ADDQ          $0x00000040, SI
+	ADDQ          $0x00000040, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths99
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps98
+	JMP           done102
+
+noisy100:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn101
+
+done102:
+	VZEROUPPER
+	RET
+
+other97:
+	CMPQ AX, $0x00000060
+	JNE  other103
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps104:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths105:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy106
+
+drawn107:
+	IMUL3L       $0x00000060, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000060, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R11), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R11), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R11), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R9
+	VBROADCASTSD (R9), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths105
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps104
+	JMP          done108
+
+noisy106:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn107
+
+done108:
+	VZEROUPPER
+	RET
+
+other103:
+	CMPQ AX, $0x00000080
+	JNE  other109
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps110:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000080, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths111:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy112
+
+drawn113:
+	IMUL3L        $0x00000080, (R9), R10
+	ADDQ          AX, R10
+	IMUL3L        $0x00000080, 4(R9), R11
+	ADDQ          AX, R11
+	VMOVUPD       (SI), Z9
+	VMOVUPD       (R10), Z7
+	VMULPD        Z7, Z9, Z4
+	VMULPD        (R11), Z9, Z5
+	VMOVUPD       64(SI), Z10
+	VMOVUPD       64(R10), Z8
+	VFMADD231PD   Z8, Z10, Z4
+	VFMADD231PD   64(R11), Z10, Z5
+	VEXTRACTF64X4 $0x01, Z4, Y2
+	VADDPD        Y2, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y2
+	VADDPD        Y2, Y5, Y5
+	VBROADCASTSD  24(R9), Y2
+	VFMADD213PD   Y1, Y2, Y4
+	VBROADCASTSD  32(R9), Y2
+	VFMADD231PD   Y5, Y2, Y4
+	VPERM2F128    $0x01, Y4, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VPERMILPD     $0x05, Y4, Y2
+	VADDPD        Y2, Y4, Y4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	MOVQ          16(SP), R9
+	VBROADCASTSD  (R9), Z5
+	VMULPD        Z4, Z5, Z5
+	VFMADD231PD   Z7, Z4, Z9
+	VMOVUPD       Z9, (SI)
+	VMOVUPD       (DI), Z2
+	VFMADD231PD   Z7, Z5, Z2
+	VMOVUPD       Z2, (DI)
+	VFMADD231PD   Z8, Z4, Z10
+	VMOVUPD       Z10, 64(SI)
+	VMOVUPD       64(DI), Z2
+	VFMADD231PD   Z8, Z5, Z2
+	VMOVUPD       Z2, 64(DI)
+	ADDQ          $0x00000080, SI
+	ADDQ          $0x00000080, DI
+	INCQ          DX
+	CMPQ          DX, end+16(FP)
+	JLT           paths111
+	INCQ          (SP)
+	MOVQ          r+0(FP), DX
+	MOVQ          80(DX), DX
+	CMPQ          DX, (SP)
+	JGT           steps110
+	JMP           done114
+
+noisy112:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn113
+
+done114:
+	VZEROUPPER
+	RET
+
+other109:
+	CMPQ AX, $0x000000c0
+	JNE  other115
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps116:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x000000c0, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Z0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths117:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy118
+
+drawn119:
 	IMUL3L        $0x000000c0, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x000000c0, 4(R9), R11
@@ -18511,33 +20124,33 @@ drawn101:
 	ADDQ          $0x000000c0, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths99
+	JLT           paths117
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps98
-	JMP           done102
+	JGT           steps116
+	JMP           done120
 
-noisy100:
+noisy118:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn101
+	JMP         drawn119
 
-done102:
+done120:
 	VZEROUPPER
 	RET
 
-other97:
+other115:
 	CMPQ AX, $0x00000100
-	JNE  other103
+	JNE  other121
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps104:
+steps122:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -18578,14 +20191,14 @@ steps104:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths105:
+paths123:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy106
+	JNZ    noisy124
 
-drawn107:
+drawn125:
 	IMUL3L        $0x00000100, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000100, 4(R9), R11
@@ -18647,31 +20260,31 @@ drawn107:
 	ADDQ          $0x00000100, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths105
+	JLT           paths123
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps104
-	JMP           done108
+	JGT           steps122
+	JMP           done126
 
-noisy106:
+noisy124:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn107
+	JMP         drawn125
 
-done108:
+done126:
 	VZEROUPPER
 	RET
 
-other103:
+other121:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps109:
+steps127:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -18712,14 +20325,14 @@ steps109:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths110:
+paths128:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy111
+	JNZ    noisy129
 
-drawn112:
+drawn130:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -18736,7 +20349,7 @@ drawn112:
 	VFMADD231PD 64(R12), Z8, Z5
 	MOVL        $0x00000080, R13
 
-loop114:
+loop132:
 	VMOVUPD       (DI)(R13*1), Z8
 	VMOVUPD       (R11)(R13*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -18747,7 +20360,7 @@ loop114:
 	VFMADD231PD   64(R12)(R13*1), Z8, Z5
 	ADDQ          $0x00000080, R13
 	CMPQ          R13, AX
-	JLT           loop114
+	JLT           loop132
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -18781,7 +20394,7 @@ loop114:
 	VMOVUPD       Z2, 64(R8)
 	MOVL          $0x00000080, R10
 
-loop115:
+loop133:
 	VMOVUPD     (R11)(R10*1), Z7
 	VMOVUPD     (DI)(R10*1), Z8
 	VFMADD231PD Z7, Z4, Z8
@@ -18798,41 +20411,41 @@ loop115:
 	VMOVUPD     Z2, 64(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop115
+	JLT         loop133
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths110
+	JLT         paths128
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps109
-	JMP         done113
+	JGT         steps127
+	JMP         done131
 
-noisy111:
+noisy129:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn112
+	JMP         drawn130
 
-done113:
+done131:
 	VZEROUPPER
 	RET
 
-with78:
+with90:
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other116
+	JNE  other134
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps117:
+steps135:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -18876,14 +20489,14 @@ steps117:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths118:
+paths136:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy119
+	JNZ    noisy137
 
-drawn120:
+drawn138:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -18921,33 +20534,33 @@ drawn120:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths118
+	JLT          paths136
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps117
-	JMP          done121
+	JGT          steps135
+	JMP          done139
 
-noisy119:
+noisy137:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn120
+	JMP         drawn138
 
-done121:
+done139:
 	VZEROUPPER
 	RET
 
-other116:
+other134:
 	CMPQ AX, $0x00000040
-	JNE  other122
+	JNE  other140
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps123:
+steps141:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -18991,14 +20604,14 @@ steps123:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths124:
+paths142:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy125
+	JNZ    noisy143
 
-drawn126:
+drawn144:
 	IMUL3L        $0x00000040, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000040, 4(R10), R12
@@ -19041,33 +20654,174 @@ drawn126:
 	ADDQ          $0x00000040, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths124
+	JLT           paths142
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps123
-	JMP           done127
+	JGT           steps141
+	JMP           done145
 
-noisy125:
+noisy143:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn126
+	JMP         drawn144
 
-done127:
+done145:
 	VZEROUPPER
 	RET
 
-other122:
-	CMPQ AX, $0x00000080
-	JNE  other128
+other140:
+	CMPQ AX, $0x00000060
+	JNE  other146
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps129:
+steps147:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths148:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy149
+
+drawn150:
+	IMUL3L       $0x00000060, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000060, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R12), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R12), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R12), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R10
+	MOVQ         24(SP), R11
+	VADDSD       (R11)(R10*8), X1, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R10
+	VBROADCASTSD (R10), Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths148
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps147
+	JMP          done151
+
+noisy149:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn150
+
+done151:
+	VZEROUPPER
+	RET
+
+other146:
+	CMPQ AX, $0x00000080
+	JNE  other152
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps153:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -19111,14 +20865,14 @@ steps129:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths130:
+paths154:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy131
+	JNZ    noisy155
 
-drawn132:
+drawn156:
 	IMUL3L        $0x00000080, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000080, 4(R10), R12
@@ -19173,33 +20927,33 @@ drawn132:
 	ADDQ          $0x00000080, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths130
+	JLT           paths154
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps129
-	JMP           done133
+	JGT           steps153
+	JMP           done157
 
-noisy131:
+noisy155:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn132
+	JMP         drawn156
 
-done133:
+done157:
 	VZEROUPPER
 	RET
 
-other128:
+other152:
 	CMPQ AX, $0x000000c0
-	JNE  other134
+	JNE  other158
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps135:
+steps159:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -19243,14 +20997,14 @@ steps135:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths136:
+paths160:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy137
+	JNZ    noisy161
 
-drawn138:
+drawn162:
 	IMUL3L        $0x000000c0, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x000000c0, 4(R10), R12
@@ -19317,33 +21071,33 @@ drawn138:
 	ADDQ          $0x000000c0, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths136
+	JLT           paths160
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps135
-	JMP           done139
+	JGT           steps159
+	JMP           done163
 
-noisy137:
+noisy161:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn138
+	JMP         drawn162
 
-done139:
+done163:
 	VZEROUPPER
 	RET
 
-other134:
+other158:
 	CMPQ AX, $0x00000100
-	JNE  other140
+	JNE  other164
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps141:
+steps165:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -19387,14 +21141,14 @@ steps141:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths142:
+paths166:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy143
+	JNZ    noisy167
 
-drawn144:
+drawn168:
 	IMUL3L        $0x00000100, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000100, 4(R10), R12
@@ -19473,31 +21227,31 @@ drawn144:
 	ADDQ          $0x00000100, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths142
+	JLT           paths166
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps141
-	JMP           done145
+	JGT           steps165
+	JMP           done169
 
-noisy143:
+noisy167:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn144
+	JMP         drawn168
 
-done145:
+done169:
 	VZEROUPPER
 	RET
 
-other140:
+other164:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps146:
+steps170:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -19541,14 +21295,14 @@ steps146:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths147:
+paths171:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy148
+	JNZ    noisy172
 
-drawn149:
+drawn173:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -19565,7 +21319,7 @@ drawn149:
 	VFMADD231PD 64(R13), Z8, Z5
 	MOVL        $0x00000080, R14
 
-loop151:
+loop175:
 	VMOVUPD       (DI)(R14*1), Z8
 	VMOVUPD       (R12)(R14*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -19576,7 +21330,7 @@ loop151:
 	VFMADD231PD   64(R13)(R14*1), Z8, Z5
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop151
+	JLT           loop175
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -19620,7 +21374,7 @@ loop151:
 	VMOVUPD       Z2, 64(R9)
 	MOVL          $0x00000080, R11
 
-loop152:
+loop176:
 	VMOVUPD     (R12)(R11*1), Z7
 	VMOVUPD     (DI)(R11*1), Z8
 	VFMADD231PD Z7, Z4, Z8
@@ -19643,26 +21397,26 @@ loop152:
 	VMOVUPD     Z2, 64(R9)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop152
+	JLT         loop176
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths147
+	JLT         paths171
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps146
-	JMP         done150
+	JGT         steps170
+	JMP         done174
 
-noisy148:
+noisy172:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn149
+	JMP         drawn173
 
-done150:
+done174:
 	VZEROUPPER
 	RET
 
@@ -19670,23 +21424,23 @@ with1:
 	MOVQ r+0(FP), AX
 	MOVQ 152(AX), AX
 	CMPQ AX, $0x00
-	JNE  with153
+	JNE  with177
 	MOVQ r+0(FP), AX
 	MOVQ 200(AX), AX
 	CMPQ AX, $0x00
-	JNE  with154
+	JNE  with178
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other155
+	JNE  other179
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps156:
+steps180:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -19727,14 +21481,14 @@ steps156:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths157:
+paths181:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy158
+	JNZ    noisy182
 
-drawn159:
+drawn183:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -19764,33 +21518,33 @@ drawn159:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths157
+	JLT          paths181
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps156
-	JMP          done160
+	JGT          steps180
+	JMP          done184
 
-noisy158:
+noisy182:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn159
+	JMP         drawn183
 
-done160:
+done184:
 	VZEROUPPER
 	RET
 
-other155:
+other179:
 	CMPQ AX, $0x00000040
-	JNE  other161
+	JNE  other185
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps162:
+steps186:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -19831,14 +21585,14 @@ steps162:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths163:
+paths187:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy164
+	JNZ    noisy188
 
-drawn165:
+drawn189:
 	IMUL3L        $0x00000040, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000040, 4(R9), R11
@@ -19873,33 +21627,157 @@ drawn165:
 	ADDQ          $0x00000040, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths163
+	JLT           paths187
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps162
-	JMP           done166
+	JGT           steps186
+	JMP           done190
 
-noisy164:
+noisy188:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn165
+	JMP         drawn189
 
-done166:
+done190:
 	VZEROUPPER
 	RET
 
-other161:
-	CMPQ AX, $0x00000080
-	JNE  other167
+other185:
+	CMPQ AX, $0x00000060
+	JNE  other191
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps168:
+steps192:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         240(DI), DI
+	ADDQ         BX, DI
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R8
+	MOVQ         72(R8), R8
+	ADDQ         R8, BX
+	IMUL3Q       $0x00000200, (SP), R8
+	MOVQ         r+0(FP), R9
+	MOVQ         96(R9), R9
+	ADDQ         R9, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         104(R9), R9
+	TESTQ        R9, R9
+	CMOVQEQ      R9, R8
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         120(R10), R10
+	ADDQ         R10, R9
+	VBROADCASTSD (R9), Y0
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         264(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         168(R10), R10
+	ADDQ         R10, R9
+	MOVQ         R9, 16(SP)
+	MOVQ         r+0(FP), R9
+	MOVQ         216(R9), R9
+	MOVQ         R9, 24(SP)
+
+paths193:
+	IMUL3L $0x00000040, (BX)(DX*4), R9
+	ADDQ   CX, R9
+	VMOVSD 8(R9), X1
+	TESTQ  R8, R8
+	JNZ    noisy194
+
+drawn195:
+	IMUL3L       $0x00000060, (R9), R10
+	ADDQ         AX, R10
+	IMUL3L       $0x00000060, 4(R9), R11
+	ADDQ         AX, R11
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R10), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R11), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R10), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R11), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R10), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R11), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R9), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD 40(R9), Y7
+	MOVQ         8(SP), R9
+	VBROADCASTSD (R9)(DX*8), Y3
+	VFMADD213PD  (DI), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VFMADD213PD  32(DI), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VFMADD213PD  64(DI), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(DI)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths193
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps192
+	JMP          done196
+
+noisy194:
+	VMOVSD      (R8)(DX*8), X2
+	VFMADD231SD 16(R9), X2, X1
+	JMP         drawn195
+
+done196:
+	VZEROUPPER
+	RET
+
+other191:
+	CMPQ AX, $0x00000080
+	JNE  other197
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps198:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -19940,14 +21818,14 @@ steps168:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths169:
+paths199:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy170
+	JNZ    noisy200
 
-drawn171:
+drawn201:
 	IMUL3L        $0x00000080, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000080, 4(R9), R11
@@ -19991,33 +21869,33 @@ drawn171:
 	ADDQ          $0x00000080, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths169
+	JLT           paths199
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps168
-	JMP           done172
+	JGT           steps198
+	JMP           done202
 
-noisy170:
+noisy200:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn171
+	JMP         drawn201
 
-done172:
+done202:
 	VZEROUPPER
 	RET
 
-other167:
+other197:
 	CMPQ AX, $0x000000c0
-	JNE  other173
+	JNE  other203
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps174:
+steps204:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -20058,14 +21936,14 @@ steps174:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths175:
+paths205:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy176
+	JNZ    noisy206
 
-drawn177:
+drawn207:
 	IMUL3L        $0x000000c0, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x000000c0, 4(R9), R11
@@ -20118,33 +21996,33 @@ drawn177:
 	ADDQ          $0x000000c0, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths175
+	JLT           paths205
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps174
-	JMP           done178
+	JGT           steps204
+	JMP           done208
 
-noisy176:
+noisy206:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn177
+	JMP         drawn207
 
-done178:
+done208:
 	VZEROUPPER
 	RET
 
-other173:
+other203:
 	CMPQ AX, $0x00000100
-	JNE  other179
+	JNE  other209
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps180:
+steps210:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -20185,14 +22063,14 @@ steps180:
 	MOVQ         216(R9), R9
 	MOVQ         R9, 24(SP)
 
-paths181:
+paths211:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy182
+	JNZ    noisy212
 
-drawn183:
+drawn213:
 	IMUL3L        $0x00000100, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000100, 4(R9), R11
@@ -20254,31 +22132,31 @@ drawn183:
 	ADDQ          $0x00000100, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths181
+	JLT           paths211
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps180
-	JMP           done184
+	JGT           steps210
+	JMP           done214
 
-noisy182:
+noisy212:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn183
+	JMP         drawn213
 
-done184:
+done214:
 	VZEROUPPER
 	RET
 
-other179:
+other209:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps185:
+steps215:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -20319,14 +22197,14 @@ steps185:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths186:
+paths216:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy187
+	JNZ    noisy217
 
-drawn188:
+drawn218:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -20343,7 +22221,7 @@ drawn188:
 	VFMADD231PD 64(R12), Z8, Z5
 	MOVL        $0x00000080, R13
 
-loop190:
+loop220:
 	VMOVUPD       (DI)(R13*1), Z8
 	VMOVUPD       (R11)(R13*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -20354,7 +22232,7 @@ loop190:
 	VFMADD231PD   64(R12)(R13*1), Z8, Z5
 	ADDQ          $0x00000080, R13
 	CMPQ          R13, AX
-	JLT           loop190
+	JLT           loop220
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -20388,7 +22266,7 @@ loop190:
 	VMOVUPD       Z8, 64(DI)
 	MOVL          $0x00000080, R10
 
-loop191:
+loop221:
 	VMOVUPD     (R11)(R10*1), Z7
 	VFMADD213PD (R8)(R10*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -20405,41 +22283,41 @@ loop191:
 	VMOVUPD     Z8, 64(DI)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop191
+	JLT         loop221
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths186
+	JLT         paths216
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps185
-	JMP         done189
+	JGT         steps215
+	JMP         done219
 
-noisy187:
+noisy217:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn188
+	JMP         drawn218
 
-done189:
+done219:
 	VZEROUPPER
 	RET
 
-with154:
+with178:
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other192
+	JNE  other222
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps193:
+steps223:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -20483,14 +22361,14 @@ steps193:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths194:
+paths224:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy195
+	JNZ    noisy225
 
-drawn196:
+drawn226:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -20528,33 +22406,33 @@ drawn196:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths194
+	JLT          paths224
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps193
-	JMP          done197
+	JGT          steps223
+	JMP          done227
 
-noisy195:
+noisy225:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn196
+	JMP         drawn226
 
-done197:
+done227:
 	VZEROUPPER
 	RET
 
-other192:
+other222:
 	CMPQ AX, $0x00000040
-	JNE  other198
+	JNE  other228
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps199:
+steps229:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -20598,14 +22476,14 @@ steps199:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths200:
+paths230:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy201
+	JNZ    noisy231
 
-drawn202:
+drawn232:
 	IMUL3L        $0x00000040, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000040, 4(R10), R12
@@ -20648,33 +22526,174 @@ drawn202:
 	ADDQ          $0x00000040, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths200
+	JLT           paths230
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps199
-	JMP           done203
+	JGT           steps229
+	JMP           done233
 
-noisy201:
+noisy231:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn202
+	JMP         drawn232
 
-done203:
+done233:
 	VZEROUPPER
 	RET
 
-other198:
-	CMPQ AX, $0x00000080
-	JNE  other204
+other228:
+	CMPQ AX, $0x00000060
+	JNE  other234
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps205:
+steps235:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         192(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths236:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy237
+
+drawn238:
+	IMUL3L       $0x00000060, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000060, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R12), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R12), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R12), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R11
+	MOVQ         24(SP), R12
+	VADDSD       (R12)(R11*8), X1, X1
+	VBROADCASTSD X1, Y1
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD213PD  64(R8), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths236
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps235
+	JMP          done239
+
+noisy237:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn238
+
+done239:
+	VZEROUPPER
+	RET
+
+other234:
+	CMPQ AX, $0x00000080
+	JNE  other240
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps241:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -20718,14 +22737,14 @@ steps205:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths206:
+paths242:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy207
+	JNZ    noisy243
 
-drawn208:
+drawn244:
 	IMUL3L        $0x00000080, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000080, 4(R10), R12
@@ -20780,33 +22799,33 @@ drawn208:
 	ADDQ          $0x00000080, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths206
+	JLT           paths242
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps205
-	JMP           done209
+	JGT           steps241
+	JMP           done245
 
-noisy207:
+noisy243:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn208
+	JMP         drawn244
 
-done209:
+done245:
 	VZEROUPPER
 	RET
 
-other204:
+other240:
 	CMPQ AX, $0x000000c0
-	JNE  other210
+	JNE  other246
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps211:
+steps247:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -20850,14 +22869,14 @@ steps211:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths212:
+paths248:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy213
+	JNZ    noisy249
 
-drawn214:
+drawn250:
 	IMUL3L        $0x000000c0, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x000000c0, 4(R10), R12
@@ -20924,33 +22943,33 @@ drawn214:
 	ADDQ          $0x000000c0, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths212
+	JLT           paths248
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps211
-	JMP           done215
+	JGT           steps247
+	JMP           done251
 
-noisy213:
+noisy249:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn214
+	JMP         drawn250
 
-done215:
+done251:
 	VZEROUPPER
 	RET
 
-other210:
+other246:
 	CMPQ AX, $0x00000100
-	JNE  other216
+	JNE  other252
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps217:
+steps253:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -20994,14 +23013,14 @@ steps217:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths218:
+paths254:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy219
+	JNZ    noisy255
 
-drawn220:
+drawn256:
 	IMUL3L        $0x00000100, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000100, 4(R10), R12
@@ -21080,31 +23099,31 @@ drawn220:
 	ADDQ          $0x00000100, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths218
+	JLT           paths254
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps217
-	JMP           done221
+	JGT           steps253
+	JMP           done257
 
-noisy219:
+noisy255:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn220
+	JMP         drawn256
 
-done221:
+done257:
 	VZEROUPPER
 	RET
 
-other216:
+other252:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps222:
+steps258:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -21148,14 +23167,14 @@ steps222:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths223:
+paths259:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy224
+	JNZ    noisy260
 
-drawn225:
+drawn261:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -21172,7 +23191,7 @@ drawn225:
 	VFMADD231PD 64(R13), Z8, Z5
 	MOVL        $0x00000080, R14
 
-loop227:
+loop263:
 	VMOVUPD       (DI)(R14*1), Z8
 	VMOVUPD       (R12)(R14*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -21183,7 +23202,7 @@ loop227:
 	VFMADD231PD   64(R13)(R14*1), Z8, Z5
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop227
+	JLT           loop263
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -21227,7 +23246,7 @@ loop227:
 	VMOVUPD       Z2, 64(R8)
 	MOVL          $0x00000080, R11
 
-loop228:
+loop264:
 	VMOVUPD     (R12)(R11*1), Z7
 	VFMADD213PD (R9)(R11*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -21250,46 +23269,46 @@ loop228:
 	VMOVUPD     Z2, 64(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop228
+	JLT         loop264
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths223
+	JLT         paths259
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps222
-	JMP         done226
+	JGT         steps258
+	JMP         done262
 
-noisy224:
+noisy260:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn225
+	JMP         drawn261
 
-done226:
+done262:
 	VZEROUPPER
 	RET
 
-with153:
+with177:
 	MOVQ r+0(FP), AX
 	MOVQ 200(AX), AX
 	CMPQ AX, $0x00
-	JNE  with229
+	JNE  with265
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other230
+	JNE  other266
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps231:
+steps267:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -21333,14 +23352,14 @@ steps231:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths232:
+paths268:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy233
+	JNZ    noisy269
 
-drawn234:
+drawn270:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -21377,33 +23396,33 @@ drawn234:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths232
+	JLT          paths268
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps231
-	JMP          done235
+	JGT          steps267
+	JMP          done271
 
-noisy233:
+noisy269:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn234
+	JMP         drawn270
 
-done235:
+done271:
 	VZEROUPPER
 	RET
 
-other230:
+other266:
 	CMPQ AX, $0x00000040
-	JNE  other236
+	JNE  other272
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps237:
+steps273:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -21447,14 +23466,14 @@ steps237:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths238:
+paths274:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy239
+	JNZ    noisy275
 
-drawn240:
+drawn276:
 	IMUL3L        $0x00000040, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000040, 4(R10), R12
@@ -21496,33 +23515,173 @@ drawn240:
 	ADDQ          $0x00000040, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths238
+	JLT           paths274
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps237
-	JMP           done241
+	JGT           steps273
+	JMP           done277
 
-noisy239:
+noisy275:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn240
+	JMP         drawn276
 
-done241:
+done277:
 	VZEROUPPER
 	RET
 
-other236:
-	CMPQ AX, $0x00000080
-	JNE  other242
+other272:
+	CMPQ AX, $0x00000060
+	JNE  other278
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps243:
+steps279:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         240(R8), R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R9
+	MOVQ         72(R9), R9
+	ADDQ         R9, BX
+	IMUL3Q       $0x00000200, (SP), R9
+	MOVQ         r+0(FP), R10
+	MOVQ         96(R10), R10
+	ADDQ         R10, R9
+	MOVQ         r+0(FP), R10
+	MOVQ         104(R10), R10
+	TESTQ        R10, R10
+	CMOVQEQ      R10, R9
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         120(R11), R11
+	ADDQ         R11, R10
+	VBROADCASTSD (R10), Y0
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         264(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         168(R11), R11
+	ADDQ         R11, R10
+	MOVQ         R10, 16(SP)
+	MOVQ         r+0(FP), R10
+	MOVQ         216(R10), R10
+	MOVQ         R10, 24(SP)
+
+paths280:
+	IMUL3L $0x00000040, (BX)(DX*4), R10
+	ADDQ   CX, R10
+	VMOVSD 8(R10), X1
+	TESTQ  R9, R9
+	JNZ    noisy281
+
+drawn282:
+	IMUL3L       $0x00000060, (R10), R11
+	ADDQ         AX, R11
+	IMUL3L       $0x00000060, 4(R10), R12
+	ADDQ         AX, R12
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R11), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R12), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R11), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R12), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R11), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R12), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R10), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R10), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVQ         16(SP), R11
+	VBROADCASTSD (R11), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R10), Y7
+	MOVQ         8(SP), R10
+	VBROADCASTSD (R10)(DX*8), Y3
+	VFMADD213PD  (R8), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VFMADD213PD  32(R8), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VFMADD213PD  64(R8), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R8)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths280
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps279
+	JMP          done283
+
+noisy281:
+	VMOVSD      (R9)(DX*8), X2
+	VFMADD231SD 16(R10), X2, X1
+	JMP         drawn282
+
+done283:
+	VZEROUPPER
+	RET
+
+other278:
+	CMPQ AX, $0x00000080
+	JNE  other284
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps285:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -21566,14 +23725,14 @@ steps243:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths244:
+paths286:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy245
+	JNZ    noisy287
 
-drawn246:
+drawn288:
 	IMUL3L        $0x00000080, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000080, 4(R10), R12
@@ -21627,33 +23786,33 @@ drawn246:
 	ADDQ          $0x00000080, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths244
+	JLT           paths286
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps243
-	JMP           done247
+	JGT           steps285
+	JMP           done289
 
-noisy245:
+noisy287:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn246
+	JMP         drawn288
 
-done247:
+done289:
 	VZEROUPPER
 	RET
 
-other242:
+other284:
 	CMPQ AX, $0x000000c0
-	JNE  other248
+	JNE  other290
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps249:
+steps291:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -21697,14 +23856,14 @@ steps249:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths250:
+paths292:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy251
+	JNZ    noisy293
 
-drawn252:
+drawn294:
 	IMUL3L        $0x000000c0, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x000000c0, 4(R10), R12
@@ -21770,33 +23929,33 @@ drawn252:
 	ADDQ          $0x000000c0, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths250
+	JLT           paths292
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps249
-	JMP           done253
+	JGT           steps291
+	JMP           done295
 
-noisy251:
+noisy293:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn252
+	JMP         drawn294
 
-done253:
+done295:
 	VZEROUPPER
 	RET
 
-other248:
+other290:
 	CMPQ AX, $0x00000100
-	JNE  other254
+	JNE  other296
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps255:
+steps297:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -21840,14 +23999,14 @@ steps255:
 	MOVQ         216(R10), R10
 	MOVQ         R10, 24(SP)
 
-paths256:
+paths298:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy257
+	JNZ    noisy299
 
-drawn258:
+drawn300:
 	IMUL3L        $0x00000100, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000100, 4(R10), R12
@@ -21925,31 +24084,31 @@ drawn258:
 	ADDQ          $0x00000100, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths256
+	JLT           paths298
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps255
-	JMP           done259
+	JGT           steps297
+	JMP           done301
 
-noisy257:
+noisy299:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn258
+	JMP         drawn300
 
-done259:
+done301:
 	VZEROUPPER
 	RET
 
-other254:
+other296:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps260:
+steps302:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -21993,14 +24152,14 @@ steps260:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths261:
+paths303:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy262
+	JNZ    noisy304
 
-drawn263:
+drawn305:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -22017,7 +24176,7 @@ drawn263:
 	VFMADD231PD 64(R13), Z8, Z5
 	MOVL        $0x00000080, R14
 
-loop265:
+loop307:
 	VMOVUPD       (DI)(R14*1), Z8
 	VMOVUPD       (R12)(R14*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -22028,7 +24187,7 @@ loop265:
 	VFMADD231PD   64(R13)(R14*1), Z8, Z5
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop265
+	JLT           loop307
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -22071,7 +24230,7 @@ loop265:
 	VMOVUPD       Z2, 64(R8)
 	MOVL          $0x00000080, R11
 
-loop266:
+loop308:
 	VMOVUPD     (R12)(R11*1), Z7
 	VFMADD213PD (R9)(R11*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -22094,42 +24253,42 @@ loop266:
 	VMOVUPD     Z2, 64(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop266
+	JLT         loop308
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths261
+	JLT         paths303
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps260
-	JMP         done264
+	JGT         steps302
+	JMP         done306
 
-noisy262:
+noisy304:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn263
+	JMP         drawn305
 
-done264:
+done306:
 	VZEROUPPER
 	RET
 
-with229:
+with265:
 	MOVQ r+0(FP), AX
 	MOVQ 8(AX), AX
 	SHRQ $0x03, AX
 	CMPQ AX, $0x00000020
-	JNE  other267
+	JNE  other309
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps268:
+steps310:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -22176,14 +24335,14 @@ steps268:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths269:
+paths311:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy270
+	JNZ    noisy312
 
-drawn271:
+drawn313:
 	IMUL3L       $0x00000020, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000020, 4(R11), R13
@@ -22228,33 +24387,33 @@ drawn271:
 	ADDQ         $0x00000020, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths269
+	JLT          paths311
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps268
-	JMP          done272
+	JGT          steps310
+	JMP          done314
 
-noisy270:
+noisy312:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn271
+	JMP         drawn313
 
-done272:
+done314:
 	VZEROUPPER
 	RET
 
-other267:
+other309:
 	CMPQ AX, $0x00000040
-	JNE  other273
+	JNE  other315
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps274:
+steps316:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -22301,14 +24460,14 @@ steps274:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths275:
+paths317:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy276
+	JNZ    noisy318
 
-drawn277:
+drawn319:
 	IMUL3L        $0x00000040, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x00000040, 4(R11), R13
@@ -22358,33 +24517,190 @@ drawn277:
 	ADDQ          $0x00000040, R9
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths275
+	JLT           paths317
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps274
-	JMP           done278
+	JGT           steps316
+	JMP           done320
 
-noisy276:
+noisy318:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn277
+	JMP         drawn319
 
-done278:
+done320:
 	VZEROUPPER
 	RET
 
-other273:
-	CMPQ AX, $0x00000080
-	JNE  other279
+other315:
+	CMPQ AX, $0x00000060
+	JNE  other321
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps280:
+steps322:
+	MOVQ         first+8(FP), DX
+	MOVQ         $0x00000060, BX
+	IMULQ        DX, BX
+	MOVQ         r+0(FP), SI
+	MOVQ         (SI), SI
+	ADDQ         BX, SI
+	MOVQ         r+0(FP), DI
+	MOVQ         144(DI), DI
+	ADDQ         BX, DI
+	MOVQ         r+0(FP), R8
+	MOVQ         192(R8), R8
+	ADDQ         BX, R8
+	MOVQ         r+0(FP), R9
+	MOVQ         240(R9), R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x00000100, (SP), BX
+	MOVQ         r+0(FP), R10
+	MOVQ         72(R10), R10
+	ADDQ         R10, BX
+	IMUL3Q       $0x00000200, (SP), R10
+	MOVQ         r+0(FP), R11
+	MOVQ         96(R11), R11
+	ADDQ         R11, R10
+	MOVQ         r+0(FP), R11
+	MOVQ         104(R11), R11
+	TESTQ        R11, R11
+	CMOVQEQ      R11, R10
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         120(R12), R12
+	ADDQ         R12, R11
+	VBROADCASTSD (R11), Y0
+	IMUL3Q       $0x00000200, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         264(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 8(SP)
+	IMUL3Q       $0x00000008, (SP), R11
+	MOVQ         r+0(FP), R12
+	MOVQ         168(R12), R12
+	ADDQ         R12, R11
+	MOVQ         R11, 16(SP)
+	MOVQ         r+0(FP), R11
+	MOVQ         216(R11), R11
+	MOVQ         R11, 24(SP)
+
+paths323:
+	IMUL3L $0x00000040, (BX)(DX*4), R11
+	ADDQ   CX, R11
+	VMOVSD 8(R11), X1
+	TESTQ  R10, R10
+	JNZ    noisy324
+
+drawn325:
+	IMUL3L       $0x00000060, (R11), R12
+	ADDQ         AX, R12
+	IMUL3L       $0x00000060, 4(R11), R13
+	ADDQ         AX, R13
+	VMOVUPD      (SI), Y11
+	VMOVUPD      (R12), Y8
+	VMULPD       Y8, Y11, Y4
+	VMULPD       (R13), Y11, Y6
+	VMOVUPD      32(SI), Y12
+	VMOVUPD      32(R12), Y9
+	VMULPD       Y9, Y12, Y5
+	VMULPD       32(R13), Y12, Y7
+	VMOVUPD      64(SI), Y13
+	VMOVUPD      64(R12), Y10
+	VFMADD231PD  Y10, Y13, Y4
+	VFMADD231PD  64(R13), Y13, Y6
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R11), Y2
+	VFMADD213PD  Y1, Y2, Y4
+	VBROADCASTSD 32(R11), Y2
+	VFMADD231PD  Y6, Y2, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VPERMILPD    $0x05, Y4, Y2
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y4, Y4
+	MOVL         (BX)(DX*4), R12
+	MOVQ         24(SP), R13
+	VADDSD       (R13)(R12*8), X1, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         16(SP), R12
+	VBROADCASTSD (R12), Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD 40(R11), Y7
+	MOVQ         8(SP), R11
+	VBROADCASTSD (R11)(DX*8), Y3
+	VFMADD213PD  (R9), Y3, Y8
+	VMULPD       Y7, Y8, Y2
+	VMOVUPD      Y2, (R9)
+	VFMADD231PD  Y8, Y4, Y11
+	VMOVUPD      Y11, (SI)
+	VMOVUPD      (DI), Y2
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      (R8), Y2
+	VFMADD231PD  Y8, Y1, Y2
+	VMOVUPD      Y2, (R8)
+	VFMADD213PD  32(R9), Y3, Y9
+	VMULPD       Y7, Y9, Y2
+	VMOVUPD      Y2, 32(R9)
+	VFMADD231PD  Y9, Y4, Y12
+	VMOVUPD      Y12, 32(SI)
+	VMOVUPD      32(DI), Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VMOVUPD      Y2, 32(DI)
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y9, Y1, Y2
+	VMOVUPD      Y2, 32(R8)
+	VFMADD213PD  64(R9), Y3, Y10
+	VMULPD       Y7, Y10, Y2
+	VMOVUPD      Y2, 64(R9)
+	VFMADD231PD  Y10, Y4, Y13
+	VMOVUPD      Y13, 64(SI)
+	VMOVUPD      64(DI), Y2
+	VFMADD231PD  Y10, Y6, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y10, Y1, Y2
+	VMOVUPD      Y2, 64(R8)
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, R8
+	ADDQ         $0x00000060, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths323
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps322
+	JMP          done326
+
+noisy324:
+	VMOVSD      (R10)(DX*8), X2
+	VFMADD231SD 16(R11), X2, X1
+	JMP         drawn325
+
+done326:
+	VZEROUPPER
+	RET
+
+other321:
+	CMPQ AX, $0x00000080
+	JNE  other327
+	MOVQ r+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ $0x00000000, (SP)
+	MOVQ r+0(FP), CX
+	MOVQ 48(CX), CX
+
+steps328:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -22431,14 +24747,14 @@ steps280:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths281:
+paths329:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy282
+	JNZ    noisy330
 
-drawn283:
+drawn331:
 	IMUL3L        $0x00000080, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x00000080, 4(R11), R13
@@ -22503,33 +24819,33 @@ drawn283:
 	ADDQ          $0x00000080, R9
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths281
+	JLT           paths329
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps280
-	JMP           done284
+	JGT           steps328
+	JMP           done332
 
-noisy282:
+noisy330:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn283
+	JMP         drawn331
 
-done284:
+done332:
 	VZEROUPPER
 	RET
 
-other279:
+other327:
 	CMPQ AX, $0x000000c0
-	JNE  other285
+	JNE  other333
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps286:
+steps334:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -22576,14 +24892,14 @@ steps286:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths287:
+paths335:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy288
+	JNZ    noisy336
 
-drawn289:
+drawn337:
 	IMUL3L        $0x000000c0, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x000000c0, 4(R11), R13
@@ -22663,33 +24979,33 @@ drawn289:
 	ADDQ          $0x000000c0, R9
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths287
+	JLT           paths335
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps286
-	JMP           done290
+	JGT           steps334
+	JMP           done338
 
-noisy288:
+noisy336:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn289
+	JMP         drawn337
 
-done290:
+done338:
 	VZEROUPPER
 	RET
 
-other285:
+other333:
 	CMPQ AX, $0x00000100
-	JNE  other291
+	JNE  other339
 	MOVQ r+0(FP), AX
 	MOVQ 24(AX), AX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), CX
 	MOVQ 48(CX), CX
 
-steps292:
+steps340:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -22736,14 +25052,14 @@ steps292:
 	MOVQ         216(R11), R11
 	MOVQ         R11, 24(SP)
 
-paths293:
+paths341:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy294
+	JNZ    noisy342
 
-drawn295:
+drawn343:
 	IMUL3L        $0x00000100, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x00000100, 4(R11), R13
@@ -22838,31 +25154,31 @@ drawn295:
 	ADDQ          $0x00000100, R9
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths293
+	JLT           paths341
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps292
-	JMP           done296
+	JGT           steps340
+	JMP           done344
 
-noisy294:
+noisy342:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn295
+	JMP         drawn343
 
-done296:
+done344:
 	VZEROUPPER
 	RET
 
-other291:
+other339:
 	MOVQ r+0(FP), CX
 	MOVQ 24(CX), CX
 	MOVQ $0x00000000, (SP)
 	MOVQ r+0(FP), DX
 	MOVQ 48(DX), DX
 
-steps297:
+steps345:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -22909,14 +25225,14 @@ steps297:
 	MOVQ         216(R12), R12
 	MOVQ         R12, 24(SP)
 
-paths298:
+paths346:
 	IMUL3L $0x00000040, (SI)(BX*4), R12
 	ADDQ   DX, R12
 	VMOVSD 8(R12), X1
 	TESTQ  R11, R11
-	JNZ    noisy299
+	JNZ    noisy347
 
-drawn300:
+drawn348:
 	MOVL        (R12), R13
 	IMULQ       AX, R13
 	ADDQ        CX, R13
@@ -22933,7 +25249,7 @@ drawn300:
 	VFMADD231PD 64(R14), Z8, Z5
 	MOVL        $0x00000080, R15
 
-loop302:
+loop350:
 	VMOVUPD       (DI)(R15*1), Z8
 	VMOVUPD       (R13)(R15*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -22944,7 +25260,7 @@ loop302:
 	VFMADD231PD   64(R14)(R15*1), Z8, Z5
 	ADDQ          $0x00000080, R15
 	CMPQ          R15, AX
-	JLT           loop302
+	JLT           loop350
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -22997,7 +25313,7 @@ loop302:
 	VMOVUPD       Z2, 64(R9)
 	MOVL          $0x00000080, R12
 
-loop303:
+loop351:
 	VMOVUPD     (R13)(R12*1), Z7
 	VFMADD213PD (R10)(R12*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -23026,27 +25342,27 @@ loop303:
 	VMOVUPD     Z2, 64(R9)(R12*1)
 	ADDQ        $0x00000080, R12
 	CMPQ        R12, AX
-	JLT         loop303
+	JLT         loop351
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	ADDQ        AX, R10
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths298
+	JLT         paths346
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps297
-	JMP         done301
+	JGT         steps345
+	JMP         done349
 
-noisy299:
+noisy347:
 	VMOVSD      (R11)(BX*8), X2
 	VFMADD231SD 16(R12), X2, X1
-	JMP         drawn300
+	JMP         drawn348
 
-done301:
+done349:
 	VZEROUPPER
 	RET
 

@@ -1954,7 +1954,7 @@ label4:
 	SUB $1, R11
 	CBNZ R11, label4
 label5:
-	CBNZ R10, label3
+	TBZ $5, R2, label3
 	FMOVQ 0(R8), F5
 	FMOVQ 16(R8), F6
 	FMOVQ 0(R9), F9
@@ -2095,7 +2095,7 @@ label7:
 	SUB $1, R15
 	CBNZ R15, label7
 label8:
-	CBNZ R14, label6
+	TBZ $5, R3, label6
 	FMOVQ 0(R12), F9
 	FMOVQ 16(R12), F10
 	FMOVQ 0(R13), F13
@@ -2143,7 +2143,7 @@ label10:
 	SUB $1, R17
 	CBNZ R17, label10
 label11:
-	CBNZ R16, label9
+	TBZ $5, R3, label9
 	FMOVQ 0(R14), F9
 	FMOVQ 16(R14), F10
 	FMOVQ 0(R15), F13
@@ -2481,7 +2481,7 @@ label16:
 	SUB $1, R19
 	CBNZ R19, label16
 label17:
-	CBNZ R17, label15
+	TBZ $5, R3, label15
 	FMOVQ 0(R15), F6
 	FMOVQ 16(R15), F7
 	FMOVQ 0(R16), F10

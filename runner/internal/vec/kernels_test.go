@@ -141,7 +141,7 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		return append(x, y...)
 	},
 	"Gather": func(k *Kernel, in inputs) []float64 {
-		dst := in.rows(2 + in.IntN(7))
+		dst := in.rows(2 + in.IntN(20))
 		width := len(dst) - 1 + in.IntN(3)
 		k.Gather(dst[:len(dst)-1], in.NormFloat64(), in.numbers(9*width), width, in.indices(9))
 		return Flat(dst)

@@ -95,8 +95,9 @@ func addPairs(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
 // in one piece to rows, and takes any width.
 func (k *Kernel) Gather(dst []Row, weight float64, table []float64, width int, picks *Indices) {
 	even := len(dst) &^ 1
-	if even > 0 {
-		k.gather(dst[:even], weight, table, width, picks)
+	const together = 16 // rows, which stay in the first-level cache while all their lanes are filled
+	for from := 0; from < even; from += together {
+		k.gather(dst[from:min(from+together, even)], weight, table[from:], width, picks)
 	}
 	gatherGo(dst[even:], weight, table[even:], width, picks)
 }

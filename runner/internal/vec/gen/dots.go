@@ -19,9 +19,9 @@ const chunk = 128
 // eachWidth runs body, which ends the function, for the width of the vectors in a tile of size numbers, which is at least least.
 func eachWidth(w width, size reg.Register, least int, body func(s sweeper)) {
 	SHRQ(U8(3), size)
-	for _, numbers := range []int{4, 8, 16, 24, 32} {
+	for _, numbers := range []int{4, 8, 12, 16, 24, 32} {
 		fitting := w
-		if numbers == 4 {
+		if numbers%8 != 0 {
 			fitting = avx2
 		}
 		if numbers >= least {

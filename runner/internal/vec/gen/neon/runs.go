@@ -63,7 +63,8 @@ func addScaled(x general, c vector, w, bytes general) {
 func dotParts(u, x, bytes general) []vector {
 	sums := newVectors(4)
 	scoped(func() {
-		negativeZero, us, xs, atU, atX, octets, narrow := constant(1<<63), newVectors(4), newVectors(4), copyOf(u), copyOf(x), newGeneral(), newLabel()
+		negativeZero, us, xs := constant(1<<63), newVectors(4), newVectors(4)
+		atU, atX, octets, whole := copyOf(u), copyOf(x), newGeneral(), newLabel()
 		each("VMOV", negativeZero, sums)
 		add := func(vectors int) {
 			load(atU, 0, us[:vectors]...)
@@ -73,9 +74,9 @@ func dotParts(u, x, bytes general) []vector {
 		}
 		emit("LSR", 6, bytes, octets)
 		repeat(octets, func() { add(4) })
-		emit("CBNZ", octets, narrow)
+		emit("TBZ", 5, bytes, whole)
 		add(2)
-		mark(narrow)
+		mark(whole)
 		each("VFADD", sums[2:], sums[:2], sums[:2])
 	})
 	return sums[:2]
