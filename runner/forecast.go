@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -23,9 +25,8 @@ const (
 	portableSlowdown = 4
 	// longRun is the time from which a forecast says where the time goes.
 	longRun = 60 * cost.Second
-	// The time of opening and closing a folder's files, and of drawing its report.
-	folderTime = 0.02 * cost.Second
-	reportTime = 0.15 * cost.Second
+	// reportTime is that of drawing a page.
+	reportTime = 0.1 * cost.Second
 	// mostSurveyed is how many variants are planned to forecast a sweep. They stand for the rest.
 	mostSurveyed = 48
 )
@@ -79,7 +80,7 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 		}
 		load.budgetLeft += weight * v.BudgetLeft(v.FirstStage())
 		if v.Variant == s.variants[0] {
-			s.first = work
+			s.works.Store(v.Variant, work)
 		} else {
 			s.plans.Store(v.Variant, v)
 		}
@@ -87,40 +88,70 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 	})
 }
 
-// forecast says what the remaining work will cost, and sets the meter by it.
+// forecast says what the work will cost, and sets the meter by it. No model prices planning and
+// inspecting, so those are timed on the variants that it takes up.
 func (s *session) forecast(ctx context.Context) error {
 	var load workload
+	began := time.Now()
 	if err := s.survey(ctx, s.variants, &load); err != nil {
 		return err
 	}
-	s.meter.Expect(load.costLeft + load.otherCost)
-	wait := s.wait(load)
-	if s.folder != nil {
-		wait += folderTime
+	unplanned := float64(len(s.variants))/float64(min(len(s.variants), mostSurveyed)) - 1
+	overhead := unplanned * float64(time.Since(began))
+	if s.shard.Count == 0 {
+		began = time.Now()
+		if err := s.inspectFirst(ctx); err != nil {
+			return err
+		}
+		overhead += float64(s.inspector.SystemsLeft()) * float64(time.Since(began))
 	}
 	if s.folder != nil && s.shard.Count == 0 && !s.options.NoReport {
-		wait += reportTime
+		overhead += reportTime
 	}
+	s.announce(load, s.wait(load)+overhead)
+	s.meter.Expect(load.costLeft + load.otherCost)
+	return nil
+}
 
-	done, bound := "", ""
+// inspectFirst gives the first variant's warnings before any work. The others' wait for their turn.
+func (s *session) inspectFirst(ctx context.Context) error {
+	work, err := s.restore(ctx, s.variants[0])
+	if err != nil {
+		return err
+	}
+	inspection, err := s.inspect(ctx, work.Plan)
+	if err != nil {
+		return err
+	}
+	s.warnOf(inspection)
+	s.works.Store(s.variants[0], work)
+	s.inspections.Store(s.variants[0], inspection)
+	return nil
+}
+
+func (s *session) announce(load workload, wait float64) {
+	var text strings.Builder
 	if load.pathsLeft < load.paths {
-		done = fmt.Sprintf("continuing: %s paths are done; ", commas(load.paths-load.pathsLeft))
+		fmt.Fprintf(&text, "continuing: %s paths are done; ", commas(load.paths-load.pathsLeft))
 	}
 	if slices.ContainsFunc(s.variants, func(v *experiment.Variant) bool { return v.Precision > 0 }) {
-		bound = "at most "
+		text.WriteString("at most ")
 	} else if len(s.variants) > mostSurveyed {
-		bound = "about "
+		text.WriteString("about ")
 	}
-	more := ""
+	spent := float64(s.meter.Elapsed())
+	fmt.Fprintf(&text, "%s paths to run, in about %s on %s (%s)", commas(load.pathsLeft), cost.Roughly(spent+wait),
+		english.Plural(s.options.Workers, "worker", ""), s.kernel.Name)
+	if spent > cost.Second {
+		fmt.Fprintf(&text, ", of which %s went on setting up", cost.Roughly(spent))
+	}
 	if load.budgetLeft > 0 && s.shard.Count == 0 {
-		more = ", and up to " + cost.Roughly(s.wait(workload{costLeft: load.budgetLeft})) + " more where a verdict needs it"
+		fmt.Fprintf(&text, "; up to %s more where a verdict needs it", cost.Roughly(s.wait(workload{costLeft: load.budgetLeft})))
 	}
-	s.meter.Note("%s%s%s paths to run, in about %s on %s (%s)%s", done, bound, commas(load.pathsLeft), cost.Roughly(wait),
-		english.Plural(s.options.Workers, "worker", ""), s.kernel.Name, more)
+	s.meter.Note("%s", &text)
 	if wait > longRun && load.largestCost > 0 {
 		s.meter.Note("the largest part (%.0f%%) is %s", 100*load.largestCost/(load.costLeft+load.otherCost), describeCost(load.largest))
 	}
-	return nil
 }
 
 // expectMore adds a later stage to the forecast.

@@ -29,7 +29,7 @@ func Inspect(ctx context.Context, e *experiment.Experiment) (Inspections, error)
 		if err != nil {
 			return nil, err
 		}
-		return s.inspector.Inspect(ctx, planned, s.workers)
+		return s.inspect(ctx, planned)
 	}
 	var all Inspections
 	err = pool.InOrder(ctx, e.Variants, s.atOnce(), inspectVariant, func(in *Inspection) error {

@@ -250,6 +250,30 @@ func TestPrecision(t *testing.T) {
 	}
 }
 
+func TestPathsGrowUntilAVerdictAndAlwaysToTheSamePlace(t *testing.T) {
+	skipIfShort(t)
+	sets := []string{"paths=auto", "tests=[theta2^4]", "stepsizes={from: 2^-4, to: 2^-6}"}
+	firstStage := run(t, Options{}, threeState, append(sets, "paths=16384")...)
+	dir := runInNewFolder(t, sets...)
+	grown := must(tables.Read(dir))
+	before, after := rate(t, firstStage, "sde", "theta2^4", tables.Simulated), rate(t, grown, "sde", "theta2^4", tables.Simulated)
+	if before.Verdict != "unresolved" || after.Verdict != "consistent" {
+		t.Fatalf("the first stage is %s, and the last %s with %v paths", before.Verdict, after.Verdict, pathsByStepsize(grown))
+	}
+	if progress := runAgain(t, dir, sets...); strings.Contains(progress, "more paths") {
+		t.Errorf("a finished run ran more: %s", progress)
+	}
+
+	extended := runInNewFolder(t, append(sets, "stepsizes=[2^-5]")...)
+	runAgain(t, extended, sets...)
+	requireSameTables(t, extended, dir)
+
+	root := t.TempDir()
+	shards := []string{runShard(t, root, Shard{0, 2}, sets...), runShard(t, root, Shard{1, 2}, sets...)}
+	must(Merge(t.Context(), shards, Options{Dir: root, NoReport: true}))
+	requireSameTables(t, root, dir)
+}
+
 // The stored checkpoint was written by the release that introduced its format. It is never rewritten.
 func TestAReleasedCheckpointOpens(t *testing.T) {
 	status, err := ReadStatus(t.Context(), filepath.Join("testdata", "format-1"))

@@ -32,9 +32,10 @@ type session struct {
 	folder    *store.Folder // nil when nothing is written
 	sources   []source      // of saved work, the folder's own first
 
-	plans  sync.Map    // what the forecast planned, by *experiment.Variant, until it is run
-	first  *store.Work // likewise, of the first variant
-	warned sync.Map    // the warnings that have been given
+	// What the forecast made waits here, by *experiment.Variant, until the variant is run.
+	plans, works, inspections sync.Map
+
+	warned sync.Map // the warnings that have been given
 }
 
 type source struct {
@@ -125,9 +126,8 @@ func (s *session) borrowFrom(dirs []string) {
 
 // restore plans a variant, and returns what is already done of it.
 func (s *session) restore(ctx context.Context, v *experiment.Variant) (*store.Work, error) {
-	if v == s.variants[0] && s.first != nil {
-		defer func() { s.first = nil }()
-		return s.first, nil
+	if work, ok := s.works.LoadAndDelete(v); ok {
+		return work.(*store.Work), nil
 	}
 	planned, err := s.plan(ctx, v)
 	if err != nil {
@@ -147,6 +147,13 @@ func (s *session) plan(ctx context.Context, v *experiment.Variant) (*plan.Varian
 		return planned.(*plan.Variant), nil
 	}
 	return plan.New(ctx, v, s.stepRule, s.workers)
+}
+
+func (s *session) inspect(ctx context.Context, v *plan.Variant) (*Inspection, error) {
+	if inspection, ok := s.inspections.LoadAndDelete(v.Variant); ok {
+		return inspection.(*Inspection), nil
+	}
+	return s.inspector.Inspect(ctx, v, s.workers)
 }
 
 // warn gives each warning once, with the first variant that has it.

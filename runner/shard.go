@@ -97,7 +97,7 @@ func (s *session) runShare(ctx context.Context, work *store.Work) error {
 	if len(spans) == 0 || !s.takesWhole(work.Plan) {
 		return s.workers.Run(ctx, s.blockTasks(work, spans))
 	}
-	inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
+	inspection, err := s.inspect(ctx, work.Plan)
 	if err == nil {
 		_, err = s.runStages(ctx, work, tabulate.New(work.Plan, inspection))
 	}

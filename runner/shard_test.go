@@ -50,6 +50,26 @@ func TestShardsMergeToASingleRun(t *testing.T) {
 	requireRefusal(t, RunShard(t.Context(), parse(t, threeState), Shard{3, 3}, Options{Dir: root}), "from 0 to 2")
 }
 
+func TestEveryRecursionExtendsAndShardsToTheSameBytes(t *testing.T) {
+	skipIfShort(t)
+	for _, sets := range [][]string{
+		{"algorithm=tdc", "problem.behavior=uniform", "floor=64"},
+		{"algorithm={kind: td, lambda: 0.5}", "exact=false"},
+		{"iterate=extrapolated", "average_from=0.5", "schedule={power: 0.7, time: 2}", "sampling={stay: 0.5}"},
+		{"iterate=average", "sampling=iid", "tests=[law(theta1), skew(theta1), theta1 > 1]", "floor=64"},
+		{"problem={preset: random-walk}", "initial=0.5", "horizon=null", "episodes=5", "models=[]", "tests=[rms]", "floor=64"},
+	} {
+		sets = append(sets, "stepsizes=[2^-3]")
+		whole, root := runInNewFolder(t, sets...), t.TempDir()
+		extended := runInNewFolder(t, append(sets, "paths=1100")...)
+		runAgain(t, extended, sets...)
+		requireSameTables(t, extended, whole)
+		shards := []string{runShard(t, root, Shard{0, 2}, sets...), runShard(t, root, Shard{1, 2}, sets...)}
+		must(Merge(t.Context(), shards, Options{Dir: root, NoReport: true}))
+		requireSameTables(t, root, whole)
+	}
+}
+
 func TestNearbyWorkIsReused(t *testing.T) {
 	root := t.TempDir()
 	for i := range 4 {

@@ -149,7 +149,7 @@ func (s *session) tabulateSoFar(ctx context.Context, v *experiment.Variant) (*so
 	if err != nil {
 		return nil, err
 	}
-	inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
+	inspection, err := s.inspect(ctx, work.Plan)
 	if err != nil {
 		return nil, err
 	}

@@ -81,7 +81,8 @@ func (s *session) forecastShards(ctx context.Context, job slurm.Job) error {
 	if err := s.survey(ctx, s.variants, &load); err != nil {
 		return err
 	}
-	s.sources, s.first = nil, nil
+	s.sources = nil
+	s.works.Clear()
 	each := cost.Roughly(load.costLeft / float64(len(job.Missing)))
 	s.meter.Note("%d of %d shards to run, each in about %s on one core", len(job.Missing), job.Shards, each)
 	return nil

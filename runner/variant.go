@@ -40,12 +40,9 @@ func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*varia
 	if err != nil {
 		return nil, err
 	}
-	inspection, err := s.inspector.Inspect(ctx, work.Plan, s.workers)
+	inspection, err := s.inspect(ctx, work.Plan)
 	if err != nil {
 		return nil, err
-	}
-	if v == s.variants[0] { // the others wait for their turn
-		s.warnOf(inspection)
 	}
 	results := tabulate.New(work.Plan, inspection)
 

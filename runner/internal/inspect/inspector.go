@@ -13,12 +13,14 @@ import (
 // An Inspector inspects the variants of one experiment, each once. Those that share a
 // system share its theory. It is safe for concurrent use.
 type Inspector struct {
-	mutex   sync.Mutex
-	systems map[*model.System]*sharedTheory
+	mutex     sync.Mutex
+	systems   map[*model.System]*sharedTheory
+	untouched int // systems
 }
 
 type sharedTheory struct {
 	waiting int // variants
+	taken   bool
 	once    sync.Once
 	theory  Inspection
 	err     error
@@ -30,10 +32,18 @@ func NewInspector(variants []*experiment.Variant) *Inspector {
 	for _, v := range variants {
 		if i.systems[v.System] == nil {
 			i.systems[v.System] = new(sharedTheory)
+			i.untouched++
 		}
 		i.systems[v.System].waiting++
 	}
 	return i
+}
+
+// SystemsLeft returns how many systems' theory is still to be worked out.
+func (i *Inspector) SystemsLeft() int {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	return i.untouched
 }
 
 // take returns a system's theory, and forgets it when its last variant has come.
@@ -41,6 +51,10 @@ func (i *Inspector) take(s *model.System) *sharedTheory {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	shared := i.systems[s]
+	if !shared.taken {
+		shared.taken = true
+		i.untouched--
+	}
 	shared.waiting--
 	if shared.waiting == 0 {
 		delete(i.systems, s)

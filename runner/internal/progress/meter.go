@@ -30,14 +30,14 @@ type Meter struct {
 	notify func(share float64, left time.Duration)
 	bar    *progressbar.ProgressBar
 
-	mutex           sync.Mutex
-	total, done     float64
-	start, lastShow time.Time
+	mutex                      sync.Mutex
+	total, done                float64
+	start, workStart, lastShow time.Time
 }
 
 // New returns a meter that writes to out. If notify is not nil, it gets the progress, and out only the notes.
 func New(out io.Writer, notify func(share float64, left time.Duration)) *Meter {
-	m := &Meter{out: out, notify: notify, start: time.Now(), lastShow: time.Now()}
+	m := &Meter{out: out, notify: notify, start: time.Now()}
 	if file, ok := out.(*os.File); ok && notify == nil && term.IsTerminal(int(file.Fd())) {
 		m.bar = progressbar.NewOptions(barTicks,
 			progressbar.OptionSetWriter(out), progressbar.OptionThrottle(redrawEvery),
@@ -47,10 +47,16 @@ func New(out io.Writer, notify func(share float64, left time.Duration)) *Meter {
 	return m
 }
 
+// Elapsed returns the time since the meter was made.
+func (m *Meter) Elapsed() time.Duration { return time.Since(m.start) }
+
 // Expect adds to the work that is to be done.
 func (m *Meter) Expect(work float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	if m.total == 0 {
+		m.workStart, m.lastShow = time.Now(), time.Now()
+	}
 	m.total += work
 }
 
@@ -59,12 +65,12 @@ func (m *Meter) Add(work float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.done += work
-	elapsed := time.Since(m.start)
+	elapsed := time.Since(m.workStart)
 	if m.done == 0 || m.total == 0 || time.Since(m.lastShow) < m.interval(elapsed) {
 		return
 	}
 	m.lastShow = time.Now()
-	share := min(m.done/m.total, 1)
+	share := min(m.done/m.total, 0.99) // some work has no price
 	left := float64(elapsed) * (1 - share) / share
 	switch {
 	case m.notify != nil:
@@ -101,7 +107,7 @@ func (m *Meter) Note(format string, args ...any) { m.Print(m.out, fmt.Sprintf(fo
 // Stop removes the bar, and gives the time taken if the work is finished.
 func (m *Meter) Stop(finished bool) {
 	if finished {
-		m.Note("done in %s", cost.Roughly(float64(time.Since(m.start))))
+		m.Note("done in %s", cost.Roughly(float64(m.Elapsed())))
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

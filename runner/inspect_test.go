@@ -1,0 +1,79 @@
+package runner
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+func inspectOne(t *testing.T, text string, sets ...string) *Inspection {
+	t.Helper()
+	all := must(Inspect(t.Context(), parse(t, text, sets...)))
+	must(json.Marshal(all)) // which refuses NaN
+	if all.String() == "" {
+		t.Error("there is no text")
+	}
+	return all[0]
+}
+
+func warns(in *Inspection, words string) bool {
+	return strings.Contains(strings.Join(in.Warnings, "\n"), words)
+}
+
+func floorJobs(in *Inspection) (count int) {
+	for _, j := range in.Plan {
+		if j.Floor {
+			count++
+		}
+	}
+	return count
+}
+
+func TestAGradientMethodIsInspectedOverThetaAndW(t *testing.T) {
+	in := inspectOne(t, threeState, "algorithm={kind: gtd2, eta: 2}")
+	if in.Algorithm != "gtd2(eta=2)" || in.Dimension != 2 || in.FeatureRank != 2 || len(in.ThetaStar) != 4 || len(in.Sigma) != 4 {
+		t.Fatalf("%+v", in)
+	}
+	requireNear(t, "the floor, which is over θ alone", in.FloorPerAlpha, 1.40453010051+1.23631701196, 1e-8)
+	requireNear(t, "the average's variance", in.AverageVariance, 21.8098898528+10.286681144, 1e-8)
+	requireNear(t, "the bias of w₁", &in.BiasPerAlpha[2], -1.43480219719, 1e-8)
+	if !strings.Contains(in.String(), "w*") || len(in.Warnings) > 0 {
+		t.Errorf("%s%v", in, in.Warnings)
+	}
+}
+
+func TestAnAverageHasTheTheoryOfItsRecursion(t *testing.T) {
+	plain, extrapolated := inspectOne(t, threeState, "stepsizes=[1]"), inspectOne(t, threeState, "stepsizes=[1]", "iterate=extrapolated")
+	if len(extrapolated.ThetaStar) != 2 || *extrapolated.FloorPerAlpha != *plain.FloorPerAlpha {
+		t.Errorf("%+v", extrapolated)
+	}
+	if warns(plain, "stability limit") || !warns(extrapolated, "twin at 2α, is α = 0.99") {
+		t.Errorf("α = 1 is stable and 2 is not, but the warnings are %q and %q", plain.Warnings, extrapolated.Warnings)
+	}
+}
+
+func TestThereIsNoFloorUnderASchedule(t *testing.T) {
+	constant, decaying := inspectOne(t, threeState, "floor=true"), inspectOne(t, threeState, "floor=true", "schedule={power: 0.7, time: 2}")
+	if floorJobs(constant) != 4 || floorJobs(decaying) != 0 {
+		t.Errorf("%d floors, and %d under a schedule", floorJobs(constant), floorJobs(decaying))
+	}
+}
+
+func TestBairdsExampleIsReportedAsItIs(t *testing.T) {
+	const baird = "{problem: {preset: baird}, stepsizes: [2^-8], horizon: 1, floor: true, paths: 64}"
+	td := inspectOne(t, baird)
+	requireNear(t, "min Re λ", td.DecayRate, -0.2393, 1e-4)
+	if td.Stable || td.Assumptions["A3"] || !warns(td, "A3 fails") || td.Sigma != nil || td.FloorPerAlpha != nil || floorJobs(td) > 0 {
+		t.Errorf("td: %+v", td)
+	}
+	if td.GammaStar == nil || len(td.Models) == 0 || warns(td, "no order is fitted") {
+		t.Errorf("td has a Γ, models and an order, but: %+v", td)
+	}
+	if tdc := inspectOne(t, baird, "algorithm=tdc"); !tdc.Stable || tdc.Dimension != 8 || tdc.FeatureRank != 7 {
+		t.Errorf("tdc: %+v", tdc)
+	}
+	etd := inspectOne(t, baird, "algorithm=etd")
+	if etd.GammaStar != nil || etd.AverageCovariance != nil || len(etd.Models) > 0 || floorJobs(etd) > 0 || !warns(etd, "no models") {
+		t.Errorf("etd: %+v", etd)
+	}
+}
