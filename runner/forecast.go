@@ -177,7 +177,7 @@ func (s *session) wait(load workload) float64 {
 func describeCost(span plan.Span) string {
 	spec, prefix := span.Job.Spec, plan.Prefix(span.Job.Cell.Variant.Name)
 	if spec.Floor {
-		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ relaxes slowly (λ = %.3g); `floor: auto` skips it",
+		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ relaxes slowly (λ = %.3g); `floor: false` skips it",
 			prefix, spec.Process, spec.Alpha, spec.System.DecayRate)
 	}
 	return fmt.Sprintf("%s%s at α = %.3g: %s paths of %s steps, with %d features and %s outcomes; "+

@@ -6,6 +6,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
+	"github.com/tdsde/tdsde/runner/report"
 )
 
 // Report draws the report in o.Dir from its tables. It returns the rows that it read, which serve report.Summary too.
@@ -25,7 +26,7 @@ func Report(o Options) (*tables.Set, error) {
 }
 
 // ReadSummary returns the rows in dir that report.Summary needs. It changes nothing, so it is safe beside a run.
-func ReadSummary(dir string) (*tables.Set, error) { return store.ReadForReport(dir) }
+func ReadSummary(dir string) (*tables.Set, error) { return store.Read(dir, report.ReadBrief) }
 
 // Publish writes the tables that compute returns, and their report, to o.Dir. It
 // is for results that are not one run's. The folder is locked and checked first:

@@ -23,13 +23,21 @@ type variantResult struct {
 
 // keepIn adds to set the rows that the caller wants back.
 func (v *variantResult) keepIn(set *tables.Set, keep Keep) {
+	rows := v.rows
+	if keep != nil {
+		rows = keep(rows)
+	}
+	switch {
+	case rows == nil:
+	case v.inspection.Variant == "": // the only one, which need not be copied
+		*set = *rows
+	default:
+		set.Append(rows)
+	}
 	if keep == nil {
-		set.Append(v.rows)
 		for path := range v.trajectories {
 			set.Trajectories = append(set.Trajectories, path...)
 		}
-	} else if rows := keep(v.rows); rows != nil {
-		set.Append(rows)
 	}
 }
 

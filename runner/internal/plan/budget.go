@@ -57,11 +57,26 @@ func (c *Cell) ExactCost() float64 {
 	return exact.SolveCost(c.ExactRequest(c.ExactBudget()))
 }
 
-// ExactCost is that of all the cells' exact moments.
+// StationaryBudget returns what the exact stationary values of one process may cost.
+func (c *Cell) StationaryBudget() float64 { return c.ExactBudget() / float64(len(c.Variant.Processes)) }
+
+// StationaryCost is that of the exact stationary values that fit that budget.
+func (c *Cell) StationaryCost() float64 {
+	v, total := c.Variant, 0.0
+	if v.Exact == experiment.Off || v.NoFloor().Absent() {
+		return 0
+	}
+	for _, process := range v.Processes {
+		total += exact.StationaryCost(v.System, process, c.Alpha, v.FloorTests, c.StationaryBudget())
+	}
+	return total
+}
+
+// ExactCost is that of all the cells' exact values.
 func (v *Variant) ExactCost() float64 {
 	total := 0.0
 	for _, c := range v.Cells {
-		total += c.ExactCost()
+		total += c.ExactCost() + c.StationaryCost()
 	}
 	return total
 }

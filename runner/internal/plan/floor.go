@@ -23,6 +23,7 @@ const (
 	FloorIsSound      FloorReason = iota
 	VarianceUnchecked             // estimated, but the moments of degree 2p were too costly to check
 	FloorIsOff
+	NotByEpisode // nobody asked for it, and a run by episode is about the way there
 	FloorTooCostly
 	NotAMean       // a law or a skewness
 	InfiniteNoise  // there is no Γ, so an average has no variance
@@ -53,6 +54,8 @@ func (f Floor) String() string {
 		return fmt.Sprintf("the error bar needs stable moments of degree %d, which were too costly to check", f.degree)
 	case FloorIsOff:
 		return "not simulated (floor: false)"
+	case NotByEpisode:
+		return "not simulated in a run by episode; set floor: true"
 	case FloorTooCostly:
 		text := fmt.Sprintf("not simulated: it would take about %s on one core", cost.Roughly(f.cost))
 		if f.cost < impossiblePath {
@@ -89,6 +92,8 @@ func (v *Variant) NoFloor() Floor {
 		return Floor{Reason: UnstableMean}
 	case v.Floor == experiment.Off:
 		return Floor{Reason: FloorIsOff}
+	case v.Floor == experiment.Auto && s.ByEpisode:
+		return Floor{Reason: NotByEpisode}
 	case errors.Is(s.NoNoise, model.ErrNoCovariance):
 		return Floor{Reason: InfiniteNoise}
 	}

@@ -132,7 +132,7 @@ func (r *Results) Close() {
 
 // DrawReport writes the report of the folder's tables, and returns the rows that it read.
 func (f *Folder) DrawReport() (*tables.Set, error) {
-	set, err := ReadForReport(f.dir)
+	set, err := Read(f.dir, report.Read)
 	if err != nil {
 		return nil, err
 	}
@@ -142,17 +142,12 @@ func (f *Folder) DrawReport() (*tables.Set, error) {
 	return set, nil
 }
 
-// ReadForReport returns the rows in dir that the report and the summary need.
-func ReadForReport(dir string) (*tables.Set, error) {
+// Read returns the rows in dir that choose selects.
+func Read(dir string, choose func(tables.Source) (*tables.Set, error)) (*tables.Set, error) {
 	reader, err := tables.Open(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Close()
-	set, err := report.Read(reader)
-	if err != nil {
-		return nil, err
-	}
-	set.Metadata = reader.Metadata
-	return set, nil
+	return choose(reader)
 }
