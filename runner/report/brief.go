@@ -69,9 +69,8 @@ func readInFull(source tables.Source, names []string) (*tables.Set, error) {
 	for _, v := range split(set) {
 		drawn[v.name()] = v.drawnTrajectories()
 	}
-	paths, err := source.Select(tables.Selection{Tables: []string{"trajectories"}, Variants: names, Trajectory: func(r *tables.Trajectory) bool {
-		return drawn[r.Variant] != nil && drawn[r.Variant](r)
-	}})
+	isDrawn := func(r *tables.Trajectory) bool { return drawn[r.Variant] != nil && drawn[r.Variant](r) }
+	paths, err := source.Select(tables.Selection{Tables: []string{"trajectories"}, Variants: names, Trajectory: isDrawn})
 	if err != nil {
 		return nil, err
 	}

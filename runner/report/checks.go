@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -102,18 +101,13 @@ var numerals = regexp.MustCompile(`\d[\d.,e+-]*`)
 // cautions returns the notes that warn about a value, as opposed to those that only explain a null.
 // Notes that differ only in their numbers are given once, with the first's.
 func (v *variant) cautions() []string {
-	const forExample = "for example, "
 	type caution struct{ words, process string }
 	var order []caution
-	alphas, texts := map[caution][]float64{}, map[string]string{}
+	alphas, texts := map[caution][]float64{}, map[string][]string{}
 	add := func(note, process string, alpha float64) {
 		c := caution{numerals.ReplaceAllString(note, ""), process}
 		order, alphas[c] = append(order, c), append(alphas[c], alpha)
-		if first, seen := texts[c.words]; !seen {
-			texts[c.words] = note
-		} else if first != note && !strings.HasPrefix(first, forExample) {
-			texts[c.words] = forExample + first
-		}
+		texts[c.words] = append(texts[c.words], note)
 	}
 	for _, process := range processes {
 		for _, m := range v.lastMoments(process) {
@@ -132,7 +126,11 @@ func (v *variant) cautions() []string {
 	}
 	var notes groups
 	for _, c := range distinct(order) {
-		notes.add(texts[c.words], c.process+v.atStepsizes(alphas[c]))
+		text := texts[c.words][0]
+		if len(distinct(texts[c.words])) > 1 {
+			text += " (the numbers vary from row to row)"
+		}
+		notes.add(text, c.process+v.atStepsizes(alphas[c]))
 	}
 	return notes.lines()
 }

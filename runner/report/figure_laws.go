@@ -159,9 +159,9 @@ func quantilePanel(laws []law, x string) chart.Panel {
 		}
 		p.addLaw(l.style, points)
 	}
-	if len(laws) > 1 {
-		p.Series = append(p.Series, chart.Series{Color: reference.style.Color, Line: chart.Thin, Guide: true,
-			Points: collect(spread(reference.edges, 2), func(edge float64) chart.Point { return chart.Point{X: edge, Y: edge} })})
+	if len(p.Series) > 0 {
+		diagonal := collect(spread(p.Series[0].Points, 2), func(at chart.Point) chart.Point { return chart.Point{X: at.X, Y: at.X} })
+		p.Series = slices.Insert(p.Series, 0, chart.Series{Color: reference.style.Color, Line: chart.Solid, Points: diagonal})
 	}
 	return p.Panel
 }

@@ -71,8 +71,9 @@ func (v *variant) guides(test string) []chart.Series {
 	}
 	anchor := rows[len(rows)-1]
 	const below = 3
+	height := *cmp.Or(anchor.Exact, anchor.Error) / below
 	guide := func(p float64, line chart.Line) chart.Series {
-		return slope("slope "+wholeOrder(p), line, p, anchor.Alpha, *cmp.Or(anchor.Exact, anchor.Error)/below, all[0].Alpha, all[len(all)-1].Alpha)
+		return slope("slope "+wholeOrder(p), line, p, anchor.Alpha, height, all[0].Alpha, all[len(all)-1].Alpha)
 	}
 	switch v.expected(test) {
 	case varianceOrder:

@@ -88,11 +88,17 @@ func (v *variant) processCurvesFigure() figure {
 	tests, remark := someTests(v.tests, mainPanels)
 	panels := collect(tests, func(test string) chart.Panel {
 		p := newPanel("", v.stepAxis())
+		theory := []chart.Series{v.theoryLine(alpha, test), v.predictedVariance(alpha, test)}
+		// A model without noise has an error that falls for ever, so it has no say in the axis.
+		noisy := slices.Clone(theory)
 		for _, process := range processes {
+			before := len(p.Series)
 			p.add(v.style(process), v.curve(curveKey{alpha, process, test}))
+			if processNamed(process).Random() {
+				noisy = append(noisy, p.Series[before:]...)
+			}
 		}
-		p.Series = append(p.Series, v.theoryLine(alpha, test), v.predictedVariance(alpha, test))
-		p.Y = v.curveAxis(test, p.Series)
+		p.Series, p.Y = append(p.Series, theory...), v.curveAxis(test, noisy)
 		return p.Panel
 	})
 	return figure{"moments", "Each test against the step, for " + recursionName(v.problem) + " at α = " + v.stepsize(alpha) + ". " +

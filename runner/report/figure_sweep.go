@@ -17,8 +17,8 @@ func (s sweep) figures() []figure {
 	var figures []figure
 	if s.fixedLength() {
 		figures = append(figures, s.curvesFigure(), s.stepsizeFigure())
-	} else if s.seeds() > 1 {
-		figures = append(figures, s.seedFigure())
+	} else {
+		figures = append(figures, s.weakErrorFigure())
 	}
 	keys := s.variedKeys()
 	slices.SortStableFunc(keys, func(a, b string) int { return len(s.values(b)) - len(s.values(a)) })
@@ -51,7 +51,7 @@ func onlySome(drawn, all int) string {
 	if drawn == all {
 		return ""
 	}
-	return fmt.Sprintf(" Only %s of the other keys are drawn.", outOf(drawn, all, "setting"))
+	return fmt.Sprintf(" Only %s are drawn.", outOf(drawn, all, "setting"))
 }
 
 // settingStyle is that of the i-th setting, or of the process if the sweep has only one.
@@ -72,9 +72,9 @@ func testsOf(settings []setting) []string {
 	return distinct(slices.Concat(collect(settings, func(s setting) []string { return s.variants[0].tests })...))
 }
 
-// seedFigure shows how the SDE's weak error varies with the seed.
-func (s sweep) seedFigure() figure {
-	all := s.settings("")
+// weakErrorFigure has the SDE's weak error in each setting.
+func (s sweep) weakErrorFigure() figure {
+	all, draw := s.settings(""), s.drawer()
 	settings := spread(all, len(seriesColors))
 	first := s.variants[0]
 	tests, remark := someTests(testsOf(settings), otherPanels)
@@ -82,7 +82,7 @@ func (s sweep) seedFigure() figure {
 		p := newPanel(notation.Test(test), first.stepsizeAxis())
 		p.Y = chart.Axis{Label: "weak error of the SDE", Log: true}
 		for i, setting := range settings {
-			p.addBand(settingStyle(settings, i, sde), readAll(setting.variants, func(v *variant) []reading {
+			draw(p, settingStyle(settings, i, sde), readAll(setting.variants, func(v *variant) []reading {
 				if v.vanishes(sde, test) {
 					return nil
 				}
@@ -94,7 +94,8 @@ func (s sweep) seedFigure() figure {
 		}
 		return p.Panel
 	})
-	return s.figure("sweep-seeds", "The SDE's weak error against the stepsize."+remark+onlySome(len(settings), len(all)), s.seeds(), panels)
+	caption := "The SDE's weak error against the stepsize." + remark + onlySome(len(settings), len(all))
+	return s.figure("sweep-weak-error", caption, s.seeds(), panels)
 }
 
 // curvesFigure has each setting's learning curve, at its best stepsize.

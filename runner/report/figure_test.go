@@ -110,8 +110,9 @@ func TestTheoryLines(t *testing.T) {
 		change func(*tables.Problem)
 		want   func(k float64) float64
 	}{
-		"α tr Σ":        {func(*tables.Problem) {}, func(float64) float64 { return 4 * alpha }},
-		"tr(A⁻¹ΓA⁻ᵀ)/k": {func(p *tables.Problem) { p.Iterate, p.AverageVariance = "average", new(32.0) }, func(k float64) float64 { return 32 / k }},
+		"α tr Σ": {func(*tables.Problem) {}, func(float64) float64 { return 4 * alpha }},
+		"tr(A⁻¹ΓA⁻ᵀ)/k": {func(p *tables.Problem) { p.Iterate, p.AverageVariance = "average", new(32.0) },
+			func(k float64) float64 { return 32 / k }},
 		"αₖ tr Σ": {
 			func(p *tables.Problem) { p.SchedulePower, p.ScheduleTime = new(0.5), new(2.0) },
 			func(k float64) float64 { return 4 * alpha / math.Sqrt(1+k/32) },
@@ -143,7 +144,7 @@ func TestErrorAgainstTheStepsizeIsAMeanOverEpisodes(t *testing.T) {
 
 func TestSeedsAreOneBand(t *testing.T) {
 	set := swept(collect([]float64{1, 2, 3, 4, 5, 6, 7, 8}, func(seed float64) map[string]any { return map[string]any{"seed": seed} })...)
-	p := chartOf(t, set, "sweep-seeds").Panels[0]
+	p := chartOf(t, set, "sweep-weak-error").Panels[0]
 	bands := where(p.Series, func(s *chart.Series) bool { return s.Band })
 	if lines := where(p.Series, func(s *chart.Series) bool { return s.Line != chart.NoLine && !s.Guide }); len(bands) != 1 || len(lines) != 1 {
 		t.Fatalf("%d bands and %d lines", len(bands), len(lines))

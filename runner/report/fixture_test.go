@@ -28,7 +28,8 @@ func invented(tests ...string) *tables.Set {
 				continue
 			}
 			p, expected := inventedOrder(process, test)
-			rate := tables.Rate{Model: process, Test: test, Source: tables.Exact, Order: &p, Low: &p, High: &p, Expected: expected, Verdict: consistent}
+			rate := tables.Rate{Model: process, Test: test, Source: tables.Exact, Order: &p, Low: &p, High: &p, Expected: expected,
+				Verdict: consistent}
 			if p < expected {
 				rate.Verdict = inconsistent
 			}
@@ -69,7 +70,8 @@ func inventStepsize(set *tables.Set, tests []string, process string, alpha float
 			if limit := t * math.Exp(-t); process != td {
 				gap := alpha * limit * (1 + alpha)
 				set.Gaps = append(set.Gaps, tables.Gap{
-					Alpha: alpha, Model: process, Test: test, Step: step, Time: t, Gap: &gap, Stderr: new(alpha / 99), Exact: &gap, Predicted: new(alpha * limit),
+					Alpha: alpha, Model: process, Test: test, Step: step, Time: t, Gap: &gap, Stderr: new(alpha / 99), Exact: &gap,
+					Predicted: new(alpha * limit),
 				})
 			}
 		}
@@ -204,7 +206,8 @@ func withLaws(set *tables.Set) {
 			}
 			if process != td {
 				distance := new(math.Sqrt(alpha) * float64(i) / 10)
-				set.WeakErrors = append(set.WeakErrors, tables.WeakError{Alpha: alpha, Model: process, Test: test, Error: distance, Resolved: new(true)})
+				set.WeakErrors = append(set.WeakErrors, tables.WeakError{Alpha: alpha, Model: process, Test: test, Error: distance,
+					Resolved: new(true)})
 				set.Gaps = append(set.Gaps, tables.Gap{Alpha: alpha, Model: process, Test: test, Gap: distance, Stderr: new(1e-3)})
 			}
 		}

@@ -26,7 +26,7 @@ func (v *variant) leadFloor() (tables.Floor, bool) {
 
 func (v *variant) floorSection() section {
 	lead, ok := v.leadFloor()
-	if !ok || v.problem.Unstable {
+	if !ok || v.problem.Unstable || v.problem.SchedulePower != nil {
 		return section{}
 	}
 	s := section{

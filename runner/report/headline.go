@@ -27,7 +27,7 @@ func orderHeadline(variants ...*variant) (string, tone) {
 	}
 	switch {
 	case len(t.claimed)+len(t.further) > 0:
-		return strings.TrimSpace(t.onClaim() + " " + t.beyondClaim()), t.tone()
+		return strings.TrimSpace(t.onClaim()+" "+t.beyondClaim()) + t.scope(), t.tone()
 	case slices.ContainsFunc(variants, func(v *variant) bool { return len(v.models()) > 0 }):
 		return "The paper's SDE was not among the models, so its weak order was not measured.", neutral
 	}
@@ -45,10 +45,18 @@ func (t tally) tone() tone {
 	return agrees
 }
 
-func (t tally) onClaim() string {
-	target, scope := "the claimed weak order 1", ""
+// scope is empty if every variant's recursion is the paper's.
+func (t tally) scope() string {
 	if slices.ContainsFunc(t.variants, func(v *variant) bool { return !inPaper(v.problem) }) {
-		target, scope = "weak order 1", " The paper claims that only for the last iterate of on-policy TD(0) at a constant stepsize."
+		return " The paper's claim of order 1 is only about the last iterate of on-policy TD(0) at a constant stepsize."
+	}
+	return ""
+}
+
+func (t tally) onClaim() string {
+	target := "the claimed weak order 1"
+	if t.scope() != "" {
+		target = "weak order 1"
 	}
 	verdict := overall(t.claimed)
 	found := withVerdict(t.claimed, verdict)
@@ -70,7 +78,7 @@ func (t tally) onClaim() string {
 			text += "; " + t.clause(rest)
 		}
 	}
-	return text + "." + scope
+	return text + "."
 }
 
 func (t tally) beyondClaim() string {

@@ -257,7 +257,7 @@ func largeSweep(n int) *tables.Set {
 func TestLargeSweepDrawsAFewVariants(t *testing.T) {
 	files := written(t, largeSweep(20))
 	says(t, files[PageName], "a full account of 3 of 20 variants", "range over 10 seeds")
-	for _, name := range []string{"sweep-seeds", "sweep-problem-features", "weak-error", "weak-error-variant-20"} {
+	for _, name := range []string{"sweep-weak-error", "sweep-problem-features", "weak-error", "weak-error-variant-20"} {
 		says(t, files["figures/"+name+".svg"], "<svg")
 	}
 }
@@ -267,7 +267,8 @@ func BenchmarkWrite(b *testing.B) {
 	for i := range 50 {
 		tests = append(tests, fmt.Sprint("theta", i+1))
 	}
-	for name, set := range map[string]*tables.Set{"6 tests": invented(tests[:6]...), "50 tests": invented(tests...), "200 variants": largeSweep(200)} {
+	for name, set := range map[string]*tables.Set{"6 tests": invented(tests[:6]...), "50 tests": invented(tests...),
+		"200 variants": largeSweep(200)} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if err := Write(b.TempDir(), set); err != nil {

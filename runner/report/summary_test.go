@@ -87,7 +87,7 @@ var situations = map[string]situation{
 			p.Algorithm, p.OffPolicy, p.Iterate, p.Unstable = "gtd2", true, "average", true
 		},
 		[]string{
-			"has weak order 1 on both tests", "claims that only for", "td is the average of off-policy GTD2;",
+			"has weak order 1 on both tests", "is only about the last iterate", "td is the average of off-policy GTD2;",
 			"GTD2 are unstable (A3 fails), so there is no floor", "!the claimed", "!Error floor",
 		},
 	},
@@ -107,7 +107,7 @@ var situations = map[string]situation{
 		func(s *tables.Set) {
 			each(s.Moments, func(m *tables.Moment) { m.Stderr, m.Note = nil, "seen "+short(1/m.Alpha)+" times" })
 		},
-		[]string{"and corrected: for example, seen 64 times.", "!seen 8"},
+		[]string{"and corrected: seen 64 times (the numbers vary", "!seen 8"},
 	},
 	"left out": {func(s *tables.Set) { s.Problems[0].CheckLeftOut = new(int64(7)) }, []string{"left out 7 values without an honest"}},
 	"format 1": {func(s *tables.Set) { s.Problems[0].CheckTD = nil }, []string{"1,200 values, and these tables do not say whose", "!agree"}},
@@ -152,7 +152,8 @@ var situations = map[string]situation{
 		[]string{"exactly zero on sqerr and theta1, so", "!add paths"},
 	},
 	"failed check": {func(s *tables.Set) { s.Problems[0].CheckWorst = new(9.0) }, []string{"self-check failed", "at td, theta1, step 4"}},
-	"ou from θ*":   {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }), []string{"ou cannot be told from the SDE: it freezes the noise at θ*"}},
+	"ou from θ*": {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }),
+		[]string{"ou cannot be told from the SDE: it freezes the noise at θ*"}},
 	"iid at θ*": {
 		twin(iid, func(p *tables.Problem) { p.StartsAtFixedPoint, p.ExactFeatures = true, true }),
 		[]string{"iid cannot be told from the SDE: the run starts at θ*, where exact features", "the floor cannot tell iid"},
@@ -271,7 +272,8 @@ func TestSweepOfStepsNamesTheBestStepsizes(t *testing.T) {
 	set := swept(map[string]any{"steps": 1e3}, map[string]any{"steps": 1e4})
 	set.Rates = nil
 	each(set.Problems, func(p *tables.Problem) { p.Steps = new(int64(1)) })
-	says(t, summary(t, set), "the least sqerr is 2^-4 in both variants.", "1000 2^-4 0.1250 exact", "1000 2^-4 var(theta1) 0.1250 0.1250", "!verdict")
+	says(t, summary(t, set), "the least sqerr is 2^-4 in both variants.", "1000 2^-4 0.1250 exact",
+		"1000 2^-4 var(theta1) 0.1250 0.1250", "!verdict")
 }
 
 func TestClaimsComeInThePapersOrder(t *testing.T) {

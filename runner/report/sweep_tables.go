@@ -215,9 +215,8 @@ func (s sweep) finalSection() section {
 func (s sweep) checkSection() section {
 	out := section{title: "Checks"}
 	if passed := s.those((*variant).checkPassed); len(passed) > 0 {
-		out.notes = []string{
-			"Simulation and exact agree in " + outOf(len(passed), len(s.variants), "variant") + ", on " + compared(passed...) + "." + leftOut(passed...),
-		}
+		share := outOf(len(passed), len(s.variants), "variant")
+		out.notes = []string{"Simulation and exact agree in " + share + ", on " + compared(passed...) + "." + leftOut(passed...)}
 	}
 	out.notes = append(out.notes, s.lines((*variant).sweepNotes)...)
 	return out

@@ -74,7 +74,8 @@ func TestBlankPanelsGo(t *testing.T) {
 // corners returns those of the room that a label takes.
 func (l label) corners() []vg.Point {
 	width, top, bottom := textWidth(l.text, l.size), 0.75*l.size, -0.2*l.size
-	return []vg.Point{l.place(vg.Point{Y: bottom}), l.place(vg.Point{X: width, Y: bottom}), l.place(vg.Point{X: width, Y: top}), l.place(vg.Point{Y: top})}
+	return []vg.Point{l.place(vg.Point{Y: bottom}), l.place(vg.Point{X: width, Y: bottom}), l.place(vg.Point{X: width,
+		Y: top}), l.place(vg.Point{Y: top})}
 }
 
 // apart reports whether an edge of the rectangle a has all of b on its outer side.
