@@ -30,8 +30,6 @@ type Test struct {
 	// Offset is φ(θ*), which Value leaves out. It is 0 but for a Mean or a Law, and a
 	// square root that is undefined at θ* counts as 0 in it.
 	Offset float64
-	// Variance is whether Kind is Variance.
-	Variance bool
 	// Polynomial says that the moments up to Degree decide the test. It is false with abs
 	// or sqrt, and for a Probability or a Law.
 	Polynomial bool
@@ -51,7 +49,6 @@ func New(text string, s *model.System) (*Test, error) {
 		Name:       text,
 		Kind:       kind,
 		Offset:     root.offset,
-		Variance:   kind == Variance,
 		Polynomial: !root.rough && kind != Law,
 		Degree:     int(math.Ceil(root.degree)),
 		root:       root,

@@ -104,7 +104,8 @@ func (p *parser) signed() (expr, error) {
 	}
 	p.depth++
 	defer func() { p.depth-- }()
-	if sign := p.sign(); sign != 0 {
+	sign := p.sign()
+	if sign != 0 {
 		x, err := p.signed()
 		if err != nil {
 			return x, err

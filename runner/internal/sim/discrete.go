@@ -15,7 +15,9 @@ type discrete struct {
 }
 
 func recursionSpec(spec Spec, level controlLevel) recursion.Spec {
-	return recursion.Spec{System: spec.System, Alpha: spec.Alpha, Stops: spec.Radius > 0, Controlled: level > noControl, Stationary: spec.Floor}
+	return recursion.Spec{
+		System: spec.System, Alpha: spec.Alpha, Stops: spec.Radius > 0, Controlled: level > noControl, Stationary: spec.Floor,
+	}
 }
 
 func recursionPrices(spec Spec, level controlLevel) prices {

@@ -95,7 +95,8 @@ func (s *Sums) KeptPaths() int { return len(s.kept) / (s.steps * s.dimension) }
 
 // Kept returns the iterate's error on a kept path, or nil once it has diverged.
 func (s *Sums) Kept(path, step int) []float64 {
-	if e := s.position(path, step); !math.IsNaN(e[0]) {
+	e := s.position(path, step)
+	if !math.IsNaN(e[0]) {
 		return slices.Clone(e)
 	}
 	return nil

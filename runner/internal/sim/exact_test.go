@@ -98,7 +98,8 @@ func TestLargeTabularProblem(t *testing.T) {
 // The control: paths of one process must not pass for those of another.
 func TestRivalsAreToldApart(t *testing.T) {
 	skipIfShort(t)
-	for _, pair := range [][2]model.Process{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}} {
+	pairs := [][2]model.Process{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}}
+	for _, pair := range pairs {
 		spec := newSpec(threeState(nil), pair[1], 1.0/64, 256, 1, "theta1", "var(theta1)")
 		means := truth(t, &spec)
 		spec.Process, spec.VarianceReduction = pair[0], true

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -215,6 +216,31 @@ func TestUnitsDoNotMatter(t *testing.T) {
 						t.Errorf("%s, floor %t, units %v: %s is %v, want %v", process, floor, units, name, got, want)
 					}
 				}
+			}
+		}
+	}
+}
+
+// With many tabular features the flows are series and not matrices. An average and a schedule give them their hardest form.
+func TestAWideAverageMatchesItsExactMeans(t *testing.T) {
+	skipIfShort(t)
+	setup := model.Setup{Iterate: model.Average, AverageFrom: 0.25, Schedule: model.Schedule{Power: 0.6, Steps: 200}}
+	system := must(model.NewSystem(randomProblem(90, 2, 0, 0.5), algorithm.TD{}, setup))
+	spec := newSpec(system, model.TD, 1.0/32, 1, 1, "theta1", "theta90")
+	spec.Mesh, spec.VarianceReduction = model.NewMesh([]int{0, 100, 200, 300, 400}, 10), true
+	solution := must(exact.Solve(t.Context(), exact.Request{
+		System: system, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests,
+		Models: []model.Process{model.SDE, model.ODE}, Budget: math.Inf(1),
+	}))
+	for process, curves := range solution.Means {
+		spec.Process = process
+		sums := run(t, spec, 256)
+		for test, curve := range curves {
+			const integratorBias = 1e-6
+			got := sums.Test(4, test)
+			got.Stderr += integratorBias
+			if !(score(got, curve.Values[4]) < 3.5) || score(got, curve.Values[1]) < 3.5 || sums.Controlled() != process.Random() {
+				t.Errorf("%s ends at %v, want the last of %v; it has control variates: %t", process, got, curve.Values, sums.Controlled())
 			}
 		}
 	}

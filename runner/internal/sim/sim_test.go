@@ -162,7 +162,8 @@ func TestDivergenceVoidsTheMeans(t *testing.T) {
 				t.Fatalf("path %d is kept at %v", p, e)
 			}
 		}
-		if lost != sums.Diverged(step) || math.IsNaN(sums.Test(step, 0).Mean) != (lost > 0) || lost > 0 && !math.IsNaN(sums.Covariance(step, 0, 1).Mean) {
+		noMean, noCovariance := math.IsNaN(sums.Test(step, 0).Mean), math.IsNaN(sums.Covariance(step, 0, 1).Mean)
+		if lost != sums.Diverged(step) || noMean != (lost > 0) || lost > 0 && !noCovariance {
 			t.Fatalf("step %d: %d paths are lost, %d counted, and the mean is %v", step, lost, sums.Diverged(step), sums.Test(step, 0))
 		}
 		partly = partly || lost > 0 && lost < 100

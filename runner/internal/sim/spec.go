@@ -62,7 +62,7 @@ func (spec Spec) check() error {
 		return fmt.Errorf("a chain may have %d states and %d outcomes at most", vec.MaxStates, vec.MaxEntries)
 	case !spec.Process.Discrete() && s.Base.NoModels() != nil:
 		return fmt.Errorf("there is no model %s: %w", spec.Process, s.Base.NoModels())
-	case spec.Floor && !(s.Stable && s.Schedule.Constant()):
+	case spec.Floor && (!s.Stable || !s.Schedule.Constant()):
 		return errors.New("a floor needs a stable A and a constant stepsize")
 	case spec.Floor:
 		return nil
