@@ -46,6 +46,9 @@ func claimFigure(c tables.Claim, all []tables.ClaimPoint) figure {
 	if f.Key != nil {
 		f.caption += " A dashed line without a name is what the theory gives for the points of its colour."
 	}
+	if c.XLabel == stepLabel {
+		p.Y = followingLaterSteps(p.Y, p.Series)
+	}
 	f.Panels = []chart.Panel{p.Panel}
 	return f
 }

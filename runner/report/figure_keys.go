@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/notation"
@@ -110,8 +111,12 @@ func (s sweep) measures() []measure {
 // recursionStyle names the recursion by its algorithm if the variants share one.
 func (s sweep) recursionStyle() chart.Series {
 	style := s.variants[0].style(td)
-	if slices.ContainsFunc(s.variants, func(v *variant) bool { return v.style(td).Label != style.Label }) {
+	kinds := distinct(collect(s.variants, func(v *variant) string { return v.problem.Algorithm }))
+	switch {
+	case len(kinds) > 1:
 		style.Label = "recursion"
+	case slices.ContainsFunc(s.variants, func(v *variant) bool { return v.style(td).Label != style.Label }):
+		style.Label = strings.ToUpper(kinds[0]) + "(λ)"
 	}
 	return style
 }

@@ -36,26 +36,26 @@ func (v *variant) curveAxis(test string, series []chart.Series) chart.Axis {
 			axis.Include = append(axis.Include, end)
 		}
 	}
-	if axis.Log {
-		axis.Floor = slices.Min(append(laterValues(series), axis.Include...)) / earlyRange
-	}
-	return axis
+	return followingLaterSteps(axis, series)
 }
 
 // earlyRange is how far below the later values a curve's first ones are followed. A curve that starts at 0 has only rounding there.
 const earlyRange = 10
 
-// laterValues returns the positive values in the right half of a logarithmic axis of steps, and +Inf.
-func laterValues(series []chart.Series) []float64 {
-	values := []float64{math.Inf(1)}
+// followingLaterSteps gives a logarithmic axis a floor, a little under what the curves do in the later half of the logarithmic steps.
+func followingLaterSteps(axis chart.Axis, series []chart.Series) chart.Axis {
+	later := slices.Clone(axis.Include)
 	for _, s := range where(series, func(s *chart.Series) bool { return !s.Guide }) {
 		for _, p := range s.Points {
 			if p.Y > 0 && p.X*p.X >= s.Points[len(s.Points)-1].X {
-				values = append(values, p.Y)
+				later = append(later, p.Y)
 			}
 		}
 	}
-	return values
+	if axis.Log && len(later) > 0 {
+		axis.Floor = slices.Min(later) / earlyRange
+	}
+	return axis
 }
 
 // stepsizeCurvesFigure has TD's learning curve at each stepsize.

@@ -29,7 +29,8 @@ func (v *variant) orderSection() section {
 			"its mean under a model. If that error shrinks like αᵖ with the stepsize α, the weak order is p. The paper's " +
 			"Theorem 3.3 claims order 1, as an upper bound, so a higher order agrees with it. Order 2 on a variance and " +
 			"order ½ on a law are this program's own tests. A verdict is consistent when the order's 95% interval lies " +
-			"above the expected order less 0.25, and inconsistent when it lies below that at stepsizes small enough to judge.",
+			"above the expected order less 0.25, and inconsistent when it lies below that at stepsizes small enough " +
+			"for the slope to have settled.",
 		table:   grid{header: append([]string{"test"}, orderHeader...)},
 		figures: func() []figure { return []figure{v.weakErrorFigure(), v.gapFigure()} },
 		details: []detail{{"Weak errors at each stepsize", v.weakErrorGrid()}},

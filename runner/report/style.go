@@ -132,12 +132,14 @@ func (v *variant) timeAxis() chart.Axis {
 	return chart.Axis{Label: "time t = kα"}
 }
 
+const stepLabel = "step k"
+
 // stepAxis is the horizontal axis of a run of fixed length.
 func (v *variant) stepAxis() chart.Axis {
 	if v.byEpisode() {
 		return chart.Axis{Label: "episode"}
 	}
-	return chart.Axis{Label: "step k", Log: true}
+	return chart.Axis{Label: stepLabel, Log: true}
 }
 
 // valueRange returns the least and the largest value that is neither zero nor a guide's.

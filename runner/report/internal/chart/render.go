@@ -28,7 +28,8 @@ func (f Figure) SVG() ([]byte, error) {
 		l.writeSVG(&b, size.Y)
 	}
 	fmt.Fprintln(&b, "</g>\n</svg>")
-	return b.Bytes()[bytes.Index(b.Bytes(), []byte("<svg ")):], nil
+	_, element, _ := bytes.Cut(b.Bytes(), []byte("<svg ")) // a page takes no XML prolog
+	return append([]byte("<svg "), element...), nil
 }
 
 var pdfDates = regexp.MustCompile(`/(CreationDate|ModDate) \(D:\d+\)`)
