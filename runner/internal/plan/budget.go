@@ -21,6 +21,8 @@ const (
 	// floorBudget is for one floor of the recursion or the SDE, and rivalFloorBudget for another model's.
 	floorBudget      = 3 * cost.Second
 	rivalFloorBudget = 0.5 * cost.Second
+	// unwantedFloorBudget is for one exact floor in a simulation that has turned the floors off.
+	unwantedFloorBudget = 0.25 * cost.Second
 	// impossiblePath is the cost past which a floor is refused even when it is asked for.
 	impossiblePath = 1e5 * cost.Second
 )
@@ -58,7 +60,14 @@ func (c *Cell) ExactCost() float64 {
 }
 
 // StationaryBudget returns what the exact stationary values of one process may cost.
-func (c *Cell) StationaryBudget() float64 { return c.ExactBudget() / float64(len(c.Variant.Processes)) }
+func (c *Cell) StationaryBudget() float64 {
+	v := c.Variant
+	budget := c.ExactBudget() / float64(len(v.Processes))
+	if v.Floor == experiment.Off && v.Exact == experiment.Auto && len(c.Jobs) > 0 {
+		return min(budget, unwantedFloorBudget)
+	}
+	return budget
+}
 
 // StationaryCost is that of the exact stationary values that fit that budget.
 func (c *Cell) StationaryCost() float64 {

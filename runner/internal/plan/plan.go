@@ -26,7 +26,8 @@ type Variant struct {
 	FloorTests []*observable.Test // the tests, then sqerr
 	Cells      []*Cell            // by falling stepsize
 
-	stepRule StepRule
+	stepRule   StepRule
+	pathBudget float64
 }
 
 // A Cell is one stepsize of a variant.
@@ -73,6 +74,7 @@ func New(ctx context.Context, v *experiment.Variant, rule StepRule, workers *poo
 	if err := workers.RunDetached(ctx, tasks); err != nil {
 		return nil, err
 	}
+	planned.pathBudget = planned.findPathBudget()
 	return planned, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
 
@@ -91,17 +92,32 @@ func (s Stage) Raised(cells []*Cell, wanted []int) Stage {
 }
 
 // BudgetLeft returns what may be spent after a stage on paths that the experiment leaves open.
-func (v *Variant) BudgetLeft(stage Stage) float64 {
+func (v *Variant) BudgetLeft(stage Stage) float64 { return max(0, v.pathBudget-v.growingCost(stage)) }
+
+// findPathBudget returns what the jobs that grow may cost in all. The budget is meant for small problems: one whose
+// first stage and exact moments take half of it gets no more. The SDE's rivals do not count, so that adding one moves no stop.
+func (v *Variant) findPathBudget() float64 {
 	if !v.AutoPaths || v.Paths[model.SDE] == 0 {
 		return 0
 	}
-	left := PathBudget
-	for _, j := range v.Jobs() { // in a fixed order, so that it rounds in one way
-		if j.Grows() {
-			left -= float64(stage[j]) * j.PathCost
+	moments := 0.0
+	for _, c := range v.Cells {
+		if request := c.ExactRequest(SmallBudget); v.SolvesExactly() {
+			request.Models = []model.Process{model.SDE}
+			moments += exact.SolveCost(request)
 		}
 	}
-	return max(0, left)
+	return PathBudget - 2*moments - v.growingCost(v.FirstStage())
+}
+
+func (v *Variant) growingCost(stage Stage) float64 {
+	total := 0.0
+	for _, j := range v.Jobs() { // in a fixed order, so that it rounds in one way
+		if j.Grows() {
+			total += float64(stage[j]) * j.PathCost
+		}
+	}
+	return total
 }
 
 // Spans returns all the paths of a stage.
