@@ -76,7 +76,7 @@ func (m motionSize) cost(r run) float64 {
 	if r.schedule.Constant() {
 		return min(m.seriesCost(r), m.doublingCost(r))
 	}
-	const typicalTerms, adaptCost = 7, 200
+	const typicalTerms, adaptCost = 5, 200
 	pieces := float64(r.last)
 	if r.rough {
 		pieces = min(pieces, r.visits+roughPieces*math.Log1p(pieces/r.schedule.Offset(r.alpha)))

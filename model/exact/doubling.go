@@ -16,6 +16,8 @@ import (
 // It keeps R and never I + R, so that a change of order α keeps all its digits.
 type doubling struct {
 	changes []*mat.Dense // what 1, 2, 4, … steps add
+	// conserve, if not nil, rids each of them of the rounding in a conserved sum, which doubling would amplify.
+	conserve func(change *mat.Dense)
 	// The steps are taken from the highest binary digit down, so a result does not depend on
 	// what was asked before. stops has the start, and the result after each digit of the last request.
 	stops []stop
@@ -50,6 +52,9 @@ func (d *doubling) after(steps int) []float64 {
 		digit := bits.Len(uint(steps-from.steps)) - 1
 		for len(d.changes) <= digit {
 			d.changes = append(d.changes, twice(d.changes[len(d.changes)-1]))
+			if d.conserve != nil {
+				d.conserve(d.changes[len(d.changes)-1])
+			}
 		}
 		d.stops = slices.Grow(d.stops, 1)[:len(d.stops)+1] // with the memory of an earlier stop, if any
 		to := &d.stops[len(d.stops)-1]
@@ -87,7 +92,7 @@ func increment(sum, x []float64, apply func(dst, x []float64), h float64, scratc
 		for i := range term {
 			term[i] *= factor
 			sum[i] += term[i]
-			done = done && !(math.Abs(term[i]) > epsilon*(math.Abs(sum[i])+math.Abs(x[i])/1024)+negligible)
+			done = done && !(math.Abs(term[i]) > epsilon*(math.Abs(sum[i])+math.Abs(x[i]))+negligible)
 		}
 		if done {
 			return true

@@ -47,7 +47,7 @@ func (f *frame) stepsPerEpisode() float64 {
 func (r *recursion) episode(ctx context.Context, mostSteps int) bool {
 	running, waiting := r.system.N, r.states[r.system.N:]
 	peaks := make([]float64, r.degree+1)
-	for step := 0; step == 0 || !r.hasFaded(r.moments[:running], peaks); step++ {
+	for step := 0; !r.hasFaded(r.moments[:running], peaks, step); step++ {
 		if step > mostSteps || (step%256 == 0 && ctx.Err() != nil) {
 			return false
 		}
@@ -63,7 +63,7 @@ func (r *recursion) episode(ctx context.Context, mostSteps int) bool {
 }
 
 // hasFaded reports whether the moments of each degree are rounding beside their peak, which it updates.
-func (r *recursion) hasFaded(moments [][]float64, peaks []float64) bool {
+func (r *recursion) hasFaded(moments [][]float64, peaks []float64, step int) bool {
 	faded := true
 	for degree := range peaks {
 		size := 0.0
@@ -71,6 +71,10 @@ func (r *recursion) hasFaded(moments [][]float64, peaks []float64) bool {
 			size += largest(row[r.first(degree)*r.lanes : r.length(degree)])
 		}
 		peaks[degree] = max(peaks[degree], size)
+		// The chance of the paths fades first, and until then the peaks are looked for only now and then.
+		if size > epsilon*peaks[degree] && step%16 != 0 {
+			return false
+		}
 		faded = faded && !(size > epsilon*peaks[degree])
 	}
 	return faded

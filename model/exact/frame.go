@@ -76,6 +76,7 @@ type target struct {
 type tally struct {
 	states, groups, branches, outcomes float64
 	deposits                           float64 // the rows that the branches add to
+	traceEntries                       float64 // the mean nonzero coefficients in a group's nextTrace
 	hasRuns                            bool
 	carries                            float64 // the deposits of the groups
 	terms                              float64 // of a branch
@@ -160,6 +161,12 @@ func (f *frame) findTally(terms *termBuilder) {
 	t := tally{states: float64(len(f.states)), terms: float64(terms.count())}
 	for _, g := range f.allGroups {
 		t.groups++
+		for _, row := range terms.nextTrace(g.branches[0].transition) {
+			t.traceEntries += float64(len(row.slope))
+			if row.constant != 0 {
+				t.traceEntries++
+			}
+		}
 		t.writes += terms.writeEntries(g.branches[0].transition)
 		for _, to := range g.targets {
 			t.carries += float64(min(to.count, 2))
@@ -176,6 +183,7 @@ func (f *frame) findTally(terms *termBuilder) {
 		}
 	}
 	t.writes, t.slopes = t.writes/t.groups, t.slopes/t.branches
+	t.traceEntries /= t.groups
 	f.tally = t
 }
 

@@ -70,32 +70,34 @@ func (j *jump) apply(dst, moments [][]float64, carry bool) {
 			j.carry(dst, moments[s], g)
 		}
 		for i := range g.branches {
-			j.update(dst, moments[s], g, g.branches[i].reads, g.branches[i].targets)
+			j.update(dst, moments[s], g, &g.branches[i], g.branches[i].reads, carry)
 		}
 	}
 	j.finish(dst)
 }
 
 // carry moves the moments of a state along a group's transitions, with e left as it is.
+// With a trace, whose step is the costly part, update does that along with its own work.
 func (j *jump) carry(dst [][]float64, moments []float64, g *group) {
-	if j.trace != nil {
-		j.trace.advance(j.ready, moments, g)
-		moments = j.ready
+	if j.trace == nil {
+		j.deposit(dst, g.targets, func(to []float64, p float64) { addScaled(to, p, moments) })
 	}
-	j.deposit(dst, g.targets, func(to []float64, p float64) { addScaled(to, p, moments) })
 }
 
-// update adds what the terms of one branch change in the moments of its state.
-func (j *jump) update(dst [][]float64, moments []float64, g *group, reads []read, targets []target) {
+// update adds what a branch changes in the moments of its state, with the given reads in place of its own.
+func (j *jump) update(dst [][]float64, moments []float64, g *group, b *branch, reads []read, carry bool) {
 	pending := j.series(moments, j.degree, reads, g.writes)
 	if j.trace == nil {
-		j.deposit(dst, targets, func(to []float64, p float64) { j.complete(to, pending, p, g.writes) })
+		j.deposit(dst, b.targets, func(to []float64, p float64) { j.complete(to, pending, p, g.writes) })
 		return
 	}
-	clear(j.moved) // the trace moves last, since the terms use it as it was
+	clear(j.moved)
+	if carry {
+		copy(j.moved, moments)
+	}
 	j.complete(j.moved, pending, 1, g.writes)
-	j.trace.advance(j.ready, j.moved, g)
-	j.deposit(dst, targets, func(to []float64, p float64) { addScaled(to, p, j.ready) })
+	j.trace.advance(j.ready, j.moved, g) // last, since the terms use the trace as it was
+	j.deposit(dst, b.targets, func(to []float64, p float64) { addScaled(to, p, j.ready) })
 }
 
 // deposit calls add on the moments of each target with its probability or, for a run, on its two edges.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
@@ -46,6 +47,7 @@ func (p recursionPlan) newLeap(ctx context.Context) (l *leap, price float64) {
 		l.subspace, price = wholeSpace(p.space, l.mixer, p.cut, p.alpha), p.whole
 	}
 	l.doubling = newDoubling(l.r)
+	l.doubling.conserve = func(change *mat.Dense) { l.subspace.conserve(l.mixer, change) }
 	if p.space != p.frame {
 		l.findPlain(newMonomials(p.dim, p.cut.degree))
 	}

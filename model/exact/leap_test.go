@@ -25,6 +25,13 @@ func queue(states int, discount float64) *model.Problem {
 	return p
 }
 
+// periodic has the period 2, and starts in one of its phases.
+func periodic(t *testing.T) *model.System {
+	p := chainOf([][]float64{{0, 0.4, 0.6}, {1, 0, 0}, {1, 0, 0}}, [][]float64{{1}, {-2}, {3}}, 0.1, 0.8,
+		[]float64{1, 0}, []float64{0, 1}, []float64{1, 1})
+	return system(t, p, model.Setup{Start: []float64{0, 1, 0}})
+}
+
 // checkAgainstSteps compares a leap with the recursion and the models looked at after every step.
 func checkAgainstSteps(t *testing.T, name string, r Request, wholeSpace bool) {
 	t.Helper()
@@ -62,9 +69,8 @@ func checkAgainstSteps(t *testing.T, name string, r Request, wholeSpace bool) {
 
 func TestLeapsMatchSteps(t *testing.T) {
 	texts := []string{"theta1", "var(theta1)", "sqerr", "skew(theta2)", "theta2^4"}
-	cycle := chainOf([][]float64{{0, 0.4, 0.6}, {1, 0, 0}, {1, 0, 0}}, [][]float64{{1}, {-2}, {3}}, 0.1, 0.8, []float64{1, 0}, []float64{0, 1}, []float64{1, 1})
 	checkAgainstSteps(t, "three-state", request(t, threeState(t), 0x1p-9, 8, texts...), false)
-	checkAgainstSteps(t, "periodic", request(t, system(t, cycle, model.Setup{Start: []float64{0, 1, 0}}), 0x1p-9, 8, texts[:3]...), true)
+	checkAgainstSteps(t, "periodic", request(t, periodic(t), 0x1p-9, 8, texts[:3]...), true)
 	skipIfShort(t)
 	checkAgainstSteps(t, "slow chain", request(t, twoState(t, 1e-5), 0x1p-9, 16, "theta1", "var(theta1)", "theta1^4"), true)
 	checkAgainstSteps(t, "queue", request(t, system(t, queue(8, 0.9), model.Setup{}), 0x1p-17, 0x1p-3, texts[:3]...), false)
@@ -87,15 +93,31 @@ func TestTheCostDoesNotGrowAsTheStepsizeHalves(t *testing.T) {
 
 // A gap of order α² in a variance of order α needs all the digits of both.
 func TestTinyStepsizesKeepTheirOrders(t *testing.T) {
-	s := threeState(t)
-	scaled := func(alpha float64) (first, second float64) {
-		errors := solved(t, request(t, s, alpha, 8, "theta1", "var(theta1)")).Errors[model.SDE]
-		return errors[0].Max / alpha, errors[1].Max / alpha / alpha
+	for name, s := range map[string]*model.System{"three-state": threeState(t), "periodic": periodic(t)} {
+		scaled := func(alpha float64) (first, second float64) {
+			errors := solved(t, request(t, s, alpha, 8, "theta1", "var(theta1)")).Errors[model.SDE]
+			return errors[0].Max / alpha, errors[1].Max / alpha / alpha
+		}
+		first, second := scaled(0x1p-32)
+		wantFirst, wantSecond := scaled(0x1p-22)
+		near(t, first, wantFirst, 1e-4, name)
+		near(t, second, wantSecond, 1e-4, name)
 	}
-	first, second := scaled(0x1p-30)
-	_, reference := scaled(0x1p-22)
-	near(t, first, 0.68790, 2e-5)
-	near(t, second, reference, 1e-4)
+}
+
+// Its rare long queues make updates far larger than the mean one, and the order shows only late.
+func TestTheSlopesOfALongQueue(t *testing.T) {
+	skipIfShort(t)
+	s := system(t, queue(60, 0.99), model.Setup{})
+	errorAt := func(alpha float64) float64 {
+		r := request(t, s, alpha, 0x1p-8, "var(theta3)")
+		r.Models, r.Budget = []model.Process{model.SDE}, cost.Second
+		return solved(t, r).Errors[model.SDE][0].Max
+	}
+	early, late := math.Log2(errorAt(0x1p-25)/errorAt(0x1p-26)), math.Log2(errorAt(0x1p-39)/errorAt(0x1p-40))
+	if !(early < 1.8 && math.Abs(late-2) < 0.002) {
+		t.Errorf("the slopes are %g and %g", early, late)
+	}
 }
 
 func TestALostGapIsNotZero(t *testing.T) {

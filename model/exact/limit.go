@@ -18,10 +18,14 @@ func StabilityLimit(s *model.System, process model.Process, degree int) (limit f
 	if !p.hasTrace() {
 		return (&limitSearch{dynamics: p, degree: degree, work: work}).find()
 	}
-	coarse := math.NaN()
-	for p.traceDegree = 4; p.traceDegree <= highestTraceDegree && work.affords(p.solveCost(degree)); p.traceDegree += 4 {
-		limit, known = (&limitSearch{dynamics: p, degree: degree, work: work}).find()
-		if known && math.Abs(limit-coarse) <= roughPrecision*limit {
+	// Each truncation starts a little under the last one's limit. A higher one is no easier, so a failure ends the search.
+	coarse := 0.0
+	for p.traceDegree = 4; p.traceDegree <= highestTraceDegree; p.traceDegree += 4 {
+		limit, known = (&limitSearch{dynamics: p, degree: degree, work: work, start: 0.8 * coarse}).find()
+		if !known || !finite(limit) {
+			break
+		}
+		if math.Abs(limit-coarse) <= roughPrecision*limit {
 			return limit, true
 		}
 		coarse = limit
@@ -33,17 +37,21 @@ type limitSearch struct {
 	dynamics
 	degree int
 	work   *allowance
+	start  float64 // where to climb from, or 0 if that is not known
 	// solutions are those of the latest trials, from which the next one starts.
 	solutions [][]float64
 }
 
 func (l *limitSearch) find() (limit float64, known bool) {
-	degree := l.degree
-	if l.alwaysStable(degree) {
+	if l.alwaysStable(l.degree) {
 		return math.Inf(1), true
 	}
-	const fewestTrials = 8
-	if !l.work.affords(fewestTrials*l.solveCost(degree)) || !l.isDefined() {
+	// A search takes the work of at least so many solves. A model's converge slowly near its limit.
+	solves := 24.0
+	if l.process.Discrete() {
+		solves = 8
+	}
+	if !l.work.affords(solves*l.solveCost(l.degree)) || !l.isDefined() {
 		return math.NaN(), false
 	}
 	low, high := l.bracket()
@@ -73,7 +81,7 @@ func (l *limitSearch) try(alpha float64) trial {
 // Stability, once lost, can come back, so it climbs as finely as it can afford.
 // For sde and iid it cannot come back: α only scales the noise.
 func (l *limitSearch) bracket() (low, high trial) {
-	ratio, start := 4.0, 1/l.system.NormA
+	ratio, start := 2.0, 0.5/l.system.StepNorm() // a trial far past the limit is the costliest
 	if l.process.Discrete() || l.process.CorrectsDrift() {
 		ratio, start = 1.5, 1/(8*float64(l.degree)*l.system.Mixing().Scale*l.system.StepNorm())
 		if l.solveCost(l.degree) < 1e5 {
@@ -82,6 +90,9 @@ func (l *limitSearch) bracket() (low, high trial) {
 	}
 	if sure := l.averagingLimit(); l.process.Discrete() && sure > 0 {
 		ratio, start = 1.05, 0.999*sure
+	}
+	if l.start > 0 {
+		ratio, start = 1.15, l.start
 	}
 	for low = l.try(start); low.verdict != stable; low = l.try(low.alpha / 4) {
 		if low.alpha < start/neverLost || !l.work.affords(l.solveCost(l.degree)) {

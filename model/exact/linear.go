@@ -116,7 +116,9 @@ func flush(x []float64, threshold float64) {
 func largest(x []float64) float64 {
 	norm := 0.0
 	for _, v := range x {
-		norm = max(norm, math.Abs(v))
+		if size := math.Abs(v); size > norm || math.IsNaN(size) {
+			norm = size
+		}
 	}
 	return norm
 }

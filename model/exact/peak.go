@@ -13,7 +13,8 @@ type peak struct {
 	gaps    [4]float64
 	samples int
 	// latest is the next sample: on a periodic chain, the largest gap over its phases.
-	latest float64
+	latest     float64
+	latestStep int
 }
 
 func (p *peak) see(step int, a, b reading) {
@@ -23,16 +24,16 @@ func (p *peak) see(step int, a, b reading) {
 }
 
 // seePhase takes the gap at one of the steps that make up the next sample.
-func (p *peak) seePhase(a, b reading) {
-	if gap := a.value - b.value; !(math.Abs(gap) <= math.Abs(p.latest)) {
-		p.latest = gap
+func (p *peak) seePhase(step int, a, b reading) {
+	if gap := a.value - b.value; !(math.Abs(gap) < math.Abs(p.latest)) {
+		p.latest, p.latestStep = gap, step
 	}
 }
 
-func (p *peak) addSample(step int) {
+func (p *peak) addSample() {
 	copy(p.steps[:], p.steps[1:])
 	copy(p.gaps[:], p.gaps[1:])
-	p.steps[3], p.gaps[3] = step, p.latest
+	p.steps[3], p.gaps[3] = p.latestStep, p.latest
 	p.latest = 0
 	p.samples++
 }

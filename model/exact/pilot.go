@@ -43,7 +43,8 @@ func (c *chooser) pilotFor(degree int) (p pilot, ok bool) {
 // affords asks for the costliest model, so that the answer is the same whichever are listed.
 func (c *chooser) affords(p pilot, degree int) bool {
 	r := c.pilotRequest(p)
-	return c.frame.solveCost(r, degree) <= pilotCap && c.frame.modelCost(model.Corrected, degree, r.run(float64(min(p.last, fewSteps)))) <= schemeCap
+	return c.frame.solveCost(r, degree) <= pilotCap &&
+		c.frame.modelCost(model.Corrected, degree, r.run(float64(min(p.last, fewSteps)))) <= schemeCap
 }
 
 func (c *chooser) pilotRequest(p pilot) Request {

@@ -21,7 +21,8 @@ type recursionPlan struct {
 
 func (f *frame) planRecursion(cut truncation, alpha float64, last int) recursionPlan {
 	step, s := f.stepCost(cut), f.system
-	p := recursionPlan{frame: f, cut: cut, alpha: alpha, last: last, space: f, stepping: float64(last+1) * step, slow: math.Inf(1), whole: math.Inf(1)}
+	p := recursionPlan{frame: f, cut: cut, alpha: alpha, last: last, space: f}
+	p.stepping, p.slow, p.whole = float64(last+1)*step, math.Inf(1), math.Inf(1)
 	if s.ByEpisode {
 		p.stepping *= f.stepsPerEpisode()
 	}

@@ -18,7 +18,8 @@ func chainOf(p, rewards [][]float64, std, discount float64, features ...[]float6
 	for from, row := range p {
 		for to, probability := range row {
 			reward := rewards[from][to%len(rewards[from])]
-			problem.Outcomes = append(problem.Outcomes, model.Outcome{From: from, To: to, Probability: probability, Reward: reward, RewardStd: std, Discount: discount})
+			outcome := model.Outcome{From: from, To: to, Probability: probability, Reward: reward, RewardStd: std, Discount: discount}
+			problem.Outcomes = append(problem.Outcomes, outcome)
 		}
 	}
 	if features != nil {

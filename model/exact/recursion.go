@@ -91,7 +91,7 @@ func (r *recursion) stepGroup(g *group, moments, atMean, groupMeans []float64) {
 				}
 			}
 		}
-		r.update(r.next, moments, g, r.reads, g.branches[i].targets)
+		r.update(r.next, moments, g, &g.branches[i], r.reads, true)
 	}
 }
 

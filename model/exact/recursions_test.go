@@ -110,10 +110,11 @@ func TestSchedules(t *testing.T) {
 	skipIfShort(t)
 	checkOrders(t, varied(t, algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 0.7, Time: 2}}), 0x1p-9, 0.229, 3.50)
 	const last = 400_000
-	schedule := model.Schedule{Power: 1, Time: 8}
-	r := request(t, varied(t, algorithm.TD{}, model.Setup{Schedule: schedule}), 0.125, 0.125*last, "sqerr")
-	r.Models = nil
-	near(t, final(solved(t, r).Means[model.TD][0])/schedule.Stepsize(r.Alpha, last), 5.9652, 1e-3, "g = 8")
+	for schedule, want := range map[model.Schedule]float64{{Power: 0.7, Time: 2}: 4.697, {Power: 1, Time: 8}: 5.9652} {
+		r := request(t, varied(t, algorithm.TD{}, model.Setup{Schedule: schedule}), 0.25, 0.25*last, "sqerr")
+		r.Models = nil
+		near(t, final(solved(t, r).Means[model.TD][0])/schedule.Stepsize(r.Alpha, last), want, 1e-4, schedule)
+	}
 }
 
 func TestSkewness(t *testing.T) {
@@ -124,7 +125,8 @@ func TestSkewness(t *testing.T) {
 		model.TD: {0.25, 0.86}, model.SDE: {-0.59, -0.37}, model.Corrected: {-0.59, -0.37}, model.IID: {-0.06, 0.70}, model.OU: {0, 0},
 	} {
 		curve := solution.Means[process][0]
-		if got := []float64{curve.Values[early] / math.Sqrt(alpha), final(curve) / math.Sqrt(alpha)}; floats.Distance(got, want[:], math.Inf(1)) > 0.006 {
+		got := []float64{curve.Values[early] / math.Sqrt(alpha), final(curve) / math.Sqrt(alpha)}
+		if floats.Distance(got, want[:], math.Inf(1)) > 0.006 {
 			t.Errorf("%s: got %v, want %v", process, got, want)
 		}
 	}
@@ -160,7 +162,10 @@ func TestPredictionsForEveryRecursion(t *testing.T) {
 
 func TestAnUnstableMeanHasMomentsButNoFloor(t *testing.T) {
 	p := chainOf(flips(0.3), [][]float64{{0}, {0}}, 0, 0)
-	p.Recursion = &model.Recursion{A: []*mat.Dense{mat.NewDense(1, 1, []float64{-1}), mat.NewDense(1, 1, []float64{0.5})}, B: mat.NewDense(2, 1, []float64{1, 0})}
+	p.Recursion = &model.Recursion{
+		A: []*mat.Dense{mat.NewDense(1, 1, []float64{-1}), mat.NewDense(1, 1, []float64{0.5})},
+		B: mat.NewDense(2, 1, []float64{1, 0}),
+	}
 	s := systemOf(t, p, algorithm.Linear{}, model.Setup{})
 	errorAt := func(alpha float64) float64 {
 		return solved(t, request(t, s, alpha, 8, "theta1")).Errors[model.SDE][0].Max
@@ -190,5 +195,32 @@ func TestLimitsOfEveryRecursion(t *testing.T) {
 				t.Errorf("%s at %g of the limit %g: the growth is %g", v.name, factor, limit, growth)
 			}
 		}
+	}
+}
+
+func TestSufficientConditionsAreSoundForEveryUpdate(t *testing.T) {
+	held := 0
+	for seed := range cases(36) {
+		s := randomSystem(t, seed, algorithms[seed%len(algorithms)], model.Setup{})
+		if p := s.Source.Problem; seed%4 == 1 && p.Recursion == nil { // tabular and off policy
+			p.Features = nil
+			s = systemOf(t, p, algorithm.TD{}, model.Setup{})
+		}
+		if s.Update.Trace != nil || !s.Stable {
+			continue
+		}
+		limit := limitOf(t, s, model.TD, 2)
+		holds := func(alpha float64) bool {
+			return newDynamics(recurrentFrame(s), model.TD, alpha).surelyStable(2, unlimited(t))
+		}
+		if holds(1.001*limit) || eigenVerdict(t, newDynamics(recurrentFrame(s), model.TD, 1.001*limit), 2) != unstable {
+			t.Errorf("seed %d, %s: %g is no limit", seed, s.Algorithm, limit)
+		}
+		if holds(limit / 200) {
+			held++
+		}
+	}
+	if held < cases(36)/3 {
+		t.Errorf("a condition held only %d times", held)
 	}
 }

@@ -27,7 +27,8 @@ type scaleRule struct {
 }
 
 func newScaleRule(s *model.System, process model.Process, alpha float64) scaleRule {
-	return scaleRule{s, process, alpha, sync.OnceValues(func() (float64, float64) { return discrepancy(s.Base), noiseGrowth(s.Base, process) })}
+	rates := func() (float64, float64) { return discrepancy(s.Base), noiseGrowth(s.Base, process) }
+	return scaleRule{s, process, alpha, sync.OnceValues(rates)}
 }
 
 func (r scaleRule) stride(degree int) float64 {

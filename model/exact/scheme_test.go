@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/observable"
 )
 
@@ -143,4 +145,53 @@ func TestAMissedBoundIsNoted(t *testing.T) {
 	if scheme := meshesOf(t, r, false)[model.SDE]; scheme.Mesh.Length() != 16*r.last() || !strings.Contains(scheme.Note, "theta1^2") {
 		t.Errorf("%d substeps, note %q", scheme.Mesh.Length(), scheme.Note)
 	}
+}
+
+// Under a schedule the drift of an average is not exact, so even the ODE and a mean have a bias.
+func TestMeshesUnderASchedule(t *testing.T) {
+	s := varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.25, Schedule: model.Schedule{Power: 0.7, Time: 1}})
+	r := request(t, s, 0x1p-7, 8, "theta1", "var(theta1)")
+	r.Models = []model.Process{model.ODE, model.Corrected}
+	solution := solved(t, r)
+	for process, scheme := range meshesOf(t, r, false) {
+		for i, bias := range scheme.Bias {
+			if share := largest(bias) / solution.Errors[process][i].Max; !(share <= biasGoal) {
+				t.Errorf("%s, %s: the bias is %g of the weak error", process, r.Tests[i].Name, share)
+			}
+		}
+		// The scheme's mean, by the matrices that the simulation uses.
+		x, drift := append([]float64{1}, s.Diffusion(process, r.Alpha).Initial...), s.Generator(process, r.Alpha)
+		for i, substeps := range scheme.Mesh.Substeps {
+			if r.Steps[i] == s.AverageStart(r.last()) {
+				clear(x[1+s.Moving():])
+			}
+			for j := range substeps + 1 {
+				x = linalg.Apply(model.Flow(drift.Exponent(s.Splitting(r.Alpha, scheme.Mesh, i).Drift(j)), 1), x)
+			}
+		}
+		bias := s.Readout(r.Alpha, r.last(), r.last()).Apply(x[1:])[0] - final(solution.Means[process][0])
+		if got := scheme.Bias[0][len(r.Steps)-1]; math.Abs(bias) < 1e-9 || math.Abs(got-bias) > 1e-12 {
+			t.Errorf("%s: the bias is given as %g, and is %g", process, got, bias)
+		}
+	}
+}
+
+func TestDoubledSubstepsMatchSingleOnes(t *testing.T) {
+	const alpha, last, stride = 0x1p-8, 4096, 4
+	s := varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average})
+	tests := parseTests(t, s, "var(theta1)")
+	valueOver := func(interval int) (value float64, doubled bool) {
+		r := Request{System: s, Alpha: alpha}
+		for step := 0; step <= last; step += interval {
+			r.Steps = append(r.Steps, step)
+		}
+		scheme := newSplitting(wholeFrame(s), r, model.SDE, 2)
+		return scheme.values(t.Context(), model.NewMesh(r.Steps, stride), tests)[0][len(r.Steps)-1], len(scheme.substeps) > 0
+	}
+	got, doubled := valueOver(last / 2)
+	want, alsoDoubled := valueOver(stride)
+	if !doubled || alsoDoubled {
+		t.Fatal("the two ways were not both taken")
+	}
+	near(t, got, want, 1e-11)
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 func TestThreeStateMatchesReference(t *testing.T) {
@@ -62,22 +63,27 @@ func TestRunsOfTargetsMatchAllShortPaths(t *testing.T) {
 	for from := range states {
 		p.Features.Set(from, from/8, 1)
 		for jump := range reach {
-			p.Outcomes = append(p.Outcomes, model.Outcome{From: from, To: (from + jump) % states, Probability: 1. / reach, Reward: float64(from % 3), Discount: 0.8})
+			to := (from + jump) % states
+			p.Outcomes = append(p.Outcomes, model.Outcome{From: from, To: to, Probability: 1. / reach, Reward: float64(from % 3), Discount: 0.8})
 		}
 	}
 	start := make([]float64, states)
 	start[5] = 1
 	s := system(t, p, model.Setup{Start: start})
-	if tally := wholeFrame(s).tally; tally.deposits >= tally.outcomes {
+	if tally := wholeFrame(s).tally; !tally.hasRuns {
 		t.Fatal("no run was found")
 	}
 	checkByEnumeration(t, request(t, s, 0.5, 1.5, "theta1", "var(theta2)", "theta1^2*theta2"))
 }
 
 func TestBothNoiseMapsGiveTheCovariance(t *testing.T) {
-	for seed := range cases(10) {
+	setups := []model.Setup{{}, {Iterate: model.Extrapolated}, {Sampling: model.Sampling{Independent: true}}}
+	for seed := range cases(18) {
 		r := seeded(seed)
 		s := system(t, randomProblem(r, 6, 3, seed%4), model.Setup{})
+		if other := randomSystem(t, seed, algorithms[seed%len(algorithms)], model.Setup{}); other.Update.Trace == nil {
+			s = randomSystem(t, seed, other.Algorithm, setups[seed/2%len(setups)])
+		}
 		e := make([]float64, s.D)
 		for i := range e {
 			e[i] = r.NormFloat64()
@@ -98,8 +104,11 @@ func TestBothNoiseMapsGiveTheCovariance(t *testing.T) {
 func TestOrders(t *testing.T) {
 	skipIfShort(t)
 	s := threeState(t)
-	coarse, fine := solved(t, request(t, s, 0x1p-13, 2, "theta1", "var(theta1)")), solved(t, request(t, s, 0x1p-14, 2, "theta1", "var(theta1)"))
-	for name, orders := range map[model.Process][2]float64{model.SDE: {1, 2}, model.ODE: {1, 1}, model.IID: {1, 1}, model.OU: {1, 1}, model.Corrected: {2, 2}} {
+	coarse := solved(t, request(t, s, 0x1p-13, 2, "theta1", "var(theta1)"))
+	fine := solved(t, request(t, s, 0x1p-14, 2, "theta1", "var(theta1)"))
+	for name, orders := range map[model.Process][2]float64{
+		model.SDE: {1, 2}, model.ODE: {1, 1}, model.IID: {1, 1}, model.OU: {1, 1}, model.Corrected: {2, 2},
+	} {
 		for i, order := range orders {
 			near(t, math.Log2(coarse.Errors[name][i].Max/fine.Errors[name][i].Max), order, 0.005, name, i)
 		}
@@ -173,7 +182,9 @@ func TestTestsAreSkippedOneByOne(t *testing.T) {
 	solution := solved(t, r)
 	for i, reason := range []string{"", "abs or sqrt", "would take", "1 GiB"} {
 		curve, weak := solution.Means[model.SDE][i], solution.Errors[model.SDE][i]
-		if skipped := reason != ""; !strings.Contains(curve.Reason.String(), reason) || weak.Reason != curve.Reason || math.IsNaN(final(curve)) != skipped || math.IsNaN(weak.Max) != skipped {
+		skipped := reason != ""
+		if !strings.Contains(curve.Reason.String(), reason) || weak.Reason != curve.Reason ||
+			math.IsNaN(final(curve)) != skipped || math.IsNaN(weak.Max) != skipped {
 			t.Errorf("%s: %v, %+v", r.Tests[i].Name, curve, weak)
 		}
 	}
@@ -261,21 +272,27 @@ func TestPredictionsFromAFixedStart(t *testing.T) {
 }
 
 func BenchmarkSolve(b *testing.B) {
+	texts := []string{"theta1", "sqerr", "var(theta1)"}
+	schedule := model.Schedule{Power: 0.7, Time: 2}
+	long := system(b, queue(40, 0.99), model.Setup{})
 	for _, c := range []struct {
-		name  string
-		s     *model.System
-		tests []string
+		name string
+		r    Request
 	}{
-		{"three-state/2", threeState(b), []string{"theta1", "sqerr", "var(theta1)"}},
-		{"three-state/4", threeState(b), referenceTests},
-		{"tabular-25/2", system(b, randomProblem(seeded(1), 25, 4, 0), model.Setup{}), []string{"theta1", "sqerr", "var(theta1)"}},
+		{"three-state/2^-9", request(b, threeState(b), 0x1p-9, 8, texts...)},
+		{"three-state/2^-30", request(b, threeState(b), 0x1p-30, 8, texts...)},
+		{"queue-40/2^-30", request(b, long, 0x1p-30, long.NaturalHorizon(), texts...)},
+		{"queue-40/2^-40", request(b, long, 0x1p-40, long.NaturalHorizon(), texts...)},
+		{"trace/2^-9", request(b, varied(b, algorithm.TD{Lambda: 0.8}, model.Setup{}), 0x1p-9, 8, texts...)},
+		{"average/1e6", request(b, varied(b, algorithm.TD{}, model.Setup{Iterate: model.Average}), 0.125, 0.125e6, texts...)},
+		{"schedule/4e5", request(b, varied(b, algorithm.TD{}, model.Setup{Schedule: schedule}), 0.125, 5e4, texts...)},
+		{"tabular-25/2^-9", request(b, system(b, randomProblem(seeded(1), 25, 4, 0), model.Setup{}), 0x1p-9, 8, texts...)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			r := request(b, c.s, 0x1p-9, 8, c.tests...)
 			for b.Loop() {
-				solved(b, r)
+				solved(b, c.r)
 			}
-			b.ReportMetric(SolveCost(r), "estimated-ns")
+			b.ReportMetric(SolveCost(c.r), "estimated-ns")
 		})
 	}
 }

@@ -106,7 +106,7 @@ func (p dynamics) evenStability(degree int, guesses [][]float64, work *allowance
 	b := p.balance(degree)
 	inside := b.normalMoments()
 	y := b.inEachState(inside)
-	x, ok := b.solve(y, goal{1e-10, guesses, work})
+	x, ok := b.solve(y, goal{stabilityTolerance, guesses, work})
 	if !ok {
 		return trial{p.alpha, p.powerStability(degree, work), math.NaN(), nil}
 	}
@@ -137,7 +137,7 @@ func (b *balance) inEachState(moments []float64) []float64 {
 	return rows
 }
 
-// explodes reports whether TD's moments grow a millionfold in each of three
+// explodes reports whether the recursion's moments grow a millionfold in each of three
 // stretches of steps. So far past the limit, the balance is too hard to solve.
 func (p dynamics) explodes(degree int, work *allowance) bool {
 	const stretches, steps, growth = 3, 100, 1e6
@@ -232,7 +232,7 @@ func (p dynamics) powerStability(degree int, work *allowance) verdict {
 	return undecided
 }
 
-// stepMatrix returns TD's step, or α times a model's generator, on the top degree.
+// stepMatrix returns the recursion's step, or α times a model's generator, on the top degree.
 func (b *balance) stepMatrix() *mat.Dense {
 	return matrixOf(b.unknowns(), func(dst, x []float64) { b.topEffect(dst, x, true) })
 }

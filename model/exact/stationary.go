@@ -159,7 +159,7 @@ func (e *equilibrium) extend() (ok bool) {
 	for site := range b.law {
 		copy(moments[site*b.count():], known[site*below:][:below])
 	}
-	top, ok := b.solve(b.forcing(moments), goal{tolerance: 1e-13, work: newAllowance(e.ctx, math.Inf(1))})
+	top, ok := b.solve(b.forcing(moments), goal{tolerance: stationaryTolerance, work: newAllowance(e.ctx, math.Inf(1))})
 	if !ok {
 		return false
 	}

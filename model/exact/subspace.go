@@ -50,6 +50,17 @@ func wholeSpace(f *frame, m *mixer, cut truncation, alpha float64) subspace {
 	return s
 }
 
+// conserve makes the differences of a whole space still sum to 0 after a change. The slow subspace has none.
+func (s subspace) conserve(m *mixer, change *mat.Dense) {
+	rows, size := s.v.Dims()
+	ofSums := rows / m.sites() * size
+	ofSites, leak := change.RawMatrix().Data[ofSums:], make([]float64, ofSums)
+	if len(ofSites) > 0 {
+		m.addTotal(leak, 1, ofSites)
+		m.spread(ofSites, -1, leak)
+	}
+}
+
 // coordinates returns those of the moments, which are in a table by site.
 func (s subspace) coordinates(m *mixer, moments []float64) []float64 {
 	_, size := s.v.Dims()

@@ -68,8 +68,10 @@ const (
 	longEpisodes = 100
 )
 
-// Stability.
+// Stability and stationary values.
 const (
+	// A balance is solved to these relative residuals.
+	stationaryTolerance, stabilityTolerance = 1e-13, 1e-10
 	// stableCap and limitCap bound the work of Stable and of StabilityLimit.
 	stableCap, limitCap = 1.5e9, 2.5e9
 	// A limit is sought to limitPrecision, and reported if known to roughPrecision.

@@ -39,7 +39,7 @@ func (c *comparison) leapFrom(step int) {
 		}
 		for _, peaks := range c.peaks {
 			for t := range peaks {
-				peaks[t].addSample(next)
+				peaks[t].addSample()
 			}
 		}
 		step = next
@@ -74,7 +74,7 @@ func (c *comparison) visitsUpTo(step, next int) []leapVisit {
 		for t := range peaks {
 			add(leapVisit{step: c.Tests[t].FirstStep(c.last()), alone: true, model: i, test: t})
 			turn, turns := peaks[t].turningPoint(next)
-			for k := turn - 2*c.leap.phases + 1; turns && k <= turn+c.leap.phases; k++ {
+			for k := turn - c.leap.phases; turns && k <= turn+c.leap.phases; k++ {
 				add(leapVisit{step: k, alone: true, model: i, test: t})
 			}
 		}
@@ -93,7 +93,7 @@ func (c *comparison) makeVisit(v leapVisit) {
 	c.visit(v.step)
 	for i := 0; v.phase && i < len(c.peaks); i++ {
 		for t := range c.peaks[i] {
-			c.peaks[i][t].seePhase(c.readings[0][t], c.readings[1+i][t])
+			c.peaks[i][t].seePhase(v.step, c.readings[0][t], c.readings[1+i][t])
 		}
 	}
 }
