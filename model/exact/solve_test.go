@@ -141,7 +141,8 @@ func TestVanishingErrors(t *testing.T) {
 	}
 	// With no noise at all there is no variance, although the mean has an error.
 	still := system(t, chainOf([][]float64{{1}}, [][]float64{{3}}, 0, 0.9, []float64{0.7}), model.Setup{})
-	if errors := solved(t, request(t, still, 0.01, 50, "var(theta1)", "theta1")).Errors[model.SDE]; !errors[0].Vanishing || errors[1].Vanishing {
+	errors := solved(t, request(t, still, 0.01, 50, "var(theta1)", "theta1")).Errors[model.SDE]
+	if !errors[0].Vanishing || errors[1].Vanishing {
 		t.Errorf("%+v", errors)
 	}
 }
@@ -210,7 +211,7 @@ func TestOverflowIsUnknown(t *testing.T) {
 	skipIfShort(t)
 	solution := solved(t, request(t, threeState(t), 4, 20000, "theta1^4", "theta1"))
 	for _, process := range []model.Process{model.TD, model.SDE} {
-		if curve := solution.Means[process][0]; !finite(curve.Values[3]) || !math.IsNaN(final(curve)) || !strings.Contains(curve.Reason.String(), "overflow") {
+		if curve := solution.Means[process][0]; !finite(curve.Values[3]) || !math.IsNaN(final(curve)) || curve.Reason.Kind != Overflow {
 			t.Errorf("%s: %v", process, curve)
 		}
 	}

@@ -56,7 +56,8 @@ func TestTwoStateFigures(t *testing.T) {
 	}
 
 	s := twoState(t, 0.01)
-	if v := stationaryOf(t, s, model.SDE, 0.25, "sqerr", "theta1"); !math.IsNaN(v[0].Value) || !strings.Contains(v[0].Reason.String(), "unstable") || v[1] != (StationaryValue{}) {
+	v := stationaryOf(t, s, model.SDE, 0.25, "sqerr", "theta1")
+	if !math.IsNaN(v[0].Value) || v[0].Reason.Kind != Unstable || v[1] != (StationaryValue{}) {
 		t.Errorf("at α = 1/4: %v", v)
 	}
 	near(t, stationaryOf(t, s, model.SDE, 0.125, "sqerr")[0].Value, 78.063, 1e-5)
@@ -68,7 +69,7 @@ func TestTwoStateFigures(t *testing.T) {
 func TestStationaryTestsAreSkippedOneByOne(t *testing.T) {
 	s := threeState(t)
 	tests := parseTests(t, s, "sqerr", "sqerr^2", "sqrt(sqerr)")
-	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, newDynamics(recurrentFrame(s), model.TD, 0.125).stationaryCost(tests[0].Degree))
+	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, StationaryCost(s, model.TD, 0.125, tests[:1], math.Inf(1)))
 	if err != nil || values[0] != stationaryOf(t, s, model.TD, 0.125, "sqerr^2", "sqerr")[1] ||
 		!math.IsNaN(values[1].Value) || !strings.Contains(values[1].Reason.String(), "would take") || values[2].Reason.Kind != NotPolynomial {
 		t.Errorf("%v, %v", values, err)
@@ -163,7 +164,8 @@ func TestLimitOfADeterministicEpisode(t *testing.T) {
 	const states = 5
 	p := &model.Problem{States: states}
 	for s := range states {
-		p.Outcomes = append(p.Outcomes, model.Outcome{From: s, To: (s + 1) % states, Probability: 1, Reward: -1, Discount: float64(min(1, states-1-s))})
+		discount := float64(min(1, states-1-s))
+		p.Outcomes = append(p.Outcomes, model.Outcome{From: s, To: (s + 1) % states, Probability: 1, Reward: -1, Discount: discount})
 	}
 	for _, degree := range []int{1, 2} {
 		near(t, limitOf(t, system(t, p, model.Setup{}), model.TD, degree), 2, 1e-5, degree)
@@ -184,7 +186,8 @@ func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
 					continue
 				}
 				for factor, want := range map[float64]verdict{0.3: stable, 0.999: stable, 1.001: unstable} {
-					if got := eigenVerdict(t, newDynamics(recurrentFrame(s), name, factor*limit), degree); got != want && (degree != 3 || want == stable) { // degree 2 may go first
+					got := eigenVerdict(t, newDynamics(recurrentFrame(s), name, factor*limit), degree)
+if got != want && (degree != 3 || want == stable) { // degree 2 may go first
 						t.Errorf("seed %d, %s, degree %d: at %g of the limit %g the eigenvalues say %v", seed, name, degree, factor, limit, got)
 					}
 				}
@@ -206,7 +209,8 @@ func TestSufficientConditionsAreSoundAndUseful(t *testing.T) {
 					return newDynamics(recurrentFrame(s), name, alpha).surelyStable(degree, unlimited(t))
 				}
 				if holds(1.001*limit) || !holds(limit/200) {
-					t.Errorf("seed %d, %s, degree %d, limit %g: holds above it %v, far below it %v", seed, name, degree, limit, holds(1.001*limit), holds(limit/200))
+					t.Errorf("seed %d, %s, degree %d, limit %g: holds above it %v, far below it %v",
+seed, name, degree, limit, holds(1.001*limit), holds(limit/200))
 				}
 			}
 		}
@@ -219,7 +223,8 @@ func TestDependentFeaturesKeepTheLimitsAndValues(t *testing.T) {
 	split := system(t, threeStateWith([]float64{0.6, 0.8, 0}, []float64{0, 0, 1}, []float64{0.48, 0.64, -0.6}), model.Setup{})
 	for _, process := range []model.Process{model.TD, model.SDE} {
 		near(t, limitOf(t, split, process, 2), limitOf(t, plain, process, 2), 1e-7, process)
-		near(t, stationaryOf(t, split, process, 0.125, "sqerr^2")[0].Value, stationaryOf(t, plain, process, 0.125, "sqerr^2")[0].Value, 1e-10, process)
+		near(t, stationaryOf(t, split, process, 0.125, "sqerr^2")[0].Value,
+stationaryOf(t, plain, process, 0.125, "sqerr^2")[0].Value, 1e-10, process)
 	}
 	near(t, StationaryBias(split)[1], 0.8*StationaryBias(plain)[0], 1e-10)
 }
@@ -229,7 +234,8 @@ func TestTransientStatesChangeNoStationaryValue(t *testing.T) {
 		[]float64{30, 5}, []float64{1, 0}, []float64{2, 0})
 	entered, plain := system(t, p, model.Setup{Start: []float64{1, 0, 0}}), twoState(t, 0.1)
 	for _, process := range []model.Process{model.TD, model.SDE, model.Corrected} {
-		near(t, stationaryOf(t, entered, process, 0.05, "sqerr")[0].Value, stationaryOf(t, plain, process, 0.05, "sqerr")[0].Value, 1e-10, process)
+		near(t, stationaryOf(t, entered, process, 0.05, "sqerr")[0].Value,
+stationaryOf(t, plain, process, 0.05, "sqerr")[0].Value, 1e-10, process)
 		near(t, limitOf(t, entered, process, 2), limitOf(t, plain, process, 2), 1e-6, process)
 	}
 }
