@@ -1,8 +1,10 @@
 package exact
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tdsde/tdsde/model"
 )
@@ -40,6 +42,7 @@ type limitSearch struct {
 	start  float64 // where to climb from, or 0 if that is not known
 	// solutions are those of the latest trials, from which the next one starts.
 	solutions [][]float64
+	trials    []trial // all that gave a verdict and a margin
 }
 
 func (l *limitSearch) find() (limit float64, known bool) {
@@ -71,6 +74,9 @@ func (l *limitSearch) try(alpha float64) trial {
 		return trial{alpha, l.stability(l.degree, l.work), math.NaN(), nil}
 	}
 	t := l.evenStability(l.degree, l.solutions, l.work.part(0.5))
+	if t.verdict != undecided && finite(t.margin) {
+		l.trials = append(l.trials, trial{alpha: alpha, margin: t.margin})
+	}
 	if t.solution != nil {
 		l.solutions = append([][]float64{t.solution}, l.solutions[:min(len(l.solutions), remembered-1)]...)
 	}
@@ -118,6 +124,9 @@ func (l *limitSearch) refine(low, high trial) (limit float64, known bool) {
 	older, newer := low, high
 	slow := 0
 	for width := high.alpha - low.alpha; width > limitPrecision*low.alpha && l.work.affords(2*l.solveCost(l.degree)); {
+		if limit, ok := l.interpolate(low, high); ok && !l.work.affords(0.6*limitCap) {
+			return limit, true
+		}
 		middle := low.alpha + width/2
 		alpha := crossing(older, newer)
 		alpha += math.Copysign(limitPrecision/3*low.alpha, middle-alpha)
@@ -150,6 +159,20 @@ func (l *limitSearch) refine(low, high trial) (limit float64, known bool) {
 		return limit, true
 	}
 	return (low.alpha + high.alpha) / 2, true
+}
+
+// interpolate returns where the parabola through the three nearest margins is 0. That is the limit to
+// roughPrecision if the bracket is narrow and the line through its ends agrees, which saves the costliest trials.
+func (l *limitSearch) interpolate(low, high trial) (limit float64, ok bool) {
+	line := crossing(low, high)
+	if len(l.trials) < 3 || high.verdict != unstable || high.alpha > (1+20*roughPrecision)*low.alpha {
+		return 0, false
+	}
+	slices.SortStableFunc(l.trials, func(a, b trial) int { return cmp.Compare(math.Abs(a.alpha-line), math.Abs(b.alpha-line)) })
+	a, b, c := l.trials[0], l.trials[1], l.trials[2]
+	// Neville's rule, for the stepsize as a function of the margin.
+	limit = crossing(trial{alpha: crossing(a, b), margin: a.margin}, trial{alpha: crossing(b, c), margin: c.margin})
+	return limit, limit > low.alpha && limit < high.alpha && math.Abs(limit-line) <= roughPrecision/3*limit
 }
 
 // crossing returns where the line through two margins is 0.

@@ -187,7 +187,7 @@ func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
 				}
 				for factor, want := range map[float64]verdict{0.3: stable, 0.999: stable, 1.001: unstable} {
 					got := eigenVerdict(t, newDynamics(recurrentFrame(s), name, factor*limit), degree)
-if got != want && (degree != 3 || want == stable) { // degree 2 may go first
+					if got != want && (degree != 3 || want == stable) { // degree 2 may go first
 						t.Errorf("seed %d, %s, degree %d: at %g of the limit %g the eigenvalues say %v", seed, name, degree, factor, limit, got)
 					}
 				}
@@ -210,7 +210,7 @@ func TestSufficientConditionsAreSoundAndUseful(t *testing.T) {
 				}
 				if holds(1.001*limit) || !holds(limit/200) {
 					t.Errorf("seed %d, %s, degree %d, limit %g: holds above it %v, far below it %v",
-seed, name, degree, limit, holds(1.001*limit), holds(limit/200))
+						seed, name, degree, limit, holds(1.001*limit), holds(limit/200))
 				}
 			}
 		}
@@ -224,7 +224,7 @@ func TestDependentFeaturesKeepTheLimitsAndValues(t *testing.T) {
 	for _, process := range []model.Process{model.TD, model.SDE} {
 		near(t, limitOf(t, split, process, 2), limitOf(t, plain, process, 2), 1e-7, process)
 		near(t, stationaryOf(t, split, process, 0.125, "sqerr^2")[0].Value,
-stationaryOf(t, plain, process, 0.125, "sqerr^2")[0].Value, 1e-10, process)
+			stationaryOf(t, plain, process, 0.125, "sqerr^2")[0].Value, 1e-10, process)
 	}
 	near(t, StationaryBias(split)[1], 0.8*StationaryBias(plain)[0], 1e-10)
 }
@@ -235,7 +235,7 @@ func TestTransientStatesChangeNoStationaryValue(t *testing.T) {
 	entered, plain := system(t, p, model.Setup{Start: []float64{1, 0, 0}}), twoState(t, 0.1)
 	for _, process := range []model.Process{model.TD, model.SDE, model.Corrected} {
 		near(t, stationaryOf(t, entered, process, 0.05, "sqerr")[0].Value,
-stationaryOf(t, plain, process, 0.05, "sqerr")[0].Value, 1e-10, process)
+			stationaryOf(t, plain, process, 0.05, "sqerr")[0].Value, 1e-10, process)
 		near(t, limitOf(t, entered, process, 2), limitOf(t, plain, process, 2), 1e-6, process)
 	}
 }
