@@ -13,7 +13,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from agreement import DisagreementError
-from command import Tdsde
+from command import Tdsde, cpu_seconds
 from rows import ROWS, Ratio
 
 
@@ -48,12 +48,14 @@ def main() -> None:
         tdsde = Tdsde(args.program.resolve(), args.kernel, Path(scratch))
         for name in names:
             print(name, flush=True)
+            start = cpu_seconds()
             try:
                 ratios += ROWS[name](tdsde, args.repeats)
             except DisagreementError as error:
                 sys.exit(f"{name}: {error}")
             except subprocess.CalledProcessError as error:
                 sys.exit(f"{name}: {error}\n{error.stderr or ''}")
+            print(f"  the row took {cpu_seconds() - start:.0f} s of processor time")
     print(f"\nMedians of {args.repeats}, with --kernel {args.kernel}.\n")
     print("| measure | ratio | target |", "|---|---|---|", *map(line, ratios), sep="\n")
 

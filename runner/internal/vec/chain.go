@@ -82,7 +82,7 @@ type aliasSlot struct {
 	own, alias int
 }
 
-// aliasTable is Vose's method: a slot whose entry has less than the mean weight is
+// aliasTable is the method of Vose (1991): a slot whose entry has less than the mean weight is
 // filled up from an entry with more. The slots past the last entry start empty.
 func aliasTable(weights []float64, size int) []aliasSlot {
 	sum := 0.0
@@ -93,7 +93,8 @@ func aliasTable(weights []float64, size int) []aliasSlot {
 	var poor, rich []int
 	for i := range table {
 		own := min(i, len(weights)-1)
-		if table[i] = (aliasSlot{0, own, own}); i == own {
+		table[i] = aliasSlot{0, own, own}
+		if i == own {
 			shares[i] = weights[i] / sum * float64(size)
 		}
 		if shares[i] < 1 {
@@ -106,7 +107,8 @@ func aliasTable(weights []float64, size int) []aliasSlot {
 		taker, giver := poor[len(poor)-1], rich[len(rich)-1]
 		poor = poor[:len(poor)-1]
 		table[taker].cut, table[taker].alias = uint64(shares[taker]*0x1p63)<<1, giver
-		if shares[giver] = (shares[giver] - 1) + shares[taker]; shares[giver] < 1 {
+		shares[giver] = (shares[giver] - 1) + shares[taker]
+		if shares[giver] < 1 {
 			poor, rich = append(poor, giver), rich[:len(rich)-1]
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// Streams is the state of one xoshiro256++ generator for each path of a tile.
+// Streams is the state of one xoshiro256++ generator (Blackman and Vigna, 2021) for each path of a tile.
 type Streams [4]Words
 
 // Seed starts lane p on the stream numbered first + p of the given key. Each word
@@ -88,7 +88,7 @@ var (
 // LargestNormal bounds what Normals gives: √(2·41·log 2) = 7.54.
 const LargestNormal = 7.55
 
-// Normals turns each row of src into two rows of standard normals, by Box–Muller.
+// Normals turns each row of src into two rows of standard normals, by the method of Box and Muller (1958).
 // The top 40 bits of a word give the radius, and the other 24 the angle:
 // a sign, and a point of the half circle.
 func (k *Kernel) Normals(dst []Row, src []Words) {

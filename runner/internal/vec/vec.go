@@ -1,6 +1,10 @@
 // Package vec holds the array primitives that the simulation is written in.
 // They work on a tile of 64 paths at a time and know nothing of TD or SDEs.
 //
+// A tile's numbers are stored in one of two ways. In rows, each path has one lane of every
+// [Row]. Path by path, each has its vector in one piece, which suits work in which every
+// path picks another row of a table.
+//
 // Each primitive has one version per instruction set, gathered in a [Kernel].
 // The plain Go versions define the answer and the others match them bit for bit:
 // they fuse exactly where the Go calls math.FMA, and they add in the same order.

@@ -83,10 +83,12 @@ var algorithms = []model.Algorithm{
 }
 
 var setups = map[string]model.Setup{
-	"plain":                   {},
-	"stay, averaged":          {Sampling: model.Sampling{Stay: 0.3}, Iterate: model.Average},
-	"extrapolated":            {Iterate: model.Extrapolated},
-	"iid, scheduled, average": {Sampling: model.Sampling{Independent: true}, Iterate: model.Average, Schedule: model.Schedule{Power: 0.7, Steps: 9}},
+	"plain":          {},
+	"stay, averaged": {Sampling: model.Sampling{Stay: 0.3}, Iterate: model.Average},
+	"extrapolated":   {Iterate: model.Extrapolated},
+	"iid, scheduled, average": {
+		Sampling: model.Sampling{Independent: true}, Iterate: model.Average, Schedule: model.Schedule{Power: 0.7, Steps: 9},
+	},
 	"scheduled, extrapolated": {Iterate: model.Extrapolated, Schedule: model.Schedule{Power: 1, Time: 2}},
 	"episodes":                {ByEpisode: true},
 }

@@ -26,6 +26,7 @@ type Prices struct {
 const (
 	drawCost    = 0.7  // a transition
 	uniformCost = 0.4  // a uniform reward
+	powerCost   = 0.2  // a path's share of working out a stepsize
 	lookCost    = 1    // comparing a norm with the radius
 	lookUpCost  = 0.2  // a number of a table, into a lane
 	sweepCost   = 0.05 // one coordinate of one vector that a step loads or stores
@@ -136,6 +137,9 @@ func singleOffer(s *model.System, kind engineKind, step, again, control float64)
 	draw := drawCost + 2*rewardCost(u) + min(mostMisses, float64(len(u.Transitions))/cachedTransitions)
 	if u.Trace != nil && u.Trace.FollowOn != nil {
 		draw += 2 * cost.Scalar
+	}
+	if !s.Schedule.Constant() {
+		draw += powerCost
 	}
 	if s.Iterate != model.Last {
 		step += again

@@ -140,7 +140,8 @@ func (s *Stepper) addTracePoisson(p *Paths, sign float64) {
 			}
 		}
 		for read := range blocks {
-			if responses := s.martingale.responses[read]; responses != nil {
+			responses := s.martingale.responses[read]
+			if responses != nil {
 				s.dotWithMean(&factor[0], p.carried[c], c, read)
 				floats.Scale(sign, factor[0][:])
 				for block, piece := range updates {

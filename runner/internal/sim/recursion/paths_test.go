@@ -171,3 +171,15 @@ func TestTheChoiceSuitsTheShape(t *testing.T) {
 		}
 	}
 }
+
+func TestKeptStepsizesAreTheSchedules(t *testing.T) {
+	s := stepsizes{alpha: 0.5, schedule: model.Schedule{Power: 0.7, Steps: 3}}
+	for _, span := range [][2]int{{0, 50}, {0, 60}, {70, 5}, {60, mostKept}, {0, 200}, {mostKept, 100}} {
+		for i, got := range s.appendTo(nil, span[0], span[1]) {
+			want := s.schedule.Stepsize(0.5, span[0]+i)
+			if got != want {
+				t.Fatalf("step %d has the stepsize %g, want %g", span[0]+i, got, want)
+			}
+		}
+	}
+}

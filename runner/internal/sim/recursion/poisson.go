@@ -48,7 +48,8 @@ func tracePoisson(s *model.System, e []float64) []float64 {
 }
 
 func newPoissonSolver(s *model.System) poissonSolver {
-	switch kind, _ := choosePoisson(s); kind {
+	kind, _ := choosePoisson(s)
+	switch kind {
 	case storedPoisson:
 		return newPoissonMaps(s)
 	case fundamentalPoisson:

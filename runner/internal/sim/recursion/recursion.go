@@ -114,10 +114,12 @@ type Stepper struct {
 // NewStepper returns a Stepper.
 func (r *Recursion) NewStepper() *Stepper {
 	return &Stepper{
-		Recursion: r, draws: newDraws(r.spec.System, r.kernel),
+		Recursion:  r,
+		draws:      newDraws(r.spec.System, r.kernel),
 		stepsizes:  stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
 		linearized: make([]linearized, copies(r.spec.System)),
-		spare:      make([]vec.Row, 1), steps: make([]vec.Row, 1),
+		spare:      make([]vec.Row, 1),
+		steps:      make([]vec.Row, 1),
 	}
 }
 

@@ -41,7 +41,8 @@ type singleSteps struct {
 
 func newSingleSteps(spec Spec, rule rule) *singleSteps {
 	e := &singleSteps{system: spec.System, rule: rule, chain: transitionChain(spec.System)}
-	if trace := spec.System.Update.Trace; trace != nil && trace.FollowOn != nil {
+	trace := spec.System.Update.Trace
+	if trace != nil && trace.FollowOn != nil {
 		e.followOn = append(slices.Clone(trace.FollowOn), 0)
 	}
 	if spec.Controlled {
@@ -155,38 +156,4 @@ func (e *singleSteps) emphasize(p *Paths, r *run) {
 			emphasis[lane], p.followOn[lane] = 1+float64(weight*g), followOn[pick]*(g+1)
 		}
 	}
-}
-
-// stepsizes gives αₖ. A power takes as long as a step of the whole tile, so the
-// latest are kept for the other tiles, which take the same steps next.
-type stepsizes struct {
-	alpha    float64
-	schedule model.Schedule
-	kept     []float64 // αₖ is at k mod keptStepsizes, for the k that steps holds there
-	steps    []int
-}
-
-const keptStepsizes = 1 << 13
-
-func (s *stepsizes) at(k int) float64 {
-	if s.kept == nil {
-		s.kept, s.steps = make([]float64, keptStepsizes), slices.Repeat([]int{-1}, keptStepsizes)
-	}
-	place := k % keptStepsizes
-	if s.steps[place] != k {
-		s.kept[place], s.steps[place] = s.schedule.Stepsize(s.alpha, k), k
-	}
-	return s.kept[place]
-}
-
-// appendTo appends the stepsizes of count steps from the step first.
-func (s *stepsizes) appendTo(dst []float64, first, count int) []float64 {
-	for k := first; k < first+count; k++ {
-		if s.schedule.Constant() {
-			dst = append(dst, s.alpha)
-		} else {
-			dst = append(dst, s.at(k))
-		}
-	}
-	return dst
 }

@@ -170,7 +170,8 @@ var constants = map[uint64]Mem{}
 
 // constant returns a vector in memory with the bits in every lane.
 func constant(bits uint64) Mem {
-	if _, ok := constants[bits]; !ok {
+	_, known := constants[bits]
+	if !known {
 		constants[bits] = GLOBL(fmt.Sprintf("x%016x", bits), RODATA|NOPTR)
 		for i := 0; i < avx512.bytes; i += 8 {
 			DATA(i, U64(bits))

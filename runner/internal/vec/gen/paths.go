@@ -81,7 +81,8 @@ func affineTile(w width, start func(string) reg.Register, numbers, inputs, weigh
 			for j := range weights {
 				w.broadcast(indexed(z, p, 8, j*rowBytes+8*i), weight)
 				add(at(m, (1+inputs+j)*column), sum)
-				if half := (weights + 1) / 2; withY {
+				half := (weights + 1) / 2
+				if withY {
 					add(halves[j/half].Offset((1+j%half)*column), tally)
 				}
 			}

@@ -82,7 +82,8 @@ var (
 )
 
 func newGeneral() general {
-	if nextGeneral++; nextGeneral == 19 { // R18 belongs to the platform
+	nextGeneral++
+	if nextGeneral == 19 { // R18 belongs to the platform
 		nextGeneral++
 	}
 	if nextGeneral > 27 {
