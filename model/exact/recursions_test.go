@@ -224,3 +224,19 @@ func TestSufficientConditionsAreSoundForEveryUpdate(t *testing.T) {
 		t.Errorf("a condition held only %d times", held)
 	}
 }
+
+// Off policy the follow-on trace here has no moments past order 4, so only a short run can be truncated.
+func TestAHeavyTraceIsNotTruncated(t *testing.T) {
+	s := variation{name: "off-policy", algorithm: algorithm.ETD{}}.system(t)
+	curveAfter := func(steps float64) Curve {
+		return solved(t, request(t, s, 0x1p-5, 0x1p-5*steps, "var(theta1)")).Means[model.TD][0]
+	}
+	if curve := curveAfter(4); !finite(final(curve)) {
+		t.Errorf("after 4 steps: %v", curve)
+	}
+	for _, steps := range []float64{512, 1e6} {
+		if curve := curveAfter(steps); curve.Reason.Kind != NotTruncated || !math.IsNaN(final(curve)) {
+			t.Errorf("after %g steps: %v", steps, curve)
+		}
+	}
+}

@@ -66,24 +66,24 @@ func (r *rounding) observe(law *snapshot) {
 	}
 }
 
-func (r *rounding) isFinite() bool { return finite(largest(r.means)) && finite(largest(r.spreads)) }
-
-// agreesWith reports whether another truncation of the trace gave the same moments.
-func (r *rounding) agreesWith(other *rounding) bool {
+// discrepancy returns the largest relative difference from the moments of another truncation of the trace.
+func (r *rounding) discrepancy(other *rounding) (worst float64) {
 	m, sizes := r.monomials, r.sizes()
 	spread := largest(sizes.spreads) + largest(sizes.errors)/traceTolerance
 	rawSizes := m.at(slices.Repeat([]float64{largest(sizes.means) + spread}, m.dim))
 	centralSizes := m.at(slices.Repeat([]float64{spread}, m.dim))
 	for k := range r.raw {
 		for a := 1; a < m.count(); a++ {
-			same := math.Abs(r.raw[k][a]-other.raw[k][a]) <= traceTolerance*rawSizes[a] &&
-				(!isCentred(m.degree) || math.Abs(r.central[k][a]-other.central[k][a]) <= traceTolerance*centralSizes[a])
-			if !same && int(m.last[a]) < r.firstSum() {
-				return false
+			if int(m.last[a]) >= r.firstSum() {
+				continue
+			}
+			worst = max(worst, math.Abs(r.raw[k][a]-other.raw[k][a])/(rawSizes[a]+negligible))
+			if isCentred(m.degree) {
+				worst = max(worst, math.Abs(r.central[k][a]-other.central[k][a])/(centralSizes[a]+negligible))
 			}
 		}
 	}
-	return true
+	return worst
 }
 
 func (r *rounding) findSizes() iterateSizes {

@@ -122,36 +122,50 @@ func (s *Solution) omit(r Request, place int, why Reason) {
 // compareToRounding makes the comparison on tests of one degree. With a trace it raises the trace's
 // degree until that no longer changes the moments.
 func compareToRounding(ctx context.Context, f *frame, r Request, degree int) (*comparison, Reason) {
+	cut, diverges := f.firstTruncation(degree, r.Alpha), Reason{Kind: NotTruncated, Degree: degree}
+	if f.traceOutgrows(cut, r) {
+		return nil, diverges
+	}
 	if reason := overBudget(degree, f.solveCost(r, degree), r.Budget); reason.Kind != Known {
 		return nil, reason
 	}
-	cut := f.firstTruncation(degree, r.Alpha)
-	plan := func() recursionPlan { return f.planRecursion(cut, r.Alpha, r.last()) }
 	if f.traceDim == 0 {
-		return compare(ctx, plan(), r)
+		return compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), r)
 	}
 	alone := r
 	alone.Models = nil
-	coarse, reason := compare(ctx, plan(), alone)
-	for reason.Kind == Known && cut.traceDegree < highestTraceDegree {
-		cut = cut.finer()
+	coarse, reason := compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), alone)
+	for before := math.Inf(1); reason.Kind == Known && cut.traceDegree < highestTraceDegree && !f.traceOutgrows(cut, r); {
 		var fine *comparison
-		fine, reason = compare(ctx, plan(), r)
-		if reason.Kind == Known && fine.rounding.agreesWith(coarse.rounding) {
-			return fine, reason
-		}
-		if reason.Kind == Known && !fine.rounding.isFinite() {
+		cut = cut.finer()
+		fine, reason = compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), r)
+		if reason.Kind != Known {
 			break
 		}
-		coarse = fine
+		discrepancy := fine.rounding.discrepancy(coarse.rounding)
+		if discrepancy <= traceTolerance {
+			return fine, reason
+		}
+		if !(discrepancy < before/2) {
+			break
+		}
+		coarse, before = fine, discrepancy
 	}
-	return nil, cmp.Or(reason, Reason{Kind: NotTruncated, Degree: degree})
+	return nil, cmp.Or(reason, diverges)
+}
+
+// traceOutgrows reports whether the powers of the trace in the next truncation grow geometrically, over a long run.
+func (f *frame) traceOutgrows(cut truncation, r Request) bool {
+	return f.traceDim > 0 && r.last() > fewestLeapt && !f.system.TraceHasMoment(float64(cut.finer().traceDegree))
 }
 
 // solveCost estimates the time of the request's tests of one degree.
 func (f *frame) solveCost(r Request, degree int) float64 {
 	const readingCost = 15
 	cut, total := f.firstTruncation(degree, r.Alpha), 0.0
+	if f.traceOutgrows(cut, r) {
+		return 0
+	}
 	plan := f.planRecursion(cut, r.Alpha, r.last())
 	if f.traceDim > 0 {
 		total, plan = plan.cost(), f.planRecursion(cut.finer(), r.Alpha, r.last())
