@@ -10,8 +10,8 @@ import (
 // layers lists the packages in the order in which data flows. A package may import
 // those of earlier layers, and its own parts.
 var layers = [][]string{
-	{"configs", "estimators", "model/cost", "model/internal/linalg", "runner/internal/vec", "runner/internal/atomicfile", "runner/internal/refusal",
-		"runner/internal/pool", "runner/internal/filelock"},
+	{"configs", "estimators", "model/cost", "model/internal/linalg", "runner/internal/vec"},
+	{"runner/internal/atomicfile", "runner/internal/refusal", "runner/internal/pool", "runner/internal/filelock"},
 	{"runner/tables", "runner/slurm", "runner/internal/progress"},
 	{"model"},
 	{"runner/report"}, // from the tables alone, with model for the names of the processes

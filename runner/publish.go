@@ -5,8 +5,8 @@ import (
 
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/store"
-	"github.com/tdsde/tdsde/runner/tables"
 	"github.com/tdsde/tdsde/runner/report"
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // Report draws the report in o.Dir from its tables. It returns the rows that it read, which serve report.Summary too.

@@ -54,7 +54,8 @@ func TestAddingAModelRunsOnlyItsPaths(t *testing.T) {
 }
 
 func TestAVariantEqualsItsOwnRun(t *testing.T) {
-	swept, alone := run(t, Options{}, threeState, "sweep={problem.discount: [0.3, 0.8]}"), run(t, Options{}, threeState, "problem.discount=0.8")
+	swept := run(t, Options{}, threeState, "sweep={problem.discount: [0.3, 0.8]}")
+	alone := run(t, Options{}, threeState, "problem.discount=0.8")
 	rows := slices.DeleteFunc(swept.Gaps, func(g tables.Gap) bool { return g.Variant != "problem.discount=0.8" })
 	for i := range rows {
 		rows[i].Variant = ""
@@ -87,13 +88,15 @@ func TestForcingFewerPathsKeepsThoseThatFit(t *testing.T) {
 	reference := runInNewFolder(t)
 	requireSameTables(t, dir, reference)
 	got, _ := os.ReadFile(filepath.Join(dir, store.CheckpointFile))
-	if want, _ := os.ReadFile(filepath.Join(reference, store.CheckpointFile)); !slices.Equal(got, want) || !strings.Contains(progress.String(), "8,192 paths are done") {
+	want, _ := os.ReadFile(filepath.Join(reference, store.CheckpointFile))
+	if !slices.Equal(got, want) || !strings.Contains(progress.String(), "8,192 paths are done") {
 		t.Errorf("the checkpoints differ, or nothing was reused: %s", &progress)
 	}
 }
 
 func TestMoreFloorPathsAndMoreSweptKeysExtend(t *testing.T) {
-	dir, larger := runInNewFolder(t, "floor=auto", "sweep={paths: [500, 1000]}"), []string{"floor=1100", "sweep={paths: [1000, 500], seed: [1, 2]}"}
+	dir := runInNewFolder(t, "floor=auto", "sweep={paths: [500, 1000]}")
+	larger := []string{"floor=1100", "sweep={paths: [1000, 500], seed: [1, 2]}"}
 	run(t, Options{Dir: dir, NoReport: true}, threeState, larger...)
 	requireSameTables(t, dir, runInNewFolder(t, larger...))
 }
@@ -111,8 +114,10 @@ func TestAUsersFilesAreNotOverwritten(t *testing.T) {
 
 func TestTablesWithoutTheirCheckpointAreProtected(t *testing.T) {
 	dir := runInNewFolder(t)
-	if err := errors.Join(os.Remove(filepath.Join(dir, store.CheckpointFile)), os.Remove(filepath.Join(dir, store.ExperimentFile))); err != nil {
-		t.Fatal(err)
+	for _, name := range []string{store.CheckpointFile, store.ExperimentFile} {
+		if err := os.Remove(filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	_, err := Run(t.Context(), parse(t, threeState, "seed=2"), Options{Dir: dir})
 	requireRefusal(t, err, "another experiment")
@@ -166,7 +171,8 @@ func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
 	rewrite(t, dir, func(saved *ledger.Checkpoint) { saved.Streams-- })
 	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
 	requireRefusal(t, err, "random streams")
-	if status, err := ReadStatus(t.Context(), dir); err != nil || status.PathsDone == 0 || status.Tables.WeakErrors[0].Error == nil || status.Note == "" {
+	status, err := ReadStatus(t.Context(), dir)
+	if err != nil || status.PathsDone == 0 || status.Tables.WeakErrors[0].Error == nil || status.Note == "" {
 		t.Errorf("status %v, %v", status, err)
 	}
 }
@@ -284,5 +290,20 @@ func TestAReleasedCheckpointOpens(t *testing.T) {
 	requireNear(t, "the stored mean", last.Mean, 0.023688681874823647, 1e-12)
 	if status.PathsDone != 2*(3100+8) || len(status.Tables.Trajectories) == 0 || status.Tables.Floors[0].MSE == nil {
 		t.Errorf("status %v", status)
+	}
+}
+
+// Its variants have different default stepsizes, horizons and tests, which its experiment.yaml leaves out.
+func TestAReleasedSweepOpens(t *testing.T) {
+	status := must(ReadStatus(t.Context(), filepath.Join("testdata", "format-1-sweep")))
+	if status.PathsDone != status.Paths || status.Paths == 0 || len(status.Tables.Problems) != 2 {
+		t.Fatalf("status %v", status)
+	}
+	for alpha, want := range map[float64]float64{0x1p-9: 0.01139397313676843, 0x1p-3: 1.964362986086671} { // one of each variant
+		last := find(t, status.Tables.Moments, func(m tables.Moment) bool { return m.Test == "sqerr" && m.Alpha == alpha })
+		requireNear(t, last.Variant, last.Mean, want, 1e-12)
+	}
+	if name := status.Tables.Problems[1].Variant; name != "problem.features=e4a74670" {
+		t.Errorf("the stored name has become %s", name)
 	}
 }

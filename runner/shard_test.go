@@ -79,9 +79,7 @@ func TestNearbyWorkIsReused(t *testing.T) {
 		t.Errorf("status %v, %v", status, err)
 	}
 	larger := parse(t, threeState, "paths=8192")
-	if _, err := PrepareJob(t.Context(), larger, slurm.Job{Program: os.Args[0], Shards: 2}, false, Options{Dir: root, Force: true}); err != nil {
-		t.Fatal(err)
-	}
+	must(PrepareJob(t.Context(), larger, slurm.Job{Program: os.Args[0], Shards: 2}, false, Options{Dir: root, Force: true}))
 	var progress strings.Builder
 	for i := range 2 {
 		if err := RunShard(t.Context(), larger, Shard{i, 2}, Options{Dir: slurm.ShardDir(root, i), Progress: &progress}); err != nil {
@@ -121,7 +119,8 @@ func TestShardsCostAboutTheSame(t *testing.T) {
 func TestSubmittingAgainFindsWhatIsMissing(t *testing.T) {
 	root := t.TempDir()
 	prepare := func(shards int, dryRun, force bool, sets ...string) (string, error) {
-		job, err := PrepareJob(t.Context(), parse(t, threeState, sets...), slurm.Job{Program: os.Args[0], Shards: shards}, dryRun, Options{Dir: root, Force: force})
+		job := slurm.Job{Program: os.Args[0], Shards: shards}
+		job, err := PrepareJob(t.Context(), parse(t, threeState, sets...), job, dryRun, Options{Dir: root, Force: force})
 		return fmt.Sprint(job.Missing), err
 	}
 	expect := func(want string, shards int, dryRun, force bool, sets ...string) {

@@ -207,7 +207,7 @@ func (status *Status) String() string {
 			state = "Running"
 		}
 		fmt.Fprintf(&text, "%s: %.0f%% done (%s of %s paths), about %s left on one core; last saved %s.\n", state, 100*status.Done,
-			humanize.Comma(int64(status.PathsDone)), humanize.Comma(int64(status.Paths)), cost.Roughly(float64(status.Left)), humanize.Time(status.Saved))
+			commas(float64(status.PathsDone)), commas(float64(status.Paths)), cost.Roughly(float64(status.Left)), humanize.Time(status.Saved))
 	}
 	if status.Shards > 0 && !status.Finished {
 		fmt.Fprintf(&text, "%d of %d shards are complete", status.Shards-len(status.Unfinished), status.Shards)

@@ -94,7 +94,8 @@ func selfCheckFailed(p tables.Problem) bool {
 func check(set *tables.Set) error {
 	for _, p := range set.Problems {
 		if selfCheckFailed(p) {
-			return fmt.Errorf("%w: the simulation disagrees with the exact values at %s", errCheckFailed, strings.TrimSpace(p.Variant+" "+p.CheckWhere))
+			where := strings.TrimSpace(p.Variant + " " + p.CheckWhere)
+			return fmt.Errorf("%w: the simulation disagrees with the exact values at %s", errCheckFailed, where)
 		}
 	}
 	for _, r := range set.Rates {

@@ -71,7 +71,7 @@ func lease(path string) (release func(), err error) {
 		return nil, err
 	}
 	_, err = fmt.Fprintf(file, "%d %q\n", os.Getpid(), hostname())
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, errors.Join(err, os.Remove(path))
 	}
 	held, end := context.WithCancel(context.Background())

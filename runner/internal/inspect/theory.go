@@ -116,7 +116,8 @@ func (in *Inspection) describeCost(v *plan.Variant) {
 	in.Seconds = in.ExactSeconds + v.WritingCost()/cost.Second
 	for _, j := range v.Jobs() {
 		key := j.Key()
-		planned := PlannedJob{Alpha: key.Alpha, Process: key.Process, Floor: key.Floor, Paths: j.Paths, Seconds: (j.Cost() + j.SetUpCost) / cost.Second}
+		planned := PlannedJob{Alpha: key.Alpha, Process: key.Process, Floor: key.Floor, Paths: j.Paths}
+		planned.Seconds = (j.Cost() + j.SetUpCost) / cost.Second
 		if !key.Floor {
 			planned.Steps = new(int64(j.Spec.Mesh.Length()))
 		}

@@ -140,7 +140,8 @@ func radiusWarnings(v *plan.Variant) []string {
 	if v.Radius == 0 || start <= v.Radius {
 		return nil
 	}
-	return []string{fmt.Sprintf("‖θ₀‖ = %.4g is outside the radius of %g, so every path stops at once; raise the radius", start, v.Radius)}
+	const format = "‖θ₀‖ = %.4g is outside the radius of %g, so every path stops at once; raise the radius"
+	return []string{fmt.Sprintf(format, start, v.Radius)}
 }
 
 func (in *Inspection) stepsizeWarnings(v *plan.Variant) []string {

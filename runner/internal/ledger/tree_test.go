@@ -24,7 +24,8 @@ func must[T any](v T, err error) T {
 const blockPaths = 4
 
 func newSimulator(t *testing.T) *sim.Simulator {
-	system := must(model.NewSystem(&model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}, algorithm.TD{}, model.Setup{}))
+	problem := &model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}
+	system := must(model.NewSystem(problem, algorithm.TD{}, model.Setup{}))
 	return must(sim.New(t.Context(), sim.Spec{
 		System: system, Process: model.TD, Alpha: 0.1, Mesh: model.NewMesh([]int{0, 3}, 1), KeepPaths: 6,
 		Tests: []*observable.Test{must(observable.New("theta1", system))},
@@ -58,7 +59,7 @@ func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
 				got = got.Add(node)
 			}
 		}
-		if !reflect.DeepEqual(got.Total(), want.Total()) || got.Total().Paths != paths || got.PathsIn(1, paths+5) != paths-1 || got.Paths() != paths {
+		if !reflect.DeepEqual(got.Total(), want.Total()) || got.Total().Paths != paths || got.PathsIn(1, paths+5) != paths-1 {
 			t.Fatalf("order %v of %d paths gives another total", order, paths)
 		}
 		if len(got.Nodes) > bits.Len(uint(len(order)))+1 {

@@ -83,18 +83,13 @@ func ReadExperiment(dir string) (*experiment.Experiment, *ledger.Request, error)
 	}
 	var e *experiment.Experiment
 	if saved.Format1() {
-		e, err = experiment.Load(filepath.Join(dir, ExperimentFile), nil)
+		e, err = loadFormat1(dir, &saved.Request)
 	} else {
 		e, err = experiment.ParseIn(dir, "the experiment in "+path, []byte(saved.Experiment))
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	var names []string
-	for _, v := range saved.Variants {
-		names = append(names, v.Name)
-	}
-	e.KeepNames(names)
 	if err := NewRequest(e, 0, 0).Extends(&saved.Request); err != nil {
 		return nil, nil, refusal.New("the checkpoint in %s is not that of %s: %w", dir, ExperimentFile, err)
 	}

@@ -88,6 +88,7 @@ func (r *Results) Publish(metadata tables.Metadata, draw bool) error {
 	if err := f.unlessInUse(r.tables.Commit(metadata)); err != nil {
 		return f.cannotWrite(err)
 	}
+	r.tables = nil // its buffers leave memory before the report is drawn
 	if err := f.unlessInUse(r.writeInspections()); err != nil {
 		return f.cannotWrite(err)
 	}
@@ -123,7 +124,9 @@ func (r *Results) Close() {
 	if r == nil {
 		return
 	}
-	r.tables.Discard()
+	if r.tables != nil {
+		r.tables.Discard()
+	}
 	if r.spool != nil {
 		_ = r.spool.Close()
 		_ = os.Remove(r.spool.Name()) // or else the next run does
