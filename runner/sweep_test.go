@@ -39,9 +39,10 @@ func TestASweepsMemoryIsFlat(t *testing.T) {
 		e := parse(t, threeState, "paths=64", "keep_paths=64", seeds(variants))
 		must(Stream(t.Context(), e, Options{Workers: 1}, func(rows *tables.Set) *tables.Set {
 			seen++
-			if seen == settled {
+			switch seen {
+			case settled:
 				before = liveHeap()
-			} else if seen == variants {
+			case variants:
 				after = liveHeap()
 			}
 			return keep(rows)

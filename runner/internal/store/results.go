@@ -1,10 +1,10 @@
 package store
 
 import (
-	"iter"
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"os"
 	"strings"
 
