@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -10,24 +11,38 @@ import (
 // A Gradient gives that of a test at θ* + e.
 type Gradient func(e []float64) []float64
 
-// JumpSizes returns, by test and transition, how far the transition moves what the test reads, per unit of α and
-// in the long run: the length of the martingale increment Ξₑx with the reward's noise, at θ₀ or θ*, whichever
-// is larger. Coordinates are weighted so that the one that the test reads most counts as 1. A nil test reads all alike.
-// A trace is taken as empty.
-func (s *System) JumpSizes(tests ...Gradient) [][]float64 {
+// Jumps says how far chance moves what a test reads, per unit of α and in the long run, at θ₀ or θ*, whichever is
+// farther. Coordinates are weighted so that the one that the test reads most counts as 1. A trace is taken as empty.
+type Jumps struct {
+	ByTransition []float64 // the length of the martingale increment Ξₑx, with the reward's noise
+	ByState      []float64 // the length of W(s)x, which is what starting in s adds
+}
+
+// Jumps returns those of each test. A nil test reads all coordinates alike.
+func (s *System) Jumps(tests ...Gradient) []Jumps {
 	base := s.Base
-	weights, sizes := make([][]float64, len(tests)), make([][]float64, len(tests))
+	weights, jumps := make([][]float64, len(tests)), make([]Jumps, len(tests))
 	for i, test := range tests {
-		weights[i], sizes[i] = base.sensitivity(test), make([]float64, len(base.Update.Transitions))
+		weights[i], jumps[i] = base.sensitivity(test), Jumps{make([]float64, len(base.Update.Transitions)), make([]float64, base.N)}
 	}
 	for _, e := range [][]float64{base.Initial, make([]float64, base.D)} {
-		base.eachJump(e, func(transition int, squares []float64) {
-			for i := range tests {
-				sizes[i][transition] = max(sizes[i][transition], math.Sqrt(floats.Dot(weights[i], squares)))
+		w, squares := mat.NewDense(base.N, base.D, nil), make([]float64, base.D)
+		if base.NoNoise == nil {
+			w = base.Poisson(e)
+		}
+		for state := range base.N {
+			floats.MulTo(squares, w.RawRowView(state), w.RawRowView(state))
+			for i, j := range jumps {
+				j.ByState[state] = max(j.ByState[state], math.Sqrt(floats.Dot(weights[i], squares)))
+			}
+		}
+		base.eachIncrement(e, w, func(transition int, squares []float64) {
+			for i, j := range jumps {
+				j.ByTransition[transition] = max(j.ByTransition[transition], math.Sqrt(floats.Dot(weights[i], squares)))
 			}
 		})
 	}
-	return sizes
+	return jumps
 }
 
 // sensitivity returns each coordinate's squared weight in a test, which reads some directly and
@@ -37,10 +52,7 @@ func (s *System) sensitivity(test Gradient) []float64 {
 	weights, size := make([]float64, s.D), floats.Norm(s.Initial, math.Inf(1))
 	if test != nil {
 		for i := range weights {
-			weights[i] = size * (1 + math.Sin(float64(i+1))/4) // in general position
-			if size == 0 {
-				weights[i] = 1 + math.Sin(float64(i+1))/4
-			}
+			weights[i] = cmp.Or(size, 1) * (1 + math.Sin(float64(i+1))/4) // in general position
 		}
 		weights = test(weights)
 	}
@@ -64,20 +76,13 @@ func (s *System) sensitivity(test Gradient) []float64 {
 	return floats.MulTo(weights, weights, weights)
 }
 
-// eachJump visits each transition with the mean squares of its increment at θ* + e, by coordinate.
-func (s *System) eachJump(e []float64, visit func(transition int, squares []float64)) {
+// eachIncrement visits each transition with the mean squares of its increment at θ* + e, by coordinate. w is W there.
+func (s *System) eachIncrement(e []float64, w *mat.Dense, visit func(transition int, squares []float64)) {
 	u := s.Update
-	var w *mat.Dense
-	if s.NoNoise == nil {
-		w = s.Poisson(e)
-	}
 	jump, noise, mean, trace := make([]float64, s.D), make([]float64, s.D), make([]float64, s.D), make([]float64, s.Width)
 	move := func(transition int) {
-		clear(jump)
+		copy(jump, w.RawRowView(u.Transitions[transition].To))
 		clear(noise)
-		if w != nil {
-			copy(jump, w.RawRowView(u.Transitions[transition].To))
-		}
 		if u.Trace != nil {
 			floats.ScaleTo(trace, u.Trace.Ratio[transition], u.Rows.RawRowView(int(u.Trace.Row[transition])))
 		}

@@ -52,11 +52,11 @@ func (s *System) RefutableFrom(q Question) float64 {
 	tau := base.Mixing().Scale
 	alpha := min(1/(mixingsPerRelaxation*tau*rate), largestMixedStep/(tau*base.StepNorm()))
 	if q.Rough != nil || q.Radius > 0 {
-		alpha = min(alpha, 1/(jumpsPerRelaxation*rate*base.kurtosis(base.JumpSizes(q.Rough)[0])))
+		alpha = min(alpha, 1/(jumpsPerRelaxation*rate*base.kurtosis(base.Jumps(q.Rough)[0].ByTransition)))
 	}
 	start := floats.AddTo(make([]float64, s.Width), base.ThetaStar[:s.Width], base.Initial[:s.Width])
 	if room := q.Radius - floats.Norm(start, 2); q.Radius > 0 && room >= 0 {
-		if jump := floats.Max(base.JumpSizes(nil)[0]); jump > 0 {
+		if jump := floats.Max(base.Jumps(nil)[0].ByTransition); jump > 0 {
 			alpha = min(alpha, room/(jumpsToTheEdge*jump))
 		}
 	}

@@ -31,10 +31,11 @@ func (r *Results) deepen(ctx context.Context) error {
 			break
 		}
 		request, places := r.requestFor(open, alpha)
-		budget -= exact.SolveCost(request)
-		if budget < 0 {
-			break
+		cost := exact.SolveCost(request)
+		if cost > budget { // a smaller stepsize can cost less, once the moments can leap over many steps
+			continue
 		}
+		budget -= cost
 		solution, err := exact.Solve(ctx, request)
 		if err != nil {
 			return err
@@ -58,7 +59,7 @@ func (r *Results) worthDeepening(key seriesKey) bool {
 	}
 	all = append(all, r.deeper[key]...)
 	last := all[len(all)-1].exact
-	helps := last.Max > 0 || last.Reason.Kind == exact.Overflow || last.Reason.Kind == exact.NotTruncated
+	helps := last.Max > 0 || slices.Contains([]exact.Kind{exact.Overflow, exact.NotTruncated, exact.TooCostly}, last.Reason.Kind)
 	return helps && !r.newSeries(key, all).judgeExact().settled()
 }
 

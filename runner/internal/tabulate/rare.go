@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -17,8 +19,11 @@ type jump struct {
 	size       float64
 }
 
-// A jumpRanking lists the transitions by falling size.
-type jumpRanking []jump
+// A jumpRanking holds the jumps of one test.
+type jumpRanking struct {
+	falling []jump
+	starts  []float64 // the size of starting in each state
+}
 
 func (r *Results) rankJumps() map[*observable.Test]jumpRanking {
 	tests := append([]*observable.Test{r.sqerr()}, r.Tests...)
@@ -29,13 +34,14 @@ func (r *Results) rankJumps() map[*observable.Test]jumpRanking {
 		}
 	}
 	rankings := map[*observable.Test]jumpRanking{}
-	for i, sizes := range r.System.JumpSizes(gradients...) {
-		ranking, unit := make(jumpRanking, len(sizes)), largest(sizes)
-		for transition, size := range sizes {
-			ranking[transition] = jump{transition, size / unit}
+	for i, sizes := range r.System.Jumps(gradients...) {
+		falling, unit := make([]jump, len(sizes.ByTransition)), largest(sizes.ByTransition)
+		for transition, size := range sizes.ByTransition {
+			falling[transition] = jump{transition, size / unit}
 		}
-		slices.SortStableFunc(ranking, func(a, b jump) int { return cmp.Compare(b.size, a.size) })
-		rankings[tests[i]] = ranking
+		slices.SortStableFunc(falling, func(a, b jump) int { return cmp.Compare(b.size, a.size) })
+		floats.Scale(1/unit, sizes.ByState)
+		rankings[tests[i]] = jumpRanking{falling, sizes.ByState}
 	}
 	for _, test := range tests[len(gradients):] {
 		rankings[test] = rankings[r.sqerr()]
@@ -88,20 +94,18 @@ func (s sample) hardlySampled(test *observable.Test, law []float64, counted floa
 		return counted * law[transitions[j.transition].From] * transitions[j.transition].Probability
 	}
 	variance := 0.0
-	for _, j := range ranking {
+	for _, j := range ranking.falling {
 		variance += due(j) * j.size * j.size
 	}
 	// A jump j moves the p-th power of something of size σ by about j(σ + j)ᵖ⁻¹.
 	spread := math.Sqrt(variance * min(1, 1/(s.alpha*s.System.Rate()*counted)))
+	effectOf := func(size float64) float64 { return size * math.Pow(spread+size, float64(max(test.Degree-1, 0))) }
 	paths := float64(s.paths())
 	few := min(fewEvents, rareShare*paths*counted)
 	var events, missed, rest, most float64
 	var culprit jump
-	for _, j := range ranking {
-		count, effect := paths*due(j), j.size
-		for range test.Degree - 1 {
-			effect *= spread + j.size
-		}
+	for _, j := range ranking.falling {
+		count, effect := paths*due(j), effectOf(j.size)
 		events += count
 		if events > few {
 			rest += count * effect * effect
@@ -111,6 +115,12 @@ func (s sample) hardlySampled(test *observable.Test, law []float64, counted floa
 		missed += miss
 		if miss > most {
 			most, culprit = miss, j
+		}
+	}
+	// On a slow chain a change of state is rare, but paths that start in different states show its effect.
+	for state, size := range ranking.starts {
+		if count := paths * s.System.Stationary[state]; s.System.StationaryStart && count > fewEvents {
+			rest += count * effectOf(size) * effectOf(size)
 		}
 	}
 	if !(missed > mattering*mattering*rest) {

@@ -1,0 +1,108 @@
+package tabulate_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+func TestAQueueEndsConsistentAndChecksNothingOfTD(t *testing.T) {
+	skipIfShort(t)
+	set := run(t, "queue.yaml", "models=[sde]", "tests=[var(theta3)]", "floor=false")
+	r := rate(t, set, "sde", "var(theta3)", tables.Exact)
+	if r.Verdict != "consistent" {
+		t.Fatalf("got %+v", r)
+	}
+	if p := set.Problems[0]; *p.CheckTD != 0 || *r.AlphaMin > 0x1p-35 || !strings.Contains(p.Note, "nothing is simulated") {
+		t.Errorf("settled at α = %g, with %d of TD's values checked and the note %q", *r.AlphaMin, *p.CheckTD, p.Note)
+	}
+}
+
+func TestAJumpPastTheRadiusRefutesNothing(t *testing.T) {
+	set := run(t, "big-jump-stopped.yaml", "stepsizes={from: 2^-3, to: 2^-7}", "paths=20000", "models=[sde]", "tests=[theta1]", "floor=false")
+	r := rate(t, set, "sde", "theta1", tables.Simulated)
+	requireVerdict(t, r, "unresolved")
+	if r.Order == nil || *r.High > 0.5 || r.Reason != tables.ReasonStepsizes || *r.AlphaNeeded > 0x1p-14 {
+		t.Errorf("the order is low here, and only smaller stepsizes help: %+v", r)
+	}
+}
+
+func TestARareRewardLeavesTheSimulationUnresolved(t *testing.T) {
+	set := run(t, "rare-reward.yaml", "models=[sde]", "paths=2048")
+	floor := find(t, set.Floors, func(f tables.Floor) bool { return f.Process == "td" && f.Alpha == 0x1p-7 })
+	requireNear(t, "the exact floor", floor.Exact, 0.429, 0.001)
+	if floor.MSE != nil || !strings.Contains(floor.Note, "from state 0 to 2") {
+		t.Errorf("the floor is %+v", floor)
+	}
+	w := weakError(t, set, "sde", "sqerr", 0x1p-7)
+	requireNear(t, "the exact weak error", w.Exact, 0.0046, 0.0001)
+	if r := rate(t, set, "sde", "sqerr", tables.Simulated); *w.Resolved || r.Reason != tables.ReasonRareOutcome {
+		t.Errorf("got %+v and %+v", w, r)
+	}
+	if p := set.Problems[0]; *p.CheckLeftOut < 500 || *p.CheckWorst > *p.CheckLimit {
+		t.Errorf("the self-check left out %d values, and its worst is at %s", *p.CheckLeftOut, p.CheckWhere)
+	}
+}
+
+func TestAnOutcomeNeverSampledGetsNoErrorBar(t *testing.T) {
+	set := run(t, "never-sampled.yaml")
+	if m := moment(t, set, "td", "sqerr", 0.125, 32); m.Stderr != nil || !strings.Contains(m.Note, "from state 0 to 1") {
+		t.Errorf("got %+v", m)
+	}
+	for _, r := range set.Rates {
+		requireVerdict(t, r, "unresolved")
+	}
+	requireNear(t, "the exact mean", moment(t, run(t, "never-sampled.yaml", "exact=true", "paths=0"), "td", "sqerr", 0.125, 32).Exact, 126957.6, 0.1)
+
+	// The control: as rare an outcome, with an ordinary reward, does not matter beside other noise.
+	harmless := run(t, "rare-reward.yaml", "problem.rewards=[1, -1, -3]", "models=[]", "paths=2048", "stepsizes=[2^-4]")
+	if p := harmless.Problems[0]; *p.CheckLeftOut != 0 {
+		t.Errorf("%d values lost their error bars", *p.CheckLeftOut)
+	}
+	requireAgreement(t, harmless)
+}
+
+func TestTheIntervalCoversAnEarlyPeak(t *testing.T) {
+	w := run(t, "early-peak.yaml", "models=[sde]", "tests=[theta1]", "stepsizes=[2^-10]", "paths=4096", "floor=false", "exact=false").WeakErrors[0]
+	requireCovers(t, "the weak error", w.Low, w.High, 0.002928)
+	requireNear(t, "the weak error", w.Error, 0.002928, 0.0001)
+}
+
+func TestHugeRewardsKeepTheCorrectedMean(t *testing.T) {
+	set := run(t, "huge-reward.yaml", "models=[corrected]", "paths=2048", "floor=false")
+	m := moment(t, set, "corrected", "theta1", 0x1p-7, 2)
+	requireNear(t, "the mean", m.Mean, 7.87e17, 1e15+4**m.Stderr)
+	requireVerdict(t, rate(t, set, "corrected", "theta1", tables.Exact), "consistent")
+	requireAgreement(t, set)
+}
+
+func TestAnErrorHiddenByRoundingDoesNotVanish(t *testing.T) {
+	set := run(t, "uneven-features.yaml", "models=[sde]", "paths=0", "floor=false")
+	r := rate(t, set, "sde", "sqerr", tables.Exact)
+	if r.Verdict == "consistent" {
+		requireNear(t, "the error", weakError(t, set, "sde", "sqerr", 0x1p-49).Exact, 8.8e-13, 1e-13)
+	} else if r.Verdict != "unresolved" || r.Reason != tables.ReasonRounding {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestCancellingTermsAskForStepsizesAndNotForPaths(t *testing.T) {
+	set := run(t, "cancelling.yaml", "floor=false", "models=[sde]")
+	requireVerdict(t, rate(t, set, "sde", "sqerr", tables.Exact), "consistent")
+	r := rate(t, set, "sde", "sqerr", tables.Simulated)
+	if r.Reason != tables.ReasonStepsizes || r.PathsNeeded != nil {
+		t.Fatalf("got %+v", r)
+	}
+	grid := fmt.Sprintf("stepsizes={from: 2^-3, to: %v}", *r.AlphaNeeded)
+	requireVerdict(t, rate(t, run(t, "cancelling.yaml", "floor=false", "models=[sde]", grid), "sde", "sqerr", tables.Simulated), "consistent")
+}
+
+func TestABarelyMixingChainHasNoMixingTimeOfZero(t *testing.T) {
+	p := run(t, "barely-mixing.yaml", "paths=0", "models=[]").Problems[0]
+	if p.TMix == nil && !strings.Contains(p.Note, "t_mix") || p.TMix != nil && math.Abs(float64(*p.TMix)/3.47e16-1) > 0.01 {
+		t.Errorf("got %+v", p)
+	}
+}
