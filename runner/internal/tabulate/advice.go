@@ -14,7 +14,7 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// Advice says why a verdict is open, and what would settle it.
+// An advice says why a verdict is open, and what would settle it.
 type advice struct {
 	reason
 	paths, alpha *float64
@@ -39,12 +39,16 @@ func (s series) adviseExact(j judgement) advice {
 	if len(s.points) == 0 {
 		return s.tooFewStepsizes()
 	}
-	if last := s.points[len(s.points)-1]; last.exact.Vanishing {
-		return advice{reason: reason{tables.ReasonRounding, s.state(j) + ", and the errors at smaller stepsizes are 0"}}
-	} else if !last.noExact.none() {
-		return s.blockedBy(last.noExact, j)
+	last, obstacle := s.points[len(s.points)-1], reason{}
+	for _, p := range s.points {
+		obstacle = p.noExact.or(obstacle)
 	}
-	if j.fit == nil {
+	switch {
+	case last.exact.Vanishing:
+		return advice{reason: reason{tables.ReasonRounding, s.state(j) + ", and the errors at smaller stepsizes are 0"}}
+	case !obstacle.none() && (j.fit == nil || !last.noExact.none()):
+		return s.blockedBy(obstacle, j)
+	case j.fit == nil:
 		return s.tooFewStepsizes()
 	}
 	alpha := s.likelyToSettle(j)
@@ -80,8 +84,11 @@ func (s series) adviseSimulated(j judgement) advice {
 	case j.fit == nil:
 		return advice{reason: reason{tables.ReasonNoErrorBar, "the errors are too small beside the noise and the biases for any number of paths"}}
 	}
+	if j.doubt == estimators.Noisy { // but paths would not help
+		j.doubt = estimators.Bending
+	}
 	alpha := s.likelyToSettle(j)
-	words := fmt.Sprintf("%s; more paths would not settle it, but stepsizes down to about %s", s.state(j), stepsizeText(alpha))
+	words := fmt.Sprintf("%s; more paths would not help, and it takes stepsizes down to about %s", s.state(j), stepsizeText(alpha))
 	if steps := s.Horizon / alpha; steps > mostSimulatedSteps {
 		words += fmt.Sprintf(", whose %.2g steps a path are too many to simulate", steps)
 	}
@@ -103,7 +110,7 @@ func (s series) tooFewStepsizes() advice {
 	}
 	alpha = model.PowerOfTwoBelow(alpha / (1 << (estimators.PointsToRefute - 1)))
 	return advice{alpha: &alpha, reason: because(tables.ReasonStepsizes,
-		"an order needs %d stepsizes below the stability limits, each with an error bar; go down to %s", estimators.MinPoints, stepsizeText(alpha))}
+		"an order needs %d stepsizes below the stability limits; go down to %s", estimators.MinPoints, stepsizeText(alpha))}
 }
 
 // likelyToSettle returns the stepsize that a fit should reach: that of an exact verdict, if there is one.

@@ -8,12 +8,11 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
-	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 )
 
 // Conclude takes the exact verdicts that the grid leaves open on to smaller stepsizes, until they are
-// settled or the budget of one exact computation is spent. It comes after the Tasks and before Rows.
+// settled or their budget is spent. It comes after the Tasks and before Rows.
 func (r *Results) Conclude(ctx context.Context, workers *pool.Pool) error {
 	if !r.fitsOrders() || !r.SolvesExactly() || len(r.cells) < estimators.MinPoints {
 		return nil
@@ -23,7 +22,7 @@ func (r *Results) Conclude(ctx context.Context, workers *pool.Pool) error {
 
 func (r *Results) deepen(ctx context.Context) error {
 	smallest := r.cells[len(r.cells)-1]
-	alpha, budget := smallest.alpha, max(plan.SmallBudget, smallest.plan.ExactBudget())
+	alpha, budget := smallest.alpha, deepeningBudgets*smallest.plan.ExactBudget()
 	for range mostHalvings {
 		open := slices.DeleteFunc(r.seriesKeys(), func(key seriesKey) bool { return !r.worthDeepening(key) })
 		alpha /= 2

@@ -42,6 +42,8 @@ const (
 	quickTheory, quickDimension = 1 * cost.Second, 16
 	// An open exact verdict goes on for at most mostHalvings, and to at most mostExactSteps a path.
 	mostHalvings, mostExactSteps = 64, 1 << 52
+	// deepeningBudgets is what that may cost, in budgets of one exact computation.
+	deepeningBudgets = 2
 	// mostGrowth is the most by which paths grow in one round, since a verdict often comes sooner than planned.
 	mostGrowth = 4
 	// mostSimulatedSteps is the length of a path past which advice says that it is too long.
