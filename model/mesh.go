@@ -9,8 +9,9 @@ import (
 const (
 	mostEvenSteps    = 90
 	mostEvenEpisodes = 400
-	// Every step is recorded up to these, while the chain may still be turning in cycles.
-	earlySteps, earlyStepsFromFixedStart = 8, 16
+	// A chain that turns in a cycle makes the gap swing, most in the first few turns, and a turn takes about
+	// a step for each state at most. So many steps are recorded in each doubling, for so many turns.
+	perDoubling, perDoublingFromFixedStart, turnsRecorded = 4, 8, 4
 )
 
 // RecordedSteps returns the plainest steps at which to observe a run of last steps: 0,
@@ -31,16 +32,16 @@ func evenSteps(last, most int) []int {
 }
 
 // RecordedSteps returns the steps at which a run of the system is observed. To the plain ones it adds
-// the first few, the quarters of the run, an average's start, and those at which the start's pull is greatest.
+// early ones, the quarters of the run, an average's start, and those at which the start's pull is greatest.
 func (s *System) RecordedSteps(last int) []int {
-	steps, early := RecordedSteps(last), earlySteps
+	steps, density := RecordedSteps(last), perDoubling
 	switch {
 	case s.ByEpisode:
 		steps = evenSteps(last, mostEvenEpisodes)
 	case !s.StationaryStart:
-		steps, early = append(steps, turningPoints(s.StartPull())...), earlyStepsFromFixedStart
+		steps, density = append(steps, turningPoints(s.StartPull())...), perDoublingFromFixedStart
 	}
-	for k := range early {
+	for k := 1; k < max(2*density, turnsRecorded*s.N); k += max(1, int(PowerOfTwoBelow(float64(k)))/density) {
 		steps = append(steps, k)
 	}
 	quarters := Quarters(last)

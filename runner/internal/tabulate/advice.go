@@ -27,6 +27,8 @@ func (s series) state(j judgement) string {
 		return fmt.Sprintf("fewer than %d stepsizes are resolved", estimators.MinPoints)
 	case j.doubt == estimators.Coarse:
 		return "these stepsizes are too large to refute the order"
+	case j.doubt == estimators.Noisy && j.fit.High < s.expected-estimators.Slack:
+		return "the order is low, but the noise leaves open whether the slope has settled"
 	case j.doubt == estimators.Noisy:
 		return fmt.Sprintf("the noise leaves open whether the order reaches %g", s.expected-estimators.Slack)
 	default:

@@ -29,7 +29,7 @@ func (r *Results) Tasks() (early, late []pool.Task) {
 	spent := 0.0
 	for _, c := range r.cells {
 		cost := c.plan.ExactCost()
-		tasks := []pool.Task{{Run: c.solve, Cost: cost}, {Run: c.predict}, {Run: c.solveStationary}}
+		tasks := []pool.Task{{Run: c.solve, Cost: cost}, {Run: c.predict}, {Run: c.solveStationary, Cost: c.plan.StationaryCost()}}
 		spent += cost
 		if spent <= quickTheory && c.System.D <= quickDimension {
 			early = append(early, tasks...)
@@ -59,14 +59,11 @@ func (c *cell) predict(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	matrices, err := exact.PredictCovariances(ctx, request)
-	for _, m := range matrices {
-		entries := make([]float64, 0, sim.CovarianceEntries(c.System.Base.D))
-		for i, j := range sim.CovariancePairs(c.System.Base.D) {
-			entries = append(entries, m.At(i, j))
-		}
-		c.theory.covariances = append(c.theory.covariances, entries)
+	var pairs [][2]int
+	for i, j := range sim.CovariancePairs(c.System.Base.D) {
+		pairs = append(pairs, [2]int{i, j})
 	}
+	c.theory.covariances, err = exact.PredictCovariance(ctx, request, pairs)
 	c.theory.predicted = err == nil
 	return err
 }
@@ -75,7 +72,7 @@ func (c *cell) solveStationary(ctx context.Context) (err error) {
 	if c.Exact == experiment.Off || !c.noLongRun().none() {
 		return nil
 	}
-	values, budget := map[model.Process][]exact.StationaryValue{}, c.plan.ExactBudget()/float64(len(c.Processes))
+	values, budget := map[model.Process][]exact.StationaryValue{}, c.plan.StationaryBudget()
 	for _, process := range c.Processes {
 		values[process], err = exact.Stationary(ctx, c.System, process, c.alpha, c.FloorTests, budget)
 		if err != nil {
