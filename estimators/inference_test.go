@@ -111,7 +111,8 @@ func TestVerdicts(t *testing.T) {
 		"a coarse grid":      {powerLaw(0.5, 0.01, r), 1e-4, Unresolved},
 		"a steeper end":      {bending, 1, Unresolved},
 	} {
-		if fit, _ := FitOrder(c.points); fit.Verdict(1, c.asymptotic) != c.want {
+		fit, _ := FitOrder(c.points)
+		if verdict, _ := fit.Judge(1, c.asymptotic); verdict != c.want {
 			t.Errorf("%s: %+v is not %s", name, fit, c.want)
 		}
 	}
@@ -153,7 +154,7 @@ func TestTermsThatCancelRefuteNothing(t *testing.T) {
 			if verdict, _ := fit.Judge(1, 1); verdict == Inconsistent {
 				t.Fatalf("refuted with the root at %g: %+v", root, fit)
 			}
-			if fit.High < 1-Slack && fit.LastSlope() < 1-Slack {
+			if last, _ := fit.lastSlope(); fit.High < 1-Slack && last < 1-Slack {
 				flat++
 			}
 		}

@@ -26,14 +26,12 @@ func FitOrder(resolved []Point) (Fit, bool) {
 	}
 	points := slices.SortedFunc(slices.Values(resolved), func(a, b Point) int { return cmp.Compare(a.Alpha, b.Alpha) })
 	fit := Fit{Points: points[:min(len(points), MaxPoints)]}
-	order, margin := combine(fit.Points, fit.Weights())
+	order, margin := combine(fit.Points, slopeWeights(fit.Points))
 	fit.Order, fit.Low, fit.High = order, order-margin, order+margin
 	return fit, true
 }
 
-// Weights returns each point's weight in the order, which is Σ weight·log error.
-func (f Fit) Weights() []float64 { return slopeWeights(f.Points) }
-
+// slopeWeights returns each point's weight in the least-squares slope, which is Σ weight·log error.
 func slopeWeights(points []Point) []float64 {
 	weights := make([]float64, len(points))
 	centre, spread := 0.0, 0.0
@@ -70,12 +68,7 @@ func (f Fit) Constant(order float64) float64 {
 	return f.Points[0].Error / math.Pow(f.Points[0].Alpha, order)
 }
 
-// LastSlope returns the slope between the two smallest stepsizes.
-func (f Fit) LastSlope() float64 {
-	slope, _ := f.lastSlope()
-	return slope
-}
-
+// lastSlope returns the slope between the two smallest stepsizes, and the half-width of its interval.
 func (f Fit) lastSlope() (slope, margin float64) {
 	return combine(f.Points, slopeWeights(f.Points[:2]))
 }

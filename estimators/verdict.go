@@ -56,9 +56,3 @@ func (f Fit) Judge(expected, refutableFrom float64) (Verdict, Doubt) {
 func (f Fit) settled() bool {
 	return len(f.Points) >= PointsToRefute && math.Abs(f.bend(0)) <= settledBend && math.Abs(f.bend(1)) <= 2*settledBend
 }
-
-// Verdict returns the verdict of Judge on a whole order.
-func (f Fit) Verdict(expected int, refutableFrom float64) Verdict {
-	verdict, _ := f.Judge(float64(expected), refutableFrom)
-	return verdict
-}

@@ -32,7 +32,7 @@ func TestTheLawOfTheSDEHasOrderOneHalfAndThatOfIIDNone(t *testing.T) {
 	requireNear(t, "the median", &median.X, 2.1, 0.05)
 }
 
-// With additive noise, sde and ou are one process, so their distances from TD differ by noise alone, and TD's own law is nearly theirs.
+// With one state and normal rewards, TD's law and the SDE's are both normal, and differ by far less than the noise.
 func TestLawsThatAreAlikeGiveNoResolvedDistance(t *testing.T) {
 	const alike = `{problem: {transitions: 1, rewards: 0, reward_noise: {kind: normal, std: 1}, discount: 0}, floor: false}`
 	for seed := range 5 {

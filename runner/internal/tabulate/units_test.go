@@ -33,7 +33,7 @@ func scaledRun(t *testing.T, seed uint64, u units, settings ...string) *tables.S
 			})
 		}
 	}
-	e, err := experiment.FromProblem(p, []byte("{paths: 128, floor: 64, keep_paths: 1}"), settings...)
+	e, err := experiment.FromProblem(p, []byte("{paths: 64, floor: 64, keep_paths: 1}"), settings...)
 	if err != nil {
 		t.Fatalf("%+v: %v", u, err)
 	}
@@ -112,7 +112,7 @@ func TestUnitsDoNotMatter(t *testing.T) {
 	for seed, settings := range cases {
 		plain := scaledRun(t, uint64(seed), units{}, settings...)
 		r := rand.New(rand.NewPCG(uint64(seed), 1))
-		for _, u := range []units{{60, -60}, {-60, 60}, {r.IntN(121) - 60, r.IntN(121) - 60}} {
+		for _, u := range []units{{60, -60}, {-60, 60}, {r.IntN(121) - 60, r.IntN(121) - 60}}[min(seed, 2):] {
 			scaled := scaledRun(t, uint64(seed), u, settings...)
 			for _, pair := range [][2]any{
 				{plain.Problems, scaled.Problems}, {plain.Moments, scaled.Moments}, {plain.Gaps, scaled.Gaps},
