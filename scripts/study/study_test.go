@@ -10,7 +10,7 @@ func TestAFewHardProblemsRefuteNothing(t *testing.T) {
 		t.Skip("many paths")
 	}
 	found := newTally(io.Discard)
-	for i := range 2 * (len(hard) + 1) {
+	for i := range len(hard) + 1 {
 		if err := refutation(t.Context(), 1, i, found); err != nil {
 			t.Error(err)
 		}

@@ -29,6 +29,12 @@ func (s *Sums) Test(step, test int) estimators.Estimate {
 	return controlled
 }
 
+// ControlledTest is Test with the control variate wherever there is one. While an outcome that
+// matters has yet to be drawn, the plain estimate looks the more precise, and is far off.
+func (s *Sums) ControlledTest(step, test int) estimators.Estimate {
+	return s.version(step, test, s.versions()-1)
+}
+
 func (s *Sums) version(step, test, version int) estimators.Estimate {
 	switch {
 	case s.diverged[step] > 0 || s.floor && s.kinds[test] == observable.Law:

@@ -90,7 +90,7 @@ func (s series) adviseSimulated(j judgement) advice {
 		j.doubt = estimators.Bending
 	}
 	alpha := s.likelyToSettle(j)
-	words := fmt.Sprintf("%s; more paths would not help, and it takes stepsizes down to about %s", s.state(j), stepsizeText(alpha))
+	words := fmt.Sprintf("%s; more paths would not help; it takes stepsizes down to about %s", s.state(j), stepsizeText(alpha))
 	if steps := s.Horizon / alpha; steps > mostSimulatedSteps {
 		words += fmt.Sprintf(", whose %.2g steps a path are too many to simulate", steps)
 	}

@@ -9,15 +9,15 @@ import (
 
 func TestThePathsThatAreAdvisedSettleTheVerdict(t *testing.T) {
 	advised := 0
-	for seed := range 2 {
-		settings := []string{"stepsizes={from: 2^-3, to: 2^-6}", "models=[sde]", "tests=[var(theta1)]", fmt.Sprint("seed=", seed)}
-		r := rate(t, run(t, threeState, append(settings, "paths=200")...), "sde", "var(theta1)", tables.Simulated)
+	for seed := range 3 {
+		settings := []string{"stepsizes={from: 2^-3, to: 2^-5}", "variance_reduction=false", "models=[sde]", "tests=[theta1]", fmt.Sprint("seed=", seed)}
+		r := rate(t, run(t, threeState, append(settings, "paths=200")...), "sde", "theta1", tables.Simulated)
 		if r.Reason != tables.ReasonPaths {
 			continue
 		}
 		advised++
 		again := run(t, threeState, append(settings, fmt.Sprintf("paths=%.0f", *r.PathsNeeded))...)
-		requireVerdict(t, rate(t, again, "sde", "var(theta1)", tables.Simulated), "consistent")
+		requireVerdict(t, rate(t, again, "sde", "theta1", tables.Simulated), "consistent")
 	}
 	if advised == 0 {
 		t.Error("200 paths were always enough")

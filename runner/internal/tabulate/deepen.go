@@ -29,6 +29,11 @@ func (r *Results) deepen(ctx context.Context) error {
 		if len(open) == 0 || r.Horizon/alpha > mostExactSteps {
 			break
 		}
+		for _, key := range r.seriesKeys() { // these were open, and gain a truer order at little cost
+			if r.deeper[key] != nil && !slices.Contains(open, key) && r.Tests[key.test].Degree <= r.highestDegree(open) {
+				open = append(open, key)
+			}
+		}
 		request, places := r.requestFor(open, alpha)
 		cost := exact.SolveCost(request)
 		if cost > budget { // a smaller stepsize can cost less, once the moments can leap over many steps
@@ -60,6 +65,13 @@ func (r *Results) worthDeepening(key seriesKey) bool {
 	last := all[len(all)-1].exact
 	helps := last.Max > 0 || slices.Contains([]exact.Kind{exact.Overflow, exact.NotTruncated, exact.TooCostly}, last.Reason.Kind)
 	return helps && !r.newSeries(key, all).judgeExact().settled()
+}
+
+func (r *Results) highestDegree(keys []seriesKey) (degree int) {
+	for _, key := range keys {
+		degree = max(degree, r.Tests[key.test].Degree)
+	}
+	return degree
 }
 
 // requestFor asks for no more than the open series need, and returns the place of each test in the request.

@@ -9,15 +9,20 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-func TestAQueueEndsConsistentAndChecksNothingOfTD(t *testing.T) {
-	skipIfShort(t)
-	set := run(t, "queue.yaml", "models=[sde]", "tests=[var(theta3)]", "floor=false")
-	r := rate(t, set, "sde", "var(theta3)", tables.Exact)
-	if r.Verdict != "consistent" {
-		t.Fatalf("got %+v", r)
+func TestAQueueTooStiffToSimulateSaysSoAndChecksNothingOfTD(t *testing.T) {
+	p := run(t, "queue.yaml", "models=[sde]", "exact=false").Problems[0]
+	// The exact slopes are 1.35 at α = 2^-30, and 1.98 at 2^-38.
+	if *p.CheckTD != 0 || *p.AsymptoticStepsize > 0x1p-37 || !strings.Contains(p.Note, "nothing is simulated") {
+		t.Errorf("refutable from α = %g, with %d of TD's values checked and the note %q", *p.AsymptoticStepsize, *p.CheckTD, p.Note)
 	}
-	if p := set.Problems[0]; *p.CheckTD != 0 || *r.AlphaMin > 0x1p-35 || !strings.Contains(p.Note, "nothing is simulated") {
-		t.Errorf("settled at α = %g, with %d of TD's values checked and the note %q", *r.AlphaMin, *p.CheckTD, p.Note)
+}
+
+func TestAQueueEndsConsistentBelowItsGrid(t *testing.T) {
+	skipIfShort(t)
+	set := run(t, "queue.yaml", "stepsizes=[2^-32, 2^-33, 2^-34]", "paths=0", "models=[sde]", "tests=[var(theta3)]", "floor=false")
+	r := rate(t, set, "sde", "var(theta3)", tables.Exact)
+	if r.Verdict != "consistent" || *r.AlphaMin >= 0x1p-34 {
+		t.Errorf("got %+v", r)
 	}
 }
 
@@ -63,6 +68,18 @@ func TestAnOutcomeNeverSampledGetsNoErrorBar(t *testing.T) {
 		t.Errorf("%d values lost their error bars", *p.CheckLeftOut)
 	}
 	requireAgreement(t, harmless)
+}
+
+// The outcome is due a few times in the first steps, and hundreds of times in all.
+func TestAnOutcomeThatIsRareOnlyAtFirstLeavesTheWeakErrorCovered(t *testing.T) {
+	for seed := range 8 {
+		set := run(t, "big-jump.yaml", "models=[ode]", "tests=[theta1]", "stepsizes=[2^-6]", "paths=4096", "floor=false", fmt.Sprint("seed=", seed))
+		w := set.WeakErrors[0]
+		requireCovers(t, "the weak error", w.Low, w.High, *w.Exact)
+		if first, last := moment(t, set, "td", "theta1", 0x1p-6, 1), moment(t, set, "td", "theta1", 0x1p-6, 512); first.Stderr != nil || last.Stderr == nil {
+			t.Errorf("got %+v and %+v", first, last)
+		}
+	}
 }
 
 func TestTheIntervalCoversAnEarlyPeak(t *testing.T) {

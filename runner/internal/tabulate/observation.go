@@ -122,7 +122,12 @@ func (o observation) means(i int) []reading {
 	test, curve := o.Tests[i], make([]reading, len(o.steps))
 	doubts := o.doubts(test)
 	for step := range curve {
-		r := o.read(step, func() estimators.Estimate { return o.sums.Test(step, i) })
+		r := o.read(step, func() estimators.Estimate {
+			if doubts[step].code == tables.ReasonRareOutcome && o.Radius == 0 {
+				return o.sums.ControlledTest(step, i)
+			}
+			return o.sums.Test(step, i)
+		})
 		if test.Kind == observable.Skewness && math.IsNaN(r.Mean) && o.unusable(step).none() {
 			r.doubt = notComputed(o.process.String() + " has no variance here, and so no skewness")
 		}

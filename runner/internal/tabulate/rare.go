@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -67,6 +66,19 @@ func (c *cell) findOccupancy() [][]float64 {
 
 // rareOutcomes returns, by recorded step, the outcome that matters to a test and has hardly been sampled, if there is one.
 func (s sample) rareOutcomes(test *observable.Test) []reason {
+	type question struct {
+		test  *observable.Test
+		paths int
+	}
+	doubts, asked := s.rarities.Load(question{test, s.paths()})
+	if !asked {
+		doubts = s.findRareOutcomes(test)
+		s.rarities.Store(question{test, s.paths()}, doubts)
+	}
+	return doubts.([]reason)
+}
+
+func (s sample) findRareOutcomes(test *observable.Test) []reason {
 	system, memory := s.System, math.Inf(1)
 	if system.Stable && system.Iterate == model.Last && system.Schedule.Constant() {
 		memory = 1 / (s.alpha * system.DecayRate)
@@ -74,13 +86,12 @@ func (s sample) rareOutcomes(test *observable.Test) []reason {
 	rareAt := func(step int) reason {
 		return s.hardlySampled(test, s.occupancy()[step], min(s.transitionsBy(step), memory))
 	}
-	end := len(s.steps)
-	if system.StationaryStart { // then outcomes only get less rare
-		end = 1 + sort.Search(end-1, func(i int) bool { return rareAt(i + 1).none() })
-	}
 	doubts := make([]reason, len(s.steps))
-	for step := 1; step < end; step++ {
+	for step := 1; step < len(doubts); step++ {
 		doubts[step] = rareAt(step)
+		if doubts[step].none() && system.StationaryStart { // then outcomes only get less rare
+			break
+		}
 	}
 	return doubts
 }
@@ -99,7 +110,13 @@ func (s sample) hardlySampled(test *observable.Test, law []float64, counted floa
 	}
 	// A jump j moves the p-th power of something of size σ by about j(σ + j)ᵖ⁻¹.
 	spread := math.Sqrt(variance * min(1, 1/(s.alpha*s.System.Rate()*counted)))
-	effectOf := func(size float64) float64 { return size * math.Pow(spread+size, float64(max(test.Degree-1, 0))) }
+	effectOf := func(size float64) float64 {
+		effect := size
+		for range test.Degree - 1 {
+			effect *= spread + size
+		}
+		return effect
+	}
 	paths := float64(s.paths())
 	few := min(fewEvents, rareShare*paths*counted)
 	var events, missed, rest, most float64

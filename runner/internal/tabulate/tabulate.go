@@ -40,6 +40,7 @@ type cell struct {
 	theory theory
 	// occupancy gives the share of its time that a path has spent in each state, by recorded step.
 	occupancy func() [][]float64
+	rarities  sync.Map // remembers rareOutcomes
 }
 
 // New returns a variant's results before any of its Tasks has run.
