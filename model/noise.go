@@ -69,14 +69,16 @@ func (s *System) stationaryMoments() *mat.Dense {
 //
 // where ξₑ is Ξₑx or Gₑx. Γ may be singular.
 func (n *Noise) Covariance(e []float64) *mat.SymDense {
-	return n.covarianceUnder(e, n.system.stationaryMoments())
-}
-
-func (n *Noise) covarianceUnder(e []float64, moments *mat.Dense) *mat.SymDense {
-	if n.Frozen {
-		e = make([]float64, n.system.D)
+	s := n.system
+	if !n.Frozen && floats.Norm(e, 1) != 0 {
+		return s.sums.secondMoment(onePoint(e), s.stationaryMoments(), n.Markov)
 	}
-	return n.system.sums.secondMoment(onePoint(e), moments, n.Markov)
+	type atFixedPoint struct{ markov bool }
+	gamma := mat.NewSymDense(s.D, nil)
+	gamma.CopySym(Derived(s, atFixedPoint{n.Markov}, func() *mat.SymDense {
+		return s.sums.secondMoment(onePoint(make([]float64, s.D)), s.stationaryMoments(), n.Markov)
+	}))
+	return gamma
 }
 
 // CovarianceCost returns about how many multiply-adds Covariance takes.
@@ -85,6 +87,16 @@ func (n *Noise) CovarianceCost() float64 { return n.system.sums.work(1) }
 // SameNoise reports whether two models have the same covariance at every x. Both
 // are quadratic in x, so one point in general position decides.
 func (s *System) SameNoise(a, b Process) bool {
+	type atGeneralPoint struct{ Process }
+	covariance := func(p Process) *mat.SymDense {
+		return Derived(s, atGeneralPoint{p}, func() *mat.SymDense { return s.Noise(p).Covariance(s.generalPoint()) })
+	}
+	var difference mat.Dense
+	difference.Sub(covariance(a), covariance(b))
+	return mat.Norm(&difference, 1) <= sameTolerance*mat.Norm(covariance(a), 1)
+}
+
+func (s *System) generalPoint() []float64 {
 	size := floats.Norm(s.Initial, 2)
 	for _, t := range s.Update.Terms { // the distance at which the noise that grows with e matches the rest
 		size += (floats.Norm(t.Constant, math.Inf(1)) + floats.Norm(t.Noise, math.Inf(1))) / math.Sqrt(s.StepNorm())
@@ -96,10 +108,7 @@ func (s *System) SameNoise(a, b Process) bool {
 	for i := range e {
 		e[i] = size * math.Sin(float64((i+1)*(i+1)))
 	}
-	first, second := s.Noise(a).Covariance(e), s.Noise(b).Covariance(e)
-	var difference mat.Dense
-	difference.Sub(first, second)
-	return mat.Norm(&difference, 1) <= sameTolerance*mat.Norm(first, 1)
+	return e
 }
 
 // EffectiveDimension returns d_eff = tr Γ/‖Γ‖₂, or 0 if Γ is 0.

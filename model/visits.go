@@ -59,5 +59,5 @@ func (v *Visits) Stationary() bool { return v.wasMixed }
 
 // Covariance returns ΣₖΓₖ at x* + e, over the steps of the last Advance.
 func (v *Visits) Covariance(e []float64) *mat.SymDense {
-	return v.system.Noise(TD).covarianceUnder(e, v.sum)
+	return v.system.sums.secondMoment(onePoint(e), v.sum, true)
 }
