@@ -34,7 +34,9 @@ func (s *System) Mixing() Mixing {
 }
 
 // AsymptoticStepsize returns 1/(32·τ_corr·‖A‖₂), under which the chain mixes many times while the mean moves.
-func (s *System) AsymptoticStepsize() float64 { return 1 / (mixingsPerRelaxation * s.Mixing().Scale * s.NormA) }
+func (s *System) AsymptoticStepsize() float64 {
+	return 1 / (mixingsPerRelaxation * s.Mixing().Scale * s.NormA)
+}
 
 func (c *Chain) findMixing() Mixing {
 	n := len(c.recurrent)

@@ -84,6 +84,9 @@ func TestLargeChainsMeetTheirEquations(t *testing.T) {
 		near(t, name+": μP/μ", inflow, 1e-11, slices.Repeat([]float64{1}, n)...)
 		near(t, name+": r + γPV", backup, 1e-11, values...)
 		near(t, name+": w − Pw + μg", poisson, 1e-9, flat(g)...)
+		wide := randomMatrix(r, n, 40)
+		wide.SetCol(7, flat(g))
+		near(t, name+": one of many right sides", mat.Col(nil, 7, s.SolvePoisson(wide)), 1e-11, w...)
 		h := randomMatrix(r, n, 1)
 		near(t, name+": gᵀZᵀh", []float64{floats.Dot(flat(g), flat(s.SolvePoissonTransposed(mat.DenseCopyOf(h))))}, 1e-8, floats.Dot(w, flat(h)))
 	}

@@ -16,7 +16,7 @@ const (
 	MaxStates      = 10_000
 	MaxActions     = 1_000
 	MaxTransitions = 5_000_000
-	MaxFeatures    = 2_000
+	MaxFeatures    = 1_200
 	MaxEntries     = 25_000_000 // that are not zero, in any other matrix
 	MaxFileBytes   = 1 << 30    // packed or unpacked
 

@@ -45,7 +45,8 @@ var refusedFiles = map[string]string{
 	"problem:\n  transitions:\n  - [.5, .5]\n  - [.9, .9]":    "experiment:4: problem.transitions: the row of state 1 sums to 1.8",
 	"problem: {transitions: [[.5, .5], [0, 1]], rewards: 1, discount: 0.5}":                      "problem.terminal: [1] and problem.restart: 0",
 	"problem: {transitions: [[1, 0, 0], [.5, 0, .5], [0, 0, 1]], rewards: 1, discount: 1}":       "problem.terminal: [0, 2] and problem.restart: 1",
-	"problem: {preset: random-walk, states: 3000}":                                               "limit of 2000",
+	"problem: {preset: random-walk, states: 3000}":                                               "limit of 1200",
+	"problem: {preset: garnet, states: 10000, dimension: 41}":                                    "the limit is 40 features",
 	"problem: {preset: garnet, states: 1e9}":                                                     "from 1 to 10000",
 	"problem: {preset: garnet, states: 5000, branching: 5000}":                                   "the limit is 5000000",
 	"problem: {preset: boyan, flip: 0.1}":                                                        `unknown key "flip"`,
@@ -78,7 +79,7 @@ var refusedSets = map[string]string{
 	"problem.rewards=[1, 2, 3]": "a list of 2", "problem.rewards=[1, nan]": "not finite", "problem.rewards=1e200": "1e50", "problem.rewards=1,000": "thousands separator",
 	"problem.reward_noise={kind: cauchy, std: 1}": "no variance", "problem.reward_noise=normal": "no size", "problem.reward_noise.std=-1": "negative",
 	"problem.features=[[1], [2], [3]]": "there are 2 states", "problem.features=tabluar": `did you mean "tabular"?`, "problem.features=fourier": "need a size",
-	"problem.features={groups: 3}": "fewer groups", "problem.features={kind: random, dimension: 1e6}": "from 1 to 2000", "problem.features={kind: rbf, groups: 2}": "unknown key",
+	"problem.features={groups: 3}": "fewer groups", "problem.features={kind: random, dimension: 1e6}": "from 1 to 1200", "problem.features={kind: rbf, groups: 2}": "unknown key",
 	"problem.terminal=[1]": "where does the next episode begin?", "problem.terminal=[0, 1]": "every state", "problem.restart=0": "no episode ends",
 	"problem.policy=uniform": "needs a model with actions", "paths": "write key=value", "a..b=1": "write key=value", "seed=[": "not valid YAML",
 }

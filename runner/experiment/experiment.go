@@ -26,7 +26,10 @@ const (
 	MaxSteps     = 1e10 // of a path
 	MaxPaths     = 1e12
 	MaxKeepPaths = 10_000
-	maxRatio     = 1e12 // of eta, its inverse and beta
+
+	maxStatesSquaredByFeatures = 4e9
+	maxTransitionsByFeatures   = 1e8
+	maxRatio                   = 1e12 // of eta, its inverse and beta
 )
 
 // An Error is a fault of the user's input. It gives the place, the cause and the way out.

@@ -50,6 +50,9 @@ func (r *reader) solve(root *node) (*solved, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := b.checkSize(dimension); err != nil {
+		return nil, err
+	}
 	if err := b.readInitial(root.get("initial"), dimension, &setup); err != nil {
 		return nil, err
 	}
@@ -96,4 +99,14 @@ func (b *builder) episodeStart(root *node) (*node, error) {
 	restart := episodes.child(scalar, "")
 	restart.text = "restart"
 	return restart, nil
+}
+
+// checkSize refuses a problem that is within each limit on its own, and would still take many minutes to solve.
+func (b *builder) checkSize(features int) error {
+	states, transitions := float64(b.problem.States), float64(len(b.problem.Outcomes))
+	if most := int(min(maxStatesSquaredByFeatures/(states*states), maxTransitionsByFeatures/transitions)); features > most {
+		return b.n.get("features").or(b.n).errorf("with %.0f states and %.0f transitions the limit is %d features, and there are %d; "+
+			"use fewer, such as features: {kind: aggregate, groups: %[3]d}", states, transitions, most, features)
+	}
+	return nil
 }

@@ -13,6 +13,8 @@ const (
 	alwaysDense = 400
 	// sparsePrice is how many dense multiply-adds one in a sparse product costs.
 	sparsePrice = 3
+	// rowPrice is how many of them it costs to start on a row of right sides.
+	rowPrice = 16
 	// probeShare is the share of a factorisation's work that may go into finding out whether GMRES converges.
 	probeShare    = 0.05
 	mostProducts  = 400
@@ -26,7 +28,10 @@ type Solver struct {
 	rows []Sparse
 	// iterativeWork is that of one right side by GMRES, or +Inf if that does not converge soon.
 	iterativeWork float64
-	factors       func() (LU, bool)
+	// sweeps is how many terms of Σ(I − M)ᵏ reach rounding, or 0 if that takes many more than GMRES's
+	// products. The series serves many right sides in one pass over M.
+	sweeps  int
+	factors func() (LU, bool)
 }
 
 // NewSolver is given M by rows, in which an index may repeat. It reports false if M is singular.
@@ -41,17 +46,56 @@ func NewSolver(rows []Sparse) (*Solver, bool) {
 		return Factorise(m)
 	})
 	if n > alwaysDense {
-		probe := make([]float64, n)
-		for i := range probe {
-			probe[i] = float64(i*7919%1009) / 1009 // in general position
-		}
-		if work, converged := s.iterate(probe, false, probeShare*s.factorWork()); converged {
-			s.iterativeWork = work
+		if work, converged := s.iterate(s.probe(), false, probeShare*s.factorWork()); converged {
+			s.iterativeWork, s.sweeps = work, s.countSweeps(work)
 			return s, true
 		}
 	}
 	_, regular := s.factors()
 	return s, regular
+}
+
+// probe returns a right side in general position.
+func (s *Solver) probe() []float64 {
+	probe := make([]float64, len(s.rows))
+	for i := range probe {
+		probe[i] = float64(i*7919%1009) / 1009
+	}
+	return probe
+}
+
+func (s *Solver) entries() (count float64) {
+	for _, row := range s.rows {
+		count += float64(len(row))
+	}
+	return count
+}
+
+// countSweeps sums the series on the probe, until its terms are well under rounding or the work is spent.
+func (s *Solver) countSweeps(work float64) int {
+	term, image := s.probe(), make([]float64, len(s.rows))
+	for sweeps := 1; float64(sweeps)*s.entries() < work && sweeps < mostProducts; sweeps++ {
+		s.multiply(image, term)
+		floats.Sub(term, image)
+		if floats.Norm(term, math.Inf(1)) < fullTolerance/1000 {
+			return sweeps
+		}
+	}
+	return 0
+}
+
+// sumSeries overwrites b with M⁻¹b = Σ(I − M)ᵏb.
+func (s *Solver) sumSeries(b *mat.Dense) {
+	term, next := mat.DenseCopyOf(b), mat.DenseCopyOf(b)
+	for range s.sweeps {
+		for i, row := range s.rows {
+			for _, entry := range row {
+				floats.AddScaled(next.RawRowView(i), -entry.Value, term.RawRowView(entry.Index))
+			}
+		}
+		term.Copy(next)
+		b.Add(b, term)
+	}
 }
 
 func (s *Solver) factorWork() float64 { return math.Pow(float64(len(s.rows)), 3) / 3 }
@@ -68,15 +112,31 @@ func (s *Solver) WellConditioned() bool {
 // Iterative reports whether GMRES converges quickly, so that a few right sides need no factors.
 func (s *Solver) Iterative() bool { return !math.IsInf(s.iterativeWork, 1) }
 
+// summed reports whether the series is the quicker iteration for that many right sides.
+func (s *Solver) summed(columns int) bool {
+	return s.sweeps > 0 && s.seriesWork(columns) < s.iterativeWork
+}
+
+func (s *Solver) seriesWork(columns int) float64 {
+	return float64(s.sweeps) * s.entries() * (1 + rowPrice/float64(columns))
+}
+
+func (s *Solver) iterationWork(columns int) float64 {
+	if s.summed(columns) {
+		return s.seriesWork(columns)
+	}
+	return s.iterativeWork
+}
+
 func (s *Solver) iterates(columns int) bool {
 	n, k := float64(len(s.rows)), float64(columns)
-	return k*s.iterativeWork < s.factorWork()+k*n*n
+	return k*s.iterationWork(columns) < s.factorWork()+k*n*n
 }
 
 // Work returns about how many multiply-adds one right side takes, if there are that many.
 func (s *Solver) Work(columns int) float64 {
 	if s.iterates(columns) {
-		return s.iterativeWork
+		return s.iterationWork(columns)
 	}
 	return float64(len(s.rows)) * float64(len(s.rows))
 }
@@ -89,6 +149,10 @@ func (s *Solver) SolveTransposed(b *mat.Dense) { s.solve(b, true) }
 
 func (s *Solver) solve(b *mat.Dense, transposed bool) {
 	n, columns := b.Dims()
+	if !transposed && s.summed(columns) && s.iterates(columns) {
+		s.sumSeries(b)
+		return
+	}
 	done := 0
 	for ; s.iterates(columns) && done < columns; done++ {
 		x := mat.Col(nil, done, b)
@@ -110,10 +174,7 @@ func (s *Solver) solve(b *mat.Dense, transposed bool) {
 
 // iterate overwrites b with the solution, if GMRES finds it within the budget.
 func (s *Solver) iterate(b []float64, transposed bool, budget float64) (work float64, converged bool) {
-	entries, products := 0.0, 0.0
-	for _, row := range s.rows {
-		entries += float64(len(row))
-	}
+	entries, products := s.entries(), 0.0
 	method := GMRES{Apply: s.multiply, Tolerance: fullTolerance, Spend: func(more, multiplyAdds float64) bool {
 		products, work = products+more, work+more*sparsePrice*entries+multiplyAdds
 		return work <= budget && products <= mostProducts
