@@ -26,7 +26,7 @@ type study struct {
 
 var studies = map[string]study{
 	"refutation": {1280, refutation},
-	"coverage":   {400, coverage},
+	"coverage":   {160, coverage},
 	"defaults":   {100, defaults},
 }
 

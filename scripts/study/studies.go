@@ -38,7 +38,8 @@ func (t trial) run(ctx context.Context, settings ...string) (*tables.Set, error)
 }
 
 // refutation takes the hard families and the ordinary one in turn. Each problem is run exactly on the default grid, and
-// then simulated with no exact value to lean on. That is on a grid up to 8 times coarser, as a user might choose.
+// then simulated with no exact value to lean on. That is on a grid up to 8 times coarser, as a user might choose,
+// and every third time with tests that are not polynomials.
 func refutation(ctx context.Context, seed uint64, i int, t *tally) error {
 	families := append(slices.Clone(hard), ordinary)
 	f := families[i%len(families)]
@@ -61,7 +62,11 @@ func refutation(ctx context.Context, seed uint64, i int, t *tally) error {
 	v := e.Variants[0]
 	smallest := max(math.Ldexp(v.Stepsizes[len(v.Stepsizes)-1], i/len(families)%4), v.Horizon/mostSteps)
 	grid := fmt.Sprintf("stepsizes={from: %v, to: %v}", min(16*smallest, v.Horizon), smallest)
-	simulated, err := trial.run(ctx, studyPaths, grid, fmt.Sprint("horizon=", v.Horizon), "exact=false", "models=[sde]", "floor=false")
+	settings := []string{studyPaths, grid, fmt.Sprint("horizon=", v.Horizon), "exact=false", "models=[sde]", "floor=false"}
+	if i/len(families)%3 == 2 {
+		settings = append(settings, "tests=[theta1, var(theta1), abs(err1), law(theta1), skew(theta1)]")
+	}
+	simulated, err := trial.run(ctx, settings...)
 	if err != nil {
 		return err
 	}

@@ -77,6 +77,8 @@ func (s series) adviseSimulated(j judgement) advice {
 		return advice{paths: &paths, reason: because(tables.ReasonPaths, "%s; about %s paths would settle it", s.state(j), pathsText(paths))}
 	case paths > 0:
 		return advice{paths: &paths, reason: because(tables.ReasonPaths, "%s; it would take at least %s paths", s.state(j), pathsText(paths))}
+	case s.stoppedLaw() && j.fit != nil:
+		return advice{reason: notComputed("no order can be refuted on the law of stopped paths, which lie within a step of the edge")}
 	case !obstacle.none() && (usable < estimators.MinPoints || grid[len(grid)-1].peak == nil):
 		return s.blockedBy(obstacle, j)
 	case usable < estimators.MinPoints:

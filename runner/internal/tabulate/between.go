@@ -52,6 +52,16 @@ func bulge(steps []int, gaps []estimators.Estimate, i int) float64 {
 	return lowest
 }
 
+// leaps reports whether most of the paths cross a probability's threshold between two recorded steps.
+func leaps(steps []int, probabilities []estimators.Estimate) bool {
+	for i := range len(steps) - 1 {
+		if steps[i+1] > steps[i]+1 && math.Abs(probabilities[i+1].Mean-probabilities[i].Mean) > largestLeap {
+			return true
+		}
+	}
+	return false
+}
+
 // A pull is what the chain's start adds to a gap at each step, for as long as the chain is followed.
 type pull []float64
 

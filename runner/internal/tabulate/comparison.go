@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // A comparison is the weak error of one model on one test at one stepsize.
@@ -79,6 +80,9 @@ func largestGap(td, other observation, test, paths int, rounding float64) (*esti
 	theirs, whyTheirs := forBand(other.curves[test][first:])
 	if why := whyOurs.or(whyTheirs); !why.none() {
 		return nil, why
+	}
+	if c.Tests[test].Kind == observable.Probability && leaps(c.steps[first:], ours) {
+		return nil, reason{tables.ReasonNoErrorBar, "the probability leaps between two recorded steps, where the gap may peak; use a shorter horizon"}
 	}
 	curve := estimators.Curve{Points: ours, Samples: paths, Bias: rounding, Shift: make([]float64, len(ours))}
 	bias, _ := c.schemeBias(other.process, test)

@@ -3,6 +3,7 @@ package tabulate_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/tables"
@@ -51,6 +52,14 @@ func TestSkewnessHasTheWrongSignAndOrderOneHalf(t *testing.T) {
 	requireVerdict(t, r, "consistent")
 	requireNear(t, "the order", r.Order, 0.5, 0.05)
 	requireAgreement(t, set)
+}
+
+func TestAProbabilityThatLeapsBetweenRecordedStepsIsNotResolved(t *testing.T) {
+	const quiet = `{problem: {transitions: 1, rewards: 1, reward_noise: {kind: normal, std: 0.01}, discount: 0}, floor: false}`
+	w := run(t, quiet, "tests=[theta1 > 0.5]", "models=[sde]", "stepsizes=[2^-10]", "horizon=1", "paths=256").WeakErrors[0]
+	if w.High != nil || !strings.Contains(w.Note, "leaps") {
+		t.Errorf("got %+v", w)
+	}
 }
 
 func TestAnEventNeverSeenKeepsAnInterval(t *testing.T) {

@@ -103,11 +103,18 @@ func (s series) judge(points []estimators.Point) judgement {
 	}
 	j := judgement{fit: &fit}
 	j.verdict, j.doubt = fit.Judge(s.expected, s.refutableFrom[s.key.test]())
+	if j.verdict == estimators.Inconsistent && s.stoppedLaw() {
+		j.verdict = estimators.Unresolved
+	}
 	if j.verdict == estimators.Inconsistent && s.underPrediction(fit.Points[0]) {
 		j.verdict, j.doubt = estimators.Unresolved, estimators.Bending
 	}
 	return j
 }
+
+// stoppedLaw reports whether the test sees the shape of a law that a radius has stopped. Stopped
+// paths lie within a step of the edge, and on that scale no diffusion resembles the recursion.
+func (s series) stoppedLaw() bool { return s.Radius > 0 && s.Tests[s.key.test].Kind.Distributional() }
 
 // underPrediction reports whether an error is still under its leading term, which higher ones partly cancel.
 func (s series) underPrediction(point estimators.Point) bool {

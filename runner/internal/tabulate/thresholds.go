@@ -23,6 +23,8 @@ const (
 	unknownSchemeBias = 0.05
 	// riseMargin multiplies a parabola's rise between recorded steps, since the gap is no parabola.
 	riseMargin = 2
+	// largestLeap is the most that a probability may change between recorded steps for its gap to be seen there.
+	largestLeap = 0.5
 	// burnInShift is how far the self-check lets a stationary mean be off, as a share of the size of θ − θ*.
 	burnInShift = 1e-4
 )
