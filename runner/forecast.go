@@ -145,7 +145,7 @@ func (s *session) announce(load workload, wait float64) {
 	if spent > cost.Second {
 		fmt.Fprintf(&text, ", of which %s went on setting up", cost.Roughly(spent))
 	}
-	if load.budgetLeft > 0 && s.shard.Count == 0 {
+	if load.budgetLeft > cost.Second && s.shard.Count == 0 {
 		fmt.Fprintf(&text, "; up to %s more where a verdict needs it", cost.Roughly(s.wait(workload{costLeft: load.budgetLeft})))
 	}
 	s.meter.Note("%s", &text)
