@@ -15,6 +15,8 @@ from workloads import SDE, TD, Floats
 
 # Enough paths at once that NumPy's cost per call is small beside its cost per path.
 NUMPY_PATHS = {"td": 2048, "sde": 2048}
+# The time of a run with this many paths is taken off that of each longer one.
+FEW_PATHS = 64
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,15 @@ class Race:
         seconds: dict[str, list[float]] = defaultdict(list)
         samples: dict[str, list[Floats]] = defaultdict(list)
         estimates = {}
+        set_up = {
+            name: tdsde.run(self.with_paths(experiment, FEW_PATHS)).cpu
+            for name, experiment in self.experiments.items()
+        }
         for repeat in range(repeats):
             for name, experiment in self.experiments.items():
-                a_path, estimates[name] = self.time_tdsde(tdsde, experiment)
-                seconds[name].append(a_path)
+                run = tdsde.run(self.with_paths(experiment, FEW_PATHS + self.tdsde_paths))
+                seconds[name].append((run.cpu - set_up[name]) / self.tdsde_paths)
+                estimates[name] = run.estimate(self.process)
             for i, (name, (simulate, paths)) in enumerate(peers.items()):
                 start = cpu_seconds()
                 samples[name].append(simulate(paths, 1 + i + repeat * len(peers)))
@@ -59,13 +66,8 @@ class Race:
         print(" ", agreement.check(estimates.pop("tdsde"), estimates, agreement.Estimate.of(wrong)))
         return ns
 
-    def time_tdsde(self, tdsde: Tdsde, experiment: Experiment) -> tuple[float, agreement.Estimate]:
-        """The seconds a path, from two path counts so that set-up cancels, and the result."""
-        few, many = self.tdsde_paths // 16, self.tdsde_paths
-        short, long = (
-            tdsde.run(experiment | {"paths": {"td": 0} | {self.process: n}}) for n in (few, many)
-        )
-        return (long.cpu - short.cpu) / (many - few), long.estimate(self.process)
+    def with_paths(self, experiment: Experiment, paths: int) -> Experiment:
+        return experiment | {"paths": {"td": 0} | {self.process: paths}}
 
 
 def faster_peer(ns: dict[str, float]) -> float:

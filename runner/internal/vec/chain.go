@@ -115,9 +115,6 @@ func aliasTable(weights []float64, size int) []aliasSlot {
 	return table
 }
 
-// Bytes returns the memory that the chain holds.
-func (c *Chain) Bytes() int { return 8*len(c.spans) + 16*(len(c.slots)+len(c.even)) }
-
 // Draw picks an entry for each path and moves its state on.
 func (k *Kernel) Draw(picks, states *Indices, random *Words, c *Chain) {
 	if c.even != nil {

@@ -2259,31 +2259,41 @@ loop14:
 	VZEROUPPER
 	RET
 
-// func rankOnesAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// func rankOnesAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; ByLink []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·rankOnesAVX2(SB), $64-24
-	MOVQ r+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with1
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with2
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with3
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other4
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    272(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with1
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with2
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with3
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other4
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps5:
 	MOVQ         first+8(FP), DX
@@ -2311,17 +2321,14 @@ steps5:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths6:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -2371,13 +2378,23 @@ done9:
 	RET
 
 other4:
-	CMPQ AX, $0x00000040
-	JNE  other10
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000040
+	JNE     other10
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps11:
 	MOVQ         first+8(FP), DX
@@ -2405,17 +2422,14 @@ steps11:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths12:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -2473,13 +2487,23 @@ done15:
 	RET
 
 other10:
-	CMPQ AX, $0x00000060
-	JNE  other16
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000060
+	JNE     other16
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps17:
 	MOVQ         first+8(FP), DX
@@ -2507,17 +2531,14 @@ steps17:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths18:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -2581,13 +2602,23 @@ done21:
 	RET
 
 other16:
-	CMPQ AX, $0x00000080
-	JNE  other22
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000080
+	JNE     other22
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps23:
 	MOVQ         first+8(FP), DX
@@ -2615,17 +2646,14 @@ steps23:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths24:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -2695,13 +2723,23 @@ done27:
 	RET
 
 other22:
-	CMPQ AX, $0x000000c0
-	JNE  other28
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x000000c0
+	JNE     other28
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps29:
 	MOVQ         first+8(FP), DX
@@ -2729,17 +2767,14 @@ steps29:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths30:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -2833,13 +2868,23 @@ done33:
 	RET
 
 other28:
-	CMPQ AX, $0x00000100
-	JNE  other34
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000100
+	JNE     other34
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps35:
 	MOVQ         first+8(FP), DX
@@ -2867,17 +2912,14 @@ steps35:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths36:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -2987,11 +3029,21 @@ done39:
 	RET
 
 other34:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
 steps40:
 	MOVQ         first+8(FP), BX
@@ -3019,17 +3071,14 @@ steps40:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
 paths41:
 	IMUL3L $0x00000040, (SI)(BX*4), R9
@@ -3153,16 +3202,26 @@ done44:
 	RET
 
 with3:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other47
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other47
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps48:
 	MOVQ         first+8(FP), DX
@@ -3193,17 +3252,14 @@ steps48:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
 paths49:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
@@ -3230,9 +3286,13 @@ drawn51:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R10
-	VADDSD       (R10)(R9*8), X1, X1
+	MOVQ         16(SP), R10
+	TESTQ        R10, R10
+	JZ           byRows53
+	MOVL         (BX)(DX*4), R11
+	VADDSD       (R10)(R11*8), X1, X1
+
+read54:
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y7, Y4, Y8
 	VMOVUPD      Y8, (SI)
@@ -3256,20 +3316,41 @@ noisy50:
 	VFMADD231SD 16(R9), X2, X1
 	JMP         drawn51
 
+byRows53:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read54
+
 done52:
 	VZEROUPPER
 	RET
 
 other47:
-	CMPQ AX, $0x00000040
-	JNE  other53
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000040
+	JNE     other55
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps54:
+steps56:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -3298,26 +3379,23 @@ steps54:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths55:
+paths57:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy56
+	JNZ    noisy58
 
-drawn57:
+drawn59:
 	IMUL3L       $0x00000040, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000040, 4(R9), R11
@@ -3341,9 +3419,13 @@ drawn57:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R10
-	VADDSD       (R10)(R9*8), X1, X1
+	MOVQ         16(SP), R10
+	TESTQ        R10, R10
+	JZ           byRows61
+	MOVL         (BX)(DX*4), R11
+	VADDSD       (R10)(R11*8), X1, X1
+
+read62:
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y8, Y4, Y10
 	VMOVUPD      Y10, (SI)
@@ -3359,33 +3441,54 @@ drawn57:
 	ADDQ         $0x00000040, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths55
+	JLT          paths57
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps54
-	JMP          done58
+	JGT          steps56
+	JMP          done60
 
-noisy56:
+noisy58:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn57
+	JMP         drawn59
 
-done58:
+byRows61:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read62
+
+done60:
 	VZEROUPPER
 	RET
 
-other53:
-	CMPQ AX, $0x00000060
-	JNE  other59
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other55:
+	CMPQ    AX, $0x00000060
+	JNE     other63
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps60:
+steps64:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -3414,26 +3517,23 @@ steps60:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths61:
+paths65:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy62
+	JNZ    noisy66
 
-drawn63:
+drawn67:
 	IMUL3L       $0x00000060, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000060, 4(R9), R11
@@ -3461,9 +3561,13 @@ drawn63:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R10
-	VADDSD       (R10)(R9*8), X1, X1
+	MOVQ         16(SP), R10
+	TESTQ        R10, R10
+	JZ           byRows69
+	MOVL         (BX)(DX*4), R11
+	VADDSD       (R10)(R11*8), X1, X1
+
+read70:
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y8, Y4, Y11
 	VMOVUPD      Y11, (SI)
@@ -3484,33 +3588,54 @@ drawn63:
 	ADDQ         $0x00000060, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths61
+	JLT          paths65
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps60
-	JMP          done64
+	JGT          steps64
+	JMP          done68
 
-noisy62:
+noisy66:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn63
+	JMP         drawn67
 
-done64:
+byRows69:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read70
+
+done68:
 	VZEROUPPER
 	RET
 
-other59:
-	CMPQ AX, $0x00000080
-	JNE  other65
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other63:
+	CMPQ    AX, $0x00000080
+	JNE     other71
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps66:
+steps72:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -3539,26 +3664,23 @@ steps66:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths67:
+paths73:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy68
+	JNZ    noisy74
 
-drawn69:
+drawn75:
 	IMUL3L       $0x00000080, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000080, 4(R9), R11
@@ -3590,9 +3712,13 @@ drawn69:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R10
-	VADDSD       (R10)(R9*8), X1, X1
+	MOVQ         16(SP), R10
+	TESTQ        R10, R10
+	JZ           byRows77
+	MOVL         (BX)(DX*4), R11
+	VADDSD       (R10)(R11*8), X1, X1
+
+read78:
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y8, Y4, Y12
 	VMOVUPD      Y12, (SI)
@@ -3618,33 +3744,54 @@ drawn69:
 	ADDQ         $0x00000080, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths67
+	JLT          paths73
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps66
-	JMP          done70
+	JGT          steps72
+	JMP          done76
 
-noisy68:
+noisy74:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn69
+	JMP         drawn75
 
-done70:
+byRows77:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read78
+
+done76:
 	VZEROUPPER
 	RET
 
-other65:
-	CMPQ AX, $0x000000c0
-	JNE  other71
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other71:
+	CMPQ    AX, $0x000000c0
+	JNE     other79
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps72:
+steps80:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -3673,26 +3820,23 @@ steps72:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths73:
+paths81:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy74
+	JNZ    noisy82
 
-drawn75:
+drawn83:
 	IMUL3L       $0x000000c0, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x000000c0, 4(R9), R11
@@ -3732,9 +3876,13 @@ drawn75:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R9*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows85
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read86:
 	VBROADCASTSD X1, Y1
 	VMOVUPD      (R10), Y8
 	VMOVUPD      (SI), Y9
@@ -3782,33 +3930,54 @@ drawn75:
 	ADDQ         $0x000000c0, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths73
+	JLT          paths81
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps72
-	JMP          done76
+	JGT          steps80
+	JMP          done84
 
-noisy74:
+noisy82:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn75
+	JMP         drawn83
 
-done76:
+byRows85:
+	MOVQ        8(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read86
+
+done84:
 	VZEROUPPER
 	RET
 
-other71:
-	CMPQ AX, $0x00000100
-	JNE  other77
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other79:
+	CMPQ    AX, $0x00000100
+	JNE     other87
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps78:
+steps88:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -3837,26 +4006,23 @@ steps78:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths79:
+paths89:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy80
+	JNZ    noisy90
 
-drawn81:
+drawn91:
 	IMUL3L       $0x00000100, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000100, 4(R9), R11
@@ -3904,9 +4070,13 @@ drawn81:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R9*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows93
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read94:
 	VBROADCASTSD X1, Y1
 	VMOVUPD      (R10), Y8
 	VMOVUPD      (SI), Y9
@@ -3968,31 +4138,52 @@ drawn81:
 	ADDQ         $0x00000100, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths79
+	JLT          paths89
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps78
-	JMP          done82
+	JGT          steps88
+	JMP          done92
 
-noisy80:
+noisy90:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn81
+	JMP         drawn91
 
-done82:
+byRows93:
+	MOVQ        8(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read94
+
+done92:
 	VZEROUPPER
 	RET
 
-other77:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other87:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps83:
+steps95:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -4021,26 +4212,23 @@ steps83:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths84:
+paths96:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy85
+	JNZ    noisy97
 
-drawn86:
+drawn98:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -4065,7 +4253,7 @@ drawn86:
 	VFMADD231PD 96(R12), Y9, Y7
 	MOVL        $0x00000080, R13
 
-loop88:
+loop100:
 	VMOVUPD      (DI)(R13*1), Y9
 	VMOVUPD      (R11)(R13*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -4084,7 +4272,7 @@ loop88:
 	VFMADD231PD  96(R12)(R13*1), Y9, Y7
 	ADDQ         $0x00000080, R13
 	CMPQ         R13, AX
-	JLT          loop88
+	JLT          loop100
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R10), Y2
@@ -4096,9 +4284,13 @@ loop88:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (SI)(BX*4), R10
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R10*8), X1, X1
+	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows101
+	MOVL         (SI)(BX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read102:
 	VBROADCASTSD X1, Y1
 	VMOVUPD      (R11), Y8
 	VMOVUPD      (DI), Y9
@@ -4130,7 +4322,7 @@ loop88:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R10
 
-loop89:
+loop103:
 	VMOVUPD     (R11)(R10*1), Y8
 	VMOVUPD     (DI)(R10*1), Y9
 	VFMADD231PD Y8, Y4, Y9
@@ -4161,45 +4353,66 @@ loop89:
 	VMOVUPD     Y2, 96(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop89
+	JLT         loop103
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths84
+	JLT         paths96
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps83
-	JMP         done87
+	JGT         steps95
+	JMP         done99
 
-noisy85:
+noisy97:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn86
+	JMP         drawn98
 
-done87:
+byRows101:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read102
+
+done99:
 	VZEROUPPER
 	RET
 
 with2:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with90
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other91
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with104
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other105
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps92:
+steps106:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -4228,26 +4441,23 @@ steps92:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths93:
+paths107:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy94
+	JNZ    noisy108
 
-drawn95:
+drawn109:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -4265,7 +4475,7 @@ drawn95:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y5
 	VMULPD       Y4, Y5, Y5
 	VFMADD231PD  Y7, Y4, Y8
@@ -4277,33 +4487,43 @@ drawn95:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths93
+	JLT          paths107
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps92
-	JMP          done96
+	JGT          steps106
+	JMP          done110
 
-noisy94:
+noisy108:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn95
+	JMP         drawn109
 
-done96:
+done110:
 	VZEROUPPER
 	RET
 
-other91:
-	CMPQ AX, $0x00000040
-	JNE  other97
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other105:
+	CMPQ    AX, $0x00000040
+	JNE     other111
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps98:
+steps112:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -4332,26 +4552,23 @@ steps98:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths99:
+paths113:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy100
+	JNZ    noisy114
 
-drawn101:
+drawn115:
 	IMUL3L       $0x00000040, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000040, 4(R9), R11
@@ -4375,7 +4592,7 @@ drawn101:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y10
@@ -4392,33 +4609,43 @@ drawn101:
 	ADDQ         $0x00000040, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths99
+	JLT          paths113
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps98
-	JMP          done102
+	JGT          steps112
+	JMP          done116
 
-noisy100:
+noisy114:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn101
+	JMP         drawn115
 
-done102:
+done116:
 	VZEROUPPER
 	RET
 
-other97:
-	CMPQ AX, $0x00000060
-	JNE  other103
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other111:
+	CMPQ    AX, $0x00000060
+	JNE     other117
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps104:
+steps118:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -4447,26 +4674,23 @@ steps104:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths105:
+paths119:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy106
+	JNZ    noisy120
 
-drawn107:
+drawn121:
 	IMUL3L       $0x00000060, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000060, 4(R9), R11
@@ -4494,7 +4718,7 @@ drawn107:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y11
@@ -4516,33 +4740,43 @@ drawn107:
 	ADDQ         $0x00000060, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths105
+	JLT          paths119
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps104
-	JMP          done108
+	JGT          steps118
+	JMP          done122
 
-noisy106:
+noisy120:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn107
+	JMP         drawn121
 
-done108:
+done122:
 	VZEROUPPER
 	RET
 
-other103:
-	CMPQ AX, $0x00000080
-	JNE  other109
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other117:
+	CMPQ    AX, $0x00000080
+	JNE     other123
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps110:
+steps124:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -4571,26 +4805,23 @@ steps110:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths111:
+paths125:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy112
+	JNZ    noisy126
 
-drawn113:
+drawn127:
 	IMUL3L       $0x00000080, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000080, 4(R9), R11
@@ -4622,7 +4853,7 @@ drawn113:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y12
@@ -4649,33 +4880,43 @@ drawn113:
 	ADDQ         $0x00000080, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths111
+	JLT          paths125
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps110
-	JMP          done114
+	JGT          steps124
+	JMP          done128
 
-noisy112:
+noisy126:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn113
+	JMP         drawn127
 
-done114:
+done128:
 	VZEROUPPER
 	RET
 
-other109:
-	CMPQ AX, $0x000000c0
-	JNE  other115
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other123:
+	CMPQ    AX, $0x000000c0
+	JNE     other129
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps116:
+steps130:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -4704,26 +4945,23 @@ steps116:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths117:
+paths131:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy118
+	JNZ    noisy132
 
-drawn119:
+drawn133:
 	IMUL3L       $0x000000c0, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x000000c0, 4(R9), R11
@@ -4763,7 +5001,7 @@ drawn119:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y4, Y6, Y6
 	VMOVUPD      (R10), Y8
@@ -4812,33 +5050,43 @@ drawn119:
 	ADDQ         $0x000000c0, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths117
+	JLT          paths131
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps116
-	JMP          done120
+	JGT          steps130
+	JMP          done134
 
-noisy118:
+noisy132:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn119
+	JMP         drawn133
 
-done120:
+done134:
 	VZEROUPPER
 	RET
 
-other115:
-	CMPQ AX, $0x00000100
-	JNE  other121
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other129:
+	CMPQ    AX, $0x00000100
+	JNE     other135
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps122:
+steps136:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -4867,26 +5115,23 @@ steps122:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths123:
+paths137:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy124
+	JNZ    noisy138
 
-drawn125:
+drawn139:
 	IMUL3L       $0x00000100, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000100, 4(R9), R11
@@ -4934,7 +5179,7 @@ drawn125:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y4, Y6, Y6
 	VMOVUPD      (R10), Y8
@@ -4997,31 +5242,41 @@ drawn125:
 	ADDQ         $0x00000100, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths123
+	JLT          paths137
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps122
-	JMP          done126
+	JGT          steps136
+	JMP          done140
 
-noisy124:
+noisy138:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn125
+	JMP         drawn139
 
-done126:
+done140:
 	VZEROUPPER
 	RET
 
-other121:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other135:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps127:
+steps141:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -5050,26 +5305,23 @@ steps127:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths128:
+paths142:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy129
+	JNZ    noisy143
 
-drawn130:
+drawn144:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -5094,7 +5346,7 @@ drawn130:
 	VFMADD231PD 96(R12), Y9, Y7
 	MOVL        $0x00000080, R13
 
-loop132:
+loop146:
 	VMOVUPD      (DI)(R13*1), Y9
 	VMOVUPD      (R11)(R13*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -5113,7 +5365,7 @@ loop132:
 	VFMADD231PD  96(R12)(R13*1), Y9, Y7
 	ADDQ         $0x00000080, R13
 	CMPQ         R13, AX
-	JLT          loop132
+	JLT          loop146
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R10), Y2
@@ -5125,7 +5377,7 @@ loop132:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y6
 	VMULPD       Y4, Y6, Y6
 	VMOVUPD      (R11), Y8
@@ -5158,7 +5410,7 @@ loop132:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R10
 
-loop133:
+loop147:
 	VMOVUPD     (R11)(R10*1), Y8
 	VMOVUPD     (DI)(R10*1), Y9
 	VFMADD231PD Y8, Y4, Y9
@@ -5189,41 +5441,51 @@ loop133:
 	VMOVUPD     Y2, 96(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop133
+	JLT         loop147
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths128
+	JLT         paths142
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps127
-	JMP         done131
+	JGT         steps141
+	JMP         done145
 
-noisy129:
+noisy143:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn130
+	JMP         drawn144
 
-done131:
+done145:
 	VZEROUPPER
 	RET
 
-with90:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other134
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with104:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other148
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps135:
+steps149:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -5255,26 +5517,23 @@ steps135:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths136:
+paths150:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy137
+	JNZ    noisy151
 
-drawn138:
+drawn152:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -5292,11 +5551,15 @@ drawn138:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R10*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows154
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read155:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y5
 	VMULPD       Y4, Y5, Y5
 	VFMADD231PD  Y7, Y4, Y8
@@ -5312,33 +5575,54 @@ drawn138:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths136
+	JLT          paths150
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps135
-	JMP          done139
+	JGT          steps149
+	JMP          done153
 
-noisy137:
+noisy151:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn138
+	JMP         drawn152
 
-done139:
+byRows154:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read155
+
+done153:
 	VZEROUPPER
 	RET
 
-other134:
-	CMPQ AX, $0x00000040
-	JNE  other140
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other148:
+	CMPQ    AX, $0x00000040
+	JNE     other156
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps141:
+steps157:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -5370,26 +5654,23 @@ steps141:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths142:
+paths158:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy143
+	JNZ    noisy159
 
-drawn144:
+drawn160:
 	IMUL3L       $0x00000040, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000040, 4(R10), R12
@@ -5413,11 +5694,15 @@ drawn144:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R10*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows162
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read163:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y10
@@ -5441,33 +5726,54 @@ drawn144:
 	ADDQ         $0x00000040, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths142
+	JLT          paths158
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps141
-	JMP          done145
+	JGT          steps157
+	JMP          done161
 
-noisy143:
+noisy159:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn144
+	JMP         drawn160
 
-done145:
+byRows162:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read163
+
+done161:
 	VZEROUPPER
 	RET
 
-other140:
-	CMPQ AX, $0x00000060
-	JNE  other146
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other156:
+	CMPQ    AX, $0x00000060
+	JNE     other164
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps147:
+steps165:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -5499,26 +5805,23 @@ steps147:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths148:
+paths166:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy149
+	JNZ    noisy167
 
-drawn150:
+drawn168:
 	IMUL3L       $0x00000060, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000060, 4(R10), R12
@@ -5546,11 +5849,15 @@ drawn150:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R10*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows170
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read171:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y11
@@ -5582,33 +5889,54 @@ drawn150:
 	ADDQ         $0x00000060, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths148
+	JLT          paths166
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps147
-	JMP          done151
+	JGT          steps165
+	JMP          done169
 
-noisy149:
+noisy167:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn150
+	JMP         drawn168
 
-done151:
+byRows170:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read171
+
+done169:
 	VZEROUPPER
 	RET
 
-other146:
-	CMPQ AX, $0x00000080
-	JNE  other152
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other164:
+	CMPQ    AX, $0x00000080
+	JNE     other172
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps153:
+steps173:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -5640,26 +5968,23 @@ steps153:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths154:
+paths174:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy155
+	JNZ    noisy175
 
-drawn156:
+drawn176:
 	IMUL3L       $0x00000080, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000080, 4(R10), R12
@@ -5691,11 +6016,15 @@ drawn156:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R10*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows178
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read179:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y12
@@ -5735,33 +6064,54 @@ drawn156:
 	ADDQ         $0x00000080, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths154
+	JLT          paths174
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps153
-	JMP          done157
+	JGT          steps173
+	JMP          done177
 
-noisy155:
+noisy175:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn156
+	JMP         drawn176
 
-done157:
+byRows178:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read179
+
+done177:
 	VZEROUPPER
 	RET
 
-other152:
-	CMPQ AX, $0x000000c0
-	JNE  other158
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other172:
+	CMPQ    AX, $0x000000c0
+	JNE     other180
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps159:
+steps181:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -5793,26 +6143,23 @@ steps159:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths160:
+paths182:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy161
+	JNZ    noisy183
 
-drawn162:
+drawn184:
 	IMUL3L       $0x000000c0, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x000000c0, 4(R10), R12
@@ -5852,11 +6199,15 @@ drawn162:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R10*8), X1, X1
+	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows186
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read187:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y6
 	VMULPD       Y4, Y6, Y6
 	VMOVUPD      (R11), Y8
@@ -5924,33 +6275,54 @@ drawn162:
 	ADDQ         $0x000000c0, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths160
+	JLT          paths182
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps159
-	JMP          done163
+	JGT          steps181
+	JMP          done185
 
-noisy161:
+noisy183:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn162
+	JMP         drawn184
 
-done163:
+byRows186:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read187
+
+done185:
 	VZEROUPPER
 	RET
 
-other158:
-	CMPQ AX, $0x00000100
-	JNE  other164
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other180:
+	CMPQ    AX, $0x00000100
+	JNE     other188
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps165:
+steps189:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -5982,26 +6354,23 @@ steps165:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths166:
+paths190:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy167
+	JNZ    noisy191
 
-drawn168:
+drawn192:
 	IMUL3L       $0x00000100, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000100, 4(R10), R12
@@ -6049,11 +6418,15 @@ drawn168:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R10*8), X1, X1
+	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows194
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read195:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y6
 	VMULPD       Y4, Y6, Y6
 	VMOVUPD      (R11), Y8
@@ -6141,31 +6514,52 @@ drawn168:
 	ADDQ         $0x00000100, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths166
+	JLT          paths190
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps165
-	JMP          done169
+	JGT          steps189
+	JMP          done193
 
-noisy167:
+noisy191:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn168
+	JMP         drawn192
 
-done169:
+byRows194:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read195
+
+done193:
 	VZEROUPPER
 	RET
 
-other164:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other188:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps170:
+steps196:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -6197,26 +6591,23 @@ steps170:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths171:
+paths197:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy172
+	JNZ    noisy198
 
-drawn173:
+drawn199:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -6241,7 +6632,7 @@ drawn173:
 	VFMADD231PD 96(R13), Y9, Y7
 	MOVL        $0x00000080, R14
 
-loop175:
+loop201:
 	VMOVUPD      (DI)(R14*1), Y9
 	VMOVUPD      (R12)(R14*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -6260,7 +6651,7 @@ loop175:
 	VFMADD231PD  96(R13)(R14*1), Y9, Y7
 	ADDQ         $0x00000080, R14
 	CMPQ         R14, AX
-	JLT          loop175
+	JLT          loop201
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R11), Y2
@@ -6272,11 +6663,15 @@ loop175:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (SI)(BX*4), R11
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R11*8), X1, X1
+	MOVQ         16(SP), R13
+	TESTQ        R13, R13
+	JZ           byRows202
+	MOVL         (SI)(BX*4), R14
+	VADDSD       (R13)(R14*8), X1, X1
+
+read203:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R11
+	MOVQ         32(SP), R11
 	VBROADCASTSD (R11), Y6
 	VMULPD       Y4, Y6, Y6
 	VMOVUPD      (R12), Y8
@@ -6321,7 +6716,7 @@ loop175:
 	VMOVUPD      Y2, 96(R9)
 	MOVL         $0x00000080, R11
 
-loop176:
+loop204:
 	VMOVUPD     (R12)(R11*1), Y8
 	VMOVUPD     (DI)(R11*1), Y9
 	VFMADD231PD Y8, Y4, Y9
@@ -6364,50 +6759,71 @@ loop176:
 	VMOVUPD     Y2, 96(R9)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop176
+	JLT         loop204
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths171
+	JLT         paths197
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps170
-	JMP         done174
+	JGT         steps196
+	JMP         done200
 
-noisy172:
+noisy198:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn173
+	JMP         drawn199
 
-done174:
+byRows202:
+	MOVQ        8(SP), R13
+	MOVL        (R11), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R14
+	VMOVSD      (R13)(R14*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read203
+
+done200:
 	VZEROUPPER
 	RET
 
 with1:
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with177
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with178
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other179
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with205
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with206
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other207
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps180:
+steps208:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -6415,7 +6831,7 @@ steps180:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -6436,26 +6852,23 @@ steps180:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths181:
+paths209:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy182
+	JNZ    noisy210
 
-drawn183:
+drawn211:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -6474,7 +6887,7 @@ drawn183:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y6
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VFMADD213PD  (DI), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -6485,33 +6898,43 @@ drawn183:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths181
+	JLT          paths209
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps180
-	JMP          done184
+	JGT          steps208
+	JMP          done212
 
-noisy182:
+noisy210:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn183
+	JMP         drawn211
 
-done184:
+done212:
 	VZEROUPPER
 	RET
 
-other179:
-	CMPQ AX, $0x00000040
-	JNE  other185
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other207:
+	CMPQ    AX, $0x00000040
+	JNE     other213
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps186:
+steps214:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -6519,7 +6942,7 @@ steps186:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -6540,26 +6963,23 @@ steps186:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths187:
+paths215:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy188
+	JNZ    noisy216
 
-drawn189:
+drawn217:
 	IMUL3L       $0x00000040, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000040, 4(R9), R11
@@ -6584,7 +7004,7 @@ drawn189:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y7
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VFMADD213PD  (DI), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -6600,33 +7020,43 @@ drawn189:
 	ADDQ         $0x00000040, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths187
+	JLT          paths215
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps186
-	JMP          done190
+	JGT          steps214
+	JMP          done218
 
-noisy188:
+noisy216:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn189
+	JMP         drawn217
 
-done190:
+done218:
 	VZEROUPPER
 	RET
 
-other185:
-	CMPQ AX, $0x00000060
-	JNE  other191
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other213:
+	CMPQ    AX, $0x00000060
+	JNE     other219
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps192:
+steps220:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -6634,7 +7064,7 @@ steps192:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -6655,26 +7085,23 @@ steps192:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths193:
+paths221:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy194
+	JNZ    noisy222
 
-drawn195:
+drawn223:
 	IMUL3L       $0x00000060, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000060, 4(R9), R11
@@ -6703,7 +7130,7 @@ drawn195:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y7
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VFMADD213PD  (DI), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -6724,33 +7151,43 @@ drawn195:
 	ADDQ         $0x00000060, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths193
+	JLT          paths221
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps192
-	JMP          done196
+	JGT          steps220
+	JMP          done224
 
-noisy194:
+noisy222:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn195
+	JMP         drawn223
 
-done196:
+done224:
 	VZEROUPPER
 	RET
 
-other191:
-	CMPQ AX, $0x00000080
-	JNE  other197
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other219:
+	CMPQ    AX, $0x00000080
+	JNE     other225
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps198:
+steps226:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -6758,7 +7195,7 @@ steps198:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -6779,26 +7216,23 @@ steps198:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths199:
+paths227:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy200
+	JNZ    noisy228
 
-drawn201:
+drawn229:
 	IMUL3L       $0x00000080, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000080, 4(R9), R11
@@ -6831,7 +7265,7 @@ drawn201:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y7
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VFMADD213PD  (DI), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -6857,33 +7291,43 @@ drawn201:
 	ADDQ         $0x00000080, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths199
+	JLT          paths227
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps198
-	JMP          done202
+	JGT          steps226
+	JMP          done230
 
-noisy200:
+noisy228:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn201
+	JMP         drawn229
 
-done202:
+done230:
 	VZEROUPPER
 	RET
 
-other197:
-	CMPQ AX, $0x000000c0
-	JNE  other203
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other225:
+	CMPQ    AX, $0x000000c0
+	JNE     other231
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps204:
+steps232:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -6891,7 +7335,7 @@ steps204:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -6912,26 +7356,23 @@ steps204:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths205:
+paths233:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy206
+	JNZ    noisy234
 
-drawn207:
+drawn235:
 	IMUL3L       $0x000000c0, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x000000c0, 4(R9), R11
@@ -6972,7 +7413,7 @@ drawn207:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y7
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VMOVUPD      (R10), Y8
 	VFMADD213PD  (DI), Y3, Y8
@@ -7020,33 +7461,43 @@ drawn207:
 	ADDQ         $0x000000c0, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths205
+	JLT          paths233
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps204
-	JMP          done208
+	JGT          steps232
+	JMP          done236
 
-noisy206:
+noisy234:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn207
+	JMP         drawn235
 
-done208:
+done236:
 	VZEROUPPER
 	RET
 
-other203:
-	CMPQ AX, $0x00000100
-	JNE  other209
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other231:
+	CMPQ    AX, $0x00000100
+	JNE     other237
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps210:
+steps238:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -7054,7 +7505,7 @@ steps210:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -7075,26 +7526,23 @@ steps210:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths211:
+paths239:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy212
+	JNZ    noisy240
 
-drawn213:
+drawn241:
 	IMUL3L       $0x00000100, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000100, 4(R9), R11
@@ -7143,7 +7591,7 @@ drawn213:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y7
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VMOVUPD      (R10), Y8
 	VFMADD213PD  (DI), Y3, Y8
@@ -7205,31 +7653,41 @@ drawn213:
 	ADDQ         $0x00000100, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths211
+	JLT          paths239
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps210
-	JMP          done214
+	JGT          steps238
+	JMP          done242
 
-noisy212:
+noisy240:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn213
+	JMP         drawn241
 
-done214:
+done242:
 	VZEROUPPER
 	RET
 
-other209:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other237:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps215:
+steps243:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -7237,7 +7695,7 @@ steps215:
 	MOVQ         (DI), DI
 	ADDQ         SI, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         SI, R8
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R9
@@ -7258,26 +7716,23 @@ steps215:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths216:
+paths244:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy217
+	JNZ    noisy245
 
-drawn218:
+drawn246:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -7302,7 +7757,7 @@ drawn218:
 	VFMADD231PD 96(R12), Y9, Y7
 	MOVL        $0x00000080, R13
 
-loop220:
+loop248:
 	VMOVUPD      (DI)(R13*1), Y9
 	VMOVUPD      (R11)(R13*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -7321,7 +7776,7 @@ loop220:
 	VFMADD231PD  96(R12)(R13*1), Y9, Y7
 	ADDQ         $0x00000080, R13
 	CMPQ         R13, AX
-	JLT          loop220
+	JLT          loop248
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R10), Y2
@@ -7334,7 +7789,7 @@ loop220:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(BX*8), Y3
 	VMOVUPD      (R11), Y8
 	VFMADD213PD  (R8), Y3, Y8
@@ -7366,7 +7821,7 @@ loop220:
 	VMOVUPD      Y9, 96(DI)
 	MOVL         $0x00000080, R10
 
-loop221:
+loop249:
 	VMOVUPD     (R11)(R10*1), Y8
 	VFMADD213PD (R8)(R10*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -7397,41 +7852,51 @@ loop221:
 	VMOVUPD     Y9, 96(DI)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop221
+	JLT         loop249
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths216
+	JLT         paths244
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps215
-	JMP         done219
+	JGT         steps243
+	JMP         done247
 
-noisy217:
+noisy245:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn218
+	JMP         drawn246
 
-done219:
+done247:
 	VZEROUPPER
 	RET
 
-with178:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other222
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with206:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other250
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps223:
+steps251:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -7442,7 +7907,7 @@ steps223:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -7463,26 +7928,23 @@ steps223:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths224:
+paths252:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy225
+	JNZ    noisy253
 
-drawn226:
+drawn254:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -7500,12 +7962,16 @@ drawn226:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R11
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R11*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows256
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read257:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y6
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -7520,33 +7986,54 @@ drawn226:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths224
+	JLT          paths252
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps223
-	JMP          done227
+	JGT          steps251
+	JMP          done255
 
-noisy225:
+noisy253:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn226
+	JMP         drawn254
 
-done227:
+byRows256:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read257
+
+done255:
 	VZEROUPPER
 	RET
 
-other222:
-	CMPQ AX, $0x00000040
-	JNE  other228
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other250:
+	CMPQ    AX, $0x00000040
+	JNE     other258
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps229:
+steps259:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -7557,7 +8044,7 @@ steps229:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -7578,26 +8065,23 @@ steps229:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths230:
+paths260:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy231
+	JNZ    noisy261
 
-drawn232:
+drawn262:
 	IMUL3L       $0x00000040, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000040, 4(R10), R12
@@ -7621,12 +8105,16 @@ drawn232:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R11
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R11*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows264
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read265:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -7649,33 +8137,54 @@ drawn232:
 	ADDQ         $0x00000040, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths230
+	JLT          paths260
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps229
-	JMP          done233
+	JGT          steps259
+	JMP          done263
 
-noisy231:
+noisy261:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn232
+	JMP         drawn262
 
-done233:
+byRows264:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read265
+
+done263:
 	VZEROUPPER
 	RET
 
-other228:
-	CMPQ AX, $0x00000060
-	JNE  other234
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other258:
+	CMPQ    AX, $0x00000060
+	JNE     other266
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps235:
+steps267:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -7686,7 +8195,7 @@ steps235:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -7707,26 +8216,23 @@ steps235:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths236:
+paths268:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy237
+	JNZ    noisy269
 
-drawn238:
+drawn270:
 	IMUL3L       $0x00000060, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000060, 4(R10), R12
@@ -7754,12 +8260,16 @@ drawn238:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R11
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R11*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows272
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read273:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -7790,33 +8300,54 @@ drawn238:
 	ADDQ         $0x00000060, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths236
+	JLT          paths268
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps235
-	JMP          done239
+	JGT          steps267
+	JMP          done271
 
-noisy237:
+noisy269:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn238
+	JMP         drawn270
 
-done239:
+byRows272:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read273
+
+done271:
 	VZEROUPPER
 	RET
 
-other234:
-	CMPQ AX, $0x00000080
-	JNE  other240
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other266:
+	CMPQ    AX, $0x00000080
+	JNE     other274
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps241:
+steps275:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -7827,7 +8358,7 @@ steps241:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -7848,26 +8379,23 @@ steps241:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths242:
+paths276:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy243
+	JNZ    noisy277
 
-drawn244:
+drawn278:
 	IMUL3L       $0x00000080, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000080, 4(R10), R12
@@ -7899,12 +8427,16 @@ drawn244:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R11
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R11*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows280
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read281:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -7943,33 +8475,54 @@ drawn244:
 	ADDQ         $0x00000080, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths242
+	JLT          paths276
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps241
-	JMP          done245
+	JGT          steps275
+	JMP          done279
 
-noisy243:
+noisy277:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn244
+	JMP         drawn278
 
-done245:
+byRows280:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read281
+
+done279:
 	VZEROUPPER
 	RET
 
-other240:
-	CMPQ AX, $0x000000c0
-	JNE  other246
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other274:
+	CMPQ    AX, $0x000000c0
+	JNE     other282
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps247:
+steps283:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -7980,7 +8533,7 @@ steps247:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -8001,26 +8554,23 @@ steps247:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths248:
+paths284:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy249
+	JNZ    noisy285
 
-drawn250:
+drawn286:
 	IMUL3L       $0x000000c0, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x000000c0, 4(R10), R12
@@ -8060,12 +8610,16 @@ drawn250:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
+	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows288
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read289:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VMOVUPD      (R11), Y8
 	VFMADD213PD  (R8), Y3, Y8
@@ -8132,33 +8686,54 @@ drawn250:
 	ADDQ         $0x000000c0, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths248
+	JLT          paths284
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps247
-	JMP          done251
+	JGT          steps283
+	JMP          done287
 
-noisy249:
+noisy285:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn250
+	JMP         drawn286
 
-done251:
+byRows288:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read289
+
+done287:
 	VZEROUPPER
 	RET
 
-other246:
-	CMPQ AX, $0x00000100
-	JNE  other252
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other282:
+	CMPQ    AX, $0x00000100
+	JNE     other290
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps253:
+steps291:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -8169,7 +8744,7 @@ steps253:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -8190,26 +8765,23 @@ steps253:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths254:
+paths292:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy255
+	JNZ    noisy293
 
-drawn256:
+drawn294:
 	IMUL3L       $0x00000100, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000100, 4(R10), R12
@@ -8257,12 +8829,16 @@ drawn256:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
+	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows296
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read297:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VMOVUPD      (R11), Y8
 	VFMADD213PD  (R8), Y3, Y8
@@ -8349,31 +8925,52 @@ drawn256:
 	ADDQ         $0x00000100, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths254
+	JLT          paths292
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps253
-	JMP          done257
+	JGT          steps291
+	JMP          done295
 
-noisy255:
+noisy293:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn256
+	JMP         drawn294
 
-done257:
+byRows296:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read297
+
+done295:
 	VZEROUPPER
 	RET
 
-other252:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other290:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps258:
+steps298:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -8384,7 +8981,7 @@ steps258:
 	MOVQ         192(R8), R8
 	ADDQ         SI, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         SI, R9
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R10
@@ -8405,26 +9002,23 @@ steps258:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths259:
+paths299:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy260
+	JNZ    noisy300
 
-drawn261:
+drawn301:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -8449,7 +9043,7 @@ drawn261:
 	VFMADD231PD 96(R13), Y9, Y7
 	MOVL        $0x00000080, R14
 
-loop263:
+loop303:
 	VMOVUPD      (DI)(R14*1), Y9
 	VMOVUPD      (R12)(R14*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -8468,7 +9062,7 @@ loop263:
 	VFMADD231PD  96(R13)(R14*1), Y9, Y7
 	ADDQ         $0x00000080, R14
 	CMPQ         R14, AX
-	JLT          loop263
+	JLT          loop303
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R11), Y2
@@ -8480,12 +9074,16 @@ loop263:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (SI)(BX*4), R13
-	MOVQ         24(SP), R14
-	VADDSD       (R14)(R13*8), X1, X1
+	MOVQ         16(SP), R13
+	TESTQ        R13, R13
+	JZ           byRows304
+	MOVL         (SI)(BX*4), R14
+	VADDSD       (R13)(R14*8), X1, X1
+
+read305:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(BX*8), Y3
 	VMOVUPD      (R12), Y8
 	VFMADD213PD  (R9), Y3, Y8
@@ -8529,7 +9127,7 @@ loop263:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R11
 
-loop264:
+loop306:
 	VMOVUPD     (R12)(R11*1), Y8
 	VFMADD213PD (R9)(R11*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -8572,46 +9170,67 @@ loop264:
 	VMOVUPD     Y2, 96(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop264
+	JLT         loop306
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths259
+	JLT         paths299
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps258
-	JMP         done262
+	JGT         steps298
+	JMP         done302
 
-noisy260:
+noisy300:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn261
+	JMP         drawn301
 
-done262:
+byRows304:
+	MOVQ        8(SP), R13
+	MOVL        (R11), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R14
+	VMOVSD      (R13)(R14*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read305
+
+done302:
 	VZEROUPPER
 	RET
 
-with177:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with265
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other266
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with205:
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with307
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other308
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps267:
+steps309:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -8622,7 +9241,7 @@ steps267:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -8643,26 +9262,23 @@ steps267:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths268:
+paths310:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy269
+	JNZ    noisy311
 
-drawn270:
+drawn312:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -8680,11 +9296,11 @@ drawn270:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R11
+	MOVQ         32(SP), R11
 	VBROADCASTSD (R11), Y5
 	VMULPD       Y4, Y5, Y5
 	VBROADCASTSD 40(R10), Y6
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -8699,33 +9315,43 @@ drawn270:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths268
+	JLT          paths310
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps267
-	JMP          done271
+	JGT          steps309
+	JMP          done313
 
-noisy269:
+noisy311:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn270
+	JMP         drawn312
 
-done271:
+done313:
 	VZEROUPPER
 	RET
 
-other266:
-	CMPQ AX, $0x00000040
-	JNE  other272
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other308:
+	CMPQ    AX, $0x00000040
+	JNE     other314
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps273:
+steps315:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -8736,7 +9362,7 @@ steps273:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -8757,26 +9383,23 @@ steps273:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths274:
+paths316:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy275
+	JNZ    noisy317
 
-drawn276:
+drawn318:
 	IMUL3L       $0x00000040, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000040, 4(R10), R12
@@ -8800,11 +9423,11 @@ drawn276:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R11
+	MOVQ         32(SP), R11
 	VBROADCASTSD (R11), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -8827,33 +9450,43 @@ drawn276:
 	ADDQ         $0x00000040, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths274
+	JLT          paths316
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps273
-	JMP          done277
+	JGT          steps315
+	JMP          done319
 
-noisy275:
+noisy317:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn276
+	JMP         drawn318
 
-done277:
+done319:
 	VZEROUPPER
 	RET
 
-other272:
-	CMPQ AX, $0x00000060
-	JNE  other278
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other314:
+	CMPQ    AX, $0x00000060
+	JNE     other320
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps279:
+steps321:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -8864,7 +9497,7 @@ steps279:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -8885,26 +9518,23 @@ steps279:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths280:
+paths322:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy281
+	JNZ    noisy323
 
-drawn282:
+drawn324:
 	IMUL3L       $0x00000060, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000060, 4(R10), R12
@@ -8932,11 +9562,11 @@ drawn282:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R11
+	MOVQ         32(SP), R11
 	VBROADCASTSD (R11), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -8967,33 +9597,43 @@ drawn282:
 	ADDQ         $0x00000060, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths280
+	JLT          paths322
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps279
-	JMP          done283
+	JGT          steps321
+	JMP          done325
 
-noisy281:
+noisy323:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn282
+	JMP         drawn324
 
-done283:
+done325:
 	VZEROUPPER
 	RET
 
-other278:
-	CMPQ AX, $0x00000080
-	JNE  other284
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other320:
+	CMPQ    AX, $0x00000080
+	JNE     other326
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps285:
+steps327:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -9004,7 +9644,7 @@ steps285:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -9025,26 +9665,23 @@ steps285:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths286:
+paths328:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy287
+	JNZ    noisy329
 
-drawn288:
+drawn330:
 	IMUL3L       $0x00000080, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000080, 4(R10), R12
@@ -9076,11 +9713,11 @@ drawn288:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R11
+	MOVQ         32(SP), R11
 	VBROADCASTSD (R11), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -9119,33 +9756,43 @@ drawn288:
 	ADDQ         $0x00000080, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths286
+	JLT          paths328
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps285
-	JMP          done289
+	JGT          steps327
+	JMP          done331
 
-noisy287:
+noisy329:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn288
+	JMP         drawn330
 
-done289:
+done331:
 	VZEROUPPER
 	RET
 
-other284:
-	CMPQ AX, $0x000000c0
-	JNE  other290
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other326:
+	CMPQ    AX, $0x000000c0
+	JNE     other332
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps291:
+steps333:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -9156,7 +9803,7 @@ steps291:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -9177,26 +9824,23 @@ steps291:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths292:
+paths334:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy293
+	JNZ    noisy335
 
-drawn294:
+drawn336:
 	IMUL3L       $0x000000c0, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x000000c0, 4(R10), R12
@@ -9236,11 +9880,11 @@ drawn294:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R12
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VMOVUPD      (R11), Y8
 	VFMADD213PD  (R8), Y3, Y8
@@ -9307,33 +9951,43 @@ drawn294:
 	ADDQ         $0x000000c0, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths292
+	JLT          paths334
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps291
-	JMP          done295
+	JGT          steps333
+	JMP          done337
 
-noisy293:
+noisy335:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn294
+	JMP         drawn336
 
-done295:
+done337:
 	VZEROUPPER
 	RET
 
-other290:
-	CMPQ AX, $0x00000100
-	JNE  other296
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other332:
+	CMPQ    AX, $0x00000100
+	JNE     other338
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps297:
+steps339:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -9344,7 +9998,7 @@ steps297:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -9365,26 +10019,23 @@ steps297:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths298:
+paths340:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy299
+	JNZ    noisy341
 
-drawn300:
+drawn342:
 	IMUL3L       $0x00000100, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000100, 4(R10), R12
@@ -9432,11 +10083,11 @@ drawn300:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R12
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VMOVUPD      (R11), Y8
 	VFMADD213PD  (R8), Y3, Y8
@@ -9523,31 +10174,41 @@ drawn300:
 	ADDQ         $0x00000100, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths298
+	JLT          paths340
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps297
-	JMP          done301
+	JGT          steps339
+	JMP          done343
 
-noisy299:
+noisy341:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn300
+	JMP         drawn342
 
-done301:
+done343:
 	VZEROUPPER
 	RET
 
-other296:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other338:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps302:
+steps344:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -9558,7 +10219,7 @@ steps302:
 	MOVQ         144(R8), R8
 	ADDQ         SI, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         SI, R9
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R10
@@ -9579,26 +10240,23 @@ steps302:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths303:
+paths345:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy304
+	JNZ    noisy346
 
-drawn305:
+drawn347:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -9623,7 +10281,7 @@ drawn305:
 	VFMADD231PD 96(R13), Y9, Y7
 	MOVL        $0x00000080, R14
 
-loop307:
+loop349:
 	VMOVUPD      (DI)(R14*1), Y9
 	VMOVUPD      (R12)(R14*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -9642,7 +10300,7 @@ loop307:
 	VFMADD231PD  96(R13)(R14*1), Y9, Y7
 	ADDQ         $0x00000080, R14
 	CMPQ         R14, AX
-	JLT          loop307
+	JLT          loop349
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R11), Y2
@@ -9654,11 +10312,11 @@ loop307:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R13
+	MOVQ         32(SP), R13
 	VBROADCASTSD (R13), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(BX*8), Y3
 	VMOVUPD      (R12), Y8
 	VFMADD213PD  (R9), Y3, Y8
@@ -9702,7 +10360,7 @@ loop307:
 	VMOVUPD      Y2, 96(R8)
 	MOVL         $0x00000080, R11
 
-loop308:
+loop350:
 	VMOVUPD     (R12)(R11*1), Y8
 	VFMADD213PD (R9)(R11*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -9745,42 +10403,52 @@ loop308:
 	VMOVUPD     Y2, 96(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop308
+	JLT         loop350
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths303
+	JLT         paths345
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps302
-	JMP         done306
+	JGT         steps344
+	JMP         done348
 
-noisy304:
+noisy346:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn305
+	JMP         drawn347
 
-done306:
+done348:
 	VZEROUPPER
 	RET
 
-with265:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other309
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with307:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other351
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps310:
+steps352:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -9794,7 +10462,7 @@ steps310:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -9815,26 +10483,23 @@ steps310:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths311:
+paths353:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy312
+	JNZ    noisy354
 
-drawn313:
+drawn355:
 	IMUL3L       $0x00000020, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000020, 4(R11), R13
@@ -9852,15 +10517,19 @@ drawn313:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows357
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read358:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y5
 	VMULPD       Y4, Y5, Y5
 	VBROADCASTSD 40(R11), Y6
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VFMADD213PD  (R9), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -9879,33 +10548,54 @@ drawn313:
 	ADDQ         $0x00000020, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths311
+	JLT          paths353
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps310
-	JMP          done314
+	JGT          steps352
+	JMP          done356
 
-noisy312:
+noisy354:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn313
+	JMP         drawn355
 
-done314:
+byRows357:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read358
+
+done356:
 	VZEROUPPER
 	RET
 
-other309:
-	CMPQ AX, $0x00000040
-	JNE  other315
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other351:
+	CMPQ    AX, $0x00000040
+	JNE     other359
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps316:
+steps360:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -9919,7 +10609,7 @@ steps316:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -9940,26 +10630,23 @@ steps316:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths317:
+paths361:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy318
+	JNZ    noisy362
 
-drawn319:
+drawn363:
 	IMUL3L       $0x00000040, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000040, 4(R11), R13
@@ -9983,15 +10670,19 @@ drawn319:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows365
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read366:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VFMADD213PD  (R9), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -10021,33 +10712,54 @@ drawn319:
 	ADDQ         $0x00000040, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths317
+	JLT          paths361
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps316
-	JMP          done320
+	JGT          steps360
+	JMP          done364
 
-noisy318:
+noisy362:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn319
+	JMP         drawn363
 
-done320:
+byRows365:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read366
+
+done364:
 	VZEROUPPER
 	RET
 
-other315:
-	CMPQ AX, $0x00000060
-	JNE  other321
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other359:
+	CMPQ    AX, $0x00000060
+	JNE     other367
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps322:
+steps368:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -10061,7 +10773,7 @@ steps322:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -10082,26 +10794,23 @@ steps322:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths323:
+paths369:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy324
+	JNZ    noisy370
 
-drawn325:
+drawn371:
 	IMUL3L       $0x00000060, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000060, 4(R11), R13
@@ -10129,15 +10838,19 @@ drawn325:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows373
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read374:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VFMADD213PD  (R9), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -10178,33 +10891,54 @@ drawn325:
 	ADDQ         $0x00000060, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths323
+	JLT          paths369
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps322
-	JMP          done326
+	JGT          steps368
+	JMP          done372
 
-noisy324:
+noisy370:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn325
+	JMP         drawn371
 
-done326:
+byRows373:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read374
+
+done372:
 	VZEROUPPER
 	RET
 
-other321:
-	CMPQ AX, $0x00000080
-	JNE  other327
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other367:
+	CMPQ    AX, $0x00000080
+	JNE     other375
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps328:
+steps376:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -10218,7 +10952,7 @@ steps328:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -10239,26 +10973,23 @@ steps328:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths329:
+paths377:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy330
+	JNZ    noisy378
 
-drawn331:
+drawn379:
 	IMUL3L       $0x00000080, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000080, 4(R11), R13
@@ -10290,15 +11021,19 @@ drawn331:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows381
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read382:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VFMADD213PD  (R9), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -10350,33 +11085,54 @@ drawn331:
 	ADDQ         $0x00000080, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths329
+	JLT          paths377
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps328
-	JMP          done332
+	JGT          steps376
+	JMP          done380
 
-noisy330:
+noisy378:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn331
+	JMP         drawn379
 
-done332:
+byRows381:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read382
+
+done380:
 	VZEROUPPER
 	RET
 
-other327:
-	CMPQ AX, $0x000000c0
-	JNE  other333
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other375:
+	CMPQ    AX, $0x000000c0
+	JNE     other383
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps334:
+steps384:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -10390,7 +11146,7 @@ steps334:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -10411,26 +11167,23 @@ steps334:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths335:
+paths385:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy336
+	JNZ    noisy386
 
-drawn337:
+drawn387:
 	IMUL3L       $0x000000c0, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x000000c0, 4(R11), R13
@@ -10470,15 +11223,19 @@ drawn337:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R13
-	MOVQ         24(SP), R14
-	VADDSD       (R14)(R13*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R13
+	TESTQ        R13, R13
+	JZ           byRows389
+	MOVL         (BX)(DX*4), R14
+	VADDSD       (R13)(R14*8), X1, X1
+
+read390:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R13
 	VBROADCASTSD (R13), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VMOVUPD      (R12), Y8
 	VFMADD213PD  (R9), Y3, Y8
@@ -10564,33 +11321,54 @@ drawn337:
 	ADDQ         $0x000000c0, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths335
+	JLT          paths385
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps334
-	JMP          done338
+	JGT          steps384
+	JMP          done388
 
-noisy336:
+noisy386:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn337
+	JMP         drawn387
 
-done338:
+byRows389:
+	MOVQ        8(SP), R13
+	MOVL        (R11), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R14
+	VMOVSD      (R13)(R14*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read390
+
+done388:
 	VZEROUPPER
 	RET
 
-other333:
-	CMPQ AX, $0x00000100
-	JNE  other339
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other383:
+	CMPQ    AX, $0x00000100
+	JNE     other391
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps340:
+steps392:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -10604,7 +11382,7 @@ steps340:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -10625,26 +11403,23 @@ steps340:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths341:
+paths393:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy342
+	JNZ    noisy394
 
-drawn343:
+drawn395:
 	IMUL3L       $0x00000100, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000100, 4(R11), R13
@@ -10692,15 +11467,19 @@ drawn343:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R13
-	MOVQ         24(SP), R14
-	VADDSD       (R14)(R13*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R13
+	TESTQ        R13, R13
+	JZ           byRows397
+	MOVL         (BX)(DX*4), R14
+	VADDSD       (R13)(R14*8), X1, X1
+
+read398:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R13
 	VBROADCASTSD (R13), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VMOVUPD      (R12), Y8
 	VFMADD213PD  (R9), Y3, Y8
@@ -10812,31 +11591,52 @@ drawn343:
 	ADDQ         $0x00000100, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths341
+	JLT          paths393
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps340
-	JMP          done344
+	JGT          steps392
+	JMP          done396
 
-noisy342:
+noisy394:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn343
+	JMP         drawn395
 
-done344:
+byRows397:
+	MOVQ        8(SP), R13
+	MOVL        (R11), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R14
+	VMOVSD      (R13)(R14*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read398
+
+done396:
 	VZEROUPPER
 	RET
 
-other339:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other391:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps345:
+steps399:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -10850,7 +11650,7 @@ steps345:
 	MOVQ         192(R9), R9
 	ADDQ         SI, R9
 	MOVQ         r+0(FP), R10
-	MOVQ         240(R10), R10
+	MOVQ         264(R10), R10
 	ADDQ         SI, R10
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R11
@@ -10871,26 +11671,23 @@ steps345:
 	VBROADCASTSD (R12), Y0
 	IMUL3Q       $0x00000200, (SP), R12
 	MOVQ         r+0(FP), R13
-	MOVQ         264(R13), R13
+	MOVQ         288(R13), R13
 	ADDQ         R13, R12
-	MOVQ         R12, 8(SP)
+	MOVQ         R12, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R12
 	MOVQ         r+0(FP), R13
 	MOVQ         168(R13), R13
 	ADDQ         R13, R12
-	MOVQ         R12, 16(SP)
-	MOVQ         r+0(FP), R12
-	MOVQ         216(R12), R12
-	MOVQ         R12, 24(SP)
+	MOVQ         R12, 32(SP)
 
-paths346:
+paths400:
 	IMUL3L $0x00000040, (SI)(BX*4), R12
 	ADDQ   DX, R12
 	VMOVSD 8(R12), X1
 	TESTQ  R11, R11
-	JNZ    noisy347
+	JNZ    noisy401
 
-drawn348:
+drawn402:
 	MOVL        (R12), R13
 	IMULQ       AX, R13
 	ADDQ        CX, R13
@@ -10915,7 +11712,7 @@ drawn348:
 	VFMADD231PD 96(R14), Y9, Y7
 	MOVL        $0x00000080, R15
 
-loop350:
+loop404:
 	VMOVUPD      (DI)(R15*1), Y9
 	VMOVUPD      (R13)(R15*1), Y8
 	VFMADD231PD  Y8, Y9, Y4
@@ -10934,7 +11731,7 @@ loop350:
 	VFMADD231PD  96(R14)(R15*1), Y9, Y7
 	ADDQ         $0x00000080, R15
 	CMPQ         R15, AX
-	JLT          loop350
+	JLT          loop404
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y7, Y6, Y6
 	VBROADCASTSD 24(R12), Y2
@@ -10946,15 +11743,19 @@ loop350:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (SI)(BX*4), R14
-	MOVQ         24(SP), R15
-	VADDSD       (R15)(R14*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R14
+	TESTQ        R14, R14
+	JZ           byRows405
+	MOVL         (SI)(BX*4), R15
+	VADDSD       (R14)(R15*8), X1, X1
+
+read406:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R14
 	VBROADCASTSD (R14), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R12), Y7
-	MOVQ         8(SP), R12
+	MOVQ         24(SP), R12
 	VBROADCASTSD (R12)(BX*8), Y3
 	VMOVUPD      (R13), Y8
 	VFMADD213PD  (R10), Y3, Y8
@@ -11010,7 +11811,7 @@ loop350:
 	VMOVUPD      Y2, 96(R9)
 	MOVL         $0x00000080, R12
 
-loop351:
+loop407:
 	VMOVUPD     (R13)(R12*1), Y8
 	VFMADD213PD (R10)(R12*1), Y3, Y8
 	VMULPD      Y7, Y8, Y2
@@ -11065,53 +11866,74 @@ loop351:
 	VMOVUPD     Y2, 96(R9)(R12*1)
 	ADDQ        $0x00000080, R12
 	CMPQ        R12, AX
-	JLT         loop351
+	JLT         loop407
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	ADDQ        AX, R10
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths346
+	JLT         paths400
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps345
-	JMP         done349
+	JGT         steps399
+	JMP         done403
 
-noisy347:
+noisy401:
 	VMOVSD      (R11)(BX*8), X2
 	VFMADD231SD 16(R12), X2, X1
-	JMP         drawn348
+	JMP         drawn402
 
-done349:
+byRows405:
+	MOVQ        8(SP), R14
+	MOVL        (R12), R15
+	VMOVSD      (R14)(R15*8), X2
+	VMULSD      24(R12), X2, X2
+	MOVL        4(R12), R15
+	VMOVSD      (R14)(R15*8), X3
+	VFMADD231SD 32(R12), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read406
+
+done403:
 	VZEROUPPER
 	RET
 
-// func chainedRankOnesAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// func chainedRankOnesAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; ByLink []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
 // Requires: AVX, CMOV, FMA3
 TEXT ·chainedRankOnesAVX2(SB), $64-24
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with1
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with2
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other3
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with1
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with2
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other3
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
 steps4:
 	MOVQ    first+8(FP), BX
@@ -11141,10 +11963,7 @@ steps4:
 	MOVQ    r+0(FP), R10
 	MOVQ    168(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
+	MOVQ    R9, 24(SP)
 
 paths5:
 	IMUL3L $0x00000040, (SI)(BX*4), R9
@@ -11234,13 +12053,23 @@ done8:
 	RET
 
 other3:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
 steps9:
 	MOVQ    first+8(FP), SI
@@ -11270,10 +12099,7 @@ steps9:
 	MOVQ    r+0(FP), R11
 	MOVQ    168(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
+	MOVQ    R10, 24(SP)
 
 paths10:
 	IMUL3L $0x00000040, (DI)(SI*4), R10
@@ -11371,18 +12197,28 @@ done13:
 	RET
 
 with2:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other15
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other15
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
 steps16:
 	MOVQ    first+8(FP), BX
@@ -11415,10 +12251,7 @@ steps16:
 	MOVQ    r+0(FP), R11
 	MOVQ    168(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
+	MOVQ    R10, 24(SP)
 
 paths17:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
@@ -11510,43 +12343,68 @@ drawn19:
 	VMOVSD       X3, 512(CX)(BX*8)
 	VFMADD231SD  48(R10), X3, X8
 	VMOVSD       X8, (CX)(BX*8)
-	MOVL         (R10), R10
-	MOVL         R10, 2048(CX)(BX*4)
-	MOVL         (SI)(BX*4), R10
+	MOVL         (R10), R11
+	MOVL         R11, 2048(CX)(BX*4)
 	MOVQ         16(SP), R11
-	VADDSD       (R11)(R10*8), X1, X1
-	VMOVSD       X1, 1536(CX)(BX*8)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000100, R8
-	INCQ         BX
-	CMPQ         BX, end+16(FP)
-	JLT          paths17
-	INCQ         (SP)
-	MOVQ         r+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, (SP)
-	JGT          steps16
-	JMP          done20
+	TESTQ        R11, R11
+	JZ           byRows21
+	MOVL         (SI)(BX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read22:
+	VMOVSD X1, 1536(CX)(BX*8)
+	ADDQ   $0x00000100, DI
+	ADDQ   $0x00000100, R8
+	INCQ   BX
+	CMPQ   BX, end+16(FP)
+	JLT    paths17
+	INCQ   (SP)
+	MOVQ   r+0(FP), BX
+	MOVQ   80(BX), BX
+	CMPQ   BX, (SP)
+	JGT    steps16
+	JMP    done20
 
 noisy18:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
 	JMP         drawn19
 
+byRows21:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X4
+	VFMADD231SD 32(R10), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read22
+
 done20:
 	VZEROUPPER
 	RET
 
 other15:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
-steps21:
+steps23:
 	MOVQ    first+8(FP), SI
 	MOVQ    AX, DI
 	IMULQ   SI, DI
@@ -11577,19 +12435,16 @@ steps21:
 	MOVQ    r+0(FP), R12
 	MOVQ    168(R12), R12
 	ADDQ    R12, R11
-	MOVQ    R11, 8(SP)
-	MOVQ    r+0(FP), R11
-	MOVQ    216(R11), R11
-	MOVQ    R11, 16(SP)
+	MOVQ    R11, 24(SP)
 
-paths22:
+paths24:
 	IMUL3L $0x00000040, (DI)(SI*4), R11
 	ADDQ   BX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy23
+	JNZ    noisy25
 
-drawn24:
+drawn26:
 	VBROADCASTSD 512(DX)(SI*8), Y5
 	VBROADCASTSD 1536(DX)(SI*8), Y7
 	MOVL         2048(DX)(SI*4), R12
@@ -11632,7 +12487,7 @@ drawn24:
 	VMOVUPD      Y2, 96(R9)
 	MOVL         $0x00000080, R14
 
-loop26:
+loop28:
 	VMOVUPD     (R12)(R14*1), Y3
 	VMOVUPD     (R8)(R14*1), Y4
 	VFMADD231PD Y3, Y5, Y4
@@ -11667,7 +12522,7 @@ loop26:
 	VMOVUPD     Y2, 96(R9)(R14*1)
 	ADDQ        $0x00000080, R14
 	CMPQ        R14, AX
-	JLT         loop26
+	JLT         loop28
 	VADDPD      Y9, Y8, Y8
 	VPERM2F128  $0x01, Y8, Y8, Y2
 	VADDPD      Y2, Y8, Y8
@@ -11680,52 +12535,77 @@ loop26:
 	VMOVSD      X3, 512(DX)(SI*8)
 	VFMADD231SD 48(R11), X3, X8
 	VMOVSD      X8, (DX)(SI*8)
-	MOVL        (R11), R11
-	MOVL        R11, 2048(DX)(SI*4)
-	MOVL        (DI)(SI*4), R11
+	MOVL        (R11), R12
+	MOVL        R12, 2048(DX)(SI*4)
 	MOVQ        16(SP), R12
-	VADDSD      (R12)(R11*8), X1, X1
-	VMOVSD      X1, 1536(DX)(SI*8)
-	ADDQ        AX, R8
-	ADDQ        AX, R9
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths22
-	INCQ        (SP)
-	MOVQ        r+0(FP), SI
-	MOVQ        80(SI), SI
-	CMPQ        SI, (SP)
-	JGT         steps21
-	JMP         done25
+	TESTQ       R12, R12
+	JZ          byRows29
+	MOVL        (DI)(SI*4), R13
+	VADDSD      (R12)(R13*8), X1, X1
 
-noisy23:
+read30:
+	VMOVSD X1, 1536(DX)(SI*8)
+	ADDQ   AX, R8
+	ADDQ   AX, R9
+	INCQ   SI
+	CMPQ   SI, end+16(FP)
+	JLT    paths24
+	INCQ   (SP)
+	MOVQ   r+0(FP), SI
+	MOVQ   80(SI), SI
+	CMPQ   SI, (SP)
+	JGT    steps23
+	JMP    done27
+
+noisy25:
 	VMOVSD      (R10)(SI*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn24
+	JMP         drawn26
 
-done25:
+byRows29:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R11), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read30
+
+done27:
 	VZEROUPPER
 	RET
 
 with1:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with27
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other28
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with31
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other32
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps29:
+steps33:
 	MOVQ    first+8(FP), BX
 	MOVQ    $0x00000100, SI
 	IMULQ   BX, SI
@@ -11756,19 +12636,16 @@ steps29:
 	MOVQ    r+0(FP), R11
 	MOVQ    168(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
+	MOVQ    R10, 24(SP)
 
-paths30:
+paths34:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy31
+	JNZ    noisy35
 
-drawn32:
+drawn36:
 	VBROADCASTSD 512(CX)(BX*8), Y5
 	VBROADCASTSD 1024(CX)(BX*8), Y6
 	IMUL3L       $0x00000100, 2048(CX)(BX*4), R11
@@ -11853,40 +12730,50 @@ drawn32:
 	VMOVSD       X8, (CX)(BX*8)
 	MOVL         (R10), R10
 	MOVL         R10, 2048(CX)(BX*4)
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VMULSD       (R10), X3, X3
 	VMOVSD       X3, 1024(CX)(BX*8)
 	ADDQ         $0x00000100, DI
 	ADDQ         $0x00000100, R8
 	INCQ         BX
 	CMPQ         BX, end+16(FP)
-	JLT          paths30
+	JLT          paths34
 	INCQ         (SP)
 	MOVQ         r+0(FP), BX
 	MOVQ         80(BX), BX
 	CMPQ         BX, (SP)
-	JGT          steps29
-	JMP          done33
+	JGT          steps33
+	JMP          done37
 
-noisy31:
+noisy35:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn32
+	JMP         drawn36
 
-done33:
+done37:
 	VZEROUPPER
 	RET
 
-other28:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+other32:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
-steps34:
+steps38:
 	MOVQ    first+8(FP), SI
 	MOVQ    AX, DI
 	IMULQ   SI, DI
@@ -11917,19 +12804,16 @@ steps34:
 	MOVQ    r+0(FP), R12
 	MOVQ    168(R12), R12
 	ADDQ    R12, R11
-	MOVQ    R11, 8(SP)
-	MOVQ    r+0(FP), R11
-	MOVQ    216(R11), R11
-	MOVQ    R11, 16(SP)
+	MOVQ    R11, 24(SP)
 
-paths35:
+paths39:
 	IMUL3L $0x00000040, (DI)(SI*4), R11
 	ADDQ   BX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy36
+	JNZ    noisy40
 
-drawn37:
+drawn41:
 	VBROADCASTSD 512(DX)(SI*8), Y5
 	VBROADCASTSD 1024(DX)(SI*8), Y6
 	MOVL         2048(DX)(SI*4), R12
@@ -11972,7 +12856,7 @@ drawn37:
 	VMOVUPD      Y2, 96(R9)
 	MOVL         $0x00000080, R14
 
-loop39:
+loop43:
 	VMOVUPD     (R12)(R14*1), Y3
 	VMOVUPD     (R8)(R14*1), Y4
 	VFMADD231PD Y3, Y5, Y4
@@ -12007,7 +12891,7 @@ loop39:
 	VMOVUPD     Y2, 96(R9)(R14*1)
 	ADDQ        $0x00000080, R14
 	CMPQ        R14, AX
-	JLT         loop39
+	JLT         loop43
 	VADDPD      Y9, Y8, Y8
 	VPERM2F128  $0x01, Y8, Y8, Y2
 	VADDPD      Y2, Y8, Y8
@@ -12022,45 +12906,55 @@ loop39:
 	VMOVSD      X8, (DX)(SI*8)
 	MOVL        (R11), R11
 	MOVL        R11, 2048(DX)(SI*4)
-	MOVQ        8(SP), R11
+	MOVQ        24(SP), R11
 	VMULSD      (R11), X3, X3
 	VMOVSD      X3, 1024(DX)(SI*8)
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        SI
 	CMPQ        SI, end+16(FP)
-	JLT         paths35
+	JLT         paths39
 	INCQ        (SP)
 	MOVQ        r+0(FP), SI
 	MOVQ        80(SI), SI
 	CMPQ        SI, (SP)
-	JGT         steps34
-	JMP         done38
+	JGT         steps38
+	JMP         done42
 
-noisy36:
+noisy40:
 	VMOVSD      (R10)(SI*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn37
+	JMP         drawn41
 
-done38:
+done42:
 	VZEROUPPER
 	RET
 
-with27:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other40
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+with31:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other44
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps41:
+steps45:
 	MOVQ    first+8(FP), BX
 	MOVQ    $0x00000100, SI
 	IMULQ   BX, SI
@@ -12094,19 +12988,16 @@ steps41:
 	MOVQ    r+0(FP), R12
 	MOVQ    168(R12), R12
 	ADDQ    R12, R11
-	MOVQ    R11, 8(SP)
-	MOVQ    r+0(FP), R11
-	MOVQ    216(R11), R11
-	MOVQ    R11, 16(SP)
+	MOVQ    R11, 24(SP)
 
-paths42:
+paths46:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy43
+	JNZ    noisy47
 
-drawn44:
+drawn48:
 	VBROADCASTSD 512(CX)(BX*8), Y5
 	VBROADCASTSD 1024(CX)(BX*8), Y6
 	VBROADCASTSD 1536(CX)(BX*8), Y7
@@ -12214,47 +13105,72 @@ drawn44:
 	VMOVSD       X3, 512(CX)(BX*8)
 	VFMADD231SD  48(R11), X3, X8
 	VMOVSD       X8, (CX)(BX*8)
-	MOVL         (R11), R11
-	MOVL         R11, 2048(CX)(BX*4)
-	MOVQ         8(SP), R11
-	VMULSD       (R11), X3, X3
+	MOVL         (R11), R12
+	MOVL         R12, 2048(CX)(BX*4)
+	MOVQ         24(SP), R12
+	VMULSD       (R12), X3, X3
 	VMOVSD       X3, 1024(CX)(BX*8)
-	MOVL         (SI)(BX*4), R11
 	MOVQ         16(SP), R12
-	VADDSD       (R12)(R11*8), X1, X1
-	VMOVSD       X1, 1536(CX)(BX*8)
-	ADDQ         $0x00000100, DI
-	ADDQ         $0x00000100, R8
-	ADDQ         $0x00000100, R9
-	INCQ         BX
-	CMPQ         BX, end+16(FP)
-	JLT          paths42
-	INCQ         (SP)
-	MOVQ         r+0(FP), BX
-	MOVQ         80(BX), BX
-	CMPQ         BX, (SP)
-	JGT          steps41
-	JMP          done45
+	TESTQ        R12, R12
+	JZ           byRows50
+	MOVL         (SI)(BX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
 
-noisy43:
+read51:
+	VMOVSD X1, 1536(CX)(BX*8)
+	ADDQ   $0x00000100, DI
+	ADDQ   $0x00000100, R8
+	ADDQ   $0x00000100, R9
+	INCQ   BX
+	CMPQ   BX, end+16(FP)
+	JLT    paths46
+	INCQ   (SP)
+	MOVQ   r+0(FP), BX
+	MOVQ   80(BX), BX
+	CMPQ   BX, (SP)
+	JGT    steps45
+	JMP    done49
+
+noisy47:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn44
+	JMP         drawn48
 
-done45:
+byRows50:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R11), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read51
+
+done49:
 	VZEROUPPER
 	RET
 
-other40:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+other44:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
-steps46:
+steps52:
 	MOVQ    first+8(FP), SI
 	MOVQ    AX, DI
 	IMULQ   SI, DI
@@ -12288,19 +13204,16 @@ steps46:
 	MOVQ    r+0(FP), R13
 	MOVQ    168(R13), R13
 	ADDQ    R13, R12
-	MOVQ    R12, 8(SP)
-	MOVQ    r+0(FP), R12
-	MOVQ    216(R12), R12
-	MOVQ    R12, 16(SP)
+	MOVQ    R12, 24(SP)
 
-paths47:
+paths53:
 	IMUL3L $0x00000040, (DI)(SI*4), R12
 	ADDQ   BX, R12
 	VMOVSD 8(R12), X1
 	TESTQ  R11, R11
-	JNZ    noisy48
+	JNZ    noisy54
 
-drawn49:
+drawn55:
 	VBROADCASTSD 512(DX)(SI*8), Y5
 	VBROADCASTSD 1024(DX)(SI*8), Y6
 	VBROADCASTSD 1536(DX)(SI*8), Y7
@@ -12356,7 +13269,7 @@ drawn49:
 	VMOVUPD      Y2, 96(R10)
 	MOVL         $0x00000080, R15
 
-loop51:
+loop57:
 	VMOVUPD     (R13)(R15*1), Y3
 	VMOVUPD     (R8)(R15*1), Y4
 	VFMADD231PD Y3, Y5, Y4
@@ -12403,7 +13316,7 @@ loop51:
 	VMOVUPD     Y2, 96(R10)(R15*1)
 	ADDQ        $0x00000080, R15
 	CMPQ        R15, AX
-	JLT         loop51
+	JLT         loop57
 	VADDPD      Y9, Y8, Y8
 	VPERM2F128  $0x01, Y8, Y8, Y2
 	VADDPD      Y2, Y8, Y8
@@ -12416,34 +13329,49 @@ loop51:
 	VMOVSD      X3, 512(DX)(SI*8)
 	VFMADD231SD 48(R12), X3, X8
 	VMOVSD      X8, (DX)(SI*8)
-	MOVL        (R12), R12
-	MOVL        R12, 2048(DX)(SI*4)
-	MOVQ        8(SP), R12
-	VMULSD      (R12), X3, X3
+	MOVL        (R12), R13
+	MOVL        R13, 2048(DX)(SI*4)
+	MOVQ        24(SP), R13
+	VMULSD      (R13), X3, X3
 	VMOVSD      X3, 1024(DX)(SI*8)
-	MOVL        (DI)(SI*4), R12
 	MOVQ        16(SP), R13
-	VADDSD      (R13)(R12*8), X1, X1
-	VMOVSD      X1, 1536(DX)(SI*8)
-	ADDQ        AX, R8
-	ADDQ        AX, R9
-	ADDQ        AX, R10
-	INCQ        SI
-	CMPQ        SI, end+16(FP)
-	JLT         paths47
-	INCQ        (SP)
-	MOVQ        r+0(FP), SI
-	MOVQ        80(SI), SI
-	CMPQ        SI, (SP)
-	JGT         steps46
-	JMP         done50
+	TESTQ       R13, R13
+	JZ          byRows58
+	MOVL        (DI)(SI*4), R14
+	VADDSD      (R13)(R14*8), X1, X1
 
-noisy48:
+read59:
+	VMOVSD X1, 1536(DX)(SI*8)
+	ADDQ   AX, R8
+	ADDQ   AX, R9
+	ADDQ   AX, R10
+	INCQ   SI
+	CMPQ   SI, end+16(FP)
+	JLT    paths53
+	INCQ   (SP)
+	MOVQ   r+0(FP), SI
+	MOVQ   80(SI), SI
+	CMPQ   SI, (SP)
+	JGT    steps52
+	JMP    done56
+
+noisy54:
 	VMOVSD      (R11)(SI*8), X2
 	VFMADD231SD 16(R12), X2, X1
-	JMP         drawn49
+	JMP         drawn55
 
-done50:
+byRows58:
+	MOVQ        8(SP), R13
+	MOVL        (R12), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R12), X2, X2
+	MOVL        4(R12), R14
+	VMOVSD      (R13)(R14*8), X4
+	VFMADD231SD 32(R12), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read59
+
+done56:
 	VZEROUPPER
 	RET
 
@@ -17880,31 +18808,41 @@ loop14:
 	VZEROUPPER
 	RET
 
-// func rankOnesAVX512(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// func rankOnesAVX512(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; ByLink []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
 // Requires: AVX, AVX2, AVX512F, CMOV, FMA3
 TEXT ·rankOnesAVX512(SB), $64-24
-	MOVQ r+0(FP), AX
-	MOVQ 248(AX), AX
-	CMPQ AX, $0x00
-	JNE  with1
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with2
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with3
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other4
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    272(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with1
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with2
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with3
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other4
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps5:
 	MOVQ         first+8(FP), DX
@@ -17932,17 +18870,14 @@ steps5:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths6:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -17992,13 +18927,23 @@ done9:
 	RET
 
 other4:
-	CMPQ AX, $0x00000040
-	JNE  other10
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000040
+	JNE     other10
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps11:
 	MOVQ         first+8(FP), DX
@@ -18026,17 +18971,14 @@ steps11:
 	VBROADCASTSD (R8), Z0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths12:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -18091,13 +19033,23 @@ done15:
 	RET
 
 other10:
-	CMPQ AX, $0x00000060
-	JNE  other16
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000060
+	JNE     other16
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps17:
 	MOVQ         first+8(FP), DX
@@ -18125,17 +19077,14 @@ steps17:
 	VBROADCASTSD (R8), Y0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths18:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -18199,13 +19148,23 @@ done21:
 	RET
 
 other16:
-	CMPQ AX, $0x00000080
-	JNE  other22
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000080
+	JNE     other22
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps23:
 	MOVQ         first+8(FP), DX
@@ -18233,17 +19192,14 @@ steps23:
 	VBROADCASTSD (R8), Z0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths24:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -18304,13 +19260,23 @@ done27:
 	RET
 
 other22:
-	CMPQ AX, $0x000000c0
-	JNE  other28
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x000000c0
+	JNE     other28
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps29:
 	MOVQ         first+8(FP), DX
@@ -18338,17 +19304,14 @@ steps29:
 	VBROADCASTSD (R8), Z0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths30:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -18415,13 +19378,23 @@ done33:
 	RET
 
 other28:
-	CMPQ AX, $0x00000100
-	JNE  other34
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000100
+	JNE     other34
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps35:
 	MOVQ         first+8(FP), DX
@@ -18449,17 +19422,14 @@ steps35:
 	VBROADCASTSD (R8), Z0
 	IMUL3Q       $0x00000200, (SP), R8
 	MOVQ         r+0(FP), R9
-	MOVQ         264(R9), R9
+	MOVQ         288(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 8(SP)
+	MOVQ         R8, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R8
 	MOVQ         r+0(FP), R9
 	MOVQ         168(R9), R9
 	ADDQ         R9, R8
-	MOVQ         R8, 16(SP)
-	MOVQ         r+0(FP), R8
-	MOVQ         216(R8), R8
-	MOVQ         R8, 24(SP)
+	MOVQ         R8, 32(SP)
 
 paths36:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -18532,11 +19502,21 @@ done39:
 	RET
 
 other34:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
 steps40:
 	MOVQ         first+8(FP), BX
@@ -18564,17 +19544,14 @@ steps40:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
 paths41:
 	IMUL3L $0x00000040, (SI)(BX*4), R9
@@ -18669,16 +19646,26 @@ done44:
 	RET
 
 with3:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other47
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other47
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps48:
 	MOVQ         first+8(FP), DX
@@ -18709,17 +19696,14 @@ steps48:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
 paths49:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
@@ -18746,9 +19730,13 @@ drawn51:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R10
-	VADDSD       (R10)(R9*8), X1, X1
+	MOVQ         16(SP), R10
+	TESTQ        R10, R10
+	JZ           byRows53
+	MOVL         (BX)(DX*4), R11
+	VADDSD       (R10)(R11*8), X1, X1
+
+read54:
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y7, Y4, Y8
 	VMOVUPD      Y8, (SI)
@@ -18772,20 +19760,41 @@ noisy50:
 	VFMADD231SD 16(R9), X2, X1
 	JMP         drawn51
 
+byRows53:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read54
+
 done52:
 	VZEROUPPER
 	RET
 
 other47:
-	CMPQ AX, $0x00000040
-	JNE  other53
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	CMPQ    AX, $0x00000040
+	JNE     other55
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps54:
+steps56:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -18814,26 +19823,23 @@ steps54:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths55:
+paths57:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy56
+	JNZ    noisy58
 
-drawn57:
+drawn59:
 	IMUL3L        $0x00000040, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000040, 4(R9), R11
@@ -18856,46 +19862,71 @@ drawn57:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R9
-	MOVQ          24(SP), R10
-	VADDSD        (R10)(R9*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000040, DI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths55
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps54
-	JMP           done58
+	MOVQ          16(SP), R10
+	TESTQ         R10, R10
+	JZ            byRows61
+	MOVL          (BX)(DX*4), R11
+	VADDSD        (R10)(R11*8), X1, X1
 
-noisy56:
+read62:
+	VBROADCASTSD X1, Z1
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths57
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps56
+	JMP          done60
+
+noisy58:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn57
+	JMP         drawn59
 
-done58:
+byRows61:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read62
+
+done60:
 	VZEROUPPER
 	RET
 
-other53:
-	CMPQ AX, $0x00000060
-	JNE  other59
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other55:
+	CMPQ    AX, $0x00000060
+	JNE     other63
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps60:
+steps64:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -18924,26 +19955,23 @@ steps60:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths61:
+paths65:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy62
+	JNZ    noisy66
 
-drawn63:
+drawn67:
 	IMUL3L       $0x00000060, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000060, 4(R9), R11
@@ -18971,9 +19999,13 @@ drawn63:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R9
-	MOVQ         24(SP), R10
-	VADDSD       (R10)(R9*8), X1, X1
+	MOVQ         16(SP), R10
+	TESTQ        R10, R10
+	JZ           byRows69
+	MOVL         (BX)(DX*4), R11
+	VADDSD       (R10)(R11*8), X1, X1
+
+read70:
 	VBROADCASTSD X1, Y1
 	VFMADD231PD  Y8, Y4, Y11
 	VMOVUPD      Y11, (SI)
@@ -18994,33 +20026,54 @@ drawn63:
 	ADDQ         $0x00000060, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths61
+	JLT          paths65
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps60
-	JMP          done64
+	JGT          steps64
+	JMP          done68
 
-noisy62:
+noisy66:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn63
+	JMP         drawn67
 
-done64:
+byRows69:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read70
+
+done68:
 	VZEROUPPER
 	RET
 
-other59:
-	CMPQ AX, $0x00000080
-	JNE  other65
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other63:
+	CMPQ    AX, $0x00000080
+	JNE     other71
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps66:
+steps72:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -19049,26 +20102,23 @@ steps66:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths67:
+paths73:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy68
+	JNZ    noisy74
 
-drawn69:
+drawn75:
 	IMUL3L        $0x00000080, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000080, 4(R9), R11
@@ -19095,51 +20145,76 @@ drawn69:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R9
-	MOVQ          24(SP), R10
-	VADDSD        (R10)(R9*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VFMADD231PD   Z7, Z4, Z9
-	VMOVUPD       Z9, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	VFMADD231PD   Z8, Z4, Z10
-	VMOVUPD       Z10, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(DI)
-	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000080, DI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths67
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps66
-	JMP           done70
+	MOVQ          16(SP), R10
+	TESTQ         R10, R10
+	JZ            byRows77
+	MOVL          (BX)(DX*4), R11
+	VADDSD        (R10)(R11*8), X1, X1
 
-noisy68:
+read78:
+	VBROADCASTSD X1, Z1
+	VFMADD231PD  Z7, Z4, Z9
+	VMOVUPD      Z9, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	VFMADD231PD  Z8, Z4, Z10
+	VMOVUPD      Z10, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(DI)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths73
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps72
+	JMP          done76
+
+noisy74:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn69
+	JMP         drawn75
 
-done70:
+byRows77:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read78
+
+done76:
 	VZEROUPPER
 	RET
 
-other65:
-	CMPQ AX, $0x000000c0
-	JNE  other71
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other71:
+	CMPQ    AX, $0x000000c0
+	JNE     other79
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps72:
+steps80:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -19168,26 +20243,23 @@ steps72:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths73:
+paths81:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy74
+	JNZ    noisy82
 
-drawn75:
+drawn83:
 	IMUL3L        $0x000000c0, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x000000c0, 4(R9), R11
@@ -19218,56 +20290,81 @@ drawn75:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R9
-	MOVQ          24(SP), R10
-	VADDSD        (R10)(R9*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VFMADD231PD   Z7, Z4, Z10
-	VMOVUPD       Z10, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	VFMADD231PD   Z8, Z4, Z11
-	VMOVUPD       Z11, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(DI)
-	VFMADD231PD   Z9, Z4, Z12
-	VMOVUPD       Z12, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(DI)
-	ADDQ          $0x000000c0, SI
-	ADDQ          $0x000000c0, DI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths73
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps72
-	JMP           done76
+	MOVQ          16(SP), R10
+	TESTQ         R10, R10
+	JZ            byRows85
+	MOVL          (BX)(DX*4), R11
+	VADDSD        (R10)(R11*8), X1, X1
 
-noisy74:
+read86:
+	VBROADCASTSD X1, Z1
+	VFMADD231PD  Z7, Z4, Z10
+	VMOVUPD      Z10, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	VFMADD231PD  Z8, Z4, Z11
+	VMOVUPD      Z11, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(DI)
+	VFMADD231PD  Z9, Z4, Z12
+	VMOVUPD      Z12, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(DI)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths81
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps80
+	JMP          done84
+
+noisy82:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn75
+	JMP         drawn83
 
-done76:
+byRows85:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read86
+
+done84:
 	VZEROUPPER
 	RET
 
-other71:
-	CMPQ AX, $0x00000100
-	JNE  other77
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other79:
+	CMPQ    AX, $0x00000100
+	JNE     other87
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps78:
+steps88:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -19296,26 +20393,23 @@ steps78:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths79:
+paths89:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy80
+	JNZ    noisy90
 
-drawn81:
+drawn91:
 	IMUL3L        $0x00000100, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000100, 4(R9), R11
@@ -19350,59 +20444,84 @@ drawn81:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R9
-	MOVQ          24(SP), R10
-	VADDSD        (R10)(R9*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VFMADD231PD   Z7, Z4, Z11
-	VMOVUPD       Z11, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	VFMADD231PD   Z8, Z4, Z12
-	VMOVUPD       Z12, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(DI)
-	VFMADD231PD   Z9, Z4, Z13
-	VMOVUPD       Z13, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(DI)
-	VFMADD231PD   Z10, Z4, Z14
-	VMOVUPD       Z14, 192(SI)
-	VMOVUPD       192(DI), Z2
-	VFMADD231PD   Z10, Z1, Z2
-	VMOVUPD       Z2, 192(DI)
-	ADDQ          $0x00000100, SI
-	ADDQ          $0x00000100, DI
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths79
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps78
-	JMP           done82
+	MOVQ          16(SP), R10
+	TESTQ         R10, R10
+	JZ            byRows93
+	MOVL          (BX)(DX*4), R11
+	VADDSD        (R10)(R11*8), X1, X1
 
-noisy80:
+read94:
+	VBROADCASTSD X1, Z1
+	VFMADD231PD  Z7, Z4, Z11
+	VMOVUPD      Z11, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	VFMADD231PD  Z8, Z4, Z12
+	VMOVUPD      Z12, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(DI)
+	VFMADD231PD  Z9, Z4, Z13
+	VMOVUPD      Z13, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(DI)
+	VFMADD231PD  Z10, Z4, Z14
+	VMOVUPD      Z14, 192(SI)
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z10, Z1, Z2
+	VMOVUPD      Z2, 192(DI)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths89
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps88
+	JMP          done92
+
+noisy90:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn81
+	JMP         drawn91
 
-done82:
+byRows93:
+	MOVQ        8(SP), R10
+	MOVL        (R9), R11
+	VMOVSD      (R10)(R11*8), X2
+	VMULSD      24(R9), X2, X2
+	MOVL        4(R9), R11
+	VMOVSD      (R10)(R11*8), X3
+	VFMADD231SD 32(R9), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read94
+
+done92:
 	VZEROUPPER
 	RET
 
-other77:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other87:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps83:
+steps95:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -19431,26 +20550,23 @@ steps83:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths84:
+paths96:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy85
+	JNZ    noisy97
 
-drawn86:
+drawn98:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -19467,7 +20583,7 @@ drawn86:
 	VFMADD231PD 64(R12), Z8, Z5
 	MOVL        $0x00000080, R13
 
-loop88:
+loop100:
 	VMOVUPD       (DI)(R13*1), Z8
 	VMOVUPD       (R11)(R13*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -19478,7 +20594,7 @@ loop88:
 	VFMADD231PD   64(R12)(R13*1), Z8, Z5
 	ADDQ          $0x00000080, R13
 	CMPQ          R13, AX
-	JLT           loop88
+	JLT           loop100
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -19493,27 +20609,31 @@ loop88:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (SI)(BX*4), R10
-	MOVQ          24(SP), R12
-	VADDSD        (R12)(R10*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VMOVUPD       (R11), Z7
-	VMOVUPD       (DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VMOVUPD       64(R11), Z7
-	VMOVUPD       64(DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	MOVL          $0x00000080, R10
+	MOVQ          16(SP), R12
+	TESTQ         R12, R12
+	JZ            byRows101
+	MOVL          (SI)(BX*4), R13
+	VADDSD        (R12)(R13*8), X1, X1
 
-loop89:
+read102:
+	VBROADCASTSD X1, Z1
+	VMOVUPD      (R11), Z7
+	VMOVUPD      (DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      64(R11), Z7
+	VMOVUPD      64(DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	MOVL         $0x00000080, R10
+
+loop103:
 	VMOVUPD     (R11)(R10*1), Z7
 	VMOVUPD     (DI)(R10*1), Z8
 	VFMADD231PD Z7, Z4, Z8
@@ -19530,45 +20650,66 @@ loop89:
 	VMOVUPD     Z2, 64(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop89
+	JLT         loop103
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths84
+	JLT         paths96
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps83
-	JMP         done87
+	JGT         steps95
+	JMP         done99
 
-noisy85:
+noisy97:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn86
+	JMP         drawn98
 
-done87:
+byRows101:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read102
+
+done99:
 	VZEROUPPER
 	RET
 
 with2:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with90
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other91
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with104
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other105
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps92:
+steps106:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -19597,26 +20738,23 @@ steps92:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths93:
+paths107:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy94
+	JNZ    noisy108
 
-drawn95:
+drawn109:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -19634,7 +20772,7 @@ drawn95:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y5
 	VMULPD       Y4, Y5, Y5
 	VFMADD231PD  Y7, Y4, Y8
@@ -19646,33 +20784,43 @@ drawn95:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths93
+	JLT          paths107
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps92
-	JMP          done96
+	JGT          steps106
+	JMP          done110
 
-noisy94:
+noisy108:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn95
+	JMP         drawn109
 
-done96:
+done110:
 	VZEROUPPER
 	RET
 
-other91:
-	CMPQ AX, $0x00000040
-	JNE  other97
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other105:
+	CMPQ    AX, $0x00000040
+	JNE     other111
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps98:
+steps112:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -19701,26 +20849,23 @@ steps98:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths99:
+paths113:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy100
+	JNZ    noisy114
 
-drawn101:
+drawn115:
 	IMUL3L        $0x00000040, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000040, 4(R9), R11
@@ -19743,7 +20888,7 @@ drawn101:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R9
+	MOVQ          32(SP), R9
 	VBROADCASTSD  (R9), Z5
 	VMULPD        Z4, Z5, Z5
 	VFMADD231PD   Z7, Z4, Z8
@@ -19755,33 +20900,43 @@ drawn101:
 	ADDQ          $0x00000040, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths99
+	JLT           paths113
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps98
-	JMP           done102
+	JGT           steps112
+	JMP           done116
 
-noisy100:
+noisy114:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn101
+	JMP         drawn115
 
-done102:
+done116:
 	VZEROUPPER
 	RET
 
-other97:
-	CMPQ AX, $0x00000060
-	JNE  other103
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other111:
+	CMPQ    AX, $0x00000060
+	JNE     other117
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps104:
+steps118:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -19810,26 +20965,23 @@ steps104:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths105:
+paths119:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy106
+	JNZ    noisy120
 
-drawn107:
+drawn121:
 	IMUL3L       $0x00000060, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000060, 4(R9), R11
@@ -19857,7 +21009,7 @@ drawn107:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R9
+	MOVQ         32(SP), R9
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y11
@@ -19879,33 +21031,43 @@ drawn107:
 	ADDQ         $0x00000060, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths105
+	JLT          paths119
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps104
-	JMP          done108
+	JGT          steps118
+	JMP          done122
 
-noisy106:
+noisy120:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn107
+	JMP         drawn121
 
-done108:
+done122:
 	VZEROUPPER
 	RET
 
-other103:
-	CMPQ AX, $0x00000080
-	JNE  other109
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other117:
+	CMPQ    AX, $0x00000080
+	JNE     other123
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps110:
+steps124:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -19934,26 +21096,23 @@ steps110:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths111:
+paths125:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy112
+	JNZ    noisy126
 
-drawn113:
+drawn127:
 	IMUL3L        $0x00000080, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000080, 4(R9), R11
@@ -19980,7 +21139,7 @@ drawn113:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R9
+	MOVQ          32(SP), R9
 	VBROADCASTSD  (R9), Z5
 	VMULPD        Z4, Z5, Z5
 	VFMADD231PD   Z7, Z4, Z9
@@ -19997,33 +21156,43 @@ drawn113:
 	ADDQ          $0x00000080, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths111
+	JLT           paths125
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps110
-	JMP           done114
+	JGT           steps124
+	JMP           done128
 
-noisy112:
+noisy126:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn113
+	JMP         drawn127
 
-done114:
+done128:
 	VZEROUPPER
 	RET
 
-other109:
-	CMPQ AX, $0x000000c0
-	JNE  other115
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other123:
+	CMPQ    AX, $0x000000c0
+	JNE     other129
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps116:
+steps130:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -20052,26 +21221,23 @@ steps116:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths117:
+paths131:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy118
+	JNZ    noisy132
 
-drawn119:
+drawn133:
 	IMUL3L        $0x000000c0, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x000000c0, 4(R9), R11
@@ -20102,7 +21268,7 @@ drawn119:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R9
+	MOVQ          32(SP), R9
 	VBROADCASTSD  (R9), Z5
 	VMULPD        Z4, Z5, Z5
 	VFMADD231PD   Z7, Z4, Z10
@@ -20124,33 +21290,43 @@ drawn119:
 	ADDQ          $0x000000c0, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths117
+	JLT           paths131
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps116
-	JMP           done120
+	JGT           steps130
+	JMP           done134
 
-noisy118:
+noisy132:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn119
+	JMP         drawn133
 
-done120:
+done134:
 	VZEROUPPER
 	RET
 
-other115:
-	CMPQ AX, $0x00000100
-	JNE  other121
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other129:
+	CMPQ    AX, $0x00000100
+	JNE     other135
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps122:
+steps136:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -20179,26 +21355,23 @@ steps122:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths123:
+paths137:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy124
+	JNZ    noisy138
 
-drawn125:
+drawn139:
 	IMUL3L        $0x00000100, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000100, 4(R9), R11
@@ -20233,7 +21406,7 @@ drawn125:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R9
+	MOVQ          32(SP), R9
 	VBROADCASTSD  (R9), Z5
 	VMULPD        Z4, Z5, Z5
 	VFMADD231PD   Z7, Z4, Z11
@@ -20260,31 +21433,41 @@ drawn125:
 	ADDQ          $0x00000100, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths123
+	JLT           paths137
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps122
-	JMP           done126
+	JGT           steps136
+	JMP           done140
 
-noisy124:
+noisy138:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn125
+	JMP         drawn139
 
-done126:
+done140:
 	VZEROUPPER
 	RET
 
-other121:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other135:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps127:
+steps141:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -20313,26 +21496,23 @@ steps127:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths128:
+paths142:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy129
+	JNZ    noisy143
 
-drawn130:
+drawn144:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -20349,7 +21529,7 @@ drawn130:
 	VFMADD231PD 64(R12), Z8, Z5
 	MOVL        $0x00000080, R13
 
-loop132:
+loop146:
 	VMOVUPD       (DI)(R13*1), Z8
 	VMOVUPD       (R11)(R13*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -20360,7 +21540,7 @@ loop132:
 	VFMADD231PD   64(R12)(R13*1), Z8, Z5
 	ADDQ          $0x00000080, R13
 	CMPQ          R13, AX
-	JLT           loop132
+	JLT           loop146
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -20375,7 +21555,7 @@ loop132:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R10
+	MOVQ          32(SP), R10
 	VBROADCASTSD  (R10), Z5
 	VMULPD        Z4, Z5, Z5
 	VMOVUPD       (R11), Z7
@@ -20394,7 +21574,7 @@ loop132:
 	VMOVUPD       Z2, 64(R8)
 	MOVL          $0x00000080, R10
 
-loop133:
+loop147:
 	VMOVUPD     (R11)(R10*1), Z7
 	VMOVUPD     (DI)(R10*1), Z8
 	VFMADD231PD Z7, Z4, Z8
@@ -20411,41 +21591,51 @@ loop133:
 	VMOVUPD     Z2, 64(R8)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop133
+	JLT         loop147
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths128
+	JLT         paths142
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps127
-	JMP         done131
+	JGT         steps141
+	JMP         done145
 
-noisy129:
+noisy143:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn130
+	JMP         drawn144
 
-done131:
+done145:
 	VZEROUPPER
 	RET
 
-with90:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other134
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with104:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other148
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps135:
+steps149:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -20477,26 +21667,23 @@ steps135:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths136:
+paths150:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy137
+	JNZ    noisy151
 
-drawn138:
+drawn152:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -20514,11 +21701,15 @@ drawn138:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R10*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows154
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read155:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y5
 	VMULPD       Y4, Y5, Y5
 	VFMADD231PD  Y7, Y4, Y8
@@ -20534,33 +21725,54 @@ drawn138:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths136
+	JLT          paths150
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps135
-	JMP          done139
+	JGT          steps149
+	JMP          done153
 
-noisy137:
+noisy151:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn138
+	JMP         drawn152
 
-done139:
+byRows154:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read155
+
+done153:
 	VZEROUPPER
 	RET
 
-other134:
-	CMPQ AX, $0x00000040
-	JNE  other140
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other148:
+	CMPQ    AX, $0x00000040
+	JNE     other156
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps141:
+steps157:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -20592,26 +21804,23 @@ steps141:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths142:
+paths158:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy143
+	JNZ    noisy159
 
-drawn144:
+drawn160:
 	IMUL3L        $0x00000040, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000040, 4(R10), R12
@@ -20634,53 +21843,78 @@ drawn144:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R10
-	MOVQ          24(SP), R11
-	VADDSD        (R11)(R10*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          16(SP), R10
-	VBROADCASTSD  (R10), Z5
-	VMULPD        Z4, Z5, Z5
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000040, DI
-	ADDQ          $0x00000040, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths142
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps141
-	JMP           done145
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows162
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy143:
+read163:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R10
+	VBROADCASTSD (R10), Z5
+	VMULPD       Z4, Z5, Z5
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths158
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps157
+	JMP          done161
+
+noisy159:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn144
+	JMP         drawn160
 
-done145:
+byRows162:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read163
+
+done161:
 	VZEROUPPER
 	RET
 
-other140:
-	CMPQ AX, $0x00000060
-	JNE  other146
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other156:
+	CMPQ    AX, $0x00000060
+	JNE     other164
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps147:
+steps165:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -20712,26 +21946,23 @@ steps147:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths148:
+paths166:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy149
+	JNZ    noisy167
 
-drawn150:
+drawn168:
 	IMUL3L       $0x00000060, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000060, 4(R10), R12
@@ -20759,11 +21990,15 @@ drawn150:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R10
-	MOVQ         24(SP), R11
-	VADDSD       (R11)(R10*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows170
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read171:
 	VBROADCASTSD X1, Y1
-	MOVQ         16(SP), R10
+	MOVQ         32(SP), R10
 	VBROADCASTSD (R10), Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y8, Y4, Y11
@@ -20795,33 +22030,54 @@ drawn150:
 	ADDQ         $0x00000060, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths148
+	JLT          paths166
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps147
-	JMP          done151
+	JGT          steps165
+	JMP          done169
 
-noisy149:
+noisy167:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn150
+	JMP         drawn168
 
-done151:
+byRows170:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read171
+
+done169:
 	VZEROUPPER
 	RET
 
-other146:
-	CMPQ AX, $0x00000080
-	JNE  other152
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other164:
+	CMPQ    AX, $0x00000080
+	JNE     other172
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps153:
+steps173:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -20853,26 +22109,23 @@ steps153:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths154:
+paths174:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy155
+	JNZ    noisy175
 
-drawn156:
+drawn176:
 	IMUL3L        $0x00000080, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000080, 4(R10), R12
@@ -20899,61 +22152,86 @@ drawn156:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R10
-	MOVQ          24(SP), R11
-	VADDSD        (R11)(R10*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          16(SP), R10
-	VBROADCASTSD  (R10), Z5
-	VMULPD        Z4, Z5, Z5
-	VFMADD231PD   Z7, Z4, Z9
-	VMOVUPD       Z9, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD231PD   Z8, Z4, Z10
-	VMOVUPD       Z10, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z5, Z2
-	VMOVUPD       Z2, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000080, DI
-	ADDQ          $0x00000080, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths154
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps153
-	JMP           done157
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows178
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy155:
+read179:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R10
+	VBROADCASTSD (R10), Z5
+	VMULPD       Z4, Z5, Z5
+	VFMADD231PD  Z7, Z4, Z9
+	VMOVUPD      Z9, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD231PD  Z8, Z4, Z10
+	VMOVUPD      Z10, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z5, Z2
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths174
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps173
+	JMP          done177
+
+noisy175:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn156
+	JMP         drawn176
 
-done157:
+byRows178:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read179
+
+done177:
 	VZEROUPPER
 	RET
 
-other152:
-	CMPQ AX, $0x000000c0
-	JNE  other158
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other172:
+	CMPQ    AX, $0x000000c0
+	JNE     other180
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps159:
+steps181:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -20985,26 +22263,23 @@ steps159:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths160:
+paths182:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy161
+	JNZ    noisy183
 
-drawn162:
+drawn184:
 	IMUL3L        $0x000000c0, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x000000c0, 4(R10), R12
@@ -21035,69 +22310,94 @@ drawn162:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R10
-	MOVQ          24(SP), R11
-	VADDSD        (R11)(R10*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          16(SP), R10
-	VBROADCASTSD  (R10), Z5
-	VMULPD        Z4, Z5, Z5
-	VFMADD231PD   Z7, Z4, Z10
-	VMOVUPD       Z10, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD231PD   Z8, Z4, Z11
-	VMOVUPD       Z11, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z5, Z2
-	VMOVUPD       Z2, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	VFMADD231PD   Z9, Z4, Z12
-	VMOVUPD       Z12, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z5, Z2
-	VMOVUPD       Z2, 128(DI)
-	VMOVUPD       128(R8), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(R8)
-	ADDQ          $0x000000c0, SI
-	ADDQ          $0x000000c0, DI
-	ADDQ          $0x000000c0, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths160
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps159
-	JMP           done163
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows186
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy161:
+read187:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R10
+	VBROADCASTSD (R10), Z5
+	VMULPD       Z4, Z5, Z5
+	VFMADD231PD  Z7, Z4, Z10
+	VMOVUPD      Z10, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD231PD  Z8, Z4, Z11
+	VMOVUPD      Z11, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z5, Z2
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	VFMADD231PD  Z9, Z4, Z12
+	VMOVUPD      Z12, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z5, Z2
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      128(R8), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(R8)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths182
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps181
+	JMP          done185
+
+noisy183:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn162
+	JMP         drawn184
 
-done163:
+byRows186:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read187
+
+done185:
 	VZEROUPPER
 	RET
 
-other158:
-	CMPQ AX, $0x00000100
-	JNE  other164
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other180:
+	CMPQ    AX, $0x00000100
+	JNE     other188
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps165:
+steps189:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -21129,26 +22429,23 @@ steps165:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths166:
+paths190:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy167
+	JNZ    noisy191
 
-drawn168:
+drawn192:
 	IMUL3L        $0x00000100, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000100, 4(R10), R12
@@ -21183,75 +22480,100 @@ drawn168:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R10
-	MOVQ          24(SP), R11
-	VADDSD        (R11)(R10*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          16(SP), R10
-	VBROADCASTSD  (R10), Z5
-	VMULPD        Z4, Z5, Z5
-	VFMADD231PD   Z7, Z4, Z11
-	VMOVUPD       Z11, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD231PD   Z8, Z4, Z12
-	VMOVUPD       Z12, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z5, Z2
-	VMOVUPD       Z2, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	VFMADD231PD   Z9, Z4, Z13
-	VMOVUPD       Z13, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z5, Z2
-	VMOVUPD       Z2, 128(DI)
-	VMOVUPD       128(R8), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(R8)
-	VFMADD231PD   Z10, Z4, Z14
-	VMOVUPD       Z14, 192(SI)
-	VMOVUPD       192(DI), Z2
-	VFMADD231PD   Z10, Z5, Z2
-	VMOVUPD       Z2, 192(DI)
-	VMOVUPD       192(R8), Z2
-	VFMADD231PD   Z10, Z1, Z2
-	VMOVUPD       Z2, 192(R8)
-	ADDQ          $0x00000100, SI
-	ADDQ          $0x00000100, DI
-	ADDQ          $0x00000100, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths166
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps165
-	JMP           done169
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows194
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy167:
+read195:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R10
+	VBROADCASTSD (R10), Z5
+	VMULPD       Z4, Z5, Z5
+	VFMADD231PD  Z7, Z4, Z11
+	VMOVUPD      Z11, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD231PD  Z8, Z4, Z12
+	VMOVUPD      Z12, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z5, Z2
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	VFMADD231PD  Z9, Z4, Z13
+	VMOVUPD      Z13, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z5, Z2
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      128(R8), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(R8)
+	VFMADD231PD  Z10, Z4, Z14
+	VMOVUPD      Z14, 192(SI)
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z10, Z5, Z2
+	VMOVUPD      Z2, 192(DI)
+	VMOVUPD      192(R8), Z2
+	VFMADD231PD  Z10, Z1, Z2
+	VMOVUPD      Z2, 192(R8)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths190
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps189
+	JMP          done193
+
+noisy191:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn168
+	JMP         drawn192
 
-done169:
+byRows194:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read195
+
+done193:
 	VZEROUPPER
 	RET
 
-other164:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other188:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps170:
+steps196:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -21283,26 +22605,23 @@ steps170:
 	VBROADCASTSD (R11), Z0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths171:
+paths197:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy172
+	JNZ    noisy198
 
-drawn173:
+drawn199:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -21319,7 +22638,7 @@ drawn173:
 	VFMADD231PD 64(R13), Z8, Z5
 	MOVL        $0x00000080, R14
 
-loop175:
+loop201:
 	VMOVUPD       (DI)(R14*1), Z8
 	VMOVUPD       (R12)(R14*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -21330,7 +22649,7 @@ loop175:
 	VFMADD231PD   64(R13)(R14*1), Z8, Z5
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop175
+	JLT           loop201
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -21345,36 +22664,40 @@ loop175:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (SI)(BX*4), R11
-	MOVQ          24(SP), R13
-	VADDSD        (R13)(R11*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	MOVQ          16(SP), R11
-	VBROADCASTSD  (R11), Z5
-	VMULPD        Z4, Z5, Z5
-	VMOVUPD       (R12), Z7
-	VMOVUPD       (DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (R8)
-	VMOVUPD       (R9), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R9)
-	VMOVUPD       64(R12), Z7
-	VMOVUPD       64(DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, 64(R8)
-	VMOVUPD       64(R9), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, 64(R9)
-	MOVL          $0x00000080, R11
+	MOVQ          16(SP), R13
+	TESTQ         R13, R13
+	JZ            byRows202
+	MOVL          (SI)(BX*4), R14
+	VADDSD        (R13)(R14*8), X1, X1
 
-loop176:
+read203:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R11
+	VBROADCASTSD (R11), Z5
+	VMULPD       Z4, Z5, Z5
+	VMOVUPD      (R12), Z7
+	VMOVUPD      (DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      (R9), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      64(R12), Z7
+	VMOVUPD      64(DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, 64(R9)
+	MOVL         $0x00000080, R11
+
+loop204:
 	VMOVUPD     (R12)(R11*1), Z7
 	VMOVUPD     (DI)(R11*1), Z8
 	VFMADD231PD Z7, Z4, Z8
@@ -21397,50 +22720,71 @@ loop176:
 	VMOVUPD     Z2, 64(R9)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop176
+	JLT         loop204
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths171
+	JLT         paths197
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps170
-	JMP         done174
+	JGT         steps196
+	JMP         done200
 
-noisy172:
+noisy198:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn173
+	JMP         drawn199
 
-done174:
+byRows202:
+	MOVQ        8(SP), R13
+	MOVL        (R11), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R14
+	VMOVSD      (R13)(R14*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read203
+
+done200:
 	VZEROUPPER
 	RET
 
 with1:
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with177
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with178
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other179
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with205
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with206
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other207
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps180:
+steps208:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -21448,7 +22792,7 @@ steps180:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -21469,26 +22813,23 @@ steps180:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths181:
+paths209:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy182
+	JNZ    noisy210
 
-drawn183:
+drawn211:
 	IMUL3L       $0x00000020, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000020, 4(R9), R11
@@ -21507,7 +22848,7 @@ drawn183:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y6
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VFMADD213PD  (DI), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -21518,33 +22859,43 @@ drawn183:
 	ADDQ         $0x00000020, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths181
+	JLT          paths209
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps180
-	JMP          done184
+	JGT          steps208
+	JMP          done212
 
-noisy182:
+noisy210:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn183
+	JMP         drawn211
 
-done184:
+done212:
 	VZEROUPPER
 	RET
 
-other179:
-	CMPQ AX, $0x00000040
-	JNE  other185
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other207:
+	CMPQ    AX, $0x00000040
+	JNE     other213
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps186:
+steps214:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -21552,7 +22903,7 @@ steps186:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -21573,26 +22924,23 @@ steps186:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths187:
+paths215:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy188
+	JNZ    noisy216
 
-drawn189:
+drawn217:
 	IMUL3L        $0x00000040, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000040, 4(R9), R11
@@ -21616,7 +22964,7 @@ drawn189:
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
 	VBROADCASTSD  40(R9), Z6
-	MOVQ          8(SP), R9
+	MOVQ          24(SP), R9
 	VBROADCASTSD  (R9)(DX*8), Z3
 	VFMADD213PD   (DI), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -21627,33 +22975,43 @@ drawn189:
 	ADDQ          $0x00000040, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths187
+	JLT           paths215
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps186
-	JMP           done190
+	JGT           steps214
+	JMP           done218
 
-noisy188:
+noisy216:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn189
+	JMP         drawn217
 
-done190:
+done218:
 	VZEROUPPER
 	RET
 
-other185:
-	CMPQ AX, $0x00000060
-	JNE  other191
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other213:
+	CMPQ    AX, $0x00000060
+	JNE     other219
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps192:
+steps220:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -21661,7 +23019,7 @@ steps192:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -21682,26 +23040,23 @@ steps192:
 	VBROADCASTSD (R9), Y0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths193:
+paths221:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy194
+	JNZ    noisy222
 
-drawn195:
+drawn223:
 	IMUL3L       $0x00000060, (R9), R10
 	ADDQ         AX, R10
 	IMUL3L       $0x00000060, 4(R9), R11
@@ -21730,7 +23085,7 @@ drawn195:
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
 	VBROADCASTSD 40(R9), Y7
-	MOVQ         8(SP), R9
+	MOVQ         24(SP), R9
 	VBROADCASTSD (R9)(DX*8), Y3
 	VFMADD213PD  (DI), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -21751,33 +23106,43 @@ drawn195:
 	ADDQ         $0x00000060, DI
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths193
+	JLT          paths221
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps192
-	JMP          done196
+	JGT          steps220
+	JMP          done224
 
-noisy194:
+noisy222:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn195
+	JMP         drawn223
 
-done196:
+done224:
 	VZEROUPPER
 	RET
 
-other191:
-	CMPQ AX, $0x00000080
-	JNE  other197
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other219:
+	CMPQ    AX, $0x00000080
+	JNE     other225
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps198:
+steps226:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -21785,7 +23150,7 @@ steps198:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -21806,26 +23171,23 @@ steps198:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths199:
+paths227:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy200
+	JNZ    noisy228
 
-drawn201:
+drawn229:
 	IMUL3L        $0x00000080, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000080, 4(R9), R11
@@ -21853,7 +23215,7 @@ drawn201:
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
 	VBROADCASTSD  40(R9), Z6
-	MOVQ          8(SP), R9
+	MOVQ          24(SP), R9
 	VBROADCASTSD  (R9)(DX*8), Z3
 	VFMADD213PD   (DI), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -21869,33 +23231,43 @@ drawn201:
 	ADDQ          $0x00000080, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths199
+	JLT           paths227
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps198
-	JMP           done202
+	JGT           steps226
+	JMP           done230
 
-noisy200:
+noisy228:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn201
+	JMP         drawn229
 
-done202:
+done230:
 	VZEROUPPER
 	RET
 
-other197:
-	CMPQ AX, $0x000000c0
-	JNE  other203
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other225:
+	CMPQ    AX, $0x000000c0
+	JNE     other231
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps204:
+steps232:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -21903,7 +23275,7 @@ steps204:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -21924,26 +23296,23 @@ steps204:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths205:
+paths233:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy206
+	JNZ    noisy234
 
-drawn207:
+drawn235:
 	IMUL3L        $0x000000c0, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x000000c0, 4(R9), R11
@@ -21975,7 +23344,7 @@ drawn207:
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
 	VBROADCASTSD  40(R9), Z6
-	MOVQ          8(SP), R9
+	MOVQ          24(SP), R9
 	VBROADCASTSD  (R9)(DX*8), Z3
 	VFMADD213PD   (DI), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -21996,33 +23365,43 @@ drawn207:
 	ADDQ          $0x000000c0, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths205
+	JLT           paths233
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps204
-	JMP           done208
+	JGT           steps232
+	JMP           done236
 
-noisy206:
+noisy234:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn207
+	JMP         drawn235
 
-done208:
+done236:
 	VZEROUPPER
 	RET
 
-other203:
-	CMPQ AX, $0x00000100
-	JNE  other209
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other231:
+	CMPQ    AX, $0x00000100
+	JNE     other237
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps210:
+steps238:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -22030,7 +23409,7 @@ steps210:
 	MOVQ         (SI), SI
 	ADDQ         BX, SI
 	MOVQ         r+0(FP), DI
-	MOVQ         240(DI), DI
+	MOVQ         264(DI), DI
 	ADDQ         BX, DI
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R8
@@ -22051,26 +23430,23 @@ steps210:
 	VBROADCASTSD (R9), Z0
 	IMUL3Q       $0x00000200, (SP), R9
 	MOVQ         r+0(FP), R10
-	MOVQ         264(R10), R10
+	MOVQ         288(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 8(SP)
+	MOVQ         R9, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R9
 	MOVQ         r+0(FP), R10
 	MOVQ         168(R10), R10
 	ADDQ         R10, R9
-	MOVQ         R9, 16(SP)
-	MOVQ         r+0(FP), R9
-	MOVQ         216(R9), R9
-	MOVQ         R9, 24(SP)
+	MOVQ         R9, 32(SP)
 
-paths211:
+paths239:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X1
 	TESTQ  R8, R8
-	JNZ    noisy212
+	JNZ    noisy240
 
-drawn213:
+drawn241:
 	IMUL3L        $0x00000100, (R9), R10
 	ADDQ          AX, R10
 	IMUL3L        $0x00000100, 4(R9), R11
@@ -22106,7 +23482,7 @@ drawn213:
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
 	VBROADCASTSD  40(R9), Z6
-	MOVQ          8(SP), R9
+	MOVQ          24(SP), R9
 	VBROADCASTSD  (R9)(DX*8), Z3
 	VFMADD213PD   (DI), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -22132,31 +23508,41 @@ drawn213:
 	ADDQ          $0x00000100, DI
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths211
+	JLT           paths239
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps210
-	JMP           done214
+	JGT           steps238
+	JMP           done242
 
-noisy212:
+noisy240:
 	VMOVSD      (R8)(DX*8), X2
 	VFMADD231SD 16(R9), X2, X1
-	JMP         drawn213
+	JMP         drawn241
 
-done214:
+done242:
 	VZEROUPPER
 	RET
 
-other209:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other237:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps215:
+steps243:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -22164,7 +23550,7 @@ steps215:
 	MOVQ         (DI), DI
 	ADDQ         SI, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         SI, R8
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R9
@@ -22185,26 +23571,23 @@ steps215:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths216:
+paths244:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy217
+	JNZ    noisy245
 
-drawn218:
+drawn246:
 	MOVL        (R10), R11
 	IMULQ       AX, R11
 	ADDQ        CX, R11
@@ -22221,7 +23604,7 @@ drawn218:
 	VFMADD231PD 64(R12), Z8, Z5
 	MOVL        $0x00000080, R13
 
-loop220:
+loop248:
 	VMOVUPD       (DI)(R13*1), Z8
 	VMOVUPD       (R11)(R13*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -22232,7 +23615,7 @@ loop220:
 	VFMADD231PD   64(R12)(R13*1), Z8, Z5
 	ADDQ          $0x00000080, R13
 	CMPQ          R13, AX
-	JLT           loop220
+	JLT           loop248
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -22248,7 +23631,7 @@ loop220:
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
 	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
+	MOVQ          24(SP), R10
 	VBROADCASTSD  (R10)(BX*8), Z3
 	VMOVUPD       (R11), Z7
 	VFMADD213PD   (R8), Z3, Z7
@@ -22266,7 +23649,7 @@ loop220:
 	VMOVUPD       Z8, 64(DI)
 	MOVL          $0x00000080, R10
 
-loop221:
+loop249:
 	VMOVUPD     (R11)(R10*1), Z7
 	VFMADD213PD (R8)(R10*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -22283,41 +23666,51 @@ loop221:
 	VMOVUPD     Z8, 64(DI)(R10*1)
 	ADDQ        $0x00000080, R10
 	CMPQ        R10, AX
-	JLT         loop221
+	JLT         loop249
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths216
+	JLT         paths244
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps215
-	JMP         done219
+	JGT         steps243
+	JMP         done247
 
-noisy217:
+noisy245:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn218
+	JMP         drawn246
 
-done219:
+done247:
 	VZEROUPPER
 	RET
 
-with178:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other222
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with206:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other250
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps223:
+steps251:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -22328,7 +23721,7 @@ steps223:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -22349,26 +23742,23 @@ steps223:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths224:
+paths252:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy225
+	JNZ    noisy253
 
-drawn226:
+drawn254:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -22386,12 +23776,16 @@ drawn226:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R11
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R11*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows256
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read257:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y6
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -22406,33 +23800,54 @@ drawn226:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths224
+	JLT          paths252
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps223
-	JMP          done227
+	JGT          steps251
+	JMP          done255
 
-noisy225:
+noisy253:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn226
+	JMP         drawn254
 
-done227:
+byRows256:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read257
+
+done255:
 	VZEROUPPER
 	RET
 
-other222:
-	CMPQ AX, $0x00000040
-	JNE  other228
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other250:
+	CMPQ    AX, $0x00000040
+	JNE     other258
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps229:
+steps259:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -22443,7 +23858,7 @@ steps229:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -22464,26 +23879,23 @@ steps229:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths230:
+paths260:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy231
+	JNZ    noisy261
 
-drawn232:
+drawn262:
 	IMUL3L        $0x00000040, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000040, 4(R10), R12
@@ -22506,53 +23918,78 @@ drawn232:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R11
-	MOVQ          24(SP), R12
-	VADDSD        (R12)(R11*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
-	VBROADCASTSD  (R10)(DX*8), Z3
-	VFMADD213PD   (R8), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000040, DI
-	ADDQ          $0x00000040, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths230
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps229
-	JMP           done233
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows264
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy231:
+read265:
+	VBROADCASTSD X1, Z1
+	VBROADCASTSD 40(R10), Z6
+	MOVQ         24(SP), R10
+	VBROADCASTSD (R10)(DX*8), Z3
+	VFMADD213PD  (R8), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths260
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps259
+	JMP          done263
+
+noisy261:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn232
+	JMP         drawn262
 
-done233:
+byRows264:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read265
+
+done263:
 	VZEROUPPER
 	RET
 
-other228:
-	CMPQ AX, $0x00000060
-	JNE  other234
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other258:
+	CMPQ    AX, $0x00000060
+	JNE     other266
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps235:
+steps267:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -22563,7 +24000,7 @@ steps235:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -22584,26 +24021,23 @@ steps235:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths236:
+paths268:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy237
+	JNZ    noisy269
 
-drawn238:
+drawn270:
 	IMUL3L       $0x00000060, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000060, 4(R10), R12
@@ -22631,12 +24065,16 @@ drawn238:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R11
-	MOVQ         24(SP), R12
-	VADDSD       (R12)(R11*8), X1, X1
+	MOVQ         16(SP), R11
+	TESTQ        R11, R11
+	JZ           byRows272
+	MOVL         (BX)(DX*4), R12
+	VADDSD       (R11)(R12*8), X1, X1
+
+read273:
 	VBROADCASTSD X1, Y1
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -22667,33 +24105,54 @@ drawn238:
 	ADDQ         $0x00000060, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths236
+	JLT          paths268
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps235
-	JMP          done239
+	JGT          steps267
+	JMP          done271
 
-noisy237:
+noisy269:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn238
+	JMP         drawn270
 
-done239:
+byRows272:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read273
+
+done271:
 	VZEROUPPER
 	RET
 
-other234:
-	CMPQ AX, $0x00000080
-	JNE  other240
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other266:
+	CMPQ    AX, $0x00000080
+	JNE     other274
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps241:
+steps275:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -22704,7 +24163,7 @@ steps241:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -22725,26 +24184,23 @@ steps241:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths242:
+paths276:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy243
+	JNZ    noisy277
 
-drawn244:
+drawn278:
 	IMUL3L        $0x00000080, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000080, 4(R10), R12
@@ -22771,61 +24227,86 @@ drawn244:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R11
-	MOVQ          24(SP), R12
-	VADDSD        (R12)(R11*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
-	VBROADCASTSD  (R10)(DX*8), Z3
-	VFMADD213PD   (R8), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD231PD   Z7, Z4, Z9
-	VMOVUPD       Z9, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	VFMADD213PD   64(R8), Z3, Z8
-	VMULPD        Z6, Z8, Z2
-	VMOVUPD       Z2, 64(R8)
-	VFMADD231PD   Z8, Z4, Z10
-	VMOVUPD       Z10, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(DI)
-	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000080, DI
-	ADDQ          $0x00000080, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths242
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps241
-	JMP           done245
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows280
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy243:
+read281:
+	VBROADCASTSD X1, Z1
+	VBROADCASTSD 40(R10), Z6
+	MOVQ         24(SP), R10
+	VBROADCASTSD (R10)(DX*8), Z3
+	VFMADD213PD  (R8), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD231PD  Z7, Z4, Z9
+	VMOVUPD      Z9, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	VFMADD213PD  64(R8), Z3, Z8
+	VMULPD       Z6, Z8, Z2
+	VMOVUPD      Z2, 64(R8)
+	VFMADD231PD  Z8, Z4, Z10
+	VMOVUPD      Z10, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(DI)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths276
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps275
+	JMP          done279
+
+noisy277:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn244
+	JMP         drawn278
 
-done245:
+byRows280:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read281
+
+done279:
 	VZEROUPPER
 	RET
 
-other240:
-	CMPQ AX, $0x000000c0
-	JNE  other246
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other274:
+	CMPQ    AX, $0x000000c0
+	JNE     other282
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps247:
+steps283:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -22836,7 +24317,7 @@ steps247:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -22857,26 +24338,23 @@ steps247:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths248:
+paths284:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy249
+	JNZ    noisy285
 
-drawn250:
+drawn286:
 	IMUL3L        $0x000000c0, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x000000c0, 4(R10), R12
@@ -22907,69 +24385,94 @@ drawn250:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R11
-	MOVQ          24(SP), R12
-	VADDSD        (R12)(R11*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
-	VBROADCASTSD  (R10)(DX*8), Z3
-	VFMADD213PD   (R8), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD231PD   Z7, Z4, Z10
-	VMOVUPD       Z10, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	VFMADD213PD   64(R8), Z3, Z8
-	VMULPD        Z6, Z8, Z2
-	VMOVUPD       Z2, 64(R8)
-	VFMADD231PD   Z8, Z4, Z11
-	VMOVUPD       Z11, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(DI)
-	VFMADD213PD   128(R8), Z3, Z9
-	VMULPD        Z6, Z9, Z2
-	VMOVUPD       Z2, 128(R8)
-	VFMADD231PD   Z9, Z4, Z12
-	VMOVUPD       Z12, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(DI)
-	ADDQ          $0x000000c0, SI
-	ADDQ          $0x000000c0, DI
-	ADDQ          $0x000000c0, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths248
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps247
-	JMP           done251
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows288
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy249:
+read289:
+	VBROADCASTSD X1, Z1
+	VBROADCASTSD 40(R10), Z6
+	MOVQ         24(SP), R10
+	VBROADCASTSD (R10)(DX*8), Z3
+	VFMADD213PD  (R8), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD231PD  Z7, Z4, Z10
+	VMOVUPD      Z10, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	VFMADD213PD  64(R8), Z3, Z8
+	VMULPD       Z6, Z8, Z2
+	VMOVUPD      Z2, 64(R8)
+	VFMADD231PD  Z8, Z4, Z11
+	VMOVUPD      Z11, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(DI)
+	VFMADD213PD  128(R8), Z3, Z9
+	VMULPD       Z6, Z9, Z2
+	VMOVUPD      Z2, 128(R8)
+	VFMADD231PD  Z9, Z4, Z12
+	VMOVUPD      Z12, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(DI)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths284
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps283
+	JMP          done287
+
+noisy285:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn250
+	JMP         drawn286
 
-done251:
+byRows288:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read289
+
+done287:
 	VZEROUPPER
 	RET
 
-other246:
-	CMPQ AX, $0x00000100
-	JNE  other252
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other282:
+	CMPQ    AX, $0x00000100
+	JNE     other290
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps253:
+steps291:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -22980,7 +24483,7 @@ steps253:
 	MOVQ         192(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -23001,26 +24504,23 @@ steps253:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths254:
+paths292:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy255
+	JNZ    noisy293
 
-drawn256:
+drawn294:
 	IMUL3L        $0x00000100, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000100, 4(R10), R12
@@ -23055,75 +24555,100 @@ drawn256:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R11
-	MOVQ          24(SP), R12
-	VADDSD        (R12)(R11*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
-	VBROADCASTSD  (R10)(DX*8), Z3
-	VFMADD213PD   (R8), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD231PD   Z7, Z4, Z11
-	VMOVUPD       Z11, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (DI)
-	VFMADD213PD   64(R8), Z3, Z8
-	VMULPD        Z6, Z8, Z2
-	VMOVUPD       Z2, 64(R8)
-	VFMADD231PD   Z8, Z4, Z12
-	VMOVUPD       Z12, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(DI)
-	VFMADD213PD   128(R8), Z3, Z9
-	VMULPD        Z6, Z9, Z2
-	VMOVUPD       Z2, 128(R8)
-	VFMADD231PD   Z9, Z4, Z13
-	VMOVUPD       Z13, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(DI)
-	VFMADD213PD   192(R8), Z3, Z10
-	VMULPD        Z6, Z10, Z2
-	VMOVUPD       Z2, 192(R8)
-	VFMADD231PD   Z10, Z4, Z14
-	VMOVUPD       Z14, 192(SI)
-	VMOVUPD       192(DI), Z2
-	VFMADD231PD   Z10, Z1, Z2
-	VMOVUPD       Z2, 192(DI)
-	ADDQ          $0x00000100, SI
-	ADDQ          $0x00000100, DI
-	ADDQ          $0x00000100, R8
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths254
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps253
-	JMP           done257
+	MOVQ          16(SP), R11
+	TESTQ         R11, R11
+	JZ            byRows296
+	MOVL          (BX)(DX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
 
-noisy255:
+read297:
+	VBROADCASTSD X1, Z1
+	VBROADCASTSD 40(R10), Z6
+	MOVQ         24(SP), R10
+	VBROADCASTSD (R10)(DX*8), Z3
+	VFMADD213PD  (R8), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD231PD  Z7, Z4, Z11
+	VMOVUPD      Z11, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (DI)
+	VFMADD213PD  64(R8), Z3, Z8
+	VMULPD       Z6, Z8, Z2
+	VMOVUPD      Z2, 64(R8)
+	VFMADD231PD  Z8, Z4, Z12
+	VMOVUPD      Z12, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(DI)
+	VFMADD213PD  128(R8), Z3, Z9
+	VMULPD       Z6, Z9, Z2
+	VMOVUPD      Z2, 128(R8)
+	VFMADD231PD  Z9, Z4, Z13
+	VMOVUPD      Z13, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(DI)
+	VFMADD213PD  192(R8), Z3, Z10
+	VMULPD       Z6, Z10, Z2
+	VMOVUPD      Z2, 192(R8)
+	VFMADD231PD  Z10, Z4, Z14
+	VMOVUPD      Z14, 192(SI)
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z10, Z1, Z2
+	VMOVUPD      Z2, 192(DI)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths292
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps291
+	JMP          done295
+
+noisy293:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn256
+	JMP         drawn294
 
-done257:
+byRows296:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X3
+	VFMADD231SD 32(R10), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read297
+
+done295:
 	VZEROUPPER
 	RET
 
-other252:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other290:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps258:
+steps298:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -23134,7 +24659,7 @@ steps258:
 	MOVQ         192(R8), R8
 	ADDQ         SI, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         SI, R9
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R10
@@ -23155,26 +24680,23 @@ steps258:
 	VBROADCASTSD (R11), Z0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths259:
+paths299:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy260
+	JNZ    noisy300
 
-drawn261:
+drawn301:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -23191,7 +24713,7 @@ drawn261:
 	VFMADD231PD 64(R13), Z8, Z5
 	MOVL        $0x00000080, R14
 
-loop263:
+loop303:
 	VMOVUPD       (DI)(R14*1), Z8
 	VMOVUPD       (R12)(R14*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -23202,7 +24724,7 @@ loop263:
 	VFMADD231PD   64(R13)(R14*1), Z8, Z5
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop263
+	JLT           loop303
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -23217,36 +24739,40 @@ loop263:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (SI)(BX*4), R13
-	MOVQ          24(SP), R14
-	VADDSD        (R14)(R13*8), X1, X1
-	VBROADCASTSD  X1, Z1
-	VBROADCASTSD  40(R11), Z6
-	MOVQ          8(SP), R11
-	VBROADCASTSD  (R11)(BX*8), Z3
-	VMOVUPD       (R12), Z7
-	VFMADD213PD   (R9), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R9)
-	VMOVUPD       (DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VMOVUPD       64(R12), Z7
-	VFMADD213PD   64(R9), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, 64(R9)
-	VMOVUPD       64(DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	MOVL          $0x00000080, R11
+	MOVQ          16(SP), R13
+	TESTQ         R13, R13
+	JZ            byRows304
+	MOVL          (SI)(BX*4), R14
+	VADDSD        (R13)(R14*8), X1, X1
 
-loop264:
+read305:
+	VBROADCASTSD X1, Z1
+	VBROADCASTSD 40(R11), Z6
+	MOVQ         24(SP), R11
+	VBROADCASTSD (R11)(BX*8), Z3
+	VMOVUPD      (R12), Z7
+	VFMADD213PD  (R9), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      (DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      64(R12), Z7
+	VFMADD213PD  64(R9), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      64(DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	MOVL         $0x00000080, R11
+
+loop306:
 	VMOVUPD     (R12)(R11*1), Z7
 	VFMADD213PD (R9)(R11*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -23269,46 +24795,67 @@ loop264:
 	VMOVUPD     Z2, 64(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop264
+	JLT         loop306
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths259
+	JLT         paths299
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps258
-	JMP         done262
+	JGT         steps298
+	JMP         done302
 
-noisy260:
+noisy300:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn261
+	JMP         drawn301
 
-done262:
+byRows304:
+	MOVQ        8(SP), R13
+	MOVL        (R11), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R14
+	VMOVSD      (R13)(R14*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read305
+
+done302:
 	VZEROUPPER
 	RET
 
-with177:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with265
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other266
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with205:
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with307
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other308
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps267:
+steps309:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -23319,7 +24866,7 @@ steps267:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -23340,26 +24887,23 @@ steps267:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths268:
+paths310:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy269
+	JNZ    noisy311
 
-drawn270:
+drawn312:
 	IMUL3L       $0x00000020, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000020, 4(R10), R12
@@ -23377,11 +24921,11 @@ drawn270:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R11
+	MOVQ         32(SP), R11
 	VBROADCASTSD (R11), Y5
 	VMULPD       Y4, Y5, Y5
 	VBROADCASTSD 40(R10), Y6
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -23396,33 +24940,43 @@ drawn270:
 	ADDQ         $0x00000020, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths268
+	JLT          paths310
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps267
-	JMP          done271
+	JGT          steps309
+	JMP          done313
 
-noisy269:
+noisy311:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn270
+	JMP         drawn312
 
-done271:
+done313:
 	VZEROUPPER
 	RET
 
-other266:
-	CMPQ AX, $0x00000040
-	JNE  other272
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other308:
+	CMPQ    AX, $0x00000040
+	JNE     other314
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps273:
+steps315:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -23433,7 +24987,7 @@ steps273:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -23454,26 +25008,23 @@ steps273:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths274:
+paths316:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy275
+	JNZ    noisy317
 
-drawn276:
+drawn318:
 	IMUL3L        $0x00000040, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000040, 4(R10), R12
@@ -23496,11 +25047,11 @@ drawn276:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R11
+	MOVQ          32(SP), R11
 	VBROADCASTSD  (R11), Z5
 	VMULPD        Z4, Z5, Z5
 	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
+	MOVQ          24(SP), R10
 	VBROADCASTSD  (R10)(DX*8), Z3
 	VFMADD213PD   (R8), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -23515,33 +25066,43 @@ drawn276:
 	ADDQ          $0x00000040, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths274
+	JLT           paths316
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps273
-	JMP           done277
+	JGT           steps315
+	JMP           done319
 
-noisy275:
+noisy317:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn276
+	JMP         drawn318
 
-done277:
+done319:
 	VZEROUPPER
 	RET
 
-other272:
-	CMPQ AX, $0x00000060
-	JNE  other278
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other314:
+	CMPQ    AX, $0x00000060
+	JNE     other320
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps279:
+steps321:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -23552,7 +25113,7 @@ steps279:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -23573,26 +25134,23 @@ steps279:
 	VBROADCASTSD (R10), Y0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths280:
+paths322:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy281
+	JNZ    noisy323
 
-drawn282:
+drawn324:
 	IMUL3L       $0x00000060, (R10), R11
 	ADDQ         AX, R11
 	IMUL3L       $0x00000060, 4(R10), R12
@@ -23620,11 +25178,11 @@ drawn282:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVQ         16(SP), R11
+	MOVQ         32(SP), R11
 	VBROADCASTSD (R11), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R10), Y7
-	MOVQ         8(SP), R10
+	MOVQ         24(SP), R10
 	VBROADCASTSD (R10)(DX*8), Y3
 	VFMADD213PD  (R8), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -23655,33 +25213,43 @@ drawn282:
 	ADDQ         $0x00000060, R8
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths280
+	JLT          paths322
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps279
-	JMP          done283
+	JGT          steps321
+	JMP          done325
 
-noisy281:
+noisy323:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn282
+	JMP         drawn324
 
-done283:
+done325:
 	VZEROUPPER
 	RET
 
-other278:
-	CMPQ AX, $0x00000080
-	JNE  other284
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other320:
+	CMPQ    AX, $0x00000080
+	JNE     other326
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps285:
+steps327:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -23692,7 +25260,7 @@ steps285:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -23713,26 +25281,23 @@ steps285:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths286:
+paths328:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy287
+	JNZ    noisy329
 
-drawn288:
+drawn330:
 	IMUL3L        $0x00000080, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000080, 4(R10), R12
@@ -23759,11 +25324,11 @@ drawn288:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R11
+	MOVQ          32(SP), R11
 	VBROADCASTSD  (R11), Z5
 	VMULPD        Z4, Z5, Z5
 	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
+	MOVQ          24(SP), R10
 	VBROADCASTSD  (R10)(DX*8), Z3
 	VFMADD213PD   (R8), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -23786,33 +25351,43 @@ drawn288:
 	ADDQ          $0x00000080, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths286
+	JLT           paths328
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps285
-	JMP           done289
+	JGT           steps327
+	JMP           done331
 
-noisy287:
+noisy329:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn288
+	JMP         drawn330
 
-done289:
+done331:
 	VZEROUPPER
 	RET
 
-other284:
-	CMPQ AX, $0x000000c0
-	JNE  other290
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other326:
+	CMPQ    AX, $0x000000c0
+	JNE     other332
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps291:
+steps333:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -23823,7 +25398,7 @@ steps291:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -23844,26 +25419,23 @@ steps291:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths292:
+paths334:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy293
+	JNZ    noisy335
 
-drawn294:
+drawn336:
 	IMUL3L        $0x000000c0, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x000000c0, 4(R10), R12
@@ -23894,11 +25466,11 @@ drawn294:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R11
+	MOVQ          32(SP), R11
 	VBROADCASTSD  (R11), Z5
 	VMULPD        Z4, Z5, Z5
 	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
+	MOVQ          24(SP), R10
 	VBROADCASTSD  (R10)(DX*8), Z3
 	VFMADD213PD   (R8), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -23929,33 +25501,43 @@ drawn294:
 	ADDQ          $0x000000c0, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths292
+	JLT           paths334
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps291
-	JMP           done295
+	JGT           steps333
+	JMP           done337
 
-noisy293:
+noisy335:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn294
+	JMP         drawn336
 
-done295:
+done337:
 	VZEROUPPER
 	RET
 
-other290:
-	CMPQ AX, $0x00000100
-	JNE  other296
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other332:
+	CMPQ    AX, $0x00000100
+	JNE     other338
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps297:
+steps339:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -23966,7 +25548,7 @@ steps297:
 	MOVQ         144(DI), DI
 	ADDQ         BX, DI
 	MOVQ         r+0(FP), R8
-	MOVQ         240(R8), R8
+	MOVQ         264(R8), R8
 	ADDQ         BX, R8
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R9
@@ -23987,26 +25569,23 @@ steps297:
 	VBROADCASTSD (R10), Z0
 	IMUL3Q       $0x00000200, (SP), R10
 	MOVQ         r+0(FP), R11
-	MOVQ         264(R11), R11
+	MOVQ         288(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 8(SP)
+	MOVQ         R10, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R10
 	MOVQ         r+0(FP), R11
 	MOVQ         168(R11), R11
 	ADDQ         R11, R10
-	MOVQ         R10, 16(SP)
-	MOVQ         r+0(FP), R10
-	MOVQ         216(R10), R10
-	MOVQ         R10, 24(SP)
+	MOVQ         R10, 32(SP)
 
-paths298:
+paths340:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy299
+	JNZ    noisy341
 
-drawn300:
+drawn342:
 	IMUL3L        $0x00000100, (R10), R11
 	ADDQ          AX, R11
 	IMUL3L        $0x00000100, 4(R10), R12
@@ -24041,11 +25620,11 @@ drawn300:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R11
+	MOVQ          32(SP), R11
 	VBROADCASTSD  (R11), Z5
 	VMULPD        Z4, Z5, Z5
 	VBROADCASTSD  40(R10), Z6
-	MOVQ          8(SP), R10
+	MOVQ          24(SP), R10
 	VBROADCASTSD  (R10)(DX*8), Z3
 	VFMADD213PD   (R8), Z3, Z7
 	VMULPD        Z6, Z7, Z2
@@ -24084,31 +25663,41 @@ drawn300:
 	ADDQ          $0x00000100, R8
 	INCQ          DX
 	CMPQ          DX, end+16(FP)
-	JLT           paths298
+	JLT           paths340
 	INCQ          (SP)
 	MOVQ          r+0(FP), DX
 	MOVQ          80(DX), DX
 	CMPQ          DX, (SP)
-	JGT           steps297
-	JMP           done301
+	JGT           steps339
+	JMP           done343
 
-noisy299:
+noisy341:
 	VMOVSD      (R9)(DX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn300
+	JMP         drawn342
 
-done301:
+done343:
 	VZEROUPPER
 	RET
 
-other296:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other338:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps302:
+steps344:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -24119,7 +25708,7 @@ steps302:
 	MOVQ         144(R8), R8
 	ADDQ         SI, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         SI, R9
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R10
@@ -24140,26 +25729,23 @@ steps302:
 	VBROADCASTSD (R11), Z0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths303:
+paths345:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy304
+	JNZ    noisy346
 
-drawn305:
+drawn347:
 	MOVL        (R11), R12
 	IMULQ       AX, R12
 	ADDQ        CX, R12
@@ -24176,7 +25762,7 @@ drawn305:
 	VFMADD231PD 64(R13), Z8, Z5
 	MOVL        $0x00000080, R14
 
-loop307:
+loop349:
 	VMOVUPD       (DI)(R14*1), Z8
 	VMOVUPD       (R12)(R14*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -24187,7 +25773,7 @@ loop307:
 	VFMADD231PD   64(R13)(R14*1), Z8, Z5
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop307
+	JLT           loop349
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -24202,11 +25788,11 @@ loop307:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVQ          16(SP), R13
+	MOVQ          32(SP), R13
 	VBROADCASTSD  (R13), Z5
 	VMULPD        Z4, Z5, Z5
 	VBROADCASTSD  40(R11), Z6
-	MOVQ          8(SP), R11
+	MOVQ          24(SP), R11
 	VBROADCASTSD  (R11)(BX*8), Z3
 	VMOVUPD       (R12), Z7
 	VFMADD213PD   (R9), Z3, Z7
@@ -24230,7 +25816,7 @@ loop307:
 	VMOVUPD       Z2, 64(R8)
 	MOVL          $0x00000080, R11
 
-loop308:
+loop350:
 	VMOVUPD     (R12)(R11*1), Z7
 	VFMADD213PD (R9)(R11*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -24253,42 +25839,52 @@ loop308:
 	VMOVUPD     Z2, 64(R8)(R11*1)
 	ADDQ        $0x00000080, R11
 	CMPQ        R11, AX
-	JLT         loop308
+	JLT         loop350
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths303
+	JLT         paths345
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps302
-	JMP         done306
+	JGT         steps344
+	JMP         done348
 
-noisy304:
+noisy346:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn305
+	JMP         drawn347
 
-done306:
+done348:
 	VZEROUPPER
 	RET
 
-with265:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000020
-	JNE  other309
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with307:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000020
+	JNE     other351
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps310:
+steps352:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000020, BX
 	IMULQ        DX, BX
@@ -24302,7 +25898,7 @@ steps310:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -24323,26 +25919,23 @@ steps310:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths311:
+paths353:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy312
+	JNZ    noisy354
 
-drawn313:
+drawn355:
 	IMUL3L       $0x00000020, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000020, 4(R11), R13
@@ -24360,15 +25953,19 @@ drawn313:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows357
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read358:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y5
 	VMULPD       Y4, Y5, Y5
 	VBROADCASTSD 40(R11), Y6
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VFMADD213PD  (R9), Y3, Y7
 	VMULPD       Y6, Y7, Y2
@@ -24387,33 +25984,54 @@ drawn313:
 	ADDQ         $0x00000020, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths311
+	JLT          paths353
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps310
-	JMP          done314
+	JGT          steps352
+	JMP          done356
 
-noisy312:
+noisy354:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn313
+	JMP         drawn355
 
-done314:
+byRows357:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read358
+
+done356:
 	VZEROUPPER
 	RET
 
-other309:
-	CMPQ AX, $0x00000040
-	JNE  other315
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other351:
+	CMPQ    AX, $0x00000040
+	JNE     other359
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps316:
+steps360:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000040, BX
 	IMULQ        DX, BX
@@ -24427,7 +26045,7 @@ steps316:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -24448,26 +26066,23 @@ steps316:
 	VBROADCASTSD (R11), Z0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths317:
+paths361:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy318
+	JNZ    noisy362
 
-drawn319:
+drawn363:
 	IMUL3L        $0x00000040, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x00000040, 4(R11), R13
@@ -24490,60 +26105,85 @@ drawn319:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R12
-	MOVQ          24(SP), R13
-	VADDSD        (R13)(R12*8), X1, X1
-	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
-	VBROADCASTSD  (R12), Z5
-	VMULPD        Z4, Z5, Z5
-	VBROADCASTSD  40(R11), Z6
-	MOVQ          8(SP), R11
-	VBROADCASTSD  (R11)(DX*8), Z3
-	VFMADD213PD   (R9), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R9)
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	ADDQ          $0x00000040, SI
-	ADDQ          $0x00000040, DI
-	ADDQ          $0x00000040, R8
-	ADDQ          $0x00000040, R9
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths317
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps316
-	JMP           done320
+	TESTQ         R12, R12
+	JZ            byRows365
+	MOVL          (BX)(DX*4), R13
+	VADDSD        (R12)(R13*8), X1, X1
 
-noisy318:
+read366:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R12
+	VBROADCASTSD (R12), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD 40(R11), Z6
+	MOVQ         24(SP), R11
+	VBROADCASTSD (R11)(DX*8), Z3
+	VFMADD213PD  (R9), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R9)
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths361
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps360
+	JMP          done364
+
+noisy362:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn319
+	JMP         drawn363
 
-done320:
+byRows365:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read366
+
+done364:
 	VZEROUPPER
 	RET
 
-other315:
-	CMPQ AX, $0x00000060
-	JNE  other321
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other359:
+	CMPQ    AX, $0x00000060
+	JNE     other367
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps322:
+steps368:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000060, BX
 	IMULQ        DX, BX
@@ -24557,7 +26197,7 @@ steps322:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -24578,26 +26218,23 @@ steps322:
 	VBROADCASTSD (R11), Y0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths323:
+paths369:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy324
+	JNZ    noisy370
 
-drawn325:
+drawn371:
 	IMUL3L       $0x00000060, (R11), R12
 	ADDQ         AX, R12
 	IMUL3L       $0x00000060, 4(R11), R13
@@ -24625,15 +26262,19 @@ drawn325:
 	VPERMILPD    $0x05, Y4, Y2
 	VADDPD       Y2, Y4, Y4
 	VMULPD       Y0, Y4, Y4
-	MOVL         (BX)(DX*4), R12
-	MOVQ         24(SP), R13
-	VADDSD       (R13)(R12*8), X1, X1
-	VBROADCASTSD X1, Y1
 	MOVQ         16(SP), R12
+	TESTQ        R12, R12
+	JZ           byRows373
+	MOVL         (BX)(DX*4), R13
+	VADDSD       (R12)(R13*8), X1, X1
+
+read374:
+	VBROADCASTSD X1, Y1
+	MOVQ         32(SP), R12
 	VBROADCASTSD (R12), Y6
 	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD 40(R11), Y7
-	MOVQ         8(SP), R11
+	MOVQ         24(SP), R11
 	VBROADCASTSD (R11)(DX*8), Y3
 	VFMADD213PD  (R9), Y3, Y8
 	VMULPD       Y7, Y8, Y2
@@ -24674,33 +26315,54 @@ drawn325:
 	ADDQ         $0x00000060, R9
 	INCQ         DX
 	CMPQ         DX, end+16(FP)
-	JLT          paths323
+	JLT          paths369
 	INCQ         (SP)
 	MOVQ         r+0(FP), DX
 	MOVQ         80(DX), DX
 	CMPQ         DX, (SP)
-	JGT          steps322
-	JMP          done326
+	JGT          steps368
+	JMP          done372
 
-noisy324:
+noisy370:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn325
+	JMP         drawn371
 
-done326:
+byRows373:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read374
+
+done372:
 	VZEROUPPER
 	RET
 
-other321:
-	CMPQ AX, $0x00000080
-	JNE  other327
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other367:
+	CMPQ    AX, $0x00000080
+	JNE     other375
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps328:
+steps376:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000080, BX
 	IMULQ        DX, BX
@@ -24714,7 +26376,7 @@ steps328:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -24735,26 +26397,23 @@ steps328:
 	VBROADCASTSD (R11), Z0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths329:
+paths377:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy330
+	JNZ    noisy378
 
-drawn331:
+drawn379:
 	IMUL3L        $0x00000080, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x00000080, 4(R11), R13
@@ -24781,71 +26440,96 @@ drawn331:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R12
-	MOVQ          24(SP), R13
-	VADDSD        (R13)(R12*8), X1, X1
-	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
-	VBROADCASTSD  (R12), Z5
-	VMULPD        Z4, Z5, Z5
-	VBROADCASTSD  40(R11), Z6
-	MOVQ          8(SP), R11
-	VBROADCASTSD  (R11)(DX*8), Z3
-	VFMADD213PD   (R9), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R9)
-	VFMADD231PD   Z7, Z4, Z9
-	VMOVUPD       Z9, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD213PD   64(R9), Z3, Z8
-	VMULPD        Z6, Z8, Z2
-	VMOVUPD       Z2, 64(R9)
-	VFMADD231PD   Z8, Z4, Z10
-	VMOVUPD       Z10, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z5, Z2
-	VMOVUPD       Z2, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	ADDQ          $0x00000080, SI
-	ADDQ          $0x00000080, DI
-	ADDQ          $0x00000080, R8
-	ADDQ          $0x00000080, R9
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths329
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps328
-	JMP           done332
+	TESTQ         R12, R12
+	JZ            byRows381
+	MOVL          (BX)(DX*4), R13
+	VADDSD        (R12)(R13*8), X1, X1
 
-noisy330:
+read382:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R12
+	VBROADCASTSD (R12), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD 40(R11), Z6
+	MOVQ         24(SP), R11
+	VBROADCASTSD (R11)(DX*8), Z3
+	VFMADD213PD  (R9), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R9)
+	VFMADD231PD  Z7, Z4, Z9
+	VMOVUPD      Z9, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD213PD  64(R9), Z3, Z8
+	VMULPD       Z6, Z8, Z2
+	VMOVUPD      Z2, 64(R9)
+	VFMADD231PD  Z8, Z4, Z10
+	VMOVUPD      Z10, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z5, Z2
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000080, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths377
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps376
+	JMP          done380
+
+noisy378:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn331
+	JMP         drawn379
 
-done332:
+byRows381:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read382
+
+done380:
 	VZEROUPPER
 	RET
 
-other327:
-	CMPQ AX, $0x000000c0
-	JNE  other333
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other375:
+	CMPQ    AX, $0x000000c0
+	JNE     other383
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps334:
+steps384:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x000000c0, BX
 	IMULQ        DX, BX
@@ -24859,7 +26543,7 @@ steps334:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -24880,26 +26564,23 @@ steps334:
 	VBROADCASTSD (R11), Z0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths335:
+paths385:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy336
+	JNZ    noisy386
 
-drawn337:
+drawn387:
 	IMUL3L        $0x000000c0, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x000000c0, 4(R11), R13
@@ -24930,82 +26611,107 @@ drawn337:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R12
-	MOVQ          24(SP), R13
-	VADDSD        (R13)(R12*8), X1, X1
-	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
-	VBROADCASTSD  (R12), Z5
-	VMULPD        Z4, Z5, Z5
-	VBROADCASTSD  40(R11), Z6
-	MOVQ          8(SP), R11
-	VBROADCASTSD  (R11)(DX*8), Z3
-	VFMADD213PD   (R9), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R9)
-	VFMADD231PD   Z7, Z4, Z10
-	VMOVUPD       Z10, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD213PD   64(R9), Z3, Z8
-	VMULPD        Z6, Z8, Z2
-	VMOVUPD       Z2, 64(R9)
-	VFMADD231PD   Z8, Z4, Z11
-	VMOVUPD       Z11, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z5, Z2
-	VMOVUPD       Z2, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	VFMADD213PD   128(R9), Z3, Z9
-	VMULPD        Z6, Z9, Z2
-	VMOVUPD       Z2, 128(R9)
-	VFMADD231PD   Z9, Z4, Z12
-	VMOVUPD       Z12, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z5, Z2
-	VMOVUPD       Z2, 128(DI)
-	VMOVUPD       128(R8), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(R8)
-	ADDQ          $0x000000c0, SI
-	ADDQ          $0x000000c0, DI
-	ADDQ          $0x000000c0, R8
-	ADDQ          $0x000000c0, R9
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths335
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps334
-	JMP           done338
+	TESTQ         R12, R12
+	JZ            byRows389
+	MOVL          (BX)(DX*4), R13
+	VADDSD        (R12)(R13*8), X1, X1
 
-noisy336:
+read390:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R12
+	VBROADCASTSD (R12), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD 40(R11), Z6
+	MOVQ         24(SP), R11
+	VBROADCASTSD (R11)(DX*8), Z3
+	VFMADD213PD  (R9), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R9)
+	VFMADD231PD  Z7, Z4, Z10
+	VMOVUPD      Z10, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD213PD  64(R9), Z3, Z8
+	VMULPD       Z6, Z8, Z2
+	VMOVUPD      Z2, 64(R9)
+	VFMADD231PD  Z8, Z4, Z11
+	VMOVUPD      Z11, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z5, Z2
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	VFMADD213PD  128(R9), Z3, Z9
+	VMULPD       Z6, Z9, Z2
+	VMOVUPD      Z2, 128(R9)
+	VFMADD231PD  Z9, Z4, Z12
+	VMOVUPD      Z12, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z5, Z2
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      128(R8), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(R8)
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, R8
+	ADDQ         $0x000000c0, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths385
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps384
+	JMP          done388
+
+noisy386:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn337
+	JMP         drawn387
 
-done338:
+byRows389:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read390
+
+done388:
 	VZEROUPPER
 	RET
 
-other333:
-	CMPQ AX, $0x00000100
-	JNE  other339
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+other383:
+	CMPQ    AX, $0x00000100
+	JNE     other391
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps340:
+steps392:
 	MOVQ         first+8(FP), DX
 	MOVQ         $0x00000100, BX
 	IMULQ        DX, BX
@@ -25019,7 +26725,7 @@ steps340:
 	MOVQ         192(R8), R8
 	ADDQ         BX, R8
 	MOVQ         r+0(FP), R9
-	MOVQ         240(R9), R9
+	MOVQ         264(R9), R9
 	ADDQ         BX, R9
 	IMUL3Q       $0x00000100, (SP), BX
 	MOVQ         r+0(FP), R10
@@ -25040,26 +26746,23 @@ steps340:
 	VBROADCASTSD (R11), Z0
 	IMUL3Q       $0x00000200, (SP), R11
 	MOVQ         r+0(FP), R12
-	MOVQ         264(R12), R12
+	MOVQ         288(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 8(SP)
+	MOVQ         R11, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R11
 	MOVQ         r+0(FP), R12
 	MOVQ         168(R12), R12
 	ADDQ         R12, R11
-	MOVQ         R11, 16(SP)
-	MOVQ         r+0(FP), R11
-	MOVQ         216(R11), R11
-	MOVQ         R11, 24(SP)
+	MOVQ         R11, 32(SP)
 
-paths341:
+paths393:
 	IMUL3L $0x00000040, (BX)(DX*4), R11
 	ADDQ   CX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy342
+	JNZ    noisy394
 
-drawn343:
+drawn395:
 	IMUL3L        $0x00000100, (R11), R12
 	ADDQ          AX, R12
 	IMUL3L        $0x00000100, 4(R11), R13
@@ -25094,91 +26797,116 @@ drawn343:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (BX)(DX*4), R12
-	MOVQ          24(SP), R13
-	VADDSD        (R13)(R12*8), X1, X1
-	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R12
-	VBROADCASTSD  (R12), Z5
-	VMULPD        Z4, Z5, Z5
-	VBROADCASTSD  40(R11), Z6
-	MOVQ          8(SP), R11
-	VBROADCASTSD  (R11)(DX*8), Z3
-	VFMADD213PD   (R9), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R9)
-	VFMADD231PD   Z7, Z4, Z11
-	VMOVUPD       Z11, (SI)
-	VMOVUPD       (DI), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R8)
-	VFMADD213PD   64(R9), Z3, Z8
-	VMULPD        Z6, Z8, Z2
-	VMOVUPD       Z2, 64(R9)
-	VFMADD231PD   Z8, Z4, Z12
-	VMOVUPD       Z12, 64(SI)
-	VMOVUPD       64(DI), Z2
-	VFMADD231PD   Z8, Z5, Z2
-	VMOVUPD       Z2, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z8, Z1, Z2
-	VMOVUPD       Z2, 64(R8)
-	VFMADD213PD   128(R9), Z3, Z9
-	VMULPD        Z6, Z9, Z2
-	VMOVUPD       Z2, 128(R9)
-	VFMADD231PD   Z9, Z4, Z13
-	VMOVUPD       Z13, 128(SI)
-	VMOVUPD       128(DI), Z2
-	VFMADD231PD   Z9, Z5, Z2
-	VMOVUPD       Z2, 128(DI)
-	VMOVUPD       128(R8), Z2
-	VFMADD231PD   Z9, Z1, Z2
-	VMOVUPD       Z2, 128(R8)
-	VFMADD213PD   192(R9), Z3, Z10
-	VMULPD        Z6, Z10, Z2
-	VMOVUPD       Z2, 192(R9)
-	VFMADD231PD   Z10, Z4, Z14
-	VMOVUPD       Z14, 192(SI)
-	VMOVUPD       192(DI), Z2
-	VFMADD231PD   Z10, Z5, Z2
-	VMOVUPD       Z2, 192(DI)
-	VMOVUPD       192(R8), Z2
-	VFMADD231PD   Z10, Z1, Z2
-	VMOVUPD       Z2, 192(R8)
-	ADDQ          $0x00000100, SI
-	ADDQ          $0x00000100, DI
-	ADDQ          $0x00000100, R8
-	ADDQ          $0x00000100, R9
-	INCQ          DX
-	CMPQ          DX, end+16(FP)
-	JLT           paths341
-	INCQ          (SP)
-	MOVQ          r+0(FP), DX
-	MOVQ          80(DX), DX
-	CMPQ          DX, (SP)
-	JGT           steps340
-	JMP           done344
+	TESTQ         R12, R12
+	JZ            byRows397
+	MOVL          (BX)(DX*4), R13
+	VADDSD        (R12)(R13*8), X1, X1
 
-noisy342:
+read398:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R12
+	VBROADCASTSD (R12), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD 40(R11), Z6
+	MOVQ         24(SP), R11
+	VBROADCASTSD (R11)(DX*8), Z3
+	VFMADD213PD  (R9), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R9)
+	VFMADD231PD  Z7, Z4, Z11
+	VMOVUPD      Z11, (SI)
+	VMOVUPD      (DI), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R8)
+	VFMADD213PD  64(R9), Z3, Z8
+	VMULPD       Z6, Z8, Z2
+	VMOVUPD      Z2, 64(R9)
+	VFMADD231PD  Z8, Z4, Z12
+	VMOVUPD      Z12, 64(SI)
+	VMOVUPD      64(DI), Z2
+	VFMADD231PD  Z8, Z5, Z2
+	VMOVUPD      Z2, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z8, Z1, Z2
+	VMOVUPD      Z2, 64(R8)
+	VFMADD213PD  128(R9), Z3, Z9
+	VMULPD       Z6, Z9, Z2
+	VMOVUPD      Z2, 128(R9)
+	VFMADD231PD  Z9, Z4, Z13
+	VMOVUPD      Z13, 128(SI)
+	VMOVUPD      128(DI), Z2
+	VFMADD231PD  Z9, Z5, Z2
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      128(R8), Z2
+	VFMADD231PD  Z9, Z1, Z2
+	VMOVUPD      Z2, 128(R8)
+	VFMADD213PD  192(R9), Z3, Z10
+	VMULPD       Z6, Z10, Z2
+	VMOVUPD      Z2, 192(R9)
+	VFMADD231PD  Z10, Z4, Z14
+	VMOVUPD      Z14, 192(SI)
+	VMOVUPD      192(DI), Z2
+	VFMADD231PD  Z10, Z5, Z2
+	VMOVUPD      Z2, 192(DI)
+	VMOVUPD      192(R8), Z2
+	VFMADD231PD  Z10, Z1, Z2
+	VMOVUPD      Z2, 192(R8)
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x00000100, R9
+	INCQ         DX
+	CMPQ         DX, end+16(FP)
+	JLT          paths393
+	INCQ         (SP)
+	MOVQ         r+0(FP), DX
+	MOVQ         80(DX), DX
+	CMPQ         DX, (SP)
+	JGT          steps392
+	JMP          done396
+
+noisy394:
 	VMOVSD      (R10)(DX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn343
+	JMP         drawn395
 
-done344:
+byRows397:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X3
+	VFMADD231SD 32(R11), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read398
+
+done396:
 	VZEROUPPER
 	RET
 
-other339:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+other391:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps345:
+steps399:
 	MOVQ         first+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        BX, SI
@@ -25192,7 +26920,7 @@ steps345:
 	MOVQ         192(R9), R9
 	ADDQ         SI, R9
 	MOVQ         r+0(FP), R10
-	MOVQ         240(R10), R10
+	MOVQ         264(R10), R10
 	ADDQ         SI, R10
 	IMUL3Q       $0x00000100, (SP), SI
 	MOVQ         r+0(FP), R11
@@ -25213,26 +26941,23 @@ steps345:
 	VBROADCASTSD (R12), Z0
 	IMUL3Q       $0x00000200, (SP), R12
 	MOVQ         r+0(FP), R13
-	MOVQ         264(R13), R13
+	MOVQ         288(R13), R13
 	ADDQ         R13, R12
-	MOVQ         R12, 8(SP)
+	MOVQ         R12, 24(SP)
 	IMUL3Q       $0x00000008, (SP), R12
 	MOVQ         r+0(FP), R13
 	MOVQ         168(R13), R13
 	ADDQ         R13, R12
-	MOVQ         R12, 16(SP)
-	MOVQ         r+0(FP), R12
-	MOVQ         216(R12), R12
-	MOVQ         R12, 24(SP)
+	MOVQ         R12, 32(SP)
 
-paths346:
+paths400:
 	IMUL3L $0x00000040, (SI)(BX*4), R12
 	ADDQ   DX, R12
 	VMOVSD 8(R12), X1
 	TESTQ  R11, R11
-	JNZ    noisy347
+	JNZ    noisy401
 
-drawn348:
+drawn402:
 	MOVL        (R12), R13
 	IMULQ       AX, R13
 	ADDQ        CX, R13
@@ -25249,7 +26974,7 @@ drawn348:
 	VFMADD231PD 64(R14), Z8, Z5
 	MOVL        $0x00000080, R15
 
-loop350:
+loop404:
 	VMOVUPD       (DI)(R15*1), Z8
 	VMOVUPD       (R13)(R15*1), Z7
 	VFMADD231PD   Z7, Z8, Z4
@@ -25260,7 +26985,7 @@ loop350:
 	VFMADD231PD   64(R14)(R15*1), Z8, Z5
 	ADDQ          $0x00000080, R15
 	CMPQ          R15, AX
-	JLT           loop350
+	JLT           loop404
 	VEXTRACTF64X4 $0x01, Z4, Y2
 	VADDPD        Y2, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y2
@@ -25275,45 +27000,49 @@ loop350:
 	VADDPD        Y2, Y4, Y4
 	VBROADCASTSD  X4, Z4
 	VMULPD        Z0, Z4, Z4
-	MOVL          (SI)(BX*4), R14
-	MOVQ          24(SP), R15
-	VADDSD        (R15)(R14*8), X1, X1
-	VBROADCASTSD  X1, Z1
 	MOVQ          16(SP), R14
-	VBROADCASTSD  (R14), Z5
-	VMULPD        Z4, Z5, Z5
-	VBROADCASTSD  40(R12), Z6
-	MOVQ          8(SP), R12
-	VBROADCASTSD  (R12)(BX*8), Z3
-	VMOVUPD       (R13), Z7
-	VFMADD213PD   (R10), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, (R10)
-	VMOVUPD       (DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, (DI)
-	VMOVUPD       (R8), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, (R8)
-	VMOVUPD       (R9), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, (R9)
-	VMOVUPD       64(R13), Z7
-	VFMADD213PD   64(R10), Z3, Z7
-	VMULPD        Z6, Z7, Z2
-	VMOVUPD       Z2, 64(R10)
-	VMOVUPD       64(DI), Z8
-	VFMADD231PD   Z7, Z4, Z8
-	VMOVUPD       Z8, 64(DI)
-	VMOVUPD       64(R8), Z2
-	VFMADD231PD   Z7, Z5, Z2
-	VMOVUPD       Z2, 64(R8)
-	VMOVUPD       64(R9), Z2
-	VFMADD231PD   Z7, Z1, Z2
-	VMOVUPD       Z2, 64(R9)
-	MOVL          $0x00000080, R12
+	TESTQ         R14, R14
+	JZ            byRows405
+	MOVL          (SI)(BX*4), R15
+	VADDSD        (R14)(R15*8), X1, X1
 
-loop351:
+read406:
+	VBROADCASTSD X1, Z1
+	MOVQ         32(SP), R14
+	VBROADCASTSD (R14), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD 40(R12), Z6
+	MOVQ         24(SP), R12
+	VBROADCASTSD (R12)(BX*8), Z3
+	VMOVUPD      (R13), Z7
+	VFMADD213PD  (R10), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      (DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      (R8), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, (R8)
+	VMOVUPD      (R9), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      64(R13), Z7
+	VFMADD213PD  64(R10), Z3, Z7
+	VMULPD       Z6, Z7, Z2
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      64(DI), Z8
+	VFMADD231PD  Z7, Z4, Z8
+	VMOVUPD      Z8, 64(DI)
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      Z2, 64(R8)
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z7, Z1, Z2
+	VMOVUPD      Z2, 64(R9)
+	MOVL         $0x00000080, R12
+
+loop407:
 	VMOVUPD     (R13)(R12*1), Z7
 	VFMADD213PD (R10)(R12*1), Z3, Z7
 	VMULPD      Z6, Z7, Z2
@@ -25342,53 +27071,74 @@ loop351:
 	VMOVUPD     Z2, 64(R9)(R12*1)
 	ADDQ        $0x00000080, R12
 	CMPQ        R12, AX
-	JLT         loop351
+	JLT         loop407
 	ADDQ        AX, DI
 	ADDQ        AX, R8
 	ADDQ        AX, R9
 	ADDQ        AX, R10
 	INCQ        BX
 	CMPQ        BX, end+16(FP)
-	JLT         paths346
+	JLT         paths400
 	INCQ        (SP)
 	MOVQ        r+0(FP), BX
 	MOVQ        80(BX), BX
 	CMPQ        BX, (SP)
-	JGT         steps345
-	JMP         done349
+	JGT         steps399
+	JMP         done403
 
-noisy347:
+noisy401:
 	VMOVSD      (R11)(BX*8), X2
 	VFMADD231SD 16(R12), X2, X1
-	JMP         drawn348
+	JMP         drawn402
 
-done349:
+byRows405:
+	MOVQ        8(SP), R14
+	MOVL        (R12), R15
+	VMOVSD      (R14)(R15*8), X2
+	VMULSD      24(R12), X2, X2
+	MOVL        4(R12), R15
+	VMOVSD      (R14)(R15*8), X3
+	VFMADD231SD 32(R12), X3, X2
+	VADDSD      X2, X1, X1
+	JMP         read406
+
+done403:
 	VZEROUPPER
 	RET
 
-// func chainedRankOnesAVX512(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// func chainedRankOnesAVX512(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; ByLink []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
 // Requires: AVX, AVX512F, CMOV, FMA3
 TEXT ·chainedRankOnesAVX512(SB), $64-24
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with1
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with2
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other3
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with1
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with2
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other3
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
 steps4:
 	MOVQ    first+8(FP), BX
@@ -25418,10 +27168,7 @@ steps4:
 	MOVQ    r+0(FP), R10
 	MOVQ    168(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
+	MOVQ    R9, 24(SP)
 
 paths5:
 	IMUL3L $0x00000040, (SI)(BX*4), R9
@@ -25492,13 +27239,23 @@ done8:
 	RET
 
 other3:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
 steps9:
 	MOVQ    first+8(FP), SI
@@ -25528,10 +27285,7 @@ steps9:
 	MOVQ    r+0(FP), R11
 	MOVQ    168(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
+	MOVQ    R10, 24(SP)
 
 paths10:
 	IMUL3L $0x00000040, (DI)(SI*4), R10
@@ -25610,18 +27364,28 @@ done13:
 	RET
 
 with2:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other15
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other15
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
 steps16:
 	MOVQ    first+8(FP), BX
@@ -25654,10 +27418,7 @@ steps16:
 	MOVQ    r+0(FP), R11
 	MOVQ    168(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
+	MOVQ    R10, 24(SP)
 
 paths17:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
@@ -25718,43 +27479,68 @@ drawn19:
 	VMOVSD        X3, 512(CX)(BX*8)
 	VFMADD231SD   48(R10), X3, X8
 	VMOVSD        X8, (CX)(BX*8)
-	MOVL          (R10), R10
-	MOVL          R10, 2048(CX)(BX*4)
-	MOVL          (SI)(BX*4), R10
+	MOVL          (R10), R11
+	MOVL          R11, 2048(CX)(BX*4)
 	MOVQ          16(SP), R11
-	VADDSD        (R11)(R10*8), X1, X1
-	VMOVSD        X1, 1536(CX)(BX*8)
-	ADDQ          $0x00000100, DI
-	ADDQ          $0x00000100, R8
-	INCQ          BX
-	CMPQ          BX, end+16(FP)
-	JLT           paths17
-	INCQ          (SP)
-	MOVQ          r+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, (SP)
-	JGT           steps16
-	JMP           done20
+	TESTQ         R11, R11
+	JZ            byRows21
+	MOVL          (SI)(BX*4), R12
+	VADDSD        (R11)(R12*8), X1, X1
+
+read22:
+	VMOVSD X1, 1536(CX)(BX*8)
+	ADDQ   $0x00000100, DI
+	ADDQ   $0x00000100, R8
+	INCQ   BX
+	CMPQ   BX, end+16(FP)
+	JLT    paths17
+	INCQ   (SP)
+	MOVQ   r+0(FP), BX
+	MOVQ   80(BX), BX
+	CMPQ   BX, (SP)
+	JGT    steps16
+	JMP    done20
 
 noisy18:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
 	JMP         drawn19
 
+byRows21:
+	MOVQ        8(SP), R11
+	MOVL        (R10), R12
+	VMOVSD      (R11)(R12*8), X2
+	VMULSD      24(R10), X2, X2
+	MOVL        4(R10), R12
+	VMOVSD      (R11)(R12*8), X4
+	VFMADD231SD 32(R10), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read22
+
 done20:
 	VZEROUPPER
 	RET
 
 other15:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
-steps21:
+steps23:
 	MOVQ    first+8(FP), SI
 	MOVQ    AX, DI
 	IMULQ   SI, DI
@@ -25785,19 +27571,16 @@ steps21:
 	MOVQ    r+0(FP), R12
 	MOVQ    168(R12), R12
 	ADDQ    R12, R11
-	MOVQ    R11, 8(SP)
-	MOVQ    r+0(FP), R11
-	MOVQ    216(R11), R11
-	MOVQ    R11, 16(SP)
+	MOVQ    R11, 24(SP)
 
-paths22:
+paths24:
 	IMUL3L $0x00000040, (DI)(SI*4), R11
 	ADDQ   BX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy23
+	JNZ    noisy25
 
-drawn24:
+drawn26:
 	VBROADCASTSD 512(DX)(SI*8), Z5
 	VBROADCASTSD 1536(DX)(SI*8), Z7
 	MOVL         2048(DX)(SI*4), R12
@@ -25824,7 +27607,7 @@ drawn24:
 	VMOVUPD      Z2, 64(R9)
 	MOVL         $0x00000080, R14
 
-loop26:
+loop28:
 	VMOVUPD       (R12)(R14*1), Z3
 	VMOVUPD       (R8)(R14*1), Z4
 	VFMADD231PD   Z3, Z5, Z4
@@ -25843,7 +27626,7 @@ loop26:
 	VMOVUPD       Z2, 64(R9)(R14*1)
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop26
+	JLT           loop28
 	VEXTRACTF64X4 $0x01, Z8, Y2
 	VADDPD        Y2, Y8, Y8
 	VPERM2F128    $0x01, Y8, Y8, Y2
@@ -25857,52 +27640,77 @@ loop26:
 	VMOVSD        X3, 512(DX)(SI*8)
 	VFMADD231SD   48(R11), X3, X8
 	VMOVSD        X8, (DX)(SI*8)
-	MOVL          (R11), R11
-	MOVL          R11, 2048(DX)(SI*4)
-	MOVL          (DI)(SI*4), R11
+	MOVL          (R11), R12
+	MOVL          R12, 2048(DX)(SI*4)
 	MOVQ          16(SP), R12
-	VADDSD        (R12)(R11*8), X1, X1
-	VMOVSD        X1, 1536(DX)(SI*8)
-	ADDQ          AX, R8
-	ADDQ          AX, R9
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths22
-	INCQ          (SP)
-	MOVQ          r+0(FP), SI
-	MOVQ          80(SI), SI
-	CMPQ          SI, (SP)
-	JGT           steps21
-	JMP           done25
+	TESTQ         R12, R12
+	JZ            byRows29
+	MOVL          (DI)(SI*4), R13
+	VADDSD        (R12)(R13*8), X1, X1
 
-noisy23:
+read30:
+	VMOVSD X1, 1536(DX)(SI*8)
+	ADDQ   AX, R8
+	ADDQ   AX, R9
+	INCQ   SI
+	CMPQ   SI, end+16(FP)
+	JLT    paths24
+	INCQ   (SP)
+	MOVQ   r+0(FP), SI
+	MOVQ   80(SI), SI
+	CMPQ   SI, (SP)
+	JGT    steps23
+	JMP    done27
+
+noisy25:
 	VMOVSD      (R10)(SI*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn24
+	JMP         drawn26
 
-done25:
+byRows29:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R11), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read30
+
+done27:
 	VZEROUPPER
 	RET
 
 with1:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with27
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other28
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with31
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other32
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps29:
+steps33:
 	MOVQ    first+8(FP), BX
 	MOVQ    $0x00000100, SI
 	IMULQ   BX, SI
@@ -25933,19 +27741,16 @@ steps29:
 	MOVQ    r+0(FP), R11
 	MOVQ    168(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
+	MOVQ    R10, 24(SP)
 
-paths30:
+paths34:
 	IMUL3L $0x00000040, (SI)(BX*4), R10
 	ADDQ   DX, R10
 	VMOVSD 8(R10), X1
 	TESTQ  R9, R9
-	JNZ    noisy31
+	JNZ    noisy35
 
-drawn32:
+drawn36:
 	VBROADCASTSD  512(CX)(BX*8), Z5
 	VBROADCASTSD  1024(CX)(BX*8), Z6
 	IMUL3L        $0x00000100, 2048(CX)(BX*4), R11
@@ -25999,40 +27804,50 @@ drawn32:
 	VMOVSD        X8, (CX)(BX*8)
 	MOVL          (R10), R10
 	MOVL          R10, 2048(CX)(BX*4)
-	MOVQ          8(SP), R10
+	MOVQ          24(SP), R10
 	VMULSD        (R10), X3, X3
 	VMOVSD        X3, 1024(CX)(BX*8)
 	ADDQ          $0x00000100, DI
 	ADDQ          $0x00000100, R8
 	INCQ          BX
 	CMPQ          BX, end+16(FP)
-	JLT           paths30
+	JLT           paths34
 	INCQ          (SP)
 	MOVQ          r+0(FP), BX
 	MOVQ          80(BX), BX
 	CMPQ          BX, (SP)
-	JGT           steps29
-	JMP           done33
+	JGT           steps33
+	JMP           done37
 
-noisy31:
+noisy35:
 	VMOVSD      (R9)(BX*8), X2
 	VFMADD231SD 16(R10), X2, X1
-	JMP         drawn32
+	JMP         drawn36
 
-done33:
+done37:
 	VZEROUPPER
 	RET
 
-other28:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+other32:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
-steps34:
+steps38:
 	MOVQ    first+8(FP), SI
 	MOVQ    AX, DI
 	IMULQ   SI, DI
@@ -26063,19 +27878,16 @@ steps34:
 	MOVQ    r+0(FP), R12
 	MOVQ    168(R12), R12
 	ADDQ    R12, R11
-	MOVQ    R11, 8(SP)
-	MOVQ    r+0(FP), R11
-	MOVQ    216(R11), R11
-	MOVQ    R11, 16(SP)
+	MOVQ    R11, 24(SP)
 
-paths35:
+paths39:
 	IMUL3L $0x00000040, (DI)(SI*4), R11
 	ADDQ   BX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy36
+	JNZ    noisy40
 
-drawn37:
+drawn41:
 	VBROADCASTSD 512(DX)(SI*8), Z5
 	VBROADCASTSD 1024(DX)(SI*8), Z6
 	MOVL         2048(DX)(SI*4), R12
@@ -26102,7 +27914,7 @@ drawn37:
 	VMOVUPD      Z2, 64(R9)
 	MOVL         $0x00000080, R14
 
-loop39:
+loop43:
 	VMOVUPD       (R12)(R14*1), Z3
 	VMOVUPD       (R8)(R14*1), Z4
 	VFMADD231PD   Z3, Z5, Z4
@@ -26121,7 +27933,7 @@ loop39:
 	VMOVUPD       Z2, 64(R9)(R14*1)
 	ADDQ          $0x00000080, R14
 	CMPQ          R14, AX
-	JLT           loop39
+	JLT           loop43
 	VEXTRACTF64X4 $0x01, Z8, Y2
 	VADDPD        Y2, Y8, Y8
 	VPERM2F128    $0x01, Y8, Y8, Y2
@@ -26137,45 +27949,55 @@ loop39:
 	VMOVSD        X8, (DX)(SI*8)
 	MOVL          (R11), R11
 	MOVL          R11, 2048(DX)(SI*4)
-	MOVQ          8(SP), R11
+	MOVQ          24(SP), R11
 	VMULSD        (R11), X3, X3
 	VMOVSD        X3, 1024(DX)(SI*8)
 	ADDQ          AX, R8
 	ADDQ          AX, R9
 	INCQ          SI
 	CMPQ          SI, end+16(FP)
-	JLT           paths35
+	JLT           paths39
 	INCQ          (SP)
 	MOVQ          r+0(FP), SI
 	MOVQ          80(SI), SI
 	CMPQ          SI, (SP)
-	JGT           steps34
-	JMP           done38
+	JGT           steps38
+	JMP           done42
 
-noisy36:
+noisy40:
 	VMOVSD      (R10)(SI*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn37
+	JMP         drawn41
 
-done38:
+done42:
 	VZEROUPPER
 	RET
 
-with27:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	CMPQ AX, $0x00000100
-	JNE  other40
-	MOVQ r+0(FP), AX
-	MOVQ 24(AX), AX
-	MOVQ r+0(FP), CX
-	LEAQ 336(CX), CX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), DX
-	MOVQ 48(DX), DX
+with31:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x00000100
+	JNE     other44
+	MOVQ    r+0(FP), AX
+	MOVQ    24(AX), AX
+	MOVQ    r+0(FP), CX
+	LEAQ    360(CX), CX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    216(DX), DX
+	MOVQ    DX, 8(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    240(DX), DX
+	MOVQ    r+0(FP), BX
+	MOVQ    248(BX), BX
+	TESTQ   BX, BX
+	CMOVQEQ BX, DX
+	MOVQ    DX, 16(SP)
+	MOVQ    r+0(FP), DX
+	MOVQ    48(DX), DX
 
-steps41:
+steps45:
 	MOVQ    first+8(FP), BX
 	MOVQ    $0x00000100, SI
 	IMULQ   BX, SI
@@ -26209,19 +28031,16 @@ steps41:
 	MOVQ    r+0(FP), R12
 	MOVQ    168(R12), R12
 	ADDQ    R12, R11
-	MOVQ    R11, 8(SP)
-	MOVQ    r+0(FP), R11
-	MOVQ    216(R11), R11
-	MOVQ    R11, 16(SP)
+	MOVQ    R11, 24(SP)
 
-paths42:
+paths46:
 	IMUL3L $0x00000040, (SI)(BX*4), R11
 	ADDQ   DX, R11
 	VMOVSD 8(R11), X1
 	TESTQ  R10, R10
-	JNZ    noisy43
+	JNZ    noisy47
 
-drawn44:
+drawn48:
 	VBROADCASTSD  512(CX)(BX*8), Z5
 	VBROADCASTSD  1024(CX)(BX*8), Z6
 	VBROADCASTSD  1536(CX)(BX*8), Z7
@@ -26286,47 +28105,72 @@ drawn44:
 	VMOVSD        X3, 512(CX)(BX*8)
 	VFMADD231SD   48(R11), X3, X8
 	VMOVSD        X8, (CX)(BX*8)
-	MOVL          (R11), R11
-	MOVL          R11, 2048(CX)(BX*4)
-	MOVQ          8(SP), R11
-	VMULSD        (R11), X3, X3
+	MOVL          (R11), R12
+	MOVL          R12, 2048(CX)(BX*4)
+	MOVQ          24(SP), R12
+	VMULSD        (R12), X3, X3
 	VMOVSD        X3, 1024(CX)(BX*8)
-	MOVL          (SI)(BX*4), R11
 	MOVQ          16(SP), R12
-	VADDSD        (R12)(R11*8), X1, X1
-	VMOVSD        X1, 1536(CX)(BX*8)
-	ADDQ          $0x00000100, DI
-	ADDQ          $0x00000100, R8
-	ADDQ          $0x00000100, R9
-	INCQ          BX
-	CMPQ          BX, end+16(FP)
-	JLT           paths42
-	INCQ          (SP)
-	MOVQ          r+0(FP), BX
-	MOVQ          80(BX), BX
-	CMPQ          BX, (SP)
-	JGT           steps41
-	JMP           done45
+	TESTQ         R12, R12
+	JZ            byRows50
+	MOVL          (SI)(BX*4), R13
+	VADDSD        (R12)(R13*8), X1, X1
 
-noisy43:
+read51:
+	VMOVSD X1, 1536(CX)(BX*8)
+	ADDQ   $0x00000100, DI
+	ADDQ   $0x00000100, R8
+	ADDQ   $0x00000100, R9
+	INCQ   BX
+	CMPQ   BX, end+16(FP)
+	JLT    paths46
+	INCQ   (SP)
+	MOVQ   r+0(FP), BX
+	MOVQ   80(BX), BX
+	CMPQ   BX, (SP)
+	JGT    steps45
+	JMP    done49
+
+noisy47:
 	VMOVSD      (R10)(BX*8), X2
 	VFMADD231SD 16(R11), X2, X1
-	JMP         drawn44
+	JMP         drawn48
 
-done45:
+byRows50:
+	MOVQ        8(SP), R12
+	MOVL        (R11), R13
+	VMOVSD      (R12)(R13*8), X2
+	VMULSD      24(R11), X2, X2
+	MOVL        4(R11), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R11), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read51
+
+done49:
 	VZEROUPPER
 	RET
 
-other40:
-	MOVQ r+0(FP), CX
-	MOVQ 24(CX), CX
-	MOVQ r+0(FP), DX
-	LEAQ 336(DX), DX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), BX
-	MOVQ 48(BX), BX
+other44:
+	MOVQ    r+0(FP), CX
+	MOVQ    24(CX), CX
+	MOVQ    r+0(FP), DX
+	LEAQ    360(DX), DX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    216(BX), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    240(BX), BX
+	MOVQ    r+0(FP), SI
+	MOVQ    248(SI), SI
+	TESTQ   SI, SI
+	CMOVQEQ SI, BX
+	MOVQ    BX, 16(SP)
+	MOVQ    r+0(FP), BX
+	MOVQ    48(BX), BX
 
-steps46:
+steps52:
 	MOVQ    first+8(FP), SI
 	MOVQ    AX, DI
 	IMULQ   SI, DI
@@ -26360,19 +28204,16 @@ steps46:
 	MOVQ    r+0(FP), R13
 	MOVQ    168(R13), R13
 	ADDQ    R13, R12
-	MOVQ    R12, 8(SP)
-	MOVQ    r+0(FP), R12
-	MOVQ    216(R12), R12
-	MOVQ    R12, 16(SP)
+	MOVQ    R12, 24(SP)
 
-paths47:
+paths53:
 	IMUL3L $0x00000040, (DI)(SI*4), R12
 	ADDQ   BX, R12
 	VMOVSD 8(R12), X1
 	TESTQ  R11, R11
-	JNZ    noisy48
+	JNZ    noisy54
 
-drawn49:
+drawn55:
 	VBROADCASTSD 512(DX)(SI*8), Z5
 	VBROADCASTSD 1024(DX)(SI*8), Z6
 	VBROADCASTSD 1536(DX)(SI*8), Z7
@@ -26406,7 +28247,7 @@ drawn49:
 	VMOVUPD      Z2, 64(R10)
 	MOVL         $0x00000080, R15
 
-loop51:
+loop57:
 	VMOVUPD       (R13)(R15*1), Z3
 	VMOVUPD       (R8)(R15*1), Z4
 	VFMADD231PD   Z3, Z5, Z4
@@ -26431,7 +28272,7 @@ loop51:
 	VMOVUPD       Z2, 64(R10)(R15*1)
 	ADDQ          $0x00000080, R15
 	CMPQ          R15, AX
-	JLT           loop51
+	JLT           loop57
 	VEXTRACTF64X4 $0x01, Z8, Y2
 	VADDPD        Y2, Y8, Y8
 	VPERM2F128    $0x01, Y8, Y8, Y2
@@ -26445,34 +28286,49 @@ loop51:
 	VMOVSD        X3, 512(DX)(SI*8)
 	VFMADD231SD   48(R12), X3, X8
 	VMOVSD        X8, (DX)(SI*8)
-	MOVL          (R12), R12
-	MOVL          R12, 2048(DX)(SI*4)
-	MOVQ          8(SP), R12
-	VMULSD        (R12), X3, X3
+	MOVL          (R12), R13
+	MOVL          R13, 2048(DX)(SI*4)
+	MOVQ          24(SP), R13
+	VMULSD        (R13), X3, X3
 	VMOVSD        X3, 1024(DX)(SI*8)
-	MOVL          (DI)(SI*4), R12
 	MOVQ          16(SP), R13
-	VADDSD        (R13)(R12*8), X1, X1
-	VMOVSD        X1, 1536(DX)(SI*8)
-	ADDQ          AX, R8
-	ADDQ          AX, R9
-	ADDQ          AX, R10
-	INCQ          SI
-	CMPQ          SI, end+16(FP)
-	JLT           paths47
-	INCQ          (SP)
-	MOVQ          r+0(FP), SI
-	MOVQ          80(SI), SI
-	CMPQ          SI, (SP)
-	JGT           steps46
-	JMP           done50
+	TESTQ         R13, R13
+	JZ            byRows58
+	MOVL          (DI)(SI*4), R14
+	VADDSD        (R13)(R14*8), X1, X1
 
-noisy48:
+read59:
+	VMOVSD X1, 1536(DX)(SI*8)
+	ADDQ   AX, R8
+	ADDQ   AX, R9
+	ADDQ   AX, R10
+	INCQ   SI
+	CMPQ   SI, end+16(FP)
+	JLT    paths53
+	INCQ   (SP)
+	MOVQ   r+0(FP), SI
+	MOVQ   80(SI), SI
+	CMPQ   SI, (SP)
+	JGT    steps52
+	JMP    done56
+
+noisy54:
 	VMOVSD      (R11)(SI*8), X2
 	VFMADD231SD 16(R12), X2, X1
-	JMP         drawn49
+	JMP         drawn55
 
-done50:
+byRows58:
+	MOVQ        8(SP), R13
+	MOVL        (R12), R14
+	VMOVSD      (R13)(R14*8), X2
+	VMULSD      24(R12), X2, X2
+	MOVL        4(R12), R14
+	VMOVSD      (R13)(R14*8), X4
+	VFMADD231SD 32(R12), X4, X2
+	VADDSD      X2, X1, X1
+	JMP         read59
+
+done56:
 	VZEROUPPER
 	RET
 
@@ -29431,31 +31287,41 @@ DATA x0000ffff0000ffff<>+48(SB)/8, $0x0000ffff0000ffff
 DATA x0000ffff0000ffff<>+56(SB)/8, $0x0000ffff0000ffff
 GLOBL x0000ffff0000ffff<>(SB), RODATA|NOPTR, $64
 
-// func pointsAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
+// func pointsAVX2(r *struct{X []float64; Rows []float64; Links []float64; Picks []float64; Z []float64; Gains []float64; Sum []float64; SumWeights []float64; Y []float64; Values []float64; ByLink []float64; Trace []float64; Emphasis []float64; Squares []float64; Centre []float64; state [1]float64}, first int, end int)
 // Requires: AVX, CMOV, FMA3
 TEXT ·pointsAVX2(SB), $64-24
-	MOVQ r+0(FP), AX
-	MOVQ 272(AX), AX
-	CMPQ AX, $0x00
-	JNE  with1
-	MOVQ r+0(FP), AX
-	MOVQ 296(AX), AX
-	CMPQ AX, $0x00
-	JNE  with2
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with3
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with4
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    296(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with1
+	MOVQ    r+0(FP), AX
+	MOVQ    320(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with2
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with3
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with4
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps5:
 	MOVQ    first+8(FP), DX
@@ -29483,18 +31349,15 @@ steps5:
 	VMOVSD  (R8), X0
 	IMUL3Q  $0x00000200, (SP), R8
 	MOVQ    r+0(FP), R9
-	MOVQ    264(R9), R9
+	MOVQ    288(R9), R9
 	ADDQ    R9, R8
-	MOVQ    R8, 8(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    216(R8), R8
-	MOVQ    R8, 16(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    288(R8), R8
 	MOVQ    R8, 24(SP)
 	MOVQ    r+0(FP), R8
 	MOVQ    312(R8), R8
 	MOVQ    R8, 32(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    336(R8), R8
+	MOVQ    R8, 40(SP)
 
 paths6:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
@@ -29535,12 +31398,22 @@ done9:
 	RET
 
 with4:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
 steps10:
 	MOVQ    first+8(FP), DX
@@ -29571,18 +31444,15 @@ steps10:
 	VMOVSD  (R9), X0
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
 paths11:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
@@ -29602,45 +31472,70 @@ drawn13:
 	VMULSD      X0, X5, X5
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
-	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	VADDSD      (R11)(R9*8), X2, X2
-	VADDSD      (DI)(R10*8), X2, X2
-	VMOVSD      X2, (DI)(R10*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths11
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps10
-	JMP         done14
+	TESTQ       R11, R11
+	JZ          byRows15
+	MOVL        (BX)(DX*4), R12
+	VADDSD      (R11)(R12*8), X2, X2
+
+read16:
+	VADDSD (DI)(R10*8), X2, X2
+	VMOVSD X2, (DI)(R10*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths11
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps10
+	JMP    done14
 
 noisy12:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
 	JMP         drawn13
 
+byRows15:
+	MOVQ        8(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VMULSD      24(R9), X3, X3
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X4
+	VFMADD231SD 32(R9), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read16
+
 done14:
 	VZEROUPPER
 	RET
 
 with3:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with15
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with17
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps16:
+steps18:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -29674,27 +31569,24 @@ steps16:
 	VMOVSD  (R9), X1
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
-paths17:
+paths19:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X2
 	TESTQ  R8, R8
-	JNZ    noisy18
+	JNZ    noisy20
 
-drawn19:
+drawn21:
 	MOVL        (R9), R10
 	MOVL        4(R9), R11
 	VMOVSD      (SI)(R10*8), X4
@@ -29711,32 +31603,42 @@ drawn19:
 	ADDQ        AX, DI
 	INCQ        DX
 	CMPQ        DX, end+16(FP)
-	JLT         paths17
+	JLT         paths19
 	INCQ        (SP)
 	MOVQ        r+0(FP), DX
 	MOVQ        80(DX), DX
 	CMPQ        DX, (SP)
-	JGT         steps16
-	JMP         done20
+	JGT         steps18
+	JMP         done22
 
-noisy18:
+noisy20:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
-	JMP         drawn19
+	JMP         drawn21
 
-done20:
+done22:
 	VZEROUPPER
 	RET
 
-with15:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with17:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps21:
+steps23:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -29773,27 +31675,24 @@ steps21:
 	VMOVSD  (R10), X1
 	IMUL3Q  $0x00000200, (SP), R10
 	MOVQ    r+0(FP), R11
-	MOVQ    264(R11), R11
+	MOVQ    288(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    288(R10), R10
 	MOVQ    R10, 24(SP)
 	MOVQ    r+0(FP), R10
 	MOVQ    312(R10), R10
 	MOVQ    R10, 32(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    336(R10), R10
+	MOVQ    R10, 40(SP)
 
-paths22:
+paths24:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X2
 	TESTQ  R9, R9
-	JNZ    noisy23
+	JNZ    noisy25
 
-drawn24:
+drawn26:
 	MOVL        (R10), R11
 	MOVL        4(R10), R12
 	VMOVSD      (SI)(R11*8), X4
@@ -29806,50 +31705,75 @@ drawn24:
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
-	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	VADDSD      (R12)(R10*8), X2, X2
-	VADDSD      (R8)(R11*8), X2, X2
-	VMOVSD      X2, (R8)(R11*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	ADDQ        AX, R8
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths22
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps21
-	JMP         done25
+	TESTQ       R12, R12
+	JZ          byRows28
+	MOVL        (BX)(DX*4), R13
+	VADDSD      (R12)(R13*8), X2, X2
 
-noisy23:
+read29:
+	VADDSD (R8)(R11*8), X2, X2
+	VMOVSD X2, (R8)(R11*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	ADDQ   AX, R8
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths24
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps23
+	JMP    done27
+
+noisy25:
 	VMOVSD      (R9)(DX*8), X3
 	VFMADD231SD 16(R10), X3, X2
-	JMP         drawn24
+	JMP         drawn26
 
-done25:
+byRows28:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VMULSD      24(R10), X3, X3
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R10), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read29
+
+done27:
 	VZEROUPPER
 	RET
 
 with2:
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with26
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with27
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with30
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with31
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps28:
+steps32:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -29875,27 +31799,24 @@ steps28:
 	VMOVSD  (R8), X0
 	IMUL3Q  $0x00000200, (SP), R8
 	MOVQ    r+0(FP), R9
-	MOVQ    264(R9), R9
+	MOVQ    288(R9), R9
 	ADDQ    R9, R8
-	MOVQ    R8, 8(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    216(R8), R8
-	MOVQ    R8, 16(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    288(R8), R8
 	MOVQ    R8, 24(SP)
 	MOVQ    r+0(FP), R8
 	MOVQ    312(R8), R8
 	MOVQ    R8, 32(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    336(R8), R8
+	MOVQ    R8, 40(SP)
 
-paths29:
+paths33:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
 	ADDQ   CX, R8
 	VMOVSD 8(R8), X2
 	TESTQ  DI, DI
-	JNZ    noisy30
+	JNZ    noisy34
 
-drawn31:
+drawn35:
 	MOVL        (R8), R9
 	MOVL        4(R8), R10
 	VMOVSD      (SI)(R9*8), X4
@@ -29904,8 +31825,8 @@ drawn31:
 	VMOVSD      (SI)(R10*8), X3
 	VFMADD231SD 32(R8), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        24(SP), R8
-	MOVQ        32(SP), R10
+	MOVQ        32(SP), R8
+	MOVQ        40(SP), R10
 	VADDSD      (R10)(R9*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
 	VFMADD213SD (R8)(DX*8), X5, X3
@@ -29915,32 +31836,42 @@ drawn31:
 	ADDQ        AX, SI
 	INCQ        DX
 	CMPQ        DX, end+16(FP)
-	JLT         paths29
+	JLT         paths33
 	INCQ        (SP)
 	MOVQ        r+0(FP), DX
 	MOVQ        80(DX), DX
 	CMPQ        DX, (SP)
-	JGT         steps28
-	JMP         done32
+	JGT         steps32
+	JMP         done36
 
-noisy30:
+noisy34:
 	VMOVSD      (DI)(DX*8), X3
 	VFMADD231SD 16(R8), X3, X2
-	JMP         drawn31
+	JMP         drawn35
 
-done32:
+done36:
 	VZEROUPPER
 	RET
 
-with27:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with31:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps33:
+steps37:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -29969,27 +31900,24 @@ steps33:
 	VMOVSD  (R9), X0
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
-paths34:
+paths38:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X2
 	TESTQ  R8, R8
-	JNZ    noisy35
+	JNZ    noisy39
 
-drawn36:
+drawn40:
 	MOVL        (R9), R10
 	MOVL        4(R9), R11
 	VMOVSD      (SI)(R10*8), X4
@@ -29998,53 +31926,78 @@ drawn36:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        24(SP), R9
 	MOVQ        32(SP), R11
-	VADDSD      (R11)(R10*8), X4, X3
+	MOVQ        40(SP), R12
+	VADDSD      (R12)(R10*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R9)(DX*8), X5, X3
-	VMOVSD      X3, (R9)(DX*8)
+	VFMADD213SD (R11)(DX*8), X5, X3
+	VMOVSD      X3, (R11)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
-	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	VADDSD      (R11)(R9*8), X2, X2
-	VADDSD      (DI)(R10*8), X2, X2
-	VMOVSD      X2, (DI)(R10*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths34
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps33
-	JMP         done37
+	TESTQ       R11, R11
+	JZ          byRows42
+	MOVL        (BX)(DX*4), R12
+	VADDSD      (R11)(R12*8), X2, X2
 
-noisy35:
+read43:
+	VADDSD (DI)(R10*8), X2, X2
+	VMOVSD X2, (DI)(R10*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths38
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps37
+	JMP    done41
+
+noisy39:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
-	JMP         drawn36
+	JMP         drawn40
 
-done37:
+byRows42:
+	MOVQ        8(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VMULSD      24(R9), X3, X3
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X4
+	VFMADD231SD 32(R9), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read43
+
+done41:
 	VZEROUPPER
 	RET
 
-with26:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with38
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with30:
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with44
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps39:
+steps45:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30078,27 +32031,24 @@ steps39:
 	VMOVSD  (R9), X1
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
-paths40:
+paths46:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X2
 	TESTQ  R8, R8
-	JNZ    noisy41
+	JNZ    noisy47
 
-drawn42:
+drawn48:
 	MOVL        (R9), R10
 	MOVL        4(R9), R11
 	VMOVSD      (SI)(R10*8), X4
@@ -30107,8 +32057,8 @@ drawn42:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        24(SP), R9
-	MOVQ        32(SP), R11
+	MOVQ        32(SP), R9
+	MOVQ        40(SP), R11
 	VADDSD      (R11)(R10*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
 	VFMADD213SD (R9)(DX*8), X5, X3
@@ -30121,32 +32071,42 @@ drawn42:
 	ADDQ        AX, DI
 	INCQ        DX
 	CMPQ        DX, end+16(FP)
-	JLT         paths40
+	JLT         paths46
 	INCQ        (SP)
 	MOVQ        r+0(FP), DX
 	MOVQ        80(DX), DX
 	CMPQ        DX, (SP)
-	JGT         steps39
-	JMP         done43
+	JGT         steps45
+	JMP         done49
 
-noisy41:
+noisy47:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
-	JMP         drawn42
+	JMP         drawn48
 
-done43:
+done49:
 	VZEROUPPER
 	RET
 
-with38:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with44:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps44:
+steps50:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30183,27 +32143,24 @@ steps44:
 	VMOVSD  (R10), X1
 	IMUL3Q  $0x00000200, (SP), R10
 	MOVQ    r+0(FP), R11
-	MOVQ    264(R11), R11
+	MOVQ    288(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    288(R10), R10
 	MOVQ    R10, 24(SP)
 	MOVQ    r+0(FP), R10
 	MOVQ    312(R10), R10
 	MOVQ    R10, 32(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    336(R10), R10
+	MOVQ    R10, 40(SP)
 
-paths45:
+paths51:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X2
 	TESTQ  R9, R9
-	JNZ    noisy46
+	JNZ    noisy52
 
-drawn47:
+drawn53:
 	MOVL        (R10), R11
 	MOVL        4(R10), R12
 	VMOVSD      (SI)(R11*8), X4
@@ -30212,64 +32169,89 @@ drawn47:
 	VMOVSD      (SI)(R12*8), X3
 	VFMADD231SD 32(R10), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        24(SP), R10
 	MOVQ        32(SP), R12
-	VADDSD      (R12)(R11*8), X4, X3
+	MOVQ        40(SP), R13
+	VADDSD      (R13)(R11*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R10)(DX*8), X5, X3
-	VMOVSD      X3, (R10)(DX*8)
+	VFMADD213SD (R12)(DX*8), X5, X3
+	VMOVSD      X3, (R12)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
-	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	VADDSD      (R12)(R10*8), X2, X2
-	VADDSD      (R8)(R11*8), X2, X2
-	VMOVSD      X2, (R8)(R11*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	ADDQ        AX, R8
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths45
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps44
-	JMP         done48
+	TESTQ       R12, R12
+	JZ          byRows55
+	MOVL        (BX)(DX*4), R13
+	VADDSD      (R12)(R13*8), X2, X2
 
-noisy46:
+read56:
+	VADDSD (R8)(R11*8), X2, X2
+	VMOVSD X2, (R8)(R11*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	ADDQ   AX, R8
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths51
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps50
+	JMP    done54
+
+noisy52:
 	VMOVSD      (R9)(DX*8), X3
 	VFMADD231SD 16(R10), X3, X2
-	JMP         drawn47
+	JMP         drawn53
 
-done48:
+byRows55:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VMULSD      24(R10), X3, X3
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R10), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read56
+
+done54:
 	VZEROUPPER
 	RET
 
 with1:
-	MOVQ r+0(FP), AX
-	MOVQ 296(AX), AX
-	CMPQ AX, $0x00
-	JNE  with49
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with50
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with51
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+	MOVQ    r+0(FP), AX
+	MOVQ    320(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with57
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with58
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with59
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps52:
+steps60:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30295,27 +32277,24 @@ steps52:
 	VMOVSD  (R8), X0
 	IMUL3Q  $0x00000200, (SP), R8
 	MOVQ    r+0(FP), R9
-	MOVQ    264(R9), R9
+	MOVQ    288(R9), R9
 	ADDQ    R9, R8
-	MOVQ    R8, 8(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    216(R8), R8
-	MOVQ    R8, 16(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    288(R8), R8
 	MOVQ    R8, 24(SP)
 	MOVQ    r+0(FP), R8
 	MOVQ    312(R8), R8
 	MOVQ    R8, 32(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    336(R8), R8
+	MOVQ    R8, 40(SP)
 
-paths53:
+paths61:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
 	ADDQ   CX, R8
 	VMOVSD 8(R8), X2
 	TESTQ  DI, DI
-	JNZ    noisy54
+	JNZ    noisy62
 
-drawn55:
+drawn63:
 	MOVL        (R8), R9
 	MOVL        4(R8), R10
 	VMOVSD      (SI)(R9*8), X4
@@ -30324,7 +32303,7 @@ drawn55:
 	VMOVSD      (SI)(R10*8), X3
 	VFMADD231SD 32(R8), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R8
+	MOVQ        24(SP), R8
 	VMOVSD      (R8)(DX*8), X6
 	VMULSD      X6, X5, X5
 	VADDSD      X5, X4, X4
@@ -30332,32 +32311,42 @@ drawn55:
 	ADDQ        AX, SI
 	INCQ        DX
 	CMPQ        DX, end+16(FP)
-	JLT         paths53
+	JLT         paths61
 	INCQ        (SP)
 	MOVQ        r+0(FP), DX
 	MOVQ        80(DX), DX
 	CMPQ        DX, (SP)
-	JGT         steps52
-	JMP         done56
+	JGT         steps60
+	JMP         done64
 
-noisy54:
+noisy62:
 	VMOVSD      (DI)(DX*8), X3
 	VFMADD231SD 16(R8), X3, X2
-	JMP         drawn55
+	JMP         drawn63
 
-done56:
+done64:
 	VZEROUPPER
 	RET
 
-with51:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with59:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps57:
+steps65:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30386,27 +32375,24 @@ steps57:
 	VMOVSD  (R9), X0
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
-paths58:
+paths66:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X2
 	TESTQ  R8, R8
-	JNZ    noisy59
+	JNZ    noisy67
 
-drawn60:
+drawn68:
 	MOVL        (R9), R10
 	MOVL        4(R9), R11
 	VMOVSD      (SI)(R10*8), X4
@@ -30415,51 +32401,76 @@ drawn60:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R9
-	VMOVSD      (R9)(DX*8), X6
+	MOVQ        24(SP), R11
+	VMOVSD      (R11)(DX*8), X6
 	VMULSD      X6, X5, X5
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
-	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	VADDSD      (R11)(R9*8), X2, X2
-	VMULSD      X6, X2, X2
-	VADDSD      (DI)(R10*8), X2, X2
-	VMOVSD      X2, (DI)(R10*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths58
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps57
-	JMP         done61
+	TESTQ       R11, R11
+	JZ          byRows70
+	MOVL        (BX)(DX*4), R12
+	VADDSD      (R11)(R12*8), X2, X2
 
-noisy59:
+read71:
+	VMULSD X6, X2, X2
+	VADDSD (DI)(R10*8), X2, X2
+	VMOVSD X2, (DI)(R10*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths66
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps65
+	JMP    done69
+
+noisy67:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
-	JMP         drawn60
+	JMP         drawn68
 
-done61:
+byRows70:
+	MOVQ        8(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VMULSD      24(R9), X3, X3
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X4
+	VFMADD231SD 32(R9), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read71
+
+done69:
 	VZEROUPPER
 	RET
 
-with50:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with62
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with58:
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with72
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps63:
+steps73:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30493,27 +32504,24 @@ steps63:
 	VMOVSD  (R9), X1
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
-paths64:
+paths74:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X2
 	TESTQ  R8, R8
-	JNZ    noisy65
+	JNZ    noisy75
 
-drawn66:
+drawn76:
 	MOVL        (R9), R10
 	MOVL        4(R9), R11
 	VMOVSD      (SI)(R10*8), X4
@@ -30522,7 +32530,7 @@ drawn66:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R9
+	MOVQ        24(SP), R9
 	VMOVSD      (R9)(DX*8), X6
 	VMULSD      X6, X5, X5
 	VADDSD      X5, X4, X4
@@ -30533,32 +32541,42 @@ drawn66:
 	ADDQ        AX, DI
 	INCQ        DX
 	CMPQ        DX, end+16(FP)
-	JLT         paths64
+	JLT         paths74
 	INCQ        (SP)
 	MOVQ        r+0(FP), DX
 	MOVQ        80(DX), DX
 	CMPQ        DX, (SP)
-	JGT         steps63
-	JMP         done67
+	JGT         steps73
+	JMP         done77
 
-noisy65:
+noisy75:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
-	JMP         drawn66
+	JMP         drawn76
 
-done67:
+done77:
 	VZEROUPPER
 	RET
 
-with62:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with72:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps68:
+steps78:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30595,27 +32613,24 @@ steps68:
 	VMOVSD  (R10), X1
 	IMUL3Q  $0x00000200, (SP), R10
 	MOVQ    r+0(FP), R11
-	MOVQ    264(R11), R11
+	MOVQ    288(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    288(R10), R10
 	MOVQ    R10, 24(SP)
 	MOVQ    r+0(FP), R10
 	MOVQ    312(R10), R10
 	MOVQ    R10, 32(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    336(R10), R10
+	MOVQ    R10, 40(SP)
 
-paths69:
+paths79:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X2
 	TESTQ  R9, R9
-	JNZ    noisy70
+	JNZ    noisy80
 
-drawn71:
+drawn81:
 	MOVL        (R10), R11
 	MOVL        4(R10), R12
 	VMOVSD      (SI)(R11*8), X4
@@ -30624,58 +32639,83 @@ drawn71:
 	VMOVSD      (SI)(R12*8), X3
 	VFMADD231SD 32(R10), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R10
-	VMOVSD      (R10)(DX*8), X6
+	MOVQ        24(SP), R12
+	VMOVSD      (R12)(DX*8), X6
 	VMULSD      X6, X5, X5
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
-	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	VADDSD      (R12)(R10*8), X2, X2
-	VMULSD      X6, X2, X2
-	VADDSD      (R8)(R11*8), X2, X2
-	VMOVSD      X2, (R8)(R11*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	ADDQ        AX, R8
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths69
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps68
-	JMP         done72
+	TESTQ       R12, R12
+	JZ          byRows83
+	MOVL        (BX)(DX*4), R13
+	VADDSD      (R12)(R13*8), X2, X2
 
-noisy70:
+read84:
+	VMULSD X6, X2, X2
+	VADDSD (R8)(R11*8), X2, X2
+	VMOVSD X2, (R8)(R11*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	ADDQ   AX, R8
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths79
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps78
+	JMP    done82
+
+noisy80:
 	VMOVSD      (R9)(DX*8), X3
 	VFMADD231SD 16(R10), X3, X2
-	JMP         drawn71
+	JMP         drawn81
 
-done72:
+byRows83:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VMULSD      24(R10), X3, X3
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R10), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read84
+
+done82:
 	VZEROUPPER
 	RET
 
-with49:
-	MOVQ r+0(FP), AX
-	MOVQ 152(AX), AX
-	CMPQ AX, $0x00
-	JNE  with73
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with74
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with57:
+	MOVQ    r+0(FP), AX
+	MOVQ    152(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with85
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with86
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps75:
+steps87:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30701,27 +32741,24 @@ steps75:
 	VMOVSD  (R8), X0
 	IMUL3Q  $0x00000200, (SP), R8
 	MOVQ    r+0(FP), R9
-	MOVQ    264(R9), R9
+	MOVQ    288(R9), R9
 	ADDQ    R9, R8
-	MOVQ    R8, 8(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    216(R8), R8
-	MOVQ    R8, 16(SP)
-	MOVQ    r+0(FP), R8
-	MOVQ    288(R8), R8
 	MOVQ    R8, 24(SP)
 	MOVQ    r+0(FP), R8
 	MOVQ    312(R8), R8
 	MOVQ    R8, 32(SP)
+	MOVQ    r+0(FP), R8
+	MOVQ    336(R8), R8
+	MOVQ    R8, 40(SP)
 
-paths76:
+paths88:
 	IMUL3L $0x00000040, (BX)(DX*4), R8
 	ADDQ   CX, R8
 	VMOVSD 8(R8), X2
 	TESTQ  DI, DI
-	JNZ    noisy77
+	JNZ    noisy89
 
-drawn78:
+drawn90:
 	MOVL        (R8), R9
 	MOVL        4(R8), R10
 	VMOVSD      (SI)(R9*8), X4
@@ -30730,11 +32767,11 @@ drawn78:
 	VMOVSD      (SI)(R10*8), X3
 	VFMADD231SD 32(R8), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R8
+	MOVQ        24(SP), R8
 	VMOVSD      (R8)(DX*8), X6
 	VMULSD      X6, X5, X5
-	MOVQ        24(SP), R8
-	MOVQ        32(SP), R10
+	MOVQ        32(SP), R8
+	MOVQ        40(SP), R10
 	VADDSD      (R10)(R9*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
 	VFMADD213SD (R8)(DX*8), X5, X3
@@ -30744,32 +32781,42 @@ drawn78:
 	ADDQ        AX, SI
 	INCQ        DX
 	CMPQ        DX, end+16(FP)
-	JLT         paths76
+	JLT         paths88
 	INCQ        (SP)
 	MOVQ        r+0(FP), DX
 	MOVQ        80(DX), DX
 	CMPQ        DX, (SP)
-	JGT         steps75
-	JMP         done79
+	JGT         steps87
+	JMP         done91
 
-noisy77:
+noisy89:
 	VMOVSD      (DI)(DX*8), X3
 	VFMADD231SD 16(R8), X3, X2
-	JMP         drawn78
+	JMP         drawn90
 
-done79:
+done91:
 	VZEROUPPER
 	RET
 
-with74:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with86:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps80:
+steps92:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30798,27 +32845,24 @@ steps80:
 	VMOVSD  (R9), X0
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
-paths81:
+paths93:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X2
 	TESTQ  R8, R8
-	JNZ    noisy82
+	JNZ    noisy94
 
-drawn83:
+drawn95:
 	MOVL        (R9), R10
 	MOVL        4(R9), R11
 	VMOVSD      (SI)(R10*8), X4
@@ -30827,57 +32871,82 @@ drawn83:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R9
-	VMOVSD      (R9)(DX*8), X6
+	MOVQ        24(SP), R11
+	VMOVSD      (R11)(DX*8), X6
 	VMULSD      X6, X5, X5
-	MOVQ        24(SP), R9
 	MOVQ        32(SP), R11
-	VADDSD      (R11)(R10*8), X4, X3
+	MOVQ        40(SP), R12
+	VADDSD      (R12)(R10*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R9)(DX*8), X5, X3
-	VMOVSD      X3, (R9)(DX*8)
+	VFMADD213SD (R11)(DX*8), X5, X3
+	VMOVSD      X3, (R11)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R10*8)
-	MOVL        (BX)(DX*4), R9
 	MOVQ        16(SP), R11
-	VADDSD      (R11)(R9*8), X2, X2
-	VMULSD      X6, X2, X2
-	VADDSD      (DI)(R10*8), X2, X2
-	VMOVSD      X2, (DI)(R10*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths81
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps80
-	JMP         done84
+	TESTQ       R11, R11
+	JZ          byRows97
+	MOVL        (BX)(DX*4), R12
+	VADDSD      (R11)(R12*8), X2, X2
 
-noisy82:
+read98:
+	VMULSD X6, X2, X2
+	VADDSD (DI)(R10*8), X2, X2
+	VMOVSD X2, (DI)(R10*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths93
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps92
+	JMP    done96
+
+noisy94:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
-	JMP         drawn83
+	JMP         drawn95
 
-done84:
+byRows97:
+	MOVQ        8(SP), R11
+	MOVL        (R9), R12
+	VMOVSD      (R11)(R12*8), X3
+	VMULSD      24(R9), X3, X3
+	MOVL        4(R9), R12
+	VMOVSD      (R11)(R12*8), X4
+	VFMADD231SD 32(R9), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read98
+
+done96:
 	VZEROUPPER
 	RET
 
-with73:
-	MOVQ r+0(FP), AX
-	MOVQ 200(AX), AX
-	CMPQ AX, $0x00
-	JNE  with85
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with85:
+	MOVQ    r+0(FP), AX
+	MOVQ    200(AX), AX
+	CMPQ    AX, $0x00
+	JNE     with99
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps86:
+steps100:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -30911,27 +32980,24 @@ steps86:
 	VMOVSD  (R9), X1
 	IMUL3Q  $0x00000200, (SP), R9
 	MOVQ    r+0(FP), R10
-	MOVQ    264(R10), R10
+	MOVQ    288(R10), R10
 	ADDQ    R10, R9
-	MOVQ    R9, 8(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    216(R9), R9
-	MOVQ    R9, 16(SP)
-	MOVQ    r+0(FP), R9
-	MOVQ    288(R9), R9
 	MOVQ    R9, 24(SP)
 	MOVQ    r+0(FP), R9
 	MOVQ    312(R9), R9
 	MOVQ    R9, 32(SP)
+	MOVQ    r+0(FP), R9
+	MOVQ    336(R9), R9
+	MOVQ    R9, 40(SP)
 
-paths87:
+paths101:
 	IMUL3L $0x00000040, (BX)(DX*4), R9
 	ADDQ   CX, R9
 	VMOVSD 8(R9), X2
 	TESTQ  R8, R8
-	JNZ    noisy88
+	JNZ    noisy102
 
-drawn89:
+drawn103:
 	MOVL        (R9), R10
 	MOVL        4(R9), R11
 	VMOVSD      (SI)(R10*8), X4
@@ -30940,11 +33006,11 @@ drawn89:
 	VMOVSD      (SI)(R11*8), X3
 	VFMADD231SD 32(R9), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R9
+	MOVQ        24(SP), R9
 	VMOVSD      (R9)(DX*8), X6
 	VMULSD      X6, X5, X5
-	MOVQ        24(SP), R9
-	MOVQ        32(SP), R11
+	MOVQ        32(SP), R9
+	MOVQ        40(SP), R11
 	VADDSD      (R11)(R10*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
 	VFMADD213SD (R9)(DX*8), X5, X3
@@ -30957,32 +33023,42 @@ drawn89:
 	ADDQ        AX, DI
 	INCQ        DX
 	CMPQ        DX, end+16(FP)
-	JLT         paths87
+	JLT         paths101
 	INCQ        (SP)
 	MOVQ        r+0(FP), DX
 	MOVQ        80(DX), DX
 	CMPQ        DX, (SP)
-	JGT         steps86
-	JMP         done90
+	JGT         steps100
+	JMP         done104
 
-noisy88:
+noisy102:
 	VMOVSD      (R8)(DX*8), X3
 	VFMADD231SD 16(R9), X3, X2
-	JMP         drawn89
+	JMP         drawn103
 
-done90:
+done104:
 	VZEROUPPER
 	RET
 
-with85:
-	MOVQ r+0(FP), AX
-	MOVQ 8(AX), AX
-	SHRQ $0x03, AX
-	MOVQ $0x00000000, (SP)
-	MOVQ r+0(FP), CX
-	MOVQ 48(CX), CX
+with99:
+	MOVQ    r+0(FP), AX
+	MOVQ    8(AX), AX
+	SHRQ    $0x03, AX
+	MOVQ    $0x00000000, (SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    216(CX), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    240(CX), CX
+	MOVQ    r+0(FP), DX
+	MOVQ    248(DX), DX
+	TESTQ   DX, DX
+	CMOVQEQ DX, CX
+	MOVQ    CX, 16(SP)
+	MOVQ    r+0(FP), CX
+	MOVQ    48(CX), CX
 
-steps91:
+steps105:
 	MOVQ    first+8(FP), DX
 	MOVQ    AX, BX
 	IMULQ   DX, BX
@@ -31019,27 +33095,24 @@ steps91:
 	VMOVSD  (R10), X1
 	IMUL3Q  $0x00000200, (SP), R10
 	MOVQ    r+0(FP), R11
-	MOVQ    264(R11), R11
+	MOVQ    288(R11), R11
 	ADDQ    R11, R10
-	MOVQ    R10, 8(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    216(R10), R10
-	MOVQ    R10, 16(SP)
-	MOVQ    r+0(FP), R10
-	MOVQ    288(R10), R10
 	MOVQ    R10, 24(SP)
 	MOVQ    r+0(FP), R10
 	MOVQ    312(R10), R10
 	MOVQ    R10, 32(SP)
+	MOVQ    r+0(FP), R10
+	MOVQ    336(R10), R10
+	MOVQ    R10, 40(SP)
 
-paths92:
+paths106:
 	IMUL3L $0x00000040, (BX)(DX*4), R10
 	ADDQ   CX, R10
 	VMOVSD 8(R10), X2
 	TESTQ  R9, R9
-	JNZ    noisy93
+	JNZ    noisy107
 
-drawn94:
+drawn108:
 	MOVL        (R10), R11
 	MOVL        4(R10), R12
 	VMOVSD      (SI)(R11*8), X4
@@ -31048,44 +33121,59 @@ drawn94:
 	VMOVSD      (SI)(R12*8), X3
 	VFMADD231SD 32(R10), X3, X5
 	VMULSD      X0, X5, X5
-	MOVQ        8(SP), R10
-	VMOVSD      (R10)(DX*8), X6
+	MOVQ        24(SP), R12
+	VMOVSD      (R12)(DX*8), X6
 	VMULSD      X6, X5, X5
-	MOVQ        24(SP), R10
 	MOVQ        32(SP), R12
-	VADDSD      (R12)(R11*8), X4, X3
+	MOVQ        40(SP), R13
+	VADDSD      (R13)(R11*8), X4, X3
 	VFMADD132SD x4000000000000000<>+0(SB), X5, X3
-	VFMADD213SD (R10)(DX*8), X5, X3
-	VMOVSD      X3, (R10)(DX*8)
+	VFMADD213SD (R12)(DX*8), X5, X3
+	VMOVSD      X3, (R12)(DX*8)
 	VADDSD      X5, X4, X4
 	VMOVSD      X4, (SI)(R11*8)
 	VFMADD213SD (DI)(R11*8), X1, X5
 	VMOVSD      X5, (DI)(R11*8)
-	MOVL        (BX)(DX*4), R10
 	MOVQ        16(SP), R12
-	VADDSD      (R12)(R10*8), X2, X2
-	VMULSD      X6, X2, X2
-	VADDSD      (R8)(R11*8), X2, X2
-	VMOVSD      X2, (R8)(R11*8)
-	ADDQ        AX, SI
-	ADDQ        AX, DI
-	ADDQ        AX, R8
-	INCQ        DX
-	CMPQ        DX, end+16(FP)
-	JLT         paths92
-	INCQ        (SP)
-	MOVQ        r+0(FP), DX
-	MOVQ        80(DX), DX
-	CMPQ        DX, (SP)
-	JGT         steps91
-	JMP         done95
+	TESTQ       R12, R12
+	JZ          byRows110
+	MOVL        (BX)(DX*4), R13
+	VADDSD      (R12)(R13*8), X2, X2
 
-noisy93:
+read111:
+	VMULSD X6, X2, X2
+	VADDSD (R8)(R11*8), X2, X2
+	VMOVSD X2, (R8)(R11*8)
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+	ADDQ   AX, R8
+	INCQ   DX
+	CMPQ   DX, end+16(FP)
+	JLT    paths106
+	INCQ   (SP)
+	MOVQ   r+0(FP), DX
+	MOVQ   80(DX), DX
+	CMPQ   DX, (SP)
+	JGT    steps105
+	JMP    done109
+
+noisy107:
 	VMOVSD      (R9)(DX*8), X3
 	VFMADD231SD 16(R10), X3, X2
-	JMP         drawn94
+	JMP         drawn108
 
-done95:
+byRows110:
+	MOVQ        8(SP), R12
+	MOVL        (R10), R13
+	VMOVSD      (R12)(R13*8), X3
+	VMULSD      24(R10), X3, X3
+	MOVL        4(R10), R13
+	VMOVSD      (R12)(R13*8), X4
+	VFMADD231SD 32(R10), X4, X3
+	VADDSD      X3, X2, X2
+	JMP         read111
+
+done109:
 	VZEROUPPER
 	RET
 

@@ -187,11 +187,14 @@ func runCase(op func(*Kernel, *Run), leastWidth int) func(*Kernel, inputs) []flo
 		r := &Run{
 			X: x[:w*Lanes], Rows: in.finite(rows * w), Links: in.links(9, rows), Picks: []Indices{*in.indices(9), *in.indices(9)},
 			Z: in.rows(steps)[:in.IntN(2)*steps], Gains: in.finite(steps), Trace: maybe(trace), Emphasis: in.rows(steps),
-			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(9),
+			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(rows),
 			Squares: squares[:in.IntN(2)], Centre: in.finite(rows),
 		}
 		if len(r.Trace) == 0 {
 			r.Emphasis = nil
+		}
+		for i := range in.IntN(2) * len(r.Links) {
+			r.ByLink = append(r.ByLink, r.Links[i].Read(r.Values))
 		}
 		op(k, r)
 		return slices.Concat(x, trace, sum, y, Flat(squares))

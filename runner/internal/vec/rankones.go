@@ -12,6 +12,9 @@ type Link struct {
 	_              float64
 }
 
+// Read returns OnU·values[U] + OnV·values[V].
+func (l *Link) Read(values []float64) float64 { return math.FMA(l.OnV, values[l.V], l.OnU*values[l.U]) }
+
 // MaxLinks is the most links that a Run may have, and MaxRowNumbers the most numbers in its rows.
 const (
 	MaxLinks      = 1 << 26
@@ -23,7 +26,7 @@ const (
 //	δ = gain·(Offset + Spread·z + OnU·u·x + OnV·v·x)
 //	x += δ·w
 //	sum += sumWeight·δ·w
-//	y += (Offset + Spread·z + Values[link])·w
+//	y += (Offset + Spread·z + OnU·Values[U] + OnV·Values[V])·w
 //
 // w is u unless a primitive says otherwise. Z, Sum and Y may be left empty.
 type Run struct {
@@ -36,6 +39,8 @@ type Run struct {
 	Sum        []float64
 	SumWeights []float64 // by step
 	Y, Values  []float64
+	// ByLink may hold each link's Read of Values, which is then not worked out at every step.
+	ByLink []float64
 
 	Trace    []float64
 	Emphasis []Row // by step
@@ -55,7 +60,7 @@ func (r *Run) check() {
 	absentOr := func(x []float64, perStep int) bool { return len(x) == 0 || len(x) == size && perStep >= steps }
 	require(size == PathWidth(size/Lanes)*Lanes && steps > 0 && len(r.Gains) >= steps && (len(r.Z) == 0 || len(r.Z) >= steps))
 	require(absentOr(r.Trace, len(r.Emphasis)) && absentOr(r.Sum, len(r.SumWeights)) && absentOr(r.Y, steps))
-	require(len(r.Y) == 0 || len(r.Values) >= len(r.Links))
+	require(len(r.ByLink) == 0 || len(r.ByLink) == len(r.Links))
 	require(len(r.Links) <= MaxLinks && len(r.Rows) <= MaxRowNumbers && (len(r.Emphasis) == 0 || len(r.Emphasis) >= steps))
 }
 
@@ -106,7 +111,7 @@ func rankOnesGo(r *Run, first, end int) {
 				addScaled(r.Sum[p*width:][:width], r.SumWeights[step]*delta, w)
 			}
 			if len(r.Y) > 0 {
-				addScaled(r.Y[p*width:][:width], offset+r.Values[r.Picks[step][p]], w)
+				addScaled(r.Y[p*width:][:width], offset+link.Read(r.Values), w)
 			}
 			for i := 0; i < width && len(r.Trace) > 0; i++ {
 				w[i] *= link.Decay
@@ -156,7 +161,7 @@ func chainedRankOnesGo(r *Run, first, end int) {
 				r.lacking[1][p] = r.SumWeights[step] * delta
 			}
 			if len(r.Y) > 0 {
-				r.lacking[2][p] = offset + r.Values[r.Picks[step][p]]
+				r.lacking[2][p] = offset + link.Read(r.Values)
 			}
 		}
 	}
@@ -187,7 +192,7 @@ func pointsGo(r *Run, first, end int) {
 				r.Sum[u] = math.FMA(r.SumWeights[step], delta, r.Sum[u])
 			}
 			if len(r.Y) > 0 {
-				r.Y[u] += float64((offset + r.Values[r.Picks[step][p]]) * emphasis)
+				r.Y[u] += float64((offset + link.Read(r.Values)) * emphasis)
 			}
 		}
 	}

@@ -51,6 +51,7 @@ func BenchmarkEngines(b *testing.B) {
 		{"tabular10", size{states: 10, successors: 6, features: 10, entries: 1}},
 		{"tabular100", size{states: 100, successors: 5, features: 100, entries: 1}},
 		{"tabular400", size{states: 400, successors: 5, features: 400, entries: 1}},
+		{"aggregated", size{states: 1000, successors: 200, features: 10, entries: 1}},
 		{"tiles", size{states: 200, successors: 5, features: 100, entries: 4}},
 	}
 	for _, rule := range rules {

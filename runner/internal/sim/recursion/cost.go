@@ -146,7 +146,7 @@ func singleOffer(s *model.System, kind engineKind, step, again, control float64)
 	}
 	o := offer{kind, Prices{Depth: 1, Step: draw + n*step, ControlStep: n * (again + control)}}
 	o.Linearize = n * float64(u.Blocks*rowCount(u)) * min(sparseProductCost(mostEntries(u)), denseProductCost(s.Width))
-	if kind != general {
+	if kind != general && len(u.Transitions) < mostReadLinks {
 		o.Linearize += n * 3 * cost.Scalar * float64(len(u.Transitions))
 	}
 	if u.Trace != nil {

@@ -250,11 +250,3 @@ func (f *folds) advance(s *Stepper, p *Paths, steps int) {
 		steps %= l.depth
 	}
 }
-
-func (f *folds) bytes() int {
-	size := f.control.bytes()
-	for _, l := range f.levels {
-		size += 8*cap(l.maps) + l.chain.Bytes() + 36*len(l.next)
-	}
-	return size
-}

@@ -50,10 +50,6 @@ func newGeneralRule(s *model.System) *generalRule {
 	return g
 }
 
-func (g *generalRule) bytes() int {
-	return g.dense.bytes() + 8*len(g.table) + 4*len(g.rowsOf)*len(g.update.Transitions)
-}
-
 // linearize has nothing to add to the products of the rows.
 func (*generalRule) linearize(*linearized) {}
 

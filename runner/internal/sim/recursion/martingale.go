@@ -53,19 +53,16 @@ func splitBlocks(table *mat.Dense, width int) (blocks []denseRows) {
 	return blocks
 }
 
-func (m *martingale) bytes() int {
-	return m.drift.bytes() + m.poisson.bytes() + 8*len(m.responses)*m.system.N*m.system.D
-}
-
 // linearized is the martingale's tables at the x̄ of one copy.
 type linearized struct {
 	mean     []float64   // x̄
 	products [][]float64 // of the rows with each block of x̄; single steps only
-	byLink   []float64   // what each link reads at x̄; rank one only
-	drift    []float64
-	poisson  []float64 // laid out as a poissonLayout says
-	scratch  fundamentalScratch
-	probe    []float64 // a block of x̄, padded
+	// For an update of rank one, the product of x̄ with each row that links join, and perhaps what each link reads.
+	byRow, byLink []float64
+	drift         []float64
+	poisson       []float64 // laid out as a poissonLayout says
+	scratch       fundamentalScratch
+	probe         []float64 // a block of x̄, padded
 }
 
 // Linearize sets the point x̄ = (1, ē) at which the control variate takes the noise of the next steps.

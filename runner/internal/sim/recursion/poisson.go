@@ -11,7 +11,6 @@ import (
 type poissonSolver interface {
 	// solve fills l.poisson.
 	solve(k *vec.Kernel, l *linearized)
-	bytes() int
 }
 
 // A poissonLayout says where the tables of a [model.TracePoisson] start in one slice.
@@ -91,8 +90,6 @@ func (d directPoisson) solve(_ *vec.Kernel, l *linearized) {
 	l.poisson = tracePoisson(d.system, l.mean[1:])
 }
 
-func (directPoisson) bytes() int { return 0 }
-
 // fundamental forms each state's mean update g at x̄, and then Wx̄ = Z·g with the chain's fundamental matrix Z.
 type fundamental struct {
 	system *model.System
@@ -116,8 +113,6 @@ func newFundamental(s *model.System) *fundamental {
 	sparse, dense := fundamentalCosts(s)
 	return &fundamental{system: s, z: elements(s.Fundamental()), rows: allSparseRows(s.Update), sparse: sparse < dense}
 }
-
-func (f *fundamental) bytes() int { return sparseBytes(f.rows) }
 
 func (f *fundamental) solve(k *vec.Kernel, l *linearized) {
 	s, u := f.system, f.system.Update

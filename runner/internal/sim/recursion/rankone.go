@@ -58,23 +58,26 @@ func traceDecay(u *model.Update, e int) float64 {
 	return u.Trace.Decay[e] * u.Trace.Ratio[e]
 }
 
-// linkBytes is the size of a vec.Link.
-const linkBytes = 64
-
 // newRun returns the arguments of the primitives that move copy c through a run.
 func (s *Stepper) newRun(p *Paths, c int, r *run, links []vec.Link) *vec.Run {
 	a := &s.rankOnes
 	a.X, a.Links, a.Picks, a.Z, a.Gains = p.x[c], links, r.picks, r.noise, r.gains
-	a.Sum, a.SumWeights, a.Y, a.Values, a.Emphasis = p.lags[c], r.lagWeights, p.updates[c], s.linearized[c].byLink, r.emphasis
+	a.Sum, a.SumWeights, a.Emphasis = p.lags[c], r.lagWeights, r.emphasis
+	a.Y, a.Values, a.ByLink = p.updates[c], s.linearized[c].byRow, s.linearized[c].byLink
 	return a
 }
 
-// readLinks stores what each link reads at x̄, given the products of x̄ with the rows that the links join.
+// mostReadLinks is the most links that are read at x̄ beforehand. That speeds up a step a little, and changes no bits.
+const mostReadLinks = 1 << 13
+
+// readLinks takes the products of x̄ with the rows that the links join.
 func (l *linearized) readLinks(links []vec.Link, products []float64) {
-	l.byLink = slices.Grow(l.byLink[:0], len(links))[:len(links)]
+	l.byRow, l.byLink = products, l.byLink[:0]
+	if len(links) > mostReadLinks {
+		return
+	}
 	for e := range links {
-		link := &links[e]
-		l.byLink[e] = float64(link.OnU*products[link.U]) + float64(link.OnV*products[link.V])
+		l.byLink = append(l.byLink, links[e].Read(products))
 	}
 }
 
@@ -111,8 +114,6 @@ func chains(spec Spec) bool {
 	return true
 }
 
-func (d *denseRule) bytes() int { return linkBytes*len(d.links) + d.rows.bytes() }
-
 func (d *denseRule) linearize(l *linearized) { l.readLinks(d.links, l.products[0]) }
 
 func (d *denseRule) apply(s *Stepper, p *Paths, c int, r *run) {
@@ -144,8 +145,6 @@ func newPointRule(s *model.System) *pointRule {
 	}
 	return &pointRule{s.ThetaStar, links}
 }
-
-func (r *pointRule) bytes() int { return linkBytes * len(r.links) }
 
 func (r *pointRule) linearize(l *linearized) { l.readLinks(r.links, l.mean[1:]) }
 

@@ -40,7 +40,6 @@ type engine interface {
 	advance(s *Stepper, p *Paths, steps int)
 	// linearize prepares what advance needs to know of x̄ = (1, ē).
 	linearize(s *Stepper, mean []float64)
-	bytes() int
 }
 
 // A Recursion holds the tables for one Spec. It is safe for concurrent use.
@@ -82,15 +81,6 @@ func newRecursion(spec Spec, kernel *vec.Kernel, o offer) *Recursion {
 
 // Engine names the way in which the steps are taken.
 func (r *Recursion) Engine() string { return string(r.kind) }
-
-// Bytes returns about how much memory the tables hold.
-func (r *Recursion) Bytes() int {
-	size := r.engine.bytes() + r.starts.Bytes()
-	if r.martingale != nil {
-		size += r.martingale.bytes()
-	}
-	return size
-}
 
 // A Stepper moves tiles, and holds the scratch space for that. It serves one goroutine.
 type Stepper struct {

@@ -40,8 +40,6 @@ func (r *denseRows) add(k *vec.Kernel, x []float64, c *vec.Row, picks *vec.Indic
 	k.AddRows(x, c, r.values, picks)
 }
 
-func (r *denseRows) bytes() int { return 8 * len(r.values) }
-
 // sparseRows holds the entries of rows that are not 0.
 type sparseRows struct{ vec.SparseRows }
 
@@ -115,13 +113,4 @@ func (r *rowProducts) evaluate(k *vec.Kernel, dst *[]float64, x []float64) {
 	for _, row := range r.sparse {
 		*dst = append(*dst, row.Dot(x))
 	}
-}
-
-func (r *rowProducts) bytes() int { return r.dense.bytes() + sparseBytes(r.sparse) }
-
-func sparseBytes(rows []model.Sparse) (size int) {
-	for _, row := range rows {
-		size += 24 + 16*len(row)
-	}
-	return size
 }

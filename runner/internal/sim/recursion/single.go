@@ -27,7 +27,6 @@ type rule interface {
 	apply(s *Stepper, p *Paths, c int, r *run)
 	// linearize prepares what apply needs to know of one copy's x̄.
 	linearize(l *linearized)
-	bytes() int
 }
 
 // singleSteps is the engine that draws runs of transitions, and leaves them to a rule.
@@ -53,14 +52,6 @@ func newSingleSteps(spec Spec, rule rule) *singleSteps {
 
 func (e *singleSteps) layout() layout {
 	return layout{pieces: copies(e.system) * e.system.Base.Update.Blocks, length: e.system.Width, width: vec.PathWidth(e.system.Width)}
-}
-
-func (e *singleSteps) bytes() int {
-	size := e.rule.bytes() + e.chain.Bytes() + 8*len(e.followOn)
-	if e.products != nil {
-		size += e.products.bytes()
-	}
-	return size
 }
 
 func (e *singleSteps) linearize(s *Stepper, _ []float64) {

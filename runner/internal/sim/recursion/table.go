@@ -35,8 +35,6 @@ func (t linearTable) evaluate(k *vec.Kernel, dst *[]float64, x []float64) {
 	}
 }
 
-func (t linearTable) bytes() int { return 8 * vec.Lanes * len(t.rows) }
-
 // elements returns a matrix's entries by rows, in its own memory if that has no gaps.
 func elements(m *mat.Dense) []float64 {
 	raw := m.RawMatrix()

@@ -46,7 +46,7 @@ func rankOnesLoop(s sweeper, with map[string]bool) {
 	xs := s.hold(p, 0)
 	l.run(offset.AsX(), spare.AsX(), func() func(link Mem) {
 		VBROADCASTSD(at(l.thisStep("Gains", 8), 0), gain)
-		emphasis, sumWeight, values := l.local(l.thisStep("Emphasis", rowBytes)), l.local(l.thisStep("SumWeights", 8)), l.local(field("Values"))
+		emphasis, sumWeight := l.local(l.thisStep("Emphasis", rowBytes)), l.local(l.thisStep("SumWeights", 8))
 		return func(link Mem) {
 			x, u, v := l.vectors["X"], s.row(rows, link.Offset(linkU)), s.row(rows, link.Offset(linkV))
 			s.along(func(i int, in place) {
@@ -65,7 +65,7 @@ func rankOnesLoop(s sweeper, with map[string]bool) {
 			}
 			VMULPD(gain, delta, delta)
 			if with["Y"] {
-				l.addValue(values, offset.AsX())
+				l.addRead(link, offset.AsX(), spare.AsX(), stress.AsX())
 				VBROADCASTSD(offset.AsX(), offset)
 			}
 			if with["Sum"] {
@@ -120,7 +120,7 @@ func chainedLoop(s sweeper, with map[string]bool) {
 	LEAQ(first.Addr, state)
 	l.run(offset.AsX(), spare.AsX(), func() func(link Mem) {
 		VMOVSD(at(l.thisStep("Gains", 8), 0), gain.AsX())
-		sumWeight, values := l.local(l.thisStep("SumWeights", 8)), l.local(field("Values"))
+		sumWeight := l.local(l.thisStep("SumWeights", 8))
 		return func(link Mem) {
 			known, lastU := indexed(state, l.path, 8, runKnown), indexed(state, l.path, 4, runLastU)
 			lacks := func(i int) Mem { return indexed(state, l.path, 8, runLacking+i*rowBytes) }
@@ -157,7 +157,7 @@ func chainedLoop(s sweeper, with map[string]bool) {
 				VMOVSD(delta, lacks(1))
 			}
 			if with["Y"] {
-				l.addValue(values, offset.AsX())
+				l.addRead(link, offset.AsX(), spare.AsX(), moved.AsX())
 				VMOVSD(offset.AsX(), lacks(2))
 			}
 		}
@@ -176,7 +176,7 @@ func points() {
 			if with["Sum"] {
 				VMOVSD(at(l.thisStep("SumWeights", 8), 0), sumWeight)
 			}
-			emphases, values := l.local(l.thisStep("Emphasis", rowBytes)), l.local(field("Values"))
+			emphases := l.local(l.thisStep("Emphasis", rowBytes))
 			squares, centre := l.local(field("Squares")), l.local(field("Centre"))
 			return func(link Mem) {
 				u, v := GP64(), GP64()
@@ -207,7 +207,7 @@ func points() {
 					VMOVSD(delta, atU("Sum"))
 				}
 				if with["Y"] {
-					l.addValue(values, offset)
+					l.addRead(link, offset, spare, own)
 					if with["Emphasis"] {
 						VMULSD(emphasis, offset, offset)
 					}

@@ -23,7 +23,7 @@ const (
 // of the optional fields, so that a path's instructions hardly branch. body ends the function.
 func runFunction(name string, options []string, body func(with map[string]bool)) {
 	function(name, `func(r *struct {
-		X, Rows, Links, Picks, Z, Gains, Sum, SumWeights, Y, Values, Trace, Emphasis, Squares, Centre []float64
+		X, Rows, Links, Picks, Z, Gains, Sum, SumWeights, Y, Values, ByLink, Trace, Emphasis, Squares, Centre []float64
 		state [1]float64
 	}, first, end int)`)
 	locals := AllocLocal(8 * 8)
@@ -58,12 +58,13 @@ var freeLocal Mem
 
 // A runLoop writes the loops over a run's steps and paths.
 type runLoop struct {
-	bytes       Op // of a path
-	with        map[string]bool
-	step        Mem
-	locals      int
-	path, picks reg.Register
-	vectors     map[string]reg.Register // the path's place in X, and in those of Sum, Y and Trace that are there
+	bytes                Op // of a path
+	with                 map[string]bool
+	step, values, byLink Mem
+	aside                []func() // the blocks that are kept out of the loop's way
+	locals               int
+	path, picks          reg.Register
+	vectors              map[string]reg.Register // the path's place in X, and in those of Sum, Y and Trace that are there
 }
 
 // local keeps a value that is seldom used on the stack.
@@ -92,6 +93,7 @@ func (l *runLoop) thisStep(name string, size int) reg.Register {
 func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func(link Mem))) {
 	steps, paths, noisy, drawn, done := newLabel("steps"), newLabel("paths"), newLabel("noisy"), newLabel("drawn"), newLabel("done")
 	l.step = l.local(U32(0))
+	l.values, l.byLink = l.local(field("Values")), l.local(orNil(field("ByLink"), "ByLink"))
 	links := field("Links")
 	Label(steps)
 	l.path, l.vectors = pointer("first"), map[string]reg.Register{}
@@ -109,9 +111,7 @@ func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func
 		ADDQ(before, l.vectors[name])
 	}
 	l.picks = l.thisStep("Picks", 4*lanes)
-	z, count := l.thisStep("Z", rowBytes), fieldLength("Z")
-	TESTQ(count, count)
-	CMOVQEQ(count, z)
+	z := orNil(l.thisStep("Z", rowBytes), "Z")
 	eachPath := eachStep()
 
 	Label(paths)
@@ -138,14 +138,40 @@ func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func
 	VMOVSD(indexed(z, l.path, 8, 0), spare)
 	VFMADD231SD(at(link, linkSpread), spare, offset)
 	JMP(LabelRef(drawn))
+	for _, block := range l.aside {
+		block()
+	}
 	Label(done)
 }
 
-// addValue adds the link's entry of Values, whose address is kept at a place, to offset.
-func (l *runLoop) addValue(values Mem, offset reg.Register) {
-	pick := GP64()
-	MOVL(indexed(l.picks, l.path, 4, 0), pick.As32())
-	VADDSD(indexed(reload(values), pick, 8, 0), offset, offset)
+// addRead adds the link's Read of Values to offset.
+func (l *runLoop) addRead(link Mem, offset, spare, other reg.Register) {
+	table, index, byRows, read := reload(l.byLink), GP64(), newLabel("byRows"), newLabel("read")
+	TESTQ(table, table)
+	JZ(LabelRef(byRows))
+	MOVL(indexed(l.picks, l.path, 4, 0), index.As32())
+	VADDSD(indexed(table, index, 8, 0), offset, offset)
+	Label(read)
+	l.aside = append(l.aside, func() {
+		Label(byRows)
+		MOVQ(l.values, table)
+		MOVL(link.Offset(linkU), index.As32())
+		VMOVSD(indexed(table, index, 8, 0), spare)
+		VMULSD(link.Offset(linkOnU), spare, spare)
+		MOVL(link.Offset(linkV), index.As32())
+		VMOVSD(indexed(table, index, 8, 0), other)
+		VFMADD231SD(link.Offset(linkOnV), other, spare)
+		VADDSD(spare, offset, offset)
+		JMP(LabelRef(read))
+	})
+}
+
+// orNil makes the address 0 if a field is empty.
+func orNil(address reg.Register, name string) reg.Register {
+	count := fieldLength(name)
+	TESTQ(count, count)
+	CMOVQEQ(count, address)
+	return address
 }
 
 // addTo adds c·w to the vector at a place, by way of a register.

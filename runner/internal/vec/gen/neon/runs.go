@@ -24,6 +24,7 @@ const (
 	runSumWeights
 	runY
 	runValues
+	_
 	runTrace
 	runEmphasis
 	_
@@ -195,11 +196,13 @@ func (s runStep) times(field int, v vector) vector {
 	return product
 }
 
-// forY adds the link's entry of Values to the offset, and returns it.
+// forY adds the link's Read of Values to the offset, and returns it.
 func (s runStep) forY() vector {
 	scoped(func() {
-		value := element(copyOf(s.run.at(runValues)), 3, "MOVWU", s.ownEntry(runPicks, 4).at(0))
-		emit("VFADD", fetch(value, 0), s.offset, s.offset)
+		values, read := copyOf(s.run.at(runValues)), newVector()
+		emit("VFMUL", fetch(s.link, linkOnU), fetch(element(values, 3, "MOVWU", s.link.at(linkU)), 0), read)
+		emit("VFMLA", fetch(s.link, linkOnV), fetch(element(values, 3, "MOVWU", s.link.at(linkV)), 0), read)
+		emit("VFADD", read, s.offset, s.offset)
 	})
 	return s.offset
 }
