@@ -23,10 +23,10 @@ type draws struct {
 func newDraws(s *model.System, kernel *vec.Kernel) *draws {
 	d := &draws{
 		kernel: kernel, noisy: s.Update.Noisy(), law: s.Update.RewardNoise,
-		bits: make([]vec.Words, bitRows), picks: make([]vec.Indices, runLength),
+		bits: make([]vec.Words, bitRows), picks: make([]vec.Indices, runLength(s)),
 	}
 	if d.noisy {
-		d.noise = make([]vec.Row, max(MaxDepth, runLength+1))
+		d.noise = make([]vec.Row, max(MaxDepth, runLength(s)+1))
 	}
 	return d
 }

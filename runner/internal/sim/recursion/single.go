@@ -8,8 +8,14 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
-// runLength is the most single steps that are drawn together.
-const runLength = 32
+// runLength returns the most single steps that are drawn together. Their draws should stay
+// in the first-level cache, unless the rows are so wide that beginning a run costs more.
+func runLength(s *model.System) int {
+	if vec.PathWidth(s.Width) >= vec.MinChainedWidth {
+		return 128
+	}
+	return 32
+}
 
 // A run is some steps of a tile, drawn but not yet taken. Its slices have one entry for each step.
 type run struct {
@@ -74,7 +80,7 @@ func (e *singleSteps) advance(s *Stepper, p *Paths, steps int) {
 		return
 	}
 	for steps > 0 {
-		count := min(steps, runLength, flushEvery-p.step%flushEvery)
+		count := min(steps, len(s.draws.picks), flushEvery-p.step%flushEvery)
 		s.draws.steps(p.streams, &p.states, e.chain, count)
 		e.take(s, p, count)
 		steps -= count
@@ -131,7 +137,7 @@ func (e *singleSteps) take(s *Stepper, p *Paths, count int) {
 // emphasize moves the trace's follow-on weight g through the run, and keeps the emphasis of each step.
 func (e *singleSteps) emphasize(p *Paths, r *run) {
 	if r.emphasis == nil {
-		r.emphasis = make([]vec.Row, runLength)
+		r.emphasis = make([]vec.Row, runLength(e.system))
 		for step := range r.emphasis {
 			r.emphasis[step].Fill(1)
 		}
