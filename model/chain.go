@@ -82,7 +82,7 @@ func (c *Chain) findStationary() error {
 				row, leaving = append(row, linalg.Entry{Index: t.To, Value: -t.Probability}), leaving+t.Probability
 			}
 		}
-		rows[from] = append(row, linalg.Entry{Index: from, Value: leaving}, linalg.Entry{Index: anchor, Value: 1}) //nolint:gocritic // row is done
+		rows[from] = append(row, linalg.Entry{Index: from, Value: leaving}, linalg.Entry{Index: anchor, Value: 1})
 	}
 	var regular bool
 	c.poisson, regular = linalg.NewSolver(rows)

@@ -13,7 +13,7 @@ import (
 
 var (
 	errOverflow     = errors.New("the rewards, features or initial values are too large to compute with; rescale them")
-	errNoFixedPoint = errors.New("A is singular and Aθ = b has no solution, so there is no θ* to measure from; check the updates")
+	errNoFixedPoint = errors.New("the mean A is singular and Aθ = b has no solution, so there is no θ* to measure from; check the updates")
 )
 
 // solveMeanDynamics finds A, b, x* and the rates of the mean dynamics, and moves the update's origin to x*.

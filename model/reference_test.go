@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	. "github.com/tdsde/tdsde/model" //nolint:revive,staticcheck // the tests read as if inside the package
+	. "github.com/tdsde/tdsde/model" //nolint:revive // the tests read as if inside the package
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )

@@ -60,9 +60,9 @@ func (s samples) phi(block int, scale float64) model.Part {
 	return model.Part{Block: block, Row: s.from, Scale: scale}
 }
 
-// discountedNext is scale·γφ′ in a block.
-func (s samples) discountedNext(block int, scale float64) model.Part {
-	return model.Part{Block: block, Row: s.to, Scale: scale, Weights: s.discount}
+// discountedNext is scale·γφ′, in the block of θ.
+func (s samples) discountedNext(scale float64) model.Part {
+	return model.Part{Block: theta, Row: s.to, Scale: scale, Weights: s.discount}
 }
 
 // z is scale times the trace in a block.
@@ -82,7 +82,7 @@ func (s samples) timesRatio(p model.Part) model.Part {
 
 // tdError is the term δ·u.
 func (s samples) tdError(u ...model.Part) model.Term {
-	return model.Term{Constant: s.reward, Noise: s.std, Read: []model.Part{s.discountedNext(theta, 1), s.phi(theta, -1)}, Write: u}
+	return model.Term{Constant: s.reward, Noise: s.std, Read: []model.Part{s.discountedNext(1), s.phi(theta, -1)}, Write: u}
 }
 
 // along is the term (v·x)·u.

@@ -15,7 +15,7 @@ func (a GTD2) Update(p *model.RewardProcess) (*model.Update, error) {
 	}
 	return s.update(2,
 		s.tdError(s.timesRatio(s.phi(w, a.Eta))),
-		along(s.phi(w, 1), s.timesRatio(s.phi(theta, 1)), s.timesRatio(s.discountedNext(theta, -1)), s.phi(w, -a.Eta)),
+		along(s.phi(w, 1), s.timesRatio(s.phi(theta, 1)), s.timesRatio(s.discountedNext(-1)), s.phi(w, -a.Eta)),
 	), nil
 }
 

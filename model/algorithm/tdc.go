@@ -22,12 +22,12 @@ func (a TDC) Update(p *model.RewardProcess) (*model.Update, error) {
 	if a.Lambda == 0 { // z = ρφ
 		u.Terms = []model.Term{
 			s.tdError(s.timesRatio(s.phi(theta, 1)), s.timesRatio(s.phi(w, a.Eta))),
-			along(s.phi(w, 1), s.timesRatio(s.discountedNext(theta, -1)), s.phi(w, -a.Eta)),
+			along(s.phi(w, 1), s.timesRatio(s.discountedNext(-1)), s.phi(w, -a.Eta)),
 		}
 	} else {
 		u.Trace, u.Terms = s.trace(a.Lambda), []model.Term{
 			s.tdError(z(theta, 1), z(w, a.Eta)),
-			along(z(w, 1), s.discountedNext(theta, a.Lambda-1)),
+			along(z(w, 1), s.discountedNext(a.Lambda-1)),
 			along(s.phi(w, 1), s.phi(w, -a.Eta)),
 		}
 	}
