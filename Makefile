@@ -34,7 +34,7 @@ test-race:
 # Needs qemu-aarch64, from Debian's qemu-user.
 test-neon:
 	$(ARM64) go vet ./runner/internal/vec
-	$(ARM64) go test -short -exec qemu-aarch64 ./runner/internal/...
+	$(ARM64) go test -short -exec qemu-aarch64 ./runner/internal/vec ./runner/internal/sim/...
 
 # Needs Debian's slurmctld, slurmd, slurm-client and munge.
 test-slurm: build

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Redraws the README's figures and rewrites its table of claims, from fresh runs.
+# Redraws the README's figures and rewrites the evidence in docs/claims.md, from fresh runs.
+# It fails if the README gives a claim another outcome than the one measured.
 # Usage, from the top of the checkout: scripts/update-readme.sh TDSDE
 set -eu
 tdsde=$1
-begin='<!-- claims -->' end='<!-- /claims -->'
-if [ "$(grep -xF -e "$begin" -e "$end" README.md | tr -d '\n')" != "$begin$end" ]; then
-	echo "README.md needs one line $begin and, below it, one line $end" >&2
+page=docs/claims.md begin='<!-- evidence -->' end='<!-- /evidence -->'
+if [ "$(grep -xF -e "$begin" -e "$end" "$page" | tr -d '\n')" != "$begin$end" ]; then
+	echo "$page needs one line $begin and, below it, one line $end" >&2
 	exit 1
 fi
 work=$(mktemp -d)
@@ -13,11 +14,21 @@ trap 'rm -rf "$work"' EXIT
 
 "$tdsde" reproduce --out "$work/claims"
 "$tdsde" run --out "$work/default"
+"$tdsde" run --out "$work/law" --set 'tests=[law(theta1)]' --set 'models=[sde, iid]' --set paths=1e6 \
+	--set 'stepsizes={from: 2^-4, to: 2^-8}' --set floor=false
+"$tdsde" report --markdown "$work/claims" >"$work/evidence.md"
 {
-	sed "\\|^$begin\$|q" README.md
-	"$tdsde" report --markdown "$work/claims"
-	sed -n "\\|^$end\$|,\$p" README.md
-} >"$work/README.md"
+	sed "\\|^$begin\$|q" "$page"
+	cat "$work/evidence.md"
+	sed -n "\\|^$end\$|,\$p" "$page"
+} >"$work/page.md"
 cp "$work/default/figures/weak-error.svg" docs/weak-error.svg
-cp "$work/default/figures/law-theta1.svg" docs/law.svg
-cp "$work/README.md" README.md
+cp "$work/law/figures/law-theta1.svg" docs/law.svg
+cp "$work/page.md" "$page"
+
+tail -n +3 "$work/evidence.md" | tr -d ' ' | while IFS='|' read -r _ claim _ outcome _; do
+	grep -q "^| \`$claim\` |.*| ${outcome}[ :]" README.md || {
+		echo "README.md does not say that $claim is measured as: $outcome" >&2
+		exit 1
+	}
+done
