@@ -19,7 +19,7 @@ func Example() {
 			model.Outcome{From: from, To: 0, Probability: 0.5, Discount: 0.9, Ratio: 0},
 			model.Outcome{From: from, To: 1, Probability: 0.5, Discount: 0.9, Ratio: 2})
 	}
-	for _, a := range []model.Algorithm{algorithm.TD{}, algorithm.ETD{}, algorithm.GTD2{Eta: 1}, algorithm.TDC{Eta: 2, Beta: 1}} {
+	for _, a := range []model.Algorithm{algorithm.TD{}, algorithm.ETD{}, algorithm.GTD2{Eta: 1}, algorithm.TDC{Eta: 2}} {
 		system, err := model.NewSystem(problem, a, model.Setup{})
 		if err != nil {
 			log.Fatal(err)
@@ -30,5 +30,5 @@ func Example() {
 	// td: stable false, has Γ true
 	// etd: stable true, has Γ false
 	// gtd2: stable true, has Γ true
-	// tdrc(eta=2): stable true, has Γ true
+	// tdc(eta=2): stable true, has Γ true
 }
