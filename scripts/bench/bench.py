@@ -18,7 +18,7 @@ from rows import ROWS, Ratio
 
 
 def line(ratio: Ratio) -> str:
-    value = f"{ratio.value:,.0f}" if ratio.value >= 100 else f"{ratio.value:.2f}"
+    value = f"{ratio.value:,.0f}" if ratio.value >= 100 else f"{ratio.value:#.3g}"
     target = f"≥ {ratio.low:,g}×" if math.isinf(ratio.high) else f"≤ {ratio.high:g}×"
     if ratio.low == 0 and math.isinf(ratio.high):
         target = "none"

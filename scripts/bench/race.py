@@ -20,6 +20,16 @@ FEW_PATHS = 64
 
 
 @dataclass(frozen=True)
+class Result:
+    ns: dict[str, float]  # the median processor nanoseconds a step, by contender
+    errors: dict[str, float]  # the standard error of θ₁'s mean, by experiment
+
+    @property
+    def peer(self) -> float:
+        return min(self.ns["C"], self.ns.get("Numba", self.ns["C"]))
+
+
+@dataclass(frozen=True)
 class Race:
     process: str  # td or sde
     alpha: float
@@ -29,8 +39,8 @@ class Race:
     tdsde_paths: int
     with_python: bool = True  # Numba and NumPy race too. They know only TD(0) and its SDE
 
-    def run(self, tdsde: Tdsde, repeats: int) -> dict[str, float]:
-        """Prints and returns the median processor nanoseconds a step, by contender."""
+    def run(self, tdsde: Tdsde, repeats: int) -> Result:
+        """Prints and returns the times. It fails unless the contenders agree."""
         job = self.tables(self.alpha)
         peers = {"C": (peer_c.prepare(job, tdsde.scratch), self.peer_paths)}
         if self.with_python:
@@ -59,16 +69,13 @@ class Race:
             ", ".join(f"{name} {t:.3g}" for name, t in ns.items()),
         )
 
+        errors = {name: float(estimate.errors[0]) for name, estimate in estimates.items()}
         estimates |= {name: agreement.Estimate.of(np.hstack(s)) for name, s in samples.items()}
         wrong = peer_c.prepare(self.tables(1.25 * self.alpha), tdsde.scratch)(
             min(8192, 2 * self.peer_paths), 0
         )
         print(" ", agreement.check(estimates.pop("tdsde"), estimates, agreement.Estimate.of(wrong)))
-        return ns
+        return Result(ns, errors)
 
     def with_paths(self, experiment: Experiment, paths: int) -> Experiment:
         return experiment | {"paths": {"td": 0} | {self.process: paths}}
-
-
-def faster_peer(ns: dict[str, float]) -> float:
-    return min(ns["C"], ns.get("Numba", ns["C"]))

@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 import peer_c
 from command import Experiment, Tdsde
-from race import Race, faster_peer
+from race import Race
 from workloads import CHAINS, STEPS, TD0, THREE_STATE, Chain, Rule, sde_tables, td_tables
 
 ALPHA = 2.0**-8
@@ -45,16 +45,18 @@ class Steps:
         tables = partial(td_tables, self.chain, steps=STEPS, rule=self.rule)
         ours = int(2 * max(2, self.target) * self.paths)
         race = Race("td", self.alpha, tables, experiments, self.paths, ours, self.with_python)
-        ns = race.run(tdsde, repeats)
-        speed = faster_peer(ns) / ns["tdsde"]
+        result = race.run(tdsde, repeats)
+        speed, cost = result.peer / result.ns["tdsde"], result.ns[reduced] / result.ns["tdsde"]
         yield Ratio(f"{self.title}: steps a second, over the peer's", speed, self.target)
-        cost = ns[reduced] / ns["tdsde"]
         yield Ratio(f"{self.title}: cost with control variates", cost, high=self.control_target)
+        if cost > self.control_target:  # then they must pay for themselves
+            effort = cost * (result.errors[reduced] / result.errors["tdsde"]) ** 2
+            yield Ratio(f"{self.title}: time to the same error with them", effort, high=1)
 
 
 def steps(title: str, name: str, target: float, rule: Rule = TD0) -> Steps:
-    """A row on one of CHAINS, with as many paths as the C takes a quarter of a second over."""
-    paths = {"L": 2500, "d32": 2500, "d64": 2000, "d128": 1500, "tabular400": 4000}.get(name, 6000)
+    """A row on one of CHAINS, with as many paths as the C takes about 0.2 s over."""
+    paths = {"L": 2000, "d32": 2000, "d64": 1500, "d128": 1000, "tabular400": 2000}.get(name, 5000)
     return Steps(f"{title} on {name}", CHAINS[name], target, paths, rule)
 
 
@@ -84,10 +86,9 @@ def sde(name: str, target: float, paths: int, tdsde: Tdsde, repeats: int) -> Ite
     print(f"  {steps} steps to T = {horizon:g}")
     tables = partial(sde_tables, chain, horizon=horizon, steps=steps)
     race = Race("sde", ALPHA, tables, {"tdsde": experiment}, paths, int(2 * target * paths))
-    ns = race.run(tdsde, repeats)
-    yield Ratio(
-        f"SDE steps a second on {name}, over the peer's", faster_peer(ns) / ns["tdsde"], target
-    )
+    result = race.run(tdsde, repeats)
+    speed = result.peer / result.ns["tdsde"]
+    yield Ratio(f"SDE steps a second on {name}, over the peer's", speed, target)
 
 
 def weak_error(tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
@@ -119,7 +120,7 @@ def weak_error(tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
             sde_peak,
         ),
     ):
-        seconds = faster_peer(race.run(tdsde, repeats)) * 1e-9 * steps
+        seconds = race.run(tdsde, repeats).peer * 1e-9 * steps
         effort += (seconds * peer_c.prepare(peak, tdsde.scratch)(16384, 0).var()) ** 0.5
     theirs = effort**2 / variance_wanted
     print(f"  tdsde {ours:.2f} s for {needed:,} paths; the peer {theirs:,.0f} s, extrapolated")

@@ -53,25 +53,8 @@ type Run struct {
 	known   Row
 	lacking [3]Row
 	lastU   Indices
-}
 
-// cachedLinks is how many links may be counted on to stay in the second-level cache.
-const cachedLinks = 1 << 14
-
-// prepare checks the shapes. If the links are many it also touches those that are picked, in
-// a loop so short that the processor waits for many of them at once.
-func (r *Run) prepare() {
-	r.check()
-	if len(r.Links) <= cachedLinks {
-		return
-	}
-	links, touched := r.Links, uint32(0)
-	for step := range r.Picks {
-		for _, pick := range &r.Picks[step] {
-			touched += links[pick].U
-		}
-	}
-	r.lastU[0] = touched
+	fetched float64 // a use for what is only read to bring it into the cache
 }
 
 func (r *Run) check() {
@@ -105,7 +88,8 @@ func (r *Run) offset(link *Link, step, p int) float64 {
 
 // RankOnes takes a run. With a trace, w = trace + emphasis·u, and then trace ← Decay·w.
 func (k *Kernel) RankOnes(r *Run) {
-	r.prepare()
+	r.check()
+	r.fetchLinks()
 	r.inGroups(k.rankOnes)
 }
 
@@ -146,7 +130,8 @@ const MinChainedWidth = 32
 // Then u·x is the last step's v·x plus δ·Overlap, and one sweep along x both ends a step and
 // begins the next. The rounding depends on where runs begin.
 func (k *Kernel) ChainedRankOnes(r *Run) {
-	r.prepare()
+	r.check()
+	r.fetchLinks()
 	require(len(r.X) >= MinChainedWidth*Lanes)
 	for p, pick := range &r.Picks[0] {
 		r.lastU[p] = r.Links[pick].U
@@ -189,7 +174,9 @@ func chainedRankOnesGo(r *Run, first, end int) {
 // Points takes a run whose rows are those of the identity, so that a step touches two coordinates.
 // It has no trace, but with an Emphasis w = emphasis·u.
 func (k *Kernel) Points(r *Run) {
-	r.prepare()
+	r.check()
+	r.fetchLinks()
+	r.fetchPaths()
 	k.points(r, 0, Lanes)
 }
 
