@@ -7,7 +7,7 @@ BUILD = CGO_ENABLED=0 go build -trimpath \
 # The assembler knows the NEON kernel's instructions only from Go 1.27.
 ARM64 = GOTOOLCHAIN=go1.27.3 GOARCH=arm64
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
-GENERATOR = runner/internal/vec/gen
+GENERATOR = model/vec/gen
 
 TOOLS = .ci/tools
 LINT_VERSION = v2.15.0
@@ -33,8 +33,8 @@ test-race:
 
 # Needs qemu-aarch64, from Debian's qemu-user.
 test-neon:
-	$(ARM64) go vet ./runner/internal/vec
-	$(ARM64) go test -short -exec qemu-aarch64 ./runner/internal/vec ./runner/internal/sim/...
+	$(ARM64) go vet ./model/vec
+	$(ARM64) go test -short -exec qemu-aarch64 ./model/vec ./runner/internal/sim/...
 
 # Needs Debian's slurmctld, slurmd, slurm-client and munge.
 test-slurm: build
@@ -69,7 +69,7 @@ $(TOOLS)/python: scripts/environment.yml
 	touch $@
 
 generate:
-	go generate ./runner/internal/vec
+	go generate ./model/vec
 
 # The Python package with the program inside, for this machine.
 wheel: $(PYTHON_ENV)
@@ -91,7 +91,7 @@ $(PLATFORMS:%=dist-%): dist-%: $(PYTHON_ENV)
 cross: dist-linux-arm64
 	GOOS=darwin $(ARM64) $(BUILD) -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/tdsde
 	GOOS=windows GOARCH=amd64 $(BUILD) -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/tdsde
-	GOARCH=arm64 go build ./runner/internal/vec
+	GOARCH=arm64 go build ./model/vec
 
 # For example: make bench BENCH="--rows td-S sde-S --kernel avx2"
 bench: build $(PYTHON_ENV)

@@ -10,7 +10,8 @@ import (
 // layers lists the packages in the order in which data flows. A package may import
 // those of earlier layers, and its own parts.
 var layers = [][]string{
-	{"configs", "estimators", "model/cost", "model/internal/linalg", "runner/internal/vec"},
+	{"configs", "estimators", "model/cost", "model/vec"},
+	{"model/internal/linalg"},
 	{"runner/internal/atomicfile", "runner/internal/refusal", "runner/internal/pool", "runner/internal/filelock"},
 	{"runner/tables", "runner/slurm", "runner/internal/progress"},
 	{"model"},

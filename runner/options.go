@@ -5,8 +5,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // Options says where and how to run. The zero value runs silently, in memory, on every core.

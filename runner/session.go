@@ -7,13 +7,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/progress"
 	"github.com/tdsde/tdsde/runner/internal/store"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 	"github.com/tdsde/tdsde/runner/slurm"
 )
 

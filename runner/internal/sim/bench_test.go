@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 var workloads = []struct {

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // A laneSet is some of a tile's paths, one bit each.

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // diffusion is the dynamics of any model, integrated by a [model.Splitting].

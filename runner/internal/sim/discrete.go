@@ -3,8 +3,8 @@ package sim
 import (
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // discrete is the dynamics of the recursion itself, whose steps package recursion takes.

@@ -7,8 +7,8 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // TD(0) on one state averages its rewards, so after k steps from 0 the mean of θ is 1 − (1 − α)ᵏ.

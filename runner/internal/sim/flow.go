@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A flow is the mean dynamics over some steps, a linear map exp(M) of x = (1, e).

@@ -12,8 +12,8 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 func must[T any](v T, err error) T {

@@ -13,8 +13,8 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // fullSpec asks for everything that a block can record.

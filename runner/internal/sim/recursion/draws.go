@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // bitRows is the most random words that a path draws at once. More would crowd the first-level cache.

@@ -1,6 +1,6 @@
 package recursion
 
-import "github.com/tdsde/tdsde/runner/internal/vec"
+import "github.com/tdsde/tdsde/model/vec"
 
 // episodeRun is the steps that are drawn between two looks at whether all paths have ended their episodes.
 const episodeRun = 8

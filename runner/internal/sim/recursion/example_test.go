@@ -6,8 +6,8 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
-	"github.com/tdsde/tdsde/runner/internal/vec"
 )
 
 // One state with the reward 1 and no discount has θ* = 1, and each step at α = ½ halves the error.

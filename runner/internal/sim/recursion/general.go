@@ -2,7 +2,7 @@ package recursion
 
 import (
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // generalRule applies any update. A step looks up the transitions' numbers, takes the products

@@ -2,7 +2,7 @@ package recursion
 
 import (
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A layout says how an engine stores x: as pieces of length coordinates each, padded to width.

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // hasRankOne reports whether an update is one term that reads two rows v and u, and writes u or a trace of it.

@@ -17,7 +17,7 @@ package recursion
 
 import (
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A Spec says which recursion to step, and what will be asked of its paths.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // runLength returns the most single steps that are drawn together. Their draws should stay

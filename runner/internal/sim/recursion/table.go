@@ -3,7 +3,7 @@ package recursion
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A linearTable is a table whose entries are linear in x̄, stored so that 64 entries are evaluated at a time.

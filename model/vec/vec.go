@@ -1,4 +1,4 @@
-// Package vec holds the array primitives that the simulation is written in.
+// Package vec holds the array primitives that the simulation and the large matrix products are written in.
 // They work on a tile of 64 paths at a time and know nothing of TD or SDEs.
 //
 // A tile's numbers are stored in one of two ways. In rows, each path has one lane of every

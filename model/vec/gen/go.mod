@@ -1,4 +1,4 @@
-module github.com/tdsde/tdsde/runner/internal/vec/gen
+module github.com/tdsde/tdsde/model/vec/gen
 
 go 1.26.0
 

@@ -3,7 +3,7 @@ package vec_test
 import (
 	"fmt"
 
-	"github.com/tdsde/tdsde/runner/internal/vec"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // Every path of a tile is multiplied by the same matrix.
