@@ -219,8 +219,9 @@ func TestAProportionCoversNearZero(t *testing.T) {
 	}
 }
 
-// normalLaw returns the law of n normal samples with the given mean, on a grid.
-func normalLaw(r *rand.Rand, n int, mean float64) Law {
+// normalLaw returns the law of a normal sample with the given mean, on a grid.
+func normalLaw(r *rand.Rand, mean float64) Law {
+	const n = 4000
 	law := Law{CDF: make([]float64, 129), Samples: n}
 	for range n {
 		law.CDF[min(max(int(math.Ceil(16*(r.NormFloat64()+mean)))+64, 0), 128)] += 1 / float64(n)
@@ -231,19 +232,19 @@ func normalLaw(r *rand.Rand, n int, mean float64) Law {
 
 func TestADistanceAllowsForItsOwnNoise(t *testing.T) {
 	r := rand.New(rand.NewPCG(11, 12))
-	const trials, n, shift = 300, 4000, 0.3
+	const trials, shift = 300, 0.3
 	truth := 2*distuv.UnitNormal.CDF(shift/2) - 1
 	var naive, covered, resolved int
 	var excess, stated float64
 	for range trials {
-		same := Kolmogorov(normalLaw(r, n, 0), normalLaw(r, n, 0))
+		same := Kolmogorov(normalLaw(r, 0), normalLaw(r, 0))
 		if LargestDistance([]Distance{same}).Resolved() {
 			t.Fatalf("two samples of one law are %+v apart", same)
 		}
 		if same.Mean > 1.96*same.Stderr {
 			naive++
 		}
-		p := LargestDistance([]Distance{Kolmogorov(normalLaw(r, n, 0), normalLaw(r, n, shift))})
+		p := LargestDistance([]Distance{Kolmogorov(normalLaw(r, 0), normalLaw(r, shift))})
 		if p.Low <= truth && truth <= p.High {
 			covered++
 		}

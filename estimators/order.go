@@ -56,7 +56,8 @@ func combine(points []Point, weights []float64) (value, margin float64) {
 	for i, weight := range weights {
 		p := points[i]
 		value += weight * math.Log(p.Error/points[0].Error)
-		variance += math.Pow(weight*p.Stderr/p.Error, 2)
+		noise := weight * p.Stderr / p.Error
+		variance += noise * noise
 		bias += math.Abs(weight) * p.Bias / p.Error
 	}
 	return value, math.Hypot(z95*math.Sqrt(variance), bias)

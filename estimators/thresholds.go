@@ -14,8 +14,10 @@ const (
 
 // The thresholds of verdicts.
 const (
-	// MinPoints and MaxPoints bound how many stepsizes a fit takes, from the smallest up.
-	MinPoints, MaxPoints = 3, 5
+	// MinPoints is the fewest stepsizes that give an order.
+	MinPoints = 3
+	// MaxPoints is the most that a fit takes, from the smallest up.
+	MaxPoints = 5
 	// PointsToRefute is how many it takes to see that the local slopes have settled.
 	PointsToRefute = 4
 	// Slack is how far under the expected order a measured one may be.

@@ -68,8 +68,8 @@ func (s *System) kurtosis(jumps []float64) float64 {
 	largest := floats.Max(jumps)
 	var squares, fourths float64
 	for e, t := range s.Update.Transitions {
-		square := math.Pow(jumps[e]/largest, 2)
-		weight := s.Stationary[t.From] * t.Probability
+		size, weight := jumps[e]/largest, s.Stationary[t.From]*t.Probability
+		square := size * size
 		squares, fourths = squares+weight*square, fourths+weight*square*square
 	}
 	if !(squares > 0) {

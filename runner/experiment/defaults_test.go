@@ -49,7 +49,8 @@ func TestDefaultTestsLineUpInASweep(t *testing.T) {
 	if a, b := e.Variants[0].Tests[0].Name, e.Variants[1].Tests[0].Name; a != b {
 		t.Errorf("the variants got %s and %s", a, b)
 	}
-	if a, b := only(t, "problem: two-state", "problem.features="+first), only(t, "problem: two-state", "problem.features="+second); a.Tests[0].Name == b.Tests[0].Name {
+	a, b := only(t, "problem: two-state", "problem.features="+first), only(t, "problem: two-state", "problem.features="+second)
+	if a.Tests[0].Name == b.Tests[0].Name {
 		t.Errorf("alone, both got %s", a.Tests[0].Name)
 	}
 }
@@ -61,7 +62,8 @@ func TestEveryRecursionHasDefaults(t *testing.T) {
 		"problem: three-state\nschedule: {power: 0.7, steps: 100}\nsteps: 10000",
 	} {
 		v := only(t, text)
-		if top := v.Stepsizes[0] * v.System.Base.StepNorm(); len(v.Stepsizes) < gridLength || top < 1e-3 || top > 16 || v.Paths[model.TD] < fewestPaths {
+		top := v.Stepsizes[0] * v.System.Base.StepNorm()
+		if len(v.Stepsizes) < gridLength || top < 1e-3 || top > 16 || v.Paths[model.TD] < fewestPaths {
 			t.Errorf("%s: got the stepsizes %v and the paths %v", text, v.Stepsizes, v.Paths)
 		}
 	}

@@ -43,7 +43,9 @@ func (t trial) experiment(settings ...string) (*experiment.Experiment, error) {
 }
 
 // logUniform draws a number whose order of magnitude is uniform.
-func logUniform(r *rand.Rand, low, high float64) float64 { return low * math.Pow(high/low, r.Float64()) }
+func logUniform(r *rand.Rand, low, high float64) float64 {
+	return low * math.Pow(high/low, r.Float64())
+}
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 

@@ -66,7 +66,8 @@ func (t *tally) String() string {
 }
 
 func main() {
-	problems, first := flag.Int("problems", 0, "how many to draw, if not the study's usual number"), flag.Int("first", 0, "the first one's index")
+	problems := flag.Int("problems", 0, "how many to draw, if not the study's usual number")
+	first := flag.Int("first", 0, "the first one's index")
 	seed, verbose := flag.Uint64("seed", 1, "picks the problems"), flag.Bool("v", false, "name each miss")
 	flag.Parse()
 	s, known := studies[flag.Arg(0)]

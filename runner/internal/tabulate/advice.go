@@ -54,7 +54,8 @@ func (s series) adviseExact(j judgement) advice {
 		return s.tooFewStepsizes()
 	}
 	alpha := s.likelyToSettle(j)
-	return advice{alpha: &alpha, reason: because(tables.ReasonStepsizes, "%s; it takes stepsizes down to about %s", s.state(j), stepsizeText(alpha))}
+	why := because(tables.ReasonStepsizes, "%s; it takes stepsizes down to about %s", s.state(j), stepsizeText(alpha))
+	return advice{alpha: &alpha, reason: why}
 }
 
 // adviseSimulated explains an open simulated verdict. It asks for paths only if they are likely to settle it.

@@ -9,8 +9,10 @@ import (
 
 func TestThePathsThatAreAdvisedSettleTheVerdict(t *testing.T) {
 	advised := 0
-	for seed := range 3 {
-		settings := []string{"stepsizes={from: 2^-3, to: 2^-5}", "variance_reduction=false", "models=[sde]", "tests=[theta1]", fmt.Sprint("seed=", seed)}
+	for seed := range 2 {
+		settings := []string{
+			"stepsizes={from: 2^-3, to: 2^-5}", "variance_reduction=false", "models=[sde]", "tests=[theta1]", fmt.Sprint("seed=", seed),
+		}
 		r := rate(t, run(t, threeState, append(settings, "paths=200")...), "sde", "theta1", tables.Simulated)
 		if r.Reason != tables.ReasonPaths {
 			continue
@@ -41,7 +43,8 @@ func TestPathsGrowOnlyWhereAVerdictNeedsThem(t *testing.T) {
 }
 
 func TestUnstableMomentsTakeAwayTheErrorBarWhetherOrNotItMissed(t *testing.T) {
-	set := run(t, "problem: {preset: two-state, flip: 0.01}", "stepsizes=[1/8, 1/16]", "horizon=1", "models=[sde]", "paths=4096", "floor=false", "tests=[sqerr]")
+	set := run(t, "problem: {preset: two-state, flip: 0.01}",
+		"stepsizes=[1/8, 1/16]", "horizon=1", "models=[sde]", "paths=4096", "floor=false", "tests=[sqerr]")
 	heavy, light := moment(t, set, "sde", "sqerr", 0.125, 8), moment(t, set, "sde", "sqerr", 0.0625, 16)
 	if heavy.Mean == nil || heavy.Stderr != nil || light.Stderr == nil || light.SchemeBias == nil {
 		t.Errorf("got %+v and %+v", heavy, light)

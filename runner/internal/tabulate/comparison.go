@@ -32,7 +32,8 @@ type comparison struct {
 
 // exactComparison returns a comparison without its simulated part.
 func (c *cell) exactComparison(process model.Process, test int) comparison {
-	p := comparison{alpha: c.alpha, cell: c, exact: exact.WeakError{Max: math.NaN()}, noExact: c.noExact(), unstable: c.unstable(process, c.alpha)}
+	p := comparison{alpha: c.alpha, cell: c, exact: exact.WeakError{Max: math.NaN()}, noExact: c.noExact()}
+	p.unstable = c.unstable(process, c.alpha)
 	if c.theory.solution != nil {
 		p.exact = c.theory.solution.Errors[process][test]
 		p.noExact = fromExact(p.exact.Reason)
@@ -82,7 +83,8 @@ func largestGap(td, other observation, test, paths int, rounding float64) (*esti
 		return nil, why
 	}
 	if c.Tests[test].Kind == observable.Probability && leaps(c.steps[first:], ours) {
-		return nil, reason{tables.ReasonNoErrorBar, "the probability leaps between two recorded steps, where the gap may peak; use a shorter horizon"}
+		return nil, reason{tables.ReasonNoErrorBar,
+			"the probability leaps between two recorded steps, where the gap may peak; use a shorter horizon"}
 	}
 	curve := estimators.Curve{Points: ours, Samples: paths, Bias: rounding, Shift: make([]float64, len(ours))}
 	bias, _ := c.schemeBias(other.process, test)
@@ -159,7 +161,8 @@ func (c *cell) missedPeak(process model.Process, test int, peak exact.WeakError)
 		recorded = max(recorded, math.Abs(td[step]-other[step]))
 	}
 	if shortfall := 1 - recorded/peak.Max; shortfall > missedShare && !slices.Contains(c.steps, peak.Step) {
-		return fmt.Sprintf("the exact gap peaks at step %d, which is not recorded, so the simulated error is %.0f%% lower", peak.Step, 100*shortfall)
+		return fmt.Sprintf("the exact gap peaks at step %d, which is not recorded, so the simulated error is %.0f%% lower",
+			peak.Step, 100*shortfall)
 	}
 	return ""
 }

@@ -60,7 +60,8 @@ func TestAnOutcomeNeverSampledGetsNoErrorBar(t *testing.T) {
 	for _, r := range set.Rates {
 		requireVerdict(t, r, "unresolved")
 	}
-	requireNear(t, "the exact mean", moment(t, run(t, "never-sampled.yaml", "exact=true", "paths=0"), "td", "sqerr", 0.125, 32).Exact, 126957.6, 0.1)
+	solved := run(t, "never-sampled.yaml", "exact=true", "paths=0")
+	requireNear(t, "the exact mean", moment(t, solved, "td", "sqerr", 0.125, 32).Exact, 126957.6, 0.1)
 
 	// The control: as rare an outcome, with an ordinary reward, does not matter beside other noise.
 	harmless := run(t, "rare-reward.yaml", "problem.rewards=[1, -1, -3]", "models=[]", "paths=2048", "stepsizes=[2^-4]")
@@ -73,17 +74,20 @@ func TestAnOutcomeNeverSampledGetsNoErrorBar(t *testing.T) {
 // The outcome is due a few times in the first steps, and hundreds of times in all.
 func TestAnOutcomeThatIsRareOnlyAtFirstLeavesTheWeakErrorCovered(t *testing.T) {
 	for seed := range 8 {
-		set := run(t, "big-jump.yaml", "models=[ode]", "tests=[theta1]", "stepsizes=[2^-6]", "paths=4096", "floor=false", fmt.Sprint("seed=", seed))
+		set := run(t, "big-jump.yaml",
+			"models=[ode]", "tests=[theta1]", "stepsizes=[2^-6]", "paths=4096", "floor=false", fmt.Sprint("seed=", seed))
 		w := set.WeakErrors[0]
 		requireCovers(t, "the weak error", w.Low, w.High, *w.Exact)
-		if first, last := moment(t, set, "td", "theta1", 0x1p-6, 1), moment(t, set, "td", "theta1", 0x1p-6, 512); first.Stderr != nil || last.Stderr == nil {
+		first, last := moment(t, set, "td", "theta1", 0x1p-6, 1), moment(t, set, "td", "theta1", 0x1p-6, 512)
+		if first.Stderr != nil || last.Stderr == nil {
 			t.Errorf("got %+v and %+v", first, last)
 		}
 	}
 }
 
 func TestTheIntervalCoversAnEarlyPeak(t *testing.T) {
-	w := run(t, "early-peak.yaml", "models=[sde]", "tests=[theta1]", "stepsizes=[2^-10]", "paths=4096", "floor=false", "exact=false").WeakErrors[0]
+	w := run(t, "early-peak.yaml",
+		"models=[sde]", "tests=[theta1]", "stepsizes=[2^-10]", "paths=4096", "floor=false", "exact=false").WeakErrors[0]
 	requireCovers(t, "the weak error", w.Low, w.High, 0.002928)
 	requireNear(t, "the weak error", w.Error, 0.002928, 0.0001)
 }

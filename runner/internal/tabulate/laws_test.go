@@ -11,7 +11,8 @@ import (
 
 func TestTheLawOfTheSDEHasOrderOneHalfAndThatOfIIDNone(t *testing.T) {
 	skipIfShort(t)
-	set := run(t, threeState, "tests=[law(theta1)]", "models=[sde, iid]", "stepsizes={from: 2^-4, to: 2^-7}", "paths=65536", "variance_reduction=false")
+	set := run(t, threeState,
+		"tests=[law(theta1)]", "models=[sde, iid]", "stepsizes={from: 2^-4, to: 2^-7}", "paths=65536", "variance_reduction=false")
 	r := rate(t, set, "sde", "law(theta1)", tables.Simulated)
 	requireVerdict(t, r, "consistent")
 	requireNear(t, "the order", r.Order, 0.5, 0.12)

@@ -102,8 +102,8 @@ func (s series) allocate(sizes []float64, from, to int, precision float64) alloc
 	wish := allocation{}
 	for i := from; i < to; i++ {
 		if p := s.points[i]; p.peak != nil && sizes[i] > 0 {
-			growth := math.Pow(p.peak.Noise/(precision*sizes[i]), 2)
-			wish[p.cell] = float64(p.paths) * math.Exp2(math.Ceil(math.Log2(max(growth, 1))))
+			excess := p.peak.Noise / (precision * sizes[i])
+			wish[p.cell] = float64(p.paths) * math.Exp2(math.Ceil(math.Log2(max(excess*excess, 1))))
 		}
 	}
 	return wish

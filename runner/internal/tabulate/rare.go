@@ -151,6 +151,7 @@ func (s sample) rareReason(t model.Transition, due float64) reason {
 	o := source.Outcomes[t.Outcome]
 	from, to := source.Problem.StateName(source.UserState[o.From]), source.Problem.StateName(source.UserState[o.To])
 	return because(tables.ReasonRareOutcome,
-		"no error bar: the outcome from state %s to %s matters but is hardly sampled, about %.2g times in all the paths; it would take some %s paths",
+		"no error bar: the outcome from state %s to %s matters but is hardly sampled, about %.2g times in all the paths; "+
+			"it would take some %s paths",
 		from, to, due, pathsText(2*fewEvents*float64(s.paths())/due))
 }

@@ -83,7 +83,8 @@ func (s series) row(source string, j judgement, advise func(judgement) advice) t
 		a := advise(j)
 		row.Reason, row.Note, row.PathsNeeded, row.AlphaNeeded = a.code, a.words, a.paths, a.alpha
 	case !s.System.Schedule.Constant() && s.System.Schedule.Time == 0:
-		row.Note = "the schedule counts steps, so the run's time shrinks with α, and so does any error; give its time instead to tell models apart"
+		row.Note = "the schedule counts steps, so the run's time shrinks with α, and so does any error; " +
+			"give its time instead to tell models apart"
 	}
 	return row
 }

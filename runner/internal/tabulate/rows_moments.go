@@ -109,7 +109,9 @@ func (s sample) trajectory(path int) []tables.Trajectory {
 	fixedPoint := s.System.Base.ThetaStar
 	rows := make([]tables.Trajectory, 0, len(s.steps)*len(fixedPoint))
 	for step, k := range s.steps {
-		row := tables.Trajectory{Variant: s.Name, Alpha: s.alpha, Process: s.process.String(), Path: int64(path), Step: int64(k), Time: s.time(step)}
+		row := tables.Trajectory{
+			Variant: s.Name, Alpha: s.alpha, Process: s.process.String(), Path: int64(path), Step: int64(k), Time: s.time(step),
+		}
 		e := s.sums.Kept(path, step)
 		for i, star := range fixedPoint {
 			row.I, row.Value = int64(i+1), nil

@@ -92,7 +92,8 @@ func (t *tabulation) addDefinition() {
 	for state, label := range labels {
 		for i, value := range source.UserFeatures.RawRowView(state) {
 			if value != 0 {
-				t.set.Features = append(t.set.Features, tables.Feature{Variant: t.Name, State: int64(state), Label: label, I: int64(i + 1), Value: value})
+				row := tables.Feature{Variant: t.Name, State: int64(state), Label: label, I: int64(i + 1), Value: value}
+				t.set.Features = append(t.set.Features, row)
 			}
 		}
 	}

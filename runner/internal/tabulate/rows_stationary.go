@@ -23,7 +23,9 @@ func (t *tabulation) addStationary(c *cell, process model.Process, sums Sums) {
 		exact, whyExact := c.stationaryExact(process, i)
 		t.check.addStationary(s, i, r, exact)
 
-		row := tables.Stationary{Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Exact: known(exact + test.Offset), Note: note}
+		row := tables.Stationary{
+			Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Exact: known(exact + test.Offset), Note: note,
+		}
 		if r.doubt.none() { // a time average that lacks an error bar can be off by any factor
 			row.Mean, row.Stderr = columns(r.Estimate, test.Offset)
 			row.Low, row.High = known(r.Low+test.Offset), known(r.High+test.Offset)

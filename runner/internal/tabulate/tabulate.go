@@ -94,7 +94,7 @@ func (r *Results) Rows(sums Sums) *tables.Set {
 		}
 	}
 	for _, key := range r.seriesKeys() {
-		all := append(comparisons[key], r.deeper[key]...)
+		all := slices.Concat(comparisons[key], r.deeper[key])
 		t.addWeakErrors(key, all)
 		if r.fitsOrders() {
 			t.addRates(r.newSeries(key, all))

@@ -95,7 +95,8 @@ func (r *Results) momentLimit(key momentKey) float64 {
 // zero, where its values spread by less than their mean, a power is not skewed.
 func (s sample) skewedPower(test *observable.Test, e estimators.Estimate) reason {
 	paths := s.paths()
-	if effectiveSamples(paths, test.Degree) >= min(paths, fewestSamples) || !(e.Stderr*math.Sqrt(float64(paths)) > math.Abs(e.Mean+test.Offset)) {
+	nearZero := e.Stderr*math.Sqrt(float64(paths)) > math.Abs(e.Mean+test.Offset)
+	if !nearZero || effectiveSamples(paths, test.Degree) >= min(paths, fewestSamples) {
 		return reason{}
 	}
 	return because(tables.ReasonNoErrorBar, "no error bar: a test of degree %d has too heavy a tail for so few paths", test.Degree)

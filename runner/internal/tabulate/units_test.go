@@ -59,7 +59,8 @@ func (u units) exponent(row reflect.Value, column string) int {
 	if scale, listed := map[string]int{
 		"Alpha": alpha, "Time": alpha, "AlphaMin": alpha, "AlphaMax": alpha, "AlphaNeeded": alpha, "Horizon": alpha, "DecayRate": -alpha,
 		"PaperAlpha0": alpha, "TDStabilityLimit": alpha, "SDEStabilityLimit": alpha, "AsymptoticStepsize": alpha, "X": theta,
-		"FloorPerAlpha": 2*theta - alpha, "ValueFloorPerAlpha": 2*u.reward - alpha, "ApproximationError": 2 * u.reward, "AverageVariance": 2 * theta,
+		"FloorPerAlpha": 2*theta - alpha, "ValueFloorPerAlpha": 2*u.reward - alpha,
+		"ApproximationError": 2 * u.reward, "AverageVariance": 2 * theta,
 	}[column]; listed {
 		return scale
 	}
