@@ -54,6 +54,11 @@ func TestUnstableMomentsTakeAwayTheErrorBarWhetherOrNotItMissed(t *testing.T) {
 	}
 }
 
+func TestATraceWithoutNoisePassesTheSelfCheck(t *testing.T) {
+	requireAgreement(t, run(t, "{problem: {transitions: [[1]], rewards: 1, discount: 0.9}, algorithm: etd, floor: false}",
+		"paths=256", "stepsizes=[0.05, 0.025, 0.0125]", "horizon=1"))
+}
+
 func TestBairdsExampleHasAnOrderButNoFloor(t *testing.T) {
 	set := run(t, "problem: baird", "models=[sde]", "paths=0", "tests=[theta1]")
 	for _, r := range set.Rates {

@@ -21,12 +21,26 @@ func (c *cell) rounding(test int, observations ...observation) float64 {
 			}
 		}
 	}
-	t, share := c.Tests[test], epsilon*(64+c.transitionsBy(len(c.steps)-1))
+	t, share := c.Tests[test], c.roundingShare()
 	if t.Kind.Distributional() { // these have no units
 		return share * max(size, 1)
 	}
 	return share*size + expansionRounding(t, size) + shiftOf(t, c.System.Base.Initial, spread, share)
 }
+
+// exactRounding bounds what an exact value may be off by beyond that. With a trace the moments are not
+// centred on the mean path, so a variance is the difference of two squares of the size of θ₀ − θ*.
+func (c *cell) exactRounding(t *observable.Test) float64 {
+	if t.Kind != observable.Variance || c.System.Update.Trace == nil {
+		return 0
+	}
+	start := c.System.Base.Initial
+	size := floats.Norm(t.Gradient(start), 2) * floats.Norm(start, 2)
+	return c.roundingShare() * size * size
+}
+
+// roundingShare is the relative rounding error of a path at the end of the run.
+func (c *cell) roundingShare() float64 { return epsilon * (64 + c.transitionsBy(len(c.steps)-1)) }
 
 // expansionRounding bounds what is lost by expanding a test about θ*, given the
 // largest size of the result: the binomial terms of degree p add up to 2ᵖ times that.

@@ -30,7 +30,7 @@ func (c *selfCheck) addCurve(o observation, test int, exact, bias []float64) {
 	name := func(i int) string {
 		return fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, o.alpha, o.steps[first+i])
 	}
-	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t.Degree), o.rounding(test, o))
+	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t.Degree), o.rounding(test, o)+o.exactRounding(t))
 }
 
 // addStationary compares the time average of a floor test with its exact value.
