@@ -160,11 +160,7 @@ func FromProblem(p *model.Problem, text []byte, sets ...string) (*Experiment, er
 
 func read(from *source, name string, text []byte, sets []string, own *model.Problem) (*Experiment, error) {
 	r := newReader()
-	root, err := r.document(from, text, sets, own)
-	if err != nil {
-		return nil, &Error{Err: err}
-	}
-	sweep, err := readSweep(root)
+	root, sweep, err := readDocument(from, text, sets, own)
 	if err != nil {
 		return nil, &Error{Err: err}
 	}
@@ -178,21 +174,34 @@ func read(from *source, name string, text []byte, sets []string, own *model.Prob
 	return e, nil
 }
 
-// document returns the file's tree with the settings of the command line applied.
-func (r *reader) document(from *source, text []byte, sets []string, own *model.Problem) (*node, error) {
+// readDocument returns the file's tree and its sweep, with the settings of the command line applied.
+func readDocument(from *source, text []byte, sets []string, own *model.Problem) (*node, []*axis, error) {
 	root, err := parseDocument(from, text)
+	if err == nil && own != nil {
+		root, err = withSnapshot(root, own)
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if own != nil {
-		if root, err = withSnapshot(root, own); err != nil {
-			return nil, err
+	overrides, err := readOverrides(sets)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, o := range overrides {
+		if root, err = o.apply(root); err != nil {
+			return nil, nil, err
 		}
 	}
-	for _, set := range sets {
-		if root, err = applySet(root, set); err != nil {
-			return nil, err
+	axes, err := readSweep(root)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, a := range axes {
+		for _, o := range overrides {
+			if err := o.applyWithin(a, root); err != nil {
+				return nil, nil, err
+			}
 		}
 	}
-	return root, nil
+	return root, axes, checkSweptAlgorithm(root, axes)
 }

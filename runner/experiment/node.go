@@ -80,6 +80,14 @@ func (n *node) get(key string) *node {
 	return nil
 }
 
+// at follows a path of keys from n, to nil if it leads nowhere.
+func (n *node) at(path []string) *node {
+	for _, key := range path {
+		n = n.get(key)
+	}
+	return n
+}
+
 // or returns n, or other if n is nil.
 func (n *node) or(other *node) *node {
 	if n == nil {
@@ -137,7 +145,8 @@ func suggest(word string, choices []string) string {
 	word = strings.ToLower(word[:min(len(word), longest)])
 	distance := func(choice string) int { return levenshtein.ComputeDistance(word, choice) }
 	nearest := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= max(1, len(nearest)/3) {
+	tied := slices.ContainsFunc(choices, func(other string) bool { return other != nearest && distance(other) == distance(nearest) })
+	if !tied && distance(nearest) <= max(1, len(nearest)/3) {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "the choices are " + strings.Join(choices, ", ")

@@ -91,6 +91,23 @@ func readAlgorithm(n *node) (model.Algorithm, error) {
 	return chosen.build(values), nil
 }
 
+// checkSweptAlgorithm refuses a parameter that is written beside a sweep of whole algorithms, none of which has it.
+func checkSweptAlgorithm(root *node, axes []*axis) error {
+	given, i := root.get("algorithm"), slices.IndexFunc(axes, func(a *axis) bool { return a.key == "algorithm" })
+	if given == nil || i < 0 {
+		return nil
+	}
+	swept := axes[i].values
+	for j, key := range given.keys {
+		parameter := given.items[j]
+		isUsed := slices.ContainsFunc(swept, func(value *node) bool { return value.get(key) != nil })
+		if key != "kind" && !isUsed && parameter.from == swept[0].from {
+			return parameter.errorf("the sweep replaces the whole algorithm, so this is never used; sweep algorithm.kind instead, or remove it")
+		}
+	}
+	return nil
+}
+
 func readSampling(n *node) (s model.Sampling, err error) {
 	switch {
 	case n == nil || n.is("markov"):

@@ -49,6 +49,8 @@ func TestCombinationsWithNoMeaningAreRefusedByName(t *testing.T) {
 		"schedule={power: 0.5}":                             "either steps",
 		"episodes=10":                                       "no episode of this problem ends",
 		"problem=random-walk; episodes=10; models=sde":      "a diffusion has no episodes",
+		"problem=random-walk; episodes=10; precision=0.1":   "episodes have no models",
+		"algorithm=gtd":                                     "the choices are td, etd, gtd2",
 		"problem=random-walk; episodes=10; iterate=average": "episodes: an average",
 		"problem=random-walk; episodes=10; sampling=iid":    "no whole episodes",
 	} {

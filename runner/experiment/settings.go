@@ -76,6 +76,8 @@ func (v *Variant) checkCombination(root *node) error {
 		return steps.errorf("horizon is set too; keep steps for one sample budget at every stepsize, or horizon for one span of time")
 	case episodes != nil && root.get("models") != nil && len(v.Models) > 0:
 		return root.get("models").errorf("a diffusion has no episodes; remove models, or set horizon in place of episodes")
+	case episodes != nil && root.get("precision") != nil:
+		return root.get("precision").errorf("this is the precision of a model's weak error, and episodes have no models; set paths instead")
 	case v.Radius > 0 && episodes != nil:
 		return root.get("radius").errorf("a path is stopped by the step, not by the episode; remove radius, or count steps")
 	case v.Radius > 0 && r.setup.Iterate != model.Last:
@@ -84,14 +86,10 @@ func (v *Variant) checkCombination(root *node) error {
 	return nil
 }
 
-// dropModels leaves out the models where the system has none, so that a sweep over algorithms still runs.
+// dropModels leaves out the models where the system has none, so that a sweep over algorithms still runs. The inspection says why.
 func (v *Variant) dropModels() {
-	reason := v.System.NoModels()
-	if reason == nil || len(v.Models) == 0 {
+	if v.System.NoModels() == nil {
 		return
-	}
-	if !v.System.ByEpisode {
-		v.Warnings = append(v.Warnings, "there are no models: "+reason.Error())
 	}
 	for _, dropped := range v.Models {
 		delete(v.Paths, dropped)

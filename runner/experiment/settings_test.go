@@ -69,6 +69,33 @@ func TestTheCommandLineWins(t *testing.T) {
 	}
 }
 
+func TestTheCommandLineReachesIntoASweep(t *testing.T) {
+	const preset = "problem: three-state\n"
+	for _, c := range []struct {
+		file, set string
+		want      []string
+	}{
+		{preset + "sweep: {algorithm: [td, tdc]}", "algorithm.lambda=0.5", []string{"td(lambda=0.5) 0.6", "tdc(lambda=0.5) 0.6"}},
+		{preset + "sweep: {algorithm: [{kind: tdc, eta: 2}, etd]}", "algorithm.eta=null", []string{"tdc 0.6", "etd 0.6"}},
+		{"sweep: {problem: [three-state, {preset: forest, discount: 0.1}]}", "problem.discount=0.5", []string{"td 0.5", "td 0.5"}},
+		{preset + "sweep: {problem: {discount: [0.1, 0.2]}}", "problem.discount=0.5", []string{"td 0.5"}},
+	} {
+		e := mustParse(t, c.file, c.set)
+		for _, e := range []*Experiment{e, mustParse(t, e.Resolved())} {
+			var got []string
+			for _, v := range e.Variants {
+				got = append(got, fmt.Sprint(v.System.Algorithm, v.System.Source.Outcomes[0].Discount))
+			}
+			if !slices.Equal(got, c.want) {
+				t.Errorf("%q with %s: got %q, want %q", c.file, c.set, got, c.want)
+			}
+		}
+	}
+	const unused = preset + "algorithm: {lambda: 0.5}\nsweep: {algorithm: [td, tdc]}"
+	_, err := Parse([]byte(unused))
+	wantRefusal(t, unused, err, "sweep algorithm.kind instead")
+}
+
 func TestDefaultsSuitTheProblem(t *testing.T) {
 	for _, problem := range []string{
 		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}", "{preset: two-state, flip: 0.5}", "{preset: two-state, flip: 1}",
