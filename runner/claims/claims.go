@@ -147,7 +147,7 @@ func (c claim) decide(ctx context.Context, s *study) (finding, error) {
 		case ctx.Err() != nil:
 			return finding{}, context.Cause(ctx)
 		case errors.As(err, &reason):
-			return finding{outcome: unresolved, evidence: "Not measured.", notes: []string{string(reason)}}, nil
+			f = f.cutShort(reason)
 		case err != nil:
 			return finding{}, fmt.Errorf("%s: %w", c.id, err)
 		}

@@ -168,6 +168,14 @@ func TestAProblemOutsideTheAssumptionsRefutesNothing(t *testing.T) {
 	expect(t, s, localGaussian, unresolved, "no counterexample")
 }
 
+func TestWhatWasMeasuredIsKeptWhenTheRestIsTooCostly(t *testing.T) {
+	s := studyOf(t, "problem: {preset: three-state, features: [[1, 0], [1, 1e-4], [0.5, 0]]}")
+	f, err := robbinsMonro.decide(t.Context(), s)
+	if err != nil || f.outcome != unresolved || !strings.HasPrefix(f.evidence, "Orders over") || !strings.HasSuffix(f.evidence, "not measured.") {
+		t.Errorf("got %+v, %v", f, err)
+	}
+}
+
 func TestAClaimSaysWhatItDidInstead(t *testing.T) {
 	skipIfShort(t)
 	s := studyOf(t, threeState, "initial=[9, 9]", "start=2")

@@ -66,6 +66,15 @@ func (f *finding) include(part finding) {
 	f.notes, f.points = slices.Compact(append(f.notes, part.notes...)), append(f.points, part.points...)
 }
 
+// cutShort returns what is left of a finding when a measurement could not be made: the parts before that one.
+func (f finding) cutShort(reason undecidable) finding {
+	if f.evidence == "" {
+		return finding{outcome: unresolved, evidence: "Not measured.", notes: []string{string(reason)}}
+	}
+	f.include(finding{outcome: unresolved, evidence: "The rest was not measured.", notes: []string{string(reason)}})
+	return f
+}
+
 // given allows for unmet assumptions: a problem outside them counts against nothing.
 func (f finding) given(unmet []string) finding {
 	if len(unmet) == 0 {

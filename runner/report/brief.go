@@ -134,9 +134,9 @@ func (v *variant) brief(curves bool) *tables.Set {
 	}
 	if showsModels {
 		brief.Gaps = detached(where(v.Gaps, func(r *tables.Gap) bool { return v.distances[curveKey{r.Alpha, r.Model, r.Test}] == r }))
-		// One row of each law names its test and its stepsize.
+		// One row of each law names its test, its stepsize and its number of paths.
 		brief.Distributions = detached(slices.CompactFunc(slices.Clone(v.Distributions), func(a, b tables.Distribution) bool {
-			return a.Alpha == b.Alpha && a.Test == b.Test
+			return a.Alpha == b.Alpha && a.Process == b.Process && a.Test == b.Test
 		}))
 	}
 	return brief

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -15,7 +16,7 @@ const (
 	noBestStepsize = "no stepsize is named best: that takes sqerr, msve, mspbe or rms among the tests, with a value at the end"
 	errorMeanings  = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean squared " +
 		"projected Bellman error, and rms the root of the mean squared error over the states, taken on each path."
-	lawCells = "A law's value is its Kolmogorov distance from that of td."
+	lawCells = "A law's value is its Kolmogorov distance from that of td. Where its interval reaches 0, noise alone could give it."
 )
 
 func (v *variant) budgetHeadline() (string, tone) {
@@ -54,7 +55,7 @@ func (v *variant) budgetSection() section {
 		for i, alpha := range slices.Backward(v.alphas) {
 			m := v.final(curveKey{alpha, td, r.test})
 			row := &s.table.rows[len(v.alphas)-1-i]
-			*row = append(*row, simulatedText(m), number(m.Exact))
+			*row = append(*row, simulatedText(m), exactBeside(m.Exact, m.Stderr))
 		}
 		for _, caveat := range v.caveats(r) {
 			caveats.add(caveat, r.test)
@@ -67,9 +68,29 @@ func (v *variant) budgetSection() section {
 // final returns a test's value at the last step, with nulls where it has none. For a law that is the distance from TD's.
 func (v *variant) final(key curveKey) *tables.Moment {
 	if gap := v.distances[key]; gap != nil {
-		return &tables.Moment{Mean: gap.Gap, Stderr: gap.Stderr, Exact: gap.Exact, Note: gap.Note}
+		return v.distance(gap)
 	}
 	return cmp.Or(v.last[key], new(tables.Moment))
+}
+
+// distance returns a Kolmogorov distance with its interval. Noise raises a distance, so its standard error does not give that.
+func (v *variant) distance(gap *tables.Gap) *tables.Moment {
+	m := &tables.Moment{Mean: gap.Gap, Exact: gap.Exact, Note: gap.Note}
+	paths := func(process string) int {
+		i := slices.IndexFunc(v.Distributions, func(r tables.Distribution) bool { return r.Alpha == gap.Alpha && r.Process == process })
+		if i < 0 || !processNamed(process).Random() {
+			return 0 // the law is known exactly
+		}
+		return int(v.Distributions[i].Paths)
+	}
+	if gap.Gap != nil && paths(td) > 0 {
+		// Any two laws that far apart have the same band.
+		apart := estimators.Kolmogorov(
+			estimators.Law{CDF: []float64{*gap.Gap}, Samples: paths(td)}, estimators.Law{CDF: []float64{0}, Samples: paths(gap.Model)})
+		band := estimators.LargestDistance([]estimators.Distance{apart})
+		m.Low, m.High = &band.Low, &band.High
+	}
+	return m
 }
 
 // onlyErrorsOfTD reports whether a table of TD's errors already has every test and process.
@@ -115,7 +136,7 @@ func (v *variant) finalGrid(alphas []float64, allNotes bool) grid {
 				if allNotes || bestValue(m) == nil && !hasDiverged(m) {
 					note = m.Note
 				}
-				g.add(test, v.stepsize(alpha), process, simulatedText(m), number(m.Exact), note)
+				g.add(test, v.stepsize(alpha), process, simulatedText(m), exactBeside(m.Exact, m.Stderr), note)
 			}
 		}
 	}

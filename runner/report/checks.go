@@ -34,13 +34,15 @@ func (v *variant) checkPassed() bool {
 
 // simulated reports whether TD has any paths.
 func (v *variant) simulated() bool {
-	return slices.ContainsFunc(v.lastMoments(td), func(m *tables.Moment) bool { return m.Paths > 0 })
+	return slices.ContainsFunc(v.lastMoments(td), func(m *tables.Moment) bool { return m.Paths > 0 }) ||
+		slices.ContainsFunc(v.WeakErrors, func(r tables.WeakError) bool { return r.Error != nil }) ||
+		slices.ContainsFunc(v.Distributions, func(r tables.Distribution) bool { return r.Paths > 0 })
 }
 
 func (v *variant) selfCheck() string {
 	p := v.problem
 	switch {
-	case !v.checked() && !v.simulated() && len(v.last) > 0:
+	case !v.checked() && !v.simulated() && len(v.tests) > 0:
 		return "No self-check: " + td + " was not simulated."
 	case !v.checked():
 		return "No self-check: no simulated value has both an error bar and an exact value to be compared with."
@@ -96,6 +98,9 @@ func compared(variants ...*variant) string {
 	return count(all, "value") + " (" + whose(ofTD, td) + ", " + whose(ofSDE, sde) + ")"
 }
 
+// mostCautions is about how many are given. The recursion's come first.
+const mostCautions = 4
+
 var numerals = regexp.MustCompile(`\d[\d.,e+-]*`)
 
 // cautions returns the notes that warn about a value, as opposed to those that only explain a null.
@@ -132,7 +137,11 @@ func (v *variant) cautions() []string {
 		}
 		notes.add(text, c.process+v.atStepsizes(alphas[c]))
 	}
-	return notes.lines()
+	lines := notes.lines()
+	if more := len(lines) - mostCautions; more > 1 {
+		return append(lines[:mostCautions], count(more, "more note")+" of this kind are in moments.parquet and weak_error.parquet.")
+	}
+	return lines
 }
 
 // isCaution reports whether a simulated mean has a note that no missing exact value accounts for.

@@ -203,13 +203,13 @@ func (v *variant) meanErrors(test string) []reading {
 const errorRange = 1e4
 
 // errorAxis is the vertical axis of an error against the stepsize. It ends at the initial
-// error if some stepsize improves on that, since a stepsize that does not is of no use.
-func (v *variant) errorAxis(label, test string, series []chart.Series) chart.Axis {
+// error if some stepsize improves on that, since a stepsize that does not is of no use. The value shown stays in view.
+func (v *variant) errorAxis(label, test string, shown float64, series []chart.Series) chart.Axis {
 	axis := valueAxis(label, series)
 	low, high, _ := valueRange(series)
-	axis.Ceiling = errorRange * max(low, 0)
+	axis.Ceiling = errorRange * max(low, shown)
 	if rows := v.moments(curveKey{v.showcase(), td, test}); len(rows) > 0 && rows[0].Step == 0 {
-		if initial := valueOr(bestValue(&rows[0]), 0); initial > low {
+		if initial := valueOr(bestValue(&rows[0]), 0); initial > max(low, shown) {
 			axis.Ceiling = initial
 		}
 	}
@@ -227,7 +227,7 @@ func (v *variant) budgetFigure() figure {
 				p.add(v.style(process), v.finalErrors(process, r.test))
 			}
 		}
-		p.Y = v.errorAxis(notation.Mean(r.test), r.test, p.Series)
+		p.Y = v.errorAxis(notation.Mean(r.test), r.test, *bestValue(r.best()), p.Series)
 		return p.Panel
 	})
 	return figure{"best-stepsize", "The error after " + v.length() + " at each stepsize." + errorCaption, keyed(panels...)}

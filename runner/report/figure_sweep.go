@@ -176,7 +176,7 @@ func (s sweep) stepsizeFigure() figure {
 		for i, setting := range settings {
 			draw(p, settingStyle(settings, i, td), readAll(setting.variants, read))
 		}
-		p.Y = first.errorAxis(notation.Mean(test), test, p.Series)
+		p.Y = first.errorAxis(notation.Mean(test), test, 0, p.Series)
 		return p.Panel
 	}
 	span := "mean over the " + cmp.Or(s.length(), "episodes")

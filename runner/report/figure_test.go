@@ -101,7 +101,7 @@ func TestLawFigureOfNormalLaws(t *testing.T) {
 	wantCurve(t, panels[2], "SDE", 1e-9, func(x float64) float64 { return math.Erfc(math.Abs(x)/deviation/math.Sqrt2) / 2 })
 	wantCurve(t, panels[3], "SDE", 0, func(alpha float64) float64 { return math.Sqrt(alpha) / 10 })
 	withSteps(set)
-	says(t, summary(t, set), "law(theta1) 2^-4 sde 0.0250 ± 0.0020", "Kolmogorov distance")
+	says(t, summary(t, set), "law(theta1) 2^-4 sde 0.0250 ± 0.0019", "Kolmogorov distance")
 }
 
 func TestTheoryLines(t *testing.T) {
@@ -170,5 +170,20 @@ func TestSweptValuesSortByTheirNumbers(t *testing.T) {
 	slices.Reverse(got)
 	if slices.SortFunc(got, compareSwept); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestTheBestStepsizeStaysInViewWhereOnlyAModelImproves(t *testing.T) {
+	set := changed(invented(), withSteps)
+	each(set.Moments, func(m *tables.Moment) {
+		switch {
+		case m.Step == 0:
+			m.Exact = new(0.1)
+		case m.Process == ou:
+			m.Mean, m.Exact = new(0.05), new(0.05)
+		}
+	})
+	if ceiling := chartOf(t, set, "best-stepsize").Panels[0].Y.Ceiling; ceiling < 0.125 {
+		t.Errorf("the axis ends at %g, under the recursion's least error of 0.125", ceiling)
 	}
 }

@@ -77,7 +77,7 @@ func intervalText(mean, stderr, low, high *float64) string {
 	}
 	const lopsided = 1.25
 	below, above := *mean-*low, *high-*mean
-	if max(below, above) > lopsided*min(below, above) {
+	if max(below, above) > lopsided*min(below, above) || *low == 0 && *high > 0 {
 		return number(mean) + " (" + between(low, high, number) + ")"
 	}
 	return estimate(mean, new(max(below, above)/z95))
@@ -128,7 +128,7 @@ func (v *variant) stationaryGrid(alpha float64) grid {
 			slices.Index(processes, a.Process)-slices.Index(processes, b.Process))
 	})
 	for _, r := range rows {
-		g.add(r.Test, r.Process, intervalText(r.Mean, r.Stderr, r.Low, r.High), number(r.Exact), r.Note)
+		g.add(r.Test, r.Process, intervalText(r.Mean, r.Stderr, r.Low, r.High), exactBeside(r.Exact, r.Stderr), r.Note)
 	}
 	return g
 }

@@ -44,15 +44,28 @@ func estimate(mean, stderr *float64) string {
 	case mean == nil || *stderr <= 0:
 		return number(mean)
 	}
-	const mostDigits = 12
-	half := z95 * *stderr
-	n := math.Floor(math.Log10(math.Abs(*mean))) - math.Floor(math.Log10(half)) + 2
+	half, n := z95**stderr, supportedDigits(*mean, *stderr)
 	text := digits(*mean, int(min(max(n, 2), mostDigits)))
 	meanIsDecimal := *mean != 0 && n <= mostDigits && !strings.Contains(text, "e")
 	if meanIsDecimal && half < 1e-4 { // digits would give it an exponent
 		return text + " ± " + strconv.FormatFloat(half, 'f', 1-int(math.Floor(math.Log10(half))), 64)
 	}
 	return text + " ± " + digits(half, 2)
+}
+
+const mostDigits = 12
+
+// supportedDigits is how many digits of x reach the second of its 95% interval.
+func supportedDigits(x, stderr float64) float64 {
+	return math.Floor(math.Log10(math.Abs(x))) - math.Floor(math.Log10(z95*stderr)) + 2
+}
+
+// exactBeside writes an exact value with enough digits to be compared with an estimate that has this standard error.
+func exactBeside(exact, stderr *float64) string {
+	if exact == nil || valueOr(stderr, 0) <= 0 {
+		return number(exact)
+	}
+	return digits(*exact, int(min(max(supportedDigits(*exact, *stderr), 4), mostDigits)))
 }
 
 // between writes an interval's ends in the given format, and "" if it lacks one.

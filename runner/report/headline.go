@@ -27,7 +27,7 @@ func orderHeadline(variants ...*variant) (string, tone) {
 	}
 	switch {
 	case len(t.claimed)+len(t.further) > 0:
-		return strings.TrimSpace(t.onClaim()+" "+t.beyondClaim()) + t.scope(), t.tone()
+		return strings.TrimSpace(t.onClaim()+" "+t.beyondClaim()) + t.scope() + t.reservation(), t.tone()
 	case slices.ContainsFunc(variants, func(v *variant) bool { return len(v.models()) > 0 }):
 		return "The paper's SDE was not among the models, so its weak order was not measured.", neutral
 	}
@@ -39,7 +39,7 @@ func (t tally) tone() tone {
 	switch {
 	case overall(t.claimed) == inconsistent:
 		return disagrees
-	case overall(all) == inconsistent || len(withVerdict(all, unresolved)) > 0:
+	case overall(all) == inconsistent || len(withVerdict(all, unresolved)) > 0 || slices.ContainsFunc(t.variants, (*variant).timeShrinks):
 		return undecided
 	}
 	return agrees
@@ -49,6 +49,15 @@ func (t tally) tone() tone {
 func (t tally) scope() string {
 	if slices.ContainsFunc(t.variants, func(v *variant) bool { return !inPaper(v.problem) }) {
 		return " The paper's claim of order 1 is only about the last iterate of on-policy TD(0) at a constant stepsize."
+	}
+	return ""
+}
+
+// reservation says where the orders are no evidence for the SDE.
+func (t tally) reservation() string {
+	if slices.ContainsFunc(t.variants, (*variant).timeShrinks) {
+		return " With a schedule given in steps the orders say little: the stepsizes sum to less as α falls, " +
+			"so that any model's error falls fast. Give the schedule its time instead."
 	}
 	return ""
 }
@@ -67,7 +76,11 @@ func (t tally) onClaim() string {
 	case inconsistent:
 		text = "The SDE falls short of " + target + " on " + t.places(found) + t.dispute(found)
 	case consistent:
-		text = "The SDE has " + target + " on " + outOf(len(found), len(t.claimed), "test") + t.across(t.claimed) + basis(found)
+		share := outOf(len(found), len(t.claimed), "test") + t.across(t.claimed)
+		if len(t.claimed) == 1 {
+			share = t.places(found)
+		}
+		text = "The SDE has " + target + " on " + share + basis(found)
 	case unresolved:
 		text = "The SDE's weak order is unresolved on " + t.places(found) + ": this run neither confirms nor refutes " + target
 	case vanishing:
@@ -165,5 +178,5 @@ func basis(found []judgement) string {
 	case simulated == len(found) && exact == len(found):
 		return ", by simulation and by exact calculation"
 	}
-	return fmt.Sprintf(" (%d by simulation, %d by exact calculation)", simulated, exact)
+	return fmt.Sprintf(" (simulation settles %d of them, and exact calculation %d)", simulated, exact)
 }

@@ -67,7 +67,12 @@ func (j judgement) evidence() string {
 }
 
 // remedy is what would settle an unresolved judgement. Where the exact values leave it open, no number of paths would.
-func (j judgement) remedy() string { return cmp.Or(j.exact.Note, j.simulated.Note) }
+func (j judgement) remedy() string {
+	if j.exact.Reason == tables.ReasonNotComputed {
+		return cmp.Or(j.simulated.Note, j.exact.Note)
+	}
+	return cmp.Or(j.exact.Note, j.simulated.Note)
+}
 
 func withVerdict(all []judgement, verdict string) []judgement {
 	return where(all, func(j *judgement) bool { return j.verdict == verdict })

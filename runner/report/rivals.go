@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -24,7 +25,7 @@ func (v *variant) rivalSection() section {
 		case isRival(name):
 			s.table.add(name, v.rivalFinding(name))
 		default:
-			s.table.add(name, correctedFinding(v.judgements[name]))
+			s.table.add(name, v.correctedFinding(v.judgements[name]))
 		}
 		for _, j := range v.judgements[name] {
 			orders.add(append([]string{name, j.test}, j.cells()...)...)
@@ -63,6 +64,8 @@ func (v *variant) rivalFinding(rival string) string {
 	sharp := where(all, func(j *judgement) bool { return j.expected != paperOrder })
 	open := withVerdict(sharp, unresolved)
 	switch {
+	case v.timeShrinks():
+		return "not ruled out: that takes a schedule given by its time"
 	case len(sharp) == 0 && v.problem.Radius != nil:
 		return "not ruled out: with a radius only order 1 is expected, which a rival can have too"
 	case len(sharp) == 0:
@@ -98,26 +101,26 @@ func twinReason(rival model.Process, p tables.Problem) string {
 	return ""
 }
 
-func correctedFinding(all []judgement) string {
-	verdict := overall(all)
-	found := withVerdict(all, verdict)
-	switch verdict {
-	case consistent:
+// correctedFinding says what became of each test of the corrected model, with one example of an order.
+func (v *variant) correctedFinding(all []judgement) string {
+	var clauses []string
+	if found := withVerdict(all, inconsistent); len(found) > 0 {
+		clauses = append(clauses,
+			fmt.Sprintf("falls short of order %s on %s (%s)", wholeOrder(found[0].expected), testNames(found), found[0].evidence()))
+	}
+	if found := withVerdict(all, consistent); len(found) > 0 {
 		// The example is a test that simulation decides too, if there is one.
 		j := found[max(slices.IndexFunc(found, func(j judgement) bool { return j.simulated.Verdict == consistent }), 0)]
-		sharp := where(all, func(other *judgement) bool { return other.expected == j.expected })
-		reached := outOf(len(withVerdict(sharp, consistent)), len(sharp), "test")
-		if len(sharp) < len(all) {
-			reached += " held to it"
+		clauses = append(clauses, fmt.Sprintf("reaches %s (%s: %s)", tally{variants: []*variant{v}}.orders(found), j.test, j.evidence()))
+	}
+	if found := withVerdict(all, vanishing); len(found) > 0 {
+		clauses = append(clauses, "has no error on "+testNames(found))
+	}
+	if found := withVerdict(all, unresolved); len(found) > 0 {
+		clauses = append(clauses, "is unresolved on "+testNames(found))
+		if len(found) == len(all) && found[0].remedy() != "" {
+			clauses = append(clauses, found[0].remedy())
 		}
-		return fmt.Sprintf("reaches order %s on %s (%s: %s)", wholeOrder(j.expected), reached, j.test, j.evidence())
-	case inconsistent:
-		return fmt.Sprintf("falls short of order %s on %s (%s)", wholeOrder(found[0].expected), testNames(found), found[0].evidence())
-	case vanishing:
-		return "its error is exactly zero on every test"
 	}
-	if len(found) > 0 && found[0].remedy() != "" {
-		return "unresolved; " + found[0].remedy()
-	}
-	return unresolved
+	return strings.Join(clauses, "; ")
 }

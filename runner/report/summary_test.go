@@ -42,7 +42,7 @@ func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
 	says(t, lines[0], "The SDE has the claimed weak order 1 on all 5 tests")
 	says(t, text, "theta1 1 1.01 0.98 to 1.04 consistent 1.00 consistent",
 		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, where 2 is needed",
-		"corrected reaches order 2 on all 6 tests", "α = 2^-6, predicted to be 0.06250 = 4.000α", "td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
+		"corrected reaches order 2 on sqerr, theta1, theta1*theta2,", "α = 2^-6, predicted to be 0.06250 = 4.000α", "td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
 		"Simulation and exact agree on 1,200 values (200 of td, 190 of sde)", "ode is the mean dynamics", "!Partial", "!diverged")
 	if widest := slices.Max(collect(lines, width)); len(lines) > 40 || widest > lineWidth {
 		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
@@ -227,6 +227,52 @@ var situations = map[string]situation{
 			s.Moments = where(s.Moments, func(m *tables.Moment) bool { return m.Alpha < 0.1 })
 		},
 		[]string{"the grid's largest stepsize"},
+	},
+	"a schedule in steps": {
+		twin(ode, func(p *tables.Problem) { p.SchedulePower, p.ScheduleSteps = new(0.7), new(10.0) }),
+		[]string{"in steps the orders say little", "ode not ruled out: that takes a schedule given by its time"},
+	},
+	"a schedule in time": {
+		func(s *tables.Set) { s.Problems[0].SchedulePower, s.Problems[0].ScheduleTime = new(0.7), new(2.0) }, []string{"!say little"},
+	},
+	"two sources": {
+		func(s *tables.Set) { setRates(s, sde, "sqerr", tables.Simulated, unresolved, "") },
+		[]string{"both tests (simulation settles 1 of them, and exact calculation 2)"},
+	},
+	"corrected in part": {
+		func(s *tables.Set) {
+			setRates(s, corrected, "sqerr", "", unresolved, "")
+			setRates(s, corrected, "var(theta1)", "", vanishing, "")
+		},
+		[]string{"reaches order 2 on theta1 (theta1: 2.01 simulated, 2.00 exact); has no error on var(theta1); is unresolved on sqerr"},
+	},
+	"no exact value to be had": {
+		func(s *tables.Set) {
+			withoutPaths(s)
+			withoutExact(s)
+			each(s.Rates, func(r *tables.Rate) { r.Reason = tables.ReasonNotComputed })
+		},
+		[]string{"ode not ruled out: var(theta1) is unresolved; not simulated"},
+	},
+	// √(ln(40)/2 · 2/1000) = 0.0607 either way, where 1.96 standard errors would be 0.002.
+	"steps, a law within its noise": {
+		func(s *tables.Set) {
+			withLaws(s)
+			withSteps(s)
+			each(s.Distributions, func(r *tables.Distribution) { r.Paths = 1000 })
+		},
+		[]string{"law(theta1) 2^-4 sde 0.02500 (0 to 0.08574)"},
+	},
+	"steps, precise": {
+		func(s *tables.Set) {
+			withSteps(s)
+			each(s.Moments, func(m *tables.Moment) { m.Stderr = new(1e-6) })
+		},
+		[]string{"2^-4 0.1249581 ± 0.0000020 0.1249581"},
+	},
+	"many notes": {
+		func(s *tables.Set) { each(s.Moments, func(m *tables.Moment) { m.Note = "beware of " + m.Process }) },
+		[]string{"td: beware of td.", "2 more notes of this kind"},
 	},
 	"nothing yet": {func(s *tables.Set) { *s = tables.Set{Problems: s.Problems} }, []string{"no results", "!alone"}},
 	"no tables":   {func(s *tables.Set) { *s = tables.Set{} }, []string{"no results"}},

@@ -138,6 +138,9 @@ func (v *variant) name() string { return v.problem.Variant }
 // fixedLength reports whether every stepsize ran for one number of steps or episodes, so that no order was fitted.
 func (v *variant) fixedLength() bool { return v.problem.Steps != nil || v.byEpisode() }
 
+// timeShrinks reports whether an order was fitted to runs whose time, the sum of their stepsizes, falls with α.
+func (v *variant) timeShrinks() bool { return v.problem.ScheduleSteps != nil && !v.fixedLength() }
+
 func (v *variant) byEpisode() bool { return v.problem.Episodes != nil }
 
 // length writes "1,000 steps" or "100 episodes", for a fixed length.
