@@ -101,7 +101,7 @@ func (s *System) correctionByState() *mat.Dense {
 		}
 	}
 	for b := range u.Blocks {
-		maps.Slice(0, count, 1+b*s.Width, 1+(b+1)*s.Width).(*mat.Dense).Mul(onRows[b], u.Rows)
+		linalg.AddProduct(maps.Slice(0, count, 1+b*s.Width, 1+(b+1)*s.Width).(*mat.Dense), 1, onRows[b], u.Rows)
 	}
 	return linalg.Product(s.mean.directions.T(), maps)
 }

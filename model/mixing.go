@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -72,18 +73,23 @@ func (c *Chain) findMixing() Mixing {
 // A spreading follows the laws Pᵐ(s, ·) − μ from several starts s, one per column.
 // It takes single steps at first, then strides that grow with m.
 type spreading struct {
-	transitions     []Transition
-	law             []float64
-	excess, scratch *mat.Dense
-	power           *mat.Dense // the law after stride steps from every state
-	steps, stride   int
-	work            float64
+	step           *linalg.Compressed // Pᵀ
+	law            []float64
+	excess, before *mat.Dense // now, and a stride ago if that is more than a step
+	power          *mat.Dense // the law after stride steps from every state
+	steps, stride  int
+	// The costs of a single step, of a stride, and of all so far.
+	stepCost, strideCost, spent float64
 }
 
 func newSpreading(transitions []Transition, law []float64, starts int) *spreading {
-	n := len(law)
-	sp := &spreading{transitions: transitions, law: law, stride: 1, scratch: mat.NewDense(n, starts, nil)}
-	sp.excess = sp.pointMasses(starts)
+	arrivals := make([]linalg.Sparse, len(law))
+	for _, t := range transitions {
+		arrivals[t.To] = append(arrivals[t.To], linalg.Entry{Index: t.From, Value: t.Probability})
+	}
+	n, columns := float64(len(law)), float64(starts)
+	sp := &spreading{step: linalg.Compress(arrivals), law: law, stride: 1, strideCost: linalg.ProductCost(n, n, n)}
+	sp.excess, sp.stepCost = sp.pointMasses(starts), linalg.StepCost(n, float64(len(transitions)), columns)+cost.Gather*n*columns
 	return sp
 }
 
@@ -99,38 +105,29 @@ func (sp *spreading) pointMasses(starts int) *mat.Dense {
 	return excess
 }
 
-func (sp *spreading) singleStep(dst, excess *mat.Dense) {
-	dst.Zero()
-	for _, t := range sp.transitions {
-		floats.AddScaled(dst.RawRowView(t.To), t.Probability, excess.RawRowView(t.From))
-	}
-}
-
 // advance moves on by one stride. It reports false when that is too costly.
 func (sp *spreading) advance() bool {
 	n, starts := sp.excess.Dims()
-	cube := float64(n) * float64(n) * float64(n)
-	perDoubling := int(min(max(workPerDoubling/cube/16, 4), 2048))
-	stepWork := float64(len(sp.transitions)) * float64(starts)
-	singleSteps := max(2*perDoubling, int(singleStepWork/stepWork))
+	perDoubling := int(min(max(costPerDoubling/sp.strideCost, fewestStrides), mostStrides))
+	stride := sp.steps / perDoubling
 	switch {
-	case sp.steps < singleSteps && (starts < n || sp.steps < 4096):
-		sp.singleStep(sp.scratch, sp.excess)
-		sp.work += stepWork
-	case starts < n || sp.steps > longestMixingRun:
+	case sp.steps > longestMixingRun || starts < n && sp.spent > sampledCost:
 		return false
+	case starts < n || stride < 2 || float64(stride)*sp.stepCost < 2*sp.strideCost:
+		sp.step.Iterate(sp.excess, nil, 1)
+		sp.spent += sp.stepCost
 	default:
 		if sp.power == nil {
-			sp.power = mat.NewDense(n, n, nil)
-			sp.singleStep(sp.power, linalg.Identity(n))
+			sp.power, sp.before = linalg.Identity(n), mat.NewDense(n, n, nil)
+			sp.step.Iterate(sp.power, nil, 1)
 		}
-		for ; 2*sp.stride*perDoubling <= sp.steps; sp.stride *= 2 {
+		for ; 2*sp.stride <= stride; sp.stride *= 2 {
 			sp.doublePower()
 		}
-		sp.scratch.Mul(sp.power, sp.excess)
-		sp.work += cube
+		sp.excess, sp.before = sp.before, sp.excess
+		linalg.SetProduct(sp.excess, sp.power, sp.before)
+		sp.spent += sp.strideCost
 	}
-	sp.excess, sp.scratch = sp.scratch, sp.excess
 	sp.steps += sp.stride
 	return true
 }
@@ -145,20 +142,39 @@ func (sp *spreading) doublePower() {
 	}
 }
 
-// distance returns ϱ_S at the current step.
-func (sp *spreading) distance() float64 { return mat.Norm(sp.excess, 1) / 2 }
+// distance returns ϱ_S, the largest total variation in an excess.
+func distance(excess *mat.Dense) float64 { return mat.Norm(excess, 1) / 2 }
+
+// isMixed allows for a distance that is 1/4 but for rounding.
+func isMixed(distance float64) bool { return distance <= 0.25+1e-12 }
+
+// firstMixedStep returns the step of the last stride at which the chain came to be mixed. Where
+// it is too costly to take those steps again, the distance is taken to have fallen at the given rate.
+func (sp *spreading) firstMixedStep(distanceNow, rate float64) int {
+	switch costly := float64(sp.stride)*sp.stepCost > sampledCost; {
+	case sp.stride == 1 || costly && distanceNow == 0:
+		return sp.steps
+	case costly:
+		return sp.steps - int(min(max(math.Log(0.25/distanceNow)/rate, 0), float64(sp.stride-1)))
+	}
+	step := sp.steps - sp.stride
+	for ; step < sp.steps && !isMixed(distance(sp.before)); step++ {
+		sp.step.Iterate(sp.before, nil, 1)
+	}
+	return step
+}
 
 // sumProfile returns τ_corr and t_mix. Within a stride, and past the last one,
 // the profile is taken to fall geometrically.
 func (sp *spreading) sumProfile() (tau float64, tMix int) {
 	const settledStrides, negligible = 8, 1e-12
-	last := sp.distance()
+	last := distance(sp.excess)
 	sum, tail, settled := last, 0.0, 0
-	if last <= 0.25 {
+	if isMixed(last) {
 		tMix = 1
 	}
 	for last > negligible && settled < settledStrides && sp.advance() {
-		next, stride := sp.distance(), float64(sp.stride)
+		next, stride := distance(sp.excess), float64(sp.stride)
 		before := sum + tail
 		// ϱ falls by the factor e^−rate a step; a plateau gets the least rate that can show.
 		rate := max(math.Log1p((last-next)/next)/stride, epsilon/stride)
@@ -167,14 +183,11 @@ func (sp *spreading) sumProfile() (tau float64, tMix int) {
 			sum += last * -math.Expm1(-rate*stride) / math.Expm1(rate)
 			tail = next / math.Expm1(rate)
 		}
-		if tMix == 0 && next <= 0.25+1e-12 {
-			tMix = 1 + sp.steps
-			if next > 0 {
-				tMix -= int(min(max(math.Log(0.25/next)/rate, 0), stride-1))
-			}
+		if tMix == 0 && isMixed(next) {
+			tMix = 1 + sp.firstMixedStep(next, rate)
 		}
 		tolerance := 1e-13
-		if sp.work > preciseWork {
+		if sp.spent > preciseCost {
 			tolerance = 1e-5
 		}
 		if settled++; tMix == 0 || math.Abs(sum+tail-before) > tolerance*before {

@@ -26,11 +26,15 @@ const (
 	maxModeWork      = 2e10
 	maxTraceWork     = 1e10 // for one Γ and for C
 	maxBoundWork     = 1e9
+)
 
-	maxMixingStates  = 1200
-	sampledStarts    = 32
-	preciseWork      = 3e8 // beyond it τ_corr is found to about four digits, not twelve
-	singleStepWork   = 6e9
-	workPerDoubling  = 2e9
-	longestMixingRun = 1 << 61
+// Following a chain until it has mixed. Costs are those of package cost.
+const (
+	// A chain of over maxMixingStates is followed from sampledStarts only, for at most sampledCost.
+	maxMixingStates, sampledStarts, sampledCost = 1200, 64, 1e9
+	// Beyond preciseCost τ_corr is found to about four digits, not twelve.
+	preciseCost = 1e8
+	// While the steps double they are looked at for costPerDoubling, but between these numbers of times.
+	costPerDoubling, fewestStrides, mostStrides = 1e8, 8, 2048
+	longestMixingRun                            = 1 << 61
 )

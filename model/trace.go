@@ -2,7 +2,6 @@ package model
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"sync"
 
@@ -169,44 +168,6 @@ func (l *traceLaw) recurrentSeries(weight func(e int) float64) (*linalg.Solver, 
 		}
 		return weight(e)
 	})
-}
-
-func (l *traceLaw) hasMoment(order float64) bool {
-	if l == nil {
-		return true
-	}
-	share := func(e int) float64 { return max(l.share(followOnAt, e), l.share(carriedAt, e)) }
-	expands := false
-	for e := range l.chain.transitions {
-		expands = expands || share(e) > 1
-	}
-	if !expands { // every moment then decays at least as the mean does
-		return true
-	}
-	_, converges := l.recurrentSeries(func(e int) float64 { return math.Pow(share(e), order) })
-	return converges
-}
-
-// TraceHasMoment reports whether the trace's stationary law has a finite moment of that order.
-// Γ needs order 2. It is true without a trace.
-func (s *System) TraceHasMoment(order float64) bool { return s.trace.hasMoment(order) }
-
-// ErrNoCovariance is the System.NoNoise of a recursion that has no Γ at any cost.
-var ErrNoCovariance = errors.New("the trace has no finite variance under this behaviour, so Γ does not exist")
-
-// whyNoNoise returns why Γ cannot be had for an x of length d, or nil.
-func (l *traceLaw) whyNoNoise(d int) error {
-	if l == nil {
-		return nil
-	}
-	if !l.hasMoment(2) {
-		return ErrNoCovariance
-	}
-	transitions, x, y := float64(len(l.chain.transitions)), float64(d), float64(l.size)
-	if transitions*y*x*(x+y)+l.chain.PoissonWork(d)*(x*x+y*y) > maxTraceWork {
-		return errors.New("with a trace, Γ is too costly at this size")
-	}
-	return nil
 }
 
 // lifetime returns about how many steps the trace remembers, beyond the one that it is made in.

@@ -93,17 +93,19 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 func (s *session) forecast(ctx context.Context) error {
 	var load workload
 	began := time.Now()
+	if s.shard.Count == 0 {
+		s.inspector.Begin(ctx, s.variants[0].System, s.workers)
+	}
 	if err := s.survey(ctx, s.variants, &load); err != nil {
 		return err
 	}
 	unplanned := float64(len(s.variants))/float64(min(len(s.variants), mostSurveyed)) - 1
 	overhead := unplanned * float64(time.Since(began))
 	if s.shard.Count == 0 {
-		began = time.Now()
 		if err := s.inspectFirst(ctx); err != nil {
 			return err
 		}
-		overhead += float64(s.inspector.SystemsLeft()) * float64(time.Since(began))
+		overhead += float64(s.inspector.TimeLeft())
 	}
 	if s.folder != nil && s.shard.Count == 0 && !s.options.NoReport {
 		overhead += reportTime

@@ -25,6 +25,7 @@ func Inspect(ctx context.Context, e *experiment.Experiment) (Inspections, error)
 		return nil, err
 	}
 	inspectVariant := func(ctx context.Context, v *experiment.Variant) (*Inspection, error) {
+		s.inspector.Begin(ctx, v.System, s.workers)
 		planned, err := s.plan(ctx, v)
 		if err != nil {
 			return nil, err

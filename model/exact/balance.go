@@ -145,11 +145,11 @@ func (p dynamics) balanceCost(degree int) (build, apply float64) {
 	}
 	switch {
 	case degree == 1 || width <= denseSlowWidth:
-		build += width * (p.driftCost(model.ODE, degree) + cost.Stream*width*width/3)
+		build += width * (p.driftCost(model.ODE, degree) + cost.LaneFMA*width*width + 10*width)
 		apply += 3 * width * width
 	case degree == 2: // Smith's method doubles its terms until they span ‖A‖/λ
 		_, doublings := math.Frexp(p.system.NormA / p.system.DecayRate)
-		apply += cost.Stream * d * d * d * float64(10+doublings)
+		apply += linalg.ProductCost(d, d, d)*float64(10+doublings) + 30*d*d
 	}
 	build += 1e4 + 10*states*p.moments(degree)
 	numbers := (linalg.Directions(states*width)+12)*states*p.moments(degree) + p.tables(degree)

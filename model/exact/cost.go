@@ -5,6 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // within returns the price, or +Inf if the numbers kept pass the memory limit.
@@ -81,17 +82,16 @@ func (f *frame) mixerCost(traceDegree int) float64 {
 	if f.traceDim == 0 {
 		return f.tally.outcomes + sites*sites
 	}
-	return within(3*sites*sites, 2*cost.Stream*sites*sites*sites)
+	return within(3*sites*sites, 2*linalg.ProductCost(sites, sites, sites)+30*sites*sites)
 }
 
 // relaxCost is that of a mixer's relax, on a table of a width.
 func (f *frame) relaxCost(traceDegree int, width float64) float64 {
 	sites := f.sites(traceDegree)
-	perColumn := sites * sites
-	if f.traceDim == 0 {
-		perColumn = f.system.PoissonWork(int(min(width, 1<<30)))
+	if f.traceDim > 0 {
+		return linalg.ProductCost(sites, sites, width)
 	}
-	return cost.Stream * perColumn * (width + cost.Loop)
+	return cost.Stream * (f.system.PoissonWork(int(min(width, 1<<30))) + 8*sites) * width
 }
 
 // chainNoiseCost returns the costs of building and applying a chainNoise.

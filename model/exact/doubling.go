@@ -76,8 +76,7 @@ func isLeadingPart(part, whole int) bool {
 func doublingCost(size float64, last int, visits float64) float64 {
 	digits := float64(bits.Len(uint(last)))
 	row := cost.Loop + cost.Stream*size
-	// Half of the entries are 0, since a degree does not feel the higher ones.
-	return within((digits+2)*size*size, digits*size*size*row/2+visits*size*row)
+	return within((digits+2)*size*size, digits*linalg.ProductCost(size, size, size)+visits*size*row)
 }
 
 // increment sets sum to (e^{hL} − I)x by its Taylor series, to the rounding of each entry.

@@ -22,7 +22,8 @@ type frame struct {
 	findTerms func()
 	tally     tally
 	noises    map[*model.Noise]noiseMap
-	mixers    map[int]*mixer // by the degree of the trace
+	mixers    map[int]*mixer              // by the degree of the trace
+	smoothers map[bool]*linalg.Compressed // P, or with true its transpose
 }
 
 type state struct {
@@ -116,7 +117,7 @@ func recurrentFrame(s *model.System) *frame {
 // private returns a copy for one goroutine. It shares the states, which do not change once their terms are found.
 func (f *frame) private() *frame {
 	own := *f
-	own.noises, own.mixers = map[*model.Noise]noiseMap{}, map[int]*mixer{}
+	own.noises, own.mixers, own.smoothers = map[*model.Noise]noiseMap{}, map[int]*mixer{}, map[bool]*linalg.Compressed{}
 	return &own
 }
 

@@ -121,7 +121,7 @@ func (m *mixer) relax(dst, y []float64) {
 		m.source.onAllStates(mat.NewDense(m.sites(), width, dst), m.source.system.SolvePoissonTransposed)
 		return
 	}
-	mat.NewDense(m.sites(), width, dst).Mul(m.relaxer, mat.NewDense(m.sites(), width, y))
+	linalg.SetProduct(mat.NewDense(m.sites(), width, dst), m.relaxer, mat.NewDense(m.sites(), width, y))
 }
 
 // addTotal adds to dst a multiple of the sum of a table's rows over the sites that hold a probability.

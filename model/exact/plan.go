@@ -36,7 +36,7 @@ func (f *frame) planRecursion(cut truncation, alpha float64, last int) recursion
 	size := (sites + 1) * n
 	p.whole = f.mixerCost(cut.traceDegree) + p.space.jumpCost(cut, size) + doublingCost(size, last, float64(mixing.Period)*leapVisits(last))
 	if mixing.Period == 1 {
-		turn := p.space.jumpCost(cut, n) + f.relaxCost(cut.traceDegree, n*n) + cost.Stream*sites*n*n*(n/4+16)
+		turn := p.space.jumpCost(cut, n) + f.relaxCost(cut.traceDegree, n*n) + linalg.ProductCost(sites*n, n, n) + 16*cost.Stream*sites*n*n
 		lead, turns, pace := typicalMixing*mixing.Scale+32, float64(typicalSlowTurns), alpha*float64(cut.degree)*mixing.Scale
 		if s.AverageFrom > 0 {
 			lead *= 2

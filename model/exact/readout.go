@@ -111,10 +111,15 @@ func (r readout) of(law *snapshot, scale float64) reading {
 		return reading{value: total}
 	}
 	first, second := r.parts[0].Dot(law.central), r.parts[1].Dot(law.central)
-	if r.kind == observable.Variance {
-		return reading{value: (second - first*first) * scale * scale}
+	variance := second - first*first
+	// With a trace the centre lags the mean, and the difference may be all rounding.
+	if finite(variance) && variance < lastPlaces*epsilon*math.Abs(second) {
+		variance = 0
 	}
-	return skewness(r.parts[0].Dot(law.raw), second-first*first, r.parts[2].Dot(law.central)-first*(3*second-2*first*first))
+	if r.kind == observable.Variance {
+		return reading{value: variance * scale * scale}
+	}
+	return skewness(r.parts[0].Dot(law.raw), variance, r.parts[2].Dot(law.central)-first*(3*second-2*first*first))
 }
 
 func skewness(mean, variance, third float64) reading {

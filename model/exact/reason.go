@@ -43,6 +43,9 @@ func (r Reason) String() string {
 	case NotPolynomial:
 		return "a test with abs or sqrt has no exact value, nor has a probability or a law"
 	case TooCostly:
+		if r.Cost == 0 {
+			return fmt.Sprintf("exact moments of degree %d took too long; set exact: true to compute them", r.Degree)
+		}
 		if r.Cost > hopelessCost {
 			return fmt.Sprintf("exact moments of degree %d would take months", r.Degree)
 		}

@@ -56,8 +56,8 @@ func (s *slowSearch) find(newton bool) bool {
 		if s.sites() == 1 {
 			return true
 		}
-		source.Mul(s.v, s.r)
-		source.Sub(moved, source)
+		source.Copy(moved)
+		linalg.AddProduct(source, -1, s.v, s.r)
 		previous.Sub(previous, source)
 		if done, ok := progress.after(s.norm(previous), s.norm(moved)); done {
 			return ok
@@ -77,17 +77,15 @@ func (s *slowSearch) find(newton bool) bool {
 
 // newtonStep adds to V the X with X − Z(DX − XR − VΣDX) = next − V, as far as GMRES finds it. It overwrites next.
 func (s *slowSearch) newtonStep(next *mat.Dense) {
-	x, moved, product := s.blank(), s.blank(), s.blank()
+	x, moved := s.blank(), s.blank()
 	products := 0.0
 	solver := linalg.GMRES{
 		Tolerance: newtonTolerance,
 		Apply: func(dst, scaled []float64) {
 			s.rescale(x.RawMatrix().Data, scaled, -1)
 			s.effect(moved, x)
-			product.Mul(s.v, s.sums(moved))
-			moved.Sub(moved, product)
-			product.Mul(x, s.r)
-			moved.Sub(moved, product)
+			linalg.AddProduct(moved, -1, s.v, s.sums(moved))
+			linalg.AddProduct(moved, -1, x, s.r)
 			s.relax(dst, moved.RawMatrix().Data)
 			s.rescale(dst, dst, 1)
 			floats.SubTo(dst, scaled, dst)

@@ -2,12 +2,11 @@ package exact
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // On a large chain that mixes quickly, τ_corr steps of P go most of the way to the solution of a Poisson
@@ -26,7 +25,7 @@ func (f *frame) smoothingSteps(width float64) int {
 }
 
 func (f *frame) smoothingCost(steps, width float64) float64 {
-	return steps * (f.tally.outcomes + 3*f.tally.states) * (cost.Loop + cost.Scalar*width)
+	return steps * linalg.StepCost(f.tally.states, f.tally.outcomes, width)
 }
 
 // poissonCost is that of smooth where it is used, and otherwise of a solve.
@@ -39,24 +38,28 @@ func (f *frame) poissonCost(traceDegree int, width float64) float64 {
 
 // smooth takes steps X ← PX + Y, or with the transpose of P, on tables over the states.
 func (f *frame) smooth(x, y []float64, steps int, transposed bool) {
-	width, next, moving := len(x)/len(f.states), make([]float64, len(x)), 1.0
+	n, moving := len(f.states), 1.0
 	if f.system.Mixing().Period > 1 { // a lazy chain has the same solution, and forgets its phase
 		moving = 0.5
 	}
-	for range steps {
-		copy(next, y)
+	if f.smoothers[transposed] == nil {
+		rows := make([]linalg.Sparse, n)
+		for s := 0; s < n && moving < 1; s++ {
+			rows[s] = linalg.Sparse{{Index: s, Value: 1 - moving}}
+		}
 		for s, g := range f.allGroups {
 			for to, p := range successors(g.targets) {
 				row, source := s, to
 				if transposed {
 					row, source = to, s
 				}
-				addScaled(next[row*width:], p, x[source*width:][:width])
+				rows[row] = append(rows[row], linalg.Entry{Index: source, Value: moving * p})
 			}
 		}
-		floats.Scale(1-moving, x)
-		floats.AddScaled(x, moving, next)
+		f.smoothers[transposed] = linalg.Compress(rows)
 	}
+	source := floats.ScaleTo(make([]float64, len(y)), moving, y)
+	f.smoothers[transposed].Iterate(mat.NewDense(n, len(x)/n, x), mat.NewDense(n, len(y)/n, source), steps)
 }
 
 // roughPoisson overwrites a table G with about the centred W that solves W − PW = G − μᵀG.
@@ -74,5 +77,5 @@ func (f *frame) roughPoisson(table *mat.Dense) {
 	for s := range rows {
 		floats.Sub(table.RawRowView(s), mean)
 	}
-	f.smooth(table.RawMatrix().Data, slices.Clone(table.RawMatrix().Data), 2*steps, false)
+	f.smooth(table.RawMatrix().Data, table.RawMatrix().Data, 2*steps, false)
 }

@@ -24,8 +24,23 @@ const (
 // Stable reports whether the moments of a process's last iterate, up to a degree, stay bounded at
 // a constant stepsize. Known is false if that could not be settled in a second or so.
 func Stable(s *model.System, process model.Process, alpha float64, degree int) (isStable, known bool) {
-	v := newDynamics(recurrentFrame(s), process, alpha).settleStability(degree, newAllowance(context.Background(), stableCap))
+	v := newDynamics(recurrentFrame(s), process, alpha).quickStability(degree)
 	return v == stable, v != undecided
+}
+
+// stabilityKey names a verdict among what is kept with a system. The grid, the floors and the warnings ask for the same ones.
+type stabilityKey struct {
+	process model.Process
+	alpha   float64
+	degree  int
+}
+
+// quickStability is the verdict that stableCap affords.
+func (p dynamics) quickStability(degree int) verdict {
+	return model.Derived(p.system, stabilityKey{p.process, p.alpha, degree}, func() verdict {
+		p.frame = p.private() // so that what it may spend does not depend on what was worked out before
+		return p.settleStability(degree, newAllowance(context.Background(), stableCap))
+	})
 }
 
 // settleStability is stability for any update. With a trace, two truncations must agree.
@@ -212,7 +227,7 @@ func (p dynamics) powerStability(degree int, work *allowance) verdict {
 	if p.process.Discrete() {
 		n *= p.sites(p.traceDegree)
 	}
-	if build, apply := p.balanceCost(degree); !work.spend(build + n*(apply+squarings*cost.Stream*n*(n+20))) {
+	if build, apply := p.balanceCost(degree); !work.spend(build + n*apply + squarings*(linalg.ProductCost(n, n, n)+10*cost.Stream*n*n)) {
 		return undecided
 	}
 	power := p.balance(degree).stepMatrix()

@@ -26,8 +26,11 @@ func Stationary(
 	ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64,
 ) ([]StationaryValue, error) {
 	values := slices.Repeat([]StationaryValue{missing(Reason{Kind: NotPolynomial})}, len(tests))
-	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, alpha), ctx: ctx}
+	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, alpha), ctx: ctx, work: newAllowance(ctx, max(cheapLeap, mostOverrun*budget))}
 	for _, degree := range degrees(tests) {
+		if ctx.Err() != nil {
+			break
+		}
 		law, reason := e.lawTo(degree, budget)
 		for _, t := range ofDegree(tests, degree) {
 			values[t] = missing(reason)
@@ -60,7 +63,11 @@ func (p dynamics) stationaryCost(degree int) float64 {
 	}
 	total := 0.0
 	for j := 1; j <= degree; j++ {
-		total += p.solveCost(j)
+		price := p.solveCost(j)
+		if p.sweeps(j) > 0 {
+			price *= sweptSlowdown
+		}
+		total += price
 	}
 	return total
 }
@@ -69,6 +76,7 @@ func (p dynamics) stationaryCost(degree int) float64 {
 type equilibrium struct {
 	dynamics
 	ctx     context.Context
+	work    *allowance
 	basis   *monomials
 	moments []float64 // by site
 	law     *snapshot
@@ -85,8 +93,12 @@ func (e *equilibrium) lawTo(degree int, budget float64) (*snapshot, Reason) {
 	if costly := overBudget(degree, price, budget); costly.Kind != Known && e.system.Stable {
 		return nil, costly
 	}
+	v := e.quickStability(degree)
 	// Whether the moments exist may take as long to settle as they take to find.
-	switch v := e.settleStability(degree, newAllowance(e.ctx, stableCap+8*price)); {
+	if longer := 8 * price; v == undecided && longer > stableCap {
+		v = e.settleStability(degree, newAllowance(e.ctx, longer))
+	}
+	switch {
 	case v == unstable:
 		reason.Kind = Unstable
 	case v == undecided:
@@ -95,6 +107,8 @@ func (e *equilibrium) lawTo(degree int, budget float64) (*snapshot, Reason) {
 		return e.lawWithTrace(degree, budget)
 	case e.reach(degree):
 		return e.law, Reason{}
+	case e.work.left < price:
+		reason.Kind = TooCostly
 	default:
 		reason.Kind = NotConverged
 	}
@@ -105,7 +119,7 @@ func (e *equilibrium) lawTo(degree int, budget float64) (*snapshot, Reason) {
 func (e *equilibrium) lawWithTrace(degree int, budget float64) (*snapshot, Reason) {
 	var coarse *snapshot
 	for cut := e.firstTruncation(degree, e.alpha); cut.traceDegree <= highestTraceDegree; cut = cut.finer() {
-		fine := &equilibrium{dynamics: e.dynamics, ctx: e.ctx}
+		fine := &equilibrium{dynamics: e.dynamics, ctx: e.ctx, work: e.work}
 		fine.traceDegree = cut.traceDegree
 		if reason := overBudget(degree, fine.stationaryCost(degree), budget); reason.Kind != Known {
 			return nil, reason
@@ -159,7 +173,7 @@ func (e *equilibrium) extend() (ok bool) {
 	for site := range b.law {
 		copy(moments[site*b.count():], known[site*below:][:below])
 	}
-	top, ok := b.solve(b.forcing(moments), goal{tolerance: stationaryTolerance, work: newAllowance(e.ctx, math.Inf(1))})
+	top, ok := b.solve(b.forcing(moments), goal{tolerance: stationaryTolerance, work: e.work})
 	if !ok {
 		return false
 	}

@@ -174,17 +174,17 @@ func (p dynamics) contractsAt(s int, forms []*mat.Dense, q int) bool {
 		return false
 	}
 	fall, weighted := mat.NewDense(p.dim, p.dim, nil), mat.DenseCopyOf(&reciprocal)
-	var delta, relative, square mat.Dense
+	delta, relative, square := mat.DenseCopyOf(fall), mat.DenseCopyOf(fall), mat.DenseCopyOf(fall)
 	addBranch := func(b *branch, writes []write) {
 		for to, probability := range successors(b.targets) {
 			delta.Sub(forms[to], forms[s])
-			addUpdate(&delta, forms[to], b.reads, writes, p.alpha, p.alpha*p.alpha)
+			addUpdate(delta, forms[to], b.reads, writes, p.alpha, p.alpha*p.alpha)
 			floats.AddScaled(fall.RawMatrix().Data, -probability, delta.RawMatrix().Data)
 			if q == 1 {
 				continue
 			}
-			relative.Mul(weighted, &delta)
-			square.Mul(&delta, &relative)
+			linalg.SetProduct(relative, weighted, delta)
+			linalg.SetProduct(square, delta, relative)
 			// |x| is at most the root of tr (Pₛ⁻¹Δ)².
 			growth := 1 + math.Sqrt(math.Abs(floats.Dot(weighted.RawMatrix().Data, square.RawMatrix().Data)))
 			weight := probability * float64(q-1) / 2 * math.Pow(growth, float64(q-2))

@@ -74,6 +74,9 @@ const (
 	stationaryTolerance, stabilityTolerance = 1e-13, 1e-10
 	// stableCap and limitCap bound the work of Stable and of StabilityLimit.
 	stableCap, limitCap = 1.5e9, 2.5e9
+	// Stationary moments are given up at mostOverrun times their budget. Where the updates outpace
+	// the mixing, they take sweptSlowdown times the usual iterations.
+	mostOverrun, sweptSlowdown = 4, 4
 	// A limit is sought to limitPrecision, and reported if known to roughPrecision.
 	limitPrecision, roughPrecision = 1e-6, 1e-3
 	// A process still stable at α‖A‖ = neverLost has no limit that rounding could show.

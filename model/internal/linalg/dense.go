@@ -1,5 +1,5 @@
-// Package linalg holds the linear algebra that gonum lacks or spells at length: a sparse
-// vector, an LU factorisation in place, GMRES and a few one-line products.
+// Package linalg holds the linear algebra that gonum lacks, spells at length or does slowly: sparse
+// vectors and matrices, a fast product, an LU factorisation in place, and GMRES.
 package linalg
 
 import (
@@ -14,13 +14,6 @@ func Identity(n int) *mat.Dense {
 		m.Set(i, i, 1)
 	}
 	return m
-}
-
-// Product returns ab.
-func Product(a, b mat.Matrix) *mat.Dense {
-	var m mat.Dense
-	m.Mul(a, b)
-	return &m
 }
 
 // Apply returns mv.

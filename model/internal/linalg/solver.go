@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/cost"
 )
 
 const (
@@ -13,10 +15,10 @@ const (
 	alwaysDense = 400
 	// sparsePrice is how many dense multiply-adds one in a sparse product costs.
 	sparsePrice = 3
-	// rowPrice is how many of them it costs to start on a row of right sides.
-	rowPrice = 16
+	// panelCost is what factorising costs for each entry, beside its products.
+	panelCost = 10
 	// probeShare is the share of a factorisation's work that may go into finding out whether GMRES converges.
-	probeShare    = 0.05
+	probeShare    = 0.25
 	mostProducts  = 400
 	fullTolerance = 2e-15
 )
@@ -25,12 +27,14 @@ const (
 // quickly would fill its LU factors, but takes GMRES few steps; one that mixes slowly is usually
 // banded, and quick to factorise. The choice depends only on M and on the number of right sides.
 type Solver struct {
-	rows []Sparse
+	rows    []Sparse
+	entries float64
 	// iterativeWork is that of one right side by GMRES, or +Inf if that does not converge soon.
 	iterativeWork float64
 	// sweeps is how many terms of Σ(I − M)ᵏ reach rounding, or 0 if that takes many more than GMRES's
 	// products. The series serves many right sides in one pass over M.
 	sweeps  int
+	series  func() *Compressed // I − M
 	factors func() (LU, bool)
 }
 
@@ -38,12 +42,25 @@ type Solver struct {
 func NewSolver(rows []Sparse) (*Solver, bool) {
 	n := len(rows)
 	s := &Solver{rows: rows, iterativeWork: math.Inf(1)}
+	for _, row := range rows {
+		s.entries += float64(len(row))
+	}
 	s.factors = sync.OnceValues(func() (LU, bool) {
 		m := mat.NewDense(n, n, nil)
 		for i, row := range rows {
 			row.AddTo(m.RawRowView(i), 1)
 		}
 		return Factorise(m)
+	})
+	s.series = sync.OnceValue(func() *Compressed {
+		rest := make([]Sparse, n)
+		for i, row := range rows {
+			rest[i] = append(make(Sparse, 0, 1+len(row)), Entry{i, 1})
+			for _, e := range row {
+				rest[i] = append(rest[i], Entry{e.Index, -e.Value})
+			}
+		}
+		return Compress(rest)
 	})
 	if n > alwaysDense {
 		if work, converged := s.iterate(s.probe(), false, probeShare*s.factorWork()); converged {
@@ -64,17 +81,10 @@ func (s *Solver) probe() []float64 {
 	return probe
 }
 
-func (s *Solver) entries() (count float64) {
-	for _, row := range s.rows {
-		count += float64(len(row))
-	}
-	return count
-}
-
 // countSweeps sums the series on the probe, until its terms are well under rounding or the work is spent.
 func (s *Solver) countSweeps(work float64) int {
 	term, image := s.probe(), make([]float64, len(s.rows))
-	for sweeps := 1; float64(sweeps)*s.entries() < work && sweeps < mostProducts; sweeps++ {
+	for sweeps := 1; float64(sweeps)*s.entries*cost.LaneOp < work*cost.Stream && sweeps < mostProducts; sweeps++ {
 		s.multiply(image, term)
 		floats.Sub(term, image)
 		if floats.Norm(term, math.Inf(1)) < fullTolerance/1000 {
@@ -84,21 +94,11 @@ func (s *Solver) countSweeps(work float64) int {
 	return 0
 }
 
-// sumSeries overwrites b with M⁻¹b = Σ(I − M)ᵏb.
-func (s *Solver) sumSeries(b *mat.Dense) {
-	term, next := mat.DenseCopyOf(b), mat.DenseCopyOf(b)
-	for range s.sweeps {
-		for i, row := range s.rows {
-			for _, entry := range row {
-				floats.AddScaled(next.RawRowView(i), -entry.Value, term.RawRowView(entry.Index))
-			}
-		}
-		term.Copy(next)
-		b.Add(b, term)
-	}
+// factorWork is that of dense factors, a third of a product's.
+func (s *Solver) factorWork() float64 {
+	n := float64(len(s.rows))
+	return (ProductCost(n, n, n)/3 + panelCost*n*n) / cost.Stream
 }
-
-func (s *Solver) factorWork() float64 { return math.Pow(float64(len(s.rows)), 3) / 3 }
 
 // WellConditioned reports whether solutions lose at most half their digits.
 func (s *Solver) WellConditioned() bool {
@@ -118,7 +118,7 @@ func (s *Solver) summed(columns int) bool {
 }
 
 func (s *Solver) seriesWork(columns int) float64 {
-	return float64(s.sweeps) * s.entries() * (1 + rowPrice/float64(columns))
+	return float64(s.sweeps) * StepCost(float64(len(s.rows)), s.entries, float64(columns)) / float64(columns) / cost.Stream
 }
 
 func (s *Solver) iterationWork(columns int) float64 {
@@ -128,9 +128,13 @@ func (s *Solver) iterationWork(columns int) float64 {
 	return s.iterativeWork
 }
 
-func (s *Solver) iterates(columns int) bool {
+func (s *Solver) substitutionWork(columns int) float64 {
 	n, k := float64(len(s.rows)), float64(columns)
-	return k*s.iterationWork(columns) < s.factorWork()+k*n*n
+	return (ProductCost(n, n, k)/k + 2*narrowPanel*cost.Stream*n) / cost.Stream
+}
+
+func (s *Solver) iterates(columns int) bool {
+	return s.iterationWork(columns) < s.factorWork()/float64(columns)+s.substitutionWork(columns)
 }
 
 // Work returns about how many multiply-adds one right side takes, if there are that many.
@@ -138,7 +142,7 @@ func (s *Solver) Work(columns int) float64 {
 	if s.iterates(columns) {
 		return s.iterationWork(columns)
 	}
-	return float64(len(s.rows)) * float64(len(s.rows))
+	return s.substitutionWork(columns)
 }
 
 // Solve overwrites b with M⁻¹b.
@@ -150,7 +154,7 @@ func (s *Solver) SolveTransposed(b *mat.Dense) { s.solve(b, true) }
 func (s *Solver) solve(b *mat.Dense, transposed bool) {
 	n, columns := b.Dims()
 	if !transposed && s.summed(columns) && s.iterates(columns) {
-		s.sumSeries(b)
+		s.series().Iterate(b, b, s.sweeps) // M⁻¹b = Σ(I − M)ᵏb
 		return
 	}
 	done := 0
@@ -174,9 +178,9 @@ func (s *Solver) solve(b *mat.Dense, transposed bool) {
 
 // iterate overwrites b with the solution, if GMRES finds it within the budget.
 func (s *Solver) iterate(b []float64, transposed bool, budget float64) (work float64, converged bool) {
-	entries, products := s.entries(), 0.0
+	products := 0.0
 	method := GMRES{Apply: s.multiply, Tolerance: fullTolerance, Spend: func(more, multiplyAdds float64) bool {
-		products, work = products+more, work+more*sparsePrice*entries+multiplyAdds
+		products, work = products+more, work+more*sparsePrice*s.entries+multiplyAdds
 		return work <= budget && products <= mostProducts
 	}}
 	if transposed {

@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -16,6 +17,7 @@ type Inspector struct {
 	mutex     sync.Mutex
 	systems   map[*model.System]*sharedTheory
 	untouched int // systems
+	lastTook  time.Duration
 }
 
 type sharedTheory struct {
@@ -39,11 +41,35 @@ func NewInspector(variants []*experiment.Variant) *Inspector {
 	return i
 }
 
-// SystemsLeft returns how many systems' theory is still to be worked out.
-func (i *Inspector) SystemsLeft() int {
+// TimeLeft estimates how long the theory of the systems still to come will take, by the last one.
+func (i *Inspector) TimeLeft() time.Duration {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	return i.untouched
+	return time.Duration(i.untouched) * i.lastTook
+}
+
+// Begin starts on the theory of a system that is soon to be inspected, and does not wait for it.
+func (i *Inspector) Begin(ctx context.Context, s *model.System, workers *pool.Pool) {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	if shared := i.systems[s]; shared != nil {
+		go i.workOut(ctx, shared, s, workers)
+	}
+}
+
+// workOut finds a system's theory, or waits for the call that is finding it.
+func (i *Inspector) workOut(ctx context.Context, shared *sharedTheory, s *model.System, workers *pool.Pool) {
+	shared.once.Do(func() {
+		began := time.Now()
+		var tasks []pool.Task
+		for _, part := range shared.theory.parts(s.Base) {
+			tasks = append(tasks, pool.Do(part))
+		}
+		shared.err = workers.RunDetached(ctx, tasks)
+		i.mutex.Lock()
+		defer i.mutex.Unlock()
+		i.lastTook = time.Since(began)
+	})
 }
 
 // take returns a system's theory, and forgets it when its last variant has come.
@@ -65,13 +91,7 @@ func (i *Inspector) take(s *model.System) *sharedTheory {
 // Inspect returns a variant's inspection. It fails only if ctx ends.
 func (i *Inspector) Inspect(ctx context.Context, v *plan.Variant, workers *pool.Pool) (*Inspection, error) {
 	shared := i.take(v.System)
-	shared.once.Do(func() {
-		var tasks []pool.Task
-		for _, part := range shared.theory.parts(v.System.Base) {
-			tasks = append(tasks, pool.Do(part))
-		}
-		shared.err = workers.RunDetached(ctx, tasks)
-	})
+	i.workOut(ctx, shared, v.System, workers)
 	if shared.err != nil {
 		return nil, shared.err
 	}

@@ -14,15 +14,15 @@ import (
 
 // parts returns independent functions that fill in the theory of a system, which is its own Base.
 func (in *Inspection) parts(s *model.System) []func() {
-	parts := []func(){func() { in.describeMixing(s) }, func() { in.describeMeans(s) }}
+	parts := []func(){func() { in.tdLimit = stabilityLimit(s, model.TD) }} // the longest first
+	in.sdeLimit = math.NaN()
 	if s.NoNoise == nil {
-		parts = append(parts, func() { in.describeNoise(s) }, func() { in.sdeLimit = stabilityLimit(s, model.SDE) })
+		parts = append(parts, func() { in.sdeLimit = stabilityLimit(s, model.SDE) }, func() { in.describeNoise(s) })
 	}
 	if s.NoNoise == nil && s.Stable {
 		parts = append(parts, func() { in.BiasPerAlpha = exact.StationaryBias(s) }, func() { in.describeLongRun(s) })
 	}
-	in.sdeLimit = math.NaN()
-	return append(parts, func() { in.tdLimit = stabilityLimit(s, model.TD) })
+	return append(parts, func() { in.describeMixing(s) }, func() { in.describeMeans(s) })
 }
 
 // stabilityLimit returns the first stepsize at which second moments grow: +Inf if there is none, and NaN if it is not known.

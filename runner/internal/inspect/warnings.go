@@ -51,6 +51,10 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 	if s.Update.RewardNoise == model.Normal && s.Update.Noisy() {
 		fail("A2", "normal reward noise is not bounded; it has all its moments, and the experiment applies")
 	}
+	if s.TraceCanExplode() {
+		fail("A2", "the trace is not bounded, since a cycle of transitions multiplies it by more than 1; ever rarer runs "+
+			"then dominate the true mean of a long run, and both the simulated and the exact values describe the runs without them")
+	}
 	if !s.Stable {
 		fail("A3", "A is not stable (min Re λ = %.4g), so the mean does not converge, and there is no Σ and no floor; "+
 			"the weak order is still defined on a finite horizon", s.DecayRate)

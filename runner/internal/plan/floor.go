@@ -114,12 +114,11 @@ func (c *Cell) planFloors(process model.Process) []Floor {
 	if total := sim.Cost(c.floorSpec(process)) * float64(v.FloorPaths); v.Floor == experiment.Auto && total > budget {
 		return all(Floor{Reason: FloorTooCostly, cost: total})
 	}
-	moments := momentStability{c, process, map[int]stability{}}
 	var floors []Floor
 	for _, test := range v.FloorTests {
 		floor := Floor{Reason: NotAMean}
 		if test.Kind != observable.Law && test.Kind != observable.Skewness {
-			floor = moments.floor(test.Degree)
+			floor = c.floorOfDegree(process, test.Degree)
 		}
 		floors = append(floors, floor)
 	}
@@ -149,43 +148,17 @@ func Check(v *experiment.Variant) error {
 	return nil
 }
 
-type stability int
-
-const (
-	undecided stability = iota
-	stable
-	unstable
-)
-
-// momentStability remembers which degrees of a process's moments stay bounded in a cell.
-type momentStability struct {
-	cell    *Cell
-	process model.Process
-	answers map[int]stability
-}
-
-func (m momentStability) of(degree int) stability {
-	if answer, asked := m.answers[degree]; asked {
-		return answer
-	}
-	switch isStable, known := exact.Stable(m.cell.Variant.System.Base, m.process, m.cell.Alpha, degree); {
-	case !known:
-		m.answers[degree] = undecided
-	case isStable:
-		m.answers[degree] = stable
-	default:
-		m.answers[degree] = unstable
-	}
-	return m.answers[degree]
-}
-
-func (m momentStability) floor(degree int) Floor {
-	switch {
-	case degree == 0 || m.of(2*degree) == stable:
+// floorOfDegree returns the plan for a test of a degree, by which of a process's moments stay bounded.
+func (c *Cell) floorOfDegree(process model.Process, degree int) Floor {
+	s := c.Variant.System.Base
+	hasVariance, checked := exact.Stable(s, process, c.Alpha, 2*degree)
+	if hasVariance || degree == 0 {
 		return Floor{}
-	case m.of(degree) == unstable:
+	}
+	switch exists, known := exact.Stable(s, process, c.Alpha, degree); {
+	case known && !exists:
 		return Floor{Reason: UnstableMoment, degree: degree}
-	case m.of(2*degree) == unstable:
+	case checked:
 		return Floor{Reason: NoVariance, degree: 2 * degree}
 	}
 	return Floor{Reason: VarianceUnchecked, degree: 2 * degree}
