@@ -75,8 +75,11 @@ func AddProduct(dst *mat.Dense, scale float64, a, b mat.Matrix) {
 
 // ProductCost returns the cost of a product of dense matrices, by their three sizes.
 func ProductCost(rows, terms, columns float64) float64 {
-	if columns == 1 {
+	switch {
+	case columns == 1:
 		return cost.Stream * rows * terms
+	case rows*terms*columns < smallProduct:
+		return rows * terms * (cost.Loop + cost.Stream*columns)
 	}
 	return rows*terms*(cost.Gather+inTiles(columns)*cost.LaneFMA) + cost.Stream*(2*rows+terms)*columns
 }

@@ -130,7 +130,7 @@ func (s *Solver) iterationWork(columns int) float64 {
 
 func (s *Solver) substitutionWork(columns int) float64 {
 	n, k := float64(len(s.rows)), float64(columns)
-	return (ProductCost(n, n, k)/k + 2*narrowPanel*cost.Stream*n) / cost.Stream
+	return min(n*n, ProductCost(n, n, k)/k/cost.Stream+2*narrowPanel*n)
 }
 
 func (s *Solver) iterates(columns int) bool {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -21,6 +22,8 @@ const (
 	// floorBudget is for one floor of the recursion or the SDE, and rivalFloorBudget for another model's.
 	floorBudget      = 3 * cost.Second
 	rivalFloorBudget = 0.5 * cost.Second
+	// sweptFloorBudget is always affordable for one floor in a sweep.
+	sweptFloorBudget = 0.1 * cost.Second
 	// unwantedFloorBudget is for one exact floor in a simulation that has turned the floors off.
 	unwantedFloorBudget = 0.25 * cost.Second
 	// impossiblePath is the cost past which a floor is refused even when it is asked for.
@@ -57,6 +60,19 @@ func (c *Cell) ExactCost() float64 {
 		return 0
 	}
 	return exact.SolveCost(c.ExactRequest(c.ExactBudget()))
+}
+
+// floorBudget returns what a floor that nobody asked for may cost. A sweep has many, so there none may cost much more
+// than the paths beside it. That does not depend on the sweep's size, so that adding a value takes no floor away.
+func (c *Cell) floorBudget(process model.Process) float64 {
+	budget := rivalFloorBudget
+	if Judged(process) {
+		budget = floorBudget
+	}
+	if c.Variant.Name == "" {
+		return budget
+	}
+	return min(budget, max(sweptFloorBudget, c.Job(process, false).Cost()))
 }
 
 // StationaryBudget returns what the exact stationary values of one process may cost.

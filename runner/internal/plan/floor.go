@@ -107,11 +107,7 @@ func (c *Cell) planFloors(process model.Process) []Floor {
 	if floor := v.NoFloor(); !floor.Estimated() {
 		return all(floor)
 	}
-	budget := rivalFloorBudget
-	if Judged(process) {
-		budget = floorBudget
-	}
-	if total := sim.Cost(c.floorSpec(process)) * float64(v.FloorPaths); v.Floor == experiment.Auto && total > budget {
+	if total := sim.Cost(c.floorSpec(process)) * float64(v.FloorPaths); v.Floor == experiment.Auto && total > c.floorBudget(process) {
 		return all(Floor{Reason: FloorTooCostly, cost: total})
 	}
 	var floors []Floor
