@@ -58,9 +58,38 @@ func followingLaterSteps(axis chart.Axis, series []chart.Series) chart.Axis {
 	return axis
 }
 
+// explosion is how many times the size of the calm curves an unstable one is followed.
+const explosion = 10
+
+// tamedCurves returns TD's curve at each stepsize. That of an unstable one ends early, or it would flatten the others.
+func (v *variant) tamedCurves(test string, alphas []float64) [][]reading {
+	size := func(r reading) float64 {
+		if isKnown(&r.simulated) {
+			return max(math.Abs(r.simulated.Y), math.Abs(valueOr(r.exact, 0)))
+		}
+		return math.Abs(valueOr(r.exact, math.NaN()))
+	}
+	calm, limit := v.calmStepsizes(), 0.0
+	for _, alpha := range calm {
+		for _, r := range v.curve(curveKey{alpha, td, test}) {
+			if explosion*size(r) > limit {
+				limit = explosion * size(r)
+			}
+		}
+	}
+	return collect(alphas, func(alpha float64) []reading {
+		curve := v.curve(curveKey{alpha, td, test})
+		// Under a schedule a curve may come back, and then it is kept.
+		for limit > 0 && len(curve) > 0 && !(size(curve[len(curve)-1]) <= limit) {
+			curve = curve[:len(curve)-1]
+		}
+		return curve
+	})
+}
+
 // stepsizeCurvesFigure has TD's learning curve at each stepsize.
 func (v *variant) stepsizeCurvesFigure() figure {
-	if len(v.alphas) == 1 && !v.byEpisode() { // processCurvesFigure has it
+	if len(v.alphas) == 0 || len(v.alphas) == 1 && !v.byEpisode() { // processCurvesFigure has a single one
 		return figure{}
 	}
 	tests, remark := someTests(v.tests, mainPanels)
@@ -68,10 +97,13 @@ func (v *variant) stepsizeCurvesFigure() figure {
 	if len(alphas) < len(v.alphas) {
 		remark += " Only " + outOf(len(alphas), len(v.alphas), "stepsize") + " are drawn."
 	}
+	if slices.Max(alphas) > slices.Max(v.calmStepsizes()) {
+		remark += " The curve of an unstable stepsize ends once it is far from the others."
+	}
 	panels := collect(tests, func(test string) chart.Panel {
 		p := newPanel("", v.stepAxis())
-		for i, alpha := range alphas {
-			p.add(seriesStyle(i, v.stepsizeLabel(alpha)), v.curve(curveKey{alpha, td, test}))
+		for i, curve := range v.tamedCurves(test, alphas) {
+			p.add(seriesStyle(i, v.stepsizeLabel(alphas[i])), curve)
 		}
 		p.Y = v.curveAxis(test, p.Series)
 		return p.Panel

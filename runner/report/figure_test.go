@@ -187,3 +187,17 @@ func TestTheBestStepsizeStaysInViewWhereOnlyAModelImproves(t *testing.T) {
 		t.Errorf("the axis ends at %g, under the recursion's least error of 0.125", ceiling)
 	}
 }
+
+func TestAnUnstableStepsizeDoesNotFlattenTheOtherCurves(t *testing.T) {
+	set := changed(invented("sqerr"), withSteps)
+	set.Problems[0].TDStabilityLimit = new(0.1)
+	each(set.Moments, func(m *tables.Moment) {
+		if m.Alpha > 0.1 {
+			m.Mean = new(math.Pow(10, 10*m.Time-10))
+			m.Exact = m.Mean
+		}
+	})
+	if _, high, _ := valueRange(chartOf(t, set, "curves").Panels[0].Series); high != 1 {
+		t.Errorf("the curves reach %g, want the unstable one to end at 1", high)
+	}
+}

@@ -24,9 +24,11 @@ func (v *variant) leadFloor() (tables.Floor, bool) {
 	return rows[max(i, 0)], true
 }
 
+func (v *variant) hasFloor() bool { return !v.problem.Unstable && v.problem.SchedulePower == nil }
+
 func (v *variant) floorSection() section {
 	lead, ok := v.leadFloor()
-	if !ok || v.problem.Unstable || v.problem.SchedulePower != nil {
+	if !ok || !v.hasFloor() {
 		return section{}
 	}
 	s := section{
@@ -39,6 +41,9 @@ func (v *variant) floorSection() section {
 	}
 	if averaged(v.problem) {
 		s.title = strings.Replace(s.title, " at ", " of the last iterate at ", 1)
+	}
+	if v.byEpisode() { // just after an episode's end the error differs by a constant factor
+		s.title = strings.Replace(s.title, " at ", " over all steps, not only episodes' ends, at ", 1)
 	}
 	if lead.Predicted != nil {
 		s.title += ", predicted to be " + number(lead.Predicted)

@@ -136,6 +136,12 @@ func list(items []string) string {
 // sentence ends text with a full stop.
 func sentence(text string) string { return strings.TrimRight(text, ". \n") + "." }
 
+// uncapitalized starts a sentence with a small letter, for use after a colon.
+func uncapitalized(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToLower(first)) + text[size:]
+}
+
 // capitalized starts text with a capital.
 func capitalized(text string) string {
 	first, size := utf8.DecodeRuneInString(text)

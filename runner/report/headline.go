@@ -139,7 +139,7 @@ func (t tally) places(found []judgement) string {
 	if len(variants) == 1 {
 		return testNames(found) + " for " + variants[0]
 	}
-	share := outOf(len(variants), len(t.variants), "variant")
+	share := t.share(variants)
 	if len(found) == len(variants)*len(distinct(collect(found, func(j judgement) string { return j.test }))) {
 		return testNames(found) + " in " + share
 	}
@@ -150,7 +150,16 @@ func (t tally) across(found []judgement) string {
 	if len(t.variants) == 1 {
 		return ""
 	}
-	return " across " + outOf(len(variantsOf(found)), len(t.variants), "variant")
+	return " across " + t.share(variantsOf(found))
+}
+
+// share counts some variants among those that have the SDE.
+func (t tally) share(variants []string) string {
+	judged := len(where(t.variants, func(v **variant) bool { return (*v).judgements[sde] != nil }))
+	if judged < len(t.variants) {
+		return outOf(len(variants), judged, "variant") + " with the SDE"
+	}
+	return outOf(len(variants), judged, "variant")
 }
 
 func variantsOf(found []judgement) []string {

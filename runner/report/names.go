@@ -53,7 +53,7 @@ func recursionName(p tables.Problem) string {
 		name += " on a chain that stays put with probability " + short(*p.Stay)
 	}
 	if p.SchedulePower != nil {
-		name += " with stepsizes that decay by the power " + short(*p.SchedulePower)
+		name += ", with stepsizes that decay by the power " + short(*p.SchedulePower)
 	}
 	switch p.Iterate {
 	case "average":

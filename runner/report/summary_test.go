@@ -314,6 +314,13 @@ func TestSweepCountsUnresolvedTests(t *testing.T) {
 		"sqerr is unresolved; go smaller.")
 }
 
+func TestSweepCountsOnlyWhatAVariantCanHave(t *testing.T) {
+	set := largeSweep(3)
+	set.Rates = where(set.Rates, func(r *tables.Rate) bool { return r.Variant != set.Problems[0].Variant })
+	each(set.Problems, func(p *tables.Problem) { p.SchedulePower, p.ScheduleTime = new(1.0), new(2.0) })
+	says(t, summary(t, set), "order 2 on var(theta1) in both variants with the SDE.", "no models", "!predicted")
+}
+
 func TestSweepOfStepsNamesTheBestStepsizes(t *testing.T) {
 	set := swept(map[string]any{"steps": 1e3}, map[string]any{"steps": 1e4})
 	set.Rates = nil

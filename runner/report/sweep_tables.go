@@ -128,6 +128,9 @@ func (s sweep) verdictColumn() column {
 		if verdict != "" {
 			verdict += fmt.Sprintf(" %d/%d", len(withVerdict(all, verdict)), len(all))
 		}
+		if len(v.models()) == 0 {
+			verdict = "no models"
+		}
 		rivals := where(v.models(), func(model *string) bool { return isRival(*model) })
 		ruledOut := strings.Join(where(rivals, func(rival *string) bool { return len(v.refutations(*rival)) > 0 }), " ")
 		if len(rivals) > 0 {
@@ -156,7 +159,7 @@ func (s sweep) floorColumn() column {
 	}
 	return column{[]string{"floor/α", "predicted"}, func(v *variant) []string {
 		r, ok := v.leadFloor()
-		if !ok {
+		if !ok || !v.hasFloor() {
 			return []string{"", ""}
 		}
 		r = perAlpha(r)
@@ -226,7 +229,7 @@ func (s sweep) checkSection() section {
 func (v *variant) sweepNotes() []string {
 	notes := append(v.cautions(), v.divergence()...)
 	if !v.checkPassed() {
-		notes = append(notes, v.selfCheck())
+		notes = append(notes, uncapitalized(v.selfCheck()))
 	}
 	for _, j := range v.judgements[sde] {
 		switch j.verdict {
