@@ -28,8 +28,10 @@ build:
 test:
 	go test ./...
 
+# The detector makes arithmetic very slow, so it sees the numerical packages only through the runs of package runner.
+CONCURRENT = atomicfile filelock ledger pool store
 test-race:
-	CGO_ENABLED=1 go test -race -short ./...
+	CGO_ENABLED=1 go test -race -short ./runner ./runner/tables $(CONCURRENT:%=./runner/internal/%)
 
 # Needs qemu-aarch64, from Debian's qemu-user.
 test-neon:
