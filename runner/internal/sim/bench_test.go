@@ -16,6 +16,7 @@ var workloads = []struct {
 }{
 	{"S", 5, 5, 2, 0}, {"S-noise", 5, 5, 2, 0.5}, {"M", 13, 2, 4, 0}, {"L", 500, 10, 16, 0},
 	{"d8", 10, 2, 8, 0}, {"tabular19", 19, 2, 0, 0}, {"tabular100", 100, 6, 0, 0}, {"tabular400", 400, 6, 0, 0},
+	{"d64", 200, 5, 64, 0}, {"d128", 400, 5, 128, 0},
 }
 
 // benchmark times blocks as a run does: with recording, and without set-up. It reports
