@@ -62,7 +62,7 @@ func (n *Noise) ModesCost() float64 {
 func (n *Noise) FrozenFactor() *mat.Dense { return n.frozenFactor() }
 
 func (n *Noise) findFrozenFactor() *mat.Dense {
-	columns := n.factor(onePoint(make([]float64, n.system.D)))
+	columns := n.system.factor(n.Covariance(make([]float64, n.system.D)))
 	if columns == nil {
 		return nil
 	}
@@ -70,9 +70,9 @@ func (n *Noise) findFrozenFactor() *mat.Dense {
 }
 
 func (n *Noise) findModes() (modes []*mat.Dense) {
-	d := n.system.D
+	s, d := n.system, n.system.D
 	if !n.Frozen {
-		for _, column := range n.factor(linalg.Identity(d + 1)) {
+		for _, column := range s.factor(s.sums.secondMoment(linalg.Identity(d+1), s.stationaryMoments(), n.Markov)) {
 			modes = append(modes, mat.NewDense(d, d+1, column))
 		}
 		return modes
@@ -84,11 +84,10 @@ func (n *Noise) findModes() (modes []*mat.Dense) {
 	return modes
 }
 
-// factor returns the columns of a pivoted Cholesky factor of the Gram matrix Σ πₑξₑξₑᵀ, where ξₑ
-// holds the noise at all the points. No root of Γ(θ) is taken, so a singular Γ does no harm.
-func (n *Noise) factor(points *mat.Dense) [][]float64 {
-	s := n.system
-	gram, scale := s.sums.secondMoment(points, s.stationaryMoments(), n.Markov), s.noiseScale(points.RawMatrix().Rows)
+// factor overwrites a Gram matrix Σ πₑξₑξₑᵀ, where ξₑ holds the noise at some points, and returns the columns
+// of its pivoted Cholesky factor. No root of Γ(θ) is taken, so a singular Γ does no harm.
+func (s *System) factor(gram *mat.SymDense) [][]float64 {
+	scale := s.noiseScale(gram.SymmetricDim() / s.D)
 	largest := 1.0
 	for i := range scale {
 		for j := i; j < len(scale); j++ {
@@ -110,7 +109,11 @@ func (s *System) noiseScale(k int) []float64 {
 	for e := range u.Transitions {
 		weight := s.Source.flow(e)
 		for _, t := range u.Terms {
-			for j, v := range u.linearMap(row, t, e)[:k] {
+			row[0] = t.ConstantAt(e)
+			if k > 1 {
+				u.linearMap(row, t, e)
+			}
+			for j, v := range row[:k] {
 				readSquares[j] += weight * v * v
 			}
 			readSquares[0] += weight * t.NoiseAt(e) * t.NoiseAt(e)

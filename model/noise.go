@@ -76,7 +76,13 @@ func (n *Noise) Covariance(e []float64) *mat.SymDense {
 	type atFixedPoint struct{ markov bool }
 	gamma := mat.NewSymDense(s.D, nil)
 	gamma.CopySym(Derived(s, atFixedPoint{n.Markov}, func() *mat.SymDense {
-		return s.sums.secondMoment(onePoint(make([]float64, s.D)), s.stationaryMoments(), n.Markov)
+		found := s.sums.secondMoment(onePoint(make([]float64, s.D)), s.stationaryMoments(), n.Markov)
+		for i, size := range s.noiseScale(1) {
+			if found.At(i, i)/size/size > modeTolerance {
+				return found
+			}
+		}
+		return mat.NewSymDense(s.D, nil) // it is all rounding, as on a cycle
 	}))
 	return gamma
 }

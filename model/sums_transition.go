@@ -1,8 +1,6 @@
 package model
 
 import (
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -107,14 +105,17 @@ func (q *quadraticSum) add(p float64, l, m *mat.Dense) {
 		q.flush()
 	}
 	q.left.Slice(q.rows, q.rows+size, 0, width).(*mat.Dense).Copy(l)
-	blas64.Gemm(blas.NoTrans, blas.NoTrans, p, m.RawMatrix(), l.RawMatrix(), 0, q.right.Slice(q.rows, q.rows+size, 0, width).(*mat.Dense).RawMatrix())
+	weighted := q.right.Slice(q.rows, q.rows+size, 0, width).(*mat.Dense)
+	weighted.Zero()
+	linalg.AddProduct(weighted, p, m, l)
 	q.rows += size
 }
 
 func (q *quadraticSum) flush() {
-	left, right := q.left.RawMatrix(), q.right.RawMatrix()
-	left.Rows, right.Rows, q.rows = q.rows, q.rows, 0
-	blas64.Gemm(blas.Trans, blas.NoTrans, 1, left, right, 1, q.sum.RawMatrix())
+	if _, width := q.left.Dims(); q.rows > 0 {
+		linalg.AddProduct(q.sum, 1, q.left.Slice(0, q.rows, 0, width).T(), q.right.Slice(0, q.rows, 0, width))
+	}
+	q.rows = 0
 }
 
 func (q *quadraticSum) total() *mat.SymDense {

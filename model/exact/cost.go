@@ -60,10 +60,11 @@ func (f *frame) jumpCost(cut truncation, columns float64) float64 {
 	carry, update := cost.Stream*all+2*cost.Loop, t.writes*(entryCost(f.moments(cut.degree-1), lanes)+1)+2*cost.Loop*t.terms
 	total, traceStep := t.branches*series+t.carries*carry+t.deposits*update, 0.0
 	if f.traceDim > 0 {
-		traceStep = countMonomials(int(math.Ceil(t.traceEntries)), cut.traceDegree)
-		total += t.branches*traceStep*entryCost(f.moments(cut.degree), columns) + t.deposits*carry
+		traceStep = f.traceStepEntries(cut.traceDegree)
+		single, together := f.traceStepCosts(cut.traceDegree, f.moments(cut.degree)*columns)
+		total += t.branches*min(single, together) + t.deposits*carry
 	}
-	return within(3*t.states*all+f.tables(cut.degree)+2*t.groups*traceStep, total)
+	return within(3*t.states*all+f.tables(cut.degree)+4*t.groups*traceStep, total)
 }
 
 // stepCost is that of a step of the recursion, which also centres each group's moments.

@@ -172,3 +172,16 @@ func TestUnitsDoNotMatter(t *testing.T) {
 		}
 	}
 }
+
+// With one state there is nothing to mix, but the trace starts at 0 all the same.
+func TestALeapWaitsForTheTrace(t *testing.T) {
+	const alpha, reward, discount, lambda = 0x1p-12, -0.79, 0.5, 0.5
+	s := systemOf(t, chainOf([][]float64{{1}}, [][]float64{{reward}}, 0, discount, []float64{1}), algorithm.TD{Lambda: lambda}, model.Setup{})
+	r := request(t, s, alpha, 1, "err1")
+	theta, trace := 0.0, 0.0
+	for range r.last() {
+		trace = discount*lambda*trace + 1
+		theta += alpha * (reward + (discount-1)*theta) * trace
+	}
+	near(t, final(solved(t, r).Means[model.TD][0])+r.Tests[0].Offset, theta-s.ThetaStar[0], 1e-11)
+}

@@ -54,7 +54,7 @@ func (m *mixer) findMoves(traceDegree int) {
 	steps := func(*group) []linalg.Sparse { return []linalg.Sparse{unitVector(0)} }
 	if m.source.traceDim > 0 {
 		m.source.findTerms()
-		trace := newTraceMoments(m.source, traceDegree, 1)
+		trace := newTraceMoments(m.source, traceDegree, 1, 1)
 		steps = func(g *group) []linalg.Sparse { return trace.steps[g] }
 	}
 	columns := table(m.perState, m.sites())

@@ -48,7 +48,7 @@ func (c *chooser) affords(p pilot, degree int) bool {
 }
 
 func (c *chooser) pilotRequest(p pilot) Request {
-	return Request{System: c.System, Alpha: math.Ldexp(c.Alpha, p.doublings), Steps: model.RecordedSteps(p.last), Budget: 16 * schemeCap}
+	return Request{System: c.System, Alpha: math.Ldexp(c.Alpha, p.doublings), Steps: model.RecordedSteps(p.last), Budget: 4 * pilotCap}
 }
 
 // estimateErrors finds the weak errors that the bias is compared with.

@@ -166,6 +166,10 @@ func (r *rounding) bounds(test *observable.Test, size float64) (rounding, second
 	}
 	widest := slack(terms, s.spreads, slices.Repeat([]float64{largest(s.spreads)}, len(s.spreads)), 1)
 	moved := slack(terms, s.spreads, s.movements, r.pace*math.Sqrt(r.pace))
+	if r.traceDim > 0 || r.system.Mixing().Period > 1 { // the centre is a step off the mean, and each step's square must cancel
+		travel := slack(terms, s.spreads, s.movements, 1)
+		wander += lastPlaces * epsilon * min(r.pace*travel*travel, spread*spread/r.pace)
+	}
 	return wander + noise*(2*spread+noise) + epsilon*widest*widest, moved*(2*spread+moved) + r.pace*spread*spread
 }
 

@@ -134,11 +134,18 @@ func compareToRounding(ctx context.Context, f *frame, r Request, degree int) (*c
 	}
 	alone := r
 	alone.Models = nil
-	coarse, reason := compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), alone)
+	plan := f.planRecursion(cut, r.Alpha, r.last())
+	coarse, reason := compare(ctx, plan, alone)
+	spent := plan.cost()
 	for before := math.Inf(1); reason.Kind == Known && cut.traceDegree < highestTraceDegree && !f.traceOutgrows(cut, r); {
 		var fine *comparison
 		cut = cut.finer()
-		fine, reason = compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), r)
+		plan = f.planRecursion(cut, r.Alpha, r.last())
+		spent += plan.cost()
+		if costly := overBudget(degree, spent, r.Budget); costly.Kind != Known {
+			return nil, costly
+		}
+		fine, reason = compare(ctx, plan, r)
 		if reason.Kind != Known {
 			break
 		}

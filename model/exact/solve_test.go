@@ -297,3 +297,20 @@ func BenchmarkSolve(b *testing.B) {
 		})
 	}
 }
+
+// The moments are then about a centre that is a step off the mean, so a variance of 0 is found by subtraction.
+func TestNoVarianceWithATraceOrOnACycle(t *testing.T) {
+	cycle := chainOf([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 3}, {-1, 0}}, 0, 0.5, []float64{1}, []float64{0.4})
+	for name, s := range map[string]*model.System{
+		"trace": systemOf(t, chainOf([][]float64{{1}}, [][]float64{{-0.79}}, 0, 0.5, []float64{1}), algorithm.TD{Lambda: 0.5}, model.Setup{}),
+		"cycle": system(t, cycle, model.Setup{Start: []float64{1, 0}}),
+	} {
+		for _, alpha := range []float64{0x1p-8, 0x1p-11, 0x1p-16} {
+			solution := solved(t, request(t, s, alpha, 0.825, "var(theta1)", "theta1"))
+			errors, least := solution.Errors[model.SDE], slices.Min(solution.Means[model.TD][0].Values)
+			if !errors[0].Vanishing || errors[1].Vanishing || least < 0 {
+				t.Errorf("%s, α = %g: %+v, least variance %g", name, alpha, errors, least)
+			}
+		}
+	}
+}

@@ -85,7 +85,7 @@ func TestLargeBalancesAreFixedPointsOfAStep(t *testing.T) {
 		alpha          float64
 	}{{24, 2, 0.05}, {24, 2, 0.9}, {12, 3, 0.05}} {
 		f := recurrentFrame(system(t, randomProblem(seeded(2), c.states, 3, 0), model.Setup{}))
-		e := equilibrium{dynamics: newDynamics(f, model.TD, c.alpha), ctx: t.Context()}
+		e := equilibrium{dynamics: newDynamics(f, model.TD, c.alpha), ctx: t.Context(), work: unlimited(t)}
 		if _, reason := e.lawTo(c.degree, math.Inf(1)); reason.Kind != Known {
 			t.Fatal(c, reason)
 		}

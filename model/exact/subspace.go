@@ -73,14 +73,20 @@ func (s subspace) coordinates(m *mixer, moments []float64) []float64 {
 	return x
 }
 
-// distance returns how far the moments lie outside the subspace, with each monomial in units of its size.
-func (s subspace) distance(m *mixer, moments, sizes []float64) float64 {
-	x, misses := s.coordinates(m, moments), make([]float64, len(sizes))
-	for site := 0; site < m.sites(); site += m.perState {
-		for a, size := range sizes {
-			i := site*len(sizes) + a
-			misses[a] += math.Abs(moments[i]-floats.Dot(s.v.RawRowView(i), x)) / (size + negligible)
+// distance returns how far the moments lie outside the subspace, with each monomial in units of its size. It looks at
+// the sites of the trace's coordinates too, since the trace may still remember its start when the state does not.
+func (s subspace) distance(m *mixer, moments, sizes []float64) (worst float64) {
+	x := s.coordinates(m, moments)
+	for monomial := range 1 + m.source.traceDim {
+		misses, mass := make([]float64, len(sizes)), 0.0
+		for site := monomial; site < m.sites(); site += m.perState {
+			mass += math.Abs(m.law[site])
+			for a, size := range sizes {
+				i := site*len(sizes) + a
+				misses[a] += math.Abs(moments[i]-floats.Dot(s.v.RawRowView(i), x)) / (size + negligible)
+			}
 		}
+		worst = max(worst, largest(misses)/max(1, mass))
 	}
-	return largest(misses)
+	return worst
 }

@@ -3,6 +3,9 @@ package exact
 import (
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -34,14 +37,42 @@ type traceMoments struct {
 	*monomials
 	columns int
 	steps   map[*group][]linalg.Sparse // each monomial of y after a step, in those before it
+	// If it is quicker, the steps are also compressed, and act on a table with a row for each monomial of y.
+	compressed map[*group]*linalg.Compressed
+	table      *mat.Dense
+	places     []int32 // of the table's entries, among the moments
 }
 
-func newTraceMoments(f *frame, degree, columns int) *traceMoments {
-	t := &traceMoments{newMonomials(f.traceDim, degree), columns, map[*group][]linalg.Sparse{}}
+// newTraceMoments is given how many monomials of e there are, and the columns.
+func newTraceMoments(f *frame, degree, moments, columns int) *traceMoments {
+	t := &traceMoments{monomials: newMonomials(f.traceDim, degree), columns: columns, steps: map[*group][]linalg.Sparse{}}
+	if single, together := f.traceStepCosts(degree, float64(moments*columns)); together < single || columns > 1 {
+		t.compressed, t.table = map[*group]*linalg.Compressed{}, mat.NewDense(t.count(), moments*columns, nil)
+		for b := range t.count() {
+			for i := range moments * columns {
+				t.places = append(t.places, int32((i/columns*t.count()+b)*columns+i%columns))
+			}
+		}
+	}
 	for _, g := range f.allGroups {
 		t.steps[g] = t.substitution(g.nextTrace)
+		if t.table != nil {
+			t.compressed[g] = linalg.Compress(t.steps[g])
+		}
 	}
 	return t
+}
+
+// traceStepEntries estimates how many entries a group's step of the trace has.
+func (f *frame) traceStepEntries(degree int) float64 {
+	return countMonomials(int(math.Ceil(f.tally.traceEntries)), degree)
+}
+
+// traceStepCosts returns those of that step on some vectors, one by one and together.
+func (f *frame) traceStepCosts(degree int, vectors float64) (single, together float64) {
+	const callCost = 100
+	entries, sites := f.traceStepEntries(degree), f.traceSites(degree)
+	return vectors * (cost.Gather*entries + cost.Loop*sites), callCost + linalg.StepCost(sites, entries, vectors) + 3*cost.Gather*sites*vectors
 }
 
 // substitution expands each monomial of the given affine functions.
@@ -79,18 +110,20 @@ func (t *traceMoments) multiply(dst, moments []float64, l int) {
 
 // advance sets dst to the moments once the trace has taken a group's step.
 func (t *traceMoments) advance(dst, moments []float64, g *group) {
-	clear(dst)
-	step, width, lanes := t.steps[g], t.columns, t.count()*t.columns
-	for at := 0; at < len(dst); at += lanes {
-		to, from := dst[at:at+lanes], moments[at:at+lanes]
-		for b, terms := range step {
-			if width == 1 {
-				to[b] = terms.Dot(from)
-				continue
-			}
-			for _, term := range terms {
-				addScaled(to[b*width:], term.Value, from[term.Index*width:][:width])
+	if t.table == nil {
+		for at := 0; at < len(dst); at += t.count() {
+			for b, terms := range t.steps[g] {
+				dst[at+b] = terms.Dot(moments[at:])
 			}
 		}
+		return
+	}
+	table := t.table.RawMatrix().Data
+	for i, place := range t.places {
+		table[i] = moments[place]
+	}
+	t.compressed[g].Iterate(t.table, nil, 1)
+	for i, place := range t.places {
+		dst[place] = table[i]
 	}
 }

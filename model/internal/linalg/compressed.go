@@ -48,12 +48,11 @@ func (c *Compressed) addTile(dst, src []vec.Row) {
 // Iterate takes so many steps X ← MX + Y, for a square M. A nil Y is 0, and Y may be X as it is at first.
 func (c *Compressed) Iterate(x, y *mat.Dense, steps int) {
 	n, columns := x.Dims()
-	tiles := tilePairs.Get().(*[]vec.Row)
-	defer tilePairs.Put(tiles)
-	*tiles = slices.Grow((*tiles)[:0], 2*n)[:2*n]
-	now, next := (*tiles)[:n], (*tiles)[n:]
-	for column := 0; column < columns; column += vec.Lanes {
-		width := min(vec.Lanes, columns-column)
+	inPieces(columns, vec.Lanes, steps*columns*(len(c.values)+n), func(column int) {
+		tiles := tilePairs.Get().(*[]vec.Row)
+		defer tilePairs.Put(tiles)
+		*tiles = slices.Grow((*tiles)[:0], 2*n)[:2*n]
+		now, next, width := (*tiles)[:n], (*tiles)[n:], min(vec.Lanes, columns-column)
 		loadTile(now, viewOf(x), 0, column, width)
 		for range steps {
 			if y == nil {
@@ -65,7 +64,7 @@ func (c *Compressed) Iterate(x, y *mat.Dense, steps int) {
 			now, next = next, now
 		}
 		storeTile(x.RawMatrix(), now, 0, column, width)
-	}
+	})
 }
 
 var tilePairs = sync.Pool{New: func() any { return new([]vec.Row) }}

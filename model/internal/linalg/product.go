@@ -21,8 +21,8 @@ var kernel = vec.Available()[0]
 const (
 	// A product is taken a band of rows at a time, and within that a block of terms, so that both stay in the cache.
 	bandRows, blockTerms = 192, 96
-	// A product of under smallProduct multiply-adds is not worth rearranging.
-	smallProduct = 2048
+	// A product of under smallProduct multiply-adds is not worth rearranging, nor one of under sharedProduct sharing out.
+	smallProduct, sharedProduct = 2048, 1 << 24
 	// A block with under one entry in sparseShare is compressed.
 	sparseShare = 3
 )
@@ -58,19 +58,28 @@ func AddProduct(dst *mat.Dense, scale float64, a, b mat.Matrix) {
 			1, blas64.Vector{N: rows, Inc: sum.Stride, Data: sum.Data})
 	case rows*terms*columns < smallProduct:
 		blas64.Gemm(left.order, right.order, scale, left.General, right.General, 1, sum)
-	case rows <= bandRows:
-		addBand(sum, 0, terms, scale, left, right)
 	default:
-		var bands errgroup.Group
-		bands.SetLimit(runtime.GOMAXPROCS(0))
-		for first := 0; first < rows; first += bandRows {
-			bands.Go(func() error {
-				addBand(sum, first, terms, scale, left, right)
-				return nil
-			})
-		}
-		_ = bands.Wait() // none fails
+		inPieces(rows, bandRows, rows*terms*columns, func(first int) { addBand(sum, first, terms, scale, left, right) })
 	}
+}
+
+// inPieces calls do with 0, size, 2·size, … below total. It uses every core if there are many multiply-adds in all.
+func inPieces(total, size, multiplyAdds int, do func(first int)) {
+	if total <= size || multiplyAdds < sharedProduct {
+		for first := 0; first < total; first += size {
+			do(first)
+		}
+		return
+	}
+	var pieces errgroup.Group
+	pieces.SetLimit(runtime.GOMAXPROCS(0))
+	for first := 0; first < total; first += size {
+		pieces.Go(func() error {
+			do(first)
+			return nil
+		})
+	}
+	_ = pieces.Wait() // none fails
 }
 
 // ProductCost returns the cost of a product of dense matrices, by their three sizes.
