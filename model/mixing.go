@@ -30,7 +30,7 @@ type Mixing struct {
 // Mixing returns the mixing of the chain that drives the update. Its Scale also counts a trace's memory.
 func (s *System) Mixing() Mixing {
 	m := s.mixing()
-	m.Scale += 2 * s.trace.lifetime()
+	m.Scale += 2 * s.TraceLifetime()
 	return m
 }
 

@@ -170,7 +170,12 @@ func (l *traceLaw) recurrentSeries(weight func(e int) float64) (*linalg.Solver, 
 	})
 }
 
-// lifetime returns about how many steps the trace remembers, beyond the one that it is made in.
+// TraceLifetime returns about how many steps the trace remembers, beyond the one that it is made in. It is 0 without a trace.
+func (s *System) TraceLifetime() float64 {
+	type key struct{}
+	return Derived(s.Base, key{}, s.trace.lifetime)
+}
+
 func (l *traceLaw) lifetime() (steps float64) {
 	if l == nil {
 		return 0

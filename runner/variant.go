@@ -35,6 +35,11 @@ func (v *variantResult) keepIn(set *tables.Set, keep Keep) {
 		set.Append(rows)
 	}
 	if keep == nil {
+		count := 0 // making the rows twice takes less time and memory than growing a slice of millions
+		for path := range v.trajectories {
+			count += len(path)
+		}
+		set.Trajectories = slices.Grow(set.Trajectories, count)
 		for path := range v.trajectories {
 			set.Trajectories = append(set.Trajectories, path...)
 		}

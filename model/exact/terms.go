@@ -16,11 +16,11 @@ type termBuilder struct {
 	*frame
 	update *model.Update
 	rows   [][]linalg.Sparse // by block, each of the update's Rows
-	// The coordinates of y are those of c, in units of traceUnit so that their powers
-	// stay in range, and then g.
-	carried   int
-	traceUnit float64
-	dense     []float64 // scratch
+	// The coordinates of y are those of c and then g, each in a unit of about its
+	// size, so that no power of it outweighs the others in a solver's norm.
+	carried                 int
+	traceUnit, followOnUnit float64
+	dense                   []float64 // scratch
 }
 
 func newTermBuilder(f *frame) *termBuilder {
@@ -29,8 +29,9 @@ func newTermBuilder(f *frame) *termBuilder {
 	for block := range u.Blocks {
 		t.rows = append(t.rows, t.placed(u.Rows, block))
 	}
+	t.followOnUnit = model.PowerOfTwoBelow(2 * max(0.5, f.system.TraceLifetime()))
 	if u.Trace != nil && u.Trace.Decay != nil {
-		t.carried, t.traceUnit = u.Width(), model.PowerOfTwoBelow(max(mat.Max(u.Rows), -mat.Min(u.Rows)))
+		t.carried, t.traceUnit = u.Width(), t.followOnUnit*model.PowerOfTwoBelow(max(mat.Max(u.Rows), -mat.Min(u.Rows)))
 	}
 	return t
 }
@@ -197,7 +198,7 @@ func (t *termBuilder) sum(parts []model.Part, e int) (w write) {
 			case l < t.carried:
 				t.axis(p.Block, l).AddTo(t.dense, weight*t.traceUnit)
 			default:
-				t.rows[p.Block][trace.Row[e]].AddTo(t.dense, weight*trace.Emphasis)
+				t.rows[p.Block][trace.Row[e]].AddTo(t.dense, weight*trace.Emphasis*t.followOnUnit)
 			}
 		}
 		w.traced = append(w.traced, linalg.SparseOf(t.dense))
@@ -215,10 +216,10 @@ func (t *termBuilder) nextTrace(e int) []affineRow {
 			kept := trace.Decay[e] * trace.Ratio[e]
 			row[0], row[1+l] = kept*t.update.Rows.At(int(trace.Row[e]), l)/t.traceUnit, kept
 			if n > t.carried {
-				row[n] = row[0] * trace.Emphasis
+				row[n] = row[0] * trace.Emphasis * t.followOnUnit
 			}
 		} else {
-			row[0], row[n] = trace.FollowOn[e], trace.FollowOn[e]
+			row[0], row[n] = trace.FollowOn[e]/t.followOnUnit, trace.FollowOn[e]
 		}
 		rows = append(rows, affineRowOf(row))
 	}

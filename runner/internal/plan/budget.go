@@ -19,9 +19,9 @@ const (
 	// unlimitedBudget stands for exact: true.
 	unlimitedBudget = 1e9 * cost.Second
 
-	// floorBudget is for one floor of the recursion or the SDE, and rivalFloorBudget for another model's.
-	floorBudget      = 3 * cost.Second
-	rivalFloorBudget = 0.5 * cost.Second
+	// floorBudget is for one floor of the recursion, whose cost doubles as α halves, and modelFloorBudget for
+	// one of a model, which costs about the same at every α. So each process takes a few seconds at most.
+	floorBudget, modelFloorBudget = 2 * cost.Second, 0.5 * cost.Second
 	// sweptFloorBudget is always affordable for one floor in a sweep.
 	sweptFloorBudget = 0.1 * cost.Second
 	// unwantedFloorBudget is for one exact floor in a simulation that has turned the floors off.
@@ -65,8 +65,8 @@ func (c *Cell) ExactCost() float64 {
 // floorBudget returns what a floor that nobody asked for may cost. A sweep has many, so there none may cost much more
 // than the paths beside it. That does not depend on the sweep's size, so that adding a value takes no floor away.
 func (c *Cell) floorBudget(process model.Process) float64 {
-	budget := rivalFloorBudget
-	if Judged(process) {
+	budget := modelFloorBudget
+	if process.Discrete() {
 		budget = floorBudget
 	}
 	if c.Variant.Name == "" {

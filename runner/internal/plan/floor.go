@@ -121,9 +121,6 @@ func (c *Cell) planFloors(process model.Process) []Floor {
 	return floors
 }
 
-// Judged reports whether a process is one of the two that the paper's claim is about.
-func Judged(process model.Process) bool { return process == model.TD || process == model.SDE }
-
 // Check refuses, before any work, a variant that asks for a floor that could never finish.
 func Check(v *experiment.Variant) error {
 	if v.Floor != experiment.On {

@@ -40,8 +40,8 @@ func (v *Variant) AskedFor() Stage {
 // Grows reports whether the job's paths come in stages: all of a cell's under a
 // precision, and those that a verdict on the SDE rests on where the paths are left open.
 func (j *Job) Grows() bool {
-	v := j.Cell.Variant
-	return !j.Spec.Floor && (v.Precision > 0 || v.AutoPaths && Judged(j.Spec.Process))
+	v, judged := j.Cell.Variant, j.Spec.Process == model.TD || j.Spec.Process == model.SDE
+	return !j.Spec.Floor && (v.Precision > 0 || v.AutoPaths && judged)
 }
 
 // FirstStage returns the paths that a job that grows starts from, which are a power of two, and otherwise 0.
