@@ -54,6 +54,44 @@ func (s *System) StartPull() [][]float64 {
 	return pulls
 }
 
+// StartSwing is StartPull for the variance of direction·θ, which is off its smooth course by α² times this. It is
+// the variance of the sum of k updates at θ₀, less its steady growth. A trace is taken as empty.
+func (s *System) StartSwing(direction []float64) []float64 {
+	base := s.Base
+	if base.StationaryStart {
+		return nil
+	}
+	u := base.Update
+	moves, drift := make([]float64, len(u.Transitions)), 0.0
+	for e, t := range u.Transitions {
+		x := slices.Clone(base.Initial)
+		u.Step(x, u.NewMemory(), 1, e, 0)
+		moves[e] = floats.Dot(direction, floats.SubTo(x, x, base.Initial))
+		drift += base.Stationary[t.From] * t.Probability * moves[e]
+	}
+	floats.AddConst(-drift, moves)
+
+	var variances []float64
+	var mean, square float64
+	sums, next := make([]float64, base.N), make([]float64, base.N) // E[the sum; Sₖ = s]
+	for _, law := range base.startLaws(2 * len(moves)) {
+		variances = append(variances, square-mean*mean)
+		clear(next)
+		for e, t := range u.Transitions {
+			next[t.To] += t.Probability * (sums[t.From] + law[t.From]*moves[e])
+			mean += t.Probability * law[t.From] * moves[e]
+			square += t.Probability * (2*sums[t.From] + law[t.From]*moves[e]) * moves[e]
+		}
+		sums, next = next, sums
+	}
+	last := len(variances) - 1
+	growth := (variances[last] - variances[last/2]) / float64(max(last-last/2, 1))
+	for k := range variances {
+		variances[k] -= growth * float64(k)
+	}
+	return variances
+}
+
 // turningPoints returns the steps at which the coordinates that swing most are highest and lowest,
 // unless that is where they end.
 func turningPoints(pulls [][]float64) []int {

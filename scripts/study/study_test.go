@@ -20,3 +20,15 @@ func TestAFewHardProblemsRefuteNothing(t *testing.T) {
 		t.Errorf("\n%s", found)
 	}
 }
+
+// On this cycle of 21 states, the gap in the variance spikes at step 266, which is not recorded.
+func TestTheIntervalCoversAVarianceThatSpikesBetweenRecordedSteps(t *testing.T) {
+	set, err := family{"cycle", cycle}.trial(1, 79).run(t.Context(),
+		"tests=[var(theta1)]", "models=[sde]", "stepsizes=[2^-13]", "paths=4096", "floor=false")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if w := set.WeakErrors[0]; *w.Error+3**w.Stderr > *w.Exact || *w.High < *w.Exact {
+		t.Errorf("the error is %g ± %g and at most %g, and exactly %g", *w.Error, *w.Stderr, *w.High, *w.Exact)
+	}
+}

@@ -78,8 +78,6 @@ func (s series) adviseSimulated(j judgement) advice {
 		return advice{paths: &paths, reason: because(tables.ReasonPaths, "%s; about %s paths would settle it", s.state(j), pathsText(paths))}
 	case paths > 0:
 		return advice{paths: &paths, reason: because(tables.ReasonPaths, "%s; it would take at least %s paths", s.state(j), pathsText(paths))}
-	case s.stoppedLaw() && j.fit != nil:
-		return advice{reason: notComputed("no order can be refuted on the law of stopped paths, which lie within a step of the edge")}
 	case !obstacle.none() && (usable < estimators.MinPoints || grid[len(grid)-1].peak == nil):
 		return s.blockedBy(obstacle, j)
 	case usable < estimators.MinPoints:
@@ -87,7 +85,8 @@ func (s series) adviseSimulated(j judgement) advice {
 	case usable-lost < estimators.MinPoints:
 		return advice{reason: reason{tables.ReasonRounding, "the simulated errors are within rounding"}}
 	case j.fit == nil:
-		return advice{reason: reason{tables.ReasonNoErrorBar, "the errors are too small beside the noise and the biases for any number of paths"}}
+		return advice{reason: reason{tables.ReasonNoErrorBar,
+			"the intervals are too wide, from noise, the integrator or peaks between the recorded steps, to say how many paths would help"}}
 	}
 	if j.doubt == estimators.Noisy { // but paths would not help
 		j.doubt = estimators.Bending

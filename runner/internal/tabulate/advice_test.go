@@ -59,6 +59,11 @@ func TestATraceWithoutNoisePassesTheSelfCheck(t *testing.T) {
 		"paths=256", "stepsizes=[0.05, 0.025, 0.0125]", "horizon=1"))
 }
 
+func TestANoiseThatIsZeroButForRoundingPassesTheSelfCheck(t *testing.T) {
+	const cycle = "problem: {transitions: [[0, 1, 0], [0, 0, 1], [1, 0, 0]], rewards: [0.3, -0.7, 1.1], features: [[0.4], [0.9], [3]], discount: 0.9}"
+	requireAgreement(t, run(t, cycle, "algorithm=etd", "initial=fixed-point", "stepsizes=[2^-11]", "steps=1", "paths=256", "floor=false"))
+}
+
 func TestBairdsExampleHasAnOrderButNoFloor(t *testing.T) {
 	set := run(t, "problem: baird", "models=[sde]", "paths=0", "tests=[theta1]")
 	for _, r := range set.Rates {

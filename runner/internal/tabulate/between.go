@@ -11,7 +11,7 @@ import (
 
 // rises returns, for each recorded step, how much larger than there the gap can be before the next one.
 // The gap is a smooth curve, whose bulge its neighbours show, less the pull of the chain's start, which the theory gives.
-func (c *cell) rises(test *observable.Test, steps []int, gaps []estimators.Estimate) []float64 {
+func (c *cell) rises(test int, steps []int, gaps []estimators.Estimate) []float64 {
 	pull, rises := c.pullOn(test), make([]float64, len(steps))
 	for i := range len(steps) - 1 {
 		if steps[i+1] == steps[i]+1 {
@@ -65,14 +65,17 @@ func leaps(steps []int, probabilities []estimators.Estimate) bool {
 // A pull is what the chain's start adds to a gap at each step, for as long as the chain is followed.
 type pull []float64
 
-func (c *cell) pullOn(test *observable.Test) pull {
-	if test.Kind != observable.Mean || c.System.ByEpisode {
-		return nil
-	}
-	var p pull
-	gradient := test.Gradient(c.System.Base.Initial)
-	for _, vector := range c.startPull() {
-		p = append(p, -c.alpha*floats.Dot(gradient, vector))
+func (c *cell) pullOn(i int) (p pull) {
+	switch test := c.Tests[i]; test.Kind {
+	case observable.Mean:
+		gradient := test.Gradient(c.System.Base.Initial)
+		for _, vector := range c.startPull() {
+			p = append(p, -c.alpha*floats.Dot(gradient, vector))
+		}
+	case observable.Variance:
+		for _, swing := range c.startSwing[i]() {
+			p = append(p, c.alpha*c.alpha*swing)
+		}
 	}
 	return p
 }

@@ -65,6 +65,7 @@ func compare(td, other observation, test int) comparison {
 	if p.peak != nil {
 		p.note = joinNotes(c.missedPeak(other.process, test, p.exact), c.plan.Schemes[other.process].Note)
 	}
+	p.note = joinNotes(p.note, c.caution(model.TD))
 	return p
 }
 
@@ -96,7 +97,7 @@ func largestGap(td, other observation, test, paths int, rounding float64) (*esti
 	if math.IsNaN(largest(curve.Shift)) {
 		curve.Shift, curve.Bias = nil, rounding+unknownSchemeBias*size
 	}
-	curve.Rise = c.rises(c.Tests[test], c.steps[first:], curve.Points)
+	curve.Rise = c.rises(test, c.steps[first:], curve.Points)
 	peak := curve.Peak()
 	peak.Index += first
 	return &peak, reason{}

@@ -64,7 +64,8 @@ func (r *Results) worthDeepening(key seriesKey) bool {
 	all = append(all, r.deeper[key]...)
 	last := all[len(all)-1].exact
 	helps := last.Max > 0 || slices.Contains([]exact.Kind{exact.Overflow, exact.NotTruncated, exact.TooCostly}, last.Reason.Kind)
-	return helps && !r.newSeries(key, all).judgeExact().settled()
+	j := r.newSeries(key, all).judgeExact()
+	return helps && !j.settled() && j.moot.none()
 }
 
 func (r *Results) highestDegree(keys []seriesKey) (degree int) {

@@ -45,6 +45,22 @@ func TestLawsThatAreAlikeGiveNoResolvedDistance(t *testing.T) {
 	}
 }
 
+func TestALawLostInNoiseAsksForPaths(t *testing.T) {
+	set := run(t, threeState, "tests=[law(theta1)]", "models=[sde]", "stepsizes={from: 2^-4, to: 2^-7}", "paths=1024")
+	if r := rate(t, set, "sde", "law(theta1)", tables.Simulated); r.Reason != tables.ReasonPaths {
+		t.Errorf("got %+v", r)
+	}
+}
+
+// With k₀ fixed, a few early steps carry the noise at every α, and the law never becomes normal.
+func TestAScheduleThatCountsStepsRefutesNothing(t *testing.T) {
+	set := run(t, threeState,
+		"schedule={power: 1, steps: 1}", "tests=[skew(theta1)]", "models=[sde]", "stepsizes={from: 2^-7, to: 2^-10}", "horizon=1", "paths=0")
+	r := rate(t, set, "sde", "skew(theta1)", tables.Exact)
+	requireVerdict(t, r, "unresolved")
+	requireNear(t, "the order", r.Order, 0, 0.1)
+}
+
 func TestSkewnessHasTheWrongSignAndOrderOneHalf(t *testing.T) {
 	set := run(t, threeState, "tests=[skew(theta1)]", "models=[sde]", "stepsizes={from: 2^-5, to: 2^-8}", "paths=4096")
 	requireNear(t, "TD's skewness", moment(t, set, "td", "skew(theta1)", 0x1p-8, 2048).Exact, 0.86/16, 0.002)

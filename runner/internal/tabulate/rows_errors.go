@@ -79,10 +79,12 @@ func (s series) row(source string, j judgement, advise func(judgement) advice) t
 	switch {
 	case j.verdict == estimators.Vanishing:
 		row.Note = "the exact error is 0, so it has no order"
+	case !j.moot.none():
+		row.Reason, row.Note = j.moot.code, j.moot.words
 	case j.verdict == estimators.Unresolved:
 		a := advise(j)
 		row.Reason, row.Note, row.PathsNeeded, row.AlphaNeeded = a.code, a.words, a.paths, a.alpha
-	case !s.System.Schedule.Constant() && s.System.Schedule.Time == 0:
+	case s.scheduleCountsSteps():
 		row.Note = "the schedule counts steps, so the run's time shrinks with α, and so does any error; " +
 			"give its time instead to tell models apart"
 	}

@@ -24,7 +24,7 @@ func (t *tabulation) addMoments(o observation, i int) {
 	test := t.Tests[i]
 	exact, whyExact := o.exactCurve(o.process, i)
 	bias, whyBias := o.schemeBias(o.process, i)
-	t.check.addCurve(o, i, exact, bias)
+	caution := t.caution(o.process)
 	for step, r := range o.curves[i] {
 		shown := r.shown()
 		row := tables.Moment{
@@ -39,7 +39,7 @@ func (t *tabulation) addMoments(o observation, i int) {
 		if o.sums != nil {
 			row.Stopped, row.Diverged = new(int64(o.sums.Stopped(step))), new(int64(o.sums.Diverged(step)))
 		}
-		row.Note = t.notes.join(r.doubt.words, cancelled, whyExact.unless(row.Exact), whyBias.unless(row.SchemeBias))
+		row.Note = t.notes.join(r.doubt.words, caution, cancelled, whyExact.unless(row.Exact), whyBias.unless(row.SchemeBias))
 		t.set.Moments = append(t.set.Moments, row)
 	}
 }

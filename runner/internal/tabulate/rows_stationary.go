@@ -31,7 +31,7 @@ func (t *tabulation) addStationary(c *cell, process model.Process, sums Sums) {
 			row.Low, row.High = known(r.Low+test.Offset), known(r.High+test.Offset)
 		}
 		if !c.floor(process, i).Absent() {
-			row.Note = joinNotes(row.Note, whyExact.unless(row.Exact))
+			row.Note = joinNotes(row.Note, t.caution(process), whyExact.unless(row.Exact))
 		}
 		if i < len(t.FloorTests)-1 {
 			t.set.Stationary = append(t.set.Stationary, row)

@@ -17,10 +17,13 @@ type selfCheck struct {
 }
 
 // addCurve compares a process's means with the exact means of its integrator, from the first step on.
-func (c *selfCheck) addCurve(o observation, test int, exact, bias []float64) {
+// The recursion's paths set the scale of rounding, since a model's may not move at all.
+func (c *selfCheck) addCurve(o, td observation, test int) {
 	if o.paths() < 2 {
 		return
 	}
+	exact, _ := o.exactCurve(o.process, test)
+	bias, _ := o.schemeBias(o.process, test)
 	first := max(1, o.firstCompared(test))
 	expected := make([]float64, len(exact)-first)
 	for i := range expected {
@@ -30,7 +33,8 @@ func (c *selfCheck) addCurve(o observation, test int, exact, bias []float64) {
 	name := func(i int) string {
 		return fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, o.alpha, o.steps[first+i])
 	}
-	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t.Degree), o.rounding(test, o)+o.exactRounding(t))
+	slack := o.rounding(test, o, td) + o.exactRounding(t)
+	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t.Degree), slack)
 }
 
 // addStationary compares the time average of a floor test with its exact value.

@@ -56,6 +56,7 @@ type judgement struct {
 	verdict estimators.Verdict
 	doubt   estimators.Doubt
 	fit     *estimators.Fit // nil with too few resolved stepsizes
+	moot    reason          // why its low order counts for nothing
 }
 
 func (j judgement) settled() bool { return j.verdict != estimators.Unresolved }
@@ -103,8 +104,8 @@ func (s series) judge(points []estimators.Point) judgement {
 	}
 	j := judgement{fit: &fit}
 	j.verdict, j.doubt = fit.Judge(s.expected, s.refutableFrom[s.key.test]())
-	if j.verdict == estimators.Inconsistent && s.stoppedLaw() {
-		j.verdict = estimators.Unresolved
+	if fit.High < s.expected-estimators.Slack && !s.irrefutable().none() {
+		j.verdict, j.moot = estimators.Unresolved, s.irrefutable()
 	}
 	if j.verdict == estimators.Inconsistent && s.underPrediction(fit.Points[0]) {
 		j.verdict, j.doubt = estimators.Unresolved, estimators.Bending
@@ -112,9 +113,22 @@ func (s series) judge(points []estimators.Point) judgement {
 	return j
 }
 
-// stoppedLaw reports whether the test sees the shape of a law that a radius has stopped. Stopped
-// paths lie within a step of the edge, and on that scale no diffusion resembles the recursion.
-func (s series) stoppedLaw() bool { return s.Radius > 0 && s.Tests[s.key.test].Kind.Distributional() }
+// irrefutable says why a low order counts for nothing at any stepsize, if it does.
+func (s series) irrefutable() reason {
+	ofLaw := s.Tests[s.key.test].Kind.Distributional()
+	switch {
+	case ofLaw && s.Radius > 0:
+		return notComputed("no order is expected of the law of stopped paths, which lie within a step of the edge")
+	case s.scheduleCountsSteps() && (ofLaw || s.key.model == model.SDE):
+		return notComputed("no order is expected under a schedule that counts steps; give its time instead")
+	}
+	return reason{}
+}
+
+// scheduleCountsSteps reports whether the stepsize decays in a number of steps that does not grow as α falls.
+func (r *Results) scheduleCountsSteps() bool {
+	return !r.System.Schedule.Constant() && r.System.Schedule.Time == 0
+}
 
 // underPrediction reports whether an error is still under its leading term, which higher ones partly cancel.
 func (s series) underPrediction(point estimators.Point) bool {
@@ -126,7 +140,7 @@ func (s series) underPrediction(point estimators.Point) bool {
 func (s series) likelySizes() (sizes []float64, exact bool) {
 	var best *comparison
 	for i, p := range s.points {
-		if p.peak != nil && p.peak.Resolved() && (best == nil || p.peak.Stderr/p.peak.Value < best.peak.Stderr/best.peak.Value) {
+		if p.peak != nil && (best == nil || p.peak.Low*best.peak.High > best.peak.Low*p.peak.High) {
 			best = &s.points[i]
 		}
 	}
@@ -136,10 +150,8 @@ func (s series) likelySizes() (sizes []float64, exact bool) {
 		case p.peak == nil:
 		case !math.IsNaN(p.exact.Max):
 			sizes[i] = p.exact.Max
-		case best == nil:
-			sizes[i], exact = max(p.peak.Value-p.peak.Lift, p.peak.Low), false
 		default:
-			line := best.peak.Value * math.Pow(p.alpha/best.alpha, s.expected)
+			line := max(best.peak.Value-best.peak.Lift, best.peak.Low) * math.Pow(p.alpha/best.alpha, s.expected)
 			sizes[i], exact = min(max(line, p.peak.Low), p.peak.High), false
 		}
 	}

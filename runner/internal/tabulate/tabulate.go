@@ -27,7 +27,8 @@ type Results struct {
 	// These are worked out when first needed.
 	jumps         func() map[*observable.Test]jumpRanking
 	startPull     func() [][]float64
-	refutableFrom []func() float64 // by test
+	startSwing    []func() []float64 // by test
+	refutableFrom []func() float64   // by test
 	unstableFrom  map[momentKey]func() float64
 }
 
@@ -53,6 +54,9 @@ func New(v *plan.Variant, inspection *inspect.Inspection) *Results {
 		r.cells = append(r.cells, c)
 	}
 	for _, test := range v.Tests {
+		r.startSwing = append(r.startSwing, sync.OnceValue(func() []float64 {
+			return v.System.StartSwing(test.Gradient(v.System.Base.Initial))
+		}))
 		r.refutableFrom = append(r.refutableFrom, sync.OnceValue(func() float64 { return v.RefutableFrom(test) }))
 	}
 	r.unstableFrom = r.momentLimits()
@@ -82,10 +86,10 @@ func (r *Results) Rows(sums Sums) *tables.Set {
 	comparisons := map[seriesKey][]comparison{}
 	for _, c := range r.cells {
 		td := c.observe(model.TD, sums)
-		t.addProcess(td, sums)
+		t.addProcess(td, td, sums)
 		for _, process := range r.Models {
 			other := c.observe(process, sums)
-			t.addProcess(other, sums)
+			t.addProcess(other, td, sums)
 			for test := range r.Tests {
 				key := seriesKey{process, test}
 				comparisons[key] = append(comparisons[key], compare(td, other, test))
@@ -123,13 +127,14 @@ func (r *Results) emptySet() *tables.Set {
 // fitsOrders is false with a fixed number of steps or episodes, when the horizon moves with α.
 func (r *Results) fitsOrders() bool { return r.Horizon > 0 }
 
-// addProcess adds the rows that are about one process alone.
-func (t *tabulation) addProcess(o observation, sums Sums) {
+// addProcess adds the rows that are about one process alone. td is the recursion in the same cell.
+func (t *tabulation) addProcess(o, td observation, sums Sums) {
 	for i, test := range t.Tests {
 		if test.Kind == observable.Law {
 			t.addDistribution(o, i)
 		} else {
 			t.addMoments(o, i)
+			t.check.addCurve(o, td, i)
 		}
 	}
 	t.addCovariances(o)

@@ -49,6 +49,14 @@ func (s sample) heavyTail(test *observable.Test) reason {
 	return reason{}
 }
 
+// caution returns what holds for all of a process's values, simulated and exact alike.
+func (r *Results) caution(process model.Process) string {
+	if process.Discrete() && r.System.Base.TraceCanExplode() {
+		return "the trace is unbounded, so this leaves out the ever rarer runs that dominate the true mean of a long run"
+	}
+	return ""
+}
+
 // lastingStepsize returns the largest stepsize that is in use at the end of the run.
 func (c *cell) lastingStepsize() float64 {
 	alpha := c.System.Schedule.Stepsize(c.alpha, c.last())
