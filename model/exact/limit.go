@@ -68,7 +68,7 @@ func (l *limitSearch) find() (limit float64, known bool) {
 }
 
 func (l *limitSearch) try(alpha float64) trial {
-	const remembered = 6
+	const remembered = 3
 	l.alpha = alpha
 	if l.degree%2 == 1 {
 		return trial{alpha, l.stability(l.degree, l.work), math.NaN(), nil}
@@ -87,9 +87,10 @@ func (l *limitSearch) try(alpha float64) trial {
 // Stability, once lost, can come back, so it climbs as finely as it can afford.
 // For sde and iid it cannot come back: α only scales the noise.
 func (l *limitSearch) bracket() (low, high trial) {
+	const coarseRatio, flatMargin = 1.5, 0.02 // a margin that moves by under that share as α doubles is far from 0
 	ratio, start := 2.0, 0.5/l.system.StepNorm() // a trial far past the limit is the costliest
 	if l.process.Discrete() || l.process.CorrectsDrift() {
-		ratio, start = 1.5, 1/(8*float64(l.degree)*l.system.Mixing().Scale*l.system.StepNorm())
+		ratio, start = coarseRatio, 1/(8*float64(l.degree)*l.system.Mixing().Scale*l.system.StepNorm())
 		if l.solveCost(l.degree) < 1e5 {
 			ratio = 1.1
 		}
@@ -105,15 +106,19 @@ func (l *limitSearch) bracket() (low, high trial) {
 			return low, low
 		}
 	}
-	for {
-		high = l.try(low.alpha * ratio)
+	for stride := ratio; ; {
+		high = l.try(low.alpha * stride)
 		if high.verdict != stable || high.alpha*l.system.NormA > neverLost {
 			return low, high
 		}
-		low = high
-		if low.alpha*l.system.NormA > 64 {
-			ratio = 8
+		stride = ratio
+		switch flat := math.Abs(high.margin/low.margin-1) < flatMargin*(high.alpha/low.alpha-1); {
+		case high.alpha*l.system.NormA > 64:
+			stride = 8
+		case flat && ratio == coarseRatio:
+			stride = 4
 		}
+		low = high
 	}
 }
 
