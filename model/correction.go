@@ -5,6 +5,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // Correction returns C = Σ πₑW(s′)Gₑ, the drift that the recursion gains, per unit of α,
@@ -49,25 +50,48 @@ func (u *Update) coordinate(parts []Part, e, i int) (total float64) {
 	return total
 }
 
-// correctionByCoordinate sums, over i, column i of W(s′) times row i of Hₑ.
+// correctionByCoordinate sums, over i, column i of W(s′) times row i of Hₑ. It solves
+// for several i at once, since a narrow table takes as long as one that fills a tile.
 func (s *System) correctionByCoordinate() *mat.Dense {
-	u, c, row := s.Update, mat.NewDense(s.D, s.D+1, nil), make([]float64, s.D+1)
-	for i := range s.D {
-		w := mat.NewDense(s.N, s.D, nil)
+	c, together := mat.NewDense(s.D, s.D+1, nil), max(1, vec.Lanes/s.D)
+	for first := 0; first < s.D; first += together {
+		count := min(together, s.D-first)
+		w := mat.NewDense(s.N, count*s.D, nil)
 		for k, state := range s.mean.state {
-			floats.AddScaled(w.RawRowView(state), s.mean.slopes.At(k, i), s.mean.directions.RawRowView(k))
-		}
-		arrivals := mat.NewDense(s.N, s.D+1, nil)
-		for _, term := range u.Terms {
-			for e, t := range s.transitions {
-				if weight := s.flow(e) * u.coordinate(term.Write, e, i); weight != 0 {
-					floats.AddScaled(arrivals.RawRowView(t.To), weight, u.linearMap(row, term, e))
-				}
+			for j, slope := range s.mean.slopes.RawRowView(k)[first:][:count] {
+				floats.AddScaled(w.RawRowView(state)[j*s.D:][:s.D], slope, s.mean.directions.RawRowView(k))
 			}
 		}
-		c.Add(c, linalg.Product(s.SolvePoisson(w).T(), arrivals))
+		s.SolvePoisson(w)
+		for j, arrivals := range s.arrivals(first, count) {
+			linalg.AddProduct(c, 1, w.Slice(0, s.N, j*s.D, (j+1)*s.D).T(), arrivals)
+		}
 	}
 	return c
+}
+
+// arrivals returns, for some coordinates i from first on, the table of Σ πₑ·(row i of Hₑ) over the transitions into each state.
+func (s *System) arrivals(first, count int) []*mat.Dense {
+	u, row, tables := s.Update, make([]float64, s.D+1), make([]*mat.Dense, count)
+	for j := range tables {
+		tables[j] = mat.NewDense(s.N, s.D+1, nil)
+	}
+	for _, term := range u.Terms {
+		for e, t := range s.transitions {
+			var read []float64 // found only if it is needed, which with sparse features is seldom
+			for j, table := range tables {
+				weight := s.flow(e) * u.coordinate(term.Write, e, first+j)
+				if weight == 0 {
+					continue
+				}
+				if read == nil {
+					read = u.linearMap(row, term, e)
+				}
+				floats.AddScaled(table.RawRowView(t.To), weight, read)
+			}
+		}
+	}
+	return tables
 }
 
 // correctionByState writes W(s′) as Σₖ Z(s′, stateₖ)·directionₖ·slopeₖᵀ, with Z the

@@ -87,7 +87,7 @@ func (l *limitSearch) try(alpha float64) trial {
 // Stability, once lost, can come back, so it climbs as finely as it can afford.
 // For sde and iid it cannot come back: α only scales the noise.
 func (l *limitSearch) bracket() (low, high trial) {
-	const coarseRatio, flatMargin = 1.5, 0.02 // a margin that moves by under that share as α doubles is far from 0
+	const coarseRatio, flatMargin = 1.5, 0.02    // a margin that moves by under that share as α doubles is far from 0
 	ratio, start := 2.0, 0.5/l.system.StepNorm() // a trial far past the limit is the costliest
 	if l.process.Discrete() || l.process.CorrectsDrift() {
 		ratio, start = coarseRatio, 1/(8*float64(l.degree)*l.system.Mixing().Scale*l.system.StepNorm())

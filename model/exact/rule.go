@@ -2,7 +2,6 @@ package exact
 
 import (
 	"math"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -23,17 +22,14 @@ type scaleRule struct {
 	system  *model.System
 	process model.Process
 	alpha   float64
-	rates   func() (discrepancy, growth float64) // ‖C − F²/2‖/‖A‖, and n
-}
-
-func newScaleRule(s *model.System, process model.Process, alpha float64) scaleRule {
-	rates := func() (float64, float64) { return discrepancy(s.Base), noiseGrowth(s.Base, process) }
-	return scaleRule{s, process, alpha, sync.OnceValues(rates)}
 }
 
 func (r scaleRule) stride(degree int) float64 {
-	a, pairs := speedOf(r.system), float64(max(degree, 2))/2
-	discrepancy, growth := r.rates()
+	type discrepancyKey struct{}
+	type growthKey struct{ model.Process }
+	s, a, pairs := r.system.Base, speedOf(r.system), float64(max(degree, 2))/2
+	discrepancy := model.Derived(s, discrepancyKey{}, func() float64 { return discrepancy(s) })
+	growth := model.Derived(s, growthKey{r.process}, func() float64 { return noiseGrowth(s, r.process) })
 	h := 0.2 * math.Sqrt(r.alpha*max(discrepancy, a)/pairs) / a
 	if growth > 0 {
 		h = min(h, 0.025*max(discrepancy, a/4)/(growth*pairs))

@@ -106,7 +106,7 @@ func (c *chooser) longestStride() float64 {
 func strideBelow(x float64) float64 { return model.PowerOfTwoBelow(max(x, finestStride)) }
 
 func (c *chooser) choose(ctx context.Context, process model.Process) Scheme {
-	rule := newScaleRule(c.System, process, c.Alpha)
+	rule := scaleRule{c.System, process, c.Alpha}
 	stride, bias := c.longestStride(), make([][]float64, len(c.Tests))
 	for t, test := range c.Tests {
 		bias[t] = unknowns(len(c.Steps))

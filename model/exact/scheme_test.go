@@ -94,7 +94,7 @@ func TestScaleRuleKeepsTheBound(t *testing.T) {
 		s := system(t, randomProblem(seeded(100+seed), 2+seed%13, 3, 1+seed%6), model.Setup{AtFixedPoint: seed%4 == 0})
 		r := request(t, s, 1/(s.NormA*float64(int(32)<<(seed%5))), 4/s.NormA, "sqerr", "var(theta1)")
 		r.Models = []model.Process{model.SDE}
-		mesh := model.NewMesh(r.Steps, newScaleRule(s, model.SDE, r.Alpha).stride(2))
+		mesh := model.NewMesh(r.Steps, (scaleRule{s, model.SDE, r.Alpha}).stride(2))
 		if share := worstShare(t, r, solved(t, r), model.SDE, mesh); share > biasBound {
 			t.Errorf("seed %d: the bias is %.3f of the weak error", seed, share)
 		}

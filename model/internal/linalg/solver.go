@@ -33,7 +33,7 @@ type Solver struct {
 	iterativeWork float64
 	// sweeps is how many terms of Σ(I − M)ᵏ reach rounding, or 0 if that takes many more than GMRES's
 	// products. The series serves many right sides in one pass over M.
-	sweeps  int
+	sweeps  func() int
 	series  func() *Compressed // I − M
 	factors func() (LU, bool)
 }
@@ -52,6 +52,7 @@ func NewSolver(rows []Sparse) (*Solver, bool) {
 		}
 		return Factorise(m)
 	})
+	s.sweeps = sync.OnceValue(s.countSweeps)
 	s.series = sync.OnceValue(func() *Compressed {
 		rest := make([]Sparse, n)
 		for i, row := range rows {
@@ -64,7 +65,7 @@ func NewSolver(rows []Sparse) (*Solver, bool) {
 	})
 	if n > alwaysDense {
 		if work, converged := s.iterate(s.probe(), false, probeShare*s.factorWork()); converged {
-			s.iterativeWork, s.sweeps = work, s.countSweeps(work)
+			s.iterativeWork = work
 			return s, true
 		}
 	}
@@ -82,9 +83,9 @@ func (s *Solver) probe() []float64 {
 }
 
 // countSweeps sums the series on the probe, until its terms are well under rounding or the work is spent.
-func (s *Solver) countSweeps(work float64) int {
+func (s *Solver) countSweeps() int {
 	term, image := s.probe(), make([]float64, len(s.rows))
-	for sweeps := 1; float64(sweeps)*s.entries*cost.LaneOp < work*cost.Stream && sweeps < mostProducts; sweeps++ {
+	for sweeps := 1; float64(sweeps)*s.entries*cost.LaneOp < s.iterativeWork*cost.Stream && sweeps < mostProducts; sweeps++ {
 		s.multiply(image, term)
 		floats.Sub(term, image)
 		if floats.Norm(term, math.Inf(1)) < fullTolerance/1000 {
@@ -114,11 +115,11 @@ func (s *Solver) Iterative() bool { return !math.IsInf(s.iterativeWork, 1) }
 
 // summed reports whether the series is the quicker iteration for that many right sides.
 func (s *Solver) summed(columns int) bool {
-	return s.sweeps > 0 && s.seriesWork(columns) < s.iterativeWork
+	return s.Iterative() && columns > 1 && s.sweeps() > 0 && s.seriesWork(columns) < s.iterativeWork
 }
 
 func (s *Solver) seriesWork(columns int) float64 {
-	return float64(s.sweeps) * StepCost(float64(len(s.rows)), s.entries, float64(columns)) / float64(columns) / cost.Stream
+	return float64(s.sweeps()) * StepCost(float64(len(s.rows)), s.entries, float64(columns)) / float64(columns) / cost.Stream
 }
 
 func (s *Solver) iterationWork(columns int) float64 {
@@ -154,7 +155,7 @@ func (s *Solver) SolveTransposed(b *mat.Dense) { s.solve(b, true) }
 func (s *Solver) solve(b *mat.Dense, transposed bool) {
 	n, columns := b.Dims()
 	if !transposed && s.summed(columns) && s.iterates(columns) {
-		s.series().Iterate(b, b, s.sweeps) // M⁻¹b = Σ(I − M)ᵏb
+		s.series().Iterate(b, b, s.sweeps()) // M⁻¹b = Σ(I − M)ᵏb
 		return
 	}
 	done := 0
