@@ -71,7 +71,7 @@ func (l *limitSearch) try(alpha float64) trial {
 	const remembered = 3
 	l.alpha = alpha
 	if l.degree%2 == 1 {
-		return trial{alpha, l.stability(l.degree, l.work), math.NaN(), nil}
+		return trial{alpha, l.settleStability(l.degree, l.work), math.NaN(), nil}
 	}
 	t := l.evenStability(l.degree, l.solutions, l.work.part(0.5))
 	if t.verdict != undecided && finite(t.margin) {

@@ -35,33 +35,53 @@ type stabilityKey struct {
 	degree  int
 }
 
-// quickStability is the verdict that stableCap affords.
+// quickStability is the verdict that stableCap affords for each degree that it rests on.
 func (p dynamics) quickStability(degree int) verdict {
 	return model.Derived(p.system, stabilityKey{p.process, p.alpha, degree}, func() verdict {
 		p.frame = p.private() // so that what it may spend does not depend on what was worked out before
-		return p.settleStability(degree, newAllowance(context.Background(), stableCap))
+		return p.stability(degree, newAllowance(context.Background(), stableCap), p.quickStability)
 	})
 }
 
-// settleStability is stability for any update. With a trace, two truncations must agree.
+// settleStability is the verdict that some work affords for all those degrees together.
 func (p dynamics) settleStability(degree int, work *allowance) verdict {
+	return p.stability(degree, work, func(other int) verdict { return p.settleStability(other, work) })
+}
+
+// stability tries a sufficient condition, then the lower degrees, whose instability spreads
+// upwards, and then the exact tests. ofDegree gives the verdict on another degree.
+func (p dynamics) stability(degree int, work *allowance, ofDegree func(int) verdict) verdict {
 	switch {
 	case !p.system.Stable && degree > 0:
 		return unstable
 	case p.alwaysStable(degree):
 		return stable
-	case !p.hasTrace():
-		return p.stability(degree, work)
+	case degree%2 == 1:
+		return p.oddStability(degree, work, ofDegree)
+	case p.hasTrace():
+		return p.stabilityWithTrace(degree, work)
+	case !p.isDefined():
+		return undecided
+	case p.surelyStable(degree, work):
+		return stable
+	case ofDegree(degree-2) == unstable || p.explodes(degree, work):
+		return unstable
+	case !work.affords(p.solveCost(degree)):
+		return undecided
 	}
-	// An odd degree is stable if the next is, and is otherwise left open.
-	even, coarse := degree+degree%2, trial{}
-	for p.traceDegree = 2; p.traceDegree <= highestTraceDegree/2; p.traceDegree += 2 {
-		if !work.affords(p.solveCost(even)) || !p.isDefined() {
-			break
-		}
-		fine := p.evenStability(even, nil, work)
-		agree := fine.verdict == coarse.verdict && math.Abs(fine.margin-coarse.margin) <= marginAgreement*math.Abs(fine.margin)
-		if agree && (fine.verdict == stable || even == degree) {
+	return p.evenStability(degree, nil, work).verdict
+}
+
+// stabilityWithTrace is the verdict on an even degree on which two truncations agree.
+func (p dynamics) stabilityWithTrace(degree int, work *allowance) verdict {
+	coarse, second := trial{}, p
+	p.traceDegree, second.traceDegree = 2, 4
+	if !work.affords(p.solveCost(degree) + second.solveCost(degree)) { // one alone settles nothing
+		return undecided
+	}
+	for ; p.traceDegree <= highestTraceDegree/2 && work.affords(p.solveCost(degree)) && p.isDefined(); p.traceDegree += 2 {
+		fine := p.evenStability(degree, nil, work)
+		if fine.verdict == coarse.verdict && math.Abs(fine.margin-coarse.margin) <= marginAgreement*math.Abs(fine.margin) {
 			return fine.verdict
 		}
 		coarse = fine
@@ -81,27 +101,6 @@ func (p dynamics) isDefined() bool {
 func (p dynamics) alwaysStable(degree int) bool {
 	plainDrift := !p.process.Discrete() && !p.process.CorrectsDrift()
 	return degree < 1 || (plainDrift && (degree == 1 || !p.process.Random() || p.process.Frozen()))
-}
-
-// stability tries a sufficient condition, then the lower degrees, whose
-// instability spreads upwards, and then the exact tests.
-func (p dynamics) stability(degree int, work *allowance) verdict {
-	if !p.isDefined() {
-		return undecided
-	}
-	if p.alwaysStable(degree) || p.surelyStable(degree+degree%2, work) {
-		return stable
-	}
-	if degree%2 == 1 {
-		return p.oddStability(degree, work)
-	}
-	if p.stability(degree-2, work) == unstable || p.explodes(degree, work) {
-		return unstable
-	}
-	if !work.affords(p.solveCost(degree)) {
-		return undecided
-	}
-	return p.evenStability(degree, nil, work).verdict
 }
 
 // A trial is the outcome of the exact test at one stepsize.
@@ -203,19 +202,19 @@ func (m *monomials) momentMatrix(top []float64) *mat.Dense {
 	return matrix
 }
 
-// oddStability has no cone to work with. It takes powers where they are
-// affordable, and otherwise the verdict of the degrees on either side.
-func (p dynamics) oddStability(degree int, work *allowance) verdict {
-	if below := p.stability(degree-1, work); below != stable {
+// oddStability has no cone to work with. It takes the verdict of the degrees on
+// either side, and between those powers where they are affordable.
+func (p dynamics) oddStability(degree int, work *allowance, ofDegree func(int) verdict) verdict {
+	switch {
+	case ofDegree(degree+1) == stable:
+		return stable
+	case p.hasTrace() || !p.isDefined():
+		return undecided
+	}
+	if below := ofDegree(degree - 1); below != stable {
 		return below
 	}
-	if v := p.powerStability(degree, work); v != undecided {
-		return v
-	}
-	if p.stability(degree+1, work) == stable {
-		return stable
-	}
-	return undecided
+	return p.powerStability(degree, work)
 }
 
 // powerStability squares the matrix of a step on the top degree until it has
