@@ -23,6 +23,7 @@ func (r *Results) Conclude(ctx context.Context, workers *pool.Pool) error {
 func (r *Results) deepen(ctx context.Context) error {
 	smallest := r.cells[len(r.cells)-1]
 	alpha, budget := smallest.alpha, deepeningBudgets*smallest.plan.ExactBudget()
+	skipped := false // the last stepsize
 	for range mostHalvings {
 		open := slices.DeleteFunc(r.seriesKeys(), func(key seriesKey) bool { return !r.worthDeepening(key) })
 		alpha /= 2
@@ -35,8 +36,12 @@ func (r *Results) deepen(ctx context.Context) error {
 			}
 		}
 		request, places := r.requestFor(open, alpha)
+		next, _ := r.requestFor(open, alpha/2)
 		cost := exact.SolveCost(request)
-		if cost > budget { // a smaller stepsize can cost less, once the moments can leap over many steps
+		flat := exact.SolveCost(next) < 1.5*cost
+		// A smaller stepsize can cost less, once the moments can leap over many steps.
+		skipped = cost > budget || cost > costlyHalving && !skipped && flat
+		if skipped {
 			continue
 		}
 		budget -= cost

@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -82,6 +83,19 @@ func (r *Results) momentLimits() map[momentKey]func() float64 {
 		}
 	}
 	return limits
+}
+
+// tailTasks work out beside the paths what the doubts will ask for.
+func (r *Results) tailTasks() (tasks []pool.Task) {
+	if r.Paths[model.TD] > 0 {
+		tasks = append(tasks, pool.Do(func() { r.jumps() }))
+	}
+	for key, limit := range r.unstableFrom {
+		if r.Paths[key.process] > 0 && key.process.Random() && key.degree > 0 && r.Radius == 0 {
+			tasks = append(tasks, pool.Do(func() { limit() }))
+		}
+	}
+	return tasks
 }
 
 func (r *Results) momentLimit(key momentKey) float64 {

@@ -38,7 +38,7 @@ func (r *Results) Tasks() (early, late []pool.Task) {
 		}
 	}
 	slices.Reverse(late) // the smallest stepsize takes longest, so it goes first
-	return early, late
+	return early, append(late, r.tailTasks()...)
 }
 
 func (c *cell) solve(ctx context.Context) (err error) {

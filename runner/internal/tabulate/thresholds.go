@@ -46,6 +46,8 @@ const (
 	mostHalvings, mostExactSteps = 64, 1 << 52
 	// deepeningBudgets is what that may cost, in budgets of one exact computation.
 	deepeningBudgets = 2
+	// costlyHalving is the cost past which it takes every other stepsize, if they all cost about the same.
+	costlyHalving = 1 * cost.Second
 	// mostGrowth is the most by which paths grow in one round, since a verdict often comes sooner than planned.
 	mostGrowth = 4
 	// mostSimulatedSteps is the length of a path past which advice says that it is too long.
