@@ -30,6 +30,8 @@ const (
 	precisionCap = 64
 	pathsBudget  = 10 * cost.Second // of the recursion and the SDE
 	rivalBudget  = 1 * cost.Second  // of each other model
+	// longestDiffusion is the most that the fewest paths of the SDE may take.
+	longestDiffusion = 120 * cost.Second
 )
 
 // fillDefaults chooses what the user left out, from the problem's own scales.
@@ -185,30 +187,50 @@ func (s *solved) leadingCoordinate(horizon float64) int {
 	return leader + 1
 }
 
-// fillPaths gives fewer paths where they are costly, and none to a costly rival of the SDE. If stability alone has
-// made the default grid too fine for even the fewest, nothing is simulated.
+// fillPaths gives fewer paths where they are costly, and none to a costly rival of the SDE. On the
+// default grid, the recursion or the SDE gets none if even the fewest would make the run long.
 func (v *Variant) fillPaths(ownGrid bool) {
 	recursion, diffusion := v.pathCost(model.TD), 0.0
 	if v.System.NoModels() == nil && (v.Steps == 0 || slices.Contains(v.Models, model.SDE)) {
 		diffusion = v.pathCost(model.SDE)
 	}
-	paths := int(min(max(powerOfTwoBelow(pathsBudget/(recursion+diffusion)), fewestPaths), usualPaths))
-	if least := fewestPaths * recursion; ownGrid && v.AutoPaths && least > pathsBudget {
-		paths, v.AutoPaths = 0, false
-		v.Warnings = append(v.Warnings, fmt.Sprintf("nothing is simulated: the stepsizes at which this problem is stable are so small "+
-			"that %d paths would take about %s on one core; set paths to simulate them all the same", fewestPaths, cost.Roughly(least)))
+	affordable := func(pathCost float64) int {
+		return int(min(max(powerOfTwoBelow(pathsBudget/pathCost), fewestPaths), usualPaths))
+	}
+	paths := affordable(recursion + diffusion)
+	sdePaths := paths
+	switch {
+	case !ownGrid || !v.AutoPaths:
+	case fewestPaths*recursion > pathsBudget:
+		paths, sdePaths = 0, 0
+		v.leaveOut("nothing is simulated: the stepsizes at which this problem is stable are so small", recursion)
+	case fewestPaths*diffusion > longestDiffusion && slices.Contains(v.Models, model.SDE):
+		paths, sdePaths = affordable(recursion), 0
+		v.leaveOut("sde is not simulated: its noise is so costly", diffusion)
 	}
 	for _, process := range v.processes() {
 		if _, given := v.Paths[process]; given {
 			continue
 		}
-		v.Paths[process] = paths
-		if process != model.TD && process != model.SDE && process.Random() && float64(paths)*diffusion > rivalBudget {
+		switch {
+		case process == model.SDE:
+			v.Paths[process] = sdePaths
+		case process.Discrete() || !process.Random() || float64(paths)*diffusion <= rivalBudget:
+			v.Paths[process] = paths
+		default:
 			v.Paths[process] = 0
-		} else if v.Precision > 0 {
+		}
+		if v.Precision > 0 {
 			v.Paths[process] *= precisionCap
 		}
 	}
+}
+
+// leaveOut fixes the paths, so that a rerun leaves the same out, and says why.
+func (v *Variant) leaveOut(why string, pathCost float64) {
+	v.AutoPaths = false
+	v.Warnings = append(v.Warnings, fmt.Sprintf("%s that %d paths would take about %s on one core; set paths to simulate them all the same",
+		why, fewestPaths, cost.Roughly(fewestPaths*pathCost)))
 }
 
 // pathCost returns about the cost of one path of a process at every stepsize. A model's

@@ -10,12 +10,12 @@ import (
 )
 
 func TestCostlyProcessesGetFewerPaths(t *testing.T) {
-	small, large := only(t, "problem: three-state").Paths, only(t, "problem: {preset: random-walk, states: 199}", "tests=[sqerr]").Paths
+	small, large := only(t, "problem: three-state").Paths, only(t, "problem: {preset: random-walk, states: 99}", "tests=[sqerr]").Paths
 	if slices.Min(slices.Collect(maps.Values(small))) != usualPaths {
 		t.Errorf("three states got the paths %v", small)
 	}
 	if large[model.SDE] < fewestPaths || large[model.SDE] >= usualPaths || large[model.IID] != 0 || large[model.ODE] == 0 {
-		t.Errorf("199 states got the paths %v", large)
+		t.Errorf("99 states got the paths %v", large)
 	}
 }
 
@@ -32,6 +32,16 @@ func TestAGridTooFineToSimulateSaysSo(t *testing.T) {
 		t.Errorf("got the paths %v at %v, and the warnings %q", v.Paths, v.Stepsizes, v.Warnings)
 	}
 	if v := only(t, stiff, "paths=10"); v.Paths[model.TD] != 10 || len(v.Warnings) > 0 {
+		t.Errorf("got the paths %v, and the warnings %q", v.Paths, v.Warnings)
+	}
+}
+
+func TestAnSDETooCostlyToSimulateSaysSo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a large problem")
+	}
+	v := only(t, "problem: {preset: garnet, states: 800, branching: 40, dimension: 120}", "tests=[theta1]")
+	if v.Paths[model.SDE] != 0 || v.Paths[model.TD] == 0 || !strings.Contains(strings.Join(v.Warnings, ""), "sde is not simulated") {
 		t.Errorf("got the paths %v, and the warnings %q", v.Paths, v.Warnings)
 	}
 }
