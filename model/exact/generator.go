@@ -124,6 +124,10 @@ func (f *frame) modelMotion(process model.Process, m *monomials, alpha float64) 
 func (g *generator) adapter(s *model.System, process model.Process, alpha float64) func(model.Span) {
 	drift := sync.OnceValue(func() *model.Generator { return s.Generator(process, alpha) })
 	return func(span model.Span) {
+		g.strength = span.Squares / span.Time
+		if s.Iterate == model.Last && !process.CorrectsDrift() { // the drift is F at every stepsize
+			return
+		}
 		exponent := drift().Exponent(span)
 		for i := range g.drift {
 			row, coefficients := &g.drift[i], exponent.RawRowView(1+i)
@@ -134,7 +138,6 @@ func (g *generator) adapter(s *model.System, process model.Process, alpha float6
 				}
 			}
 		}
-		g.strength = span.Squares / span.Time
 	}
 }
 

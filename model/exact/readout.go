@@ -119,6 +119,10 @@ func (r readout) of(law *snapshot, scale float64) reading {
 	if r.kind == observable.Variance {
 		return reading{value: variance * scale * scale}
 	}
+	// Updates that cancel leave a variance of the size of the others' rounding, and a skewness would magnify it.
+	if variance < epsilon*law.widestSquare(r.parts[0]) {
+		variance = 0
+	}
 	return skewness(r.parts[0].Dot(law.raw), variance, r.parts[2].Dot(law.central)-first*(3*second-2*first*first))
 }
 

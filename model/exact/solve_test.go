@@ -314,3 +314,15 @@ func TestNoVarianceWithATraceOrOnACycle(t *testing.T) {
 		}
 	}
 }
+
+// GTD2's first step moves only w, so the average of θ₀ and θ₁ is sure.
+func TestNoSkewnessBeforeThetaHasMoved(t *testing.T) {
+	setup := model.Setup{Iterate: model.Average, Sampling: model.Sampling{Independent: true}, Initial: []float64{0.1, 0.1, 0.1}}
+	for seed := range 4 {
+		s := systemOf(t, randomProblem(seeded(seed), 4, 3, 3), algorithm.GTD2{Eta: 1}, setup)
+		skew := solved(t, request(t, s, 1.0/64, 7.0/64, "skew(theta1)")).Means[model.TD][0].Values
+		if !math.IsNaN(skew[2]) || math.IsNaN(skew[3]) {
+			t.Errorf("seed %d: %v", seed, skew)
+		}
+	}
+}

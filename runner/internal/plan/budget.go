@@ -24,7 +24,7 @@ const (
 	floorBudget, modelFloorBudget = 2 * cost.Second, 0.5 * cost.Second
 	// sweptFloorBudget is always affordable for one floor in a sweep.
 	sweptFloorBudget = 0.1 * cost.Second
-	// unwantedFloorBudget is for one exact floor in a simulation that has turned the floors off.
+	// unwantedFloorBudget is for one exact floor in a simulation that has turned the floors off, or goes by episode.
 	unwantedFloorBudget = 0.25 * cost.Second
 	// impossiblePath is the cost past which a floor is refused even when it is asked for.
 	impossiblePath = 1e5 * cost.Second
@@ -79,7 +79,8 @@ func (c *Cell) floorBudget(process model.Process) float64 {
 func (c *Cell) StationaryBudget() float64 {
 	v := c.Variant
 	budget := c.ExactBudget() / float64(len(v.Processes))
-	if v.Floor == experiment.Off && v.Exact == experiment.Auto && len(c.Jobs) > 0 {
+	why := v.NoFloor().Reason
+	if (why == FloorIsOff || why == NotByEpisode) && v.Exact == experiment.Auto && len(c.Jobs) > 0 {
 		return min(budget, unwantedFloorBudget)
 	}
 	return budget

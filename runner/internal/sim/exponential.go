@@ -16,7 +16,7 @@ import (
 // sums' rows have units of their own, and enter linearly.
 func exponential(k *vec.Kernel, exponent *mat.Dense, moving int, tolerance float64) flow {
 	size, _ := exponent.Dims()
-	m, norm := mat.DenseCopyOf(exponent.Slice(1, size, 0, 1+moving)), 0.0
+	m, norm := exponent.Slice(1, size, 0, 1+moving).(*mat.Dense), 0.0
 	for i := range moving {
 		norm = max(norm, floats.Norm(m.RawRowView(i)[1:], 1))
 	}
