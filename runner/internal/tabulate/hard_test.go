@@ -127,3 +127,31 @@ func TestABarelyMixingChainHasNoMixingTimeOfZero(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 }
+
+func TestAVarianceLostInRoundingPassesTheSelfCheck(t *testing.T) {
+	for _, text := range []string{
+		`{problem: {transitions: [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
+		    updates: {A: [[[1.48, -0.76], [0.68, 1.23]], [[0.23, -0.16], [0.66, 0.62]], [[0.96, -0.97], [0.22, 1.47]]],
+		              b: [[-0.89, -0.35], [-1.12, 1.21], [0.03, -0.75]]}},
+		  start: 0, initial: fixed-point, iterate: average, average_from: 0.9}`,
+		`{problem: {transitions: [[1]], rewards: -0.17, features: [[0.0265]], discount: 0.5, reward_noise: 0.5},
+		  algorithm: gtd2, iterate: extrapolated, average_from: 0.5}`,
+	} {
+		p := run(t, text, "stepsizes=[0.125, 0.0625]", "steps=50", "tests=var(theta1)", "paths=1500", "floor=false").Problems[0]
+		if *p.CheckTD == 0 || *p.CheckWorst > *p.CheckLimit {
+			t.Errorf("%s: %d values of TD; %g standard errors off at %s", text, *p.CheckTD, *p.CheckWorst, p.CheckWhere)
+		}
+	}
+}
+
+func TestRoundingHasNoSkewness(t *testing.T) {
+	// GTD2 leaves θ as it is for one step, so the average of two iterates is θ₀ on every path.
+	set := run(t, `{problem: {transitions: [[0, 1, 0], [0.5, 0, 0.5], [0.4, 0.6, 0]], rewards: [0.2, -0.8, 1], reward_noise: 0.5,
+		features: [[-0.46, 0.19, 2.15], [0.67, -0.64, 0.54], [-0.08, -1.12, 0.15]], discount: 0.9},
+		algorithm: gtd2, sampling: iid, iterate: average, initial: 0.1, stepsizes: 0.125, steps: 4,
+		tests: skew(theta1), paths: 1024, floor: false, models: [], variance_reduction: false}`)
+	still, moved := moment(t, set, "td", "skew(theta1)", 0.125, 2), moment(t, set, "td", "skew(theta1)", 0.125, 3)
+	if still.Mean != nil || moved.Mean == nil {
+		t.Errorf("at step 2 %+v, and at step 3 %+v", still, moved)
+	}
+}

@@ -128,8 +128,8 @@ func (o observation) means(i int) []reading {
 			}
 			return o.sums.Test(step, i)
 		})
-		if test.Kind == observable.Skewness && math.IsNaN(r.Mean) && o.unusable(step).none() {
-			r.doubt = notComputed(o.process.String() + " has no variance here, and so no skewness")
+		if test.Kind == observable.Skewness && o.unusable(step).none() && (math.IsNaN(r.Mean) || o.spreadsByRounding(test, step)) {
+			r = reading{unknown.Within(0), notComputed(o.process.String() + " has no variance here, and so no skewness")}
 		}
 		r.doubt = r.doubt.or(doubts[step]).or(o.skewedPower(test, r.Estimate))
 		curve[step] = r

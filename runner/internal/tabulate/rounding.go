@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 )
 
@@ -28,15 +29,40 @@ func (c *cell) rounding(test int, observations ...observation) float64 {
 	return share*size + expansionRounding(t, size) + shiftOf(t, c.System.Base.Initial, spread, share)
 }
 
-// exactRounding bounds what an exact value may be off by beyond that. With a trace the moments are not
-// centred on the mean path, so a variance is the difference of two squares of the size of θ₀ − θ*.
-func (c *cell) exactRounding(t *observable.Test) float64 {
-	if t.Kind != observable.Variance || c.System.Update.Trace == nil {
+// varianceRounding bounds what the simulated and the exact curve of a variance may differ by beyond that.
+func (c *cell) varianceRounding(t *observable.Test, exact []float64) float64 {
+	if t.Kind != observable.Variance {
 		return 0
 	}
-	start := c.System.Base.Initial
-	size := floats.Norm(t.Gradient(start), 2) * floats.Norm(start, 2)
-	return c.roundingShare() * size * size
+	// Paths that have no spread may still be pulled off θ* by their start.
+	start, share, pull := c.System.Base.Initial, c.roundingShare(), 0.0
+	for _, at := range c.startPull() {
+		pull = max(pull, c.alpha*largest(at))
+	}
+	bound := shiftOf(t, start, pull, share)
+	if c.System.Update.Trace != nil {
+		// The moments are not centred on the mean path, so a variance is the difference of two squares of the size of θ₀ − θ*.
+		size := floats.Norm(t.Gradient(start), 2) * floats.Norm(start, 2)
+		bound += share * size * size
+	}
+	if c.System.Iterate == model.Extrapolated {
+		// The twins' noise cancels at first, and takes digits with it.
+		bound += math.Sqrt(share) * largest(slices.DeleteFunc(slices.Clone(exact), math.IsNaN))
+	}
+	return bound
+}
+
+// spreadsByRounding reports whether the paths' values of a linear test differ only by the rounding of their coordinates.
+func (o observation) spreadsByRounding(t *observable.Test, step int) bool {
+	start := o.System.Base.Initial
+	deviation, size := 0.0, 0.0
+	for i, weight := range t.Gradient(start) {
+		if weight != 0 {
+			deviation += math.Abs(weight) * math.Sqrt(o.sums.Covariance(step, i, i).Mean)
+			size += math.Abs(weight * start[i])
+		}
+	}
+	return deviation <= 64*epsilon*size
 }
 
 // roundingShare is the relative rounding error of a path at the end of the run.

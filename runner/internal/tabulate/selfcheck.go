@@ -33,7 +33,7 @@ func (c *selfCheck) addCurve(o, td observation, test int) {
 	name := func(i int) string {
 		return fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, o.alpha, o.steps[first+i])
 	}
-	slack := o.rounding(test, o, td) + o.exactRounding(t)
+	slack := o.rounding(test, o, td) + o.varianceRounding(t, exact)
 	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t.Degree), slack)
 }
 
