@@ -155,3 +155,13 @@ func TestRoundingHasNoSkewness(t *testing.T) {
 		t.Errorf("at step 2 %+v, and at step 3 %+v", still, moved)
 	}
 }
+
+func TestRoundingRefutesNothing(t *testing.T) {
+	// There is no noise, and the exact variance is 1e-21.
+	set := run(t, `{problem: {transitions: [[1]], rewards: 0.01, features: [[-0.41]], discount: 0.9}, algorithm: {lambda: 1},
+		iterate: average, average_from: 0.9, schedule: {power: 0.6, time: 0.275}, stepsizes: {from: 2^-8, to: 2^-11}, horizon: 0.825,
+		tests: var(theta1), models: sde, paths: 0, floor: false}`)
+	if r := rate(t, set, "sde", "var(theta1)", tables.Exact); r.Verdict != "vanishing" && r.Reason != tables.ReasonRounding {
+		t.Errorf("got %+v", r)
+	}
+}

@@ -70,12 +70,19 @@ func (s series) vanishes() bool {
 // judgeExact gives the verdict on the exact errors.
 func (s series) judgeExact() judgement {
 	var points []estimators.Point
+	nearRounding := false // at the smallest stepsize
 	for _, p := range s.points {
 		if p.exact.Max > 0 {
 			points = append(points, estimators.Point{Alpha: p.alpha, Error: p.exact.Max})
+			nearRounding = p.exact.Max < roundingMargin*p.exact.Bound
 		}
 	}
-	return s.judge(points)
+	j := s.judge(points)
+	if j.verdict == estimators.Inconsistent && nearRounding {
+		j.verdict = estimators.Unresolved
+		j.moot = reason{tables.ReasonRounding, "the exact errors are too near their rounding to refute an order"}
+	}
+	return j
 }
 
 // judgeSimulated gives the verdict on the simulated errors. Noise can hide that their slopes still bend,

@@ -25,6 +25,8 @@ const (
 	riseMargin = 2
 	// largestLeap is the most that a probability may change between recorded steps for its gap to be seen there.
 	largestLeap = 0.5
+	// roundingMargin is how many times its estimated rounding an exact error must be to refute an order.
+	roundingMargin = 64
 	// burnInShift is how far the self-check lets a stationary mean be off, as a share of the size of θ − θ*.
 	burnInShift = 1e-4
 )
