@@ -15,10 +15,11 @@ var affineFactor = claim{
 	id: "affine-factor", source: "Prop. 3.2", assumes: a1a2,
 	statement: "Γ(θ) = B(θ)B(θ)ᵀ for a matrix B that is affine in θ, even where Γ is singular. " +
 		"It needs no more than d(d + 1) columns, and no more than two for each possible transition.",
-	measurement: "B is built once, and BBᵀ is compared with Γ at random θ over six decades of distance from θ*. The cases are the problem, " +
-		"and two built-in ones whose Γ is singular at every θ: dependent features, and five features with a single random transition.",
-	rule: "Holds if in every case ‖BBᵀ − Γ‖ is at most 1e-8 of the larger of Γ and the one-step covariance, and the number q of columns " +
-		"is within both bounds. Otherwise it fails.",
+	measurement: "B is built once, and BBᵀ is compared with Γ at random θ over six decades of distance from θ*. The cases are the " +
+		"problem, and two built-in ones whose Γ is singular at every θ: dependent features, and five features with a single random " +
+		"transition.",
+	rule: "Holds if in every case ‖BBᵀ − Γ‖ is at most 1e-8 of the larger of Γ and the one-step covariance, and the number q " +
+		"of columns is within both bounds. Otherwise it fails.",
 	x: axis{"‖θ − θ*‖", true}, y: axis{"relative error of BBᵀ", true},
 	test: testAffineFactor,
 }
@@ -58,7 +59,8 @@ func testAffineFactor(_ context.Context, s *study) (f finding, err error) {
 		if len(modes) > most {
 			f.conclude(fails, "On %s B has too many columns.", name)
 		}
-		counts = append(counts, fmt.Sprintf("%s has q = %d of at most %d, with Γ of rank %d in %d dimensions", name, len(modes), most, rank, system.D))
+		counts = append(counts, fmt.Sprintf("%s has q = %d of at most %d, with Γ of rank %d in %d dimensions",
+			name, len(modes), most, rank, system.D))
 	}
 	if !(worst <= factorTolerance) {
 		f.conclude(fails, "BBᵀ is not Γ.")

@@ -57,7 +57,8 @@ func reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options, 
 	for _, v := range e.Variants {
 		if other := departure(v.System); other != "" {
 			return nil, &experiment.Error{Variant: v.Name, Err: fmt.Errorf(
-				"reproduce tests the paper's claims, which are about on-policy TD(0), and this experiment has %s; remove that, or use tdsde run", other)}
+				"reproduce tests the paper's claims, which are about on-policy TD(0), and this experiment has %s; "+
+					"remove that, or use tdsde run", other)}
 		}
 	}
 	return runner.Publish(inputs(e), o, func() (*tables.Set, error) {

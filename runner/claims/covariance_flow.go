@@ -12,8 +12,9 @@ import (
 var covarianceFlow = claim{
 	id: "covariance-flow", source: "eq. (14)", assumes: a1a2,
 	statement: "Near θ* the covariance of the iterate at time t is α·Σₜ to leading order, where Σ′ = −AΣ − ΣAᵀ + Γ(θ*).",
-	measurement: "TD's variance over α, from θ₀ = θ*, at about 64 times and five stepsizes, exactly and by simulation. It is taken along the longest " +
-		"and the shortest axis of the stationary covariance, and along their diagonal. A miss is relative to the prediction at the horizon.",
+	measurement: "TD's variance over α, from θ₀ = θ*, at about 64 times and five stepsizes, exactly and by simulation. It is taken " +
+		"along the longest and the shortest axis of the stationary covariance, and along their diagonal. A miss is relative to the " +
+		"prediction at the horizon.",
 	rule: predictionRule,
 	x:    axis{"time t", false}, y: axis{"variance over α, at the smallest α", false},
 	test: testCovarianceFlow,

@@ -14,10 +14,11 @@ import (
 
 var errorFloor = claim{
 	id: "error-floor", source: "§3.1", assumes: a1a2a3,
-	statement: "For small α the mean squared error settles at α·tr(PΓ(θ*)), where AᵀP + PA = I. The variance along a direction v settles at " +
-		"α·vᵀΣv, where AΣ + ΣAᵀ = Γ(θ*).",
-	measurement: "TD's stationary squared error over α, and its variance over α along the longest and the shortest axis of Σ and along their diagonal. " +
-		"They are exact at five stepsizes a factor of 4 apart, and simulated at the two largest where that is affordable.",
+	statement: "For small α the mean squared error settles at α·tr(PΓ(θ*)), where AᵀP + PA = I. The variance along a direction v " +
+		"settles at α·vᵀΣv, where AΣ + ΣAᵀ = Γ(θ*).",
+	measurement: "TD's stationary squared error over α, and its variance over α along the longest and the shortest axis of Σ and " +
+		"along their diagonal. They are exact at five stepsizes a factor of 4 apart, and simulated at the two largest where that is " +
+		"affordable.",
 	rule: predictionRule,
 	x:    stepsizeAxis, y: axis{"stationary value over α", true},
 	test: testErrorFloor,
@@ -55,7 +56,8 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 			if at := slices.IndexFunc(set.Stationary, func(r tables.Stationary) bool { return r.Alpha == alpha && r.Test == test.Name }); at >= 0 {
 				row = set.Stationary[at]
 			}
-			r := reading{predicted: predicted[i], size: predicted[i], exact: values[i].Value / alpha, simulated: perAlpha(row.Mean, row.Stderr, alpha)}
+			r := reading{predicted: predicted[i], size: predicted[i], exact: values[i].Value / alpha}
+			r.simulated = perAlpha(row.Mean, row.Stderr, alpha)
 			readings = append(readings, r)
 			f.plotReading("td: "+names[i], alpha, r)
 		}
@@ -69,7 +71,8 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 	case total == reading{}:
 		return f, tooManyOps
 	case math.IsNaN(total.exact):
-		f.state("tr(PΓ(θ*)) is %.5g, and TD's simulated floor over α is %.4g ± %.2g.", predicted[0], total.simulated.Mean, 2*total.simulated.Stderr)
+		f.state("tr(PΓ(θ*)) is %.5g, and TD's simulated floor over α is %.4g ± %.2g.",
+			predicted[0], total.simulated.Mean, 2*total.simulated.Stderr)
 	default:
 		f.state("tr(PΓ(θ*)) is %.5g, and over %s TD's floor over α reaches %.5g.", predicted[0], stepsizeRangeText(stepsizes), total.exact)
 	}

@@ -13,12 +13,13 @@ import (
 
 var localGaussian = claim{
 	id: "local-gaussian", source: "Thm 3.6", assumes: a1a2,
-	statement: "Up to any fixed time, X = (Θ − θ*)/√α is within C·√α, in root mean square, of the Ornstein–Uhlenbeck process G that has the same start, " +
-		"the same Brownian motion and the noise frozen at θ*. The constant C does not depend on α.",
-	measurement: "The largest root mean square of X − G over time, exactly, from the moment equations of the two processes on shared noise. It is taken at " +
-		"five stepsizes from two kinds of start: the fixed θ₀ (a random point if θ₀ is θ*), and θ* + √α·(θ₀ − θ*), which closes in on θ*.",
-	rule: "An order of at least 0.45 confirms √α, and one under 0.25 refutes it. Holds if both starts confirm it. Qualified if the start that closes in " +
-		"confirms it and the fixed one refutes it. Fails if even the start that closes in refutes it.",
+	statement: "Up to any fixed time, X = (Θ − θ*)/√α is within C·√α, in root mean square, of the Ornstein–Uhlenbeck " +
+		"process G that has the same start, the same Brownian motion and the noise frozen at θ*. The constant C does not depend on α.",
+	measurement: "The largest root mean square of X − G over time, exactly, from the moment equations of the two processes on shared " +
+		"noise. It is taken at five stepsizes from two kinds of start: the fixed θ₀ (a random point if θ₀ is θ*), and θ* + " +
+		"√α·(θ₀ − θ*), which closes in on θ*.",
+	rule: "An order of at least 0.45 confirms √α, and one under 0.25 refutes it. Holds if both starts confirm it. Qualified if the " +
+		"start that closes in confirms it and the fixed one refutes it. Fails if even the start that closes in refutes it.",
 	x: stepsizeAxis, y: axis{"largest root mean square of X − G", true},
 	test: testLocalGaussian,
 }
@@ -64,7 +65,8 @@ func judgeDistances(f *finding, near, fixed []estimators.Point) {
 	nearFit, _ := estimators.FitOrder(near)
 	fixedFit, _ := estimators.FitOrder(fixed)
 	alpha := last(near).Alpha
-	f.state("The distance has order %.2f from a start within √α of θ*, and %.2f from a fixed start. At α = %s it is %.3g·√α from the first, and %.3g from the second.",
+	f.state("The distance has order %.2f from a start within √α of θ*, and %.2f from a fixed start. At α = %s it is %.3g·√α "+
+		"from the first, and %.3g from the second.",
 		nearFit.Order, fixedFit.Order, powerText(alpha), last(near).Error/math.Sqrt(alpha), last(fixed).Error)
 	switch {
 	case nearFit.Order < refutes:

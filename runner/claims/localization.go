@@ -13,13 +13,13 @@ import (
 
 var localization = claim{
 	id: "localization", source: "Cor. G.1", assumes: a1a2a3,
-	statement: "Stopping is only a device of the proof: the stopped SDE differs from the free one only if it leaves the ball before the horizon, " +
-		"and the chance of that tends to 0 as the radius R grows.",
-	measurement: "The share of simulated paths of the SDE that are outside the ball at some step, for eight radii. The paper gives no rate, so the " +
-		"bound is the one that its argument from second moments yields: by Doob's inequality the chance is at most α·∫E tr Γ(Θₜ)dt/(R − r)², " +
-		"where r is the farthest that the mean path gets from 0. The integral is exact.",
-	rule: "Fails if a share is above its bound by more than chance allows. Holds if none is, the smallest ball stops at least 5% of the paths, " +
-		"and the 95% interval at the largest lies under 2%.",
+	statement: "Stopping is only a device of the proof: the stopped SDE differs from the free one only if it leaves the ball before the " +
+		"horizon, and the chance of that tends to 0 as the radius R grows.",
+	measurement: "The share of simulated paths of the SDE that are outside the ball at some step, for eight radii. The paper gives no " +
+		"rate, so the bound is the one that its argument from second moments yields: by Doob's inequality the chance is at most α·∫E " +
+		"tr Γ(Θₜ)dt/(R − r)², where r is the farthest that the mean path gets from 0. The integral is exact.",
+	rule: "Fails if a share is above its bound by more than chance allows. Holds if none is, the smallest ball stops at least 5% of the " +
+		"paths, and the 95% interval at the largest lies under 2%.",
 	x: axis{"radius beyond the mean path, R − r", true}, y: axis{"chance of leaving the ball", true},
 	test: testLocalization,
 }
@@ -70,7 +70,8 @@ func testLocalization(ctx context.Context, s *study) (f finding, err error) {
 		f.plotRange(s.diffusion.String(), margin, e.share(), low, high, e.bound)
 		exits = append(exits, e)
 	}
-	f.state("At α = %s, with r = %.4g, the share of %d paths that leave falls from %.2g at R = %.4g to %.2g at R = %.4g, where the bound is %.2g.",
+	f.state("At α = %s, with r = %.4g, the share of %d paths that leave falls from %.2g at R = %.4g to %.2g at R = %.4g, where the "+
+		"bound is %.2g.",
 		powerText(alpha), reach, paths, exits[0].share(), t.radii[0], last(exits).share(), last(t.radii), last(exits).bound)
 	judgeExits(&f, exits)
 	return f, nil

@@ -54,7 +54,8 @@ func testLongRunCovariance(ctx context.Context, s *study) (f finding, err error)
 		total := last(b.longRun).Estimate(b.count)
 		uncertainty = max(uncertainty, 2*total.Stderr/(max(trace, total.Mean)+1e-9*size))
 		for axis := range n.width {
-			agreement.Compare(func(int) string { return place }, []estimators.Estimate{b.longRun[axis].Estimate(b.count)}, []float64{gamma.At(axis, axis)}, b.count, 1e-9*size)
+			measured, calculated := []estimators.Estimate{b.longRun[axis].Estimate(b.count)}, []float64{gamma.At(axis, axis)}
+			agreement.Compare(func(int) string { return place }, measured, calculated, b.count, 1e-9*size)
 		}
 		for j, length := range b.lengths {
 			f.plotEstimate("at "+place, float64(length), b.plain[j].Estimate(b.count), trace)
@@ -66,14 +67,16 @@ func testLongRunCovariance(ctx context.Context, s *study) (f finding, err error)
 		return f, noNoise
 	}
 	worst := agreement.Worst()
-	f.state("The formulas differ by %.1e, and the batch means by at most %.1f standard errors (limit %.1f).", mismatch, worst.Size, worst.Limit)
+	f.state("The formulas differ by %.1e, and the batch means by at most %.1f standard errors (limit %.1f).",
+		mismatch, worst.Size, worst.Limit)
 	switch {
 	case mismatch > 0.01 && worst.Size > worst.Limit:
 		f.conclude(fails, "Γ is not the long-run covariance of the noise.")
 	case mismatch > 1e-8:
 		f.conclude(unresolved, "The formulas differ by too little for the batch means to say which is right.")
 	case worst.Size > worst.Limit:
-		f.conclude(unresolved, "The formulas agree, but the batch means at %s do not. A transition too rare to be sampled can cause that.", worst.Where)
+		f.conclude(unresolved, "The formulas agree, but the batch means at %s do not. A transition too rare to be sampled can cause that.",
+			worst.Where)
 	case uncertainty > 0.05:
 		f.conclude(unresolved, "The chain mixes too slowly for enough batches: the trace is known to %.0f%%.", 100*uncertainty)
 	default:

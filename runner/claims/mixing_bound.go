@@ -12,9 +12,9 @@ import (
 var mixingBound = claim{
 	id: "mixing-bound", source: "Prop. 3.1", assumes: a1a2,
 	statement: "For every θ and every positive semidefinite M, tr(MΓ(θ)) is at most tr(M)·τ_corr·(c₀ + c₁‖θ‖)².",
-	measurement: "The largest tr(MΓ(θ))/tr(M) over all M is ‖Γ(θ)‖₂, so that is taken, and divided by (c₀ + c₁‖θ‖)² with the least c₀ and c₁ " +
-		"that the proof allows. Its largest value is sought over 0, θ*, θ₀ and random θ of lengths from 2^-6 to 2^9 times c₀/c₁, " +
-		"on the problem and on a built-in family of two-state chains that mix ever more slowly.",
+	measurement: "The largest tr(MΓ(θ))/tr(M) over all M is ‖Γ(θ)‖₂, so that is taken, and divided by (c₀ + c₁‖θ‖)² " +
+		"with the least c₀ and c₁ that the proof allows. Its largest value is sought over 0, θ*, θ₀ and random θ of lengths from " +
+		"2^-6 to 2^9 times c₀/c₁, on the problem and on a built-in family of two-state chains that mix ever more slowly.",
 	rule: "Fails if the value exceeds τ_corr anywhere. Holds if it never does, and grows at least as τ_corr^0.75 on the slowest chains, " +
 		"which shows that the bound needs its factor τ_corr.",
 	x: axis{"τ_corr", true}, y: axis{"largest ‖Γ(θ)‖₂/(c₀ + c₁‖θ‖)²", true},
@@ -68,7 +68,8 @@ func (s *study) largestNoise(ctx context.Context, system *model.System, b model.
 	if b.C0 > 0 && b.C1 > 0 {
 		unit = b.C0 / b.C1
 	}
-	thetas := [][]float64{make([]float64, system.D), system.ThetaStar, floats.AddTo(make([]float64, system.D), system.ThetaStar, system.Initial)}
+	initial := floats.AddTo(make([]float64, system.D), system.ThetaStar, system.Initial)
+	thetas := [][]float64{make([]float64, system.D), system.ThetaStar, initial}
 	lengths, random := geometric(unit/64, 2, 16), s.random(3)
 	for range int(min(mostDirections, mostWork/cost/float64(len(lengths)))) {
 		for _, length := range lengths {

@@ -49,7 +49,8 @@ func testMixingTime(_ context.Context, s *study) (f finding, err error) {
 	count, outside := 0, 0
 	for _, family := range mixingFamilies {
 		for _, n := range []int{3, 6, 12, 24, 48, 96} {
-			system, err := model.NewSystem(chain(family.states(n), func(s int, add func(int, float64)) { family.moves(n, s, add) }), algorithm.TD{}, model.Setup{})
+			problem := chain(family.states(n), func(s int, add func(int, float64)) { family.moves(n, s, add) })
+			system, err := model.NewSystem(problem, algorithm.TD{}, model.Setup{})
 			if err != nil {
 				return f, err
 			}

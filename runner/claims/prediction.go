@@ -13,9 +13,9 @@ import (
 )
 
 // predictionRule is the rule of the claims that give a limit as α tends to 0.
-const predictionRule = "The miss is the largest relative difference from the prediction. Holds if the exact miss falls with an order of at least 0.75 in α, " +
-	"so that it tends to 0. Where exact values are too costly, the simulated miss must do so, or be under 5% with its whole interval. Fails if the order is " +
-	"under 0.25, so that a miss remains. Simulated and exact values must agree."
+const predictionRule = "The miss is the largest relative difference from the prediction. Holds if the exact miss falls with an order " +
+	"of at least 0.75 in α, so that it tends to 0. Where exact values are too costly, the simulated miss must do so, or be under 5% " +
+	"with its whole interval. Fails if the order is under 0.25, so that a miss remains. Simulated and exact values must agree."
 
 // A direction is a unit vector along which a variance is measured.
 type direction struct {

@@ -13,10 +13,10 @@ import (
 var robbinsMonro = claim{
 	id: "robbins-monro", source: "§1", assumes: a1a2a3,
 	statement: "The regime of decaying stepsizes follows from the SDE, by letting its noise vanish with the stepsize.",
-	measurement: "With αₖ = α(1 + k/k₀)^−0.7 and αk₀ a quarter of the horizon: the exact weak errors of the noisiest coordinate and of its " +
-		"variance, at five first stepsizes α. With αₖ = g/(k₀ + k): E‖θₖ − θ*‖² from θ*, for TD and the SDE from step k₀ to 64k₀, " +
-		"at four α. That is done at g = 3/(2λ), where the error should fall as 1/k, and at g = 1/(6λ), where it should fall as k^(−2gλ). " +
-		"It is exact, and simulated for TD at the largest α.",
+	measurement: "With αₖ = α(1 + k/k₀)^−0.7 and αk₀ a quarter of the horizon: the exact weak errors of the noisiest " +
+		"coordinate and of its variance, at five first stepsizes α. With αₖ = g/(k₀ + k): E‖θₖ − θ*‖² from θ*, for TD " +
+		"and the SDE from step k₀ to 64k₀, at four α. That is done at g = 3/(2λ), where the error should fall as 1/k, and at g = " +
+		"1/(6λ), where it should fall as k^(−2gλ). It is exact, and simulated for TD at the largest α.",
 	rule: "Holds if the orders are 1 and 2, as for a constant stepsize, and at both g the SDE's relative miss from TD falls with an order " +
 		"of at least 0.75 in α. Fails if the mean refutes order 1, or a miss has an order under 0.25, so that it remains.",
 	x: axis{"step k", true}, y: axis{"E‖θₖ − θ*‖², at the largest α", true},

@@ -12,12 +12,14 @@ import (
 
 var stabilityBound = claim{
 	id: "stability-bound", source: "Thm 3.4", assumes: a1a2a3,
-	statement: "For α up to α₀, the SDE's mean squared error is at most a term that decays exponentially plus a floor proportional to α·τ_corr. " +
-		"With AᵀP + PA = I, the proof gives κ·e^(−ρt)·‖θ₀ − θ*‖² + 2κ·α·τ_corr·d̄·K₀, where κ is the condition number of P, " +
-		"ρ = 1/(2·λ_max(P)), K₀ = 2·λ_max(P)·(c₀ + c₁‖θ*‖)², and d̄ is the largest effective dimension of Γ.",
-	measurement: "The exact E‖Θₜ − θ*‖², from the SDE's moment equations, at α₀ and at α₀/64. The times double until the bound has long reached its floor.",
-	rule: "d̄ is a supremum, and lies between the effective dimension at θ* and d. Holds if the error is under the bound at every time with the former. " +
-		"Fails if it is ever above the bound with the latter.",
+	statement: "For α up to α₀, the SDE's mean squared error is at most a term that decays exponentially plus a floor proportional " +
+		"to α·τ_corr. With AᵀP + PA = I, the proof gives κ·e^(−ρt)·‖θ₀ − θ*‖² + 2κ·α·τ_corr·d̄·K₀, where " +
+		"κ is the condition number of P, ρ = 1/(2·λ_max(P)), K₀ = 2·λ_max(P)·(c₀ + c₁‖θ*‖)², and d̄ is the largest " +
+		"effective dimension of Γ.",
+	measurement: "The exact E‖Θₜ − θ*‖², from the SDE's moment equations, at α₀ and at α₀/64. The times double until " +
+		"the bound has long reached its floor.",
+	rule: "d̄ is a supremum, and lies between the effective dimension at θ* and d. Holds if the error is under the bound at every " +
+		"time with the former. Fails if it is ever above the bound with the latter.",
 	x: axis{"time t", true}, y: axis{"E‖Θₜ − θ*‖²", true},
 	test: testStabilityBound,
 }
@@ -53,7 +55,8 @@ func testStabilityBound(_ context.Context, s *study) (f finding, err error) {
 			flow.Mul(flow, flow)
 		}
 	}
-	f.state("With α₀ = %.3g, κ = %.3g and ρ = %.3g, the error reaches at most %.3g of the bound. In the long run it is %.2g of the bound.",
+	f.state("With α₀ = %.3g, κ = %.3g and ρ = %.3g, the error reaches at most %.3g of the bound. In the long run it is %.2g of the "+
+		"bound.",
 		b.Alpha0, kappa, rho, nearest, floorShare)
 	switch {
 	case nearest <= 1+1e-9:

@@ -14,8 +14,8 @@ var stepsizeRange = claim{
 	statement: "The stepsizes that keep the SDE stable keep TD stable too, and choosing one needs no knowledge of the mixing time.",
 	measurement: "The proof's α₀, and the exact stepsizes at which the second moments of TD and of the SDE stop being bounded, " +
 		"on a built-in family of two-state chains that differ only in how often they swap.",
-	rule: "Fails if α₀ is above either limit on some chain. Holds if, besides, the SDE's limit is never above TD's, and on the slowest chains α₀ " +
-		"goes as a power of τ_corr within 0.25 of 0. Otherwise it is qualified.",
+	rule: "Fails if α₀ is above either limit on some chain. Holds if, besides, the SDE's limit is never above TD's, and on the " +
+		"slowest chains α₀ goes as a power of τ_corr within 0.25 of 0. Otherwise it is qualified.",
 	x: axis{"τ_corr", true}, y: axis{"largest stable stepsize", true},
 	test: testStepsizeRange,
 }
@@ -52,7 +52,8 @@ func judgeLimits(f *finding, family []limits) {
 	var proved, actual []estimators.Point
 	for _, l := range family {
 		margin, low, high = min(margin, l.td/l.alpha0, l.sde/l.alpha0), min(low, l.sde/l.td), max(high, l.sde/l.td)
-		proved, actual = append(proved, estimators.Point{Alpha: l.tau, Error: l.alpha0}), append(actual, estimators.Point{Alpha: l.tau, Error: l.sde})
+		proved = append(proved, estimators.Point{Alpha: l.tau, Error: l.alpha0})
+		actual = append(actual, estimators.Point{Alpha: l.tau, Error: l.sde})
 	}
 	provedFit, _ := estimators.FitOrder(proved[len(proved)-slowest:])
 	actualFit, _ := estimators.FitOrder(actual[len(actual)-slowest:])

@@ -14,11 +14,12 @@ import (
 var weakOrder = claim{
 	id: "weak-order", source: "Thm 3.3", assumes: a1a2a3,
 	statement: "Up to any fixed time, the mean of a polynomial of θ differs between TD and the SDE by at most a constant times α.",
-	measurement: "The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the noisiest coordinate, " +
-		"the squared error, and that coordinate's variance. The rivals (no noise, the one-step covariance, noise frozen at θ*) are the controls: " +
-		"they have order 1 on polynomials too, but not order 2 on the variance.",
-	rule: "An order is the slope of log gap on log α, exact where that is affordable, and may be 0.25 short. Fails if a polynomial refutes order 1. " +
-		"Holds if none does, all up to degree 2 confirm it, and the variance has order 2, without which a model with the wrong noise would pass.",
+	measurement: "The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the noisiest " +
+		"coordinate, the squared error, and that coordinate's variance. The rivals (no noise, the one-step covariance, noise frozen at " +
+		"θ*) are the controls: they have order 1 on polynomials too, but not order 2 on the variance.",
+	rule: "An order is the slope of log gap on log α, exact where that is affordable, and may be 0.25 short. Fails if a polynomial " +
+		"refutes order 1. Holds if none does, all up to degree 2 confirm it, and the variance has order 2, without which a model with the " +
+		"wrong noise would pass.",
 	x: stepsizeAxis, y: axis{"weak error", true},
 	test: testWeakOrder,
 }

@@ -13,8 +13,8 @@ var weakOrderContinuous = claim{
 	statement: "Order 1 needs no smoothness: it is enough that the test function is continuous and grows no faster than a polynomial.",
 	measurement: "The simulated weak error of |θⱼ − θⱼ(0)|^½, for the noisiest coordinate j, at five stepsizes. " +
 		"The control is the smooth (θⱼ − θⱼ(0))² on the same paths.",
-	rule: "Fails if the 95% interval of the order lies below 0.75, the local slopes have settled there, and the control does not refute order 1 as well. " +
-		"Holds if the interval lies above 0.75.",
+	rule: "Fails if the 95% interval of the order lies below 0.75, the local slopes have settled there, and the control does not refute " +
+		"order 1 as well. Holds if the interval lies above 0.75.",
 	x: stepsizeAxis, y: axis{"weak error", true},
 	test: testWeakOrderContinuous,
 }
@@ -38,7 +38,8 @@ func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err erro
 	w.plot(&f, fmt.Sprintf("|θ%d − θ%[1]d(0)|^½", j), s.diffusion, 0)
 	w.plot(&f, "smooth control", s.diffusion, 1)
 	w.plotOrder(&f, "order 1", 1, rough)
-	f.state("Orders over %s, with j = %d: |θⱼ − θⱼ(0)|^½ %s, the smooth control %s.", stepsizeRangeText(t.stepsizes), j, rough, smooth)
+	f.state("Orders over %s, with j = %d: |θⱼ − θⱼ(0)|^½ %s, the smooth control %s.",
+		stepsizeRangeText(t.stepsizes), j, rough, smooth)
 	if row, _ := w.at(s.diffusion, 0, len(t.stepsizes)-1); row.Error != nil {
 		f.state("At the smallest stepsize the gap is %.3g·α, at step %.0f.", *row.Error/row.Alpha, *row.Time/row.Alpha)
 	}

@@ -13,10 +13,11 @@ import (
 var weakOrderStopped = claim{
 	id: "weak-order-stopped", source: "Thm 3.3", assumes: a1a2a3,
 	statement: "The gap is still of order α when TD and the SDE are each stopped on leaving a ball around 0.",
-	measurement: "The simulated weak errors of the noisiest coordinate and of the squared error, at five stepsizes. The ball's edge is the farthest " +
-		"point of the mean path. That is the hard case: the share of paths that stop tends to a half as α falls, where any other radius ends up stopping none or all.",
-	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one refutes order 1, " +
-		"while the share that stops has settled between 25% and 75% at the two smallest stepsizes.",
+	measurement: "The simulated weak errors of the noisiest coordinate and of the squared error, at five stepsizes. The ball's edge is " +
+		"the farthest point of the mean path. That is the hard case: the share of paths that stop tends to a half as α falls, where any " +
+		"other radius ends up stopping none or all.",
+	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one " +
+		"refutes order 1, while the share that stops has settled between 25% and 75% at the two smallest stepsizes.",
 	x: stepsizeAxis, y: axis{"weak error of the stopped processes", true},
 	test: testWeakOrderStopped,
 }
@@ -55,7 +56,8 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 		w.plot(&f, s.diffusion.String()+": "+test.Name, s.diffusion, i)
 	}
 	w.plotOrder(&f, "order 1", 1, decays[0])
-	f.state("The radius %.4g stops %.0f%% to %.0f%% of %d paths. Orders over %s: %s %s, %s %s.", t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),
+	f.state("The radius %.4g stops %.0f%% to %.0f%% of %d paths. Orders over %s: %s %s, %s %s.",
+		t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),
 		paths, stepsizeRangeText(t.stepsizes), t.tests[0].Name, decays[0], t.tests[1].Name, decays[1])
 	s.judgeStopped(&f, shares, decays)
 	return f, nil

@@ -104,7 +104,8 @@ func (v *Variant) checkSteps(root *node) error {
 	}
 	at := root.get("stepsizes").or(root.get("horizon")).or(root.get("problem"))
 	if largest := v.Stepsizes[0]; stepsIn(v.Horizon, largest) < 1 {
-		return at.errorf("the stepsize %g is larger than the horizon %g, so it takes no step; raise horizon, or drop that stepsize", largest, v.Horizon)
+		return at.errorf("the stepsize %g is larger than the horizon %g, so it takes no step; raise horizon, or drop that stepsize",
+			largest, v.Horizon)
 	}
 	smallest := v.Stepsizes[len(v.Stepsizes)-1]
 	if steps := stepsIn(v.Horizon, smallest); steps > MaxSteps {
@@ -112,7 +113,8 @@ func (v *Variant) checkSteps(root *node) error {
 		if root.get("stepsizes") == nil {
 			cause = "this chain mixes so slowly that the default stepsize"
 		}
-		return at.errorf("%s %g takes %.3g steps to reach the horizon %g, and the limit is %g; set larger stepsizes or a shorter horizon", cause, smallest, steps, v.Horizon, float64(MaxSteps))
+		return at.errorf("%s %g takes %.3g steps to reach the horizon %g, and the limit is %g; set larger stepsizes or a shorter horizon",
+			cause, smallest, steps, v.Horizon, float64(MaxSteps))
 	}
 	return nil
 }
