@@ -29,7 +29,7 @@ func newJump(f *frame, cut truncation, columns int, alpha float64) *jump {
 	j := &jump{frame: f, alpha: alpha, sumAlpha: alpha, noiseMoments: table(cut.degree+1, cut.degree+1)}
 	j.monomials = newMonomials(f.dim, cut.degree).inLanes(columns)
 	if f.traceDim > 0 {
-		j.trace = newTraceMoments(f, cut.traceDegree, j.monomials.count(), columns)
+		j.trace = newTraceMoments(f, cut.traceDegree, j.count(), columns)
 		j.monomials = j.inLanes(columns * j.trace.count())
 		scratch := table(4, j.length(j.degree))
 		j.weighted, j.part, j.moved, j.ready = scratch[0], scratch[1], scratch[2], scratch[3]
