@@ -26,7 +26,8 @@ func Stationary(
 	ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64,
 ) ([]StationaryValue, error) {
 	values := slices.Repeat([]StationaryValue{missing(Reason{Kind: NotPolynomial})}, len(tests))
-	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, alpha), ctx: ctx, work: newAllowance(ctx, max(cheapLeap, mostOverrun*budget))}
+	work := newAllowance(ctx, max(cheapLeap, mostOverrun*budget))
+	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, alpha), ctx: ctx, work: work}
 	for _, degree := range degrees(tests) {
 		if ctx.Err() != nil {
 			break
