@@ -307,3 +307,19 @@ func TestAReleasedSweepOpens(t *testing.T) {
 		t.Errorf("the stored name has become %s", name)
 	}
 }
+
+// Its sums have every kind of test, and each of its variants has a file of its own.
+func TestAReleasedCheckpointOfFormat2Opens(t *testing.T) {
+	status := must(ReadStatus(t.Context(), filepath.Join("testdata", "format-2")))
+	if status.PathsDone != 4*(1100+8) || status.Paths != status.PathsDone || len(status.Tables.Problems) != 2 {
+		t.Fatalf("status %v", status)
+	}
+	for test, want := range map[string]float64{
+		"theta1": -0.53513745590541673, "var(theta1)": 0.11249137171552447, "skew(theta1)": 0.34881499964654811, "theta1 > -1": 985.0 / 1100,
+	} {
+		last := find(t, status.Tables.Moments, func(m tables.Moment) bool {
+			return m.Variant == "iterate=average" && m.Process == "td" && m.Test == test && m.Step == 4
+		})
+		requireNear(t, test, last.Mean, want, 1e-12)
+	}
+}
