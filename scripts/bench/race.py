@@ -53,10 +53,11 @@ class Race:
             name: tdsde.run(self.with_paths(experiment, FEW_PATHS)).cpu
             for name, experiment in self.experiments.items()
         }
+        ours = self.paths_beyond(set_up["tdsde"], tdsde)
         for repeat in range(repeats):
             for name, experiment in self.experiments.items():
-                run = tdsde.run(self.with_paths(experiment, FEW_PATHS + self.tdsde_paths))
-                seconds[name].append((run.cpu - set_up[name]) / self.tdsde_paths)
+                run = tdsde.run(self.with_paths(experiment, FEW_PATHS + ours))
+                seconds[name].append((run.cpu - set_up[name]) / ours)
                 estimates[name] = run.estimate(self.process)
             for i, (name, (simulate, paths)) in enumerate(peers.items()):
                 start = cpu_seconds()
@@ -76,6 +77,13 @@ class Race:
         )
         print(" ", agreement.check(estimates.pop("tdsde"), estimates, agreement.Estimate.of(wrong)))
         return Result(ns, errors)
+
+    def paths_beyond(self, set_up: float, tdsde: Tdsde) -> int:
+        """Returns enough paths to take twice the set-up's time, whose noise is then small."""
+        paths = self.tdsde_paths
+        while tdsde.run(self.with_paths(self.experiments["tdsde"], paths)).cpu < 3 * set_up:
+            paths *= 3
+        return paths
 
     def with_paths(self, experiment: Experiment, paths: int) -> Experiment:
         return experiment | {"paths": {"td": 0} | {self.process: paths}}
