@@ -85,8 +85,10 @@ $(PLATFORMS:%=dist-%): dist-%: $(PYTHON_ENV)
 	rm -rf dist/tdsde-$*
 	$(TARGET) $(BUILD) -o dist/tdsde-$*/ ./cmd/tdsde
 	$(TARGET) $(WHEEL)
-	cp -R LICENSE README.md configs docs dist/tdsde-$*/
-	tar -C dist --exclude='*.go' -czf dist/tdsde-$(VERSION)-$*.tar.gz tdsde-$*
+	mkdir dist/tdsde-$*/configs
+	cp configs/*.yaml dist/tdsde-$*/configs/
+	cp -R LICENSE README.md docs dist/tdsde-$*/
+	tar -C dist -czf dist/tdsde-$(VERSION)-$*.tar.gz tdsde-$*
 
 # Every system and every processor once, at half the cost of dist. macOS and Windows are
 # left unoptimised, and the last line builds the portable kernel that arm64 gets under Go 1.26.
