@@ -79,10 +79,10 @@ class Race:
         return Result(ns, errors)
 
     def paths_beyond(self, set_up: float, tdsde: Tdsde) -> int:
-        """Returns enough paths to take twice the set-up's time, whose noise is then small."""
+        """Returns enough paths to take as long as the set-up, so that its noise counts less."""
         paths = self.tdsde_paths
-        while tdsde.run(self.with_paths(self.experiments["tdsde"], paths)).cpu < 3 * set_up:
-            paths *= 3
+        while tdsde.run(self.with_paths(self.experiments["tdsde"], paths)).cpu < 2 * set_up:
+            paths *= 2
         return paths
 
     def with_paths(self, experiment: Experiment, paths: int) -> Experiment:
