@@ -140,3 +140,65 @@ func ExampleReport() {
 	fmt.Println(page.Name())
 	// Output: report.html
 }
+
+func ExampleStreamMerge() {
+	dir, err := os.MkdirTemp("", "shards")
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, shards := context.Background(), []string{slurm.ShardDir(dir, 0), slurm.ShardDir(dir, 1)}
+	for i, shardDir := range shards {
+		if err := runner.RunShard(ctx, sweep(), runner.Shard{Index: i, Count: 2}, runner.Options{Dir: shardDir}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	results, err := runner.StreamMerge(ctx, shards, runner.Options{}, func(rows *tables.Set) *tables.Set {
+		return &tables.Set{Problems: rows.Problems}
+	})
+	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(results.Problems), "variants and", len(results.Moments), "moments kept")
+	// Output: 2 variants and 0 moments kept
+}
+
+// Tables that a program has put together get a folder like any run's, which ReadSummary opens.
+func ExamplePublish() {
+	dir, err := os.MkdirTemp("", "results")
+	if err != nil {
+		log.Fatal(err)
+	}
+	e := sweep()
+	_, err = runner.Publish(e.Resolved(), runner.Options{Dir: dir, NoReport: true}, func() (*tables.Set, error) {
+		return runner.Stream(context.Background(), e, runner.Options{}, report.Brief)
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	stored, err := runner.ReadSummary(dir)
+	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(stored.Problems), "variants")
+	// Output: 2 variants
+}
+
+// A shard that is already finished is left out of the job.
+func ExamplePrepareJob() {
+	dir, err := os.MkdirTemp("", "job")
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx := context.Background()
+	err = runner.RunShard(ctx, sweep(), runner.Shard{Index: 1, Count: 3}, runner.Options{Dir: slurm.ShardDir(dir, 1)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	const dryRun = true
+	job, err := runner.PrepareJob(ctx, sweep(), slurm.Job{Program: "/opt/bin/tdsde", Shards: 3}, dryRun, runner.Options{Dir: dir})
+	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("shards to run:", job.Missing)
+	// Output: shards to run: [0 2]
+}
