@@ -117,11 +117,7 @@ func (s *session) forecast(ctx context.Context) error {
 
 // inspectFirst gives the first variant's warnings before any work. The others' wait for their turn.
 func (s *session) inspectFirst(ctx context.Context) error {
-	work, err := s.restore(ctx, s.variants[0])
-	if err != nil {
-		return err
-	}
-	inspection, err := s.inspect(ctx, work.Plan)
+	work, inspection, err := s.restoreAndInspect(ctx, s.variants[0])
 	if err != nil {
 		return err
 	}

@@ -142,6 +142,16 @@ func (s *session) restore(ctx context.Context, v *experiment.Variant) (*store.Wo
 	return work, nil
 }
 
+// restoreAndInspect returns the two things that a variant's rows are made from: its saved work and its theory.
+func (s *session) restoreAndInspect(ctx context.Context, v *experiment.Variant) (*store.Work, *Inspection, error) {
+	work, err := s.restore(ctx, v)
+	if err != nil {
+		return nil, nil, err
+	}
+	inspection, err := s.inspect(ctx, work.Plan)
+	return work, inspection, err
+}
+
 func (s *session) plan(ctx context.Context, v *experiment.Variant) (*plan.Variant, error) {
 	if planned, ok := s.plans.LoadAndDelete(v); ok {
 		return planned.(*plan.Variant), nil

@@ -145,11 +145,7 @@ type soFar struct {
 
 func (s *session) tabulateSoFar(ctx context.Context, v *experiment.Variant) (*soFar, error) {
 	const mostTrajectoryRows = 100_000
-	work, err := s.restore(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	inspection, err := s.inspect(ctx, work.Plan)
+	work, inspection, err := s.restoreAndInspect(ctx, v)
 	if err != nil {
 		return nil, err
 	}

@@ -49,11 +49,7 @@ func (v *variantResult) keepIn(set *tables.Set, keep Keep) {
 // runVariant takes a variant from its plan to its rows. If ctx ends once it has
 // begun, it returns the rows so far beside the context's cause.
 func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*variantResult, error) {
-	work, err := s.restore(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	inspection, err := s.inspect(ctx, work.Plan)
+	work, inspection, err := s.restoreAndInspect(ctx, v)
 	if err != nil {
 		return nil, err
 	}
