@@ -61,26 +61,24 @@ func PowerOfTwoBelow(x float64) float64 {
 	return math.Ldexp(1, exponent-1)
 }
 
-// A Mesh lays the integrator's steps between the recorded ones. Substeps[i]
-// equal Strang steps (half a step of exact drift, a kick √(αh)·B(x)z, half a step
-// of drift) lead from Steps[i] to Steps[i+1].
+// A Mesh lays the integrator's pieces between the recorded steps: Pieces[i] equal ones lead from Steps[i] to Steps[i+1].
 type Mesh struct {
-	Steps, Substeps []int
+	Steps, Pieces []int
 }
 
-// NewMesh returns the mesh whose integrator steps are at most stride·α long.
+// NewMesh returns the mesh whose pieces are at most stride steps long.
 func NewMesh(steps []int, stride float64) Mesh {
-	m := Mesh{Steps: steps, Substeps: make([]int, len(steps)-1)}
-	for i := range m.Substeps {
-		m.Substeps[i] = max(1, int(math.Ceil(float64(steps[i+1]-steps[i])/stride)))
+	m := Mesh{Steps: steps, Pieces: make([]int, len(steps)-1)}
+	for i := range m.Pieces {
+		m.Pieces[i] = max(1, int(math.Ceil(float64(steps[i+1]-steps[i])/stride)))
 	}
 	return m
 }
 
-// Length returns the number of integrator steps in a path.
+// Length returns the number of pieces in a path.
 func (m Mesh) Length() int {
 	total := 0
-	for _, n := range m.Substeps {
+	for _, n := range m.Pieces {
 		total += n
 	}
 	return total

@@ -2,7 +2,6 @@ package model
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -58,15 +57,14 @@ func (n *Noise) ModesCost() float64 {
 	return s.sums.work(k) + width*width*min(width, increments)/3
 }
 
-// FrozenFactor returns a D×q matrix B with BBᵀ equal to the covariance at θ*, or nil if that is 0.
-func (n *Noise) FrozenFactor() *mat.Dense { return n.frozenFactor() }
+// frozenModes returns the columns of a B with BBᵀ equal to the covariance at θ*.
+func (n *Noise) frozenModes() [][]float64 {
+	return n.system.factor(n.Covariance(make([]float64, n.system.D)))
+}
 
-func (n *Noise) findFrozenFactor() *mat.Dense {
-	columns := n.system.factor(n.Covariance(make([]float64, n.system.D)))
-	if columns == nil {
-		return nil
-	}
-	return mat.DenseCopyOf(mat.NewDense(len(columns), n.system.D, slices.Concat(columns...)).T())
+func (n *Noise) modes() []*mat.Dense {
+	type key struct{ *Noise }
+	return Derived(n.system, key{n}, n.findModes)
 }
 
 func (n *Noise) findModes() (modes []*mat.Dense) {
@@ -77,9 +75,9 @@ func (n *Noise) findModes() (modes []*mat.Dense) {
 		}
 		return modes
 	}
-	for b, l := n.FrozenFactor(), 0; b != nil && l < b.RawMatrix().Cols; l++ {
+	for l, column := range n.frozenModes() {
 		modes = append(modes, mat.NewDense(d, d+1, nil))
-		modes[l].SetCol(0, mat.Col(nil, l, b))
+		modes[l].SetCol(0, column)
 	}
 	return modes
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -19,15 +18,11 @@ type Noise struct {
 	// Frozen is the covariance at θ*, whatever θ is.
 	Frozen bool
 
-	system       *System
-	modes        func() []*mat.Dense
-	frozenFactor func() *mat.Dense
+	system *System
 }
 
 func newNoise(s *System, p Process) *Noise {
-	n := &Noise{Markov: p.Markov(), Frozen: p.Frozen(), system: s}
-	n.modes, n.frozenFactor = sync.OnceValue(n.findModes), sync.OnceValue(n.findFrozenFactor)
-	return n
+	return &Noise{Markov: p.Markov(), Frozen: p.Frozen(), system: s}
 }
 
 // Noise returns the noise of a model: nil for ODE, and that of SDE for TD. It needs NoNoise to be nil.
@@ -89,6 +84,19 @@ func (n *Noise) Covariance(e []float64) *mat.SymDense {
 
 // CovarianceCost returns about how many multiply-adds Covariance takes.
 func (n *Noise) CovarianceCost() float64 { return n.system.sums.work(1) }
+
+// Growth returns the ν with which tr Γ(θ* + e) grows as ν‖e‖², far out in a direction in general position.
+func (n *Noise) Growth() float64 {
+	if n.Frozen {
+		return 0
+	}
+	type key struct{ *Noise }
+	return Derived(n.system, key{n}, func() float64 {
+		far := n.system.generalPoint()
+		floats.Scale(0x1p20, far)
+		return mat.Trace(n.Covariance(far)) / floats.Dot(far, far)
+	})
+}
 
 // SameNoise reports whether two models have the same covariance at every x. Both
 // are quadratic in x, so one point in general position decides.

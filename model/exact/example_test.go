@@ -116,11 +116,13 @@ func ExampleStabilityLimit() {
 	// sde: 0.0672
 }
 
-func ExampleChooseMeshes() {
+// The integrator's bias is far below the weak error, with one piece for 512 steps.
+func ExampleSchemeBias() {
 	s, tests := flipping(0.1, "var(theta1)")
 	r := upTo8(s, tests, 0x1p-12)
-	scheme := must(exact.ChooseMeshes(context.Background(), s, r.Alpha, r.Steps, tests, r.Models, false))[model.SDE]
-	fmt.Println(scheme.Mesh.Length(), "substeps for", r.Steps[len(r.Steps)-1], "steps")
+	bias := must(exact.SchemeBias(context.Background(), r, model.SDE, model.NewMesh(r.Steps, 512)))
+	weakError := must(exact.Solve(context.Background(), r)).Errors[model.SDE][0].Max
+	fmt.Printf("%.1f%% of the weak error\n", 100*floats.Norm(bias[0], math.Inf(1))/weakError)
 	// Output:
-	// 263 substeps for 32768 steps
+	// 0.0% of the weak error
 }

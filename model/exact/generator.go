@@ -22,9 +22,9 @@ type generator struct {
 	strength float64  // α
 	initial  []float64
 	firstSum int
-	// Scratch. fields[j][ij][b] is E[Γᵢⱼ·b], for moments of degree j.
+	// Scratch. fields[ij][b] is E[Γᵢⱼ·b], for i ≤ j and each monomial b up to the degree less 2.
 	contracted, gathered, gamma, whole []float64
-	fields                             [][][]float64
+	fields                             [][]float64
 }
 
 func newGenerator(f *frame, m *monomials, d *model.Diffusion) *generator {
@@ -35,10 +35,7 @@ func newGenerator(f *frame, m *monomials, d *model.Diffusion) *generator {
 	if d.Noise != nil && m.degree >= 2 {
 		g.noise = f.noiseMap(d.Noise)
 		g.gathered, g.gamma = make([]float64, m.size[2]), make([]float64, m.size[2]-m.size[1])
-		g.fields = make([][][]float64, m.degree+1)
-		for j := m.degree; j >= 2; j -= 2 {
-			g.fields[j] = table(len(g.gamma), m.size[j-2])
-		}
+		g.fields = table(len(g.gamma), m.size[m.degree-2])
 	}
 	return g
 }
@@ -47,7 +44,7 @@ func newGenerator(f *frame, m *monomials, d *model.Diffusion) *generator {
 func (g *generator) apply(dst, moments []float64) {
 	g.applyDrift(dst, moments)
 	if g.noise != nil {
-		g.addNoise(dst, g.noiseFields(moments, g.degree), g.strength)
+		g.addNoise(dst, moments)
 	}
 }
 
@@ -59,26 +56,26 @@ func (g *generator) applyDrift(dst, moments []float64) {
 	}
 }
 
-// noiseFields returns E[Γᵢⱼ·b] for i ≤ j and each monomial b up to the degree less 2.
-func (g *generator) noiseFields(moments []float64, degree int) [][]float64 {
-	fields := g.fields[degree]
-	for b := range g.size[degree-2] {
+// findFields sets the fields from the moments.
+func (g *generator) findFields(moments []float64) {
+	for b := range g.size[g.degree-2] {
 		for a := range g.gathered {
 			g.gathered[a] = moments[g.times(b, a)]
 		}
 		g.noise(g.gamma, g.gathered)
 		for ij, v := range g.gamma {
-			fields[ij][b] = v
+			g.fields[ij][b] = v
 		}
 	}
-	return fields
 }
 
-// addNoise adds scale·E[½Γ:∇²a] to dst[a].
-func (g *generator) addNoise(dst []float64, fields [][]float64, scale float64) {
+// addNoise adds α·E[½Γ:∇²a] to dst[a].
+func (g *generator) addNoise(dst, moments []float64) {
+	g.findFields(moments)
+	fields := g.fields
 	for i := range g.dim {
-		weight := scale / 2
-		for j := i; j < g.dim; j, weight = j+1, scale {
+		weight := g.strength / 2
+		for j := i; j < g.dim; j, weight = j+1, g.strength {
 			for b, v := range fields[0] {
 				once := g.up[i][b]
 				dst[g.up[j][once]] += weight * g.power[i][b] * g.power[j][once] * v
@@ -157,5 +154,5 @@ func (g *generator) applyDriven(dst, x, driver []float64) {
 		return
 	}
 	g.applyDrift(excessRate, excess)
-	g.addNoise(excessRate, g.noiseFields(driver, g.degree), g.strength)
+	g.addNoise(excessRate, driver)
 }

@@ -152,17 +152,17 @@ func TestUnitsDoNotMatter(t *testing.T) {
 			}
 			r := request(t, systemOf(t, p, a, setup), 0x1p-9*time, 3*time, texts...)
 			r.Models = []model.Process{model.Corrected}
-			solution, scheme := solved(t, r), meshesOf(t, r, false)[model.Corrected]
+			solution, bias := solved(t, r), biasOn(t, r, model.Corrected, model.NewMesh(r.Steps, 32))
 			floors, gaps := stationaryOf(t, r.System, model.TD, r.Alpha, texts...), predictedGaps(t, r)
 			for i, order := range orders {
 				for _, value := range []float64{
 					final(solution.Means[model.TD][i]), final(solution.Means[model.Corrected][i]), solution.Errors[model.Corrected][i].Max,
-					floors[i].Value, r.Alpha * largest(gaps[i]),
+					floors[i].Value, r.Alpha * largest(gaps[i]), bias[i][len(r.Steps)-1],
 				} {
 					values = append(values, math.Ldexp(value, order*(features-rewards)))
 				}
 			}
-			return append(values, float64(scheme.Mesh.Length()), limitOf(t, r.System, model.SDE, 2)/time)
+			return append(values, limitOf(t, r.System, model.SDE, 2)/time)
 		}
 		want := results(0, 0)
 		for _, powers := range [][2]int{{60, -60}, {-60, 60}, {60, 0}} {

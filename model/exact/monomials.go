@@ -3,6 +3,7 @@ package exact
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -180,6 +181,46 @@ func (m *monomials) translate(moments []float64, v linalg.Sparse, ladder [][]flo
 		}
 	}
 	m.raise(moments, ladder[1], 1, v)
+}
+
+// substitute returns the moments of new coordinates, each an affine function of the old ones.
+func (m *monomials) substitute(moments []float64, to *monomials, rows []affineRow) []float64 {
+	result, ladder := make([]float64, to.count()), m.ladder(m.degree)
+	result[0] = moments[0]
+	copy(ladder[0], moments)
+	// Row depth of the ladder holds the means of a new monomial times each old one, and its multiples are found from there.
+	var extend func(monomial, depth int)
+	extend = func(monomial, depth int) {
+		for i := int(to.last[monomial]); i < to.dim; i++ {
+			product := int(to.up[i][monomial])
+			m.contract(ladder[depth+1], ladder[depth], rows[i].constant, rows[i].slope)
+			result[product] = ladder[depth+1][0]
+			if depth+1 < m.degree {
+				extend(product, depth+1)
+			}
+		}
+	}
+	extend(0, 0)
+	return result
+}
+
+// substitutionCost is that of substitute with dense rows, by the numbers of old and new coordinates.
+func substitutionCost(from, to, degree int) (total float64) {
+	for j := 1; j <= degree; j++ {
+		products := countMonomials(to, j) - countMonomials(to, j-1)
+		total += products * (4*cost.Loop + float64(1+from)*entryCost(countMonomials(from, degree-j), 1))
+	}
+	return total
+}
+
+// addProduct adds to the polynomial dst the product of another with an affine function.
+func (m *monomials) addProduct(dst, polynomial []float64, factor affineRow) {
+	addScaled(dst, factor.constant, polynomial)
+	for _, e := range factor.slope {
+		for b, product := range m.up[e.Index][:len(polynomial)] {
+			dst[product] += e.Value * polynomial[b]
+		}
+	}
 }
 
 // clearFrom turns the moments into those with the coordinates from first on set to 0.

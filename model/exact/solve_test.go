@@ -228,7 +228,7 @@ func TestCancellation(t *testing.T) {
 	cancel()
 	r := request(t, threeState(t), 0x1p-30, 8, "sqerr")
 	_, solveErr := Solve(ctx, r)
-	_, meshErr := ChooseMeshes(ctx, r.System, r.Alpha, r.Steps, r.Tests, r.Models, false)
+	_, meshErr := SchemeBias(ctx, r, model.SDE, model.NewMesh(r.Steps, 1))
 	_, stationaryErr := Stationary(ctx, r.System, model.TD, r.Alpha, r.Tests, r.Budget)
 	_, covarianceErr := PredictCovariance(ctx, r, nil)
 	for i, err := range []error{solveErr, meshErr, stationaryErr, covarianceErr} {

@@ -86,14 +86,3 @@ const (
 	// denseSlowWidth is the most monomials whose mean dynamics are factorised.
 	denseSlowWidth = 250
 )
-
-// The integrator's mesh.
-const (
-	// The bias should stay under biasGoal of the weak error, and must under biasBound.
-	biasGoal, biasBound = 0.03, 0.05
-	finestStride        = 1.0 / 16
-	// schemeCap bounds the work of one trial on the tests of one degree, and pilotCap that on their weak errors.
-	schemeCap, pilotCap = 5e8, 2.5e8
-	// A run of at most fewSteps steps is its own pilot.
-	fewSteps = 2048
-)

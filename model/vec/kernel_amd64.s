@@ -1216,121 +1216,6 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func inverseRootAVX2(dst *[64]float64, src *[64]float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·inverseRootAVX2(SB), $0-16
-	MOVQ    dst+0(FP), AX
-	MOVQ    src+8(FP), CX
-	VMOVUPD x5fe6eb50c7b537a9<>+0(SB), Y12
-	VMOVUPD x3ff8000000000000<>+0(SB), Y13
-	VXORPD  Y14, Y14, Y14
-	XORL    DX, DX
-
-loop1:
-	VMOVUPD      (CX)(DX*1), Y0
-	VMOVUPD      32(CX)(DX*1), Y1
-	VMOVUPD      64(CX)(DX*1), Y2
-	VMOVUPD      96(CX)(DX*1), Y3
-	VPSRLQ       $0x01, Y0, Y4
-	VPSUBQ       Y4, Y12, Y4
-	VMULPD       x3fe0000000000000<>+0(SB), Y0, Y0
-	VPSRLQ       $0x01, Y1, Y5
-	VPSUBQ       Y5, Y12, Y5
-	VMULPD       x3fe0000000000000<>+0(SB), Y1, Y1
-	VPSRLQ       $0x01, Y2, Y6
-	VPSUBQ       Y6, Y12, Y6
-	VMULPD       x3fe0000000000000<>+0(SB), Y2, Y2
-	VPSRLQ       $0x01, Y3, Y7
-	VPSUBQ       Y7, Y12, Y7
-	VMULPD       x3fe0000000000000<>+0(SB), Y3, Y3
-	VMULPD       Y0, Y4, Y8
-	VFNMADD213PD Y13, Y4, Y8
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y1, Y5, Y9
-	VFNMADD213PD Y13, Y5, Y9
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y2, Y6, Y10
-	VFNMADD213PD Y13, Y6, Y10
-	VMULPD       Y10, Y6, Y6
-	VMULPD       Y3, Y7, Y11
-	VFNMADD213PD Y13, Y7, Y11
-	VMULPD       Y11, Y7, Y7
-	VMULPD       Y0, Y4, Y8
-	VFNMADD213PD Y13, Y4, Y8
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y1, Y5, Y9
-	VFNMADD213PD Y13, Y5, Y9
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y2, Y6, Y10
-	VFNMADD213PD Y13, Y6, Y10
-	VMULPD       Y10, Y6, Y6
-	VMULPD       Y3, Y7, Y11
-	VFNMADD213PD Y13, Y7, Y11
-	VMULPD       Y11, Y7, Y7
-	VMULPD       Y0, Y4, Y8
-	VFNMADD213PD Y13, Y4, Y8
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y1, Y5, Y9
-	VFNMADD213PD Y13, Y5, Y9
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y2, Y6, Y10
-	VFNMADD213PD Y13, Y6, Y10
-	VMULPD       Y10, Y6, Y6
-	VMULPD       Y3, Y7, Y11
-	VFNMADD213PD Y13, Y7, Y11
-	VMULPD       Y11, Y7, Y7
-	VMOVUPD      (CX)(DX*1), Y8
-	VMOVUPD      32(CX)(DX*1), Y9
-	VMOVUPD      64(CX)(DX*1), Y10
-	VMOVUPD      96(CX)(DX*1), Y11
-	VCMPPD       $0x1e, Y14, Y8, Y8
-	VANDPD       Y8, Y4, Y4
-	VCMPPD       $0x1e, Y14, Y9, Y9
-	VANDPD       Y9, Y5, Y5
-	VCMPPD       $0x1e, Y14, Y10, Y10
-	VANDPD       Y10, Y6, Y6
-	VCMPPD       $0x1e, Y14, Y11, Y11
-	VANDPD       Y11, Y7, Y7
-	VMOVUPD      Y4, (AX)(DX*1)
-	VMOVUPD      Y5, 32(AX)(DX*1)
-	VMOVUPD      Y6, 64(AX)(DX*1)
-	VMOVUPD      Y7, 96(AX)(DX*1)
-	ADDQ         $0x00000080, DX
-	CMPQ         DX, $0x00000200
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-DATA x5fe6eb50c7b537a9<>+0(SB)/8, $0x5fe6eb50c7b537a9
-DATA x5fe6eb50c7b537a9<>+8(SB)/8, $0x5fe6eb50c7b537a9
-DATA x5fe6eb50c7b537a9<>+16(SB)/8, $0x5fe6eb50c7b537a9
-DATA x5fe6eb50c7b537a9<>+24(SB)/8, $0x5fe6eb50c7b537a9
-DATA x5fe6eb50c7b537a9<>+32(SB)/8, $0x5fe6eb50c7b537a9
-DATA x5fe6eb50c7b537a9<>+40(SB)/8, $0x5fe6eb50c7b537a9
-DATA x5fe6eb50c7b537a9<>+48(SB)/8, $0x5fe6eb50c7b537a9
-DATA x5fe6eb50c7b537a9<>+56(SB)/8, $0x5fe6eb50c7b537a9
-GLOBL x5fe6eb50c7b537a9<>(SB), RODATA|NOPTR, $64
-
-DATA x3ff8000000000000<>+0(SB)/8, $0x3ff8000000000000
-DATA x3ff8000000000000<>+8(SB)/8, $0x3ff8000000000000
-DATA x3ff8000000000000<>+16(SB)/8, $0x3ff8000000000000
-DATA x3ff8000000000000<>+24(SB)/8, $0x3ff8000000000000
-DATA x3ff8000000000000<>+32(SB)/8, $0x3ff8000000000000
-DATA x3ff8000000000000<>+40(SB)/8, $0x3ff8000000000000
-DATA x3ff8000000000000<>+48(SB)/8, $0x3ff8000000000000
-DATA x3ff8000000000000<>+56(SB)/8, $0x3ff8000000000000
-GLOBL x3ff8000000000000<>(SB), RODATA|NOPTR, $64
-
-DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA x3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA x3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA x3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-DATA x3fe0000000000000<>+32(SB)/8, $0x3fe0000000000000
-DATA x3fe0000000000000<>+40(SB)/8, $0x3fe0000000000000
-DATA x3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
-DATA x3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
-GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $64
-
 // func centreAVX2(parts *[32]float64, x []float64, c float64)
 // Requires: AVX, FMA3
 TEXT ·centreAVX2(SB), $0-40
@@ -17890,159 +17775,6 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func inverseRootAVX512(dst *[64]float64, src *[64]float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·inverseRootAVX512(SB), $0-16
-	MOVQ    dst+0(FP), AX
-	MOVQ    src+8(FP), CX
-	VMOVUPD x5fe6eb50c7b537a9<>+0(SB), Z24
-	VMOVUPD x3ff8000000000000<>+0(SB), Z25
-	VXORPD  Z26, Z26, Z26
-	XORL    DX, DX
-
-loop1:
-	VMOVUPD      (CX)(DX*1), Z0
-	VMOVUPD      64(CX)(DX*1), Z1
-	VMOVUPD      128(CX)(DX*1), Z2
-	VMOVUPD      192(CX)(DX*1), Z3
-	VMOVUPD      256(CX)(DX*1), Z4
-	VMOVUPD      320(CX)(DX*1), Z5
-	VMOVUPD      384(CX)(DX*1), Z6
-	VMOVUPD      448(CX)(DX*1), Z7
-	VPSRLQ       $0x01, Z0, Z8
-	VPSUBQ       Z8, Z24, Z8
-	VMULPD       x3fe0000000000000<>+0(SB), Z0, Z0
-	VPSRLQ       $0x01, Z1, Z9
-	VPSUBQ       Z9, Z24, Z9
-	VMULPD       x3fe0000000000000<>+0(SB), Z1, Z1
-	VPSRLQ       $0x01, Z2, Z10
-	VPSUBQ       Z10, Z24, Z10
-	VMULPD       x3fe0000000000000<>+0(SB), Z2, Z2
-	VPSRLQ       $0x01, Z3, Z11
-	VPSUBQ       Z11, Z24, Z11
-	VMULPD       x3fe0000000000000<>+0(SB), Z3, Z3
-	VPSRLQ       $0x01, Z4, Z12
-	VPSUBQ       Z12, Z24, Z12
-	VMULPD       x3fe0000000000000<>+0(SB), Z4, Z4
-	VPSRLQ       $0x01, Z5, Z13
-	VPSUBQ       Z13, Z24, Z13
-	VMULPD       x3fe0000000000000<>+0(SB), Z5, Z5
-	VPSRLQ       $0x01, Z6, Z14
-	VPSUBQ       Z14, Z24, Z14
-	VMULPD       x3fe0000000000000<>+0(SB), Z6, Z6
-	VPSRLQ       $0x01, Z7, Z15
-	VPSUBQ       Z15, Z24, Z15
-	VMULPD       x3fe0000000000000<>+0(SB), Z7, Z7
-	VMULPD       Z0, Z8, Z16
-	VFNMADD213PD Z25, Z8, Z16
-	VMULPD       Z16, Z8, Z8
-	VMULPD       Z1, Z9, Z17
-	VFNMADD213PD Z25, Z9, Z17
-	VMULPD       Z17, Z9, Z9
-	VMULPD       Z2, Z10, Z18
-	VFNMADD213PD Z25, Z10, Z18
-	VMULPD       Z18, Z10, Z10
-	VMULPD       Z3, Z11, Z19
-	VFNMADD213PD Z25, Z11, Z19
-	VMULPD       Z19, Z11, Z11
-	VMULPD       Z4, Z12, Z20
-	VFNMADD213PD Z25, Z12, Z20
-	VMULPD       Z20, Z12, Z12
-	VMULPD       Z5, Z13, Z21
-	VFNMADD213PD Z25, Z13, Z21
-	VMULPD       Z21, Z13, Z13
-	VMULPD       Z6, Z14, Z22
-	VFNMADD213PD Z25, Z14, Z22
-	VMULPD       Z22, Z14, Z14
-	VMULPD       Z7, Z15, Z23
-	VFNMADD213PD Z25, Z15, Z23
-	VMULPD       Z23, Z15, Z15
-	VMULPD       Z0, Z8, Z16
-	VFNMADD213PD Z25, Z8, Z16
-	VMULPD       Z16, Z8, Z8
-	VMULPD       Z1, Z9, Z17
-	VFNMADD213PD Z25, Z9, Z17
-	VMULPD       Z17, Z9, Z9
-	VMULPD       Z2, Z10, Z18
-	VFNMADD213PD Z25, Z10, Z18
-	VMULPD       Z18, Z10, Z10
-	VMULPD       Z3, Z11, Z19
-	VFNMADD213PD Z25, Z11, Z19
-	VMULPD       Z19, Z11, Z11
-	VMULPD       Z4, Z12, Z20
-	VFNMADD213PD Z25, Z12, Z20
-	VMULPD       Z20, Z12, Z12
-	VMULPD       Z5, Z13, Z21
-	VFNMADD213PD Z25, Z13, Z21
-	VMULPD       Z21, Z13, Z13
-	VMULPD       Z6, Z14, Z22
-	VFNMADD213PD Z25, Z14, Z22
-	VMULPD       Z22, Z14, Z14
-	VMULPD       Z7, Z15, Z23
-	VFNMADD213PD Z25, Z15, Z23
-	VMULPD       Z23, Z15, Z15
-	VMULPD       Z0, Z8, Z16
-	VFNMADD213PD Z25, Z8, Z16
-	VMULPD       Z16, Z8, Z8
-	VMULPD       Z1, Z9, Z17
-	VFNMADD213PD Z25, Z9, Z17
-	VMULPD       Z17, Z9, Z9
-	VMULPD       Z2, Z10, Z18
-	VFNMADD213PD Z25, Z10, Z18
-	VMULPD       Z18, Z10, Z10
-	VMULPD       Z3, Z11, Z19
-	VFNMADD213PD Z25, Z11, Z19
-	VMULPD       Z19, Z11, Z11
-	VMULPD       Z4, Z12, Z20
-	VFNMADD213PD Z25, Z12, Z20
-	VMULPD       Z20, Z12, Z12
-	VMULPD       Z5, Z13, Z21
-	VFNMADD213PD Z25, Z13, Z21
-	VMULPD       Z21, Z13, Z13
-	VMULPD       Z6, Z14, Z22
-	VFNMADD213PD Z25, Z14, Z22
-	VMULPD       Z22, Z14, Z14
-	VMULPD       Z7, Z15, Z23
-	VFNMADD213PD Z25, Z15, Z23
-	VMULPD       Z23, Z15, Z15
-	VMOVUPD      (CX)(DX*1), Z16
-	VMOVUPD      64(CX)(DX*1), Z17
-	VMOVUPD      128(CX)(DX*1), Z18
-	VMOVUPD      192(CX)(DX*1), Z19
-	VMOVUPD      256(CX)(DX*1), Z20
-	VMOVUPD      320(CX)(DX*1), Z21
-	VMOVUPD      384(CX)(DX*1), Z22
-	VMOVUPD      448(CX)(DX*1), Z23
-	VCMPPD       $0x1e, Z26, Z16, K1
-	VMOVUPD.Z    Z8, K1, Z8
-	VCMPPD       $0x1e, Z26, Z17, K1
-	VMOVUPD.Z    Z9, K1, Z9
-	VCMPPD       $0x1e, Z26, Z18, K1
-	VMOVUPD.Z    Z10, K1, Z10
-	VCMPPD       $0x1e, Z26, Z19, K1
-	VMOVUPD.Z    Z11, K1, Z11
-	VCMPPD       $0x1e, Z26, Z20, K1
-	VMOVUPD.Z    Z12, K1, Z12
-	VCMPPD       $0x1e, Z26, Z21, K1
-	VMOVUPD.Z    Z13, K1, Z13
-	VCMPPD       $0x1e, Z26, Z22, K1
-	VMOVUPD.Z    Z14, K1, Z14
-	VCMPPD       $0x1e, Z26, Z23, K1
-	VMOVUPD.Z    Z15, K1, Z15
-	VMOVUPD      Z8, (AX)(DX*1)
-	VMOVUPD      Z9, 64(AX)(DX*1)
-	VMOVUPD      Z10, 128(AX)(DX*1)
-	VMOVUPD      Z11, 192(AX)(DX*1)
-	VMOVUPD      Z12, 256(AX)(DX*1)
-	VMOVUPD      Z13, 320(AX)(DX*1)
-	VMOVUPD      Z14, 384(AX)(DX*1)
-	VMOVUPD      Z15, 448(AX)(DX*1)
-	ADDQ         $0x00000200, DX
-	CMPQ         DX, $0x00000200
-	JLT          loop1
-	VZEROUPPER
-	RET
-
 // func centreAVX512(parts *[32]float64, x []float64, c float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·centreAVX512(SB), $0-40
@@ -33343,4 +33075,965 @@ loop2:
 	CMPQ        DI, $0x00000040
 	JLT         loop1
 	VZEROUPPER
+	RET
+
+// func randomMapsAVX2(images []float64, pointImages []float64, maps []float64, mask uint64, random *[64]uint64, src [][64]float64, point []float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·randomMapsAVX2(SB), $0-136
+	MOVQ   images_len+8(FP), AX
+	MOVQ   pointImages_len+32(FP), CX
+	CMPQ   AX, $0x00000100
+	JNE    other1
+	CMPQ   CX, $0x00000000
+	JNE    other2
+	MOVQ   images_base+0(FP), AX
+	MOVQ   random+80(FP), CX
+	MOVQ   src_len+96(FP), DX
+	INCQ   DX
+	IMUL3Q $0x00000020, DX, DX
+	XORL   BX, BX
+
+loop3:
+	LEAQ       1(BX), SI
+	ANDQ       $0x3f, SI
+	MOVQ       (CX)(BX*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      DX, DI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, DI
+	MOVQ       (CX)(SI*8), SI
+	ANDQ       mask+72(FP), SI
+	IMULQ      DX, SI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, SI
+	VMOVUPD    (DI), Y1
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000020, SI
+	MOVQ       src_base+88(FP), R8
+	MOVQ       point_base+112(FP), R9
+	MOVQ       src_len+96(FP), R9
+	TESTQ      R9, R9
+	JZ         done4
+
+loop5:
+	VBROADCASTSD (R8)(BX*8), Y2
+	ADDQ         $0x00000200, R8
+	VMOVUPD      (DI), Y0
+	VFMADD231PD  Y0, Y2, Y1
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000020, DI
+	ADDQ         $0x00000020, SI
+	DECQ         R9
+	JNZ          loop5
+
+done4:
+	VBROADCASTSD (CX)(BX*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VMOVUPD      Y1, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, $0x00000040
+	JLT          loop3
+	VZEROUPPER
+	RET
+
+other2:
+	MOVQ   images_base+0(FP), AX
+	MOVQ   pointImages_base+24(FP), CX
+	MOVQ   random+80(FP), DX
+	MOVQ   src_len+96(FP), BX
+	INCQ   BX
+	IMUL3Q $0x00000020, BX, BX
+	XORL   SI, SI
+
+loop6:
+	LEAQ       1(SI), DI
+	ANDQ       $0x3f, DI
+	MOVQ       (DX)(SI*8), R8
+	ANDQ       mask+72(FP), R8
+	IMULQ      BX, R8
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, R8
+	MOVQ       (DX)(DI*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      BX, DI
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, DI
+	VMOVUPD    (R8), Y1
+	VMOVUPD    (R8), Y3
+	PREFETCHT0 (DI)
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, DI
+	MOVQ       src_base+88(FP), R9
+	MOVQ       point_base+112(FP), R10
+	MOVQ       src_len+96(FP), R11
+	TESTQ      R11, R11
+	JZ         done7
+
+loop8:
+	VBROADCASTSD (R9)(SI*8), Y2
+	ADDQ         $0x00000200, R9
+	VBROADCASTSD (R10), Y4
+	ADDQ         $0x08, R10
+	VMOVUPD      (R8), Y0
+	VFMADD231PD  Y0, Y2, Y1
+	VFMADD231PD  Y0, Y4, Y3
+	PREFETCHT0   (DI)
+	ADDQ         $0x00000020, R8
+	ADDQ         $0x00000020, DI
+	DECQ         R11
+	JNZ          loop8
+
+done7:
+	VBROADCASTSD (DX)(SI*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VMOVUPD      Y1, (AX)
+	ADDQ         $0x00000020, AX
+	VXORPD       Y0, Y3, Y3
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop6
+	VZEROUPPER
+	RET
+
+other1:
+	CMPQ   AX, $0x00000200
+	JNE    other9
+	CMPQ   CX, $0x00000000
+	JNE    other10
+	MOVQ   images_base+0(FP), AX
+	MOVQ   random+80(FP), CX
+	MOVQ   src_len+96(FP), DX
+	INCQ   DX
+	IMUL3Q $0x00000040, DX, DX
+	XORL   BX, BX
+
+loop11:
+	LEAQ       1(BX), SI
+	ANDQ       $0x3f, SI
+	MOVQ       (CX)(BX*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      DX, DI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, DI
+	MOVQ       (CX)(SI*8), SI
+	ANDQ       mask+72(FP), SI
+	IMULQ      DX, SI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, SI
+	VMOVUPD    (DI), Y1
+	VMOVUPD    32(DI), Y2
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, SI
+	MOVQ       src_base+88(FP), R8
+	MOVQ       point_base+112(FP), R9
+	MOVQ       src_len+96(FP), R9
+	TESTQ      R9, R9
+	JZ         done12
+
+loop13:
+	VBROADCASTSD (R8)(BX*8), Y3
+	ADDQ         $0x00000200, R8
+	VMOVUPD      (DI), Y0
+	VFMADD231PD  Y0, Y3, Y1
+	VMOVUPD      32(DI), Y0
+	VFMADD231PD  Y0, Y3, Y2
+	PREFETCHT0   (SI)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, SI
+	DECQ         R9
+	JNZ          loop13
+
+done12:
+	VBROADCASTSD (CX)(BX*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, $0x00000040
+	JLT          loop11
+	VZEROUPPER
+	RET
+
+other10:
+	MOVQ   images_base+0(FP), AX
+	MOVQ   pointImages_base+24(FP), CX
+	MOVQ   random+80(FP), DX
+	MOVQ   src_len+96(FP), BX
+	INCQ   BX
+	IMUL3Q $0x00000040, BX, BX
+	XORL   SI, SI
+
+loop14:
+	LEAQ       1(SI), DI
+	ANDQ       $0x3f, DI
+	MOVQ       (DX)(SI*8), R8
+	ANDQ       mask+72(FP), R8
+	IMULQ      BX, R8
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, R8
+	MOVQ       (DX)(DI*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      BX, DI
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, DI
+	VMOVUPD    (R8), Y1
+	VMOVUPD    32(R8), Y2
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	PREFETCHT0 (DI)
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000040, DI
+	MOVQ       src_base+88(FP), R9
+	MOVQ       point_base+112(FP), R10
+	MOVQ       src_len+96(FP), R11
+	TESTQ      R11, R11
+	JZ         done15
+
+loop16:
+	VBROADCASTSD (R9)(SI*8), Y3
+	ADDQ         $0x00000200, R9
+	VBROADCASTSD (R10), Y6
+	ADDQ         $0x08, R10
+	VMOVUPD      (R8), Y0
+	VFMADD231PD  Y0, Y3, Y1
+	VFMADD231PD  Y0, Y6, Y4
+	VMOVUPD      32(R8), Y0
+	VFMADD231PD  Y0, Y3, Y2
+	VFMADD231PD  Y0, Y6, Y5
+	PREFETCHT0   (DI)
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, DI
+	DECQ         R11
+	JNZ          loop16
+
+done15:
+	VBROADCASTSD (DX)(SI*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	ADDQ         $0x00000040, AX
+	VXORPD       Y0, Y4, Y4
+	VXORPD       Y0, Y5, Y5
+	VMOVUPD      Y4, (CX)
+	VMOVUPD      Y5, 32(CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop14
+	VZEROUPPER
+	RET
+
+other9:
+	CMPQ   AX, $0x00000300
+	JNE    other17
+	CMPQ   CX, $0x00000000
+	JNE    other18
+	MOVQ   images_base+0(FP), AX
+	MOVQ   random+80(FP), CX
+	MOVQ   src_len+96(FP), DX
+	INCQ   DX
+	IMUL3Q $0x00000060, DX, DX
+	XORL   BX, BX
+
+loop19:
+	LEAQ       1(BX), SI
+	ANDQ       $0x3f, SI
+	MOVQ       (CX)(BX*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      DX, DI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, DI
+	MOVQ       (CX)(SI*8), SI
+	ANDQ       mask+72(FP), SI
+	IMULQ      DX, SI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, SI
+	VMOVUPD    (DI), Y1
+	VMOVUPD    32(DI), Y2
+	VMOVUPD    64(DI), Y3
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       $0x00000060, DI
+	ADDQ       $0x00000060, SI
+	MOVQ       src_base+88(FP), R8
+	MOVQ       point_base+112(FP), R9
+	MOVQ       src_len+96(FP), R9
+	TESTQ      R9, R9
+	JZ         done20
+
+loop21:
+	VBROADCASTSD (R8)(BX*8), Y4
+	ADDQ         $0x00000200, R8
+	VMOVUPD      (DI), Y0
+	VFMADD231PD  Y0, Y4, Y1
+	VMOVUPD      32(DI), Y0
+	VFMADD231PD  Y0, Y4, Y2
+	VMOVUPD      64(DI), Y0
+	VFMADD231PD  Y0, Y4, Y3
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         $0x00000060, DI
+	ADDQ         $0x00000060, SI
+	DECQ         R9
+	JNZ          loop21
+
+done20:
+	VBROADCASTSD (CX)(BX*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, $0x00000040
+	JLT          loop19
+	VZEROUPPER
+	RET
+
+other18:
+	MOVQ   images_base+0(FP), AX
+	MOVQ   pointImages_base+24(FP), CX
+	MOVQ   random+80(FP), DX
+	MOVQ   src_len+96(FP), BX
+	INCQ   BX
+	IMUL3Q $0x00000060, BX, BX
+	XORL   SI, SI
+
+loop22:
+	LEAQ       1(SI), DI
+	ANDQ       $0x3f, DI
+	MOVQ       (DX)(SI*8), R8
+	ANDQ       mask+72(FP), R8
+	IMULQ      BX, R8
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, R8
+	MOVQ       (DX)(DI*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      BX, DI
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, DI
+	VMOVUPD    (R8), Y1
+	VMOVUPD    32(R8), Y2
+	VMOVUPD    64(R8), Y3
+	VMOVUPD    (R8), Y5
+	VMOVUPD    32(R8), Y6
+	VMOVUPD    64(R8), Y7
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	ADDQ       $0x00000060, R8
+	ADDQ       $0x00000060, DI
+	MOVQ       src_base+88(FP), R9
+	MOVQ       point_base+112(FP), R10
+	MOVQ       src_len+96(FP), R11
+	TESTQ      R11, R11
+	JZ         done23
+
+loop24:
+	VBROADCASTSD (R9)(SI*8), Y4
+	ADDQ         $0x00000200, R9
+	VBROADCASTSD (R10), Y8
+	ADDQ         $0x08, R10
+	VMOVUPD      (R8), Y0
+	VFMADD231PD  Y0, Y4, Y1
+	VFMADD231PD  Y0, Y8, Y5
+	VMOVUPD      32(R8), Y0
+	VFMADD231PD  Y0, Y4, Y2
+	VFMADD231PD  Y0, Y8, Y6
+	VMOVUPD      64(R8), Y0
+	VFMADD231PD  Y0, Y4, Y3
+	VFMADD231PD  Y0, Y8, Y7
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	ADDQ         $0x00000060, R8
+	ADDQ         $0x00000060, DI
+	DECQ         R11
+	JNZ          loop24
+
+done23:
+	VBROADCASTSD (DX)(SI*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	ADDQ         $0x00000060, AX
+	VXORPD       Y0, Y5, Y5
+	VXORPD       Y0, Y6, Y6
+	VXORPD       Y0, Y7, Y7
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      Y6, 32(CX)
+	VMOVUPD      Y7, 64(CX)
+	ADDQ         $0x00000060, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop22
+	VZEROUPPER
+	RET
+
+other17:
+	CMPQ   AX, $0x00000400
+	JNE    other25
+	CMPQ   CX, $0x00000000
+	JNE    other26
+	MOVQ   images_base+0(FP), AX
+	MOVQ   random+80(FP), CX
+	MOVQ   src_len+96(FP), DX
+	INCQ   DX
+	IMUL3Q $0x00000080, DX, DX
+	XORL   BX, BX
+
+loop27:
+	LEAQ       1(BX), SI
+	ANDQ       $0x3f, SI
+	MOVQ       (CX)(BX*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      DX, DI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, DI
+	MOVQ       (CX)(SI*8), SI
+	ANDQ       mask+72(FP), SI
+	IMULQ      DX, SI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, SI
+	VMOVUPD    (DI), Y1
+	VMOVUPD    32(DI), Y2
+	VMOVUPD    64(DI), Y3
+	VMOVUPD    96(DI), Y4
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       $0x00000080, DI
+	ADDQ       $0x00000080, SI
+	MOVQ       src_base+88(FP), R8
+	MOVQ       point_base+112(FP), R9
+	MOVQ       src_len+96(FP), R9
+	TESTQ      R9, R9
+	JZ         done28
+
+loop29:
+	VBROADCASTSD (R8)(BX*8), Y5
+	ADDQ         $0x00000200, R8
+	VMOVUPD      (DI), Y0
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVUPD      32(DI), Y0
+	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      64(DI), Y0
+	VFMADD231PD  Y0, Y5, Y3
+	VMOVUPD      96(DI), Y0
+	VFMADD231PD  Y0, Y5, Y4
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, SI
+	DECQ         R9
+	JNZ          loop29
+
+done28:
+	VBROADCASTSD (CX)(BX*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, $0x00000040
+	JLT          loop27
+	VZEROUPPER
+	RET
+
+other26:
+	MOVQ   images_base+0(FP), AX
+	MOVQ   pointImages_base+24(FP), CX
+	MOVQ   random+80(FP), DX
+	MOVQ   src_len+96(FP), BX
+	INCQ   BX
+	IMUL3Q $0x00000080, BX, BX
+	XORL   SI, SI
+
+loop30:
+	LEAQ       1(SI), DI
+	ANDQ       $0x3f, DI
+	MOVQ       (DX)(SI*8), R8
+	ANDQ       mask+72(FP), R8
+	IMULQ      BX, R8
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, R8
+	MOVQ       (DX)(DI*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      BX, DI
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, DI
+	VMOVUPD    (R8), Y1
+	VMOVUPD    32(R8), Y2
+	VMOVUPD    64(R8), Y3
+	VMOVUPD    96(R8), Y4
+	VMOVUPD    (R8), Y6
+	VMOVUPD    32(R8), Y7
+	VMOVUPD    64(R8), Y8
+	VMOVUPD    96(R8), Y9
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	ADDQ       $0x00000080, R8
+	ADDQ       $0x00000080, DI
+	MOVQ       src_base+88(FP), R9
+	MOVQ       point_base+112(FP), R10
+	MOVQ       src_len+96(FP), R11
+	TESTQ      R11, R11
+	JZ         done31
+
+loop32:
+	VBROADCASTSD (R9)(SI*8), Y5
+	ADDQ         $0x00000200, R9
+	VBROADCASTSD (R10), Y10
+	ADDQ         $0x08, R10
+	VMOVUPD      (R8), Y0
+	VFMADD231PD  Y0, Y5, Y1
+	VFMADD231PD  Y0, Y10, Y6
+	VMOVUPD      32(R8), Y0
+	VFMADD231PD  Y0, Y5, Y2
+	VFMADD231PD  Y0, Y10, Y7
+	VMOVUPD      64(R8), Y0
+	VFMADD231PD  Y0, Y5, Y3
+	VFMADD231PD  Y0, Y10, Y8
+	VMOVUPD      96(R8), Y0
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD231PD  Y0, Y10, Y9
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000080, DI
+	DECQ         R11
+	JNZ          loop32
+
+done31:
+	VBROADCASTSD (DX)(SI*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	ADDQ         $0x00000080, AX
+	VXORPD       Y0, Y6, Y6
+	VXORPD       Y0, Y7, Y7
+	VXORPD       Y0, Y8, Y8
+	VXORPD       Y0, Y9, Y9
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      Y8, 64(CX)
+	VMOVUPD      Y9, 96(CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop30
+	VZEROUPPER
+	RET
+
+other25:
+	CMPQ   AX, $0x00000500
+	JNE    other33
+	CMPQ   CX, $0x00000000
+	JNE    other34
+	MOVQ   images_base+0(FP), AX
+	MOVQ   random+80(FP), CX
+	MOVQ   src_len+96(FP), DX
+	INCQ   DX
+	IMUL3Q $0x000000a0, DX, DX
+	XORL   BX, BX
+
+loop35:
+	LEAQ       1(BX), SI
+	ANDQ       $0x3f, SI
+	MOVQ       (CX)(BX*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      DX, DI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, DI
+	MOVQ       (CX)(SI*8), SI
+	ANDQ       mask+72(FP), SI
+	IMULQ      DX, SI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, SI
+	VMOVUPD    (DI), Y1
+	VMOVUPD    32(DI), Y2
+	VMOVUPD    64(DI), Y3
+	VMOVUPD    96(DI), Y4
+	VMOVUPD    128(DI), Y5
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       $0x000000a0, DI
+	ADDQ       $0x000000a0, SI
+	MOVQ       src_base+88(FP), R8
+	MOVQ       point_base+112(FP), R9
+	MOVQ       src_len+96(FP), R9
+	TESTQ      R9, R9
+	JZ         done36
+
+loop37:
+	VBROADCASTSD (R8)(BX*8), Y6
+	ADDQ         $0x00000200, R8
+	VMOVUPD      (DI), Y0
+	VFMADD231PD  Y0, Y6, Y1
+	VMOVUPD      32(DI), Y0
+	VFMADD231PD  Y0, Y6, Y2
+	VMOVUPD      64(DI), Y0
+	VFMADD231PD  Y0, Y6, Y3
+	VMOVUPD      96(DI), Y0
+	VFMADD231PD  Y0, Y6, Y4
+	VMOVUPD      128(DI), Y0
+	VFMADD231PD  Y0, Y6, Y5
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	PREFETCHT0   128(SI)
+	ADDQ         $0x000000a0, DI
+	ADDQ         $0x000000a0, SI
+	DECQ         R9
+	JNZ          loop37
+
+done36:
+	VBROADCASTSD (CX)(BX*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	VXORPD       Y0, Y5, Y5
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y5, 128(AX)
+	ADDQ         $0x000000a0, AX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, $0x00000040
+	JLT          loop35
+	VZEROUPPER
+	RET
+
+other34:
+	MOVQ   images_base+0(FP), AX
+	MOVQ   pointImages_base+24(FP), CX
+	MOVQ   random+80(FP), DX
+	MOVQ   src_len+96(FP), BX
+	INCQ   BX
+	IMUL3Q $0x000000a0, BX, BX
+	XORL   SI, SI
+
+loop38:
+	LEAQ       1(SI), DI
+	ANDQ       $0x3f, DI
+	MOVQ       (DX)(SI*8), R8
+	ANDQ       mask+72(FP), R8
+	IMULQ      BX, R8
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, R8
+	MOVQ       (DX)(DI*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      BX, DI
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, DI
+	VMOVUPD    (R8), Y1
+	VMOVUPD    32(R8), Y2
+	VMOVUPD    64(R8), Y3
+	VMOVUPD    96(R8), Y4
+	VMOVUPD    128(R8), Y5
+	VMOVUPD    (R8), Y7
+	VMOVUPD    32(R8), Y8
+	VMOVUPD    64(R8), Y9
+	VMOVUPD    96(R8), Y10
+	VMOVUPD    128(R8), Y11
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	ADDQ       $0x000000a0, R8
+	ADDQ       $0x000000a0, DI
+	MOVQ       src_base+88(FP), R9
+	MOVQ       point_base+112(FP), R10
+	MOVQ       src_len+96(FP), R11
+	TESTQ      R11, R11
+	JZ         done39
+
+loop40:
+	VBROADCASTSD (R9)(SI*8), Y6
+	ADDQ         $0x00000200, R9
+	VBROADCASTSD (R10), Y12
+	ADDQ         $0x08, R10
+	VMOVUPD      (R8), Y0
+	VFMADD231PD  Y0, Y6, Y1
+	VFMADD231PD  Y0, Y12, Y7
+	VMOVUPD      32(R8), Y0
+	VFMADD231PD  Y0, Y6, Y2
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      64(R8), Y0
+	VFMADD231PD  Y0, Y6, Y3
+	VFMADD231PD  Y0, Y12, Y9
+	VMOVUPD      96(R8), Y0
+	VFMADD231PD  Y0, Y6, Y4
+	VFMADD231PD  Y0, Y12, Y10
+	VMOVUPD      128(R8), Y0
+	VFMADD231PD  Y0, Y6, Y5
+	VFMADD231PD  Y0, Y12, Y11
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	ADDQ         $0x000000a0, R8
+	ADDQ         $0x000000a0, DI
+	DECQ         R11
+	JNZ          loop40
+
+done39:
+	VBROADCASTSD (DX)(SI*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	VXORPD       Y0, Y5, Y5
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y5, 128(AX)
+	ADDQ         $0x000000a0, AX
+	VXORPD       Y0, Y7, Y7
+	VXORPD       Y0, Y8, Y8
+	VXORPD       Y0, Y9, Y9
+	VXORPD       Y0, Y10, Y10
+	VXORPD       Y0, Y11, Y11
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y8, 32(CX)
+	VMOVUPD      Y9, 64(CX)
+	VMOVUPD      Y10, 96(CX)
+	VMOVUPD      Y11, 128(CX)
+	ADDQ         $0x000000a0, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop38
+	VZEROUPPER
+	RET
+
+other33:
+	CMPQ   AX, $0x00000600
+	JNE    other41
+	CMPQ   CX, $0x00000000
+	JNE    other42
+	MOVQ   images_base+0(FP), AX
+	MOVQ   random+80(FP), CX
+	MOVQ   src_len+96(FP), DX
+	INCQ   DX
+	IMUL3Q $0x000000c0, DX, DX
+	XORL   BX, BX
+
+loop43:
+	LEAQ       1(BX), SI
+	ANDQ       $0x3f, SI
+	MOVQ       (CX)(BX*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      DX, DI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, DI
+	MOVQ       (CX)(SI*8), SI
+	ANDQ       mask+72(FP), SI
+	IMULQ      DX, SI
+	MOVQ       maps_base+48(FP), R8
+	ADDQ       R8, SI
+	VMOVUPD    (DI), Y1
+	VMOVUPD    32(DI), Y2
+	VMOVUPD    64(DI), Y3
+	VMOVUPD    96(DI), Y4
+	VMOVUPD    128(DI), Y5
+	VMOVUPD    160(DI), Y6
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       $0x000000c0, DI
+	ADDQ       $0x000000c0, SI
+	MOVQ       src_base+88(FP), R8
+	MOVQ       point_base+112(FP), R9
+	MOVQ       src_len+96(FP), R9
+	TESTQ      R9, R9
+	JZ         done44
+
+loop45:
+	VBROADCASTSD (R8)(BX*8), Y7
+	ADDQ         $0x00000200, R8
+	VMOVUPD      (DI), Y0
+	VFMADD231PD  Y0, Y7, Y1
+	VMOVUPD      32(DI), Y0
+	VFMADD231PD  Y0, Y7, Y2
+	VMOVUPD      64(DI), Y0
+	VFMADD231PD  Y0, Y7, Y3
+	VMOVUPD      96(DI), Y0
+	VFMADD231PD  Y0, Y7, Y4
+	VMOVUPD      128(DI), Y0
+	VFMADD231PD  Y0, Y7, Y5
+	VMOVUPD      160(DI), Y0
+	VFMADD231PD  Y0, Y7, Y6
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	PREFETCHT0   128(SI)
+	ADDQ         $0x000000c0, DI
+	ADDQ         $0x000000c0, SI
+	DECQ         R9
+	JNZ          loop45
+
+done44:
+	VBROADCASTSD (CX)(BX*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	VXORPD       Y0, Y5, Y5
+	VXORPD       Y0, Y6, Y6
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y5, 128(AX)
+	VMOVUPD      Y6, 160(AX)
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, $0x00000040
+	JLT          loop43
+	VZEROUPPER
+	RET
+
+other42:
+	MOVQ   images_base+0(FP), AX
+	MOVQ   pointImages_base+24(FP), CX
+	MOVQ   random+80(FP), DX
+	MOVQ   src_len+96(FP), BX
+	INCQ   BX
+	IMUL3Q $0x000000c0, BX, BX
+	XORL   SI, SI
+
+loop46:
+	LEAQ       1(SI), DI
+	ANDQ       $0x3f, DI
+	MOVQ       (DX)(SI*8), R8
+	ANDQ       mask+72(FP), R8
+	IMULQ      BX, R8
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, R8
+	MOVQ       (DX)(DI*8), DI
+	ANDQ       mask+72(FP), DI
+	IMULQ      BX, DI
+	MOVQ       maps_base+48(FP), R9
+	ADDQ       R9, DI
+	VMOVUPD    (R8), Y1
+	VMOVUPD    32(R8), Y2
+	VMOVUPD    64(R8), Y3
+	VMOVUPD    96(R8), Y4
+	VMOVUPD    128(R8), Y5
+	VMOVUPD    160(R8), Y6
+	VMOVUPD    (R8), Y8
+	VMOVUPD    32(R8), Y9
+	VMOVUPD    64(R8), Y10
+	VMOVUPD    96(R8), Y11
+	VMOVUPD    128(R8), Y12
+	VMOVUPD    160(R8), Y13
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	ADDQ       $0x000000c0, R8
+	ADDQ       $0x000000c0, DI
+	MOVQ       src_base+88(FP), R9
+	MOVQ       point_base+112(FP), R10
+	MOVQ       src_len+96(FP), R11
+	TESTQ      R11, R11
+	JZ         done47
+
+loop48:
+	VBROADCASTSD (R9)(SI*8), Y7
+	ADDQ         $0x00000200, R9
+	VBROADCASTSD (R10), Y14
+	ADDQ         $0x08, R10
+	VMOVUPD      (R8), Y0
+	VFMADD231PD  Y0, Y7, Y1
+	VFMADD231PD  Y0, Y14, Y8
+	VMOVUPD      32(R8), Y0
+	VFMADD231PD  Y0, Y7, Y2
+	VFMADD231PD  Y0, Y14, Y9
+	VMOVUPD      64(R8), Y0
+	VFMADD231PD  Y0, Y7, Y3
+	VFMADD231PD  Y0, Y14, Y10
+	VMOVUPD      96(R8), Y0
+	VFMADD231PD  Y0, Y7, Y4
+	VFMADD231PD  Y0, Y14, Y11
+	VMOVUPD      128(R8), Y0
+	VFMADD231PD  Y0, Y7, Y5
+	VFMADD231PD  Y0, Y14, Y12
+	VMOVUPD      160(R8), Y0
+	VFMADD231PD  Y0, Y7, Y6
+	VFMADD231PD  Y0, Y14, Y13
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	ADDQ         $0x000000c0, R8
+	ADDQ         $0x000000c0, DI
+	DECQ         R11
+	JNZ          loop48
+
+done47:
+	VBROADCASTSD (DX)(SI*8), Y0
+	VANDPD       x8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y1
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	VXORPD       Y0, Y5, Y5
+	VXORPD       Y0, Y6, Y6
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y5, 128(AX)
+	VMOVUPD      Y6, 160(AX)
+	ADDQ         $0x000000c0, AX
+	VXORPD       Y0, Y8, Y8
+	VXORPD       Y0, Y9, Y9
+	VXORPD       Y0, Y10, Y10
+	VXORPD       Y0, Y11, Y11
+	VXORPD       Y0, Y12, Y12
+	VXORPD       Y0, Y13, Y13
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y9, 32(CX)
+	VMOVUPD      Y10, 64(CX)
+	VMOVUPD      Y11, 96(CX)
+	VMOVUPD      Y12, 128(CX)
+	VMOVUPD      Y13, 160(CX)
+	ADDQ         $0x000000c0, CX
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, $0x00000040
+	JLT          loop46
+	VZEROUPPER
+	RET
+
+other41:
 	RET

@@ -102,11 +102,6 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		k.SparseMulAdd(dst[:len(dst)-1], ends, columns, in.finite(len(columns)), in.rows(5))
 		return Flat(dst)
 	},
-	"InverseRoot": func(k *Kernel, in inputs) []float64 {
-		rows := in.rows(3)
-		k.InverseRoot(&rows[1], &rows[in.IntN(2)])
-		return Flat(rows)
-	},
 	"Centre": func(k *Kernel, in inputs) []float64 {
 		x := in.finite(1 + in.IntN(200))
 		sum, squares := k.Centre(new(Parts), x[:len(x)-1], in.NormFloat64())
@@ -145,6 +140,16 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		width := len(dst) - 1 + in.IntN(3)
 		k.Gather(dst[:len(dst)-1], in.NormFloat64(), in.numbers(9*width), width, in.indices(9))
 		return Flat(dst)
+	},
+	"AddRandomMaps": func(k *Kernel, in inputs) []float64 {
+		height, reads := 1+in.IntN(60), in.IntN(5)
+		maps := NewMaps(in.finite(8*height*(1+reads)), height, 1+reads)
+		own, shared := in.rows(height+1), in.rows(height+1)
+		k.AddRandomMaps(maps, &in.words(1)[0], &MapArgs{
+			Dst: own[:height], Src: in.rows(reads), Weight: in.NormFloat64(),
+			PointDst: shared[:in.IntN(2)*height], Point: in.numbers(reads), PointWeight: in.NormFloat64(),
+		})
+		return Flat(append(own, shared...))
 	},
 	"Dots": func(k *Kernel, in inputs) []float64 {
 		w, dst := in.pathWidth(), in.rows(2)

@@ -91,6 +91,14 @@ func addPairs(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
 	}
 }
 
+// EachPath picks each path's own vector. It must not be changed.
+var EachPath = func() (picks Indices) {
+	for p := range uint32(Lanes) {
+		picks[p] = p
+	}
+	return picks
+}()
+
 // Gather adds weight·table[picks[p]·width + i] to dst[i][p]. It leads from vectors
 // in one piece to rows, and takes any width.
 func (k *Kernel) Gather(dst []Row, weight float64, table []float64, width int, picks *Indices) {

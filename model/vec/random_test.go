@@ -106,23 +106,6 @@ func TestDrawsHaveTheirMoments(t *testing.T) {
 	}
 }
 
-func TestInverseRoot(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	var x, r Row
-	for range 100 {
-		for p := range x {
-			x[p] = math.Ldexp(1+random.Float64(), random.IntN(1800)-900)
-		}
-		x[0], x[1], x[2] = 0, -1, math.NaN()
-		portable().InverseRoot(&r, &x)
-		for p, v := range x {
-			if v > 0 && math.Abs(r[p]*math.Sqrt(v)-1) > 4e-11 || !(v > 0) && r[p] != 0 {
-				t.Fatalf("1/√%g is given as %g", v, r[p])
-			}
-		}
-	}
-}
-
 // The chance of each entry is read off the table, so that tiny ones can be checked.
 func TestChainKeepsProbabilities(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))

@@ -99,24 +99,3 @@ func subProductsGo(dst []Row, x *Row, y []Row) {
 		}
 	}
 }
-
-// InverseRoot sets dst to 1/√src, good to 4e-11, and to 0 where src is not
-// positive. Three Newton steps cost less than a root and a division.
-func (k *Kernel) InverseRoot(dst, src *Row) { k.inverseRoot(dst, src) }
-
-// rootGuess minus half the bits of x is 1/√x to 3.5%.
-const rootGuess = 0x5fe6eb50c7b537a9
-
-func inverseRootGo(dst, src *Row) {
-	for p, x := range src {
-		r := 0.0
-		if x > 0 {
-			half := float64(x * 0.5)
-			r = math.Float64frombits(rootGuess - math.Float64bits(x)>>1)
-			for range 3 {
-				r = float64(r * math.FMA(-float64(half*r), r, 1.5))
-			}
-		}
-		dst[p] = r
-	}
-}

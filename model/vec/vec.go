@@ -67,7 +67,6 @@ type Kernel struct {
 	mul, mulAdd                        func(dst []Row, a []float64, src []Row)
 	sparseMulAdd                       func(dst []Row, ends, columns []int32, values []float64, src []Row)
 	products, addProducts, subProducts func(dst []Row, x *Row, y []Row)
-	inverseRoot                        func(dst, src *Row)
 
 	centre    func(parts *Parts, x []float64, c float64)
 	comoments func(parts *Parts, x, y []float64)
@@ -76,6 +75,8 @@ type Kernel struct {
 	drawEven func(picks, states *Indices, random *Words, slots []evenSlot, slotBits int)
 	affine   func(args *AffineArgs, picks *Indices)
 	gather   func(dst []Row, weight float64, table []float64, width int, picks *Indices)
+
+	randomMaps func(images, pointImages, maps []float64, mask uint64, random *Words, src []Row, point []float64)
 
 	dots         func(dst *Row, x, rows []float64, picks *Indices)
 	addRows      func(x []float64, c *Row, rows []float64, picks *Indices)
@@ -121,9 +122,9 @@ func portable() *Kernel {
 		bits: bitsGo, uniforms: uniformsGo, normals: normalsGo,
 		mul: mulGo, mulAdd: mulAddGo, sparseMulAdd: entryByEntry(mulAddGo),
 		products: productsGo, addProducts: addProductsGo, subProducts: subProductsGo,
-		inverseRoot: inverseRootGo, centre: centreGo, comoments: comomentsGo,
+		centre: centreGo, comoments: comomentsGo,
 		draw: drawGo, drawEven: drawEvenGo,
-		affine: affineGo, gather: gatherGo,
+		affine: affineGo, gather: gatherGo, randomMaps: randomMapsGo,
 		dots: dotsGo, addRows: addRowsGo, squaredNorms: squaredNormsGo,
 		sparseDots: sparseDotsGo, addSparseRows: addSparseRowsGo,
 		rankOnes: rankOnesGo, chainedRankOnes: chainedRankOnesGo, points: pointsGo,

@@ -66,16 +66,13 @@ func (t trial) models() []model.Process {
 // pathCost returns the time of one path of each process at each stepsize and radius.
 func (t trial) pathCost(ctx context.Context) (cost float64, err error) {
 	for _, alpha := range t.stepsizes {
-		schemes, err := exact.ChooseMeshes(ctx, t.system, alpha, t.steps(alpha), t.tests, t.models(), t.radii[0] > 0)
-		if err != nil {
-			return 0, err
-		}
-		schemes[model.TD] = exact.Scheme{Mesh: model.NewMesh(t.steps(alpha), 1)}
 		for _, process := range t.processes {
-			cost += sim.Cost(sim.Spec{
-				System: t.system, Process: process, Alpha: alpha, Tests: t.tests, Mesh: schemes[process].Mesh,
+			spec := sim.Spec{
+				System: t.system, Process: process, Alpha: alpha, Tests: t.tests,
 				Radius: t.radii[0], VarianceReduction: !t.floor, Covariance: !t.floor, Floor: t.floor,
-			})
+			}
+			spec.Mesh = sim.NewMesh(spec, t.steps(alpha))
+			cost += sim.Cost(spec)
 		}
 	}
 	return cost * float64(len(t.radii)), nil

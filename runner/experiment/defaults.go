@@ -240,14 +240,12 @@ func (v *Variant) pathCost(process model.Process) (total float64) {
 		if v.Steps == 0 && stepsIn(v.Horizon, alpha) > MaxSteps {
 			return math.Inf(1)
 		}
-		stride := 1.0
-		if !process.Discrete() && v.Radius == 0 {
-			stride = 0.25 / math.Sqrt(alpha*v.System.Rate())
-		}
-		total += sim.Cost(sim.Spec{
-			System: v.System, Process: process, Alpha: alpha, Mesh: model.NewMesh(model.RecordedSteps(v.StepsAt(alpha)), stride),
+		spec := sim.Spec{
+			System: v.System, Process: process, Alpha: alpha,
 			Tests: v.Tests, Radius: v.Radius, VarianceReduction: v.VarianceReduction && v.System.NoNoise == nil, Covariance: true,
-		})
+		}
+		spec.Mesh = sim.NewMesh(spec, model.RecordedSteps(v.StepsAt(alpha)))
+		total += sim.Cost(spec)
 	}
 	return total
 }

@@ -26,6 +26,8 @@ type family struct {
 
 var (
 	ordinary = family{"ordinary", func(r *rand.Rand) (*model.Problem, []string) { return randomChain(r), nil }}
+	combined = family{"combined recursions", combinedRecursion}
+	singular = family{"singular Γ", singularNoise}
 	hard     = []family{
 		{"queue", queue}, {"rare reward", rareReward}, {"small radius", smallRadius}, {"slow chain", slowChain},
 		{"unlike scales", unlikeScales}, {"cycle from a fixed start", cycle}, {"other recursions", otherRecursion},
@@ -152,4 +154,26 @@ func otherRecursion(r *rand.Rand) (*model.Problem, []string) {
 	return randomChain(r), []string{pick(r,
 		"algorithm={kind: td, lambda: 0.5}", "algorithm={kind: etd}", "algorithm={kind: gtd2}", "algorithm={kind: tdc}",
 		"sampling=iid", "sampling={stay: 0.9}", "iterate=average", "iterate=extrapolated", "schedule={power: 0.7, time: 1}")}
+}
+
+// combinedRecursion crosses an algorithm, an iterate and a schedule.
+func combinedRecursion(r *rand.Rand) (*model.Problem, []string) {
+	return randomChain(r), []string{
+		"algorithm=" + pick(r, "td", "td", "{kind: td, lambda: 0.7}", "tdc"),
+		"iterate=" + pick(r, "last", "average", "extrapolated"),
+		"schedule=" + pick(r, "constant", "{power: 0.7, time: 1}", "{power: 1, time: 0.1}", "{power: 0.6, steps: 10}"),
+	}
+}
+
+// singularNoise goes round a cycle with one noisy reward, so that Γ has rank 1 or 2 whatever the features.
+func singularNoise(r *rand.Rand) (*model.Problem, []string) {
+	n := 4 + r.IntN(3)
+	p := &model.Problem{States: n, Features: mat.NewDense(n, 3, nil)}
+	p.Features.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, p.Features)
+	for s := range n {
+		p.Outcomes = append(p.Outcomes, model.Outcome{From: s, To: (s + 1) % n, Probability: 1, Reward: r.NormFloat64(), Discount: 0.8})
+	}
+	p.Outcomes[0].Probability, p.Outcomes[0].RewardStd = 0.5, 1
+	p.Outcomes = append(p.Outcomes, model.Outcome{From: 0, To: 0, Probability: 0.5, Discount: 0.8})
+	return p, nil
 }

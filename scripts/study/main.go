@@ -28,17 +28,19 @@ var studies = map[string]study{
 	"refutation": {1280, refutation},
 	"coverage":   {160, coverage},
 	"defaults":   {100, defaults},
+	"integrator": {180, integrator},
 }
 
 // A tally counts how often each statement held, and keeps the cases that should never occur.
 type tally struct {
 	held, tried map[string]int
+	largest     map[string]float64
 	faults      []string
 	misses      io.Writer // hears of each statement that did not hold
 }
 
 func newTally(misses io.Writer) *tally {
-	return &tally{held: map[string]int{}, tried: map[string]int{}, misses: misses}
+	return &tally{held: map[string]int{}, tried: map[string]int{}, largest: map[string]float64{}, misses: misses}
 }
 
 func (t *tally) count(statement string, held bool, where ...any) {
@@ -50,6 +52,11 @@ func (t *tally) count(statement string, held bool, where ...any) {
 	}
 }
 
+// measure keeps the largest value of a quantity.
+func (t *tally) measure(quantity string, value float64) {
+	t.largest[quantity] = max(t.largest[quantity], value)
+}
+
 func (t *tally) share(statement string) float64 {
 	return float64(t.held[statement]) / float64(t.tried[statement])
 }
@@ -58,6 +65,9 @@ func (t *tally) String() string {
 	var text strings.Builder
 	for _, statement := range slices.Sorted(maps.Keys(t.tried)) {
 		fmt.Fprintf(&text, "%6.1f%%  %6d of %-6d %s\n", 100*t.share(statement), t.held[statement], t.tried[statement], statement)
+	}
+	for _, quantity := range slices.Sorted(maps.Keys(t.largest)) {
+		fmt.Fprintf(&text, "%25.3g %s\n", t.largest[quantity], quantity)
 	}
 	for _, fault := range t.faults {
 		fmt.Fprintln(&text, "FAULT:", fault)

@@ -50,7 +50,6 @@ func main() {
 		products(w, "products", nil)
 		products(w, "addProducts", VFMADD231PD)
 		products(w, "subProducts", VFNMADD231PD)
-		inverseRoot(w)
 		centre(w)
 		comoments(w)
 		dots(w)
@@ -67,6 +66,7 @@ func main() {
 	sparseDots()
 	addSparseRows()
 	gather()
+	randomMaps()
 	Generate()
 }
 

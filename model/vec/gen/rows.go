@@ -143,46 +143,6 @@ func products(w width, name string, fuse func(...Op)) {
 	finish()
 }
 
-func inverseRoot(w width) {
-	function("inverseRoot"+w.name, "func(dst, src *[64]float64)")
-	const greater = 0x1e // the ordered, quiet predicate of VCMPPD
-	together := len(w.registers) / 4
-	p := w.pool()
-	halves, roots, terms := p.take(together), p.take(together), p.take(together)
-	guess, threeHalves, nought := p.one(), p.one(), p.one()
-	dst, src := pointer("dst"), pointer("src")
-	VMOVUPD(constant(0x5fe6eb50c7b537a9), guess)
-	VMOVUPD(number(1.5), threeHalves)
-	zero(nought)
-	sweep(U32(rowBytes), together*w.bytes, func(lane reg.Register) {
-		w.load(indexed(src, lane, 1, 0), halves)
-		for v, r := range roots {
-			VPSRLQ(U8(1), halves[v], r)
-			VPSUBQ(r, guess, r)
-			VMULPD(number(0.5), halves[v], halves[v])
-		}
-		for range 3 {
-			for v, r := range roots {
-				VMULPD(halves[v], r, terms[v])
-				VFNMADD213PD(threeHalves, r, terms[v])
-				VMULPD(terms[v], r, r)
-			}
-		}
-		w.load(indexed(src, lane, 1, 0), terms)
-		for v, r := range roots {
-			if w.bytes == avx512.bytes {
-				VCMPPD(U8(greater), nought, terms[v], reg.K1)
-				VMOVUPD_Z(r, reg.K1, r)
-			} else {
-				VCMPPD(U8(greater), nought, terms[v], terms[v])
-				VANDPD(terms[v], r, r)
-			}
-		}
-		w.store(roots, indexed(dst, lane, 1, 0))
-	})
-	finish()
-}
-
 // reduce keeps several sums of parts lanes each, and stores them in the argument
 // "parts". add takes the vector at an offset from x, and that vector of each sum.
 func reduce(w width, p *pool, sums, parts int, add func(offset Mem, sums []reg.VecPhysical)) {

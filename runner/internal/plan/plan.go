@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
@@ -34,9 +33,8 @@ type Variant struct {
 type Cell struct {
 	Variant *Variant
 	Alpha   float64
-	Steps   []int                          // the recorded ones
-	Schemes map[model.Process]exact.Scheme // of the models that are simulated
-	Floors  map[model.Process][]Floor      // of the processes that are simulated, by floor test
+	Steps   []int                     // the recorded ones
+	Floors  map[model.Process][]Floor // of the processes that are simulated, by floor test
 	Jobs    []*Job
 }
 
@@ -121,23 +119,15 @@ func (v *Variant) simulated(processes []model.Process) []model.Process {
 
 func (c *Cell) addJobs(ctx context.Context) (err error) {
 	v := c.Variant
-	if models := v.simulated(v.Models); len(models) > 0 {
-		c.Schemes, err = exact.ChooseMeshes(ctx, v.System, c.Alpha, c.Steps, v.Tests, models, v.Radius > 0)
-		if err != nil {
-			return err
-		}
-	}
 	bins := new(sim.Bins)
 	c.Floors = map[model.Process][]Floor{}
 	for _, process := range v.simulated(v.Processes) {
 		spec := sim.Spec{
 			System: v.System, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.Tests,
-			Mesh: c.Schemes[process].Mesh, Radius: v.Radius, VarianceReduction: v.VarianceReduction,
+			Radius: v.Radius, VarianceReduction: v.VarianceReduction,
 			Covariance: true, KeepPaths: v.KeepPaths, Bins: bins,
 		}
-		if process.Discrete() {
-			spec.Mesh = model.NewMesh(c.Steps, 1)
-		}
+		spec.Mesh = sim.NewMesh(spec, c.Steps)
 		c.addJob(spec, v.Paths[process])
 
 		c.Floors[process] = c.planFloors(process)

@@ -3,8 +3,10 @@ package sim_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -48,7 +50,47 @@ func benchmark(b *testing.B, process model.Process, steps int, stride float64) {
 
 func BenchmarkTD(b *testing.B) { benchmark(b, model.TD, 8192, 1) }
 
-func BenchmarkSDE(b *testing.B) { benchmark(b, model.SDE, 8192, 16) }
+func BenchmarkSDE(b *testing.B) { benchmark(b, model.SDE, 8192, 128) }
+
+// BenchmarkSDEOverTD times a path of the SDE against one of 4,096 steps of the recursion, both as a default run has them.
+func BenchmarkSDEOverTD(b *testing.B) {
+	const steps = 4096
+	for _, w := range []struct {
+		states, successors, dimension int
+		lambda                        float64
+	}{
+		{5, 5, 1, 0}, {5, 5, 2, 0}, {13, 2, 4, 0}, {10, 2, 8, 0}, {50, 3, 8, 0}, {50, 3, 8, 0.9}, {100, 3, 16, 0}, {300, 6, 24, 0},
+		{100, 5, 32, 0}, {100, 3, 32, 0.5}, {19, 2, 0, 0}, {25, 4, 0, 0}, {32, 4, 0, 0}, {100, 5, 40, 0}, {100, 5, 48, 0}, {250, 3, 64, 0},
+	} {
+		problem := randomProblem(w.states, w.successors, w.dimension, 0)
+		system := must(model.NewSystem(problem, algorithm.TD{Lambda: w.lambda}, model.Setup{}))
+		b.Run(fmt.Sprintf("%dx%d/%s", w.states, system.D, system.Algorithm), func(b *testing.B) {
+			var times, costs [2]float64
+			var blocks [2]func()
+			for i, process := range []model.Process{model.TD, model.SDE} {
+				spec := newSpec(system, process, system.NaturalHorizon()/steps, steps, 1, "theta1", "sqerr", "var(theta1)")
+				spec.VarianceReduction, spec.Covariance = true, true
+				spec.Mesh = sim.NewMesh(spec, system.RecordedSteps(steps))
+				simulator, paths := build(spec), sim.BlockPaths(spec)
+				costs[i] = sim.Cost(spec)
+				blocks[i] = func() {
+					began := time.Now()
+					must(simulator.Run(b.Context(), 0, paths))
+					times[i] += float64(time.Since(began)) / float64(paths)
+				}
+			}
+			for b.Loop() {
+				blocks[0]()
+				blocks[1]()
+			}
+			b.ReportMetric(times[1]/times[0], "sde/td")
+			for i, name := range []string{"td", "sde"} {
+				b.ReportMetric(times[i]/float64(b.N)/1000, "µs/"+name)
+				b.ReportMetric(costs[i]*float64(b.N)/times[i], "foreseen-"+name)
+			}
+		})
+	}
+}
 
 // BenchmarkLaw times the default tests with and without a law, on paths of a middling length.
 func BenchmarkLaw(b *testing.B) {

@@ -35,11 +35,12 @@ func copyLanes(dst, src []vec.Row, chosen laneSet) {
 // of zero. The lanes of diverged paths, and those past the end of the block, run on
 // unread too.
 type tile struct {
-	streams vec.Streams
-	x       []vec.Row        // (1, e), for a diffusion
-	y       []vec.Row        // (0, Y), with control variates
-	rested  []vec.Row        // e, with a radius
-	paths   *recursion.Paths // the recursion's own state
+	streams   vec.Streams
+	x         []vec.Row        // (1, e), for a diffusion
+	firstKick []vec.Row        // of a diffusion's present piece
+	y         []vec.Row        // (0, Y), with control variates
+	rested    []vec.Row        // e, with a radius
+	paths     *recursion.Paths // the recursion's own state
 
 	unused, stopped, diverged laneSet
 	// safeUnits is how many more units can take no running path out of the ball.

@@ -15,7 +15,7 @@ import (
 //
 //	Y ← e^{−At}Y + Σ αΞₑx̄
 //
-// from one stretch's middle to the next, or with the kicks √(αh)·B(x̄)z for a diffusion. Its weights
+// from one stretch's middle to the next, or with the kicks s·B(x̄)z for a diffusion. Its weights
 // are deterministic, so its mean is exactly zero and its covariance V follows from Γ. With H the
 // Hessian of φ at x̄, a mean and a variance are estimated by
 //

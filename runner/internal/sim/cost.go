@@ -43,7 +43,7 @@ func (p *plan) pathCost() float64 {
 	if p.level > noControl {
 		path += p.stretchCount() * p.stretchCost()
 	}
-	return path + (p.sumsCost()+p.substepFlowsCost())/float64(p.blockPaths)
+	return path + (p.sumsCost()+p.kickFlowsCost())/float64(p.blockPaths)
 }
 
 // sharedCost is the cost of a path with its share of the set-up.
@@ -65,7 +65,7 @@ func (p *plan) unitCost(in *interval) float64 {
 	if p.spec.Process.Discrete() {
 		return step
 	}
-	unit := float64(in.substeps) * (step + p.flowCost)
+	unit := float64(in.kicks) * (step + p.flowCost)
 	if p.spec.Radius > 0 {
 		unit += p.flowCost + cost.Scalar + 3*width*cost.LaneOp
 	}
@@ -148,14 +148,14 @@ func (p *plan) sumsCost() float64 {
 	return float64(len(p.intervals)+1) * sums * 20 * cost.Loop
 }
 
-// substepFlowsCost is what a block pays under a schedule, where each substep of a diffusion has a flow of its own.
-func (p *plan) substepFlowsCost() float64 {
+// kickFlowsCost is what a block pays under a schedule, where each kick of a diffusion has a flow of its own.
+func (p *plan) kickFlowsCost() float64 {
 	if p.spec.Process.Discrete() || p.spec.System.Schedule.Constant() {
 		return 0
 	}
 	count := 0.0
 	for _, in := range p.intervals {
-		count += 1 + in.units*float64(in.substeps)
+		count += 1 + in.units*float64(in.kicks)
 	}
 	return count * p.newFlowCost()
 }
@@ -177,7 +177,7 @@ func (p *plan) setUpCost() float64 {
 		total += distinctFlows * p.newFlowCost()
 	}
 	if !p.spec.Process.Random() {
-		total += vec.Lanes*(p.stepsCost()+p.recordingCost()) + p.substepFlowsCost()
+		total += vec.Lanes*(p.stepsCost()+p.recordingCost()) + p.kickFlowsCost()
 	}
 	if p.level > noControl {
 		d, each := float64(p.spec.System.Base.D), 100*cost.Loop+p.meanCost()

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -16,25 +17,26 @@ type diffusion struct {
 }
 
 func newDiffusion(s *Simulator) *diffusion {
-	d := &diffusion{s, chooseNoise(s)}
+	d := &diffusion{s, newNoise(s.spec)}
 	if s.spec.System.Schedule.Constant() { // make the flows here, and not in each of the first blocks
 		for i := range s.intervals {
 			splitting, _ := d.splitting(&s.intervals[i], 0)
-			s.flows.across(splitting.Drift(0))
-			s.flows.across(splitting.Drift(1))
+			for kick := range 3 {
+				s.flows.across(splitting.Drift(kick))
+			}
 		}
 	}
 	return d
 }
 
-// splitting returns the integrator that a unit of an interval is part of, and the unit's first substep in it.
+// splitting returns the integrator that a unit of an interval is part of, and the unit's first kick in it.
 // With a radius the drift halts at every step, so that the ball can be tested there.
 func (d *diffusion) splitting(in *interval, unit int) (model.Splitting, int) {
-	s := model.Splitting{Schedule: d.spec.System.Schedule, Alpha: d.spec.Alpha, From: in.from, Steps: in.steps, Substeps: int(in.units)}
+	s := model.Splitting{Schedule: d.spec.System.Schedule, Alpha: d.spec.Alpha, From: in.from, Steps: in.steps, Pieces: int(in.units) / 2}
 	if d.spec.Radius == 0 {
 		return s, unit
 	}
-	s.From, s.Steps, s.Substeps = in.from+float64(unit), 1, in.substeps
+	s.From, s.Steps, s.Pieces = in.from+float64(unit), 1, in.kicks/2
 	return s, 0
 }
 
@@ -61,24 +63,27 @@ func (d *diffusion) newCovariances() func(stretch, []float64) *mat.SymDense {
 	}
 }
 
-// A substep is a drift and a kick, and a last drift if the splitting ends with it.
-type substep struct {
+// A move is a drift and a kick, and a last drift if the splitting ends with it.
+type move struct {
 	before, after flow
-	variance      float64
+	size          float64 // of the kick
+	second        bool    // the kick is the second of its piece
 }
 
 // An integrator is a diffusion's stepper.
 type integrator struct {
 	*diffusion
-	samplers       []sampler // one for each copy of the recursion
-	sizes          []kickSize
-	spare          []vec.Row // (1, anything)
+	samplers []sampler // one for each copy of the recursion
+	spare    []vec.Row // (1, anything)
+	// Scratch space. one and echo have 1 and model.Echo in every lane.
 	scratch, norms []vec.Row
+	one, echo      vec.Row
+	replay         vec.Streams
 
-	substeps []substep // of the present stretch
-	perUnit  int
-	// recent holds the last two flows that were needed, which a constant stepsize needs again and again.
-	recent [2]spanFlow
+	moves   []move // of the present stretch
+	perUnit int
+	// recent holds the last flows that were needed, which a constant stepsize needs again and again.
+	recent [3]spanFlow
 }
 
 type spanFlow struct {
@@ -89,9 +94,10 @@ type spanFlow struct {
 func (d *diffusion) newStepper() stepper {
 	in := &integrator{diffusion: d, spare: rows(len(d.initial)), scratch: rows(len(d.initial)), norms: rows(1)}
 	in.spare[0].Fill(1)
+	in.one.Fill(1)
+	in.echo.Fill(model.Echo)
 	if d.noise != nil {
-		in.sizes = make([]kickSize, d.spec.copies())
-		for range in.sizes {
+		for range d.spec.copies() {
 			in.samplers = append(in.samplers, d.noise.newSampler(d.kernel))
 		}
 	}
@@ -99,23 +105,23 @@ func (d *diffusion) newStepper() stepper {
 }
 
 func (in *integrator) prepare(s stretch, mean []float64) {
-	in.substeps, in.perUnit = in.substeps[:0], s.in.substeps
+	in.moves, in.perUnit = in.moves[:0], s.in.kicks
 	for unit := s.first; unit < s.first+s.units; unit++ {
 		splitting, first := in.splitting(s.in, unit)
 		for i := first; i < first+in.perUnit; i++ {
-			next := substep{before: in.drift(splitting.Drift(i)), variance: splitting.Kick(i)}
-			if i+1 == splitting.Substeps {
+			next := move{before: in.drift(splitting.Drift(i)), size: math.Sqrt(splitting.Kick(i)), second: i%2 == 1}
+			if i+1 == splitting.Kicks() {
 				next.after = in.drift(splitting.Drift(i + 1))
 			}
-			in.substeps = append(in.substeps, next)
+			in.moves = append(in.moves, next)
 		}
 	}
 	if mean == nil {
 		return
 	}
-	width, variance := in.spec.System.Base.D, in.squares(s)/float64(len(in.substeps))
+	width, size := in.spec.System.Base.D, math.Sqrt(in.squares(s)/float64(len(in.moves)))
 	for c, sampler := range in.samplers {
-		sampler.linearize(mean[1+c*width:][:width], in.sizes[c].set(math.Ldexp(variance, 2*c)))
+		sampler.linearize(mean[1+c*width:][:width], math.Ldexp(size, c))
 	}
 }
 
@@ -125,18 +131,16 @@ func (in *integrator) drift(span model.Span) flow {
 			return known.flow
 		}
 	}
-	in.recent = [2]spanFlow{{span, in.flows.across(span)}, in.recent[0]}
+	in.recent = [3]spanFlow{{span, in.flows.across(span)}, in.recent[0], in.recent[1]}
 	return in.recent[0].flow
 }
 
 func (in *integrator) advance(t *tile, done, count int) {
-	for _, s := range in.substeps[done*in.perUnit:][:count*in.perUnit] {
-		in.follow(t, s.before)
-		if len(in.samplers) > 0 {
-			in.kick(t, s.variance)
-		}
-		if s.after != nil {
-			in.follow(t, s.after)
+	for _, m := range in.moves[done*in.perUnit:][:count*in.perUnit] {
+		in.follow(t, m.before)
+		in.kick(t, m)
+		if m.after != nil {
+			in.follow(t, m.after)
 		}
 	}
 }
@@ -146,22 +150,31 @@ func (in *integrator) follow(t *tile, f flow) {
 	t.x, in.spare = in.spare, t.x
 }
 
-// kick gives every copy of the recursion its noise, from the same normals.
-func (in *integrator) kick(t *tile, variance float64) {
+// kick gives every copy of the recursion its noise, from the same random numbers.
+func (in *integrator) kick(t *tile, m move) {
 	width := in.spec.System.Base.D
-	controlOf := func(c int) []vec.Row {
-		if len(t.y) == 0 {
-			return nil
+	for c, sampler := range slices.Backward(in.samplers) {
+		streams := &t.streams
+		if c > 0 {
+			in.replay = t.streams
+			streams = &in.replay
 		}
-		return t.y[1+c*width:][:width]
+		own, firstKick, size := t.x[1+c*width:][:width], t.firstKick[c*width:][:width], math.Ldexp(m.size, c)
+		var control []vec.Row
+		if len(t.y) > 0 {
+			control = t.y[1+c*width:][:width]
+		}
+		if m.second {
+			seen := in.scratch[:width]
+			copy(seen, own)
+			in.kernel.AddProducts(seen, &in.echo, firstKick)
+			sampler.kick(own, control, seen, streams, size)
+		} else {
+			clear(firstKick)
+			sampler.kick(firstKick, control, own, streams, size)
+			in.kernel.AddProducts(own, &in.one, firstKick)
+		}
 	}
-	for c := 1; c < len(in.samplers); c++ {
-		streams, own, x := t.streams, t.x[1+c*width:][:width], in.spare[:1+width]
-		copy(x[1:], own)
-		in.samplers[c].kick(x, controlOf(c), &streams, in.sizes[c].set(variance*float64(int(1)<<(2*c))))
-		copy(own, x[1:])
-	}
-	in.samplers[0].kick(t.x[:1+width], controlOf(0), &t.streams, in.sizes[0].set(variance))
 }
 
 func (in *integrator) clearSums(t *tile) { clear(t.x[1+in.spec.System.Moving():]) }
@@ -176,7 +189,7 @@ func (in *integrator) squaredNorms(t *tile) *vec.Row {
 }
 
 func (in *integrator) start(t *tile) {
-	t.x = rows(len(in.initial))
+	t.x, t.firstKick = rows(len(in.initial)), rows(in.spec.System.Moving())
 	for i, v := range in.initial {
 		t.x[i].Fill(v)
 	}

@@ -9,9 +9,9 @@
 //
 //   - an interval leads from one recorded step to the next;
 //   - a unit is the least that a path takes at a time: a step of the recursion, an episode,
-//     a diffusion's substep, or with a radius its whole step;
+//     a diffusion's kick, or with a radius its whole step;
 //   - a stretch is a run of units over which the control variate's weights stay the same.
 //
-// A flow is the solution of the mean dynamics over some steps, and a kick is the noise of one
-// substep of a diffusion. Vectors are x = (1, e), where e is the error from the fixed point.
+// A flow is the solution of the mean dynamics over some steps, and a kick is the noise of half a
+// piece of a diffusion's integrator. Vectors are x = (1, e), where e is the error from the fixed point.
 package sim

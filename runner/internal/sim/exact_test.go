@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -22,9 +23,8 @@ func truth(t *testing.T, spec *sim.Spec) (means [][]float64) {
 		means = append(means, curve.Values)
 	}
 	if spec.Process != model.TD {
-		scheme := must(exact.ChooseMeshes(t.Context(), spec.System, spec.Alpha, spec.Mesh.Steps, spec.Tests, request.Models, false))[spec.Process]
-		spec.Mesh = scheme.Mesh
-		for test, bias := range scheme.Bias {
+		spec.Mesh = sim.NewMesh(*spec, spec.Mesh.Steps)
+		for test, bias := range must(exact.SchemeBias(t.Context(), request, spec.Process, spec.Mesh)) {
 			for step, b := range bias {
 				means[test][step] += b
 			}
@@ -74,6 +74,34 @@ func TestMeansMatchExactOnes(t *testing.T) {
 				t.Errorf("the control variate takes the standard error from %g to %g", stderrs[0], stderrs[1])
 			}
 		})
+	}
+}
+
+// One piece for the whole run leaves a bias that the paths show, on moments of every degree.
+func TestTheSchemesBiasIsThatOfItsPaths(t *testing.T) {
+	skipIfShort(t)
+	decay := model.Schedule{Power: 0.7, Steps: 4}
+	for _, system := range []*model.System{
+		threeState(nil), twoState(0.1), threeStateWith(algorithm.TD{Lambda: 0.5}, model.Setup{Schedule: decay}),
+		threeStateWith(algorithm.TD{}, model.Setup{Iterate: model.Extrapolated, Schedule: decay}),
+	} {
+		spec := newSpec(system, model.SDE, 0.25, 1, 1, "var(theta1)", "skew(theta1)", "err1^4")
+		spec.Mesh = model.Mesh{Steps: []int{0, 24}, Pieces: []int{1}}
+		request := exact.Request{
+			System: system, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests, Models: []model.Process{model.SDE}, Budget: math.Inf(1),
+		}
+		means, bias := must(exact.Solve(t.Context(), request)).Means[model.SDE], must(exact.SchemeBias(t.Context(), request, model.SDE, spec.Mesh))
+		sums, withoutBias := run(t, spec, 400_000), 0.0
+		for i, test := range spec.Tests {
+			got, want := sums.Test(1, i), means[i].Values[1]
+			withoutBias = max(withoutBias, score(got, want))
+			if !(score(got, want+bias[i][1]) < 4) {
+				t.Errorf("%s: %s is %v, want %g + %g", describe(system), test.Name, got, want, bias[i][1])
+			}
+		}
+		if withoutBias < 8 {
+			t.Errorf("%s: the bias is only %.1f standard errors", describe(system), withoutBias)
+		}
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// FloorStride is the substep of a model's floor, over α.
+// FloorStride is the piece of a model's floor, over α.
 var FloorStride = floorStride
 
 // Method names the way that the Simulator steps, so that a test can check that it
@@ -17,9 +17,6 @@ func (s *Simulator) Method() string {
 		return d.tables.Engine()
 	case *diffusion:
 		way = d.noise
-		if f, ok := way.(factoredNoise); ok {
-			way = f.factor
-		}
 	}
 	name := fmt.Sprintf("%T", way)
 	return name[strings.Index(name, ".")+1:]

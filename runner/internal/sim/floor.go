@@ -3,7 +3,6 @@ package sim
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
@@ -71,7 +70,7 @@ func floorIntervals(spec Spec, burnIn float64) []interval {
 	}
 	stride := floorStride(spec)
 	over := func(from, steps float64) interval {
-		return interval{from: from, steps: steps, units: max(1, math.Ceil(steps/stride)), substeps: 1}
+		return newInterval(spec, from, steps, max(1, math.Ceil(steps/stride)))
 	}
 	intervals := []interval{over(0, burnIn)}
 	if !spec.Process.Random() { // it rests at θ*
@@ -81,49 +80,4 @@ func floorIntervals(spec Spec, burnIn float64) []interval {
 		intervals = append(intervals, over(burnIn+float64(sample)*gap, gap))
 	}
 	return intervals
-}
-
-// floorStride returns the steps in a unit, h/α. Splitting biases the floor by (h‖A‖)²/6. A kick is also only
-// an Euler step for the part of the noise that grows with e, which adds about hν/2 if that part grows at the rate ν.
-func floorStride(spec Spec) float64 {
-	s, p := spec.System, spec.Process
-	switch {
-	case p.Discrete() || s.Rank == 0 || s.NoNoise != nil:
-		return 1
-	case !p.Random():
-		return math.Inf(1)
-	}
-	growth := 0.0
-	if !p.Frozen() { // past ‖A‖/2 the floor's estimate has no variance
-		growth = min(spec.Alpha*noiseGrowth(s, p), s.NormA/2)
-	}
-	return min(floorSubstep/s.NormA, 2*splittingBias/growth) / spec.Alpha
-}
-
-// noiseGrowth returns ν/α: the floor that the noise 𝓝Γ(θ*) would give, over the floor of Γ(θ*). Here 𝓝G is the
-// part of Γ(θ* + e) that is quadratic in e, averaged over an e of covariance G. A bound stands in where that is costly.
-func noiseGrowth(s *model.System, p model.Process) float64 {
-	noise := s.Noise(p)
-	d := float64(s.D)
-	if !s.Stable || 2*d*noise.CovarianceCost()+100*d*d*d > growthWork {
-		return s.Mixing().Scale * s.NormA * s.StepNorm()
-	}
-	type key struct{ markov bool }
-	return model.Derived(s, key{p.Markov()}, func() float64 {
-		factor, atStar := noise.FrozenFactor(), noise.Covariance(make([]float64, s.D))
-		if factor == nil {
-			return 0
-		}
-		quadratic := mat.NewSymDense(s.D, nil)
-		for l := range factor.RawMatrix().Cols {
-			for _, side := range []float64{1, -1} {
-				e := mat.Col(nil, l, factor)
-				floats.Scale(side/s.NormA, e) // to the unit of e
-				quadratic.AddSym(quadratic, noise.Covariance(e))
-				quadratic.AddSym(quadratic, scaled(-1, atStar))
-			}
-		}
-		floorOf := func(gamma mat.Symmetric) float64 { return mat.Trace(s.Lyapunov(gamma)) }
-		return max(0, floorOf(quadratic)/floorOf(atStar)) * s.NormA * s.NormA / 2
-	})
 }

@@ -4,9 +4,8 @@ import (
 	"math"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -45,31 +44,12 @@ func TestFloorMatchesExactOne(t *testing.T) {
 	}
 }
 
-// splitFloor returns the stationary E‖e‖² of the SDE's integrator with the substep h, by squaring the map of E[x ⊗ x].
-func splitFloor(s *model.System, alpha, h float64) (floor float64) {
-	size := 1 + s.D
-	modes, _ := s.Noise(model.SDE).Modes()
-	kick := mat.NewDense(size*size, size*size, nil)
-	for _, mode := range modes {
-		var padded, square mat.Dense
-		padded.Stack(mat.NewDense(1, size, nil), mode)
-		square.Kronecker(&padded, &padded)
-		square.Scale(alpha*h, &square)
-		kick.Add(kick, &square)
-	}
-	for i := range size * size {
-		kick.Set(i, i, kick.At(i, i)+1)
-	}
-	var half, step mat.Dense
-	half.Kronecker(model.Flow(s.Drift(), h/2), model.Flow(s.Drift(), h/2))
-	step.Product(&half, kick, &half)
-	for range 24 {
-		step.Mul(&step, &step)
-	}
-	for i := 1; i < size; i++ {
-		floor += step.At(i*size+i, 0)
-	}
-	return floor
+// floorBias returns the integrator's bias on the stationary E‖e‖² of the SDE, with pieces of so many steps.
+func floorBias(t *testing.T, spec sim.Spec, stride float64) float64 {
+	s := must(model.NewSystem(spec.System.Source.Problem, algorithm.TD{}, model.Setup{AtFixedPoint: true}))
+	steps := int(math.Ceil(8 / (spec.Alpha * s.DecayRate)))
+	request := exact.Request{System: s, Alpha: spec.Alpha, Steps: []int{0, steps}, Tests: parse(s, "sqerr"), Budget: math.Inf(1)}
+	return must(exact.SchemeBias(t.Context(), request, model.SDE, model.NewMesh(request.Steps, stride)))[0][1]
 }
 
 func TestTheFloorsIntegratorKeepsItsBiasSmall(t *testing.T) {
@@ -85,14 +65,15 @@ func TestTheFloorsIntegratorKeepsItsBiasSmall(t *testing.T) {
 			if math.IsNaN(truth[1].Value) { // the estimate has no variance
 				continue
 			}
-			h := spec.Alpha * sim.FloorStride(spec)
-			if bias := splitFloor(s, spec.Alpha, h)/truth[0].Value - 1; !(math.Abs(bias) < sim.FloorBias) {
+			spec.Tests = spec.Tests[:1]
+			stride := sim.FloorStride(spec)
+			if bias := floorBias(t, spec, stride) / truth[0].Value; !(math.Abs(bias) < sim.FloorBias) {
 				t.Errorf("%d states, α = %g: the bias is %.2g", s.N, spec.Alpha, bias)
 			}
-			checked, coarse = checked+1, max(coarse, math.Abs(splitFloor(s, spec.Alpha, 4*h)/truth[0].Value-1))
+			checked, coarse = checked+1, max(coarse, math.Abs(floorBias(t, spec, 4*stride)/truth[0].Value))
 		}
 	}
 	if checked < 40 || coarse < sim.FloorBias {
-		t.Errorf("%d floors were checked, and four times the substep gives a bias of only %.2g", checked, coarse)
+		t.Errorf("%d floors were checked, and four times the piece gives a bias of only %.2g", checked, coarse)
 	}
 }

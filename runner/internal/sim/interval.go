@@ -1,13 +1,17 @@
 package sim
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/tdsde/tdsde/model"
+)
 
 // An interval leads from one recorded step to the next. Its counts are floats so that
 // the cost of a run that is far too long can still be stated.
 type interval struct {
 	from, steps float64
 	units       float64
-	substeps    int // of a diffusion, in a unit
+	kicks       int // of a diffusion, in a unit; 0 for the recursion
 	// stretchUnits is the length of its stretches. The last may be shorter.
 	stretchUnits int
 }
@@ -34,21 +38,34 @@ func (s stretch) from() float64 { return s.in.from + float64(s.first)*s.in.steps
 
 func (s stretch) steps() float64 { return float64(s.units) * s.in.steps / s.in.units }
 
+// toMiddle returns the steps from the stretch's start to the middle of its noise. A lone kick is at its Gauss node.
+func (s stretch) toMiddle() float64 {
+	if s.units*s.in.kicks != 1 {
+		return s.steps() / 2
+	}
+	return s.steps() * [2]float64{2 * model.GaussNode, 1 - 2*model.GaussNode}[s.first%2]
+}
+
+// newInterval returns an interval in which a diffusion takes so many pieces.
+func newInterval(spec Spec, from, steps, pieces float64) interval {
+	switch {
+	case spec.Process.Discrete():
+		return interval{from: from, steps: steps, units: steps}
+	case spec.Radius > 0:
+		return interval{from: from, steps: steps, units: steps, kicks: 2 * max(1, int(pieces/steps))}
+	}
+	return interval{from: from, steps: steps, units: 2 * pieces, kicks: 1}
+}
+
 func meshIntervals(spec Spec) []interval {
 	var intervals []interval
 	mesh := spec.Mesh
 	for i := range len(mesh.Steps) - 1 {
-		gap, substeps := mesh.Steps[i+1]-mesh.Steps[i], 1
-		// One substep is exact for a model without noise, unless an average is taken under a schedule.
-		inexact := spec.hasKicks() || !spec.System.Schedule.Constant()
-		if inexact && !spec.Process.Discrete() && i < len(mesh.Substeps) {
-			substeps = max(1, mesh.Substeps[i])
+		pieces := 1
+		if i < len(mesh.Pieces) {
+			pieces = max(1, mesh.Pieces[i])
 		}
-		in := interval{from: float64(mesh.Steps[i]), steps: float64(gap), units: float64(substeps), substeps: 1}
-		if spec.Process.Discrete() || spec.Radius > 0 {
-			in.units, in.substeps = in.steps, max(1, substeps/max(1, gap))
-		}
-		intervals = append(intervals, in)
+		intervals = append(intervals, newInterval(spec, float64(mesh.Steps[i]), float64(mesh.Steps[i+1]-mesh.Steps[i]), float64(pieces)))
 	}
 	return intervals
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 )
 
-// Bins remembers the bins of the laws, for Specs that differ only in their process, substeps and seed.
+// Bins remembers the bins of the laws, for Specs that differ only in their process, pieces and seed.
 // Its zero value is ready for use, and it is safe for concurrent use.
 type Bins struct {
 	mutex sync.Mutex

@@ -62,6 +62,28 @@ type read struct {
 	weights     []float64
 }
 
+// An updateShape holds the counts that the price of a draw depends on.
+type updateShape struct {
+	normals    int
+	rowEntries float64 // the most that are not 0 in one row
+}
+
+func shapeOf(s *model.System) updateShape {
+	type key struct{}
+	return model.Derived(s, key{}, func() updateShape {
+		shape := updateShape{rowEntries: 1}
+		for row := range s.Update.Rows.RawMatrix().Rows {
+			shape.rowEntries = max(shape.rowEntries, float64(countNonzero(s.Update.Rows.RawRowView(row))))
+		}
+		for state, weight := range s.Stationary {
+			if weight > 0 {
+				shape.normals += s.First[state+1] - s.First[state] + len(rewardSpreads(s, state))
+			}
+		}
+		return shape
+	})
+}
+
 func matrixFreePrices(s *model.System, noise *model.Noise) prices {
 	u, shape := s.Update, shapeOf(s)
 	states, transitions, d := float64(s.N), float64(len(u.Transitions)), float64(s.D)

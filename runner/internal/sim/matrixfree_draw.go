@@ -7,7 +7,7 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 )
 
-// A matrixFreeSampler is the scratch space of a matrixFree draw. All that depends on x is multiplied by √(αh).
+// A matrixFreeSampler is the scratch space of a matrixFree draw. All that depends on x is multiplied by the kick's size.
 type matrixFreeSampler struct {
 	*matrixFree
 	kernel *vec.Kernel
@@ -39,7 +39,7 @@ func (m *matrixFree) newSampler(k *vec.Kernel) sampler {
 	}
 }
 
-func (m *matrixFreeSampler) linearize(mean []float64, size *kickSize) {
+func (m *matrixFreeSampler) linearize(mean []float64, size float64) {
 	u := m.system.Update
 	values := make([]float64, len(m.multiples))
 	for b := range u.Blocks {
@@ -65,13 +65,14 @@ func (m *matrixFreeSampler) linearize(mean []float64, size *kickSize) {
 			}
 		}
 	}
-	floats.Scale(size.root[0], m.frozenWrites)
-	floats.Scale(size.root[0], m.frozenMeans)
+	floats.Scale(size, m.frozenWrites)
+	floats.Scale(size, m.frozenMeans)
 }
 
-func (m *matrixFreeSampler) kick(x, y []vec.Row, streams *vec.Streams, size *kickSize) {
+func (m *matrixFreeSampler) kick(dst, y, at []vec.Row, streams *vec.Streams, size float64) {
 	k, width, controlled := m.kernel, m.system.Width, y != nil
-	k.Products(m.x, &size.root, x)
+	m.x[0].Fill(size)
+	k.Products(m.x[1:], &m.x[0], at)
 	for _, sums := range [][]vec.Row{m.placeValues, m.meanValues, m.balance, m.multiples, m.frozenMultiples} {
 		clear(sums)
 	}
@@ -98,7 +99,7 @@ func (m *matrixFreeSampler) kick(x, y []vec.Row, streams *vec.Streams, size *kic
 	}
 
 	for b := range m.system.Update.Blocks {
-		m.updates.addTo(k, x[1+b*width:][:width], m.multiples[b*m.rows:][:m.rows])
+		m.updates.addTo(k, dst[b*width:][:width], m.multiples[b*m.rows:][:m.rows])
 		if controlled {
 			m.updates.addTo(k, y[b*width:][:width], m.frozenMultiples[b*m.rows:][:m.rows])
 		}

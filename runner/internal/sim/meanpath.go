@@ -19,10 +19,9 @@ func (s *Simulator) newMeanPath() *meanPath {
 
 // enter moves on to the middle of the next stretch, and returns the flow that leads there.
 func (m *meanPath) enter(s stretch) flow {
-	half := s.steps() / 2
-	f := m.flows.over(s.from()-m.behind, m.behind+half)
+	f := m.flows.over(s.from()-m.behind, m.behind+s.toMiddle())
 	m.move(f)
-	m.behind = half
+	m.behind = s.steps() - s.toMiddle()
 	return f
 }
 

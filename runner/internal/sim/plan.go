@@ -123,7 +123,7 @@ func (p *plan) layOut(intervals []interval) {
 // it is the most for which the variance that they leave, times the cost, is near its least.
 func (p *plan) chooseStretch(in *interval, overhead float64) int {
 	unit, longest := p.unitCost(in), p.prices.depth
-	for float64(2*longest)*unit*vec.Lanes <= pauseTime && (p.spec.Process.Discrete() || 2*longest*in.substeps <= maxPrepared) {
+	for float64(2*longest)*unit*vec.Lanes <= pauseTime && 2*longest*in.kicks <= maxPrepared {
 		longest *= 2
 	}
 	if p.level == noControl {
@@ -131,11 +131,10 @@ func (p *plan) chooseStretch(in *interval, overhead float64) int {
 	}
 	best, least := p.prices.depth, math.Inf(1)
 	for units := best; units <= longest; units *= 2 {
-		nonlinear, turn := p.controlErrors(in, float64(units))
-		if turn > 1 {
+		if p.turn(in, float64(units)) > 1 {
 			break
 		}
-		work := (unit + overhead/float64(units)) * (nonlinear + turn*turn/24)
+		work := (unit + overhead/float64(units)) * p.varianceLeftBy(in, float64(units))
 		if work < stretchSlack*least {
 			best, least = units, min(least, work)
 		}
@@ -143,19 +142,32 @@ func (p *plan) chooseStretch(in *interval, overhead float64) int {
 	return best
 }
 
-// controlErrors returns the share of the variance that no linear term can remove, and how far the mean
-// dynamics turn in a stretch, t‖A‖. Weights that are frozen at its middle leave another (t‖A‖)²/24.
-func (p *plan) controlErrors(in *interval, units float64) (nonlinear, turn float64) {
+// fastest returns the stepsize of the fastest copy at the start of an interval.
+func (p *plan) fastest(in *interval) float64 {
+	return math.Ldexp(p.spec.System.Schedule.Stepsize(p.spec.Alpha, int(in.from)), p.spec.copies()-1)
+}
+
+// turn returns how far the mean dynamics turn in so many units: t‖A‖.
+func (p *plan) turn(in *interval, units float64) float64 {
+	return units * in.steps / in.units * p.fastest(in) * p.spec.System.NormA
+}
+
+// varianceLeftBy returns the share of a variance that stretches of so many units leave. No linear term can remove one
+// part. Weights that are frozen at the middle of a stretch leave another (t‖A‖)²/24, unless it is one kick.
+func (p *plan) varianceLeftBy(in *interval, units float64) float64 {
 	s := p.spec.System
-	fastest := math.Ldexp(s.Schedule.Stepsize(p.spec.Alpha, int(in.from)), p.spec.copies()-1)
-	return fastest * max(s.NormA, s.Base.StepNorm()/2), units * in.steps / in.units * fastest * s.NormA
+	nonlinear := p.fastest(in) * max(s.NormA, s.Base.StepNorm()/2)
+	if units*float64(in.kicks) == 1 {
+		return nonlinear
+	}
+	turn := p.turn(in, units)
+	return nonlinear + turn*turn/24
 }
 
 // varianceLeft returns about what share of a test's variance the control variate leaves at the end of a run.
 func (p *plan) varianceLeft() float64 {
 	in := &p.intervals[len(p.intervals)-1]
-	nonlinear, turn := p.controlErrors(in, min(in.units, float64(in.stretchUnits)))
-	return nonlinear + turn*turn/24
+	return p.varianceLeftBy(in, min(in.units, float64(in.stretchUnits)))
 }
 
 // stretchCount returns how many stretches a path has.

@@ -126,7 +126,7 @@ func parse(s *model.System, texts ...string) (tests []*observable.Test) {
 	return tests
 }
 
-// newSpec records the usual steps, with a substep of at most stride·α.
+// newSpec records the usual steps, with a piece of at most stride·α.
 func newSpec(s *model.System, process model.Process, alpha float64, steps int, stride float64, tests ...string) sim.Spec {
 	return sim.Spec{
 		System: s, Process: process, Alpha: alpha, Seed: 1,
@@ -157,7 +157,7 @@ func shapes() []shape {
 		[][]float64{{0.5, 0.5, 0, 0}, {0, 0, 1, 0}, {0, 0.4, 0, 0.6}, {0, 0, 1, 0}},
 		[][]float64{{3, -2, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 2}, {0, 0, 0, 0}},
 		[][]float64{{1, 1, 1}, {1, 0, 1}, {0.5, 1, 0.5}, {0, -1, 0}}, 0.8, 0.3)
-	tabular := fromState(randomProblem(12, 3, 0, 0.5), 0)
+	tabular := fromState(randomProblem(41, 2, 0, 0.5), 0)
 	pairs := randomProblem(40, 2, 32, 0)
 	pairs.Features.Apply(func(s, i int, v float64) float64 {
 		if i == s%32 || i == (3*s+1)%32 {
@@ -175,13 +175,14 @@ func shapes() []shape {
 		{"wide", model.TD, "dense", fromState(withLaw(randomProblem(20, 3, 9, 1), model.Normal), 2)},
 		{"tabular", model.TD, "sparse", fromState(randomProblem(24, 2, 0, 0.5), 0)},
 		{"two features a state", model.TD, "general", stationary(pairs)},
-		{"three states", model.SDE, "choleskyFactor", threeState(nil)},
-		{"three states", model.IID, "choleskyFactor", threeState(nil)},
-		{"three states", model.OU, "frozenFactor", threeState(nil)},
-		{"fixed start", model.Corrected, "choleskyFactor", threeState([]float64{0, 0, 1})},
-		{"periodic and deficient", model.SDE, "modeFactor", fromState(episodic, 0)},
-		{"tabular", model.SDE, "matrixFree", tabular},
-		{"tabular", model.IID, "matrixFree", tabular},
-		{"wide", model.SDE, "matrixFree", stationary(randomProblem(14, 2, 12, 1))},
+		{"three states", model.SDE, "kickTable", threeState(nil)},
+		{"three states", model.IID, "kickTable", threeState(nil)},
+		{"three states", model.OU, "kickTable", threeState(nil)},
+		{"fixed start", model.Corrected, "kickTable", threeState([]float64{0, 0, 1})},
+		{"periodic and deficient", model.SDE, "kickTable", fromState(episodic, 0)},
+		{"tabular", model.SDE, "kickTable", fromState(randomProblem(26, 2, 0, 0.5), 0)},
+		{"many states", model.SDE, "matrixFree", tabular},
+		{"many states", model.IID, "matrixFree", tabular},
+		{"many states", model.OU, "kickTable", tabular},
 	}
 }

@@ -163,12 +163,12 @@ func TestRecordingByEpisode(t *testing.T) {
 // One small step has the covariance α²Γ(x₀), however the noise is drawn.
 func TestMatrixFreeNoiseHasTheCovarianceOfAnyUpdate(t *testing.T) {
 	skipIfShort(t)
-	const alpha, states = 1e-4, 8
+	const alpha, states = 1e-4, 21
 	offPolicy := func() *model.Problem { return actUniformly(randomProblem(states, 3, 0, 0.5), 3) }
 	for _, system := range []*model.System{
 		must(model.NewSystem(offPolicy(), algorithm.TDC{Eta: 2, Beta: 1}, model.Setup{})),
 		must(model.NewSystem(offPolicy(), algorithm.GTD2{Eta: 1}, model.Setup{Sampling: model.Sampling{Stay: 0.5}})),
-		must(model.NewSystem(randomProblem(12, 3, 0, 0.5), algorithm.TD{}, model.Setup{Sampling: model.Sampling{Independent: true}})),
+		must(model.NewSystem(randomProblem(41, 3, 0, 0.5), algorithm.TD{}, model.Setup{Sampling: model.Sampling{Independent: true}})),
 	} {
 		spec := newSpec(system, model.SDE, alpha, 1, 1, "var(theta1 + theta2)")
 		spec.Covariance, spec.VarianceReduction = true, true

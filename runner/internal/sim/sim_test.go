@@ -53,10 +53,10 @@ func TestKernelsGiveTheSameBits(t *testing.T) {
 
 // Another processor may round the tables differently, hence the tolerance.
 func TestStreamVersionIsFrozen(t *testing.T) {
-	golden := map[int][]float64{2: {
+	golden := map[int][]float64{3: {
 		-2.18288862237, -2.12673639428, 0.80123062861, 1.93651197570, 0.65579981698, -0.85965161307, 0.48557486370,
-		-0.30296863169, 2.58561220632, -2.17973745982, -2.18073792119, -2.18087496697, -2.13615021621, -0.87861931485,
-		0.58712048645, 0.58696404035, -3.00529639485, 1.24700544353, 1.44655554544,
+		-0.30296863169, 2.58561220632, -2.18180694765, -2.17951242211, -2.18066138367, -2.13403245957, -0.87828169524,
+		-3.58776868044, -0.59469949601, -0.59465981402, -0.59466469698, 1.24700544353, 1.09922731285,
 	}}[sim.StreamVersion]
 	var got []float64
 	for _, s := range shapes() {
@@ -255,18 +255,18 @@ func TestMemoryGrowsWithNeitherStepsNorPaths(t *testing.T) {
 
 func TestBadSpecsAreRefused(t *testing.T) {
 	for name, spoil := range map[string]func(*sim.Spec){
-		"process":     func(s *sim.Spec) { s.Process = -1 },
-		"stepsize":    func(s *sim.Spec) { s.Alpha = math.NaN() },
-		"no steps":    func(s *sim.Spec) { s.Mesh = model.Mesh{} },
-		"no substeps": func(s *sim.Spec) { s.Mesh.Substeps = nil },
+		"process":   func(s *sim.Spec) { s.Process = -1 },
+		"stepsize":  func(s *sim.Spec) { s.Alpha = math.NaN() },
+		"no steps":  func(s *sim.Spec) { s.Mesh = model.Mesh{} },
+		"no pieces": func(s *sim.Spec) { s.Mesh.Pieces = nil },
 		"unrecorded average": func(s *sim.Spec) {
 			s.System = threeStateWith(algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.5})
 		},
 		"floor of a schedule": func(s *sim.Spec) {
 			s.System, s.Floor = threeStateWith(algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 1, Steps: 1}}), true
 		},
-		"repeated":     func(s *sim.Spec) { s.Mesh.Steps[2] = 1 },
-		"long substep": func(s *sim.Spec) { s.Radius, s.Mesh = 5, model.NewMesh(s.Mesh.Steps, 2) },
+		"repeated":   func(s *sim.Spec) { s.Mesh.Steps[2] = 1 },
+		"long piece": func(s *sim.Spec) { s.Radius, s.Mesh = 5, model.NewMesh(s.Mesh.Steps, 2) },
 	} {
 		spec := fullSpec(threeState(nil), model.SDE)
 		spoil(&spec)

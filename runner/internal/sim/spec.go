@@ -17,7 +17,7 @@ import (
 
 // StreamVersion changes whenever a Spec's paths do, so that sums of two versions
 // are never merged.
-const StreamVersion = 2
+const StreamVersion = 3
 
 // A Spec says what to simulate and what to record.
 type Spec struct {
@@ -26,7 +26,7 @@ type Spec struct {
 	Alpha   float64 // the first stepsize
 	Seed    uint64
 	// Mesh holds the recorded steps or episodes, from 0, with the start of an average among them.
-	// Its Substeps matter only to a model, and with a Radius each is a multiple of its gap.
+	// Its Pieces matter only to a model, and with a Radius each is a multiple of its gap.
 	Mesh  model.Mesh
 	Tests []*observable.Test
 	// Radius stops a path at the first step at which ‖θ‖ exceeds it. 0 is never.
@@ -73,7 +73,7 @@ func (spec Spec) check() error {
 }
 
 func (spec Spec) checkMesh() error {
-	steps, substeps := spec.Mesh.Steps, spec.Mesh.Substeps
+	steps, pieces := spec.Mesh.Steps, spec.Mesh.Pieces
 	if len(steps) == 0 || steps[0] != 0 {
 		return errors.New("the recorded steps must start at 0")
 	}
@@ -86,10 +86,10 @@ func (spec Spec) checkMesh() error {
 		case gap <= 0:
 			return errors.New("the recorded steps must increase")
 		case !spec.hasKicks():
-		case i >= len(substeps) || substeps[i] < 1:
-			return errors.New("a model needs a substep between any two recorded steps")
-		case spec.Radius > 0 && substeps[i]%gap != 0:
-			return errors.New("with a radius, every step needs a whole number of substeps")
+		case i >= len(pieces) || pieces[i] < 1:
+			return errors.New("a model needs a piece between any two recorded steps")
+		case spec.Radius > 0 && pieces[i]%gap != 0:
+			return errors.New("with a radius, every step needs a whole number of pieces")
 		}
 	}
 	return nil

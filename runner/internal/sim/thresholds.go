@@ -8,7 +8,7 @@ const (
 	maxBlock  = 1024
 	blockTime = 2e8 // the time that a block should not exceed
 	pauseTime = 4e6 // the longest that a tile runs without a look at the context
-	// maxPrepared bounds the substeps of a diffusion's stretch, whose flows are listed beforehand.
+	// maxPrepared bounds the kicks of a diffusion's stretch, whose flows are listed beforehand.
 	maxPrepared = 256
 	maxUnits    = 1 << 53 // keeps counts of steps exact in a float64
 	// stretchSlack is how far from the least work a longer stretch may be, and still be chosen.
@@ -39,19 +39,6 @@ const (
 	negligible      = 1e-150
 )
 
-// The Cholesky factor of Γ. A small pivot would leak noise into directions that have none. It also
-// makes the factor rough in θ, which spoils the control variate long before.
-const (
-	// ridge is the share by which Γ's diagonal is raised. It is above the error of
-	// vec.InverseRoot, so a path on which Γ is singular still has positive pivots.
-	ridge = 1e-9
-	// A pivot must be more than a share of its diagonal entry, and with control variates
-	// also of the largest that the entry has been.
-	soundPivot      = 1e-6
-	smoothPivot     = 0.02
-	smoothPivotPeak = 1e-4
-)
-
 // Flows.
 const (
 	exactFlow    = 0x1p-54 // the tolerance of a model's drift
@@ -71,10 +58,6 @@ const (
 	forgotten      = 0.1
 	burnInDoubling = 6
 	longestBurnIn  = 1e100
-	// A model's substep is at most floorSubstep/‖A‖₂, and the growth of the noise within it biases the floor by about splittingBias.
-	floorSubstep  = 1.0 / 16
-	splittingBias = 0.001
-	growthWork    = 1e9 // the multiply-adds that may go into working out that bias
 
 	// FloorBias is the most by which the burn-in and the integrator should bias a floor, as a share of it.
 	FloorBias = 0.002

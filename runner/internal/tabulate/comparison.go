@@ -63,7 +63,7 @@ func compare(td, other observation, test int) comparison {
 		p.peak, p.noPeak = largestGap(td, other, test, p.paths, p.rounding)
 	}
 	if p.peak != nil {
-		p.note = joinNotes(c.missedPeak(other.process, test, p.exact), c.plan.Schemes[other.process].Note)
+		p.note = c.missedPeak(other.process, test, p.exact)
 	}
 	p.note = joinNotes(p.note, c.caution(model.TD))
 	return p

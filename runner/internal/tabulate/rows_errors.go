@@ -21,7 +21,7 @@ func (t *tabulation) addGaps(td, other observation, test int) {
 		}
 		row.Gap, row.Stderr = columns(gap, 0)
 		row.Note = t.notes.join(note, second, whyTD.unless(row.Exact), whyOther.unless(row.Exact), whyPredicted.unless(row.Predicted),
-			c.plan.Schemes[other.process].Note, whyBias.unless(row.SchemeBias))
+			whyBias.unless(row.SchemeBias))
 		t.set.Gaps = append(t.set.Gaps, row)
 	}
 	if t.Tests[test].Kind == observable.Law {

@@ -20,6 +20,7 @@ type theory struct {
 	gaps        [][]float64                               // predicted, over α: by test, then step
 	covariances [][]float64                               // predicted, over α: by step, then recorded entry
 	predicted   bool
+	bias        map[model.Process][][]float64
 	forStopping *exact.Solution
 }
 
@@ -29,7 +30,7 @@ func (r *Results) Tasks() (early, late []pool.Task) {
 	spent := 0.0
 	for _, c := range r.cells {
 		cost := c.plan.ExactCost()
-		tasks := []pool.Task{{Run: c.solve, Cost: cost}, {Run: c.predict}, {Run: c.solveStationary, Cost: c.plan.StationaryCost()}}
+		tasks := []pool.Task{{Run: c.solve, Cost: cost}, {Run: c.predict}, {Run: c.findBias}, {Run: c.solveStationary, Cost: c.plan.StationaryCost()}}
 		spent += cost
 		if spent <= quickTheory && c.System.D <= quickDimension {
 			early = append(early, tasks...)
@@ -45,6 +46,17 @@ func (c *cell) solve(ctx context.Context) (err error) {
 	if c.SolvesExactly() {
 		c.theory.solution, err = exact.Solve(ctx, c.plan.ExactRequest(c.plan.ExactBudget()))
 	}
+	return err
+}
+
+func (c *cell) findBias(ctx context.Context) (err error) {
+	bias := map[model.Process][][]float64{}
+	for _, process := range c.Models {
+		if j := c.plan.Job(process, false); j != nil && c.Radius == 0 {
+			bias[process], err = exact.SchemeBias(ctx, c.plan.ExactRequest(5e8), process, j.Spec.Mesh)
+		}
+	}
+	c.theory.bias = bias
 	return err
 }
 
@@ -154,18 +166,17 @@ func (c *cell) predictedGaps(process model.Process, test int) ([]float64, reason
 
 // schemeBias returns what the integrator adds to a process's means, and why any are NaN.
 func (c *cell) schemeBias(process model.Process, test int) ([]float64, reason) {
-	scheme, simulated := c.plan.Schemes[process]
 	switch {
 	case process.Discrete():
 		return make([]float64, len(c.steps)), reason{}
-	case !simulated:
+	case c.plan.Job(process, false) == nil:
 		return c.unknownCurve(), reason{}
 	}
 	why := notComputed("the integrator's bias is not computed for this test")
-	if scheme.Bias == nil || scheme.Bias[test] == nil {
-		return c.unknownCurve(), why
+	if bias := c.theory.bias[process]; bias != nil {
+		return bias[test], why
 	}
-	return scheme.Bias[test], why
+	return c.unknownCurve(), why
 }
 
 // largest returns the largest absolute value, which is NaN if any is.

@@ -76,29 +76,6 @@ func products(name, fuse string) {
 	emit("RET")
 }
 
-func inverseRoot() {
-	args := function("inverseRoot", "dst", "src")
-	guess, half, threeHalves, nought := constant(0x5fe6eb50c7b537a9), number(0.5), number(1.5), number(0)
-	x, positive, r, a, b := newVectors(together), newVectors(together), newVectors(together), newVectors(together), newVectors(together)
-	repeat(rowBytes/vectorBytes/together, func() {
-		load(args["src"], 0, x...)
-		each("VFCMGT", nought, x, positive)
-		each("VUSHR", 1, x, r)
-		each("VSUB", r, guess, r)
-		each("VFMUL", half, x, x)
-		for range 3 {
-			each("VFMUL", x, r, a)
-			each("VMOV", threeHalves, b)
-			each("VFMLS", a, r, b)
-			each("VFMUL", b, r, r)
-		}
-		each("VAND", positive, r, r)
-		store(args["dst"], 0, r...)
-		advance(together*vectorBytes, args["dst"], args["src"])
-	})
-	emit("RET")
-}
-
 // reduce keeps 32 parts in all, in sums of 2^shift parts each, and stores them in
 // the argument "parts". add takes that many elements.
 func reduce(args map[string]general, shift int, add func(sums [][]vector)) {

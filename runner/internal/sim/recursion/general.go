@@ -109,7 +109,7 @@ func (g *generalRule) apply(s *Stepper, p *Paths, c int, r *run) {
 			t.addUpdates(s, c)
 		}
 		if g.update.Trace != nil {
-			t.trace.add(t.kernel, t.trace.values, &t.numbers[g.fading], &eachPath)
+			t.trace.add(t.kernel, t.trace.values, &t.numbers[g.fading], &vec.EachPath)
 		}
 	}
 }
@@ -130,7 +130,7 @@ func (t *generalStep) lookUp() {
 // vectors returns the table and the picks that give an operand's vector for each path.
 func (t *generalStep) vectors(o operand) (rowTable, *vec.Indices) {
 	if o.source == theTrace {
-		return &t.trace, &eachPath
+		return &t.trace, &vec.EachPath
 	}
 	return t.tables[o.source], &t.picks[o.source]
 }
@@ -188,7 +188,7 @@ func (t *generalStep) addCommon() {
 		copy(t.before[entry.from].values, t.x[entry.from])
 	}
 	for _, entry := range t.common {
-		t.change(entry.to, t.numbers[entry.weight:entry.weight+1], &t.before[entry.from], &eachPath)
+		t.change(entry.to, t.numbers[entry.weight:entry.weight+1], &t.before[entry.from], &vec.EachPath)
 	}
 }
 

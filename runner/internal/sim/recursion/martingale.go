@@ -99,7 +99,7 @@ func (s *Stepper) AddNoise(p *Paths, y []vec.Row, weight float64) {
 	s.addTracePoisson(p, 1)
 	base := s.spec.System.Base
 	for i, piece := range p.updates {
-		s.kernel.Gather(s.layout.rowsOf(y, i), weight*speed(i/base.Update.Blocks), piece, s.layout.width, &eachPath)
+		s.kernel.Gather(s.layout.rowsOf(y, i), weight*speed(i/base.Update.Blocks), piece, s.layout.width, &vec.EachPath)
 		clear(piece)
 	}
 	for c := range s.linearized {
@@ -129,7 +129,7 @@ func (s *Stepper) addTracePoisson(p *Paths, sign float64) {
 			if trace.Decay != nil {
 				clear(factor)
 				s.kernel.Gather(factor, sign, l.poisson[at.gain+block:], blocks, &p.states)
-				s.kernel.AddRows(piece, &factor[0], p.carried[c], &eachPath)
+				s.kernel.AddRows(piece, &factor[0], p.carried[c], &vec.EachPath)
 			}
 			if trace.FollowOn != nil {
 				floats.ScaleTo(factor[0][:], sign, p.followOn[:])

@@ -78,7 +78,7 @@ func (s *Stepper) Read(p *Paths, rows []vec.Row) {
 	l, u := s.layout, s.spec.System.Update
 	clear(rows)
 	for i, piece := range p.x {
-		s.kernel.Gather(l.rowsOf(rows, i), 1, piece, l.width, &eachPath)
+		s.kernel.Gather(l.rowsOf(rows, i), 1, piece, l.width, &vec.EachPath)
 	}
 	if p.lags[0] == nil {
 		return
@@ -87,8 +87,8 @@ func (s *Stepper) Read(p *Paths, rows []vec.Row) {
 		for i, weight := range u.Common.RawRowView(sum)[:l.pieces] {
 			if weight != 0 {
 				weight *= s.spec.Alpha
-				s.kernel.Gather(l.rowsOf(rows, sum), weight*float64(p.step-p.summedFrom), p.x[i], l.width, &eachPath)
-				s.kernel.Gather(l.rowsOf(rows, sum), -weight, p.lags[i], l.width, &eachPath)
+				s.kernel.Gather(l.rowsOf(rows, sum), weight*float64(p.step-p.summedFrom), p.x[i], l.width, &vec.EachPath)
+				s.kernel.Gather(l.rowsOf(rows, sum), -weight, p.lags[i], l.width, &vec.EachPath)
 			}
 		}
 	}
@@ -107,11 +107,3 @@ func (s *Stepper) ClearSums(p *Paths) {
 		}
 	}
 }
-
-// eachPath picks each path's own vector.
-var eachPath = func() (picks vec.Indices) {
-	for p := range uint32(vec.Lanes) {
-		picks[p] = p
-	}
-	return picks
-}()

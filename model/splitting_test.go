@@ -15,14 +15,14 @@ func TestASplittingSharesOutTheStepsizes(t *testing.T) {
 			stepsize := schedule.Stepsize(alpha, k)
 			time, squares = time+stepsize, squares+stepsize*stepsize
 		}
-		for _, substeps := range []int{1, 3, 700, 1500} {
-			s := model.Splitting{Schedule: schedule, Alpha: alpha, From: from, Steps: steps, Substeps: substeps}
-			drifted, kicked := s.Drift(substeps).Time, 0.0
-			for i := range substeps {
+		for _, pieces := range []int{1, 3, 700, 1500} {
+			s := model.Splitting{Schedule: schedule, Alpha: alpha, From: from, Steps: steps, Pieces: pieces}
+			drifted, kicked := s.Drift(s.Kicks()).Time, 0.0
+			for i := range s.Kicks() {
 				drifted, kicked = drifted+s.Drift(i).Time, kicked+s.Kick(i)
 			}
 			if math.Abs(drifted/time-1) > 1e-11 || math.Abs(kicked/squares-1) > 1e-11 {
-				t.Errorf("%+v in %d substeps: drifts for %g, not %g, or kicks by %g, not %g", schedule, substeps, drifted, time, kicked, squares)
+				t.Errorf("%+v in %d pieces: drifts for %g, not %g, or kicks by %g, not %g", schedule, pieces, drifted, time, kicked, squares)
 			}
 		}
 	}
