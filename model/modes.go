@@ -28,14 +28,10 @@ func (n *Noise) AffordsModes() bool {
 // through the modes where that is cheaper, as it is when the outcomes are many.
 func (n *Noise) Field(calls float64) func(e []float64) *mat.SymDense {
 	s := n.system
-	d := float64(s.D)
-	if n.ModesCost()+calls*2*d*d*d*(d+1) > calls*n.CovarianceCost() {
+	if n.FieldCost(calls) == n.CovarianceCost() {
 		return n.Covariance
 	}
-	modes, ok := n.Modes()
-	if !ok {
-		return n.Covariance
-	}
+	modes := n.modes()
 	return func(e []float64) *mat.SymDense {
 		gamma, x := mat.NewSymDense(s.D, nil), homogeneous(e)
 		for _, mode := range modes {
@@ -43,6 +39,16 @@ func (n *Noise) Field(calls float64) func(e []float64) *mat.SymDense {
 		}
 		return gamma
 	}
+}
+
+// FieldCost returns about how many multiply-adds each call of a Field takes.
+func (n *Noise) FieldCost(calls float64) float64 {
+	const sharing = 16 // about how many fields and tables of a run have the modes from one calculation
+	d := float64(n.system.D)
+	if throughModes := 2 * d * d * d * (d + 1); n.AffordsModes() && n.ModesCost()/sharing < calls*(n.CovarianceCost()-throughModes) {
+		return throughModes
+	}
+	return n.CovarianceCost()
 }
 
 // ModesCost returns about how many multiply-adds Modes takes.

@@ -69,5 +69,8 @@ func (p Process) Markov() bool { return processes[p].markov }
 // Frozen reports whether the noise is that at θ*, wherever θ is.
 func (p Process) Frozen() bool { return processes[p].frozen }
 
+// Rival reports whether the process is a model with the SDE's drift and some other noise.
+func (p Process) Rival() bool { return !p.Discrete() && !p.CorrectsDrift() && p != SDE }
+
 // CorrectsDrift reports whether the drift and the start have the terms of order α that give weak order 2.
 func (p Process) CorrectsDrift() bool { return processes[p].correctsDrift }

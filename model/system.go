@@ -159,6 +159,12 @@ func Derived[T any](s *System, key any, find func() T) T {
 	return once.(func() T)()
 }
 
+// Forget frees what Derived has kept. It is found again if it is asked for.
+func (s *System) Forget() {
+	s.derived.Clear()
+	s.Base.derived.Clear()
+}
+
 // NoModels returns why the recursion has no diffusion to be compared with, or nil if it has.
 func (s *System) NoModels() error {
 	switch {

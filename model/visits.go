@@ -25,6 +25,16 @@ func (s *System) NewVisits() *Visits {
 	return v
 }
 
+// UnmixedSteps returns about how many steps the visits take to become stationary, and how many operations each of those costs.
+func (s *System) UnmixedSteps() (steps, work float64) {
+	const lifetimes, mixings = 24, 4 // to come within sameTolerance
+	if !floats.Equal(s.Start, s.Stationary) {
+		steps = mixings * s.Mixing().Scale
+	}
+	y := float64(s.trace.length())
+	return max(steps, lifetimes*s.TraceLifetime()), float64(len(s.transitions)) * (8*y*y + 400)
+}
+
 // Advance moves on by some steps, over which Covariance then sums.
 func (v *Visits) Advance(steps int) {
 	s, stationary := v.system, v.system.stationaryMoments()

@@ -104,15 +104,3 @@ func (s *session) blockTask(work *store.Work, t *turn, block plan.Span) pool.Tas
 	}
 	return pool.Task{Run: run, Cost: float64(work.Remaining(block)) * t.Job.PathCost}
 }
-
-func concat[T any](sequences ...iter.Seq[T]) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for _, sequence := range sequences {
-			for item := range sequence {
-				if !yield(item) {
-					return
-				}
-			}
-		}
-	}
-}

@@ -35,7 +35,7 @@ const (
 type workload struct {
 	paths, pathsLeft float64
 	cost, costLeft   float64 // of the paths
-	otherCost        float64 // of set-up, the exact values and the tables, which are not saved
+	otherCost        float64 // of set-up, the theory and the tables, which are not saved
 	budgetLeft       float64 // for later stages
 	largest          plan.Span
 	largestCost      float64
@@ -76,9 +76,11 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 		v := work.Plan
 		load.add(work, s.spans(v), weight)
 		if s.shard.Count == 0 {
-			load.otherCost += weight * (v.ExactCost() + v.WritingCost())
+			load.otherCost += weight * (v.LimitsCost() + v.ExactCost() + v.WritingCost())
 		}
-		load.budgetLeft += weight * v.BudgetLeft(v.FirstStage())
+		if v.AddsPaths() {
+			load.budgetLeft += weight * v.Left()
+		}
 		if v.Variant == s.variants[0] {
 			s.works.Store(v.Variant, work)
 		} else {
@@ -88,42 +90,24 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 	})
 }
 
-// forecast says what the work will cost, and sets the meter by it. No model prices planning and
-// inspecting, so those are timed on the variants that it takes up.
+// forecast says what the work will cost, and sets the meter by it. No model prices planning,
+// so that is timed on the variants that it takes up.
 func (s *session) forecast(ctx context.Context) error {
 	var load workload
 	began := time.Now()
 	if s.shard.Count == 0 {
-		s.inspector.Begin(ctx, s.variants[0].System, s.workers)
+		s.inspector.Begin(ctx, s.variants[0], s.workers)
 	}
 	if err := s.survey(ctx, s.variants, &load); err != nil {
 		return err
 	}
 	unplanned := float64(len(s.variants))/float64(min(len(s.variants), mostSurveyed)) - 1
-	overhead := unplanned * float64(time.Since(began))
-	if s.shard.Count == 0 {
-		if err := s.inspectFirst(ctx); err != nil {
-			return err
-		}
-		overhead += float64(s.inspector.TimeLeft())
-	}
+	overhead := unplanned * cost.Of(time.Since(began))
 	if s.folder != nil && s.shard.Count == 0 && !s.options.NoReport {
 		overhead += reportTime
 	}
 	s.announce(load, s.wait(load)+overhead)
 	s.meter.Expect(load.costLeft + load.otherCost)
-	return nil
-}
-
-// inspectFirst gives the first variant's warnings before any work. The others' wait for their turn.
-func (s *session) inspectFirst(ctx context.Context) error {
-	work, inspection, err := s.restoreAndInspect(ctx, s.variants[0])
-	if err != nil {
-		return err
-	}
-	s.warnOf(inspection)
-	s.works.Store(s.variants[0], work)
-	s.inspections.Store(s.variants[0], inspection)
 	return nil
 }
 
@@ -137,7 +121,7 @@ func (s *session) announce(load workload, wait float64) {
 	} else if len(s.variants) > mostSurveyed {
 		text.WriteString("about ")
 	}
-	spent := float64(s.meter.Elapsed())
+	spent := cost.Of(s.meter.Elapsed())
 	fmt.Fprintf(&text, "%s paths to run, in about %s on %s (%s)", commas(load.pathsLeft), cost.Roughly(spent+wait),
 		english.Plural(s.options.Workers, "worker", ""), s.kernel.Name)
 	if spent > cost.Second {

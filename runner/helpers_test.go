@@ -51,7 +51,7 @@ func simulate(t *testing.T, e *experiment.Experiment) (*store.Work, *tabulate.Re
 	t.Helper()
 	s := must(newSession(e, Shard{}, Options{}))
 	work := must(s.restore(t.Context(), s.variants[0]))
-	results := tabulate.New(work.Plan, must(s.inspector.Inspect(t.Context(), work.Plan, s.workers)))
+	results := tabulate.New(work.Plan)
 	must(s.runStages(t.Context(), work, results))
 	return work, results
 }

@@ -25,12 +25,12 @@ func Inspect(ctx context.Context, e *experiment.Experiment) (Inspections, error)
 		return nil, err
 	}
 	inspectVariant := func(ctx context.Context, v *experiment.Variant) (*Inspection, error) {
-		s.inspector.Begin(ctx, v.System, s.workers)
+		s.inspector.Begin(ctx, v, s.workers)
 		planned, err := s.plan(ctx, v)
 		if err != nil {
 			return nil, err
 		}
-		return s.inspect(ctx, planned)
+		return s.inspector.Inspect(ctx, planned, s.workers)
 	}
 	var all Inspections
 	err = pool.InOrder(ctx, e.Variants, s.atOnce(), inspectVariant, func(in *Inspection) error {

@@ -64,6 +64,7 @@ func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err e
 			return err
 		}
 		v.keepIn(kept, keep)
+		s.forget(v.variant)
 		variants++
 		s.meter.Add(v.writingCost)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
@@ -22,7 +23,9 @@ type session struct {
 	experiment *experiment.Experiment
 	variants   []*experiment.Variant // in the order of the tables
 	shard      Shard
-	stepRule   plan.StepRule
+	stepRule   plan.StepRule // nil stands for this release's
+	drawn      []string      // the variants that the report draws in full
+	lastToUse  map[*model.System]*experiment.Variant
 	options    Options
 
 	kernel    *vec.Kernel
@@ -33,7 +36,7 @@ type session struct {
 	sources   []source      // of saved work, the folder's own first
 
 	// What the forecast made waits here, by *experiment.Variant, until the variant is run.
-	plans, works, inspections sync.Map
+	plans, works sync.Map
 
 	warned sync.Map // the warnings that have been given
 }
@@ -44,7 +47,7 @@ type source struct {
 }
 
 func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, err error) {
-	s := &session{experiment: e, shard: shard, stepRule: plan.CurrentSteps, inspector: inspect.NewInspector(e.Variants)}
+	s := &session{experiment: e, shard: shard, inspector: inspect.NewInspector(e.Variants)}
 	s.options, err = o.Resolve()
 	if err != nil {
 		return nil, err
@@ -59,8 +62,12 @@ func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, e
 		}
 	}
 	s.variants = slices.SortedFunc(slices.Values(e.Variants), byName)
+	s.drawn, s.lastToUse = drawnVariants(e), map[*model.System]*experiment.Variant{}
+	for _, v := range s.variants {
+		s.lastToUse[v.System] = v
+	}
 	s.meter = progress.New(s.options.Progress, s.options.OnProgress)
-	s.workers = pool.New(s.options.Workers, s.meter.Add)
+	s.workers = pool.New(s.options.Workers, s.meter.Begin)
 	return s, nil
 }
 
@@ -70,14 +77,15 @@ func (s *session) request() *store.Request {
 	return store.NewRequest(s.experiment, s.shard.Index, s.shard.Count)
 }
 
-// atOnce returns how many variants are worked on together. A few keep the workers busy
-// while one is planned or written; large ones do that alone, and take much memory.
+// atOnce returns how many variants are worked on together: enough that every worker has one to
+// plan or tabulate. The memory of one grows as the square of its dimension, so large ones come fewer at a time.
 func (s *session) atOnce() int {
-	const most, largeDimension = 4, 32
-	if slices.ContainsFunc(s.variants, func(v *experiment.Variant) bool { return v.System.D > largeDimension }) {
-		return 1
+	const mostSquares = 64 * 64
+	dimension := 1
+	for _, v := range s.variants {
+		dimension = max(dimension, v.System.D)
 	}
-	return min(s.options.Workers+1, most)
+	return max(1, min(s.options.Workers+1, mostSquares/(dimension*dimension)))
 }
 
 // claimFolder takes over the session's folder, if it has one, and finds the work in it and near it.
@@ -142,28 +150,18 @@ func (s *session) restore(ctx context.Context, v *experiment.Variant) (*store.Wo
 	return work, nil
 }
 
-// restoreAndInspect returns the two things that a variant's rows are made from: its saved work and its theory.
-func (s *session) restoreAndInspect(ctx context.Context, v *experiment.Variant) (*store.Work, *Inspection, error) {
-	work, err := s.restore(ctx, v)
-	if err != nil {
-		return nil, nil, err
-	}
-	inspection, err := s.inspect(ctx, work.Plan)
-	return work, inspection, err
-}
-
 func (s *session) plan(ctx context.Context, v *experiment.Variant) (*plan.Variant, error) {
 	if planned, ok := s.plans.LoadAndDelete(v); ok {
 		return planned.(*plan.Variant), nil
 	}
-	return plan.New(ctx, v, s.stepRule, s.workers)
+	return plan.New(ctx, v, plan.Options{Steps: s.stepRule, KeepPaths: s.keepPaths(v)}, s.workers)
 }
 
-func (s *session) inspect(ctx context.Context, v *plan.Variant) (*Inspection, error) {
-	if inspection, ok := s.inspections.LoadAndDelete(v.Variant); ok {
-		return inspection.(*Inspection), nil
+// forget frees what was worked out from a variant's system, unless a later variant has the same.
+func (s *session) forget(v *experiment.Variant) {
+	if s.lastToUse[v.System] == v {
+		v.System.Forget()
 	}
-	return s.inspector.Inspect(ctx, v, s.workers)
 }
 
 // warn gives each warning once, with the first variant that has it.

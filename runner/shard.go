@@ -82,6 +82,7 @@ func (s *session) eachVariant(ctx context.Context, do func(context.Context, *sto
 		if err != nil {
 			return nil, err
 		}
+		defer s.forget(v)
 		return nil, do(ctx, work)
 	}, nil)
 }
@@ -97,18 +98,15 @@ func (s *session) runShare(ctx context.Context, work *store.Work) error {
 	if len(spans) == 0 || !s.takesWhole(work.Plan) {
 		return s.workers.Run(ctx, s.blockTasks(work, spans))
 	}
-	inspection, err := s.inspect(ctx, work.Plan)
-	if err == nil {
-		_, err = s.runStages(ctx, work, tabulate.New(work.Plan, inspection))
-	}
+	_, err := s.runStages(ctx, work, tabulate.New(work.Plan))
 	return err
 }
 
 // takesWhole reports whether one shard runs all of a variant. Only then can it judge a stage and go on
-// to the next, which is otherwise left to the merge. A variant that can afford another stage is small.
+// to the next, which is otherwise left to the merge.
 func (s *session) takesWhole(v *plan.Variant) bool {
 	const fewVariants = 8
-	return v.BudgetLeft(v.FirstStage()) > 0 && len(s.variants) >= min(s.shard.Count, fewVariants)
+	return v.AddsPaths() && len(s.variants) >= min(s.shard.Count, fewVariants)
 }
 
 // spans returns the session's share of the paths that a variant asks for.

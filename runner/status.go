@@ -119,14 +119,18 @@ func (status *Status) addSources(s *session, dirs []string, root string) {
 	}
 }
 
-// readFinished plans nothing, and so counts the paths that the experiment names.
+// readFinished makes no whole plan, and so counts the paths that the experiment names or starts with.
 func (status *Status) readFinished(e *experiment.Experiment, dir string) (err error) {
 	status.Tables, err = ReadSummary(dir)
 	if err != nil {
 		return err
 	}
 	for _, v := range e.Variants {
-		for _, paths := range v.Paths {
+		first, err := plan.FirstPaths(v)
+		if err != nil {
+			return err
+		}
+		for _, paths := range first {
 			status.Paths += paths * len(v.Stepsizes)
 		}
 	}
@@ -145,11 +149,14 @@ type soFar struct {
 
 func (s *session) tabulateSoFar(ctx context.Context, v *experiment.Variant) (*soFar, error) {
 	const mostTrajectoryRows = 100_000
-	work, inspection, err := s.restoreAndInspect(ctx, v)
+	work, err := s.restore(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	results := tabulate.New(work.Plan, inspection)
+	results := tabulate.New(work.Plan)
+	if err := s.inspect(ctx, results); err != nil {
+		return nil, err
+	}
 	rows := results.Rows(work.Sums(nil))
 	if s.experiment.Swept {
 		return &soFar{work, report.Brief(rows)}, nil
@@ -185,7 +192,7 @@ func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 	}
 	status.Tables.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: true}
 	status.Paths, status.PathsDone = int(load.paths), int(load.paths-load.pathsLeft)
-	status.Done, status.Left = 1-load.costLeft/max(load.cost, 1), time.Duration(min(load.costLeft, 1<<62))
+	status.Done, status.Left = 1-load.costLeft/max(load.cost, 1), cost.Duration(load.costLeft)
 	return nil
 }
 
@@ -203,7 +210,7 @@ func (status *Status) String() string {
 			state = "Running"
 		}
 		fmt.Fprintf(&text, "%s: %.0f%% done (%s of %s paths), about %s left on one core; last saved %s.\n", state, 100*status.Done,
-			commas(float64(status.PathsDone)), commas(float64(status.Paths)), cost.Roughly(float64(status.Left)), humanize.Time(status.Saved))
+			commas(float64(status.PathsDone)), commas(float64(status.Paths)), cost.Roughly(cost.Of(status.Left)), humanize.Time(status.Saved))
 	}
 	if status.Shards > 0 && !status.Finished {
 		fmt.Fprintf(&text, "%d of %d shards are complete", status.Shards-len(status.Unfinished), status.Shards)

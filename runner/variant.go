@@ -1,9 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"maps"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/plan"
@@ -15,6 +20,7 @@ import (
 
 // A variantResult is a variant on its way to the folder. Its sums leave memory with it.
 type variantResult struct {
+	variant      *experiment.Variant
 	rows         *tables.Set
 	trajectories iter.Seq[[]tables.Trajectory]
 	inspection   *Inspection
@@ -47,75 +53,110 @@ func (v *variantResult) keepIn(set *tables.Set, keep Keep) {
 }
 
 // runVariant takes a variant from its plan to its rows. If ctx ends once it has
-// begun, it returns the rows so far beside the context's cause.
+// been inspected, it returns the rows so far beside the context's cause.
 func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*variantResult, error) {
-	work, inspection, err := s.restoreAndInspect(ctx, v)
+	s.inspector.Begin(ctx, v, s.workers)
+	work, err := s.restore(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	results := tabulate.New(work.Plan, inspection)
+	results := tabulate.New(work.Plan)
 
 	saving, stopSaving := s.folder.KeepSaving(ctx, work)
 	stage, stopped := s.runStages(saving, work, results)
 	if err := stopSaving(); err != nil {
 		return nil, err
 	}
-	if stopped != nil && !interrupted(ctx, stopped) {
+	sums := work.Sums(stage)
+	kept := sums
+	if stopped == nil {
+		kept, stopped = s.withKeptPaths(ctx, work.Plan, sums)
+	}
+	if stopped != nil && (!interrupted(ctx, stopped) || results.Inspection == nil) {
 		return nil, stopped
 	}
-	sums := work.Sums(stage)
-	return &variantResult{results.Rows(sums), results.Trajectories(sums), inspection, work.Plan.WritingCost()}, stopped
+	result := &variantResult{variant: v, trajectories: results.Trajectories(kept), inspection: results.Inspection}
+	result.writingCost = work.Plan.WritingCost()
+	s.workers.Do(func() { result.rows = results.Rows(sums) })
+	return result, stopped
 }
 
-// runStages runs the first stage amid the exact work, and then more stages while the
-// results ask for them. It returns the last stage that it began.
+// runStages runs the first stage, and then more while the results ask for them. It returns the last stage that it began.
 func (s *session) runStages(ctx context.Context, work *store.Work, results *tabulate.Results) (plan.Stage, error) {
-	stage := work.Plan.FirstStage()
-	early, late := results.Tasks()
-	tasks := concat(slices.Values(early), s.blockTasks(work, work.Plan.Spans(stage)), slices.Values(late))
-	if err := s.workers.Run(ctx, tasks); err != nil {
-		return stage, err
-	}
-	if err := results.Conclude(ctx, s.workers); err != nil {
+	v := work.Plan
+	stage := v.FirstStage()
+	if err := s.runFirstStage(ctx, work, results); err != nil {
 		return stage, err
 	}
 	for {
 		next, err := s.nextStage(ctx, work, results, stage)
-		if err != nil || next == nil {
+		if err != nil || maps.Equal(next, stage) {
 			return stage, err
 		}
 		stage = next
-		if work.Plan.AutoPaths { // the forecast had the first stage only
+		if v.AutoPaths() { // the forecast had the first stage only
 			s.expectMore(work, stage)
 		}
-		if err := s.workers.Run(ctx, s.blockTasks(work, work.Plan.Spans(stage))); err != nil {
+		if err := s.workers.Run(ctx, s.blockTasks(work, v.Spans(stage))); err != nil {
 			return stage, err
 		}
 	}
 }
 
-// nextStage judges a complete stage, and returns the next, or nil if there is none.
-func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabulate.Results, stage plan.Stage) (plan.Stage, error) {
-	v, sums := work.Plan, work.Sums(stage)
-	if v.BudgetLeft(stage) > 0 {
-		return stage.Raised(v.Cells, results.NeedPaths(sums, v.BudgetLeft(stage))), nil
-	}
-	wanted := make([]int, len(v.Cells))
-	var tasks []pool.Task
-	for i, c := range v.Cells {
-		judge := func(ctx context.Context) error {
-			precise, err := results.Precise(ctx, i, sums)
-			if !precise {
-				wanted[i] = 2 * stage.Paths(c)
+// runFirstStage has the workers share three things: the inspection, the exact values and the first paths.
+func (s *session) runFirstStage(ctx context.Context, work *store.Work, results *tabulate.Results) error {
+	v := work.Plan
+	group, ctx := errgroup.WithContext(ctx)
+	inspect := sync.OnceValue(func() error { return s.inspect(ctx, results) })
+	simulate := sync.OnceValue(func() error { return s.workers.Run(ctx, s.blockTasks(work, v.Spans(v.FirstStage()))) })
+	group.Go(inspect)
+	group.Go(func() error {
+		// Only paths are saved, so they go first where the exact values are long work.
+		if v.ExactCost() > longRun {
+			if err := simulate(); err != nil {
+				return err
 			}
+		}
+		if err := cmp.Or(s.workers.Run(ctx, slices.Values(results.Tasks())), inspect()); err != nil {
 			return err
 		}
-		if v.Precision > 0 && stage.Paths(c) > 0 {
-			tasks = append(tasks, pool.Task{Run: judge})
-		}
+		return results.Conclude(ctx, s.workers, s.meter.Expect)
+	})
+	group.Go(simulate)
+	return group.Wait()
+}
+
+// inspect gives the results their inspection. The first variant's warnings come at once, and the others' in their turn.
+func (s *session) inspect(ctx context.Context, results *tabulate.Results) (err error) {
+	results.Inspection, err = s.inspector.Inspect(ctx, results.Variant, s.workers)
+	if err != nil {
+		return err
 	}
-	if err := s.workers.Run(ctx, slices.Values(tasks)); err != nil {
-		return nil, err
+	s.meter.Add(results.LimitsCost())
+	if results.Name == s.variants[0].Name && s.shard.Count == 0 {
+		s.warnOf(results.Inspection)
 	}
-	return stage.Raised(v.Cells, wanted), nil
+	return nil
+}
+
+// nextStage judges a complete stage, and returns the next, which is the same if there is none.
+func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabulate.Results, stage plan.Stage) (plan.Stage, error) {
+	v, sums := work.Plan, work.Sums(stage)
+	if v.AddsPaths() {
+		s.workers.Do(func() { stage = results.NeedPaths(sums, stage) })
+	}
+	if v.Precision == 0 {
+		return stage, nil
+	}
+	imprecise := slices.Clone(v.Cells)
+	var tasks []pool.Task
+	for i := range v.Cells {
+		tasks = append(tasks, pool.Do(func() {
+			if results.Precise(i, sums) {
+				imprecise[i] = nil
+			}
+		}))
+	}
+	err := s.workers.Run(ctx, slices.Values(tasks))
+	return stage.Doubled(slices.DeleteFunc(imprecise, func(c *plan.Cell) bool { return c == nil })), err
 }

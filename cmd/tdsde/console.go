@@ -60,7 +60,7 @@ func (e *events) send(one event) {
 }
 
 func (e *events) progress(share float64, left time.Duration) {
-	e.send(event{"progress", "about " + cost.Roughly(float64(left)) + " left", &share})
+	e.send(event{"progress", "about " + cost.Roughly(cost.Of(left)) + " left", &share})
 }
 
 // An eventWriter makes an event of each Write, which must be a whole message.

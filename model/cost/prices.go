@@ -1,6 +1,6 @@
 // Package cost is the one model of how long work takes.
 //
-// A cost is a time in nanoseconds on one core, found by counting operations and
+// A cost is a time in nanoseconds on one fast core, found by counting operations and
 // multiplying by the prices here. Each package counts its own work, and others ask
 // it. Block lengths, meshes and budgets are chosen by cost and never by a clock, so
 // they are the same on every machine. A change of price can change simulated bits.

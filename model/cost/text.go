@@ -1,9 +1,22 @@
 package cost
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"time"
+)
 
-// Second is the cost of a second on one core.
-const Second = 1e9
+// Second is the cost that one core gets through in a second. The prices are those of a fast core, and an ordinary one,
+// such as a cloud machine's, takes about 1.4 times as long.
+const Second = 7e8
+
+// Of returns the cost that one core gets through in a time.
+func Of(d time.Duration) float64 { return d.Seconds() * Second }
+
+// Duration returns the time that a cost takes on one core.
+func Duration(cost float64) time.Duration {
+	return time.Duration(math.Round(min(cost/Second*float64(time.Second), 1<<62)))
+}
 
 // Roughly writes a cost as a time, to about two digits.
 func Roughly(cost float64) string {

@@ -16,7 +16,9 @@ type comparison struct {
 	recursion *recursion
 	leap      *leap // nil if every step is taken
 	leaping   bool
-	mustLeap  bool        // the budget does not allow for every step
+	mustLeap  bool       // the budget does not allow for every step
+	work      *allowance // pays for the steps of a leap that comes later than was priced
+	stepCost  float64
 	visits    []leapVisit // scratch
 	law       *snapshot
 	motions   []*motion // by model
@@ -35,21 +37,19 @@ type comparison struct {
 }
 
 // compare runs a comparison, or says why it cannot. Once ctx has ended the result means nothing.
-func compare(ctx context.Context, plan recursionPlan, r Request) (*comparison, Reason) {
+func compare(ctx context.Context, plan recursionPlan, r Request, work *allowance) (*comparison, Reason) {
 	f, cut := plan.frame, plan.cut
-	if reason := overBudget(cut.degree, plan.cost(), r.Budget); reason.Kind != Known {
-		return nil, reason
-	}
 	l, price := plan.newLeap(ctx)
-	// The way that was hoped for may have failed.
-	if reason := overBudget(cut.degree, price, max(r.Budget, cheapLeap)); reason.Kind != Known {
-		return nil, reason
+	// The plan's cost is paid, but the way that it hoped for may have failed.
+	if extra := price - plan.cost(); extra > 0 && price > cheapLeap && !work.spend(extra) {
+		return nil, overBudget(cut.degree, work.spent+extra, 0)
 	}
 	c := &comparison{
 		Request: r, ctx: ctx, frame: f, recursion: newRecursion(f, cut, r.Alpha), leap: l,
-		law: newSnapshot(newMonomials(f.dim, cut.degree)), rounding: newRounding(f, r), stepsPerCheck: 1 + int(1e7/f.stepCost(cut)),
+		law: newSnapshot(newMonomials(f.dim, cut.degree)), rounding: newRounding(f, r), work: work, stepCost: f.stepCost(cut),
 	}
-	c.mustLeap = l != nil && plan.stepping > max(r.Budget, cheapLeap)
+	c.stepsPerCheck = 1 + int(1e7/c.stepCost)
+	c.mustLeap = l != nil && plan.stepping > max(price+work.left, cheapLeap)
 	for _, process := range r.Models {
 		m := f.modelMotion(process, c.law.monomials, r.Alpha)
 		c.motions, c.courses = append(c.motions, m), append(c.courses, m.follow(ctx, r.run(plan.visits())))
@@ -63,15 +63,16 @@ func compare(ctx context.Context, plan recursionPlan, r Request) (*comparison, R
 		c.curves, c.readings = append(c.curves, curves), append(c.readings, make([]reading, len(r.Tests)))
 	}
 	for _, s := range r.stretches() {
-		if !c.cross(s) {
-			return nil, Reason{Kind: NotConverged, Degree: cut.degree}
+		if why := c.cross(s); why != Known {
+			return nil, Reason{Kind: why, Degree: cut.degree}
 		}
 	}
 	return c, Reason{}
 }
 
 // cross takes the steps of a stretch: one by one at first, and by leaps once the moments allow that.
-func (c *comparison) cross(s stretch) (ok bool) {
+// It returns why it gave up, if it did.
+func (c *comparison) cross(s stretch) Kind {
 	c.stretch, c.reader = s, newSplitReader(c.frame, c.law.monomials, c.Tests, s.copies)
 	if s.averaged {
 		c.beginAverage()
@@ -84,14 +85,17 @@ func (c *comparison) cross(s stretch) (ok bool) {
 			c.leapFrom(step)
 			break
 		}
+		if c.leap != nil && float64(step-s.from) > stepsBeforeLeap(c.leap.mixing) && !c.work.spend(c.stepCost) {
+			return TooCostly
+		}
 		if c.hasGivenUp(step) || !c.takeStep(step) {
-			return false
+			return NotConverged
 		}
 		if len(c.Models) > 0 || step+1 == c.Steps[c.recorded] {
 			c.visit(step + 1)
 		}
 	}
-	return true
+	return Known
 }
 
 // hasGivenUp reports whether ctx has ended, or a leap that the budget counts on will never come.

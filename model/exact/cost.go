@@ -111,7 +111,7 @@ func (f *frame) tabulatedNoiseCost(n *model.Noise) (build, apply float64) {
 		return math.Inf(1), math.Inf(1)
 	}
 	width := float64(f.dim * (f.dim + 1))
-	build = cost.Stream*(n.ModesCost()+min(width, 2*f.tally.outcomes)*width*width) + 2*width*width
+	build = linalg.ProductCost(width, min(width, 2*f.tally.outcomes), width) + 8*width*width // the modes are part of solving the problem
 	return build, width / 2 * (cost.Stream*f.moments(2) + cost.Loop)
 }
 

@@ -36,9 +36,9 @@ func periodic(t *testing.T) *model.System {
 func checkAgainstSteps(t *testing.T, name string, r Request, wholeSpace bool) {
 	t.Helper()
 	f := wholeFrame(r.System)
-	for _, degree := range degrees(r.Tests) {
+	for _, degree := range Degrees(r.Tests) {
 		part, cut := r, f.firstTruncation(degree, r.Alpha)
-		part.Tests = r.testsAt(ofDegree(r.Tests, degree))
+		part.Tests = r.testsAt(OfDegree(r.Tests, degree))
 		stepping, leaping := f.planRecursion(cut, r.Alpha, r.last()), f.planRecursion(cut, r.Alpha, r.last())
 		stepping.slow, stepping.whole, leaping.stepping = math.Inf(1), math.Inf(1), math.MaxFloat64
 		if wholeSpace {
@@ -46,8 +46,8 @@ func checkAgainstSteps(t *testing.T, name string, r Request, wholeSpace bool) {
 		} else {
 			leaping.whole = math.Inf(1)
 		}
-		want, _ := compare(t.Context(), stepping, part)
-		got, _ := compare(t.Context(), leaping, part)
+		want, _ := compare(t.Context(), stepping, part, newAllowance(t.Context(), math.Inf(1)))
+		got, _ := compare(t.Context(), leaping, part, newAllowance(t.Context(), math.Inf(1)))
 		if !got.leaping || want.leaping {
 			t.Fatalf("%s, degree %d: no leap was taken", name, degree)
 		}

@@ -13,10 +13,42 @@ import (
 // a degree, stop being bounded: +Inf if there is none, and 0 if A is not stable. Known is false
 // if it could not be found in a few seconds.
 func StabilityLimit(s *model.System, process model.Process, degree int) (limit float64, known bool) {
-	if !s.Base.Stable && degree > 0 {
-		return 0, true
+	limit, _ = StabilityLimitWithin(context.Background(), s, process, degree, limitCap)
+	return limit, !math.IsNaN(limit)
+}
+
+// StabilityLimitCost estimates the time of StabilityLimitWithin.
+func StabilityLimitCost(s *model.System, process model.Process, degree int, budget float64) float64 {
+	p := newDynamics(recurrentFrame(s), process, 1/s.Rate())
+	if p.hasTrace() {
+		p.traceDegree = 4
 	}
-	p, work := newDynamics(recurrentFrame(s), process, 1/s.Base.NormA), newAllowance(context.Background(), limitCap)
+	if !s.Base.Stable || !(p.leastSearchCost(degree) <= budget) {
+		return 0
+	}
+	return min(budget, 4*p.leastSearchCost(degree))
+}
+
+// leastSearchCost is that of the fewest solves that find a limit. A model's converge slowly near its limit.
+func (p dynamics) leastSearchCost(degree int) float64 {
+	if p.process.Discrete() {
+		return 8 * p.solveCost(degree)
+	}
+	return 24 * p.solveCost(degree)
+}
+
+// StabilityLimitWithin is StabilityLimit on a budget, of which it says how much it spent. The limit is NaN
+// if it is not known. It gives up when ctx ends.
+func StabilityLimitWithin(ctx context.Context, s *model.System, process model.Process, degree int, budget float64) (limit, spent float64) {
+	if !s.Base.Stable && degree > 0 {
+		return 0, 0
+	}
+	work := newAllowance(ctx, budget)
+	limit, _ = newDynamics(recurrentFrame(s), process, 1/s.Base.NormA).findLimit(degree, work)
+	return limit, work.spent
+}
+
+func (p dynamics) findLimit(degree int, work *allowance) (limit float64, known bool) {
 	if !p.hasTrace() {
 		return (&limitSearch{dynamics: p, degree: degree, work: work}).find()
 	}
@@ -49,12 +81,7 @@ func (l *limitSearch) find() (limit float64, known bool) {
 	if l.alwaysStable(l.degree) {
 		return math.Inf(1), true
 	}
-	// A search takes the work of at least so many solves. A model's converge slowly near its limit.
-	solves := 24.0
-	if l.process.Discrete() {
-		solves = 8
-	}
-	if !l.work.affords(solves*l.solveCost(l.degree)) || !l.isDefined() {
+	if !l.work.affords(l.leastSearchCost(l.degree)) || !l.isDefined() {
 		return math.NaN(), false
 	}
 	low, high := l.bracket()
@@ -71,7 +98,7 @@ func (l *limitSearch) try(alpha float64) trial {
 	const remembered = 3
 	l.alpha = alpha
 	if l.degree%2 == 1 {
-		return trial{alpha, l.settleStability(l.degree, l.work), math.NaN(), nil}
+		return trial{alpha, l.stability(l.degree, l.work), math.NaN(), nil}
 	}
 	t := l.evenStability(l.degree, l.solutions, l.work.part(0.5))
 	if t.verdict != undecided && finite(t.margin) {
@@ -129,7 +156,7 @@ func (l *limitSearch) refine(low, high trial) (limit float64, known bool) {
 	older, newer := low, high
 	slow := 0
 	for width := high.alpha - low.alpha; width > limitPrecision*low.alpha && l.work.affords(2*l.solveCost(l.degree)); {
-		if limit, ok := l.interpolate(low, high); ok && !l.work.affords(0.6*limitCap) {
+		if limit, ok := l.interpolate(low, high); ok && l.work.spent > preciseLimitCost {
 			return limit, true
 		}
 		middle := low.alpha + width/2

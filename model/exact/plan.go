@@ -29,7 +29,7 @@ func (f *frame) planRecursion(cut truncation, alpha float64, last int) recursion
 	if s.ByEpisode || !s.Schedule.Constant() || last <= fewestLeapt {
 		return p
 	}
-	if isCentred(cut.degree) {
+	if isCentred(cut.degree) && largest(s.Initial) > 0 { // from θ* the mean is too small to cost the variance any digits
 		p.space = f.centred(alpha)
 	}
 	mixing, n, sites := s.Mixing(), p.space.moments(cut.degree), f.sites(cut.traceDegree)
@@ -37,7 +37,7 @@ func (f *frame) planRecursion(cut truncation, alpha float64, last int) recursion
 	p.whole = f.mixerCost(cut.traceDegree) + p.space.jumpCost(cut, size) + doublingCost(size, last, float64(mixing.Period)*leapVisits(last))
 	if mixing.Period == 1 {
 		turn := p.space.jumpCost(cut, n) + f.relaxCost(cut.traceDegree, n*n) + linalg.ProductCost(sites*n, n, n) + 16*cost.Stream*sites*n*n
-		lead, turns, pace := typicalMixing*mixing.Scale+32, float64(typicalSlowTurns), alpha*float64(cut.degree)*mixing.Scale
+		lead, turns, pace := stepsBeforeLeap(mixing.Scale), float64(typicalSlowTurns), alpha*float64(cut.degree)*mixing.Scale
 		if s.AverageFrom > 0 {
 			lead *= 2
 		}
@@ -50,6 +50,9 @@ func (f *frame) planRecursion(cut truncation, alpha float64, last int) recursion
 	}
 	return p
 }
+
+// stepsBeforeLeap returns how many steps the moments usually take to reach the slow subspace.
+func stepsBeforeLeap(mixing float64) float64 { return typicalMixing*mixing + 32 }
 
 // cost estimates the time of the cheapest way that is likely to work.
 func (p recursionPlan) cost() float64 {

@@ -192,6 +192,9 @@ func PredictCovariance(ctx context.Context, r Request, pairs [][2]int) ([][]floa
 	return entries, nil
 }
 
+// PredictCovarianceCost estimates the time of PredictCovariance.
+func PredictCovarianceCost(r Request) float64 { return wholeFrame(r.System).covarianceCost(r) }
+
 func (f *frame) covarianceCost(r Request) float64 {
 	return f.modelCost(model.SDE, 2, r.predictionRun()) + 2*taylorTerms*cost.Stream*float64(len(r.Steps))*f.moments(2)
 }

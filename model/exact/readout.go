@@ -20,8 +20,8 @@ type readout struct {
 // degreeOf returns the degree of the moments that a test needs.
 func degreeOf(t *observable.Test) int { return max(1, t.Degree) }
 
-// degrees returns the distinct degrees of the polynomial tests, in order.
-func degrees(tests []*observable.Test) []int {
+// Degrees returns the distinct degrees of the polynomial tests, in order.
+func Degrees(tests []*observable.Test) []int {
 	var found []int
 	for _, t := range tests {
 		if t.Polynomial {
@@ -32,8 +32,8 @@ func degrees(tests []*observable.Test) []int {
 	return slices.Compact(found)
 }
 
-// ofDegree returns the places of the polynomial tests of a degree.
-func ofDegree(tests []*observable.Test, degree int) (places []int) {
+// OfDegree returns the places of the polynomial tests of a degree.
+func OfDegree(tests []*observable.Test, degree int) (places []int) {
 	for i, t := range tests {
 		if t.Polynomial && degreeOf(t) == degree {
 			places = append(places, i)

@@ -44,12 +44,12 @@ func (r Reason) String() string {
 		return "a test with abs or sqrt has no exact value, nor has a probability or a law"
 	case TooCostly:
 		if r.Cost == 0 {
-			return fmt.Sprintf("exact moments of degree %d took too long; set exact: true to compute them", r.Degree)
+			return fmt.Sprintf("exact moments of degree %d took too long; raise budget, or set exact: true", r.Degree)
 		}
 		if r.Cost > hopelessCost {
 			return fmt.Sprintf("exact moments of degree %d would take months", r.Degree)
 		}
-		return fmt.Sprintf("exact moments of degree %d would take about %s; set exact: true to compute them", r.Degree, cost.Roughly(r.Cost))
+		return fmt.Sprintf("exact moments of degree %d would take about %s; raise budget, or set exact: true", r.Degree, cost.Roughly(r.Cost))
 	case TooLarge:
 		return fmt.Sprintf("exact moments of degree %d would need more than 1 GiB of memory", r.Degree)
 	case Overflow:

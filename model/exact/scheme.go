@@ -17,8 +17,8 @@ func SchemeBias(ctx context.Context, r Request, process model.Process, mesh mode
 	for t := range bias {
 		bias[t] = unknowns(len(r.Steps))
 	}
-	for _, degree := range degrees(r.Tests) {
-		places := ofDegree(r.Tests, degree)
+	for _, degree := range Degrees(r.Tests) {
+		places := OfDegree(r.Tests, degree)
 		switch price := f.schemeBiasCost(r, process, degree, mesh); {
 		case !isBiased(r.System, process, degree):
 			for _, t := range places {

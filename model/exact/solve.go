@@ -24,6 +24,20 @@ type Request struct {
 type Solution struct {
 	Means  map[model.Process][]Curve
 	Errors map[model.Process][]WeakError
+	// Spent is what it cost. That is more than SolveCost if a trace had to be followed further than usual.
+	Spent float64
+}
+
+// Of returns the part of the solution that is about one test.
+func (s *Solution) Of(test int) *Solution {
+	part := &Solution{Means: map[model.Process][]Curve{}, Errors: map[model.Process][]WeakError{}}
+	for process, curves := range s.Means {
+		part.Means[process] = curves[test:][:1]
+	}
+	for process, errors := range s.Errors {
+		part.Errors[process] = errors[test:][:1]
+	}
+	return part
 }
 
 // A Curve is the value of a test at each recorded step.
@@ -55,7 +69,7 @@ func Solve(ctx context.Context, r Request) (*Solution, error) {
 // every polynomial test, and otherwise those that fit.
 func SolveCost(r Request) float64 {
 	f, total := wholeFrame(r.System), 0.0
-	for _, degree := range degrees(r.Tests) {
+	for _, degree := range Degrees(r.Tests) {
 		if price := f.solveCost(r, degree); r.Budget == 0 || price <= r.Budget {
 			total += price
 		}
@@ -90,11 +104,13 @@ func solve(ctx context.Context, f *frame, r Request) (*Solution, error) {
 	for place := range r.Tests {
 		s.omit(r, place, Reason{Kind: NotPolynomial})
 	}
-	for _, degree := range degrees(r.Tests) {
-		places := ofDegree(r.Tests, degree)
+	for _, degree := range Degrees(r.Tests) {
+		places := OfDegree(r.Tests, degree)
 		part := r
 		part.Tests, part.Models = r.testsAt(places), f.computable(r.Models)
-		c, reason := compareToRounding(ctx, f, part, degree)
+		work := newAllowance(ctx, r.Budget)
+		c, reason := compareToRounding(ctx, f, part, degree, work)
+		s.Spent += work.spent
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -121,31 +137,29 @@ func (s *Solution) omit(r Request, place int, why Reason) {
 
 // compareToRounding makes the comparison on tests of one degree. With a trace it raises the trace's
 // degree until that no longer changes the moments.
-func compareToRounding(ctx context.Context, f *frame, r Request, degree int) (*comparison, Reason) {
+func compareToRounding(ctx context.Context, f *frame, r Request, degree int, work *allowance) (*comparison, Reason) {
 	cut, diverges := f.firstTruncation(degree, r.Alpha), Reason{Kind: NotTruncated, Degree: degree}
 	if f.traceOutgrows(cut, r) {
 		return nil, diverges
 	}
-	if reason := overBudget(degree, f.solveCost(r, degree), r.Budget); reason.Kind != Known {
-		return nil, reason
+	if price := f.solveCost(r, degree); !work.spend(price) {
+		return nil, overBudget(degree, price, 0)
 	}
 	if f.traceDim == 0 {
-		return compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), r)
+		return compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), r, work)
 	}
 	alone := r
 	alone.Models = nil
-	plan := f.planRecursion(cut, r.Alpha, r.last())
-	coarse, reason := compare(ctx, plan, alone)
-	spent := plan.cost()
+	coarse, reason := compare(ctx, f.planRecursion(cut, r.Alpha, r.last()), alone, work)
+	priced := cut.finer() // the last truncation that solveCost counts
 	for before := math.Inf(1); reason.Kind == Known && cut.traceDegree < highestTraceDegree && !f.traceOutgrows(cut, r); {
 		var fine *comparison
 		cut = cut.finer()
-		plan = f.planRecursion(cut, r.Alpha, r.last())
-		spent += plan.cost()
-		if costly := overBudget(degree, spent, r.Budget); costly.Kind != Known {
-			return nil, costly
+		plan := f.planRecursion(cut, r.Alpha, r.last())
+		if cut != priced && !work.spend(plan.cost()) {
+			return nil, overBudget(degree, work.spent+plan.cost(), 0)
 		}
-		fine, reason = compare(ctx, plan, r)
+		fine, reason = compare(ctx, plan, r, work)
 		if reason.Kind != Known {
 			break
 		}
@@ -177,7 +191,7 @@ func (f *frame) solveCost(r Request, degree int) float64 {
 	if f.traceDim > 0 {
 		total, plan = plan.cost(), f.planRecursion(cut.finer(), r.Alpha, r.last())
 	}
-	readings := plan.visits() * float64(degree*len(ofDegree(r.Tests, degree)))
+	readings := plan.visits() * float64(degree*len(OfDegree(r.Tests, degree)))
 	for _, process := range f.computable(r.Models) {
 		total += f.modelCost(process, degree, r.run(plan.visits())) + readingCost*readings
 	}

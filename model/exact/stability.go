@@ -22,49 +22,49 @@ const (
 )
 
 // Stable reports whether the moments of a process's last iterate, up to a degree, stay bounded at
-// a constant stepsize. Known is false if that could not be settled in a second or so.
+// a constant stepsize. Known is false if that could not be settled in a second or two.
 func Stable(s *model.System, process model.Process, alpha float64, degree int) (isStable, known bool) {
-	v := newDynamics(recurrentFrame(s), process, alpha).quickStability(degree)
-	return v == stable, v != undecided
+	found := StableWithin(s, process, alpha, degree, stableCap)
+	return found.Stable, found.Known
 }
 
-// stabilityKey names a verdict among what is kept with a system. The grid, the floors and the warnings ask for the same ones.
-type stabilityKey struct {
-	process model.Process
-	alpha   float64
-	degree  int
+// A Stability says whether some moments stay bounded, and what it cost to find that out.
+type Stability struct {
+	Stable, Known bool
+	Spent         float64
 }
 
-// quickStability is the verdict that stableCap affords for each degree that it rests on.
-func (p dynamics) quickStability(degree int) verdict {
-	return model.Derived(p.system, stabilityKey{p.process, p.alpha, degree}, func() verdict {
-		p.frame = p.private() // so that what it may spend does not depend on what was worked out before
-		return p.stability(degree, newAllowance(context.Background(), stableCap), p.quickStability)
+// StableWithin is Stable on a budget.
+func StableWithin(s *model.System, process model.Process, alpha float64, degree int, budget float64) Stability {
+	type key struct { // the variants of a sweep often share a system, and ask the same
+		process       model.Process
+		alpha, budget float64
+		degree        int
+	}
+	return model.Derived(s.Base, key{process, alpha, budget, degree}, func() Stability {
+		work := newAllowance(context.Background(), budget)
+		v := newDynamics(recurrentFrame(s), process, alpha).stability(degree, work)
+		return Stability{Stable: v == stable, Known: v != undecided, Spent: work.spent}
 	})
 }
 
-// settleStability is the verdict that some work affords for all those degrees together.
-func (p dynamics) settleStability(degree int, work *allowance) verdict {
-	return p.stability(degree, work, func(other int) verdict { return p.settleStability(other, work) })
-}
-
 // stability tries a sufficient condition, then the lower degrees, whose instability spreads
-// upwards, and then the exact tests. ofDegree gives the verdict on another degree.
-func (p dynamics) stability(degree int, work *allowance, ofDegree func(int) verdict) verdict {
+// upwards, and then the exact tests.
+func (p dynamics) stability(degree int, work *allowance) verdict {
 	switch {
 	case !p.system.Stable && degree > 0:
 		return unstable
 	case p.alwaysStable(degree):
 		return stable
 	case degree%2 == 1:
-		return p.oddStability(degree, work, ofDegree)
+		return p.oddStability(degree, work)
 	case p.hasTrace():
 		return p.stabilityWithTrace(degree, work)
 	case !p.isDefined():
 		return undecided
 	case p.surelyStable(degree, work):
 		return stable
-	case ofDegree(degree-2) == unstable || p.explodes(degree, work):
+	case p.stability(degree-2, work) == unstable || p.explodes(degree, work):
 		return unstable
 	case !work.affords(p.solveCost(degree)):
 		return undecided
@@ -204,14 +204,14 @@ func (m *monomials) momentMatrix(top []float64) *mat.Dense {
 
 // oddStability has no cone to work with. It takes the verdict of the degrees on
 // either side, and between those powers where they are affordable.
-func (p dynamics) oddStability(degree int, work *allowance, ofDegree func(int) verdict) verdict {
+func (p dynamics) oddStability(degree int, work *allowance) verdict {
 	switch {
-	case ofDegree(degree+1) == stable:
+	case p.stability(degree+1, work) == stable:
 		return stable
 	case p.hasTrace() || !p.isDefined():
 		return undecided
 	}
-	if below := ofDegree(degree - 1); below != stable {
+	if below := p.stability(degree-1, work); below != stable {
 		return below
 	}
 	return p.powerStability(degree, work)

@@ -26,14 +26,14 @@ func Stationary(
 	ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64,
 ) ([]StationaryValue, error) {
 	values := slices.Repeat([]StationaryValue{missing(Reason{Kind: NotPolynomial})}, len(tests))
-	work := newAllowance(ctx, max(cheapLeap, mostOverrun*budget))
+	work := newAllowance(ctx, budget)
 	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, alpha), ctx: ctx, work: work}
-	for _, degree := range degrees(tests) {
+	for _, degree := range Degrees(tests) {
 		if ctx.Err() != nil {
 			break
 		}
 		law, reason := e.lawTo(degree, budget)
-		for _, t := range ofDegree(tests, degree) {
+		for _, t := range OfDegree(tests, degree) {
 			values[t] = missing(reason)
 			if reason.Kind == Known {
 				values[t] = e.value(law, tests[t])
@@ -46,15 +46,9 @@ func Stationary(
 	return values, nil
 }
 
-// StationaryCost estimates the time of Stationary, on the tests that fit the budget.
-func StationaryCost(s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64) (total float64) {
-	p := newDynamics(recurrentFrame(s), process, alpha)
-	for _, degree := range degrees(tests) {
-		if price := p.stationaryCost(degree); price <= budget && p.system.Stable {
-			total = price
-		}
-	}
-	return total
+// StationaryCost estimates the time of Stationary, on tests up to a degree.
+func StationaryCost(s *model.System, process model.Process, alpha float64, degree int) float64 {
+	return newDynamics(recurrentFrame(s), process, alpha).stationaryCost(degree)
 }
 
 // stationaryCost is that of the moments up to a degree.
@@ -94,14 +88,13 @@ func (e *equilibrium) lawTo(degree int, budget float64) (*snapshot, Reason) {
 	if costly := overBudget(degree, price, budget); costly.Kind != Known && e.system.Stable {
 		return nil, costly
 	}
-	v := e.quickStability(degree)
-	// Whether the moments exist may take as long to settle as they take to find.
-	if longer := 8 * price; v == undecided && longer > stableCap {
-		v = e.settleStability(degree, newAllowance(e.ctx, longer))
-	}
+	// Whether the moments exist may take several times as long to settle as they take to find.
+	v := e.stability(degree, e.work.upTo(max(stableCap, 8*price)))
 	switch {
 	case v == unstable:
 		reason.Kind = Unstable
+	case v == undecided && e.work.left < price:
+		reason.Kind = TooCostly
 	case v == undecided:
 		reason.Kind = Unsettled
 	case e.hasTrace():

@@ -69,7 +69,7 @@ func TestTwoStateFigures(t *testing.T) {
 func TestStationaryTestsAreSkippedOneByOne(t *testing.T) {
 	s := threeState(t)
 	tests := parseTests(t, s, "sqerr", "sqerr^2", "sqrt(sqerr)")
-	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, StationaryCost(s, model.TD, 0.125, tests[:1], math.Inf(1)))
+	values, err := Stationary(t.Context(), s, model.TD, 0.125, tests, StationaryCost(s, model.TD, 0.125, 2))
 	if err != nil || values[0] != stationaryOf(t, s, model.TD, 0.125, "sqerr^2", "sqerr")[1] ||
 		!math.IsNaN(values[1].Value) || !strings.Contains(values[1].Reason.String(), "would take") || values[2].Reason.Kind != NotPolynomial {
 		t.Errorf("%v, %v", values, err)

@@ -52,7 +52,7 @@ const (
 	// The moments have reached the subspace within forgotten, or within nearlyForgotten if they get no nearer.
 	forgotten, nearlyForgotten = 1e-13, 1e-9
 	// That takes about typicalMixing·τ_corr steps, and never longestMixing·τ_corr.
-	typicalMixing, longestMixing = 2, 200
+	typicalMixing, longestMixing = 7, 200
 	// visitsPerDoubling is how many steps are looked at while a leap's age doubles.
 	visitsPerDoubling = 128
 	// A turning point is looked for while the gap is over nearPeak of the largest so far.
@@ -74,11 +74,10 @@ const (
 	stationaryTolerance, stabilityTolerance = 1e-13, 1e-10
 	// stableCap and limitCap bound the work of Stable and of StabilityLimit.
 	stableCap, limitCap = 1.5e9, 2.5e9
-	// Stationary moments are given up at mostOverrun times their budget. Where the updates outpace
-	// the mixing, they take sweptSlowdown times the usual iterations.
-	mostOverrun, sweptSlowdown = 4, 4
-	// A limit is sought to limitPrecision, and reported if known to roughPrecision.
-	limitPrecision, roughPrecision = 1e-6, 1e-3
+	// Where the updates outpace the mixing, stationary moments take sweptSlowdown times the usual iterations.
+	sweptSlowdown = 4
+	// A limit is sought to limitPrecision, and reported if known to roughPrecision. That will do once preciseLimitCost is spent.
+	limitPrecision, roughPrecision, preciseLimitCost = 1e-6, 1e-3, 1e9
 	// A process still stable at α‖A‖ = neverLost has no limit that rounding could show.
 	neverLost = 1e12
 	// With a trace, a verdict stands if the margins of two truncations are within marginAgreement.

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -37,6 +38,12 @@ func testAveraging(ctx context.Context, s *study) (f finding, err error) {
 	if err != nil {
 		return f, err
 	}
+	return f, errors.Join(
+		f.includeMeasured(s.varianceOfAverage(ctx, system, directions)),
+		f.includeMeasured(s.errorOfAverage(ctx, system, s.stepsizes()[2])))
+}
+
+func (s *study) varianceOfAverage(ctx context.Context, system *model.System, directions []direction) (f finding, err error) {
 	t, err := s.newTrial(system, varianceTests(directions)...)
 	if err != nil {
 		return f, err
@@ -46,7 +53,7 @@ func testAveraging(ctx context.Context, s *study) (f finding, err error) {
 		// The run lengthens as α falls, or the miss from its finite length would remain.
 		one := t
 		one.stepsizes, one.horizon = []float64{alpha}, relaxations/s.DecayRate*t.stepsizes[0]/alpha
-		solutions, err := one.solve(ctx)
+		solutions, err := s.solve(ctx, one)
 		if err != nil {
 			return f, err
 		}
@@ -63,10 +70,7 @@ func testAveraging(ctx context.Context, s *study) (f finding, err error) {
 	}
 	f.state("A⁻¹ΓA⁻ᵀ has the trace %.4g.", mat.Trace(s.AverageCovariance()))
 	c.judge(&f, s.refutableFrom())
-
-	errors, err := s.errorOfAverage(ctx, system, t.stepsizes[2])
-	f.include(errors)
-	return f, err
+	return f, nil
 }
 
 // averageVariance returns vᵀA⁻¹ΓA⁻ᵀv on the span, for the noise of the study's diffusion.
@@ -107,8 +111,8 @@ func (s *study) errorOfAverage(ctx context.Context, system *model.System, alpha 
 		if err != nil {
 			return nil, nil, err
 		}
-		t.stepsizes, t.horizon = []float64{alpha}, horizon
-		solutions, err := t.solve(ctx, models...)
+		t.stepsizes, t.horizon, t.aside = []float64{alpha}, horizon, system == extrapolated
+		solutions, err := s.solve(ctx, t, models...)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -10,13 +10,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// testEffort is the share of the usual samples that tests draw.
-const testEffort = 0.08
+// testAllowance is what one claim may spend in a test.
+const testAllowance = 0.4 * cost.Second
 
 const threeState = "problem: {preset: three-state}\ninitial: [-1, 1]\nhorizon: 8\n"
 
@@ -31,16 +32,18 @@ func parse(t *testing.T, text string, sets ...string) *experiment.Experiment {
 
 func studyOf(t *testing.T, text string, sets ...string) *study {
 	t.Helper()
-	s, err := newStudy(parse(t, text, sets...).Variants[0], runner.Options{}, testEffort)
+	s, err := newStudy(parse(t, text, sets...).Variants[0], runner.Options{Workers: 2})
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.allowance = &allowance{limit: testAllowance}
 	return s
 }
 
 // expect tests a claim, and checks its outcome and a part of its note.
 func expect(t *testing.T, s *study, c claim, want outcome, note string) {
 	t.Helper()
+	s.allowance = &allowance{limit: s.limit}
 	f, err := c.decide(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)
@@ -60,19 +63,18 @@ func skipIfShort(t *testing.T) {
 func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
 	skipIfShort(t)
 	dir, progress := t.TempDir(), new(bytes.Buffer)
-	if _, err := reproduce(t.Context(), parse(t, threeState), runner.Options{Dir: dir, Progress: progress}, testEffort); err != nil {
+	if _, err := Reproduce(t.Context(), parse(t, threeState, "budget=10s"), runner.Options{Dir: dir, Progress: progress}); err != nil {
 		t.Fatal(err)
 	}
 	set, err := tables.Read(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(set.Claims) != 16 || strings.Count(progress.String(), "\n") != 16 {
+	if len(set.Claims) != 16 || strings.Count(progress.String(), "/16 ") != 16 {
 		t.Fatalf("%d claims, with the progress\n%s", len(set.Claims), progress)
 	}
 	exceptions := map[string]outcome{
 		"weak-order-continuous": fails, "stepsize-range": qualified, "local-gaussian": qualified, "averaging": qualified,
-		"law": unresolved, // with so few paths
 	}
 	// These figures were calculated independently.
 	figures := map[string]string{
@@ -104,7 +106,7 @@ func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
 func TestWorkersAndKernelsChangeNoBit(t *testing.T) {
 	var sets []*tables.Set
 	for _, o := range []runner.Options{{Workers: 1}, {Workers: 5, Kernel: "portable"}} {
-		set, err := reproduce(t.Context(), parse(t, threeState, "horizon=1"), o, 0.004)
+		set, err := Reproduce(t.Context(), parse(t, threeState, "horizon=1", "budget=0.3s"), o)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -119,7 +121,7 @@ func TestOnlyWhatTheClaimsReadMakesAnExperiment(t *testing.T) {
 	base := inputs(parse(t, threeState))
 	for set, same := range map[string]bool{
 		"paths=10": true, "tests=[theta2]": true, "radius=3": true,
-		"seed=9": false, "horizon=4": false, "initial=[0, 1]": false, "problem.discount=0.5": false,
+		"seed=9": false, "budget=1m": false, "horizon=4": false, "initial=[0, 1]": false, "problem.discount=0.5": false,
 	} {
 		if got := inputs(parse(t, threeState, set)); (got == base) != same {
 			t.Errorf("with %s:\n%s", set, got)
@@ -220,7 +222,7 @@ func TestAnAverageWithoutBiasIsPredicted(t *testing.T) {
 func TestTheLawsAreCloseButLeanApart(t *testing.T) {
 	skipIfShort(t)
 	s := studyOf(t, threeState)
-	s.effort = 0.5
+	s.limit = 4 * cost.Second
 	expect(t, s, law, holds, "skewness has the wrong sign")
 }
 

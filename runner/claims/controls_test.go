@@ -138,12 +138,12 @@ func TestSecondMomentsAgreeWithPackageExact(t *testing.T) {
 		t.Fatal(err)
 	}
 	trial.stepsizes = []float64{0.125}
-	solutions, err := trial.solve(t.Context(), model.SDE)
+	solutions, err := s.solve(t.Context(), trial, model.SDE)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, coupled := range []bool{false, true} {
-		sde, err := s.newLinearSDE(coupled)
+		sde, err := s.newLinearSDE(coupled, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -159,7 +159,7 @@ func TestDistanceAgreesWithPathsOnSharedNoise(t *testing.T) {
 	skipIfShort(t)
 	const alpha, horizon, steps, paths = 0.25, 2.0, 100, 4000
 	s := studyOf(t, threeState)
-	sde, err := s.newLinearSDE(true)
+	sde, err := s.newLinearSDE(true, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

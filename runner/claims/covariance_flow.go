@@ -34,11 +34,11 @@ func testCovarianceFlow(ctx context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	t.processes, t.paths = []model.Process{model.TD}, 20_000
-	solutions, err := t.solve(ctx)
+	solutions, err := s.solve(ctx, t)
 	if err != nil {
 		return f, err
 	}
-	set, paths, err := s.simulate(ctx, t)
+	set, paths, err := s.simulate(ctx, t, 1)
 	if err != nil {
 		return f, err
 	}

@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -9,7 +8,9 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/tabulate"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -18,16 +19,10 @@ type decay struct {
 	exact     []estimators.Point // where it is known and not 0
 	vanishing bool               // it is 0 to rounding at some stepsize
 	simulated []estimators.Point // where it is resolved
+	// rate is the verdict of the run that simulated it, if a run did. It then stands for those points.
+	rate *tables.Rate
 	// refutableFrom is the stepsize from which down a low order counts against the claim.
 	refutableFrom float64
-}
-
-// fit returns the exact order if there is one, and otherwise the simulated.
-func (d decay) fit() (estimators.Fit, bool) {
-	if fit, ok := estimators.FitOrder(d.exact); ok {
-		return fit, true
-	}
-	return estimators.FitOrder(d.simulated)
 }
 
 // verdict judges the decay against an order, by the rule of a run. Where the exact
@@ -36,16 +31,25 @@ func (d decay) verdict(order float64) estimators.Verdict {
 	if d.vanishing && len(d.exact) == 0 {
 		return estimators.Vanishing
 	}
-	fit, ok := d.fit()
+	simulated := d.judge(d.simulated, order)
+	if d.rate != nil {
+		simulated = estimators.Verdict(d.rate.Verdict)
+	}
+	if len(d.exact) < estimators.MinPoints {
+		return simulated
+	}
+	if exact := d.judge(d.exact, order); simulated == estimators.Unresolved || simulated == exact {
+		return exact
+	}
+	return estimators.Unresolved
+}
+
+func (d decay) judge(points []estimators.Point, order float64) estimators.Verdict {
+	fit, ok := estimators.FitOrder(points)
 	if !ok {
 		return estimators.Unresolved
 	}
 	verdict, _ := fit.Judge(order, d.refutableFrom)
-	if simulated, ok := estimators.FitOrder(d.simulated); ok {
-		if second, _ := simulated.Judge(order, d.refutableFrom); second != estimators.Unresolved && second != verdict {
-			return estimators.Unresolved
-		}
-	}
 	return verdict
 }
 
@@ -55,16 +59,20 @@ func agrees(v estimators.Verdict) bool {
 
 // String gives the order: exact, or simulated with its 95% interval.
 func (d decay) String() string {
-	fit, ok := d.fit()
+	exact, isExact := estimators.FitOrder(d.exact)
+	simulated, isSimulated := estimators.FitOrder(d.simulated)
+	if d.rate != nil {
+		simulated, isSimulated = estimators.Fit{Order: orNone(d.rate.Order), High: orNone(d.rate.High)}, d.rate.Order != nil
+	}
 	switch {
 	case d.vanishing && len(d.exact) == 0:
 		return "no error"
-	case !ok:
-		return "not resolved"
-	case len(d.exact) >= estimators.MinPoints:
-		return fmt.Sprintf("%.2f", fit.Order)
+	case isExact:
+		return fmt.Sprintf("%.2f", exact.Order)
+	case isSimulated:
+		return fmt.Sprintf("%.2f ± %.2f", simulated.Order, simulated.High-simulated.Order)
 	}
-	return fmt.Sprintf("%.2f ± %.2f", fit.Order, fit.High-fit.Order)
+	return "not resolved"
 }
 
 // weakErrors holds what a trial gave.
@@ -74,13 +82,34 @@ type weakErrors struct {
 	solutions []*exact.Solution // nil if there are none
 }
 
-// simulatedErrors runs a trial that has no exact values to fall back on.
-func (s *study) simulatedErrors(ctx context.Context, t trial) (w weakErrors, paths int, err error) {
-	set, paths, err := s.simulate(ctx, t)
-	if err == nil && paths == 0 {
-		err = tooManyOps
+// rate returns the run's verdict on a model and a test, or nil if nothing was run.
+func (w weakErrors) rate(name model.Process, test *observable.Test) *tables.Rate {
+	for i, r := range w.simulated.Rates {
+		if r.Model == name.String() && r.Test == test.Name && r.Source == tables.Simulated {
+			return &w.simulated.Rates[i]
+		}
 	}
-	return weakErrors{trial: t, simulated: set}, paths, err
+	return nil
+}
+
+// noteBound says, if the claim is unresolved, how large a model's error on a test can be, beside its rivals'.
+func (w weakErrors) noteBound(f *finding, name model.Process, test int, order float64) {
+	if f.outcome != unresolved {
+		return
+	}
+	var rows []tables.WeakError
+	for i := range w.solutions {
+		for _, process := range model.Models {
+			if errors := w.solutions[i].Errors[process]; errors != nil {
+				rows = append(rows, tables.WeakError{
+					Alpha: w.stepsizes[i], Model: process.String(), Test: w.tests[test].Name, Exact: nullable(errors[test].Max),
+				})
+			}
+		}
+	}
+	if bound := tabulate.WhatIsKnown(append(rows, w.simulated.WeakErrors...), name, w.tests[test].Name, order); bound != "" {
+		f.note("On %s, %s.", w.tests[test].Name, bound)
+	}
 }
 
 // at returns a model's simulated row and exact error at the i-th stepsize.
@@ -99,25 +128,18 @@ func (w weakErrors) at(name model.Process, test, i int) (row tables.WeakError, k
 
 func (w weakErrors) decay(name model.Process, test int) (d decay) {
 	asked := experiment.Variant{System: w.system, Horizon: w.horizon, Radius: w.radii[0]}
-	d.refutableFrom = asked.RefutableFrom(w.tests[test])
+	d.refutableFrom, d.rate = asked.RefutableFrom(w.tests[test]), w.rate(name, w.tests[test])
 	for i, alpha := range w.stepsizes {
 		row, known := w.at(name, test, i)
 		d.vanishing = d.vanishing || known.Vanishing
 		if known.Max > 0 {
 			d.exact = append(d.exact, estimators.Point{Alpha: alpha, Error: known.Max})
 		}
-		if row.Error != nil && row.Stderr != nil {
-			d.simulated = append(d.simulated, w.point(row))
+		if row.Error != nil {
+			d.simulated = append(d.simulated, estimators.Point{Alpha: alpha, Error: *row.Error})
 		}
 	}
 	return d
-}
-
-// point returns a resolved weak error for a fit. Of the error's interval, the part that
-// its standard error does not explain is taken as a bound on its bias.
-func (w weakErrors) point(row tables.WeakError) estimators.Point {
-	noise := *row.Stderr * estimators.Critical(0.05, len(w.steps(row.Alpha)), math.MaxInt)
-	return estimators.Point{Alpha: row.Alpha, Error: *row.Error, Stderr: *row.Stderr, Bias: max(0, *row.Error-noise-*row.Low)}
 }
 
 // plot draws the resolved errors of a model on a test, against the exact ones.

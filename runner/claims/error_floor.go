@@ -9,6 +9,8 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -39,24 +41,24 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 	}
 	stepsizes := geometric(t.stepsizes[2], 0.25, 5)
 	t.stepsizes, t.horizon, t.processes, t.paths, t.floor = stepsizes[:2], stepsizes[0], []model.Process{model.TD}, 8192, true
-	set, paths, err := s.simulate(ctx, t)
+	values, err := s.stationaryValues(ctx, t.tests, stepsizes)
+	if err != nil {
+		return f, err
+	}
+	set, paths, err := s.simulate(ctx, t, 1)
 	if err != nil {
 		return f, err
 	}
 	var c comparison
 	var total reading
-	for _, alpha := range stepsizes {
-		values, err := exact.Stationary(ctx, s.System, model.TD, alpha, t.tests, exactBudget/float64(len(stepsizes)))
-		if err != nil {
-			return f, err
-		}
+	for cell, alpha := range stepsizes {
 		var readings []reading
 		for i, test := range t.tests {
 			var row tables.Stationary
 			if at := slices.IndexFunc(set.Stationary, func(r tables.Stationary) bool { return r.Alpha == alpha && r.Test == test.Name }); at >= 0 {
 				row = set.Stationary[at]
 			}
-			r := reading{predicted: predicted[i], size: predicted[i], exact: values[i].Value / alpha}
+			r := reading{predicted: predicted[i], size: predicted[i], exact: values[cell][i].Value / alpha}
 			r.simulated = perAlpha(row.Mean, row.Stderr, alpha)
 			readings = append(readings, r)
 			f.plotReading("td: "+names[i], alpha, r)
@@ -79,6 +81,23 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 	c.judge(&f, s.refutableFrom())
 	s.stateRival(&f, directions)
 	return f, nil
+}
+
+// stationaryValues returns TD's, by stepsize and test. They are NaN where they are too costly.
+func (s *study) stationaryValues(ctx context.Context, tests []*observable.Test, stepsizes []float64) ([][]exact.StationaryValue, error) {
+	values := make([][]exact.StationaryValue, len(stepsizes))
+	var tasks []pool.Task
+	for i, alpha := range stepsizes {
+		price := exact.StationaryCost(s.System, model.TD, alpha, 2)
+		if !s.buy(price) {
+			price = 0
+		}
+		tasks = append(tasks, pool.Task{Cost: price, Run: func(ctx context.Context) (err error) {
+			values[i], err = exact.Stationary(ctx, s.System, model.TD, alpha, tests, max(overrun*price, s.limit/float64(len(stepsizes))))
+			return err
+		}})
+	}
+	return values, s.workers.Run(ctx, slices.Values(tasks))
 }
 
 // predictedFloor returns tr(PΓ(θ*)) for a model's noise.

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -34,10 +35,11 @@ const (
 
 // A finding is what became of a claim.
 type finding struct {
-	outcome  outcome
-	evidence string
-	notes    []string
-	points   []tables.ClaimPoint
+	outcome      outcome
+	evidence     string
+	notes        []string
+	points       []tables.ClaimPoint
+	budgetNeeded *float64 // in seconds
 }
 
 // state adds a sentence to the evidence.
@@ -64,6 +66,15 @@ func (f *finding) include(part finding) {
 	}
 	f.state("%s", part.evidence)
 	f.notes, f.points = slices.Compact(append(f.notes, part.notes...)), append(f.points, part.points...)
+}
+
+// includeMeasured is include for a part that may have been undecidable. The other parts are then still measured.
+func (f *finding) includeMeasured(part finding, err error) error {
+	if reason, ok := errors.AsType[undecidable](err); ok {
+		part, err = finding{outcome: unresolved, evidence: "One part was not measured.", notes: []string{string(reason)}}, nil
+	}
+	f.include(part)
+	return err
 }
 
 // cutShort returns what is left of a finding when a measurement could not be made: the parts before that one.

@@ -32,7 +32,7 @@ func testLocalGaussian(ctx context.Context, s *study) (f finding, err error) {
 	if s.SameNoise(model.SDE, model.OU) {
 		return f, undecidable("The noise does not depend on θ here, so X is G and there is no distance to measure.")
 	}
-	sde, err := s.newLinearSDE(true)
+	sde, err := s.newLinearSDE(true, 5)
 	if err != nil {
 		return f, err
 	}

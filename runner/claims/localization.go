@@ -56,7 +56,7 @@ func testLocalization(ctx context.Context, s *study) (f finding, err error) {
 	for _, margin := range margins {
 		t.radii = append(t.radii, reach+margin)
 	}
-	set, paths, err := s.simulate(ctx, t)
+	set, paths, err := s.simulate(ctx, t, 1)
 	if err != nil {
 		return f, err
 	}
@@ -103,7 +103,7 @@ func (e exit) interval(level float64, several int) (low, high float64) {
 // injectedVariance returns α∫E tr Γ(Θₜ)dt up to the horizon, from θ* + e. Since
 // A + Aᵀ ⪰ 0 on policy, ‖Θ − θ̄‖² is under a submartingale with this final mean.
 func (s *study) injectedVariance(e []float64, alpha float64) (variance float64, err error) {
-	sde, err := s.newLinearSDE(false)
+	sde, err := s.newLinearSDE(false, 1)
 	if err != nil {
 		return 0, err
 	}

@@ -3,7 +3,6 @@ package claims
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 )
 
 var longRunCovariance = claim{
@@ -18,7 +18,7 @@ var longRunCovariance = claim{
 	statement: "The covariance Γ(θ) of the martingale part of TD's noise, found from the Poisson equation, is the sum of " +
 		"the noise's covariances over all lags. So it is the variance per step of a long sum of the noise.",
 	measurement: "At θ* and at θ₀ (a random point if they are the same), on the eight leading axes of Γ or all if there are fewer: " +
-		"Γ from the Poisson equation, the lags summed one by one, and sums of the noise over batches along one simulated chain. " +
+		"Γ from the Poisson equation, the lags summed one by one, and sums of the noise over batches along simulated chains. " +
 		"The batches are at least 8·τ_corr long, and two lengths are combined to cancel the bias of order 1/length.",
 	rule: "Holds if the two formulas agree to 1e-8, and the batch means match along each axis within what chance allows, with the " +
 		"trace known to 5%. Fails if the lags differ from Γ by over 1%, and the batch means contradict it too.",
@@ -45,7 +45,7 @@ func testLongRunCovariance(ctx context.Context, s *study) (f finding, err error)
 		if err != nil {
 			return f, err
 		}
-		b, err := n.batchMeans(ctx, s.random(uint64(1+i)))
+		b, err := n.batchMeans(ctx, uint64(i), [...]float64{0.4, 1}[i])
 		if err != nil {
 			return f, err
 		}
@@ -147,18 +147,22 @@ func (n projectedNoise) sumLags(ctx context.Context) (sum *mat.Dense, oneStep fl
 	return sum, oneStep, nil
 }
 
+// lagsPerMixing is about how many times τ_corr the lags take to become negligible.
+const lagsPerMixing = 8
+
 // sumPowers returns ΣPᵐg for a centred g, which it overwrites. On a periodic chain
 // the series oscillates, and Euler's ½Σ((I + P)/2)ᵐg gives its mean value.
 func (n projectedNoise) sumPowers(ctx context.Context, g *mat.Dense) (*mat.Dense, error) {
-	const mostWork = 3e8
+	each := float64(len(n.Source.Outcomes)+4*n.N+16) * (2*cost.Loop + cost.Stream*float64(n.width))
 	stay := 0.0
 	if n.Mixing().Period > 1 {
 		stay = 0.5
 	}
 	sum, next := mat.NewDense(n.N, n.width, nil), mat.NewDense(n.N, n.width, nil)
 	negligible := 1e-11 * mat.Norm(n.means, math.Inf(1)) / n.Mixing().Scale
-	for work := 0; mat.Norm(g, math.Inf(1)) > negligible; work += len(n.Source.Outcomes) + 16 {
-		if work > mostWork || ctx.Err() != nil {
+	for mat.Norm(g, math.Inf(1)) > negligible {
+		if !n.buy(each) || ctx.Err() != nil {
+			n.lacking += each * lagsPerMixing * n.Mixing().Scale
 			return nil, undecidable("The chain mixes too slowly for its lags to be summed one by one.")
 		}
 		sum.Add(sum, g)
@@ -170,75 +174,4 @@ func (n projectedNoise) sumPowers(ctx context.Context, g *mat.Dense) (*mat.Dense
 	}
 	sum.Scale(1-stay, sum)
 	return sum, nil
-}
-
-type batches struct {
-	count   int
-	lengths []int
-	plain   []estimators.Moments // of ‖Σg‖²/length, by length
-	longRun []estimators.Moments // by axis, then the trace
-}
-
-// batchMeans cuts a chain into batches of 2m steps. With a and b the sums over the two
-// halves, ((a + b)² − (a² + b²)/2)/m has the mean Γ but for terms that fall geometrically in m.
-func (n projectedNoise) batchMeans(ctx context.Context, random *rand.Rand) (b batches, err error) {
-	const mostBatches, mostSteps = 2e5, 3e7
-	b.lengths = slices.Compact([]int{1, n.Mixing().Period})
-	for float64(last(b.lengths)) < min(16*n.Mixing().Scale, mostSteps) || len(b.lengths) < 4 {
-		b.lengths = append(b.lengths, 2*last(b.lengths))
-	}
-	half := last(b.lengths) / 2
-	if b.count = n.samples(min(mostBatches, mostSteps/float64(2*half))); b.count < fewestPaths {
-		return b, undecidable("The chain mixes too slowly for batch means.")
-	}
-	b.plain, b.longRun = make([]estimators.Moments, len(b.lengths)), make([]estimators.Moments, n.width+1)
-	step, sum, first := n.walker(random), make([]float64, n.width), make([]float64, n.width)
-	for batch := 0; batch < b.count && ctx.Err() == nil; batch++ {
-		add := func(m *estimators.Moments, x float64) { *m = m.Merge(batch, estimators.Moments{Mean: x}, 1) }
-		clear(sum)
-		steps := 0
-		for j, length := range b.lengths {
-			for copy(first, sum); steps < length; steps++ {
-				step(sum)
-			}
-			add(&b.plain[j], floats.Dot(sum, sum)/float64(length))
-		}
-		trace := 0.0
-		for axis, whole := range sum {
-			second := whole - first[axis]
-			estimate := (whole*whole - (first[axis]*first[axis]+second*second)/2) / float64(half)
-			add(&b.longRun[axis], estimate)
-			trace += estimate
-		}
-		add(&b.longRun[n.width], trace)
-	}
-	return b, ctx.Err()
-}
-
-// walker returns a function that takes a stationary chain one step on, and adds its noise to sum.
-func (n projectedNoise) walker(random *rand.Rand) func(sum []float64) {
-	pick := func(cumulative []float64) int {
-		i, _ := slices.BinarySearch(cumulative, (1-random.Float64())*last(cumulative))
-		return i
-	}
-	cumulative := make([]float64, len(n.Source.Outcomes))
-	for i, o := range n.Source.Outcomes {
-		if cumulative[i] = o.Probability; i > n.First[o.From] {
-			cumulative[i] += cumulative[i-1]
-		}
-	}
-	rewardNoise := [...]func() float64{
-		model.Uniform:  func() float64 { return math.Sqrt(12) * (random.Float64() - 0.5) },
-		model.TwoPoint: func() float64 { return float64(2*random.IntN(2) - 1) },
-		model.Normal:   random.NormFloat64,
-	}[n.Source.Problem.Noise]
-	state := pick(floats.CumSum(make([]float64, n.N), n.Stationary))
-	return func(sum []float64) {
-		i := n.First[state] + pick(cumulative[n.First[state]:n.First[state+1]])
-		floats.Add(sum, n.means.RawRowView(i))
-		if std := n.Source.Outcomes[i].RewardStd; std > 0 {
-			floats.AddScaled(sum, std*rewardNoise(), n.features.RawRowView(state))
-		}
-		state = n.Source.Outcomes[i].To
-	}
 }

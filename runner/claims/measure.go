@@ -6,22 +6,13 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
-
-// What one claim may spend, in estimated nanoseconds on one core. No clock is read.
-const (
-	simulationBudget = 1e10
-	exactBudget      = 1e10
-)
-
-// fewestPaths is the least number whose standard errors are worth having.
-const fewestPaths = 256
 
 // A trial is an experiment that a claim sets up.
 type trial struct {
@@ -30,9 +21,10 @@ type trial struct {
 	horizon   float64
 	tests     []*observable.Test
 	processes []model.Process // those to simulate
-	paths     float64         // as many as are wanted; fewer are run if the budget says so
+	paths     float64         // as many as are wanted; fewer are run if the allowance says so
 	radii     []float64       // each is a variant, named by its index
 	floor     bool            // the paths are the floor's
+	aside     bool            // no outcome turns on it
 }
 
 // newTrial returns a trial on the study's stepsizes and horizon.
@@ -63,71 +55,109 @@ func (t trial) models() []model.Process {
 	return slices.DeleteFunc(slices.Clone(t.processes), func(p model.Process) bool { return p == model.TD })
 }
 
-// pathCost returns the time of one path of each process at each stepsize and radius.
-func (t trial) pathCost(ctx context.Context) (cost float64, err error) {
-	for _, alpha := range t.stepsizes {
-		for _, process := range t.processes {
-			spec := sim.Spec{
-				System: t.system, Process: process, Alpha: alpha, Tests: t.tests,
-				Radius: t.radii[0], VarianceReduction: !t.floor, Covariance: !t.floor, Floor: t.floor,
-			}
-			spec.Mesh = sim.NewMesh(spec, t.steps(alpha))
-			cost += sim.Cost(spec)
-		}
+// pathCost returns the cost of one path of a process at a stepsize.
+func (t trial) pathCost(process model.Process, alpha float64) float64 {
+	spec := sim.Spec{
+		System: t.system, Process: process, Alpha: alpha, Tests: t.tests,
+		Radius: t.radii[0], VarianceReduction: !t.floor, Covariance: !t.floor, Floor: t.floor,
 	}
-	return cost * float64(len(t.radii)), nil
+	spec.Mesh = sim.NewMesh(spec, t.steps(alpha))
+	return sim.Cost(spec)
 }
 
-// simulate runs a trial. If too few paths are affordable, its tables are empty and paths is 0.
-func (s *study) simulate(ctx context.Context, t trial) (set *tables.Set, paths int, err error) {
-	cost, err := t.pathCost(ctx)
-	if err != nil {
-		return nil, 0, err
+// roundCost returns that of one path of each process at each stepsize and radius.
+func (t trial) roundCost() (total float64) {
+	for _, alpha := range t.stepsizes {
+		for _, process := range t.processes {
+			total += t.pathCost(process, alpha)
+		}
 	}
-	if !(simulationBudget/cost >= fewestPaths) {
-		return &tables.Set{}, 0, nil
-	}
-	paths = max(fewestPaths, s.samples(min(t.paths, simulationBudget/cost)))
+	return total * float64(len(t.radii))
+}
+
+// experimentOf returns a trial's experiment, with the paths left to a budget.
+func (s *study) experimentOf(t trial, budget float64) *experiment.Experiment {
 	e := &experiment.Experiment{Swept: len(t.radii) > 1}
 	for i, radius := range t.radii {
 		v := *s.variant
 		v.Name, v.Swept, v.Warnings = fmt.Sprint(i), nil, nil
 		v.System, v.Stepsizes, v.Horizon, v.Steps, v.Radius = t.system, t.stepsizes, t.horizon, 0, radius
-		v.Tests, v.Models, v.Paths = t.tests, t.models(), map[model.Process]int{}
-		v.Floor, v.FloorPaths, v.Exact, v.VarianceReduction, v.KeepPaths, v.Precision = experiment.Off, paths, experiment.Off, true, 0, 0
-		v.AutoPaths = false
-		if t.floor {
-			v.Floor = experiment.On
-		}
+		v.Tests, v.Models, v.Paths, v.Budget = t.tests, t.models(), nil, cost.Duration(budget)
+		v.Floor, v.Exact, v.VarianceReduction, v.KeepPaths, v.Precision = experiment.Off, experiment.Off, true, 0, 0
+		e.Variants = append(e.Variants, &v)
+	}
+	return e
+}
+
+// simulate runs a trial on a share of what is left of the allowance. If too few paths are affordable, its tables are empty and paths is 0.
+func (s *study) simulate(ctx context.Context, t trial, share float64) (set *tables.Set, paths int, err error) {
+	paths = s.buySamples(t.roundCost(), t.paths, share)
+	if paths == 0 {
+		return &tables.Set{}, 0, nil
+	}
+	const checksShare = 1.0 / 8 // for what a run works out beside its paths, such as which moments are stable
+	e := s.experimentOf(t, checksShare*s.limit/float64(len(t.radii)))
+	for _, v := range e.Variants {
+		v.Paths, v.FloorPaths = map[model.Process]int{model.TD: 0}, paths
 		for _, process := range t.processes {
 			v.Paths[process] = paths
 		}
-		e.Variants = append(e.Variants, &v)
+		if t.floor {
+			v.Floor = experiment.On
+		}
 	}
 	set, err = runner.Run(ctx, e, s.options)
 	return set, paths, err
 }
 
-// solve returns the exact moments of TD and some models, by stepsize. A test that is too costly is NaN.
-func (t trial) solve(ctx context.Context, models ...model.Process) (solutions []*exact.Solution, err error) {
-	const mostExactSteps = 1 << 60
-	if !(t.horizon/last(t.stepsizes) < mostExactSteps) {
-		return nil, tooManyOps
+// settle runs a trial that has no exact values to fall back on, with paths where the verdicts on the diffusion need them.
+// The first decisive tests are those on which the claim turns.
+func (s *study) settle(ctx context.Context, t trial, decisive int) (weakErrors, error) {
+	if t.tooLong() {
+		return weakErrors{}, tooManyOps
+	}
+	t.processes = slices.Compact(slices.Sorted(slices.Values([]model.Process{model.TD, s.diffusion, model.ODE, model.IID})))
+	set, err := runner.Run(ctx, s.experimentOf(t, s.left()), s.options)
+	if err != nil {
+		return weakErrors{}, err
+	}
+	w, needed := weakErrors{trial: t, simulated: set}, 0.0
+	for _, test := range t.tests[:decisive] {
+		if rate := w.rate(s.diffusion, test); rate != nil && rate.BudgetNeeded != nil {
+			needed = max(needed, *rate.BudgetNeeded*cost.Second)
+		}
 	}
 	for _, alpha := range t.stepsizes {
-		solution, err := exact.Solve(ctx, exact.Request{
-			System: t.system, Alpha: alpha, Steps: t.steps(alpha), Tests: t.tests, Models: models, Budget: exactBudget / 3,
-		})
-		if err != nil {
-			return nil, err
+		for _, process := range t.processes {
+			s.spent += float64(pathsOf(set, process, alpha)) * t.pathCost(process, alpha)
 		}
-		solutions = append(solutions, solution)
 	}
-	return solutions, nil
+	if needed > 0 {
+		s.lacking, s.guessed = s.lacking+max(1, needed-s.spent), true
+	}
+	if pathsOf(set, s.diffusion, t.stepsizes[0]) == 0 {
+		return w, tooManyOps
+	}
+	return w, nil
 }
 
 func where[T any](rows []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(rows), func(row T) bool { return !keep(row) })
+}
+
+// pathsOf returns how many paths of a process were run at a stepsize.
+func pathsOf(set *tables.Set, process model.Process, alpha float64) (paths int) {
+	for _, m := range set.Moments {
+		if m.Process == process.String() && m.Alpha == alpha {
+			return int(m.Paths)
+		}
+	}
+	for _, d := range set.Distributions {
+		if d.Process == process.String() && d.Alpha == alpha {
+			return int(d.Paths)
+		}
+	}
+	return 0
 }
 
 // stopped returns how many paths of a process have been stopped by the horizon.

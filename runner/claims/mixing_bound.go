@@ -7,6 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 )
 
 var mixingBound = claim{
@@ -61,9 +62,9 @@ func testMixingBound(ctx context.Context, s *study) (f finding, err error) {
 
 // largestNoise returns the largest ‖Γ(θ)‖₂/(c₀ + c₁‖θ‖)² found, and how many θ were tried.
 func (s *study) largestNoise(ctx context.Context, system *model.System, b model.Bounds) (largest float64, count int) {
-	const mostWork, mostDirections = 2e10, 16
+	const mostDirections = 16
 	n, d := float64(system.N), float64(system.D)
-	cost := 8*float64(len(system.Source.Outcomes))*d + 2*n*n*d + 4*n*d*d + 4*d*d*d
+	each := cost.Stream * (8*float64(len(system.Source.Outcomes))*d + 2*n*n*d + 4*n*d*d + 4*d*d*d)
 	unit := 1.0
 	if b.C0 > 0 && b.C1 > 0 {
 		unit = b.C0 / b.C1
@@ -71,7 +72,7 @@ func (s *study) largestNoise(ctx context.Context, system *model.System, b model.
 	initial := floats.AddTo(make([]float64, system.D), system.ThetaStar, system.Initial)
 	thetas := [][]float64{make([]float64, system.D), system.ThetaStar, initial}
 	lengths, random := geometric(unit/64, 2, 16), s.random(3)
-	for range int(min(mostDirections, mostWork/cost/float64(len(lengths)))) {
+	for i := 0; i < mostDirections && s.buy(each*float64(len(lengths))); i++ {
 		for _, length := range lengths {
 			thetas = append(thetas, randomPoint(random, system.D, length))
 		}

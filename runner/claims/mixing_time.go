@@ -3,9 +3,11 @@ package claims
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/runner/internal/pool"
 )
 
 var mixingTime = claim{
@@ -44,17 +46,37 @@ var mixingFamilies = []struct {
 	}},
 }
 
-func testMixingTime(_ context.Context, s *study) (f finding, err error) {
+var mixingSizes = []int{3, 6, 12, 24, 48, 96}
+
+// familyMixings returns the mixing of each family's chain of each size.
+func (s *study) familyMixings(ctx context.Context) ([][]model.Mixing, error) {
+	mixings := make([][]model.Mixing, len(mixingFamilies))
+	var tasks []pool.Task
+	for i, family := range mixingFamilies {
+		mixings[i] = make([]model.Mixing, len(mixingSizes))
+		for j, n := range mixingSizes {
+			tasks = append(tasks, pool.Task{Run: func(context.Context) error {
+				problem := chain(family.states(n), func(s int, add func(int, float64)) { family.moves(n, s, add) })
+				system, err := model.NewSystem(problem, algorithm.TD{}, model.Setup{})
+				if err == nil {
+					mixings[i][j] = s.mixing(system)
+				}
+				return err
+			}})
+		}
+	}
+	return mixings, s.workers.Run(ctx, slices.Values(tasks))
+}
+
+func testMixingTime(ctx context.Context, s *study) (f finding, err error) {
+	mixings, err := s.familyMixings(ctx)
+	if err != nil {
+		return f, err
+	}
 	low, high, shortest, longest := math.Inf(1), 0.0, math.Inf(1), 0.0
 	count, outside := 0, 0
-	for _, family := range mixingFamilies {
-		for _, n := range []int{3, 6, 12, 24, 48, 96} {
-			problem := chain(family.states(n), func(s int, add func(int, float64)) { family.moves(n, s, add) })
-			system, err := model.NewSystem(problem, algorithm.TD{}, model.Setup{})
-			if err != nil {
-				return f, err
-			}
-			m := s.mixing(system)
+	for i, family := range mixingFamilies {
+		for _, m := range mixings[i] {
 			t := float64(m.TMix)
 			if count++; !(t < m.TauCorr && m.TauCorr <= 1+8*t) {
 				outside++

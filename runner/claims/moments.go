@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 )
 
 // A linearSDE is dy = Drift·y dt + √α Σₗ Nₗy dWₗ for y = (unit, e) or a longer vector.
@@ -17,13 +18,13 @@ type linearSDE struct {
 	drift, noise *mat.Dense
 }
 
-// mostPairs keeps one matrix exponential to a few seconds.
-const mostPairs = 900
+// mostPairs keeps the matrices of one exponential to about 1 GiB.
+const mostPairs = 3500
 
 // newLinearSDE returns the equation of the diffusion. With coupled, y goes on with
 // e − √αG, where G is the Ornstein–Uhlenbeck process on the same Brownian motion:
-// it has the drift −A, and the noise B(θ) − B(θ*).
-func (s *study) newLinearSDE(coupled bool) (*linearSDE, error) {
+// it has the drift −A, and the noise B(θ) − B(θ*). It pays for so many flows.
+func (s *study) newLinearSDE(coupled bool, flows float64) (*linearSDE, error) {
 	d, size := s.Rank, s.Rank+1
 	l := &linearSDE{basis: s.Basis, unit: naturalSize(s.System), pairs: pairsWithin(0, size)}
 	if coupled {
@@ -31,11 +32,16 @@ func (s *study) newLinearSDE(coupled bool) (*linearSDE, error) {
 		l.pairs = append(l.pairs, pairsWithin(d+1, size)...)
 	}
 	if len(l.pairs) > mostPairs {
-		return nil, undecidable("The second moments are too costly to follow for this many features.")
+		return nil, undecidable("The second moments would need too much memory for this many features.")
 	}
 	modes, ok := s.Noise(s.diffusion).Modes()
 	if !ok {
 		return nil, noFactor
+	}
+	const productsInFlow = 16
+	n := float64(len(l.pairs))
+	if !s.buy(n * n * (8*cost.Gather*float64(len(modes)) + flows*cost.Stream*(productsInFlow*n+2*intervals))) {
+		return nil, undecidable("The second moments are too costly to follow for this many features.")
 	}
 	block := func(m *mat.Dense, row, column int) *mat.Dense {
 		return m.Slice(row, row+d, column, column+d).(*mat.Dense)

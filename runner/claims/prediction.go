@@ -1,10 +1,8 @@
 package claims
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -34,7 +32,7 @@ func (s *study) directions() ([]direction, error) {
 		return nil, err
 	}
 	directions := []direction{{"long axis", vectors[0]}}
-	if short := len(where(variances, func(v float64) bool { return v > 1e-4*variances[0] })) - 1; short > 0 {
+	if short := len(where(variances, func(v float64) bool { return v > flattestAxis*variances[0] })) - 1; short > 0 {
 		diagonal := s.origin()
 		for i := range diagonal {
 			diagonal[i] = (vectors[0][i] + vectors[short][i]) / math.Sqrt2
@@ -47,11 +45,7 @@ func (s *study) directions() ([]direction, error) {
 // varianceTests spells each direction's variance as a test.
 func varianceTests(directions []direction) (tests []string) {
 	for _, d := range directions {
-		var terms []string
-		for i, weight := range d.vector {
-			terms = append(terms, fmt.Sprintf("(%v)*err%d", weight, i+1))
-		}
-		tests = append(tests, "var("+strings.Join(terms, " + ")+")")
+		tests = append(tests, "var("+projection(d.vector)+")")
 	}
 	return tests
 }

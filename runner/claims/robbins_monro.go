@@ -2,6 +2,7 @@ package claims
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -15,8 +16,9 @@ var robbinsMonro = claim{
 	statement: "The regime of decaying stepsizes follows from the SDE, by letting its noise vanish with the stepsize.",
 	measurement: "With αₖ = α(1 + k/k₀)^−0.7 and αk₀ a quarter of the horizon: the exact weak errors of the noisiest " +
 		"coordinate and of its variance, at five first stepsizes α. With αₖ = g/(k₀ + k): E‖θₖ − θ*‖² from θ*, for TD " +
-		"and the SDE from step k₀ to 64k₀, at four α. That is done at g = 3/(2λ), where the error should fall as 1/k, and at g = " +
-		"1/(6λ), where it should fall as k^(−2gλ). It is exact, and simulated for TD at the largest α.",
+		"and the SDE from step k₀ to 64k₀, or to as little as 8k₀ where that is too costly, at four α. That is done at g = 3/(2λ), " +
+		"where the error should fall as 1/k, and at g = 1/(6λ), where it should fall as k^(−2gλ). It is exact, and simulated " +
+		"for TD at the largest α.",
 	rule: "Holds if the orders are 1 and 2, as for a constant stepsize, and at both g the SDE's relative miss from TD falls with an order " +
 		"of at least 0.75 in α. Fails if the mean refutes order 1, or a miss has an order under 0.25, so that it remains.",
 	x: axis{"step k", true}, y: axis{"E‖θₖ − θ*‖², at the largest α", true},
@@ -27,20 +29,11 @@ func testRobbinsMonro(ctx context.Context, s *study) (f finding, err error) {
 	if silent(s.System, model.SDE, s.origin()) {
 		return f, noFloor
 	}
-	orders, err := s.ordersUnderSchedule(ctx)
-	if err != nil {
-		return f, err
-	}
-	f.include(orders)
 	critical := 1 / (2 * s.DecayRate)
-	for _, gain := range []float64{3 * critical, critical / 3} {
-		side, err := s.errorUnderSchedule(ctx, gain)
-		if err != nil {
-			return f, err
-		}
-		f.include(side)
-	}
-	return f, nil
+	return f, errors.Join(
+		f.includeMeasured(s.ordersUnderSchedule(ctx)),
+		f.includeMeasured(s.errorUnderSchedule(ctx, 3*critical)),
+		f.includeMeasured(s.errorUnderSchedule(ctx, critical/3)))
 }
 
 func (s *study) ordersUnderSchedule(ctx context.Context) (f finding, err error) {
@@ -54,7 +47,7 @@ func (s *study) ordersUnderSchedule(ctx context.Context) (f finding, err error) 
 		return f, err
 	}
 	w := weakErrors{trial: t, simulated: &tables.Set{}}
-	if w.solutions, err = t.solve(ctx, s.diffusion); err != nil {
+	if w.solutions, err = s.solve(ctx, t, s.diffusion); err != nil {
 		return f, err
 	}
 	s.judgePolynomials(&f, w)
@@ -63,7 +56,10 @@ func (s *study) ordersUnderSchedule(ctx context.Context) (f finding, err error) 
 
 // errorUnderSchedule compares TD with the SDE at the stepsizes gain/(k₀ + k).
 func (s *study) errorUnderSchedule(ctx context.Context, gain float64) (f finding, err error) {
-	const offsets, paths = 64, 4096 // the run is so many times k₀ long
+	const (
+		mostOffsets, fewestOffsets = 64, 8 // the run is so many times k₀ long
+		paths                      = 4096
+	)
 	system, err := s.varied(s.origin(), model.Setup{Schedule: model.Schedule{Power: 1, Time: gain}})
 	if err != nil {
 		return f, err
@@ -72,17 +68,24 @@ func (s *study) errorUnderSchedule(ctx context.Context, gain float64) (f finding
 	if err != nil {
 		return f, err
 	}
-	t.stepsizes, t.horizon = t.stepsizes[1:], offsets*gain
+	t.stepsizes, t.horizon = t.stepsizes[:estimators.PointsToRefute], mostOffsets*gain
+	for t.horizon > fewestOffsets*gain && (t.tooLong() || priceOf(t, s.diffusion) > s.left()/2) {
+		t.horizon /= 2
+	}
 	if t.tooLong() {
 		return f, tooManyOps
 	}
-	solutions, err := t.solve(ctx, s.diffusion)
+	// Three stepsizes can confirm an order. The fourth, which costs as much again, is needed only to refute one.
+	if priceOf(t, s.diffusion) > s.left()/2 {
+		t.stepsizes = t.stepsizes[:estimators.MinPoints]
+	}
+	solutions, err := s.solve(ctx, t, s.diffusion)
 	if err != nil {
 		return f, err
 	}
 	largest := t
 	largest.stepsizes, largest.processes, largest.paths = t.stepsizes[:1], []model.Process{model.TD}, paths
-	set, simulated, err := s.simulate(ctx, largest)
+	set, simulated, err := s.simulate(ctx, largest, 1.0/16)
 	if err != nil {
 		return f, err
 	}

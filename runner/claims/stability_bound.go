@@ -32,7 +32,7 @@ func testStabilityBound(_ context.Context, s *study) (f finding, err error) {
 	if noiseless(s.System, model.SDE) {
 		return f, noGamma
 	}
-	sde, err := s.newLinearSDE(false)
+	sde, err := s.newLinearSDE(false, 4)
 	if err != nil {
 		return f, err
 	}

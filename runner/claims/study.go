@@ -1,27 +1,32 @@
 package claims
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/pool"
 )
 
 // A study is one problem under test, from θ₀ with S₀ stationary.
 type study struct {
 	*model.System
 	theory
-	variant *experiment.Variant
-	horizon float64
-	options runner.Options
-	effort  float64 // scales every number of samples, and every budget
+	variant    *experiment.Variant
+	horizon    float64
+	options    runner.Options
+	workers    *pool.Pool
+	*allowance // of the claim under test
 }
 
 // A theory is where the paper's quantities come from. Tests put wrong ones in
@@ -32,9 +37,9 @@ type theory struct {
 	bounds    func(*model.System) model.Bounds
 }
 
-func newStudy(v *experiment.Variant, o runner.Options, effort float64) (s *study, err error) {
+func newStudy(v *experiment.Variant, o runner.Options) (s *study, err error) {
 	s = &study{
-		System: v.System, variant: v, horizon: v.Horizon, effort: effort,
+		System: v.System, variant: v, horizon: v.Horizon, workers: pool.New(o.Workers, func(float64) func() { return func() {} }),
 		theory:  theory{model.SDE, (*model.System).Mixing, (*model.System).Bounds},
 		options: runner.Options{Workers: o.Workers, Kernel: o.Kernel},
 	}
@@ -116,10 +121,12 @@ func (s *study) constants() (tau float64, b model.Bounds, err error) {
 // refutableFrom returns the stepsize from which down a low order on a polynomial counts against a claim.
 func (s *study) refutableFrom() float64 { return s.RefutableFrom(model.Question{Horizon: s.horizon}) }
 
-// stepsizes returns five halving ones. The smallest is in the range where orders
-// show, and the largest makes no update overshoot its target.
-func (s *study) stepsizes() []float64 {
-	return geometric(model.PowerOfTwoBelow(min(8*s.refutableFrom(), s.horizon/8, 0.5/max(s.Rate(), s.StepNorm()))), 0.5, 5)
+// stepsizes returns five halving ones. The smallest is in the range where orders show.
+func (s *study) stepsizes() []float64 { return s.halvingFrom(8*s.refutableFrom(), s.horizon, 5) }
+
+// halvingFrom returns stepsizes of which the largest is at most top, takes eight steps, and makes no update overshoot its target.
+func (s *study) halvingFrom(top, horizon float64, count int) []float64 {
+	return geometric(model.PowerOfTwoBelow(min(top, horizon/8, 0.5/max(s.Rate(), s.StepNorm()))), 0.5, count)
 }
 
 // origin returns e = 0, which is θ*.
@@ -165,12 +172,42 @@ func (s *study) noisyCoordinate() int {
 	return floats.MaxIdx(variances) + 1
 }
 
+// tellingDirection returns, as a test, vᵀ(θ − θ*) for the unit v along which TD's mean is predicted to be the most standard
+// deviations from the SDE's at the horizon. A gap shows there first. Without such a direction it is the noisiest coordinate.
+func (s *study) tellingDirection(system *model.System) string {
+	coordinate := fmt.Sprintf("err%d", s.noisyCoordinate())
+	if silent(s.System, model.SDE, s.origin()) {
+		return coordinate
+	}
+	vectors, variances, err := axes(s.Sigma())
+	v, shift := s.origin(), exact.PredictedShift(system, []float64{s.horizon})[0]
+	for i, variance := range variances {
+		if variance > flattestAxis*variances[0] {
+			floats.AddScaled(v, floats.Dot(vectors[i], shift)/variance, vectors[i])
+		}
+	}
+	length := floats.Norm(v, 2)
+	if err != nil || !(length > 0) {
+		return coordinate
+	}
+	return projection(floats.ScaleTo(v, 1/length, v))
+}
+
+// flattestAxis is the share of the largest stationary variance under which an axis is left out.
+const flattestAxis = 1e-4
+
+// projection spells vᵀ(θ − θ*) as a test.
+func projection(v []float64) string {
+	var terms []string
+	for i, weight := range v {
+		terms = append(terms, fmt.Sprintf("(%v)*err%d", weight, i+1))
+	}
+	return strings.Join(terms, " + ")
+}
+
 func (s *study) random(stream uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(s.variant.Seed, stream))
 }
-
-// samples scales a number of samples, or of operations, by the effort.
-func (s *study) samples(full float64) int { return int(full * s.effort) }
 
 func randomPoint(random *rand.Rand, d int, length float64) []float64 {
 	point := make([]float64, d)

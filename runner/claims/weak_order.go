@@ -36,10 +36,10 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 40_000
 	rivals := slices.DeleteFunc([]model.Process{model.ODE, model.IID, model.OU}, func(name model.Process) bool { return name == s.diffusion })
 	w := weakErrors{trial: t}
-	if w.solutions, err = t.solve(ctx, append(rivals, s.diffusion)...); err != nil {
+	if w.solutions, err = s.solve(ctx, t, append(rivals, s.diffusion)...); err != nil {
 		return f, err
 	}
-	if w.simulated, _, err = s.simulate(ctx, t); err != nil {
+	if w.simulated, _, err = s.simulate(ctx, t, 1); err != nil {
 		return f, err
 	}
 	variance := len(t.tests) - 1
@@ -47,6 +47,7 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	plot(s.diffusion, 0)
 	plot(s.diffusion, variance)
 	s.judgePolynomials(&f, w)
+	w.noteBound(&f, s.diffusion, variance, 2)
 
 	var orders, alike, open []string
 	for _, rival := range rivals {

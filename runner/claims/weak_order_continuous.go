@@ -11,7 +11,8 @@ import (
 var weakOrderContinuous = claim{
 	id: "weak-order-continuous", source: "App. C", assumes: a1a2a3,
 	statement: "Order 1 needs no smoothness: it is enough that the test function is continuous and grows no faster than a polynomial.",
-	measurement: "The simulated weak error of |θⱼ − θⱼ(0)|^½, for the noisiest coordinate j, at five stepsizes. " +
+	measurement: "The simulated weak error of |θⱼ − θⱼ(0)|^½, for the noisiest coordinate j, at five stepsizes that reach down to " +
+		"where an order on that test may be refuted. The test is rough only near the start, so the run lasts no more than 2/‖A‖₂. " +
 		"The control is the smooth (θⱼ − θⱼ(0))² on the same paths.",
 	rule: "Fails if the 95% interval of the order lies below 0.75, the local slopes have settled there, and the control does not refute " +
 		"order 1 as well. Holds if the interval lies above 0.75.",
@@ -29,13 +30,15 @@ func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err erro
 	if err != nil {
 		return f, err
 	}
-	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 100_000
-	w, _, err := s.simulatedErrors(ctx, t)
+	t.horizon, t.tests[0].Name = min(t.horizon, model.PowerOfTwoBelow(2/s.Rate())), fmt.Sprintf("|θ%d − θ%[1]d(0)|^½", j)
+	refutable := s.RefutableFrom(model.Question{Horizon: t.horizon, Rough: t.tests[0].Gradient})
+	t.stepsizes = s.halvingFrom(8*refutable, t.horizon, len(t.stepsizes))
+	w, err := s.settle(ctx, t, 1)
 	if err != nil {
 		return f, err
 	}
 	rough, smooth := w.decay(s.diffusion, 0), w.decay(s.diffusion, 1)
-	w.plot(&f, fmt.Sprintf("|θ%d − θ%[1]d(0)|^½", j), s.diffusion, 0)
+	w.plot(&f, t.tests[0].Name, s.diffusion, 0)
 	w.plot(&f, "smooth control", s.diffusion, 1)
 	w.plotOrder(&f, "order 1", 1, rough)
 	f.state("Orders over %s, with j = %d: |θⱼ − θⱼ(0)|^½ %s, the smooth control %s.",
@@ -44,6 +47,7 @@ func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err erro
 		f.state("At the smallest stepsize the gap is %.3g·α, at step %.0f.", *row.Error/row.Alpha, *row.Time/row.Alpha)
 	}
 	s.judgeContinuous(&f, rough, smooth)
+	w.noteBound(&f, s.diffusion, 0, 1)
 	return f, nil
 }
 

@@ -2,7 +2,6 @@ package claims
 
 import (
 	"context"
-	"fmt"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,9 +12,9 @@ import (
 var weakOrderStopped = claim{
 	id: "weak-order-stopped", source: "Thm 3.3", assumes: a1a2a3,
 	statement: "The gap is still of order α when TD and the SDE are each stopped on leaving a ball around 0.",
-	measurement: "The simulated weak errors of the noisiest coordinate and of the squared error, at five stepsizes. The ball's edge is " +
-		"the farthest point of the mean path. That is the hard case: the share of paths that stop tends to a half as α falls, where any " +
-		"other radius ends up stopping none or all.",
+	measurement: "The simulated weak errors of vᵀ(θ − θ*) and of its square, at five stepsizes. v is the direction in which the means " +
+		"are predicted to be the most standard deviations apart. The ball's edge is the farthest point of the mean path. That is the hard " +
+		"case: the share of paths that stop tends to a half as α falls, where any other radius ends up stopping none or all.",
 	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one " +
 		"refutes order 1, while the share that stops has settled between 25% and 75% at the two smallest stepsizes.",
 	x: stepsizeAxis, y: axis{"weak error of the stopped processes", true},
@@ -37,29 +36,36 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 	if noiseless(system, model.IID) {
 		return f, noNoise
 	}
-	t, err := s.newTrial(system, fmt.Sprintf("theta%d", s.noisyCoordinate()), "sqerr")
+	direction := s.tellingDirection(system)
+	t, err := s.newTrial(system, direction, "("+direction+")^2")
 	if err != nil {
 		return f, err
 	}
+	t.tests[0].Name, t.tests[1].Name = "vᵀ(θ − θ*)", "(vᵀ(θ − θ*))²"
 	// The mean path must stay inside the ball, or there is no control variate.
-	t.processes, t.paths, t.radii = []model.Process{model.TD, s.diffusion}, 200_000, []float64{s.reach(start) * (1 + 1e-5)}
-	w, paths, err := s.simulatedErrors(ctx, t)
+	t.radii = []float64{s.reach(start) * (1 + 1e-5)}
+	w, err := s.settle(ctx, t, len(t.tests))
 	if err != nil {
 		return f, err
 	}
 	var shares []float64
 	for _, alpha := range t.stepsizes {
-		shares = append(shares, float64(stopped(w.simulated, 0, model.TD, alpha))/float64(paths))
+		if paths := pathsOf(w.simulated, model.TD, alpha); paths > 0 {
+			shares = append(shares, float64(stopped(w.simulated, 0, model.TD, alpha))/float64(paths))
+		}
 	}
 	decays := []decay{w.decay(s.diffusion, 0), w.decay(s.diffusion, 1)}
 	for i, test := range t.tests {
 		w.plot(&f, s.diffusion.String()+": "+test.Name, s.diffusion, i)
 	}
 	w.plotOrder(&f, "order 1", 1, decays[0])
-	f.state("The radius %.4g stops %.0f%% to %.0f%% of %d paths. Orders over %s: %s %s, %s %s.",
+	f.state("The radius %.4g stops %.0f%% to %.0f%% of TD's paths. Orders over %s: %s %s, %s %s.",
 		t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),
-		paths, stepsizeRangeText(t.stepsizes), t.tests[0].Name, decays[0], t.tests[1].Name, decays[1])
+		stepsizeRangeText(t.stepsizes), t.tests[0].Name, decays[0], t.tests[1].Name, decays[1])
 	s.judgeStopped(&f, shares, decays)
+	for i := range t.tests {
+		w.noteBound(&f, s.diffusion, i, 1)
+	}
 	return f, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tdsde/tdsde/configs"
 	"github.com/tdsde/tdsde/model"
@@ -82,24 +83,33 @@ type Variant struct {
 	Horizon   float64   // 0 when Steps is set
 	Steps     int       // 0 when Horizon is set; episodes, if System.ByEpisode
 	Tests     []*observable.Test
-	Models    []model.Process       // in the order of model.Models
-	Paths     map[model.Process]int // of td and each of Models; 0 means exact answers only
-	// AutoPaths says that Paths is only a first stage, to be raised where a verdict needs it.
-	AutoPaths bool
-	Seed      uint64
-	Radius    float64 // 0 means that no path is stopped
+	Models    []model.Process // in the order of model.Models
+	// Paths has the numbers that the experiment names, for td and some of Models. 0 means exact answers only.
+	Paths map[model.Process]int
+	// Budget is the CPU time, by the model of cost, for all that is left to auto.
+	Budget time.Duration
+	Seed   uint64
+	Radius float64 // 0 means that no path is stopped
 
 	Floor             Mode
 	FloorPaths        int
 	VarianceReduction bool
 	Exact             Mode
 	KeepPaths         int
-	Precision         float64 // 0 means that every path is run
+	// KeepsOnlyDrawn says that in a sweep only the variants that the report draws keep paths.
+	KeepsOnlyDrawn bool
+	Precision      float64 // 0 means that every path is run
 
 	Warnings []string // from reading the input
 
 	solved *solved
 }
+
+// AutoPaths reports whether the paths are added in stages, where a verdict needs them.
+func (v *Variant) AutoPaths() bool { return len(v.Paths) == 0 && v.Precision == 0 && v.Steps == 0 }
+
+// Processes returns the recursion and then the models.
+func (v *Variant) Processes() []model.Process { return append([]model.Process{model.TD}, v.Models...) }
 
 // StepsAt returns the number of steps at a stepsize: Steps, or ⌊T/α⌋ with a
 // quotient that is whole but for rounding taken as whole.

@@ -16,7 +16,7 @@ import (
 )
 
 // Identity returns a short value for each key that makes this experiment what it
-// is. It leaves out what a run may be extended in: the stepsizes, the paths and
+// is. It leaves out what a run may be extended in: the stepsizes, the paths, the budget and
 // the floor's number of paths. Large values are hashes of their resolved content.
 func (v *Variant) Identity() map[string]string {
 	identity := v.settings()

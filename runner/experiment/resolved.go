@@ -58,21 +58,31 @@ func (v *Variant) written() map[string]string {
 	written := v.settings()
 	maps.Copy(written, v.solved.implied)
 	written["stepsizes"] = flowList(v.Stepsizes, formatNumber)
-	var counts []string
-	for _, process := range v.processes() {
-		counts = append(counts, process.String()+": "+strconv.Itoa(v.Paths[process]))
-	}
-	written["paths"] = "{" + strings.Join(counts, ", ") + "}"
-	if distinct := slices.Compact(slices.Sorted(maps.Values(v.Paths))); len(distinct) == 1 {
-		written["paths"] = strconv.Itoa(distinct[0])
-	}
-	if v.AutoPaths {
-		written["paths"] = "auto"
+	written["paths"], written["budget"] = v.writtenPaths(), BudgetText(v.Budget)
+	if v.KeepsOnlyDrawn {
+		written["keep_paths"] = "auto"
 	}
 	if v.Floor == On {
 		written["floor"] = strconv.Itoa(v.FloorPaths)
 	}
 	return written
+}
+
+// writtenPaths leaves out the processes whose paths the budget decides.
+func (v *Variant) writtenPaths() string {
+	var counts []string
+	for _, process := range v.Processes() {
+		if paths, given := v.Paths[process]; given {
+			counts = append(counts, process.String()+": "+strconv.Itoa(paths))
+		}
+	}
+	switch distinct := slices.Compact(slices.Sorted(maps.Values(v.Paths))); {
+	case len(counts) == 0:
+		return "auto"
+	case len(counts) == len(v.Processes()) && len(distinct) == 1:
+		return strconv.Itoa(distinct[0])
+	}
+	return "{" + strings.Join(counts, ", ") + "}"
 }
 
 // settings returns those that a run cannot change and remain the same experiment.

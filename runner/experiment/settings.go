@@ -12,7 +12,7 @@ import (
 // topKeys are the keys of an experiment, in the order in which they are written.
 var topKeys = []string{
 	"problem", "algorithm", "sampling", "iterate", "average_from", "initial", "start",
-	"stepsizes", "schedule", "horizon", "steps", "episodes", "tests", "models", "paths", "seed",
+	"stepsizes", "schedule", "horizon", "steps", "episodes", "tests", "models", "paths", "budget", "seed",
 	"radius", "floor", "variance_reduction", "exact", "keep_paths", "precision", "sweep",
 }
 
@@ -27,12 +27,13 @@ var settings = []struct {
 	{"episodes", func(v *Variant, n *node) (err error) { v.Steps, err = n.count(1, MaxSteps); return err }},
 	{"models", (*Variant).readModels},
 	{"paths", (*Variant).readPaths},
+	{"budget", (*Variant).readBudget},
 	{"seed", func(v *Variant, n *node) (err error) { v.Seed, err = n.seed(); return err }},
 	{"radius", (*Variant).readRadius},
 	{"floor", (*Variant).readFloor},
 	{"variance_reduction", func(v *Variant, n *node) (err error) { v.VarianceReduction, err = n.boolean(); return err }},
 	{"exact", (*Variant).readExact},
-	{"keep_paths", func(v *Variant, n *node) (err error) { v.KeepPaths, err = n.count(0, MaxKeepPaths); return err }},
+	{"keep_paths", (*Variant).readKeepPaths},
 	{"precision", (*Variant).readPrecision},
 }
 
@@ -44,7 +45,7 @@ func readSettings(root *node) (*Variant, error) {
 	}
 	v := &Variant{
 		Models: slices.Clone(model.Models), Paths: map[model.Process]int{},
-		Seed: 1, FloorPaths: 1024, VarianceReduction: true, KeepPaths: 16,
+		Budget: DefaultBudget, Seed: 1, FloorPaths: 1024, VarianceReduction: true, KeepPaths: 16, KeepsOnlyDrawn: true,
 	}
 	for _, setting := range settings {
 		if n := root.get(setting.key); n != nil {
@@ -56,7 +57,6 @@ func readSettings(root *node) (*Variant, error) {
 	if err := v.checkCombination(root); err != nil {
 		return nil, err
 	}
-	v.AutoPaths = len(v.Paths) == 0 && v.Precision == 0 && v.Steps == 0
 	if paths, given := v.Paths[model.TD]; v.Precision > 0 && given && paths == 0 {
 		return nil, root.get("precision").errorf("with no paths there is nothing to add to; raise paths, which is the cap, or remove precision")
 	}
@@ -208,8 +208,6 @@ func (v *Variant) readModels(n *node) error {
 	return nil
 }
 
-func (v *Variant) processes() []model.Process { return append([]model.Process{model.TD}, v.Models...) }
-
 func (v *Variant) readPaths(n *node) error {
 	if n.is("auto") {
 		return nil
@@ -227,7 +225,7 @@ func (v *Variant) readPaths(n *node) error {
 			}
 		}
 	}
-	for _, process := range v.processes() {
+	for _, process := range v.Processes() {
 		for _, key := range []string{"default", process.String()} {
 			if count, ok := counts[key]; ok {
 				v.Paths[process] = count
@@ -265,6 +263,13 @@ func (v *Variant) readExact(n *node) error {
 		return n.errorf("expected auto, true or false, not %s", n.describe())
 	}
 	return nil
+}
+
+func (v *Variant) readKeepPaths(n *node) (err error) {
+	if v.KeepsOnlyDrawn = n.is("auto"); !v.KeepsOnlyDrawn {
+		v.KeepPaths, err = n.count(0, MaxKeepPaths)
+	}
+	return err
 }
 
 func (v *Variant) readPrecision(n *node) (err error) {

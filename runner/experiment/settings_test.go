@@ -107,7 +107,7 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 || v.Stepsizes[4] > max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)*(1+1e-9) || len(v.Tests) != 3 {
 			t.Errorf("%s: got %+v", problem, v)
 		}
-		for _, process := range v.processes() {
+		for _, process := range v.Processes() {
 			alpha := v.Stepsizes[0] * max(1, map[model.Process]float64{model.TD: 4, model.SDE: 4}[process])
 			if stable, known := exact.Stable(v.System, process, alpha, 2); known && !stable {
 				t.Errorf("%s: %s is unstable at %v", problem, process, alpha)

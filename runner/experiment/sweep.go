@@ -115,12 +115,22 @@ func (r *reader) variants(root *node, axes []*axis) ([]*Variant, error) {
 			return nil, &Error{Err: err} // it names the line of the value at fault
 		}
 	}
+	inVariant := func(i int, err error) error {
+		for _, a := range axes {
+			a.name()
+		}
+		return &Error{Variant: variantName(axes, product[i]), Err: err}
+	}
 	for i, choice := range product {
-		if err := r.complete(variants[i], trees[i], systemKey(axes, choice)); err != nil {
-			for _, a := range axes {
-				a.name()
-			}
-			return nil, &Error{Variant: variantName(axes, choice), Err: err}
+		if err := r.readSystem(variants[i], trees[i], systemKey(axes, choice)); err != nil {
+			return nil, inVariant(i, err)
+		}
+	}
+	fillGrids(variants)
+	defaultTests := map[int][]string{}
+	for i, v := range variants {
+		if err := v.complete(trees[i], defaultTests); err != nil {
+			return nil, inVariant(i, err)
 		}
 	}
 	for _, a := range axes {
@@ -144,7 +154,7 @@ func choose(root *node, axes []*axis, choice []int) (_ *node, err error) {
 
 // runKeys say how a system is run, and take no part in making it.
 var runKeys = []string{
-	"stepsizes", "horizon", "steps", "tests", "models", "paths", "seed",
+	"stepsizes", "horizon", "steps", "tests", "models", "paths", "budget", "seed",
 	"radius", "floor", "variance_reduction", "exact", "keep_paths", "precision",
 }
 
@@ -158,8 +168,8 @@ func systemKey(axes []*axis, choice []int) (key string) {
 	return key
 }
 
-// complete gives a variant its system, and then its tests and defaults.
-func (r *reader) complete(v *Variant, root *node, key string) (err error) {
+// readSystem gives a variant its system, and then the tests that it names.
+func (r *reader) readSystem(v *Variant, root *node, key string) (err error) {
 	if r.systems[key] == nil {
 		r.systems[key], err = r.solve(root)
 	}
@@ -170,12 +180,24 @@ func (r *reader) complete(v *Variant, root *node, key string) (err error) {
 	v.System, v.Warnings = v.solved.system, slices.Concat(v.solved.warnings, v.Warnings)
 	v.dropModels()
 	if n := root.get("tests"); n != nil {
-		if err := v.readTests(n); err != nil {
-			return err
-		}
+		return v.readTests(n)
 	}
-	if err := v.fillDefaults(); err != nil {
+	return nil
+}
+
+// complete checks a variant's grid, and gives it the default tests if it names none. Those are kept by
+// dimension: in a sweep the first variant of each decides for all.
+func (v *Variant) complete(root *node, defaultTests map[int][]string) (err error) {
+	if err := v.checkSteps(root); err != nil || v.Tests != nil {
+		return err
+	}
+	dimension := v.System.Width
+	if defaultTests[dimension] == nil {
+		defaultTests[dimension] = v.defaultTests()
+	}
+	v.Tests, err = v.newTests(defaultTests[dimension])
+	if err != nil {
 		return root.errorf("%w", err)
 	}
-	return v.checkSteps(root)
+	return nil
 }

@@ -15,8 +15,7 @@ type solved struct {
 	warnings []string
 	identity func() map[string]string
 
-	stable  map[stability]bool
-	leaders map[int]int // the default tests' coordinate, by dimension, shared by all the systems of an experiment
+	stable map[stability]bool
 }
 
 // solve reads the problem, the recursion and the starting point.
@@ -68,11 +67,6 @@ func (r *reader) solve(root *node) (*solved, error) {
 		return nil, n.errorf("%w", err)
 	}
 	s := &solved{system: system, implied: b.implied, stable: map[stability]bool{}}
-	s.leaders = map[int]int{}
-	for _, other := range r.systems {
-		s.leaders = other.leaders
-		break
-	}
 	s.identity = sync.OnceValue(func() map[string]string { return identify(system, setup) })
 	for _, warnings := range b.warnings {
 		s.warnings = append(s.warnings, warnings()...)

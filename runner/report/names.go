@@ -23,10 +23,7 @@ func processNamed(name string) model.Process {
 }
 
 // isRival reports whether a model has the SDE's drift and some other noise.
-func isRival(name string) bool {
-	p := processNamed(name)
-	return name != sde && !p.Discrete() && !p.CorrectsDrift()
-}
+func isRival(name string) bool { return processNamed(name).Rival() }
 
 // algorithmName writes "TD(0)", "ETD(0.8)" or "GTD2".
 func algorithmName(p tables.Problem) string {

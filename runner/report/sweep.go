@@ -96,6 +96,13 @@ func (s sweep) end() string {
 
 func (s sweep) detailed() []*variant { return spread(s.variants, detailedVariants) }
 
+// DrawnInFull names the variants of which the page gives a full account, sample paths and all.
+// It needs only their names and swept values.
+func DrawnInFull(problems []tables.Problem) []string {
+	set := &tables.Set{Problems: problems}
+	return collect(newSweep(set, split(set)).detailed(), (*variant).name)
+}
+
 // compared returns the settings whose curves are drawn together, each with the seeds that it is drawn from.
 func (s sweep) compared() []setting {
 	if !s.fixedLength() {

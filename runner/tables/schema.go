@@ -93,7 +93,9 @@ type Rate struct {
 	Reason      string   `parquet:"reason,dict"`
 	PathsNeeded *float64 `parquet:"paths_needed"`
 	AlphaNeeded *float64 `parquet:"alpha_needed"`
-	Note        string   `parquet:"note,dict"`
+	// BudgetNeeded is the budget, in seconds, under which the run would take those paths or stepsizes by itself.
+	BudgetNeeded *float64 `parquet:"budget_needed"`
+	Note         string   `parquet:"note,dict"`
 }
 
 // Floor is the stationary E‖θ − θ*‖² of a process.
@@ -179,6 +181,8 @@ type Claim struct {
 	Evidence    string `parquet:"evidence"`
 	// Note names the condition of a qualified claim, or why one is unresolved.
 	Note string `parquet:"note"`
+	// BudgetNeeded is the budget, in seconds, that is likely to settle an unresolved claim.
+	BudgetNeeded *float64 `parquet:"budget_needed"`
 	// Position is the claim's place in the paper's order, which the report follows.
 	Position int64 `parquet:"position"`
 	// The axes of the claim's figure.

@@ -16,7 +16,7 @@ import (
 
 // FormatVersion is the version of the files that a Writer makes. A Reader opens
 // every version up to it.
-const FormatVersion = 2
+const FormatVersion = 3
 
 // The keys of a file's metadata.
 const (

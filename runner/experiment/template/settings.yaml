@@ -12,11 +12,12 @@
 # tests: [theta1, sqerr, msve, var(theta1)]     # polynomials in theta1…, err1…, value(s), sqerr and msve
 # models: [sde, ode, iid, ou, corrected]        # what TD is compared with
 # paths: auto                      # or a number for each stepsize and process; 0 gives exact answers only
+# budget: 30s                      # CPU time for all that is left to auto; raise it to settle more verdicts
 # precision: 0.02                  # stop adding paths once each weak error is known to 2%
 # seed: 1
 # radius: 100                      # stop a path when ‖θ‖ exceeds this
 # floor: auto                      # simulate the stationary error: auto, true, false or a number of paths
 # exact: auto                      # compute exact moments: auto, true or false
 # variance_reduction: true
-# keep_paths: 16                   # sample paths to store
+# keep_paths: auto                 # sample paths to store: 16, and in a sweep only for the variants that are drawn
 # sweep: {problem.discount: [0.5, 0.9]}         # run every combination of the lists

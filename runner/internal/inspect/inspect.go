@@ -69,13 +69,17 @@ type Inspection struct {
 	// These estimate the time of the exact moments, and of the whole run, on one core.
 	ExactSeconds float64 `json:"exact_seconds"`
 	Seconds      float64 `json:"seconds"`
+	// Budget is in seconds, and SecondsLeft is what the plan leaves of it for more paths.
+	Budget      float64 `json:"budget"`
+	SecondsLeft float64 `json:"seconds_left"`
 
 	// Uncorrelated says that Γ is the covariance of one step, and AdditiveNoise that it does not depend on θ.
 	Uncorrelated  bool `json:"-"`
 	AdditiveNoise bool `json:"-"`
 
-	tdLimit, sdeLimit float64                   // as stabilityLimit gives them
-	exceededLimits    map[model.Process]float64 // the stepsizes of the grid from which a process is unstable
+	tdLimit, sdeLimit         float64 // +Inf if there is none, and NaN if it is not known
+	tdLimitCost, sdeLimitCost float64
+	exceededLimits            map[model.Process]float64 // the stepsizes of the grid from which a process is unstable
 }
 
 // A Schedule is as in the experiment file.

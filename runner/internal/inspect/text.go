@@ -187,8 +187,13 @@ func (in *Inspection) costLines(line func(name, value string)) {
 			line(name, fmt.Sprintf("%s for %s paths", cost.Roughly(cost.Second*seconds[name]), humanize.Comma(int64(paths[name]))))
 		}
 	}
-	line("exact moments", cost.Roughly(cost.Second*in.ExactSeconds))
+	line("exact values", cost.Roughly(cost.Second*in.ExactSeconds))
 	line("in all", "about "+cost.Roughly(cost.Second*in.Seconds))
+	budget := cost.Roughly(cost.Second * in.Budget)
+	if in.SecondsLeft > 0 {
+		budget += ", which leaves " + cost.Roughly(cost.Second*in.SecondsLeft) + " for verdicts that need more"
+	}
+	line("budget", budget)
 }
 
 func number(v *float64) string {

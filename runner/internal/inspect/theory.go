@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -13,11 +14,13 @@ import (
 )
 
 // parts returns independent functions that fill in the theory of a system, which is its own Base.
-func (in *Inspection) parts(s *model.System) []func() {
-	parts := []func(){func() { in.tdLimit = stabilityLimit(s, model.TD) }} // the longest first
+func (in *Inspection) parts(ctx context.Context, s *model.System, limitBudget float64) []func() {
+	findTDLimit := func() { in.tdLimit, in.tdLimitCost = exact.StabilityLimitWithin(ctx, s, model.TD, 2, limitBudget) }
+	findSDELimit := func() { in.sdeLimit, in.sdeLimitCost = exact.StabilityLimitWithin(ctx, s, model.SDE, 2, limitBudget) }
+	parts := []func(){findTDLimit} // the longest first
 	in.sdeLimit = math.NaN()
 	if s.NoNoise == nil {
-		parts = append(parts, func() { in.sdeLimit = stabilityLimit(s, model.SDE) }, func() { in.describeNoise(s) })
+		parts = append(parts, findSDELimit, func() { in.describeNoise(s) })
 	}
 	if s.NoNoise == nil && s.Stable {
 		parts = append(parts, func() { in.BiasPerAlpha = exact.StationaryBias(s) }, func() { in.describeLongRun(s) })
@@ -25,16 +28,8 @@ func (in *Inspection) parts(s *model.System) []func() {
 	return append(parts, func() { in.describeMixing(s) }, func() { in.describeMeans(s) })
 }
 
-// stabilityLimit returns the first stepsize at which second moments grow: +Inf if there is none, and NaN if it is not known.
-func stabilityLimit(s *model.System, process model.Process) float64 {
-	if !s.Stable {
-		return 0
-	}
-	if limit, known := exact.StabilityLimit(s, process, 2); known {
-		return limit
-	}
-	return math.NaN()
-}
+// LimitsCost returns what the searches for an inspection's stability limits have cost.
+func LimitsCost(in *Inspection) float64 { return in.tdLimitCost + in.sdeLimitCost }
 
 func (in *Inspection) describeMixing(s *model.System) {
 	if m := s.Mixing(); m.Known && m.Period == 1 {
@@ -85,7 +80,7 @@ func (in *Inspection) describeVariant(v *plan.Variant) {
 	base := v.System.Base
 	assumptions, failures := checkAssumptions(base)
 	in.Assumptions = assumptions
-	warnings := slices.Concat(v.Warnings, failures, noiseWarnings(v), in.stepsizeWarnings(v), radiusWarnings(v), in.missingValues(base))
+	warnings := slices.Concat(v.Warnings, failures, noiseWarnings(v), budgetWarnings(v), in.stepsizeWarnings(v), radiusWarnings(v), in.missingValues(base))
 	in.Warnings = append([]string{}, warnings...) // a list in JSON, even if it is empty
 }
 
@@ -113,7 +108,11 @@ func (in *Inspection) describeSettings(v *plan.Variant) {
 
 func (in *Inspection) describeCost(v *plan.Variant) {
 	in.Plan, in.ExactSeconds = []PlannedJob{}, v.ExactCost()/cost.Second
-	in.Seconds = in.ExactSeconds + v.WritingCost()/cost.Second
+	in.Seconds = in.ExactSeconds + (v.LimitsCost()+v.WritingCost())/cost.Second
+	in.Budget = v.Budget.Seconds()
+	if v.AddsPaths() {
+		in.SecondsLeft = v.Left() / cost.Second
+	}
 	for _, j := range v.Jobs() {
 		key := j.Key()
 		planned := PlannedJob{Alpha: key.Alpha, Process: key.Process, Floor: key.Floor, Paths: j.Paths}

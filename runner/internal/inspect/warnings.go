@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
 
@@ -82,6 +81,13 @@ func noiseWarnings(v *plan.Variant) []string {
 	return nil
 }
 
+func budgetWarnings(v *plan.Variant) []string {
+	if v.LeftOut() == "" {
+		return nil
+	}
+	return []string{v.LeftOut()}
+}
+
 // transientStates names the states that are neither terminal nor recurrent.
 func transientStates(s *model.RewardProcess) []string {
 	transient := make([]bool, s.Problem.States)
@@ -115,20 +121,12 @@ func (in *Inspection) findExceededLimits(v *plan.Variant) {
 	for _, process := range v.Processes {
 		limit, found := map[model.Process]float64{model.TD: in.tdLimit, model.SDE: in.sdeLimit}[process]
 		if !found {
-			limit = limitBelow(s, process, largest)
+			limit = v.ExceededLimit(process)
 		}
 		if largest >= limit {
 			in.exceededLimits[process] = limit / fastest
 		}
 	}
-}
-
-// limitBelow returns a process's stability limit, which is costly, only if alpha is known to be past it.
-func limitBelow(s *model.System, process model.Process, alpha float64) float64 {
-	if stable, decided := exact.Stable(s, process, alpha, 2); decided && !stable {
-		return stabilityLimit(s, process)
-	}
-	return math.NaN()
 }
 
 // Unstable reports whether a stepsize of the grid is at or above a process's mean-square stability limit.

@@ -11,13 +11,15 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"time"
 )
 
 // FormatVersion is that of the checkpoint file, which holds in order: magic, the
 // version in four bytes, a gob stream of the Request's JSON and each Job, and a
 // CRC-32C of all before it. Fields are matched by name, so the names in this package are part of the format.
 // Format 1 has no Rounding, Experiment or Complete, and holds the jobs of a whole sweep.
-const FormatVersion = 2
+// Formats 1 and 2 have no Budget, and give a number for every process's paths.
+const FormatVersion = 3
 
 const magic = "tdsde checkpoint"
 
@@ -73,9 +75,13 @@ type Variant struct {
 	// Identity holds the resolved values that an extension must keep.
 	Identity   map[string]string
 	Stepsizes  []float64
-	Paths      map[string]int
+	Paths      map[string]int // by process; Auto where the budget decides
 	FloorPaths int
+	Budget     time.Duration
 }
+
+// Auto stands for a number of paths that the budget decides.
+const Auto = -1
 
 // A Key names the paths of one process at one stepsize.
 type Key struct {

@@ -1,124 +1,103 @@
 package plan
 
 import (
-	"github.com/tdsde/tdsde/model"
+	"cmp"
+	"slices"
+
 	"github.com/tdsde/tdsde/model/cost"
-	"github.com/tdsde/tdsde/model/exact"
-	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
-// What a run spends without being told to.
+// A variant has one budget for all that it leaves to auto. These are the shares of it that each kind of work may take,
+// in the order in which they are served. What they leave goes to the verdicts that are still open: to smaller stepsizes
+// for the exact ones, and to more paths for the simulated ones.
 const (
-	// PathBudget is for the recursion's and the SDE's paths in a variant that leaves their number open.
-	PathBudget = 20 * cost.Second
-	// SmallBudget is always affordable for one exact computation.
-	SmallBudget = 3 * cost.Second
-	// exactOnlyBudget is for one exact computation when nothing is simulated.
-	exactOnlyBudget = 30 * cost.Second
-	// unlimitedBudget stands for exact: true.
-	unlimitedBudget = 1e9 * cost.Second
+	// Which moments are stable decides what has an error bar, so that comes first. These are for each process.
+	limitShare                                   = 1.0 / 8
+	recursionStabilityShare, modelStabilityShare = 1.0 / 8, 1.0 / 40
 
-	// floorBudget is for one floor of the recursion, whose cost doubles as α halves, and modelFloorBudget for
-	// one of a model, which costs about the same at every α. So each process takes a few seconds at most.
-	floorBudget, modelFloorBudget = 2 * cost.Second, 0.5 * cost.Second
-	// sweptFloorBudget is always affordable for one floor in a sweep.
-	sweptFloorBudget = 0.1 * cost.Second
-	// unwantedFloorBudget is for one exact floor in a simulation that has turned the floors off, or goes by episode.
-	unwantedFloorBudget = 0.25 * cost.Second
-	// impossiblePath is the cost past which a floor is refused even when it is asked for.
-	impossiblePath = 1e5 * cost.Second
+	// The first paths of the recursion and the SDE. Where no later stage can follow, they get twice as much.
+	firstPathsShare = 1.0 / 8
+	// The first paths of each other model.
+	otherPathsShare = 1.0 / 64
+	// The fewest paths that are worth having may take this much, for all the processes together.
+	fewestPathsShare = 2.0 / 3
+
+	// The exact moments. Where no paths wait for what is left, they get twice as much.
+	momentsShare = 1.0 / 4
+	// Beside paths, moments that are too few for a verdict serve only the self-check, and each may take this much.
+	selfCheckShare = 1.0 / 32
+
+	// The rest settles no verdict. Each of these has this share: the integrator's bias, the predicted covariance
+	// and the exact stationary values. The last get a quarter of it beside paths that leave the floor out.
+	extraShare = 1.0 / 16
+	// The simulated floors may cost as much as the paths beside them, between these shares.
+	leastFloorShare, mostFloorShare = 1.0 / 32, 1.0 / 8
+
+	// Of what is left, the exact verdicts may take this much before the paths have theirs.
+	deepeningShare = 1.0 / 4
+	// More paths for the verdicts that are not on the SDE and rule out no rival may take this share of the budget.
+	MinorVerdictShare = 1.0 / 32
+	// UsualLeftShare is about the least that a large budget leaves for open verdicts, since few shares are then taken in full.
+	UsualLeftShare = 1.0 / 2
 )
 
-// SolvesExactly reports whether the variant has exact moments.
-func (v *Variant) SolvesExactly() bool { return v.Exact != experiment.Off && v.Radius == 0 }
-
-// ExactBudget returns what one exact computation of the cell may cost: by default, as much as its simulation.
-func (c *Cell) ExactBudget() float64 {
-	if c.Variant.Exact == experiment.On {
-		return unlimitedBudget
-	}
-	if len(c.Jobs) == 0 {
-		return exactOnlyBudget
-	}
-	simulation := 0.0
-	for _, j := range c.Jobs {
-		simulation += j.Cost()
-	}
-	return max(SmallBudget, simulation)
+// A Purchase is a calculation that the budget may or may not cover.
+type Purchase struct {
+	Price float64
+	// Allowance is the cost at which it is given up, since a price is only an estimate. It is 0 if it was not bought.
+	Allowance float64
 }
 
-// ExactRequest asks for the cell's exact moments.
-func (c *Cell) ExactRequest(budget float64) exact.Request {
-	v := c.Variant
-	return exact.Request{System: v.System, Alpha: c.Alpha, Steps: c.Steps, Tests: v.Tests, Models: v.Models, Budget: budget}
+// Cost returns the price if the work was bought, and otherwise 0.
+func (p Purchase) Cost() float64 {
+	if p.Allowance > 0 {
+		return p.Price
+	}
+	return 0
 }
 
-// ExactCost is that of the exact moments that fit the cell's budget.
-func (c *Cell) ExactCost() float64 {
-	if !c.Variant.SolvesExactly() {
-		return 0
-	}
-	return exact.SolveCost(c.ExactRequest(c.ExactBudget()))
-}
+const (
+	// leastOverrun is how many times its price a purchase may cost, at the least.
+	leastOverrun = 2
+	// unlimited is the allowance of what the experiment asks for outright.
+	unlimited = 1e9 * cost.Second
+)
 
-// floorBudget returns what a floor that nobody asked for may cost. A sweep has many, so there none may cost much more
-// than the paths beside it. That does not depend on the sweep's size, so that adding a value takes no floor away.
-func (c *Cell) floorBudget(process model.Process) float64 {
-	budget := modelFloorBudget
-	if process.Discrete() {
-		budget = floorBudget
-	}
-	if c.Variant.Name == "" {
-		return budget
-	}
-	return min(budget, max(sweptFloorBudget, c.Job(process, false).Cost()))
-}
+// share returns the cost that is a share of the budget.
+func (v *Variant) share(share float64) float64 { return share * cost.Of(v.Budget) }
 
-// StationaryBudget returns what the exact stationary values of one process may cost.
-func (c *Cell) StationaryBudget() float64 {
-	v := c.Variant
-	budget := c.ExactBudget() / float64(len(v.Processes))
-	why := v.NoFloor().Reason
-	if (why == FloorIsOff || why == NotByEpisode) && v.Exact == experiment.Auto && len(c.Jobs) > 0 {
-		return min(budget, unwantedFloorBudget)
-	}
-	return budget
-}
-
-// StationaryCost is that of the exact stationary values that fit that budget.
-func (c *Cell) StationaryCost() float64 {
-	v, total := c.Variant, 0.0
-	if v.Exact == experiment.Off || v.NoFloor().Absent() {
-		return 0
-	}
-	for _, process := range v.Processes {
-		total += exact.StationaryCost(v.System, process, c.Alpha, v.FloorTests, c.StationaryBudget())
-	}
-	return total
-}
-
-// ExactCost is that of all the cells' exact values.
-func (v *Variant) ExactCost() float64 {
-	total := 0.0
-	for _, c := range v.Cells {
-		total += c.ExactCost() + c.StationaryCost()
-	}
-	return total
-}
-
-// rowCost is that of making, compressing and writing one row of a long table.
-const rowCost = 2000
-
-// WritingCost is that of the variant's tables.
-func (v *Variant) WritingCost() float64 {
-	rows := 0
-	for _, c := range v.Cells {
-		perStep := len(v.Tests) * (len(v.Processes) + len(v.Models))
-		for _, process := range v.Processes {
-			perStep += sim.CovarianceEntries(v.System.Base.D) + v.System.Base.D*min(v.KeepPaths, v.Paths[process])
+// buy takes the cheapest of some calculations, as far as a share of the budget goes, and divides the share among them.
+func (v *Variant) buy(offers []*Purchase, share float64) {
+	offers = slices.SortedStableFunc(slices.Values(offers), func(a, b *Purchase) int { return cmp.Compare(a.Price, b.Price) })
+	limit, total := min(v.left, v.share(share)), 0.0
+	for i, offer := range offers {
+		if !(total+offer.Price <= limit) {
+			offers = offers[:i]
+			break
 		}
-		rows += len(c.Steps) * perStep
+		total += offer.Price
 	}
-	return float64(rows) * rowCost
+	for _, offer := range offers {
+		offer.Allowance = max(1, offer.Price) * max(leastOverrun, limit/max(1, total))
+	}
+	v.left -= total
+}
+
+// Left returns what the planned work leaves of the budget.
+func (v *Variant) Left() float64 { return max(0, v.left) }
+
+// DeepeningBudget returns what the exact verdicts may spend on stepsizes below the grid.
+func (v *Variant) DeepeningBudget() float64 {
+	if v.AddsPaths() {
+		return deepeningShare * v.Left()
+	}
+	return v.Left()
+}
+
+// BudgetToDeepen returns a budget under which they may spend so much.
+func (v *Variant) BudgetToDeepen(price float64) float64 {
+	if v.AddsPaths() {
+		price /= deepeningShare
+	}
+	return price / UsualLeftShare
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
-	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -59,7 +59,7 @@ func (f Floor) String() string {
 	case FloorTooCostly:
 		text := fmt.Sprintf("not simulated: it would take about %s on one core", cost.Roughly(f.cost))
 		if f.cost < impossiblePath {
-			text += "; set floor: true"
+			text += "; raise budget, or set floor: true"
 		}
 		return text
 	case NotAMean:
@@ -100,38 +100,89 @@ func (v *Variant) NoFloor() Floor {
 	return Floor{}
 }
 
-// planFloors returns the plan for each floor test.
-func (c *Cell) planFloors(process model.Process) []Floor {
-	v := c.Variant
-	all := func(f Floor) []Floor { return slices.Repeat([]Floor{f}, len(v.FloorTests)) }
-	if floor := v.NoFloor(); !floor.Estimated() {
-		return all(floor)
+// buyFloors plans a floor for each process that has paths. Unless they are asked for, it takes the cheapest that fit.
+func (v *Variant) buyFloors() {
+	type offer struct {
+		Purchase
+		floors []Floor
 	}
-	if total := sim.Cost(c.floorSpec(process)) * float64(v.FloorPaths); v.Floor == experiment.Auto && total > c.floorBudget(process) {
-		return all(Floor{Reason: FloorTooCostly, cost: total})
-	}
-	var floors []Floor
-	for _, test := range v.FloorTests {
-		floor := Floor{Reason: NotAMean}
-		if test.Kind != observable.Law && test.Kind != observable.Skewness {
-			floor = c.floorOfDegree(process, test.Degree)
+	var offers []*offer
+	var prices []*Purchase
+	for _, c := range v.Cells {
+		c.Floors = map[model.Process][]Floor{}
+		for _, j := range c.Jobs {
+			floors := slices.Repeat([]Floor{v.NoFloor()}, len(v.FloorTests))
+			c.Floors[j.Spec.Process] = floors
+			if v.NoFloor().Estimated() && v.Floor == experiment.Auto {
+				o := &offer{Purchase{Price: c.newJob(c.floorSpec(j.Spec.Process), v.FloorPaths).costWithSetUp()}, floors}
+				offers, prices = append(offers, o), append(prices, &o.Purchase)
+			}
 		}
-		floors = append(floors, floor)
 	}
-	return floors
+	v.buy(prices, min(max(costOf(v.Jobs())/cost.Of(v.Budget+1), leastFloorShare), mostFloorShare))
+	for _, o := range offers {
+		for i := 0; i < len(o.floors) && o.Allowance == 0; i++ {
+			o.floors[i] = Floor{Reason: FloorTooCostly, cost: o.Price}
+		}
+	}
 }
+
+// checkFloors leaves a process's floors only those tests whose estimates would be sound.
+func (c *Cell) checkFloors(s *stability) {
+	floors := c.Floors[s.process]
+	for i, floor := range floors {
+		switch test := c.Variant.FloorTests[i]; {
+		case !floor.Estimated():
+		case test.Kind == observable.Law || test.Kind == observable.Skewness:
+			floors[i] = Floor{Reason: NotAMean}
+		default:
+			floors[i] = s.floorOfDegree(c.Alpha, test.Degree)
+		}
+	}
+}
+
+func (v *Variant) addFloors() {
+	for _, c := range v.Cells {
+		for _, process := range v.Processes {
+			if slices.ContainsFunc(c.Floors[process], Floor.Estimated) {
+				c.Jobs = append(c.Jobs, c.newJob(c.floorSpec(process), v.FloorPaths))
+			}
+		}
+	}
+}
+
+// AddFloor returns a new job for a floor that another release simulated, so that it can be shown. It
+// returns nil if the variant has no such stepsize or process. It is for a plan that nothing else uses yet.
+func (v *Variant) AddFloor(key ledger.Key) *Job {
+	process, _ := model.ProcessNamed(key.Process)
+	at := slices.Index(v.Stepsizes, key.Alpha)
+	if at < 0 || v.stabilities[process] == nil {
+		return nil
+	}
+	c := v.Cells[at]
+	c.Floors[process] = make([]Floor, len(v.FloorTests))
+	c.checkFloors(v.stabilities[process])
+	c.Jobs = append(c.Jobs, c.newJob(c.floorSpec(process), v.FloorPaths))
+	return c.Jobs[len(c.Jobs)-1]
+}
+
+// impossiblePath is the cost past which a floor is refused even when it is asked for.
+const impossiblePath = 1e5 * cost.Second
 
 // Check refuses, before any work, a variant that asks for a floor that could never finish.
 func Check(v *experiment.Variant) error {
 	if v.Floor != experiment.On {
 		return nil
 	}
-	planned, err := outline(v, CurrentSteps)
+	planned, err := outline(v, Options{})
 	if err != nil || !planned.NoFloor().Estimated() {
 		return err
 	}
 	for _, c := range planned.Cells {
-		for _, process := range planned.simulated(planned.Processes) {
+		for _, process := range planned.Processes {
+			if paths, named := v.Paths[process]; named && paths == 0 {
+				continue
+			}
 			if path := sim.Cost(c.floorSpec(process)); path > impossiblePath {
 				return refusal.New("%sfloor: one path at α = %g would take about %s, since θ relaxes at the rate λ = %.3g; set floor: auto",
 					Prefix(v.Name), c.Alpha, cost.Roughly(path), v.System.DecayRate)
@@ -142,16 +193,15 @@ func Check(v *experiment.Variant) error {
 }
 
 // floorOfDegree returns the plan for a test of a degree, by which of a process's moments stay bounded.
-func (c *Cell) floorOfDegree(process model.Process, degree int) Floor {
-	s := c.Variant.System.Base
-	hasVariance, checked := exact.Stable(s, process, c.Alpha, 2*degree)
-	if hasVariance || degree == 0 {
+func (s *stability) floorOfDegree(alpha float64, degree int) Floor {
+	variance := s.of(alpha, 2*degree)
+	if variance.Stable || degree == 0 {
 		return Floor{}
 	}
-	switch exists, known := exact.Stable(s, process, c.Alpha, degree); {
-	case known && !exists:
+	switch mean := s.of(alpha, degree); {
+	case mean.Known && !mean.Stable:
 		return Floor{Reason: UnstableMoment, degree: degree}
-	case checked:
+	case variance.Known:
 		return Floor{Reason: NoVariance, degree: 2 * degree}
 	}
 	return Floor{Reason: VarianceUnchecked, degree: 2 * degree}

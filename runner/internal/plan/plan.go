@@ -1,5 +1,6 @@
 // Package plan lays out what an experiment asks for as work, with its cost. A plan is
-// a function of the experiment alone, and does not change once it is made.
+// a function of the experiment alone, and does not change once it is made. It alone
+// spends the budget, by the shares in budget.go; other packages only quote prices.
 //
 // A variant is one experiment of a sweep, and a cell one of its stepsizes. A job is
 // the paths of one process in a cell, over the horizon or for the floor. A span is a
@@ -11,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
@@ -24,9 +26,13 @@ type Variant struct {
 	Processes  []model.Process    // the recursion, then the models
 	FloorTests []*observable.Test // the tests, then sqerr
 	Cells      []*Cell            // by falling stepsize
+	// BudgetForAllPaths is 0, unless the budget leaves out some of the first paths.
+	BudgetForAllPaths float64
 
-	stepRule   StepRule
-	pathBudget float64
+	stepRule    StepRule
+	keepPaths   int
+	stabilities map[model.Process]*stability
+	left        float64 // of the budget
 }
 
 // A Cell is one stepsize of a variant.
@@ -34,8 +40,11 @@ type Cell struct {
 	Variant *Variant
 	Alpha   float64
 	Steps   []int                     // the recorded ones
-	Floors  map[model.Process][]Floor // of the processes that are simulated, by floor test
+	Floors  map[model.Process][]Floor // of the processes that have paths, by floor test
 	Jobs    []*Job
+	Calculations
+
+	bins sim.Bins
 }
 
 // A Job is the paths of one process in a cell.
@@ -53,41 +62,77 @@ type Job struct {
 // A StepRule gives the recorded steps of a run of last steps.
 type StepRule func(s *model.System, last int) []int
 
-// The rule of this release, and that under which the sums in a checkpoint of format 1 were recorded.
-var (
-	CurrentSteps StepRule = (*model.System).RecordedSteps
-	Format1Steps StepRule = func(_ *model.System, last int) []int { return model.RecordedSteps(last) }
-)
+// Format1Steps is the rule under which the sums in a checkpoint of format 1 were recorded.
+func Format1Steps(_ *model.System, last int) []int { return model.RecordedSteps(last) }
+
+// Options holds what a plan depends on, beside its variant.
+type Options struct {
+	Steps     StepRule // nil stands for this release's
+	KeepPaths int
+}
 
 // New plans a variant.
-func New(ctx context.Context, v *experiment.Variant, rule StepRule, workers *pool.Pool) (*Variant, error) {
-	planned, err := outline(v, rule)
+func New(ctx context.Context, v *experiment.Variant, o Options, workers *pool.Pool) (*Variant, error) {
+	planned, err := outline(v, o)
 	if err != nil {
 		return nil, err
 	}
+	if err := workers.RunDetached(ctx, []pool.Task{pool.Do(planned.spendBudget)}); err != nil {
+		return nil, err
+	}
 	var tasks []pool.Task
-	for _, c := range planned.Cells {
-		tasks = append(tasks, pool.Task{Run: c.addJobs})
+	for _, process := range planned.Processes {
+		tasks = append(tasks, pool.Task{Run: func(ctx context.Context) error {
+			s := planned.stabilities[process]
+			planned.findHeavyTails(s)
+			planned.findLimit(ctx, s)
+			for _, c := range planned.Cells {
+				c.checkFloors(s)
+			}
+			return ctx.Err()
+		}})
 	}
 	if err := workers.RunDetached(ctx, tasks); err != nil {
 		return nil, err
 	}
-	planned.pathBudget = planned.findPathBudget()
+	for _, process := range planned.Processes {
+		planned.left -= planned.stabilities[process].spent
+	}
+	planned.addFloors()
 	return planned, nil
 }
 
-// outline returns a variant's cells without their jobs, which take time to plan.
-func outline(v *experiment.Variant, rule StepRule) (*Variant, error) {
+// outline returns a variant's cells without their work, which takes time to plan.
+func outline(v *experiment.Variant, o Options) (*Variant, error) {
 	sqerr, err := observable.New("sqerr", v.System)
 	if err != nil {
 		return nil, err
 	}
-	planned := &Variant{Variant: v, stepRule: rule}
-	planned.Processes, planned.FloorTests = append([]model.Process{model.TD}, v.Models...), append(slices.Clone(v.Tests), sqerr)
+	planned := &Variant{
+		Variant: v, Processes: v.Processes(), FloorTests: append(slices.Clone(v.Tests), sqerr),
+		stepRule: o.Steps, keepPaths: o.KeepPaths, stabilities: map[model.Process]*stability{}, left: cost.Of(v.Budget),
+	}
+	if o.Steps == nil {
+		planned.stepRule = (*model.System).RecordedSteps
+	}
+	for _, process := range planned.Processes {
+		planned.stabilities[process] = planned.newStability(process)
+	}
 	for _, alpha := range v.Stepsizes {
 		planned.Cells = append(planned.Cells, planned.ExactCell(alpha))
 	}
 	return planned, nil
+}
+
+// spendBudget chooses the work, in the order in which the budget serves it.
+func (v *Variant) spendBudget() {
+	v.left -= v.LimitsCost()
+	v.addPaths()
+	for _, c := range v.Cells {
+		c.priceCalculations()
+	}
+	v.buyCalculations()
+	v.buyFloors()
 }
 
 // ExactCell returns a cell with nothing to simulate, at any stepsize.
@@ -112,38 +157,13 @@ func Prefix(name string) string {
 	return name + ": "
 }
 
-// simulated returns those of the processes that have paths.
-func (v *Variant) simulated(processes []model.Process) []model.Process {
-	return slices.DeleteFunc(slices.Clone(processes), func(p model.Process) bool { return v.Paths[p] == 0 })
+// simulates reports whether a process has paths at some stepsize.
+func (v *Variant) simulates(process model.Process) bool {
+	return slices.ContainsFunc(v.Cells, func(c *Cell) bool { return c.Job(process, false) != nil })
 }
 
-func (c *Cell) addJobs(ctx context.Context) (err error) {
-	v := c.Variant
-	bins := new(sim.Bins)
-	c.Floors = map[model.Process][]Floor{}
-	for _, process := range v.simulated(v.Processes) {
-		spec := sim.Spec{
-			System: v.System, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.Tests,
-			Radius: v.Radius, VarianceReduction: v.VarianceReduction,
-			Covariance: true, KeepPaths: v.KeepPaths, Bins: bins,
-		}
-		spec.Mesh = sim.NewMesh(spec, c.Steps)
-		c.addJob(spec, v.Paths[process])
-
-		c.Floors[process] = c.planFloors(process)
-		if slices.ContainsFunc(c.Floors[process], Floor.Estimated) {
-			c.addJob(c.floorSpec(process), v.FloorPaths)
-		}
-	}
-	return nil
-}
-
-func (c *Cell) addJob(spec sim.Spec, paths int) {
-	j := &Job{Cell: c, Spec: spec, Paths: paths, BlockPaths: sim.BlockPaths(spec), PathCost: sim.Cost(spec), SetUpCost: sim.SetUpCost(spec)}
-	if j.Grows() && c.Variant.AutoPaths {
-		j.Paths = j.FirstStage()
-	}
-	c.Jobs = append(c.Jobs, j)
+func (c *Cell) newJob(spec sim.Spec, paths int) *Job {
+	return &Job{Cell: c, Spec: spec, Paths: paths, BlockPaths: sim.BlockPaths(spec), PathCost: sim.Cost(spec), SetUpCost: sim.SetUpCost(spec)}
 }
 
 // Job returns the job of a process, or nil if there is none.
@@ -163,3 +183,21 @@ func (j *Job) Key() ledger.Key {
 
 // Cost is that of all the paths asked for.
 func (j *Job) Cost() float64 { return float64(j.Paths) * j.PathCost }
+
+func (j *Job) costWithSetUp() float64 { return j.Cost() + j.SetUpCost }
+
+// rowCost is that of making, compressing and writing one row of a long table.
+const rowCost = 2000
+
+// WritingCost is that of the variant's tables.
+func (v *Variant) WritingCost() float64 {
+	rows, d := 0, v.System.Base.D
+	for _, c := range v.Cells {
+		perStep := len(v.Tests)*(len(v.Processes)+len(v.Models)) + len(v.Processes)*sim.CovarianceEntries(d)
+		for _, j := range c.Jobs {
+			perStep += d * min(j.Spec.KeepPaths, j.Paths)
+		}
+		rows += len(c.Steps) * perStep
+	}
+	return float64(rows) * rowCost
+}

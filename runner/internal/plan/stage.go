@@ -2,10 +2,9 @@ package plan
 
 import (
 	"maps"
-	"math/bits"
 
+	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
 
@@ -38,10 +37,15 @@ func (v *Variant) AskedFor() Stage {
 }
 
 // Grows reports whether the job's paths come in stages: all of a cell's under a
-// precision, and those that a verdict on the SDE rests on where the paths are left open.
+// precision, and those that have noise where the paths are left open.
 func (j *Job) Grows() bool {
-	v, judged := j.Cell.Variant, j.Spec.Process == model.TD || j.Spec.Process == model.SDE
-	return !j.Spec.Floor && (v.Precision > 0 || v.AutoPaths && judged)
+	v := j.Cell.Variant
+	return !j.Spec.Floor && (v.Precision > 0 || v.AutoPaths() && j.Spec.Process.Random())
+}
+
+// AddsPaths reports whether what is left of the budget goes to more paths.
+func (v *Variant) AddsPaths() bool {
+	return v.AutoPaths() && len(v.Models) > 0 && v.simulates(model.TD) && len(v.Cells) >= estimators.MinPoints
 }
 
 // FirstStage returns the paths that a job that grows starts from, which are a power of two, and otherwise 0.
@@ -52,69 +56,35 @@ func (j *Job) FirstStage() int {
 	case j.Cell.Variant.Precision > 0:
 		return leastStage
 	}
-	return max(leastStage, 1<<(bits.Len(uint(j.Paths))-1))
+	return j.Paths
 }
 
 // Limit returns the most paths that any stage has of the job.
 func (j *Job) Limit() int {
-	if j.Grows() && j.Cell.Variant.AutoPaths {
+	if j.Grows() && j.Cell.Variant.AutoPaths() {
 		return experiment.MaxPaths
 	}
 	return j.Paths
 }
 
-// Paths returns the most paths that a job that grows has in a cell, or 0 if none can have more.
-func (s Stage) Paths(c *Cell) int {
-	paths := 0
-	for _, j := range c.Jobs {
-		if j.Grows() && s[j] < j.Limit() {
-			paths = max(paths, s[j])
-		}
-	}
-	return paths
-}
-
-// Raised returns the stage in which the jobs that grow have doubled until they reach,
-// for each cell, the paths wanted or their limit. It returns nil if that adds none.
-func (s Stage) Raised(cells []*Cell, wanted []int) Stage {
+// Doubled returns the stage in which the jobs that grow in some cells have doubled, up to their limit.
+func (s Stage) Doubled(cells []*Cell) Stage {
 	next := maps.Clone(s)
-	for i, c := range cells {
+	for _, c := range cells {
 		for _, j := range c.Jobs {
-			for j.Grows() && next[j] < min(wanted[i], j.Limit()) {
+			if j.Grows() {
 				next[j] = min(2*next[j], j.Limit())
 			}
 		}
 	}
-	if maps.Equal(next, s) {
-		return nil
-	}
 	return next
 }
 
-// BudgetLeft returns what may be spent after a stage on paths that the experiment leaves open.
-func (v *Variant) BudgetLeft(stage Stage) float64 { return max(0, v.pathBudget-v.growingCost(stage)) }
-
-// findPathBudget returns what the jobs that grow may cost in all. The budget is meant for small problems: one whose
-// first stage and exact moments take half of it gets no more. The SDE's rivals do not count, so that adding one moves no stop.
-func (v *Variant) findPathBudget() float64 {
-	if !v.AutoPaths || v.Paths[model.SDE] == 0 {
-		return 0
-	}
-	moments := 0.0
-	for _, c := range v.Cells {
-		if request := c.ExactRequest(SmallBudget); v.SolvesExactly() {
-			request.Models = []model.Process{model.SDE}
-			moments += exact.SolveCost(request)
-		}
-	}
-	return PathBudget - 2*moments - v.growingCost(v.FirstStage())
-}
-
-func (v *Variant) growingCost(stage Stage) float64 {
-	total := 0.0
-	for _, j := range v.Jobs() { // in a fixed order, so that it rounds in one way
-		if j.Grows() {
-			total += float64(stage[j]) * j.PathCost
+// AddedCost returns the cost of the paths that a stage has beyond an earlier one.
+func (v *Variant) AddedCost(stage, earlier Stage) (total float64) {
+	for _, c := range v.Cells { // in a fixed order, so that it rounds in one way
+		for _, j := range c.Jobs {
+			total += float64(max(0, stage[j]-earlier[j])) * j.PathCost
 		}
 	}
 	return total

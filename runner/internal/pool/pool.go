@@ -24,16 +24,26 @@ func Do(f func()) Task {
 // A Pool runs tasks in the order in which they come, from any number of goroutines.
 type Pool struct {
 	workers *semaphore.Weighted
-	done    func(cost float64)
+	begin   func(cost float64) (end func())
 }
 
-// New returns a pool that calls done with the cost of each task that succeeds.
-func New(workers int, done func(cost float64)) *Pool {
-	return &Pool{semaphore.NewWeighted(int64(workers)), done}
+// New returns a pool that calls begin with the cost of each task that it starts, and end when the task has succeeded.
+func New(workers int, begin func(cost float64) (end func())) *Pool {
+	return &Pool{semaphore.NewWeighted(int64(workers)), begin}
+}
+
+type sharedKey struct{}
+
+// Share returns a context under which every pool hands its tasks to this one, so that several runs have one set of workers.
+func (p *Pool) Share(ctx context.Context) context.Context {
+	return context.WithValue(ctx, sharedKey{}, p)
 }
 
 // Run starts the tasks until one fails or ctx ends, and waits for those it started.
 func (p *Pool) Run(ctx context.Context, tasks iter.Seq[Task]) error {
+	if shared, ok := ctx.Value(sharedKey{}).(*Pool); ok {
+		p = shared
+	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for task := range tasks {
 		if p.workers.Acquire(groupCtx, 1) != nil {
@@ -41,9 +51,10 @@ func (p *Pool) Run(ctx context.Context, tasks iter.Seq[Task]) error {
 		}
 		group.Go(func() error {
 			defer p.workers.Release(1)
+			end := p.begin(task.Cost)
 			err := task.Run(groupCtx)
 			if err == nil {
-				p.done(task.Cost)
+				end()
 			}
 			return err
 		})
@@ -53,6 +64,11 @@ func (p *Pool) Run(ctx context.Context, tasks iter.Seq[Task]) error {
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+// Do runs a short function on a worker. It does so even for a run that is stopping.
+func (p *Pool) Do(f func()) {
+	_ = p.Run(context.Background(), slices.Values([]Task{Do(f)})) // neither can fail
 }
 
 // RunDetached is Run for set-up, whose linear algebra cannot be interrupted: once

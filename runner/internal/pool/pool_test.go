@@ -13,7 +13,7 @@ import (
 func TestCallersShareTheWorkers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var done atomic.Int64
-		p, start := New(3, func(cost float64) { done.Add(int64(cost)) }), time.Now()
+		p, start := New(3, func(cost float64) func() { return func() { done.Add(int64(cost)) } }), time.Now()
 		second := Task{Cost: 1, Run: func(context.Context) error { time.Sleep(time.Second); return nil }}
 		failures := make(chan error)
 		for range 2 {

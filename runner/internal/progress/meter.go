@@ -4,6 +4,7 @@ package progress
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"sync"
 	"time"
@@ -32,12 +33,19 @@ type Meter struct {
 
 	mutex                      sync.Mutex
 	total, done                float64
+	running                    map[*longTask]bool
 	start, workStart, lastShow time.Time
+}
+
+// A longTask counts as partly done while it runs, so that the meter never stands still.
+type longTask struct {
+	cost  float64
+	began time.Time
 }
 
 // New returns a meter that writes to out. If notify is not nil, it gets the progress, and out only the notes.
 func New(out io.Writer, notify func(share float64, left time.Duration)) *Meter {
-	m := &Meter{out: out, notify: notify, start: time.Now()}
+	m := &Meter{out: out, notify: notify, start: time.Now(), running: map[*longTask]bool{}}
 	if file, ok := out.(*os.File); ok && notify == nil && term.IsTerminal(int(file.Fd())) {
 		m.bar = progressbar.NewOptions(barTicks,
 			progressbar.OptionSetWriter(out), progressbar.OptionThrottle(redrawEvery),
@@ -55,9 +63,41 @@ func (m *Meter) Expect(work float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.total == 0 {
-		m.workStart, m.lastShow = time.Now(), time.Now()
+		m.workStart = time.Now()
+		m.lastShow = m.workStart
 	}
 	m.total += work
+}
+
+// Begin notes that some work has started, and returns the function that counts it as done.
+func (m *Meter) Begin(work float64) (end func()) {
+	if cost.Duration(work) < notifyEvery {
+		return func() { m.Add(work) }
+	}
+	task := &longTask{work, time.Now()}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.running[task] = true
+	m.keepShowing(task)
+	return func() {
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
+		delete(m.running, task)
+		m.done += work
+		m.show()
+	}
+}
+
+// keepShowing shows the progress a few times a second, for as long as a task runs.
+func (m *Meter) keepShowing(task *longTask) {
+	time.AfterFunc(notifyEvery, func() {
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
+		if m.running[task] {
+			m.show()
+			m.keepShowing(task)
+		}
+	})
 }
 
 // Add counts work as done.
@@ -65,16 +105,27 @@ func (m *Meter) Add(work float64) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.done += work
+	m.show()
+}
+
+func (m *Meter) show() {
 	elapsed := time.Since(m.workStart)
-	if m.done == 0 || m.total == 0 || time.Since(m.lastShow) < m.interval(elapsed) {
+	if m.total == 0 || time.Since(m.lastShow) < m.interval(elapsed) {
+		return
+	}
+	done := m.done
+	for task := range m.running {
+		done += task.cost * math.Tanh(cost.Of(time.Since(task.began))/task.cost)
+	}
+	if done == 0 {
 		return
 	}
 	m.lastShow = time.Now()
-	share := min(m.done/m.total, 0.99) // some work has no price
-	left := float64(elapsed) * (1 - share) / share
+	share := min(done/m.total, 0.99) // some work has no price
+	left := cost.Of(elapsed) * (1 - share) / share
 	switch {
 	case m.notify != nil:
-		m.notify(share, time.Duration(min(left, 1<<62)))
+		m.notify(share, cost.Duration(left))
 	case m.bar != nil:
 		m.bar.Describe("about " + cost.Roughly(left) + " left")
 		_ = m.bar.Set(int(share * (barTicks - 1)))
@@ -107,16 +158,17 @@ func (m *Meter) Note(format string, args ...any) { m.Print(m.out, fmt.Sprintf(fo
 // Stop removes the bar, and gives the time taken if the work is finished.
 func (m *Meter) Stop(finished bool) {
 	if finished {
-		m.Note("done in %s", cost.Roughly(float64(m.Elapsed())))
+		m.Note("done in %s", cost.Roughly(cost.Of(m.Elapsed())))
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.clear()
 	m.total = 0
+	clear(m.running)
 }
 
 func (m *Meter) clear() {
-	if m.bar != nil && m.done > 0 {
+	if m.bar != nil && m.lastShow.After(m.workStart) {
 		_ = m.bar.Clear()
 	}
 }

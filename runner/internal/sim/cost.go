@@ -176,6 +176,9 @@ func (p *plan) setUpCost() float64 {
 	if p.level > noControl || !p.spec.Process.Discrete() {
 		total += distinctFlows * p.newFlowCost()
 	}
+	if p.level == quadraticControl && p.spec.Process.Discrete() {
+		total += p.unmixedCost()
+	}
 	if !p.spec.Process.Random() {
 		total += vec.Lanes*(p.stepsCost()+p.recordingCost()) + p.kickFlowsCost()
 	}
@@ -197,21 +200,25 @@ func (p *plan) stretchSetUp() float64 {
 	d := float64(p.spec.System.D)
 	total := p.meanCost()
 	if p.level == quadraticControl {
-		total += 2*math.Ceil(d/vec.Lanes)*vec.Lanes*p.flowCost + 6*d*d*cost.Scalar + covarianceCost(p.spec)
+		total += 2*math.Ceil(d/vec.Lanes)*vec.Lanes*p.flowCost + 6*d*d*cost.Scalar + p.covarianceCost()
 	}
 	return total
 }
 
-// covarianceCost is the price of Γ at one point, directly or through the modes.
-func covarianceCost(spec Spec) float64 {
-	s := noiseSystem(spec)
-	noise, d := s.Noise(spec.Process), float64(s.D)
-	work := noise.CovarianceCost()
-	switch {
-	case noise.Frozen:
-		work = d * d
-	case noise.AffordsModes():
-		work = min(work, 2*d*d*d*(d+1))
+// covarianceCost is the price of Γ at one point.
+func (p *plan) covarianceCost() float64 {
+	s := noiseSystem(p.spec)
+	noise, work := s.Noise(p.spec.Process), float64(s.D*s.D)
+	if !noise.Frozen {
+		work = noise.FieldCost(p.stretchCount())
 	}
 	return 600*cost.Loop + work*cost.Stream
+}
+
+// unmixedCost is the price of the recursion's first steps, whose noise does not yet have the covariance Γ.
+func (p *plan) unmixedCost() float64 {
+	s := noiseSystem(p.spec)
+	steps, work := s.UnmixedSteps()
+	share := min(1, steps/float64(max(1, p.spec.Mesh.Length())))
+	return (share*float64(p.spec.Mesh.Length())*work + math.Ceil(share*p.stretchCount())*s.Noise(model.TD).CovarianceCost()) * cost.Stream
 }

@@ -18,7 +18,7 @@ const (
 // When control variates are used.
 const (
 	// setUpPaths is the number of paths over which set-up is taken to be spread.
-	setUpPaths = 2048
+	setUpPaths = 16384
 	// They are kept if they take at most cheapControl times as long as plain paths, or
 	// if they reach the same error controlMargin times sooner. The margin is for the model of their variance.
 	cheapControl  = 1.6

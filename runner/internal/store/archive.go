@@ -15,6 +15,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -82,10 +83,13 @@ func ReadExperiment(dir string) (*experiment.Experiment, *ledger.Request, error)
 		return nil, nil, err
 	}
 	var e *experiment.Experiment
-	if saved.Format1() {
-		e, err = loadFormat1(dir, &saved.Request)
+	if saved.Format1() { // it keeps no copy
+		e, err = experiment.Load(filepath.Join(dir, ExperimentFile), nil)
 	} else {
 		e, err = experiment.ParseIn(dir, "the experiment in "+path, []byte(saved.Experiment))
+	}
+	if err == nil && saved.Streams != sim.StreamVersion {
+		err = takeDefaults(e, &saved.Request)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -191,10 +195,10 @@ func (a *Archive) restoreFile(w *Work, name string, use Use) (err error) {
 	for _, done := range saved.Jobs {
 		j, v := jobs[done.Key], saved.Variants[done.Variant]
 		switch {
-		case j == nil || len(saved.Variants) > 1 && v.Name != w.request.Name || pathsKey(v) != key:
+		case len(saved.Variants) > 1 && v.Name != w.request.Name || pathsKey(v) != key:
 		case foreign != nil:
 			w.show(j, done)
-		case !w.adopt(j, done):
+		case j != nil && !w.adopt(j, done):
 			err = refusal.New("%s: another build of tdsde planned %s at α = %g differently", path, done.Key.Process, done.Key.Alpha)
 		}
 	}

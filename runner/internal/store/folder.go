@@ -3,7 +3,7 @@
 // the work since the last save, and it overwrites nothing that it did not write.
 //
 // A request is what an experiment asks for, as the checkpoint records it. One request
-// extends another if it only adds paths, stepsizes, models or variants. Work is the
+// extends another if it only adds paths, budget, stepsizes, models or variants. Work is the
 // finished blocks of one variant. A single experiment has its request and its work in
 // checkpoint.bin. A sweep has its request there, and each variant's work in a part, a
 // file of the same format under checkpoint/.

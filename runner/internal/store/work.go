@@ -99,7 +99,14 @@ func (w *Work) adopt(j *plan.Job, saved ledger.Job) bool {
 }
 
 // show adds a job that another release saved. It can only be reported, so it may have another plan.
+// j is nil if this release plans no such job.
 func (w *Work) show(j *plan.Job, saved ledger.Job) {
+	if j == nil && saved.Key.Floor {
+		j = w.Plan.AddFloor(saved.Key)
+	}
+	if j == nil {
+		return
+	}
 	w.mutex.Lock()
 	if len(w.trees[j].Nodes) == 0 {
 		w.trees[j] = ledger.Tree{BlockPaths: saved.Tree.BlockPaths}

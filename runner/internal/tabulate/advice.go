@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -132,17 +133,17 @@ func (s series) likelyToSettle(j judgement) float64 {
 // pathsToSettle returns how many paths at every stepsize are likely to settle the simulated
 // verdict, or 0 if no number is. It also reports whether that goes by the exact errors.
 func (s series) pathsToSettle() (paths float64, exact bool) {
-	sizes, exact := s.likelySizes()
+	sizes, exact := s.likelySizes(false)
 	for _, p := range s.points {
 		paths = max(paths, float64(p.paths))
 	}
 	settles := func(paths float64) bool {
-		return s.grown(sizes, func(int) float64 { return paths }).judgeSimulated().settled()
+		return s.grown(sizes, func(*plan.Job) float64 { return paths }).judgeSimulated().settled()
 	}
 	for paths *= 2; paths > 0 && paths <= experiment.MaxPaths/4; paths *= 2 {
-		// A verdict that more paths would take back is luck. The factor of 2 allows for bad luck.
+		// A verdict that more paths would take back is luck.
 		if settles(paths) && settles(4*paths) {
-			return roundedUp(2 * paths), exact
+			return roundedUp(badLuck * paths), exact
 		}
 	}
 	return 0, exact

@@ -15,8 +15,9 @@ import (
 // A comparison is the weak error of one model on one test at one stepsize.
 type comparison struct {
 	alpha float64
-	cell  *cell // nil below the grid
-	paths int   // of the process that has fewer
+	cell  *cell  // nil below the grid
+	paths int    // of the process that has fewer
+	sides []side // those of the two processes that have noise
 
 	peak     *estimators.Peak // simulated; its Index is among the recorded steps
 	noPeak   reason
@@ -32,10 +33,11 @@ type comparison struct {
 
 // exactComparison returns a comparison without its simulated part.
 func (c *cell) exactComparison(process model.Process, test int) comparison {
-	p := comparison{alpha: c.alpha, cell: c, exact: exact.WeakError{Max: math.NaN()}, noExact: c.noExact()}
+	solution, why := c.solution(test)
+	p := comparison{alpha: c.alpha, cell: c, exact: exact.WeakError{Max: math.NaN()}, noExact: why}
 	p.unstable = c.unstable(process, c.alpha)
-	if c.theory.solution != nil {
-		p.exact = c.theory.solution.Errors[process][test]
+	if solution != nil {
+		p.exact = solution.Errors[process][0]
 		p.noExact = fromExact(p.exact.Reason)
 	}
 	predicted, why := c.predictedGaps(process, test)
@@ -45,7 +47,7 @@ func (c *cell) exactComparison(process model.Process, test int) comparison {
 
 // unstable reports whether a stepsize is past the mean-square limit of the recursion or a model.
 func (r *Results) unstable(process model.Process, alpha float64) bool {
-	return r.inspection.Unstable(model.TD, alpha) || r.inspection.Unstable(process, alpha)
+	return r.Inspection.Unstable(model.TD, alpha) || r.Inspection.Unstable(process, alpha)
 }
 
 // compare sets a model beside the recursion.
@@ -63,10 +65,33 @@ func compare(td, other observation, test int) comparison {
 		p.peak, p.noPeak = largestGap(td, other, test, p.paths, p.rounding)
 	}
 	if p.peak != nil {
-		p.note = c.missedPeak(other.process, test, p.exact)
+		p.note, p.sides = c.missedPeak(other.process, test, p.exact), sidesOf(test, td, other)
 	}
 	p.note = joinNotes(p.note, c.caution(model.TD))
 	return p
+}
+
+// sidesOf shares the variance of a weak error out between the processes.
+func sidesOf(test int, observations ...observation) (sides []side) {
+	total := 0.0
+	for _, o := range observations {
+		variance := 0.0
+		for _, r := range o.curves[test] {
+			if isKnown(r.Estimate) {
+				variance += r.Stderr * r.Stderr
+			}
+		}
+		if o.curves[test] == nil { // a law
+			variance = 1 / float64(o.paths())
+		}
+		if o.process.Random() && variance > 0 {
+			sides, total = append(sides, side{o.plan.Job(o.process, false), o.paths(), variance}), total+variance
+		}
+	}
+	for i := range sides {
+		sides[i].share /= total
+	}
+	return sides
 }
 
 // firstCompared returns the place of the first recorded step that counts for a test's weak error.

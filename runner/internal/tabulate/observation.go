@@ -50,7 +50,9 @@ func (c *cell) sample(process model.Process, floor bool, sums Sums) sample {
 	switch {
 	case s.sums != nil:
 		s.errors = estimators.Critical95(s.sums.Paths)
-	case c.Paths[process] == 0:
+	case c.plan.LacksPaths(process):
+		s.absent = notComputed(fmt.Sprintf("the budget covers no paths of %s at α = %.4g", process, c.alpha))
+	case c.plan.Job(process, false) == nil:
 		s.absent = notComputed(process.String() + " is not simulated (0 paths)")
 	default:
 		s.absent = notComputed(fmt.Sprintf("no path of %s has finished yet at α = %.4g", process, c.alpha))

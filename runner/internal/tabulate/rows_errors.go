@@ -4,6 +4,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -63,11 +64,19 @@ func (t *tabulation) addWeakErrors(key seriesKey, all []comparison) {
 }
 
 func (t *tabulation) addRates(s series) {
-	t.set.Rates = append(t.set.Rates,
-		s.row(tables.Simulated, s.judgeSimulated(), s.adviseSimulated), s.row(tables.Exact, s.judgeExact(), s.adviseExact))
+	simulated := t.rate(s, tables.Simulated, s.judgeSimulated(), func(j judgement) (advice, float64) {
+		a := s.adviseSimulated(j)
+		return a, t.budgetForSimulated(s, a.reason)
+	})
+	exact := t.rate(s, tables.Exact, s.judgeExact(), func(j judgement) (advice, float64) {
+		a := s.adviseExact(j)
+		return a, s.budgetForExact(a.alpha)
+	})
+	t.set.Rates = append(t.set.Rates, simulated, exact)
 }
 
-func (s series) row(source string, j judgement, advise func(judgement) advice) tables.Rate {
+// rate returns the row of a verdict. advise says what would settle an open one, and gives the budget for that as a cost.
+func (t *tabulation) rate(s series, source string, j judgement, advise func(judgement) (advice, float64)) tables.Rate {
 	row := tables.Rate{
 		Variant: s.Name, Model: s.key.model.String(), Test: s.Tests[s.key.test].Name, Source: source,
 		Expected: s.expected, Verdict: string(j.verdict),
@@ -82,8 +91,14 @@ func (s series) row(source string, j judgement, advise func(judgement) advice) t
 	case !j.moot.none():
 		row.Reason, row.Note = j.moot.code, j.moot.words
 	case j.verdict == estimators.Unresolved:
-		a := advise(j)
+		a, needed := advise(j)
 		row.Reason, row.Note, row.PathsNeeded, row.AlphaNeeded = a.code, a.words, a.paths, a.alpha
+		if budget := t.roundBudget(needed); budget > 0 {
+			row.BudgetNeeded, row.Note = new(budget.Seconds()), row.Note+"; for that, set budget: "+experiment.BudgetText(budget)
+		}
+		if source == tables.Simulated {
+			row.Note = joinNotes(row.Note, WhatIsKnown(t.set.WeakErrors, s.key.model, row.Test, s.expected))
+		}
 	case s.scheduleCountsSteps():
 		row.Note = "the schedule counts steps, so the run's time shrinks with α, and so does any error; " +
 			"give its time instead to tell models apart"

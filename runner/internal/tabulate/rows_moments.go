@@ -95,7 +95,7 @@ func (r *Results) Trajectories(sums Sums) iter.Seq[[]tables.Trajectory] {
 		for _, c := range slices.Backward(r.cells) {
 			for _, process := range byName {
 				s := c.sample(process, false, sums)
-				for path := 0; s.sums != nil && path < s.sums.KeptPaths(); path++ {
+				for path := 0; s.sums != nil && path < min(s.sums.KeptPaths(), c.plan.Job(process, false).Spec.KeepPaths); path++ {
 					if !yield(s.trajectory(path)) {
 						return
 					}

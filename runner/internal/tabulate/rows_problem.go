@@ -11,7 +11,7 @@ import (
 )
 
 func (t *tabulation) addProblem() {
-	in, s := t.inspection, t.System
+	in, s := t.Inspection, t.System
 	row := tables.Problem{
 		Variant: t.Name, Swept: t.Swept, OffPolicy: s.Source.Problem.OffPolicy, Unstable: !s.Stable,
 		States: int64(in.States), Dimension: int64(in.Dimension), FeatureRank: int64(in.FeatureRank),

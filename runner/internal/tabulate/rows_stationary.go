@@ -46,7 +46,7 @@ func (t *tabulation) addFloor(value tables.Stationary, paths int) {
 		Variant: value.Variant, Alpha: value.Alpha, Process: value.Process, MSE: value.Mean, Stderr: value.Stderr,
 		Low: value.Low, High: value.High, Paths: int64(paths), Exact: value.Exact, Note: value.Note,
 	}
-	if perAlpha := t.inspection.FloorPerAlpha; perAlpha != nil && t.noLongRun().none() {
+	if perAlpha := t.Inspection.FloorPerAlpha; perAlpha != nil && t.noLongRun().none() {
 		row.Predicted = known(row.Alpha * *perAlpha)
 	}
 	if row.Exact != nil && row.Predicted != nil && *row.Predicted > 0 && *row.Exact > farAbove**row.Predicted {
@@ -95,7 +95,7 @@ func (c *cell) stationaryExact(process model.Process, test int) (float64, reason
 		return math.NaN(), c.noLongRun()
 	case c.Exact == experiment.Off:
 		return math.NaN(), exactIsOff
-	case c.theory.stationary == nil:
+	case c.theory.stationary[process] == nil:
 		return math.NaN(), exactIsPending
 	}
 	value := c.theory.stationary[process][test]

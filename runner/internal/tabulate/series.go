@@ -7,6 +7,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -37,6 +38,9 @@ func (r *Results) newSeries(key seriesKey, all []comparison) series {
 	stable := slices.DeleteFunc(slices.Clone(all), func(p comparison) bool { return p.unstable })
 	return series{r, key, r.expectedOrder(key), stable}
 }
+
+// paperOrder is the order that Theorem 3.3 claims. Even a rival has it.
+const paperOrder = 1
 
 // expectedOrder is 1 by Theorem 3.3. It is 2 where the first-order terms cancel, and ½ on the law's own scale.
 func (r *Results) expectedOrder(key seriesKey) float64 {
@@ -144,12 +148,18 @@ func (s series) underPrediction(point estimators.Point) bool {
 
 // likelySizes returns the true weak errors as far as they can be told, and whether they are all exact.
 // Otherwise they are what the expected order would make of the best-known one, within their own intervals.
-func (s series) likelySizes() (sizes []float64, exact bool) {
+// Where the fitted order is clearly lower, it takes the expected one's place.
+// A cautious guess, for advice that must work, takes the best-known one to be as small as it may be.
+func (s series) likelySizes(cautious bool) (sizes []float64, exact bool) {
 	var best *comparison
 	for i, p := range s.points {
 		if p.peak != nil && (best == nil || p.peak.Low*best.peak.High > best.peak.Low*p.peak.High) {
 			best = &s.points[i]
 		}
+	}
+	order := s.expected
+	if fit := s.judgeSimulated().fit; fit != nil && fit.High < order-estimators.Slack {
+		order = fit.Order
 	}
 	sizes, exact = make([]float64, len(s.points)), true
 	for i, p := range s.points {
@@ -158,19 +168,23 @@ func (s series) likelySizes() (sizes []float64, exact bool) {
 		case !math.IsNaN(p.exact.Max):
 			sizes[i] = p.exact.Max
 		default:
-			line := max(best.peak.Value-best.peak.Lift, best.peak.Low) * math.Pow(p.alpha/best.alpha, s.expected)
+			size := max(best.peak.Value-best.peak.Lift, best.peak.Low)
+			if cautious {
+				size = max(best.peak.Value/deepestDoubt, best.peak.Low)
+			}
+			line := size * math.Pow(p.alpha/best.alpha, order)
 			sizes[i], exact = min(max(line, p.peak.Low), p.peak.High), false
 		}
 	}
 	return sizes, exact
 }
 
-// grown returns the series as it is likely to be with so many paths at each of its stepsizes.
-func (s series) grown(sizes []float64, paths func(i int) float64) series {
+// grown returns the series as it is likely to be when its jobs have so many paths.
+func (s series) grown(sizes []float64, paths func(*plan.Job) float64) series {
 	s.points = slices.Clone(s.points)
 	for i, p := range s.points {
-		if p.peak != nil {
-			s.points[i].peak = new(p.peak.Grown(sizes[i], paths(i)/float64(p.paths)))
+		if len(p.sides) > 0 {
+			s.points[i].peak = new(p.peak.Grown(sizes[i], 1/p.varianceWith(paths)))
 		}
 	}
 	return s

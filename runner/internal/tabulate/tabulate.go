@@ -19,17 +19,19 @@ type Sums func(*plan.Job) *sim.Sums
 // Results holds what is calculated for a variant, and sets its paths beside that.
 type Results struct {
 	*plan.Variant
-	inspection *inspect.Inspection
+	// Inspection must be set before anything but Tasks is called. Those do not need it, so it can be worked out beside them.
+	Inspection *inspect.Inspection
 	cells      []*cell
 	// deeper holds the exact weak errors below the grid, by falling stepsize.
 	deeper map[seriesKey][]comparison
+	// What those have cost, and the paths that were added for minor verdicts.
+	deepeningSpent, minorSpent float64
 
 	// These are worked out when first needed.
 	jumps         func() map[*observable.Test]jumpRanking
 	startPull     func() [][]float64
 	startSwing    []func() []float64 // by test
 	refutableFrom []func() float64   // by test
-	unstableFrom  map[momentKey]func() float64
 }
 
 // A cell is the results at one stepsize.
@@ -45,8 +47,8 @@ type cell struct {
 }
 
 // New returns a variant's results before any of its Tasks has run.
-func New(v *plan.Variant, inspection *inspect.Inspection) *Results {
-	r := &Results{Variant: v, inspection: inspection, deeper: map[seriesKey][]comparison{}}
+func New(v *plan.Variant) *Results {
+	r := &Results{Variant: v, deeper: map[seriesKey][]comparison{}}
 	r.jumps, r.startPull = sync.OnceValue(r.rankJumps), sync.OnceValue(v.System.StartPull)
 	for _, planned := range v.Cells {
 		c := &cell{Results: r, plan: planned, alpha: planned.Alpha, steps: planned.Steps}
@@ -59,7 +61,6 @@ func New(v *plan.Variant, inspection *inspect.Inspection) *Results {
 		}))
 		r.refutableFrom = append(r.refutableFrom, sync.OnceValue(func() float64 { return v.RefutableFrom(test) }))
 	}
-	r.unstableFrom = r.momentLimits()
 	return r
 }
 
@@ -78,35 +79,67 @@ type tabulation struct {
 	set   *tables.Set
 	check selfCheck
 	notes noteJoiner
+
+	stage  plan.Stage // the paths that are done
+	series []series
+	// unlimitedWishes gives what would settle the open verdicts, whatever it costs.
+	unlimitedWishes func() []wish
 }
 
 // Rows returns what the paths and the finished Tasks show.
 func (r *Results) Rows(sums Sums) *tables.Set {
-	t := &tabulation{Results: r, set: r.emptySet()}
-	comparisons := map[seriesKey][]comparison{}
-	for _, c := range r.cells {
-		td := c.observe(model.TD, sums)
-		t.addProcess(td, td, sums)
-		for _, process := range r.Models {
-			other := c.observe(process, sums)
-			t.addProcess(other, td, sums)
-			for test := range r.Tests {
-				key := seriesKey{process, test}
-				comparisons[key] = append(comparisons[key], compare(td, other, test))
-				t.addGaps(td, other, test)
-			}
+	t := &tabulation{Results: r, set: r.emptySet(), stage: plan.Stage{}}
+	comparisons := r.compareAll(sums, func(td, o observation) {
+		if o.sums != nil {
+			t.stage[o.plan.Job(o.process, false)] = o.paths()
+		}
+		t.addProcess(o, td, sums)
+		for test := 0; test < len(r.Tests) && !o.process.Discrete(); test++ {
+			t.addGaps(td, o, test)
+		}
+	})
+	for _, key := range r.seriesKeys() {
+		t.addWeakErrors(key, comparisons[key])
+		if r.fitsOrders() {
+			t.series = append(t.series, r.newSeries(key, comparisons[key]))
 		}
 	}
-	for _, key := range r.seriesKeys() {
-		all := slices.Concat(comparisons[key], r.deeper[key])
-		t.addWeakErrors(key, all)
-		if r.fitsOrders() {
-			t.addRates(r.newSeries(key, all))
-		}
+	t.unlimitedWishes = sync.OnceValue(func() []wish { return r.wishes(t.series, t.stage, math.Inf(1)) })
+	for _, s := range t.series {
+		t.addRates(s)
 	}
 	t.addProblem()
 	t.addDefinition()
 	return t.set
+}
+
+// compareAll returns the weak errors of each series, by falling stepsize. It shows visit each process in each cell, beside the recursion.
+func (r *Results) compareAll(sums Sums, visit func(td, o observation)) map[seriesKey][]comparison {
+	comparisons := map[seriesKey][]comparison{}
+	for _, c := range r.cells {
+		td := c.observe(model.TD, sums)
+		visit(td, td)
+		for _, process := range r.Models {
+			other := c.observe(process, sums)
+			visit(td, other)
+			for test := range r.Tests {
+				key := seriesKey{process, test}
+				comparisons[key] = append(comparisons[key], compare(td, other, test))
+			}
+		}
+	}
+	for key, deeper := range r.deeper {
+		comparisons[key] = append(comparisons[key], deeper...)
+	}
+	return comparisons
+}
+
+func (r *Results) allSeries(sums Sums) (all []series) {
+	comparisons := r.compareAll(sums, func(_, _ observation) {})
+	for _, key := range r.seriesKeys() {
+		all = append(all, r.newSeries(key, comparisons[key]))
+	}
+	return all
 }
 
 // emptySet returns tables with room for the variant's rows.

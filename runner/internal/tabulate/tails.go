@@ -3,13 +3,10 @@ package tabulate
 import (
 	"errors"
 	"math"
-	"sync"
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
-	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -44,7 +41,7 @@ func (s sample) heavyTail(test *observable.Test) reason {
 	if degree > 0 && s.process.Discrete() && !s.System.Base.TraceHasMoment(float64(degree)) {
 		return because(tables.ReasonNoErrorBar, "no error bar: the trace has no moment of degree %d", degree)
 	}
-	if degree > 0 && s.lastingStepsize() >= s.unstableFrom[momentKey{s.process, degree}]() {
+	if degree > 0 && s.plan.UnstableMoments(s.process, degree) {
 		return because(tables.ReasonNoErrorBar, "no error bar: the moments of degree %d of %s are unstable at this stepsize", degree, s.process)
 	}
 	return reason{}
@@ -56,61 +53,6 @@ func (r *Results) caution(process model.Process) string {
 		return "the trace is unbounded, so this leaves out the ever rarer runs that dominate the true mean of a long run"
 	}
 	return ""
-}
-
-// lastingStepsize returns the largest stepsize that is in use at the end of the run.
-func (c *cell) lastingStepsize() float64 {
-	alpha := c.System.Schedule.Stepsize(c.alpha, c.last())
-	if c.System.Iterate == model.Extrapolated {
-		return 2 * alpha
-	}
-	return alpha
-}
-
-type momentKey struct {
-	process model.Process
-	degree  int
-}
-
-// momentLimits returns, for each process and each degree that an error bar needs, a function that finds
-// the smallest of the grid's stepsizes at which those moments are known to be unstable, or else +Inf.
-func (r *Results) momentLimits() map[momentKey]func() float64 {
-	limits := map[momentKey]func() float64{}
-	for _, process := range r.Processes {
-		for _, test := range append([]*observable.Test{r.sqerr()}, r.Tests...) {
-			key := momentKey{process, 2 * test.Degree}
-			limits[key] = sync.OnceValue(func() float64 { return r.momentLimit(key) })
-		}
-	}
-	return limits
-}
-
-// tailTasks work out beside the paths what the doubts will ask for.
-func (r *Results) tailTasks() (tasks []pool.Task) {
-	if r.Paths[model.TD] > 0 {
-		tasks = append(tasks, pool.Do(func() { r.jumps() }))
-	}
-	for key, limit := range r.unstableFrom {
-		if r.Paths[key.process] > 0 && key.process.Random() && key.degree > 0 && r.Radius == 0 {
-			tasks = append(tasks, pool.Do(func() { limit() }))
-		}
-	}
-	return tasks
-}
-
-func (r *Results) momentLimit(key momentKey) float64 {
-	limit := math.Inf(1)
-	if !r.System.Stable { // the mean itself grows, which says nothing of the tails
-		return limit
-	}
-	for _, c := range r.cells {
-		stable, decided := exact.Stable(r.System, key.process, c.lastingStepsize(), key.degree)
-		if stable || !decided {
-			break
-		}
-		limit = c.lastingStepsize()
-	}
-	return limit
 }
 
 // skewedPower says so if a high power is too skewed for so few paths. Away from its

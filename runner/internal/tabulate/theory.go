@@ -1,9 +1,11 @@
 package tabulate
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
@@ -13,58 +15,79 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
-// theory holds what is calculated for a cell.
+// theory holds what is calculated for a cell. Each of its tasks fills in a part of its own.
 type theory struct {
-	solution    *exact.Solution
+	solutions   []*exact.Solution                         // by test; nil if there is none
+	bias        map[model.Process][][]float64             // of the integrator: by simulated model, test and step
 	stationary  map[model.Process][]exact.StationaryValue // by process, then floor test
 	gaps        [][]float64                               // predicted, over α: by test, then step
 	covariances [][]float64                               // predicted, over α: by step, then recorded entry
 	predicted   bool
-	bias        map[model.Process][][]float64
-	forStopping *exact.Solution
+	mutex       sync.Mutex // guards the maps while the tasks run
 }
 
-// Tasks returns the exact work that comes before the first stage of paths, and that
-// which comes after it. The tasks may run in any order, and at the same time.
-func (r *Results) Tasks() (early, late []pool.Task) {
-	spent := 0.0
+// Tasks returns the exact work, the longest first. The tasks may run in any order, and at the same time.
+func (r *Results) Tasks() (tasks []pool.Task) {
 	for _, c := range r.cells {
-		cost := c.plan.ExactCost()
-		tasks := []pool.Task{{Run: c.solve, Cost: cost}, {Run: c.predict}, {Run: c.findBias}, {Run: c.solveStationary, Cost: c.plan.StationaryCost()}}
-		spent += cost
-		if spent <= quickTheory && c.System.D <= quickDimension {
-			early = append(early, tasks...)
-		} else {
-			late = append(late, tasks...)
+		c.theory.solutions = make([]*exact.Solution, len(r.Tests))
+		c.theory.bias, c.theory.stationary = map[model.Process][][]float64{}, map[model.Process][]exact.StationaryValue{}
+		add := func(price float64, run func(context.Context) error) {
+			tasks = append(tasks, pool.Task{Run: run, Cost: price})
+		}
+		add(c.plan.Covariance.Cost(), c.predict)
+		for _, work := range c.plan.Moments {
+			add(work.Cost(), func(ctx context.Context) error { return c.solve(ctx, work) })
+		}
+		for _, work := range c.plan.Biases {
+			add(work.Cost(), func(ctx context.Context) error { return c.findBias(ctx, work) })
+		}
+		for _, process := range r.Processes {
+			if work, planned := c.plan.StationaryOf(process); planned {
+				add(work.Cost(), func(ctx context.Context) error { return c.solveStationary(ctx, process, work.Allowance) })
+			}
 		}
 	}
-	slices.Reverse(late) // the smallest stepsize takes longest, so it goes first
-	return early, append(late, r.tailTasks()...)
+	slices.SortStableFunc(tasks, func(a, b pool.Task) int { return cmp.Compare(b.Cost, a.Cost) })
+	if len(r.Jobs()) > 0 { // what the doubts will ask for
+		tasks = slices.Insert(tasks, 0, pool.Do(func() { r.jumps() }))
+	}
+	return tasks
 }
 
-func (c *cell) solve(ctx context.Context) (err error) {
-	if c.SolvesExactly() {
-		c.theory.solution, err = exact.Solve(ctx, c.plan.ExactRequest(c.plan.ExactBudget()))
+// solve finds the moments of one degree. Each of its tests gets a solution in which it is the only one.
+func (c *cell) solve(ctx context.Context, work *plan.Calculation) error {
+	solution, err := exact.Solve(ctx, c.plan.ExactRequest(work.Degree, work.Allowance))
+	if err != nil {
+		return err
 	}
-	return err
+	for i, test := range exact.OfDegree(c.Tests, work.Degree) {
+		c.theory.solutions[test] = solution.Of(i)
+	}
+	return nil
 }
 
-func (c *cell) findBias(ctx context.Context) (err error) {
-	bias := map[model.Process][][]float64{}
-	for _, process := range c.Models {
-		if j := c.plan.Job(process, false); j != nil && c.Radius == 0 {
-			bias[process], err = exact.SchemeBias(ctx, c.plan.ExactRequest(5e8), process, j.Spec.Mesh)
-		}
+func (c *cell) findBias(ctx context.Context, work *plan.Calculation) error {
+	mesh := c.plan.Job(work.Process, false).Spec.Mesh
+	bias, err := exact.SchemeBias(ctx, c.plan.ExactRequest(work.Degree, work.Allowance), work.Process, mesh)
+	if err != nil {
+		return err
 	}
-	c.theory.bias = bias
-	return err
+	c.theory.mutex.Lock()
+	defer c.theory.mutex.Unlock()
+	if c.theory.bias[work.Process] == nil {
+		c.theory.bias[work.Process] = make([][]float64, len(c.Tests))
+	}
+	for i, test := range exact.OfDegree(c.Tests, work.Degree) {
+		c.theory.bias[work.Process][test] = bias[i]
+	}
+	return nil
 }
 
 func (c *cell) predict(ctx context.Context) (err error) {
 	if !c.cannotPredict().none() {
 		return nil
 	}
-	request := c.plan.ExactRequest(max(plan.SmallBudget, c.plan.ExactBudget()/8))
+	request := c.plan.ExactRequest(0, c.plan.Covariance.Allowance)
 	if slices.Contains(c.Models, model.SDE) {
 		c.theory.gaps, err = exact.PredictGaps(ctx, request)
 		if err != nil {
@@ -80,19 +103,23 @@ func (c *cell) predict(ctx context.Context) (err error) {
 	return err
 }
 
-func (c *cell) solveStationary(ctx context.Context) (err error) {
-	if c.Exact == experiment.Off || !c.noLongRun().none() {
-		return nil
+func (c *cell) solveStationary(ctx context.Context, process model.Process, budget float64) error {
+	values, err := exact.Stationary(ctx, c.System, process, c.alpha, c.FloorTests, budget)
+	c.theory.mutex.Lock()
+	defer c.theory.mutex.Unlock()
+	c.theory.stationary[process] = values
+	return err
+}
+
+// solution returns the exact solution of one test, or nil and the reason.
+func (c *cell) solution(test int) (*exact.Solution, reason) {
+	switch {
+	case c.theory.solutions != nil && c.theory.solutions[test] != nil:
+		return c.theory.solutions[test], reason{}
+	case c.SolvesExactly() && !c.Tests[test].Polynomial:
+		return nil, fromExact(exact.Reason{Kind: exact.NotPolynomial})
 	}
-	values, budget := map[model.Process][]exact.StationaryValue{}, c.plan.StationaryBudget()
-	for _, process := range c.Processes {
-		values[process], err = exact.Stationary(ctx, c.System, process, c.alpha, c.FloorTests, budget)
-		if err != nil {
-			return err
-		}
-	}
-	c.theory.stationary = values
-	return nil
+	return nil, c.noExact()
 }
 
 // noExact says why a cell has no exact solution.
@@ -138,10 +165,11 @@ func (c *cell) noPrediction() reason {
 
 // exactCurve returns a test's exact means, less its offset, and why any are NaN.
 func (c *cell) exactCurve(process model.Process, test int) ([]float64, reason) {
-	if c.theory.solution == nil {
-		return c.unknownCurve(), c.noExact()
+	solution, why := c.solution(test)
+	if solution == nil {
+		return c.unknownCurve(), why
 	}
-	curve := c.theory.solution.Means[process][test]
+	curve := solution.Means[process][0]
 	if curve.Values == nil {
 		return c.unknownCurve(), fromExact(curve.Reason)
 	}
@@ -166,14 +194,15 @@ func (c *cell) predictedGaps(process model.Process, test int) ([]float64, reason
 
 // schemeBias returns what the integrator adds to a process's means, and why any are NaN.
 func (c *cell) schemeBias(process model.Process, test int) ([]float64, reason) {
+	job := c.plan.Job(process, false)
 	switch {
-	case process.Discrete():
+	case process.Discrete(), job != nil && !process.Random() && c.System.DriftsCommute(process):
 		return make([]float64, len(c.steps)), reason{}
-	case c.plan.Job(process, false) == nil:
+	case job == nil:
 		return c.unknownCurve(), reason{}
 	}
 	why := notComputed("the integrator's bias is not computed for this test")
-	if bias := c.theory.bias[process]; bias != nil {
+	if bias := c.theory.bias[process]; bias != nil && bias[test] != nil {
 		return bias[test], why
 	}
 	return c.unknownCurve(), why

@@ -1,7 +1,5 @@
 package tabulate
 
-import "github.com/tdsde/tdsde/model/cost"
-
 const epsilon = 0x1p-52
 
 // When an error bar is doubted.
@@ -41,15 +39,14 @@ const (
 
 // How much work is done.
 const (
-	// quickTheory is how much exact work comes before the simulation, for up to quickDimension
-	// coordinates. It is not saved, so the rest waits until the paths are safe.
-	quickTheory, quickDimension = 1 * cost.Second, 16
 	// An open exact verdict goes on for at most mostHalvings, and to at most mostExactSteps a path.
 	mostHalvings, mostExactSteps = 64, 1 << 52
-	// deepeningBudgets is what that may cost, in budgets of one exact computation.
-	deepeningBudgets = 2
-	// costlyHalving is the cost past which it takes every other stepsize, if they all cost about the same.
-	costlyHalving = 1 * cost.Second
+	// Once a stepsize costs this share of the budget for that, it takes every other one, if they all cost about the same.
+	costlyHalving = 1.0 / 6
+	// badLuck is the factor by which advice allows for errors that turn out smaller, or noisier.
+	badLuck = 2
+	// deepestDoubt is how many times smaller than measured the advice on a budget allows an error to be, at the most.
+	deepestDoubt = 2
 	// mostGrowth is the most by which paths grow in one round, since a verdict often comes sooner than planned.
 	mostGrowth = 4
 	// mostSimulatedSteps is the length of a path past which advice says that it is too long.

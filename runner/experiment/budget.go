@@ -1,0 +1,55 @@
+package experiment
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/tdsde/tdsde/model/cost"
+)
+
+// DefaultBudget keeps a run under a minute of one core, since nothing runs past twice its budget.
+const DefaultBudget = 30 * time.Second
+
+// MaxBudget is about ten years.
+const MaxBudget = 100_000 * time.Hour
+
+// longUnits shortens the units as people spell them to those that Go reads.
+var longUnits = strings.NewReplacer(
+	" ", "", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
+	"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "hrs", "h", "hr", "h")
+
+func (v *Variant) readBudget(n *node) (err error) {
+	if n.is("auto") {
+		return nil
+	}
+	v.Budget, err = time.ParseDuration(longUnits.Replace(strings.ToLower(n.text)))
+	switch {
+	case n.kind != scalar || err != nil || v.Budget < 0:
+		return n.errorf("expected a CPU time in seconds, minutes or hours, such as 30s, 10m or 8h, not %s", n.describe())
+	case v.Budget > MaxBudget:
+		return n.errorf("%s is over the limit of %s", n.text, BudgetText(MaxBudget))
+	}
+	return nil
+}
+
+// BudgetText writes a budget as an experiment has it: 30s, 10m or 8h.
+func BudgetText(budget time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(budget.String())
+}
+
+// BudgetFor returns a round budget that is at least a cost. It reports false if that is over the limit.
+func BudgetFor(needed float64) (budget time.Duration, ok bool) {
+	if !(needed < cost.Of(MaxBudget)) {
+		return 0, false
+	}
+	wanted, unit := cost.Duration(needed), time.Second
+	for _, larger := range []time.Duration{time.Minute, time.Hour} {
+		if wanted > larger {
+			unit = larger
+		}
+	}
+	count := max(1, float64(wanted)/float64(unit))
+	digit := math.Pow(10, math.Floor(math.Log10(count)))
+	return time.Duration(math.Ceil(count/digit)*digit) * unit, true
+}

@@ -1,0 +1,167 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim"
+)
+
+// defaultTests names a coordinate's mean, the squared error, and a coordinate's variance.
+func (v *Variant) defaultTests() []string {
+	mean, variance := 0, 0
+	if v.System.Width > 1 {
+		mean = v.leadingCoordinate()
+		variance = v.clearestVariance(mean)
+	}
+	return []string{fmt.Sprintf("theta%d", mean+1), "sqerr", varianceOf(variance)}
+}
+
+func varianceOf(coordinate int) string { return fmt.Sprintf("var(theta%d)", coordinate+1) }
+
+func (v *Variant) newTests(texts []string) (tests []*observable.Test, err error) {
+	for _, text := range texts {
+		test, err := observable.New(text, v.System)
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, test)
+	}
+	return tests, nil
+}
+
+// leadingCoordinate returns the coordinate of θ, from 0, whose predicted weak error is largest within the
+// horizon. Another's may vanish, and show no order.
+func (v *Variant) leadingCoordinate() int {
+	const samples = 16
+	base, horizon := v.System.Base, v.Horizon
+	if horizon == 0 {
+		horizon = base.NaturalHorizon()
+	}
+	times := make([]float64, samples+1)
+	for i := range times {
+		times[i] = horizon * float64(i) / samples
+	}
+	shifts := [][]float64{base.Initial} // with no theory to go by, the coordinate that has farthest to go
+	if base.NoNoise == nil {
+		shifts = exact.PredictedShift(base, times)
+	}
+	peaks := make([]float64, base.Width)
+	for _, shift := range shifts {
+		for i := range peaks {
+			peaks[i] = max(peaks[i], math.Abs(shift[i]))
+		}
+	}
+	leader := 0
+	for i, peak := range peaks {
+		if peak > peaks[leader]*(1+1e-6) { // of coordinates that are alike by symmetry, the first
+			leader = i
+		}
+	}
+	return leader
+}
+
+// The pilot that chooses the default variance.
+const (
+	// Its paths must be none of the run's, or the choice would favour the run's own noise.
+	pilotSeed = 0x9e3779b97f4a7c15
+	pilotCost = 0.75 * cost.Second
+	// Its paths come in pilotParts, for the cores to share.
+	fewestPilotPaths, mostPilotPaths, pilotParts = 1 << 10, 1 << 15, 8
+	// The usual coordinate stays unless another's signal for its noise is clearerBy times its own.
+	clearerBy = 1.25
+)
+
+// clearestVariance returns the coordinate whose variance shows the SDE's weak error with the fewest paths, or the usual
+// one if that cannot be told. The error is of second order, so no formula gives it, and its noise differs tenfold from one
+// coordinate to another. So a pilot measures them all, at the largest stepsize of the default grid.
+func (v *Variant) clearestVariance(usual int) int {
+	if v.Steps > 0 || v.System.NoModels() != nil {
+		return usual
+	}
+	variances := make([]string, v.System.Width)
+	for j := range variances {
+		variances[j] = varianceOf(j)
+	}
+	tests, err := v.newTests(variances)
+	if _, paths := v.planPilot(tests, v.largestForOrders()); err != nil || paths == 0 { // before asking what is stable
+		return usual
+	}
+	specs, paths := v.planPilot(tests, v.orderGrid()[0])
+	if paths == 0 {
+		return usual
+	}
+	sums, err := runPilot(specs, paths)
+	if err != nil {
+		return usual
+	}
+	signals := make([]float64, len(tests))
+	for j := range signals {
+		gaps := make([]estimators.Estimate, len(specs[0].Mesh.Steps))
+		for step := range gaps {
+			gaps[step] = estimators.Difference(sums[0].Test(step, j), sums[1].Test(step, j))
+		}
+		if peak := estimators.FindPeak(gaps, paths, 0); peak.Low > 0 {
+			signals[j] = (peak.Low + peak.High) / 2 / peak.HalfWidth()
+		}
+	}
+	if clearest := floats.MaxIdx(signals); signals[clearest] > clearerBy*signals[usual] {
+		return clearest
+	}
+	return usual
+}
+
+// planPilot returns what to simulate of the recursion and the SDE, and on how many paths: 0 if too few are affordable.
+func (v *Variant) planPilot(tests []*observable.Test, alpha float64) (specs [2]sim.Spec, paths int) {
+	if v.Horizon/alpha > mostGridSteps {
+		return specs, 0
+	}
+	left, pathCost := pilotCost, 0.0
+	for i, process := range []model.Process{model.TD, model.SDE} {
+		specs[i] = sim.Spec{System: v.System, Process: process, Alpha: alpha, Seed: pilotSeed, Tests: tests, VarianceReduction: true}
+		specs[i].Mesh = sim.NewMesh(specs[i], v.System.RecordedSteps(v.StepsAt(alpha)))
+		left, pathCost = left-sim.SetUpCost(specs[i]), pathCost+sim.Cost(specs[i])
+	}
+	if !(left/pathCost >= fewestPilotPaths) {
+		return specs, 0
+	}
+	return specs, int(min(left/pathCost, mostPilotPaths)) / pilotParts * pilotParts
+}
+
+func runPilot(specs [2]sim.Spec, paths int) (sums [2]*sim.Sums, err error) {
+	var parts [2][pilotParts]*sim.Sums
+	group, ctx := errgroup.WithContext(context.Background())
+	for i, spec := range specs {
+		simulator := sync.OnceValues(func() (*sim.Simulator, error) { return sim.New(ctx, spec, vec.Available()[0]) })
+		for part := range pilotParts {
+			group.Go(func() error {
+				s, err := simulator()
+				if err == nil {
+					parts[i][part], err = s.Run(ctx, part*paths/pilotParts, paths/pilotParts)
+				}
+				return err
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return sums, err
+	}
+	for i := range sums {
+		sums[i] = parts[i][0]
+		for _, part := range parts[i][1:] {
+			sums[i] = sim.Merge(sums[i], part)
+		}
+	}
+	return sums, nil
+}

@@ -1,0 +1,182 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/experiment"
+)
+
+// A Calculation is the exact work on the tests of one degree in a cell: for all the processes together, or for one.
+type Calculation struct {
+	Purchase
+	Degree  int
+	Process model.Process
+}
+
+// Calculations lists the exact work of a cell, whether or not it was bought.
+type Calculations struct {
+	Moments    []*Calculation // of all the processes, by degree
+	Biases     []*Calculation // of the integrator, by simulated model and degree
+	Stationary []*Calculation // by process and degree; each is what its degree adds to the lower ones
+	Covariance Purchase       // as predicted
+}
+
+// SolvesExactly reports whether the variant has exact moments.
+func (v *Variant) SolvesExactly() bool { return v.Exact != experiment.Off && v.Radius == 0 }
+
+// ExactRequest asks for the cell's exact moments of one degree, or of all if that is 0.
+func (c *Cell) ExactRequest(degree int, budget float64) exact.Request {
+	v := c.Variant
+	r := exact.Request{System: v.System, Alpha: c.Alpha, Steps: c.Steps, Tests: v.Tests, Models: v.Models, Budget: budget}
+	if degree > 0 {
+		r.Tests = nil
+		for _, place := range exact.OfDegree(v.Tests, degree) {
+			r.Tests = append(r.Tests, v.Tests[place])
+		}
+	}
+	return r
+}
+
+// priceCalculations lists the cell's exact work. It comes after the paths.
+func (c *Cell) priceCalculations() {
+	v := c.Variant
+	add := func(list *[]*Calculation, process model.Process, degree int, price float64) {
+		*list = append(*list, &Calculation{Purchase{Price: price}, degree, process})
+	}
+	for _, degree := range exact.Degrees(v.Tests) {
+		request := c.ExactRequest(degree, math.Inf(1))
+		if v.SolvesExactly() {
+			add(&c.Moments, model.TD, degree, exact.SolveCost(request))
+		}
+		for _, j := range c.Jobs {
+			if process := j.Spec.Process; !process.Discrete() && v.Radius == 0 {
+				add(&c.Biases, process, degree, exact.SchemeBiasCost(request, process, degree, j.Spec.Mesh))
+			}
+		}
+	}
+	if v.Radius == 0 && v.System.NoModels() == nil {
+		c.Covariance.Price = exact.PredictCovarianceCost(c.ExactRequest(0, 0))
+	}
+	if v.Exact == experiment.Off || v.NoFloor().Absent() {
+		return
+	}
+	for _, process := range v.Processes {
+		lower := 0.0
+		for _, degree := range exact.Degrees(v.FloorTests) {
+			price := exact.StationaryCost(v.System, process, c.Alpha, degree)
+			if math.IsInf(price, 1) {
+				add(&c.Stationary, process, degree, price)
+				break
+			}
+			add(&c.Stationary, process, degree, price-lower)
+			lower = price
+		}
+	}
+}
+
+// StationaryOf returns the stationary values of a process, of all degrees, as one purchase. It reports false if none are wanted.
+func (c *Cell) StationaryOf(process model.Process) (all Purchase, wanted bool) {
+	for _, work := range c.Stationary {
+		if work.Process == process {
+			all, wanted = Purchase{all.Price + work.Cost(), all.Allowance + work.Allowance}, true
+		}
+	}
+	return all, wanted
+}
+
+// buyCalculations spends the budget on exact work.
+func (v *Variant) buyCalculations() {
+	var moments, biases, stationary, covariances []*Purchase
+	for _, c := range v.Cells {
+		moments, biases = append(moments, purchases(c.Moments)...), append(biases, purchases(c.Biases)...)
+		stationary, covariances = append(stationary, purchases(c.Stationary)...), append(covariances, &c.Covariance)
+	}
+	if v.Exact == experiment.On {
+		for _, p := range slices.Concat(moments, stationary, covariances) {
+			if p.Price <= unlimited {
+				p.Allowance = unlimited
+			}
+		}
+		v.buy(biases, extraShare)
+		return
+	}
+	v.buy(moments, v.momentsShare())
+	if v.AddsPaths() {
+		v.returnIdleMoments()
+	}
+	v.buy(biases, extraShare)
+	v.buy(covariances, extraShare)
+	if why := v.NoFloor().Reason; (why == FloorIsOff || why == NotByEpisode) && len(v.Jobs()) > 0 {
+		v.buy(stationary, extraShare/4)
+	} else {
+		v.buy(stationary, extraShare)
+	}
+}
+
+func purchases(calculations []*Calculation) (all []*Purchase) {
+	for _, c := range calculations {
+		all = append(all, &c.Purchase)
+	}
+	return all
+}
+
+func (v *Variant) momentsShare() float64 {
+	if v.AddsPaths() {
+		return momentsShare
+	}
+	return 2 * momentsShare
+}
+
+// returnIdleMoments gives back to the paths what costly moments took at too few stepsizes for a verdict.
+func (v *Variant) returnIdleMoments() {
+	for _, degree := range exact.Degrees(v.Tests) {
+		bought := slices.DeleteFunc(v.momentsOf(degree), func(c *Calculation) bool { return c.Allowance == 0 })
+		for _, c := range bought {
+			if len(bought) < min(len(v.Cells), estimators.MinPoints) && c.Price > v.share(selfCheckShare) {
+				v.left, c.Allowance = v.left+c.Price, 0
+			}
+		}
+	}
+}
+
+func (v *Variant) momentsOf(degree int) (all []*Calculation) {
+	for _, c := range v.Cells {
+		for _, calculation := range c.Moments {
+			if calculation.Degree == degree {
+				all = append(all, calculation)
+			}
+		}
+	}
+	return all
+}
+
+// BudgetForMoments returns a budget under which the moments of a degree are bought at every stepsize, with room for an overrun.
+func (v *Variant) BudgetForMoments(degree int) float64 {
+	dearest, total := 0.0, 0.0
+	for _, c := range v.momentsOf(degree) {
+		dearest = max(dearest, c.Price, c.Allowance) // one that was bought has then run past its allowance
+	}
+	for _, c := range v.Cells {
+		for _, calculation := range c.Moments {
+			if calculation.Price <= dearest {
+				total += calculation.Price
+			}
+		}
+	}
+	return leastOverrun * max(total, dearest) / momentsShare
+}
+
+// ExactCost is that of all the exact values that were bought.
+func (v *Variant) ExactCost() (total float64) {
+	for _, c := range v.Cells {
+		total += c.Covariance.Cost()
+		for _, calculation := range slices.Concat(c.Moments, c.Biases, c.Stationary) {
+			total += calculation.Cost()
+		}
+	}
+	return total
+}

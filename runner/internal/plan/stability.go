@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/experiment"
+)
+
+// A stability finds out which moments of one process stay bounded, within that process's share of the budget.
+// What it can settle depends on what it was asked before, so only the planner asks, and in a fixed order.
+type stability struct {
+	system        *model.System
+	process       model.Process
+	budget, spent float64
+	found         map[moment]exact.Stability
+	// stableUpTo holds, by degree, a stepsize under which all are stable.
+	stableUpTo map[int]float64
+
+	// heavyFrom holds, by degree, the smallest of the grid's lasting stepsizes at which it is known to be unstable.
+	heavyFrom map[int]float64
+	limit     float64
+}
+
+type moment struct {
+	alpha  float64
+	degree int
+}
+
+func (v *Variant) newStability(process model.Process) *stability {
+	share := modelStabilityShare
+	if process.Discrete() {
+		share = recursionStabilityShare
+	}
+	return &stability{
+		system: v.System.Base, process: process, budget: v.share(share), limit: math.NaN(),
+		found: map[moment]exact.Stability{}, stableUpTo: map[int]float64{}, heavyFrom: map[int]float64{},
+	}
+}
+
+// of returns the stability of a degree at a stepsize. One question may take two thirds of what is left.
+func (s *stability) of(alpha float64, degree int) exact.Stability {
+	for higher, upTo := range s.stableUpTo {
+		if higher >= degree && alpha <= upTo {
+			return exact.Stability{Stable: true, Known: true}
+		}
+	}
+	found, asked := s.found[moment{alpha, degree}]
+	if !asked {
+		found = exact.StableWithin(s.system, s.process, alpha, degree, (s.budget-s.spent)*2/3)
+		s.found[moment{alpha, degree}], s.spent = found, s.spent+found.Spent
+	}
+	// Stability that is lost can come back at a larger stepsize, but only one whose updates overshoot.
+	if found.Stable && alpha*s.system.StepNorm() <= 1 {
+		s.stableUpTo[degree] = alpha
+	}
+	return found
+}
+
+// findHeavyTails goes down the grid for each degree that an error bar needs, until it is stable.
+func (v *Variant) findHeavyTails(s *stability) {
+	if !v.System.Stable || v.Radius > 0 || !s.process.Random() || !v.simulates(s.process) {
+		return // where the mean itself grows, that says nothing of the tails
+	}
+	var degrees []int
+	for _, test := range v.FloorTests {
+		degrees = append(degrees, 2*test.Degree)
+	}
+	for _, degree := range slices.Compact(slices.Sorted(slices.Values(degrees))) {
+		for _, c := range v.Cells {
+			found := s.of(c.lastingStepsize(), degree)
+			if found.Stable {
+				break
+			}
+			if found.Known {
+				s.heavyFrom[degree] = c.lastingStepsize()
+			}
+		}
+	}
+}
+
+// twin returns the multiple of α at which the fastest copy of the recursion runs.
+func (v *Variant) twin() float64 {
+	if v.System.Iterate == model.Extrapolated {
+		return 2
+	}
+	return 1
+}
+
+// lastingStepsize returns the largest stepsize that is in use at the end of the run.
+func (c *Cell) lastingStepsize() float64 {
+	return c.Variant.twin() * c.Variant.System.Schedule.Stepsize(c.Alpha, c.Steps[len(c.Steps)-1])
+}
+
+// UnstableMoments reports whether a simulated process's moments of twice a test's degree are known to be unstable.
+func (c *Cell) UnstableMoments(process model.Process, degree int) bool {
+	from, found := c.Variant.stabilities[process].heavyFrom[degree]
+	return found && c.lastingStepsize() >= from
+}
+
+// LimitBudget returns what the search for one stability limit may cost.
+func LimitBudget(v *experiment.Variant) float64 { return limitShare * cost.Of(v.Budget) }
+
+// LimitsCost is what the plan sets aside for the searches for the limits of the recursion and the SDE.
+func (v *Variant) LimitsCost() (total float64) {
+	for _, process := range []model.Process{model.TD, model.SDE} {
+		if process.Discrete() || v.System.NoNoise == nil {
+			total += exact.StabilityLimitCost(v.System.Base, process, 2, LimitBudget(v.Variant))
+		}
+	}
+	return total
+}
+
+// findLimit finds the mean-square stability limit of a model other than the SDE, but only if the grid is known to be past it.
+func (v *Variant) findLimit(ctx context.Context, s *stability) {
+	if s.process.Discrete() || s.process == model.SDE || !v.System.Stable {
+		return
+	}
+	if found := s.of(v.twin()*v.Stepsizes[0], 2); found.Known && !found.Stable {
+		limit, spent := exact.StabilityLimitWithin(ctx, s.system, s.process, 2, s.budget)
+		s.limit, s.spent = limit, s.spent+spent
+	}
+}
+
+// ExceededLimit returns the mean-square stability limit of a model other than the SDE if the grid is past it, and otherwise NaN.
+func (v *Variant) ExceededLimit(process model.Process) float64 { return v.stabilities[process].limit }

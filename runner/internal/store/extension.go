@@ -1,0 +1,137 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/sim"
+)
+
+// Extends returns nil if the request extends a saved one, and otherwise names what differs.
+func (r *Request) Extends(saved *ledger.Request) error {
+	byName, byPaths := map[string]int{}, map[string][]int{}
+	for i, v := range r.Variants {
+		key := pathsKey(v)
+		byName[v.Name], byPaths[key] = i, append(byPaths[key], i)
+	}
+	for _, old := range saved.Variants {
+		extends := func(i int) bool { return len(r.changes(old, i)) == 0 }
+		i, named := byName[old.Name]
+		switch {
+		case named:
+		case slices.ContainsFunc(byPaths[pathsKey(old)], extends): // a sweep over one more key renames its variants
+			continue
+		case old.Name != "":
+			return fmt.Errorf("it has the variant %s, which this one lacks", old.Name)
+		}
+		if changes := r.changes(old, i); len(changes) > 0 {
+			return errors.New(plan.Prefix(r.Variants[i].Name) + strings.Join(changes, "; "))
+		}
+	}
+	return nil
+}
+
+// Equals returns nil if the request is for the very same experiment as a saved one, and otherwise names what differs.
+func (r *Request) Equals(saved *ledger.Request) error {
+	if err := r.Extends(saved); err != nil {
+		return err
+	}
+	if len(saved.Variants) != len(r.Variants) {
+		return errors.New("its sweep has fewer values")
+	}
+	size := func(v ledger.Variant) string {
+		if saved.Streams != sim.StreamVersion {
+			v.Budget = 0 // not every release had one
+		}
+		return fmt.Sprint(pathsKey(v), v.Identity["floor"], v.Stepsizes, v.Paths, v.FloorPaths, v.Budget)
+	}
+	sizes := map[string]bool{}
+	for _, v := range saved.Variants {
+		sizes[size(v)] = true
+	}
+	if slices.ContainsFunc(r.Variants, func(v ledger.Variant) bool { return !sizes[size(v)] }) {
+		return errors.New("it has fewer paths, stepsizes or models, or a smaller budget")
+	}
+	return nil
+}
+
+// changes lists the differences of the request's i-th variant from a saved one that are no extension of it.
+func (r *Request) changes(there ledger.Variant, i int) []string {
+	var list []string
+	here := r.Variants[i]
+	keys := slices.Concat(slices.Collect(maps.Keys(there.Identity)), slices.Collect(maps.Keys(here.Identity)))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		old, current := there.Identity[key], here.Identity[key]
+		moreFloors := key == "floor" && old == "auto" && current == "true"
+		if old != current && !moreFloors && key != "models" {
+			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, cmp.Or(old, "not set"), cmp.Or(current, "not set")))
+		}
+	}
+	for _, alpha := range there.Stepsizes {
+		if !slices.Contains(here.Stepsizes, alpha) {
+			list = append(list, fmt.Sprintf("stepsizes has %g there and not here", alpha))
+			break
+		}
+	}
+	if here.Budget < there.Budget {
+		list = append(list, fmt.Sprintf("budget is %s there and only %s here", experiment.BudgetText(there.Budget), experiment.BudgetText(here.Budget)))
+	}
+	if here.FloorPaths < there.FloorPaths {
+		list = append(list, fmt.Sprintf("floor has %d paths there and only %d here", there.FloorPaths, here.FloorPaths))
+	}
+	for _, process := range slices.Sorted(maps.Keys(there.Paths)) {
+		if _, listed := here.Paths[process]; !listed {
+			list = append(list, fmt.Sprintf("models has %s there and not here", process))
+		}
+	}
+	if len(list) == 0 {
+		list = fewerPaths(there, here, r.experiment.Variants[i])
+	}
+	return list
+}
+
+// fewerPaths names a process that has fewer paths than were saved. v is the variant that here describes.
+// Where one of the two leaves the paths to the budget, the other is compared with those that it starts with.
+func fewerPaths(there, here ledger.Variant, v *experiment.Variant) []string {
+	if maps.Equal(there.Paths, here.Paths) {
+		return nil
+	}
+	earlier := *v
+	earlier.Stepsizes, earlier.Budget, earlier.Paths = there.Stepsizes, there.Budget, namedPaths(there)
+	old, oldErr := plan.FirstPaths(&earlier)
+	current, err := plan.FirstPaths(v)
+	if err := cmp.Or(oldErr, err); err != nil {
+		return []string{err.Error()}
+	}
+	for _, process := range v.Processes() {
+		saved, listed := there.Paths[process.String()]
+		switch {
+		case !listed || saved == here.Paths[process.String()]:
+		case saved == ledger.Auto && there.Budget > experiment.DefaultBudget:
+			return []string{fmt.Sprintf("paths (%s) is auto there, and a number could drop much of what its budget has bought", process)}
+		case current[process] < old[process]:
+			return []string{fmt.Sprintf("paths (%s) is %d there and only %d here", process, old[process], current[process])}
+		}
+	}
+	return nil
+}
+
+// namedPaths returns those of a saved variant that are not left to the budget.
+func namedPaths(saved ledger.Variant) map[model.Process]int {
+	named := map[model.Process]int{}
+	for name, paths := range saved.Paths {
+		if process, _ := model.ProcessNamed(name); paths != ledger.Auto {
+			named[process] = paths
+		}
+	}
+	return named
+}
