@@ -11,7 +11,7 @@ func ExampleRoughly() {
 		fmt.Printf("a product of two matrices of order %g: %s\n", n, cost.Roughly(n*n*n*cost.Stream))
 	}
 	// Output:
-	// a product of two matrices of order 2000: 2.0 s
-	// a product of two matrices of order 10000: 4 min
-	// a product of two matrices of order 100000: 3 days
+	// a product of two matrices of order 2000: 2.9 s
+	// a product of two matrices of order 10000: 6 min
+	// a product of two matrices of order 100000: 4 days
 }

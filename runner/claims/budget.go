@@ -106,7 +106,7 @@ func advise(attempts []*attempt, spent, budget float64) {
 		needed, ok := experiment.BudgetFor(max(spent+adviceMargin*total, 2*budget))
 		if ok {
 			a.finding.budgetNeeded = new(needed.Seconds())
-			a.finding.note("To settle it, set budget: %s.", experiment.BudgetText(needed))
+			a.finding.note("To settle it, set budget: %s, of which it may use far less.", experiment.BudgetText(needed))
 		} else if !math.IsInf(total, 1) {
 			a.finding.note("To settle it would take about %s on one core.", cost.Roughly(a.needs()))
 		}

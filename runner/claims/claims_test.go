@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -236,4 +237,32 @@ problem:
   features: [[1], [2], [1]]
   discount: 0.9`)
 	expect(t, s, weakOrderStopped, unresolved, "")
+}
+
+func TestAnUnresolvedClaimNamesABudgetThatSettlesIt(t *testing.T) {
+	skipIfShort(t)
+	unresolvedUnder := func(budget string) (open []tables.Claim) {
+		set, err := Reproduce(t.Context(), parse(t, threeState, "horizon=2", "budget="+budget), runner.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return where(set.Claims, func(c tables.Claim) bool { return c.Outcome == string(unresolved) })
+	}
+	open, advised := unresolvedUnder("0.1s"), 0.0
+	for _, c := range open {
+		if c.BudgetNeeded == nil || !strings.Contains(c.Note, "set budget: ") {
+			t.Fatalf("%s names no budget: %s", c.Claim, c.Note)
+		}
+		if c.Claim == longRunCovariance.id {
+			advised = *c.BudgetNeeded
+		}
+	}
+	if len(open) < 3 || advised == 0 {
+		t.Fatalf("a tenth of a second leaves only %v", open)
+	}
+	for _, c := range unresolvedUnder(fmt.Sprint(advised, "s")) {
+		if c.Claim == longRunCovariance.id {
+			t.Errorf("with the %g s that it asked for: %s", advised, c.Note)
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -20,12 +21,13 @@ func TestTheOneStepCovarianceCannotStandForGamma(t *testing.T) {
 	skipIfShort(t)
 	expect(t, s, longRunCovariance, fails, "")
 	expect(t, s, weakOrder, unresolved, "order 2 on var(theta1)")
-	expect(t, s, weakOrderStopped, fails, "")
 	expect(t, s, covarianceFlow, fails, "")
 	expect(t, s, errorFloor, fails, "")
 	expect(t, s, robbinsMonro, fails, "does not shrink")
 	expect(t, s, averaging, fails, "does not shrink")
 	expect(t, s, law, fails, "does not shrink")
+	s.limit = 40 * cost.Second // a run gives a rival only a small share of its budget
+	expect(t, s, weakOrderStopped, fails, "")
 }
 
 func TestAMixingTimeThatIsOffIsNoticed(t *testing.T) {

@@ -2,6 +2,8 @@ package claims
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,9 +14,9 @@ import (
 var weakOrderStopped = claim{
 	id: "weak-order-stopped", source: "Thm 3.3", assumes: a1a2a3,
 	statement: "The gap is still of order α when TD and the SDE are each stopped on leaving a ball around 0.",
-	measurement: "The simulated weak errors of vᵀ(θ − θ*) and of its square, at five stepsizes. v is the direction in which the means " +
-		"are predicted to be the most standard deviations apart. The ball's edge is the farthest point of the mean path. That is the hard " +
-		"case: the share of paths that stop tends to a half as α falls, where any other radius ends up stopping none or all.",
+	measurement: "The simulated weak errors, at five stepsizes, of ‖θ‖², on which the stopping acts, and of vᵀθ, for the v along which " +
+		"the means are predicted to be the most standard deviations apart. The ball's edge is the farthest point of the mean path. That is " +
+		"the hard case: the share of paths that stop tends to a half as α falls, where any other radius ends up stopping none or all.",
 	rule: "Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above 0.75. Fails if one " +
 		"refutes order 1, while the share that stops has settled between 25% and 75% at the two smallest stepsizes.",
 	x: stepsizeAxis, y: axis{"weak error of the stopped processes", true},
@@ -36,12 +38,15 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 	if noiseless(system, model.IID) {
 		return f, noNoise
 	}
-	direction := s.tellingDirection(system)
-	t, err := s.newTrial(system, direction, "("+direction+")^2")
+	squares := make([]string, s.D)
+	for i := range squares {
+		squares[i] = fmt.Sprintf("theta%d^2", i+1)
+	}
+	t, err := s.newTrial(system, s.tellingDirection(system), strings.Join(squares, " + "))
 	if err != nil {
 		return f, err
 	}
-	t.tests[0].Name, t.tests[1].Name = "vᵀ(θ − θ*)", "(vᵀ(θ − θ*))²"
+	t.tests[0].Name, t.tests[1].Name = "vᵀθ", "‖θ‖²"
 	// The mean path must stay inside the ball, or there is no control variate.
 	t.radii = []float64{s.reach(start) * (1 + 1e-5)}
 	w, err := s.settle(ctx, t, len(t.tests))

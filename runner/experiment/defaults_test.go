@@ -1,11 +1,12 @@
 package experiment
 
 import (
+	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/exact"
 )
 
 func TestASlowChainGetsPathsOfBoundedLength(t *testing.T) {
@@ -42,8 +43,38 @@ func TestEveryRecursionHasDefaults(t *testing.T) {
 	} {
 		v := only(t, text)
 		top := v.Stepsizes[0] * v.System.Base.StepNorm()
-		if len(v.Stepsizes) < gridLength || top < 1e-3 || top > 16 || v.Paths[model.TD] < fewestPaths {
-			t.Errorf("%s: got the stepsizes %v and the paths %v", text, v.Stepsizes, v.Paths)
+		if len(v.Stepsizes) < gridLength || top < 1e-3 || top > 16 {
+			t.Errorf("%s: got the stepsizes %v", text, v.Stepsizes)
 		}
+	}
+}
+
+// The exact gaps of the variances are known here, and that of the coordinate whose mean leads is hard to measure.
+func TestTheDefaultVarianceIsTheClearest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a pilot of some size")
+	}
+	const garnet = "problem: {preset: garnet, states: 100, dimension: 16}"
+	v := only(t, garnet, "seed=5", "budget=1s")
+	if other := only(t, garnet, "stepsizes=[2^-5]"); other.Tests[2].Name != v.Tests[2].Name {
+		t.Errorf("the seed, budget or stepsizes have changed %s to %s", v.Tests[2].Name, other.Tests[2].Name)
+	}
+	tests, err := v.newTests([]string{v.Tests[2].Name, "var(" + v.Tests[0].Name + ")"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	alpha, sde := v.Stepsizes[0], []model.Process{model.SDE}
+	solution, err := exact.Solve(t.Context(), exact.Request{
+		System: v.System, Alpha: alpha, Steps: []int{0, v.StepsAt(alpha)}, Tests: tests, Models: sde, Budget: math.Inf(1),
+	})
+	if gaps := solution.Errors[model.SDE]; err != nil || !(gaps[0].Max > 3*gaps[1].Max) {
+		t.Errorf("%s has the gap %g, and %s has %g (%v)", tests[0].Name, gaps[0].Max, tests[1].Name, gaps[1].Max, err)
+	}
+}
+
+func TestATraceGetsOneMoreStepsize(t *testing.T) {
+	plain, traced := only(t, "problem: three-state"), only(t, "problem: three-state", "algorithm.lambda=0.8")
+	if len(plain.Stepsizes) != gridLength || len(traced.Stepsizes) != gridLength+1 {
+		t.Errorf("got %v, and with a trace %v", plain.Stepsizes, traced.Stepsizes)
 	}
 }

@@ -196,7 +196,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 	for want, content := range map[string]string{
 		"different runs":       otherRates,
 		"is damaged":           otherRates[:len(otherRates)/2],
-		"has table format 3":   rewritten("3"),
+		"has table format 4":   rewritten("4"),
 		"not written by tdsde": rewritten(""),
 	} {
 		dir := written(t, sample())

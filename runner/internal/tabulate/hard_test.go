@@ -10,7 +10,7 @@ import (
 )
 
 func TestAQueueTooStiffToSimulateSaysSoAndChecksNothingOfTD(t *testing.T) {
-	p := run(t, "queue.yaml", "models=[sde]", "exact=false").Problems[0]
+	p := run(t, "queue.yaml", "models=[sde]", "exact=false", "budget=1s").Problems[0]
 	// The exact slopes are 1.35 at α = 2^-30, and 1.98 at 2^-38.
 	if *p.CheckTD != 0 || *p.AsymptoticStepsize > 0x1p-37 || !strings.Contains(p.Note, "nothing is simulated") {
 		t.Errorf("refutable from α = %g, with %d of TD's values checked and the note %q", *p.AsymptoticStepsize, *p.CheckTD, p.Note)

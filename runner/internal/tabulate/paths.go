@@ -162,7 +162,11 @@ func (r *Results) Precise(cell int, sums Sums) bool {
 		}
 		compared = true
 		for test := range c.Tests {
-			if !compare(td, other, test).meets(c.Precision) {
+			p := compare(td, other, test)
+			if c.theory.forStopping != nil {
+				p.exact = c.theory.forStopping.Errors[process][test]
+			}
+			if !p.meets(c.Precision) {
 				return false
 			}
 		}

@@ -23,6 +23,8 @@ type theory struct {
 	gaps        [][]float64                               // predicted, over α: by test, then step
 	covariances [][]float64                               // predicted, over α: by step, then recorded entry
 	predicted   bool
+	// forStopping has the moments that a precision needs where the tables are to have none.
+	forStopping *exact.Solution
 	mutex       sync.Mutex // guards the maps while the tasks run
 }
 
@@ -37,6 +39,12 @@ func (r *Results) Tasks() (tasks []pool.Task) {
 		add(c.plan.Covariance.Cost(), c.predict)
 		for _, work := range c.plan.Moments {
 			add(work.Cost(), func(ctx context.Context) error { return c.solve(ctx, work) })
+		}
+		if r.Precision > 0 && r.Exact == experiment.Off && r.Radius == 0 {
+			add(0, func(ctx context.Context) (err error) {
+				c.theory.forStopping, err = exact.Solve(ctx, c.plan.ExactRequest(0, r.StoppingBudget()))
+				return err
+			})
 		}
 		for _, work := range c.plan.Biases {
 			add(work.Cost(), func(ctx context.Context) error { return c.findBias(ctx, work) })
