@@ -77,7 +77,11 @@ func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*varia
 	}
 	result := &variantResult{variant: v, trajectories: results.Trajectories(kept), inspection: results.Inspection}
 	result.writingCost = work.Plan.WritingCost()
-	s.workers.Do(func() { result.rows = results.Rows(sums) })
+	s.workers.Do(func() {
+		if result.rows = results.Rows(sums); s.folder != nil {
+			_ = result.rows.Sort() // so that the one goroutine that writes need not; it reports any fault
+		}
+	})
 	return result, stopped
 }
 

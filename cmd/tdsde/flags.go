@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -64,11 +65,19 @@ func (f folderFlags) dir(name string) string {
 }
 
 type workFlags struct {
-	Workers  int    `placeholder:"N" help:"The number of workers (default: one for each core)."`
+	Workers  int    `placeholder:"N" help:"How many cores to keep busy (default: all)."`
 	Kernel   string `default:"auto" enum:"auto,avx2,avx512,neon,portable" help:"One of ${enum}. All give the same bits."`
 	Quiet    bool   `help:"Show no progress."`
 	NoReport bool   `help:"Write the tables only; tdsde report draws the page later."`
 	JSON     bool   `name:"json" help:"Print the verdicts as JSON."`
+}
+
+// AfterApply keeps the whole program to the cores that were asked for, with its set-up and its garbage collector.
+func (f workFlags) AfterApply() error {
+	if 0 < f.Workers && f.Workers < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(f.Workers)
+	}
+	return nil
 }
 
 func (f workFlags) options(c console, dir string, force bool) runner.Options {

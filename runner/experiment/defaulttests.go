@@ -131,7 +131,8 @@ func (v *Variant) planPilot(tests []*observable.Test, alpha float64) (specs [2]s
 	for i, process := range []model.Process{model.TD, model.SDE} {
 		specs[i] = sim.Spec{System: v.System, Process: process, Alpha: alpha, Seed: pilotSeed, Tests: tests, VarianceReduction: true}
 		specs[i].Mesh = sim.NewMesh(specs[i], v.System.RecordedSteps(v.StepsAt(alpha)))
-		left, pathCost = left-sim.SetUpCost(specs[i]), pathCost+sim.Cost(specs[i])
+		quote := sim.QuoteFor(specs[i])
+		left, pathCost = left-quote.SetUpCost, pathCost+quote.PathCost
 	}
 	if !(left/pathCost >= fewestPilotPaths) {
 		return specs, 0

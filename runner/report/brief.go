@@ -1,9 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"reflect"
+	"runtime"
 	"slices"
 	"unique"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -18,8 +22,9 @@ var (
 	lawTables = []string{"gaps", "distribution"}
 )
 
-// batchRows is about how many rows Read holds at once, beside those that it returns.
-const batchRows = 150_000
+// batchRows is about how many rows Read holds at once on each core, beside those that it returns.
+// A batch has at most mostInBatch variants, in case the first is far smaller than the rest.
+const batchRows, mostInBatch = 100_000, 64
 
 // Read returns the rows that Write and Summary need, from which they give the same bytes
 // as from the whole tables. Of a sweep that is each variant's Brief, the curves of a few,
@@ -34,10 +39,6 @@ func Read(source tables.Source) (*tables.Set, error) {
 	}
 	s := newSweep(index, split(index))
 	detailed := collect(s.detailed(), (*variant).name)
-	set, err := readInFull(source, detailed)
-	if err != nil {
-		return nil, err
-	}
 	withCurves := map[string]bool{}
 	for _, setting := range s.compared() {
 		for _, v := range setting.variants {
@@ -45,7 +46,15 @@ func Read(source tables.Source) (*tables.Set, error) {
 		}
 	}
 	others := s.those(func(v *variant) bool { return !slices.Contains(detailed, v.name()) })
-	return set, s.appendBriefs(set, source, others, withCurves)
+	var set *tables.Set
+	var full errgroup.Group
+	full.Go(func() (err error) { set, err = readInFull(source, detailed); return err })
+	briefs := new(tables.Set)
+	if err := cmp.Or(s.appendBriefs(briefs, source, others, withCurves), full.Wait()); err != nil {
+		return nil, err
+	}
+	set.Append(briefs)
+	return set, nil
 }
 
 // ReadBrief returns the rows that Summary needs, which is less work than Read.
@@ -84,20 +93,38 @@ func (s sweep) appendBriefs(set *tables.Set, source tables.Source, variants []*v
 	if s.fixedLength() || len(s.keys) == 0 {
 		selection.Tables = slices.Concat(briefTables, lawTables)
 	}
-	// Neighbours by name lie together in the files.
-	rest := slices.Sorted(slices.Values(collect(variants, (*variant).name)))
-	for size := 1; len(rest) > 0; {
-		size = min(size, len(rest))
-		selection.Variants, rest = rest[:size], rest[size:]
-		batch, err := source.Select(selection)
+	read := func(names []string) (briefs *tables.Set, rows int, err error) {
+		batch, err := source.Select(tables.Selection{Tables: selection.Tables, Variants: names})
 		if err != nil {
-			return err
+			return nil, 0, err
 		}
+		briefs = new(tables.Set)
 		for _, v := range split(batch) {
-			set.Append(v.brief(withCurves[v.name()]))
+			briefs.Append(v.brief(withCurves[v.name()]))
 		}
-		rows := len(batch.Moments) + len(batch.Gaps) + len(batch.WeakErrors) + len(batch.Distributions)
-		size = max(1, min(4*size, size*batchRows/(rows+1)))
+		return briefs, len(batch.Moments) + len(batch.Gaps) + len(batch.WeakErrors) + len(batch.Distributions), nil
+	}
+	// Neighbours by name lie together in the files. The first says how many make a batch.
+	names := slices.Sorted(slices.Values(collect(variants, (*variant).name)))
+	if len(names) == 0 {
+		return nil
+	}
+	first, rows, err := read(names[:1])
+	if err != nil {
+		return err
+	}
+	batches := slices.Collect(slices.Chunk(names[1:], min(max(1, batchRows/(rows+1)), mostInBatch)))
+	briefs := make([]*tables.Set, len(batches))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, batch := range batches {
+		readers.Go(func() (err error) { briefs[i], _, err = read(batch); return err })
+	}
+	if err := readers.Wait(); err != nil {
+		return err
+	}
+	for _, more := range append([]*tables.Set{first}, briefs...) {
+		set.Append(more)
 	}
 	return nil
 }

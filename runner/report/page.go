@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -139,7 +140,7 @@ func (p *page) fileName(name string) string {
 func (p *page) drawFigures(dir string) ([]atomicfile.File, error) {
 	svgs, pdfs := make([][]byte, len(p.figures)), make([][]byte, len(p.figures))
 	var group errgroup.Group
-	group.SetLimit(2) // each figure holds megabytes while it is drawn
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range p.figures {
 		group.Go(func() (err error) { pdfs[i], err = f.chart.PDF(); return err })
 		group.Go(func() (err error) { svgs[i], err = f.chart.SVG(); return err })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"runtime"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -23,18 +24,25 @@ func (t rowsOf[T]) decode(in *input, chosen filter) error {
 	if passes == nil {
 		rows = make([]T, 0, in.file.NumRows())
 	}
-	var all []T // of one group
-	for _, group := range groups {
-		count := int(group.NumRows())
-		all = slices.Grow(all[:0], count)[:count]
-		clear(all)
-		if err := decodeGroup(reflect.ValueOf(all), group); err != nil {
+	decoded := make([][]T, runtime.GOMAXPROCS(0))
+	for some := range slices.Chunk(groups, len(decoded)) {
+		err := inParallel(len(some), func(i int) error {
+			return withoutPanic(func() error {
+				count := int(some[i].NumRows())
+				decoded[i] = slices.Grow(decoded[i][:0], count)[:count]
+				clear(decoded[i])
+				return decodeGroup(reflect.ValueOf(decoded[i]), some[i])
+			})
+		})
+		if err != nil {
 			return err
 		}
-		before := len(rows)
-		rows = appendPassing(rows, all, passes)
-		if len(rows)-before < count {
-			detach(reflect.ValueOf(rows[before:]))
+		for _, all := range decoded[:len(some)] {
+			before := len(rows)
+			rows = appendPassing(rows, all, passes)
+			if len(rows)-before < len(all) {
+				detach(reflect.ValueOf(rows[before:]))
+			}
 		}
 	}
 	*t.rows = rows

@@ -2,14 +2,18 @@ package tables
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"hash"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/gzip"
@@ -55,15 +59,20 @@ type output struct {
 	length    int64
 	hash      hash.Hash // of the bytes since the last row group
 	checksums []string  // "end:hash" for each row group
+
+	// Row groups are encoded side by side, and written in order.
+	encoding chan struct{} // the Writer's tokens
+	written  func() error  // waits until the last that was begun is in the file
+	failed   atomic.Bool
 }
 
-func createOutput(dir string, t table) (*output, error) {
+func createOutput(dir string, t table, encoding chan struct{}) (*output, error) {
 	file, err := os.Create(filepath.Join(dir, t.fileName()))
 	if err != nil {
 		return nil, err
 	}
 	out := &output{name: t.fileName(), file: file, buffer: bufio.NewWriterSize(file, fileBufferSize), hash: sha256.New()}
-	out.encoder = t.newEncoder(out)
+	out.encoder, out.encoding, out.written = t.newEncoder(out), encoding, func() error { return nil }
 	return out, nil
 }
 
@@ -73,9 +82,28 @@ func (out *output) Write(p []byte) (int, error) {
 	return out.buffer.Write(p)
 }
 
-func (out *output) endGroup(writer interface{ Flush() error }) error {
+// beginGroup has a row group encoded in the background, and committed once those before it are.
+func (out *output) beginGroup(encode, commit func() error) {
+	out.encoding <- struct{}{}
+	earlier, done := out.written, make(chan error, 1)
+	out.written = sync.OnceValue(func() error { return <-done })
+	go func() {
+		defer func() { <-out.encoding }()
+		err := cmp.Or(encode(), earlier())
+		if err == nil {
+			err = out.endGroup(commit)
+		}
+		if err != nil {
+			out.failed.Store(true)
+		}
+		done <- err
+	}()
+}
+
+// endGroup hashes the row group that commit writes.
+func (out *output) endGroup(commit func() error) error {
 	start := out.length
-	err := writer.Flush()
+	err := commit()
 	if out.length > start {
 		out.checksums = append(out.checksums, checksum(out.length, out.hash))
 		out.hash.Reset()
@@ -108,14 +136,13 @@ func (out *output) close(s stamp) error {
 	return nil
 }
 
-// A rowEncoder hands parquet-go full batches only, because pages end where batches do.
+// A rowEncoder hands parquet-go full groups only, so that the bytes do not depend on how the rows came.
 type rowEncoder[T any] struct {
 	out     *output
 	writer  *parquet.GenericWriter[T]
 	compare func(a, b *T) int
 	last    *T
-	batch   []T
-	written int
+	group   []T
 }
 
 func (t rowsOf[T]) newEncoder(out *output) encoder {
@@ -132,33 +159,35 @@ func (e *rowEncoder[T]) add(slice any) error {
 	}
 	e.last = new(rows[len(rows)-1])
 	for len(rows) > 0 {
-		n := min(len(rows), rowsPerBatch-len(e.batch))
-		e.batch, rows = append(e.batch, rows[:n]...), rows[n:]
-		if len(e.batch) < rowsPerBatch {
-			break
+		n := min(len(rows), rowsPerGroup-len(e.group))
+		e.group, rows = append(e.group, rows[:n]...), rows[n:]
+		if len(e.group) == rowsPerGroup {
+			e.writeGroup()
+			e.group = make([]T, 0, rowsPerGroup)
 		}
-		if err := e.writeBatch(); err != nil {
-			return err
-		}
+	}
+	if e.out.failed.Load() {
+		return e.out.written()
 	}
 	return nil
 }
 
-func (e *rowEncoder[T]) writeBatch() error {
-	if _, err := e.writer.Write(e.batch); err != nil {
-		return err
+func (e *rowEncoder[T]) writeGroup() {
+	rows, group := e.group, e.writer.BeginGenericRowGroup()
+	encode := func() error {
+		for batch := range slices.Chunk(rows, rowsPerBatch) {
+			if _, err := group.Write(batch); err != nil {
+				return err
+			}
+		}
+		return group.Flush()
 	}
-	e.written += len(e.batch)
-	e.batch = e.batch[:0]
-	if e.written%rowsPerGroup == 0 {
-		return e.out.endGroup(e.writer)
-	}
-	return nil
+	e.out.beginGroup(encode, func() error { _, err := group.Commit(); return err })
 }
 
 func (e *rowEncoder[T]) finish() (footer, error) {
-	if err := e.writeBatch(); err != nil {
-		return nil, err
+	if len(e.group) > 0 {
+		e.writeGroup()
 	}
-	return e.writer, e.out.endGroup(e.writer)
+	return e.writer, e.out.written()
 }

@@ -84,20 +84,22 @@ func (in *input) value(key string) string {
 	return text
 }
 
-// asDamage reports any failure of read as damage to the file. That includes a
-// panic: parquet-go trusts the footer, which has no checksum.
-func asDamage(path string, read func() error) (err error) {
-	damaged := func(cause any) error { return fmt.Errorf("%s %w (%v); %s", path, errDamaged, cause, writeAgain) }
-	defer func() {
-		cause := recover()
-		if cause != nil {
-			err = damaged(cause)
-		}
-	}()
-	if err := read(); err != nil {
-		return damaged(err)
+// asDamage reports any failure of read as damage to the file.
+func asDamage(path string, read func() error) error {
+	if err := withoutPanic(read); err != nil {
+		return fmt.Errorf("%s %w (%v); %s", path, errDamaged, err, writeAgain) //nolint:errorlint // the cause is only for people
 	}
 	return nil
+}
+
+// withoutPanic turns a panic into an error: parquet-go trusts the footer, which has no checksum.
+func withoutPanic(read func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	return read()
 }
 
 // checkFooter compares what the footer says twice, the columns' names and the count

@@ -15,11 +15,12 @@ func (t rowsOf[T]) prepare() (ends []string, err error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
+	batches := slices.Collect(slices.Chunk(rows, rowsPerBatch))
+	if err := inParallel(len(batches), func(i int) error { return cleanAll(batches[i]) }); err != nil {
+		return nil, err
+	}
 	order, sorted := make([]int, len(rows)), true
 	for i := range rows {
-		if err := clean(reflect.ValueOf(&rows[i]).Elem()); err != nil {
-			return nil, err
-		}
 		order[i], sorted = i, sorted && (i == 0 || t.compare(&rows[i-1], &rows[i]) <= 0)
 	}
 	if !sorted {
@@ -41,6 +42,15 @@ func permute[T any](rows []T, order []int) {
 		}
 		rows[i], order[i] = first, i
 	}
+}
+
+func cleanAll[T any](rows []T) error {
+	for i := range rows {
+		if err := clean(reflect.ValueOf(&rows[i]).Elem()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // clean mends the text of a row and refuses a number that is not finite, which

@@ -121,7 +121,7 @@ func (r *Reader) Select(selection Selection) (*Set, error) {
 	}
 	set := &Set{Metadata: r.Metadata}
 	all, chosen := set.tables(), selection.filter()
-	err := inParallel(len(all), concurrentTables, func(i int) error {
+	err := inParallel(len(all), func(i int) error {
 		in := r.inputs[i]
 		if in == nil || !selection.includes(all[i]) {
 			return nil

@@ -16,7 +16,7 @@ type Selection struct {
 
 // A Source is a set of tables, on disk (a Reader) or in memory (a Set).
 type Source interface {
-	// Select returns the metadata and the selected rows. The other tables are nil.
+	// Select returns the metadata and the selected rows. The other tables are nil. It is safe for concurrent use.
 	Select(Selection) (*Set, error)
 }
 
@@ -95,18 +95,19 @@ func appendPassing[T any](rows, more []T, passes func(*T) bool) []T {
 	if passes == nil {
 		return append(rows, more...)
 	}
+	from := 0 // rows that pass mostly lie together, and are appended together
 	for i := range more {
-		if passes(&more[i]) {
-			rows = append(rows, more[i])
+		if !passes(&more[i]) {
+			rows, from = append(rows, more[from:i]...), i+1
 		}
 	}
-	return rows
+	return append(rows, more[from:]...)
 }
 
 // Sort puts the rows in the order of the files, and refuses what a Writer would.
 func (s *Set) Sort() error {
 	all := s.tables()
-	return inParallel(len(all), concurrentTables, func(i int) error {
+	return inParallel(len(all), func(i int) error {
 		if _, err := all[i].prepare(); err != nil {
 			return fmt.Errorf("%s: %w", all[i].fileName(), err)
 		}

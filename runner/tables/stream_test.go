@@ -155,7 +155,12 @@ func TestWritersMemoryIsFlat(t *testing.T) {
 	variant := 0
 	heapAfter := func(variants int) int64 {
 		for ; variant < variants; variant++ {
-			must(t, w.Add(variantSet(variant, rowsPerGroup/16)))
+			must(t, w.Add(variantSet(variant, rowsPerGroup/4)))
+		}
+		for _, out := range w.outputs {
+			if out != nil {
+				must(t, out.written())
+			}
 		}
 		runtime.GC()
 		runtime.GC() // the second empties the pools

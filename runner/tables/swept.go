@@ -67,7 +67,7 @@ func (e *problemEncoder) finish() (footer, error) {
 		return nil, fmt.Errorf("a swept value: %w", err)
 	}
 	writer.SetKeyValueMetadata(keySwept, string(text))
-	return writer, e.out.endGroup(writer)
+	return writer, e.out.endGroup(writer.Flush)
 }
 
 // problemType is Problem with one more field for each key.

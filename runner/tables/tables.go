@@ -32,13 +32,10 @@ const (
 
 const (
 	fileExtension = ".parquet"
-	// A Writer holds one row group of each table, and a Reader decodes whole ones.
-	// Each adds about a kilobyte to the footer.
-	rowsPerGroup = 1 << 16
-	// Rows pass to parquet-go in batches of this size, which divides rowsPerGroup.
+	// A row group is what one core encodes or decodes at a time. Each adds about a kilobyte to the footer.
+	rowsPerGroup = 1 << 14
+	// Rows pass to and from parquet-go in batches of this size.
 	rowsPerBatch = 1 << 10
-	// concurrentTables are encoded or decoded at once; each needs a compressor.
-	concurrentTables = 4
 )
 
 // table is one field of a Set, whatever its row type.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -34,9 +35,10 @@ func Write(dir string, set *Set) error {
 // were split. Until Commit, the tables that are in the folder stay as they are.
 type Writer struct {
 	dir, staging string
-	outputs      []*output // by table; nil for one that has not appeared
-	last         *string   // the last variant added, if any
-	err          error     // after one, the files lack rows
+	outputs      []*output     // by table; nil for one that has not appeared
+	encoding     chan struct{} // has a token for each row group on its way to a file
+	last         *string       // the last variant added, if any
+	err          error         // after one, the files lack rows
 }
 
 // NewWriter creates dir if need be. Only one Writer may be at work in a folder.
@@ -45,6 +47,7 @@ func NewWriter(dir string) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{dir: dir, staging: atomicfile.Temporary(pendingDir(dir)), outputs: make([]*output, len(FileNames()))}
+	w.encoding = make(chan struct{}, runtime.GOMAXPROCS(0))
 	if err := os.MkdirAll(w.staging, 0o777); err != nil {
 		return nil, atomicfile.CannotWrite(dir, err)
 	}
@@ -79,7 +82,7 @@ func (w *Writer) write(set *Set) []string {
 	}
 	all := set.tables()
 	ends := make([][]string, len(all))
-	w.err = inParallel(len(all), concurrentTables, func(i int) (err error) {
+	w.err = inParallel(len(all), func(i int) (err error) {
 		if all[i].present() {
 			ends[i], err = w.writeTable(i, all[i])
 		}
@@ -94,7 +97,7 @@ func (w *Writer) write(set *Set) []string {
 func (w *Writer) writeTable(i int, t table) (ends []string, err error) {
 	ends, err = t.prepare()
 	if err == nil && w.outputs[i] == nil {
-		w.outputs[i], err = createOutput(w.staging, t)
+		w.outputs[i], err = createOutput(w.staging, t, w.encoding)
 	}
 	if err != nil {
 		return nil, err
@@ -110,17 +113,17 @@ func (w *Writer) Commit(metadata Metadata) error {
 	}
 	w.err = errors.New("the tables are already committed")
 	outputs := slices.DeleteFunc(slices.Clone(w.outputs), func(out *output) bool { return out == nil })
-	each := func(limit int, do func(*output) error) error {
-		return inParallel(len(outputs), limit, func(i int) error {
+	each := func(do func(*output) error) error {
+		return inParallel(len(outputs), func(i int) error {
 			return atomicfile.CannotWrite(filepath.Join(w.dir, outputs[i].name), do(outputs[i]))
 		})
 	}
 	// All rows precede any footer, since each footer carries the digest of them all.
-	if err := each(concurrentTables, (*output).finishRows); err != nil {
+	if err := each((*output).finishRows); err != nil {
 		return err
 	}
 	common := stampOf(outputs, metadata)
-	if err := each(len(outputs), func(out *output) error { return out.close(common) }); err != nil {
+	if err := each(func(out *output) error { return out.close(common) }); err != nil {
 		return err
 	}
 	return replace(w.dir, w.staging)
@@ -131,6 +134,7 @@ func (w *Writer) Discard() {
 	w.err = errors.New("the tables were discarded")
 	for _, out := range w.outputs {
 		if out != nil {
+			_ = out.written()
 			_ = out.file.Close()
 		}
 	}
@@ -147,11 +151,14 @@ func stampOf(outputs []*output, metadata Metadata) stamp {
 	return stamp{metadata, strings.Join(names, ","), hex.EncodeToString(digest.Sum(nil))}
 }
 
-// inParallel calls do(0) … do(n−1), at most limit at once, and returns the first error in that order.
-func inParallel(n, limit int, do func(i int) error) error {
+// inParallel calls do(0) … do(n−1), one on each core, and returns the first error in that order.
+func inParallel(n int, do func(i int) error) error {
+	if n == 1 {
+		return do(0)
+	}
 	failures := make([]error, n)
 	var group errgroup.Group
-	group.SetLimit(limit)
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range n {
 		group.Go(func() error {
 			failures[i] = do(i)

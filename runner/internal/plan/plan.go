@@ -53,10 +53,8 @@ type Job struct {
 	Spec sim.Spec
 	// Paths is the number asked for. With a precision it is the cap, and when the
 	// experiment leaves the paths open it is the first stage.
-	Paths      int
-	BlockPaths int
-	PathCost   float64
-	SetUpCost  float64 // of its simulator
+	Paths int
+	sim.Quote
 }
 
 // A StepRule gives the recorded steps of a run of last steps.
@@ -163,7 +161,7 @@ func (v *Variant) simulates(process model.Process) bool {
 }
 
 func (c *Cell) newJob(spec sim.Spec, paths int) *Job {
-	return &Job{Cell: c, Spec: spec, Paths: paths, BlockPaths: sim.BlockPaths(spec), PathCost: sim.Cost(spec), SetUpCost: sim.SetUpCost(spec)}
+	return &Job{Cell: c, Spec: spec, Paths: paths, Quote: sim.QuoteFor(spec)}
 }
 
 // Job returns the job of a process, or nil if there is none.

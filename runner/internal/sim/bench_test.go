@@ -35,7 +35,7 @@ func benchmark(b *testing.B, process model.Process, steps int, stride float64) {
 						spec.Radius, spec.Mesh = 100, model.NewMesh(spec.Mesh.Steps, 1)
 					}
 					spec.VarianceReduction, spec.Covariance = variant == "controlled", true
-					simulator, paths, length := must(sim.New(b.Context(), spec, kernel)), sim.BlockPaths(spec), spec.Mesh.Length()
+					simulator, paths, length := must(sim.New(b.Context(), spec, kernel)), sim.QuoteFor(spec).BlockPaths, spec.Mesh.Length()
 					for b.Loop() {
 						must(simulator.Run(b.Context(), 0, paths))
 					}
@@ -71,7 +71,7 @@ func BenchmarkSDEOverTD(b *testing.B) {
 				spec := newSpec(system, process, system.NaturalHorizon()/steps, steps, 1, "theta1", "sqerr", "var(theta1)")
 				spec.VarianceReduction, spec.Covariance = true, true
 				spec.Mesh = sim.NewMesh(spec, system.RecordedSteps(steps))
-				simulator, paths := build(spec), sim.BlockPaths(spec)
+				simulator, paths := build(spec), sim.QuoteFor(spec).BlockPaths
 				costs[i] = sim.Cost(spec)
 				blocks[i] = func() {
 					began := time.Now()

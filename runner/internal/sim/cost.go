@@ -24,15 +24,25 @@ type prices struct {
 // Cost returns about how many nanoseconds a path takes on the AVX2 kernel, once it is set up.
 func Cost(spec Spec) float64 { return newPlan(spec.normalised()).pathCost() }
 
-// SetUpCost returns about how many nanoseconds New takes.
-func SetUpCost(spec Spec) float64 {
+// A Quote is all that a planner needs to know of a Spec.
+type Quote struct {
+	PathCost  float64
+	SetUpCost float64 // of New
+	// BlockPaths is how many paths to give one call of Run: a power of two from 64
+	// to 1024, such that a block takes at most about 0.2 s where that is possible.
+	BlockPaths int
+}
+
+// QuoteFor prices a Spec.
+func QuoteFor(spec Spec) Quote {
 	spec = spec.normalised()
-	total := newPlan(spec).setUpCost()
+	p := newPlan(spec)
+	q := Quote{PathCost: p.pathCost(), SetUpCost: p.setUpCost(), BlockPaths: p.blockPaths}
 	if spec.takesLaws() && (spec.Bins == nil || spec.Process.Discrete()) {
 		pilot := newPlan(pilotSpec(spec))
-		total += pilot.setUpCost() + pilotPaths*pilot.pathCost()
+		q.SetUpCost += pilot.setUpCost() + pilotPaths*pilot.pathCost()
 	}
-	return total
+	return q
 }
 
 func (p *plan) pathCost() float64 {

@@ -58,8 +58,8 @@ func newInterval(spec Spec, from, steps, pieces float64) interval {
 }
 
 func meshIntervals(spec Spec) []interval {
-	var intervals []interval
 	mesh := spec.Mesh
+	intervals := make([]interval, 0, len(mesh.Steps))
 	for i := range len(mesh.Steps) - 1 {
 		pieces := 1
 		if i < len(mesh.Pieces) {

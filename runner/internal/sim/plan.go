@@ -31,10 +31,6 @@ type plan struct {
 	flowCost   float64 // of moving one path by a flow
 }
 
-// BlockPaths returns how many paths to give one call of Run: a power of two from 64
-// to 1024, such that a block takes at most about 0.2 s where that is possible.
-func BlockPaths(spec Spec) int { return newPlan(spec.normalised()).blockPaths }
-
 // newPlan uses as much of the control variate as pays.
 func newPlan(spec Spec) *plan {
 	plain := planAt(spec, noControl)

@@ -212,8 +212,8 @@ func TestAbsurdLengthsAreForeseen(t *testing.T) {
 		spec := newSpec(threeState(nil), model.TD, alpha, 1, 1, "sqerr")
 		spec.Floor = true
 		_, err := sim.New(t.Context(), spec, vec.Available()[0])
-		if cost := sim.Cost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || sim.BlockPaths(spec) != 64 || err == nil {
-			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, sim.BlockPaths(spec), err)
+		if cost := sim.Cost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || sim.QuoteFor(spec).BlockPaths != 64 || err == nil {
+			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, sim.QuoteFor(spec).BlockPaths, err)
 		}
 	}
 }
