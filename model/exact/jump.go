@@ -17,6 +17,9 @@ type jump struct {
 	noiseMoments [][]float64
 	// runEdges[s] is what runs of targets add to the moments of s and all later states.
 	runEdges [][]float64
+	// parts has a jump for each share of the step, with scratch of its own. The first is this one.
+	parts []*jump
+	share
 
 	// Scratch: by degree, for series; and for the moments weighted by a trace.
 	ladders, pending             [][][]float64
@@ -26,7 +29,23 @@ type jump struct {
 // newJump returns the step for so many columns of moments at once.
 func newJump(f *frame, cut truncation, columns int, alpha float64) *jump {
 	f.findTerms()
-	j := &jump{frame: f, alpha: alpha, sumAlpha: alpha, noiseMoments: table(cut.degree+1, cut.degree+1)}
+	var parts []*jump
+	for _, s := range f.shares(f.jumpCost(cut, float64(columns))) {
+		parts = append(parts, newPartOfJump(f, cut, columns, alpha, s))
+	}
+	j := parts[0]
+	j.parts = parts
+	if f.tally.hasRuns {
+		edges := table(len(f.states)+1, j.length(j.degree))
+		for _, part := range parts {
+			part.runEdges = edges
+		}
+	}
+	return j
+}
+
+func newPartOfJump(f *frame, cut truncation, columns int, alpha float64, s share) *jump {
+	j := &jump{frame: f, share: s, alpha: alpha, sumAlpha: alpha, noiseMoments: table(cut.degree+1, cut.degree+1)}
 	j.monomials = newMonomials(f.dim, cut.degree).inLanes(columns)
 	if f.traceDim > 0 {
 		j.trace = newTraceMoments(f, cut.traceDegree, j.count(), columns)
@@ -38,9 +57,6 @@ func newJump(f *frame, cut truncation, columns int, alpha float64) *jump {
 		for i := range n + 1 {
 			row[i] = countMonomials(n-i, i) * f.system.Update.RewardNoise.Moment(i)
 		}
-	}
-	if f.tally.hasRuns {
-		j.runEdges = table(len(f.states)+1, j.length(j.degree))
 	}
 	for degree := range j.degree + 1 {
 		j.ladders = append(j.ladders, j.ladder(degree))
@@ -65,14 +81,18 @@ func (j *jump) apply(dst, moments [][]float64, carry bool) {
 	for _, row := range dst {
 		clear(row)
 	}
-	for s, g := range j.allGroups {
-		if carry {
-			j.carry(dst, moments[s], g)
+	together(j.parts, func(part *jump) {
+		for s, g := range part.allGroups {
+			if carry {
+				part.carry(dst, moments[s], g)
+			}
+			for i := range g.branches {
+				if b := &g.branches[i]; part.reaches(b.targets) {
+					part.update(dst, moments[s], g, b, b.reads, carry)
+				}
+			}
 		}
-		for i := range g.branches {
-			j.update(dst, moments[s], g, &g.branches[i], g.branches[i].reads, carry)
-		}
-	}
+	})
 	j.finish(dst)
 }
 
@@ -100,15 +120,18 @@ func (j *jump) update(dst [][]float64, moments []float64, g *group, b *branch, r
 	j.deposit(dst, b.targets, func(to []float64, p float64) { addScaled(to, p, j.ready) })
 }
 
-// deposit calls add on the moments of each target with its probability or, for a run, on its two edges.
+// deposit calls add on the moments of each target in the share with its probability or, for a run, on its two edges.
 func (j *jump) deposit(dst [][]float64, targets []target, add func(to []float64, probability float64)) {
 	for _, t := range targets {
-		if t.count == 1 {
+		if t.count == 1 && j.has(t.first) {
 			add(dst[t.first], t.probability)
-			continue
 		}
-		add(j.runEdges[t.first], t.probability)
-		add(j.runEdges[t.first+t.count], -t.probability)
+		if t.count > 1 && j.has(t.first) {
+			add(j.runEdges[t.first], t.probability)
+		}
+		if t.count > 1 && j.has(t.first+t.count) {
+			add(j.runEdges[t.first+t.count], -t.probability)
+		}
 	}
 }
 

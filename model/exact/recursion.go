@@ -15,20 +15,34 @@ type recursion struct {
 	mean, meanLost []float64 // ē, and what its rounding has lost
 	moments, next  [][]float64
 
+	senders []*sender     // one for each share of a step
+	send    func(*sender) // made once, so that a step allocates nothing
+
 	// Scratch. atMean has each read at ē, and groupMeans their means over each group.
-	atMean, groupMeans, drift, shifted []float64
-	shift                              linalg.Sparse
-	shiftLadder                        [][]float64
-	reads                              []read
-	tracedReads                        [][]affineRow
+	atMean, groupMeans, drift []float64
+}
+
+// A sender does one share of a recursion's steps.
+type sender struct {
+	*jump
+	shifted     []float64
+	shift       linalg.Sparse
+	shiftLadder [][]float64
+	reads       []read
+	tracedReads [][]affineRow
 }
 
 func newRecursion(f *frame, cut truncation, alpha float64) *recursion {
 	j := newJump(f, cut, 1, alpha)
 	r := &recursion{
 		jump: j, moments: j.newMoments(), next: j.newMoments(), mean: slices.Clone(f.system.Initial), meanLost: make([]float64, f.dim),
-		drift: make([]float64, f.dim), shifted: make([]float64, j.length(j.degree)), shift: make(linalg.Sparse, f.dim),
-		shiftLadder: j.ladder(j.degree), tracedReads: make([][]affineRow, int(f.tally.terms)+1),
+		drift: make([]float64, f.dim),
+	}
+	r.send = func(s *sender) { s.sendAll(r) }
+	for _, part := range j.parts {
+		r.senders = append(r.senders, &sender{
+			jump: part, shift: make(linalg.Sparse, f.dim), shiftLadder: j.ladder(j.degree), tracedReads: make([][]affineRow, int(f.tally.terms)+1),
+		})
 	}
 	for s, p := range f.system.Start {
 		r.moments[s][0] = p
@@ -40,19 +54,12 @@ func newRecursion(f *frame, cut truncation, alpha float64) *recursion {
 // is left of each branch's update.
 func (r *recursion) step() {
 	r.findDrift()
-	atMean, groupMeans := r.atMean, r.groupMeans
-	for s, st := range r.states {
-		for i := range st.groups {
-			g, moments := &st.groups[i], r.moments[s]
-			if i+1 < len(st.groups) {
-				moments = append(r.shifted[:0], moments...)
-			}
-			if moments[0] != 0 {
-				r.stepGroup(g, moments, atMean, groupMeans)
-			}
-			atMean, groupMeans = atMean[len(g.branches)*len(g.writes):], groupMeans[len(g.writes):]
-		}
-		clear(r.moments[s])
+	for _, s := range r.senders {
+		s.alpha = r.alpha
+	}
+	together(r.senders, r.send)
+	for _, moments := range r.moments {
+		clear(moments)
 	}
 	r.finish(r.next)
 	r.moments, r.next = r.next, r.moments
@@ -66,39 +73,55 @@ func (r *recursion) step() {
 	}
 }
 
-// stepGroup sends the moments, which it overwrites, along the branches of a group.
-func (r *recursion) stepGroup(g *group, moments, atMean, groupMeans []float64) {
+// sendAll adds to the recursion's next moments those that come to the sender's share of the states.
+func (s *sender) sendAll(r *recursion) {
+	atMean, groupMeans := r.atMean, r.groupMeans
+	for state, g := range s.allGroups {
+		reached := s.reaches(g.targets) || slices.ContainsFunc(g.branches, func(b branch) bool { return s.reaches(b.targets) })
+		if r.moments[state][0] != 0 && reached {
+			s.shifted = append(s.shifted[:0], r.moments[state]...)
+			s.sendGroup(r, g, s.shifted, atMean, groupMeans)
+		}
+		atMean, groupMeans = atMean[len(g.branches)*len(g.writes):], groupMeans[len(g.writes):]
+	}
+}
+
+// sendGroup sends the moments, which it overwrites, along the branches of a group.
+func (s *sender) sendGroup(r *recursion, g *group, moments, atMean, groupMeans []float64) {
 	for i, change := range r.drift {
-		r.shift[i] = linalg.Entry{Index: i, Value: -change}
+		s.shift[i] = linalg.Entry{Index: i, Value: -change}
 	}
 	for k := range g.writes {
 		for _, e := range g.writes[k].vector {
-			r.shift[e.Index].Value += r.stepsize(&g.writes[k]) * groupMeans[k] * e.Value
+			s.shift[e.Index].Value += s.stepsize(&g.writes[k]) * groupMeans[k] * e.Value
 		}
 	}
-	r.translate(moments, r.shift, r.shiftLadder)
-	r.carry(r.next, moments, g)
+	s.translate(moments, s.shift, s.shiftLadder)
+	s.carry(r.next, moments, g)
 	for i := range g.branches {
-		r.reads = append(r.reads[:0], g.branches[i].reads...)
-		for k := range r.reads {
-			read := &r.reads[k]
-			read.constant = r.unshifted(atMean[i*len(r.reads)+k]-groupMeans[k], read.slope)
+		if !s.reaches(g.branches[i].targets) {
+			continue
+		}
+		s.reads = append(s.reads[:0], g.branches[i].reads...)
+		for k := range s.reads {
+			read := &s.reads[k]
+			read.constant = s.unshifted(atMean[i*len(s.reads)+k]-groupMeans[k], read.slope)
 			if read.traced != nil {
-				r.tracedReads[k] = append(r.tracedReads[k][:0], read.traced...)
-				read.traced = r.tracedReads[k]
+				s.tracedReads[k] = append(s.tracedReads[k][:0], read.traced...)
+				read.traced = s.tracedReads[k]
 				for l, row := range read.traced {
-					read.traced[l].constant = r.unshifted(row.at(r.mean), row.slope)
+					read.traced[l].constant = s.unshifted(row.at(r.mean), row.slope)
 				}
 			}
 		}
-		r.update(r.next, moments, g, &g.branches[i], r.reads, true)
+		s.update(r.next, moments, g, &g.branches[i], s.reads, true)
 	}
 }
 
 // unshifted returns the constant with which a read of u + shift gives that of u.
-func (r *recursion) unshifted(constant float64, slope linalg.Sparse) float64 {
+func (s *sender) unshifted(constant float64, slope linalg.Sparse) float64 {
 	for _, e := range slope {
-		constant -= e.Value * r.shift[e.Index].Value
+		constant -= e.Value * s.shift[e.Index].Value
 	}
 	return constant
 }

@@ -25,21 +25,12 @@ const (
 // fillGrids chooses the horizons and stepsizes that the user left out, from each problem's own scales. No default
 // depends on the budget, so that a larger one extends a run. The paths are left to the plan, which spends that.
 func fillGrids(variants []*Variant) {
-	bySystem := map[*solved][]*Variant{}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, v := range variants {
-		bySystem[v.solved] = append(bySystem[v.solved], v)
+		group.Go(func() error { v.fillGrid(); return nil })
 	}
-	var systems errgroup.Group
-	systems.SetLimit(runtime.GOMAXPROCS(0))
-	for _, sharing := range bySystem {
-		systems.Go(func() error {
-			for _, v := range sharing {
-				v.fillGrid()
-			}
-			return nil
-		})
-	}
-	_ = systems.Wait() // none fails
+	_ = group.Wait() // none fails
 }
 
 func (v *Variant) fillGrid() {
@@ -79,7 +70,7 @@ func (v *Variant) orderGrid() []float64 {
 	if v.System.NoModels() == nil {
 		processes = append(processes, model.SDE)
 	}
-	top := v.solved.stableFrom(v.largestForOrders()*stabilityMargin, processes) / stabilityMargin
+	top := stableFrom(v.System, v.largestForOrders()*stabilityMargin, processes) / stabilityMargin
 	// With a trace no exact values go on below the grid, where the slopes settle, so the grid itself goes further.
 	longer := halving(top, gridLength+1)
 	if v.System.TraceLifetime() > 0 && v.Horizon/longer[gridLength] <= mostGridSteps {
@@ -101,7 +92,7 @@ func (v *Variant) tuningGrid() []float64 {
 	if s.ByEpisode {
 		steps = int(min(float64(steps)*s.EpisodeLength(), MaxSteps))
 	}
-	top, count := v.solved.stableFrom(powerOfTwoBelow(1/s.Rate()), v.Processes()), gridLength
+	top, count := stableFrom(v.System, powerOfTwoBelow(1/s.Rate()), v.Processes()), gridLength
 	for count < MaxStepsizes && s.Schedule.Elapsed(math.Ldexp(top, 1-count), steps)*s.Rate() >= 0.5 {
 		count++
 	}
@@ -116,20 +107,15 @@ func halving(top float64, count int) []float64 {
 	return grid
 }
 
-type stability struct {
-	process model.Process
-	alpha   float64
-}
-
 // stableFrom halves a stepsize until the second moments of the processes stay bounded.
-func (s *solved) stableFrom(alpha float64, processes []model.Process) float64 {
+func stableFrom(s *model.System, alpha float64, processes []model.Process) float64 {
 	twin := 1.0
-	if s.system.Iterate == model.Extrapolated {
+	if s.Iterate == model.Extrapolated {
 		twin = 2
 	}
 	halvings := 0
 	for _, process := range processes {
-		for ; halvings < mostHalvings && !s.isStable(process, twin*alpha); halvings++ {
+		for ; halvings < mostHalvings && !isStable(s, process, twin*alpha); halvings++ {
 			alpha /= 2
 		}
 	}
@@ -138,18 +124,13 @@ func (s *solved) stableFrom(alpha float64, processes []model.Process) float64 {
 
 // isStable goes by the exact answer. Where that is too costly, or no stepsize is
 // stable, it holds the recursion to steps that do not overshoot their target.
-func (s *solved) isStable(process model.Process, alpha float64) bool {
-	key := stability{process, alpha}
-	if stable, asked := s.stable[key]; asked {
-		return stable
-	}
+func isStable(s *model.System, process model.Process, alpha float64) bool {
 	var stable, known bool
-	if s.system.Stable && s.system.NoNoise == nil {
-		stable, known = exact.Stable(s.system, process, alpha, 2)
+	if s.Stable && s.NoNoise == nil {
+		stable, known = exact.Stable(s, process, alpha, 2)
 	}
 	if !known {
-		stable = !process.Discrete() || alpha*s.system.Base.StepNorm() <= 1
+		stable = !process.Discrete() || alpha*s.Base.StepNorm() <= 1
 	}
-	s.stable[key] = stable
 	return stable
 }

@@ -14,8 +14,6 @@ type solved struct {
 	implied  map[string]string
 	warnings []string
 	identity func() map[string]string
-
-	stable map[stability]bool
 }
 
 // solve reads the problem, the recursion and the starting point.
@@ -66,7 +64,7 @@ func (r *reader) solve(root *node) (*solved, error) {
 	if err != nil {
 		return nil, n.errorf("%w", err)
 	}
-	s := &solved{system: system, implied: b.implied, stable: map[stability]bool{}}
+	s := &solved{system: system, implied: b.implied}
 	s.identity = sync.OnceValue(func() map[string]string { return identify(system, setup) })
 	for _, warnings := range b.warnings {
 		s.warnings = append(s.warnings, warnings()...)

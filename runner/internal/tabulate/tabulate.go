@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
@@ -116,14 +115,13 @@ func (r *Results) Rows(sums Sums) *tables.Set {
 // compareAll returns the weak errors of each series, by falling stepsize. It shows visit each process in each cell, beside the recursion.
 func (r *Results) compareAll(sums Sums, visit func(td, o observation)) map[seriesKey][]comparison {
 	comparisons := map[seriesKey][]comparison{}
-	for _, c := range r.cells {
-		td := c.observe(model.TD, sums)
+	for _, observations := range r.observeAll(sums) {
+		td := observations[0]
 		visit(td, td)
-		for _, process := range r.Models {
-			other := c.observe(process, sums)
+		for _, other := range observations[1:] {
 			visit(td, other)
 			for test := range r.Tests {
-				key := seriesKey{process, test}
+				key := seriesKey{other.process, test}
 				comparisons[key] = append(comparisons[key], compare(td, other, test))
 			}
 		}
@@ -132,6 +130,21 @@ func (r *Results) compareAll(sums Sums, visit func(td, o observation)) map[serie
 		comparisons[key] = append(comparisons[key], deeper...)
 	}
 	return comparisons
+}
+
+// observeAll returns what the paths show, by cell and process. Each cell has a goroutine, since on a large chain that takes time.
+func (r *Results) observeAll(sums Sums) [][]observation {
+	all := make([][]observation, len(r.cells))
+	var cells sync.WaitGroup
+	for i, c := range r.cells {
+		cells.Go(func() {
+			for _, process := range r.Processes {
+				all[i] = append(all[i], c.observe(process, sums))
+			}
+		})
+	}
+	cells.Wait()
+	return all
 }
 
 func (r *Results) allSeries(sums Sums) (all []series) {
