@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
 // fewestKicks is the shortest table of kicks. In any one direction its excess kurtosis is about √(24/1024) = 0.15.
@@ -25,15 +27,47 @@ type KickTable struct {
 // KickCount returns the length of the table for a noise that has so many modes.
 func KickCount(modes int) int { return max(fewestKicks, 1<<bits.Len(uint(max(modes, 1)-1))) }
 
-// KickTable returns a new table, which depends on nothing but the noise, or nil if the noise is 0. It needs AffordsModes.
+// KickTableSize returns the most numbers that KickTable can have, or +Inf if there is none.
+func (n *Noise) KickTableSize() float64 {
+	s := n.system
+	entries, increments := s.D*(s.D+1), len(s.transitions)
+	if s.Update.Noisy() {
+		increments *= 2
+	}
+	switch {
+	case n.Frozen:
+		return float64(KickCount(s.D) * s.D)
+	case n.AffordsModes():
+		return float64(KickCount(min(entries, increments*s.trace.length())) * entries)
+	case s.trace == nil:
+		return float64(KickCount(increments)) * float64(entries)
+	}
+	return math.Inf(1)
+}
+
+// increments returns √πₑ·Ξₑ for each transition, and the same for its reward noise. Without
+// a trace they are modes too. They are more than need be, but take no factorisation.
+func (n *Noise) increments() (modes [][]float64) {
+	s := n.system
+	sumsByTransition{s}.eachIncrement(linalg.Identity(s.D+1), s.stationaryMoments(), n.Markov, func(t Transition, l *mat.Dense) {
+		weight := math.Sqrt(s.Stationary[t.From] * t.Probability)
+		modes = append(modes, floats.ScaleTo(make([]float64, s.D*(s.D+1)), weight, l.RawRowView(0)))
+	})
+	return modes
+}
+
+// KickTable returns a new table, which depends on nothing but the noise, or nil if the noise is 0. It needs a finite KickTableSize.
 func (n *Noise) KickTable() *KickTable {
 	var modes [][]float64
-	if n.Frozen {
+	switch {
+	case n.Frozen:
 		modes = n.frozenModes()
-	} else {
+	case n.AffordsModes():
 		for _, mode := range n.modes() {
 			modes = append(modes, mode.RawMatrix().Data)
 		}
+	default:
+		modes = n.increments()
 	}
 	if len(modes) == 0 {
 		return nil

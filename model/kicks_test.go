@@ -29,7 +29,11 @@ func TestKicksFromTheTableHaveTheCovarianceAndAreNearlyNormal(t *testing.T) {
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		lambda := []float64{0, 0.7}[seed%2]
-		s, err := model.NewSystem(ring(random, 3+random.IntN(12), 1+random.IntN(7)), algorithm.TD{Lambda: lambda}, model.Setup{})
+		features := 1 + random.IntN(7)
+		if seed%6 == 0 {
+			features = 41 // too many for the modes, so the table is made from the transitions
+		}
+		s, err := model.NewSystem(ring(random, 3+random.IntN(12), features), algorithm.TD{Lambda: lambda}, model.Setup{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -48,6 +52,9 @@ func TestKicksFromTheTableHaveTheCovarianceAndAreNearlyNormal(t *testing.T) {
 			gamma := s.Noise(process).Covariance(x[1:])
 			if !mat.EqualApprox(&covariance, gamma, 1e-9*mat.Trace(gamma)) {
 				t.Errorf("seed %d, %s: the table's covariance is\n%v, and Γ is\n%v", seed, process, mat.Formatted(&covariance), mat.Formatted(gamma))
+			}
+			if size := s.Noise(process).KickTableSize(); float64(len(table.Entries)) > size {
+				t.Errorf("seed %d, %s: the table has %d numbers, and not at most %g", seed, process, len(table.Entries), size)
 			}
 			kurtosis := 0.0
 			for _, kick := range mat.Col(nil, 0, byMap) {

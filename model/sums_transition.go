@@ -45,15 +45,24 @@ func (s sumsByTransition) work(k float64) float64 {
 }
 
 func (s sumsByTransition) secondMoment(points, moments *mat.Dense, markov bool) *mat.SymDense {
+	size := s.trace.length()
+	sum := newQuadraticSum(s.D*points.RawMatrix().Rows, size)
+	s.eachIncrement(points, moments, markov, func(t Transition, l *mat.Dense) {
+		sum.add(t.Probability, l, mat.NewDense(size, size, moments.RawRowView(t.From)))
+	})
+	return sum.total()
+}
+
+// eachIncrement visits the L of each transition that can occur, and then that of its reward noise.
+func (s sumsByTransition) eachIncrement(points, moments *mat.Dense, markov bool, visit func(t Transition, l *mat.Dense)) {
 	solutions, size := s.solutions(points), s.trace.length()
 	k := len(solutions)
-	sum, l := newQuadraticSum(s.D*k, size), mat.NewDense(size, s.D*k, nil)
+	l := mat.NewDense(size, s.D*k, nil)
 	units, xi, next, z := linalg.Identity(size), make([]float64, s.D), make([]float64, size), make([]float64, s.Width)
 	for e, t := range s.transitions {
 		if moments.At(t.From, 0) == 0 {
 			continue
 		}
-		m := mat.NewDense(size, size, moments.RawRowView(t.From))
 		for place := range size {
 			y := units.RawRowView(place)
 			trace := s.traceAt(z, y, e)
@@ -69,7 +78,7 @@ func (s sumsByTransition) secondMoment(points, moments *mat.Dense, markov bool) 
 				interleave(l.RawRowView(place), xi, j, k)
 			}
 		}
-		sum.add(t.Probability, l, m)
+		visit(t, l)
 		if !s.Update.Noisy() {
 			continue
 		}
@@ -82,9 +91,8 @@ func (s sumsByTransition) secondMoment(points, moments *mat.Dense, markov bool) 
 			}
 			interleave(l.RawRowView(place), xi, 0, k) // only the first point has x[0] = 1
 		}
-		sum.add(t.Probability, l, m)
+		visit(t, l)
 	}
-	return sum.total()
 }
 
 // A quadraticSum adds up terms p·LᵀML. It gathers their rows, so that they are multiplied in large pieces.

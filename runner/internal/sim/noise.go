@@ -26,14 +26,18 @@ func noiseSystem(spec Spec) *model.System {
 	return spec.System
 }
 
-// newNoise returns the plain algorithm's noise under a process, or nil if it has none. The kicks come
-// from a table wherever the modes of the noise can be found, and are otherwise drawn matrix-free.
+// usesTable reports whether kicks come from a table. The other way, matrix-free, is for hundreds of features or thousands of transitions.
+func usesTable(s *model.System, noise *model.Noise) bool {
+	return noise.AffordsModes() || noise.KickTableSize() <= largestTable && tablePrices(s, noise).step < matrixFreePrices(s, noise).step
+}
+
+// newNoise returns the plain algorithm's noise under a process, or nil if it has none.
 func newNoise(spec Spec) noiseSource {
 	system := spec.System.Base
 	switch noise := system.Noise(spec.Process); {
 	case !spec.hasKicks():
 		return nil
-	case noise.AffordsModes():
+	case usesTable(system, noise):
 		return tableOf(system, noise)
 	default:
 		return newMatrixFree(system, noise)
@@ -45,7 +49,7 @@ func diffusionPrices(spec Spec) (p prices) {
 	system := spec.System.Base
 	switch noise := system.Noise(spec.Process); {
 	case !spec.hasKicks() || system.NoNoise != nil:
-	case noise.AffordsModes():
+	case usesTable(system, noise):
 		p = tablePrices(system, noise)
 	default:
 		p = matrixFreePrices(system, noise)

@@ -163,7 +163,7 @@ func TestRecordingByEpisode(t *testing.T) {
 // One small step has the covariance α²Γ(x₀), however the noise is drawn.
 func TestMatrixFreeNoiseHasTheCovarianceOfAnyUpdate(t *testing.T) {
 	skipIfShort(t)
-	const alpha, states = 1e-4, 21
+	const alpha, states = 1e-4, 33
 	offPolicy := func() *model.Problem { return actUniformly(randomProblem(states, 3, 0, 0.5), 3) }
 	for _, system := range []*model.System{
 		must(model.NewSystem(offPolicy(), algorithm.TDC{Eta: 2, Beta: 1}, model.Setup{})),

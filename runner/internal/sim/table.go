@@ -28,23 +28,30 @@ func tablePrices(s *model.System, noise *model.Noise) prices {
 	const (
 		pickCost   = 2    // a random word, and finding its map
 		rowCost    = 0.5  // a coordinate, from the map's image into its lane
-		entryCost  = 0.05 // an entry of a map that is in a near cache
-		fetchCost  = 0.08 // and one that is not
-		nearTable  = 1 << 16
 		secondCost = 0.02 // using an entry again, for the control variate
 	)
 	d, columns := float64(s.D), float64(1+s.D)
 	if noise.Frozen {
 		columns = 1
 	}
-	entries, each := float64((s.D+3)&^3)*columns, entryCost
-	if float64(model.KickCount(s.D))*entries > nearTable {
-		each = fetchCost
-	}
+	entries := float64((s.D+3)&^3) * columns
 	return prices{
-		step:        pickCost + entries*each + d*(rowCost+3*cost.LaneOp),
+		step:        pickCost + entries*entryCost(noise.KickTableSize()) + d*(rowCost+3*cost.LaneOp),
 		controlStep: entries*secondCost + d*rowCost,
 	}
+}
+
+// entryCost is the price of fetching and using one number of a table, which depends on the cache that the table fits in.
+func entryCost(tableSize float64) float64 {
+	switch {
+	case tableSize <= 1<<16:
+		return 0.05
+	case tableSize <= 3<<19:
+		return 0.08
+	case tableSize <= 1<<22:
+		return 0.115
+	}
+	return 0.18
 }
 
 type tableSampler struct {

@@ -15,6 +15,9 @@ const (
 	stretchSlack = 1.15
 )
 
+// largestTable is the most numbers in a table of kicks that could be done without: 80 MB.
+const largestTable = 1e7
+
 // When control variates are used.
 const (
 	// setUpPaths is the number of paths over which set-up is taken to be spread.
