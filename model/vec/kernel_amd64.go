@@ -13,7 +13,7 @@ func native() []*Kernel {
 		products: productsAVX2, addProducts: addProductsAVX2, subProducts: subProductsAVX2,
 		centre: centreAVX2, comoments: comomentsAVX2,
 		draw: drawAVX2, drawEven: drawEvenAVX2,
-		affine: affineAVX2, gather: gatherAVX2, randomMaps: randomMapsAVX2,
+		affine: affineAVX2, gather: gatherAVX2, randomMaps: randomMapsAVX2, narrowMaps: narrowMapsAVX2,
 		dots: dotsAVX2, addRows: addRowsAVX2, squaredNorms: squaredNormsAVX2,
 		sparseDots: sparseDotsAVX2, addSparseRows: addSparseRowsAVX2,
 		rankOnes: rankOnesAVX2, chainedRankOnes: chainedRankOnesAVX2, points: pointsAVX2,

@@ -34037,3 +34037,181 @@ done47:
 
 other41:
 	RET
+
+// func narrowMapsAVX2(dst [][64]float64, pointDst [][64]float64, src [][64]float64, point []float64, maps []float64, columnBytes uint64, mapBytes uint64, mask uint64, random *[64]uint64, weight float64, pointWeight float64)
+// Requires: AVX, FMA3
+TEXT ·narrowMapsAVX2(SB), $0-168
+	MOVQ         pointDst_len+32(FP), AX
+	CMPQ         AX, $0x00000000
+	JNE          other1
+	VBROADCASTSD weight+152(FP), Y8
+	XORL         AX, AX
+
+loop2:
+	MOVQ    random+144(FP), CX
+	VMOVUPD (CX)(AX*8), Y4
+	VANDPD  x8000000000000000<>+0(SB), Y4, Y4
+	MOVQ    (CX)(AX*8), DX
+	ANDQ    mask+136(FP), DX
+	IMULQ   mapBytes+128(FP), DX
+	MOVQ    8(CX)(AX*8), BX
+	ANDQ    mask+136(FP), BX
+	IMULQ   mapBytes+128(FP), BX
+	MOVQ    16(CX)(AX*8), SI
+	ANDQ    mask+136(FP), SI
+	IMULQ   mapBytes+128(FP), SI
+	MOVQ    24(CX)(AX*8), CX
+	ANDQ    mask+136(FP), CX
+	IMULQ   mapBytes+128(FP), CX
+	MOVQ    dst_len+8(FP), DI
+	XORL    R8, R8
+
+loop3:
+	MOVQ        maps_base+96(FP), R9
+	LEAQ        (R9)(R8*8), R9
+	VMOVUPD     (R9)(DX*1), X0
+	VINSERTF128 $0x01, (R9)(SI*1), Y0, Y0
+	VMOVUPD     (R9)(BX*1), X1
+	VINSERTF128 $0x01, (R9)(CX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y6
+	VUNPCKHPD   Y1, Y0, Y7
+	ADDQ        columnBytes+120(FP), R9
+	MOVQ        src_base+48(FP), R10
+	MOVQ        point_base+72(FP), R11
+	MOVQ        src_len+56(FP), R11
+	TESTQ       R11, R11
+	JZ          done4
+
+loop5:
+	VMOVUPD     (R9)(DX*1), X0
+	VINSERTF128 $0x01, (R9)(SI*1), Y0, Y0
+	VMOVUPD     (R9)(BX*1), X1
+	VINSERTF128 $0x01, (R9)(CX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	ADDQ        columnBytes+120(FP), R9
+	VMOVUPD     (R10)(AX*8), Y5
+	ADDQ        $0x00000200, R10
+	VFMADD231PD Y2, Y5, Y6
+	VFMADD231PD Y3, Y5, Y7
+	DECQ        R11
+	JNZ         loop5
+
+done4:
+	IMUL3Q      $0x00000200, R8, R9
+	LEAQ        (R9)(AX*8), R9
+	MOVQ        dst_base+0(FP), R10
+	VXORPD      Y4, Y6, Y6
+	VFMADD213PD (R10)(R9*1), Y8, Y6
+	VMOVUPD     Y6, (R10)(R9*1)
+	LEAQ        1(R8), R10
+	CMPQ        R10, DI
+	JEQ         done6
+	MOVQ        dst_base+0(FP), R10
+	VXORPD      Y4, Y7, Y7
+	VFMADD213PD 512(R10)(R9*1), Y8, Y7
+	VMOVUPD     Y7, 512(R10)(R9*1)
+
+done6:
+	ADDQ $0x00000002, R8
+	CMPQ R8, DI
+	JLT  loop3
+	ADDQ $0x00000004, AX
+	CMPQ AX, $0x00000040
+	JLT  loop2
+	VZEROUPPER
+	RET
+
+other1:
+	VBROADCASTSD weight+152(FP), Y8
+	VBROADCASTSD pointWeight+160(FP), Y11
+	XORL         AX, AX
+
+loop7:
+	MOVQ    random+144(FP), CX
+	VMOVUPD (CX)(AX*8), Y4
+	VANDPD  x8000000000000000<>+0(SB), Y4, Y4
+	MOVQ    (CX)(AX*8), DX
+	ANDQ    mask+136(FP), DX
+	IMULQ   mapBytes+128(FP), DX
+	MOVQ    8(CX)(AX*8), BX
+	ANDQ    mask+136(FP), BX
+	IMULQ   mapBytes+128(FP), BX
+	MOVQ    16(CX)(AX*8), SI
+	ANDQ    mask+136(FP), SI
+	IMULQ   mapBytes+128(FP), SI
+	MOVQ    24(CX)(AX*8), CX
+	ANDQ    mask+136(FP), CX
+	IMULQ   mapBytes+128(FP), CX
+	MOVQ    dst_len+8(FP), DI
+	XORL    R8, R8
+
+loop8:
+	MOVQ        maps_base+96(FP), R9
+	LEAQ        (R9)(R8*8), R9
+	VMOVUPD     (R9)(DX*1), X0
+	VINSERTF128 $0x01, (R9)(SI*1), Y0, Y0
+	VMOVUPD     (R9)(BX*1), X1
+	VINSERTF128 $0x01, (R9)(CX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y6
+	VUNPCKHPD   Y1, Y0, Y7
+	ADDQ        columnBytes+120(FP), R9
+	VMOVAPD     Y6, Y9
+	VMOVAPD     Y7, Y10
+	MOVQ        src_base+48(FP), R10
+	MOVQ        point_base+72(FP), R11
+	MOVQ        src_len+56(FP), R12
+	TESTQ       R12, R12
+	JZ          done9
+
+loop10:
+	VMOVUPD      (R9)(DX*1), X0
+	VINSERTF128  $0x01, (R9)(SI*1), Y0, Y0
+	VMOVUPD      (R9)(BX*1), X1
+	VINSERTF128  $0x01, (R9)(CX*1), Y1, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y3
+	ADDQ         columnBytes+120(FP), R9
+	VMOVUPD      (R10)(AX*8), Y5
+	ADDQ         $0x00000200, R10
+	VFMADD231PD  Y2, Y5, Y6
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD (R11), Y5
+	ADDQ         $0x08, R11
+	VFMADD231PD  Y2, Y5, Y9
+	VFMADD231PD  Y3, Y5, Y10
+	DECQ         R12
+	JNZ          loop10
+
+done9:
+	IMUL3Q      $0x00000200, R8, R9
+	LEAQ        (R9)(AX*8), R9
+	MOVQ        dst_base+0(FP), R10
+	VXORPD      Y4, Y6, Y6
+	VFMADD213PD (R10)(R9*1), Y8, Y6
+	VMOVUPD     Y6, (R10)(R9*1)
+	MOVQ        pointDst_base+24(FP), R10
+	VXORPD      Y4, Y9, Y9
+	VFMADD213PD (R10)(R9*1), Y11, Y9
+	VMOVUPD     Y9, (R10)(R9*1)
+	LEAQ        1(R8), R10
+	CMPQ        R10, DI
+	JEQ         done11
+	MOVQ        dst_base+0(FP), R10
+	VXORPD      Y4, Y7, Y7
+	VFMADD213PD 512(R10)(R9*1), Y8, Y7
+	VMOVUPD     Y7, 512(R10)(R9*1)
+	MOVQ        pointDst_base+24(FP), R10
+	VXORPD      Y4, Y10, Y10
+	VFMADD213PD 512(R10)(R9*1), Y11, Y10
+	VMOVUPD     Y10, 512(R10)(R9*1)
+
+done11:
+	ADDQ $0x00000002, R8
+	CMPQ R8, DI
+	JLT  loop8
+	ADDQ $0x00000004, AX
+	CMPQ AX, $0x00000040
+	JLT  loop7
+	VZEROUPPER
+	RET

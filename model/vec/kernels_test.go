@@ -142,7 +142,7 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		return Flat(dst)
 	},
 	"AddRandomMaps": func(k *Kernel, in inputs) []float64 {
-		height, reads := 1+in.IntN(60), in.IntN(5)
+		height, reads := 1+in.IntN(6+54*in.IntN(2)), in.IntN(5)
 		maps := NewMaps(in.finite(8*height*(1+reads)), height, 1+reads)
 		own, shared := in.rows(height+1), in.rows(height+1)
 		k.AddRandomMaps(maps, &in.words(1)[0], &MapArgs{

@@ -5,6 +5,9 @@ import "math"
 // widestStrip is the most rows of a map whose two images fit in the registers together.
 const widestStrip = 24
 
+// mostNarrowEntries is the size of a map up to which transposing its entries costs less than transposing its images.
+const mostNarrowEntries = 30
+
 // Maps is a table of affine maps, from which each path picks one at random.
 type Maps struct {
 	count, height, columns int
@@ -58,6 +61,11 @@ func (k *Kernel) AddRandomMaps(m *Maps, random *Words, a *MapArgs) {
 	hasPoint := len(a.PointDst) > 0
 	require(len(a.Dst) == m.height && 1+len(a.Src) == m.columns)
 	require(!hasPoint || len(a.PointDst) == m.height && len(a.Point) == len(a.Src))
+	if s := &m.strips[0]; k.narrowMaps != nil && m.height*m.columns <= mostNarrowEntries && len(m.strips) == 1 {
+		column := uint64(8 * s.width)
+		k.narrowMaps(a.Dst, a.PointDst, a.Src, a.Point, s.entries, column, column*uint64(m.columns), uint64(m.count-1), random, a.Weight, a.PointWeight)
+		return
+	}
 	if a.images == nil {
 		a.images, a.pointImages = Aligned(widestStrip*Lanes), Aligned(widestStrip*Lanes)
 	}

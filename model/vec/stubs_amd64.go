@@ -18,6 +18,7 @@ func drawEvenAVX2(picks, states *Indices, random *Words, slots []evenSlot, slotB
 func affineAVX2(args *AffineArgs, picks *Indices)
 func gatherAVX2(dst []Row, weight float64, table []float64, width int, picks *Indices)
 func randomMapsAVX2(images, pointImages, maps []float64, mask uint64, random *Words, src []Row, point []float64)
+func narrowMapsAVX2(dst, pointDst, src []Row, point, maps []float64, columnBytes, mapBytes, mask uint64, random *Words, weight, pointWeight float64)
 func dotsAVX2(dst *Row, x, rows []float64, picks *Indices)
 func addRowsAVX2(x []float64, c *Row, rows []float64, picks *Indices)
 func squaredNormsAVX2(dst *Row, x, mask, centre []float64)

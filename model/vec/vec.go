@@ -77,6 +77,8 @@ type Kernel struct {
 	gather   func(dst []Row, weight float64, table []float64, width int, picks *Indices)
 
 	randomMaps func(images, pointImages, maps []float64, mask uint64, random *Words, src []Row, point []float64)
+	// narrowMaps, where a kernel has it, does all of AddRandomMaps on few rows, with the same bits.
+	narrowMaps func(dst, pointDst, src []Row, point, maps []float64, columnBytes, mapBytes, mask uint64, random *Words, weight, pointWeight float64)
 
 	dots         func(dst *Row, x, rows []float64, picks *Indices)
 	addRows      func(x []float64, c *Row, rows []float64, picks *Indices)

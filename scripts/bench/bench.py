@@ -1,4 +1,4 @@
-"""Times tdsde beside scalar C, Numba and NumPy, and prints the ratios with their targets.
+"""Times tdsde beside C, Numba and NumPy, and prints the ratios with their targets.
 
 "The peer" is C, or for TD(0) and the SDE the faster of C and Numba.
 A missed target is shown, and is no failure; the exit status is 1 when the simulations disagree.

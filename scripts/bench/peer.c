@@ -1,6 +1,6 @@
-// The recursions and the SDE as a careful researcher would write them in scalar C: one
-// path at a time, sizes and options fixed at compile time, alias draws without branches and
-// ziggurat normals. peer_c.py defines D, and MODES for the SDE or else the recursion's options.
+// The recursions and the SDE as a careful researcher would write them in C: one path at a time,
+// sizes and options fixed at compile time, aligned vectors and alias draws without branches.
+// peer_c.py defines D, and KICKS for the SDE or else the recursion's options.
 //
 // Usage: peer STEPS PATHS SEED <tables >results. The tables are `struct tables`
 // as raw bytes, and the results are the last θ₁ of each path as raw doubles.
@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define ALIGNED __attribute__((aligned(64)))
 
 // SplitMix64: its only serial dependence is one addition.
 static inline uint64_t next_bits(uint64_t *state) {
@@ -21,18 +23,18 @@ static inline uint64_t next_bits(uint64_t *state) {
 // Uniform on [−1, 1), from the top 53 bits.
 static inline double symmetric(uint64_t bits) { return ((int64_t)bits >> 11) * 0x1p-52; }
 
-#ifndef MODES
+#ifndef KICKS
 
 // Outcome s·BRANCHES + j is the j-th that can happen in state s.
 static struct tables {
-    double lambda, eta, radius, initial[D], features[STATES][D];
+    double features[STATES][D], initial[D], lambda, eta, radius;
     struct outcome {
         double reward, noise_width, discount, ratio;
         uint32_t threshold, alias, to, from;
     } outcomes[STATES * BRANCHES];
     double cumulative_start[STATES];
     double stepsizes[SCHEDULED]; // worked out beforehand; one serves a constant stepsize
-} t;
+} t ALIGNED;
 
 static inline const struct outcome *draw(uint32_t s, uint64_t *random) {
     uint64_t bits = next_bits(random);
@@ -47,8 +49,17 @@ static inline double dot(const double *a, const double *b) {
     return sum;
 }
 
+// (γφ′ − φ)·θ. A long sum is kept in PARTS, since each addition waits for the one before.
+static inline double difference(const double *phi, const double *next, double discount, const double *theta) {
+    double parts[PARTS] = {0}, sum = 0;
+    for (int i = 0; i < D; i += PARTS)
+        for (int j = 0; j < PARTS; j++) parts[j] += (discount * next[i + j] - phi[i + j]) * theta[i + j];
+    for (int j = 0; j < PARTS; j++) sum += parts[j];
+    return sum;
+}
+
 static double run_path(long steps, uint64_t *random) {
-    double theta[D], w[D] = {0}, z[D] = {0}, sum[D] = {0};
+    ALIGNED double theta[D], w[D] = {0}, z[D] = {0}, sum[D] = {0};
     memcpy(theta, t.initial, sizeof theta);
     double square = dot(theta, theta), decay = 0;
     double u = (next_bits(random) >> 11) * 0x1p-53;
@@ -68,7 +79,7 @@ static double run_path(long steps, uint64_t *random) {
         if (TABULAR)
             delta += o->discount * theta[o->to] - theta[s];
         else
-            for (int i = 0; i < D; i++) delta += (o->discount * next[i] - phi[i]) * theta[i];
+            delta += difference(phi, next, o->discount, theta);
 
         if (TABULAR) {
             double change = alpha * rho * delta;
@@ -95,37 +106,14 @@ static double run_path(long steps, uint64_t *random) {
 
 #else
 
-enum { LAYERS = 256 };
-
 // An affine map is stored by columns, the constant one first.
 typedef double affine[D + 1][D];
 
 static struct tables {
+    affine kicks[KICKS];        // each with the factor √(αh/2)
+    affine edge, inner, across; // the drifts for c·h, (1 − 2c)·h and 2c·h
     double initial[D];
-    affine half_drift, drift, modes[MODES]; // the modes carry the factor √(αh)
-    double edges[LAYERS + 1];               // of the ziggurat's layers, widest first
-} t;
-
-static inline double uniform(uint64_t *random) { return ((next_bits(random) >> 11) + 1) * 0x1p-53; }
-
-static inline double density(double x) { return exp(-x * x / 2); }
-
-static inline double normal(uint64_t *random) {
-    for (;;) {
-        uint64_t bits = next_bits(random);
-        int layer = bits % LAYERS;
-        double x = symmetric(bits) * t.edges[layer];
-        if (__builtin_expect(fabs(x) < t.edges[layer + 1], 1)) return x;
-        if (layer == 0) {
-            double excess;
-            do excess = -log(uniform(random)) / t.edges[1];
-            while (-2 * log(uniform(random)) < excess * excess);
-            return copysign(t.edges[1] + excess, x);
-        }
-        double low = density(t.edges[layer]), high = density(t.edges[layer + 1]);
-        if (low + uniform(random) * (high - low) < density(x)) return x;
-    }
-}
+} t ALIGNED;
 
 static inline void apply(double *restrict y, affine map, const double *restrict x) {
     for (int i = 0; i < D; i++) y[i] = map[0][i];
@@ -133,22 +121,29 @@ static inline void apply(double *restrict y, affine map, const double *restrict 
         for (int i = 0; i < D; i++) y[i] += map[j + 1][i] * x[j];
 }
 
-// Strang steps. The two half drifts between kicks are taken as one.
+// A kick is a random map from the table, with a random sign.
+static inline void kick(double *restrict y, const double *restrict x, uint64_t *random) {
+    uint64_t bits = next_bits(random);
+    double sign = copysign(1, symmetric(bits));
+    apply(y, t.kicks[bits % KICKS], x);
+    for (int i = 0; i < D; i++) y[i] *= sign;
+}
+
+// A step is a piece with two kicks, of which the second sees the first √2 times over.
 static double run_path(long steps, uint64_t *random) {
-    double theta[D], kicked[D], column[D];
-    apply(theta, t.half_drift, t.initial);
+    ALIGNED double theta[D], moved[D], seen[D], first[D], second[D];
+    apply(theta, t.edge, t.initial);
     for (long k = 1;; k++) {
-        double z[MODES];
-        for (int l = 0; l < MODES; l++) z[l] = normal(random);
-        memcpy(kicked, theta, sizeof theta);
-        for (int l = 0; l < MODES; l++) {
-            apply(column, t.modes[l], theta);
-            for (int i = 0; i < D; i++) kicked[i] += column[i] * z[l];
-        }
+        kick(first, theta, random);
+        for (int i = 0; i < D; i++) theta[i] += first[i];
+        apply(moved, t.inner, theta);
+        for (int i = 0; i < D; i++) seen[i] = moved[i] + (M_SQRT2 - 1) * first[i];
+        kick(second, seen, random);
+        for (int i = 0; i < D; i++) moved[i] += second[i];
         if (k == steps) break;
-        apply(theta, t.drift, kicked);
+        apply(theta, t.across, moved);
     }
-    apply(theta, t.half_drift, kicked);
+    apply(theta, t.edge, moved);
     return theta[0];
 }
 

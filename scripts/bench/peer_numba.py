@@ -5,11 +5,10 @@ from typing import TypeVar, cast
 
 import numba
 import numpy as np
-from workloads import LAYERS, SDE, TD, Floats, Simulator, ziggurat_edges
+from workloads import KICKS, SDE, TD, Floats, Simulator
 
 Function = TypeVar("Function", bound=Callable[..., object])
 U64 = np.uint64
-EDGES = ziggurat_edges()
 
 
 def compiled(function: Function) -> Function:
@@ -42,26 +41,6 @@ def symmetric(bits: U64) -> float:
 def uniform(state: U64) -> tuple[float, U64]:
     bits, state = next_bits(state)
     return float(np.int64(bits >> U64(11)) + 1) * 2.0**-53, state
-
-
-@compiled
-def normal(state: U64) -> tuple[float, U64]:
-    while True:
-        bits, state = next_bits(state)
-        layer = np.int64(bits % U64(LAYERS))
-        x = symmetric(bits) * EDGES[layer]
-        if abs(x) < EDGES[layer + 1]:
-            return x, state
-        while layer == 0:
-            u, state = uniform(state)
-            v, state = uniform(state)
-            excess = -np.log(u) / EDGES[1]
-            if -2 * np.log(v) >= excess * excess:
-                return np.copysign(EDGES[1] + excess, x), state
-        low, high = np.exp(-(EDGES[layer] ** 2) / 2), np.exp(-(EDGES[layer + 1] ** 2) / 2)
-        u, state = uniform(state)
-        if low + u * (high - low) < np.exp(-x * x / 2):
-            return x, state
 
 
 def td(job: TD) -> Simulator:
@@ -101,9 +80,8 @@ def td(job: TD) -> Simulator:
 
 
 def sde(job: SDE) -> Simulator:
-    steps, initial, modes = job.steps, job.initial, job.modes
-    drift, half_drift = job.drift, job.half_drift
-    q, d = len(modes), len(initial)
+    steps, initial, kicks = job.steps, job.initial, job.kicks
+    edge, inner, across, d, echo = job.edge, job.inner, job.across, len(initial), np.sqrt(2) - 1
 
     @compiled
     def apply(y: Floats, affine: Floats, x: Floats) -> None:
@@ -114,24 +92,34 @@ def sde(job: SDE) -> Simulator:
             y[i] = total
 
     @compiled
+    def kick(y: Floats, x: Floats, state: U64) -> U64:
+        bits, state = next_bits(state)
+        index, sign = bits % U64(KICKS), np.copysign(1.0, symmetric(bits))
+        for i in range(d):
+            total = kicks[index, 0, i]
+            for j in range(d):
+                total += kicks[index, j + 1, i] * x[j]
+            y[i] = sign * total
+        return state
+
+    @compiled
     def simulate(paths: int, seed: int) -> Floats:
-        results, z, random = np.empty(paths), np.empty(q), U64(seed)
-        theta, kicked = np.empty(d), np.empty(d)
+        results, random = np.empty(paths), U64(seed)
+        theta, moved, seen, drawn = np.empty(d), np.empty(d), np.empty(d), np.empty(d)
         for p in range(paths):
-            apply(theta, half_drift, initial)
+            apply(theta, edge, initial)
             for _ in range(steps):
-                for mode in range(q):
-                    z[mode], random = normal(random)
+                random = kick(drawn, theta, random)
                 for i in range(d):
-                    total = theta[i]
-                    for mode in range(q):
-                        entry = modes[mode, 0, i]
-                        for j in range(d):
-                            entry += modes[mode, j + 1, i] * theta[j]
-                        total += entry * z[mode]
-                    kicked[i] = total
-                apply(theta, drift, kicked)
-            apply(theta, half_drift, kicked)
+                    theta[i] += drawn[i]
+                apply(moved, inner, theta)
+                for i in range(d):
+                    seen[i] = moved[i] + echo * drawn[i]
+                random = kick(drawn, seen, random)
+                for i in range(d):
+                    moved[i] += drawn[i]
+                apply(theta, across, moved)
+            apply(theta, edge, moved)
             results[p] = theta[0]
         return results
 

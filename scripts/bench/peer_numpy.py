@@ -40,12 +40,19 @@ def td(job: TD, paths: int, rng: np.random.Generator) -> Floats:
 
 
 def sde(job: SDE, paths: int, rng: np.random.Generator) -> Floats:
-    q, _, d = job.modes.shape
-    modes = job.modes.transpose(0, 2, 1).reshape(q * d, d + 1)
-    x = np.append(1, job.initial)[:, None].repeat(paths, axis=1)
-    z = np.empty((q, paths))
+    signed = np.concatenate([job.kicks, -job.kicks])
+
+    def kick(x: Floats) -> Floats:
+        maps = signed.take(rng.integers(len(signed), size=paths), axis=0)
+        return np.array(np.einsum("pj,pji->pi", x, maps))
+
+    x = np.append(1, job.initial)[None].repeat(paths, axis=0)
     for k in range(job.steps):
-        x[1:] = (job.drift if k else job.half_drift).T @ x
-        rng.standard_normal(out=z)
-        x[1:] += np.einsum("lip,lp->ip", (modes @ x).reshape(q, d, paths), z)
-    return np.array(job.half_drift[:, 0] @ x)
+        x[:, 1:] = x @ (job.across if k else job.edge)
+        first = kick(x)
+        x[:, 1:] += first
+        x[:, 1:] = x @ job.inner
+        seen = x.copy()
+        seen[:, 1:] += (np.sqrt(2) - 1) * first
+        x[:, 1:] += kick(seen)
+    return np.array(x @ job.edge[:, 0])

@@ -72,7 +72,7 @@ class Race:
 
         errors = {name: float(estimate.errors[0]) for name, estimate in estimates.items()}
         estimates |= {name: agreement.Estimate.of(np.hstack(s)) for name, s in samples.items()}
-        wrong = peer_c.prepare(self.tables(1.25 * self.alpha), tdsde.scratch)(
+        wrong = peer_c.build(self.tables(1.25 * self.alpha), tdsde.scratch, ["-DPARTS=1"])(
             min(8192, 2 * self.peer_paths), 0
         )
         print(" ", agreement.check(estimates.pop("tdsde"), estimates, agreement.Estimate.of(wrong)))

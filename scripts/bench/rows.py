@@ -78,9 +78,9 @@ def in_ball(name: str, margin: float) -> Steps:
 
 def sde(name: str, target: float, paths: int, tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
     chain, horizon = CHAINS[name], ALPHA * STEPS
-    # tdsde chooses its own step, so the horizon sets how many there are.
+    # tdsde chooses its own step, of two kicks, so the horizon sets how many there are.
     experiment = tdsde.experiment(chain, ALPHA, horizon) | {"models": ["sde"]}
-    while (steps := tdsde.sde_steps(experiment)) < STEPS * 3 / 4:
+    while (steps := tdsde.sde_steps(experiment)) < STEPS * 3 / 8:
         horizon *= 2
         experiment["horizon"] = horizon
     print(f"  {steps} steps to T = {horizon:g}")
@@ -168,10 +168,10 @@ ROWS: dict[str, Row] = {
     "td-L": td("L", 3),
     "td-S-noise": td("S-noise", 4),
     "td-d32": steps("TD(0)", "d32", 2),
-    "td-d64": steps("TD(0)", "d64", 1.6),
-    "td-d128": steps("TD(0)", "d128", 1.3),
+    "td-d64": steps("TD(0)", "d64", 1.5),
+    "td-d128": steps("TD(0)", "d128", 1),
     "td-tabular100": steps("TD(0)", "tabular100", 0),
-    "td-tabular400": steps("TD(0)", "tabular400", 0),
+    "td-tabular400": steps("TD(0)", "tabular400", 1),
     **{f"off-policy-{name}": off_policy("td", name, 7) for name in "SM"},
     "tdc-S": off_policy("tdc", "S", 7, Rule("tdc")),
     "tdc-M": off_policy("tdc", "M", 3, Rule("tdc")),
@@ -182,8 +182,9 @@ ROWS: dict[str, Row] = {
     "radius-S": in_ball("S", 0.2),
     "radius-M": in_ball("M", 0.2),
     "radius-tabular100": in_ball("tabular100", 0.1),
-    "sde-S": partial(sde, "S", 3, 3000),
-    "sde-M": partial(sde, "M", 4, 1000),
+    "sde-S": partial(sde, "S", 2, 4000),
+    "sde-M": partial(sde, "M", 2, 3000),
+    "sde-L": partial(sde, "L", 2, 300),
     "weak-error": weak_error,
     "workers": two_workers,
     "scaling": scaling,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 STEPS = 8192
-LAYERS = 256
+KICKS = 1024
 
 # The layout of `struct tables` in peer.c.
 OUTCOME = np.dtype(
@@ -188,13 +188,15 @@ def td_tables(chain: Chain, alpha: float, steps: int, rule: Rule = TD0) -> TD:
 
 @dataclass(frozen=True)
 class SDE:
-    """What a peer needs for Strang steps. A map m takes θ to m[0] + θ @ m[1:]."""
+    """What a peer needs for steps of two kicks. A map m takes θ to m[0] + θ @ m[1:]."""
 
     steps: int
     initial: Floats
-    half_drift: Floats
-    drift: Floats
-    modes: Floats
+    # The drifts to the first kick, between the two, and from the second to the next step's first.
+    edge: Floats
+    inner: Floats
+    across: Floats
+    kicks: Floats  # the table of maps, of which a kick takes one with a random sign
 
 
 def drift_and_modes(chain: Chain) -> tuple[Floats, Floats]:
@@ -225,17 +227,11 @@ def sde_tables(chain: Chain, alpha: float, horizon: float, steps: int) -> SDE:
     def flow(t: float) -> Floats:
         return np.array(((basis * np.exp(rates * t)) @ np.linalg.inv(basis)).real[1:].T, order="C")
 
-    kicks = np.array(np.sqrt(alpha * h) * modes.transpose(0, 2, 1), order="C")
-    return SDE(steps, chain.initial, flow(h / 2), flow(h), kicks)
-
-
-def ziggurat_edges() -> Floats:
-    """The half-widths of 256 layers of equal area under e^(−x²/2), the base layer first."""
-    tail, area = 3.6541528853610088, 4.92867323399e-3
-    edges = [area / np.exp(-(tail**2) / 2), tail]
-    while len(edges) < LAYERS:
-        edges.append(np.sqrt(-2 * np.log(area / edges[-1] + np.exp(-(edges[-1] ** 2) / 2))))
-    return np.array([*edges, 0])
+    normals, _ = np.linalg.qr(np.random.default_rng(0).standard_normal((KICKS, len(modes))))
+    kicks = np.einsum("kl,lij->kji", np.sqrt(KICKS * alpha * h / 2) * normals, modes, order="C")
+    node = 1 / 2 - np.sqrt(3) / 6
+    edge, inner, across = (flow(share * h) for share in (node, 1 - 2 * node, 2 * node))
+    return SDE(steps, chain.initial, edge, inner, across, kicks)
 
 
 # A peer made ready for one workload: (paths, seed) -> the last θ₁ of each path.

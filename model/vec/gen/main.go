@@ -67,6 +67,7 @@ func main() {
 	addSparseRows()
 	gather()
 	randomMaps()
+	narrowMaps()
 	Generate()
 }
 

@@ -89,3 +89,93 @@ func randomMapsLoop(vectors int, withPoint bool) {
 		}
 	})
 }
+
+// narrowMaps is the whole of AddRandomMaps for a table of one strip. It works on two rows of four paths at a time,
+// transposing the entries as gather does, so that it adds straight into the lanes.
+func narrowMaps() {
+	function("narrowMapsAVX2", "func(dst, pointDst, src [][64]float64, point, maps []float64, "+
+		"columnBytes, mapBytes, mask uint64, random *[64]uint64, weight, pointWeight float64)")
+	when(length("pointDst"), 0, func() { narrowMapsLoop(false) })
+	narrowMapsLoop(true)
+	finish()
+}
+
+func narrowMapsLoop(withPoint bool) {
+	p := avx2.pool()
+	halves, entries, signs, factor := p.take(2), p.take(2), p.one(), p.one()
+	type image struct {
+		sums   []reg.VecPhysical
+		weight reg.VecPhysical
+		dst    string
+	}
+	images := []image{{p.take(2), p.one(), "dst"}}
+	VBROADCASTSD(argument("weight"), images[0].weight)
+	if withPoint {
+		images = append(images, image{p.take(2), p.one(), "pointDst"})
+		VBROADCASTSD(argument("pointWeight"), images[1].weight)
+	}
+	sweep(U32(lanes), 4, func(path reg.Register) {
+		random := pointer("random")
+		VMOVUPD(indexed(random, path, 8, 0), signs)
+		VANDPD(constant(1<<63), signs, signs)
+		var picked []reg.Register
+		for i := range 4 {
+			place := GP64()
+			MOVQ(indexed(random, path, 8, 8*i), place)
+			ANDQ(argument("mask"), place)
+			IMULQ(argument("mapBytes"), place)
+			picked = append(picked, place)
+		}
+		rows := length("dst")
+		sweep(rows, 2, func(row reg.Register) {
+			column := base("maps")
+			LEAQ(indexed(column, row, 8, 0), column)
+			loadColumn := func(pair []reg.VecPhysical) {
+				for i, half := range halves {
+					VMOVUPD(indexed(column, picked[i], 1, 0), half.AsX())
+					VINSERTF128(U8(1), indexed(column, picked[i+2], 1, 0), half, half)
+				}
+				VUNPCKLPD(halves[1], halves[0], pair[0])
+				VUNPCKHPD(halves[1], halves[0], pair[1])
+				ADDQ(argument("columnBytes"), column)
+			}
+			loadColumn(images[0].sums)
+			for i := 0; withPoint && i < 2; i++ {
+				VMOVAPD(images[0].sums[i], images[1].sums[i])
+			}
+			src, point := base("src"), base("point")
+			repeatAny(length("src"), func() {
+				loadColumn(entries)
+				for which, to := range images {
+					if which == 0 {
+						VMOVUPD(indexed(src, path, 8, 0), factor)
+						ADDQ(U32(rowBytes), src)
+					} else {
+						VBROADCASTSD(at(point, 0), factor)
+						ADDQ(U8(8), point)
+					}
+					for i, sum := range to.sums {
+						VFMADD231PD(entries[i], factor, sum)
+					}
+				}
+			})
+			offset, next, done := GP64(), GP64(), newLabel("done")
+			IMUL3Q(U32(rowBytes), row, offset)
+			LEAQ(indexed(offset, path, 8, 0), offset)
+			for i := range 2 {
+				if i == 1 { // an odd last row is alone
+					LEAQ(at(row, 1), next)
+					CMPQ(next, rows)
+					JEQ(LabelRef(done))
+				}
+				for _, to := range images {
+					target := indexed(base(to.dst), offset, 1, i*rowBytes)
+					VXORPD(signs, to.sums[i], to.sums[i])
+					VFMADD213PD(target, to.weight, to.sums[i])
+					VMOVUPD(to.sums[i], target)
+				}
+			}
+			Label(done)
+		})
+	})
+}
