@@ -25,22 +25,24 @@ static inline double symmetric(uint64_t bits) { return ((int64_t)bits >> 11) * 0
 
 #ifndef KICKS
 
-// Outcome s·BRANCHES + j is the j-th that can happen in state s.
+enum { OUTCOMES = STATES * BRANCHES };
+
+// Outcome s·BRANCHES + j is the j-th that can happen in state s. What a loop does not read takes no room in the cache.
 static struct tables {
-    double features[STATES][D], initial[D], lambda, eta, radius;
-    struct outcome {
-        double reward, noise_width, discount, ratio;
-        uint32_t threshold, alias, to, from;
-    } outcomes[STATES * BRANCHES];
-    double cumulative_start[STATES];
+    double features[STATES][D], initial[D], lambda, eta, radius, discount, noise_width;
+    double reward[OUTCOMES], ratio[OUTCOMES], cumulative_start[STATES];
     double stepsizes[SCHEDULED]; // worked out beforehand; one serves a constant stepsize
+    struct slot {
+        uint32_t threshold;
+        uint16_t alias, to;
+    } slots[OUTCOMES];
 } t ALIGNED;
 
-static inline const struct outcome *draw(uint32_t s, uint64_t *random) {
+static inline uint32_t draw(uint32_t s, uint64_t *random) {
     uint64_t bits = next_bits(random);
-    uint32_t e = IID ? (bits >> 32) * (STATES * BRANCHES) >> 32 : s * BRANCHES + ((bits >> 32) * BRANCHES >> 32);
-    uint32_t alias = t.outcomes[e].alias;
-    return &t.outcomes[(uint32_t)bits < t.outcomes[e].threshold ? e : alias];
+    uint32_t e = IID ? (bits >> 32) * OUTCOMES >> 32 : s * BRANCHES + ((bits >> 32) * BRANCHES >> 32);
+    uint32_t alias = t.slots[e].alias;
+    return (uint32_t)bits < t.slots[e].threshold ? e : alias;
 }
 
 static inline double dot(const double *a, const double *b) {
@@ -67,19 +69,21 @@ static double run_path(long steps, uint64_t *random) {
     while (s < STATES - 1 && u >= t.cumulative_start[s]) s++;
 
     for (long k = 0; k < steps; k++) {
-        const struct outcome *o = draw(s, random);
-        if (IID) s = o->from;
-        const double *phi = t.features[s], *next = t.features[o->to];
-        double alpha = t.stepsizes[SCHEDULED > 1 ? k : 0], rho = OFF_POLICY ? o->ratio : 1;
+        uint32_t e = draw(s, random), to = t.slots[e].to;
+        if (IID) s = e / BRANCHES;
+        const double *phi = t.features[s], *next = t.features[to];
+        double alpha = t.stepsizes[SCHEDULED > 1 ? k : 0], rho = OFF_POLICY ? t.ratio[e] : 1;
         if (AVERAGE)
             for (int i = 0; i < D; i++) sum[i] += theta[i];
 
-        double delta = o->reward;
-        if (NOISY) delta += o->noise_width * symmetric(next_bits(random));
+        double delta = t.reward[e];
+        if (NOISY) delta += t.noise_width * symmetric(next_bits(random));
         if (TABULAR)
-            delta += o->discount * theta[o->to] - theta[s];
+            delta += t.discount * theta[to] - theta[s];
         else
-            delta += difference(phi, next, o->discount, theta);
+            delta += difference(phi, next, t.discount, theta);
+        // Reading φ again leaves the registers to θ, for which the next step waits.
+        if (D > 16) __asm__("" : "+r"(phi));
 
         if (TABULAR) {
             double change = alpha * rho * delta;
@@ -88,16 +92,16 @@ static double run_path(long steps, uint64_t *random) {
         } else if (TRACE) {
             for (int i = 0; i < D; i++) z[i] = rho * (decay * z[i] + phi[i]);
             for (int i = 0; i < D; i++) theta[i] += alpha * delta * z[i];
-            decay = o->discount * t.lambda;
+            decay = t.discount * t.lambda;
         } else if (TDC) {
             double guess = dot(phi, w);
-            for (int i = 0; i < D; i++) theta[i] += alpha * rho * (delta * phi[i] - o->discount * guess * next[i]);
+            for (int i = 0; i < D; i++) theta[i] += alpha * rho * (delta * phi[i] - t.discount * guess * next[i]);
             for (int i = 0; i < D; i++) w[i] += t.eta * alpha * (rho * delta - guess) * phi[i];
         } else {
             for (int i = 0; i < D; i++) theta[i] += alpha * rho * phi[i] * delta;
         }
         if (RADIUS && (TABULAR ? square : dot(theta, theta)) > t.radius * t.radius) break;
-        s = o->to;
+        s = to;
     }
     // A researcher wants every coordinate, so the compiler may not drop the others.
     if (AVERAGE) __asm__ volatile("" : : "m"(*(double(*)[D])memcpy(w, sum, sizeof sum)));

@@ -15,6 +15,7 @@ SOURCE = Path(__file__).with_name("peer.c")
 FLAGS = ["-O3", "-march=native", "-ffast-math"]
 # GCC keeps to half the width of AVX-512 on some processors, unless it is told otherwise.
 WIDTHS = [[], ["-mprefer-vector-width=512"]] if platform.machine() == "x86_64" else [[]]
+SLOT = np.dtype([("threshold", "u4"), ("alias", "u2"), ("to", "u2")])  # as in peer.c
 TRIAL_STEPS = 4_000_000
 
 
@@ -53,9 +54,11 @@ def build(job: TD | SDE, scratch: Path, tuning: list[str]) -> Simulator:
             "IID": rule.iid,
             "RADIUS": rule.radius > 0,
         }
-        parameters = np.array([rule.trace, rule.eta, rule.radius], dtype=np.float64)
-        parts = [job.features, job.initial, parameters, job.outcomes]
-        parts += [job.cumulative_start, stepsizes]
+        outcomes = job.outcomes
+        constants = [rule.trace, rule.eta, rule.radius, job.discount, job.noise_width]
+        slots = outcomes[list(SLOT.names or ())].astype(SLOT)
+        parts = [job.features, job.initial, np.array(constants, dtype=np.float64)]
+        parts += [outcomes["reward"], outcomes["ratio"], job.cumulative_start, stepsizes, slots]
     else:
         sizes |= {"KICKS": len(job.kicks)}
         parts = [job.kicks, job.edge, job.inner, job.across, job.initial]

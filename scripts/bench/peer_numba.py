@@ -46,9 +46,9 @@ def uniform(state: U64) -> tuple[float, U64]:
 def td(job: TD) -> Simulator:
     steps, alpha, initial, features = job.steps, job.alpha, job.initial, job.features
     d, branches, noisy, start = len(initial), U64(job.branches), job.noisy, job.cumulative_start
-    reward, width, discount, threshold, alias, to = (
-        job.outcomes[name].copy()
-        for name in ("reward", "noise_width", "discount", "threshold", "alias", "to")
+    width, discount = job.noise_width, job.discount
+    reward, threshold, alias, to = (
+        job.outcomes[name].copy() for name in ("reward", "threshold", "alias", "to")
     )
 
     @compiled
@@ -67,9 +67,9 @@ def td(job: TD) -> Simulator:
                 delta = reward[e]
                 if noisy:
                     bits, random = next_bits(random)
-                    delta += width[e] * symmetric(bits)
+                    delta += width * symmetric(bits)
                 for i in range(d):
-                    delta += (discount[e] * features[after, i] - features[s, i]) * theta[i]
+                    delta += (discount * features[after, i] - features[s, i]) * theta[i]
                 for i in range(d):
                     theta[i] += alpha * features[s, i] * delta
                 s = after

@@ -14,12 +14,12 @@ def prepare(job: TD | SDE) -> Simulator:
 
 def td(job: TD, paths: int, rng: np.random.Generator) -> Floats:
     outcomes, branches, noisy = job.outcomes, job.branches, job.noisy
-    reward, width = outcomes["reward"].copy(), outcomes["noise_width"].copy()
+    reward, width = outcomes["reward"].copy(), job.noise_width
     keep, alias = outcomes["threshold"] / 2**32, outcomes["alias"].astype(np.intp)
     to = outcomes["to"].astype(np.intp)
     next_first = to * branches
     here = job.features.repeat(branches, axis=0)
-    slope = (outcomes["discount"][:, None] * job.features[to] - here).T.copy()
+    slope = (job.discount * job.features[to] - here).T.copy()
     push = (job.alpha * here).T.copy()
 
     theta = job.initial[:, None].repeat(paths, axis=1)
@@ -31,7 +31,7 @@ def td(job: TD, paths: int, rng: np.random.Generator) -> Floats:
         e += (u - slot >= keep.take(e)) * (alias.take(e) - e)
         delta = reward.take(e) + np.einsum("ip,ip->p", slope.take(e, axis=1), theta)
         if noisy:
-            delta += width.take(e) * rng.uniform(-1, 1, paths)
+            delta += width * rng.uniform(-1, 1, paths)
         step = push.take(e, axis=1)
         step *= delta
         theta += step

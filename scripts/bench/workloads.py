@@ -11,10 +11,8 @@ Floats = NDArray[np.float64]
 STEPS = 8192
 KICKS = 1024
 
-# The layout of `struct tables` in peer.c.
 OUTCOME = np.dtype(
-    [(name, "f8") for name in ("reward", "noise_width", "discount", "ratio")]
-    + [(name, "u4") for name in ("threshold", "alias", "to", "from")]
+    [("reward", "f8"), ("ratio", "f8"), ("threshold", "u4"), ("alias", "u4"), ("to", "u4")]
 )
 
 
@@ -139,6 +137,8 @@ class TD:
     alpha: float
     initial: Floats
     features: Floats
+    discount: float
+    noise_width: float  # half the range of the uniform reward noise
     outcomes: NDArray[np.void]
     cumulative_start: Floats
     rule: Rule
@@ -149,7 +149,7 @@ class TD:
 
     @property
     def noisy(self) -> bool:
-        return bool(self.outcomes["noise_width"].any())
+        return self.noise_width > 0
 
 
 def alias_table(probabilities: Floats) -> tuple[Floats, NDArray[np.intp]]:
@@ -171,10 +171,8 @@ def td_tables(chain: Chain, alpha: float, steps: int, rule: Rule = TD0) -> TD:
     start = np.repeat(np.arange(len(law)), branches)
     chances = chain.followed[start, to]
     outcomes = np.zeros(len(to), OUTCOME)
-    outcomes["from"], outcomes["to"] = start, to
+    outcomes["to"] = to
     outcomes["reward"] = chain.rewards[start, to]
-    outcomes["noise_width"] = np.sqrt(3) * chain.reward_std
-    outcomes["discount"] = chain.discount
     outcomes["ratio"] = chain.transitions[start, to] / chances
     # One alias table for each state, or one for all when the samples are independent.
     tables = [law[start] * chances] if rule.iid else np.split(chances, len(law))
@@ -183,7 +181,10 @@ def td_tables(chain: Chain, alpha: float, steps: int, rule: Rule = TD0) -> TD:
         slots = outcomes[i * len(table) : (i + 1) * len(table)]
         slots["threshold"] = np.clip(keep * 2**32, 0, 2**32 - 1)
         slots["alias"] = i * len(table) + alias
-    return TD(steps, alpha, chain.initial, chain.features, outcomes, np.cumsum(law), rule)
+    width, start_law = np.sqrt(3) * chain.reward_std, np.cumsum(law)
+    return TD(
+        steps, alpha, chain.initial, chain.features, chain.discount, width, outcomes, start_law, rule
+    )
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,11 @@
 //	go run ./scripts/study refutation    # is the SDE ever refuted on a hard problem, and is the ODE on ordinary ones?
 //	go run ./scripts/study coverage      # how often do the 95% intervals hold the exact value?
 //	go run ./scripts/study defaults      # how many simulated verdicts does a default run resolve, and do its intervals still cover?
+//	go run ./scripts/study real-sizes    # the same on twenty problems of the size that people publish, with their rivals
+//	go run ./scripts/study other-sizes   # and on random ones of that size
+//	go run ./scripts/study integrator    # how large is the integrator's bias, beside the weak error?
 //
-// The results depend on the flags alone. It exits with 1 if the SDE is refuted or a run fails.
+// The results depend on the flags alone, but for the times. It exits with 1 if the SDE is refuted or a run fails.
 package main
 
 import (
@@ -14,8 +17,12 @@ import (
 	"io"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A study runs one problem, the i-th of a seed, and counts what it finds.
@@ -25,14 +32,17 @@ type study struct {
 }
 
 var studies = map[string]study{
-	"refutation": {1280, refutation},
-	"coverage":   {160, coverage},
-	"defaults":   {100, defaults},
-	"integrator": {180, integrator},
+	"refutation":  {1280, refutation},
+	"coverage":    {160, coverage},
+	"defaults":    {100, defaults},
+	"real-sizes":  {20, realSizes},
+	"other-sizes": {30, otherSizes},
+	"integrator":  {180, integrator},
 }
 
-// A tally counts how often each statement held, and keeps the cases that should never occur.
+// A tally counts how often each statement held, and keeps the cases that should never occur. It is safe for concurrent use.
 type tally struct {
+	mutex       sync.Mutex
 	held, tried map[string]int
 	largest     map[string]float64
 	faults      []string
@@ -44,6 +54,8 @@ func newTally(misses io.Writer) *tally {
 }
 
 func (t *tally) count(statement string, held bool, where ...any) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
 	t.tried[statement]++
 	if held {
 		t.held[statement]++
@@ -54,7 +66,16 @@ func (t *tally) count(statement string, held bool, where ...any) {
 
 // measure keeps the largest value of a quantity.
 func (t *tally) measure(quantity string, value float64) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
 	t.largest[quantity] = max(t.largest[quantity], value)
+}
+
+// fault keeps a case that should never occur.
+func (t *tally) fault(format string, args ...any) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.faults = append(t.faults, fmt.Sprintf(format, args...))
 }
 
 func (t *tally) share(statement string) float64 {
@@ -69,7 +90,7 @@ func (t *tally) String() string {
 	for _, quantity := range slices.Sorted(maps.Keys(t.largest)) {
 		fmt.Fprintf(&text, "%25.3g %s\n", t.largest[quantity], quantity)
 	}
-	for _, fault := range t.faults {
+	for _, fault := range slices.Sorted(slices.Values(t.faults)) {
 		fmt.Fprintln(&text, "FAULT:", fault)
 	}
 	return text.String()
@@ -82,7 +103,7 @@ func main() {
 	flag.Parse()
 	s, known := studies[flag.Arg(0)]
 	if !known {
-		fmt.Fprintln(os.Stderr, "usage: study [flags] refutation|coverage|defaults")
+		fmt.Fprintln(os.Stderr, "usage: study [flags]", strings.Join(slices.Sorted(maps.Keys(studies)), "|"))
 		os.Exit(2)
 	}
 	if *problems > 0 {
@@ -92,11 +113,17 @@ func main() {
 	if *verbose {
 		t.misses = os.Stderr
 	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := *first; i < *first+s.problems; i++ {
-		if err := s.run(context.Background(), *seed, i, t); err != nil {
-			t.faults = append(t.faults, err.Error())
-		}
+		group.Go(func() error {
+			if err := s.run(context.Background(), *seed, i, t); err != nil {
+				t.fault("%v", err)
+			}
+			return nil
+		})
 	}
+	_ = group.Wait() // a failure is a fault
 	fmt.Print(t)
 	if len(t.faults) > 0 {
 		os.Exit(1)

@@ -83,8 +83,7 @@ func (t *tally) countVerdicts(trial trial, f family, set *tables.Set, source str
 		statement := fmt.Sprintf("%s verdicts on sde are settled: %s", source, f.name)
 		t.count(statement, r.Verdict != string(estimators.Unresolved), trial.name, r.Test, r.Note)
 		if r.Verdict == string(estimators.Inconsistent) {
-			t.faults = append(t.faults, fmt.Sprintf("%s refutes sde on %s, %s: order %.2f down to α = %g",
-				trial.name, r.Test, source, *r.Order, *r.AlphaMin))
+			t.fault("%s refutes sde on %s, %s: order %.2f down to α = %g", trial.name, r.Test, source, *r.Order, *r.AlphaMin)
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package tabulate
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -11,32 +14,44 @@ import (
 )
 
 // WhatIsKnown says how large a model's weak error on a test can be at most, beside the least that those of the SDE and its
-// rivals can be. It takes the stepsize at which the error is best bounded, as a multiple of α^order. It returns "" if none is.
+// rivals can be. It takes the stepsize that best sets the model apart from them all, or else the one at which its
+// error is best bounded as a multiple of α^order. It returns "" if there is no bound.
 func WhatIsKnown(rows []tables.WeakError, process model.Process, test string, order float64) string {
-	alpha, bound := 0.0, 0.0
+	least, most := map[string]map[float64]float64{}, map[float64]float64{}
 	for _, r := range rows {
-		_, most := boundsOf(r)
-		sharper := alpha == 0 || most/math.Pow(r.Alpha, order) < bound/math.Pow(alpha, order)
-		if r.Model == process.String() && r.Test == test && most > 0 && sharper {
-			alpha, bound = r.Alpha, most
+		other, _ := model.ProcessNamed(r.Model)
+		switch low, high := boundsOf(r); {
+		case r.Test != test || high == 0:
+		case other == process:
+			most[r.Alpha] = min(high, cmp.Or(most[r.Alpha], high))
+		case other.Rival() || other == model.SDE:
+			if least[r.Model] == nil {
+				least[r.Model] = map[float64]float64{}
+			}
+			least[r.Model][r.Alpha] = max(least[r.Model][r.Alpha], low)
 		}
 	}
-	if alpha == 0 {
+	if len(most) == 0 {
 		return ""
 	}
-	var others []string
-	for _, other := range model.Models {
-		floor := 0.0
-		for _, r := range rows {
-			if least, _ := boundsOf(r); r.Model == other.String() && r.Test == test && r.Alpha == alpha {
-				floor = max(floor, least)
-			}
+	apart := func(alpha float64) float64 {
+		ratio := math.Inf(1)
+		for _, bounds := range least {
+			ratio = min(ratio, bounds[alpha]/most[alpha])
 		}
-		if floor > 0 && other != process && (other.Rival() || other == model.SDE) {
-			others = append(others, fmt.Sprintf("%.2g for %s", outward(floor, math.Floor), other))
+		return ratio
+	}
+	sharpness := func(alpha float64) float64 { return math.Pow(alpha, order) / most[alpha] }
+	alpha := slices.MaxFunc(slices.Sorted(maps.Keys(most)), func(a, b float64) int {
+		return cmp.Or(cmp.Compare(apart(a), apart(b)), cmp.Compare(sharpness(a), sharpness(b)))
+	})
+	var others []string
+	for _, other := range model.Names(model.Models) {
+		if bound := least[other][alpha]; bound > 0 {
+			others = append(others, fmt.Sprintf("%.2g for %s", outward(bound, math.Floor), other))
 		}
 	}
-	text := fmt.Sprintf("at α = %s the error is at most %.2g", stepsizeName(alpha), outward(bound, math.Ceil))
+	text := fmt.Sprintf("at α = %s the error is at most %.2g", stepsizeName(alpha), outward(most[alpha], math.Ceil))
 	if len(others) == 0 {
 		return text
 	}
