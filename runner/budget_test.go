@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -138,5 +139,16 @@ func TestASweepKeepsThePathsOfTheVariantsThatAreDrawn(t *testing.T) {
 	requireSameTables(t, dir, runInNewFolder(t, longer...))
 	if runAgain(t, dir, sweep("[1, 2, 3, 4, 5, 6, 7]", "16")...); len(withPaths(dir)) != 7 {
 		t.Errorf("with a number, only %v keep paths", withPaths(dir))
+	}
+}
+
+func TestTheStatusCountsTheLaterStages(t *testing.T) {
+	dir := runInNewFolder(t, append(openVerdict, "budget=0.5s")...)
+	first := must(ReadStatus(t.Context(), dir)).Paths
+	if err := tables.Remove(dir); err != nil {
+		t.Fatal(err)
+	}
+	if status := must(ReadStatus(t.Context(), dir)); status.PathsDone <= first || status.BudgetLeft <= 0 || status.BudgetLeft > 400*time.Millisecond {
+		t.Errorf("the first stage has %d paths, and the status is %+v", first, *status)
 	}
 }

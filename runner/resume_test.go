@@ -323,3 +323,22 @@ func TestAReleasedCheckpointOfFormat2Opens(t *testing.T) {
 		requireNear(t, test, last.Mean, want, 1e-12)
 	}
 }
+
+// Both left their paths and their tests to the defaults, which need not be this release's.
+func TestReleasedCheckpointsWithOpenPathsOpen(t *testing.T) {
+	for name, want := range map[string]struct {
+		paths    int
+		variance float64
+	}{"format-2-auto": {202752, 0.011850324774589392}, "format-3": {198656, 0.01185032477458943}} {
+		status := must(ReadStatus(t.Context(), filepath.Join("testdata", name)))
+		last := find(t, status.Tables.Moments, func(m tables.Moment) bool {
+			return m.Variant == "problem.discount=0.9" && m.Alpha == 0.25 && m.Process == "td" && m.Test == "var(theta3)"
+		})
+		floor := find(t, status.Tables.Floors, func(f tables.Floor) bool { return f.Variant == last.Variant && f.Alpha == 0.25 && f.Process == "td" })
+		requireNear(t, name, last.Mean, want.variance, 1e-12)
+		requireNear(t, name, floor.MSE, 0.8656379067735114, 1e-12)
+		if status.PathsDone != want.paths {
+			t.Errorf("%s: status %v", name, status)
+		}
+	}
+}

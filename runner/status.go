@@ -32,9 +32,10 @@ type Status struct {
 	Shards     int
 	Unfinished []int
 	// Done is the finished share of the cost, and Left the rest on one core. With
-	// a precision, both are measured against the cap.
+	// a precision, both are measured against the cap. Where the budget decides the paths,
+	// they are measured against those begun, and BudgetLeft is the most that may follow.
 	Done             float64
-	Left             time.Duration
+	Left, BudgetLeft time.Duration
 	Paths, PathsDone int
 	Saved            time.Time
 	// Note says why the run cannot be continued, if it cannot.
@@ -184,6 +185,7 @@ func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 	status.Tables = new(tables.Set)
 	err := pool.InOrder(ctx, begun, s.atOnce(), s.tabulateSoFar, func(v *soFar) error {
 		load.add(v.work, s.spans(v.work.Plan), 1)
+		load.addLaterStages(v.work)
 		status.Tables.Append(v.rows)
 		return nil
 	})
@@ -193,7 +195,23 @@ func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 	status.Tables.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: true}
 	status.Paths, status.PathsDone = int(load.paths), int(load.paths-load.pathsLeft)
 	status.Done, status.Left = 1-load.costLeft/max(load.cost, 1), cost.Duration(load.costLeft)
+	status.BudgetLeft = cost.Duration(load.budgetLeft)
 	return nil
+}
+
+// addLaterStages counts the paths that a variant has run beyond its first stage, and what they leave of its budget.
+func (w *workload) addLaterStages(work *store.Work) {
+	v := work.Plan
+	if !v.AddsPaths() {
+		return
+	}
+	left := v.Left()
+	for _, j := range v.Jobs() {
+		later := plan.Span{Job: j, First: j.Paths, End: j.Limit()}
+		paths := float64(later.Paths() - work.Remaining(later))
+		w.paths, w.cost, left = w.paths+paths, w.cost+paths*j.PathCost, left-paths*j.PathCost
+	}
+	w.budgetLeft += max(0, left)
 }
 
 // String describes the status in a few lines, without the results.
@@ -211,6 +229,9 @@ func (status *Status) String() string {
 		}
 		fmt.Fprintf(&text, "%s: %.0f%% done (%s of %s paths), about %s left on one core; last saved %s.\n", state, 100*status.Done,
 			commas(float64(status.PathsDone)), commas(float64(status.Paths)), cost.Roughly(cost.Of(status.Left)), humanize.Time(status.Saved))
+		if status.BudgetLeft > time.Second {
+			fmt.Fprintf(&text, "Up to %s more may follow, where a verdict needs it.\n", cost.Roughly(cost.Of(status.BudgetLeft)))
+		}
 	}
 	if status.Shards > 0 && !status.Finished {
 		fmt.Fprintf(&text, "%d of %d shards are complete", status.Shards-len(status.Unfinished), status.Shards)
