@@ -20,7 +20,7 @@ WHEEL = TDSDE_VERSION=$(VERSION) $(PYTHON) -m hatchling build --target wheel
 absolute = $(if $(filter /%,$1),$1,$(CURDIR)/$1)
 
 .PHONY: build test test-race test-neon test-slurm test-python lint lint-go lint-python tools generate \
-	wheel dist $(PLATFORMS:%=dist-%) cross bench notebook readme clean
+	wheel dist $(PLATFORMS:%=dist-%) cross bench bench-cores notebook readme clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/tdsde
@@ -100,6 +100,9 @@ cross: dist-linux-arm64
 # For example: make bench BENCH="--rows td-S sde-S --kernel avx2"
 bench: build $(PYTHON_ENV)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTHON) scripts/bench/bench.py bin/tdsde $(BENCH)
+
+bench-cores: build $(PYTHON_ENV)
+	$(PYTHON) scripts/bench/cores.py bin/tdsde $(BENCH)
 
 # Leaves the executed notebook in results/.
 notebook: build $(PYTHON_ENV)

@@ -73,7 +73,7 @@ type workFlags struct {
 }
 
 // AfterApply keeps the whole program to the cores that were asked for, with its set-up and its garbage collector.
-func (f workFlags) AfterApply() error {
+func (f workFlags) AfterApply() error { //nolint:unparam // kong asks for this signature
 	if 0 < f.Workers && f.Workers < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(f.Workers)
 	}

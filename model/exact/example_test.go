@@ -122,7 +122,7 @@ func ExampleSchemeBias() {
 	r := upTo8(s, tests, 0x1p-12)
 	bias := must(exact.SchemeBias(context.Background(), r, model.SDE, model.NewMesh(r.Steps, 512)))
 	weakError := must(exact.Solve(context.Background(), r)).Errors[model.SDE][0].Max
-	fmt.Printf("%.1f%% of the weak error\n", 100*floats.Norm(bias[0], math.Inf(1))/weakError)
+	fmt.Printf("%.0e of the weak error\n", floats.Norm(bias[0], math.Inf(1))/weakError)
 	// Output:
-	// 0.0% of the weak error
+	// 1e-05 of the weak error
 }

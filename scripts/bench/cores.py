@@ -49,8 +49,8 @@ class Timing:
 def ready_threads(pid: int) -> int:
     count = 0
     with suppress(OSError):  # a thread may end at any time
-        for thread in os.listdir(f"/proc/{pid}/task"):
-            stat = Path(f"/proc/{pid}/task/{thread}/stat").read_text()
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            stat = (thread / "stat").read_text()
             count += stat.rpartition(") ")[2].startswith("R")
     return count
 
@@ -63,7 +63,7 @@ def collector_seconds(log: str) -> float:
 
 def measure(program: Path, name: str, workers: int, count_threads: bool = False) -> Timing:
     verb, experiment = COMMANDS[name]
-    with tempfile.TemporaryDirectory() as scratch, open(Path(scratch, "log"), "w+") as log:
+    with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("w+") as log:
         command = [str(program), verb, "--quiet", f"--workers={workers}", f"--out={scratch}/out"]
         if experiment is not None:
             Path(scratch, "experiment.json").write_text(json.dumps(experiment))

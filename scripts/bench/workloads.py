@@ -183,7 +183,15 @@ def td_tables(chain: Chain, alpha: float, steps: int, rule: Rule = TD0) -> TD:
         slots["alias"] = i * len(table) + alias
     width, start_law = np.sqrt(3) * chain.reward_std, np.cumsum(law)
     return TD(
-        steps, alpha, chain.initial, chain.features, chain.discount, width, outcomes, start_law, rule
+        steps,
+        alpha,
+        chain.initial,
+        chain.features,
+        chain.discount,
+        width,
+        outcomes,
+        start_law,
+        rule,
     )
 
 
