@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from command import cpu_seconds
+from numpy.typing import NDArray
 from workloads import SDE, TD, Floats, Simulator
 
 SOURCE = Path(__file__).with_name("peer.c")
@@ -38,6 +39,7 @@ def prepare(job: TD | SDE, scratch: Path) -> Simulator:
 
 def build(job: TD | SDE, scratch: Path, tuning: list[str]) -> Simulator:
     sizes = {"D": len(job.initial)}
+    parts: list[NDArray[np.generic]]
     if isinstance(job, TD):
         rule = job.rule
         stepsizes = rule.stepsizes(job.alpha, job.steps)
