@@ -14,7 +14,7 @@ type Span struct {
 	Steps   float64
 	Time    float64 // Σαₖ
 	Squares float64 // Σαₖ²
-	// The tilts are the second half's Time and Squares less the first half's. Only a Splitting gives them.
+	// The tilts are the same sums with each step weighted by its place in the span, from −½ to ½. Only a Splitting gives them.
 	TimeTilt, SquaresTilt float64
 }
 
@@ -23,8 +23,12 @@ func (s Schedule) Span(alpha, from, steps float64) Span {
 	if s.Constant() {
 		return Span{Steps: steps, Time: steps * alpha, Squares: alpha * alpha * steps}
 	}
-	squared := Schedule{Power: 2 * s.Power, Steps: s.Offset(alpha)}
-	return Span{Steps: steps, Time: s.timeOver(alpha, from, steps), Squares: squared.timeOver(alpha*alpha, from, steps)}
+	return Span{Steps: steps, Time: s.timeOver(alpha, from, steps), Squares: s.squared(alpha).timeOver(alpha*alpha, from, steps)}
+}
+
+// squared returns the schedule that αₖ² follows.
+func (s Schedule) squared(alpha float64) Schedule {
+	return Schedule{Power: 2 * s.Power, Steps: s.Offset(alpha)}
 }
 
 func (s Schedule) timeOver(alpha, from, steps float64) float64 {
@@ -34,6 +38,23 @@ func (s Schedule) timeOver(alpha, from, steps float64) float64 {
 	}
 	ends := (first+1-from)*s.Stepsize(alpha, int(first)) + (from+steps-last)*s.Stepsize(alpha, int(last))
 	return ends + s.Between(alpha, int(first)+1, int(last))
+}
+
+// tiltOver returns ∫(k − middle)αₖ dk over a span, divided by its steps. αₖ is a staircase: to take it as
+// smooth would leave an error of first order in α, however short the spans.
+func (s Schedule) tiltOver(alpha, from, steps float64) float64 {
+	first, last, middle := math.Floor(from), math.Floor(from+steps), from+steps/2
+	if first == last {
+		return 0
+	}
+	within := func(step, begin, end float64) float64 {
+		return (end - begin) * ((begin+end)/2 - middle) * s.Stepsize(alpha, int(step))
+	}
+	// Over the whole steps, (k₀ + k)·αₖ follows a schedule of one power less.
+	k0 := s.Offset(alpha)
+	raised := Schedule{Power: s.Power - 1, Steps: k0}
+	whole := raised.Between(k0*alpha, int(first)+1, int(last)) - (k0+middle-0.5)*s.Between(alpha, int(first)+1, int(last))
+	return (within(first, from, first+1) + whole + within(last, last, from+steps)) / steps
 }
 
 // Moving returns how many of the first coordinates follow the schedule: all but an average's sums S.
@@ -74,8 +95,8 @@ func (g *Generator) Exponent(span Span) *mat.Dense {
 		return exponent
 	}
 	whole, tilt := mat.DenseCopyOf(exponent), g.sum(Span{Time: span.TimeTilt, Squares: span.SquaresTilt})
-	linalg.AddProduct(exponent, 1.0/3, tilt, whole)
-	linalg.AddProduct(exponent, -1.0/3, whole, tilt)
+	linalg.AddProduct(exponent, 1, tilt, whole)
+	linalg.AddProduct(exponent, -1, whole, tilt)
 	return exponent
 }
 

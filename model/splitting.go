@@ -60,8 +60,8 @@ func (s Splitting) Drift(i int) Span {
 	steps := share * s.pieceSteps()
 	span := s.Schedule.Span(s.Alpha, from, steps)
 	if !s.Schedule.Constant() {
-		firstHalf := s.Schedule.Span(s.Alpha, from, steps/2)
-		span.TimeTilt, span.SquaresTilt = span.Time-2*firstHalf.Time, span.Squares-2*firstHalf.Squares
+		span.TimeTilt = s.Schedule.tiltOver(s.Alpha, from, steps)
+		span.SquaresTilt = s.Schedule.squared(s.Alpha).tiltOver(s.Alpha*s.Alpha, from, steps)
 	}
 	return span
 }

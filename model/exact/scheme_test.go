@@ -118,3 +118,17 @@ func TestTheMeansBiasUnderASchedule(t *testing.T) {
 		}
 	}
 }
+
+// Under a schedule that counts steps, the gap of `corrected` is of order α². The bias must fall as fast on a mesh that stays the same.
+func TestTheMeansBiasIsOfSecondOrderInTheStepsize(t *testing.T) {
+	s := varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, Schedule: model.Schedule{Power: 0.6, Steps: 10}})
+	biasAt := func(alpha float64) float64 {
+		r := request(t, s, alpha, 48*alpha, "theta1")
+		r.Steps = []int{0, 48}
+		return biasOn(t, r, model.Corrected, model.NewMesh(r.Steps, 12))[0][1]
+	}
+	coarse, fine := biasAt(0x1p-11), biasAt(0x1p-12)
+	if order := math.Log2(math.Abs(coarse / fine)); !(order > 1.9) {
+		t.Errorf("the bias falls from %g to %g, with the order %.2f", coarse, fine, order)
+	}
+}
