@@ -45,11 +45,11 @@ func main() {
 	// Collecting early lowers the peak of memory. The ballast, which is never touched and
 	// so takes none, keeps the collector from running all the time on a simulation's small heap.
 	if os.Getenv("GOGC") == "" {
-		// The first collection is put off to 24 × 4 MiB, ballast included, which a small run never reaches.
-		debug.SetGCPercent(2400)
+		// The first collection is put off to 18 × 4 MiB, ballast included, which a small run never reaches.
+		debug.SetGCPercent(1800)
 		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
 	}
-	ballast := make([]byte, 64<<20)
+	ballast := make([]byte, 48<<20)
 	status := execute(os.Args[1:], console{in: bufio.NewReader(os.Stdin), out: os.Stdout, log: os.Stderr, stops: new(stopper)})
 	runtime.KeepAlive(ballast)
 	os.Exit(status)

@@ -133,7 +133,7 @@ func (f *frame) kickMomentsCost(process model.Process, degree int) (build, draw 
 	if degree < 4 {
 		return build, draw
 	}
-	if !f.system.Base.Noise(process).AffordsModes() { // the kicks do not come from a table
+	if !f.system.Base.Noise(process).AffordsModes() { // the kicks may not come from a table
 		return math.Inf(1), math.Inf(1)
 	}
 	d, count := float64(f.system.Base.D), f.moments(degree)

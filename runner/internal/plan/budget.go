@@ -94,13 +94,13 @@ func (v *Variant) DeepeningBudget() float64 {
 	return v.Left()
 }
 
-// StoppingBudget returns what a precision may spend, at one stepsize, on finding out which errors are 0.
-func (v *Variant) StoppingBudget() float64 { return v.share(selfCheckShare) }
-
-// BudgetToDeepen returns a budget under which they may spend so much.
+// BudgetToDeepen returns a budget under which the exact verdicts may spend so much on those stepsizes.
 func (v *Variant) BudgetToDeepen(price float64) float64 {
 	if v.AddsPaths() {
 		price /= deepeningShare
 	}
 	return price / UsualLeftShare
 }
+
+// StoppingBudget returns what a precision may spend, at one stepsize, on finding out which errors are 0.
+func (v *Variant) StoppingBudget() float64 { return v.share(selfCheckShare) }
