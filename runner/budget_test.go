@@ -152,3 +152,15 @@ func TestTheStatusCountsTheLaterStages(t *testing.T) {
 		t.Errorf("the first stage has %d paths, and the status is %+v", first, *status)
 	}
 }
+
+func TestAnUnfinishedRunAsksForNoLargerBudget(t *testing.T) {
+	dir := runInNewFolder(t, append(openVerdict, "budget=0.1s")...)
+	finished := rate(t, must(tables.Read(dir)), "sde", "var(theta1)", tables.Simulated)
+	if err := tables.Remove(dir); err != nil {
+		t.Fatal(err)
+	}
+	soFar := rate(t, must(ReadStatus(t.Context(), dir)).Tables, "sde", "var(theta1)", tables.Simulated)
+	if finished.BudgetNeeded == nil || soFar.BudgetNeeded != nil || soFar.Verdict != "unresolved" {
+		t.Errorf("finished: %+v\nunfinished: %+v", finished, soFar)
+	}
+}

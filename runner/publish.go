@@ -30,7 +30,7 @@ func ReadSummary(dir string) (*tables.Set, error) { return store.Read(dir, repor
 
 // Publish writes the tables that compute returns, and their report, to o.Dir. It
 // is for results that are not one run's. The folder is locked and checked first:
-// without o.Force it may hold nothing but tables whose metadata has the same experiment.
+// without o.Force it may hold nothing but tables whose metadata has the same experiment, with no larger budget.
 func Publish(experiment string, o Options, compute func() (*tables.Set, error)) (*tables.Set, error) {
 	folder, err := openFolder(o)
 	if err != nil {

@@ -158,6 +158,7 @@ func (s *session) tabulateSoFar(ctx context.Context, v *experiment.Variant) (*so
 	if err := s.inspect(ctx, results); err != nil {
 		return nil, err
 	}
+	results.Unfinished = true
 	rows := results.Rows(work.Sums(nil))
 	if s.experiment.Swept {
 		return &soFar{work, report.Brief(rows)}, nil

@@ -75,6 +75,7 @@ func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*varia
 	if stopped != nil && (!interrupted(ctx, stopped) || results.Inspection == nil) {
 		return nil, stopped
 	}
+	results.Unfinished = stopped != nil
 	result := &variantResult{variant: v, trajectories: results.Trajectories(kept), inspection: results.Inspection}
 	result.writingCost = work.Plan.WritingCost()
 	s.workers.Do(func() {

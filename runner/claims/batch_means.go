@@ -54,7 +54,7 @@ func (n projectedNoise) batchMeans(ctx context.Context, place uint64, share floa
 	count := n.buySamples(each, mostBatches, share)
 	n.lacking += each * max(0, enoughBatches-float64(count))
 	if count == 0 {
-		return batches{}, undecidable("The chain mixes too slowly for batch means.")
+		return batches{}, undecidable("The budget does not cover batch means, whose cost grows with the mixing time.")
 	}
 	chains, tasks := make([]batches, batchChains), make([]pool.Task, batchChains)
 	for i := range chains {

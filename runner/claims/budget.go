@@ -89,7 +89,7 @@ func nextRound(attempts []*attempt, left float64) []*attempt {
 	open := waiting(attempts)
 	next := slices.IndexFunc(open, func(a *attempt) bool { return !a.guessed && a.needs() <= left })
 	if next < 0 { // a run spends little on a verdict that it cannot afford
-		next = slices.IndexFunc(open, func(a *attempt) bool { return a.guessed && leastRaise*a.limit <= left })
+		next = slices.IndexFunc(open, func(a *attempt) bool { return a.guessed && leastRaise*a.limit < left })
 	}
 	if next < 0 {
 		return nil

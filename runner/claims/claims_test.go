@@ -266,3 +266,30 @@ func TestAnUnresolvedClaimNamesABudgetThatSettlesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestALargerBudgetMayUseTheSameFolder(t *testing.T) {
+	dir := t.TempDir()
+	reproduce := func(settings ...string) error {
+		_, err := Reproduce(t.Context(), parse(t, threeState, settings...), runner.Options{Dir: dir, NoReport: true})
+		return err
+	}
+	// The first has nothing to give out in further rounds, and must end all the same.
+	if err := errors.Join(reproduce("budget=0s"), reproduce("budget=1ms")); err != nil {
+		t.Fatal(err)
+	}
+	for _, settings := range [][]string{{"budget=0s"}, {"budget=2ms", "seed=2"}} {
+		if err := reproduce(settings...); !runner.IsBadInput(err) {
+			t.Errorf("with %v: %v", settings, err)
+		}
+	}
+}
+
+// Two terms of the error of theta2^2 cancel near α = 2^-7.
+func TestAnOpenExactOrderGoesOnToSmallerStepsizes(t *testing.T) {
+	s := studyOf(t, `problem:
+  transitions: [[0.8, 0.2, 0, 0], [0.1, 0.6, 0.3, 0], [0, 0.2, 0.6, 0.2], [0.3, 0, 0.1, 0.6]]
+  rewards: [0, 1, -1, 3]
+  features: [[1, 0], [1, 0.5], [0.5, 1], [0, 1]]
+  discount: 0.8`)
+	expect(t, s, weakOrder, holds, "")
+}

@@ -30,7 +30,7 @@ const (
 	noGamma    = undecidable("Γ is 0 on this problem, so the SDE has no noise to measure.")
 	noFloor    = undecidable("Γ(θ*) is 0 on this problem, so no noise is predicted and there is no relative miss to measure.")
 	noFactor   = undecidable("The factor B(θ) is too costly to find for this many features.")
-	tooManyOps = undecidable("The measurement is too costly for this problem and horizon.")
+	tooManyOps = undecidable("The measurement is too costly for this problem, horizon and budget.")
 )
 
 // A finding is what became of a claim.

@@ -38,7 +38,7 @@ func testLaw(ctx context.Context, s *study) (f finding, err error) {
 	distance := w.decay(s.diffusion, 0)
 	w.plot(&f, s.diffusion.String()+": "+t.tests[0].Name, s.diffusion, 0)
 	w.plotOrder(&f, "order ½", 0.5, distance)
-	f.state("Over %s the distance has the order %s.", stepsizeRangeText(t.stepsizes), distance)
+	f.state("The order of the distance over %s is %s.", stepsizeRangeText(t.stepsizes), distance)
 	if len(distance.simulated) > 0 {
 		finest := last(distance.simulated)
 		f.state("At α = %s it is %.2g·√α.", powerText(finest.Alpha), finest.Error/math.Sqrt(finest.Alpha))

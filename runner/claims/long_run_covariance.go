@@ -163,7 +163,7 @@ func (n projectedNoise) sumPowers(ctx context.Context, g *mat.Dense) (*mat.Dense
 	for mat.Norm(g, math.Inf(1)) > negligible {
 		if !n.buy(each) || ctx.Err() != nil {
 			n.lacking += each * lagsPerMixing * n.Mixing().Scale
-			return nil, undecidable("The chain mixes too slowly for its lags to be summed one by one.")
+			return nil, undecidable("The budget does not cover a sum over the lags, whose cost grows with the mixing time.")
 		}
 		sum.Add(sum, g)
 		next.Scale(stay, g)

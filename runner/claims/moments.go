@@ -41,7 +41,7 @@ func (s *study) newLinearSDE(coupled bool, flows float64) (*linearSDE, error) {
 	const productsInFlow = 16
 	n := float64(len(l.pairs))
 	if !s.buy(n * n * (8*cost.Gather*float64(len(modes)) + flows*cost.Stream*(productsInFlow*n+2*intervals))) {
-		return nil, undecidable("The second moments are too costly to follow for this many features.")
+		return nil, undecidable("The second moments are too costly to follow for this many features and this budget.")
 	}
 	block := func(m *mat.Dense, row, column int) *mat.Dense {
 		return m.Slice(row, row+d, column, column+d).(*mat.Dense)

@@ -50,6 +50,9 @@ func (s *study) ordersUnderSchedule(ctx context.Context) (f finding, err error) 
 	if w.solutions, err = s.solve(ctx, t, s.diffusion); err != nil {
 		return f, err
 	}
+	if err := s.deepen(ctx, &w, s.diffusion); err != nil {
+		return f, err
+	}
 	s.judgePolynomials(&f, w)
 	return f, nil
 }

@@ -9,14 +9,16 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 var weakOrder = claim{
 	id: "weak-order", source: "Thm 3.3", assumes: a1a2a3,
 	statement: "Up to any fixed time, the mean of a polynomial of θ differs between TD and the SDE by at most a constant times α.",
 	measurement: "The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the noisiest " +
-		"coordinate, the squared error, and that coordinate's variance. The rivals (no noise, the one-step covariance, noise frozen at " +
-		"θ*) are the controls: they have order 1 on polynomials too, but not order 2 on the variance.",
+		"coordinate, the squared error, and that coordinate's variance. Exact gaps go on to smaller stepsizes where an order is open. " +
+		"The rivals (no noise, the one-step covariance, noise frozen at θ*) " +
+		"are the controls: they have order 1 on polynomials too, but not order 2 on the variance.",
 	rule: "An order is the slope of log gap on log α, exact where that is affordable, and may be 0.25 short. Fails if a polynomial " +
 		"refutes order 1. Holds if none does, all up to degree 2 confirm it, and the variance has order 2, without which a model with the " +
 		"wrong noise would pass.",
@@ -35,8 +37,11 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	}
 	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 40_000
 	rivals := slices.DeleteFunc([]model.Process{model.ODE, model.IID, model.OU}, func(name model.Process) bool { return name == s.diffusion })
-	w := weakErrors{trial: t}
+	w := weakErrors{trial: t, simulated: &tables.Set{}}
 	if w.solutions, err = s.solve(ctx, t, append(rivals, s.diffusion)...); err != nil {
+		return f, err
+	}
+	if err := s.deepen(ctx, &w, append(rivals, s.diffusion)...); err != nil {
 		return f, err
 	}
 	if w.simulated, _, err = s.simulate(ctx, t, 1); err != nil {
@@ -70,14 +75,43 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	return f, nil
 }
 
+// deepen takes the exact errors on to smaller stepsizes while they leave open an order on which the claim
+// turns. Two terms of an error can cancel at any stepsize, and bend its slope there.
+func (s *study) deepen(ctx context.Context, w *weakErrors, models ...model.Process) error {
+	const mostHalvings = 8
+	isOpen := func() bool {
+		for i, test := range w.tests {
+			known := w.solutions[len(w.solutions)-1].Errors[s.diffusion][i].Max > 0
+			if known && test.Degree <= 2 && w.decay(s.diffusion, i).verdict(claimedOrder(test)) == estimators.Unresolved {
+				return true
+			}
+		}
+		return false
+	}
+	for halvings := 0; halvings < mostHalvings && isOpen(); halvings++ {
+		next, lacking := w.trial, s.lacking
+		next.stepsizes = []float64{last(w.stepsizes) / 2}
+		solutions, err := s.solve(ctx, next, models...)
+		if err != nil || s.lacking > lacking {
+			return err
+		}
+		w.stepsizes, w.solutions = slices.Concat(w.stepsizes, next.stepsizes), append(w.solutions, solutions...)
+	}
+	return nil
+}
+
+func claimedOrder(test *observable.Test) float64 {
+	if test.Kind == observable.Variance {
+		return 2
+	}
+	return 1
+}
+
 // judgePolynomials applies the rule to errors whose last test is a variance.
 func (s *study) judgePolynomials(f *finding, w weakErrors) {
 	var orders, refuting, open, openHigher []string
 	for i, test := range w.tests {
-		d, order := w.decay(s.diffusion, i), 1.0
-		if test.Kind == observable.Variance {
-			order = 2
-		}
+		d, order := w.decay(s.diffusion, i), claimedOrder(test)
 		orders = append(orders, fmt.Sprintf("%s %s", test.Name, d))
 		switch verdict := d.verdict(order); {
 		case agrees(verdict):
@@ -89,7 +123,8 @@ func (s *study) judgePolynomials(f *finding, w weakErrors) {
 			open = append(open, fmt.Sprintf("order %g on %s", order, test.Name))
 		}
 	}
-	f.state("Orders over %s: %s.", stepsizeRangeText(w.stepsizes), strings.Join(orders, ", "))
+	fitted := w.stepsizes[max(0, len(w.stepsizes)-estimators.MaxPoints):]
+	f.state("Orders over %s: %s.", stepsizeRangeText(fitted), strings.Join(orders, ", "))
 	switch {
 	case len(refuting) > 0:
 		f.conclude(fails, "The order is below 1 on %s.", strings.Join(refuting, ", "))

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"math"
+	"regexp"
 	"strings"
 	"time"
 
@@ -36,6 +37,19 @@ func (v *Variant) readBudget(n *node) (err error) {
 // BudgetText writes a budget as an experiment has it: 30s, 10m or 8h.
 func BudgetText(budget time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(budget.String())
+}
+
+var budgetLine = regexp.MustCompile(`(?m)^budget: (.*)\n`)
+
+// RaisesOnlyBudget reports whether a resolved experiment is an earlier one with at least its budget.
+func RaisesOnlyBudget(earlier, later string) bool {
+	budgetOf := func(resolved string) (budget time.Duration) {
+		if line := budgetLine.FindStringSubmatch(resolved); line != nil {
+			budget, _ = time.ParseDuration(line[1]) // as BudgetText wrote it
+		}
+		return budget
+	}
+	return budgetLine.ReplaceAllString(earlier, "") == budgetLine.ReplaceAllString(later, "") && budgetOf(earlier) <= budgetOf(later)
 }
 
 // BudgetFor returns a round budget that is at least a cost. It reports false if that is over the limit.

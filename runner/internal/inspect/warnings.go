@@ -201,7 +201,11 @@ func (in *Inspection) missingValues(s *model.System) []string {
 		classify("sde_stability_limit", in.sdeLimit)
 	}
 	if len(costly) > 0 {
-		warnings = append(warnings, "too costly or too ill-conditioned to compute for this problem, and left null: "+strings.Join(costly, ", "))
+		warning := "too costly or too ill-conditioned to compute for this problem, and left null: " + strings.Join(costly, ", ")
+		if strings.HasSuffix(warning, "stability_limit") {
+			warning += "; a larger budget may give a stability limit"
+		}
+		warnings = append(warnings, warning)
 	}
 	if len(infinite) > 0 {
 		warnings = append(warnings, "infinite for this problem, and left null: "+strings.Join(infinite, ", "))

@@ -128,10 +128,10 @@ func checkSaved(dir string, r *Request, saved *ledger.Checkpoint, unreadable err
 func checkResults(dir, resolved string) error {
 	metadata, err := tables.ReadMetadata(dir)
 	switch {
-	case err == nil && metadata.Experiment == resolved:
+	case err == nil && experiment.RaisesOnlyBudget(metadata.Experiment, resolved):
 		return nil
 	case err == nil:
-		return refusal.New("%s holds the tables of another experiment", dir)
+		return refusal.New("%s holds the tables of another experiment, or of a larger budget", dir)
 	}
 	for _, name := range append(tables.FileNames(), InspectionFile, report.PageName) {
 		if exists(filepath.Join(dir, name)) {

@@ -62,7 +62,7 @@ func (s series) budgetForExact(alpha *float64) float64 {
 
 // roundBudget returns a round budget that is at least a cost and twice the present one, or 0 if there is none.
 func (r *Results) roundBudget(needed float64) time.Duration {
-	if needed == 0 {
+	if needed == 0 || r.Unfinished {
 		return 0
 	}
 	budget, _ := experiment.BudgetFor(max(needed, 2*cost.Of(r.Budget)))

@@ -20,6 +20,8 @@ type Results struct {
 	*plan.Variant
 	// Inspection must be set before anything but Tasks is called. Those do not need it, so it can be worked out beside them.
 	Inspection *inspect.Inspection
+	// Unfinished says that the run has not spent its budget yet, so that no verdict asks for a larger one.
+	Unfinished bool
 	cells      []*cell
 	// deeper holds the exact weak errors below the grid, by falling stepsize.
 	deeper map[seriesKey][]comparison
