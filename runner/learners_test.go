@@ -149,7 +149,8 @@ func (r learnerRun) distance(t *testing.T, sets ...string) (worst float64) {
 		}
 		place[tests[i]] = i
 	}
-	text := fmt.Sprintf("{%s, %s, tests: [%s], paths: 2000, models: [], floor: false, keep_paths: 0}", r.problem, r.keys, strings.Join(tests, ", "))
+	text := fmt.Sprintf("{%s, %s, tests: [%s], paths: 2000, models: [], floor: false, budget: 3s, keep_paths: 0}",
+		r.problem, r.keys, strings.Join(tests, ", "))
 	e, err := experiment.Parse([]byte(text), sets...)
 	if err != nil {
 		t.Fatal(err)
