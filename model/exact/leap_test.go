@@ -37,8 +37,7 @@ func checkAgainstSteps(t *testing.T, name string, r Request, wholeSpace bool) {
 	t.Helper()
 	f := wholeFrame(r.System)
 	for _, degree := range Degrees(r.Tests) {
-		part, cut := r, f.firstTruncation(degree, r.Alpha)
-		part.Tests = r.testsAt(OfDegree(r.Tests, degree))
+		part, cut := r.OfDegree(degree), f.firstTruncation(degree, r.Alpha)
 		stepping, leaping := f.planRecursion(cut, r.Alpha, r.last()), f.planRecursion(cut, r.Alpha, r.last())
 		stepping.slow, stepping.whole, leaping.stepping = math.Inf(1), math.Inf(1), math.MaxFloat64
 		if wholeSpace {

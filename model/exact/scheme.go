@@ -25,7 +25,7 @@ func SchemeBias(ctx context.Context, r Request, process model.Process, mesh mode
 				clear(bias[t])
 			}
 		case finite(price) && price <= r.Budget:
-			for i, values := range f.schemeBias(ctx, r, process, mesh, r.testsAt(places)) {
+			for i, values := range f.schemeBias(ctx, r, process, mesh, r.OfDegree(degree).Tests) {
 				bias[places[i]] = values
 			}
 		}

@@ -84,12 +84,14 @@ func (r Request) run(visits float64) run {
 	return run{alpha: r.Alpha, schedule: r.System.Schedule, last: r.last(), visits: visits}
 }
 
-// testsAt returns the tests at some places.
-func (r Request) testsAt(places []int) (tests []*observable.Test) {
-	for _, place := range places {
-		tests = append(tests, r.Tests[place])
+// OfDegree returns the request for its polynomial tests of one degree.
+func (r Request) OfDegree(degree int) Request {
+	all := r.Tests
+	r.Tests = nil
+	for _, place := range OfDegree(all, degree) {
+		r.Tests = append(r.Tests, all[place])
 	}
-	return tests
+	return r
 }
 
 // solve takes each degree on its own, so that the bits of a value do not depend on the other tests.
@@ -106,8 +108,8 @@ func solve(ctx context.Context, f *frame, r Request) (*Solution, error) {
 	}
 	for _, degree := range Degrees(r.Tests) {
 		places := OfDegree(r.Tests, degree)
-		part := r
-		part.Tests, part.Models = r.testsAt(places), f.computable(r.Models)
+		part := r.OfDegree(degree)
+		part.Models = f.computable(r.Models)
 		work := newAllowance(ctx, r.Budget)
 		c, reason := compareToRounding(ctx, f, part, degree, work)
 		s.Spent += work.spent

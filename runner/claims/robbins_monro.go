@@ -46,11 +46,8 @@ func (s *study) ordersUnderSchedule(ctx context.Context) (f finding, err error) 
 	if err != nil {
 		return f, err
 	}
-	w := weakErrors{trial: t, simulated: &tables.Set{}}
-	if w.solutions, err = s.solve(ctx, t, s.diffusion); err != nil {
-		return f, err
-	}
-	if err := s.deepen(ctx, &w, s.diffusion); err != nil {
+	w, err := s.exactErrors(ctx, t, s.diffusion)
+	if err != nil {
 		return f, err
 	}
 	s.judgePolynomials(&f, w)

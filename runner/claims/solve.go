@@ -10,10 +10,15 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/pool"
 )
 
+// request asks for a trial's exact moments at one stepsize.
+func (t trial) request(alpha float64, models []model.Process) exact.Request {
+	return exact.Request{System: t.system, Alpha: alpha, Steps: t.steps(alpha), Tests: t.tests, Models: models}
+}
+
 // priceOf returns the cost of a trial's exact moments.
 func priceOf(t trial, models ...model.Process) (total float64) {
 	for _, alpha := range t.stepsizes {
-		total += exact.SolveCost(exact.Request{System: t.system, Alpha: alpha, Steps: t.steps(alpha), Tests: t.tests, Models: models})
+		total += exact.SolveCost(t.request(alpha, models))
 	}
 	return total
 }
@@ -27,12 +32,9 @@ func (s *study) solve(ctx context.Context, t trial, models ...model.Process) ([]
 	}
 	var parts []*calculation
 	for cell, alpha := range t.stepsizes {
+		whole := t.request(alpha, models)
 		for _, degree := range exact.Degrees(t.tests) {
-			c := &calculation{cell: cell, degree: degree}
-			c.Request = exact.Request{System: t.system, Alpha: alpha, Steps: t.steps(alpha), Models: models}
-			for _, place := range exact.OfDegree(t.tests, degree) {
-				c.Tests = append(c.Tests, t.tests[place])
-			}
+			c := &calculation{Request: whole.OfDegree(degree), cell: cell, degree: degree}
 			c.price, parts = exact.SolveCost(c.Request), append(parts, c)
 		}
 	}

@@ -17,8 +17,8 @@ var weakOrder = claim{
 	statement: "Up to any fixed time, the mean of a polynomial of θ differs between TD and the SDE by at most a constant times α.",
 	measurement: "The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the noisiest " +
 		"coordinate, the squared error, and that coordinate's variance. Exact gaps go on to smaller stepsizes where an order is open. " +
-		"The rivals (no noise, the one-step covariance, noise frozen at θ*) " +
-		"are the controls: they have order 1 on polynomials too, but not order 2 on the variance.",
+		"The rivals (no noise, the one-step covariance, noise frozen at θ*) are the controls: they have order 1 on " +
+		"polynomials too, but not order 2 on the variance.",
 	rule: "An order is the slope of log gap on log α, exact where that is affordable, and may be 0.25 short. Fails if a polynomial " +
 		"refutes order 1. Holds if none does, all up to degree 2 confirm it, and the variance has order 2, without which a model with the " +
 		"wrong noise would pass.",
@@ -37,11 +37,8 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	}
 	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 40_000
 	rivals := slices.DeleteFunc([]model.Process{model.ODE, model.IID, model.OU}, func(name model.Process) bool { return name == s.diffusion })
-	w := weakErrors{trial: t, simulated: &tables.Set{}}
-	if w.solutions, err = s.solve(ctx, t, append(rivals, s.diffusion)...); err != nil {
-		return f, err
-	}
-	if err := s.deepen(ctx, &w, append(rivals, s.diffusion)...); err != nil {
+	w, err := s.exactErrors(ctx, t, append(rivals, s.diffusion)...)
+	if err != nil {
 		return f, err
 	}
 	if w.simulated, _, err = s.simulate(ctx, t, 1); err != nil {
@@ -75,10 +72,14 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	return f, nil
 }
 
-// deepen takes the exact errors on to smaller stepsizes while they leave open an order on which the claim
+// exactErrors solves a trial, and goes on to smaller stepsizes while that leaves open an order on which the claim
 // turns. Two terms of an error can cancel at any stepsize, and bend its slope there.
-func (s *study) deepen(ctx context.Context, w *weakErrors, models ...model.Process) error {
+func (s *study) exactErrors(ctx context.Context, t trial, models ...model.Process) (w weakErrors, err error) {
 	const mostHalvings = 8
+	w = weakErrors{trial: t, simulated: &tables.Set{}}
+	if w.solutions, err = s.solve(ctx, t, models...); err != nil {
+		return w, err
+	}
 	isOpen := func() bool {
 		for i, test := range w.tests {
 			known := w.solutions[len(w.solutions)-1].Errors[s.diffusion][i].Max > 0
@@ -93,11 +94,11 @@ func (s *study) deepen(ctx context.Context, w *weakErrors, models ...model.Proce
 		next.stepsizes = []float64{last(w.stepsizes) / 2}
 		solutions, err := s.solve(ctx, next, models...)
 		if err != nil || s.lacking > lacking {
-			return err
+			return w, err
 		}
 		w.stepsizes, w.solutions = slices.Concat(w.stepsizes, next.stepsizes), append(w.solutions, solutions...)
 	}
-	return nil
+	return w, nil
 }
 
 func claimedOrder(test *observable.Test) float64 {

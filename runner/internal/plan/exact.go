@@ -33,10 +33,7 @@ func (c *Cell) ExactRequest(degree int, budget float64) exact.Request {
 	v := c.Variant
 	r := exact.Request{System: v.System, Alpha: c.Alpha, Steps: c.Steps, Tests: v.Tests, Models: v.Models, Budget: budget}
 	if degree > 0 {
-		r.Tests = nil
-		for _, place := range exact.OfDegree(v.Tests, degree) {
-			r.Tests = append(r.Tests, v.Tests[place])
-		}
+		return r.OfDegree(degree)
 	}
 	return r
 }
