@@ -12,6 +12,16 @@ const (
 	selectionBias = 0.75
 )
 
+// The thresholds of an honest error bar.
+const (
+	// FewestEvents is the least count whose normal interval is trusted. By Edgeworth's
+	// expansion a 95% interval loses about 0.25/events of its coverage, so 2.5 points here.
+	FewestEvents = 10
+	// Atoms that together are due under notDue times are missing from most samples. They may move the mean
+	// by missedShift standard errors, which costs about as much.
+	notDue, missedShift = 0.25, 0.5
+)
+
 // The thresholds of verdicts.
 const (
 	// MinPoints is the fewest stepsizes that give an order.

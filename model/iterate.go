@@ -21,13 +21,16 @@ const (
 // String returns the iterate's name in an experiment file.
 func (i Iterate) String() string { return [...]string{"last", "average", "extrapolated"}[i] }
 
-// blend returns the weight in the iterate of each copy of the recursion. Copy c runs at 2ᶜα.
-func (i Iterate) blend() []float64 {
+// Blend returns the weight in the iterate of each copy of the recursion. Copy c runs at 2ᶜα.
+func (i Iterate) Blend() []float64 {
 	if i == Extrapolated {
 		return []float64{2, -1}
 	}
 	return []float64{1}
 }
+
+// Fastest returns the multiple of α at which the fastest copy of the recursion runs.
+func (i Iterate) Fastest() float64 { return math.Ldexp(1, len(i.Blend())-1) }
 
 // AverageStart returns the step k₀ at which the average of a run of last steps begins.
 // The sum S is to be cleared there.
@@ -44,7 +47,7 @@ func (s *System) Readout(alpha float64, step, last int) Readout {
 	if summed := step - s.AverageStart(last); s.Iterate != Last && summed > 0 {
 		weights[len(weights)-1] = 1 / (alpha * float64(summed))
 	} else {
-		copy(weights, s.Iterate.blend())
+		copy(weights, s.Iterate.Blend())
 	}
 	return weights
 }
@@ -74,7 +77,7 @@ func (i Iterate) wrap(u *Update) *Update {
 	if i == Extrapolated {
 		u = withTwin(u)
 	}
-	return withSum(u, i.blend())
+	return withSum(u, i.Blend())
 }
 
 // withTwin appends a copy of the recursion that takes the same transitions at twice the stepsize.

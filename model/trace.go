@@ -71,9 +71,9 @@ func (l *traceLaw) share(place, e int) float64 {
 	case constantAt:
 		return 1
 	case followOnAt:
-		return entry(l.FollowOn, e)
+		return l.FollowOnShare(e)
 	}
-	return entry(l.Decay, e) * l.Ratio[e]
+	return l.CarriedShare(e)
 }
 
 // trace stores in z the trace of transition e, which is linear in y.

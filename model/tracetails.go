@@ -48,21 +48,23 @@ func (l *traceLaw) whyNoNoise(d int) error {
 	return nil
 }
 
-// TraceCanExplode reports whether some recurrent cycle of transitions multiplies the trace by more than 1, as it
-// can off policy. Ever rarer runs, which keep to that cycle, then dominate the true mean of a long run.
-func (s *System) TraceCanExplode() bool {
+// TraceIsUnbounded reports whether all of the trace survives some recurrent cycle of transitions, or more than all.
+// That is so off policy where the ratios are large, and with no discount. A run that keeps to the cycle
+// then has a trace of any size.
+func (s *System) TraceIsUnbounded() bool {
 	type key struct{}
-	return s.trace != nil && Derived(s.Base, key{}, s.trace.canExplode)
+	return s.trace != nil && Derived(s.Base, key{}, s.trace.isUnbounded)
 }
 
-// canExplode follows the paths of largest product into each state (Bellman and Ford). Those stop
+// isUnbounded follows the paths of largest product into each state (Bellman and Ford). Those stop
 // growing unless there is such a cycle, and then their last transitions soon form one.
-func (l *traceLaw) canExplode() bool {
+func (l *traceLaw) isUnbounded() bool {
+	const lift = 1 + 4*sameTolerance // so that a product of exactly 1 grows too
 	largest, from := slices.Repeat([]float64{1}, l.chain.N), slices.Repeat([]int{-1}, l.chain.N)
 	for grown := true; grown; {
 		grown = false
 		for e, t := range l.chain.transitions {
-			product := largest[t.From] * l.largestShare(e)
+			product := largest[t.From] * l.largestShare(e) * lift
 			if l.chain.flow(e) > 0 && product > largest[t.To]*(1+sameTolerance) {
 				largest[t.To], from[t.To], grown = product, t.From, true
 			}

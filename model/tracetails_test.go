@@ -30,7 +30,7 @@ func TestATraceCanExplodeOnlyAlongACycle(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := s.TraceCanExplode(); got != c.want {
+		if got := s.TraceIsUnbounded(); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

@@ -70,6 +70,12 @@ type Trace struct {
 	Emphasis float64
 }
 
+// CarriedShare returns the share of c that survives transition e. Off policy it may be over 1.
+func (t *Trace) CarriedShare(e int) float64 { return entry(t.Decay, e) * t.Ratio[e] }
+
+// FollowOnShare returns the same for g.
+func (t *Trace) FollowOnShare(e int) float64 { return entry(t.FollowOn, e) }
+
 // Width returns the length of a block.
 func (u *Update) Width() int { return u.Rows.RawMatrix().Cols }
 
@@ -150,6 +156,8 @@ func (u *Update) AddCommon(dst []float64, scale float64, x []float64) {
 type Memory struct {
 	Carried  []float64 // c
 	FollowOn float64   // g
+
+	trace, before []float64 // scratch for Step
 }
 
 // NewMemory returns the memory before the first step.
@@ -158,14 +166,19 @@ func (u *Update) NewMemory() *Memory { return &Memory{Carried: make([]float64, u
 // Step takes one step of x and of the memory m, on transition e with the reward noise z. It states
 // the rule plainly and slowly; the simulator has faster ways to the same result.
 func (u *Update) Step(x []float64, m *Memory, alpha float64, e int, z float64) {
+	if m == nil { // which will do without a trace
+		m = new(Memory)
+	}
 	var trace []float64
 	if t := u.Trace; t != nil {
-		trace = floats.AddScaledTo(make([]float64, u.Width()), m.Carried, 1+t.Emphasis*m.FollowOn, u.Rows.RawRowView(int(t.Row[e])))
+		m.trace = append(m.trace[:0], m.Carried...)
+		trace = floats.AddScaledTo(m.trace, m.Carried, 1+t.Emphasis*m.FollowOn, u.Rows.RawRowView(int(t.Row[e])))
 		floats.Scale(t.Ratio[e], trace)
 		floats.ScaleTo(m.Carried, entry(t.Decay, e), trace)
 		m.FollowOn = entry(t.FollowOn, e) * (m.FollowOn + 1)
 	}
-	before := slices.Clone(x)
+	m.before = append(m.before[:0], x...)
+	before := m.before
 	for _, t := range u.Terms {
 		u.AddParts(x, alpha*(t.ConstantAt(e)+t.NoiseAt(e)*z+u.DotParts(before, t.Read, e, trace)), t.Write, e, trace)
 	}

@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"runner/tables", "runner/slurm", "runner/internal/progress"},
 	{"model"},
 	{"runner/report"}, // from the tables alone, with model for the names of the processes
-	{"model/algorithm", "model/features", "model/observable"},
+	{"model/algorithm", "model/features", "model/observable", "model/tails"},
 	{"model/load"},
 	{"model/presets"},
 	{"model/exact", "runner/internal/sim"}, // exact values cannot reach the simulation that they check

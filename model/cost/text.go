@@ -18,12 +18,12 @@ func Duration(cost float64) time.Duration {
 	return time.Duration(math.Round(min(cost/Second*float64(time.Second), 1<<62)))
 }
 
-// Roughly writes a cost as a time, to about two digits.
+// Roughly writes a cost as a time, to about two digits, and as a tenth of a second at the least.
 func Roughly(cost float64) string {
 	const minute, hour, day, year = 60, 3600, 86400, 365 * 86400
 	switch seconds := cost / Second; {
 	case seconds < 10:
-		return fmt.Sprintf("%.1f s", seconds)
+		return fmt.Sprintf("%.1f s", max(seconds, 0.1))
 	case seconds < 2*minute:
 		return fmt.Sprintf("%.0f s", seconds)
 	case seconds < 2*hour:

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 )
 
 // A comparison follows the recursion and its models side by side, on tests of one degree.
@@ -34,6 +35,8 @@ type comparison struct {
 	peaks    [][]peak // by model
 	recorded int      // how many steps have been
 	rounding *rounding
+	sizes    momentSizes // at the last recorded step
+	rareFrom int         // the step from which a truncated trace leaves the recursion's values unknown
 }
 
 // compare runs a comparison, or says why it cannot. Once ctx has ended the result means nothing.
@@ -48,7 +51,7 @@ func compare(ctx context.Context, plan recursionPlan, r Request, work *allowance
 		Request: r, ctx: ctx, frame: f, recursion: newRecursion(f, cut, r.Alpha), leap: l,
 		law: newSnapshot(newMonomials(f.dim, cut.degree)), rounding: newRounding(f, r), work: work, stepCost: f.stepCost(cut),
 	}
-	c.stepsPerCheck = 1 + int(1e7/c.stepCost)
+	c.stepsPerCheck, c.rareFrom = 1+int(1e7/c.stepCost), neverRare
 	c.mustLeap = l != nil && plan.stepping > max(price+work.left, cheapLeap)
 	for _, process := range r.Models {
 		m := f.modelMotion(process, c.law.monomials, r.Alpha)
@@ -158,6 +161,30 @@ func (c *comparison) read(step int) {
 	}
 }
 
+// findRounding gives the readings of the variances and skewnesses their rounding errors. It comes after read.
+func (c *comparison) findRounding(step int) {
+	if !isCentred(c.law.degree) {
+		return
+	}
+	sizes := c.frame.momentSizes(c.law, c.Alpha)
+	if c.stretch.averaged { // an average keeps the rounding of all that it has taken in
+		sizes.include(c.sizes)
+	}
+	if !c.leaping && !c.stretch.averaged || c.leap == nil {
+		sizes.shared = min(1, c.Alpha*stepNormOf(c.System))
+	}
+	c.sizes = sizes
+	for i, readings := range c.readings {
+		own := sizes
+		if i > 0 {
+			own = sizes.ofModel(c.frame, c.Models[i-1], c.System.Schedule.Elapsed(c.Alpha, step))
+		}
+		for t, test := range c.Tests {
+			readings[t] = readings[t].withRounding(test, c.System.Iterate, own)
+		}
+	}
+}
+
 func (c *comparison) see(step, model, test int) {
 	if step >= c.Tests[test].FirstStep(c.last()) {
 		c.peaks[model][test].see(step, c.readings[0][test], c.readings[1+model][test])
@@ -165,16 +192,23 @@ func (c *comparison) see(step, model, test int) {
 }
 
 func (c *comparison) record(step int) {
+	c.findRounding(step)
 	for i, process := range append([]model.Process{model.TD}, c.Models...) {
 		for t, r := range c.readings[i] {
 			switch curve := &c.curves[i][t]; {
 			case curve.Reason.Kind == Overflow:
 			case r.noSpread:
 				curve.Reason = Reason{Kind: NoSpread, Process: process}
-			case finite(r.value):
-				curve.Values[c.recorded] = r.value
-			default:
+			case !finite(r.value):
 				curve.Reason = Reason{Kind: Overflow, Process: process, Step: step}
+			case r.isLost(c.Tests[t].Kind):
+				curve.Reason = Reason{Kind: FewDigits}
+			default:
+				curve.Values[c.recorded] = r.value
+			}
+			if i > 0 && c.Tests[t].Kind == observable.Skewness && step >= c.Tests[t].FirstStep(c.last()) {
+				p := &c.peaks[i-1][t]
+				p.rounding = max(p.rounding, r.rounding+c.readings[0][t].rounding)
 			}
 		}
 	}
@@ -184,7 +218,13 @@ func (c *comparison) record(step int) {
 
 // report puts the results of a test at its place in a solution.
 func (c *comparison) report(s *Solution, test, place int) {
-	s.Means[model.TD][place] = c.curves[0][test]
+	own := &c.curves[0][test]
+	for i, step := range c.Steps {
+		if step >= c.rareFrom {
+			own.Values[i], own.Reason = math.NaN(), Reason{Kind: RareRuns}
+		}
+	}
+	s.Means[model.TD][place] = *own
 	for i, process := range c.Models {
 		s.Means[process][place], s.Errors[process][place] = c.curves[1+i][test], c.weakError(i, test)
 	}
@@ -193,6 +233,8 @@ func (c *comparison) report(s *Solution, test, place int) {
 func (c *comparison) weakError(i, test int) WeakError {
 	p, own, other := c.peaks[i][test], c.curves[0][test], c.curves[1+i][test]
 	switch {
+	case own.Reason.Kind == RareRuns:
+		return WeakError{Max: math.NaN(), Reason: own.Reason}
 	case p.noSpread:
 		without := c.Models[i]
 		if finite(other.Values[len(c.Steps)-1]) {

@@ -56,7 +56,7 @@ func ExampleSolve() {
 func ExampleSolveCost() {
 	s, tests := flipping(0.1, "sqerr")
 	fmt.Println(cost.Roughly(exact.SolveCost(upTo8(s, tests, 1e-12))))
-	// Output: 0.0 s
+	// Output: 0.1 s
 }
 
 // The constant of that order needs no moments.

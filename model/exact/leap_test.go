@@ -53,6 +53,9 @@ func checkAgainstSteps(t *testing.T, name string, r Request, wholeSpace bool) {
 		for i, test := range part.Tests {
 			first := slices.IndexFunc(r.Steps, func(step int) bool { return step >= test.FirstStep(r.last()) })
 			a, b := got.curves[0][i].Values[first:], want.curves[0][i].Values[first:]
+			for len(b) > 1 && (b[0] == 0 || math.IsNaN(b[0])) { // a variance of 0 may be lost in rounding
+				a, b = a[1:], b[1:]
+			}
 			if miss := floats.Distance(a, b, math.Inf(1)) / largest(b); !(miss < 1e-11) {
 				t.Errorf("%s, %s: the leap is off by %g", name, test.Name, miss)
 			}

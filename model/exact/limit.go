@@ -23,7 +23,7 @@ func StabilityLimitCost(s *model.System, process model.Process, degree int, budg
 	if p.hasTrace() {
 		p.traceDegree = 4
 	}
-	if !s.Base.Stable || !(p.leastSearchCost(degree) <= budget) {
+	if !s.Base.Stable || !p.isDefined() || !(p.leastSearchCost(degree) <= budget) {
 		return 0
 	}
 	return min(budget, 4*p.leastSearchCost(degree))
@@ -60,6 +60,9 @@ func (p dynamics) findLimit(degree int, work *allowance) (limit float64, known b
 			break
 		}
 		if math.Abs(limit-coarse) <= roughPrecision*limit {
+			if p.alpha = wellUnderLimit * limit; p.vouchFor(stable, degree, work) != stable {
+				break
+			}
 			return limit, true
 		}
 		coarse = limit

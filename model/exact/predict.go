@@ -168,17 +168,7 @@ func PredictCovariance(ctx context.Context, r Request, pairs [][2]int) ([][]floa
 	if r.System.NoModels() != nil || overBudget(2, f.covarianceCost(r), r.Budget).Kind != Known {
 		return nil, nil
 	}
-	g := newGenerator(f, newMonomials(f.dim, 2), r.System.Diffusion(model.SDE, 1))
-	size, _ := f.modelSize(model.SDE, 2, r.Alpha)
-	adapt := g.adapter(r.System, model.SDE, r.Alpha)
-	alongPath := &motion{
-		motionSize: size, start: g.split(g.initial), blocks: g.blocks(), clearSums: g.clearSums,
-		apply: func(dst, x []float64) { g.applyDriven(dst, x, x[:g.count()]) },
-		adapt: func(span model.Span) {
-			adapt(span)
-			g.strength /= r.Alpha
-		},
-	}
+	g, alongPath := f.covarianceMotion(r, model.SDE)
 	entries := table(len(r.Steps), len(pairs))
 	err := r.predict(ctx, alongPath, func(k int, x []float64, iterate model.Readout) {
 		_, excess := halves(x)
@@ -190,6 +180,43 @@ func PredictCovariance(ctx context.Context, r Request, pairs [][2]int) ([][]floa
 		return nil, err
 	}
 	return entries, nil
+}
+
+// covarianceMotion returns the equation of the mean path and of a model's Σ, as a split state.
+func (f *frame) covarianceMotion(r Request, process model.Process) (*generator, *motion) {
+	g := newGenerator(f, newMonomials(f.dim, 2), r.System.Diffusion(process, 1))
+	size, _ := f.modelSize(process, 2, r.Alpha)
+	adapt := g.adapter(r.System, process, r.Alpha)
+	return g, &motion{
+		motionSize: size, start: g.split(g.initial), blocks: g.blocks(), clearSums: g.clearSums,
+		apply: func(dst, x []float64) { g.applyDriven(dst, x, x[:g.count()]) },
+		adapt: func(span model.Span) {
+			adapt(span)
+			g.strength /= r.Alpha
+		},
+	}
+}
+
+// PredictVariances returns ∇φᵀΣ∇φ by test and recorded step, with the Σ of [PredictCovariance] for the noise of
+// the SDE or of a rival. To first order that model gives the test α times this variance. It returns nil if that
+// would take longer than the budget, or if there are no models, and fails only if ctx ends.
+func PredictVariances(ctx context.Context, r Request, process model.Process) ([][]float64, error) {
+	f, d := wholeFrame(r.System), r.System.D
+	if r.System.NoModels() != nil || overBudget(2, f.covarianceCost(r), r.Budget).Kind != Known {
+		return nil, nil
+	}
+	variances := table(len(r.Tests), len(r.Steps))
+	if !process.Random() {
+		return variances, nil
+	}
+	g, alongPath := f.covarianceMotion(r, process)
+	return variances, r.predict(ctx, alongPath, func(k int, x []float64, iterate model.Readout) {
+		_, excess := halves(x)
+		for t, test := range r.Tests {
+			form := linalg.SparseOf(slices.Concat([]float64{0}, iterate.Pullback(test.Gradient(iterate.Apply(x[1:1+d])))))
+			variances[t][k] = g.multiply(form, form).Dot(excess)
+		}
+	})
 }
 
 // PredictCovarianceCost estimates the time of PredictCovariance.

@@ -99,6 +99,8 @@ func (m *monomials) multiply(a, b linalg.Sparse) linalg.Sparse {
 type reading struct {
 	value    float64
 	noSpread bool // it is NaN, as a skewness without a variance
+	// For a variance or a skewness: the variance, which rounding can make negative, and the rounding error of the value.
+	variance, rounding float64
 }
 
 // of reads a test of scale times the iterate.
@@ -111,26 +113,23 @@ func (r readout) of(law *snapshot, scale float64) reading {
 		return reading{value: total}
 	}
 	first, second := r.parts[0].Dot(law.central), r.parts[1].Dot(law.central)
-	variance := second - first*first
-	// With a trace the centre lags the mean, and the difference may be all rounding.
-	if finite(variance) && variance < lastPlaces*epsilon*math.Abs(second) {
-		variance = 0
+	third := 0.0
+	if r.kind == observable.Skewness {
+		third = r.parts[2].Dot(law.central) - first*(3*second-2*first*first)
 	}
-	if r.kind == observable.Variance {
-		return reading{value: variance * scale * scale}
-	}
-	// Updates that cancel leave a variance of the size of the others' rounding, and a skewness would magnify it.
-	if variance < epsilon*law.widestSquare(r.parts[0]) {
-		variance = 0
-	}
-	return skewness(r.parts[0].Dot(law.raw), variance, r.parts[2].Dot(law.central)-first*(3*second-2*first*first))
+	return r.cumulant(second-first*first, third, scale)
 }
 
-func skewness(mean, variance, third float64) reading {
-	if least := leastSpread * mean; variance <= least*least && finite(mean) {
-		return reading{math.NaN(), true}
+// cumulant reads a variance or a skewness from the second and third cumulants. The skewness of a variance of 0 is NaN.
+func (r readout) cumulant(second, third, scale float64) reading {
+	variance := second * scale * scale
+	switch {
+	case r.kind == observable.Variance:
+		return reading{value: variance, variance: variance}
+	case second == 0:
+		return reading{value: math.NaN(), noSpread: true}
 	}
-	return reading{value: third / variance / math.Sqrt(variance)}
+	return reading{value: third / second / math.Sqrt(math.Abs(second)), variance: variance}
 }
 
 // splitParts returns the parts as weights on a model's split state, whose halves have a length.
@@ -151,9 +150,9 @@ func (r readout) splitParts(half int) []linalg.Sparse {
 func (r readout) ofSplit(parts []float64, scale float64) reading {
 	switch r.kind {
 	case observable.Variance:
-		return reading{value: parts[1] * scale * scale}
+		return r.cumulant(parts[1], 0, scale)
 	case observable.Skewness:
-		return skewness(parts[0], parts[1], parts[2]-3*parts[0]*parts[1])
+		return r.cumulant(parts[1], parts[2]-3*parts[0]*parts[1], scale)
 	default:
 		total := 0.0
 		for _, part := range slices.Backward(parts) {

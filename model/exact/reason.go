@@ -32,7 +32,9 @@ const (
 	Unsettled           // whether they do could not be settled
 	NotConverged        // an iteration did not reach rounding
 	NotTruncated        // the moments with a trace do not converge as its degree grows
+	RareRuns            // runs too rare for a truncated trace to see may move the value
 	LostInRounding      // a gap is under the rounding of its two means
+	FewDigits           // a variance or a skewness is near the rounding of the moments
 	NoSpread            // a skewness without a variance
 	NoNoise             // the model has no covariance that can be computed
 )
@@ -65,8 +67,12 @@ func (r Reason) String() string {
 		return fmt.Sprintf("the equations of the moments of degree %d could not be solved to full precision", r.Degree)
 	case NotTruncated:
 		return fmt.Sprintf("with this trace, the exact moments of degree %d do not converge at this stepsize", r.Degree)
+	case RareRuns:
+		return "no exact value: rare long runs make the trace so large that they can move this mean by any amount"
 	case LostInRounding:
 		return "the exact gap is lost in the rounding of the two means"
+	case FewDigits:
+		return "no exact value: the variance is 0, or so small beside the other moments that it is lost in their rounding"
 	case NoSpread:
 		return fmt.Sprintf("%s has no variance here, and so no skewness", r.Process)
 	case NoNoise:

@@ -47,7 +47,7 @@ func TestEveryRecursionHasItsStationaryBiasAndFloor(t *testing.T) {
 		if s := v.system(t); v.bias != 0 {
 			near(t, StationaryBias(s)[0], v.bias, 1e-9, v.name)
 			for _, process := range []model.Process{model.TD, model.Corrected} {
-				values := stationaryOf(t, s, process, alpha, "err1", "var(theta1)")
+				values := stationaryOf(t, s.Base, process, alpha, "err1", "var(theta1)")
 				near(t, values[0].Value, alpha*v.bias, 1e-5, v.name, process, values[0].Reason)
 				near(t, values[1].Value, alpha*s.Sigma().At(0, 0), 1e-5, v.name, process, values[1].Reason)
 			}

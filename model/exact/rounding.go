@@ -131,6 +131,10 @@ func (r *rounding) ofIterate(x []float64) []float64 {
 // under an error of second order in α, of the size that the updates could cause. Otherwise it is not known.
 func (r *rounding) judge(test *observable.Test, p peak, values []float64) WeakError {
 	bound, secondOrder := r.bounds(test, largest(slices.DeleteFunc(slices.Clone(values), math.IsNaN)))
+	// The largest of many gaps is only as sure as the least sure of them.
+	if p.rounding > coarsestCumulant*max(p.size, 1) {
+		return WeakError{Max: math.NaN(), Bound: p.rounding, Reason: Reason{Kind: LostInRounding}}
+	}
 	switch {
 	case p.size > bound:
 		return WeakError{Max: p.size, Step: p.step, Bound: bound}

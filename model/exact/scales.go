@@ -6,18 +6,10 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-// topGain returns the multiple of α at which the fastest copy of the recursion runs.
-func topGain(s *model.System) float64 {
-	if s.Iterate == model.Extrapolated {
-		return 2
-	}
-	return 1
-}
-
 // speedOf returns ‖A‖₂, and stepNormOf maxₑ‖Âₑ‖₂, for the fastest copy.
-func speedOf(s *model.System) float64 { return topGain(s) * s.Base.NormA }
+func speedOf(s *model.System) float64 { return s.Iterate.Fastest() * s.Base.NormA }
 
-func stepNormOf(s *model.System) float64 { return topGain(s) * s.Base.StepNorm() }
+func stepNormOf(s *model.System) float64 { return s.Iterate.Fastest() * s.Base.StepNorm() }
 
 func (f *frame) speed() float64 { return speedOf(f.system) }
 

@@ -1,7 +1,6 @@
 package exact
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
@@ -43,16 +42,4 @@ func (s *snapshot) aboutMean() []float64 {
 	}
 	s.translate(moments, s.shift, s.scratch)
 	return moments
-}
-
-// widestSquare bounds the second moment of a linear form, were each coordinate as far from the centre as the farthest.
-func (s *snapshot) widestSquare(form linalg.Sparse) float64 {
-	weight, square := 0.0, 0.0
-	for _, e := range form {
-		weight += math.Abs(e.Value)
-	}
-	for i := range s.dim {
-		square = max(square, s.central[s.up[i][1+i]])
-	}
-	return weight * weight * square
 }

@@ -141,7 +141,10 @@ func (s *Solution) omit(r Request, place int, why Reason) {
 // degree until that no longer changes the moments.
 func compareToRounding(ctx context.Context, f *frame, r Request, degree int, work *allowance) (*comparison, Reason) {
 	cut, diverges := f.firstTruncation(degree, r.Alpha), Reason{Kind: NotTruncated, Degree: degree}
-	if f.traceOutgrows(cut, r) {
+	switch {
+	case f.endlessRuns(false):
+		return nil, Reason{Kind: RareRuns}
+	case f.traceOutgrows(cut, r):
 		return nil, diverges
 	}
 	if price := f.solveCost(r, degree); !work.spend(price) {
@@ -167,6 +170,7 @@ func compareToRounding(ctx context.Context, f *frame, r Request, degree int, wor
 		}
 		discrepancy := fine.rounding.discrepancy(coarse.rounding)
 		if discrepancy <= traceTolerance {
+			fine.rareFrom = f.rareRunsFrom(ctx, r.Alpha, r.last(), degree, false)
 			return fine, reason
 		}
 		if !(discrepancy < before/2) {
@@ -186,12 +190,13 @@ func (f *frame) traceOutgrows(cut truncation, r Request) bool {
 func (f *frame) solveCost(r Request, degree int) float64 {
 	const readingCost = 15
 	cut, total := f.firstTruncation(degree, r.Alpha), 0.0
-	if f.traceOutgrows(cut, r) {
+	if f.endlessRuns(false) || f.traceOutgrows(cut, r) {
 		return 0
 	}
 	plan := f.planRecursion(cut, r.Alpha, r.last())
 	if f.traceDim > 0 {
-		total, plan = plan.cost(), f.planRecursion(cut.finer(), r.Alpha, r.last())
+		total = plan.cost() + f.rareRunsCost(r.Alpha, r.last(), false)
+		plan = f.planRecursion(cut.finer(), r.Alpha, r.last())
 	}
 	readings := plan.visits() * float64(degree*len(OfDegree(r.Tests, degree)))
 	for _, process := range f.computable(r.Models) {

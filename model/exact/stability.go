@@ -76,23 +76,23 @@ func (p dynamics) stability(degree int, work *allowance) verdict {
 func (p dynamics) stabilityWithTrace(degree int, work *allowance) verdict {
 	coarse, second := trial{}, p
 	p.traceDegree, second.traceDegree = 2, 4
-	if !work.affords(p.solveCost(degree) + second.solveCost(degree)) { // one alone settles nothing
+	if !p.isDefined() || !work.affords(p.solveCost(degree)+second.solveCost(degree)) { // one alone settles nothing
 		return undecided
 	}
-	for ; p.traceDegree <= highestTraceDegree/2 && work.affords(p.solveCost(degree)) && p.isDefined(); p.traceDegree += 2 {
+	for ; p.traceDegree <= highestTraceDegree/2 && work.affords(p.solveCost(degree)); p.traceDegree += 2 {
 		fine := p.evenStability(degree, nil, work)
 		if fine.verdict == coarse.verdict && math.Abs(fine.margin-coarse.margin) <= marginAgreement*math.Abs(fine.margin) {
-			return fine.verdict
+			return p.vouchFor(fine.verdict, degree, work)
 		}
 		coarse = fine
 	}
 	return undecided
 }
 
-// isDefined reports whether the process has equations to test: a noise, or a trace whose moments have a limit.
+// isDefined reports whether the process has equations to test: a noise, or a trace that is bounded.
 func (p dynamics) isDefined() bool {
 	if p.process.Discrete() {
-		return p.system.TraceHasMoment(float64(p.traceDegree))
+		return !p.system.TraceIsUnbounded()
 	}
 	return p.hasNoise(p.process)
 }

@@ -19,24 +19,28 @@ type StationaryValue struct {
 
 func missing(reason Reason) StationaryValue { return StationaryValue{math.NaN(), reason} }
 
-// Stationary returns the long-run value of each test under a process's last iterate, from θ* at a constant
-// stepsize. A test whose degree is unstable has none, although the equations then have a finite solution.
+// Stationary returns the long-run value of each test under a process, from θ* at a constant stepsize. An average tends to
+// a point, the stationary mean, and an extrapolation to a blend of two such means; their tests are read there.
+// A test whose degree is unstable has no value, although the equations then have a finite solution.
 // Tests whose degree costs more than the budget are skipped. It fails only if ctx ends.
 func Stationary(
 	ctx context.Context, s *model.System, process model.Process, alpha float64, tests []*observable.Test, budget float64,
 ) ([]StationaryValue, error) {
 	values := slices.Repeat([]StationaryValue{missing(Reason{Kind: NotPolynomial})}, len(tests))
 	work := newAllowance(ctx, budget)
-	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, alpha), ctx: ctx, work: work}
+	var copies []*equilibrium
+	for c := range s.Iterate.Blend() {
+		copies = append(copies, &equilibrium{dynamics: newDynamics(recurrentFrame(s), process, math.Ldexp(alpha, c)), ctx: ctx, work: work})
+	}
 	for _, degree := range Degrees(tests) {
 		if ctx.Err() != nil {
 			break
 		}
-		law, reason := e.lawTo(degree, budget)
+		law, reason := longRunLaw(s.Iterate, copies, degree, budget)
 		for _, t := range OfDegree(tests, degree) {
 			values[t] = missing(reason)
 			if reason.Kind == Known {
-				values[t] = e.value(law, tests[t])
+				values[t] = copies[0].value(law, tests[t])
 			}
 		}
 	}
@@ -46,17 +50,39 @@ func Stationary(
 	return values, nil
 }
 
+// longRunLaw returns the moments of an iterate up to a degree, given the equilibrium of each copy of the recursion.
+func longRunLaw(iterate model.Iterate, copies []*equilibrium, degree int, budget float64) (*snapshot, Reason) {
+	if iterate == model.Last {
+		return copies[0].lawTo(degree, budget)
+	}
+	point := newSnapshot(newMonomials(copies[0].dim, degree))
+	for c, weight := range iterate.Blend() {
+		law, reason := copies[c].lawTo(degree, budget)
+		if reason.Kind != Known {
+			return nil, reason
+		}
+		addScaled(point.centre, weight, law.raw[1:1+len(point.centre)])
+	}
+	point.central[0] = 1
+	point.complete()
+	return point, Reason{}
+}
+
 // StationaryCost estimates the time of Stationary, on tests up to a degree.
 func StationaryCost(s *model.System, process model.Process, alpha float64, degree int) float64 {
-	return newDynamics(recurrentFrame(s), process, alpha).stationaryCost(degree)
+	return float64(len(s.Iterate.Blend())) * newDynamics(recurrentFrame(s), process, alpha).stationaryCost(degree)
 }
 
 // stationaryCost is that of the moments up to a degree.
 func (p dynamics) stationaryCost(degree int) float64 {
+	total := 0.0
+	if p.hasTrace() && p.endlessRuns(true) {
+		return 0
+	}
 	if p.hasTrace() && p.traceDegree == 0 {
 		p.traceDegree = p.firstTruncation(degree, p.alpha).finer().traceDegree
+		total = p.rareRunsCost(p.alpha, 0, true)
 	}
-	total := 0.0
 	for j := 1; j <= degree; j++ {
 		price := p.solveCost(j)
 		if p.sweeps(j) > 0 {
@@ -83,6 +109,9 @@ func (e *equilibrium) lawTo(degree int, budget float64) (*snapshot, Reason) {
 	if !e.process.Discrete() && !e.hasNoise(e.process) {
 		reason.Kind = NoNoise
 		return nil, reason
+	}
+	if e.hasTrace() && e.endlessRuns(true) {
+		return nil, Reason{Kind: RareRuns}
 	}
 	price := e.stationaryCost(degree)
 	if costly := overBudget(degree, price, budget); costly.Kind != Known && e.system.Stable {
@@ -122,6 +151,9 @@ func (e *equilibrium) lawWithTrace(degree int, budget float64) (*snapshot, Reaso
 			break
 		}
 		if coarse != nil && e.agree(fine.law, coarse) {
+			if e.rareRunsFrom(e.ctx, e.alpha, 0, degree, true) != neverRare {
+				return nil, Reason{Kind: RareRuns}
+			}
 			return fine.law, Reason{}
 		}
 		coarse = fine.law
@@ -181,11 +213,17 @@ func (e *equilibrium) extend() (ok bool) {
 }
 
 func (e *equilibrium) value(law *snapshot, test *observable.Test) StationaryValue {
-	switch r := newReadout(e.frame, law.monomials, test, model.Readout{1}).of(law, 1); {
+	r := newReadout(e.frame, law.monomials, test, model.Readout{1}).of(law, 1)
+	if test.Kind != observable.Mean {
+		r = r.withRounding(test, model.Last, e.momentSizes(law, e.alpha))
+	}
+	switch {
 	case r.noSpread:
 		return missing(Reason{Kind: NoSpread, Process: e.process})
 	case !finite(r.value):
 		return missing(Reason{Kind: Overflow})
+	case r.isLost(test.Kind):
+		return missing(Reason{Kind: FewDigits})
 	default:
 		return StationaryValue{Value: r.value}
 	}

@@ -10,8 +10,9 @@ const (
 	lastPlaces = 32
 	// A gap under its rounding is 0 if that is under vanishingMargin of a gap of second order.
 	vanishingMargin = 0.01
-	// A spread under leastSpread of the mean is rounding, and gives no skewness.
-	leastSpread = 1e-13
+	// The moments behind a variance or a skewness may be off by cumulantPlaces units in the last place of the largest.
+	// It is given if that leaves it right to coarsestCumulant.
+	cumulantPlaces, coarsestCumulant = 8, 1e-5
 )
 
 // Work and memory. Work is in nanoseconds, by the cost estimates.
@@ -64,6 +65,9 @@ const (
 	highestTraceDegree = 24
 	// Two truncations agree within traceTolerance. The finer is kept, whose error is far smaller.
 	traceTolerance = 1e-10
+	// Runs that are rarer than unseenProbability may add unseenShare to a power of the error that
+	// is growthMargin times the degree. They are looked for over at most mostSurveyedSteps.
+	unseenProbability, unseenShare, growthMargin, mostSurveyedSteps = 1e-14, 1e-9, 1.25, 1 << 24
 	// An episode is followed for up to longEpisodes times the steps that it is expected to need.
 	longEpisodes = 100
 )
@@ -80,6 +84,8 @@ const (
 	limitPrecision, roughPrecision, preciseLimitCost = 1e-6, 1e-3, 1e9
 	// A process still stable at α‖A‖ = neverLost has no limit that rounding could show.
 	neverLost = 1e12
+	// With a trace, a limit stands if no rare runs are unstable at this share of it.
+	wellUnderLimit = 0.9
 	// With a trace, a verdict stands if the margins of two truncations are within marginAgreement.
 	marginAgreement = 0.01
 	// denseSlowWidth is the most monomials whose mean dynamics are factorised.

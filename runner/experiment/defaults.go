@@ -109,13 +109,9 @@ func halving(top float64, count int) []float64 {
 
 // stableFrom halves a stepsize until the second moments of the processes stay bounded.
 func stableFrom(s *model.System, alpha float64, processes []model.Process) float64 {
-	twin := 1.0
-	if s.Iterate == model.Extrapolated {
-		twin = 2
-	}
 	halvings := 0
 	for _, process := range processes {
-		for ; halvings < mostHalvings && !isStable(s, process, twin*alpha); halvings++ {
+		for ; halvings < mostHalvings && !isStable(s, process, s.Iterate.Fastest()*alpha); halvings++ {
 			alpha /= 2
 		}
 	}

@@ -119,6 +119,7 @@ type Stationary struct {
 	Alpha   float64  `parquet:"alpha"`
 	Process string   `parquet:"process,dict"`
 	Test    string   `parquet:"test,dict"`
+	Iterate string   `parquet:"iterate,dict" absent:"last"` // what the test is applied to
 	Mean    *float64 `parquet:"mean"`
 	Stderr  *float64 `parquet:"stderr"`
 	Low     *float64 `parquet:"low"`

@@ -6,6 +6,7 @@
 //	go run ./scripts/study real-sizes    # the same on twenty problems of the size that people publish, with their rivals
 //	go run ./scripts/study other-sizes   # and on random ones of that size
 //	go run ./scripts/study integrator    # how large is the integrator's bias, beside the weak error?
+//	go run ./scripts/study self-check    # does any mix of the keys fail its self-check, show a NaN or outrun its forecast?
 //
 // The results depend on the flags alone, but for the times. It exits with 1 if the SDE is refuted or a run fails.
 package main
@@ -38,6 +39,7 @@ var studies = map[string]study{
 	"real-sizes":  {20, realSizes},
 	"other-sizes": {30, otherSizes},
 	"integrator":  {180, integrator},
+	"self-check":  {3000, selfCheck},
 }
 
 // A tally counts how often each statement held, and keeps the cases that should never occur. It is safe for concurrent use.
@@ -53,14 +55,20 @@ func newTally(misses io.Writer) *tally {
 	return &tally{held: map[string]int{}, tried: map[string]int{}, largest: map[string]float64{}, misses: misses}
 }
 
+// count counts a statement, and says where if it did not hold.
 func (t *tally) count(statement string, held bool, where ...any) {
+	if t.tick(statement, held); !held {
+		fmt.Fprintln(t.misses, "not:", statement, where)
+	}
+}
+
+// tick counts a statement whose misses are too many to name.
+func (t *tally) tick(statement string, held bool) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.tried[statement]++
 	if held {
 		t.held[statement]++
-	} else {
-		fmt.Fprintln(t.misses, "not:", statement, where)
 	}
 }
 

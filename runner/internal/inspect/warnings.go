@@ -50,9 +50,9 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 	if s.Update.RewardNoise == model.Normal && s.Update.Noisy() {
 		fail("A2", "normal reward noise is not bounded; it has all its moments, and the experiment applies")
 	}
-	if s.TraceCanExplode() {
-		fail("A2", "the trace is not bounded, since a cycle of transitions multiplies it by more than 1; ever rarer runs "+
-			"then dominate the true mean of a long run, and both the simulated and the exact values describe the runs without them")
+	if s.TraceIsUnbounded() {
+		fail("A2", "the trace is not bounded, since all of it survives a cycle of transitions; so the recursion has no floor and no "+
+			"stability limit, and once runs too long to be drawn can move a mean, that has no exact value and no error bar")
 	}
 	if !s.Stable {
 		fail("A3", "A is not stable (min Re λ = %.4g), so the mean does not converge, and there is no Σ and no floor; "+
@@ -110,12 +110,9 @@ func transientStates(s *model.RewardProcess) []string {
 // A is unstable every process grows alike, whatever the stepsize, and none stands out.
 func (in *Inspection) findExceededLimits(v *plan.Variant) {
 	in.exceededLimits = map[model.Process]float64{}
-	s, fastest := v.System.Base, 1.0
+	s, fastest := v.System.Base, v.System.Iterate.Fastest()
 	if !s.Stable {
 		return
-	}
-	if v.System.Iterate == model.Extrapolated {
-		fastest = 2 // the twin's stepsize, over α
 	}
 	largest := fastest * slices.Max(v.Stepsizes)
 	for _, process := range v.Processes {
@@ -196,7 +193,9 @@ func (in *Inspection) missingValues(s *model.System) []string {
 	if s.NoNoise == nil && in.NoiseRank == nil {
 		costly = append(costly, "noise_rank")
 	}
-	classify("td_stability_limit", in.tdLimit)
+	if !s.TraceIsUnbounded() {
+		classify("td_stability_limit", in.tdLimit)
+	}
 	if s.NoNoise == nil {
 		classify("sde_stability_limit", in.sdeLimit)
 	}

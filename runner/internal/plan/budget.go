@@ -14,6 +14,8 @@ const (
 	// Which moments are stable decides what has an error bar, so that comes first. These are for each process.
 	limitShare                                   = 1.0 / 8
 	recursionStabilityShare, modelStabilityShare = 1.0 / 8, 1.0 / 40
+	// A job's survey of its rare paths may take this much, or as much as the job itself.
+	surveyShare = 1.0 / 64
 
 	// The first paths of the recursion and the SDE. Where no later stage can follow, they get twice as much.
 	firstPathsShare = 1.0 / 8
@@ -59,6 +61,8 @@ func (p Purchase) Cost() float64 {
 const (
 	// leastOverrun is how many times its price a purchase may cost, at the least.
 	leastOverrun = 2
+	// leastCheckCost is what a check that keeps a result honest may cost, however small the budget.
+	leastCheckCost = 0.05 * cost.Second
 	// unlimited is the allowance of what the experiment asks for outright.
 	unlimited = 1e9 * cost.Second
 )
@@ -101,6 +105,9 @@ func (v *Variant) BudgetToDeepen(price float64) float64 {
 	}
 	return price / UsualLeftShare
 }
+
+// RivalsBudget returns what one model's predicted variances may cost. They are found only for a rival that passes a test.
+func (v *Variant) RivalsBudget() float64 { return max(v.share(extraShare), leastCheckCost) }
 
 // StoppingBudget returns what a precision may spend, at one stepsize, on finding out which errors are 0.
 func (v *Variant) StoppingBudget() float64 { return v.share(selfCheckShare) }

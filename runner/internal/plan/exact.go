@@ -64,7 +64,10 @@ func (c *Cell) priceCalculations() {
 	for _, process := range v.Processes {
 		lower := 0.0
 		for _, degree := range exact.Degrees(v.FloorTests) {
-			price := exact.StationaryCost(v.System, process, c.Alpha, degree)
+			price := exact.StationaryCost(v.System.Base, process, c.Alpha, degree)
+			if v.System.Iterate != model.Last {
+				price += exact.StationaryCost(v.System, process, c.Alpha, degree)
+			}
 			if math.IsInf(price, 1) {
 				add(&c.Stationary, process, degree, price)
 				break
@@ -167,10 +170,13 @@ func (v *Variant) BudgetForMoments(degree int) float64 {
 	return leastOverrun * max(total, dearest) / momentsShare
 }
 
-// ExactCost is that of all the exact values that were bought.
+// ExactCost is that of all the exact values that were bought, and of the surveys.
 func (v *Variant) ExactCost() (total float64) {
 	for _, c := range v.Cells {
 		total += c.Covariance.Cost()
+		for _, j := range c.Jobs {
+			total += j.SurveyCost()
+		}
 		for _, calculation := range slices.Concat(c.Moments, c.Biases, c.Stationary) {
 			total += calculation.Cost()
 		}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -26,14 +25,14 @@ const (
 	NotByEpisode // nobody asked for it, and a run by episode is about the way there
 	FloorTooCostly
 	NotAMean       // a law or a skewness
-	InfiniteNoise  // there is no Γ, so an average has no variance
 	NoVariance     // the moments of degree 2p are unstable
 	UnstableMoment // those of degree p are
+	UnboundedTrace // the recursion has runs of any length, with a trace of any size
 	UnstableMean   // A is not stable
 	UnderSchedule  // the stepsize tends to 0
 )
 
-// A Floor is the plan for the stationary value of one test under one process. It is
+// A Floor is the plan for the time average of one test under one process. It is
 // that of the last iterate, even where the tests are applied to an average.
 type Floor struct {
 	Reason FloorReason
@@ -64,8 +63,8 @@ func (f Floor) String() string {
 		return text
 	case NotAMean:
 		return "not estimated: a time average gives means and variances only"
-	case InfiniteNoise:
-		return "not estimated: the trace has no second moment, so an average has no variance"
+	case UnboundedTrace:
+		return "there is no stationary value: the trace is unbounded, and ever longer runs multiply the error without limit"
 	case UnstableMean:
 		return "there is no stationary value: A is not stable"
 	case UnderSchedule:
@@ -94,10 +93,16 @@ func (v *Variant) NoFloor() Floor {
 		return Floor{Reason: FloorIsOff}
 	case v.Floor == experiment.Auto && s.ByEpisode:
 		return Floor{Reason: NotByEpisode}
-	case errors.Is(s.NoNoise, model.ErrNoCovariance):
-		return Floor{Reason: InfiniteNoise}
 	}
 	return Floor{}
+}
+
+// NoFloorOf is NoFloor for one process.
+func (v *Variant) NoFloorOf(process model.Process) Floor {
+	if why := v.NoFloor(); why.Absent() || !process.Discrete() || !v.System.TraceIsUnbounded() {
+		return why
+	}
+	return Floor{Reason: UnboundedTrace}
 }
 
 // buyFloors plans a floor for each process that has paths. Unless they are asked for, it takes the cheapest that fit.
@@ -111,9 +116,9 @@ func (v *Variant) buyFloors() {
 	for _, c := range v.Cells {
 		c.Floors = map[model.Process][]Floor{}
 		for _, j := range c.Jobs {
-			floors := slices.Repeat([]Floor{v.NoFloor()}, len(v.FloorTests))
+			floors := slices.Repeat([]Floor{v.NoFloorOf(j.Spec.Process)}, len(v.FloorTests))
 			c.Floors[j.Spec.Process] = floors
-			if v.NoFloor().Estimated() && v.Floor == experiment.Auto {
+			if floors[0].Estimated() && v.Floor == experiment.Auto {
 				o := &offer{Purchase{Price: c.newJob(c.floorSpec(j.Spec.Process), v.FloorPaths).costWithSetUp()}, floors}
 				offers, prices = append(offers, o), append(prices, &o.Purchase)
 			}
@@ -180,7 +185,7 @@ func Check(v *experiment.Variant) error {
 	}
 	for _, c := range planned.Cells {
 		for _, process := range planned.Processes {
-			if paths, named := v.Paths[process]; named && paths == 0 {
+			if paths, named := v.Paths[process]; named && paths == 0 || !planned.NoFloorOf(process).Estimated() {
 				continue
 			}
 			if path := sim.Cost(c.floorSpec(process)); path > impossiblePath {

@@ -55,6 +55,7 @@ type Job struct {
 	// experiment leaves the paths open it is the first stage.
 	Paths int
 	sim.Quote
+	Survey *Survey // nil if no rare paths can matter
 }
 
 // A StepRule gives the recorded steps of a run of last steps.
@@ -93,10 +94,13 @@ func New(ctx context.Context, v *experiment.Variant, o Options, workers *pool.Po
 	if err := workers.RunDetached(ctx, tasks); err != nil {
 		return nil, err
 	}
+	planned.addFloors()
+	if err := workers.RunDetached(ctx, []pool.Task{pool.Do(planned.addSurveys)}); err != nil {
+		return nil, err
+	}
 	for _, process := range planned.Processes {
 		planned.left -= planned.stabilities[process].spent
 	}
-	planned.addFloors()
 	return planned, nil
 }
 

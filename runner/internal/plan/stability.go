@@ -83,17 +83,9 @@ func (v *Variant) findHeavyTails(s *stability) {
 	}
 }
 
-// twin returns the multiple of α at which the fastest copy of the recursion runs.
-func (v *Variant) twin() float64 {
-	if v.System.Iterate == model.Extrapolated {
-		return 2
-	}
-	return 1
-}
-
 // lastingStepsize returns the largest stepsize that is in use at the end of the run.
 func (c *Cell) lastingStepsize() float64 {
-	return c.Variant.twin() * c.Variant.System.Schedule.Stepsize(c.Alpha, c.Steps[len(c.Steps)-1])
+	return c.Variant.System.Iterate.Fastest() * c.Variant.System.Schedule.Stepsize(c.Alpha, c.Steps[len(c.Steps)-1])
 }
 
 // UnstableMoments reports whether a simulated process's moments of twice a test's degree are known to be unstable.
@@ -120,7 +112,7 @@ func (v *Variant) findLimit(ctx context.Context, s *stability) {
 	if s.process.Discrete() || s.process == model.SDE || !v.System.Stable {
 		return
 	}
-	if found := s.of(v.twin()*v.Stepsizes[0], 2); found.Known && !found.Stable {
+	if found := s.of(v.System.Iterate.Fastest()*v.Stepsizes[0], 2); found.Known && !found.Stable {
 		limit, spent := exact.StabilityLimitWithin(ctx, s.system, s.process, 2, s.budget)
 		s.limit, s.spent = limit, s.spent+spent
 	}

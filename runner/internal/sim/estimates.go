@@ -35,6 +35,9 @@ func (s *Sums) ControlledTest(step, test int) estimators.Estimate {
 	return s.version(step, test, s.versions()-1)
 }
 
+// PlainTest is Test without the control variate.
+func (s *Sums) PlainTest(step, test int) estimators.Estimate { return s.version(step, test, 0) }
+
 func (s *Sums) version(step, test, version int) estimators.Estimate {
 	switch {
 	case s.diverged[step] > 0 || s.floor && s.kinds[test] == observable.Law:
@@ -87,6 +90,16 @@ func (s *Sums) Covariance(step, i, j int) estimators.Estimate {
 		return estimators.Estimate{}
 	}
 	return s.coordinatePair(step, i, j).Covariance(s.Paths)
+}
+
+// Coordinate returns the sample's mean, variance and kurtosis of one coordinate of the error. The
+// kurtosis is 0 if the paths do not differ. It needs the covariance to have been recorded.
+func (s *Sums) Coordinate(step, i int) (mean, variance, kurtosis float64) {
+	p, paths := s.coordinatePair(step, i, i), float64(s.Paths)
+	if p.X.Squares > 0 {
+		kurtosis = paths * p.XXYY / p.X.Squares / p.X.Squares
+	}
+	return p.X.Mean, p.X.Squares / paths, kurtosis
 }
 
 // Stopped returns how many paths have left the ball by the step.

@@ -39,6 +39,9 @@ func (s series) state(j judgement) string {
 
 // adviseExact explains an open exact verdict, which has gone as far down as it could.
 func (s series) adviseExact(j judgement) advice {
+	if j.fleeting {
+		return s.passesOnlyOnTheGrid(j.fit)
+	}
 	if len(s.points) == 0 {
 		return s.tooFewStepsizes()
 	}
@@ -61,6 +64,9 @@ func (s series) adviseExact(j judgement) advice {
 
 // adviseSimulated explains an open simulated verdict. It asks for paths only if they are likely to settle it.
 func (s series) adviseSimulated(j judgement) advice {
+	if j.fleeting {
+		return s.passesOnlyOnTheGrid(j.fit)
+	}
 	grid := slices.DeleteFunc(slices.Clone(s.points), func(p comparison) bool { return p.cell == nil })
 	obstacle, usable, lost := reason{}, 0, 0
 	for _, p := range grid {

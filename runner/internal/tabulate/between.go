@@ -10,7 +10,7 @@ import (
 )
 
 // rises returns, for each recorded step, how much larger than there the gap can be before the next one.
-// The gap is a smooth curve, whose bulge its neighbours show, less the pull of the chain's start, which the theory gives.
+// The gap is a smooth curve, which its neighbours bound, less the pull of the chain's start, which the theory gives.
 func (c *cell) rises(test int, steps []int, gaps []estimators.Estimate) []float64 {
 	pull, rises := c.pullOn(test), make([]float64, len(steps))
 	for i := range len(steps) - 1 {
@@ -19,7 +19,7 @@ func (c *cell) rises(test int, steps []int, gaps []estimators.Estimate) []float6
 		}
 		here, next := gaps[i], gaps[i+1]
 		ends, noise := max(math.Abs(here.Mean), math.Abs(next.Mean)), max(here.Stderr, next.Stderr)
-		smooth := ends + max(riseMargin*(bulge(steps, gaps, i)-ends)-noise, 0)
+		smooth := max(ends, tent(steps, gaps, i)-noise)
 		rough := pull.between(steps[i], steps[i+1], here.Mean, next.Mean)
 		if top := max(smooth, rough); top > ends {
 			rises[i] = top - math.Abs(here.Mean)
@@ -28,28 +28,29 @@ func (c *cell) rises(test int, steps []int, gaps []estimators.Estimate) []float6
 	return rises
 }
 
-// bulge returns the largest |gap| between the i-th step and the next, on the lower of the
-// two parabolas that also pass through the step before and the step after.
-func bulge(steps []int, gaps []estimators.Estimate, i int) float64 {
-	width, from, to := float64(steps[i+1]-steps[i]), gaps[i].Mean, gaps[i+1].Mean
-	lowest := math.Inf(1)
-	for _, third := range []int{i - 1, i + 2} {
-		if third < 0 || third >= len(steps) {
-			continue
-		}
-		// The parabola is from + (to − from)x + bend·x(x − 1), with x from 0 to 1.
-		x := float64(steps[third]-steps[i]) / width
-		bend := (gaps[third].Mean - from - (to-from)*x) / (x * (x - 1))
-		top := max(math.Abs(from), math.Abs(to))
-		if vertex := 0.5 - (to-from)/(2*bend); vertex > 0 && vertex < 1 {
-			top = max(top, math.Abs(from+(to-from)*vertex+bend*vertex*(vertex-1)))
-		}
-		lowest = min(lowest, top)
+// tent returns the largest |gap| that a concave curve can reach between the i-th step and the next. It lies under the
+// line through the two steps before, and under that through the two after, however sharply it turns.
+func tent(steps []int, gaps []estimators.Estimate, i int) float64 {
+	sign := math.Copysign(1, gaps[i].Mean+gaps[i+1].Mean)
+	from, to, width := sign*gaps[i].Mean, sign*gaps[i+1].Mean, float64(steps[i+1]-steps[i])
+	// rise returns that of the line from the j-th step to the next, over the width.
+	rise := func(j int) float64 {
+		return sign * (gaps[j+1].Mean - gaps[j].Mean) * width / float64(steps[j+1]-steps[j])
 	}
-	if math.IsInf(lowest, 1) {
-		return 0
+	var before, after float64
+	switch hasBefore, hasAfter := i > 0, i+2 < len(steps); {
+	case hasBefore && hasAfter:
+		before, after = rise(i-1), rise(i+1)
+	case hasBefore: // at an end, the curve is taken to go on bending as it did
+		before, after = rise(i-1), 2*rise(i)-rise(i-1)
+	case hasAfter:
+		before, after = 2*rise(i)-rise(i+1), rise(i+1)
 	}
-	return lowest
+	if before <= 0 || after >= 0 {
+		return max(from, to)
+	}
+	meeting := min(max((to-after-from)/(before-after), 0), 1)
+	return min(from+before*meeting, to-after*(1-meeting))
 }
 
 // leaps reports whether most of the paths cross a probability's threshold between two recorded steps.

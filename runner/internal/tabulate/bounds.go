@@ -13,18 +13,23 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// WhatIsKnown says how large a model's weak error on a test can be at most, beside the least that those of the SDE and its
-// rivals can be. It takes the stepsize that best sets the model apart from them all, or else the one at which its
-// error is best bounded as a multiple of α^order. It returns "" if there is no bound.
+// WhatIsKnown says how large a model's weak error on a test can be at most, beside the other models whose errors are surely
+// larger. It takes the stepsize that best sets the model apart from them all, or else the one at which its error is best
+// bounded as a multiple of α^order. Of a rival it says only by how much it is surely worse than the SDE. It returns "" if
+// there is no such bound.
 func WhatIsKnown(rows []tables.WeakError, process model.Process, test string, order float64) string {
+	bounded, isOther := process, func(p model.Process) bool { return p.Rival() || p == model.SDE }
+	if process.Rival() {
+		bounded, isOther = model.SDE, func(p model.Process) bool { return p == process }
+	}
 	least, most := map[string]map[float64]float64{}, map[float64]float64{}
 	for _, r := range rows {
 		other, _ := model.ProcessNamed(r.Model)
 		switch low, high := boundsOf(r); {
 		case r.Test != test || high == 0:
-		case other == process:
+		case other == bounded:
 			most[r.Alpha] = min(high, cmp.Or(most[r.Alpha], high))
-		case other.Rival() || other == model.SDE:
+		case isOther(other):
 			if least[r.Model] == nil {
 				least[r.Model] = map[float64]float64{}
 			}
@@ -46,16 +51,20 @@ func WhatIsKnown(rows []tables.WeakError, process model.Process, test string, or
 		return cmp.Or(cmp.Compare(apart(a), apart(b)), cmp.Compare(sharpness(a), sharpness(b)))
 	})
 	var others []string
+	upper := outward(most[alpha], math.Ceil)
 	for _, other := range model.Names(model.Models) {
-		if bound := least[other][alpha]; bound > 0 {
-			others = append(others, fmt.Sprintf("%.2g for %s", outward(bound, math.Floor), other))
+		if lower := outward(least[other][alpha], math.Floor); lower > upper {
+			others = append(others, fmt.Sprintf("%.2g for %s", lower, other))
 		}
 	}
-	text := fmt.Sprintf("at α = %s the error is at most %.2g", stepsizeName(alpha), outward(most[alpha], math.Ceil))
-	if len(others) == 0 {
-		return text
+	text := fmt.Sprintf("at α = %s the error of %s is at most %.2g", stepsizeName(alpha), bounded, upper)
+	switch {
+	case len(others) > 0:
+		return text + ", against at least " + english.WordSeries(others, "and")
+	case process.Rival():
+		return ""
 	}
-	return text + ", against at least " + english.WordSeries(others, "and")
+	return text
 }
 
 // boundsOf returns the least and the most that a weak error can be, which are 0 if nothing is known of it.

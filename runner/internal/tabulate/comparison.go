@@ -67,7 +67,6 @@ func compare(td, other observation, test int) comparison {
 	if p.peak != nil {
 		p.note, p.sides = c.missedPeak(other.process, test, p.exact), sidesOf(test, td, other)
 	}
-	p.note = joinNotes(p.note, c.caution(model.TD))
 	return p
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -37,15 +38,16 @@ func (r reading) shown() estimators.Interval {
 type sample struct {
 	*cell
 	process model.Process
+	job     *plan.Job // nil if the process has none
 	sums    *sim.Sums // nil if there are none
 	absent  reason    // why there are none
 	errors  float64   // the standard errors in a 95% interval
 }
 
 func (c *cell) sample(process model.Process, floor bool, sums Sums) sample {
-	s := sample{cell: c, process: process}
-	if j := c.plan.Job(process, floor); j != nil {
-		s.sums = sums(j)
+	s := sample{cell: c, process: process, job: c.plan.Job(process, floor)}
+	if s.job != nil {
+		s.sums = sums(s.job)
 	}
 	switch {
 	case s.sums != nil:
@@ -131,9 +133,11 @@ func (o observation) means(i int) []reading {
 			return o.sums.Test(step, i)
 		})
 		if test.Kind == observable.Skewness && o.unusable(step).none() && (math.IsNaN(r.Mean) || o.spreadsByRounding(test, step)) {
-			r = reading{unknown.Within(0), notComputed(o.process.String() + " has no variance here, and so no skewness")}
+			r = reading{unknown.Within(0), notComputed("the paths of " + o.process.String() + " do not differ here, and so show no skewness")}
 		}
-		r.doubt = r.doubt.or(doubts[step]).or(o.skewedPower(test, r.Estimate))
+		if r.doubt = r.doubt.or(doubts[step]); r.doubt.none() {
+			r.doubt = o.unevenSample(step, i)
+		}
 		curve[step] = r
 	}
 	return curve

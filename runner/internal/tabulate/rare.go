@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -23,6 +24,9 @@ type jumpRanking struct {
 	falling []jump
 	starts  []float64 // the size of starting in each state
 }
+
+// hasNoise reports whether chance moves the test at all. If not, the sizes are 0/0.
+func (j jumpRanking) hasNoise() bool { return j.falling[0].size > 0 }
 
 func (r *Results) rankJumps() map[*observable.Test]jumpRanking {
 	tests := append([]*observable.Test{r.sqerr()}, r.Tests...)
@@ -48,43 +52,22 @@ func (r *Results) rankJumps() map[*observable.Test]jumpRanking {
 	return rankings
 }
 
-// transitionsBy returns about how many transitions a path has made by a recorded step.
-func (c *cell) transitionsBy(step int) float64 {
-	if c.System.ByEpisode {
-		return math.Ceil(float64(c.steps[step]) * c.System.EpisodeLength())
-	}
-	return float64(c.steps[step])
-}
-
 func (c *cell) findOccupancy() [][]float64 {
 	transitions := make([]int, len(c.steps))
 	for step := range transitions {
-		transitions[step] = int(min(c.transitionsBy(step), mostExactSteps))
+		transitions[step] = int(min(c.plan.Transitions(step), mostExactSteps))
 	}
 	return c.System.Occupancy(transitions)
 }
 
 // rareOutcomes returns, by recorded step, the outcome that matters to a test and has hardly been sampled, if there is one.
 func (s sample) rareOutcomes(test *observable.Test) []reason {
-	type question struct {
-		test  *observable.Test
-		paths int
-	}
-	doubts, asked := s.rarities.Load(question{test, s.paths()})
-	if !asked {
-		doubts = s.findRareOutcomes(test)
-		s.rarities.Store(question{test, s.paths()}, doubts)
-	}
-	return doubts.([]reason)
-}
-
-func (s sample) findRareOutcomes(test *observable.Test) []reason {
 	system, memory := s.System, math.Inf(1)
 	if system.Stable && system.Iterate == model.Last && system.Schedule.Constant() {
 		memory = 1 / (s.alpha * system.DecayRate)
 	}
 	rareAt := func(step int) reason {
-		return s.hardlySampled(test, s.occupancy()[step], min(s.transitionsBy(step), memory))
+		return s.hardlySampled(test, s.occupancy()[step], min(s.plan.Transitions(step), memory))
 	}
 	doubts := make([]reason, len(s.steps))
 	for step := 1; step < len(doubts); step++ {
@@ -96,11 +79,18 @@ func (s sample) findRareOutcomes(test *observable.Test) []reason {
 	return doubts
 }
 
+// averagedSteps returns over how many steps a floor is averaged, at the least.
+func (c *cell) averagedSteps() float64 {
+	return math.Ceil(averagedRelaxations / (c.alpha * c.System.DecayRate))
+}
+
 // hardlySampled looks at an estimate that rests on so many transitions of each path, from states with the given law.
-// The largest jumps, up to a few events, can be missed or miscounted. That matters if their effect is large beside
-// the noise of the rest.
+// It takes the estimate for a sum of the jumps, each of which comes at its own rate.
 func (s sample) hardlySampled(test *observable.Test, law []float64, counted float64) reason {
 	ranking, transitions := s.jumps()[test], s.System.Update.Transitions
+	if !ranking.hasNoise() {
+		return reason{}
+	}
 	due := func(j jump) float64 { // in one path
 		return counted * law[transitions[j.transition].From] * transitions[j.transition].Probability
 	}
@@ -117,41 +107,35 @@ func (s sample) hardlySampled(test *observable.Test, law []float64, counted floa
 		}
 		return effect
 	}
+	atomOf := func(j jump) estimators.Atom { return estimators.Atom{Probability: due(j), Size: effectOf(j.size)} }
 	paths := float64(s.paths())
-	few := min(fewEvents, rareShare*paths*counted)
-	var events, missed, rest, most float64
-	var culprit jump
-	for _, j := range ranking.falling {
-		count, effect := paths*due(j), effectOf(j.size)
-		events += count
-		if events > few {
-			rest += count * effect * effect
-			continue
+	culprit, undrawn := estimators.Undrawn(func(yield func(estimators.Atom) bool) {
+		for _, j := range ranking.falling {
+			if !yield(atomOf(j)) {
+				return
+			}
 		}
-		miss := count * min(1, events) * effect * effect // what is not due even once is missed by its mean
-		missed += miss
-		if miss > most {
-			most, culprit = miss, j
+		// On a slow chain a change of state is rare, but paths that start in different states show its effect.
+		for state, size := range ranking.starts {
+			start := estimators.Atom{Probability: s.System.Stationary[state], Size: effectOf(size)}
+			if s.System.StationaryStart && paths*start.Probability > estimators.FewestEvents && !yield(start) {
+				return
+			}
 		}
-	}
-	// On a slow chain a change of state is rare, but paths that start in different states show its effect.
-	for state, size := range ranking.starts {
-		if count := paths * s.System.Stationary[state]; s.System.StationaryStart && count > fewEvents {
-			rest += count * effectOf(size) * effectOf(size)
-		}
-	}
-	if !(missed > mattering*mattering*rest) {
+	}, paths)
+	if !undrawn {
 		return reason{}
 	}
-	return s.rareReason(transitions[culprit.transition], paths*due(culprit))
+	rarest := slices.IndexFunc(ranking.falling, func(j jump) bool { return atomOf(j) == culprit })
+	return s.rareReason(transitions[ranking.falling[max(rarest, 0)].transition], paths*culprit.Probability)
 }
 
 func (s sample) rareReason(t model.Transition, due float64) reason {
 	source := s.System.Source
 	o := source.Outcomes[t.Outcome]
 	from, to := source.Problem.StateName(source.UserState[o.From]), source.Problem.StateName(source.UserState[o.To])
-	return because(tables.ReasonRareOutcome,
-		"no error bar: the outcome from state %s to %s matters but is hardly sampled, about %.2g times in all the paths; "+
+	return noErrorBar(tables.ReasonRareOutcome,
+		"the outcome from state %s to %s matters but is hardly sampled, about %.2g times in all the paths; "+
 			"it would take some %s paths",
-		from, to, due, pathsText(2*fewEvents*float64(s.paths())/due))
+		from, to, due, pathsText(badLuck*estimators.FewestEvents*float64(s.paths())/due))
 }

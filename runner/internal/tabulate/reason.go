@@ -32,7 +32,7 @@ func fromExact(r exact.Reason) reason {
 	switch r.Kind {
 	case exact.Known:
 		return reason{}
-	case exact.LostInRounding:
+	case exact.LostInRounding, exact.FewDigits:
 		return reason{tables.ReasonRounding, r.String()}
 	default:
 		return notComputed(r.String())

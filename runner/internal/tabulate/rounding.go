@@ -52,21 +52,14 @@ func (c *cell) varianceRounding(t *observable.Test, exact []float64) float64 {
 	return bound
 }
 
-// spreadsByRounding reports whether the paths' values of a linear test differ only by the rounding of their coordinates.
+// spreadsByRounding reports whether the paths' values of a test differ only by the rounding of their coordinates.
 func (o observation) spreadsByRounding(t *observable.Test, step int) bool {
-	start := o.System.Base.Initial
-	deviation, size := 0.0, 0.0
-	for i, weight := range t.Gradient(start) {
-		if weight != 0 {
-			deviation += math.Abs(weight) * math.Sqrt(o.sums.Covariance(step, i, i).Mean)
-			size += math.Abs(weight * start[i])
-		}
-	}
-	return deviation <= 64*epsilon*size
+	_, differ := o.kurtosisOf(t, step)
+	return !differ
 }
 
 // roundingShare is the relative rounding error of a path at the end of the run.
-func (c *cell) roundingShare() float64 { return epsilon * (64 + c.transitionsBy(len(c.steps)-1)) }
+func (c *cell) roundingShare() float64 { return epsilon * (64 + c.plan.Transitions(len(c.steps)-1)) }
 
 // expansionRounding bounds what is lost by expanding a test about θ*, given the
 // largest size of the result: the binomial terms of degree p add up to 2ᵖ times that.

@@ -24,7 +24,6 @@ func (t *tabulation) addMoments(o observation, i int) {
 	test := t.Tests[i]
 	exact, whyExact := o.exactCurve(o.process, i)
 	bias, whyBias := o.schemeBias(o.process, i)
-	caution := t.caution(o.process)
 	for step, r := range o.curves[i] {
 		shown := r.shown()
 		row := tables.Moment{
@@ -39,7 +38,7 @@ func (t *tabulation) addMoments(o observation, i int) {
 		if o.sums != nil {
 			row.Stopped, row.Diverged = new(int64(o.sums.Stopped(step))), new(int64(o.sums.Diverged(step)))
 		}
-		row.Note = t.notes.join(r.doubt.words, caution, cancelled, whyExact.unless(row.Exact), whyBias.unless(row.SchemeBias))
+		row.Note = t.notes.join(r.doubt.words, cancelled, whyExact.unless(row.Exact), whyBias.unless(row.SchemeBias))
 		t.set.Moments = append(t.set.Moments, row)
 	}
 }
@@ -76,7 +75,9 @@ func (t *tabulation) addCovariances(o observation) {
 				Variant: t.Name, Alpha: o.alpha, Process: o.process.String(), Step: int64(k), I: int64(i + 1), J: int64(j + 1), Time: o.time(step),
 			}
 			r := o.read(step, func() estimators.Estimate { return o.sums.Covariance(step, i, j) })
-			r.doubt = r.doubt.or(doubts[step])
+			if r.doubt = r.doubt.or(doubts[step]); r.doubt.none() {
+				r.doubt = o.unevenCovariance(step, i, j)
+			}
 			row.Value, row.Stderr = columns(r.shown().Estimate, 0)
 			if o.theory.covariances != nil {
 				row.Predicted = known(o.alpha * o.theory.covariances[step][entry])

@@ -24,14 +24,15 @@ func (t *tabulation) addStationary(c *cell, process model.Process, sums Sums) {
 		t.check.addStationary(s, i, r, exact)
 
 		row := tables.Stationary{
-			Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Exact: known(exact + test.Offset), Note: note,
+			Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Iterate: t.System.Iterate.String(),
+			Exact: known(exact + test.Offset), Note: note,
 		}
 		if r.doubt.none() { // a time average that lacks an error bar can be off by any factor
 			row.Mean, row.Stderr = columns(r.Estimate, test.Offset)
 			row.Low, row.High = known(r.Low+test.Offset), known(r.High+test.Offset)
 		}
 		if !c.floor(process, i).Absent() {
-			row.Note = joinNotes(row.Note, t.caution(process), whyExact.unless(row.Exact))
+			row.Note = joinNotes(row.Note, whyExact.unless(row.Exact))
 		}
 		if i < len(t.FloorTests)-1 {
 			t.set.Stationary = append(t.set.Stationary, row)
@@ -46,7 +47,7 @@ func (t *tabulation) addFloor(value tables.Stationary, paths int) {
 		Variant: value.Variant, Alpha: value.Alpha, Process: value.Process, MSE: value.Mean, Stderr: value.Stderr,
 		Low: value.Low, High: value.High, Paths: int64(paths), Exact: value.Exact, Note: value.Note,
 	}
-	if perAlpha := t.Inspection.FloorPerAlpha; perAlpha != nil && t.noLongRun().none() {
+	if perAlpha := t.Inspection.FloorPerAlpha; perAlpha != nil && !t.NoFloor().Absent() {
 		row.Predicted = known(row.Alpha * *perAlpha)
 	}
 	if row.Exact != nil && row.Predicted != nil && *row.Predicted > 0 && *row.Exact > farAbove**row.Predicted {
@@ -57,8 +58,10 @@ func (t *tabulation) addFloor(value tables.Stationary, paths int) {
 
 // stationaryReading returns the time average of a floor test, with a note.
 func (s sample) stationaryReading(i int) (reading, string) {
-	floor, test := s.floor(s.process, i), s.FloorTests[i]
-	why := s.noLongRun()
+	floor, why := s.floor(s.process, i), s.noLongRun(s.process)
+	if why.none() && i < len(s.Tests) && !s.isTimeAverage(s.Tests[i]) {
+		why = notComputed("not estimated: the floor's paths show only the mean of a plain average")
+	}
 	if why.none() && s.plan.Floors[s.process] != nil && !floor.Estimated() {
 		why = notComputed(floor.String())
 	}
@@ -72,27 +75,21 @@ func (s sample) stationaryReading(i int) (reading, string) {
 		return e
 	})
 	if r.doubt.none() {
-		r.doubt = s.stationaryDoubt(test, r.Estimate)
+		r.doubt = s.stationaryDoubt(i)
 	}
 	return r, joinNotes(r.doubt.words, floor.String())
 }
 
-// stationaryDoubt says why the error bar of a time average would mislead. The plan has seen to unstable moments.
-func (s sample) stationaryDoubt(test *observable.Test, e estimators.Estimate) reason {
-	if s.process.Discrete() {
-		window := math.Ceil(averagedRelaxations / (s.alpha * s.System.DecayRate))
-		if why := s.hardlySampled(test, s.System.Stationary, window); !why.none() {
-			return why
-		}
-	}
-	return s.skewedPower(test, e)
+// isTimeAverage reports whether the long-run value of a test of the iterate is the time average of that test on the last iterate.
+func (r *Results) isTimeAverage(test *observable.Test) bool {
+	return r.System.Iterate == model.Last || r.System.Iterate == model.Average && test.Polynomial && test.Degree <= 1
 }
 
 // stationaryExact returns the exact stationary value of a floor test, or NaN and the reason.
 func (c *cell) stationaryExact(process model.Process, test int) (float64, reason) {
 	switch {
-	case !c.noLongRun().none():
-		return math.NaN(), c.noLongRun()
+	case !c.noLongRun(process).none():
+		return math.NaN(), c.noLongRun(process)
 	case c.Exact == experiment.Off:
 		return math.NaN(), exactIsOff
 	case c.theory.stationary[process] == nil:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -34,7 +35,7 @@ func (c *selfCheck) addCurve(o, td observation, test int) {
 		return fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, o.alpha, o.steps[first+i])
 	}
 	slack := o.rounding(test, o, td) + o.varianceRounding(t, exact)
-	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t.Degree), slack)
+	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t), slack)
 }
 
 // addStationary compares the time average of a floor test with its exact value.
@@ -47,7 +48,13 @@ func (c *selfCheck) addStationary(s sample, test int, r reading, exact float64) 
 	// What is left of the burn-in is measured against the size of θ − θ*, since the value itself may be 0.
 	size := math.Sqrt(s.sums.Test(0, len(s.FloorTests)-1).Mean)
 	slack := shiftOf(t, make([]float64, s.System.Base.D), size, burnInShift)
-	c.add(s.process, name, []reading{r}, []float64{exact}, effectiveSamples(s.paths(), t.Degree), slack)
+	c.add(s.process, name, []reading{r}, []float64{exact}, effectiveSamples(s.paths(), t), slack)
+}
+
+// effectiveSamples discounts the paths for a test whose values are more skewed than an Agreement allows for.
+func effectiveSamples(paths int, test *observable.Test) int {
+	excess := max(1, powerSkewness(test)/estimators.Skewness)
+	return max(2, int(float64(paths)/(excess*excess)))
 }
 
 func (c *selfCheck) add(process model.Process, name func(int) string, curve []reading, exact []float64, samples int, slack float64) {

@@ -61,6 +61,8 @@ type judgement struct {
 	doubt   estimators.Doubt
 	fit     *estimators.Fit // nil with too few resolved stepsizes
 	moot    reason          // why its low order counts for nothing
+	// fleeting says that a rival has the order on the fitted stepsizes, and is known to lose it below them.
+	fleeting bool
 }
 
 func (j judgement) settled() bool { return j.verdict != estimators.Unresolved }
@@ -117,6 +119,9 @@ func (s series) judge(points []estimators.Point) judgement {
 	j.verdict, j.doubt = fit.Judge(s.expected, s.refutableFrom[s.key.test]())
 	if fit.High < s.expected-estimators.Slack && !s.irrefutable().none() {
 		j.verdict, j.moot = estimators.Unresolved, s.irrefutable()
+	}
+	if j.verdict == estimators.Consistent && s.lastingError() > 0 {
+		j.verdict, j.fleeting = estimators.Unresolved, true
 	}
 	if j.verdict == estimators.Inconsistent && s.underPrediction(fit.Points[0]) {
 		j.verdict, j.doubt = estimators.Unresolved, estimators.Bending

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
@@ -31,8 +32,9 @@ type Results struct {
 	// These are worked out when first needed.
 	jumps         func() map[*observable.Test]jumpRanking
 	startPull     func() [][]float64
-	startSwing    []func() []float64 // by test
-	refutableFrom []func() float64   // by test
+	startSwing    []func() []float64                   // by test
+	refutableFrom []func() float64                     // by test
+	variances     map[model.Process]func() [][]float64 // as predicted for the SDE and its rivals
 }
 
 // A cell is the results at one stepsize.
@@ -43,8 +45,8 @@ type cell struct {
 	steps  []int // the recorded ones
 	theory theory
 	// occupancy gives the share of its time that a path has spent in each state, by recorded step.
-	occupancy func() [][]float64
-	rarities  sync.Map // remembers rareOutcomes
+	occupancy   func() [][]float64
+	knownDoubts sync.Map // remembers doubts
 }
 
 // New returns a variant's results before any of its Tasks has run.
@@ -55,6 +57,10 @@ func New(v *plan.Variant) *Results {
 		c := &cell{Results: r, plan: planned, alpha: planned.Alpha, steps: planned.Steps}
 		c.occupancy = sync.OnceValue(c.findOccupancy)
 		r.cells = append(r.cells, c)
+	}
+	r.variances = map[model.Process]func() [][]float64{}
+	for _, process := range model.Models {
+		r.variances[process] = sync.OnceValue(func() [][]float64 { return r.predictVariances(process) })
 	}
 	for _, test := range v.Tests {
 		r.startSwing = append(r.startSwing, sync.OnceValue(func() []float64 {

@@ -23,6 +23,7 @@ type theory struct {
 	gaps        [][]float64                               // predicted, over α: by test, then step
 	covariances [][]float64                               // predicted, over α: by step, then recorded entry
 	predicted   bool
+	surveys     sync.Map // of the jobs that have one, once it is done
 	// forStopping has the moments that a precision needs where the tables are to have none.
 	forStopping *exact.Solution
 	mutex       sync.Mutex // guards the maps while the tasks run
@@ -45,6 +46,11 @@ func (r *Results) Tasks() (tasks []pool.Task) {
 				c.theory.forStopping, err = exact.Solve(ctx, c.plan.ExactRequest(0, r.StoppingBudget()))
 				return err
 			})
+		}
+		for _, j := range c.plan.Jobs {
+			if j.Survey != nil {
+				add(j.SurveyCost(), func(ctx context.Context) error { return c.survey(ctx, j) })
+			}
 		}
 		for _, work := range c.plan.Biases {
 			add(work.Cost(), func(ctx context.Context) error { return c.findBias(ctx, work) })
@@ -112,7 +118,13 @@ func (c *cell) predict(ctx context.Context) (err error) {
 }
 
 func (c *cell) solveStationary(ctx context.Context, process model.Process, budget float64) error {
-	values, err := exact.Stationary(ctx, c.System, process, c.alpha, c.FloorTests, budget)
+	// The floor is the last iterate's, whatever the tests are applied to.
+	values, err := exact.Stationary(ctx, c.System.Base, process, c.alpha, c.FloorTests, budget)
+	if err == nil && c.System.Iterate != model.Last {
+		var averaged []exact.StationaryValue
+		averaged, err = exact.Stationary(ctx, c.System, process, c.alpha, c.Tests, budget)
+		copy(values, averaged)
+	}
 	c.theory.mutex.Lock()
 	defer c.theory.mutex.Unlock()
 	c.theory.stationary[process] = values
@@ -142,9 +154,9 @@ func (r *Results) noExact() reason {
 	}
 }
 
-// noLongRun says why there is no stationary law, if there is none at any stepsize.
-func (r *Results) noLongRun() reason {
-	if why := r.NoFloor(); why.Absent() {
+// noLongRun says why a process has no stationary moments, if it has none at any stepsize.
+func (r *Results) noLongRun(process model.Process) reason {
+	if why := r.NoFloorOf(process); why.Absent() {
 		return notComputed(why.String())
 	}
 	return reason{}

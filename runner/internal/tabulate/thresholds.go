@@ -4,11 +4,10 @@ const epsilon = 0x1p-52
 
 // When an error bar is doubted.
 const (
-	// Outcomes are hardly sampled if together they are due fewer than fewEvents times, and make
-	// under rareShare of all transitions. They matter if they could move a mean by mattering standard errors.
-	fewEvents, rareShare, mattering = 16, 1.0 / 64, 0.5
-	// fewestSamples is the least effective number for which a skewed mean is near normal.
-	fewestSamples = 100
+	// A surveyed law is centred on the points that would be drawn among leastCentring paths, or among all of them if they are more.
+	leastCentring = 1e4
+	// neverDrawn is a probability that no number of paths comes near.
+	neverDrawn = 1e-14
 	// averagedRelaxations is over how many times 1/λ a floor is averaged, at the least.
 	averagedRelaxations = 20
 	// mostJumpWork bounds tests × transitions × coordinates. Past it, every test is taken to read all coordinates.
@@ -19,14 +18,20 @@ const (
 const (
 	// unknownSchemeBias is the share of a weak error that the integrator's step is chosen to stay under.
 	unknownSchemeBias = 0.05
-	// riseMargin multiplies a parabola's rise between recorded steps, since the gap is no parabola.
-	riseMargin = 2
 	// largestLeap is the most that a probability may change between recorded steps for its gap to be seen there.
 	largestLeap = 0.5
 	// roundingMargin is how many times its estimated rounding an exact error must be to refute an order.
 	roundingMargin = 64
 	// burnInShift is how far the self-check lets a stationary mean be off, as a share of the size of θ − θ*.
 	burnInShift = 1e-4
+)
+
+// When a rival differs from the SDE.
+const (
+	// sameVariance is the relative difference under which two predicted variances are equal but for rounding.
+	sameVariance = 1e-9
+	// normalsApart is the Kolmogorov distance between two normal laws, over a small relative difference of their variances: φ(1)/2.
+	normalsApart = 0.121
 )
 
 // When a row gets a note.

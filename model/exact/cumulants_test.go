@@ -1,0 +1,47 @@
+package exact
+
+import (
+	"math"
+	"testing"
+
+	"github.com/tdsde/tdsde/model"
+)
+
+// Rewards that are three times as large leave a skewness as it is and multiply a variance by nine, but change every rounding error.
+func TestAVarianceOrASkewnessHasItsDigitsOrIsNull(t *testing.T) {
+	given, null := 0, 0
+	for _, setup := range []model.Setup{{}, {Iterate: model.Average}, {Iterate: model.Extrapolated}} {
+		for _, alpha := range []float64{0x1p-3, 0x1p-8} {
+			var solutions []*Solution
+			for _, reward := range []float64{1, 3} {
+				p := walk(1)
+				p.Features, p.Outcomes[9].Reward = nil, reward
+				s := system(t, p, setup)
+				r := request(t, s, alpha, 8, "var(theta1)", "skew(theta1)", "var(theta4)", "skew(theta3)")
+				r.Models = []model.Process{model.SDE}
+				solutions = append(solutions, solved(t, r))
+			}
+			for process, curves := range solutions[0].Means {
+				for test, curve := range curves {
+					for step, value := range curve.Values {
+						other, size := solutions[1].Means[process][test].Values[step], max(math.Abs(value), 1)
+						if test%2 == 0 {
+							other, size = other/9, value
+						}
+						if math.IsNaN(value + other) {
+							null++
+							continue
+						}
+						given++
+						if math.Abs(other-value) > 2*coarsestCumulant*size {
+							t.Errorf("%v at α = %g, %v, test %d at step %d: %g and %g", setup.Iterate, alpha, process, test, step, value, other)
+						}
+					}
+				}
+			}
+		}
+	}
+	if given < null {
+		t.Errorf("%d values are given, and %d are null", given, null)
+	}
+}

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/tails"
+)
+
+// A Survey looks for the rare paths that would make the error bars of a job mislead. A job has one
+// only where the problem leaves room for such paths.
+type Survey struct {
+	tails.Request
+	// Final says that its last law stands for all later steps. Otherwise nothing is known of those.
+	Final bool
+}
+
+// addSurveys comes after the floors, and asks each process's stability in a fixed order.
+func (v *Variant) addSurveys() {
+	for _, j := range v.Jobs() {
+		if wanted := j.stepsToSurvey(); wanted > 0 {
+			j.Survey = j.affordableSurvey(wanted)
+			v.left -= j.SurveyCost()
+		}
+	}
+}
+
+// SurveyCost is that of the job's survey, if it has one.
+func (j *Job) SurveyCost() float64 {
+	if j.Survey == nil || j.Survey.Steps == 0 {
+		return 0
+	}
+	return j.Survey.Cost()
+}
+
+// stepsToSurvey returns over how many steps rare paths may come to matter, which is 0 if they cannot.
+func (j *Job) stepsToSurvey() float64 {
+	c, v, process := j.Cell, j.Cell.Variant, j.Spec.Process
+	s, first, degree := v.System, v.System.Iterate.Fastest()*c.Alpha, highestDegree(v.FloorTests)
+	if v.Radius > 0 && !j.Spec.Floor || !process.Random() || process.Frozen() || c.UnstableMoments(process, 2) {
+		return 0
+	}
+	steps := float64(c.Steps[len(c.Steps)-1])
+	if j.Spec.Floor || s.ByEpisode { // an episode can be of any length
+		steps = math.Inf(1)
+	}
+	if !j.Spec.Floor && j.spreadsWithoutNoise(degree) {
+		return min(steps, c.Transitions(len(c.Steps)-1)+tails.SettlingSteps(s))
+	}
+	overshoots := process.Discrete() && tails.CanOvershoot(s, first)
+	if !overshoots || s.Update.Trace == nil { // with a trace, the test of stability misses the very runs that are sought
+		found := v.stabilities[process].of(first, 2*degree)
+		if found.Stable || !overshoots && !(found.Known && s.Stable) {
+			return 0
+		}
+	}
+	if !s.Schedule.Constant() { // the tail changes for as long as the stepsize does
+		return steps
+	}
+	return min(steps, tails.SettlingSteps(s))
+}
+
+func highestDegree(tests []*observable.Test) int {
+	return slices.MaxFunc(tests, func(a, b *observable.Test) int { return a.Degree - b.Degree }).Degree
+}
+
+// spreadsWithoutNoise reports whether a power of the error spreads over more than a factor of e while it is far from its
+// floor. Its logarithm then walks at random, with the variance ν·α a unit of time, and a few paths come to carry its mean.
+func (j *Job) spreadsWithoutNoise(degree int) bool {
+	c, s := j.Cell, j.Cell.Variant.System.Base
+	alpha, time := c.Alpha, s.Schedule.Elapsed(c.Alpha, int(min(c.Transitions(len(c.Steps)-1), math.MaxInt/2)))
+	spreads := func(growth float64) bool { return float64(degree*degree)*growth*alpha*time > 1 }
+	if s.NoNoise != nil || !spreads(s.StepNorm()*s.StepNorm()*s.Mixing().Scale) {
+		return false
+	}
+	noise := s.Noise(j.Spec.Process)
+	if s.Stable {
+		floor := alpha * mat.Trace(noise.Covariance(make([]float64, s.D))) / s.Rate()
+		time = min(time, math.Log(floats.Dot(s.Initial, s.Initial)/floor)/(2*s.Rate()))
+	}
+	return time > 0 && spreads(noise.Growth())
+}
+
+// affordableSurvey shortens the steps until they fit. An error bar is part of the paths, so it may cost as much as they do.
+func (j *Job) affordableSurvey(wanted float64) *Survey {
+	v := j.Cell.Variant
+	allowed := max(leastCheckCost, v.share(surveyShare), j.Cost())
+	survey := &Survey{
+		Request: tails.Request{System: j.Spec.System, Process: j.Spec.Process, Alpha: j.Cell.Alpha, Stationary: j.Spec.Floor},
+		Final:   !j.Spec.Process.Discrete() || !math.IsInf(tails.SettlingSteps(v.System), 1),
+	}
+	if math.IsInf(wanted, 1) {
+		return survey
+	}
+	for survey.Steps = int(wanted); survey.Steps > 0 && !(survey.Cost() <= allowed); {
+		survey.Steps = survey.Steps * 3 / 4
+	}
+	return survey
+}
+
+// Transitions returns about how many a path has made by a recorded step.
+func (c *Cell) Transitions(step int) float64 {
+	if s := c.Variant.System; s.ByEpisode {
+		return math.Ceil(float64(c.Steps[step]) * s.EpisodeLength())
+	}
+	return float64(c.Steps[step])
+}
