@@ -13,8 +13,9 @@ import (
 const finalRows = 24
 
 const (
-	noBestStepsize = "no stepsize is named best: that takes sqerr, msve, mspbe or rms among the tests, with a value at the end"
-	errorMeanings  = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean squared " +
+	noBestStepsize = "no stepsize is named best: that takes sqerr, msve, mspbe, rms or the root of one among the tests, " +
+		"with a last value that is exact or has an error bar"
+	errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean squared " +
 		"projected Bellman error, and rms the root of the mean squared error over the states, taken on each path."
 	lawCells = "A law's value is its Kolmogorov distance from that of td. Where its interval reaches 0, noise alone could give it."
 )
@@ -25,14 +26,19 @@ func (v *variant) budgetHeadline() (string, tone) {
 	case len(v.alphas) == 1 && len(rankings) == 0:
 		return "After " + v.length() + " at " + v.stepsizeRange() + ", the tests have the values below.", neutral
 	case len(v.alphas) == 1:
-		values := collect(rankings, func(r ranking) string { return r.test + " is " + bestText(r.best()) })
+		values := collect(rankings, func(r ranking) string { return r.test + " is " + bestText(r.rows[0]) })
 		return "After " + v.length() + " at " + v.stepsizeRange() + ", " + list(values) + ".", neutral
-	case len(rankings) == 0:
+	case len(v.decidedRankings()) == 0:
 		return "After " + v.length() + ", " + noBestStepsize + ".", undecided
 	}
-	return "After " + v.length() + ", the best stepsize is " + list(collect(rankings, func(r ranking) string {
-		return fmt.Sprintf("α = %s for %s (%s)", v.stepsize(r.best().Alpha), r.test, bestText(r.best()))
-	})) + ".", neutral
+	bests := collect(v.decidedRankings(), func(r ranking) string {
+		value := bestText(r.best())
+		if len(v.ties(r)) > 0 {
+			value += "; others may be as good"
+		}
+		return fmt.Sprintf("α = %s for %s (%s)", v.stepsize(r.best().Alpha), r.test, value)
+	})
+	return "After " + v.length() + ", the best of " + count(len(v.alphas), "stepsize") + " is " + list(bests) + ".", neutral
 }
 
 // budgetSection compares the stepsizes by TD's errors.
@@ -108,13 +114,16 @@ func (v *variant) finalSection() section {
 		s.title = "Every test after " + v.length()
 	}
 	if len(s.table.rows) > finalRows && len(v.alphas) > 1 {
-		alphas := []float64{v.showcase()}
-		if n := finalRows * len(v.alphas) / len(s.table.rows); n > 1 && len(v.rankings()) == 0 {
-			alphas = spread(v.alphas, n)
+		alphas := v.sampleStepsizes(len(s.table.rows) / len(v.alphas))
+		shown := outOf(len(alphas), len(v.alphas), "stepsize")
+		if decided := v.decidedRankings(); len(decided) > 0 {
+			alphas, shown = []float64{decided[0].best().Alpha}, "the best stepsize for "+decided[0].test
 		}
 		s.details = []detail{{"The same at every stepsize", v.finalGrid(v.alphas, true)}}
 		s.table = v.finalGrid(alphas, false)
-		s.notes = []string{fmt.Sprintf("This shows %s; moments.parquet has the rest.", outOf(len(alphas), len(v.alphas), "stepsize"))}
+		if len(alphas) < len(v.alphas) {
+			s.notes = []string{"This shows " + shown + "; moments.parquet has the rest."}
+		}
 	}
 	if len(v.distances) > 0 {
 		s.notes = append(s.notes, lawCells)

@@ -22,9 +22,8 @@ func claimsDocument(set *tables.Set) document {
 	claims := sortedClaims(set)
 	overview := section{
 		title: "The claims",
-		intro: "A claim holds if it is true as stated, and is qualified if it is true under a condition that the " +
-			"paper leaves out. It fails if a counterexample meets its hypotheses. Each outcome is computed from " +
-			"the measurements by the rule given below.",
+		intro: "A claim is qualified if it passes only under a condition that the paper leaves out. It fails if a " +
+			"counterexample meets its hypotheses. Each outcome is computed from the measurements by the rule given below.",
 		table: grid{header: []string{"variant", "claim", "source", "outcome", "evidence"}},
 	}
 	var sections []section
@@ -44,7 +43,10 @@ func claimsDocument(set *tables.Set) document {
 	}
 	d := document{sections: append([]section{overview}, sections...)}
 	d.headline, d.tone = claimsHeadline(claims)
-	d.remarks = []string{glossaryOf("TD(0)", namedModels(claims))}
+	d.remarks = []string{
+		"A claim holds if it passes its test here, which is evidence and no proof.",
+		glossaryOf("TD(0)", namedModels(claims)),
+	}
 	return d
 }
 

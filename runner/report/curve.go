@@ -33,10 +33,12 @@ func interval(x float64, y, low, high *float64) chart.Point {
 	return p
 }
 
-// measured is a mean with its 95% interval.
+// measured is a mean with its 95% interval. One that has none is hollow, or it would pass for a very precise one.
 func measured(x float64, mean, stderr *float64) chart.Point {
 	if mean == nil || stderr == nil {
-		return point(x, mean)
+		p := point(x, mean)
+		p.Hollow = mean != nil
+		return p
 	}
 	half := z95 * *stderr
 	return interval(x, mean, new(*mean-half), new(*mean+half))
@@ -93,7 +95,8 @@ func (p *panel) add(style chart.Series, readings []reading) {
 		p.markers(style, exact)
 	case hasValues(simulated):
 		if !p.scattered {
-			p.line(style, chart.Thin, where(simulated, func(point *chart.Point) bool { return !point.Hollow }))
+			isResolved := func(at *chart.Point) bool { return !at.Hollow || at.Low >= at.High }
+			p.line(style, chart.Thin, where(simulated, isResolved))
 		}
 		p.markers(style, simulated)
 	}
@@ -141,13 +144,14 @@ func (p *panel) markers(style chart.Series, points []chart.Point) {
 // An x that under half of the seeds have is left out.
 func (p *panel) addBand(style chart.Series, readings []reading) {
 	simulated, exact, seeds := map[float64][]float64{}, map[float64][]float64{}, map[float64]int{}
-	most := 0
+	lacksErrorBar, most := map[float64]bool{}, 0
 	for _, r := range readings {
 		x := r.simulated.X
 		seeds[x]++
 		most = max(most, seeds[x])
 		if isKnown(&r.simulated) {
 			simulated[x] = append(simulated[x], r.simulated.Y)
+			lacksErrorBar[x] = lacksErrorBar[x] || r.simulated.Hollow && r.simulated.Low >= r.simulated.High
 		}
 		if r.exact != nil {
 			exact[x] = append(exact[x], *r.exact)
@@ -159,7 +163,9 @@ func (p *panel) addBand(style chart.Series, readings []reading) {
 		if 2*seeds[x] < most {
 			continue
 		}
-		medians = append(medians, reading{point(x, median(simulated[x])), median(exact[x])})
+		middle := point(x, median(simulated[x]))
+		middle.Hollow = lacksErrorBar[x]
+		medians = append(medians, reading{middle, median(exact[x])})
 		values := simulated[x]
 		if len(simulated) == 0 {
 			values = exact[x]

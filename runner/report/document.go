@@ -139,7 +139,7 @@ func (v *variant) document() document {
 		d.alerts = []string{"The self-check failed: simulation and exact values disagree. Trust neither until that is explained."}
 		d.tone = undecided
 	}
-	d.remarks = append(collect(v.limitations(), capitalized), glossary(v))
+	d.remarks = append(collect(v.departures(), capitalized), glossary(v))
 	d.sections = append(d.sections, v.lawSection(), v.floorSection(), v.checkSection(), v.timeSection(), v.problemSection())
 	return d
 }

@@ -26,7 +26,7 @@ func ExampleSummary() {
 		log.Fatal(err)
 	}
 	// Output:
-	// After 100 steps, the best stepsize is α = 0.2 for sqerr (0.2500 exact).
+	// After 100 steps, the best of 2 stepsizes is α = 0.2 for sqerr (0.2500 exact).
 	//
 	// Here td is TD(0).
 	//

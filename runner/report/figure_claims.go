@@ -40,11 +40,11 @@ func claimFigure(c tables.Claim, all []tables.ClaimPoint) figure {
 		if hasValues(bounds) {
 			style.Label = ""
 			p.line(style, chart.Dashed, bounds)
-			f.Key = []chart.Series{theoryStyle("theory: bound or prediction")}
+			f.Key = []chart.Series{theoryStyle("exact value, bound or prediction")}
 		}
 	}
 	if f.Key != nil {
-		f.caption += " A dashed line without a name is what the theory gives for the points of its colour."
+		f.caption += " A dashed line without a name is the exact value, or what the theory gives, for the points of its colour."
 	}
 	if c.XLabel == stepLabel {
 		p.Y = followingLaterSteps(p.Y, p.Series)

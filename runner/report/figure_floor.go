@@ -8,10 +8,19 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-const (
-	floorLabel      = "floor E‖θ − θ*‖² / α"
-	floorPrediction = "predicted, tr Σ"
-)
+const floorPrediction = "predicted, tr Σ"
+
+func floorLabel(variants ...*variant) string {
+	if ofLastIterate(variants...) != "" {
+		return "last iterate's floor / α"
+	}
+	return "floor E‖θ − θ*‖² / α"
+}
+
+// floorTitle says whose floors a panel has, and at which stepsizes.
+func (s sweep) floorTitle() string {
+	return joined(chooseFloors(s.variants...).title(), s.ownership("sqerr"))
+}
 
 func floorReading(x float64, r tables.Floor) reading {
 	r = perAlpha(r)
@@ -22,24 +31,22 @@ func (v *variant) floorFigure() figure {
 	p := newPanel("", v.stepsizeAxis())
 	for _, process := range processes {
 		if processNamed(process).Random() {
-			p.add(v.style(process), collect(v.floors(process), func(r tables.Floor) reading { return floorReading(r.Alpha, r) }))
+			p.add(v.lastIterateStyle(process), collect(v.floors(process), func(r tables.Floor) reading { return floorReading(r.Alpha, r) }))
 		}
 	}
 	p.add(theoryStyle(floorPrediction), collect(v.floors(td), func(r tables.Floor) reading {
 		return exactReading(r.Alpha, perAlpha(r).Predicted)
 	}))
-	p.Y = valueAxis(floorLabel, p.Series)
-	return figure{"floor", "The stationary mean of ‖θ − θ*‖², divided by the stepsize. A process with the right noise " +
-		"meets the prediction as α shrinks. A floor that does not exist is left out.", keyed(p.Panel)}
+	p.Y = valueAxis(floorLabel(v), p.Series)
+	return figure{"floor", "The stationary mean of ‖θ − θ*‖²" + ofLastIterate(v) + ", divided by the stepsize. A process " +
+		"with the right noise meets the prediction as α shrinks. A floor that is not known is left out.", keyed(p.Panel)}
 }
 
-// floorQuantities returns the floors over α, each at the stepsize of the variant's leadFloor, and their prediction.
+// floorQuantities returns the floors over α, at the stepsizes that floorTitle gives, and their prediction.
 func (s sweep) floorQuantities() []quantity {
+	chosen := chooseFloors(s.variants...)
 	floor := func(process string, style chart.Series) quantity {
-		return quantity{style, func(v *variant, x float64) reading {
-			lead, _ := v.leadFloor()
-			return floorReading(x, cmp.Or(where(v.floors(process), func(r *tables.Floor) bool { return r.Alpha == lead.Alpha })...))
-		}}
+		return quantity{style, func(v *variant, x float64) reading { return floorReading(x, v.floor(process, chosen[v])) }}
 	}
 	return []quantity{
 		floor(td, s.recursionStyle()), floor(sde, processStyle(sde)), floor(iid, processStyle(iid)),
@@ -54,7 +61,7 @@ func (s sweep) floorFigure() figure {
 	if !mixingVaries && !dimensionVaries {
 		return figure{}
 	}
-	caption := "Each variant's floor, at the smallest stepsize where it was measured. Theorem 3.4 bounds it by a multiple of " +
+	caption := "Each variant's floor. " + choiceCaption + " Theorem 3.4 bounds the floor by a multiple of " +
 		"α·τ_corr·d_eff; here d_eff is taken at θ*. Points are joined only where the sweep moves one way along the axis."
 	return s.figure("sweep-floor", caption, s.seeds(), []chart.Panel{mixing, dimension})
 }
@@ -69,7 +76,7 @@ func (s sweep) floorPanel(label string, against func(*variant) *float64) (_ char
 	if !varies { // what differences there are come from rounding
 		xs = slices.Repeat(xs[:1], len(xs))
 	}
-	p := newPanel("", gridAxis(label, xs))
+	p := newPanel(s.floorTitle(), gridAxis(label, xs))
 	places := distinct(xs)
 	isMonotone := slices.IsSorted(places) || slices.IsSortedFunc(places, func(a, b float64) int { return cmp.Compare(b, a) })
 	onePerPlace := len(places)*s.seeds() == len(xs)
@@ -85,9 +92,9 @@ func (s sweep) floorPanel(label string, against func(*variant) *float64) (_ char
 		}
 		draw(p, q.style, readings)
 	}
-	p.Y = valueAxis(floorLabel, p.Series)
+	p.Y = valueAxis(floorLabel(s.variants...), p.Series)
 	if p.X.Log { // so that proportion shows as a straight line
-		p.Y = logAxis(floorLabel, p.Series)
+		p.Y = logAxis(p.Y.Label, p.Series)
 	}
 	return p.Panel, varies
 }

@@ -12,7 +12,7 @@ import (
 
 // measure is one panel of the figure against a swept key. Its first quantity is the main one.
 type measure struct {
-	label string
+	label, title string
 	// include makes the axis linear, with these values in view.
 	include    []float64
 	quantities []quantity
@@ -43,8 +43,8 @@ func (s sweep) keyFigure(key string) figure {
 	all, draw := s.settings(key), s.drawer()
 	settings := spread(all, len(seriesColors))
 	var panels []chart.Panel
-	for _, m := range s.measures() {
-		p := newPanel("", x)
+	for _, m := range s.measures(key) {
+		p := newPanel(m.title, x)
 		add := func(q quantity, style chart.Series, variants []*variant) {
 			draw(p, style, collect(variants, func(v *variant) reading { return q.read(v, place(v)) }))
 		}
@@ -66,8 +66,12 @@ func (s sweep) keyFigure(key string) figure {
 		}
 	}
 	caption := "The results against " + key + ". Exact quantities that do not change with it are left out."
-	if len(settings) > 1 {
-		caption += " Orders and constants are the SDE's; floors and limits are the recursion's."
+	if !s.fixedLength() {
+		caption += " An exact order is drawn only if it gave a verdict, and may be fitted on smaller stepsizes " +
+			"than the simulated one. " + choiceCaption
+		if len(settings) > 1 {
+			caption += " Orders and weak errors are the SDE's; floors and limits are the recursion's."
+		}
 	}
 	return s.figure("sweep-"+key, caption+onlySome(len(settings), len(all)), s.seeds(), panels)
 }
@@ -80,24 +84,23 @@ func varies(s chart.Series) bool {
 	return slices.ContainsFunc(known, func(p chart.Point) bool { return isMeasured || !same(p.Y, known[0].Y) })
 }
 
-func (s sweep) measures() []measure {
+func (s sweep) measures(key string) []measure {
 	if s.fixedLength() {
-		return s.budgetMeasures()
+		return s.budgetMeasures(key)
 	}
 	first, second := s.commonTest(paperOrder), s.commonTest(varianceOrder)
-	firstName, secondName := cmp.Or(notation.Test(first), "a mean"), cmp.Or(notation.Test(second), "a variance")
+	firstName := cmp.Or(notation.Test(first), "each one's first mean")
+	secondName := cmp.Or(notation.Test(second), "each one's first variance")
 	others := where(processes, func(name *string) bool { return *name != td && *name != sde })
 	corrected := where(others, func(name *string) bool { return !isRival(*name) })
 	rivals := where(others, func(name *string) bool { return isRival(*name) })
 	bound := chart.Series{Label: "the paper's α₀", Color: grey, Line: chart.Dotted}
 	return []measure{
-		{"weak order on " + firstName, []float64{0.5, 1.5}, orderQuantities(first, paperOrder, corrected)},
-		{"weak order on " + secondName, []float64{1, 2}, orderQuantities(second, varianceOrder, rivals)},
-		{"weak error / α on " + firstName, nil, []quantity{{processStyle(sde), func(v *variant, x float64) reading {
-			return v.constantReading(x, v.leadTest(first, paperOrder))
-		}}}},
-		{floorLabel, nil, s.floorQuantities()},
-		{"largest stable stepsize", nil, []quantity{
+		{"weak order on " + firstName, "", []float64{0.5, 1.5}, orderQuantities(first, paperOrder, corrected)},
+		{"weak order on " + secondName, "", []float64{1, 2}, orderQuantities(second, varianceOrder, rivals)},
+		s.weakErrorMeasure(first),
+		{floorLabel(s.variants...), s.floorTitle(), nil, s.floorQuantities()},
+		{"largest stable stepsize", "", nil, []quantity{
 			scalar(s.recursionStyle(), func(p tables.Problem) *float64 { return p.TDStabilityLimit }),
 			scalar(processStyle(sde), func(p tables.Problem) *float64 { return p.SDEStabilityLimit }),
 			scalar(bound, func(p tables.Problem) *float64 { return p.PaperAlpha0 }),
@@ -110,12 +113,12 @@ func (s sweep) measures() []measure {
 
 // recursionStyle names the recursion by its algorithm if the variants share one.
 func (s sweep) recursionStyle() chart.Series {
-	style := s.variants[0].style(td)
+	style := s.variants[0].lastIterateStyle(td)
 	kinds := distinct(collect(s.variants, func(v *variant) string { return v.problem.Algorithm }))
 	switch {
 	case len(kinds) > 1:
 		style.Label = "recursion"
-	case slices.ContainsFunc(s.variants, func(v *variant) bool { return v.style(td).Label != style.Label }):
+	case slices.ContainsFunc(s.variants, func(v *variant) bool { return v.lastIterateStyle(td).Label != style.Label }):
 		style.Label = strings.ToUpper(kinds[0]) + "(λ)"
 	}
 	return style
@@ -123,7 +126,7 @@ func (s sweep) recursionStyle() chart.Series {
 
 // property is a measure of the problem itself.
 func property(label string, value func(tables.Problem) *float64) measure {
-	return measure{label, nil, []quantity{scalar(seriesStyle(0, ""), value)}}
+	return measure{label, "", nil, []quantity{scalar(seriesStyle(0, ""), value)}}
 }
 
 func scalar(style chart.Series, value func(tables.Problem) *float64) quantity {
@@ -136,49 +139,61 @@ func orderQuantities(common string, expected float64, others []string) []quantit
 		return quantity{processStyle(model), func(v *variant, x float64) reading {
 			test := v.leadTest(common, expected)
 			r := v.rate(model, test, tables.Simulated)
-			return reading{interval(x, r.Order, r.Low, r.High), v.rate(model, test, tables.Exact).Order}
+			simulated := interval(x, r.Order, r.Low, r.High)
+			simulated.Hollow = r.Order != nil && r.Verdict == unresolved
+			if exact := v.rate(model, test, tables.Exact); exact.Verdict != unresolved {
+				return reading{simulated, exact.Order}
+			}
+			return reading{simulated: simulated}
 		}}
 	})
 }
 
-// constantReading is the SDE's weak error over α at the smallest resolved
-// stepsize, or at the smallest of all with only the exact value.
-func (v *variant) constantReading(x float64, test string) reading {
-	rows := v.weakErrors(sde, test)
-	if len(rows) == 0 || v.vanishes(sde, test) {
-		return exactReading(x, nil)
-	}
-	for _, r := range rows {
-		if valueOr(r.Resolved, false) {
-			return reading{interval(x, divide(r.Error, r.Alpha), divide(r.Low, r.Alpha), divide(r.High, r.Alpha)), divide(r.Exact, r.Alpha)}
+// weakErrorMeasure is the SDE's weak error over α, on a test that the variants share.
+func (s sweep) weakErrorMeasure(test string) measure {
+	chosen := chooseWeakErrors(s.variants, test)
+	read := func(v *variant, x float64) reading {
+		r := cmp.Or(where(v.weakErrors(sde, test), func(r *tables.WeakError) bool { return r.Alpha == chosen[v] })...)
+		if !valueOr(r.Resolved, false) {
+			return exactReading(x, divide(r.Exact, r.Alpha))
 		}
+		simulated := interval(x, divide(r.Error, r.Alpha), divide(r.Low, r.Alpha), divide(r.High, r.Alpha))
+		return reading{simulated, divide(r.Exact, r.Alpha)}
 	}
-	return exactReading(x, divide(rows[0].Exact, rows[0].Alpha))
+	return measure{"weak error / α on " + notation.Test(test), chosen.title(), nil, []quantity{{processStyle(sde), read}}}
 }
 
 // budgetMeasures returns each error at the end and, where there is a choice, the stepsize that gives the least.
-func (s sweep) budgetMeasures() []measure {
+func (s sweep) budgetMeasures(key string) []measure {
 	var all []measure
-	for _, test := range errorTests {
-		atBest := func(label string, read func(x float64, best *tables.Moment) reading) measure {
-			return measure{label, nil, []quantity{{s.recursionStyle(), func(v *variant, x float64) reading {
-				if r, ok := v.ranking(test); ok {
-					return read(x, r.best())
+	for _, test := range s.errors {
+		atBest := func(label, title string, read func(x float64, best *tables.Moment) reading) measure {
+			return measure{label, title, nil, []quantity{{s.recursionStyle(), func(v *variant, x float64) reading {
+				if m := v.shownError(test); m != nil {
+					return read(x, m)
 				}
 				return exactReading(x, nil)
 			}}}}
 		}
+		label, title := "least "+notation.Mean(test), s.ownership(test)
 		if !s.comparesStepsizes() {
-			all = append(all, atBest(notation.Mean(test)+" at the end", momentReading))
-			continue
+			only := chooseStepsizes(s.variants, func(v *variant) []float64 { return v.alphas })
+			label, title = notation.Mean(test)+" at the end", joined(only.title(), title)
 		}
-		all = append(all, atBest("least "+notation.Mean(test), momentReading),
-			atBest("best α for "+notation.Mean(test), func(x float64, best *tables.Moment) reading {
-				if best.Exact == nil {
-					return reading{simulated: point(x, &best.Alpha)}
-				}
-				return exactReading(x, &best.Alpha)
-			}))
+		// Against ways to solve one problem, the panel would be read as a ranking.
+		if !slices.ContainsFunc(s.obstacles(test), func(c change) bool { return c.key == key && c.of != trueValues }) {
+			all = append(all, atBest(label, title, momentReading))
+		}
+		if s.comparesStepsizes() {
+			all = append(all, atBest("best α for "+notation.Mean(test), "", bestStepsizeReading))
+		}
 	}
 	return all
+}
+
+func bestStepsizeReading(x float64, best *tables.Moment) reading {
+	if best.Exact == nil {
+		return reading{simulated: point(x, &best.Alpha)}
+	}
+	return exactReading(x, &best.Alpha)
 }

@@ -107,7 +107,7 @@ func (v *variant) gapFigure() figure {
 		return p.Panel
 	})
 	return figure{"gap", "The gap between the recursion and the SDE over time, divided by the stepsize. With order 1, the curves " +
-		"fall onto one limit as α shrinks, and theory predicts that limit before any run." + remark, keyed(panels...)}
+		"fall onto one limit as α shrinks, and theory predicts that limit before any run." + remark + v.averageRemark(), keyed(panels...)}
 }
 
 // calmStepsizes returns those at which TD and the SDE are stable and did not diverge. Where
@@ -127,8 +127,8 @@ func (v *variant) calmStepsizes() []float64 {
 // showcase is the stepsize of the figures that show only one: the best one for a
 // fixed length, or else the largest calm one, where processes differ most.
 func (v *variant) showcase() float64 {
-	if rankings := v.rankings(); len(rankings) > 0 {
-		return rankings[0].best().Alpha
+	if decided := v.decidedRankings(); len(decided) > 0 {
+		return decided[0].best().Alpha
 	}
 	return slices.Max(append([]float64{0}, v.calmStepsizes()...))
 }

@@ -161,7 +161,7 @@ func (v *variant) theoryLine(alpha float64, test string) chart.Series {
 	}
 	switch test = strings.TrimSpace(test); {
 	case test == "sqerr" && power < 1 && averaged(p) && p.AverageVariance != nil:
-		start := math.Floor(valueOr(p.AverageFrom, 0) * float64(last.Step))
+		start := float64(averageStart(p, last.Step))
 		label := "tr(A⁻¹ΓA⁻ᵀ)/k"
 		if start > 0 {
 			label = "tr(A⁻¹ΓA⁻ᵀ)/(steps averaged)"
@@ -249,17 +249,20 @@ func (v *variant) errorAxis(label, test string, shown float64, series []chart.Se
 	return axis
 }
 
-const errorCaption = " The axis ends at the initial error, if some stepsize improves on that."
+const errorCaption = " Errors above the initial one, or far above the least, may lie off the axis."
 
 func (v *variant) budgetFigure() figure {
 	panels := collect(v.rankings(), func(r ranking) chart.Panel {
-		p := newPanel("least at "+v.stepsizeLabel(r.best().Alpha), gridAxis(v.stepsizeName(), v.alphas))
+		p := newPanel("", gridAxis(v.stepsizeName(), v.alphas))
+		if r.best() != nil {
+			p.Title = "least for " + v.style(td).Label + " at " + v.stepsizeLabel(r.best().Alpha)
+		}
 		for _, process := range processes {
 			if processNamed(process).Random() {
 				p.add(v.style(process), v.finalErrors(process, r.test))
 			}
 		}
-		p.Y = v.errorAxis(notation.Mean(r.test), r.test, *bestValue(r.best()), p.Series)
+		p.Y = v.errorAxis(notation.Mean(r.test), r.test, *bestValue(r.rows[0]), p.Series)
 		return p.Panel
 	})
 	return figure{"best-stepsize", "The error after " + v.length() + " at each stepsize." + errorCaption, keyed(panels...)}

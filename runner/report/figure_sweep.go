@@ -98,40 +98,57 @@ func (s sweep) weakErrorFigure() figure {
 	return s.figure("sweep-weak-error", caption, s.seeds(), panels)
 }
 
-// curvesFigure has each setting's learning curve, at its best stepsize.
-func (s sweep) curvesFigure() figure {
-	settings, draw := s.compared(), s.drawer()
-	tests, remark := someTests(testsOf(settings), otherPanels)
-	var theory []chart.Series
-	panels := collect(tests, func(test string) chart.Panel {
-		p := newPanel("", s.variants[0].stepAxis())
-		var lines []chart.Series
-		for i, setting := range settings {
-			first := setting.variants[0]
-			alpha := first.showcase()
-			style := settingStyle(settings, i, td)
-			if s.comparesStepsizes() || alpha != s.variants[0].showcase() {
-				style.Label += ", " + first.stepsizeLabel(alpha)
-			}
-			draw(p, style, readAll(setting.variants, func(v *variant) []reading { return v.curve(curveKey{alpha, td, test}) }))
-			if line := first.theoryLine(alpha, test); line.Points != nil {
-				line.Color = style.Color
-				lines = append(lines, line)
-			}
-		}
-		for _, line := range mergeLines(lines) {
-			theory = append(theory, chart.Series{Label: line.Label, Color: grey, Line: line.Line})
-			line.Label = ""
-			p.Series = append(p.Series, line)
-		}
-		p.Y = s.variants[0].curveAxis(test, p.Series)
-		return p.Panel
-	})
-	caption := "Each test under each variant's recursion"
-	if s.comparesStepsizes() {
-		caption += ", at its best stepsize"
+// A view is a way to give each setting one stepsize.
+type view struct {
+	title    string // if the stepsize is the same for all
+	stepsize func(*variant) (alpha float64, ok bool)
+}
+
+// views returns each setting's best stepsize or its only one. Where there is no best, no one stepsize
+// stands for a setting, so there is a view of each of several.
+func (s sweep) views() (_ []view, caption string) {
+	lead := s.leadError()
+	if lead == "" && s.comparesStepsizes() {
+		alphas := slices.Compact(slices.Sorted(slices.Values(s.stepsizes())))
+		return collect(spread(alphas, fewestStepsizes), func(alpha float64) view {
+			return view{"α = " + stepsizeSymbol(alpha, alphas), func(v *variant) (float64, bool) {
+				return alpha, slices.Contains(v.alphas, alpha)
+			}}
+		}), ""
 	}
-	caption += "." + remark + onlySome(len(settings), len(s.settings("")))
+	if s.comparesStepsizes() {
+		caption = ", at its best stepsize for " + lead + ", or at its smallest if it has no best"
+	}
+	return []view{{stepsize: func(v *variant) (float64, bool) {
+		if best := v.best(lead); best != nil {
+			return best.Alpha, true
+		}
+		return cmp.Or(v.alphas...), len(v.alphas) > 0
+	}}}, caption
+}
+
+// stepsizes returns those of all the variants, with repeats.
+func (s sweep) stepsizes() []float64 {
+	return slices.Concat(collect(s.variants, func(v *variant) []float64 { return v.alphas })...)
+}
+
+// curvesFigure has each setting's learning curves.
+func (s sweep) curvesFigure() figure {
+	settings := s.compared()
+	views, stepsize := s.views()
+	tests, remark := someTests(s.withoutUnlikeErrors(testsOf(settings)), min(otherPanels, mainPanels/len(views)))
+	var panels []chart.Panel
+	var theory []chart.Series
+	for _, test := range tests {
+		for _, view := range views {
+			p, keys := s.curvesPanel(settings, test, view)
+			panels, theory = append(panels, p), append(theory, keys...)
+		}
+	}
+	caption := "Each test under each variant's recursion" + stepsize + "." + remark + onlySome(len(settings), len(s.settings("")))
+	if ofLastIterate(s.variants...) != "" {
+		caption += " An average is drawn from where it begins."
+	}
 	if len(theory) > 0 {
 		caption += " A broken line is what the theory predicts for a long run: for the curve of its colour, or if grey for several."
 	}
@@ -140,6 +157,36 @@ func (s sweep) curvesFigure() figure {
 		f.Key = append(f.Key, theory[slices.IndexFunc(theory, func(line chart.Series) bool { return line.Label == label })])
 	}
 	return f
+}
+
+// curvesPanel returns the panel, and the key's entries for the theory's lines in it.
+func (s sweep) curvesPanel(settings []setting, test string, at view) (_ chart.Panel, theory []chart.Series) {
+	p, draw := newPanel(joined(at.title, s.ownership(test)), s.variants[0].stepAxis()), s.drawer()
+	namesStepsize := at.title == "" && len(distinct(s.stepsizes())) > 1
+	var lines []chart.Series
+	for i, setting := range settings {
+		first := setting.variants[0]
+		alpha, ok := at.stepsize(first)
+		if !ok {
+			continue
+		}
+		style := settingStyle(settings, i, td)
+		if namesStepsize {
+			style.Label += ", " + first.stepsizeLabel(alpha)
+		}
+		draw(p, style, readAll(setting.variants, func(v *variant) []reading { return v.curve(curveKey{alpha, td, test}) }))
+		if line := first.theoryLine(alpha, test); line.Points != nil {
+			line.Color = style.Color
+			lines = append(lines, line)
+		}
+	}
+	for _, line := range mergeLines(lines) {
+		theory = append(theory, chart.Series{Label: line.Label, Color: grey, Line: line.Line})
+		line.Label = ""
+		p.Series = append(p.Series, line)
+	}
+	p.Y = s.variants[0].curveAxis(test, p.Series)
+	return p.Panel, theory
 }
 
 // mergeLines draws once, in grey, the lines that coincide.
@@ -170,18 +217,21 @@ func (s sweep) stepsizeFigure() figure {
 	}
 	settings, draw := s.compared(), s.drawer()
 	first := s.variants[0]
-	alphas := slices.Concat(collect(s.variants, func(v *variant) []float64 { return v.alphas })...)
 	errorPanel := func(title, test string, read func(*variant) []reading) chart.Panel {
-		p := newPanel(title, gridAxis(first.stepsizeName(), alphas))
+		p := newPanel(joined(title, s.ownership(test)), gridAxis(first.stepsizeName(), s.stepsizes()))
 		for i, setting := range settings {
 			draw(p, settingStyle(settings, i, td), readAll(setting.variants, read))
 		}
-		p.Y = first.errorAxis(notation.Mean(test), test, 0, p.Series)
+		// Each setting may start from an error of its own.
+		axes := collect(settings, func(s setting) chart.Axis {
+			return s.variants[0].errorAxis(notation.Mean(test), test, 0, p.Series)
+		})
+		p.Y = slices.MaxFunc(axes, func(a, b chart.Axis) int { return cmp.Compare(a.Ceiling, b.Ceiling) })
 		return p.Panel
 	}
 	span := "mean over the " + cmp.Or(s.length(), "episodes")
 	var panels []chart.Panel
-	for _, test := range where(errorTests, func(test *string) bool { return slices.Contains(testsOf(settings), *test) }) {
+	for _, test := range where(s.errors, func(test *string) bool { return slices.Contains(testsOf(settings), *test) }) {
 		if first.byEpisode() {
 			panels = append(panels, errorPanel(span, test, func(v *variant) []reading { return v.meanErrors(test) }))
 		}

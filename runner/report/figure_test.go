@@ -91,7 +91,7 @@ func TestFiguresAreMathematicsInDistinctStyles(t *testing.T) {
 
 func TestLawFigureOfNormalLaws(t *testing.T) {
 	set := changed(invented(), withLaws)
-	says(t, summary(t, set), "order 1 on both tests", "it has order 2 on var(theta1) and order ½ on law(theta1).")
+	says(t, summary(t, set), "at least 0.25 on law(theta1) (expected ½, measured 0.50 by simulation).")
 	panels := chartOf(t, set, "law-theta1").Panels
 	const deviation = 1.1 // the SDE's
 	wantCurve(t, panels[0], "SDE", 0.05, func(x float64) float64 {

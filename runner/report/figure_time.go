@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/notation"
@@ -16,7 +17,8 @@ import (
 const drawnPaths = 16
 
 func (v *variant) timeSection() section {
-	return section{title: "Over time", pageOnly: true, figures: func() []figure {
+	intro := strings.TrimSpace(v.averageRemark())
+	return section{title: "Over time", pageOnly: true, intro: intro, figures: func() []figure {
 		if v.fixedLength() {
 			return []figure{v.stepsizeCurvesFigure(), v.processCurvesFigure(), v.pathFigure(), v.covarianceFigure()}
 		}

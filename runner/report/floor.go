@@ -10,37 +10,32 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// leadFloor returns TD's floor at the smallest stepsize where it was simulated,
-// or else where it is known exactly, or else at the smallest of all.
-func (v *variant) leadFloor() (tables.Floor, bool) {
-	rows := v.floors(td)
-	if len(rows) == 0 {
-		return tables.Floor{}, false
-	}
-	i := slices.IndexFunc(rows, func(r tables.Floor) bool { return r.MSE != nil })
-	if i < 0 {
-		i = slices.IndexFunc(rows, func(r tables.Floor) bool { return r.Exact != nil })
-	}
-	return rows[max(i, 0)], true
+// floor returns a row of the floor's table, or the zero Floor.
+func (v *variant) floor(process string, alpha float64) tables.Floor {
+	return cmp.Or(where(v.Floors, func(r *tables.Floor) bool { return r.Process == process && r.Alpha == alpha })...)
 }
 
 func (v *variant) hasFloor() bool { return !v.problem.Unstable && v.problem.SchedulePower == nil }
 
 func (v *variant) floorSection() section {
-	lead, ok := v.leadFloor()
-	if !ok || !v.hasFloor() {
+	rows := v.floors(td)
+	if len(rows) == 0 || !v.hasFloor() {
 		return section{}
 	}
+	lead := v.floor(td, cmp.Or(chooseFloors(v)[v], rows[0].Alpha))
 	s := section{
-		title: "Error floor E‖θ − θ*‖² at α = " + v.stepsize(lead.Alpha),
+		title: "Error floor E‖θ − θ*‖²" + ofLastIterate(v) + " at α = " + v.stepsize(lead.Alpha),
 		intro: "With a constant stepsize, θ never settles: its mean squared distance from the fixed point θ* " +
 			"levels off at a floor. The paper predicts α·tr Σ, where AΣ + ΣAᵀ = Γ(θ*), as α goes to 0.",
 		table:   grid{header: []string{"process", "simulated (95%)", "vs predicted", "exact", "vs predicted"}},
 		figures: func() []figure { return []figure{v.floorFigure()} },
-		details: []detail{{"Floors at each stepsize", v.floorGrid()}, {"Stationary values of the tests", v.stationaryGrid(lead.Alpha)}},
-	}
-	if averaged(v.problem) {
-		s.title = strings.Replace(s.title, " at ", " of the last iterate at ", 1)
+		details: []detail{
+			{"Floors" + ofLastIterate(v) + " at each stepsize", v.floorGrid()},
+			{
+				"Long-run values of the tests for " + recursionName(v.problem) + ", at α = " + v.stepsize(lead.Alpha),
+				v.stationaryGrid(lead.Alpha),
+			},
+		},
 	}
 	if v.byEpisode() { // just after an episode's end the error differs by a constant factor
 		s.title = strings.Replace(s.title, " at ", " over all steps, not only episodes' ends, at ", 1)
@@ -53,17 +48,13 @@ func (v *variant) floorSection() section {
 	}
 	var reasons groups
 	for _, process := range processes {
-		for _, r := range v.floors(process) {
-			if r.Alpha != lead.Alpha {
-				continue
-			}
-			isKnown := r.MSE != nil || r.Exact != nil
-			if isKnown {
-				s.table.add(process, floorText(r), excess(r.MSE, lead.Predicted), number(r.Exact), excess(r.Exact, lead.Predicted))
-			}
-			if !isKnown || (process == td || process == sde) && v.simulated() {
-				reasons.add(r.Note, process)
-			}
+		r := v.floor(process, lead.Alpha)
+		isKnown := r.MSE != nil || r.Exact != nil
+		if isKnown {
+			s.table.add(process, floorText(r), excess(r.MSE, lead.Predicted), number(r.Exact), excess(r.Exact, lead.Predicted))
+		}
+		if lacksErrorBar := r.MSE != nil && r.Stderr == nil; !isKnown || lacksErrorBar || (process == td || process == sde) && v.simulated() {
+			reasons.add(r.Note, process)
 		}
 	}
 	s.notes = reasons.lines()

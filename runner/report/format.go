@@ -76,6 +76,14 @@ func between(low, high *float64, format func(*float64) string) string {
 	return format(low) + " to " + format(high)
 }
 
+// rangeText writes "0.99 to 1.69", or one value if the least and the largest read the same.
+func rangeText(values []float64, format func(float64) string) string {
+	if len(values) == 0 {
+		return "nothing"
+	}
+	return strings.Join(slices.Compact([]string{format(slices.Min(values)), format(slices.Max(values))}), " to ")
+}
+
 // wholeOrder writes an order that is expected, not measured.
 func wholeOrder(p float64) string {
 	if p == 0.5 {
@@ -131,6 +139,11 @@ func list(items []string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// joined puts commas between those of the phrases that are not empty.
+func joined(phrases ...string) string {
+	return strings.Join(where(phrases, func(phrase *string) bool { return *phrase != "" }), ", ")
 }
 
 // sentence ends text with a full stop.

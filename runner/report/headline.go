@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // tally is the verdicts on the SDE over one variant or a whole sweep, which are counted in the same way.
@@ -27,7 +29,7 @@ func orderHeadline(variants ...*variant) (string, tone) {
 	}
 	switch {
 	case len(t.claimed)+len(t.further) > 0:
-		return strings.TrimSpace(t.onClaim()+" "+t.beyondClaim()) + t.scope() + t.reservation(), t.tone()
+		return t.findings() + t.scope() + t.reservation(), t.tone()
 	case slices.ContainsFunc(variants, func(v *variant) bool { return len(v.models()) > 0 }):
 		return "The paper's SDE was not among the models, so its weak order was not measured.", neutral
 	}
@@ -48,7 +50,7 @@ func (t tally) tone() tone {
 // scope is empty if every variant's recursion is the paper's.
 func (t tally) scope() string {
 	if slices.ContainsFunc(t.variants, func(v *variant) bool { return !inPaper(v.problem) }) {
-		return " The paper's claim of order 1 is only about the last iterate of on-policy TD(0) at a constant stepsize."
+		return " The paper claims order 1 only for the last iterate of on-policy TD(0) at a constant stepsize."
 	}
 	return ""
 }
@@ -62,108 +64,92 @@ func (t tally) reservation() string {
 	return ""
 }
 
-func (t tally) onClaim() string {
-	target := "the claimed weak order 1"
-	if t.scope() != "" {
-		target = "weak order 1"
+func (t tally) findings() string {
+	if len(t.claimed) == 0 {
+		return "No test is of the paper's order 1. The SDE's weak order " + t.clauses(t.further) + "."
 	}
-	verdict := overall(t.claimed)
-	found := withVerdict(t.claimed, verdict)
-	var text string
-	switch verdict {
-	case "":
-		return ""
+	text := "The SDE's weak order " + t.clauses(t.claimed) + "."
+	switch overall(t.claimed) {
 	case inconsistent:
-		text = "The SDE falls short of " + target + " on " + t.places(found) + t.dispute(found)
-	case consistent:
-		share := outOf(len(found), len(t.claimed), "test") + t.across(t.claimed)
-		if len(t.claimed) == 1 {
-			share = t.places(found)
-		}
-		text = "The SDE has " + target + " on " + share + basis(found)
+		text = "The SDE falls short of order 1: its weak order " + t.clauses(t.claimed) + "."
 	case unresolved:
-		text = "The SDE's weak order is unresolved on " + t.places(found) + ": this run neither confirms nor refutes " + target
-	case vanishing:
-		return "The SDE's weak error is exactly zero on " + t.places(found) + ", so there is no order to fit."
+		text += " This run neither confirms nor refutes order 1."
 	}
-	for _, other := range []string{vanishing, unresolved} {
-		if rest := withVerdict(t.claimed, other); other != verdict && len(rest) > 0 {
-			text += "; " + t.clause(rest)
-		}
+	if len(t.further) > 0 {
+		text += " In tests that go beyond the paper's claim, it " + t.clauses(t.further) + "."
 	}
-	return text + "."
+	return text
 }
 
-func (t tally) beyondClaim() string {
+// clauses says what became of each judgement, in words whose subject is the order.
+func (t tally) clauses(all []judgement) string {
 	var clauses []string
-	for _, verdict := range []string{consistent, inconsistent, vanishing, unresolved} {
-		if found := withVerdict(t.further, verdict); len(found) > 0 {
+	for _, verdict := range []string{inconsistent, consistent, vanishing, unresolved} {
+		if found := withVerdict(all, verdict); len(found) > 0 {
 			clauses = append(clauses, t.clause(found))
 		}
 	}
-	switch {
-	case len(clauses) == 0:
-		return ""
-	case len(t.claimed) == 0:
-		return "Every test of the SDE goes beyond the paper's claim of order 1: " + strings.Join(clauses, "; ") + "."
-	}
-	return "In tests that go beyond the paper's claim, " + strings.Join(clauses, "; ") + "."
+	return strings.Join(clauses, "; it ")
 }
 
 // clause says what some judgements of one verdict found.
 func (t tally) clause(found []judgement) string {
 	switch found[0].verdict {
 	case consistent:
-		return "it has " + t.orders(found)
+		return "is " + t.bounds("at least", found)
 	case inconsistent:
-		return "it misses " + t.orders(found) + t.dispute(found)
+		return "is " + t.bounds("under", found) + t.dispute(found)
 	case vanishing:
-		return "its error is zero on " + t.places(found)
+		return "needs no fit on " + t.places(found) + ", where the error is exactly zero"
 	}
-	return "it is unresolved on " + t.places(found)
+	return "is unresolved on " + t.places(found)
 }
 
-// orders writes "order 2 on var(theta1) and order ½ on law(theta1)".
-func (t tally) orders(found []judgement) string {
-	return list(collect(distinct(collect(found, func(j judgement) float64 { return j.expected })), func(expected float64) string {
-		return "order " + wholeOrder(expected) + " on " + t.places(where(found, func(j *judgement) bool { return j.expected == expected }))
+// bounds writes "at least 1.75 on var(theta1) (expected 2, measured 1.95 by simulation)", for each expected order.
+// A verdict shows only on which side of that bound the order lies.
+func (t tally) bounds(side string, found []judgement) string {
+	orders := distinct(collect(found, func(j judgement) float64 { return j.expected }))
+	return list(collect(orders, func(expected float64) string {
+		alike := where(found, func(j *judgement) bool { return j.expected == expected })
+		return fmt.Sprintf("%s %s on %s (expected %s, measured %s by %s)",
+			side, alike[0].needed(), t.places(alike), wholeOrder(expected), measuredRange(alike), basis(alike))
 	}))
 }
 
-// places names the tests and, in a sweep, says how many there are and in which variants.
+// measuredRange writes the least and the largest of the orders that decided the judgements.
+func measuredRange(found []judgement) string {
+	var orders []float64
+	for _, j := range found {
+		for _, r := range where(j.sources(j.verdict), func(r *tables.Rate) bool { return r.Order != nil }) {
+			orders = append(orders, *r.Order)
+		}
+	}
+	return rangeText(orders, func(x float64) string { return order(&x) })
+}
+
+// places names the tests and, in a sweep, the variants.
 func (t tally) places(found []judgement) string {
 	if len(t.variants) == 1 {
 		return testNames(found)
 	}
-	variants := variantsOf(found)
-	if len(variants) == 1 {
-		return testNames(found) + " for " + variants[0]
+	var tests groups
+	for _, test := range distinct(collect(found, func(j judgement) string { return j.test })) {
+		tests.add(t.share(where(found, func(j *judgement) bool { return j.test == test })), test)
 	}
-	share := t.share(variants)
-	if len(found) == len(variants)*len(distinct(collect(found, func(j judgement) string { return j.test }))) {
-		return testNames(found) + " in " + share
-	}
-	return count(len(found), "test") + " in " + share + " (" + testNames(found) + ")"
+	return list(collect(tests.texts, func(share string) string { return list(tests.items[share]) + " " + share }))
 }
 
-func (t tally) across(found []judgement) string {
-	if len(t.variants) == 1 {
-		return ""
+// share counts the variants of some judgements on one test, among those in which the SDE was put to it.
+func (t tally) share(found []judgement) string {
+	if len(found) == 1 {
+		return "for " + found[0].variant
 	}
-	return " across " + t.share(variantsOf(found))
-}
-
-// share counts some variants among those that have the SDE.
-func (t tally) share(variants []string) string {
-	judged := len(where(t.variants, func(v **variant) bool { return (*v).judgements[sde] != nil }))
-	if judged < len(t.variants) {
-		return outOf(len(variants), judged, "variant") + " with the SDE"
+	isOfTest := func(j judgement) bool { return j.test == found[0].test }
+	tested := len(where(t.variants, func(v **variant) bool { return slices.ContainsFunc((*v).judgements[sde], isOfTest) }))
+	if tested < len(t.variants) {
+		return "in " + outOf(len(found), tested, "tested variant")
 	}
-	return outOf(len(variants), judged, "variant")
-}
-
-func variantsOf(found []judgement) []string {
-	return distinct(collect(found, func(j judgement) string { return j.variant }))
+	return "in " + outOf(len(found), tested, "variant")
 }
 
 // dispute names those of the failed tests that the other source passes.
@@ -175,17 +161,17 @@ func (t tally) dispute(failed []judgement) string {
 	return ", though simulation and exact values give opposite verdicts on " + t.places(disputed)
 }
 
-// basis says how far consistent verdicts rest on simulation.
+// basis says what the verdicts rest on.
 func basis(found []judgement) string {
-	simulated := len(where(found, func(j *judgement) bool { return j.simulated.Verdict == consistent }))
-	exact := len(where(found, func(j *judgement) bool { return j.exact.Verdict == consistent }))
+	simulated := len(where(found, func(j *judgement) bool { return j.simulated.Verdict == j.verdict }))
+	exact := len(where(found, func(j *judgement) bool { return j.exact.Verdict == j.verdict }))
 	switch {
 	case simulated == 0:
-		return ", by exact calculation"
+		return "exact calculation"
 	case exact == 0:
-		return ", by simulation"
+		return "simulation"
 	case simulated == len(found) && exact == len(found):
-		return ", by simulation and by exact calculation"
+		return "both simulation and exact calculation"
 	}
-	return fmt.Sprintf(" (simulation settles %d of them, and exact calculation %d)", simulated, exact)
+	return "simulation or exact calculation"
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -61,9 +62,22 @@ func (j judgement) sources(verdict string) []tables.Rate {
 	return where([]tables.Rate{j.simulated, j.exact}, func(r *tables.Rate) bool { return r.Verdict == verdict })
 }
 
+// needed writes the least order that passes.
+func (j judgement) needed() string { return short(j.expected - estimators.Slack) }
+
+// decisive returns the rate whose order gave the verdict, or the zero Rate if none has an order.
+func (j judgement) decisive() tables.Rate {
+	return cmp.Or(where(j.sources(j.verdict), func(r *tables.Rate) bool { return r.Order != nil })...)
+}
+
 // evidence writes "1.01 simulated, 1.00 exact" for the sources behind the verdict.
 func (j judgement) evidence() string {
 	return strings.Join(collect(j.sources(j.verdict), func(r tables.Rate) string { return order(r.Order) + " " + r.Source }), ", ")
+}
+
+// shortfall writes "order 1.00 exact, under the 1.75 needed".
+func (j judgement) shortfall() string {
+	return "order " + j.evidence() + ", under the " + j.needed() + " needed"
 }
 
 // remedy is what would settle an unresolved judgement. Where the exact values leave it open, no number of paths would.

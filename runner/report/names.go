@@ -61,9 +61,6 @@ func recursionName(p tables.Problem) string {
 	return name
 }
 
-// averaged reports whether the tests see an average of the iterates.
-func averaged(p tables.Problem) bool { return p.Iterate != "last" }
-
 // inPaper reports whether the recursion is the one that the paper's theorems are about.
 func inPaper(p tables.Problem) bool {
 	return algorithmName(p) == "TD(0)" && !p.OffPolicy && !averaged(p) && p.SchedulePower == nil

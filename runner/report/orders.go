@@ -2,24 +2,45 @@ package report
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-var orderHeader = []string{"expected", "simulated", "95% interval", "verdict", "exact", "verdict"}
+var orderHeader = []string{"needs", "simulated (95%)", "fit on α", "verdict", "exact", "fit on α", "verdict"}
 
-func (j judgement) cells() []string {
-	// A dash keeps the column, and so the name, of a source that gave no order.
-	shown := func(r tables.Rate) string {
-		if r.Verdict != "" && r.Order == nil {
-			return "-"
+// orderCells gives each source's own stepsizes, since the two are often fitted on different ones.
+func (v *variant) orderCells(j judgement) []string {
+	cells := []string{j.needed()}
+	for _, r := range []tables.Rate{j.simulated, j.exact} {
+		text := orderText(r)
+		if r.Verdict != "" && text == "" { // a dash keeps the column, and so the name of the source
+			text = "-"
 		}
+		cells = append(cells, text, strings.Replace(v.fitted(r), " to ", "…", 1), r.Verdict)
+	}
+	return cells
+}
+
+// orderText writes an order, with the interval that decides a simulated one's verdict.
+func orderText(r tables.Rate) string {
+	if r.Source == tables.Exact || r.Order == nil || r.Low == nil || r.High == nil {
 		return order(r.Order)
 	}
-	return []string{
-		wholeOrder(j.expected), shown(j.simulated), between(j.simulated.Low, j.simulated.High, order), j.simulated.Verdict,
-		shown(j.exact), j.exact.Verdict,
+	return order(r.Order) + " (" + between(r.Low, r.High, order) + ")"
+}
+
+// fitted writes the range of the stepsizes on which some orders were fitted, or "" if there are none.
+func (v *variant) fitted(rates ...tables.Rate) string {
+	var ends []float64
+	for _, r := range where(rates, func(r *tables.Rate) bool { return r.AlphaMin != nil && r.AlphaMax != nil }) {
+		ends = append(ends, *r.AlphaMin, *r.AlphaMax)
 	}
+	if len(ends) == 0 {
+		return ""
+	}
+	return v.stepsize(slices.Max(ends)) + " to " + v.stepsize(slices.Min(ends))
 }
 
 func (v *variant) orderSection() section {
@@ -28,16 +49,17 @@ func (v *variant) orderSection() section {
 		intro: "The weak error of a test function is the largest gap, over time, between its mean under the recursion and " +
 			"its mean under a model. If that error shrinks like αᵖ with the stepsize α, the weak order is p. The paper's " +
 			"Theorem 3.3 claims order 1, as an upper bound, so a higher order agrees with it. Order 2 on a variance and " +
-			"order ½ on a law are this program's own tests. A verdict is consistent when the order's 95% interval lies " +
-			"above the expected order less 0.25, and inconsistent when it lies below that at stepsizes small enough " +
-			"for the slope to have settled.",
+			"order ½ on a law are this program's own tests. A test needs the expected order less " + short(estimators.Slack) +
+			", since a slope on a finite grid is bent by terms of higher order. A verdict is consistent when the order's " +
+			"95% interval lies above that, and inconsistent when it lies below at stepsizes small enough for the " +
+			"slope to have settled.",
 		table:   grid{header: append([]string{"test"}, orderHeader...)},
 		figures: func() []figure { return []figure{v.weakErrorFigure(), v.gapFigure()} },
 		details: []detail{{"Weak errors at each stepsize", v.weakErrorGrid()}},
 	}
 	var remedies groups
 	for _, j := range v.judgements[sde] {
-		s.table.add(append([]string{j.test}, j.cells()...)...)
+		s.table.add(append([]string{j.test}, v.orderCells(j)...)...)
 		if j.verdict == vanishing {
 			continue
 		}

@@ -8,9 +8,12 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// limitations says what this problem lacks of the things that a run usually measures.
-func (v *variant) limitations() []string {
+// departures says how this run differs from what a reader of the paper would take it to measure.
+func (v *variant) departures() []string {
 	var all []string
+	if averaged(v.problem) {
+		all = append(all, "the tests are of an average "+averageSpan(v.problem)+".")
+	}
 	if v.problem.Unstable {
 		all = append(all, "the mean dynamics of "+algorithmName(v.problem)+" are unstable (A3 fails), so there is no floor.")
 	}

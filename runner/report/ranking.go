@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tdsde/tdsde/runner/tables"
 )
-
-// errorTests are the tests by which a stepsize can be best.
-var errorTests = []string{"sqerr", "msve", "mspbe", "rms"}
 
 // tieTolerance is the relative difference under which two exact errors count as equal.
 const tieTolerance = 1e-12
@@ -22,32 +18,46 @@ const markovRatio = 20
 // ranking orders the stepsizes by TD's error after a fixed number of steps or episodes.
 type ranking struct {
 	test string
-	rows []*tables.Moment // the least error first
+	rows []*tables.Moment // those that can be trusted first, and then by their error
 }
 
-// ranking returns false without a fixed length, or if the test has no values.
-func (v *variant) ranking(test string) (ranking, bool) {
-	rows := slices.DeleteFunc(v.lastMoments(td), func(m *tables.Moment) bool {
-		return strings.TrimSpace(m.Test) != test || bestValue(m) == nil
-	})
-	if !v.fixedLength() || len(rows) == 0 {
-		return ranking{}, false
-	}
-	slices.SortStableFunc(rows, func(a, b *tables.Moment) int { return cmp.Compare(*bestValue(a), *bestValue(b)) })
-	return ranking{rows[0].Test, rows}, true
-}
-
-func (v *variant) rankings() []ranking {
-	var all []ranking
-	for _, test := range errorTests {
-		if r, ok := v.ranking(test); ok {
-			all = append(all, r)
+// ranking has no rows without a fixed length, or if the test has no values.
+func (v *variant) ranking(test string) ranking {
+	r := ranking{test: test}
+	for _, alpha := range v.alphas {
+		if m := v.last[curveKey{alpha, td, test}]; v.fixedLength() && m != nil && bestValue(m) != nil {
+			r.rows = append(r.rows, m)
 		}
 	}
-	return all
+	slices.SortStableFunc(r.rows, func(a, b *tables.Moment) int { return cmp.Compare(*bestValue(a), *bestValue(b)) })
+	r.rows = slices.Concat(
+		where(r.rows, func(m **tables.Moment) bool { return isTrusted(*m) }),
+		where(r.rows, func(m **tables.Moment) bool { return !isTrusted(*m) }))
+	return r
 }
 
-func (r ranking) best() *tables.Moment { return r.rows[0] }
+// rankings returns those of the errors that have values.
+func (v *variant) rankings() []ranking {
+	return where(collect(errorsAmong(v.tests), v.ranking), func(r *ranking) bool { return r.rows != nil })
+}
+
+// isTrusted is false for a simulated mean with no error bar, which has missed the paths that would raise it.
+func isTrusted(m *tables.Moment) bool { return m.Exact != nil || m.Stderr != nil }
+
+// best returns the least error that can be trusted, or nil if none can.
+func (r ranking) best() *tables.Moment {
+	if r.rows == nil || !isTrusted(r.rows[0]) {
+		return nil
+	}
+	return r.rows[0]
+}
+
+func (v *variant) best(test string) *tables.Moment { return v.ranking(test).best() }
+
+// decidedRankings returns those that have a best stepsize.
+func (v *variant) decidedRankings() []ranking {
+	return where(v.rankings(), func(r *ranking) bool { return r.best() != nil })
+}
 
 // bestValue prefers the exact value, which sees the rare large paths that a simulation misses.
 func bestValue(m *tables.Moment) *float64 { return cmp.Or(m.Exact, m.Mean) }
@@ -75,32 +85,51 @@ func uncertainty(m *tables.Moment) float64 {
 	return valueOr(m.Stderr, math.Inf(1))
 }
 
-// caveats says why the best stepsize of the grid may not be the best there is.
-func (v *variant) caveats(r ranking) []string {
-	best := r.best()
+// tie says why an error may be as small as the best, and is empty if it is clearly larger.
+func tie(m, best *tables.Moment) string {
+	noise := z95 * math.Hypot(uncertainty(m), uncertainty(best))
+	clearlyAbove := *bestValue(m)-*bestValue(best) > noise+tieTolerance**bestValue(best)
+	farAbove := *bestValue(m) > markovRatio*(*bestValue(best)+z95*valueOr(best.Stderr, 0))
+	switch {
+	case clearlyAbove || farAbove:
+		return ""
+	case noise == 0:
+		return "is just as good"
+	case math.IsInf(noise, 1):
+		return "cannot be ranked against the best, for lack of an error bar"
+	}
+	return "is within the error bars of the best; more paths would decide"
+}
+
+// ties says of each stepsize that may be as good as the best why that is.
+func (v *variant) ties(r ranking) []string {
 	var ties groups
 	for _, m := range r.rows[1:] {
-		noise := z95 * math.Hypot(uncertainty(m), uncertainty(best))
-		clearlyAbove := *bestValue(m)-*bestValue(best) > noise+tieTolerance**bestValue(best)
-		farAbove := *bestValue(m) > markovRatio*(*bestValue(best)+z95*valueOr(best.Stderr, 0))
-		switch {
-		case clearlyAbove || farAbove:
-		case noise == 0:
-			ties.add("is just as good", v.stepsize(m.Alpha))
-		case math.IsInf(noise, 1):
-			ties.add("cannot be ranked against the best, for lack of an error bar", v.stepsize(m.Alpha))
-		default:
-			ties.add("is within the error bars of the best; more paths would decide", v.stepsize(m.Alpha))
+		ties.add(tie(m, r.best()), v.stepsize(m.Alpha))
+	}
+	for _, alpha := range v.alphas {
+		if m := v.final(curveKey{alpha, td, r.test}); bestValue(m) == nil && !hasDiverged(m) {
+			ties.add("has no value; moments.parquet says why", v.stepsize(alpha))
 		}
 	}
-	caveats := collect(ties.texts, func(text string) string {
+	return collect(ties.texts, func(text string) string {
 		if alphas := ties.items[text]; len(alphas) > 1 {
 			return "each of α = " + list(alphas) + " " + text
 		}
 		return "α = " + ties.items[text][0] + " " + text
 	})
-	switch i := slices.Index(v.alphas, best.Alpha); {
-	case len(v.alphas) == 1:
+}
+
+// caveats says why the best stepsize of the grid may not be the best there is.
+func (v *variant) caveats(r ranking) []string {
+	if len(v.alphas) == 1 {
+		return nil
+	}
+	if r.best() == nil {
+		return []string{"no stepsize is named best, for lack of an error bar"}
+	}
+	caveats := v.ties(r)
+	switch i := slices.Index(v.alphas, r.best().Alpha); {
 	case i == 0:
 		caveats = append(caveats, "the best is the grid's smallest stepsize, so a smaller one may be better still")
 	case i == len(v.alphas)-1:

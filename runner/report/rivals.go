@@ -1,9 +1,7 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -28,7 +26,7 @@ func (v *variant) rivalSection() section {
 			s.table.add(name, v.correctedFinding(v.judgements[name]))
 		}
 		for _, j := range v.judgements[name] {
-			orders.add(append([]string{name, j.test}, j.cells()...)...)
+			orders.add(append([]string{name, j.test}, v.orderCells(j)...)...)
 		}
 	}
 	s.details = []detail{{"Weak orders of these models", orders}}
@@ -49,7 +47,7 @@ func (v *variant) rivalFinding(rival string) string {
 	all := v.judgements[rival]
 	if found := v.refutations(rival); len(found) > 0 {
 		j := found[0]
-		text := fmt.Sprintf("ruled out by %s: order %s, where %s is needed", j.test, j.evidence(), wholeOrder(j.expected))
+		text := "ruled out by " + j.test + v.onStepsizes(j) + ": " + j.shortfall()
 		if len(found) > 1 {
 			text += "; also by " + testNames(found[1:])
 		}
@@ -75,7 +73,24 @@ func (v *variant) rivalFinding(rival string) string {
 	case len(open) > 0:
 		return "not ruled out: unresolved on " + testNames(open)
 	}
-	return "not ruled out: it does as well as the SDE must on " + testNames(sharp)
+	text := "not ruled out" + v.onStepsizes(sharp...) + ": its order " + tally{variants: []*variant{v}}.clauses(sharp)
+	// Simulation may pass a rival on the grid, while the exact values say why that settles nothing.
+	doubts := where(sharp, func(j *judgement) bool {
+		return j.exact.Verdict == unresolved && j.exact.Reason != tables.ReasonNotComputed && j.exact.Note != ""
+	})
+	if len(doubts) > 0 {
+		text += "; by exact calculation " + doubts[0].test + " is unresolved; " + doubts[0].exact.Note
+	}
+	return text
+}
+
+// onStepsizes writes " at α = 2^-5 to 2^-9" for the fits that decided some judgements, if there are any.
+func (v *variant) onStepsizes(all ...judgement) string {
+	fitted := v.fitted(slices.Concat(collect(all, func(j judgement) []tables.Rate { return j.sources(j.verdict) })...)...)
+	if fitted == "" {
+		return ""
+	}
+	return " at α = " + fitted
 }
 
 // twinReason says why no test can separate a rival from the SDE on this problem, if so.
@@ -101,26 +116,11 @@ func twinReason(rival model.Process, p tables.Problem) string {
 	return ""
 }
 
-// correctedFinding says what became of each test of the corrected model, with one example of an order.
+// correctedFinding says what became of each test of the corrected model.
 func (v *variant) correctedFinding(all []judgement) string {
-	var clauses []string
-	if found := withVerdict(all, inconsistent); len(found) > 0 {
-		clauses = append(clauses,
-			fmt.Sprintf("falls short of order %s on %s (%s)", wholeOrder(found[0].expected), testNames(found), found[0].evidence()))
+	text := "its order " + tally{variants: []*variant{v}}.clauses(all)
+	if len(withVerdict(all, unresolved)) == len(all) && all[0].remedy() != "" {
+		text += "; " + all[0].remedy()
 	}
-	if found := withVerdict(all, consistent); len(found) > 0 {
-		// The example is a test that simulation decides too, if there is one.
-		j := found[max(slices.IndexFunc(found, func(j judgement) bool { return j.simulated.Verdict == consistent }), 0)]
-		clauses = append(clauses, fmt.Sprintf("reaches %s (%s: %s)", tally{variants: []*variant{v}}.orders(found), j.test, j.evidence()))
-	}
-	if found := withVerdict(all, vanishing); len(found) > 0 {
-		clauses = append(clauses, "has no error on "+testNames(found))
-	}
-	if found := withVerdict(all, unresolved); len(found) > 0 {
-		clauses = append(clauses, "is unresolved on "+testNames(found))
-		if len(found) == len(all) && found[0].remedy() != "" {
-			clauses = append(clauses, found[0].remedy())
-		}
-	}
-	return strings.Join(clauses, "; ")
+	return text
 }

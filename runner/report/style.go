@@ -42,8 +42,17 @@ func processStyle(process string) chart.Series {
 	return chart.Series{Label: label, Color: processColors[i%len(processColors)], Marker: marker(i)}
 }
 
-// style is processStyle, with the recursion under its algorithm's name.
+// style is that of a process as the tests see it. A saved figure has no caption, so its label names an average.
 func (v *variant) style(process string) chart.Series {
+	style := v.lastIterateStyle(process)
+	if process == td && averaged(v.problem) {
+		style.Label += " (" + v.problem.Iterate + ")"
+	}
+	return style
+}
+
+// lastIterateStyle is processStyle, with the recursion under its algorithm's name.
+func (v *variant) lastIterateStyle(process string) chart.Series {
 	style := processStyle(process)
 	if name := algorithmName(v.problem); process == td && name != "TD(0)" {
 		style.Label = strings.TrimPrefix(name, "the linear ")
@@ -58,13 +67,14 @@ func theoryStyle(label string) chart.Series {
 
 // keyed makes a figure of panels, with a key to those of the usual marks that they have.
 func keyed(panels ...chart.Panel) chart.Figure {
-	var bars, plain, hollow, exact, small bool
+	var bars, plain, exact, small bool
+	var hollow []string
 	for _, p := range panels {
 		for _, s := range where(p.Series, func(s *chart.Series) bool { return hasValues(s.Points) }) {
 			simulated := s.Marker != chart.NoMarker && !s.Small
 			bars = bars || simulated && slices.ContainsFunc(s.Points, func(p chart.Point) bool { return p.Low < p.High })
 			plain = plain || simulated
-			hollow = hollow || slices.ContainsFunc(s.Points, func(p chart.Point) bool { return p.Hollow })
+			hollow = append(hollow, collect(where(s.Points, func(p *chart.Point) bool { return p.Hollow }), hollowMeaning)...)
 			exact = exact || s.Line == chart.Solid || s.Small
 			small = small || s.Small
 		}
@@ -75,8 +85,9 @@ func keyed(panels ...chart.Panel) chart.Figure {
 	} else if plain {
 		f.Key = append(f.Key, chart.Series{Label: "simulated", Color: grey, Marker: chart.Circle})
 	}
-	if hollow {
-		f.Key = append(f.Key, chart.Series{Label: "too noisy to fit", Color: grey, Marker: chart.Circle, Points: []chart.Point{{Hollow: true}}})
+	if len(hollow) > 0 {
+		label := strings.Join(slices.Compact(slices.Sorted(slices.Values(hollow))), " or ")
+		f.Key = append(f.Key, chart.Series{Label: label, Color: grey, Marker: chart.Circle, Points: []chart.Point{{Hollow: true}}})
 	}
 	if exact {
 		entry := chart.Series{Label: "exact", Color: grey, Line: chart.Solid}
@@ -86,6 +97,13 @@ func keyed(panels ...chart.Panel) chart.Figure {
 		f.Key = append(f.Key, entry)
 	}
 	return f
+}
+
+func hollowMeaning(p chart.Point) string {
+	if p.Low < p.High {
+		return "unresolved"
+	}
+	return "no error bar"
 }
 
 func allBinary(values []float64) bool {
@@ -173,8 +191,13 @@ func logAxis(label string, series []chart.Series) chart.Axis {
 }
 
 func (v *variant) stepsizeLabel(alpha float64) string {
-	if k, ok := binaryExponent(alpha); ok && allBinary(v.alphas) {
-		return "α = " + chart.Power(2, k)
+	return "α = " + stepsizeSymbol(alpha, v.alphas)
+}
+
+// stepsizeSymbol writes α for a figure: as a power of two only in a grid of those.
+func stepsizeSymbol(alpha float64, grid []float64) string {
+	if k, ok := binaryExponent(alpha); ok && allBinary(grid) {
+		return chart.Power(2, k)
 	}
-	return notation.Text("α = " + short(alpha))
+	return notation.Text(short(alpha))
 }

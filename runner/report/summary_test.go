@@ -39,10 +39,11 @@ func says(t *testing.T, text string, phrases ...string) {
 func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
 	text := summary(t, invented("theta1", "theta1^2", "theta1*theta2", "theta2^4", "sqerr", "var(theta1)"))
 	lines := strings.Split(strings.TrimSpace(text), "\n")
-	says(t, lines[0], "The SDE has the claimed weak order 1 on all 5 tests")
-	says(t, text, "theta1 1 1.01 0.98 to 1.04 consistent 1.00 consistent",
-		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, where 2 is needed",
-		"corrected reaches order 2 on sqerr, theta1, theta1*theta2,", "α = 2^-6, predicted to be 0.06250 = 4.000α", "td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
+	says(t, lines[0], "The SDE's weak order is at least 0.75 on sqerr, theta1, theta1*theta2, theta1^2 and theta2^4")
+	says(t, text, "theta1 0.75 1.01 (0.98 to 1.04) consistent 1.00 consistent",
+		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, under the 1.75 needed",
+		"corrected its order is at least 1.75 on sqerr, theta1, theta1*theta2,",
+		"α = 2^-6, predicted to be 0.06250 = 4.000α", "td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
 		"Simulation and exact agree on 1,200 values (200 of td, 190 of sde)", "ode is the mean dynamics", "!Partial", "!diverged")
 	if widest := slices.Max(collect(lines, width)); len(lines) > 40 || widest > lineWidth {
 		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
@@ -63,8 +64,8 @@ func twin(model string, flags func(*tables.Problem)) func(*tables.Set) {
 }
 
 var situations = map[string]situation{
-	"no paths": {withoutPaths, []string{"both tests, by exact calculation", "td was not simulated", "!unresolved", "!95%"}},
-	"no exact": {withoutExact, []string{"both tests, by simulation.", "order 1.01 simulated, where", "!unresolved", "No self-check"}},
+	"no paths": {withoutPaths, []string{"1.00 by exact calculation)", "td was not simulated", "!unresolved", "!95%"}},
+	"no exact": {withoutExact, []string{"1.01 by simulation)", "order 1.01 simulated, under", "!unresolved", "No self-check"}},
 	"TD alone": {
 		func(s *tables.Set) { s.Rates, s.WeakErrors, s.Gaps = nil, nil, nil; withOnlyTD(s) },
 		[]string{"ran alone", "theta1 2^-4 td 0.1250 ± 0.0020", "!sde"},
@@ -72,13 +73,13 @@ var situations = map[string]situation{
 	"partial": {func(s *tables.Set) { s.Metadata.Partial = true }, []string{"Partial run"}},
 	"refuted": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", "", inconsistent, "") },
-		[]string{"falls short of the claimed weak order 1 on sqerr."},
+		[]string{"falls short of order 1: its weak order is under 0.75 on sqerr (", "; it is at least 0.75 on theta1 ("},
 	},
 	"a variance refuted": {
 		func(s *tables.Set) { setRates(s, sde, "var(theta1)", "", inconsistent, "") },
 		[]string{
-			"has the claimed weak order 1 on both tests", "beyond the paper's claim, it misses order 2 on var(theta1).",
-			"but so does the SDE", "!ruled out by", "!falls short of the claimed",
+			"is at least 0.75 on sqerr and theta1", "beyond the paper's claim, it is under 1.75 on var(theta1)",
+			"but so does the SDE", "!ruled out by", "!falls short of order 1",
 		},
 	},
 	"another algorithm": {
@@ -87,8 +88,8 @@ var situations = map[string]situation{
 			p.Algorithm, p.OffPolicy, p.Iterate, p.Unstable = "gtd2", true, "average", true
 		},
 		[]string{
-			"has weak order 1 on both tests", "is only about the last iterate", "td is the average of off-policy GTD2;",
-			"GTD2 are unstable (A3 fails), so there is no floor", "!the claimed", "!Error floor",
+			"claims order 1 only for the last iterate", "an average over all the steps", "td is the average of off-policy GTD2;",
+			"GTD2 are unstable (A3 fails), so there is no floor", "!Error floor",
 		},
 	},
 	"no noise": {
@@ -117,7 +118,7 @@ var situations = map[string]situation{
 		},
 		[]string{"td 0.06360 (0.05724 to 0.1272)"},
 	},
-	"episodes": {withEpisodes, []string{"After 8 episodes, the best stepsize is α = 2^-4 for sqerr", "!sde"}},
+	"episodes": {withEpisodes, []string{"After 8 episodes, the best of 4 stepsizes is α = 2^-4 for sqerr", "!sde"}},
 	"steps, no error bars": {
 		func(s *tables.Set) {
 			withoutExact(s)
@@ -135,21 +136,21 @@ var situations = map[string]situation{
 			withoutExact(s)
 			setRates(s, sde, "", tables.Simulated, unresolved, "about 9,000 paths would settle it")
 		},
-		[]string{"weak order is unresolved", "about 9,000 paths would settle it.", "!has the claimed", "!exact is off"},
+		[]string{"weak order is unresolved", "about 9,000 paths would settle it.", "!weak order is at least", "!exact is off"},
 	},
 	"partly resolved": {
 		func(s *tables.Set) {
 			setRates(s, sde, "sqerr", "", unresolved, "go smaller")
 			setRates(s, sde, "theta1", tables.Simulated, unresolved, "add paths")
 		},
-		[]string{"1 of 2 tests, by exact calculation; it is unresolved on sqerr", "add paths"},
+		[]string{"on theta1 (expected 1, measured 1.00 by exact calculation); it is unresolved on sqerr", "add paths"},
 	},
 	"vanishing": {
 		func(s *tables.Set) {
 			setRates(s, sde, "", tables.Exact, vanishing, "")
 			setRates(s, sde, "", tables.Simulated, unresolved, "add paths")
 		},
-		[]string{"exactly zero on sqerr and theta1, so", "!add paths"},
+		[]string{"on sqerr and theta1, where the error is exactly zero", "!add paths"},
 	},
 	"failed check": {func(s *tables.Set) { s.Problems[0].CheckWorst = new(9.0) }, []string{"self-check failed", "at td, theta1, step 4"}},
 	"ou from θ*": {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }),
@@ -198,7 +199,7 @@ var situations = map[string]situation{
 		[]string{"sde: the second moment is unstable."},
 	},
 	"steps": {withSteps, []string{
-		"After 1,000 steps, the best stepsize is α = 2^-4 for sqerr (0.1250 exact).", "!grid's", "!weak order",
+		"After 1,000 steps, the best of 4 stepsizes is α = 2^-4 for sqerr (0.1250 exact).", "!grid's", "!weak order",
 		"theta1 2^-4 sde 0.1250 ± 0.0020 0.1250", "var(theta1) 2^-4 corrected",
 	}},
 	"steps, noisy": {
@@ -207,7 +208,7 @@ var situations = map[string]situation{
 			withSteps(s)
 			each(s.Moments, func(m *tables.Moment) { m.Stderr = new(0.02) })
 		},
-		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039)", "each of α = 2^-5 and 2^-3 is within the error bars"},
+		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039; others may be as good)", "each of α = 2^-5 and 2^-3 is within the error bars"},
 	},
 	"steps, exploding": {
 		func(s *tables.Set) {
@@ -219,7 +220,7 @@ var situations = map[string]situation{
 				}
 			})
 		},
-		[]string{"best stepsize is α = 2^-4", "!more paths"},
+		[]string{"stepsizes is α = 2^-4", "!more paths"},
 	},
 	"steps, edge": {
 		func(s *tables.Set) {
@@ -237,14 +238,17 @@ var situations = map[string]situation{
 	},
 	"two sources": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", tables.Simulated, unresolved, "") },
-		[]string{"both tests (simulation settles 1 of them, and exact calculation 2)"},
+		[]string{"measured 1.00 to 1.01 by simulation or exact calculation)"},
 	},
 	"corrected in part": {
 		func(s *tables.Set) {
 			setRates(s, corrected, "sqerr", "", unresolved, "")
 			setRates(s, corrected, "var(theta1)", "", vanishing, "")
 		},
-		[]string{"reaches order 2 on theta1 (theta1: 2.01 simulated, 2.00 exact); has no error on var(theta1); is unresolved on sqerr"},
+		[]string{
+			"at least 1.75 on theta1 (expected 2, measured 2.00 to 2.01 by both simulation and exact calculation); " +
+				"it needs no fit on var(theta1), where the error is exactly zero; it is unresolved on sqerr",
+		},
 	},
 	"no exact value to be had": {
 		func(s *tables.Set) {
@@ -299,8 +303,9 @@ func TestSweepHasALineForEachVariantInNumericOrder(t *testing.T) {
 			r.Verdict = inconsistent
 		}
 	})
-	says(t, summary(t, set), "falls short of the claimed weak order 1 on theta1 for map[problem.states:10]",
-		"9 consistent 3/3 1.01 ± 0.03 ode iid ou 4.071 ± 0.040 4.000 10 inconsistent 1/3", "agree in both variants")
+	says(t, summary(t, set), "is under 0.75 on theta1 for map[problem.states:10]",
+		"9 1.01 (0.98 to 1.04) consistent consistent 2/2 ode iid ou 2^-6 4.071 ± 0.040 4.000 10",
+		"consistent inconsistent 1/2", "Each is for its own problem", "agree in both variants")
 }
 
 func TestSweepCountsUnresolvedTests(t *testing.T) {
@@ -310,7 +315,7 @@ func TestSweepCountsUnresolvedTests(t *testing.T) {
 			r.Verdict, r.Note = unresolved, "go smaller"
 		}
 	})
-	says(t, summary(t, set), "on 5 of 8 tests across all 4 variants", "it is unresolved on sqerr in 3 of 4 variants.",
+	says(t, summary(t, set), "at least 0.75 on theta1 in all 4 variants", "it is unresolved on sqerr in 3 of 4 variants.",
 		"sqerr is unresolved; go smaller.")
 }
 
@@ -318,7 +323,7 @@ func TestSweepCountsOnlyWhatAVariantCanHave(t *testing.T) {
 	set := largeSweep(3)
 	set.Rates = where(set.Rates, func(r *tables.Rate) bool { return r.Variant != set.Problems[0].Variant })
 	each(set.Problems, func(p *tables.Problem) { p.SchedulePower, p.ScheduleTime = new(1.0), new(2.0) })
-	says(t, summary(t, set), "order 2 on var(theta1) in both variants with the SDE.", "no models", "!predicted")
+	says(t, summary(t, set), "1.75 on var(theta1) in both tested variants", "no models", "!predicted")
 }
 
 func TestSweepOfStepsNamesTheBestStepsizes(t *testing.T) {

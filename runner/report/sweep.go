@@ -22,9 +22,21 @@ const (
 type sweep struct {
 	keys     []string
 	variants []*variant
+	changes  []change // none if the variants have one θ*
+	errors   []string // the error tests by which they are shown
 }
 
-func newSweep(set *tables.Set, variants []*variant) sweep { return sweep{set.SweptKeys(), variants} }
+func newSweep(set *tables.Set, variants []*variant) sweep {
+	s := sweep{keys: set.SweptKeys(), variants: variants}
+	s.changes = s.findChanges()
+	s.errors = s.withoutUnlikeErrors(errorsAmong(s.tests()))
+	return s
+}
+
+// tests returns those that any variant has.
+func (s sweep) tests() []string {
+	return distinct(slices.Concat(collect(s.variants, func(v *variant) []string { return v.tests })...))
+}
 
 func (s sweep) document() document {
 	var d document
@@ -37,7 +49,7 @@ func (s sweep) document() document {
 		d.alerts = []string{"The self-check failed for " + list(collect(failed, (*variant).name)) + ": simulation and exact values disagree."}
 		d.tone = undecided
 	}
-	d.remarks = append(s.lines((*variant).limitations), glossary(s.variants...))
+	d.remarks = append(s.lines((*variant).departures), glossary(s.variants...))
 	detailed := s.detailed()
 	d.sections = []section{s.overview(), s.finalSection(), s.checkSection(), {
 		title: "Variants in full", pageOnly: true,

@@ -9,63 +9,6 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// budgetHeadline compares the variants by the first error test that any has.
-func (s sweep) budgetHeadline() (string, tone) {
-	for _, test := range errorTests {
-		best := map[*variant]*tables.Moment{}
-		ranked := s.those(func(v *variant) bool {
-			r, ok := v.ranking(test)
-			if ok {
-				best[v] = r.best()
-			}
-			return ok
-		})
-		if len(ranked) == 0 {
-			continue
-		}
-		var stepsizes groups
-		for _, v := range ranked {
-			stepsizes.add(v.stepsize(best[v].Alpha), v.name())
-		}
-		slices.SortStableFunc(ranked, func(a, b *variant) int { return cmp.Compare(*bestValue(best[a]), *bestValue(best[b])) })
-		value := func(v *variant) string { return bestText(best[v]) + " (" + v.name() + ")" }
-		text := test + " is " + value(ranked[0])
-		if len(ranked) > 1 {
-			text = test + " lies between " + value(ranked[0]) + " and " + value(ranked[len(ranked)-1])
-		}
-		if missing := len(s.variants) - len(ranked); missing > 0 {
-			text += ", and has no value in " + count(missing, "variant")
-		}
-		if !s.comparesStepsizes() {
-			return capitalized(s.end()) + ", " + text + ".", neutral
-		}
-		return fmt.Sprintf("%s, the stepsize with the least %s %s. At those stepsizes %s.",
-			capitalized(s.end()), test, s.byValue(stepsizes), text), neutral
-	}
-	if s.comparesStepsizes() {
-		return capitalized(noBestStepsize) + ".", undecided
-	}
-	return "The tests end at the values below.", neutral
-}
-
-func (s sweep) comparesStepsizes() bool {
-	return slices.ContainsFunc(s.variants, func(v *variant) bool { return len(v.alphas) > 1 })
-}
-
-// byValue writes "is 2^-4 in 3 of 4 variants and 2^-5 for steps=100", unless there are many values.
-func (s sweep) byValue(values groups) string {
-	const most = 3
-	if len(values.texts) > most {
-		return "depends on the variant"
-	}
-	return "is " + list(collect(values.texts, func(value string) string {
-		if names := values.items[value]; len(names) > 1 {
-			return value + " in " + outOf(len(names), len(s.variants), "variant")
-		}
-		return value + " for " + values.items[value][0]
-	}))
-}
-
 // A column gives some cells of each variant's row.
 type column struct {
 	header []string
@@ -82,13 +25,12 @@ func (s sweep) overview() section {
 	columns := []column{{s.keys, s.keyCells}}
 	if s.fixedLength() {
 		out.intro = "Each variant is an experiment of its own, with one length for all its stepsizes. " + errorMeanings
-		columns = append(columns, collect(errorTests, s.budgetColumn)...)
+		columns = append(columns, collect(s.errors, s.budgetColumn)...)
 	} else {
-		out.intro = "Each variant is an experiment of its own. The order is the SDE's, with its 95% interval where it was " +
-			"simulated, and the verdict counts the tests that reach it. The floor is the recursion's at the smallest stepsize " +
-			"where it was measured. For feature maps it gives way to msve, the mean squared error of the values: " +
-			"what is left at θ*, and what the noise is predicted to add."
-		columns = append(columns, s.verdictColumn(), s.floorColumn())
+		out.intro = "Each variant is an experiment of its own. The order is the SDE's: the one that gave the verdict " +
+			"beside it, exact or with its 95% interval. The other tests have their worst verdict, and how many got it."
+		floor, note := s.floorColumn()
+		columns, out.notes = append(columns, s.verdictColumn(), floor), note
 	}
 	out.table.rows = make([][]string, len(s.variants))
 	for _, c := range columns {
@@ -97,78 +39,99 @@ func (s sweep) overview() section {
 			out.table.rows[i] = append(out.table.rows[i], c.cells(v)...)
 		}
 	}
-	return out
-}
-
-func (s sweep) budgetColumn(test string) column {
-	several := s.comparesStepsizes()
-	header := []string{"", test}
-	if several {
-		header = []string{"best α", "its " + test}
+	if len(columns) == 1 { // the names of the variants, and nothing about them
+		out.table = grid{}
 	}
-	return column{header, func(v *variant) []string {
-		r, ok := v.ranking(test)
-		switch {
-		case !ok && slices.Contains(v.tests, test) && len(v.diverged(td)) > 0:
-			return []string{"", "diverged"}
-		case !ok:
-			return []string{"", ""}
-		case several:
-			return []string{v.stepsize(r.best().Alpha), bestText(r.best())}
-		}
-		return []string{"", bestText(r.best())}
-	}}
+	return out
 }
 
 func (s sweep) verdictColumn() column {
 	common := s.commonTest(paperOrder)
-	return column{[]string{"verdict", "order on " + cmp.Or(common, "a test"), "ruled out"}, func(v *variant) []string {
-		all := v.judgements[sde]
-		verdict := overall(all)
-		if verdict != "" {
-			verdict += fmt.Sprintf(" %d/%d", len(withVerdict(all, verdict)), len(all))
-		}
+	header := []string{"order on " + common, "verdict", "other tests", "ruled out"}
+	if common == "" {
+		header[0] = "order"
+	}
+	return column{header, func(v *variant) []string {
 		if len(v.models()) == 0 {
-			verdict = "no models"
+			return []string{"", "no models", "", ""}
 		}
-		rivals := where(v.models(), func(model *string) bool { return isRival(*model) })
-		ruledOut := strings.Join(where(rivals, func(rival *string) bool { return len(v.refutations(*rival)) > 0 }), " ")
-		if len(rivals) > 0 {
-			ruledOut = cmp.Or(ruledOut, "none")
+		all := v.judgements[sde]
+		test := v.leadTest(common, paperOrder)
+		if test == "" && len(all) > 0 {
+			test = all[0].test
 		}
-		return []string{verdict, v.orderText(v.leadTest(common, paperOrder)), ruledOut}
+		lead := cmp.Or(where(all, func(j *judgement) bool { return j.test == test })...)
+		text := orderText(lead.decisive())
+		if lead.decisive().Source == tables.Exact {
+			text += " exact"
+		}
+		if common == "" && lead.test != "" {
+			text = strings.TrimSpace(text + " on " + test)
+		}
+		return []string{text, lead.verdict, worstOf(where(all, func(j *judgement) bool { return j.test != test })), v.ruledOut()}
 	}}
 }
 
-func (v *variant) orderText(test string) string {
-	if r := v.rate(sde, test, tables.Simulated); r.Order != nil && r.Low != nil && r.High != nil {
-		return order(r.Order) + " ± " + order(new(max(*r.High-*r.Order, *r.Order-*r.Low)))
-	}
-	if r := v.rate(sde, test, tables.Exact); r.Order != nil {
-		return order(r.Order) + " exact"
+// worstOf writes "unresolved 1/2": the worst of the verdicts, and how many tests got it.
+func worstOf(all []judgement) string {
+	for _, verdict := range []string{inconsistent, unresolved, consistent, vanishing} {
+		if n := len(withVerdict(all, verdict)); n > 0 {
+			return fmt.Sprintf("%s %d/%d", verdict, n, len(all))
+		}
 	}
 	return ""
 }
 
-func (s sweep) floorColumn() column {
-	// The floor of θ does not compare across feature maps; the errors of the values do.
-	if slices.ContainsFunc(s.keys, func(key string) bool { return strings.HasPrefix(key, "problem.features") }) {
-		return column{[]string{"msve at θ*", "its floor/α"}, func(v *variant) []string {
-			return []string{number(approximationError(v.problem)), number(v.problem.ValueFloorPerAlpha)}
-		}}
+// ruledOut names the rivals that are, and is empty if the variant has no rival.
+func (v *variant) ruledOut() string {
+	rivals := where(v.models(), func(model *string) bool { return isRival(*model) })
+	if len(rivals) == 0 {
+		return ""
 	}
-	return column{[]string{"floor/α", "predicted"}, func(v *variant) []string {
-		r, ok := v.leadFloor()
-		if !ok || !v.hasFloor() {
-			return []string{"", ""}
+	refuted := where(rivals, func(rival *string) bool { return len(v.refutations(*rival)) > 0 })
+	return cmp.Or(strings.Join(refuted, " "), "none")
+}
+
+// floorColumn gives the floor of θ, or that of the values where only those compare, and what a reader must know of it.
+func (s sweep) floorColumn() (_ column, notes []string) {
+	last := ofLastIterate(s.variants...)
+	if s.compares("msve") && !s.compares("sqerr") {
+		valueFloor := func(v *variant) string {
+			if !v.hasFloor() {
+				return ""
+			}
+			return number(v.problem.ValueFloorPerAlpha)
 		}
-		r = perAlpha(r)
+		if cmp.Or(collect(s.variants, valueFloor)...) != "" {
+			notes = []string{"Each variant has its own θ*, so the floor" + last + " is given for msve, the mean squared " +
+				"error of the values. It is what the noise is predicted to add to the error at θ*."}
+		}
+		return column{[]string{"msve at θ*", "its floor/α"}, func(v *variant) []string {
+			return []string{number(approximationError(v.problem)), valueFloor(v)}
+		}}, notes
+	}
+	chosen := chooseFloors(s.variants...)
+	if len(chosen) > 0 {
+		note := "The floor is the long-run E‖θ − θ*‖²" + last + ", and its prediction is the limit as α falls."
+		if !s.compares("sqerr") {
+			note += " Each is for its own problem, so it compares only with its prediction."
+		}
+		notes = []string{note}
+	}
+	return column{[]string{"α", "floor/α", "predicted"}, func(v *variant) []string {
+		alpha, ok := chosen[v]
+		if !v.hasFloor() || len(v.Floors) == 0 {
+			return []string{"", "", ""}
+		} else if !ok {
+			return []string{"", "", number(v.problem.FloorPerAlpha)}
+		}
+		r := perAlpha(v.floor(td, alpha))
 		text := floorText(r)
-		if r.MSE == nil && r.Exact != nil {
+		if r.Stderr == nil && r.Exact != nil {
 			text = number(r.Exact) + " exact"
 		}
-		return []string{text, number(v.problem.FloorPerAlpha)}
-	}}
+		return []string{v.stepsize(alpha), text, number(v.problem.FloorPerAlpha)}
+	}}, notes
 }
 
 // commonTest returns a test of the expected order that all the variants with a model have, if any.
@@ -190,36 +153,16 @@ func (v *variant) leadTest(common string, expected float64) string {
 	return cmp.Or(common, cmp.Or(where(v.tests, func(test *string) bool { return v.expected(*test) == expected })...))
 }
 
-// finalSection gives every test under every process, at one stepsize of each variant.
-func (s sweep) finalSection() section {
-	if !s.fixedLength() || len(s.those((*variant).onlyErrorsOfTD)) == len(s.variants) {
-		return section{}
-	}
-	out := section{title: "Every test " + s.end(), table: grid{header: slices.Concat(s.keys, []string{"α", "test"}, processes)}}
-	out.notes = []string{"A value is exact, or else simulated and given with its 95% interval."}
-	for _, v := range s.variants {
-		alpha := v.showcase()
-		for _, test := range v.tests {
-			values := collect(processes, func(process string) string {
-				m := v.final(curveKey{alpha, process, test})
-				return cmp.Or(number(m.Exact), simulatedText(m))
-			})
-			if cmp.Or(values...) != "" {
-				out.table.add(slices.Concat(s.keyCells(v), []string{v.stepsize(alpha), test}, values)...)
-			}
-		}
-	}
-	if len(s.those(func(v *variant) bool { return len(v.distances) > 0 })) > 0 {
-		out.notes = append(out.notes, lawCells)
-	}
-	return out
-}
-
 func (s sweep) checkSection() section {
 	out := section{title: "Checks"}
 	if passed := s.those((*variant).checkPassed); len(passed) > 0 {
-		share := outOf(len(passed), len(s.variants), "variant")
-		out.notes = []string{"Simulation and exact agree in " + share + ", on " + compared(passed...) + "." + leftOut(passed...)}
+		checked := len(passed) + len(s.those((*variant).checkFailed))
+		share, rest := outOf(len(passed), checked, "variant"), ""
+		if unchecked := len(s.variants) - checked; unchecked > 0 {
+			share += " that could be checked"
+			rest = " " + capitalized(count(unchecked, "other variant")) + " could not be."
+		}
+		out.notes = []string{"Simulation and exact agree in " + share + ", on " + compared(passed...) + "." + rest + leftOut(passed...)}
 	}
 	out.notes = append(out.notes, s.lines((*variant).sweepNotes)...)
 	return out
@@ -236,7 +179,7 @@ func (v *variant) sweepNotes() []string {
 		case unresolved:
 			notes = append(notes, strings.TrimSuffix(j.test+" is unresolved; "+j.remedy(), "; "))
 		case inconsistent:
-			notes = append(notes, fmt.Sprintf("on %s the SDE has order %s, where %s is expected", j.test, j.evidence(), wholeOrder(j.expected)))
+			notes = append(notes, "on "+j.test+" the SDE has "+j.shortfall())
 		}
 	}
 	for _, r := range v.rankings() {

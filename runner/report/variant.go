@@ -81,6 +81,7 @@ func newVariant(problem tables.Problem, rows tables.Set) *variant {
 	// A row that does not say is about the paper's recursion.
 	problem.Algorithm, problem.Iterate = cmp.Or(problem.Algorithm, "td"), cmp.Or(problem.Iterate, "last")
 	v := &variant{Set: rows, problem: problem, judgements: map[string][]judgement{}}
+	v.dropRowsBeforeAverage()
 	v.indexLastRows()
 	v.listTests()
 	for _, name := range processes {
