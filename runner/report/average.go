@@ -39,7 +39,8 @@ func (v *variant) averageRemark() string {
 	return " Here θ is an average " + averageSpan(v.problem) + ", and is drawn from where it begins."
 }
 
-// dropRowsBeforeAverage removes the rows that hold the last iterate for want of an average, so that no figure draws them as one.
+// dropRowsBeforeAverage removes the rows that hold the last iterate for want of an average,
+// so that no figure draws them as one.
 func (v *variant) dropRowsBeforeAverage() {
 	if valueOr(v.problem.AverageFrom, 0) == 0 {
 		return

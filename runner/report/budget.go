@@ -13,10 +13,10 @@ import (
 const finalRows = 24
 
 const (
-	noBestStepsize = "no stepsize is named best: that takes sqerr, msve, mspbe, rms or the root of one among the tests, " +
-		"with a last value that is exact or has an error bar"
-	errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean squared " +
-		"projected Bellman error, and rms the root of the mean squared error over the states, taken on each path."
+	noBestStepsize = "no stepsize is named best: that takes sqerr, msve, mspbe, rms or the root of one among the " +
+		"tests, with a last value that is exact or has an error bar"
+	errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean " +
+		"squared projected Bellman error, and rms the root of the mean squared error over the states, on each path."
 	lawCells = "A law's value is its Kolmogorov distance from that of td. Where its interval reaches 0, noise alone could give it."
 )
 
@@ -38,7 +38,8 @@ func (v *variant) budgetHeadline() (string, tone) {
 		}
 		return fmt.Sprintf("α = %s for %s (%s)", v.stepsize(r.best().Alpha), r.test, value)
 	})
-	return "After " + v.length() + ", the best of " + count(len(v.alphas), "stepsize") + " is " + list(bests) + ".", neutral
+	among := count(len(v.alphas), "stepsize")
+	return "After " + v.length() + ", the best of " + among + " is " + list(bests) + ".", neutral
 }
 
 // budgetSection compares the stepsizes by TD's errors.

@@ -23,7 +23,8 @@ func claimsDocument(set *tables.Set) document {
 	overview := section{
 		title: "The claims",
 		intro: "A claim is qualified if it passes only under a condition that the paper leaves out. It fails if a " +
-			"counterexample meets its hypotheses. Each outcome is computed from the measurements by the rule given below.",
+			"counterexample meets its hypotheses. Each outcome is computed from the measurements by " +
+			"the rule given below.",
 		table: grid{header: []string{"variant", "claim", "source", "outcome", "evidence"}},
 	}
 	var sections []section

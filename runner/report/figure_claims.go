@@ -44,7 +44,8 @@ func claimFigure(c tables.Claim, all []tables.ClaimPoint) figure {
 		}
 	}
 	if f.Key != nil {
-		f.caption += " A dashed line without a name is the exact value, or what the theory gives, for the points of its colour."
+		f.caption += " A dashed line without a name is the exact value, or what the theory gives, for the " +
+			"points of its colour."
 	}
 	if c.XLabel == stepLabel {
 		p.Y = followingLaterSteps(p.Y, p.Series)

@@ -31,22 +31,27 @@ func (v *variant) floorFigure() figure {
 	p := newPanel("", v.stepsizeAxis())
 	for _, process := range processes {
 		if processNamed(process).Random() {
-			p.add(v.lastIterateStyle(process), collect(v.floors(process), func(r tables.Floor) reading { return floorReading(r.Alpha, r) }))
+			floors := collect(v.floors(process), func(r tables.Floor) reading { return floorReading(r.Alpha, r) })
+			p.add(v.lastIterateStyle(process), floors)
 		}
 	}
 	p.add(theoryStyle(floorPrediction), collect(v.floors(td), func(r tables.Floor) reading {
 		return exactReading(r.Alpha, perAlpha(r).Predicted)
 	}))
 	p.Y = valueAxis(floorLabel(v), p.Series)
-	return figure{"floor", "The stationary mean of ‖θ − θ*‖²" + ofLastIterate(v) + ", divided by the stepsize. A process " +
-		"with the right noise meets the prediction as α shrinks. A floor that is not known is left out.", keyed(p.Panel)}
+	return figure{"floor", "The stationary mean of ‖θ − θ*‖²" + ofLastIterate(v) +
+		", divided by the stepsize. A process " +
+		"with the right noise meets the prediction as α shrinks. A floor that is not known is left out.",
+		keyed(p.Panel)}
 }
 
 // floorQuantities returns the floors over α, at the stepsizes that floorTitle gives, and their prediction.
 func (s sweep) floorQuantities() []quantity {
 	chosen := chooseFloors(s.variants...)
 	floor := func(process string, style chart.Series) quantity {
-		return quantity{style, func(v *variant, x float64) reading { return floorReading(x, v.floor(process, chosen[v])) }}
+		return quantity{style, func(v *variant, x float64) reading {
+			return floorReading(x, v.floor(process, chosen[v]))
+		}}
 	}
 	return []quantity{
 		floor(td, s.recursionStyle()), floor(sde, processStyle(sde)), floor(iid, processStyle(iid)),

@@ -160,7 +160,8 @@ func (s sweep) weakErrorMeasure(test string) measure {
 		simulated := interval(x, divide(r.Error, r.Alpha), divide(r.Low, r.Alpha), divide(r.High, r.Alpha))
 		return reading{simulated, divide(r.Exact, r.Alpha)}
 	}
-	return measure{"weak error / α on " + notation.Test(test), chosen.title(), nil, []quantity{{processStyle(sde), read}}}
+	label := "weak error / α on " + notation.Test(test)
+	return measure{label, chosen.title(), nil, []quantity{{processStyle(sde), read}}}
 }
 
 // budgetMeasures returns each error at the end and, where there is a choice, the stepsize that gives the least.

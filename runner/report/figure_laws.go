@@ -75,8 +75,8 @@ func (v *variant) lawSection() section {
 	return section{
 		title: "Whole laws", pageOnly: true,
 		intro: "Means can agree where laws do not. The Kolmogorov distance is the largest difference between two distribution " +
-			"functions. The laws of the recursion and of the SDE differ in their skewness by about √α, so their distance is " +
-			"expected to have order ½, while a model with the wrong variance never comes close.",
+			"functions. The laws of the recursion and of the SDE differ in their skewness by about √α, so their " +
+			"distance is expected to have order ½, while a model with the wrong variance never comes close.",
 		figures: func() []figure {
 			return collect(spread(where(v.tests, func(test *string) bool { return isLaw(*test) }), drawnLaws), v.lawFigure)
 		},

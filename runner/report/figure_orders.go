@@ -107,7 +107,8 @@ func (v *variant) gapFigure() figure {
 		return p.Panel
 	})
 	return figure{"gap", "The gap between the recursion and the SDE over time, divided by the stepsize. With order 1, the curves " +
-		"fall onto one limit as α shrinks, and theory predicts that limit before any run." + remark + v.averageRemark(), keyed(panels...)}
+		"fall onto one limit as α shrinks, and theory predicts that limit before any run." + remark +
+		v.averageRemark(), keyed(panels...)}
 }
 
 // calmStepsizes returns those at which TD and the SDE are stable and did not diverge. Where

@@ -145,7 +145,8 @@ func (s sweep) curvesFigure() figure {
 			panels, theory = append(panels, p), append(theory, keys...)
 		}
 	}
-	caption := "Each test under each variant's recursion" + stepsize + "." + remark + onlySome(len(settings), len(s.settings("")))
+	caption := "Each test under each variant's recursion" + stepsize + "." + remark + onlySome(len(settings),
+		len(s.settings("")))
 	if ofLastIterate(s.variants...) != "" {
 		caption += " An average is drawn from where it begins."
 	}
@@ -174,7 +175,8 @@ func (s sweep) curvesPanel(settings []setting, test string, at view) (_ chart.Pa
 		if namesStepsize {
 			style.Label += ", " + first.stepsizeLabel(alpha)
 		}
-		draw(p, style, readAll(setting.variants, func(v *variant) []reading { return v.curve(curveKey{alpha, td, test}) }))
+		key := curveKey{alpha, td, test}
+		draw(p, style, readAll(setting.variants, func(v *variant) []reading { return v.curve(key) }))
 		if line := first.theoryLine(alpha, test); line.Points != nil {
 			line.Color = style.Color
 			lines = append(lines, line)

@@ -51,9 +51,11 @@ func (v *variant) floorSection() section {
 		r := v.floor(process, lead.Alpha)
 		isKnown := r.MSE != nil || r.Exact != nil
 		if isKnown {
-			s.table.add(process, floorText(r), excess(r.MSE, lead.Predicted), number(r.Exact), excess(r.Exact, lead.Predicted))
+			s.table.add(process, floorText(r), excess(r.MSE, lead.Predicted),
+				number(r.Exact), excess(r.Exact, lead.Predicted))
 		}
-		if lacksErrorBar := r.MSE != nil && r.Stderr == nil; !isKnown || lacksErrorBar || (process == td || process == sde) && v.simulated() {
+		lacksErrorBar := r.MSE != nil && r.Stderr == nil
+		if !isKnown || lacksErrorBar || (process == td || process == sde) && v.simulated() {
 			reasons.add(r.Note, process)
 		}
 	}

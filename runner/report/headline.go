@@ -145,7 +145,9 @@ func (t tally) share(found []judgement) string {
 		return "for " + found[0].variant
 	}
 	isOfTest := func(j judgement) bool { return j.test == found[0].test }
-	tested := len(where(t.variants, func(v **variant) bool { return slices.ContainsFunc((*v).judgements[sde], isOfTest) }))
+	tested := len(where(t.variants, func(v **variant) bool {
+		return slices.ContainsFunc((*v).judgements[sde], isOfTest)
+	}))
 	if tested < len(t.variants) {
 		return "in " + outOf(len(found), tested, "tested variant")
 	}

@@ -49,10 +49,10 @@ func (v *variant) orderSection() section {
 		intro: "The weak error of a test function is the largest gap, over time, between its mean under the recursion and " +
 			"its mean under a model. If that error shrinks like αᵖ with the stepsize α, the weak order is p. The paper's " +
 			"Theorem 3.3 claims order 1, as an upper bound, so a higher order agrees with it. Order 2 on a variance and " +
-			"order ½ on a law are this program's own tests. A test needs the expected order less " + short(estimators.Slack) +
-			", since a slope on a finite grid is bent by terms of higher order. A verdict is consistent when the order's " +
-			"95% interval lies above that, and inconsistent when it lies below at stepsizes small enough for the " +
-			"slope to have settled.",
+			"order ½ on a law are this program's own tests. A test needs the expected order less " +
+			short(estimators.Slack) + ", since terms of higher order bend a slope on a finite grid. A verdict is " +
+			"consistent when the order's 95% interval lies above that, and inconsistent when it lies below at " +
+			"stepsizes small enough for the slope to have settled.",
 		table:   grid{header: append([]string{"test"}, orderHeader...)},
 		figures: func() []figure { return []figure{v.weakErrorFigure(), v.gapFigure()} },
 		details: []detail{{"Weak errors at each stepsize", v.weakErrorGrid()}},

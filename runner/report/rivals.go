@@ -86,7 +86,8 @@ func (v *variant) rivalFinding(rival string) string {
 
 // onStepsizes writes " at α = 2^-5 to 2^-9" for the fits that decided some judgements, if there are any.
 func (v *variant) onStepsizes(all ...judgement) string {
-	fitted := v.fitted(slices.Concat(collect(all, func(j judgement) []tables.Rate { return j.sources(j.verdict) })...)...)
+	deciding := collect(all, func(j judgement) []tables.Rate { return j.sources(j.verdict) })
+	fitted := v.fitted(slices.Concat(deciding...)...)
 	if fitted == "" {
 		return ""
 	}

@@ -74,7 +74,9 @@ func keyed(panels ...chart.Panel) chart.Figure {
 			simulated := s.Marker != chart.NoMarker && !s.Small
 			bars = bars || simulated && slices.ContainsFunc(s.Points, func(p chart.Point) bool { return p.Low < p.High })
 			plain = plain || simulated
-			hollow = append(hollow, collect(where(s.Points, func(p *chart.Point) bool { return p.Hollow }), hollowMeaning)...)
+			for _, at := range where(s.Points, func(p *chart.Point) bool { return p.Hollow }) {
+				hollow = append(hollow, hollowMeaning(at))
+			}
 			exact = exact || s.Line == chart.Solid || s.Small
 			small = small || s.Small
 		}
@@ -87,7 +89,8 @@ func keyed(panels ...chart.Panel) chart.Figure {
 	}
 	if len(hollow) > 0 {
 		label := strings.Join(slices.Compact(slices.Sorted(slices.Values(hollow))), " or ")
-		f.Key = append(f.Key, chart.Series{Label: label, Color: grey, Marker: chart.Circle, Points: []chart.Point{{Hollow: true}}})
+		sample := []chart.Point{{Hollow: true}}
+		f.Key = append(f.Key, chart.Series{Label: label, Color: grey, Marker: chart.Circle, Points: sample})
 	}
 	if exact {
 		entry := chart.Series{Label: "exact", Color: grey, Line: chart.Solid}

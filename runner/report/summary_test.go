@@ -65,7 +65,8 @@ func twin(model string, flags func(*tables.Problem)) func(*tables.Set) {
 
 var situations = map[string]situation{
 	"no paths": {withoutPaths, []string{"1.00 by exact calculation)", "td was not simulated", "!unresolved", "!95%"}},
-	"no exact": {withoutExact, []string{"1.01 by simulation)", "order 1.01 simulated, under", "!unresolved", "No self-check"}},
+	"no exact": {withoutExact, []string{"1.01 by simulation)", "order 1.01 simulated, under", "!unresolved",
+		"No self-check"}},
 	"TD alone": {
 		func(s *tables.Set) { s.Rates, s.WeakErrors, s.Gaps = nil, nil, nil; withOnlyTD(s) },
 		[]string{"ran alone", "theta1 2^-4 td 0.1250 ± 0.0020", "!sde"},
@@ -73,7 +74,8 @@ var situations = map[string]situation{
 	"partial": {func(s *tables.Set) { s.Metadata.Partial = true }, []string{"Partial run"}},
 	"refuted": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", "", inconsistent, "") },
-		[]string{"falls short of order 1: its weak order is under 0.75 on sqerr (", "; it is at least 0.75 on theta1 ("},
+		[]string{"falls short of order 1: its weak order is under 0.75 on sqerr (",
+			"; it is at least 0.75 on theta1 ("},
 	},
 	"a variance refuted": {
 		func(s *tables.Set) { setRates(s, sde, "var(theta1)", "", inconsistent, "") },
@@ -88,7 +90,8 @@ var situations = map[string]situation{
 			p.Algorithm, p.OffPolicy, p.Iterate, p.Unstable = "gtd2", true, "average", true
 		},
 		[]string{
-			"claims order 1 only for the last iterate", "an average over all the steps", "td is the average of off-policy GTD2;",
+			"claims order 1 only for the last iterate", "an average over all the steps",
+			"td is the average of off-policy GTD2;",
 			"GTD2 are unstable (A3 fails), so there is no floor", "!Error floor",
 		},
 	},
@@ -136,7 +139,8 @@ var situations = map[string]situation{
 			withoutExact(s)
 			setRates(s, sde, "", tables.Simulated, unresolved, "about 9,000 paths would settle it")
 		},
-		[]string{"weak order is unresolved", "about 9,000 paths would settle it.", "!weak order is at least", "!exact is off"},
+		[]string{"weak order is unresolved", "about 9,000 paths would settle it.", "!weak order is at least",
+			"!exact is off"},
 	},
 	"partly resolved": {
 		func(s *tables.Set) {
@@ -208,7 +212,8 @@ var situations = map[string]situation{
 			withSteps(s)
 			each(s.Moments, func(m *tables.Moment) { m.Stderr = new(0.02) })
 		},
-		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039; others may be as good)", "each of α = 2^-5 and 2^-3 is within the error bars"},
+		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039; others may be as good)",
+			"each of α = 2^-5 and 2^-3 is within the error bars"},
 	},
 	"steps, exploding": {
 		func(s *tables.Set) {
@@ -315,7 +320,8 @@ func TestSweepCountsUnresolvedTests(t *testing.T) {
 			r.Verdict, r.Note = unresolved, "go smaller"
 		}
 	})
-	says(t, summary(t, set), "at least 0.75 on theta1 in all 4 variants", "it is unresolved on sqerr in 3 of 4 variants.",
+	says(t, summary(t, set), "at least 0.75 on theta1 in all 4 variants",
+		"it is unresolved on sqerr in 3 of 4 variants.",
 		"sqerr is unresolved; go smaller.")
 }
 

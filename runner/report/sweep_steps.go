@@ -142,7 +142,7 @@ func (s sweep) finalSection() section {
 		if best := v.best(lead); best != nil {
 			alphas = []float64{best.Alpha}
 		} else if len(v.alphas) > 1 {
-			out.notes = append(out.notes, "A variant with no best stepsize is shown at several; moments.parquet has all.")
+			out.notes = append(out.notes, "A variant with no best stepsize is shown at several.")
 		}
 		for _, alpha := range slices.Backward(alphas) {
 			s.addFinalRows(&out.table, v, alpha)

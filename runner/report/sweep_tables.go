@@ -68,7 +68,8 @@ func (s sweep) verdictColumn() column {
 		if common == "" && lead.test != "" {
 			text = strings.TrimSpace(text + " on " + test)
 		}
-		return []string{text, lead.verdict, worstOf(where(all, func(j *judgement) bool { return j.test != test })), v.ruledOut()}
+		others := where(all, func(j *judgement) bool { return j.test != test })
+		return []string{text, lead.verdict, worstOf(others), v.ruledOut()}
 	}}
 }
 
@@ -103,8 +104,8 @@ func (s sweep) floorColumn() (_ column, notes []string) {
 			return number(v.problem.ValueFloorPerAlpha)
 		}
 		if cmp.Or(collect(s.variants, valueFloor)...) != "" {
-			notes = []string{"Each variant has its own θ*, so the floor" + last + " is given for msve, the mean squared " +
-				"error of the values. It is what the noise is predicted to add to the error at θ*."}
+			notes = []string{"Each variant has its own θ*, so the floor" + last + " is given for msve, the mean " +
+				"squared error of the values. It is what the noise is predicted to add to the error at θ*."}
 		}
 		return column{[]string{"msve at θ*", "its floor/α"}, func(v *variant) []string {
 			return []string{number(approximationError(v.problem)), valueFloor(v)}
@@ -162,7 +163,8 @@ func (s sweep) checkSection() section {
 			share += " that could be checked"
 			rest = " " + capitalized(count(unchecked, "other variant")) + " could not be."
 		}
-		out.notes = []string{"Simulation and exact agree in " + share + ", on " + compared(passed...) + "." + rest + leftOut(passed...)}
+		out.notes = []string{"Simulation and exact agree in " + share + ", on " + compared(passed...) + "." +
+			rest + leftOut(passed...)}
 	}
 	out.notes = append(out.notes, s.lines((*variant).sweepNotes)...)
 	return out

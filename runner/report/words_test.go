@@ -56,7 +56,8 @@ func TestARivalThatPassesIsNotRuledOutOnItsOwnStepsizes(t *testing.T) {
 	setOrder(set, ou, "var(theta1)", tables.Simulated, 1.97, 0.1, consistent)
 	setRates(set, ou, "var(theta1)", tables.Exact, unresolved, "its first-order term is not 0")
 	says(t, summary(t, set), "ou not ruled out at α = 2^-3 to 2^-6: its order is at least 1.75 on var(theta1) "+
-		"(expected 2, measured 1.97 by simulation); by exact calculation var(theta1) is unresolved; its first-order term")
+		"(expected 2, measured 1.97 by simulation); by exact calculation var(theta1) is unresolved; "+
+		"its first-order term")
 }
 
 func TestAnOrderComesWithTheStepsizesOfItsFit(t *testing.T) {
@@ -98,7 +99,8 @@ func TestSweepTakesFloorsAtOneStepsizeIfItCan(t *testing.T) {
 	if text := summary(t, set); strings.Count(text, "2^-4  4.258 ± 0.042") != 2 {
 		t.Errorf("want both floors at 2^-4:\n%s", text)
 	}
-	says(t, titles(chartOf(t, set, "sweep-sampling")), "‖² / α: at α = 2⁻⁴;", "weak error / α on ‖θ − θ*‖²: at α = 2⁻⁴;")
+	says(t, titles(chartOf(t, set, "sweep-sampling")), "‖² / α: at α = 2⁻⁴;",
+		"weak error / α on ‖θ − θ*‖²: at α = 2⁻⁴;")
 	keep(1.0/16, 1.0/32)
 	says(t, summary(t, set), "2^-4 4.258 ± 0.042", "2^-6 4.071 ± 0.040")
 	says(t, titles(chartOf(t, set, "sweep-sampling")), "‖² / α: at unlike α, 2⁻⁴ to 2⁻⁶;")
@@ -124,7 +126,8 @@ func TestErrorsAboutDifferentFixedPointsAreNotRanked(t *testing.T) {
 		"‖²: each for its own θ*;", "steps, each for its own θ*;")
 
 	set = lambdaSweep("sqerr", "msve")
-	says(t, summary(t, set), "msve lies between 0.09997 exact (algorithm.lambda=1) and 0.1250 exact (algorithm.lambda=0)",
+	says(t, summary(t, set), "msve lies between 0.09997 exact (algorithm.lambda=1) and 0.1250 exact "+
+		"(algorithm.lambda=0)",
 		"Those of msve compare", "!its sqerr")
 	for _, name := range []string{"sweep-curves", "sweep-stepsize", "sweep-algorithm-lambda"} {
 		says(t, titles(chartOf(t, set, name)), "MSVE", "!θ*")
@@ -148,7 +151,8 @@ func TestWhichErrorsCompareAcrossAKey(t *testing.T) {
 		{"problem.seed", []any{1.0, 2.0}, nil},
 	} {
 		set := &tables.Set{Problems: collect(c.values, func(value any) tables.Problem {
-			return tables.Problem{Variant: sweptText(value), Algorithm: sweptText(value), Swept: map[string]any{c.key: value}}
+			name := sweptText(value)
+			return tables.Problem{Variant: name, Algorithm: name, Swept: map[string]any{c.key: value}}
 		})}
 		s := newSweep(set, split(set))
 		got := where([]string{"sqerr", "msve", "mspbe", "rms"}, func(test *string) bool { return s.compares(*test) })
@@ -157,7 +161,8 @@ func TestWhichErrorsCompareAcrossAKey(t *testing.T) {
 		}
 	}
 	set := changed(sweptOver("problem.discount", []string{"msve"}, 0.5, 0.9), withSteps)
-	says(t, summary(t, set), "since each variant has its own problem. Compare the variants of one problem.", "!lies between")
+	says(t, summary(t, set), "since each variant has its own problem. Compare the variants of one problem.",
+		"!lies between")
 }
 
 func TestNoStepsizeStandsForAVariantUnlessItIsTheBest(t *testing.T) {
@@ -177,11 +182,13 @@ func TestAMeanWithoutAnErrorBarIsNeverTheBest(t *testing.T) {
 			m.Stderr = nil
 		}
 	})
-	says(t, summary(t, set), "is α = 2^-5 for sqerr (0.1562 ± 0.0020; others may be as good)", "α = 2^-4 cannot be ranked")
+	says(t, summary(t, set), "is α = 2^-5 for sqerr (0.1562 ± 0.0020; others may be as good)",
+		"α = 2^-4 cannot be ranked")
 	f := chartOf(t, set, "best-stepsize")
 	says(t, strings.Join(collect(f.Key, func(s chart.Series) string { return s.Label }), ";"), "no error bar")
 	for _, s := range where(f.Panels[0].Series, func(s *chart.Series) bool { return s.Marker != chart.NoMarker }) {
-		if hollow := where(s.Points, func(at *chart.Point) bool { return at.Hollow }); len(hollow) != 1 || hollow[0].X != 1.0/16 {
+		hollow := where(s.Points, func(at *chart.Point) bool { return at.Hollow })
+		if len(hollow) != 1 || hollow[0].X != 1.0/16 {
 			t.Errorf("the hollow markers are %v, want the one at 2^-4", hollow)
 		}
 	}
@@ -202,7 +209,8 @@ func TestAFloorWithoutAnErrorBarSaysWhyAndDoesNotLead(t *testing.T) {
 func TestAnAverageIsDrawnFromWhereItBegins(t *testing.T) {
 	tail := func(set *tables.Set) { set.Problems[0].Iterate, set.Problems[0].AverageFrom = "average", new(0.5) }
 	// The runs end at time 8, which at the best stepsize is step 128 and at the largest step 64.
-	for name, start := range map[string]float64{"moments": 4, "gap": 4, "paths": 4, "steps: moments": 64, "steps: curves": 32} {
+	starts := map[string]float64{"moments": 4, "gap": 4, "paths": 4, "steps: moments": 64, "steps: curves": 32}
+	for name, start := range starts {
 		set := changed(invented("sqerr"), tail)
 		name, hasSteps := strings.CutPrefix(name, "steps: ")
 		if hasSteps {
@@ -216,14 +224,15 @@ func TestAnAverageIsDrawnFromWhereItBegins(t *testing.T) {
 	}
 	set := changed(invented("sqerr"), tail, withSteps)
 	says(t, summary(t, set), "an average over the last 50% of the steps, from step 500.", "‖² of the last iterate at")
-	wantCurve(t, chartOf(t, set, "floor").Panels[0], "TD", 0.0021, func(alpha float64) float64 { return 4 * (1 + alpha) })
+	wantCurve(t, chartOf(t, set, "floor").Panels[0], "TD", 0.0021, func(a float64) float64 { return 4 * (1 + a) })
 	says(t, chartOf(t, set, "moments").Panels[0].Series[0].Label, "TD (average)")
 }
 
 func TestVariantsThatWereNotCheckedDoNotCountAsDisagreeing(t *testing.T) {
 	set := largeSweep(8)
 	each(set.Problems[2:], func(p *tables.Problem) { p.CheckCount = 0 })
-	says(t, summary(t, set), "agree in both variants that could be checked", "6 other variants could not be.", "!2 of 8")
+	says(t, summary(t, set), "agree in both variants that could be checked", "6 other variants could not be.",
+		"!2 of 8")
 	set.Problems[0].CheckWorst = new(9.0)
 	says(t, summary(t, set), "agree in 1 of 2 variants that could be checked")
 }
