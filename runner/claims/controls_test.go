@@ -20,7 +20,7 @@ func TestTheOneStepCovarianceCannotStandForGamma(t *testing.T) {
 	expect(t, s, mixingBound, unresolved, "does not grow")
 	skipIfShort(t)
 	expect(t, s, longRunCovariance, fails, "")
-	expect(t, s, weakOrder, unresolved, "order 2 on var(theta1)")
+	expect(t, s, weakOrder, unresolved, "at least 1.75 on var(theta1)")
 	expect(t, s, covarianceFlow, fails, "")
 	expect(t, s, errorFloor, fails, "")
 	expect(t, s, robbinsMonro, fails, "does not shrink")

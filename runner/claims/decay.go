@@ -57,12 +57,13 @@ func agrees(v estimators.Verdict) bool {
 	return v == estimators.Consistent || v == estimators.Vanishing
 }
 
-// String gives the order: exact, or simulated with its 95% interval.
+// String gives the order that the verdict goes by: exact, or else simulated with its 95% interval.
 func (d decay) String() string {
 	exact, isExact := estimators.FitOrder(d.exact)
 	simulated, isSimulated := estimators.FitOrder(d.simulated)
-	if d.rate != nil {
-		simulated, isSimulated = estimators.Fit{Order: orNone(d.rate.Order), High: orNone(d.rate.High)}, d.rate.Order != nil
+	if r := d.rate; r != nil {
+		simulated = estimators.Fit{Order: orNone(r.Order), Low: orNone(r.Low), High: orNone(r.High)}
+		isSimulated = r.Order != nil
 	}
 	switch {
 	case d.vanishing && len(d.exact) == 0:
@@ -70,10 +71,25 @@ func (d decay) String() string {
 	case isExact:
 		return fmt.Sprintf("%.2f", exact.Order)
 	case isSimulated:
-		return fmt.Sprintf("%.2f ± %.2f", simulated.Order, simulated.High-simulated.Order)
+		return fmt.Sprintf("%.2f (%.2f to %.2f)", simulated.Order, simulated.Low, simulated.High)
 	}
 	return "not resolved"
 }
+
+// on is String for a sentence that has named some stepsizes, or none. It adds those of the fit if they differ.
+func (d decay) on(named []float64) string {
+	fit, ok := estimators.FitOrder(d.exact)
+	if !ok {
+		fit, ok = estimators.FitOrder(d.simulated)
+	}
+	if !ok || len(named) > 0 && fit.Points[0].Alpha == last(named) && last(fit.Points).Alpha == named[0] {
+		return d.String()
+	}
+	return d.String() + " over " + stepsizeRangeText([]float64{last(fit.Points).Alpha, fit.Points[0].Alpha})
+}
+
+// needed writes the least order that passes for an expected one.
+func needed(order float64) string { return fmt.Sprintf("%g", order-estimators.Slack) }
 
 // weakErrors holds what a trial gave.
 type weakErrors struct {
@@ -159,6 +175,11 @@ func (w weakErrors) plotOrder(f *finding, series string, order float64, d decay)
 	for _, alpha := range w.stepsizes {
 		f.plot(series, alpha, none, d.simulated[0].Error*math.Pow(alpha/d.simulated[0].Alpha, order))
 	}
+}
+
+// fitted returns the stepsizes to which an order is fitted if all have a value.
+func (w weakErrors) fitted() []float64 {
+	return w.stepsizes[max(0, len(w.stepsizes)-estimators.MaxPoints):]
 }
 
 // stepsizeRangeText writes the ends of a grid of powers of two.

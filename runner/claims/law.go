@@ -38,10 +38,10 @@ func testLaw(ctx context.Context, s *study) (f finding, err error) {
 	distance := w.decay(s.diffusion, 0)
 	w.plot(&f, s.diffusion.String()+": "+t.tests[0].Name, s.diffusion, 0)
 	w.plotOrder(&f, "order ½", 0.5, distance)
-	f.state("The order of the distance over %s is %s.", stepsizeRangeText(t.stepsizes), distance)
+	f.state("The order of the distance is %s. It needs at least %s.", distance.on(nil), needed(0.5))
 	if len(distance.simulated) > 0 {
 		finest := last(distance.simulated)
-		f.state("At α = %s it is %.2g·√α.", powerText(finest.Alpha), finest.Error/math.Sqrt(finest.Alpha))
+		f.state("At α = %s the distance is %.2g·√α.", powerText(finest.Alpha), finest.Error/math.Sqrt(finest.Alpha))
 	}
 	judgeLaw(&f, distance)
 	w.noteBound(&f, s.diffusion, 0, 0.5)
@@ -53,7 +53,7 @@ func judgeLaw(f *finding, distance decay) {
 	case estimators.Consistent:
 		f.outcome = holds
 	case estimators.Inconsistent:
-		f.conclude(fails, "The distance does not shrink with α.")
+		f.conclude(fails, "The distance does not shrink with α at an order of %s or more.", needed(0.5))
 	default:
 		f.conclude(unresolved, "The stepsizes and paths that are affordable do not settle the order.")
 	}
@@ -76,7 +76,8 @@ func (s *study) stateSkewness(ctx context.Context, f *finding, theta string) err
 		f.note("The exact skewness is not known here.")
 		return nil
 	}
-	f.state("At the horizon the skewness of %s is %+.2g·√α for TD and %+.2g·√α for the SDE.", theta, td, diffusion)
+	f.state("At the horizon and α = %s the skewness of %s is %+.2g·√α for TD and %+.2g·√α for the SDE.",
+		powerText(alpha), theta, td, diffusion)
 	const rounding = 1e-6
 	if td*diffusion < 0 && min(math.Abs(td), math.Abs(diffusion))*math.Sqrt(alpha) > rounding {
 		f.note("The SDE's skewness has the wrong sign, so it does not say which way TD's law leans.")

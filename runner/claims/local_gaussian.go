@@ -74,7 +74,8 @@ func judgeDistances(f *finding, near, fixed []estimators.Point) {
 	case nearFit.Order >= confirms && fixedFit.Order >= confirms:
 		f.outcome = holds
 	case nearFit.Order >= confirms && fixedFit.Order < refutes:
-		f.conclude(qualified, "The start must be within a multiple of √α of θ*. From a fixed θ₀ the distance does not shrink with α.")
+		f.conclude(qualified, "The start must be within a multiple of √α of θ*. From a fixed θ₀ the distance's "+
+			"order is under %g.", refutes)
 	default:
 		f.conclude(unresolved, "An order lies between what confirms and what refutes.")
 	}

@@ -103,9 +103,11 @@ func (c *comparison) judge(f *finding, refutableFrom float64) {
 	isExact := len(c.misses.exact) >= estimators.MinPoints || c.misses.vanishing
 	switch {
 	case isExact:
-		f.state("The exact miss is %.2g%% at the smallest stepsize (order in α: %s).", 100*c.exact, c.misses)
+		f.state("The exact miss is %.2g%% at the smallest stepsize (order in α: %s; it needs %s).",
+			100*c.exact, c.misses, needed(1))
 	case c.simulated != nil:
-		f.state("The simulated miss is between %.2g%% and %.2g%% (order in α: %s).", 100*c.simulated.Low, 100*c.simulated.High, c.misses)
+		f.state("The simulated miss at the smallest stepsize is between %.2g%% and %.2g%%. Order in α: %s.",
+			100*c.simulated.Low, 100*c.simulated.High, c.misses)
 	}
 	worst := c.agreement.Worst()
 	if c.agreement.Count > 0 {
@@ -117,7 +119,7 @@ func (c *comparison) judge(f *finding, refutableFrom float64) {
 	case agrees(c.misses.verdict(1)):
 		f.outcome = holds
 	case c.misses.verdict(2*estimators.Slack) == estimators.Inconsistent:
-		f.conclude(fails, "The miss does not shrink with α.")
+		f.conclude(fails, "The miss does not shrink with α at an order of %g or more.", estimators.Slack)
 	case !isExact && c.simulated != nil && c.simulated.High < 0.05:
 		f.conclude(holds, "Exact values are too costly, so this is known to 5%% only.")
 	default:

@@ -19,8 +19,9 @@ var robbinsMonro = claim{
 		"and the SDE from step k₀ to 64k₀, or to as little as 8k₀ where that is too costly, at four α. That is done at g = 3/(2λ), " +
 		"where the error should fall as 1/k, and at g = 1/(6λ), where it should fall as k^(−2gλ). It is exact, and simulated " +
 		"for TD at the largest α.",
-	rule: "Holds if the orders are 1 and 2, as for a constant stepsize, and at both g the SDE's relative miss from TD falls with an order " +
-		"of at least 0.75 in α. Fails if the mean refutes order 1, or a miss has an order under 0.25, so that it remains.",
+	rule: "Holds if the orders reach 0.75 and 1.75, as for a constant stepsize, and at both g the SDE's relative " +
+		"miss from TD falls with an order of at least 0.75 in α. Fails if the mean refutes order 1, or a miss has " +
+		"an order under 0.25, so that it remains.",
 	x: axis{"step k", true}, y: axis{"E‖θₖ − θ*‖², at the largest α", true},
 	test: testRobbinsMonro,
 }
@@ -114,7 +115,8 @@ func (s *study) errorUnderSchedule(ctx context.Context, gain float64) (f finding
 		k := len(steps) / 2
 		power = math.Log(last(td)/td[k]) / math.Log((gain+alpha*float64(last(steps)))/(gain+alpha*float64(steps[k])))
 	}
-	f.state("At g = %.3g TD's error ends up falling as k^%.2f, on its way to k^%.2f.", gain, power, -min(1, 2*gain*s.DecayRate))
+	f.state("At g = %.3g TD's error ends up falling as k^%.2f; the theory's limit is k^%.2f.",
+		gain, power, -min(1, 2*gain*s.DecayRate))
 	c.judge(&f, s.refutableFrom())
 	return f, nil
 }

@@ -19,9 +19,9 @@ var weakOrder = claim{
 		"coordinate, the squared error, and that coordinate's variance. Exact gaps go on to smaller stepsizes where an order is open. " +
 		"The rivals (no noise, the one-step covariance, noise frozen at θ*) are the controls: they have order 1 on " +
 		"polynomials too, but not order 2 on the variance.",
-	rule: "An order is the slope of log gap on log α, exact where that is affordable, and may be 0.25 short. Fails if a polynomial " +
-		"refutes order 1. Holds if none does, all up to degree 2 confirm it, and the variance has order 2, without which a model with the " +
-		"wrong noise would pass.",
+	rule: "An order is the slope of log gap on log α, exact where that is affordable. Fails if a polynomial's has " +
+		"settled under 0.75. Holds if none has, all up to degree 2 reach 0.75, and the variance reaches 1.75, " +
+		"without which a model with the wrong noise would pass.",
 	x: stepsizeAxis, y: axis{"weak error", true},
 	test: testWeakOrder,
 }
@@ -55,7 +55,7 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	for _, rival := range rivals {
 		d := w.decay(rival, variance)
 		plot(rival, variance)
-		orders = append(orders, fmt.Sprintf("%s %s", rival, d))
+		orders = append(orders, fmt.Sprintf("%s %s", rival, d.on(w.fitted())))
 		if verdict := d.verdict(2); agrees(verdict) {
 			alike = append(alike, rival.String())
 		} else if verdict == estimators.Unresolved {
@@ -64,7 +64,7 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 	}
 	f.state("The rivals on the variance: %s.", strings.Join(orders, ", "))
 	if len(alike) > 0 {
-		f.note("On this problem the variance cannot tell the SDE from %s.", strings.Join(alike, " or "))
+		f.note("At these stepsizes the variance cannot tell the SDE from %s.", strings.Join(alike, " or "))
 	}
 	if len(open) > 0 {
 		f.note("The affordable stepsizes do not rule out %s.", strings.Join(open, " or "))
@@ -113,7 +113,7 @@ func (s *study) judgePolynomials(f *finding, w weakErrors) {
 	var orders, refuting, open, openHigher []string
 	for i, test := range w.tests {
 		d, order := w.decay(s.diffusion, i), claimedOrder(test)
-		orders = append(orders, fmt.Sprintf("%s %s", test.Name, d))
+		orders = append(orders, fmt.Sprintf("%s %s", test.Name, d.on(w.fitted())))
 		switch verdict := d.verdict(order); {
 		case agrees(verdict):
 		case verdict == estimators.Inconsistent && test.Kind != observable.Variance:
@@ -121,14 +121,14 @@ func (s *study) judgePolynomials(f *finding, w weakErrors) {
 		case test.Degree > 2:
 			openHigher = append(openHigher, test.Name)
 		default:
-			open = append(open, fmt.Sprintf("order %g on %s", order, test.Name))
+			open = append(open, fmt.Sprintf("an order of at least %s on %s", needed(order), test.Name))
 		}
 	}
-	fitted := w.stepsizes[max(0, len(w.stepsizes)-estimators.MaxPoints):]
-	f.state("Orders over %s: %s.", stepsizeRangeText(fitted), strings.Join(orders, ", "))
+	f.state("Orders over %s: %s. A mean needs at least %s, and the variance %s.",
+		stepsizeRangeText(w.fitted()), strings.Join(orders, ", "), needed(1), needed(2))
 	switch {
 	case len(refuting) > 0:
-		f.conclude(fails, "The order is below 1 on %s.", strings.Join(refuting, ", "))
+		f.conclude(fails, "The order is below %s on %s.", needed(1), strings.Join(refuting, ", "))
 	case len(open) > 0:
 		f.conclude(unresolved, "The stepsizes and paths that are affordable do not confirm %s.", strings.Join(open, ", "))
 	case len(openHigher) > 0:

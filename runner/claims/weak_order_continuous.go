@@ -41,8 +41,8 @@ func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err erro
 	w.plot(&f, t.tests[0].Name, s.diffusion, 0)
 	w.plot(&f, "smooth control", s.diffusion, 1)
 	w.plotOrder(&f, "order 1", 1, rough)
-	f.state("Orders over %s, with j = %d: |θⱼ − θⱼ(0)|^½ %s, the smooth control %s.",
-		stepsizeRangeText(t.stepsizes), j, rough, smooth)
+	f.state("Orders over %s, with j = %d: |θⱼ − θⱼ(0)|^½ %s, the smooth control %s. Each needs at least %s.",
+		stepsizeRangeText(t.stepsizes), j, rough.on(t.stepsizes), smooth.on(t.stepsizes), needed(1))
 	if row, _ := w.at(s.diffusion, 0, len(t.stepsizes)-1); row.Error != nil {
 		f.state("At the smallest stepsize the gap is %.3g·α, at step %.0f.", *row.Error/row.Alpha, *row.Time/row.Alpha)
 	}
@@ -60,6 +60,6 @@ func (s *study) judgeContinuous(f *finding, rough, smooth decay) {
 	case smooth.verdict(1) == estimators.Inconsistent:
 		f.conclude(unresolved, "The smooth control misses order 1 too, so the lack of smoothness is not shown to be the cause.")
 	default:
-		f.conclude(fails, "A continuous test of slow growth has an order below 1.")
+		f.conclude(fails, "A continuous test of slow growth has an order below %s.", needed(1))
 	}
 }

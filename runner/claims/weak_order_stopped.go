@@ -64,9 +64,11 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 		w.plot(&f, s.diffusion.String()+": "+test.Name, s.diffusion, i)
 	}
 	w.plotOrder(&f, "order 1", 1, decays[0])
-	f.state("The radius %.4g stops %.0f%% to %.0f%% of TD's paths. Orders over %s: %s %s, %s %s.",
+	f.state("The radius %.4g stops %.0f%% to %.0f%% of TD's paths. Orders over %s: %s %s, %s %s. "+
+		"Each needs at least %s.",
 		t.radii[0], 100*floats.Min(shares), 100*floats.Max(shares),
-		stepsizeRangeText(t.stepsizes), t.tests[0].Name, decays[0], t.tests[1].Name, decays[1])
+		stepsizeRangeText(t.stepsizes), t.tests[0].Name, decays[0].on(t.stepsizes),
+		t.tests[1].Name, decays[1].on(t.stepsizes), needed(1))
 	s.judgeStopped(&f, shares, decays)
 	for i := range t.tests {
 		w.noteBound(&f, s.diffusion, i, 1)
@@ -88,7 +90,7 @@ func (s *study) judgeStopped(f *finding, shares []float64, decays []decay) {
 	case floats.Min(tail) < 0.25 || floats.Max(tail) > 0.75:
 		f.conclude(unresolved, "The share of paths that stop is still far from a half, so these stepsizes do not show the order.")
 	case count[estimators.Inconsistent] > 0:
-		f.conclude(fails, "With stopping, the order is below 1.")
+		f.conclude(fails, "With stopping, the order is below %s.", needed(1))
 	default:
 		f.conclude(unresolved, "The stepsizes and paths that are affordable do not settle the order.")
 	}
