@@ -102,5 +102,5 @@ func (s *session) blockTask(work *store.Work, t *turn, block plan.Span) pool.Tas
 		}
 		return err
 	}
-	return pool.Task{Run: run, Cost: float64(work.Remaining(block)) * t.Job.PathCost}
+	return pool.Task{Run: run, Cost: t.Job.CostOf(work.Remaining(block))}
 }

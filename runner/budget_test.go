@@ -105,7 +105,7 @@ func TestAnUnresolvedVerdictNamesABudgetThatSettlesIt(t *testing.T) {
 
 func TestAnUnresolvedVerdictBoundsTheGapBesideTheRivals(t *testing.T) {
 	note := rate(t, run(t, Options{}, threeState, append(openVerdict, "budget=0.1s")...), "sde", "var(theta1)", tables.Simulated).Note
-	bounds := regexp.MustCompile(`at α = 2\^(-\d+) the error is at most (\S+), against at least (\S+) for iid`).FindStringSubmatch(note)
+	bounds := regexp.MustCompile(`at α = 2\^(-\d+) the error of sde is at most (\S+), against at least (\S+) for iid`).FindStringSubmatch(note)
 	if bounds == nil {
 		t.Fatalf("the note is %q", note)
 	}

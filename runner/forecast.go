@@ -49,8 +49,10 @@ func (w *workload) add(work *store.Work, spans []plan.Span, weight float64) {
 	for _, span := range spans {
 		all, left := weight*float64(span.Paths()), weight*float64(work.Remaining(span))
 		w.paths, w.pathsLeft = w.paths+all, w.pathsLeft+left
-		w.cost, w.costLeft = w.cost+all*span.Job.PathCost, w.costLeft+left*span.Job.PathCost
-		if own := float64(work.Remaining(span)) * span.Job.PathCost; own > w.largestCost {
+		own := span.Job.CostOf(work.Remaining(span))
+		w.cost += weight * span.Job.CostOf(span.Paths())
+		w.costLeft += weight * own
+		if own > w.largestCost {
 			w.largest, w.largestCost = span, own
 		}
 	}

@@ -26,6 +26,7 @@ func (f *frame) planRecursion(cut truncation, alpha float64, last int) recursion
 	if s.ByEpisode {
 		p.stepping *= f.stepsPerEpisode()
 	}
+	p.stepping += f.substitutionCost(cut.traceDegree)
 	if s.ByEpisode || !s.Schedule.Constant() || last <= fewestLeapt {
 		return p
 	}

@@ -2,6 +2,7 @@ package exact
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -68,6 +69,15 @@ func (f *frame) traceStepEntries(degree int) float64 {
 	return countMonomials(int(math.Ceil(f.tally.traceEntries)), degree)
 }
 
+// substitutionCost is that of finding the step of the trace, for every group.
+func (f *frame) substitutionCost(degree int) float64 {
+	const entryCost = 150
+	if f.traceDim == 0 {
+		return 0
+	}
+	return f.tally.groups * entryCost * (f.traceStepEntries(degree) + f.traceSites(degree))
+}
+
 // traceStepCosts returns those of that step on some vectors, one by one and together.
 func (f *frame) traceStepCosts(degree int, vectors float64) (single, together float64) {
 	const callCost = 100
@@ -78,16 +88,28 @@ func (f *frame) traceStepCosts(degree int, vectors float64) (single, together fl
 // substitution expands each monomial of the given affine functions.
 func (t *traceMoments) substitution(rows []affineRow) []linalg.Sparse {
 	expanded, dense := []linalg.Sparse{unitVector(0)}, make([]float64, t.count())
+	var touched []int
+	add := func(monomial int, value float64) {
+		touched = append(touched, monomial)
+		dense[monomial] += value
+	}
 	for b := 1; b < t.count(); b++ {
-		clear(dense)
 		factor := rows[t.last[b]]
 		for _, term := range expanded[t.parent[b]] {
-			dense[term.Index] += term.Value * factor.constant
+			add(term.Index, term.Value*factor.constant)
 			for _, e := range factor.slope {
-				dense[t.up[e.Index][term.Index]] += term.Value * e.Value
+				add(int(t.up[e.Index][term.Index]), term.Value*e.Value)
 			}
 		}
-		expanded = append(expanded, linalg.SparseOf(dense))
+		var product linalg.Sparse
+		slices.Sort(touched)
+		for _, monomial := range slices.Compact(touched) {
+			if dense[monomial] != 0 {
+				product = append(product, linalg.Entry{Index: monomial, Value: dense[monomial]})
+			}
+			dense[monomial] = 0
+		}
+		expanded, touched = append(expanded, product), touched[:0]
 	}
 	return expanded
 }

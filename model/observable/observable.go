@@ -36,7 +36,8 @@ type Test struct {
 	// Degree is 2 for a Variance and 3 for a Skewness. With abs or sqrt it bounds the growth.
 	Degree int
 
-	root expr
+	root   expr
+	system *model.System
 }
 
 // New reads a test of the system's iterate.
@@ -52,6 +53,7 @@ func New(text string, s *model.System) (*Test, error) {
 		Polynomial: !root.rough && kind != Law,
 		Degree:     int(math.Ceil(root.degree)),
 		root:       root,
+		system:     s,
 	}
 	switch kind {
 	case Variance:
@@ -62,13 +64,16 @@ func New(text string, s *model.System) (*Test, error) {
 	return t, nil
 }
 
-// FirstStep returns the step from which the test's weak error is taken, in a run of last steps.
-// At first the recursion's law is a few atoms, which no diffusion resembles.
-func (t *Test) FirstStep(last int) int {
-	if t.Kind.Distributional() {
-		return (last + 3) / 4
+// FirstStep returns the step from which the test's weak error is taken, in a run of last steps. Before an average
+// begins the iterate is another. And at first the recursion's law is a few atoms, which no diffusion resembles.
+func (t *Test) FirstStep(last int) (first int) {
+	if begins := t.system.AverageStart(last); begins > 0 {
+		first = min(begins+1, last)
 	}
-	return 0
+	if t.Kind.Distributional() {
+		first = max(first, (last+3)/4)
+	}
+	return first
 }
 
 // Operations returns about how many multiply-adds a Batch takes for one path.

@@ -32,7 +32,7 @@ func (v *variant) floorSection() section {
 		details: []detail{
 			{"Floors" + ofLastIterate(v) + " at each stepsize", v.floorGrid()},
 			{
-				"Long-run values of the tests for " + recursionName(v.problem) + ", at α = " + v.stepsize(lead.Alpha),
+				"Long-run values of the tests for " + recursionName(v.stationaryProblem()) + ", at α = " + v.stepsize(lead.Alpha),
 				v.stationaryGrid(lead.Alpha),
 			},
 		},
@@ -116,6 +116,15 @@ func (v *variant) floorGrid() grid {
 		}
 	}
 	return g
+}
+
+// stationaryProblem has the iterate that the stationary values are of, which their rows name.
+func (v *variant) stationaryProblem() tables.Problem {
+	p := v.problem
+	if len(v.Stationary) > 0 {
+		p.Iterate = cmp.Or(v.Stationary[0].Iterate, "last")
+	}
+	return p
 }
 
 func (v *variant) stationaryGrid(alpha float64) grid {

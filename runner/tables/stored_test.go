@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,7 @@ func TestStoredFormatsOpenWhole(t *testing.T) {
 		for i := range want.Problems {
 			want.Problems[i] = Problem{Algorithm: "td", Lambda: new(0.0), Sampling: "markov", Iterate: "last"}
 		}
+		want.Stationary = slices.Repeat([]Stationary{{Iterate: "last"}}, len(got.Stationary))
 		for i := range want.Outcomes {
 			want.Outcomes[i].Ratio = 1
 		}

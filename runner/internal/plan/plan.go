@@ -184,7 +184,7 @@ func (j *Job) Key() ledger.Key {
 }
 
 // Cost is that of all the paths asked for.
-func (j *Job) Cost() float64 { return float64(j.Paths) * j.PathCost }
+func (j *Job) Cost() float64 { return j.CostOf(j.Paths) }
 
 func (j *Job) costWithSetUp() float64 { return j.Cost() + j.SetUpCost }
 

@@ -89,6 +89,9 @@ func (j *Job) spreadsWithoutNoise(degree int) bool {
 func (j *Job) affordableSurvey(wanted float64) *Survey {
 	v := j.Cell.Variant
 	allowed := max(leastCheckCost, v.share(surveyShare), j.Cost())
+	if _, askedFor := v.Paths[j.Spec.Process]; !askedFor {
+		allowed = min(allowed, v.left)
+	}
 	survey := &Survey{
 		Request: tails.Request{System: j.Spec.System, Process: j.Spec.Process, Alpha: j.Cell.Alpha, Stationary: j.Spec.Floor},
 		Final:   !j.Spec.Process.Discrete() || !math.IsInf(tails.SettlingSteps(v.System), 1),

@@ -31,13 +31,20 @@ type Quote struct {
 	// BlockPaths is how many paths to give one call of Run: a power of two from 64
 	// to 1024, such that a block takes at most about 0.2 s where that is possible.
 	BlockPaths int
+	blockCost  float64 // the part of a whole block's cost that does not grow with its paths
+}
+
+// CostOf returns that of some paths. They run in tiles of vec.Lanes, and a short block pays all of a block's own work.
+func (q Quote) CostOf(paths int) float64 {
+	lanes, block := math.Ceil(float64(paths)/vec.Lanes)*vec.Lanes, float64(q.BlockPaths)
+	return lanes*q.PathCost + (math.Ceil(lanes/block)-lanes/block)*q.blockCost
 }
 
 // QuoteFor prices a Spec.
 func QuoteFor(spec Spec) Quote {
 	spec = spec.normalised()
 	p := newPlan(spec)
-	q := Quote{PathCost: p.pathCost(), SetUpCost: p.setUpCost(), BlockPaths: p.blockPaths}
+	q := Quote{PathCost: p.pathCost(), SetUpCost: p.setUpCost(), BlockPaths: p.blockPaths, blockCost: p.blockCost()}
 	if spec.takesLaws() && (spec.Bins == nil || spec.Process.Discrete()) {
 		pilot := newPlan(pilotSpec(spec))
 		q.SetUpCost += pilot.setUpCost() + pilotPaths*pilot.pathCost()
@@ -54,6 +61,17 @@ func (p *plan) pathCost() float64 {
 		path += p.stretchCount() * p.stretchCost()
 	}
 	return path + (p.sumsCost()+p.kickFlowsCost())/float64(p.blockPaths)
+}
+
+// blockCost is that of the work which the paths of a block share.
+func (p *plan) blockCost() float64 {
+	switch {
+	case !p.spec.Process.Random():
+		return p.sumsCost()
+	case p.level > noControl:
+		return p.sumsCost() + p.kickFlowsCost() + p.stretchCount()*p.sharedStretchCost()
+	}
+	return p.sumsCost() + p.kickFlowsCost()
 }
 
 // sharedCost is the cost of a path with its share of the set-up.
@@ -101,11 +119,16 @@ func driftEntries(spec Spec) float64 {
 
 // stretchCost is what the control variate costs a path for each stretch.
 func (p *plan) stretchCost() float64 {
+	return p.flowCost + p.prices.controlStretch + p.sharedStretchCost()/float64(p.blockPaths)
+}
+
+// sharedStretchCost is what it costs a whole block, beside that.
+func (p *plan) sharedStretchCost() float64 {
 	shared := p.prices.linearize + p.meanCost()
 	if !p.spec.System.Schedule.Constant() {
 		shared += p.newFlowCost()
 	}
-	return p.flowCost + p.prices.controlStretch + shared/float64(p.blockPaths)
+	return shared
 }
 
 // meanCost is the price of moving x̄ by a flow, in plain Go.

@@ -75,7 +75,7 @@ func TestBairdsExampleHasAnOrderButNoFloor(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 	for _, m := range run(t, "problem: baird", "algorithm=etd", "paths=64", "exact=false", "stepsizes=[2^-8]").Moments {
-		if m.Step > 4 && (m.Stderr != nil || m.Low != nil) {
+		if m.Step > 16 && (m.Stderr != nil || m.Low != nil) {
 			t.Fatalf("etd has the error bar of %+v", m)
 		}
 	}

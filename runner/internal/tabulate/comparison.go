@@ -164,7 +164,7 @@ func distance(td, other observation, step, test int) (estimators.Distance, reaso
 // largestDistance returns the simulated weak error of a law.
 func largestDistance(td, other observation, test int) (*estimators.Peak, reason) {
 	var distances []estimators.Distance
-	steps := td.lawSteps()
+	steps := slices.DeleteFunc(td.lawSteps(), func(step int) bool { return step < td.firstCompared(test) })
 	for _, step := range steps {
 		d, why := distance(td, other, step, test)
 		if !why.none() {

@@ -1,8 +1,6 @@
 package tabulate
 
 import (
-	"math"
-
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
@@ -47,11 +45,10 @@ func noErrorBar(code, format string, details ...any) reason {
 }
 
 // stationaryDoubt says why the error bar of a floor test's time average would mislead. The plan has seen to unstable moments.
-func (s sample) stationaryDoubt(i int) reason {
-	test := s.FloorTests[i]
+func (s sample) stationaryDoubt(test *observable.Test) reason {
 	why := s.rareRunsAtTheEnd(test, float64(averagedRelaxations*s.paths()))
 	if s.process.Discrete() {
 		why = why.or(s.hardlySampled(test, s.System.Stationary, s.averagedSteps()))
 	}
-	return why.or(s.tooFewPaths(powerSkewness(test) / math.Sqrt(averagedRelaxations)))
+	return why
 }

@@ -27,10 +27,9 @@ func (t *tabulation) addStationary(c *cell, process model.Process, sums Sums) {
 			Variant: t.Name, Alpha: c.alpha, Process: process.String(), Test: test.Name, Iterate: t.System.Iterate.String(),
 			Exact: known(exact + test.Offset), Note: note,
 		}
-		if r.doubt.none() { // a time average that lacks an error bar can be off by any factor
-			row.Mean, row.Stderr = columns(r.Estimate, test.Offset)
-			row.Low, row.High = known(r.Low+test.Offset), known(r.High+test.Offset)
-		}
+		shown := r.shown()
+		row.Mean, row.Stderr = columns(shown.Estimate, test.Offset)
+		row.Low, row.High = known(shown.Low+test.Offset), known(shown.High+test.Offset)
 		if !c.floor(process, i).Absent() {
 			row.Note = joinNotes(row.Note, whyExact.unless(row.Exact))
 		}
@@ -75,7 +74,10 @@ func (s sample) stationaryReading(i int) (reading, string) {
 		return e
 	})
 	if r.doubt.none() {
-		r.doubt = s.stationaryDoubt(i)
+		if why := s.stationaryDoubt(s.FloorTests[i]); !why.none() { // the time average can then be off by any factor
+			r = reading{unknown.Within(0), why}
+		}
+		r.doubt = r.doubt.or(s.tooFewPaths(powerSkewness(s.FloorTests[i]) / math.Sqrt(averagedRelaxations)))
 	}
 	return r, joinNotes(r.doubt.words, floor.String())
 }
