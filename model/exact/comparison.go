@@ -176,11 +176,15 @@ func (c *comparison) findRounding(step int) {
 	c.sizes = sizes
 	for i, readings := range c.readings {
 		own := sizes
-		if i > 0 {
+		if i > 0 && !c.Models[i-1].Random() {
+			continue
+		} else if i > 0 {
 			own = sizes.ofModel(c.frame, c.Models[i-1], c.System.Schedule.Elapsed(c.Alpha, step))
 		}
 		for t, test := range c.Tests {
-			readings[t] = readings[t].withRounding(test, c.System.Iterate, own)
+			if test.Kind != observable.Mean {
+				readings[t] = readings[t].withRounding(test, c.System.Iterate, own)
+			}
 		}
 	}
 }
@@ -197,16 +201,16 @@ func (c *comparison) record(step int) {
 		for t, r := range c.readings[i] {
 			switch curve := &c.curves[i][t]; {
 			case curve.Reason.Kind == Overflow:
-			case r.noSpread:
+			case r.noSpread && r.rounding == 0:
 				curve.Reason = Reason{Kind: NoSpread, Process: process}
-			case !finite(r.value):
+			case !finite(r.value) && !r.noSpread:
 				curve.Reason = Reason{Kind: Overflow, Process: process, Step: step}
-			case r.isLost(c.Tests[t].Kind):
+			case r.noSpread || r.isLost(c.Tests[t].Kind):
 				curve.Reason = Reason{Kind: FewDigits}
 			default:
 				curve.Values[c.recorded] = r.value
 			}
-			if i > 0 && c.Tests[t].Kind == observable.Skewness && step >= c.Tests[t].FirstStep(c.last()) {
+			if i > 0 && step >= c.Tests[t].FirstStep(c.last()) {
 				p := &c.peaks[i-1][t]
 				p.rounding = max(p.rounding, r.rounding+c.readings[0][t].rounding)
 			}

@@ -8,7 +8,7 @@ type peak struct {
 	size     float64 // NaN or +Inf for good, once a gap has been
 	step     int
 	noSpread bool
-	rounding float64 // of a skewness: the most at any recorded step that counts
+	rounding float64 // of a variance or a skewness: the most at any recorded step that counts
 	// The last samples, oldest first.
 	steps   [4]int
 	gaps    [4]float64

@@ -101,6 +101,8 @@ type reading struct {
 	noSpread bool // it is NaN, as a skewness without a variance
 	// For a variance or a skewness: the variance, which rounding can make negative, and the rounding error of the value.
 	variance, rounding float64
+	// aboutCentre is the recursion's second moment, from which the variance is found. With a trace the centre lags the mean.
+	aboutCentre float64
 }
 
 // of reads a test of scale times the iterate.
@@ -117,7 +119,9 @@ func (r readout) of(law *snapshot, scale float64) reading {
 	if r.kind == observable.Skewness {
 		third = r.parts[2].Dot(law.central) - first*(3*second-2*first*first)
 	}
-	return r.cumulant(second-first*first, third, scale)
+	read := r.cumulant(second-first*first, third, scale)
+	read.aboutCentre = math.Abs(second) * scale * scale
+	return read
 }
 
 // cumulant reads a variance or a skewness from the second and third cumulants. The skewness of a variance of 0 is NaN.

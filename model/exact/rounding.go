@@ -132,10 +132,9 @@ func (r *rounding) ofIterate(x []float64) []float64 {
 func (r *rounding) judge(test *observable.Test, p peak, values []float64) WeakError {
 	bound, secondOrder := r.bounds(test, largest(slices.DeleteFunc(slices.Clone(values), math.IsNaN)))
 	// The largest of many gaps is only as sure as the least sure of them.
-	if p.rounding > coarsestCumulant*max(p.size, 1) {
-		return WeakError{Max: math.NaN(), Bound: p.rounding, Reason: Reason{Kind: LostInRounding}}
-	}
+	bound = max(bound, p.rounding)
 	switch {
+	case test.Kind == observable.Skewness && p.rounding > coarsestCumulant*max(p.size, 1):
 	case p.size > bound:
 		return WeakError{Max: p.size, Step: p.step, Bound: bound}
 	case bound <= vanishingMargin*secondOrder || (p.size == 0 && secondOrder == 0 && r.isStill(test)):

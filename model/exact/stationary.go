@@ -214,7 +214,7 @@ func (e *equilibrium) extend() (ok bool) {
 
 func (e *equilibrium) value(law *snapshot, test *observable.Test) StationaryValue {
 	r := newReadout(e.frame, law.monomials, test, model.Readout{1}).of(law, 1)
-	if test.Kind != observable.Mean {
+	if test.Kind != observable.Mean && e.process.Random() {
 		r = r.withRounding(test, model.Last, e.momentSizes(law, e.alpha))
 	}
 	switch {

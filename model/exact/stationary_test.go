@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 var noisy = []model.Process{model.TD, model.SDE, model.IID, model.OU, model.Corrected}
@@ -138,10 +139,8 @@ func TestStationaryValuesAreTheLongRun(t *testing.T) {
 		means := solved(t, r).Means
 		for _, process := range noisy {
 			for i, v := range stationaryOf(t, s, process, alpha, texts...) {
-				if v.Reason.Kind == FewDigits {
-					v.Value = 0
-				}
-				if want := final(means[process][i]); !(math.Abs(v.Value-want) < 1e-8*(1+math.Abs(want))) {
+				want := zeroIfLost(final(means[process][i]), means[process][i].Reason)
+				if !(math.Abs(zeroIfLost(v.Value, v.Reason)-want) < 1e-8*(1+math.Abs(want))) {
 					t.Errorf("seed %d, %s, %s: %v, but the long run gives %g", seed, process, texts[i], v, want)
 				}
 			}
@@ -255,5 +254,24 @@ func TestStabilityBeyondTheExactTest(t *testing.T) {
 				t.Errorf("%s at α = %g: stable %v, known %v", process, alpha, isStable, known)
 			}
 		}
+	}
+}
+
+func zeroIfLost(value float64, why Reason) float64 {
+	if math.IsNaN(value) && why.Kind == FewDigits {
+		return 0
+	}
+	return value
+}
+
+func TestAnAverageTendsToTheStationaryMean(t *testing.T) {
+	const alpha = 0x1p-4
+	for iterate, want := range map[model.Iterate]float64{model.Average: -0.050068, model.Extrapolated: 0.00095582} {
+		s := varied(t, algorithm.TD{}, model.Setup{Iterate: iterate})
+		values := stationaryOf(t, s, model.TD, alpha, "err1", "err1^2", "var(theta1)")
+		near(t, values[0].Value, want, 1e-5, iterate)
+		near(t, values[1].Value, want*want, 2e-5, iterate)
+		near(t, values[2].Value, 0, 0, iterate)
+		near(t, final(solved(t, request(t, s, alpha, 1e9, "err1")).Means[model.TD][0]), want, 1e-4, iterate, "in the long run")
 	}
 }

@@ -40,7 +40,7 @@ func (j *Job) SurveyCost() float64 {
 // stepsToSurvey returns over how many steps rare paths may come to matter, which is 0 if they cannot.
 func (j *Job) stepsToSurvey() float64 {
 	c, v, process := j.Cell, j.Cell.Variant, j.Spec.Process
-	s, first, degree := v.System, v.System.Iterate.Fastest()*c.Alpha, highestDegree(v.FloorTests)
+	s, first, degree := v.System, v.System.Iterate.Fastest()*c.Alpha, v.HighestDegree()
 	if v.Radius > 0 && !j.Spec.Floor || !process.Random() || process.Frozen() || c.UnstableMoments(process, 2) {
 		return 0
 	}
@@ -64,8 +64,9 @@ func (j *Job) stepsToSurvey() float64 {
 	return min(steps, tails.SettlingSteps(s))
 }
 
-func highestDegree(tests []*observable.Test) int {
-	return slices.MaxFunc(tests, func(a, b *observable.Test) int { return a.Degree - b.Degree }).Degree
+// HighestDegree returns that of the tests and the floor.
+func (v *Variant) HighestDegree() int {
+	return slices.MaxFunc(v.FloorTests, func(a, b *observable.Test) int { return a.Degree - b.Degree }).Degree
 }
 
 // spreadsWithoutNoise reports whether a power of the error spreads over more than a factor of e while it is far from its

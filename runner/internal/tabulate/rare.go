@@ -23,10 +23,11 @@ type jump struct {
 type jumpRanking struct {
 	falling []jump
 	starts  []float64 // the size of starting in each state
+	unit    float64   // the largest jump, per unit of α
 }
 
-// hasNoise reports whether chance moves the test at all. If not, the sizes are 0/0.
-func (j jumpRanking) hasNoise() bool { return j.falling[0].size > 0 }
+// hasNoise reports whether chance moves the test at all.
+func (j jumpRanking) hasNoise() bool { return j.unit > 0 }
 
 func (r *Results) rankJumps() map[*observable.Test]jumpRanking {
 	tests := append([]*observable.Test{r.sqerr()}, r.Tests...)
@@ -44,7 +45,7 @@ func (r *Results) rankJumps() map[*observable.Test]jumpRanking {
 		}
 		slices.SortStableFunc(falling, func(a, b jump) int { return cmp.Compare(b.size, a.size) })
 		floats.Scale(1/unit, sizes.ByState)
-		rankings[tests[i]] = jumpRanking{falling, sizes.ByState}
+		rankings[tests[i]] = jumpRanking{falling, sizes.ByState, unit}
 	}
 	for _, test := range tests[len(gradients):] {
 		rankings[test] = rankings[r.sqerr()]

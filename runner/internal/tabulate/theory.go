@@ -47,11 +47,6 @@ func (r *Results) Tasks() (tasks []pool.Task) {
 				return err
 			})
 		}
-		for _, j := range c.plan.Jobs {
-			if j.Survey != nil {
-				add(j.SurveyCost(), func(ctx context.Context) error { return c.survey(ctx, j) })
-			}
-		}
 		for _, work := range c.plan.Biases {
 			add(work.Cost(), func(ctx context.Context) error { return c.findBias(ctx, work) })
 		}
@@ -61,6 +56,7 @@ func (r *Results) Tasks() (tasks []pool.Task) {
 			}
 		}
 	}
+	tasks = append(tasks, r.surveyTasks()...)
 	slices.SortStableFunc(tasks, func(a, b pool.Task) int { return cmp.Compare(b.Cost, a.Cost) })
 	if len(r.Jobs()) > 0 { // what the doubts will ask for
 		tasks = slices.Insert(tasks, 0, pool.Do(func() { r.jumps() }))

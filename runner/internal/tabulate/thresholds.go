@@ -8,6 +8,8 @@ const (
 	leastCentring = 1e4
 	// neverDrawn is a probability that no number of paths comes near.
 	neverDrawn = 1e-14
+	// A tail is light if the points that are rarer than seldomDrawn add under lightShare to the variance of every test.
+	seldomDrawn, lightShare = 1e-6, 0.05
 	// averagedRelaxations is over how many times 1/λ a floor is averaged, at the least.
 	averagedRelaxations = 20
 	// mostJumpWork bounds tests × transitions × coordinates. Past it, every test is taken to read all coordinates.
