@@ -2,7 +2,11 @@ package main
 
 import (
 	"io"
+	"math"
+	"reflect"
 	"testing"
+
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 func TestAFewHardProblemsRefuteNothing(t *testing.T) {
@@ -30,5 +34,31 @@ func TestTheIntervalCoversAVarianceThatSpikesBetweenRecordedSteps(t *testing.T) 
 	}
 	if w := set.WeakErrors[0]; *w.Error+3**w.Stderr > *w.Exact || *w.High < *w.Exact {
 		t.Errorf("the error is %g ± %g and at most %g, and exactly %g", *w.Error, *w.Stderr, *w.High, *w.Exact)
+	}
+}
+
+func TestRandomExperimentsPassTheirSelfChecks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many experiments")
+	}
+	found := newTally(io.Discard)
+	for i := range 12 {
+		if err := selfCheck(t.Context(), 1, i, found); err != nil {
+			t.Error(err)
+		}
+	}
+	if len(found.faults) > 0 || found.share(checkAgrees) != 1 {
+		t.Errorf("\n%s", found)
+	}
+}
+
+// The control: a cell that is not a number is found.
+func TestANonNumberIsFoundInAnyCell(t *testing.T) {
+	for _, set := range []*tables.Set{
+		{Moments: []tables.Moment{{}, {Exact: new(math.Inf(1))}}}, {Rates: []tables.Rate{{Note: "it would take NaN paths"}}},
+	} {
+		if !hasNonNumber(reflect.ValueOf(set)) {
+			t.Errorf("nothing is found in %+v", set)
+		}
 	}
 }

@@ -79,7 +79,10 @@ func (s sample) stationaryReading(i int) (reading, string) {
 		}
 		r.doubt = r.doubt.or(s.tooFewPaths(powerSkewness(s.FloorTests[i]) / math.Sqrt(averagedRelaxations)))
 	}
-	return r, joinNotes(r.doubt.words, floor.String())
+	if !r.doubt.none() || s.job.Survey != nil { // a survey stands in for the check of stability
+		return r, r.doubt.words
+	}
+	return r, floor.String()
 }
 
 // isTimeAverage reports whether the long-run value of a test of the iterate is the time average of that test on the last iterate.
