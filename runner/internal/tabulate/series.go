@@ -91,8 +91,7 @@ func (s series) judgeExact() judgement {
 	return j
 }
 
-// judgeSimulated gives the verdict on the simulated errors. Noise can hide that their slopes still bend,
-// so they refute nothing that the exact errors bear out.
+// judgeSimulated gives the verdict on the simulated errors that are resolved.
 func (s series) judgeSimulated() judgement {
 	var points []estimators.Point
 	for _, p := range s.points {
@@ -100,11 +99,7 @@ func (s series) judgeSimulated() judgement {
 			points = append(points, p.peak.At(p.alpha))
 		}
 	}
-	j := s.judge(points)
-	if j.verdict == estimators.Inconsistent && s.judgeExact().verdict == estimators.Consistent {
-		j.verdict, j.doubt = estimators.Unresolved, estimators.Bending
-	}
-	return j
+	return s.judge(points)
 }
 
 func (s series) judge(points []estimators.Point) judgement {
@@ -122,9 +117,6 @@ func (s series) judge(points []estimators.Point) judgement {
 	}
 	if j.verdict == estimators.Consistent && s.lastingError() > 0 {
 		j.verdict, j.fleeting = estimators.Unresolved, true
-	}
-	if j.verdict == estimators.Inconsistent && s.underPrediction(fit.Points[0]) {
-		j.verdict, j.doubt = estimators.Unresolved, estimators.Bending
 	}
 	return j
 }
@@ -144,11 +136,6 @@ func (s series) irrefutable() reason {
 // scheduleCountsSteps reports whether the stepsize decays in a number of steps that does not grow as α falls.
 func (r *Results) scheduleCountsSteps() bool {
 	return !r.System.Schedule.Constant() && r.System.Schedule.Time == 0
-}
-
-// underPrediction reports whether an error is still under its leading term, which higher ones partly cancel.
-func (s series) underPrediction(point estimators.Point) bool {
-	return slices.ContainsFunc(s.points, func(p comparison) bool { return p.alpha == point.Alpha && point.Error < p.predicted })
 }
 
 // likelySizes returns the true weak errors as far as they can be told, and whether they are all exact.
