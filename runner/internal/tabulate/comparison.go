@@ -137,7 +137,7 @@ func forBand(curve []reading) ([]estimators.Estimate, reason) {
 			later = r.Stderr
 		}
 		points[i].Stderr = max(r.Stderr, later)
-		if !isKnown(points[i]) {
+		if !isKnown(points[i]) || !r.doubt.none() && r.doubt.code != tables.ReasonRareOutcome {
 			return nil, r.doubt
 		}
 	}

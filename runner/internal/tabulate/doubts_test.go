@@ -57,6 +57,12 @@ func TestAScheduleGivesBackTheErrorBarOnceItHasDampedTheRarePaths(t *testing.T) 
 	requireBar(t, moment(t, set, "td", "sqerr", 1, 32), "")
 	requireAgreement(t, set)
 
+	// The weak error is taken over those steps too.
+	withModel := run(t, "unstable-schedule.yaml", append(settings, "models=[ode]")...)
+	if w := weakError(t, withModel, "ode", "sqerr", 4); w.High != nil || w.Exact == nil {
+		t.Errorf("got %+v", w)
+	}
+
 	// An average does not forget them.
 	averaged := run(t, "unstable-schedule.yaml", append(settings, "iterate=average")...)
 	requireBar(t, moment(t, averaged, "td", "sqerr", 4, 512), "rare paths of td")
