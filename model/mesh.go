@@ -39,7 +39,7 @@ func (s *System) RecordedSteps(last int) []int {
 	case s.ByEpisode:
 		steps = evenSteps(last, mostEvenEpisodes)
 	case !s.StationaryStart:
-		steps, density = append(steps, turningPoints(s.StartPull())...), perDoublingFromFixedStart
+		steps, density = append(steps, turningPoints(s.StartPull(s.Base.Initial))...), perDoublingFromFixedStart
 	}
 	for k := 1; k < max(2*density, turnsRecorded*s.N); k += max(1, int(PowerOfTwoBelow(float64(k)))/density) {
 		steps = append(steps, k)

@@ -35,14 +35,14 @@ func (s *System) startLaws(workPerStep int) iter.Seq2[int, []float64] {
 	}
 }
 
-// StartPull returns E[W(Sₖ)]x₀ by step k and coordinate of Base, for as long as the chain is followed. Until
+// StartPull returns E[W(Sₖ)]x at x* + e, by step k and coordinate of Base, for as long as the chain is followed. Until
 // the chain has mixed, the recursion's mean is off its smooth course by α times this. It is nil if there is no W.
-func (s *System) StartPull() [][]float64 {
+func (s *System) StartPull(e []float64) [][]float64 {
 	base := s.Base
 	if base.StationaryStart || base.NoNoise != nil {
 		return nil
 	}
-	w := base.Poisson(base.Initial)
+	w := base.Poisson(e)
 	var pulls [][]float64
 	for _, law := range base.startLaws(base.N * base.D) {
 		pull := make([]float64, base.D)

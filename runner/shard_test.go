@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/internal/tabulate"
 	"github.com/tdsde/tdsde/runner/slurm"
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 func runShard(t *testing.T, dir string, shard Shard, sets ...string) string {
@@ -149,4 +151,15 @@ func TestSubmittingAgainFindsWhatIsMissing(t *testing.T) {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+func TestAnUnfinishedRunHasNoErrorBarWhereRarePathsMayMatter(t *testing.T) {
+	e := parse(t, "{problem: {preset: two-state, flip: 0.5}, schedule: {power: 1, steps: 10}, steps: 32, stepsizes: 4, tests: sqerr}",
+		"models=[]", "paths=2048")
+	work, _ := simulate(t, e)
+	fresh := tabulate.New(work.Plan) // as status has it, with the saved paths and nothing else
+	fresh.Inspection = must(Inspect(t.Context(), e))[0]
+	if m := find(t, fresh.Rows(work.Sums(nil)).Moments, func(m tables.Moment) bool { return m.Step == 32 }); m.Mean == nil || m.Stderr != nil {
+		t.Errorf("got %+v", m)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // Rewards that are three times as large leave a skewness as it is and multiply a variance by nine, but change every rounding error.
@@ -43,5 +44,17 @@ func TestAVarianceOrASkewnessHasItsDigitsOrIsNull(t *testing.T) {
 	}
 	if given < null {
 		t.Errorf("%d values are given, and %d are null", given, null)
+	}
+}
+
+// With a trace the centre is a step behind, so the first step of an average is known only to ε·‖e₀‖², whatever α is.
+func TestTheRoundingOfAnAveragesFirstStepIsNoWeakError(t *testing.T) {
+	s := varied(t, algorithm.TD{Lambda: 0.3}, model.Setup{Iterate: model.Extrapolated})
+	for _, alpha := range []float64{0x1p-34} {
+		r := request(t, s, alpha, 1, "var(theta1)")
+		r.Models = []model.Process{model.SDE}
+		if w := solved(t, r).Errors[model.SDE][0]; w.Max > 100*alpha*alpha {
+			t.Errorf("at α = %g the error is %gα²", alpha, w.Max/alpha/alpha)
+		}
 	}
 }

@@ -174,3 +174,27 @@ func TestAnEmphasisThatGrowsWithTheEpisodeEndsTheExactValues(t *testing.T) {
 		t.Error("the stationary moments are vouched for")
 	}
 }
+
+// A run of n steps has the chance 2⁻ⁿ, and takes α times the trace up to 8. The truncations see nothing of that.
+func TestRareRunsLeaveNoStationaryValueAndNoStability(t *testing.T) {
+	const alpha = 0x1p-8
+	s := systemOf(t, twoActions(0.5, 0.5), algorithm.TD{Lambda: 0.999}, model.Setup{})
+	if stable, known := Stable(s, model.TD, alpha, 2); stable || !known {
+		t.Errorf("stable: %v, known: %v", stable, known)
+	}
+	e := &equilibrium{dynamics: newDynamics(recurrentFrame(s), model.TD, alpha), ctx: t.Context(), work: newAllowance(t.Context(), 1e11)}
+	if _, why := e.lawWithTrace(1, 1e11); why.Kind != RareRuns {
+		t.Errorf("the stationary law has the reason %q", why)
+	}
+	if v := stationaryOf(t, s, model.TD, alpha/64, "sqerr")[0]; math.IsNaN(v.Value) {
+		t.Errorf("where no step overshoots: %v", v.Reason)
+	}
+}
+
+func TestAnEpisodeWithAnUnboundedTraceHasNoExactValue(t *testing.T) {
+	s := systemOf(t, walk(1), algorithm.ETD{}, model.Setup{ByEpisode: true})
+	r := Request{System: s, Alpha: 1e-6, Steps: []int{0, 1}, Tests: parseTests(t, s, "sqerr"), Budget: 1e9}
+	if why := solved(t, r).Means[model.TD][0].Reason; why.Kind != RareRuns {
+		t.Errorf("the reason is %q", why)
+	}
+}

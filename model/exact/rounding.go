@@ -130,9 +130,13 @@ func (r *rounding) ofIterate(x []float64) []float64 {
 // judge returns a peak as a weak error. One under the rounding counts as 0 only if the rounding is far
 // under an error of second order in α, of the size that the updates could cause. Otherwise it is not known.
 func (r *rounding) judge(test *observable.Test, p peak, values []float64) WeakError {
-	bound, secondOrder := r.bounds(test, largest(slices.DeleteFunc(slices.Clone(values), math.IsNaN)))
+	size := largest(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
+	bound, secondOrder := r.bounds(test, size)
 	// The largest of many gaps is only as sure as the least sure of them.
 	bound = max(bound, p.rounding)
+	if test.Kind == observable.Variance && !r.isCertain() { // a gap that is as large as the variance itself is not 0
+		secondOrder = min(secondOrder, size)
+	}
 	switch {
 	case test.Kind == observable.Skewness && p.rounding > coarsestCumulant*max(p.size, 1):
 	case p.size > bound:
@@ -141,6 +145,11 @@ func (r *rounding) judge(test *observable.Test, p peak, values []float64) WeakEr
 		return WeakError{Vanishing: true, Bound: bound}
 	}
 	return WeakError{Max: math.NaN(), Bound: bound, Reason: Reason{Kind: LostInRounding}}
+}
+
+// isCertain reports whether each state has one move, with no noise.
+func (f *frame) isCertain() bool {
+	return len(f.system.Update.Transitions) == f.system.N && !f.system.Update.Noisy()
 }
 
 // isStill reports whether no update moves the mean of a coordinate that the test uses.

@@ -85,7 +85,7 @@ func lengthBound(u *model.Update, parts []model.Part, e int, trace float64, scra
 
 func runLimit(s *model.System) int { return min(longestRun, mostRunWork/len(s.Update.Transitions)) }
 
-// largestSums returns, by state, the most that g ← share·(g + 1) can be on arriving there, or nil if that was not found.
+// largestSums bounds, by state, what g ← share·(g + 1) can be on arriving there. It returns nil if it finds no bound.
 func largestSums(s *model.System, share func(e int) float64) []float64 {
 	sums := make([]float64, s.N)
 	for range runLimit(s) {
@@ -98,6 +98,13 @@ func largestSums(s *model.System, share func(e int) float64) []float64 {
 		if !grown {
 			return sums
 		}
+	}
+	most := 0.0
+	for e := range s.Update.Transitions {
+		most = max(most, share(e))
+	}
+	if most < 1 { // a geometric series
+		return slices.Repeat([]float64{most / (1 - most)}, s.N)
 	}
 	return nil
 }

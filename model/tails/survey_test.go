@@ -67,4 +67,7 @@ func TestAStepOvershootsOnlyWithTheLargestTrace(t *testing.T) {
 	if edge := overshoot / (6 * 2.5); CanOvershoot(s, 0.99*edge) || !CanOvershoot(s, 1.01*edge) {
 		t.Errorf("the largest step is %g", reachOf(s).largestStep)
 	}
+	if slow := coin(t, algorithm.TD{Lambda: 1}, 0.99999); CanOvershoot(slow, 1e-7) {
+		t.Errorf("a trace that decays slowly has a step of %g", reachOf(slow).largestStep)
+	}
 }

@@ -33,7 +33,11 @@ func (v *variant) budgetHeadline() (string, tone) {
 	}
 	bests := collect(v.decidedRankings(), func(r ranking) string {
 		value := bestText(r.best())
-		if len(v.ties(r)) > 0 {
+		trusted := where(r.rows, func(m **tables.Moment) bool { return isTrusted(*m) })
+		if unranked := len(v.alphas) - len(trusted); unranked > 0 {
+			value += fmt.Sprintf("; %d cannot be ranked", unranked)
+		}
+		if slices.ContainsFunc(trusted[1:], func(m *tables.Moment) bool { return tie(m, r.best()) != "" }) {
 			value += "; others may be as good"
 		}
 		return fmt.Sprintf("α = %s for %s (%s)", v.stepsize(r.best().Alpha), r.test, value)

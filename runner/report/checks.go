@@ -49,7 +49,7 @@ func (v *variant) selfCheck() string {
 	}
 	worst := "off beyond measure"
 	if p.CheckWorst != nil {
-		worst = digits(*p.CheckWorst, 3) + " standard errors off"
+		worst = digits(*p.CheckWorst, 3) + " standard errors off, once those allow for rounding and rare events"
 	}
 	worst = fmt.Sprintf("the worst is %s (limit %s)", worst, digits(*p.CheckLimit, 3))
 	switch {

@@ -87,11 +87,18 @@ func (v *variant) rivalFinding(rival string) string {
 // onStepsizes writes " at α = 2^-5 to 2^-9" for the fits that decided some judgements, if there are any.
 func (v *variant) onStepsizes(all ...judgement) string {
 	deciding := collect(all, func(j judgement) []tables.Rate { return j.sources(j.verdict) })
-	fitted := v.fitted(slices.Concat(deciding...)...)
-	if fitted == "" {
-		return ""
+	var ranges groups // simulation and exact calculation often fit different stepsizes
+	for _, source := range []string{tables.Simulated, tables.Exact} {
+		own := where(slices.Concat(deciding...), func(r *tables.Rate) bool { return r.Source == source })
+		ranges.add(v.fitted(own...), source)
 	}
-	return " at α = " + fitted
+	switch len(ranges.texts) {
+	case 0:
+		return ""
+	case 1:
+		return " at α = " + ranges.texts[0]
+	}
+	return " at α = " + list(collect(ranges.texts, func(text string) string { return text + " (" + ranges.items[text][0] + ")" }))
 }
 
 // twinReason says why no test can separate a rival from the SDE on this problem, if so.

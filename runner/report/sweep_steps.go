@@ -65,6 +65,10 @@ func bracket(ranked []*variant, test string) string {
 	if len(ranked) == 1 {
 		return test + " is " + value(ranked[0])
 	}
+	if least := bestText(ranked[0].best(test)); ranked[0].best(test).Exact != nil &&
+		least == bestText(ranked[len(ranked)-1].best(test)) {
+		return test + " is " + least + " in " + count(len(ranked), "variant") + " alike"
+	}
 	text := test + " lies between " + value(ranked[0]) + " and " + value(ranked[len(ranked)-1])
 	tied := where(ranked[1:], func(v **variant) bool { return tie((*v).best(test), ranked[0].best(test)) != "" })
 	if len(tied) > 0 {

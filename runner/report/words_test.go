@@ -182,7 +182,7 @@ func TestAMeanWithoutAnErrorBarIsNeverTheBest(t *testing.T) {
 			m.Stderr = nil
 		}
 	})
-	says(t, summary(t, set), "is α = 2^-5 for sqerr (0.1562 ± 0.0020; others may be as good)",
+	says(t, summary(t, set), "is α = 2^-5 for sqerr (0.1562 ± 0.0020; 1 cannot be ranked; others may be as good)",
 		"α = 2^-4 cannot be ranked")
 	f := chartOf(t, set, "best-stepsize")
 	says(t, strings.Join(collect(f.Key, func(s chart.Series) string { return s.Label }), ";"), "no error bar")

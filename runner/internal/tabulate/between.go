@@ -11,8 +11,9 @@ import (
 
 // rises returns, for each recorded step, how much larger than there the gap can be before the next one.
 // The gap is a smooth curve, which its neighbours bound, less the pull of the chain's start, which the theory gives.
-func (c *cell) rises(test int, steps []int, gaps []estimators.Estimate) []float64 {
-	pull, rises := c.pullOn(test), make([]float64, len(steps))
+// It is given the gaps from the first step that counts.
+func (o observation) rises(test, first int, gaps []estimators.Estimate) []float64 {
+	steps, rises := o.steps[first:], make([]float64, len(gaps))
 	for i := range len(steps) - 1 {
 		if steps[i+1] == steps[i]+1 {
 			continue
@@ -20,7 +21,7 @@ func (c *cell) rises(test int, steps []int, gaps []estimators.Estimate) []float6
 		here, next := gaps[i], gaps[i+1]
 		ends, noise := max(math.Abs(here.Mean), math.Abs(next.Mean)), max(here.Stderr, next.Stderr)
 		smooth := max(ends, tent(steps, gaps, i)-noise)
-		rough := pull.between(steps[i], steps[i+1], here.Mean, next.Mean)
+		rough := o.pullOn(test, first+i).between(steps[i], steps[i+1], here.Mean, next.Mean)
 		if top := max(smooth, rough); top > ends {
 			rises[i] = top - math.Abs(here.Mean)
 		}
@@ -64,35 +65,66 @@ func leaps(steps []int, probabilities []estimators.Estimate) bool {
 }
 
 // A pull is what the chain's start adds to a gap at each step, for as long as the chain is followed.
-type pull []float64
+type pull struct {
+	steps int
+	at    func(step int) float64
+}
 
-func (c *cell) pullOn(i int) (p pull) {
-	switch test := c.Tests[i]; test.Kind {
-	case observable.Mean:
-		gradient := test.Gradient(c.System.Base.Initial)
-		for _, vector := range c.startPull() {
-			p = append(p, -c.alpha*floats.Dot(gradient, vector))
-		}
-	case observable.Variance:
-		for _, swing := range c.startSwing[i]() {
-			p = append(p, c.alpha*c.alpha*swing)
-		}
+// pullOn returns that on a test, as it is where the recursion's mean stands at a recorded step.
+func (o observation) pullOn(i, step int) pull {
+	switch test := o.Tests[i]; {
+	case test.Kind == observable.Variance:
+		swings := o.startSwing[i]()
+		return pull{len(swings), func(k int) float64 { return o.alpha * o.alpha * swings[k] }}
+	case test.Kind == observable.Mean && o.startPull() != nil:
+		gradient, vectors := test.Gradient(o.meanAt(step)), o.pullAt(step)
+		return pull{len(vectors), func(k int) float64 { return -o.alpha * floats.Dot(gradient, vectors[k]) }}
 	}
-	return p
+	return pull{}
+}
+
+func (o observation) meanAt(step int) []float64 {
+	mean := make([]float64, o.System.Base.D)
+	for i := range mean {
+		mean[i], _, _ = o.sums.Coordinate(step, i)
+	}
+	return mean
+}
+
+// pullAt returns the pull on θ at the mean of a recorded step, or of an earlier one where that is costly. On a
+// chain that is nearly periodic the pull lasts until the mean has come a long way.
+func (o observation) pullAt(step int) [][]float64 {
+	s, first := o.System.Base, o.startPull()
+	if float64(o.steps[step]) > forgetting*s.Mixing().Scale && s.Mixing().Period == 1 || len(first) == 1 {
+		return first
+	}
+	work := float64(len(first)*(s.N*s.D+len(s.Update.Transitions))) + s.PoissonWork(s.D)
+	step -= step % (1 + int(work*float64(len(o.steps))/mostPullWork))
+	if step == 0 {
+		return first
+	}
+	if o.pulls[step] == nil {
+		o.pulls[step] = s.StartPull(o.meanAt(step))
+	}
+	return o.pulls[step]
 }
 
 // between returns the largest |gap| between two steps, given the gaps there.
 func (p pull) between(from, to int, first, last float64) (top float64) {
-	if to >= len(p) { // the pull is taken to swing as it did at the end
-		swing := 0.0
-		if tail := p[min(from, len(p)*7/8):]; len(tail) > 0 {
-			swing = floats.Max(tail) - floats.Min(tail)
-		}
-		return max(math.Abs(first), math.Abs(last)) + swing
+	if p.steps == 0 {
+		return 0
 	}
+	if to >= p.steps { // the pull is taken to swing as it did at the end
+		least, most := math.Inf(1), math.Inf(-1)
+		for k := min(from, p.steps*7/8); k < p.steps; k++ {
+			least, most = min(least, p.at(k)), max(most, p.at(k))
+		}
+		return max(math.Abs(first), math.Abs(last)) + most - least
+	}
+	first, last = first-p.at(from), last-p.at(to)
 	for k := from + 1; k < to; k++ {
-		x := float64(k-from) / float64(to-from)
-		top = max(top, math.Abs((1-x)*(first-p[from])+x*(last-p[to])+p[k]))
+		x, pulled := float64(k-from)/float64(to-from), p.at(k)
+		top = max(top, math.Abs((1-x)*first+x*last+pulled)+pullDrift*math.Abs(pulled))
 	}
 	return top
 }

@@ -121,7 +121,7 @@ func largestGap(td, other observation, test, paths int, rounding float64) (*esti
 	if math.IsNaN(largest(curve.Shift)) {
 		curve.Shift, curve.Bias = nil, rounding+unknownSchemeBias*size
 	}
-	curve.Rise = c.rises(test, c.steps[first:], curve.Points)
+	curve.Rise = td.rises(test, first, curve.Points)
 	peak := curve.Peak()
 	peak.Index += first
 	return &peak, reason{}

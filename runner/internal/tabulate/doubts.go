@@ -47,7 +47,7 @@ func noErrorBar(code, format string, details ...any) reason {
 // stationaryDoubt says why the error bar of a floor test's time average would mislead. The plan has seen to unstable moments.
 func (s sample) stationaryDoubt(test *observable.Test) reason {
 	found, _ := s.surveyed()
-	why := s.afterTheSurvey(found.carriedByRarePaths(test, float64(averagedRelaxations*s.paths())))
+	why := s.afterTheSurvey(found.pathsNeeded(test, float64(averagedRelaxations*s.paths())))
 	if s.process.Discrete() {
 		why = why.or(s.hardlySampled(test, s.System.Stationary, s.averagedSteps()))
 	}

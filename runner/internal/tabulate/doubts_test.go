@@ -2,6 +2,7 @@ package tabulate_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -24,9 +25,12 @@ func TestAnUnboundedEmphasisLosesItsErrorBarOnceLongRunsMatter(t *testing.T) {
 	requireBar(t, early, "")
 	requireCovers(t, "the early mean", early.Low, early.High, 0.0091)
 	requireBar(t, late, "no error bar")
-	if floor := set.Floors[0]; floor.MSE != nil || !strings.Contains(set.Problems[0].Note, "A2 fails") {
+	if floor := set.Floors[0]; floor.Paths > 0 || !strings.Contains(floor.Note, "no stationary value") ||
+		!strings.Contains(set.Problems[0].Note, "A2 fails") {
 		t.Errorf("the floor is %+v, and the warnings are %q", floor, set.Problems[0].Note)
 	}
+	hurried := run(t, "unbounded-emphasis.yaml", "paths=64", "exact=false", "budget=0s")
+	requireBar(t, moment(t, hurried, "td", "sqerr", 0x1p-8, 2500), "the budget does not cover")
 }
 
 func TestAnUnboundedTraceKeepsOnlyWhatLongRunsCannotMove(t *testing.T) {
@@ -165,5 +169,78 @@ func TestASkewnessNearItsRoundingIsNull(t *testing.T) {
 	requireNear(t, "the recursion's skewness", moment(t, set, "td", "skew(theta1)", 0x1p-8, 1024).Exact, 0.8149, 1e-4)
 	if w := set.WeakErrors[0]; w.Exact != nil {
 		t.Errorf("got %+v", w)
+	}
+}
+
+// Off policy a few episodes carry most of the noise, and its square is what a control variate leaves.
+func TestAFewPathsGiveHonestErrorBarsOrNone(t *testing.T) {
+	t.Parallel()
+	const collision = `{problem: collision, algorithm: {lambda: 0.9}, steps: 640, stepsizes: 2^-8, tests: msve, models: [],
+		floor: false, exact: false, budget: 0.1s, keep_paths: 0}`
+	truth, given, held := *moment(t, run(t, collision, "paths=32768"), "td", "msve", 0x1p-8, 640).Mean, 0, 0
+	for seed := range 40 {
+		if m := moment(t, run(t, collision, "paths=50", fmt.Sprint("seed=", seed)), "td", "msve", 0x1p-8, 640); m.Stderr != nil {
+			given++
+			if *m.Low <= truth && truth <= *m.High {
+				held++
+			}
+		}
+	}
+	if given < 20 || float64(held) < 0.87*float64(given) {
+		t.Errorf("%d of %d intervals hold the mean", held, given)
+	}
+}
+
+func TestAMeanWithoutAnErrorBarAllowsForTheOutcomeThatWasNotDrawn(t *testing.T) {
+	t.Parallel()
+	m := moment(t, run(t, "never-sampled.yaml", "exact=true", "tests=[theta1]", "models=[]"), "td", "theta1", 0.125, 32)
+	requireBar(t, m, "hardly sampled")
+	requireNear(t, "the mean", m.Mean, *m.Exact, math.Abs(*m.Exact)/20)
+}
+
+func TestADivergedPathLeavesNoMean(t *testing.T) {
+	t.Parallel()
+	m := moment(t, run(t, "{problem: two-state, stepsizes: 16, steps: 256, tests: theta1, models: [], paths: 64}"), "td", "theta1", 16, 256)
+	if m.Mean != nil || !strings.Contains(m.Note, "paths of td diverged") {
+		t.Errorf("got %+v", m)
+	}
+}
+
+// The twins' first steps cancel, and leave only their rounding.
+func TestAnExtrapolationHasNoVarianceAtFirst(t *testing.T) {
+	t.Parallel()
+	set := run(t, `{problem: {preset: garnet, dimension: 2}, iterate: extrapolated, initial: fixed-point, steps: 2,
+		schedule: {power: 0.7, time: 0.1}, stepsizes: 0.1, tests: [var(theta1), skew(theta1)], models: [], floor: false}`)
+	for _, m := range set.Moments {
+		if m.Step > 0 && (m.Stderr != nil || m.Exact != nil && *m.Exact != 0) {
+			t.Errorf("got %+v", m)
+		}
+	}
+}
+
+func TestAPowerThatCancelsToNothingIsZero(t *testing.T) {
+	t.Parallel()
+	m := moment(t, run(t, threeState, "initial=zero", "stepsizes=[2^-12]", "horizon=2^-9", "tests=[theta1^8]", "models=[]", "paths=0"),
+		"td", "theta1^8", 0x1p-12, 1)
+	if *m.Exact != 0 || !strings.Contains(m.Note, "rounding") {
+		t.Errorf("got %g, with the note %q", *m.Exact, m.Note)
+	}
+}
+
+func TestTheSelfCheckAllowsMoreForAMoreSkewedPower(t *testing.T) {
+	t.Parallel()
+	limit := func(test string) float64 {
+		return *run(t, threeState, "stepsizes=[2^-4]", "horizon=1", "models=[]", "tests="+test).Problems[0].CheckLimit
+	}
+	if mild, skewed := limit("err1^2"), limit("err1^6"); skewed < mild+1 {
+		t.Errorf("the limits are %g and %g", mild, skewed)
+	}
+}
+
+func TestALargerStepsizeThatLacksItsErrorBarVouchesForNoOther(t *testing.T) {
+	t.Parallel()
+	const text = "{problem: collision, algorithm: etd, steps: 256, paths: 30, tests: msve, models: [], floor: false, exact: false}"
+	for _, grid := range []string{"[2^-8]", "[2^-7, 2^-8]"} {
+		requireBar(t, moment(t, run(t, text, "stepsizes="+grid, "seed=44"), "td", "msve", 0x1p-8, 256), "it would take some")
 	}
 }

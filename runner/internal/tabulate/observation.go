@@ -96,12 +96,13 @@ func (s sample) read(step int, estimate func() estimators.Estimate) reading {
 // An observation is what the paths of one process show over a run.
 type observation struct {
 	sample
-	spread float64     // the largest standard deviation of a coordinate
-	curves [][]reading // by test, then recorded step; nil for a law
+	spread float64             // the largest standard deviation of a coordinate
+	curves [][]reading         // by test, then recorded step; nil for a law
+	pulls  map[int][][]float64 // remembers pullAt
 }
 
 func (c *cell) observe(process model.Process, sums Sums) observation {
-	o := observation{sample: c.sample(process, false, sums), curves: make([][]reading, len(c.Tests))}
+	o := observation{sample: c.sample(process, false, sums), curves: make([][]reading, len(c.Tests)), pulls: map[int][][]float64{}}
 	for step := 0; step < len(c.steps) && o.unusable(step).none(); step++ {
 		for i := range c.System.Base.D {
 			if variance := o.sums.Covariance(step, i, i).Mean; variance > o.spread*o.spread {
@@ -130,7 +131,11 @@ func (o observation) means(i int) []reading {
 			if doubts[step].code == tables.ReasonRareOutcome && o.Radius == 0 {
 				return o.sums.ControlledTest(step, i)
 			}
-			return o.sums.Test(step, i)
+			e := o.sums.Test(step, i)
+			if o.tooFewForControl(test, step) {
+				e.Stderr = max(e.Stderr, o.sums.PlainTest(step, i).Stderr)
+			}
+			return e
 		})
 		if test.Kind == observable.Skewness && o.unusable(step).none() && (math.IsNaN(r.Mean) || o.spreadsByRounding(test, step)) {
 			r = reading{unknown.Within(0), notComputed("the paths of " + o.process.String() + " do not differ here, and so show no skewness")}

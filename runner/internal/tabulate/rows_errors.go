@@ -1,6 +1,8 @@
 package tabulate
 
 import (
+	"fmt"
+
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
@@ -56,7 +58,7 @@ func (t *tabulation) addWeakErrors(key seriesKey, all []comparison) {
 			unstable = "above a stability limit, so left out of the fits"
 		}
 		if p.exact.Vanishing {
-			vanishing = "the exact error is 0"
+			vanishing = fmt.Sprintf("the exact error of %s is 0, to within a rounding error of %.1g", row.Test, p.exact.Bound)
 		}
 		row.Note = joinNotes(p.noPeak.words, unstable, p.note, vanishing, p.noExact.unless(row.Exact), p.noneSaid.unless(row.Predicted))
 		t.set.WeakErrors = append(t.set.WeakErrors, row)

@@ -54,7 +54,7 @@ func surveyAll(ctx context.Context, samples []sample) error {
 			return ctx.Err()
 		}
 		s.theory.surveys.Store(s.job, found)
-		if planned.Final && s.System.Schedule.Constant() && found.endsLight(2*s.HighestDegree()) {
+		if planned.Final && s.System.Schedule.Constant() && s.isLight(found) {
 			lightFor = planned.Steps
 		}
 	}
@@ -77,10 +77,22 @@ func (s sample) survey(ctx context.Context) (found survey) {
 	return found
 }
 
-// endsLight reports whether rare paths add next to nothing to a power of the error, in the last two laws.
-func (s survey) endsLight(power int) bool {
-	isHeavy := func(law tails.Law) bool { return !(law.ShareBeyond(seldomDrawn, float64(power)) < lightShare) }
-	return len(s.laws) >= 2 && !slices.ContainsFunc(s.laws[len(s.laws)-2:], isHeavy)
+// isLight reports whether a survey leaves every test its error bar, with the job's first paths and with any more.
+func (s sample) isLight(found survey) bool {
+	if len(found.laws) < 2 || found.lost {
+		return false
+	}
+	for _, law := range found.laws[len(found.laws)-2:] {
+		if !(law.ShareBeyond(seldomDrawn, float64(2*s.HighestDegree())) < lightShare) {
+			return false
+		}
+	}
+	// In the first few steps it is single outcomes that are rare, and those are judged on their own.
+	found.laws = slices.DeleteFunc(slices.Clone(found.laws), func(l tails.Law) bool { return l.Step < shortestRun })
+	paths := float64(min(s.job.Paths, cmp.Or(s.job.FirstStage(), s.job.Paths)))
+	return !slices.ContainsFunc(s.FloorTests, func(test *observable.Test) bool {
+		return slices.ContainsFunc(found.pathsNeeded(test, paths), func(needed float64) bool { return needed > 0 })
+	})
 }
 
 func (s sample) surveyed() (found survey, done bool) {
@@ -97,7 +109,7 @@ func (s sample) awaitsSurvey() bool {
 // rareRuns returns, by recorded step, whether runs of steps that are too rare to be drawn carry a test's mean.
 func (s sample) rareRuns(test *observable.Test) []reason {
 	found, _ := s.surveyed()
-	doubts, carried := make([]reason, len(s.steps)), found.carriedByRarePaths(test, float64(s.paths()))
+	doubts, needed := make([]reason, len(s.steps)), found.pathsNeeded(test, float64(s.paths()))
 	for step := 1; step < len(doubts); step++ {
 		after, _ := slices.BinarySearchFunc(found.laws, s.steps[step], func(l tails.Law, k int) int { return l.Step - k })
 		switch degree := 2 * test.Degree; {
@@ -105,20 +117,21 @@ func (s sample) rareRuns(test *observable.Test) []reason {
 			doubts[step] = noErrorBar(tables.ReasonNoErrorBar,
 				"the moments of degree %d of %s are unstable at this stepsize", degree, s.process)
 		case s.System.ByEpisode || after == len(found.laws):
-			doubts[step] = s.afterTheSurvey(carried)
-		case carried[after] || carried[max(after-1, 0)]: // the laws on either side
-			doubts[step] = s.rarePathsReason()
+			doubts[step] = s.afterTheSurvey(needed)
+		default: // the laws on either side
+			doubts[step] = s.rarePaths(max(needed[after], needed[max(after-1, 0)]))
 		}
-		// An average keeps what it has taken in.
-		if s.System.Iterate != model.Last && s.steps[step-1] > s.System.AverageStart(s.last()) {
-			doubts[step] = doubts[step].or(doubts[step-1])
+		// An average keeps what far larger errors it has taken in.
+		isAveraged := s.System.Iterate != model.Last && s.steps[step-1] > s.System.AverageStart(s.last())
+		if isAveraged && doubts[step-1].code == tables.ReasonNoErrorBar {
+			doubts[step] = doubts[step-1]
 		}
 	}
 	return doubts
 }
 
-// afterTheSurvey is rareRuns for every step after the last law, given which of the laws are carried by rare paths.
-func (s sample) afterTheSurvey(carried []bool) reason {
+// afterTheSurvey is rareRuns for every step after the last law, given the paths that each law needs.
+func (s sample) afterTheSurvey(needed []float64) reason {
 	found, done := s.surveyed()
 	switch planned := s.job.Survey; {
 	case planned == nil || found.needless:
@@ -127,29 +140,52 @@ func (s sample) afterTheSurvey(carried []bool) reason {
 		return noErrorBar(tables.ReasonNotComputed, "the run is not finished, and rare paths may matter here")
 	case !planned.Final && (found.lost || s.System.ByEpisode):
 		return noErrorBar(tables.ReasonNoErrorBar, "the trace is unbounded, and runs too long to be drawn carry this mean")
-	case !planned.Final || len(carried) == 0:
+	case !planned.Final || len(needed) == 0:
 		return noErrorBar(tables.ReasonNotComputed, "rare paths may carry this mean, and the budget does not cover the search for them")
-	case found.lost || carried[max(len(carried)-2, 0)]:
-		return s.rarePathsReason()
+	case found.lost:
+		return s.rarePaths(math.Inf(1))
 	}
-	return reason{}
+	return s.rarePaths(needed[max(len(needed)-2, 0)])
 }
 
-// carriedByRarePaths says of each law whether so many paths would miss those that carry a test. An ensemble is
-// a small sample itself, so a law counts only if a neighbour bears it out, or if it is the last.
-func (s survey) carriedByRarePaths(test *observable.Test, paths float64) []bool {
-	alone, carried := make([]bool, len(s.laws)), make([]bool, len(s.laws))
+// pathsNeeded returns, by law, 0 if so many paths meet those that carry a test. Otherwise it is how many would, or +Inf.
+// An ensemble is a small sample itself, so a law counts only if a neighbour bears it out, or if it is the last.
+func (s survey) pathsNeeded(test *observable.Test, paths float64) []float64 {
+	alone, needed := make([]float64, len(s.laws)), make([]float64, len(s.laws))
 	for i, law := range s.laws {
-		_, alone[i] = estimators.Undrawn(slices.Values(deviations(law, test, paths)), paths)
+		misses := func(paths float64) bool {
+			_, undrawn := estimators.Undrawn(slices.Values(deviations(law, test, paths)), paths)
+			return undrawn
+		}
+		if !misses(paths) {
+			continue
+		}
+		alone[i] = math.Inf(1)
+		// It goes down, so that no larger number fails again.
+		for more := mostAdvisedGrowth * paths; more > paths && !misses(more); more /= 4 {
+			alone[i] = more
+		}
 	}
-	for i := range carried {
-		carried[i] = alone[i] && (i+1 == len(alone) || alone[i+1] || i > 0 && alone[i-1])
+	for i := range needed {
+		if i+1 == len(alone) || alone[i+1] > 0 || i > 0 && alone[i-1] > 0 {
+			needed[i] = alone[i]
+		}
 	}
-	return carried
+	return needed
 }
 
-func (s sample) rarePathsReason() reason {
-	return noErrorBar(tables.ReasonNoErrorBar, "rare paths of %s, on which the error is far larger, carry this mean", s.process)
+// rarePaths returns the doubt of a law, given its pathsNeeded.
+func (s sample) rarePaths(needed float64) reason {
+	if s.job.Spec.Floor {
+		needed /= averagedRelaxations
+	}
+	switch {
+	case needed == 0:
+		return reason{}
+	case math.IsInf(needed, 1):
+		return noErrorBar(tables.ReasonNoErrorBar, "rare paths of %s, on which the error is far larger, carry this mean", s.process)
+	}
+	return tooFewCarriers(needed)
 }
 
 // deviations returns the law of how far one path moves the estimate of a test, by falling size.

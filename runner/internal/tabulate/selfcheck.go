@@ -45,10 +45,7 @@ func (c *selfCheck) addStationary(s sample, test int, r reading, exact float64) 
 	}
 	t := s.FloorTests[test]
 	name := func(int) string { return fmt.Sprintf("stationary %s of %s at α = %.4g", t.Name, s.process, s.alpha) }
-	// What is left of the burn-in is measured against the size of θ − θ*, since the value itself may be 0.
-	size := math.Sqrt(s.sums.Test(0, len(s.FloorTests)-1).Mean)
-	slack := shiftOf(t, make([]float64, s.System.Base.D), size, burnInShift)
-	c.add(s.process, name, []reading{r}, []float64{exact}, effectiveSamples(s.paths(), t), slack)
+	c.add(s.process, name, []reading{r}, []float64{exact}, effectiveSamples(s.paths(), t), 0)
 }
 
 // effectiveSamples discounts the paths for a test whose values are more skewed than an Agreement allows for.

@@ -76,19 +76,12 @@ func (s series) vanishes() bool {
 // judgeExact gives the verdict on the exact errors.
 func (s series) judgeExact() judgement {
 	var points []estimators.Point
-	nearRounding := false // at the smallest stepsize
 	for _, p := range s.points {
 		if p.exact.Max > 0 {
 			points = append(points, estimators.Point{Alpha: p.alpha, Error: p.exact.Max})
-			nearRounding = p.exact.Max < roundingMargin*p.exact.Bound
 		}
 	}
-	j := s.judge(points)
-	if j.verdict == estimators.Inconsistent && nearRounding {
-		j.verdict = estimators.Unresolved
-		j.moot = reason{tables.ReasonRounding, "the exact errors are too near their rounding to refute an order"}
-	}
-	return j
+	return s.judge(points)
 }
 
 // judgeSimulated gives the verdict on the simulated errors that are resolved.

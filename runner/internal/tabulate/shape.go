@@ -28,6 +28,14 @@ func (o observation) unevenSample(step, i int) reason {
 	return o.tooFewPaths(withKurtosis(skewness, kurtosis))
 }
 
+// tooFewForControl reports whether an estimate must keep the plain one's error bar. What a control variate leaves is of second
+// order in the noise. So it is small, but too skewed for the error bar of a few paths, even where the test itself is not.
+func (o observation) tooFewForControl(test *observable.Test, step int) bool {
+	kurtosis, _ := o.kurtosisOf(test, step)
+	needed := estimators.PathsToBeNormal(withKurtosis(absolutePowerSkewness(2), kurtosis))
+	return o.process.Random() && float64(o.paths()) < controlMargin*needed
+}
+
 // unevenCovariance is unevenSample for the covariance of two coordinates.
 func (o observation) unevenCovariance(step, i, j int) reason {
 	if step == 0 || !o.process.Random() || o.paths() < 2 {
@@ -43,6 +51,10 @@ func (s sample) tooFewPaths(skewness float64) reason {
 	if !(float64(s.paths()) < needed) {
 		return reason{}
 	}
+	return tooFewCarriers(needed)
+}
+
+func tooFewCarriers(needed float64) reason {
 	return noErrorBar(tables.ReasonRareOutcome, "too few of the paths carry this value; it would take some %s paths", pathsText(needed))
 }
 

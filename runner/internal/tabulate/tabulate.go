@@ -31,7 +31,7 @@ type Results struct {
 
 	// These are worked out when first needed.
 	jumps         func() map[*observable.Test]jumpRanking
-	startPull     func() [][]float64
+	startPull     func() [][]float64                   // at θ₀
 	startSwing    []func() []float64                   // by test
 	refutableFrom []func() float64                     // by test
 	variances     map[model.Process]func() [][]float64 // as predicted for the SDE and its rivals
@@ -52,7 +52,8 @@ type cell struct {
 // New returns a variant's results before any of its Tasks has run.
 func New(v *plan.Variant) *Results {
 	r := &Results{Variant: v, deeper: map[seriesKey][]comparison{}}
-	r.jumps, r.startPull = sync.OnceValue(r.rankJumps), sync.OnceValue(v.System.StartPull)
+	r.jumps = sync.OnceValue(r.rankJumps)
+	r.startPull = sync.OnceValue(func() [][]float64 { return v.System.StartPull(v.System.Base.Initial) })
 	for _, planned := range v.Cells {
 		c := &cell{Results: r, plan: planned, alpha: planned.Alpha, steps: planned.Steps}
 		c.occupancy = sync.OnceValue(c.findOccupancy)

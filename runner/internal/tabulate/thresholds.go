@@ -10,6 +10,10 @@ const (
 	neverDrawn = 1e-14
 	// A tail is light if the points that are rarer than seldomDrawn add under lightShare to the variance of every test.
 	seldomDrawn, lightShare = 1e-6, 0.05
+	// shortestRun is the fewest steps in which a tail is taken to be that of a run of steps.
+	shortestRun = 8
+	// More paths are advised for a tail if mostAdvisedGrowth times as many would do.
+	mostAdvisedGrowth = 256
 	// averagedRelaxations is over how many times 1/λ a floor is averaged, at the least.
 	averagedRelaxations = 20
 	// mostJumpWork bounds tests × transitions × coordinates. Past it, every test is taken to read all coordinates.
@@ -20,12 +24,16 @@ const (
 const (
 	// unknownSchemeBias is the share of a weak error that the integrator's step is chosen to stay under.
 	unknownSchemeBias = 0.05
+	// The start's pull has died out after forgetting times the chain's correlation time. Until
+	// then it is found again as the mean moves, as often as mostPullWork allows at a stepsize.
+	forgetting, mostPullWork = 4, 2e7
+	// pullDrift is the share by which that pull may change between recorded steps. A default run takes the mean
+	// through about 4/‖A‖ of time in 64 of them.
+	pullDrift = 4.0 / 64
 	// largestLeap is the most that a probability may change between recorded steps for its gap to be seen there.
 	largestLeap = 0.5
-	// roundingMargin is how many times its estimated rounding an exact error must be to refute an order.
-	roundingMargin = 64
-	// burnInShift is how far the self-check lets a stationary mean be off, as a share of the size of θ − θ*.
-	burnInShift = 1e-4
+	// controlMargin is how many times the paths that a variance needs a control variate does, whose residual is more skewed still.
+	controlMargin = 4
 )
 
 // When a rival differs from the SDE.

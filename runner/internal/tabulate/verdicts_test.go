@@ -67,3 +67,73 @@ func TestABoundIsGivenOnlyAgainstAModelThatIsSurelyWorse(t *testing.T) {
 		}
 	}
 }
+
+func TestARivalWithAnotherVarianceDoesNotPassOnALaw(t *testing.T) {
+	t.Parallel()
+	set := run(t, `{problem: {transitions: [[0.9, 0.1], [0.88, 0.12]], updates: {A: [[1]], b: [[0], [1]]}}, initial: fixed-point,
+		tests: law(theta1), models: [sde, iid], stepsizes: {from: 2^-3, to: 2^-5}, horizon: 2, paths: 65536, floor: false}`)
+	requireVerdict(t, rate(t, set, "sde", "law(theta1)", tables.Simulated), "consistent")
+	if r := rate(t, set, "iid", "law(theta1)", tables.Simulated); !strings.Contains(r.Note, "which is of order 0") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAnUnstableStepsizeEntersNoFit(t *testing.T) {
+	t.Parallel()
+	set := run(t, "cancelling.yaml", "stepsizes={from: 2, to: 2^-3}", "horizon=16", "tests=[sqerr]", "models=[sde]", "paths=0", "floor=false")
+	if r := rate(t, set, "sde", "sqerr", tables.Exact); *r.AlphaMax > *set.Problems[0].TDStabilityLimit {
+		t.Errorf("the order %g is fitted up to α = %g", *r.Order, *r.AlphaMax)
+	}
+}
+
+func TestTheLawOfStoppedPathsRefutesNothing(t *testing.T) {
+	t.Parallel()
+	set := run(t, "big-jump-stopped.yaml", "stepsizes={from: 2^-3, to: 2^-7}", "tests=[law(theta1)]", "models=[sde]", "paths=8192", "floor=false")
+	if r := rate(t, set, "sde", "law(theta1)", tables.Simulated); r.Verdict != "unresolved" || !strings.Contains(r.Note, "stopped paths") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAGapOfRoundingAloneIsNotResolved(t *testing.T) {
+	t.Parallel()
+	// Both coordinates take the same steps, so their difference changes only by rounding.
+	set := run(t, `{problem: {transitions: [[1]], updates: {A: [[[0.3, 0.3], [0.3, 0.3]]], b: [[0.7, 0.7]]}}, initial: [0.1, 5.3],
+		tests: theta1 - theta2, models: ode, stepsizes: 0.01, horizon: 4, paths: 64, floor: false}`)
+	if w := set.WeakErrors[0]; *w.Error == 0 || *w.Low > 0 {
+		t.Errorf("the error is %g, and at least %g", *w.Error, *w.Low)
+	}
+}
+
+func TestTheIntervalAllowsForTheIntegratorsBias(t *testing.T) {
+	t.Parallel()
+	// The noise is additive, so the control variates leave nothing of it, and the integrator's bias is all that is left.
+	set := run(t, `{problem: {transitions: [[1]], rewards: 1, discount: 0, reward_noise: 1}, tests: [var(theta1), abs(theta1)],
+		models: sde, stepsizes: 2^-6, horizon: 4, paths: 4096, floor: false}`)
+	known, unknown := weakError(t, set, "sde", "var(theta1)", 0x1p-6), weakError(t, set, "sde", "abs(theta1)", 0x1p-6)
+	t.Log(*known.Error, *known.Low, *known.High, *known.Exact, *unknown.Error, *unknown.Low, *unknown.High)
+	requireCovers(t, "with the bias known", known.Low, known.High, *known.Exact)
+	requireCovers(t, "with an unknown one of 5%", unknown.Low, unknown.High, 1.05**unknown.Error)
+}
+
+// The gap is about 1e-19, like the variance itself.
+func TestAGapThatIsAsLargeAsATinyVarianceDoesNotVanish(t *testing.T) {
+	t.Parallel()
+	set := run(t, "{problem: random-walk, schedule: {power: 0.7, steps: 10}, stepsizes: 2^-8, horizon: 4, tests: var(theta1)}",
+		"paths=0", "models=[sde, ode]")
+	for _, w := range set.WeakErrors {
+		if w.Exact != nil && *w.Exact == 0 {
+			t.Errorf("got %+v", w)
+		}
+	}
+}
+
+// From a fixed start on a cycle the gap swings for ever, and for a square it swings most once θ has left 0.
+func TestTheIntervalCoversAGapThatSwingsWithACycle(t *testing.T) {
+	t.Parallel()
+	set := run(t, `{problem: {rewards: [1, 1, 1, 1, 11], features: {kind: aggregate, groups: 2}, discount: 0.5,
+		transitions: [[0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0, 0, 1], [1, 0, 0, 0, 0]]},
+		start: 1, tests: [theta1, theta1^2], models: ode, stepsizes: [2^-8, 2^-12], horizon: 4, paths: 64, floor: false}`)
+	for _, w := range set.WeakErrors {
+		requireCovers(t, fmt.Sprint(w.Test, " at ", w.Alpha), w.Low, w.High, *w.Exact)
+	}
+}
