@@ -9,8 +9,10 @@ import (
 type Atom struct{ Probability, Size float64 }
 
 // PathsToBeNormal returns how many paths make the mean of a quantity with this skewness normal enough for an error bar.
-// It is then as skewed as a count of FewestEvents events. No law is taken to be milder than that of a skewness of 1.
-func PathsToBeNormal(skewness float64) float64 { return FewestEvents * max(1, skewness*skewness) }
+// It is then as skewed as a count of FewestEvents events.
+func PathsToBeNormal(skewness float64) float64 {
+	return max(fewestPaths, FewestEvents*skewness*skewness)
+}
 
 // Undrawn is the rule for every error bar. It reports whether the paths that carry a mean cannot be expected among so many,
 // and which atom is most to blame. The atoms come by falling |Size|. An interval misleads in two ways:

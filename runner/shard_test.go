@@ -154,12 +154,12 @@ func exists(path string) bool {
 }
 
 func TestAnUnfinishedRunHasNoErrorBarWhereRarePathsMayMatter(t *testing.T) {
-	e := parse(t, "{problem: {preset: two-state, flip: 0.5}, schedule: {power: 1, steps: 10}, steps: 32, stepsizes: 4, tests: sqerr}",
-		"models=[]", "paths=2048")
+	e := parse(t, "{problem: {preset: random-walk, features: dependent}, algorithm: etd, steps: 2500, stepsizes: 2^-8}",
+		"tests=[theta1]", "models=[]", "paths=256", "exact=false")
 	work, _ := simulate(t, e)
 	fresh := tabulate.New(work.Plan) // as status has it, with the saved paths and nothing else
 	fresh.Inspection = must(Inspect(t.Context(), e))[0]
-	if m := find(t, fresh.Rows(work.Sums(nil)).Moments, func(m tables.Moment) bool { return m.Step == 32 }); m.Mean == nil || m.Stderr != nil {
+	if m := find(t, fresh.Rows(work.Sums(nil)).Moments, func(m tables.Moment) bool { return m.Step == 2500 }); m.Mean == nil || m.Stderr != nil {
 		t.Errorf("got %+v", m)
 	}
 }

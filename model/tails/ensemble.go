@@ -126,14 +126,15 @@ func (e *ensemble) addCopies(t tilt) {
 	for i := range e.paths {
 		e.score[i] = e.paths[i].logProbability + t.ofError*e.logDistance[i] + t.ofTrace*e.logTrace[i]
 	}
-	best := floats.Max(e.score)
+	best, total := floats.Max(e.score), 0.0
 	for i, score := range e.score {
 		e.score[i] = 0
 		if score-best > negligible {
 			e.score[i] = math.Exp(score - best)
+			total += e.score[i]
 		}
 	}
-	share := pathsPerTilt / floats.Sum(e.score)
+	share := pathsPerTilt / total
 	floats.AddScaled(e.copies, share, e.score)
 	if t.ofTrace > 0 {
 		floats.AddScaled(e.forTrace, share, e.score)

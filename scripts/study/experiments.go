@@ -167,7 +167,7 @@ func normals(r *rand.Rand, rows, columns int) [][]float64 {
 func randomLaws(r *rand.Rand, rows, columns int) [][]float64 {
 	laws := randomTable(rows, columns, func() float64 { return 0.1 + r.ExpFloat64() })
 	for _, law := range laws {
-		floats.Scale(1/floats.Sum(law), law)
+		floats.Scale(1/floats.Norm(law, 1), law)
 	}
 	return laws
 }

@@ -54,7 +54,8 @@ func (j *Job) stepsToSurvey() float64 {
 	overshoots := process.Discrete() && tails.CanOvershoot(s, first)
 	if !overshoots || s.Update.Trace == nil { // with a trace, the test of stability misses the very runs that are sought
 		found := v.stabilities[process].of(first, 2*degree)
-		if found.Stable || !overshoots && !(found.Known && s.Stable) {
+		beginsUnstable := found.Known && s.Stable // where the mean itself grows, instability says nothing of the tails
+		if found.Stable || !overshoots && !beginsUnstable {
 			return 0
 		}
 	}

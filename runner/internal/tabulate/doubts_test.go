@@ -2,7 +2,6 @@ package tabulate_test
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"testing"
 
@@ -80,16 +79,22 @@ func TestAScheduleGivesBackTheErrorBarOnceItHasDampedTheRarePaths(t *testing.T) 
 // With no noise at θ*, the mean is carried by the few paths that have been slow to get there.
 func TestAnErrorThatDiesOutLosesItsErrorBar(t *testing.T) {
 	t.Parallel()
-	set := run(t, "{problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], updates: {A: [[[0]], [[1]]], b: [[0], [0]]}}, initial: 1}",
-		"stepsizes=[0.25]", "steps=400", "tests=[theta1]", "paths=4096", "models=[]", "floor=false", "variance_reduction=false")
-	requireBar(t, moment(t, set, "td", "theta1", 0.25, 8), "")
-	requireBar(t, moment(t, set, "td", "theta1", 0.25, 400), "rare paths of td")
+	for seed := range 24 { // some samples look mild
+		set := run(t, "{problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], updates: {A: [[[0]], [[1]]], b: [[0], [0]]}}, initial: 1}",
+			"stepsizes=[0.25]", "steps=256", "tests=[theta1]", "paths=30", "models=[]", "floor=false", fmt.Sprint("seed=", seed))
+		requireBar(t, moment(t, set, "td", "theta1", 0.25, 2), "")
+		for _, m := range set.Moments {
+			if m.Step >= 100 {
+				requireBar(t, m, "no error bar")
+			}
+		}
+	}
 }
 
 func TestABoundedTraceThatOvershootsHasNoFloor(t *testing.T) {
 	t.Parallel()
 	set := run(t, "{problem: random-walk-19, algorithm: {lambda: 0.95}, steps: 8, stepsizes: [0.5, 0.125], tests: theta1}",
-		"paths=64", "floor=16", "models=[]", "exact=false", "budget=5s")
+		"paths=64", "floor=32", "models=[]", "exact=false", "budget=5s")
 	if heavy, light := set.Floors[0], set.Floors[1]; heavy.MSE != nil || !strings.Contains(heavy.Note, "rare paths") || light.Stderr == nil {
 		t.Errorf("got %+v and %+v", heavy, light)
 	}
@@ -193,9 +198,13 @@ func TestAFewPathsGiveHonestErrorBarsOrNone(t *testing.T) {
 
 func TestAMeanWithoutAnErrorBarAllowsForTheOutcomeThatWasNotDrawn(t *testing.T) {
 	t.Parallel()
-	m := moment(t, run(t, "never-sampled.yaml", "exact=true", "tests=[theta1]", "models=[]"), "td", "theta1", 0.125, 32)
+	// Until the outcome is drawn the plain estimate is the less noisy, and is off by the outcome's whole mean.
+	set := run(t, `{problem: {transitions: [[0.5, 0.499999, 0.000001], [1, 0, 0], [1, 0, 0]],
+		updates: {A: [[[1]], [[1]], [[0]]], b: [[0], [1], [1e6]]}}}`,
+		"stepsizes=[0.125]", "steps=32", "tests=[theta1^2]", "models=[]", "paths=1024", "floor=false")
+	m := moment(t, set, "td", "theta1^2", 0.125, 32)
 	requireBar(t, m, "hardly sampled")
-	requireNear(t, "the mean", m.Mean, *m.Exact, math.Abs(*m.Exact)/20)
+	requireNear(t, "the mean", m.Mean, *m.Exact, *m.Exact/4)
 }
 
 func TestADivergedPathLeavesNoMean(t *testing.T) {

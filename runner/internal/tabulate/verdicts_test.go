@@ -80,8 +80,8 @@ func TestARivalWithAnotherVarianceDoesNotPassOnALaw(t *testing.T) {
 
 func TestAnUnstableStepsizeEntersNoFit(t *testing.T) {
 	t.Parallel()
-	set := run(t, "cancelling.yaml", "stepsizes={from: 2, to: 2^-3}", "horizon=16", "tests=[sqerr]", "models=[sde]", "paths=0", "floor=false")
-	if r := rate(t, set, "sde", "sqerr", tables.Exact); *r.AlphaMax > *set.Problems[0].TDStabilityLimit {
+	set := run(t, "cancelling.yaml", "stepsizes={from: 2, to: 2^-3}", "horizon=16", "tests=[var(theta1)]", "models=[sde]", "paths=0", "floor=false")
+	if r := rate(t, set, "sde", "var(theta1)", tables.Exact); *r.AlphaMax > *set.Problems[0].TDStabilityLimit {
 		t.Errorf("the order %g is fitted up to α = %g", *r.Order, *r.AlphaMax)
 	}
 }
@@ -106,11 +106,10 @@ func TestAGapOfRoundingAloneIsNotResolved(t *testing.T) {
 
 func TestTheIntervalAllowsForTheIntegratorsBias(t *testing.T) {
 	t.Parallel()
-	// The noise is additive, so the control variates leave nothing of it, and the integrator's bias is all that is left.
-	set := run(t, `{problem: {transitions: [[1]], rewards: 1, discount: 0, reward_noise: 1}, tests: [var(theta1), abs(theta1)],
-		models: sde, stepsizes: 2^-6, horizon: 4, paths: 4096, floor: false}`)
-	known, unknown := weakError(t, set, "sde", "var(theta1)", 0x1p-6), weakError(t, set, "sde", "abs(theta1)", 0x1p-6)
-	t.Log(*known.Error, *known.Low, *known.High, *known.Exact, *unknown.Error, *unknown.Low, *unknown.High)
+	// The recursion has no noise and the model's is additive, so the integrator's bias is all that the control variates leave.
+	set := run(t, `{problem: {transitions: [[0, 1], [1, 0]], updates: {A: [[1]], b: [[1], [3]]}}, start: 0,
+		tests: [var(theta1), abs(theta1)], models: iid, stepsizes: 2^-6, horizon: 4, paths: 131072, floor: false}`)
+	known, unknown := weakError(t, set, "iid", "var(theta1)", 0x1p-6), weakError(t, set, "iid", "abs(theta1)", 0x1p-6)
 	requireCovers(t, "with the bias known", known.Low, known.High, *known.Exact)
 	requireCovers(t, "with an unknown one of 5%", unknown.Low, unknown.High, 1.05**unknown.Error)
 }
