@@ -19,11 +19,24 @@ const (
 // power of two, so that few distinct gaps occur and halving α keeps the times.
 func RecordedSteps(last int) []int { return evenSteps(last, mostEvenSteps) }
 
-func evenSteps(last, most int) []int {
+// NextEvenStep returns the first of the evenly spaced RecordedSteps that comes after a step, or else the last.
+func NextEvenStep(step, last int) int {
+	stride := evenStride(last, mostEvenSteps)
+	return min(step-step%stride+stride, last)
+}
+
+func evenStride(last, most int) int {
 	stride := 1
-	steps := []int{0}
-	for ; last/stride > most; stride *= 2 {
-		steps = append(steps, stride)
+	for last/stride > most {
+		stride *= 2
+	}
+	return stride
+}
+
+func evenSteps(last, most int) []int {
+	steps, stride := []int{0}, evenStride(last, most)
+	for k := 1; k < stride; k *= 2 {
+		steps = append(steps, k)
 	}
 	for k := stride; k < last; k += stride {
 		steps = append(steps, k)

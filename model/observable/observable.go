@@ -66,12 +66,13 @@ func New(text string, s *model.System) (*Test, error) {
 
 // FirstStep returns the step from which the test's weak error is taken, in a run of last steps. Before an average
 // begins the iterate is another. And at first the recursion's law is a few atoms, which no diffusion resembles.
-func (t *Test) FirstStep(last int) (first int) {
-	if begins := t.system.AverageStart(last); begins > 0 {
-		first = min(begins+1, last)
+func (t *Test) FirstStep(last int) int {
+	first := t.system.AverageStart(last)
+	if first > 0 { // the gap jumps as the average begins, so the simulation can bound it only from the next recorded step
+		first = model.NextEvenStep(first, last)
 	}
 	if t.Kind.Distributional() {
-		first = max(first, (last+3)/4)
+		return max(first, (last+3)/4)
 	}
 	return first
 }

@@ -29,12 +29,6 @@ func (s *Sums) Test(step, test int) estimators.Estimate {
 	return controlled
 }
 
-// ControlledTest is Test with the control variate wherever there is one. While an outcome that
-// matters has yet to be drawn, the plain estimate looks the more precise, and is far off.
-func (s *Sums) ControlledTest(step, test int) estimators.Estimate {
-	return s.version(step, test, s.versions()-1)
-}
-
 // PlainTest is Test without the control variate.
 func (s *Sums) PlainTest(step, test int) estimators.Estimate { return s.version(step, test, 0) }
 

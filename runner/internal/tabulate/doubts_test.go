@@ -196,17 +196,6 @@ func TestAFewPathsGiveHonestErrorBarsOrNone(t *testing.T) {
 	}
 }
 
-func TestAMeanWithoutAnErrorBarAllowsForTheOutcomeThatWasNotDrawn(t *testing.T) {
-	t.Parallel()
-	// Until the outcome is drawn the plain estimate is the less noisy, and is off by the outcome's whole mean.
-	set := run(t, `{problem: {transitions: [[0.5, 0.499999, 0.000001], [1, 0, 0], [1, 0, 0]],
-		updates: {A: [[[1]], [[1]], [[0]]], b: [[0], [1], [1e6]]}}}`,
-		"stepsizes=[0.125]", "steps=32", "tests=[theta1^2]", "models=[]", "paths=1024", "floor=false")
-	m := moment(t, set, "td", "theta1^2", 0.125, 32)
-	requireBar(t, m, "hardly sampled")
-	requireNear(t, "the mean", m.Mean, *m.Exact, *m.Exact/4)
-}
-
 func TestADivergedPathLeavesNoMean(t *testing.T) {
 	t.Parallel()
 	m := moment(t, run(t, "{problem: two-state, stepsizes: 16, steps: 256, tests: theta1, models: [], paths: 64}"), "td", "theta1", 16, 256)

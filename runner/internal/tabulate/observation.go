@@ -128,9 +128,6 @@ func (o observation) means(i int) []reading {
 	doubts := o.doubts(test)
 	for step := range curve {
 		r := o.read(step, func() estimators.Estimate {
-			if doubts[step].code == tables.ReasonRareOutcome && o.Radius == 0 {
-				return o.sums.ControlledTest(step, i)
-			}
 			e := o.sums.Test(step, i)
 			if o.tooFewForControl(test, step) {
 				e.Stderr = max(e.Stderr, o.sums.PlainTest(step, i).Stderr)

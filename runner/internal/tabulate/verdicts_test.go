@@ -104,14 +104,21 @@ func TestAGapOfRoundingAloneIsNotResolved(t *testing.T) {
 	}
 }
 
+// There is no noise, so the integrator's bias is all that a simulated gap is off by.
 func TestTheIntervalAllowsForTheIntegratorsBias(t *testing.T) {
 	t.Parallel()
-	// The recursion has no noise and the model's is additive, so the integrator's bias is all that the control variates leave.
-	set := run(t, `{problem: {transitions: [[0, 1], [1, 0]], updates: {A: [[1]], b: [[1], [3]]}}, start: 0,
-		tests: [var(theta1), abs(theta1)], models: iid, stepsizes: 2^-6, horizon: 4, paths: 131072, floor: false}`)
-	known, unknown := weakError(t, set, "iid", "var(theta1)", 0x1p-6), weakError(t, set, "iid", "abs(theta1)", 0x1p-6)
-	requireCovers(t, "with the bias known", known.Low, known.High, *known.Exact)
-	requireCovers(t, "with an unknown one of 5%", unknown.Low, unknown.High, 1.05**unknown.Error)
+	for _, iterate := range []string{"average", "extrapolated"} {
+		set := run(t, `{problem: {transitions: [[1]], updates: {A: [[[0.2, 2], [-2, 0.1]]], b: [[1, 3]]}}, average_from: 0.5,
+			schedule: {power: 0.5, steps: 2}, tests: [theta1, theta2, abs(theta1)], models: corrected, stepsizes: 2^-7, horizon: 16}`,
+			"iterate="+iterate, "paths=64")
+		for _, w := range set.WeakErrors {
+			if w.Exact != nil {
+				requireCovers(t, "with the bias known", w.Low, w.High, *w.Exact)
+			} else {
+				requireCovers(t, "with an unknown bias of 4%", w.Low, w.High, 1.04**w.Error)
+			}
+		}
+	}
 }
 
 // The gap is about 1e-19, like the variance itself.
