@@ -170,15 +170,16 @@ func (c *comparison) findRounding(step int) {
 	if c.stretch.averaged { // an average keeps the rounding of all that it has taken in
 		sizes.include(c.sizes)
 	}
-	if !c.leaping && !c.stretch.averaged || c.leap == nil {
+	if c.leap == nil || !c.leaping && !c.stretch.averaged { // no leap has been taken
 		sizes.shared = min(1, c.Alpha*stepNormOf(c.System))
 	}
 	c.sizes = sizes
 	for i, readings := range c.readings {
-		own := sizes
 		if i > 0 && !c.Models[i-1].Random() {
 			continue
-		} else if i > 0 {
+		}
+		own := sizes
+		if i > 0 {
 			own = sizes.ofModel(c.frame, c.Models[i-1], c.System.Schedule.Elapsed(c.Alpha, step))
 		}
 		for t, test := range c.Tests {

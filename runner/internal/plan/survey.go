@@ -15,8 +15,9 @@ import (
 // only where the problem leaves room for such paths.
 type Survey struct {
 	tails.Request
-	// Final says that its last law stands for all later steps. Otherwise nothing is known of those.
-	Final bool
+	// Final says that its last law stands for all later steps. Otherwise nothing is known of those: either the
+	// budget has cut it short, or it is Endless, since the trace is unbounded and has ever longer runs to show.
+	Final, Endless bool
 }
 
 // addSurveys comes after the floors, and asks each process's stability in a fixed order.
@@ -94,9 +95,10 @@ func (j *Job) affordableSurvey(wanted float64) *Survey {
 	if _, askedFor := v.Paths[j.Spec.Process]; !askedFor {
 		allowed = min(allowed, v.left)
 	}
+	settling := tails.SettlingSteps(v.System)
 	survey := &Survey{
 		Request: tails.Request{System: j.Spec.System, Process: j.Spec.Process, Alpha: j.Cell.Alpha, Stationary: j.Spec.Floor},
-		Final:   !j.Spec.Process.Discrete() || !math.IsInf(tails.SettlingSteps(v.System), 1),
+		Endless: j.Spec.Process.Discrete() && math.IsInf(settling, 1),
 	}
 	if math.IsInf(wanted, 1) {
 		return survey
@@ -104,6 +106,7 @@ func (j *Job) affordableSurvey(wanted float64) *Survey {
 	for survey.Steps = int(wanted); survey.Steps > 0 && !(survey.Cost() <= allowed); {
 		survey.Steps = survey.Steps * 3 / 4
 	}
+	survey.Final = !survey.Endless && survey.Steps >= int(min(wanted, settling))
 	return survey
 }
 

@@ -28,8 +28,8 @@ func (o observation) unevenSample(step, i int) reason {
 	return o.tooFewPaths(withKurtosis(skewness, kurtosis))
 }
 
-// tooFewForControl reports whether an estimate must keep the plain one's error bar. What a control variate leaves is of second
-// order in the noise. So it is small, but too skewed for the error bar of a few paths, even where the test itself is not.
+// tooFewForControl reports whether an estimate must keep the plain one's error bar. What a control variate
+// leaves is of second order in the noise. So it is small, but too skewed for the error bar of a few paths.
 func (o observation) tooFewForControl(test *observable.Test, step int) bool {
 	kurtosis, _ := o.kurtosisOf(test, step)
 	needed := estimators.PathsToBeNormal(withKurtosis(absolutePowerSkewness(2), kurtosis))

@@ -32,7 +32,7 @@ const (
 	pullDrift = 4.0 / 64
 	// largestLeap is the most that a probability may change between recorded steps for its gap to be seen there.
 	largestLeap = 0.5
-	// controlMargin is how many times the paths that a variance needs a control variate does, whose residual is more skewed still.
+	// What a control variate leaves is more skewed than a square, and needs controlMargin times the paths.
 	controlMargin = 4
 )
 
