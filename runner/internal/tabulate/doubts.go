@@ -30,7 +30,7 @@ func (s sample) doubts(test *observable.Test) []reason {
 	}
 	doubts := s.rareRuns(test)
 	if s.process.Discrete() {
-		for step, why := range s.rareOutcomes(test) {
+		for step, why := range s.rareOutcomes(test, s.System.StationaryStart) {
 			doubts[step] = doubts[step].or(why)
 		}
 	}
@@ -38,6 +38,15 @@ func (s sample) doubts(test *observable.Test) []reason {
 		s.knownDoubts.Store(key, doubts)
 	}
 	return doubts
+}
+
+// controlDoubts returns, by recorded step, why a control variate would mislead where the plain estimate does not. It
+// subtracts the expected effect of every change of state, and is far off until some have been drawn.
+func (s sample) controlDoubts(test *observable.Test) []reason {
+	if s.sums == nil || !s.sums.Controlled() || !s.process.Discrete() || !s.System.StationaryStart {
+		return make([]reason, len(s.steps))
+	}
+	return s.rareOutcomes(test, false)
 }
 
 func noErrorBar(code, format string, details ...any) reason {
@@ -49,7 +58,7 @@ func (s sample) stationaryDoubt(test *observable.Test) reason {
 	found, _ := s.surveyed()
 	why := s.afterTheSurvey(found.pathsNeeded(test, float64(averagedRelaxations*s.paths())))
 	if s.process.Discrete() {
-		why = why.or(s.hardlySampled(test, s.System.Stationary, s.averagedSteps()))
+		why = why.or(s.hardlySampled(test, s.System.Stationary, s.averagedSteps(), s.System.StationaryStart))
 	}
 	return why
 }

@@ -108,7 +108,7 @@ func TestSoundCurvesKeepTheirErrorBars(t *testing.T) {
 		"{problem: collision, steps: 1000, tests: [sqrt(msve), msve], stepsizes: [2^-5, 2^-7], algorithm: {lambda: 0.9}}",
 		"{problem: collision, steps: 1000, tests: [sqrt(msve), msve], stepsizes: [2^-8], algorithm: etd}",
 	} {
-		for _, m := range run(t, text, "paths=512", "models=[]", "floor=false", "exact=false", "budget=1s").Moments {
+		for _, m := range run(t, text, "paths=512", "models=[]", "floor=false", "exact=false").Moments {
 			if m.Step > 16 || strings.Contains(text, "episodes") { // at first only a few paths have met a reward
 				requireBar(t, m, "")
 			}
@@ -240,5 +240,30 @@ func TestALargerStepsizeThatLacksItsErrorBarVouchesForNoOther(t *testing.T) {
 	const text = "{problem: collision, algorithm: etd, steps: 256, paths: 30, tests: msve, models: [], floor: false, exact: false}"
 	for _, grid := range []string{"[2^-8]", "[2^-7, 2^-8]"} {
 		requireBar(t, moment(t, run(t, text, "stepsizes="+grid, "seed=44"), "td", "msve", 0x1p-8, 256), "it would take some")
+	}
+}
+
+// No path is due to change its state in the first steps, but the control variate subtracts what the changes would do.
+func TestAControlVariateWaitsForAChangeOfStateOnASlowChain(t *testing.T) {
+	t.Parallel()
+	for seed := range 8 {
+		set := run(t, "{problem: three-state, sampling: {stay: 0.99}, steps: 300, stepsizes: [2^-3, 2^-6], tests: sqerr, models: []}",
+			"paths=64", "floor=false", fmt.Sprint("seed=", seed))
+		for _, m := range set.Moments {
+			if m.Step > 0 && m.Stderr != nil {
+				requireNear(t, fmt.Sprint("the mean at step ", m.Step), m.Mean, *m.Exact, 6**m.Stderr)
+			}
+		}
+	}
+}
+
+func TestAKurtosisThatOverflowsAsksForNoNumberOfPaths(t *testing.T) {
+	t.Parallel()
+	set := run(t, "{problem: baird, algorithm: tdrc, steps: 300, stepsizes: 0.5, tests: [mspbe, err1], models: sde, exact: false}",
+		"paths=4096", "seed=1221", "budget=0.3s", "variance_reduction=false", "floor=false")
+	for _, m := range set.Moments {
+		if strings.Contains(m.Note, "Inf") {
+			t.Fatalf("got %+v", m)
+		}
 	}
 }

@@ -125,9 +125,12 @@ func (c *cell) observe(process model.Process, sums Sums) observation {
 // means returns the curve of a mean, a variance or a skewness.
 func (o observation) means(i int) []reading {
 	test, curve := o.Tests[i], make([]reading, len(o.steps))
-	doubts := o.doubts(test)
+	doubts, controlDoubts := o.doubts(test), o.controlDoubts(test)
 	for step := range curve {
 		r := o.read(step, func() estimators.Estimate {
+			if doubts[step].none() && !controlDoubts[step].none() {
+				return o.sums.PlainTest(step, i)
+			}
 			e := o.sums.Test(step, i)
 			if o.tooFewForControl(test, step) {
 				e.Stderr = max(e.Stderr, o.sums.PlainTest(step, i).Stderr)

@@ -62,13 +62,14 @@ func (c *cell) findOccupancy() [][]float64 {
 }
 
 // rareOutcomes returns, by recorded step, the outcome that matters to a test and has hardly been sampled, if there is one.
-func (s sample) rareOutcomes(test *observable.Test) []reason {
+// On a slow chain a change of state is rare, but paths that start in different states show its effect, if their starts count.
+func (s sample) rareOutcomes(test *observable.Test, startsCount bool) []reason {
 	system, memory := s.System, math.Inf(1)
 	if system.Stable && system.Iterate == model.Last && system.Schedule.Constant() {
 		memory = 1 / (s.alpha * system.DecayRate)
 	}
 	rareAt := func(step int) reason {
-		return s.hardlySampled(test, s.occupancy()[step], min(s.plan.Transitions(step), memory))
+		return s.hardlySampled(test, s.occupancy()[step], min(s.plan.Transitions(step), memory), startsCount)
 	}
 	doubts := make([]reason, len(s.steps))
 	for step := 1; step < len(doubts); step++ {
@@ -87,7 +88,7 @@ func (c *cell) averagedSteps() float64 {
 
 // hardlySampled looks at an estimate that rests on so many transitions of each path, from states with the given law.
 // It takes the estimate for a sum of the jumps, each of which comes at its own rate.
-func (s sample) hardlySampled(test *observable.Test, law []float64, counted float64) reason {
+func (s sample) hardlySampled(test *observable.Test, law []float64, counted float64, startsCount bool) reason {
 	ranking, transitions := s.jumps()[test], s.System.Update.Transitions
 	if !ranking.hasNoise() {
 		return reason{}
@@ -116,10 +117,9 @@ func (s sample) hardlySampled(test *observable.Test, law []float64, counted floa
 				return
 			}
 		}
-		// On a slow chain a change of state is rare, but paths that start in different states show its effect.
 		for state, size := range ranking.starts {
 			start := estimators.Atom{Probability: s.System.Stationary[state], Size: effectOf(size)}
-			if s.System.StationaryStart && paths*start.Probability > estimators.FewestEvents && !yield(start) {
+			if startsCount && paths*start.Probability > estimators.FewestEvents && !yield(start) {
 				return
 			}
 		}

@@ -82,16 +82,13 @@ func (s survey) pathsNeeded(test *observable.Test, paths float64) []float64 {
 
 // rarePaths returns the doubt of a law, given its pathsNeeded.
 func (s sample) rarePaths(needed float64) reason {
-	if s.job.Spec.Floor {
-		needed /= averagedRelaxations
-	}
 	switch {
 	case needed == 0:
 		return reason{}
-	case math.IsInf(needed, 1):
-		return noErrorBar(tables.ReasonNoErrorBar, "rare paths of %s, on which the error is far larger, carry this mean", s.process)
+	case s.job.Spec.Floor:
+		needed /= averagedRelaxations
 	}
-	return tooFewCarriers(needed)
+	return s.tooFewCarriers(needed)
 }
 
 // deviations returns the law of how far one path moves the estimate of a test, by falling size.

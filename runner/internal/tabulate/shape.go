@@ -5,6 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -51,10 +52,14 @@ func (s sample) tooFewPaths(skewness float64) reason {
 	if !(float64(s.paths()) < needed) {
 		return reason{}
 	}
-	return tooFewCarriers(needed)
+	return s.tooFewCarriers(needed)
 }
 
-func tooFewCarriers(needed float64) reason {
+// tooFewCarriers is given how many paths would do, which may be more than any run can have.
+func (s sample) tooFewCarriers(needed float64) reason {
+	if needed > experiment.MaxPaths {
+		return noErrorBar(tables.ReasonNoErrorBar, "rare paths of %s, on which the error is far larger, carry this mean", s.process)
+	}
 	return noErrorBar(tables.ReasonRareOutcome, "too few of the paths carry this value; it would take some %s paths", pathsText(needed))
 }
 
