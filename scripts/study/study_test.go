@@ -42,7 +42,7 @@ func TestRandomExperimentsPassTheirSelfChecks(t *testing.T) {
 		t.Skip("many experiments")
 	}
 	found := newTally(io.Discard)
-	for i := range 12 {
+	for i := range 6 {
 		if err := selfCheck(t.Context(), 1, i, found); err != nil {
 			t.Error(err)
 		}

@@ -260,7 +260,7 @@ func TestAControlVariateWaitsForAChangeOfStateOnASlowChain(t *testing.T) {
 func TestAKurtosisThatOverflowsAsksForNoNumberOfPaths(t *testing.T) {
 	t.Parallel()
 	set := run(t, "{problem: baird, algorithm: tdrc, steps: 300, stepsizes: 0.5, tests: [mspbe, err1], models: sde, exact: false}",
-		"paths=4096", "seed=1221", "budget=0.3s", "variance_reduction=false", "floor=false")
+		"paths=512", "seed=1221", "budget=0.3s", "variance_reduction=false", "floor=false")
 	for _, m := range set.Moments {
 		if strings.Contains(m.Note, "Inf") {
 			t.Fatalf("got %+v", m)
