@@ -60,7 +60,7 @@ func (s *System) RefutableFrom(q Question) float64 {
 			alpha = min(alpha, room/(jumpsToTheEdge*jump))
 		}
 	}
-	return alpha / float64(len(s.Iterate.Blend())) // a twin takes twice the stepsize
+	return alpha / s.Iterate.Fastest() // a twin takes twice the stepsize
 }
 
 // kurtosis returns E j⁴/(E j²)², the steps between two of the jumps j that carry the noise.

@@ -6,23 +6,18 @@ import (
 	"slices"
 )
 
-// largestShare returns the most of the trace that survives a transition. Off policy it may be over 1.
-func (l *traceLaw) largestShare(e int) float64 {
-	return max(l.share(followOnAt, e), l.share(carriedAt, e))
-}
-
 func (l *traceLaw) hasMoment(order float64) bool {
 	if l == nil {
 		return true
 	}
 	expands := false
 	for e := range l.chain.transitions {
-		expands = expands || l.largestShare(e) > 1
+		expands = expands || l.LargestShare(e) > 1
 	}
 	if !expands { // every moment then decays at least as the mean does
 		return true
 	}
-	_, converges := l.recurrentSeries(func(e int) float64 { return math.Pow(l.largestShare(e), order) })
+	_, converges := l.recurrentSeries(func(e int) float64 { return math.Pow(l.LargestShare(e), order) })
 	return converges
 }
 
@@ -64,7 +59,7 @@ func (l *traceLaw) isUnbounded() bool {
 	for grown := true; grown; {
 		grown = false
 		for e, t := range l.chain.transitions {
-			product := largest[t.From] * l.largestShare(e) * lift
+			product := largest[t.From] * l.LargestShare(e) * lift
 			if l.chain.flow(e) > 0 && product > largest[t.To]*(1+sameTolerance) {
 				largest[t.To], from[t.To], grown = product, t.From, true
 			}

@@ -76,6 +76,9 @@ func (t *Trace) CarriedShare(e int) float64 { return entry(t.Decay, e) * t.Ratio
 // FollowOnShare returns the same for g.
 func (t *Trace) FollowOnShare(e int) float64 { return entry(t.FollowOn, e) }
 
+// LargestShare returns the larger of those two.
+func (t *Trace) LargestShare(e int) float64 { return max(t.FollowOnShare(e), t.CarriedShare(e)) }
+
 // Width returns the length of a block.
 func (u *Update) Width() int { return u.Rows.RawMatrix().Cols }
 

@@ -115,7 +115,7 @@ func towardsTrace(s *model.System) []int {
 	trace, transitions := s.Update.Trace, s.Update.Transitions
 	value, next := make([]float64, s.N), make([]float64, s.N)
 	gain := func(e int) float64 {
-		return min(max(trace.FollowOnShare(e), trace.CarriedShare(e))*(1+value[transitions[e].To]), math.MaxFloat64)
+		return min(trace.LargestShare(e)*(1+value[transitions[e].To]), math.MaxFloat64)
 	}
 	for range min(lookahead, runLimit(s)) {
 		clear(next)

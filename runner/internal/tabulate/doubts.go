@@ -6,7 +6,8 @@ import (
 )
 
 // An error bar is honest if the paths that carry the mean can be expected among those drawn. That one rule is
-// estimators.Undrawn. What a path can do to a test is known from three sides, and each is put to the rule:
+// estimators.Undrawn. What a path can do to a test is known from three sides. The first two give a law, which is put
+// to the rule. The last gives only a skewness, which is held to the same limit by estimators.PathsToBeNormal.
 //
 //   - rare.go has the single outcomes, and how far each moves the test;
 //   - runs.go has the runs of steps that multiply the error;

@@ -127,25 +127,36 @@ func (o observation) means(i int) []reading {
 	test, curve := o.Tests[i], make([]reading, len(o.steps))
 	doubts, controlDoubts := o.doubts(test), o.controlDoubts(test)
 	for step := range curve {
-		r := o.read(step, func() estimators.Estimate {
-			if doubts[step].none() && !controlDoubts[step].none() {
-				return o.sums.PlainTest(step, i)
-			}
-			e := o.sums.Test(step, i)
-			if o.tooFewForControl(test, step) {
-				e.Stderr = max(e.Stderr, o.sums.PlainTest(step, i).Stderr)
-			}
-			return e
-		})
-		if test.Kind == observable.Skewness && o.unusable(step).none() && (math.IsNaN(r.Mean) || o.spreadsByRounding(test, step)) {
-			r = reading{unknown.Within(0), notComputed("the paths of " + o.process.String() + " do not differ here, and so show no skewness")}
-		}
-		if r.doubt = r.doubt.or(doubts[step]); r.doubt.none() {
-			r.doubt = o.unevenSample(step, i)
-		}
-		curve[step] = r
+		curve[step] = o.mean(step, i, doubts[step], controlDoubts[step])
 	}
 	return curve
+}
+
+// mean returns one reading of that curve, given what the problem says against its error bar and its control variate.
+func (o observation) mean(step, i int, doubt, controlDoubt reason) reading {
+	if why := o.unusable(step); !why.none() {
+		return reading{unknown.Within(0), why}
+	}
+	test, plain := o.Tests[i], o.sums.PlainTest(step, i)
+	kurtosis, differ := o.kurtosisOf(test, step)
+	r := o.read(step, func() estimators.Estimate {
+		if doubt.none() && !controlDoubt.none() {
+			return plain
+		}
+		e := o.sums.Test(step, i)
+		if o.tooFewForControl(kurtosis) {
+			e.Stderr = max(e.Stderr, plain.Stderr)
+		}
+		return e
+	})
+	if test.Kind == observable.Skewness && (math.IsNaN(r.Mean) || !differ) {
+		why := notComputed("the paths of " + o.process.String() + " do not differ here, and so show no skewness")
+		return reading{unknown.Within(0), why}
+	}
+	if r.doubt = r.doubt.or(doubt); r.doubt.none() && step > 0 {
+		r.doubt = o.unevenSample(test, plain, kurtosis, differ)
+	}
+	return r
 }
 
 // probabilities returns the curve of a probability, whose interval holds for any law, however few the events.

@@ -52,12 +52,6 @@ func (c *cell) varianceRounding(t *observable.Test, exact []float64) float64 {
 	return bound
 }
 
-// spreadsByRounding reports whether the paths' values of a test differ only by the rounding of their coordinates.
-func (o observation) spreadsByRounding(t *observable.Test, step int) bool {
-	_, differ := o.kurtosisOf(t, step)
-	return !differ
-}
-
 // roundingShare is the relative rounding error of a path at the end of the run.
 func (c *cell) roundingShare() float64 { return epsilon * (64 + c.plan.Transitions(len(c.steps)-1)) }
 

@@ -13,12 +13,11 @@ import (
 // the coordinates that it reads, and how widely its own values spread.
 
 // unevenSample says so if the paths are too few for the way in which a test's values lie among them.
-func (o observation) unevenSample(step, i int) reason {
-	test, plain := o.Tests[i], o.sums.PlainTest(step, i)
-	if step == 0 || !o.process.Random() || o.paths() < 2 {
+// It is given the test's plain estimate, and what kurtosisOf found.
+func (o observation) unevenSample(test *observable.Test, plain estimators.Estimate, kurtosis float64, differ bool) reason {
+	if !o.process.Random() || o.paths() < 2 {
 		return reason{}
 	}
-	kurtosis, differ := o.kurtosisOf(test, step)
 	if !differ && o.process.Discrete() && o.jumps()[test].hasNoise() {
 		return noErrorBar(tables.ReasonRareOutcome, "all the paths have one value here, which says nothing of the others")
 	}
@@ -31,8 +30,7 @@ func (o observation) unevenSample(step, i int) reason {
 
 // tooFewForControl reports whether an estimate must keep the plain one's error bar. What a control variate
 // leaves is of second order in the noise. So it is small, but too skewed for the error bar of a few paths.
-func (o observation) tooFewForControl(test *observable.Test, step int) bool {
-	kurtosis, _ := o.kurtosisOf(test, step)
+func (o observation) tooFewForControl(kurtosis float64) bool {
 	needed := estimators.PathsToBeNormal(withKurtosis(absolutePowerSkewness(2), kurtosis))
 	return o.process.Random() && float64(o.paths()) < controlMargin*needed
 }
