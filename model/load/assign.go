@@ -7,23 +7,17 @@ import (
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
-// Assign hands set the value that m has for each outcome that is used. m has a number for each state
-// left, for each state and action, for each transition, or for each action and transition.
-func (p *Process) Assign(m *Matrix, set func(o *Outcome, value float64)) error {
+// ByOutcome returns the value that m has for each outcome, or 0 if that is not used. m has a number for each
+// state left, for each state and action, for each transition, or for each action and transition.
+func (p *Process) ByOutcome(m *Matrix) ([]float64, error) {
 	value, err := p.valuesOf(m)
-	if err != nil {
-		return err
-	}
-	for i := range p.Outcomes {
+	values := make([]float64, len(p.Outcomes))
+	for i := 0; i < len(values) && err == nil; i++ {
 		if o := &p.Outcomes[i]; p.Used(o) {
-			v, err := value(o)
-			if err != nil {
-				return err
-			}
-			set(o, v)
+			values[i], err = value(o)
 		}
 	}
-	return nil
+	return values, err
 }
 
 // CheckRewards refuses a reward that came with the transitions, is used, and is missing.
@@ -37,7 +31,7 @@ func (p *Process) CheckRewards() error {
 }
 
 func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
-	plain := !m.List && m.Layers == 0
+	plain := !m.isList() && m.Layers == 0
 	switch {
 	case m.Layers > 0 && p.Actions == nil:
 		return nil, m.errorf(0, "these values go by action, and the transitions have no actions; give one for each state or transition")
@@ -47,7 +41,7 @@ func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
 				"a %[1]d×%[2]d matrix or a %[2]d×%[1]d×%[1]d array", p.N, p.Actions.N)
 		}
 		return nil, m.wrongShape("there are %d states, so give one number, a list of %[1]d, or a %[1]d×%[1]d matrix", p.N)
-	case plain && (m.Cols == 1 || m.Rows == 1 && !p.covers(1)):
+	case p.isByState(m):
 		column, err := p.ByState(m)
 		return func(o *Outcome) (float64, error) { return column.At(o.From, 0), nil }, err
 	}
@@ -65,15 +59,24 @@ func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
 	return func(o *Outcome) (float64, error) { return p.lookUp(g, o) }, nil
 }
 
-// columnsAreActions tells an n×actions matrix from an n×n one: by its labels, and else by its width.
+// isByState reports whether m has one number for each state. A map with one inner key that is a state or an action has not.
+func (p *Process) isByState(m *Matrix) bool {
+	namesColumn := m.Sparse && (p.HasAll(m.ColLabels) || p.Actions != nil && p.Actions.HasAll(m.ColLabels))
+	return !m.isList() && m.Layers == 0 && (m.Cols == 1 && !namesColumn || p.isFlat(m))
+}
+
+// columnsAreActions tells columns of actions from those of next states: by their labels, and else by their number.
 func (p *Process) columnsAreActions(m *Matrix) bool {
 	switch {
-	case p.Actions == nil || m.List || m.Layers > 0:
+	case p.Actions == nil || m.Layers > 0 || m.isList() && (m.ByAction || !m.Sparse):
 		return m.ByAction
 	case p.HasAll(m.ColLabels) != p.Actions.HasAll(m.ColLabels):
 		return p.Actions.HasAll(m.ColLabels)
+	case m.Cols == p.N && m.Cols == p.Actions.N:
+		m.warnf(0, "there are as many actions as states, and the columns were taken for actions; "+
+			"if they are next states, give a list with the columns from and to")
 	}
-	return m.Cols == p.Actions.N
+	return m.Cols == p.Actions.N || m.Sparse && p.Actions.HasAll(m.ColLabels)
 }
 
 // A grid is a matrix whose entries have been matched to states and actions.
@@ -95,7 +98,7 @@ func compareCells(a, b gridCell) int {
 // place matches m's rows to states, its columns to states or actions, and its layers to actions.
 func (p *Process) place(m *Matrix, byAction bool) (*grid, error) {
 	rowAxis, colAxis, colNames, needed := m.rows(), m.columns(), p.Names, p.Live()
-	switch square := m.Rows == m.Cols && !m.List; {
+	switch square := m.Rows == m.Cols && !m.isList(); {
 	case byAction:
 		colNames, needed = p.Actions, sequence(p.Actions.N)
 	case square && rowAxis.labels == nil:
@@ -110,6 +113,9 @@ func (p *Process) place(m *Matrix, byAction bool) (*grid, error) {
 	cols, err := colNames.match(m, colAxis, needed)
 	if err != nil {
 		return nil, err
+	}
+	if !byAction {
+		colAxis.role.noun = "next state"
 	}
 	g, layers := &grid{m: m, byAction: byAction, rows: rows, hasColumn: marks(cols, colNames.N)}, []int{0}
 	if m.Layers > 0 {
@@ -136,7 +142,7 @@ func (p *Process) lookUp(g *grid, o *Outcome) (float64, error) {
 		key.layer = o.Action
 	}
 	switch {
-	case m.List || g.hasColumn[key.column]:
+	case m.isPartial() || g.hasColumn[key.column]:
 	case g.byAction:
 		return 0, m.wrongShape("action %s is taken but has no column; add one", p.Actions.Name(int(o.Action)))
 	default:
@@ -150,23 +156,24 @@ func (p *Process) lookUp(g *grid, o *Outcome) (float64, error) {
 	return m.Entries[entry].Value, m.checkFinite(entry)
 }
 
-// LostAtEnd finds a terminal state to which m, a number for each state, gives a
+// WarnIfLostAtEnd looks for a terminal state to which m, a reward for each state, gives a
 // value that no live state has: it was surely meant to count, and will not.
-func (p *Process) LostAtEnd(m *Matrix) (state int, found bool) {
-	if m.List || min(m.Rows, m.Cols) != 1 {
-		return 0, false
+func (p *Process) WarnIfLostAtEnd(m *Matrix) {
+	if !p.isByState(m) {
+		return
 	}
 	quiet := *m
 	column, err := NewStates(p.N, p.Labels).ByState(&quiet)
 	if err != nil {
-		return 0, false
+		return
 	}
 	live := p.Live()
 	for state, terminal := range p.Terminal {
 		value := column.At(state, 0)
 		if terminal && value != 0 && !slices.ContainsFunc(live, func(s int) bool { return column.At(s, 0) == value }) {
-			return state, true
+			m.warnf(0, "a reward for a state is paid on leaving it, so that of the terminal state %s is never paid; "+
+				"to pay on entering, give a matrix", p.Name(state))
+			return
 		}
 	}
-	return 0, false
 }

@@ -128,9 +128,15 @@ func (r *bracketReader) row(depth, line int, text string) error {
 			return r.m.errorf(line, "a comma parts a number from %s; write numbers with a decimal point and no thousands separator",
 				Excerpt(content))
 		}
-		value, err := cell.Value(strings.Trim(content, "\"' \t\r\n"), cell.Point)
+		value, err := cell.Parse(strings.Trim(content, "\"' \t\r\n"), cell.Point).Value(false)
 		if err != nil {
 			return r.m.errorf(line, "%v", err)
+		}
+		if count == MaxStates {
+			return r.m.tooLarge()
+		}
+		if strings.TrimSpace(content) == "" {
+			return r.m.errorf(line, "two commas have no number between them; put one there")
 		}
 		if len(r.values) == r.limit {
 			return r.m.errorf(line, "there are more than %d numbers, which is the limit in brackets; save the array with numpy.save", r.limit)
@@ -156,4 +162,8 @@ func (r *bracketReader) setLength(depth, length, line int, ofNumbers bool) error
 	}
 	r.shape[depth] = length
 	return nil
+}
+
+func lineAt(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
 }

@@ -35,10 +35,10 @@ var savedChains = []struct{ name, text, labels, warning string }{
 	{"mixed labels", "0,1,2+\n.5,.25,.25\n0,.75,.25\n.125,.875,0\n", "0 1 2+", ""},
 	{"labels named like list columns", ",source,next,s\nsource,.5,.25,.25\nnext,0,.75,.25\ns,.125,.875,0\n", "source next s", ""},
 	{"labels last", "c,b,a,state\n.25,.25,.5,a\n.25,.75,0,b\n0,.875,.125,c\n", "a b c", ""},
-	{"remarks", ",a,b,c,note\na,.5,.25,.25,ok\nb,0,.75,.25,ok\nc,.125,.875,0,new\n", "a b c", "column 5 holds words"},
+	{"remarks", ",a,b,c,note\na,.5,.25,.25,ok\nb,0,.75,.25,ok\nc,.125,.875,0,new\n", "a b c", `column 5 ("note") holds words`},
 	{"totals", ",a,b,c,Total\na,.5,.25,.25,1\nb,0,.75,.25,1\nc,.125,.875,0,1\nTotal,.625,1.875,.5,3\n", "a b c", "sums the others"},
 	{"Markdown", "|   | a | b | c |\n|:--|--:|--:|--:|\n| a | .5 | .25 | .25 |\n| b | 0 | .75 | .25 |\n| c | .125 | .875 | 0 |", "a b c", ""},
-	{"list", "A list\nnote;PROBABILITY;To;From\n;0,25;c;a\n;0,5;a;a\nx, y;0,25;b;a\n;;;\n;0,75;b;b\n;0,25;c;b\n;0;c;c\n;0,125;a;c\n;0,875;b;c\n", "a b c", ""},
+	{"list", "A list\nnote;PROBABILITY;To;From\n;0,25;c;a\n;0,5;a;a\nx, y;0,25;b;a\n;;;\n;0,75;b;b\n;0,25;c;b\n;0;c;c\n;0,125;a;c\n;0,875;b;c\n", "a b c", `"note" was left out`},
 	{"list with accents composed or not", "from,to,p\né,é,.5\ne\u0301,b,.25\né,c,.25\nb,b,.75\nb,c,.25\nc,e\u0301,.125\nc,b,.875", "é b c", ""},
 	{"list from savetxt", "# from to probability\n0.0e+00 0 .5\n0 1 .25\n0 2.0 .25\n1 1 .75\n1 2 .25\n2 0 .125\n2 1 .875\n", "0 1 2", ""},
 	{"list from write.table", `"from" "to" "probability"` + "\n\"1\" 1 1 .5\n\"2\" 1 2 .25\n\"3\" 1 3 .25\n\"4\" 2 2 .75\n\"5\" 2 3 .25\n\"6\" 3 1 .125\n\"7\" 3 2 .875\n", "1 2 3", ""},
@@ -54,7 +54,7 @@ func TestSavedChains(t *testing.T) {
 		if got := fmt.Sprint(dense(p)); got != sampleChain || strings.Join(p.Labels, " ") != c.labels {
 			t.Errorf("%s: got %v with the labels %q", c.name, got, p.Labels)
 		}
-		if warnings := strings.Join(p.source.Warnings, "\n"); !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+		if warnings := strings.Join(p.source.Warnings(), "\n"); !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
 			t.Errorf("%s: got the warnings %q, want %q", c.name, warnings, c.warning)
 		}
 	}
@@ -101,8 +101,8 @@ func TestRoundedRowsAreRescaledOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 		once := fmt.Sprint(p.Outcomes)
-		if math.Abs(p.Outcomes[0].Probability*float64(p.N)-1) > 1e-15 || len(p.source.Warnings) != 1 {
-			t.Errorf("got %v with the warnings %q", once, p.source.Warnings)
+		if math.Abs(p.Outcomes[0].Probability*float64(p.N)-1) > 1e-15 || len(p.source.Warnings()) != 1 {
+			t.Errorf("got %v with the warnings %q", once, p.source.Warnings())
 		}
 		if err := p.Normalize(false); err != nil || fmt.Sprint(p.Outcomes) != once {
 			t.Errorf("rescaling again gave %v, %v", p.Outcomes, err)
@@ -144,7 +144,7 @@ func TestBinaryFiles(t *testing.T) {
 			t.Fatalf("%s: got %v, %v", name, p, err)
 		}
 		for _, o := range p.Outcomes {
-			if want := float64(10*o.From + o.To - 3); m.List && o.Reward != want {
+			if want := float64(10*o.From + o.To - 3); m.isList() && o.Reward != want {
 				t.Errorf("%s: got %+v, want the reward %v", name, o, want)
 			}
 		}
@@ -153,7 +153,7 @@ func TestBinaryFiles(t *testing.T) {
 			wantError(t, name, err, "damaged")
 		}
 	}
-	if m, err := Read("", []byte(fixture(t, "bool.npy")), Transitions()); err != nil || len(m.Entries) != 7 || m.Entries[6] != (Entry{2, 1, 1}) {
+	if m, err := Read("", []byte(fixture(t, "bool.npy")), Transitions()); err != nil || len(m.Entries) != 7 || m.Entries[6] != (Entry{Row: 2, Col: 1, Value: 1}) {
 		t.Errorf("bool.npy: got %v, %v", m, err)
 	}
 	for name, cause := range map[string]string{"empty.npy": "empty", "complex.npy": "dtype=float"} {
@@ -165,7 +165,7 @@ func TestBinaryFiles(t *testing.T) {
 func TestTheLimitOnEntriesHoldsInEveryFormat(t *testing.T) {
 	expect := Transitions()
 	expect.table.MaxEntries = 6
-	for _, file := range []string{fixture(t, "float64.npy"), fixture(t, "polars.parquet"), "from,to,p\n" + strings.Repeat("a,a,1\n", 7), strings.Repeat("1,1,1\n", MaxStates)} {
+	for _, file := range []string{fixture(t, "float64.npy"), fixture(t, "polars.parquet"), "from,to,p\n" + strings.Repeat("a,a,1\n", 7), strings.Repeat("1,1,1,1,1,1,1,1,1\n", MaxStates)} {
 		_, err := Read("", []byte(file), expect)
 		wantError(t, file[:20], err, "more than 6 entries")
 	}

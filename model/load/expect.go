@@ -7,12 +7,10 @@ import "github.com/tdsde/tdsde/model/load/internal/sheet"
 type Expect struct {
 	table  sheet.Want
 	column string // the values' column in a list; "" if no list will do
-	// byAction admits a list of states and actions, with no next state.
-	byAction bool
+	// actions, if not nil, admits a list of states and actions, with no next state. A policy may only name them.
+	actions  *Names
+	isPolicy bool
 }
-
-// Column returns the name of the values' column in a list, or "" if no list will do.
-func (e Expect) Column() string { return e.column }
 
 func expecting(fits func(rows, cols int) bool) Expect {
 	noState := func(string) bool { return false }
@@ -54,18 +52,18 @@ func (s *States) Distribution() Expect {
 	return e
 }
 
-// PerOutcome expects what Assign takes. A list has the values in the given column.
+// PerOutcome expects what ByOutcome takes. A list has the values in the given column.
 func (p *Process) PerOutcome(column string) Expect {
 	e := p.expecting(func(rows, cols int) bool {
 		return p.isVector(rows, cols) || p.covers(rows) && (cols == p.N || p.Actions != nil && cols == p.Actions.N)
 	})
-	e.column, e.byAction, e.table.Vector = column, p.Actions != nil, true
+	e.column, e.actions, e.table.Vector = column, p.Actions, true
 	return e
 }
 
 // PerAction expects what Policy takes.
 func (p *Process) PerAction() Expect {
 	e := p.expecting(func(rows, cols int) bool { return p.isVector(rows, cols) || p.covers(rows) && cols == p.Actions.N })
-	e.column, e.byAction = "probability", true
+	e.column, e.actions, e.isPolicy = "probability", p.Actions, true
 	return e
 }

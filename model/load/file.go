@@ -1,17 +1,18 @@
 package load
 
 import (
-	"archive/zip"
 	"bytes"
 	"compress/gzip"
-	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
 // The first bytes of the binary formats that are read.
@@ -25,171 +26,183 @@ const (
 // headBytes is how much of a file is examined to find its format.
 const headBytes = 2000
 
-// A File is a user's file, unpacked and recognised.
+// A File is a source of numbers whose format has been recognised.
 type File struct {
+	// Name is what warnings call it.
 	Name string
-	Text []byte // in UTF-8; nil for a binary format
+	// Outer may say what the outermost keys of its maps are.
+	Outer Outer
+	// Maps is the text of a file of maps that is not JSON, which the caller may parse into Tree.
+	Maps []byte
+	Tree *Tree
 
+	place  place
 	format string // for messages
-	read   func(m *Matrix, expect Expect) error
+	size   int    // as it was given
+	// Exactly one of Tree, table and read gives the content.
+	table *table.Table
+	read  func(m *Matrix, expect Expect) error
+
+	rounding float64
+	notes    []string
 }
 
-// Extension returns the usual extension of a file with this content.
-func Extension(data []byte) string {
-	switch {
-	case begins(data, zipMark) && bytes.Contains(data, []byte(workbookEntry)):
-		return ".xlsx"
-	case begins(data, zipMark) && bytes.Contains(data[:min(len(data), headBytes)], []byte(".npy")):
-		return ".npz"
-	}
-	byMark := map[string]string{numPyMark: ".npy", parquetMark: ".parquet", zipMark: ".zip", gzipMark: ".gz", "{": ".json"}
-	for mark, extension := range byMark {
-		if begins(data, mark) {
-			return extension
+// content reads a file, or a part of one, unpacked and from its start. A fault is its reader's error.
+type content func() io.Reader
+
+func (c content) head() []byte {
+	head, _ := io.ReadAll(io.LimitReader(c(), headBytes))
+	return head
+}
+
+func unpacked(format string, open func() (io.Reader, error)) content {
+	return func() io.Reader {
+		r, err := open()
+		if err != nil {
+			return &table.Rationed{Left: -1, Spent: table.Damaged(format, err)}
 		}
+		return &table.Rationed{Reader: &blamed{r, format}, Left: MaxFileBytes, Spent: tooLong(MaxFileBytes)}
 	}
-	return ".txt"
+}
+
+// A blamed reader reports its errors as damage to a file of its format.
+type blamed struct {
+	io.Reader
+	format string
+}
+
+func (b *blamed) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if err != nil && err != io.EOF {
+		err = table.Damaged(b.format, err)
+	}
+	return n, err
+}
+
+func tooLong(limit int) error {
+	return table.Faultf(0, "unpacked, it is larger than the limit of %s; "+
+		"unpack it first, or save a large matrix as a list of transitions or a sparse .npz", humanize.IBytes(uint64(limit)))
+}
+
+// mostHeld is the limit on content that has to be held whole.
+func (f *File) mostHeld() int { return min(MaxFileBytes, max(MaxTreeBytes, maxPacking*f.size)) }
+
+// whole returns all the content. A first pass only measures it, so that a file past the limit takes no memory.
+func (f *File) whole(c content) ([]byte, error) {
+	size, err := io.Copy(io.Discard, &table.Rationed{Reader: c(), Left: f.mostHeld(), Spent: tooLong(f.mostHeld())})
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	_, err = io.ReadFull(c(), data)
+	return data, err
 }
 
 func begins(data []byte, mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
 
-// Open recognises the file called name by its content. Member picks an array of a .npz or a
-// sheet of a workbook, and may be "" where there is only one.
-func Open(name, member string, data []byte) (f *File, err error) {
-	f = &File{Name: name, format: "packed"}
-	defer f.recover(&err)
+// Open recognises the file at path by its content. Member picks an array of a .npz, a sheet
+// of a workbook or a key of JSON, and may be "" where there is only one.
+func Open(path, member string, data []byte) (f *File, err error) {
+	f = &File{Name: filepath.Base(path), place: place{path: path}, format: "packed", size: len(data)}
+	defer f.explain(&err)
+	c := content(func() io.Reader { return bytes.NewReader(data) })
 	if begins(data, gzipMark) {
-		data, err = f.gunzip(data)
-		if err != nil {
-			return nil, err
-		}
+		c = unpacked("gzip", func() (io.Reader, error) { return gzip.NewReader(bytes.NewReader(data)) })
 	}
-	switch {
-	case begins(data, zipMark):
-		err = f.openZip(data, member)
-	case member != "":
-		err = f.errorf("only a .npz or a workbook has parts with names; remove :%s", member)
-	default:
-		err = f.recognise(data)
+	if begins(c.head(), zipMark) {
+		return f, f.openZip(c, member)
 	}
+	if err := f.recognise(c); err != nil || member == "" {
+		return f, err
+	}
+	if f.Tree == nil {
+		return nil, table.Faultf(0, "only a .npz, a workbook or a JSON map has parts with names; remove :%s", member)
+	}
+	member, err = f.choose(f.Tree.Keys, member, "key")
+	f.Tree = f.Tree.Get(member)
 	return f, err
 }
 
-func (f *File) recognise(data []byte) (err error) {
-	switch {
-	case begins(data, numPyMark):
-		f.format, f.read = "NumPy", func(m *Matrix, expect Expect) error { return m.readNumPy(data, expect) }
+func (f *File) recognise(c content) error {
+	switch head := c.head(); {
+	case begins(head, numPyMark):
+		f.format, f.read = "NumPy", func(m *Matrix, expect Expect) error { return m.readNumPy(c, expect) }
 		return nil
-	case begins(data, parquetMark):
-		f.format, f.read = "Parquet", func(m *Matrix, expect Expect) error { return m.readParquet(data, expect) }
-		return nil
+	case begins(head, parquetMark):
+		return f.openParquet(c)
+	default:
+		if err := refuseUnread(f.Name, head); err != nil {
+			return err
+		}
 	}
-	if err := f.refuseUnread(data); err != nil {
+	return f.openText(decoded(c))
+}
+
+func (f *File) openParquet(c content) error {
+	f.format = "Parquet"
+	data, err := f.whole(c)
+	if err != nil {
 		return err
 	}
-	f.Text, err = Text(f.Name, data)
-	f.format, f.read = "text", func(m *Matrix, expect Expect) error { return m.readText(f.Text, expect) }
+	var halves bool
+	f.table, halves, err = table.Parquet(data)
+	if halves {
+		f.rounding = halfRounding
+	}
 	return err
 }
 
-var mapText = regexp.MustCompile(`^(\s*#.*\n)*[\s\[]*\{`)
+// jsonBegin matches the start of maps, or of lists with texts in them. Those of numbers alone are read as any brackets are.
+var jsonBegin = regexp.MustCompile(`^(\s*#.*\n)*(\s*\[\s*(?:null,\s*)*")|^(\s*#.*\n)*[\s\[]*\{`)
 
-// HoldsMaps reports whether the file is JSON, or the like, with maps in it. Matrix does not read those.
-func (f *File) HoldsMaps() bool { return mapText.Match(f.Text[:min(len(f.Text), headBytes)]) }
-
-// Matrix reads the file's numbers and labels.
-func (f *File) Matrix(expect Expect) (m *Matrix, err error) {
-	defer f.recover(&err)
-	m = &Matrix{Source: f.Name}
-	return m, f.read(m, expect)
+func (f *File) openText(c content) error {
+	f.format = "text"
+	head := c.head()
+	switch {
+	case marketBanner.Match(head):
+		f.read = func(m *Matrix, expect Expect) error { return m.readMarket(c, expect) }
+		return nil
+	case !jsonBegin.Match(head) && !bracketsBegin.Match(head):
+		f.table = table.Text(c)
+		return nil
+	}
+	text, err := f.whole(c)
+	switch {
+	case err != nil:
+		return err
+	case !jsonBegin.Match(head):
+		f.read = func(m *Matrix, expect Expect) error { return m.readBrackets(text, expect) }
+	case isGymnasium(text):
+		f.read = func(m *Matrix, expect Expect) error { return m.readGymnasium(text, expect) }
+	case len(text) > MaxTreeBytes || bytes.Count(text, []byte(",")) > MaxTreeValues:
+		return table.Faultf(0, "there are more than %d values or %d MiB, which are the limits for maps; "+
+			"save a list of transitions as CSV or Parquet", MaxTreeValues, MaxTreeBytes>>20)
+	default:
+		if f.Tree, err = table.JSON(text); err != nil {
+			f.Maps, f.read = text, func(*Matrix, Expect) error { return err }
+		}
+	}
+	return nil
 }
 
-// Read is Open and Matrix, for a file that holds one table.
-func Read(name string, data []byte, expect Expect) (*Matrix, error) {
-	f, err := Open(name, "", data)
-	if err != nil {
-		return nil, err
+// decoded returns text as UTF-8, with lines that end in \n or \r\n. It takes UTF-8, or
+// UTF-16 with a byte-order mark, and leaves U+FFFD for each byte that it cannot decode.
+func decoded(c content) content {
+	text := content(func() io.Reader { return transform.NewReader(c(), unicode.BOMOverride(unicode.UTF8.NewDecoder())) })
+	if head := text.head(); bytes.Contains(head, []byte("\n")) || !bytes.Contains(bytes.TrimSpace(head), []byte("\r")) {
+		return text
 	}
-	return f.Matrix(expect)
+	newlines := runes.Map(func(r rune) rune {
+		if r == '\r' {
+			return '\n'
+		}
+		return r
+	})
+	return func() io.Reader { return transform.NewReader(text(), newlines) }
 }
 
-// recover turns the panic of a library that meets a damaged file into an error. Text is read by none.
-func (f *File) recover(err *error) {
-	if f.format == "text" {
-		return
-	}
-	if cause := recover(); cause != nil {
-		*err = f.damaged(cause)
-	}
-}
-
-func (f *File) errorf(format string, args ...any) error {
-	return (&Matrix{Source: f.Name}).errorf(0, format, args...)
-}
-
-func (f *File) damaged(cause any) error { return (&Matrix{Source: f.Name}).damaged(f.format, cause) }
-
-func (f *File) tooLong() error {
-	return f.errorf("unpacked, it is larger than the limit of %s; save a large matrix as a list of transitions, or a sparse .npz",
-		humanize.IBytes(MaxFileBytes))
-}
-
-func (f *File) gunzip(data []byte) ([]byte, error) {
-	f.format = "gzip"
-	// The first pass only measures, so that a file past the limit takes no memory.
-	r, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, f.damaged(err)
-	}
-	size, err := io.Copy(io.Discard, io.LimitReader(r, MaxFileBytes+1))
-	if err != nil {
-		return nil, f.damaged(err)
-	}
-	if size > MaxFileBytes {
-		return nil, f.tooLong()
-	}
-	content := make([]byte, size)
-	if err := r.Reset(bytes.NewReader(data)); err != nil {
-		return nil, f.damaged(err)
-	}
-	_, err = io.ReadFull(r, content)
-	return content, err
-}
-
-func (f *File) unzip(entry *zip.File) ([]byte, error) {
-	r, err := entry.Open()
-	if err != nil {
-		return nil, f.damaged(err)
-	}
-	defer func() { _ = r.Close() }()
-	if entry.UncompressedSize64 > MaxFileBytes {
-		return nil, f.tooLong()
-	}
-	content := bytes.NewBuffer(make([]byte, 0, entry.UncompressedSize64+bytes.MinRead))
-	if _, err := content.ReadFrom(r); err != nil {
-		return nil, f.damaged(err)
-	}
-	return content.Bytes(), nil
-}
-
-// Text returns the content of the file called name as UTF-8, with lines that end in \n or \r\n.
-// It takes UTF-8, or UTF-16 with a byte-order mark, and refuses what it cannot decode.
-func Text(name string, data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; save it as UTF-8", name, err)
-	}
-	if !bytes.Contains(text, []byte("\n")) {
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	}
-	// This finds both the bytes that are not UTF-8 and the mark that a decoder leaves for a lost letter.
-	if i := bytes.IndexRune(text, utf8.RuneError); i >= 0 {
-		return nil, fmt.Errorf("%s:%d: this line is not UTF-8, and may be in Windows-1252 or another encoding; "+
-			"save the file as UTF-8 (in Excel, as CSV UTF-8 or .xlsx)", name, lineAt(text, i))
-	}
-	return text, nil
-}
-
-func lineAt(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
+// Text returns the content of a text file as UTF-8, with U+FFFD for each byte that cannot be decoded.
+func Text(data []byte) []byte {
+	text, _ := io.ReadAll(decoded(func() io.Reader { return bytes.NewReader(data) })()) // nothing in it can fail
+	return text
 }

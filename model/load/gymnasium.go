@@ -5,110 +5,77 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
+
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
-const gymnasiumForm = `save {"P": env.unwrapped.P, "initial_state_distrib": […]} as JSON, as tdsde.export_gymnasium does in Python`
+// GymnasiumForm says what a Gymnasium model is.
+const GymnasiumForm = `save {"P": env.unwrapped.P, "initial_state_distrib": […]} as JSON, as tdsde.export_gymnasium does in Python`
 
-// IsGymnasium reports whether the file is meant as a Gymnasium model.
-func (f *File) IsGymnasium() bool {
-	return f.HoldsMaps() && bytes.Contains(f.Text, []byte(`"initial_state_distrib"`))
-}
+func isGymnasium(text []byte) bool { return bytes.Contains(text, []byte(`"initial_state_distrib"`)) }
 
-// Gymnasium reads one of Gymnasium's toy-text models, {"P": env.unwrapped.P, "initial_state_distrib": […]}.
-// P[s][a] lists outcomes as (probability, next state, reward, done).
-func (f *File) Gymnasium() (*Process, error) {
-	source := &Matrix{Source: f.Name}
+// readGymnasium reads one of Gymnasium's toy-text models as a list. P[s][a] has outcomes as (probability, next state, reward, done).
+func (m *Matrix) readGymnasium(text []byte, expect Expect) error {
 	var file struct {
 		P     map[string]map[string][][]any `json:"P"`
 		Start []float64                     `json:"initial_state_distrib"`
 	}
-	if err := json.Unmarshal(f.Text, &file); err != nil {
+	if err := json.Unmarshal(text, &file); err != nil {
 		line := 0
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line = lineAt(f.Text, int(syntax.Offset))
+			line = lineAt(text, int(syntax.Offset))
 		}
-		return nil, source.errorf(line, "this is not a Gymnasium model (%v); %s", err, gymnasiumForm)
+		return table.Faultf(line, "this is not a Gymnasium model (%v); %s", err, GymnasiumForm)
 	}
-	n, actions := len(file.P), max(1, len(file.P["0"]))
+	n := len(file.P)
 	switch {
+	case !expect.table.Square:
+		return table.Faultf(0, "this is a Gymnasium model; give it as problem.gymnasium")
 	case n == 0 || len(file.Start) != n:
-		return nil, source.errorf(0, "P has %d states and initial_state_distrib has %d; %s", n, len(file.Start), gymnasiumForm)
-	case n > MaxStates || actions > MaxActions:
-		return nil, source.errorf(0, "P has %d states and %d actions, and the limits are %d and %d; use a smaller environment",
-			n, actions, MaxStates, MaxActions)
+		return table.Faultf(0, "P has %d states and initial_state_distrib has %d; %s", n, len(file.Start), GymnasiumForm)
 	}
-	p := &Process{States: NewStates(n, nil), Actions: newNames("action", actions, nil), Restart: file.Start, HasRewards: true, source: source}
+	m.Rows, m.Cols, m.Layers, m.Restart = n, n, max(1, len(file.P["0"])), file.Start
+	m.List = []string{"the outcomes of a Gymnasium model"}
 	for s := range n {
-		if err := p.addGymnasiumState(s, file.P[strconv.Itoa(s)]); err != nil {
-			return nil, err
+		if err := m.addGymnasiumState(s, file.P[strconv.Itoa(s)]); err != nil {
+			return err
 		}
 	}
-	r := newRescaler(source, p.Restart)
-	defer r.warn()
-	if err := r.rescale(p.Restart, "initial_state_distrib", 0, correctIt); err != nil {
-		return nil, err
-	}
-	p.markUnreached()
-	return p, nil
+	return m.checkSize()
 }
 
-func (p *Process) addGymnasiumState(s int, actions map[string][][]any) error {
-	if len(actions) != p.Actions.N {
-		return p.source.errorf(0, "P[%d] has %d actions, not %d; number states and actions from 0, and give each state every action",
-			s, len(actions), p.Actions.N)
-	}
-	for a := range p.Actions.N {
-		before := len(p.Outcomes)
+func (m *Matrix) addGymnasiumState(s int, actions map[string][][]any) error {
+	for a := range m.Layers {
+		before := len(m.Entries)
 		for _, tuple := range actions[strconv.Itoa(a)] {
-			o, ok := p.gymnasiumOutcome(tuple)
-			if !ok {
-				return p.source.errorf(0, "P[%d][%d] holds %.80v; each outcome is [probability, next state from 0 to %d, reward, done]",
-					s, a, tuple, p.N-1)
-			}
-			o.From, o.Action = s, int32(a)
-			if o.Probability > 0 {
-				p.Outcomes = append(p.Outcomes, o)
+			if !m.addGymnasiumOutcome(s, a, tuple) {
+				return table.Faultf(0, "P[%d][%d] holds %.80v; each outcome is [probability, next state from 0 to %d, reward, done]",
+					s, a, tuple, m.Rows-1)
 			}
 		}
-		if len(p.Outcomes) == before {
-			return p.source.errorf(0, "P[%d][%d] has no outcome; number states and actions from 0, and give each state every action", s, a)
+		if len(m.Entries) == before || len(actions) != m.Layers {
+			return table.Faultf(0, "P[%d] has no outcome for one of %d actions, or has more; "+
+				"number states and actions from 0, and give each state every action", s, m.Layers)
 		}
 	}
 	return nil
 }
 
-func (p *Process) gymnasiumOutcome(tuple []any) (o Outcome, ok bool) {
+func (m *Matrix) addGymnasiumOutcome(s, a int, tuple []any) (ok bool) {
 	if len(tuple) != 4 {
-		return o, false
+		return false
 	}
-	var next float64
-	for i, field := range []*float64{&o.Probability, &next, &o.Reward} {
-		*field, ok = tuple[i].(float64)
-		if !ok {
-			return o, false
+	var probability, next, reward float64
+	for i, field := range []*float64{&probability, &next, &reward} {
+		if *field, ok = tuple[i].(float64); !ok {
+			return false
 		}
 	}
-	o.To, o.Done = int(next), tuple[3] == true || tuple[3] == 1.0
-	isFlag := o.Done || tuple[3] == false || tuple[3] == 0.0
-	isState := float64(o.To) == next && 0 <= o.To && o.To < p.N
-	return o, isFlag && isState && o.Probability >= 0
-}
-
-// markUnreached makes terminal the states that no action leaves from, because
-// they end the episode or no episode comes to them.
-func (p *Process) markUnreached() {
-	var queue []int
-	for s, weight := range p.Restart {
-		p.Terminal[s] = weight == 0
-		if weight > 0 {
-			queue = append(queue, s)
-		}
+	done := tuple[3] == true || tuple[3] == 1.0
+	if probability > 0 {
+		m.AddToLayer(a, s, int(next), probability)
+		m.Rewards, m.Done = append(m.Rewards, reward), append(m.Done, done)
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, o := range p.leaving(queue[0]) {
-			if !o.Done && p.Terminal[o.To] {
-				p.Terminal[o.To], queue = false, append(queue, o.To)
-			}
-		}
-	}
+	isFlag := done || tuple[3] == false || tuple[3] == 0.0
+	return isFlag && float64(int(next)) == next && m.holds(s, int(next)) && probability >= 0
 }

@@ -20,7 +20,7 @@ func underPolicy(file, policy string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	p, err := f.Gymnasium()
+	p, _, err := Use(f, Transitions(), Chain)
 	if err != nil {
 		return "", err
 	}
@@ -63,8 +63,8 @@ func TestGymnasium(t *testing.T) {
 		{"[1.0, 1, 5, true]", "[1.0, 3, 5, true]", "P[1][0] holds"},
 		{"[1.0, 1, 5, true]", "[1.0, 1, 5]", "P[1][0] holds"},
 		{"[1.0, 1, 5, true]", "[0.5, 1, 5, true]", "state 1 under action 0 sums to 0.5"},
-		{`"2": {`, `"7": {`, "P[2] has 0 actions"},
-		{"initial_state_distrib", "start", "initial_state_distrib has 0"},
+		{`"2": {`, `"7": {`, "P[2] has no outcome"},
+		{"[1.0, 0.0, 0.0]", "[]", "initial_state_distrib has 0"},
 	} {
 		_, err := underPolicy(strings.Replace(corridor, c[0], c[1], 1), "")
 		wantError(t, c[1], err, c[2])

@@ -1,30 +1,34 @@
 package load
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/sheet"
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
 // columnNames lists what a column of a list may be called, the usual name first.
 var columnNames = map[string][]string{
-	"from":        {"from", "from_state", "source", "state", "s"},
-	"to":          {"to", "to_state", "target", "next_state", "next", "s'"},
-	"action":      {"action", "actions", "action_id", "action_name", "choice", "decision", "a"},
+	"from":        {"from", "from_state", "state_from", "current_state", "idstatefrom", "source", "state", "s"},
+	"to":          {"to", "to_state", "state_to", "idstateto", "target", "next_state", "next", "s'"},
+	"action":      {"action", "actions", "action_id", "action_name", "idaction", "choice", "decision", "a"},
 	"probability": {"probability", "probabilities", "prob", "p", "count", "weight"},
 	"reward":      {"reward", "rewards"},
-	"done":        {"done", "terminated"},
+	"done":        {"done", "dones", "is_done", "terminated", "terminal", "terminals", "is_terminal"},
 	"std":         {"std", "reward_std"},
 }
 
-// unreadColumns are those that a user may expect to change the problem, each with what does.
-var unreadColumns = map[string]string{
-	"reward_std": "give problem.reward_noise",
-	"discount":   "give problem.discount and, where it is 0, problem.terminal and problem.restart",
-	"terminal":   "call it done if it marks the transitions that end an episode",
+// remedies are for the columns that a user may expect to change the problem.
+var remedies = map[string]string{
+	"std":        "; give problem.reward_noise",
+	"reward_std": "; give problem.reward_noise",
+	"discount":   "; give problem.discount and, where it is 0, problem.terminal and problem.restart",
 }
 
 // findColumn returns the place of a column in a header, or −1.
@@ -42,155 +46,172 @@ func findColumn(header []string, column string) int {
 func (e Expect) isListHeader(header []string) bool {
 	from, to, action := findColumn(header, "from"), findColumn(header, "to"), findColumn(header, "action")
 	if to < 0 {
-		return from >= 0 && e.byAction && action >= 0 && cell.Heading(header[action]) != "a"
+		return from >= 0 && e.actions != nil && action >= 0 && cell.Heading(header[action]) != "a"
 	}
 	return from >= 0 && (findColumn(header, e.column) >= 0 || cell.Heading(header[to]) == "to")
 }
 
+// withLevels settles an index of several levels. Those of a series are a list's columns if they are named so, or
+// if it holds transitions. Otherwise they make one label, as the row and column of a grid do.
+func (e Expect) withLevels(t *table.Table) *table.Table {
+	if len(t.Header) == t.Index+1 && e.column != "" {
+		series := *t
+		series.Header = append(slices.Clone(t.Header[:t.Index]), e.column)
+		if e.table.Square && !e.isListHeader(series.Header) && t.Index <= 3 {
+			series.Header = slices.Concat([]string{"from", "action"}[:t.Index-1], []string{"to", e.column})
+		}
+		if e.isListHeader(series.Header) {
+			return &series
+		}
+	}
+	if e.isListHeader(t.Header) {
+		return t
+	}
+	return t.WithOneIndex()
+}
+
 // A list builds a matrix from transitions, one a line.
 type list struct {
-	m      *Matrix
-	expect Expect
-	mark   cell.Mark
-	limit  int
+	m           *Matrix
+	sheet       *sheet.Sheet
+	blankIsZero bool
 	// The places in a line of what becomes an entry's row, column and so on; −1 where there is none.
 	row, col, layer, value, reward, done int
 
 	rows, cols, layers map[string]int32
 }
 
-func newList(m *Matrix, header []string, line int, expect Expect, mark cell.Mark) (*list, error) {
+func (m *Matrix) readList(s *sheet.Sheet, header *sheet.Header, expect Expect) error {
 	if expect.column == "" {
-		return nil, m.errorf(line, "a list of transitions will not do here; give a row for each state, as text or .npy")
+		return m.errorf(header.Line, "a list of transitions will not do here; give a row for each state, as text or .npy")
 	}
+	find := func(column string) int { return findColumn(header.Names, column) }
 	l := &list{
-		m: m, expect: expect, mark: mark, limit: min(expect.table.MaxEntries, MaxTransitions),
-		row: findColumn(header, "from"), col: findColumn(header, "to"), layer: findColumn(header, "action"),
-		value: findColumn(header, expect.column), reward: -1, done: -1,
+		m: m, sheet: s, blankIsZero: expect.table.BlankIsZero,
+		row: find("from"), col: find("to"), layer: find("action"), value: find(expect.column), reward: -1, done: -1,
 		rows: map[string]int32{}, cols: map[string]int32{}, layers: map[string]int32{},
 	}
-	m.List, m.ByAction = true, l.col < 0 && l.layer >= 0 && expect.byAction
-	if m.ByAction {
+	if m.ByAction = l.col < 0; m.ByAction {
 		l.col, l.layer = l.layer, -1
 	}
 	if expect.table.Square {
-		l.reward, l.done = findColumn(header, "reward"), findColumn(header, "done")
+		l.reward, l.done = find("reward"), find("done")
 	}
-	return l, l.checkHeader(header, line)
+	if l.value < 0 {
+		return m.errorf(header.Line, "there is no column %q among %s; a list needs the columns from, to and %[1]s",
+			expect.column, someOf(header.Names))
+	}
+	read := []int{l.row, l.layer, l.col, l.value, l.reward, l.done}
+	if err := l.checkHeader(header, read, expect); err != nil {
+		return err
+	}
+	limit := min(expect.table.MaxEntries, MaxTransitions)
+	err := s.Records(header, slices.Max(read)+1, limit, func(line int, cells []cell.Cell) error {
+		if len(m.Entries) == limit {
+			return sheet.ErrTooManyEntries
+		}
+		return l.add(line, cells)
+	})
+	switch {
+	case err == sheet.ErrTooManyEntries: //nolint:errorlint // it is never wrapped
+		return m.tooManyEntries(limit)
+	case err == nil && len(m.Entries) == 0:
+		return m.errorf(0, "the list has a header and no transitions; add a line for each")
+	}
+	return err
 }
 
-func (l *list) checkHeader(header []string, line int) error {
-	m, column := l.m, l.expect.column
-	isChoice := m.ByAction && column == "probability" // each line names the action of a state
-	for i, missing := range []bool{l.row < 0, l.col < 0, l.value < 0 && !isChoice} {
-		if missing {
-			return m.errorf(line, "there is no column %q among %s; a list needs the columns from, to and %s",
-				[]string{"from", "to", column}[i], someOf(header), column)
+// checkHeader notes the columns that are read, and names those that are not.
+func (l *list) checkHeader(header *sheet.Header, read []int, expect Expect) error {
+	m := l.m
+	for i, role := range []string{"the state", "the action", "the next state", expect.column, "reward", "done"} {
+		if read[i] == l.col && m.ByAction {
+			role = "the action"
+		}
+		if read[i] >= 0 {
+			m.List = append(m.List, fmt.Sprintf("%s in %s", role, Excerpt(header.Names[read[i]])))
 		}
 	}
-	for i, text := range header {
-		sameHeading := func(other string) bool { return cell.Heading(other) == cell.Heading(text) }
-		if l.reads(i) && slices.ContainsFunc(header[i+1:], sameHeading) {
-			return m.errorf(line, "two columns are called %s; keep one", Excerpt(text))
-		}
-		if remedy, matters := unreadColumns[cell.Heading(text)]; matters && l.expect.table.Square {
-			m.warnf(line, "the column %s is not read; %s", Excerpt(text), remedy)
+	for i, name := range header.Names {
+		isRepeat := func(other int) bool { return other >= 0 && cell.Heading(header.Names[other]) == cell.Heading(name) }
+		switch {
+		case slices.Contains(read, i) || !header.Filled[i] || i < l.row && sheet.IsFrameIndex(name):
+		case slices.ContainsFunc(read, isRepeat):
+			return m.errorf(header.Line, "two columns are called %s; keep one", Excerpt(name))
+		case header.Booleans[i] && expect.table.Square:
+			return m.errorf(header.Line, "the column %s holds true and false, which may change the problem; "+
+				"if it marks the transitions that end an episode, make it the one column done, and if not, remove it", Excerpt(name))
+		default:
+			m.notef(header.Line, "the column %s was left out%s", Excerpt(name), remedies[cell.Heading(name)])
 		}
 	}
 	return nil
 }
 
-func (l *list) reads(column int) bool {
-	return slices.Contains([]int{l.row, l.col, l.layer, l.value, l.reward, l.done}, column)
+// isNoTransition reports whether a line is one of totals, of units or of words, or gives a state that has no action.
+func (l *list) isNoTransition(cells []cell.Cell) bool {
+	from, to, value := cells[l.row], cells[l.col], cells[l.value]
+	lacksAction := l.layer >= 0 && cells[l.layer].Kind == cell.Blank
+	if to.Kind == cell.Blank {
+		return sheet.IsTotal(from.Label()) || value.Kind == cell.Blank || lacksAction
+	}
+	isUnits := len(l.m.Entries) == 0 && value.Kind == cell.Word && !cell.BeginsLikeNumber(strings.Trim(value.Text, "-–"))
+	return lacksAction && from.Label() == to.Label() || isUnits && !slices.ContainsFunc(cells, cell.Cell.IsValue)
 }
 
-// width returns how many cells a line needs.
-func (l *list) width() int { return 1 + max(l.row, l.col, l.layer, l.value, l.reward, l.done) }
-
-func (l *list) add(line int, cells []string) error {
+func (l *list) add(line int, cells []cell.Cell) error {
 	m := l.m
-	if len(m.Entries) == l.limit {
-		return m.tooManyEntries(l.limit)
+	if l.isNoTransition(cells) {
+		l.sheet.Notef(line, "the line that begins with %s gives no transition, and was left out", Excerpt(cells[l.row].Label()))
+		return nil
 	}
-	if m.ByAction && l.value < 0 && cells[l.col] == "" {
-		return nil // a state with no action, which had better be terminal
+	value, err := cells[l.value].Value(l.blankIsZero)
+	row, rowErr := intern(l.rows, &m.RowLabels, cells[l.row])
+	col, colErr := intern(l.cols, &m.ColLabels, cells[l.col])
+	if err = cmp.Or(rowErr, colErr, err, l.addOthers(cells)); err != nil {
+		return m.errorf(line, "in transition %d, %v", len(m.Entries)+1, err)
 	}
-	if cells[l.row] == "" || cells[l.col] == "" || l.layer >= 0 && cells[l.layer] == "" {
-		return m.errorf(line, "transition %d lacks a state or its action; fill it in", len(m.Entries)+1)
-	}
-	value, err := l.readValues(cells)
-	if err != nil {
-		return m.errorf(line, "%v", err)
-	}
-	row, col := intern(l.rows, &m.RowLabels, cells[l.row]), intern(l.cols, &m.ColLabels, cells[l.col])
-	m.Entries, m.entryLines = append(m.Entries, Entry{row, col, value}), append(m.entryLines, int32(line))
-	if l.layer >= 0 {
-		m.Layer = append(m.Layer, intern(l.layers, &m.LayerLabels, cells[l.layer]))
-	}
+	m.Entries, m.entryLines = append(m.Entries, Entry{Row: row, Col: col, Value: value}), append(m.entryLines, int32(line))
 	m.Rows, m.Cols, m.Layers = len(m.RowLabels), len(m.ColLabels), len(m.LayerLabels)
 	if len(m.Lines) < m.Rows {
 		m.Lines = append(m.Lines, line)
 	}
-	return m.CheckSize()
+	return m.checkSize()
 }
 
-// readValues stores a line's reward and whether it is done, and returns its value.
-func (l *list) readValues(cells []string) (float64, error) {
+// addOthers stores a line's action, its reward and whether it is done.
+func (l *list) addOthers(cells []cell.Cell) error {
+	m := l.m
+	var layerErr, rewardErr error
+	if l.layer >= 0 {
+		m.Layer = append(m.Layer, 0)
+		m.Layer[len(m.Layer)-1], layerErr = intern(l.layers, &m.LayerLabels, cells[l.layer])
+	}
 	if l.reward >= 0 {
-		reward, err := cell.ValueOrBlank(cells[l.reward], l.mark, false)
-		if err != nil {
-			return 0, err
-		}
-		l.m.Rewards = append(l.m.Rewards, reward)
+		m.Rewards = append(m.Rewards, 0)
+		m.Rewards[len(m.Rewards)-1], rewardErr = cells[l.reward].Value(false)
 	}
 	if l.done >= 0 {
-		done, err := cell.Boolean(cells[l.done])
-		if err != nil {
-			return 0, err
+		done := cells[l.done]
+		if !done.IsValue() || done.Number != 0 && done.Number != 1 {
+			return cmp.Or(done.Fault, fmt.Errorf("%s is neither true nor false; write True, False, 1 or 0", Excerpt(done.Label())))
 		}
-		l.m.Done = append(l.m.Done, done)
+		m.Done = append(m.Done, done.Number == 1)
 	}
-	if l.value < 0 {
-		return 1, nil
-	}
-	return cell.ValueOrBlank(cells[l.value], l.mark, l.expect.table.BlankIsZero)
+	return cmp.Or(layerErr, rewardErr)
 }
 
-// intern returns the place of a label among labels, to which it is added if it is new.
-func intern(index map[string]int32, labels *[]string, text string) int32 {
-	label := cell.Label(text)
+// intern returns the place of a cell's label among labels, to which it is added if it is new.
+func intern(index map[string]int32, labels *[]string, c cell.Cell) (int32, error) {
+	label := c.Label()
 	key := norm.NFC.String(label) // é may be one character or two
-	i, ok := index[key]
-	if !ok {
-		i = int32(len(*labels))
-		index[strings.Clone(key)], *labels = i, append(*labels, strings.Clone(label))
+	if i, ok := index[key]; ok {
+		return i, nil
 	}
-	return i
-}
-
-func (l *list) finish() error {
-	if len(l.m.Entries) == 0 {
-		return l.m.errorf(0, "the list has a header and no transitions; add a line for each")
+	if label == "" && c.Fault == nil {
+		return 0, fmt.Errorf("a state or the action is missing; fill it in")
 	}
-	return nil
-}
-
-// A Record is one line of a list that was not read from a table.
-type Record struct {
-	Line  int
-	Cells []string
-}
-
-// Fill makes m the list that has these records under a header, such as from, to and probability.
-func (m *Matrix) Fill(header []string, records []Record, expect Expect) error {
-	l, err := newList(m, header, 0, expect, cell.Point)
-	if err != nil {
-		return err
-	}
-	for _, r := range records {
-		if err := l.add(r.Line, r.Cells); err != nil {
-			return err
-		}
-	}
-	return l.finish()
+	i := int32(len(*labels))
+	index[strings.Clone(key)], *labels = i, append(*labels, strings.Clone(label))
+	return i, c.LabelFault()
 }

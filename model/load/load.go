@@ -1,12 +1,13 @@
 // Package load turns users' files into the parts of a problem.
 //
-// [Open] recognises a file's format, and [File.Matrix] reads it as a [Matrix]: numbers and labels
-// just as the user gave them. [Chain] makes a [Process] of the transitions, whose [States] the other
-// matrices are then matched to, by label where there are labels. Policies turn a process with actions
+// [Open] recognises a file's format. One that has labels gives a table of typed cells, as does a [Tree] that
+// was typed into an experiment, and one piece of code finds what any such table means. The result is a [Matrix]:
+// numbers and labels just as the user gave them. [Chain] makes a [Process] of the transitions, whose [States] the
+// other matrices are then matched to, by label where there are labels. Policies turn a process with actions
 // into a chain, and [Process.Join] joins its episodes end to end.
 //
-// A live state is one that is not terminal. A layer is one matrix of an array with three axes. A list
-// has a line for each transition. Every error gives the place, the cause and the way out.
+// Begin with file.go and reading.go. A live state is one that is not terminal. A layer is one matrix of an array
+// with three axes. A list has a line for each transition. Every error gives the place, the cause and the way out.
 package load
 
 import "github.com/tdsde/tdsde/model/load/internal/cell"
@@ -19,6 +20,11 @@ const (
 	MaxFeatures    = 1_200
 	MaxEntries     = 25_000_000 // that are not zero, in any other matrix
 	MaxFileBytes   = 1 << 30    // packed or unpacked
+	MaxTreeBytes   = 32 << 20   // of a file of maps, or an experiment
+	MaxTreeValues  = 4_000_000
+
+	// What is not read line by line may unpack to MaxTreeBytes, or else to this multiple of its size.
+	maxPacking = 100
 
 	maxArrayCells = MaxFileBytes / 8 // of a dense array, zeros included
 )
@@ -40,14 +46,8 @@ func Number(text string) (float64, error) { return cell.Number(text) }
 // Round returns x to so many significant decimal digits.
 func Round(x float64, digits int) float64 { return cell.Round(x, digits) }
 
+// Undecoded refuses a text in which Text has marked a byte that it could not decode.
+func Undecoded(text string) error { return cell.Undecoded(text) }
+
 // Excerpt quotes a user's text for a message, cut to a readable length.
 func Excerpt(text string) string { return cell.Excerpt(text) }
-
-// Labels returns the one spelling of each of a matrix's labels: 3, 3.0 and 3.000e+00 are the same.
-func Labels(texts []string) []string {
-	labels := make([]string, len(texts))
-	for i, text := range texts {
-		labels[i] = cell.Label(text)
-	}
-	return labels
-}

@@ -1,12 +1,13 @@
 package load
 
 import (
-	"bytes"
+	"bufio"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
 var (
@@ -25,18 +26,17 @@ type market struct {
 	row, col        int     // of the next entry of an array
 }
 
-func (m *Matrix) readMarket(text []byte, expect Expect) error {
-	kind := marketKind.FindStringSubmatch(strings.ToLower(string(text[:min(len(text), headBytes)])))
+func (m *Matrix) readMarket(text content, expect Expect) error {
+	kind := marketKind.FindStringSubmatch(strings.ToLower(string(text.head())))
 	if kind == nil {
 		return m.errorf(1, "this Matrix Market file does not hold a real matrix; save one with scipy.io.mmwrite")
 	}
 	r := market{m: m, sparse: kind[1] == "coordinate", pattern: kind[2] == "pattern"}
 	r.mirror = map[string]float64{"symmetric": 1, "skew-symmetric": -1}[kind[3]]
-	line := 0
-	for content := range bytes.Lines(text) {
-		line++
+	lines := bufio.NewScanner(text())
+	for line := 1; lines.Scan(); line++ {
 		var err error
-		switch fields := strings.Fields(string(content)); {
+		switch fields := strings.Fields(lines.Text()); {
 		case len(fields) == 0 || fields[0][0] == '%':
 		case m.Rows == 0:
 			err = r.readSizes(line, fields)
@@ -49,8 +49,8 @@ func (m *Matrix) readMarket(text []byte, expect Expect) error {
 			return err
 		}
 	}
-	if m.Rows == 0 || r.left != 0 {
-		return m.damaged("Matrix Market", "it does not have the number of entries that it announces")
+	if lines.Err() != nil || m.Rows == 0 || r.left != 0 {
+		return table.Damaged("Matrix Market", "it does not have the number of entries that it announces")
 	}
 	m.sumRepeats()
 	return nil
@@ -113,7 +113,7 @@ func (r *market) readEntry(line int, fields []string) error {
 	if !m.holds(row, col) {
 		return m.errorf(line, "this entry lies outside the %d×%d matrix; Matrix Market counts rows and columns from 1", m.Rows, m.Cols)
 	}
-	value, err := cell.Value(fields[len(fields)-1], cell.Point)
+	value, err := cell.Parse(fields[len(fields)-1], cell.Point).Value(false)
 	if err != nil {
 		return m.errorf(line, "%v", err)
 	}

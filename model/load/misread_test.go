@@ -37,9 +37,8 @@ func TestABlankIsMissingUnlessItIsAProbabilityOrNeverUsed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = p.Assign(m, func(o *Outcome, reward float64) { o.Reward = reward })
-	if err != nil || p.Outcomes[0].Reward != 3 || p.Outcomes[1].Reward != 4 {
-		t.Errorf("blanks that are never used gave %v, %v", p.Outcomes, err)
+	if rewards, err := p.ByOutcome(m); err != nil || fmt.Sprint(rewards) != "[3 4]" {
+		t.Errorf("blanks that are never used gave %v, %v", rewards, err)
 	}
 }
 

@@ -92,18 +92,6 @@ func (n *Names) choices() string {
 	return fmt.Sprintf("%ss go by their labels, which are %s", n.noun, someOf(n.Labels))
 }
 
-func someOf(labels []string) string {
-	const shown = 8
-	var names []string
-	for _, label := range labels[:min(shown, len(labels))] {
-		names = append(names, Excerpt(label))
-	}
-	if len(labels) > shown {
-		names = append(names, "…")
-	}
-	return strings.Join(names, ", ")
-}
-
 // numbers returns the labels of some as numbers, or nil unless all are.
 func (n *Names) numbers(some []int) []float64 {
 	numbers := make([]float64, n.N)
@@ -122,23 +110,37 @@ type axis struct {
 	side   string
 	count  int
 	labels []string
+	from   string // where those stand
+	role   *role
 }
 
-func (m *Matrix) rows() axis    { return axis{"row", m.Rows, m.RowLabels} }
-func (m *Matrix) columns() axis { return axis{"column", m.Cols, m.ColLabels} }
-func (m *Matrix) layers() axis  { return axis{"layer", m.Layers, m.LayerLabels} }
+func (m *Matrix) rows() axis { return axis{"row", m.Rows, m.RowLabels, m.RowLabelsFrom, &m.roles.row} }
+
+func (m *Matrix) columns() axis {
+	return axis{"column", m.Cols, m.ColLabels, m.ColLabelsFrom, &m.roles.column}
+}
+
+func (m *Matrix) layers() axis { return axis{"layer", m.Layers, m.LayerLabels, "name", &m.roles.layer} }
+
+// name names one place along the axis in a message.
+func (a axis) name(i int) string {
+	if a.labels == nil {
+		return fmt.Sprintf("%s %d (from 0)", a.side, i)
+	}
+	return a.side + " " + Excerpt(a.labels[i])
+}
 
 // match returns the name that each place along an axis of m stands for. Labels are matched by name. Position
 // counts where there are none, or they only count the places; the axis then has all the names, or just those needed.
 func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
-	if n.Labels == nil && !m.List {
-		if order := fromOne(a.labels); len(order) == n.N {
-			return order, nil
-		}
+	*a.role = role{noun: n.noun}
+	if order := fromOne(a.labels); n.Labels == nil && !m.isList() && len(order) == n.N {
+		return order, nil
 	}
+	countsInOrder := a.count == n.N && cell.IsRun(a.labels) && cell.IsRun(n.Labels) && !n.HasAll(a.labels)
 	switch {
-	case a.labels == nil:
-	case m.List || slices.ContainsFunc(a.labels, n.has):
+	case a.labels == nil || countsInOrder && !m.isList():
+	case m.isList() || slices.ContainsFunc(a.labels, n.has) || m.Sparse && a.count != n.N:
 		return n.matchByName(m, a)
 	case !isCounter(a.labels):
 		return nil, m.errorf(0, "the %s labels (%s) are not the %ss'; %s, so use those or, if the order is theirs, none",
@@ -151,6 +153,7 @@ func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
 	if a.count == n.N {
 		places = sequence(n.N)
 	}
+	a.role.byPosition = true
 	switch {
 	case a.labels != nil:
 		m.warnf(0, "the %s labels (%s) are not those of the %ss, so they are matched by position", a.side, someOf(a.labels), n.noun)
@@ -166,15 +169,15 @@ func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
 func (n *Names) matchByName(m *Matrix, a axis) ([]int, error) {
 	places, seen := make([]int, a.count), make([]bool, n.N)
 	for i, label := range a.labels {
-		line := m.headerLine
+		line := m.HeaderLine
 		if a.side == "row" {
-			line = m.line(i)
+			line = m.Line(i)
 		}
 		place, err := n.Find(label)
 		if err != nil {
 			return nil, m.errorf(line, "%v", err)
 		}
-		if seen[place] && !m.List {
+		if seen[place] && !m.isList() {
 			return nil, m.errorf(line, "%s %s has two %ss; keep one", n.noun, n.Name(place), a.side)
 		}
 		places[i], seen[place] = place, true

@@ -1,175 +1,139 @@
 package load
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
+	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
-	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/sheet"
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
-// numPyTypes reads an array's elements, by NumPy's name for their type.
-var numPyTypes = map[string]func(*npy.Reader) ([]float64, error){
-	"f8": readAs[float64], "f4": readAs[float32], "f2": readHalves, "b1": readBooleans,
-	"i1": readAs[int8], "i2": readAs[int16], "i4": readAs[int32], "i8": readAs[int64],
-	"u1": readAs[uint8], "u2": readAs[uint16], "u4": readAs[uint32], "u8": readAs[uint64],
+func unsigned(bits uint64) float64 { return float64(bits) }
+
+// numPyTypes gives an element's value from its bits, by NumPy's name for its type.
+var numPyTypes = map[string]func(bits uint64) float64{
+	"f8": math.Float64frombits,
+	"f4": func(bits uint64) float64 { return float64(math.Float32frombits(uint32(bits))) },
+	"f2": func(bits uint64) float64 { return cell.FromHalf(uint16(bits)) },
+	"i1": func(bits uint64) float64 { return float64(int8(bits)) },
+	"i2": func(bits uint64) float64 { return float64(int16(bits)) },
+	"i4": func(bits uint64) float64 { return float64(int32(bits)) },
+	"i8": func(bits uint64) float64 { return float64(int64(bits)) },
+	"b1": unsigned, "u1": unsigned, "u2": unsigned, "u4": unsigned, "u8": unsigned,
 }
 
-func readAs[T float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](r *npy.Reader) ([]float64, error) {
-	var elements []T
-	err := r.Read(&elements)
-	if values, ok := any(elements).([]float64); ok {
-		return values, err
-	}
-	values := make([]float64, len(elements))
-	for i, element := range elements {
-		values[i] = float64(element)
-	}
-	return values, err
-}
-
-// readHalves reads float16 through its bits, since the library has no reader for it.
-func readHalves(r *npy.Reader) ([]float64, error) {
-	r.Header.Descr.Type = strings.Replace(r.Header.Descr.Type, "f", "u", 1)
-	values, err := readAs[uint16](r)
-	for i, bits := range values {
-		values[i] = fromHalf(uint16(bits))
-	}
-	return values, err
-}
-
-// fromHalf returns the value of a float16.
-func fromHalf(bits uint16) float64 {
-	// Moved to their places in a float32, its exponent and fraction mean 2⁻¹¹² times as much.
-	sign, size := uint32(bits>>15), uint32(bits&0x7fff)
-	value := float64(math.Float32frombits(sign<<31|size<<13)) * 0x1p112
-	if math.Abs(value) >= 1<<16 {
-		return math.NaN() // or infinite, which is refused alike
-	}
-	return value
-}
-
-func readBooleans(r *npy.Reader) ([]float64, error) {
-	var elements []bool
-	err := r.Read(&elements)
-	values := make([]float64, len(elements))
-	for i, element := range elements {
-		if element {
-			values[i] = 1
-		}
-	}
-	return values, err
-}
-
-// An array is a .npy file whose header has been read and checked.
+// An array is a .npy file whose header has been read. Its elements are read as they come, so that zeros take no memory.
 type array struct {
-	m        *Matrix // for messages
-	reader   *npy.Reader
+	npy.Header
 	kind     string
 	cells    int
-	elements []byte
+	elements *bufio.Reader
 }
 
-func (m *Matrix) openArray(data []byte) (*array, error) {
-	const versionAt, lengthAt = 6, 8
-	if data[versionAt] == 3 {
-		// The library knows version 2, which differs only in the encoding of a record's field names.
-		data = slices.Clone(data)
-		data[versionAt] = 2
+func openArray(c content) (*array, error) {
+	const versionAt, lengthAt, longestHeader = 6, 8, 1 << 16
+	r, start := bufio.NewReaderSize(c(), longestHeader), make([]byte, lengthAt+4)
+	if _, err := io.ReadFull(r, start); err != nil {
+		return nil, table.Damaged("NumPy", err)
 	}
-	// It allocates whatever length such a header claims.
-	if data[versionAt] == 2 && int64(binary.LittleEndian.Uint32(data[lengthAt:])) > int64(len(data)) {
-		return nil, m.damaged("NumPy", "its header is longer than the file")
+	// The library knows version 2, which differs from 3 only in the encoding of a record's
+	// field names. It allocates whatever length such a header claims.
+	start[versionAt] = min(start[versionAt], 2)
+	if start[versionAt] == 2 && binary.LittleEndian.Uint32(start[lengthAt:]) > longestHeader {
+		return nil, table.Damaged("NumPy", "its header is too long")
 	}
-	rest := bytes.NewReader(data)
-	r, err := npy.NewReader(rest)
+	header, err := npy.NewReader(io.MultiReader(bytes.NewReader(start), r))
 	if err != nil {
-		return nil, m.damaged("NumPy", err)
+		return nil, table.Damaged("NumPy", err)
 	}
-	descr := r.Header.Descr
-	a := &array{m: m, reader: r, kind: strings.Trim(descr.Type, "'<>|="), cells: 1}
+	a := &array{Header: header.Header, kind: strings.Trim(header.Header.Descr.Type, "'<>|="), cells: 1, elements: r}
 	if numPyTypes[a.kind] == nil {
-		return nil, m.errorf(0, "the array's type is %s; save it as np.asarray(a, dtype=float), or with scipy.sparse.save_npz if it is sparse",
-			Excerpt(descr.Type))
+		return nil, table.Faultf(0, "the array's type is %s; save it as np.asarray(a, dtype=float), "+
+			"or with scipy.sparse.save_npz if it is sparse", Excerpt(a.Descr.Type))
 	}
-	if a.kind == "f2" {
-		m.rounding = halfRounding
-	}
-	size, _ := strconv.Atoi(a.kind[1:])
-	for _, length := range descr.Shape {
-		if length < 0 || length > 0 && a.cells > rest.Len()/size/length {
-			return nil, m.damaged("NumPy", "it holds fewer numbers than its shape says")
+	for _, length := range a.Descr.Shape {
+		if length < 0 || length > 0 && a.cells > maxArrayCells/length {
+			return nil, table.Faultf(0, "the array has more than %d cells, which is the limit; "+
+				"save a list of transitions instead", maxArrayCells)
 		}
 		a.cells *= length
 	}
-	a.elements = data[len(data)-rest.Len():][:a.cells*size]
 	return a, nil
 }
 
-func (a *array) values() ([]float64, error) {
-	if a.cells == 0 { // which the library cannot read
-		return nil, nil
-	}
-	values, err := numPyTypes[a.kind](a.reader)
-	if err != nil {
-		return nil, a.m.damaged("NumPy", err)
-	}
-	return values, nil
-}
-
-// countFilled counts the elements with any bit set, and stops once past the limit.
-func (a *array) countFilled(limit int) (count int) {
-	zero := make([]byte, len(a.elements)/a.cells)
-	for rest := a.elements; len(rest) > 0 && count <= limit; rest = rest[len(zero):] {
-		if !bytes.Equal(rest[:len(zero)], zero) {
-			count++
+// each visits the elements that are not zero, if there are at most so many.
+func (a *array) each(most int, visit func(i int, value float64)) error {
+	const chunkCells = 4096
+	size, value, bigEndian := int(a.kind[1]-'0'), numPyTypes[a.kind], strings.Contains(a.Descr.Type, ">")
+	chunk, mask := make([]byte, chunkCells*size+8), ^uint64(0)>>(64-8*size)
+	for first := 0; first < a.cells; first += chunkCells {
+		count := min(chunkCells, a.cells-first)
+		if _, err := io.ReadFull(a.elements, chunk[:count*size]); err != nil {
+			return table.Damaged("NumPy", "it holds fewer numbers than its shape says")
+		}
+		for i := range count {
+			if bigEndian {
+				slices.Reverse(chunk[i*size:][:size])
+			}
+			if bits := binary.LittleEndian.Uint64(chunk[i*size:]) & mask; bits != 0 {
+				visit(first+i, value(bits))
+				most--
+			}
+		}
+		if most < 0 {
+			return sheet.ErrTooManyEntries
 		}
 	}
-	return count
+	if _, err := a.elements.Peek(1); err != nil && err != io.EOF { // an archive compares its checksum at the end
+		return err
+	}
+	return nil
 }
 
-func (m *Matrix) readNumPy(data []byte, expect Expect) error {
-	a, err := m.openArray(data)
+// values returns all the elements of an array, if there are at most so many.
+func values(c content, most int) ([]float64, error) {
+	a, err := openArray(c)
+	if err != nil {
+		return nil, err
+	} else if a.cells > most {
+		return nil, sheet.ErrTooManyEntries
+	}
+	all := make([]float64, a.cells)
+	return all, a.each(most, func(i int, value float64) { all[i] = value })
+}
+
+func (m *Matrix) readNumPy(c content, expect Expect) error {
+	a, err := openArray(c)
 	if err != nil {
 		return err
 	}
-	descr, limit := a.reader.Header.Descr, expect.table.MaxEntries
-	if err := m.setShape(descr.Shape); err != nil {
+	if err := m.setShape(a.Descr.Shape); err != nil {
 		return err
 	}
-	if a.cells > maxArrayCells {
-		return m.errorf(0, "the array has more than %d cells, which is the limit; save a list of transitions instead", maxArrayCells)
+	if a.kind == "f2" {
+		m.Rounding = halfRounding
 	}
-	filled := a.countFilled(limit)
-	if filled > limit {
-		return m.tooManyEntries(limit)
+	// A first pass only counts, so that an array past the limit takes no memory.
+	filled := 0
+	if err := a.each(expect.table.MaxEntries, func(int, float64) { filled++ }); err != nil {
+		return err
 	}
 	m.Entries = make([]Entry, 0, filled)
-	values, err := a.values()
+	a, _ = openArray(c) // as it did before
 	layers := max(1, m.Layers)
-	for i, value := range values {
-		switch {
-		case value == 0:
-		case descr.Fortran:
+	return a.each(filled, func(i int, value float64) {
+		if a.Descr.Fortran {
 			m.AddToLayer(i%layers, i/layers%m.Rows, i/layers/m.Rows, value)
-		default:
+		} else {
 			m.AddToLayer(i/m.Cols/m.Rows, i/m.Cols%m.Rows, i%m.Cols, value)
 		}
-	}
-	return err
-}
-
-// NumPy returns m, which has no layers, as a .npy file without its labels.
-func (m *Matrix) NumPy() ([]byte, error) {
-	dense := mat.NewDense(m.Rows, m.Cols, nil)
-	for _, e := range m.Entries {
-		dense.Set(int(e.Row), int(e.Col), e.Value)
-	}
-	var file bytes.Buffer
-	err := npy.Write(&file, dense)
-	return file.Bytes(), err
+	})
 }

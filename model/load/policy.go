@@ -12,6 +12,37 @@ import (
 // Policy returns the law of the action in each state. m lists an action for each state, or holds
 // those laws. Nil is the uniform policy, over the actions that each state offers.
 func (p *Process) Policy(m *Matrix) (*mat.Dense, error) {
+	if m == nil {
+		return p.uniform(), nil
+	}
+	read := p.actionLaws
+	if p.isByState(m) {
+		read = p.chosenActions
+	}
+	policy, err := read(m)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.checkOffered(policy); err != nil {
+		return nil, m.errorf(0, "%v", err)
+	}
+	return policy, nil
+}
+
+// Always returns the policy that takes one action everywhere.
+func (p *Process) Always(name string) (*mat.Dense, error) {
+	action, err := p.Actions.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	policy := mat.NewDense(p.N, p.Actions.N, nil)
+	for _, state := range p.Live() {
+		policy.Set(state, action, 1)
+	}
+	return policy, p.checkOffered(policy)
+}
+
+func (p *Process) uniform() *mat.Dense {
 	uniform := mat.NewDense(p.N, p.Actions.N, nil)
 	for _, state := range p.Live() {
 		var offered []int
@@ -22,36 +53,44 @@ func (p *Process) Policy(m *Matrix) (*mat.Dense, error) {
 			uniform.Set(state, action, 1/float64(len(offered)))
 		}
 	}
-	if m == nil {
-		return uniform, nil
-	}
-	read := p.actionLaws
-	if isChoice := !m.List && (m.Cols == 1 || m.Rows == 1 && !p.covers(1)); isChoice {
-		read = p.chosenActions
-	}
-	policy, err := read(m)
-	if err != nil {
-		return nil, err
-	}
+	return uniform
+}
+
+func (p *Process) checkOffered(policy *mat.Dense) error {
+	offered := p.uniform()
 	for _, state := range p.Live() {
 		for action, weight := range policy.RawRowView(state) {
-			if weight > 0 && uniform.At(state, action) == 0 {
-				return nil, m.errorf(0, "action %s has no transitions from state %s; choose another there", p.Actions.Name(action), p.Name(state))
+			if weight > 0 && offered.At(state, action) == 0 {
+				return fmt.Errorf("action %s has no transitions from state %s; choose another there", p.Actions.Name(action), p.Name(state))
 			}
 		}
 	}
-	return policy, nil
+	return nil
 }
 
-// chosenActions reads the number of one action for each state.
+// chosenActions reads one action for each state, by its name or its number.
 func (p *Process) chosenActions(m *Matrix) (*mat.Dense, error) {
-	chosen, err := p.ByState(m)
-	if err != nil {
-		return nil, err
+	names := make([]string, p.N)
+	if m.Choices != nil {
+		states, err := p.matchAll(m, m.rows())
+		if err != nil {
+			return nil, err
+		}
+		for row, state := range states {
+			names[state] = m.Choices[row]
+		}
+	} else {
+		numbers, err := p.ByState(m)
+		if err != nil {
+			return nil, err
+		}
+		for state := range names {
+			names[state] = strconv.FormatFloat(numbers.At(state, 0), 'f', -1, 64)
+		}
 	}
 	policy := mat.NewDense(p.N, p.Actions.N, nil)
 	for _, state := range p.Live() {
-		action, err := p.Actions.Find(strconv.FormatFloat(chosen.At(state, 0), 'f', -1, 64))
+		action, err := p.Actions.Find(names[state])
 		if err != nil {
 			return nil, m.errorf(0, "for state %s, %v", p.Name(state), err)
 		}
@@ -62,11 +101,13 @@ func (p *Process) chosenActions(m *Matrix) (*mat.Dense, error) {
 
 // actionLaws reads a probability for each state and action.
 func (p *Process) actionLaws(m *Matrix) (*mat.Dense, error) {
-	if m.Layers > 0 || m.List && !m.ByAction || m.ColLabels == nil && m.Cols != p.Actions.N {
+	if m.Layers > 0 || m.isList() && !m.ByAction && !m.Sparse || m.ColLabels == nil && m.Cols != p.Actions.N {
 		return nil, m.wrongShape("a policy is a list of %d actions, or a %[1]d×%d matrix of their probabilities", p.N, p.Actions.N)
 	}
 	g, err := p.place(m, true)
-	if err != nil {
+	if err != nil && m.ColLabels != nil && !slices.ContainsFunc(m.ColLabels, p.Actions.has) {
+		return nil, fmt.Errorf("%w; if one column names the actions, head it action, beside state", err)
+	} else if err != nil {
 		return nil, err
 	}
 	policy := mat.NewDense(p.N, p.Actions.N, nil)

@@ -32,35 +32,24 @@ type Process struct {
 	rows   []int   // the state of each of its rows
 }
 
-// Warnings returns what reading and normalizing the process gave rise to.
-func (p *Process) Warnings() []string { return p.source.Warnings }
-
-// Chain matches the rows and columns of a transition matrix, whose layers, if it has any, are
-// actions. States are ordered as the rows are, and then come those that only a column names.
-func Chain(m *Matrix) (*Process, error) {
-	states, columns, err := chainStates(m)
-	switch {
-	case err != nil:
-		return nil, err
-	case states.N > MaxStates:
-		return nil, m.tooLarge()
-	case len(m.Entries) > MaxTransitions:
-		return nil, m.tooManyEntries(MaxTransitions)
-	case m.Layers > MaxActions:
-		return nil, m.errorf(0, "there are %d actions and the limit is %d; leave out those that no policy takes", m.Layers, MaxActions)
+// Chain matches the rows and columns of a transition matrix, whose layers, if it has any, are actions.
+func Chain(m *Matrix) (_ *Process, err error) {
+	if m.Order == nil {
+		if m.Order, err = arrange(m); err != nil {
+			return nil, err
+		}
 	}
-	p := &Process{States: states, HasRewards: m.Rewards != nil, source: m, rows: sequence(m.Rows)}
-	if m.List {
-		p.orderByNumber(columns)
+	order := m.Order
+	p := &Process{States: NewStates(order.N, order.States), HasRewards: m.Rewards != nil, source: m, rows: order.Rows}
+	p.unordered = m.isMapOfMaps() && !cell.IsRun(p.Labels)
+	m.roles.row.noun, m.roles.column = "state", role{"next state", order.ByPosition}
+	if m.Layers > 0 {
+		p.Actions, m.roles.layer.noun = newNames("action", m.Layers, order.Actions), "action"
 	}
-	actions := p.nameActions(m)
-	p.unordered = m.Unordered && !cell.IsRun(p.Labels)
-	warnOfCase(m, p.Names)
-	warnOfCase(m, p.Actions)
 	p.Outcomes = make([]Outcome, 0, len(m.Entries))
 	for i, e := range m.Entries {
-		o := Outcome{Action: actions[m.layerOf(i)], line: int32(m.entryLine(i)), Done: m.Done != nil && m.Done[i]}
-		o.From, o.To, o.Probability = p.rows[e.Row], columns[e.Col], e.Value
+		o := Outcome{Action: int32(order.Layers[m.layerOf(i)]), line: int32(m.entryLine(i)), Done: m.Done != nil && m.Done[i]}
+		o.From, o.To, o.Probability = order.Rows[e.Row], order.Columns[e.Col], e.Value
 		if p.HasRewards {
 			o.Reward = m.Rewards[i]
 		}
@@ -68,9 +57,20 @@ func Chain(m *Matrix) (*Process, error) {
 			p.Outcomes = append(p.Outcomes, o)
 		}
 	}
+	if m.Restart != nil { // a Gymnasium model, whose outcomes are in order
+		p.Restart = slices.Clone(m.Restart)
+		p.markUnreached()
+		return p, m.Law(p.Restart)
+	}
 	slices.SortFunc(p.Outcomes, compareOutcomes)
 	p.markEnds()
 	return p, nil
+}
+
+// equals reports whether two chains have the same states and outcomes.
+func (p *Process) equals(other *Process) bool {
+	sameOutcome := func(a, b Outcome) bool { return compareOutcomes(a, b) == 0 && a.Done == b.Done }
+	return slices.Equal(p.Labels, other.Labels) && slices.EqualFunc(p.Outcomes, other.Outcomes, sameOutcome)
 }
 
 // compareOutcomes gives one order, so that the order of columns or lines changes no bit.
@@ -81,81 +81,6 @@ func compareOutcomes(a, b Outcome) int {
 	return cmp.Or(cmp.Compare(a.Reward, b.Reward), cmp.Compare(a.Probability, b.Probability))
 }
 
-// chainStates returns the states, and the state of each column.
-func chainStates(m *Matrix) (*States, []int, error) {
-	if m.RowLabels != nil && m.ColLabels != nil {
-		rows := NewStates(m.Rows, m.RowLabels)
-		labels, columns := slices.Clone(m.RowLabels), make([]int, m.Cols)
-		for j, label := range m.ColLabels {
-			state, ok := rows.Lookup(label)
-			if !ok {
-				state, labels = len(labels), append(labels, label)
-			}
-			columns[j] = state
-		}
-		if len(labels) < m.Rows+m.Cols || m.List {
-			return NewStates(len(labels), labels), columns, nil
-		}
-		m.warnf(0, "the rows (%s) and columns (%s) share no label, so they are matched by position", someOf(m.RowLabels), someOf(m.ColLabels))
-	}
-	switch {
-	case m.Rows != m.Cols && m.Layers == m.Cols:
-		return nil, nil, m.wrongShape("the actions come first, so save P.transpose(1, 0, 2)")
-	case m.Rows != m.Cols && m.Layers == m.Rows:
-		return nil, nil, m.wrongShape("the actions come first, so save P.transpose(2, 0, 1)")
-	case m.Rows != m.Cols:
-		return nil, nil, m.wrongShape("a transition matrix is square, with a row and a column for each state")
-	case m.RowLabels == nil:
-		return NewStates(m.Rows, m.ColLabels), sequence(m.Cols), nil
-	}
-	return NewStates(m.Rows, m.RowLabels), sequence(m.Cols), nil
-}
-
-// orderByNumber puts states whose labels count from 0 or 1 in that order, which is the one that other files
-// will have, whatever the order of a list's lines. Columns, like p.rows, holds states, and is renumbered.
-func (p *Process) orderByNumber(columns []int) {
-	labels, renumbered := make([]string, p.N), make([]int, p.N)
-	for state, old := range p.InLine() {
-		labels[state], renumbered[old] = p.Label(old), state
-	}
-	if !cell.IsRun(labels) {
-		return
-	}
-	p.States = NewStates(p.N, labels)
-	for _, states := range [][]int{p.rows, columns} {
-		for i, old := range states {
-			states[i] = renumbered[old]
-		}
-	}
-}
-
-func warnOfCase(m *Matrix, names *Names) {
-	for i := 0; names != nil && i < len(names.Labels); i++ {
-		label := names.Labels[i]
-		if other, ok := names.Lookup(fold(label)); fold(label) != label && (!ok || other != i) {
-			m.warnf(0, "%s differs from another label only in case, and is taken for another %s", Excerpt(label), names.noun)
-			return
-		}
-	}
-}
-
-// nameActions returns the action of each of m's layers. They keep their order, unless their labels are numbers.
-func (p *Process) nameActions(m *Matrix) []int32 {
-	if m.Layers == 0 {
-		return []int32{0}
-	}
-	actions := make([]int32, m.Layers)
-	var labels []string
-	for action, layer := range newNames("action", m.Layers, m.LayerLabels).inLine(sequence(m.Layers)) {
-		actions[layer] = int32(action)
-		if m.LayerLabels != nil {
-			labels = append(labels, m.LayerLabels[layer])
-		}
-	}
-	p.Actions = newNames("action", m.Layers, labels)
-	return actions
-}
-
 // markEnds makes terminal the states that have no row, and are entered only as an episode ends.
 func (p *Process) markEnds() {
 	hasRow := marks(p.rows, p.N)
@@ -164,6 +89,25 @@ func (p *Process) markEnds() {
 	}
 	for _, o := range p.Outcomes {
 		p.Terminal[o.To] = p.Terminal[o.To] && o.Done
+	}
+}
+
+// markUnreached makes terminal the states that no action leaves from, because
+// they end the episode or no episode comes to them.
+func (p *Process) markUnreached() {
+	var queue []int
+	for s, weight := range p.Restart {
+		p.Terminal[s] = weight == 0
+		if weight > 0 {
+			queue = append(queue, s)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, o := range p.leaving(queue[0]) {
+			if !o.Done && p.Terminal[o.To] {
+				p.Terminal[o.To], queue = false, append(queue, o.To)
+			}
+		}
 	}
 }
 

@@ -68,7 +68,7 @@ func (r *rescaler) roundingExplains(weights []float64) bool {
 	}
 	for _, w := range weights {
 		if w > 0 {
-			explained += max(math.Pow10(-r.decimals), lastDigit(w, r.digits))/2 + r.m.rounding*w
+			explained += max(math.Pow10(-r.decimals), lastDigit(w, r.digits))/2 + r.m.Rounding*w
 		}
 	}
 	return miss <= min(explained, roundedSum+singleRounding)
@@ -143,7 +143,7 @@ func (p *Process) Normalize(counts bool) error {
 			if p.Terminal[state] {
 				continue
 			}
-			name, line := "the row of state "+p.Name(state), p.source.line(slices.Index(p.rows, state))
+			name, line := "the row of state "+p.Name(state), p.source.Line(slices.Index(p.rows, state))
 			if p.Actions != nil {
 				name, line = name+" under action "+p.Actions.Name(action), int(ofAction[0].line)
 			}
@@ -162,12 +162,12 @@ func (p *Process) neverLeft(state int) error {
 	m, row := p.source, slices.Index(p.rows, state)
 	switch {
 	case row < 0 && m.RowLabels != nil:
-		return m.errorf(m.headerLine, "state %s is entered but has no row; if it ends an episode, set %s, "+
+		return m.errorf(m.HeaderLine, "state %s is entered but has no row; if it ends an episode, set %s, "+
 			"and if not, spell it as the rows do (%s)", p.Name(state), p.EpisodeKeys([]int{state}), someOf(m.RowLabels))
 	case p.looksTransposed():
-		return m.errorf(m.line(row), "the row of state %s sums to 0, not 1; %s", p.Name(state), transposedHint)
+		return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; %s", p.Name(state), transposedHint)
 	}
-	return m.errorf(m.line(row), "the row of state %s sums to 0, not 1; it is never left, so if it ends an episode, set %s",
+	return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; it is never left, so if it ends an episode, set %s",
 		p.Name(state), p.EpisodeKeys([]int{state}))
 }
 
@@ -190,7 +190,7 @@ func (p *Process) sumHint(state int, row []float64) string {
 	isNear := func(x, y float64) bool { return math.Abs(x-y) <= roundedSum }
 	allWhole := !slices.ContainsFunc(p.Outcomes, func(o Outcome) bool { return o.Probability != math.Trunc(o.Probability) })
 	// A list's lines may belong to several actions, in a column whose name is not known.
-	ofActions := p.source.List && p.Actions == nil && sum > 1.5 && isNear(sum, math.Round(sum)) && slices.Max(row) <= 1
+	ofActions := p.source.isList() && p.Actions == nil && sum > 1.5 && isNear(sum, math.Round(sum)) && slices.Max(row) <= 1
 	switch {
 	case isNear(sum, 1):
 		return "rounding to the decimals given does not explain that, so correct its entries or, to rescale it, set problem.normalize: true"

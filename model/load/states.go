@@ -33,10 +33,10 @@ func (s *States) InLine() []int { return s.inLine(s.Live()) }
 
 func (s *States) covers(count int) bool { return count == s.N || count == len(s.Live()) }
 
-// matchAll is match for an axis that must have every live state, as only a list need not.
+// matchAll is match for an axis that must have every live state, as only a list or a map need not.
 func (s *States) matchAll(m *Matrix, a axis) ([]int, error) {
 	states, err := s.match(m, a, s.Live())
-	if err != nil || m.List {
+	if err != nil || m.isPartial() {
 		return states, err
 	}
 	present := marks(states, s.N)
@@ -57,11 +57,16 @@ func marks(some []int, n int) []bool {
 	return marked
 }
 
+// isFlat reports whether m is a single row that stands for a column.
+func (s *States) isFlat(m *Matrix) bool {
+	return m.Rows == 1 && !s.covers(1) && !(m.Sparse && s.HasAll(m.RowLabels))
+}
+
 // ByState returns m with its rows in the order of the states, and zeros for
 // terminal ones. A single row stands for a column.
 func (s *States) ByState(m *Matrix) (*mat.Dense, error) {
 	byState, width := m.rows(), m.Cols
-	flat := m.Rows == 1 && !s.covers(1)
+	flat := s.isFlat(m)
 	if flat {
 		byState, width = m.columns(), 1
 	}
@@ -94,13 +99,9 @@ func (s *States) ByState(m *Matrix) (*mat.Dense, error) {
 	return dense, nil
 }
 
-// Recursion returns the update θ ← θ + α(b(s) − A(s)θ). B has a row for each state. A has a d×d
+// Recursion returns the update θ ← θ + α(b(s) − A(s)θ). B has a row for each state, as ByState returns it. A has a d×d
 // layer for each, or a row with those d² numbers, or is one d×d matrix for all.
-func (s *States) Recursion(A, b *Matrix) (*model.Recursion, error) {
-	B, err := s.ByState(b)
-	if err != nil {
-		return nil, err
-	}
+func (s *States) Recursion(A *Matrix, B *mat.Dense) (*model.Recursion, error) {
 	_, d := B.Dims()
 	if s.N*d*d > MaxEntries {
 		return nil, A.errorf(0, "%d matrices of %d×%[2]d have more than %d entries, which is the limit; use fewer states or coordinates",

@@ -10,15 +10,14 @@ import (
 // readRewards returns the reward of every pair of states.
 func readRewards(s *States, text string) ([]float64, error) {
 	p := &Process{States: s}
-	m, err := Read("rewards.csv", []byte(text), p.PerOutcome("reward"))
+	f, err := Open("rewards.csv", "", []byte(text))
 	if err != nil {
 		return nil, err
 	}
 	for pair := range s.N * s.N {
 		p.Outcomes = append(p.Outcomes, Outcome{Outcome: model.Outcome{From: pair / s.N, To: pair % s.N}})
 	}
-	var rewards []float64
-	err = p.Assign(m, func(_ *Outcome, reward float64) { rewards = append(rewards, reward) })
+	rewards, _, err := Use(f, p.PerOutcome("reward"), p.ByOutcome)
 	return rewards, err
 }
 

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
 // An unreadFormat is one that users have and that is not read, so that it can be refused by its name.
@@ -48,10 +50,10 @@ var unreadByEntry = []unreadFormat{
 }
 
 // refuse names the first of the formats that has a mark which the file shows.
-func (f *File) refuse(formats []unreadFormat, shows func(mark string) bool) error {
+func refuse(formats []unreadFormat, shows func(mark string) bool) error {
 	for _, format := range formats {
 		if slices.ContainsFunc(format.marks, shows) {
-			return f.errorf("this is %s, which is not read; %s", format.name, format.wayOut)
+			return table.Faultf(0, "this is %s, which is not read; %s", format.name, format.wayOut)
 		}
 	}
 	return nil
@@ -63,18 +65,17 @@ var adviceTaken = regexp.MustCompile(`(?im)^(from|state)\b.*\b(probability|rewar
 // octavePacked matches the comment under which Octave saves numbers that are not a matrix's rows.
 var octavePacked = regexp.MustCompile(`(?m)^# type: (sparse|diagonal|permutation) `)
 
-func (f *File) refuseUnread(data []byte) error {
-	head := data[:min(len(data), headBytes)]
-	if err := f.refuse(unreadByContent, func(mark string) bool { return begins(head, mark) }); err != nil {
+func refuseUnread(name string, head []byte) error {
+	if err := refuse(unreadByContent, func(mark string) bool { return begins(head, mark) }); err != nil {
 		return err
 	}
 	if octavePacked.Match(head) {
-		return f.errorf("this is Octave's text form of a sparse or diagonal matrix, which is not read; save full(P)")
+		return table.Faultf(0, "this is Octave's text form of a sparse or diagonal matrix, which is not read; save full(P)")
 	}
 	isUTF16 := begins(head, "\xff\xfe") || begins(head, "\xfe\xff")
 	if !isUTF16 && bytes.IndexByte(head, 0) >= 0 {
-		return f.errorf("this is not UTF-8 text, .npy, .npz, .xlsx or Parquet; save a table as CSV, or an array with numpy.save")
+		return table.Faultf(0, "this is not UTF-8 text, .npy, .npz, .xlsx or Parquet; save a table as CSV, or an array with numpy.save")
 	}
-	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(f.Name, ".gz")))
-	return f.refuse(unreadByExtension, func(mark string) bool { return mark == extension && !adviceTaken.Match(head) })
+	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".gz")))
+	return refuse(unreadByExtension, func(mark string) bool { return mark == extension && !adviceTaken.Match(head) })
 }

@@ -8,7 +8,7 @@ import (
 
 // policy returns the n×2 matrix in which state s takes the second of two actions with the given probability.
 func policy(n int, second func(s int) float64) *load.Matrix {
-	m := &load.Matrix{Rows: n, Cols: 2}
+	m := load.NewMatrix(n, 2)
 	for s := range n {
 		m.Add(s, 0, 1-second(s))
 		m.Add(s, 1, second(s))
@@ -22,7 +22,7 @@ func policy(n int, second func(s int) float64) *load.Matrix {
 func baird() *Definition {
 	const n, lower = 7, 6
 	const dashed, solid = 0, 1
-	moves := &load.Matrix{Rows: n, Cols: n, Layers: 2, LayerLabels: []string{"dashed", "solid"}}
+	moves := &load.Matrix{Block: load.Block{Rows: n, Cols: n}, Layers: 2, LayerLabels: []string{"dashed", "solid"}}
 	features := mat.NewDense(n, n+1, nil)
 	for s := range n {
 		for upper := range lower {
@@ -49,7 +49,7 @@ func baird() *Definition {
 func collision() *Definition {
 	const n, half = 8, 4
 	const forward, turn = 0, 1
-	moves := &load.Matrix{Rows: n, Cols: n, Layers: 2, LayerLabels: []string{"forward", "turn"}}
+	moves := &load.Matrix{Block: load.Block{Rows: n, Cols: n}, Layers: 2, LayerLabels: []string{"forward", "turn"}}
 	add := func(action, from, to int, reward float64, done bool) {
 		moves.AddToLayer(action, from, to, 1)
 		moves.Rewards, moves.Done = append(moves.Rewards, reward), append(moves.Done, done)

@@ -130,7 +130,7 @@ func (info Info) Build(values map[string]float64) (*Definition, error) {
 	}
 	definition, err := info.build(complete)
 	if err == nil {
-		definition.Transitions.Source = "preset " + info.Name
+		definition.Transitions.Name = "preset " + info.Name
 	}
 	return definition, err
 }
@@ -141,7 +141,7 @@ func fixed(build func() *Definition) func(map[string]float64) (*Definition, erro
 
 // chain returns the n×n matrix whose row s is filled in by row.
 func chain(n int, row func(s int, p []float64)) *load.Matrix {
-	m, p := &load.Matrix{Rows: n, Cols: n}, make([]float64, n)
+	m, p := load.NewMatrix(n, n), make([]float64, n)
 	for s := range n {
 		clear(p)
 		row(s, p)

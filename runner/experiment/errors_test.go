@@ -76,7 +76,7 @@ var refusedSets = map[string]string{
 	"problem.discount=1": "no episode that ends", "problem.discount=1.5": "from 0 to 1", "problem.discount.x=1": "has no keys",
 	"problem.transitions=[[1, 0]]": "square", "problem.transitions=[[1, 0], [1]]": "row 1 has 1 numbers", "problem.transitions=[[0.5 0.5]]": "put commas",
 	"problem.transitions=[[1.5, -0.5], [1, 0]]": "cannot be negative", "problem.transitions=missing.csv": "cannot read missing.csv", "problem.transitions=.": "not a number",
-	"problem.rewards=[1, 2, 3]": "a list of 2", "problem.rewards=[1, nan]": "not finite", "problem.rewards=1e200": "1e50", "problem.rewards=1,000": "thousands separator",
+	"problem.rewards=[1, 2, 3]": "a list of 2", "problem.rewards=[1, nan]": "blank or missing", "problem.rewards=1e200": "1e50", "problem.rewards=1,000": "thousands separator",
 	"problem.reward_noise={kind: cauchy, std: 1}": "no variance", "problem.reward_noise=normal": "no size", "problem.reward_noise.std=-1": "negative",
 	"problem.features=[[1], [2], [3]]": "there are 2 states", "problem.features=tabluar": `did you mean "tabular"?`, "problem.features=fourier": "need a size",
 	"problem.features={groups: 3}": "fewer groups", "problem.features={kind: random, dimension: 1e6}": "from 1 to 1200", "problem.features={kind: rbf, groups: 2}": "unknown key",

@@ -12,14 +12,15 @@ import (
 
 	"github.com/tdsde/tdsde/configs"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/load"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/presets"
 )
 
 // The limits of an experiment. Those of its problem are in package load.
 const (
-	MaxFileBytes = 32 << 20
-	MaxValues    = 4_000_000 // in the file, with aliases expanded
+	MaxFileBytes = load.MaxTreeBytes
+	MaxValues    = load.MaxTreeValues // in the file, with aliases expanded
 	MaxNesting   = 32
 	MaxVariants  = 10_000
 	MaxStepsizes = 100
@@ -100,7 +101,8 @@ type Variant struct {
 	KeepsOnlyDrawn bool
 	Precision      float64 // 0 means that every path is run
 
-	Warnings []string // from reading the input
+	Inputs   []Input
+	Warnings []string // from reading them
 
 	solved *solved
 }

@@ -65,13 +65,11 @@ func (b *builder) readFeatures() error {
 	case n == nil:
 		b.implied["problem.features"] = "tabular"
 		return nil
-	case n.kind == mapping && !b.process.HasAll(n.keys), n.isWord():
+	case n.kind == mapping && !b.process.HasAll(n.keys) && n.namedFile() == nil, n.isWord():
 		return b.readFamily(n.expanded("problem.features"))
 	}
-	m, err := b.read(n, b.process.PerState())
-	if err == nil {
-		b.problem.Features, err = b.process.ByState(m)
-	}
+	var err error
+	b.problem.Features, err = readMatrix(b, n, b.process.PerState(), b.process.ByState)
 	return err
 }
 

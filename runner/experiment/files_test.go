@@ -11,7 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tdsde/tdsde/model/load"
+	"codeberg.org/sbinet/npyio/npy"
+	"gonum.org/v1/gonum/mat"
 )
 
 // Each folder under testdata/files holds files as a program or a person saved them.
@@ -45,19 +46,16 @@ func TestSavedFilesGiveTheRightAnswerOrARefusal(t *testing.T) {
 	}
 }
 
-// npz returns an archive of matrices, given their names and texts in turn.
-func npz(t *testing.T, entries ...string) string {
+// npz returns an archive of arrays, by their names.
+func npz(t *testing.T, arrays map[string]any) string {
 	t.Helper()
 	var file bytes.Buffer
 	w := zip.NewWriter(&file)
-	for pair := range slices.Chunk(entries, 2) {
-		m, err := load.Read(pair[0], []byte(pair[1]), load.Transitions())
-		if err != nil {
+	for name, array := range arrays {
+		entry, _ := w.Create(name + ".npy")
+		if err := npy.Write(entry, array); err != nil {
 			t.Fatal(err)
 		}
-		data, _ := m.NumPy()
-		entry, _ := w.Create(pair[0] + ".npy")
-		_, _ = entry.Write(data)
 	}
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
@@ -67,7 +65,7 @@ func npz(t *testing.T, entries ...string) string {
 
 func TestArraysOfOneArchiveAreNamedAndRerun(t *testing.T) {
 	e := loadFrom(t, map[string]string{
-		"all.npz":         npz(t, "P", "[[0.5, 0.5], [0.5, 0.5]]", "low", "[1, 1]", "high", "[2, 2]"),
+		"all.npz":         npz(t, map[string]any{"P": mat.NewDense(2, 2, []float64{.5, .5, .5, .5}), "low": []float64{1, 1}, "high": []float64{2, 2}}),
 		"experiment.yaml": "problem: {transitions: 'all.npz:P', discount: 0.5}\nsweep:\n  problem.rewards:\n  - all.npz:low\n  - all.npz:high" + brief,
 	})
 	if got := fmt.Sprint(names(e)); got != "[problem.rewards=all.npz:low problem.rewards=all.npz:high]" {
@@ -121,7 +119,7 @@ func workAmong(t *testing.T, files map[string]string) {
 func TestWhatOtherProgramsPutInYAMLIsNamed(t *testing.T) {
 	for text, cause := range map[string]string{
 		"initial:\n- 1\n- !!python/object/apply:numpy._core.multiarray.scalar\n  - null\n": "experiment:7: initial: this is a Python object",
-		"# caf\xe9\n":                                 "experiment:5: this line is not UTF-8",
+		"# caf\xe9\nstart: caf\xe9\n":                 "experiment:6: start: \"caf\ufffd\" is not UTF-8",
 		"  features: [[1. 0.]\n    [0. 1.]]\n":        "below a line that ends in |",
 		"  features: {0: {x: 1}, 1: 2}\n":             "the maps do not end in numbers",
 		"  features: [[[1], [2]], [[3], [4], [5]]]\n": "each in a list of matrices",

@@ -19,23 +19,37 @@ import (
 	"github.com/tdsde/tdsde/model/load"
 )
 
-// An input is the content of a file that the experiment needs.
+// An input is the content of a file: one that the experiment names, or one that a results folder keeps.
 type input struct {
-	data []byte
-	hash func() string
+	data      []byte
+	hash      func() string
+	extension string
+	origin    load.Origin
 }
 
-func newInput(data []byte) *input {
-	return &input{data: data, hash: sync.OnceValue(func() string { return shortHash(data) })}
+func newInput(data []byte, extension string) *input {
+	return &input{data: data, extension: extension, hash: sync.OnceValue(func() string { return shortHash(data) })}
+}
+
+// store makes m, as it was read, stand for n in the resolved experiment.
+func (n *node) store(m *load.Matrix) error {
+	data, err := m.Stored()
+	switch {
+	case err != nil:
+		return n.errorf("%w", err)
+	case n.stored == nil:
+		n.stored = newInput(data, ".npz")
+		n.stored.origin = m.Origin
+	case !bytes.Equal(n.stored.data, data):
+		return n.errorf("the variants read this in different ways; give each its own file, or label its rows and columns")
+	}
+	return nil
 }
 
 func shortHash(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])
 }
-
-// name returns a file name that depends on the content alone.
-func (in *input) name() string { return in.hash() + load.Extension(in.data) }
 
 // readFile reads a file or a pipe, and refuses one that is too long.
 func readFile(path string, limit int64) ([]byte, error) {
@@ -76,10 +90,10 @@ type reader struct {
 
 func newReader() *reader { return &reader{files: map[string]*input{}, systems: map[string]*solved{}} }
 
-// withMember matches the name of an archive followed by that of one array or sheet in it.
-var withMember = regexp.MustCompile(`(?i)^(.*\.(?:npz|xlsx|xlsm|zip))(:.+)$`)
+// withMember matches the name of an archive followed by that of one array, sheet or key in it.
+var withMember = regexp.MustCompile(`(?i)^(.*\.(?:npz|xlsx|xlsm|zip|json)):(.+)$`)
 
-// fileName splits the name of a file from its member's, which begins with the colon or is "".
+// fileName splits the name of a file from its member's, which may be "".
 func (n *node) fileName() (path, member string) {
 	if parts := withMember.FindStringSubmatch(n.text); parts != nil {
 		return parts[1], parts[2]
@@ -88,7 +102,7 @@ func (n *node) fileName() (path, member string) {
 }
 
 // open returns the path and content of the file that n names.
-func (r *reader) open(n *node) (string, []byte, error) {
+func (r *reader) open(n *node) (string, *input, error) {
 	if n.kind != scalar || n.text == "" {
 		return "", nil, n.errorf("expected the name of a file, not %s", n.describe())
 	}
@@ -99,32 +113,45 @@ func (r *reader) open(n *node) (string, []byte, error) {
 	} else if !filepath.IsAbs(path) {
 		path = filepath.Join(n.from.dir, path)
 	}
-	if n.stored == nil {
-		n.stored = r.files[path]
-	}
-	if n.stored == nil {
+	if r.files[path] == nil {
 		data, err := readFile(path, load.MaxFileBytes)
 		if err != nil {
 			return "", nil, n.errorf("%w", err)
 		}
-		n.stored = newInput(data)
-		r.files[path] = n.stored
+		r.files[path] = newInput(data, "")
 	}
-	return path, n.stored.data, nil
+	return path, r.files[path], nil
 }
 
-// file opens the file that n names, or the content of one that was pasted in its place.
-func (r *reader) file(n *node) (*load.File, error) {
+// file opens the file that n names, or the content of one that was pasted in its place. Outer may be nil.
+func (r *reader) file(n, outer *node) (f *load.File, origin load.Origin, err error) {
+	path, in, member := n.place(), newInput([]byte(n.text), ""), ""
+	if !n.isPasted() {
+		_, member = n.fileName()
+		if path, in, err = r.open(n); err != nil {
+			return nil, origin, err
+		}
+	}
+	if f, err = load.Open(path, member, in.data); err != nil {
+		return nil, origin, err
+	}
+	origin = load.Origin{Title: f.Name, Digest: strings.TrimSuffix(in.hash()[:hashDigits]+":"+member, ":")}
 	if n.isPasted() {
-		n.stored = newInput([]byte(n.text))
-		return load.Open(n.place(), "", n.stored.data)
+		f.Name = n.key
 	}
-	path, data, err := r.open(n)
-	if err != nil {
-		return nil, err
+	if n.isPasted() || strings.HasPrefix(f.Name, in.hash()) { // the user gave it no name
+		origin.Title = ""
 	}
-	_, member := n.fileName()
-	return load.Open(path, strings.TrimPrefix(member, ":"), data)
+	if f.Maps != nil { // perhaps a dict as Python prints it, or JSON with NaN in it
+		if maps, err := parseValue(&source{name: path}, "", f.Maps); err == nil {
+			f.Tree = maps.tree(1)
+		}
+	}
+	if outer != nil {
+		_, err = outer.choice("meaning of the outermost keys", string(load.OuterRows), string(load.OuterColumns))
+		f.Outer = load.Outer(outer.text)
+	}
+	return f, origin, err
 }
 
 // isPasted reports whether a scalar is a table itself, as a block of YAML after | can be.

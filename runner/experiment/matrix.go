@@ -1,9 +1,9 @@
 package experiment
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tdsde/tdsde/model/load"
 )
@@ -13,141 +13,111 @@ const inlineCells = 400
 
 var fileExtension = regexp.MustCompile(`\.[a-zA-Z]{2,}(:.+)?$`)
 
-// read reads a matrix that n holds or names, and keeps the warnings that it will give rise to.
-func (b *builder) read(n *node, expect load.Expect) (*load.Matrix, error) {
-	return b.readIn(nil, n, expect)
+// An Input says how one of the experiment's matrices was read.
+type Input struct {
+	Key     string `json:"key"`
+	File    string `json:"file"` // "" if it was typed or pasted
+	Reading string `json:"reading"`
 }
 
-// readIn is read, given n's file if that is open already.
-func (b *builder) readIn(file *load.File, n *node, expect load.Expect) (*load.Matrix, error) {
-	m, err := b.matrix(file, n, expect)
+// readMatrix returns what use makes of the matrix that n holds or names, and keeps that as it was read.
+func readMatrix[T any](b *builder, n *node, expect load.Expect, use func(*load.Matrix) (T, error)) (T, error) {
+	result, m, err := readLayer(b, n, expect, use)
 	if err == nil {
-		b.warnings = append(b.warnings, func() []string { return m.Warnings })
+		b.warnings = append(b.warnings, m.Warnings()...)
+		b.inputs = append(b.inputs, Input{Key: n.key, File: m.Origin.Title, Reading: m.Account()})
 	}
-	return m, err
+	return result, err
 }
 
-func (b *builder) matrix(file *load.File, n *node, expect load.Expect) (_ *load.Matrix, err error) {
-	if !n.isFile() {
-		return b.typedMatrix(n, expect)
-	}
-	if file == nil {
-		file, err = b.file(n)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if !file.HoldsMaps() {
-		return file.Matrix(expect)
-	}
-	tree, err := parseValue(&source{name: file.Name}, "", file.Text)
-	if err != nil {
-		return nil, err
-	}
-	return b.typedMatrix(tree, expect)
-}
-
-// typedMatrix reads lists and maps, in the form that their first item shows.
-func (b *builder) typedMatrix(n *node, expect load.Expect) (*load.Matrix, error) {
-	items := n.entries()
-	if n.kind == mapping {
-		items = n.items
-	}
-	if len(items) == 0 {
-		return nil, n.expectedNumbers()
-	}
-	first := items[0]
-	flat := !slices.ContainsFunc(items, (*node).isCollection)
+func readLayer[T any](b *builder, n *node, expect load.Expect, use func(*load.Matrix) (T, error)) (result T, m *load.Matrix, err error) {
+	var file *load.File
+	var origin load.Origin
+	named := n.namedFile()
 	switch {
-	case flat && b.isPolicy(expect) && (n.kind == mapping || slices.ContainsFunc(items, (*node).isFile)):
-		return b.namedActions(n)
-	case n.kind == mapping && flat:
-		return b.byLabel(n)
-	case n.kind == mapping && slices.ContainsFunc(items, func(item *node) bool { return item.kind == mapping }):
-		return b.mapOfMaps(n, expect)
-	case n.kind == mapping:
-		n.ordered = true
-		m, err := n.rows(items)
-		if err == nil {
-			m.RowLabels = load.Labels(n.keys)
-		}
-		return m, err
-	case first.kind == mapping:
-		return n.records(expect)
-	case first.holdsLists(), first.kind == scalar && fileExtension.MatchString(first.text):
-		return b.stack(n, expect)
+	case named != nil:
+		file, origin, err = b.file(named, n.get("outer"))
+	case n.isStack():
+		file, err = b.stack(n, expect)
+	default:
+		file = load.Typed(n.from.name, n.key, n.tree(0))
 	}
-	m, err := n.rows(items)
-	if err != nil || m.Rows*m.Cols <= inlineCells || n.stored != nil {
-		return m, err
+	if err != nil {
+		return result, nil, err
 	}
-	data, err := m.NumPy()
-	n.stored = newInput(data)
-	return m, err
-}
-
-func (b *builder) isPolicy(expect load.Expect) bool {
-	return b.process != nil && b.process.Actions != nil && expect.Column() == "probability"
-}
-
-func (n *node) isCollection() bool { return n.kind == list || n.kind == mapping }
-
-func (n *node) holdsLists() bool {
-	return n.kind == list && len(n.items) > 0 && n.items[0].kind == list
-}
-
-func (n *node) expectedNumbers() error {
-	return n.errorf("expected numbers or the name of a file; write [[0.9, 0.1], [0.2, 0.8]] for a matrix")
-}
-
-// newMatrix returns an empty matrix whose faults are reported as n's.
-func (n *node) newMatrix() *load.Matrix { return &load.Matrix{Source: n.from.name, Key: n.key} }
-
-// rows reads a list of rows, or a flat list, which is a column.
-func (n *node) rows(rows []*node) (*load.Matrix, error) {
-	m := n.newMatrix()
-	m.Rows, m.Cols = len(rows), len(rows[0].entries())
-	for i, row := range rows {
-		cells := row.entries()
-		if len(cells) != m.Cols || len(cells) == 0 {
-			return nil, row.errorf("row %d has %d numbers and row 0 has %d; give every row the same number, at least one", i, len(cells), m.Cols)
-		}
-		m.Lines = append(m.Lines, row.line)
-		for j, cell := range cells {
-			value, err := cell.entry()
-			if err != nil {
-				return nil, err
-			}
-			m.Add(i, j, value)
+	result, m, err = load.Use(file, expect, use)
+	switch {
+	case err != nil:
+	case named != nil:
+		m.Origin = cmp.Or(m.Origin, origin)
+		err = named.store(m)
+	case n.kind == list && !n.isStack() && m.List == nil && m.Layers == 0 && m.Rows*m.Cols > inlineCells:
+		m.Origin.Digest = n.hashName()
+		err = n.store(m)
+	case n.kind == list && m.List == nil: // the keys of its maps are columns, whose order counts
+		for _, item := range n.items {
+			item.ordered = item.kind == mapping && item.namedFile() == nil
 		}
 	}
-	return m, m.CheckSize()
+	return result, m, err
 }
 
-// entry reads one number of a matrix.
-func (n *node) entry() (float64, error) {
-	if n.kind != scalar {
-		return 0, n.errorf("expected a number, not %s; a matrix is a list of rows, each a list of numbers", n.describe())
+// namedFile returns the node that names or holds the file which n stands for, or nil.
+func (n *node) namedFile() *node {
+	file := n.get("file")
+	isOther := func(key string) bool { return key != "file" && key != "outer" }
+	switch {
+	case n.isFile():
+		return n
+	case file != nil && file.isFile() && !slices.ContainsFunc(n.keys, isOther):
+		return file
 	}
-	value, err := n.number()
-	if err != nil && len(strings.Fields(n.text)) > 1 {
-		err = n.errorf("%s is not a number; put commas between numbers, and brackets around each row", n.describe())
-	}
-	return value, err
+	return nil
 }
 
-// stack reads a list of matrices, typed or in files, as one array.
-func (b *builder) stack(n *node, expect load.Expect) (*load.Matrix, error) {
-	m := n.newMatrix()
-	m.Lines = []int{n.line}
-	for _, item := range n.items {
-		layer, err := b.matrix(nil, item, expect)
+// isStack reports whether n lists the layers of an array, of which some may be files.
+func (n *node) isStack() bool {
+	isLayerFile := func(item *node) bool {
+		return item.namedFile() != nil && (item.kind == mapping || item.isPasted() || fileExtension.MatchString(item.text))
+	}
+	holdsRows := func(item *node) bool { return item.kind == list && len(item.items) > 0 && item.items[0].kind == list }
+	return n.kind == list && len(n.items) > 0 && (holdsRows(n.items[0]) || isLayerFile(n.items[0]))
+}
+
+func (b *builder) stack(n *node, expect load.Expect) (_ *load.File, err error) {
+	layers := make([]*load.Matrix, len(n.items))
+	for i, item := range n.items {
+		layers[i], _, err = readLayer(b, item, expect, func(m *load.Matrix) (*load.Matrix, error) { return m, nil })
 		if err != nil {
 			return nil, err
 		}
-		if err := m.Stack(layer); err != nil {
-			return nil, err
-		}
 	}
-	return m, nil
+	return load.Stacked(n.from.name, n.key, n.line, layers), nil
 }
+
+// tree returns n, which lies at some depth in a matrix, for package load. Its numbers are respelled, unless they may be labels.
+func (n *node) tree(depth int) *load.Tree {
+	if n.kind == null {
+		return load.NewLeaf(n.line, "")
+	}
+	if !n.isCollection() {
+		return load.NewLeaf(n.line, n.text)
+	}
+	items := make([]*load.Tree, len(n.items))
+	for i, item := range n.items {
+		if item.kind == scalar && (n.kind == list || depth == 0) {
+			_, _ = item.number() // a fault is reported if the cell is used
+		}
+		items[i] = item.tree(depth + 1)
+	}
+	if n.kind == list {
+		return load.NewList(n.line, items)
+	}
+	n.ordered = n.ordered || slices.ContainsFunc(n.items, (*node).isCollection)
+	for _, item := range n.items {
+		item.ordered = item.kind == mapping
+	}
+	return load.NewMap(n.line, n.keys, items)
+}
+
+func (n *node) isCollection() bool { return n.kind == list || n.kind == mapping }

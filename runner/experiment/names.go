@@ -1,7 +1,7 @@
 package experiment
 
 import (
-	"path/filepath"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,10 +55,9 @@ func (a *axis) name() (repeated *node) {
 
 // ownName spells a value briefly: 0.9, f.csv, [sde,ou], fourier(order=2) or (power=0.7,steps=100). A matrix goes by its hash.
 func (n *node) ownName() string {
-	_, member := n.fileName()
 	switch {
-	case n.baseName() != "":
-		return n.baseName() + member
+	case n.stored != nil && n.stored.origin.Title != "":
+		return n.stored.origin.Title
 	case n.stored != nil || n.isMatrix():
 		return n.hashName()
 	case n.kind == list:
@@ -101,19 +100,9 @@ func (n *node) isMatrix() bool {
 // hashName names a value by its content.
 func (n *node) hashName() string {
 	if n.stored != nil {
-		_, member := n.fileName()
-		return n.stored.hash()[:hashDigits] + member
+		return cmp.Or(n.stored.origin.Digest, n.stored.hash()[:hashDigits])
 	}
 	return shortHash([]byte(new(writer).flow(n)))[:hashDigits]
-}
-
-// baseName returns the name that the user gave to n's file, or "" if it has none.
-func (n *node) baseName() string {
-	path, _ := n.fileName()
-	if n.stored == nil || n.kind != scalar || n.isPasted() || filepath.Base(path) == n.stored.name() {
-		return ""
-	}
-	return filepath.Base(path)
 }
 
 func nameVariants(variants []*Variant, axes []*axis) {

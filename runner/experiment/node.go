@@ -34,8 +34,7 @@ type node struct {
 	text  string
 	keys  []string // of a mapping's items
 	items []*node
-	// stored is the content of the file that a scalar names, or that stands in for
-	// a large matrix in the resolved experiment.
+	// stored stands in the resolved experiment for a file, or for a large matrix.
 	stored *input
 	// ordered marks a mapping whose order means something, as that of states does.
 	ordered bool
@@ -55,6 +54,11 @@ func (n *node) place() string {
 
 func (n *node) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", n.place(), fmt.Errorf(format, args...))
+}
+
+// warning names no place, so that the results that keep it do not depend on where the experiment was.
+func (n *node) warning(format string, args ...any) string {
+	return n.key + ": " + fmt.Sprintf(format, args...)
 }
 
 // child returns an empty node that is placed like n, under one more key.
@@ -166,8 +170,13 @@ func (n *node) expanded(key string) *node {
 	if !ok || n.kind == mapping || n.kind == null {
 		return n
 	}
+	return n.under(short)
+}
+
+// under returns the mapping that has n for its one key.
+func (n *node) under(key string) *node {
 	m := n.child(mapping, "")
-	m.keys, m.items = []string{short}, []*node{n}
+	m.keys, m.items = []string{key}, []*node{n}
 	return m
 }
 
@@ -187,6 +196,8 @@ func (n *node) with(path []string, value *node) (*node, error) {
 		}
 		if inner == nil || value != nil && inner.kind == scalar && slices.Contains(alternatives, inner.key) {
 			inner = &node{kind: mapping, line: value.line, from: value.from, key: joinKey(n.key, path[0])}
+		} else if value != nil && path[1] == "outer" && inner.kind == scalar {
+			inner = inner.under("file")
 		} else if value != nil {
 			inner = inner.expanded(inner.key)
 		}

@@ -1,8 +1,6 @@
 package experiment
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/load"
@@ -24,7 +22,7 @@ func (b *builder) readPolicies() error {
 	}
 	if policy == nil && presetPolicy == nil {
 		b.implied["problem.policy"] = "uniform"
-		b.warn(b.n.errorf("there are actions and no policy, so the uniform one was taken; set problem.policy, to uniform if that is meant"))
+		b.warn(b.n, "there are actions and no policy, so the uniform one was taken; set problem.policy, to uniform if that is meant")
 	}
 	target, err := b.readPolicy(policy, presetPolicy)
 	if err != nil {
@@ -55,17 +53,14 @@ func (b *builder) readPolicy(n *node, preset *load.Matrix) (*mat.Dense, error) {
 	if !isAction && n.is("uniform", "random") {
 		return p.Policy(nil)
 	}
-	var m *load.Matrix
-	var err error
-	if isAction || n.isWord() || n.isNumber() { // the same action everywhere
-		m, err = b.chosenActions(n, b.liveLabels(), slices.Repeat([]*node{n}, len(p.Live())))
-	} else {
-		m, err = b.read(n, p.PerAction())
+	if !isAction && !n.isWord() && !n.isNumber() {
+		return readMatrix(b, n, p.PerAction(), p.Policy)
 	}
+	policy, err := p.Always(n.text)
 	if err != nil {
-		return nil, err
+		return nil, n.errorf("%w", err)
 	}
-	return p.Policy(m)
+	return policy, nil
 }
 
 // readBehaviorChain reads the behaviour of a problem without actions, which is another chain.
@@ -73,18 +68,15 @@ func (b *builder) readBehaviorChain(n *node) error {
 	if n == nil || n.isTarget() {
 		return nil
 	}
-	var m *load.Matrix
+	counts, _ := b.counts() // the chain has checked it
+	use := func(m *load.Matrix) (*load.Process, error) { return b.process.Behavior(m, counts) }
+	var behavior *load.Process
 	var err error
-	if n.isWord() {
-		_, err = n.choice("behaviour", "uniform", "target")
-	} else {
-		m, err = b.read(n, load.Transitions())
+	if !n.isWord() {
+		behavior, err = readMatrix(b, n, load.Transitions(), use)
+	} else if _, err = n.choice("behaviour", "uniform", "target"); err == nil {
+		behavior, err = use(nil)
 	}
-	if err != nil {
-		return err
-	}
-	counts, _ := b.counts() // normalize has checked it
-	behavior, err := b.process.Behavior(m, counts)
 	if err != nil {
 		return err
 	}
@@ -92,39 +84,4 @@ func (b *builder) readBehaviorChain(n *node) error {
 		return n.errorf("%w", err)
 	}
 	return nil
-}
-
-func (b *builder) liveLabels() (labels []string) {
-	for _, state := range b.process.Live() {
-		labels = append(labels, b.process.Label(state))
-	}
-	return labels
-}
-
-// namedActions reads a policy that names an action for each state, in a map or in order.
-func (b *builder) namedActions(n *node) (*load.Matrix, error) {
-	states := n.keys
-	switch {
-	case n.kind == mapping:
-	case len(n.items) == b.process.N:
-		for state := range b.process.N {
-			states = append(states, b.process.Label(state))
-		}
-	case len(n.items) == len(b.process.Live()):
-		states = b.liveLabels()
-	default:
-		return nil, n.errorf("there are %d actions for %d states; give one for each", len(n.items), b.process.N)
-	}
-	return b.chosenActions(n, states, n.items)
-}
-
-func (b *builder) chosenActions(n *node, states []string, actions []*node) (*load.Matrix, error) {
-	var records []load.Record
-	for i, label := range states {
-		if state, known := b.process.Lookup(label); !known || !b.process.Terminal[state] {
-			records = append(records, load.Record{Line: actions[i].line, Cells: []string{label, actions[i].cell()}})
-		}
-	}
-	m := n.newMatrix()
-	return m, m.Fill([]string{"from", "action"}, records, b.process.PerAction())
 }

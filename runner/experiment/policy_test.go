@@ -54,7 +54,9 @@ func TestEveryFormOfADecisionProcessGivesTheSameOutcomes(t *testing.T) {
 	} {
 		e := mustParse(t, "problem: {discount: 0.5, "+problem+"}"+brief)
 		v := e.Variants[0]
-		if got := outcomes(v); got != want || len(v.Warnings) > 0 {
+		// Two actions by number cannot be told from two next states.
+		mayBeByState := strings.Contains(problem, "rewards: [[1, 2]") || strings.Contains(problem, "rewards: {0")
+		if got := outcomes(v); got != want || mayBeByState != strings.Contains(fmt.Sprint(v.Warnings), "taken for actions") || len(v.Warnings) > 1 {
 			t.Errorf("%s: got %s, with the warnings %q", problem, got, v.Warnings)
 		}
 		// V₀ = 2 + (V₀ + V₁)/4 and V₁ = 4 + V₀/2, whatever the behaviour.
@@ -123,8 +125,8 @@ func TestBadPoliciesAreRefused(t *testing.T) {
 		"transitions: move.csv, reward_noise: P.txt":                        "the transitions have no actions",
 		"transitions: partial.csv, policy: x":                               `action "x" has no transitions from state "1"`,
 		"transitions: partial.csv, policy: [x, z]":                          `there is no action "z"`,
-		"transitions: partial.csv, policy: {0: x}":                          `state "1" sums to 0`,
-		"transitions: partial.csv, policy: [x, y, y]":                       "3 actions for 2 states",
+		"transitions: partial.csv, policy: {0: x}":                          `state "1" is missing`,
+		"transitions: partial.csv, policy: [x, y, y]":                       "there are 2 states",
 		"transitions: P.txt, policy: [[.5, .6], [1, 0]]":                    "sums to 1.1",
 		"transitions: P.txt, policy: b.csv":                                 "are not the actions'",
 		"transitions: joint.csv":                                            "its actions sum to 1 together",

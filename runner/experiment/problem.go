@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,14 +25,15 @@ type builder struct {
 	problem model.Problem
 
 	implied  map[string]string // the defaults that were taken, by key
-	warnings []func() []string // read last, since matching an input adds to them
+	inputs   []Input
+	warnings []string
 }
 
 func (b *builder) build() error {
 	if n := b.n.get("snapshot"); n != nil {
 		return b.readSnapshot(n)
 	}
-	steps := []func() error{b.readPreset, b.readChain, b.readTerminal, b.normalize, b.readPolicies, b.readRestart}
+	steps := []func() error{b.readPreset, b.readChain, b.readPolicies, b.readRestart}
 	if b.n.get("updates") != nil {
 		steps = append(steps, b.readUpdates)
 	} else {
@@ -45,8 +47,8 @@ func (b *builder) build() error {
 	return nil
 }
 
-func (b *builder) warn(warning error) {
-	b.warnings = append(b.warnings, func() []string { return []string{warning.Error()} })
+func (b *builder) warn(n *node, format string, args ...any) {
+	b.warnings = append(b.warnings, n.warning(format, args...))
 }
 
 func findPreset(n *node) (presets.Info, error) {
@@ -74,7 +76,9 @@ func (b *builder) readPreset() error {
 		if err != nil {
 			return err
 		}
-		b.implied["problem."+p.Name] = formatNumber(values[p.Name])
+		if p.Default != 0 { // so that a parameter which adds nothing changes no stored experiment
+			b.implied["problem."+p.Name] = formatNumber(values[p.Name])
+		}
 	}
 	if err := b.n.only(keys...); err != nil {
 		return err
@@ -105,17 +109,19 @@ func (b *builder) readChain() (err error) {
 	n := gymnasium.or(transitions)
 	switch {
 	case n != nil:
-		b.process, err = b.readProcess(n, n == gymnasium)
+		b.process, err = readMatrix(b, n, load.Transitions(), func(m *load.Matrix) (*load.Process, error) {
+			if n == gymnasium && m.Restart == nil {
+				return nil, n.errorf("this is not a Gymnasium model; %s", load.GymnasiumForm)
+			}
+			return b.chain(n, m)
+		})
 	case b.preset != nil:
-		b.process, err = load.Chain(b.preset.Transitions)
+		b.process, err = b.chain(b.n, b.preset.Transitions)
 	default:
 		return b.n.errorf("no chain is given; set transitions, preset or gymnasium")
 	}
 	if err != nil || b.preset == nil {
 		return err
-	}
-	if states := b.preset.Transitions.Rows; b.process.N != states {
-		return n.errorf("there are %d states, and the preset has %d; remove problem.preset, or problem.transitions", b.process.N, states)
 	}
 	if !b.process.HasRewards {
 		for i, o := range b.process.Outcomes {
@@ -126,51 +132,75 @@ func (b *builder) readChain() (err error) {
 	return nil
 }
 
-// readProcess reads transitions in any of their forms, or only as a Gymnasium model.
-func (b *builder) readProcess(n *node, gymnasium bool) (*load.Process, error) {
-	var file *load.File
-	var err error
-	if gymnasium || n.isFile() {
-		file, err = b.file(n)
-	}
+// chain returns the process of the transitions that n gave, with its terminal states, and rows that sum to 1.
+func (b *builder) chain(n *node, m *load.Matrix) (*load.Process, error) {
+	p, err := load.Chain(m)
 	if err != nil {
 		return nil, err
 	}
-	if gymnasium || file != nil && file.IsGymnasium() {
-		process, err := file.Gymnasium()
-		if err == nil {
-			b.warnings = append(b.warnings, process.Warnings)
-		}
-		return process, err
+	if b.preset != nil && p.N != b.preset.Transitions.Rows {
+		return nil, n.errorf("there are %d states, and the preset has %d; remove problem.preset, or problem.transitions",
+			p.N, b.preset.Transitions.Rows)
 	}
-	m, err := b.readIn(file, n, load.Transitions())
-	if err != nil {
+	counts, err := b.counts()
+	if err := cmp.Or(err, b.readTerminal(p.States)); err != nil {
 		return nil, err
 	}
-	return load.Chain(m)
+	return p, p.Normalize(counts)
 }
 
-func (b *builder) readTerminal() error {
+func (b *builder) readTerminal(states *load.States) error {
 	n := b.n.get("terminal")
 	if n == nil {
 		if b.preset != nil {
 			for _, state := range b.preset.Terminal {
-				b.process.Terminal[state] = true
+				states.Terminal[state] = true
 			}
 		}
 		return nil
 	}
-	for _, item := range n.entries() {
-		state, err := item.state(b.process.States)
+	names, err := n.terminalNames(states)
+	if err != nil {
+		return err
+	}
+	listed := map[int]int{}
+	for _, name := range names {
+		state, err := name.state(states)
 		if err != nil {
 			return err
 		}
-		b.process.Terminal[state] = true
+		states.Terminal[state] = true
+		listed[state]++
 	}
-	if len(b.process.Live()) == 0 {
+	switch {
+	case len(names) == states.N && len(listed) < len(names):
+		return n.errorf("this may list states, or be a mask of 0 and 1; name each state once, or write the mask with true and false")
+	case len(states.Live()) == 0:
 		return n.errorf("every state is terminal; list only those that end an episode")
 	}
 	return nil
+}
+
+// terminalNames returns the states that n lists, or that it marks as true in a mask: a list in their order, or a map.
+func (n *node) terminalNames(states *load.States) (names []*node, err error) {
+	isName := func(item *node) bool {
+		_, isState := states.Lookup(item.text)
+		return isState && n.kind == list || !slices.Contains([]string{"true", "false"}, plainWord(item.text))
+	}
+	if !n.isCollection() || len(n.items) == 0 || slices.ContainsFunc(n.items, isName) {
+		return n.entries(), nil
+	}
+	if n.kind == list && len(n.items) != states.N {
+		return nil, n.errorf("the mask has %d entries, and there are %d states; give one for each", len(n.items), states.N)
+	}
+	for i, item := range n.items {
+		if name := item.child(scalar, ""); item.is("true") && n.kind == mapping {
+			name.text, names = n.keys[i], append(names, name)
+		} else if item.is("true") {
+			name.text, names = states.Label(i), append(names, name)
+		}
+	}
+	return names, nil
 }
 
 // counts reports whether the rows of a chain may have any sum.
@@ -179,14 +209,6 @@ func (b *builder) counts() (bool, error) {
 		return n.boolean()
 	}
 	return false, nil
-}
-
-func (b *builder) normalize() error {
-	counts, err := b.counts()
-	if err != nil {
-		return err
-	}
-	return b.process.Normalize(counts)
 }
 
 func (b *builder) readRestart() (err error) {
@@ -230,19 +252,17 @@ func (b *builder) law(n *node) ([]float64, error) {
 	}
 	// Weight on a terminal state is a fault, so none is set aside as terminal here.
 	all := load.NewStates(states.N, states.Labels)
-	m, err := b.read(n, all.Distribution())
+	law, err := readMatrix(b, n, all.Distribution(), func(m *load.Matrix) ([]float64, error) {
+		column, err := all.ByState(m)
+		if err != nil {
+			return nil, err
+		}
+		if _, cols := column.Dims(); cols != 1 {
+			return nil, n.errorf("expected a state, or one probability for each of the %d states", states.N)
+		}
+		return column.RawMatrix().Data, m.Law(column.RawMatrix().Data)
+	})
 	if err != nil {
-		return nil, err
-	}
-	column, err := all.ByState(m)
-	if err != nil {
-		return nil, err
-	}
-	if _, cols := column.Dims(); cols != 1 {
-		return nil, n.errorf("expected a state, or one probability for each of the %d states", states.N)
-	}
-	law = column.RawMatrix().Data
-	if err := m.Law(law); err != nil {
 		return nil, err
 	}
 	return law, b.checkLive(n, law)

@@ -21,15 +21,16 @@ func (b *builder) assign(n *node, column string, set func(o *load.Outcome, value
 		}
 		return err
 	}
-	m, err := b.read(n, b.process.PerOutcome(column))
-	if err != nil {
-		return err
+	values, err := readMatrix(b, n, b.process.PerOutcome(column), func(m *load.Matrix) ([]float64, error) {
+		if column == "reward" {
+			b.process.WarnIfLostAtEnd(m)
+		}
+		return b.process.ByOutcome(m)
+	})
+	for i, value := range values {
+		set(&b.process.Outcomes[i], value)
 	}
-	if state, ok := b.process.LostAtEnd(m); ok && column == "reward" {
-		b.warn(n.errorf("a reward for a state is paid on leaving it, so that of the terminal state %s is never paid; "+
-			"to pay on entering, give a matrix", b.process.Name(state)))
-	}
-	return b.process.Assign(m, set)
+	return err
 }
 
 // refuse reports the first outcome that is used and for which bad holds.
@@ -48,7 +49,7 @@ func (b *builder) readRewards() error {
 	}
 	if n != nil {
 		if b.process.HasRewards && b.preset == nil {
-			b.warn(n.errorf("these replace the rewards that came with the transitions"))
+			b.warn(n, "these replace the rewards that came with the transitions")
 		}
 		if err := b.assign(n, "reward", func(o *load.Outcome, value float64) { o.Reward = value }); err != nil {
 			return err
@@ -76,6 +77,9 @@ func (b *builder) readNoise() error {
 	}
 	if n.is("none", "false", "no", "off") {
 		n.text = "0"
+	}
+	if n.namedFile() != nil {
+		n = n.under("std")
 	}
 	n = n.expanded("problem.reward_noise")
 	err := n.only("kind", "std")

@@ -138,7 +138,7 @@ func (v *Variant) readStepsizes(n *node) (err error) {
 	slices.Sort(v.Stepsizes)
 	slices.Reverse(v.Stepsizes)
 	if v.Stepsizes = slices.Compact(v.Stepsizes); len(v.Stepsizes) < len(items) {
-		v.Warnings = append(v.Warnings, n.errorf("a stepsize is given twice, and runs once").Error())
+		v.Warnings = append(v.Warnings, n.warning("a stepsize is given twice, and runs once"))
 	}
 	return nil
 }
@@ -293,7 +293,7 @@ func (v *Variant) readTests(n *node) error {
 			return item.errorf("a test is text, like theta1^2, not %s; put it in quotes", item.describe())
 		}
 		if seen[item.text] {
-			v.Warnings = append(v.Warnings, item.errorf("%s is given twice, and runs once", item.describe()).Error())
+			v.Warnings = append(v.Warnings, item.warning("%s is given twice, and runs once", item.describe()))
 			continue
 		}
 		test, err := observable.New(item.text, v.System)

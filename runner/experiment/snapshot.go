@@ -91,7 +91,7 @@ func withSnapshot(root *node, p *model.Problem) (*node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the problem: %w", err)
 	}
-	file := &node{from: root.from, key: "problem.snapshot", text: "problem", stored: newInput(data)}
+	file := &node{from: root.from, key: "problem.snapshot", text: "problem", stored: newInput(data, ".json")}
 	return root.with([]string{"problem", "snapshot"}, file)
 }
 
@@ -111,13 +111,17 @@ func (b *builder) readSnapshot(n *node) error {
 	if err := b.n.only("snapshot"); err != nil {
 		return err
 	}
-	path, data, err := b.open(n)
-	if err != nil {
-		return err
+	if n.stored == nil {
+		_, in, err := b.open(n)
+		if err != nil {
+			return err
+		}
+		n.stored = newInput(in.data, ".json")
 	}
 	var saved snapshot
-	if err := json.Unmarshal(data, &saved); err != nil {
-		return n.errorf("%s is not a snapshot (%w); name the file that a run wrote under inputs", path, err)
+	err := json.Unmarshal(n.stored.data, &saved)
+	if err != nil {
+		return n.errorf("%s is not a snapshot (%w); name the file that a run wrote under inputs", n.text, err)
 	}
 	b.problem, err = saved.problem()
 	if err != nil {

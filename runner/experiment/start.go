@@ -84,22 +84,19 @@ func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error 
 	case n.isWord():
 		_, err := n.choice("starting point", "zero", "fixed-point")
 		return err
-	case n.kind == mapping:
+	case n.kind == mapping && n.namedFile() == nil:
 		return n.errorf("expected zero, fixed-point, a number, or a list of %d; a map will not do", dimension)
 	}
-	m, err := b.read(n, load.Vector(dimension))
-	if err != nil {
-		return err
-	}
-	setup.Initial, err = m.Values(dimension, "feature")
-	if err != nil {
-		return err
-	}
-	tabular := b.problem.Features == nil && b.problem.Recursion == nil
-	if tabular && b.problem.Labels != nil && max(len(m.RowLabels), len(m.ColLabels)) == dimension {
-		if err := b.orderInitial(m, setup); err != nil {
-			return err
+	var err error
+	setup.Initial, err = readMatrix(b, n, load.Vector(dimension), func(m *load.Matrix) ([]float64, error) {
+		tabular := b.problem.Features == nil && b.problem.Recursion == nil
+		if tabular && max(len(m.RowLabels), len(m.ColLabels)) == dimension {
+			return b.initialByState(m, setup.Start)
 		}
+		return m.Values(dimension, "feature")
+	})
+	if err != nil {
+		return err
 	}
 	if slices.ContainsFunc(setup.Initial, func(x float64) bool { return math.Abs(x) > largestReward }) {
 		return n.errorf("a coordinate is beyond ±1e50; rescale the problem")
@@ -107,19 +104,15 @@ func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error 
 	return nil
 }
 
-// orderInitial matches a labelled θ₀ by name, since tabular coordinates are states.
-func (b *builder) orderInitial(m *load.Matrix, setup *model.Setup) error {
-	recurrent, err := b.problem.Recurrent(setup.Start)
+// initialByState matches a labelled θ₀ by name, since tabular coordinates are states.
+func (b *builder) initialByState(m *load.Matrix, start []float64) ([]float64, error) {
+	recurrent, err := b.problem.Recurrent(start)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	labels := make([]string, len(recurrent))
 	for i, state := range recurrent {
-		labels[i] = b.problem.Labels[state]
+		labels[i] = b.process.Label(state)
 	}
-	column, err := load.NewStates(len(labels), labels).ByState(m)
-	if err == nil {
-		setup.Initial = column.RawMatrix().Data
-	}
-	return err
+	return m.ValuesByName(labels)
 }

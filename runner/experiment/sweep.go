@@ -178,6 +178,7 @@ func (r *reader) readSystem(v *Variant, root *node, key string) (err error) {
 	}
 	v.solved = r.systems[key]
 	v.System, v.Warnings = v.solved.system, slices.Concat(v.solved.warnings, v.Warnings)
+	v.Inputs = v.solved.inputs
 	v.dropModels()
 	if n := root.get("tests"); n != nil {
 		return v.readTests(n)

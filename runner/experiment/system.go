@@ -12,6 +12,7 @@ import (
 type solved struct {
 	system   *model.System
 	implied  map[string]string
+	inputs   []Input
 	warnings []string
 	identity func() map[string]string
 }
@@ -64,11 +65,8 @@ func (r *reader) solve(root *node) (*solved, error) {
 	if err != nil {
 		return nil, n.errorf("%w", err)
 	}
-	s := &solved{system: system, implied: b.implied}
+	s := &solved{system: system, implied: b.implied, inputs: b.inputs, warnings: b.warnings}
 	s.identity = sync.OnceValue(func() map[string]string { return identify(system, setup) })
-	for _, warnings := range b.warnings {
-		s.warnings = append(s.warnings, warnings()...)
-	}
 	return s, nil
 }
 

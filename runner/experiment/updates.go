@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/load"
 )
 
@@ -23,19 +24,18 @@ func (b *builder) readUpdates() error {
 	if err := n.only("A", "b"); err != nil {
 		return err
 	}
-	var matrices [2]*load.Matrix
-	for i, key := range []string{"A", "b"} {
-		given := n.get(key)
-		if given == nil {
+	for _, key := range []string{"A", "b"} {
+		if n.get(key) == nil {
 			return n.errorf("%s is missing; give A with a d×d matrix for each state, and b with a row of d for each", key)
 		}
-		m, err := b.read(given, b.process.PerState())
-		if err != nil {
-			return err
-		}
-		matrices[i] = m
 	}
-	recursion, err := b.process.Recursion(matrices[0], matrices[1])
+	B, err := readMatrix(b, n.get("b"), b.process.PerState(), b.process.ByState)
+	if err != nil {
+		return err
+	}
+	recursion, err := readMatrix(b, n.get("A"), b.process.PerState(), func(A *load.Matrix) (*model.Recursion, error) {
+		return b.process.Recursion(A, B)
+	})
 	if err != nil {
 		return err
 	}

@@ -11,22 +11,16 @@ import (
 type writer struct {
 	strings.Builder
 	inputs map[string][]byte
-	// inSweep keeps the base names of files, because they name the variants.
-	inSweep bool
 }
 
 // store returns the place of n's file in a results folder.
 func (w *writer) store(n *node) string {
-	path := "inputs/" + n.stored.name()
-	if base := n.baseName(); w.inSweep && base != "" {
-		path = "inputs/" + n.stored.hash() + "/" + base
-	}
+	path := "inputs/" + n.stored.hash() + n.stored.extension
 	if w.inputs == nil {
 		w.inputs = map[string][]byte{}
 	}
 	w.inputs[path] = n.stored.data
-	_, member := n.fileName()
-	return quote(path + member)
+	return quote(path)
 }
 
 func (w *writer) flow(n *node) string {
@@ -68,7 +62,6 @@ func (w *writer) sweep(axes []*axis) {
 	if len(axes) > 0 {
 		w.WriteString("sweep:\n")
 	}
-	w.inSweep = true
 	for _, a := range axes {
 		w.WriteString("  " + quote(a.key) + ": " + flowList(a.values, w.flow) + "\n")
 	}

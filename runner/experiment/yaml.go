@@ -48,11 +48,7 @@ func parseValue(from *source, key string, text []byte) (*node, error) {
 		return nil, top.errorf("there are more than %d values or %d MiB, which are the limits; put large matrices in files",
 			MaxValues, MaxFileBytes>>20)
 	}
-	text, err := load.Text(from.name, text)
-	if err != nil {
-		return nil, err
-	}
-	text = mend(text)
+	text = mend(load.Text(text))
 	var value *node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
@@ -74,8 +70,8 @@ func parseValue(from *source, key string, text []byte) (*node, error) {
 			return nil, top.errorf("with aliases expanded there are more than %d values or %d levels, which are the limits; "+
 				"put large matrices in files", MaxValues, MaxNesting)
 		}
-		value, err = c.convert(content, key)
-		if err != nil {
+		var err error
+		if value, err = c.convert(content, key); err != nil {
 			return nil, err
 		}
 	}
@@ -159,6 +155,8 @@ func (c *converter) convert(y *yaml.Node, key string) (*node, error) {
 		return nil, n.errorf("values are nested more than %d deep, which is the limit; flatten them", MaxNesting)
 	}
 	switch {
+	case load.Undecoded(y.Value) != nil:
+		return nil, n.errorf("%w", load.Undecoded(y.Value))
 	case isPythonObject(y):
 		return nil, n.errorf("this is a Python object (%s), as yaml.dump writes NumPy's numbers and arrays; "+
 			"turn it into plain numbers first, with .tolist() or float()", load.Excerpt(strings.TrimPrefix(y.Tag, pythonTag)))
@@ -222,6 +220,8 @@ func (c *converter) convertMapping(n *node, y *yaml.Node) error {
 		switch {
 		case pair[0].Kind != yaml.ScalarNode:
 			return n.errorf("a key must be a plain word; check the brackets and colons")
+		case load.Undecoded(key) != nil:
+			return value.errorf("%w", load.Undecoded(key))
 		case seen[key]:
 			return value.errorf("this key is given twice; keep one")
 		case isBlank(pair[1]):

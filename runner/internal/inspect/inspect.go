@@ -9,19 +9,21 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/experiment"
 )
 
 // An Inspection is what the theory says of one variant, and what running it will
 // cost. What does not exist, is infinite or is too costly is nil, with a warning.
 type Inspection struct {
-	Variant     string   `json:"variant,omitempty"`
-	Algorithm   string   `json:"algorithm"`
-	Sampling    string   `json:"sampling"`
-	OffPolicy   bool     `json:"off_policy"`
-	States      int      `json:"states"` // how many are recurrent
-	Labels      []string `json:"labels"`
-	Dimension   int      `json:"dimension"`
-	FeatureRank int      `json:"feature_rank"`
+	Variant     string             `json:"variant,omitempty"`
+	Inputs      []experiment.Input `json:"inputs"`
+	Algorithm   string             `json:"algorithm"`
+	Sampling    string             `json:"sampling"`
+	OffPolicy   bool               `json:"off_policy"`
+	States      int                `json:"states"` // how many are recurrent
+	Labels      []string           `json:"labels"`
+	Dimension   int                `json:"dimension"`
+	FeatureRank int                `json:"feature_rank"`
 	// These three are indexed by the user's states.
 	Stationary []float64  `json:"stationary"`
 	Values     []*float64 `json:"values"`

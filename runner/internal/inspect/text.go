@@ -9,7 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/runner/experiment"
 )
 
 // shownEntries is how much of a vector or matrix the text shows. The JSON has all.
@@ -24,6 +26,12 @@ func (all Inspections) String() string {
 	}
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var inputs []experiment.Input
+	for _, in := range all {
+		inputs = append(inputs, in.Inputs...)
+	}
+	writeInputs(sheet{w}, inputs)
+	_ = w.Flush() // into memory
 	fmt.Fprintln(w, "variant\tstates\tfeatures\tτ_corr\td_eff\tλ\tfloor/α\tstable below\tstepsizes\tcost")
 	total := 0.0
 	for _, in := range all {
@@ -70,6 +78,7 @@ func (s sheet) matrix(name string, rows [][]float64) {
 func (in *Inspection) String() string {
 	var text strings.Builder
 	s := sheet{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	writeInputs(s, in.Inputs)
 	in.writeProblem(s)
 	in.writeMeans(s)
 	in.writeNoise(s)
@@ -78,6 +87,20 @@ func (in *Inspection) String() string {
 	in.costLines(s.line)
 	_ = s.Flush() // into memory
 	return text.String()
+}
+
+// writeInputs says how each input was read, once however many variants share it.
+func writeInputs(s sheet, inputs []experiment.Input) {
+	written := map[experiment.Input]bool{}
+	for _, input := range inputs {
+		if len(written) == 0 {
+			s.heading("Inputs")
+		}
+		if !written[input] {
+			s.line(input.Key, strings.TrimPrefix(input.File+": "+input.Reading, ": "))
+		}
+		written[input] = true
+	}
 }
 
 func (in *Inspection) writeProblem(s sheet) {

@@ -10,6 +10,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
 
@@ -81,6 +82,7 @@ func (in *Inspection) describeVariant(v *plan.Variant) {
 	assumptions, failures := checkAssumptions(base)
 	in.Assumptions = assumptions
 	warnings := slices.Concat(v.Warnings, failures, noiseWarnings(v), budgetWarnings(v), in.stepsizeWarnings(v), radiusWarnings(v), in.missingValues(base))
+	in.Inputs = append([]experiment.Input{}, v.Inputs...)
 	in.Warnings = append([]string{}, warnings...) // a list in JSON, even if it is empty
 }
 

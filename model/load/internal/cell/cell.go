@@ -4,63 +4,140 @@
 package cell
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
-// valueWords are the cells that stand for a value without being a number.
-var valueWords = map[string]float64{
-	"true": 1, "false": 0,
-	"nan": math.NaN(), "-nan": math.NaN(), "na": math.NaN(), "n/a": math.NaN(), "#n/a": math.NaN(), "#div/0!": math.NaN(),
-	"null": math.NaN(), "inf": math.Inf(1), "-inf": math.Inf(-1),
+// A Kind is what a cell holds.
+type Kind uint8
+
+// The kinds of cell. The last two are values.
+const (
+	Blank Kind = iota
+	Word
+	Numeric // NaN if it is missing
+	Boolean
+)
+
+// A Cell is one place in a table, whatever its source.
+type Cell struct {
+	Kind   Kind
+	Number float64
+	Text   string // as it was written; "" for a number that was stored as one
+	Fault  error  // why a cell that stands for a number cannot be used as one
 }
 
-// Value reads a cell that is not blank. A missing value is NaN.
-func Value(text string, mark Mark) (float64, error) {
-	if text == "0" { // most of a large transition matrix
-		return 0, nil
+// Of returns the cell of a number that was stored as one.
+func Of(x float64) Cell { return Cell{Kind: Numeric, Number: x + 0} } // −0 is 0
+
+// Unusable returns a cell that stands for a number, and is refused if it is used.
+func Unusable(fault error) Cell { return Cell{Kind: Numeric, Number: math.NaN(), Fault: fault} }
+
+// Truth returns the cell of true or false, spelled as Python does.
+func Truth(is bool) Cell {
+	if is {
+		return Cell{Kind: Boolean, Number: 1, Text: "True"}
 	}
-	value, err := parseNumber(text, mark)
-	if err != nil {
-		if value, ok := valueWords[strings.ToLower(text)]; ok {
-			return value, nil
+	return Cell{Kind: Boolean, Text: "False"}
+}
+
+// valueWords are the cells that stand for a value without being a number.
+var valueWords = func() map[string]Cell {
+	words := map[string]Cell{"true": Truth(true), "false": Truth(false), "inf": Of(math.Inf(1)), "-inf": Of(math.Inf(-1))}
+	for _, missing := range []string{"nan", "-nan", "na", "n/a", "#n/a", "#div/0!", "null"} {
+		words[missing] = Of(math.NaN())
+	}
+	return words
+}()
+
+// mostBytes is the limit on a label, or on a number's text.
+const mostBytes = 2000
+
+var errLong = fmt.Errorf("is longer than the limit of %d bytes; shorten it", mostBytes)
+
+// Parse returns the cell that a text stands for.
+func Parse(text string, mark Mark) Cell {
+	if text == "0" { // most of a large transition matrix
+		return Cell{Kind: Numeric, Text: text}
+	}
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return Cell{}
+	}
+	if len(text) > mostBytes {
+		return Cell{Kind: Word, Text: Excerpt(text), Fault: explain(text, errLong)}
+	}
+	if BeginsLikeNumber(text) {
+		switch value, err := parseNumber(text, mark); {
+		case err == nil:
+			return Cell{Kind: Numeric, Number: value, Text: text}
+		case errors.Is(err, errAmbiguous):
+			return Cell{Kind: Numeric, Number: math.NaN(), Text: text, Fault: explain(text, err)}
 		}
 	}
-	return value, err
+	c, isValue := valueWords[strings.ToLower(text)]
+	if !isValue {
+		c.Kind = Word
+	}
+	c.Text = text
+	return c
 }
 
-// ValueOrBlank is Value for a cell that may be blank, which means 0 or else a missing value.
-func ValueOrBlank(text string, mark Mark, blankIsZero bool) (float64, error) {
+// BeginsLikeNumber reports whether a text, even if it is none, was probably meant as a number.
+func BeginsLikeNumber(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return '0' <= first && first <= '9' || strings.ContainsRune("+-.−–", first)
+}
+
+// IsValue reports whether the cell stands for a number.
+func (c Cell) IsValue() bool { return c.Kind >= Numeric }
+
+// IsInteger reports whether the cell holds a whole number.
+func (c Cell) IsInteger() bool { return c.Kind == Numeric && c.Number == math.Trunc(c.Number) }
+
+// IsFraction reports whether the cell holds a number that is not whole.
+func (c Cell) IsFraction() bool { return c.Kind == Numeric && Finite(c.Number) && !c.IsInteger() }
+
+// Value returns the cell's number. A blank is 0, or else missing.
+func (c Cell) Value(blankIsZero bool) (float64, error) {
 	switch {
-	case text != "":
-		return Value(text, mark)
-	case blankIsZero:
-		return 0, nil
+	case c.Kind == Word && c.Fault == nil:
+		return Number(c.Text) // which says what is wrong with it
+	case c.Kind == Blank && !blankIsZero:
+		return math.NaN(), nil
 	}
-	return math.NaN(), nil
+	return c.Number, c.Fault
 }
 
-// Boolean reads True, False, 1 or 0.
-func Boolean(text string) (bool, error) {
-	value, err := Value(text, Point)
-	if err != nil || value != 0 && value != 1 {
-		return false, fmt.Errorf("%s is neither true nor false; write True, False, 1 or 0", Excerpt(text))
+// Label returns the cell as a label, in its one spelling.
+func (c Cell) Label() string {
+	if c.Text == "" && c.Kind == Numeric && Finite(c.Number) {
+		return strconv.FormatFloat(c.Number, 'f', -1, 64)
 	}
-	return value == 1, nil
+	return Label(c.Text)
 }
 
-// IsValue reports whether text is a value under some decimal mark.
-func IsValue(text string) bool {
-	_, isWord := valueWords[strings.ToLower(text)]
-	return isWord || IsNumber(text)
+// LabelFault says why the cell cannot be used as a label, if it cannot.
+func (c Cell) LabelFault() error {
+	if c.Fault != nil && (c.Text == "" || c.Kind == Word) {
+		return c.Fault
+	}
+	return Undecoded(c.Text)
 }
 
-// IsInteger reports whether text is a whole number, written plainly.
-func IsInteger(text string) bool {
-	digits := strings.TrimPrefix(Label(text), "-")
-	return digits != "" && strings.Trim(digits, "0123456789") == ""
+var errEncoding = errors.New("is not UTF-8, and may be in Windows-1252 or another encoding; " +
+	"save the file as UTF-8 (in Excel, as CSV UTF-8 or .xlsx)")
+
+// Undecoded refuses a text with the mark that a decoder leaves for a lost letter.
+func Undecoded(text string) error {
+	if strings.ContainsRune(text, utf8.RuneError) {
+		return explain(text, errEncoding)
+	}
+	return nil
 }
 
 // Label returns the one spelling of a label: 3, 3.0 and 3.000e+00 are the same.

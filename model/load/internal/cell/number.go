@@ -1,6 +1,8 @@
 package cell
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -11,13 +13,17 @@ import (
 // Number reads a finite number as people type one: 0.001, 1e-3, 2^-10, 1/3,
 // 12.5%, 0,5 or 10 000. It refuses 1,000, which has two meanings.
 func Number(text string) (float64, error) {
-	return parseNumber(text, func(text string) byte {
-		if strings.Contains(text, ".") {
-			return '.'
-		}
-		return 0
-	})
+	value, err := parseNumber(strings.TrimSpace(text), Unknown)
+	if words := strings.Fields(text); err != nil && len(words) > 1 && BeginsLikeNumber(words[0]) && BeginsLikeNumber(words[1]) {
+		err = errors.New("is not a number; put commas between numbers, and brackets around each row")
+	}
+	if err != nil {
+		return 0, cmp.Or(Undecoded(text), explain(text, err))
+	}
+	return value, nil
 }
+
+func explain(text string, fault error) error { return fmt.Errorf("%s %w", Excerpt(text), fault) }
 
 // A Mark says whether '.' or ',' is the decimal mark of a number that
 // makes sense with either, or returns 0 if that is not known.
@@ -26,37 +32,32 @@ type Mark func(text string) byte
 // Point is the Mark of a format that knows no decimal comma.
 func Point(string) byte { return '.' }
 
-// IsNumber reports whether text is a number under some decimal mark.
-func IsNumber(text string) bool {
-	_, err := parseNumber(text, Point)
-	return err == nil
+// Unknown is the Mark of a number that stands alone: 1.250 has a decimal point, and 1,250 has two meanings.
+func Unknown(text string) byte {
+	if strings.Contains(text, ".") {
+		return '.'
+	}
+	return 0
 }
 
 var spellings = strings.NewReplacer("−", "-", "–", "-", "**", "^")
 
 func parseNumber(text string, mark Mark) (float64, error) {
-	text = strings.TrimSpace(text)
 	value, err := strconv.ParseFloat(text, 64)
-	mayBeThousands := len(text) > 4 && text[len(text)-4] == '.'
-	if err != nil || mayBeThousands {
+	mayBeThousands := len(text) > 4 && text[len(text)-4] == '.' && math.Abs(value) >= 1
+	if err != nil || mayBeThousands && mark(text) != '.' {
 		value, err = parseFormula(spellings.Replace(text), mark)
 	}
-	if err != nil {
-		return 0, fmt.Errorf("%s %w", Excerpt(text), err)
+	if err == nil && !Finite(value) {
+		err = errNotFinite
 	}
-	if !Finite(value) {
-		return 0, fmt.Errorf("%s is not finite; put a finite number there", Excerpt(text))
-	}
-	return value + 0, nil // −0 is 0
+	return value + 0, err // −0 is 0
 }
 
-type numberError string
-
-func (e numberError) Error() string { return string(e) }
-
-const (
-	errNotNumber = numberError("is not a number; write one like 0.001, 1e-3, 2^-10 or 1/3")
-	errAmbiguous = numberError("may have a decimal mark or a thousands separator; " +
+var (
+	errNotNumber = errors.New("is not a number; write one like 0.001, 1e-3, 2^-10 or 1/3")
+	errNotFinite = errors.New("is not finite; put a finite number there")
+	errAmbiguous = errors.New("may have a decimal mark or a thousands separator; " +
 		"write it without separators, or with another number of decimals")
 )
 
@@ -154,6 +155,17 @@ func plainDecimal(text string, percent bool) float64 {
 	if percent && Finite(value) {
 		// Moving the point, unlike dividing, gives 0.7% the bits of 0.007.
 		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
+	}
+	return value
+}
+
+// FromHalf returns the value of a float16.
+func FromHalf(bits uint16) float64 {
+	// Moved to their places in a float32, its exponent and fraction mean 2⁻¹¹² times as much.
+	sign, size := uint32(bits>>15), uint32(bits&0x7fff)
+	value := float64(math.Float32frombits(sign<<31|size<<13)) * 0x1p112
+	if math.Abs(value) >= 1<<16 {
+		return math.NaN() // or infinite, which is refused alike
 	}
 	return value
 }

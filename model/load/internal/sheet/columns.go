@@ -1,120 +1,117 @@
 package sheet
 
 import (
-	"errors"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
+// Headings of columns of labels. The first kind holds states wherever it stands. The second is a data
+// frame's own index. The third holds labels if it comes first, and its cells can be labels.
 var (
 	stateHeadings      = []string{"state", "states", "state_id"}
-	frameIndexHeadings = []string{"", "index", "unnamed:_0"}
+	frameIndexHeadings = []string{"", "index", "level_0", "unnamed:_0"}
+	labelHeadings      = slices.Concat(stateHeadings, frameIndexHeadings,
+		[]string{"s", "from", "from/to", `from\to`, "id", "label", "name", "row"})
 )
 
-// A column is the head of one column of the sheet.
-type column struct {
-	heading string
-	cells   []string
+func isStateHeading(heading string) bool { return slices.Contains(stateHeadings, heading) }
+
+// IsFrameIndex reports whether a heading is that of a data frame's own index, which says nothing.
+func IsFrameIndex(heading string) bool {
+	return slices.Contains(frameIndexHeadings, cell.Heading(heading))
 }
 
-func (c column) isBlank() bool { return countFilled(c.cells) == 0 }
+// headings returns the row that names the columns as they stand, or nil, and the rows of the head below it.
+func (o *outline) headings() (*row, []row) {
+	rows := slices.DeleteFunc(slices.Clone(o.body), func(r row) bool { return r.values == 0 })
+	switch top := &o.body[0]; {
+	case len(rows) == 0:
+		return o.header, o.body
+	case o.header != nil && o.header.width == o.width:
+		return o.header, rows
+	case o.header == nil && len(rows) > 1 && !o.table.Declared && o.mayHeadWords(top, rows[1:]):
+		return top, rows[1:]
+	}
+	return nil, rows
+}
 
-// words counts the cells that are words, if none is a value.
-func (c column) words() (count int) {
-	for i, text := range c.cells {
-		switch {
-		case cell.IsValue(text) && i > 0: // the first row may be a header of numbers
-			return 0
-		case text != "" && !cell.IsValue(text) && !strings.ContainsAny(text[:1], "+-.0123456789"):
-			count++
+// mayHeadWords reports whether a row of numbers differs from those below it in where its words are.
+func (o *outline) mayHeadWords(top *row, below []row) bool {
+	for j, c := range top.cells {
+		if c.IsValue() && all(column(below, j), isWord) || isWord(c) && isStateHeading(cell.Heading(c.Text)) {
+			return true
 		}
 	}
-	return count
+	return false
 }
 
-func (c column) isWordy() bool { return c.words() > 1 && 2*c.words() > len(c.cells) }
-
-func (c column) isFrameIndex() bool {
-	return slices.Contains(frameIndexHeadings, c.heading) && all(c.cells, cell.IsInteger)
-}
-
-// headColumns returns the columns of the head's rows of numbers, and whether a line of words heads them.
-func (s *Sheet) headColumns() (columns []column, headed bool) {
-	var rows []row
-	_ = s.each(func(_ int, cells []string) error { // a fault is reported by scan
-		if len(rows) == headLines {
-			return errors.New("enough was read")
-		}
-		rows = append(rows, row{width: len(cells), cells: slices.Clone(cells)})
-		return nil
-	})
-	columns = make([]column, usualWidth(rows))
-	inBody := false
-	for _, r := range rows {
-		hasValue := slices.ContainsFunc(r.cells, cell.IsValue)
-		inBody = inBody || hasValue
-		if r.width != len(columns) {
-			continue
-		}
-		for j, text := range r.cells {
-			if hasValue {
-				columns[j].cells = append(columns[j].cells, text)
-			} else if !inBody && countFilled(r.cells) > 0 {
-				columns[j].heading, headed = cell.Heading(text), true
-			}
-		}
-	}
-	return columns, headed
-}
-
-// orderColumns arranges for the labels to be read first wherever they stand, and for
-// remarks and a data frame's index to be left out.
-func (s *Sheet) orderColumns() {
-	columns, headed := s.headColumns()
-	lead := slices.IndexFunc(columns, func(c column) bool { return !c.isBlank() })
-	if lead < 0 {
+// sortColumns finds the key column, and those to be skipped: remarks, and any index beside the labels.
+func (o *outline) sortColumns() {
+	header, rows := o.headings()
+	lead, extent := span(rows)
+	o.key = lead
+	if o.table.Declared && o.table.Header == nil { // an array, whose columns all hold numbers
+		o.key, o.plainKey = 0, o.table.Index > 0
 		return
 	}
-	labels := s.findLabels(columns, lead)
-	moved := labels > lead
-	var order []int
-	if moved {
-		order = append(order, labels)
+	isWords := func(j int) bool {
+		cells := column(rows, j)
+		return slices.ContainsFunc(cells, isRemarkWord) && !slices.ContainsFunc(cells, cell.Cell.IsValue)
 	}
-	for j, c := range columns {
-		isLastNote := headed && j == len(columns)-1 && j > lead && c.words() > 0
-		isMargin := j < lead && c.heading == ""
-		isIndex := j == lead && c.isFrameIndex() || !s.want.Square && slices.Contains(stateHeadings, c.heading)
-		switch {
-		case j != labels && (c.isWordy() || isLastNote):
-			s.Warnings = append(s.Warnings, faultf(0, "column %d holds words, and was left out", j+1))
-		case moved && (j == labels || headed && (isMargin || isIndex)):
-		default:
-			order = append(order, j)
-		}
-	}
-	if moved || len(order) < len(columns) {
-		s.order, s.width = order, len(columns)
-	}
-}
-
-// findLabels returns the column that plainly holds the rows' labels, or −1. Lead is the first that is not blank.
-func (s *Sheet) findLabels(columns []column, lead int) int {
-	for _, isLabels := range []func(j int, c column) bool{
-		func(_ int, c column) bool { return c.isWordy() && slices.ContainsFunc(c.cells, s.want.IsState) },
+	isFullOfWords := func(j int) bool { return isWords(j) && 2*count(column(rows, j), isWord) > len(rows) }
+	labels := func(j int) []string { return labelsOf(column(rows, j)) }
+	// The first of these rules that finds a column finds the labels.
+	for _, isLabels := range []func(j int) bool{
+		func(j int) bool { return isFullOfWords(j) && slices.ContainsFunc(labels(j), o.want.IsState) },
 		// Among a square's columns, one of numbers may be a state that is called "state".
-		func(j int, c column) bool {
-			return slices.Contains(stateHeadings, c.heading) && (j == lead || !s.want.Square || c.isWordy())
+		func(j int) bool { return isStateHeading(header.heading(j)) && (!o.want.Square || isWords(j)) },
+		func(j int) bool { return j < o.table.Index && !IsFrameIndex(header.heading(j)) },
+		func(j int) bool { return isFullOfWords(j) && (j == lead || o.want.Square && distinct(labels(j))) },
+		func(j int) bool {
+			return isFullOfWords(j) && o.want.Labelled && o.table.Index == 0 && distinct(labels(j))
 		},
-		func(j int, c column) bool { return c.isWordy() && (j == lead || distinct(c.cells)) },
+		func(j int) bool { return j < o.table.Index },
 	} {
-		for j, c := range columns {
-			if isLabels(j, c) {
-				return j
+		for j := 0; j < extent && !o.plainKey; j++ {
+			if isLabels(j) {
+				o.key, o.plainKey = j, true
 			}
 		}
 	}
-	return -1
+	for j := range extent {
+		heading := header.heading(j)
+		isIndex := j == lead && IsFrameIndex(heading) && header != nil && all(column(rows, j), cell.Cell.IsInteger)
+		isOtherLabels := j < o.table.Index || !o.want.Square && (isStateHeading(heading) || j == lead && heading == "id")
+		switch {
+		case j == o.key:
+		case o.plainKey && isIndex:
+			o.skipped[j] = true
+		case o.plainKey && isOtherLabels:
+			o.skip(header, j, "labels too")
+		case isFullOfWords(j) || isWords(j) && header != nil && j == extent-1:
+			o.skip(header, j, "words")
+		}
+	}
+}
+
+func (o *outline) skip(header *row, j int, content string) {
+	o.skipped[j] = true
+	o.Notef(0, "%s holds %s, and was left out", o.columnName(header, j), content)
+}
+
+// columnName names a column in a message.
+func (s *Sheet) columnName(header *row, j int) string {
+	name := "column " + strconv.Itoa(j+1)
+	switch heading := header.at(j).Label(); {
+	case j < s.table.Index:
+		return "the index"
+	case heading == "":
+		return name
+	case s.table.Declared:
+		return "the column " + cell.Excerpt(heading)
+	default:
+		return name + " (" + cell.Excerpt(heading) + ")"
+	}
 }

@@ -11,206 +11,202 @@ import (
 // A layout is one way to read a table. Where labels are numbers there are
 // several, and the shape that is wanted decides.
 type layout struct {
-	header   *row     // or nil
-	names    []string // of the columns of values, from the header
+	header   *row // or nil
+	shift    int  // how far left of its column a heading stands
 	body     []row
-	labelled bool // column left−1 holds the rows' labels
-	left     int  // the first column of values
-	cols     int
-	doubtful bool // the labels might as well be values
-}
-
-// indexHeadings are what a column of labels may be called.
-var indexHeadings = []string{
-	"", "state", "states", "state_id", "s", "from", "from/to", `from\to`, "id", "index", "label", "name", "row", "unnamed:_0",
+	labelled bool  // the key column holds the rows' labels
+	columns  []int // of values
+	doubtful bool  // the header might as well be a title, and the labels values
 }
 
 // chooseLayout returns the likeliest layout that has the wanted shape, or else the likeliest.
-func (s *Sheet) chooseLayout(o *outline) layout {
-	layouts := s.layouts(o)
-	withBlanks := withBlankRows(layouts, o.blanks)
+func (o *outline) chooseLayout() layout {
+	layouts := o.layouts()
+	withBlanks := o.withBlankRows(layouts)
 	candidates := slices.Concat(layouts, withBlanks)
-	if !s.want.BlankIsZero {
+	if !o.want.BlankIsZero {
 		// A row of missing values must not be passed over for a header of numbers.
 		candidates = slices.Concat(withBlanks, layouts)
 	}
-	if i := slices.IndexFunc(candidates, func(l layout) bool { return s.want.Fits(len(l.body), l.cols) }); i >= 0 {
+	if i := slices.IndexFunc(candidates, func(l layout) bool { return o.want.Fits(len(l.body), len(l.columns)) }); i >= 0 {
 		return candidates[i]
 	}
 	return layouts[0]
 }
 
-// layouts returns the ways to read a table, the likeliest first.
-func (s *Sheet) layouts(o *outline) []layout {
-	if o.header == nil {
-		return s.withoutWords(o)
+// layouts returns the ways to read the table, the likeliest first.
+func (o *outline) layouts() (layouts []layout) {
+	if o.table.Declared && o.header == nil {
+		return []layout{o.layout(nil, o.body, o.plainKey, 0, o.width)}
 	}
-	headed, certain := s.underHeader(o.header, o.body)
-	if certain {
-		return headed
+	if o.header != nil {
+		layouts = o.under(o.header, o.body)
+		if len(layouts) > 0 && layouts[0].shift == 0 {
+			return layouts
+		}
 	}
-	return append(headed, s.withoutWords(o)...)
-}
-
-// withoutWords returns the layouts that have a header of numbers, or none.
-func (s *Sheet) withoutWords(o *outline) []layout {
-	bare := bareLayouts(o.body, o.width)
-	if len(o.body) == 1 {
-		return bare
+	bare, top, below := o.bare(), &o.body[0], o.body[1:]
+	if len(below) == 0 || !o.mayBeHeader(top, below) {
+		return append(layouts, bare...)
 	}
-	top, body := &o.body[0], o.body[1:]
-	lead, _ := span(body)
-	names := top.cells[top.lead:top.extent]
-	beginsWithWord := !cell.IsValue(top.first)
-	if beginsWithWord {
-		names = names[1:]
-	}
-	if !s.mayBeHeader(names, body, lead) {
-		return bare
-	}
-	headed, _ := s.underHeader(top, body)
-	hasCorner := top.lead > lead || beginsWithWord && !hasWordLabels(body, lead) || top.width == body[0].width-1
-	if hasCorner {
-		return append(headed, bare...)
+	headed := o.under(top, below)
+	lead, _ := span(below)
+	cornerIsWord := isWord(top.key) && !hasWordKeys(below)
+	if top.lead > lead || cornerIsWord || top.width == below[0].width-1 {
+		return slices.Concat(layouts, headed, bare)
 	}
 	// A file that can hold nothing but numbers has 0 or NaN in its corner.
-	numberInCorner := !beginsWithWord && s.want.Square && slices.Equal(labelsOf(names[1:]), firstCells(body))
-	if len(headed) > 0 && numberInCorner && hasFractions(body) {
-		return headed[len(headed)-1:]
+	namesRows := slices.Equal(labelsOf(top.cells[top.lead+1:]), labelsOf(keysOf(below)))
+	if len(headed) > 0 && o.want.Square && namesRows && hasFractions(below) {
+		return append(layouts, headed[len(headed)-1])
 	}
-	return slices.Concat(bare[:1], headed, bare[1:])
+	return slices.Concat(layouts, bare[:1], headed, bare[1:])
 }
 
-func hasFractions(body []row) bool {
-	return slices.ContainsFunc(body, func(r row) bool { _, _, fractional := r.census(); return fractional })
+// layout returns the one whose values are in the columns from left up to right, but for those with another role.
+func (o *outline) layout(header *row, body []row, labelled bool, left, right int) layout {
+	l := layout{header: header, body: body, labelled: labelled}
+	for j := left; j < right; j++ {
+		isMargin := header != nil && header.at(j).Kind == cell.Blank && !o.used[j] && j < header.extent
+		if !o.skipped[j] && !isMargin && (j != o.key || !labelled) {
+			l.columns = append(l.columns, j)
+		}
+	}
+	return l
 }
 
-// lawSlack is how near to 1 a line of numbers must sum to pass for probabilities rather than labels.
+// extentOf returns the columns up to the last that holds the body's labels or numbers.
+func (o *outline) extentOf(body []row) int {
+	_, extent := span(body)
+	for extent > 1 && (o.skipped[extent-1] || o.skipped[extent] && !o.used[extent-1]) {
+		extent--
+	}
+	return extent
+}
+
+// lawSlack is how near to 1 a row of numbers must sum to pass for probabilities rather than labels.
 const lawSlack = 0.0101
 
-// mayBeHeader reports whether a line of numbers could name the columns.
-func (s *Sheet) mayBeHeader(names []string, body []row, lead int) bool {
-	labels := labelsOf(names)
+// mayBeHeader reports whether a row of numbers could name the columns.
+func (o *outline) mayBeHeader(top *row, below []row) bool {
+	var names []cell.Cell
+	for j, c := range top.cells[top.lead:] {
+		if j += top.lead; !o.skipped[j] && (j != o.key || !isWord(c)) {
+			names = append(names, c)
+		}
+	}
+	labels, rowLabels := labelsOf(names), labelsOf(keysOf(below))
 	switch {
 	case len(labels) == 0 || !distinct(labels):
 		return false
-	case cell.IsRun(labels) || len(labels) > 2 && cell.IsRun(labels[1:]) && s.want.Square:
+	case cell.IsRun(labels) || len(labels) > 2 && cell.IsRun(labels[1:]) && o.want.Square:
 		return true
 	case len(labels) == 1:
 		return false
-	case s.want.Labelled && all(labels, s.want.IsState):
-		return s.want.Vector
+	case o.want.Labelled && all(labels, o.want.IsState):
+		return o.want.Vector
 	}
-	sum, shared, rowLabels := 0.0, 0, firstCells(body)
-	for _, label := range labels {
-		value, _ := cell.Number(label)
-		sum += value
-		if slices.Contains(rowLabels, label) {
-			shared++
-		}
+	sum := 0.0
+	for _, name := range names {
+		sum += name.Number
 	}
-	integers := all(labels, cell.IsInteger)
-	namesRows := 2*shared > len(labels) && (integers || math.Abs(sum-1) > lawSlack)
-	unlikeBody := integers && s.want.Square && !hasWordLabels(body, lead) && hasFractions(body)
+	integers := all(names, cell.Cell.IsInteger)
+	shared := count(labels, func(label string) bool { return slices.Contains(rowLabels, label) })
+	namesRows := 2*shared > len(labels) && (integers || !(math.Abs(sum-1) <= lawSlack))
+	unlikeBody := integers && o.want.Square && !hasWordKeys(below) && hasFractions(below)
 	return namesRows || unlikeBody
 }
 
-// underHeader returns the layouts in which header names the columns, and whether it must do so.
-func (s *Sheet) underHeader(header *row, body []row) (layouts []layout, certain bool) {
-	lead, extent := span(body)
-	words := hasWordLabels(body, lead)
-	mayLabel := words || mayBeLabels(body, lead, header.cells)
-	namesEachRow := header.width == body[0].width-1 && words && s.want.Square && header.filled == len(body)
-	if header.lead <= lead && (header.extent < extent || namesEachRow) && mayLabel {
-		if short, ok := s.underShortHeader(header, body); ok {
-			return []layout{short}, false
-		}
+// under returns the layouts in which header names the columns. There are none if it is a title.
+func (o *outline) under(header *row, body []row) []layout {
+	lead, _ := span(body)
+	extent := o.extentOf(body)
+	mustLabel := o.plainKey || hasWordKeys(body)
+	mayLabel := mustLabel || o.mayBeLabels(body, header)
+	if l, ok := o.underShort(header, body); ok && mayLabel {
+		return []layout{l}
 	}
 	right := header.extent
 	lastHasNoHeading := header.width >= extent && right == extent-1
-	if lastHasNoHeading && s.want.Square && (mayLabel || right-lead == len(body)) {
-		right++ // it may hold totals
+	if o.table.Declared || lastHasNoHeading && o.want.Square && (mayLabel || right-lead == len(body)) {
+		right = max(right, extent) // it may hold totals
 	}
 	if header.lead <= lead && right < extent {
-		return nil, false // a title
+		return nil
 	}
-	lead = min(lead, header.lead)
-	plain := layout{header: header, names: header.cells[lead:right], body: body, left: lead, cols: right - lead}
-	labelled := layout{header: header, names: plain.names[1:], body: body, labelled: true, left: lead + 1, cols: plain.cols - 1}
-	if plain.cols == 1 {
-		return []layout{plain}, true
+	left := min(lead, header.lead)
+	plain, labelled := o.layout(header, body, false, left, right), o.layout(header, body, true, left, right)
+	if len(labelled.columns) == 0 || left < o.key && !o.plainKey {
+		return []layout{plain}
 	}
-	corner, next := cell.Heading(plain.names[0]), plain.names[1]
-	allStates := s.want.Square && plain.cols == len(body)
-	ofAKind := stem(corner) == stem(next) // as f1 and f2 are
-	headsIndex := slices.Contains(indexHeadings, corner) && !allStates && (s.want.Square || !ofAKind)
+	corner, next := header.at(o.key), header.at(labelled.columns[0])
+	allStates := o.want.Square && len(plain.columns) == len(body)
+	headsLabels := slices.Contains(labelHeadings, header.heading(o.key)) && !allStates && (o.want.Square || !ofAKind(corner, next))
 	switch {
-	case corner == "" && !mayLabel && cell.IsValue(header.first):
-		return nil, false
-	case words || corner == "" || mayLabel && headsIndex:
-		return []layout{labelled}, true
-	case mayLabel && !cell.IsValue(corner) && cell.IsValue(next):
-		return []layout{labelled, plain}, true
+	case corner.Kind == cell.Blank && !mayLabel && header.first.IsValue():
+		return nil
+	case mustLabel || corner.Kind == cell.Blank || mayLabel && headsLabels:
+		return []layout{labelled}
+	case mayLabel && isWord(corner) && next.IsValue():
+		return []layout{labelled, plain}
 	case mayLabel:
-		plain.doubtful = len(body) > 2 && cell.IsRun(firstCells(body)) && !ofAKind
-		return []layout{plain, labelled}, true
+		return []layout{plain, labelled}
 	}
-	return []layout{plain}, true
+	return []layout{plain}
 }
 
-// underShortHeader returns the layout whose header has no cell above the labels, as R writes it.
-func (s *Sheet) underShortHeader(header *row, body []row) (l layout, ok bool) {
-	lead, extent := span(body)
-	names := header.cells[header.lead:header.extent]
-	l = layout{header: header, names: names, body: body, labelled: true, left: lead + 1, cols: len(names)}
-	l.doubtful = !hasWordLabels(body, lead) && !cell.IsValue(header.first) && !s.quotesLabel(body[0].line)
-	countsUp := len(body) > 2 && cell.IsRun(firstCells(body))
-	hasCorner := header.width == body[0].width && len(names) > 1 && slices.Contains(indexHeadings, cell.Heading(header.first))
-	return l, l.left+l.cols >= extent && (!l.doubtful || countsUp) && !hasCorner
+// underShort returns the layout whose header has no cell above the labels.
+func (o *outline) underShort(header *row, body []row) (l layout, ok bool) {
+	lead, _ := span(body)
+	extent, words := o.extentOf(body), hasWordKeys(body)
+	fillsTheRest := o.want.Square && header.filled == len(body) || o.skipped[header.width]
+	isShort := header.extent < extent || words && header.width == body[0].width-1 && fillsTheRest
+	hasCorner := header.width == body[0].width && header.filled > 1 && slices.Contains(labelHeadings, header.heading(header.lead))
+	right := lead + 1 + header.extent - header.lead
+	l = o.layout(nil, body, true, lead, right)
+	l.header, l.shift, l.doubtful = header, lead+1-header.lead, !words && isWord(header.first)
+	countsUp := len(body) > 2 && cell.IsRun(labelsOf(keysOf(body)))
+	fits := header.lead <= lead && o.key == lead && right >= extent && (!l.doubtful || countsUp)
+	return l, isShort && fits && !hasCorner && !o.table.Declared
 }
 
-// quotesLabel reports whether a line quotes its first cell and not its last, as R does.
-func (s *Sheet) quotesLabel(line int) bool {
-	if line > len(s.head) {
-		return false
-	}
-	text := strings.TrimRight(s.head[line-1], " \t,;")
-	return strings.HasPrefix(text, `"`) && !strings.HasSuffix(text, `"`)
+// ofAKind reports whether two headings differ only in a number or a power, as f1 and f2 do.
+func ofAKind(a, b cell.Cell) bool {
+	stem := func(c cell.Cell) string { return strings.TrimRight(cell.Heading(c.Text), "0123456789^*²") }
+	return stem(a) == stem(b)
 }
 
-// stem returns a heading without its number or power.
-func stem(name string) string { return strings.TrimRight(cell.Heading(name), "0123456789^*²") }
-
-// bareLayouts returns those with no header. Blank columns at the edges are
-// margins, unless the shape needs them.
-func bareLayouts(body []row, width int) []layout {
-	lead, extent := span(body)
+// bare returns the layouts with no header. Blank columns at the edges are margins, unless the shape needs them.
+func (o *outline) bare() []layout {
+	lead, _ := span(o.body)
+	extent := o.extentOf(o.body)
 	from := func(left int, labelled bool) (layouts []layout) {
-		for _, right := range []int{extent, width - 1, width} {
-			if right >= extent && right > left {
-				layouts = append(layouts, layout{body: body, labelled: labelled, left: left, cols: right - left})
+		for _, right := range []int{extent, o.width - 1, o.width} {
+			if l := o.layout(nil, o.body, labelled, left, right); right >= extent && len(l.columns) > 0 {
+				layouts = append(layouts, l)
 			}
 		}
 		return layouts
 	}
-	if hasWordLabels(body, lead) && extent > lead+1 {
-		return from(lead+1, true)
+	labelled := from(lead, true)
+	if (o.plainKey || hasWordKeys(o.body)) && extent > lead+1 && len(labelled) > 0 {
+		return labelled
 	}
 	layouts := from(lead, false)
 	if lead > 0 {
 		layouts = slices.Insert(layouts, 1, from(0, false)...)
 	}
-	if mayBeLabels(body, lead, nil) {
-		layouts = append(layouts, from(lead+1, true)...)
+	if o.mayBeLabels(o.body, nil) {
+		layouts = append(layouts, labelled...)
 	}
 	return layouts
 }
 
 // withBlankRows returns the layouts in which the lines of blank cells are rows of the table.
-func withBlankRows(layouts []layout, blanks []row) (longer []layout) {
+func (o *outline) withBlankRows(layouts []layout) (longer []layout) {
 	for _, l := range layouts {
-		inside := slices.DeleteFunc(slices.Clone(blanks), func(r row) bool {
-			return r.width < l.left+l.cols || l.header != nil && r.line < l.header.line
+		inside := slices.DeleteFunc(slices.Clone(o.blanks), func(r row) bool {
+			return r.width < l.right() || l.header != nil && r.line < l.header.line
 		})
 		if !l.labelled && len(inside) > 0 {
 			l.body = slices.Concat(l.body, inside)
@@ -221,49 +217,26 @@ func withBlankRows(layouts []layout, blanks []row) (longer []layout) {
 	return longer
 }
 
-// hasWordLabels reports whether the first column is words rather than numbers with a mistake among them.
-func hasWordLabels(body []row, lead int) bool {
-	words := 0
-	for _, r := range body {
-		if r.lead == lead && !cell.IsValue(r.first) {
-			words++
-		}
+// right returns the columns up to the last that holds values.
+func (l layout) right() int {
+	if len(l.columns) == 0 {
+		return 0
 	}
-	return 2*words > len(body)
+	return l.columns[len(l.columns)-1] + 1
+}
+
+// hasWordKeys reports whether the key column is words, rather than numbers with a mistake among them.
+func hasWordKeys(body []row) bool { return 2*count(keysOf(body), isWord) > len(body) }
+
+func hasFractions(body []row) bool {
+	return slices.ContainsFunc(body, func(r row) bool { return slices.ContainsFunc(r.cells, cell.Cell.IsFraction) })
 }
 
 // mayBeLabels reports whether each row begins with a word, an integer or a name from the header, all its own.
-func mayBeLabels(body []row, lead int, header []string) bool {
-	names := labelsOf(header)
-	for _, r := range body {
-		isFraction := cell.IsNumber(r.first) && !cell.IsInteger(r.first)
-		if r.lead != lead || isFraction && !slices.Contains(names, cell.Label(r.first)) {
-			return false
-		}
+func (o *outline) mayBeLabels(body []row, header *row) bool {
+	isLabel := func(r row) bool {
+		isHeading := func(c cell.Cell) bool { return c.Label() == r.key.Label() }
+		return r.lead == o.key && (!r.key.IsFraction() || header != nil && slices.ContainsFunc(header.cells, isHeading))
 	}
-	return distinct(firstCells(body))
-}
-
-func firstCells(body []row) []string {
-	labels := make([]string, len(body))
-	for i, r := range body {
-		labels[i] = cell.Label(r.first)
-	}
-	return labels
-}
-
-func labelsOf(cells []string) []string {
-	labels := make([]string, len(cells))
-	for i, text := range cells {
-		labels[i] = strings.Clone(cell.Label(text))
-	}
-	return labels
-}
-
-func distinct(labels []string) bool {
-	return !slices.Contains(labels, "") && len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
-}
-
-func all(labels []string, is func(string) bool) bool {
-	return !slices.ContainsFunc(labels, func(label string) bool { return !is(label) })
+	return all(body, isLabel) && distinct(labelsOf(keysOf(body)))
 }

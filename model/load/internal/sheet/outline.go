@@ -3,218 +3,218 @@ package sheet
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
-// A row sums up one line, so that the layout can be found without holding every cell.
-type row struct {
-	line   int
-	width  int      // cells, blank or not
-	lead   int      // blank cells before the first that is not
-	extent int      // cells up to the last that is not blank
-	filled int      // cells that are not blank
-	digits int      // cells that hold a digit, other than the first filled
-	first  string   // the first cell that is not blank
-	cells  []string // kept only in the head
-}
+var mistypedNumber = regexp.MustCompile(`^[-+.,()]*\d[-+.,()\d]*$`)
 
-// An outline is a sheet's rows, sorted into their roles.
+// An outline is a sheet's rows and columns, sorted into their roles.
 type outline struct {
-	header  *row  // a line of words above the numbers, or nil
-	body    []row // its first row may yet be a header of numbers
-	blanks  []row // lines of blank cells, which may be rows of the table
-	width   int   // of most lines that hold numbers
-	entries int   // about how many cells are not zero
+	*Sheet
+	width  int   // of most rows that hold numbers
+	header *row  // a row of words above the numbers, or nil
+	body   []row // its first row may yet be a header of numbers
+	blanks []row // rows of blank cells, which may belong to the body
+
+	wordy []bool // which columns of the head have more words than values
+	// key is the column that holds the labels if there are any, and plainKey says that there plainly are.
+	key      int
+	plainKey bool
+	skipped  map[int]bool // the columns of remarks, and spare indexes
+	used     map[int]bool // the columns in which the body has a cell
 }
 
-// scan sums up the lines, and takes all that are not blank for the body.
-func (s *Sheet) scan() (*outline, error) {
-	o := &outline{}
-	err := s.each(func(line int, cells []string) error {
-		r := row{line: line, width: len(cells), extent: extent(cells), filled: countFilled(cells)}
-		if r.filled == 0 {
-			if len(o.blanks) < s.want.MaxSide {
-				o.blanks = append(o.blanks, r)
-			}
+// outline finds the header and the body in the head of the table.
+func (s *Sheet) outline() (*outline, error) {
+	o := &outline{Sheet: s, width: usualWidth(s.head), skipped: map[int]bool{}, used: map[int]bool{}}
+	rows := slices.DeleteFunc(slices.Clone(s.head), func(r row) bool { return r.values == 0 || r.width != o.width })
+	for j := range o.width {
+		o.wordy = append(o.wordy, count(column(rows, j), isRemarkWord) > count(column(rows, j), cell.Cell.IsValue))
+	}
+	if s.table.Declared && len(s.head) > 0 {
+		o.header, o.body, o.width = s.declaredHeader(), s.head, s.head[0].width
+		return o, nil
+	}
+	for start := range s.head {
+		if o.beginsBody(start) {
+			o.findHeader(start)
+			return o, nil
+		}
+	}
+	return nil, table.Faultf(0,
+		"no row of numbers was found; give one row a line, with its cells parted by commas, semicolons, tabs or spaces")
+}
+
+func (s *Sheet) declaredHeader() *row {
+	if s.table.Header == nil {
+		return nil
+	}
+	cells := make([]cell.Cell, len(s.table.Header))
+	for j, name := range s.table.Header {
+		cells[j] = cell.Parse(name, cell.Point)
+	}
+	return new(newRow(0, cells))
+}
+
+// isRemarkWord tells a word from a number with a mistake in it.
+func isRemarkWord(c cell.Cell) bool { return isWord(c) && !cell.BeginsLikeNumber(c.Text) }
+
+// census counts the cells after a row's first that are values, and the words that stand among numbers.
+func (o *outline) census(r *row) (values, words int) {
+	for j, c := range r.cells[r.lead+1:] {
+		if j += r.lead + 1; c.IsValue() {
+			values++
+		} else if isWord(c) && (j >= o.width || !o.wordy[j] || r.width != o.width) {
+			words++
+		}
+	}
+	return values, words
+}
+
+// holdsNumbers tells a row of the body, even one with a mistake, from a title or a header of words.
+func (o *outline) holdsNumbers(r *row) bool {
+	values, words := o.census(r)
+	fractional := slices.ContainsFunc(r.cells, cell.Cell.IsFraction)
+	if r.first.IsValue() || mistypedNumber.MatchString(r.first.Text) {
+		return words == 0 || fractional
+	}
+	mostlyNumbers := values > 0 && (words == 0 || fractional && values >= words)
+	asWide := r.width >= o.width || r.width == o.width-1 && r.filled > 2
+	return mostlyNumbers && asWide && r.extent <= o.width
+}
+
+// beginsBody reports whether a row of the head is one of numbers, given that none above it is.
+func (o *outline) beginsBody(i int) bool {
+	r, above, below := &o.head[i], o.head[:i], o.head[i+1:]
+	// A title like "year,2024" has the form of a row, but stands above the header.
+	isHeading := func(other row) bool { return other.values == 0 && other.filled > 1 && other.filled >= o.width-1 }
+	headerFollows := len(below) > 0 && isHeading(below[0]) && !slices.ContainsFunc(above, isHeading)
+	isTitle := isWord(r.first) && r.filled == 2 && headerFollows
+	// In a header only some labels may look like values, as 50/50 and NA do.
+	namesStates := false
+	for j, c := range r.cells {
+		isLabelColumn := j < o.width && o.wordy[j]
+		namesStates = namesStates || j > r.lead && !isLabelColumn && isWord(c) && o.isStateOf(below, c)
+	}
+	return o.holdsNumbers(r) && !isTitle && !namesStates
+}
+
+// isStateOf reports whether a cell names a known state, or begins one of the rows.
+func (o *outline) isStateOf(rows []row, c cell.Cell) bool {
+	label := c.Label()
+	return o.want.IsState(label) || slices.ContainsFunc(rows, func(r row) bool { return r.first.Label() == label })
+}
+
+// findHeader looks among the rows above the first of numbers for one that names all their columns, or all but
+// the first. Of several it takes the one that names most states, or has the heading state, or else the last.
+func (o *outline) findHeader(start int) {
+	lead, extent := span(o.head[start:])
+	at, most := -1, 0
+	for i, r := range o.head[:start] {
+		isLabelAlone := r.filled == 1 && r.width > 1 && r.lead == lead && i > 0 && o.head[i-1].filled > 1
+		namesColumns := r.filled >= max(1, extent-lead-1) || r.filled > 1 && r.width == o.width
+		named := count(r.cells, func(c cell.Cell) bool { return isStateHeading(cell.Heading(c.Text)) })
+		named += count(r.cells[r.lead+1:], func(c cell.Cell) bool { return isWord(c) && o.isStateOf(o.head[start:], c) })
+		if namesColumns && r.extent <= o.width && !isLabelAlone && named >= most {
+			o.header, at, most = &o.head[i], i, named
+		}
+	}
+	// Below it, a row that begins with a state belongs to the body, though it holds no number.
+	for start > at+1 && o.isLabel(o.head[start-1].first) && (at >= 0 || o.head[start-1].filled == 1) {
+		start--
+	}
+	for _, r := range o.head[at+1 : start] {
+		if at >= 0 && r.filled > 1 {
+			o.Notef(r.line, "this line holds no numbers, and was left out; units are not applied")
+		}
+	}
+	o.body = o.head[start:]
+}
+
+// isLabel reports whether a cell names a state, or one of the header's columns.
+func (o *outline) isLabel(c cell.Cell) bool {
+	return o.want.IsState(c.Label()) || o.header != nil && slices.Contains(labelsOf(o.header.cells[1:]), c.Label())
+}
+
+// scan reads the whole body, and leaves out the notes that close it.
+func (o *outline) scan() error {
+	top, entries := o.body[0], 0
+	var numbers []Entry
+	o.body = nil
+	err := o.each(o.width, func(r row) error {
+		switch {
+		case r.filled == 0 && !o.table.Declared:
+			r.cells = nil
+			o.blanks = append(o.blanks[:min(len(o.blanks), o.want.MaxSide)], r)
+			return nil
+		case r.line < top.line && !o.table.Declared:
 			return nil
 		}
-		r.lead = slices.IndexFunc(cells, isFilled)
-		r.first = strings.Clone(cells[r.lead])
-		for _, text := range cells[r.lead+1:] {
-			digit, nonzero := digitsOf(text)
-			r.digits += digit
-			o.entries += nonzero
+		numbers = o.readNumbers(&r, numbers[:0])
+		r.numbers, r.key = slices.Clone(numbers), kept(r.at(o.key))
+		if len(o.body) < table.HeadRows {
+			r = r.withCells(r.cells)
+		} else {
+			r.first, r.cells = kept(r.first), nil
 		}
-		if !s.want.BlankIsZero {
-			o.entries += r.width - r.filled
-		}
-		if len(o.body) < headLines {
-			r.cells = slices.Clone(cells)
-		}
-		o.body = append(o.body, r)
+		o.body, entries = append(o.body, r), entries+len(numbers)
 		switch {
-		case o.entries > s.want.MaxEntries+s.want.MaxSide:
+		case entries > o.want.MaxEntries+o.want.MaxSide:
 			return ErrTooManyEntries
-		case max(len(o.body), r.extent) > s.want.MaxSide+headLines:
+		case len(o.body) > o.want.MaxSide+table.HeadRows:
 			return ErrTooLarge
 		}
 		return nil
 	})
-	return o, err
-}
-
-// digitsOf counts a cell, as 0 or 1, if it has a digit and if it has one other than 0.
-func digitsOf(text string) (digit, nonzero int) {
-	for i := range len(text) {
-		if c := text[i]; '1' <= c && c <= '9' {
-			return 1, 1
-		} else if c == '0' {
-			digit = 1
+	for last := len(o.body) - 1; last > 0 && !o.table.Declared && o.isClosingNote(o.body[last]); last-- {
+		if r := o.body[last]; r.filled == o.width {
+			o.Notef(r.line, "this line holds no numbers, and was left out")
+		}
+		o.body = o.body[:last]
+	}
+	for _, r := range o.body[:min(len(o.body), table.HeadRows)] {
+		for j, c := range r.cells {
+			o.used[j] = o.used[j] || c.Kind != cell.Blank
 		}
 	}
-	return digit, 0
+	return err
 }
 
-// census counts the cells after the first that are values and that are words, and
-// says whether any of the row's numbers has a fractional part.
-func (r *row) census() (values, words int, fractional bool) {
-	for i, text := range r.cells {
-		switch {
-		case text == "" || i == r.lead:
-		case cell.IsValue(text):
-			values++
-		default:
-			words++
-		}
-		fractional = fractional || cell.IsNumber(text) && !cell.IsInteger(text)
-	}
-	return values, words, fractional
-}
-
-var mistypedNumber = regexp.MustCompile(`^[-+.,()]*\d[-+.,()\d]*$`)
-
-// holdsNumbers tells a row of the matrix, even one with a mistake, from a title or a header of words.
-func (r *row) holdsNumbers(width int) bool {
-	values, words, fractional := r.census()
-	if cell.IsValue(r.first) || mistypedNumber.MatchString(r.first) {
-		return words == 0 || fractional
-	}
-	mostlyNumbers := values > 0 && (words == 0 || fractional && values >= words)
-	asWide := r.width >= width || r.width == width-1 && r.filled > 2
-	return mostlyNumbers && asWide && r.extent <= width
-}
-
-func (r *row) isHeading(width int) bool {
-	values, words, _ := r.census()
-	return values == 0 && words > 0 && !cell.IsValue(r.first) && r.filled >= width-1
-}
-
-// usualWidth returns the commonest width of the first lines that hold a value.
-func usualWidth(rows []row) int {
-	counts, usual := map[int]int{}, 0
-	for _, r := range rows {
-		if slices.ContainsFunc(r.cells, cell.IsValue) {
-			counts[r.width]++
-			if counts[r.width] >= counts[usual] {
-				usual = r.width
-			}
-		}
-	}
-	return usual
-}
-
-// outline finds where the numbers begin and end, and the header above them.
-func (s *Sheet) outline() (*outline, error) {
-	o, err := s.scan()
-	if err != nil {
-		return nil, err
-	}
-	rows := o.body
-	o.width = usualWidth(rows)
-	for start := range min(len(rows), headLines) {
-		if !s.beginsBody(rows, start, o.width) {
+// readNumbers appends the row's values that are not zero, and keeps the first fault among them.
+func (o *outline) readNumbers(r *row, numbers []Entry) []Entry {
+	for j := range r.cells[:r.extent] {
+		c := &r.cells[j]
+		if c.Kind == cell.Numeric && c.Number == 0 || j == o.key || len(o.skipped) > 0 && o.skipped[j] {
 			continue
 		}
-		o.body = rows[start:]
-		s.findHeader(o, rows[:start])
-		for len(o.body) > 1 && s.isFootnote(o, o.body[len(o.body)-1]) {
-			o.body = o.body[:len(o.body)-1]
+		value, err := c.Value(o.want.BlankIsZero)
+		if err != nil && r.fault == nil {
+			r.fault = cellFault(r, j, err)
 		}
-		return o, nil
-	}
-	return nil, faultf(0, "no row of numbers was found; give one row a line, with its cells parted by commas, semicolons, tabs or spaces")
-}
-
-// beginsBody reports whether rows[i] is a row of numbers, given that none above it is.
-func (s *Sheet) beginsBody(rows []row, i, width int) bool {
-	r, above, below := &rows[i], rows[:i], rows[i+1:]
-	if s.isRowOfState(r, width) {
-		return true
-	}
-	// A note like "year,2024" has the form of a row, but stands above the header.
-	isHeading := func(other row) bool { return other.isHeading(width) }
-	headerFollows := len(below) > 0 && isHeading(below[0]) && !slices.ContainsFunc(above, isHeading)
-	isNote := !cell.IsValue(r.first) && r.filled == 2 && headerFollows
-	return r.holdsNumbers(width) && !isNote && !s.namesStates(r, below)
-}
-
-// namesStates reports whether a line is a header in which only some labels look like values, as 50/50 and NA do.
-func (s *Sheet) namesStates(r *row, below []row) bool {
-	labels := firstCells(below)
-	return slices.ContainsFunc(r.cells[r.lead+1:], func(text string) bool {
-		return text != "" && !cell.IsValue(text) && (s.want.IsState(text) || slices.Contains(labels, text))
-	})
-}
-
-// isRowOfState reports whether a line begins with a state's label and, unlike a
-// header of states, goes on with something else.
-func (s *Sheet) isRowOfState(r *row, width int) bool {
-	beginsWithState := r.lead == 0 && !cell.IsValue(r.first) && s.want.IsState(r.first)
-	return beginsWithState && r.width == width && r.digits > 0 && !slices.ContainsFunc(r.cells[1:], s.want.IsState)
-}
-
-// findHeader takes the last line above the numbers that names all their columns,
-// or all but the first. Any line below it that names a state is a row of blanks.
-func (s *Sheet) findHeader(o *outline, above []row) {
-	lead, extent := span(o.body[:min(len(o.body), headLines)])
-	widest := o.width + 1
-	if s.delimiter == ' ' {
-		widest = o.width // a longer line is a title
-	}
-	for i := len(above) - 1; i >= 0 && o.header == nil; i-- {
-		r := &above[i]
-		isLabelAlone := r.filled == 1 && r.width > 1 && r.lead == lead
-		isRowOfBlanks := isLabelAlone && i > 0 && above[i-1].filled > 1
-		namesColumns := r.filled >= max(1, extent-lead-1) || r.filled > 1 && r.width == o.width && r.extent == extent-1
-		if namesColumns && r.extent <= widest && !isRowOfBlanks {
-			o.header = r
+		if value != 0 {
+			numbers = append(numbers, Entry{Col: int32(j), Value: value})
 		}
 	}
-	for i, r := range slices.Backward(above) {
-		if &above[i] == o.header || r.filled != 1 || !s.isLabel(o, r.first) {
-			break
-		}
-		o.body = slices.Insert(slices.Clip(o.body), 0, r)
-	}
+	return numbers
 }
 
-// isLabel reports whether text names a state, or one of the header's columns.
-func (s *Sheet) isLabel(o *outline, text string) bool {
-	return s.want.IsState(text) || o.header != nil && slices.Contains(o.header.cells[1:], text)
+func cellFault(r *row, j int, err error) error {
+	return table.Faultf(r.line, "in cell %d, %v", j+1, err)
 }
 
-func (s *Sheet) isFootnote(o *outline, r row) bool {
-	onlyWords := !cell.IsValue(r.first) && r.digits == 0 && !slices.ContainsFunc(r.cells, cell.IsValue)
-	return onlyWords && !s.isLabel(o, r.first) && (r.filled == 1 || r.width != o.width)
+func (o *outline) isClosingNote(r row) bool {
+	return r.values == 0 && isRemarkWord(r.first) && !o.isLabel(r.first)
 }
 
 // span returns the columns, from lead up to extent, outside which all rows are blank.
 func span(rows []row) (lead, extent int) {
-	lead = rows[0].lead
+	lead = rows[0].width
 	for _, r := range rows {
-		lead, extent = min(lead, r.lead), max(extent, r.extent)
+		if r.filled > 0 {
+			lead, extent = min(lead, r.lead), max(extent, r.extent)
+		}
 	}
 	return lead, extent
 }

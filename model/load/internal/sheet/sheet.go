@@ -1,27 +1,22 @@
-// Package sheet finds the table in delimited text, among titles, margins and notes. All the
-// guessing about users' files is here, and nothing here knows what a Markov chain is.
+// Package sheet decides what a table means, whatever its source: which lines are titles and remarks, which
+// row is the header, and which columns are labels. All the guessing about users' files is here, and nothing
+// here knows what a Markov chain is.
 //
-// It goes in four steps: the delimiter; the columns of words, which are labels or remarks; the
-// outline, which says where the rows of numbers (the body) begin and end; and the layout, which says
-// whether the first row and column are labels. The shape that the caller wants settles a tie.
+// A table is read as a [Block] of numbers, as a list of records, or as a choice for each row. A block is found
+// in three steps. The outline says where the rows of numbers (the body) begin. The columns of words are labels
+// or remarks. The layout says whether a first row or column of numbers is labels, and there the shape that the
+// caller wants decides. What the source declares is never guessed. Whatever is left out, other than a title, a
+// blank or a remark, is named in a note.
 package sheet
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
-)
-
-// The head is the part of a file that is examined to find its delimiter and its header.
-const (
-	headLines = 60
-	headBytes = 2000 // of a line
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
 // Want describes the table that the caller needs.
@@ -43,152 +38,113 @@ var (
 	ErrTooLarge       = errors.New("too many rows or columns")
 )
 
-// A Fault is an error or a warning about one line, or about the whole file if Line is 0.
-type Fault struct {
-	Line    int
-	Message string
-}
-
-func (f *Fault) Error() string { return f.Message }
-
-func faultf(line int, format string, args ...any) *Fault {
-	return &Fault{Line: line, Message: fmt.Sprintf(format, args...)}
-}
-
-// A Sheet is delimited text.
+// A Sheet is a table that is being read.
 type Sheet struct {
-	Warnings []*Fault
+	Notes []*table.Fault
 
-	text      []byte
-	head      []string
-	want      Want
-	delimiter rune
-	// order, if not nil, picks the cells of each line that has width of them.
-	order []int
-	width int
+	table *table.Table
+	want  Want
+	// The first rows that are not blank, and the first remarks.
+	head, remarks []row
+	markedLabels  func() map[string]bool
 }
 
-// New returns the sheet of a text in UTF-8.
-func New(text []byte, want Want) *Sheet {
-	s := &Sheet{text: text, want: want}
-	for line := range bytes.Lines(text) {
-		if len(s.head) == headLines {
-			break
+// New reads the head of a table.
+func New(t *table.Table, want Want) (*Sheet, error) {
+	const mostCells = 4_000_000 // that are read to find it
+	s, cellsRead, tooWide := &Sheet{table: t, want: want}, 0, false
+	s.markedLabels = sync.OnceValue(s.findMarkedLabels)
+	err := t.Until(func(line int, cells []cell.Cell) bool {
+		r := newRow(line, cells)
+		if tooWide = s.isTooWide(r); tooWide {
+			return true
 		}
-		s.head = append(s.head, strings.TrimRight(string(line[:min(len(line), headBytes)]), "\r\n"))
+		if r.filled > 0 && !s.isRemark(cells) {
+			s.head = append(s.head, r.withCells(cells))
+		} else if r.filled > 0 && len(s.remarks) < table.HeadRows {
+			s.remarks = append(s.remarks, r.withCells(cells))
+		}
+		cellsRead += len(cells)
+		return len(s.head) == table.HeadRows || cellsRead > mostCells
+	})
+	if tooWide {
+		return nil, ErrTooLarge
 	}
-	return s
+	return s, err
 }
 
-// FindHeader returns the first line of the head that is accepts under some delimiter, or nil.
-func (s *Sheet) FindHeader(is func(header []string) bool) (header []string, line int) {
-	for _, s.delimiter = range delimiters {
-		for i, text := range s.head {
-			if header := s.split(strings.TrimLeft(text, "#")); is(header) {
-				return header, i + 1
-			}
-		}
+func (s *Sheet) isTooWide(r row) bool {
+	return r.extent > s.want.MaxSide+table.HeadRows || r.width > 2*s.want.MaxSide
+}
+
+func (s *Sheet) isTallerThan(rows int) bool {
+	return s.table.TallerThan != nil && s.table.TallerThan(rows+table.HeadRows)
+}
+
+// Notef names something that was left out. A few notes stand for any number.
+func (s *Sheet) Notef(line int, format string, args ...any) {
+	const most = 8
+	if len(s.Notes) == most {
+		format, args = "more was left out, from here on", nil
 	}
-	return nil, 0
+	if len(s.Notes) <= most {
+		s.Notes = append(s.Notes, table.Faultf(line, format, args...))
+	}
 }
 
-// Records visits the lines below the header that FindHeader returned. Each has at least width cells.
-func (s *Sheet) Records(header []string, headerLine, width int, visit func(line int, cells []string) error) error {
-	first, rowNames := true, 0 // R puts a column of row names under no heading
-	return s.each(func(line int, cells []string) error {
-		if line <= headerLine || countFilled(cells) == 0 || slices.Equal(cells, header) {
-			return nil
+// each visits the rows that are not remarks, and names any remark that might have been meant as a row of this width.
+func (s *Sheet) each(width int, visit func(r row) error) error {
+	return s.table.Rows(func(line int, cells []cell.Cell) error {
+		r := newRow(line, cells)
+		switch {
+		case s.isTooWide(r):
+			return ErrTooLarge
+		case r.filled == 0 || !s.isRemark(cells):
+			return visit(r)
+		case r.width == width && r.values > 0 && len(strings.Fields(r.first.Text)) == 1 && len(r.first.Text) > 1:
+			s.Notef(line, "this line was left out as a remark, since %s names no state", cell.Excerpt(r.first.Text))
 		}
-		if first && extent(cells) == len(header)+1 && cells[0] == "1" && bytes.ContainsRune(s.text, '"') {
-			rowNames = 1
-		}
-		first = false
-		if len(cells) < width+rowNames || extent(cells) > len(header)+rowNames {
-			return faultf(line, "this line has %d cells and the header has %d; give each column one, and quote a cell that holds the delimiter",
-				len(cells), len(header))
-		}
-		return visit(line, cells[rowNames:])
+		return nil
 	})
 }
 
-func (s *Sheet) reader(text []byte) *csv.Reader {
-	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.TrimLeadingSpace = s.delimiter, s.delimiter != '\t'
-	r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = -1, true, true
-	return r
+func isMarked(c cell.Cell) bool {
+	begins := func(mark string) bool { return strings.HasPrefix(c.Text, mark) }
+	return c.Kind == cell.Word && (begins("#") || begins("%") || begins("//") || begins("```"))
 }
 
-// trim strips the cells of spaces, and a line delimited by spaces of its last ones.
-func (s *Sheet) trim(cells []string) []string {
-	for i, text := range cells {
-		cells[i] = strings.TrimSpace(text)
-	}
-	if n := len(cells); s.delimiter == ' ' && n > 1 && cells[n-1] == "" {
-		return cells[:n-1]
-	}
-	return cells
-}
-
-func (s *Sheet) split(line string) []string {
-	cells, _ := s.reader([]byte(line)).Read() // an empty line has no cells
-	return s.trim(cells)
-}
-
-// each visits the lines that are not comments. The cells are valid during the call.
-func (s *Sheet) each(visit func(line int, cells []string) error) error {
-	picked, r := make([]string, len(s.order)), s.reader(s.text)
-	for {
-		cells, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return faultf(0, "%v; check its quotes", err)
-		}
-		line, _ := r.FieldPos(0)
-		cells = s.trim(cells)
-		if s.isComment(cells) {
-			continue
-		}
-		if s.order != nil && len(cells) == s.width {
-			for i, j := range s.order {
-				picked[i] = cells[j]
-			}
-			cells = picked
-		}
-		if err := visit(line, cells); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *Sheet) isComment(cells []string) bool {
+// isRemark reports whether a row is a rule of dashes, or begins with a remark's mark and not with a label.
+func (s *Sheet) isRemark(cells []cell.Cell) bool {
 	first := cells[0]
-	if first == "#" && s.delimiter != ' ' && len(cells) > 1 && cells[1] != "" {
-		return false // the corner of a header
+	switch {
+	case s.table.Declared:
+		return false
+	case !isMarked(first):
+		isDashes := func(c cell.Cell) bool { return !c.IsValue() && strings.Trim(c.Text, ":-") == "" }
+		return first.Text != "-" && all(cells, isDashes)
+	case len(cells) == 1:
+		return true
+	case first.Text == "#":
+		return cells[1].Kind == cell.Blank // or else it is the corner of a header
 	}
-	if s.delimiter == '|' && strings.Trim(strings.Join(cells, ""), ":-") == "" && countFilled(cells) > 0 {
-		return true // the rule under a header in Markdown
-	}
-	return strings.HasPrefix(first, "#") && !cell.IsValue(first) || strings.HasPrefix(first, "%") || strings.HasPrefix(first, "//")
+	return !s.want.IsState(first.Text) && !s.markedLabels()[first.Text]
 }
 
-func isFilled(text string) bool { return text != "" }
-
-func countFilled(cells []string) (filled int) {
-	for _, text := range cells {
-		if isFilled(text) {
-			filled++
+// findMarkedLabels returns the cells like #b that stand where no remark begins, and so are labels.
+func (s *Sheet) findMarkedLabels() map[string]bool {
+	labels, rows := map[string]bool{}, 0
+	_ = s.table.Until(func(_ int, cells []cell.Cell) bool { // a fault is reported where the rows are read
+		for i, c := range cells {
+			if i > 0 && isMarked(c) && len(c.Text) > 1 {
+				labels[strings.Clone(c.Text)] = true
+			}
 		}
-	}
-	return filled
+		rows++
+		return len(labels) > s.want.MaxSide || rows > s.want.MaxEntries
+	})
+	return labels
 }
 
-// extent returns the number of cells up to the last that is not blank.
-func extent(cells []string) int {
-	n := len(cells)
-	for n > 0 && cells[n-1] == "" {
-		n--
-	}
-	return n
+func all[T any](items []T, is func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !is(item) })
 }

@@ -1,0 +1,104 @@
+package sheet
+
+import (
+	"slices"
+
+	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/table"
+)
+
+// FindChoices returns the column in which words name choices, such as actions, or −1. Of several it takes the last.
+func (s *Sheet) FindChoices(isChoice func(label string) bool) int {
+	rows := s.head
+	if !s.table.Declared && len(rows) > 1 {
+		rows = rows[1:] // the first may be a header of the choices, above their probabilities
+	}
+	for j := s.headExtent() - 1; j >= s.table.Index; j-- {
+		cells := column(rows, j)
+		named := count(cells, func(c cell.Cell) bool { return isWord(c) && isChoice(c.Label()) })
+		if named > 0 && named >= count(cells, cell.Cell.IsValue) {
+			return j
+		}
+	}
+	return -1
+}
+
+func (s *Sheet) headExtent() (extent int) {
+	for _, r := range s.head {
+		extent = max(extent, r.extent)
+	}
+	return extent
+}
+
+// Choices reads the choice that column j holds in each row, and a block of no numbers with the rows' labels.
+// The header may be nil, and the rows then begin with the first choice.
+func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Block, []string, error) {
+	header, start := s.declaredHeader(), 0
+	if !s.table.Declared {
+		start = slices.IndexFunc(s.head, func(r row) bool {
+			if h != nil {
+				return r.line > h.Line
+			}
+			hasBlankChoice := r.width > j && r.at(j).Kind == cell.Blank && s.want.IsState(r.first.Label())
+			return hasBlankChoice || isWord(r.at(j)) && isChoice(r.at(j).Label())
+		})
+	}
+	if start < 0 || start == len(s.head) {
+		return nil, nil, table.Faultf(0, "there is a header and nothing below it; add a line for each state")
+	}
+	if start > 0 {
+		header = &s.head[start-1]
+	}
+	key := s.choicesKey(header, s.head[start:], j)
+	b := &Block{Cols: 1}
+	var choices []string
+	err := s.each(0, func(r row) error {
+		if !s.table.Declared && (r.line < s.head[start].line || r.filled == 0) {
+			return nil
+		}
+		if key >= 0 {
+			b.RowLabels, b.RowLabelsFrom = append(b.RowLabels, kept(r.at(key)).Label()), s.columnName(header, key)
+		}
+		b.Rows, b.Lines, choices = b.Rows+1, append(b.Lines, r.line), append(choices, kept(r.at(j)).Label())
+		if b.Rows > s.want.MaxSide {
+			return ErrTooLarge
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return b, choices, s.checkLabels(b)
+}
+
+// choicesKey returns the column of labels beside the choices in column j, or −1, and names the others.
+func (s *Sheet) choicesKey(header *row, rows []row, j int) int {
+	key, best := -1, -1
+	others := slices.DeleteFunc(sequence(s.headExtent()), func(other int) bool {
+		return other == j || !slices.ContainsFunc(column(rows, other), isFilled)
+	})
+	for _, other := range others {
+		cells, heading := column(rows, other), header.heading(other)
+		evidence := count(cells, func(c cell.Cell) bool { return isWord(c) && s.want.IsState(c.Label()) })
+		if !IsFrameIndex(heading) && slices.Contains(labelHeadings, heading) {
+			evidence++
+		}
+		if (other < j || evidence > 0) && evidence >= best {
+			key, best = other, evidence
+		}
+	}
+	for _, other := range others {
+		if other != key && (other > 0 || !IsFrameIndex(header.heading(other))) {
+			s.Notef(0, "%s was left out, since %s names the actions", s.columnName(header, other), s.columnName(header, j))
+		}
+	}
+	return key
+}
+
+func sequence(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}

@@ -1,0 +1,67 @@
+package sheet
+
+import (
+	"slices"
+
+	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/table"
+)
+
+// A Header names the columns of a list of records.
+type Header struct {
+	Names []string
+	Line  int
+	// Filled says which columns have a name or a cell, and Booleans which hold only true and false, as far as the head shows.
+	Filled, Booleans []bool
+}
+
+// FindHeader returns the header that is accepts, or nil. It may stand in a remark, as numpy.savetxt writes it.
+func (s *Sheet) FindHeader(is func(names []string) bool) *Header {
+	candidates := slices.Concat(s.head, s.remarks)
+	if s.table.Declared {
+		candidates = nil
+		if header := s.declaredHeader(); header != nil {
+			candidates = []row{*header}
+		}
+	}
+	for _, r := range candidates {
+		h := &Header{Names: labelsOf(r.cells), Line: r.line}
+		if !is(h.Names) {
+			continue
+		}
+		below := slices.DeleteFunc(slices.Clone(s.head), func(other row) bool { return !s.isBelow(h, other) })
+		for j, name := range h.Names {
+			h.Filled = append(h.Filled, name != "" || slices.ContainsFunc(column(below, j), isFilled))
+			cells := slices.DeleteFunc(column(below, j), func(c cell.Cell) bool { return !c.IsValue() })
+			h.Booleans = append(h.Booleans, len(cells) > 0 && all(cells, func(c cell.Cell) bool { return c.Kind == cell.Boolean }))
+		}
+		return h
+	}
+	return nil
+}
+
+func (s *Sheet) isBelow(h *Header, r row) bool { return s.table.Declared || r.line > h.Line }
+
+// Records visits the rows below a header, at most so many. Each is given a cell for every column, and
+// must have those up to needed.
+func (s *Sheet) Records(h *Header, needed, most int, visit table.Visit) error {
+	if s.isTallerThan(most) {
+		return ErrTooManyEntries
+	}
+	width := len(h.Names)
+	return s.each(width, func(r row) error {
+		switch {
+		case !s.isBelow(h, r):
+			if r.line < h.Line && r.filled == width && r.values > 0 {
+				s.Notef(r.line, "this line stands above the header, and was left out")
+			}
+			return nil
+		case r.filled == 0 || r.values == 0 && slices.Equal(labelsOf(r.cells[:r.extent]), h.Names):
+			return nil
+		case r.width < needed && r.values > 0 && !s.table.Ragged || r.extent > width:
+			return table.Faultf(r.line, "this line has %d cells and the header has %d; "+
+				"give each column one, and quote a cell that holds the delimiter", r.width, width)
+		}
+		return visit(r.line, append(r.cells, make([]cell.Cell, max(0, width-r.width))...))
+	})
+}

@@ -1,0 +1,212 @@
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/tdsde/tdsde/model/load/internal/cell"
+)
+
+// pandasNotes is what pandas records of a frame in its Parquet file.
+type pandasNotes struct {
+	// Each level of the index is the name of a field, or a range that no field holds.
+	Index   []json.RawMessage `json:"index_columns"`
+	Levels  []json.RawMessage `json:"column_indexes"`
+	Columns []struct {
+		Name  any    `json:"name"`
+		Field string `json:"field_name"`
+		Type  string `json:"numpy_type"`
+	} `json:"columns"`
+}
+
+type indexRange struct {
+	Name        string
+	Start, Step float64
+}
+
+// A frame is the table in a Parquet file.
+type frame struct {
+	Table
+	file    *parquet.File
+	counter *indexRange // or nil
+	places  []int       // of each field in a row of the table
+	readers []func(parquet.Value) cell.Cell
+	halves  bool
+}
+
+// Parquet returns the table of a Parquet file, and whether it has numbers in half precision.
+func Parquet(data []byte) (t *Table, halves bool, err error) {
+	skips := []parquet.FileOption{parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)}
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), skips...)
+	if err != nil {
+		return nil, false, Damaged("Parquet", err)
+	}
+	var notes pandasNotes
+	if text, ok := file.Lookup("pandas"); ok {
+		if err := json.Unmarshal([]byte(text), &notes); err != nil {
+			return nil, false, Damaged("Parquet", err)
+		}
+	}
+	f := &frame{file: file}
+	f.Declared, f.Rows = true, f.each
+	f.TallerThan = func(rows int) bool { return file.NumRows() > int64(rows) }
+	f.arrange(notes)
+	return &f.Table, f.halves, nil
+}
+
+// arrange names the columns, and puts the index first.
+func (f *frame) arrange(notes pandasNotes) {
+	var index []string
+	for _, level := range notes.Index {
+		var field string
+		if json.Unmarshal(level, &field) != nil && json.Unmarshal(level, &f.counter) != nil {
+			continue
+		}
+		index = append(index, field)
+	}
+	f.Index, f.Header = len(index), make([]string, len(index))
+	if f.counter != nil && f.Index > 0 {
+		f.Header[0] = f.counter.Name
+	}
+	names, isTime := map[string]string{}, map[string]bool{}
+	for _, column := range notes.Columns {
+		if name, ok := column.Name.(string); ok {
+			names[column.Field] = name
+		}
+		isTime[column.Field] = strings.HasPrefix(column.Type, "timedelta") || strings.HasPrefix(column.Type, "period")
+	}
+	for _, path := range f.file.Schema().Columns() {
+		field := strings.Join(path, "/")
+		name, named := names[field]
+		if !named {
+			name = field
+		}
+		place := slices.Index(index, field)
+		switch {
+		case strings.HasPrefix(name, "__index_level_"):
+			name = ""
+		case place < 0 && len(notes.Levels) > 1:
+			name = strings.ReplaceAll(name, "'", "") // ('0', '1') is spelled as the rows' (0, 1)
+		}
+		if place < 0 {
+			place, f.Header = len(f.Header), append(f.Header, "")
+		}
+		leaf, _ := f.file.Schema().Lookup(path...)
+		f.Header[place] = name
+		f.places, f.readers = append(f.places, place), append(f.readers, f.readerOf(leaf, name, isTime[field]))
+	}
+}
+
+func (f *frame) each(visit Visit) error {
+	reader := parquet.NewReader(f.file)
+	defer func() { _ = reader.Close() }()
+	rows, cells := make([]parquet.Row, 64), make([]cell.Cell, len(f.Header))
+	for count := 0.0; ; {
+		n, err := reader.ReadRows(rows)
+		for _, row := range rows[:n] {
+			clear(cells)
+			if f.counter != nil {
+				cells[0] = cell.Of(f.counter.Start + count*f.counter.Step)
+			}
+			for _, value := range row {
+				if field := value.Column(); !value.IsNull() {
+					cells[f.places[field]] = f.readers[field](value)
+				}
+			}
+			count++
+			if err := visit(0, cells); err != nil {
+				return err
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil || n == 0 {
+			return Damaged("Parquet", err)
+		}
+	}
+}
+
+// readerOf returns what makes cells of a column's values.
+func (f *frame) readerOf(leaf parquet.LeafColumn, name string, isTime bool) func(parquet.Value) cell.Cell {
+	refuse := func(content string) func(parquet.Value) cell.Cell {
+		c := cell.Unusable(fmt.Errorf("the column %s holds %s; give each cell one number or label, or drop the column",
+			cell.Excerpt(name), content))
+		return func(parquet.Value) cell.Cell { return c }
+	}
+	var logical any
+	if given := leaf.Node.Type().LogicalType(); given != nil {
+		logical = given.Value
+	}
+	switch logical.(type) {
+	case *format.TimestampType, *format.DateType, *format.TimeType:
+		isTime = true
+	}
+	switch {
+	case leaf.MaxRepetitionLevel > 0:
+		return refuse("lists")
+	case isTime || leaf.Node.Type().Kind() == parquet.Int96:
+		return refuse("dates or times")
+	}
+	switch kind := logical.(type) {
+	case *format.DecimalType:
+		return func(value parquet.Value) cell.Cell {
+			number, _ := strconv.ParseFloat(unscaled(value)+"e"+strconv.Itoa(-int(kind.Scale)), 64)
+			return cell.Of(number)
+		}
+	case *format.Float16Type:
+		f.halves = true
+		return func(value parquet.Value) cell.Cell {
+			return cell.Of(cell.FromHalf(binary.LittleEndian.Uint16(value.ByteArray())))
+		}
+	case *format.IntType:
+		if !kind.IsSigned {
+			return unsignedCell
+		}
+	}
+	return plainCell
+}
+
+func plainCell(value parquet.Value) cell.Cell {
+	switch value.Kind() {
+	case parquet.Double:
+		return cell.Of(value.Double())
+	case parquet.Float:
+		return cell.Of(float64(value.Float()))
+	case parquet.Boolean:
+		return cell.Truth(value.Boolean())
+	}
+	return cell.Parse(value.String(), cell.Unknown) // as text, a long integer keeps every digit of its label
+}
+
+func unsignedCell(value parquet.Value) cell.Cell {
+	number := value.Uint64()
+	if value.Kind() == parquet.Int32 {
+		number = uint64(value.Uint32())
+	}
+	return cell.Parse(strconv.FormatUint(number, 10), cell.Point)
+}
+
+// unscaled returns the digits of a decimal, without its point.
+func unscaled(value parquet.Value) string {
+	if kind := value.Kind(); kind != parquet.ByteArray && kind != parquet.FixedLenByteArray {
+		return value.String()
+	}
+	digits := value.ByteArray() // big-endian two's complement
+	number := new(big.Int).SetBytes(digits)
+	if len(digits) > 0 && digits[0] >= 0x80 {
+		number.Sub(number, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
+	}
+	return number.String()
+}

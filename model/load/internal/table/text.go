@@ -1,0 +1,176 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tdsde/tdsde/model/load/internal/cell"
+)
+
+// A text is delimited text in UTF-8.
+type text struct {
+	open      func() io.Reader
+	delimiter rune
+	// cornerless is the line of a header that has no cell above the rows' names, or 0.
+	cornerless int
+}
+
+// Text returns the table of delimited text, which open reads from its start.
+func Text(open func() io.Reader) *Table {
+	head := headLines(open())
+	t := text{open: open, delimiter: chooseDelimiter(head)}
+	t.cornerless = t.findCornerless(head)
+	table := t.table()
+	if isColumn, likely := decimalColumn(head); isColumn && t.delimiter == ',' {
+		table.Undivided, table.CommasLookDecimal = text{open: open, delimiter: ';'}.table(), likely
+	}
+	return table
+}
+
+func (t text) table() *Table {
+	mark := t.decimalMark()
+	rows := func(visit Visit) error {
+		var cells []cell.Cell
+		return t.each(func(line int, fields []string) error {
+			cells = slices.Grow(cells[:0], len(fields)+1)
+			if line == t.cornerless {
+				cells = append(cells, cell.Cell{})
+			}
+			for _, field := range fields {
+				cells = append(cells, cell.Parse(field, mark))
+			}
+			return visit(line, cells)
+		})
+	}
+	return &Table{Rows: rows, TallerThan: t.tallerThan}
+}
+
+// headLines returns the beginnings of the first lines, with "" for remarks.
+func headLines(r io.Reader) (head []string) {
+	const longest, mostLines = 2000, 10_000
+	lines := bufio.NewScanner(&Rationed{Reader: r, Left: 8 * MaxLineBytes, Spent: io.EOF})
+	lines.Buffer(nil, MaxLineBytes) // a fault is reported where the rows are read
+	for rows := 0; rows < HeadRows && len(head) < mostLines && lines.Scan(); {
+		line := string(lines.Bytes()[:min(len(lines.Bytes()), longest)])
+		if remarkLine.MatchString(line) {
+			line = ""
+		} else if line != "" {
+			rows++
+		}
+		head = append(head, line)
+	}
+	return head
+}
+
+// tallerThan counts the lines that have a digit. Many MiB of other lines are as bad.
+func (t text) tallerThan(rows int) bool {
+	idleBytes := 8 * MaxLineBytes
+	lines := bufio.NewScanner(t.open())
+	lines.Buffer(nil, MaxLineBytes)
+	for rows >= 0 && idleBytes >= 0 && lines.Scan() {
+		if line := lines.Bytes(); bytes.ContainsAny(line, "0123456789") && line[0] != '#' {
+			rows--
+		} else {
+			idleBytes -= len(line) + 1
+		}
+	}
+	return rows < 0 || idleBytes < 0
+}
+
+func (t text) reader(r io.Reader) *csv.Reader {
+	fields := csv.NewReader(r)
+	fields.Comma, fields.TrimLeadingSpace = t.delimiter, t.delimiter != '\t'
+	fields.FieldsPerRecord, fields.LazyQuotes, fields.ReuseRecord = -1, true, true
+	return fields
+}
+
+// trimmed mends a line that spaces delimit: those at its end part no cells, nor does the one after a #.
+func (t text) trimmed(fields []string) []string {
+	if t.delimiter != ' ' || len(fields) < 2 {
+		return fields
+	}
+	if fields[0] == "#" {
+		fields = append([]string{"# " + fields[1]}, fields[2:]...)
+	}
+	if last := len(fields) - 1; fields[last] == "" {
+		return fields[:last]
+	}
+	return fields
+}
+
+func (t text) split(line string) []string {
+	fields, _ := t.reader(strings.NewReader(line)).Read() // an empty line has no fields
+	return t.trimmed(fields)
+}
+
+func (t text) each(visit func(line int, fields []string) error) error {
+	source := &Rationed{Reader: t.open(), Spent: errLongLine}
+	r, line := t.reader(source), 0
+	for {
+		source.Left = MaxLineBytes
+		fields, err := r.Read()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, errLongLine):
+			return Faultf(line+1, "this line is longer than the limit of %d MiB; give one row a line, and close each quote",
+				MaxLineBytes>>20)
+		case err != nil:
+			return Damaged("text", err)
+		}
+		line, _ = r.FieldPos(0)
+		if err := visit(line, t.trimmed(fields)); err != nil {
+			return err
+		}
+	}
+}
+
+// findCornerless finds a header as R's write.table has it: one cell short, above rows whose names are in quotes.
+func (t text) findCornerless(head []string) int {
+	i := slices.IndexFunc(head, func(line string) bool { return strings.HasPrefix(line, `"`) })
+	if i < 0 || i+1 == len(head) || !strings.HasPrefix(head[i+1], `"`) {
+		return 0
+	}
+	header, row := t.split(head[i]), t.split(head[i+1])
+	quotesNumbers := strings.Count(head[i+1], `"`) >= 2*len(row)
+	if len(row) != len(header)+1 || quotesNumbers {
+		return 0
+	}
+	return i + 1
+}
+
+// decimalMark settles a number like 1,234 by the others in the file.
+func (t text) decimalMark() cell.Mark {
+	evidence := sync.OnceValues(t.decimalMarks)
+	return func(number string) byte {
+		switch points, commas := evidence(); {
+		case commas && !points:
+			return ','
+		case !commas && (points || t.delimiter != ';' && strings.Contains(number, ".")):
+			return '.'
+		}
+		return 0
+	}
+}
+
+// decimalMarks reports whether some number makes sense only with a decimal point, and some only with a comma.
+func (t text) decimalMarks() (points, commas bool) {
+	_ = t.each(func(_ int, fields []string) error { // a fault is reported where the rows are read
+		for _, field := range fields {
+			if !points && strings.Contains(field, ".") || strings.Contains(field, ",") {
+				byPoint, byComma := cell.Readings(field)
+				points = points || !math.IsNaN(byPoint) && math.IsNaN(byComma)
+				commas = commas || math.IsNaN(byPoint) && !math.IsNaN(byComma)
+			}
+		}
+		return nil
+	})
+	return points, commas
+}
