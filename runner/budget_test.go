@@ -144,7 +144,10 @@ func TestASweepKeepsThePathsOfTheVariantsThatAreDrawn(t *testing.T) {
 
 func TestTheStatusCountsTheLaterStages(t *testing.T) {
 	dir := runInNewFolder(t, append(openVerdict, "budget=0.5s")...)
-	first := must(ReadStatus(t.Context(), dir)).Paths
+	first, e := 0, parse(t, threeState, append(openVerdict, "budget=0.5s")...)
+	for _, job := range must(Inspect(t.Context(), e))[0].Plan {
+		first += job.Paths
+	}
 	if err := tables.Remove(dir); err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,15 +71,17 @@ func TestAnEditedExperimentFileRunsInPlace(t *testing.T) {
 	requireSameTables(t, dir, runInNewFolder(t))
 }
 
-func TestAFolderOfFormat1IsKeptUntilItIsForced(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "format-1"))); err != nil {
-		t.Fatal(err)
-	}
-	_, err := Run(t.Context(), must(experiment.Load(filepath.Join(dir, store.ExperimentFile), nil)), Options{Dir: dir})
-	requireRefusal(t, err, "random streams", "--force")
-	run(t, Options{Dir: dir, Force: true, NoReport: true}, threeState)
-	requireSameTables(t, dir, runInNewFolder(t))
+func TestForceLeavesACheckpointOfALaterFormat(t *testing.T) {
+	dir := runInNewFolder(t, "paths=8")
+	path := filepath.Join(dir, store.CheckpointFile)
+	data := must(os.ReadFile(path))
+	data = data[:len(data)-4]
+	data[len("tdsde checkpoint")]++
+	later := string(binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli))))
+	writeText(t, path, later)
+	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir, Force: true})
+	requireRefusal(t, err, "newer tdsde")
+	requireText(t, path, later)
 }
 
 func TestWorkThatRoundsDifferentlyDoesNotMix(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -26,7 +27,11 @@ func StreamMerge(ctx context.Context, dirs []string, o Options, keep Keep) (*tab
 	if first < 0 {
 		return nil, refusal.New("no shard has been run in %s; give the folders of `tdsde run --shard I/N`", strings.Join(dirs, ", "))
 	}
-	e, _, err := store.ReadExperiment(dirs[first])
+	origin, err := openShard(dirs[first])
+	if err != nil {
+		return nil, err
+	}
+	e, err := origin.Experiment()
 	if err != nil {
 		return nil, err
 	}
@@ -44,30 +49,49 @@ func StreamMerge(ctx context.Context, dirs []string, o Options, keep Keep) (*tab
 	return s.complete(ctx, keep)
 }
 
+// openShard returns the work in dir, if this program can add to it.
+func openShard(dir string) (*store.Archive, error) {
+	archive, err := store.OpenArchive(dir)
+	if errors.Is(err, ledger.ErrDamaged) {
+		return nil, fmt.Errorf("%w; run that shard again with --force", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := store.CheckBuild(archive.Request); err != nil {
+		return nil, refusal.New("%s cannot be merged: %w; `tdsde report` on the folder that holds shards/ "+
+			"writes the tables of all their paths", dir, err)
+	}
+	return archive, nil
+}
+
 // gather makes the shards the session's sources, and checks that they cover its experiment, which is that of origin.
 func (s *session) gather(dirs []string, origin string) error {
 	request := s.request()
-	complete, unfinished := map[Shard]bool{}, map[Shard]string{}
+	var archives []*store.Archive
 	var empty []string
 	for _, dir := range dirs {
-		archive, saved, err := store.OpenArchive(dir)
+		archive, err := openShard(dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			empty = append(empty, dir)
 			continue
 		} else if err != nil {
-			return fmt.Errorf("%w; run that shard again with --force", err)
+			return err
 		}
-		if err := store.CheckBuild(saved); err != nil {
-			return refusal.New("%s cannot be merged: %w", dir, err)
-		}
-		if err := request.Equals(saved); err != nil {
+		if err := request.Equals(archive.Request); err != nil {
 			return refusal.New("%s is from another experiment than %s: %w", dir, origin, err)
 		}
-		s.sources = append(s.sources, source{archive, store.Join})
-		if shard := (Shard{saved.Shard, saved.Shards}); store.Finished(dir, saved) {
+		s.sources, archives = append(s.sources, source{archive, store.Join}), append(archives, archive)
+	}
+	progress := store.Tally(&request.Request, archives)
+	complete, unfinished := map[Shard]bool{}, map[Shard]string{}
+	for _, a := range archives {
+		switch shard := (Shard{a.Request.Shard, a.Request.Shards}); {
+		case progress.Complete[a] && (shard.Count > 0 || a.HasItsTables()):
 			complete[shard] = true
-		} else {
-			unfinished[shard] = dir
+		case progress.Complete[a] || shard.Count > 0 && !a.Request.Complete:
+			unfinished[shard] = a.Dir + " is unfinished"
+		default:
+			unfinished[shard] = a.Dir + " lacks some of the work under its checkpoint/"
 		}
 	}
 	faults := missingShards(complete, unfinished)
@@ -81,7 +105,7 @@ func (s *session) gather(dirs []string, origin string) error {
 }
 
 // missingShards returns nothing if a whole run, or all the shards of some division, are
-// complete. Otherwise it names what the finest division lacks.
+// complete. Otherwise it names what the finest division lacks. unfinished has each one's folder and its fault.
 func missingShards(complete map[Shard]bool, unfinished map[Shard]string) []string {
 	finest, completeOf := 0, map[int]int{}
 	for shard := range complete {
@@ -95,14 +119,14 @@ func missingShards(complete map[Shard]bool, unfinished map[Shard]string) []strin
 		finest = max(finest, shard.Count)
 	}
 	if finest == 0 {
-		return []string{"the run in " + unfinished[Shard{}] + " is unfinished"}
+		return []string{"the run in " + unfinished[Shard{}]}
 	}
 	var faults []string
 	for i := range finest {
 		switch shard := (Shard{i, finest}); {
 		case complete[shard]:
 		case unfinished[shard] != "":
-			faults = append(faults, fmt.Sprintf("shard %s in %s is unfinished", shard, unfinished[shard]))
+			faults = append(faults, fmt.Sprintf("shard %s in %s", shard, unfinished[shard]))
 		default:
 			faults = append(faults, fmt.Sprintf("shard %s is missing", shard))
 		}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/tdsde/tdsde/runner/internal/refusal"
@@ -9,10 +10,14 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// Report draws the report in o.Dir from its tables. It returns the rows that it read, which serve report.Summary too.
+// Report draws the report in o.Dir from its tables, after WriteTablesSoFar.
+// It returns the rows that it read, which serve report.Summary too.
 func Report(o Options) (*tables.Set, error) {
 	if store.InUse(o.Dir) {
 		return nil, refusal.New("%s is in use by a run, which writes the report when it stops; see tdsde status", o.Dir)
+	}
+	if err := WriteTablesSoFar(context.Background(), o); err != nil {
+		return nil, err
 	}
 	if _, err := tables.ReadMetadata(o.Dir); err != nil { // before a folder is made, or locked
 		return nil, err
@@ -67,9 +72,11 @@ func openFolder(o Options) (*store.Folder, error) {
 	if o.Dir == "" {
 		return nil, nil //nolint:nilnil // see above
 	}
-	return store.Open(o.Dir, func(warning string) {
-		if o.Warnings != nil {
-			fmt.Fprintln(o.Warnings, "warning: "+warning)
-		}
-	})
+	return store.Open(o.Dir, o.warn)
+}
+
+func (o Options) warn(warning string) {
+	if o.Warnings != nil {
+		fmt.Fprintln(o.Warnings, "warning: "+warning)
+	}
 }

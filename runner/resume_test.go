@@ -172,8 +172,11 @@ func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
 	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
 	requireRefusal(t, err, "random streams")
 	status, err := ReadStatus(t.Context(), dir)
-	if err != nil || status.PathsDone == 0 || status.Tables.WeakErrors[0].Error == nil || status.Note == "" {
+	if err != nil || status.PathsDone == 0 || status.Note == "" {
 		t.Errorf("status %v, %v", status, err)
+	}
+	if tablesSoFar(t, dir).WeakErrors[0].Error == nil {
+		t.Error("the tables lack the paths")
 	}
 }
 

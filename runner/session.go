@@ -56,6 +56,9 @@ func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, e
 	if err != nil {
 		return nil, err
 	}
+	if err := store.CheckMeaning(e); err != nil {
+		return nil, err
+	}
 	for _, v := range e.Variants {
 		if err := plan.Check(v); err != nil {
 			return nil, err
@@ -126,7 +129,7 @@ func (s *session) borrowFrom(dirs []string) {
 		if slices.ContainsFunc(s.sources, func(known source) bool { return filepath.Clean(known.archive.Dir) == dir }) {
 			continue
 		}
-		if archive, _, err := store.OpenArchive(dir); err == nil {
+		if archive, err := store.OpenArchive(dir); err == nil {
 			s.sources = append(s.sources, source{archive, store.Borrow})
 		}
 	}

@@ -105,8 +105,7 @@ func (s *session) runShare(ctx context.Context, work *store.Work) error {
 // takesWhole reports whether one shard runs all of a variant. Only then can it judge a stage and go on
 // to the next, which is otherwise left to the merge.
 func (s *session) takesWhole(v *plan.Variant) bool {
-	const fewVariants = 8
-	return v.AddsPaths() && len(s.variants) >= min(s.shard.Count, fewVariants)
+	return v.AddsPaths() && plan.DealsWhole(s.shard.Count, len(s.variants))
 }
 
 // spans returns the session's share of the paths that a variant asks for.

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -161,5 +162,45 @@ func TestAnUnfinishedRunHasNoErrorBarWhereRarePathsMayMatter(t *testing.T) {
 	fresh.Inspection = must(Inspect(t.Context(), e))[0]
 	if m := find(t, fresh.Rows(work.Sums(nil)).Moments, func(m tables.Moment) bool { return m.Step == 2500 }); m.Mean == nil || m.Stderr != nil {
 		t.Errorf("got %+v", m)
+	}
+}
+
+func TestAShardThatHasLostWorkIsNotComplete(t *testing.T) {
+	const sweep = "sweep={seed: [1, 2]}"
+	for _, c := range []struct {
+		lost string
+		sets []string
+	}{
+		{"checkpoint", []string{sweep, "paths=8"}},
+		{"checkpoint/*", []string{sweep, "paths=8", "stepsizes=[2^-3]"}},
+		{"checkpoint", []string{sweep, "paths=auto", "budget=0.05s", "stepsizes=[2^-2, 2^-3, 2^-4]"}}, // a variant each
+	} {
+		root, sets := t.TempDir(), append([]string{"horizon=0.5", "exact=false"}, c.sets...)
+		shards := []string{runShard(t, root, Shard{0, 2}, sets...), runShard(t, root, Shard{1, 2}, sets...)}
+		remove(t, shards[1], must(fs.Glob(os.DirFS(shards[1]), c.lost))[0])
+		_, err := Merge(t.Context(), shards, Options{})
+		requireRefusal(t, err, "shard 1/2 in "+shards[1]+" lacks")
+		job := slurm.Job{Program: os.Args[0], Shards: 2}
+		job = must(PrepareJob(t.Context(), parse(t, threeState, sets...), job, true, Options{Dir: root}))
+		status := statusOf(t, root)
+		if statusOf(t, shards[1]).Finished || fmt.Sprint(status.Unfinished, job.Missing) != "[1] [1]" {
+			t.Errorf("%v: the status is %v, and submit would run %v", c, status, job.Missing)
+		}
+		runShard(t, root, Shard{1, 2}, sets...)
+		if unfinished := statusOf(t, root).Unfinished; unfinished != nil {
+			t.Errorf("%v: %v did not make up for it", c, unfinished)
+		}
+	}
+}
+
+func TestAShardWithNothingToRunIsComplete(t *testing.T) {
+	for _, sets := range [][]string{{"paths=8"}, {"paths=0"}, {"paths=auto", "budget=0s"}} {
+		root, sets := t.TempDir(), append(sets, "sweep={seed: [1, 2]}", "stepsizes=[2^-3]", "horizon=0.5", "exact=false")
+		for i := range 5 {
+			runShard(t, root, Shard{i, 5}, sets...)
+		}
+		if _, err := Merge(t.Context(), store.ShardDirs(root), Options{}); err != nil {
+			t.Errorf("%v: %v", sets, err)
+		}
 	}
 }

@@ -1,10 +1,10 @@
 package runner
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
+	"io/fs"
 	"strconv"
 	"strings"
 	"time"
@@ -17,7 +17,6 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/store"
-	"github.com/tdsde/tdsde/runner/internal/tabulate"
 	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -38,10 +37,12 @@ type Status struct {
 	Left, BudgetLeft time.Duration
 	Paths, PathsDone int
 	Saved            time.Time
-	// Note says why the run cannot be continued, if it cannot.
+	// Note says what this program cannot do with the run, and the way out. Where there is one, the
+	// progress is from the checkpoints alone: Done is the share of the paths, and no time is known.
 	Note string
 	// Tables holds what report.Summary needs. Of a single experiment that is not
 	// finished it holds all the rows so far, with the first of the trajectories.
+	// It is nil for a finished shard, and where Note says that there can be none.
 	Tables *tables.Set
 }
 
@@ -59,12 +60,8 @@ func ReadStatus(ctx context.Context, dir string) (*Status, error) {
 }
 
 func readStatus(ctx context.Context, dir string) (*Status, error) {
-	origin, shards := dir, store.ShardDirs(dir)
-	if len(shards) > 0 && !store.HasCheckpoint(dir) {
-		origin = shards[0]
-	}
-	e, saved, err := store.ReadExperiment(origin)
-	if !store.HasCheckpoint(origin) {
+	run, err := store.ReadRun(dir)
+	if errors.Is(err, fs.ErrNotExist) {
 		if set, err := ReadSummary(dir); err == nil {
 			return &Status{Finished: !set.Metadata.Partial, Tables: set}, nil
 		}
@@ -72,111 +69,51 @@ func readStatus(ctx context.Context, dir string) (*Status, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	status := &Status{Running: store.InUse(dir)}
-	if origin == dir {
-		status.Shard = Shard{saved.Shard, saved.Shards}
-	}
-	if err := store.CheckBuild(saved); err != nil {
-		status.Note = err.Error()
-	}
-	s, err := newSession(e, status.Shard, Options{})
-	if err != nil {
-		return nil, err
-	}
-	if saved.Format1() {
-		s.stepRule = plan.Format1Steps
-	}
-	status.addSources(s, slices.Compact(append([]string{origin}, shards...)), dir)
-	status.Finished = origin == dir && store.Finished(dir, saved)
+	status := countPaths(run)
 	if status.Finished && status.Shard.Count == 0 {
-		return status, status.readFinished(e, dir)
+		status.Tables, err = ReadSummary(dir)
+		return status, err
 	}
-	return status, status.readUnfinished(ctx, s)
-}
-
-// addSources gives the session the work in those folders that belong to its experiment.
-// A damaged shard counts as unfinished.
-func (status *Status) addSources(s *session, dirs []string, root string) {
-	request, complete := s.request(), map[Shard]bool{}
-	for i, dir := range dirs {
-		archive, saved, err := store.OpenArchive(dir)
-		if err != nil || i > 0 && request.Extends(saved) != nil {
-			continue
-		}
-		s.sources = append(s.sources, source{archive, store.Show})
-		status.Running = status.Running || store.InUse(dir)
-		if archive.Saved.After(status.Saved) {
-			status.Saved = archive.Saved
-		}
-		if dir != root {
-			status.Shards = saved.Shards
-			complete[Shard{saved.Shard, saved.Shards}] = saved.Complete && request.Equals(saved) == nil
-		}
+	foreign := store.CheckBuild(run.Origin.Request)
+	if foreign != nil {
+		status.Note = fmt.Sprintf("This tdsde cannot continue or merge it: %v. "+
+			"`tdsde report %s` writes the tables so far.", foreign, dir)
 	}
-	for i := range status.Shards {
-		if !complete[Shard{i, status.Shards}] {
-			status.Unfinished = append(status.Unfinished, i)
-		}
+	if status.Finished {
+		return status, nil
 	}
-}
-
-// readFinished makes no whole plan, and so counts the paths that the experiment names or starts with.
-func (status *Status) readFinished(e *experiment.Experiment, dir string) (err error) {
-	status.Tables, err = ReadSummary(dir)
+	s, err := showingSession(run, Options{})
 	if err != nil {
-		return err
+		status.Note = err.Error() + "."
+		status.Tables, _ = ReadSummary(dir) // those that the run wrote itself, if any
+		return status, nil                  //nolint:nilerr // the progress is known all the same
 	}
-	for _, v := range e.Variants {
-		first, err := plan.FirstPaths(v)
-		if err != nil {
-			return err
-		}
-		for _, paths := range first {
-			status.Paths += paths * len(v.Stepsizes)
-		}
-	}
-	for _, floor := range status.Tables.Floors {
-		status.Paths += int(floor.Paths)
-	}
-	status.PathsDone, status.Done = status.Paths, 1
-	return nil
+	return status, status.readUnfinished(ctx, s, foreign == nil)
 }
 
-// soFar is a variant's saved work, and the rows that it shows.
-type soFar struct {
-	work *store.Work
-	rows *tables.Set
+// countPaths returns the status that the checkpoints give by themselves.
+func countPaths(run *store.Run) *Status {
+	status := &Status{
+		Running: run.InUse(), Finished: run.Finished(), Shard: shardOf(run), Saved: run.Saved(),
+		Shards: run.Shards, Unfinished: run.Unfinished(run.Shards), Paths: run.Paths, PathsDone: run.Done,
+	}
+	if status.Shard.Count > 0 { // its exact share is known only to a plan
+		status.Paths = max(run.Done, run.Paths/status.Shard.Count)
+	}
+	status.Done = float64(status.PathsDone) / float64(max(status.Paths, 1))
+	if status.Finished {
+		status.Paths, status.Done = status.PathsDone, 1
+	}
+	return status
 }
 
-func (s *session) tabulateSoFar(ctx context.Context, v *experiment.Variant) (*soFar, error) {
+// readUnfinished tabulates the variants that have begun, one at a time. If this program
+// can continue the run, its plan also measures the progress, with a survey of the other variants.
+func (status *Status) readUnfinished(ctx context.Context, s *session, continues bool) error {
 	const mostTrajectoryRows = 100_000
-	work, err := s.restore(ctx, v)
-	if err != nil {
-		return nil, err
-	}
-	results := tabulate.New(work.Plan)
-	if err := s.inspect(ctx, results); err != nil {
-		return nil, err
-	}
-	results.Unfinished = true
-	rows := results.Rows(work.Sums(nil))
-	if s.experiment.Swept {
-		return &soFar{work, report.Brief(rows)}, nil
-	}
-	for path := range results.Trajectories(work.Sums(nil)) {
-		if len(rows.Trajectories) > mostTrajectoryRows {
-			break
-		}
-		rows.Trajectories = append(rows.Trajectories, path...)
-	}
-	return &soFar{work, rows}, nil
-}
-
-// readUnfinished tabulates the variants that have begun, one at a time, and surveys the others.
-func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 	var begun, waiting []*experiment.Variant
-	for i, v := range s.variants {
-		if i == 0 || slices.ContainsFunc(s.sources, func(from source) bool { return from.archive.Has(v) }) {
+	for _, v := range s.variants {
+		if s.hasBegun(v) {
 			begun = append(begun, v)
 		} else {
 			waiting = append(waiting, v)
@@ -187,13 +124,20 @@ func (status *Status) readUnfinished(ctx context.Context, s *session) error {
 	err := pool.InOrder(ctx, begun, s.atOnce(), s.tabulateSoFar, func(v *soFar) error {
 		load.add(v.work, s.spans(v.work.Plan), 1)
 		load.addLaterStages(v.work)
-		status.Tables.Append(v.rows)
+		if s.experiment.Swept {
+			status.Tables.Append(report.Brief(v.rows))
+		} else {
+			status.Tables.Append(v.withTrajectories(mostTrajectoryRows))
+		}
 		return nil
 	})
-	if err := cmp.Or(err, s.survey(ctx, waiting, &load)); err != nil {
+	status.Tables.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: true}
+	if err != nil || !continues {
 		return err
 	}
-	status.Tables.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: true}
+	if err := s.survey(ctx, waiting, &load); err != nil {
+		return err
+	}
 	status.Paths, status.PathsDone = int(load.paths), int(load.paths-load.pathsLeft)
 	status.Done, status.Left = 1-load.costLeft/max(load.cost, 1), cost.Duration(load.costLeft)
 	status.BudgetLeft = cost.Duration(load.budgetLeft)
@@ -224,30 +168,47 @@ func (status *Status) String() string {
 	if status.Finished {
 		text.WriteString("Finished.\n")
 	} else {
-		state := "Not running"
-		if status.Running {
-			state = "Running"
-		}
-		fmt.Fprintf(&text, "%s: %.0f%% done (%s of %s paths), about %s left on one core; last saved %s.\n", state, 100*status.Done,
-			commas(float64(status.PathsDone)), commas(float64(status.Paths)), cost.Roughly(cost.Of(status.Left)), humanize.Time(status.Saved))
-		if status.BudgetLeft > time.Second {
-			fmt.Fprintf(&text, "Up to %s more may follow, where a verdict needs it.\n", cost.Roughly(cost.Of(status.BudgetLeft)))
-		}
+		status.writeProgress(&text)
+		status.writeShards(&text)
 	}
-	if status.Shards > 0 && !status.Finished {
-		fmt.Fprintf(&text, "%d of %d shards are complete", status.Shards-len(status.Unfinished), status.Shards)
-		separator := "; unfinished: "
-		for _, i := range status.Unfinished {
-			text.WriteString(separator + strconv.Itoa(i))
-			separator = ", "
-		}
-		if len(status.Unfinished) == 0 {
-			text.WriteString("; tdsde merge joins them")
-		}
-		text.WriteString(".\n")
-	}
-	if status.Note != "" {
-		fmt.Fprintf(&text, "It cannot be continued: %s.\n", status.Note)
+	switch {
+	case status.Note != "":
+		text.WriteString(status.Note + "\n")
+	case !status.Finished && !status.Running && status.Shards == 0:
+		text.WriteString("The same command continues it.\n")
 	}
 	return text.String()
+}
+
+func (status *Status) writeProgress(text *strings.Builder) {
+	state := "Not running"
+	if status.Running {
+		state = "Running"
+	}
+	fmt.Fprintf(text, "%s: %.0f%% done (%s of %s paths)", state, 100*status.Done,
+		commas(float64(status.PathsDone)), commas(float64(status.Paths)))
+	if status.Note == "" {
+		fmt.Fprintf(text, ", about %s left on one core", cost.Roughly(cost.Of(status.Left)))
+	}
+	fmt.Fprintf(text, "; last saved %s.\n", humanize.Time(status.Saved))
+	if status.BudgetLeft > time.Second {
+		more := cost.Roughly(cost.Of(status.BudgetLeft))
+		fmt.Fprintf(text, "Up to %s more may follow, where a verdict needs it.\n", more)
+	}
+}
+
+func (status *Status) writeShards(text *strings.Builder) {
+	if status.Shards == 0 {
+		return
+	}
+	fmt.Fprintf(text, "%d of %d shards are complete", status.Shards-len(status.Unfinished), status.Shards)
+	separator := "; unfinished: "
+	for _, i := range status.Unfinished {
+		text.WriteString(separator + strconv.Itoa(i))
+		separator = ", "
+	}
+	if len(status.Unfinished) == 0 && status.Note == "" {
+		text.WriteString("; tdsde merge joins them")
+	}
+	text.WriteString(".\n")
 }

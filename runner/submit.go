@@ -52,23 +52,21 @@ func PrepareJob(ctx context.Context, e *experiment.Experiment, job slurm.Job, dr
 	return job, s.readyFolder(ctx, conflicts)
 }
 
-// findMissing lists the unfinished shards in the job, and returns why any shard's
-// folder cannot be continued. Each shard is judged by its own folder alone.
+// findMissing lists the unfinished shards in the job, and returns why any shard's folder cannot be continued.
 func findMissing(job *slurm.Job, whole *store.Request) map[string]error {
 	conflicts := map[string]error{}
 	for _, dir := range store.ShardDirs(job.Dir) {
 		conflicts[dir] = refusal.New("%s is not one of %d shards", dir, job.Shards)
 	}
-	job.Missing = nil
+	var shards []*store.Archive
 	for i := range job.Shards {
-		dir, request := slurm.ShardDir(job.Dir, i), whole.ForShard(i, job.Shards)
-		conflicts[dir] = store.Check(dir, request)
-		// A shard of a smaller experiment may hold all its blocks, yet must run to take the new name.
-		_, saved, err := store.OpenArchive(dir)
-		if cmp.Or(err, conflicts[dir]) != nil || !saved.Complete || request.Equals(saved) != nil {
-			job.Missing = append(job.Missing, i)
+		dir := slurm.ShardDir(job.Dir, i)
+		conflicts[dir] = store.Check(dir, whole.ForShard(i, job.Shards))
+		if archive, err := store.OpenArchive(dir); err == nil && conflicts[dir] == nil {
+			shards = append(shards, archive)
 		}
 	}
+	job.Missing = store.Tally(&whole.Request, shards).Unfinished(job.Shards)
 	return conflicts
 }
 

@@ -29,7 +29,7 @@ type commandLine struct {
 	Run       runCommand       `cmd:"" help:"Run an experiment, print its verdicts and write its tables."`
 	Inspect   inspectCommand   `cmd:"" help:"Print what the theory says of a problem, and what the run will cost."`
 	Reproduce reproduceCommand `cmd:"" help:"Test every claim of the paper, on the built-in problem or on that of a file."`
-	Report    reportCommand    `cmd:"" help:"Rebuild report.html from the tables."`
+	Report    reportCommand    `cmd:"" help:"Rebuild report.html, and write a killed run's tables so far."`
 	Init      initCommand      `cmd:"" help:"Print an experiment file to start from."`
 	Presets   presetsCommand   `cmd:"" help:"List the built-in problems."`
 	Status    statusCommand    `cmd:"" help:"Show a run's progress and its verdicts so far."`

@@ -37,17 +37,21 @@ func (i *inspectCommand) Run(c console) error {
 
 type reportCommand struct {
 	Dir      string `arg:"" help:"A results folder."`
-	Summary  bool   `xor:"only" help:"Only print the summary."`
+	Summary  bool   `xor:"only" help:"Print the summary, and draw no page."`
 	Markdown bool   `xor:"only" help:"Only print the outcomes of reproduce, as a Markdown table."`
 }
 
 func (r *reportCommand) Run(c console) error {
+	o := runner.Options{Dir: r.Dir, Warnings: c.warnings()}
 	if !r.Summary && !r.Markdown {
-		set, err := runner.Report(runner.Options{Dir: r.Dir, Warnings: c.warnings()})
+		set, err := runner.Report(o)
 		if err != nil {
 			return err
 		}
 		return workFlags{}.show(c, set, r.Dir)
+	}
+	if err := runner.WriteTablesSoFar(context.Background(), o); err != nil {
+		return err
 	}
 	set, err := runner.ReadSummary(r.Dir)
 	if err != nil {
@@ -68,7 +72,7 @@ func (s *statusCommand) Run(c console) error {
 	if err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintln(c.out, status); err != nil || status.Finished && status.Shard.Count > 0 {
+	if _, err := fmt.Fprintln(c.out, status); err != nil || status.Tables == nil {
 		return err
 	}
 	return report.Summary(c.out, status.Tables)

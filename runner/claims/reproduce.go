@@ -16,6 +16,7 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/progress"
+	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -25,6 +26,9 @@ import (
 func Reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options) (*tables.Set, error) {
 	o, err := o.Resolve()
 	if err != nil {
+		return nil, err
+	}
+	if err := store.CheckMeaning(e); err != nil {
 		return nil, err
 	}
 	for _, v := range e.Variants {

@@ -51,6 +51,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // An Experiment is a file's variants, with all that is needed to rerun them.
 type Experiment struct {
 	Name     string // the file's base name without its extension, or "default"
+	Path     string // of the file, if it came from one
 	Swept    bool
 	Variants []*Variant // one, named "", without a sweep
 
@@ -145,7 +146,11 @@ func Load(path string, sets []string) (*Experiment, error) {
 	if strings.Trim(name, ".") == "" {
 		name = base
 	}
-	return read(&source{name: path, dir: filepath.Dir(path)}, name, text, sets, nil)
+	e, err := read(&source{name: path, dir: filepath.Dir(path)}, name, text, sets, nil)
+	if err == nil {
+		e.Path = path
+	}
+	return e, err
 }
 
 // Parse is Load for the text of a file. Files that it names are relative to the

@@ -116,7 +116,7 @@ func describe(set *tables.Set) []document {
 		documents = append(documents, document{headline: "These tables hold no results.", tone: neutral})
 	}
 	if set.Metadata.Partial {
-		const partial = "Partial run: these results rest on the work done so far. The same command continues it."
+		const partial = "Partial run: these results rest on the work done so far."
 		documents[0].alerts = slices.Insert(documents[0].alerts, 0, partial)
 	}
 	return documents

@@ -28,6 +28,9 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // ErrDamaged reports a checkpoint that was cut short or changed.
 var ErrDamaged = errors.New("the checkpoint is damaged")
 
+// ErrNewer reports a checkpoint of a later format.
+var ErrNewer = errors.New("use a newer tdsde")
+
 // A Checkpoint is a request, and work that is finished for it.
 type Checkpoint struct {
 	Request
@@ -136,7 +139,8 @@ func Decode(data []byte) (*Checkpoint, error) {
 		return nil, ErrDamaged
 	}
 	if version := binary.LittleEndian.Uint32(data[len(magic):]); version > FormatVersion {
-		return nil, fmt.Errorf("the checkpoint has format %d, and this tdsde reads up to format %d; use a newer tdsde", version, FormatVersion)
+		return nil, fmt.Errorf("the checkpoint has format %d, and this tdsde reads up to format %d; %w",
+			version, FormatVersion, ErrNewer)
 	}
 	c := new(Checkpoint)
 	rest := bytes.NewReader(body[header:])

@@ -52,3 +52,9 @@ func (v *Variant) Divide(count int) [][]Span {
 func PartFor(shard, count, position, variants int) int {
 	return (shard + position*max(1, count/variants)) % count
 }
+
+// DealsWhole reports whether a sweep has enough variants that one which adds paths goes whole to a single shard.
+func DealsWhole(count, variants int) bool {
+	const fewVariants = 8
+	return variants >= min(count, fewVariants)
+}

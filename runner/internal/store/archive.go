@@ -15,31 +15,29 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
-	"github.com/tdsde/tdsde/runner/internal/sim"
-	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // An Archive reads the work that is saved in a folder, one variant at a time. It needs no lock.
 type Archive struct {
-	Dir   string
-	Saved time.Time // when its last file was written
+	Dir     string
+	Request *ledger.Request
+	Saved   time.Time // when its last file was written
 
 	files map[string][]string // by pathsKey
 	whole *ledger.Checkpoint  // format 1 keeps a whole sweep in one file, which is read once
 }
 
 // OpenArchive returns the work and the request in dir. Without a checkpoint its error is fs.ErrNotExist.
-func OpenArchive(dir string) (*Archive, *ledger.Request, error) {
-	path := filepath.Join(dir, CheckpointFile)
-	saved, err := readCheckpoint(path)
+func OpenArchive(dir string) (*Archive, error) {
+	saved, err := readCheckpoint(filepath.Join(dir, CheckpointFile))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return newArchive(dir, saved), new(saved.Request), nil
+	return newArchive(dir, saved), nil
 }
 
 func newArchive(dir string, saved *ledger.Checkpoint) *Archive {
-	a := &Archive{Dir: dir, files: map[string][]string{}}
+	a := &Archive{Dir: dir, Request: new(saved.Request), files: map[string][]string{}}
 	if len(saved.Jobs) > 0 && len(saved.Variants) > 1 {
 		a.whole = saved
 	}
@@ -75,47 +73,10 @@ func readCheckpoint(path string) (*ledger.Checkpoint, error) {
 	return saved, nil
 }
 
-// ReadExperiment returns the experiment that a folder's checkpoint is for, whatever has become of experiment.yaml.
-func ReadExperiment(dir string) (*experiment.Experiment, *ledger.Request, error) {
-	path := filepath.Join(dir, CheckpointFile)
-	saved, err := readCheckpoint(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	var e *experiment.Experiment
-	if saved.Format1() { // it keeps no copy
-		e, err = experiment.Load(filepath.Join(dir, ExperimentFile), nil)
-	} else {
-		e, err = experiment.ParseIn(dir, "the experiment in "+path, []byte(saved.Experiment))
-	}
-	if err == nil && saved.Streams != sim.StreamVersion {
-		err = takeDefaults(e, &saved.Request)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := NewRequest(e, 0, 0).Extends(&saved.Request); err != nil {
-		return nil, nil, refusal.New("the checkpoint in %s is not that of %s: %w", dir, ExperimentFile, err)
-	}
-	return e, new(saved.Request), nil
-}
-
 // HoldsExperiment reports whether dir's experiment.yaml is the given text.
 func HoldsExperiment(dir, resolved string) bool {
 	text, err := atomicfile.Read(filepath.Join(dir, ExperimentFile))
 	return err == nil && string(text) == resolved
-}
-
-// Finished reports whether dir holds all that its request asks for: a shard's paths, or a run's whole tables.
-func Finished(dir string, saved *ledger.Request) bool {
-	if saved.Shards > 0 {
-		return saved.Complete
-	}
-	metadata, err := tables.ReadMetadata(dir)
-	if err != nil || metadata.Partial {
-		return false
-	}
-	return metadata.Experiment == saved.Experiment || saved.Format1() && HoldsExperiment(dir, metadata.Experiment)
 }
 
 // fileOf returns the file that a variant's work is saved in, relative to its folder.
@@ -160,46 +121,65 @@ const (
 
 // Restore adds to w the archive's paths that are also w's, whichever experiment they were run for.
 func (a *Archive) Restore(w *Work, use Use) error {
-	own, files := fileOf(w.request), a.files[pathsKey(w.request)]
-	if slices.Contains(files, own) {
-		files = []string{own} // it took in the others when it was written
-	}
-	for _, name := range files {
+	for _, name := range a.filesOf(w.request) {
 		err := a.restoreFile(w, name, use)
 		if err != nil && use <= Join && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%w; running in %s with --force runs those paths again", err, a.Dir)
 		}
-		if use == Continue && name == own {
+		if use == Continue && name == fileOf(w.request) {
 			w.setUnsaved(false)
 		}
 	}
 	return nil
 }
 
-func (a *Archive) restoreFile(w *Work, name string, use Use) (err error) {
-	path, saved := filepath.Join(a.Dir, name), a.whole
+// filesOf returns the files that may hold a variant's paths.
+func (a *Archive) filesOf(v ledger.Variant) []string {
+	own, files := fileOf(v), a.files[pathsKey(v)]
+	if slices.Contains(files, own) {
+		return []string{own} // it took in the others when it was written
+	}
+	return files
+}
+
+// read returns one of the archive's files, with only the jobs whose paths are a variant's.
+func (a *Archive) read(name string, v ledger.Variant) (_ *ledger.Checkpoint, err error) {
+	saved := a.whole
 	if saved == nil || name != CheckpointFile {
-		saved, err = readCheckpoint(path)
+		saved, err = readCheckpoint(filepath.Join(a.Dir, name))
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	foreign := CheckBuild(&saved.Request)
+	chosen, key := &ledger.Checkpoint{Request: saved.Request}, pathsKey(v)
+	for _, j := range saved.Jobs {
+		if of := saved.Variants[j.Variant]; (len(saved.Variants) == 1 || of.Name == v.Name) && pathsKey(of) == key {
+			chosen.Jobs = append(chosen.Jobs, j)
+		}
+	}
+	return chosen, nil
+}
+
+func (a *Archive) restoreFile(w *Work, name string, use Use) error {
+	saved, err := a.read(name, w.request)
+	if err != nil {
+		return err
+	}
+	path, foreign := filepath.Join(a.Dir, name), CheckBuild(&saved.Request)
 	if foreign != nil && use != Show {
 		return refusal.New("%s cannot be continued: %w", path, foreign)
 	}
-	jobs, key := map[ledger.Key]*plan.Job{}, pathsKey(w.request)
+	jobs := map[ledger.Key]*plan.Job{}
 	for _, j := range w.Plan.Jobs() {
 		jobs[j.Key()] = j
 	}
 	for _, done := range saved.Jobs {
-		j, v := jobs[done.Key], saved.Variants[done.Variant]
-		switch {
-		case len(saved.Variants) > 1 && v.Name != w.request.Name || pathsKey(v) != key:
+		switch j := jobs[done.Key]; {
 		case foreign != nil:
 			w.show(j, done)
 		case j != nil && !w.adopt(j, done):
-			err = refusal.New("%s: another build of tdsde planned %s at α = %g differently", path, done.Key.Process, done.Key.Alpha)
+			err = refusal.New("%s: another build of tdsde planned %s at α = %g differently",
+				path, done.Key.Process, done.Key.Alpha)
 		}
 	}
 	return err

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
@@ -28,8 +27,13 @@ func (f *Folder) Claim(r *Request, force bool) (*Archive, error) {
 		return nil, err
 	}
 	conflict := checkSaved(f.dir, r, saved, unreadable)
-	if conflict != nil && (!force || !refusal.Is(conflict)) {
+	if conflict != nil && (!force || !canForce(conflict)) {
 		return nil, WithWayOut(conflict)
+	}
+	if force {
+		if saved, err = f.setAsideForeignWork(saved); err != nil {
+			return nil, err
+		}
 	}
 	if conflict != nil {
 		if err := f.removeResults(r.Experiment); err != nil {
@@ -37,6 +41,10 @@ func (f *Folder) Claim(r *Request, force bool) (*Archive, error) {
 		}
 	}
 	f.request = r
+	unchanged := conflict == nil && saved != nil && saved.Experiment == r.Experiment && saved.Shards == r.Shards
+	if unchanged && saved.Complete { // the mark goes if a part has gone
+		unchanged = newArchive(f.dir, saved).isComplete()
+	}
 	next, err := f.carryOver(saved)
 	if err != nil {
 		return nil, err
@@ -45,7 +53,6 @@ func (f *Folder) Claim(r *Request, force bool) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	unchanged := conflict == nil && saved != nil && saved.Experiment == r.Experiment && saved.Shards == r.Shards
 	if !unchanged {
 		files = append(files, atomicfile.File{Path: f.path(CheckpointFile), Content: next})
 	}
@@ -78,9 +85,6 @@ func (f *Folder) carryOver(saved *ledger.Checkpoint) (*ledger.Checkpoint, error)
 	for _, v := range next.Variants {
 		wanted[pathsKey(v)] = true
 	}
-	if saved != nil && CheckBuild(&saved.Request) != nil {
-		saved, wanted = nil, nil
-	}
 	if saved != nil {
 		for _, part := range saved.ByVariant() {
 			switch v := part.Variants[0]; {
@@ -110,13 +114,15 @@ func checkSaved(dir string, r *Request, saved *ledger.Checkpoint, unreadable err
 		return checkResults(dir, r.Experiment)
 	case unreadable != nil:
 		return unreadable
+	}
+	if err := CheckBuild(&saved.Request); err != nil {
+		return refusal.New("%s cannot be continued: %w", dir, err)
+	}
+	switch {
 	case r.Shards > 0 && saved.Shards == 0:
 		return refusal.New("%s holds a whole run, not shard %d/%d", dir, r.Shard, r.Shards)
 	case r.Shards > 0 && (saved.Shard != r.Shard || saved.Shards != r.Shards):
 		return refusal.New("%s holds shard %d/%d, not %d/%d", dir, saved.Shard, saved.Shards, r.Shard, r.Shards)
-	}
-	if err := CheckBuild(&saved.Request); err != nil {
-		return refusal.New("%s cannot be continued: %w", dir, err)
 	}
 	if err := r.Extends(&saved.Request); err != nil {
 		return refusal.New("%s holds another experiment: %w", dir, err)
@@ -128,7 +134,9 @@ func checkSaved(dir string, r *Request, saved *ledger.Checkpoint, unreadable err
 func checkResults(dir, resolved string) error {
 	metadata, err := tables.ReadMetadata(dir)
 	switch {
-	case err == nil && experiment.RaisesOnlyBudget(metadata.Experiment, resolved):
+	case err == nil && metadata.Partial && len(ShardDirs(dir)) > 0: // report made them from the shards, and can again
+		return nil
+	case err == nil && tablesAreOf(dir, resolved, experiment.RaisesOnlyBudget):
 		return nil
 	case err == nil:
 		return refusal.New("%s holds the tables of another experiment, or of a larger budget", dir)
@@ -141,10 +149,19 @@ func checkResults(dir, resolved string) error {
 	return nil
 }
 
+// canForce reports whether force overcomes a conflict. It never destroys what only a newer release can read.
+func canForce(conflict error) bool {
+	return refusal.Is(conflict) && !errors.Is(conflict, ledger.ErrNewer)
+}
+
 // WithWayOut adds to a refusal of a folder what can be done about it.
 func WithWayOut(err error) error {
-	if !refusal.Is(err) {
+	switch {
+	case !canForce(err):
 		return err
+	case errors.As(err, new(foreignError)):
+		return fmt.Errorf("%w; `tdsde report` gives its results. To start afresh, choose another folder with --out, "+
+			"or give --force, which moves that run under %s/", err, asideDir)
 	}
 	return fmt.Errorf("%w; choose another folder with --out, or replace what is there with --force", err)
 }
@@ -177,17 +194,13 @@ func (f *Folder) wrote(text string, saved *ledger.Checkpoint) bool {
 	if metadata, err := tables.ReadMetadata(f.dir); err == nil && text == metadata.Experiment {
 		return true
 	}
-	if saved == nil || !saved.Format1() {
-		return saved != nil && text == saved.Experiment
-	}
-	// Format 1 kept no copy, so its file is known by holding nothing that the checkpoint does not.
-	e, _, err := ReadExperiment(f.dir)
-	return err == nil && !strings.Contains(text, "#") && NewRequest(e, 0, 0).Equals(&saved.Request) == nil
+	// Format 1 kept no copy, so its file is taken for its own. It is never lost, since it is set aside with the work.
+	return saved != nil && (text == saved.Experiment || saved.Format1())
 }
 
 // removeResults deletes the tables and the report, unless they are the given experiment's.
 func (f *Folder) removeResults(resolved string) error {
-	if old, err := tables.ReadMetadata(f.dir); err == nil && old.Experiment == resolved {
+	if tablesAreOf(f.dir, resolved, func(stored, resolved string) bool { return stored == resolved }) {
 		return nil
 	}
 	if err := report.Remove(f.dir); err != nil {
@@ -216,8 +229,14 @@ func (f *Folder) Clear(resolved string) error {
 	if f == nil {
 		return nil
 	}
+	saved, err := readCheckpoint(f.path(CheckpointFile)) // nil if it is damaged
+	if errors.Is(err, ledger.ErrNewer) {
+		return err
+	}
+	if saved, err = f.setAsideForeignWork(saved); err != nil {
+		return err
+	}
 	names := append(listParts(f.dir), InspectionFile)
-	saved, _ := readCheckpoint(f.path(CheckpointFile)) // nil if it is damaged
 	if text, err := atomicfile.Read(f.path(ExperimentFile)); err == nil && f.wrote(string(text), saved) {
 		names = append(names, ExperimentFile)
 	}

@@ -22,7 +22,7 @@ func takeDefaults(e *experiment.Experiment, saved *ledger.Request) error {
 		e.KeepNames(names)
 	}
 	for _, v := range e.Variants {
-		if old, found := byName[v.Name]; found && (e.Swept || !saved.Format1()) {
+		if old, found := byName[v.Name]; found {
 			if err := takeVariantDefaults(v, old); err != nil {
 				return err
 			}
@@ -32,7 +32,8 @@ func takeDefaults(e *experiment.Experiment, saved *ledger.Request) error {
 }
 
 func takeVariantDefaults(v *experiment.Variant, old ledger.Variant) error {
-	v.Stepsizes, v.Paths, v.KeepsOnlyDrawn = old.Stepsizes, namedPaths(old), false
+	v.Stepsizes, v.Paths, v.FloorPaths = old.Stepsizes, namedPaths(old), old.FloorPaths
+	v.KeepsOnlyDrawn = false
 	v.Horizon, _ = strconv.ParseFloat(old.Identity["horizon"], 64) // 0 with a number of steps
 	var names []string
 	if err := yaml.Unmarshal([]byte(old.Identity["tests"]), &names); err != nil {

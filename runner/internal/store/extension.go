@@ -12,7 +12,6 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/plan"
-	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 // Extends returns nil if the request extends a saved one, and otherwise names what differs.
@@ -47,32 +46,32 @@ func (r *Request) Equals(saved *ledger.Request) error {
 	if len(saved.Variants) != len(r.Variants) {
 		return errors.New("its sweep has fewer values")
 	}
+	if !asksAsMuch(saved, &r.Request) {
+		return errors.New("it has fewer paths, stepsizes or models, or a smaller budget")
+	}
+	return nil
+}
+
+// asksAsMuch reports whether a saved request has every variant of another, at the same size.
+func asksAsMuch(saved, other *ledger.Request) bool {
 	size := func(v ledger.Variant) string {
-		if saved.Streams != sim.StreamVersion {
-			v.Budget = 0 // not every release had one
-		}
 		return fmt.Sprint(pathsKey(v), v.Identity["floor"], v.Stepsizes, v.Paths, v.FloorPaths, v.Budget)
 	}
 	sizes := map[string]bool{}
 	for _, v := range saved.Variants {
 		sizes[size(v)] = true
 	}
-	if slices.ContainsFunc(r.Variants, func(v ledger.Variant) bool { return !sizes[size(v)] }) {
-		return errors.New("it has fewer paths, stepsizes or models, or a smaller budget")
-	}
-	return nil
+	return !slices.ContainsFunc(other.Variants, func(v ledger.Variant) bool { return !sizes[size(v)] })
 }
 
 // changes lists the differences of the request's i-th variant from a saved one that are no extension of it.
 func (r *Request) changes(there ledger.Variant, i int) []string {
 	var list []string
 	here := r.Variants[i]
-	keys := slices.Concat(slices.Collect(maps.Keys(there.Identity)), slices.Collect(maps.Keys(here.Identity)))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	for _, key := range differingKeys(there.Identity, here.Identity) {
 		old, current := there.Identity[key], here.Identity[key]
 		moreFloors := key == "floor" && old == "auto" && current == "true"
-		if old != current && !moreFloors && key != "models" {
+		if !moreFloors && key != "models" {
 			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, cmp.Or(old, "not set"), cmp.Or(current, "not set")))
 		}
 	}

@@ -61,15 +61,18 @@ func shortHash(text string) string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
+// A foreignError says why this program cannot add to some saved work.
+type foreignError struct{ error }
+
 // CheckBuild says why this program cannot add to saved work, if it cannot.
 func CheckBuild(saved *ledger.Request) error {
 	if saved.Streams != sim.StreamVersion || saved.Format1() {
-		return fmt.Errorf("its paths come from version %d of the random streams, and this tdsde has version %d, "+
-			"so `tdsde status` reads it but only the tdsde that began it can go on", saved.Streams, sim.StreamVersion)
+		return foreignError{fmt.Errorf("its paths come from version %d of the random streams, and this tdsde has "+
+			"version %d, so only the release that began it can go on", saved.Streams, sim.StreamVersion)}
 	}
 	if saved.Rounding != rounding() {
-		return fmt.Errorf("its paths come from a build for %s, and this one, for %s, rounds differently; "+
-			"go on with the build and the kind of processor that began it", saved.Rounding, rounding())
+		return foreignError{fmt.Errorf("its paths come from a build for %s, and this one, for %s, rounds differently, "+
+			"so only the build and the kind of processor that began it can go on", saved.Rounding, rounding())}
 	}
 	return nil
 }

@@ -24,6 +24,8 @@ func NewWork(v *plan.Variant) *Work {
 	for _, j := range v.Jobs() {
 		w.trees[j] = ledger.Tree{BlockPaths: j.BlockPaths, FirstStage: j.FirstStage()}
 	}
+	// Where the budget leaves paths out, even an empty part is saved, lest it be taken for a lost one.
+	w.unsaved = v.BudgetForAllPaths > 0
 	return w
 }
 
