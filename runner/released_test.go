@@ -165,6 +165,22 @@ func TestReportReplacesOnlyTablesThatLackPaths(t *testing.T) {
 	requireNear(t, "the mean", lastOfTD(t, tablesSoFar(t, dir)).Mean, 0.33688, 5e-6)
 }
 
+func TestReportKeepsTheRowsOfVariantsThatHaveNoNewPaths(t *testing.T) {
+	dir := runInNewFolder(t, "paths=8", "sweep={seed: [1, 2]}")
+	first := must(store.ReadVariant(dir, "seed=1"))
+	first.Metadata.Partial = true // as if the run was interrupted after that variant, and later killed
+	if err := tables.Write(dir, first); err != nil {
+		t.Fatal(err)
+	}
+	exact := map[string]bool{}
+	for _, m := range tablesSoFar(t, dir).Moments {
+		exact[m.Variant] = m.Exact != nil
+	}
+	if len(exact) != 2 || !exact["seed=1"] || exact["seed=2"] {
+		t.Errorf("exact values: %v", exact)
+	}
+}
+
 func TestForceSetsAsideWhatItCannotContinue(t *testing.T) {
 	small := parse(t, threeState, "paths=8", "exact=false")
 	whole := func(o Options) error { _, err := Run(t.Context(), small, o); return err }

@@ -293,3 +293,13 @@ func TestAnOpenExactOrderGoesOnToSmallerStepsizes(t *testing.T) {
   discount: 0.8`)
 	expect(t, s, weakOrder, holds, "")
 }
+
+func TestAStoredExperimentThatMeansSomethingElseIsRefused(t *testing.T) {
+	e, err := experiment.Load("../testdata/released/format-1/reordered/experiment.yaml", nil)
+	if err == nil {
+		_, err = Reproduce(t.Context(), e, runner.Options{})
+	}
+	if !runner.IsBadInput(err) || !strings.Contains(err.Error(), "no longer means") {
+		t.Errorf("got %v", err)
+	}
+}
