@@ -19,13 +19,13 @@ const (
 	dann      = "chrodan/tdlearn"
 )
 
-// Their problems. The off-policy walk also pays −1 on the left.
+// Their problems.
 const (
 	baird         = "problem: baird"
 	collision     = "problem: collision, start: restart"
 	walk5         = "problem: random-walk, initial: 0.5"
 	walk19        = "problem: random-walk-19"
-	offPolicyWalk = "start: restart, problem: {preset: random-walk, right: 0.6, behavior: uniform, rewards: {1: {0: -1}, 5: {6: 1}}"
+	offPolicyWalk = "start: restart, problem: {preset: random-walk, right: 0.6, left_reward: -1, behavior: uniform"
 	tabularWalk   = offPolicyWalk + "}"
 	dependentWalk = offPolicyWalk + ", features: dependent}"
 )

@@ -36,7 +36,7 @@ func walk(n, reach int, left float64) *Definition {
 
 func randomWalk(values map[string]float64) (*Definition, error) {
 	n := int(values["states"])
-	d := walk(n, 1, 0)
+	d := walk(n, 1, values["left_reward"])
 	d.Transitions = chain(n+2, func(s int, p []float64) {
 		p[max(0, s-1)], p[min(n+1, s+1)] = 1-values["right"], values["right"]
 	})

@@ -59,6 +59,13 @@ func TestPresetsHaveTheirPublishedAnswers(t *testing.T) {
 	}
 }
 
+// The value is the chance of ending on the right, less that of ending on the left.
+func TestGhiassiansWalkPaysOnTheLeft(t *testing.T) {
+	walk := system(t, "{preset: random-walk, right: 0.6, left_reward: -1, behavior: uniform}")
+	want := []float64{-179. / 665, 145. / 665, 361. / 665, 505. / 665, 601. / 665}
+	wantClose(t, "its values", walk.ThetaStar, want, 1e-12)
+}
+
 func TestGarnetIsIrreducible(t *testing.T) {
 	for seed := range 20 {
 		branching := 1 + seed%3
