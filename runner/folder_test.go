@@ -115,3 +115,30 @@ func TestADamagedPartIsNeverUsed(t *testing.T) {
 		t.Error("the part was not written again")
 	}
 }
+
+func TestARunThatHasLostItsFolderWritesNothing(t *testing.T) {
+	dir := t.TempDir()
+	s := must(newSession(parse(t, threeState), Shard{}, Options{Dir: dir}))
+	if err := s.claimFolder(); err != nil {
+		t.Fatal(err)
+	}
+	defer s.folder.Close()
+	results := must(s.folder.NewResults())
+	defer results.Close()
+	lease := must(filepath.Glob(filepath.Join(dir, ".lock.lease*")))[0]
+	if err := errors.Join(results.AddTables(&tables.Set{Claims: []tables.Claim{{}}}), os.Remove(lease)); err != nil {
+		t.Fatal(err)
+	}
+	checkpoint := filepath.Join(dir, store.CheckpointFile)
+	writeText(t, checkpoint, "the successor's")
+	_, saving := s.runVariant(t.Context(), s.variants[0])
+	for _, err := range []error{saving, s.folder.Finish(), results.Publish(tables.Metadata{}, false)} {
+		if err == nil || !strings.Contains(err.Error(), "another tdsde took over") {
+			t.Errorf("got %v", err)
+		}
+	}
+	requireText(t, checkpoint, "the successor's")
+	if _, err := tables.ReadMetadata(dir); !errors.Is(err, tables.ErrNoTables) {
+		t.Errorf("reading its tables gave %v", err)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tdsde/tdsde/runner/internal/filelock"
 )
@@ -44,11 +45,11 @@ func Submit(ctx context.Context, j Job) (Submission, error) {
 	if err := os.MkdirAll(filepath.Join(j.Dir, slurmFolder), 0o777); err != nil {
 		return Submission{}, err
 	}
-	release, err := awaitLock(ctx, filepath.Join(j.Dir, slurmFolder, "lock"))
+	lock, err := awaitLock(ctx, filepath.Join(j.Dir, slurmFolder, "lock"))
 	if err != nil {
 		return Submission{}, err
 	}
-	defer release()
+	defer lock.Release()
 
 	live, tasks, err := liveRecord(ctx, j.Dir)
 	if err != nil {
@@ -74,11 +75,11 @@ func Submit(ctx context.Context, j Job) (Submission, error) {
 }
 
 // awaitLock lets two submissions for one folder take turns.
-func awaitLock(ctx context.Context, path string) (release func(), err error) {
+func awaitLock(ctx context.Context, path string) (*filelock.Lock, error) {
 	for ctx.Err() == nil {
-		release, err = filelock.Acquire(path)
+		lock, err := filelock.Acquire(path, func(time.Duration) {})
 		if !errors.Is(err, filelock.ErrHeld) {
-			return release, err
+			return lock, err
 		}
 	}
 	return nil, context.Cause(ctx)

@@ -1,5 +1,9 @@
-// Package filelock lets one process at a time hold a name, on any file system. A lock
-// ends with its process. Where the file system has no locks, a lease stands in.
+// Package filelock lets one process at a time hold a name, on any file system.
+//
+// The holder is whoever has the only lease, a file that it keeps renewing. flock
+// cannot decide, since on some file systems it fails and on others it succeeds once on
+// every node. It only saves waiting: a refusal shows that the holder is alive, and on the
+// holder's own machine a success shows that it has died.
 package filelock
 
 import (
@@ -7,111 +11,134 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
-	"syscall"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
 const (
-	leaseSuffix  = ".lease"
-	lockPatience = 200 * time.Millisecond // Held takes the lock for an instant
-	leaseRenewal = 5 * time.Second
-	leaseTerm    = 2 * time.Minute // NFS may show a file's time a minute late
+	flockPatience = 200 * time.Millisecond // Held takes the flock for an instant
+	longestPause  = 50 * time.Millisecond  // before two that applied together try again
 )
 
 // ErrHeld is the error for a lock that another holds.
 var ErrHeld = errors.New("in use")
 
-// tryLock is a variable so that a test can stand in for a file system without locks.
-var tryLock = func(ctx context.Context, lock *flock.Flock) error {
-	_, err := lock.TryLockContext(ctx, 10*time.Millisecond)
-	return err
+// A Lock is a name that this process holds, unless Check says otherwise.
+type Lock struct {
+	flock    *flock.Flock
+	lease    string
+	stop     context.CancelFunc
+	renewing sync.WaitGroup
 }
 
-// Acquire takes the lock at path, or fails at once with ErrHeld.
-func Acquire(path string) (release func(), err error) {
-	if leased(path + leaseSuffix) {
-		return nil, ErrHeld
-	}
-	// NFS grants an exclusive lock only on a file that is open for writing.
+// Acquire takes the lock at path, or fails with ErrHeld. If the holder gives no sign of
+// life or of death, Acquire waits for its lease to end, and first tells waiting how long that may take.
+func Acquire(path string, waiting func(atMost time.Duration)) (*Lock, error) {
+	// NFS grants an exclusive flock only on a file that is open for writing.
 	file := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	patience, cancel := context.WithTimeout(context.Background(), lockPatience)
-	defer cancel()
-	switch err := tryLock(patience, file); {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, ErrHeld
-	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK):
-		return lease(path + leaseSuffix)
-	case err != nil:
+	got := tryFlock(file, file.TryLock)
+	for deadline := time.Now().Add(flockPatience); got == refused; got = tryFlock(file, file.TryLock) {
+		if time.Now().After(deadline) {
+			return nil, ErrHeld
+		}
+		time.Sleep(flockPatience / 20)
+	}
+	self := thisProcess(got == granted)
+	lease, err := becomeHolder(path, self, waiting)
+	if err != nil {
+		_ = file.Close()
 		return nil, err
 	}
-	return func() { _ = file.Close() }, nil
+	held, stop := context.WithCancel(context.Background())
+	lock := &Lock{flock: file, lease: lease, stop: stop}
+	lock.renewing.Go(func() { keepRenewing(held, lease, self) })
+	return lock, nil
 }
 
-// Held reports whether a process holds the lock at path.
+// becomeHolder returns a new lease that is the only one. Each applicant makes its own before it
+// looks for others, so of two that apply together at least one sees the other, and withdraws.
+func becomeHolder(path string, self holder, waiting func(time.Duration)) (lease string, err error) {
+	for {
+		if err := clearLeases(path, self, waiting); err != nil {
+			return "", err
+		}
+		lease = newLeaseName(path)
+		var all []string
+		if err = writeLease(lease, os.O_CREATE|os.O_EXCL, self); err == nil {
+			all, err = listLeases(path)
+		}
+		if err == nil && !slices.ContainsFunc(all, func(other string) bool { return other != lease }) {
+			return lease, nil
+		}
+		_ = os.Remove(lease) // it may never have been made
+		if err != nil {
+			return "", err
+		}
+		time.Sleep(rand.N(longestPause))
+	}
+}
+
+// Check fails if the lease has gone, as it may while the process is suspended. Call it before each write.
+func (l *Lock) Check() error {
+	file, err := os.Open(l.lease) // NFS may answer Stat from its cache, but not Open
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("another tdsde took over while this one stood still, or the lock was removed (%w)", err)
+	}
+	_ = file.Close()
+	return nil
+}
+
+// Release ends this process's own lease, and no other.
+func (l *Lock) Release() {
+	l.stop()
+	l.renewing.Wait()
+	_ = os.Remove(l.lease) // one that stays ends like a killed holder's
+	_ = l.flock.Close()
+}
+
+// Held reports whether a process seems to hold the lock at path. It neither writes nor waits,
+// so for a holder that flock does not reach it goes by the clock.
 func Held(path string) bool {
 	file := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer func() { _ = file.Close() }()
-	free, err := file.TryRLock()
-	return err == nil && !free || leased(path+leaseSuffix)
-}
-
-// lease stands in for a lock where the file system has none: a file that names this
-// process, and whose time it keeps fresh.
-func lease(path string) (release func(), err error) {
-	if _, err := os.Lstat(path); err == nil && !leased(path) {
-		_ = os.Remove(path) // another process may have been quicker
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, ErrHeld
-	} else if err != nil {
-		return nil, err
-	}
-	_, err = fmt.Fprintf(file, "%d %q\n", os.Getpid(), hostname())
-	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, errors.Join(err, os.Remove(path))
-	}
-	held, end := context.WithCancel(context.Background())
-	go func() {
-		for {
-			select {
-			case now := <-time.After(leaseRenewal):
-				_ = os.Chtimes(path, now, now) // it is tried again long before the term ends
-			case <-held.Done():
-				return
-			}
-		}
-	}()
-	return func() {
-		end()
-		_ = os.Remove(path)
-	}, nil
-}
-
-// leased reports whether path is a fresh lease whose holder is not known to have died.
-func leased(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || time.Since(info.ModTime()) > leaseTerm {
-		return false
-	}
-	var pid int
-	var host string
-	text, _ := os.ReadFile(path) // it may still be empty
-	if _, err := fmt.Sscanf(string(text), "%d %q", &pid, &host); err != nil || host != hostname() {
+	got := tryFlock(file, file.TryRLock)
+	_ = file.Close()
+	if got == refused {
 		return true
 	}
-	holder, err := os.FindProcess(pid)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = holder.Release() }()
-	return !errors.Is(holder.Signal(syscall.Signal(0)), os.ErrProcessDone)
+	self := thisProcess(got == granted)
+	leases, _ := listLeases(path) // a folder that cannot be listed shows no holder
+	return slices.ContainsFunc(leases, func(lease string) bool {
+		seen, err := readLease(lease)
+		return err == nil && seen.recent() && !self.knowsDead(seen.holder())
+	})
 }
 
-func hostname() string {
-	name, _ := os.Hostname()
-	return name
+// An answer is what flock said.
+type answer int
+
+const (
+	unknown answer = iota // it failed, for whatever reason, or it keeps nobody out
+	granted
+	refused
+)
+
+// tryFlock is a variable so that a test can stand in for another file system.
+var tryFlock = func(file *flock.Flock, try func() (bool, error)) answer {
+	if got, err := try(); err != nil {
+		return unknown
+	} else if !got {
+		return refused
+	}
+	// Some file systems grant every request.
+	rival := flock.New(file.Path(), flock.SetFlag(os.O_RDWR))
+	defer func() { _ = rival.Close() }()
+	if got, err := rival.TryLock(); got || err != nil {
+		return unknown
+	}
+	return granted
 }

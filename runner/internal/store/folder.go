@@ -10,10 +10,12 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 	"github.com/tdsde/tdsde/runner/internal/filelock"
@@ -34,7 +36,7 @@ const (
 // A Folder is a results folder that this process alone writes to. A nil Folder writes nothing.
 type Folder struct {
 	dir     string
-	release func()
+	lock    *filelock.Lock
 	warn    func(string)
 	request *Request // once it is claimed
 }
@@ -44,7 +46,9 @@ func Open(dir string, warn func(string)) (*Folder, error) {
 	f := &Folder{dir: dir, warn: warn}
 	err := os.MkdirAll(dir, 0o777)
 	if err == nil {
-		f.release, err = filelock.Acquire(f.path(lockFile))
+		f.lock, err = filelock.Acquire(f.path(lockFile), func(atMost time.Duration) {
+			warn(fmt.Sprintf("the last run in %s gives no sign of life; waiting up to %v to take over", dir, atMost))
+		})
 	}
 	if errors.Is(err, filelock.ErrHeld) {
 		return nil, refusal.New("%s is in use by another tdsde; wait for it, or choose another folder with --out", dir)
@@ -70,15 +74,22 @@ func (f *Folder) recover() error {
 // Close releases the folder.
 func (f *Folder) Close() {
 	if f != nil {
-		f.release()
+		f.lock.Release()
 	}
 }
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
 
+// checkHeld comes before each write, so that a run which has lost the folder mixes nothing into its successor's.
+// A write that is already under way fails too, since the successor begins by removing all temporaries.
+func (f *Folder) checkHeld() error { return f.cannotWrite(f.lock.Check()) }
+
 func (f *Folder) cannotWrite(err error) error {
 	if err == nil {
 		return nil
+	}
+	if f.lock != nil {
+		err = cmp.Or(f.lock.Check(), err) // the cause, in place of a temporary that has gone
 	}
 	const wayOut = "what was saved is kept, so mend this and run again, or choose another folder with --out"
 	return fmt.Errorf("cannot write to %s: %w; %s", f.dir, err, wayOut)
@@ -95,6 +106,9 @@ func (f *Folder) unlessInUse(err error) error {
 
 // remove deletes files of the folder, which need not exist.
 func (f *Folder) remove(names ...string) (err error) {
+	if err := f.checkHeld(); err != nil {
+		return err
+	}
 	for _, name := range names {
 		err = errors.Join(err, atomicfile.Remove(f.path(name)))
 	}

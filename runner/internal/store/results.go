@@ -29,6 +29,9 @@ func (f *Folder) NewResults() (*Results, error) {
 	if f == nil {
 		return nil, nil //nolint:nilnil // nothing is written
 	}
+	if err := f.checkHeld(); err != nil {
+		return nil, err
+	}
 	writer, err := tables.NewWriter(f.dir)
 	return &Results{folder: f, tables: writer, inspections: map[string]io.Reader{}}, f.cannotWrite(err)
 }
@@ -79,6 +82,9 @@ func (r *Results) Publish(metadata tables.Metadata, draw bool) error {
 		return nil
 	}
 	f := r.folder
+	if err := f.checkHeld(); err != nil {
+		return err
+	}
 	old, err := tables.ReadMetadata(f.dir)
 	if err == nil && metadata.Partial && !old.Partial {
 		if old.Experiment == metadata.Experiment || len(r.inspections) < len(f.request.Variants) {

@@ -26,6 +26,9 @@ func (f *Folder) Save(w *Work) error {
 }
 
 func (f *Folder) write(name string, saved *ledger.Checkpoint) error {
+	if err := f.checkHeld(); err != nil {
+		return err
+	}
 	if dir := filepath.Dir(name); dir != "." {
 		if err := os.MkdirAll(f.path(dir), 0o777); err != nil {
 			return f.cannotWrite(err)
