@@ -10,6 +10,7 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/slurm"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -140,5 +141,24 @@ func TestARunThatHasLostItsFolderWritesNothing(t *testing.T) {
 	requireText(t, checkpoint, "the successor's")
 	if _, err := tables.ReadMetadata(dir); !errors.Is(err, tables.ErrNoTables) {
 		t.Errorf("reading its tables gave %v", err)
+	}
+}
+
+func TestAReportStaysWhileItIsTrue(t *testing.T) {
+	dir := t.TempDir()
+	publish := func(experiment, claim string, noReport bool) (hasPage bool) {
+		claims := func() (*tables.Set, error) { return &tables.Set{Claims: []tables.Claim{{Claim: claim}}}, nil }
+		must(Publish(experiment, Options{Dir: dir, NoReport: noReport}, claims))
+		_, err := os.Stat(filepath.Join(dir, report.PageName))
+		return err == nil
+	}
+	if !publish("budget: 1s\n", "first", false) || !publish("budget: 1s\n", "first", true) {
+		t.Error("a true report is missing")
+	}
+	if publish("budget: 1s\n", "second", true) {
+		t.Error("a report outlived its rows")
+	}
+	if !publish("budget: 1s\n", "second", false) || publish("budget: 2s\n", "second", true) {
+		t.Error("a report outlived its experiment")
 	}
 }

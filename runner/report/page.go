@@ -136,8 +136,8 @@ func (p *page) fileName(name string) string {
 	return name
 }
 
-// drawFigures fills in the figures, and returns their files under dir.
-func (p *page) drawFigures(dir string) ([]atomicfile.File, error) {
+// drawFigures fills in the figures, and returns their files in the folder.
+func (p *page) drawFigures(folder *Folder) ([]atomicfile.File, error) {
 	svgs, pdfs := make([][]byte, len(p.figures)), make([][]byte, len(p.figures))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -152,7 +152,7 @@ func (p *page) drawFigures(dir string) ([]atomicfile.File, error) {
 	for i, f := range p.figures {
 		f.SVG = template.HTML(svgs[i]) // the SVG canvas escapes all text
 		for j, format := range []string{"svg", "pdf"} {
-			if path := filepath.Join(dir, f.Name+"."+format); foreign(path) {
+			if path := filepath.Join(folder.figures(), f.Name+"."+format); folder.isTaken(path) {
 				f.Taken = append(f.Taken, format)
 			} else {
 				f.Saved = append(f.Saved, format)

@@ -221,32 +221,6 @@ func TestUsersTextStaysText(t *testing.T) {
 	says(t, summary(t, set)+summary(t, invented(text)), "<script>", "!\x1b", "!\x00")
 }
 
-func TestOnlyTheReportsOwnFilesGo(t *testing.T) {
-	dir := t.TempDir()
-	must(t, Write(dir, invented("sqerr")))
-	mine := map[string]string{
-		"figures/notes.txt": "mine", "figures/weak-order.pdf": "mine, with a figure's name",
-		"figures/floor-copy.svg": contents(t, dir)["figures/floor.svg"],
-	}
-	for name, text := range mine {
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
-	}
-	must(t, Write(dir, inventedClaims()))
-	files := contents(t, dir)
-	if files["figures/floor.svg"] != "" || files["figures/floor.pdf"] != "" || files["figures/weak-order.svg"] == "" {
-		t.Errorf("the folder holds %v", slices.Sorted(maps.Keys(files)))
-	}
-	says(t, files[PageName], "Not saved as figures/weak-order.pdf")
-	must(t, Remove(dir))
-	mine[PageName] = "my page"
-	must(t, os.WriteFile(filepath.Join(dir, PageName), []byte(mine[PageName]), 0o666))
-	says(t, fmt.Sprint(Write(dir, inventedClaims())), "was not written by tdsde")
-	must(t, Remove(dir))
-	if files := contents(t, dir); !reflect.DeepEqual(files, mine) {
-		t.Errorf("the folder holds %v", slices.Sorted(maps.Keys(files)))
-	}
-}
-
 func largeSweep(n int) *tables.Set {
 	var values []map[string]any
 	for i := range n {

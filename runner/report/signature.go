@@ -2,7 +2,11 @@ package report
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,43 +14,60 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 )
 
-// signatureReach is how many bytes from its end a file has its signature.
-const signatureReach = 512
+// An origin is what a file's signature says of it.
+type origin int
 
-// signature marks a file as the report's. It holds the file's name, so a copy
-// under another name is the user's.
-func signature(path string) []byte {
-	return []byte("tdsde report wrote " + filepath.Base(path) + ", and will replace it")
+const (
+	absent     origin = iota // or empty
+	untouched                // as a report wrote it
+	edited                   // since a report wrote it
+	unverified               // signed by a release that gave no checksum, so it may have been edited
+	foreign
+)
+
+// A signature holds the file's name, so a copy under another name is the user's.
+// Then comes the checksum of all the file's other bytes.
+const (
+	signature        = "tdsde report wrote %s, and replaces it unless it is edited. SHA-256: "
+	earlierSignature = "tdsde report wrote %s, and will replace it"
+)
+
+func checksum(before, after []byte) []byte {
+	sum := sha256.Sum256(slices.Concat(before, after))
+	return hex.AppendEncode(nil, sum[:])
 }
 
 // signed adds the signature as a comment near the end of the file.
 func signed(path string, data []byte) atomicfile.File {
+	at, opening, closing := len(data), "<!-- ", " -->\n"
 	if filepath.Ext(path) == ".pdf" {
-		at := bytes.LastIndex(data, []byte("startxref"))
-		data = slices.Concat(data[:at], fmt.Appendf(nil, "%% %s\n", signature(path)), data[at:])
-	} else {
-		data = fmt.Appendf(slices.Clip(data), "<!-- %s -->\n", signature(path))
+		at, opening, closing = bytes.LastIndex(data, []byte("startxref")), "% ", "\n"
 	}
-	return atomicfile.File{Path: path, Content: bytes.NewReader(data)}
+	before := slices.Concat(data[:at], []byte(opening), fmt.Appendf(nil, signature, filepath.Base(path)))
+	after := append([]byte(closing), data[at:]...)
+	return atomicfile.File{Path: path, Content: bytes.NewReader(slices.Concat(before, checksum(before, after), after))}
 }
 
-func ours(path string) bool {
+func originOf(path string) origin {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		return absent
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
+	if err != nil || !info.Mode().IsRegular() || !slices.Contains([]string{".html", ".svg", ".pdf"}, filepath.Ext(path)) {
+		return foreign
 	}
-	defer func() { _ = f.Close() }()
-	tail := make([]byte, min(info.Size(), signatureReach))
-	_, err = f.ReadAt(tail, info.Size()-int64(len(tail)))
-	return err == nil && bytes.Contains(tail, signature(path))
-}
-
-// foreign reports whether a file has content that the report did not write.
-func foreign(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Size() > 0 && !ours(path)
+	data, _ := os.ReadFile(path) // one that cannot be read has no signature
+	words := fmt.Appendf(nil, signature, filepath.Base(path))
+	if at := bytes.LastIndex(data, words); at >= 0 {
+		start := at + len(words)
+		end := min(len(data), start+hex.EncodedLen(sha256.Size))
+		if bytes.Equal(data[start:end], checksum(data[:start], data[end:])) {
+			return untouched
+		}
+		return edited
+	}
+	if bytes.Contains(data, fmt.Appendf(nil, earlierSignature, filepath.Base(path))) {
+		return unverified
+	}
+	return foreign
 }

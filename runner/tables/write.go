@@ -34,6 +34,9 @@ func Write(dir string, set *Set) error {
 // does not grow with the rows, and the same rows give the same bytes however they
 // were split. Until Commit, the tables that are in the folder stay as they are.
 type Writer struct {
+	// BeforeChange, if set, is called by Commit just before the folder's tables come to say something else.
+	BeforeChange func() error
+
 	dir, staging string
 	outputs      []*output     // by table; nil for one that has not appeared
 	encoding     chan struct{} // has a token for each row group on its way to a file
@@ -126,7 +129,24 @@ func (w *Writer) Commit(metadata Metadata) error {
 	if err := each(func(out *output) error { return out.close(common) }); err != nil {
 		return err
 	}
+	if w.BeforeChange != nil && !holds(w.dir, common) {
+		if err := w.BeforeChange(); err != nil {
+			return err
+		}
+	}
 	return replace(w.dir, w.staging)
+}
+
+// holds reports whether dir has whole tables with this stamp, whichever release wrote them.
+func holds(dir string, want stamp) bool {
+	r := new(Reader)
+	defer r.Close()
+	if r.open(dir) != nil {
+		return false
+	}
+	got := leaderOf(r.inputs).stamp
+	got.Program = want.Program
+	return got == want
 }
 
 // Discard deletes what has not been committed.

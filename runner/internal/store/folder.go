@@ -20,6 +20,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
 	"github.com/tdsde/tdsde/runner/internal/filelock"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
+	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/slurm"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -38,12 +39,14 @@ type Folder struct {
 	dir     string
 	lock    *filelock.Lock
 	warn    func(string)
+	report  report.Folder
 	request *Request // once it is claimed
 }
 
 // Open creates and locks dir. What goes wrong there without harm is told to warn.
 func Open(dir string, warn func(string)) (*Folder, error) {
 	f := &Folder{dir: dir, warn: warn}
+	f.report = report.Folder{Dir: dir, Warn: warn, MayWrite: func() error { return f.lock.Check() }}
 	err := os.MkdirAll(dir, 0o777)
 	if err == nil {
 		f.lock, err = filelock.Acquire(f.path(lockFile), func(atMost time.Duration) {

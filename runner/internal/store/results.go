@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"iter"
 	"os"
@@ -75,7 +74,7 @@ func (r *Results) Add(set *tables.Set, trajectories iter.Seq[[]tables.Trajectory
 	return nil
 }
 
-// Publish replaces the folder's results, and draws their report or removes the old one.
+// Publish replaces the folder's results, and draws their report if asked to. An old report stays if it is still true.
 // Partial results do not replace whole ones of the same experiment, nor any whole ones while they lack a variant.
 func (r *Results) Publish(metadata tables.Metadata, draw bool) error {
 	if r == nil {
@@ -91,6 +90,8 @@ func (r *Results) Publish(metadata tables.Metadata, draw bool) error {
 			return nil
 		}
 	}
+	// A report goes before its tables do, so that not even a kill leaves it beside new ones.
+	r.tables.BeforeChange = func() error { return f.unlessInUse(f.report.Remove()) }
 	if err := f.unlessInUse(r.tables.Commit(metadata)); err != nil {
 		return f.cannotWrite(err)
 	}
@@ -99,7 +100,7 @@ func (r *Results) Publish(metadata tables.Metadata, draw bool) error {
 		return f.cannotWrite(err)
 	}
 	if !draw {
-		return f.cannotWrite(f.unlessInUse(report.Remove(f.dir)))
+		return nil
 	}
 	_, err = f.DrawReport()
 	return err
@@ -145,8 +146,8 @@ func (f *Folder) DrawReport() (*tables.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.unlessInUse(report.Write(f.dir, set)); err != nil {
-		return nil, f.cannotWrite(errors.Join(err, report.Remove(f.dir))) // an old page must not pass for the new tables'
+	if err := f.unlessInUse(f.report.Write(set)); err != nil {
+		return nil, f.cannotWrite(err)
 	}
 	return set, nil
 }

@@ -1,0 +1,177 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tdsde/tdsde/runner/internal/atomicfile"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+// asideDir takes the files that have to make way, but may hold the user's work.
+const asideDir = "earlier-report"
+
+// A Folder is where a report goes. Its methods replace and remove only
+// files that are just as a report wrote them.
+type Folder struct {
+	Dir string
+	// Warn, if set, is told once of each file that is kept or moved.
+	Warn func(string)
+	// MayWrite, if set, is asked after the drawing, which is slow, and before the first write.
+	MayWrite func() error
+
+	warned []string
+}
+
+// Write makes report.html, and saves each of its figures under figures/ as SVG and PDF. It
+// removes the figures of an earlier report that this one lacks. The same tables give the same bytes.
+func (f *Folder) Write(set *tables.Set) error {
+	if originOf(f.page()) == foreign {
+		return fmt.Errorf("%s was not written by tdsde; move it, then run tdsde report on that folder", f.page())
+	}
+	p := newPage(set)
+	files, err := p.drawFigures(f)
+	if err != nil {
+		return err
+	}
+	html, err := p.html()
+	if err != nil {
+		return err
+	}
+	if err := f.makeWay(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(f.figures(), 0o777); err != nil {
+		return err
+	}
+	if err := atomicfile.WriteAll(append(files, signed(f.page(), html))); err != nil {
+		return err
+	}
+	return f.removeFigures(files)
+}
+
+// Remove takes the report away, as when its tables are about to change.
+func (f *Folder) Remove() error {
+	if err := f.makeWay(); err != nil {
+		return err
+	}
+	switch originOf(f.page()) {
+	case untouched:
+		if err := atomicfile.Remove(f.page()); err != nil {
+			return err
+		}
+	case foreign:
+		f.warnOfKept(f.page())
+	}
+	return f.removeFigures(nil)
+}
+
+func (f *Folder) page() string    { return filepath.Join(f.Dir, PageName) }
+func (f *Folder) figures() string { return filepath.Join(f.Dir, FiguresDir) }
+
+func (f *Folder) listFigures() (paths []string, err error) {
+	entries, err := os.ReadDir(f.figures())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(f.figures(), entry.Name()))
+	}
+	return paths, err
+}
+
+// isTaken reports whether a figure's name must be left to the user's file. An edited
+// figure stays where it is, since a paper may include it from there.
+func (f *Folder) isTaken(path string) bool {
+	origin := originOf(path)
+	if origin == edited || origin == foreign {
+		f.warnOfKept(path)
+		return true
+	}
+	return false
+}
+
+// makeWay moves aside an edited page, which would pass for that of later tables,
+// and the files whose edits cannot be seen, which would otherwise never be drawn again.
+func (f *Folder) makeWay() error {
+	if f.MayWrite != nil {
+		if err := f.MayWrite(); err != nil {
+			return err
+		}
+	}
+	paths, err := f.listFigures()
+	paths = slices.DeleteFunc(paths, func(path string) bool { return originOf(path) != unverified })
+	what := "an earlier release's report, which you may have edited,"
+	switch originOf(f.page()) {
+	case edited:
+		paths, what = append(paths, f.page()), "the "+PageName+" that you edited"
+	case unverified:
+		paths = append(paths, f.page())
+	}
+	if err != nil || len(paths) == 0 {
+		return err
+	}
+	aside, err := makeNewDir(filepath.Join(f.Dir, asideDir))
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		name, _ := filepath.Rel(f.Dir, path) // it was joined to Dir
+		to := filepath.Join(aside, name)
+		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+			return err
+		}
+		if err := atomicfile.Rename(path, to); err != nil {
+			return err
+		}
+	}
+	f.warn(fmt.Sprintf("%s is now in %s", what, aside))
+	return nil
+}
+
+// makeNewDir adds a number to the name if it is in use.
+func makeNewDir(name string) (string, error) {
+	dir := name
+	for n := 2; ; n++ {
+		if err := os.Mkdir(dir, 0o777); !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+		dir = fmt.Sprintf("%s-%d", name, n)
+	}
+}
+
+func (f *Folder) removeFigures(keep []atomicfile.File) error {
+	paths, err := f.listFigures()
+	for _, path := range paths {
+		if slices.ContainsFunc(keep, func(file atomicfile.File) bool { return file.Path == path }) {
+			continue
+		}
+		switch originOf(path) {
+		case untouched:
+			err = errors.Join(err, atomicfile.Remove(path))
+		case edited:
+			f.warnOfKept(path)
+		}
+	}
+	err = errors.Join(err, atomicfile.RemoveLeftovers(f.figures()))
+	if info, err := os.Lstat(f.figures()); err == nil && info.IsDir() {
+		_ = os.Remove(f.figures()) // succeeds only if nothing is left
+	}
+	return err
+}
+
+func (f *Folder) warnOfKept(path string) {
+	f.warn(path + " is not as tdsde wrote it, so it is kept, and may not show these tables; " +
+		"to have it drawn again, move it and run tdsde report")
+}
+
+func (f *Folder) warn(text string) {
+	if f.Warn != nil && !slices.Contains(f.warned, text) {
+		f.warned = append(f.warned, text)
+		f.Warn(text)
+	}
+}
