@@ -3,18 +3,22 @@
 import contextlib
 import json
 import os
+import queue
 import subprocess
 import sys
 import tempfile
+import threading
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from ._errors import BadInput, CheckFailed, Failed, ProgramWarning
 from ._progress import Progress
 
 ERRORS: dict[int, type[Exception]] = {2: BadInput, 3: CheckFailed}  # by exit status
+LONGEST_WAIT = 0.1  # in seconds, after which Python looks for an interrupt
 
 
 def locate() -> Path:
@@ -55,20 +59,53 @@ def call(arguments: Sequence[str], line: str = "", reword: Callable[[str], str] 
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        assert process.stdin and process.stderr
+        assert process.stderr
+        log = _Log(process.stderr)
         try:
             if line:
                 _send(process, line.encode() + b"\n")
-            message = _follow(process.stderr, reword)
+            message = _follow(log, reword)
             process.wait()
         finally:
-            _stop(process)
+            _stop(process, log)
         output.seek(0)
         status = process.returncode
         crashed = message.startswith(("panic: ", "fatal error: "))  # for which Go also exits with 2
         kind = Failed if crashed else ERRORS.get(status, Failed)
         error = kind(message or f"tdsde ended with status {status}")
         return Reply(output.read().decode(), error if status else None)
+
+
+class _Log:
+    """The lines of the program's stderr, in a way that an interrupt can always break off.
+
+    Some interrupts, as in Jupyter on Windows, wake no blocked call. So a thread does the reading,
+    and the caller never waits for long.
+    """
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._reader = threading.Thread(target=self._read, args=[stream], daemon=True)
+        self._reader.start()
+
+    def _read(self, stream: IO[bytes]) -> None:
+        try:
+            with stream:
+                for line in stream:
+                    self._lines.put(line)
+        finally:
+            self._lines.put(None)
+
+    def __iter__(self) -> Iterator[bytes]:
+        while True:
+            with contextlib.suppress(queue.Empty):
+                if (line := self._lines.get(timeout=LONGEST_WAIT)) is None:
+                    return
+                yield line
+
+    def await_end(self) -> None:
+        while self._reader.is_alive():
+            self._reader.join(LONGEST_WAIT)
 
 
 def _send(process: "subprocess.Popen[bytes]", data: bytes) -> None:
@@ -111,11 +148,15 @@ def _callers_level() -> int:
     return level
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: "subprocess.Popen[bytes]", log: _Log) -> None:
     """Ask the program to save and stop, and wait for it. A second Ctrl-C kills it."""
+    assert process.stdin
     try:
         _send(process, b"\n")  # closing is not enough while a forked child shares the pipe
-        process.communicate()
+        log.await_end()
+        process.wait()
     finally:
         process.kill()
         process.wait()
+        with contextlib.suppress(OSError):  # of what it did not read
+            process.stdin.close()

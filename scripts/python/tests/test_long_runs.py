@@ -1,10 +1,12 @@
 """Progress, interrupts and death, on a run that would take minutes."""
 
+import _thread
 import io
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -33,19 +35,36 @@ def paths_done(folder):
     return tdsde.read(folder).moments.paths.max()
 
 
-@posix
-def test_an_interrupt_saves_the_work_and_leaves_no_process(monkeypatch):
-    started = []
-    start = subprocess.Popen
+@pytest.fixture
+def started(monkeypatch):
+    """The processes that the test starts."""
+    processes, start = [], subprocess.Popen
 
     def note(*args, **options):
-        started.append(start(*args, **options))
-        return started[-1]
+        processes.append(start(*args, **options))
+        return processes[-1]
 
     monkeypatch.setattr(subprocess, "Popen", note)
+    return processes
+
+
+@posix
+def test_an_interrupt_saves_the_work_and_leaves_no_process(monkeypatch, started):
     interrupted(monkeypatch, out="out")
     assert started[0].returncode > 128
     assert 0 < paths_done("out") < LONG["paths"]
+
+
+def test_an_interrupt_that_wakes_no_read_stops_a_quiet_run(started):
+    def interrupt_once_it_has_begun():
+        while not Path("out/checkpoint.bin").exists():
+            time.sleep(0.01)
+        _thread.interrupt_main()
+
+    threading.Thread(target=interrupt_once_it_has_begun, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        tdsde.run(LONG, out="out", workers=1, quiet=True)
+    assert started[0].returncode > 128  # it was stopped, and did not run to its end
 
 
 @posix
