@@ -35,6 +35,7 @@ type commandLine struct {
 	Status    statusCommand    `cmd:"" help:"Show a run's progress and its verdicts so far."`
 	Merge     mergeCommand     `cmd:"" help:"Join shards into the tables of a single run."`
 	Submit    submitCommand    `cmd:"" help:"Run an experiment in shards on Slurm."`
+	Columns   columnsCommand   `cmd:"" hidden:"" help:"Print the tables' columns, as JSON."`
 
 	Version       kong.VersionFlag `help:"Print the version."`
 	Events        bool             `group:"For programs" help:"Write progress, warnings and errors as lines of JSON."`

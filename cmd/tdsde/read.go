@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/report"
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // The commands in this file simulate nothing.
@@ -94,4 +95,15 @@ func (presetsCommand) Run(c console) error {
 		_, _ = fmt.Fprintf(w, "%s\t%s\n", preset.Name, preset.Summary) // Flush reports a failure
 	}
 	return w.Flush()
+}
+
+// columnsCommand lets the Python package read an earlier release's tables as this program does.
+type columnsCommand struct{}
+
+func (columnsCommand) Run(c console) error {
+	columns, err := tables.Columns()
+	if err != nil {
+		return err
+	}
+	return printJSON(c, columns)
 }

@@ -52,12 +52,11 @@ func (t rowsOf[T]) decode(in *input, chosen filter) error {
 func decodeGroup(rows reflect.Value, group parquet.RowGroup) error {
 	for i, field := range reflect.VisibleFields(rows.Type().Elem()) {
 		stored, present := group.Schema().Lookup(columnOf(field))
-		text, hasDefault := field.Tag.Lookup("absent")
 		var err error
 		if present {
 			err = newColumn(rows, i).decode(group.ColumnChunks()[stored.ColumnIndex])
-		} else if hasDefault {
-			err = newColumn(rows, i).fill(text)
+		} else {
+			err = newColumn(rows, i).fillAbsent()
 		}
 		if err != nil {
 			return fmt.Errorf("its column %q: %w", columnOf(field), err)
@@ -95,7 +94,12 @@ func (c *column) cell(row int) reflect.Value {
 	return target
 }
 
-func (c *column) fill(text string) error {
+// fillAbsent gives every row the value of the field's `absent` tag, if it has one.
+func (c *column) fillAbsent() error {
+	text, tagged := c.rows.Type().Elem().Field(c.field).Tag.Lookup("absent")
+	if !tagged {
+		return nil
+	}
 	for row := range c.rows.Len() {
 		if _, err := fmt.Sscan(text, c.cell(row).Addr().Interface()); err != nil {
 			return err

@@ -2,12 +2,13 @@
 
 import html
 import io
+import json
 import os
 import tempfile
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import _program
 from ._errors import BadInput, Failed
@@ -58,7 +59,10 @@ class Result:
         if name not in self._frames:
             import pandas as pd
 
-            self._frames[name] = pd.read_parquet(io.BytesIO(self._table_bytes(name)))
+            content = self._table_bytes(name)
+            if self.folder is not None:  # where an earlier release may have written it
+                content = _with_every_column(name, content)
+            self._frames[name] = pd.read_parquet(io.BytesIO(content))
         return self._frames[name]
 
     def __dir__(self) -> list[str]:
@@ -127,3 +131,26 @@ def _stamp(table: bytes) -> dict[bytes, bytes]:
     import pyarrow.parquet
 
     return dict(pyarrow.parquet.read_metadata(io.BytesIO(table)).metadata or {})
+
+
+@cache
+def _columns() -> dict[str, list[dict[str, Any]]]:
+    return dict(json.loads(_program.call(["columns"]).checked_output()))
+
+
+def _with_every_column(name: str, content: bytes) -> bytes:
+    """Add the columns that a table's file lacks, with the values that the program gives them."""
+    import pyarrow.parquet
+
+    file, columns = pyarrow.parquet.ParquetFile(io.BytesIO(content)), _columns()[name]
+    stored = file.schema_arrow.names
+    if all(column["name"] in stored for column in columns):
+        return content
+    table = file.read()
+    for place, column in enumerate(columns):
+        if column["name"] not in stored:
+            value = pyarrow.scalar(column["absent"], pyarrow.type_for_alias(column["type"]))
+            table = table.add_column(place, column["name"], pyarrow.repeat(value, len(table)))
+    completed = io.BytesIO()
+    pyarrow.parquet.write_table(table, completed)
+    return completed.getvalue()

@@ -1,5 +1,6 @@
 import html
 import multiprocessing
+import os
 import pickle
 import shlex
 import subprocess
@@ -12,6 +13,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import tdsde
+
+CHECKOUT = Path(os.environ.get("TDSDE_CHECKOUT") or Path(__file__).parents[3])
 
 
 def test_a_result_is_the_commands():
@@ -59,6 +62,27 @@ def test_the_report_is_drawn_only_when_asked_for(small):
     assert "<svg" in result.html and html.escape(result.html) in result._repr_html_()
     tdsde.run(small, out="out", report=True)
     assert Path("out/report.html").read_text("utf-8") == result.html
+    tdsde.run(small, out="out")
+    assert Path("out/report.html").read_text("utf-8") == result.html
+    tdsde.run(small, out="out", paths=32)
+    assert not Path("out/report.html").exists() and not Path("out/figures").exists()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_earlier_formats_have_every_column(small, version):
+    folder = CHECKOUT / f"runner/tables/testdata/format-{version}"
+    old, new = tdsde.read(folder), tdsde.run(small, floor=False)
+    for name in old.tables:
+        stored = pd.read_parquet(folder / f"{name}.parquet")
+        assert_frame_equal(getattr(old, name)[stored.columns], stored)
+    for name in set(new.tables) & set(old.tables):
+        columns = list(getattr(new, name))
+        assert list(getattr(old, name))[: len(columns)] == columns  # swept keys come after
+    assert set(old.stationary.iterate) == {"last"} and old.rates.budget_needed.isna().all()
+    if version == 1:
+        assert set(old.problems.algorithm) == {"td"} and set(old.problems["lambda"]) == {0}
+        assert set(old.outcomes.ratio) == {1} and set(old.rates.reason) == {""}
+        assert old.problems.off_policy.dtype == bool and old.problems.eta.dtype == float
 
 
 def test_a_result_never_shows_a_later_runs_tables(small):
