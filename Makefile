@@ -1,6 +1,8 @@
 # `make test` and `make build` need only Go. Other targets install their tools under .ci/tools.
 
-VERSION ?= $(shell git describe --tags --match='v[0-9]*' --always --dirty 2>/dev/null || echo dev)
+# A source distribution has the file VERSION in place of git's history.
+VERSION ?= $(shell cat VERSION 2>/dev/null || git describe --tags --match='v[0-9]*' --always --dirty 2>/dev/null \
+	|| echo dev)
 BUILD = CGO_ENABLED=0 go build -trimpath \
 	-ldflags "-s -w -X github.com/tdsde/tdsde/runner.version=$(VERSION)"
 
@@ -88,6 +90,7 @@ $(PLATFORMS:%=dist-%): dist-%: $(PYTHON_ENV)
 	mkdir dist/tdsde-$*/configs
 	cp configs/*.yaml dist/tdsde-$*/configs/
 	cp -R LICENSE README.md docs dist/tdsde-$*/
+	$(TARGET) $(PYTHON) scripts/python/notices.py >dist/tdsde-$*/THIRD-PARTY-NOTICES.txt
 	tar -C dist -czf dist/tdsde-$(VERSION)-$*.tar.gz tdsde-$*
 
 # Every system and every processor once, at half the cost of dist. macOS and Windows are

@@ -1,9 +1,13 @@
-"""Builds the Go program into the wheel, for the platform that GOOS and GOARCH name."""
+"""Builds the Go program into the wheel, for the platform that GOOS and GOARCH name.
+
+A source distribution has no git history, so it gets its version in a file.
+"""
 
 import os
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -12,6 +16,8 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parents[2]
+VERSION_FILE = "VERSION"
+NOTICES_FILE = "THIRD-PARTY-NOTICES.txt"
 
 # The program is linked statically, so it runs with either C library.
 PLATFORM_TAGS = {
@@ -32,6 +38,8 @@ def program_version() -> str:
     """Return the version that `make build` would give the program."""
     if "TDSDE_VERSION" in os.environ:
         return os.environ["TDSDE_VERSION"]
+    if (ROOT / VERSION_FILE).exists():
+        return (ROOT / VERSION_FILE).read_text().strip()
     if not (ROOT / ".git").exists() or shutil.which("git") is None:
         return "dev"
     return output_of("git", "describe", "--tags", "--match=v[0-9]*", "--always", "--dirty")
@@ -48,14 +56,25 @@ def package_version() -> str:
 
 class BuildProgram(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self.scratch = tempfile.TemporaryDirectory()
+        if self.target_name == "sdist":
+            self.include(build_data, VERSION_FILE, f"{program_version()}\n".encode())
+        else:
+            self.add_program(build_data, editable=version == "editable")
+
+    def include(self, build_data: dict[str, Any], name: str, content: bytes) -> None:
+        path = Path(self.scratch.name, Path(name).name)
+        path.write_bytes(content)
+        build_data["force_include"][str(path)] = name
+
+    def add_program(self, build_data: dict[str, Any], editable: bool) -> None:
+        """An editable package is imported from the checkout, so its program goes there."""
         if shutil.which("go") is None:
             raise RuntimeError(
                 "building tdsde needs Go (https://go.dev/dl); install it, or install a wheel"
             )
         system, processor = output_of("go", "env", "GOOS", "GOARCH").split()
         name = "tdsde.exe" if system == "windows" else "tdsde"
-        self.scratch = tempfile.TemporaryDirectory()
-        editable = version == "editable"  # then the package is imported from the checkout
         program = (
             ROOT / "scripts/python/tdsde/bin" if editable else Path(self.scratch.name)
         ) / name
@@ -68,6 +87,8 @@ class BuildProgram(BuildHookInterface):  # type: ignore[type-arg]
         )
         if not editable:
             build_data["force_include"][str(program)] = f"tdsde/bin/{name}"
+            notices = subprocess.check_output([sys.executable, ROOT / "scripts/python/notices.py"])
+            self.include(build_data, f"tdsde/{NOTICES_FILE}", notices)
         this_platform = re.sub(r"[-.]", "_", sysconfig.get_platform())
         build_data["tag"] = "py3-none-" + PLATFORM_TAGS.get((system, processor), this_platform)
         build_data["pure_python"] = False
