@@ -65,7 +65,7 @@ func List() []Info {
 			Parameters: []Parameter{
 				{Name: "states", Summary: "how many lie between the two ends", Default: 5, Min: 1, Max: load.MaxStates - 2, Whole: true},
 				{Name: "right", Summary: "the target policy's chance of a step to the right", Default: 0.5, Max: 1},
-				{Name: "left_reward", Summary: "the reward for ending on the left", Min: -1e100, Max: 1e100},
+				{Name: "left_reward", Summary: "the reward for ending on the left", Min: -1e50, Max: 1e50},
 			},
 		},
 		{

@@ -53,7 +53,8 @@ func originOf(path string) origin {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0 {
 		return absent
 	}
-	if err != nil || !info.Mode().IsRegular() || !slices.Contains([]string{".html", ".svg", ".pdf"}, filepath.Ext(path)) {
+	maybeOurs := slices.Contains([]string{".html", ".svg", ".pdf"}, filepath.Ext(path)) // others are not worth reading
+	if err != nil || !info.Mode().IsRegular() || !maybeOurs {
 		return foreign
 	}
 	data, _ := os.ReadFile(path) // one that cannot be read has no signature

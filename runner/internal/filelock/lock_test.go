@@ -37,15 +37,15 @@ func acquire(t *testing.T, path string) *Lock {
 	return lock
 }
 
-// leaveLease returns the path of a lock, and a lease on it that nobody renews.
-func leaveLease(t *testing.T, of holder, age time.Duration) (path, lease string) {
+// leaveLease returns the path of a lock with a lease that nobody renews.
+func leaveLease(t *testing.T, of holder, age time.Duration) string {
 	t.Helper()
-	path = filepath.Join(t.TempDir(), ".lock")
+	path := filepath.Join(t.TempDir(), ".lock")
 	lease, then := newLeaseName(path), time.Now().Add(-age)
 	must(t, os.WriteFile(path, nil, 0o600))
 	must(t, writeLease(lease, os.O_CREATE, of))
 	must(t, os.Chtimes(lease, then, then))
-	return path, lease
+	return path
 }
 
 func TestOneHolderAtATime(t *testing.T) {
@@ -75,7 +75,7 @@ func TestOneHolderAtATime(t *testing.T) {
 }
 
 func TestOnlyAFlockThatKeepsOthersOutIsBelieved(t *testing.T) {
-	path, _ := leaveLease(t, holder{}, 0)
+	path := leaveLease(t, holder{}, 0)
 	for _, failure := range []error{nil, errors.New("errno 524")} {
 		if got := tryFlock(flock.New(path), func() (bool, error) { return failure == nil, failure }); got != unknown {
 			t.Errorf("a flock that locks nothing and returns %v gave the answer %d", failure, got)
@@ -101,7 +101,7 @@ func TestALeaseEndsWithItsProcessOrItsTerm(t *testing.T) {
 		"on a node whose clock is fast": {holder{Machine: "another"}, -time.Hour, shortWatch},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			path, _ := leaveLease(t, c.holder, c.age)
+			path := leaveLease(t, c.holder, c.age)
 			held, start, told := Held(path), time.Now(), false
 			lock, err := Acquire(path, func(time.Duration) { told = true })
 			must(t, err)
@@ -117,7 +117,7 @@ func TestOneOfManyTakesAnEndedLease(t *testing.T) {
 	withoutFlock(t)
 	for range 20 {
 		synctest.Test(t, func(t *testing.T) {
-			path, _ := leaveLease(t, holder{Machine: "another"}, time.Hour)
+			path := leaveLease(t, holder{Machine: "another"}, time.Hour)
 			const applicants = 4
 			locks, holders := make(chan *Lock), 0
 			for range applicants {
