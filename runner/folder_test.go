@@ -12,6 +12,7 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/store"
+	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/slurm"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -117,5 +118,51 @@ func TestADamagedPartIsNeverUsed(t *testing.T) {
 	requireSameTables(t, dir, runInNewFolder(t, sweep))
 	if _, err := os.Stat(parts[0]); errors.Is(err, os.ErrNotExist) {
 		t.Error("the part was not written again")
+	}
+}
+
+func TestARunThatHasLostItsFolderWritesNothing(t *testing.T) {
+	dir := t.TempDir()
+	s := must(newSession(parse(t, threeState), Shard{}, Options{Dir: dir}))
+	if err := s.claimFolder(); err != nil {
+		t.Fatal(err)
+	}
+	defer s.folder.Close()
+	results := must(s.folder.NewResults())
+	defer results.Close()
+	lease := must(filepath.Glob(filepath.Join(dir, ".lock.lease*")))[0]
+	if err := errors.Join(results.AddTables(&tables.Set{Claims: []tables.Claim{{}}}), os.Remove(lease)); err != nil {
+		t.Fatal(err)
+	}
+	checkpoint := filepath.Join(dir, store.CheckpointFile)
+	writeText(t, checkpoint, "the successor's")
+	_, saving := s.runVariant(t.Context(), s.variants[0])
+	for _, err := range []error{saving, s.folder.Finish(), results.Publish(tables.Metadata{}, false)} {
+		if err == nil || !strings.Contains(err.Error(), "another tdsde took over") {
+			t.Errorf("got %v", err)
+		}
+	}
+	requireText(t, checkpoint, "the successor's")
+	if _, err := tables.ReadMetadata(dir); !errors.Is(err, tables.ErrNoTables) {
+		t.Errorf("reading its tables gave %v", err)
+	}
+}
+
+func TestAReportStaysWhileItIsTrue(t *testing.T) {
+	dir := t.TempDir()
+	publish := func(experiment, claim string, noReport bool) (hasPage bool) {
+		claims := func() (*tables.Set, error) { return &tables.Set{Claims: []tables.Claim{{Claim: claim}}}, nil }
+		must(Publish(experiment, Options{Dir: dir, NoReport: noReport}, claims))
+		_, err := os.Stat(filepath.Join(dir, report.PageName))
+		return err == nil
+	}
+	if !publish("budget: 1s\n", "first", false) || !publish("budget: 1s\n", "first", true) {
+		t.Error("a true report is missing")
+	}
+	if publish("budget: 1s\n", "second", true) {
+		t.Error("a report outlived its rows")
+	}
+	if !publish("budget: 1s\n", "second", false) || publish("budget: 2s\n", "second", true) {
+		t.Error("a report outlived its experiment")
 	}
 }
