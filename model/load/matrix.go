@@ -139,34 +139,32 @@ func (m *Matrix) checkSize() error {
 	return nil
 }
 
-// Values returns the n numbers of a single row or column, in order.
-func (m *Matrix) Values(n int, each string) ([]float64, error) {
+// Coordinates returns the n numbers of a single row or column. If its labels are the coordinates' names, or
+// must be, they go by those. Otherwise they go in order.
+func (m *Matrix) Coordinates(n int, names []string, mustName bool) ([]float64, error) {
 	if m.Layers > 0 || m.isList() || !Vector(n).table.Fits(m.Rows, m.Cols) {
-		return nil, m.wrongShape("give a list of %d, one for each %s", n, each)
+		return nil, m.wrongShape("give a list of %d, one for each feature", n)
 	}
-	for _, labels := range [][]string{m.RowLabels, m.ColLabels} {
-		if order := slices.Sorted(slices.Values(integers(labels))); len(labels) == n && order[0] >= 0 && !slices.Equal(order, integers(labels)) {
-			return nil, m.errorf(0, "the labels (%s) are numbers out of order, and each %s goes by its place; sort them, or remove them", someOf(labels), each)
-		}
+	along := m.rows()
+	if m.Rows < n {
+		along = m.columns()
+	}
+	coordinates := &States{Names: newNames("coordinate", n, names), Terminal: make([]bool, n)}
+	switch numbers := integers(along.labels); {
+	case mustName || coordinates.HasAll(along.labels):
+	case !slices.IsSorted(numbers) && !slices.Contains(numbers, -1):
+		coordinates = NewStates(n, nil) // they are numbered, out of order
+	default:
+		along.labels = nil
+	}
+	places, err := sequence(n), error(nil)
+	if *along.role = (role{"coordinate", true}); along.labels != nil {
+		places, err = coordinates.match(m, along, places)
 	}
 	values := make([]float64, n)
-	for i, e := range m.Entries {
-		if err := m.checkFinite(i); err != nil {
-			return nil, err
-		}
-		values[e.Row+e.Col] = e.Value
+	for i := 0; i < len(m.Entries) && err == nil; i++ {
+		e := m.Entries[i]
+		values[places[e.Row+e.Col]], err = e.Value, m.checkFinite(i)
 	}
-	return values, nil
-}
-
-// ValuesByName returns the numbers of a single row or column, in the order of the states that have these labels.
-func (m *Matrix) ValuesByName(labels []string) ([]float64, error) {
-	if !Vector(len(labels)).table.Fits(m.Rows, m.Cols) {
-		return m.Values(len(labels), "state")
-	}
-	column, err := NewStates(len(labels), labels).ByState(m)
-	if err != nil {
-		return nil, err
-	}
-	return column.RawMatrix().Data, nil
+	return values, err
 }

@@ -69,7 +69,13 @@ func (b *builder) readFeatures() error {
 		return b.readFamily(n.expanded("problem.features"))
 	}
 	var err error
-	b.problem.Features, err = readMatrix(b, n, b.process.PerState(), b.process.ByState)
+	b.problem.Features, err = readMatrix(b, n, b.process.PerState(), func(m *load.Matrix) (*mat.Dense, error) {
+		features, err := b.process.ByState(m)
+		if err == nil && len(m.ColLabels) == features.RawMatrix().Cols {
+			b.featureNames = m.ColLabels
+		}
+		return features, err
+	})
 	return err
 }
 

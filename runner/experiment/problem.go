@@ -23,6 +23,8 @@ type builder struct {
 	preset  *presets.Definition // or nil
 	process *load.Process
 	problem model.Problem
+	// featureNames are the headings of the features, if they have any.
+	featureNames []string
 
 	implied  map[string]string // the defaults that were taken, by key
 	inputs   []Input

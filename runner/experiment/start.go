@@ -87,13 +87,10 @@ func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error 
 	case n.kind == mapping && n.namedFile() == nil:
 		return n.errorf("expected zero, fixed-point, a number, or a list of %d; a map will not do", dimension)
 	}
+	names, areStates := b.coordinateNames(setup.Start)
 	var err error
 	setup.Initial, err = readMatrix(b, n, load.Vector(dimension), func(m *load.Matrix) ([]float64, error) {
-		tabular := b.problem.Features == nil && b.problem.Recursion == nil
-		if tabular && max(len(m.RowLabels), len(m.ColLabels)) == dimension {
-			return b.initialByState(m, setup.Start)
-		}
-		return m.Values(dimension, "feature")
+		return m.Coordinates(dimension, names, areStates)
 	})
 	if err != nil {
 		return err
@@ -104,15 +101,14 @@ func (b *builder) readInitial(n *node, dimension int, setup *model.Setup) error 
 	return nil
 }
 
-// initialByState matches a labelled θ₀ by name, since tabular coordinates are states.
-func (b *builder) initialByState(m *load.Matrix, start []float64) ([]float64, error) {
-	recurrent, err := b.problem.Recurrent(start)
-	if err != nil {
-		return nil, err
+// coordinateNames returns the names of the features, or nil, and whether they are the labels of states.
+func (b *builder) coordinateNames(start []float64) (names []string, areStates bool) {
+	if b.problem.Features != nil || b.problem.Recursion != nil {
+		return b.featureNames, false
 	}
-	labels := make([]string, len(recurrent))
-	for i, state := range recurrent {
-		labels[i] = b.process.Label(state)
+	recurrent, _ := b.problem.Recurrent(start) // dimension has checked it
+	for _, state := range recurrent {
+		names = append(names, b.process.Label(state))
 	}
-	return m.ValuesByName(labels)
+	return names, b.problem.Labels != nil
 }

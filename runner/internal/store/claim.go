@@ -203,7 +203,7 @@ func (f *Folder) removeResults(resolved string) error {
 	if tablesAreOf(f.dir, resolved, func(stored, resolved string) bool { return stored == resolved }) {
 		return nil
 	}
-	if err := report.Remove(f.dir); err != nil {
+	if err := f.report.Remove(); err != nil {
 		return f.cannotWrite(err)
 	}
 	if exists(f.path(report.PageName)) {

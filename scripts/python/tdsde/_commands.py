@@ -101,7 +101,7 @@ class _Request:
 def _request(command: str, experiment: Experiment, keys: Mapping[str, Any]) -> Iterator[_Request]:
     with tempfile.TemporaryDirectory(prefix="tdsde-") as scratch:
         inputs, line = Inputs(Path(scratch)), ""
-        arguments = [f"--set={key}={inputs.text(value, key)}" for key, value in keys.items()]
+        arguments = [f"--set={key}={inputs.argument(value, key)}" for key, value in keys.items()]
         if isinstance(experiment, str | os.PathLike):
             arguments += ["--", os.fspath(experiment)]
         elif experiment is not None:

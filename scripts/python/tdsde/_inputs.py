@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -10,10 +11,18 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from ._frames import write_frame
 from ._gymnasium import export_gymnasium
 
-# A longer vector goes in a file, since a command line may hold as few as 32,000 characters.
+# The keys whose values are tables, and so may be files.
+TABLE_KEYS = {
+    *("transitions", "rewards", "reward_noise", "std", "features", "policy", "behavior"),
+    *("A", "b", "restart", "start", "initial"),
+}
+# A longer vector, or a longer keyword, goes in a file: a command line may hold as few as 32,000
+# characters.
 LONGEST_INLINE_VECTOR = 256
+LONGEST_KEYWORD = 6000
 
 
 class Inputs:
@@ -23,9 +32,13 @@ class Inputs:
         self.folder = folder
         self.keys: dict[Path, str] = {}  # of each file
 
-    def text(self, value: Any, key: str = "") -> str:
-        """Return the value of a dotted key, or a whole experiment, as one line of JSON."""
-        return json.dumps(self._plain(value, key), ensure_ascii=False)
+    def text(self, experiment: Any) -> str:
+        """Return a whole experiment as one line of JSON."""
+        return json.dumps(self._plain(experiment, ""), ensure_ascii=False)
+
+    def argument(self, value: Any, key: str) -> str:
+        """Return the value of a keyword as text that fits on a command line."""
+        return json.dumps(self._shortened(self._plain(value, key), key), ensure_ascii=False)
 
     def reword(self, message: str) -> str:
         """Name each file by its key, and leave out places that the caller never saw."""
@@ -52,16 +65,17 @@ class Inputs:
         if isinstance(value, Mapping):
             prefix = f"{key}." if key else ""
             return {str(k): self._plain(v, f"{prefix}{k}") for k, v in value.items()}
-        if isinstance(value, list | tuple | range) or _is_swept_array(value, key):
+        is_swept_array = _is_sweeps_list(key) and getattr(value, "ndim", 0) > 0
+        if isinstance(value, list | tuple | range) or is_swept_array:
             return [self._plain(item, f"{key}[{i}]") for i, item in enumerate(value)]
         if hasattr(value, "unwrapped"):
             path = self._new_file(key, ".json")
             export_gymnasium(value, path)
             return str(path)
         if hasattr(value, "columns") and hasattr(value, "to_pandas"):  # Polars and Arrow
-            return self._frame(value.to_pandas(), key)
+            return self._frame(value.to_pandas(), key, indexed=False)
         if hasattr(value, "to_csv"):
-            return self._frame(value, key)
+            return self._pandas(value, key)
         if hasattr(value, "__array__"):
             return self._array(value, key)
         raise TypeError(
@@ -69,57 +83,85 @@ class Inputs:
             " text, a list, a dict, an array, a data frame, a sparse matrix or an environment"
         )
 
+    def _shortened(self, plain: Any, key: str) -> Any:
+        """Put each long table that is among lists and dicts into a file."""
+        if not isinstance(plain, list | dict) or len(text := json.dumps(plain)) <= LONGEST_KEYWORD:
+            return plain
+        if _is_table(key) and not _is_sweeps_list(key):
+            path = self._new_file(key, ".json")
+            path.write_text(text, "utf-8")
+            return {"file": str(path), "outer": "rows"} if isinstance(plain, dict) else str(path)
+        if isinstance(plain, dict):
+            return {k: self._shortened(item, f"{key}.{k}") for k, item in plain.items()}
+        return [self._shortened(item, f"{key}[{i}]") for i, item in enumerate(plain)]
+
     def _array(self, value: Any, key: str) -> Any:
         import numpy as np
 
         if np.ma.is_masked(value):
             value = value.astype(float).filled(np.nan)
         array = np.asarray(value)
+        if array.dtype == np.longdouble:
+            array = array.astype(float)
         if array.ndim == 0:
             return self._plain(array.item(), key)
-        if array.dtype == bool:
-            array = array.astype(int)
-        is_short = array.ndim == 1 and array.size <= LONGEST_INLINE_VECTOR
-        if is_short or array.dtype.kind not in "iuf":
+        is_short = array.ndim == 1 and (array.size <= LONGEST_INLINE_VECTOR or not _is_table(key))
+        if is_short or array.dtype.kind not in "biuf":
             return self._plain(array.tolist(), key)
         path = self._new_file(key, ".npy")
-        np.save(path, array)
+        with path.open("wb") as file:  # or NumPy would add to its name
+            np.save(file, array)
         return str(path)
 
     def _sparse(self, matrix: Any, key: str) -> Any:
         if matrix.ndim != 2:
             return self._array(matrix.toarray(), key)
         path = self._new_file(key, ".npz")
-        sys.modules["scipy.sparse"].save_npz(path, matrix.tocsr(), compressed=False)
+        with path.open("wb") as file:
+            sys.modules["scipy.sparse"].save_npz(file, matrix.tocsr(), compressed=False)
         return str(path)
 
-    def _frame(self, frame: Any, key: str) -> Any:
-        if all(list(labels) == list(range(len(labels))) for labels in frame.axes):
+    def _pandas(self, frame: Any, key: str) -> Any:
+        if frame.ndim == 1 and not _is_table(key):
+            is_mask = frame.dtype.kind == "b"
+            return self._plain(frame.to_dict() if is_mask else frame.to_numpy(), key)
+        only_counts = all(list(labels) == list(range(len(labels))) for labels in frame.axes)
+        if only_counts and _last_word(key) == "transitions":  # its states go by number
             return self._array(frame.to_numpy(), key)
-        if frame.ndim == 1:
-            frame = frame.to_frame("value")
-        if frame.index.nlevels > 1:  # as in a list of transitions indexed by from and to
-            frame = frame.reset_index()
-        frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool).columns, int))
-        path = self._new_file(key, ".csv")
-        frame.to_csv(path, index_label="")  # a blank corner marks both edges as labels
+        return self._frame(frame.to_frame("value") if frame.ndim == 1 else frame, key, indexed=True)
+
+    def _frame(self, frame: Any, key: str, indexed: bool) -> str:
+        path = self._new_file(key, ".parquet")
+        write_frame(frame, path, indexed)
         return str(path)
 
     def _new_file(self, key: str, suffix: str) -> Path:
-        """Return a path whose name, such as features-1.npy, will name a sweep's variant."""
-        words = "".join(c if c.isalnum() or c == "_" else " " for c in key.rpartition(".")[2])
+        """Return a path whose name is the key, or in a sweep one like features-1.npy.
+
+        The program's warnings and the names of its variants have that name, and no more of the path.
+        """
+        name = re.sub(r"[^\w.\[\]]", "_", key) + (suffix if "[" in key else "")
+        if key.startswith("sweep."):
+            name = "-".join(re.findall(r"\w+", key.rpartition(".")[2])) + suffix
         folder = self.folder / f"input-{len(self.keys)}"
         folder.mkdir()
-        path = folder / ("-".join(words.split()) + suffix)
-        self.keys[path] = key
-        return path
+        self.keys[folder / name] = key
+        return folder / name
+
+
+def _last_word(key: str) -> str:
+    return key.rpartition(".")[2].partition("[")[0]
+
+
+def _is_table(key: str) -> bool:
+    return _last_word(key) in TABLE_KEYS
+
+
+def _is_sweeps_list(key: str) -> bool:
+    """Say whether a key holds a sweep's list of values, which no file can stand for."""
+    return key.startswith("sweep.") and "[" not in key
 
 
 def _is_sparse(value: Any) -> bool:
     sparse = sys.modules.get("scipy.sparse")  # if it is not loaded, nothing is of its types
     return sparse is not None and bool(sparse.issparse(value))
-
-
-def _is_swept_array(value: Any, key: str) -> bool:
-    """Say whether an array is a sweep's list of values, which no file can stand for."""
-    return key.startswith("sweep.") and "[" not in key and getattr(value, "ndim", 0) > 0
