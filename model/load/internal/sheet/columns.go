@@ -62,11 +62,14 @@ func (o *outline) sortColumns() {
 	}
 	isFullOfWords := func(j int) bool { return isWords(j) && 2*count(column(rows, j), isWord) > len(rows) }
 	labels := func(j int) []string { return labelsOf(column(rows, j)) }
+	// Among a square's columns, one of numbers may be that of a state which is called "state".
+	isOfState := func(j int) bool {
+		return o.want.Square && (o.isStateOf(rows, header.at(j)) || !all(column(rows, j), cell.Cell.IsInteger))
+	}
 	// The first of these rules that finds a column finds the labels.
 	for _, isLabels := range []func(j int) bool{
 		func(j int) bool { return isFullOfWords(j) && slices.ContainsFunc(labels(j), o.want.IsState) },
-		// Among a square's columns, one of numbers may be a state that is called "state".
-		func(j int) bool { return isStateHeading(header.heading(j)) && (!o.want.Square || isWords(j)) },
+		func(j int) bool { return isStateHeading(header.heading(j)) && (isWords(j) || !isOfState(j)) },
 		func(j int) bool { return j < o.table.Index && !IsFrameIndex(header.heading(j)) },
 		func(j int) bool { return isFullOfWords(j) && (j == lead || o.want.Square && distinct(labels(j))) },
 		func(j int) bool {

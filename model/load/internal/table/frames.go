@@ -87,10 +87,8 @@ func placesOf(keys []string) map[string]int {
 func (t *Tree) ByRows() *Table { return t.frame(t.Keys, t.InnerKeys()) }
 
 func (t *Tree) frame(index, columns []string) *Table {
-	table := &Table{Declared: true, Header: columns}
-	if index != nil {
-		table.Index = 1
-	}
+	keys := min(1, len(index)) // cells in a row, before its own
+	table := &Table{Declared: true, Header: columns, Index: keys}
 	if index != nil && columns != nil {
 		table.Header = append([]string{""}, columns...)
 	}
@@ -99,8 +97,8 @@ func (t *Tree) frame(index, columns []string) *Table {
 		absent = cell.Of(0)
 	}
 	table.Rows = func(visit Visit) error {
-		cells := make([]cell.Cell, table.Index+max(1, len(columns), len(t.Items[0].Items)))
-		values := cells[table.Index:]
+		cells := make([]cell.Cell, keys+max(1, len(columns), len(t.Items[0].Items)))
+		values := cells[keys:]
 		for i, row := range t.Items {
 			if index != nil {
 				cells[0] = cell.Parse(index[i], cell.Point)
