@@ -164,7 +164,7 @@ func TestBinaryFiles(t *testing.T) {
 
 func TestTheLimitOnEntriesHoldsInEveryFormat(t *testing.T) {
 	expect := Transitions()
-	expect.table.MaxEntries = 6
+	expect.table.MaxEntries, expect.table.MaxRecords = 6, 6
 	for _, file := range []string{fixture(t, "float64.npy"), fixture(t, "polars.parquet"), "from,to,p\n" + strings.Repeat("a,a,1\n", 7), strings.Repeat("1,1,1,1,1,1,1,1,1\n", MaxStates)} {
 		_, err := Read("", []byte(file), expect)
 		wantError(t, file[:20], err, "more than 6 entries")

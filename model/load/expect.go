@@ -14,7 +14,9 @@ type Expect struct {
 
 func expecting(fits func(rows, cols int) bool) Expect {
 	noState := func(string) bool { return false }
-	return Expect{table: sheet.Want{Fits: fits, IsState: noState, MaxEntries: MaxEntries, MaxSide: MaxStates}}
+	return Expect{table: sheet.Want{
+		Fits: fits, IsState: noState, MaxEntries: MaxEntries, MaxRows: MaxStates, MaxCols: MaxStates, MaxRecords: MaxTransitions,
+	}}
 }
 
 // Transitions expects a transition matrix.
@@ -35,6 +37,7 @@ func Vector(n int) Expect {
 func (s *States) expecting(fits func(rows, cols int) bool) Expect {
 	e := expecting(fits)
 	e.table.IsState, e.table.Labelled = s.has, s.Labels != nil
+	e.table.MaxRows = max(s.N, MaxFeatures)
 	return e
 }
 

@@ -85,7 +85,7 @@ func tooLong(limit int) error {
 }
 
 // mostHeld is the limit on content that has to be held whole.
-func (f *File) mostHeld() int { return min(MaxFileBytes, max(MaxTreeBytes, maxPacking*f.size)) }
+func (f *File) mostHeld() int { return min(MaxFileBytes, max(anyPacking, maxPacking*f.size)) }
 
 // whole returns all the content. A first pass only measures it, so that a file past the limit takes no memory.
 func (f *File) whole(c content) ([]byte, error) {

@@ -105,17 +105,8 @@ func (m *Matrix) readList(s *sheet.Sheet, header *sheet.Header, expect Expect) e
 	if err := l.checkHeader(header, read, expect); err != nil {
 		return err
 	}
-	limit := min(expect.table.MaxEntries, MaxTransitions)
-	err := s.Records(header, slices.Max(read)+1, limit, func(line int, cells []cell.Cell) error {
-		if len(m.Entries) == limit {
-			return sheet.ErrTooManyEntries
-		}
-		return l.add(line, cells)
-	})
-	switch {
-	case err == sheet.ErrTooManyEntries: //nolint:errorlint // it is never wrapped
-		return m.tooManyEntries(limit)
-	case err == nil && len(m.Entries) == 0:
+	err := s.Records(header, slices.Max(read)+1, l.add)
+	if err == nil && len(m.Entries) == 0 {
 		return m.errorf(0, "the list has a header and no transitions; add a line for each")
 	}
 	return err

@@ -104,7 +104,11 @@ func (f *File) attempt(expect Expect, read func(*Matrix, Expect) error) (r readi
 	switch r.err = read(r.m, expect); {
 	case errors.Is(r.err, sheet.ErrTooManyEntries):
 		r.err = r.m.tooManyEntries(expect.table.MaxEntries)
-	case errors.Is(r.err, sheet.ErrTooLarge):
+	case errors.Is(r.err, sheet.ErrTooManyRecords):
+		r.err = r.m.tooManyEntries(expect.table.MaxRecords)
+	case errors.Is(r.err, sheet.ErrTooTall) && expect.table.MaxRows < MaxStates:
+		r.err = table.Faultf(0, "it has over %d rows, which is more than there are states or features; give a row for each", expect.table.MaxRows)
+	case errors.Is(r.err, sheet.ErrTooTall), errors.Is(r.err, sheet.ErrTooWide):
 		r.err = r.m.tooLarge()
 	case r.err == nil && f.Outer != "" && r.m.Outer != f.Outer:
 		r.err = table.Faultf(0, "outer is for a JSON map of maps or of lists, and this is none, or was stored as it was read; remove it")

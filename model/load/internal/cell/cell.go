@@ -79,12 +79,13 @@ func Parse(text string, mark Mark) Cell {
 			return Cell{Kind: Numeric, Number: math.NaN(), Text: text, Fault: explain(text, err)}
 		}
 	}
-	c, isValue := valueWords[strings.ToLower(text)]
-	if !isValue {
-		c.Kind = Word
+	if 1 < len(text) && len(text) <= len("#div/0!") {
+		if c, isValue := valueWords[strings.ToLower(text)]; isValue {
+			c.Text = text
+			return c
+		}
 	}
-	c.Text = text
-	return c
+	return Cell{Kind: Word, Text: text}
 }
 
 // BeginsLikeNumber reports whether a text, even if it is none, was probably meant as a number.

@@ -38,8 +38,8 @@ func (b *Block) Line(row int) int {
 
 // Block finds the block of numbers in the table.
 func (s *Sheet) Block() (*Block, error) {
-	if s.isTallerThan(s.want.MaxSide) {
-		return nil, ErrTooLarge
+	if s.isTallerThan(s.want.MaxRows) {
+		return nil, ErrTooTall
 	}
 	if err := s.checkDisplay(); err != nil {
 		return nil, err

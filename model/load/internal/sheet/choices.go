@@ -60,8 +60,8 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 			b.RowLabels, b.RowLabelsFrom = append(b.RowLabels, kept(r.at(key)).Label()), s.columnName(header, key)
 		}
 		b.Rows, b.Lines, choices = b.Rows+1, append(b.Lines, r.line), append(choices, kept(r.at(j)).Label())
-		if b.Rows > s.want.MaxSide {
-			return ErrTooLarge
+		if b.Rows > s.want.MaxRows {
+			return ErrTooTall
 		}
 		return nil
 	})

@@ -147,7 +147,7 @@ func (o *outline) scan() error {
 		switch {
 		case r.filled == 0 && !o.table.Declared:
 			r.cells = nil
-			o.blanks = append(o.blanks[:min(len(o.blanks), o.want.MaxSide)], r)
+			o.blanks = append(o.blanks[:min(len(o.blanks), o.want.MaxRows)], r)
 			return nil
 		case r.line < top.line && !o.table.Declared:
 			return nil
@@ -159,12 +159,12 @@ func (o *outline) scan() error {
 		} else {
 			r.first, r.cells = kept(r.first), nil
 		}
-		o.body, entries = append(o.body, r), entries+len(numbers)
+		o.body, entries = append(o.body, r), entries+len(numbers)+r.filled-r.values
 		switch {
-		case entries > o.want.MaxEntries+o.want.MaxSide:
+		case entries > o.want.MaxEntries+o.want.MaxRows+o.want.MaxCols:
 			return ErrTooManyEntries
-		case len(o.body) > o.want.MaxSide+table.HeadRows:
-			return ErrTooLarge
+		case len(o.body) > o.want.MaxRows+table.HeadRows:
+			return ErrTooTall
 		}
 		return nil
 	})

@@ -42,13 +42,12 @@ func (s *Sheet) FindHeader(is func(names []string) bool) *Header {
 
 func (s *Sheet) isBelow(h *Header, r row) bool { return s.table.Declared || r.line > h.Line }
 
-// Records visits the rows below a header, at most so many. Each is given a cell for every column, and
-// must have those up to needed.
-func (s *Sheet) Records(h *Header, needed, most int, visit table.Visit) error {
-	if s.isTallerThan(most) {
-		return ErrTooManyEntries
+// Records visits the rows below a header. Each is given a cell for every column, and must have those up to needed.
+func (s *Sheet) Records(h *Header, needed int, visit table.Visit) error {
+	if s.isTallerThan(s.want.MaxRecords) {
+		return ErrTooManyRecords
 	}
-	width := len(h.Names)
+	width, records := len(h.Names), 0
 	return s.each(width, func(r row) error {
 		switch {
 		case !s.isBelow(h, r):
@@ -61,6 +60,9 @@ func (s *Sheet) Records(h *Header, needed, most int, visit table.Visit) error {
 		case r.width < needed && r.values > 0 && !s.table.Ragged || r.extent > width:
 			return table.Faultf(r.line, "this line has %d cells and the header has %d; "+
 				"give each column one, and quote a cell that holds the delimiter", r.width, width)
+		}
+		if records++; records > s.want.MaxRecords {
+			return ErrTooManyRecords
 		}
 		return visit(r.line, append(r.cells, make([]cell.Cell, max(0, width-r.width))...))
 	})

@@ -29,13 +29,17 @@ type Want struct {
 	IsState  func(label string) bool
 	Labelled bool
 
-	MaxEntries, MaxSide int
+	// The limits of a block, and that of a list.
+	MaxEntries, MaxRows, MaxCols int
+	MaxRecords                   int
 }
 
 // The errors of a table that is past Want's limits.
 var (
 	ErrTooManyEntries = errors.New("too many entries")
-	ErrTooLarge       = errors.New("too many rows or columns")
+	ErrTooManyRecords = errors.New("too many records")
+	ErrTooWide        = errors.New("too many columns")
+	ErrTooTall        = errors.New("too many rows")
 )
 
 // A Sheet is a table that is being read.
@@ -68,13 +72,13 @@ func New(t *table.Table, want Want) (*Sheet, error) {
 		return len(s.head) == table.HeadRows || cellsRead > mostCells
 	})
 	if tooWide {
-		return nil, ErrTooLarge
+		return nil, ErrTooWide
 	}
 	return s, err
 }
 
 func (s *Sheet) isTooWide(r row) bool {
-	return r.extent > s.want.MaxSide+table.HeadRows || r.width > 2*s.want.MaxSide
+	return r.extent > s.want.MaxCols+table.HeadRows || r.width > 2*s.want.MaxCols
 }
 
 func (s *Sheet) isTallerThan(rows int) bool {
@@ -98,7 +102,7 @@ func (s *Sheet) each(width int, visit func(r row) error) error {
 		r := newRow(line, cells)
 		switch {
 		case s.isTooWide(r):
-			return ErrTooLarge
+			return ErrTooWide
 		case r.filled == 0 || !s.isRemark(cells):
 			return visit(r)
 		case r.width == width && r.values > 0 && len(strings.Fields(r.first.Text)) == 1 && len(r.first.Text) > 1:
@@ -132,15 +136,17 @@ func (s *Sheet) isRemark(cells []cell.Cell) bool {
 
 // findMarkedLabels returns the cells like #b that stand where no remark begins, and so are labels.
 func (s *Sheet) findMarkedLabels() map[string]bool {
-	labels, rows := map[string]bool{}, 0
+	labels := map[string]bool{}
+	if s.isTallerThan(s.want.MaxRecords) {
+		return labels
+	}
 	_ = s.table.Until(func(_ int, cells []cell.Cell) bool { // a fault is reported where the rows are read
 		for i, c := range cells {
 			if i > 0 && isMarked(c) && len(c.Text) > 1 {
 				labels[strings.Clone(c.Text)] = true
 			}
 		}
-		rows++
-		return len(labels) > s.want.MaxSide || rows > s.want.MaxEntries
+		return len(labels) > s.want.MaxCols
 	})
 	return labels
 }

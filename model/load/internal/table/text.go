@@ -75,7 +75,7 @@ func (t text) tallerThan(rows int) bool {
 	lines := bufio.NewScanner(t.open())
 	lines.Buffer(nil, MaxLineBytes)
 	for rows >= 0 && idleBytes >= 0 && lines.Scan() {
-		if line := lines.Bytes(); bytes.ContainsAny(line, "0123456789") && line[0] != '#' {
+		if line := lines.Bytes(); bytes.ContainsAny(line, "0123456789") && !bytes.HasPrefix(line, []byte("# ")) {
 			rows--
 		} else {
 			idleBytes -= len(line) + 1
