@@ -73,25 +73,24 @@ func (f *File) readings(expect Expect) (_ []reading, doubt string) {
 	if f.read != nil {
 		return []reading{f.attempt(expect, f.read)}, ""
 	}
-	parted, undivided := f.tableReading(f.table, expect), f.table.Undivided
-	if undivided == nil || expect.table.Square {
-		return []reading{parted}, ""
-	}
-	// Unless something shows otherwise, 1,5 is two numbers.
+	parted, commas := f.tableReading(f.table, expect), f.table.Commas
 	doubt = "a line like 1,5 may be two cells, or one number with a decimal comma; " +
 		"use decimal points, or head both columns, as in state,value"
 	isPlain := parted.err == nil && parted.m.RowLabels == nil && expect.table.Fits(parted.m.Rows, parted.m.Cols)
 	switch {
-	case !expect.table.Vector && f.table.CommasLookDecimal:
-		return []reading{{err: f.place.errorf(0, "%s", doubt)}}, ""
-	case !expect.table.Vector || isPlain && !f.table.CommasLookDecimal:
-		return []reading{parted}, ""
+	case commas == table.CommasPart || expect.table.Square:
+	case !expect.table.Vector && commas >= table.CommasHeaded:
+		parted.err = f.place.errorf(0, "%s", doubt)
+	case expect.table.Vector && commas == table.CommasDecimal:
+		return []reading{f.tableReading(f.table.Undivided, expect)}, ""
+	case expect.table.Vector && !isPlain:
+		column := f.tableReading(f.table.Undivided, expect)
+		if parted.err == nil && parted.m.RowLabels != nil {
+			column.m.notef(0, "its commas were taken for decimal marks, since what comes before them does not fit the states")
+		}
+		return []reading{parted, column}, doubt
 	}
-	column := f.tableReading(undivided, expect)
-	if parted.err == nil && parted.m.RowLabels != nil {
-		column.m.notef(0, "its commas were taken for decimal marks, since what comes before them does not fit the states")
-	}
-	return []reading{parted, column}, doubt
+	return []reading{parted}, ""
 }
 
 // attempt lets read fill a new matrix.

@@ -190,6 +190,9 @@ func (o *outline) checkLength(r *row, l layout) error {
 
 // checkDoubts refuses a table whose first column of numbers may as well be labels, or the other way round.
 func (o *outline) checkDoubts(b *Block, l layout) error {
+	if l.header == nil && !l.labelled && b.Cols > 1 && !o.want.Square && !o.want.Vector && !o.table.Declared && o.numbersTheStates(b) {
+		o.Notef(0, `with no header, column 1 was taken for values; if it numbers the states, add a header that calls it "state"`)
+	}
 	if l.header == nil || o.want.Square {
 		return nil
 	}

@@ -16,7 +16,7 @@ func (s *Sheet) FindChoices(isChoice func(label string) bool) int {
 	for j := s.headExtent() - 1; j >= s.table.Index; j-- {
 		cells := column(rows, j)
 		named := count(cells, func(c cell.Cell) bool { return isWord(c) && isChoice(c.Label()) })
-		if named > 0 && named >= count(cells, cell.Cell.IsValue) {
+		if named > count(cells, cell.Cell.IsValue) {
 			return j
 		}
 	}
@@ -54,6 +54,10 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 	var choices []string
 	err := s.each(0, func(r row) error {
 		if !s.table.Declared && (r.line < s.head[start].line || r.filled == 0) {
+			return nil
+		}
+		if key >= 0 && !s.want.IsState(r.at(key).Label()) && !isChoice(r.at(j).Label()) {
+			s.Notef(r.line, "this line names no state and no action, and was left out")
 			return nil
 		}
 		if key >= 0 {

@@ -93,7 +93,7 @@ func (o *outline) sortColumns() {
 			o.skipped[j] = true
 		case o.plainKey && isOtherLabels:
 			o.skip(header, j, "labels too")
-		case isFullOfWords(j) || isWords(j) && header != nil && j == extent-1:
+		case isFullOfWords(j) || isWords(j) && j == extent-1:
 			o.skip(header, j, "words")
 		}
 	}

@@ -41,7 +41,7 @@ func (o *outline) layouts() (layouts []layout) {
 	}
 	if o.header != nil {
 		layouts = o.under(o.header, o.body)
-		if len(layouts) > 0 && layouts[0].shift == 0 {
+		if len(layouts) > 0 && layouts[0].shift == 0 && (o.header.filled > 1 || o.table.Declared) {
 			return layouts
 		}
 	}

@@ -169,10 +169,11 @@ func (o *outline) scan() error {
 		return nil
 	})
 	for last := len(o.body) - 1; last > 0 && !o.table.Declared && o.isClosingNote(o.body[last]); last-- {
-		if r := o.body[last]; r.filled == o.width {
-			o.Notef(r.line, "this line holds no numbers, and was left out")
+		if r := o.body[last]; r.filled == o.width || r.values > 0 {
+			o.Notef(r.line, "this line is mostly words, and was left out")
 		}
 		o.body = o.body[:last]
+		o.blanks = slices.DeleteFunc(o.blanks, func(blank row) bool { return blank.line > o.body[last-1].line })
 	}
 	for _, r := range o.body[:min(len(o.body), table.HeadRows)] {
 		for j, c := range r.cells {
@@ -205,7 +206,7 @@ func cellFault(r *row, j int, err error) error {
 }
 
 func (o *outline) isClosingNote(r row) bool {
-	return r.values == 0 && isRemarkWord(r.first) && !o.isLabel(r.first)
+	return 2*r.values < r.filled && isRemarkWord(r.first) && !o.isLabel(r.first)
 }
 
 // span returns the columns, from lead up to extent, outside which all rows are blank.

@@ -57,7 +57,10 @@ func (s *Sheet) Records(h *Header, needed int, visit table.Visit) error {
 			return nil
 		case r.filled == 0 || r.values == 0 && slices.Equal(labelsOf(r.cells[:r.extent]), h.Names):
 			return nil
-		case r.width < needed && r.values > 0 && !s.table.Ragged || r.extent > width:
+		case r.width < needed && r.values == 0:
+			s.Notef(r.line, "this line is short and holds no numbers, and was left out")
+			return nil
+		case r.width < needed && !s.table.Ragged || r.extent > width:
 			return table.Faultf(r.line, "this line has %d cells and the header has %d; "+
 				"give each column one, and quote a cell that holds the delimiter", r.width, width)
 		}

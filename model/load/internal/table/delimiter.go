@@ -1,6 +1,7 @@
 package table
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -11,63 +12,74 @@ import (
 )
 
 // delimiters are tried in this order.
-var delimiters = []rune{'\t', ';', '|', ',', ' '}
+var delimiters = []rune{'\t', ';', '|', ' ', ','}
 
 // remarkLine matches a line that has a remark's mark, unless it may be a row with a label like #1.
-var remarkLine = regexp.MustCompile(`^(#|%|//)(\s|.*\D$|$)`)
+var remarkLine = regexp.MustCompile(`^(#|%|//)(\s|.*\D$|$)|^sep=`)
 
-// chooseDelimiter takes the delimiter under which the lines of the usual width have the best score.
-func chooseDelimiter(head []string) (best rune) {
-	bestScore := math.MinInt
+// chooseDelimiter takes the delimiter under which some lines of one width have the best score.
+func chooseDelimiter(head []string) rune {
+	best, bestScore := delimiters[0], math.MinInt
 	for _, delimiter := range delimiters {
-		lines, scores, usual := map[int]int{}, map[int]int{}, 0
+		scores := map[int]int{0: math.MinInt}
 		for _, line := range head {
-			fields := text{delimiter: delimiter}.split(line)
-			if len(fields) == 0 {
-				continue
-			}
-			width := len(fields)
-			lines[width]++
-			scores[width] += score(fields)
-			if lines[width] >= lines[usual] {
-				usual = width
+			if fields := (text{delimiter: delimiter}).split(line); len(fields) > 0 {
+				scores[len(fields)] += score(fields, delimiter)
 			}
 		}
-		if scores[usual] > bestScore {
-			best, bestScore = delimiter, scores[usual]
+		if total := slices.Max(slices.Collect(maps.Values(scores))); total > bestScore {
+			best, bestScore = delimiter, total
 		}
 	}
 	return best
 }
 
-// score rewards a line for being parted and for each number, and punishes it for a cell that should have been parted.
-func score(fields []string) int {
-	total, broken := min(1, len(fields)-1), 0
+// score rewards a line for being parted and for each number, and punishes it for a cell that should have
+// been parted. The numbers in a sentence earn nothing.
+func score(fields []string, delimiter rune) int {
+	values, broken := 0, 0
 	for _, field := range fields {
-		c := cell.Parse(field, cell.Point)
-		isPiecesOfNumbers := strings.Contains(c.Text, " ") && !strings.ContainsFunc(c.Text, unicode.IsLetter)
-		if c.IsValue() {
-			total += 2
-		} else if isPiecesOfNumbers || strings.ContainsAny(c.Text, "\t;|,") {
-			broken = 2
+		switch c := cell.Parse(field, cell.Point); {
+		case c.IsValue():
+			values++
+		case strings.ContainsRune(c.Text, delimiter): // it was quoted
+		case strings.ContainsAny(c.Text, "\t;|,"), cell.BeginsLikeNumber(c.Text) && strings.Contains(c.Text, " "):
+			broken = 1
 		}
 	}
-	return total - broken
+	if words := len(fields) - values; delimiter == ' ' && words > values+1 {
+		values = 0
+	}
+	return 2*values - 3*broken + min(1, len(fields)-1)
 }
 
 var (
-	commaDecimal   = regexp.MustCompile(`^\s*[-+]?\d+(,\d+)?%?\s*$`)
-	unlikeIntegers = regexp.MustCompile(`^\s*-0,|,0\d`) // a pair that nobody writes as two integers
+	commaDecimal   = regexp.MustCompile(`^\s*[-+]?\d+(,\d+)?(?:%|[eE][-+]?\d+)?\s*$`)
+	unlikeIntegers = regexp.MustCompile(`^\s*-0,|,0\d|,\d{2,}[eE]`) // a pair that nobody writes as two integers
 )
 
-// decimalColumn reports whether lines like 1,5 could be one column with decimal commas. That is likely if
-// they are unlike pairs of integers, or stand under one heading and none ends in a needless 0.
-func decimalColumn(head []string) (possible, likely bool) {
+// Commas says how much lines like 1,5 look like one column with decimal commas.
+type Commas int
+
+// The degrees of that, in rising order.
+const (
+	CommasPart    Commas = iota // they cannot be
+	CommasMayJoin               // nothing shows it
+	CommasHeaded                // they stand under one heading, and none ends in a needless 0
+	CommasDecimal               // they are unlike pairs of integers
+)
+
+func commasOf(head []string) Commas {
 	pairs := slices.DeleteFunc(slices.Clone(head), func(line string) bool { return !strings.Contains(line, ",") })
-	if len(pairs) == 0 || slices.ContainsFunc(pairs, func(line string) bool { return !commaDecimal.MatchString(line) }) {
-		return false, false
+	isHeading := func(line string) bool { return line != "" && unicode.IsLetter([]rune(line)[0]) }
+	endsInZero := func(line string) bool { return strings.HasSuffix(line, "0") }
+	switch {
+	case len(pairs) == 0 || slices.ContainsFunc(pairs, func(line string) bool { return !commaDecimal.MatchString(line) }):
+		return CommasPart
+	case slices.ContainsFunc(pairs, unlikeIntegers.MatchString):
+		return CommasDecimal
+	case slices.ContainsFunc(head, isHeading) && !slices.ContainsFunc(pairs, endsInZero):
+		return CommasHeaded
 	}
-	headed := slices.ContainsFunc(head, func(line string) bool { return line != "" && unicode.IsLetter([]rune(line)[0]) })
-	endsInZero := slices.ContainsFunc(pairs, func(line string) bool { return strings.HasSuffix(line, "0") })
-	return true, headed && !endsInZero || slices.ContainsFunc(pairs, unlikeIntegers.MatchString)
+	return CommasMayJoin
 }

@@ -34,10 +34,9 @@ type Table struct {
 
 	// Ragged marks a source that leaves out the blanks at the end of a row.
 	Ragged bool
-	// Undivided, if not nil, is the same text as one column with decimal commas. It is as likely
-	// as this table if CommasLookDecimal.
-	Undivided         *Table
-	CommasLookDecimal bool
+	// Undivided is the same text as one column with decimal commas, and Commas says how likely that is.
+	Undivided *Table
+	Commas    Commas
 }
 
 // A Fault is an error or a warning about one line, or about the whole table if Line is 0.

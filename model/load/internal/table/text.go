@@ -28,8 +28,8 @@ func Text(open func() io.Reader) *Table {
 	t := text{open: open, delimiter: chooseDelimiter(head)}
 	t.cornerless = t.findCornerless(head)
 	table := t.table()
-	if isColumn, likely := decimalColumn(head); isColumn && t.delimiter == ',' {
-		table.Undivided, table.CommasLookDecimal = text{open: open, delimiter: ';'}.table(), likely
+	if t.delimiter == ',' {
+		table.Undivided, table.Commas = text{open: open, delimiter: ';'}.table(), commasOf(head)
 	}
 	return table
 }
