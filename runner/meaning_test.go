@@ -23,10 +23,9 @@ func editExperiment(t *testing.T, dir, old, replacement string) {
 // Format 1 numbered a list's states as they appeared, so its features now fall on other states.
 func TestAStoredExperimentThatMeansSomethingElseIsRefused(t *testing.T) {
 	for dir, evidence := range map[string]string{
-		released(t, "format-1/finished"):                                    store.CheckpointFile,
-		released(t, "format-1/reordered"):                                   store.CheckpointFile,
-		released(t, "format-1/finished", store.CheckpointFile):              "tables",
-		released(t, "format-1/finished", store.CheckpointFile, "*.parquet"): store.InspectionFile,
+		released(t, "format-1/finished"):                       store.CheckpointFile,
+		released(t, "format-1/reordered"):                      store.CheckpointFile,
+		released(t, "format-1/finished", store.CheckpointFile): "tables",
 	} {
 		editExperiment(t, dir, "keep_paths: 1", "keep_paths: 2")
 		for _, sets := range [][]string{nil, {"seed=5"}, {"problem.discount=0.9"}} {

@@ -14,6 +14,7 @@ dependencies:
   - scipy
   - gymnasium
   - fastparquet
+  - openpyxl
   - pytest
   - pip
   - hatchling

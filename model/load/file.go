@@ -31,7 +31,9 @@ type File struct {
 	// Name is what warnings call it.
 	Name string
 	// Outer may say what the outermost keys of its maps are.
-	Outer Outer
+	// If IsNoFrame, they are rows, as in what is typed into an experiment.
+	Outer     Outer
+	IsNoFrame bool
 	// Maps is the text of a file of maps that is not JSON, which the caller may parse into Tree.
 	Maps []byte
 	Tree *Tree
@@ -152,8 +154,13 @@ func (f *File) openParquet(c content) error {
 	return err
 }
 
-// jsonBegin matches the start of maps, or of lists with texts in them. Those of numbers alone are read as any brackets are.
-var jsonBegin = regexp.MustCompile(`^(\s*#.*\n)*(\s*\[\s*(?:null,\s*)*")|^(\s*#.*\n)*[\s\[]*\{`)
+const fence = "```" // of Markdown
+
+var (
+	// jsonBegin matches the start of maps, or of a list of texts. Arrays of numbers alone are read as any brackets are.
+	jsonBegin = regexp.MustCompile(`^(?:\s*(?:#|//|` + fence + `).*\n)*(?:[\s\[]*\{|\s*\[\s*(?:null,\s*)*")`)
+	remarks   = regexp.MustCompile(`(?m)^[ \t]*(?://|` + fence + `).*`)
+)
 
 func (f *File) openText(c content) error {
 	f.format = "text"
@@ -179,7 +186,7 @@ func (f *File) openText(c content) error {
 			"save a list of transitions as CSV or Parquet", MaxTreeValues, MaxTreeBytes>>20)
 	default:
 		if f.Tree, err = table.JSON(text); err != nil {
-			f.Maps, f.read = text, func(*Matrix, Expect) error { return err }
+			f.Maps, f.read = remarks.ReplaceAll(text, nil), func(*Matrix, Expect) error { return err }
 		}
 	}
 	return nil

@@ -114,6 +114,11 @@ var savedMatrices = map[string]string{
 	"MATLAB":                            "F = [1 0 2.5; 0 -3 0];",
 	"R":                                 "     [,1] [,2] [,3]\n[1,]    1    0  2.5\n[2,]    0   -3  0.0\n",
 	"Windows-1252 where it is not used": "\xdcberg\xe4nge\nH\xf6he,y,z\n1,0,2.5\n0,-3,0\n# caf\xe9",
+	"JSON records":                      `[{"x": 1, "y": 0, "z": 2.5}, {"z": 0, "y": -3, "x": 0}]`,
+	"JSON Lines":                        "{\"x\": 1, \"y\": 0, \"z\": 2.5}\n{\"x\": 0, \"y\": -3, \"z\": 0}\n",
+	"JSON split":                        `{"columns": ["a\/b", "y", "z"], "index": [0, 1], "data": [[1, 0, 2.5], [0, -3, 0]]}`,
+	"JSON table":                        `{"schema": {"fields": [{}], "primaryKey": ["i"]}, "data": [{"i": 0, "x": 1, "y": 0, "z": 2.5}, {"i": 1, "x": 0, "y": -3, "z": 0}]}`,
+	"JSON sparse":                       `{"0": {"x": 1, "y": 0, "z": 2.5}, "1": {"y": -3}}`,
 	"UTF-16 JSON":                       utf16File("[[1,0,2.5],[0,-3,0]]"),
 }
 
@@ -207,7 +212,7 @@ func TestNoDamagedFilePanics(t *testing.T) {
 		file := pick(random, files...)
 		for range 1 + random.IntN(3) {
 			at := random.IntN(len(file) + 1)
-			file = file[:at] + pick(random, "", "[", "]", ";", ",", " ", "\n", "0", "7", "-", "#", "\x00") + file[min(len(file), at+random.IntN(3)):]
+			file = file[:at] + pick(random, "", "[", "]", ";", ",", " ", "\n", "0", "7", "-", "#", "\x00", "{", "}", `"`) + file[min(len(file), at+random.IntN(3)):]
 		}
 		checkAnyText(t, file)
 	}

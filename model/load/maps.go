@@ -37,7 +37,7 @@ const (
 
 // Typed returns the source of what was typed under a key of the experiment at path. Its outermost keys are rows.
 func Typed(path, key string, t *Tree) *File {
-	return &File{Name: key, Tree: t, place: place{path, key, t.Line}, format: "text"}
+	return &File{Name: key, Tree: t, IsNoFrame: true, place: place{path, key, t.Line}, format: "text"}
 }
 
 // Stacked returns the source of an array whose layers were listed under a key of the experiment at path.
@@ -56,16 +56,27 @@ func Stacked(path, key string, line int, layers []*Matrix) *File {
 
 // treeReadings returns a tree by rows and, if it may be a data frame that a program saved by columns, so too.
 func (f *File) treeReadings(expect Expect) (readings []reading, doubt string) {
-	t, isTyped := f.Tree, f.place.key != ""
+	t := f.Tree
 	read := func(t *Tree, outer Outer) reading {
-		return f.attempt(expect, func(m *Matrix, expect Expect) error { return m.readTree(t, outer, expect) })
+		r := f.attempt(expect, func(m *Matrix, expect Expect) error { return m.readTree(t, outer, expect) })
+		// pandas calls 0 a column that has no name, so that is no state.
+		isUnnamed := r.m.Outer != "" && slices.Equal(r.m.ColLabels, []string{"0"}) && !r.m.isList()
+		if isUnnamed && !f.IsNoFrame && !expect.table.Square {
+			if r.m.ColLabels = nil; r.m.Sparse {
+				r.m.notef(0, `its one inner key, 0, was taken for a frame's column; if that is a state or an action, give a list`)
+			}
+		}
+		return r
 	}
 	isFrame := t.Shape == table.Map && (t.Holds(table.Map) || t.Holds(table.List)) && t.IsComplete() && t.Pandas() == nil
 	if f.Outer != OuterColumns || !isFrame {
 		readings = append(readings, read(t, OuterRows))
 	}
-	if f.Outer != OuterRows && isFrame && !isTyped {
+	if f.Outer != OuterRows && isFrame && !f.IsNoFrame {
 		readings = append(readings, read(t.Transposed(), OuterColumns))
+	}
+	if len(readings) == 2 {
+		readings[1].m.notef(0, "its outermost keys were taken for columns, since they do not fit as rows; outer: columns says so")
 	}
 	return readings, fmt.Sprintf(`its outermost keys may be rows, as with to_json(orient="index"), or columns, as with to_json(); `+
 		"write {file: %s, outer: rows}, or outer: columns", f.Name)
@@ -136,9 +147,5 @@ func (m *Matrix) readMap(t *Tree, expect Expect) error {
 		m.RowLabelsFrom = rows
 	}
 	m.ColLabelsFrom = columns
-	// pandas calls 0 a column that has no name, so in a file that is no state.
-	if m.place.key == "" && slices.Equal(m.ColLabels, []string{"0"}) && !expect.table.Square {
-		m.ColLabels = nil
-	}
 	return nil
 }

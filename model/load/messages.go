@@ -64,7 +64,12 @@ type role struct {
 
 // Account says in a line how the matrix was read, once it has been used.
 func (m *Matrix) Account() string {
-	if m.isList() {
+	switch {
+	case m.isList() && m.Sparse && m.Layers > 0:
+		return fmt.Sprintf("%d numbers in maps, by state, action and next state", len(m.Entries))
+	case m.isList() && m.Sparse:
+		return fmt.Sprintf("%d numbers in maps, by state and then by %s", len(m.Entries), m.roles.column.noun)
+	case m.isList():
 		return fmt.Sprintf("a list of %d, with %s", len(m.Entries), strings.Join(m.List, ", "))
 	}
 	account := m.shape()

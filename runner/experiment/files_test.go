@@ -18,11 +18,24 @@ import (
 // Each folder under testdata/files holds files as a program or a person saved them.
 func TestSavedFilesGiveTheRightAnswerOrARefusal(t *testing.T) {
 	theChain := []string{"mtx-transitions", "npz", "sparse-npz", "csv-gz", "xlsx", "json-dict", "numpy-print", "fraction-label", "unheaded-totals"}
-	fixedPoints := map[string][]float64{"mtx-rewards": {10.804219, 11.915094, 9.476044}, "features-remarks": {20.904387, 1.249119}}
+	ofThreeStates, ofFeatures := []float64{-0.928485, -3.357037, -5.074467}, []float64{-1.334545, 0.110821}
+	ofFrames, ofLists := []float64{3.455875, 3.394998}, []float64{14.5, 15.5}
+	fixedPoints := map[string][]float64{
+		"mtx-rewards": {10.804219, 11.915094, 9.476044}, "features-remarks": {20.904387, 1.249119},
+		"feature-named-total": ofFeatures, "heading-equals-a-label": ofFeatures, "windows-1252-title": ofThreeStates,
+		"json-one-column": ofFrames, "parquet-index": ofFrames, "parquet-range-index": ofFrames,
+		"list-current-state": ofLists, "list-idstatefrom": ofLists, "list-terminal-row-without-action": {2.436975, 3.193277},
+		"policy-of-words": {20, 20}, "policy-with-value-column": {20, 20}, "label-like-a-comment": {3.636364, 6.909091, 3.818182},
+	}
 	refusals := map[string]string{
 		"blank-feature": `Fnan.csv:3: row 1 (from 0), column "f2" is blank`, "blank-reward": "Rnan.csv:2: row 1 (from 0), column 1 (from 0) is blank",
 		"other-labels": `("H", "L", "M") are not the states'`, "short-row": "sums to 0.991", "matlab-scale-factor": "r.txt:3",
 		"windows-1252-list": "Windows-1252", "windows-1252-labels": "Windows-1252", "mat": "MATLAB .mat", "prism-tra": "PRISM",
+		"list-without-header": "head its columns from, to", "xlsx-date-cell": "C2 holds a date",
+		"xlsx-formula-placeholder-zero": `C3 holds the formula "=B3+2"`, "xlsx-formula-without-value": "D3 holds the formula",
+	}
+	for name, c := range waysOut {
+		refusals[name] = c.refusal
 	}
 	folders, err := os.ReadDir("testdata/files")
 	if err != nil || len(folders) != len(theChain)+len(fixedPoints)+len(refusals) {
@@ -43,6 +56,32 @@ func TestSavedFilesGiveTheRightAnswerOrARefusal(t *testing.T) {
 			wantClose(t, name, e.Variants[0].System.ThetaStar, fixedPoints[name], 1e-6)
 		}
 		checkRerun(t, e)
+	}
+}
+
+// waysOut are the saved files that are refused until the experiment says one more thing.
+var waysOut = map[string]struct {
+	refusal, set string
+	fixedPoint   []float64
+}{
+	"json-by-columns":   {"{file: R.json, outer: rows}, or outer: columns", "problem.rewards.outer=columns", []float64{22.332667, 8.838926}},
+	"json-escapes":      {"two readings fit", "problem.transitions.outer=rows", []float64{6.672737, 3.012202, 10.315061}}, // doubly stochastic
+	"json-wrapped-list": {"as in mdp.json:transitions", "problem.transitions=mdp.json:transitions", []float64{14.5, 15.5}},
+
+	"list-is-terminal-ignored": {"Set problem.restart: x", "problem.restart=x", []float64{5.272727, 3.636364}},
+}
+
+func TestTheWayOutOfARefusalGivesTheRightAnswer(t *testing.T) {
+	for name, c := range waysOut {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(filepath.Join("testdata/files", name))
+			e, err := Load("experiment.yaml", []string{c.set})
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantClose(t, name, e.Variants[0].System.ThetaStar, c.fixedPoint, 1e-6)
+			checkRerun(t, e)
+		})
 	}
 }
 

@@ -142,6 +142,8 @@ func (r *reader) file(n, outer *node) (f *load.File, origin load.Origin, err err
 	if n.isPasted() || strings.HasPrefix(f.Name, in.hash()) { // the user gave it no name
 		origin.Title = ""
 	}
+	// Earlier releases kept a copy of the file under its hash, and took the outermost keys of any map for rows.
+	f.IsNoFrame = outer == nil && strings.Contains(path, in.hash())
 	if f.Maps != nil { // perhaps a dict as Python prints it, or JSON with NaN in it
 		if maps, err := parseValue(&source{name: path}, "", f.Maps); err == nil {
 			f.Tree = maps.tree(1)

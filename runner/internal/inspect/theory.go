@@ -44,7 +44,10 @@ func (in *Inspection) describeMeans(s *model.System) {
 	in.Algorithm, in.Sampling, in.OffPolicy = s.Algorithm.String(), s.Sampling.String(), source.Problem.OffPolicy
 	in.States, in.Labels, in.Dimension = s.RecurrentStates(), source.Problem.Labels, s.Width
 	in.FeatureRank = (s.Rank + s.Update.Blocks - 1) / s.Update.Blocks
-	in.Stationary = StationaryLaw(s)
+	in.Stationary = make([]float64, source.Problem.States)
+	for state, user := range source.UserState {
+		in.Stationary[user] = source.Stationary[state]
+	}
 	in.Values, in.TrueValues = allKnown(s.Values()), allKnown(source.TrueValues())
 	in.A, in.B, in.ThetaStar = rowsOf(s.A), s.Forcing, s.ThetaStar
 	in.NormA, in.DecayRate, in.Stable = s.NormA, Known(s.DecayRate), s.Stable
@@ -122,13 +125,4 @@ func (in *Inspection) describeCost(v *plan.Variant) {
 		in.Plan = append(in.Plan, planned)
 		in.Seconds += planned.Seconds
 	}
-}
-
-// StationaryLaw returns μ by the user's states.
-func StationaryLaw(s *model.System) []float64 {
-	law := make([]float64, s.Source.Problem.States)
-	for state, user := range s.Source.UserState {
-		law[user] = s.Source.Stationary[state]
-	}
-	return law
 }

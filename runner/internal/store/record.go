@@ -2,17 +2,10 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/floats/scalar"
-
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/atomicfile"
-	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -33,10 +26,7 @@ func readRecord(dir string) *record {
 	if archive, err := OpenArchive(dir); err == nil {
 		return checkpointRecord(archive)
 	}
-	if r := tablesRecord(dir); r != nil {
-		return r
-	}
-	return inspectionRecord(dir)
+	return tablesRecord(dir)
 }
 
 func checkpointRecord(a *Archive) *record {
@@ -139,39 +129,4 @@ func differingParts(a, b problemParts) []string {
 		slices.SortFunc(b[key], inOrder)
 		return slices.Equal(a[key], b[key])
 	})
-}
-
-// inspectionRecord compares with μ, b and V in inspect.json. μ shows the chain and b the rewards
-// and the features, whatever the discount. V then tells those two apart.
-func inspectionRecord(dir string) *record {
-	data, _ := atomicfile.Read(filepath.Join(dir, InspectionFile)) // if there is none, it is no JSON either
-	all := []*inspect.Inspection{{}}
-	if json.Unmarshal(data, all[0]) != nil && json.Unmarshal(data, &all) != nil {
-		return nil
-	}
-	r := &record{source: InspectionFile, variants: map[string]comparison{}}
-	r.text, r.mayBeEdited = experimentFileIn(dir), true
-	for _, in := range all {
-		if in != nil && in.Stationary != nil {
-			r.variants[in.Variant] = func(v *experiment.Variant) []string { return differingTheory(in, v) }
-		}
-	}
-	return r
-}
-
-func differingTheory(in *inspect.Inspection, v *experiment.Variant) []string {
-	const rounding = 1e-9
-	s := v.System.Base
-	sameValue := func(recorded *float64, value float64) bool {
-		return recorded == nil || scalar.EqualWithinAbsOrRel(*recorded, value, rounding, rounding)
-	}
-	switch {
-	case !floats.EqualApprox(in.Stationary, inspect.StationaryLaw(s), rounding):
-		return []string{transitionsKey}
-	case cmp.Or(in.Algorithm, "td") != s.Algorithm.String() || floats.EqualApprox(in.B, s.Forcing, rounding):
-		return nil
-	case slices.EqualFunc(in.TrueValues, s.Source.TrueValues(), sameValue):
-		return []string{"problem.features"}
-	}
-	return []string{"problem.features", "problem.rewards"}
 }

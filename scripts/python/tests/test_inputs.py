@@ -14,6 +14,7 @@ import scipy.sparse
 import tdsde
 
 STATES = ["low", "été", 'a "b", c']
+HALVES = [0.5, 1.5, 2.5]
 
 
 def fixed_point(transitions, rewards, features, discount):
@@ -42,6 +43,11 @@ FORMS = {
     "filtered list": ("transitions", lambda P: as_list(P).query("probability > 0")[::-1]),
     "indexed list": ("transitions", lambda P: as_list(P).set_index(["from", "to"])),
     "Polars list": ("transitions", lambda P: pl.from_pandas(as_list(P))),
+    "stacked series": ("transitions", lambda P: pd.DataFrame(P).stack().rename("probability")),
+    "states named by floats": ("transitions", lambda P: pd.DataFrame(P, HALVES, HALVES)),
+    "long doubles": ("rewards", lambda r: r.astype(np.longdouble)),
+    "columns named by floats": ("features", lambda Phi: pd.DataFrame(Phi, columns=HALVES[:2])),
+    "columns of one name": ("features", lambda Phi: pd.DataFrame(Phi, columns=["x", "x"])),
     "integers": ("rewards", lambda r: r.astype(np.int8)),
     "series": ("rewards", pd.Series),
     "shuffled series": ("rewards", lambda r: pd.Series(r)[[2, 0, 1]]),
@@ -74,6 +80,59 @@ def test_frames_are_matched_by_their_labels(problem):
     got = tdsde.inspect({"problem": labelled})
     assert got["labels"] == STATES
     np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-10)
+
+
+def test_a_default_index_names_the_states(problem):
+    order = [2, 0, 1]
+    shuffled = pd.DataFrame(problem["transitions"]).iloc[order, order]
+    frames = {"rewards": pd.Series(problem["rewards"]), "features": pd.DataFrame(problem["features"])}
+    got = tdsde.inspect({"problem": problem | frames | {"transitions": shuffled}})
+    np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-10)
+
+
+def test_an_index_of_rows_and_columns_is_labels_and_a_time_is_refused(problem):
+    cells = pd.MultiIndex.from_tuples([(0, 0), (0, 1), (1, 0)], names=["row", "column"])
+    grid = problem | {
+        "transitions": pd.DataFrame(problem["transitions"], cells, cells),
+        "rewards": pd.Series(problem["rewards"], cells)[::-1],
+        "features": pd.DataFrame(problem["features"], cells)[::-1],
+    }
+    got = tdsde.inspect({"problem": grid})
+    assert got["labels"] == ["(0, 0)", "(0, 1)", "(1, 0)"]
+    np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-10)
+    timed = pd.DataFrame(problem["features"]).assign(when=pd.date_range("2024-01-01", periods=3))
+    with pytest.raises(tdsde.BadInput, match=r'"when" holds dates'):
+        tdsde.inspect({"problem": problem | {"features": timed}})
+
+
+@pytest.mark.parametrize("form", [np.array, list, lambda mask: pd.Series(mask)[::-1]])
+def test_a_mask_of_terminal_states(problem, form):
+    episodic = problem | {"terminal": form(np.arange(3) == 2), "restart": 0, "features": "tabular"}
+    live = problem["transitions"][:2, :2]
+    want = np.linalg.solve(np.eye(2) - problem["discount"] * live, problem["rewards"][:2])
+    with pytest.warns(tdsde.ProgramWarning, match="never paid"):
+        np.testing.assert_allclose(tdsde.inspect({"problem": episodic})["theta_star"], want)
+
+
+@pytest.mark.filterwarnings("ignore::tdsde.ProgramWarning")
+def test_long_lists_and_dicts_as_keywords():
+    n, random = 200, np.random.default_rng(1)
+    P, R = random.dirichlet(np.ones(n), n), random.normal(size=(n, n))
+    problem = {"features": random.normal(size=(n, 2)), "discount": 0.5}
+    by_state = {s: dict(enumerate(row)) for s, row in enumerate(R)}
+    keywords = {"problem.transitions": P.tolist(), "problem.rewards": by_state}
+    got = tdsde.inspect({"problem": problem}, **keywords)
+    want = fixed_point(P, (P * R).sum(axis=1), **problem)
+    np.testing.assert_allclose(got["theta_star"], want, rtol=1e-8)
+
+
+def test_a_warning_names_the_key_and_changes_no_byte(small):
+    small["problem"]["transitions"] = np.full((3, 3), 0.33)
+    for folder in "first", "second":
+        with pytest.warns(tdsde.ProgramWarning, match=r"^problem\.transitions: the row"):
+            result = tdsde.run(small, out=folder)
+    assert "problem.transitions: the row" in result.problems.note[0]
+    assert Path("first/problems.parquet").read_bytes() == Path("second/problems.parquet").read_bytes()
 
 
 def test_indicator_features(problem):

@@ -59,7 +59,7 @@ func Parquet(data []byte) (t *Table, halves bool, err error) {
 		}
 	}
 	f := &frame{file: file}
-	f.Declared, f.Rows = true, f.each
+	f.Declared, f.Rows = true, marked(f.each)
 	f.TallerThan = func(rows int) bool { return file.NumRows() > int64(rows) }
 	f.arrange(notes)
 	return &f.Table, f.halves, nil
@@ -108,7 +108,7 @@ func (f *frame) arrange(notes pandasNotes) {
 	}
 }
 
-func (f *frame) each(visit Visit) error {
+func (f *frame) each(mark cell.Mark, visit Visit) error {
 	reader := parquet.NewReader(f.file)
 	defer func() { _ = reader.Close() }()
 	rows, cells := make([]parquet.Row, 64), make([]cell.Cell, len(f.Header))
@@ -120,7 +120,11 @@ func (f *frame) each(visit Visit) error {
 				cells[0] = cell.Of(f.counter.Start + count*f.counter.Step)
 			}
 			for _, value := range row {
-				if field := value.Column(); !value.IsNull() {
+				switch field := value.Column(); {
+				case value.IsNull():
+				case f.readers[field] == nil: // as text, a long integer keeps every digit of its label
+					cells[f.places[field]] = cell.Parse(value.String(), mark)
+				default:
 					cells[f.places[field]] = f.readers[field](value)
 				}
 			}
@@ -138,7 +142,7 @@ func (f *frame) each(visit Visit) error {
 	}
 }
 
-// readerOf returns what makes cells of a column's values.
+// readerOf returns what makes cells of a column's values, or nil if they are read as text.
 func (f *frame) readerOf(leaf parquet.LeafColumn, name string, isTime bool) func(parquet.Value) cell.Cell {
 	refuse := func(content string) func(parquet.Value) cell.Cell {
 		c := cell.Unusable(fmt.Errorf("the column %s holds %s; give each cell one number or label, or drop the column",
@@ -175,19 +179,15 @@ func (f *frame) readerOf(leaf parquet.LeafColumn, name string, isTime bool) func
 			return unsignedCell
 		}
 	}
-	return plainCell
-}
-
-func plainCell(value parquet.Value) cell.Cell {
-	switch value.Kind() {
+	switch leaf.Node.Type().Kind() {
 	case parquet.Double:
-		return cell.Of(value.Double())
+		return func(value parquet.Value) cell.Cell { return cell.Of(value.Double()) }
 	case parquet.Float:
-		return cell.Of(float64(value.Float()))
+		return func(value parquet.Value) cell.Cell { return cell.Of(float64(value.Float())) }
 	case parquet.Boolean:
-		return cell.Truth(value.Boolean())
+		return func(value parquet.Value) cell.Cell { return cell.Truth(value.Boolean()) }
 	}
-	return cell.Parse(value.String(), cell.Unknown) // as text, a long integer keeps every digit of its label
+	return nil
 }
 
 func unsignedCell(value parquet.Value) cell.Cell {

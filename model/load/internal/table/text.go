@@ -6,10 +6,8 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
@@ -35,7 +33,14 @@ func Text(open func() io.Reader) *Table {
 }
 
 func (t text) table() *Table {
-	mark := t.decimalMark()
+	mark := decimalMark(t.delimiter != ';', func(visit func(string)) {
+		_ = t.each(func(_ int, fields []string) error { // a fault is reported where the rows are read
+			for _, field := range fields {
+				visit(field)
+			}
+			return nil
+		})
+	})
 	rows := func(visit Visit) error {
 		var cells []cell.Cell
 		return t.each(func(line int, fields []string) error {
@@ -144,33 +149,4 @@ func (t text) findCornerless(head []string) int {
 		return 0
 	}
 	return i + 1
-}
-
-// decimalMark settles a number like 1,234 by the others in the file.
-func (t text) decimalMark() cell.Mark {
-	evidence := sync.OnceValues(t.decimalMarks)
-	return func(number string) byte {
-		switch points, commas := evidence(); {
-		case commas && !points:
-			return ','
-		case !commas && (points || t.delimiter != ';' && strings.Contains(number, ".")):
-			return '.'
-		}
-		return 0
-	}
-}
-
-// decimalMarks reports whether some number makes sense only with a decimal point, and some only with a comma.
-func (t text) decimalMarks() (points, commas bool) {
-	_ = t.each(func(_ int, fields []string) error { // a fault is reported where the rows are read
-		for _, field := range fields {
-			if !points && strings.Contains(field, ".") || strings.Contains(field, ",") {
-				byPoint, byComma := cell.Readings(field)
-				points = points || !math.IsNaN(byPoint) && math.IsNaN(byComma)
-				commas = commas || math.IsNaN(byPoint) && !math.IsNaN(byComma)
-			}
-		}
-		return nil
-	})
-	return points, commas
 }

@@ -27,18 +27,19 @@ type sheetCell struct {
 
 // Sheet returns the table of one sheet.
 func (w *Workbook) Sheet(name string) *Table {
-	t := &Table{Ragged: true, Rows: func(visit Visit) error { return w.eachRow(name, 0, visit) }}
 	// The first rows are padded to one width, as they would be in text, so that titles are told from rows alike.
-	width := 0
+	width, widest := 0, 0
+	t := &Table{Ragged: true}
+	t.Rows = marked(func(mark cell.Mark, visit Visit) error { return w.eachRow(name, width, mark, visit) })
 	_ = t.Until(func(line int, cells []cell.Cell) bool { // a fault is reported where the rows are read
-		width = max(width, len(cells))
-		return line > 2*HeadRows && width > 0
+		widest = max(widest, len(cells))
+		return line > HeadRows && widest > 0
 	})
-	t.Rows = func(visit Visit) error { return w.eachRow(name, width, visit) }
+	width = widest
 	return t
 }
 
-func (w *Workbook) eachRow(name string, width int, visit Visit) error {
+func (w *Workbook) eachRow(name string, width int, mark cell.Mark, visit Visit) error {
 	part, err := w.archive.Open(w.paths[name])
 	if err != nil {
 		return Damaged(".xlsx", err)
@@ -65,7 +66,16 @@ func (w *Workbook) eachRow(name string, width int, visit Visit) error {
 				return err
 			}
 		}
-		if err := visit(line, w.place(row, width, &cells)); err != nil {
+		cells = append(cells[:0], make([]cell.Cell, width)...)
+		column := 0
+		for _, given := range row.cells {
+			column = max(column+1, columnOf(given.address))
+			if c := w.cellOf(given, mark); c.Kind != cell.Blank {
+				cells = append(cells, make([]cell.Cell, max(0, column-len(cells)))...)
+				cells[column-1] = c
+			}
+		}
+		if err := visit(line, cells); err != nil {
 			return err
 		}
 	}
@@ -117,20 +127,6 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-// place puts a row's cells in their columns. It reuses the buffer.
-func (w *Workbook) place(row sheetRow, width int, buffer *[]cell.Cell) []cell.Cell {
-	cells, column := append((*buffer)[:0], make([]cell.Cell, width)...), 0
-	for _, given := range row.cells {
-		column = max(column+1, columnOf(given.address))
-		if c := w.cellOf(given); c.Kind != cell.Blank {
-			cells = append(cells, make([]cell.Cell, max(0, column-len(cells)))...)
-			cells[column-1] = c
-		}
-	}
-	*buffer = cells
-	return cells
-}
-
 // columnOf returns the column, from 1, of an address like C3.
 func columnOf(address string) (column int) {
 	for _, letter := range address {
@@ -141,7 +137,7 @@ func columnOf(address string) (column int) {
 	return column
 }
 
-func (w *Workbook) cellOf(c sheetCell) cell.Cell {
+func (w *Workbook) cellOf(c sheetCell, mark cell.Mark) cell.Cell {
 	if c.hasFormula && (w.stale || c.value == "" && c.kind != "str") {
 		return cell.Unusable(fmt.Errorf("%s holds the formula %s, which was never calculated; "+
 			"open the workbook in a spreadsheet, recalculate and save it", c.address, cell.Excerpt("="+c.formula)))
@@ -157,7 +153,7 @@ func (w *Workbook) cellOf(c sheetCell) cell.Cell {
 	case c.kind == "b":
 		return cell.Truth(number == 1)
 	case c.kind == "s" && err == nil && 0 <= number && number < float64(len(w.strings)):
-		return cell.Parse(w.strings[int(number)].String(), cell.Unknown)
+		return cell.Parse(w.strings[int(number)].String(), mark)
 	}
-	return cell.Parse(c.value, cell.Unknown)
+	return cell.Parse(c.value, mark)
 }
