@@ -72,7 +72,7 @@ func (p *Process) columnsAreActions(m *Matrix) bool {
 		return m.ByAction
 	case p.HasAll(m.ColLabels) != p.Actions.HasAll(m.ColLabels):
 		return p.Actions.HasAll(m.ColLabels)
-	case m.Cols == p.N && m.Cols == p.Actions.N:
+	case m.Cols == p.N && p.N == p.Actions.N:
 		m.warnf(0, "there are as many actions as states, and the columns were taken for actions; "+
 			"if they are next states, give a list with the columns from and to")
 	}

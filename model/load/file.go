@@ -3,6 +3,7 @@ package load
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"io"
 	"path/filepath"
 	"regexp"
@@ -75,7 +76,7 @@ type blamed struct {
 
 func (b *blamed) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = table.Damaged(b.format, err)
 	}
 	return n, err

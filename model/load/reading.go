@@ -148,7 +148,7 @@ func (m *Matrix) readTable(t *table.Table, expect Expect) error {
 	}()
 	header, choices := s.FindHeader(expect.isListHeader), -1
 	switch {
-	case header != nil && !(expect.isPolicy && findColumn(header.Names, expect.column) < 0):
+	case header != nil && (!expect.isPolicy || findColumn(header.Names, expect.column) >= 0):
 		return m.readList(s, header, expect)
 	case header != nil:
 		choices = findColumn(header.Names, "action")

@@ -59,7 +59,8 @@ func marks(some []int, n int) []bool {
 
 // isFlat reports whether m is a single row that stands for a column.
 func (s *States) isFlat(m *Matrix) bool {
-	return m.Rows == 1 && !s.covers(1) && !(m.Sparse && s.HasAll(m.RowLabels))
+	isRowOfState := m.Sparse && s.HasAll(m.RowLabels)
+	return m.Rows == 1 && !s.covers(1) && !isRowOfState
 }
 
 // ByState returns m with its rows in the order of the states, and zeros for

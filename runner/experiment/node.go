@@ -61,9 +61,9 @@ func (n *node) warning(format string, args ...any) string {
 	return n.key + ": " + fmt.Sprintf(format, args...)
 }
 
-// child returns an empty node that is placed like n, under one more key.
-func (n *node) child(kind kind, key string) *node {
-	return &node{kind: kind, line: n.line, from: n.from, key: joinKey(n.key, key)}
+// child returns an empty node that is placed like n.
+func (n *node) child(kind kind) *node {
+	return &node{kind: kind, line: n.line, from: n.from, key: n.key}
 }
 
 func joinKey(parent, key string) string {
@@ -175,7 +175,7 @@ func (n *node) expanded(key string) *node {
 
 // under returns the mapping that has n for its one key.
 func (n *node) under(key string) *node {
-	m := n.child(mapping, "")
+	m := n.child(mapping)
 	m.keys, m.items = []string{key}, []*node{n}
 	return m
 }
@@ -194,11 +194,13 @@ func (n *node) with(path []string, value *node) (*node, error) {
 		if inner == nil && value == nil {
 			return n, nil
 		}
-		if inner == nil || value != nil && inner.kind == scalar && slices.Contains(alternatives, inner.key) {
+		switch {
+		case value == nil:
+		case inner == nil || inner.kind == scalar && slices.Contains(alternatives, inner.key):
 			inner = &node{kind: mapping, line: value.line, from: value.from, key: joinKey(n.key, path[0])}
-		} else if value != nil && path[1] == "outer" && inner.kind == scalar {
+		case path[1] == "outer" && inner.kind == scalar:
 			inner = inner.under("file")
-		} else if value != nil {
+		default:
 			inner = inner.expanded(inner.key)
 		}
 		var err error

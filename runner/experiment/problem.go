@@ -196,7 +196,7 @@ func (n *node) terminalNames(states *load.States) (names []*node, err error) {
 		return nil, n.errorf("the mask has %d entries, and there are %d states; give one for each", len(n.items), states.N)
 	}
 	for i, item := range n.items {
-		if name := item.child(scalar, ""); item.is("true") && n.kind == mapping {
+		if name := item.child(scalar); item.is("true") && n.kind == mapping {
 			name.text, names = n.keys[i], append(names, name)
 		} else if item.is("true") {
 			name.text, names = states.Label(i), append(names, name)

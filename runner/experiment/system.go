@@ -86,7 +86,7 @@ func (b *builder) episodeStart(root *node) (*node, error) {
 		return nil, episodes.errorf("where does the first episode begin? Set start")
 	}
 	b.implied["start"] = "restart"
-	restart := episodes.child(scalar, "")
+	restart := episodes.child(scalar)
 	restart.text = "restart"
 	return restart, nil
 }

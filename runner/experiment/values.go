@@ -138,7 +138,7 @@ func (n *node) listed() []*node {
 	if n.kind == scalar && strings.Contains(n.text, ",") && !strings.ContainsAny(n.text, `"'`) {
 		if _, err := load.Number(n.text); err != nil {
 			for part := range strings.SplitSeq(n.text, ",") {
-				item := n.child(scalar, "")
+				item := n.child(scalar)
 				item.text, n.items = strings.TrimSpace(part), append(n.items, item)
 			}
 			n.kind, n.text = list, ""

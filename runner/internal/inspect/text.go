@@ -30,7 +30,7 @@ func (all Inspections) String() string {
 	for _, in := range all {
 		inputs = append(inputs, in.Inputs...)
 	}
-	writeInputs(sheet{w}, inputs)
+	writeInputs(sheet{w}, slices.DeleteFunc(inputs, func(input experiment.Input) bool { return input.File == "" }))
 	_ = w.Flush() // into memory
 	fmt.Fprintln(w, "variant\tstates\tfeatures\tτ_corr\td_eff\tλ\tfloor/α\tstable below\tstepsizes\tcost")
 	total := 0.0

@@ -138,7 +138,7 @@ class Inputs:
     def _new_file(self, key: str, suffix: str) -> Path:
         """Return a path whose name is the key, or in a sweep one like features-1.npy.
 
-        The program's warnings and the names of its variants have that name, and no more of the path.
+        The program's warnings and its variants have that name, and no more of the path.
         """
         name = re.sub(r"[^\w.\[\]]", "_", key) + (suffix if "[" in key else "")
         if key.startswith("sweep."):

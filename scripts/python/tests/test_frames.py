@@ -40,7 +40,7 @@ def forms_of(frame):
 
 def values_by_label(problem):
     got = tdsde.inspect({"problem": problem}, paths=0, models=[], exact=False)
-    return dict(zip(got["labels"], got["values"], strict=True))
+    return dict(zip(got["labels"] or map(str, range(N)), got["values"], strict=True))
 
 
 @pytest.mark.parametrize("seed", range(9))

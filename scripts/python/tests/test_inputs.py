@@ -85,7 +85,10 @@ def test_frames_are_matched_by_their_labels(problem):
 def test_a_default_index_names_the_states(problem):
     order = [2, 0, 1]
     shuffled = pd.DataFrame(problem["transitions"]).iloc[order, order]
-    frames = {"rewards": pd.Series(problem["rewards"]), "features": pd.DataFrame(problem["features"])}
+    frames = {
+        "rewards": pd.Series(problem["rewards"]),
+        "features": pd.DataFrame(problem["features"]),
+    }
     got = tdsde.inspect({"problem": problem | frames | {"transitions": shuffled}})
     np.testing.assert_allclose(got["theta_star"], fixed_point(**problem), rtol=1e-10)
 
@@ -132,7 +135,9 @@ def test_a_warning_names_the_key_and_changes_no_byte(small):
         with pytest.warns(tdsde.ProgramWarning, match=r"^problem\.transitions: the row"):
             result = tdsde.run(small, out=folder)
     assert "problem.transitions: the row" in result.problems.note[0]
-    assert Path("first/problems.parquet").read_bytes() == Path("second/problems.parquet").read_bytes()
+    assert (
+        Path("first/problems.parquet").read_bytes() == Path("second/problems.parquet").read_bytes()
+    )
 
 
 def test_indicator_features(problem):
