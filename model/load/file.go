@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -197,7 +198,8 @@ func (f *File) openText(c content) error {
 // UTF-16 with a byte-order mark, and leaves U+FFFD for each byte that it cannot decode.
 func decoded(c content) content {
 	text := content(func() io.Reader { return transform.NewReader(c(), unicode.BOMOverride(unicode.UTF8.NewDecoder())) })
-	if head := text.head(); bytes.Contains(head, []byte("\n")) || !bytes.Contains(bytes.TrimSpace(head), []byte("\r")) {
+	firstLine, err := bufio.NewReader(io.LimitReader(text(), table.MaxLineBytes)).ReadBytes('\n')
+	if err == nil || !bytes.Contains(firstLine, []byte("\r")) {
 		return text
 	}
 	newlines := runes.Map(func(r rune) rune {

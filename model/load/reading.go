@@ -19,7 +19,7 @@ func Read(path string, data []byte, expect Expect) (*Matrix, error) {
 	return f.Matrix(expect)
 }
 
-// Matrix returns the file's numbers and labels. Of two readings it takes the only one that has the expected shape.
+// Matrix returns the file's numbers and labels. It refuses a file that has two readings, between which Use may choose.
 func (f *File) Matrix(expect Expect) (*Matrix, error) {
 	_, m, err := Use(f, expect, func(m *Matrix) (*Matrix, error) { return m, nil })
 	return m, err

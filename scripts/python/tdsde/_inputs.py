@@ -15,9 +15,12 @@ from ._frames import write_frame
 from ._gymnasium import export_gymnasium
 
 # The keys whose values are tables, and so may be files.
-TABLE_KEYS = {
-    *("transitions", "rewards", "reward_noise", "std", "features", "policy", "behavior"),
-    *("A", "b", "restart", "start", "initial"),
+TABLE_KEYS = {"start", "initial"} | {
+    f"problem.{key}"
+    for key in (
+        *("transitions", "rewards", "reward_noise", "reward_noise.std", "features"),
+        *("policy", "behavior", "restart", "updates.A", "updates.b"),
+    )
 }
 # A longer vector, or a longer keyword, goes in a file: a command line may hold as few as 32,000
 # characters.
@@ -122,11 +125,12 @@ class Inputs:
         return str(path)
 
     def _pandas(self, frame: Any, key: str) -> Any:
+        only_counts = all(list(labels) == list(range(len(labels))) for labels in frame.axes)
         if frame.ndim == 1 and not _is_table(key):
             is_mask = frame.dtype.kind == "b"
-            return self._plain(frame.to_dict() if is_mask else frame.to_numpy(), key)
-        only_counts = all(list(labels) == list(range(len(labels))) for labels in frame.axes)
-        if only_counts and _last_word(key) == "transitions":  # its states go by number
+            needs_labels = is_mask or (_is_row(key) and not only_counts)
+            return self._plain(frame.to_dict() if needs_labels else frame.to_numpy(), key)
+        if only_counts and _setting(key).startswith("problem.transitions"):  # states go by number
             return self._array(frame.to_numpy(), key)
         return self._frame(frame.to_frame("value") if frame.ndim == 1 else frame, key, indexed=True)
 
@@ -149,12 +153,20 @@ class Inputs:
         return folder / name
 
 
-def _last_word(key: str) -> str:
-    return key.rpartition(".")[2].partition("[")[0]
+def _setting(key: str) -> str:
+    """Return the key that a value is for, which in a sweep is not the one that it stands under."""
+    if not key.startswith("sweep."):
+        return key
+    return re.sub(r"\[\d+\]", "", key.removeprefix("sweep."), count=1)
 
 
 def _is_table(key: str) -> bool:
-    return _last_word(key) in TABLE_KEYS
+    return _setting(key) in TABLE_KEYS
+
+
+def _is_row(key: str) -> bool:
+    """Say whether a key is that of a part of a table."""
+    return any(_setting(key).startswith((f"{table}.", f"{table}[")) for table in TABLE_KEYS)
 
 
 def _is_sweeps_list(key: str) -> bool:

@@ -48,6 +48,8 @@ FORMS = {
     "long doubles": ("rewards", lambda r: r.astype(np.longdouble)),
     "columns named by floats": ("features", lambda Phi: pd.DataFrame(Phi, columns=HALVES[:2])),
     "columns of one name": ("features", lambda Phi: pd.DataFrame(Phi, columns=["x", "x"])),
+    "series for rows": ("features", lambda Phi: [pd.Series(row) for row in Phi]),
+    "series by state": ("transitions", lambda P: {s: pd.Series(P[s])[::-1] for s in range(3)}),
     "integers": ("rewards", lambda r: r.astype(np.int8)),
     "series": ("rewards", pd.Series),
     "shuffled series": ("rewards", lambda r: pd.Series(r)[[2, 0, 1]]),

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -31,9 +32,11 @@ type pandasNotes struct {
 }
 
 type indexRange struct {
-	Name        string
-	Start, Step float64
+	Name              any
+	Start, Stop, Step float64
 }
+
+func (r indexRange) length() int64 { return int64(math.Ceil((r.Stop - r.Start) / r.Step)) }
 
 // A frame is the table in a Parquet file.
 type frame struct {
@@ -67,18 +70,7 @@ func Parquet(data []byte) (t *Table, halves bool, err error) {
 
 // arrange names the columns, and puts the index first.
 func (f *frame) arrange(notes pandasNotes) {
-	var index []string
-	for _, level := range notes.Index {
-		var field string
-		if json.Unmarshal(level, &field) != nil && json.Unmarshal(level, &f.counter) != nil {
-			continue
-		}
-		index = append(index, field)
-	}
-	f.Index, f.Header = len(index), make([]string, len(index))
-	if f.counter != nil && f.Index > 0 {
-		f.Header[0] = f.counter.Name
-	}
+	index := f.readIndex(notes)
 	names, isTime := map[string]string{}, map[string]bool{}
 	for _, column := range notes.Columns {
 		if name, ok := column.Name.(string); ok {
@@ -106,6 +98,25 @@ func (f *frame) arrange(notes pandasNotes) {
 		f.Header[place] = name
 		f.places, f.readers = append(f.places, place), append(f.readers, f.readerOf(leaf, name, isTime[field]))
 	}
+}
+
+// readIndex returns the field of each level of the index, or "" for a range. Like pandas, it passes over what
+// the notes say of fields or rows that have since been removed.
+func (f *frame) readIndex(notes pandasNotes) (fields []string) {
+	for _, level := range notes.Index {
+		var field string
+		var counter indexRange
+		if json.Unmarshal(level, &field) == nil {
+			if _, present := f.file.Schema().Lookup(field); present {
+				fields, f.Header = append(fields, field), append(f.Header, "")
+			}
+		} else if json.Unmarshal(level, &counter) == nil && counter.length() == f.file.NumRows() {
+			name, _ := counter.Name.(string)
+			fields, f.Header, f.counter = append(fields, ""), append(f.Header, name), &counter
+		}
+	}
+	f.Index = len(fields)
+	return fields
 }
 
 func (f *frame) each(mark cell.Mark, visit Visit) error {
