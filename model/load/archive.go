@@ -3,6 +3,7 @@ package load
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -47,7 +48,8 @@ func (f *File) openZip(c content, member string) error {
 	}
 	switch {
 	case entries.has(table.WorkbookEntry) && size > float64(f.mostHeld()):
-		return table.Faultf(0, "this workbook unpacks to over %d times its size, which is the limit; save the table as CSV", maxPacking)
+		return table.Faultf(0, "this workbook unpacks to over %d times its size, which is the limit; "+
+			"save the table as CSV", maxPacking)
 	case entries.has(table.WorkbookEntry):
 		return f.openWorkbook(zipped, member)
 	case entries.has(storedEntry):
@@ -86,8 +88,11 @@ func (f *File) openWorkbook(zipped *zip.Reader, member string) error {
 		filled := holding(func(c cell.Cell) bool { return c.Kind != cell.Blank })
 		if names = holding(cell.Cell.IsValue); len(names) == 0 {
 			names = filled
-		} else if others := slices.DeleteFunc(filled, func(name string) bool { return name == names[0] }); len(others) > 0 {
-			f.notes = append(f.notes, "the sheet "+Excerpt(names[0])+" was read, and not "+someOf(others)+", for want of numbers")
+		}
+		isChosen := func(name string) bool { return slices.Contains(names, name) }
+		if others := slices.DeleteFunc(slices.Clone(filled), isChosen); len(others) > 0 {
+			f.note = fmt.Sprintf("the sheet %s was read, and not %s, for want of numbers",
+				someOf(names), someOf(others))
 		}
 	}
 	member, err = f.choose(names, member, "sheet")
@@ -103,7 +108,8 @@ func (f *File) choose(names []string, member, part string) (string, error) {
 	case member == "" && len(names) == 1:
 		return names[0], nil
 	case member == "":
-		return "", table.Faultf(0, "it holds %s; name the %s to read, as in %s:%s", someOf(names), part, f.Name, names[0])
+		return "", table.Faultf(0, "it holds %s; name the %s to read, as in %s:%s",
+			someOf(names), part, f.Name, names[0])
 	case !slices.Contains(names, member):
 		return "", table.Faultf(0, "there is no %s %s; choose one of %s", part, Excerpt(member), someOf(names))
 	}

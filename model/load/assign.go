@@ -34,13 +34,15 @@ func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
 	plain := !m.isList() && m.Layers == 0
 	switch {
 	case m.Layers > 0 && p.Actions == nil:
-		return nil, m.errorf(0, "these values go by action, and the transitions have no actions; give one for each state or transition")
+		return nil, m.errorf(0, "these values go by action, and the transitions have no actions; "+
+			"give one for each state or transition")
 	case plain && m.RowLabels == nil && m.ColLabels == nil && !p.PerOutcome("").table.Fits(m.Rows, m.Cols):
 		if p.Actions != nil {
 			return nil, m.wrongShape("there are %d states and %d actions, so give one number, a list of %[1]d, "+
 				"a %[1]d×%[2]d matrix or a %[2]d×%[1]d×%[1]d array", p.N, p.Actions.N)
 		}
-		return nil, m.wrongShape("there are %d states, so give one number, a list of %[1]d, or a %[1]d×%[1]d matrix", p.N)
+		return nil, m.wrongShape("there are %d states, so give one number, a list of %[1]d, or a %[1]d×%[1]d matrix",
+			p.N)
 	case p.isByState(m):
 		column, err := p.ByState(m)
 		return func(o *Outcome) (float64, error) { return column.At(o.From, 0), nil }, err
@@ -59,7 +61,8 @@ func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
 	return func(o *Outcome) (float64, error) { return p.lookUp(g, o) }, nil
 }
 
-// isByState reports whether m has one number for each state. A map with one inner key that is a state or an action has not.
+// isByState reports whether m has one number for each state. A map with one inner key that is a state or an action
+// has not.
 func (p *Process) isByState(m *Matrix) bool {
 	namesColumn := m.Sparse && (p.HasAll(m.ColLabels) || p.Actions != nil && p.Actions.HasAll(m.ColLabels))
 	return !m.isList() && m.Layers == 0 && (m.Cols == 1 && !namesColumn || p.isFlat(m))

@@ -37,7 +37,8 @@ func (m *Matrix) readBrackets(text []byte, expect Expect) error {
 		return err
 	}
 	if !bracketsEnd.Match(text[r.at:]) {
-		return m.errorf(r.line, "something follows the closing bracket; keep one array in a file, with brackets around all its rows")
+		return m.errorf(r.line, "something follows the closing bracket; "+
+			"keep one array in a file, with brackets around all its rows")
 	}
 	if err := m.setShape(r.shape); err != nil {
 		return err
@@ -89,7 +90,8 @@ func (r *bracketReader) list(depth int) error {
 			r.at++
 			return r.innermost(depth, line, between)
 		case strings.Trim(between, ",; \t\r\n") != "":
-			return r.m.errorf(r.line, "%s stands outside a row; put brackets around each row", Excerpt(strings.TrimSpace(between)))
+			return r.m.errorf(r.line, "%s stands outside a row; put brackets around each row",
+				Excerpt(strings.TrimSpace(between)))
 		case closes:
 			r.at++
 			return r.setLength(depth, inner, line, false)
@@ -125,7 +127,8 @@ func (r *bracketReader) row(depth, line int, text string) error {
 	count := 0
 	for content := range cells {
 		if splitNumber.MatchString(content) {
-			return r.m.errorf(line, "a comma parts a number from %s; write numbers with a decimal point and no thousands separator",
+			return r.m.errorf(line, "a comma parts a number from %s; "+
+				"write numbers with a decimal point and no thousands separator",
 				Excerpt(content))
 		}
 		value, err := cell.Parse(strings.Trim(content, "\"' \t\r\n"), cell.Point).Value(false)
@@ -139,7 +142,8 @@ func (r *bracketReader) row(depth, line int, text string) error {
 			return r.m.errorf(line, "two commas have no number between them; put one there")
 		}
 		if len(r.values) == r.limit {
-			return r.m.errorf(line, "there are more than %d numbers, which is the limit in brackets; save the array with numpy.save", r.limit)
+			return r.m.errorf(line, "there are more than %d numbers, which is the limit in brackets; "+
+				"save the array with numpy.save", r.limit)
 		}
 		r.values = append(r.values, value)
 		count++
@@ -157,7 +161,8 @@ func (r *bracketReader) setLength(depth, length, line int, ofNumbers bool) error
 		return r.m.errorf(line, "the brackets here nest differently from the first; make each row a list of numbers")
 	}
 	if r.shape[depth] != 0 && r.shape[depth] != length || length == 0 {
-		return r.m.errorf(line, "this list has %d entries and an earlier one has %d; give all the same number, at least one",
+		return r.m.errorf(line, "this list has %d entries and an earlier one has %d; "+
+			"give all the same number, at least one",
 			length, r.shape[depth])
 	}
 	r.shape[depth] = length

@@ -15,7 +15,8 @@ type Expect struct {
 func expecting(fits func(rows, cols int) bool) Expect {
 	noState := func(string) bool { return false }
 	return Expect{table: sheet.Want{
-		Fits: fits, IsState: noState, MaxEntries: MaxEntries, MaxRows: MaxStates, MaxCols: MaxStates, MaxRecords: MaxTransitions,
+		Fits: fits, IsState: noState,
+		MaxEntries: MaxEntries, MaxRows: MaxStates, MaxCols: MaxStates, MaxRecords: MaxTransitions,
 	}}
 }
 

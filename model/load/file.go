@@ -48,7 +48,7 @@ type File struct {
 	read  func(m *Matrix, expect Expect) error
 
 	rounding float64
-	notes    []string
+	note     string // of what was left out, or ""
 }
 
 // content reads a file, or a part of one, unpacked and from its start. A fault is its reader's error.
@@ -85,7 +85,8 @@ func (b *blamed) Read(p []byte) (int, error) {
 
 func tooLong(limit int) error {
 	return table.Faultf(0, "unpacked, it is larger than the limit of %s; "+
-		"unpack it first, or save a large matrix as a list of transitions or a sparse .npz", humanize.IBytes(uint64(limit)))
+		"unpack it first, or save a large matrix as a list of transitions or a sparse .npz",
+		humanize.IBytes(uint64(limit)))
 }
 
 // mostHeld is the limit on content that has to be held whole.
@@ -197,7 +198,7 @@ func (f *File) openText(c content) error {
 // decoded returns text as UTF-8, with lines that end in \n or \r\n. It takes UTF-8, or
 // UTF-16 with a byte-order mark, and leaves U+FFFD for each byte that it cannot decode.
 func decoded(c content) content {
-	text := content(func() io.Reader { return transform.NewReader(c(), unicode.BOMOverride(unicode.UTF8.NewDecoder())) })
+	text := func() io.Reader { return transform.NewReader(c(), unicode.BOMOverride(unicode.UTF8.NewDecoder())) }
 	firstLine, err := bufio.NewReader(io.LimitReader(text(), table.MaxLineBytes)).ReadBytes('\n')
 	if err == nil || !bytes.Contains(firstLine, []byte("\r")) {
 		return text

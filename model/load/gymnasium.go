@@ -10,11 +10,13 @@ import (
 )
 
 // GymnasiumForm says what a Gymnasium model is.
-const GymnasiumForm = `save {"P": env.unwrapped.P, "initial_state_distrib": […]} as JSON, as tdsde.export_gymnasium does in Python`
+const GymnasiumForm = `save {"P": env.unwrapped.P, "initial_state_distrib": […]} as JSON, ` +
+	`as tdsde.export_gymnasium does in Python`
 
 func isGymnasium(text []byte) bool { return bytes.Contains(text, []byte(`"initial_state_distrib"`)) }
 
-// readGymnasium reads one of Gymnasium's toy-text models as a list. P[s][a] has outcomes as (probability, next state, reward, done).
+// readGymnasium reads one of Gymnasium's toy-text models as a list. P[s][a] has outcomes as (probability, next
+// state, reward, done).
 func (m *Matrix) readGymnasium(text []byte, expect Expect) error {
 	var file struct {
 		P     map[string]map[string][][]any `json:"P"`
@@ -32,7 +34,8 @@ func (m *Matrix) readGymnasium(text []byte, expect Expect) error {
 	case !expect.table.Square:
 		return table.Faultf(0, "this is a Gymnasium model; give it as problem.gymnasium")
 	case n == 0 || len(file.Start) != n:
-		return table.Faultf(0, "P has %d states and initial_state_distrib has %d; %s", n, len(file.Start), GymnasiumForm)
+		return table.Faultf(0, "P has %d states and initial_state_distrib has %d; %s",
+			n, len(file.Start), GymnasiumForm)
 	}
 	m.Rows, m.Cols, m.Layers, m.Restart = n, n, max(1, len(file.P["0"])), file.Start
 	m.List = []string{"the outcomes of a Gymnasium model"}
@@ -49,7 +52,8 @@ func (m *Matrix) addGymnasiumState(s int, actions map[string][][]any) error {
 		before := len(m.Entries)
 		for _, tuple := range actions[strconv.Itoa(a)] {
 			if !m.addGymnasiumOutcome(s, a, tuple) {
-				return table.Faultf(0, "P[%d][%d] holds %.80v; each outcome is [probability, next state from 0 to %d, reward, done]",
+				return table.Faultf(0, "P[%d][%d] holds %.80v; "+
+					"each outcome is [probability, next state from 0 to %d, reward, done]",
 					s, a, tuple, m.Rows-1)
 			}
 		}

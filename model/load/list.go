@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,7 +84,8 @@ type list struct {
 
 func (m *Matrix) readList(s *sheet.Sheet, header *sheet.Header, expect Expect) error {
 	if expect.column == "" {
-		return m.errorf(header.Line, "a list of transitions will not do here; give a row for each state, as text or .npy")
+		return m.errorf(header.Line, "a list of transitions will not do here; "+
+			"give a row for each state, as text or .npy")
 	}
 	find := func(column string) int { return findColumn(header.Names, column) }
 	l := &list{
@@ -124,16 +126,18 @@ func (l *list) checkHeader(header *sheet.Header, read []int, expect Expect) erro
 		}
 	}
 	for i, name := range header.Names {
-		isRepeat := func(other int) bool { return other >= 0 && cell.Heading(header.Names[other]) == cell.Heading(name) }
+		heading := cell.Heading(name)
+		isRepeat := func(other int) bool { return other >= 0 && cell.Heading(header.Names[other]) == heading }
 		switch {
 		case slices.Contains(read, i) || !header.Filled[i] || i < l.row && sheet.IsFrameIndex(name):
 		case slices.ContainsFunc(read, isRepeat):
 			return m.errorf(header.Line, "two columns are called %s; keep one", Excerpt(name))
 		case header.Booleans[i] && expect.table.Square:
 			return m.errorf(header.Line, "the column %s holds true and false, which may change the problem; "+
-				"if it marks the transitions that end an episode, make it the one column done, and if not, remove it", Excerpt(name))
+				"if it marks the transitions that end an episode, make it the one column done, and if not, remove it",
+				Excerpt(name))
 		default:
-			m.notef(header.Line, "the column %s was left out%s", Excerpt(name), remedies[cell.Heading(name)])
+			m.notef(header.Line, "the column %s was left out%s", Excerpt(name), remedies[heading])
 		}
 	}
 	return nil
@@ -146,14 +150,17 @@ func (l *list) isNoTransition(cells []cell.Cell) bool {
 	if to.Kind == cell.Blank {
 		return sheet.IsTotal(from.Label()) || value.Kind == cell.Blank || lacksAction
 	}
-	isUnits := len(l.m.Entries) == 0 && value.Kind == cell.Word && !cell.BeginsLikeNumber(strings.Trim(value.Text, "-–"))
-	return lacksAction && from.Label() == to.Label() || isUnits && !slices.ContainsFunc(cells, cell.Cell.IsValue)
+	if len(l.m.Entries) == 0 && value.Kind == cell.Word && !slices.ContainsFunc(cells, cell.Cell.IsValue) {
+		return !cell.BeginsLikeNumber(strings.Trim(value.Text, "-–")) // units, unless it is a mistyped number
+	}
+	return lacksAction && from.Label() == to.Label()
 }
 
 func (l *list) add(line int, cells []cell.Cell) error {
 	m := l.m
 	if l.isNoTransition(cells) {
-		l.sheet.Notef(line, "the line that begins with %s gives no transition, and was left out", Excerpt(cells[l.row].Label()))
+		l.sheet.Notef(line, "the line that begins with %s gives no transition, and was left out",
+			Excerpt(cells[l.row].Label()))
 		return nil
 	}
 	value, err := cells[l.value].Value(l.blankIsZero)
@@ -162,7 +169,8 @@ func (l *list) add(line int, cells []cell.Cell) error {
 	if err = cmp.Or(rowErr, colErr, err, l.addOthers(cells)); err != nil {
 		return m.errorf(line, "in transition %d, %v", len(m.Entries)+1, err)
 	}
-	m.Entries, m.entryLines = append(m.Entries, Entry{Row: row, Col: col, Value: value}), append(m.entryLines, int32(line))
+	m.Entries = append(m.Entries, Entry{Row: row, Col: col, Value: value})
+	m.entryLines = append(m.entryLines, int32(line))
 	m.Rows, m.Cols, m.Layers = len(m.RowLabels), len(m.ColLabels), len(m.LayerLabels)
 	if len(m.Lines) < m.Rows {
 		m.Lines = append(m.Lines, line)
@@ -185,7 +193,8 @@ func (l *list) addOthers(cells []cell.Cell) error {
 	if l.done >= 0 {
 		done := cells[l.done]
 		if !done.IsValue() || done.Number != 0 && done.Number != 1 {
-			return cmp.Or(done.Fault, fmt.Errorf("%s is neither true nor false; write True, False, 1 or 0", Excerpt(done.Label())))
+			neither := fmt.Errorf("%s is neither true nor false; write True, False, 1 or 0", Excerpt(done.Label()))
+			return cmp.Or(done.Fault, neither)
 		}
 		m.Done = append(m.Done, done.Number == 1)
 	}
@@ -200,7 +209,7 @@ func intern(index map[string]int32, labels *[]string, c cell.Cell) (int32, error
 		return i, nil
 	}
 	if label == "" && c.Fault == nil {
-		return 0, fmt.Errorf("a state or the action is missing; fill it in")
+		return 0, errors.New("a state or the action is missing; fill it in")
 	}
 	i := int32(len(*labels))
 	index[strings.Clone(key)], *labels = i, append(*labels, strings.Clone(label))

@@ -63,12 +63,14 @@ func (f *File) treeReadings(expect Expect) (readings []reading, doubt string) {
 		isUnnamed := r.m.Outer != "" && slices.Equal(r.m.ColLabels, []string{"0"}) && !r.m.isList()
 		if isUnnamed && !f.IsNoFrame && !expect.table.Square {
 			if r.m.ColLabels = nil; r.m.Sparse {
-				r.m.notef(0, `its one inner key, 0, was taken for a frame's column; if that is a state or an action, give a list`)
+				r.m.notef(0, "its one inner key, 0, was taken for a frame's column; "+
+					"if that is a state or an action, give a list")
 			}
 		}
 		return r
 	}
-	isFrame := t.Shape == table.Map && (t.Holds(table.Map) || t.Holds(table.List)) && t.IsComplete() && t.Pandas() == nil
+	hasTwoLevels := t.Shape == table.Map && (t.Holds(table.Map) || t.Holds(table.List))
+	isFrame := hasTwoLevels && t.IsComplete() && t.Pandas() == nil
 	if f.Outer != OuterColumns || !isFrame {
 		readings = append(readings, read(t, OuterRows))
 	}
@@ -76,10 +78,11 @@ func (f *File) treeReadings(expect Expect) (readings []reading, doubt string) {
 		readings = append(readings, read(t.Transposed(), OuterColumns))
 	}
 	if len(readings) == 2 {
-		readings[1].m.notef(0, "its outermost keys were taken for columns, since they do not fit as rows; outer: columns says so")
+		readings[1].m.notef(0, "its outermost keys were taken for columns, since they do not fit as rows; "+
+			"outer: columns says so")
 	}
-	return readings, fmt.Sprintf(`its outermost keys may be rows, as with to_json(orient="index"), or columns, as with to_json(); `+
-		"write {file: %s, outer: rows}, or outer: columns", f.Name)
+	return readings, fmt.Sprintf(`its outermost keys may be rows, as with to_json(orient="index"), `+
+		"or columns, as with to_json(); write {file: %s, outer: rows}, or outer: columns", f.Name)
 }
 
 func (m *Matrix) readTree(t *Tree, outer Outer, expect Expect) error {
@@ -90,7 +93,8 @@ func (m *Matrix) readTree(t *Tree, outer Outer, expect Expect) error {
 	case frame != nil:
 		return m.readTable(frame, expect)
 	case len(t.Items) == 0:
-		return table.Faultf(t.Line, "expected numbers or the name of a file; write [[0.9, 0.1], [0.2, 0.8]] for a matrix")
+		return table.Faultf(t.Line, "expected numbers or the name of a file; "+
+			"write [[0.9, 0.1], [0.2, 0.8]] for a matrix")
 	case t.Shape == table.Map:
 		m.Outer = outer
 		return m.readMap(t, expect)
@@ -115,9 +119,11 @@ func (m *Matrix) readLayers(t *Tree, expect Expect) error {
 	return nil
 }
 
-// readMap reads numbers by state; by state and then by next state, action or feature; or by state, action and next state.
+// readMap reads numbers by state; by state and then by next state, action or feature; or by state, action and next
+// state.
 func (m *Matrix) readMap(t *Tree, expect Expect) error {
-	holdsRows := t.Holds(table.List) && !slices.ContainsFunc(t.Items, func(row *Tree) bool { return !row.Holds(table.Leaf) })
+	isNested := func(row *Tree) bool { return !row.Holds(table.Leaf) }
+	holdsRows := t.Holds(table.List) && !slices.ContainsFunc(t.Items, isNested)
 	switch {
 	case t.Holds(table.Leaf) && expect.table.Square:
 		return table.Faultf(t.Line, "expected numbers by state and next state; write {from: {to: probability}}")

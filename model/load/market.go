@@ -72,7 +72,8 @@ func integers(fields []string) []int {
 func (r *market) readSizes(line int, fields []string) error {
 	sizes := integers(fields)
 	if r.sparse && len(sizes) != 3 || !r.sparse && len(sizes) != 2 || r.mirror != 0 && sizes[0] != sizes[1] {
-		return r.m.errorf(line, "these sizes do not fit the Matrix Market banner; give rows, columns and, for coordinates, entries")
+		return r.m.errorf(line, "these sizes do not fit the Matrix Market banner; "+
+			"give rows, columns and, for coordinates, entries")
 	}
 	rows, cols := sizes[0], sizes[1]
 	switch {
@@ -104,14 +105,16 @@ func (r *market) readEntry(line int, fields []string) error {
 		fields = append(fields, "1")
 	}
 	if r.sparse && len(fields) != 3 || !r.sparse && len(fields) != 1 || r.left <= 0 {
-		return m.errorf(line, "this line is not one of the entries that the Matrix Market file announces; save the file again")
+		return m.errorf(line, "this line is not one of the entries that the Matrix Market file announces; "+
+			"save the file again")
 	}
 	if r.sparse {
 		place := integers(fields[:2])
 		row, col = place[0]-1, place[1]-1
 	}
 	if !m.holds(row, col) {
-		return m.errorf(line, "this entry lies outside the %d×%d matrix; Matrix Market counts rows and columns from 1", m.Rows, m.Cols)
+		return m.errorf(line, "this entry lies outside the %d×%d matrix; Matrix Market counts rows and columns from 1",
+			m.Rows, m.Cols)
 	}
 	value, err := cell.Parse(fields[len(fields)-1], cell.Point).Value(false)
 	if err != nil {

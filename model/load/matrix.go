@@ -102,7 +102,8 @@ func (m *Matrix) stack(layer *Matrix) error {
 	sameLabels := slices.Equal(m.RowLabels, layer.RowLabels) && slices.Equal(m.ColLabels, layer.ColLabels)
 	isPlain := layer.Layers == 0 && !layer.isList() && layer.Choices == nil
 	if !isPlain || layer.Rows != m.Rows || layer.Cols != m.Cols || !sameLabels {
-		return layer.wrongShape("each in a list of matrices must be a plain %d×%d matrix with the labels of the first", m.Rows, m.Cols)
+		return layer.wrongShape("each in a list of matrices must be a plain %d×%d matrix with the labels of the first",
+			m.Rows, m.Cols)
 	}
 	if len(m.Entries)+len(layer.Entries) > MaxEntries {
 		return m.tooManyEntries(MaxEntries)

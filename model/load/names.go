@@ -143,7 +143,8 @@ func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
 	case m.isList() || slices.ContainsFunc(a.labels, n.has) || m.Sparse && a.count != n.N:
 		return n.matchByName(m, a)
 	case !isCounter(a.labels):
-		return nil, m.errorf(0, "the %s labels (%s) are not the %ss'; %s, so use those or, if the order is theirs, none",
+		return nil, m.errorf(0, "the %s labels (%s) are not the %ss'; "+
+			"%s, so use those or, if the order is theirs, none",
 			a.side, someOf(a.labels), n.noun, n.choices())
 	}
 	if a.count != n.N && a.count != len(needed) {
@@ -156,9 +157,11 @@ func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
 	a.role.byPosition = true
 	switch {
 	case a.labels != nil:
-		m.warnf(0, "the %s labels (%s) are not those of the %ss, so they are matched by position", a.side, someOf(a.labels), n.noun)
+		m.warnf(0, "the %s labels (%s) are not those of the %ss, so they are matched by position",
+			a.side, someOf(a.labels), n.noun)
 	case n.unordered:
-		m.warnf(0, "the %ss have no labels, so they follow the keys of the transitions' map as it was saved (%s)", a.side, someOf(n.Labels))
+		m.warnf(0, "the %ss have no labels, so they follow the keys of the transitions' map as it was saved (%s)",
+			a.side, someOf(n.Labels))
 	case !slices.IsSorted(n.inLine(needed)) || !slices.IsSorted(n.inLine(places)):
 		m.warnf(0, "the %ss have no labels, so they follow the %ss as the transitions order them (%s), not by number",
 			a.side, n.noun, someOf(n.Labels))

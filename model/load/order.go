@@ -23,7 +23,7 @@ func arrange(m *Matrix) (*order, error) {
 		if err := checkSquare(m); err != nil {
 			return nil, err
 		}
-		if m.RowLabels == nil || m.ColLabels != nil && isCounter(m.RowLabels) && !isCounter(m.ColLabels) {
+		if m.RowLabels == nil || m.ColLabels != nil && cell.IsRun(m.RowLabels) && !isCounter(m.ColLabels) {
 			o.States = m.ColLabels
 		}
 		if o.ByPosition = m.RowLabels != nil && m.ColLabels != nil; o.ByPosition {
@@ -37,7 +37,8 @@ func arrange(m *Matrix) (*order, error) {
 	case len(m.Entries) > MaxTransitions:
 		return nil, m.tooManyEntries(MaxTransitions)
 	case m.Layers > MaxActions:
-		return nil, m.errorf(0, "there are %d actions and the limit is %d; leave out those that no policy takes", m.Layers, MaxActions)
+		return nil, m.errorf(0, "there are %d actions and the limit is %d; leave out those that no policy takes",
+			m.Layers, MaxActions)
 	}
 	if labels, places := byNumber(o.N, o.States); (m.isList() || m.isMapOfMaps()) && cell.IsRun(labels) {
 		o.States = labels
@@ -100,7 +101,8 @@ func byNumber(n int, labels []string) (sorted []string, places []int) {
 func noteCase(m *Matrix, names *Names) {
 	for i, label := range names.Labels {
 		if other, ok := names.Lookup(fold(label)); fold(label) != label && (!ok || other != i) {
-			m.notef(0, "%s differs from another label only in case, and is taken for another %s", Excerpt(label), names.noun)
+			m.notef(0, "%s differs from another label only in case, and is taken for another %s",
+				Excerpt(label), names.noun)
 			return
 		}
 	}

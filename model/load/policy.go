@@ -61,7 +61,8 @@ func (p *Process) checkOffered(policy *mat.Dense) error {
 	for _, state := range p.Live() {
 		for action, weight := range policy.RawRowView(state) {
 			if weight > 0 && offered.At(state, action) == 0 {
-				return fmt.Errorf("action %s has no transitions from state %s; choose another there", p.Actions.Name(action), p.Name(state))
+				return fmt.Errorf("action %s has no transitions from state %s; choose another there",
+					p.Actions.Name(action), p.Name(state))
 			}
 		}
 	}
@@ -102,7 +103,8 @@ func (p *Process) chosenActions(m *Matrix) (*mat.Dense, error) {
 // actionLaws reads a probability for each state and action.
 func (p *Process) actionLaws(m *Matrix) (*mat.Dense, error) {
 	if m.Layers > 0 || m.isList() && !m.ByAction && !m.Sparse || m.ColLabels == nil && m.Cols != p.Actions.N {
-		return nil, m.wrongShape("a policy is a list of %d actions, or a %[1]d×%d matrix of their probabilities", p.N, p.Actions.N)
+		return nil, m.wrongShape("a policy is a list of %d actions, or a %[1]d×%d matrix of their probabilities",
+			p.N, p.Actions.N)
 	}
 	g, err := p.place(m, true)
 	if err != nil && m.ColLabels != nil && !slices.ContainsFunc(m.ColLabels, p.Actions.has) {
@@ -135,7 +137,8 @@ func (p *Process) Follow(target, behavior *mat.Dense) error {
 	for _, o := range p.Outcomes {
 		wanted, acted := target.At(o.From, int(o.Action)), behavior.At(o.From, int(o.Action))
 		if wanted > 0 && acted == 0 {
-			return fmt.Errorf("in state %s the target takes action %s and the behaviour never does; give it some probability",
+			return fmt.Errorf("in state %s the target takes action %s and the behaviour never does; "+
+				"give it some probability",
 				p.Name(o.From), p.Actions.Name(int(o.Action)))
 		}
 		o.Probability *= acted
@@ -196,7 +199,8 @@ func (p *Process) FollowChain(behavior *Process) error {
 		first := len(taken)
 		for _, o := range p.leaving(state) {
 			if acted[o.To] == 0 {
-				return fmt.Errorf("the target takes %s and the behaviour never does; give it some probability", p.Describe(&o))
+				return fmt.Errorf("the target takes %s and the behaviour never does; give it some probability",
+					p.Describe(&o))
 			}
 			o.Probability, o.Ratio = o.Probability/wanted[o.To]*acted[o.To], wanted[o.To]/acted[o.To]
 			taken = append(taken, o)

@@ -48,7 +48,8 @@ func Chain(m *Matrix) (_ *Process, err error) {
 	}
 	p.Outcomes = make([]Outcome, 0, len(m.Entries))
 	for i, e := range m.Entries {
-		o := Outcome{Action: int32(order.Layers[m.layerOf(i)]), line: int32(m.entryLine(i)), Done: m.Done != nil && m.Done[i]}
+		o := Outcome{Action: int32(order.Layers[m.layerOf(i)]), line: int32(m.entryLine(i))}
+		o.Done = m.Done != nil && m.Done[i]
 		o.From, o.To, o.Probability = order.Rows[e.Row], order.Columns[e.Col], e.Value
 		if p.HasRewards {
 			o.Reward = m.Rewards[i]

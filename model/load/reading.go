@@ -86,7 +86,8 @@ func (f *File) readings(expect Expect) (_ []reading, doubt string) {
 	case expect.table.Vector && !isPlain:
 		column := f.tableReading(f.table.Undivided, expect)
 		if parted.err == nil && parted.m.RowLabels != nil {
-			column.m.notef(0, "its commas were taken for decimal marks, since what comes before them does not fit the states")
+			column.m.notef(0, "its commas were taken for decimal marks, "+
+				"since what comes before them does not fit the states")
 		}
 		return []reading{parted, column}, doubt
 	}
@@ -97,8 +98,8 @@ func (f *File) readings(expect Expect) (_ []reading, doubt string) {
 func (f *File) attempt(expect Expect, read func(*Matrix, Expect) error) (r reading) {
 	defer f.explain(&r.err)
 	r.m = &Matrix{Name: f.Name, place: f.place, Rounding: f.rounding}
-	for _, note := range f.notes {
-		r.m.notef(0, "%s", note)
+	if f.note != "" {
+		r.m.notef(0, "%s", f.note)
 	}
 	switch r.err = read(r.m, expect); {
 	case errors.Is(r.err, sheet.ErrTooManyEntries):
@@ -106,11 +107,13 @@ func (f *File) attempt(expect Expect, read func(*Matrix, Expect) error) (r readi
 	case errors.Is(r.err, sheet.ErrTooManyRecords):
 		r.err = r.m.tooManyEntries(expect.table.MaxRecords)
 	case errors.Is(r.err, sheet.ErrTooTall) && expect.table.MaxRows < MaxStates:
-		r.err = table.Faultf(0, "it has over %d rows, which is more than there are states or features; give a row for each", expect.table.MaxRows)
+		r.err = table.Faultf(0, "it has over %d rows, which is more than there are states or features; "+
+			"give a row for each", expect.table.MaxRows)
 	case errors.Is(r.err, sheet.ErrTooTall), errors.Is(r.err, sheet.ErrTooWide):
 		r.err = r.m.tooLarge()
 	case r.err == nil && f.Outer != "" && r.m.Outer != f.Outer:
-		r.err = table.Faultf(0, "outer is for a JSON map of maps or of lists, and this is none, or was stored as it was read; remove it")
+		r.err = table.Faultf(0, "outer is for a JSON map of maps or of lists, and this is none, "+
+			"or was stored as it was read; remove it")
 	}
 	return r
 }

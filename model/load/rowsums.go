@@ -78,7 +78,8 @@ func (r *rescaler) roundingExplains(weights []float64) bool {
 func (r *rescaler) rescale(weights []float64, name string, line int, hint func() string) error {
 	for _, w := range weights {
 		if !(w >= 0) || math.IsInf(w, 0) {
-			return r.m.errorf(line, "%s holds %v; a probability must be a finite number and cannot be negative", name, w)
+			return r.m.errorf(line, "%s holds %v; a probability must be a finite number and cannot be negative",
+				name, w)
 		}
 	}
 	sum := total(weights)
@@ -167,7 +168,8 @@ func (p *Process) neverLeft(state int) error {
 	case p.looksTransposed():
 		return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; %s", p.Name(state), transposedHint)
 	}
-	return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; it is never left, so if it ends an episode, set %s",
+	return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; "+
+		"it is never left, so if it ends an episode, set %s",
 		p.Name(state), p.EpisodeKeys([]int{state}))
 }
 
@@ -190,16 +192,19 @@ func (p *Process) sumHint(state int, row []float64) string {
 	isNear := func(x, y float64) bool { return math.Abs(x-y) <= roundedSum }
 	allWhole := !slices.ContainsFunc(p.Outcomes, func(o Outcome) bool { return o.Probability != math.Trunc(o.Probability) })
 	// A list's lines may belong to several actions, in a column whose name is not known.
-	ofActions := p.source.isList() && p.Actions == nil && sum > 1.5 && isNear(sum, math.Round(sum)) && slices.Max(row) <= 1
+	isSeveralLaws := sum > 1.5 && isNear(sum, math.Round(sum)) && slices.Max(row) <= 1
+	ofActions := p.source.isList() && p.Actions == nil && isSeveralLaws
 	switch {
 	case isNear(sum, 1):
-		return "rounding to the decimals given does not explain that, so correct its entries or, to rescale it, set problem.normalize: true"
+		return "rounding to the decimals given does not explain that, so correct its entries or, to rescale it, " +
+			"set problem.normalize: true"
 	case p.looksTransposed():
 		return transposedHint
 	case p.Actions != nil && isNear(ofState, 1):
 		return "its actions sum to 1 together, so give each one's probabilities on their own, or leave out the actions"
 	case ofActions:
-		return "if its lines belong to several actions, head their column action, and if they are counts, set problem.normalize: true"
+		return "if its lines belong to several actions, head their column action, and if they are counts, " +
+			"set problem.normalize: true"
 	case isNear(sum/100, 1):
 		return "these look like percentages, so set problem.normalize: true"
 	case allWhole:

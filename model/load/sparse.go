@@ -20,7 +20,8 @@ func (a archive) readSparse(m *Matrix, expect Expect) (err error) {
 	_, name, _ := bytes.Cut(a["format"].head(), []byte("\n"))
 	layout := strings.ReplaceAll(string(name), "\x00", "")
 	if indexArrays[layout] == nil || !a.has(indexArrays[layout]...) {
-		return table.Faultf(0, "this sparse array, in the layout %s, is not read; save a matrix as a.tocsr()", Excerpt(layout))
+		return table.Faultf(0, "this sparse array, in the layout %s, is not read; save a matrix as a.tocsr()",
+			Excerpt(layout))
 	}
 	var arrays [4][]float64
 	for i, name := range append([]string{"shape", "data"}, indexArrays[layout]...) {

@@ -105,7 +105,8 @@ func (s *States) ByState(m *Matrix) (*mat.Dense, error) {
 func (s *States) Recursion(A *Matrix, B *mat.Dense) (*model.Recursion, error) {
 	_, d := B.Dims()
 	if s.N*d*d > MaxEntries {
-		return nil, A.errorf(0, "%d matrices of %d×%[2]d have more than %d entries, which is the limit; use fewer states or coordinates",
+		return nil, A.errorf(0, "%d matrices of %d×%[2]d have more than %d entries, which is the limit; "+
+			"use fewer states or coordinates",
 			s.N, d, MaxEntries)
 	}
 	rows, err := s.flatMatrices(A, d)
@@ -126,7 +127,8 @@ func (s *States) flatMatrices(m *Matrix, d int) (*mat.Dense, error) {
 		return s.ByState(m)
 	}
 	if !square || m.Layers > 0 && !s.covers(m.Layers) {
-		return nil, m.wrongShape("there are %d states and b(s) has %d entries, so give a %[1]d×%[2]d×%[2]d array", s.N, d)
+		return nil, m.wrongShape("there are %d states and b(s) has %d entries, so give a %[1]d×%[2]d×%[2]d array",
+			s.N, d)
 	}
 	states, copies := s.Live(), len(s.Live())
 	if m.Layers > 0 {

@@ -60,8 +60,9 @@ func (a archive) readStored(m *Matrix, _ Expect) error {
 			return err
 		}
 	}
+	rows, cols := arrays["row"], arrays["column"]
 	for i, value := range arrays["value"] {
-		m.Entries = append(m.Entries, Entry{Row: int32(arrays["row"][i]), Col: int32(arrays["column"][i]), Value: value})
+		m.Entries = append(m.Entries, Entry{Row: int32(rows[i]), Col: int32(cols[i]), Value: value})
 	}
 	m.Layer = converted(arrays["layer"], func(x float64) int32 { return int32(x) })
 	m.Rewards = converted(arrays["reward"], func(x float64) float64 { return x })

@@ -41,7 +41,8 @@ func (n *node) store(m *load.Matrix) error {
 		n.stored = newInput(data, ".npz")
 		n.stored.origin = m.Origin
 	case !bytes.Equal(n.stored.data, data):
-		return n.errorf("the variants read this in different ways; give each its own file, or label its rows and columns")
+		return n.errorf("the variants read this in different ways; " +
+			"give each its own file, or label its rows and columns")
 	}
 	return nil
 }
@@ -76,7 +77,8 @@ func readFile(path string, limit int64) ([]byte, error) {
 		}
 	}
 	if max(info.Size(), int64(content.Len())) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %s; save large matrices in .npy files, or as lists of transitions",
+		return nil, fmt.Errorf("%s is larger than the limit of %s; "+
+			"save large matrices in .npy files, or as lists of transitions",
 			path, humanize.IBytes(uint64(limit)))
 	}
 	return content.Bytes(), nil

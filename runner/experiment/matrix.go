@@ -30,7 +30,10 @@ func readMatrix[T any](b *builder, n *node, expect load.Expect, use func(*load.M
 	return result, err
 }
 
-func readLayer[T any](b *builder, n *node, expect load.Expect, use func(*load.Matrix) (T, error)) (result T, m *load.Matrix, err error) {
+// readLayer is readMatrix for one that may be a part of another, which then accounts for it.
+func readLayer[T any](
+	b *builder, n *node, expect load.Expect, use func(*load.Matrix) (T, error),
+) (result T, m *load.Matrix, err error) {
 	var file *load.File
 	var origin load.Origin
 	named := n.namedFile()
@@ -78,7 +81,8 @@ func (n *node) namedFile() *node {
 // isStack reports whether n lists the layers of an array, of which some may be files.
 func (n *node) isStack() bool {
 	isLayerFile := func(item *node) bool {
-		return item.namedFile() != nil && (item.kind == mapping || item.isPasted() || fileExtension.MatchString(item.text))
+		isNoWord := item.kind == mapping || item.isPasted() || fileExtension.MatchString(item.text) // as an action is
+		return item.namedFile() != nil && isNoWord
 	}
 	holdsRows := func(item *node) bool { return item.kind == list && len(item.items) > 0 && item.items[0].kind == list }
 	return n.kind == list && len(n.items) > 0 && (holdsRows(n.items[0]) || isLayerFile(n.items[0]))
@@ -95,7 +99,8 @@ func (b *builder) stack(n *node, expect load.Expect) (_ *load.File, err error) {
 	return load.Stacked(n.from.name, n.key, n.line, layers), nil
 }
 
-// tree returns n, which lies at some depth in a matrix, for package load. Its numbers are respelled, unless they may be labels.
+// tree returns n, which lies at some depth in a matrix, for package load. Its numbers are respelled, unless they
+// may be labels.
 func (n *node) tree(depth int) *load.Tree {
 	if n.kind == null {
 		return load.NewLeaf(n.line, "")

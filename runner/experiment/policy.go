@@ -11,7 +11,8 @@ func (b *builder) readPolicies() error {
 	policy, behavior := b.n.get("policy"), b.n.get("behavior")
 	if b.process.Actions == nil {
 		if policy != nil {
-			return policy.errorf("a policy needs a model with actions; give transitions an action column or a matrix for each action, " +
+			return policy.errorf("a policy needs a model with actions; " +
+				"give transitions an action column or a matrix for each action, " +
 				"or remove it, since without actions the transitions are the target's")
 		}
 		return b.readBehaviorChain(behavior)
@@ -22,7 +23,8 @@ func (b *builder) readPolicies() error {
 	}
 	if policy == nil && presetPolicy == nil {
 		b.implied["problem.policy"] = "uniform"
-		b.warn(b.n, "there are actions and no policy, so the uniform one was taken; set problem.policy, to uniform if that is meant")
+		b.warn(b.n, "there are actions and no policy, so the uniform one was taken; "+
+			"set problem.policy, to uniform if that is meant")
 	}
 	target, err := b.readPolicy(policy, presetPolicy)
 	if err != nil {

@@ -141,7 +141,8 @@ func (b *builder) chain(n *node, m *load.Matrix) (*load.Process, error) {
 		return nil, err
 	}
 	if b.preset != nil && p.N != b.preset.Transitions.Rows {
-		return nil, n.errorf("there are %d states, and the preset has %d; remove problem.preset, or problem.transitions",
+		return nil, n.errorf("there are %d states, and the preset has %d; "+
+			"remove problem.preset, or problem.transitions",
 			p.N, b.preset.Transitions.Rows)
 	}
 	counts, err := b.counts()
@@ -176,7 +177,8 @@ func (b *builder) readTerminal(states *load.States) error {
 	}
 	switch {
 	case len(names) == states.N && len(listed) < len(names):
-		return n.errorf("this may list states, or be a mask of 0 and 1; name each state once, or write the mask with true and false")
+		return n.errorf("this may list states, or be a mask of 0 and 1; " +
+			"name each state once, or write the mask with true and false")
 	case len(states.Live()) == 0:
 		return n.errorf("every state is terminal; list only those that end an episode")
 	}
@@ -193,7 +195,8 @@ func (n *node) terminalNames(states *load.States) (names []*node, err error) {
 		return n.entries(), nil
 	}
 	if n.kind == list && len(n.items) != states.N {
-		return nil, n.errorf("the mask has %d entries, and there are %d states; give one for each", len(n.items), states.N)
+		return nil, n.errorf("the mask has %d entries, and there are %d states; give one for each",
+			len(n.items), states.N)
 	}
 	for i, item := range n.items {
 		if name := item.child(scalar); item.is("true") && n.kind == mapping {
@@ -217,7 +220,8 @@ func (b *builder) readRestart() (err error) {
 	n, p := b.n.get("restart"), b.process
 	switch {
 	case n != nil && !p.Episodic() && p.Restart == nil:
-		return n.errorf("no episode ends; list the states that end one in problem.terminal, or use start to set the first state")
+		return n.errorf("no episode ends; " +
+			"list the states that end one in problem.terminal, or use start to set the first state")
 	case n != nil:
 		p.Restart, err = b.law(n)
 		return err
@@ -273,7 +277,8 @@ func (b *builder) law(n *node) ([]float64, error) {
 func (b *builder) checkLive(n *node, law []float64) error {
 	for state, weight := range law {
 		if weight > 0 && b.process.Terminal[state] {
-			return n.errorf("state %s is terminal or never reached, so nothing can begin there; choose another to begin in", b.process.Name(state))
+			return n.errorf("state %s is terminal or never reached, so nothing can begin there; "+
+				"choose another to begin in", b.process.Name(state))
 		}
 	}
 	return nil
@@ -309,7 +314,8 @@ func (b *builder) absorbed(states []int) error {
 		where += fmt.Sprintf(" or one of %d more like it", len(states)-1)
 	}
 	if b.process.Actions != nil && b.process.Restart != nil {
-		return b.n.get("behavior").or(b.n.get("policy")).or(b.n).errorf("under this policy the agent ends up in %s and never leaves, "+
+		return b.n.get("behavior").or(b.n.get("policy")).or(b.n).errorf("under this policy the agent ends up in %s "+
+			"and never leaves, "+
 			"so there is nothing to learn; give other actions some probability", where)
 	}
 	return b.n.get("transitions").or(b.n).errorf("the chain ends up in %s and never leaves, "+

@@ -47,7 +47,9 @@ func Truth(is bool) Cell {
 
 // valueWords are the cells that stand for a value without being a number.
 var valueWords = func() map[string]Cell {
-	words := map[string]Cell{"true": Truth(true), "false": Truth(false), "inf": Of(math.Inf(1)), "-inf": Of(math.Inf(-1))}
+	words := map[string]Cell{
+		"true": Truth(true), "false": Truth(false), "inf": Of(math.Inf(1)), "-inf": Of(math.Inf(-1)),
+	}
 	for _, missing := range []string{"nan", "-nan", "na", "n/a", "#n/a", "#div/0!", "null"} {
 		words[missing] = Of(math.NaN())
 	}

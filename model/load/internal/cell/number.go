@@ -14,13 +14,13 @@ import (
 // 12.5%, 0,5 or 10 000. It refuses 1,000, which has two meanings.
 func Number(text string) (float64, error) {
 	value, err := parseNumber(strings.TrimSpace(text), Unknown)
-	if words := strings.Fields(text); err != nil && len(words) > 1 && BeginsLikeNumber(words[0]) && BeginsLikeNumber(words[1]) {
+	if err == nil {
+		return value, nil
+	}
+	if words := strings.Fields(text); len(words) > 1 && BeginsLikeNumber(words[0]) && BeginsLikeNumber(words[1]) {
 		err = errors.New("is not a number; put commas between numbers, and brackets around each row")
 	}
-	if err != nil {
-		return 0, cmp.Or(Undecoded(text), explain(text, err))
-	}
-	return value, nil
+	return 0, cmp.Or(Undecoded(text), explain(text, err))
 }
 
 func explain(text string, fault error) error { return fmt.Errorf("%s %w", Excerpt(text), fault) }

@@ -83,17 +83,18 @@ func (s *Sheet) checkDisplay() error {
 }
 
 // checkIsNoList refuses as a square what has the look of a list of transitions: it is
-// narrow, and it begins several rows with one state, or has its states in two columns.
+// narrow, and it begins several rows with one state, or has a column of probabilities.
 func (o *outline) checkIsNoList() error {
 	const listColumns = 8
-	keys := column(o.body, o.key)
-	mayBeStates := !slices.ContainsFunc(keys, cell.Cell.IsFraction) && (isWord(keys[0]) || len(keys) > o.width+1)
-	repeats := len(keys) > 2 && !distinct(labelsOf(slices.DeleteFunc(slices.Clone(keys), func(c cell.Cell) bool { return !isFilled(c) })))
-	isListHeading := func(c cell.Cell) bool { return cell.Heading(c.Text) == "probability" }
-	isHeadedAsList := o.header != nil && slices.ContainsFunc(o.header.cells, isListHeading) && !slices.ContainsFunc(keys, isListHeading)
-	if o.want.Square && o.width <= listColumns && (mayBeStates && repeats && o.width > 2 || isHeadedAsList) {
+	keys := slices.DeleteFunc(column(o.body, o.key), func(c cell.Cell) bool { return !isFilled(c) })
+	repeats := len(keys) > 2 && o.width > 2 && !distinct(labelsOf(keys))
+	areStates := 2*count(keys, isWord) > len(keys) || len(keys) > o.width+1 && all(keys, cell.Cell.IsInteger)
+	isProbability := func(c cell.Cell) bool { return cell.Heading(c.Text) == "probability" }
+	hasProbabilities := o.header != nil && slices.ContainsFunc(o.header.cells, isProbability)
+	if o.want.Square && o.width <= listColumns && (repeats && areStates || hasProbabilities) {
 		return table.Faultf(o.body[0].line, "these rows are no square matrix; "+
-			"if this is a list of transitions, head its columns from, to and probability, and any others action, reward and done")
+			"if this is a list of transitions, head its columns from, to and probability, and any others action, "+
+			"reward and done")
 	}
 	return nil
 }
@@ -190,23 +191,30 @@ func (o *outline) checkLength(r *row, l layout) error {
 
 // checkDoubts refuses a table whose first column of numbers may as well be labels, or the other way round.
 func (o *outline) checkDoubts(b *Block, l layout) error {
-	if l.header == nil && !l.labelled && b.Cols > 1 && !o.want.Square && !o.want.Vector && !o.table.Declared && o.numbersTheStates(b) {
-		o.Notef(0, `with no header, column 1 was taken for values; if it numbers the states, add a header that calls it "state"`)
-	}
-	if l.header == nil || o.want.Square {
+	if o.want.Square {
 		return nil
 	}
-	if !l.labelled && l.header.first.IsValue() && !o.table.Declared {
-		o.Notef(l.header.line, "there is one line more than expected, and this one was taken for a header, as pandas writes it")
+	if l.header != nil && !l.labelled && l.header.first.IsValue() && !o.table.Declared {
+		o.Notef(l.header.line, "there is one line more than expected, and this one was taken for a header, "+
+			"as pandas writes it")
 	}
 	first := l.columns[0]
+	mayBeLabels := b.Cols > 1 && o.numbersTheStates(b)
 	besideIndex := IsFrameIndex(l.header.heading(o.key)) && slices.Contains(labelHeadings, l.header.heading(first))
 	switch {
-	case l.doubtful && !o.want.Vector:
-		first = o.key
-	case b.Cols == 1 || o.want.Vector || l.labelled && !besideIndex:
+	case o.want.Vector: // its shape has decided
 		return nil
-	case ofAKind(l.header.at(first), l.header.at(l.columns[1])) || !o.numbersTheStates(b):
+	case l.doubtful:
+		first = o.key
+	case !mayBeLabels || l.labelled && !besideIndex:
+		return nil
+	case l.header == nil:
+		if !l.labelled && !o.table.Declared {
+			o.Notef(0, "with no header, column 1 was taken for values; "+
+				`if it numbers the states, add a header that calls it "state"`)
+		}
+		return nil
+	case ofAKind(l.header.at(first), l.header.at(l.columns[1])):
 		return nil
 	}
 	return table.Faultf(l.header.line, "%s has a number for each state, so it may number the states or hold values; "+

@@ -15,8 +15,9 @@ func (s *Sheet) FindChoices(isChoice func(label string) bool) int {
 	}
 	for j := s.headExtent() - 1; j >= s.table.Index; j-- {
 		cells := column(rows, j)
-		named := count(cells, func(c cell.Cell) bool { return isWord(c) && isChoice(c.Label()) })
-		if named > count(cells, cell.Cell.IsValue) {
+		isNamed := func(c cell.Cell) bool { return isWord(c) && isChoice(c.Label()) }
+		isOther := func(c cell.Cell) bool { return c.IsValue() || s.want.IsState(c.Label()) && !isNamed(c) }
+		if count(cells, isNamed) > count(cells, isOther) {
 			return j
 		}
 	}
@@ -93,7 +94,8 @@ func (s *Sheet) choicesKey(header *row, rows []row, j int) int {
 	}
 	for _, other := range others {
 		if other != key && (other > 0 || !IsFrameIndex(header.heading(other))) {
-			s.Notef(0, "%s was left out, since %s names the actions", s.columnName(header, other), s.columnName(header, j))
+			s.Notef(0, "%s was left out, since %s names the actions",
+				s.columnName(header, other), s.columnName(header, j))
 		}
 	}
 	return key

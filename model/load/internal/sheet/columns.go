@@ -86,7 +86,8 @@ func (o *outline) sortColumns() {
 	for j := range extent {
 		heading := header.heading(j)
 		isIndex := j == lead && IsFrameIndex(heading) && header != nil && all(column(rows, j), cell.Cell.IsInteger)
-		isOtherLabels := j < o.table.Index || !o.want.Square && (isStateHeading(heading) || j == lead && heading == "id")
+		isHeadedAsLabels := isStateHeading(heading) || j == lead && heading == "id"
+		isOtherLabels := j < o.table.Index || isHeadedAsLabels && !o.want.Square
 		switch {
 		case j == o.key:
 		case o.plainKey && isIndex:

@@ -28,8 +28,10 @@ func (o *outline) chooseLayout() layout {
 		// A row of missing values must not be passed over for a header of numbers.
 		candidates = slices.Concat(withBlanks, layouts)
 	}
-	if i := slices.IndexFunc(candidates, func(l layout) bool { return o.want.Fits(len(l.body), len(l.columns)) }); i >= 0 {
-		return candidates[i]
+	for _, l := range candidates {
+		if o.want.Fits(len(l.body), len(l.columns)) {
+			return l
+		}
 	}
 	return layouts[0]
 }
@@ -141,7 +143,8 @@ func (o *outline) under(header *row, body []row) []layout {
 	}
 	corner, next := header.at(o.key), header.at(labelled.columns[0])
 	allStates := o.want.Square && len(plain.columns) == len(body)
-	headsLabels := slices.Contains(labelHeadings, header.heading(o.key)) && !allStates && (o.want.Square || !ofAKind(corner, next))
+	isLikeTheOthers := allStates || !o.want.Square && ofAKind(corner, next)
+	headsLabels := slices.Contains(labelHeadings, header.heading(o.key)) && !isLikeTheOthers
 	switch {
 	case corner.Kind == cell.Blank && !mayLabel && header.first.IsValue():
 		return nil
@@ -161,7 +164,8 @@ func (o *outline) underShort(header *row, body []row) (l layout, ok bool) {
 	extent, words := o.extentOf(body), hasWordKeys(body)
 	fillsTheRest := o.want.Square && header.filled == len(body) || o.skipped[header.width]
 	isShort := header.extent < extent || words && header.width == body[0].width-1 && fillsTheRest
-	hasCorner := header.width == body[0].width && header.filled > 1 && slices.Contains(labelHeadings, header.heading(header.lead))
+	headsLabels := slices.Contains(labelHeadings, header.heading(header.lead))
+	hasCorner := headsLabels && header.width == body[0].width && header.filled > 1
 	right := lead + 1 + header.extent - header.lead
 	l = o.layout(nil, body, true, lead, right)
 	l.header, l.shift, l.doubtful = header, lead+1-header.lead, !words && isWord(header.first)

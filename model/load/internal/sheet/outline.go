@@ -112,11 +112,12 @@ func (o *outline) isStateOf(rows []row, c cell.Cell) bool {
 func (o *outline) findHeader(start int) {
 	lead, extent := span(o.head[start:])
 	at, most := -1, 0
+	isState := func(c cell.Cell) bool { return isWord(c) && o.isStateOf(o.head[start:], c) }
 	for i, r := range o.head[:start] {
 		isLabelAlone := r.filled == 1 && r.width > 1 && r.lead == lead && i > 0 && o.head[i-1].filled > 1
 		namesColumns := r.filled >= max(1, extent-lead-1) || r.filled > 1 && r.width == o.width
 		named := count(r.cells, func(c cell.Cell) bool { return isStateHeading(cell.Heading(c.Text)) })
-		named += count(r.cells[r.lead+1:], func(c cell.Cell) bool { return isWord(c) && o.isStateOf(o.head[start:], c) })
+		named += count(r.cells[r.lead+1:], isState)
 		if namesColumns && r.extent <= o.width && !isLabelAlone && named >= most {
 			o.header, at, most = &o.head[i], i, named
 		}

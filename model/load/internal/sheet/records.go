@@ -11,7 +11,8 @@ import (
 type Header struct {
 	Names []string
 	Line  int
-	// Filled says which columns have a name or a cell, and Booleans which hold only true and false, as far as the head shows.
+	// Filled says which columns have a name or a cell, and Booleans which hold only true and false, as far as the
+	// head shows.
 	Filled, Booleans []bool
 }
 
@@ -32,8 +33,8 @@ func (s *Sheet) FindHeader(is func(names []string) bool) *Header {
 		below := slices.DeleteFunc(slices.Clone(s.head), func(other row) bool { return !s.isBelow(h, other) })
 		for j, name := range h.Names {
 			h.Filled = append(h.Filled, name != "" || slices.ContainsFunc(column(below, j), isFilled))
-			cells := slices.DeleteFunc(column(below, j), func(c cell.Cell) bool { return !c.IsValue() })
-			h.Booleans = append(h.Booleans, len(cells) > 0 && all(cells, func(c cell.Cell) bool { return c.Kind == cell.Boolean }))
+			booleans := count(column(below, j), func(c cell.Cell) bool { return c.Kind == cell.Boolean })
+			h.Booleans = append(h.Booleans, booleans > 0 && booleans == count(column(below, j), cell.Cell.IsValue))
 		}
 		return h
 	}

@@ -37,7 +37,8 @@ func (s *Sheet) dropTotals(b *Block) {
 	}
 }
 
-// dropIfSum removes the entries of the last row or column, if each of its cells is the sum of the others across from it.
+// dropIfSum removes the entries of the last row or column, if each of its cells is the sum of the others across
+// from it.
 func (b *Block) dropIfSum(last, cells int, locate func(Entry) (place, across int32)) bool {
 	miss, size := make([]float64, cells), make([]float64, cells)
 	for _, e := range b.Entries {

@@ -71,10 +71,11 @@ const (
 
 func commasOf(head []string) Commas {
 	pairs := slices.DeleteFunc(slices.Clone(head), func(line string) bool { return !strings.Contains(line, ",") })
+	isNoNumber := func(line string) bool { return !commaDecimal.MatchString(line) }
 	isHeading := func(line string) bool { return line != "" && unicode.IsLetter([]rune(line)[0]) }
 	endsInZero := func(line string) bool { return strings.HasSuffix(line, "0") }
 	switch {
-	case len(pairs) == 0 || slices.ContainsFunc(pairs, func(line string) bool { return !commaDecimal.MatchString(line) }):
+	case len(pairs) == 0 || slices.ContainsFunc(pairs, isNoNumber):
 		return CommasPart
 	case slices.ContainsFunc(pairs, unlikeIntegers.MatchString):
 		return CommasDecimal

@@ -8,7 +8,8 @@ import (
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
-var errNested = errors.New("a list or a map stands where a number belongs; a matrix is a list of rows, each a list of numbers")
+var errNested = errors.New("a list or a map stands where a number belongs; " +
+	"a matrix is a list of rows, each a list of numbers")
 
 // cell returns the tree as one cell.
 func (t *Tree) cell() cell.Cell {
@@ -53,7 +54,8 @@ func (t *Tree) InnerKeys() (keys []string) {
 // of leaves of one length, or maps of leaves with the same keys.
 func (t *Tree) IsComplete() bool {
 	length := max(len(t.InnerKeys()), len(t.Items[0].Items))
-	return !slices.ContainsFunc(t.Items, func(item *Tree) bool { return !item.Holds(Leaf) || len(item.Items) != length })
+	differs := func(item *Tree) bool { return !item.Holds(Leaf) || len(item.Items) != length }
+	return !slices.ContainsFunc(t.Items, differs)
 }
 
 // Transposed returns a complete map with its inner level outermost.
@@ -104,7 +106,8 @@ func (t *Tree) frame(index, columns []string) *Table {
 				cells[0] = cell.Parse(index[i], cell.Point)
 			}
 			if !row.spread(values, places, absent) {
-				return Faultf(row.Line, "row %d has %d numbers and row 0 has %d; give every row the same number, at least one",
+				return Faultf(row.Line, "row %d has %d numbers and row 0 has %d; "+
+					"give every row the same number, at least one",
 					i, len(row.Items), len(values))
 			}
 			if err := visit(row.Line, cells); err != nil {
@@ -166,7 +169,8 @@ func (t *Tree) Flattened(header []string) *Table {
 			return visit(t.Line, append(cells, t.Cell))
 		} else if isLast || t.Shape != Map {
 			return Faultf(t.Line, "under the key %s the maps do not end in numbers, two or three levels down; "+
-				"write {from: {to: number}}, or save a Gymnasium model with its initial_state_distrib", cell.Excerpt(cells[0].Text))
+				"write {from: {to: number}}, or save a Gymnasium model with its initial_state_distrib",
+				cell.Excerpt(cells[0].Text))
 		}
 		for i, item := range t.Items {
 			if err := walk(item, append(cells, cell.Parse(t.Keys[i], cell.Point)), visit); err != nil {

@@ -125,7 +125,8 @@ func (t text) each(visit func(line int, fields []string) error) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, errLongLine):
-			return Faultf(line+1, "this line is longer than the limit of %d MiB; give one row a line, and close each quote",
+			return Faultf(line+1, "this line is longer than the limit of %d MiB; "+
+				"give one row a line, and close each quote",
 				MaxLineBytes>>20)
 		case err != nil:
 			return Damaged("text", err)

@@ -41,7 +41,8 @@ func (t *Tree) Get(key string) *Tree {
 
 // Holds reports whether the tree has items, all of one shape.
 func (t *Tree) Holds(shape Shape) bool {
-	return t != nil && len(t.Items) > 0 && !slices.ContainsFunc(t.Items, func(item *Tree) bool { return item.Shape != shape })
+	differs := func(item *Tree) bool { return item.Shape != shape }
+	return t != nil && len(t.Items) > 0 && !slices.ContainsFunc(t.Items, differs)
 }
 
 // JSON returns the tree of a JSON text. Several values, as in JSON Lines, are a list.

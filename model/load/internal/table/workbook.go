@@ -59,7 +59,8 @@ func OpenWorkbook(archive *zip.Reader) (*Workbook, error) {
 		styles styleSheet
 	)
 	parts := map[string]any{
-		WorkbookEntry: &book, "xl/_rels/workbook.xml.rels": &links, "xl/sharedStrings.xml": &shared, "xl/styles.xml": &styles,
+		WorkbookEntry: &book, "xl/_rels/workbook.xml.rels": &links,
+		"xl/sharedStrings.xml": &shared, "xl/styles.xml": &styles,
 	}
 	for name, part := range parts {
 		data, err := fs.ReadFile(archive, name)

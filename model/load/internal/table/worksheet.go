@@ -56,7 +56,8 @@ func (w *Workbook) eachRow(name string, width int, mark cell.Mark, visit Visit) 
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, errLongLine):
-			return Faultf(line+1, "this row takes more than the limit of %d MiB; save a large matrix as .npy", MaxLineBytes>>20)
+			return Faultf(line+1, "this row takes more than the limit of %d MiB; save a large matrix as .npy",
+				MaxLineBytes>>20)
 		case err != nil:
 			return Damaged(".xlsx", err)
 		}
