@@ -71,7 +71,7 @@ func (p *Process) isByState(m *Matrix) bool {
 // columnsAreActions tells columns of actions from those of next states: by their labels, and else by their number.
 func (p *Process) columnsAreActions(m *Matrix) bool {
 	switch {
-	case p.Actions == nil || m.Layers > 0 || m.isList() && (m.ByAction || !m.Sparse):
+	case p.Actions == nil || m.Layers > 0 || m.isList() && (m.ByAction || !m.Sparse) || namesNextStates(m.ColsName):
 		return m.ByAction
 	case p.HasAll(m.ColLabels) != p.Actions.HasAll(m.ColLabels):
 		return p.Actions.HasAll(m.ColLabels)

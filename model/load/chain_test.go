@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -186,9 +187,20 @@ func FuzzRead(f *testing.F) {
 
 // checkAnyText reads text for every purpose. It may be refused, but a chain that is not has rows that sum to 1.
 func checkAnyText(t *testing.T, text string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Fatalf("%q: %v\n%s", text, cause, debug.Stack())
+		}
+	}()
 	for _, states := range []*States{NewStates(3, nil), NewStates(3, []string{"a", "b", "c"})} {
 		_, _ = readByState(states, text)
 		_, _ = readRewards(states, text)
+		if f, err := Open("f", "", []byte(text)); err == nil {
+			p := &Process{States: states, Actions: newNames("action", 2, []string{"a", "1"})}
+			_, _, _ = Use(f, p.PerAction(), p.Policy)
+			_, _, _ = Use(f, p.PerOutcome("reward"), p.ByOutcome)
+			_, _, _ = Use(f, Vector(2), func(m *Matrix) ([]float64, error) { return m.Coordinates(2, nil, false) })
+		}
 	}
 	p, err := readChain(text)
 	if err != nil || p.N > 100 {

@@ -10,6 +10,7 @@ type Expect struct {
 	// actions, if not nil, admits a list of states and actions, with no next state. A policy may only name them.
 	actions  *Names
 	isPolicy bool
+	isLaw    bool // so that states may be left out
 }
 
 func expecting(fits func(rows, cols int) bool) Expect {
@@ -52,7 +53,7 @@ func (s *States) PerState() Expect {
 // Distribution expects a probability for each state.
 func (s *States) Distribution() Expect {
 	e := s.expecting(s.isVector)
-	e.table.Vector, e.table.BlankIsZero = true, true
+	e.isLaw, e.table.Vector, e.table.BlankIsZero = true, true, true
 	return e
 }
 

@@ -178,6 +178,7 @@ func TestOnlyFeaturesBecomeFeatures(t *testing.T) {
 		",state,a,b\n0,2,3,9\n1,0,1,1\n2,1,2,4\n":                 numbers,
 		"a,b,state\n3,9,2\n1,1,0\n2,4,1\n":                        numbers,
 		",a,State,b\n,1,0,1\n,2,1,4\n,3,2,9\n":                    numbers,
+		"state,2020,2021\n2,3,9\n0,1,1\n1,2,4\n":                  numbers,
 		"s,s^2\n1,1\n2,4\n3,9\n":                                  numbers,
 	} {
 		if got, err := readByState(states, text); err != nil || fmt.Sprint(got) != "[[1 1] [2 4] [3 9]]" {
@@ -202,10 +203,35 @@ func TestNoTableOfOddCellsPanics(t *testing.T) {
 		for range 1 + random.IntN(5) {
 			cells := make([]string, width+random.IntN(5)/4)
 			for j := range cells {
-				cells[j] = pick(random, "", "", "0", "1", "1", "2", "0.5", "0,5", "a", "b", "state", "from", "to", "All", "nan", "#", `"1"`)
+				cells[j] = pick(random, "", "", "0", "1", "1", "2", "0.5", "0,5", "a", "b", "state", "from", "to", "All", "nan", "#", "#b", `"1"`, "action", "p")
 			}
 			lines = append(lines, strings.Join(cells, delimiter))
 		}
 		checkAnyText(t, strings.Join(lines, "\n"))
+	}
+}
+
+func TestNoOddJSONPanics(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	var value func(depth int) string
+	value = func(depth int) string {
+		if random.IntN(4) >= depth {
+			return pick(random, "0", "1", "1", "0.5", "null", `"a"`, `"b"`, "true", "[]", "{}")
+		}
+		keys := pick(random, []string{"a", "b", "c"}, []string{"0", "1", "2"}, []string{"from", "to", "p"},
+			[]string{"data", "index", "columns"}, []string{"state", "action", ""}, nil, nil)
+		var items []string
+		for i := range 1 + random.IntN(3) {
+			if items = append(items, value(depth-1)); keys != nil {
+				items[i] = strconv.Quote(keys[i]) + ":" + items[i]
+			}
+		}
+		if keys == nil {
+			return "[" + strings.Join(items, ",") + "]"
+		}
+		return "{" + strings.Join(items, ",") + "}"
+	}
+	for range forms() {
+		checkAnyText(t, value(4))
 	}
 }

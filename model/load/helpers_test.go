@@ -6,15 +6,18 @@ import (
 )
 
 func readChain(text string) (*Process, error) {
-	m, err := Read("chain.csv", []byte(text), Transitions())
+	f, err := Open("chain.csv", "", []byte(text))
 	if err != nil {
 		return nil, err
 	}
-	p, err := Chain(m)
-	if err != nil {
-		return nil, err
-	}
-	return p, p.Normalize(false)
+	p, _, err := Use(f, Transitions(), func(m *Matrix) (*Process, error) {
+		p, err := Chain(m)
+		if err != nil {
+			return nil, err
+		}
+		return p, p.Normalize(false)
+	})
+	return p, err
 }
 
 func dense(p *Process) [][]float64 {

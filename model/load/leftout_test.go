@@ -62,7 +62,7 @@ func TestWhatATableLeavesOutIsNamed(t *testing.T) {
 			t.Errorf("%.40q: got %s, with the warnings %q", text, cells(m), got)
 		}
 	}
-	for _, text := range []string{"node,x\n2,.5\n0,1\n1,3", ",id,x\n0,2,.5\n1,0,1\n2,1,3"} {
+	for _, text := range []string{"node,x\n2,.5\n0,1\n1,3", ",id,x\n0,2,.5\n1,0,1\n2,1,3", "No.,state,x\n1,2,.5\n2,0,1\n3,1,3"} {
 		_, err := readByState(NewStates(3, nil), text)
 		wantError(t, text, err, "may number the states or hold values")
 	}
@@ -130,5 +130,41 @@ func TestSmallFilesThatUnpackToTooMuchAreRefused(t *testing.T) {
 	} {
 		_, err := readMember(file, "")
 		wantError(t, cause, err, cause)
+	}
+}
+
+func TestRowsThatAreCalledNextStatesAreNotTakenForThoseLeft(t *testing.T) {
+	states := NewStates(2, []string{"a", "b"})
+	for text, cause := range map[string]string{
+		"next_state,reward\na,1\nb,2": "these go by next state", `to\from,a,b` + "\na,1,2\nb,3,4": "transpose it if they are",
+	} {
+		_, err := readRewards(states, text)
+		wantError(t, text, err, cause)
+	}
+	for _, text := range []string{"to,a,b\na,.5,1\nb,.5,0", "to,a,b\na,.5,.5\nb,1,0", "to,a,b\nfrom,,\na,.5,.5\nb,1,0"} {
+		if p, err := readChain(text); err != nil || fmt.Sprint(dense(p)) != "[[0.5 0.5] [1 0]]" {
+			t.Errorf("%q: got %v, %v", text, p, err)
+		}
+	}
+}
+
+func TestALawMayLeaveStatesOut(t *testing.T) {
+	states := NewStates(3, []string{"a", "b", "c"})
+	for text, want := range map[string]string{"state,p\nb,1": "[0 1 0]", "c,.75\na,.25": "[0.25 0 0.75]"} {
+		m, err := Read("start.csv", []byte(text), states.Distribution())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := states.ByState(m); err != nil || fmt.Sprint(got.RawMatrix().Data) != want {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestStatesThatWereSortedAsTextAreNamed(t *testing.T) {
+	states := NewStates(3, []string{"s1", "s10", "s2"})
+	m, _ := Read("r.csv", []byte("1\n2\n3"), states.PerState())
+	if _, err := states.ByState(m); err != nil || !strings.Contains(fmt.Sprint(m.Warnings()), "not by number") {
+		t.Errorf("got %v, with the warnings %q", err, m.Warnings())
 	}
 }

@@ -42,6 +42,16 @@ func findColumn(header []string, column string) int {
 	return -1
 }
 
+// namesNextStates reports whether the heading of an axis can only mean next states.
+func namesNextStates(heading string) bool {
+	return slices.Contains([]string{"to", "to_state", "state_to", "next_state", `to\from`, "to/from"}, heading)
+}
+
+func (m *Matrix) rowsAreNextStates() bool {
+	columnsAreLeft := m.RowsName == "" && (m.ColsName == "from" || m.ColsName == "from_state")
+	return namesNextStates(m.RowsName) || columnsAreLeft
+}
+
 // isListHeader tells the header of a list from that of a matrix, whose states may
 // have names like "source" and "target".
 func (e Expect) isListHeader(header []string) bool {
@@ -209,7 +219,7 @@ func intern(index map[string]int32, labels *[]string, c cell.Cell) (int32, error
 		return i, nil
 	}
 	if label == "" && c.Fault == nil {
-		return 0, errors.New("a state or the action is missing; fill it in")
+		return 0, errors.New("a state or the action is missing; fill it in, and unmerge any merged cells")
 	}
 	i := int32(len(*labels))
 	index[strings.Clone(key)], *labels = i, append(*labels, strings.Clone(label))

@@ -93,6 +93,20 @@ func (m *Matrix) layerOf(entry int) int {
 	return int(m.Layer[entry])
 }
 
+// transposed returns a matrix of its own that has m's rows for columns.
+func (m *Matrix) transposed() *Matrix {
+	turned := *m
+	turned.Block = Block{
+		Rows: m.Cols, RowLabels: m.ColLabels, RowLabelsFrom: m.ColLabelsFrom, RowsName: m.ColsName,
+		Cols: m.Rows, ColLabels: m.RowLabels, ColLabelsFrom: m.RowLabelsFrom, ColsName: m.RowsName,
+	}
+	turned.Notes = slices.Clone(m.Notes)
+	for _, e := range m.Entries {
+		turned.Add(int(e.Col), int(e.Row), e.Value)
+	}
+	return &turned
+}
+
 // stack adds a matrix as the next layer of m.
 func (m *Matrix) stack(layer *Matrix) error {
 	if m.Layers == 0 {
@@ -141,7 +155,7 @@ func (m *Matrix) checkSize() error {
 }
 
 // Coordinates returns the n numbers of a single row or column. If its labels are the coordinates' names, or
-// must be, they go by those. Otherwise they go in order.
+// must be, they go by those. Names may be nil.
 func (m *Matrix) Coordinates(n int, names []string, mustName bool) ([]float64, error) {
 	if m.Layers > 0 || m.isList() || !Vector(n).table.Fits(m.Rows, m.Cols) {
 		return nil, m.wrongShape("give a list of %d, one for each feature", n)
@@ -150,19 +164,21 @@ func (m *Matrix) Coordinates(n int, names []string, mustName bool) ([]float64, e
 	if m.Rows < n {
 		along = m.columns()
 	}
-	coordinates := &States{Names: newNames("coordinate", n, names), Terminal: make([]bool, n)}
-	switch numbers := integers(along.labels); {
-	case mustName || coordinates.HasAll(along.labels):
-	case !slices.IsSorted(numbers) && !slices.Contains(numbers, -1):
-		coordinates = NewStates(n, nil) // they are numbered, out of order
-	default:
+	coordinates := newNames("coordinate", n, names)
+	switch {
+	case along.labels == nil || mustName || coordinates.HasAll(along.labels):
+	case isCounter(along.labels) || n == 1:
+		along.labels = nil
+	case serialNumbers(along.labels) == nil && (names == nil || isCounter(names)):
+		m.warnf(0, "the features have no names, so its labels (%s) are matched by position", someOf(along.labels))
 		along.labels = nil
 	}
-	places, err := sequence(n), error(nil)
-	if *along.role = (role{"coordinate", true}); along.labels != nil {
+	places, values := sequence(n), make([]float64, n)
+	*along.role = role{"coordinate", true}
+	var err error
+	if along.labels != nil {
 		places, err = coordinates.match(m, along, places)
 	}
-	values := make([]float64, n)
 	for i := 0; i < len(m.Entries) && err == nil; i++ {
 		e := m.Entries[i]
 		values[places[e.Row+e.Col]], err = e.Value, m.checkFinite(i)

@@ -162,7 +162,7 @@ func (n *Names) match(m *Matrix, a axis, needed []int) ([]int, error) {
 	case n.unordered:
 		m.warnf(0, "the %ss have no labels, so they follow the keys of the transitions' map as it was saved (%s)",
 			a.side, someOf(n.Labels))
-	case !slices.IsSorted(n.inLine(needed)) || !slices.IsSorted(n.inLine(places)):
+	case n.isOutOfOrder(needed) || n.isOutOfOrder(places):
 		m.warnf(0, "the %ss have no labels, so they follow the %ss as the transitions order them (%s), not by number",
 			a.side, n.noun, someOf(n.Labels))
 	}
@@ -199,18 +199,28 @@ func (n *Names) inLine(some []int) []int {
 
 var numberedLabel = regexp.MustCompile(`^(\D*)0*(\d+)(\D*)$`)
 
-// isCounter reports whether labels only count their places, as 1 … n and V1 … Vn do.
-func isCounter(labels []string) bool {
-	first := numberedLabel.FindStringSubmatch(labels[0])
-	numbers := make([]string, len(labels))
-	for i, label := range labels {
-		parts := numberedLabel.FindStringSubmatch(label)
+// serialNumbers returns the numbers of labels that differ in nothing else, as V1 … Vn do; or else nil.
+func serialNumbers(labels []string) (numbers []string) {
+	for _, label := range labels {
+		first, parts := numberedLabel.FindStringSubmatch(labels[0]), numberedLabel.FindStringSubmatch(label)
 		if parts == nil || parts[1] != first[1] || parts[3] != first[3] {
-			return false
+			return nil
 		}
-		numbers[i] = parts[2]
+		numbers = append(numbers, parts[2])
 	}
-	return cell.IsRun(numbers)
+	return numbers
+}
+
+// isCounter reports whether labels only count their places, as 1 … n and V1 … Vn do.
+func isCounter(labels []string) bool { return cell.IsRun(serialNumbers(labels)) }
+
+// isOutOfOrder reports whether some of the names, which are in order, have numbers that are not.
+func (n *Names) isOutOfOrder(some []int) bool {
+	labels := make([]string, len(some))
+	for i, name := range some {
+		labels[i] = n.Label(name)
+	}
+	return n.Labels != nil && (!slices.IsSorted(n.inLine(some)) || !slices.IsSorted(integers(serialNumbers(labels))))
 }
 
 func sequence(n int) []int {

@@ -50,7 +50,7 @@ func Use[T any](f *File, expect Expect, use func(*Matrix) (T, error)) (result T,
 			return result, nil, f.place.errorf(0, "two readings fit, and give different problems: %s", doubt)
 		}
 	}
-	if m == nil && len(faults) > 1 && f.Tree != nil {
+	if m == nil && len(faults) > 1 && readings[1].m.Outer == OuterColumns {
 		return result, nil, fmt.Errorf("%w\n(or, if its outermost keys are columns: %w)", faults[0], faults[1])
 	} else if m == nil {
 		return result, nil, faults[0]
@@ -66,13 +66,23 @@ func same(a, b any) bool {
 }
 
 // readings returns the ways to read the file and, if there are two, what they are and how to choose.
-func (f *File) readings(expect Expect) (_ []reading, doubt string) {
-	if f.Tree != nil {
-		return f.treeReadings(expect)
-	}
-	if f.read != nil {
+func (f *File) readings(expect Expect) (all []reading, doubt string) {
+	switch {
+	case f.Tree != nil:
+		all, doubt = f.treeReadings(expect)
+	case f.table != nil:
+		all, doubt = f.commaReadings(expect)
+	default:
 		return []reading{f.attempt(expect, f.read)}, ""
 	}
+	if first := all[0]; first.err == nil && expect.column != "" && !expect.isPolicy && first.m.rowsAreNextStates() {
+		return turnedReadings(first.m)
+	}
+	return all, doubt
+}
+
+// commaReadings returns a table as it was parted and, if a line like 1,5 may be one number, so too.
+func (f *File) commaReadings(expect Expect) (_ []reading, doubt string) {
 	parted, commas := f.tableReading(f.table, expect), f.table.Commas
 	doubt = "a line like 1,5 may be two cells, or one number with a decimal comma; " +
 		"use decimal points, or head both columns, as in state,value"
@@ -92,6 +102,19 @@ func (f *File) readings(expect Expect) (_ []reading, doubt string) {
 		return []reading{parted, column}, doubt
 	}
 	return []reading{parted}, ""
+}
+
+// turnedReadings is for a table whose rows are said to be next states, against the rule.
+func turnedReadings(m *Matrix) (_ []reading, doubt string) {
+	if m.Cols == 1 {
+		fault := m.errorf(0, "these go by next state, and one for each state counts on leaving it; "+
+			`to count on entering give a list or a matrix, and otherwise head the labels "state"`)
+		return []reading{{err: fault}}, ""
+	}
+	turned := m.transposed()
+	turned.notef(0, "its rows were taken for next states, as they are called")
+	return []reading{{m: m}, {m: turned}}, "each row is for a state that is left, but these are called next states; " +
+		`transpose it if they are, and otherwise head their labels "from"`
 }
 
 // attempt lets read fill a new matrix.
@@ -161,11 +184,15 @@ func (m *Matrix) readTable(t *table.Table, expect Expect) error {
 	var block *Block
 	if choices >= 0 {
 		block, m.Choices, err = s.Choices(header, choices, expect.actions.has)
+		if fault, ok := errors.AsType[*table.Fault](err); ok && header != nil {
+			fault.Message += ", or head a column probability if there is one"
+		}
 	} else {
 		block, err = s.Block()
 	}
 	if err == nil {
 		m.Block = *block
+		m.Sparse = m.Sparse || expect.isLaw && m.RowLabels != nil
 	}
 	return cmp.Or(err, m.checkSize())
 }

@@ -59,7 +59,7 @@ func marks(some []int, n int) []bool {
 
 // isFlat reports whether m is a single row that stands for a column.
 func (s *States) isFlat(m *Matrix) bool {
-	isRowOfState := m.Sparse && s.HasAll(m.RowLabels)
+	isRowOfState := (m.Sparse || m.Cols == 1) && s.HasAll(m.RowLabels)
 	return m.Rows == 1 && !s.covers(1) && !isRowOfState
 }
 

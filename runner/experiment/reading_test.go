@@ -90,11 +90,11 @@ func TestAMaskMarksTheTerminalStates(t *testing.T) {
 }
 
 func TestALabelledStartingPointGoesByTheNamesOfTheFeatures(t *testing.T) {
-	workAmong(t, map[string]string{"f.csv": "x,y\n1,0\n0,1\n1,1", "named.csv": "y,2\nx,1", "numbered.csv": ",theta\n1,2\n0,1", "other.csv": "p,1\nq,2"})
-	for _, file := range []string{"named.csv", "numbered.csv", "other.csv"} {
-		s := only(t, threeStates, "problem.features=f.csv", "initial="+file).System
-		wantClose(t, file, []float64{s.Initial[0] + s.ThetaStar[0], s.Initial[1] + s.ThetaStar[1]}, []float64{1, 2}, 1e-12)
-	}
+	workAmong(t, map[string]string{"f.csv": "x,y\n1,0\n0,1\n1,1", "named.csv": "y,2\nx,1", "other.csv": "y,1\nxx,2"})
+	s := only(t, threeStates, "problem.features=f.csv", "initial=named.csv").System
+	wantClose(t, "θ₀", []float64{s.Initial[0] + s.ThetaStar[0], s.Initial[1] + s.ThetaStar[1]}, []float64{1, 2}, 1e-12)
+	_, err := Parse([]byte(threeStates), "problem.features=f.csv", "initial=other.csv")
+	wantRefusal(t, "a mistyped name", err, `there is no coordinate "xx"`)
 }
 
 func TestEachInputSaysHowItWasRead(t *testing.T) {

@@ -19,6 +19,7 @@ def write_frame(frame: Any, path: Path, indexed: bool) -> None:
     fields = [str(j) for j in range(len(columns))]
     notes = {
         "index_columns": fields[: len(levels)],
+        "column_indexes": [{"name": _label(frame.columns.name)}],
         "columns": [
             {"name": _label(name), "field_name": field, "numpy_type": str(column.dtype)}
             for name, field, column in zip(names, fields, columns, strict=True)

@@ -104,6 +104,10 @@ class Inputs:
         if np.ma.is_masked(value):
             value = value.astype(float).filled(np.nan)
         array = np.asarray(value)
+        if array.dtype.names and array.ndim == 1:  # records, whose fields are columns
+            import pandas as pd
+
+            return self._frame(pd.DataFrame(array), key, indexed=False)
         if array.dtype == np.longdouble:
             array = array.astype(float)
         if array.ndim == 0:
@@ -125,10 +129,14 @@ class Inputs:
         return str(path)
 
     def _pandas(self, frame: Any, key: str) -> Any:
+        if frame.ndim == 2 and frame.shape[1] == 1 and not _is_table(key) and not _is_row(key):
+            frame = frame.iloc[:, 0]
         only_counts = all(list(labels) == list(range(len(labels))) for labels in frame.axes)
         if frame.ndim == 1 and not _is_table(key):
-            is_mask = frame.dtype.kind == "b"
-            needs_labels = is_mask or (_is_row(key) and not only_counts)
+            is_mask = frame.infer_objects().dtype.kind == "b"
+            # A row's default index names states only where those are numbers.
+            names_states = not only_counts or key.rpartition(".")[2].isdigit()
+            needs_labels = is_mask or (_is_row(key) and names_states)
             return self._plain(frame.to_dict() if needs_labels else frame.to_numpy(), key)
         if only_counts and _setting(key).startswith("problem.transitions"):  # states go by number
             return self._array(frame.to_numpy(), key)

@@ -50,6 +50,7 @@ FORMS = {
     "columns of one name": ("features", lambda Phi: pd.DataFrame(Phi, columns=["x", "x"])),
     "series for rows": ("features", lambda Phi: [pd.Series(row) for row in Phi]),
     "series by state": ("transitions", lambda P: {s: pd.Series(P[s])[::-1] for s in range(3)}),
+    "records": ("features", lambda Phi: pd.DataFrame(Phi).rename_axis("state")[::-1].to_records()),
     "integers": ("rewards", lambda r: r.astype(np.int8)),
     "series": ("rewards", pd.Series),
     "shuffled series": ("rewards", lambda r: pd.Series(r)[[2, 0, 1]]),
@@ -110,7 +111,9 @@ def test_an_index_of_rows_and_columns_is_labels_and_a_time_is_refused(problem):
         tdsde.inspect({"problem": problem | {"features": timed}})
 
 
-@pytest.mark.parametrize("form", [np.array, list, lambda mask: pd.Series(mask)[::-1]])
+@pytest.mark.parametrize(
+    "form", [np.array, list, lambda mask: pd.Series(mask, dtype=object)[::-1], pd.DataFrame]
+)
 def test_a_mask_of_terminal_states(problem, form):
     episodic = problem | {"terminal": form(np.arange(3) == 2), "restart": 0, "features": "tabular"}
     live = problem["transitions"][:2, :2]
@@ -129,6 +132,16 @@ def test_long_lists_and_dicts_as_keywords():
     got = tdsde.inspect({"problem": problem}, **keywords)
     want = fixed_point(P, (P * R).sum(axis=1), **problem)
     np.testing.assert_allclose(got["theta_star"], want, rtol=1e-8)
+
+
+def test_the_names_of_a_frames_axes_count(problem):
+    moves = {"transitions": np.stack([problem["transitions"]] * 2), "policy": "uniform"}
+    rewards = pd.DataFrame(np.ones((3, 2))).rename_axis(index="state", columns="next_state")
+    with pytest.raises(tdsde.BadInput, match="state 2 is entered but has no column"):
+        tdsde.inspect({"problem": problem | moves | {"rewards": rewards}})
+    by_arrival = pd.DataFrame(np.arange(9).reshape(3, 3)).rename_axis(columns="from")
+    with pytest.raises(tdsde.BadInput, match="two readings fit"):
+        tdsde.inspect({"problem": problem | {"rewards": by_arrival}})
 
 
 def test_a_warning_names_the_key_and_changes_no_byte(small):

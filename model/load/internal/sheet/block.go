@@ -23,9 +23,11 @@ type Block struct {
 	RowLabels, ColLabels []string // nil when there are none
 	// RowLabelsFrom and ColLabelsFrom say where those stand in the source.
 	RowLabelsFrom, ColLabelsFrom string
-	Lines                        []int   // of the rows, where they have lines
-	HeaderLine                   int     // 0 without one
-	Entries                      []Entry `json:"-"` // zeros left out, except in a list
+	// RowsName and ColsName are what the source calls the rows and the columns as a whole, spelled as headings.
+	RowsName, ColsName string
+	Lines              []int   // of the rows, where they have lines
+	HeaderLine         int     // 0 without one
+	Entries            []Entry `json:"-"` // zeros left out, except in a list
 }
 
 // Line returns the line of a row, or 0.
@@ -114,11 +116,15 @@ func (o *outline) label(l layout) (*Block, error) {
 	if l.labelled {
 		b.RowLabels, b.RowLabelsFrom = labelsOf(keysOf(l.body)), o.columnName(nil, o.key)
 		if l.shift == 0 {
-			b.RowLabelsFrom = o.columnName(l.header, o.key)
+			b.RowLabelsFrom, b.RowsName = o.columnName(l.header, o.key), l.header.heading(o.key)
 		}
 	}
 	if l.header == nil {
 		return b, nil
+	}
+	b.ColsName = cell.Heading(o.table.ColumnsName)
+	if o.rowsName != "" { // pandas then has the name of the columns in the corner
+		b.RowsName, b.ColsName = o.rowsName, b.RowsName
 	}
 	b.HeaderLine, b.ColLabelsFrom = l.header.line, "the header"
 	if b.HeaderLine > 0 {
@@ -198,34 +204,48 @@ func (o *outline) checkDoubts(b *Block, l layout) error {
 		o.Notef(l.header.line, "there is one line more than expected, and this one was taken for a header, "+
 			"as pandas writes it")
 	}
-	first := l.columns[0]
-	mayBeLabels := b.Cols > 1 && o.numbersTheStates(b)
-	besideIndex := IsFrameIndex(l.header.heading(o.key)) && slices.Contains(labelHeadings, l.header.heading(first))
-	switch {
-	case o.want.Vector: // its shape has decided
+	if o.want.Vector || b.Cols == 1 && !l.doubtful { // its shape has decided
 		return nil
-	case l.doubtful:
-		first = o.key
-	case !mayBeLabels || l.labelled && !besideIndex:
-		return nil
-	case l.header == nil:
-		if !l.labelled && !o.table.Declared {
+	}
+	if l.header == nil {
+		if !l.labelled && !o.table.Declared && o.numbersTheStates(b, 0) {
 			o.Notef(0, "with no header, column 1 was taken for values; "+
 				`if it numbers the states, add a header that calls it "state"`)
 		}
 		return nil
-	case ofAKind(l.header.at(first), l.header.at(l.columns[1])):
-		return nil
 	}
-	return table.Faultf(l.header.line, "%s has a number for each state, so it may number the states or hold values; "+
-		`head it "state" if it numbers them, or else remove the header`, o.columnName(l.header, first))
+	besideIndex := l.labelled && IsFrameIndex(l.header.heading(o.key))
+	doubt := func(j int) error {
+		wayOut := `head it "state" if it numbers them, or else remove the header`
+		if l.labelled && !besideIndex && !l.doubtful {
+			wayOut = "remove it if it numbers them, or else give it another heading"
+		}
+		return table.Faultf(l.header.line, "%s has a number for each state, "+
+			"so it may number the states or hold values; %s",
+			o.columnName(l.header, j), wayOut)
+	}
+	if l.doubtful {
+		return doubt(o.key)
+	}
+	for place, j := range l.columns {
+		heading := l.header.heading(j)
+		standsFirst := place == 0 && (!l.labelled || besideIndex && slices.Contains(labelHeadings, heading))
+		standsOut := standsFirst && !ofAKind(l.header.at(j), l.header.at(l.columns[1]))
+		if (standsOut || counterHeading.MatchString(heading)) && o.numbersTheStates(b, place) {
+			return doubt(j)
+		}
+	}
+	return nil
 }
 
-// numbersTheStates reports whether a block's first column counts its rows in some order, or names each by its state.
-func (s *Sheet) numbersTheStates(b *Block) bool {
+// counterHeading matches what a column of serial numbers is called.
+var counterHeading = regexp.MustCompile(`^(no_?|nr_?|index|id|.*_id)$`)
+
+// numbersTheStates reports whether a column of a block counts its rows in some order, or names each by its state.
+func (s *Sheet) numbersTheStates(b *Block, column int) bool {
 	numbers := make([]float64, b.Rows)
 	for _, e := range b.Entries {
-		if e.Col == 0 {
+		if int(e.Col) == column {
 			numbers[e.Row] = e.Value
 		}
 	}

@@ -69,10 +69,14 @@ func (o *outline) layouts() (layouts []layout) {
 func (o *outline) layout(header *row, body []row, labelled bool, left, right int) layout {
 	l := layout{header: header, body: body, labelled: labelled}
 	for j := left; j < right; j++ {
-		isMargin := header != nil && header.at(j).Kind == cell.Blank && !o.used[j] && j < header.extent
-		if !o.skipped[j] && !isMargin && (j != o.key || !labelled) {
+		if !o.skipped[j] && (j != o.key || !labelled) {
 			l.columns = append(l.columns, j)
 		}
+	}
+	// Blank columns may part the numbers from a column of labels or remarks.
+	isMargin := func(j int) bool { return header != nil && !isFilled(header.at(j)) && !o.used[j] && j < header.extent }
+	for len(l.columns) > 0 && isMargin(l.right()-1) {
+		l.columns = l.columns[:len(l.columns)-1]
 	}
 	return l
 }
@@ -186,14 +190,14 @@ func (o *outline) bare() []layout {
 	extent := o.extentOf(o.body)
 	from := func(left int, labelled bool) (layouts []layout) {
 		for _, right := range []int{extent, o.width - 1, o.width} {
-			if l := o.layout(nil, o.body, labelled, left, right); right >= extent && len(l.columns) > 0 {
-				layouts = append(layouts, l)
+			if right >= extent {
+				layouts = append(layouts, o.layout(nil, o.body, labelled, left, right))
 			}
 		}
 		return layouts
 	}
 	labelled := from(lead, true)
-	if (o.plainKey || hasWordKeys(o.body)) && extent > lead+1 && len(labelled) > 0 {
+	if (o.plainKey || hasWordKeys(o.body)) && extent > lead+1 {
 		return labelled
 	}
 	layouts := from(lead, false)

@@ -16,7 +16,9 @@ type outline struct {
 	width  int   // of most rows that hold numbers
 	header *row  // a row of words above the numbers, or nil
 	body   []row // its first row may yet be a header of numbers
-	blanks []row // rows of blank cells, which may belong to the body
+	// rowsName stands alone on a line below the header, as pandas writes the name of an index.
+	rowsName string
+	blanks   []row // rows of blank cells, which may belong to the body
 
 	wordy []bool // which columns of the head have more words than values
 	// key is the column that holds the labels if there are any, and plainKey says that there plainly are.
@@ -93,7 +95,7 @@ func (o *outline) beginsBody(i int) bool {
 	headerFollows := len(below) > 0 && isHeading(below[0]) && !slices.ContainsFunc(above, isHeading)
 	isTitle := isWord(r.first) && r.filled == 2 && headerFollows
 	// In a header only some labels may look like values, as 50/50 and NA do.
-	namesStates := false
+	namesStates := isStateHeading(cell.Heading(r.first.Text)) && !o.want.IsState(r.first.Text) && !o.want.Square
 	for j, c := range r.cells {
 		isLabelColumn := j < o.width && o.wordy[j]
 		namesStates = namesStates || j > r.lead && !isLabelColumn && isWord(c) && o.isStateOf(below, c)
@@ -129,6 +131,8 @@ func (o *outline) findHeader(start int) {
 	for _, r := range o.head[at+1 : start] {
 		if at >= 0 && r.filled > 1 {
 			o.Notef(r.line, "this line holds no numbers, and was left out; units are not applied")
+		} else if at >= 0 {
+			o.rowsName = cell.Heading(r.first.Text)
 		}
 	}
 	o.body = o.head[start:]

@@ -22,8 +22,8 @@ import (
 // pandasNotes is what pandas records of a frame in its Parquet file.
 type pandasNotes struct {
 	// Each level of the index is the name of a field, or a range that no field holds.
-	Index   []json.RawMessage `json:"index_columns"`
-	Levels  []json.RawMessage `json:"column_indexes"`
+	Index   []json.RawMessage    `json:"index_columns"`
+	Levels  []struct{ Name any } `json:"column_indexes"`
 	Columns []struct {
 		Name  any    `json:"name"`
 		Field string `json:"field_name"`
@@ -71,6 +71,9 @@ func Parquet(data []byte) (t *Table, halves bool, err error) {
 // arrange names the columns, and puts the index first.
 func (f *frame) arrange(notes pandasNotes) {
 	index := f.readIndex(notes)
+	if len(notes.Levels) == 1 {
+		f.ColumnsName, _ = notes.Levels[0].Name.(string)
+	}
 	names, isTime := map[string]string{}, map[string]bool{}
 	for _, column := range notes.Columns {
 		if name, ok := column.Name.(string); ok {
@@ -96,6 +99,9 @@ func (f *frame) arrange(notes pandasNotes) {
 		}
 		leaf, _ := f.file.Schema().Lookup(path...)
 		f.Header[place] = name
+		if name = "the column " + cell.Excerpt(name); place < f.Index {
+			name = "the index"
+		}
 		f.places, f.readers = append(f.places, place), append(f.readers, f.readerOf(leaf, name, isTime[field]))
 	}
 }
@@ -156,8 +162,8 @@ func (f *frame) each(mark cell.Mark, visit Visit) error {
 // readerOf returns what makes cells of a column's values, or nil if they are read as text.
 func (f *frame) readerOf(leaf parquet.LeafColumn, name string, isTime bool) func(parquet.Value) cell.Cell {
 	refuse := func(content string) func(parquet.Value) cell.Cell {
-		c := cell.Unusable(fmt.Errorf("the column %s holds %s; give each cell one number or label, or drop the column",
-			cell.Excerpt(name), content))
+		c := cell.Unusable(fmt.Errorf("%s holds %s; turn them into text if they are labels, or else drop it",
+			name, content))
 		return func(parquet.Value) cell.Cell { return c }
 	}
 	var logical any

@@ -31,6 +31,8 @@ type Table struct {
 	Declared bool
 	Header   []string
 	Index    int
+	// ColumnsName is what a frame calls its columns as a whole, or "".
+	ColumnsName string
 
 	// Ragged marks a source that leaves out the blanks at the end of a row.
 	Ragged bool

@@ -1,11 +1,11 @@
 problem:
-  policy: inputs/0140a78158e9fa37.npz
-  behavior: inputs/d547c829b39eb81f.npz
-  transitions: inputs/12c18afd6c1c8834.npz
-  rewards: inputs/fb05ece737a9add8.npz
-  features: inputs/6dd10f7d46b4fc4a.npz
+  policy: inputs/40e14bb6955bec64.npz
+  behavior: inputs/ed38815b36273971.npz
+  transitions: inputs/ce78e9a8c331283e.npz
+  rewards: inputs/aa6eef0a017a4c62.npz
+  features: inputs/951e1e07ba4e57bc.npz
   discount: 0.5
-  restart: inputs/57413fac9c4d1a59.npz
+  restart: inputs/b9fb759f5c5ea356.npz
 initial: zero
 start: stationary
 stepsizes: [0.1]
