@@ -49,7 +49,7 @@ func (f *File) openZip(c content, member string) error {
 	switch {
 	case entries.has(table.WorkbookEntry) && size > float64(f.mostHeld()):
 		return table.Faultf(0, "this workbook unpacks to over %d times its size, which is the limit; "+
-			"save the table as CSV", maxPacking)
+			"save the table as CSV", table.MaxPacking)
 	case entries.has(table.WorkbookEntry):
 		return f.openWorkbook(zipped, member)
 	case entries.has(storedEntry):

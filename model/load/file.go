@@ -42,7 +42,7 @@ type File struct {
 
 	place  place
 	format string // for messages
-	size   int    // as it was given
+	data   []byte // as it was given
 	// Exactly one of Tree, table and read gives the content.
 	table *table.Table
 	read  func(m *Matrix, expect Expect) error
@@ -90,10 +90,15 @@ func tooLong(limit int) error {
 }
 
 // mostHeld is the limit on content that has to be held whole.
-func (f *File) mostHeld() int { return min(MaxFileBytes, max(anyPacking, maxPacking*f.size)) }
+func (f *File) mostHeld() int {
+	return min(MaxFileBytes, max(anyPacking, table.MaxPacking*len(f.data)))
+}
 
 // whole returns all the content. A first pass only measures it, so that a file past the limit takes no memory.
 func (f *File) whole(c content) ([]byte, error) {
+	if _, isAsGiven := c().(*bytes.Reader); isAsGiven {
+		return f.data, nil
+	}
 	size, err := io.Copy(io.Discard, &table.Rationed{Reader: c(), Left: f.mostHeld(), Spent: tooLong(f.mostHeld())})
 	if err != nil {
 		return nil, err
@@ -108,7 +113,7 @@ func begins(data []byte, mark string) bool { return bytes.HasPrefix(data, []byte
 // Open recognises the file at path by its content. Member picks an array of a .npz, a sheet
 // of a workbook or a key of JSON, and may be "" where there is only one.
 func Open(path, member string, data []byte) (f *File, err error) {
-	f = &File{Name: filepath.Base(path), place: place{path: path}, format: "packed", size: len(data)}
+	f = &File{Name: filepath.Base(path), place: place{path: path}, format: "packed", data: data}
 	defer f.explain(&err)
 	c := content(func() io.Reader { return bytes.NewReader(data) })
 	if begins(data, gzipMark) {

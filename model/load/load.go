@@ -23,8 +23,7 @@ const (
 	MaxTreeBytes   = 32 << 20   // of a file of maps, or an experiment
 	MaxTreeValues  = 4_000_000
 
-	// What is not read line by line may unpack to so many bytes, or else to this multiple of its size.
-	anyPacking, maxPacking = 8 << 20, 100
+	anyPacking = 8 << 20 // what a file of any size may unpack to
 
 	maxArrayCells = MaxFileBytes / 8 // of a dense array, zeros included
 )

@@ -72,6 +72,7 @@ func (p *Process) checkOffered(policy *mat.Dense) error {
 // chosenActions reads one action for each state, by its name or its number.
 func (p *Process) chosenActions(m *Matrix) (*mat.Dense, error) {
 	names := make([]string, p.N)
+	m.Sparse = false // a state that is left out does not take action 0
 	if m.Choices != nil {
 		states, err := p.matchAll(m, m.rows())
 		if err != nil {

@@ -19,6 +19,9 @@ import (
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 )
 
+// mostChunkBytes is how much any file's column may unpack to. The library holds it whole.
+const mostChunkBytes = 64 << 20
+
 // pandasNotes is what pandas records of a frame in its Parquet file.
 type pandasNotes struct {
 	// Each level of the index is the name of a field, or a range that no field holds.
@@ -54,6 +57,14 @@ func Parquet(data []byte) (t *Table, halves bool, err error) {
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), skips...)
 	if err != nil {
 		return nil, false, Damaged("Parquet", err)
+	}
+	for _, group := range file.Metadata().RowGroups {
+		for _, chunk := range group.Columns {
+			if size := chunk.MetaData.TotalUncompressedSize; size > max(mostChunkBytes, MaxPacking*int64(len(data))) {
+				return nil, false, Faultf(0, "a column unpacks to over %d times the file's size, which is the limit; "+
+					"save it without compression", MaxPacking)
+			}
+		}
 	}
 	var notes pandasNotes
 	if text, ok := file.Lookup("pandas"); ok {

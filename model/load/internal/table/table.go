@@ -15,6 +15,8 @@ const (
 	HeadRows = 60
 	// MaxLineBytes is the limit on a line of text, and on a row of a workbook's XML.
 	MaxLineBytes = 4 << 20
+	// MaxPacking is how many times its size a file may unpack to, where much of that has to be held whole.
+	MaxPacking = 100
 )
 
 // A Visit is given a row's line, or 0 if it has none, and its cells. They are valid during the call.
