@@ -184,11 +184,12 @@ func (m *Matrix) readTable(t *table.Table, expect Expect) error {
 	var block *Block
 	if choices >= 0 {
 		block, m.Choices, err = s.Choices(header, choices, expect.actions.has)
-		if fault, ok := errors.AsType[*table.Fault](err); ok && header != nil {
-			fault.Message += ", or head a column probability if there is one"
-		}
 	} else {
 		block, err = s.Block()
+	}
+	if fault, ok := errors.AsType[*table.Fault](err); ok && expect.isPolicy {
+		fault.Message += fmt.Sprintf(" (a policy has one action for each state, or a column for each action, "+
+			"or the columns state, action and probability; %s)", expect.actions.choices())
 	}
 	if err == nil {
 		m.Block = *block

@@ -114,6 +114,7 @@ func TestBadPoliciesAreRefused(t *testing.T) {
 	files["partial.csv"] = "from,action,to,p\n0,x,1,1\n0,y,0,1\n1,y,0,1\n"
 	files["joint.csv"] = "from,action,to,p\n0,x,0,.5\n0,y,0,.5\n"
 	files["short.json"] = `{"0": {"best": 1}}`
+	files["mistyped.csv"] = "state,best\n0,z\n1,y\n"
 	files["unknown.csv"] = "from,move,to,p\n0,x,0,1\n0,y,0,1\n"
 	workAmong(t, files)
 	for problem, cause := range map[string]string{
@@ -131,6 +132,7 @@ func TestBadPoliciesAreRefused(t *testing.T) {
 		"transitions: P.txt, policy: [[.5, .6], [1, 0]]":                    "sums to 1.1",
 		"transitions: P.txt, policy: b.csv":                                 "are not the actions'",
 		"transitions: list.csv, policy: {file: short.json, outer: rows}":    `state "1" is missing`,
+		"transitions: partial.csv, policy: mistyped.csv":                    `there is no action "z"`,
 		"transitions: joint.csv":                                            "its actions sum to 1 together",
 		"transitions: unknown.csv":                                          "head their column action",
 		"transitions: [[[1, 0], [1, 0], [0, 1]], [[1, 0], [1, 0], [0, 1]]]": "P.transpose(1, 0, 2)",

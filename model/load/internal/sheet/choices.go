@@ -40,8 +40,8 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 			if h != nil {
 				return r.line > h.Line
 			}
-			hasBlankChoice := r.width > j && r.at(j).Kind == cell.Blank && s.want.IsState(r.first.Label())
-			return hasBlankChoice || isWord(r.at(j)) && isChoice(r.at(j).Label())
+			isNoHeader := r.line > s.head[0].line || r.width > j && !isFilled(r.at(j))
+			return isNoHeader && s.want.IsState(r.first.Label()) || isWord(r.at(j)) && isChoice(r.at(j).Label())
 		})
 	}
 	if start < 0 || start == len(s.head) {
