@@ -15,7 +15,6 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/progress"
 	"github.com/tdsde/tdsde/runner/internal/store"
-	"github.com/tdsde/tdsde/runner/slurm"
 )
 
 // A session is one process's work on an experiment, or on a shard of it.
@@ -117,8 +116,7 @@ func (s *session) claimFolder() (err error) {
 
 // nearby returns a folder's shards or, for a shard, the folder above.
 func (s *session) nearby(dir string) []string {
-	above := filepath.Dir(filepath.Dir(filepath.Clean(dir)))
-	if s.shard.Count > 0 && slurm.ShardDir(above, s.shard.Index) == filepath.Clean(dir) {
+	if above, ok := store.AboveShard(dir, s.shard.Index); ok && s.shard.Count > 0 {
 		return []string{above}
 	}
 	return store.ShardDirs(dir)

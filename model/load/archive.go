@@ -85,7 +85,7 @@ func (f *File) openWorkbook(zipped *zip.Reader, member string) error {
 	}
 	names := book.Sheets
 	if member == "" && len(names) > 1 {
-		filled := holding(func(c cell.Cell) bool { return c.Kind != cell.Blank })
+		filled := holding(cell.Cell.IsFilled)
 		if names = holding(cell.Cell.IsValue); len(names) == 0 {
 			names = filled
 		}
@@ -95,9 +95,11 @@ func (f *File) openWorkbook(zipped *zip.Reader, member string) error {
 				someOf(names), someOf(others))
 		}
 	}
-	member, err = f.choose(names, member, "sheet")
+	if member, err = f.choose(names, member, "sheet"); err != nil {
+		return err
+	}
 	f.table = book.Sheet(member)
-	return err
+	return nil
 }
 
 // choose returns the part that the user named, or the only one, and adds its name to the file's.

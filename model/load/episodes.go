@@ -42,9 +42,8 @@ func (p *Process) Join(discount float64) ([]model.Outcome, error) {
 		}
 	}
 	if count > MaxTransitions {
-		return nil, p.source.errorf(0, "with each end of an episode leading to %d restart states there are %d "+
-			"transitions, "+
-			"and the limit is %d; restart in fewer states", restarts, count, MaxTransitions)
+		return nil, p.source.errorf(0, "with each end of an episode leading to %d restart states "+
+			"there are %d transitions, and the limit is %d; restart in fewer states", restarts, count, MaxTransitions)
 	}
 	if !p.Episodic() {
 		return live, nil

@@ -43,7 +43,7 @@ type File struct {
 	place  place
 	format string // for messages
 	data   []byte // as it was given
-	// Exactly one of Tree, table and read gives the content.
+	// Where there is no Tree, one of these gives the content.
 	table *table.Table
 	read  func(m *Matrix, expect Expect) error
 
@@ -134,16 +134,16 @@ func Open(path, member string, data []byte) (f *File, err error) {
 }
 
 func (f *File) recognise(c content) error {
-	switch head := c.head(); {
+	head := c.head()
+	switch {
 	case begins(head, numPyMark):
 		f.format, f.read = "NumPy", func(m *Matrix, expect Expect) error { return m.readNumPy(c, expect) }
 		return nil
 	case begins(head, parquetMark):
 		return f.openParquet(c)
-	default:
-		if err := refuseUnread(f.Name, head); err != nil {
-			return err
-		}
+	}
+	if err := refuseUnread(f.Name, head); err != nil {
+		return err
 	}
 	return f.openText(decoded(c))
 }

@@ -201,8 +201,12 @@ var numberedLabel = regexp.MustCompile(`^(\D*)0*(\d+)(\D*)$`)
 
 // serialNumbers returns the numbers of labels that differ in nothing else, as V1 … Vn do; or else nil.
 func serialNumbers(labels []string) (numbers []string) {
-	for _, label := range labels {
-		first, parts := numberedLabel.FindStringSubmatch(labels[0]), numberedLabel.FindStringSubmatch(label)
+	var first []string
+	for i, label := range labels {
+		parts := numberedLabel.FindStringSubmatch(label)
+		if i == 0 {
+			first = parts
+		}
 		if parts == nil || parts[1] != first[1] || parts[3] != first[3] {
 			return nil
 		}
@@ -216,11 +220,14 @@ func isCounter(labels []string) bool { return cell.IsRun(serialNumbers(labels)) 
 
 // isOutOfOrder reports whether some of the names, which are in order, have numbers that are not.
 func (n *Names) isOutOfOrder(some []int) bool {
+	if n.Labels == nil {
+		return false
+	}
 	labels := make([]string, len(some))
 	for i, name := range some {
 		labels[i] = n.Label(name)
 	}
-	return n.Labels != nil && (!slices.IsSorted(n.inLine(some)) || !slices.IsSorted(integers(serialNumbers(labels))))
+	return !slices.IsSorted(n.inLine(some)) || !slices.IsSorted(integers(serialNumbers(labels)))
 }
 
 func sequence(n int) []int {

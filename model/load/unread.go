@@ -18,15 +18,15 @@ type unreadFormat struct {
 
 // unreadByContent are known by their first bytes.
 var unreadByContent = []unreadFormat{
-	{[]string{"MATLAB 5", "MATLAB 7"}, "a MATLAB .mat file", "save the matrix with writematrix, " +
-		"or use scipy.io.loadmat and numpy.save"},
+	{[]string{"MATLAB 5", "MATLAB 7"}, "a MATLAB .mat file",
+		"save the matrix with writematrix, or use scipy.io.loadmat and numpy.save"},
 	{[]string{"\x89HDF"}, "an HDF5 file", "save the array with numpy.save, or as CSV"},
-	{[]string{"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"}, "a Python pickle", "load it and use numpy.save, " +
-		"or to_csv"},
+	{[]string{"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"}, "a Python pickle",
+		"load it and use numpy.save, or to_csv"},
 	{[]string{"RDX2", "RDX3", "X\n\x00\x00"}, "an R data file", "load it and use write.csv"},
 	{[]string{"ARROW1", "FEA1"}, "an Arrow or Feather file", "save it as Parquet or CSV"},
-	{[]string{"\xd0\xcf\x11\xe0"}, "an .xls workbook, or one with a password", "save it as .xlsx with no password, " +
-		"or as CSV"},
+	{[]string{"\xd0\xcf\x11\xe0"}, "an .xls workbook, or one with a password",
+		"save it as .xlsx with no password, or as CSV"},
 	{[]string{"SQLite format"}, "an SQLite database", "export the table as CSV"},
 	{[]string{"%PDF-"}, "a PDF document", "copy the table into a spreadsheet, and save that"},
 	{[]string{"BZh9"}, "a bzip2 file", "unpack it, or pack it with gzip"},

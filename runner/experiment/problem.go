@@ -315,8 +315,7 @@ func (b *builder) absorbed(states []int) error {
 	}
 	if b.process.Actions != nil && b.process.Restart != nil {
 		return b.n.get("behavior").or(b.n.get("policy")).or(b.n).errorf("under this policy the agent ends up in %s "+
-			"and never leaves, "+
-			"so there is nothing to learn; give other actions some probability", where)
+			"and never leaves, so there is nothing to learn; give other actions some probability", where)
 	}
 	return b.n.get("transitions").or(b.n).errorf("the chain ends up in %s and never leaves, "+
 		"so there is nothing to learn; if that ends an episode, set %s", where, b.process.EpisodeKeys(states))

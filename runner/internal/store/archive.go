@@ -74,10 +74,7 @@ func readCheckpoint(path string) (*ledger.Checkpoint, error) {
 }
 
 // HoldsExperiment reports whether dir's experiment.yaml is the given text.
-func HoldsExperiment(dir, resolved string) bool {
-	text, err := atomicfile.Read(filepath.Join(dir, ExperimentFile))
-	return err == nil && string(text) == resolved
-}
+func HoldsExperiment(dir, resolved string) bool { return experimentFileIn(dir) == resolved }
 
 // fileOf returns the file that a variant's work is saved in, relative to its folder.
 func fileOf(v ledger.Variant) string {

@@ -79,7 +79,7 @@ func (f *Folder) setAside(saved *ledger.Checkpoint) error {
 // Its name depends on the run alone, so that shards which move one at a time come together again.
 func (f *Folder) placeAside(saved *ledger.Request) (home, place string) {
 	root, within := f.dir, ""
-	if above := filepath.Join(f.dir, "..", ".."); slurm.ShardDir(above, saved.Shard) == filepath.Clean(f.dir) {
+	if above, ok := AboveShard(f.dir, saved.Shard); ok {
 		root, within = above, slurm.ShardDir("", saved.Shard)
 	}
 	name := shortHash(fmt.Sprint(saved.Streams, saved.Rounding, pathsKey(saved.Variants[0])))[:8]

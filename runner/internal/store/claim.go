@@ -200,7 +200,7 @@ func (f *Folder) wrote(text string, saved *ledger.Checkpoint) bool {
 
 // removeResults deletes the tables and the report, unless they are the given experiment's.
 func (f *Folder) removeResults(resolved string) error {
-	if tablesAreOf(f.dir, resolved, func(stored, resolved string) bool { return stored == resolved }) {
+	if tablesAreOf(f.dir, resolved, isSameText) {
 		return nil
 	}
 	if err := f.report.Remove(); err != nil {

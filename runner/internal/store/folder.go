@@ -139,5 +139,11 @@ func ShardDirs(dir string) []string {
 	return dirs
 }
 
+// AboveShard returns the results folder in which dir is the place of a shard, if it is.
+func AboveShard(dir string, shard int) (above string, ok bool) {
+	above = filepath.Join(dir, "..", "..")
+	return above, slurm.ShardDir(above, shard) == filepath.Clean(dir)
+}
+
 // InUse reports whether a process has dir open.
 func InUse(dir string) bool { return filelock.Held(filepath.Join(dir, lockFile)) }

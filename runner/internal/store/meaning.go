@@ -94,7 +94,8 @@ func CheckMeaning(e *experiment.Experiment) error {
 		identities = append(identities, v.Identity())
 	}
 	for _, v := range stored.Variants {
-		replaced := func(key string) bool { return !takesOver(identities, v.Identity(), key) }
+		identity := v.Identity()
+		replaced := func(key string) bool { return !takesOver(identities, identity, key) }
 		keys := slices.DeleteFunc(r.misread(v), replaced)
 		if len(keys) > 0 {
 			return refusal.New("%s no longer means what the folder's %s recorded: %s%s would differ, "+
@@ -139,6 +140,8 @@ func comesFromInput(resolved, key string) bool {
 	}
 	return inProblem && key != transitionsKey && comesFromInput(resolved, transitionsKey)
 }
+
+func isSameText(stored, resolved string) bool { return stored == resolved }
 
 // tablesAreOf reports whether the experiment of dir's tables matches a resolved
 // one, either as it was stored or as this release would store the same problem.

@@ -45,9 +45,14 @@ func checkpointRecord(a *Archive) *record {
 
 // differingKeys returns, in order, the keys that do not have the same value in both maps.
 func differingKeys(a, b map[string]string) []string {
+	return slices.DeleteFunc(keysOfEither(a, b), func(key string) bool { return a[key] == b[key] })
+}
+
+// keysOfEither returns them in order.
+func keysOfEither[V any](a, b map[string]V) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return a[key] == b[key] })
+	return slices.Compact(keys)
 }
 
 // tablesRecord compares with the problem that the tables outcomes and features hold.
@@ -122,9 +127,7 @@ func partsOfVariant(v *experiment.Variant) problemParts {
 
 func differingParts(a, b problemParts) []string {
 	inOrder := func(x, y [3]float64) int { return slices.Compare(x[:], y[:]) }
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool {
+	return slices.DeleteFunc(keysOfEither(a, b), func(key string) bool {
 		slices.SortFunc(a[key], inOrder)
 		slices.SortFunc(b[key], inOrder)
 		return slices.Equal(a[key], b[key])

@@ -86,8 +86,7 @@ func (r *Results) Publish(metadata tables.Metadata, draw bool) error {
 	}
 	old, err := tables.ReadMetadata(f.dir)
 	if err == nil && metadata.Partial && !old.Partial {
-		isSame := func(stored, resolved string) bool { return stored == resolved }
-		if tablesAreOf(f.dir, metadata.Experiment, isSame) || len(r.inspections) < len(f.request.Variants) {
+		if tablesAreOf(f.dir, metadata.Experiment, isSameText) || len(r.inspections) < len(f.request.Variants) {
 			return nil
 		}
 	}

@@ -22,7 +22,7 @@ func (c *cell) rounding(test int, observations ...observation) float64 {
 			}
 		}
 	}
-	t, share := c.Tests[test], c.roundingShare()
+	t, share := c.Tests[test], c.roundingShare(len(c.steps)-1)
 	if t.Kind.Distributional() { // these have no units
 		return share * max(size, 1)
 	}
@@ -35,7 +35,7 @@ func (c *cell) varianceRounding(t *observable.Test, exact []float64) float64 {
 		return 0
 	}
 	// Paths that have no spread may still be pulled off θ* by their start.
-	start, share, pull := c.System.Base.Initial, c.roundingShare(), 0.0
+	start, share, pull := c.System.Base.Initial, c.roundingShare(len(c.steps)-1), 0.0
 	for _, at := range c.startPull() {
 		pull = max(pull, c.alpha*largest(at))
 	}
@@ -52,8 +52,8 @@ func (c *cell) varianceRounding(t *observable.Test, exact []float64) float64 {
 	return bound
 }
 
-// roundingShare is the relative rounding error of a path at the end of the run.
-func (c *cell) roundingShare() float64 { return epsilon * (64 + c.plan.Transitions(len(c.steps)-1)) }
+// roundingShare is the relative rounding error of a path at a recorded step.
+func (c *cell) roundingShare(step int) float64 { return epsilon * (64 + c.plan.Transitions(step)) }
 
 // expansionRounding bounds what is lost by expanding a test about θ*, given the
 // largest size of the result: the binomial terms of degree p add up to 2ᵖ times that.

@@ -101,7 +101,7 @@ func (o observation) kurtosisOf(test *observable.Test, step int) (kurtosis float
 	}
 	// The twins of an extrapolation each move by a jump, even where their blend stays put.
 	size := max(largest(point), o.alpha*o.jumps()[test].unit)
-	rounding := epsilon * (64 + o.plan.Transitions(step)) * largest(gradient) * size
+	rounding := o.roundingShare(step) * largest(gradient) * size
 	if !(math.Sqrt(variance) > rounding) {
 		return normalKurtosis, false
 	}

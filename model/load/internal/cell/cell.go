@@ -96,6 +96,9 @@ func BeginsLikeNumber(text string) bool {
 	return '0' <= first && first <= '9' || strings.ContainsRune("+-.−–", first)
 }
 
+// IsFilled reports whether the cell is not blank.
+func (c Cell) IsFilled() bool { return c.Kind != Blank }
+
 // IsValue reports whether the cell stands for a number.
 func (c Cell) IsValue() bool { return c.Kind >= Numeric }
 

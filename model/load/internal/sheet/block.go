@@ -88,7 +88,7 @@ func (s *Sheet) checkDisplay() error {
 // narrow, and it begins several rows with one state, or has a column of probabilities.
 func (o *outline) checkIsNoList() error {
 	const listColumns = 8
-	keys := slices.DeleteFunc(column(o.body, o.key), func(c cell.Cell) bool { return !isFilled(c) })
+	keys := slices.DeleteFunc(column(o.body, o.key), func(c cell.Cell) bool { return !c.IsFilled() })
 	repeats := len(keys) > 2 && o.width > 2 && !distinct(labelsOf(keys))
 	areStates := 2*count(keys, isWord) > len(keys) || len(keys) > o.width+1 && all(keys, cell.Cell.IsInteger)
 	isProbability := func(c cell.Cell) bool { return cell.Heading(c.Text) == "probability" }

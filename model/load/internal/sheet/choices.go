@@ -13,7 +13,8 @@ func (s *Sheet) FindChoices(isChoice func(label string) bool) int {
 	if !s.table.Declared && len(rows) > 1 {
 		rows = rows[1:] // the first may be a header of the choices, above their probabilities
 	}
-	for j := s.headExtent() - 1; j >= s.table.Index; j-- {
+	_, extent := span(s.head)
+	for j := extent - 1; j >= s.table.Index; j-- {
 		cells := column(rows, j)
 		isNamed := func(c cell.Cell) bool { return isWord(c) && isChoice(c.Label()) }
 		isOther := func(c cell.Cell) bool { return c.IsValue() || s.want.IsState(c.Label()) && !isNamed(c) }
@@ -22,13 +23,6 @@ func (s *Sheet) FindChoices(isChoice func(label string) bool) int {
 		}
 	}
 	return -1
-}
-
-func (s *Sheet) headExtent() (extent int) {
-	for _, r := range s.head {
-		extent = max(extent, r.extent)
-	}
-	return extent
 }
 
 // Choices reads the choice that column j holds in each row, and a block of no numbers with the rows' labels.
@@ -40,7 +34,7 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 			if h != nil {
 				return r.line > h.Line
 			}
-			isNoHeader := r.line > s.head[0].line || r.width > j && !isFilled(r.at(j))
+			isNoHeader := r.line > s.head[0].line || r.width > j && !r.at(j).IsFilled()
 			return isNoHeader && s.want.IsState(r.first.Label()) || isWord(r.at(j)) && isChoice(r.at(j).Label())
 		})
 	}
@@ -79,9 +73,13 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 // choicesKey returns the column of labels beside the choices in column j, or −1, and names the others.
 func (s *Sheet) choicesKey(header *row, rows []row, j int) int {
 	key, best := -1, -1
-	others := slices.DeleteFunc(sequence(s.headExtent()), func(other int) bool {
-		return other == j || !slices.ContainsFunc(column(rows, other), isFilled)
-	})
+	var others []int
+	_, extent := span(s.head)
+	for other := range extent {
+		if other != j && slices.ContainsFunc(column(rows, other), cell.Cell.IsFilled) {
+			others = append(others, other)
+		}
+	}
 	for _, other := range others {
 		cells, heading := column(rows, other), header.heading(other)
 		evidence := count(cells, func(c cell.Cell) bool { return isWord(c) && s.want.IsState(c.Label()) })
@@ -99,12 +97,4 @@ func (s *Sheet) choicesKey(header *row, rows []row, j int) int {
 		}
 	}
 	return key
-}
-
-func sequence(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
 }

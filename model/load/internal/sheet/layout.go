@@ -74,7 +74,7 @@ func (o *outline) layout(header *row, body []row, labelled bool, left, right int
 		}
 	}
 	// Blank columns may part the numbers from a column of labels or remarks.
-	isMargin := func(j int) bool { return header != nil && !isFilled(header.at(j)) && !o.used[j] && j < header.extent }
+	isMargin := func(j int) bool { return header != nil && !header.at(j).IsFilled() && !o.used[j] && j < header.extent }
 	for len(l.columns) > 0 && isMargin(l.right()-1) {
 		l.columns = l.columns[:len(l.columns)-1]
 	}

@@ -33,7 +33,8 @@ func (s *Sheet) outline() (*outline, error) {
 	o := &outline{Sheet: s, width: usualWidth(s.head), skipped: map[int]bool{}, used: map[int]bool{}}
 	rows := slices.DeleteFunc(slices.Clone(s.head), func(r row) bool { return r.values == 0 || r.width != o.width })
 	for j := range o.width {
-		o.wordy = append(o.wordy, count(column(rows, j), isRemarkWord) > count(column(rows, j), cell.Cell.IsValue))
+		cells := column(rows, j)
+		o.wordy = append(o.wordy, count(cells, isRemarkWord) > count(cells, cell.Cell.IsValue))
 	}
 	if s.table.Declared && len(s.head) > 0 {
 		o.header, o.body, o.width = s.declaredHeader(), s.head, s.head[0].width
@@ -160,7 +161,7 @@ func (o *outline) scan() error {
 		numbers = o.readNumbers(&r, numbers[:0])
 		r.numbers, r.key = slices.Clone(numbers), kept(r.at(o.key))
 		if len(o.body) < table.HeadRows {
-			r = r.withCells(r.cells)
+			r = r.kept()
 		} else {
 			r.first, r.cells = kept(r.first), nil
 		}
@@ -182,7 +183,7 @@ func (o *outline) scan() error {
 	}
 	for _, r := range o.body[:min(len(o.body), table.HeadRows)] {
 		for j, c := range r.cells {
-			o.used[j] = o.used[j] || c.Kind != cell.Blank
+			o.used[j] = o.used[j] || c.IsFilled()
 		}
 	}
 	return err
@@ -216,7 +217,9 @@ func (o *outline) isClosingNote(r row) bool {
 
 // span returns the columns, from lead up to extent, outside which all rows are blank.
 func span(rows []row) (lead, extent int) {
-	lead = rows[0].width
+	if len(rows) > 0 {
+		lead = rows[0].width
+	}
 	for _, r := range rows {
 		if r.filled > 0 {
 			lead, extent = min(lead, r.lead), max(extent, r.extent)

@@ -32,7 +32,7 @@ func (s *Sheet) FindHeader(is func(names []string) bool) *Header {
 		}
 		below := slices.DeleteFunc(slices.Clone(s.head), func(other row) bool { return !s.isBelow(h, other) })
 		for j, name := range h.Names {
-			h.Filled = append(h.Filled, name != "" || slices.ContainsFunc(column(below, j), isFilled))
+			h.Filled = append(h.Filled, name != "" || slices.ContainsFunc(column(below, j), cell.Cell.IsFilled))
 			booleans := count(column(below, j), func(c cell.Cell) bool { return c.Kind == cell.Boolean })
 			h.Booleans = append(h.Booleans, booleans > 0 && booleans == count(column(below, j), cell.Cell.IsValue))
 		}

@@ -41,11 +41,11 @@ func newRow(line int, cells []cell.Cell) row {
 	return r
 }
 
-// withCells returns the row with a copy of its cells that outlasts the visit.
-func (r row) withCells(cells []cell.Cell) row {
-	r.first, r.cells = kept(r.first), make([]cell.Cell, r.extent)
-	for j := range r.cells {
-		r.cells[j] = kept(cells[j])
+// kept returns the row with a copy of its cells that outlasts the visit.
+func (r row) kept() row {
+	r.first, r.cells = kept(r.first), slices.Clone(r.cells[:r.extent])
+	for j, c := range r.cells {
+		r.cells[j] = kept(c)
 	}
 	return r
 }
@@ -114,8 +114,6 @@ func count[T any](items []T, is func(T) bool) (n int) {
 	}
 	return n
 }
-
-func isFilled(c cell.Cell) bool { return c.Kind != cell.Blank }
 
 func isWord(c cell.Cell) bool { return c.Kind == cell.Word }
 

@@ -64,9 +64,9 @@ func New(t *table.Table, want Want) (*Sheet, error) {
 			return true
 		}
 		if r.filled > 0 && !s.isRemark(cells) {
-			s.head = append(s.head, r.withCells(cells))
+			s.head = append(s.head, r.kept())
 		} else if r.filled > 0 && len(s.remarks) < table.HeadRows {
-			s.remarks = append(s.remarks, r.withCells(cells))
+			s.remarks = append(s.remarks, r.kept())
 		}
 		cellsRead += len(cells)
 		return len(s.head) == table.HeadRows || cellsRead > mostCells

@@ -24,7 +24,7 @@ func (t *Tree) label() string {
 	if t.Shape == Leaf {
 		return t.Cell.Label()
 	}
-	return Tuple(t.labels())
+	return tuple(t.labels())
 }
 
 func (t *Tree) labels() (labels []string) {
@@ -34,11 +34,11 @@ func (t *Tree) labels() (labels []string) {
 	return labels
 }
 
-// Tuple returns the label that has these levels.
-func Tuple(levels []string) string { return "(" + strings.Join(levels, ", ") + ")" }
+// tuple returns the label that has these levels.
+func tuple(levels []string) string { return "(" + strings.Join(levels, ", ") + ")" }
 
-// InnerKeys returns the keys of a tree's items, in the order in which they first appear.
-func (t *Tree) InnerKeys() (keys []string) {
+// innerKeys returns the keys of a tree's items, in the order in which they first appear.
+func (t *Tree) innerKeys() (keys []string) {
 	seen := map[string]bool{}
 	for _, item := range t.Items {
 		for _, key := range item.Keys {
@@ -53,7 +53,7 @@ func (t *Tree) InnerKeys() (keys []string) {
 // IsComplete reports whether a tree's items are alike, as the columns of a data frame are: lists
 // of leaves of one length, or maps of leaves with the same keys.
 func (t *Tree) IsComplete() bool {
-	length := max(len(t.InnerKeys()), len(t.Items[0].Items))
+	length := max(len(t.innerKeys()), len(t.Items[0].Items))
 	differs := func(item *Tree) bool { return !item.Holds(Leaf) || len(item.Items) != length }
 	return !slices.ContainsFunc(t.Items, differs)
 }
@@ -86,7 +86,7 @@ func placesOf(keys []string) map[string]int {
 
 // ByRows returns the table that has a row for each of the tree's items, and its keys for an index. A
 // row that is a map leaves out blanks or, under a key, zeros.
-func (t *Tree) ByRows() *Table { return t.frame(t.Keys, t.InnerKeys()) }
+func (t *Tree) ByRows() *Table { return t.frame(t.Keys, t.innerKeys()) }
 
 func (t *Tree) frame(index, columns []string) *Table {
 	keys := min(1, len(index)) // cells in a row, before its own
@@ -149,7 +149,7 @@ func (t *Tree) Pandas() *Table {
 	}
 	if schema := t.Get("schema"); schema.Get("fields").Holds(Map) && data.Holds(Map) {
 		key := schema.Get("primaryKey").labels()
-		columns = slices.DeleteFunc(data.InnerKeys(), func(name string) bool { return slices.Contains(key, name) })
+		columns = slices.DeleteFunc(data.innerKeys(), func(name string) bool { return slices.Contains(key, name) })
 		table := data.frame(nil, slices.Concat(key, columns))
 		table.Index = len(key)
 		return table
@@ -185,7 +185,7 @@ func (t *Tree) Flattened(header []string) *Table {
 // WithOneIndex returns the table with the levels of its index joined into tuples.
 func (t *Table) WithOneIndex() *Table {
 	joined, last := *t, t.Index-1
-	joined.Index, joined.Header = 1, append([]string{Tuple(t.Header[:t.Index])}, t.Header[t.Index:]...)
+	joined.Index, joined.Header = 1, append([]string{tuple(t.Header[:t.Index])}, t.Header[t.Index:]...)
 	joined.Rows = func(visit Visit) error {
 		return t.Rows(func(line int, cells []cell.Cell) error {
 			levels := make([]string, t.Index)
@@ -195,7 +195,7 @@ func (t *Table) WithOneIndex() *Table {
 				}
 				levels[i] = level.Label()
 			}
-			cells[last] = cell.Cell{Kind: cell.Word, Text: Tuple(levels)}
+			cells[last] = cell.Cell{Kind: cell.Word, Text: tuple(levels)}
 			return visit(line, cells[last:])
 		})
 	}

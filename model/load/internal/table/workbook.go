@@ -13,8 +13,8 @@ import (
 // WorkbookEntry is the part by which a zip file is known as an .xlsx workbook.
 const WorkbookEntry = "xl/workbook.xml"
 
-// A Workbook is an .xlsx file (ECMA-376). Its XML is read here because the spreadsheet libraries
-// show a cell's formula and style only after they have padded the whole sheet out in memory.
+// A Workbook is an .xlsx file (ECMA-376). Its XML is read here because excelize
+// shows a cell's formula and style only after it has padded the whole sheet out in memory.
 type Workbook struct {
 	Sheets []string
 

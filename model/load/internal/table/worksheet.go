@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -71,7 +70,7 @@ func (w *Workbook) eachRow(name string, width int, mark cell.Mark, visit Visit) 
 		column := 0
 		for _, given := range row.cells {
 			column = max(column+1, columnOf(given.address))
-			if c := w.cellOf(given, mark); c.Kind != cell.Blank {
+			if c := w.cellOf(given, mark); c.IsFilled() {
 				cells = append(cells, make([]cell.Cell, max(0, column-len(cells)))...)
 				cells[column-1] = c
 			}
@@ -82,7 +81,7 @@ func (w *Workbook) eachRow(name string, width int, mark cell.Mark, visit Visit) 
 	}
 }
 
-// next reads the next row. Tokens are taken one by one, which is three times as fast as unmarshalling.
+// next reads the next row.
 func (row *sheetRow) next(decoder *xml.Decoder) error {
 	row.cells = row.cells[:0]
 	var c *sheetCell
@@ -100,7 +99,7 @@ func (row *sheetRow) next(decoder *xml.Decoder) error {
 			case name == "c":
 				row.cells = append(row.cells, sheetCell{address: attribute(token, "r"), kind: attribute(token, "t")})
 				c = &row.cells[len(row.cells)-1]
-				c.style, _ = strconv.Atoi(cmp.Or(attribute(token, "s"), "0"))
+				c.style, _ = strconv.Atoi(attribute(token, "s"))
 			case c == nil:
 			case name == "f":
 				c.hasFormula, text = true, &c.formula
