@@ -6,7 +6,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/diffusion"
+)
+
+// A Process is the recursion itself, or one of the models of package diffusion.
+type Process = diffusion.Process
+
+// The two processes that the paper compares. TD stands for the recursion, whatever its algorithm.
+const (
+	TD  = diffusion.Recursion
+	SDE = diffusion.SDE
 )
 
 // A Diffusion is a model of the recursion at one stepsize:
@@ -20,16 +29,31 @@ type Diffusion struct {
 	Initial []float64
 }
 
-// Diffusion returns the named model at the stepsize alpha.
-func (s *System) Diffusion(model Process, alpha float64) *Diffusion {
-	d := &Diffusion{Process: model, Alpha: alpha, Drift: s.Drift(), Noise: s.Noise(model), Initial: slices.Clone(s.Initial)}
-	if model.CorrectsDrift() { // F + α(C − F²/2), from x₀ + αE[W(S₀)]x₀
-		change := linalg.Product(d.Drift, d.Drift)
-		change.Apply(func(i, j int, square float64) float64 { return alpha * (s.Correction().At(i, j) - square/2) }, change)
-		d.Drift.Add(d.Drift, change)
-		floats.AddScaled(d.Initial, alpha, s.StartShift())
+// Diffusion returns a model at the stepsize alpha.
+func (s *System) Diffusion(p Process, alpha float64) *Diffusion {
+	drift := s.Drift()
+	if correction := s.driftCorrection(p); correction != nil {
+		drift.Apply(func(i, j int, f float64) float64 { return f + alpha*correction.At(i, j) }, drift)
 	}
-	return d
+	return &Diffusion{Process: p, Alpha: alpha, Drift: drift, Noise: s.Noise(p), Initial: s.InitialOf(p, alpha)}
+}
+
+// InitialOf returns a new copy of the error e₀ from which a process starts.
+func (s *System) InitialOf(p Process, alpha float64) []float64 {
+	initial := slices.Clone(s.Initial)
+	if shift := p.Model().StartCorrection; shift != nil {
+		floats.AddScaled(initial, alpha, shift(s))
+	}
+	return initial
+}
+
+// driftCorrection returns the G of a process whose drift is F + αG, or nil if that is 0.
+func (s *System) driftCorrection(p Process) *mat.Dense {
+	if !p.CorrectsDrift() {
+		return nil
+	}
+	type key struct{ Process }
+	return Derived(s, key{p}, func() *mat.Dense { return p.Model().DriftCorrection(s) })
 }
 
 // Drift returns a new copy of the mean dynamics F, which maps x = (1, e) to (0, −Ae).

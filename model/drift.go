@@ -76,14 +76,9 @@ type Generator struct {
 
 // Generator returns the drift of a process whose first stepsize is alpha. That of the recursion is F.
 func (s *System) Generator(p Process, alpha float64) *Generator {
-	g := &Generator{alpha: alpha, moving: s.Moving(), f: s.Drift(), commutes: s.DriftsCommute(p)}
-	if p.CorrectsDrift() { // G = C − F²/2
-		g.g = new(mat.Dense)
-		g.g.Mul(g.f, g.f)
-		g.g.Scale(-0.5, g.g)
-		g.g.Add(g.g, s.Correction())
+	return &Generator{
+		alpha: alpha, moving: s.Moving(), f: s.Drift(), g: s.driftCorrection(p), commutes: s.DriftsCommute(p),
 	}
-	return g
 }
 
 // Exponent returns the matrix by which x = (1, e) crosses a span, as x ← exp(Exponent)·x. Where the drifts of all

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 // ring has a noisy reward in each state, and random features. With more features than states, Γ is singular.
@@ -41,7 +42,7 @@ func TestKicksFromTheTableHaveTheCovarianceAndAreNearlyNormal(t *testing.T) {
 		for range s.D {
 			x = append(x, random.NormFloat64())
 		}
-		for _, process := range []model.Process{model.SDE, model.IID, model.OU} {
+		for _, process := range []model.Process{model.SDE, diffusion.IID, diffusion.OU} {
 			table := s.Noise(process).KickTable()
 			var kicks mat.VecDense
 			kicks.MulVec(mat.NewDense(table.Count*s.D, table.Columns, table.Entries), mat.NewVecDense(table.Columns, x[:table.Columns]))

@@ -12,6 +12,7 @@ import (
 
 	. "github.com/tdsde/tdsde/model" //nolint:revive // the tests read as if inside the package
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -91,7 +92,7 @@ func TestThreeStateMatchesReference(t *testing.T) {
 	near(t, "scalars", []float64{float64(len(modes)), EffectiveDimension(gamma), s.Mixing().TauCorr, float64(s.Mixing().TMix), s.DecayRate, s.ApproximationError(), s.ValueVariance(sigma)},
 		1e-10, 6, 1.14663274473, 7.05165812636, 3, 0.168941154228, 0.835409385832, 2.61774273098)
 	near(t, "A⁻¹Cx*", linalg.Apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10, mat.Col(nil, 0, s.Correction())[1:]...)
-	if s.SameNoise(SDE, IID) || s.SameNoise(SDE, OU) || s.ExactFeatures() {
+	if s.SameNoise(SDE, diffusion.IID) || s.SameNoise(SDE, diffusion.OU) || s.ExactFeatures() {
 		t.Error("the rivals cannot be told from the SDE")
 	}
 }

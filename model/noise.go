@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -21,11 +22,23 @@ type Noise struct {
 	system *System
 }
 
-func newNoise(s *System, p Process) *Noise {
-	return &Noise{Markov: p.Markov(), Frozen: p.Frozen(), system: s}
+// newNoises returns the noise of each process that has any. Those with the same covariance share one.
+func newNoises(s *System) map[Process]*Noise {
+	noises, distinct := map[Process]*Noise{}, map[Noise]*Noise{}
+	for _, p := range diffusion.Processes() {
+		if !p.Random() {
+			continue
+		}
+		noise := Noise{Markov: p.Model().Noise == diffusion.LongRun, Frozen: p.Model().Frozen, system: s}
+		if distinct[noise] == nil {
+			distinct[noise] = &noise
+		}
+		noises[p] = distinct[noise]
+	}
+	return noises
 }
 
-// Noise returns the noise of a model: nil for ODE, and that of SDE for TD. It needs NoNoise to be nil.
+// Noise returns the noise of a model, or nil if it has none. That of TD is the SDE's. It needs NoNoise to be nil.
 func (s *System) Noise(model Process) *Noise { return s.noises[model] }
 
 // noiseSums adds up the noise at k points x = (1, e) at once, the rows of a matrix. Entry i of a

@@ -11,6 +11,7 @@ import (
 
 	. "github.com/tdsde/tdsde/model" //nolint:revive // the tests read as if inside the package
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -149,7 +150,7 @@ func TestCovarianceIsHowFastTheSumOfTheNoiseSpreads(t *testing.T) {
 		near(t, s.Algorithm.String()+": Γ", flat(s.Noise(SDE).Covariance(e)), 1e-7, growth...)
 		near(t, s.Algorithm.String()+": E W(S₀)x", linalg.Apply(s.Poisson(e).T(), s.Start), 1e-7, after.RawRowView(0)[from:]...)
 		if s.StationaryStart {
-			near(t, "one-step covariance", flat(s.Noise(IID).Covariance(e)), 1e-10, ofSum(first)...)
+			near(t, "one-step covariance", flat(s.Noise(diffusion.IID).Covariance(e)), 1e-10, ofSum(first)...)
 		}
 	})
 }
@@ -193,7 +194,7 @@ func laggedProducts(s *System, e []float64, i int, later []float64) []float64 {
 
 func TestModesFactorTheCovariance(t *testing.T) {
 	forRandomSystems(t, func(s *System, e []float64) {
-		for _, model := range []Process{SDE, IID, OU} {
+		for _, model := range []Process{SDE, diffusion.IID, diffusion.OU} {
 			modes, _ := s.Noise(model).Modes()
 			square := mat.NewSymDense(s.D, nil)
 			for _, mode := range modes {
@@ -231,7 +232,7 @@ func TestLyapunovSolutions(t *testing.T) {
 		}
 		q := s.Noise(SDE).Covariance(e[:s.D])
 		if s.Rank < s.D { // Common alone moves what is outside the span
-			q = s.Noise(OU).Covariance(e[:s.D])
+			q = s.Noise(diffusion.OU).Covariance(e[:s.D])
 		}
 		for _, side := range []*mat.Dense{linalg.Product(s.A, s.Lyapunov(q)), linalg.Product(s.A.T(), s.LyapunovTransposed(q))} {
 			side.Scale(2, side)

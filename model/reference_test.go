@@ -7,6 +7,7 @@ import (
 
 	. "github.com/tdsde/tdsde/model" //nolint:revive // the tests read as if inside the package
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -180,7 +181,7 @@ func TestEveryAlgorithmMatchesItsReference(t *testing.T) {
 			near(t, "Cx*", mat.Col(nil, 0, s.Correction())[1:], 1e-10, linalg.Apply(s.A, want.bias)...)
 			near(t, "V", s.Source.TrueValues(), 1e-10, 1.938209076175, -0.043152350081, 3.822325769854)
 
-			corrected := s.Diffusion(Corrected, 1.0/32)
+			corrected := s.Diffusion(diffusion.Corrected, 1.0/32)
 			x := linalg.Apply(Flow(corrected.Drift, 4), append([]float64{1}, corrected.Initial...))
 			near(t, "the corrected model's mean", []float64{s.ThetaStar[0] + x[1]}, 1e-10, want.corrected)
 		})

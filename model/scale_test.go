@@ -11,6 +11,7 @@ import (
 
 	. "github.com/tdsde/tdsde/model" //nolint:revive // the tests read as if inside the package
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -25,7 +26,7 @@ func TestUnitsChangeNoDigit(t *testing.T) {
 		}
 		a := []Algorithm{algorithm.TD{}, algorithm.TD{Lambda: 0.5}, algorithm.GTD2{Eta: 1}}[seed%3]
 		s, theta, time := solveWith(t, p, a, Setup{}), reward/feature, 1/(feature*feature)
-		d := s.Diffusion(Corrected, time/16)
+		d := s.Diffusion(diffusion.Corrected, time/16)
 		modes, _ := d.Noise.Modes()
 		mean := linalg.Apply(Flow(d.Drift, 3*time), append([]float64{1}, d.Initial...))[1:]
 		floats.Scale(1/theta, mean)

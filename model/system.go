@@ -143,8 +143,7 @@ func (s *System) withIterate(setup Setup, unsampled *Update) *System {
 func (s *System) prepareNoise() {
 	s.NoNoise = s.trace.whyNoNoise(s.Base.D)
 	s.sums = newNoiseSums(s)
-	longRun := newNoise(s, SDE)
-	s.noises = map[Process]*Noise{TD: longRun, SDE: longRun, Corrected: longRun, IID: newNoise(s, IID), OU: newNoise(s, OU)}
+	s.noises = newNoises(s)
 	s.poissonMaps = sync.OnceValue(func() *mat.Dense { return s.sums.poisson(linalg.Identity(s.D + 1)) })
 	s.correction = sync.OnceValue(s.findCorrection)
 	s.cayley = sync.OnceValue(s.findCayley)

@@ -10,13 +10,15 @@ import (
 // layers lists the packages in the order in which data flows. A package may import
 // those of earlier layers, and its own parts.
 var layers = [][]string{
-	{"configs", "estimators", "model/cost", "model/vec"},
+	{"configs", "estimators", "model/cost", "model/diffusion", "model/vec"},
 	{"model/internal/linalg"},
+	{"model/internal"},
 	{"runner/internal/atomicfile", "runner/internal/refusal", "runner/internal/pool", "runner/internal/filelock"},
 	{"runner/tables", "runner/slurm", "runner/internal/progress"},
 	{"model"},
-	{"runner/report"}, // from the tables alone, with model for the names of the processes
 	{"model/algorithm", "model/features", "model/observable", "model/tails"},
+	{"runner/internal/verdict"},
+	{"runner/report"}, // from the tables alone, with the names of the algorithms and the models
 	{"model/load"},
 	{"model/presets"},
 	{"model/exact", "runner/internal/sim"}, // exact values cannot reach the simulation that they check

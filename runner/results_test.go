@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -53,7 +54,7 @@ func TestSelfCheckAgreesUnlessThePathsAreWrong(t *testing.T) {
 		}
 		swapped := func(j *plan.Job) *sim.Sums {
 			if j.Spec.Process == model.SDE && !j.Spec.Floor {
-				j = j.Cell.Job(model.IID, false)
+				j = j.Cell.Job(diffusion.IID, false)
 			}
 			return sums(j)
 		}

@@ -6,12 +6,14 @@
 // and everything else on a right-hand side is from before the step. γ₋ and ρ₋ are the last
 // step's, so the end of an episode, where γ = 0, clears a trace. The trace, the follow-on
 // weight f and the second weights w start at 0.
+//
+// Begin with td.go. A rule's file gives its update, and registers its [Kind]: the name, the parameters and the
+// display name, by which experiments, tables and reports know it.
 package algorithm
 
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -97,23 +99,4 @@ func (s samples) trace(lambda float64) *model.Trace {
 		t.Decay = floats.ScaleTo(make([]float64, len(s.discount)), lambda, s.discount)
 	}
 	return t
-}
-
-// A parameter is left out of an algorithm's name when it has its usual value.
-type parameter struct {
-	name         string
-	value, usual float64
-}
-
-func name(kind string, parameters ...parameter) string {
-	var given []string
-	for _, p := range parameters {
-		if p.value != p.usual {
-			given = append(given, fmt.Sprintf("%s=%g", p.name, p.value))
-		}
-	}
-	if given == nil {
-		return kind
-	}
-	return kind + "(" + strings.Join(given, ",") + ")"
 }

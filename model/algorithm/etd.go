@@ -25,4 +25,17 @@ func (a ETD) Update(p *model.RewardProcess) (*model.Update, error) {
 	return u, nil
 }
 
-func (a ETD) String() string { return name("etd", parameter{"lambda", a.Lambda, 0}) }
+// Settings implements [Rule].
+func (a ETD) Settings() (string, Values) { return "etd", Values{"lambda": a.Lambda} }
+
+func (a ETD) String() string { return Name(a) }
+
+func init() {
+	Register(Kind{
+		Name:             "etd",
+		DisplayName:      "ETD(λ)",
+		Parameters:       []Parameter{Lambda},
+		New:              func(v Values) Rule { return ETD{Lambda: v["lambda"]} },
+		SolvesTDEquation: func(v Values) bool { return v["lambda"] == 1 }, // every emphasis is then 1
+	})
+}

@@ -19,4 +19,17 @@ func (a GTD2) Update(p *model.RewardProcess) (*model.Update, error) {
 	), nil
 }
 
-func (a GTD2) String() string { return name("gtd2", parameter{"eta", a.Eta, 1}) }
+// Settings implements [Rule].
+func (a GTD2) Settings() (string, Values) { return "gtd2", Values{"eta": a.Eta} }
+
+func (a GTD2) String() string { return Name(a) }
+
+func init() {
+	Register(Kind{
+		Name:             "gtd2",
+		DisplayName:      "GTD2",
+		Parameters:       []Parameter{Eta},
+		New:              func(v Values) Rule { return GTD2{Eta: v["eta"]} },
+		SolvesTDEquation: always,
+	})
+}

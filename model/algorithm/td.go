@@ -23,4 +23,17 @@ func (a TD) Update(p *model.RewardProcess) (*model.Update, error) {
 	return u, nil
 }
 
-func (a TD) String() string { return name("td", parameter{"lambda", a.Lambda, 0}) }
+// Settings implements [Rule].
+func (a TD) Settings() (string, Values) { return "td", Values{"lambda": a.Lambda} }
+
+func (a TD) String() string { return Name(a) }
+
+func init() {
+	Register(Kind{
+		Name:             "td",
+		DisplayName:      "TD(λ)",
+		Parameters:       []Parameter{Lambda},
+		New:              func(v Values) Rule { return TD{Lambda: v["lambda"]} },
+		SolvesTDEquation: always,
+	})
+}

@@ -38,10 +38,31 @@ func (a TDC) Update(p *model.RewardProcess) (*model.Update, error) {
 	return u, nil
 }
 
-func (a TDC) String() string {
-	lambda, eta := parameter{"lambda", a.Lambda, 0}, parameter{"eta", a.Eta, 1}
+// Settings implements [Rule].
+func (a TDC) Settings() (string, Values) {
+	values := Values{"lambda": a.Lambda, "eta": a.Eta, "beta": a.Beta}
 	if a.Beta == 0 {
-		return name("tdc", lambda, eta)
+		return "tdc", values
 	}
-	return name("tdrc", lambda, eta, parameter{"beta", a.Beta, 1})
+	return "tdrc", values
+}
+
+func (a TDC) String() string { return Name(a) }
+
+func init() {
+	newTDC := func(v Values) Rule { return TDC{Lambda: v["lambda"], Eta: v["eta"], Beta: v["beta"]} }
+	Register(Kind{
+		Name:             "tdc",
+		DisplayName:      "TDC",
+		Parameters:       []Parameter{Lambda, Eta},
+		New:              newTDC,
+		SolvesTDEquation: always,
+	})
+	Register(Kind{
+		Name:             "tdrc",
+		DisplayName:      "TDRC",
+		Parameters:       []Parameter{Lambda, Eta, {Name: "beta", Default: 1, Least: 0, Most: largestRatio}},
+		New:              newTDC,
+		SolvesTDEquation: always,
+	})
 }

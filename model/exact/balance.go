@@ -7,6 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -145,7 +146,7 @@ func (p dynamics) balanceCost(degree int) (build, apply float64) {
 	}
 	switch {
 	case degree == 1 || width <= denseSlowWidth:
-		build += width * (p.driftCost(model.ODE, degree) + cost.LaneFMA*width*width + 10*width)
+		build += width * (p.driftCost(diffusion.ODE, degree) + cost.LaneFMA*width*width + 10*width)
 		apply += 3 * width * width
 	case degree == 2: // Smith's method doubles its terms until they span ‖A‖/λ
 		_, doublings := math.Frexp(p.system.NormA / p.system.DecayRate)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -160,7 +161,7 @@ func (f *frame) modelSize(process model.Process, degree int, alpha float64) (siz
 	}
 	build, noise := f.noiseCost(process, degree)
 	size.applyCost = 2*f.driftCost(process, degree) + noise
-	return size, within(float64(len(model.Models))*(float64(degree*degree)*f.moments(degree)+f.tables(degree)), build)
+	return size, within(float64(len(diffusion.Models()))*(float64(degree*degree)*f.moments(degree)+f.tables(degree)), build)
 }
 
 // modelCost is that of a model's moments over a run.

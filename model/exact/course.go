@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -87,7 +88,7 @@ func (m motionSize) cost(r run) float64 {
 
 func (m motionSize) seriesCost(r run) float64 {
 	pieces := 1 + r.alpha*float64(r.last)*m.rate/1.5
-	return within(taylorTerms*m.length*float64(len(model.Models)), taylorTerms*pieces*(m.applyCost+3*m.length))
+	return within(taylorTerms*m.length*float64(len(diffusion.Models())), taylorTerms*pieces*(m.applyCost+3*m.length))
 }
 
 func (m motionSize) doublingCost(r run) float64 {

@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 // queue is an M/M/1 queue with the features 1, s and s².
@@ -153,12 +154,12 @@ func TestUnitsDoNotMatter(t *testing.T) {
 				a = tdrc
 			}
 			r := request(t, systemOf(t, p, a, setup), 0x1p-9*time, 3*time, texts...)
-			r.Models = []model.Process{model.Corrected}
-			solution, bias := solved(t, r), biasOn(t, r, model.Corrected, model.NewMesh(r.Steps, 32))
+			r.Models = []model.Process{diffusion.Corrected}
+			solution, bias := solved(t, r), biasOn(t, r, diffusion.Corrected, model.NewMesh(r.Steps, 32))
 			floors, gaps := stationaryOf(t, r.System, model.TD, r.Alpha, texts...), predictedGaps(t, r)
 			for i, order := range orders {
 				for _, value := range []float64{
-					final(solution.Means[model.TD][i]), final(solution.Means[model.Corrected][i]), solution.Errors[model.Corrected][i].Max,
+					final(solution.Means[model.TD][i]), final(solution.Means[diffusion.Corrected][i]), solution.Errors[diffusion.Corrected][i].Max,
 					floors[i].Value, r.Alpha * largest(gaps[i]), bias[i][len(r.Steps)-1],
 				} {
 					values = append(values, math.Ldexp(value, order*(features-rewards)))

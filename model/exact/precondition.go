@@ -3,7 +3,7 @@ package exact
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -75,7 +75,7 @@ func (b *balance) addSlowPart(dst, r, x []float64) {
 // equation or, where both are too costly, on the diagonal alone.
 func (b *balance) slowSolver() func(x []float64) {
 	if b.degree == 1 || b.width <= denseSlowWidth {
-		flow := newDynamics(b.frame, model.ODE, 1).balance(b.degree)
+		flow := newDynamics(b.frame, diffusion.ODE, 1).balance(b.degree)
 		solve := inverse(matrixOf(b.width, func(dst, x []float64) {
 			flow.topEffect(dst, x, false)
 			floats.Scale(-1, dst)

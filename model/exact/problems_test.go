@@ -10,6 +10,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 )
 
@@ -128,7 +129,7 @@ func request(t testing.TB, s *model.System, alpha, horizon float64, texts ...str
 	last := int(horizon / alpha)
 	steps := append(model.RecordedSteps(last), s.AverageStart(last))
 	slices.Sort(steps)
-	return Request{s, alpha, slices.Compact(steps), parseTests(t, s, texts...), model.Models, math.Inf(1)}
+	return Request{s, alpha, slices.Compact(steps), parseTests(t, s, texts...), diffusion.Models(), math.Inf(1)}
 }
 
 func solved(t testing.TB, r Request) *Solution {

@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 func (v variation) system(t testing.TB) *model.System {
@@ -46,7 +47,7 @@ func TestEveryRecursionHasItsStationaryBiasAndFloor(t *testing.T) {
 	for _, v := range variations {
 		if s := v.system(t); v.bias != 0 {
 			near(t, StationaryBias(s)[0], v.bias, 1e-9, v.name)
-			for _, process := range []model.Process{model.TD, model.Corrected} {
+			for _, process := range []model.Process{model.TD, diffusion.Corrected} {
 				values := stationaryOf(t, s.Base, process, alpha, "err1", "var(theta1)")
 				near(t, values[0].Value, alpha*v.bias, 1e-5, v.name, process, values[0].Reason)
 				near(t, values[1].Value, alpha*s.Sigma().At(0, 0), 1e-5, v.name, process, values[1].Reason)
@@ -92,13 +93,13 @@ func TestTheErrorOfAnAverage(t *testing.T) {
 		steps   float64
 		want    map[model.Process]float64
 	}{
-		{model.Average, 1e3, map[model.Process]float64{model.TD: 4.01e-2, model.SDE: 3.24e-2, model.Corrected: 4.36e-2}},
-		{model.Average, 1e6, map[model.Process]float64{model.TD: 1.03e-2, model.SDE: 3.42e-5, model.Corrected: 1.04e-2}},
+		{model.Average, 1e3, map[model.Process]float64{model.TD: 4.01e-2, model.SDE: 3.24e-2, diffusion.Corrected: 4.36e-2}},
+		{model.Average, 1e6, map[model.Process]float64{model.TD: 1.03e-2, model.SDE: 3.42e-5, diffusion.Corrected: 1.04e-2}},
 		{model.Extrapolated, 1e3, map[model.Process]float64{model.TD: 3.15e-2}},
 		{model.Extrapolated, 1e6, map[model.Process]float64{model.TD: 1.35e-4}},
 	} {
 		r := request(t, varied(t, algorithm.TD{}, model.Setup{Iterate: c.iterate, AtFixedPoint: true}), alpha, alpha*c.steps, "sqerr")
-		r.Models, r.Budget = []model.Process{model.SDE, model.Corrected}, cost.Second
+		r.Models, r.Budget = []model.Process{model.SDE, diffusion.Corrected}, cost.Second
 		means := solved(t, r).Means
 		for process, want := range c.want {
 			near(t, final(means[process][0]), want, 5e-3, c.iterate, c.steps, process, means[process][0].Reason)
@@ -122,7 +123,7 @@ func TestSkewness(t *testing.T) {
 	r := request(t, threeState(t), alpha, 8, "skew(theta1)")
 	solution, early := solved(t, r), slices.Index(r.Steps, r.last()/4)
 	for process, want := range map[model.Process][2]float64{
-		model.TD: {0.25, 0.86}, model.SDE: {-0.59, -0.37}, model.Corrected: {-0.59, -0.37}, model.IID: {-0.06, 0.70}, model.OU: {0, 0},
+		model.TD: {0.25, 0.86}, model.SDE: {-0.59, -0.37}, diffusion.Corrected: {-0.59, -0.37}, diffusion.IID: {-0.06, 0.70}, diffusion.OU: {0, 0},
 	} {
 		curve := solution.Means[process][0]
 		got := []float64{curve.Values[early] / math.Sqrt(alpha), final(curve) / math.Sqrt(alpha)}
@@ -133,7 +134,7 @@ func TestSkewness(t *testing.T) {
 	if weak := solution.Errors[model.SDE][0]; weak.Step < r.last()/4 || !(weak.Max >= 1.22*math.Sqrt(alpha)) {
 		t.Errorf("%+v", weak)
 	}
-	if weak := solution.Errors[model.ODE][0]; weak.Reason != (Reason{Kind: NoSpread, Process: model.ODE}) || !math.IsNaN(weak.Max) {
+	if weak := solution.Errors[diffusion.ODE][0]; weak.Reason != (Reason{Kind: NoSpread, Process: diffusion.ODE}) || !math.IsNaN(weak.Max) {
 		t.Errorf("%+v", weak)
 	}
 }
@@ -171,7 +172,7 @@ func TestAnUnstableMeanHasMomentsButNoFloor(t *testing.T) {
 		return solved(t, request(t, s, alpha, 8, "theta1")).Errors[model.SDE][0].Max
 	}
 	near(t, errorAt(0x1p-20)/errorAt(0x1p-21), 2, 1e-4)
-	for _, process := range model.Processes {
+	for _, process := range diffusion.Processes() {
 		if v := stationaryOf(t, s, process, 0.01, "sqerr")[0]; v.Reason.Kind != Unstable || limitOf(t, s, process, 2) != 0 {
 			t.Errorf("%s: %v", process, v)
 		}

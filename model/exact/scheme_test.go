@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -22,7 +23,7 @@ func biasOn(t testing.TB, r Request, process model.Process, mesh model.Mesh) [][
 func TestSplittingMatchesEveryPairOfKicks(t *testing.T) {
 	const alpha, steps = 0.125, 4
 	s := twoState(t, 0.2)
-	tests, d := parseTests(t, s, "err1^6 + err1^3"), s.Diffusion(model.Corrected, alpha)
+	tests, d := parseTests(t, s, "err1^6 + err1^3"), s.Diffusion(diffusion.Corrected, alpha)
 	table, size := d.Noise.KickTable(), math.Sqrt(alpha*alpha*steps/2)
 	drift := func(share float64) func(float64) float64 {
 		flow := model.Flow(d.Drift, share*steps*alpha)
@@ -48,7 +49,7 @@ func TestSplittingMatchesEveryPairOfKicks(t *testing.T) {
 		return total
 	}
 	r := Request{System: s, Alpha: alpha, Steps: []int{0, steps}}
-	got := newSplitting(wholeFrame(s), model.Corrected, alpha, 6).values(t.Context(), r, model.NewMesh(r.Steps, steps), tests)[0][1]
+	got := newSplitting(wholeFrame(s), diffusion.Corrected, alpha, 6).values(t.Context(), r, model.NewMesh(r.Steps, steps), tests)[0][1]
 	near(t, got, mean(math.Sqrt2-1), 1e-10)
 	if without := mean(0); math.Abs(got/without-1) < 1e-3 {
 		t.Errorf("the echo changes nothing: %g against %g", got, without)
@@ -60,7 +61,7 @@ func TestTheBiasOfAVarianceFallsWithItsOrder(t *testing.T) {
 	for _, c := range []struct {
 		process      model.Process
 		alpha, order float64
-	}{{model.OU, 0x1p-6, 4}, {model.SDE, 0x1p-24, 4}, {model.SDE, 0x1p-2, 2}} {
+	}{{diffusion.OU, 0x1p-6, 4}, {model.SDE, 0x1p-24, 4}, {model.SDE, 0x1p-2, 2}} {
 		r := request(t, threeState(t), c.alpha, 2, "var(theta1)")
 		r.Steps = []int{0, r.last()}
 		pieces := map[float64]int{4: 4, 2: 64}[c.order]
@@ -88,7 +89,7 @@ func TestOnlyAnAffordablePolynomialHasAKnownBias(t *testing.T) {
 func TestTheMeansBiasUnderASchedule(t *testing.T) {
 	s := varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.25, Schedule: model.Schedule{Power: 0.7, Time: 1}})
 	r := request(t, s, 0x1p-7, 8, "theta1")
-	r.Models, r.Steps = []model.Process{model.ODE, model.Corrected}, []int{0, 256, 1024}
+	r.Models, r.Steps = []model.Process{diffusion.ODE, diffusion.Corrected}, []int{0, 256, 1024}
 	solution, mesh := solved(t, r), model.NewMesh(r.Steps, 128)
 	for _, process := range r.Models {
 		// The scheme's mean, by the matrices that the simulation uses.
@@ -125,7 +126,7 @@ func TestTheMeansBiasIsOfSecondOrderInTheStepsize(t *testing.T) {
 	biasAt := func(alpha float64) float64 {
 		r := request(t, s, alpha, 48*alpha, "theta1")
 		r.Steps = []int{0, 48}
-		return biasOn(t, r, model.Corrected, model.NewMesh(r.Steps, 12))[0][1]
+		return biasOn(t, r, diffusion.Corrected, model.NewMesh(r.Steps, 12))[0][1]
 	}
 	coarse, fine := biasAt(0x1p-11), biasAt(0x1p-12)
 	if order := math.Log2(math.Abs(coarse / fine)); !(order > 1.9) {

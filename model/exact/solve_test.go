@@ -13,6 +13,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 func TestThreeStateMatchesReference(t *testing.T) {
@@ -88,7 +89,7 @@ func TestBothNoiseMapsGiveTheCovariance(t *testing.T) {
 		for i := range e {
 			e[i] = r.NormFloat64()
 		}
-		for _, name := range []model.Process{model.SDE, model.IID} {
+		for _, name := range []model.Process{model.SDE, diffusion.IID} {
 			f, n := wholeFrame(s), s.Noise(name)
 			want := pack(nil, n.Covariance(e))
 			for _, noise := range []noiseMap{f.tabulatedNoise(n), newChainNoise(f, n.Markov).apply} {
@@ -107,7 +108,7 @@ func TestOrders(t *testing.T) {
 	coarse := solved(t, request(t, s, 0x1p-13, 2, "theta1", "var(theta1)"))
 	fine := solved(t, request(t, s, 0x1p-14, 2, "theta1", "var(theta1)"))
 	for name, orders := range map[model.Process][2]float64{
-		model.SDE: {1, 2}, model.ODE: {1, 1}, model.IID: {1, 1}, model.OU: {1, 1}, model.Corrected: {2, 2},
+		model.SDE: {1, 2}, diffusion.ODE: {1, 1}, diffusion.IID: {1, 1}, diffusion.OU: {1, 1}, diffusion.Corrected: {2, 2},
 	} {
 		for i, order := range orders {
 			near(t, math.Log2(coarse.Errors[name][i].Max/fine.Errors[name][i].Max), order, 0.005, name, i)
@@ -120,8 +121,8 @@ func TestCorrectedBeginsAtItsShiftedPoint(t *testing.T) {
 	var late [2]float64
 	for i, alpha := range []float64{0x1p-8, 0x1p-9} {
 		means := solved(t, request(t, s, alpha, 2, "theta1")).Means
-		near(t, means[model.Corrected][0].Values[0]-means[model.TD][0].Values[0], alpha*s.StartShift()[0], 1e-10)
-		late[i] = final(means[model.Corrected][0]) - final(means[model.TD][0])
+		near(t, means[diffusion.Corrected][0].Values[0]-means[model.TD][0].Values[0], alpha*s.StartShift()[0], 1e-10)
+		late[i] = final(means[diffusion.Corrected][0]) - final(means[model.TD][0])
 	}
 	near(t, late[0]/late[1], 4, 0.03, "order 2 once the chain has mixed")
 }
@@ -161,10 +162,10 @@ func TestBitsDependOnNothingElseAskedFor(t *testing.T) {
 	want := solved(t, all)
 	for i := range 2 {
 		alone := all
-		alone.Tests, alone.Models = all.Tests[i:i+1], []model.Process{model.IID}
+		alone.Tests, alone.Models = all.Tests[i:i+1], []model.Process{diffusion.IID}
 		got := solved(t, alone)
 		if !slices.Equal(got.Means[model.TD][0].Values, want.Means[model.TD][i].Values) ||
-			!slices.Equal(got.Means[model.IID][0].Values, want.Means[model.IID][i].Values) || got.Errors[model.IID][0] != want.Errors[model.IID][i] {
+			!slices.Equal(got.Means[diffusion.IID][0].Values, want.Means[diffusion.IID][i].Values) || got.Errors[diffusion.IID][0] != want.Errors[diffusion.IID][i] {
 			t.Errorf("%s changes with what else is asked for", all.Tests[i].Name)
 		}
 	}
@@ -215,7 +216,7 @@ func TestOverflowIsUnknown(t *testing.T) {
 			t.Errorf("%s: %v", process, curve)
 		}
 	}
-	if weak := solution.Errors[model.ODE][0]; !math.IsNaN(weak.Max) || !strings.Contains(weak.Reason.String(), "of td overflow") {
+	if weak := solution.Errors[diffusion.ODE][0]; !math.IsNaN(weak.Max) || !strings.Contains(weak.Reason.String(), "of td overflow") {
 		t.Errorf("%+v", weak)
 	}
 	if curve := solution.Means[model.SDE][1]; curve.Reason.String() != "" || math.Abs(final(curve)) > 1e-100 {

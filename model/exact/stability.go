@@ -100,7 +100,7 @@ func (p dynamics) isDefined() bool {
 // alwaysStable reports whether the noise, if any, leaves the mean dynamics to decide.
 func (p dynamics) alwaysStable(degree int) bool {
 	plainDrift := !p.process.Discrete() && !p.process.CorrectsDrift()
-	return degree < 1 || (plainDrift && (degree == 1 || !p.process.Random() || p.process.Frozen()))
+	return degree < 1 || (plainDrift && (degree == 1 || !p.process.Random() || p.process.Model().Frozen))
 }
 
 // A trial is the outcome of the exact test at one stepsize.

@@ -12,9 +12,10 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
-var noisy = []model.Process{model.TD, model.SDE, model.IID, model.OU, model.Corrected}
+var noisy = []model.Process{model.TD, model.SDE, diffusion.IID, diffusion.OU, diffusion.Corrected}
 
 func unlimited(t *testing.T) *allowance { return newAllowance(t.Context(), math.Inf(1)) }
 
@@ -34,7 +35,7 @@ func TestThreeStateStationaryFigures(t *testing.T) {
 			near(t, stationaryOf(t, s, process, alpha, "sqerr")[0].Value, row[i], 1e-8, alpha, process)
 		}
 	}
-	near(t, stationaryOf(t, s, model.ODE, 0.1, "sqerr")[0].Value, 0, 0)
+	near(t, stationaryOf(t, s, diffusion.ODE, 0.1, "sqerr")[0].Value, 0, 0)
 	for i, want := range []float64{-0.79404085413, 0.101383611201} {
 		near(t, StationaryBias(s)[i], want, 1e-10, "bias")
 	}
@@ -51,7 +52,7 @@ func TestTwoStateFigures(t *testing.T) {
 		limit   float64
 	}{
 		{0.5, model.TD, 2, 0.8218}, {0.5, model.SDE, 2, 12.99}, {0.003, model.TD, 2, 4.967}, {0.003, model.SDE, 2, 0.0672},
-		{0.01, model.SDE, 2, 0.2283}, {0.01, model.Corrected, 2, 0.1171}, {0.01, model.SDE, 4, 0.0761},
+		{0.01, model.SDE, 2, 0.2283}, {0.01, diffusion.Corrected, 2, 0.1171}, {0.01, model.SDE, 4, 0.0761},
 	} {
 		near(t, limitOf(t, twoState(t, c.flip), c.process, c.degree), c.limit, 1e-3, c)
 	}
@@ -116,7 +117,7 @@ func TestConstantNoiseHasNoLimit(t *testing.T) {
 	s := system(t, constantFeature(0.1, 0), model.Setup{})
 	near(t, stationaryOf(t, s, model.TD, 1e-6, "sqerr")[0].Value, 9e-6, 1e-4)
 	near(t, limitOf(t, s, model.TD, 2), 4, 1e-4, "|1 − α/2| = 1")
-	for _, name := range model.Models {
+	for _, name := range diffusion.Models() {
 		if limit := limitOf(t, s, name, 2); !math.IsInf(limit, 1) {
 			t.Errorf("%s: %g", name, limit)
 		}
@@ -178,7 +179,7 @@ func TestLimitOfADeterministicEpisode(t *testing.T) {
 func TestLimitsAreWhereAnEigenvalueCrosses(t *testing.T) {
 	for seed := range cases(12) {
 		s := system(t, randomProblem(seeded(seed), 2+seed%3, 2-seed%4%2, seed%4), model.Setup{})
-		for _, name := range []model.Process{model.TD, model.SDE, model.Corrected} {
+		for _, name := range []model.Process{model.TD, model.SDE, diffusion.Corrected} {
 			for _, degree := range []int{1, 2, 3, 4} {
 				if s.N*s.D > 9 && degree > 2 {
 					continue
@@ -235,7 +236,7 @@ func TestTransientStatesChangeNoStationaryValue(t *testing.T) {
 	p := chainOf([][]float64{{0.5, 0.5, 0}, {0, 0.9, 0.1}, {0, 0.1, 0.9}}, [][]float64{{7}, {1}, {-1}}, 0, 0.9,
 		[]float64{30, 5}, []float64{1, 0}, []float64{2, 0})
 	entered, plain := system(t, p, model.Setup{Start: []float64{1, 0, 0}}), twoState(t, 0.1)
-	for _, process := range []model.Process{model.TD, model.SDE, model.Corrected} {
+	for _, process := range []model.Process{model.TD, model.SDE, diffusion.Corrected} {
 		near(t, stationaryOf(t, entered, process, 0.05, "sqerr")[0].Value,
 			stationaryOf(t, plain, process, 0.05, "sqerr")[0].Value, 1e-10, process)
 		near(t, limitOf(t, entered, process, 2), limitOf(t, plain, process, 2), 1e-6, process)

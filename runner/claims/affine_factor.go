@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 var affineFactor = claim{
@@ -27,7 +28,7 @@ var affineFactor = claim{
 const factorTolerance = 1e-8
 
 func testAffineFactor(_ context.Context, s *study) (f finding, err error) {
-	if silent(s.System, model.IID, s.displacement()) {
+	if silent(s.System, diffusion.IID, s.displacement()) {
 		return f, noNoise
 	}
 	singular, err := singularCases()
@@ -46,7 +47,7 @@ func testAffineFactor(_ context.Context, s *study) (f finding, err error) {
 		for _, length := range geometric(naturalSize(system)/1000, 10, 7) {
 			e := randomPoint(random, system.D, length)
 			gamma := system.Noise(model.SDE).Covariance(e)
-			size := max(mat.Norm(gamma, 2), mat.Norm(system.Noise(model.IID).Covariance(e), 2))
+			size := max(mat.Norm(gamma, 2), mat.Norm(system.Noise(diffusion.IID).Covariance(e), 2))
 			miss := distance(square(modes, e), gamma) / size
 			worst = max(worst, miss)
 			rank = max(rank, len(where(model.Eigenvalues(gamma), func(v float64) bool { return v > 1e-10*size })))

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 )
 
@@ -118,7 +119,7 @@ func (s *study) errorOfAverage(ctx context.Context, system *model.System, alpha 
 		}
 		return solutions[0], t.steps(alpha), nil
 	}
-	plain, steps, err := solve(system, s.diffusion, model.Corrected)
+	plain, steps, err := solve(system, s.diffusion, diffusion.Corrected)
 	if err != nil {
 		return f, err
 	}
@@ -133,14 +134,14 @@ func (s *study) errorOfAverage(ctx context.Context, system *model.System, alpha 
 			}
 		}
 	}
-	for _, process := range []model.Process{model.TD, s.diffusion, model.Corrected} {
+	for _, process := range []model.Process{model.TD, s.diffusion, diffusion.Corrected} {
 		plot(process.String(), plain.Means[process][0])
 	}
 	plot("td: extrapolated", twin.Means[model.TD][0])
 	for step := 1 / (alpha * s.DecayRate); step < float64(last(steps)); step *= 4 {
 		f.plot("tr(A⁻¹ΓA⁻ᵀ)/k", step, none, spread/step)
 	}
-	e := averageErrors{final(plain, model.TD, 0), final(plain, s.diffusion, 0), final(plain, model.Corrected, 0), final(twin, model.TD, 0)}
+	e := averageErrors{final(plain, model.TD, 0), final(plain, s.diffusion, 0), final(plain, diffusion.Corrected, 0), final(twin, model.TD, 0)}
 	if math.IsNaN(e.td + e.diffusion + e.corrected) {
 		f.conclude(unresolved, "The exact squared error of so long an average is too costly.")
 		return f, nil

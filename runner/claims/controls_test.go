@@ -9,13 +9,14 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
 func TestTheOneStepCovarianceCannotStandForGamma(t *testing.T) {
 	s := studyOf(t, threeState)
-	s.diffusion = model.IID
+	s.diffusion = diffusion.IID
 	expect(t, s, affineFactor, fails, "not Γ")
 	expect(t, s, mixingBound, unresolved, "does not grow")
 	skipIfShort(t)

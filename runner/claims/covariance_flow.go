@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -43,7 +44,7 @@ func testCovarianceFlow(ctx context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	var c comparison
-	sigma, rival := s.stationaryCovariance(s.diffusion), s.stationaryCovariance(model.IID)
+	sigma, rival := s.stationaryCovariance(s.diffusion), s.stationaryCovariance(diffusion.IID)
 	for i, alpha := range t.stepsizes {
 		var readings []reading
 		steps := t.steps(alpha)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -115,7 +116,7 @@ func (w weakErrors) noteBound(f *finding, name model.Process, test int, order fl
 	}
 	var rows []tables.WeakError
 	for i := range w.solutions {
-		for _, process := range model.Models {
+		for _, process := range diffusion.Models() {
 			if errors := w.solutions[i].Errors[process]; errors != nil {
 				rows = append(rows, tables.WeakError{
 					Alpha: w.stepsizes[i], Model: process.String(), Test: w.tests[test].Name, Exact: nullable(errors[test].Max),

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/pool"
@@ -66,7 +67,7 @@ func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
 		if r := readings[0]; !math.IsNaN(r.exact) || !math.IsNaN(r.simulated.Mean) {
 			total = r
 		}
-		f.plot("iid: "+names[0], alpha, none, s.predictedFloor(model.IID))
+		f.plot("iid: "+names[0], alpha, none, s.predictedFloor(diffusion.IID))
 		c.add(alpha, readings, paths)
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 var localGaussian = claim{
@@ -29,7 +30,7 @@ func testLocalGaussian(ctx context.Context, s *study) (f finding, err error) {
 	if silent(s.System, model.SDE, e) {
 		return f, noGamma
 	}
-	if s.SameNoise(model.SDE, model.OU) {
+	if s.SameNoise(model.SDE, diffusion.OU) {
 		return f, undecidable("The noise does not depend on θ here, so X is G and there is no distance to measure.")
 	}
 	sde, err := s.newLinearSDE(true, 5)

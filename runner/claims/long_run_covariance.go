@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 var longRunCovariance = claim{
@@ -34,7 +35,7 @@ func testLongRunCovariance(ctx context.Context, s *study) (f finding, err error)
 		if i == 1 && isZero(s.Initial) {
 			place = "a random θ"
 		}
-		if silent(s.System, model.IID, e) {
+		if silent(s.System, diffusion.IID, e) {
 			continue
 		}
 		n, gamma, err := s.projectNoise(e)
@@ -82,7 +83,7 @@ func testLongRunCovariance(ctx context.Context, s *study) (f finding, err error)
 	default:
 		f.outcome = holds
 	}
-	if s.SameNoise(model.SDE, model.IID) {
+	if s.SameNoise(model.SDE, diffusion.IID) {
 		f.note("The lags add nothing on this problem, so the one-step covariance would pass too.")
 	}
 	return f, nil

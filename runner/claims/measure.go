@@ -7,6 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -116,7 +117,7 @@ func (s *study) settle(ctx context.Context, t trial, decisive int) (weakErrors, 
 	if t.tooLong() {
 		return weakErrors{}, tooManyOps
 	}
-	t.processes = slices.Compact(slices.Sorted(slices.Values([]model.Process{model.TD, s.diffusion, model.ODE, model.IID})))
+	t.processes = slices.Compact(slices.Sorted(slices.Values([]model.Process{model.TD, s.diffusion, diffusion.ODE, diffusion.IID})))
 	set, err := runner.Run(ctx, s.experimentOf(t, s.left()), s.options)
 	if err != nil {
 		return weakErrors{}, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 // predictionRule is the rule of the claims that give a limit as α tends to 0.
@@ -129,7 +130,7 @@ func (c *comparison) judge(f *finding, refutableFrom float64) {
 
 // stateRival says how the one-step covariance fares in place of Γ(θ*).
 func (s *study) stateRival(f *finding, directions []direction) {
-	own, rival, apart := s.Sigma(), s.stationaryCovariance(model.IID), 0.0
+	own, rival, apart := s.Sigma(), s.stationaryCovariance(diffusion.IID), 0.0
 	for _, d := range directions {
 		apart = max(apart, math.Abs(along(rival, d.vector)/along(own, d.vector)-1))
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -143,17 +144,17 @@ func (s *study) displacement() []float64 {
 // naturalSize returns the ‖e‖ at which the mean update is as large as the noise at θ*, or 1 if there is none.
 func naturalSize(system *model.System) float64 {
 	e := make([]float64, system.D)
-	if silent(system, model.IID, e) {
+	if silent(system, diffusion.IID, e) {
 		return 1
 	}
-	return math.Sqrt(mat.Trace(system.Noise(model.IID).Covariance(e))) / system.NormA
+	return math.Sqrt(mat.Trace(system.Noise(diffusion.IID).Covariance(e))) / system.NormA
 }
 
 // silent reports whether a model's noise at θ* + e is no more than rounding: that of
 // the TD errors, or that of the sums in which the lags cancel the one-step covariance.
 func silent(system *model.System, name model.Process, e []float64) bool {
 	update := system.NormA * (floats.Norm(system.ThetaStar, 2) + floats.Norm(e, 2))
-	rounding := 1e-24*update*update + 1e-12*mat.Trace(system.Noise(model.IID).Covariance(e))
+	rounding := 1e-24*update*update + 1e-12*mat.Trace(system.Noise(diffusion.IID).Covariance(e))
 	return mat.Trace(system.Noise(name).Covariance(e)) <= rounding
 }
 
@@ -164,7 +165,7 @@ func noiseless(system *model.System, name model.Process) bool {
 
 // noisyCoordinate returns the coordinate, from 1, whose updates vary most at θ₀ and θ*.
 func (s *study) noisyCoordinate() int {
-	first, last := s.Noise(model.IID).Covariance(s.Initial), s.Noise(model.IID).Covariance(s.origin())
+	first, last := s.Noise(diffusion.IID).Covariance(s.Initial), s.Noise(diffusion.IID).Covariance(s.origin())
 	variances := s.origin()
 	for i := range variances {
 		variances[i] = first.At(i, i) + last.At(i, i)

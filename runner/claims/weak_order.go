@@ -8,6 +8,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -27,7 +28,7 @@ var weakOrder = claim{
 }
 
 func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
-	if noiseless(s.System, model.IID) {
+	if noiseless(s.System, diffusion.IID) {
 		return f, noNoise
 	}
 	theta := fmt.Sprintf("theta%d", s.noisyCoordinate())
@@ -36,7 +37,7 @@ func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
 		return f, err
 	}
 	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 40_000
-	rivals := slices.DeleteFunc([]model.Process{model.ODE, model.IID, model.OU}, func(name model.Process) bool { return name == s.diffusion })
+	rivals := slices.DeleteFunc([]model.Process{diffusion.ODE, diffusion.IID, diffusion.OU}, func(name model.Process) bool { return name == s.diffusion })
 	w, err := s.exactErrors(ctx, t, append(rivals, s.diffusion)...)
 	if err != nil {
 		return f, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 var weakOrderContinuous = claim{
@@ -21,7 +22,7 @@ var weakOrderContinuous = claim{
 }
 
 func testWeakOrderContinuous(ctx context.Context, s *study) (f finding, err error) {
-	if noiseless(s.System, model.IID) {
+	if noiseless(s.System, diffusion.IID) {
 		return f, noNoise
 	}
 	j := s.noisyCoordinate()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 )
 
 var weakOrderStopped = claim{
@@ -35,7 +36,7 @@ func testWeakOrderStopped(ctx context.Context, s *study) (f finding, err error) 
 		}
 		f.note("The paths start at 0, since those from θ₀ head for no ball's edge.")
 	}
-	if noiseless(system, model.IID) {
+	if noiseless(system, diffusion.IID) {
 		return f, noNoise
 	}
 	squares := make([]string, s.D)

@@ -31,7 +31,6 @@ const (
 
 	maxStatesSquaredByFeatures = 4e9
 	maxTransitionsByFeatures   = 1e8
-	maxRatio                   = 1e12 // of eta, its inverse and beta
 )
 
 // An Error is a fault of the user's input. It gives the place, the cause and the way out.
@@ -85,7 +84,7 @@ type Variant struct {
 	Horizon   float64   // 0 when Steps is set
 	Steps     int       // 0 when Horizon is set; episodes, if System.ByEpisode
 	Tests     []*observable.Test
-	Models    []model.Process // in the order of model.Models
+	Models    []model.Process // in the order of diffusion.Models
 	// Paths has the numbers that the experiment names, for td and some of Models. 0 means exact answers only.
 	Paths map[model.Process]int
 	// Budget is the CPU time, by the model of cost, for all that is left to auto.

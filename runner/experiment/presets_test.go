@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/presets"
 )
@@ -50,7 +51,7 @@ func TestPresetsHaveTheirPublishedAnswers(t *testing.T) {
 		return mat.Trace(noiseAtFixedPoint(system(t, problem), process))
 	}
 	const dependent = "{preset: random-walk, features: dependent}"
-	wantClose(t, "tr Γ", []float64{trace("boyan", model.SDE), trace("random-walk", model.SDE), trace(dependent, model.SDE), trace(dependent, model.IID)},
+	wantClose(t, "tr Γ", []float64{trace("boyan", model.SDE), trace("random-walk", model.SDE), trace(dependent, model.SDE), trace(dependent, diffusion.IID)},
 		[]float64{0.650009, 1.0 / 36, 0.0304188, 0.0407152}, 6e-7)
 	limit, _ := exact.StabilityLimit(system(t, "{preset: two-state, flip: 0.5}"), model.TD, 2)
 	wantClose(t, "the floor of three-state and the limit of two-state", []float64{floorPerAlpha(system(t, "three-state")), limit}, []float64{4.5836, 0.8218}, 1e-4)

@@ -1,10 +1,7 @@
 package experiment
 
 import (
-	"slices"
-
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // A recursion is what the keys algorithm, sampling, iterate, average_from, schedule and episodes choose.
@@ -25,87 +22,6 @@ func readRecursion(root *node) (r recursion, err error) {
 	}
 	r.setup.ByEpisode = root.get("episodes") != nil
 	return r, r.readIterate(root)
-}
-
-// parameters are those that an algorithm may have.
-type parameters struct{ lambda, eta, beta float64 }
-
-var usualParameters = parameters{lambda: 0, eta: 1, beta: 1}
-
-var algorithms = []struct {
-	kind  string
-	takes []string
-	build func(p parameters) model.Algorithm
-}{
-	{"td", []string{"lambda"}, func(p parameters) model.Algorithm { return algorithm.TD{Lambda: p.lambda} }},
-	{"etd", []string{"lambda"}, func(p parameters) model.Algorithm { return algorithm.ETD{Lambda: p.lambda} }},
-	{"gtd2", []string{"eta"}, func(p parameters) model.Algorithm { return algorithm.GTD2{Eta: p.eta} }},
-	{"tdc", []string{"lambda", "eta"}, func(p parameters) model.Algorithm { return algorithm.TDC{Lambda: p.lambda, Eta: p.eta} }},
-	{"tdrc", []string{"lambda", "eta", "beta"}, func(p parameters) model.Algorithm {
-		return algorithm.TDC{Lambda: p.lambda, Eta: p.eta, Beta: p.beta}
-	}},
-}
-
-func readAlgorithm(n *node) (model.Algorithm, error) {
-	if n == nil {
-		return nil, nil
-	}
-	if n.kind == list {
-		return nil, n.errorf("expected one algorithm, not a list%s", n.sweepHint())
-	}
-	n = n.expanded("algorithm")
-	if err := n.only("kind", "lambda", "eta", "beta"); err != nil {
-		return nil, err
-	}
-	chosen := algorithms[0]
-	if given := n.get("kind"); given != nil {
-		var kinds []string
-		for _, a := range algorithms {
-			kinds = append(kinds, a.kind)
-		}
-		i, err := given.choice("algorithm", kinds...)
-		if err != nil {
-			return nil, err
-		}
-		chosen = algorithms[i]
-	}
-	values := usualParameters
-	for _, p := range []struct {
-		key         string
-		value       *float64
-		least, most float64
-	}{{"lambda", &values.lambda, 0, 1}, {"eta", &values.eta, 1 / maxRatio, maxRatio}, {"beta", &values.beta, 0, maxRatio}} {
-		given := n.get(p.key)
-		if given == nil {
-			continue
-		}
-		value, err := given.between(p.least, p.most)
-		if err != nil {
-			return nil, err
-		}
-		if value != *p.value && !slices.Contains(chosen.takes, p.key) {
-			return nil, given.errorf("%s has no %s; remove it, or choose an algorithm that has", chosen.kind, p.key)
-		}
-		*p.value = value
-	}
-	return chosen.build(values), nil
-}
-
-// checkSweptAlgorithm refuses a parameter that is written beside a sweep of whole algorithms, none of which has it.
-func checkSweptAlgorithm(root *node, axes []*axis) error {
-	given, i := root.get("algorithm"), slices.IndexFunc(axes, func(a *axis) bool { return a.key == "algorithm" })
-	if given == nil || i < 0 {
-		return nil
-	}
-	swept := axes[i].values
-	for j, key := range given.keys {
-		parameter := given.items[j]
-		isUsed := slices.ContainsFunc(swept, func(value *node) bool { return value.get(key) != nil })
-		if key != "kind" && !isUsed && parameter.from == swept[0].from {
-			return parameter.errorf("the sweep replaces the whole algorithm, so this is never used; sweep algorithm.kind instead, or remove it")
-		}
-	}
-	return nil
 }
 
 func readSampling(n *node) (s model.Sampling, err error) {
@@ -188,15 +104,4 @@ func (r *recursion) readIterate(root *node) error {
 		return n.errorf("the last iterate is no average; set iterate: average, or remove average_from")
 	}
 	return nil
-}
-
-// algorithmFor returns the algorithm that runs on a problem.
-func (r recursion) algorithmFor(p *model.Problem) model.Algorithm {
-	switch {
-	case r.algorithm != nil:
-		return r.algorithm
-	case p.Recursion != nil:
-		return algorithm.Linear{}
-	}
-	return algorithm.TD{}
 }

@@ -50,7 +50,7 @@ func TestCombinationsWithNoMeaningAreRefusedByName(t *testing.T) {
 		"episodes=10":                                       "no episode of this problem ends",
 		"problem=random-walk; episodes=10; models=sde":      "a diffusion has no episodes",
 		"problem=random-walk; episodes=10; precision=0.1":   "episodes have no models",
-		"algorithm=gtd":                                     "the choices are td, etd, gtd2",
+		"algorithm=gtd":                                     "the choices are etd, gtd2, td",
 		"problem=random-walk; episodes=10; iterate=average": "episodes: an average",
 		"problem=random-walk; episodes=10; sampling=iid":    "no whole episodes",
 	} {

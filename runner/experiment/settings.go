@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/load"
 	"github.com/tdsde/tdsde/model/observable"
 )
@@ -44,7 +45,7 @@ func readSettings(root *node) (*Variant, error) {
 		return nil, err
 	}
 	v := &Variant{
-		Models: slices.Clone(model.Models), Paths: map[model.Process]int{},
+		Models: diffusion.Models(), Paths: map[model.Process]int{},
 		Budget: DefaultBudget, Seed: 1, FloorPaths: 1024, VarianceReduction: true, KeepPaths: 16, KeepsOnlyDrawn: true,
 	}
 	for _, setting := range settings {
@@ -199,7 +200,7 @@ func (v *Variant) readModels(n *node) error {
 		if item.is(model.TD.String()) || item.is("none") {
 			continue // TD always runs
 		}
-		if _, err := item.choice("model", model.Names(model.Models)...); err != nil {
+		if _, err := item.choice("model", diffusion.Names(diffusion.Models())...); err != nil {
 			return err
 		}
 		chosen[item.text] = true
@@ -213,7 +214,7 @@ func (v *Variant) readPaths(n *node) error {
 		return nil
 	}
 	n = n.expanded("paths")
-	if err := n.only(append([]string{"default"}, model.Names(model.Processes)...)...); err != nil {
+	if err := n.only(append([]string{"default"}, diffusion.Names(diffusion.Processes())...)...); err != nil {
 		return err
 	}
 	counts := map[string]int{}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -57,7 +57,7 @@ func namedModels(claims []tables.Claim) []string {
 	for _, c := range claims {
 		words = append(words, strings.FieldsFunc(strings.ToLower(c.Evidence+" "+c.Note), func(r rune) bool { return !unicode.IsLetter(r) })...)
 	}
-	return where(model.Names(model.Models), func(name *string) bool { return *name == sde || slices.Contains(words, *name) })
+	return where(diffusion.Names(diffusion.Models()), func(name *string) bool { return *name == sde || slices.Contains(words, *name) })
 }
 
 func claimsHeadline(claims []tables.Claim) (string, tone) {

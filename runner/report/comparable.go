@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 	"strings"
+
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // A reference is what an error is measured from. Errors compare only between variants that share it.
@@ -68,13 +70,17 @@ func (s sweep) findChanges() []change {
 // the gradient methods solve TD's own equation.
 func (s sweep) algorithmsShareFixedPoint() bool {
 	type equation struct {
-		lambda   float64
-		emphatic bool
+		lambda float64
+		ownOf  string // the algorithm whose own equation it is, or "" for TD's
 	}
 	inexact := s.those(func(v *variant) bool { return !v.problem.ExactFeatures })
 	return len(distinct(collect(inexact, func(v *variant) equation {
-		lambda := valueOr(v.problem.Lambda, 0)
-		return equation{lambda, v.problem.Algorithm == "etd" && lambda < 1}
+		solved := equation{lambda: valueOr(v.problem.Lambda, 0)}
+		kind, _ := algorithm.Find(v.problem.Algorithm)
+		if kind.SolvesTDEquation == nil || !kind.SolvesTDEquation(v.problem.AlgorithmParameters()) {
+			solved.ownOf = v.problem.Algorithm
+		}
+		return solved
 	}))) <= 1
 }
 

@@ -5,36 +5,39 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // The processes, as the tables name them.
 var (
-	processes = model.Names(model.Processes)
+	processes = diffusion.Names(diffusion.Processes())
 	td        = model.TD.String()
 	sde       = model.SDE.String()
-	iid       = model.IID.String()
+	iid       = diffusion.IID.String()
 )
 
 // processNamed returns the process of a name from processes.
 func processNamed(name string) model.Process {
-	p, _ := model.ProcessNamed(name)
+	p, _ := diffusion.Named(name)
 	return p
 }
 
 // isRival reports whether a model has the SDE's drift and some other noise.
-func isRival(name string) bool { return processNamed(name).Rival() }
+func isRival(name string) bool { return processNamed(name).Model().Rival }
 
 // algorithmName writes "TD(0)", "ETD(0.8)" or "GTD2".
 func algorithmName(p tables.Problem) string {
-	name := strings.ToUpper(p.Algorithm)
-	switch lambda := valueOr(p.Lambda, 0); {
-	case p.Algorithm == "linear":
-		return "the linear recursion"
-	case lambda > 0 || strings.HasSuffix(name, "TD"):
-		return name + "(" + short(lambda) + ")"
+	kind, known := algorithm.Find(p.Algorithm)
+	lambda := valueOr(p.Lambda, 0)
+	switch {
+	case !known:
+		return "the " + p.Algorithm + " recursion"
+	case lambda > 0 && !strings.Contains(kind.DisplayName, "λ"):
+		return kind.DisplayName + "(" + short(lambda) + ")"
 	}
-	return name
+	return strings.Replace(kind.DisplayName, "λ", short(lambda), 1)
 }
 
 // recursionName is algorithmName with all else that sets the recursion apart from the paper's.
@@ -73,7 +76,7 @@ func glossary(variants ...*variant) string {
 	if len(recursions) == 1 {
 		recursion = recursions[0]
 	}
-	return glossaryOf(recursion, where(model.Names(model.Models), func(name *string) bool {
+	return glossaryOf(recursion, where(diffusion.Names(diffusion.Models()), func(name *string) bool {
 		return slices.ContainsFunc(variants, func(v *variant) bool { return v.has(*name) })
 	}))
 }
@@ -83,9 +86,4 @@ func glossaryOf(recursion string, models []string) string {
 	return sentence("Here " + strings.Join(entries, "; "))
 }
 
-func meaning(name string) string {
-	if name == sde {
-		return "the paper's diffusion model, with the long-run noise Γ(θ)"
-	}
-	return processNamed(name).Meaning()
-}
+func meaning(name string) string { return processNamed(name).Model().Meaning }

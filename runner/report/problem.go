@@ -42,6 +42,7 @@ func (v *variant) problemSection() section {
 		{"recursion", recursionName(p)},
 		{"stepsize of w over that of θ, η", chosen(p.Eta)},
 		{"regularisation of w, β", chosen(p.Beta)},
+		{"other parameters of the algorithm", p.OtherParameters},
 		{"share of the steps before the average begins", chosen(p.AverageFrom)},
 		{"scale of the schedule in steps, k₀", chosen(p.ScheduleSteps)},
 		{"scale of the schedule in time, t₀", chosen(p.ScheduleTime)},

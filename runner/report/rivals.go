@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -103,7 +104,7 @@ func (v *variant) onStepsizes(all ...judgement) string {
 
 // twinReason says why no test can separate a rival from the SDE on this problem, if so.
 func twinReason(rival model.Process, p tables.Problem) string {
-	oneStepNoise := rival.Random() && !rival.Markov()
+	oneStepNoise := rival.Model().Noise == diffusion.OneStep
 	quietAtFixedPoint := p.FloorPerAlpha != nil && *p.FloorPerAlpha == 0
 	switch {
 	case oneStepNoise && p.Uncorrelated:
@@ -116,9 +117,9 @@ func twinReason(rival model.Process, p tables.Problem) string {
 		return "there is no long-run noise on this problem"
 	case p.StartsAtFixedPoint && quietAtFixedPoint:
 		return "the run starts at θ*, where there is no noise"
-	case rival.Frozen() && p.AdditiveNoise:
+	case rival.Model().Frozen && p.AdditiveNoise:
 		return "the noise does not depend on θ, so the two are one process"
-	case rival.Frozen() && p.StartsAtFixedPoint:
+	case rival.Model().Frozen && p.StartsAtFixedPoint:
 		return "it freezes the noise at θ*, where this run starts"
 	}
 	return ""

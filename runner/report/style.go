@@ -35,10 +35,7 @@ func seriesStyle(i int, label string) chart.Series {
 // processStyle is the same for a process in every figure.
 func processStyle(process string) chart.Series {
 	i := slices.Index(processes, process)
-	label := process
-	if len(process) <= len("sde") { // an acronym
-		label = strings.ToUpper(process)
-	}
+	label := processNamed(process).Model().DisplayName
 	return chart.Series{Label: label, Color: processColors[i%len(processColors)], Marker: marker(i)}
 }
 

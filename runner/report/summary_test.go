@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-var ode, ou, corrected = model.ODE.String(), model.OU.String(), model.Corrected.String()
+var ode, ou, corrected = diffusion.ODE.String(), diffusion.OU.String(), diffusion.Corrected.String()
 
 func must(t *testing.T, err error) {
 	t.Helper()

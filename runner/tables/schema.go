@@ -241,7 +241,9 @@ type Problem struct {
 	Lambda    *float64 `parquet:"lambda" absent:"0"`
 	Eta       *float64 `parquet:"eta"`
 	Beta      *float64 `parquet:"beta"`
-	OffPolicy bool     `parquet:"off_policy"`
+	// OtherParameters holds those that have no column, as in "kappa=0.5,zeta=2".
+	OtherParameters string `parquet:"other_parameters"`
+	OffPolicy       bool   `parquet:"off_policy"`
 	// Sampling is markov, iid or stay, the last with the probability Stay.
 	Sampling string   `parquet:"sampling" absent:"markov"`
 	Stay     *float64 `parquet:"stay"`

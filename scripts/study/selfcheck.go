@@ -13,6 +13,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/report"
@@ -54,7 +55,7 @@ func selfCheck(ctx context.Context, seed uint64, i int, t *tally) error {
 		t.count(checkAgrees, p.CheckWorst != nil && *p.CheckWorst <= *p.CheckLimit, p.CheckWhere, name)
 	}
 	for _, r := range set.Rates {
-		if process, _ := model.ProcessNamed(r.Model); !process.Rival() && r.Verdict == string(estimators.Inconsistent) {
+		if process, _ := diffusion.Named(r.Model); !process.Model().Rival && r.Verdict == string(estimators.Inconsistent) {
 			t.fault("%s is refuted on %s, %s, with order %.2f in %s", r.Model, r.Test, r.Source, *r.Order, name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -76,7 +77,7 @@ func (t *tally) countFullAnswer(ctx context.Context, name string, text []byte) e
 			t.count(namesBudget, r.BudgetNeeded != nil, name, r.Model, r.Test, r.Note)
 		}
 	}
-	t.count(rivalsRuledOut, ruledOut[model.IID.String()] && ruledOut[model.OU.String()], name)
+	t.count(rivalsRuledOut, ruledOut[diffusion.IID.String()] && ruledOut[diffusion.OU.String()], name)
 	if ruledOut[model.SDE.String()] {
 		t.fault("%s refutes sde", name)
 	}

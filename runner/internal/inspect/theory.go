@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/plan"
@@ -61,7 +62,7 @@ func (in *Inspection) describeNoise(s *model.System) {
 	if modes, ok := noise.Modes(); ok {
 		in.NoiseRank = new(int64(len(modes)))
 	}
-	in.Uncorrelated, in.AdditiveNoise = s.SameNoise(model.SDE, model.IID), s.SameNoise(model.SDE, model.OU)
+	in.Uncorrelated, in.AdditiveNoise = s.SameNoise(model.SDE, diffusion.IID), s.SameNoise(model.SDE, diffusion.OU)
 }
 
 func (in *Inspection) describeLongRun(s *model.System) {
@@ -88,7 +89,7 @@ func (in *Inspection) describeVariant(v *plan.Variant) {
 
 func (in *Inspection) describeSettings(v *plan.Variant) {
 	s := v.System
-	in.Variant, in.Stepsizes, in.Models, in.Iterate = v.Name, v.Stepsizes, model.Names(v.Models), s.Iterate.String()
+	in.Variant, in.Stepsizes, in.Models, in.Iterate = v.Name, v.Stepsizes, diffusion.Names(v.Models), s.Iterate.String()
 	switch {
 	case s.ByEpisode:
 		in.Episodes = new(int64(v.Steps))

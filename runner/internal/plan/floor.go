@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
@@ -159,7 +160,7 @@ func (v *Variant) addFloors() {
 // AddFloor returns a new job for a floor that another release simulated, so that it can be shown. It
 // returns nil if the variant has no such stepsize or process. It is for a plan that nothing else uses yet.
 func (v *Variant) AddFloor(key ledger.Key) *Job {
-	process, _ := model.ProcessNamed(key.Process)
+	process, _ := diffusion.Named(key.Process)
 	at := slices.Index(v.Stepsizes, key.Alpha)
 	if at < 0 || v.stabilities[process] == nil {
 		return nil

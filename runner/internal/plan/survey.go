@@ -42,7 +42,7 @@ func (j *Job) SurveyCost() float64 {
 func (j *Job) stepsToSurvey() float64 {
 	c, v, process := j.Cell, j.Cell.Variant, j.Spec.Process
 	s, first, degree := v.System, v.System.Iterate.Fastest()*c.Alpha, v.HighestDegree()
-	if v.Radius > 0 && !j.Spec.Floor || !process.Random() || process.Frozen() || c.UnstableMoments(process, 2) {
+	if v.Radius > 0 && !j.Spec.Floor || !process.Random() || process.Model().Frozen || c.UnstableMoments(process, 2) {
 		return 0
 	}
 	steps := float64(c.Steps[len(c.Steps)-1])

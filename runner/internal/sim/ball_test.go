@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -52,7 +53,7 @@ func TestPathsStopAtTheirFirstStepOutside(t *testing.T) {
 }
 
 func TestAStartOutsideStopsAtOnce(t *testing.T) {
-	for _, process := range []model.Process{model.TD, model.SDE, model.ODE} {
+	for _, process := range []model.Process{model.TD, model.SDE, diffusion.ODE} {
 		spec := fullSpec(threeState(nil), process)
 		spec.Radius = 1.4 // ‖θ₀‖ = √2
 		if sums := run(t, spec, 100); sums.Stopped(0) != 100 || sums.Test(3, 0) != sums.Test(0, 0) || sums.Test(3, 0).Stderr != 0 {

@@ -10,14 +10,14 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 )
 
-// diffusion is the dynamics of any model, integrated by a [model.Splitting].
-type diffusion struct {
+// continuous is the dynamics of any model, integrated by a [model.Splitting].
+type continuous struct {
 	*Simulator
 	noise noiseSource // of the plain algorithm; nil if there is none
 }
 
-func newDiffusion(s *Simulator) *diffusion {
-	d := &diffusion{s, newNoise(s.spec)}
+func newDiffusion(s *Simulator) *continuous {
+	d := &continuous{s, newNoise(s.spec)}
 	if s.spec.System.Schedule.Constant() { // make the flows here, and not in each of the first blocks
 		for i := range s.intervals {
 			splitting, _ := d.splitting(&s.intervals[i], 0)
@@ -31,7 +31,7 @@ func newDiffusion(s *Simulator) *diffusion {
 
 // splitting returns the integrator that a unit of an interval is part of, and the unit's first kick in it.
 // With a radius the drift halts at every step, so that the ball can be tested there.
-func (d *diffusion) splitting(in *interval, unit int) (model.Splitting, int) {
+func (d *continuous) splitting(in *interval, unit int) (model.Splitting, int) {
 	s := model.Splitting{Schedule: d.spec.System.Schedule, Alpha: d.spec.Alpha, From: in.from, Steps: in.steps, Pieces: int(in.units) / 2}
 	if d.spec.Radius == 0 {
 		return s, unit
@@ -41,14 +41,14 @@ func (d *diffusion) splitting(in *interval, unit int) (model.Splitting, int) {
 }
 
 // squares returns Σαₖ² over a stretch.
-func (d *diffusion) squares(s stretch) float64 {
+func (d *continuous) squares(s stretch) float64 {
 	return d.spec.System.Schedule.Span(d.spec.Alpha, s.from(), s.steps()).Squares
 }
 
-func (*diffusion) reach() float64 { return math.Inf(1) }
+func (*continuous) reach() float64 { return math.Inf(1) }
 
 // newCovariances gives Σαₖ²·Γ(x̄).
-func (d *diffusion) newCovariances() func(stretch, []float64) *mat.SymDense {
+func (d *continuous) newCovariances() func(stretch, []float64) *mat.SymDense {
 	system := noiseSystem(d.spec)
 	noise, gamma := system.Noise(d.spec.Process), mat.NewSymDense(system.D, nil)
 	field, known := noise.Covariance, d.noise == nil
@@ -72,7 +72,7 @@ type move struct {
 
 // An integrator is a diffusion's stepper.
 type integrator struct {
-	*diffusion
+	*continuous
 	samplers []sampler // one for each copy of the recursion
 	spare    []vec.Row // (1, anything)
 	// Scratch space. one and echo have 1 and model.Echo in every lane.
@@ -91,8 +91,8 @@ type spanFlow struct {
 	flow flow
 }
 
-func (d *diffusion) newStepper() stepper {
-	in := &integrator{diffusion: d, spare: rows(len(d.initial)), scratch: rows(len(d.initial)), norms: rows(1)}
+func (d *continuous) newStepper() stepper {
+	in := &integrator{continuous: d, spare: rows(len(d.initial)), scratch: rows(len(d.initial)), norms: rows(1)}
 	in.spare[0].Fill(1)
 	in.one.Fill(1)
 	in.echo.Fill(model.Echo)

@@ -7,6 +7,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -126,7 +127,7 @@ func TestLargeTabularProblem(t *testing.T) {
 // The control: paths of one process must not pass for those of another.
 func TestRivalsAreToldApart(t *testing.T) {
 	skipIfShort(t)
-	pairs := [][2]model.Process{{model.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, model.Corrected}, {model.OU, model.SDE}}
+	pairs := [][2]model.Process{{diffusion.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, diffusion.Corrected}, {diffusion.OU, model.SDE}}
 	for _, pair := range pairs {
 		spec := newSpec(threeState(nil), pair[1], 1.0/64, 256, 1, "theta1", "var(theta1)")
 		means := truth(t, &spec)

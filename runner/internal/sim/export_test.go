@@ -15,7 +15,7 @@ func (s *Simulator) Method() string {
 	switch d := s.dynamics.(type) {
 	case *discrete:
 		return d.tables.Engine()
-	case *diffusion:
+	case *continuous:
 		way = d.noise
 	}
 	name := fmt.Sprintf("%T", way)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -29,9 +30,9 @@ func TestFloorMatchesExactOne(t *testing.T) {
 		{"slow mixing", model.TD, twoState(0.003), 1},
 		{"a line", model.TD, stationary(line), 1.0 / 4},
 		{"three states", model.SDE, threeState(nil), 1.0 / 8},
-		{"three states", model.IID, threeState(nil), 1.0 / 64},
-		{"three states", model.OU, threeState(nil), 1.0 / 8},
-		{"three states", model.Corrected, threeState(nil), 1.0 / 8},
+		{"three states", diffusion.IID, threeState(nil), 1.0 / 64},
+		{"three states", diffusion.OU, threeState(nil), 1.0 / 8},
+		{"three states", diffusion.Corrected, threeState(nil), 1.0 / 8},
 	} {
 		spec := newSpec(c.system, c.process, c.alpha, 1, 1, "sqerr", "theta1", "var(theta1)")
 		spec.Floor, spec.Radius = true, 1e-3

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -98,9 +99,9 @@ func TestLawsAgreeWithAFineGaussianSimulation(t *testing.T) {
 		radius  float64
 	}{
 		{"plain", model.SDE, threeState(nil), 0},
-		{"plain", model.IID, threeState(nil), 0},
-		{"plain", model.OU, threeState(nil), 0},
-		{"fixed start", model.Corrected, threeState([]float64{0, 0, 1}), 0},
+		{"plain", diffusion.IID, threeState(nil), 0},
+		{"plain", diffusion.OU, threeState(nil), 0},
+		{"fixed start", diffusion.Corrected, threeState([]float64{0, 0, 1}), 0},
 		{"trace", model.SDE, threeStateWith(algorithm.TD{Lambda: 0.8}, model.Setup{}), 0},
 		{"average", model.SDE, td(model.Setup{Iterate: model.Average, AverageFrom: 0.25}), 0},
 		{"extrapolation", model.SDE, td(model.Setup{Iterate: model.Extrapolated}), 0},
@@ -121,7 +122,7 @@ func TestLawsAgreeWithAFineGaussianSimulation(t *testing.T) {
 			if got > 0.05*recursion+noise {
 				t.Errorf("the distance is %.4f, and the recursion's %.4f", got, recursion)
 			}
-			if rival := map[bool]model.Process{true: model.SDE, false: model.IID}[c.process == model.IID]; max(recursion, distanceOf(rival)) < noise {
+			if rival := map[bool]model.Process{true: model.SDE, false: diffusion.IID}[c.process == diffusion.IID]; max(recursion, distanceOf(rival)) < noise {
 				t.Errorf("neither the recursion nor %s can be told from it", rival)
 			}
 		})

@@ -9,13 +9,14 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 func TestLawsCountThePathsInSharedBins(t *testing.T) {
 	const paths = 300
 	var edges []float64
-	for seed, process := range model.Processes {
+	for seed, process := range diffusion.Processes() {
 		spec := newSpec(threeState(nil), process, 1.0/16, 1, 1, "law(theta1)", "skew(theta1)", "err1 < -1")
 		spec.Mesh, spec.KeepPaths, spec.Seed = model.NewMesh([]int{0, 3, 10, 21, 30, 40}, 1), paths, uint64(seed)
 		simulator := build(spec)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim"
@@ -176,13 +177,13 @@ func shapes() []shape {
 		{"tabular", model.TD, "sparse", fromState(randomProblem(24, 2, 0, 0.5), 0)},
 		{"two features a state", model.TD, "general", stationary(pairs)},
 		{"three states", model.SDE, "kickTable", threeState(nil)},
-		{"three states", model.IID, "kickTable", threeState(nil)},
-		{"three states", model.OU, "kickTable", threeState(nil)},
-		{"fixed start", model.Corrected, "kickTable", threeState([]float64{0, 0, 1})},
+		{"three states", diffusion.IID, "kickTable", threeState(nil)},
+		{"three states", diffusion.OU, "kickTable", threeState(nil)},
+		{"fixed start", diffusion.Corrected, "kickTable", threeState([]float64{0, 0, 1})},
 		{"periodic and deficient", model.SDE, "kickTable", fromState(episodic, 0)},
 		{"tabular", model.SDE, "kickTable", fromState(randomProblem(26, 2, 0, 0.5), 0)},
 		{"many states", model.SDE, "matrixFree", tabular},
-		{"many states", model.IID, "matrixFree", tabular},
-		{"many states", model.OU, "kickTable", tabular},
+		{"many states", diffusion.IID, "matrixFree", tabular},
+		{"many states", diffusion.OU, "kickTable", tabular},
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -20,7 +21,7 @@ func TestEveryRecursionMatchesItsReference(t *testing.T) {
 	skipIfShort(t)
 	td := func(setup model.Setup) *model.System { return threeStateWith(algorithm.TD{}, setup) }
 	offPolicy := must(model.NewSystem(actUniformly(threeStateProblem(), 3), algorithm.TD{}, model.Setup{Initial: []float64{-1, 1}}))
-	processes := []model.Process{model.TD, model.SDE, model.IID, model.Corrected}
+	processes := []model.Process{model.TD, model.SDE, diffusion.IID, diffusion.Corrected}
 	for _, c := range []struct {
 		system *model.System
 		want   [][2]float64 // by process
@@ -100,7 +101,7 @@ func combinations() (systems []*model.System) {
 func TestControlVariatesHaveMeanZeroInEveryCombination(t *testing.T) {
 	skipIfShort(t)
 	for _, system := range combinations() {
-		for _, process := range []model.Process{model.TD, model.Corrected} {
+		for _, process := range []model.Process{model.TD, diffusion.Corrected} {
 			spec := newSpec(system, process, 1.0/128, 1, 1, "theta2", "var(theta1)", "sqerr")
 			spec.Mesh = model.NewMesh([]int{0, 50, 100, 137, 200}, 8)
 			plain := run(t, spec, 2048)
@@ -204,7 +205,7 @@ func TestUnitsDoNotMatter(t *testing.T) {
 		spec.Mesh, spec.VarianceReduction, spec.Floor = model.NewMesh([]int{0, 64}, 2), true, floor
 		return run(t, spec, 64)
 	}
-	for _, process := range model.Processes {
+	for _, process := range diffusion.Processes() {
 		for step, floor := range []bool{true, false} {
 			base := simulate(process, floor, 0, 0)
 			for _, units := range [][2]int{{60, 0}, {-60, 0}, {0, 60}, {0, -60}} {
@@ -230,7 +231,7 @@ func TestAWideAverageMatchesItsExactMeans(t *testing.T) {
 	spec.Mesh, spec.VarianceReduction = model.NewMesh([]int{0, 100, 200, 300, 400}, 10), true
 	solution := must(exact.Solve(t.Context(), exact.Request{
 		System: system, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests,
-		Models: []model.Process{model.SDE, model.ODE}, Budget: math.Inf(1),
+		Models: []model.Process{model.SDE, diffusion.ODE}, Budget: math.Inf(1),
 	}))
 	for process, curves := range solution.Means {
 		spec.Process = process

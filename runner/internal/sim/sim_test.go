@@ -13,6 +13,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -105,7 +106,7 @@ func TestAPathDependsOnlyOnItsIndex(t *testing.T) {
 func TestStreamsDifferBySeedAndProcess(t *testing.T) {
 	spec := fullSpec(threeState(nil), model.SDE)
 	other, rival := spec, spec
-	other.Seed, rival.Process = 2, model.Corrected // on shared noise, corrected would stay close to sde
+	other.Seed, rival.Process = 2, diffusion.Corrected // on shared noise, corrected would stay close to sde
 	base := run(t, spec, 64)
 	for _, changed := range []sim.Spec{other, rival} {
 		sums, distance := run(t, changed, 64), 0.0
@@ -134,7 +135,7 @@ func TestRunTakesAnyCount(t *testing.T) {
 
 func TestNoiselessProcessesHaveNoError(t *testing.T) {
 	cycle := stationary(fromMatrices([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 1}, {-1, 0}}, [][]float64{{1}, {2}}, 0.5, 0))
-	for _, spec := range []sim.Spec{fullSpec(threeState(nil), model.ODE), fullSpec(cycle, model.SDE), fullSpec(cycle, model.OU)} {
+	for _, spec := range []sim.Spec{fullSpec(threeState(nil), diffusion.ODE), fullSpec(cycle, model.SDE), fullSpec(cycle, diffusion.OU)} {
 		flow, want := model.Flow(spec.System.Drift(), 43*spec.Alpha), 0.0
 		for i, e := range spec.System.Initial {
 			want += flow.At(1, 1+i) * e

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/vec"
@@ -117,10 +116,7 @@ func initialPoint(spec Spec) []float64 {
 	if spec.Floor {
 		return x
 	}
-	copy(x[1:], spec.System.Initial)
-	if spec.Process.CorrectsDrift() {
-		floats.AddScaled(x[1:], spec.Alpha, spec.System.StartShift())
-	}
+	copy(x[1:], spec.System.InitialOf(spec.Process, spec.Alpha))
 	return x
 }
 

@@ -54,7 +54,7 @@ func (spec Spec) normalised() Spec {
 func (spec Spec) check() error {
 	s := spec.System
 	switch {
-	case !slices.Contains(model.Processes, spec.Process):
+	case spec.Process.String() == "":
 		return fmt.Errorf("there is no process number %d", spec.Process)
 	case !(spec.Alpha > 0) || math.IsInf(spec.Alpha, 0):
 		return fmt.Errorf("the stepsize %g is not a positive number", spec.Alpha)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/plan"
@@ -128,7 +129,7 @@ func fewerPaths(there, here ledger.Variant, v *experiment.Variant) []string {
 func namedPaths(saved ledger.Variant) map[model.Process]int {
 	named := map[model.Process]int{}
 	for name, paths := range saved.Paths {
-		if process, _ := model.ProcessNamed(name); paths != ledger.Auto {
+		if process, _ := diffusion.Named(name); paths != ledger.Auto {
 			named[process] = paths
 		}
 	}

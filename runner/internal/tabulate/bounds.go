@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -18,13 +19,13 @@ import (
 // bounded as a multiple of α^order. Of a rival it says only by how much it is surely worse than the SDE. It returns "" if
 // there is no such bound.
 func WhatIsKnown(rows []tables.WeakError, process model.Process, test string, order float64) string {
-	bounded, isOther := process, func(p model.Process) bool { return p.Rival() || p == model.SDE }
-	if process.Rival() {
+	bounded, isOther := process, func(p model.Process) bool { return p.Model().Rival || p == model.SDE }
+	if process.Model().Rival {
 		bounded, isOther = model.SDE, func(p model.Process) bool { return p == process }
 	}
 	least, most := map[string]map[float64]float64{}, map[float64]float64{}
 	for _, r := range rows {
-		other, _ := model.ProcessNamed(r.Model)
+		other, _ := diffusion.Named(r.Model)
 		switch low, high := boundsOf(r); {
 		case r.Test != test || high == 0:
 		case other == bounded:
@@ -52,7 +53,7 @@ func WhatIsKnown(rows []tables.WeakError, process model.Process, test string, or
 	})
 	var others []string
 	upper := outward(most[alpha], math.Ceil)
-	for _, other := range model.Names(model.Models) {
+	for _, other := range diffusion.Names(diffusion.Models()) {
 		if lower := outward(least[other][alpha], math.Floor); lower > upper {
 			others = append(others, fmt.Sprintf("%.2g for %s", lower, other))
 		}
@@ -61,7 +62,7 @@ func WhatIsKnown(rows []tables.WeakError, process model.Process, test string, or
 	switch {
 	case len(others) > 0:
 		return text + ", against at least " + english.WordSeries(others, "and")
-	case process.Rival():
+	case process.Model().Rival:
 		return ""
 	}
 	return text

@@ -74,7 +74,7 @@ func (r *Results) wishes(all []series, stage plan.Stage, limit float64) (wishes 
 		if j := s.judgeSimulated(); j.settled() || !j.moot.none() {
 			continue
 		}
-		canRuleOut := s.key.model.Rival() && !ruledOut[s.key.model] && s.expected != paperOrder
+		canRuleOut := s.key.model.Model().Rival && !ruledOut[s.key.model] && s.expected != paperOrder
 		if paths := s.cheapestToSettle(stage, limit); paths != nil {
 			wishes = append(wishes, wish{s.key, paths, r.AddedCost(paths, stage), s.key.model != model.SDE && !canRuleOut})
 		}

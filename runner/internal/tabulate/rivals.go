@@ -26,7 +26,7 @@ func (r *Results) predictVariances(process model.Process) [][]float64 {
 // for a variance, and as it is for a law. It is 0 for any other series, and where there is none or none is known.
 func (s series) lastingError() (lasting float64) {
 	test := s.Tests[s.key.test]
-	if !s.key.model.Rival() || s.expected == paperOrder || test.Kind != observable.Variance && test.Kind != observable.Law {
+	if !s.key.model.Model().Rival || s.expected == paperOrder || test.Kind != observable.Variance && test.Kind != observable.Law {
 		return 0
 	}
 	right, own := s.variances[model.SDE](), s.variances[s.key.model]()

@@ -37,16 +37,9 @@ func (t *tabulation) addProblem() {
 }
 
 func describeAlgorithm(row *tables.Problem, a model.Algorithm) {
-	row.Algorithm, _, _ = strings.Cut(a.String(), "(")
-	switch a := a.(type) {
-	case algorithm.TD:
-		row.Lambda = &a.Lambda
-	case algorithm.ETD:
-		row.Lambda = &a.Lambda
-	case algorithm.GTD2:
-		row.Eta = &a.Eta
-	case algorithm.TDC:
-		row.Lambda, row.Eta, row.Beta = &a.Lambda, &a.Eta, &a.Beta
+	row.Algorithm = a.String()
+	if rule, ok := a.(algorithm.Rule); ok {
+		row.SetAlgorithm(rule.Settings())
 	}
 }
 

@@ -49,8 +49,10 @@ func (r *Results) expectedOrder(key seriesKey) float64 {
 		return 0.5
 	case r.Radius > 0:
 		return 1
-	case test.Kind == observable.Variance, test.Polynomial && key.model.CorrectsDrift() && r.System.StationaryStart:
+	case test.Kind == observable.Variance:
 		return 2
+	case test.Polynomial && r.System.StationaryStart:
+		return key.model.Model().WeakOrder
 	}
 	return 1
 }

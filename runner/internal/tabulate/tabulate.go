@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
@@ -60,7 +61,7 @@ func New(v *plan.Variant) *Results {
 		r.cells = append(r.cells, c)
 	}
 	r.variances = map[model.Process]func() [][]float64{}
-	for _, process := range model.Models {
+	for _, process := range diffusion.Models() {
 		r.variances[process] = sync.OnceValue(func() [][]float64 { return r.predictVariances(process) })
 	}
 	for _, test := range v.Tests {
