@@ -11,7 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/sim"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -58,12 +58,10 @@ func (t trial) models() []model.Process {
 
 // pathCost returns the cost of one path of a process at a stepsize.
 func (t trial) pathCost(process model.Process, alpha float64) float64 {
-	spec := sim.Spec{
-		System: t.system, Process: process, Alpha: alpha, Tests: t.tests,
-		Radius: t.radii[0], VarianceReduction: !t.floor, Covariance: !t.floor, Floor: t.floor,
+	asked := &experiment.Variant{
+		System: t.system, Horizon: t.horizon, Tests: t.tests, Radius: t.radii[0], VarianceReduction: true,
 	}
-	spec.Mesh = sim.NewMesh(spec, t.steps(alpha))
-	return sim.Cost(spec)
+	return plan.PathCost(asked, process, alpha, t.floor)
 }
 
 // roundCost returns that of one path of each process at each stepsize and radius.

@@ -87,6 +87,16 @@ func (c *Cell) spec(process model.Process) sim.Spec {
 	return spec
 }
 
+// PathCost returns the cost of one path of a process at a stepsize: over the variant's horizon, or for its floor.
+func PathCost(v *experiment.Variant, process model.Process, alpha float64, floor bool) float64 {
+	planned := &Variant{Variant: v, FloorTests: v.Tests, stepRule: (*model.System).RecordedSteps}
+	cell := planned.ExactCell(alpha)
+	if floor {
+		return sim.Cost(cell.floorSpec(process))
+	}
+	return sim.Cost(cell.spec(process))
+}
+
 // addPaths adds the jobs over the horizon. Those that the experiment names are all run, as is a precision.
 // The others are bought, the recursion's and the SDE's first, and from the largest stepsize down.
 func (v *Variant) addPaths() {
