@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/sim"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -117,6 +118,7 @@ func (r *Results) Rows(sums Sums) *tables.Set {
 	for _, s := range t.series {
 		t.addRates(s)
 	}
+	verdict.FillJoined(t.set.Rates)
 	t.addProblem()
 	t.addDefinition()
 	return t.set
