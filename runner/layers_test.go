@@ -21,8 +21,9 @@ var layers = [][]string{
 	{"runner/report"}, // from the tables alone, with the names of the algorithms and the models
 	{"model/load"},
 	{"model/presets"},
-	{"model/exact", "runner/internal/sim"}, // exact values cannot reach the simulation that they check
-	{"runner/experiment", "runner/internal/ledger"},
+	// Exact values cannot reach the simulation that they check, and parsing needs neither.
+	{"model/exact", "runner/internal/sim", "runner/experiment"},
+	{"runner/internal/ledger"},
 	{"runner/internal/plan"},
 	{"runner/internal/inspect"},
 	{"runner/internal/tabulate", "runner/internal/store"},

@@ -46,13 +46,20 @@ type source struct {
 }
 
 func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, err error) {
-	s := &session{experiment: e, shard: shard, inspector: inspect.NewInspector(e.Variants)}
+	s := &session{experiment: e, shard: shard}
 	s.options, err = o.Resolve()
 	if err != nil {
 		return nil, err
 	}
 	s.kernel, err = vec.Select(s.options.Kernel)
 	if err != nil {
+		return nil, err
+	}
+	continued := o.Dir
+	if o.Force {
+		continued = ""
+	}
+	if err := store.FillDefaults(e, continued); err != nil {
 		return nil, err
 	}
 	if err := store.CheckMeaning(e); err != nil {
@@ -63,6 +70,7 @@ func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, e
 			return nil, err
 		}
 	}
+	s.inspector = inspect.NewInspector(e.Variants)
 	s.variants = slices.SortedFunc(slices.Values(e.Variants), byName)
 	s.drawn, s.lastToUse = drawnVariants(e), map[*model.System]*experiment.Variant{}
 	for _, v := range s.variants {

@@ -51,7 +51,6 @@ var refusedFiles = map[string]string{
 	"problem: {preset: garnet, states: 5000, branching: 5000}":                                   "the limit is 5000000",
 	"problem: {preset: boyan, flip: 0.1}":                                                        `unknown key "flip"`,
 	"problem: {preset: boyan, transitions: [[1]]}":                                               "the preset has 13",
-	"problem: {preset: two-state, flip: 1e-13}":                                                  "mixes so slowly",
 	"problem: boyan\nsweep: {problem.discount: [0.5, 2]}":                                        "(in the variant problem.discount=2)",
 	"problem: boyan\nsweep: {seed: [1, 1.0]}":                                                    "this value twice",
 	"problem: boyan\nsweep: {seed: []}":                                                          "no values",

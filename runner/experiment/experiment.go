@@ -1,5 +1,5 @@
-// Package experiment reads an experiment file: it builds the problem, fills in
-// the defaults and expands a sweep into variants that are ready to run.
+// Package experiment reads an experiment file: it builds the problem, and expands a sweep into variants.
+// A horizon, stepsizes or tests that the file leaves out stay empty until the experiment is run or inspected.
 package experiment
 
 import (
@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tdsde/tdsde/configs"
@@ -55,9 +56,13 @@ type Experiment struct {
 	Swept    bool
 	Variants []*Variant // one, named "", without a sweep
 
-	axes     []*axis
-	resolved string
-	inputs   map[string][]byte
+	axes        []*axis
+	keys        map[string]string // the resolved experiment, as the lines of each top key
+	inputs      map[string][]byte
+	fingerprint string
+
+	completed  sync.Once
+	incomplete error
 }
 
 // A Mode says whether an optional part of a run is done.
@@ -105,6 +110,9 @@ type Variant struct {
 	Warnings []string // from reading them
 
 	solved *solved
+	// lengthKey is where to report a run that is too short or too long, and ownStepsizes says that the file has them.
+	lengthKey    *node
+	ownStepsizes bool
 }
 
 // AutoPaths reports whether the paths are added in stages, where a verdict needs them.
@@ -184,7 +192,8 @@ func read(from *source, name string, text []byte, sets []string, own *model.Prob
 	if e.Variants, err = r.variants(root, sweep); err != nil {
 		return nil, err
 	}
-	if err := e.resolve(root, sweep); err != nil {
+	e.fingerprint = fingerprint(e.Variants)
+	if err := e.resolve(root); err != nil {
 		return nil, &Error{Err: err}
 	}
 	return e, nil

@@ -51,7 +51,7 @@ func TestEachVariantIsAnExperimentOfItsOwn(t *testing.T) {
 			t.Errorf("%+v differs from %+v", v, alone)
 		}
 	}
-	if v := e.Variants; v[0].System != v[1].System || slices.Equal(v[0].Stepsizes, v[2].Stepsizes) || v[2].Swept["problem.flip"] != 0.01 {
+	if v := e.Variants; v[0].System != v[1].System || v[2].Swept["problem.flip"] != 0.01 {
 		t.Errorf("got %+v and %+v", v[0], v[2])
 	}
 	checkRerun(t, e)

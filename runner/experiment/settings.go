@@ -61,7 +61,9 @@ func readSettings(root *node) (*Variant, error) {
 	if paths, given := v.Paths[model.TD]; v.Precision > 0 && given && paths == 0 {
 		return nil, root.get("precision").errorf("with no paths there is nothing to add to; raise paths, which is the cap, or remove precision")
 	}
-	return v, v.checkSteps(root)
+	v.ownStepsizes = root.get("stepsizes") != nil
+	v.lengthKey = root.get("stepsizes").or(root.get("horizon")).or(root.get("problem"))
+	return v, v.checkSteps()
 }
 
 // checkCombination refuses keys that have no meaning together.
@@ -99,11 +101,11 @@ func (v *Variant) dropModels() {
 }
 
 // checkSteps refuses a stepsize that takes no step, or too many.
-func (v *Variant) checkSteps(root *node) error {
+func (v *Variant) checkSteps() error {
 	if v.Horizon == 0 || v.Stepsizes == nil {
 		return nil
 	}
-	at := root.get("stepsizes").or(root.get("horizon")).or(root.get("problem"))
+	at := v.lengthKey
 	if largest := v.Stepsizes[0]; stepsIn(v.Horizon, largest) < 1 {
 		return at.errorf("the stepsize %g is larger than the horizon %g, so it takes no step; raise horizon, or drop that stepsize",
 			largest, v.Horizon)
@@ -111,7 +113,7 @@ func (v *Variant) checkSteps(root *node) error {
 	smallest := v.Stepsizes[len(v.Stepsizes)-1]
 	if steps := stepsIn(v.Horizon, smallest); steps > MaxSteps {
 		cause := "the stepsize"
-		if root.get("stepsizes") == nil {
+		if !v.ownStepsizes {
 			cause = "this chain mixes so slowly that the default stepsize"
 		}
 		return at.errorf("%s %g takes %.3g steps to reach the horizon %g, and the limit is %g; set larger stepsizes or a shorter horizon",
@@ -185,7 +187,7 @@ func readGrid(n *node) ([]float64, error) {
 // tidy gives a computed stepsize the bits of the typed one that it stands for,
 // 0.001 or 2^-30, because those bits choose its random numbers.
 func tidy(alpha float64) float64 {
-	if power := nearestPowerOfTwo(alpha); math.Abs(alpha/power-1) < 1e-9 {
+	if power := model.PowerOfTwoBelow(alpha * math.Sqrt2); math.Abs(alpha/power-1) < 1e-9 {
 		return power
 	}
 	return load.Round(alpha, 12)

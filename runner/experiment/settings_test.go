@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact"
 )
 
 const typedCleanly = twoStates + "stepsizes: [0.25, 0.125]\nhorizon: 8\ntests: [theta1, sqerr]\nmodels: [sde]\npaths: 10000\nvariance_reduction: false\n"
@@ -94,45 +93,4 @@ func TestTheCommandLineReachesIntoASweep(t *testing.T) {
 	const unused = preset + "algorithm: {lambda: 0.5}\nsweep: {algorithm: [td, tdc]}"
 	_, err := Parse([]byte(unused))
 	wantRefusal(t, unused, err, "sweep algorithm.kind instead")
-}
-
-func TestDefaultsSuitTheProblem(t *testing.T) {
-	for _, problem := range []string{
-		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}", "{preset: two-state, flip: 0.5}", "{preset: two-state, flip: 1}",
-		"{preset: three-state, features: [[1000], [0], [-2000]]}",
-		"{transitions: [[0.999, 0.001], [0.999, 0.001]], rewards: 1, discount: 0.5, features: [[1], [100]]}",
-		"{transitions: 1, rewards: 1, discount: 0}",
-	} {
-		v := only(t, "problem: "+problem)
-		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 || v.Stepsizes[4] > max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)*(1+1e-9) || len(v.Tests) != 3 {
-			t.Errorf("%s: got %+v", problem, v)
-		}
-		for _, process := range v.Processes() {
-			alpha := v.Stepsizes[0] * max(1, map[model.Process]float64{model.TD: 4, model.SDE: 4}[process])
-			if stable, known := exact.Stable(v.System, process, alpha, 2); known && !stable {
-				t.Errorf("%s: %s is unstable at %v", problem, process, alpha)
-			}
-		}
-	}
-	if v := only(t, twoStates, "horizon=0.01"); v.StepsAt(v.Stepsizes[0]) < 2 {
-		t.Errorf("a short horizon got the stepsizes %v", v.Stepsizes)
-	}
-	if v := only(t, twoStates, "stepsizes=1000"); v.StepsAt(1000) < 2 {
-		t.Errorf("a long step got the horizon %v", v.Horizon)
-	}
-}
-
-func TestTheDefaultTestIsTheCoordinateThatMoves(t *testing.T) {
-	if name := only(t, "problem: {preset: two-state, features: [[0, 1, 0], [0, 2, 0]]}").Tests[0].Name; name != "theta2" {
-		t.Errorf("got %s", name)
-	}
-}
-
-func TestTheDefaultBudgetGridHoldsTheBestStepsize(t *testing.T) {
-	for steps, best := range map[int]float64{1000: 0x1p-6, 10000: 0x1p-9} {
-		v := only(t, "problem: three-state\ninitial: [-1, 1]", fmt.Sprint("steps=", steps))
-		if i := slices.Index(v.Stepsizes, best); i < 2 || i > len(v.Stepsizes)-3 || v.Tests[1].Name != "sqerr" {
-			t.Errorf("%d steps: got the stepsizes %v", steps, v.Stepsizes)
-		}
-	}
 }

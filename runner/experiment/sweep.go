@@ -126,13 +126,6 @@ func (r *reader) variants(root *node, axes []*axis) ([]*Variant, error) {
 			return nil, inVariant(i, err)
 		}
 	}
-	fillGrids(variants)
-	defaultTests := map[int][]string{}
-	for i, v := range variants {
-		if err := v.complete(trees[i], defaultTests); err != nil {
-			return nil, inVariant(i, err)
-		}
-	}
 	for _, a := range axes {
 		if repeated := a.name(); repeated != nil {
 			return nil, &Error{Err: repeated.errorf("the sweep has this value twice; keep one")}
@@ -182,23 +175,6 @@ func (r *reader) readSystem(v *Variant, root *node, key string) (err error) {
 	v.dropModels()
 	if n := root.get("tests"); n != nil {
 		return v.readTests(n)
-	}
-	return nil
-}
-
-// complete checks a variant's grid, and gives it the default tests if it names none. Those are kept by
-// dimension: in a sweep the first variant of each decides for all.
-func (v *Variant) complete(root *node, defaultTests map[int][]string) (err error) {
-	if err := v.checkSteps(root); err != nil || v.Tests != nil {
-		return err
-	}
-	dimension := v.System.Width
-	if defaultTests[dimension] == nil {
-		defaultTests[dimension] = v.defaultTests()
-	}
-	v.Tests, err = v.newTests(defaultTests[dimension])
-	if err != nil {
-		return root.errorf("%w", err)
 	}
 	return nil
 }

@@ -49,7 +49,9 @@ type Request struct {
 	Complete bool
 	// Experiment is the experiment as resolved.
 	Experiment string
-	Variants   []Variant
+	// Fingerprint is that of the experiment before its defaults were filled in.
+	Fingerprint string
+	Variants    []Variant
 }
 
 // Format1 reports whether the request was read from a file of that format.

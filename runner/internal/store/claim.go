@@ -182,7 +182,8 @@ func (f *Folder) experimentFileIsStale(resolved string, saved *ledger.Checkpoint
 	case f.wrote(text, saved):
 		return true, nil
 	}
-	if edited, err := experiment.Load(path, nil); err == nil && edited.Resolved() == resolved {
+	edited, err := experiment.Load(path, nil)
+	if err == nil && FillDefaults(edited, f.dir) == nil && edited.Resolved() == resolved {
 		return false, nil
 	}
 	return false, refusal.New("%s was edited, or not written by tdsde, and is not the experiment being run, so it would be overwritten; "+

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
+	"github.com/tdsde/tdsde/runner/internal/ledger"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
-	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -34,17 +34,22 @@ func experimentFileIn(dir string) string {
 	return string(text)
 }
 
-func parseStored(dir, text string) (*experiment.Experiment, error) {
-	return experiment.ParseIn(dir, "the experiment stored in "+dir, []byte(text))
+// parseStored reads the experiment that is stored in dir, with the defaults of a saved request, or else with today's.
+func parseStored(dir, text string, saved *ledger.Request) (*experiment.Experiment, error) {
+	e, err := experiment.ParseIn(dir, "the experiment stored in "+dir, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	if saved == nil {
+		return e, plan.FillDefaults(e)
+	}
+	return e, plan.FillDefaultsAfter(e, func() error { return takeDefaults(e, saved) })
 }
 
 // Experiment reads the archive's experiment again, inputs and all. It is refused unless that gives exactly the
 // identity of each variant in the checkpoint.
 func (a *Archive) Experiment() (*experiment.Experiment, error) {
-	e, err := parseStored(a.Dir, a.ExperimentText())
-	if err == nil && a.Request.Streams != sim.StreamVersion {
-		err = takeDefaults(e, a.Request)
-	}
+	e, err := parseStored(a.Dir, a.ExperimentText(), a.Request)
 	if err == nil {
 		err = checkpointRecord(a).checkSame(e)
 	}
@@ -84,7 +89,7 @@ func CheckMeaning(e *experiment.Experiment) error {
 	if r == nil || r.checkSame(e) == nil {
 		return nil
 	}
-	stored, err := parseStored(dir, r.text)
+	stored, err := parseStored(dir, r.text, nil)
 	if err != nil {
 		return nil //nolint:nilerr // e could be read, so the user has given the problem anew
 	}
@@ -150,7 +155,7 @@ func tablesAreOf(dir, resolved string, matches func(stored, resolved string) boo
 	if err != nil || matches(metadata.Experiment, resolved) {
 		return err == nil
 	}
-	e, err := parseStored(dir, metadata.Experiment)
+	e, err := parseStored(dir, metadata.Experiment, nil)
 	if err != nil || !matches(e.Resolved(), resolved) {
 		return false
 	}

@@ -19,7 +19,10 @@ type Request struct {
 // NewRequest returns the request for shard i of an experiment's count, which is 0 for a whole run.
 func NewRequest(e *experiment.Experiment, i, count int) *Request {
 	r := &Request{experiment: e}
-	r.Request = ledger.Request{Streams: sim.StreamVersion, Rounding: rounding(), Shard: i, Shards: count, Experiment: e.Resolved()}
+	r.Request = ledger.Request{
+		Streams: sim.StreamVersion, Rounding: rounding(), Shard: i, Shards: count,
+		Experiment: e.Resolved(), Fingerprint: e.Fingerprint(),
+	}
 	for _, v := range e.Variants {
 		r.Variants = append(r.Variants, describe(v))
 	}

@@ -1,4 +1,4 @@
-package experiment
+package plan
 
 import (
 	"math"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
-	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/experiment"
 )
 
 // The default stepsizes.
@@ -22,18 +22,29 @@ const (
 	mostHalvings  = 80
 )
 
-// fillGrids chooses the horizons and stepsizes that the user left out, from each problem's own scales. No default
-// depends on the budget, so that a larger one extends a run. The paths are left to the plan, which spends that.
-func fillGrids(variants []*Variant) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, v := range variants {
-		group.Go(func() error { v.fillGrid(); return nil })
-	}
-	_ = group.Wait() // none fails
+// FillDefaults gives an experiment the horizons, stepsizes and tests that it leaves out. They come from each problem's
+// own scales. None depends on the budget, so that a larger one extends a run. It does nothing the second time.
+func FillDefaults(e *experiment.Experiment) error {
+	return FillDefaultsAfter(e, func() error { return nil })
 }
 
-func (v *Variant) fillGrid() {
+// FillDefaultsAfter is FillDefaults for those that a saved run does not give first.
+func FillDefaultsAfter(e *experiment.Experiment, takeSaved func() error) error {
+	return e.Complete(func() error {
+		if err := takeSaved(); err != nil {
+			return err
+		}
+		var group errgroup.Group
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		for _, v := range e.Variants {
+			group.Go(func() error { fillGrid(v); return nil })
+		}
+		_ = group.Wait() // none fails
+		return fillTests(e.Variants)
+	})
+}
+
+func fillGrid(v *experiment.Variant) {
 	if v.Steps == 0 && v.Horizon == 0 {
 		v.Horizon = v.System.NaturalHorizon()
 		if v.Stepsizes != nil {
@@ -41,19 +52,10 @@ func (v *Variant) fillGrid() {
 		}
 	}
 	if v.Stepsizes == nil && v.Steps > 0 {
-		v.Stepsizes = v.tuningGrid()
+		v.Stepsizes = tuningGrid(v)
 	} else if v.Stepsizes == nil {
-		v.Stepsizes = v.orderGrid()
+		v.Stepsizes = orderGrid(v)
 	}
-}
-
-// RefutableFrom returns the stepsize from which down an order on a test may be refuted. A nil test stands for any polynomial.
-func (v *Variant) RefutableFrom(test *observable.Test) float64 {
-	q := model.Question{Horizon: v.Horizon, Radius: v.Radius}
-	if test != nil && (!test.Polynomial || test.Kind.Distributional()) {
-		q.Rough = test.Gradient
-	}
-	return v.System.RefutableFrom(q)
 }
 
 // powerOfTwoBelow allows for a scale that is a power of two but for rounding, or is 0 or infinite.
@@ -61,16 +63,14 @@ func powerOfTwoBelow(x float64) float64 {
 	return model.PowerOfTwoBelow(min(max(x*(1+1e-12), 1e-300), 1e300))
 }
 
-func nearestPowerOfTwo(x float64) float64 { return powerOfTwoBelow(x * math.Sqrt2) }
-
 // orderGrid returns halving stepsizes that end where an order may be refuted, or where paths get too long.
 // It does not depend on the models that are listed, so that one can be added to a finished run.
-func (v *Variant) orderGrid() []float64 {
+func orderGrid(v *experiment.Variant) []float64 {
 	processes := []model.Process{model.TD}
 	if v.System.NoModels() == nil {
 		processes = append(processes, model.SDE)
 	}
-	top := stableFrom(v.System, v.largestForOrders()*stabilityMargin, processes) / stabilityMargin
+	top := stableFrom(v.System, largestForOrders(v)*stabilityMargin, processes) / stabilityMargin
 	// With a trace no exact values go on below the grid, where the slopes settle, so the grid itself goes further.
 	longer := halving(top, gridLength+1)
 	if v.System.TraceLifetime() > 0 && v.Horizon/longer[gridLength] <= mostGridSteps {
@@ -80,20 +80,20 @@ func (v *Variant) orderGrid() []float64 {
 }
 
 // largestForOrders returns where the grid begins, unless that is unstable.
-func (v *Variant) largestForOrders() float64 {
+func largestForOrders(v *experiment.Variant) float64 {
 	smallest := max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)
 	return powerOfTwoBelow(min(smallest*(1<<(gridLength-1)), v.Horizon/2))
 }
 
 // tuningGrid returns halving stepsizes from the edge of stability down to where
 // the steps hardly move θ, so that the best one lies between.
-func (v *Variant) tuningGrid() []float64 {
+func tuningGrid(v *experiment.Variant) []float64 {
 	s, steps := v.System, v.Steps
 	if s.ByEpisode {
-		steps = int(min(float64(steps)*s.EpisodeLength(), MaxSteps))
+		steps = int(min(float64(steps)*s.EpisodeLength(), experiment.MaxSteps))
 	}
 	top, count := stableFrom(v.System, powerOfTwoBelow(1/s.Rate()), v.Processes()), gridLength
-	for count < MaxStepsizes && s.Schedule.Elapsed(math.Ldexp(top, 1-count), steps)*s.Rate() >= 0.5 {
+	for count < experiment.MaxStepsizes && s.Schedule.Elapsed(math.Ldexp(top, 1-count), steps)*s.Rate() >= 0.5 {
 		count++
 	}
 	return halving(top, count)

@@ -1,4 +1,4 @@
-package experiment
+package plan
 
 import (
 	"context"
@@ -15,35 +15,44 @@ import (
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
+// fillTests gives the default tests to the variants that name none. So that they line up in a sweep,
+// the first variant of each dimension decides for all.
+func fillTests(variants []*experiment.Variant) error {
+	byDimension := map[int][]string{}
+	for _, v := range variants {
+		if v.Tests != nil {
+			continue
+		}
+		dimension := v.System.Width
+		if byDimension[dimension] == nil {
+			byDimension[dimension] = defaultTests(v)
+		}
+		if err := v.SetTests(byDimension[dimension]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // defaultTests names a coordinate's mean, the squared error, and a coordinate's variance.
-func (v *Variant) defaultTests() []string {
+func defaultTests(v *experiment.Variant) []string {
 	mean, variance := 0, 0
 	if v.System.Width > 1 {
-		mean = v.leadingCoordinate()
-		variance = v.clearestVariance(mean)
+		mean = leadingCoordinate(v)
+		variance = clearestVariance(v, mean)
 	}
 	return []string{fmt.Sprintf("theta%d", mean+1), "sqerr", varianceOf(variance)}
 }
 
 func varianceOf(coordinate int) string { return fmt.Sprintf("var(theta%d)", coordinate+1) }
 
-func (v *Variant) newTests(texts []string) (tests []*observable.Test, err error) {
-	for _, text := range texts {
-		test, err := observable.New(text, v.System)
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, test)
-	}
-	return tests, nil
-}
-
 // leadingCoordinate returns the coordinate of θ, from 0, whose predicted weak error is largest within the
 // horizon. Another's may vanish, and show no order.
-func (v *Variant) leadingCoordinate() int {
+func leadingCoordinate(v *experiment.Variant) int {
 	const samples = 16
 	base, horizon := v.System.Base, v.Horizon
 	if horizon == 0 {
@@ -86,7 +95,7 @@ const (
 // clearestVariance returns the coordinate whose variance shows the SDE's weak error with the fewest paths, or the usual
 // one if that cannot be told. The error is of second order, so no formula gives it, and its noise differs tenfold from one
 // coordinate to another. So a pilot measures them all, at the largest stepsize of the default grid.
-func (v *Variant) clearestVariance(usual int) int {
+func clearestVariance(v *experiment.Variant, usual int) int {
 	if v.Steps > 0 || v.System.NoModels() != nil {
 		return usual
 	}
@@ -94,11 +103,13 @@ func (v *Variant) clearestVariance(usual int) int {
 	for j := range variances {
 		variances[j] = varianceOf(j)
 	}
-	tests, err := v.newTests(variances)
-	if _, paths := v.planPilot(tests, v.largestForOrders()); err != nil || paths == 0 { // before asking what is stable
+	pilot := *v
+	err := pilot.SetTests(variances)
+	tests := pilot.Tests
+	if _, paths := planPilot(v, tests, largestForOrders(v)); err != nil || paths == 0 { // before asking what is stable
 		return usual
 	}
-	specs, paths := v.planPilot(tests, v.orderGrid()[0])
+	specs, paths := planPilot(v, tests, orderGrid(v)[0])
 	if paths == 0 {
 		return usual
 	}
@@ -123,7 +134,7 @@ func (v *Variant) clearestVariance(usual int) int {
 }
 
 // planPilot returns what to simulate of the recursion and the SDE, and on how many paths: 0 if too few are affordable.
-func (v *Variant) planPilot(tests []*observable.Test, alpha float64) (specs [2]sim.Spec, paths int) {
+func planPilot(v *experiment.Variant, tests []*observable.Test, alpha float64) (specs [2]sim.Spec, paths int) {
 	if v.Horizon/alpha > mostGridSteps {
 		return specs, 0
 	}
