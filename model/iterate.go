@@ -35,7 +35,8 @@ func (i Iterate) Fastest() float64 { return math.Ldexp(1, len(i.Blend())-1) }
 // AverageStart returns the step k₀ at which the average of a run of last steps begins.
 // The sum S is to be cleared there.
 func (s *System) AverageStart(last int) int {
-	return int(math.Floor(s.AverageFrom * float64(last) * (1 + 1e-13)))
+	const lift = 1 + 1e-13 // so that a product which is whole but for rounding is not rounded down
+	return int(math.Floor(s.AverageFrom * float64(last) * lift))
 }
 
 // A Readout takes x to the iterate. x is some copies of Base.D coordinates, and these are their weights.
@@ -44,7 +45,8 @@ type Readout []float64
 // Readout returns the map from x to the iterate at a step of a run of last steps, whose first stepsize is alpha.
 func (s *System) Readout(alpha float64, step, last int) Readout {
 	weights := make(Readout, s.D/s.Base.D)
-	if summed := step - s.AverageStart(last); s.Iterate != Last && summed > 0 {
+	summed := step - s.AverageStart(last)
+	if s.Iterate != Last && summed > 0 { // the last copy is the sum S
 		weights[len(weights)-1] = 1 / (alpha * float64(summed))
 	} else {
 		copy(weights, s.Iterate.Blend())
@@ -92,7 +94,8 @@ func withTwin(u *Update) *Update {
 		return parts
 	}
 	for _, t := range u.Terms {
-		twinned.Terms = append(twinned.Terms, Term{t.Constant, t.Noise, moved(t.Read, 1), moved(t.Write, 2)})
+		t.Read, t.Write = moved(t.Read, 1), moved(t.Write, 2)
+		twinned.Terms = append(twinned.Terms, t)
 	}
 	if u.Common != nil {
 		twinned.Common.Slice(u.Blocks, twinned.Blocks, u.Blocks, twinned.Blocks).(*mat.Dense).Scale(2, u.Common)
@@ -115,7 +118,9 @@ func withSum(u *Update, blend []float64) *Update {
 // widen returns the update with more blocks, which stay as they are.
 func widen(u *Update, blocks int) *Update {
 	wide := *u
-	wide.Blocks, wide.Terms, wide.Common = blocks, slices.Clone(u.Terms), mat.NewDense(blocks, blocks, nil)
+	wide.Blocks = blocks
+	wide.Terms = slices.Clone(u.Terms)
+	wide.Common = mat.NewDense(blocks, blocks, nil)
 	if u.Common != nil {
 		wide.Common.Copy(u.Common)
 	}

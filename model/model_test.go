@@ -50,17 +50,12 @@ func twoState(flip float64) *Problem {
 	return chainOf([][]float64{{1 - flip, flip}, {flip, 1 - flip}}, byState(1, -1), 0.9, []float64{1}, []float64{2})
 }
 
-type fataler interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
-func solve(t fataler, p *Problem, setup Setup) *System {
+func solve(t *testing.T, p *Problem, setup Setup) *System {
 	t.Helper()
 	return solveWith(t, p, algorithm.TD{}, setup)
 }
 
-func solveWith(t fataler, p *Problem, a Algorithm, setup Setup) *System {
+func solveWith(t *testing.T, p *Problem, a Algorithm, setup Setup) *System {
 	t.Helper()
 	s, err := NewSystem(p, a, setup)
 	if err != nil {
@@ -69,7 +64,7 @@ func solveWith(t fataler, p *Problem, a Algorithm, setup Setup) *System {
 	return s
 }
 
-func near(t fataler, name string, got []float64, tolerance float64, want ...float64) {
+func near(t *testing.T, name string, got []float64, tolerance float64, want ...float64) {
 	t.Helper()
 	if !slices.EqualFunc(got, want, func(g, w float64) bool { return math.Abs(g-w) <= tolerance*max(1, math.Abs(w)) }) {
 		t.Fatalf("%s = %v, want %v", name, got, want)
@@ -116,6 +111,7 @@ func TestBoyanChain(t *testing.T) {
 }
 
 func TestMixingOfTwoStates(t *testing.T) {
+	t.Parallel()
 	for _, flip := range []float64{0.5, 0.9, 0.1, 0.003, 1e-5, 1e-9, 1e-14, 1e-17} {
 		m := solve(t, twoState(flip), Setup{}).Mixing()
 		gap := 2 * min(flip, 1-flip) // ϱ_S(m) = (1 − gap)ᵐ/2

@@ -1,132 +1,84 @@
 package model
 
 import (
+	"errors"
 	"math"
-	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/internal/markov"
+	"github.com/tdsde/tdsde/model/internal/noise"
 )
 
-// Noise is the covariance field of a diffusion.
-type Noise struct {
-	// Markov is the long-run covariance, that of the martingale increments
-	// Ξₑ = Gₑ + W(s′) − W(s). Otherwise it is the one-step covariance, that of Gₑ.
-	Markov bool
-	// Frozen is the covariance at θ*, whatever θ is.
-	Frozen bool
+// The noise of a system. Package [noise] describes it.
+type (
+	// Noise is the covariance field Γ(θ) of a diffusion, with its factor B.
+	Noise = noise.Noise
+	// A KickTable holds random matrices M such that Mx has the covariance Γ(x).
+	KickTable = noise.KickTable
+	// A TracePoisson is the solution W of the Poisson equation at one point, with or without a trace.
+	TracePoisson = noise.TracePoisson
+	// Mixing says how fast a chain forgets its start: τ_corr and t_mix.
+	Mixing = markov.Mixing
+)
 
-	system *System
-}
+// KickCount returns the length of the KickTable of a noise that has so many modes.
+func KickCount(modes int) int { return noise.KickCount(modes) }
 
-// newNoises returns the noise of each process that has any. Those with the same covariance share one.
-func newNoises(s *System) map[Process]*Noise {
-	noises, distinct := map[Process]*Noise{}, map[Noise]*Noise{}
-	for _, p := range diffusion.Processes() {
-		if !p.Random() {
-			continue
-		}
-		noise := Noise{Markov: p.Model().Noise == diffusion.LongRun, Frozen: p.Model().Frozen, system: s}
-		if distinct[noise] == nil {
-			distinct[noise] = &noise
-		}
-		noises[p] = distinct[noise]
-	}
-	return noises
-}
+// ErrNoCovariance is the System.NoNoise of a recursion that has no Γ at any cost.
+var ErrNoCovariance = errors.New("the trace has no finite variance under this behaviour, so Γ does not exist")
 
-// Noise returns the noise of a model, or nil if it has none. That of TD is the SDE's. It needs NoNoise to be nil.
-func (s *System) Noise(model Process) *Noise { return s.noises[model] }
+// maxTraceWork is the most multiply-adds that one Γ and C may take with a trace.
+const maxTraceWork = 1e10
 
-// noiseSums adds up the noise at k points x = (1, e) at once, the rows of a matrix. Entry i of a
-// vector at point j has the place i·k + j, so at the unit vectors it is a D×(D+1) map, row by row.
-type noiseSums interface {
-	// poisson returns the table W(s)x.
-	poisson(points *mat.Dense) *mat.Dense
-	// secondMoment returns E ξξᵀ, where ξ is Ξx or Gx. Row s of moments is E[yyᵀ; S = s],
-	// which without a trace is the probability of s.
-	secondMoment(points, moments *mat.Dense, markov bool) *mat.SymDense
-	// work returns about how many multiply-adds that takes at k points.
-	work(k float64) float64
-}
-
-func newNoiseSums(s *System) noiseSums {
-	terms := s.Update.Terms
-	if len(terms) == 1 && len(terms[0].Write) == 1 && s.trace == nil && len(s.mean.state) == s.N && s.N == s.Source.N {
-		return sumsByState{s}
-	}
-	return sumsByTransition{s}
-}
-
-func onePoint(e []float64) *mat.Dense { return mat.NewDense(1, 1+len(e), homogeneous(e)) }
-
-// stationaryMoments returns the table of m₂(s).
-func (s *System) stationaryMoments() *mat.Dense {
+// whyNoNoise returns why Γ cannot be had, or nil.
+func (s *System) whyNoNoise() error {
 	if s.trace == nil {
-		return linalg.Column(s.Stationary)
+		return nil
 	}
-	return s.trace.second()
+	if !s.trace.HasMoment(2) {
+		return ErrNoCovariance
+	}
+	x, y := float64(s.D), float64(s.trace.Len())
+	summing := float64(len(s.Update.Transitions)) * y * x * (x + y)
+	solving := s.PoissonWork(s.D) * (x*x + y*y)
+	if summing+solving > maxTraceWork {
+		return errors.New("with a trace, Γ is too costly at this size")
+	}
+	return nil
 }
 
-// Covariance returns the covariance of the noise at x* + e,
-//
-//	Γ(x) = Σₑ πₑ[ξₑξₑᵀ + σₑ²uₑuₑᵀ],
-//
-// where ξₑ is Ξₑx or Gₑx. Γ may be singular.
-func (n *Noise) Covariance(e []float64) *mat.SymDense {
-	s := n.system
-	if !n.Frozen && floats.Norm(e, 1) != 0 {
-		return s.sums.secondMoment(onePoint(e), s.stationaryMoments(), n.Markov)
+// NoModels returns why the recursion has no diffusion to be compared with, or nil if it has.
+func (s *System) NoModels() error {
+	switch {
+	case s.ByEpisode:
+		return errors.New("a diffusion has no episodes")
+	case s.NoNoise != nil:
+		return s.NoNoise
+	case s.trace != nil && !s.Noise(SDE).AffordsModes():
+		return errors.New("the factor B of a trace's noise is too costly at this size")
 	}
-	type atFixedPoint struct{ markov bool }
-	gamma := mat.NewSymDense(s.D, nil)
-	gamma.CopySym(Derived(s, atFixedPoint{n.Markov}, func() *mat.SymDense {
-		found := s.sums.secondMoment(onePoint(make([]float64, s.D)), s.stationaryMoments(), n.Markov)
-		for i, size := range s.noiseScale(1) {
-			if found.At(i, i)/size/size > modeTolerance {
-				return found
-			}
-		}
-		return mat.NewSymDense(s.D, nil) // it is all rounding, as on a cycle
-	}))
-	return gamma
+	return nil
 }
 
-// CovarianceCost returns about how many multiply-adds Covariance takes.
-func (n *Noise) CovarianceCost() float64 { return n.system.sums.work(1) }
-
-// Growth returns the ν with which tr Γ(θ* + e) grows as ν‖e‖², far out in a direction in general position.
-func (n *Noise) Growth() float64 {
-	if n.Frozen {
-		return 0
-	}
-	type key struct{ *Noise }
-	return Derived(n.system, key{n}, func() float64 {
-		far := n.system.generalPoint()
-		floats.Scale(0x1p20, far)
-		return mat.Trace(n.Covariance(far)) / floats.Dot(far, far)
+// prepareNoise sets up what is computed when it is first asked for.
+func (s *System) prepareNoise() {
+	s.stepNorm = sync.OnceValue(s.findStepNorm)
+	s.derived = new(sync.Map)
+	s.Fluctuations = noise.New(noise.Spec{
+		Chain: s.Chain, Update: s.Update, Trace: s.trace, Mean: s.mean,
+		GeneralPoint: s.generalPoint, Cache: s.derived,
 	})
 }
 
-// SameNoise reports whether two models have the same covariance at every x. Both
-// are quadratic in x, so one point in general position decides.
-func (s *System) SameNoise(a, b Process) bool {
-	type atGeneralPoint struct{ Process }
-	covariance := func(p Process) *mat.SymDense {
-		return Derived(s, atGeneralPoint{p}, func() *mat.SymDense { return s.Noise(p).Covariance(s.generalPoint()) })
-	}
-	var difference mat.Dense
-	difference.Sub(covariance(a), covariance(b))
-	return mat.Norm(&difference, 1) <= sameTolerance*mat.Norm(covariance(a), 1)
-}
-
+// generalPoint returns an error e in general position. It is as far out as θ₀, and as the
+// distance at which the noise that grows with e matches the rest.
 func (s *System) generalPoint() []float64 {
 	size := floats.Norm(s.Initial, 2)
-	for _, t := range s.Update.Terms { // the distance at which the noise that grows with e matches the rest
-		size += (floats.Norm(t.Constant, math.Inf(1)) + floats.Norm(t.Noise, math.Inf(1))) / math.Sqrt(s.StepNorm())
+	for _, t := range s.Update.Terms {
+		atFixedPoint := floats.Norm(t.Constant, math.Inf(1)) + floats.Norm(t.Noise, math.Inf(1))
+		size += atFixedPoint / math.Sqrt(s.StepNorm())
 	}
 	if !(size > 0 && size < largestScale) {
 		size = 1
@@ -138,10 +90,22 @@ func (s *System) generalPoint() []float64 {
 	return e
 }
 
-// EffectiveDimension returns d_eff = tr Γ/‖Γ‖₂, or 0 if Γ is 0.
-func EffectiveDimension(gamma mat.Symmetric) float64 {
-	if largest := slices.Max(Eigenvalues(gamma)); largest > 0 {
-		return mat.Trace(gamma) / largest
-	}
-	return 0
+// Mixing returns the mixing of the chain that drives the update. Its Scale also counts a trace's memory.
+func (s *System) Mixing() Mixing {
+	m := s.Chain.Mixing()
+	m.Scale += 2 * s.TraceLifetime()
+	return m
 }
+
+// TraceLifetime returns about how many steps the trace remembers, beyond the one that it is made in.
+// It is 0 without a trace.
+func (s *System) TraceLifetime() float64 { return s.trace.Lifetime() }
+
+// TraceHasMoment reports whether the trace's stationary law has a finite moment of that order.
+// Γ needs order 2. It is true without a trace.
+func (s *System) TraceHasMoment(order float64) bool { return s.trace.HasMoment(order) }
+
+// TraceIsUnbounded reports whether all of the trace survives some recurrent cycle of transitions, or more than all.
+// That is so off policy where the ratios are large, and with no discount. A run that keeps to the cycle
+// then has a trace of any size.
+func (s *System) TraceIsUnbounded() bool { return s.trace.IsUnbounded() }

@@ -1,19 +1,6 @@
-// Package model holds the objects of the theory. Data flows through them in this order:
-//
-//   - A [Problem] is a Markov reward process with features, as the user gave it. An outcome
-//     is one thing that can happen in a state: a next state, a reward and a discount.
-//   - An [Algorithm] turns it into an [Update], one step x ← (I + αHₑ)x of a linear recursion.
-//     A transition e is a move of the chain that drives it.
-//   - A [System] is the update, solved: the mean dynamics F = E[H], the noise Gₑ = Hₑ − F, the
-//     solution W of its Poisson equation, and its long-run covariance Γ with the factor B.
-//   - A [Diffusion] is a model of the recursion at one stepsize, and a [Process] says which.
-//
-// Everything is expressed in the error e from the fixed point, or in (1, e) where a map
-// is affine, so that large rewards do not cancel away the noise.
 package model
 
 import (
-	"math"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -37,39 +24,6 @@ type Outcome struct {
 type Recursion struct {
 	A []*mat.Dense // d×d, for each state
 	B *mat.Dense   // row s is b(s)
-}
-
-// RewardNoise is the law of the reward around its mean, scaled to variance 1.
-type RewardNoise int
-
-// The laws of reward noise.
-const (
-	Uniform  RewardNoise = iota // on [−√3, √3]
-	TwoPoint                    // ±1
-	Normal
-)
-
-// String returns the law's name in an experiment file.
-func (k RewardNoise) String() string {
-	return [...]string{"uniform", "two-point", "normal"}[k]
-}
-
-// Moment returns E zᵖ.
-func (k RewardNoise) Moment(p int) float64 {
-	if p%2 == 1 {
-		return 0
-	}
-	moment := 1.0
-	for i := 2; i <= p; i += 2 {
-		switch k {
-		case Uniform:
-			moment *= 3 * float64(i-1) / float64(i+1)
-		case Normal:
-			moment *= float64(i - 1)
-		case TwoPoint:
-		}
-	}
-	return moment
 }
 
 // A Problem is a Markov reward process with features, in the user's own
@@ -111,19 +65,12 @@ func EndEpisodes(outcomes []Outcome, ends func(i int) bool, restart []float64) [
 		for to, p := range restart {
 			if p > 0 {
 				restarted := o
-				restarted.To, restarted.Probability, restarted.Discount = to, o.Probability*p, 0
+				restarted.To = to
+				restarted.Probability *= p
+				restarted.Discount = 0
 				continuing = append(continuing, restarted)
 			}
 		}
 	}
 	return continuing
-}
-
-func finite(values ...float64) bool {
-	for _, v := range values {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return false
-		}
-	}
-	return true
 }

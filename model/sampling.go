@@ -3,6 +3,8 @@ package model
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tdsde/tdsde/model/internal/markov"
 )
 
 // Sampling says in which order the outcomes come. It changes the mixing and nothing
@@ -25,23 +27,44 @@ func (s Sampling) String() string {
 	return "markov"
 }
 
-// wrap returns the update on the chain that the sampling makes. law is μ.
-func (s Sampling) wrap(u *Update, law []float64) *Update {
+// wrap returns the update on the chain that the sampling makes of the source's.
+func (s Sampling) wrap(u *Update, source *Chain) *Update {
 	if s == (Sampling{}) {
 		return u
 	}
-	var transitions []Transition
+	sampled := *u
 	var origins []int
+	sampled.Transitions, origins = s.transitions(source)
+
+	numbers, rows := newSelector[float64](origins), newSelector[int32](origins)
+	selectParts := func(parts []Part) []Part {
+		parts = slices.Clone(parts)
+		for i, p := range parts {
+			parts[i].Row, parts[i].Weights = rows(p.Row), numbers(p.Weights)
+		}
+		return parts
+	}
+	sampled.Terms = nil
+	for _, t := range u.Terms {
+		t.Constant, t.Noise = numbers(t.Constant), numbers(t.Noise)
+		t.Read, t.Write = selectParts(t.Read), selectParts(t.Write)
+		sampled.Terms = append(sampled.Terms, t)
+	}
+	return &sampled
+}
+
+// transitions returns those of the chain that the sampling makes, and the number of each one's origin in the source.
+func (s Sampling) transitions(source *Chain) (transitions []Transition, origins []int) {
 	add := func(e, from, to int, probability float64) {
 		if probability > 0 {
 			transitions = append(transitions, Transition{From: from, To: to, Probability: probability, Outcome: e})
 			origins = append(origins, e)
 		}
 	}
-	for e, t := range u.Transitions {
+	for e, t := range source.Transitions() {
 		switch {
 		case s.Independent:
-			add(e, 0, 0, law[t.From]*t.Probability)
+			add(e, 0, 0, source.Frequency(e))
 		case t.To == t.From:
 			add(e, t.From, t.To, t.Probability)
 		default:
@@ -49,35 +72,20 @@ func (s Sampling) wrap(u *Update, law []float64) *Update {
 			add(e, t.From, t.To, (1-s.Stay)*t.Probability)
 		}
 	}
-	numbers, rows := newGatherer[float64](origins), newGatherer[int32](origins)
-	sampled := *u
-	sampled.Transitions, sampled.Terms = transitions, nil
-	for _, t := range u.Terms {
-		t = Term{numbers(t.Constant), numbers(t.Noise), slices.Clone(t.Read), slices.Clone(t.Write)}
-		for _, parts := range [][]Part{t.Read, t.Write} {
-			for i, p := range parts {
-				parts[i].Row, parts[i].Weights = rows(p.Row), numbers(p.Weights)
-			}
-		}
-		sampled.Terms = append(sampled.Terms, t)
-	}
-	return &sampled
+	return transitions, origins
 }
 
-// newGatherer returns a function that picks a column's entries at the origins. Columns that were shared stay shared.
-func newGatherer[T any](origins []int) func(column []T) []T {
+// newSelector returns a function that picks a column's entries at the origins. Columns that were shared stay shared.
+func newSelector[T any](origins []int) func(column []T) []T {
 	done := map[*T][]T{}
 	return func(column []T) []T {
 		if column == nil {
 			return nil
 		}
-		if done[&column[0]] == nil {
-			gathered := make([]T, len(origins))
-			for e, origin := range origins {
-				gathered[e] = column[origin]
-			}
-			done[&column[0]] = gathered
+		key := &column[0]
+		if done[key] == nil {
+			done[key] = markov.Select(column, origins)
 		}
-		return done[&column[0]]
+		return done[key]
 	}
 }

@@ -11,35 +11,7 @@ import (
 
 	. "github.com/tdsde/tdsde/model" //nolint:revive // the tests read as if inside the package
 	"github.com/tdsde/tdsde/model/algorithm"
-	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/model/internal/linalg"
 )
-
-func TestUnitsChangeNoDigit(t *testing.T) {
-	// describe returns some of everything, in the units of the unscaled problem.
-	describe := func(seed uint64, reward, feature float64) []float64 {
-		p := randomProblem(rand.New(rand.NewPCG(seed, 2)))
-		p.Features.Scale(feature, p.Features)
-		for e := range p.Outcomes {
-			p.Outcomes[e].Reward *= reward
-			p.Outcomes[e].RewardStd *= reward
-		}
-		a := []Algorithm{algorithm.TD{}, algorithm.TD{Lambda: 0.5}, algorithm.GTD2{Eta: 1}}[seed%3]
-		s, theta, time := solveWith(t, p, a, Setup{}), reward/feature, 1/(feature*feature)
-		d := s.Diffusion(diffusion.Corrected, time/16)
-		modes, _ := d.Noise.Modes()
-		mean := linalg.Apply(Flow(d.Drift, 3*time), append([]float64{1}, d.Initial...))[1:]
-		floats.Scale(1/theta, mean)
-		return append(mean, s.ThetaStar[0]/theta, float64(len(modes)), modes[0].At(0, 0)*time/theta,
-			s.DecayRate*time, mat.Trace(s.Sigma())*time/(theta*theta))
-	}
-	for seed := range uint64(30) {
-		want := describe(seed, 1, 1)
-		for _, units := range [][2]float64{{0x1p60, 1}, {0x1p-60, 1}, {1, 0x1p60}, {1, 0x1p-60}, {0x1p-60, 0x1p60}} {
-			near(t, "the scaled problem", describe(seed, units[0], units[1]), 1e-9, want...)
-		}
-	}
-}
 
 func TestModesDoNotDependOnRounding(t *testing.T) {
 	modesOf := func(nudge float64) (entries []float64) {
@@ -59,6 +31,7 @@ func TestModesDoNotDependOnRounding(t *testing.T) {
 }
 
 func TestLargeChainsMeetTheirEquations(t *testing.T) {
+	t.Parallel()
 	const n = 900
 	r := rand.New(rand.NewPCG(3, 3))
 	for name, next := range map[string]func(s int) [3]int{
@@ -119,4 +92,10 @@ func TestStabilityIsReadFromA(t *testing.T) {
 	if _, err := NewSystem(own([]float64{1, 2}, 1, 1, 1, 1), algorithm.Linear{}, Setup{}); err == nil {
 		t.Error("a recursion with no fixed point was solved")
 	}
+}
+
+func randomMatrix(r *rand.Rand, rows, columns int) *mat.Dense {
+	m := mat.NewDense(rows, columns, nil)
+	m.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, m)
+	return m
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // How small a stepsize must be for the leading term of a weak error to lead. These were
@@ -25,6 +26,38 @@ func (s *System) Rate() float64 {
 		return s.Base.NormA
 	}
 	return 1
+}
+
+// StepNorm returns the largest ‖Âₑ‖₂ of a transition: how fast one step can move x, where ‖A‖₂
+// says how fast the mean step does. It is exact for one term, and otherwise right to a small
+// factor. A trace counts with its mean in each state.
+func (s *System) StepNorm() float64 { return s.stepNorm() }
+
+func (s *System) findStepNorm() float64 {
+	u := s.mean.Update
+	sum := make([]float64, s.D)
+	squaredLength := func(parts []Part, e int) float64 {
+		clear(sum)
+		u.AddParts(sum, 1, parts, e, nil)
+		return floats.Dot(sum, sum)
+	}
+	largest := 0.0
+	for e := range u.Transitions {
+		total := 0.0
+		for _, t := range u.Terms {
+			total += squaredLength(t.Write, e) * squaredLength(t.Read, e)
+		}
+		largest = max(largest, total)
+	}
+	if common := s.given.Common; common != nil {
+		return math.Sqrt(largest) + mat.Norm(common, 2)
+	}
+	return math.Sqrt(largest)
+}
+
+// AsymptoticStepsize returns 1/(32·τ_corr·‖A‖₂), under which the chain mixes many times while the mean moves.
+func (s *System) AsymptoticStepsize() float64 {
+	return 1 / (mixingsPerRelaxation * s.Mixing().Scale * s.NormA)
 }
 
 // NaturalHorizon returns the power of two nearest 4/‖A‖₂, by when the weak error has usually
@@ -52,12 +85,14 @@ func (s *System) RefutableFrom(q Question) float64 {
 	tau := base.Mixing().Scale
 	alpha := min(1/(mixingsPerRelaxation*tau*rate), largestMixedStep/(tau*base.StepNorm()))
 	if q.Rough != nil || q.Radius > 0 {
-		alpha = min(alpha, 1/(jumpsPerRelaxation*rate*base.kurtosis(base.Jumps(q.Rough)[0].ByTransition)))
+		stepsPerJump := base.kurtosis(base.Jumps(q.Rough)[0].ByTransition)
+		alpha = min(alpha, 1/(jumpsPerRelaxation*rate*stepsPerJump))
 	}
-	start := floats.AddTo(make([]float64, s.Width), base.ThetaStar[:s.Width], base.Initial[:s.Width])
-	if room := q.Radius - floats.Norm(start, 2); q.Radius > 0 && room >= 0 {
-		if jump := floats.Max(base.Jumps(nil)[0].ByTransition); jump > 0 {
-			alpha = min(alpha, room/(jumpsToTheEdge*jump))
+	theta0 := floats.AddTo(make([]float64, s.Width), base.ThetaStar[:s.Width], base.Initial[:s.Width])
+	room := q.Radius - floats.Norm(theta0, 2)
+	if q.Radius > 0 && room >= 0 {
+		if largestJump := floats.Max(base.Jumps(nil)[0].ByTransition); largestJump > 0 {
+			alpha = min(alpha, room/(jumpsToTheEdge*largestJump))
 		}
 	}
 	return alpha / s.Iterate.Fastest() // a twin takes twice the stepsize
@@ -67,10 +102,11 @@ func (s *System) RefutableFrom(q Question) float64 {
 func (s *System) kurtosis(jumps []float64) float64 {
 	largest := floats.Max(jumps)
 	var squares, fourths float64
-	for e, t := range s.Update.Transitions {
-		size, weight := jumps[e]/largest, s.Stationary[t.From]*t.Probability
+	for e, jump := range jumps {
+		size := jump / largest
 		square := size * size
-		squares, fourths = squares+weight*square, fourths+weight*square*square
+		squares += s.Frequency(e) * square
+		fourths += s.Frequency(e) * square * square
 	}
 	if !(squares > 0) {
 		return 1
@@ -81,9 +117,9 @@ func (s *System) kurtosis(jumps []float64) float64 {
 // EpisodeLength returns the mean number of transitions in an episode, which is +Inf if none ends.
 func (s *System) EpisodeLength() float64 {
 	ends := 0.0
-	for _, t := range s.Update.Transitions {
+	for e, t := range s.Update.Transitions {
 		if t.Ends {
-			ends += s.Stationary[t.From] * t.Probability
+			ends += s.Frequency(e)
 		}
 	}
 	return 1 / ends

@@ -2,6 +2,8 @@ package model
 
 import (
 	"fmt"
+
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 // Setup says where a recursion begins, and how its steps are taken and read.
@@ -27,28 +29,37 @@ type SetupError struct {
 
 func (e *SetupError) Error() string { return e.Reason }
 
+func refuse(key, format string, args ...any) error {
+	return &SetupError{Key: key, Reason: fmt.Sprintf(format, args...)}
+}
+
 func (setup Setup) check(u *Update) error {
-	refuse := func(key, format string, args ...any) error { return &SetupError{key, fmt.Sprintf(format, args...)} }
 	isFraction := func(x float64) bool { return x >= 0 && x < 1 }
+	initialFits := len(setup.Initial) == u.Width() && numeric.Finite(setup.Initial...)
+	scheduled := !setup.Schedule.Constant()
+	scheduleFalls := setup.Schedule.Power > 0 && setup.Schedule.Offset(1) > 0
 	sampled := setup.Sampling != Sampling{}
+	goesByStep := setup.Iterate != Last || scheduled
 	switch {
-	case setup.Initial != nil && (len(setup.Initial) != u.Width() || !finite(setup.Initial...)):
+	case setup.Initial != nil && !initialFits:
 		return refuse("initial", "initial needs %d finite numbers, one for each feature", u.Width())
 	case !isFraction(setup.Sampling.Stay):
 		return refuse("sampling", "stay must be at least 0, and under 1")
 	case !isFraction(setup.AverageFrom):
 		return refuse("average_from", "average_from must be at least 0, and under 1")
-	case !setup.Schedule.Constant() && !(setup.Schedule.Power > 0 && setup.Schedule.Offset(1) > 0):
+	case scheduled && !scheduleFalls:
 		return refuse("schedule", "a schedule needs a positive power, and positive steps or time")
 	case sampled && u.Trace != nil:
-		return refuse("sampling", "a trace (lambda above 0, or etd) adds up successive states, which %s sampling does not give; "+
-			"remove sampling, or the trace", setup.Sampling)
+		return refuse("sampling", "a trace (lambda above 0, or etd) adds up successive states, "+
+			"which %s sampling does not give; remove sampling, or the trace", setup.Sampling)
 	case sampled && setup.ByEpisode:
-		return refuse("sampling", "%s sampling gives no whole episodes; remove sampling, or count steps", setup.Sampling)
+		return refuse("sampling", "%s sampling gives no whole episodes; remove sampling, or count steps",
+			setup.Sampling)
 	case setup.Sampling.Independent && setup.Start != nil:
 		return refuse("start", "iid sampling draws every state from the stationary law, the first too; remove start")
-	case setup.ByEpisode && (setup.Iterate != Last || !setup.Schedule.Constant()):
-		return refuse("episodes", "an average or a schedule goes by the step, and episodes differ in their steps; count steps instead")
+	case setup.ByEpisode && goesByStep:
+		return refuse("episodes", "an average or a schedule goes by the step, and episodes differ in their steps; "+
+			"count steps instead")
 	}
 	return nil
 }

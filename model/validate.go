@@ -6,7 +6,12 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
+
+// sumTolerance is how far from 1 a law may sum.
+const sumTolerance = 1e-9
 
 // validate checks what the documentation of Problem and Setup.Start asks for.
 func (p *Problem) validate(start []float64) error {
@@ -32,13 +37,19 @@ func (p *Problem) validate(start []float64) error {
 	if start == nil {
 		return nil
 	}
+	return p.validateStart(start, leaving)
+}
+
+func (p *Problem) validateStart(start, leaving []float64) error {
 	if len(start) != p.States {
 		return fmt.Errorf("start has %d entries for %d states", len(start), p.States)
 	}
 	total := 0.0
 	for s, weight := range start {
-		if !(weight >= 0) || weight > 0 && leaving[s] == 0 {
-			return fmt.Errorf("start gives weight %g to state %s; it must be a law on the states that are not terminal", weight, p.StateName(s))
+		startsTerminal := weight > 0 && leaving[s] == 0
+		if !(weight >= 0) || startsTerminal {
+			return fmt.Errorf("start gives weight %g to state %s; it must be a law on the states that are not terminal",
+				weight, p.StateName(s))
 		}
 		total += weight
 	}
@@ -52,30 +63,38 @@ func (p *Problem) validate(start []float64) error {
 func (p *Problem) validateOutcomes() ([]float64, error) {
 	leaving, target := make([]float64, p.States), make([]float64, p.States)
 	for i, o := range p.Outcomes {
-		switch {
-		case min(o.From, o.To) < 0 || max(o.From, o.To) >= p.States:
-			return nil, fmt.Errorf("outcome %d goes from %d to %d, but the states are 0 to %d", i, o.From, o.To, p.States-1)
-		case !finite(o.Probability, o.Reward, o.RewardStd, o.Discount, p.ratio(o)):
-			return nil, fmt.Errorf("outcome %d holds a number that is not finite", i)
-		case min(o.Probability, o.RewardStd, o.Discount, p.ratio(o)) < 0 || o.Discount > 1:
-			return nil, fmt.Errorf("outcome %d needs a probability, a ratio and a reward noise of at least 0, and a discount from 0 to 1", i)
+		if err := p.validateOutcome(i, o); err != nil {
+			return nil, err
 		}
 		leaving[o.From] += o.Probability
 		target[o.From] += o.Probability * p.ratio(o)
 	}
 	for _, o := range p.Outcomes {
-		if math.Abs(leaving[o.From]-1) > sumTolerance {
-			return nil, fmt.Errorf("the probabilities of state %s sum to %g, not 1", p.StateName(o.From), leaving[o.From])
-		}
-		if math.Abs(target[o.From]-1) > sumTolerance {
-			return nil, fmt.Errorf("in state %s the probabilities times the ratios, which are the target's, sum to %g, not 1",
-				p.StateName(o.From), target[o.From])
-		}
-		if o.Probability > 0 && leaving[o.To] == 0 {
-			return nil, fmt.Errorf("state %s is entered but never left; make it terminal, with a restart", p.StateName(o.To))
+		switch from := o.From; {
+		case math.Abs(leaving[from]-1) > sumTolerance:
+			return nil, fmt.Errorf("the probabilities of state %s sum to %g, not 1", p.StateName(from), leaving[from])
+		case math.Abs(target[from]-1) > sumTolerance:
+			return nil, fmt.Errorf("in state %s the probabilities times the ratios, which are the target's, "+
+				"sum to %g, not 1", p.StateName(from), target[from])
+		case o.Probability > 0 && leaving[o.To] == 0:
+			return nil, fmt.Errorf("state %s is entered but never left; make it terminal, with a restart",
+				p.StateName(o.To))
 		}
 	}
 	return leaving, nil
+}
+
+func (p *Problem) validateOutcome(i int, o Outcome) error {
+	switch {
+	case min(o.From, o.To) < 0 || max(o.From, o.To) >= p.States:
+		return fmt.Errorf("outcome %d goes from %d to %d, but the states are 0 to %d", i, o.From, o.To, p.States-1)
+	case !numeric.Finite(o.Probability, o.Reward, o.RewardStd, o.Discount, p.ratio(o)):
+		return fmt.Errorf("outcome %d holds a number that is not finite", i)
+	case min(o.Probability, o.RewardStd, o.Discount, p.ratio(o)) < 0 || o.Discount > 1:
+		return fmt.Errorf("outcome %d needs a probability, a ratio and a reward noise of at least 0, "+
+			"and a discount from 0 to 1", i)
+	}
+	return nil
 }
 
 func (p *Problem) validateFeatures() error {
@@ -86,7 +105,7 @@ func (p *Problem) validateFeatures() error {
 		return fmt.Errorf("the features have %d rows for %d states", rows, p.States)
 	}
 	for s := range p.States {
-		if !finite(p.Features.RawRowView(s)...) {
+		if !numeric.Finite(p.Features.RawRowView(s)...) {
 			return fmt.Errorf("a feature of state %s is not finite", p.StateName(s))
 		}
 	}
@@ -106,7 +125,7 @@ func (p *Problem) validateRecursion() error {
 		if a == nil || a.RawMatrix().Rows != d || a.RawMatrix().Cols != d {
 			return fmt.Errorf("the A of state %s is not %d×%d, as its b asks", p.StateName(s), d, d)
 		}
-		if !finite(mat.Norm(a, 2)) || !finite(own.B.RawRowView(s)...) {
+		if !numeric.Finite(mat.Norm(a, 2)) || !numeric.Finite(own.B.RawRowView(s)...) {
 			return fmt.Errorf("the update of state %s is not finite", p.StateName(s))
 		}
 	}

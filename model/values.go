@@ -8,22 +8,24 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/internal/markov"
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 // findTrueValues solves V = r + γPV under the target policy.
 func (p *Problem) findTrueValues() []float64 {
 	if p.Recursion != nil {
-		return unknown(p.States)
+		return numeric.NaNs(p.States)
 	}
 	undefined := p.statesWithoutValue()
-	bellman, converges := discounted(p.States, transitionsOf(p.Outcomes), func(e int) float64 {
+	bellman, converges := markov.Discounted(p.States, transitionsOf(p.Outcomes), func(e int) float64 {
 		if o := p.Outcomes[e]; !undefined[o.From] {
 			return p.ratio(o) * o.Discount
 		}
 		return 0
 	})
 	if !converges {
-		return unknown(p.States)
+		return numeric.NaNs(p.States)
 	}
 	values := make([]float64, p.States)
 	for _, o := range p.Outcomes {
@@ -42,7 +44,7 @@ func (p *Problem) findTrueValues() []float64 {
 // below 1, and those that bootstrap from them.
 func (p *Problem) statesWithoutValue() []bool {
 	var discounting, endless []int
-	backward := make(graph, p.States)
+	backward := make(markov.Graph, p.States)
 	for _, o := range p.Outcomes {
 		if o.Probability*p.ratio(o) == 0 {
 			continue
@@ -51,25 +53,25 @@ func (p *Problem) statesWithoutValue() []bool {
 			discounting = append(discounting, o.From)
 		}
 		if o.Discount > 0 {
-			backward.link(o.To, o.From)
+			backward.Link(o.To, o.From)
 		}
 	}
 	marked := make([]bool, p.States)
-	backward.reach(marked, discounting...)
+	backward.Reach(marked, discounting...)
 	for state, ends := range marked {
 		if !ends {
 			endless = append(endless, state)
 		}
 	}
 	clear(marked)
-	backward.reach(marked, endless...)
+	backward.Reach(marked, endless...)
 	return marked
 }
 
 // Values returns φ(s)ᵀθ* on the user's states. It is NaN on a terminal one, and without features.
 func (s *System) Values() []float64 {
 	p := s.Source
-	values := unknown(p.Problem.States)
+	values := numeric.NaNs(p.Problem.States)
 	if p.Features == nil {
 		return values
 	}
@@ -86,14 +88,16 @@ func (s *System) ExactFeatures() bool {
 	if p.Features == nil {
 		return false
 	}
-	values, means, largest := linalg.Apply(p.Features, s.ThetaStar[:s.Width]), make([]float64, p.N), 0.0
+	values := linalg.Apply(p.Features, s.ThetaStar[:s.Width])
+	means := make([]float64, p.N)
+	largest := 0.0
 	for _, o := range p.Outcomes {
 		delta := o.Ratio * (o.Reward + (o.Discount*values[o.To] - values[o.From]))
 		means[o.From] += o.Probability * delta
 		largest = max(largest, math.Abs(delta))
 	}
-	tolerance := s.residualRounding() + sameTolerance*largest
-	return !slices.ContainsFunc(p.recurrent, func(state int) bool { return math.Abs(means[state]) > tolerance })
+	tolerance := s.residualRounding() + numeric.SameTolerance*largest
+	return !slices.ContainsFunc(p.Recurrent, func(state int) bool { return math.Abs(means[state]) > tolerance })
 }
 
 // ApproximationError returns Σ μ(s)(φ(s)ᵀθ* − V(s))², or NaN without features.
@@ -104,7 +108,7 @@ func (s *System) ApproximationError() float64 {
 	p := s.Source
 	values, truth := s.Values(), p.TrueValues()
 	total := 0.0
-	for _, state := range p.recurrent {
+	for _, state := range p.Recurrent {
 		miss := values[p.UserState[state]] - truth[p.UserState[state]]
 		total += p.Stationary[state] * miss * miss
 	}
