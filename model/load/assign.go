@@ -9,7 +9,7 @@ import (
 
 // ByOutcome returns the value that m has for each outcome, or 0 if that is not used. m has a number for each
 // state left, for each state and action, for each transition, or for each action and transition.
-func (p *Process) ByOutcome(m *Matrix) ([]float64, error) {
+func (p *Environment) ByOutcome(m *Matrix) ([]float64, error) {
 	value, err := p.valuesOf(m)
 	values := make([]float64, len(p.Outcomes))
 	for i := 0; i < len(values) && err == nil; i++ {
@@ -21,7 +21,7 @@ func (p *Process) ByOutcome(m *Matrix) ([]float64, error) {
 }
 
 // CheckRewards refuses a reward that came with the transitions, is used, and is missing.
-func (p *Process) CheckRewards() error {
+func (p *Environment) CheckRewards() error {
 	for i := range p.Outcomes {
 		if o := &p.Outcomes[i]; p.Used(o) && !cell.Finite(o.Reward) {
 			return p.source.notFinite(int(o.line), "the reward of "+p.Describe(o), o.Reward)
@@ -30,31 +30,33 @@ func (p *Process) CheckRewards() error {
 	return nil
 }
 
-func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
-	plain := !m.isList() && m.Layers == 0
+// valuesOf matches m to the states and actions, and returns what looks up an outcome in it.
+func (p *Environment) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
+	isBare := m.isPlain() && m.RowLabels == nil && m.ColLabels == nil
+	isMisshapen := isBare && !p.fitsOutcomes(m.Rows, m.Cols)
 	switch {
 	case m.Layers > 0 && p.Actions == nil:
 		return nil, m.errorf(0, "these values go by action, and the transitions have no actions; "+
 			"give one for each state or transition")
-	case plain && m.RowLabels == nil && m.ColLabels == nil && !p.PerOutcome("").table.Fits(m.Rows, m.Cols):
-		if p.Actions != nil {
-			return nil, m.wrongShape("there are %d states and %d actions, so give one number, a list of %[1]d, "+
-				"a %[1]d×%[2]d matrix or a %[2]d×%[1]d×%[1]d array", p.N, p.Actions.N)
-		}
+	case isMisshapen && p.Actions != nil:
+		return nil, m.wrongShape("there are %d states and %d actions, so give one number, a list of %[1]d, "+
+			"a %[1]d×%[2]d matrix or a %[2]d×%[1]d×%[1]d array", p.N, p.Actions.N)
+	case isMisshapen:
 		return nil, m.wrongShape("there are %d states, so give one number, a list of %[1]d, or a %[1]d×%[1]d matrix",
 			p.N)
 	case p.isByState(m):
 		column, err := p.ByState(m)
 		return func(o *Outcome) (float64, error) { return column.At(o.From, 0), nil }, err
 	}
-	g, err := p.place(m, p.columnsAreActions(m))
+	g, err := p.matchGrid(m, p.columnsAreActions(m))
 	if err != nil {
 		return nil, err
 	}
 	for i := 1; i < len(g.cells); i++ {
 		a, b := g.cells[i-1], g.cells[i]
 		if compareCells(a, b) == 0 && cmp.Compare(m.Entries[a.entry].Value, m.Entries[b.entry].Value) != 0 {
-			return nil, m.errorf(m.entryLine(int(max(a.entry, b.entry))), "a transition from %s has two values; "+
+			later := int(max(a.entry, b.entry))
+			return nil, m.errorf(m.entryLine(later), "a transition from %s has two values; "+
 				"keep one, or put the rewards in the list of transitions itself", p.Name(int(a.state)))
 		}
 	}
@@ -63,44 +65,53 @@ func (p *Process) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
 
 // isByState reports whether m has one number for each state. A map with one inner key that is a state or an action
 // has not.
-func (p *Process) isByState(m *Matrix) bool {
-	namesColumn := m.Sparse && (p.HasAll(m.ColLabels) || p.Actions != nil && p.Actions.HasAll(m.ColLabels))
-	return !m.isList() && m.Layers == 0 && (m.Cols == 1 && !namesColumn || p.isFlat(m))
+func (p *Environment) isByState(m *Matrix) bool {
+	hasInnerKey := m.Sparse && (p.HasAll(m.ColLabels) || p.namesActions(m.ColLabels))
+	isColumn := m.Cols == 1 && !hasInnerKey
+	return m.isPlain() && (isColumn || p.isFlat(m))
+}
+
+func (p *Environment) namesActions(labels []string) bool {
+	return p.Actions != nil && p.Actions.HasAll(labels)
 }
 
 // columnsAreActions tells columns of actions from those of next states: by their labels, and else by their number.
-func (p *Process) columnsAreActions(m *Matrix) bool {
+func (p *Environment) columnsAreActions(m *Matrix) bool {
+	headerSays := m.isList() && !m.Sparse // a sparse list came from maps, and had none
+	namesActions := p.namesActions(m.ColLabels)
 	switch {
-	case p.Actions == nil || m.Layers > 0 || m.isList() && (m.ByAction || !m.Sparse) || namesNextStates(m.ColsName):
+	case m.ByAction, headerSays, p.Actions == nil, m.Layers > 0, namesNextStates(m.ColsName):
 		return m.ByAction
-	case p.HasAll(m.ColLabels) != p.Actions.HasAll(m.ColLabels):
-		return p.Actions.HasAll(m.ColLabels)
+	case namesActions != p.HasAll(m.ColLabels):
+		return namesActions
 	case m.Cols == p.N && p.N == p.Actions.N:
 		m.warnf(0, "there are as many actions as states, and the columns were taken for actions; "+
 			"if they are next states, give a list with the columns from and to")
 	}
-	return m.Cols == p.Actions.N || m.Sparse && p.Actions.HasAll(m.ColLabels)
+	return m.Cols == p.Actions.N || m.Sparse && namesActions
 }
 
 // A grid is a matrix whose entries have been matched to states and actions.
 type grid struct {
 	m        *Matrix
-	byAction bool // the columns are actions, not next states
-	cells    []gridCell
-	rows     []int // the state of each
+	byAction bool       // the columns are actions, not next states
+	cells    []gridCell // in order
+	rows     []int      // the state of each
 	// hasColumn says which states or actions have one.
 	hasColumn []bool
 }
 
+// A gridCell says where one of the entries belongs.
 type gridCell struct{ state, layer, column, entry int32 }
 
 func compareCells(a, b gridCell) int {
 	return int(cmp.Or(a.state-b.state, a.layer-b.layer, a.column-b.column))
 }
 
-// place matches m's rows to states, its columns to states or actions, and its layers to actions.
-func (p *Process) place(m *Matrix, byAction bool) (*grid, error) {
-	rowAxis, colAxis, colNames, needed := m.rows(), m.columns(), p.Names, p.Live()
+// matchGrid matches m's rows to states, its columns to states or actions, and its layers to actions.
+func (p *Environment) matchGrid(m *Matrix, byAction bool) (*grid, error) {
+	rowAxis, colAxis := m.rows(), m.columns()
+	colNames, needed := p.Names, p.Live()
 	switch square := m.Rows == m.Cols && !m.isList(); {
 	case byAction:
 		colNames, needed = p.Actions, sequence(p.Actions.N)
@@ -120,13 +131,14 @@ func (p *Process) place(m *Matrix, byAction bool) (*grid, error) {
 	if !byAction {
 		colAxis.role.noun = "next state"
 	}
-	g, layers := &grid{m: m, byAction: byAction, rows: rows, hasColumn: marks(cols, colNames.N)}, []int{0}
+	layers := []int{0}
 	if m.Layers > 0 {
 		layers, err = p.Actions.match(m, m.layers(), sequence(p.Actions.N))
 		if err != nil {
 			return nil, err
 		}
 	}
+	g := &grid{m: m, byAction: byAction, rows: rows, hasColumn: marks(cols, colNames.N)}
 	g.cells = make([]gridCell, len(m.Entries))
 	for i, e := range m.Entries {
 		g.cells[i] = gridCell{int32(rows[e.Row]), int32(layers[m.layerOf(i)]), int32(cols[e.Col]), int32(i)}
@@ -136,8 +148,9 @@ func (p *Process) place(m *Matrix, byAction bool) (*grid, error) {
 }
 
 // lookUp returns a grid's value for an outcome. What a list leaves out is 0.
-func (p *Process) lookUp(g *grid, o *Outcome) (float64, error) {
-	m, key := g.m, gridCell{state: int32(o.From), column: int32(o.To)}
+func (p *Environment) lookUp(g *grid, o *Outcome) (float64, error) {
+	m := g.m
+	key := gridCell{state: int32(o.From), column: int32(o.To)}
 	if g.byAction {
 		key.column = o.Action
 	}
@@ -161,11 +174,11 @@ func (p *Process) lookUp(g *grid, o *Outcome) (float64, error) {
 
 // WarnIfLostAtEnd looks for a terminal state to which m, a reward for each state, gives a
 // value that no live state has: it was surely meant to count, and will not.
-func (p *Process) WarnIfLostAtEnd(m *Matrix) {
+func (p *Environment) WarnIfLostAtEnd(m *Matrix) {
 	if !p.isByState(m) {
 		return
 	}
-	quiet := *m
+	quiet := *m // a copy, so that its warnings are not given twice
 	column, err := NewStates(p.N, p.Labels).ByState(&quiet)
 	if err != nil {
 		return
@@ -173,7 +186,8 @@ func (p *Process) WarnIfLostAtEnd(m *Matrix) {
 	live := p.Live()
 	for state, terminal := range p.Terminal {
 		value := column.At(state, 0)
-		if terminal && value != 0 && !slices.ContainsFunc(live, func(s int) bool { return column.At(s, 0) == value }) {
+		hasIt := func(other int) bool { return column.At(other, 0) == value }
+		if terminal && value != 0 && !slices.ContainsFunc(live, hasIt) {
 			m.warnf(0, "a reward for a state is paid on leaving it, so that of the terminal state %s is never paid; "+
 				"to pay on entering, give a matrix", p.Name(state))
 			return

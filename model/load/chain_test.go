@@ -24,25 +24,74 @@ func utf16File(text string) string {
 var savedChains = []struct{ name, text, labels, warning string }{
 	{"fractions", "1/2,1/4,1/4\n0,3/4,1/4\n1/8,7/8,0", "", ""},
 	{"UTF-16", utf16File("\tä\tb\tc\r\nä\t0,5\t0,25\t0,25\r\nb\t\t0,75\t0,25\r\nc\t0,125\t0,875\t\r\n"), "ä b c", ""},
-	{"spreadsheet", "\ufeffsep=;\nYear;2024;;\n;;;\nfrom\\to;a;b;c\na;50%;25%;25%\n;;;\nb;;75%;25%\nc;12,5%;87,5%;\nSource: survey;;;\n", "a b c", ""},
-	{"MATLAB", "% P\n   5.0000000e-01   2.5000000e-01   2.5000000e-01\n   0.0000000e+00   7.5000000e-01   2.5000000e-01\n   1.2500000e-01   8.7500000e-01   0.0000000e+00\n", "", ""},
+	{
+		"spreadsheet",
+		"\ufeffsep=;\nYear;2024;;\n;;;\nfrom\\to;a;b;c\na;50%;25%;25%\n;;;\nb;;75%;25%\nc;12,5%;87,5%;\n" +
+			"Source: survey;;;\n",
+		"a b c", "",
+	},
+	{
+		"MATLAB",
+		"% P\n   5.0000000e-01   2.5000000e-01   2.5000000e-01\n   0.0000000e+00   7.5000000e-01   2.5000000e-01\n" +
+			"   1.2500000e-01   8.7500000e-01   0.0000000e+00\n",
+		"", "",
+	},
 	{"corner of zero", "0,1,2,3\n1,.5,.25,.25\n2,0,.75,.25\n3,.125,.875,0\n", "1 2 3", ""},
-	{"write.csv", `"","V1","V2","V3"` + "\n\"1\",.5,.25,.25\n\"2\",0,.75,.25\n\"3\",.125,.875,0\n", "1 2 3", "by position"},
-	{"write.table", `"V1" "V2" "V3"` + "\n\"1\" .5 .25 .25\n\"2\" 0 .75 .25\n\"3\" .125 .875 0\n", "1 2 3", "by position"},
+	{
+		"write.csv", `"","V1","V2","V3"` + "\n\"1\",.5,.25,.25\n\"2\",0,.75,.25\n\"3\",.125,.875,0\n", "1 2 3",
+		"by position",
+	},
+	{
+		"write.table", `"V1" "V2" "V3"` + "\n\"1\" .5 .25 .25\n\"2\" 0 .75 .25\n\"3\" .125 .875 0\n", "1 2 3",
+		"by position",
+	},
 	{"named axes", "to,a,b,c\nfrom,,,\na,.5,.25,.25\nb,0,.75,.25\nc,.125,.875,0\n", "a b c", ""},
-	{"labels with spaces", ",room 1,room 2,room 3\nroom 1,.5,.25,.25\nroom 2,0,.75,.25\nroom 3,.125,.875,0\n", "room 1 room 2 room 3", ""},
+	{
+		"labels with spaces", ",room 1,room 2,room 3\nroom 1,.5,.25,.25\nroom 2,0,.75,.25\nroom 3,.125,.875,0\n",
+		"room 1 room 2 room 3", "",
+	},
 	{"labels in another case", ",C,A,B\na,.25,.5,.25\nb,.25,0,.75\nc,0,.125,.875\n", "a b c", ""},
 	{"labels as floats", ",2.0,0.0,1.0\n0,.25,.5,.25\n1,.25,0,.75\n2,0,.125,.875\n", "0 1 2", ""},
 	{"mixed labels", "0,1,2+\n.5,.25,.25\n0,.75,.25\n.125,.875,0\n", "0 1 2+", ""},
-	{"labels named like list columns", ",source,next,s\nsource,.5,.25,.25\nnext,0,.75,.25\ns,.125,.875,0\n", "source next s", ""},
+	{
+		"labels named like list columns", ",source,next,s\nsource,.5,.25,.25\nnext,0,.75,.25\ns,.125,.875,0\n",
+		"source next s", "",
+	},
 	{"labels last", "c,b,a,state\n.25,.25,.5,a\n.25,.75,0,b\n0,.875,.125,c\n", "a b c", ""},
-	{"remarks", ",a,b,c,note\na,.5,.25,.25,ok\nb,0,.75,.25,ok\nc,.125,.875,0,new\n", "a b c", `column 5 ("note") holds words`},
-	{"totals", ",a,b,c,Total\na,.5,.25,.25,1\nb,0,.75,.25,1\nc,.125,.875,0,1\nTotal,.625,1.875,.5,3\n", "a b c", "sums the others"},
-	{"Markdown", "|   | a | b | c |\n|:--|--:|--:|--:|\n| a | .5 | .25 | .25 |\n| b | 0 | .75 | .25 |\n| c | .125 | .875 | 0 |", "a b c", ""},
-	{"list", "A list\nnote;PROBABILITY;To;From\n;0,25;c;a\n;0,5;a;a\nx, y;0,25;b;a\n;;;\n;0,75;b;b\n;0,25;c;b\n;0;c;c\n;0,125;a;c\n;0,875;b;c\n", "a b c", `"note" was left out`},
-	{"list with accents composed or not", "from,to,p\né,é,.5\ne\u0301,b,.25\né,c,.25\nb,b,.75\nb,c,.25\nc,e\u0301,.125\nc,b,.875", "é b c", ""},
-	{"list from savetxt", "# from to probability\n0.0e+00 0 .5\n0 1 .25\n0 2.0 .25\n1 1 .75\n1 2 .25\n2 0 .125\n2 1 .875\n", "0 1 2", ""},
-	{"list from write.table", `"from" "to" "probability"` + "\n\"1\" 1 1 .5\n\"2\" 1 2 .25\n\"3\" 1 3 .25\n\"4\" 2 2 .75\n\"5\" 2 3 .25\n\"6\" 3 1 .125\n\"7\" 3 2 .875\n", "1 2 3", ""},
+	{
+		"remarks", ",a,b,c,note\na,.5,.25,.25,ok\nb,0,.75,.25,ok\nc,.125,.875,0,new\n", "a b c",
+		`column 5 ("note") holds words`,
+	},
+	{
+		"totals", ",a,b,c,Total\na,.5,.25,.25,1\nb,0,.75,.25,1\nc,.125,.875,0,1\nTotal,.625,1.875,.5,3\n", "a b c",
+		"sums the others",
+	},
+	{
+		"Markdown",
+		"|   | a | b | c |\n|:--|--:|--:|--:|\n| a | .5 | .25 | .25 |\n| b | 0 | .75 | .25 |\n| c | .125 | .875 | 0 |",
+		"a b c", "",
+	},
+	{
+		"list",
+		"A list\nnote;PROBABILITY;To;From\n;0,25;c;a\n;0,5;a;a\nx, y;0,25;b;a\n;;;\n;0,75;b;b\n;0,25;c;b\n;0;c;c\n" +
+			";0,125;a;c\n;0,875;b;c\n",
+		"a b c", `"note" was left out`,
+	},
+	{
+		"list with accents composed or not",
+		"from,to,p\né,é,.5\ne\u0301,b,.25\né,c,.25\nb,b,.75\nb,c,.25\nc,e\u0301,.125\nc,b,.875", "é b c", "",
+	},
+	{
+		"list from savetxt",
+		"# from to probability\n0.0e+00 0 .5\n0 1 .25\n0 2.0 .25\n1 1 .75\n1 2 .25\n2 0 .125\n2 1 .875\n", "0 1 2",
+		"",
+	},
+	{
+		"list from write.table",
+		`"from" "to" "probability"` + "\n\"1\" 1 1 .5\n\"2\" 1 2 .25\n\"3\" 1 3 .25\n\"4\" 2 2 .75\n\"5\" 2 3 .25\n" +
+			"\"6\" 3 1 .125\n\"7\" 3 2 .875\n",
+		"1 2 3", "",
+	},
 }
 
 func TestSavedChains(t *testing.T) {
@@ -55,7 +104,8 @@ func TestSavedChains(t *testing.T) {
 		if got := fmt.Sprint(dense(p)); got != sampleChain || strings.Join(p.Labels, " ") != c.labels {
 			t.Errorf("%s: got %v with the labels %q", c.name, got, p.Labels)
 		}
-		if warnings := strings.Join(p.source.Warnings(), "\n"); !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+		warnings := strings.Join(p.source.Warnings(), "\n")
+		if !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
 			t.Errorf("%s: got the warnings %q, want %q", c.name, warnings, c.warning)
 		}
 	}
@@ -96,7 +146,9 @@ func TestRefusedChains(t *testing.T) {
 }
 
 func TestRoundedRowsAreRescaledOnce(t *testing.T) {
-	for _, text := range []string{strings.Repeat("0.33,0.33,0.33\n", 3), strings.Repeat(".17 .17 .17 .17 .17 .17\n", 6)} {
+	for _, text := range []string{
+		strings.Repeat("0.33,0.33,0.33\n", 3), strings.Repeat(".17 .17 .17 .17 .17 .17\n", 6),
+	} {
 		p, err := readChain(text)
 		if err != nil {
 			t.Fatal(err)
@@ -112,7 +164,13 @@ func TestRoundedRowsAreRescaledOnce(t *testing.T) {
 }
 
 func TestSeparatorsAreSettledByTheirNeighbours(t *testing.T) {
-	for text, want := range map[string]float64{"1,250;0,5\n1;1": 1.25, "1.250;0,5\n1;1": 1250, "1,250;0.5\n1;1": 1250, "1.250,2\n1,1": 1.25, "\"1,250\",0.5\n1,1": 1250} {
+	for text, want := range map[string]float64{
+		"1,250;0,5\n1;1":     1.25,
+		"1.250;0,5\n1;1":     1250,
+		"1,250;0.5\n1;1":     1250,
+		"1.250,2\n1,1":       1.25,
+		"\"1,250\",0.5\n1,1": 1250,
+	} {
 		if m, err := Read("m", []byte(text), Transitions()); err != nil || m.Entries[0].Value != want {
 			t.Errorf("%q: got %v, %v; want %v first", text, m, err, want)
 		}
@@ -129,7 +187,8 @@ func fixture(t testing.TB, name string) string {
 }
 
 var binaryChains = []string{
-	"float64.npy", "fortran-float32.npy", "big-endian.npy", "float16.npy", "int64.npy", "fortran-uint8.npy", "version3.npy",
+	"float64.npy", "fortran-float32.npy", "big-endian.npy", "float16.npy", "int64.npy", "fortran-uint8.npy",
+	"version3.npy",
 	"polars.parquet", "decimals.parquet", "float16.parquet", "frame.parquet",
 }
 
@@ -154,7 +213,8 @@ func TestBinaryFiles(t *testing.T) {
 			wantError(t, name, err, "damaged")
 		}
 	}
-	if m, err := Read("", []byte(fixture(t, "bool.npy")), Transitions()); err != nil || len(m.Entries) != 7 || m.Entries[6] != (Entry{Row: 2, Col: 1, Value: 1}) {
+	m, err := Read("", []byte(fixture(t, "bool.npy")), Transitions())
+	if err != nil || len(m.Entries) != 7 || m.Entries[6] != (Entry{Row: 2, Col: 1, Value: 1}) {
 		t.Errorf("bool.npy: got %v, %v", m, err)
 	}
 	for name, cause := range map[string]string{"empty.npy": "empty", "complex.npy": "dtype=float"} {
@@ -165,8 +225,11 @@ func TestBinaryFiles(t *testing.T) {
 
 func TestTheLimitOnEntriesHoldsInEveryFormat(t *testing.T) {
 	expect := Transitions()
-	expect.table.MaxEntries, expect.table.MaxRecords = 6, 6
-	for _, file := range []string{fixture(t, "float64.npy"), fixture(t, "polars.parquet"), "from,to,p\n" + strings.Repeat("a,a,1\n", 7), strings.Repeat("1,1,1,1,1,1,1,1,1\n", MaxStates)} {
+	expect.want.MaxEntries, expect.want.MaxRecords = 6, 6
+	for _, file := range []string{
+		fixture(t, "float64.npy"), fixture(t, "polars.parquet"), "from,to,p\n" + strings.Repeat("a,a,1\n", 7),
+		strings.Repeat("1,1,1,1,1,1,1,1,1\n", MaxStates),
+	} {
 		_, err := Read("", []byte(file), expect)
 		wantError(t, file[:20], err, "more than 6 entries")
 	}
@@ -196,7 +259,7 @@ func checkAnyText(t *testing.T, text string) {
 		_, _ = readByState(states, text)
 		_, _ = readRewards(states, text)
 		if f, err := Open("f", "", []byte(text)); err == nil {
-			p := &Process{States: states, Actions: newNames("action", 2, []string{"a", "1"})}
+			p := &Environment{States: states, Actions: newNames("action", 2, []string{"a", "1"})}
 			_, _, _ = Use(f, p.PerAction(), p.Policy)
 			_, _, _ = Use(f, p.PerOutcome("reward"), p.ByOutcome)
 			_, _, _ = Use(f, Vector(2), func(m *Matrix) ([]float64, error) { return m.Coordinates(2, nil, false) })

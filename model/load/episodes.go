@@ -7,26 +7,22 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
-func (p *Process) ends(o Outcome) bool { return o.Done || p.Terminal[o.To] }
+func (p *Environment) ends(o Outcome) bool { return o.Done || p.Terminal[o.To] }
 
 // Episodic reports whether any episode ends.
-func (p *Process) Episodic() bool {
+func (p *Environment) Episodic() bool {
 	return slices.Contains(p.Terminal, true) || slices.ContainsFunc(p.Outcomes, p.ends)
 }
 
 // Join returns the outcomes of the continuing chain, in which the end of an
 // episode leads to the start of the next.
-func (p *Process) Join(discount float64) ([]model.Outcome, error) {
-	restarts := 0
-	for _, weight := range p.Restart {
-		if weight > 0 {
-			restarts++
-		}
-	}
+func (p *Environment) Join(discount float64) ([]model.Outcome, error) {
+	restarts := each.Count(p.Restart, func(weight float64) bool { return weight > 0 })
 	live, ending := make([]model.Outcome, 0, len(p.Outcomes)), make([]bool, 0, len(p.Outcomes))
-	count := 0
+	count := 0 // of the joined chain's outcomes
 	for _, o := range p.Outcomes {
 		if p.Terminal[o.From] {
 			continue
@@ -52,15 +48,15 @@ func (p *Process) Join(discount float64) ([]model.Outcome, error) {
 }
 
 // Absorbing reports whether a state is never left, and ends no episode.
-func (p *Process) Absorbing(state int) bool {
-	return !slices.ContainsFunc(p.leaving(state), func(o Outcome) bool { return o.To != state || p.ends(o) })
+func (p *Environment) Absorbing(state int) bool {
+	return each.All(p.leaving(state), func(o Outcome) bool { return o.To == state && !p.ends(o) })
 }
 
 var plainLabel = regexp.MustCompile(`^[\pL\pN_]+$`)
 
 // EpisodeKeys returns the settings that would make the given states terminal,
 // along with any others that are never left.
-func (p *Process) EpisodeKeys(ends []int) string {
+func (p *Environment) EpisodeKeys(ends []int) string {
 	typed := func(state int) string {
 		if plainLabel.MatchString(p.Label(state)) {
 			return p.Label(state)
@@ -75,9 +71,9 @@ func (p *Process) EpisodeKeys(ends []int) string {
 	restart := -1 // the first state that nothing enters, or else the first
 	for state := range p.N {
 		switch {
-		case p.Terminal[state] || slices.Contains(ends, state) || p.Absorbing(state):
+		case p.Terminal[state], slices.Contains(ends, state), p.Absorbing(state):
 			terminal = append(terminal, typed(state))
-		case restart < 0 || entered[restart] && !entered[state]:
+		case restart < 0, entered[restart] && !entered[state]:
 			restart = state
 		}
 	}

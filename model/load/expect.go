@@ -5,7 +5,7 @@ import "github.com/tdsde/tdsde/model/load/internal/sheet"
 // Expect says what a file is for, which settles whether a row or column of
 // numbers holds labels, and what a blank means.
 type Expect struct {
-	table  sheet.Want
+	want   sheet.Want
 	column string // the values' column in a list; "" if no list will do
 	// actions, if not nil, admits a list of states and actions, with no next state. A policy may only name them.
 	actions  *Names
@@ -15,35 +15,46 @@ type Expect struct {
 
 func expecting(fits func(rows, cols int) bool) Expect {
 	noState := func(string) bool { return false }
-	return Expect{table: sheet.Want{
+	return Expect{want: sheet.Want{
 		Fits: fits, IsState: noState,
-		MaxEntries: MaxEntries, MaxRows: MaxStates, MaxCols: MaxStates, MaxRecords: MaxTransitions,
+		MaxEntries: MaxEntries, MaxRows: MaxStates, MaxRecords: MaxTransitions,
 	}}
 }
 
 // Transitions expects a transition matrix.
 func Transitions() Expect {
 	e := expecting(func(rows, cols int) bool { return rows == cols })
-	e.column, e.table.MaxEntries = "probability", MaxTransitions
-	e.table.Square, e.table.BlankIsZero = true, true
+	e.column = "probability"
+	e.want.MaxEntries = MaxTransitions
+	e.want.Square, e.want.BlankIsZero = true, true
 	return e
 }
 
 // Vector expects one row or column of n numbers.
 func Vector(n int) Expect {
 	e := expecting(func(rows, cols int) bool { return min(rows, cols) == 1 && rows*cols == n })
-	e.table.Vector = true
+	e.want.Vector = true
 	return e
 }
 
 func (s *States) expecting(fits func(rows, cols int) bool) Expect {
 	e := expecting(fits)
-	e.table.IsState, e.table.Labelled = s.has, s.Labels != nil
-	e.table.MaxRows = max(s.N, MaxFeatures)
+	e.want.IsState, e.want.Labelled = s.has, s.Labels != nil
+	e.want.MaxRows = max(s.N, MaxFeatures)
 	return e
 }
 
 func (s *States) isVector(rows, cols int) bool { return min(rows, cols) == 1 && s.covers(rows*cols) }
+
+func (p *Environment) fitsOutcomes(rows, cols int) bool {
+	isByTransition := p.covers(rows) && cols == p.N
+	return isByTransition || p.fitsPolicy(rows, cols)
+}
+
+func (p *Environment) fitsPolicy(rows, cols int) bool {
+	isByAction := p.Actions != nil && p.covers(rows) && cols == p.Actions.N
+	return isByAction || p.isVector(rows, cols)
+}
 
 // PerState expects a row for each state, of any width.
 func (s *States) PerState() Expect {
@@ -53,22 +64,23 @@ func (s *States) PerState() Expect {
 // Distribution expects a probability for each state.
 func (s *States) Distribution() Expect {
 	e := s.expecting(s.isVector)
-	e.isLaw, e.table.Vector, e.table.BlankIsZero = true, true, true
+	e.isLaw = true
+	e.want.Vector, e.want.BlankIsZero = true, true
 	return e
 }
 
 // PerOutcome expects what ByOutcome takes. A list has the values in the given column.
-func (p *Process) PerOutcome(column string) Expect {
-	e := p.expecting(func(rows, cols int) bool {
-		return p.isVector(rows, cols) || p.covers(rows) && (cols == p.N || p.Actions != nil && cols == p.Actions.N)
-	})
-	e.column, e.actions, e.table.Vector = column, p.Actions, true
+func (p *Environment) PerOutcome(column string) Expect {
+	e := p.expecting(p.fitsOutcomes)
+	e.column, e.actions = column, p.Actions
+	e.want.Vector = true
 	return e
 }
 
 // PerAction expects what Policy takes.
-func (p *Process) PerAction() Expect {
-	e := p.expecting(func(rows, cols int) bool { return p.isVector(rows, cols) || p.covers(rows) && cols == p.Actions.N })
-	e.column, e.actions, e.isPolicy = "probability", p.Actions, true
+func (p *Environment) PerAction() Expect {
+	e := p.expecting(p.fitsPolicy)
+	e.column, e.actions = "probability", p.Actions
+	e.isPolicy = true
 	return e
 }

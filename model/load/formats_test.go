@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/tdsde/tdsde/model/load/internal/array"
 )
 
 // cells spells a matrix's shape and its numbers, in C order.
@@ -29,7 +31,7 @@ func readMember(file, member string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m, err := f.Matrix(NewStates(2, nil).PerState())
+	_, m, err := Use(f, NewStates(2, nil).PerState(), AsRead)
 	if err != nil {
 		return "", err
 	}
@@ -38,7 +40,7 @@ func readMember(file, member string) (string, error) {
 
 func npyFile(kind, shape string, data any) string {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }\n", kind, shape)
-	file := binary.LittleEndian.AppendUint16([]byte(numPyMark+"\x01\x00"), uint16(len(header)))
+	file := binary.LittleEndian.AppendUint16([]byte(array.NumPyMark+"\x01\x00"), uint16(len(header)))
 	file, _ = binary.Append(append(file, header...), binary.LittleEndian, data)
 	return string(file)
 }
@@ -94,20 +96,29 @@ var (
 )
 
 var savedMatrices = map[string]string{
-	"gzip":                              gzipped("1,0,2.5\n0,-3,0\n"),
-	"gzipped array":                     gzipped(twoByThreeArray),
-	"zipped table":                      zipped("__MACOSX/._f.csv", "\x00", "f.csv", "1,0,2.5\n0,-3,0\n"),
-	"npz":                               zipped("arr_0.npy", twoByThreeArray),
-	"csr":                               sparse("csr", "indptr.npy", ints(0, 2, 3), "indices.npy", ints(0, 2, 1), "data.npy", storedValues),
-	"csc":                               sparse("csc", "indptr.npy", ints(0, 1, 2, 3), "indices.npy", ints(0, 1, 0), "data.npy", npyFile("<f8", "3,", []float64{1, -3, 2.5})),
-	"coo that repeats":                  sparse("coo", "row.npy", ints(0, 1, 0, 1), "col.npy", ints(0, 1, 2, 1), "data.npy", npyFile("<f8", "4,", []float64{1, -1, 2.5, -2})),
-	"dia":                               sparse("dia", "offsets.npy", ints(0, 2), "data.npy", npyFile("<f8", "2, 3", []float64{1, -3, 9, 9, 9, 2.5})),
-	"workbook":                          workbook([][]any{{"Read me"}}, twoByThreeSheet),
-	"coordinates":                       "%%MatrixMarket matrix coordinate real general\r\n% a note\r\n2 3 3\r\n2 2 -3\r\n1 1 1\r\n1 3 2.5E0\r\n",
-	"market array":                      "%%MatrixMarket matrix array real general\n2 3\n1\n0\n0\n-3\n2.5\n0\n",
-	"JSON":                              "[\n [1, 0, 2.5],\n [0, -3e0, false]\n]\n",
-	"print":                             "[[ 1.   0.   2.5]\n [ 0.  -3.   0. ]]\n",
-	"wrapped print":                     ">>> print(F)\n[[ 1.0e+00  0.0e+00\n   2.5e+00]\n [ 0.0e+00 -3.0e+00\n   0.0e+00]]",
+	"gzip":          gzipped("1,0,2.5\n0,-3,0\n"),
+	"gzipped array": gzipped(twoByThreeArray),
+	"zipped table":  zipped("__MACOSX/._f.csv", "\x00", "f.csv", "1,0,2.5\n0,-3,0\n"),
+	"npz":           zipped("arr_0.npy", twoByThreeArray),
+
+	"csr": sparse("csr", "indptr.npy", ints(0, 2, 3), "indices.npy", ints(0, 2, 1), "data.npy", storedValues),
+
+	"csc": sparse("csc", "indptr.npy", ints(0, 1, 2, 3), "indices.npy", ints(0, 1, 0), "data.npy",
+		npyFile("<f8", "3,", []float64{1, -3, 2.5})),
+	"coo that repeats": sparse("coo", "row.npy", ints(0, 1, 0, 1), "col.npy", ints(0, 1, 2, 1), "data.npy",
+		npyFile("<f8", "4,", []float64{1, -1, 2.5, -2})),
+
+	"dia": sparse("dia", "offsets.npy", ints(0, 2), "data.npy", npyFile("<f8", "2, 3", []float64{1, -3, 9, 9, 9, 2.5})),
+
+	"workbook": workbook([][]any{{"Read me"}}, twoByThreeSheet),
+	"coordinates": "%%MatrixMarket matrix coordinate real general\r\n% a note\r\n2 3 3\r\n2 2 -3\r\n1 1 1\r\n" +
+		"1 3 2.5E0\r\n",
+	"market array": "%%MatrixMarket matrix array real general\n2 3\n1\n0\n0\n-3\n2.5\n0\n",
+	"JSON":         "[\n [1, 0, 2.5],\n [0, -3e0, false]\n]\n",
+	"print":        "[[ 1.   0.   2.5]\n [ 0.  -3.   0. ]]\n",
+
+	"wrapped print": ">>> print(F)\n[[ 1.0e+00  0.0e+00\n   2.5e+00]\n [ 0.0e+00 -3.0e+00\n   0.0e+00]]",
+
 	"repr":                              "array([[ 1. ,  0. ,  2.5],\n       [ 0. , -3. ,  0. ]], dtype=float32)\n",
 	"source":                            "# features\nF = np.array([[1, 0, 5 / 2],  # first\n  [0, -3, 0,],\n])\n",
 	"NumPy's scalars":                   "[[np.float64(1.0), np.int64(0), 2.5], [0, -3, 0]]",
@@ -116,10 +127,13 @@ var savedMatrices = map[string]string{
 	"Windows-1252 where it is not used": "\xdcberg\xe4nge\nH\xf6he,y,z\n1,0,2.5\n0,-3,0\n# caf\xe9",
 	"JSON records":                      `[{"x": 1, "y": 0, "z": 2.5}, {"z": 0, "y": -3, "x": 0}]`,
 	"JSON Lines":                        "{\"x\": 1, \"y\": 0, \"z\": 2.5}\n{\"x\": 0, \"y\": -3, \"z\": 0}\n",
-	"JSON split":                        `{"columns": ["a\/b", "y", "z"], "index": [0, 1], "data": [[1, 0, 2.5], [0, -3, 0]]}`,
-	"JSON table":                        `{"schema": {"fields": [{}], "primaryKey": ["i"]}, "data": [{"i": 0, "x": 1, "y": 0, "z": 2.5}, {"i": 1, "x": 0, "y": -3, "z": 0}]}`,
-	"JSON sparse":                       `{"0": {"x": 1, "y": 0, "z": 2.5}, "1": {"y": -3}}`,
-	"UTF-16 JSON":                       utf16File("[[1,0,2.5],[0,-3,0]]"),
+
+	"JSON split": `{"columns": ["a\/b", "y", "z"], "index": [0, 1], "data": [[1, 0, 2.5], [0, -3, 0]]}`,
+
+	"JSON table": `{"schema": {"fields": [{}], "primaryKey": ["i"]}, "data": [{"i": 0, "x": 1, "y": 0, "z": 2.5}, ` +
+		`{"i": 1, "x": 0, "y": -3, "z": 0}]}`,
+	"JSON sparse": `{"0": {"x": 1, "y": 0, "z": 2.5}, "1": {"y": -3}}`,
+	"UTF-16 JSON": utf16File("[[1,0,2.5],[0,-3,0]]"),
 }
 
 func TestEveryFormatGivesTheSameMatrix(t *testing.T) {
@@ -134,8 +148,10 @@ func TestEveryFormatGivesTheSameMatrix(t *testing.T) {
 		"%%MatrixMarket matrix array real skew-symmetric\n3 3\n1\n2\n3\n":       "0×3×3 [0 -1 -2 1 0 -3 2 3 0]",
 		"[[[1 2]\n  [3 4]]\n\n [[5 6]\n  [7 8]]]":                               "2×2×2 [1 2 3 4 5 6 7 8]",
 		"[1. 2.]": "0×2×1 [1 2]",
-		npyFile("<i4", "2, 1, 3", []int32{1, 2, 3, 4, 5, 6}):                                  "2×1×3 [1 2 3 4 5 6]",
-		fixture(t, "fortran-cube.npy"):                                                        "2×3×4 [1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24]",
+		npyFile("<i4", "2, 1, 3", []int32{1, 2, 3, 4, 5, 6}): "2×1×3 [1 2 3 4 5 6]",
+
+		fixture(t, "fortran-cube.npy"): "2×3×4 [1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24]",
+
 		sparse("csr", "indptr.npy", ints(0, 0, 0), "indices.npy", ints(), "data.npy", ints()): "0×2×3 [0 0 0 0 0 0]",
 	} {
 		if got, err := readMember(file, ""); got != want || err != nil {
@@ -146,7 +162,8 @@ func TestEveryFormatGivesTheSameMatrix(t *testing.T) {
 
 func TestOneOfSeveralPartsIsChosenByName(t *testing.T) {
 	for member, file := range map[string]string{
-		"Phi": zipped("P.npy", ints(1, 2), "Phi.npy", twoByThreeArray), "table 2": workbook([][]any{{1}, {2}}, twoByThreeSheet),
+		"Phi":     zipped("P.npy", ints(1, 2), "Phi.npy", twoByThreeArray),
+		"table 2": workbook([][]any{{1}, {2}}, twoByThreeSheet),
 	} {
 		if got, err := readMember(file, member); got != twoByThree || err != nil {
 			t.Errorf("%s: got %s, %v", member, got, err)
@@ -159,13 +176,23 @@ func TestOneOfSeveralPartsIsChosenByName(t *testing.T) {
 }
 
 var refusedFormats = map[string]string{
-	"MATLAB 7.3 MAT-file\x00": "MATLAB .mat", "\x89HDF\r\n": "HDF5", "\x80\x04\x95": "pickle", gzipped("X\n\x00\x00\x00\x03"): "R data file",
+	"MATLAB 7.3 MAT-file\x00":      "MATLAB .mat",
+	"\x89HDF\r\n":                  "HDF5",
+	"\x80\x04\x95":                 "pickle",
+	gzipped("X\n\x00\x00\x00\x03"): "R data file",
 	"# name: R\n# type: sparse matrix\n1 2 5\n2 1 7\n": "Octave",
-	"ARROW1\x00\x00": "Feather", "\xd0\xcf\x11\xe0\xa1": ".xls workbook", "\xfd7zXZ\x00": "xz", "BZh91AY": "bzip2", "1\x00,\x002\x00": "not UTF-8 text",
-	zipped("mimetype", "", "META-INF/manifest.xml", ""): "OpenDocument", zipped("archive/data.pkl", ""): "PyTorch", zipped(): "not UTF-8 text",
+	"ARROW1\x00\x00":       "Feather",
+	"\xd0\xcf\x11\xe0\xa1": ".xls workbook",
+	"\xfd7zXZ\x00":         "xz",
+	"BZh91AY":              "bzip2",
+	"1\x00,\x002\x00":      "not UTF-8 text",
+	zipped("mimetype", "", "META-INF/manifest.xml", ""): "OpenDocument",
+	zipped("archive/data.pkl", ""):                      "PyTorch",
+	zipped():                                            "not UTF-8 text",
 
 	"1\n2\xa0000\n": "file:2: in cell 1", "\ufeffa,1\npr\xe9,2\n": `file:2: in cell 1, "pr\xe9" is not UTF-8`,
-	utf16File("a") + "\x00\xd8" + utf16File(",1\nb,2")[2:]: "not UTF-8", strings.Repeat("# note\n", 500) + "a,1\n\xe9,2": "file:502:",
+	utf16File("a") + "\x00\xd8" + utf16File(",1\nb,2")[2:]: "not UTF-8",
+	strings.Repeat("# note\n", 500) + "a,1\n\xe9,2":        "file:502:",
 
 	gzipped("1\n2\n")[:20]: "gzip file is damaged",
 	workbook():             "no row of numbers", workbook([][]any{{"notes"}}): "no row of numbers",
@@ -174,8 +201,10 @@ var refusedFormats = map[string]string{
 	npyFile("<f8", "1, 1, 1, 1", []float64{1}):                 "at most three axes",
 	npyFile("<f8", "9, 99, 99", []float64{1}):                  "fewer numbers",
 	sparse("bsr", "indices.npy", ints(0), "data.npy", ints(1)): "a.tocsr()",
-	sparse("csr", "indptr.npy", ints(0, 2, 9), "indices.npy", ints(0, 2, 1), "data.npy", storedValues): "differ in length",
-	sparse("coo", "row.npy", ints(0, 0, 2), "col.npy", ints(0, 2, 1), "data.npy", storedValues):        "outside the matrix",
+	sparse("csr", "indptr.npy", ints(0, 2, 9), "indices.npy", ints(0, 2, 1), "data.npy",
+		storedValues): "differ in length",
+
+	sparse("coo", "row.npy", ints(0, 0, 2), "col.npy", ints(0, 2, 1), "data.npy", storedValues): "outside the matrix",
 
 	"%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 1 0\n": "does not hold a real matrix",
 	"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n":      "cut short",
@@ -183,9 +212,14 @@ var refusedFormats = map[string]string{
 	"%%MatrixMarket matrix coordinate real general\n2 2 99999999\n1 1 1": "which is the limit",
 	"%%MatrixMarket matrix array real general\n2\n1\n":                   "file:2: these sizes",
 
-	"[[1 2 ... 9]\n [1 2 ... 9]]": "left out part", "[[1 2]\n [3]]": "file:2: this list has 1 entries", "[[1, 2], 3]": "outside a row",
-	"[[1 2]\n [3 4]": "never closed", "[1 2]\n[3 4]": "follows the closing bracket", "[[0,05], [1,25]]": "decimal point", "[[[[1]]]]": "three axes",
-	"[[1], [[2]]]": "nest differently", "[]": "0 entries",
+	"[[1 2 ... 9]\n [1 2 ... 9]]": "left out part",
+	"[[1 2]\n [3]]":               "file:2: this list has 1 entries",
+	"[[1, 2], 3]":                 "outside a row",
+	"[[1 2]\n [3 4]":              "never closed",
+	"[1 2]\n[3 4]":                "follows the closing bracket",
+	"[[0,05], [1,25]]":            "decimal point",
+	"[[[[1]]]]":                   "three axes",
+	"[[1], [[2]]]":                "nest differently", "[]": "0 entries",
 
 	"F =\n\n   1.0e-03 *\n\n  1 2\n  3 4\n": `file:3: "1.0e-03 *" belongs to MATLAB's display`,
 	"  Columns 1 through 2\n1 2\n3 4\n":     "MATLAB's display",
@@ -212,7 +246,8 @@ func TestNoDamagedFilePanics(t *testing.T) {
 		file := pick(random, files...)
 		for range 1 + random.IntN(3) {
 			at := random.IntN(len(file) + 1)
-			file = file[:at] + pick(random, "", "[", "]", ";", ",", " ", "\n", "0", "7", "-", "#", "\x00", "{", "}", `"`) + file[min(len(file), at+random.IntN(3)):]
+			file = file[:at] + pick(random, "", "[", "]", ";", ",", " ", "\n", "0", "7", "-", "#", "\x00", "{", "}",
+				`"`) + file[min(len(file), at+random.IntN(3)):]
 		}
 		checkAnyText(t, file)
 	}

@@ -23,7 +23,8 @@ func randomForm(random *rand.Rand) form {
 	seldom := func() bool { return random.IntN(5) == 0 }
 	f := form{
 		delimiter: pick(random, ",", ", ", ";", "\t", " ", "   "), newline: pick(random, "\n", "\r\n", "\r"),
-		corner: pick(random, "", "from", "state"), title: pick(random, "", "", "# 3 states, 2024", "Exported from the model of 12 March 2024 by the lab"),
+		corner:    pick(random, "", "from", "state"),
+		title:     pick(random, "", "", "# 3 states, 2024", "Exported from the model of 12 March 2024 by the lab"),
 		rowLabels: often(), header: often(), quoted: seldom(), percent: seldom(), trailing: seldom(), gaps: seldom(),
 	}
 	if spaces := strings.TrimSpace(f.delimiter) == "" && f.delimiter != "\t"; spaces {
@@ -162,7 +163,8 @@ func TestEveryFormGivesTheSameFeatures(t *testing.T) {
 		if f.rowLabels {
 			order = random.Perm(n)
 		}
-		text := f.write(permuted(want, order), permuted(labels, order), pick(random, []string{"x", "y", "z"}, []string{"0", "1", "2"})[:d])
+		text := f.write(permuted(want, order), permuted(labels, order),
+			pick(random, []string{"x", "y", "z"}, []string{"0", "1", "2"})[:d])
 		got, err := readByState(NewStates(n, labels), text)
 		if err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
@@ -203,7 +205,8 @@ func TestNoTableOfOddCellsPanics(t *testing.T) {
 		for range 1 + random.IntN(5) {
 			cells := make([]string, width+random.IntN(5)/4)
 			for j := range cells {
-				cells[j] = pick(random, "", "", "0", "1", "1", "2", "0.5", "0,5", "a", "b", "state", "from", "to", "All", "nan", "#", "#b", `"1"`, "action", "p")
+				cells[j] = pick(random, "", "", "0", "1", "1", "2", "0.5", "0,5", "a", "b", "state", "from", "to",
+					"All", "nan", "#", "#b", `"1"`, "action", "p")
 			}
 			lines = append(lines, strings.Join(cells, delimiter))
 		}

@@ -41,7 +41,8 @@ func underPolicy(file, policy string) (string, error) {
 	outcomes, err := p.Join(0.9)
 	var texts []string
 	for _, o := range outcomes {
-		texts = append(texts, fmt.Sprintf("{%d %d %v %v %v %v}", o.From, o.To, o.Probability, o.Reward, o.RewardStd, o.Discount))
+		texts = append(texts, fmt.Sprintf("{%d %d %v %v %v %v}", o.From, o.To, o.Probability, o.Reward, o.RewardStd,
+			o.Discount))
 	}
 	return fmt.Sprint(texts), err
 }
@@ -49,12 +50,19 @@ func underPolicy(file, policy string) (string, error) {
 func TestGymnasium(t *testing.T) {
 	const uniform = "[{0 0 0.25 -1 0 0.9} {0 0 0.25 -100 0 0.9} {0 1 0.5 0 0 0.9} {1 0 0.5 5 0 0} {1 0 0.5 0 0 0.9}]"
 	const greedy = "[{0 1 1 0 0 0.9} {1 0 1 5 0 0}]"
-	for policy, want := range map[string]string{"": uniform, ".5,.5\n.5,.5\n0,0": uniform, "1\n0\n0": greedy, "1 0 0": greedy, "0,1\n1,0\n1,0": greedy} {
+	for policy, want := range map[string]string{
+		"": uniform, ".5,.5\n.5,.5\n0,0": uniform, "1\n0\n0": greedy, "1 0 0": greedy, "0,1\n1,0\n1,0": greedy,
+	} {
 		if got, err := underPolicy("\ufeff"+corridor, policy); got != want || err != nil {
 			t.Errorf("policy %q: got %s, %v", policy, got, err)
 		}
 	}
-	for policy, cause := range map[string]string{"2\n0\n0": "actions are numbered 0 to 1", "1,1\n1,0\n1,0": "sums to 2", "1,0,0\n1,0,0\n1,0,0": "3×2 matrix", "1": "3 states"} {
+	for policy, cause := range map[string]string{
+		"2\n0\n0":             "actions are numbered 0 to 1",
+		"1,1\n1,0\n1,0":       "sums to 2",
+		"1,0,0\n1,0,0\n1,0,0": "3×2 matrix",
+		"1":                   "3 states",
+	} {
 		_, err := underPolicy(corridor, policy)
 		wantError(t, policy, err, cause)
 	}
@@ -75,7 +83,8 @@ func FuzzGymnasium(f *testing.F) {
 	f.Add(corridor, "")
 	f.Add(corridor, "1 0 0")
 	f.Fuzz(func(t *testing.T, file, policy string) {
-		if outcomes, err := underPolicy(file, policy); err == nil && (outcomes == "[]" || strings.Contains(outcomes, "NaN")) {
+		outcomes, err := underPolicy(file, policy)
+		if err == nil && (outcomes == "[]" || strings.Contains(outcomes, "NaN")) {
 			t.Errorf("%q under %q gave %s", file, policy, outcomes)
 		}
 	})

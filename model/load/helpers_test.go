@@ -5,12 +5,12 @@ import (
 	"testing"
 )
 
-func readChain(text string) (*Process, error) {
+func readChain(text string) (*Environment, error) {
 	f, err := Open("chain.csv", "", []byte(text))
 	if err != nil {
 		return nil, err
 	}
-	p, _, err := Use(f, Transitions(), func(m *Matrix) (*Process, error) {
+	p, _, err := Use(f, Transitions(), func(m *Matrix) (*Environment, error) {
 		p, err := Chain(m)
 		if err != nil {
 			return nil, err
@@ -20,7 +20,7 @@ func readChain(text string) (*Process, error) {
 	return p, err
 }
 
-func dense(p *Process) [][]float64 {
+func dense(p *Environment) [][]float64 {
 	rows := make([][]float64, p.N)
 	for i := range rows {
 		rows[i] = make([]float64, p.N)

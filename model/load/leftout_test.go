@@ -27,7 +27,8 @@ func TestWhatAListLeavesOutIsNamed(t *testing.T) {
 		p, err := readChain(text)
 		if err != nil || fmt.Sprint(p.Labels, dense(p)) != "[a #b] [[0.5 0.5] [1 0]]" {
 			t.Errorf("%q: got %v, %v", text, p, err)
-		} else if got := strings.Join(p.source.Warnings(), "\n"); !strings.Contains(got, warning) || warning == "" && got != "" {
+		} else if got := strings.Join(p.source.Warnings(), "\n"); !strings.Contains(got, warning) ||
+			warning == "" && got != "" {
 			t.Errorf("%q: got the warnings %q, want %q", text, got, warning)
 		}
 	}
@@ -52,17 +53,21 @@ func TestWhatATableLeavesOutIsNamed(t *testing.T) {
 		"state,x,y,sum\na,1,1,2\n#b,2,4,6\nc,3,9,12":     "the last column sums the others",
 		"state,x,y\na,1,1\n#b,2,4\nc,3,9\nsee,the,notes": ":5: this line is mostly words",
 		"1,1\n2,4\n3,9": "column 1 was taken for values",
-		workbook([][]any{{"Read me"}}, [][]any{{"state", "x", "y"}, {"a", 1, 1}, {"#b", 2, 4}, {"c", 3, 9}}): `and not "table 1"`,
+		workbook([][]any{{"Read me"}}, [][]any{{"state", "x", "y"}, {"a", 1, 1}, {"#b", 2, 4},
+			{"c", 3, 9}}): `and not "table 1"`,
 	} {
 		m, err := Read("f", []byte(text), states.PerState())
 		if err != nil {
 			t.Fatalf("%.40q: %v", text, err)
 		}
-		if got := strings.Join(m.Warnings(), "\n"); cells(m) != "0×3×2 [1 1 2 4 3 9]" || !strings.Contains(got, warning) {
+		got := strings.Join(m.Warnings(), "\n")
+		if cells(m) != "0×3×2 [1 1 2 4 3 9]" || !strings.Contains(got, warning) {
 			t.Errorf("%.40q: got %s, with the warnings %q", text, cells(m), got)
 		}
 	}
-	for _, text := range []string{"node,x\n2,.5\n0,1\n1,3", ",id,x\n0,2,.5\n1,0,1\n2,1,3", "No.,state,x\n1,2,.5\n2,0,1\n3,1,3"} {
+	for _, text := range []string{
+		"node,x\n2,.5\n0,1\n1,3", ",id,x\n0,2,.5\n1,0,1\n2,1,3", "No.,state,x\n1,2,.5\n2,0,1\n3,1,3",
+	} {
 		_, err := readByState(NewStates(3, nil), text)
 		wantError(t, text, err, "may number the states or hold values")
 	}
@@ -70,20 +75,25 @@ func TestWhatATableLeavesOutIsNamed(t *testing.T) {
 
 func TestParquetsTypesKeepTheirMeaning(t *testing.T) {
 	two := NewStates(2, nil)
-	if got, err := readByState(two, fixture(t, "unsigned.parquet")); err != nil || got[0][0] != 1<<31 || got[1][0] != 1<<32-1 || got[0][1] != 1<<63 {
+	got, err := readByState(two, fixture(t, "unsigned.parquet"))
+	if err != nil || got[0][0] != 1<<31 || got[1][0] != 1<<32-1 || got[0][1] != 1<<63 {
 		t.Errorf("unsigned integers: got %v, %v", got, err)
 	}
-	if got, err := readByState(NewStates(2, []string{"(0, 0)", "(0, 1)"}), fixture(t, "grid.parquet")); err != nil || fmt.Sprint(got) != "[[5] [3]]" {
+	got, err = readByState(NewStates(2, []string{"(0, 0)", "(0, 1)"}), fixture(t, "grid.parquet"))
+	if err != nil || fmt.Sprint(got) != "[[5] [3]]" {
 		t.Errorf("an index of rows and columns: got %v, %v", got, err)
 	}
-	for name, cause := range map[string]string{"timestamp.parquet": "dates or times", "duration.parquet": "dates or times", "grid.parquet": "not the states'"} {
+	for name, cause := range map[string]string{
+		"timestamp.parquet": "dates or times", "duration.parquet": "dates or times", "grid.parquet": "not the states'",
+	} {
 		_, err := readByState(two, fixture(t, name))
 		wantError(t, name, err, cause)
 	}
 }
 
 func TestRepeatedTruthsInASparseMatrixAreOne(t *testing.T) {
-	file := sparse("coo", "row.npy", ints(0, 0, 1), "col.npy", ints(2, 2, 0), "data.npy", npyFile("|b1", "3,", []bool{true, true, true}))
+	file := sparse("coo", "row.npy", ints(0, 0, 1), "col.npy", ints(2, 2, 0), "data.npy",
+		npyFile("|b1", "3,", []bool{true, true, true}))
 	if got, err := readMember(file, ""); got != "0×2×3 [0 0 1 1 0 0]" || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -91,7 +101,8 @@ func TestRepeatedTruthsInASparseMatrixAreOne(t *testing.T) {
 
 // oneSheet returns a workbook with this XML for its rows, and these attributes for its calculation.
 func oneSheet(rows, calculation string) string {
-	return zipped("xl/workbook.xml", `<workbook><sheets><sheet name="a" id="r1"/></sheets><calcPr `+calculation+`/></workbook>`,
+	return zipped(
+		"xl/workbook.xml", `<workbook><sheets><sheet name="a" id="r1"/></sheets><calcPr `+calculation+`/></workbook>`,
 		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="r1" Target="/xl/a.xml"/></Relationships>`,
 		"xl/a.xml", "<worksheet><sheetData>"+rows+"</sheetData></worksheet>")
 }
@@ -105,16 +116,20 @@ func TestAWorkbooksCellIsUsedOnlyIfItsValueIsANumber(t *testing.T) {
 		_, err := readMember(oneSheet(calculated, stale), "")
 		wantError(t, stale, err, `A2 holds the formula "=A1+1"`)
 	}
-	for format, isDate := range map[string]bool{"d-mmm": true, "[h]:mm": true, "0.00E+00": false, `0.0 "days"`: false, "[Red]General": false} {
+	for format, isDate := range map[string]bool{
+		"d-mmm": true, "[h]:mm": true, "0.00E+00": false, `0.0 "days"`: false, "[Red]General": false,
+	} {
 		book := excelize.NewFile()
 		style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
 		_, _ = book.SetSheetCol("Sheet1", "A1", &[]any{2, 46024}), book.SetCellStyle("Sheet1", "A2", "A2", style)
 		file, _ := book.WriteToBuffer()
-		if _, err := readMember(file.String(), ""); isDate != strings.Contains(fmt.Sprint(err), "A2 holds a date") || !isDate && err != nil {
+		_, err := readMember(file.String(), "")
+		if isDate != strings.Contains(fmt.Sprint(err), "A2 holds a date") || !isDate && err != nil {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}
-	if got, err := readMember(workbook([][]any{{"1.250"}, {"1.234,5"}}), ""); got != "0×2×1 [1250 1234.5]" || err != nil {
+	got, err := readMember(workbook([][]any{{"1.250"}, {"1.234,5"}}), "")
+	if got != "0×2×1 [1250 1234.5]" || err != nil {
 		t.Errorf("numbers as text: got %s, %v", got, err)
 	}
 }
@@ -136,12 +151,15 @@ func TestSmallFilesThatUnpackToTooMuchAreRefused(t *testing.T) {
 func TestRowsThatAreCalledNextStatesAreNotTakenForThoseLeft(t *testing.T) {
 	states := NewStates(2, []string{"a", "b"})
 	for text, cause := range map[string]string{
-		"next_state,reward\na,1\nb,2": "these go by next state", `to\from,a,b` + "\na,1,2\nb,3,4": "transpose it if they are",
+		"next_state,reward\na,1\nb,2":    "these go by next state",
+		`to\from,a,b` + "\na,1,2\nb,3,4": "transpose it if they are",
 	} {
 		_, err := readRewards(states, text)
 		wantError(t, text, err, cause)
 	}
-	for _, text := range []string{"to,a,b\na,.5,1\nb,.5,0", "to,a,b\na,.5,.5\nb,1,0", "to,a,b\nfrom,,\na,.5,.5\nb,1,0"} {
+	for _, text := range []string{
+		"to,a,b\na,.5,1\nb,.5,0", "to,a,b\na,.5,.5\nb,1,0", "to,a,b\nfrom,,\na,.5,.5\nb,1,0",
+	} {
 		if p, err := readChain(text); err != nil || fmt.Sprint(dense(p)) != "[[0.5 0.5] [1 0]]" {
 			t.Errorf("%q: got %v, %v", text, p, err)
 		}

@@ -42,33 +42,26 @@ func findColumn(header []string, column string) int {
 	return -1
 }
 
-// namesNextStates reports whether the heading of an axis can only mean next states.
-func namesNextStates(heading string) bool {
-	return slices.Contains([]string{"to", "to_state", "state_to", "next_state", `to\from`, "to/from"}, heading)
-}
-
-func (m *Matrix) rowsAreNextStates() bool {
-	columnsAreLeft := m.RowsName == "" && (m.ColsName == "from" || m.ColsName == "from_state")
-	return namesNextStates(m.RowsName) || columnsAreLeft
-}
-
 // isListHeader tells the header of a list from that of a matrix, whose states may
 // have names like "source" and "target".
 func (e Expect) isListHeader(header []string) bool {
-	from, to, action := findColumn(header, "from"), findColumn(header, "to"), findColumn(header, "action")
-	if to < 0 {
-		return from >= 0 && e.actions != nil && action >= 0 && cell.Heading(header[action]) != "a"
+	if findColumn(header, "from") < 0 {
+		return false
 	}
-	return from >= 0 && (findColumn(header, e.column) >= 0 || cell.Heading(header[to]) == "to")
+	if to := findColumn(header, "to"); to >= 0 {
+		return findColumn(header, e.column) >= 0 || cell.Heading(header[to]) == "to"
+	}
+	action := findColumn(header, "action")
+	return e.actions != nil && action >= 0 && cell.Heading(header[action]) != "a"
 }
 
 // withLevels settles an index of several levels. Those of a series are a list's columns if they are named so, or
 // if it holds transitions. Otherwise they make one label, as the row and column of a grid do.
 func (e Expect) withLevels(t *table.Table) *table.Table {
-	if len(t.Header) == t.Index+1 && e.column != "" {
+	if isSeries := len(t.Header) == t.Index+1; isSeries && e.column != "" {
 		series := *t
 		series.Header = append(slices.Clone(t.Header[:t.Index]), e.column)
-		if e.table.Square && !e.isListHeader(series.Header) && t.Index <= 3 {
+		if e.want.Square && !e.isListHeader(series.Header) && t.Index <= 3 {
 			series.Header = slices.Concat([]string{"from", "action"}[:t.Index-1], []string{"to", e.column})
 		}
 		if e.isListHeader(series.Header) {
@@ -81,15 +74,15 @@ func (e Expect) withLevels(t *table.Table) *table.Table {
 	return t.WithOneIndex()
 }
 
-// A list builds a matrix from transitions, one a line.
-type list struct {
+// A listReader builds a matrix from transitions, one a line.
+type listReader struct {
 	m           *Matrix
 	sheet       *sheet.Sheet
 	blankIsZero bool
 	// The places in a line of what becomes an entry's row, column and so on; −1 where there is none.
 	row, col, layer, value, reward, done int
 
-	rows, cols, layers map[string]int32
+	rows, cols, layers map[string]int32 // by label
 }
 
 func (m *Matrix) readList(s *sheet.Sheet, header *sheet.Header, expect Expect) error {
@@ -98,20 +91,21 @@ func (m *Matrix) readList(s *sheet.Sheet, header *sheet.Header, expect Expect) e
 			"give a row for each state, as text or .npy")
 	}
 	find := func(column string) int { return findColumn(header.Names, column) }
-	l := &list{
-		m: m, sheet: s, blankIsZero: expect.table.BlankIsZero,
+	l := &listReader{
+		m: m, sheet: s, blankIsZero: expect.want.BlankIsZero,
 		row: find("from"), col: find("to"), layer: find("action"), value: find(expect.column), reward: -1, done: -1,
 		rows: map[string]int32{}, cols: map[string]int32{}, layers: map[string]int32{},
 	}
-	if m.ByAction = l.col < 0; m.ByAction {
+	m.ByAction = l.col < 0
+	if m.ByAction {
 		l.col, l.layer = l.layer, -1
 	}
-	if expect.table.Square {
+	if expect.want.Square {
 		l.reward, l.done = find("reward"), find("done")
 	}
 	if l.value < 0 {
 		return m.errorf(header.Line, "there is no column %q among %s; a list needs the columns from, to and %[1]s",
-			expect.column, someOf(header.Names))
+			expect.column, cell.SomeOf(header.Names))
 	}
 	read := []int{l.row, l.layer, l.col, l.value, l.reward, l.done}
 	if err := l.checkHeader(header, read, expect); err != nil {
@@ -125,12 +119,13 @@ func (m *Matrix) readList(s *sheet.Sheet, header *sheet.Header, expect Expect) e
 }
 
 // checkHeader notes the columns that are read, and names those that are not.
-func (l *list) checkHeader(header *sheet.Header, read []int, expect Expect) error {
+func (l *listReader) checkHeader(header *sheet.Header, read []int, expect Expect) error {
 	m := l.m
-	for i, role := range []string{"the state", "the action", "the next state", expect.column, "reward", "done"} {
-		if read[i] == l.col && m.ByAction {
-			role = "the action"
-		}
+	inColumns := "the next state"
+	if m.ByAction {
+		inColumns = "the action"
+	}
+	for i, role := range []string{"the state", "the action", inColumns, expect.column, "reward", "done"} {
 		if read[i] >= 0 {
 			m.List = append(m.List, fmt.Sprintf("%s in %s", role, Excerpt(header.Names[read[i]])))
 		}
@@ -138,11 +133,12 @@ func (l *list) checkHeader(header *sheet.Header, read []int, expect Expect) erro
 	for i, name := range header.Names {
 		heading := cell.Heading(name)
 		isRepeat := func(other int) bool { return other >= 0 && cell.Heading(header.Names[other]) == heading }
+		isSpareIndex := i < l.row && sheet.IsFrameIndex(name)
 		switch {
-		case slices.Contains(read, i) || !header.Filled[i] || i < l.row && sheet.IsFrameIndex(name):
+		case slices.Contains(read, i), !header.Filled[i], isSpareIndex:
 		case slices.ContainsFunc(read, isRepeat):
 			return m.errorf(header.Line, "two columns are called %s; keep one", Excerpt(name))
-		case header.Booleans[i] && expect.table.Square:
+		case header.Booleans[i] && expect.want.Square:
 			return m.errorf(header.Line, "the column %s holds true and false, which may change the problem; "+
 				"if it marks the transitions that end an episode, make it the one column done, and if not, remove it",
 				Excerpt(name))
@@ -154,8 +150,9 @@ func (l *list) checkHeader(header *sheet.Header, read []int, expect Expect) erro
 }
 
 // isNoTransition reports whether a line is one of totals, of units or of words, or gives a state that has no action.
-func (l *list) isNoTransition(cells []cell.Cell) bool {
-	from, to, value := cells[l.row], cells[l.col], cells[l.value]
+func (l *listReader) isNoTransition(cells []cell.Cell) bool {
+	from, to := cells[l.row], cells[l.col]
+	value := cells[l.value]
 	lacksAction := l.layer >= 0 && cells[l.layer].Kind == cell.Blank
 	if to.Kind == cell.Blank {
 		return sheet.IsTotal(from.Label()) || value.Kind == cell.Blank || lacksAction
@@ -166,7 +163,7 @@ func (l *list) isNoTransition(cells []cell.Cell) bool {
 	return lacksAction && from.Label() == to.Label()
 }
 
-func (l *list) add(line int, cells []cell.Cell) error {
+func (l *listReader) add(line int, cells []cell.Cell) error {
 	m := l.m
 	if l.isNoTransition(cells) {
 		l.sheet.Notef(line, "the line that begins with %s gives no transition, and was left out",
@@ -181,7 +178,8 @@ func (l *list) add(line int, cells []cell.Cell) error {
 	}
 	m.Entries = append(m.Entries, Entry{Row: row, Col: col, Value: value})
 	m.entryLines = append(m.entryLines, int32(line))
-	m.Rows, m.Cols, m.Layers = len(m.RowLabels), len(m.ColLabels), len(m.LayerLabels)
+	m.Rows, m.Cols = len(m.RowLabels), len(m.ColLabels)
+	m.Layers = len(m.LayerLabels)
 	if len(m.Lines) < m.Rows {
 		m.Lines = append(m.Lines, line)
 	}
@@ -189,20 +187,23 @@ func (l *list) add(line int, cells []cell.Cell) error {
 }
 
 // addOthers stores a line's action, its reward and whether it is done.
-func (l *list) addOthers(cells []cell.Cell) error {
+func (l *listReader) addOthers(cells []cell.Cell) error {
 	m := l.m
 	var layerErr, rewardErr error
 	if l.layer >= 0 {
-		m.Layer = append(m.Layer, 0)
-		m.Layer[len(m.Layer)-1], layerErr = intern(l.layers, &m.LayerLabels, cells[l.layer])
+		var layer int32
+		layer, layerErr = intern(l.layers, &m.LayerLabels, cells[l.layer])
+		m.Layer = append(m.Layer, layer)
 	}
 	if l.reward >= 0 {
-		m.Rewards = append(m.Rewards, 0)
-		m.Rewards[len(m.Rewards)-1], rewardErr = cells[l.reward].Value(false)
+		var reward float64
+		reward, rewardErr = cells[l.reward].Value(false)
+		m.Rewards = append(m.Rewards, reward)
 	}
 	if l.done >= 0 {
 		done := cells[l.done]
-		if !done.IsValue() || done.Number != 0 && done.Number != 1 {
+		isZeroOrOne := done.Number == 0 || done.Number == 1
+		if !done.IsValue() || !isZeroOrOne {
 			neither := fmt.Errorf("%s is neither true nor false; write True, False, 1 or 0", Excerpt(done.Label()))
 			return cmp.Or(done.Fault, neither)
 		}
@@ -222,6 +223,7 @@ func intern(index map[string]int32, labels *[]string, c cell.Cell) (int32, error
 		return 0, errors.New("a state or the action is missing; fill it in, and unmerge any merged cells")
 	}
 	i := int32(len(*labels))
-	index[strings.Clone(key)], *labels = i, append(*labels, strings.Clone(label))
+	index[strings.Clone(key)] = i // copies, which do not hold the whole line in memory
+	*labels = append(*labels, strings.Clone(label))
 	return i, c.LabelFault()
 }

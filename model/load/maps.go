@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
 	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
@@ -14,6 +16,11 @@ type Tree = table.Tree
 // NewLeaf returns the tree of one number or word, or of a blank.
 func NewLeaf(line int, text string) *Tree {
 	return &Tree{Line: line, Cell: cell.Parse(text, cell.Unknown)}
+}
+
+// NewNumber returns the tree of a number that has been read already. Its text serves if it is a label.
+func NewNumber(line int, x float64, text string) *Tree {
+	return &Tree{Line: line, Cell: cell.Cell{Kind: cell.Numeric, Number: x, Text: text}}
 }
 
 // NewList returns the tree of a list.
@@ -35,54 +42,41 @@ const (
 	OuterColumns Outer = "columns"
 )
 
-// Typed returns the source of what was typed under a key of the experiment at path. Its outermost keys are rows.
-func Typed(path, key string, t *Tree) *File {
-	return &File{Name: key, Tree: t, IsNoFrame: true, place: place{path, key, t.Line}, format: "text"}
-}
-
-// Stacked returns the source of an array whose layers were listed under a key of the experiment at path.
-func Stacked(path, key string, line int, layers []*Matrix) *File {
-	f := &File{Name: key, place: place{path, key, line}, format: "text"}
-	f.read = func(m *Matrix, _ Expect) error {
-		for _, layer := range layers {
-			if err := m.stack(layer); err != nil {
-				return err
-			}
+// byRowsOrColumns reads a tree by rows and, if it may be a data frame that a program saved by columns, so too.
+func (f *File) byRowsOrColumns(expect Expect) (ways []interpretation, doubt string) {
+	read := func(t *Tree, outer Outer) {
+		way := f.interpret(func(m *Matrix) error { return m.readTree(t, outer, expect) })
+		if !f.IsNoFrame && !expect.want.Square {
+			way.m.dropPandasName()
 		}
-		return nil
+		ways = append(ways, way)
 	}
-	return f
-}
-
-// treeReadings returns a tree by rows and, if it may be a data frame that a program saved by columns, so too.
-func (f *File) treeReadings(expect Expect) (readings []reading, doubt string) {
 	t := f.Tree
-	read := func(t *Tree, outer Outer) reading {
-		r := f.attempt(expect, func(m *Matrix, expect Expect) error { return m.readTree(t, outer, expect) })
-		// pandas calls 0 a column that has no name, so that is no state.
-		isUnnamed := r.m.Outer != "" && slices.Equal(r.m.ColLabels, []string{"0"}) && !r.m.isList()
-		if isUnnamed && !f.IsNoFrame && !expect.table.Square {
-			if r.m.ColLabels = nil; r.m.Sparse {
-				r.m.notef(0, "its one inner key, 0, was taken for a frame's column; "+
-					"if that is a state or an action, give a list")
-			}
-		}
-		return r
-	}
 	hasTwoLevels := t.Shape == table.Map && (t.Holds(table.Map) || t.Holds(table.List))
-	isFrame := hasTwoLevels && t.IsComplete() && t.Pandas() == nil
-	if f.Outer != OuterColumns || !isFrame {
-		readings = append(readings, read(t, OuterRows))
+	mayBeFrame := hasTwoLevels && t.IsComplete() && t.Pandas() == nil
+	if f.Outer != OuterColumns || !mayBeFrame {
+		read(t, OuterRows)
 	}
-	if f.Outer != OuterRows && isFrame && !f.IsNoFrame {
-		readings = append(readings, read(t.Transposed(), OuterColumns))
+	if f.Outer != OuterRows && mayBeFrame && !f.IsNoFrame {
+		read(t.Transposed(), OuterColumns)
 	}
-	if len(readings) == 2 {
-		readings[1].m.notef(0, "its outermost keys were taken for columns, since they do not fit as rows; "+
+	if len(ways) == 2 {
+		ways[1].m.notef(0, "its outermost keys were taken for columns, since they do not fit as rows; "+
 			"outer: columns says so")
 	}
-	return readings, fmt.Sprintf(`its outermost keys may be rows, as with to_json(orient="index"), `+
+	return ways, fmt.Sprintf(`its outermost keys may be rows, as with to_json(orient="index"), `+
 		"or columns, as with to_json(); write {file: %s, outer: rows}, or outer: columns", f.Name)
+}
+
+// dropPandasName removes the label 0 from a map's only column. It is what pandas calls one that has no name.
+func (m *Matrix) dropPandasName() {
+	if m.Outer == "" || m.isList() || !slices.Equal(m.ColLabels, []string{"0"}) {
+		return
+	}
+	m.ColLabels = nil
+	if m.Sparse {
+		m.notef(0, "its one inner key, 0, was taken for a frame's column; if that is a state or an action, give a list")
+	}
 }
 
 func (m *Matrix) readTree(t *Tree, outer Outer, expect Expect) error {
@@ -93,7 +87,7 @@ func (m *Matrix) readTree(t *Tree, outer Outer, expect Expect) error {
 	case frame != nil:
 		return m.readTable(frame, expect)
 	case len(t.Items) == 0:
-		return table.Faultf(t.Line, "expected numbers or the name of a file; "+
+		return fault.At(t.Line, "expected numbers or the name of a file; "+
 			"write [[0.9, 0.1], [0.2, 0.8]] for a matrix")
 	case t.Shape == table.Map:
 		m.Outer = outer
@@ -101,38 +95,31 @@ func (m *Matrix) readTree(t *Tree, outer Outer, expect Expect) error {
 	case outer == OuterColumns:
 		m.Outer = outer
 	case t.Items[0].Holds(table.List):
-		return m.readLayers(t, expect)
+		return m.stack(len(t.Items), func(i int) (*Matrix, error) {
+			layer := &Matrix{Name: m.Name, place: m.place}
+			return layer, layer.readTree(t.Items[i], OuterRows, expect)
+		})
 	}
 	return m.readTable(t.ByRows(), expect)
-}
-
-func (m *Matrix) readLayers(t *Tree, expect Expect) error {
-	for _, item := range t.Items {
-		layer := &Matrix{Name: m.Name, place: m.place}
-		if err := layer.readTree(item, OuterRows, expect); err != nil {
-			return err
-		}
-		if err := m.stack(layer); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // readMap reads numbers by state; by state and then by next state, action or feature; or by state, action and next
 // state.
 func (m *Matrix) readMap(t *Tree, expect Expect) error {
-	isNested := func(row *Tree) bool { return !row.Holds(table.Leaf) }
-	holdsRows := t.Holds(table.List) && !slices.ContainsFunc(t.Items, isNested)
+	isRow := func(item *Tree) bool { return item.Shape == table.List && item.Holds(table.Leaf) }
+	holdsNumbers, holdsMaps := t.Holds(table.Leaf), t.Holds(table.Map)
+	holdsRows := each.All(t.Items, isRow)
+	isFile := m.place.key == ""
+	mayBeList := expect.column != ""
 	switch {
-	case t.Holds(table.Leaf) && expect.table.Square:
-		return table.Faultf(t.Line, "expected numbers by state and next state; write {from: {to: probability}}")
-	case !t.Holds(table.Leaf) && !t.Holds(table.Map) && !holdsRows && m.place.key == "":
-		return table.Faultf(0, "it holds %s, which are not the rows of one table; name the one to read, as in %s:%s",
-			someOf(t.Keys), m.Name, t.Keys[len(t.Keys)-1])
-	case t.Holds(table.Leaf) || holdsRows:
-		m.Sparse = t.Holds(table.Leaf) && !expect.isPolicy
-	case !t.Holds(table.Map) || expect.column != "" && !t.IsComplete():
+	case holdsNumbers && expect.want.Square:
+		return fault.At(t.Line, "expected numbers by state and next state; write {from: {to: probability}}")
+	case holdsNumbers, holdsRows:
+		m.Sparse = holdsNumbers && !expect.isPolicy
+	case !holdsMaps && isFile:
+		return fault.At(0, "it holds %s, which are not the rows of one table; name the one to read, as in %s:%s",
+			cell.SomeOf(t.Keys), m.Name, t.Keys[len(t.Keys)-1])
+	case !holdsMaps, mayBeList && !t.IsComplete(): // each number is then a line of a list
 		header := []string{"from", "to", expect.column}
 		if slices.ContainsFunc(t.Items, func(item *Tree) bool { return item.Holds(table.Map) }) {
 			header = slices.Insert(header, 1, "action")
@@ -140,7 +127,7 @@ func (m *Matrix) readMap(t *Tree, expect Expect) error {
 		m.Sparse = true
 		return m.readTable(t.Flattened(header), expect)
 	default:
-		m.Sparse = m.Outer == OuterRows && expect.column != ""
+		m.Sparse = m.Outer == OuterRows && mayBeList
 	}
 	if err := m.readTable(t.ByRows(), expect); err != nil {
 		return err

@@ -3,6 +3,8 @@ package load
 import (
 	"slices"
 
+	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
 	"github.com/tdsde/tdsde/model/load/internal/sheet"
 )
 
@@ -10,7 +12,7 @@ import (
 type Block = sheet.Block
 
 // An Entry is one cell of a matrix, or one line of a list.
-type Entry = sheet.Entry
+type Entry = cell.Entry
 
 // A Matrix is a table of numbers as the user gave it, not yet matched to states. A results folder keeps it,
 // so the names of its exported fields are part of that format.
@@ -50,7 +52,7 @@ type Matrix struct {
 
 	place      place
 	entryLines []int32 // of a list
-	roles      roles
+	roles      struct{ row, column, layer role }
 	warnings   []string
 }
 
@@ -61,6 +63,9 @@ type Origin struct{ Title, Digest string }
 func NewMatrix(rows, cols int) *Matrix { return &Matrix{Block: Block{Rows: rows, Cols: cols}} }
 
 func (m *Matrix) isList() bool { return m.List != nil }
+
+// isPlain reports whether it has only rows and columns.
+func (m *Matrix) isPlain() bool { return !m.isList() && m.Layers == 0 }
 
 // isMapOfMaps reports whether the order of the rows is only that of a map's keys.
 func (m *Matrix) isMapOfMaps() bool { return m.Outer != "" && m.RowLabels != nil && m.ColLabels != nil }
@@ -82,10 +87,6 @@ func (m *Matrix) AddToLayer(layer, row, col int, value float64) {
 	}
 }
 
-func (m *Matrix) holds(row, col int) bool {
-	return 0 <= row && row < m.Rows && 0 <= col && col < m.Cols
-}
-
 func (m *Matrix) layerOf(entry int) int {
 	if m.Layers == 0 {
 		return 0
@@ -95,93 +96,56 @@ func (m *Matrix) layerOf(entry int) int {
 
 // transposed returns a matrix of its own that has m's rows for columns.
 func (m *Matrix) transposed() *Matrix {
-	turned := *m
-	turned.Block = Block{
+	t := *m
+	t.Block = Block{
 		Rows: m.Cols, RowLabels: m.ColLabels, RowLabelsFrom: m.ColLabelsFrom, RowsName: m.ColsName,
 		Cols: m.Rows, ColLabels: m.RowLabels, ColLabelsFrom: m.RowLabelsFrom, ColsName: m.RowsName,
 	}
-	turned.Notes = slices.Clone(m.Notes)
+	t.Notes = slices.Clone(m.Notes)
 	for _, e := range m.Entries {
-		turned.Add(int(e.Col), int(e.Row), e.Value)
+		t.Add(int(e.Col), int(e.Row), e.Value)
 	}
-	return &turned
+	return &t
 }
 
-// stack adds a matrix as the next layer of m.
-func (m *Matrix) stack(layer *Matrix) error {
-	if m.Layers == 0 {
-		m.Block = layer.Block
-		m.Lines, m.HeaderLine, m.Entries = nil, 0, nil
+// stack gives m so many layers, which it reads one at a time.
+func (m *Matrix) stack(count int, read func(i int) (*Matrix, error)) error {
+	m.Layers = count
+	if err := m.checkSize(); err != nil {
+		return err
 	}
-	sameLabels := slices.Equal(m.RowLabels, layer.RowLabels) && slices.Equal(m.ColLabels, layer.ColLabels)
-	isPlain := layer.Layers == 0 && !layer.isList() && layer.Choices == nil
-	if !isPlain || layer.Rows != m.Rows || layer.Cols != m.Cols || !sameLabels {
-		return layer.wrongShape("each in a list of matrices must be a plain %d×%d matrix with the labels of the first",
-			m.Rows, m.Cols)
+	for i := range count {
+		layer, err := read(i)
+		if err != nil {
+			return err
+		}
+		if i == 0 {
+			m.Block = layer.Block
+			m.Lines, m.HeaderLine = nil, 0
+			m.Entries = nil
+		}
+		sameShape := layer.isPlain() && layer.Rows == m.Rows && layer.Cols == m.Cols
+		sameLabels := slices.Equal(m.RowLabels, layer.RowLabels) && slices.Equal(m.ColLabels, layer.ColLabels)
+		if !sameShape || !sameLabels || layer.Choices != nil {
+			return layer.wrongShape("each in a list of matrices must be a plain %d×%d matrix "+
+				"with the labels of the first", m.Rows, m.Cols)
+		}
+		if len(m.Entries)+len(layer.Entries) > MaxEntries {
+			return limit.TooManyEntries(MaxEntries)
+		}
+		for _, e := range layer.Entries {
+			m.AddToLayer(i, int(e.Row), int(e.Col), e.Value)
+		}
+		m.Notes = append(m.Notes, layer.Notes...)
+		m.Rounding = max(m.Rounding, layer.Rounding)
 	}
-	if len(m.Entries)+len(layer.Entries) > MaxEntries {
-		return m.tooManyEntries(MaxEntries)
-	}
-	m.Layers++
-	for _, e := range layer.Entries {
-		m.AddToLayer(m.Layers-1, int(e.Row), int(e.Col), e.Value)
-	}
-	m.Notes, m.Rounding = append(m.Notes, layer.Notes...), max(m.Rounding, layer.Rounding)
-	return m.checkSize()
-}
-
-// setShape takes the lengths of an array's axes, of which there may be up to three.
-func (m *Matrix) setShape(shape []int) error {
-	if len(shape) > 3 {
-		return m.errorf(0, "the array has the shape %v; give one with at most three axes", shape)
-	}
-	if slices.ContainsFunc(shape, func(length int) bool { return length < 1 }) {
-		return m.errorf(0, "the array is empty; give one that holds the numbers")
-	}
-	if len(shape) == 3 {
-		m.Layers, shape = shape[0], shape[1:]
-	}
-	shape = append(slices.Clip(shape), 1, 1)
-	m.Rows, m.Cols = shape[0], shape[1]
-	return m.checkSize()
+	return nil
 }
 
 // checkSize refuses a matrix too large to have a row or a column for each state.
 func (m *Matrix) checkSize() error {
 	if max(m.Layers, m.Rows, m.Cols) > MaxStates {
-		return m.tooLarge()
+		return limit.TooLarge
 	}
 	return nil
-}
-
-// Coordinates returns the n numbers of a single row or column. If its labels are the coordinates' names, or
-// must be, they go by those. Names may be nil.
-func (m *Matrix) Coordinates(n int, names []string, mustName bool) ([]float64, error) {
-	if m.Layers > 0 || m.isList() || !Vector(n).table.Fits(m.Rows, m.Cols) {
-		return nil, m.wrongShape("give a list of %d, one for each feature", n)
-	}
-	along := m.rows()
-	if m.Rows < n {
-		along = m.columns()
-	}
-	coordinates := newNames("coordinate", n, names)
-	switch {
-	case along.labels == nil || mustName || coordinates.HasAll(along.labels):
-	case isCounter(along.labels) || n == 1:
-		along.labels = nil
-	case serialNumbers(along.labels) == nil && (names == nil || isCounter(names)):
-		m.warnf(0, "the features have no names, so its labels (%s) are matched by position", someOf(along.labels))
-		along.labels = nil
-	}
-	places, values := sequence(n), make([]float64, n)
-	*along.role = role{"coordinate", true}
-	var err error
-	if along.labels != nil {
-		places, err = coordinates.match(m, along, places)
-	}
-	for i := 0; i < len(m.Entries) && err == nil; i++ {
-		e := m.Entries[i]
-		values[places[e.Row+e.Col]], err = e.Value, m.checkFinite(i)
-	}
-	return values, err
 }

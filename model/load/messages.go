@@ -43,24 +43,18 @@ func (m *Matrix) warning(line int, format string, args ...any) string {
 	return place{path: m.Name}.errorf(line, format, args...).Error()
 }
 
+// notef warns of how the file was read. The warning is stored with the matrix.
 func (m *Matrix) notef(line int, format string, args ...any) {
 	m.Notes = append(m.Notes, m.warning(line, format, args...))
 }
 
+// warnf warns of how the matrix was used, which a rerun finds again.
 func (m *Matrix) warnf(line int, format string, args ...any) {
 	m.warnings = append(m.warnings, m.warning(line, format, args...))
 }
 
 // Warnings returns what reading the matrix, and using it so far, gave rise to.
 func (m *Matrix) Warnings() []string { return slices.Concat(m.Notes, m.warnings) }
-
-// roles says what the rows, the columns and the layers were taken for.
-type roles struct{ row, column, layer role }
-
-type role struct {
-	noun       string
-	byPosition bool
-}
 
 // Account says in a line how the matrix was read, once it has been used.
 func (m *Matrix) Account() string {
@@ -142,26 +136,4 @@ func (m *Matrix) notFinite(line int, where string, value float64) error {
 		return m.errorf(line, "%s is blank or missing; put a number there, and 0 if it is zero", where)
 	}
 	return m.errorf(line, "%s is infinite; put a finite number there", where)
-}
-
-func (m *Matrix) tooLarge() error {
-	return m.errorf(0, "the matrix has more than %d rows or columns, which is the limit on states; "+
-		"merge states, or use a part of the chain", MaxStates)
-}
-
-func (m *Matrix) tooManyEntries(limit int) error {
-	return m.errorf(0, "there are more than %d entries that are not zero, which is the limit; "+
-		"set negligible ones to 0, or merge states", limit)
-}
-
-func someOf(labels []string) string {
-	const shown = 8
-	var names []string
-	for _, label := range labels[:min(shown, len(labels))] {
-		names = append(names, Excerpt(label))
-	}
-	if len(labels) > shown {
-		names = append(names, "…")
-	}
-	return strings.Join(names, ", ")
 }

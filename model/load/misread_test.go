@@ -22,7 +22,9 @@ func TestABlankIsMissingUnlessItIsAProbabilityOrNeverUsed(t *testing.T) {
 		wantError(t, text[:min(len(text), 30)], err, cause)
 	}
 	for text, cause := range map[string]string{
-		"1,,3": "column 1 (from 0) is blank", "1,2,3\n4,,6\n7,8,9": ":2: row 1 (from 0), column 1", "from,to,reward\na,a,1\nb,c,": ":3: the value is blank",
+		"1,,3":                        "column 1 (from 0) is blank",
+		"1,2,3\n4,,6\n7,8,9":          ":2: row 1 (from 0), column 1",
+		"from,to,reward\na,a,1\nb,c,": ":3: the value is blank",
 	} {
 		_, err := readRewards(states, text)
 		wantError(t, text, err, cause)
@@ -53,7 +55,8 @@ func TestPositionCountsOnlyForCounters(t *testing.T) {
 				text += fmt.Sprintf("%s,%d.5\n", label, i)
 			}
 			got, err := readByState(states, text)
-			if matched && fmt.Sprint(got) != "[[0.5] [1.5] [2.5]]" || !matched && !strings.Contains(fmt.Sprint(err), "are not the states'") {
+			if matched && fmt.Sprint(got) != "[[0.5] [1.5] [2.5]]" ||
+				!matched && !strings.Contains(fmt.Sprint(err), "are not the states'") {
 				t.Errorf("%s for %q: got %v, %v", labels, states.Labels, got, err)
 			}
 		}
@@ -119,9 +122,10 @@ func TestLabelsRemarksAndTotalsAreToldFromNumbers(t *testing.T) {
 	_, err := readChain(fmt.Sprintf(",a,b,c,\na,%s,7\nb,%s,1\nc,%s,1", a, b, c))
 	wantError(t, "a column that is no total", err, "has no label")
 	for text, states := range map[string]*States{
-		"x1,x2,note\n1,1,ok\n2,4,ok\n3,9,ok":                                NewStates(3, nil),
-		"note,state,x,y\nlast,2,3,9\nfirst,0,1,1\nnext,1,2,4":               NewStates(3, nil),
-		"state,name,x,y,note\n0,high,3,9,ok\n1,low,1,1,new\n2,mid,2,4,good": NewStates(3, []string{"low", "mid", "high"}),
+		"x1,x2,note\n1,1,ok\n2,4,ok\n3,9,ok":                  NewStates(3, nil),
+		"note,state,x,y\nlast,2,3,9\nfirst,0,1,1\nnext,1,2,4": NewStates(3, nil),
+		"state,name,x,y,note\n0,high,3,9,ok\n1,low,1,1,new\n2,mid,2,4,good": NewStates(3,
+			[]string{"low", "mid", "high"}),
 	} {
 		if got, err := readByState(states, text); err != nil || fmt.Sprint(got) != "[[1 1] [2 4] [3 9]]" {
 			t.Errorf("%q: got %v, %v", text, got, err)

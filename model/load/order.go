@@ -4,9 +4,11 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
 )
 
-// An order numbers the states and actions of a transition matrix.
+// An order numbers the states and actions of a transition matrix. The names of its fields are part of a stored format.
 type order struct {
 	N               int
 	States, Actions []string // their labels, or nil
@@ -20,35 +22,26 @@ type order struct {
 func arrange(m *Matrix) (*order, error) {
 	o := &order{N: m.Rows, States: m.RowLabels, Rows: sequence(m.Rows), Columns: sequence(m.Cols)}
 	if !o.matchColumns(m) {
-		if err := checkSquare(m); err != nil {
+		if err := o.pairByPosition(m); err != nil {
 			return nil, err
-		}
-		if m.RowLabels == nil || m.ColLabels != nil && cell.IsRun(m.RowLabels) && !isCounter(m.ColLabels) {
-			o.States = m.ColLabels
-		}
-		if o.ByPosition = m.RowLabels != nil && m.ColLabels != nil; o.ByPosition {
-			m.notef(0, "the rows (%s) and columns (%s) share no label, so they are matched by position",
-				someOf(m.RowLabels), someOf(m.ColLabels))
 		}
 	}
 	switch {
 	case o.N > MaxStates:
-		return nil, m.tooLarge()
+		return nil, m.errorf(0, "%v", limit.TooLarge)
 	case len(m.Entries) > MaxTransitions:
-		return nil, m.tooManyEntries(MaxTransitions)
+		return nil, m.errorf(0, "%v", limit.TooManyEntries(MaxTransitions))
 	case m.Layers > MaxActions:
 		return nil, m.errorf(0, "there are %d actions and the limit is %d; leave out those that no policy takes",
 			m.Layers, MaxActions)
 	}
-	if labels, places := byNumber(o.N, o.States); (m.isList() || m.isMapOfMaps()) && cell.IsRun(labels) {
+	hasNoOrder := m.isList() || m.isMapOfMaps()
+	if labels, places := sortLabels(o.N, o.States); hasNoOrder && cell.CountsUp(labels) {
+		renumber := func(state int) int { return places[state] }
 		o.States = labels
-		for _, states := range [][]int{o.Rows, o.Columns} {
-			for i, old := range states {
-				states[i] = places[old]
-			}
-		}
+		o.Rows, o.Columns = each.Map(o.Rows, renumber), each.Map(o.Columns, renumber)
 	}
-	o.Actions, o.Layers = byNumber(max(1, m.Layers), m.LayerLabels)
+	o.Actions, o.Layers = sortLabels(max(1, m.Layers), m.LayerLabels)
 	noteCase(m, newNames("state", o.N, o.States))
 	noteCase(m, newNames("action", m.Layers, o.Actions))
 	return o, nil
@@ -59,37 +52,52 @@ func (o *order) matchColumns(m *Matrix) bool {
 	if m.RowLabels == nil || m.ColLabels == nil {
 		return false
 	}
-	rows, labels, columns := NewStates(m.Rows, m.RowLabels), slices.Clone(m.RowLabels), make([]int, m.Cols)
+	rows := newNames("state", m.Rows, m.RowLabels)
+	// A list, or a map by name, may lead only to terminal states.
+	mayShareNone := m.isList() || m.Sparse && !isCounter(m.RowLabels)
+	if !mayShareNone && !slices.ContainsFunc(m.ColLabels, rows.has) {
+		return false
+	}
+	o.States = slices.Clone(m.RowLabels)
 	for j, label := range m.ColLabels {
 		state, ok := rows.Lookup(label)
 		if !ok {
-			state, labels = len(labels), append(labels, label)
+			state = len(o.States)
+			o.States = append(o.States, label)
 		}
-		columns[j] = state
+		o.Columns[j] = state
 	}
-	if sharesNone := len(labels) == m.Rows+m.Cols; sharesNone && !m.isList() && (!m.Sparse || isCounter(m.RowLabels)) {
-		return false
-	}
-	o.N, o.States, o.Columns = len(labels), labels, columns
+	o.N = len(o.States)
 	return true
 }
 
-func checkSquare(m *Matrix) error {
+// pairByPosition takes each column for the state of the same row, and the labels that say more for the states'.
+func (o *order) pairByPosition(m *Matrix) error {
 	switch {
 	case m.Rows == m.Cols:
-		return nil
 	case m.Layers == m.Cols:
 		return m.wrongShape("the actions come first, so save P.transpose(1, 0, 2)")
 	case m.Layers == m.Rows:
 		return m.wrongShape("the actions come first, so save P.transpose(2, 0, 1)")
+	default:
+		return m.wrongShape("a transition matrix is square, with a row and a column for each state")
 	}
-	return m.wrongShape("a transition matrix is square, with a row and a column for each state")
+	o.ByPosition = m.RowLabels != nil && m.ColLabels != nil
+	if o.ByPosition {
+		m.notef(0, "the rows (%s) and columns (%s) share no label, so they are matched by position",
+			cell.SomeOf(m.RowLabels), cell.SomeOf(m.ColLabels))
+	}
+	onlyColumnsName := o.ByPosition && cell.CountsUp(m.RowLabels) && !isCounter(m.ColLabels)
+	if m.RowLabels == nil || onlyColumnsName {
+		o.States = m.ColLabels
+	}
+	return nil
 }
 
-// byNumber returns n labels in the order of their numbers, if all are numbers, and the new place of each.
-func byNumber(n int, labels []string) (sorted []string, places []int) {
+// sortLabels returns n labels in the order of their numbers, if all are numbers, and the new place of each.
+func sortLabels(n int, labels []string) (sorted []string, places []int) {
 	places = make([]int, n)
-	for place, old := range newNames("", n, labels).inLine(sequence(n)) {
+	for place, old := range newNames("", n, labels).byNumber(sequence(n)) {
 		places[old] = place
 		if labels != nil {
 			sorted = append(sorted, labels[old])
@@ -98,9 +106,12 @@ func byNumber(n int, labels []string) (sorted []string, places []int) {
 	return sorted, places
 }
 
+// noteCase warns of the first label that differs from another only in case.
 func noteCase(m *Matrix, names *Names) {
 	for i, label := range names.Labels {
-		if other, ok := names.Lookup(fold(label)); fold(label) != label && (!ok || other != i) {
+		other, found := names.Lookup(fold(label))
+		isAlone := found && other == i
+		if fold(label) != label && !isAlone {
 			m.notef(0, "%s differs from another label only in case, and is taken for another %s",
 				Excerpt(label), names.noun)
 			return

@@ -6,6 +6,16 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+)
+
+// How far from 1 a law may sum.
+const (
+	exactSum   = 1e-12 // left as it is, so that rescaling twice changes no bit
+	silentSum  = 1e-6  // rescaled in silence
+	roundedSum = 0.03  // rescaled with a warning, if rounding the entries explains it
+
+	singleRounding = 1e-7 // the relative error of a number saved in single precision
 )
 
 func total(values []float64) float64 {
@@ -31,10 +41,10 @@ type rescaler struct {
 	// The file's numbers may have been rounded to so many decimals, or significant digits.
 	decimals, digits int
 
-	rescaled  int
-	worst     float64
-	worstName string
-	worstLine int
+	rescaled int // laws that call for a warning
+	// Of those, the sum that was furthest from 1, and the warning of it.
+	worstSum     float64
+	worstWarning string
 }
 
 // newRescaler finds the precision of m from all its probabilities.
@@ -62,13 +72,15 @@ func lastDigit(x float64, digits int) float64 {
 
 // roundingExplains reports whether weights may be a law whose entries were each rounded by up to half a unit.
 func (r *rescaler) roundingExplains(weights []float64) bool {
-	miss, explained := math.Abs(total(weights)-1), singleRounding
+	miss := math.Abs(total(weights) - 1)
 	if miss <= silentSum {
 		return true
 	}
+	explained := singleRounding
 	for _, w := range weights {
 		if w > 0 {
-			explained += max(math.Pow10(-r.decimals), lastDigit(w, r.digits))/2 + r.m.Rounding*w
+			unit := max(math.Pow10(-r.decimals), lastDigit(w, r.digits))
+			explained += unit/2 + r.m.Rounding*w
 		}
 	}
 	return miss <= min(explained, roundedSum+singleRounding)
@@ -95,20 +107,20 @@ func (r *rescaler) rescale(weights []float64, name string, line int, hint func()
 	}
 	if miss > silentSum && !isCount {
 		r.rescaled++
-		if r.rescaled == 1 || miss > math.Abs(r.worst-1) {
-			r.worst, r.worstName, r.worstLine = sum, name, line
+		if r.rescaled == 1 || miss > math.Abs(r.worstSum-1) {
+			r.worstSum = sum
+			r.worstWarning = r.m.warning(line, "%s sums to %.7g and was rescaled to 1", name, sum)
 		}
 	}
 	return nil
 }
 
 func (r *rescaler) warn() {
-	others := ""
 	if r.rescaled > 1 {
-		others = fmt.Sprintf(", like %d more", r.rescaled-1)
+		r.worstWarning += fmt.Sprintf(", like %d more", r.rescaled-1)
 	}
 	if r.rescaled > 0 {
-		r.m.warnf(r.worstLine, "%s sums to %.7g and was rescaled to 1%s", r.worstName, r.worst, others)
+		r.m.warnings = append(r.m.warnings, r.worstWarning)
 	}
 }
 
@@ -123,30 +135,25 @@ func (m *Matrix) Law(weights []float64) error {
 
 // Normalize scales the probabilities out of each live state, under each action, to sum to 1. Unless
 // they are declared to be counts, it refuses a sum that rounding does not explain.
-func (p *Process) Normalize(counts bool) error {
+func (p *Environment) Normalize(counts bool) error {
 	// A hint is about the matrix as given, so nothing changes until all rows pass.
-	weights := make([]float64, len(p.Outcomes))
-	for i, o := range p.Outcomes {
-		weights[i] = o.Probability
-	}
+	weights := each.Map(p.Outcomes, func(o Outcome) float64 { return o.Probability })
 	r := newRescaler(p.source, weights)
 	r.counts = counts
 	defer r.warn()
-	rest := weights
-	for state := range p.N {
-		outcomes := p.leaving(state)
-		if len(outcomes) == 0 && !p.Terminal[state] {
+	for _, state := range p.Live() {
+		actions := p.offered(state)
+		if len(actions) == 0 {
 			return p.neverLeft(state)
 		}
-		for action, ofAction := range byAction(outcomes) {
-			row := rest[:len(ofAction)]
-			rest = rest[len(ofAction):]
-			if p.Terminal[state] {
-				continue
-			}
-			name, line := "the row of state "+p.Name(state), p.source.Line(slices.Index(p.rows, state))
+		line := p.source.Line(slices.Index(p.rows, state))
+		for _, action := range actions {
+			first := p.first(state, action)
+			row := weights[first:p.first(state, action+1)]
+			name := "the row of state " + p.Name(state)
 			if p.Actions != nil {
-				name, line = name+" under action "+p.Actions.Name(action), int(ofAction[0].line)
+				name += " under action " + p.Actions.Name(action)
+				line = int(p.Outcomes[first].line)
 			}
 			if err := r.rescale(row, name, line, func() string { return p.sumHint(state, row) }); err != nil {
 				return err
@@ -159,23 +166,23 @@ func (p *Process) Normalize(counts bool) error {
 	return nil
 }
 
-func (p *Process) neverLeft(state int) error {
+func (p *Environment) neverLeft(state int) error {
 	m, row := p.source, slices.Index(p.rows, state)
+	keys := p.EpisodeKeys([]int{state})
 	switch {
 	case row < 0 && m.RowLabels != nil:
 		return m.errorf(m.HeaderLine, "state %s is entered but has no row; if it ends an episode, set %s, "+
-			"and if not, spell it as the rows do (%s)", p.Name(state), p.EpisodeKeys([]int{state}), someOf(m.RowLabels))
+			"and if not, spell it as the rows do (%s)", p.Name(state), keys, cell.SomeOf(m.RowLabels))
 	case p.looksTransposed():
 		return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; %s", p.Name(state), transposedHint)
 	}
 	return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; "+
-		"it is never left, so if it ends an episode, set %s",
-		p.Name(state), p.EpisodeKeys([]int{state}))
+		"it is never left, so if it ends an episode, set %s", p.Name(state), keys)
 }
 
 const transposedHint = "the columns sum to 1, so the matrix looks transposed: give one row for each state that is left"
 
-func (p *Process) looksTransposed() bool {
+func (p *Environment) looksTransposed() bool {
 	columns, actions := make([]float64, p.N), max(1, p.source.Layers)
 	for _, o := range p.Outcomes {
 		columns[o.To] += o.Probability / float64(actions)
@@ -184,16 +191,15 @@ func (p *Process) looksTransposed() bool {
 }
 
 // sumHint guesses why a row of a state is not a law.
-func (p *Process) sumHint(state int, row []float64) string {
+func (p *Environment) sumHint(state int, row []float64) string {
 	sum, ofState := total(row), 0.0
 	for _, o := range p.leaving(state) {
 		ofState += o.Probability
 	}
 	isNear := func(x, y float64) bool { return math.Abs(x-y) <= roundedSum }
-	allWhole := !slices.ContainsFunc(p.Outcomes, func(o Outcome) bool { return o.Probability != math.Trunc(o.Probability) })
+	isWhole := func(o Outcome) bool { return o.Probability == math.Trunc(o.Probability) }
 	// A list's lines may belong to several actions, in a column whose name is not known.
 	isSeveralLaws := sum > 1.5 && isNear(sum, math.Round(sum)) && slices.Max(row) <= 1
-	ofActions := p.source.isList() && p.Actions == nil && isSeveralLaws
 	switch {
 	case isNear(sum, 1):
 		return "rounding to the decimals given does not explain that, so correct its entries or, to rescale it, " +
@@ -202,12 +208,12 @@ func (p *Process) sumHint(state int, row []float64) string {
 		return transposedHint
 	case p.Actions != nil && isNear(ofState, 1):
 		return "its actions sum to 1 together, so give each one's probabilities on their own, or leave out the actions"
-	case ofActions:
+	case isSeveralLaws && p.source.isList() && p.Actions == nil:
 		return "if its lines belong to several actions, head their column action, and if they are counts, " +
 			"set problem.normalize: true"
 	case isNear(sum/100, 1):
 		return "these look like percentages, so set problem.normalize: true"
-	case allWhole:
+	case each.All(p.Outcomes, isWhole):
 		return "these look like counts, so set problem.normalize: true"
 	}
 	return "correct its entries or, if they are counts or weights, set problem.normalize: true"

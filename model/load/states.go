@@ -1,9 +1,12 @@
 package load
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
 // States are the states of a chain, to which other inputs are matched.
@@ -19,18 +22,13 @@ func NewStates(n int, labels []string) *States {
 
 // Live returns the states that are not terminal, in order.
 func (s *States) Live() []int {
-	var live []int
-	for i, terminal := range s.Terminal {
-		if !terminal {
-			live = append(live, i)
-		}
-	}
-	return live
+	return each.Where(sequence(s.N), func(state int) bool { return !s.Terminal[state] })
 }
 
 // InLine returns the live states, ordered by their labels if all those are numbers.
-func (s *States) InLine() []int { return s.inLine(s.Live()) }
+func (s *States) InLine() []int { return s.byNumber(s.Live()) }
 
+// covers reports whether so many rows give one to each state, or to each live one.
 func (s *States) covers(count int) bool { return count == s.N || count == len(s.Live()) }
 
 // matchAll is match for an axis that must have every live state, as only a list or a map need not.
@@ -48,15 +46,6 @@ func (s *States) matchAll(m *Matrix, a axis) ([]int, error) {
 	return states, nil
 }
 
-// marks returns whether each of 0 … n−1 is among some.
-func marks(some []int, n int) []bool {
-	marked := make([]bool, n)
-	for _, i := range some {
-		marked[i] = true
-	}
-	return marked
-}
-
 // isFlat reports whether m is a single row that stands for a column.
 func (s *States) isFlat(m *Matrix) bool {
 	isRowOfState := (m.Sparse || m.Cols == 1) && s.HasAll(m.RowLabels)
@@ -71,7 +60,8 @@ func (s *States) ByState(m *Matrix) (*mat.Dense, error) {
 	if flat {
 		byState, width = m.columns(), 1
 	}
-	if m.Layers > 0 || byState.labels == nil && !s.covers(byState.count) {
+	canMatch := byState.labels != nil || s.covers(byState.count)
+	if m.Layers > 0 || !canMatch {
 		hint := ""
 		if m.Layers == 0 && s.covers(width) {
 			hint = " (this looks transposed)"
@@ -106,8 +96,7 @@ func (s *States) Recursion(A *Matrix, B *mat.Dense) (*model.Recursion, error) {
 	_, d := B.Dims()
 	if s.N*d*d > MaxEntries {
 		return nil, A.errorf(0, "%d matrices of %d×%[2]d have more than %d entries, which is the limit; "+
-			"use fewer states or coordinates",
-			s.N, d, MaxEntries)
+			"use fewer states or coordinates", s.N, d, MaxEntries)
 	}
 	rows, err := s.flatMatrices(A, d)
 	if err != nil {
@@ -122,26 +111,26 @@ func (s *States) Recursion(A *Matrix, B *mat.Dense) (*model.Recursion, error) {
 
 // flatMatrices returns each state's d×d matrix as a row.
 func (s *States) flatMatrices(m *Matrix, d int) (*mat.Dense, error) {
-	square := m.Rows == d && m.Cols == d
-	if m.Layers == 0 && !square && (m.Cols == d*d || d == 1 && m.Rows == 1) {
+	isSquare := m.Rows == d && m.Cols == d
+	holdsRows := m.Cols == d*d || d == 1 && m.Rows == 1
+	if m.Layers == 0 && !isSquare && holdsRows {
 		return s.ByState(m)
 	}
-	if !square || m.Layers > 0 && !s.covers(m.Layers) {
+	if !isSquare || m.Layers > 0 && !s.covers(m.Layers) {
 		return nil, m.wrongShape("there are %d states and b(s) has %d entries, so give a %[1]d×%[2]d×%[2]d array",
 			s.N, d)
 	}
-	states, copies := s.Live(), len(s.Live())
+	statesOf := [][]int{s.Live()} // each layer; a plain matrix is that of all
 	if m.Layers > 0 {
-		var err error
-		states, err = s.matchAll(m, m.layers())
+		states, err := s.matchAll(m, m.layers())
 		if err != nil {
 			return nil, err
 		}
-		copies = 1
+		statesOf = slices.Collect(slices.Chunk(states, 1))
 	}
 	rows := mat.NewDense(s.N, d*d, nil)
 	for i, e := range m.Entries {
-		for _, state := range states[m.layerOf(i):][:copies] {
+		for _, state := range statesOf[m.layerOf(i)] {
 			if s.Terminal[state] {
 				continue
 			}

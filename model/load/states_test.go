@@ -9,7 +9,7 @@ import (
 
 // readRewards returns the reward of every pair of states.
 func readRewards(s *States, text string) ([]float64, error) {
-	p := &Process{States: s}
+	p := &Environment{States: s}
 	f, err := Open("rewards.csv", "", []byte(text))
 	if err != nil {
 		return nil, err
@@ -22,15 +22,20 @@ func readRewards(s *States, text string) ([]float64, error) {
 }
 
 func TestRewardsByState(t *testing.T) {
-	words, numbered, backwards := NewStates(3, []string{"a", "b", "c"}), NewStates(3, nil), NewStates(3, []string{"3", "2", "1"})
+	words, numbered, backwards := NewStates(3, []string{"a", "b", "c"}), NewStates(3, nil), NewStates(3,
+		[]string{"3", "2", "1"})
 	for _, c := range []struct {
 		states *States
 		text   string
 	}{
-		{words, "1.5\n0\n-2"}, {words, "1.5,0,-2"}, {words, "1,5;0;-2"}, {words, "reward\n1.5\n0\n-2"}, {words, "Belohnung\n1,5\n0\n-2"},
-		{words, "c,-2\na,1.5\nb,0"}, {words, ",0\nb,0\na,1.5\nc,-2"}, {words, "c,a,b\n-2,1.5,0"}, {words, ",c,a,b\n0,-2,1.5,0"},
-		{words, "Rewards\nstate\treward\nB\t0\nA\t1,5\nC\t-2"}, {words, ",0\n0,1.5\n1,0\n2,-2"}, {words, "0\n1.5\n0.0\n-2.0"},
-		{numbered, "2,-2\n0,1.5\n1,0"}, {numbered, "\"\",\"x\"\n\"1\",1.5\n\"2\",0\n\"3\",-2"}, {numbered, "\"x\"\n\"1\" 1.5\n\"2\" 0\n\"3\" -2"},
+		{words, "1.5\n0\n-2"}, {words, "1.5,0,-2"}, {words, "1,5;0;-2"}, {words, "reward\n1.5\n0\n-2"},
+		{words, "Belohnung\n1,5\n0\n-2"},
+		{words, "c,-2\na,1.5\nb,0"}, {words, ",0\nb,0\na,1.5\nc,-2"}, {words, "c,a,b\n-2,1.5,0"},
+		{words, ",c,a,b\n0,-2,1.5,0"},
+		{words, "Rewards\nstate\treward\nB\t0\nA\t1,5\nC\t-2"}, {words, ",0\n0,1.5\n1,0\n2,-2"},
+		{words, "0\n1.5\n0.0\n-2.0"},
+		{numbered, "2,-2\n0,1.5\n1,0"}, {numbered, "\"\",\"x\"\n\"1\",1.5\n\"2\",0\n\"3\",-2"},
+		{numbered, "\"x\"\n\"1\" 1.5\n\"2\" 0\n\"3\" -2"},
 		{backwards, "state,reward\n1,-2\n2,0\n3,1.5"},
 	} {
 		if got, err := readRewards(c.states, c.text); err != nil || fmt.Sprint(got) != "[1.5 1.5 1.5 0 0 0 -2 -2 -2]" {
@@ -42,7 +47,8 @@ func TestRewardsByState(t *testing.T) {
 func TestRewardsByTransition(t *testing.T) {
 	states := NewStates(3, []string{"a", "b", "c"})
 	for _, text := range []string{
-		"0,1,2\n0,0,0\n3,0,0", "Rewards\n0,1,2\n0,0,0\n3,0,0", ",c,b,a\nc,0,0,3\nb,0,0,0\na,2,1,0", "c,b,a\n0,0,3\n0,0,0\n2,1,0",
+		"0,1,2\n0,0,0\n3,0,0", "Rewards\n0,1,2\n0,0,0\n3,0,0", ",c,b,a\nc,0,0,3\nb,0,0,0\na,2,1,0",
+		"c,b,a\n0,0,3\n0,0,0\n2,1,0",
 		"to,from,reward\nb,a,1\nc,a,2\na,c,3",
 	} {
 		if got, err := readRewards(states, text); err != nil || fmt.Sprint(got) != "[0 1 2 0 0 0 3 0 0]" {
@@ -68,7 +74,8 @@ func TestFeatures(t *testing.T) {
 	states := NewStates(4, nil)
 	states.Terminal[0] = true
 	for _, text := range []string{
-		"nan,9\n1,0\n2,1\n3,0", "1,0\n2,1\n3,0", "f1,f2\n1,0\n2,1\n3,0", "state,x,y\n3,3,0\n2,2,1\n1,1,0", "f1,f2\n1,False\n2,True\n3,False",
+		"nan,9\n1,0\n2,1\n3,0", "1,0\n2,1\n3,0", "f1,f2\n1,0\n2,1\n3,0", "state,x,y\n3,3,0\n2,2,1\n1,1,0",
+		"f1,f2\n1,False\n2,True\n3,False",
 	} {
 		if got, err := readByState(states, text); err != nil || fmt.Sprint(got) != "[[0 0] [1 0] [2 1] [3 0]]" {
 			t.Errorf("%q: got %v, %v", text, got, err)

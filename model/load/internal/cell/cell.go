@@ -1,6 +1,7 @@
 // Package cell reads one cell of a user's table: a number as people type it, or a label.
 //
-// A value is a number, or a word that programs write in place of one, such as True or NA.
+// A value is a number, or a word that programs write in place of one, such as True or NA. Begin with [Parse].
+// The spellings of numbers are in number.go, and those of labels in label.go.
 package cell
 
 import (
@@ -29,6 +30,12 @@ type Cell struct {
 	Number float64
 	Text   string // as it was written; "" for a number that was stored as one
 	Fault  error  // why a cell that stands for a number cannot be used as one
+}
+
+// An Entry is one number of a matrix, or one line of a list.
+type Entry struct {
+	Row, Col int32
+	Value    float64 // may be missing (NaN) or infinite, which is a fault only where it is used
 }
 
 // Of returns the cell of a number that was stored as one.
@@ -99,6 +106,9 @@ func BeginsLikeNumber(text string) bool {
 // IsFilled reports whether the cell is not blank.
 func (c Cell) IsFilled() bool { return c.Kind != Blank }
 
+// IsWord reports whether the cell holds text that stands for no number.
+func (c Cell) IsWord() bool { return c.Kind == Word }
+
 // IsValue reports whether the cell stands for a number.
 func (c Cell) IsValue() bool { return c.Kind >= Numeric }
 
@@ -146,50 +156,5 @@ func Undecoded(text string) error {
 	return nil
 }
 
-// Label returns the one spelling of a label: 3, 3.0 and 3.000e+00 are the same.
-func Label(text string) string {
-	text = strings.TrimSpace(text)
-	if strings.ContainsAny(text, ".+") {
-		if v, err := strconv.ParseFloat(text, 64); err == nil && v == math.Trunc(v) && math.Abs(v) < 1e15 {
-			return strconv.FormatInt(int64(v), 10)
-		}
-	}
-	return text
-}
-
-// IsRun reports whether labels count up from 0 or from 1.
-func IsRun(labels []string) bool {
-	if len(labels) == 0 || labels[0] != "0" && labels[0] != "1" {
-		return false
-	}
-	first, _ := strconv.Atoi(labels[0])
-	for i, label := range labels {
-		if label != strconv.Itoa(first+i) {
-			return false
-		}
-	}
-	return true
-}
-
-var headingSeparators = strings.NewReplacer(" ", "_", "-", "_", ".", "_")
-
-// Heading returns the one spelling of a column's name: "Next State" is next_state.
-func Heading(text string) string {
-	return headingSeparators.Replace(strings.ToLower(strings.Trim(text, "# \t")))
-}
-
 // Finite reports whether x is neither missing nor infinite.
 func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-// Excerpt quotes a user's text for a message, cut to a readable length.
-func Excerpt(text string) string {
-	const longest = 40
-	count := 0
-	for i := range text {
-		if count == longest {
-			return strconv.Quote(text[:i] + "…")
-		}
-		count++
-	}
-	return strconv.Quote(text)
-}

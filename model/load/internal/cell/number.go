@@ -44,8 +44,9 @@ var spellings = strings.NewReplacer("−", "-", "–", "-", "**", "^")
 
 func parseNumber(text string, mark Mark) (float64, error) {
 	value, err := strconv.ParseFloat(text, 64)
-	mayBeThousands := len(text) > 4 && text[len(text)-4] == '.' && math.Abs(value) >= 1
-	if err != nil || mayBeThousands && mark(text) != '.' {
+	hasThreeDecimals := len(text) > 4 && text[len(text)-4] == '.'
+	mayBeThousands := hasThreeDecimals && math.Abs(value) >= 1 && mark(text) != '.'
+	if err != nil || mayBeThousands {
 		value, err = parseFormula(spellings.Replace(text), mark)
 	}
 	if err == nil && !Finite(value) {
@@ -72,6 +73,8 @@ func parseFormula(text string, mark Mark) (float64, error) {
 	return value / divisor, err
 }
 
+var inBrackets = regexp.MustCompile(`(?s)^(\(.+\)|\{.+\})$`)
+
 func parsePower(text string, mark Mark) (float64, error) {
 	base, exponent, isPower := strings.Cut(text, "^")
 	value, err := parseDecimal(base, mark)
@@ -79,8 +82,8 @@ func parsePower(text string, mark Mark) (float64, error) {
 		return value, err
 	}
 	exponent = strings.TrimSpace(exponent)
-	if n := len(exponent); n > 2 && (exponent[0] == '(' && exponent[n-1] == ')' || exponent[0] == '{' && exponent[n-1] == '}') {
-		exponent = exponent[1 : n-1]
+	if inBrackets.MatchString(exponent) {
+		exponent = exponent[1 : len(exponent)-1]
 	}
 	power, err := parseDecimal(exponent, mark)
 	result := math.Copysign(math.Pow(math.Abs(value), power), value) // −2^2 is −4
@@ -98,7 +101,7 @@ func Round(x float64, digits int) float64 {
 }
 
 func parseDecimal(text string, mark Mark) (float64, error) {
-	byPoint, byComma := Readings(text)
+	byPoint, byComma := ByEitherMark(text)
 	switch {
 	case math.IsNaN(byPoint) && math.IsNaN(byComma):
 		return 0, errNotNumber
@@ -122,9 +125,9 @@ var (
 	groupedBeforeComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([._'’ \x{a0}\x{202f}]\d{3})+(,\d*)?$`)
 )
 
-// Readings returns the value of text with a decimal point and with a decimal
+// ByEitherMark returns the value of text with a decimal point and with a decimal
 // comma, each NaN where it makes no sense.
-func Readings(text string) (byPoint, byComma float64) {
+func ByEitherMark(text string) (byPoint, byComma float64) {
 	text, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 	text = strings.TrimSpace(text)
 	if strings.HasSuffix(text, ",") || strings.HasPrefix(text, ",") {
@@ -158,6 +161,9 @@ func plainDecimal(text string, percent bool) float64 {
 	}
 	return value
 }
+
+// HalfRounding is the relative error of a number saved as a float16.
+const HalfRounding = 0x1p-11
 
 // FromHalf returns the value of a float16.
 func FromHalf(bits uint16) float64 {

@@ -3,21 +3,14 @@ package sheet
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
-	"github.com/tdsde/tdsde/model/load/internal/table"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
 )
 
-// An Entry is one cell of a matrix, or one line of a list.
-type Entry struct {
-	Row, Col int32
-	Value    float64 // may be missing (NaN) or infinite, which is a fault only where it is used
-}
-
-// A Block is numbers in rows and columns, with their labels.
+// A Block is numbers in rows and columns, with their labels. The names of its fields are part of a stored format.
 type Block struct {
 	Rows, Cols           int
 	RowLabels, ColLabels []string // nil when there are none
@@ -25,9 +18,9 @@ type Block struct {
 	RowLabelsFrom, ColLabelsFrom string
 	// RowsName and ColsName are what the source calls the rows and the columns as a whole, spelled as headings.
 	RowsName, ColsName string
-	Lines              []int   // of the rows, where they have lines
-	HeaderLine         int     // 0 without one
-	Entries            []Entry `json:"-"` // zeros left out, except in a list
+	Lines              []int        // of the rows, where they have lines
+	HeaderLine         int          // 0 without one
+	Entries            []cell.Entry `json:"-"` // zeros left out, except in a list
 }
 
 // Line returns the line of a row, or 0.
@@ -41,7 +34,7 @@ func (b *Block) Line(row int) int {
 // Block finds the block of numbers in the table.
 func (s *Sheet) Block() (*Block, error) {
 	if s.isTallerThan(s.want.MaxRows) {
-		return nil, ErrTooTall
+		return nil, s.tooTall()
 	}
 	if err := s.checkDisplay(); err != nil {
 		return nil, err
@@ -54,7 +47,7 @@ func (s *Sheet) Block() (*Block, error) {
 	if err := o.checkIsNoList(); err != nil {
 		return nil, err
 	}
-	if err := o.scan(); err != nil {
+	if err := o.readBody(); err != nil {
 		return nil, err
 	}
 	l := o.chooseLayout()
@@ -65,56 +58,26 @@ func (s *Sheet) Block() (*Block, error) {
 	if err := cmp.Or(o.fill(b, l), o.checkDoubts(b, l)); err != nil {
 		return nil, err
 	}
-	if !s.table.Declared || s.table.Header != nil {
+	if isArray := s.table.Declared && s.table.Header == nil; !isArray {
 		s.dropTotals(b)
 	}
 	return b, s.checkLabels(b)
-}
-
-// matlabDisplay matches the lines that MATLAB and Octave add to a matrix on the screen, which would pass for titles.
-var matlabDisplay = regexp.MustCompile(`^(\d[\d.]*(?:[eE][-+]?\d+)? ?\*|Columns \d+ (?:through|and) \d+):? *$`)
-
-func (s *Sheet) checkDisplay() error {
-	for _, r := range s.head {
-		if match := matlabDisplay.FindStringSubmatch(r.text()); match != nil {
-			return table.Faultf(r.line, "%s belongs to MATLAB's display, which scales, splits and rounds a matrix; "+
-				"save it with writematrix", cell.Excerpt(match[1]))
-		}
-	}
-	return nil
-}
-
-// checkIsNoList refuses as a square what has the look of a list of transitions: it is
-// narrow, and it begins several rows with one state, or has a column of probabilities.
-func (o *outline) checkIsNoList() error {
-	const listColumns = 8
-	keys := slices.DeleteFunc(column(o.body, o.key), func(c cell.Cell) bool { return !c.IsFilled() })
-	repeats := len(keys) > 2 && o.width > 2 && !distinct(labelsOf(keys))
-	areStates := 2*count(keys, isWord) > len(keys) || len(keys) > o.width+1 && all(keys, cell.Cell.IsInteger)
-	isProbability := func(c cell.Cell) bool { return cell.Heading(c.Text) == "probability" }
-	hasProbabilities := o.header != nil && slices.ContainsFunc(o.header.cells, isProbability)
-	if o.want.Square && o.width <= listColumns && (repeats && areStates || hasProbabilities) {
-		return table.Faultf(o.body[0].line, "these rows are no square matrix; "+
-			"if this is a list of transitions, head its columns from, to and probability, and any others action, "+
-			"reward and done")
-	}
-	return nil
 }
 
 // label returns a layout's block, without its numbers.
 func (o *outline) label(l layout) (*Block, error) {
 	b := &Block{Rows: len(l.body), Cols: len(l.columns)}
 	if b.Cols == 0 {
-		return nil, table.Faultf(0, "no column of numbers was found; give at least one beside the labels")
+		return nil, fault.At(0, "no column of numbers was found; give at least one beside the labels")
 	}
 	for _, r := range l.body {
 		b.Lines = append(b.Lines, r.line)
 		if err := r.key.LabelFault(); err != nil && l.labelled {
-			return nil, cellFault(&r, o.key, err)
+			return nil, r.faultAt(o.key, err)
 		}
 	}
 	if l.labelled {
-		b.RowLabels, b.RowLabelsFrom = labelsOf(keysOf(l.body)), o.columnName(nil, o.key)
+		b.RowLabels, b.RowLabelsFrom = keysOf(l.body), o.columnName(nil, o.key)
 		if l.shift == 0 {
 			b.RowLabelsFrom, b.RowsName = o.columnName(l.header, o.key), l.header.heading(o.key)
 		}
@@ -133,7 +96,7 @@ func (o *outline) label(l layout) (*Block, error) {
 	for _, j := range l.columns {
 		name := l.header.at(j - l.shift)
 		if err := name.LabelFault(); err != nil && o.columnsAreMatched(b) {
-			return nil, cellFault(l.header, j-l.shift, err)
+			return nil, l.header.faultAt(j-l.shift, err)
 		}
 		b.ColLabels = append(b.ColLabels, name.Label())
 	}
@@ -147,134 +110,45 @@ func (s *Sheet) columnsAreMatched(b *Block) bool {
 
 // fill gives the block the numbers of its rows.
 func (o *outline) fill(b *Block, l layout) error {
-	places, total := map[int32]int32{}, 0
+	places := map[int32]int32{} // in the block, of the table's columns
 	for place, j := range l.columns {
 		places[int32(j)] = int32(place)
 	}
+	total := 0
 	for _, r := range l.body {
 		total += len(r.numbers) + 1
 	}
-	b.Entries = make([]Entry, 0, total)
+	b.Entries = make([]cell.Entry, 0, total)
 	for i := range l.body {
 		r := &l.body[i]
-		if err := cmp.Or(o.checkLength(r, l), r.fault); err != nil {
+		if err := cmp.Or(o.checkLength(r, l), r.fault, o.complete(r, l)); err != nil {
 			return err
-		}
-		if !l.labelled && o.key < r.extent {
-			value, err := r.key.Value(o.want.BlankIsZero)
-			if err != nil {
-				return cellFault(r, o.key, err)
-			}
-			r.numbers = slices.Insert(r.numbers, 0, Entry{Col: int32(o.key), Value: value})
-		}
-		for j := r.extent; j < l.right() && !o.want.BlankIsZero; j++ {
-			r.numbers = append(r.numbers, Entry{Col: int32(j), Value: math.NaN()})
 		}
 		for _, e := range r.numbers {
-			place, isValue := places[e.Col]
-			switch {
-			case isValue && e.Value != 0:
-				b.Entries = append(b.Entries, Entry{int32(i), place, e.Value})
-			case !isValue && !math.IsNaN(e.Value) && e.Value != 0:
-				return table.Faultf(r.line, "cell %d is in a column with no heading; give it one", e.Col+1)
+			if place, hasPlace := places[e.Col]; hasPlace {
+				b.Entries = append(b.Entries, cell.Entry{Row: int32(i), Col: place, Value: e.Value})
+			} else if !math.IsNaN(e.Value) {
+				return fault.At(r.line, "cell %d is in a column with no heading; give it one", e.Col+1)
 			}
 		}
-		r.numbers = nil
+		r.numbers = nil // so that a large table is not held twice
 	}
 	return nil
 }
 
-func (o *outline) checkLength(r *row, l layout) error {
-	right := l.right()
-	isLabelAlone := o.want.Square && l.labelled && r.width == o.key+1 // a state that is never left
-	isShort := r.width < right && !isLabelAlone && !o.table.Ragged
-	if last := r.extent - 1; isShort || last >= right && last != o.key && !o.skipped[last] {
-		return table.Faultf(r.line, "this row has %d cells where %d are expected; "+
-			"give every column a cell, and quote one that holds the delimiter", r.width, right)
+// complete adds to a row's numbers those that depend on the layout: its key, and the missing values at its end.
+func (o *outline) complete(r *row, l layout) error {
+	if !l.labelled && o.key < r.extent {
+		value, err := r.key.Value(o.want.BlankIsZero)
+		if err != nil {
+			return r.faultAt(o.key, err)
+		}
+		if value != 0 {
+			r.numbers = slices.Insert(r.numbers, 0, cell.Entry{Col: int32(o.key), Value: value})
+		}
+	}
+	for j := r.extent; j < l.right() && !o.want.BlankIsZero; j++ {
+		r.numbers = append(r.numbers, cell.Entry{Col: int32(j), Value: math.NaN()})
 	}
 	return nil
-}
-
-// checkDoubts refuses a table whose first column of numbers may as well be labels, or the other way round.
-func (o *outline) checkDoubts(b *Block, l layout) error {
-	if o.want.Square {
-		return nil
-	}
-	if l.header != nil && !l.labelled && l.header.first.IsValue() && !o.table.Declared {
-		o.Notef(l.header.line, "there is one line more than expected, and this one was taken for a header, "+
-			"as pandas writes it")
-	}
-	if o.want.Vector || b.Cols == 1 && !l.doubtful { // its shape has decided
-		return nil
-	}
-	if l.header == nil {
-		if !l.labelled && !o.table.Declared && o.numbersTheStates(b, 0) {
-			o.Notef(0, "with no header, column 1 was taken for values; "+
-				`if it numbers the states, add a header that calls it "state"`)
-		}
-		return nil
-	}
-	besideIndex := l.labelled && IsFrameIndex(l.header.heading(o.key))
-	doubt := func(j int) error {
-		wayOut := `head it "state" if it numbers them, or else remove the header`
-		if l.labelled && !besideIndex && !l.doubtful {
-			wayOut = "remove it if it numbers them, or else give it another heading"
-		}
-		return table.Faultf(l.header.line, "%s has a number for each state, "+
-			"so it may number the states or hold values; %s",
-			o.columnName(l.header, j), wayOut)
-	}
-	if l.doubtful {
-		return doubt(o.key)
-	}
-	for place, j := range l.columns {
-		heading := l.header.heading(j)
-		standsFirst := place == 0 && (!l.labelled || besideIndex && slices.Contains(labelHeadings, heading))
-		standsOut := standsFirst && !ofAKind(l.header.at(j), l.header.at(l.columns[1]))
-		if (standsOut || counterHeading.MatchString(heading)) && o.numbersTheStates(b, place) {
-			return doubt(j)
-		}
-	}
-	return nil
-}
-
-// counterHeading matches what a column of serial numbers is called.
-var counterHeading = regexp.MustCompile(`^(no_?|nr_?|index|id|.*_id)$`)
-
-// numbersTheStates reports whether a column of a block counts its rows in some order, or names each by its state.
-func (s *Sheet) numbersTheStates(b *Block, column int) bool {
-	numbers := make([]float64, b.Rows)
-	for _, e := range b.Entries {
-		if int(e.Col) == column {
-			numbers[e.Row] = e.Value
-		}
-	}
-	slices.Sort(numbers)
-	labels := make([]string, b.Rows)
-	for i, number := range numbers {
-		labels[i] = cell.Of(number).Label()
-	}
-	return b.Rows > 2 && (cell.IsRun(labels) || distinct(labels) && all(labels, s.want.IsState))
-}
-
-func (s *Sheet) checkLabels(b *Block) error {
-	check := func(side string, labels []string, line func(i int) int) error {
-		seen := make(map[string]bool, len(labels))
-		for i, label := range labels {
-			switch {
-			case label == "":
-				return table.Faultf(line(i), "a %s has no label, though others have; give it one", side)
-			case seen[label]:
-				return table.Faultf(line(i), "two %ss have the label %s; give each its own", side, cell.Excerpt(label))
-			}
-			seen[label] = true
-		}
-		return nil
-	}
-	if s.columnsAreMatched(b) {
-		if err := check("column", b.ColLabels, func(int) int { return b.HeaderLine }); err != nil {
-			return err
-		}
-	}
-	return check("row", b.RowLabels, b.Line)
 }

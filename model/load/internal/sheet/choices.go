@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
-	"github.com/tdsde/tdsde/model/load/internal/table"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
 )
 
 // FindChoices returns the column in which words name choices, such as actions, or −1. Of several it takes the last.
@@ -13,12 +14,12 @@ func (s *Sheet) FindChoices(isChoice func(label string) bool) int {
 	if !s.table.Declared && len(rows) > 1 {
 		rows = rows[1:] // the first may be a header of the choices, above their probabilities
 	}
-	_, extent := span(s.head)
+	_, extent := bounds(s.head)
 	for j := extent - 1; j >= s.table.Index; j-- {
 		cells := column(rows, j)
-		isNamed := func(c cell.Cell) bool { return isWord(c) && isChoice(c.Label()) }
+		isNamed := func(c cell.Cell) bool { return c.IsWord() && isChoice(c.Label()) }
 		isOther := func(c cell.Cell) bool { return c.IsValue() || s.want.IsState(c.Label()) && !isNamed(c) }
-		if count(cells, isNamed) > count(cells, isOther) {
+		if each.Count(cells, isNamed) > each.Count(cells, isOther) {
 			return j
 		}
 	}
@@ -34,12 +35,14 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 			if h != nil {
 				return r.line > h.Line
 			}
-			isNoHeader := r.line > s.head[0].line || r.width > j && !r.at(j).IsFilled()
-			return isNoHeader && s.want.IsState(r.first.Label()) || isWord(r.at(j)) && isChoice(r.at(j).Label())
+			namesChoice := r.at(j).IsWord() && isChoice(r.at(j).Label())
+			lacksChoice := r.width > j && !r.at(j).IsFilled() // as a terminal state may
+			isNoHeader := r.line > s.head[0].line || lacksChoice
+			return namesChoice || isNoHeader && s.want.IsState(r.first.Label())
 		})
 	}
 	if start < 0 || start == len(s.head) {
-		return nil, nil, table.Faultf(0, "there is a header and nothing below it; add a line for each state")
+		return nil, nil, fault.At(0, "there is a header and nothing below it; add a line for each state")
 	}
 	if start > 0 {
 		header = &s.head[start-1]
@@ -47,20 +50,25 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 	key := s.choicesKey(header, s.head[start:], j)
 	b := &Block{Cols: 1}
 	var choices []string
-	err := s.each(0, func(r row) error {
-		if !s.table.Declared && (r.line < s.head[start].line || r.filled == 0) {
+	err := s.visitRows(0, func(r row) error {
+		isOutside := r.line < s.head[start].line || r.filled == 0
+		if isOutside && !s.table.Declared {
 			return nil
 		}
-		if key >= 0 && !s.want.IsState(r.at(key).Label()) && !isChoice(r.at(j).Label()) {
+		label, choice := kept(r.at(key)).Label(), kept(r.at(j)).Label()
+		if key >= 0 && !s.want.IsState(label) && !isChoice(choice) {
 			s.Notef(r.line, "this line names no state and no action, and was left out")
 			return nil
 		}
 		if key >= 0 {
-			b.RowLabels, b.RowLabelsFrom = append(b.RowLabels, kept(r.at(key)).Label()), s.columnName(header, key)
+			b.RowLabels = append(b.RowLabels, label)
+			b.RowLabelsFrom = s.columnName(header, key)
 		}
-		b.Rows, b.Lines, choices = b.Rows+1, append(b.Lines, r.line), append(choices, kept(r.at(j)).Label())
+		choices = append(choices, choice)
+		b.Lines = append(b.Lines, r.line)
+		b.Rows++
 		if b.Rows > s.want.MaxRows {
-			return ErrTooTall
+			return s.tooTall()
 		}
 		return nil
 	})
@@ -73,25 +81,27 @@ func (s *Sheet) Choices(h *Header, j int, isChoice func(label string) bool) (*Bl
 // choicesKey returns the column of labels beside the choices in column j, or −1, and names the others.
 func (s *Sheet) choicesKey(header *row, rows []row, j int) int {
 	key, best := -1, -1
-	var others []int
-	_, extent := span(s.head)
+	var others []int // the columns that hold anything
+	_, extent := bounds(s.head)
 	for other := range extent {
 		if other != j && slices.ContainsFunc(column(rows, other), cell.Cell.IsFilled) {
 			others = append(others, other)
 		}
 	}
+	namesState := func(c cell.Cell) bool { return c.IsWord() && s.want.IsState(c.Label()) }
 	for _, other := range others {
-		cells, heading := column(rows, other), header.heading(other)
-		evidence := count(cells, func(c cell.Cell) bool { return isWord(c) && s.want.IsState(c.Label()) })
-		if !IsFrameIndex(heading) && slices.Contains(labelHeadings, heading) {
+		evidence := each.Count(column(rows, other), namesState)
+		if header.headsLabels(other) && !IsFrameIndex(header.heading(other)) {
 			evidence++
 		}
-		if (other < j || evidence > 0) && evidence >= best {
+		mayLabel := other < j || evidence > 0
+		if mayLabel && evidence >= best {
 			key, best = other, evidence
 		}
 	}
 	for _, other := range others {
-		if other != key && (other > 0 || !IsFrameIndex(header.heading(other))) {
+		isSpareIndex := other == 0 && IsFrameIndex(header.heading(other))
+		if other != key && !isSpareIndex {
 			s.Notef(0, "%s was left out, since %s names the actions",
 				s.columnName(header, other), s.columnName(header, j))
 		}

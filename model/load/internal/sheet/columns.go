@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
 // Headings of columns of labels. The first kind holds states wherever it stands. The second is a data
@@ -16,93 +17,122 @@ var (
 		[]string{"s", "from", "from/to", `from\to`, "id", "label", "name", "row"})
 )
 
-func isStateHeading(heading string) bool { return slices.Contains(stateHeadings, heading) }
+func isStateHeading(c cell.Cell) bool { return slices.Contains(stateHeadings, cell.Heading(c.Text)) }
+
+// headsLabels reports whether a column has a heading of any of those kinds.
+func (r *row) headsLabels(j int) bool { return slices.Contains(labelHeadings, r.heading(j)) }
 
 // IsFrameIndex reports whether a heading is that of a data frame's own index, which says nothing.
 func IsFrameIndex(heading string) bool {
 	return slices.Contains(frameIndexHeadings, cell.Heading(heading))
 }
 
+// sortColumns finds the key column, and those to be skipped: remarks, and any index beside the labels.
+func (o *outline) sortColumns() {
+	if o.table.Declared && o.table.Header == nil { // an array, whose columns all hold numbers
+		o.plainKey = o.table.Index > 0
+		return
+	}
+	header, rows := o.headings()
+	lead, extent := bounds(rows)
+	columns := make([]profile, extent)
+	for j := range columns {
+		columns[j] = o.profileOf(header, rows, j)
+		columns[j].isFirst = j == lead
+	}
+	o.key = lead
+	if j := o.findLabels(columns); j >= 0 {
+		o.key, o.plainKey = j, true
+	}
+	for j, c := range columns {
+		isSpareIndex := c.isFirst && header != nil && IsFrameIndex(c.heading) && c.allIntegers
+		headedAsLabels := c.headedState || c.isFirst && c.heading == "id"
+		holdsLabels := c.inIndex || headedAsLabels && !o.want.Square
+		switch {
+		case j == o.key:
+			continue
+		case o.plainKey && isSpareIndex:
+		case o.plainKey && holdsLabels:
+			o.Notef(0, "%s holds labels too, and was left out", o.columnName(header, j))
+		case c.mostlyWords, c.onlyWords && j == extent-1:
+			o.Notef(0, "%s holds words, and was left out", o.columnName(header, j))
+		default:
+			continue
+		}
+		o.skipped[j] = true
+	}
+}
+
 // headings returns the row that names the columns as they stand, or nil, and the rows of the head below it.
 func (o *outline) headings() (*row, []row) {
-	rows := slices.DeleteFunc(slices.Clone(o.body), func(r row) bool { return r.values == 0 })
+	rows := each.Where(o.body, hasValues)
 	switch top := &o.body[0]; {
 	case len(rows) == 0:
 		return o.header, o.body
 	case o.header != nil && o.header.width == o.width:
 		return o.header, rows
-	case o.header == nil && len(rows) > 1 && !o.table.Declared && o.mayHeadWords(top, rows[1:]):
+	case o.header == nil && len(rows) > 1 && headsWords(top, rows[1:]):
 		return top, rows[1:]
 	}
 	return nil, rows
 }
 
-// mayHeadWords reports whether a row of numbers differs from those below it in where its words are.
-func (o *outline) mayHeadWords(top *row, below []row) bool {
+// headsWords reports whether a row of numbers has one above a column of words, or has the heading state.
+func headsWords(top *row, below []row) bool {
 	for j, c := range top.cells {
-		if c.IsValue() && all(column(below, j), isWord) || isWord(c) && isStateHeading(cell.Heading(c.Text)) {
+		if c.IsValue() && each.All(column(below, j), cell.Cell.IsWord) || isStateHeading(c) {
 			return true
 		}
 	}
 	return false
 }
 
-// sortColumns finds the key column, and those to be skipped: remarks, and any index beside the labels.
-func (o *outline) sortColumns() {
-	header, rows := o.headings()
-	lead, extent := span(rows)
-	o.key = lead
-	if o.table.Declared && o.table.Header == nil { // an array, whose columns all hold numbers
-		o.key, o.plainKey = 0, o.table.Index > 0
-		return
-	}
-	isWords := func(j int) bool {
-		cells := column(rows, j)
-		return slices.ContainsFunc(cells, isRemarkWord) && !slices.ContainsFunc(cells, cell.Cell.IsValue)
-	}
-	isFullOfWords := func(j int) bool { return isWords(j) && 2*count(column(rows, j), isWord) > len(rows) }
-	labels := func(j int) []string { return labelsOf(column(rows, j)) }
-	// Among a square's columns, one of numbers may be that of a state which is called "state".
-	isOfState := func(j int) bool {
-		return o.want.Square && (o.isStateOf(rows, header.at(j)) || !all(column(rows, j), cell.Cell.IsInteger))
-	}
-	// The first of these rules that finds a column finds the labels.
-	for _, isLabels := range []func(j int) bool{
-		func(j int) bool { return isFullOfWords(j) && slices.ContainsFunc(labels(j), o.want.IsState) },
-		func(j int) bool { return isStateHeading(header.heading(j)) && (isWords(j) || !isOfState(j)) },
-		func(j int) bool { return j < o.table.Index && !IsFrameIndex(header.heading(j)) },
-		func(j int) bool { return isFullOfWords(j) && (j == lead || o.want.Square && distinct(labels(j))) },
-		func(j int) bool {
-			return isFullOfWords(j) && o.want.Labelled && o.table.Index == 0 && distinct(labels(j))
-		},
-		func(j int) bool { return j < o.table.Index },
-	} {
-		for j := 0; j < extent && !o.plainKey; j++ {
-			if isLabels(j) {
-				o.key, o.plainKey = j, true
-			}
-		}
-	}
-	for j := range extent {
-		heading := header.heading(j)
-		isIndex := j == lead && IsFrameIndex(heading) && header != nil && all(column(rows, j), cell.Cell.IsInteger)
-		isHeadedAsLabels := isStateHeading(heading) || j == lead && heading == "id"
-		isOtherLabels := j < o.table.Index || isHeadedAsLabels && !o.want.Square
-		switch {
-		case j == o.key:
-		case o.plainKey && isIndex:
-			o.skipped[j] = true
-		case o.plainKey && isOtherLabels:
-			o.skip(header, j, "labels too")
-		case isFullOfWords(j) || isWords(j) && j == extent-1:
-			o.skip(header, j, "words")
-		}
-	}
+// A profile is what the head shows of a column.
+type profile struct {
+	heading     string
+	labels      []string
+	isFirst     bool // that is not blank
+	inIndex     bool // of a data frame
+	onlyWords   bool // and blanks
+	mostlyWords bool // and the rest blank
+	allIntegers bool
+	headedState bool // and not because a state is called "state"
 }
 
-func (o *outline) skip(header *row, j int, content string) {
-	o.skipped[j] = true
-	o.Notef(0, "%s holds %s, and was left out", o.columnName(header, j), content)
+func (o *outline) profileOf(header *row, rows []row, j int) profile {
+	cells := column(rows, j)
+	c := profile{
+		heading:     header.heading(j),
+		labels:      labelsOf(cells),
+		inIndex:     j < o.table.Index,
+		onlyWords:   slices.ContainsFunc(cells, isPlainWord) && !slices.ContainsFunc(cells, cell.Cell.IsValue),
+		allIntegers: each.All(cells, cell.Cell.IsInteger),
+		headedState: isStateHeading(header.at(j)),
+	}
+	c.mostlyWords = c.onlyWords && each.Most(cells, cell.Cell.IsWord)
+	if c.headedState && o.want.Square && !c.onlyWords {
+		c.headedState = c.allIntegers && !o.isStateOf(rows, header.at(j))
+	}
+	return c
+}
+
+// findLabels returns the column that the first of these rules finds, or −1.
+func (o *outline) findLabels(columns []profile) int {
+	mayLabel := func(c profile) bool { return c.mostlyWords && distinct(c.labels) }
+	for _, holdsLabels := range []func(c profile) bool{
+		func(c profile) bool { return c.mostlyWords && slices.ContainsFunc(c.labels, o.want.IsState) },
+		func(c profile) bool { return c.headedState },
+		func(c profile) bool { return c.inIndex && !IsFrameIndex(c.heading) },
+		func(c profile) bool { return c.mostlyWords && c.isFirst },
+		func(c profile) bool { return o.want.Square && mayLabel(c) },
+		func(c profile) bool { return c.inIndex },
+		func(c profile) bool { return o.want.Labelled && mayLabel(c) },
+	} {
+		if j := slices.IndexFunc(columns, holdsLabels); j >= 0 {
+			return j
+		}
+	}
+	return -1
 }
 
 // columnName names a column in a message.

@@ -5,22 +5,26 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
+	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
-// A row sums up one line of a table.
+// A row sums up one line of a table. For the line ",a,1,2,," its lead is 1, its extent 4 and its width 6.
 type row struct {
 	line   int
-	width  int // cells, blank or not
-	lead   int // blank cells before the first that is not
-	extent int // cells up to the last that is not blank
-	filled int // cells that are not blank
-	values int // cells that stand for a number
-	first  cell.Cell
+	width  int         // cells, blank or not
+	lead   int         // blank cells before the first that is not
+	extent int         // cells up to the last that is not blank
+	filled int         // cells that are not blank
+	values int         // cells that stand for a number
+	first  cell.Cell   // that is not blank
 	cells  []cell.Cell // kept only in the head
 
 	// A row of the body has its cell in the key column, which may hold labels, and its numbers in the others.
 	key     cell.Cell
-	numbers []Entry
+	numbers []cell.Entry
 	fault   error // of the first cell that is no number
 }
 
@@ -36,17 +40,15 @@ func newRow(line int, cells []cell.Cell) row {
 		if cells[j].IsValue() {
 			r.values++
 		}
-		r.filled, r.extent = r.filled+1, j+1
+		r.filled++
+		r.extent = j + 1
 	}
 	return r
 }
 
 // kept returns the row with a copy of its cells that outlasts the visit.
 func (r row) kept() row {
-	r.first, r.cells = kept(r.first), slices.Clone(r.cells[:r.extent])
-	for j, c := range r.cells {
-		r.cells[j] = kept(c)
-	}
+	r.first, r.cells = kept(r.first), each.Map(r.cells[:r.extent], kept)
 	return r
 }
 
@@ -54,6 +56,11 @@ func (r row) kept() row {
 func kept(c cell.Cell) cell.Cell {
 	c.Text = strings.Clone(c.Text)
 	return c
+}
+
+// isTooWide leaves room for columns of labels and remarks, and more for blank ones.
+func (r *row) isTooWide() bool {
+	return r.extent > limit.States+table.HeadRows || r.width > 2*limit.States
 }
 
 // at returns a cell, which is blank outside the row. It may be called on nil.
@@ -67,66 +74,38 @@ func (r *row) at(j int) cell.Cell {
 // heading returns a cell as the name of its column.
 func (r *row) heading(j int) string { return cell.Heading(r.at(j).Label()) }
 
-// usualWidth returns the commonest width of the rows that hold a value.
-func usualWidth(rows []row) int {
-	counts, usual := map[int]int{}, 0
+func (r *row) faultAt(j int, err error) error { return fault.At(r.line, "in cell %d, %v", j+1, err) }
+
+func hasValues(r row) bool { return r.values > 0 }
+
+// bounds returns the columns, from lead up to extent, outside which all rows are blank.
+func bounds(rows []row) (lead, extent int) {
+	if len(rows) > 0 {
+		lead = rows[0].width
+	}
 	for _, r := range rows {
-		if r.values > 0 {
-			counts[r.width]++
-			if counts[r.width] >= counts[usual] {
-				usual = r.width
-			}
+		if r.filled > 0 {
+			lead, extent = min(lead, r.lead), max(extent, r.extent)
 		}
 	}
-	return usual
+	return lead, extent
 }
 
 // column returns the cells that some rows of the head have in one column.
 func column(rows []row, j int) []cell.Cell {
-	cells := make([]cell.Cell, len(rows))
-	for i := range rows {
-		cells[i] = rows[i].at(j)
-	}
-	return cells
+	return each.Map(rows, func(r row) cell.Cell { return r.at(j) })
 }
 
-func keysOf(body []row) []cell.Cell {
-	keys := make([]cell.Cell, len(body))
-	for i, r := range body {
-		keys[i] = r.key
-	}
-	return keys
-}
+// keysOf returns the labels in the key column.
+func keysOf(body []row) []string { return each.Map(body, func(r row) string { return r.key.Label() }) }
 
-func labelsOf(cells []cell.Cell) []string {
-	labels := make([]string, len(cells))
-	for i, c := range cells {
-		labels[i] = c.Label()
-	}
-	return labels
-}
+func labelsOf(cells []cell.Cell) []string { return each.Map(cells, cell.Cell.Label) }
 
-func count[T any](items []T, is func(T) bool) (n int) {
-	for _, item := range items {
-		if is(item) {
-			n++
-		}
-	}
-	return n
-}
-
-func isWord(c cell.Cell) bool { return c.Kind == cell.Word }
-
+// distinct reports whether labels tell their places apart.
 func distinct(labels []string) bool {
-	return !slices.Contains(labels, "") && len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
+	different := slices.Compact(slices.Sorted(slices.Values(labels)))
+	return len(different) == len(labels) && !slices.Contains(labels, "")
 }
 
-// text returns the first few cells as they were written, with spaces between.
-func (r *row) text() string {
-	const few = 5
-	var texts []string
-	for _, c := range r.cells[r.lead:min(r.extent, r.lead+few)] {
-		texts = append(texts, c.Text)
-	}
-	return strings.Join(texts, " ")
-}
+// isPlainWord tells a word from a number with a mistake in it.
+func isPlainWord(c cell.Cell) bool { return c.IsWord() && !cell.BeginsLikeNumber(c.Text) }

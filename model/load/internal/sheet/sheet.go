@@ -2,20 +2,29 @@
 // row is the header, and which columns are labels. All the guessing about users' files is here, and nothing
 // here knows what a Markov chain is.
 //
-// A table is read as a [Block] of numbers, as a list of records, or as a choice for each row. A block is found
-// in three steps. The outline says where the rows of numbers (the body) begin. The columns of words are labels
-// or remarks. The layout says whether a first row or column of numbers is labels, and there the shape that the
-// caller wants decides. What the source declares is never guessed. Whatever is left out, other than a title, a
-// blank or a remark, is named in a note.
+// A table is read as a [Block] of numbers, as a list of records (records.go), or as a choice for each row
+// (choices.go). Begin with [Sheet.Block], which takes these steps:
+//
+//  1. outline.go finds, in the first rows (the head), where the rows of numbers (the body) begin.
+//  2. columns.go finds the key column, which holds the rows' labels if there are any, and the columns of remarks.
+//  3. body.go reads the whole body.
+//  4. layout.go says whether a first row or column of numbers is labels. There the shape that is wanted decides.
+//  5. block.go fills the block, checks.go refuses what may be misread, and totals.go leaves out sums.
+//
+// What the source declares is never guessed. Whatever is left out, other than a title, a blank or a remark, is
+// named in a note.
 package sheet
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
 	"github.com/tdsde/tdsde/model/load/internal/table"
 )
 
@@ -30,21 +39,13 @@ type Want struct {
 	Labelled bool
 
 	// The limits of a block, and that of a list.
-	MaxEntries, MaxRows, MaxCols int
-	MaxRecords                   int
+	MaxEntries, MaxRows int
+	MaxRecords          int
 }
-
-// The errors of a table that is past Want's limits.
-var (
-	ErrTooManyEntries = errors.New("too many entries")
-	ErrTooManyRecords = errors.New("too many records")
-	ErrTooWide        = errors.New("too many columns")
-	ErrTooTall        = errors.New("too many rows")
-)
 
 // A Sheet is a table that is being read.
 type Sheet struct {
-	Notes []*table.Fault
+	Notes []*fault.Fault
 
 	table *table.Table
 	want  Want
@@ -56,65 +57,72 @@ type Sheet struct {
 // New reads the head of a table.
 func New(t *table.Table, want Want) (*Sheet, error) {
 	const mostCells = 4_000_000 // that are read to find it
-	s, cellsRead, tooWide := &Sheet{table: t, want: want}, 0, false
+	s := &Sheet{table: t, want: want}
 	s.markedLabels = sync.OnceValue(s.findMarkedLabels)
+	cellsRead, tooWide := 0, false
 	err := t.Until(func(line int, cells []cell.Cell) bool {
 		r := newRow(line, cells)
-		if tooWide = s.isTooWide(r); tooWide {
-			return true
-		}
-		if r.filled > 0 && !s.isRemark(cells) {
+		tooWide = r.isTooWide()
+		switch {
+		case tooWide, r.filled == 0:
+		case !s.isRemark(cells):
 			s.head = append(s.head, r.kept())
-		} else if r.filled > 0 && len(s.remarks) < table.HeadRows {
+		case len(s.remarks) < table.HeadRows:
 			s.remarks = append(s.remarks, r.kept())
 		}
 		cellsRead += len(cells)
-		return len(s.head) == table.HeadRows || cellsRead > mostCells
+		return tooWide || len(s.head) == table.HeadRows || cellsRead > mostCells
 	})
 	if tooWide {
-		return nil, ErrTooWide
+		return nil, limit.TooLarge
 	}
 	return s, err
-}
-
-func (s *Sheet) isTooWide(r row) bool {
-	return r.extent > s.want.MaxCols+table.HeadRows || r.width > 2*s.want.MaxCols
 }
 
 func (s *Sheet) isTallerThan(rows int) bool {
 	return s.table.TallerThan != nil && s.table.TallerThan(rows+table.HeadRows)
 }
 
+func (s *Sheet) tooTall() error {
+	if s.want.MaxRows == limit.States {
+		return limit.TooLarge
+	}
+	return limit.Error(fmt.Sprintf("it has over %d rows, which is more than there are states or features; "+
+		"give a row for each", s.want.MaxRows))
+}
+
 // Notef names something that was left out. A few notes stand for any number.
 func (s *Sheet) Notef(line int, format string, args ...any) {
-	const most = 8
-	if len(s.Notes) == most {
-		format, args = "more was left out, from here on", nil
-	}
-	if len(s.Notes) <= most {
-		s.Notes = append(s.Notes, table.Faultf(line, format, args...))
+	const few = 8
+	if len(s.Notes) < few {
+		s.Notes = append(s.Notes, fault.At(line, format, args...))
+	} else if len(s.Notes) == few {
+		s.Notes = append(s.Notes, fault.At(line, "more was left out, from here on"))
 	}
 }
 
-// each visits the rows that are not remarks, and names any remark that might have been meant as a row of this width.
-func (s *Sheet) each(width int, visit func(r row) error) error {
+// visitRows visits the rows that are not remarks, and names any remark that may be a row of this width.
+func (s *Sheet) visitRows(width int, visit func(r row) error) error {
 	return s.table.Rows(func(line int, cells []cell.Cell) error {
 		r := newRow(line, cells)
-		switch {
-		case s.isTooWide(r):
-			return ErrTooWide
-		case r.filled == 0 || !s.isRemark(cells):
+		if r.isTooWide() {
+			return limit.TooLarge
+		}
+		if r.filled == 0 || !s.isRemark(cells) {
 			return visit(r)
-		case r.width == width && r.values > 0 && len(strings.Fields(r.first.Text)) == 1 && len(r.first.Text) > 1:
+		}
+		mayBeLabel := len(r.first.Text) > 1 && len(strings.Fields(r.first.Text)) == 1
+		if mayBeLabel && r.width == width && r.values > 0 {
 			s.Notef(line, "this line was left out as a remark, since %s names no state", cell.Excerpt(r.first.Text))
 		}
 		return nil
 	})
 }
 
+// isMarked reports whether a cell begins as a remark does.
 func isMarked(c cell.Cell) bool {
 	begins := func(mark string) bool { return strings.HasPrefix(c.Text, mark) }
-	return c.Kind == cell.Word && (begins("#") || begins("%") || begins("//") || begins("```"))
+	return c.IsWord() && slices.ContainsFunc([]string{"#", "%", "//", "```"}, begins)
 }
 
 // isRemark reports whether a row is a rule of dashes, or begins with a remark's mark and not with a label.
@@ -125,11 +133,11 @@ func (s *Sheet) isRemark(cells []cell.Cell) bool {
 		return false
 	case !isMarked(first):
 		isDashes := func(c cell.Cell) bool { return !c.IsValue() && strings.Trim(c.Text, ":-") == "" }
-		return first.Text != "-" && all(cells, isDashes)
+		return first.Text != "-" && each.All(cells, isDashes)
 	case len(cells) == 1:
 		return true
 	case first.Text == "#":
-		return cells[1].Kind == cell.Blank // or else it is the corner of a header
+		return !cells[1].IsFilled() // or else it is the corner of a header
 	}
 	return !s.want.IsState(first.Text) && !s.markedLabels()[first.Text]
 }
@@ -146,11 +154,7 @@ func (s *Sheet) findMarkedLabels() map[string]bool {
 				labels[strings.Clone(c.Text)] = true
 			}
 		}
-		return len(labels) > s.want.MaxCols
+		return len(labels) > limit.States
 	})
 	return labels
-}
-
-func all[T any](items []T, is func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !is(item) })
 }

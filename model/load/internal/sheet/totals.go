@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
 // totalSlack is how far rounding may leave a total from the sum of its terms, relative to their size.
@@ -19,17 +20,18 @@ func IsTotal(label string) bool {
 // Its label shows what it is or, beside probabilities, the fact that it holds only ones.
 func (s *Sheet) dropTotals(b *Block) {
 	endsInTotal := func(labels []string) bool {
-		return len(labels) > 1 && IsTotal(labels[len(labels)-1]) && !s.want.IsState(labels[len(labels)-1])
+		last := len(labels) - 1
+		return last > 0 && IsTotal(labels[last]) && !s.want.IsState(labels[last])
 	}
-	byRow := func(e Entry) (place, across int32) { return e.Row, e.Col }
+	byRow := func(e cell.Entry) (place, across int32) { return e.Row, e.Col }
 	if endsInTotal(b.RowLabels) && b.dropIfSum(b.Rows-1, b.Cols, byRow) {
 		s.Notef(b.Line(b.Rows-1), "the last row sums the others, and was left out")
 		b.Rows--
 		b.RowLabels, b.Lines = b.RowLabels[:b.Rows], b.Lines[:b.Rows]
 	}
-	isLastOne := func(e Entry) bool { return int(e.Col) == b.Cols-1 && math.Abs(e.Value-1) <= totalSlack }
-	endsInOnes := s.want.Square && b.Cols == b.Rows+1 && count(b.Entries, isLastOne) == b.Rows
-	byColumn := func(e Entry) (place, across int32) { return e.Col, e.Row }
+	isLastOne := func(e cell.Entry) bool { return int(e.Col) == b.Cols-1 && math.Abs(e.Value-1) <= totalSlack }
+	endsInOnes := s.want.Square && b.Cols == b.Rows+1 && each.Count(b.Entries, isLastOne) == b.Rows
+	byColumn := func(e cell.Entry) (place, across int32) { return e.Col, e.Row }
 	if (endsInTotal(b.ColLabels) || endsInOnes) && b.dropIfSum(b.Cols-1, b.Rows, byColumn) {
 		s.Notef(0, "the last column sums the others, and was left out")
 		b.Cols--
@@ -38,8 +40,8 @@ func (s *Sheet) dropTotals(b *Block) {
 }
 
 // dropIfSum removes the entries of the last row or column, if each of its cells is the sum of the others across
-// from it.
-func (b *Block) dropIfSum(last, cells int, locate func(Entry) (place, across int32)) bool {
+// from it. It reports whether it did.
+func (b *Block) dropIfSum(last, cells int, locate func(cell.Entry) (place, across int32)) bool {
 	miss, size := make([]float64, cells), make([]float64, cells)
 	for _, e := range b.Entries {
 		switch place, across := locate(e); {
@@ -55,6 +57,9 @@ func (b *Block) dropIfSum(last, cells int, locate func(Entry) (place, across int
 			return false
 		}
 	}
-	b.Entries = slices.DeleteFunc(b.Entries, func(e Entry) bool { place, _ := locate(e); return int(place) == last })
+	b.Entries = slices.DeleteFunc(b.Entries, func(e cell.Entry) bool {
+		place, _ := locate(e)
+		return int(place) == last
+	})
 	return true
 }

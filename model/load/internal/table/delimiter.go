@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
 // delimiters are tried in this order.
@@ -21,7 +22,7 @@ var remarkLine = regexp.MustCompile(`^(#|%|//)(\s|.*\D$|$)|^sep=`)
 func chooseDelimiter(head []string) rune {
 	best, bestScore := delimiters[0], math.MinInt
 	for _, delimiter := range delimiters {
-		scores := map[int]int{0: math.MinInt}
+		scores := map[int]int{0: math.MinInt} // by width
 		for _, line := range head {
 			if fields := (text{delimiter: delimiter}).split(line); len(fields) > 0 {
 				scores[len(fields)] += score(fields, delimiter)
@@ -37,20 +38,21 @@ func chooseDelimiter(head []string) rune {
 // score rewards a line for being parted and for each number, and punishes it for a cell that should have
 // been parted. The numbers in a sentence earn nothing.
 func score(fields []string, delimiter rune) int {
-	values, broken := 0, 0
+	values, unparted := 0, 0
 	for _, field := range fields {
 		switch c := cell.Parse(field, cell.Point); {
 		case c.IsValue():
 			values++
 		case strings.ContainsRune(c.Text, delimiter): // it was quoted
 		case strings.ContainsAny(c.Text, "\t;|,"), cell.BeginsLikeNumber(c.Text) && strings.Contains(c.Text, " "):
-			broken = 1
+			unparted = 1
 		}
 	}
 	if words := len(fields) - values; delimiter == ' ' && words > values+1 {
 		values = 0
 	}
-	return 2*values - 3*broken + min(1, len(fields)-1)
+	parted := min(1, len(fields)-1)
+	return 2*values + parted - 3*unparted
 }
 
 var (
@@ -69,13 +71,13 @@ const (
 	CommasDecimal               // they are unlike pairs of integers
 )
 
+// commasOf judges the first lines of a text.
 func commasOf(head []string) Commas {
-	pairs := slices.DeleteFunc(slices.Clone(head), func(line string) bool { return !strings.Contains(line, ",") })
-	isNoNumber := func(line string) bool { return !commaDecimal.MatchString(line) }
+	pairs := each.Where(head, func(line string) bool { return strings.Contains(line, ",") })
 	isHeading := func(line string) bool { return line != "" && unicode.IsLetter([]rune(line)[0]) }
 	endsInZero := func(line string) bool { return strings.HasSuffix(line, "0") }
 	switch {
-	case len(pairs) == 0 || slices.ContainsFunc(pairs, isNoNumber):
+	case len(pairs) == 0 || !each.All(pairs, commaDecimal.MatchString):
 		return CommasPart
 	case slices.ContainsFunc(pairs, unlikeIntegers.MatchString):
 		return CommasDecimal

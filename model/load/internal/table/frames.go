@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
 )
 
 var errNested = errors.New("a list or a map stands where a number belongs; " +
@@ -27,11 +29,12 @@ func (t *Tree) label() string {
 	return tuple(t.labels())
 }
 
-func (t *Tree) labels() (labels []string) {
-	for i := 0; t != nil && i < len(t.Items); i++ {
-		labels = append(labels, t.Items[i].label())
+// labels returns those of the items. It may be called on nil.
+func (t *Tree) labels() []string {
+	if t == nil {
+		return nil
 	}
-	return labels
+	return each.Map(t.Items, (*Tree).label)
 }
 
 // tuple returns the label that has these levels.
@@ -43,7 +46,8 @@ func (t *Tree) innerKeys() (keys []string) {
 	for _, item := range t.Items {
 		for _, key := range item.Keys {
 			if !seen[key] {
-				keys, seen[key] = append(keys, key), true
+				seen[key] = true
+				keys = append(keys, key)
 			}
 		}
 	}
@@ -54,14 +58,14 @@ func (t *Tree) innerKeys() (keys []string) {
 // of leaves of one length, or maps of leaves with the same keys.
 func (t *Tree) IsComplete() bool {
 	length := max(len(t.innerKeys()), len(t.Items[0].Items))
-	differs := func(item *Tree) bool { return !item.Holds(Leaf) || len(item.Items) != length }
-	return !slices.ContainsFunc(t.Items, differs)
+	return each.All(t.Items, func(item *Tree) bool { return item.Holds(Leaf) && len(item.Items) == length })
 }
 
 // Transposed returns a complete map with its inner level outermost.
 func (t *Tree) Transposed() *Tree {
 	first := t.Items[0]
-	turned, places := &Tree{Shape: first.Shape, Line: t.Line, Keys: first.Keys}, placesOf(first.Keys)
+	turned := &Tree{Shape: first.Shape, Line: t.Line, Keys: first.Keys}
+	places := placesOf(first.Keys)
 	for _, item := range first.Items {
 		turned.Items = append(turned.Items, &Tree{Shape: Map, Line: item.Line, Keys: t.Keys})
 	}
@@ -88,9 +92,10 @@ func placesOf(keys []string) map[string]int {
 // row that is a map leaves out blanks or, under a key, zeros.
 func (t *Tree) ByRows() *Table { return t.frame(t.Keys, t.innerKeys()) }
 
+// frame returns the table of the items, given the labels of its rows and of its columns. Either may be nil.
 func (t *Tree) frame(index, columns []string) *Table {
-	keys := min(1, len(index)) // cells in a row, before its own
-	table := &Table{Declared: true, Header: columns, Index: keys}
+	table := &Table{Declared: true, Header: columns, Index: min(1, len(index))}
+	labelCells := table.Index
 	if index != nil && columns != nil {
 		table.Header = append([]string{""}, columns...)
 	}
@@ -99,16 +104,15 @@ func (t *Tree) frame(index, columns []string) *Table {
 		absent = cell.Of(0)
 	}
 	table.Rows = func(visit Visit) error {
-		cells := make([]cell.Cell, keys+max(1, len(columns), len(t.Items[0].Items)))
-		values := cells[keys:]
+		cells := make([]cell.Cell, labelCells+max(1, len(columns), len(t.Items[0].Items)))
+		values := cells[labelCells:]
 		for i, row := range t.Items {
 			if index != nil {
 				cells[0] = cell.Parse(index[i], cell.Point)
 			}
 			if !row.spread(values, places, absent) {
-				return Faultf(row.Line, "row %d has %d numbers and row 0 has %d; "+
-					"give every row the same number, at least one",
-					i, len(row.Items), len(values))
+				return fault.At(row.Line, "row %d has %d numbers and row 0 has %d; "+
+					"give every row the same number, at least one", i, len(row.Items), len(values))
 			}
 			if err := visit(row.Line, cells); err != nil {
 				return err
@@ -143,32 +147,37 @@ func (t *Tree) spread(cells []cell.Cell, places map[string]int, absent cell.Cell
 
 // Pandas returns the table of a frame or a series that pandas saved with orient="split" or "table", or nil.
 func (t *Tree) Pandas() *Table {
-	data, index, columns := t.Get("data"), t.Get("index").labels(), t.Get("columns").labels()
+	data := t.Get("data")
 	if data == nil || data.Shape != List || len(data.Items) == 0 {
 		return nil
 	}
 	if schema := t.Get("schema"); schema.Get("fields").Holds(Map) && data.Holds(Map) {
 		key := schema.Get("primaryKey").labels()
-		columns = slices.DeleteFunc(data.innerKeys(), func(name string) bool { return slices.Contains(key, name) })
+		columns := slices.DeleteFunc(data.innerKeys(), func(name string) bool { return slices.Contains(key, name) })
 		table := data.frame(nil, slices.Concat(key, columns))
 		table.Index = len(key)
 		return table
 	}
 	isOther := func(key string) bool { return !slices.Contains([]string{"data", "index", "columns", "name"}, key) }
-	if slices.ContainsFunc(t.Keys, isOther) || len(index) != len(data.Items) && (index != nil || len(t.Keys) == 1) {
+	index := t.Get("index").labels()
+	droppedIndex := index == nil && len(t.Keys) > 1
+	indexFits := droppedIndex || len(index) == len(data.Items)
+	if !indexFits || slices.ContainsFunc(t.Keys, isOther) {
 		return nil
 	}
-	return data.frame(index, columns)
+	return data.frame(index, t.Get("columns").labels())
 }
 
 // Flattened returns the table that has a row for each leaf of nested maps: its keys, and then its value.
 func (t *Tree) Flattened(header []string) *Table {
 	var walk func(t *Tree, cells []cell.Cell, visit Visit) error
 	walk = func(t *Tree, cells []cell.Cell, visit Visit) error {
-		if isLast := len(cells) == len(header)-1; isLast && t.Shape == Leaf {
+		isLast := len(cells) == len(header)-1
+		if isLast && t.Shape == Leaf {
 			return visit(t.Line, append(cells, t.Cell))
-		} else if isLast || t.Shape != Map {
-			return Faultf(t.Line, "under the key %s the maps do not end in numbers, two or three levels down; "+
+		}
+		if isLast || t.Shape != Map {
+			return fault.At(t.Line, "under the key %s the maps do not end in numbers, two or three levels down; "+
 				"write {from: {to: number}}, or save a Gymnasium model with its initial_state_distrib",
 				cell.Excerpt(cells[0].Text))
 		}
@@ -185,17 +194,17 @@ func (t *Tree) Flattened(header []string) *Table {
 // WithOneIndex returns the table with the levels of its index joined into tuples.
 func (t *Table) WithOneIndex() *Table {
 	joined, last := *t, t.Index-1
-	joined.Index, joined.Header = 1, append([]string{tuple(t.Header[:t.Index])}, t.Header[t.Index:]...)
+	joined.Index = 1
+	joined.Header = append([]string{tuple(t.Header[:t.Index])}, t.Header[t.Index:]...)
 	joined.Rows = func(visit Visit) error {
 		return t.Rows(func(line int, cells []cell.Cell) error {
-			levels := make([]string, t.Index)
-			for i, level := range cells[:t.Index] {
+			levels := cells[:t.Index]
+			for _, level := range levels {
 				if err := level.LabelFault(); err != nil {
-					return Faultf(line, "%v", err)
+					return fault.At(line, "%v", err)
 				}
-				levels[i] = level.Label()
 			}
-			cells[last] = cell.Cell{Kind: cell.Word, Text: tuple(levels)}
+			cells[last] = cell.Cell{Kind: cell.Word, Text: tuple(each.Map(levels, cell.Cell.Label))}
 			return visit(line, cells[last:])
 		})
 	}

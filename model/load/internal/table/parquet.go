@@ -17,6 +17,8 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
 )
 
 // mostChunkBytes is how much any file's column may unpack to. The library holds it whole.
@@ -41,46 +43,53 @@ type indexRange struct {
 
 func (r indexRange) length() int64 { return int64(math.Ceil((r.Stop - r.Start) / r.Step)) }
 
-// A frame is the table in a Parquet file.
-type frame struct {
+type parquetTable struct {
 	Table
 	file    *parquet.File
 	counter *indexRange // or nil
-	places  []int       // of each field in a row of the table
-	readers []func(parquet.Value) cell.Cell
-	halves  bool
+	fields  []parquetField
 }
 
-// Parquet returns the table of a Parquet file, and whether it has numbers in half precision.
-func Parquet(data []byte) (t *Table, halves bool, err error) {
-	skips := []parquet.FileOption{parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)}
-	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), skips...)
+type parquetField struct {
+	place int // in a row of the table
+	read  valueReader
+}
+
+// A valueReader makes cells of a column's values. It is nil if they are read as text.
+type valueReader func(parquet.Value) cell.Cell
+
+// Parquet returns the table of a Parquet file.
+func Parquet(data []byte) (*Table, error) {
+	size := int64(len(data))
+	file, err := parquet.OpenFile(bytes.NewReader(data), size,
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return nil, false, Damaged("Parquet", err)
+		return nil, fault.Damaged("Parquet", err)
 	}
 	for _, group := range file.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
-			if size := chunk.MetaData.TotalUncompressedSize; size > max(mostChunkBytes, MaxPacking*int64(len(data))) {
-				return nil, false, Faultf(0, "a column unpacks to over %d times the file's size, which is the limit; "+
-					"save it without compression", MaxPacking)
+			if chunk.MetaData.TotalUncompressedSize > max(mostChunkBytes, limit.Packing*size) {
+				return nil, fault.At(0, "a column unpacks to over %d times the file's size, which is the limit; "+
+					"save it without compression", limit.Packing)
 			}
 		}
 	}
 	var notes pandasNotes
 	if text, ok := file.Lookup("pandas"); ok {
 		if err := json.Unmarshal([]byte(text), &notes); err != nil {
-			return nil, false, Damaged("Parquet", err)
+			return nil, fault.Damaged("Parquet", err)
 		}
 	}
-	f := &frame{file: file}
-	f.Declared, f.Rows = true, marked(f.each)
+	f := &parquetTable{file: file}
+	f.Declared = true
+	f.Rows = withDecimalMark(true, f.rows)
 	f.TallerThan = func(rows int) bool { return file.NumRows() > int64(rows) }
 	f.arrange(notes)
-	return &f.Table, f.halves, nil
+	return &f.Table, nil
 }
 
 // arrange names the columns, and puts the index first.
-func (f *frame) arrange(notes pandasNotes) {
+func (f *parquetTable) arrange(notes pandasNotes) {
 	index := f.readIndex(notes)
 	if len(notes.Levels) == 1 {
 		f.ColumnsName, _ = notes.Levels[0].Name.(string)
@@ -98,28 +107,27 @@ func (f *frame) arrange(notes pandasNotes) {
 		if !named {
 			name = field
 		}
-		place := slices.Index(index, field)
-		switch {
-		case strings.HasPrefix(name, "__index_level_"):
+		if strings.HasPrefix(name, "__index_level_") {
 			name = ""
-		case place < 0 && len(notes.Levels) > 1:
-			name = strings.ReplaceAll(name, "'", "") // ('0', '1') is spelled as the rows' (0, 1)
 		}
-		if place < 0 {
-			place, f.Header = len(f.Header), append(f.Header, "")
+		place, title := slices.Index(index, field), "the index"
+		if place >= 0 {
+			f.Header[place] = name
+		} else {
+			if len(notes.Levels) > 1 {
+				name = strings.ReplaceAll(name, "'", "") // ('0', '1') is spelled as the rows' (0, 1)
+			}
+			place, title = len(f.Header), "the column "+cell.Excerpt(name)
+			f.Header = append(f.Header, name)
 		}
 		leaf, _ := f.file.Schema().Lookup(path...)
-		f.Header[place] = name
-		if name = "the column " + cell.Excerpt(name); place < f.Index {
-			name = "the index"
-		}
-		f.places, f.readers = append(f.places, place), append(f.readers, f.readerOf(leaf, name, isTime[field]))
+		f.fields = append(f.fields, parquetField{place, f.readerOf(leaf, title, isTime[field])})
 	}
 }
 
 // readIndex returns the field of each level of the index, or "" for a range. Like pandas, it passes over what
 // the notes say of fields or rows that have since been removed.
-func (f *frame) readIndex(notes pandasNotes) (fields []string) {
+func (f *parquetTable) readIndex(notes pandasNotes) (fields []string) {
 	for _, level := range notes.Index {
 		var field string
 		var counter indexRange
@@ -129,14 +137,15 @@ func (f *frame) readIndex(notes pandasNotes) (fields []string) {
 			}
 		} else if json.Unmarshal(level, &counter) == nil && counter.length() == f.file.NumRows() {
 			name, _ := counter.Name.(string)
-			fields, f.Header, f.counter = append(fields, ""), append(f.Header, name), &counter
+			fields, f.Header = append(fields, ""), append(f.Header, name)
+			f.counter = &counter
 		}
 	}
 	f.Index = len(fields)
 	return fields
 }
 
-func (f *frame) each(mark cell.Mark, visit Visit) error {
+func (f *parquetTable) rows(parse parser, visit Visit) error {
 	reader := parquet.NewReader(f.file)
 	defer func() { _ = reader.Close() }()
 	rows, cells := make([]parquet.Row, 64), make([]cell.Cell, len(f.Header))
@@ -148,12 +157,12 @@ func (f *frame) each(mark cell.Mark, visit Visit) error {
 				cells[0] = cell.Of(f.counter.Start + count*f.counter.Step)
 			}
 			for _, value := range row {
-				switch field := value.Column(); {
+				switch field := f.fields[value.Column()]; {
 				case value.IsNull():
-				case f.readers[field] == nil: // as text, a long integer keeps every digit of its label
-					cells[f.places[field]] = cell.Parse(value.String(), mark)
+				case field.read == nil: // as text, a long integer keeps every digit of its label
+					cells[field.place] = parse(value.String())
 				default:
-					cells[f.places[field]] = f.readers[field](value)
+					cells[field.place] = field.read(value)
 				}
 			}
 			count++
@@ -165,16 +174,16 @@ func (f *frame) each(mark cell.Mark, visit Visit) error {
 			return nil
 		}
 		if err != nil || n == 0 {
-			return Damaged("Parquet", err)
+			return fault.Damaged("Parquet", err)
 		}
 	}
 }
 
-// readerOf returns what makes cells of a column's values, or nil if they are read as text.
-func (f *frame) readerOf(leaf parquet.LeafColumn, name string, isTime bool) func(parquet.Value) cell.Cell {
-	refuse := func(content string) func(parquet.Value) cell.Cell {
+// readerOf returns the reader of a column, which messages call by its title.
+func (f *parquetTable) readerOf(leaf parquet.LeafColumn, title string, isTime bool) valueReader {
+	refuse := func(content string) valueReader {
 		c := cell.Unusable(fmt.Errorf("%s holds %s; turn them into text if they are labels, or else drop it",
-			name, content))
+			title, content))
 		return func(parquet.Value) cell.Cell { return c }
 	}
 	var logical any
@@ -198,7 +207,7 @@ func (f *frame) readerOf(leaf parquet.LeafColumn, name string, isTime bool) func
 			return cell.Of(number)
 		}
 	case *format.Float16Type:
-		f.halves = true
+		f.Rounding = cell.HalfRounding
 		return func(value parquet.Value) cell.Cell {
 			return cell.Of(cell.FromHalf(binary.LittleEndian.Uint16(value.ByteArray())))
 		}

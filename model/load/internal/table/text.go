@@ -10,60 +10,74 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
+	"github.com/tdsde/tdsde/model/load/internal/stream"
 )
 
 // A text is delimited text in UTF-8.
 type text struct {
-	open      func() io.Reader
+	open      stream.Opener
 	delimiter rune
 	// cornerless is the line of a header that has no cell above the rows' names, or 0.
 	cornerless int
 }
 
 // Text returns the table of delimited text, which open reads from its start.
-func Text(open func() io.Reader) *Table {
+func Text(open stream.Opener) *Table {
 	head := headLines(open())
 	t := text{open: open, delimiter: chooseDelimiter(head)}
 	t.cornerless = t.findCornerless(head)
 	table := t.table()
 	if t.delimiter == ',' {
-		table.Undivided, table.Commas = text{open: open, delimiter: ';'}.table(), commasOf(head)
+		table.Undivided = text{open: open, delimiter: ';'}.table()
+		table.Commas = commasOf(head)
 	}
 	return table
 }
 
 func (t text) table() *Table {
-	mark := decimalMark(t.delimiter != ';', func(visit func(string)) {
-		_ = t.each(func(_ int, fields []string) error { // a fault is reported where the rows are read
-			for _, field := range fields {
-				visit(field)
-			}
+	return &Table{Rows: withDecimalMark(t.delimiter != ';', t.rows), TallerThan: t.tallerThan}
+}
+
+func (t text) rows(parse parser, visit Visit) error {
+	source := &stream.Limited{Reader: t.open(), Err: errLongLine}
+	records := t.reader(source)
+	var cells []cell.Cell
+	for line := 0; ; {
+		source.Left = limit.LineBytes
+		fields, err := records.Read()
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		})
-	})
-	rows := func(visit Visit) error {
-		var cells []cell.Cell
-		return t.each(func(line int, fields []string) error {
-			cells = slices.Grow(cells[:0], len(fields)+1)
-			if line == t.cornerless {
-				cells = append(cells, cell.Cell{})
-			}
-			for _, field := range fields {
-				cells = append(cells, cell.Parse(field, mark))
-			}
-			return visit(line, cells)
-		})
+		case errors.Is(err, errLongLine):
+			return fault.At(line+1, "this line is longer than the limit of %d MiB; "+
+				"give one row a line, and close each quote", limit.LineBytes>>20)
+		case err != nil:
+			return fault.Damaged("text", err)
+		}
+		line, _ = records.FieldPos(0)
+		cells = slices.Grow(cells[:0], len(fields)+1)
+		if line == t.cornerless {
+			cells = append(cells, cell.Cell{})
+		}
+		for _, field := range t.trimmed(fields) {
+			cells = append(cells, parse(field))
+		}
+		if err := visit(line, cells); err != nil {
+			return err
+		}
 	}
-	return &Table{Rows: rows, TallerThan: t.tallerThan}
 }
 
 // headLines returns the beginnings of the first lines, with "" for remarks.
 func headLines(r io.Reader) (head []string) {
 	const longest, mostLines = 2000, 10_000
-	lines := bufio.NewScanner(&Rationed{Reader: r, Left: 8 * MaxLineBytes, Spent: io.EOF})
-	lines.Buffer(nil, MaxLineBytes) // a fault is reported where the rows are read
+	lines := bufio.NewScanner(&stream.Limited{Reader: r, Left: 8 * limit.LineBytes, Err: io.EOF})
+	lines.Buffer(nil, limit.LineBytes) // a fault is reported where the rows are read
 	for rows := 0; rows < HeadRows && len(head) < mostLines && lines.Scan(); {
-		line := string(lines.Bytes()[:min(len(lines.Bytes()), longest)])
+		whole := lines.Bytes()
+		line := string(whole[:min(len(whole), longest)])
 		if remarkLine.MatchString(line) {
 			line = ""
 		} else if line != "" {
@@ -76,9 +90,9 @@ func headLines(r io.Reader) (head []string) {
 
 // tallerThan counts the lines that have a digit. Many MiB of other lines are as bad.
 func (t text) tallerThan(rows int) bool {
-	idleBytes := 8 * MaxLineBytes
+	idleBytes := 8 * limit.LineBytes
 	lines := bufio.NewScanner(t.open())
-	lines.Buffer(nil, MaxLineBytes)
+	lines.Buffer(nil, limit.LineBytes)
 	for rows >= 0 && idleBytes >= 0 && lines.Scan() {
 		if line := lines.Bytes(); bytes.ContainsAny(line, "0123456789") && !bytes.HasPrefix(line, []byte("# ")) {
 			rows--
@@ -91,8 +105,11 @@ func (t text) tallerThan(rows int) bool {
 
 func (t text) reader(r io.Reader) *csv.Reader {
 	fields := csv.NewReader(r)
-	fields.Comma, fields.TrimLeadingSpace = t.delimiter, t.delimiter != '\t'
-	fields.FieldsPerRecord, fields.LazyQuotes, fields.ReuseRecord = -1, true, true
+	fields.Comma = t.delimiter
+	fields.TrimLeadingSpace = t.delimiter != '\t'
+	fields.FieldsPerRecord = -1 // any number
+	fields.LazyQuotes = true
+	fields.ReuseRecord = true
 	return fields
 }
 
@@ -115,30 +132,8 @@ func (t text) split(line string) []string {
 	return t.trimmed(fields)
 }
 
-func (t text) each(visit func(line int, fields []string) error) error {
-	source := &Rationed{Reader: t.open(), Spent: errLongLine}
-	r, line := t.reader(source), 0
-	for {
-		source.Left = MaxLineBytes
-		fields, err := r.Read()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case errors.Is(err, errLongLine):
-			return Faultf(line+1, "this line is longer than the limit of %d MiB; "+
-				"give one row a line, and close each quote",
-				MaxLineBytes>>20)
-		case err != nil:
-			return Damaged("text", err)
-		}
-		line, _ = r.FieldPos(0)
-		if err := visit(line, t.trimmed(fields)); err != nil {
-			return err
-		}
-	}
-}
-
 // findCornerless finds a header as R's write.table has it: one cell short, above rows whose names are in quotes.
+// It returns its line, or 0.
 func (t text) findCornerless(head []string) int {
 	i := slices.IndexFunc(head, func(line string) bool { return strings.HasPrefix(line, `"`) })
 	if i < 0 || i+1 == len(head) || !strings.HasPrefix(head[i+1], `"`) {

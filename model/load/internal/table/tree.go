@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
 )
 
 // A Shape is what a tree is at its top.
@@ -41,8 +43,7 @@ func (t *Tree) Get(key string) *Tree {
 
 // Holds reports whether the tree has items, all of one shape.
 func (t *Tree) Holds(shape Shape) bool {
-	differs := func(item *Tree) bool { return item.Shape != shape }
-	return t != nil && len(t.Items) > 0 && !slices.ContainsFunc(t.Items, differs)
+	return t != nil && len(t.Items) > 0 && each.All(t.Items, func(item *Tree) bool { return item.Shape == shape })
 }
 
 // JSON returns the tree of a JSON text. Several values, as in JSON Lines, are a list.
@@ -53,7 +54,7 @@ func JSON(text []byte) (*Tree, error) {
 	err := p.items(all, 0)
 	switch {
 	case !errors.Is(err, io.EOF):
-		return nil, Faultf(p.line, "this is not valid JSON (%v); check the brackets, commas and quotes here", err)
+		return nil, fault.At(p.line, "this is not valid JSON (%v); check the brackets, commas and quotes here", err)
 	case len(all.Items) == 1:
 		return all.Items[0], nil
 	}
@@ -88,7 +89,8 @@ func (p *jsonParser) items(parent *Tree, depth int) error {
 		if err != nil || token == json.Delim(']') || token == json.Delim('}') {
 			return err
 		}
-		if key, ok := token.(string); ok && parent.Shape == Map && len(parent.Keys) == len(parent.Items) {
+		awaitsKey := parent.Shape == Map && len(parent.Keys) == len(parent.Items)
+		if key, ok := token.(string); ok && awaitsKey {
 			parent.Keys = append(parent.Keys, key)
 			continue
 		}

@@ -7,7 +7,10 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/tdsde/tdsde/model/load/internal/fault"
 )
 
 // WorkbookEntry is the part by which a zip file is known as an .xlsx workbook.
@@ -68,7 +71,7 @@ func OpenWorkbook(archive *zip.Reader) (*Workbook, error) {
 			err = xml.Unmarshal(data, part)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, Damaged(".xlsx", err)
+			return nil, fault.Damaged(".xlsx", err)
 		}
 	}
 	w := &Workbook{archive: archive, paths: map[string]string{}, strings: shared.Strings, dateStyles: styles.dates()}
@@ -98,6 +101,9 @@ type styleSheet struct {
 // formatLiterals matches the parts of a number format that are shown as they stand, or set a colour.
 var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|general|standard`)
 
+// builtInDates are the ranges of the standard number formats that show a date or a time.
+var builtInDates = [][2]int{{14, 22}, {27, 36}, {45, 47}, {50, 58}}
+
 // dates returns which styles show a number as a date or a time.
 func (s styleSheet) dates() map[int]bool {
 	codes := map[int]string{}
@@ -106,9 +112,8 @@ func (s styleSheet) dates() map[int]bool {
 	}
 	dates := map[int]bool{}
 	for i, style := range s.Styles {
-		id := style.ID
-		builtIn := 14 <= id && id <= 22 || 27 <= id && id <= 36 || 45 <= id && id <= 47 || 50 <= id && id <= 58
-		dates[i] = builtIn || strings.ContainsAny(codes[id], "ymdhs")
+		includes := func(ids [2]int) bool { return ids[0] <= style.ID && style.ID <= ids[1] }
+		dates[i] = slices.ContainsFunc(builtInDates, includes) || strings.ContainsAny(codes[style.ID], "ymdhs")
 	}
 	return dates
 }

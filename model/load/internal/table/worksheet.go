@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
+	"github.com/tdsde/tdsde/model/load/internal/stream"
 )
 
 const mostSheetColumns = 16_384 // in any spreadsheet
@@ -17,6 +21,8 @@ type sheetRow struct {
 	cells []sheetCell
 }
 
+// A sheetCell is the XML of a cell. Its kind is n or "" for a number, b for a boolean, d for a date, s for a text
+// that the workbook shares, and str for one that a formula gave.
 type sheetCell struct {
 	address, kind  string
 	style          int
@@ -27,38 +33,52 @@ type sheetCell struct {
 // Sheet returns the table of one sheet.
 func (w *Workbook) Sheet(name string) *Table {
 	// The first rows are padded to one width, as they would be in text, so that titles are told from rows alike.
-	width, widest := 0, 0
-	t := &Table{Ragged: true}
-	t.Rows = marked(func(mark cell.Mark, visit Visit) error { return w.eachRow(name, width, mark, visit) })
-	_ = t.Until(func(line int, cells []cell.Cell) bool { // a fault is reported where the rows are read
-		widest = max(widest, len(cells))
-		return line > HeadRows && widest > 0
+	width := 0
+	_ = w.padded(name, 0).Until(func(line int, cells []cell.Cell) bool { // a fault is reported where the rows are read
+		width = max(width, len(cells))
+		return line > HeadRows && width > 0
 	})
-	width = widest
-	return t
+	return w.padded(name, width)
 }
 
-func (w *Workbook) eachRow(name string, width int, mark cell.Mark, visit Visit) error {
+// Holds reports whether a sheet holds anything, and whether it holds a value. One that cannot be read counts as
+// holding both, so that its fault is reported.
+func (w *Workbook) Holds(name string) (anything, value bool) {
+	err := w.padded(name, 0).Until(func(_ int, cells []cell.Cell) bool {
+		anything = anything || len(cells) > 0
+		value = slices.ContainsFunc(cells, cell.Cell.IsValue)
+		return value
+	})
+	return anything || err != nil, value || err != nil
+}
+
+// padded returns a sheet whose rows end at their last cell that is not blank, but have at least this width.
+func (w *Workbook) padded(name string, width int) *Table {
+	rows := func(parse parser, visit Visit) error { return w.rows(name, width, parse, visit) }
+	return &Table{Ragged: true, Rows: withDecimalMark(true, rows)}
+}
+
+func (w *Workbook) rows(name string, width int, parse parser, visit Visit) error {
 	part, err := w.archive.Open(w.paths[name])
 	if err != nil {
-		return Damaged(".xlsx", err)
+		return fault.Damaged(".xlsx", err)
 	}
 	defer func() { _ = part.Close() }()
-	source := &Rationed{Reader: part, Spent: errLongLine}
-	decoder, line := xml.NewDecoder(source), 0
+	source := &stream.Limited{Reader: part, Err: errLongLine}
+	decoder := xml.NewDecoder(source)
 	var row sheetRow
 	var cells []cell.Cell
-	for {
-		source.Left = MaxLineBytes
+	for line := 0; ; {
+		source.Left = limit.LineBytes
 		err := row.next(decoder)
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, errLongLine):
-			return Faultf(line+1, "this row takes more than the limit of %d MiB; save a large matrix as .npy",
-				MaxLineBytes>>20)
+			return fault.At(line+1, "this row takes more than the limit of %d MiB; save a large matrix as .npy",
+				limit.LineBytes>>20)
 		case err != nil:
-			return Damaged(".xlsx", err)
+			return fault.Damaged(".xlsx", err)
 		}
 		// The file leaves out empty rows, of which a few may belong to the table.
 		for line = max(line+1, row.line-HeadRows); line < row.line; line++ {
@@ -70,7 +90,7 @@ func (w *Workbook) eachRow(name string, width int, mark cell.Mark, visit Visit) 
 		column := 0
 		for _, given := range row.cells {
 			column = max(column+1, columnOf(given.address))
-			if c := w.cellOf(given, mark); c.IsFilled() {
+			if c := w.cellOf(given, parse); c.IsFilled() {
 				cells = append(cells, make([]cell.Cell, max(0, column-len(cells)))...)
 				cells[column-1] = c
 			}
@@ -102,7 +122,8 @@ func (row *sheetRow) next(decoder *xml.Decoder) error {
 				c.style, _ = strconv.Atoi(attribute(token, "s"))
 			case c == nil:
 			case name == "f":
-				c.hasFormula, text = true, &c.formula
+				c.hasFormula = true
+				text = &c.formula
 			case name == "v" || name == "t":
 				text = &c.value
 			}
@@ -111,7 +132,8 @@ func (row *sheetRow) next(decoder *xml.Decoder) error {
 				*text += string(token)
 			}
 		case xml.EndElement:
-			if text = nil; token.Name.Local == "row" {
+			text = nil
+			if token.Name.Local == "row" {
 				return nil
 			}
 		}
@@ -137,23 +159,25 @@ func columnOf(address string) (column int) {
 	return column
 }
 
-func (w *Workbook) cellOf(c sheetCell, mark cell.Mark) cell.Cell {
-	if c.hasFormula && (w.stale || c.value == "" && c.kind != "str") {
+func (w *Workbook) cellOf(c sheetCell, parse parser) cell.Cell {
+	hasResult := c.value != "" || c.kind == "str"
+	if c.hasFormula && (w.stale || !hasResult) {
 		return cell.Unusable(fmt.Errorf("%s holds the formula %s, which was never calculated; "+
 			"open the workbook in a spreadsheet, recalculate and save it", c.address, cell.Excerpt("="+c.formula)))
 	}
 	number, err := strconv.ParseFloat(c.value, 64)
 	isNumber := err == nil && (c.kind == "" || c.kind == "n")
+	isSharedText := err == nil && c.kind == "s" // the number is then its place among the workbook's strings
 	switch {
-	case c.kind == "d" || isNumber && w.dateStyles[c.style]:
+	case c.kind == "d", isNumber && w.dateStyles[c.style]:
 		return cell.Unusable(fmt.Errorf("%s holds a date or a time, which is what a spreadsheet makes of a typed 1/2; "+
 			"format the cell as a number, and type it again", c.address))
 	case isNumber:
 		return cell.Of(number)
 	case c.kind == "b":
 		return cell.Truth(number == 1)
-	case c.kind == "s" && err == nil && 0 <= number && number < float64(len(w.strings)):
-		return cell.Parse(w.strings[int(number)].String(), mark)
+	case isSharedText && 0 <= number && number < float64(len(w.strings)):
+		return parse(w.strings[int(number)].String())
 	}
-	return cell.Parse(c.value, mark)
+	return parse(c.value)
 }

@@ -1,13 +1,12 @@
-package load
+package format
 
 import (
-	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tdsde/tdsde/model/load/internal/table"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
 )
 
 // An unreadFormat is one that users have and that is not read, so that it can be refused by its name.
@@ -37,10 +36,13 @@ var unreadByContent = []unreadFormat{
 
 // unreadByExtension would pass for plain tables.
 var unreadByExtension = []unreadFormat{
-	{[]string{".tra"}, "a PRISM transitions file", `replace its first line by "from to probability", with "action" second if it has choices`},
+	{[]string{".tra"}, "a PRISM transitions file",
+		`replace its first line by "from to probability", with "action" second if it has choices`},
 	{[]string{".srew"}, "a PRISM rewards file", `give a line for every state, under the header "state reward"`},
-	{[]string{".trew"}, "a PRISM rewards file", `replace its first line by "from to reward", with "action" second if it has choices`},
-	{[]string{".pm", ".nm", ".prism", ".drn"}, "a PRISM or Storm model", `export its transitions, and head them "from to probability"`},
+	{[]string{".trew"}, "a PRISM rewards file",
+		`replace its first line by "from to reward", with "action" second if it has choices`},
+	{[]string{".pm", ".nm", ".prism", ".drn"}, "a PRISM or Storm model",
+		`export its transitions, and head them "from to probability"`},
 }
 
 // unreadByEntry are zip files, known by how the name of one of their entries ends.
@@ -56,7 +58,7 @@ var unreadByEntry = []unreadFormat{
 func refuse(formats []unreadFormat, shows func(mark string) bool) error {
 	for _, format := range formats {
 		if slices.ContainsFunc(format.marks, shows) {
-			return table.Faultf(0, "this is %s, which is not read; %s", format.name, format.wayOut)
+			return fault.At(0, "this is %s, which is not read; %s", format.name, format.wayOut)
 		}
 	}
 	return nil
@@ -68,19 +70,23 @@ var adviceTaken = regexp.MustCompile(`(?im)^(from|state)\b.*\b(probability|rewar
 // octavePacked matches the comment under which Octave saves numbers that are not a matrix's rows.
 var octavePacked = regexp.MustCompile(`(?m)^# type: (sparse|diagonal|permutation) `)
 
-func refuseUnread(name string, head []byte) error {
-	if err := refuse(unreadByContent, func(mark string) bool { return begins(head, mark) }); err != nil {
+// refuseUnread is given a file that is in no binary format that is read.
+func refuseUnread(name, head string) error {
+	if err := refuse(unreadByContent, func(mark string) bool { return strings.HasPrefix(head, mark) }); err != nil {
 		return err
 	}
-	if octavePacked.Match(head) {
-		return table.Faultf(0, "this is Octave's text form of a sparse or diagonal matrix, which is not read; "+
+	if octavePacked.MatchString(head) {
+		return fault.At(0, "this is Octave's text form of a sparse or diagonal matrix, which is not read; "+
 			"save full(P)")
 	}
-	isUTF16 := begins(head, "\xff\xfe") || begins(head, "\xfe\xff")
-	if !isUTF16 && bytes.IndexByte(head, 0) >= 0 {
-		return table.Faultf(0, "this is not UTF-8 text, .npy, .npz, .xlsx or Parquet; "+
+	isUTF16 := strings.HasPrefix(head, "\xff\xfe") || strings.HasPrefix(head, "\xfe\xff")
+	if !isUTF16 && strings.ContainsRune(head, 0) {
+		return fault.At(0, "this is not UTF-8 text, .npy, .npz, .xlsx or Parquet; "+
 			"save a table as CSV, or an array with numpy.save")
 	}
 	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".gz")))
-	return refuse(unreadByExtension, func(mark string) bool { return mark == extension && !adviceTaken.Match(head) })
+	if adviceTaken.MatchString(head) {
+		return nil
+	}
+	return refuse(unreadByExtension, func(mark string) bool { return mark == extension })
 }

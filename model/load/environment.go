@@ -2,11 +2,12 @@ package load
 
 import (
 	"cmp"
-	"iter"
 	"slices"
+	"sort"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
 // An Outcome is one thing that can happen in a state. It carries no discount yet.
@@ -17,9 +18,9 @@ type Outcome struct {
 	Done   bool  // it ends an episode, wherever it leads
 }
 
-// A Process is a chain with rewards, before its episodes are joined end to end. If it
+// An Environment is a chain with rewards, before its episodes are joined end to end. If it
 // has actions, its probabilities are given the action until Follow has been called.
-type Process struct {
+type Environment struct {
 	*States
 	Actions  *Names    // or nil
 	Outcomes []Outcome // sorted by From and then Action
@@ -33,30 +34,37 @@ type Process struct {
 }
 
 // Chain matches the rows and columns of a transition matrix, whose layers, if it has any, are actions.
-func Chain(m *Matrix) (_ *Process, err error) {
+func Chain(m *Matrix) (_ *Environment, err error) {
 	if m.Order == nil {
 		if m.Order, err = arrange(m); err != nil {
 			return nil, err
 		}
 	}
 	order := m.Order
-	p := &Process{States: NewStates(order.N, order.States), HasRewards: m.Rewards != nil, source: m, rows: order.Rows}
-	p.unordered = m.isMapOfMaps() && !cell.IsRun(p.Labels)
-	m.roles.row.noun, m.roles.column = "state", role{"next state", order.ByPosition}
+	p := &Environment{States: NewStates(order.N, order.States), HasRewards: m.Rewards != nil}
+	p.source, p.rows = m, order.Rows
+	p.unordered = m.isMapOfMaps() && !cell.CountsUp(p.Labels)
+	m.roles.row.noun = "state"
+	m.roles.column = role{"next state", order.ByPosition}
 	if m.Layers > 0 {
-		p.Actions, m.roles.layer.noun = newNames("action", m.Layers, order.Actions), "action"
+		p.Actions = newNames("action", m.Layers, order.Actions)
+		m.roles.layer.noun = "action"
 	}
 	p.Outcomes = make([]Outcome, 0, len(m.Entries))
 	for i, e := range m.Entries {
-		o := Outcome{Action: int32(order.Layers[m.layerOf(i)]), line: int32(m.entryLine(i))}
-		o.Done = m.Done != nil && m.Done[i]
-		o.From, o.To, o.Probability = order.Rows[e.Row], order.Columns[e.Col], e.Value
+		if e.Value == 0 {
+			continue
+		}
+		o := Outcome{
+			Outcome: model.Outcome{From: order.Rows[e.Row], To: order.Columns[e.Col], Probability: e.Value},
+			Action:  int32(order.Layers[m.layerOf(i)]),
+			line:    int32(m.entryLine(i)),
+			Done:    m.Done != nil && m.Done[i],
+		}
 		if p.HasRewards {
 			o.Reward = m.Rewards[i]
 		}
-		if o.Probability != 0 {
-			p.Outcomes = append(p.Outcomes, o)
-		}
+		p.Outcomes = append(p.Outcomes, o)
 	}
 	if m.Restart != nil { // a Gymnasium model, whose outcomes are in order
 		p.Restart = slices.Clone(m.Restart)
@@ -69,7 +77,7 @@ func Chain(m *Matrix) (_ *Process, err error) {
 }
 
 // equals reports whether two chains have the same states and outcomes.
-func (p *Process) equals(other *Process) bool {
+func (p *Environment) equals(other *Environment) bool {
 	sameOutcome := func(a, b Outcome) bool { return compareOutcomes(a, b) == 0 && a.Done == b.Done }
 	return slices.Equal(p.Labels, other.Labels) && slices.EqualFunc(p.Outcomes, other.Outcomes, sameOutcome)
 }
@@ -83,19 +91,18 @@ func compareOutcomes(a, b Outcome) int {
 }
 
 // markEnds makes terminal the states that have no row, and are entered only as an episode ends.
-func (p *Process) markEnds() {
+func (p *Environment) markEnds() {
 	hasRow := marks(p.rows, p.N)
+	goesOn := make([]bool, p.N) // an episode may, after entering it
 	for _, o := range p.Outcomes {
-		p.Terminal[o.To] = o.Done && !hasRow[o.To]
-	}
-	for _, o := range p.Outcomes {
-		p.Terminal[o.To] = p.Terminal[o.To] && o.Done
+		goesOn[o.To] = goesOn[o.To] || !o.Done
+		p.Terminal[o.To] = !hasRow[o.To] && !goesOn[o.To]
 	}
 }
 
 // markUnreached makes terminal the states that no action leaves from, because
 // they end the episode or no episode comes to them.
-func (p *Process) markUnreached() {
+func (p *Environment) markUnreached() {
 	var queue []int
 	for s, weight := range p.Restart {
 		p.Terminal[s] = weight == 0
@@ -106,43 +113,41 @@ func (p *Process) markUnreached() {
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, o := range p.leaving(queue[0]) {
 			if !o.Done && p.Terminal[o.To] {
-				p.Terminal[o.To], queue = false, append(queue, o.To)
+				p.Terminal[o.To] = false
+				queue = append(queue, o.To)
 			}
 		}
 	}
+}
+
+// first returns where among the outcomes those of a state and an action begin, or would.
+func (p *Environment) first(state, action int) int {
+	return sort.Search(len(p.Outcomes), func(i int) bool {
+		o := &p.Outcomes[i]
+		return cmp.Or(o.From-state, int(o.Action)-action) >= 0
+	})
 }
 
 // leaving returns the outcomes of a state.
-func (p *Process) leaving(state int) []Outcome {
-	first := func(state int) int {
-		i, _ := slices.BinarySearchFunc(p.Outcomes, state, func(o Outcome, s int) int { return o.From - s })
-		return i
-	}
-	return p.Outcomes[first(state):first(state+1)]
+func (p *Environment) leaving(state int) []Outcome {
+	return p.Outcomes[p.first(state, 0):p.first(state+1, 0)]
 }
 
-// byAction splits the outcomes of a state into those of each action that it offers.
-func byAction(outcomes []Outcome) iter.Seq2[int, []Outcome] {
-	return func(yield func(int, []Outcome) bool) {
-		for len(outcomes) > 0 {
-			action := outcomes[0].Action
-			count := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Action != action })
-			if count < 0 {
-				count = len(outcomes)
-			}
-			if !yield(int(action), outcomes[:count]) {
-				return
-			}
-			outcomes = outcomes[count:]
-		}
-	}
+// offered returns the actions that have outcomes in a state, in order.
+func (p *Environment) offered(state int) []int {
+	return slices.Compact(each.Map(p.leaving(state), func(o Outcome) int { return int(o.Action) }))
 }
+
+// Process is the former name of Environment.
+type Process = Environment
 
 // Used reports whether an outcome's reward ever enters an update.
-func (p *Process) Used(o *Outcome) bool { return !p.Terminal[o.From] && (!p.OffPolicy || o.Ratio > 0) }
+func (p *Environment) Used(o *Outcome) bool {
+	return !p.Terminal[o.From] && (!p.OffPolicy || o.Ratio > 0)
+}
 
 // Describe names an outcome in a message.
-func (p *Process) Describe(o *Outcome) string {
+func (p *Environment) Describe(o *Outcome) string {
 	text := "the transition from " + p.Name(o.From) + " to " + p.Name(o.To)
 	if p.Actions != nil {
 		text += " under action " + p.Actions.Name(int(o.Action))

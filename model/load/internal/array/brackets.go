@@ -1,56 +1,63 @@
-package load
+package array
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/load/internal/fault"
+	"github.com/tdsde/tdsde/model/load/internal/limit"
+	"github.com/tdsde/tdsde/model/load/internal/stream"
 )
 
 var (
-	// bracketsBegin matches the start of an array in brackets, after any comments and "P = np.array(".
+	// BracketsBegin matches the start of an array in brackets, after any comments and "P = np.array(".
 	// R's print, which begins with [,1] or [1,], is a table with labels.
-	bracketsBegin = regexp.MustCompile(`^(?:\s*(?:#|>>>).*\n)*\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?(\[)\s*(?:[^,\s\d]|\d+(?:[^,\d]|,[^\]]))`)
-	bracketsEnd   = regexp.MustCompile(`^(?:(?:,[^\[\]]*)?\))?;?(?:\s*#.*)*\s*$`) // as in ", dtype=float32)"
-	numPyScalar   = regexp.MustCompile(`(?:np|numpy)\.\w+\(([^()]*)\)`)
-	comment       = regexp.MustCompile(`#.*`)
-	splitNumber   = regexp.MustCompile(`^0\d+$`) // what is left of 0,05 or 1,000
+	BracketsBegin = regexp.MustCompile(`^(?:\s*(?:#|>>>).*\n)*\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?` +
+		`(\[)\s*(?:[^,\s\d]|\d+(?:[^,\d]|,[^\]]))`)
+	bracketsEnd = regexp.MustCompile(`^(?:(?:,[^\[\]]*)?\))?;?(?:\s*#.*)*\s*$`) // as in ", dtype=float32)"
+	numPyScalar = regexp.MustCompile(`(?:np|numpy)\.\w+\(([^()]*)\)`)
+	comment     = regexp.MustCompile(`#.*`)
+	splitNumber = regexp.MustCompile(`^0\d+$`) // what is left of 0,05 or 1,000
 )
 
 // A bracketReader reads an array as JSON, Python's print and repr, and MATLAB's literals write it.
 type bracketReader struct {
-	m      *Matrix
 	text   []byte
 	at     int
 	line   int
-	limit  int
+	most   int   // numbers
 	shape  []int // the length of each axis, once one list at that depth has closed
 	values []float64
 	lines  []int // of the innermost lists
 }
 
-func (m *Matrix) readBrackets(text []byte, expect Expect) error {
-	start := bracketsBegin.FindSubmatchIndex(text[:min(len(text), headBytes)])[2]
-	r := &bracketReader{m: m, text: text, at: start, line: lineAt(text, start), limit: min(maxArrayCells, 5*expect.table.MaxEntries)}
+// ReadBrackets reads a text whose head BracketsBegin matches.
+func (a *Array) ReadBrackets(text []byte) error {
+	const numbersPerEntry = 5 // zeros are held too, until the shape is known
+	r := &bracketReader{text: text, most: min(limit.ArrayCells, numbersPerEntry*a.MaxEntries)}
+	r.at = BracketsBegin.FindSubmatchIndex(text[:min(len(text), stream.HeadBytes)])[2]
+	r.line = fault.LineOf(text, r.at)
 	if err := r.list(0); err != nil {
 		return err
 	}
 	if !bracketsEnd.Match(text[r.at:]) {
-		return m.errorf(r.line, "something follows the closing bracket; "+
+		return fault.At(r.line, "something follows the closing bracket; "+
 			"keep one array in a file, with brackets around all its rows")
 	}
-	if err := m.setShape(r.shape); err != nil {
+	if err := a.setShape(r.shape); err != nil {
 		return err
 	}
 	if len(r.shape) == 2 {
-		m.Lines = r.lines
+		a.Lines = r.lines
 	}
 	for i, value := range r.values {
-		m.AddToLayer(i/m.Cols/m.Rows, i/m.Cols%m.Rows, i%m.Cols, value)
+		a.addByRows(i, value)
 	}
-	if len(m.Entries) > expect.table.MaxEntries {
-		return m.tooManyEntries(expect.table.MaxEntries)
+	if len(a.Entries) > a.MaxEntries {
+		return limit.TooManyEntries(a.MaxEntries)
 	}
 	return nil
 }
@@ -59,13 +66,13 @@ func (m *Matrix) readBrackets(text []byte, expect Expect) error {
 func (r *bracketReader) untilBracket() (string, error) {
 	length := bytes.IndexAny(r.text[r.at:], "[]")
 	if length < 0 {
-		return "", r.m.errorf(r.line, "a bracket is never closed; give the whole array")
+		return "", fault.At(r.line, "a bracket is never closed; give the whole array")
 	}
 	passed := string(r.text[r.at:][:length])
 	r.at += length
 	r.line += strings.Count(passed, "\n")
 	if strings.Contains(passed, "...") {
-		return "", r.m.errorf(r.line, "print has left out part of the array (...); save it with numpy.save")
+		return "", fault.At(r.line, "print has left out part of the array (...); save it with numpy.save")
 	}
 	if strings.Contains(passed, "#") {
 		passed = comment.ReplaceAllString(passed, "")
@@ -76,10 +83,11 @@ func (r *bracketReader) untilBracket() (string, error) {
 // list reads from an opening bracket to just past its closing one.
 func (r *bracketReader) list(depth int) error {
 	if depth == 3 {
-		return r.m.errorf(r.line, "the array has more than three axes; give one with at most three")
+		return fault.At(r.line, "the array has more than three axes; give one with at most three")
 	}
 	r.at++
-	for inner, line := 0, r.line; ; inner++ {
+	line := r.line
+	for inner := 0; ; inner++ { // the lists within it
 		between, err := r.untilBracket()
 		if err != nil {
 			return err
@@ -90,8 +98,8 @@ func (r *bracketReader) list(depth int) error {
 			r.at++
 			return r.innermost(depth, line, between)
 		case strings.Trim(between, ",; \t\r\n") != "":
-			return r.m.errorf(r.line, "%s stands outside a row; put brackets around each row",
-				Excerpt(strings.TrimSpace(between)))
+			return fault.At(r.line, "%s stands outside a row; put brackets around each row",
+				cell.Excerpt(strings.TrimSpace(between)))
 		case closes:
 			r.at++
 			return r.setLength(depth, inner, line, false)
@@ -127,23 +135,22 @@ func (r *bracketReader) row(depth, line int, text string) error {
 	count := 0
 	for content := range cells {
 		if splitNumber.MatchString(content) {
-			return r.m.errorf(line, "a comma parts a number from %s; "+
-				"write numbers with a decimal point and no thousands separator",
-				Excerpt(content))
+			return fault.At(line, "a comma parts a number from %s; "+
+				"write numbers with a decimal point and no thousands separator", cell.Excerpt(content))
 		}
 		value, err := cell.Parse(strings.Trim(content, "\"' \t\r\n"), cell.Point).Value(false)
 		if err != nil {
-			return r.m.errorf(line, "%v", err)
+			return fault.At(line, "%v", err)
 		}
-		if count == MaxStates {
-			return r.m.tooLarge()
+		if count == limit.States {
+			return limit.TooLarge
 		}
 		if strings.TrimSpace(content) == "" {
-			return r.m.errorf(line, "two commas have no number between them; put one there")
+			return fault.At(line, "two commas have no number between them; put one there")
 		}
-		if len(r.values) == r.limit {
-			return r.m.errorf(line, "there are more than %d numbers, which is the limit in brackets; "+
-				"save the array with numpy.save", r.limit)
+		if len(r.values) == r.most {
+			return fault.At(line, "there are more than %d numbers, which is the limit in brackets; "+
+				"save the array with numpy.save", r.most)
 		}
 		r.values = append(r.values, value)
 		count++
@@ -157,18 +164,14 @@ func (r *bracketReader) setLength(depth, length, line int, ofNumbers bool) error
 	if r.shape == nil {
 		r.shape = make([]int, depth+1)
 	}
-	if ofNumbers != (depth == len(r.shape)-1) || depth >= len(r.shape) {
-		return r.m.errorf(line, "the brackets here nest differently from the first; make each row a list of numbers")
+	lastAxis := len(r.shape) - 1
+	if depth > lastAxis || ofNumbers != (depth == lastAxis) {
+		return fault.At(line, "the brackets here nest differently from the first; make each row a list of numbers")
 	}
-	if r.shape[depth] != 0 && r.shape[depth] != length || length == 0 {
-		return r.m.errorf(line, "this list has %d entries and an earlier one has %d; "+
-			"give all the same number, at least one",
-			length, r.shape[depth])
+	if length == 0 || length != cmp.Or(r.shape[depth], length) {
+		return fault.At(line, "this list has %d entries and an earlier one has %d; "+
+			"give all the same number, at least one", length, r.shape[depth])
 	}
 	r.shape[depth] = length
 	return nil
-}
-
-func lineAt(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
 }
