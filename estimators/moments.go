@@ -7,10 +7,17 @@ type Estimate struct {
 	Mean, Stderr float64
 }
 
+// Known reports whether the value and its standard error are both finite.
+func (e Estimate) Known() bool { return finite(e.Mean) && finite(e.Stderr) }
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+var unknown = Estimate{math.NaN(), math.NaN()}
+
 // newEstimate takes a squared standard error, and turns overflow into NaN.
 func newEstimate(mean, variance float64) Estimate {
-	if math.IsInf(mean, 0) || math.IsNaN(mean) {
-		return Estimate{math.NaN(), math.NaN()}
+	if !finite(mean) {
+		return unknown
 	}
 	if math.IsInf(variance, 0) {
 		variance = math.NaN()
@@ -79,7 +86,7 @@ func (p Pair) shifted(n int, a, b float64) Comoments {
 // with the sample's central moments in place of the true ones.
 func (p Pair) Covariance(n int) Estimate {
 	if n < 2 {
-		return Estimate{math.NaN(), math.NaN()}
+		return unknown
 	}
 	size := float64(n)
 	xy, xx, yy := p.XY/size, p.X.Squares/size, p.Y.Squares/size
@@ -91,7 +98,7 @@ func (p Pair) Covariance(n int) Estimate {
 // that of y − 2x̄x.
 func (p Pair) PooledVariance(n int) Estimate {
 	if n < 2 {
-		return Estimate{math.NaN(), math.NaN()}
+		return unknown
 	}
 	pairs, slope := float64(n)*float64(n-1), 2*p.X.Mean
 	return newEstimate(

@@ -1,8 +1,10 @@
-// Package tabulate turns a variant's sums and exact values into rows and verdicts. Exact values
-// stand beside the estimates, and never enter one.
+// Package tabulate turns a variant's sums and exact values into rows, and says which further work its verdicts need.
+// Exact values stand beside the estimates, and never enter one.
 //
-// A cell is one stepsize. An observation is what the paths of one process show in a cell, and a
-// reading one estimate of it. A reading is doubted if its error bar would mislead; the tables then
-// give none. A comparison sets a model beside the recursion on one test in one cell, and ends in a weak
-// error. A series is those comparisons at all stepsizes, and ends in a verdict.
+// Begin with tabulate.go, which has the whole API. The other files make the rows, from these parts:
+//
+//   - internal/theory calculates the exact and the predicted values;
+//   - internal/observe reads estimates from the sums, and takes away the error bars that would mislead;
+//   - internal/weakerror sets each model beside the recursion, for package verdict to judge;
+//   - internal/settle finds the paths and the stepsizes that would settle an open verdict.
 package tabulate

@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/observe"
+	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/theory"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -14,69 +18,61 @@ import (
 // those whose error bar is doubted, which is decided without a look at the exact value.
 type selfCheck struct {
 	estimators.Agreement
-	td, sde, leftOut int64
+	ofTD, ofSDE, leftOut int64
 }
 
-// addCurve compares a process's means with the exact means of its integrator, from the first step on.
+// checkCurve compares a process's means with the exact means of its integrator, from the first step on.
 // The recursion's paths set the scale of rounding, since a model's may not move at all.
-func (c *selfCheck) addCurve(o, td observation, test int) {
-	if o.paths() < 2 {
+func (t *tabulation) checkCurve(o, td observe.Observation, calculated *theory.Cell, i int) {
+	if o.Paths() < 2 {
 		return
 	}
-	exact, _ := o.exactCurve(o.process, test)
-	bias, _ := o.schemeBias(o.process, test)
-	first := max(1, o.firstCompared(test))
-	expected := make([]float64, len(exact)-first)
-	for i := range expected {
-		expected[i] = exact[first+i] + bias[first+i]
+	test, first := t.Tests[i], max(1, o.FirstCompared(i))
+	exact, _ := calculated.Means(o.Process, i)
+	bias, _ := calculated.SchemeBias(o.Process, i)
+	expected := floats.AddTo(make([]float64, len(exact)), exact, bias)
+
+	rounding := observe.Rounding(o, td, i)
+	if test.Kind == observable.Variance {
+		rounding += o.VarianceRounding(test, exact, t.theory.StartPull())
 	}
-	t := o.Tests[test]
-	name := func(i int) string {
-		return fmt.Sprintf("%s of %s at α = %.4g, step %d", t.Name, o.process, o.alpha, o.steps[first+i])
+	name := func(point int) string {
+		return fmt.Sprintf("%s of %s at α = %.4g, step %d", test.Name, o.Process, o.Alpha, o.Steps[first+point])
 	}
-	slack := o.rounding(test, o, td) + o.varianceRounding(t, exact)
-	c.add(o.process, name, o.curves[test][first:], expected, effectiveSamples(o.paths(), t), slack)
+	t.check.compare(o.Sample, test, name, o.Curves[i][first:], expected[first:], rounding)
 }
 
-// addStationary compares the time average of a floor test with its exact value.
-func (c *selfCheck) addStationary(s sample, test int, r reading, exact float64) {
-	if s.paths() < 2 {
+func (c *selfCheck) compare(
+	s observe.Sample, test *observable.Test, name func(point int) string,
+	curve []observe.Measurement, exact []float64, rounding float64,
+) {
+	if s.Paths() < 2 {
 		return
 	}
-	t := s.FloorTests[test]
-	name := func(int) string { return fmt.Sprintf("stationary %s of %s at α = %.4g", t.Name, s.process, s.alpha) }
-	c.add(s.process, name, []reading{r}, []float64{exact}, effectiveSamples(s.paths(), t), 0)
-}
-
-// effectiveSamples discounts the paths for a test whose values are more skewed than an Agreement allows for.
-func effectiveSamples(paths int, test *observable.Test) int {
-	excess := max(1, powerSkewness(test)/estimators.Skewness)
-	return max(2, int(float64(paths)/(excess*excess)))
-}
-
-func (c *selfCheck) add(process model.Process, name func(int) string, curve []reading, exact []float64, samples int, slack float64) {
 	points := make([]estimators.Estimate, len(curve))
-	for i, r := range curve {
-		points[i] = r.shown().Estimate
-		if !r.doubt.none() && !math.IsNaN(r.Mean+exact[i]) {
+	for i, m := range curve {
+		points[i] = m.Shown().Estimate
+		if m.Doubt.Given() && !math.IsNaN(m.Mean+exact[i]) {
 			c.leftOut++
 		}
 	}
 	before := c.Count
-	c.Compare(name, points, exact, samples, slack)
-	switch process {
+	c.Compare(name, points, exact, s.EffectivePaths(test), rounding)
+	switch compared := int64(c.Count - before); s.Process {
 	case model.TD:
-		c.td += int64(c.Count - before)
+		c.ofTD += compared
 	case model.SDE:
-		c.sde += int64(c.Count - before)
+		c.ofSDE += compared
 	}
 }
 
 // report fills in the problem's columns.
 func (c *selfCheck) report(row *tables.Problem) {
-	row.CheckCount, row.CheckTD, row.CheckSDE, row.CheckLeftOut = int64(c.Count), new(c.td), new(c.sde), new(c.leftOut)
+	row.CheckCount, row.CheckLeftOut = int64(c.Count), new(c.leftOut)
+	row.CheckTD, row.CheckSDE = new(c.ofTD), new(c.ofSDE)
 	if c.Count > 0 {
 		worst := c.Worst()
-		row.CheckWhere, row.CheckWorst, row.CheckLimit = worst.Where, &worst.Size, &worst.Limit
+		row.CheckWhere = worst.Where
+		row.CheckWorst, row.CheckLimit = &worst.Size, &worst.Limit
 	}
 }

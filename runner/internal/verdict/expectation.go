@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
@@ -108,7 +110,7 @@ func (q Question) varianceMismatch() float64 {
 	if ofSDE == nil || ofRival == nil {
 		return 0
 	}
-	rounding := sameVariance * slices.Max(ofSDE)
+	rounding := sameVariance * floats.Norm(ofSDE, math.Inf(1))
 	first, _ := slices.BinarySearch(q.Steps, q.Test.FirstStep(slices.Max(q.Steps)))
 	largest := 0.0
 	for i := first; i < len(ofSDE); i++ {

@@ -1,0 +1,19 @@
+// Package settle works out what would settle the verdicts that are open, and gets it as far as the budget goes.
+//
+//   - deepen.go takes an exact verdict on to stepsizes below the grid.
+//   - paths.go gives a simulated verdict more paths, by the forecast in forecast.go.
+//   - precision.go says when a run that names a precision has enough paths.
+//   - advice.go says what would settle a verdict that stays open, budget.go what that would cost, and bounds.go what
+//     is known all the same.
+//
+// Exact values choose where paths go, and never what they show.
+package settle
+
+import "github.com/tdsde/tdsde/runner/internal/tabulate/internal/weakerror"
+
+// A Settler follows the verdicts of one variant, and what has been spent on them.
+type Settler struct {
+	*weakerror.Variant
+	deepeningSpent float64 // on stepsizes below the grid
+	minorSpent     float64 // on paths for minor verdicts
+}

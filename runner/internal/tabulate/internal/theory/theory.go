@@ -1,0 +1,106 @@
+// Package theory holds what is calculated for a variant without any path: its exact moments, the integrator's bias,
+// and the terms of first order in α. Where a value is missing, it says why.
+//
+// [Variant.Tasks], in tasks.go, does the work that the plan has bought. values.go reads the results.
+package theory
+
+import (
+	"context"
+	"sync"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/diffusion"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
+)
+
+// A Variant is the theory of one variant.
+type Variant struct {
+	*plan.Variant
+	Cells []*Cell // by falling stepsize
+
+	// These are worked out when first needed.
+	StartPull          func() [][]float64 // System.StartPull at θ₀
+	StartSwing         []func() []float64 // System.StartSwing along each test's gradient at θ₀
+	refutableFrom      []func() float64   // by test
+	predictedVariances map[model.Process]func() [][]float64
+}
+
+// A Cell is the theory at one stepsize. Each task fills in a part of its own, so none needs a lock.
+type Cell struct {
+	*plan.Variant
+	*plan.Cell
+
+	solutions []*exact.Solution // by test, in which it is the only one; nil if there is none
+	processes map[model.Process]*processValues
+	// ForPrecision has the moments by which a precision knows which errors are 0, if the tables are to have none.
+	ForPrecision *exact.Solution
+
+	// The terms of first order, over α.
+	predicted   bool        // whether the task has finished; they may still be nil, if they were too costly
+	gaps        [][]float64 // by test, then recorded step
+	covariances [][]float64 // by recorded step, then entry
+}
+
+type processValues struct {
+	schemeBias [][]float64             // by test, then recorded step
+	stationary []exact.StationaryValue // by floor test
+}
+
+// New returns a variant's theory before any of its Tasks has run.
+func New(planned *plan.Variant) *Variant {
+	system, start := planned.System, planned.System.Base.Initial
+	v := &Variant{
+		Variant:            planned,
+		StartPull:          sync.OnceValue(func() [][]float64 { return system.StartPull(start) }),
+		predictedVariances: map[model.Process]func() [][]float64{},
+	}
+	for _, cell := range planned.Cells {
+		v.Cells = append(v.Cells, newCell(planned, cell))
+	}
+	for _, test := range v.Tests {
+		swing := func() []float64 { return system.StartSwing(test.Gradient(start)) }
+		v.StartSwing = append(v.StartSwing, sync.OnceValue(swing))
+		v.refutableFrom = append(v.refutableFrom, sync.OnceValue(func() float64 { return v.RefutableFrom(test) }))
+	}
+	for _, process := range diffusion.Models() {
+		v.predictedVariances[process] = sync.OnceValue(func() [][]float64 {
+			request := v.Smallest().ExactRequest(0, v.RivalsBudget())
+			variances, _ := exact.PredictVariances(context.Background(), request, process) // only a context fails it
+			return variances
+		})
+	}
+	return v
+}
+
+func newCell(v *plan.Variant, planned *plan.Cell) *Cell {
+	c := &Cell{
+		Variant:   v,
+		Cell:      planned,
+		solutions: make([]*exact.Solution, len(v.Tests)),
+		processes: map[model.Process]*processValues{},
+	}
+	for _, process := range v.Processes {
+		c.processes[process] = &processValues{schemeBias: make([][]float64, len(v.Tests))}
+	}
+	return c
+}
+
+// Smallest returns the cell of the smallest stepsize.
+func (v *Variant) Smallest() *Cell { return v.Cells[len(v.Cells)-1] }
+
+// Expectation returns the order expected of a model on a test, with its guards.
+func (v *Variant) Expectation(process model.Process, test int) verdict.Expectation {
+	return verdict.Question{
+		System: v.System, Radius: v.Radius, Model: process, Test: v.Tests[test],
+		RefutableFrom: v.refutableFrom[test],
+		Steps:         v.Smallest().Steps,
+		PredictedVariance: func(of model.Process) []float64 {
+			if byTest := v.predictedVariances[of](); byTest != nil {
+				return byTest[test]
+			}
+			return nil
+		},
+	}.Expectation()
+}
