@@ -20,12 +20,12 @@ type Miss struct {
 }
 
 // Compare adds a curve of estimates, each from the given number of samples,
-// and its exact values. Points where either is NaN are left out.
+// and its exact values. Points where either is NaN are left out. name says where a point is.
 //
 // An event too rare to have been sampled moves a mean by about its size over the
 // number of samples, and leaves no trace in the standard error. So that, with the
 // curve's largest spread for the size, is added to each standard error.
-func (a *Agreement) Compare(name func(point int) string, curve []Estimate, exact []float64, samples int, rounding float64) {
+func (a *Agreement) Compare(name func(int) string, curve []Estimate, exact []float64, samples int, rounding float64) {
 	unseen := 0.0
 	for _, point := range curve {
 		if !math.IsNaN(point.Stderr) {
@@ -33,18 +33,18 @@ func (a *Agreement) Compare(name func(point int) string, curve []Estimate, exact
 		}
 	}
 	for i, point := range curve {
-		size := math.Abs(point.Mean-exact[i]) / (math.Hypot(point.Stderr, unseen) + rounding + math.SmallestNonzeroFloat64)
+		allowed := math.Hypot(point.Stderr, unseen) + rounding + math.SmallestNonzeroFloat64 // never 0
+		size := math.Abs(point.Mean-exact[i]) / allowed
 		if math.IsNaN(size) {
 			continue
 		}
 		a.Count++
-		miss := Miss{Size: min(size, math.MaxFloat64), samples: samples}
-		if at := slices.IndexFunc(a.worst, func(m Miss) bool { return m.samples == samples }); at < 0 {
-			miss.Where = name(i)
-			a.worst = append(a.worst, miss)
-		} else if miss.Size > a.worst[at].Size {
-			miss.Where = name(i)
-			a.worst[at] = miss
+		size = min(size, math.MaxFloat64)
+		at := slices.IndexFunc(a.worst, func(m Miss) bool { return m.samples == samples })
+		if at < 0 {
+			a.worst = append(a.worst, Miss{Size: size, Where: name(i), samples: samples})
+		} else if size > a.worst[at].Size {
+			a.worst[at].Size, a.worst[at].Where = size, name(i)
 		}
 	}
 }

@@ -52,10 +52,14 @@ func LargestDistance(distances []Distance) Peak {
 	var p Peak
 	for i, d := range distances {
 		if i == 0 || d.Mean > p.Value {
-			p.Index, p.Value, p.Stderr, p.Lift = i, d.Mean, d.Stderr, d.lift()
+			p.Index = i
+			p.Value, p.Stderr = d.Mean, d.Stderr
+			p.Lift = d.lift()
 		}
-		p.Low, p.High = max(p.Low, d.Mean-width*d.noise), max(p.High, min(d.Mean+width*d.noise, 1))
-		p.Noise = max(p.Noise, width*d.noise)
+		band := width * d.noise
+		p.Low = max(p.Low, d.Mean-band)
+		p.High = max(p.High, min(d.Mean+band, 1))
+		p.Noise = max(p.Noise, band)
 	}
 	return p
 }

@@ -5,5 +5,7 @@
 // several stepsizes give a [Fit] of their order, on which [Fit.Judge] passes a [Verdict].
 // An [Agreement] checks many estimates against exact values at once.
 //
+// Begin with peak.go, order.go and verdict.go. tail.go has the rule for when an error bar is honest.
+//
 // Every interval is a 95% one. A bias is an error that more samples do not shrink, and is known by a bound.
 package estimators

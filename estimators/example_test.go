@@ -21,7 +21,10 @@ func ExampleFit_Judge() {
 }
 
 func ExampleCurve_Peak() {
-	peak := estimators.Curve{Points: []estimators.Estimate{{Mean: 0.2, Stderr: 0.01}, {Mean: -0.5, Stderr: 0.02}}, Samples: 10_000}.Peak()
+	peak := estimators.Curve{
+		Points:  []estimators.Estimate{{Mean: 0.2, Stderr: 0.01}, {Mean: -0.5, Stderr: 0.02}},
+		Samples: 10_000,
+	}.Peak()
 	fmt.Printf("%.2f, from %.2f to %.2f: %t\n", peak.Value, peak.Low, peak.High, peak.Resolved())
 	// Output: 0.50, from 0.46 to 0.54: true
 }

@@ -64,7 +64,9 @@ func (h Histogram) Total() (total int64) {
 
 // CDF returns the share of the sample at or below each edge.
 func (h Histogram) CDF() []float64 {
-	cdf, total, below := make([]float64, len(h.Edges)), float64(h.Total()), int64(0)
+	cdf := make([]float64, len(h.Edges))
+	total := float64(h.Total())
+	var below int64
 	for i := range cdf {
 		below += h.Counts[i]
 		cdf[i] = float64(below) / total
@@ -89,7 +91,7 @@ const (
 // narrower ones where it is crowded, as at an atom. A pilot of equal values has no spread; a small share of size,
 // their order of magnitude, then stands in for it. The edges scale exactly with a power of two in the units.
 func ChooseEdges(pilot []float64, size float64) []float64 {
-	sample := slices.DeleteFunc(slices.Clone(pilot), func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
+	sample := slices.DeleteFunc(slices.Clone(pilot), func(x float64) bool { return !finite(x) })
 	if len(sample) == 0 {
 		sample = []float64{0}
 	}
@@ -99,12 +101,14 @@ func ChooseEdges(pilot []float64, size float64) []float64 {
 	centre := width * math.Round(sample[len(sample)/2]/width)
 
 	edges := []float64{centre}
-	for i, distance := 0, 0.0; i < centralBins+nearTailBins+farTailBins; i++ {
+	distance := 0.0
+	for i := range centralBins + nearTailBins + farTailBins {
 		switch {
 		case i < centralBins:
 			distance++
 		case i < centralBins+nearTailBins:
-			distance += float64(int(centralBins/8) << ((i - centralBins) / 8))
+			doublings := (i - centralBins) / 8
+			distance += math.Ldexp(centralBins/8, doublings)
 		default:
 			distance *= 2
 		}

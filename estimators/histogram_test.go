@@ -51,7 +51,8 @@ func TestChosenEdgesResolveUnlikeLaws(t *testing.T) {
 		h := estimators.NewHistogram(estimators.ChooseEdges(pilot, 0))
 		h.Add(drawSample(20000, draw))
 		if fullest := slices.Max(h.Counts); fullest > 2400 || h.Counts[0]+h.Counts[len(h.Edges)] > 2 {
-			t.Errorf("%s: one bin has %d of 20,000 values, and the open ones %d and %d", name, fullest, h.Counts[0], h.Counts[len(h.Edges)])
+			t.Errorf("%s: one bin has %d of 20,000 values, and the open ones %d and %d", name, fullest, h.Counts[0],
+				h.Counts[len(h.Edges)])
 		}
 		floats.Scale(0x1p-60, pilot)
 		scaled := estimators.ChooseEdges(pilot, 0)

@@ -73,7 +73,8 @@ func powerLaw(order, relativeNoise float64, r *rand.Rand) []Point {
 	var points []Point
 	for alpha := 0.125; alpha > 1e-3; alpha /= 2 {
 		size := 3 * math.Pow(alpha, order)
-		points = append(points, Point{Alpha: alpha, Error: size * (1 + relativeNoise*r.NormFloat64()), Stderr: size * relativeNoise})
+		points = append(points,
+			Point{Alpha: alpha, Error: size * (1 + relativeNoise*r.NormFloat64()), Stderr: size * relativeNoise})
 	}
 	return points
 }
@@ -214,7 +215,8 @@ func TestAProportionCoversNearZero(t *testing.T) {
 			}
 		}
 		if covered < 0.95 || symmetric < 0.95 || p <= 1e-3 && plain > 0.7 {
-			t.Errorf("p = %g: covered %.3f, by the standard error %.3f, by the plain one %.3f", p, covered, symmetric, plain)
+			t.Errorf("p = %g: covered %.3f, by the standard error %.3f, by the plain one %.3f", p, covered, symmetric,
+				plain)
 		}
 	}
 }
@@ -254,6 +256,7 @@ func TestADistanceAllowsForItsOwnNoise(t *testing.T) {
 		excess, stated = excess+p.Value-truth, stated+p.Lift
 	}
 	if naive < trials/5 || covered < 0.95*trials || resolved < 0.95*trials || excess > stated || excess < stated/4 {
-		t.Errorf("of %d: %d naive alarms, %d covered, %d resolved; a bias of %g, stated as %g", trials, naive, covered, resolved, excess, stated)
+		t.Errorf("of %d: %d naive alarms, %d covered, %d resolved; a bias of %g, stated as %g", trials, naive, covered,
+			resolved, excess, stated)
 	}
 }

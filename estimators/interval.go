@@ -12,7 +12,8 @@ import (
 //
 // It is rounded up to four decimals, since the quantile's last bits depend on the processor.
 func Critical(level float64, intervals, samples int) float64 {
-	tail, nu := level/2/float64(max(intervals, 1)), float64(max(samples-1, 1))
+	tail := level / 2 / float64(max(intervals, 1))
+	nu := float64(max(samples-1, 1))
 	// gonum's Student quantile is far off in the tail for large ν, where Fisher's expansion is exact enough.
 	z := -distuv.UnitNormal.Quantile(tail)
 	t := z + z*(z*z+1)/(4*nu) + z*(5*z*z*z*z+16*z*z+3)/(96*nu*nu)
@@ -48,8 +49,11 @@ func Proportion(count, n int) Interval {
 		if events <= 0 || events >= size {
 			return min(max(events, 0), size) / size
 		}
-		return (events + z95*z95/2 + sign*z95*math.Sqrt(events*(1-events/size)+z95*z95/4)) / (size + z95*z95)
+		centre := events + z95*z95/2
+		spread := math.Sqrt(events*(1-events/size) + z95*z95/4)
+		return (centre + sign*z95*spread) / (size + z95*z95)
 	}
-	p, low, high := float64(count)/size, edge(float64(count)-0.5, -1), edge(float64(count)+0.5, 1)
+	p := float64(count) / size
+	low, high := edge(float64(count)-0.5, -1), edge(float64(count)+0.5, 1)
 	return Interval{Estimate{p, max(p-low, high-p) / z95}, low, high}
 }

@@ -89,8 +89,11 @@ func (p Pair) Covariance(n int) Estimate {
 		return unknown
 	}
 	size := float64(n)
-	xy, xx, yy := p.XY/size, p.X.Squares/size, p.Y.Squares/size
-	return newEstimate(p.XY/(size-1), (p.XXYY/size-xy*xy+(xy*xy+xx*yy)/(size-1))/(size-1))
+	xy := p.XY / size
+	xx, yy := p.X.Squares/size, p.Y.Squares/size
+	ofProducts := p.XXYY/size - xy*xy
+	ofCentring := (xy*xy + xx*yy) / (size - 1)
+	return newEstimate(p.XY/(size-1), (ofProducts+ofCentring)/(size-1))
 }
 
 // PooledVariance returns E y − (E x)² without bias: the variance of a quantity of
@@ -100,8 +103,9 @@ func (p Pair) PooledVariance(n int) Estimate {
 	if n < 2 {
 		return unknown
 	}
-	pairs, slope := float64(n)*float64(n-1), 2*p.X.Mean
-	return newEstimate(
-		p.Y.Mean-p.X.Mean*p.X.Mean+p.X.Squares/pairs,
-		(p.Y.Squares-2*slope*p.XY+slope*slope*p.X.Squares)/pairs)
+	pairs := float64(n) * float64(n-1)
+	value := p.Y.Mean - p.X.Mean*p.X.Mean + p.X.Squares/pairs // the last term undoes the bias of x̄²
+	slope := 2 * p.X.Mean
+	squares := p.Y.Squares - 2*slope*p.XY + slope*slope*p.X.Squares
+	return newEstimate(value, squares/pairs)
 }

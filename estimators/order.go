@@ -25,10 +25,9 @@ func FitOrder(resolved []Point) (Fit, bool) {
 		return Fit{}, false
 	}
 	points := slices.SortedFunc(slices.Values(resolved), func(a, b Point) int { return cmp.Compare(a.Alpha, b.Alpha) })
-	fit := Fit{Points: points[:min(len(points), MaxPoints)]}
-	order, margin := combine(fit.Points, slopeWeights(fit.Points))
-	fit.Order, fit.Low, fit.High = order, order-margin, order+margin
-	return fit, true
+	points = points[:min(len(points), MaxPoints)]
+	order, margin := combine(points, slopeWeights(points))
+	return Fit{Order: order, Low: order - margin, High: order + margin, Points: points}, true
 }
 
 // slopeWeights returns each point's weight in the least-squares slope, which is Σ weight·log error.

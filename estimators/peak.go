@@ -12,7 +12,8 @@ type Curve struct {
 	Points  []Estimate
 	Samples int     // behind each point
 	Bias    float64 // bounds what every point may be off by, beside its Shift
-	// By point, Shift is its known bias, and Rise how much larger the function can be before the next. Nil stands for 0.
+	// By point, Shift is its known bias, and Rise how much larger the function can be before the next.
+	// Nil stands for 0.
 	Shift, Rise []float64
 }
 
@@ -32,18 +33,24 @@ type Peak struct {
 func (c Curve) Peak() Peak {
 	z := Critical(missRate, len(c.Points), c.Samples)
 	var p Peak
-	var noisiest, least, most float64 // the last two are the interval without noise
+	var quietLow, quietHigh float64 // the interval without noise
+	var noisyHigh float64           // its upper end without bias
 	for i, point := range c.Points {
 		if i == 0 || math.Abs(point.Mean) > p.Value {
-			p.Index, p.Value, p.Stderr = i, math.Abs(point.Mean), point.Stderr
+			p.Index = i
+			p.Value, p.Stderr = math.Abs(point.Mean), point.Stderr
 		}
-		size, noise := math.Abs(point.Mean-at(c.Shift, i)), z*point.Stderr
+		size := math.Abs(point.Mean - at(c.Shift, i))
+		noise := z * point.Stderr
 		below, above := size-c.Bias, size+c.Bias+at(c.Rise, i)
 		p.Low, p.High = max(p.Low, below-noise), max(p.High, above+noise)
-		least, most, noisiest = max(least, below), max(most, above), max(noisiest, math.Abs(point.Mean)+noise)
+		quietLow, quietHigh = max(quietLow, below), max(quietHigh, above)
+		noisyHigh = max(noisyHigh, math.Abs(point.Mean)+noise)
 	}
 	p.Low, p.High = min(p.Low, p.Value), max(p.High, p.Value)
-	p.Noise, p.Lasting, p.Lift = noisiest-p.Value, max(most-p.Value, p.Value-least), selectionBias*p.Stderr
+	p.Noise = noisyHigh - p.Value
+	p.Lasting = max(quietHigh-p.Value, p.Value-quietLow)
+	p.Lift = selectionBias * p.Stderr
 	return p
 }
 
@@ -79,7 +86,9 @@ func (p Peak) Grown(size, factor float64) Peak {
 	}
 	shrink := plannedNoise / math.Sqrt(factor)
 	p.Value = size + (p.Value-size)/factor
-	p.Stderr, p.Noise, p.Lift = shrink*p.Stderr, shrink*p.Noise, shrink*p.Lift
+	p.Stderr *= shrink
+	p.Noise *= shrink
+	p.Lift *= shrink
 	p.Low, p.High = max(p.Value-p.Noise-p.Lasting, 0), p.Value+p.Noise+p.Lasting
 	return p
 }

@@ -34,7 +34,7 @@ func (s Shape) Skewness(n int) Estimate {
 	size := float64(n)
 	deviation := math.Sqrt(s.Powers[0] / size)
 	if n < 4 || !(deviation > 0) {
-		return Estimate{math.NaN(), math.NaN()}
+		return unknown
 	}
 	var moments [7]float64 // of z
 	for i, sum := range s.Powers {

@@ -17,7 +17,8 @@ const (
 	// FewestEvents is the least count whose normal interval is trusted. By Edgeworth's
 	// expansion a 95% interval loses about 0.25/events of its coverage, so 2.5 points here.
 	FewestEvents = 10
-	// A sample of under fewestPaths says too little of its own shape, and looks mildest just when it has missed the tail.
+	// A sample of under fewestPaths says too little of its own shape,
+	// and looks mildest just when it has missed the tail.
 	fewestPaths = 20
 	// Atoms that together are due under notDue times are missing from most samples. They may move the mean
 	// by missedShift standard errors, which costs about as much.

@@ -42,9 +42,15 @@ func (f Fit) Judge(expected, refutableFrom float64) (Verdict, Doubt) {
 		return Unresolved, Noisy
 	case f.Points[0].Alpha > refutableFrom && f.High < least:
 		return Unresolved, Coarse
-	case !f.settled() || last-margin+bendsToCome*max(f.bend(0), 0) >= least:
+	case !f.settled():
 		return Unresolved, Bending
-	case f.High >= least || last+margin+bendsToCome*max(f.bend(0), 0) >= least:
+	}
+
+	stillToRise := bendsToCome * max(f.bend(0), 0) // what the slope may yet gain below the grid
+	switch {
+	case last-margin+stillToRise >= least:
+		return Unresolved, Bending
+	case f.High >= least || last+margin+stillToRise >= least:
 		return Unresolved, Noisy
 	default:
 		return Inconsistent, NoDoubt
@@ -54,5 +60,8 @@ func (f Fit) Judge(expected, refutableFrom float64) (Verdict, Doubt) {
 // settled reports whether the last three local slopes are alike. Two can be so by chance, on either side
 // of the dip that cancelling terms make. The earlier bend may be twice the later, as it is when slopes converge.
 func (f Fit) settled() bool {
-	return len(f.Points) >= PointsToRefute && math.Abs(f.bend(0)) <= settledBend && math.Abs(f.bend(1)) <= 2*settledBend
+	if len(f.Points) < PointsToRefute {
+		return false
+	}
+	return math.Abs(f.bend(0)) <= settledBend && math.Abs(f.bend(1)) <= 2*settledBend
 }

@@ -8,15 +8,29 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
 
 const stdinFile = "-"
 
+// helpTexts are those that several flags share, or that are too long for a tag. A tag names one as ${name}.
+var helpTexts = kong.Vars{
+	"file":          "The experiment file, or - for standard input (default: the built-in three-state experiment).",
+	"set":           "Override a key of the file, such as problem.discount=0.5. Repeatable.",
+	"force":         "Replace another experiment's results in the folder.",
+	"check":         "Exit with status 3 if a verdict on sde is inconsistent, or the self-check fails.",
+	"shard":         "Run only shard I of N, counting from 0; merge joins the shards.",
+	"reproduce":     "Test every claim of the paper, on the built-in problem or on that of a file.",
+	"stopWithStdin": "Save and stop when standard input ends, or has more to read.",
+	"sameBits":      "All give the same bits.",
+}
+
 type experimentFlags struct {
-	File string   `arg:"" optional:"" help:"The experiment file, or - for standard input (default: the built-in three-state experiment)."`
-	Set  []string `placeholder:"KEY=VALUE" sep:"none" help:"Override a key of the file, such as problem.discount=0.5. Repeatable."`
+	File string   `arg:"" optional:"" help:"${file}"`
+	Set  []string `placeholder:"KEY=VALUE" sep:"none" help:"${set}"`
 
 	stdin []byte
 }
@@ -32,7 +46,8 @@ func (f *experimentFlags) readStdin(in *bufio.Reader, oneLine bool) (err error) 
 		f.stdin, err = io.ReadAll(io.LimitReader(in, experiment.MaxFileBytes+1))
 	}
 	if len(f.stdin) > experiment.MaxFileBytes {
-		return &experiment.Error{Err: fmt.Errorf("standard input has over %d MiB; put large arrays in files", experiment.MaxFileBytes>>20)}
+		tooLong := fmt.Errorf("standard input has over %d MiB; put large arrays in files", experiment.MaxFileBytes>>20)
+		return &experiment.Error{Err: tooLong}
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -53,7 +68,7 @@ func (f *experimentFlags) load() (*experiment.Experiment, error) {
 
 type folderFlags struct {
 	Out   string `placeholder:"DIR" help:"The results folder (default: under results/)."`
-	Force bool   `help:"Replace another experiment's results in the folder."`
+	Force bool   `help:"${force}"`
 }
 
 // dir returns the results folder, which by default is results/name.
@@ -66,7 +81,7 @@ func (f folderFlags) dir(name string) string {
 
 type workFlags struct {
 	Workers  int    `placeholder:"N" help:"How many cores to keep busy (default: all)."`
-	Kernel   string `default:"auto" enum:"auto,avx2,avx512,neon,portable" help:"One of ${enum}. All give the same bits."`
+	Kernel   string `default:"auto" enum:"auto,avx2,avx512,neon,portable" help:"One of ${enum}. ${sameBits}"`
 	Quiet    bool   `help:"Show no progress."`
 	NoReport bool   `help:"Write the tables only; tdsde report draws the page later."`
 	JSON     bool   `name:"json" help:"Print the verdicts as JSON."`
@@ -81,7 +96,9 @@ func (f workFlags) AfterApply() error { //nolint:unparam // kong asks for this s
 }
 
 func (f workFlags) options(c console, dir string, force bool) runner.Options {
-	o := runner.Options{Dir: dir, Force: force, NoReport: f.NoReport, Workers: f.Workers, Kernel: f.Kernel, Warnings: c.warnings()}
+	o := runner.Options{
+		Dir: dir, Force: force, NoReport: f.NoReport, Workers: f.Workers, Kernel: f.Kernel, Warnings: c.warnings(),
+	}
 	if !f.Quiet {
 		o.Progress = c.notes()
 	}

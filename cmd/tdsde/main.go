@@ -1,4 +1,7 @@
 // Command tdsde measures how well a stochastic differential equation models TD learning.
+//
+// It parses the command line, calls package runner and prints. Begin with main.go, which lists the commands. run.go has
+// those that simulate, and read.go those that do not.
 package main
 
 import (
@@ -28,7 +31,7 @@ const (
 type commandLine struct {
 	Run       runCommand       `cmd:"" help:"Run an experiment, print its verdicts and write its tables."`
 	Inspect   inspectCommand   `cmd:"" help:"Print what the theory says of a problem, and what the run will cost."`
-	Reproduce reproduceCommand `cmd:"" help:"Test every claim of the paper, on the built-in problem or on that of a file."`
+	Reproduce reproduceCommand `cmd:"" help:"${reproduce}"`
 	Report    reportCommand    `cmd:"" help:"Rebuild report.html, and write a killed run's tables so far."`
 	Init      initCommand      `cmd:"" help:"Print an experiment file to start from."`
 	Presets   presetsCommand   `cmd:"" help:"List the built-in problems."`
@@ -39,7 +42,7 @@ type commandLine struct {
 
 	Version       kong.VersionFlag `help:"Print the version."`
 	Events        bool             `group:"For programs" help:"Write progress, warnings and errors as lines of JSON."`
-	StopWithStdin bool             `group:"For programs" help:"Save and stop when standard input ends, or has more to read."`
+	StopWithStdin bool             `group:"For programs" help:"${stopWithStdin}"`
 }
 
 func main() {
@@ -51,7 +54,8 @@ func main() {
 		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
 	}
 	ballast := make([]byte, 48<<20)
-	status := execute(os.Args[1:], console{in: bufio.NewReader(os.Stdin), out: os.Stdout, log: os.Stderr, stops: new(stopper)})
+	terminal := console{in: bufio.NewReader(os.Stdin), out: os.Stdout, log: os.Stderr, stops: new(stopper)}
+	status := execute(os.Args[1:], terminal)
 	runtime.KeepAlive(ballast)
 	os.Exit(status)
 }
@@ -65,7 +69,8 @@ func execute(args []string, c console) int {
 		signal.Ignore(syscall.SIGPIPE)
 	}
 	var line commandLine
-	parser := kong.Must(&line, kong.Name("tdsde"), kong.Writers(c.out, c.log), kong.Vars{"version": runner.Version()},
+	parser := kong.Must(&line, kong.Name("tdsde"), kong.Writers(c.out, c.log),
+		helpTexts, kong.Vars{"version": runner.Version()},
 		kong.Description("Measure how well a stochastic differential equation models TD learning."))
 	command, err := parser.Parse(args)
 	if err != nil {

@@ -13,8 +13,8 @@ type runCommand struct {
 	experimentFlags
 	folderFlags
 	workFlags
-	Check bool          `xor:"check" help:"Exit with status 3 if a verdict on sde is inconsistent, or the self-check fails."`
-	Shard *runner.Shard `xor:"check" placeholder:"I/N" help:"Run only shard I of N, counting from 0; merge joins the shards."`
+	Check bool          `xor:"check" help:"${check}"`
+	Shard *runner.Shard `xor:"check" placeholder:"I/N" help:"${shard}"`
 }
 
 func (r *runCommand) Run(c console) error {
@@ -48,8 +48,8 @@ func (r *runCommand) Run(c console) error {
 type mergeCommand struct {
 	Dirs  []string `arg:"" name:"dir" help:"The shards' folders, in any order."`
 	Out   string   `required:"" placeholder:"DIR" help:"The results folder."`
-	Force bool     `help:"Replace another experiment's results in the folder."`
-	Check bool     `help:"Exit with status 3 if a verdict on sde is inconsistent, or the self-check fails."`
+	Force bool     `help:"${force}"`
+	Check bool     `help:"${check}"`
 	workFlags
 }
 

@@ -46,7 +46,8 @@ func TestSignalsSaveAndSayHowToGoOn(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		status, log := interrupt(t, runCommandIn(t, dir, "paths=1e9"), signal, 50*time.Millisecond)
 		set, err := tables.Read(dir)
-		if status != 128+int(signal) || !strings.Contains(log, "the same command carries on") || err != nil || !set.Metadata.Partial {
+		if status != 128+int(signal) || !strings.Contains(log, "the same command carries on") || err != nil ||
+			!set.Metadata.Partial {
 			t.Errorf("%v: status %d, tables %v, log %s", signal, status, err, log)
 		}
 	}
@@ -65,7 +66,8 @@ func killAndCompare(t *testing.T, sets ...string) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range 8 {
 		signal := []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGKILL, syscall.SIGINT}[i%4]
-		status, log := interrupt(t, runCommandIn(t, broken, sets...), signal, time.Duration(r.IntN(400))*time.Millisecond)
+		status, log := interrupt(t, runCommandIn(t, broken, sets...), signal,
+			time.Duration(r.IntN(400))*time.Millisecond)
 		if status == 1 || status == 2 {
 			t.Fatalf("run %d failed: %s", i, log)
 		}

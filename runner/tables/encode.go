@@ -8,7 +8,6 @@ import (
 	"hash"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,8 +70,11 @@ func createOutput(dir string, t table, encoding chan struct{}) (*output, error) 
 	if err != nil {
 		return nil, err
 	}
-	out := &output{name: t.fileName(), file: file, buffer: bufio.NewWriterSize(file, fileBufferSize), hash: sha256.New()}
-	out.encoder, out.encoding, out.written = t.newEncoder(out), encoding, func() error { return nil }
+	out := &output{
+		name: t.fileName(), file: file, buffer: bufio.NewWriterSize(file, fileBufferSize), hash: sha256.New(),
+		encoding: encoding, written: func() error { return nil },
+	}
+	out.encoder = t.newEncoder(out)
 	return out, nil
 }
 
@@ -155,12 +157,13 @@ func (e *rowEncoder[T]) add(slice any) error {
 		return nil
 	}
 	if e.last != nil && e.compare(e.last, &rows[0]) > 0 {
-		return fmt.Errorf("the row of %s came after that of %s", describe(reflect.ValueOf(rows[0])), describe(reflect.ValueOf(*e.last)))
+		return fmt.Errorf("the row of %s came after that of %s", describe(rows[0]), describe(*e.last))
 	}
 	e.last = new(rows[len(rows)-1])
 	for len(rows) > 0 {
 		n := min(len(rows), rowsPerGroup-len(e.group))
-		e.group, rows = append(e.group, rows[:n]...), rows[n:]
+		e.group = append(e.group, rows[:n]...)
+		rows = rows[n:]
 		if len(e.group) == rowsPerGroup {
 			e.writeGroup()
 			e.group = make([]T, 0, rowsPerGroup)

@@ -60,7 +60,8 @@ func (in *input) readFooter() error {
 		return fmt.Errorf("%s %w", in.path, ErrForeign)
 	}
 	err = asDamage(in.path, func() (err error) {
-		in.file, err = parquet.OpenFile(in.handle, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		footerOnly := &parquet.FileConfig{SkipPageIndex: true, SkipBloomFilters: true}
+		in.file, err = parquet.OpenFile(in.handle, info.Size(), footerOnly)
 		return err
 	})
 	if err != nil {
@@ -74,7 +75,8 @@ func (in *input) readFooter() error {
 		return fmt.Errorf("%s has table format %d, and this tdsde reads up to format %d; use tdsde %s or later",
 			in.path, version, FormatVersion, in.value(keyProgram))
 	}
-	in.Metadata = Metadata{Program: in.value(keyProgram), Experiment: in.value(keyExperiment), Partial: in.value(keyPartial) == "true"}
+	in.Program, in.Experiment = in.value(keyProgram), in.value(keyExperiment)
+	in.Partial = in.value(keyPartial) == "true"
 	in.files, in.digest = in.value(keyFiles), in.value(keyDigest)
 	return nil
 }
@@ -87,7 +89,8 @@ func (in *input) value(key string) string {
 // asDamage reports any failure of read as damage to the file.
 func asDamage(path string, read func() error) error {
 	if err := withoutPanic(read); err != nil {
-		return fmt.Errorf("%s %w (%v); %s", path, errDamaged, err, writeAgain) //nolint:errorlint // the cause is only for people
+		cause := err.Error() // only for people, so it is not wrapped
+		return fmt.Errorf("%s %w (%s); %s", path, errDamaged, cause, writeAgain)
 	}
 	return nil
 }
@@ -108,7 +111,10 @@ func (in *input) checkFooter(wanted *parquet.Schema) error {
 	stored := in.file.Schema()
 	for _, want := range wanted.Fields() {
 		got, present := stored.Lookup(want.Name())
-		if present && (got.Node.Type().Kind() != want.Type().Kind() || got.Node.Optional() != want.Optional()) {
+		if !present {
+			continue
+		}
+		if got.Node.Type().Kind() != want.Type().Kind() || got.Node.Optional() != want.Optional() {
 			return fmt.Errorf("its column %q has the wrong type", want.Name())
 		}
 	}
@@ -153,8 +159,9 @@ func (in *input) matches(checksums []string, i int) bool {
 	if i > 0 {
 		start = endOf(checksums[i-1])
 	}
+	covered := io.NewSectionReader(in.handle, start, endOf(checksums[i])-start)
 	hash := sha256.New()
-	n, _ := io.Copy(hash, io.NewSectionReader(in.handle, start, endOf(checksums[i])-start)) // a failed read matches nothing
+	n, _ := io.Copy(hash, covered) // a failed read matches nothing
 	return checksum(start+n, hash) == checksums[i]
 }
 

@@ -19,12 +19,13 @@ func (t rowsOf[T]) prepare() (ends []string, err error) {
 	if err := inParallel(len(batches), func(i int) error { return cleanAll(batches[i]) }); err != nil {
 		return nil, err
 	}
-	order, sorted := make([]int, len(rows)), true
+	order := make([]int, len(rows))
 	for i := range rows {
-		order[i], sorted = i, sorted && (i == 0 || t.compare(&rows[i-1], &rows[i]) <= 0)
+		order[i] = i
 	}
-	if !sorted {
-		slices.SortStableFunc(order, func(i, j int) int { return t.compare(&rows[i], &rows[j]) })
+	byKeys := func(i, j int) int { return t.compare(&rows[i], &rows[j]) }
+	if !slices.IsSortedFunc(order, byKeys) {
+		slices.SortStableFunc(order, byKeys)
 		permute(rows, order)
 	}
 	return []string{variantOf(&rows[0]), variantOf(&rows[len(rows)-1])}, nil
@@ -63,14 +64,15 @@ func clean(row reflect.Value) error {
 			field.SetString(validText(field.String()))
 		case field.Kind() == reflect.Float64 && !finite(field.Float()):
 			return fmt.Errorf("column %s holds %v in the row of %s; what is unknown must be null",
-				columnOf(row.Type().Field(i)), field.Float(), describe(row))
+				columnOf(row.Type().Field(i)), field.Float(), describe(row.Interface()))
 		}
 	}
 	return nil
 }
 
 // describe gives the leading columns of a row, which are its keys.
-func describe(row reflect.Value) string {
+func describe(value any) string {
+	row := reflect.ValueOf(value)
 	var keys []string
 	for i := 0; i < min(row.NumField(), 5) && row.Field(i).Kind() != reflect.Pointer; i++ {
 		keys = append(keys, fmt.Sprintf("%#v", row.Field(i).Interface()))

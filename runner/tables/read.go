@@ -84,7 +84,8 @@ func (r *Reader) open(dir string) error {
 		case in == nil && leader.lists(names[i]):
 			return fmt.Errorf("%s %w; %s", filepath.Join(dir, names[i]), errMissing, writeAgain)
 		case in != nil && in.stamp != leader.stamp:
-			return fmt.Errorf("%s: %s and %s %w; %s", dir, filepath.Base(leader.path), names[i], errMismatch, writeAgain)
+			leaderName := filepath.Base(leader.path)
+			return fmt.Errorf("%s: %s and %s %w; %s", dir, leaderName, names[i], errMismatch, writeAgain)
 		}
 	}
 	r.Metadata = leader.Metadata
@@ -152,7 +153,8 @@ func ReadMetadata(dir string) (Metadata, error) {
 			return Metadata{}, err
 		}
 		in.close()
-		inputs, damage = append(inputs, in), cmp.Or(damage, err)
+		inputs = append(inputs, in)
+		damage = cmp.Or(damage, err)
 	}
 	leader := leaderOf(inputs)
 	if leader == nil {

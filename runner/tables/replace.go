@@ -54,7 +54,7 @@ func lost(err error) error { return errors.New(err.Error()) }
 // the new tables all the same. No Writer may be at work in dir.
 func Settle(dir string) error {
 	pending := pendingDir(dir)
-	waiting := existing(pending, FileNames())
+	waiting := existingTables(pending)
 	if len(waiting) > 0 {
 		if err := moveIn(dir, waiting); err != nil {
 			return fmt.Errorf("%w; the new tables wait in %s until you run the same command again", err, pending)
@@ -74,7 +74,7 @@ func moveIn(dir string, waiting []string) error {
 		return err
 	}
 	first.close()
-	old := slices.DeleteFunc(existing(dir, FileNames()), func(path string) bool {
+	old := slices.DeleteFunc(existingTables(dir), func(path string) bool {
 		name := filepath.Base(path)
 		movedIn := first.lists(name) && !slices.Contains(waiting, filepath.Join(pendingDir(dir), name))
 		return movedIn
@@ -97,7 +97,7 @@ func Remove(dir string) error {
 	if err := refuseForeign(dir); err != nil {
 		return err
 	}
-	return removeAll(append(existing(dir, FileNames()), pendingDir(dir)))
+	return removeAll(append(existingTables(dir), pendingDir(dir)))
 }
 
 // removeAll deletes those of the paths that exist, or none if one cannot be moved.
@@ -124,7 +124,7 @@ func removeAll(paths []string) error {
 
 // refuseForeign returns an ErrForeign if anything in dir has a table's name and is someone else's.
 func refuseForeign(dir string) error {
-	for _, path := range existing(dir, FileNames()) {
+	for _, path := range existingTables(dir) {
 		in, err := openInput(path)
 		if errors.Is(err, ErrForeign) {
 			return err
@@ -134,10 +134,10 @@ func refuseForeign(dir string) error {
 	return nil
 }
 
-// existing returns the paths of those of the names that dir holds.
-func existing(dir string, names []string) []string {
+// existingTables returns the paths in dir that have a table's name.
+func existingTables(dir string) []string {
 	var paths []string
-	for _, name := range names {
+	for _, name := range FileNames() {
 		path := filepath.Join(dir, name)
 		if exists(path) {
 			paths = append(paths, path)

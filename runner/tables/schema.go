@@ -91,7 +91,8 @@ type Rate struct {
 	Verdict  string   `parquet:"verdict,dict"` // consistent, inconsistent, unresolved or vanishing
 	// JoinedVerdict is that of both sources together, and the same in both their rows. Earlier releases left it empty.
 	JoinedVerdict string `parquet:"joined_verdict,dict"`
-	// Reason says why a verdict is unresolved. With ReasonPaths, PathsNeeded would settle it, and with ReasonStepsizes, AlphaNeeded.
+	// Reason says why a verdict is unresolved.
+	// With ReasonPaths, PathsNeeded would settle it, and with ReasonStepsizes, AlphaNeeded.
 	Reason      string   `parquet:"reason,dict"`
 	PathsNeeded *float64 `parquet:"paths_needed"`
 	AlphaNeeded *float64 `parquet:"alpha_needed"`

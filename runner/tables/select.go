@@ -48,8 +48,11 @@ func (s Selection) filter() filter {
 func (f filter) has(variant string) bool { return f.hasBetween(variant, variant) }
 
 func (f filter) hasBetween(first, last string) bool {
+	if f.variants == nil {
+		return true
+	}
 	i, _ := slices.BinarySearch(f.variants, first)
-	return f.variants == nil || i < len(f.variants) && f.variants[i] <= last
+	return i < len(f.variants) && f.variants[i] <= last
 }
 
 // testOf returns the filter's test for a row of type T, or nil if all pass.
@@ -98,7 +101,8 @@ func appendPassing[T any](rows, more []T, passes func(*T) bool) []T {
 	from := 0 // rows that pass mostly lie together, and are appended together
 	for i := range more {
 		if !passes(&more[i]) {
-			rows, from = append(rows, more[from:i]...), i+1
+			rows = append(rows, more[from:i]...)
+			from = i + 1
 		}
 	}
 	return append(rows, more[from:]...)

@@ -23,7 +23,13 @@ func variantSet(variant, rows int) *Set {
 		Rates:    []Rate{{Variant: name, Model: "sde"}},
 	}
 	for k := range int64(rows) {
-		row := Moment{Variant: name, Alpha: 1 / float64(1+k/500), Process: []string{"td", "sde"}[k/100%2], Step: k, Paths: 64}
+		row := Moment{
+			Variant: name,
+			Alpha:   1 / float64(1+k/500),
+			Process: []string{"td", "sde"}[k/100%2],
+			Step:    k,
+			Paths:   64,
+		}
 		if k%7 > 0 {
 			row.Mean, row.Stderr = new(random.Float64()), new(random.Float64())
 		}
@@ -97,7 +103,8 @@ func TestBatchesLeaveNoTraceAndSelectionsAreExact(t *testing.T) {
 func TestTrajectoriesComeAndGoInPieces(t *testing.T) {
 	whole := variantSet(0, 1)
 	for k := range int64(3 * rowsPerBatch) {
-		whole.Trajectories = append(whole.Trajectories, Trajectory{Variant: nameOf(0), Path: k / 100, I: k % 100, Value: new(float64(k))})
+		whole.Trajectories = append(whole.Trajectories,
+			Trajectory{Variant: nameOf(0), Path: k / 100, I: k % 100, Value: new(float64(k))})
 	}
 	dir := t.TempDir()
 	w, err := NewWriter(dir)

@@ -23,8 +23,8 @@ func (s *Set) SweptKeys() []string {
 	return slices.Sorted(maps.Keys(keys))
 }
 
-// SweptNumbers reports whether every value of a swept key is a number.
-func (s *Set) SweptNumbers(key string) bool {
+// sweptNumbers reports whether every value of a swept key is a number.
+func (s *Set) sweptNumbers(key string) bool {
 	return !slices.ContainsFunc(s.Problems, func(p Problem) bool {
 		_, isNumber := p.Swept[key].(float64)
 		return !isNumber
@@ -75,7 +75,7 @@ func problemType(set *Set, keys []string) reflect.Type {
 	fields := reflect.VisibleFields(reflect.TypeFor[Problem]())
 	for i, key := range keys {
 		kind := reflect.TypeFor[*string]()
-		if set.SweptNumbers(key) {
+		if set.sweptNumbers(key) {
 			kind = reflect.TypeFor[*float64]()
 		}
 		fields = append(fields, reflect.StructField{

@@ -73,7 +73,8 @@ func columnOf(field reflect.StructField) string {
 
 // tables lists the fields of s, each with its name and its keys.
 func (s *Set) tables() []table {
-	text, number, count := strings.Compare, cmp.Compare[float64], cmp.Compare[int64]
+	text := strings.Compare
+	number, count := cmp.Compare[float64], cmp.Compare[int64]
 	return []table{
 		problemTable{rowsOf[Problem]{"problems", &s.Problems, func(a, b *Problem) int {
 			return text(a.Variant, b.Variant)
@@ -87,16 +88,19 @@ func (s *Set) tables() []table {
 				text(a.Test, b.Test), count(a.Step, b.Step))
 		}},
 		rowsOf[WeakError]{"weak_error", &s.WeakErrors, func(a, b *WeakError) int {
-			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Model, b.Model), text(a.Test, b.Test))
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Model, b.Model),
+				text(a.Test, b.Test))
 		}},
 		rowsOf[Rate]{"rates", &s.Rates, func(a, b *Rate) int {
-			return cmp.Or(text(a.Variant, b.Variant), text(a.Model, b.Model), text(a.Test, b.Test), text(a.Source, b.Source))
+			return cmp.Or(text(a.Variant, b.Variant), text(a.Model, b.Model), text(a.Test, b.Test),
+				text(a.Source, b.Source))
 		}},
 		rowsOf[Floor]{"floor", &s.Floors, func(a, b *Floor) int {
 			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process))
 		}},
 		rowsOf[Stationary]{"stationary", &s.Stationary, func(a, b *Stationary) int {
-			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process), text(a.Test, b.Test))
+			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process),
+				text(a.Test, b.Test))
 		}},
 		rowsOf[Covariance]{"covariance", &s.Covariances, func(a, b *Covariance) int {
 			return cmp.Or(text(a.Variant, b.Variant), number(a.Alpha, b.Alpha), text(a.Process, b.Process),
@@ -120,7 +124,8 @@ func (s *Set) tables() []table {
 			return cmp.Or(text(a.Variant, b.Variant), text(a.Claim, b.Claim))
 		}},
 		rowsOf[ClaimPoint]{"claim_points", &s.ClaimPoints, func(a, b *ClaimPoint) int {
-			return cmp.Or(text(a.Variant, b.Variant), text(a.Claim, b.Claim), text(a.Series, b.Series), number(a.X, b.X))
+			return cmp.Or(text(a.Variant, b.Variant), text(a.Claim, b.Claim), text(a.Series, b.Series),
+				number(a.X, b.X))
 		}},
 	}
 }

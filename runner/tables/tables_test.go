@@ -36,7 +36,11 @@ func sample() *Set {
 		fields.Field(i).Set(rows)
 	}
 	for i, features := range []any{"tabular", 2.0, "ä"} {
-		set.Problems[i].Swept = map[string]any{"problem.discount": float64(i) / 4, "problem.features": features, "horizon": 8.0}
+		set.Problems[i].Swept = map[string]any{
+			"problem.discount": float64(i) / 4,
+			"problem.features": features,
+			"horizon":          8.0,
+		}
 	}
 	return set
 }
@@ -128,7 +132,12 @@ func TestBytesDoNotDependOnRowOrder(t *testing.T) {
 		set := new(Set)
 		for k := range int64(3000) {
 			set.Trajectories = append(set.Trajectories, Trajectory{
-				Alpha: 1 / float64(1+k%3), Process: []string{"td", "sde"}[k%2], Path: k % 5, Step: k % 7, I: k, Value: new(float64(k)),
+				Alpha:   1 / float64(1+k%3),
+				Process: []string{"td", "sde"}[k%2],
+				Path:    k % 5,
+				Step:    k % 7,
+				I:       k,
+				Value:   new(float64(k)),
 			})
 		}
 		rows := set.Trajectories
@@ -139,7 +148,8 @@ func TestBytesDoNotDependOnRowOrder(t *testing.T) {
 	if !reflect.DeepEqual(contents(t, written(t, set)), contents(t, written(t, build(2)))) {
 		t.Error("the same rows gave other bytes")
 	}
-	if first := set.Trajectories[0]; first.Alpha != 1.0/3 || first.Process != "sde" || first.Path != 0 || first.I != 35 {
+	if first := set.Trajectories[0]; first.Alpha != 1.0/3 || first.Process != "sde" || first.Path != 0 ||
+		first.I != 35 {
 		t.Errorf("the first row is %+v", first)
 	}
 }

@@ -34,7 +34,8 @@ func TestAnUnboundedEmphasisLosesItsErrorBarOnceLongRunsMatter(t *testing.T) {
 
 func TestAnUnboundedTraceKeepsOnlyWhatLongRunsCannotMove(t *testing.T) {
 	t.Parallel()
-	set := run(t, "unbounded-trace.yaml", "stepsizes=[2^-10]", "steps=256", "paths=4096", "tests=[theta1]", "models=[sde]")
+	set := run(t, "unbounded-trace.yaml", "stepsizes=[2^-10]", "steps=256", "paths=4096", "tests=[theta1]",
+		"models=[sde]")
 	requireBar(t, moment(t, set, "td", "theta1", 0x1p-10, 4), "")
 	if late := moment(t, set, "td", "theta1", 0x1p-10, 256); late.Exact != nil || late.Stderr != nil {
 		t.Errorf("got %+v", late)
@@ -45,7 +46,8 @@ func TestAnUnboundedTraceKeepsOnlyWhatLongRunsCannotMove(t *testing.T) {
 		}
 	}
 	// An episode can be of any length, so the first one already has no mean.
-	episodes := run(t, "{problem: random-walk, algorithm: {lambda: 1}, episodes: 2, stepsizes: 0.01, tests: msve, paths: 256}")
+	episodes := run(t,
+		"{problem: random-walk, algorithm: {lambda: 1}, episodes: 2, stepsizes: 0.01, tests: msve, paths: 256}")
 	requireBar(t, moment(t, episodes, "td", "msve", 0.01, 1), "the trace is unbounded")
 }
 
@@ -71,7 +73,8 @@ func TestAScheduleGivesBackTheErrorBarOnceItHasDampedTheRarePaths(t *testing.T) 
 	requireBar(t, moment(t, averaged, "td", "sqerr", 4, 512), "rare paths of td")
 
 	// On a slow chain it is the model that is unstable at first.
-	slow := run(t, "unstable-schedule.yaml", "problem.flip=0.01", "stepsizes=[1]", "steps=2048", "paths=1024", "models=[sde]")
+	slow := run(t, "unstable-schedule.yaml", "problem.flip=0.01", "stepsizes=[1]", "steps=2048", "paths=1024",
+		"models=[sde]")
 	requireBar(t, moment(t, slow, "sde", "sqerr", 1, 32), "rare paths of sde")
 	requireAgreement(t, slow)
 }
@@ -80,8 +83,9 @@ func TestAScheduleGivesBackTheErrorBarOnceItHasDampedTheRarePaths(t *testing.T) 
 func TestAnErrorThatDiesOutLosesItsErrorBar(t *testing.T) {
 	t.Parallel()
 	for seed := range 24 { // some samples look mild
-		set := run(t, "{problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], updates: {A: [[[0]], [[1]]], b: [[0], [0]]}}, initial: 1}",
-			"stepsizes=[0.25]", "steps=256", "tests=[theta1]", "paths=30", "models=[]", "floor=false", fmt.Sprint("seed=", seed))
+		set := run(t, "problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], updates: {A: [[[0]], [[1]]], b: [[0], [0]]}}",
+			"initial=1", "stepsizes=[0.25]", "steps=256", "tests=[theta1]", "paths=30", "models=[]", "floor=false",
+			fmt.Sprint("seed=", seed))
 		requireBar(t, moment(t, set, "td", "theta1", 0.25, 2), "")
 		for _, m := range set.Moments {
 			if m.Step >= 100 {
@@ -93,9 +97,11 @@ func TestAnErrorThatDiesOutLosesItsErrorBar(t *testing.T) {
 
 func TestABoundedTraceThatOvershootsHasNoFloor(t *testing.T) {
 	t.Parallel()
-	set := run(t, "{problem: random-walk-19, algorithm: {lambda: 0.95}, steps: 8, stepsizes: [0.5, 0.125], tests: theta1}",
+	set := run(t,
+		"{problem: random-walk-19, algorithm: {lambda: 0.95}, steps: 8, stepsizes: [0.5, 0.125], tests: theta1}",
 		"paths=64", "floor=32", "models=[]", "exact=false", "budget=5s")
-	if heavy, light := set.Floors[0], set.Floors[1]; heavy.MSE != nil || !strings.Contains(heavy.Note, "rare paths") || light.Stderr == nil {
+	if heavy, light := set.Floors[0], set.Floors[1]; heavy.MSE != nil || !strings.Contains(heavy.Note, "rare paths") ||
+		light.Stderr == nil {
 		t.Errorf("got %+v and %+v", heavy, light)
 	}
 }
@@ -105,7 +111,8 @@ func TestSoundCurvesKeepTheirErrorBars(t *testing.T) {
 	for _, text := range []string{
 		"{problem: random-walk-19, episodes: 3, tests: rms, stepsizes: [0.3, 0.1], algorithm: {lambda: 0.9}}",
 		"{problem: random-walk-19, steps: 500, tests: [rms, msve], stepsizes: [0.04], algorithm: {lambda: 0.99}}",
-		"{problem: collision, steps: 1000, tests: [sqrt(msve), msve], stepsizes: [2^-5, 2^-7], algorithm: {lambda: 0.9}}",
+		`{problem: collision, steps: 1000, tests: [sqrt(msve), msve], stepsizes: [2^-5, 2^-7],
+			algorithm: {lambda: 0.9}}`,
 		"{problem: collision, steps: 1000, tests: [sqrt(msve), msve], stepsizes: [2^-8], algorithm: etd}",
 	} {
 		for _, m := range run(t, text, "paths=512", "models=[]", "floor=false", "exact=false").Moments {
@@ -120,13 +127,15 @@ func TestSoundCurvesKeepTheirErrorBars(t *testing.T) {
 func TestAValueThatIsRareFromTheStartHasNoErrorBar(t *testing.T) {
 	t.Parallel()
 	for seed := range 6 {
-		set := run(t, "{problem: forest, sampling: {stay: 0.99}, start: 0, steps: 50, stepsizes: 0.05, models: [], floor: false}",
+		set := run(t,
+			"{problem: forest, sampling: {stay: 0.99}, start: 0, steps: 50, stepsizes: 0.05, models: [], floor: false}",
 			"tests=[theta2, var(theta2), sqerr]", fmt.Sprint("seed=", seed))
 		requireAgreement(t, set)
 		requireBar(t, moment(t, set, "td", "var(theta2)", 0.05, 8), "all the paths have one value")
 		requireBar(t, moment(t, set, "td", "theta2", 0.05, 50), "no error bar")
 		requireBar(t, moment(t, set, "td", "sqerr", 0.05, 50), "")
-		covariance := find(t, set.Covariances, func(c tables.Covariance) bool { return c.Step == 50 && c.I == 2 && c.J == 2 })
+		covariance := find(t, set.Covariances,
+			func(c tables.Covariance) bool { return c.Step == 50 && c.I == 2 && c.J == 2 })
 		if covariance.Stderr != nil {
 			t.Errorf("got %+v", covariance)
 		}
@@ -135,7 +144,8 @@ func TestAValueThatIsRareFromTheStartHasNoErrorBar(t *testing.T) {
 
 func TestAMeanNeedsMorePathsTheMoreSkewedItIs(t *testing.T) {
 	t.Parallel()
-	for paths, withBars := range map[int]string{8: "", 64: "err1", 200: "err1 var(theta1)", 50000: "err1 var(theta1) err1^6"} {
+	byPaths := map[int]string{8: "", 64: "err1", 200: "err1 var(theta1)", 50000: "err1 var(theta1) err1^6"}
+	for paths, withBars := range byPaths {
 		set := run(t, threeState, "initial=fixed-point", "stepsizes=[2^-5]", "horizon=2", "models=[sde]", "exact=false",
 			"tests=[err1, var(theta1), err1^6]", "floor=true", fmt.Sprint("paths=", paths))
 		for _, m := range set.Moments {
@@ -144,7 +154,8 @@ func TestAMeanNeedsMorePathsTheMoreSkewedItIs(t *testing.T) {
 			}
 		}
 	}
-	if floor := run(t, threeState, "stepsizes=[2^-5]", "models=[]", "paths=64", "floor=8").Floors[0]; floor.MSE == nil || floor.Stderr != nil {
+	floor := run(t, threeState, "stepsizes=[2^-5]", "models=[]", "paths=64", "floor=8").Floors[0]
+	if floor.MSE == nil || floor.Stderr != nil {
 		t.Errorf("the floor of 8 paths is %+v", floor)
 	}
 }
@@ -152,11 +163,13 @@ func TestAMeanNeedsMorePathsTheMoreSkewedItIs(t *testing.T) {
 func TestTheStationaryValueIsThatOfTheIterate(t *testing.T) {
 	t.Parallel()
 	for iterate, want := range map[string]float64{"last": -0.050068, "average": -0.050068, "extrapolated": 0.00095582} {
-		set := run(t, "{problem: three-state, steps: 10, stepsizes: 2^-4, tests: [err1, sqerr], models: [], paths: 64}", "iterate="+iterate)
+		set := run(t, "{problem: three-state, steps: 10, stepsizes: 2^-4, tests: [err1, sqerr], models: [], paths: 64}",
+			"iterate="+iterate)
 		mean, square := set.Stationary[0], set.Stationary[1]
 		requireNear(t, iterate, mean.Exact, want, 1e-6)
 		requireNear(t, "the floor", set.Floors[0].Exact, 0.2911, 1e-4)
-		if mean.Iterate != iterate || (mean.Mean == nil) != (iterate == "extrapolated") || (square.Mean == nil) != (iterate != "last") {
+		if mean.Iterate != iterate || (mean.Mean == nil) != (iterate == "extrapolated") ||
+			(square.Mean == nil) != (iterate != "last") {
 			t.Errorf("got %+v and %+v", mean, square)
 		}
 		requireAgreement(t, set)
@@ -165,9 +178,11 @@ func TestTheStationaryValueIsThatOfTheIterate(t *testing.T) {
 
 func TestASkewnessNearItsRoundingIsNull(t *testing.T) {
 	t.Parallel()
-	set := run(t, "{problem: random-walk, tests: skew(theta1), models: sde, floor: false, stepsizes: 2^-8, horizon: 4, paths: 0}")
+	set := run(t,
+		"{problem: random-walk, tests: skew(theta1), models: sde, floor: false, stepsizes: 2^-8, horizon: 4, paths: 0}")
 	for _, step := range []int64{64, 256} {
-		if m := moment(t, set, "sde", "skew(theta1)", 0x1p-8, step); m.Exact != nil || !strings.Contains(m.Note, "rounding") {
+		if m := moment(t, set, "sde", "skew(theta1)", 0x1p-8, step); m.Exact != nil ||
+			!strings.Contains(m.Note, "rounding") {
 			t.Errorf("got %+v", m)
 		}
 	}
@@ -180,11 +195,12 @@ func TestASkewnessNearItsRoundingIsNull(t *testing.T) {
 // Off policy a few episodes carry most of the noise, and its square is what a control variate leaves.
 func TestAFewPathsGiveHonestErrorBarsOrNone(t *testing.T) {
 	t.Parallel()
-	const collision = `{problem: collision, algorithm: {lambda: 0.9}, steps: 640, stepsizes: 2^-8, tests: msve, models: [],
-		floor: false, exact: false, budget: 0.1s, keep_paths: 0}`
+	const collision = `{problem: collision, algorithm: {lambda: 0.9}, steps: 640, stepsizes: 2^-8, tests: msve,
+		models: [], floor: false, exact: false, budget: 0.1s, keep_paths: 0}`
 	truth, given, held := *moment(t, run(t, collision, "paths=32768"), "td", "msve", 0x1p-8, 640).Mean, 0, 0
 	for seed := range 40 {
-		if m := moment(t, run(t, collision, "paths=50", fmt.Sprint("seed=", seed)), "td", "msve", 0x1p-8, 640); m.Stderr != nil {
+		m := moment(t, run(t, collision, "paths=50", fmt.Sprint("seed=", seed)), "td", "msve", 0x1p-8, 640)
+		if m.Stderr != nil {
 			given++
 			if *m.Low <= truth && truth <= *m.High {
 				held++
@@ -198,7 +214,8 @@ func TestAFewPathsGiveHonestErrorBarsOrNone(t *testing.T) {
 
 func TestADivergedPathLeavesNoMean(t *testing.T) {
 	t.Parallel()
-	m := moment(t, run(t, "{problem: two-state, stepsizes: 16, steps: 256, tests: theta1, models: [], paths: 64}"), "td", "theta1", 16, 256)
+	m := moment(t, run(t, "{problem: two-state, stepsizes: 16, steps: 256, tests: theta1, models: [], paths: 64}"),
+		"td", "theta1", 16, 256)
 	if m.Mean != nil || !strings.Contains(m.Note, "paths of td diverged") {
 		t.Errorf("got %+v", m)
 	}
@@ -208,7 +225,8 @@ func TestADivergedPathLeavesNoMean(t *testing.T) {
 func TestAnExtrapolationHasNoVarianceAtFirst(t *testing.T) {
 	t.Parallel()
 	set := run(t, `{problem: {preset: garnet, dimension: 2}, iterate: extrapolated, initial: fixed-point, steps: 2,
-		schedule: {power: 0.7, time: 0.1}, stepsizes: 0.1, tests: [var(theta1), skew(theta1)], models: [], floor: false}`)
+		schedule: {power: 0.7, time: 0.1}, stepsizes: 0.1, tests: [var(theta1), skew(theta1)],
+		models: [], floor: false}`)
 	for _, m := range set.Moments {
 		if m.Step > 0 && (m.Stderr != nil || m.Exact != nil && *m.Exact != 0) {
 			t.Errorf("got %+v", m)
@@ -218,8 +236,9 @@ func TestAnExtrapolationHasNoVarianceAtFirst(t *testing.T) {
 
 func TestAPowerThatCancelsToNothingIsZero(t *testing.T) {
 	t.Parallel()
-	m := moment(t, run(t, threeState, "initial=zero", "stepsizes=[2^-12]", "horizon=2^-9", "tests=[theta1^8]", "models=[]", "paths=0"),
-		"td", "theta1^8", 0x1p-12, 1)
+	set := run(t, threeState, "initial=zero", "stepsizes=[2^-12]", "horizon=2^-9", "tests=[theta1^8]", "models=[]",
+		"paths=0")
+	m := moment(t, set, "td", "theta1^8", 0x1p-12, 1)
 	if *m.Exact != 0 || !strings.Contains(m.Note, "rounding") {
 		t.Errorf("got %g, with the note %q", *m.Exact, m.Note)
 	}
@@ -237,9 +256,11 @@ func TestTheSelfCheckAllowsMoreForAMoreSkewedPower(t *testing.T) {
 
 func TestALargerStepsizeThatLacksItsErrorBarVouchesForNoOther(t *testing.T) {
 	t.Parallel()
-	const text = "{problem: collision, algorithm: etd, steps: 256, paths: 30, tests: msve, models: [], floor: false, exact: false}"
+	const text = `{problem: collision, algorithm: etd, steps: 256, paths: 30, tests: msve, models: [],
+		floor: false, exact: false}`
 	for _, grid := range []string{"[2^-8]", "[2^-7, 2^-8]"} {
-		requireBar(t, moment(t, run(t, text, "stepsizes="+grid, "seed=44"), "td", "msve", 0x1p-8, 256), "it would take some")
+		requireBar(t, moment(t, run(t, text, "stepsizes="+grid, "seed=44"), "td", "msve", 0x1p-8, 256),
+			"it would take some")
 	}
 }
 
@@ -247,8 +268,9 @@ func TestALargerStepsizeThatLacksItsErrorBarVouchesForNoOther(t *testing.T) {
 func TestAControlVariateWaitsForAChangeOfStateOnASlowChain(t *testing.T) {
 	t.Parallel()
 	for seed := range 8 {
-		set := run(t, "{problem: three-state, sampling: {stay: 0.99}, steps: 300, stepsizes: [2^-3, 2^-6], tests: sqerr, models: []}",
-			"paths=64", "floor=false", fmt.Sprint("seed=", seed))
+		set := run(t,
+			"{problem: three-state, sampling: {stay: 0.99}, steps: 300, stepsizes: [2^-3, 2^-6], tests: sqerr}",
+			"models=[]", "paths=64", "floor=false", fmt.Sprint("seed=", seed))
 		for _, m := range set.Moments {
 			if m.Step > 0 && m.Stderr != nil {
 				requireNear(t, fmt.Sprint("the mean at step ", m.Step), m.Mean, *m.Exact, 6**m.Stderr)
@@ -259,8 +281,8 @@ func TestAControlVariateWaitsForAChangeOfStateOnASlowChain(t *testing.T) {
 
 func TestAKurtosisThatOverflowsAsksForNoNumberOfPaths(t *testing.T) {
 	t.Parallel()
-	set := run(t, "{problem: baird, algorithm: tdrc, steps: 300, stepsizes: 0.5, tests: [mspbe, err1], models: sde, exact: false}",
-		"paths=512", "seed=1221", "budget=0.3s", "variance_reduction=false", "floor=false")
+	set := run(t, "{problem: baird, algorithm: tdrc, steps: 300, stepsizes: 0.5, tests: [mspbe, err1], models: sde}",
+		"exact=false", "paths=512", "seed=1221", "budget=0.3s", "variance_reduction=false", "floor=false")
 	for _, m := range set.Moments {
 		if strings.Contains(m.Note, "Inf") {
 			t.Fatalf("got %+v", m)

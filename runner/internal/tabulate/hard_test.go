@@ -10,16 +10,20 @@ import (
 )
 
 func TestAQueueTooStiffToSimulateSaysSoAndChecksNothingOfTD(t *testing.T) {
+	t.Parallel()
 	p := run(t, "queue.yaml", "models=[sde]", "exact=false", "budget=1s").Problems[0]
 	// The exact slopes are 1.35 at α = 2^-30, and 1.98 at 2^-38.
 	if *p.CheckTD != 0 || *p.AsymptoticStepsize > 0x1p-37 || !strings.Contains(p.Note, "nothing is simulated") {
-		t.Errorf("refutable from α = %g, with %d of TD's values checked and the note %q", *p.AsymptoticStepsize, *p.CheckTD, p.Note)
+		t.Errorf("refutable from α = %g, with %d of TD's values checked and the note %q", *p.AsymptoticStepsize,
+			*p.CheckTD, p.Note)
 	}
 }
 
 func TestAQueueEndsConsistentBelowItsGrid(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
-	set := run(t, "queue.yaml", "stepsizes=[2^-32, 2^-33, 2^-34]", "paths=0", "models=[sde]", "tests=[var(theta3)]", "floor=false")
+	set := run(t, "queue.yaml", "stepsizes=[2^-32, 2^-33, 2^-34]", "paths=0", "models=[sde]", "tests=[var(theta3)]",
+		"floor=false")
 	r := rate(t, set, "sde", "var(theta3)", tables.Exact)
 	if r.Verdict != "consistent" || *r.AlphaMin >= 0x1p-34 {
 		t.Errorf("got %+v", r)
@@ -27,7 +31,9 @@ func TestAQueueEndsConsistentBelowItsGrid(t *testing.T) {
 }
 
 func TestAJumpPastTheRadiusRefutesNothing(t *testing.T) {
-	set := run(t, "big-jump-stopped.yaml", "stepsizes={from: 2^-3, to: 2^-7}", "paths=20000", "models=[sde]", "tests=[theta1]", "floor=false")
+	t.Parallel()
+	set := run(t, "big-jump-stopped.yaml", "stepsizes={from: 2^-3, to: 2^-7}", "paths=20000", "models=[sde]",
+		"tests=[theta1]", "floor=false")
 	r := rate(t, set, "sde", "theta1", tables.Simulated)
 	requireVerdict(t, r, "unresolved")
 	if r.Order == nil || *r.High > 0.5 || r.Reason != tables.ReasonStepsizes || *r.AlphaNeeded > 0x1p-14 {
@@ -36,6 +42,7 @@ func TestAJumpPastTheRadiusRefutesNothing(t *testing.T) {
 }
 
 func TestARareRewardLeavesTheSimulationUnresolved(t *testing.T) {
+	t.Parallel()
 	set := run(t, "rare-reward.yaml", "models=[sde]", "paths=2048")
 	floor := find(t, set.Floors, func(f tables.Floor) bool { return f.Process == "td" && f.Alpha == 0x1p-7 })
 	requireNear(t, "the exact floor", floor.Exact, 0.429, 0.001)
@@ -53,8 +60,10 @@ func TestARareRewardLeavesTheSimulationUnresolved(t *testing.T) {
 }
 
 func TestAnOutcomeNeverSampledGetsNoErrorBar(t *testing.T) {
+	t.Parallel()
 	set := run(t, "never-sampled.yaml")
-	if m := moment(t, set, "td", "sqerr", 0.125, 32); m.Stderr != nil || !strings.Contains(m.Note, "from state 0 to 1") {
+	if m := moment(t, set, "td", "sqerr", 0.125, 32); m.Stderr != nil ||
+		!strings.Contains(m.Note, "from state 0 to 1") {
 		t.Errorf("got %+v", m)
 	}
 	for _, r := range set.Rates {
@@ -73,9 +82,10 @@ func TestAnOutcomeNeverSampledGetsNoErrorBar(t *testing.T) {
 
 // The outcome is due a few times in the first steps, and hundreds of times in all.
 func TestAnOutcomeThatIsRareOnlyAtFirstLeavesTheWeakErrorCovered(t *testing.T) {
+	t.Parallel()
 	for seed := range 8 {
-		set := run(t, "big-jump.yaml",
-			"models=[ode]", "tests=[theta1]", "stepsizes=[2^-6]", "paths=4096", "floor=false", fmt.Sprint("seed=", seed))
+		set := run(t, "big-jump.yaml", "models=[ode]", "tests=[theta1]", "stepsizes=[2^-6]", "paths=4096",
+			"floor=false", fmt.Sprint("seed=", seed))
 		w := set.WeakErrors[0]
 		requireCovers(t, "the weak error", w.Low, w.High, *w.Exact)
 		first, last := moment(t, set, "td", "theta1", 0x1p-6, 1), moment(t, set, "td", "theta1", 0x1p-6, 512)
@@ -86,6 +96,7 @@ func TestAnOutcomeThatIsRareOnlyAtFirstLeavesTheWeakErrorCovered(t *testing.T) {
 }
 
 func TestTheIntervalCoversAnEarlyPeak(t *testing.T) {
+	t.Parallel()
 	w := run(t, "early-peak.yaml",
 		"models=[sde]", "tests=[theta1]", "stepsizes=[2^-10]", "paths=4096", "floor=false", "exact=false").WeakErrors[0]
 	requireCovers(t, "the weak error", w.Low, w.High, 0.002928)
@@ -93,6 +104,7 @@ func TestTheIntervalCoversAnEarlyPeak(t *testing.T) {
 }
 
 func TestHugeRewardsKeepTheCorrectedMean(t *testing.T) {
+	t.Parallel()
 	set := run(t, "huge-reward.yaml", "models=[corrected]", "paths=2048", "floor=false")
 	m := moment(t, set, "corrected", "theta1", 0x1p-7, 2)
 	requireNear(t, "the mean", m.Mean, 7.87e17, 1e15+4**m.Stderr)
@@ -101,6 +113,7 @@ func TestHugeRewardsKeepTheCorrectedMean(t *testing.T) {
 }
 
 func TestAnErrorHiddenByRoundingDoesNotVanish(t *testing.T) {
+	t.Parallel()
 	set := run(t, "uneven-features.yaml", "models=[sde]", "paths=0", "floor=false")
 	r := rate(t, set, "sde", "sqerr", tables.Exact)
 	if r.Verdict == "consistent" {
@@ -111,6 +124,7 @@ func TestAnErrorHiddenByRoundingDoesNotVanish(t *testing.T) {
 }
 
 func TestCancellingTermsAskForStepsizesAndNotForPaths(t *testing.T) {
+	t.Parallel()
 	set := run(t, "cancelling.yaml", "floor=false", "models=[sde]")
 	requireVerdict(t, rate(t, set, "sde", "sqerr", tables.Exact), "consistent")
 	r := rate(t, set, "sde", "sqerr", tables.Simulated)
@@ -118,17 +132,22 @@ func TestCancellingTermsAskForStepsizesAndNotForPaths(t *testing.T) {
 		t.Fatalf("got %+v", r)
 	}
 	grid := fmt.Sprintf("stepsizes={from: 2^-3, to: %v}", *r.AlphaNeeded)
-	requireVerdict(t, rate(t, run(t, "cancelling.yaml", "floor=false", "models=[sde]", grid), "sde", "sqerr", tables.Simulated), "consistent")
+	requireVerdict(t,
+		rate(t, run(t, "cancelling.yaml", "floor=false", "models=[sde]", grid), "sde", "sqerr", tables.Simulated),
+		"consistent")
 }
 
 func TestABarelyMixingChainHasNoMixingTimeOfZero(t *testing.T) {
+	t.Parallel()
 	p := run(t, "barely-mixing.yaml", "paths=0", "models=[]").Problems[0]
-	if p.TMix == nil && !strings.Contains(p.Note, "t_mix") || p.TMix != nil && math.Abs(float64(*p.TMix)/3.47e16-1) > 0.01 {
+	if p.TMix == nil && !strings.Contains(p.Note, "t_mix") ||
+		p.TMix != nil && math.Abs(float64(*p.TMix)/3.47e16-1) > 0.01 {
 		t.Errorf("got %+v", p)
 	}
 }
 
 func TestAVarianceLostInRoundingPassesTheSelfCheck(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{
 		`{problem: {transitions: [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
 		    updates: {A: [[[1.48, -0.76], [0.68, 1.23]], [[0.23, -0.16], [0.66, 0.62]], [[0.96, -0.97], [0.22, 1.47]]],
@@ -137,7 +156,8 @@ func TestAVarianceLostInRoundingPassesTheSelfCheck(t *testing.T) {
 		`{problem: {transitions: [[1]], rewards: -0.17, features: [[0.0265]], discount: 0.5, reward_noise: 0.5},
 		  algorithm: gtd2, iterate: extrapolated, average_from: 0.5}`,
 	} {
-		p := run(t, text, "stepsizes=[0.125, 0.0625]", "steps=50", "tests=var(theta1)", "paths=1500", "floor=false").Problems[0]
+		p := run(t, text, "stepsizes=[0.125, 0.0625]", "steps=50",
+			"tests=var(theta1)", "paths=1500", "floor=false").Problems[0]
 		if *p.CheckTD == 0 || *p.CheckWorst > *p.CheckLimit {
 			t.Errorf("%s: %d values of TD; %g standard errors off at %s", text, *p.CheckTD, *p.CheckWorst, p.CheckWhere)
 		}
@@ -145,8 +165,10 @@ func TestAVarianceLostInRoundingPassesTheSelfCheck(t *testing.T) {
 }
 
 func TestRoundingHasNoSkewness(t *testing.T) {
+	t.Parallel()
 	// GTD2 leaves θ as it is for one step, so the average of two iterates is θ₀ on every path.
-	set := run(t, `{problem: {transitions: [[0, 1, 0], [0.5, 0, 0.5], [0.4, 0.6, 0]], rewards: [0.2, -0.8, 1], reward_noise: 0.5,
+	set := run(t,
+		`{problem: {transitions: [[0, 1, 0], [0.5, 0, 0.5], [0.4, 0.6, 0]], rewards: [0.2, -0.8, 1], reward_noise: 0.5,
 		features: [[-0.46, 0.19, 2.15], [0.67, -0.64, 0.54], [-0.08, -1.12, 0.15]], discount: 0.9},
 		algorithm: gtd2, sampling: iid, iterate: average, initial: 0.1, stepsizes: 0.125, steps: 4,
 		tests: skew(theta1), paths: 1024, floor: false, models: [], variance_reduction: false}`)
@@ -157,11 +179,15 @@ func TestRoundingHasNoSkewness(t *testing.T) {
 }
 
 func TestRoundingRefutesNothing(t *testing.T) {
+	t.Parallel()
 	// There is no noise, and the exact variance is 1e-21.
-	set := run(t, `{problem: {transitions: [[1]], rewards: 0.01, features: [[-0.41]], discount: 0.9}, algorithm: {lambda: 1},
-		iterate: average, average_from: 0.9, schedule: {power: 0.6, time: 0.275}, stepsizes: {from: 2^-8, to: 2^-11}, horizon: 0.825,
+	set := run(t,
+		`{problem: {transitions: [[1]], rewards: 0.01, features: [[-0.41]], discount: 0.9}, algorithm: {lambda: 1},
+		iterate: average, average_from: 0.9, schedule: {power: 0.6, time: 0.275},
+		stepsizes: {from: 2^-8, to: 2^-11}, horizon: 0.825,
 		tests: var(theta1), models: sde, paths: 0, floor: false}`)
-	if r := rate(t, set, "sde", "var(theta1)", tables.Exact); r.Verdict != "vanishing" && r.Reason != tables.ReasonRounding {
+	if r := rate(t, set, "sde", "var(theta1)", tables.Exact); r.Verdict != "vanishing" &&
+		r.Reason != tables.ReasonRounding {
 		t.Errorf("got %+v", r)
 	}
 }

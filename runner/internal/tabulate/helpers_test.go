@@ -48,12 +48,14 @@ func find[Row any](t *testing.T, rows []Row, match func(Row) bool) Row {
 
 func rate(t *testing.T, set *tables.Set, model, test, source string) tables.Rate {
 	t.Helper()
-	return find(t, set.Rates, func(r tables.Rate) bool { return r.Model == model && r.Test == test && r.Source == source })
+	return find(t, set.Rates,
+		func(r tables.Rate) bool { return r.Model == model && r.Test == test && r.Source == source })
 }
 
 func weakError(t *testing.T, set *tables.Set, model, test string, alpha float64) tables.WeakError {
 	t.Helper()
-	return find(t, set.WeakErrors, func(w tables.WeakError) bool { return w.Model == model && w.Test == test && w.Alpha == alpha })
+	return find(t, set.WeakErrors,
+		func(w tables.WeakError) bool { return w.Model == model && w.Test == test && w.Alpha == alpha })
 }
 
 func moment(t *testing.T, set *tables.Set, process, test string, alpha float64, step int64) tables.Moment {

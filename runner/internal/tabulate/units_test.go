@@ -57,8 +57,9 @@ func (u units) exponent(row reflect.Value, column string) int {
 		}
 	}
 	if scale, listed := map[string]int{
-		"Alpha": alpha, "Time": alpha, "AlphaMin": alpha, "AlphaMax": alpha, "AlphaNeeded": alpha, "Horizon": alpha, "DecayRate": -alpha,
-		"PaperAlpha0": alpha, "TDStabilityLimit": alpha, "SDEStabilityLimit": alpha, "AsymptoticStepsize": alpha, "X": theta,
+		"Alpha": alpha, "Time": alpha, "AlphaMin": alpha, "AlphaMax": alpha, "AlphaNeeded": alpha,
+		"Horizon": alpha, "DecayRate": -alpha, "PaperAlpha0": alpha,
+		"TDStabilityLimit": alpha, "SDEStabilityLimit": alpha, "AsymptoticStepsize": alpha, "X": theta,
 		"FloorPerAlpha": 2*theta - alpha, "ValueFloorPerAlpha": 2*u.reward - alpha,
 		"ApproximationError": 2 * u.reward, "AverageVariance": 2 * theta,
 	}[column]; listed {
@@ -86,7 +87,8 @@ func (u units) difference(plain, scaled any) string {
 	}
 	for i := range a.Len() {
 		for field := range a.Index(i).Type().Fields() {
-			x, y := reflect.Indirect(a.Index(i).FieldByIndex(field.Index)), reflect.Indirect(b.Index(i).FieldByIndex(field.Index))
+			x := reflect.Indirect(a.Index(i).FieldByIndex(field.Index))
+			y := reflect.Indirect(b.Index(i).FieldByIndex(field.Index))
 			same := x.IsValid() == y.IsValid()
 			switch {
 			case !same, !x.IsValid(), field.Name == "Note", field.Name == "CheckWhere", field.Name == "Swept":
@@ -105,6 +107,7 @@ func (u units) difference(plain, scaled any) string {
 }
 
 func TestUnitsDoNotMatter(t *testing.T) {
+	t.Parallel()
 	cases := [][]string{
 		nil,
 		{"start=1", "models=[sde, corrected]", "tests=[abs(theta1), skew(theta1), law(theta2)]", "floor=false"},

@@ -12,10 +12,12 @@ func TestARivalThatPassesOnTheGridIsFollowedUntilItFails(t *testing.T) {
 	t.Parallel()
 	settings := []string{"tests=[var(theta1)]", "models=[sde, ou]", "floor=false"}
 	r := rate(t, run(t, "near-rival.yaml", settings...), "ou", "var(theta1)", tables.Exact)
-	if r.Verdict != "inconsistent" || *r.AlphaMin >= 0x1p-9 {
+	if r.Verdict != "inconsistent" || r.JoinedVerdict != "inconsistent" || *r.AlphaMin >= 0x1p-9 {
 		t.Errorf("got %+v", r)
 	}
-	simulated := run(t, "near-rival.yaml", append(settings, "paths=65536", "exact=false", "stepsizes={from: 2^-4, to: 2^-6}")...)
+	simulated := run(t,
+		"near-rival.yaml",
+		append(settings, "paths=65536", "exact=false", "stepsizes={from: 2^-4, to: 2^-6}")...)
 	requireVerdict(t, rate(t, simulated, "sde", "var(theta1)", tables.Simulated), "consistent")
 	r = rate(t, simulated, "ou", "var(theta1)", tables.Simulated)
 	if r.Verdict != "unresolved" || *r.Low < 1.75 || !strings.Contains(r.Note, "a term of 0.0034α") {
@@ -30,7 +32,8 @@ func TestARivalThatPassesOnTheGridIsFollowedUntilItFails(t *testing.T) {
 func TestTheIntervalCoversThePeakThatATraceMakes(t *testing.T) {
 	t.Parallel()
 	for seed := range 3 {
-		set := run(t, "trace-peak.yaml", "stepsizes=[2^-11, 2^-12, 2^-13]", "tests=[theta1, sqerr]", "paths=4096", fmt.Sprint("seed=", seed))
+		set := run(t, "trace-peak.yaml", "stepsizes=[2^-11, 2^-12, 2^-13]", "tests=[theta1, sqerr]", "paths=4096",
+			fmt.Sprint("seed=", seed))
 		for _, w := range set.WeakErrors {
 			if w.Low != nil {
 				requireCovers(t, fmt.Sprint(w.Test, " at ", w.Alpha), w.Low, w.High, *w.Exact)
@@ -41,7 +44,8 @@ func TestTheIntervalCoversThePeakThatATraceMakes(t *testing.T) {
 
 func TestTheWeakErrorOfAnAverageIsTakenFromWhereItBegins(t *testing.T) {
 	t.Parallel()
-	set := run(t, threeState, "iterate=average", "average_from=0.5", "stepsizes=[2^-5]", "models=[sde]", "tests=[theta1]", "paths=4096")
+	set := run(t, threeState, "iterate=average", "average_from=0.5", "stepsizes=[2^-5]", "models=[sde]",
+		"tests=[theta1]", "paths=4096")
 	w, late := set.WeakErrors[0], 0.0
 	for _, g := range set.Gaps {
 		if g.Time > 4 {
@@ -60,7 +64,8 @@ func TestABoundIsGivenOnlyAgainstAModelThatIsSurelyWorse(t *testing.T) {
 			t.Errorf("%s: the note is %q", model, note)
 		}
 	}
-	twins := run(t, threeState, "sampling=iid", "tests=[var(theta1)]", "models=[sde, iid]", "stepsizes=[2^-5]", "paths=0")
+	twins := run(t, threeState, "sampling=iid", "tests=[var(theta1)]", "models=[sde, iid]", "stepsizes=[2^-5]",
+		"paths=0")
 	for _, r := range twins.Rates {
 		if strings.Contains(r.Note, "against") {
 			t.Errorf("got %+v", r)
@@ -70,8 +75,10 @@ func TestABoundIsGivenOnlyAgainstAModelThatIsSurelyWorse(t *testing.T) {
 
 func TestARivalWithAnotherVarianceDoesNotPassOnALaw(t *testing.T) {
 	t.Parallel()
-	set := run(t, `{problem: {transitions: [[0.9, 0.1], [0.88, 0.12]], updates: {A: [[1]], b: [[0], [1]]}}, initial: fixed-point,
-		tests: law(theta1), models: [sde, iid], stepsizes: {from: 2^-3, to: 2^-5}, horizon: 2, paths: 65536, floor: false}`)
+	set := run(t,
+		`{problem: {transitions: [[0.9, 0.1], [0.88, 0.12]], updates: {A: [[1]], b: [[0], [1]]}}, initial: fixed-point,
+		tests: law(theta1), models: [sde, iid], stepsizes: {from: 2^-3, to: 2^-5}, horizon: 2,
+		paths: 65536, floor: false}`)
 	requireVerdict(t, rate(t, set, "sde", "law(theta1)", tables.Simulated), "consistent")
 	if r := rate(t, set, "iid", "law(theta1)", tables.Simulated); !strings.Contains(r.Note, "which is of order 0") {
 		t.Errorf("got %+v", r)
@@ -80,7 +87,8 @@ func TestARivalWithAnotherVarianceDoesNotPassOnALaw(t *testing.T) {
 
 func TestAnUnstableStepsizeEntersNoFit(t *testing.T) {
 	t.Parallel()
-	set := run(t, "cancelling.yaml", "stepsizes={from: 2, to: 2^-3}", "horizon=16", "tests=[var(theta1)]", "models=[sde]", "paths=0", "floor=false")
+	set := run(t, "cancelling.yaml", "stepsizes={from: 2, to: 2^-3}", "horizon=16", "tests=[var(theta1)]",
+		"models=[sde]", "paths=0", "floor=false")
 	if r := rate(t, set, "sde", "var(theta1)", tables.Exact); *r.AlphaMax > *set.Problems[0].TDStabilityLimit {
 		t.Errorf("the order %g is fitted up to α = %g", *r.Order, *r.AlphaMax)
 	}
@@ -88,8 +96,10 @@ func TestAnUnstableStepsizeEntersNoFit(t *testing.T) {
 
 func TestTheLawOfStoppedPathsRefutesNothing(t *testing.T) {
 	t.Parallel()
-	set := run(t, "big-jump-stopped.yaml", "stepsizes={from: 2^-3, to: 2^-7}", "tests=[law(theta1)]", "models=[sde]", "paths=8192", "floor=false")
-	if r := rate(t, set, "sde", "law(theta1)", tables.Simulated); r.Verdict != "unresolved" || !strings.Contains(r.Note, "stopped paths") {
+	set := run(t, "big-jump-stopped.yaml", "stepsizes={from: 2^-3, to: 2^-7}", "tests=[law(theta1)]", "models=[sde]",
+		"paths=8192", "floor=false")
+	if r := rate(t, set, "sde", "law(theta1)", tables.Simulated); r.Verdict != "unresolved" ||
+		!strings.Contains(r.Note, "stopped paths") {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -97,7 +107,8 @@ func TestTheLawOfStoppedPathsRefutesNothing(t *testing.T) {
 func TestAGapOfRoundingAloneIsNotResolved(t *testing.T) {
 	t.Parallel()
 	// Both coordinates take the same steps, so their difference changes only by rounding.
-	set := run(t, `{problem: {transitions: [[1]], updates: {A: [[[0.3, 0.3], [0.3, 0.3]]], b: [[0.7, 0.7]]}}, initial: [0.1, 5.3],
+	set := run(t,
+		`{problem: {transitions: [[1]], updates: {A: [[[0.3, 0.3], [0.3, 0.3]]], b: [[0.7, 0.7]]}}, initial: [0.1, 5.3],
 		tests: theta1 - theta2, models: ode, stepsizes: 0.01, horizon: 4, paths: 64, floor: false}`)
 	if w := set.WeakErrors[0]; *w.Error == 0 || *w.Low > 0 {
 		t.Errorf("the error is %g, and at least %g", *w.Error, *w.Low)
@@ -108,8 +119,10 @@ func TestAGapOfRoundingAloneIsNotResolved(t *testing.T) {
 func TestTheIntervalAllowsForTheIntegratorsBias(t *testing.T) {
 	t.Parallel()
 	for _, iterate := range []string{"average", "extrapolated"} {
-		set := run(t, `{problem: {transitions: [[1]], updates: {A: [[[0.2, 2], [-2, 0.1]]], b: [[1, 3]]}}, average_from: 0.5,
-			schedule: {power: 0.5, steps: 2}, tests: [theta1, theta2, abs(theta1)], models: corrected, stepsizes: 2^-7, horizon: 16}`,
+		set := run(t,
+			`{problem: {transitions: [[1]], updates: {A: [[[0.2, 2], [-2, 0.1]]], b: [[1, 3]]}}, average_from: 0.5,
+			schedule: {power: 0.5, steps: 2}, tests: [theta1, theta2, abs(theta1)], models: corrected,
+			stepsizes: 2^-7, horizon: 16}`,
 			"iterate="+iterate, "paths=64")
 		for _, w := range set.WeakErrors {
 			if w.Exact != nil {
@@ -124,7 +137,8 @@ func TestTheIntervalAllowsForTheIntegratorsBias(t *testing.T) {
 // The gap is about 1e-19, like the variance itself.
 func TestAGapThatIsAsLargeAsATinyVarianceDoesNotVanish(t *testing.T) {
 	t.Parallel()
-	set := run(t, "{problem: random-walk, schedule: {power: 0.7, steps: 10}, stepsizes: 2^-8, horizon: 4, tests: var(theta1)}",
+	set := run(t,
+		"{problem: random-walk, schedule: {power: 0.7, steps: 10}, stepsizes: 2^-8, horizon: 4, tests: var(theta1)}",
 		"paths=0", "models=[sde, ode]")
 	for _, w := range set.WeakErrors {
 		if w.Exact != nil && *w.Exact == 0 {
@@ -138,7 +152,8 @@ func TestTheIntervalCoversAGapThatSwingsWithACycle(t *testing.T) {
 	t.Parallel()
 	set := run(t, `{problem: {rewards: [1, 1, 1, 1, 11], features: {kind: aggregate, groups: 2}, discount: 0.5,
 		transitions: [[0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0, 0, 1], [1, 0, 0, 0, 0]]},
-		start: 1, tests: [theta1, theta1^2], models: ode, stepsizes: [2^-8, 2^-12], horizon: 4, paths: 64, floor: false}`)
+		start: 1, tests: [theta1, theta1^2], models: ode, stepsizes: [2^-8, 2^-12], horizon: 4,
+		paths: 64, floor: false}`)
 	for _, w := range set.WeakErrors {
 		requireCovers(t, fmt.Sprint(w.Test, " at ", w.Alpha), w.Low, w.High, *w.Exact)
 	}

@@ -19,7 +19,9 @@ func Join(simulated, exact estimators.Verdict) estimators.Verdict {
 }
 
 // Agrees reports whether a verdict bears the expected order out. An error of 0 has every order.
-func Agrees(v estimators.Verdict) bool { return v == estimators.Consistent || v == estimators.Vanishing }
+func Agrees(v estimators.Verdict) bool {
+	return v == estimators.Consistent || v == estimators.Vanishing
+}
 
 // Leading returns the verdict that leads an account of several tests, or "" if there are none.
 // One refutation outweighs any number of passes, and an error of 0 is the least informative.
