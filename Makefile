@@ -21,7 +21,7 @@ PYTHON = PATH="$(call absolute,$(PYTHON_ENV))/bin:$$PATH" python
 WHEEL = TDSDE_VERSION=$(VERSION) $(PYTHON) -m hatchling build --target wheel
 absolute = $(if $(filter /%,$1),$1,$(CURDIR)/$1)
 
-.PHONY: build test test-race test-neon test-slurm test-python lint lint-go lint-python tools generate \
+.PHONY: build test test-race test-repriced test-neon test-slurm test-python lint lint-go lint-python tools generate \
 	wheel dist $(PLATFORMS:%=dist-%) cross bench bench-cores notebook readme clean
 
 build:
@@ -31,9 +31,13 @@ test:
 	go test ./...
 
 # The detector makes arithmetic very slow, so it sees the numerical packages only through the runs of package runner.
-CONCURRENT = atomicfile filelock ledger pool store
+CONCURRENT = atomicfile checkpoint filelock pool store
 test-race:
 	CGO_ENABLED=1 go test -race -short ./runner ./runner/tables $(CONCURRENT:%=./runner/internal/%)
+
+# Builds the program again with other prices, and has it continue this build's runs.
+test-repriced:
+	go test ./runner -run UnderOtherPrices -repriced
 
 # Needs qemu-aarch64, from Debian's qemu-user.
 test-neon:

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/sim"
@@ -27,21 +27,21 @@ const (
 
 // A turn is the blocks of a job that one simulator runs. The simulator then leaves memory.
 type turn struct {
-	plan.Span
+	plan.Range
 	once      sync.Once
 	simulator *sim.Simulator
 	failure   error
 }
 
 // turns cuts the unfinished paths of the spans into turns, round by round.
-func turns(work *store.Work, spans []plan.Span) []*turn {
+func turns(work *store.Work, spans []plan.Range) []*turn {
 	var all []*turn
 	rest := slices.Clone(spans)
 	for _, share := range rounds {
 		for i, whole := range spans {
 			j := whole.Job
-			least := int(min(math.Ceil(leastTurn*j.SetUpCost/j.PathCost/float64(j.BlockPaths)), float64(whole.Blocks()))) * j.BlockPaths
-			reached := whole.First + j.BlockPaths*int(math.Ceil(share*float64(whole.Blocks())))
+			least := int(min(math.Ceil(leastTurn*j.SetUpCost/j.PathCost/float64(j.Method.BlockPaths)), float64(whole.Blocks()))) * j.Method.BlockPaths
+			reached := whole.First + j.Method.BlockPaths*int(math.Ceil(share*float64(whole.Blocks())))
 			if reached <= rest[i].First {
 				continue
 			}
@@ -49,10 +49,10 @@ func turns(work *store.Work, spans []plan.Span) []*turn {
 			if whole.End-end < least {
 				end = whole.End
 			}
-			next := plan.Span{Job: j, First: rest[i].First, End: end}
+			next := plan.Range{Job: j, First: rest[i].First, End: end}
 			rest[i].First = end
 			if next.Paths() > 0 && work.Remaining(next) > 0 {
-				all = append(all, &turn{Span: next})
+				all = append(all, &turn{Range: next})
 			}
 		}
 	}
@@ -60,7 +60,7 @@ func turns(work *store.Work, spans []plan.Span) []*turn {
 }
 
 // blockTasks yields a task for each unfinished block of the spans, and for each set-up.
-func (s *session) blockTasks(work *store.Work, spans []plan.Span) iter.Seq[pool.Task] {
+func (s *session) blockTasks(work *store.Work, spans []plan.Range) iter.Seq[pool.Task] {
 	return func(yield func(pool.Task) bool) {
 		waiting, setUp := turns(work, spans), 0
 		for i := range waiting {
@@ -71,8 +71,8 @@ func (s *session) blockTasks(work *store.Work, spans []plan.Span) iter.Seq[pool.
 			}
 			t := waiting[i]
 			waiting[i] = nil
-			for first := t.First; first < t.End; first += t.Job.BlockPaths {
-				block := plan.Span{Job: t.Job, First: first, End: min(t.End, first+t.Job.BlockPaths)}
+			for first := t.First; first < t.End; first += t.Job.Method.BlockPaths {
+				block := plan.Range{Job: t.Job, First: first, End: min(t.End, first+t.Job.Method.BlockPaths)}
 				if work.Remaining(block) > 0 && !yield(s.blockTask(work, t, block)) {
 					return
 				}
@@ -83,7 +83,7 @@ func (s *session) blockTasks(work *store.Work, spans []plan.Span) iter.Seq[pool.
 
 // setUp makes a turn's simulator, or waits for the task that is making it.
 func (s *session) setUp(ctx context.Context, t *turn) error {
-	t.once.Do(func() { t.simulator, t.failure = sim.New(ctx, t.Job.Spec, s.kernel) })
+	t.once.Do(func() { t.simulator, t.failure = t.Job.NewSimulator(ctx, s.kernel) })
 	return t.failure
 }
 
@@ -91,14 +91,14 @@ func (s *session) setUpTask(t *turn) pool.Task {
 	return pool.Task{Run: func(ctx context.Context) error { return s.setUp(ctx, t) }, Cost: t.Job.SetUpCost}
 }
 
-func (s *session) blockTask(work *store.Work, t *turn, block plan.Span) pool.Task {
+func (s *session) blockTask(work *store.Work, t *turn, block plan.Range) pool.Task {
 	run := func(ctx context.Context) error {
 		if err := s.setUp(ctx, t); err != nil {
 			return err
 		}
 		sums, err := t.simulator.Run(ctx, block.First, block.Paths())
 		if err == nil {
-			work.Add(t.Job, ledger.Node{First: block.First / t.Job.BlockPaths, Sums: sums})
+			work.Add(t.Job, checkpoint.Node{First: block.First / t.Job.Method.BlockPaths, Sums: sums})
 		}
 		return err
 	}

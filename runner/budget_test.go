@@ -23,7 +23,7 @@ func TestThePlanKeepsWithinAnyBudget(t *testing.T) {
 	} {
 		for _, budget := range []string{"0s", "0.05s", "1s", "4s"} {
 			s := must(newSession(parse(t, problem, "tests=[theta1, sqerr^2]", "budget="+budget), Shard{}, Options{}))
-			v := must(s.plan(t.Context(), s.variants[0]))
+			v := must(s.plan(t.Context(), s.variants[0], nil))
 			total := v.LimitsCost() + v.ExactCost()
 			for _, j := range v.Jobs() {
 				total += j.Cost() + j.SetUpCost

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/slurm"
@@ -89,7 +89,7 @@ func TestWorkThatRoundsDifferentlyDoesNotMix(t *testing.T) {
 	root := t.TempDir()
 	dirs := []string{runShard(t, root, Shard{0, 2}), runShard(t, root, Shard{1, 2})}
 	must(Merge(t.Context(), dirs, Options{}))
-	rewrite(t, dirs[1], func(saved *ledger.Checkpoint) { saved.Rounding = "another processor" })
+	rewrite(t, dirs[1], func(saved *checkpoint.File) { saved.Rounding = "another processor" })
 
 	_, err := Merge(t.Context(), dirs, Options{})
 	requireRefusal(t, err, dirs[1], "rounds differently")

@@ -37,12 +37,12 @@ type workload struct {
 	cost, costLeft   float64 // of the paths
 	otherCost        float64 // of set-up, the theory and the tables, which are not saved
 	budgetLeft       float64 // for later stages
-	largest          plan.Span
+	largest          plan.Range
 	largestCost      float64
 }
 
 // add counts a variant, which stands for weight of them.
-func (w *workload) add(work *store.Work, spans []plan.Span, weight float64) {
+func (w *workload) add(work *store.Work, spans []plan.Range, weight float64) {
 	for _, t := range turns(work, spans) {
 		w.otherCost += weight * t.Job.SetUpCost
 	}
@@ -141,7 +141,7 @@ func (s *session) announce(load workload, wait float64) {
 // expectMore adds a later stage to the forecast.
 func (s *session) expectMore(work *store.Work, stage plan.Stage) {
 	var load workload
-	load.add(work, work.Plan.Spans(stage), 1)
+	load.add(work, work.Plan.Ranges(stage), 1)
 	s.meter.Expect(load.costLeft)
 	if load.pathsLeft > 0 && !s.experiment.Swept {
 		s.meter.Note("a verdict needs %s more paths, in about %s", commas(load.pathsLeft), cost.Roughly(s.wait(load)))
@@ -158,7 +158,7 @@ func (s *session) wait(load workload) float64 {
 }
 
 // describeCost says why a span is costly, and what costs less.
-func describeCost(span plan.Span) string {
+func describeCost(span plan.Range) string {
 	spec, prefix := span.Job.Spec, plan.Prefix(span.Job.Cell.Variant.Name)
 	if spec.Floor {
 		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ relaxes slowly (λ = %.3g); `floor: false` skips it",

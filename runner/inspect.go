@@ -26,7 +26,7 @@ func Inspect(ctx context.Context, e *experiment.Experiment) (Inspections, error)
 	}
 	inspectVariant := func(ctx context.Context, v *experiment.Variant) (*Inspection, error) {
 		s.inspector.Begin(ctx, v, s.workers)
-		planned, err := s.plan(ctx, v)
+		planned, err := s.plan(ctx, v, nil)
 		if err != nil {
 			return nil, err
 		}

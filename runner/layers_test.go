@@ -21,14 +21,15 @@ var layers = [][]string{
 	{"runner/report"}, // from the tables alone, with the names of the algorithms and the models
 	{"model/load"},
 	{"model/presets"},
+	{"runner/internal/job"},
 	// Exact values cannot reach the simulation that they check, and parsing needs neither.
 	{"model/exact", "runner/internal/sim", "runner/experiment"},
-	{"runner/internal/ledger"},
+	{"runner/internal/checkpoint"},
 	{"runner/internal/plan"},
 	{"runner/internal/inspect"},
 	{"runner/internal/tabulate", "runner/internal/store"},
 	{"runner"},
-	{"runner/claims"},
+	{"runner/claims", "runner/internal/extending"},
 	{"cmd/tdsde", "scripts"},
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -52,7 +52,7 @@ func StreamMerge(ctx context.Context, dirs []string, o Options, keep Keep) (*tab
 // openShard returns the work in dir, if this program can add to it.
 func openShard(dir string) (*store.Archive, error) {
 	archive, err := store.OpenArchive(dir)
-	if errors.Is(err, ledger.ErrDamaged) {
+	if errors.Is(err, checkpoint.ErrDamaged) {
 		return nil, fmt.Errorf("%w; run that shard again with --force", err)
 	} else if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (s *session) gather(dirs []string, origin string) error {
 		if err := request.Equals(archive.Request); err != nil {
 			return refusal.New("%s is from another experiment than %s: %w", dir, origin, err)
 		}
-		s.sources, archives = append(s.sources, source{archive, store.Join}), append(archives, archive)
+		s.sources, archives = append(s.sources, store.Source{Archive: archive, Use: store.Join}), append(archives, archive)
 	}
 	progress := store.Tally(&request.Request, archives)
 	complete, unfinished := map[Shard]bool{}, map[Shard]string{}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/slurm"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -113,8 +113,8 @@ func TestEachReleasedShardKnowsWhetherItIsFinished(t *testing.T) {
 	}
 	// Of three blocks, one shard has two. Only beside the other shard does it show that the second is missing.
 	root := released(t, "format-1/unmerged")
-	rewrite(t, slurm.ShardDir(root, 0), func(saved *ledger.Checkpoint) {
-		i := slices.IndexFunc(saved.Jobs, func(j ledger.Job) bool { return j.Tree.Paths() == 2048 })
+	rewrite(t, slurm.ShardDir(root, 0), func(saved *checkpoint.File) {
+		i := slices.IndexFunc(saved.Jobs, func(j checkpoint.Job) bool { return j.Tree.Paths() == 2048 })
 		block := &saved.Jobs[i].Tree.Nodes[0]
 		block.Level, block.Sums.Paths = 0, 1024
 	})

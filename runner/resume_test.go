@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -149,12 +149,12 @@ func TestADamagedCheckpointIsNeverUsed(t *testing.T) {
 	}
 }
 
-func readCheckpoint(dir string) (*ledger.Checkpoint, error) {
+func readCheckpoint(dir string) (*checkpoint.File, error) {
 	data, _ := os.ReadFile(filepath.Join(dir, store.CheckpointFile))
-	return ledger.Decode(data)
+	return checkpoint.Decode(data)
 }
 
-func rewrite(t *testing.T, dir string, change func(*ledger.Checkpoint)) {
+func rewrite(t *testing.T, dir string, change func(*checkpoint.File)) {
 	t.Helper()
 	saved := must(readCheckpoint(dir))
 	change(saved)
@@ -168,7 +168,7 @@ func TestOlderStreamsReportButDoNotContinue(t *testing.T) {
 	if err := RunShard(t.Context(), parse(t, threeState), Shard{0, 2}, Options{Dir: dir}); err != nil {
 		t.Fatal(err)
 	}
-	rewrite(t, dir, func(saved *ledger.Checkpoint) { saved.Streams-- })
+	rewrite(t, dir, func(saved *checkpoint.File) { saved.Streams-- })
 	_, err := Run(t.Context(), parse(t, threeState), Options{Dir: dir})
 	requireRefusal(t, err, "random streams")
 	status, err := ReadStatus(t.Context(), dir)

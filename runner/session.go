@@ -10,6 +10,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
@@ -31,18 +32,13 @@ type session struct {
 	workers   *pool.Pool
 	meter     *progress.Meter
 	inspector *inspect.Inspector
-	folder    *store.Folder // nil when nothing is written
-	sources   []source      // of saved work, the folder's own first
+	folder    *store.Folder  // nil when nothing is written
+	sources   []store.Source // of saved work, the folder's own first
 
 	// What the forecast made waits here, by *experiment.Variant, until the variant is run.
 	plans, works sync.Map
 
 	warned sync.Map // the warnings that have been given
-}
-
-type source struct {
-	archive *store.Archive
-	use     store.Use
 }
 
 func newSession(e *experiment.Experiment, shard Shard, o Options) (_ *session, err error) {
@@ -117,7 +113,7 @@ func (s *session) claimFolder() (err error) {
 	if s.options.Force {
 		use = store.Borrow
 	}
-	s.sources = slices.Insert(s.sources, 0, source{own, use})
+	s.sources = slices.Insert(s.sources, 0, store.Source{Archive: own, Use: use})
 	s.borrowFrom(s.nearby(dir))
 	return nil
 }
@@ -132,11 +128,11 @@ func (s *session) nearby(dir string) []string {
 
 func (s *session) borrowFrom(dirs []string) {
 	for _, dir := range dirs {
-		if slices.ContainsFunc(s.sources, func(known source) bool { return filepath.Clean(known.archive.Dir) == dir }) {
+		if slices.ContainsFunc(s.sources, func(known store.Source) bool { return filepath.Clean(known.Dir) == dir }) {
 			continue
 		}
 		if archive, err := store.OpenArchive(dir); err == nil {
-			s.sources = append(s.sources, source{archive, store.Borrow})
+			s.sources = append(s.sources, store.Source{Archive: archive, Use: store.Borrow})
 		}
 	}
 }
@@ -146,24 +142,19 @@ func (s *session) restore(ctx context.Context, v *experiment.Variant) (*store.Wo
 	if work, ok := s.works.LoadAndDelete(v); ok {
 		return work.(*store.Work), nil
 	}
-	planned, err := s.plan(ctx, v)
+	saved := store.ReadSaved(s.sources, v)
+	planned, err := s.plan(ctx, v, saved.Plan())
 	if err != nil {
 		return nil, err
 	}
-	work := store.NewWork(planned)
-	for _, from := range s.sources {
-		if err := from.archive.Restore(work, from.use); err != nil {
-			return nil, err
-		}
-	}
-	return work, nil
+	return saved.Work(planned)
 }
 
-func (s *session) plan(ctx context.Context, v *experiment.Variant) (*plan.Variant, error) {
+func (s *session) plan(ctx context.Context, v *experiment.Variant, saved checkpoint.Plan) (*plan.Variant, error) {
 	if planned, ok := s.plans.LoadAndDelete(v); ok {
 		return planned.(*plan.Variant), nil
 	}
-	return plan.New(ctx, v, plan.Options{Steps: s.stepRule, KeepPaths: s.keepPaths(v)}, s.workers)
+	return plan.New(ctx, v, plan.Options{Steps: s.stepRule, KeepPaths: s.keepPaths(v), Saved: saved}, s.workers)
 }
 
 // forget frees what was worked out from a variant's system, unless a later variant has the same.

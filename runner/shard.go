@@ -109,8 +109,8 @@ func (s *session) takesWhole(v *plan.Variant) bool {
 }
 
 // spans returns the session's share of the paths that a variant asks for.
-func (s *session) spans(v *plan.Variant) []plan.Span {
-	all := v.Spans(v.AskedFor())
+func (s *session) spans(v *plan.Variant) []plan.Range {
+	all := v.Ranges(v.AskedFor())
 	if s.shard.Count == 0 {
 		return all
 	}

@@ -100,10 +100,10 @@ func TestNearbyWorkIsReused(t *testing.T) {
 
 func TestShardsCostAboutTheSame(t *testing.T) {
 	e := parse(t, threeState, "paths=100003", "stepsizes={from: 2^-3, to: 2^-9}")
-	planned := must(must(newSession(e, Shard{}, Options{})).plan(t.Context(), e.Variants[0]))
+	planned := must(must(newSession(e, Shard{}, Options{})).plan(t.Context(), e.Variants[0], nil))
 	total, block := 0.0, 0.0 // the costliest block cannot be split
 	for _, j := range planned.Jobs() {
-		total, block = total+j.Cost(), max(block, j.PathCost*float64(j.BlockPaths))
+		total, block = total+j.Cost(), max(block, j.PathCost*float64(j.Method.BlockPaths))
 	}
 	for _, count := range []int{1, 2, 7, 64} {
 		costs, paths := make([]float64, count), 0

@@ -101,7 +101,7 @@ func showingSession(run *store.Run, o Options) (*session, error) {
 		s.stepRule = plan.Format1Steps
 	}
 	for _, archive := range run.Archives {
-		s.sources = append(s.sources, source{archive, store.Show})
+		s.sources = append(s.sources, store.Source{Archive: archive, Use: store.Show})
 	}
 	return s, nil
 }
@@ -116,7 +116,7 @@ func shardOf(run *store.Run) Shard {
 
 // hasBegun reports whether a variant has saved work. The first always counts, so that there are rows to show.
 func (s *session) hasBegun(v *experiment.Variant) bool {
-	return v == s.variants[0] || slices.ContainsFunc(s.sources, func(from source) bool { return from.archive.Has(v) })
+	return v == s.variants[0] || slices.ContainsFunc(s.sources, func(from store.Source) bool { return from.Has(v) })
 }
 
 // soFar is a variant's saved work, and the rows that it shows.

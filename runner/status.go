@@ -152,7 +152,7 @@ func (w *workload) addLaterStages(work *store.Work) {
 	}
 	left := v.Left()
 	for _, j := range v.Jobs() {
-		later := plan.Span{Job: j, First: j.Paths, End: j.Limit()}
+		later := plan.Range{Job: j, First: j.Paths, End: j.Limit()}
 		paths := float64(later.Paths() - work.Remaining(later))
 		w.paths, w.cost, left = w.paths+paths, w.cost+paths*j.PathCost, left-paths*j.PathCost
 	}

@@ -42,7 +42,7 @@ func (s *session) withKeptPaths(ctx context.Context, v *plan.Variant, sums tabul
 		kept[i] = sums(j)
 		wanted := min(j.Spec.KeepPaths, kept[i].Paths)
 		runAgain := func(ctx context.Context) error {
-			simulator, err := sim.New(ctx, j.Spec, s.kernel)
+			simulator, err := j.NewSimulator(ctx, s.kernel)
 			if err == nil {
 				kept[i], err = simulator.Run(ctx, 0, wanted)
 			}

@@ -102,7 +102,7 @@ func (s *session) runStages(ctx context.Context, work *store.Work, results *tabu
 		if v.AutoPaths() { // the forecast had the first stage only
 			s.expectMore(work, stage)
 		}
-		if err := s.workers.Run(ctx, s.blockTasks(work, v.Spans(stage))); err != nil {
+		if err := s.workers.Run(ctx, s.blockTasks(work, v.Ranges(stage))); err != nil {
 			return stage, err
 		}
 	}
@@ -113,7 +113,7 @@ func (s *session) runFirstStage(ctx context.Context, work *store.Work, results *
 	v := work.Plan
 	group, ctx := errgroup.WithContext(ctx)
 	inspect := sync.OnceValue(func() error { return s.inspect(ctx, results) })
-	simulate := sync.OnceValue(func() error { return s.workers.Run(ctx, s.blockTasks(work, v.Spans(v.FirstStage()))) })
+	simulate := sync.OnceValue(func() error { return s.workers.Run(ctx, s.blockTasks(work, v.Ranges(v.FirstStage()))) })
 	group.Go(inspect)
 	group.Go(func() error {
 		// Only paths are saved, so they go first where the exact values are long work.

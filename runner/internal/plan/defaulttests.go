@@ -16,6 +16,8 @@ import (
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/plan/method"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -109,17 +111,17 @@ func clearestVariance(v *experiment.Variant, usual int) int {
 	if _, paths := planPilot(v, tests, largestForOrders(v)); err != nil || paths == 0 { // before asking what is stable
 		return usual
 	}
-	specs, paths := planPilot(v, tests, orderGrid(v)[0])
+	jobs, paths := planPilot(v, tests, orderGrid(v)[0])
 	if paths == 0 {
 		return usual
 	}
-	sums, err := runPilot(specs, paths)
+	sums, err := runPilot(jobs, paths)
 	if err != nil {
 		return usual
 	}
 	signals := make([]float64, len(tests))
 	for j := range signals {
-		gaps := make([]estimators.Estimate, len(specs[0].Mesh.Steps))
+		gaps := make([]estimators.Estimate, len(jobs[0].Spec.Mesh.Steps))
 		for step := range gaps {
 			gaps[step] = estimators.Difference(sums[0].Test(step, j), sums[1].Test(step, j))
 		}
@@ -134,28 +136,36 @@ func clearestVariance(v *experiment.Variant, usual int) int {
 }
 
 // planPilot returns what to simulate of the recursion and the SDE, and on how many paths: 0 if too few are affordable.
-func planPilot(v *experiment.Variant, tests []*observable.Test, alpha float64) (specs [2]sim.Spec, paths int) {
+func planPilot(v *experiment.Variant, tests []*observable.Test, alpha float64) (jobs [2]job.Job, paths int) {
 	if v.Horizon/alpha > mostGridSteps {
-		return specs, 0
+		return jobs, 0
 	}
 	left, pathCost := pilotCost, 0.0
 	for i, process := range []model.Process{model.TD, model.SDE} {
-		specs[i] = sim.Spec{System: v.System, Process: process, Alpha: alpha, Seed: pilotSeed, Tests: tests, VarianceReduction: true}
-		specs[i].Mesh = sim.NewMesh(specs[i], v.System.RecordedSteps(v.StepsAt(alpha)))
-		quote := sim.QuoteFor(specs[i])
-		left, pathCost = left-quote.SetUpCost, pathCost+quote.PathCost
+		spec := method.Discretize(job.Spec{
+			System:            v.System,
+			Process:           process,
+			Alpha:             alpha,
+			Seed:              pilotSeed,
+			Tests:             tests,
+			VarianceReduction: true,
+		}, v.System.RecordedSteps(v.StepsAt(alpha)))
+		chosen, quote := method.Choose(spec)
+		jobs[i] = job.Job{Spec: spec, Method: chosen}
+		left -= quote.SetUpCost
+		pathCost += quote.PathCost
 	}
 	if !(left/pathCost >= fewestPilotPaths) {
-		return specs, 0
+		return jobs, 0
 	}
-	return specs, int(min(left/pathCost, mostPilotPaths)) / pilotParts * pilotParts
+	return jobs, int(min(left/pathCost, mostPilotPaths)) / pilotParts * pilotParts
 }
 
-func runPilot(specs [2]sim.Spec, paths int) (sums [2]*sim.Sums, err error) {
+func runPilot(jobs [2]job.Job, paths int) (sums [2]*sim.Sums, err error) {
 	var parts [2][pilotParts]*sim.Sums
 	group, ctx := errgroup.WithContext(context.Background())
-	for i, spec := range specs {
-		simulator := sync.OnceValues(func() (*sim.Simulator, error) { return sim.New(ctx, spec, vec.Available()[0]) })
+	for i, j := range jobs {
+		simulator := sync.OnceValues(func() (*sim.Simulator, error) { return sim.New(ctx, j, nil, vec.Available()[0]) })
 		for part := range pilotParts {
 			group.Go(func() error {
 				s, err := simulator()

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -38,44 +39,68 @@ func (c *Cell) ExactRequest(degree int, budget float64) exact.Request {
 	return r
 }
 
+// MomentsPrice returns the price of the cell's exact moments of one degree.
+func (c *Cell) MomentsPrice(degree int) float64 {
+	work := fmt.Sprintf("moments of degree %d with %v", degree, c.Variant.Models)
+	return c.price(work, func() float64 { return exact.SolveCost(c.ExactRequest(degree, math.Inf(1))) })
+}
+
+func newCalculation(process model.Process, degree int, price float64) *Calculation {
+	return &Calculation{Purchase: Purchase{Price: price}, Degree: degree, Process: process}
+}
+
 // priceCalculations lists the cell's exact work. It comes after the paths.
 func (c *Cell) priceCalculations() {
 	v := c.Variant
-	add := func(list *[]*Calculation, process model.Process, degree int, price float64) {
-		*list = append(*list, &Calculation{Purchase{Price: price}, degree, process})
-	}
 	for _, degree := range exact.Degrees(v.Tests) {
-		request := c.ExactRequest(degree, math.Inf(1))
 		if v.SolvesExactly() {
-			add(&c.Moments, model.TD, degree, exact.SolveCost(request))
+			c.Moments = append(c.Moments, newCalculation(model.TD, degree, c.MomentsPrice(degree)))
 		}
 		for _, j := range c.Jobs {
-			if process := j.Spec.Process; !process.Discrete() && v.Radius == 0 {
-				add(&c.Biases, process, degree, exact.SchemeBiasCost(request, process, degree, j.Spec.Mesh))
+			if !j.Spec.Process.Discrete() && v.Radius == 0 {
+				c.Biases = append(c.Biases, newCalculation(j.Spec.Process, degree, j.biasPrice(degree)))
 			}
 		}
 	}
 	if v.Radius == 0 && v.System.NoModels() == nil {
-		c.Covariance.Price = exact.PredictCovarianceCost(c.ExactRequest(0, 0))
+		c.Covariance.Price = c.price(fmt.Sprintf("predicted covariance with %v", v.Models), func() float64 {
+			return exact.PredictCovarianceCost(c.ExactRequest(0, 0))
+		})
 	}
 	if v.Exact == experiment.Off || v.NoFloor().Absent() {
 		return
 	}
 	for _, process := range v.Processes {
-		lower := 0.0
+		lowerDegrees := 0.0 // their price
 		for _, degree := range exact.Degrees(v.FloorTests) {
-			price := exact.StationaryCost(v.System.Base, process, c.Alpha, degree)
-			if v.System.Iterate != model.Last {
-				price += exact.StationaryCost(v.System, process, c.Alpha, degree)
-			}
+			price := c.stationaryPrice(process, degree)
+			c.Stationary = append(c.Stationary, newCalculation(process, degree, price-lowerDegrees))
 			if math.IsInf(price, 1) {
-				add(&c.Stationary, process, degree, price)
 				break
 			}
-			add(&c.Stationary, process, degree, price-lower)
-			lower = price
+			lowerDegrees = price
 		}
 	}
+}
+
+// biasPrice returns the price of the exact bias of the job's integrator, on the tests of one degree.
+func (j *Job) biasPrice(degree int) float64 {
+	c, process := j.Cell, j.Spec.Process
+	return c.price(fmt.Sprintf("bias of degree %d of %s", degree, process), func() float64 {
+		return exact.SchemeBiasCost(c.ExactRequest(degree, math.Inf(1)), process, degree, j.Spec.Mesh)
+	})
+}
+
+// stationaryPrice returns the price of a process's stationary moments up to a degree.
+func (c *Cell) stationaryPrice(process model.Process, degree int) float64 {
+	s := c.Variant.System
+	return c.price(fmt.Sprintf("stationary moments of degree %d of %s", degree, process), func() float64 {
+		price := exact.StationaryCost(s.Base, process, c.Alpha, degree)
+		if s.Iterate != model.Last {
+			price += exact.StationaryCost(s, process, c.Alpha, degree)
+		}
+		return price
+	})
 }
 
 // StationaryOf returns the stationary values of a process, of all degrees, as one purchase. It reports false if none are wanted.

@@ -9,9 +9,9 @@ import (
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
-	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 // A FloorReason says whether a stationary value is estimated, or why not.
@@ -78,9 +78,16 @@ func (f Floor) String() string {
 	return ""
 }
 
-func (c *Cell) floorSpec(process model.Process) sim.Spec {
+func (c *Cell) floorSpec(process model.Process) job.Spec {
 	v := c.Variant
-	return sim.Spec{System: v.System.Base, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.FloorTests, Floor: true}
+	return job.Spec{
+		System:  v.System.Base,
+		Process: process,
+		Alpha:   c.Alpha,
+		Seed:    v.Seed,
+		Tests:   v.FloorTests,
+		Floor:   true,
+	}
 }
 
 // NoFloor returns why no stationary value of the variant is estimated, or else a floor that is Estimated.
@@ -159,7 +166,7 @@ func (v *Variant) addFloors() {
 
 // AddFloor returns a new job for a floor that another release simulated, so that it can be shown. It
 // returns nil if the variant has no such stepsize or process. It is for a plan that nothing else uses yet.
-func (v *Variant) AddFloor(key ledger.Key) *Job {
+func (v *Variant) AddFloor(key checkpoint.Key) *Job {
 	process, _ := diffusion.Named(key.Process)
 	at := slices.Index(v.Stepsizes, key.Alpha)
 	if at < 0 || v.stabilities[process] == nil {
@@ -189,7 +196,7 @@ func Check(v *experiment.Variant) error {
 			if paths, named := v.Paths[process]; named && paths == 0 || !planned.NoFloorOf(process).Estimated() {
 				continue
 			}
-			if path := sim.Cost(c.floorSpec(process)); path > impossiblePath {
+			if path := c.newJob(c.floorSpec(process), 0).PathCost; path > impossiblePath {
 				return refusal.New("%sfloor: one path at α = %g would take about %s, since θ relaxes at the rate λ = %.3g; set floor: auto",
 					Prefix(v.Name), c.Alpha, cost.Roughly(path), v.System.DecayRate)
 			}

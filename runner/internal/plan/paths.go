@@ -10,7 +10,8 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/sim"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/plan/method"
 )
 
 // The paths of a process whose number the experiment leaves open.
@@ -54,7 +55,7 @@ func (v *Variant) affordablePaths() map[model.Process]int {
 		pathCost := 0.0
 		for _, process := range processes {
 			for _, c := range v.Cells {
-				pathCost += sim.Cost(c.spec(process))
+				pathCost += c.newJob(c.spec(process), 0).PathCost
 			}
 		}
 		return int(max(least, model.PowerOfTwoBelow(min(most, max(1, v.share(share)/pathCost)))))
@@ -76,25 +77,31 @@ func (v *Variant) affordablePaths() map[model.Process]int {
 	return paths
 }
 
-// spec describes a process's paths over the horizon.
-func (c *Cell) spec(process model.Process) sim.Spec {
+// spec describes a process's paths over the horizon, but for their mesh.
+func (c *Cell) spec(process model.Process) job.Spec {
 	v := c.Variant
-	spec := sim.Spec{
-		System: v.System, Process: process, Alpha: c.Alpha, Seed: v.Seed, Tests: v.Tests, Radius: v.Radius,
-		VarianceReduction: v.VarianceReduction, Covariance: true, KeepPaths: v.keepPaths, Bins: &c.bins,
+	return job.Spec{
+		System:            v.System,
+		Process:           process,
+		Alpha:             c.Alpha,
+		Seed:              v.Seed,
+		Tests:             v.Tests,
+		Radius:            v.Radius,
+		VarianceReduction: v.VarianceReduction,
+		Covariance:        true,
+		KeepPaths:         v.keepPaths,
 	}
-	spec.Mesh = sim.NewMesh(spec, c.Steps)
-	return spec
 }
 
 // PathCost returns the cost of one path of a process at a stepsize: over the variant's horizon, or for its floor.
 func PathCost(v *experiment.Variant, process model.Process, alpha float64, floor bool) float64 {
-	planned := &Variant{Variant: v, FloorTests: v.Tests, stepRule: (*model.System).RecordedSteps}
-	cell := planned.ExactCell(alpha)
+	cell := (&Variant{Variant: v, FloorTests: v.Tests, stepRule: (*model.System).RecordedSteps}).ExactCell(alpha)
+	spec := cell.spec(process)
 	if floor {
-		return sim.Cost(cell.floorSpec(process))
+		spec = cell.floorSpec(process)
 	}
-	return sim.Cost(cell.spec(process))
+	_, quote := method.Choose(method.Discretize(spec, cell.Steps))
+	return quote.PathCost
 }
 
 // addPaths adds the jobs over the horizon. Those that the experiment names are all run, as is a precision.

@@ -1,21 +1,24 @@
-// Package plan lays out what an experiment asks for as work, with its cost. A plan is
-// a function of the experiment alone, and does not change once it is made. It alone
-// spends the budget, by the shares in budget.go; other packages only quote prices.
+// Package plan lays out what an experiment asks for as work, with its cost. It alone fills in the defaults
+// (defaults.go), chooses each job's method (package method) and spends the budget (budget.go); other packages only
+// quote prices. A plan does not change once it is made, and the checkpoint stores what it took from the prices
+// (record.go). Begin with [New].
 //
-// A variant is one experiment of a sweep, and a cell one of its stepsizes. A job is
-// the paths of one process in a cell, over the horizon or for the floor. A span is a
-// range of a job's paths. Costs are those of package cost.
+// A variant is one experiment of a sweep, and a cell one of its stepsizes. A job is the paths of one process in a
+// cell, over the horizon or for the floor. Costs are those of package cost.
 package plan
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -29,6 +32,7 @@ type Variant struct {
 	// BudgetForAllPaths is 0, unless the budget leaves out some of the first paths.
 	BudgetForAllPaths float64
 
+	record      *record
 	stepRule    StepRule
 	keepPaths   int
 	stabilities map[model.Process]*stability
@@ -50,11 +54,11 @@ type Cell struct {
 // A Job is the paths of one process in a cell.
 type Job struct {
 	Cell *Cell
-	Spec sim.Spec
+	job.Job
 	// Paths is the number asked for. With a precision it is the cap, and when the
 	// experiment leaves the paths open it is the first stage.
 	Paths int
-	sim.Quote
+	job.Quote
 	Survey *Survey // nil if no rare paths can matter
 }
 
@@ -68,6 +72,8 @@ func Format1Steps(_ *model.System, last int) []int { return model.RecordedSteps(
 type Options struct {
 	Steps     StepRule // nil stands for this release's
 	KeepPaths int
+	// Saved is the record of an earlier plan of the same paths, or nil.
+	Saved checkpoint.Plan
 }
 
 // New plans a variant.
@@ -111,9 +117,16 @@ func outline(v *experiment.Variant, o Options) (*Variant, error) {
 		return nil, err
 	}
 	planned := &Variant{
-		Variant: v, Processes: v.Processes(), FloorTests: append(slices.Clone(v.Tests), sqerr),
-		stepRule: o.Steps, keepPaths: o.KeepPaths, stabilities: map[model.Process]*stability{}, left: cost.Of(v.Budget),
+		Variant:     v,
+		Processes:   v.Processes(),
+		FloorTests:  append(slices.Clone(v.Tests), sqerr),
+		record:      &record{entries: checkpoint.Plan{}},
+		stepRule:    o.Steps,
+		keepPaths:   o.KeepPaths,
+		stabilities: map[model.Process]*stability{},
+		left:        cost.Of(v.Budget),
 	}
+	maps.Copy(planned.record.entries, o.Saved)
 	if o.Steps == nil {
 		planned.stepRule = (*model.System).RecordedSteps
 	}
@@ -164,10 +177,6 @@ func (v *Variant) simulates(process model.Process) bool {
 	return slices.ContainsFunc(v.Cells, func(c *Cell) bool { return c.Job(process, false) != nil })
 }
 
-func (c *Cell) newJob(spec sim.Spec, paths int) *Job {
-	return &Job{Cell: c, Spec: spec, Paths: paths, Quote: sim.QuoteFor(spec)}
-}
-
 // Job returns the job of a process, or nil if there is none.
 func (c *Cell) Job(process model.Process, floor bool) *Job {
 	for _, j := range c.Jobs {
@@ -179,9 +188,17 @@ func (c *Cell) Job(process model.Process, floor bool) *Job {
 }
 
 // Key names the job in a checkpoint.
-func (j *Job) Key() ledger.Key {
-	return ledger.Key{Alpha: j.Cell.Alpha, Process: j.Spec.Process.String(), Floor: j.Spec.Floor}
+func (j *Job) Key() checkpoint.Key {
+	return checkpoint.Key{Alpha: j.Cell.Alpha, Process: j.Spec.Process.String(), Floor: j.Spec.Floor}
 }
+
+// NewSimulator builds the tables that the job's blocks need.
+func (j *Job) NewSimulator(ctx context.Context, kernel *vec.Kernel) (*sim.Simulator, error) {
+	return sim.New(ctx, j.Job, &j.Cell.bins, kernel)
+}
+
+// CostOf returns that of some of the job's paths.
+func (j *Job) CostOf(paths int) float64 { return j.Quote.CostOf(paths, j.Method.BlockPaths) }
 
 // Cost is that of all the paths asked for.
 func (j *Job) Cost() float64 { return j.CostOf(j.Paths) }
@@ -195,7 +212,7 @@ const rowCost = 2000
 func (v *Variant) WritingCost() float64 {
 	rows, d := 0, v.System.Base.D
 	for _, c := range v.Cells {
-		perStep := len(v.Tests)*(len(v.Processes)+len(v.Models)) + len(v.Processes)*sim.CovarianceEntries(d)
+		perStep := len(v.Tests)*(len(v.Processes)+len(v.Models)) + len(v.Processes)*job.CovarianceEntries(d)
 		for _, j := range c.Jobs {
 			perStep += d * min(j.Spec.KeepPaths, j.Paths)
 		}

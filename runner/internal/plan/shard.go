@@ -5,41 +5,43 @@ import (
 	"slices"
 )
 
-// A Span is a job's paths from First, where a block begins, up to End.
-type Span struct {
+// A Range is a job's paths from First, where a block begins, up to End.
+type Range struct {
 	Job        *Job
 	First, End int
 }
 
-// Paths returns how many paths the span has.
-func (s Span) Paths() int { return s.End - s.First }
+// Paths returns how many paths the range has.
+func (s Range) Paths() int { return s.End - s.First }
 
-// Blocks returns how many blocks the span has. The last may be short.
-func (s Span) Blocks() int { return (s.Paths() + s.Job.BlockPaths - 1) / s.Job.BlockPaths }
+// Blocks returns how many blocks the range has. The last may be short.
+func (s Range) Blocks() int {
+	return (s.Paths() + s.Job.Method.BlockPaths - 1) / s.Job.Method.BlockPaths
+}
 
 // Divide splits the first stage into count parts of about equal cost. Every part gets
 // one stretch of every job, and blocks left over, the costliest first, go to the parts with least to do.
-func (v *Variant) Divide(count int) [][]Span {
-	blockCost := func(s Span) float64 { return s.Job.PathCost * float64(min(s.Paths(), s.Job.BlockPaths)) }
-	whole := v.Spans(v.FirstStage())
-	slices.SortStableFunc(whole, func(a, b Span) int { return cmp.Compare(blockCost(b), blockCost(a)) })
+func (v *Variant) Divide(count int) [][]Range {
+	blockCost := func(s Range) float64 { return s.Job.PathCost * float64(min(s.Paths(), s.Job.Method.BlockPaths)) }
+	whole := v.Ranges(v.FirstStage())
+	slices.SortStableFunc(whole, func(a, b Range) int { return cmp.Compare(blockCost(b), blockCost(a)) })
 
-	parts, loads, byLoad := make([][]Span, count), make([]float64, count), make([]int, count)
+	parts, loads, byLoad := make([][]Range, count), make([]float64, count), make([]int, count)
 	for i := range byLoad {
 		byLoad[i] = i
 	}
-	for _, span := range whole {
-		shares := slices.Repeat([]int{span.Blocks() / count}, count)
+	for _, paths := range whole {
+		shares := slices.Repeat([]int{paths.Blocks() / count}, count)
 		slices.SortStableFunc(byLoad, func(a, b int) int { return cmp.Compare(loads[a], loads[b]) })
-		for _, i := range byLoad[:span.Blocks()%count] {
+		for _, i := range byLoad[:paths.Blocks()%count] {
 			shares[i]++
 		}
 		first := 0
 		for i, share := range shares {
-			part := Span{span.Job, first, min(span.End, first+share*span.Job.BlockPaths)}
+			part := Range{paths.Job, first, min(paths.End, first+share*paths.Job.Method.BlockPaths)}
 			if part.Paths() > 0 {
 				parts[i] = append(parts[i], part)
-				loads[i] += float64(part.Paths()) * span.Job.PathCost
+				loads[i] += float64(part.Paths()) * paths.Job.PathCost
 				first = part.End
 			}
 		}

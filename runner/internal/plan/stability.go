@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 // A stability finds out which moments of one process stay bounded, within that process's share of the budget.
 // What it can settle depends on what it was asked before, so only the planner asks, and in a fixed order.
 type stability struct {
+	variant       *Variant
 	system        *model.System
 	process       model.Process
 	budget, spent float64
@@ -37,8 +39,14 @@ func (v *Variant) newStability(process model.Process) *stability {
 		share = recursionStabilityShare
 	}
 	return &stability{
-		system: v.System.Base, process: process, budget: v.share(share), limit: math.NaN(),
-		found: map[moment]exact.Stability{}, stableUpTo: map[int]float64{}, heavyFrom: map[int]float64{},
+		variant:    v,
+		system:     v.System.Base,
+		process:    process,
+		budget:     v.share(share),
+		found:      map[moment]exact.Stability{},
+		stableUpTo: map[int]float64{},
+		heavyFrom:  map[int]float64{},
+		limit:      math.NaN(),
 	}
 }
 
@@ -51,8 +59,13 @@ func (s *stability) of(alpha float64, degree int) exact.Stability {
 	}
 	found, asked := s.found[moment{alpha, degree}]
 	if !asked {
-		found = exact.StableWithin(s.system, s.process, alpha, degree, (s.budget-s.spent)*2/3)
-		s.found[moment{alpha, degree}], s.spent = found, s.spent+found.Spent
+		allowance := (s.budget - s.spent) * 2 / 3
+		question := fmt.Sprintf("stability of degree %d of %s at %v within %v", degree, s.process, alpha, allowance)
+		found = recall(s.variant, question, func() exact.Stability {
+			return exact.StableWithin(s.system, s.process, alpha, degree, allowance)
+		})
+		s.found[moment{alpha, degree}] = found
+		s.spent += found.Spent
 	}
 	// Stability that is lost can come back at a larger stepsize, but only one whose updates overshoot.
 	if found.Stable && alpha*s.system.StepNorm() <= 1 {
@@ -101,7 +114,10 @@ func LimitBudget(v *experiment.Variant) float64 { return limitShare * cost.Of(v.
 func (v *Variant) LimitsCost() (total float64) {
 	for _, process := range []model.Process{model.TD, model.SDE} {
 		if process.Discrete() || v.System.NoNoise == nil {
-			total += exact.StabilityLimitCost(v.System.Base, process, 2, LimitBudget(v.Variant))
+			budget := LimitBudget(v.Variant)
+			total += recall(v, fmt.Sprintf("limit of %s within %v", process, budget), func() float64 {
+				return exact.StabilityLimitCost(v.System.Base, process, 2, budget)
+			})
 		}
 	}
 	return total
@@ -114,7 +130,9 @@ func (v *Variant) findLimit(ctx context.Context, s *stability) {
 	}
 	if found := s.of(v.System.Iterate.Fastest()*v.Stepsizes[0], 2); found.Known && !found.Stable {
 		limit, spent := exact.StabilityLimitWithin(ctx, s.system, s.process, 2, s.budget)
-		s.limit, s.spent = limit, s.spent+spent
+		s.limit = limit
+		s.spent += recall(v, fmt.Sprintf("search for the limit of %s within %v", s.process, s.budget),
+			func() float64 { return spent })
 	}
 }
 

@@ -90,11 +90,11 @@ func (v *Variant) AddedCost(stage, earlier Stage) (total float64) {
 	return total
 }
 
-// Spans returns all the paths of a stage.
-func (v *Variant) Spans(stage Stage) []Span {
-	var spans []Span
+// Ranges returns all the paths of a stage.
+func (v *Variant) Ranges(stage Stage) []Range {
+	var ranges []Range
 	for _, j := range v.Jobs() {
-		spans = append(spans, Span{j, 0, stage[j]})
+		ranges = append(ranges, Range{j, 0, stage[j]})
 	}
-	return spans
+	return ranges
 }

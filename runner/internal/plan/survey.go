@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -35,7 +36,15 @@ func (j *Job) SurveyCost() float64 {
 	if j.Survey == nil || j.Survey.Steps == 0 {
 		return 0
 	}
-	return j.Survey.Cost()
+	return j.surveyPrice(j.Survey)
+}
+
+func (j *Job) surveyPrice(survey *Survey) float64 {
+	work := fmt.Sprintf("survey of %d steps of %s", survey.Steps, survey.Process)
+	if survey.Stationary {
+		work = "stationary " + work
+	}
+	return j.Cell.price(work, survey.Cost)
 }
 
 // stepsToSurvey returns over how many steps rare paths may come to matter, which is 0 if they cannot.
@@ -103,7 +112,7 @@ func (j *Job) affordableSurvey(wanted float64) *Survey {
 	if math.IsInf(wanted, 1) {
 		return survey
 	}
-	for survey.Steps = int(wanted); survey.Steps > 0 && !(survey.Cost() <= allowed); {
+	for survey.Steps = int(wanted); survey.Steps > 0 && !(j.surveyPrice(survey) <= allowed); {
 		survey.Steps = survey.Steps * 3 / 4
 	}
 	survey.Final = !survey.Endless && survey.Steps >= int(min(wanted, settling))

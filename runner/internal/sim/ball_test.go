@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/diffusion"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -25,7 +26,7 @@ func TestPathsStopAtTheirFirstStepOutside(t *testing.T) {
 		every[k] = k
 	}
 	for _, s := range shapes() {
-		spec := sim.Spec{System: s.system, Process: s.process, Alpha: 1.0 / 8, Mesh: model.NewMesh(every, 0.5), Radius: 1e9, KeepPaths: paths}
+		spec := job.Spec{System: s.system, Process: s.process, Alpha: 1.0 / 8, Mesh: model.NewMesh(every, 0.5), Radius: 1e9, KeepPaths: paths}
 		free, peaks := run(t, spec, paths), make([]float64, paths)
 		for p := range peaks {
 			for k := range every {

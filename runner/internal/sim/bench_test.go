@@ -8,6 +8,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/plan/method"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -35,13 +36,13 @@ func benchmark(b *testing.B, process model.Process, steps int, stride float64) {
 						spec.Radius, spec.Mesh = 100, model.NewMesh(spec.Mesh.Steps, 1)
 					}
 					spec.VarianceReduction, spec.Covariance = variant == "controlled", true
-					simulator, paths, length := must(sim.New(b.Context(), spec, kernel)), sim.QuoteFor(spec).BlockPaths, spec.Mesh.Length()
+					simulator, paths, length := must(sim.New(b.Context(), jobOf(spec), nil, kernel)), jobOf(spec).Method.BlockPaths, spec.Mesh.Length()
 					for b.Loop() {
 						must(simulator.Run(b.Context(), 0, paths))
 					}
 					perPath := float64(b.Elapsed()) / float64(b.N*paths)
 					b.ReportMetric(perPath/float64(length), "ns/step")
-					b.ReportMetric(sim.Cost(spec)/perPath, "foreseen")
+					b.ReportMetric(pathCost(spec)/perPath, "foreseen")
 				})
 			}
 		}
@@ -70,9 +71,9 @@ func BenchmarkSDEOverTD(b *testing.B) {
 			for i, process := range []model.Process{model.TD, model.SDE} {
 				spec := newSpec(system, process, system.NaturalHorizon()/steps, steps, 1, "theta1", "sqerr", "var(theta1)")
 				spec.VarianceReduction, spec.Covariance = true, true
-				spec.Mesh = sim.NewMesh(spec, system.RecordedSteps(steps))
-				simulator, paths := build(spec), sim.QuoteFor(spec).BlockPaths
-				costs[i] = sim.Cost(spec)
+				spec.Mesh = method.Discretize(spec, system.RecordedSteps(steps)).Mesh
+				simulator, paths := build(spec), jobOf(spec).Method.BlockPaths
+				costs[i] = pathCost(spec)
 				blocks[i] = func() {
 					began := time.Now()
 					must(simulator.Run(b.Context(), 0, paths))

@@ -6,6 +6,9 @@ import (
 	"math/bits"
 
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/sim/flow"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 )
 
@@ -63,10 +66,10 @@ func newBlock(s *Simulator, first, count int) *block {
 	b := &block{Simulator: s, stepper: s.dynamics.newStepper()}
 	size := len(s.initial)
 	if s.control != nil {
-		b.mean, b.spareY, b.scratch = s.newMeanPath(), rows(size), rows(size)
+		b.mean, b.spareY, b.scratch = s.newMeanPath(), lanes.New(size), lanes.New(size)
 	}
 	for done := 0; done < count; done += vec.Lanes {
-		t := &tile{y: rows(len(b.spareY)), unused: allLanes << (count - done)}
+		t := &tile{y: lanes.New(len(b.spareY)), unused: allLanes << (count - done)}
 		t.streams.Seed(s.key, first+done)
 		b.stepper.start(t)
 		if s.spec.Radius > 0 {
@@ -83,23 +86,23 @@ func (b *block) run(ctx context.Context) (*Sums, error) {
 	b.recorder.record(0)
 	for i := range b.intervals {
 		in := &b.intervals[i]
-		for s := range in.stretches() {
+		for s := range in.Stretches() {
 			err := b.cross(ctx, s)
 			if err != nil {
 				return nil, err
 			}
 		}
 		b.recorder.record(i + 1)
-		if in.end() == float64(b.spec.averageStart()) {
-			b.restartAverage(in.end())
+		if in.End() == float64(b.spec.AverageStart()) {
+			b.restartAverage(in.End())
 		}
 	}
 	return b.recorder.finish(), ctx.Err()
 }
 
 // cross takes all tiles over one stretch.
-func (b *block) cross(ctx context.Context, s stretch) error {
-	var toMiddle flow
+func (b *block) cross(ctx context.Context, s job.Stretch) error {
+	var toMiddle flow.Flow
 	if b.control != nil {
 		toMiddle = b.mean.enter(s)
 		b.stepper.prepare(s, b.mean.x)
@@ -117,9 +120,9 @@ func (b *block) cross(ctx context.Context, s stretch) error {
 			b.moveControl(t, toMiddle)
 		}
 		if b.spec.Radius == 0 {
-			b.stepper.advance(t, 0, s.units)
+			b.stepper.advance(t, 0, s.Units)
 		} else {
-			b.advanceInBall(t, s.units)
+			b.advanceInBall(t, s.Units)
 		}
 		if b.control != nil {
 			b.stepper.finish(t)
@@ -128,8 +131,8 @@ func (b *block) cross(ctx context.Context, s stretch) error {
 	return nil
 }
 
-func (b *block) moveControl(t *tile, f flow) {
-	f.move(b.kernel, b.spareY, t.y, b.scratch)
+func (b *block) moveControl(t *tile, f flow.Flow) {
+	f.Move(b.kernel, b.spareY, t.y, b.scratch)
 	t.y, b.spareY = b.spareY, t.y
 }
 

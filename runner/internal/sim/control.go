@@ -9,6 +9,9 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/sim/flow"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // The control variate Y is the path's noise, linearised about the mean path x̄:
@@ -28,21 +31,21 @@ type control struct{ steps []controlStep }
 type controlStep struct {
 	tests []testControl
 	// onward takes Y from the middle of the last stretch to the recorded step. It is nil without a quadratic term.
-	onward flow
+	onward flow.Flow
 }
 
 type testControl struct {
-	gradient  []float64 // ∇φ, pulled back to where Y is; nil if the test has no control variate
-	curvature *operator // ½H, on the iterate; nil without a quadratic term
-	known     float64   // LVLᵀ, or ½tr HV
+	gradient  []float64       // ∇φ, pulled back to where Y is; nil if the test has no control variate
+	curvature *lanes.Operator // ½H, on the iterate; nil without a quadratic term
+	known     float64         // LVLᵀ, or ½tr HV
 }
 
 // newControl follows x̄ and V along the run. It returns nil if x̄ leaves the ball, or if ctx ends.
 func newControl(ctx context.Context, s *Simulator) *control {
 	c, mean := &control{}, s.newMeanPath()
 	var v *covariance
-	var added func(stretch, []float64) *mat.SymDense
-	if s.level == quadraticControl {
+	var added func(job.Stretch, []float64) *mat.SymDense
+	if s.method.Control == job.QuadraticControl {
 		v, added = newCovariance(s.kernel, s.spec.System.D), s.dynamics.newCovariances()
 	}
 	if s.outsideBall(mean.x) {
@@ -51,7 +54,7 @@ func newControl(ctx context.Context, s *Simulator) *control {
 	c.steps = append(c.steps, s.controlAt(0, mean.x, v, mean.onward(0)))
 	for i := range s.intervals {
 		in := &s.intervals[i]
-		for stretch := range in.stretches() {
+		for stretch := range in.Stretches() {
 			toMiddle := mean.enter(stretch)
 			if ctx.Err() != nil || s.outsideBall(mean.x) {
 				return nil
@@ -61,9 +64,9 @@ func newControl(ctx context.Context, s *Simulator) *control {
 				v.add(added(stretch, mean.x[1:]))
 			}
 		}
-		c.steps = append(c.steps, s.controlAt(i+1, mean.x, v, mean.onward(in.end())))
-		if in.end() == float64(s.spec.averageStart()) {
-			toEnd := mean.restartAverage(in.end())
+		c.steps = append(c.steps, s.controlAt(i+1, mean.x, v, mean.onward(in.End())))
+		if in.End() == float64(s.spec.AverageStart()) {
+			toEnd := mean.restartAverage(in.End())
 			if v != nil {
 				v.move(toEnd)
 				v.clearFrom(s.spec.System.Moving())
@@ -86,29 +89,29 @@ func (s *Simulator) outsideBall(x []float64) bool {
 
 // controlAt is given x̄ and V at the middle of the last stretch, and the flow from there to a recorded step.
 // v is nil if it is not followed.
-func (s *Simulator) controlAt(step int, mean []float64, v *covariance, onward flow) controlStep {
-	at, readout := controlStep{tests: make([]testControl, len(s.spec.Tests))}, s.spec.readout(step)
+func (s *Simulator) controlAt(step int, mean []float64, v *covariance, onward flow.Flow) controlStep {
+	at, readout := controlStep{tests: make([]testControl, len(s.spec.Tests))}, s.spec.Readout(step)
 	x := make([]float64, len(mean))
-	onward.movePoint(x, mean)
+	onward.MovePoint(x, mean)
 	iterate := readout.Apply(x[1:])
 	var spread *mat.Dense // the covariance of the iterate's Y
-	if v != nil && s.spec.hasTest(isCurved) {
+	if v != nil && s.spec.HasTest(job.IsCurved) {
 		at.onward, spread = onward, v.ofIterate(onward, readout)
 	}
 	for i, test := range s.spec.Tests {
 		c := &at.tests[i]
-		if isMean(test) || test.Kind == observable.Variance && v != nil {
-			c.gradient = onward.pullBack(readout.Pullback(test.Gradient(iterate)))
+		if job.IsMean(test) || test.Kind == observable.Variance && v != nil {
+			c.gradient = onward.PullBack(readout.Pullback(test.Gradient(iterate)))
 		}
 		switch {
 		case v == nil:
 		case test.Kind == observable.Variance:
 			c.known = v.along(c.gradient)
-		case isCurved(test):
+		case job.IsCurved(test):
 			half := mat.DenseCopyOf(test.Hessian(iterate))
-			floats.Scale(0.5, elements(half))
-			curvature := newOperator(half)
-			c.curvature, c.known = &curvature, floats.Dot(elements(half), elements(spread))
+			floats.Scale(0.5, lanes.Elements(half))
+			curvature := lanes.NewOperator(half)
+			c.curvature, c.known = &curvature, floats.Dot(lanes.Elements(half), lanes.Elements(spread))
 		}
 	}
 	return at
@@ -122,25 +125,25 @@ type covariance struct {
 }
 
 func newCovariance(k *vec.Kernel, d int) *covariance {
-	return &covariance{k, mat.NewDense(d, d, nil), mat.NewDense(d, d, nil), rows(1 + d), rows(1 + d), rows(1 + d)}
+	return &covariance{k, mat.NewDense(d, d, nil), mat.NewDense(d, d, nil), lanes.New(1 + d), lanes.New(1 + d), lanes.New(1 + d)}
 }
 
 // move takes V to EVEᵀ, where E is the flow's linear part.
-func (c *covariance) move(f flow) { c.moveTo(c.v, f) }
+func (c *covariance) move(f flow.Flow) { c.moveTo(c.v, f) }
 
-func (c *covariance) moveTo(dst *mat.Dense, f flow) {
+func (c *covariance) moveTo(dst *mat.Dense, f flow.Flow) {
 	c.transposedProduct(c.half, f, c.v)
 	c.transposedProduct(dst, f, c.half)
 }
 
 // transposedProduct stores (E·src)ᵀ in dst, taking the columns of src through the flow as paths.
-func (c *covariance) transposedProduct(dst *mat.Dense, f flow, src *mat.Dense) {
+func (c *covariance) transposedProduct(dst *mat.Dense, f flow.Flow, src *mat.Dense) {
 	d := len(c.tile) - 1
 	for first := 0; first < d; first += vec.Lanes {
 		for i := range d {
 			copy(c.tile[1+i][:], src.RawRowView(i)[first:])
 		}
-		f.move(c.kernel, c.moved, c.tile, c.spare)
+		f.Move(c.kernel, c.moved, c.tile, c.spare)
 		for lane := range min(vec.Lanes, d-first) {
 			row := dst.RawRowView(first + lane)
 			for i := range row {
@@ -180,7 +183,7 @@ func (c *covariance) along(g []float64) (variance float64) {
 }
 
 // ofIterate returns the covariance of the iterate that is read out after a flow.
-func (c *covariance) ofIterate(f flow, readout model.Readout) *mat.Dense {
+func (c *covariance) ofIterate(f flow.Flow, readout model.Readout) *mat.Dense {
 	d := len(c.tile) - 1
 	whole, width := mat.NewDense(d, d, nil), d/len(readout)
 	c.moveTo(whole, f)

@@ -10,13 +10,14 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 func TestSumsSurviveStorage(t *testing.T) {
 	floor, bare := fullSpec(threeState(nil), model.TD), newSpec(threeState(nil), model.TD, 0.1, 0, 1)
 	floor.Floor = true
-	specs := []sim.Spec{fullSpec(threeState(nil), model.SDE), fullSpec(stationary(randomProblem(17, 2, 0, 0)), model.TD), floor, bare}
+	specs := []job.Spec{fullSpec(threeState(nil), model.SDE), fullSpec(stationary(randomProblem(17, 2, 0, 0)), model.TD), floor, bare}
 	var previous *sim.Sums
 	for _, spec := range specs {
 		sums, loaded := run(t, spec, 5), new(sim.Sums)

@@ -8,6 +8,12 @@ import (
 	"github.com/tdsde/tdsde/model/observable"
 )
 
+// harmfulControl is how many times the plain estimate's error the controlled one's may be, and still be reported.
+const harmfulControl = 1.25
+
+// FloorBias is the most by which the burn-in and the integrator should bias a floor, as a share of it.
+const FloorBias = 0.002
+
 func unknown() estimators.Estimate { return estimators.Estimate{Mean: math.NaN(), Stderr: math.NaN()} }
 
 // Test estimates a test of the iterate: the mean of φ − Offset, a variance, a skewness or a

@@ -9,12 +9,14 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/plan/method"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 // truth returns the exact mean of what spec simulates, by test and step. For a model
 // it also chooses the mesh, and includes the integrator's bias.
-func truth(t *testing.T, spec *sim.Spec) (means [][]float64) {
+func truth(t *testing.T, spec *job.Spec) (means [][]float64) {
 	t.Helper()
 	request := exact.Request{System: spec.System, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests, Budget: math.Inf(1)}
 	if spec.Process != model.TD {
@@ -24,7 +26,7 @@ func truth(t *testing.T, spec *sim.Spec) (means [][]float64) {
 		means = append(means, curve.Values)
 	}
 	if spec.Process != model.TD {
-		spec.Mesh = sim.NewMesh(*spec, spec.Mesh.Steps)
+		spec.Mesh = method.Discretize(*spec, spec.Mesh.Steps).Mesh
 		for test, bias := range must(exact.SchemeBias(t.Context(), request, spec.Process, spec.Mesh)) {
 			for step, b := range bias {
 				means[test][step] += b
@@ -62,8 +64,8 @@ func TestMeansMatchExactOnes(t *testing.T) {
 			var stderrs [2]float64
 			for i, reduce := range []bool{false, true} {
 				spec.VarianceReduction = reduce
-				if got := build(spec).Method(); got != s.method {
-					t.Errorf("steps by %s, want %s", got, s.method)
+				if got := jobOf(spec).Method.Engine; got != s.engine {
+					t.Errorf("steps by %s, want %s", got, s.engine)
 				}
 				sums := run(t, spec, 3001)
 				if worst := worstScore(sums, means); !(worst < limit) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -46,7 +47,7 @@ func TestFloorMatchesExactOne(t *testing.T) {
 }
 
 // floorBias returns the integrator's bias on the stationary E‖e‖² of the SDE, with pieces of so many steps.
-func floorBias(t *testing.T, spec sim.Spec, stride float64) float64 {
+func floorBias(t *testing.T, spec job.Spec, stride float64) float64 {
 	s := must(model.NewSystem(spec.System.Source.Problem, algorithm.TD{}, model.Setup{AtFixedPoint: true}))
 	steps := int(math.Ceil(8 / (spec.Alpha * s.DecayRate)))
 	request := exact.Request{System: s, Alpha: spec.Alpha, Steps: []int{0, steps}, Tests: parse(s, "sqerr"), Budget: math.Inf(1)}
@@ -67,7 +68,8 @@ func TestTheFloorsIntegratorKeepsItsBiasSmall(t *testing.T) {
 				continue
 			}
 			spec.Tests = spec.Tests[:1]
-			stride := sim.FloorStride(spec)
+			spec.Floor = true
+			stride := jobOf(spec).Spec.FloorStride
 			if bias := floorBias(t, spec, stride) / truth[0].Value; !(math.Abs(bias) < sim.FloorBias) {
 				t.Errorf("%d states, α = %g: the bias is %.2g", s.N, spec.Alpha, bias)
 			}

@@ -14,14 +14,15 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/runner/internal/sim"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/plan/method"
 )
 
 var lawPaths = flag.Int("law-paths", 8000, "the paths behind each law that is compared with a Gaussian simulation")
 
 // gaussianValues simulates a model plainly: in each part of a step, half of the drift, a kick B(x)z with
 // normal z, and the other half. It returns the first coordinate of the iterate at the last step.
-func gaussianValues(spec sim.Spec, last, parts, paths int) []float64 {
+func gaussianValues(spec job.Spec, last, parts, paths int) []float64 {
 	s, random := spec.System, rand.New(rand.NewPCG(7, 7))
 	diffusion := s.Diffusion(spec.Process, spec.Alpha)
 	modes, _ := diffusion.Noise.Modes()
@@ -72,10 +73,10 @@ func gaussianValues(spec sim.Spec, last, parts, paths int) []float64 {
 }
 
 // simulatedValues returns the same from the simulator, whose pieces are as long as its rule allows.
-func simulatedValues(t *testing.T, spec sim.Spec, process model.Process, last, paths int) []float64 {
+func simulatedValues(t *testing.T, spec job.Spec, process model.Process, last, paths int) []float64 {
 	steps := slices.Compact([]int{0, spec.System.AverageStart(last), last})
 	spec.Process, spec.KeepPaths = process, paths
-	spec.Mesh = sim.NewMesh(spec, steps)
+	spec.Mesh = method.Discretize(spec, steps).Mesh
 	simulator, values := build(spec), make([]float64, 0, paths)
 	for first := 0; first < paths; first += 1024 {
 		sums := must(simulator.Run(t.Context(), first, min(1024, paths-first)))
@@ -111,7 +112,7 @@ func TestLawsAgreeWithAFineGaussianSimulation(t *testing.T) {
 	} {
 		t.Run(c.process.String()+"/"+c.name, func(t *testing.T) {
 			t.Parallel()
-			spec := sim.Spec{System: c.system, Process: c.process, Alpha: alpha, Seed: 1, Radius: c.radius}
+			spec := job.Spec{System: c.system, Process: c.process, Alpha: alpha, Seed: 1, Radius: c.radius}
 			fine := gaussianValues(spec, last, parts, *lawPaths)
 			distanceOf := func(process model.Process) float64 {
 				return stat.KolmogorovSmirnov(fine, nil, simulatedValues(t, spec, process, last, *lawPaths), nil)

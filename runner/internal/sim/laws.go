@@ -6,12 +6,12 @@ import (
 	"sync"
 
 	"github.com/tdsde/tdsde/estimators"
-	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
-// Bins remembers the bins of the laws, for Specs that differ only in their process, pieces and seed.
+// Bins remembers the bins of the laws, for jobs that differ only in their process, pieces and seed.
 // Its zero value is ready for use, and it is safe for concurrent use.
 type Bins struct {
 	mutex sync.Mutex
@@ -24,63 +24,38 @@ type lawBins struct {
 	edges      []float64
 }
 
-func isLaw(t *observable.Test) bool { return t.Kind == observable.Law }
-
-func (spec Spec) takesLaws() bool { return !spec.Floor && spec.hasTest(isLaw) }
-
-// lawSteps returns the indices of the first recorded steps at or after each quarter of the run.
-func lawSteps(spec Spec) (indices []int) {
-	for _, quarter := range model.Quarters(spec.lastStep()) {
-		index, _ := slices.BinarySearch(spec.Mesh.Steps, quarter)
-		indices = append(indices, index)
-	}
-	return slices.Compact(indices)
-}
-
-// pilotSpec asks for a few paths of the recursion, seen only where the laws are taken. Nothing
-// in it depends on the process or the seed, so all the processes of a stepsize get the same bins.
-func pilotSpec(spec Spec) Spec {
-	steps := []int{0, spec.averageStart()}
-	for _, index := range lawSteps(spec) {
-		steps = append(steps, spec.Mesh.Steps[index])
-	}
-	slices.Sort(steps)
-	mesh := model.Mesh{Steps: slices.Compact(steps)}
-	return Spec{System: spec.System, Process: model.TD, Alpha: spec.Alpha, Mesh: mesh, Radius: spec.Radius, KeepPaths: pilotPaths}
-}
-
-// chooseBins returns the bins of every law. The pilot's paths are used for nothing else.
-func chooseBins(ctx context.Context, spec Spec, kernel *vec.Kernel) ([]lawBins, error) {
-	if !spec.takesLaws() {
+// choose returns the bins of every law. The pilot's paths are used for nothing else.
+func (b *Bins) choose(ctx context.Context, j job.Job, kernel *vec.Kernel) ([]lawBins, error) {
+	if !j.Spec.TakesLaws() {
 		return nil, nil
 	}
-	shared := spec.Bins
-	if shared == nil {
-		shared = new(Bins)
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.laws != nil {
+		return b.laws, nil
 	}
-	shared.mutex.Lock()
-	defer shared.mutex.Unlock()
-	if shared.laws != nil {
-		return shared.laws, nil
+	pilot := job.Job{Spec: j.Spec.PilotSpec(), Method: j.Pilot}
+	if err := pilot.Check(); err != nil {
+		return nil, err
 	}
-	pilot := pilotSpec(spec)
-	simulator, err := newSimulator(newPlan(pilot), kernel, pilot.key("pilot"))
+	simulator, err := newPlain(pilot, "pilot", kernel)
 	if err != nil {
 		return nil, err
 	}
-	paths, err := simulator.Run(ctx, 0, pilotPaths)
+	paths, err := simulator.Run(ctx, 0, job.PilotPaths)
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range lawSteps(spec) {
-		seen := slices.Index(pilot.Mesh.Steps, spec.Mesh.Steps[step])
-		for i, test := range spec.Tests {
-			if isLaw(test) {
-				shared.laws = append(shared.laws, lawBins{step, i, estimators.ChooseEdges(keptValues(paths, seen, test), test.Offset)})
+	for _, step := range j.Spec.LawSteps() {
+		pilotStep := slices.Index(pilot.Spec.Mesh.Steps, j.Spec.Mesh.Steps[step])
+		for i, test := range j.Spec.Tests {
+			if test.Kind == observable.Law {
+				edges := estimators.ChooseEdges(keptValues(paths, pilotStep, test), test.Offset)
+				b.laws = append(b.laws, lawBins{step, i, edges})
 			}
 		}
 	}
-	return shared.laws, nil
+	return b.laws, nil
 }
 
 // keptValues returns a test's values on the kept paths that have not diverged.

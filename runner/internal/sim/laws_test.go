@@ -59,8 +59,8 @@ func TestTheSDEHasTheWrongSkewness(t *testing.T) {
 	bins := new(sim.Bins)
 	for process, want := range map[model.Process]float64{model.TD: 0.86, model.SDE: -0.37} {
 		spec := newSpec(threeState(nil), process, alpha, 1, 1, "skew(theta1)", "law(theta1)")
-		spec.Mesh, spec.Bins = model.NewMesh([]int{0, 8 / alpha}, 8), bins
-		sums := run(t, spec, paths)
+		spec.Mesh = model.NewMesh([]int{0, 8 / alpha}, 8)
+		sums := must(must(sim.New(t.Context(), jobOf(spec), bins, kernel())).Run(t.Context(), 0, paths))
 		if got := sums.Test(1, 0); !(score(got, want*math.Sqrt(alpha)) < 4) || score(got, 0) < 4 {
 			t.Errorf("%s has the skewness %v, want %g", process, got, want*math.Sqrt(alpha))
 		}

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // CovariancePairs yields the entries i ≤ j of the covariance that are recorded in d dimensions.
@@ -12,12 +13,7 @@ func CovariancePairs(d int) iter.Seq2[int, int] {
 }
 
 // CovarianceEntries counts the CovariancePairs.
-func CovarianceEntries(d int) int {
-	if d > maxFullCovariance {
-		return d
-	}
-	return triangle(d)
-}
+func CovarianceEntries(d int) int { return job.CovarianceEntries(d) }
 
 func triangle(n int) int { return n * (n + 1) / 2 }
 
@@ -104,5 +100,5 @@ func (l layout) entries(yield func(i, j int) bool) {
 }
 
 func (l layout) hasEntry(i, j int) bool {
-	return l.covariance && (i == j || l.dimension <= maxFullCovariance)
+	return l.covariance && (i == j || job.HasFullCovariance(l.dimension))
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/plan/method"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -128,8 +130,8 @@ func parse(s *model.System, texts ...string) (tests []*observable.Test) {
 }
 
 // newSpec records the usual steps, with a piece of at most stride·α.
-func newSpec(s *model.System, process model.Process, alpha float64, steps int, stride float64, tests ...string) sim.Spec {
-	return sim.Spec{
+func newSpec(s *model.System, process model.Process, alpha float64, steps int, stride float64, tests ...string) job.Spec {
+	return job.Spec{
 		System: s, Process: process, Alpha: alpha, Seed: 1,
 		Mesh: model.NewMesh(model.RecordedSteps(steps), stride), Tests: parse(s, tests...),
 	}
@@ -137,9 +139,31 @@ func newSpec(s *model.System, process model.Process, alpha float64, steps int, s
 
 func kernel() *vec.Kernel { return must(vec.Select("auto")) }
 
-func build(spec sim.Spec) *sim.Simulator { return must(sim.New(context.Background(), spec, kernel())) }
+// jobOf returns the job that a plan would make of a spec, but on the spec's own mesh. A floor takes only what it needs.
+func jobOf(spec job.Spec) job.Job {
+	if spec.Floor {
+		spec = method.Discretize(job.Spec{
+			System: spec.System.Base, Process: spec.Process, Alpha: spec.Alpha, Seed: spec.Seed, Tests: spec.Tests, Floor: true,
+		}, nil)
+	}
+	j := job.Job{Spec: spec}
+	j.Method, _ = method.Choose(spec)
+	if spec.TakesLaws() {
+		j.Pilot = method.Pilot(spec)
+	}
+	return j
+}
 
-func run(tb testing.TB, spec sim.Spec, paths int) *sim.Sums {
+func pathCost(spec job.Spec) float64 {
+	_, quote := method.Choose(jobOf(spec).Spec)
+	return quote.PathCost
+}
+
+func build(spec job.Spec) *sim.Simulator {
+	return must(sim.New(context.Background(), jobOf(spec), nil, kernel()))
+}
+
+func run(tb testing.TB, spec job.Spec, paths int) *sim.Sums {
 	tb.Helper()
 	return must(build(spec).Run(tb.Context(), 0, paths))
 }
@@ -148,7 +172,7 @@ func run(tb testing.TB, spec sim.Spec, paths int) *sim.Sums {
 type shape struct {
 	name    string
 	process model.Process
-	method  string
+	engine  job.Engine
 	system  *model.System
 }
 
@@ -167,23 +191,23 @@ func shapes() []shape {
 		return 0
 	}, pairs.Features)
 	return []shape{
-		{"three states", model.TD, "folded", threeState(nil)},
-		{"fixed start", model.TD, "folded", threeState([]float64{0, 0, 1})},
-		{"one feature", model.TD, "folded", twoState(0.3)},
-		{"two-point noise", model.TD, "folded", fromState(withLaw(randomProblem(6, 2, 4, 1), model.TwoPoint), 1)},
-		{"six features", model.TD, "folded", stationary(randomProblem(7, 2, 6, 0))},
-		{"periodic and deficient", model.TD, "folded", fromState(episodic, 0)},
-		{"wide", model.TD, "dense", fromState(withLaw(randomProblem(20, 3, 9, 1), model.Normal), 2)},
-		{"tabular", model.TD, "sparse", fromState(randomProblem(24, 2, 0, 0.5), 0)},
-		{"two features a state", model.TD, "general", stationary(pairs)},
-		{"three states", model.SDE, "kickTable", threeState(nil)},
-		{"three states", diffusion.IID, "kickTable", threeState(nil)},
-		{"three states", diffusion.OU, "kickTable", threeState(nil)},
-		{"fixed start", diffusion.Corrected, "kickTable", threeState([]float64{0, 0, 1})},
-		{"periodic and deficient", model.SDE, "kickTable", fromState(episodic, 0)},
-		{"tabular", model.SDE, "kickTable", fromState(randomProblem(26, 2, 0, 0.5), 0)},
-		{"many states", model.SDE, "matrixFree", tabular},
-		{"many states", diffusion.IID, "matrixFree", tabular},
-		{"many states", diffusion.OU, "kickTable", tabular},
+		{"three states", model.TD, job.Folded, threeState(nil)},
+		{"fixed start", model.TD, job.Folded, threeState([]float64{0, 0, 1})},
+		{"one feature", model.TD, job.Folded, twoState(0.3)},
+		{"two-point noise", model.TD, job.Folded, fromState(withLaw(randomProblem(6, 2, 4, 1), model.TwoPoint), 1)},
+		{"six features", model.TD, job.Folded, stationary(randomProblem(7, 2, 6, 0))},
+		{"periodic and deficient", model.TD, job.Folded, fromState(episodic, 0)},
+		{"wide", model.TD, job.Dense, fromState(withLaw(randomProblem(20, 3, 9, 1), model.Normal), 2)},
+		{"tabular", model.TD, job.Sparse, fromState(randomProblem(24, 2, 0, 0.5), 0)},
+		{"two features a state", model.TD, job.General, stationary(pairs)},
+		{"three states", model.SDE, job.KickTable, threeState(nil)},
+		{"three states", diffusion.IID, job.KickTable, threeState(nil)},
+		{"three states", diffusion.OU, job.KickTable, threeState(nil)},
+		{"fixed start", diffusion.Corrected, job.KickTable, threeState([]float64{0, 0, 1})},
+		{"periodic and deficient", model.SDE, job.KickTable, fromState(episodic, 0)},
+		{"tabular", model.SDE, job.KickTable, fromState(randomProblem(26, 2, 0, 0.5), 0)},
+		{"many states", model.SDE, job.MatrixFree, tabular},
+		{"many states", diffusion.IID, job.MatrixFree, tabular},
+		{"many states", diffusion.OU, job.KickTable, tabular},
 	}
 }

@@ -6,7 +6,12 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim/flow"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
+
+// A path has diverged once a coordinate passes divergenceLimit times the problem's own size.
+const divergenceLimit = 1e100
 
 // A column holds one number for each path of a block: a row for each tile.
 type column []vec.Row
@@ -50,7 +55,7 @@ func newRecorder(b *block, count, kept int) *recorder {
 		}
 	}
 	if s.control != nil && s.control.steps[0].onward != nil {
-		r.terms = rows(d)
+		r.terms = lanes.New(d)
 		for range tiles {
 			r.noise = append(r.noise, make([]vec.Row, d))
 		}
@@ -62,7 +67,7 @@ func (r *recorder) flat(c column) []float64 { return vec.Flat(c)[:r.sums.Paths] 
 
 // record takes note of the paths at a recorded step.
 func (r *recorder) record(step int) {
-	readout := r.spec.readout(step)
+	readout := r.spec.Readout(step)
 	r.gather(readout)
 	var stopped, diverged int64
 	for _, t := range r.tiles {
@@ -103,9 +108,9 @@ func (r *recorder) gather(readout model.Readout) {
 }
 
 // gatherNoise does the same for the control variates.
-func (r *recorder) gatherNoise(onward flow, readout model.Readout) {
+func (r *recorder) gatherNoise(onward flow.Flow, readout model.Readout) {
 	for j, t := range r.tiles {
-		onward.move(r.kernel, r.spareY, t.y, r.scratch)
+		onward.Move(r.kernel, r.spareY, t.y, r.scratch)
 		for i := range r.noise[j] {
 			r.readOut(r.noise[j][i:i+1], readout, r.spareY[1:], i)
 		}

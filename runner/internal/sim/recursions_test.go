@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -126,7 +127,7 @@ func TestAnAverageIsThatOfThePathSinceItsStart(t *testing.T) {
 	keep := func(setup model.Setup) *sim.Sums { // the chain is a cycle, so all its paths are alike
 		cycle := fromMatrices([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 1}, {-3, 0}}, [][]float64{{1}, {2}}, 0.5, 0)
 		setup.Start, setup.Schedule = []float64{1, 0}, model.Schedule{Power: 1, Steps: 4}
-		return run(t, sim.Spec{System: must(model.NewSystem(cycle, algorithm.TD{}, setup)), Alpha: 0.1, Mesh: mesh, KeepPaths: 1}, paths)
+		return run(t, job.Spec{System: must(model.NewSystem(cycle, algorithm.TD{}, setup)), Alpha: 0.1, Mesh: mesh, KeepPaths: 1}, paths)
 	}
 	last, average, sum := keep(model.Setup{}), keep(model.Setup{Iterate: model.Average, AverageFrom: 0.25}), 0.0
 	for k := range steps + 1 {
@@ -156,7 +157,7 @@ func TestRecordingByEpisode(t *testing.T) {
 		}
 	}
 	spec.Process = model.SDE
-	if _, err := sim.New(t.Context(), spec, kernel()); err == nil {
+	if _, err := sim.New(t.Context(), jobOf(spec), nil, kernel()); err == nil {
 		t.Error("a diffusion ran by episode")
 	}
 }
@@ -173,7 +174,7 @@ func TestMatrixFreeNoiseHasTheCovarianceOfAnyUpdate(t *testing.T) {
 	} {
 		spec := newSpec(system, model.SDE, alpha, 1, 1, "var(theta1 + theta2)")
 		spec.Covariance, spec.VarianceReduction = true, true
-		if got := build(spec).Method(); got != "matrixFree" {
+		if got := jobOf(spec).Method.Engine; got != job.MatrixFree {
 			t.Errorf("%s draws by %s", describe(system), got)
 		}
 		sums, gamma := run(t, spec, 4096), system.Noise(model.SDE).Covariance(system.Initial)

@@ -15,11 +15,12 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 // fullSpec asks for everything that a block can record.
-func fullSpec(s *model.System, process model.Process) sim.Spec {
+func fullSpec(s *model.System, process model.Process) job.Spec {
 	spec := newSpec(s, process, 1.0/32, 1, 1, "theta1", "var(theta1)", "sqrt(abs(err1))")
 	spec.Mesh = model.NewMesh([]int{0, 1, 4, 43}, 1)
 	spec.VarianceReduction, spec.Covariance, spec.KeepPaths = true, true, 100
@@ -43,7 +44,7 @@ func TestKernelsGiveTheSameBits(t *testing.T) {
 			spec.Radius = radius
 			var results [][]byte
 			for _, k := range kernels {
-				results = append(results, stored(must(must(sim.New(t.Context(), spec, k)).Run(t.Context(), 7, 83))))
+				results = append(results, stored(must(must(sim.New(t.Context(), jobOf(spec), nil, k)).Run(t.Context(), 7, 83))))
 			}
 			if len(slices.CompactFunc(results, bytes.Equal)) != 1 {
 				t.Errorf("%s, %s, radius %g: the kernels differ", s.name, s.process, radius)
@@ -108,7 +109,7 @@ func TestStreamsDifferBySeedAndProcess(t *testing.T) {
 	other, rival := spec, spec
 	other.Seed, rival.Process = 2, diffusion.Corrected // on shared noise, corrected would stay close to sde
 	base := run(t, spec, 64)
-	for _, changed := range []sim.Spec{other, rival} {
+	for _, changed := range []job.Spec{other, rival} {
 		sums, distance := run(t, changed, 64), 0.0
 		for p := range 64 {
 			distance += math.Pow(sums.Kept(p, 3)[0]-base.Kept(p, 3)[0], 2) / 64
@@ -135,7 +136,7 @@ func TestRunTakesAnyCount(t *testing.T) {
 
 func TestNoiselessProcessesHaveNoError(t *testing.T) {
 	cycle := stationary(fromMatrices([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 1}, {-1, 0}}, [][]float64{{1}, {2}}, 0.5, 0))
-	for _, spec := range []sim.Spec{fullSpec(threeState(nil), diffusion.ODE), fullSpec(cycle, model.SDE), fullSpec(cycle, diffusion.OU)} {
+	for _, spec := range []job.Spec{fullSpec(threeState(nil), diffusion.ODE), fullSpec(cycle, model.SDE), fullSpec(cycle, diffusion.OU)} {
 		flow, want := model.Flow(spec.System.Drift(), 43*spec.Alpha), 0.0
 		for i, e := range spec.System.Initial {
 			want += flow.At(1, 1+i) * e
@@ -202,7 +203,7 @@ func TestCancelledRunEnds(t *testing.T) {
 			t.Errorf("%s ends with %v", process, err)
 		}
 		spec.VarianceReduction = true
-		if _, err := sim.New(ctx, spec, vec.Available()[0]); !errors.Is(err, context.Canceled) {
+		if _, err := sim.New(ctx, jobOf(spec), nil, vec.Available()[0]); !errors.Is(err, context.Canceled) {
 			t.Errorf("the set-up of %s ends with %v", process, err)
 		}
 	}
@@ -212,9 +213,9 @@ func TestAbsurdLengthsAreForeseen(t *testing.T) {
 	for _, alpha := range []float64{1e-20, 1e-300} {
 		spec := newSpec(threeState(nil), model.TD, alpha, 1, 1, "sqerr")
 		spec.Floor = true
-		_, err := sim.New(t.Context(), spec, vec.Available()[0])
-		if cost := sim.Cost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || sim.QuoteFor(spec).BlockPaths != 64 || err == nil {
-			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, sim.QuoteFor(spec).BlockPaths, err)
+		_, err := sim.New(t.Context(), jobOf(spec), nil, vec.Available()[0])
+		if cost := pathCost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || jobOf(spec).Method.BlockPaths != 64 || err == nil {
+			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, jobOf(spec).Method.BlockPaths, err)
 		}
 	}
 }
@@ -255,24 +256,64 @@ func TestMemoryGrowsWithNeitherStepsNorPaths(t *testing.T) {
 }
 
 func TestBadSpecsAreRefused(t *testing.T) {
-	for name, spoil := range map[string]func(*sim.Spec){
-		"process":   func(s *sim.Spec) { s.Process = -1 },
-		"stepsize":  func(s *sim.Spec) { s.Alpha = math.NaN() },
-		"no steps":  func(s *sim.Spec) { s.Mesh = model.Mesh{} },
-		"no pieces": func(s *sim.Spec) { s.Mesh.Pieces = nil },
-		"unrecorded average": func(s *sim.Spec) {
+	for name, spoil := range map[string]func(*job.Spec){
+		"process":   func(s *job.Spec) { s.Process = -1 },
+		"stepsize":  func(s *job.Spec) { s.Alpha = math.NaN() },
+		"no steps":  func(s *job.Spec) { s.Mesh = model.Mesh{} },
+		"no pieces": func(s *job.Spec) { s.Mesh.Pieces = nil },
+		"unrecorded average": func(s *job.Spec) {
 			s.System = threeStateWith(algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.5})
 		},
-		"floor of a schedule": func(s *sim.Spec) {
+		"floor of a schedule": func(s *job.Spec) {
 			s.System, s.Floor = threeStateWith(algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 1, Steps: 1}}), true
 		},
-		"repeated":   func(s *sim.Spec) { s.Mesh.Steps[2] = 1 },
-		"long piece": func(s *sim.Spec) { s.Radius, s.Mesh = 5, model.NewMesh(s.Mesh.Steps, 2) },
+		"repeated":   func(s *job.Spec) { s.Mesh.Steps[2] = 1 },
+		"long piece": func(s *job.Spec) { s.Radius, s.Mesh = 5, model.NewMesh(s.Mesh.Steps, 2) },
 	} {
-		spec := fullSpec(threeState(nil), model.SDE)
-		spoil(&spec)
-		if _, err := sim.New(t.Context(), spec, vec.Available()[0]); err == nil {
+		j := jobOf(fullSpec(threeState(nil), model.SDE))
+		spoil(&j.Spec)
+		if _, err := sim.New(t.Context(), j, nil, vec.Available()[0]); err == nil {
 			t.Errorf("%s: no error", name)
+		}
+	}
+}
+
+func TestAMethodThatDoesNotFitIsRefused(t *testing.T) {
+	for _, process := range []model.Process{model.TD, model.SDE} {
+		for name, spoil := range map[string]func(*job.Method){
+			"none":      func(m *job.Method) { *m = job.Method{} },
+			"engine":    func(m *job.Method) { m.Engine = job.Sparse }, // the features are dense
+			"control":   func(m *job.Method) { m.Control = "cubic" },
+			"stretches": func(m *job.Method) { m.Stretches = []int{0} },
+		} {
+			j := jobOf(fullSpec(threeState(nil), process))
+			spoil(&j.Method)
+			if _, err := sim.New(t.Context(), j, nil, kernel()); err == nil {
+				t.Errorf("%s, %s: no error", process, name)
+			}
+		}
+	}
+}
+
+// Each part of a method leaves its mark on the sums, so the simulator has put none of its own in its place.
+func TestTheSimulatorObeysTheMethod(t *testing.T) {
+	sumsOf := func(j job.Job) []byte {
+		return stored(must(must(sim.New(t.Context(), j, nil, kernel())).Run(t.Context(), 0, 256)))
+	}
+	for process, otherEngine := range map[model.Process]job.Engine{model.TD: job.General, model.SDE: job.MatrixFree} {
+		usual := jobOf(fullSpec(threeState(nil), process))
+		usual.Method.Control, usual.Method.Stretches = job.QuadraticControl, []int{8}
+		for name, change := range map[string]func(*job.Method){
+			"engine":    func(m *job.Method) { m.Engine, m.Depth = otherEngine, 1 },
+			"control":   func(m *job.Method) { m.Control = job.LinearControl },
+			"block":     func(m *job.Method) { m.BlockPaths = 64 },
+			"stretches": func(m *job.Method) { m.Stretches = []int{16} },
+		} {
+			changed := usual
+			change(&changed.Method)
+			if bytes.Equal(sumsOf(changed), sumsOf(usual)) {
+				t.Errorf("%s: another %s gives the same sums", process, name)
+			}
 		}
 	}
 }

@@ -1,13 +1,17 @@
 package sim
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/sim/flow"
 )
 
 // A dynamics is the tables of the recursion or of a diffusion, which never change.
@@ -15,7 +19,7 @@ type dynamics interface {
 	newStepper() stepper
 	// newCovariances returns a function to call for each stretch in turn, with the mean error there.
 	// It gives the covariance of what the stretch adds to the first coordinates of the control variate.
-	newCovariances() func(s stretch, mean []float64) *mat.SymDense
+	newCovariances() func(s job.Stretch, mean []float64) *mat.SymDense
 	// reach bounds how far one unit moves θ from inside the ball.
 	reach() float64
 }
@@ -24,7 +28,7 @@ type dynamics interface {
 type stepper interface {
 	start(t *tile)
 	// prepare is called before any tile crosses a stretch. mean is x̄ there, or nil without control variates.
-	prepare(s stretch, mean []float64)
+	prepare(s job.Stretch, mean []float64)
 	// advance takes count units of the stretch, of which the tile has done some.
 	advance(t *tile, done, count int)
 	// finish completes t.y at the end of the stretch.
@@ -37,34 +41,35 @@ type stepper interface {
 	squaredNorms(t *tile) *vec.Row
 }
 
-// A Simulator holds the tables for one Spec. It is safe for concurrent use.
+// A Simulator holds the tables for one job. It is safe for concurrent use.
 type Simulator struct {
-	*plan
+	spec      job.Spec
+	method    job.Method
+	intervals []job.Interval
+
 	kernel   *vec.Kernel
 	key      [4]uint64
-	initial  []float64 // x₀
-	unit     float64   // the size of e
-	flows    *flows    // nil for a recursion without control variates
+	initial  []float64   // x₀
+	unit     float64     // the size of e
+	flows    *flow.Cache // nil for a recursion without control variates
 	dynamics dynamics
 	control  *control  // nil without control variates
 	laws     []lawBins // in the order of the Sums
 	onlyPath *Sums     // of a process without noise
 }
 
-// New builds the tables for spec, and gives up when ctx ends. The control variates of a large
-// problem, or of very long paths, take seconds to prepare.
-func New(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error) {
-	spec = spec.normalised()
-	err := spec.check()
+// New builds the tables for a job, and gives up when ctx ends. The control variates of a large problem, or of very
+// long paths, take seconds to prepare. bins may be nil; sharing one saves choosing the bins of the laws again.
+func New(ctx context.Context, j job.Job, bins *Bins, kernel *vec.Kernel) (*Simulator, error) {
+	if err := j.Check(); err != nil {
+		return nil, err
+	}
+	s, err := newControlled(ctx, j, kernel)
 	if err != nil {
 		return nil, err
 	}
-	s, err := newControlled(ctx, spec, kernel)
-	if err != nil {
-		return nil, err
-	}
-	s.laws, err = chooseBins(ctx, spec, kernel)
-	if err == nil && !spec.Process.Random() {
+	s.laws, err = cmp.Or(bins, new(Bins)).choose(ctx, j, kernel)
+	if err == nil && !j.Spec.Process.Random() {
 		s.onlyPath, err = newBlock(s, 0, 1).run(ctx)
 	}
 	if err != nil {
@@ -74,43 +79,54 @@ func New(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error)
 }
 
 // newControlled returns a Simulator that lacks only its bins.
-func newControlled(ctx context.Context, spec Spec, kernel *vec.Kernel) (*Simulator, error) {
-	p, key := newPlan(spec), spec.key("paths")
-	if spec.Floor {
-		p.layOut(floorIntervals(spec, burnIn(spec)))
-		key = spec.key("floor")
+func newControlled(ctx context.Context, j job.Job, kernel *vec.Kernel) (*Simulator, error) {
+	purpose := "paths"
+	if j.Spec.Floor {
+		purpose = "floor"
 	}
-	s, err := newSimulator(p, kernel, key)
-	if err != nil || p.level == noControl {
+	s, err := newPlain(j, purpose, kernel)
+	if err != nil || !j.Method.Controlled() {
 		return s, err
 	}
 	s.control = newControl(ctx, s)
-	if ctx.Err() != nil || s.control != nil {
+	switch {
+	case ctx.Err() != nil || s.control != nil:
 		return s, ctx.Err()
+	case j.Method.Plain == nil:
+		return nil, errors.New("the mean path leaves the ball, and the job has no method without control variates")
 	}
-	return newSimulator(planAt(spec, noControl), kernel, key) // x̄ leaves the ball
+	j.Method = *j.Method.Plain
+	return newPlain(j, purpose, kernel)
 }
 
-// newSimulator returns a Simulator that has no control variates or bins yet.
-func newSimulator(p *plan, kernel *vec.Kernel, key [4]uint64) (*Simulator, error) {
-	spec := p.spec
-	if slices.ContainsFunc(p.intervals, func(in interval) bool { return !(in.units <= maxUnits) }) {
-		return nil, fmt.Errorf("a path of %s at the stepsize %g needs over %.0e steps, too many to simulate",
-			spec.Process, spec.Alpha, float64(maxUnits))
+// newPlain returns a Simulator that has no control variates or bins yet. Each purpose has random streams of its own.
+func newPlain(j job.Job, purpose string, kernel *vec.Kernel) (_ *Simulator, err error) {
+	spec := j.Spec
+	s := &Simulator{
+		spec:      spec,
+		method:    j.Method,
+		intervals: j.Intervals(),
+		kernel:    kernel,
+		key:       streamKey(spec, purpose),
+		initial:   initialPoint(spec),
+		unit:      errorUnit(spec.System),
 	}
-	s := &Simulator{plan: p, kernel: kernel, key: key, initial: initialPoint(spec), unit: errorUnit(spec.System)}
-	if !spec.Process.Discrete() || p.level > noControl {
-		s.flows = newFlows(spec, kernel)
+	if slices.ContainsFunc(s.intervals, func(in job.Interval) bool { return !(in.Units <= job.MaxUnits) }) {
+		return nil, fmt.Errorf("a path of %s at the stepsize %g needs over %.0e steps, too many to simulate",
+			spec.Process, spec.Alpha, float64(job.MaxUnits))
+	}
+	if !spec.Process.Discrete() || j.Method.Controlled() {
+		s.flows = flow.NewCache(spec, kernel)
 	}
 	if spec.Process.Discrete() {
-		s.dynamics = newDiscrete(s)
+		s.dynamics, err = newDiscrete(s)
 	} else {
-		s.dynamics = newDiffusion(s)
+		s.dynamics, err = newContinuous(s)
 	}
-	return s, nil
+	return s, err
 }
 
-func initialPoint(spec Spec) []float64 {
+func initialPoint(spec job.Spec) []float64 {
 	x := make([]float64, 1+spec.System.D)
 	x[0] = 1
 	if spec.Floor {
@@ -129,8 +145,8 @@ func (s *Simulator) Run(ctx context.Context, first, count int) (*Sums, error) {
 		return s.onlyPath.repeated(count, s.keptOf(first, count)), ctx.Err()
 	}
 	var total *Sums
-	for end := first + count; first < end; first += s.blockPaths {
-		sums, err := newBlock(s, first, min(s.blockPaths, end-first)).run(ctx)
+	for end := first + count; first < end; first += s.method.BlockPaths {
+		sums, err := newBlock(s, first, min(s.method.BlockPaths, end-first)).run(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -75,7 +75,7 @@ func (r *recorder) addLinearTerm(c column, control *testControl, sign float64) {
 // subtractQuadraticTerm takes ½YᵀHY from r.values.
 func (r *recorder) subtractQuadraticTerm(control *testControl) {
 	for j, y := range r.noise {
-		control.curvature.apply(r.kernel, r.terms, y)
+		control.curvature.Apply(r.kernel, r.terms, y)
 		for i := range y {
 			r.kernel.SubProducts(r.values[j:j+1], &y[i], r.terms[i:i+1])
 		}

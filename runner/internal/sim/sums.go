@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // Sums is all that is kept of a range of paths. A step is an index into Mesh.Steps,
@@ -65,7 +66,7 @@ func (s *Sums) lawOf(step, test int) *estimators.Histogram {
 }
 
 func (s *Sums) comomentsOf(step, i, j int) *estimators.Comoments {
-	if s.dimension > maxFullCovariance {
+	if !job.HasFullCovariance(s.dimension) {
 		return &s.comoments[step*s.dimension+i]
 	}
 	return &s.comoments[step*triangle(s.dimension)+triangle(j)+i]

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/slurm"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -22,7 +22,7 @@ const (
 
 // setAsideForeignWork moves out of the way the work in the folder and its shards that this program can read
 // but cannot make again. It is given the folder's checkpoint, or nil, and returns the one that is left.
-func (f *Folder) setAsideForeignWork(saved *ledger.Checkpoint) (*ledger.Checkpoint, error) {
+func (f *Folder) setAsideForeignWork(saved *checkpoint.File) (*checkpoint.File, error) {
 	for _, dir := range ShardDirs(f.dir) {
 		work, err := readCheckpoint(filepath.Join(dir, CheckpointFile))
 		if err != nil || CheckBuild(&work.Request) == nil {
@@ -46,7 +46,7 @@ func (f *Folder) setAsideForeignWork(saved *ledger.Checkpoint) (*ledger.Checkpoi
 
 // setAside moves the folder's run to where status and report still open it. The inputs are copied, since
 // an edited experiment may name them. The checkpoint goes last, so that after a kill the same command goes on.
-func (f *Folder) setAside(saved *ledger.Checkpoint) error {
+func (f *Folder) setAside(saved *checkpoint.File) error {
 	home, to := f.placeAside(&saved.Request)
 	if err := cmp.Or(os.MkdirAll(to, 0o777), os.RemoveAll(filepath.Join(to, inputsDir))); err != nil {
 		return f.cannotWrite(err)
@@ -77,7 +77,7 @@ func (f *Folder) setAside(saved *ledger.Checkpoint) error {
 
 // placeAside returns the results folder that a run is moved to, and this folder's place within it.
 // Its name depends on the run alone, so that shards which move one at a time come together again.
-func (f *Folder) placeAside(saved *ledger.Request) (home, place string) {
+func (f *Folder) placeAside(saved *checkpoint.Request) (home, place string) {
 	root, within := f.dir, ""
 	if above, ok := AboveShard(f.dir, saved.Shard); ok {
 		root, within = above, slurm.ShardDir("", saved.Shard)

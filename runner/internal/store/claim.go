@@ -12,7 +12,7 @@ import (
 
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -80,8 +80,8 @@ func (f *Folder) experimentFiles(stale bool) ([]atomicfile.File, error) {
 
 // carryOver returns the request's first checkpoint. Work in the old one that the
 // request can use goes into it or, for a sweep, into parts. The rest is removed.
-func (f *Folder) carryOver(saved *ledger.Checkpoint) (*ledger.Checkpoint, error) {
-	next, wanted := &ledger.Checkpoint{Request: f.request.Request}, map[string]bool{}
+func (f *Folder) carryOver(saved *checkpoint.File) (*checkpoint.File, error) {
+	next, wanted := &checkpoint.File{Request: f.request.Request}, map[string]bool{}
 	for _, v := range next.Variants {
 		wanted[pathsKey(v)] = true
 	}
@@ -90,7 +90,7 @@ func (f *Folder) carryOver(saved *ledger.Checkpoint) (*ledger.Checkpoint, error)
 			switch v := part.Variants[0]; {
 			case !wanted[pathsKey(v)]:
 			case v.Name == "" && next.Variants[0].Name == "":
-				next.Jobs = part.Jobs
+				next.Plan, next.Jobs = part.Plan, part.Jobs
 			default:
 				if err := f.write(partOf(v), part); err != nil {
 					return nil, err
@@ -108,7 +108,7 @@ func Check(dir string, r *Request) error {
 	return checkSaved(dir, r, saved, err)
 }
 
-func checkSaved(dir string, r *Request, saved *ledger.Checkpoint, unreadable error) error {
+func checkSaved(dir string, r *Request, saved *checkpoint.File, unreadable error) error {
 	switch {
 	case errors.Is(unreadable, fs.ErrNotExist):
 		return checkResults(dir, r.Experiment)
@@ -151,7 +151,7 @@ func checkResults(dir, resolved string) error {
 
 // canForce reports whether force overcomes a conflict. It never destroys what only a newer release can read.
 func canForce(conflict error) bool {
-	return refusal.Is(conflict) && !errors.Is(conflict, ledger.ErrNewer)
+	return refusal.Is(conflict) && !errors.Is(conflict, checkpoint.ErrNewer)
 }
 
 // WithWayOut adds to a refusal of a folder what can be done about it.
@@ -169,7 +169,7 @@ func WithWayOut(err error) error {
 // experimentFileIsStale reports whether experiment.yaml has to be written. A file that
 // a user wrote or edited is never replaced: it stays if it means the same experiment,
 // and is otherwise a reason to refuse that force does not overcome.
-func (f *Folder) experimentFileIsStale(resolved string, saved *ledger.Checkpoint) (bool, error) {
+func (f *Folder) experimentFileIsStale(resolved string, saved *checkpoint.File) (bool, error) {
 	path := f.path(ExperimentFile)
 	data, err := atomicfile.Read(path)
 	switch text := string(data); {
@@ -191,7 +191,7 @@ func (f *Folder) experimentFileIsStale(resolved string, saved *ledger.Checkpoint
 }
 
 // wrote reports whether text is an experiment as a run in this folder recorded it.
-func (f *Folder) wrote(text string, saved *ledger.Checkpoint) bool {
+func (f *Folder) wrote(text string, saved *checkpoint.File) bool {
 	if metadata, err := tables.ReadMetadata(f.dir); err == nil && text == metadata.Experiment {
 		return true
 	}
@@ -231,7 +231,7 @@ func (f *Folder) Clear(resolved string) error {
 		return nil
 	}
 	saved, err := readCheckpoint(f.path(CheckpointFile)) // nil if it is damaged
-	if errors.Is(err, ledger.ErrNewer) {
+	if errors.Is(err, checkpoint.ErrNewer) {
 		return err
 	}
 	if saved, err = f.setAsideForeignWork(saved); err != nil {

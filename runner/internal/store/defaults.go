@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -33,8 +33,8 @@ func FillDefaults(e *experiment.Experiment, dir string) error {
 
 // takeDefaults gives an experiment the defaults of its saved request. Its stored file leaves out
 // those in which the variants of a sweep differ.
-func takeDefaults(e *experiment.Experiment, saved *ledger.Request) error {
-	byName := map[string]ledger.Variant{}
+func takeDefaults(e *experiment.Experiment, saved *checkpoint.Request) error {
+	byName := map[string]checkpoint.Variant{}
 	for _, v := range saved.Variants {
 		byName[v.Name] = v
 	}
@@ -57,7 +57,7 @@ func takeDefaults(e *experiment.Experiment, saved *ledger.Request) error {
 	return nil
 }
 
-func takeVariantDefaults(v *experiment.Variant, old ledger.Variant) error {
+func takeVariantDefaults(v *experiment.Variant, old checkpoint.Variant) error {
 	v.Stepsizes = old.Stepsizes
 	v.Horizon, _ = strconv.ParseFloat(old.Identity["horizon"], 64) // 0 with a number of steps
 	var tests []string

@@ -11,12 +11,12 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
 
 // Extends returns nil if the request extends a saved one, and otherwise names what differs.
-func (r *Request) Extends(saved *ledger.Request) error {
+func (r *Request) Extends(saved *checkpoint.Request) error {
 	byName, byPaths := map[string]int{}, map[string][]int{}
 	for i, v := range r.Variants {
 		key := pathsKey(v)
@@ -40,7 +40,7 @@ func (r *Request) Extends(saved *ledger.Request) error {
 }
 
 // Equals returns nil if the request is for the very same experiment as a saved one, and otherwise names what differs.
-func (r *Request) Equals(saved *ledger.Request) error {
+func (r *Request) Equals(saved *checkpoint.Request) error {
 	if err := r.Extends(saved); err != nil {
 		return err
 	}
@@ -54,19 +54,19 @@ func (r *Request) Equals(saved *ledger.Request) error {
 }
 
 // asksAsMuch reports whether a saved request has every variant of another, at the same size.
-func asksAsMuch(saved, other *ledger.Request) bool {
-	size := func(v ledger.Variant) string {
+func asksAsMuch(saved, other *checkpoint.Request) bool {
+	size := func(v checkpoint.Variant) string {
 		return fmt.Sprint(pathsKey(v), v.Identity["floor"], v.Stepsizes, v.Paths, v.FloorPaths, v.Budget)
 	}
 	sizes := map[string]bool{}
 	for _, v := range saved.Variants {
 		sizes[size(v)] = true
 	}
-	return !slices.ContainsFunc(other.Variants, func(v ledger.Variant) bool { return !sizes[size(v)] })
+	return !slices.ContainsFunc(other.Variants, func(v checkpoint.Variant) bool { return !sizes[size(v)] })
 }
 
 // changes lists the differences of the request's i-th variant from a saved one that are no extension of it.
-func (r *Request) changes(there ledger.Variant, i int) []string {
+func (r *Request) changes(there checkpoint.Variant, i int) []string {
 	var list []string
 	here := r.Variants[i]
 	for _, key := range differingKeys(there.Identity, here.Identity) {
@@ -101,7 +101,7 @@ func (r *Request) changes(there ledger.Variant, i int) []string {
 
 // fewerPaths names a process that has fewer paths than were saved. v is the variant that here describes.
 // Where one of the two leaves the paths to the budget, the other is compared with those that it starts with.
-func fewerPaths(there, here ledger.Variant, v *experiment.Variant) []string {
+func fewerPaths(there, here checkpoint.Variant, v *experiment.Variant) []string {
 	if maps.Equal(there.Paths, here.Paths) {
 		return nil
 	}
@@ -116,7 +116,7 @@ func fewerPaths(there, here ledger.Variant, v *experiment.Variant) []string {
 		saved, listed := there.Paths[process.String()]
 		switch {
 		case !listed || saved == here.Paths[process.String()]:
-		case saved == ledger.Auto && there.Budget > experiment.DefaultBudget:
+		case saved == checkpoint.Auto && there.Budget > experiment.DefaultBudget:
 			return []string{fmt.Sprintf("paths (%s) is auto there, and a number could drop much of what its budget has bought", process)}
 		case current[process] < old[process]:
 			return []string{fmt.Sprintf("paths (%s) is %d there and only %d here", process, old[process], current[process])}
@@ -126,10 +126,10 @@ func fewerPaths(there, here ledger.Variant, v *experiment.Variant) []string {
 }
 
 // namedPaths returns those of a saved variant that are not left to the budget.
-func namedPaths(saved ledger.Variant) map[model.Process]int {
+func namedPaths(saved checkpoint.Variant) map[model.Process]int {
 	named := map[model.Process]int{}
 	for name, paths := range saved.Paths {
-		if process, _ := diffusion.Named(name); paths != ledger.Auto {
+		if process, _ := diffusion.Named(name); paths != checkpoint.Auto {
 			named[process] = paths
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -35,7 +35,7 @@ func experimentFileIn(dir string) string {
 }
 
 // parseStored reads the experiment that is stored in dir, with the defaults of a saved request, or else with today's.
-func parseStored(dir, text string, saved *ledger.Request) (*experiment.Experiment, error) {
+func parseStored(dir, text string, saved *checkpoint.Request) (*experiment.Experiment, error) {
 	e, err := experiment.ParseIn(dir, "the experiment stored in "+dir, []byte(text))
 	if err != nil {
 		return nil, err

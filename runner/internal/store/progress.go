@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
 
@@ -44,7 +44,7 @@ func (p Progress) Unfinished(count int) (unfinished []int) {
 //
 // Only a plan knows a shard's exact share. So a shard is complete unless it lacks what any plan would give it. If
 // all of them pass, and together still leave a gap in a job, then those with the least of that job are to blame.
-func Tally(request *ledger.Request, archives []*Archive) Progress {
+func Tally(request *checkpoint.Request, archives []*Archive) Progress {
 	p := Progress{Complete: map[*Archive]bool{}, recursionPaths: map[string]int{}}
 	for _, a := range archives {
 		// A shard of a smaller experiment may hold all its blocks, yet must run to take the new name.
@@ -53,7 +53,7 @@ func Tally(request *ledger.Request, archives []*Archive) Progress {
 		}
 	}
 	suspects := map[*Archive]bool{}
-	byName := func(a, b ledger.Variant) int { return strings.Compare(a.Name, b.Name) }
+	byName := func(a, b checkpoint.Variant) int { return strings.Compare(a.Name, b.Name) }
 	for position, v := range slices.SortedFunc(slices.Values(request.Variants), byName) {
 		jobs := askedJobs(v)
 		for _, a := range archives {
@@ -115,12 +115,12 @@ var autoPaths = regexp.MustCompile(`(?m)^ *paths: .*auto`)
 
 // isSureToHave reports whether any plan gives the archive some of the variant at a position in the order of names.
 // The parts of a variant get their first blocks in order, so part i has one if there are more than i.
-func (a *Archive) isSureToHave(v ledger.Variant, position int) bool {
+func (a *Archive) isSureToHave(v checkpoint.Variant, position int) bool {
 	count, variants := max(a.Request.Shards, 1), len(a.Request.Variants)
 	blocks, auto := 0, false
 	for _, paths := range v.Paths {
 		blocks += len(v.Stepsizes) * blocksIn(max(paths, 0), longestBlock)
-		auto = auto || paths == ledger.Auto
+		auto = auto || paths == checkpoint.Auto
 	}
 	auto = auto || autoPaths.MatchString(a.Request.Experiment)
 	switch {
@@ -137,26 +137,26 @@ func (a *Archive) isSureToHave(v ledger.Variant, position int) bool {
 // A jobTally is what each archive holds of one job.
 type jobTally struct {
 	asked, blockPaths int
-	trees             map[*Archive]ledger.Tree
+	trees             map[*Archive]checkpoint.Tree
 }
 
 func newJobTally(asked int) *jobTally {
-	return &jobTally{asked: asked, blockPaths: longestBlock, trees: map[*Archive]ledger.Tree{}}
+	return &jobTally{asked: asked, blockPaths: longestBlock, trees: map[*Archive]checkpoint.Tree{}}
 }
 
 // askedJobs returns a variant's jobs over the horizon. Which floors it has is known only once they begin.
-func askedJobs(v ledger.Variant) map[ledger.Key]*jobTally {
-	jobs := map[ledger.Key]*jobTally{}
+func askedJobs(v checkpoint.Variant) map[checkpoint.Key]*jobTally {
+	jobs := map[checkpoint.Key]*jobTally{}
 	for _, alpha := range v.Stepsizes {
 		for process, paths := range v.Paths {
-			jobs[ledger.Key{Alpha: alpha, Process: process}] = newJobTally(max(paths, 0))
+			jobs[checkpoint.Key{Alpha: alpha, Process: process}] = newJobTally(max(paths, 0))
 		}
 	}
 	return jobs
 }
 
 // addTrees adds the archive's work on a variant to its jobs, and reports whether its own file could be read.
-func (a *Archive) addTrees(jobs map[ledger.Key]*jobTally, v ledger.Variant) (hasFile bool) {
+func (a *Archive) addTrees(jobs map[checkpoint.Key]*jobTally, v checkpoint.Variant) (hasFile bool) {
 	for _, name := range a.filesOf(v) {
 		saved, err := a.read(name, v)
 		if err != nil {

@@ -6,20 +6,20 @@ import (
 	"maps"
 
 	"github.com/tdsde/tdsde/runner/experiment"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
 // A Request is an experiment, or a shard of one, as its checkpoint records it.
 type Request struct {
-	ledger.Request
+	checkpoint.Request
 	experiment *experiment.Experiment
 }
 
 // NewRequest returns the request for shard i of an experiment's count, which is 0 for a whole run.
 func NewRequest(e *experiment.Experiment, i, count int) *Request {
 	r := &Request{experiment: e}
-	r.Request = ledger.Request{
+	r.Request = checkpoint.Request{
 		Streams: sim.StreamVersion, Rounding: rounding(), Shard: i, Shards: count,
 		Experiment: e.Resolved(), Fingerprint: e.Fingerprint(),
 	}
@@ -36,22 +36,22 @@ func (r *Request) ForShard(i, count int) *Request {
 	return &shard
 }
 
-func describe(v *experiment.Variant) ledger.Variant {
+func describe(v *experiment.Variant) checkpoint.Variant {
 	paths := map[string]int{}
 	for _, process := range v.Processes() {
 		count, named := v.Paths[process]
 		if !named {
-			count = ledger.Auto
+			count = checkpoint.Auto
 		}
 		paths[process.String()] = count
 	}
-	return ledger.Variant{
+	return checkpoint.Variant{
 		Name: v.Name, Identity: v.Identity(), Stepsizes: v.Stepsizes, Paths: paths, FloorPaths: v.FloorPaths, Budget: v.Budget,
 	}
 }
 
 // pathsKey is the same for variants whose jobs have the same paths, however many of them they run.
-func pathsKey(v ledger.Variant) string {
+func pathsKey(v checkpoint.Variant) string {
 	identity := maps.Clone(v.Identity)
 	for _, key := range []string{"models", "floor", "exact", "precision"} {
 		delete(identity, key)
@@ -68,7 +68,7 @@ func shortHash(text string) string {
 type foreignError struct{ error }
 
 // CheckBuild says why this program cannot add to saved work, if it cannot.
-func CheckBuild(saved *ledger.Request) error {
+func CheckBuild(saved *checkpoint.Request) error {
 	if saved.Streams != sim.StreamVersion || saved.Format1() {
 		return foreignError{fmt.Errorf("its paths come from version %d of the random streams, and this tdsde has "+
 			"version %d, so only the release that began it can go on", saved.Streams, sim.StreamVersion)}

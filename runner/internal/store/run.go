@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -53,12 +53,12 @@ func ReadRun(dir string) (*Run, error) {
 }
 
 // sharePaths reports whether two requests draw the same paths for some variant.
-func sharePaths(a, b *ledger.Request) bool {
+func sharePaths(a, b *checkpoint.Request) bool {
 	keys := map[string]bool{}
 	for _, v := range a.Variants {
 		keys[pathsKey(v)] = true
 	}
-	inBoth := func(v ledger.Variant) bool { return keys[pathsKey(v)] }
+	inBoth := func(v checkpoint.Variant) bool { return keys[pathsKey(v)] }
 	return a.Streams == b.Streams && slices.ContainsFunc(b.Variants, inBoth)
 }
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 )
 
 // Save writes a variant's work, if it holds more than its file. The folder must be claimed.
@@ -18,14 +18,14 @@ func (f *Folder) Save(w *Work) error {
 	if f == nil || !w.setUnsaved(false) {
 		return nil
 	}
-	err := f.write(fileOf(w.request), w.checkpoint(f.request.Request))
+	err := f.write(fileOf(w.request), w.snapshot(f.request.Request))
 	if err != nil {
 		w.setUnsaved(true)
 	}
 	return err
 }
 
-func (f *Folder) write(name string, saved *ledger.Checkpoint) error {
+func (f *Folder) write(name string, saved *checkpoint.File) error {
 	if err := f.checkHeld(); err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package store
 import (
 	"sync"
 
-	"github.com/tdsde/tdsde/runner/internal/ledger"
+	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -11,18 +11,18 @@ import (
 // Work is the finished blocks of a variant's jobs. It is safe for concurrent use.
 type Work struct {
 	Plan    *plan.Variant
-	request ledger.Variant
+	request checkpoint.Variant
 
 	mutex   sync.Mutex
-	trees   map[*plan.Job]ledger.Tree
+	trees   map[*plan.Job]checkpoint.Tree
 	unsaved bool
 }
 
 // NewWork returns a variant's work before any is done.
 func NewWork(v *plan.Variant) *Work {
-	w := &Work{Plan: v, request: describe(v.Variant), trees: map[*plan.Job]ledger.Tree{}}
+	w := &Work{Plan: v, request: describe(v.Variant), trees: map[*plan.Job]checkpoint.Tree{}}
 	for _, j := range v.Jobs() {
-		w.trees[j] = ledger.Tree{BlockPaths: j.BlockPaths, FirstStage: j.FirstStage()}
+		w.trees[j] = checkpoint.Tree{BlockPaths: j.Method.BlockPaths, FirstStage: j.FirstStage()}
 	}
 	// Where the budget leaves paths out, even an empty part is saved, lest it be taken for a lost one.
 	w.unsaved = v.BudgetForAllPaths > 0
@@ -30,7 +30,7 @@ func NewWork(v *plan.Variant) *Work {
 }
 
 // Add adds finished blocks to a job.
-func (w *Work) Add(j *plan.Job, nodes ...ledger.Node) {
+func (w *Work) Add(j *plan.Job, nodes ...checkpoint.Node) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	before := w.trees[j].Paths()
@@ -40,14 +40,14 @@ func (w *Work) Add(j *plan.Job, nodes ...ledger.Node) {
 	w.unsaved = w.unsaved || w.trees[j].Paths() > before
 }
 
-func (w *Work) tree(j *plan.Job) ledger.Tree {
+func (w *Work) tree(j *plan.Job) checkpoint.Tree {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return w.trees[j]
 }
 
 // Remaining returns how many paths of a span are still to be run.
-func (w *Work) Remaining(s plan.Span) int { return s.Paths() - w.tree(s.Job).PathsIn(s.First, s.End) }
+func (w *Work) Remaining(s plan.Range) int { return s.Paths() - w.tree(s.Job).PathsIn(s.First, s.End) }
 
 // Sums returns a function that totals a job's finished paths within a stage, or all
 // of them if the stage is nil. Its result is nil if there are none.
@@ -69,28 +69,28 @@ func (w *Work) setUnsaved(unsaved bool) bool {
 	return was
 }
 
-// checkpoint returns a snapshot of the work, under the request of its folder.
-func (w *Work) checkpoint(request ledger.Request) *ledger.Checkpoint {
+// snapshot returns the work as it is now, under the request of its folder.
+func (w *Work) snapshot(request checkpoint.Request) *checkpoint.File {
 	if w.request.Name != "" {
 		request.Experiment = "" // the sweep's own checkpoint has it
 	}
-	request.Variants = []ledger.Variant{w.request}
-	saved := &ledger.Checkpoint{Request: request}
+	request.Variants = []checkpoint.Variant{w.request}
+	saved := &checkpoint.File{Request: request, Plan: w.Plan.Record()}
 	for _, j := range w.Plan.Jobs() {
 		if tree := w.tree(j); len(tree.Nodes) > 0 {
-			saved.Jobs = append(saved.Jobs, ledger.Job{Key: j.Key(), Length: j.Spec.Mesh.Length(), Tree: tree})
+			saved.Jobs = append(saved.Jobs, checkpoint.Job{Key: j.Key(), Length: j.Spec.Mesh.Length(), Tree: tree})
 		}
 	}
 	return saved
 }
 
 // adopt adds what it can use of a saved job with the same paths. It reports false if the job was planned differently.
-func (w *Work) adopt(j *plan.Job, saved ledger.Job) bool {
+func (w *Work) adopt(j *plan.Job, saved checkpoint.Job) bool {
 	own := w.tree(j)
 	if len(saved.Tree.Nodes) == 0 {
 		return true
 	}
-	if saved.Tree.BlockPaths != j.BlockPaths || saved.Length != j.Spec.Mesh.Length() {
+	if saved.Tree.BlockPaths != j.Method.BlockPaths || saved.Length != j.Spec.Mesh.Length() {
 		return false
 	}
 	if len(own.Nodes) > 0 && !sim.Mergeable(own.Nodes[0].Sums, saved.Tree.Nodes[0].Sums) {
@@ -102,7 +102,7 @@ func (w *Work) adopt(j *plan.Job, saved ledger.Job) bool {
 
 // show adds a job that another release saved. It can only be reported, so it may have another plan.
 // j is nil if this release plans no such job.
-func (w *Work) show(j *plan.Job, saved ledger.Job) {
+func (w *Work) show(j *plan.Job, saved checkpoint.Job) {
 	if j == nil && saved.Key.Floor {
 		j = w.Plan.AddFloor(saved.Key)
 	}
@@ -111,7 +111,7 @@ func (w *Work) show(j *plan.Job, saved ledger.Job) {
 	}
 	w.mutex.Lock()
 	if len(w.trees[j].Nodes) == 0 {
-		w.trees[j] = ledger.Tree{BlockPaths: saved.Tree.BlockPaths}
+		w.trees[j] = checkpoint.Tree{BlockPaths: saved.Tree.BlockPaths}
 	}
 	w.mutex.Unlock()
 	if w.tree(j).BlockPaths == saved.Tree.BlockPaths {

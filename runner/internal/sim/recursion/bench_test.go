@@ -72,7 +72,7 @@ func BenchmarkEngines(b *testing.B) {
 func timeSteps(b *testing.B, spec Spec, kernel *vec.Kernel) {
 	b.Helper()
 	const steps, tiles = 512, 8
-	stepper, prices := New(spec, kernel).NewStepper(), Cost(spec)
+	stepper, prices := newCheapest(spec, kernel).NewStepper(), cheapest(spec)
 	var paths []*Paths
 	for tile := range tiles {
 		paths = append(paths, stepper.Start(newStreams(tile*vec.Lanes), spec.System.Initial))

@@ -12,6 +12,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // A learner follows an algorithm's rule as the manual writes it, on θ itself and with no Update.
@@ -224,7 +225,7 @@ func TestEveryEngineFormsTheMartingale(t *testing.T) {
 			stepper, seen := r.NewStepper(), newObserver(r)
 			paths, memories := stepper.Start(newStreams(0), s.Initial), []*model.Memory{s.Update.NewMemory(), s.Update.NewMemory()}
 			for call, n := range []int{7, 2, 35} {
-				if call > 0 && r.kind != folded {
+				if call > 0 && r.kind != job.Folded {
 					r.martingale.poisson = solvers[call%len(solvers)]
 					clear(stepper.linearized)
 				}

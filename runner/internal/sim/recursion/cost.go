@@ -1,26 +1,11 @@
 package recursion
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
-
-// Prices are costs, in the sense of package cost. They are for one path unless they say otherwise.
-type Prices struct {
-	Depth int     // the steps that one draw takes
-	Step  float64 // one step, or one episode if the system counts those
-	Read  float64 // one call of Read
-
-	ControlStep    float64 // what the control variate adds to a step
-	ControlStretch float64 // one call of AddNoise
-	Linearize      float64 // one call, for all the paths of a Stepper
-
-	SetUp float64 // New
-}
 
 // The prices of this package's own operations, measured with BenchmarkEngines.
 const (
@@ -37,46 +22,29 @@ const (
 	mostMisses        = 10
 )
 
-type engineKind string
-
-const (
-	folded  engineKind = "folded"
-	dense   engineKind = "dense"
-	sparse  engineKind = "sparse"
-	general engineKind = "general"
-)
-
-// Cost returns the prices of the engine that New would choose.
-func Cost(spec Spec) Prices { return choose(spec).Prices }
-
-// An offer is an engine with its prices.
-type offer struct {
-	kind engineKind
-	Prices
-}
-
-// A choiceKey is what a choice depends on, besides the system.
-type choiceKey struct{ stops, controlled, byEpisode bool }
-
-// choose returns the engine with the cheapest step, with all its prices.
-func choose(spec Spec) offer {
-	return model.Derived(spec.System, choiceKey{spec.Stops, spec.Controlled, spec.byEpisode()}, func() offer {
-		best := slices.MinFunc(offers(spec), func(a, b offer) int { return cmp.Compare(a.Step, b.Step) })
-		best.addSharedWork(spec)
-		return best
+// Offers returns each engine that can take the steps, with its prices. The caller must not change them.
+func Offers(spec Spec) []job.Offer {
+	type key struct{ stops, controlled, byEpisode bool }
+	return model.Derived(spec.System, key{spec.Stops, spec.Controlled, spec.byEpisode()}, func() []job.Offer {
+		offers := ownOffers(spec)
+		for i := range offers {
+			addSharedWork(&offers[i], spec)
+		}
+		return offers
 	})
 }
 
 // addSharedWork adds the prices that are the same for every engine.
-func (o *offer) addSharedWork(spec Spec) {
+func addSharedWork(o *job.Offer, spec Spec) {
 	s, d := spec.System, float64(spec.System.D)
+	o.Step = o.OwnStep
 	if spec.byEpisode() {
 		o.Step = (o.Step + 2*cost.Scalar) * max(episodeRun, episodeWait*episodeLength(s))
 	}
 	if spec.Stops { // near the edge of the ball, every step is looked at
 		o.Step += lookCost
-		if o.kind != sparse {
-			o.Step += denseRowCost(s.Width)
+		if o.Engine != job.Sparse {
+			o.Step += denseRowWork(s.Width)
 		}
 	}
 	o.Read = d * 2 * lookUpCost
@@ -92,11 +60,11 @@ func (o *offer) addSharedWork(spec Spec) {
 	}
 }
 
-// offers returns each engine that can take the steps, with the prices of its own work.
-func offers(spec Spec) []offer {
+// ownOffers returns each engine that can take the steps, with the prices of its own work.
+func ownOffers(spec Spec) []job.Offer {
 	s, u := spec.System, spec.System.Base.Update
 	step, again, control := generalCosts(s.Base)
-	all := []offer{singleOffer(s, general, step, again, control)}
+	all := []job.Offer{singleOffer(s, job.General, step, again, control)}
 	if hasRankOne(u) && len(u.Transitions) < vec.MaxLinks && rowCount(u)*vec.PathWidth(s.Width) <= vec.MaxRowNumbers {
 		sweep := sweepCost * float64(vec.PathWidth(s.Width))
 		switch {
@@ -107,10 +75,10 @@ func offers(spec Spec) []offer {
 		default:
 			step = 0.6 + 4*sweep
 		}
-		all = append(all, singleOffer(s, dense, step, 0.3+1.3*sweep, 0.3))
+		all = append(all, singleOffer(s, job.Dense, step, 0.3+1.3*sweep, 0.3))
 		if mostEntries(u) == 1 && (u.Trace == nil || u.Trace.Decay == nil) {
 			misses := min(1.5, float64(s.Width)/300) // as the tile outgrows the first-level cache
-			all = append(all, singleOffer(s, sparse, 1.1+misses, 0.3+misses, 0.5))
+			all = append(all, singleOffer(s, job.Sparse, 1.1+misses, 0.3+misses, 0.5))
 		}
 	}
 	sizes := foldSizes(spec)
@@ -132,7 +100,7 @@ func rewardCost(u *model.Update) float64 {
 }
 
 // singleOffer takes the prices of a rule on one copy: a step, adding the step's rows to one more vector, and the terms at x̄.
-func singleOffer(s *model.System, kind engineKind, step, again, control float64) offer {
+func singleOffer(s *model.System, engine job.Engine, step, again, control float64) job.Offer {
 	u, n := s.Base.Update, float64(copies(s))
 	draw := drawCost + 2*rewardCost(u) + min(mostMisses, float64(len(u.Transitions))/cachedTransitions)
 	if u.Trace != nil && u.Trace.FollowOn != nil {
@@ -144,41 +112,48 @@ func singleOffer(s *model.System, kind engineKind, step, again, control float64)
 	if s.Iterate != model.Last {
 		step += again
 	}
-	o := offer{kind, Prices{Depth: 1, Step: draw + n*step, ControlStep: n * (again + control)}}
-	o.Linearize = n * float64(u.Blocks*rowCount(u)) * min(sparseProductCost(mostEntries(u)), denseProductCost(s.Width))
-	if kind != general && len(u.Transitions) < mostReadLinks {
+	o := job.Offer{Engine: engine, Depth: 1, OwnStep: draw + n*step, ControlStep: n * (again + control)}
+	o.Linearize = n * float64(u.Blocks*rowCount(u)) * min(sparseProductWork(mostEntries(u)), denseProductWork(s.Width))
+	if engine != job.General && len(u.Transitions) < mostReadLinks {
 		o.Linearize += n * 3 * cost.Scalar * float64(len(u.Transitions))
 	}
 	if u.Trace != nil {
-		o.ControlStretch = n * 4 * float64(u.Blocks) * (1 + denseRowCost(s.Width))
+		o.ControlStretch = n * 4 * float64(u.Blocks) * (1 + denseRowWork(s.Width))
 	}
 	return o
 }
 
-func foldedOffer(spec Spec, sizes []int) offer {
+// foldedOffer is given how many runs there are of 1, 2, 4, … transitions.
+func foldedOffer(spec Spec, sizes []int) job.Offer {
 	shape, noise := newMapShape(spec), rewardCost(spec.System.Update)
 	depth := 1 << (len(sizes) - 1)
-	steps, w, columns := float64(depth), float64(shape.width), float64(1+shape.inputs)
-	runs, halves, draws := float64(sizes[len(sizes)-1]), float64(sizes[max(0, len(sizes)-2)]), 0.0
+	steps := float64(depth)
+	rows, columns := float64(shape.width), float64(1+shape.inputs) // of a map
+	runs, halves := float64(sizes[len(sizes)-1]), float64(sizes[max(0, len(sizes)-2)])
+	rewardDraws := 0.0
 	if noise > 0 {
-		draws = steps
+		rewardDraws = steps
 	}
-	return offer{folded, Prices{
-		Depth: depth, Step: (1.4+sweepCost*w*columns)/steps + noise*max(1, 2/steps), ControlStep: (0.6+0.1*w)/steps + noise/2,
-		Linearize: halves * w * (1 + draws/2) * (1 + w) * cost.LaneOp, SetUp: runs * (60 + 2*w*(1+w+draws)) * cost.Loop,
-	}}
+	return job.Offer{
+		Engine:      job.Folded,
+		Depth:       depth,
+		OwnStep:     (1.4+sweepCost*rows*columns)/steps + noise*max(1, 2/steps),
+		ControlStep: (0.6+0.1*rows)/steps + noise/2,
+		Linearize:   halves * rows * (1 + rewardDraws/2) * (1 + rows) * cost.LaneOp,
+		SetUp:       runs * (60 + 2*rows*(1+rows+rewardDraws)) * cost.Loop,
+	}
 }
 
 // generalCosts returns the prices of the general rule: a step, adding its rows to one more vector, and the terms at x̄.
 func generalCosts(s *model.System) (step, again, control float64) {
 	sh := newShape(s)
-	entries, whole := sh.sourceEntries(s.Update), denseRowCost(s.Width)
+	entries, whole := sh.sourceEntries(s.Update), denseRowWork(s.Width)
 	price := func(operands ...operand) (total float64) {
 		for _, o := range operands {
 			if o.source == theTrace {
 				total += whole
 			} else {
-				total += min(whole, sparseRowCost(entries[o.source]))
+				total += min(whole, sparseRowWork(entries[o.source]))
 			}
 		}
 		return total
@@ -191,14 +166,6 @@ func generalCosts(s *model.System) (step, again, control float64) {
 	}
 	return step, again, columns*2*cost.LaneOp + cost.Gather*float64(len(sh.reads))
 }
-
-// The prices of one product with a row, or of adding one, for a path.
-func denseRowCost(width int) float64    { return 0.3 + 1.5*sweepCost*float64(vec.PathWidth(width)) }
-func sparseRowCost(entries int) float64 { return 0.3 + cost.Scalar*float64(entries) }
-
-// The prices of a row's product with x̄.
-func denseProductCost(width int) float64    { return 2 * cost.LaneFMA * float64(width) }
-func sparseProductCost(entries int) float64 { return cost.Loop + cost.Gather*float64(entries) }
 
 // episodeLength returns the mean count of steps in an episode.
 func episodeLength(s *model.System) float64 {

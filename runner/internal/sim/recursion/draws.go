@@ -5,6 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // bitRows is the most random words that a path draws at once. More would crowd the first-level cache.
@@ -26,7 +27,7 @@ func newDraws(s *model.System, kernel *vec.Kernel) *draws {
 		bits: make([]vec.Words, bitRows), picks: make([]vec.Indices, runLength(s)),
 	}
 	if d.noisy {
-		d.noise = make([]vec.Row, max(MaxDepth, runLength(s)+1))
+		d.noise = make([]vec.Row, max(job.MaxDepth, runLength(s)+1))
 	}
 	return d
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 )
 
@@ -20,11 +21,14 @@ func Example() {
 	var streams vec.Streams
 	streams.Seed([4]uint64{1, 2, 3, 4}, 0)
 
-	tables := recursion.New(recursion.Spec{System: system, Alpha: 0.5}, vec.Available()[0])
+	tables, err := recursion.New(recursion.Spec{System: system, Alpha: 0.5}, job.Folded, 2, vec.Available()[0])
+	if err != nil {
+		log.Fatal(err)
+	}
 	stepper, errors := tables.NewStepper(), make([]vec.Row, system.D)
 	paths := stepper.Start(&streams, system.Initial)
 	stepper.Advance(paths, 3)
 	stepper.Read(paths, errors)
-	fmt.Println(tables.Engine(), errors[0][0])
-	// Output: folded -0.125
+	fmt.Println(errors[0][0])
+	// Output: -0.125
 }

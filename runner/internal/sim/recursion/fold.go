@@ -7,16 +7,15 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // Without a trace or a schedule, a step is an affine map that depends only on the
 // transition. So one draw among all the runs of m transitions from a state, and the
 // product of their maps, take m steps with exactly the recursion's law.
-const (
-	// MaxDepth is the most steps that one draw takes. Every depth divides it.
-	MaxDepth  = vec.MaxWeights
-	foldBytes = 768 << 10 // the deepest table should stay in the second-level cache
-)
+//
+// The deepest table has at most foldBytes, to stay in the second-level cache.
+const foldBytes = 768 << 10
 
 // A mapShape is the shape of the maps for vec.Affine. Its inputs are the first coordinates
 // of x. The others are the sums of an average, which no step reads.
@@ -46,7 +45,7 @@ func foldSizes(spec Spec) (sizes []int) {
 	if s.Update.Noisy() {
 		noise = 1
 	}
-	deepest, runs := MaxDepth, slices.Repeat([]int{1}, s.N)
+	deepest, runs := job.MaxDepth, slices.Repeat([]int{1}, s.N)
 	if spec.Stops {
 		deepest = 1
 	}

@@ -37,7 +37,7 @@ func newGeneralRule(s *model.System) *generalRule {
 		}
 		var table rowTable = &g.dense
 		switch {
-		case sparseRowCost(entries) < denseRowCost(s.Width):
+		case sparseRowWork(entries) < denseRowWork(s.Width):
 			if sparse[entries] == nil {
 				sparse[entries] = newSparseRows(u, entries)
 			}

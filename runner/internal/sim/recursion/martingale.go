@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // A martingale holds the plain algorithm's tables for the control variate. Over a stretch
@@ -33,7 +34,7 @@ func newMartingale(s *model.System) *martingale {
 			}
 		}
 	}
-	m := &martingale{system: s, drift: newLinearTable(elements(drift), s.D+1), poisson: newPoissonSolver(s), responses: map[int][]denseRows{}}
+	m := &martingale{system: s, drift: newLinearTable(lanes.Elements(drift), s.D+1), poisson: newPoissonSolver(s), responses: map[int][]denseRows{}}
 	if u.Trace != nil {
 		for block, response := range s.TracePoisson(make([]float64, s.D)).Response {
 			if response != nil {

@@ -3,6 +3,7 @@ package recursion
 import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // A layout says how an engine stores x: as pieces of length coordinates each, padded to width.
@@ -56,7 +57,7 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 	p := &Paths{
 		streams: streams,
 		x:       l.newPieces(l.pieces, true),
-		carried: l.newPieces(copies(system), system.Update.Trace != nil && s.kind != sparse),
+		carried: l.newPieces(copies(system), system.Update.Trace != nil && s.kind != job.Sparse),
 		lags:    l.newPieces(l.pieces, l.pieces*l.length < system.D),
 		updates: l.newPieces(l.pieces, false),
 	}
@@ -65,7 +66,7 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 			copy(piece[lane*l.width:], initial[i*l.length:][:l.length])
 		}
 	}
-	if s.kind == sparse && s.spec.Stops {
+	if s.kind == job.Sparse && s.spec.Stops {
 		p.squares = make([]vec.Row, 1)
 		p.squares[0].Fill(squaredNorm(system, initial))
 	}
@@ -101,7 +102,7 @@ func (s *Stepper) ClearSums(p *Paths) {
 		clear(lag)
 	}
 	p.summedFrom = p.step
-	if s.kind == folded && system.Iterate != model.Last {
+	if s.kind == job.Folded && system.Iterate != model.Last {
 		for lane := range vec.Lanes {
 			clear(p.x[0][lane*s.layout.width:][system.D-system.Base.D : system.D])
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // ends returns the errors of the tile whose first path has the index first, after some calls of Advance.
@@ -28,9 +29,9 @@ func TestAPathDependsOnNeitherItsNeighboursNorTheKernel(t *testing.T) {
 	const shift = 40
 	eachSystem(t, func(t *testing.T, s *model.System) {
 		spec := Spec{System: s, Alpha: 1.0 / 16}
-		want := ends(New(spec, vec.Available()[0]), 0, 3, 2)
+		want := ends(newCheapest(spec, vec.Available()[0]), 0, 3, 2)
 		for _, kernel := range vec.Available() {
-			got := ends(New(spec, kernel), shift, 3, 2)
+			got := ends(newCheapest(spec, kernel), shift, 3, 2)
 			if !slices.Equal(lane(got, 5), lane(want, shift+5)) {
 				t.Errorf("among other paths, and on %s, a path ends at %v in place of %v", kernel.Name, lane(got, 5), lane(want, shift+5))
 			}
@@ -101,7 +102,7 @@ func TestTheMartingaleHasMeanZero(t *testing.T) {
 			}
 			return worst
 		}
-		r := New(Spec{System: s, Alpha: 1.0 / 16, Controlled: true}, vec.Available()[0])
+		r := newCheapest(Spec{System: s, Alpha: 1.0 / 16, Controlled: true}, vec.Available()[0])
 		whole := worstScore(r)
 		clear(r.martingale.poisson.(poissonMaps).rows)
 		withoutW := worstScore(r)
@@ -127,7 +128,7 @@ func TestAFloorCountsStepsAndNotEpisodes(t *testing.T) {
 	var results [2][]vec.Row
 	for i, setup := range []model.Setup{{}, {ByEpisode: true}} {
 		spec := Spec{System: must(model.NewSystem(problem, algorithm.TD{}, setup)), Alpha: 0.1, Stationary: true}
-		results[i] = ends(New(spec, vec.Available()[0]), 0, 9)
+		results[i] = ends(newCheapest(spec, vec.Available()[0]), 0, 9)
 	}
 	if !slices.Equal(results[0], results[1]) {
 		t.Error("the floor's paths differ when the system counts episodes")
@@ -140,7 +141,7 @@ func TestAnUnusedTraceDoesNotStaySubnormal(t *testing.T) {
 		{From: 1, To: 0, Probability: 1e-9, Discount: 0.9},
 	}}
 	s := must(model.NewSystem(problem, algorithm.TD{Lambda: 0.6}, model.Setup{Start: []float64{1, 0}}))
-	stepper := New(Spec{System: s, Alpha: 0.1}, vec.Available()[0]).NewStepper()
+	stepper := newCheapest(Spec{System: s, Alpha: 0.1}, vec.Available()[0]).NewStepper()
 	paths := stepper.Start(newStreams(0), s.Initial)
 	stepper.Advance(paths, 2000)
 	if paths.carried[0][0] != 0 || paths.carried[0][1] == 0 {
@@ -155,17 +156,17 @@ func TestTheChoiceSuitsTheShape(t *testing.T) {
 		size
 		algorithm model.Algorithm
 		iterate   model.Iterate
-		want      engineKind
+		want      job.Engine
 	}{
-		{small, algorithm.TDC{Eta: 1}, model.Average, folded},
-		{small, algorithm.TD{Lambda: 0.5}, model.Last, dense},
-		{wide, algorithm.TD{}, model.Extrapolated, dense},
-		{wide, algorithm.GTD2{Eta: 1}, model.Last, general},
-		{tabular, algorithm.TD{}, model.Average, sparse},
-		{tabular, algorithm.ETD{}, model.Last, sparse},
+		{small, algorithm.TDC{Eta: 1}, model.Average, job.Folded},
+		{small, algorithm.TD{Lambda: 0.5}, model.Last, job.Dense},
+		{wide, algorithm.TD{}, model.Extrapolated, job.Dense},
+		{wide, algorithm.GTD2{Eta: 1}, model.Last, job.General},
+		{tabular, algorithm.TD{}, model.Average, job.Sparse},
+		{tabular, algorithm.ETD{}, model.Last, job.Sparse},
 	} {
 		s := must(model.NewSystem(c.problem(), c.algorithm, model.Setup{Iterate: c.iterate}))
-		got := choose(Spec{System: s}).kind
+		got := cheapest(Spec{System: s}).Engine
 		if got != c.want {
 			t.Errorf("%s, %s, with %d features: the engine is %s, want %s", c.algorithm, c.iterate, c.features, got, c.want)
 		}

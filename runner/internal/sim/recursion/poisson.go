@@ -5,6 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // A poissonSolver finds the Poisson solution W at each x̄ that the control variate visits.
@@ -34,9 +35,9 @@ func newPoissonLayout(s *model.System) poissonLayout {
 func tracePoisson(s *model.System, e []float64) []float64 {
 	w, at := s.TracePoisson(e), newPoissonLayout(s)
 	tables := vec.Aligned(at.size)
-	copy(tables, elements(w.Constant))
+	copy(tables, lanes.Elements(w.Constant))
 	if w.Gain != nil {
-		copy(tables[at.gain:], elements(w.Gain))
+		copy(tables[at.gain:], lanes.Elements(w.Gain))
 	}
 	if w.FollowOn != nil {
 		for block, rows := range splitBlocks(w.FollowOn, s.Width) {
@@ -63,7 +64,7 @@ type poissonMaps struct{ linearTable }
 
 func newPoissonMaps(s *model.System) poissonMaps {
 	if s.Update.Trace == nil {
-		return poissonMaps{newLinearTable(elements(s.PoissonMaps()), s.D+1)}
+		return poissonMaps{newLinearTable(lanes.Elements(s.PoissonMaps()), s.D+1)}
 	}
 	// W is affine in e. Its slopes are read off so far out that its value at 0 costs them no digits.
 	const far = 0x1p200
@@ -78,7 +79,7 @@ func newPoissonMaps(s *model.System) poissonMaps {
 		}
 		e[i] = 0
 	}
-	return poissonMaps{newLinearTable(elements(maps), s.D+1)}
+	return poissonMaps{newLinearTable(lanes.Elements(maps), s.D+1)}
 }
 
 func (m poissonMaps) solve(k *vec.Kernel, l *linearized) { m.evaluate(k, &l.poisson, l.mean) }
@@ -110,8 +111,8 @@ type stateEntry struct {
 }
 
 func newFundamental(s *model.System) *fundamental {
-	sparse, dense := fundamentalCosts(s)
-	return &fundamental{system: s, z: elements(s.Fundamental()), rows: allSparseRows(s.Update), sparse: sparse < dense}
+	sparse, dense := fundamentalWork(s)
+	return &fundamental{system: s, z: lanes.Elements(s.Fundamental()), rows: allSparseRows(s.Update), sparse: sparse < dense}
 }
 
 func (f *fundamental) solve(k *vec.Kernel, l *linearized) {

@@ -1,6 +1,7 @@
 package recursion
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 func must[T any](v T, err error) T {
@@ -79,11 +81,18 @@ func (z size) ownRecursion() *model.Problem {
 
 // ableEngines returns every engine that can step spec.
 func ableEngines(spec Spec) (all []*Recursion) {
-	for _, o := range offers(spec) {
-		o.Depth = min(o.Depth, 4)
-		all = append(all, newRecursion(spec, vec.Available()[0], o))
+	for _, o := range Offers(spec) {
+		all = append(all, must(New(spec, o.Engine, min(o.Depth, 4), vec.Available()[0])))
 	}
 	return all
+}
+
+func cheapest(spec Spec) job.Offer {
+	return slices.MinFunc(Offers(spec), func(a, b job.Offer) int { return cmp.Compare(a.OwnStep, b.OwnStep) })
+}
+
+func newCheapest(spec Spec, kernel *vec.Kernel) *Recursion {
+	return must(New(spec, cheapest(spec).Engine, cheapest(spec).Depth, kernel))
 }
 
 func newStreams(first int) *vec.Streams {

@@ -1,7 +1,6 @@
 // Package recursion steps a linear recursion, given as a [model.Update], on a tile of paths.
 //
-// An engine is one way to take the steps. A fixed model of cost chooses it once, from the
-// shape of the update, so that the choice depends on neither the machine nor a clock:
+// An engine is one way to take the steps. [Offers] prices those that suit an update, and a job names one:
 //
 //   - folded, for small recursions: one draw and one affine map take several steps;
 //   - dense, for an update of rank one: a run of steps is taken in one call of a primitive;
@@ -13,11 +12,17 @@
 //
 // The package also forms the martingale Σ Ξₑx̄ that serves as the control variate.
 // What a path does depends on its own random stream, and not on the paths beside it.
+//
+// Begin with recursion.go, then single.go and general.go.
 package recursion
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 // A Spec says which recursion to step, and what will be asked of its paths.
@@ -30,6 +35,17 @@ type Spec struct {
 	Controlled bool
 	// Stationary starts the chain from μ, whatever the system's own start is, and counts steps even where it counts episodes.
 	Stationary bool
+}
+
+// SpecOf returns what a job asks of the recursion.
+func SpecOf(spec job.Spec, controlled bool) Spec {
+	return Spec{
+		System:     spec.System,
+		Alpha:      spec.Alpha,
+		Stops:      spec.Radius > 0,
+		Controlled: controlled,
+		Stationary: spec.Floor,
+	}
 }
 
 func (spec Spec) byEpisode() bool { return spec.System.ByEpisode && !spec.Stationary }
@@ -46,7 +62,7 @@ type engine interface {
 type Recursion struct {
 	spec       Spec
 	kernel     *vec.Kernel
-	kind       engineKind
+	kind       job.Engine
 	engine     engine
 	layout     layout
 	starts     *vec.Chain
@@ -54,19 +70,20 @@ type Recursion struct {
 	martingale *martingale // nil without control variates
 }
 
-// New builds the tables.
-func New(spec Spec, kernel *vec.Kernel) *Recursion { return newRecursion(spec, kernel, choose(spec)) }
-
-func newRecursion(spec Spec, kernel *vec.Kernel, o offer) *Recursion {
-	r := &Recursion{spec: spec, kernel: kernel, kind: o.kind, starts: startChain(spec)}
-	switch o.kind {
-	case folded:
-		r.engine = newFolds(spec, o.Depth)
-	case dense:
+// New builds the tables of an engine, which takes depth steps with one draw.
+func New(spec Spec, engine job.Engine, depth int, kernel *vec.Kernel) (*Recursion, error) {
+	if !slices.ContainsFunc(Offers(spec), func(o job.Offer) bool { return o.Engine == engine }) {
+		return nil, fmt.Errorf("the engine %q cannot take the steps of %s", engine, spec.System.Algorithm)
+	}
+	r := &Recursion{spec: spec, kernel: kernel, kind: engine, starts: startChain(spec)}
+	switch engine {
+	case job.Folded:
+		r.engine = newFolds(spec, depth)
+	case job.Dense:
 		r.engine = newSingleSteps(spec, newDenseRule(spec))
-	case sparse:
+	case job.Sparse:
 		r.engine = newSingleSteps(spec, newPointRule(spec.System.Base))
-	case general:
+	default:
 		r.engine = newSingleSteps(spec, newGeneralRule(spec.System.Base))
 	}
 	r.layout = r.engine.layout()
@@ -76,11 +93,8 @@ func newRecursion(spec Spec, kernel *vec.Kernel, o offer) *Recursion {
 	if spec.Controlled {
 		r.martingale = newMartingale(spec.System.Base)
 	}
-	return r
+	return r, nil
 }
-
-// Engine names the way in which the steps are taken.
-func (r *Recursion) Engine() string { return string(r.kind) }
 
 // A Stepper moves tiles, and holds the scratch space for that. It serves one goroutine.
 type Stepper struct {

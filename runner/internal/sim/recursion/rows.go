@@ -6,6 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // A rowTable holds vectors, of which each path picks one. x is a piece of a tile.
@@ -89,10 +90,10 @@ type rowProducts struct {
 }
 
 func newRowProducts(u *model.Update) *rowProducts {
-	if sparseProductCost(mostEntries(u)) < denseProductCost(u.Width()) {
+	if sparseProductWork(mostEntries(u)) < denseProductWork(u.Width()) {
 		return &rowProducts{sparse: allSparseRows(u)}
 	}
-	return &rowProducts{dense: newLinearTable(elements(u.Rows), u.Width())}
+	return &rowProducts{dense: newLinearTable(lanes.Elements(u.Rows), u.Width())}
 }
 
 func allSparseRows(u *model.Update) []model.Sparse {

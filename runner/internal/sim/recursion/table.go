@@ -1,8 +1,6 @@
 package recursion
 
 import (
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/tdsde/tdsde/model/vec"
 )
 
@@ -33,13 +31,4 @@ func (t linearTable) evaluate(k *vec.Kernel, dst *[]float64, x []float64) {
 	for i := range values {
 		k.Mul(values[i:i+1], x, t.rows[i*t.width:][:t.width])
 	}
-}
-
-// elements returns a matrix's entries by rows, in its own memory if that has no gaps.
-func elements(m *mat.Dense) []float64 {
-	raw := m.RawMatrix()
-	if raw.Stride != raw.Cols {
-		return mat.DenseCopyOf(m).RawMatrix().Data
-	}
-	return raw.Data[:raw.Rows*raw.Cols]
 }

@@ -1,4 +1,4 @@
-package sim
+package kick
 
 import (
 	"iter"
@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // matrixFree draws the noise with one normal for each transition, and never forms Γ. With uₑ = √πₑ·zₑ,
@@ -24,9 +24,9 @@ type matrixFree struct {
 	rows   int // in one block
 	groups []normalGroup
 	// values takes a block of x to its products with the rows, and updates takes their multiples to a block.
-	values, updates operator
+	values, updates lanes.Operator
 	// means takes x to the multiple of each of meanPlaces in its state's H̄(s)x.
-	means      operator
+	means      lanes.Operator
 	meanPlaces []statePlace
 	// response takes (Σuₑ, c) to y, or Σuₑ alone for one-step noise.
 	response []float64
@@ -62,54 +62,10 @@ type read struct {
 	weights     []float64
 }
 
-// An updateShape holds the counts that the price of a draw depends on.
-type updateShape struct {
-	normals    int
-	rowEntries float64 // the most that are not 0 in one row
-}
-
-func shapeOf(s *model.System) updateShape {
-	type key struct{}
-	return model.Derived(s, key{}, func() updateShape {
-		shape := updateShape{rowEntries: 1}
-		for row := range s.Update.Rows.RawMatrix().Rows {
-			shape.rowEntries = max(shape.rowEntries, float64(countNonzero(s.Update.Rows.RawRowView(row))))
-		}
-		for state, weight := range s.Stationary {
-			if weight > 0 {
-				shape.normals += s.First[state+1] - s.First[state] + len(rewardSpreads(s, state))
-			}
-		}
-		return shape
-	})
-}
-
-func matrixFreePrices(s *model.System, noise *model.Noise) prices {
-	u, shape := s.Update, shapeOf(s)
-	states, transitions, d := float64(s.N), float64(len(u.Transitions)), float64(s.D)
-	height, pairs := float64(u.Rows.RawMatrix().Rows), 0.0
-	for _, term := range u.Terms {
-		pairs += float64(len(term.Read) * len(term.Write))
-	}
-	places, reads := height*float64(u.Blocks), pairs*transitions
-	product, means := places*operatorCost(float64(s.Width), shape.rowEntries), operatorCost(places*d, reads*shape.rowEntries/2)
-	p := prices{
-		step:        float64(shape.normals)*cost.Normal + (2.5*reads+16*places)*cost.LaneOp + 2*product + means,
-		controlStep: reads*cost.LaneFMA + 3*places*cost.LaneOp + product,
-		linearize:   2*reads*cost.Loop + height*d*cost.Stream,
-		setUp:       reads*(40*cost.Loop+d*cost.Stream) + 8*places*d*cost.Scalar,
-	}
-	if noise.Markov {
-		p.step += states * states * cost.LaneFMA
-		p.setUp += states * states * cost.Loop
-	}
-	return p
-}
-
 func newMatrixFree(s *model.System, noise *model.Noise) *matrixFree {
 	u := s.Update
 	m := &matrixFree{system: s, rows: u.Rows.RawMatrix().Rows}
-	m.values, m.updates = newOperator(u.Rows), newOperator(mat.DenseCopyOf(u.Rows.T()))
+	m.values, m.updates = lanes.NewOperator(u.Rows), lanes.NewOperator(mat.DenseCopyOf(u.Rows.T()))
 	meanIndex := m.findMeans()
 	for state, weight := range s.Stationary {
 		m.response = append(m.response, -weight)
@@ -147,7 +103,7 @@ func (m *matrixFree) findMeans() map[statePlace]int {
 			}
 		}
 	}
-	m.means = newOperator(mat.NewDense(len(m.meanPlaces), width, maps))
+	m.means = lanes.NewOperator(mat.NewDense(len(m.meanPlaces), width, maps))
 	return index
 }
 
@@ -211,7 +167,7 @@ func (m *matrixFree) newWrite(g *normalGroup, j int, part model.Part, from, to i
 		for i := range r.weights {
 			r.weights[i] *= weight(first + start + i)
 		}
-		if countNonzero(r.weights) > 0 {
+		if lanes.CountNonzero(r.weights) > 0 {
 			w.reads = append(w.reads, r)
 		}
 	}

@@ -8,54 +8,62 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/sim/flow"
+	"github.com/tdsde/tdsde/runner/internal/sim/kick"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // continuous is the dynamics of any model, integrated by a [model.Splitting].
 type continuous struct {
 	*Simulator
-	noise noiseSource // of the plain algorithm; nil if there is none
+	noise kick.Source // of the plain algorithm; nil if there is none
 }
 
-func newDiffusion(s *Simulator) *continuous {
-	d := &continuous{s, newNoise(s.spec)}
+func newContinuous(s *Simulator) (*continuous, error) {
+	noise, err := kick.NewSource(s.spec, s.method.Engine)
+	d := &continuous{s, noise}
 	if s.spec.System.Schedule.Constant() { // make the flows here, and not in each of the first blocks
 		for i := range s.intervals {
 			splitting, _ := d.splitting(&s.intervals[i], 0)
-			for kick := range 3 {
-				s.flows.across(splitting.Drift(kick))
+			for drift := range 3 { // before, between and after the kicks of a piece
+				s.flows.Across(splitting.Drift(drift))
 			}
 		}
 	}
-	return d
+	return d, err
 }
 
 // splitting returns the integrator that a unit of an interval is part of, and the unit's first kick in it.
 // With a radius the drift halts at every step, so that the ball can be tested there.
-func (d *continuous) splitting(in *interval, unit int) (model.Splitting, int) {
-	s := model.Splitting{Schedule: d.spec.System.Schedule, Alpha: d.spec.Alpha, From: in.from, Steps: in.steps, Pieces: int(in.units) / 2}
+func (d *continuous) splitting(in *job.Interval, unit int) (model.Splitting, int) {
+	s := model.Splitting{Schedule: d.spec.System.Schedule, Alpha: d.spec.Alpha}
 	if d.spec.Radius == 0 {
+		s.From, s.Steps = in.From, in.Steps
+		s.Pieces = int(in.Units) / 2
 		return s, unit
 	}
-	s.From, s.Steps, s.Pieces = in.from+float64(unit), 1, in.kicks/2
+	s.From, s.Steps = in.From+float64(unit), 1
+	s.Pieces = in.Kicks / 2
 	return s, 0
 }
 
 // squares returns Σαₖ² over a stretch.
-func (d *continuous) squares(s stretch) float64 {
-	return d.spec.System.Schedule.Span(d.spec.Alpha, s.from(), s.steps()).Squares
+func (d *continuous) squares(s job.Stretch) float64 {
+	return d.spec.System.Schedule.Span(d.spec.Alpha, s.From(), s.Steps()).Squares
 }
 
 func (*continuous) reach() float64 { return math.Inf(1) }
 
 // newCovariances gives Σαₖ²·Γ(x̄).
-func (d *continuous) newCovariances() func(stretch, []float64) *mat.SymDense {
-	system := noiseSystem(d.spec)
+func (d *continuous) newCovariances() func(job.Stretch, []float64) *mat.SymDense {
+	system := d.spec.NoiseSystem()
 	noise, gamma := system.Noise(d.spec.Process), mat.NewSymDense(system.D, nil)
 	field, known := noise.Covariance, d.noise == nil
 	if !noise.Frozen {
-		field = noise.Field(d.stretchCount())
+		field = noise.Field(job.CountStretches(d.intervals))
 	}
-	return func(s stretch, mean []float64) *mat.SymDense {
+	return func(s job.Stretch, mean []float64) *mat.SymDense {
 		if !known {
 			gamma, known = field(mean[:system.D]), noise.Frozen
 		}
@@ -65,7 +73,7 @@ func (d *continuous) newCovariances() func(stretch, []float64) *mat.SymDense {
 
 // A move is a drift and a kick, and a last drift if the splitting ends with it.
 type move struct {
-	before, after flow
+	before, after flow.Flow
 	size          float64 // of the kick
 	second        bool    // the kick is the second of its piece
 }
@@ -73,8 +81,8 @@ type move struct {
 // An integrator is a diffusion's stepper.
 type integrator struct {
 	*continuous
-	samplers []sampler // one for each copy of the recursion
-	spare    []vec.Row // (1, anything)
+	samplers []kick.Sampler // one for each copy of the recursion
+	spare    []vec.Row      // (1, anything)
 	// Scratch space. one and echo have 1 and model.Echo in every lane.
 	scratch, norms []vec.Row
 	one, echo      vec.Row
@@ -88,26 +96,26 @@ type integrator struct {
 
 type spanFlow struct {
 	span model.Span
-	flow flow
+	flow flow.Flow
 }
 
 func (d *continuous) newStepper() stepper {
-	in := &integrator{continuous: d, spare: rows(len(d.initial)), scratch: rows(len(d.initial)), norms: rows(1)}
+	in := &integrator{continuous: d, spare: lanes.New(len(d.initial)), scratch: lanes.New(len(d.initial)), norms: lanes.New(1)}
 	in.spare[0].Fill(1)
 	in.one.Fill(1)
 	in.echo.Fill(model.Echo)
 	if d.noise != nil {
-		for range d.spec.copies() {
-			in.samplers = append(in.samplers, d.noise.newSampler(d.kernel))
+		for range d.spec.Copies() {
+			in.samplers = append(in.samplers, d.noise.NewSampler(d.kernel))
 		}
 	}
 	return in
 }
 
-func (in *integrator) prepare(s stretch, mean []float64) {
-	in.moves, in.perUnit = in.moves[:0], s.in.kicks
-	for unit := s.first; unit < s.first+s.units; unit++ {
-		splitting, first := in.splitting(s.in, unit)
+func (in *integrator) prepare(s job.Stretch, mean []float64) {
+	in.moves, in.perUnit = in.moves[:0], s.In.Kicks
+	for unit := s.First; unit < s.First+s.Units; unit++ {
+		splitting, first := in.splitting(s.In, unit)
 		for i := first; i < first+in.perUnit; i++ {
 			next := move{before: in.drift(splitting.Drift(i)), size: math.Sqrt(splitting.Kick(i)), second: i%2 == 1}
 			if i+1 == splitting.Kicks() {
@@ -121,17 +129,17 @@ func (in *integrator) prepare(s stretch, mean []float64) {
 	}
 	width, size := in.spec.System.Base.D, math.Sqrt(in.squares(s)/float64(len(in.moves)))
 	for c, sampler := range in.samplers {
-		sampler.linearize(mean[1+c*width:][:width], math.Ldexp(size, c))
+		sampler.Linearize(mean[1+c*width:][:width], math.Ldexp(size, c))
 	}
 }
 
-func (in *integrator) drift(span model.Span) flow {
+func (in *integrator) drift(span model.Span) flow.Flow {
 	for _, known := range in.recent {
 		if known.flow != nil && known.span == span {
 			return known.flow
 		}
 	}
-	in.recent = [3]spanFlow{{span, in.flows.across(span)}, in.recent[0], in.recent[1]}
+	in.recent = [3]spanFlow{{span, in.flows.Across(span)}, in.recent[0], in.recent[1]}
 	return in.recent[0].flow
 }
 
@@ -145,8 +153,8 @@ func (in *integrator) advance(t *tile, done, count int) {
 	}
 }
 
-func (in *integrator) follow(t *tile, f flow) {
-	f.move(in.kernel, in.spare, t.x, in.scratch)
+func (in *integrator) follow(t *tile, f flow.Flow) {
+	f.Move(in.kernel, in.spare, t.x, in.scratch)
 	t.x, in.spare = in.spare, t.x
 }
 
@@ -168,10 +176,10 @@ func (in *integrator) kick(t *tile, m move) {
 			seen := in.scratch[:width]
 			copy(seen, own)
 			in.kernel.AddProducts(seen, &in.echo, firstKick)
-			sampler.kick(own, control, seen, streams, size)
+			sampler.Kick(own, control, seen, streams, size)
 		} else {
 			clear(firstKick)
-			sampler.kick(firstKick, control, own, streams, size)
+			sampler.Kick(firstKick, control, own, streams, size)
 			in.kernel.AddProducts(own, &in.one, firstKick)
 		}
 	}
@@ -184,12 +192,12 @@ func (in *integrator) squaredNorms(t *tile) *vec.Row {
 	theta := in.spare[1:][:system.Width]
 	copy(theta, t.x[1:])
 	in.kernel.MulAdd(theta, system.ThetaStar[:system.Width], t.x[:1])
-	dotRows(in.kernel, in.norms, theta, theta)
+	lanes.DotRows(in.kernel, in.norms, theta, theta)
 	return &in.norms[0]
 }
 
 func (in *integrator) start(t *tile) {
-	t.x, t.firstKick = rows(len(in.initial)), rows(in.spec.System.Moving())
+	t.x, t.firstKick = lanes.New(len(in.initial)), lanes.New(in.spec.System.Moving())
 	for i, v := range in.initial {
 		t.x[i].Fill(v)
 	}

@@ -1,9 +1,9 @@
-// Package ledger keeps the finished blocks of a run, in memory and in the checkpoint.
+// Package checkpoint keeps the finished blocks of a run, in memory and in the checkpoint.
 //
 // Float addition is not associative, so blocks merge along a fixed binary tree over
 // their index. Whatever order they finish in, on whichever machine, the total has
 // the same bits, and n consecutive blocks take O(log n) space.
-package ledger
+package checkpoint
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package sim
+package flow
 
 import (
 	"math"
@@ -6,36 +6,47 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/cost/fixed"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
-// exponential returns the flow exp(M). It is a series if that is the cheaper to apply, and is then good to the tolerance.
+const (
+	seriesRadius = 1.0    // the largest norm of an exponent whose series is summed
+	tinyEntry    = 1e-250 // below it an entry is 0, since subnormal numbers are slow on many processors
+)
+
+// exponential returns the flow exp(M). It is a series, good to the tolerance, if that is less work to apply.
 //
 // Only the block of the moving coordinates decides how the series converges: the constant's column and the
 // sums' rows have units of their own, and enter linearly.
-func exponential(k *vec.Kernel, exponent *mat.Dense, moving int, tolerance float64) flow {
+func exponential(k *vec.Kernel, exponent *mat.Dense, moving int, tolerance float64) Flow {
 	size, _ := exponent.Dims()
-	m, norm := exponent.Slice(1, size, 0, 1+moving).(*mat.Dense), 0.0
+	entries := exponent.Slice(1, size, 0, 1+moving).(*mat.Dense)
+	norm := 0.0
 	for i := range moving {
-		norm = max(norm, floats.Norm(m.RawRowView(i)[1:], 1))
+		norm = max(norm, floats.Norm(entries.RawRowView(i)[1:], 1))
 	}
-	o, d, terms := newOperator(m), float64(size-1), seriesTerms(norm, tolerance)
-	if !o.sparse() || !(norm <= seriesRadius) || seriesCost(terms, d, float64(len(o.values))) > matrixCost(d, float64(moving)) {
-		return matrixExponential(k, o, size, moving, norm)
+	M, terms := lanes.NewOperator(entries), seriesTerms(norm, tolerance)
+	d := float64(size - 1)
+	seriesIsQuicker := M.Sparse() && seriesWork(terms, d, float64(M.Stored())) <= matrixWork(d, float64(moving))
+	if !seriesIsQuicker || !(norm <= seriesRadius) {
+		return matrixExponential(k, M, size, moving, norm)
 	}
 	var series seriesFlow
 	for j := terms; j >= 1; j-- {
-		series = append(series, o.times(1/float64(j)))
+		series = append(series, M.Times(1/float64(j)))
 	}
 	return series
 }
 
-func seriesCost(terms int, d, nonzero float64) float64 {
-	return float64(terms) * (nonzero*sparseEntryCost + 2*d*cost.LaneOp)
+// seriesWork is that of moving one path by a seriesFlow.
+func seriesWork(terms int, d, nonzero float64) float64 {
+	return float64(terms) * (nonzero*fixed.LaneOp + 2*d*fixed.LaneOp)
 }
 
-func matrixCost(d, moving float64) float64 { return d * ((1+moving)*cost.LaneFMA + cost.LaneOp) }
+// matrixWork is that of moving one path by a matrixFlow.
+func matrixWork(d, moving float64) float64 { return d * ((1+moving)*fixed.LaneFMA + fixed.LaneOp) }
 
 // seriesTerms returns how many terms give exp(M) − I to a tolerance. From the constant to a sum takes two factors of M.
 func seriesTerms(norm, tolerance float64) int {
@@ -48,14 +59,14 @@ func seriesTerms(norm, tolerance float64) int {
 
 // matrixExponential uses Taylor's series with scaling and squaring (Moler and Van Loan, 2003), on E = exp(M) − I
 // so that slow directions keep their digits. The products run on the kernel, with 64 columns in the lanes of a tile.
-func matrixExponential(k *vec.Kernel, m operator, size, moving int, norm float64) *matrixFlow {
+func matrixExponential(k *vec.Kernel, m lanes.Operator, size, moving int, norm float64) *matrixFlow {
 	_, squarings := math.Frexp(norm / seriesRadius)
 	squarings = max(0, squarings)
 	scale := math.Ldexp(1, -squarings)
 
 	f := &matrixFlow{entries: make([]float64, (size-1)*(1+moving)), columns: 1 + moving}
 	tile, spare := make([]vec.Row, size), make([]vec.Row, size)
-	f.sumSeries(k, m.times(scale), seriesTerms(scale*norm, exactFlow), tile, spare)
+	f.sumSeries(k, m.Times(scale), seriesTerms(scale*norm, exactTolerance), tile, spare)
 	for range squarings {
 		f.square(k, tile, spare)
 	}
@@ -66,7 +77,7 @@ func matrixExponential(k *vec.Kernel, m operator, size, moving int, norm float64
 }
 
 // sumSeries stores Σ Mʲ/j! for j = 1 … terms in f, by Horner's rule.
-func (f *matrixFlow) sumSeries(k *vec.Kernel, m operator, terms int, tile, spare []vec.Row) {
+func (f *matrixFlow) sumSeries(k *vec.Kernel, m lanes.Operator, terms int, tile, spare []vec.Row) {
 	last := 1.0
 	for j := 2; j <= terms; j++ {
 		last /= float64(j)
@@ -81,7 +92,7 @@ func (f *matrixFlow) sumSeries(k *vec.Kernel, m operator, terms int, tile, spare
 				tile[column][column-first] += coefficient
 			}
 			clear(spare)
-			m.addTo(k, spare[1:], tile[:f.columns])
+			m.AddTo(k, spare[1:], tile[:f.columns])
 			tile, spare = spare, tile
 		}
 		f.storeColumns(f.entries, first, tile)

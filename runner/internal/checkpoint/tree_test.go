@@ -1,4 +1,4 @@
-package ledger
+package checkpoint
 
 import (
 	"math/bits"
@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
 
@@ -26,10 +27,12 @@ const blockPaths = 4
 func newSimulator(t *testing.T) *sim.Simulator {
 	problem := &model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}
 	system := must(model.NewSystem(problem, algorithm.TD{}, model.Setup{}))
-	return must(sim.New(t.Context(), sim.Spec{
+	spec := job.Spec{
 		System: system, Process: model.TD, Alpha: 0.1, Mesh: model.NewMesh([]int{0, 3}, 1), KeepPaths: 6,
 		Tests: []*observable.Test{must(observable.New("theta1", system))},
-	}, must(vec.Select("portable"))))
+	}
+	plain := job.Method{Engine: job.General, Depth: 1, Control: job.NoControl, BlockPaths: 64, Stretches: []int{4}}
+	return must(sim.New(t.Context(), job.Job{Spec: spec, Method: plain}, nil, vec.Available()[0]))
 }
 
 func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {

@@ -1,4 +1,4 @@
-package ledger
+package checkpoint
 
 import (
 	"bufio"
@@ -14,12 +14,14 @@ import (
 	"time"
 )
 
-// FormatVersion is that of the checkpoint file, which holds in order: magic, the
-// version in four bytes, a gob stream of the Request's JSON and each Job, and a
-// CRC-32C of all before it. Fields are matched by name, so the names in this package are part of the format.
-// Format 1 has no Rounding, Experiment or Complete, and holds the jobs of a whole sweep.
-// Formats 1 and 2 have no Budget, and give a number for every process's paths.
-const FormatVersion = 3
+// FormatVersion is that of the checkpoint file, which holds in order: magic, the version in four bytes, a gob stream
+// of the header's JSON and each Job, and a CRC-32C of all before it. Fields are matched by name, so the names in this
+// package are part of the format.
+//
+//   - Format 1 has no Rounding, Experiment or Complete, and holds the jobs of a whole sweep.
+//   - Formats 1 and 2 have no Budget, and give a number for every process's paths.
+//   - Formats 1 to 3 have no Fingerprint or Plan.
+const FormatVersion = 4
 
 const magic = "tdsde checkpoint"
 
@@ -31,11 +33,16 @@ var ErrDamaged = errors.New("the checkpoint is damaged")
 // ErrNewer reports a checkpoint of a later format.
 var ErrNewer = errors.New("use a newer tdsde")
 
-// A Checkpoint is a request, and work that is finished for it.
-type Checkpoint struct {
+// A File is a request, and work that is finished for it.
+type File struct {
 	Request
-	Jobs []Job
+	// Plan is that of the one variant whose work the file holds.
+	Plan Plan  `json:",omitempty"`
+	Jobs []Job `json:"-"`
 }
+
+// A Plan holds the methods of a variant's jobs and the prices of its work, by the names that package plan gives them.
+type Plan map[string]json.RawMessage
 
 // A Request says what was asked for, and of which program.
 type Request struct {
@@ -58,13 +65,13 @@ type Request struct {
 func (r *Request) Format1() bool { return r.Rounding == "" }
 
 // ByVariant returns a checkpoint of its own for each variant that has work.
-func (c *Checkpoint) ByVariant() []*Checkpoint {
-	var parts []*Checkpoint
-	byIndex := map[int]*Checkpoint{}
+func (c *File) ByVariant() []*File {
+	var parts []*File
+	byIndex := map[int]*File{}
 	for _, j := range c.Jobs {
 		part := byIndex[j.Variant]
 		if part == nil {
-			part = &Checkpoint{Request: c.Request}
+			part = &File{Request: c.Request, Plan: c.Plan}
 			part.Variants = []Variant{c.Variants[j.Variant]}
 			parts, byIndex[j.Variant] = append(parts, part), part
 		}
@@ -99,19 +106,19 @@ type Key struct {
 type Job struct {
 	Variant int // an index into Request.Variants
 	Key     Key
-	// Length is the steps in a path. With the block length, it shows a change of plan that Streams has missed.
+	// Length is the steps in a path. With the block length, it shows a change of plan where there is no Plan.
 	Length int
 	Tree   Tree
 }
 
 // WriteTo writes the checkpoint file, one job at a time, so that saving takes little memory.
-func (c *Checkpoint) WriteTo(w io.Writer) (int64, error) {
+func (c *File) WriteTo(w io.Writer) (int64, error) {
 	sum, size := crc32.New(castagnoli), new(byteCount)
 	out := bufio.NewWriterSize(io.MultiWriter(w, sum, size), 1<<16)
 	_, _ = out.Write(binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion)) // Flush reports a failure
 	encoder := gob.NewEncoder(out)
-	request, err := json.Marshal(c.Request) // gob would write maps in random order
-	err = cmp.Or(err, encoder.Encode(request))
+	header, err := json.Marshal(c) // gob would write maps in random order
+	err = cmp.Or(err, encoder.Encode(header))
 	for _, j := range c.Jobs {
 		err = cmp.Or(err, encoder.Encode(j))
 	}
@@ -131,7 +138,7 @@ func (c *byteCount) Write(p []byte) (int, error) {
 }
 
 // Decode reads the content of a checkpoint file.
-func Decode(data []byte) (*Checkpoint, error) {
+func Decode(data []byte) (*File, error) {
 	const header, trailer = len(magic) + 4, 4
 	if len(data) < header+trailer || !bytes.HasPrefix(data, []byte(magic)) {
 		return nil, ErrDamaged
@@ -144,12 +151,12 @@ func Decode(data []byte) (*Checkpoint, error) {
 		return nil, fmt.Errorf("the checkpoint has format %d, and this tdsde reads up to format %d; %w",
 			version, FormatVersion, ErrNewer)
 	}
-	c := new(Checkpoint)
+	c := new(File)
 	rest := bytes.NewReader(body[header:])
 	decoder := gob.NewDecoder(rest)
-	var request []byte
-	err := decoder.Decode(&request)
-	err = cmp.Or(err, json.Unmarshal(request, &c.Request))
+	var headerJSON []byte
+	err := decoder.Decode(&headerJSON)
+	err = cmp.Or(err, json.Unmarshal(headerJSON, c))
 	for err == nil && rest.Len() > 0 {
 		var j Job
 		err = decoder.Decode(&j)

@@ -1,10 +1,11 @@
-package sim
+package kick
 
 import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // A matrixFreeSampler is the scratch space of a matrixFree draw. All that depends on x is multiplied by the kick's size.
@@ -18,7 +19,7 @@ type matrixFreeSampler struct {
 
 	placeValues []vec.Row // 1, and then by place
 	meanValues  []vec.Row // by meanPlaces
-	balance     []vec.Row // Σuₑ, and then c
+	netFlows    []vec.Row // Σuₑ, and then c
 	responses   []vec.Row // y, by state
 	multiples   []vec.Row // by place
 
@@ -28,18 +29,18 @@ type matrixFreeSampler struct {
 	frozenMultiples []vec.Row
 }
 
-func (m *matrixFree) newSampler(k *vec.Kernel) sampler {
+func (m *matrixFree) NewSampler(k *vec.Kernel) Sampler {
 	s := m.system
 	places := m.rows * s.Update.Blocks
 	return &matrixFreeSampler{
-		matrixFree: m, kernel: k, bits: make([]vec.Words, groupSize/2), z: rows(groupSize), x: rows(1 + s.D),
-		sum: rows(1), factor: make([]float64, 1),
-		placeValues: rows(1 + places), meanValues: rows(len(m.meanPlaces)), balance: rows(1 + s.N), responses: rows(s.N), multiples: rows(places),
-		frozenMeans: make([]float64, len(m.meanPlaces)), frozenMultiples: rows(places),
+		matrixFree: m, kernel: k, bits: make([]vec.Words, groupSize/2), z: lanes.New(groupSize), x: lanes.New(1 + s.D),
+		sum: lanes.New(1), factor: make([]float64, 1),
+		placeValues: lanes.New(1 + places), meanValues: lanes.New(len(m.meanPlaces)), netFlows: lanes.New(1 + s.N), responses: lanes.New(s.N), multiples: lanes.New(places),
+		frozenMeans: make([]float64, len(m.meanPlaces)), frozenMultiples: lanes.New(places),
 	}
 }
 
-func (m *matrixFreeSampler) linearize(mean []float64, size float64) {
+func (m *matrixFreeSampler) Linearize(mean []float64, size float64) {
 	u := m.system.Update
 	values := make([]float64, len(m.multiples))
 	for b := range u.Blocks {
@@ -69,18 +70,18 @@ func (m *matrixFreeSampler) linearize(mean []float64, size float64) {
 	floats.Scale(size, m.frozenMeans)
 }
 
-func (m *matrixFreeSampler) kick(dst, y, at []vec.Row, streams *vec.Streams, size float64) {
+func (m *matrixFreeSampler) Kick(dst, y, at []vec.Row, streams *vec.Streams, size float64) {
 	k, width, controlled := m.kernel, m.system.Width, y != nil
 	m.x[0].Fill(size)
 	k.Products(m.x[1:], &m.x[0], at)
-	for _, sums := range [][]vec.Row{m.placeValues, m.meanValues, m.balance, m.multiples, m.frozenMultiples} {
+	for _, sums := range [][]vec.Row{m.placeValues, m.meanValues, m.netFlows, m.multiples, m.frozenMultiples} {
 		clear(sums)
 	}
 	m.placeValues[0] = m.x[0]
 	for b := range m.system.Update.Blocks {
-		m.values.addTo(k, m.placeValues[1+b*m.rows:][:m.rows], m.x[1+b*width:][:width])
+		m.values.AddTo(k, m.placeValues[1+b*m.rows:][:m.rows], m.x[1+b*width:][:width])
 	}
-	m.means.addTo(k, m.meanValues, m.x)
+	m.means.AddTo(k, m.meanValues, m.x)
 
 	frozen := m.frozenWrites
 	for i := range m.groups {
@@ -90,7 +91,7 @@ func (m *matrixFreeSampler) kick(dst, y, at []vec.Row, streams *vec.Streams, siz
 			frozen = m.addFrozen(g, frozen)
 		}
 	}
-	k.Mul(m.responses, m.response, m.balance[:len(m.response)/len(m.responses)])
+	k.Mul(m.responses, m.response, m.netFlows[:len(m.response)/len(m.responses)])
 	for i, at := range m.meanPlaces {
 		k.AddProducts(m.multiples[at.place:][:1], &m.responses[at.state], m.meanValues[i:i+1])
 		if controlled {
@@ -99,14 +100,14 @@ func (m *matrixFreeSampler) kick(dst, y, at []vec.Row, streams *vec.Streams, siz
 	}
 
 	for b := range m.system.Update.Blocks {
-		m.updates.addTo(k, dst[b*width:][:width], m.multiples[b*m.rows:][:m.rows])
+		m.updates.AddTo(k, dst[b*width:][:width], m.multiples[b*m.rows:][:m.rows])
 		if controlled {
-			m.updates.addTo(k, y[b*width:][:width], m.frozenMultiples[b*m.rows:][:m.rows])
+			m.updates.AddTo(k, y[b*width:][:width], m.frozenMultiples[b*m.rows:][:m.rows])
 		}
 	}
 }
 
-// drawGroup draws a group's normals, and adds what they give to the multiples and the balance.
+// drawGroup draws a group's normals, and adds what they give to the multiples and the netFlows.
 func (m *matrixFreeSampler) drawGroup(g *normalGroup, streams *vec.Streams) {
 	k, bits := m.kernel, m.bits[:(g.normals+1)/2]
 	k.Bits(bits, streams)
@@ -122,16 +123,16 @@ func (m *matrixFreeSampler) drawGroup(g *normalGroup, streams *vec.Streams) {
 		return
 	}
 	k.Mul(m.sum, g.roots, m.z[:len(g.roots)])
-	m.addToBalance(0, 1, m.sum)
-	m.addToBalance(1+g.state, -1, m.sum)
+	m.addNetFlow(0, 1, m.sum)
+	m.addNetFlow(1+g.state, -1, m.sum)
 	for i, root := range g.roots {
-		m.addToBalance(1+m.system.Update.Transitions[g.first+i].To, root, m.z[i:i+1])
+		m.addNetFlow(1+m.system.Update.Transitions[g.first+i].To, root, m.z[i:i+1])
 	}
 }
 
-func (m *matrixFreeSampler) addToBalance(i int, weight float64, row []vec.Row) {
+func (m *matrixFreeSampler) addNetFlow(i int, weight float64, row []vec.Row) {
 	m.factor[0] = weight
-	m.kernel.MulAdd(m.balance[i:i+1], m.factor, row)
+	m.kernel.MulAdd(m.netFlows[i:i+1], m.factor, row)
 }
 
 // addFrozen adds a group's writes at x̄, whose weights begin frozen, and returns the rest of that.

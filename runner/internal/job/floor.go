@@ -1,4 +1,4 @@
-package sim
+package job
 
 import (
 	"math"
@@ -6,8 +6,23 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
+	"github.com/tdsde/tdsde/model/vec"
 )
+
+// The floor's paths start at θ*, burn in for five relaxation times, and are then averaged over four times as long.
+const (
+	burnInRelaxations = 5
+	windowRatio       = 4
+	floorSamples      = 128 // about three in the time that ‖e‖² remembers
+	// The burn-in is doubled until the mean dynamics have shrunk to forgotten.
+	// Its square, over the window, is a bias below 0.05%.
+	forgotten      = 0.1
+	burnInDoubling = 6
+	longestBurnIn  = 1e100
+)
+
+// MaxDepth is the most steps that one draw of any engine takes. Every depth divides it.
+const MaxDepth = vec.MaxWeights
 
 // usualBurnIn returns the burn-in in steps. The mean dynamics relax in 1/(αλ) steps.
 // At a large α the recursion takes longer: its coordinates wait for the chain to visit them,
@@ -31,7 +46,7 @@ func usualBurnIn(spec Spec) float64 {
 // λ says too little when A is far from normal, or when α is so large that the recursion overshoots.
 func burnIn(spec Spec) float64 {
 	s, steps := spec.System, usualBurnIn(spec)
-	if s.Rank == 0 || steps > maxUnits || !spec.Process.Random() {
+	if s.Rank == 0 || steps > MaxUnits || !spec.Process.Random() {
 		return steps
 	}
 	memory := meanMap(spec, steps)
@@ -50,7 +65,8 @@ func burnIn(spec Spec) float64 {
 // meanMap returns what some steps of the mean dynamics do to e: (I − αA)^steps for the recursion.
 func meanMap(spec Spec, steps float64) *mat.Dense {
 	s := spec.System
-	step := s.Generator(spec.Process, spec.Alpha).Exponent(s.Schedule.Span(spec.Alpha, 0, 1)).Slice(1, 1+s.D, 1, 1+s.D).(*mat.Dense)
+	exponent := s.Generator(spec.Process, spec.Alpha).Exponent(s.Schedule.Span(spec.Alpha, 0, 1))
+	step := exponent.Slice(1, 1+s.D, 1, 1+s.D).(*mat.Dense) // −αA, or the model's own drift
 	if !spec.Process.Discrete() {
 		return model.Flow(step, steps)
 	}
@@ -63,16 +79,15 @@ func meanMap(spec Spec, steps float64) *mat.Dense {
 }
 
 // floorIntervals returns the burn-in, then the gaps between the samples.
-func floorIntervals(spec Spec, burnIn float64) []interval {
+func floorIntervals(spec Spec, burnIn float64) []Interval {
 	gap := math.Ceil(windowRatio * burnIn / floorSamples)
-	if gap > recursion.MaxDepth { // whole folds
-		gap = recursion.MaxDepth * math.Round(gap/recursion.MaxDepth)
+	if gap > MaxDepth { // whole folds
+		gap = MaxDepth * math.Round(gap/MaxDepth)
 	}
-	stride := floorStride(spec)
-	over := func(from, steps float64) interval {
-		return newInterval(spec, from, steps, max(1, math.Ceil(steps/stride)))
+	over := func(from, steps float64) Interval {
+		return newInterval(spec, from, steps, max(1, math.Ceil(steps/spec.FloorStride)))
 	}
-	intervals := []interval{over(0, burnIn)}
+	intervals := []Interval{over(0, burnIn)}
 	if !spec.Process.Random() { // it rests at θ*
 		return intervals
 	}

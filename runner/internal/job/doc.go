@@ -1,0 +1,13 @@
+// Package job describes a simulation in full, as plain data. A [Spec] says what is simulated and recorded, and a
+// [Method] says how. The plan makes a [Job] of the two, the checkpoint stores what was chosen, and the simulator
+// obeys it. So the sums of a job depend on no price. Begin with job.go.
+//
+// Time is cut in three ways:
+//
+//   - an interval leads from one recorded step to the next;
+//   - a unit is the least that a path takes at a time: a step of the recursion, an episode,
+//     a diffusion's kick, or with a radius its whole step;
+//   - a stretch is a run of units over which the control variate's weights stay the same.
+//
+// A piece is one step of a diffusion's integrator, and a kick is the noise of half a piece.
+package job

@@ -1,0 +1,77 @@
+package recursion
+
+import (
+	"math"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost/fixed"
+	"github.com/tdsde/tdsde/model/vec"
+)
+
+// The choices within an engine are made here, by fixed weights and not by prices, since a job does not record them.
+
+// The work of one product with a row, or of adding one, for a path.
+func denseRowWork(width int) float64 {
+	const perCoordinate = 1.5 * 0.05
+	return 0.3 + perCoordinate*float64(vec.PathWidth(width))
+}
+
+func sparseRowWork(entries int) float64 { return 0.3 + fixed.Scalar*float64(entries) }
+
+// The work of a row's product with x̄.
+func denseProductWork(width int) float64    { return 2 * fixed.LaneFMA * float64(width) }
+func sparseProductWork(entries int) float64 { return fixed.Loop + fixed.Gather*float64(entries) }
+
+type poissonKind int
+
+const (
+	storedPoisson poissonKind = iota
+	fundamentalPoisson
+	solvedPoisson
+)
+
+type poissonWork struct{ solve, setUp float64 }
+
+// mostStoredPoisson is the most numbers that W may take as a map of x̄, unless the fundamental matrix has more.
+const mostStoredPoisson = 1 << 21
+
+// choosePoisson returns the quickest way to find W at x̄ that fits in memory.
+func choosePoisson(s *model.System) (poissonKind, poissonWork) {
+	n, d := float64(s.N), float64(s.D)
+	size := float64(newPoissonLayout(s).size) * (d + 1)
+	solve := 5000 + fixed.Stream*d*(n*n+8*float64(len(s.Update.Transitions)))
+	kind, other := solvedPoisson, poissonWork{solve: solve}
+	if s.Update.Trace == nil {
+		kind, other = fundamentalPoisson, poissonWork{min(fundamentalWork(s)), fixed.Stream * n * n * n}
+	}
+	stored := poissonWork{size * fixed.LaneOp, (d + 1) * solve}
+	if size*8 > foldBytes {
+		stored.solve *= 2
+	}
+	foldable := s.D <= vec.MaxMapWidth // the folded engine has no products of rows for the fundamental way
+	if foldable || size <= max(mostStoredPoisson, n*n) && stored.solve < other.solve {
+		return storedPoisson, stored
+	}
+	return kind, other
+}
+
+// fundamentalWork returns the work of the two ways to form Z·g.
+func fundamentalWork(s *model.System) (sparse, dense float64) {
+	u, n, d := s.Update, float64(s.N), float64(s.D)
+	counts, written := entryCounts(u), 0.0
+	type place struct{ state, block, row int }
+	seen, means := map[place]bool{}, n*d*2*fixed.Stream
+	for _, term := range u.Terms {
+		for _, part := range term.Write {
+			for e, t := range u.Transitions {
+				entries := float64(counts[part.Row[e]])
+				means += 3*fixed.Loop + fixed.Gather*entries
+				at := place{t.From, part.Block, int(part.Row[e])}
+				if !seen[at] {
+					seen[at], written = true, written+entries
+				}
+			}
+		}
+	}
+	return means + n*written*fixed.Gather + n*d*fixed.Scalar, means + n*n*vec.Lanes*math.Ceil(d/vec.Lanes)*fixed.LaneFMA
+}
