@@ -15,7 +15,8 @@ import (
 // unwanted matches the environment variables that would turn the merge into an
 // array, block sbatch, hide jobs from squeue and scancel, send the commands to
 // different clusters, or pass the CPU count of the job in which we run for that of a shard.
-var unwanted = regexp.MustCompile(`^(SBATCH_(ARRAY_INX|WAIT|CLUSTERS)|SQUEUE_\w+|SCANCEL_\w+|SLURM_(CPUS_PER_TASK|CLUSTERS))=`)
+var unwanted = regexp.MustCompile(
+	`^(SBATCH_(ARRAY_INX|WAIT|CLUSTERS)|SQUEUE_\w+|SCANCEL_\w+|SLURM_(CPUS_PER_TASK|CLUSTERS))=`)
 
 // A clusterName is the value of --clusters, or empty for the cluster that we are on.
 type clusterName string
@@ -43,11 +44,11 @@ func call(ctx context.Context, input, name string, args ...string) (string, erro
 	cmd.Env = slices.DeleteFunc(os.Environ(), unwanted.MatchString)
 	cmd.Stdin = strings.NewReader(input)
 	output, err := cmd.Output()
-	var exit *exec.ExitError
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("%s is not on the PATH; submit from a login node of the cluster, or see the scripts with --dry-run", name)
-	case errors.As(err, &exit):
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", fmt.Errorf("%s is not on the PATH; "+
+			"submit from a login node of the cluster, or see the scripts with --dry-run", name)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", fmt.Errorf("%s failed (%w): %s", name, err, strings.TrimSpace(string(exit.Stderr)))
 	}
 	return string(output), err
@@ -96,7 +97,8 @@ func unfinished(ctx context.Context, on clusterName, dir string) ([]task, error)
 	if err != nil {
 		return nil, err
 	}
-	output, err := call(ctx, "", "squeue", on.before("--me", "--all", "--array", "--noheader", "--format=%F|%K|%T|%Z")...)
+	const format = "--format=%F|%K|%T|%Z" // id, index, state and working folder
+	output, err := call(ctx, "", "squeue", on.before("--me", "--all", "--array", "--noheader", format)...)
 	if err != nil {
 		return nil, err
 	}

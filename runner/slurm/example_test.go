@@ -11,7 +11,8 @@ import (
 
 // This is the merge that Submit would queue after the one shard that is missing.
 func ExampleJob_Scripts() {
-	job := slurm.Job{Program: "/opt/tdsde", Dir: "/runs/a", Shards: 2, Missing: []int{1}, Options: []string{"--time=30"}}
+	job := slurm.Job{Program: "/opt/tdsde", Dir: "/runs/a", Shards: 2, Missing: []int{1},
+		Options: []string{"--time=30"}}
 	_, merge, err := job.Scripts()
 	if err != nil {
 		log.Fatal(err)

@@ -4,6 +4,9 @@
 // A shard is one part of an experiment's paths, and a task is one element of the
 // array, which runs one shard. A folder's record lists the jobs that were submitted
 // for it; those that squeue still shows are live, and are never submitted twice.
+//
+// Begin with [Submit]. The scripts are written in job.go, the user's options are read in
+// options.go, and Slurm's commands are run in commands.go.
 package slurm
 
 import (
@@ -97,10 +100,11 @@ type batch struct {
 }
 
 func (j Job) arrayBatch(user options, shards []int) batch {
+	const workers = `"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"`
+	run := shellescape.QuoteCommand([]string{j.Program, "run", filepath.Join(j.Dir, experimentFile)})
+	shardsDir := shellescape.Quote(filepath.Dir(ShardDir(j.Dir, 0)))
 	command := fmt.Sprintf(`%s --shard "$SLURM_ARRAY_TASK_ID/%d" --out %s/"$SLURM_ARRAY_TASK_ID" --workers %s`,
-		shellescape.QuoteCommand([]string{j.Program, "run", filepath.Join(j.Dir, experimentFile)}),
-		j.Shards, shellescape.Quote(filepath.Dir(ShardDir(j.Dir, 0))),
-		`"${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"`)
+		run, j.Shards, shardsDir, workers)
 	array := option{"array", ranges(shards) + user.value("array")}
 	return j.newBatch("tdsde", "shard-%a.log", command, append(options{array}, user.without("array")...))
 }
@@ -127,9 +131,13 @@ func (j Job) newBatch(name, log, command string, more options) batch {
 	// No escape carries a backslash through every version of Slurm, so the shell then opens the log.
 	if strings.Contains(folder, `\`) && more.value("output") == "" {
 		output = "/dev/null"
-		command += fmt.Sprintf(` >>%s/"%s" 2>&1`, shellescape.Quote(folder), strings.ReplaceAll(log, "%a", "$SLURM_ARRAY_TASK_ID"))
+		log = strings.ReplaceAll(log, "%a", "$SLURM_ARRAY_TASK_ID")
+		command += fmt.Sprintf(` >>%s/"%s" 2>&1`, shellescape.Quote(folder), log)
 	}
-	defaults := options{{"job-name", name}, {"chdir", j.Dir}, {"output", output}, {"open-mode", "append"}, {"nodes", "1"}, {"requeue", ""}}
+	defaults := options{
+		{"job-name", name}, {"chdir", j.Dir}, {"output", output},
+		{"open-mode", "append"}, {"nodes", "1"}, {"requeue", ""},
+	}
 	return batch{append(defaults, more...), command}
 }
 
@@ -156,7 +164,8 @@ func ranges(indices []int) string {
 		if n > 1 {
 			part += "-" + strconv.Itoa(indices[n-1])
 		}
-		parts, indices = append(parts, part), indices[n:]
+		parts = append(parts, part)
+		indices = indices[n:]
 	}
 	return strings.Join(parts, ",")
 }

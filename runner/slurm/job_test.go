@@ -70,14 +70,19 @@ func arguments(t *testing.T, script string, env ...string) []string {
 }
 
 func TestPathsStayText(t *testing.T) {
-	for _, folder := range []string{"plain", "two  words", `it's "so"`, "$(echo no)`echo no`$HOME;*", `5%d #1`, "résultats"} {
+	for _, folder := range []string{
+		"plain", "two  words", `it's "so"`, "$(echo no)`echo no`$HOME;*", `5%d #1`, "résultats",
+	} {
 		_, j := newCluster(t, folder)
 		j.Shards, j.Missing = 2, []int{1}
 		array, merge, err := j.Scripts()
 		if err != nil {
 			t.Fatal(err)
 		}
-		want := []string{"run", filepath.Join(j.Dir, "experiment.yaml"), "--shard", "1/2", "--out", j.Dir + "/shards/1", "--workers", "1"}
+		want := []string{
+			"run", filepath.Join(j.Dir, "experiment.yaml"), "--shard", "1/2", "--out", j.Dir + "/shards/1",
+			"--workers", "1",
+		}
 		if got := arguments(t, array); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -145,7 +150,9 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestOptionsThatOnlyResembleRefusedOnes(t *testing.T) {
-	words := []string{"--wait-all-nodes=1", "--nodelist=a", "--nodes=1", "--cluster-constraint=x", "--exclude=b", "--time=5"}
+	words := []string{
+		"--wait-all-nodes=1", "--nodelist=a", "--nodes=1", "--cluster-constraint=x", "--exclude=b", "--time=5",
+	}
 	parsed, err := parseOptions(words)
 	if err != nil {
 		t.Fatal(err)

@@ -35,7 +35,8 @@ var special = []struct {
 	name, refusal string
 	allowed       *regexp.Regexp
 }{
-	{"array", "the indices follow from --shards; to run at most 10 at a time, give --array=%10", regexp.MustCompile(`^%[1-9]\d*$`)},
+	{"array", "the indices follow from --shards; to run at most 10 at a time, give --array=%10",
+		regexp.MustCompile(`^%[1-9]\d*$`)},
 	{"nodes", "a shard runs on one node; for more nodes, raise --shards", regexp.MustCompile(`^1(-1)?$`)},
 	{name: "chdir", refusal: "the jobs run in the results folder; choose it with --out"},
 	{name: "wrap", refusal: "it would replace the job's script; leave it out"},
@@ -73,15 +74,18 @@ func parseWords(words []string) (options, error) {
 		long := longOption.FindStringSubmatch(word)
 		switch {
 		case long != nil:
-			parsed, awaitsValue = append(parsed, option{long[1], long[3]}), long[2] == ""
+			parsed = append(parsed, option{name: long[1], value: long[3]})
+			awaitsValue = long[2] == ""
 		case len(word) > 1 && word[0] == '-':
 			bundle, err := parseShort(word)
 			if err != nil {
 				return nil, err
 			}
-			parsed, awaitsValue = append(parsed, bundle...), bundle[len(bundle)-1].value == ""
+			parsed = append(parsed, bundle...)
+			awaitsValue = bundle[len(bundle)-1].value == ""
 		case awaitsValue:
-			parsed[len(parsed)-1].value, awaitsValue = word, false
+			parsed[len(parsed)-1].value = word
+			awaitsValue = false
 		default:
 			return nil, badInput("sbatch options: %q belongs to no option; write each as --name=value", word)
 		}
@@ -113,7 +117,8 @@ func (o *option) resolve() error {
 		if !strings.HasPrefix(s.name, o.name) {
 			continue
 		}
-		if s.refusal != "" && (s.allowed == nil || !s.allowed.MatchString(o.value)) {
+		isAllowed := s.allowed != nil && s.allowed.MatchString(o.value)
+		if s.refusal != "" && !isAllowed {
 			return badInput("sbatch option %s: %s", o, s.refusal)
 		}
 		o.name = s.name

@@ -65,7 +65,8 @@ func liveRecord(ctx context.Context, dir string) (*record, []task, error) {
 	}
 	var saved record
 	if err := json.Unmarshal(data, &saved); err != nil {
-		return nil, nil, fmt.Errorf("%s is damaged (%w); cancel the folder's jobs, if any are left, and delete it", recordPath(dir), err)
+		return nil, nil, fmt.Errorf("%s is damaged (%w); cancel the folder's jobs, if any are left, and delete it",
+			recordPath(dir), err)
 	}
 	tasks, err := saved.settledTasks(ctx, dir)
 	live.Cluster, live.Shards = saved.Cluster, saved.Shards
@@ -93,7 +94,8 @@ func (r *record) settledTasks(ctx context.Context, dir string) ([]task, error) {
 			return tasks, err
 		}
 		if waited >= patience {
-			return nil, fmt.Errorf("job %s is still ending; submit again once squeue no longer lists it as CG", tasks[i].id)
+			return nil, fmt.Errorf("job %s is still ending; submit again once squeue no longer lists it as CG",
+				tasks[i].id)
 		}
 		select {
 		case <-ctx.Done():

@@ -67,7 +67,8 @@ func Submit(ctx context.Context, j Job) (Submission, error) {
 	}
 	if done.ArrayID != "" || live.Merge == "" {
 		if err := j.submitMerge(ctx, user, live); err != nil {
-			return done, fmt.Errorf("the merge job is not queued, so submit again; queued shards are not repeated: %w", err)
+			return done, fmt.Errorf("the merge job is not queued, so submit again; "+
+				"queued shards are not repeated: %w", err)
 		}
 	}
 	done.MergeID = live.Merge
@@ -89,7 +90,8 @@ func awaitLock(ctx context.Context, path string) (*filelock.Lock, error) {
 func (j Job) checkFits(live *record, requested clusterName) error {
 	wayOut := "or first run: scancel " + strings.Join(live.cancelArguments(), " ")
 	if live.Shards != j.Shards {
-		return badInput("%s still has jobs for %d shards, not %d; give --shards %[2]d, %[4]s", j.Dir, live.Shards, j.Shards, wayOut)
+		return badInput("%s still has jobs for %d shards, not %d; give --shards %[2]d, %[4]s",
+			j.Dir, live.Shards, j.Shards, wayOut)
 	}
 	if !requested.allows(live.Cluster) {
 		return badInput("%s still has jobs on another cluster than %s; name none, %s", j.Dir, requested, wayOut)
@@ -115,7 +117,8 @@ func (j Job) submitArray(ctx context.Context, user options, live *record, tasks 
 	if err != nil {
 		return done, err
 	}
-	done.ArrayID, live.Arrays = id, append(live.Arrays, id)
+	done.ArrayID = id
+	live.Arrays = append(live.Arrays, id)
 	if err := live.save(j.Dir); err != nil {
 		return done, fmt.Errorf("job %s is queued but could not be recorded, so cancel it: %w", done.ArrayID, err)
 	}

@@ -47,7 +47,8 @@ func TestSubmit(t *testing.T) {
 	if array, _, _ := j.Scripts(); c.get("101.script")+"\n" != array {
 		t.Errorf("sbatch got a script other than the dry run's:\n%s", c.get("101.script"))
 	}
-	if env := c.get("102.env"); strings.Contains(env, "SBATCH_ARRAY_INX") || !strings.Contains(env, "SBATCH_ACCOUNT=lab") {
+	env := c.get("102.env")
+	if strings.Contains(env, "SBATCH_ARRAY_INX") || !strings.Contains(env, "SBATCH_ACCOUNT=lab") {
 		t.Error("sbatch must get SBATCH_ACCOUNT and not SBATCH_ARRAY_INX")
 	}
 }
@@ -105,7 +106,8 @@ func TestAnotherShardCountIsRefusedWhileJobsLive(t *testing.T) {
 	j.Shards = 5
 	_, err := Submit(t.Context(), j)
 	const want = "has jobs for 4 shards, not 5; give --shards 4, or first run: scancel 101 102"
-	if bad := new(InputError); !errors.As(err, &bad) || !strings.HasSuffix(err.Error(), want) || c.get("last") != "102" {
+	bad := new(InputError)
+	if !errors.As(err, &bad) || !strings.HasSuffix(err.Error(), want) || c.get("last") != "102" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -114,7 +116,8 @@ func TestRefusedMergeDoesNotLoseTheArray(t *testing.T) {
 	c, j := newCluster(t, "out")
 	j.Missing = []int{0}
 	c.set("refuse", "--job-name=tdsde-merge")
-	if got, err := Submit(t.Context(), j); got.ArrayID != "101" || err == nil || !strings.Contains(err.Error(), "Invalid partition") {
+	got, err := Submit(t.Context(), j)
+	if got.ArrayID != "101" || err == nil || !strings.Contains(err.Error(), "Invalid partition") {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 	c.set("refuse", "")

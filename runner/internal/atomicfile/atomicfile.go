@@ -3,7 +3,8 @@
 //
 // New content goes to a temporary, a hidden name beside its target, and is renamed
 // once it has reached the disk. Windows refuses to rename or remove a file that
-// another program has open, so there each operation is tried for two seconds.
+// another program has open, so there each operation is tried for two seconds (retry.go).
+// Begin with [WriteAll].
 package atomicfile
 
 import (

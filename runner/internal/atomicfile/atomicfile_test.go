@@ -38,7 +38,8 @@ func TestAFailedWriteChangesNoFile(t *testing.T) {
 	first, last := filepath.Join(dir, "first"), filepath.Join(dir, "absent", "last")
 	must(t, Write(first, []byte("old")))
 	err := WriteAll([]File{{first, strings.NewReader("new")}, {last, bytes.NewReader(nil)}})
-	if err == nil || !strings.Contains(err.Error(), "cannot write "+last+":") || strings.Contains(err.Error(), temporarySuffix) {
+	if err == nil || !strings.Contains(err.Error(), "cannot write "+last+":") ||
+		strings.Contains(err.Error(), temporarySuffix) {
 		t.Errorf("got error %v", err)
 	}
 	wantFiles(t, dir, map[string]string{"first": "old"})
@@ -48,7 +49,9 @@ func TestOnlyTemporariesAreLeftovers(t *testing.T) {
 	dir := t.TempDir()
 	folder := Temporary(filepath.Join(dir, "folder"))
 	must(t, os.Mkdir(folder, 0o777))
-	for _, path := range []string{filepath.Join(dir, ".hidden"), Temporary(filepath.Join(dir, "file")), filepath.Join(folder, "inner")} {
+	for _, path := range []string{
+		filepath.Join(dir, ".hidden"), Temporary(filepath.Join(dir, "file")), filepath.Join(folder, "inner"),
+	} {
 		must(t, os.WriteFile(path, nil, 0o666))
 	}
 	must(t, RemoveLeftovers(dir))

@@ -143,7 +143,10 @@ func awaitEnd(lease string, self holder, waiting func(time.Duration)) error {
 		return err
 	}
 	const glance = renewal / 10
-	for watched := glance; watched <= shortWatch || watched <= term && first.recent(); watched += glance {
+	for watched := glance; watched <= term; watched += glance {
+		if watched > shortWatch && !first.recent() {
+			break
+		}
 		if watched == shortWatch+glance {
 			waiting(term - shortWatch)
 		}

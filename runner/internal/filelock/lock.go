@@ -4,6 +4,8 @@
 // cannot decide, since on some file systems it fails and on others it succeeds once on
 // every node. It only saves waiting: a refusal shows that the holder is alive, and on the
 // holder's own machine a success shows that it has died.
+//
+// Begin with [Acquire]. How a lease is renewed, and when it ends, is in lease.go.
 package filelock
 
 import (
@@ -42,11 +44,13 @@ func Acquire(path string, waiting func(atMost time.Duration)) (*Lock, error) {
 	// NFS grants an exclusive flock only on a file that is open for writing.
 	file := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 	got := tryFlock(file, file.TryLock)
-	for deadline := time.Now().Add(flockPatience); got == refused; got = tryFlock(file, file.TryLock) {
+	deadline := time.Now().Add(flockPatience)
+	for got == refused {
 		if time.Now().After(deadline) {
 			return nil, ErrHeld
 		}
 		time.Sleep(flockPatience / 20)
+		got = tryFlock(file, file.TryLock)
 	}
 	self := thisProcess(got == granted)
 	lease, err := becomeHolder(path, self, waiting)

@@ -1,5 +1,8 @@
 // Package inspect says what the theory knows of a variant before any path is run:
 // the paper's objects, the limits on the stepsize, the assumptions that fail, and the cost.
+//
+// Begin with [Inspection], which an [Inspector] fills in: the theory of a system in theory.go, and the
+// warnings in warnings.go. Its text is written in text.go.
 package inspect
 
 import (
@@ -81,7 +84,8 @@ type Inspection struct {
 
 	tdLimit, sdeLimit         float64 // +Inf if there is none, and NaN if it is not known
 	tdLimitCost, sdeLimitCost float64
-	exceededLimits            map[model.Process]float64 // the stepsizes of the grid from which a process is unstable
+	// exceededLimits has the stepsize from which a process is unstable, if the grid reaches that.
+	exceededLimits map[model.Process]float64
 }
 
 // A Schedule is as in the experiment file.
@@ -104,9 +108,11 @@ type PlannedJob struct {
 // Inspections has one entry for each variant. In JSON it is a list under a sweep, and otherwise one object.
 type Inspections []*Inspection
 
+func (all Inspections) isSweep() bool { return len(all) != 1 || all[0].Variant != "" }
+
 // MarshalJSON implements json.Marshaler.
 func (all Inspections) MarshalJSON() ([]byte, error) {
-	if len(all) == 1 && all[0].Variant == "" {
+	if !all.isSweep() {
 		return json.Marshal(all[0])
 	}
 	return json.Marshal([]*Inspection(all))

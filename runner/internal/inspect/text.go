@@ -21,7 +21,7 @@ const missing = "–"
 
 // String describes one experiment in full, and a sweep in a line for each variant.
 func (all Inspections) String() string {
-	if len(all) == 1 && all[0].Variant == "" {
+	if !all.isSweep() {
 		return all[0].String()
 	}
 	var text strings.Builder
@@ -30,45 +30,43 @@ func (all Inspections) String() string {
 	for _, in := range all {
 		inputs = append(inputs, in.Inputs...)
 	}
-	writeInputs(sheet{w}, slices.DeleteFunc(inputs, func(input experiment.Input) bool { return input.File == "" }))
+	writeInputs(page{w}, slices.DeleteFunc(inputs, func(input experiment.Input) bool { return input.File == "" }))
 	_ = w.Flush() // into memory
 	fmt.Fprintln(w, "variant\tstates\tfeatures\tτ_corr\td_eff\tλ\tfloor/α\tstable below\tstepsizes\tcost")
 	total := 0.0
 	for _, in := range all {
 		total += in.Seconds
 		grid := fmt.Sprintf("%.3g … %.3g", in.Stepsizes[0], in.Stepsizes[len(in.Stepsizes)-1])
-		fmt.Fprintf(w, "%s\t%d\t%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", in.Variant, in.States, in.Dimension, brief(in.TauCorr), brief(in.DEff),
-			brief(in.DecayRate), brief(in.FloorPerAlpha), brief(in.TDStabilityLimit), grid, cost.Roughly(in.Seconds*cost.Second))
+		fmt.Fprintf(w, "%s\t%d\t%d\t", in.Variant, in.States, in.Dimension)
+		for _, v := range []*float64{in.TauCorr, in.DEff, in.DecayRate, in.FloorPerAlpha, in.TDStabilityLimit} {
+			fmt.Fprintf(w, "%s\t", formatted("%.4g", v))
+		}
+		fmt.Fprintf(w, "%s\t%s\n", grid, roughly(in.Seconds))
 	}
 	_ = w.Flush() // into memory
 	fmt.Fprintf(&text, "In all about %s on one core, for %s. --json has the whole theory of each.\n",
-		cost.Roughly(total*cost.Second), english.Plural(len(all), "variant", ""))
+		roughly(total), english.Plural(len(all), "variant", ""))
 	return text.String()
 }
 
-func brief(v *float64) string {
-	if v == nil {
-		return missing
-	}
-	return fmt.Sprintf("%.4g", *v)
-}
+// A page is headed sections of named values, in two columns.
+type page struct{ *tabwriter.Writer }
 
-// A sheet is headed sections of named values, in two columns.
-type sheet struct{ *tabwriter.Writer }
+func (p page) heading(title string) { fmt.Fprintln(p, title) }
 
-func (s sheet) heading(title string) { fmt.Fprintln(s, title) }
+func (p page) line(name, value string) { fmt.Fprintf(p, "  %s\t%s\n", name, value) }
 
-func (s sheet) line(name, value string) { fmt.Fprintf(s, "  %s\t%s\n", name, value) }
+func (p page) linef(name, format string, args ...any) { p.line(name, fmt.Sprintf(format, args...)) }
 
-func (s sheet) matrix(name string, rows [][]float64) {
+func (p page) matrix(name string, rows [][]float64) {
 	switch {
 	case rows == nil:
-		s.line(name, missing)
+		p.line(name, missing)
 	case len(rows) > shownEntries:
-		s.line(name, fmt.Sprintf("%d×%d (see --json)", len(rows), len(rows)))
+		p.linef(name, "%d×%d (see --json)", len(rows), len(rows))
 	default:
 		for _, row := range rows {
-			s.line(name, vector(allKnown(row)))
+			p.line(name, vector(row))
 			name = ""
 		}
 	}
@@ -77,122 +75,126 @@ func (s sheet) matrix(name string, rows [][]float64) {
 // String describes the inspection for a reader, without its warnings.
 func (in *Inspection) String() string {
 	var text strings.Builder
-	s := sheet{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
-	writeInputs(s, in.Inputs)
-	in.writeProblem(s)
-	in.writeMeans(s)
-	in.writeNoise(s)
-	in.writeExperiment(s)
-	s.heading("Cost of the run, on one core")
-	in.costLines(s.line)
-	_ = s.Flush() // into memory
+	p := page{tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	writeInputs(p, in.Inputs)
+	in.writeProblem(p)
+	in.writeMeans(p)
+	in.writeNoise(p)
+	in.writeExperiment(p)
+	in.writeCost(p)
+	_ = p.Flush() // into memory
 	return text.String()
 }
 
 // writeInputs says how each input was read, once however many variants share it.
-func writeInputs(s sheet, inputs []experiment.Input) {
+func writeInputs(p page, inputs []experiment.Input) {
 	written := map[experiment.Input]bool{}
 	for _, input := range inputs {
 		if len(written) == 0 {
-			s.heading("Inputs")
+			p.heading("Inputs")
 		}
 		if !written[input] {
-			s.line(input.Key, strings.TrimPrefix(input.File+": "+input.Reading, ": "))
+			p.line(input.Key, strings.TrimPrefix(input.File+": "+input.Reading, ": "))
 		}
 		written[input] = true
 	}
 }
 
-func (in *Inspection) writeProblem(s sheet) {
-	s.heading("Problem")
+func (in *Inspection) writeProblem(p page) {
+	p.heading("Problem")
 	algorithm := in.Algorithm
 	if in.OffPolicy {
 		algorithm += ", off policy"
 	}
-	s.line("algorithm", algorithm)
-	s.line("sampling", in.Sampling)
-	s.line("recurrent states", strconv.Itoa(in.States))
-	s.line("features", fmt.Sprintf("%d, of rank %d", in.Dimension, in.FeatureRank))
-	s.line("assumptions", in.assumptionsText())
+	p.line("algorithm", algorithm)
+	p.line("sampling", in.Sampling)
+	p.line("recurrent states", strconv.Itoa(in.States))
+	p.linef("features", "%d, of rank %d", in.Dimension, in.FeatureRank)
+	p.line("assumptions", in.assumptionsText())
 	if in.Labels != nil {
-		s.line("labels", abridge(in.Labels))
+		p.line("labels", abridge(in.Labels))
 	}
-	s.line("stationary law μ", vector(allKnown(in.Stationary)))
-	s.line("mixing", fmt.Sprintf("τ_corr = %s, t_mix = %s", number(in.TauCorr), count(in.TMix)))
+	p.line("stationary law μ", vector(in.Stationary))
+	p.linef("mixing", "τ_corr = %s, t_mix = %s", number(in.TauCorr), count(in.TMix))
 }
 
-func (in *Inspection) writeMeans(s sheet) {
+func (in *Inspection) writeMeans(p page) {
 	theta, w := in.ThetaStar[:in.Dimension], in.ThetaStar[in.Dimension:]
 	if len(w) == 0 {
-		s.heading("Mean dynamics, b − Aθ")
+		p.heading("Mean dynamics, b − Aθ")
 	} else {
-		s.heading("Mean dynamics, b − Ax, where x is θ and then w")
+		p.heading("Mean dynamics, b − Ax, where x is θ and then w")
 	}
-	s.matrix("A", in.A)
-	s.line("b", vector(allKnown(in.B)))
-	s.line("θ*", vector(allKnown(theta)))
+	p.matrix("A", in.A)
+	p.line("b", vector(in.B))
+	p.line("θ*", vector(theta))
 	if len(w) > 0 {
-		s.line("w*", vector(allKnown(w)))
+		p.line("w*", vector(w))
 	}
 	decay := "slowest decay"
 	if !in.Stable {
 		decay = "unstable, with"
 	}
-	s.line("rates", fmt.Sprintf("‖A‖₂ = %s, %s λ = %s", number(&in.NormA), decay, number(in.DecayRate)))
-	s.line("values at θ*", vector(in.Values))
-	s.line("true values", vector(in.TrueValues))
-	s.line("approximation error", number(in.ApproximationError))
+	p.linef("rates", "‖A‖₂ = %s, %s λ = %s", number(&in.NormA), decay, number(in.DecayRate))
+	p.line("values at θ*", partialVector(in.Values))
+	p.line("true values", partialVector(in.TrueValues))
+	p.line("approximation error", number(in.ApproximationError))
 }
 
-func (in *Inspection) writeNoise(s sheet) {
-	s.heading("Noise at θ*")
-	s.matrix("Γ(θ*)", in.GammaStar)
-	s.line("modes", fmt.Sprintf("q = %s, d_eff = %s", count(in.NoiseRank), number(in.DEff)))
-	s.matrix("Σ", in.Sigma)
-	s.line("floor of θ, over α", number(in.FloorPerAlpha))
-	s.line("floor of values, over α", number(in.ValueFloorPerAlpha))
-	s.line("TD's bias, over α", vector(allKnown(in.BiasPerAlpha)))
-	s.matrix("A⁻¹ΓA⁻ᵀ, of an average", in.AverageCovariance)
-	s.heading("Limits on the stepsize")
-	s.line("mean-square stable below", fmt.Sprintf("%s (td), %s (sde)", number(in.TDStabilityLimit), number(in.SDEStabilityLimit)))
-	s.line("the paper's α₀", number(in.PaperAlpha0))
-	s.line("an order can be refuted from", number(&in.AsymptoticStepsize)+" down")
+func (in *Inspection) writeNoise(p page) {
+	p.heading("Noise at θ*")
+	p.matrix("Γ(θ*)", in.GammaStar)
+	p.linef("modes", "q = %s, d_eff = %s", count(in.NoiseRank), number(in.DEff))
+	p.matrix("Σ", in.Sigma)
+	p.line("floor of θ, over α", number(in.FloorPerAlpha))
+	p.line("floor of values, over α", number(in.ValueFloorPerAlpha))
+	p.line("TD's bias, over α", vector(in.BiasPerAlpha))
+	p.matrix("A⁻¹ΓA⁻ᵀ, of an average", in.AverageCovariance)
+	p.heading("Limits on the stepsize")
+	p.linef("mean-square stable below", "%s (td), %s (sde)", number(in.TDStabilityLimit), number(in.SDEStabilityLimit))
+	p.line("the paper's α₀", number(in.PaperAlpha0))
+	p.line("an order can be refuted from", number(&in.AsymptoticStepsize)+" down")
 }
 
-func (in *Inspection) writeExperiment(s sheet) {
-	s.heading("Experiment")
-	s.line("stepsizes", vector(allKnown(in.Stepsizes)))
+func (in *Inspection) writeExperiment(p page) {
+	p.heading("Experiment")
+	p.line("stepsizes", vector(in.Stepsizes))
 	if in.Schedule != nil {
 		offset := number(&in.Schedule.Steps)
 		if in.Schedule.Time > 0 {
 			offset = number(&in.Schedule.Time) + "/α"
 		}
-		s.line("schedule", fmt.Sprintf("α(1 + k/k₀)^−%g, with k₀ = %s", in.Schedule.Power, offset))
+		p.linef("schedule", "α(1 + k/k₀)^−%g, with k₀ = %s", in.Schedule.Power, offset)
 	}
 	switch {
 	case in.Episodes != nil:
-		s.line("episodes", count(in.Episodes))
+		p.line("episodes", count(in.Episodes))
 	case in.Steps != nil:
-		s.line("steps", count(in.Steps))
+		p.line("steps", count(in.Steps))
 	default:
-		s.line("horizon", number(in.Horizon))
+		p.line("horizon", number(in.Horizon))
 	}
 	if in.AverageFrom != nil {
-		s.line("iterate", fmt.Sprintf("%s, from %.4g%% of the steps on", in.Iterate, 100**in.AverageFrom))
+		p.linef("iterate", "%s, from %.4g%% of the steps on", in.Iterate, 100**in.AverageFrom)
 	}
-	s.line("tests", abridge(in.Tests))
-	s.line("models", abridge(in.Models))
+	p.line("tests", abridge(in.Tests))
+	p.line("models", abridge(in.Models))
 }
 
 func (in *Inspection) assumptionsText() string {
 	var parts []string
 	for _, name := range []string{"A1", "A2", "A3"} {
-		parts = append(parts, name+map[bool]string{true: " holds", false: " fails"}[in.Assumptions[name]])
+		verdict := " fails"
+		if in.Assumptions[name] {
+			verdict = " holds"
+		}
+		parts = append(parts, name+verdict)
 	}
 	return strings.Join(parts, ", ")
 }
 
-func (in *Inspection) costLines(line func(name, value string)) {
+func (in *Inspection) writeCost(p page) {
+	p.heading("Cost of the run, on one core")
 	var names []string
 	paths, seconds := map[string]int{}, map[string]float64{}
 	for _, j := range in.Plan {
@@ -207,33 +209,36 @@ func (in *Inspection) costLines(line func(name, value string)) {
 	}
 	for _, name := range append(names, "floors") {
 		if paths[name] > 0 {
-			line(name, fmt.Sprintf("%s for %s paths", cost.Roughly(cost.Second*seconds[name]), humanize.Comma(int64(paths[name]))))
+			p.linef(name, "%s for %s paths", roughly(seconds[name]), humanize.Comma(int64(paths[name])))
 		}
 	}
-	line("exact values", cost.Roughly(cost.Second*in.ExactSeconds))
-	line("in all", "about "+cost.Roughly(cost.Second*in.Seconds))
-	budget := cost.Roughly(cost.Second * in.Budget)
+	p.line("exact values", roughly(in.ExactSeconds))
+	p.line("in all", "about "+roughly(in.Seconds))
+	budget := roughly(in.Budget)
 	if in.SecondsLeft > 0 {
-		budget += ", which leaves " + cost.Roughly(cost.Second*in.SecondsLeft) + " for verdicts that need more"
+		budget += ", which leaves " + roughly(in.SecondsLeft) + " for verdicts that need more"
 	}
-	line("budget", budget)
+	p.line("budget", budget)
 }
 
-func number(v *float64) string {
+// formatted writes a value that may be missing.
+func formatted[T any](format string, v *T) string {
 	if v == nil {
 		return missing
 	}
-	return fmt.Sprintf("%.6g", *v)
+	return fmt.Sprintf(format, *v)
 }
 
-func count(n *int64) string {
-	if n == nil {
-		return missing
-	}
-	return strconv.FormatInt(*n, 10)
-}
+func number(v *float64) string { return formatted("%.6g", v) }
 
-func vector(values []*float64) string {
+func count(n *int64) string { return formatted("%d", n) }
+
+func roughly(seconds float64) string { return cost.Roughly(cost.Second * seconds) }
+
+func vector(values []float64) string { return partialVector(allKnown(values)) }
+
+// partialVector is vector for values that may be missing.
+func partialVector(values []*float64) string {
 	entries := make([]string, len(values))
 	for i, v := range values {
 		entries[i] = number(v)

@@ -16,9 +16,10 @@ import (
 )
 
 // parts returns independent functions that fill in the theory of a system, which is its own Base.
-func (in *Inspection) parts(ctx context.Context, s *model.System, limitBudget float64) []func() {
-	findTDLimit := func() { in.tdLimit, in.tdLimitCost = exact.StabilityLimitWithin(ctx, s, model.TD, 2, limitBudget) }
-	findSDELimit := func() { in.sdeLimit, in.sdeLimitCost = exact.StabilityLimitWithin(ctx, s, model.SDE, 2, limitBudget) }
+// The search for each mean-square stability limit may spend the budget.
+func (in *Inspection) parts(ctx context.Context, s *model.System, budget float64) []func() {
+	findTDLimit := func() { in.tdLimit, in.tdLimitCost = exact.StabilityLimitWithin(ctx, s, model.TD, 2, budget) }
+	findSDELimit := func() { in.sdeLimit, in.sdeLimitCost = exact.StabilityLimitWithin(ctx, s, model.SDE, 2, budget) }
 	parts := []func(){findTDLimit} // the longest first
 	in.sdeLimit = math.NaN()
 	if s.NoNoise == nil {
@@ -42,16 +43,23 @@ func (in *Inspection) describeMixing(s *model.System) {
 
 func (in *Inspection) describeMeans(s *model.System) {
 	source := s.Source
-	in.Algorithm, in.Sampling, in.OffPolicy = s.Algorithm.String(), s.Sampling.String(), source.Problem.OffPolicy
-	in.States, in.Labels, in.Dimension = s.RecurrentStates(), source.Problem.Labels, s.Width
-	in.FeatureRank = (s.Rank + s.Update.Blocks - 1) / s.Update.Blocks
+	in.Algorithm = s.Algorithm.String()
+	in.Sampling = s.Sampling.String()
+	in.OffPolicy = source.Problem.OffPolicy
+	in.States = s.RecurrentStates()
+	in.Labels = source.Problem.Labels
+	in.Dimension = s.Width
+	in.FeatureRank = (s.Rank + s.Update.Blocks - 1) / s.Update.Blocks // of one block, rounded up
 	in.Stationary = make([]float64, source.Problem.States)
 	for state, user := range source.UserState {
 		in.Stationary[user] = source.Stationary[state]
 	}
 	in.Values, in.TrueValues = allKnown(s.Values()), allKnown(source.TrueValues())
-	in.A, in.B, in.ThetaStar = rowsOf(s.A), s.Forcing, s.ThetaStar
-	in.NormA, in.DecayRate, in.Stable = s.NormA, Known(s.DecayRate), s.Stable
+	in.A, in.B = rowsOf(s.A), s.Forcing
+	in.ThetaStar = s.ThetaStar
+	in.NormA = s.NormA
+	in.DecayRate = Known(s.DecayRate)
+	in.Stable = s.Stable
 	in.ApproximationError = Known(s.ApproximationError())
 }
 
@@ -62,13 +70,15 @@ func (in *Inspection) describeNoise(s *model.System) {
 	if modes, ok := noise.Modes(); ok {
 		in.NoiseRank = new(int64(len(modes)))
 	}
-	in.Uncorrelated, in.AdditiveNoise = s.SameNoise(model.SDE, diffusion.IID), s.SameNoise(model.SDE, diffusion.OU)
+	in.Uncorrelated = s.SameNoise(model.SDE, diffusion.IID)
+	in.AdditiveNoise = s.SameNoise(model.SDE, diffusion.OU)
 }
 
 func (in *Inspection) describeLongRun(s *model.System) {
 	overTheta := func(m *mat.SymDense) *float64 { return Known(mat.Trace(m.SliceSym(0, s.Width))) }
 	sigma, average := s.Sigma(), s.AverageCovariance()
-	in.Sigma, in.FloorPerAlpha, in.ValueFloorPerAlpha = rowsOf(sigma), overTheta(sigma), Known(s.ValueVariance(sigma))
+	in.Sigma, in.FloorPerAlpha = rowsOf(sigma), overTheta(sigma)
+	in.ValueFloorPerAlpha = Known(s.ValueVariance(sigma))
 	in.AverageCovariance, in.AverageVariance = rowsOf(average), overTheta(average)
 }
 
@@ -82,14 +92,18 @@ func (in *Inspection) describeVariant(v *plan.Variant) {
 	base := v.System.Base
 	assumptions, failures := checkAssumptions(base)
 	in.Assumptions = assumptions
-	warnings := slices.Concat(v.Warnings, failures, noiseWarnings(v), budgetWarnings(v), in.stepsizeWarnings(v), radiusWarnings(v), in.missingValues(base))
+	warnings := slices.Concat(v.Warnings, failures, noiseWarnings(v), budgetWarnings(v),
+		in.stepsizeWarnings(v), radiusWarnings(v), in.missingValues(base))
 	in.Inputs = append([]experiment.Input{}, v.Inputs...)
 	in.Warnings = append([]string{}, warnings...) // a list in JSON, even if it is empty
 }
 
 func (in *Inspection) describeSettings(v *plan.Variant) {
 	s := v.System
-	in.Variant, in.Stepsizes, in.Models, in.Iterate = v.Name, v.Stepsizes, diffusion.Names(v.Models), s.Iterate.String()
+	in.Variant = v.Name
+	in.Stepsizes = v.Stepsizes
+	in.Models = diffusion.Names(v.Models)
+	in.Iterate = s.Iterate.String()
 	switch {
 	case s.ByEpisode:
 		in.Episodes = new(int64(v.Steps))
@@ -110,7 +124,8 @@ func (in *Inspection) describeSettings(v *plan.Variant) {
 }
 
 func (in *Inspection) describeCost(v *plan.Variant) {
-	in.Plan, in.ExactSeconds = []PlannedJob{}, v.ExactCost()/cost.Second
+	in.Plan = []PlannedJob{}
+	in.ExactSeconds = v.ExactCost() / cost.Second
 	in.Seconds = in.ExactSeconds + (v.LimitsCost()+v.WritingCost())/cost.Second
 	in.Budget = v.Budget.Seconds()
 	if v.AddsPaths() {

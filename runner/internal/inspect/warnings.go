@@ -21,7 +21,7 @@ func (all Inspections) WriteWarnings(w io.Writer) {
 		for _, warning := range in.Warnings {
 			if !seen[warning] {
 				seen[warning] = true
-				_, _ = fmt.Fprintf(w, "warning: %s%s\n", plan.Prefix(in.Variant), warning)
+				fmt.Fprintf(w, "warning: %s%s\n", plan.Prefix(in.Variant), warning)
 			}
 		}
 	}
@@ -40,8 +40,8 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 		if len(transient) > 5 {
 			transient = append(transient[:5], "…")
 		}
-		fail("A1", "the chain is not irreducible, since %s transient or never reached (%s); the theory is that of the other %d",
-			count, strings.Join(transient, ", "), s.RecurrentStates())
+		fail("A1", "the chain is not irreducible, since %s transient or never reached (%s); "+
+			"the theory is that of the other %d", count, strings.Join(transient, ", "), s.RecurrentStates())
 	}
 	if period := s.Mixing().Period; period > 1 {
 		fail("A1", "the chain is periodic, with period %d, so tau_corr, t_mix and paper_alpha0 do not exist; "+
@@ -51,14 +51,16 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 		fail("A2", "normal reward noise is not bounded; it has all its moments, and the experiment applies")
 	}
 	if s.TraceIsUnbounded() {
-		fail("A2", "the trace is not bounded, since all of it survives a cycle of transitions; so the recursion has no floor and no "+
-			"stability limit, and once runs too long to be drawn can move a mean, that has no exact value and no error bar")
+		fail("A2", "the trace is not bounded, since all of it survives a cycle of transitions; "+
+			"so the recursion has no floor and no stability limit, "+
+			"and once runs too long to be drawn can move a mean, that has no exact value and no error bar")
 	}
 	if !s.Stable {
 		fail("A3", "A is not stable (min Re λ = %.4g), so the mean does not converge, and there is no Σ and no floor; "+
 			"the weak order is still defined on a finite horizon", s.DecayRate)
 	} else if s.Rank < s.D {
-		fail("A3", "%s, so A is singular; θ* is the limit from θ₀, and the theory is taken on their span", describeRank(s))
+		fail("A3", "%s, so A is singular; θ* is the limit from θ₀, and the theory is taken on their span",
+			describeRank(s))
 	}
 	return holds, warnings
 }
@@ -135,7 +137,8 @@ func (in *Inspection) Unstable(process model.Process, alpha float64) bool {
 // radiusWarnings says when no path can take a step.
 func radiusWarnings(v *plan.Variant) []string {
 	s := v.System
-	start := floats.Norm(floats.AddTo(make([]float64, s.Width), s.ThetaStar[:s.Width], s.Initial[:s.Width]), 2)
+	theta0 := floats.AddTo(make([]float64, s.Width), s.ThetaStar[:s.Width], s.Initial[:s.Width]) // Initial is θ₀ − θ*
+	start := floats.Norm(theta0, 2)
 	if v.Radius == 0 || start <= v.Radius {
 		return nil
 	}
@@ -164,8 +167,8 @@ func (in *Inspection) stepsizeWarnings(v *plan.Variant) []string {
 		if v.System.Iterate == model.Extrapolated {
 			name += ", with its twin at 2α,"
 		}
-		warnings = append(warnings, fmt.Sprintf("the mean-square stability limit of %s is α = %.4g; above it, at α = %s, %s",
-			name, limit, strings.Join(above, ", "), effect))
+		const format = "the mean-square stability limit of %s is α = %.4g; above it, at α = %s, %s"
+		warnings = append(warnings, fmt.Sprintf(format, name, limit, strings.Join(above, ", "), effect))
 	}
 	return warnings
 }
@@ -180,11 +183,13 @@ func (in *Inspection) missingValues(s *model.System) []string {
 			infinite = append(infinite, name)
 		}
 	}
-	mixing, hasBounds := s.Mixing(), s.Stable && s.Update.Trace == nil
+	mixing := s.Mixing()
+	hasBounds := s.Stable && s.Update.Trace == nil
 	var warnings []string
 	switch {
 	case mixing.TooSlow:
-		warnings = append(warnings, "the chain takes too many steps to mix for them to be counted, so tau_corr, t_mix and paper_alpha0 are null")
+		warnings = append(warnings, "the chain takes too many steps to mix for them to be counted, "+
+			"so tau_corr, t_mix and paper_alpha0 are null")
 	case !mixing.Known:
 		costly = append(costly, "tau_corr", "t_mix", "paper_alpha0")
 	case mixing.Period == 1 && hasBounds && in.PaperAlpha0 == nil:
@@ -200,7 +205,8 @@ func (in *Inspection) missingValues(s *model.System) []string {
 		classify("sde_stability_limit", in.sdeLimit)
 	}
 	if len(costly) > 0 {
-		warning := "too costly or too ill-conditioned to compute for this problem, and left null: " + strings.Join(costly, ", ")
+		warning := "too costly or too ill-conditioned to compute for this problem, and left null: " +
+			strings.Join(costly, ", ")
 		if strings.HasSuffix(warning, "stability_limit") {
 			warning += "; a larger budget may give a stability limit"
 		}

@@ -20,15 +20,17 @@ func InOrder[Item, Result any](ctx context.Context, items []Item, ahead int,
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var queue []chan outcome
-	var stopped, failed error
+	var stopped, failed error // why it was interrupted, and the first failure
 	for len(queue) > 0 || len(items) > 0 {
 		if len(items) > 0 && running.Err() != nil {
-			items, stopped = nil, cmp.Or(stopped, context.Cause(running))
+			items = nil
+			stopped = cmp.Or(stopped, context.Cause(running))
 			continue
 		}
 		if len(items) > 0 && len(queue) < ahead {
 			item, done := items[0], make(chan outcome, 1)
-			items, queue = items[1:], append(queue, done)
+			items = items[1:]
+			queue = append(queue, done)
 			go func() {
 				result, err := produce(running, item)
 				done <- outcome{result, err}
@@ -37,7 +39,8 @@ func InOrder[Item, Result any](ctx context.Context, items []Item, ahead int,
 		}
 		next := <-queue[0]
 		queue = queue[1:]
-		if next.err != nil && ctx.Err() != nil && next.err == context.Cause(ctx) { //nolint:errorlint // a failure may wrap the cause
+		isInterruption := next.err == context.Cause(ctx) //nolint:errorlint // a failure may wrap the cause
+		if next.err != nil && isInterruption {
 			stopped = next.err
 		} else {
 			failed = cmp.Or(failed, next.err)

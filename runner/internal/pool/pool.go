@@ -1,4 +1,6 @@
 // Package pool shares a fixed number of workers among the tasks of a run.
+//
+// Begin with [Pool.Run]. [InOrder] makes results at the same time and uses them in order.
 package pool
 
 import (
@@ -27,14 +29,16 @@ type Pool struct {
 	begin   func(cost float64) (end func())
 }
 
-// New returns a pool that calls begin with the cost of each task that it starts, and end when the task has succeeded.
+// New returns a pool that calls begin with the cost of each task that it starts, and end when the task has
+// succeeded.
 func New(workers int, begin func(cost float64) (end func())) *Pool {
 	return &Pool{semaphore.NewWeighted(int64(workers)), begin}
 }
 
 type sharedKey struct{}
 
-// Share returns a context under which every pool hands its tasks to this one, so that several runs have one set of workers.
+// Share returns a context under which every pool hands its tasks to this one, so that several runs have one set
+// of workers.
 func (p *Pool) Share(ctx context.Context) context.Context {
 	return context.WithValue(ctx, sharedKey{}, p)
 }

@@ -19,7 +19,8 @@ func TestCallersShareTheWorkers(t *testing.T) {
 		for range 2 {
 			go func() { failures <- p.Run(t.Context(), slices.Values(slices.Repeat([]Task{second}, 6))) }()
 		}
-		if err := errors.Join(<-failures, <-failures); err != nil || time.Since(start) != 4*time.Second || done.Load() != 12 {
+		err := errors.Join(<-failures, <-failures)
+		if err != nil || time.Since(start) != 4*time.Second || done.Load() != 12 {
 			t.Errorf("%d tasks took %v (%v)", done.Load(), time.Since(start), err)
 		}
 	})

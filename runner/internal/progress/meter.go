@@ -1,4 +1,4 @@
-// Package progress shows how far a run has come.
+// Package progress shows how far a run has come. It holds one type, [Meter].
 package progress
 
 import (
@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	barTicks     = 1000
-	redrawEvery  = 100 * time.Millisecond
-	notifyEvery  = 250 * time.Millisecond
-	fewestQuiet  = 2 * time.Second // between plain lines
-	longestQuiet = time.Minute     // so that a night's log stays short
+	barTicks      = 1000
+	redrawEvery   = 100 * time.Millisecond
+	notifyEvery   = 250 * time.Millisecond
+	shortestQuiet = 2 * time.Second // between plain lines
+	longestQuiet  = time.Minute     // so that a night's log stays short
 )
 
 // A Meter shows how much of an expected cost is done, and the time left at the pace
@@ -46,7 +46,9 @@ type longTask struct {
 // New returns a meter that writes to out. If notify is not nil, it gets the progress, and out only the notes.
 func New(out io.Writer, notify func(share float64, left time.Duration)) *Meter {
 	m := &Meter{out: out, notify: notify, start: time.Now(), running: map[*longTask]bool{}}
-	if file, ok := out.(*os.File); ok && notify == nil && term.IsTerminal(int(file.Fd())) {
+	file, isFile := out.(*os.File)
+	isTerminal := isFile && term.IsTerminal(int(file.Fd()))
+	if isTerminal && notify == nil {
 		m.bar = progressbar.NewOptions(barTicks,
 			progressbar.OptionSetWriter(out), progressbar.OptionThrottle(redrawEvery),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
@@ -115,7 +117,9 @@ func (m *Meter) show() {
 	}
 	done := m.done
 	for task := range m.running {
-		done += task.cost * math.Tanh(cost.Of(time.Since(task.began))/task.cost)
+		// It counts for the time that it has taken, and never for all of its cost.
+		spent := cost.Of(time.Since(task.began))
+		done += task.cost * math.Tanh(spent/task.cost)
 	}
 	if done == 0 {
 		return
@@ -141,7 +145,7 @@ func (m *Meter) interval(elapsed time.Duration) time.Duration {
 	case m.bar != nil:
 		return redrawEvery
 	}
-	return min(max(fewestQuiet, elapsed/5), longestQuiet)
+	return min(max(shortestQuiet, elapsed/5), longestQuiet)
 }
 
 // Print writes a line to w, clear of the bar.
