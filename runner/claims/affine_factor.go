@@ -3,115 +3,106 @@ package claims
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/algorithm"
-	"github.com/tdsde/tdsde/model/diffusion"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
 )
 
 var affineFactor = claim{
-	id: "affine-factor", source: "Prop. 3.2", assumes: a1a2,
-	statement: "Γ(θ) = B(θ)B(θ)ᵀ for a matrix B that is affine in θ, even where Γ is singular. " +
-		"It needs no more than d(d + 1) columns, and no more than two for each possible transition.",
-	measurement: "B is built once, and BBᵀ is compared with Γ at random θ over six decades of distance from θ*. The cases are the " +
-		"problem, and two built-in ones whose Γ is singular at every θ: dependent features, and five features with a single random " +
-		"transition.",
-	rule: "Holds if in every case ‖BBᵀ − Γ‖ is at most 1e-8 of the larger of Γ and the one-step covariance, and the number q " +
-		"of columns is within both bounds. Otherwise it fails.",
+	id: "affine-factor", source: "Prop. 3.2", assumes: a1AndA2,
+	statement: `Γ(θ) = B(θ)B(θ)ᵀ for a matrix B that is affine in θ, even where Γ is singular. It needs no more than
+		d(d + 1) columns, and no more than two for each possible transition.`,
+	measurement: `B is built once, and BBᵀ is compared with Γ at random θ over six decades of distance from θ*. The
+		cases are the problem, and two built-in ones whose Γ is singular at every θ: dependent features, and five
+		features with a single random transition.`,
+	rule: `Holds if in every case ‖BBᵀ − Γ‖ is at most 1e-8 of the larger of Γ and the one-step covariance, and the
+		number q of columns is within both bounds. Otherwise it fails.`,
 	x: axis{"‖θ − θ*‖", true}, y: axis{"relative error of BBᵀ", true},
 	test: testAffineFactor,
 }
 
 const factorTolerance = 1e-8
 
-func testAffineFactor(_ context.Context, s *study) (f finding, err error) {
-	if silent(s.System, diffusion.IID, s.displacement()) {
-		return f, noNoise
+func testAffineFactor(_ context.Context, s *measure.Study, f *finding.Finding) error {
+	if measure.NoNoiseAt(s.System, measure.OneStep, s.AwayFromOrigin()) {
+		return errNoNoise
 	}
-	singular, err := singularCases()
-	if err != nil {
-		return f, err
-	}
-	f.outcome = holds
-	worst, counts, random := 0.0, []string{}, s.random(4)
-	for i, system := range append([]*model.System{s.System}, singular...) {
-		name := [...]string{"the problem", "dependent features", "one random transition"}[i]
-		modes, ok := system.Noise(s.diffusion).Modes()
+	names := []string{"the problem", "dependent features", "one random transition"}
+	random := s.Random(measure.FactorStream)
+	worst := 0.0
+	var counts []string
+	for i, system := range []*model.System{s.System, dependentFeatures(), oneRandomTransition()} {
+		modes, ok := system.Noise(s.Model).Modes()
 		if !ok {
-			return f, noFactor
+			return measure.ErrNoFactor
 		}
 		rank := 0
-		for _, length := range geometric(naturalSize(system)/1000, 10, 7) {
-			e := randomPoint(random, system.D, length)
+		for _, length := range measure.Geometric(measure.NaturalSize(system)/1000, 10, 7) {
+			e := measure.RandomPoint(random, system.D, length)
 			gamma := system.Noise(model.SDE).Covariance(e)
-			size := max(mat.Norm(gamma, 2), mat.Norm(system.Noise(diffusion.IID).Covariance(e), 2))
-			miss := distance(square(modes, e), gamma) / size
+			size := max(mat.Norm(gamma, 2), mat.Norm(system.Noise(measure.OneStep).Covariance(e), 2))
+			miss := measure.Distance(factorSquared(modes, e), gamma) / size
 			worst = max(worst, miss)
-			rank = max(rank, len(where(model.Eigenvalues(gamma), func(v float64) bool { return v > 1e-10*size })))
-			f.plot(name, length, miss, none)
+			negligible, _ := slices.BinarySearch(model.Eigenvalues(gamma), 1e-10*size)
+			rank = max(rank, system.D-negligible)
+			f.Plot(names[i], length, miss)
 			if i == 0 {
-				f.plot("tolerance", length, none, factorTolerance)
+				f.PlotTheory("tolerance", length, factorTolerance)
 			}
 		}
-		most := min(system.D*(system.D+1), 2*transitions(system))
-		if len(modes) > most {
-			f.conclude(fails, "On %s B has too many columns.", name)
+		q := len(modes)
+		mostColumns := min(system.D*(system.D+1), 2*edges(system))
+		if q > mostColumns {
+			f.Fails("On %s B has too many columns.", names[i])
 		}
 		counts = append(counts, fmt.Sprintf("%s has q = %d of at most %d, with Γ of rank %d in %d dimensions",
-			name, len(modes), most, rank, system.D))
+			names[i], q, mostColumns, rank, system.D))
 	}
-	if !(worst <= factorTolerance) {
-		f.conclude(fails, "BBᵀ is not Γ.")
+	f.State("BBᵀ is within %.1e of Γ: %s.", worst, strings.Join(counts, "; "))
+	if worst <= factorTolerance {
+		f.Holds()
+	} else {
+		f.Fails("BBᵀ is not Γ.")
 	}
-	f.state("BBᵀ is within %.1e of Γ: %s.", worst, strings.Join(counts, "; "))
-	return f, nil
+	return nil
 }
 
-// square returns B(θ)B(θ)ᵀ at θ* + e.
-func square(modes []*mat.Dense, e []float64) *mat.SymDense {
-	x, sum := mat.NewVecDense(len(e)+1, append([]float64{1}, e...)), mat.NewSymDense(len(e), nil)
-	var column mat.VecDense
+// factorSquared returns B(θ)B(θ)ᵀ at θ* + e. Column l of B is the l-th mode times (1, e), which is eq. (10).
+func factorSquared(modes []*mat.Dense, e []float64) *mat.SymDense {
+	x := append([]float64{1}, e...)
+	sum := mat.NewSymDense(len(e), nil)
 	for _, mode := range modes {
-		column.MulVec(mode, x)
-		sum.SymRankOne(sum, 1, &column)
+		sum.SymRankOne(sum, 1, mat.NewVecDense(len(e), measure.Apply(mode, x)))
 	}
 	return sum
 }
 
-// transitions counts the edges of the chain. One that ends an episode is an edge of its own.
-func transitions(system *model.System) int {
-	edges := map[model.Outcome]bool{}
+// edges returns the proposition's |E|. A transition that ends an episode is an edge of its own.
+func edges(system *model.System) int {
+	seen := map[model.Outcome]bool{}
 	for _, o := range system.Source.Outcomes {
-		edges[model.Outcome{From: o.From, To: o.To, Discount: o.Discount}] = true
+		seen[model.Outcome{From: o.From, To: o.To, Discount: o.Discount}] = true
 	}
-	return len(edges)
+	return len(seen)
 }
 
-func singularCases() ([]*model.System, error) {
-	dependent := chain(3, func(s int, add func(int, float64)) {
-		add(s, 0.8)
-		add((s+1)%3, 0.2)
-	})
-	dependent.Features = mat.NewDense(3, 3, []float64{1, 0, 1, 0, 1, 1, 1, -2, -1})
-	ring := chain(5, func(s int, add func(int, float64)) {
-		if s > 0 {
-			add((s+1)%5, 1)
-			return
+// dependentFeatures has a third feature that is the sum of the other two.
+func dependentFeatures() *model.System {
+	features := mat.NewDense(3, 3, []float64{1, 0, 1, 0, 1, 1, 1, -2, -1})
+	return builtIn(3, features, func(s int) []move { return []move{{s, 0.8}, {(s + 1) % 3, 0.2}} })
+}
+
+// oneRandomTransition is a tabular ring that may pause in one state.
+func oneRandomTransition() *model.System {
+	return builtIn(5, nil, func(s int) []move {
+		if s == 0 {
+			return []move{{0, 0.5}, {1, 0.5}}
 		}
-		add(0, 0.5)
-		add(1, 0.5)
+		return []move{{(s + 1) % 5, 1}}
 	})
-	ring.Features = nil
-	var systems []*model.System
-	for _, p := range []*model.Problem{dependent, ring} {
-		system, err := model.NewSystem(p, algorithm.TD{}, model.Setup{})
-		if err != nil {
-			return nil, err
-		}
-		systems = append(systems, system)
-	}
-	return systems, nil
 }

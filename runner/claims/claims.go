@@ -1,28 +1,43 @@
-// Package claims puts each claim of the paper to the test. A claim is one file: its
-// statement, its measurement, and the rule that turns the measurement into an outcome.
-// docs/claims.md describes them.
+// Package claims puts each claim of the paper to the test. docs/claims.md describes them.
 //
-// A study is the problem under test. A trial is an experiment that a claim sets up on it, a
-// decay is an error that should fall with the stepsize, and a finding is what became of the claim.
+// A claim is one file, named as the claim is. It has the statement, the measurement and the rule in words, and below
+// them the code that does as they say. Begin with law.go, which is short, and then with [Reproduce].
+// The claims share assumptions.go, the built-in chains of chains.go, and the rule of prediction.go.
+//
+// The machinery is apart:
+//
+//   - internal/measure solves and simulates, and has package verdict judge every order in α, as a run does;
+//   - internal/finding records an outcome, its evidence and its figure;
+//   - internal/budget divides the budget.
+//
+// A point θ is given by its error e = θ − θ*.
 package claims
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
+var all = []claim{
+	longRunCovariance, mixingBound, mixingTime, affineFactor, weakOrder, weakOrderStopped, weakOrderContinuous, law,
+	stabilityBound, stepsizeRange, localization, localGaussian, covarianceFlow, errorFloor, robbinsMonro, averaging,
+}
+
 type claim struct {
-	id, source                   string
+	id, source string
+	// The words of the report. Their line breaks count as spaces.
 	statement, measurement, rule string
 	x, y                         axis
-	// assumes lists what a counterexample must meet. It is empty where the
-	// claim is tested on a built-in family, which meets everything.
+	// assumes lists what a counterexample must meet. It is empty for a claim that is tested on built-in chains alone.
 	assumes []assumption
-	test    func(context.Context, *study) (finding, error)
+	test    func(context.Context, *measure.Study, *finding.Finding) error
 }
 
 type axis struct {
@@ -30,48 +45,53 @@ type axis struct {
 	log   bool
 }
 
-var stepsizeAxis = axis{"stepsize α", true}
+var (
+	stepsizeAxis = axis{"stepsize α", true}
+	onlyTD       = []model.Process{model.TD}
+	// leastOrder is the lowest measured order that passes for order 1.
+	leastOrder = verdict.LeastOrder(verdict.PaperOrder)
+)
 
-var all = []claim{
-	longRunCovariance, mixingBound, mixingTime, affineFactor, weakOrder, weakOrderStopped, weakOrderContinuous, law,
-	stabilityBound, stepsizeRange, localization, localGaussian, covarianceFlow, errorFloor, robbinsMonro, averaging,
-}
+const (
+	// rounding is the relative error that no rule counts.
+	rounding    = 1e-9
+	orderIsOpen = "The stepsizes and paths that are affordable do not settle the order."
+)
 
 // decide tests the claim. Linear algebra cannot be interrupted, so once ctx ends it does not wait.
-func (c claim) decide(ctx context.Context, s *study) (finding, error) {
-	var f finding
+func (c claim) decide(ctx context.Context, s *measure.Study) (finding.Finding, error) {
+	var f finding.Finding
 	done := make(chan error, 1)
-	go func() {
-		var err error
-		f, err = c.test(ctx, s)
-		done <- err
-	}()
+	go func() { done <- f.AfterAll(c.test(ctx, s, &f)) }()
+	var err error
 	select {
 	case <-ctx.Done():
-		return finding{}, context.Cause(ctx)
-	case err := <-done:
-		var reason undecidable
-		switch {
-		case ctx.Err() != nil:
-			return finding{}, context.Cause(ctx)
-		case errors.As(err, &reason):
-			f = f.cutShort(reason)
-		case err != nil:
-			return finding{}, fmt.Errorf("%s: %w", c.id, err)
-		}
-		return f.given(s.unmet(c.assumes)), nil
+	case err = <-done:
 	}
+	if ctx.Err() != nil {
+		return finding.Finding{}, context.Cause(ctx)
+	}
+	if err != nil {
+		return f, fmt.Errorf("%s: %w", c.id, err)
+	}
+	f.AllowFor(broken(c.assumes, s.System))
+	return f, nil
 }
 
-func (c claim) addRows(set *tables.Set, variant string, position int, f finding) {
+// addRows puts the finding on one of all the claims in the tables.
+func addRows(set *tables.Set, variant string, place int, f finding.Finding) {
+	c := all[place]
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	set.Claims = append(set.Claims, tables.Claim{
-		Variant: variant, Claim: c.id, Source: c.source, Position: int64(position + 1),
-		Statement: c.statement, Measurement: c.measurement, Rule: c.rule,
-		Outcome: string(f.outcome), Evidence: f.evidence, Note: strings.Join(f.notes, " "), BudgetNeeded: f.budgetNeeded,
-		XLabel: c.x.label, XLog: c.x.log, YLabel: c.y.label, YLog: c.y.log,
+		Variant: variant, Claim: c.id, Source: c.source, Position: int64(place + 1),
+		Statement: oneLine(c.statement), Measurement: oneLine(c.measurement), Rule: oneLine(c.rule),
+		Outcome: f.Outcome.String(), Evidence: f.Evidence, Note: strings.Join(f.Notes, " "),
+		BudgetNeeded: f.BudgetNeeded, XLabel: c.x.label, XLog: c.x.log, YLabel: c.y.label, YLog: c.y.log,
 	})
-	for _, p := range f.points {
+	for _, p := range f.Points {
 		p.Variant, p.Claim = variant, c.id
 		set.ClaimPoints = append(set.ClaimPoints, p)
 	}
 }
+
+func last[T any](items []T) T { return items[len(items)-1] }

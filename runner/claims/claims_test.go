@@ -8,50 +8,70 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner"
+	"github.com/tdsde/tdsde/runner/claims/internal/budget"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // testAllowance is what one claim may spend in a test.
 const testAllowance = 0.4 * cost.Second
 
+const (
+	holds      = finding.Holds
+	qualified  = finding.Qualified
+	unresolved = finding.Unresolved
+	fails      = finding.Fails
+)
+
 const threeState = "problem: {preset: three-state}\ninitial: [-1, 1]\nhorizon: 8\n"
 
 func parse(t *testing.T, text string, sets ...string) *experiment.Experiment {
 	t.Helper()
 	e, err := experiment.Parse([]byte(text), sets...)
+	if err == nil {
+		err = plan.FillDefaults(e)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	return e
 }
 
-func studyOf(t *testing.T, text string, sets ...string) *study {
+func studyOf(t *testing.T, text string, sets ...string) *measure.Study {
 	t.Helper()
-	s, err := newStudy(parse(t, text, sets...).Variants[0], runner.Options{Workers: 2})
+	v := parse(t, text, sets...).Variants[0]
+	s, err := measure.NewStudy(v, runner.Options{Workers: 2})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.allowance = &allowance{limit: testAllowance}
+	s.Budget = &budget.Allowance{Limit: testAllowance, Total: cost.Of(v.Budget)}
 	return s
 }
 
 // expect tests a claim, and checks its outcome and a part of its note.
-func expect(t *testing.T, s *study, c claim, want outcome, note string) {
+func expect(t *testing.T, s *measure.Study, c claim, want finding.Outcome, note string) {
 	t.Helper()
-	s.allowance = &allowance{limit: s.limit}
+	s.Budget = &budget.Allowance{Limit: s.Budget.Limit, Total: s.Budget.Total}
 	f, err := c.decide(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f.outcome != want || !strings.Contains(strings.Join(f.notes, " "), note) {
-		t.Errorf("%s %s, with the notes %q; want %s, with %q\n%s", c.id, f.outcome, f.notes, want, note, f.evidence)
+	if f.Outcome != want || !strings.Contains(strings.Join(f.Notes, " "), note) {
+		t.Errorf("%s %s, with the notes %q; want %s, with %q\n%s", c.id, f.Outcome, f.Notes, want, note, f.Evidence)
 	}
+}
+
+func where[T any](rows []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(rows), func(row T) bool { return !keep(row) })
 }
 
 func skipIfShort(t *testing.T) {
@@ -62,9 +82,14 @@ func skipIfShort(t *testing.T) {
 }
 
 func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	dir, progress := t.TempDir(), new(bytes.Buffer)
-	if _, err := Reproduce(t.Context(), parse(t, threeState, "budget=10s"), runner.Options{Dir: dir, Progress: progress}); err != nil {
+	if _, err := Reproduce(
+		t.Context(),
+		parse(t, threeState, "budget=10s"),
+		runner.Options{Dir: dir, Progress: progress},
+	); err != nil {
 		t.Fatal(err)
 	}
 	set, err := tables.Read(dir)
@@ -74,8 +99,11 @@ func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
 	if len(set.Claims) != 16 || strings.Count(progress.String(), "/16 ") != 16 {
 		t.Fatalf("%d claims, with the progress\n%s", len(set.Claims), progress)
 	}
-	exceptions := map[string]outcome{
-		"weak-order-continuous": fails, "stepsize-range": qualified, "local-gaussian": qualified, "averaging": qualified,
+	exceptions := map[string]finding.Outcome{
+		"weak-order-continuous": fails,
+		"stepsize-range":        qualified,
+		"local-gaussian":        qualified,
+		"averaging":             qualified,
 	}
 	// These figures were calculated independently.
 	figures := map[string]string{
@@ -87,7 +115,8 @@ func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
 		if !exceptional {
 			want = holds
 		}
-		if c.Outcome != string(want) || exceptional && c.Note == "" || !strings.Contains(c.Evidence, figures[c.Claim]) {
+		if c.Outcome != want.String() || exceptional && c.Note == "" ||
+			!strings.Contains(c.Evidence, figures[c.Claim]) {
 			t.Errorf("%s %s, want %s: %s %s", c.Claim, c.Outcome, want, c.Evidence, c.Note)
 		}
 		seen := map[tables.ClaimPoint]bool{}
@@ -105,6 +134,7 @@ func TestOutcomesOnTheThreeStateProblem(t *testing.T) {
 }
 
 func TestWorkersAndKernelsChangeNoBit(t *testing.T) {
+	t.Parallel()
 	var sets []*tables.Set
 	for _, o := range []runner.Options{{Workers: 1}, {Workers: 5, Kernel: "portable"}} {
 		set, err := Reproduce(t.Context(), parse(t, threeState, "horizon=1", "budget=0.3s"), o)
@@ -119,6 +149,7 @@ func TestWorkersAndKernelsChangeNoBit(t *testing.T) {
 }
 
 func TestOnlyWhatTheClaimsReadMakesAnExperiment(t *testing.T) {
+	t.Parallel()
 	base := inputs(parse(t, threeState))
 	for set, same := range map[string]bool{
 		"paths=10": true, "tests=[theta2]": true, "radius=3": true,
@@ -138,6 +169,7 @@ func TestOnlyWhatTheClaimsReadMakesAnExperiment(t *testing.T) {
 }
 
 func TestAnInterruptionWritesNothing(t *testing.T) {
+	t.Parallel()
 	stop := errors.New("stop")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(stop)
@@ -151,6 +183,7 @@ func TestAnInterruptionWritesNothing(t *testing.T) {
 }
 
 func TestWithoutNoiseOnlyTheFamiliesAreDecided(t *testing.T) {
+	t.Parallel()
 	s := studyOf(t, "problem: {transitions: [[1]], rewards: [0.1], features: [[3]], discount: 0.9}")
 	for _, c := range all {
 		if c.assumes != nil {
@@ -160,6 +193,7 @@ func TestWithoutNoiseOnlyTheFamiliesAreDecided(t *testing.T) {
 }
 
 func TestAProblemOutsideTheAssumptionsRefutesNothing(t *testing.T) {
+	t.Parallel()
 	const cycle = "problem: {transitions: [[0, 1], [1, 0]], rewards: [1, -1], features: [[1], [2]], discount: 0.9}"
 	s := studyOf(t, cycle)
 	expect(t, s, longRunCovariance, holds, "periodic (A1)")
@@ -172,28 +206,41 @@ func TestAProblemOutsideTheAssumptionsRefutesNothing(t *testing.T) {
 }
 
 func TestWhatWasMeasuredIsKeptWhenTheRestIsTooCostly(t *testing.T) {
+	t.Parallel()
 	s := studyOf(t, "problem: {preset: three-state, features: [[1, 0], [1, 1e-4], [0.5, 0]]}")
 	f, err := robbinsMonro.decide(t.Context(), s)
-	if err != nil || f.outcome != unresolved || !strings.HasPrefix(f.evidence, "Orders over") || !strings.HasSuffix(f.evidence, "not measured.") {
+	if err != nil || f.Outcome != unresolved || !strings.HasPrefix(f.Evidence, "Orders over") ||
+		!strings.HasSuffix(f.Evidence, "not measured.") {
 		t.Errorf("got %+v, %v", f, err)
 	}
 }
 
 func TestAClaimSaysWhatItDidInstead(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	s := studyOf(t, threeState, "initial=[9, 9]", "start=2")
 	expect(t, s, localization, holds, "start at θ*")
 	expect(t, studyOf(t, threeState, "initial=fixed-point"), localGaussian, qualified, "within a multiple of √α")
-	expect(t, studyOf(t, threeState, "problem.features=tabular", "initial=zero"), covarianceFlow, holds, "that rival would pass too")
+	expect(
+		t,
+		studyOf(t, threeState, "problem.features=tabular", "initial=zero"),
+		covarianceFlow,
+		holds,
+		"that rival would pass too",
+	)
 	expect(t, studyOf(t, threeState, "horizon=1e9", "stepsizes=[1]"), weakOrder, unresolved, "too costly")
 }
 
 func TestDependentFeaturesLeaveNoRoundingInTheFloor(t *testing.T) {
-	s := studyOf(t, "problem: {transitions: [[0.9, 0.1], [0.2, 0.8]], rewards: [1, -1], features: [[1, 0, 1], [0, 2, 1]], discount: 0.9}\ninitial: [1e12, 0, 0]")
+	t.Parallel()
+	s := studyOf(t, `
+problem: {transitions: [[0.9, 0.1], [0.2, 0.8]], rewards: [1, -1], features: [[1, 0, 1], [0, 2, 1]], discount: 0.9}
+initial: [1e12, 0, 0]`)
 	expect(t, s, stabilityBound, holds, "dependent (A3)")
 }
 
 func TestTheStartChoosesAmongClosedClasses(t *testing.T) {
+	t.Parallel()
 	s := studyOf(t, `
 problem:
   transitions: [[0.5, 0.5, 0, 0], [0.5, 0.5, 0, 0], [0, 0, 0.9, 0.1], [0, 0, 0.1, 0.9]]
@@ -205,9 +252,11 @@ start: 3`)
 }
 
 func TestAnotherRecursionIsRefusedByName(t *testing.T) {
+	t.Parallel()
 	for set, want := range map[string]string{
-		"algorithm=tdc": "the algorithm tdc", "algorithm.lambda=0.5": "td(lambda=0.5)", "problem.behavior=uniform": "a behaviour policy",
-		"sampling=iid": "the sampling iid", "iterate=average": "the iterate average",
+		"algorithm=tdc": "the algorithm tdc", "algorithm.lambda=0.5": "td(lambda=0.5)",
+		"problem.behavior=uniform": "a behaviour policy",
+		"sampling=iid":             "the sampling iid", "iterate=average": "the iterate average",
 	} {
 		_, err := Reproduce(t.Context(), parse(t, threeState, set, "stepsizes=0.125"), runner.Options{})
 		if !runner.IsBadInput(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "TD(0)") {
@@ -217,18 +266,22 @@ func TestAnotherRecursionIsRefusedByName(t *testing.T) {
 }
 
 func TestAnAverageWithoutBiasIsPredicted(t *testing.T) {
-	expect(t, studyOf(t, "problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], rewards: [1, -1], features: [[1], [1]], discount: 0}"), averaging, holds, "")
+	t.Parallel()
+	const coin = "problem: {transitions: [[0.5, 0.5], [0.5, 0.5]], rewards: [1, -1], features: [[1], [1]], discount: 0}"
+	expect(t, studyOf(t, coin), averaging, holds, "")
 }
 
 func TestTheLawsAreCloseButLeanApart(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	s := studyOf(t, threeState)
-	s.limit = 4 * cost.Second
+	s.Budget.Limit = 4 * cost.Second
 	expect(t, s, law, holds, "skewness has the wrong sign")
 }
 
 // One step in 20,000 throws θ across the ball, so the order shows only at stepsizes that paths cannot afford.
 func TestARareLargeJumpRefutesNothing(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	s := studyOf(t, `
 problem:
@@ -240,13 +293,14 @@ problem:
 }
 
 func TestAnUnresolvedClaimNamesABudgetThatSettlesIt(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
-	unresolvedUnder := func(budget string) (open []tables.Claim) {
-		set, err := Reproduce(t.Context(), parse(t, threeState, "horizon=2", "budget="+budget), runner.Options{})
+	unresolvedUnder := func(amount string) (open []tables.Claim) {
+		set, err := Reproduce(t.Context(), parse(t, threeState, "horizon=2", "budget="+amount), runner.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		return where(set.Claims, func(c tables.Claim) bool { return c.Outcome == string(unresolved) })
+		return where(set.Claims, func(c tables.Claim) bool { return c.Outcome == unresolved.String() })
 	}
 	open, advised := unresolvedUnder("0.1s"), 0.0
 	for _, c := range open {
@@ -268,6 +322,7 @@ func TestAnUnresolvedClaimNamesABudgetThatSettlesIt(t *testing.T) {
 }
 
 func TestALargerBudgetMayUseTheSameFolder(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	reproduce := func(settings ...string) error {
 		_, err := Reproduce(t.Context(), parse(t, threeState, settings...), runner.Options{Dir: dir, NoReport: true})
@@ -286,6 +341,7 @@ func TestALargerBudgetMayUseTheSameFolder(t *testing.T) {
 
 // Two terms of the error of theta2^2 cancel near α = 2^-7.
 func TestAnOpenExactOrderGoesOnToSmallerStepsizes(t *testing.T) {
+	t.Parallel()
 	s := studyOf(t, `problem:
   transitions: [[0.8, 0.2, 0, 0], [0.1, 0.6, 0.3, 0], [0, 0.2, 0.6, 0.2], [0.3, 0, 0.1, 0.6]]
   rewards: [0, 1, -1, 3]
@@ -295,6 +351,7 @@ func TestAnOpenExactOrderGoesOnToSmallerStepsizes(t *testing.T) {
 }
 
 func TestAStoredExperimentThatMeansSomethingElseIsRefused(t *testing.T) {
+	t.Parallel()
 	e, err := experiment.Load("../testdata/released/format-1/reordered/experiment.yaml", nil)
 	if err == nil {
 		_, err = Reproduce(t.Context(), e, runner.Options{})

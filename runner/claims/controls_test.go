@@ -4,19 +4,20 @@ import (
 	"math"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/model/exact"
-	"github.com/tdsde/tdsde/runner/tables"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
 func TestTheOneStepCovarianceCannotStandForGamma(t *testing.T) {
+	t.Parallel()
 	s := studyOf(t, threeState)
-	s.diffusion = diffusion.IID
+	s.Model = diffusion.IID
 	expect(t, s, affineFactor, fails, "not Γ")
 	expect(t, s, mixingBound, unresolved, "does not grow")
 	skipIfShort(t)
@@ -27,14 +28,15 @@ func TestTheOneStepCovarianceCannotStandForGamma(t *testing.T) {
 	expect(t, s, robbinsMonro, fails, "does not shrink")
 	expect(t, s, averaging, fails, "does not shrink")
 	expect(t, s, law, fails, "does not shrink")
-	s.limit = 40 * cost.Second // a run gives a rival only a small share of its budget
+	s.Budget.Limit = 40 * cost.Second // a run gives a rival only a small share of its budget
 	expect(t, s, weakOrderStopped, fails, "")
 }
 
 func TestAMixingTimeThatIsOffIsNoticed(t *testing.T) {
+	t.Parallel()
 	for _, factor := range []float64{0.25, 4} {
 		s := studyOf(t, threeState)
-		s.mixing = func(system *model.System) model.Mixing {
+		s.MixingOf = func(system *model.System) model.Mixing {
 			m := system.Mixing()
 			m.TauCorr *= factor
 			return m
@@ -47,9 +49,10 @@ func TestAMixingTimeThatIsOffIsNoticed(t *testing.T) {
 }
 
 func TestWrongConstantsAreNoticed(t *testing.T) {
-	changed := func(change func(*model.Bounds)) *study {
+	t.Parallel()
+	changed := func(change func(*model.Bounds)) *measure.Study {
 		s := studyOf(t, threeState)
-		s.bounds = func(system *model.System) model.Bounds {
+		s.BoundsOf = func(system *model.System) model.Bounds {
 			b := system.Bounds()
 			change(&b)
 			return b
@@ -57,151 +60,130 @@ func TestWrongConstantsAreNoticed(t *testing.T) {
 		return s
 	}
 	expect(t, changed(func(b *model.Bounds) { b.C0, b.C1 = b.C0/100, b.C1/100 }), stabilityBound, fails, "exceeds")
-	expect(t, changed(func(b *model.Bounds) { b.PMin, b.PMax = b.PMin/10, b.PMax/10 }), stabilityBound, fails, "exceeds")
+	expect(
+		t,
+		changed(func(b *model.Bounds) { b.PMin, b.PMax = b.PMin/10, b.PMax/10 }),
+		stabilityBound,
+		fails,
+		"exceeds",
+	)
 	expect(t, changed(func(b *model.Bounds) { b.Alpha0 *= 100 }), stepsizeRange, fails, "unstable")
 }
 
-// powerLaw returns errors of the given order, each known to 1%.
-func powerLaw(order float64) (points []estimators.Point) {
-	for _, alpha := range geometric(1.0/16, 0.5, 5) {
-		size := math.Pow(alpha, order)
-		points = append(points, estimators.Point{Alpha: alpha, Error: size, Stderr: size / 100})
+// The lags add a share of 4e-4 to Γ here. That gives the one-step covariance an error of order 1 on the variance,
+// which stays under the term of order 2 at all five stepsizes. A run knows this from the theory, and so must a claim.
+func TestAWrongNoiseThatPassesOnlyOnTheGridConfirmsNothing(t *testing.T) {
+	t.Parallel()
+	const nearlyIndependent = "problem: {preset: two-state, flip: 0.4999, discount: 0}"
+	s := studyOf(t, nearlyIndependent)
+	s.Model = diffusion.IID
+	var f finding.Finding
+	if err := ordersUnderSchedule(t.Context(), s, &f); err != nil || f.Outcome != unresolved {
+		t.Errorf("under a schedule the one-step covariance gives %v: %s %v", f.Outcome, f.Evidence, err)
 	}
-	return points
+	expect(t, s, weakOrder, unresolved, "at least 1.75 on var(theta1)")
+	expect(t, studyOf(t, nearlyIndependent), weakOrder, holds, "do not rule out iid")
+}
+
+// exactLaw returns exact errors of the given order.
+func exactLaw(order float64) (errors []verdict.Error) {
+	for _, alpha := range measure.Geometric(1.0/16, 0.5, 5) {
+		errors = append(errors, verdict.Error{Alpha: alpha, Exact: math.Pow(alpha, order)})
+	}
+	return errors
+}
+
+// simulatedLaw returns simulated errors of the given order, each known to 1%.
+func simulatedLaw(order float64) (errors []verdict.Error) {
+	for _, e := range exactLaw(order) {
+		point := estimators.Point{Alpha: e.Alpha, Error: e.Exact, Stderr: e.Exact / 100}
+		errors = append(errors, verdict.Error{Alpha: e.Alpha, Simulated: point})
+	}
+	return errors
 }
 
 func TestEachRuleReachesEachOfItsOutcomes(t *testing.T) {
+	t.Parallel()
 	s := studyOf(t, threeState)
-	first, half := decay{simulated: powerLaw(1), refutableFrom: 1}, decay{simulated: powerLaw(0.5), refutableFrom: 1}
-	check := func(name string, want outcome, judge func(*finding)) {
+	first, half := s.OrderOf(simulatedLaw(1), leastOrder), s.OrderOf(simulatedLaw(0.5), leastOrder)
+	unknown := s.OrderOf(nil, leastOrder)
+	check := func(name string, want finding.Outcome, judge func(*finding.Finding)) {
 		t.Helper()
-		var f finding
-		if judge(&f); f.outcome != want {
-			t.Errorf("%s: got %s, want %s", name, f.outcome, want)
+		var f finding.Finding
+		if judge(&f); f.Outcome != want {
+			t.Errorf("%s: got %s, want %s", name, f.Outcome, want)
 		}
 	}
-	check("a rough test of order 1", holds, func(f *finding) { s.judgeContinuous(f, first, first) })
-	check("a failing control", unresolved, func(f *finding) { s.judgeContinuous(f, half, half) })
-	check("nothing resolved", unresolved, func(f *finding) { s.judgeContinuous(f, decay{}, first) })
-	check("sources at odds", unresolved, func(f *finding) {
-		s.judgeContinuous(f, decay{exact: powerLaw(1), simulated: powerLaw(0.5), refutableFrom: 1}, first)
-	})
 
-	check("stopped, order ½", fails, func(f *finding) { s.judgeStopped(f, []float64{0.6, 0.5}, []decay{first, half}) })
-	check("stopped, share unsettled", unresolved, func(f *finding) { s.judgeStopped(f, []float64{0.99, 0.9}, []decay{first, half}) })
-	check("none stopped", unresolved, func(f *finding) { s.judgeStopped(f, []float64{0.5, 0.01}, []decay{first, first}) })
+	continuous := func(rough, smooth measure.Order) func(*finding.Finding) {
+		return func(f *finding.Finding) { judgeContinuous(f, rough, smooth) }
+	}
+	check("a rough test of order 1", holds, continuous(first, first))
+	check("a failing control", unresolved, continuous(half, half))
+	check("nothing resolved", unresolved, continuous(unknown, first))
+	atOdds := simulatedLaw(0.5)
+	for i, e := range exactLaw(1) {
+		atOdds[i].Exact = e.Exact
+	}
+	check(
+		"sources at odds, which a run counts as a refutation",
+		fails,
+		continuous(s.OrderOf(atOdds, leastOrder), first),
+	)
 
-	check("a law of order ½", holds, func(f *finding) { judgeLaw(f, half) })
-	check("a law that is not resolved", unresolved, func(f *finding) { judgeLaw(f, decay{}) })
-	check("an average without bias", holds, averageErrors{td: 1, diffusion: 0.9, corrected: 1}.judge)
-	check("a miss that is not the bias", unresolved, averageErrors{td: 1, diffusion: 0.1, corrected: 0.1}.judge)
+	stopped := func(shares []float64, norm measure.Order) func(*finding.Finding) {
+		return func(f *finding.Finding) { judgeStopped(f, shares, first, norm) }
+	}
+	check("stopped, order ½", fails, stopped([]float64{0.6, 0.5}, half))
+	check("stopped, share unsettled", unresolved, stopped([]float64{0.99, 0.9}, half))
+	check("none stopped", unresolved, stopped([]float64{0.5, 0.01}, first))
 
-	check("close from both starts", holds, func(f *finding) { judgeDistances(f, powerLaw(0.5), powerLaw(0.5)) })
-	check("close from neither", fails, func(f *finding) { judgeDistances(f, powerLaw(0), powerLaw(0)) })
-	check("in between", unresolved, func(f *finding) { judgeDistances(f, powerLaw(0.5), powerLaw(0.35)) })
+	check("a law of order ½", holds, func(f *finding.Finding) { judgeLaw(f, s.OrderOf(half.Errors, leastLawOrder)) })
+	check("a law that is not resolved", unresolved, func(f *finding.Finding) { judgeLaw(f, unknown) })
+	check("an average without bias", holds, func(f *finding.Finding) { judgeAverage(f, 1, 0.9, 1) })
+	check("a miss that is not the bias", unresolved, func(f *finding.Finding) { judgeAverage(f, 1, 0.1, 0.1) })
 
-	check("limits free of mixing", holds, func(f *finding) { judgeLimits(f, []limits{{3, 0.1, 2, 1}, {30, 0.1, 2, 1}, {300, 0.1, 2, 1}}) })
-	check("an SDE that outlasts TD", qualified, func(f *finding) { judgeLimits(f, []limits{{3, 0.1, 2, 3}, {30, 0.1, 2, 1}, {300, 0.1, 2, 1}}) })
+	distances := func(near, fixed float64) func(*finding.Finding) {
+		return func(f *finding.Finding) { judgeDistances(f, s, exactLaw(near), exactLaw(fixed)) }
+	}
+	check("close from both starts", holds, distances(0.5, 0.5))
+	check("close from neither", fails, distances(0, 0))
+	check("in between", unresolved, distances(0.5, 0.35))
 
-	check("exits above the bound", fails, func(f *finding) { judgeExits(f, []exit{{700, 1000, 1}, {150, 1000, 0.1}, {0, 1000, 0.01}}) })
-	check("exits at the bound", holds, func(f *finding) { judgeExits(f, []exit{{700, 1000, 1}, {110, 1000, 0.1}, {0, 1000, 0.01}}) })
-	check("no exits", unresolved, func(f *finding) { judgeExits(f, []exit{{0, 1000, 1}, {0, 1000, 0.01}}) })
+	limits := stepsizeLimits{[]float64{3, 30, 300}, []float64{0.1, 0.1, 0.1}, []float64{2, 2, 2}, []float64{1, 1, 1}}
+	check("limits free of mixing", holds, limits.judge)
+	limits.sde[0] = 3
+	check("an SDE that outlasts TD", qualified, limits.judge)
 
-	check("a polynomial of order ½", fails, func(f *finding) {
-		trial, err := s.newTrial(s.System, "theta1")
+	exits := func(exits ...exit) func(*finding.Finding) {
+		return func(f *finding.Finding) { judgeExits(f, exits) }
+	}
+	check("exits above the bound", fails, exits(exit{700, 1000, 1}, exit{150, 1000, 0.1}, exit{0, 1000, 0.01}))
+	check("exits at the bound", holds, exits(exit{700, 1000, 1}, exit{110, 1000, 0.1}, exit{0, 1000, 0.01}))
+	check("no exits", unresolved, exits(exit{0, 1000, 1}, exit{0, 1000, 0.01}))
+
+	check("a polynomial of order ½", fails, func(f *finding.Finding) {
+		mean, err := observable.New("theta1", s.System)
 		if err != nil {
 			t.Fatal(err)
 		}
-		w := weakErrors{trial: trial, simulated: &tables.Set{}}
-		for _, p := range powerLaw(0.5) {
-			w.solutions = append(w.solutions, &exact.Solution{Errors: map[model.Process][]exact.WeakError{model.SDE: {{Max: p.Error}}}})
-		}
-		s.judgePolynomials(f, w)
+		order := s.OrderOf(exactLaw(0.5), leastOrder)
+		judgePolynomials(f, &measure.Trial{Stepsizes: s.Stepsizes(), Tests: []*observable.Test{mean}}, order)
 	})
 
 	// Each simulated value is off by the same amount, and known to 1%.
-	compare := func(exactMiss, simulatedMiss float64) func(*finding) {
-		return func(f *finding) {
-			var c comparison
-			for _, alpha := range s.stepsizes() {
-				c.add(alpha, []reading{{1, 1 + exactMiss*alpha, estimators.Estimate{Mean: 1 + simulatedMiss, Stderr: 0.01}, 1}}, 10_000)
+	compare := func(exactMiss, simulatedMiss float64) func(*finding.Finding) {
+		return func(f *finding.Finding) {
+			var m misses
+			for _, alpha := range s.Stepsizes() {
+				simulated := estimators.Estimate{Mean: 1 + simulatedMiss, Stderr: 0.01}
+				td := measure.Value{Exact: 1 + exactMiss*alpha, Simulated: simulated}
+				m.add(alpha, []prediction{{td: td, predicted: 1, scale: 1}}, 10_000)
 			}
-			c.judge(f, s.refutableFrom())
+			m.judge(f, s)
 		}
 	}
 	check("simulation off the exact values", unresolved, compare(0.1, 0.2))
-	check("simulation alone, close", holds, compare(none, 0))
-	check("simulation alone, far", fails, compare(none, 0.3))
-}
-
-func TestSecondMomentsAgreeWithPackageExact(t *testing.T) {
-	s := studyOf(t, threeState)
-	trial, err := s.newTrial(s.System, "sqerr")
-	if err != nil {
-		t.Fatal(err)
-	}
-	trial.stepsizes = []float64{0.125}
-	solutions, err := s.solve(t.Context(), trial, model.SDE)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, coupled := range []bool{false, true} {
-		sde, err := s.newLinearSDE(coupled, 1)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := sde.squares(last(follow(sde.flow(0.125, s.horizon/intervals), sde.start(s.Initial))), errorPart)
-		if want := last(solutions[0].Means[model.SDE][0].Values); math.Abs(got/want-1) > 1e-10 {
-			t.Errorf("coupled %t: E‖e‖² is %v, want %v", coupled, got, want)
-		}
-	}
-}
-
-// The SDE and the Ornstein–Uhlenbeck process are stepped side by side, by Euler's rule.
-func TestDistanceAgreesWithPathsOnSharedNoise(t *testing.T) {
-	skipIfShort(t)
-	const alpha, horizon, steps, paths = 0.25, 2.0, 100, 4000
-	s := studyOf(t, threeState)
-	sde, err := s.newLinearSDE(true, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var moments, column mat.VecDense
-	moments.MulVec(sde.flow(alpha, horizon), sde.start(s.Initial))
-	want := sde.squares(&moments, distancePart)
-
-	modes, _ := s.Noise(model.SDE).Modes()
-	drift, random, star := model.Flow(s.Drift(), horizon/steps), s.random(99), mat.NewVecDense(3, []float64{1, 0, 0})
-	var shared, independent estimators.Moments
-	for path := range paths {
-		x := mat.NewVecDense(3, append([]float64{1}, s.Initial...))
-		g, other, kick := mat.VecDenseCopyOf(x), mat.VecDenseCopyOf(x), math.Sqrt(alpha*horizon/steps)
-		before := mat.NewVecDense(3, nil)
-		push := func(y, at *mat.VecDense, mode *mat.Dense, z float64) {
-			column.MulVec(mode, at)
-			for i := range s.D {
-				y.SetVec(i+1, y.AtVec(i+1)+kick*z*column.AtVec(i))
-			}
-		}
-		for range steps {
-			before.CopyVec(x)
-			for _, mode := range modes {
-				z := random.NormFloat64()
-				push(x, before, mode, z)
-				push(g, star, mode, z)
-				push(other, star, mode, random.NormFloat64())
-			}
-			for _, y := range []*mat.VecDense{x, g, other} {
-				y.MulVec(drift, y)
-			}
-		}
-		shared = shared.Merge(path, estimators.Moments{Mean: math.Pow(distance(x, g), 2)}, 1)
-		independent = independent.Merge(path, estimators.Moments{Mean: math.Pow(distance(x, other), 2)}, 1)
-	}
-	if got := shared.Estimate(paths); math.Abs(got.Mean-want) > 4*got.Stderr {
-		t.Errorf("the mean squared distance is %v, want %v", got, want)
-	}
-	if got := independent.Estimate(paths); math.Abs(got.Mean-want) < 10*got.Stderr {
-		t.Errorf("on independent noise it is %v, too close to %v", got, want)
-	}
+	check("simulation alone, close", holds, compare(math.NaN(), 0))
+	check("simulation alone, far", fails, compare(math.NaN(), 0.3))
 }

@@ -8,103 +8,91 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/model/exact"
-	"github.com/tdsde/tdsde/model/observable"
-	"github.com/tdsde/tdsde/runner/internal/pool"
-	"github.com/tdsde/tdsde/runner/tables"
+	"github.com/tdsde/tdsde/runner/claims/internal/budget"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
 )
 
 var errorFloor = claim{
-	id: "error-floor", source: "§3.1", assumes: a1a2a3,
-	statement: "For small α the mean squared error settles at α·tr(PΓ(θ*)), where AᵀP + PA = I. The variance along a direction v " +
-		"settles at α·vᵀΣv, where AΣ + ΣAᵀ = Γ(θ*).",
-	measurement: "TD's stationary squared error over α, and its variance over α along the longest and the shortest axis of Σ and " +
-		"along their diagonal. They are exact at five stepsizes a factor of 4 apart, and simulated at the two largest where that is " +
-		"affordable.",
+	id: "error-floor", source: "§3.1", assumes: a1ToA3,
+	statement: `For small α the mean squared error settles at α·tr(PΓ(θ*)), where AᵀP + PA = I. The variance along a
+		direction v settles at α·vᵀΣv, where AΣ + ΣAᵀ = Γ(θ*).`,
+	measurement: `TD's stationary squared error over α, and its variance over α along the longest and the shortest axis
+		of Σ and along their diagonal. They are exact at five stepsizes a factor of 4 apart, and simulated at the two
+		largest where that is affordable.`,
 	rule: predictionRule,
 	x:    stepsizeAxis, y: axis{"stationary value over α", true},
 	test: testErrorFloor,
 }
 
-func testErrorFloor(ctx context.Context, s *study) (f finding, err error) {
-	directions, err := s.directions()
+func testErrorFloor(ctx context.Context, s *measure.Study, f *finding.Finding) error {
+	directions, err := s.Directions()
 	if err != nil {
-		return f, err
+		return err
 	}
-	t, err := s.newTrial(s.System, append([]string{"sqerr"}, varianceTests(directions)...)...)
+	t, err := s.NewTrial(s.System, append([]string{"sqerr"}, measure.VarianceTests(directions)...)...)
 	if err != nil {
-		return f, err
+		return err
 	}
-	names, predicted := []string{"squared error"}, []float64{s.predictedFloor(s.diffusion)}
+	t.Stepsizes = measure.Geometric(t.Stepsizes[2], 0.25, 5)
+	t.Horizon = t.Stepsizes[0] // one step, since the floor has paths of its own
+	exact, err := t.SolveStationary(ctx)
+	if err != nil {
+		return err
+	}
+	paths, err := t.Simulate(ctx, measure.Simulation{
+		Processes: onlyTD, Stepsizes: t.Stepsizes[:2], Paths: 8192, Share: budget.All, Floor: true,
+	})
+	if err != nil {
+		return err
+	}
+
+	// By test: the squared error, and then the variances.
+	names := []string{"squared error"}
+	predicted := []float64{predictedFloor(s, s.Model)}
+	sigma := s.StationaryCovariance(s.Model)
 	for _, d := range directions {
-		names, predicted = append(names, d.name), append(predicted, along(s.stationaryCovariance(s.diffusion), d.vector))
+		names = append(names, d.Name)
+		predicted = append(predicted, measure.Along(sigma, d.Vector))
 	}
-	stepsizes := geometric(t.stepsizes[2], 0.25, 5)
-	t.stepsizes, t.horizon, t.processes, t.paths, t.floor = stepsizes[:2], stepsizes[0], []model.Process{model.TD}, 8192, true
-	values, err := s.stationaryValues(ctx, t.tests, stepsizes)
-	if err != nil {
-		return f, err
-	}
-	set, paths, err := s.simulate(ctx, t, 1)
-	if err != nil {
-		return f, err
-	}
-	var c comparison
-	var total reading
-	for cell, alpha := range stepsizes {
-		var readings []reading
-		for i, test := range t.tests {
-			var row tables.Stationary
-			if at := slices.IndexFunc(set.Stationary, func(r tables.Stationary) bool { return r.Alpha == alpha && r.Test == test.Name }); at >= 0 {
-				row = set.Stationary[at]
-			}
-			r := reading{predicted: predicted[i], size: predicted[i], exact: values[cell][i].Value / alpha}
-			r.simulated = perAlpha(row.Mean, row.Stderr, alpha)
-			readings = append(readings, r)
-			f.plotReading("td: "+names[i], alpha, r)
+	rivalFloor := predictedFloor(s, measure.OneStep)
+
+	var m misses
+	var floor *measure.Value // the squared error over α, at the smallest stepsize that has one
+	for i, alpha := range t.Stepsizes {
+		var predictions []prediction
+		for j, test := range t.Tests {
+			value := measure.Value{Exact: exact[i][j].Value, Simulated: t.SimulatedStationary(test, alpha)}
+			p := prediction{td: value.Over(alpha), predicted: predicted[j], scale: predicted[j]}
+			p.plot(f, "td: "+names[j], alpha)
+			predictions = append(predictions, p)
 		}
-		if r := readings[0]; !math.IsNaN(r.exact) || !math.IsNaN(r.simulated.Mean) {
-			total = r
+		f.PlotTheory("iid: "+names[0], alpha, rivalFloor)
+		m.add(alpha, predictions, paths)
+		if td := predictions[0].td; !math.IsNaN(td.Exact) || !math.IsNaN(td.Simulated.Mean) {
+			floor = &td
 		}
-		f.plot("iid: "+names[0], alpha, none, s.predictedFloor(diffusion.IID))
-		c.add(alpha, readings, paths)
 	}
 	switch {
-	case total == reading{}:
-		return f, tooManyOps
-	case math.IsNaN(total.exact):
-		f.state("tr(PΓ(θ*)) is %.5g, and TD's simulated floor over α is %.4g ± %.2g.",
-			predicted[0], total.simulated.Mean, 2*total.simulated.Stderr)
+	case floor == nil:
+		return measure.ErrTooCostly
+	case math.IsNaN(floor.Exact):
+		f.State("tr(PΓ(θ*)) is %.5g, and TD's simulated floor over α is %.4g ± %.2g.",
+			predicted[0], floor.Simulated.Mean, 2*floor.Simulated.Stderr)
 	default:
-		f.state("tr(PΓ(θ*)) is %.5g, and over %s TD's floor over α reaches %.5g.", predicted[0], stepsizeRangeText(stepsizes), total.exact)
+		f.State("tr(PΓ(θ*)) is %.5g, and over %s TD's floor over α reaches %.5g.",
+			predicted[0], measure.RangeText(t.Stepsizes), floor.Exact)
 	}
-	c.judge(&f, s.refutableFrom())
-	s.stateRival(&f, directions)
-	return f, nil
+	m.judge(f, s)
+	stateRival(f, s, directions)
+	return nil
 }
 
-// stationaryValues returns TD's, by stepsize and test. They are NaN where they are too costly.
-func (s *study) stationaryValues(ctx context.Context, tests []*observable.Test, stepsizes []float64) ([][]exact.StationaryValue, error) {
-	values := make([][]exact.StationaryValue, len(stepsizes))
-	var tasks []pool.Task
-	for i, alpha := range stepsizes {
-		price := exact.StationaryCost(s.System, model.TD, alpha, 2)
-		if !s.buy(price) {
-			price = 0
-		}
-		tasks = append(tasks, pool.Task{Cost: price, Run: func(ctx context.Context) (err error) {
-			values[i], err = exact.Stationary(ctx, s.System, model.TD, alpha, tests, max(overrun*price, s.limit/float64(len(stepsizes))))
-			return err
-		}})
-	}
-	return values, s.workers.Run(ctx, slices.Values(tasks))
-}
-
-// predictedFloor returns tr(PΓ(θ*)) for a model's noise.
-func (s *study) predictedFloor(name model.Process) float64 {
+// predictedFloor returns tr(PΓ(θ*)), for the noise of a model.
+func predictedFloor(s *measure.Study, process model.Process) float64 {
+	identity := mat.NewDiagDense(s.D, slices.Repeat([]float64{1}, s.D))
+	P := s.LyapunovTransposed(identity)
 	var product mat.Dense
-	p := s.LyapunovTransposed(mat.NewDiagDense(s.D, slices.Repeat([]float64{1}, s.D)))
-	product.Mul(p, s.Noise(name).Covariance(s.origin()))
+	product.Mul(P, s.Noise(process).Covariance(s.Origin()))
 	return mat.Trace(&product)
 }

@@ -2,97 +2,90 @@ package claims
 
 import (
 	"context"
-	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 )
 
 var mixingTime = claim{
 	id: "mixing-time", source: "Prop. 3.1",
-	statement: "τ_corr and the mixing time t_mix(1/4) are within constant factors of each other, whatever the chain. " +
-		"The proof's constants are t_mix < τ_corr ≤ 1 + 8·t_mix.",
-	measurement: "Both numbers, from the exact total-variation profile, on four built-in families that mix in different ways: two states " +
-		"that rarely swap, a lazy walk on a ring, a one-way ring that is almost periodic, and a drift along a line, which mixes abruptly.",
-	rule: "Holds if both inequalities are true on every chain, and otherwise fails.",
+	statement: `τ_corr and the mixing time t_mix(1/4) are within constant factors of each other, whatever the chain.
+		The proof's constants are t_mix < τ_corr ≤ 1 + 8·t_mix.`,
+	measurement: `Both numbers, from the exact total-variation profile, on four built-in families that mix in different
+		ways: two states that rarely swap, a lazy walk on a ring, a one-way ring that is almost periodic, and a drift
+		along a line, which mixes abruptly.`,
+	rule: `Holds if both inequalities are true on every chain, and otherwise fails.`,
 	x:    axis{"t_mix", true}, y: axis{"τ_corr/t_mix", true},
 	test: testMixingTime,
 }
 
-// mixingFamilies give the chance of each move from s in a chain of size n.
+// mixingFamilies give a chain for each size n.
 var mixingFamilies = []struct {
-	name   string
-	states func(n int) int
-	moves  func(n, s int, add func(int, float64))
+	name  string
+	chain func(n int) *model.System
 }{
-	{"two states", func(int) int { return 2 }, func(n, s int, add func(int, float64)) {
-		add(s, 1-1/float64(n*n))
-		add(1-s, 1/float64(n*n))
-	}},
-	{"lazy ring", func(n int) int { return n }, func(n, s int, add func(int, float64)) {
-		add(s, 0.5)
-		add((s+1)%n, 0.25)
-		add((s+n-1)%n, 0.25)
-	}},
-	{"one-way ring", func(n int) int { return n }, func(n, s int, add func(int, float64)) {
-		add(s, 0.05)
-		add((s+1)%n, 0.95)
-	}},
-	{"drift on a line", func(n int) int { return n }, func(n, s int, add func(int, float64)) {
-		add(min(s+1, n-1), 0.75)
-		add(max(s-1, 0), 0.25)
-	}},
+	{"two states", func(n int) *model.System { return twoState(1 / float64(n*n)) }},
+	{"lazy ring", walk(func(n, s int) []move {
+		return []move{{s, 0.5}, {(s + 1) % n, 0.25}, {(s + n - 1) % n, 0.25}}
+	})},
+	{"one-way ring", walk(func(n, s int) []move { return []move{{s, 0.05}, {(s + 1) % n, 0.95}} })},
+	{"drift on a line", walk(func(n, s int) []move { return []move{{min(s+1, n-1), 0.75}, {max(s-1, 0), 0.25}} })},
 }
 
-var mixingSizes = []int{3, 6, 12, 24, 48, 96}
+// walk returns the chains on n states with some moves. They have one constant feature, which mixing does not read.
+func walk(moves func(n, from int) []move) func(n int) *model.System {
+	return func(n int) *model.System {
+		ones := mat.NewDense(n, 1, slices.Repeat([]float64{1}, n))
+		return builtIn(n, ones, func(from int) []move { return moves(n, from) })
+	}
+}
 
-// familyMixings returns the mixing of each family's chain of each size.
-func (s *study) familyMixings(ctx context.Context) ([][]model.Mixing, error) {
-	mixings := make([][]model.Mixing, len(mixingFamilies))
+func testMixingTime(ctx context.Context, s *measure.Study, f *finding.Finding) error {
+	type member struct {
+		family string
+		model.Mixing
+	}
+	var members []*member
 	var tasks []pool.Task
-	for i, family := range mixingFamilies {
-		mixings[i] = make([]model.Mixing, len(mixingSizes))
-		for j, n := range mixingSizes {
-			tasks = append(tasks, pool.Task{Run: func(context.Context) error {
-				problem := chain(family.states(n), func(s int, add func(int, float64)) { family.moves(n, s, add) })
-				system, err := model.NewSystem(problem, algorithm.TD{}, model.Setup{})
-				if err == nil {
-					mixings[i][j] = s.mixing(system)
-				}
-				return err
-			}})
+	for _, family := range mixingFamilies {
+		for _, n := range []int{3, 6, 12, 24, 48, 96} {
+			m := &member{family: family.name}
+			members = append(members, m)
+			tasks = append(tasks, pool.Do(func() { m.Mixing = s.MixingOf(family.chain(n)) }))
 		}
 	}
-	return mixings, s.workers.Run(ctx, slices.Values(tasks))
-}
+	if err := s.Workers.Run(ctx, slices.Values(tasks)); err != nil {
+		return err
+	}
 
-func testMixingTime(ctx context.Context, s *study) (f finding, err error) {
-	mixings, err := s.familyMixings(ctx)
-	if err != nil {
-		return f, err
-	}
-	low, high, shortest, longest := math.Inf(1), 0.0, math.Inf(1), 0.0
-	count, outside := 0, 0
-	for i, family := range mixingFamilies {
-		for _, m := range mixings[i] {
-			t := float64(m.TMix)
-			if count++; !(t < m.TauCorr && m.TauCorr <= 1+8*t) {
-				outside++
-			}
-			low, high, shortest, longest = min(low, m.TauCorr/t), max(high, m.TauCorr/t), min(shortest, t), max(longest, t)
-			f.plot(family.name, t, m.TauCorr/t, none)
+	var times, ratios []float64
+	outside := 0
+	for _, m := range members {
+		tau, tMix := m.TauCorr, float64(m.TMix)
+		if within := tMix < tau && tau <= 1+8*tMix; !within {
+			outside++
 		}
+		times = append(times, tMix)
+		ratios = append(ratios, tau/tMix)
+		f.Plot(m.family, tMix, tau/tMix)
 	}
-	for t := shortest; t < 2*longest; t *= 2 {
-		f.plot("upper bound", t, none, 8+1/t)
-		f.plot("lower bound", t, none, 1)
+	shortest, longest := slices.Min(times), slices.Max(times)
+	for tMix := shortest; tMix < 2*longest; tMix *= 2 {
+		f.PlotTheory("upper bound", tMix, 8+1/tMix)
+		f.PlotTheory("lower bound", tMix, 1)
 	}
-	f.state("τ_corr/t_mix lies between %.2f and %.2f on %d chains, with t_mix from %.0f to %.0f.", low, high, count, shortest, longest)
-	if f.outcome = holds; outside > 0 {
-		f.conclude(fails, "%d of the chains break an inequality.", outside)
+	f.State("τ_corr/t_mix lies between %.2f and %.2f on %d chains, with t_mix from %.0f to %.0f.",
+		slices.Min(ratios), slices.Max(ratios), len(times), shortest, longest)
+	if outside == 0 {
+		f.Holds()
+	} else {
+		f.Fails("%d of the chains break an inequality.", outside)
 	}
-	f.note(familyNote)
-	return f, nil
+	f.Note(familyNote)
+	return nil
 }

@@ -2,154 +2,127 @@ package claims
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/tdsde/tdsde/estimators"
-	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/diffusion"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
 // predictionRule is the rule of the claims that give a limit as α tends to 0.
-const predictionRule = "The miss is the largest relative difference from the prediction. Holds if the exact miss falls with an order " +
-	"of at least 0.75 in α, so that it tends to 0. Where exact values are too costly, the simulated miss must do so, or be under 5% " +
-	"with its whole interval. Fails if the order is under 0.25, so that a miss remains. Simulated and exact values must agree."
+const predictionRule = `The miss is the largest relative difference from the prediction. Holds if the exact miss falls
+	with an order of at least 0.75 in α, so that it tends to 0. Where exact values are too costly, the simulated miss
+	must do so, or be under 5% with its whole interval. Fails if the order is under 0.25, so that a miss remains.
+	Simulated and exact values must agree.`
 
-// A direction is a unit vector along which a variance is measured.
-type direction struct {
-	name   string
-	vector []float64
+// A prediction is what a claim gives for one of TD's values.
+type prediction struct {
+	td        measure.Value
+	predicted float64
+	scale     float64 // what a miss is relative to
 }
 
-// directions returns the longest and the shortest axis of the stationary cloud, and
-// their diagonal. In two dimensions the three variances determine the covariance.
-func (s *study) directions() ([]direction, error) {
-	if silent(s.System, model.SDE, s.origin()) {
-		return nil, noFloor
+// plot draws the simulated value, or else the exact one.
+func (p prediction) plot(f *finding.Finding, series string, x float64) {
+	if math.IsNaN(p.td.Simulated.Mean) {
+		f.PlotAgainst(series, x, p.td.Exact, p.predicted)
+	} else {
+		f.PlotEstimate(series, x, p.td.Simulated, p.predicted)
 	}
-	vectors, variances, err := axes(s.Sigma())
-	if err != nil {
-		return nil, err
-	}
-	directions := []direction{{"long axis", vectors[0]}}
-	if short := len(where(variances, func(v float64) bool { return v > flattestAxis*variances[0] })) - 1; short > 0 {
-		diagonal := s.origin()
-		for i := range diagonal {
-			diagonal[i] = (vectors[0][i] + vectors[short][i]) / math.Sqrt2
-		}
-		directions = append(directions, direction{"short axis", vectors[short]}, direction{"diagonal", diagonal})
-	}
-	return directions, nil
 }
 
-// varianceTests spells each direction's variance as a test.
-func varianceTests(directions []direction) (tests []string) {
-	for _, d := range directions {
-		tests = append(tests, "var("+projection(d.vector)+")")
-	}
-	return tests
+// misses gathers the largest relative miss of some predictions, by falling stepsize.
+type misses struct {
+	errors    []verdict.Error
+	exact     []float64            // at the stepsizes that have one
+	simulated *estimators.Peak     // at the smallest stepsize that has one
+	agreement estimators.Agreement // of the simulated values with the exact ones
 }
 
-// stationaryCovariance returns the Σ with AΣ + ΣAᵀ = Γ(θ*) for a model's noise.
-func (s *study) stationaryCovariance(name model.Process) *mat.SymDense {
-	return s.Lyapunov(s.Noise(name).Covariance(s.origin()))
-}
-
-// A reading is one predicted value, with TD's own. Those not known are none.
-type reading struct {
-	predicted, exact float64
-	simulated        estimators.Estimate
-	size             float64 // what a miss is relative to
-}
-
-// A comparison gathers readings by falling stepsize.
-type comparison struct {
-	misses    decay
-	agreement estimators.Agreement
-	// The miss at the smallest stepsize that has one.
-	exact     float64
-	simulated *estimators.Peak
-}
-
-func (c *comparison) add(alpha float64, readings []reading, paths int) {
-	const rounding, burnInBias = 1e-9, 1e-3
+// add takes the predictions at one stepsize, whose simulated values come from so many paths.
+func (m *misses) add(alpha float64, predictions []prediction, paths int) {
+	const burnInBias = 1e-3 // of a simulated stationary value
+	var exact []float64
 	var simulated []estimators.Estimate
-	var exacts []float64
-	exact := 0.0
-	for _, r := range readings {
-		exacts = append(exacts, (r.exact-r.predicted)/r.size)
-		exact = max(exact, math.Abs(last(exacts)))
-		simulated = append(simulated, estimators.Estimate{Mean: (r.simulated.Mean - r.predicted) / r.size, Stderr: r.simulated.Stderr / r.size})
+	largest := 0.0
+	allSimulated := true
+	for _, p := range predictions {
+		p.td.Exact -= p.predicted
+		p.td.Simulated.Mean -= p.predicted
+		miss := p.td.Over(p.scale)
+		exact = append(exact, miss.Exact)
+		simulated = append(simulated, miss.Simulated)
+		largest = max(largest, math.Abs(miss.Exact))
+		allSimulated = allSimulated && !math.IsNaN(miss.Simulated.Mean+miss.Simulated.Stderr)
 	}
-	c.agreement.Compare(func(int) string { return powerText(alpha) }, simulated, exacts, paths, burnInBias)
-	if !math.IsNaN(exact) {
-		c.exact = exact
+	m.agreement.Compare(func(int) string { return measure.PowerText(alpha) }, simulated, exact, paths, burnInBias)
+
+	e := verdict.Error{Alpha: alpha, Vanishing: largest <= rounding}
+	if !e.Vanishing {
+		e.Exact = largest
 	}
-	c.misses.vanishing = c.misses.vanishing || exact <= rounding
-	if exact > rounding {
-		c.misses.exact = append(c.misses.exact, estimators.Point{Alpha: alpha, Error: exact})
+	if !math.IsNaN(largest) {
+		m.exact = append(m.exact, largest)
 	}
-	if slices.ContainsFunc(simulated, func(e estimators.Estimate) bool { return math.IsNaN(e.Mean + e.Stderr) }) {
-		return
+	if allSimulated {
+		m.simulated = new(estimators.FindPeak(simulated, paths, rounding))
+		if m.simulated.Resolved() {
+			e.Simulated = m.simulated.At(alpha)
+		}
 	}
-	c.simulated = new(estimators.FindPeak(simulated, paths, rounding))
-	if c.simulated.Resolved() {
-		c.misses.simulated = append(c.misses.simulated, c.simulated.At(alpha))
-	}
+	m.errors = append(m.errors, e)
 }
 
-func (c *comparison) judge(f *finding, refutableFrom float64) {
-	c.misses.refutableFrom = refutableFrom
-	isExact := len(c.misses.exact) >= estimators.MinPoints || c.misses.vanishing
-	switch {
-	case isExact:
-		f.state("The exact miss is %.2g%% at the smallest stepsize (order in α: %s; it needs %s).",
-			100*c.exact, c.misses, needed(1))
-	case c.simulated != nil:
-		f.state("The simulated miss at the smallest stepsize is between %.2g%% and %.2g%%. Order in α: %s.",
-			100*c.simulated.Low, 100*c.simulated.High, c.misses)
+// judge applies predictionRule.
+func (m *misses) judge(f *finding.Finding, s *measure.Study) {
+	const remains = 0.25 // the order under which a miss does not tend to 0
+	order := s.OrderOf(m.errors, leastOrder)
+	vanishes := len(m.exact) > 0 && slices.Min(m.exact) <= rounding
+	byExact := vanishes || len(m.exact) >= estimators.MinPoints
+	bySimulation := !byExact && m.simulated != nil
+	if byExact {
+		f.State("The exact miss is %.2g%% at the smallest stepsize (order in α: %s; it needs %g).",
+			100*last(m.exact), order, leastOrder)
+	} else if bySimulation {
+		f.State("The simulated miss at the smallest stepsize is between %.2g%% and %.2g%%. Order in α: %s.",
+			100*m.simulated.Low, 100*m.simulated.High, order)
 	}
-	worst := c.agreement.Worst()
-	if c.agreement.Count > 0 {
-		f.state("Simulation is within %.1f standard errors of the exact values (limit %.1f).", worst.Size, worst.Limit)
+	worst := m.agreement.Worst()
+	if m.agreement.Count > 0 {
+		f.State("Simulation is within %.1f standard errors of the exact values (limit %.1f).", worst.Size, worst.Limit)
 	}
+
 	switch {
 	case worst.Size > worst.Limit:
-		f.conclude(unresolved, "Simulated and exact values disagree at α = %s.", worst.Where)
-	case agrees(c.misses.verdict(1)):
-		f.outcome = holds
-	case c.misses.verdict(2*estimators.Slack) == estimators.Inconsistent:
-		f.conclude(fails, "The miss does not shrink with α at an order of %g or more.", estimators.Slack)
-	case !isExact && c.simulated != nil && c.simulated.High < 0.05:
-		f.conclude(holds, "Exact values are too costly, so this is known to 5%% only.")
+		f.Unresolved("Simulated and exact values disagree at α = %s.", worst.Where)
+	case order.Confirmed():
+		f.Holds()
+	case s.OrderOf(m.errors, remains).Refuted():
+		f.Fails("The miss does not shrink with α at an order of %g or more.", remains)
+	case bySimulation && m.simulated.High < 0.05:
+		f.Holds()
+		f.Note("Exact values are too costly, so this is known to 5%% only.")
 	default:
-		f.conclude(unresolved, "The stepsizes and paths that are affordable do not show whether the miss tends to 0.")
+		f.Unresolved("The stepsizes and paths that are affordable do not show whether the miss tends to 0.")
 	}
 }
 
 // stateRival says how the one-step covariance fares in place of Γ(θ*).
-func (s *study) stateRival(f *finding, directions []direction) {
-	own, rival, apart := s.Sigma(), s.stationaryCovariance(diffusion.IID), 0.0
+func stateRival(f *finding.Finding, s *measure.Study, directions []measure.Direction) {
+	sigma, rival := s.Sigma(), s.StationaryCovariance(measure.OneStep)
+	largest := 0.0
 	for _, d := range directions {
-		apart = max(apart, math.Abs(along(rival, d.vector)/along(own, d.vector)-1))
+		ratio := measure.Along(rival, d.Vector) / measure.Along(sigma, d.Vector)
+		largest = max(largest, math.Abs(ratio-1))
 	}
-	if apart < 1e-6 {
-		f.note("Γ(θ*) is the one-step covariance on this problem, so that rival would pass too.")
-		return
-	}
-	f.state("The one-step covariance would be off by up to %.3g%% in the long run.", 100*apart)
-}
-
-func perAlpha(mean, stderr *float64, alpha float64) estimators.Estimate {
-	return estimators.Estimate{Mean: orNone(mean) / alpha, Stderr: orNone(stderr) / alpha}
-}
-
-// plotReading draws the simulated value, or else the exact one.
-func (f *finding) plotReading(series string, x float64, r reading) {
-	if math.IsNaN(r.simulated.Mean) {
-		f.plot(series, x, r.exact, r.predicted)
+	if largest < 1e-6 {
+		f.Note("Γ(θ*) is the one-step covariance on this problem, so that rival would pass too.")
 	} else {
-		f.plotEstimate(series, x, r.simulated, r.predicted)
+		f.State("The one-step covariance would be off by up to %.3g%% in the long run.", 100*largest)
 	}
 }
+
+// isPowerOfTwo picks the steps that a figure with a logarithmic axis shows.
+func isPowerOfTwo(step int) bool { return bits.OnesCount(uint(step)) == 1 }

@@ -13,7 +13,10 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner"
+	"github.com/tdsde/tdsde/runner/claims/internal/budget"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/progress"
 	"github.com/tdsde/tdsde/runner/internal/store"
@@ -28,6 +31,9 @@ func Reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options) 
 	if err != nil {
 		return nil, err
 	}
+	if err := plan.FillDefaults(e); err != nil {
+		return nil, err
+	}
 	if err := store.CheckMeaning(e); err != nil {
 		return nil, err
 	}
@@ -39,7 +45,8 @@ func Reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options) 
 		}
 	}
 	return runner.Publish(inputs(e), o, func() (*tables.Set, error) {
-		meter, variants := progress.New(o.Progress, o.OnProgress), distinct(e.Variants)
+		variants := distinct(e.Variants)
+		meter := progress.New(o.Progress, o.OnProgress)
 		defer meter.Stop(false)
 		for _, v := range variants {
 			meter.Expect(cost.Of(v.Budget))
@@ -47,57 +54,56 @@ func Reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options) 
 		ctx := pool.New(o.Workers, meter.Begin).Share(ctx)
 		set := &tables.Set{ClaimPoints: []tables.ClaimPoint{}}
 		for _, v := range variants {
-			s, err := newStudy(v, o)
-			if err != nil {
-				return nil, err
-			}
-			attempts, err := s.testAll(ctx, meter)
+			attempts, err := testAll(ctx, v, o, meter)
 			if err != nil {
 				return nil, err
 			}
 			for _, a := range attempts {
-				a.addRows(set, v.Name, a.position, a.finding)
+				addRows(set, v.Name, a.Claim, a.Finding)
 			}
 		}
 		return set, nil
 	})
 }
 
-// testAll tests the claims round by round, until the budget can settle no more. It announces each outcome once it is final.
-func (s *study) testAll(ctx context.Context, meter *progress.Meter) (attempts []*attempt, _ error) {
-	budget, spent := cost.Of(s.variant.Budget), 0.0
-	for position, c := range all {
-		attempts = append(attempts, &attempt{claim: c, position: position, allowance: allowance{limit: firstShare * budget}})
+// testAll tests every claim on one variant, within its budget. It announces each outcome once it is final.
+func testAll(
+	ctx context.Context, v *experiment.Variant, o runner.Options, meter *progress.Meter,
+) ([]*budget.Attempt, error) {
+	study, err := measure.NewStudy(v, o)
+	if err != nil {
+		return nil, err
 	}
 	var announced atomic.Int32
-	announce := func(a *attempt) {
-		meter.Note("%2d/%d  %s: %s", announced.Add(1), len(all), strings.TrimSpace(s.variant.Name+" "+a.id), a.finding.outcome)
+	announce := func(a *budget.Attempt) {
+		name := strings.TrimSpace(v.Name + " " + all[a.Claim].id)
+		meter.Note("%2d/%d  %s: %s", announced.Add(1), len(all), name, a.Finding.Outcome)
 	}
-	for round := attempts; len(round) > 0; round = nextRound(attempts, budget-spent) {
+	testRound := func(round []*budget.Attempt) error {
 		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(s.options.Workers)
+		group.SetLimit(o.Workers)
 		for _, a := range round {
 			group.Go(func() (err error) {
-				own := *s
-				own.allowance = &a.allowance
-				if a.finding, err = a.decide(ctx, &own); err == nil && a.needs() == 0 {
+				own := *study
+				own.Budget = &a.Allowance
+				a.Finding, err = all[a.Claim].decide(ctx, &own)
+				if err == nil && a.Final() {
 					announce(a)
 				}
 				return err
 			})
 		}
-		if err := group.Wait(); err != nil {
-			return nil, err
-		}
-		for _, a := range round {
-			spent += a.spent
-		}
+		return group.Wait()
 	}
-	advise(attempts, spent, budget)
-	for _, a := range waiting(attempts) {
+
+	attempts, spent, err := budget.Divide(cost.Of(v.Budget), len(all), testRound)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range budget.Waiting(attempts) {
 		announce(a)
 	}
-	meter.Expect(spent - budget)
+	meter.Expect(spent - cost.Of(v.Budget)) // takes back what was not needed
 	return attempts, nil
 }
 
@@ -124,10 +130,11 @@ func departure(s *model.System) string {
 
 // distinct leaves out the variants that differ from an earlier one in nothing that the claims read.
 func distinct(variants []*experiment.Variant) (kept []*experiment.Variant) {
+	seen := map[any]bool{}
 	for _, v := range variants {
-		if !slices.ContainsFunc(kept, func(k *experiment.Variant) bool {
-			return k.System == v.System && k.Horizon == v.Horizon && k.Seed == v.Seed && k.Budget == v.Budget
-		}) {
+		key := [...]any{v.System, v.Horizon, v.Seed, v.Budget}
+		if !seen[key] {
+			seen[key] = true
 			kept = append(kept, v)
 		}
 	}
@@ -136,14 +143,15 @@ func distinct(variants []*experiment.Variant) (kept []*experiment.Variant) {
 
 // inputs returns the keys of the resolved experiment that the claims read.
 func inputs(e *experiment.Experiment) string {
+	keysRead := []string{"problem", "initial", "start", "horizon", "budget", "seed", "sweep"}
 	var text strings.Builder
 	text.WriteString("# tdsde reproduce\n")
-	read := false
+	var key string // to which the line belongs
 	for line := range strings.Lines(e.Resolved()) {
-		if key, _, _ := strings.Cut(line, ":"); !strings.HasPrefix(key, " ") {
-			read = slices.Contains([]string{"problem", "initial", "start", "horizon", "budget", "seed", "sweep"}, key)
+		if !strings.HasPrefix(line, " ") {
+			key, _, _ = strings.Cut(line, ":")
 		}
-		if read {
+		if slices.Contains(keysRead, key) {
 			text.WriteString(line)
 		}
 	}

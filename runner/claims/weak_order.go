@@ -3,138 +3,116 @@ package claims
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
-	"github.com/tdsde/tdsde/runner/tables"
+	"github.com/tdsde/tdsde/runner/claims/internal/budget"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
+	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
 var weakOrder = claim{
-	id: "weak-order", source: "Thm 3.3", assumes: a1a2a3,
-	statement: "Up to any fixed time, the mean of a polynomial of θ differs between TD and the SDE by at most a constant times α.",
-	measurement: "The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the noisiest " +
-		"coordinate, the squared error, and that coordinate's variance. Exact gaps go on to smaller stepsizes where an order is open. " +
-		"The rivals (no noise, the one-step covariance, noise frozen at θ*) are the controls: they have order 1 on " +
-		"polynomials too, but not order 2 on the variance.",
-	rule: "An order is the slope of log gap on log α, exact where that is affordable. Fails if a polynomial's has " +
-		"settled under 0.75. Holds if none has, all up to degree 2 reach 0.75, and the variance reaches 1.75, " +
-		"without which a model with the wrong noise would pass.",
+	id: "weak-order", source: "Thm 3.3", assumes: a1ToA3,
+	statement: `Up to any fixed time, the mean of a polynomial of θ differs between TD and the SDE by at most a
+		constant times α.`,
+	measurement: `The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the
+		noisiest coordinate, the squared error, and that coordinate's variance. Exact gaps go on to smaller stepsizes
+		where an order is open. The rivals (no noise, the one-step covariance, noise frozen at θ*) are the controls:
+		they have order 1 on polynomials too, but not order 2 on the variance.`,
+	rule: `An order is the slope of log gap on log α, exact where that is affordable. Fails if a polynomial's has
+		settled under 0.75. Holds if none has, all up to degree 2 reach 0.75, and the variance reaches 1.75, without
+		which a model with the wrong noise would pass.`,
 	x: stepsizeAxis, y: axis{"weak error", true},
 	test: testWeakOrder,
 }
 
-func testWeakOrder(ctx context.Context, s *study) (f finding, err error) {
-	if noiseless(s.System, diffusion.IID) {
-		return f, noNoise
+func testWeakOrder(ctx context.Context, s *measure.Study, f *finding.Finding) error {
+	if measure.NoNoise(s.System, measure.OneStep) {
+		return errNoNoise
 	}
-	theta := fmt.Sprintf("theta%d", s.noisyCoordinate())
-	t, err := s.newTrial(s.System, theta, theta+"^2", theta+"^3", theta+"^4", "sqerr", "var("+theta+")")
+	theta := fmt.Sprintf("theta%d", s.NoisiestCoordinate())
+	t, err := s.NewTrial(s.System, theta, theta+"^2", theta+"^3", theta+"^4", "sqerr", "var("+theta+")")
 	if err != nil {
-		return f, err
+		return err
 	}
-	t.processes, t.paths = []model.Process{model.TD, s.diffusion}, 40_000
-	rivals := slices.DeleteFunc([]model.Process{diffusion.ODE, diffusion.IID, diffusion.OU}, func(name model.Process) bool { return name == s.diffusion })
-	w, err := s.exactErrors(ctx, t, append(rivals, s.diffusion)...)
-	if err != nil {
-		return f, err
+	mean, variance := t.Tests[0], last(t.Tests)
+	var rivals []model.Process
+	for _, process := range diffusion.Models() {
+		if process.Model().Rival && process != s.Model {
+			rivals = append(rivals, process)
+		}
 	}
-	if w.simulated, _, err = s.simulate(ctx, t, 1); err != nil {
-		return f, err
+	simulation := measure.Simulation{
+		Processes: []model.Process{model.TD, s.Model}, Stepsizes: t.Stepsizes, Paths: 40_000, Share: budget.All,
 	}
-	variance := len(t.tests) - 1
-	plot := func(name model.Process, test int) { w.plot(&f, name.String()+": "+t.tests[test].Name, name, test) }
-	plot(s.diffusion, 0)
-	plot(s.diffusion, variance)
-	s.judgePolynomials(&f, w)
-	w.noteBound(&f, s.diffusion, variance, 2)
+	if err := t.SolveOrders(ctx, append(rivals, s.Model)...); err != nil {
+		return err
+	}
+	if _, err := t.Simulate(ctx, simulation); err != nil {
+		return err
+	}
+	t.PlotErrors(f, s.Model, mean, variance)
+	judgePolynomials(f, t, t.Orders()...)
+	t.NoteBound(f, variance)
 
 	var orders, alike, open []string
 	for _, rival := range rivals {
-		d := w.decay(rival, variance)
-		plot(rival, variance)
-		orders = append(orders, fmt.Sprintf("%s %s", rival, d.on(w.fitted())))
-		if verdict := d.verdict(2); agrees(verdict) {
+		t.PlotErrors(f, rival, variance)
+		order := t.Order(rival, variance)
+		orders = append(orders, rival.String()+" "+order.Beside(fitted(t)))
+		switch {
+		case order.Confirmed():
 			alike = append(alike, rival.String())
-		} else if verdict == estimators.Unresolved {
+		case !order.Refuted():
 			open = append(open, rival.String())
 		}
 	}
-	f.state("The rivals on the variance: %s.", strings.Join(orders, ", "))
+	f.State("The rivals on the variance: %s.", strings.Join(orders, ", "))
 	if len(alike) > 0 {
-		f.note("At these stepsizes the variance cannot tell the SDE from %s.", strings.Join(alike, " or "))
+		f.Note("At these stepsizes the variance cannot tell the SDE from %s.", strings.Join(alike, " or "))
 	}
 	if len(open) > 0 {
-		f.note("The affordable stepsizes do not rule out %s.", strings.Join(open, " or "))
+		f.Note("The affordable stepsizes do not rule out %s.", strings.Join(open, " or "))
 	}
-	return f, nil
+	return nil
 }
 
-// exactErrors solves a trial, and goes on to smaller stepsizes while that leaves open an order on which the claim
-// turns. Two terms of an error can cancel at any stepsize, and bend its slope there.
-func (s *study) exactErrors(ctx context.Context, t trial, models ...model.Process) (w weakErrors, err error) {
-	const mostHalvings = 8
-	w = weakErrors{trial: t, simulated: &tables.Set{}}
-	if w.solutions, err = s.solve(ctx, t, models...); err != nil {
-		return w, err
-	}
-	isOpen := func() bool {
-		for i, test := range w.tests {
-			known := w.solutions[len(w.solutions)-1].Errors[s.diffusion][i].Max > 0
-			if known && test.Degree <= 2 && w.decay(s.diffusion, i).verdict(claimedOrder(test)) == estimators.Unresolved {
-				return true
-			}
-		}
-		return false
-	}
-	for halvings := 0; halvings < mostHalvings && isOpen(); halvings++ {
-		next, lacking := w.trial, s.lacking
-		next.stepsizes = []float64{last(w.stepsizes) / 2}
-		solutions, err := s.solve(ctx, next, models...)
-		if err != nil || s.lacking > lacking {
-			return w, err
-		}
-		w.stepsizes, w.solutions = slices.Concat(w.stepsizes, next.stepsizes), append(w.solutions, solutions...)
-	}
-	return w, nil
-}
-
-func claimedOrder(test *observable.Test) float64 {
-	if test.Kind == observable.Variance {
-		return 2
-	}
-	return 1
-}
-
-// judgePolynomials applies the rule to errors whose last test is a variance.
-func (s *study) judgePolynomials(f *finding, w weakErrors) {
-	var orders, refuting, open, openHigher []string
-	for i, test := range w.tests {
-		d, order := w.decay(s.diffusion, i), claimedOrder(test)
-		orders = append(orders, fmt.Sprintf("%s %s", test.Name, d.on(w.fitted())))
-		switch verdict := d.verdict(order); {
-		case agrees(verdict):
-		case verdict == estimators.Inconsistent && test.Kind != observable.Variance:
+// judgePolynomials applies the rule to the orders on a trial's tests.
+// The theorem does not claim order 2 on a variance, so a lower one withholds the confirmation and refutes nothing.
+func judgePolynomials(f *finding.Finding, t *measure.Trial, orders ...measure.Order) {
+	var measured, refuting, open, openHigher []string
+	for i, test := range t.Tests {
+		order := orders[i]
+		measured = append(measured, test.Name+" "+order.Beside(fitted(t)))
+		switch {
+		case order.Confirmed():
+		case order.Refuted() && test.Kind != observable.Variance:
 			refuting = append(refuting, test.Name)
-		case test.Degree > 2:
+		case test.Degree > measure.DecisiveDegree:
 			openHigher = append(openHigher, test.Name)
 		default:
-			open = append(open, fmt.Sprintf("an order of at least %s on %s", needed(order), test.Name))
+			least := verdict.LeastOrder(order.Order)
+			open = append(open, fmt.Sprintf("an order of at least %g on %s", least, test.Name))
 		}
 	}
-	f.state("Orders over %s: %s. A mean needs at least %s, and the variance %s.",
-		stepsizeRangeText(w.fitted()), strings.Join(orders, ", "), needed(1), needed(2))
+	f.State("Orders over %s: %s.", measure.RangeText(fitted(t)), strings.Join(measured, ", "))
+	f.State("A mean needs at least %g, and the variance %g.", leastOrder, verdict.LeastOrder(verdict.VarianceOrder))
 	switch {
 	case len(refuting) > 0:
-		f.conclude(fails, "The order is below %s on %s.", needed(1), strings.Join(refuting, ", "))
+		f.Fails("The order is below %g on %s.", leastOrder, strings.Join(refuting, ", "))
 	case len(open) > 0:
-		f.conclude(unresolved, "The stepsizes and paths that are affordable do not confirm %s.", strings.Join(open, ", "))
-	case len(openHigher) > 0:
-		f.conclude(holds, "The order on %s is not settled.", strings.Join(openHigher, " and "))
+		f.Unresolved("The stepsizes and paths that are affordable do not confirm %s.", strings.Join(open, ", "))
 	default:
-		f.outcome = holds
+		f.Holds()
+		if len(openHigher) > 0 {
+			f.Note("The order on %s is not settled.", strings.Join(openHigher, " and "))
+		}
 	}
 }
+
+// fitted returns the stepsizes to which an order is fitted, if all have a value.
+func fitted(t *measure.Trial) []float64 { return t.Stepsizes[len(t.Stepsizes)-estimators.MaxPoints:] }
