@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -22,9 +21,10 @@ type drawnProblem struct {
 
 // randomExperiment draws a valid experiment from the cross product of all the keys, and returns it as a file.
 func randomExperiment(seed uint64, i int) []byte {
-	r := rand.New(rand.NewPCG(seed, uint64(i)))
+	r := newRandom(seed, i)
 	problem := pick(r, preset, preset, randomGarnet, decisionProcess, decisionProcess, ownUpdates)(r)
-	e := keys{"problem": problem.keys, "seed": i + 1, "keep_paths": 0, "budget": pick(r, "0.3s", "0.3s", "1s", "1s", "3s")}
+	e := keys{"problem": problem.keys, "seed": i + 1, "keep_paths": 0}
+	e["budget"] = pick(r, "0.3s", "0.3s", "1s", "1s", "3s")
 	hasTrace := addAlgorithm(r, e, problem)
 	byEpisode := problem.episodic && r.IntN(4) == 0
 	if byEpisode {
@@ -36,7 +36,8 @@ func randomExperiment(seed uint64, i int) []byte {
 		e["start"] = pick[any](r, "stationary", "stationary", problem.start)
 	}
 	if r.IntN(3) == 0 {
-		e["stepsizes"] = pick[any](r, []float64{0.05}, []float64{0.5, 0.1}, keys{"from": "2^-2", "to": "2^-6"}, keys{"from": "2^-4", "to": "2^-8"})
+		e["stepsizes"] = pick[any](r, []float64{0.05}, []float64{0.5, 0.1},
+			keys{"from": "2^-2", "to": "2^-6"}, keys{"from": "2^-4", "to": "2^-8"})
 	}
 	e["initial"] = pick[any](r, nil, nil, "fixed-point", 1)
 	e["tests"] = randomTests(r, problem)
@@ -53,7 +54,8 @@ func addAlgorithm(r *rand.Rand, e keys, problem drawnProblem) bool {
 	if !problem.hasFeatures {
 		return false
 	}
-	kind, lambda := pick(r, "td", "td", "td", "etd", "gtd2", "tdc", "tdrc"), pick(r, 0, 0, 0, 0.3, 0.7, 0.9, 1)
+	kind := pick(r, "td", "td", "td", "etd", "gtd2", "tdc", "tdrc")
+	lambda := pick(r, 0, 0, 0, 0.3, 0.7, 0.9, 1)
 	if kind == "gtd2" {
 		e["algorithm"] = keys{"kind": kind, "eta": pick(r, 0.5, 1, 4)}
 		return false
@@ -87,8 +89,10 @@ func randomTests(r *rand.Rand, problem drawnProblem) []string {
 	if r.IntN(4) == 0 {
 		return nil
 	}
-	all := []string{"theta1", "err1", "sqerr", "var(theta1)", "skew(theta1)", "theta1^2", "err1^3", "err1^4", "err1^6",
-		"abs(err1)", "law(theta1)", "err1 > 0"}
+	all := []string{
+		"theta1", "err1", "sqerr", "var(theta1)", "skew(theta1)", "theta1^2", "err1^3", "err1^4", "err1^6",
+		"abs(err1)", "law(theta1)", "err1 > 0",
+	}
 	if problem.hasFeatures {
 		all = append(all, "msve", "mspbe", "rms", "sqrt(mspbe)")
 	}
@@ -97,13 +101,16 @@ func randomTests(r *rand.Rand, problem drawnProblem) []string {
 }
 
 func preset(r *rand.Rand) drawnProblem {
-	name := pick(r, "three-state", "two-state", "forest", "baird", "boyan", "random-walk", "random-walk", "collision", "gridworld-4x4")
+	name := pick(r,
+		"three-state", "two-state", "forest", "baird", "boyan",
+		"random-walk", "random-walk", "collision", "gridworld-4x4")
 	p := drawnProblem{keys: keys{"preset": name}, hasFeatures: true, start: 1}
 	switch name {
 	case "two-state":
 		p.keys["flip"] = pick(r, 0.01, 0.1, 0.5, 0.9)
 	case "random-walk":
-		p.episodic, p.keys["features"] = true, pick(r, "tabular", "dependent", "inverted")
+		p.episodic = true
+		p.keys["features"] = pick(r, "tabular", "dependent", "inverted")
 		if r.IntN(2) == 0 {
 			p.keys["right"], p.keys["behavior"] = 0.6, "uniform"
 		}
@@ -115,20 +122,24 @@ func preset(r *rand.Rand) drawnProblem {
 
 func randomGarnet(r *rand.Rand) drawnProblem {
 	return drawnProblem{hasFeatures: true, keys: keys{
-		"preset": "garnet", "states": pick(r, 6, 10, 20, 50), "dimension": pick(r, 1, 2, 4, 5), "seed": 1 + r.IntN(1000),
-		"discount": pick(r, 0.5, 0.9, 0.99),
+		"preset": "garnet", "states": pick(r, 6, 10, 20, 50), "dimension": pick(r, 1, 2, 4, 5),
+		"seed": 1 + r.IntN(1000), "discount": pick(r, 0.5, 0.9, 0.99),
 	}}
 }
 
-// decisionProcess has two actions, and is off policy half of the time. It may have a rare large reward or features of unlike scale.
+// decisionProcess has two actions, and is off policy half of the time.
+// It may have a rare large reward or features of unlike scale.
 func decisionProcess(r *rand.Rand) drawnProblem {
 	n := 2 + r.IntN(4)
-	d := 1 + r.IntN(min(n-1, 3))
-	transitions, rewards := [][][]float64{randomLaws(r, n, n), randomLaws(r, n, n)}, [][][]float64{normals(r, n, n), normals(r, n, n)}
+	d := fewFeatures(r, n)
+	transitions := [][][]float64{randomLaws(r, n, n), randomLaws(r, n, n)}
+	rewards := [][][]float64{normals(r, n, n), normals(r, n, n)}
 	if r.IntN(5) == 0 {
 		rarity := logUniform(r, 1e-7, 1e-2)
-		transitions[0][0][1] += transitions[0][0][0] - rarity
-		transitions[0][0][0], rewards[0][0][0] = rarity, 3/math.Sqrt(rarity)
+		law := transitions[0][0] // of the first action in the first state
+		law[1] += law[0] - rarity
+		law[0] = rarity
+		rewards[0][0][0] = 3 / math.Sqrt(rarity)
 	}
 	features := normals(r, n, d)
 	scale := pick(r, 1, 1, 1, 0.1, 0.01)
@@ -147,7 +158,9 @@ func decisionProcess(r *rand.Rand) drawnProblem {
 
 // ownUpdates has matrices A(s) that scatter about the identity.
 func ownUpdates(r *rand.Rand) drawnProblem {
-	n, d, scatter := 2+r.IntN(4), 1+r.IntN(3), pick(r, 0, 0.3, 1)
+	n := 2 + r.IntN(4)
+	d := 1 + r.IntN(3)
+	scatter := pick(r, 0, 0.3, 1)
 	matrices := make([][][]float64, n)
 	for s := range matrices {
 		matrices[s] = normals(r, d, d)
@@ -156,30 +169,6 @@ func ownUpdates(r *rand.Rand) drawnProblem {
 			row[i]++
 		}
 	}
-	return drawnProblem{keys: keys{"transitions": randomLaws(r, n, n), "updates": keys{"A": matrices, "b": normals(r, n, d)}}}
+	p := keys{"transitions": randomLaws(r, n, n), "updates": keys{"A": matrices, "b": normals(r, n, d)}}
+	return drawnProblem{keys: p}
 }
-
-func normals(r *rand.Rand, rows, columns int) [][]float64 {
-	return randomTable(rows, columns, r.NormFloat64)
-}
-
-// randomLaws returns rows of probabilities, none of which is 0.
-func randomLaws(r *rand.Rand, rows, columns int) [][]float64 {
-	laws := randomTable(rows, columns, func() float64 { return 0.1 + r.ExpFloat64() })
-	for _, law := range laws {
-		floats.Scale(1/floats.Norm(law, 1), law)
-	}
-	return laws
-}
-
-func randomTable(rows, columns int, draw func() float64) [][]float64 {
-	table := make([][]float64, rows)
-	for i := range table {
-		for range columns {
-			table[i] = append(table[i], draw())
-		}
-	}
-	return table
-}
-
-func experimentName(i int, text []byte) string { return fmt.Sprintf("experiment %d: %s", i, text) }

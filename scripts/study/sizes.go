@@ -5,15 +5,10 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"slices"
 	"time"
 
-	"github.com/tdsde/tdsde/estimators"
-	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/runner"
-	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -30,20 +25,18 @@ const (
 
 // realSizes runs the i-th of twenty fixed experiments on default settings.
 func realSizes(ctx context.Context, _ uint64, i int, t *tally) error {
-	names, err := fs.Glob(realSizeFiles, "real-sizes/*.yaml")
+	names, _ := fs.Glob(realSizeFiles, "real-sizes/*.yaml") // it fails only on a bad pattern
+	name := names[i%len(names)]
+	text, err := realSizeFiles.ReadFile(name)
 	if err != nil {
 		return err
 	}
-	text, err := realSizeFiles.ReadFile(names[i%len(names)])
-	if err != nil {
-		return err
-	}
-	return t.countFullAnswer(ctx, names[i%len(names)], text)
+	return t.countFullAnswer(ctx, name, text)
 }
 
 // otherSizes does the same on experiments that are drawn at random from the same range.
 func otherSizes(ctx context.Context, seed uint64, i int, t *tally) error {
-	r := rand.New(rand.NewPCG(seed, uint64(i)))
+	r := newRandom(seed, i)
 	states := int(logUniform(r, 20, 200))
 	features := int(logUniform(r, 4, min(30, float64(states)/2)))
 	garnet := fmt.Sprintf("{preset: garnet, states: %d, dimension: %d, branching: %d, seed: %d, discount: %g}",
@@ -54,33 +47,23 @@ func otherSizes(ctx context.Context, seed uint64, i int, t *tally) error {
 	return t.countFullAnswer(ctx, text, []byte(text))
 }
 
+// countFullAnswer runs an experiment on default settings, and counts how much of its answer they give.
 func (t *tally) countFullAnswer(ctx context.Context, name string, text []byte) error {
 	began := time.Now()
-	e, err := experiment.Parse(text)
+	r, err := trial{name: name, family: "real sizes", text: text}.run(ctx)
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	set, err := runner.Run(ctx, e, runner.Options{Workers: 1})
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return err
 	}
 	t.measure("seconds of the longest run, on one worker", time.Since(began).Seconds())
-	t.count(everyModelRuns, !slices.ContainsFunc(set.Moments, func(m tables.Moment) bool { return m.Paths == 0 }), name)
-	ruledOut := map[string]bool{}
-	for _, r := range set.Rates {
-		open := r.Verdict == string(estimators.Unresolved)
-		ruledOut[r.Model] = ruledOut[r.Model] || r.Verdict == string(estimators.Inconsistent)
-		if r.Model == model.SDE.String() && r.Source == tables.Simulated {
-			t.count(sdeIsResolved, !open, name, r.Test, r.Note)
-		}
-		if r.Reason == tables.ReasonPaths {
-			t.count(namesBudget, r.BudgetNeeded != nil, name, r.Model, r.Test, r.Note)
+	t.count(everyModelRuns, !slices.ContainsFunc(r.Moments, func(m tables.Moment) bool { return m.Paths == 0 }), name)
+	t.count(rivalsRuledOut, r.rulesOut(diffusion.IID) && r.rulesOut(diffusion.OU), name)
+	for _, rate := range r.Rates {
+		if rate.Reason == tables.ReasonPaths {
+			t.count(namesBudget, rate.BudgetNeeded != nil, name, rate.Model, rate.Test, rate.Note)
 		}
 	}
-	t.count(rivalsRuledOut, ruledOut[diffusion.IID.String()] && ruledOut[diffusion.OU.String()], name)
-	if ruledOut[model.SDE.String()] {
-		t.fault("%s refutes sde", name)
-	}
-	t.countCoverage(trial{name: name}, family{name: "real sizes"}, set)
+	t.findRefutations(r)
+	t.countSettled(sdeIsResolved, r, tables.Simulated)
+	t.countCoverage(r)
 	return nil
 }

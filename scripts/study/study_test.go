@@ -3,13 +3,13 @@ package main
 import (
 	"io"
 	"math"
-	"reflect"
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
 func TestAFewHardProblemsRefuteNothing(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("many paths")
 	}
@@ -27,7 +27,8 @@ func TestAFewHardProblemsRefuteNothing(t *testing.T) {
 
 // On this cycle of 21 states, the gap in the variance spikes at step 266, which is not recorded.
 func TestTheIntervalCoversAVarianceThatSpikesBetweenRecordedSteps(t *testing.T) {
-	set, err := family{"cycle", cycle}.trial(1, 79).run(t.Context(),
+	t.Parallel()
+	set, err := cyclic.trial(1, 79).run(t.Context(),
 		"tests=[var(theta1)]", "models=[sde]", "stepsizes=[2^-13]", "paths=4096", "floor=false")
 	if err != nil {
 		t.Fatal(err)
@@ -38,6 +39,7 @@ func TestTheIntervalCoversAVarianceThatSpikesBetweenRecordedSteps(t *testing.T) 
 }
 
 func TestRandomExperimentsPassTheirSelfChecks(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("many experiments")
 	}
@@ -54,10 +56,12 @@ func TestRandomExperimentsPassTheirSelfChecks(t *testing.T) {
 
 // The control: a cell that is not a number is found.
 func TestANonNumberIsFoundInAnyCell(t *testing.T) {
+	t.Parallel()
 	for _, set := range []*tables.Set{
-		{Moments: []tables.Moment{{}, {Exact: new(math.Inf(1))}}}, {Rates: []tables.Rate{{Note: "it would take NaN paths"}}},
+		{Moments: []tables.Moment{{}, {Exact: new(math.Inf(1))}}},
+		{Rates: []tables.Rate{{Note: "it would take NaN paths"}}},
 	} {
-		if !hasNonNumber(reflect.ValueOf(set)) {
+		if !hasNonNumber(set) {
 			t.Errorf("nothing is found in %+v", set)
 		}
 	}
