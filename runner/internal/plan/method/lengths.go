@@ -3,15 +3,14 @@ package method
 import (
 	"math"
 
-	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
 const (
 	maxBlock  = 1024
-	blockTime = 0.2 * cost.Second   // the time that a block should not exceed
-	pauseTime = 0.004 * cost.Second // the longest that a tile runs without a look at the context
+	blockTime = 2e8 // the cost that a block should not exceed
+	pauseTime = 4e6 // the most that a tile costs without a look at the context
 	// maxPrepared bounds the kicks of a diffusion's stretch, whose flows are listed beforehand.
 	maxPrepared = 256
 	// stretchSlack is how far from the least work a longer stretch may be, and still be chosen.
