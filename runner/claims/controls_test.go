@@ -138,7 +138,7 @@ func TestEachRuleReachesEachOfItsOutcomes(t *testing.T) {
 	check("stopped, share unsettled", unresolved, stopped([]float64{0.99, 0.9}, half))
 	check("none stopped", unresolved, stopped([]float64{0.5, 0.01}, first))
 
-	check("a law of order ½", holds, func(f *finding.Finding) { judgeLaw(f, s.OrderOf(half.Errors, leastLawOrder)) })
+	check("a law of order ½", holds, func(f *finding.Finding) { judgeLaw(f, s.OrderOf(half.Errors, 0.25)) })
 	check("a law that is not resolved", unresolved, func(f *finding.Finding) { judgeLaw(f, unknown) })
 	check("an average without bias", holds, func(f *finding.Finding) { judgeAverage(f, 1, 0.9, 1) })
 	check("a miss that is not the bias", unresolved, func(f *finding.Finding) { judgeAverage(f, 1, 0.1, 0.1) })

@@ -8,7 +8,6 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
-	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
 var law = claim{
@@ -43,7 +42,7 @@ func testLaw(ctx context.Context, s *measure.Study, f *finding.Finding) error {
 	order := t.Order(s.Model, test)
 	t.PlotErrors(f, s.Model, test)
 	order.PlotExpected(f, "order ½")
-	f.State("The order of the distance is %s. It needs at least %g.", order.Beside(nil), leastLawOrder)
+	f.State("The order of the distance is %s. It needs at least %g.", order.Beside(nil), order.Least())
 	if resolved := order.Resolved(); len(resolved) > 0 {
 		finest := last(resolved)
 		f.State("At α = %s the distance is %.2g·√α.",
@@ -54,14 +53,12 @@ func testLaw(ctx context.Context, s *measure.Study, f *finding.Finding) error {
 	return stateSkewness(ctx, s, f)
 }
 
-var leastLawOrder = verdict.LeastOrder(verdict.LawOrder)
-
 func judgeLaw(f *finding.Finding, distance measure.Order) {
 	switch {
 	case distance.Confirmed():
 		f.Holds()
 	case distance.Refuted():
-		f.Fails("The distance does not shrink with α at an order of %g or more.", leastLawOrder)
+		f.Fails("The distance does not shrink with α at an order of %g or more.", distance.Least())
 	default:
 		f.Unresolved(orderIsOpen)
 	}

@@ -95,8 +95,7 @@ func judgePolynomials(f *finding.Finding, t *measure.Trial, orders ...measure.Or
 		case test.Degree > measure.DecisiveDegree:
 			openHigher = append(openHigher, test.Name)
 		default:
-			least := verdict.LeastOrder(order.Order)
-			open = append(open, fmt.Sprintf("an order of at least %g on %s", least, test.Name))
+			open = append(open, fmt.Sprintf("an order of at least %g on %s", order.Least(), test.Name))
 		}
 	}
 	f.State("Orders over %s: %s.", measure.RangeText(fitted(t)), strings.Join(measured, ", "))

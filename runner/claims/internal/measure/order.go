@@ -17,11 +17,14 @@ type Order struct {
 	rate *tables.Rate
 }
 
-// OrderOf asks whether some errors fall with an order of at least least. For weak errors, see [Trial.Order].
+// OrderOf holds some errors to the least order that confirms a claim. For weak errors, see [Trial.Order].
 func (s *Study) OrderOf(errors []verdict.Error, least float64) Order {
 	expectation := verdict.Expectation{Order: least + estimators.Slack, RefutableFrom: s.RefutableStepsize}
 	return Order{Series: verdict.Series{Expectation: expectation, Errors: errors}}
 }
+
+// Least returns the lowest measured order that confirms the expected one.
+func (o Order) Least() float64 { return verdict.LeastOrder(o.Order) }
 
 // Confirmed reports whether the error has the order, or is 0.
 func (o Order) Confirmed() bool { return verdict.Agrees(o.Verdict()) }
