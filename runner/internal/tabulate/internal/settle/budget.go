@@ -1,6 +1,8 @@
 package settle
 
 import (
+	"slices"
+
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/reason"
@@ -19,19 +21,23 @@ func (a *Adviser) budgetForSimulated(key weakerror.Key, code string) float64 {
 	case !a.AddsPaths():
 		return 0
 	}
-	granted := map[bool]plan.Stage{false: a.done, true: a.done} // by whether minor, since each kind has its own share
-	for _, p := range a.unlimited() {
-		granted[p.minor] = union(granted[p.minor], p.paths)
-		if p.key != key {
-			continue
-		}
-		toCome := reason.BadLuck * a.AddedCost(granted[p.minor], a.done)
-		if p.minor {
-			return (a.minorSpent + toCome) / plan.MinorVerdictShare
-		}
-		return (a.AddedCost(a.done, a.FirstStage()) + toCome) / plan.UsualLeftShare
+	proposals := a.unlimited()
+	place := slices.IndexFunc(proposals, func(p proposal) bool { return p.key == key })
+	if place < 0 {
+		return 0
 	}
-	return 0
+	minor := proposals[place].minor
+	granted := a.done
+	for _, p := range proposals[:place+1] {
+		if p.minor == minor { // each kind has a share of its own
+			granted = union(granted, p.paths)
+		}
+	}
+	toCome := reason.BadLuck * a.AddedCost(granted, a.done)
+	if minor {
+		return (a.minorSpent + toCome) / plan.MinorVerdictShare
+	}
+	return (a.AddedCost(a.done, a.FirstStage()) + toCome) / plan.UsualLeftShare
 }
 
 // budgetForExact does the same for an exact verdict, which may need stepsizes down to alpha.

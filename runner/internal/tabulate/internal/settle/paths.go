@@ -81,11 +81,11 @@ func (s *Settler) proposals(all []weakerror.Series, done plan.Stage, limit float
 		}
 		p := proposal{key: series.Key, paths: paths, cost: s.AddedCost(paths, done)}
 		mayRuleOut := verdict.CanRuleOut(series.Model, series.Order) && !ruledOut[series.Model]
-		if series.Model == model.SDE || mayRuleOut {
-			major = append(major, p)
-		} else {
-			p.minor = true
+		p.minor = series.Model != model.SDE && !mayRuleOut
+		if p.minor {
 			minor = append(minor, p)
+		} else {
+			major = append(major, p)
 		}
 	}
 	byCost := func(a, b proposal) int { return cmp.Compare(a.cost, b.cost) }
