@@ -66,10 +66,7 @@ func (s *System) NoModels() error {
 func (s *System) prepareNoise() {
 	s.stepNorm = sync.OnceValue(s.findStepNorm)
 	s.derived = new(sync.Map)
-	s.Fluctuations = noise.New(noise.Spec{
-		Chain: s.Chain, Update: s.Update, Trace: s.trace, Mean: s.mean,
-		GeneralPoint: s.generalPoint, Cache: s.derived,
-	})
+	s.Fluctuations = noise.New(s.Chain, s.Update, s.trace, s.mean, s.generalPoint, s.derived)
 }
 
 // generalPoint returns an error e in general position. It is as far out as θ₀, and as the

@@ -41,11 +41,11 @@ func newSumOfSquares(d int) *sumOfSquares {
 
 func (q *sumOfSquares) add(weight, miss float64, form linear) {
 	q.offset += float64(weight * miss * miss)
-	form.addGradient(q.slopes, nil, 2*weight*miss)
+	form.addTo(q.slopes, 2*weight*miss)
 	for k, entry := range form {
 		row := q.upper.RawRowView(entry.Index)
 		row[entry.Index] += float64(weight * entry.Value * entry.Value)
-		form[k+1:].addGradient(row, nil, 2*weight*entry.Value)
+		form[k+1:].addTo(row, 2*weight*entry.Value)
 	}
 }
 
@@ -97,13 +97,15 @@ func projectedBellmanError(s *model.System) expr {
 	residuals := mat.NewDense(p.N, 1+d, nil) // row s takes (1, e) to √μ(s)·(Tv − v)(s)
 	values := linalg.Apply(p.Features, s.ThetaStar[:d])
 	for _, o := range p.Outcomes {
-		row, weight := residuals.RawRowView(o.From), roots[o.From]*o.Probability*o.Ratio
+		row := residuals.RawRowView(o.From)
+		weight := roots[o.From] * o.Probability * o.Ratio
 		row[0] += weight * (o.Reward + o.Discount*values[o.To] - values[o.From])
 		floats.AddScaled(row[1:], weight*o.Discount, p.Features.RawRowView(o.To))
 		floats.AddScaled(row[1:], -weight, p.Features.RawRowView(o.From))
 	}
 	if p.Problem.Features != nil { // tabular features span everything
-		residuals = linalg.Product(span(linalg.ScaleRows(p.Features, roots)).T(), residuals)
+		basis := columnBasis(linalg.ScaleRows(p.Features, roots))
+		residuals = linalg.Product(basis.T(), residuals)
 	}
 	total := newSumOfSquares(d)
 	for i := range residuals.RawMatrix().Rows {
@@ -113,8 +115,8 @@ func projectedBellmanError(s *model.System) expr {
 	return total.expr()
 }
 
-// span returns an orthonormal basis of the columns of m, whatever their units. It overwrites m.
-func span(m *mat.Dense) mat.Matrix {
+// columnBasis returns an orthonormal basis of the columns of m, whatever their units. It overwrites m.
+func columnBasis(m *mat.Dense) mat.Matrix {
 	rows, columns := m.Dims()
 	for j := range columns {
 		column := mat.Col(nil, j, m)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 // An expr is a function of e, held as its value at e = 0 and a node that gives
@@ -21,10 +21,6 @@ type expr struct {
 type node interface {
 	// values fills dst with the function on each path.
 	values(dst []float64, e, scratch [][]float64)
-	// addGradient adds weight times the gradient at the single path e.
-	addGradient(dst []float64, e [][]float64, weight float64)
-	// addHessian does the same for the matrix of second derivatives.
-	addHessian(dst *mat.SymDense, e [][]float64, weight float64)
 }
 
 func (x expr) newScratch(paths int) [][]float64 {
@@ -47,6 +43,22 @@ func (x expr) isConstant() bool { return x.degree == 0 }
 func (x expr) isAffine() bool {
 	_, ok := x.node.(linear)
 	return ok
+}
+
+// isFinite looks at the numbers that the last operation may have changed.
+func (x expr) isFinite() bool {
+	numbers := []float64{x.offset}
+	switch n := x.node.(type) {
+	case linear:
+		for _, entry := range n {
+			numbers = append(numbers, entry.Value)
+		}
+	case sum:
+		for _, part := range n {
+			numbers = append(numbers, part.weight)
+		}
+	}
+	return numeric.Finite(numbers...)
 }
 
 func constant(c float64) expr { return affine(c, nil) }

@@ -1,7 +1,5 @@
 package observable
 
-import "strings"
-
 // A Kind is the statistic that a test takes of its function.
 type Kind uint8
 
@@ -25,59 +23,49 @@ var statistics = map[string]Kind{"var": Variance, "skew": Skewness, "law": Law}
 const standsAlone = "%s(…) must be the whole test; put the rest inside it, or list separate tests"
 
 // test reads a whole test.
-func (p *parser) test() (expr, Kind, error) {
+func (p *parser) test() (expr, Kind) {
 	name := namePattern.FindString(p.rest())
-	kind := statistics[name]
-	if kind != Mean {
-		x, err := p.statistic(name, kind)
-		return x, kind, err
+	if kind, isStatistic := statistics[name]; isStatistic {
+		return p.statistic(name, kind), kind
 	}
-	x, err := p.sum()
-	if err != nil || !p.nextIsOneOf("<>≤≥") {
-		return x, Mean, err
+	x := p.sum()
+	if p.nextIsOneOf("<>≤≥") {
+		return p.comparison(x), Probability
 	}
-	x, err = p.comparison(x)
-	return x, Probability, err
+	return x, Mean
 }
 
-func (p *parser) nextIsOneOf(characters string) bool {
-	return strings.IndexAny(p.rest(), characters) == 0
-}
-
-func (p *parser) statistic(name string, kind Kind) (expr, error) {
-	start := p.pos
+// statistic reads var(…), skew(…) or law(…), and returns its argument.
+func (p *parser) statistic(name string, kind Kind) expr {
+	start := p.here()
 	p.accept(name)
-	x, err := p.argument(name)
+	x := p.argument(name)
 	switch {
-	case err != nil:
-		return x, err
 	case kind != Law && !x.isAffine():
-		return x, p.fail(start, "%[1]s takes a linear expression, such as %[1]s(theta1) or %[1]s(value(0) - 2*theta1); "+
+		p.fail(start, "%[1]s takes a linear expression, such as %[1]s(theta1) or %[1]s(value(0) - 2*theta1); "+
 			"for another f, test its powers or law(f)", name)
 	case p.nextIsOneOf("+-*/^<>"):
-		return x, p.fail(p.pos, standsAlone, name)
+		p.fail(p.here(), standsAlone, name)
 	}
-	return x, nil
+	return x
 }
 
 // comparison reads what follows the left side of X > c or X < c.
-func (p *parser) comparison(left expr) (expr, error) {
-	at, sign := p.here(), 1.0
+func (p *parser) comparison(left expr) expr {
+	at := p.here()
+	sign := 1.0
 	if p.accept("<") {
 		sign = -1
 	} else {
 		p.accept(">")
 	}
 	if p.nextIsOneOf("=≤≥") {
-		return left, p.fail(at, "a comparison is strict; write > or <")
+		p.fail(at, "a comparison is strict; write > or <")
 	}
-	right, err := p.sum()
-	if err != nil {
-		return right, err
-	}
+	right := p.sum()
 	excess := add(scale(sign, left), scale(-sign, right))
 	if excess.isConstant() {
-		return excess, p.fail(at, "the comparison does not depend on θ; compare as in theta1 > 0")
+		p.fail(at, "the comparison does not depend on θ; compare as in theta1 > 0")
 	}
-	return expr{node: indicator{excess}, rough: true, rows: excess.rows}, p.check(at, excess)
+	return expr{node: indicator{p.checked(at, excess)}, rough: true, rows: excess.rows}
 }

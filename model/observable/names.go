@@ -15,32 +15,49 @@ var (
 )
 
 // name reads the rest of the primary whose name began at start.
-func (p *parser) name(start int, name string) (expr, error) {
-	_, isStatistic := statistics[name]
-	exact, near := coordinatePattern.FindStringSubmatch(name), nearCoordinate.FindStringSubmatch(name)
+func (p *parser) name(start int, name string) expr {
+	needsValues := name == "value" || valueErrors[name] != nil
+	if needsValues && p.system.Source.Features == nil {
+		p.fail(start, "%s needs features and rewards, and a problem given by its updates has none; use %s or sqerr",
+			name, p.coordinates("theta"))
+	}
 	switch {
-	case isStatistic:
-		return expr{}, p.fail(start, standsAlone, name)
+	case name == "abs":
+		return absolute(p.argument(name))
+	case name == "sqrt":
+		return p.squareRoot(start)
+	case name == "value":
+		return p.value()
 	case name == "sqerr":
 		return p.atom(start, name, squaredError)
-	case name == "abs" || name == "sqrt":
-		return p.function(start, name)
-	case name == "value" || valueErrors[name] != nil:
-		return p.aboutValues(start, name)
-	case exact != nil:
-		return p.coordinate(start, exact[1], exact[2])
-	case near != nil:
+	case needsValues:
+		return p.atom(start, name, valueErrors[name])
+	}
+	match := coordinatePattern.FindStringSubmatch(name)
+	if match == nil {
+		p.failUnknown(start, name)
+	}
+	return p.coordinate(start, match[1], match[2])
+}
+
+// failUnknown explains a name that cannot stand in an expression.
+func (p *parser) failUnknown(start int, name string) {
+	if _, isStatistic := statistics[name]; isStatistic {
+		p.fail(start, standsAlone, name)
+	}
+	if near := nearCoordinate.FindStringSubmatch(name); near != nil {
 		stem := "err"
 		if near[1] != "" {
 			stem = "theta"
 		}
-		return expr{}, p.fail(start, "unknown name %q; write a coordinate as %s", excerpt(name), p.coordinates(stem))
+		p.fail(start, "unknown name %q; write a coordinate as %s", excerpt(name), p.coordinates(stem))
 	}
-	return expr{}, p.fail(start, "unknown name %q; a test is made of %s, %s, sqerr, msve, mspbe, rms, value(s), abs(…) and sqrt(…), "+
+	p.fail(start, "unknown name %q; a test is made of %s, %s, sqerr, msve, mspbe, rms, value(s), abs(…) and sqrt(…), "+
 		"joined by + - * / ^, or is var(…), skew(…), law(…) or a comparison with < or >",
 		excerpt(name), p.coordinates("theta"), p.coordinates("err"))
 }
 
+// coordinates lists the names that begin with a stem, for a message.
 func (p *parser) coordinates(stem string) string {
 	if p.system.Width == 1 {
 		return stem + "1"
@@ -48,72 +65,59 @@ func (p *parser) coordinates(stem string) string {
 	return stem + "1 … " + stem + strconv.Itoa(p.system.Width)
 }
 
-func (p *parser) coordinate(start int, stem, digits string) (expr, error) {
+// coordinate returns one of theta1…, err1… and w1….
+func (p *parser) coordinate(start int, stem, digits string) expr {
 	s := p.system
 	i, err := strconv.Atoi(digits)
 	switch {
 	case stem == "w" && s.D == s.Width:
-		return expr{}, p.fail(start, "there is no w%s, because %s has no second weights; use %s, or a gradient method",
+		p.fail(start, "there is no w%s, because %s has no second weights; use %s, or a gradient method",
 			excerpt(digits), s.Algorithm, p.coordinates("theta"))
 	case err != nil || i > s.Width:
-		return expr{}, p.fail(start, "there is no %s, because θ has dimension %d; use %s", excerpt(stem+digits), s.Width, p.coordinates(stem))
+		p.fail(start, "there is no %s, because θ has dimension %d; use %s",
+			excerpt(stem+digits), s.Width, p.coordinates(stem))
 	case i == 0:
-		return expr{}, p.fail(start, "coordinates count from 1; the first is %s1", stem)
+		p.fail(start, "coordinates count from 1; the first is %s1", stem)
 	case stem == "err":
-		return affine(0, coordinate(i-1)), nil
+		return affine(0, coordinate(i-1))
 	case stem == "w":
 		i += s.Width
 	}
-	return affine(s.ThetaStar[i-1], coordinate(i-1)), nil
+	return affine(s.ThetaStar[i-1], coordinate(i-1))
 }
 
-// aboutValues reads a name that needs states with features and values.
-func (p *parser) aboutValues(start int, name string) (expr, error) {
-	switch {
-	case p.system.Source.Features == nil:
-		return expr{}, p.fail(start, "%s needs features and rewards, and a problem given by its updates has none; use %s or sqerr",
-			name, p.coordinates("theta"))
-	case name == "value":
-		return p.value()
+func (p *parser) atom(start int, name string, build atomBuilder) expr {
+	if _, built := p.atoms[name]; !built {
+		p.atoms[name] = p.checked(start, build(p.system))
 	}
-	return p.atom(start, name, valueErrors[name])
+	return p.atoms[name]
 }
 
-func (p *parser) atom(start int, name string, build atomBuilder) (expr, error) {
-	if p.atoms[name].node == nil {
-		p.atoms[name] = build(p.system)
+// squareRoot reads what follows the sqrt at start.
+func (p *parser) squareRoot(start int) expr {
+	x := p.argument("sqrt")
+	if x.isConstant() && x.offset < 0 {
+		p.fail(start, "the square root of the negative number %g; write sqrt(abs(…))", x.offset)
 	}
-	return p.atoms[name], p.check(start, p.atoms[name])
+	return squareRoot(x)
 }
 
-func (p *parser) function(start int, name string) (expr, error) {
-	x, err := p.argument(name)
-	switch {
-	case err != nil:
-		return x, err
-	case name == "abs":
-		return absolute(x), nil
-	case x.isConstant() && x.offset < 0:
-		return x, p.fail(start, "the square root of the negative number %g; write sqrt(abs(…))", x.offset)
-	}
-	return squareRoot(x), nil
-}
-
-func (p *parser) value() (expr, error) {
+// value reads the state in value(s).
+func (p *parser) value() expr {
 	open := p.here()
 	if !p.accept("(") {
-		return expr{}, p.fail(open, "value needs a state in parentheses, as in value(0)")
+		p.fail(open, "value needs a state in parentheses, as in value(0)")
 	}
 	start := p.here()
 	label, ok := p.label()
 	if !ok || !p.accept(")") {
-		return expr{}, p.fail(open, neverClosed+" after the state, and put a label with parentheses or quotes in quotes")
+		p.fail(open, neverClosed+" after the state, and put a label with parentheses or quotes in quotes")
 	}
 	x, err := stateValue(p.system, label)
 	if err != nil {
-		return x, p.fail(start, "%v", err)
+		p.fail(start, "%v", err)
 	}
-	return x, p.check(start, x)
+	return p.checked(start, x)
 }
 
 // label reads a quoted label, or a bare one up to the parenthesis that closes it.

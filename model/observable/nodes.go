@@ -19,16 +19,21 @@ func coordinate(i int) linear { return linear{{Index: i, Value: 1}} }
 
 func (l linear) dot(x []float64) float64 { return model.Sparse(l).Dot(x) }
 
-// plus returns l + c·m.
+// addTo adds weight·v to dst.
+func (l linear) addTo(dst []float64, weight float64) { model.Sparse(l).AddTo(dst, weight) }
+
+// plus returns l + c·m. It merges the two lists of entries, and drops those that cancel.
 func (l linear) plus(c float64, m linear) linear {
 	total := make(linear, 0, len(l)+len(m))
 	for _, next := range m {
 		for len(l) > 0 && l[0].Index < next.Index {
-			total, l = append(total, l[0]), l[1:]
+			total = append(total, l[0])
+			l = l[1:]
 		}
 		next.Value = float64(c * next.Value)
 		if len(l) > 0 && l[0].Index == next.Index {
-			next.Value, l = next.Value+l[0].Value, l[1:]
+			next.Value += l[0].Value
+			l = l[1:]
 		}
 		if next.Value != 0 {
 			total = append(total, next)
@@ -37,6 +42,7 @@ func (l linear) plus(c float64, m linear) linear {
 	return append(total, l...)
 }
 
+// values sets dst from the first entry, and adds the others two at a time, which halves the passes over dst.
 func (l linear) values(dst []float64, e, _ [][]float64) {
 	switch {
 	case len(l) == 0:
@@ -62,10 +68,6 @@ func (l linear) values(dst []float64, e, _ [][]float64) {
 	}
 }
 
-func (l linear) addGradient(dst []float64, _ [][]float64, weight float64) {
-	model.Sparse(l).AddTo(dst, weight)
-}
-
 func addScaled(dst []float64, c float64, x []float64) {
 	for p, v := range x[:len(dst)] {
 		dst[p] += float64(c * v)
@@ -83,27 +85,20 @@ type quadraticRow struct {
 func (q quadratic) values(dst []float64, e, scratch [][]float64) {
 	clear(dst)
 	for i, row := range q {
-		x, y, slope, weight := e[i][:len(dst)], scratch[0][:len(dst)], row.slope, 1.0
+		y, weight := scratch[0][:len(dst)], 1.0 // the form is weight·y
 		if len(row.form) == 1 {
 			y, weight = e[row.form[0].Index][:len(dst)], row.form[0].Value
 		} else {
 			row.form.values(y, e, nil)
 		}
+		x, slope := e[i][:len(dst)], row.slope
 		for p := range dst {
 			dst[p] += float64(x[p] * (slope + float64(weight*y[p])))
 		}
 	}
 }
 
-func (q quadratic) addGradient(dst []float64, e [][]float64, weight float64) {
-	form := make([]float64, 1)
-	for i, row := range q {
-		row.form.values(form, e, nil)
-		dst[i] += float64(weight * (row.slope + form[0]))
-		row.form.addGradient(dst, e, weight*e[i][0])
-	}
-}
-
+// A sum is Σ weight·x, where each x is the change in an expr.
 type sum []summand
 
 type summand struct {
@@ -116,12 +111,6 @@ func (s sum) values(dst []float64, e, scratch [][]float64) {
 	for _, part := range s {
 		part.values(scratch[0][:len(dst)], e, scratch[1:])
 		addScaled(dst, part.weight, scratch[0])
-	}
-}
-
-func (s sum) addGradient(dst []float64, e [][]float64, weight float64) {
-	for _, part := range s {
-		part.addGradient(dst, e, weight*part.weight)
 	}
 }
 
@@ -138,11 +127,6 @@ func (m product) values(dst []float64, e, scratch [][]float64) {
 	}
 }
 
-func (m product) addGradient(dst []float64, e [][]float64, weight float64) {
-	m.x.addGradient(dst, e, weight*(m.y.offset+m.y.at(e)))
-	m.y.addGradient(dst, e, weight*(m.x.offset+m.x.at(e)))
-}
-
 // A power is (x₀ + x)ⁿ − x₀ⁿ, built as n − 1 products.
 type power struct {
 	x expr
@@ -153,17 +137,13 @@ func (w power) values(dst []float64, e, scratch [][]float64) {
 	base := scratch[0][:len(dst)]
 	w.x.values(base, e, scratch[1:])
 	x0 := w.x.offset
-	previous, offset := base, x0
+	previous, offset := base, x0 // the last power's change and its offset
 	for range w.n - 1 {
 		for p, v := range previous[:len(dst)] {
 			dst[p] = float64(offset*base[p]) + float64(v*(x0+base[p]))
 		}
 		previous, offset = dst, offset*x0
 	}
-}
-
-func (w power) addGradient(dst []float64, e [][]float64, weight float64) {
-	w.x.addGradient(dst, e, weight*float64(w.n)*math.Pow(w.x.offset+w.x.at(e), float64(w.n-1)))
 }
 
 // A magnitude is |x₀ + x| − |x₀|. With the sign of x₀ taken out, that is the
@@ -176,13 +156,6 @@ func (m magnitude) values(dst []float64, e, scratch [][]float64) {
 	for p, x := range dst {
 		x = float64(sign * x)
 		dst[p] = max(x, mirror-x)
-	}
-}
-
-func (m magnitude) addGradient(dst []float64, e [][]float64, weight float64) {
-	x := m.x.offset + m.x.at(e)
-	if x != 0 {
-		m.x.addGradient(dst, e, weight*math.Copysign(1, x))
 	}
 }
 
@@ -204,13 +177,6 @@ func (r root) values(dst []float64, e, scratch [][]float64) {
 	}
 }
 
-func (r root) addGradient(dst []float64, e [][]float64, weight float64) {
-	x := r.x.offset + r.x.at(e)
-	if x > 0 {
-		r.x.addGradient(dst, e, weight/(2*math.Sqrt(x)))
-	}
-}
-
 // An indicator is 1 where x₀ + x is positive and 0 elsewhere. Unlike the other nodes it need
 // not be 0 at e = 0, so it is never part of a larger expression.
 type indicator struct{ x expr }
@@ -218,7 +184,7 @@ type indicator struct{ x expr }
 func (n indicator) values(dst []float64, e, scratch [][]float64) {
 	n.x.values(dst, e, scratch)
 	for p, x := range dst {
-		var bit uint8
+		var bit uint8 // set so, it needs no branch
 		if x > -n.x.offset {
 			bit = 1
 		}
@@ -227,5 +193,3 @@ func (n indicator) values(dst []float64, e, scratch [][]float64) {
 		}
 	}
 }
-
-func (indicator) addGradient([]float64, [][]float64, float64) {}

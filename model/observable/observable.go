@@ -6,6 +6,9 @@
 //
 // Tests are evaluated as φ(θ* + e) − φ(θ*), operation by operation, so that a large θ* does not cancel
 // a small e away. φ(θ*) is called the offset, and e has the coordinates of the system's Base.
+//
+// Begin with [Test] here. parse.go turns its text into an expr (expr.go), which is a tree of nodes. Those give its
+// values (nodes.go), its derivatives (derivatives.go) and its monomials (terms.go). atoms.go builds the errors.
 package observable
 
 import (
@@ -16,9 +19,9 @@ import (
 
 // The limits of a test's text.
 const (
-	MaxDegree  = 16    // also the largest power of anything but a number
-	MaxLength  = 10000 // bytes
-	MaxNesting = 32    // of parentheses, signs and powers
+	maxDegree  = 16    // also the largest power of anything but a number
+	maxLength  = 10000 // bytes
+	maxNesting = 32    // of parentheses, signs and powers
 )
 
 // A Test is a statistic of θ that is compared between processes. It is
@@ -68,11 +71,12 @@ func New(text string, s *model.System) (*Test, error) {
 // begins the iterate is another. And at first the recursion's law is a few atoms, which no diffusion resembles.
 func (t *Test) FirstStep(last int) int {
 	first := t.system.AverageStart(last)
-	if first > 0 { // the gap jumps as the average begins, so the simulation can bound it only from the next recorded step
+	if first > 0 {
+		// The gap jumps as the average begins, so the simulation can bound it only from the next recorded step.
 		first = model.NextEvenStep(first, last)
 	}
 	if t.Kind.Distributional() {
-		return max(first, (last+3)/4)
+		return max(first, model.Quarters(last)[0])
 	}
 	return first
 }
@@ -84,23 +88,6 @@ func (t *Test) Operations() int { return t.root.operations() }
 // a negative number.
 func (t *Test) Value(e []float64) float64 {
 	return t.root.at(columns(e))
-}
-
-// Gradient returns ∇φ(θ* + e). It is always finite: what has no derivative
-// there contributes 0.
-func (t *Test) Gradient(e []float64) []float64 {
-	gradient := make([]float64, len(e))
-	t.root.addGradient(gradient, columns(e), 1)
-	dropInfinite(gradient)
-	return gradient
-}
-
-func dropInfinite(derivatives []float64) {
-	for i, v := range derivatives {
-		if !finite(v) {
-			derivatives[i] = 0
-		}
-	}
 }
 
 // A Batch evaluates a test on many paths. It belongs to one goroutine.
@@ -126,8 +113,4 @@ func columns(e []float64) [][]float64 {
 		batch[i] = e[i : i+1]
 	}
 	return batch
-}
-
-func finite(v float64) bool {
-	return !math.IsNaN(v) && !math.IsInf(v, 0)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-// The grammar:
+// A parser reads a test by recursive descent, with one method for each rule of the grammar:
 //
 //	test    = ("var" | "skew" | "law") group | sum [ ("<" | ">") sum ]
 //	sum     = product { ("+" | "-") product }
@@ -18,171 +18,164 @@ import (
 //	signed  = ("+" | "-") signed | primary [ "^" signed ]
 //	primary = number | group | name
 //	group   = "(" sum ")"
+//
+// The first mistake ends it: fail panics with a mistake, which parse returns as its error.
 type parser struct {
 	system *model.System
 	text   string
-	pos    int
-	depth  int
+	pos    int             // of the first unread byte
+	depth  int             // of nesting
 	atoms  map[string]expr // sqerr and its like, built once
 }
+
+type mistake struct{ error }
 
 var (
 	numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
 	namePattern   = regexp.MustCompile(`^\pL[\pL\pN_]*`)
 )
 
-func parse(text string, s *model.System) (expr, Kind, error) {
-	if len(text) > MaxLength {
-		return expr{}, Mean, fmt.Errorf("test %q is %d bytes long and the limit is %d; split it into several tests",
-			excerpt(text), len(text), MaxLength)
+func parse(text string, s *model.System) (x expr, kind Kind, err error) {
+	if len(text) > maxLength {
+		return x, kind, fmt.Errorf("test %q is %d bytes long and the limit is %d; split it into several tests",
+			excerpt(text), len(text), maxLength)
 	}
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case mistake:
+			err = cause.error
+		default:
+			panic(cause)
+		}
+	}()
 	p := &parser{system: s, text: text, atoms: map[string]expr{}}
-	x, kind, err := p.test()
-	if err == nil && p.rest() != "" {
-		err = p.unexpected()
+	x, kind = p.test()
+	if p.rest() != "" {
+		p.failUnexpected()
 	}
-	return x, kind, err
+	return x, kind, nil
 }
 
-func (p *parser) sum() (expr, error) {
-	total, err := p.product()
-	for err == nil {
+func (p *parser) sum() expr {
+	total := p.product()
+	for {
 		at := p.here()
 		sign := p.sign()
 		if sign == 0 {
-			break
+			return total
 		}
-		var term expr
-		term, err = p.product()
-		if err == nil {
-			total = add(total, scale(sign, term))
-			err = p.check(at, total)
-		}
+		term := scale(sign, p.product())
+		total = p.checked(at, add(total, term))
 	}
-	return total, err
 }
 
-func (p *parser) product() (expr, error) {
-	total, err := p.signed()
-	for err == nil {
+func (p *parser) product() expr {
+	total := p.signed()
+	for {
 		at := p.here()
-		var factor expr
 		switch {
 		case p.accept("**"):
-			return total, p.fail(at, "write a power with ^, as in theta1^2, not with **")
+			p.fail(at, "write a power with ^, as in theta1^2, not with **")
 		case p.accept("*"):
-			factor, err = p.signed()
+			total = multiply(total, p.signed())
 		case p.accept("/"):
-			factor, err = p.reciprocal(at)
+			total = multiply(total, p.reciprocal(at))
 		default:
-			return total, nil
+			return total
 		}
-		if err == nil {
-			total = multiply(total, factor)
-			err = p.check(at, total)
-		}
+		p.checked(at, total)
 	}
-	return total, err
 }
 
-func (p *parser) reciprocal(at int) (expr, error) {
-	x, err := p.signed()
+// reciprocal reads what follows the / at a position.
+func (p *parser) reciprocal(at int) expr {
+	divisor := p.signed()
 	switch {
-	case err != nil:
-		return x, err
-	case !x.isConstant():
-		return x, p.fail(at, "a test cannot divide by something that depends on θ; divide by a number")
-	case x.offset == 0:
-		return x, p.fail(at, "division by zero; divide by another number")
+	case !divisor.isConstant():
+		p.fail(at, "a test cannot divide by something that depends on θ; divide by a number")
+	case divisor.offset == 0:
+		p.fail(at, "division by zero; divide by another number")
 	}
-	return constant(1 / x.offset), nil
+	return constant(1 / divisor.offset)
 }
 
-func (p *parser) signed() (expr, error) {
-	if p.depth > MaxNesting {
-		return expr{}, p.fail(p.here(), "the expression is nested more than %d deep; simplify it", MaxNesting)
+func (p *parser) signed() expr {
+	if p.depth > maxNesting {
+		p.fail(p.here(), "the expression is nested more than %d deep; simplify it", maxNesting)
 	}
 	p.depth++
 	defer func() { p.depth-- }()
-	sign := p.sign()
-	if sign != 0 {
-		x, err := p.signed()
-		if err != nil {
-			return x, err
-		}
-		return scale(sign, x), nil
+	if sign := p.sign(); sign != 0 {
+		return scale(sign, p.signed())
 	}
-	base, err := p.primary()
-	at := p.here()
-	if err == nil && p.accept("^") {
+	base := p.primary()
+	if at := p.here(); p.accept("^") {
 		return p.power(at, base)
 	}
-	return base, err
+	return base
 }
 
-func (p *parser) power(at int, base expr) (expr, error) {
-	exponent, err := p.signed()
+// power reads what follows the ^ at a position.
+func (p *parser) power(at int, base expr) expr {
+	exponent := p.signed()
 	n := exponent.offset
+	inRange := n >= 0 && n <= maxDegree
 	switch {
-	case err != nil:
-		return base, err
 	case !exponent.isConstant():
-		return base, p.fail(at, "an exponent cannot depend on θ; use a whole number")
+		p.fail(at, "an exponent cannot depend on θ; use a whole number")
 	case n != math.Trunc(n):
-		return base, p.fail(at, "the exponent %g is not a whole number; for a root write sqrt(…), as in sqrt(abs(theta1))", n)
-	case !base.isConstant() && (n < 0 || n > MaxDegree):
-		return base, p.fail(at, "the exponent %g is out of range; use one from 0 to %d", n, MaxDegree)
+		p.fail(at, "the exponent %g is not a whole number; for a root write sqrt(…), as in sqrt(abs(theta1))", n)
+	case !base.isConstant() && !inRange:
+		p.fail(at, "the exponent %g is out of range; use one from 0 to %d", n, maxDegree)
 	case base.offset == 0 && n < 0:
-		return base, p.fail(at, "a negative power of zero; use another base")
+		p.fail(at, "a negative power of zero; use another base")
 	case math.Abs(n) > math.MaxInt32:
-		return base, p.fail(at, "the exponent %g is too large; use a smaller one", n)
+		p.fail(at, "the exponent %g is too large; use a smaller one", n)
 	}
-	x := raise(base, int(n))
-	return x, p.check(at, x)
+	return p.checked(at, raise(base, int(n)))
 }
 
-func (p *parser) primary() (expr, error) {
-	rest := p.rest()
-	start := p.pos
-	number, name := numberPattern.FindString(rest), namePattern.FindString(rest)
-	if number != "" {
-		p.pos += len(number)
-		c, _ := strconv.ParseFloat(number, 64) // out of range gives ±Inf, which check refuses
-		return constant(c), p.check(start, constant(c))
+func (p *parser) primary() expr {
+	start, rest := p.here(), p.rest()
+	if number := numberPattern.FindString(rest); number != "" {
+		p.accept(number)
+		c, _ := strconv.ParseFloat(number, 64) // out of range gives ±Inf, which is refused
+		return p.checked(start, constant(c))
 	}
-	if name != "" {
-		p.pos += len(name)
+	if name := namePattern.FindString(rest); name != "" {
+		p.accept(name)
 		return p.name(start, name)
 	}
-	if p.accept("(") {
-		return p.group(start)
+	switch next, _ := utf8.DecodeRuneInString(rest); {
+	case rest == "":
+		p.fail(start, "the test ends too soon; add a number or a name such as theta1")
+	case next == '|':
+		p.fail(start, "write an absolute value as abs(…), and ‖θ − θ*‖² as sqerr")
+	case next != '(':
+		p.fail(start, "unexpected %q; a number, a ( or a name such as theta1 belongs here", next)
 	}
-	if rest == "" {
-		return expr{}, p.fail(start, "the test ends too soon; add a number or a name such as theta1")
-	}
-	next, _ := utf8.DecodeRuneInString(rest)
-	if next == '|' {
-		return expr{}, p.fail(start, "write an absolute value as abs(…), and ‖θ − θ*‖² as sqerr")
-	}
-	return expr{}, p.fail(start, "unexpected %q; a number, a ( or a name such as theta1 belongs here", next)
+	return p.group()
 }
 
-// group reads what follows the parenthesis opened at start.
-func (p *parser) group(start int) (expr, error) {
-	x, err := p.sum()
-	switch {
-	case err != nil || p.accept(")"):
-		return x, err
-	case p.rest() == "":
-		return x, p.fail(start, neverClosed)
+// group reads a sum in parentheses. The next character is the first of them.
+func (p *parser) group() expr {
+	open := p.here()
+	p.accept("(")
+	x := p.sum()
+	if p.rest() == "" {
+		p.fail(open, neverClosed)
 	}
-	return x, p.unexpected()
+	if !p.accept(")") {
+		p.failUnexpected()
+	}
+	return x
 }
 
-func (p *parser) argument(function string) (expr, error) {
-	start := p.here()
-	if !p.accept("(") {
-		return expr{}, p.fail(start, "%s needs parentheses, as in %[1]s(theta1)", function)
+// argument reads the group that follows a function's name.
+func (p *parser) argument(function string) expr {
+	if !p.nextIsOneOf("(") {
+		p.fail(p.here(), "%s needs parentheses, as in %[1]s(theta1)", function)
 	}
-	return p.group(start)
+	return p.group()
 }

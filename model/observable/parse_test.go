@@ -3,6 +3,8 @@ package observable
 import (
 	"strings"
 	"testing"
+
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 var refusals = map[string]string{
@@ -78,13 +80,13 @@ func FuzzNew(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !finite(test.Offset) || test.Degree > MaxDegree {
+		if !numeric.Finite(test.Offset) || test.Degree > maxDegree {
 			t.Errorf("offset %g, degree %d", test.Offset, test.Degree)
 		}
 		if at := test.Value([]float64{0, 0}); at != 0 && test.Polynomial {
 			t.Errorf("the change at θ* is %g", at)
 		}
-		if g := test.Gradient([]float64{0.5, -2}); !finite(g[0]) || !finite(g[1]) {
+		if g := test.Gradient([]float64{0.5, -2}); !numeric.Finite(g[0]) || !numeric.Finite(g[1]) {
 			t.Errorf("gradient %v", g)
 		}
 		for _, term := range test.Terms() {

@@ -29,6 +29,10 @@ func (p *parser) accept(token string) bool {
 	return found
 }
 
+func (p *parser) nextIsOneOf(characters string) bool {
+	return strings.IndexAny(p.rest(), characters) == 0
+}
+
 // sign reads a + or a −, and returns 0 if there is neither.
 func (p *parser) sign() float64 {
 	switch {
@@ -40,9 +44,10 @@ func (p *parser) sign() float64 {
 	return 0
 }
 
-func (p *parser) fail(pos int, format string, args ...any) error {
+// fail ends the parse with a mistake at a position. It does not return.
+func (p *parser) fail(pos int, format string, args ...any) {
 	column := utf8.RuneCountInString(p.text[:pos]) + 1
-	return fmt.Errorf("test %q, character %d: %s", excerpt(p.text), column, fmt.Sprintf(format, args...))
+	panic(mistake{fmt.Errorf("test %q, character %d: %s", excerpt(p.text), column, fmt.Sprintf(format, args...))})
 }
 
 func excerpt(text string) string {
@@ -53,40 +58,30 @@ func excerpt(text string) string {
 	return text
 }
 
-// unexpected explains what follows a complete expression.
-func (p *parser) unexpected() error {
-	next, _ := utf8.DecodeRuneInString(p.rest())
-	switch {
+// failUnexpected explains what follows a complete expression.
+func (p *parser) failUnexpected() {
+	at := p.here()
+	switch next, _ := utf8.DecodeRuneInString(p.rest()); {
 	case next == ')':
-		return p.fail(p.pos, "this ) closes nothing; remove it or add its (")
+		p.fail(at, "this ) closes nothing; remove it or add its (")
 	case next == ',':
-		return p.fail(p.pos, "unexpected comma; list each test on its own, and write decimals with a point")
-	case strings.ContainsRune("<>≤≥=", next):
-		return p.fail(p.pos, "a test can be one comparison, X > c or X < c, outside all parentheses; for a range, list both ends")
-	case next == '(' || unicode.IsLetter(next) || unicode.IsDigit(next):
-		return p.fail(p.pos, "an operator is missing; write a product with *, as in 2*theta1")
+		p.fail(at, "unexpected comma; list each test on its own, and write decimals with a point")
+	case p.nextIsOneOf("<>≤≥="):
+		p.fail(at, "a test can be one comparison, X > c or X < c, outside all parentheses; for a range, list both ends")
+	case next == '(', unicode.IsLetter(next), unicode.IsDigit(next):
+		p.fail(at, "an operator is missing; write a product with *, as in 2*theta1")
+	default:
+		p.fail(at, "unexpected %q; the operators are + - * / ^", next)
 	}
-	return p.fail(p.pos, "unexpected %q; the operators are + - * / ^", next)
 }
 
-// check refuses the result of the operation at pos if it passes a limit.
-func (p *parser) check(pos int, x expr) error {
-	if x.degree > MaxDegree {
-		return p.fail(pos, "the degree reaches %g and the limit is %d; use a lower power", math.Ceil(x.degree), MaxDegree)
+// checked returns the result of the operation at pos, and fails if it passes a limit.
+func (p *parser) checked(pos int, x expr) expr {
+	if x.degree > maxDegree {
+		p.fail(pos, "the degree reaches %g and the limit is %d; use a lower power", math.Ceil(x.degree), maxDegree)
 	}
-	ok := finite(x.offset)
-	switch n := x.node.(type) {
-	case linear:
-		for _, term := range n {
-			ok = ok && finite(term.Value)
-		}
-	case sum:
-		for _, part := range n {
-			ok = ok && finite(part.weight)
-		}
+	if !x.isFinite() {
+		p.fail(pos, "the result is too large for a 64-bit number; scale the test down")
 	}
-	if !ok {
-		return p.fail(pos, "the result is too large for a 64-bit number; scale the test down")
-	}
-	return nil
+	return x
 }

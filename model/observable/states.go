@@ -18,11 +18,13 @@ func stateValue(s *model.System, name string) (expr, error) {
 		return expr{}, err
 	}
 	if !slices.ContainsFunc(p.Outcomes, func(o model.Outcome) bool { return o.From == state }) {
-		return expr{}, fmt.Errorf("state %s is terminal, so its value is 0 and is not learned; name another state", p.StateName(state))
+		return expr{}, fmt.Errorf("state %s is terminal, so its value is 0 and is not learned; name another state",
+			p.StateName(state))
 	}
 	features := sparse(s.Source.UserFeatures.RawRowView(state))
 	if p.Features == nil && len(features) == 0 {
-		return expr{}, fmt.Errorf("state %s is not recurrent, so tabular features give it no value; name another state", p.StateName(state))
+		return expr{}, fmt.Errorf("state %s is not recurrent, so tabular features give it no value; name another state",
+			p.StateName(state))
 	}
 	return affine(features.dot(s.ThetaStar), features), nil
 }
@@ -33,15 +35,16 @@ func findState(p *model.Problem, name string) (int, error) {
 	if name == "" {
 		return 0, errors.New("value needs a state; write its number or label, as in value(0)")
 	}
-	if slices.Contains(p.Labels, name) {
-		return slices.Index(p.Labels, name), nil
+	if state := slices.Index(p.Labels, name); state >= 0 {
+		return state, nil
 	}
 	isNumber := func(text string) bool {
 		_, err := strconv.ParseFloat(text, 64)
 		return err == nil
 	}
 	state, err := strconv.Atoi(name)
-	if err == nil && state >= 0 && state < p.States && !slices.ContainsFunc(p.Labels, isNumber) {
+	isPosition := err == nil && state >= 0 && state < p.States
+	if isPosition && !slices.ContainsFunc(p.Labels, isNumber) {
 		return state, nil
 	}
 	if p.Labels == nil {

@@ -47,7 +47,8 @@ func (x expr) terms() []Term {
 		base := n.x.terms()
 		terms, offset := base, n.x.offset
 		for range n.n - 1 {
-			terms, offset = expandProduct(offset, terms, n.x.offset, base), offset*n.x.offset
+			terms = expandProduct(offset, terms, n.x.offset, base)
+			offset *= n.x.offset
 		}
 		return terms
 	}
@@ -67,7 +68,7 @@ func expandProduct(x0 float64, x []Term, y0 float64, y []Term) []Term {
 	return total.sorted()
 }
 
-// A polynomial collects like terms.
+// A polynomial collects like terms, under keys that encode their factors.
 type polynomial map[string]Term
 
 func (p polynomial) add(coefficient float64, factors ...int) {
@@ -75,11 +76,11 @@ func (p polynomial) add(coefficient float64, factors ...int) {
 		return
 	}
 	slices.Sort(factors)
-	key := make([]byte, 0, 2*MaxDegree)
+	key := make([]byte, 0, 2*maxDegree)
 	for _, i := range factors {
 		key = binary.AppendUvarint(key, uint64(i))
 	}
-	p[string(key)] = Term{p[string(key)].Coefficient + coefficient, factors}
+	p[string(key)] = Term{Coefficient: p[string(key)].Coefficient + coefficient, Factors: factors}
 }
 
 func (p polynomial) addScaled(c float64, terms []Term) {

@@ -19,7 +19,7 @@ func (f *Fluctuations) findCorrection() *mat.Dense {
 	C := mat.NewDense(f.d+1, f.d+1, nil)
 	lower := C.Slice(1, f.d+1, 0, f.d+1).(*mat.Dense)
 	switch {
-	case f.spec.Trace != nil:
+	case f.trace != nil:
 		lower.Copy(f.correctionWithTrace())
 	case f.n == 1: // W = 0
 	case f.cheaperByCoordinate():
@@ -32,11 +32,11 @@ func (f *Fluctuations) findCorrection() *mat.Dense {
 
 // cheaperByCoordinate compares the multiply-adds of the two orders of summing.
 func (f *Fluctuations) cheaperByCoordinate() bool {
-	u := f.spec.Update
+	u := f.update
 	n, d := float64(f.n), float64(f.d)
 	terms := float64(len(u.Transitions) * len(u.Terms))
-	maps := float64(len(f.spec.Mean.States))
-	byCoordinate := d * d * (f.spec.Chain.PoissonWork(f.d) + n*d + terms)
+	maps := float64(len(f.mean.States))
+	byCoordinate := d * d * (f.chain.PoissonWork(f.d) + n*d + terms)
 	byState := maps * (n*float64(u.Rows.RawMatrix().Rows) + 4*terms)
 	return byCoordinate <= byState
 }
@@ -44,7 +44,7 @@ func (f *Fluctuations) cheaperByCoordinate() bool {
 // correctionByCoordinate sums, over the coordinates i, column i of W(s′) times row i of Hₑ. It solves
 // for several i at once, since a narrow table takes as long as one that fills a tile.
 func (f *Fluctuations) correctionByCoordinate() *mat.Dense {
-	mean, d := f.spec.Mean, f.d
+	mean, d := f.mean, f.d
 	C := mat.NewDense(d, d+1, nil)
 	together := max(1, vec.Lanes/d)
 	for first := 0; first < d; first += together {
@@ -55,7 +55,7 @@ func (f *Fluctuations) correctionByCoordinate() *mat.Dense {
 				floats.AddScaled(columns.RawRowView(state)[j*d:][:d], slope, mean.Directions.RawRowView(k))
 			}
 		}
-		f.spec.Chain.SolvePoisson(columns)
+		f.chain.SolvePoisson(columns)
 		for j, rows := range f.arrivingRows(first, count) {
 			linalg.AddProduct(C, 1, columns.Slice(0, f.n, j*d, (j+1)*d).T(), rows)
 		}
@@ -66,7 +66,7 @@ func (f *Fluctuations) correctionByCoordinate() *mat.Dense {
 // arrivingRows returns a table for each of count coordinates i, from first on. It holds Σ πₑ·(row i of Hₑ)
 // over the transitions into each state.
 func (f *Fluctuations) arrivingRows(first, count int) []*mat.Dense {
-	u := f.spec.Update
+	u := f.update
 	tables := make([]*mat.Dense, count)
 	for j := range tables {
 		tables[j] = mat.NewDense(f.n, f.d+1, nil)
@@ -76,7 +76,7 @@ func (f *Fluctuations) arrivingRows(first, count int) []*mat.Dense {
 		for e, t := range u.Transitions {
 			stored := false // with sparse features the form is seldom needed
 			for j, table := range tables {
-				weight := f.spec.Chain.Frequency(e) * update.Coordinate(u, term.Write, e, first+j)
+				weight := f.chain.Frequency(e) * update.Coordinate(u, term.Write, e, first+j)
 				if weight == 0 {
 					continue
 				}
@@ -98,7 +98,7 @@ func (f *Fluctuations) arrivingRows(first, count int) []*mat.Dense {
 //
 // u and v are made of the update's rows, so each product with a row is taken once.
 func (f *Fluctuations) correctionByState() *mat.Dense {
-	chain, u, mean := f.spec.Chain, f.spec.Update, f.spec.Mean
+	u, mean := f.update, f.mean
 	maps := len(mean.States)
 	rows, width := u.Rows.Dims()
 	slopeDots := make([]*mat.Dense, u.Blocks)  // by block: slopeₖ·row
@@ -112,13 +112,13 @@ func (f *Fluctuations) correctionByState() *mat.Dense {
 	z := make([]float64, f.n)                      // Z(·, stateₖ)
 	weights := make([]float64, len(u.Transitions)) // of each transition's (c, v) in formₖ
 	for k, state := range mean.States {
-		mat.Col(z, state, chain.Fundamental())
+		mat.Col(z, state, f.chain.Fundamental())
 		for _, term := range u.Terms {
 			clear(weights)
 			for _, p := range term.Write {
 				slopeDot := slopeDots[p.Block].RawRowView(k)
 				for e, row := range p.Row {
-					weights[e] += chain.Frequency(e) * z[u.Transitions[e].To] * (p.Weight(e) * slopeDot[row])
+					weights[e] += f.chain.Frequency(e) * z[u.Transitions[e].To] * (p.Weight(e) * slopeDot[row])
 				}
 			}
 			for e, weight := range weights {

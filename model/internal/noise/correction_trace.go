@@ -12,19 +12,20 @@ import (
 // An entry of that row is a multiple of 1 or of one coordinate of z. Both are linear in y, and so is W,
 // so each mean comes from m₂(s).
 func (f *Fluctuations) correctionWithTrace() *mat.Dense {
-	u, units := f.spec.Update, f.unitPoints()
+	u, units := f.update, f.unitPoints()
 	sum := traceCorrection{
-		second:     f.stationaryMoments(),
-		transposed: mat.NewDense(f.d+1, f.d, nil),
-		y:          make([]float64, f.spec.Trace.Len()),
-		form:       make([]float64, f.d+1),
-		mean:       make([]float64, f.d),
+		Fluctuations: f,
+		second:       f.stationaryMoments(),
+		transposed:   mat.NewDense(f.d+1, f.d, nil),
+		y:            make([]float64, f.trace.Len()),
+		form:         make([]float64, f.d+1),
+		value:        make([]float64, f.d),
 	}
 	for i := range f.d {
 		sum.column = f.solvePoisson(units.RawRowView(1 + i))
 		for e := range u.Transitions {
 			for _, term := range u.Terms {
-				sum.addTerm(u, term, e, i)
+				sum.addTerm(term, e, i)
 			}
 		}
 	}
@@ -33,15 +34,17 @@ func (f *Fluctuations) correctionWithTrace() *mat.Dense {
 
 // A traceCorrection is the sum for C in progress.
 type traceCorrection struct {
+	*Fluctuations
 	second     *mat.Dense    // m₂
 	column     *TracePoisson // column i of W
 	transposed *mat.Dense    // Cᵀ so far
 
-	y, form, mean []float64 // scratch
+	y, form, value []float64 // scratch
 }
 
 // addTerm adds what comes from row i of one term u·(c, v)ᵀ on transition e.
-func (c *traceCorrection) addTerm(u *update.Update, term update.Term, e, i int) {
+func (c *traceCorrection) addTerm(term update.Term, e, i int) {
+	u := c.update
 	width := u.Width()
 	update.StoreForm(c.form, u, term, e)
 	for _, p := range term.Write { // uᵢ may hold a coordinate of z,
@@ -66,7 +69,7 @@ func (c *traceCorrection) addTerm(u *update.Update, term update.Term, e, i int) 
 
 // moment returns E[y·y[place]; S = s], in the state that transition e leaves.
 func (c *traceCorrection) moment(e, place int) []float64 {
-	from := c.column.spec.Update.Transitions[e].From
+	from := c.update.Transitions[e].From
 	return c.second.RawRowView(from)[place*len(c.y):][:len(c.y)]
 }
 
@@ -79,7 +82,7 @@ func (c *traceCorrection) meanTimesOne(e int) []float64 {
 // meanTimesTrace returns E[zⱼ·column i of W(s′, Tₑy); the transition is e], where
 // zⱼ = Ratio·((1 + Emphasis·g)·rowⱼ + cⱼ).
 func (c *traceCorrection) meanTimesTrace(e, j int) []float64 {
-	u, law := c.column.spec.Update, c.column.spec.Trace
+	u, law := c.update, c.trace
 	floats.AddScaledTo(c.y, c.moment(e, trace.ConstantAt), law.Emphasis, c.moment(e, trace.FollowOnAt))
 	floats.Scale(u.Rows.At(int(law.Row[e]), j), c.y)
 	if law.Decay != nil {
@@ -91,10 +94,9 @@ func (c *traceCorrection) meanTimesTrace(e, j int) []float64 {
 
 // columnAfter returns pₑ times column i of W(s′, Tₑy), at the y in the scratch space.
 func (c *traceCorrection) columnAfter(e int) []float64 {
-	spec := c.column.spec
-	t := spec.Update.Transitions[e]
-	spec.Trace.Advance(c.y, e)
-	clear(c.mean)
-	c.column.addValue(c.mean, t.Probability, t.To, c.y)
-	return c.mean
+	t := c.update.Transitions[e]
+	c.trace.Advance(c.y, e)
+	clear(c.value)
+	c.column.addValue(c.value, t.Probability, t.To, c.y)
+	return c.value
 }

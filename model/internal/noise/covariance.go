@@ -57,7 +57,7 @@ func (n *Noise) Covariance(e []float64) *mat.SymDense {
 	}
 	type key struct{ markov bool }
 	gamma := mat.NewSymDense(n.f.d, nil)
-	gamma.CopySym(memo.Get(n.f.spec.Cache, key{n.Markov}, n.findAtFixedPoint))
+	gamma.CopySym(memo.Get(n.f.cache, key{n.Markov}, n.findAtFixedPoint))
 	return gamma
 }
 
@@ -110,8 +110,8 @@ func (n *Noise) Growth() float64 {
 		return 0
 	}
 	type key struct{ *Noise }
-	return memo.Get(n.f.spec.Cache, key{n}, func() float64 {
-		far := n.f.spec.GeneralPoint()
+	return memo.Get(n.f.cache, key{n}, func() float64 {
+		far := n.f.generalPoint()
 		floats.Scale(0x1p20, far)
 		return mat.Trace(n.Covariance(far)) / floats.Dot(far, far)
 	})
@@ -128,5 +128,5 @@ func (f *Fluctuations) SameNoise(a, b diffusion.Process) bool {
 
 func (n *Noise) atGeneralPoint() *mat.SymDense {
 	type key struct{ *Noise }
-	return memo.Get(n.f.spec.Cache, key{n}, func() *mat.SymDense { return n.Covariance(n.f.spec.GeneralPoint()) })
+	return memo.Get(n.f.cache, key{n}, func() *mat.SymDense { return n.Covariance(n.f.generalPoint()) })
 }

@@ -27,10 +27,10 @@ func KickCount(modes int) int { return max(fewestKicks, 1<<bits.Len(uint(max(mod
 
 // KickTableSize returns the most numbers that KickTable can have, or +Inf if there is none.
 func (n *Noise) KickTableSize() float64 {
-	spec, d := n.f.spec, n.f.d
+	f, d := n.f, n.f.d
 	entries := d * (d + 1) // of a mode
-	increments := len(spec.Update.Transitions) * spec.Trace.Len()
-	if spec.Update.Noisy() {
+	increments := len(f.update.Transitions) * f.trace.Len()
+	if f.update.Noisy() {
 		increments *= 2
 	}
 	switch {
@@ -38,7 +38,7 @@ func (n *Noise) KickTableSize() float64 {
 		return float64(KickCount(d) * d)
 	case n.AffordsModes():
 		return float64(KickCount(min(entries, increments)) * entries)
-	case spec.Trace == nil:
+	case f.trace == nil:
 		return float64(KickCount(increments)) * float64(entries)
 	}
 	return math.Inf(1)
@@ -76,7 +76,7 @@ func (n *Noise) increments() (modes [][]float64) {
 	f := n.f
 	sumsByTransition{f}.eachIncrement(f.unitPoints(), f.stationaryMoments(), n.Markov, func(e int, L *mat.Dense) {
 		increment := L.RawRowView(0)
-		weight := math.Sqrt(f.spec.Chain.Frequency(e))
+		weight := math.Sqrt(f.chain.Frequency(e))
 		modes = append(modes, floats.ScaleTo(make([]float64, len(increment)), weight, increment))
 	})
 	return modes

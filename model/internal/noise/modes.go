@@ -50,14 +50,14 @@ func (n *Noise) modesCost() float64 {
 		points = 1
 	}
 	width := float64(f.d) * points
-	increments := 2 * float64(len(f.spec.Update.Transitions)*f.spec.Trace.Len())
+	increments := 2 * float64(len(f.update.Transitions)*f.trace.Len())
 	rank := min(width, increments)
 	return f.sums.work(points) + width*width*rank/3
 }
 
 func (n *Noise) modes() []*mat.Dense {
 	type key struct{ *Noise }
-	return memo.Get(n.f.spec.Cache, key{n}, n.findModes)
+	return memo.Get(n.f.cache, key{n}, n.findModes)
 }
 
 func (n *Noise) findModes() (modes []*mat.Dense) {
@@ -103,7 +103,7 @@ func (f *Fluctuations) factor(gram *mat.SymDense) [][]float64 {
 // naturalSizes returns the size of each entry in the first k columns of a term u·(c, v)ᵀ, row by row:
 // the product of the two sides' root mean squares, or 1 if that is 0.
 func (f *Fluctuations) naturalSizes(k int) (sizes []float64) {
-	mean := f.spec.Mean
+	mean := f.mean
 	weights, formSquares := mean.Weights(), f.formSquares(k)
 	for i := range f.d {
 		directionSquare := 0.0
@@ -120,10 +120,10 @@ func (f *Fluctuations) naturalSizes(k int) (sizes []float64) {
 
 // formSquares returns the mean squares of the first k entries of (c + σz, v), summed over the terms.
 func (f *Fluctuations) formSquares(k int) []float64 {
-	u := f.spec.Mean.Update
+	u := f.mean.Update
 	form, squares := make([]float64, f.d+1), make([]float64, k)
 	for e := range u.Transitions {
-		frequency := f.spec.Mean.Chain.Frequency(e)
+		frequency := f.mean.Chain.Frequency(e)
 		for _, t := range u.Terms {
 			if k == 1 {
 				form[0] = t.ConstantAt(e)

@@ -27,24 +27,19 @@ import (
 	"github.com/tdsde/tdsde/model/internal/update"
 )
 
-// A Spec is an update whose mean dynamics are solved.
-type Spec struct {
-	Chain  *markov.Chain
-	Update *update.Update // on that chain, and with its origin at x*
-	Trace  *trace.Law     // nil without a trace
-	// Mean may be on another chain, since a sampling changes the order of the transitions but not their means.
-	Mean *dynamics.Maps
-	// GeneralPoint returns a new error e in general position, at which the noise that grows with e is not negligible.
-	GeneralPoint func() []float64
-	// Cache keeps the largest results, so that its owner can free them.
-	Cache *sync.Map
-}
-
 // Fluctuations is what an update does beyond its mean. Each result is found when it is first asked for.
 // It needs a trace, if there is one, to have a finite variance.
 type Fluctuations struct {
-	spec Spec
+	chain  *markov.Chain
+	update *update.Update // on that chain, and with its origin at x*
+	trace  *trace.Law     // nil without a trace
+	// mean may be on another chain, since a sampling changes the order of the transitions but not their means.
+	mean *dynamics.Maps
 	n, d int // the number of states, and the length of e
+
+	// generalPoint returns a new error e in general position, at which the noise that grows with e is not negligible.
+	generalPoint func() []float64
+	cache        *sync.Map // keeps the largest results, so that its owner can free them
 
 	sums        sums
 	noises      map[diffusion.Process]*Noise
@@ -52,9 +47,16 @@ type Fluctuations struct {
 	correction  func() *mat.Dense
 }
 
-// New returns the fluctuations of an update.
-func New(spec Spec) *Fluctuations {
-	f := &Fluctuations{spec: spec, n: spec.Chain.N, d: spec.Update.Dimension()}
+// New returns the fluctuations of an update whose mean dynamics are solved. The fields describe its arguments.
+func New(
+	c *markov.Chain, u *update.Update, law *trace.Law, mean *dynamics.Maps,
+	generalPoint func() []float64, cache *sync.Map,
+) *Fluctuations {
+	f := &Fluctuations{
+		chain: c, update: u, trace: law, mean: mean,
+		n: c.N, d: u.Dimension(),
+		generalPoint: generalPoint, cache: cache,
+	}
 	f.sums = f.chooseSums()
 	f.noises = f.newNoises()
 	f.poissonMaps = sync.OnceValue(func() *mat.Dense { return f.sums.poisson(f.unitPoints()) })
@@ -76,9 +78,9 @@ type sums interface {
 
 // chooseSums sums by state if each state moves x along one direction only.
 func (f *Fluctuations) chooseSums() sums {
-	terms, mean := f.spec.Update.Terms, f.spec.Mean
-	oneDirection := len(terms) == 1 && len(terms[0].Write) == 1 && f.spec.Trace == nil
-	oneMapPerState := len(mean.States) == f.n && mean.Chain.N == f.n
+	terms := f.update.Terms
+	oneDirection := len(terms) == 1 && len(terms[0].Write) == 1 && f.trace == nil
+	oneMapPerState := len(f.mean.States) == f.n && f.mean.Chain.N == f.n
 	if oneDirection && oneMapPerState {
 		return sumsByState{f}
 	}
@@ -93,8 +95,8 @@ func (f *Fluctuations) unitPoints() *mat.Dense { return linalg.Identity(f.d + 1)
 
 // stationaryMoments returns the table of m₂(s).
 func (f *Fluctuations) stationaryMoments() *mat.Dense {
-	if f.spec.Trace == nil {
-		return linalg.Column(f.spec.Chain.Stationary)
+	if f.trace == nil {
+		return linalg.Column(f.chain.Stationary)
 	}
-	return f.spec.Trace.Second()
+	return f.trace.Second()
 }

@@ -31,7 +31,7 @@ type TracePoisson struct {
 	Gain               *mat.Dense   // N×Blocks; nil without c
 	Response           []*mat.Dense // N×D, by block; nil for a block that no term reads through c
 
-	spec         *Spec
+	f            *Fluctuations
 	e            []float64
 	coefficients [][]float64 // of each term on each transition, but for what it reads through the trace
 	mean         []float64   // Fx, without Common
@@ -45,10 +45,10 @@ func (f *Fluctuations) TracePoisson(e []float64) *TracePoisson {
 // solvePoisson equates the coefficients of c, then of g, and then of 1. Tₑ is triangular,
 // so each of those equations holds only its own tables and those that are already known.
 func (f *Fluctuations) solvePoisson(x []float64) *TracePoisson {
-	chain, u, law := f.spec.Chain, f.spec.Update, f.spec.Trace
+	u, law := f.update, f.trace
 	w := &TracePoisson{
 		Response:     make([]*mat.Dense, u.Blocks),
-		spec:         &f.spec,
+		f:            f,
 		e:            x[1:],
 		coefficients: update.Coefficients(u, x),
 	}
@@ -61,8 +61,8 @@ func (f *Fluctuations) solvePoisson(x []float64) *TracePoisson {
 	}
 
 	constant := w.rightSide(trace.ConstantAt)
-	w.mean = markov.Mean(constant, chain.Stationary) // under μ, Constant drops out of its equation and leaves Fx
-	chain.SolvePoisson(constant)
+	w.mean = markov.Mean(constant, f.chain.Stationary) // under μ, Constant drops out of its equation and leaves Fx
+	f.chain.SolvePoisson(constant)
 	if law != nil { // Constant must also cancel the mean of the parts in g and c
 		offset := make([]float64, f.d)
 		for state := range f.n {
@@ -79,8 +79,8 @@ func (f *Fluctuations) solvePoisson(x []float64) *TracePoisson {
 // solveCarried finds Gain and Response. Each is what one step does with c, given the state, summed over
 // the steps for which c survives.
 func (w *TracePoisson) solveCarried() {
-	u, law, states := w.spec.Update, w.spec.Trace, w.spec.Chain.N
-	w.Gain = mat.NewDense(states, u.Blocks, nil)
+	u, law := w.f.update, w.f.trace
+	w.Gain = mat.NewDense(w.f.n, u.Blocks, nil)
 	for j, term := range u.Terms {
 		for e, t := range u.Transitions {
 			weight := t.Probability * law.Ratio[e] // z holds Ratio·c
@@ -94,7 +94,7 @@ func (w *TracePoisson) solveCarried() {
 					continue
 				}
 				if w.Response[p.Block] == nil {
-					w.Response[p.Block] = mat.NewDense(states, u.Dimension(), nil)
+					w.Response[p.Block] = mat.NewDense(w.f.n, u.Dimension(), nil)
 				}
 				u.AddParts(w.Response[p.Block].RawRowView(t.From), weight*p.Weight(e), term.Write, e, nil)
 			}
@@ -112,8 +112,8 @@ func (w *TracePoisson) solveCarried() {
 // rightSide returns the table E[(Hₑ[y] + W(s′, Tₑy))x | s] for the unit vector y at a place,
 // with the tables of W that are known so far.
 func (w *TracePoisson) rightSide(place int) *mat.Dense {
-	u, law := w.spec.Update, w.spec.Trace
-	table := mat.NewDense(w.spec.Chain.N, u.Dimension(), nil)
+	u, law := w.f.update, w.f.trace
+	table := mat.NewDense(w.f.n, u.Dimension(), nil)
 	y, z := make([]float64, law.Len()), make([]float64, u.Width())
 	for e, t := range u.Transitions {
 		clear(y)
@@ -129,7 +129,7 @@ func (w *TracePoisson) rightSide(place int) *mat.Dense {
 // addStep adds weight·Hₑ[y]x to dst, without Common. It is given y's first entry, and its trace z. A term uses
 // the trace on one side at most, and what does not use it is multiplied by that first entry.
 func (w *TracePoisson) addStep(dst []float64, weight float64, e int, first float64, z []float64) {
-	u := w.spec.Update
+	u := w.f.update
 	for j, t := range u.Terms {
 		coefficient := w.coefficients[j][e]
 		throughTrace := 0.0
@@ -166,7 +166,7 @@ func (w *TracePoisson) addValue(dst []float64, weight float64, state int, y []fl
 	if w.Gain == nil {
 		return
 	}
-	u, c := w.spec.Update, y[trace.CarriedAt:]
+	u, c := w.f.update, y[trace.CarriedAt:]
 	for b, gain := range w.Gain.RawRowView(state) {
 		floats.AddScaled(u.Block(dst, b), weight*gain, c)
 		if response := w.Response[b]; response != nil {

@@ -23,8 +23,8 @@ type sumsByState struct{ *Fluctuations }
 
 func (s sumsByState) work(k float64) float64 {
 	width := float64(s.d) * k
-	transitions := float64(len(s.spec.Update.Transitions))
-	return width * (transitions*(k+4) + s.spec.Chain.PoissonWork(int(width)) + 3*float64(s.n)*width)
+	transitions := float64(len(s.update.Transitions))
+	return width * (transitions*(k+4) + s.chain.PoissonWork(int(width)) + 3*float64(s.n)*width)
 }
 
 // tdErrors holds δₑ, either at one point or at all the unit vectors. There it is the linear form x ↦ δₑ.
@@ -35,7 +35,7 @@ type tdErrors struct {
 }
 
 func (s sumsByState) tdErrors(points *mat.Dense) tdErrors {
-	u := s.spec.Update
+	u := s.update
 	k, _ := points.Dims()
 	atFirst := update.Coefficients(u, points.RawRowView(0))[0]
 	means := mat.NewDense(s.n, k, nil)
@@ -44,7 +44,7 @@ func (s sumsByState) tdErrors(points *mat.Dense) tdErrors {
 		means.RawRowView(t.From)[0] += t.Probability * atFirst[e]
 	}
 	if k > 1 {
-		means.Slice(0, s.n, 1, k).(*mat.Dense).Copy(s.spec.Mean.Slopes)
+		means.Slice(0, s.n, 1, k).(*mat.Dense).Copy(s.mean.Slopes)
 	}
 	return tdErrors{u, atFirst, means}
 }
@@ -66,7 +66,7 @@ func (s sumsByState) meanUpdates(deltas tdErrors) *mat.Dense {
 	for state := range s.n {
 		row := updates.RawRowView(state)
 		for j, delta := range deltas.means.RawRowView(state) {
-			for i, u := range s.spec.Mean.Directions.RawRowView(state) {
+			for i, u := range s.mean.Directions.RawRowView(state) {
 				row[i*k+j] = u * delta
 			}
 		}
@@ -75,7 +75,7 @@ func (s sumsByState) meanUpdates(deltas tdErrors) *mat.Dense {
 }
 
 func (s sumsByState) poisson(points *mat.Dense) *mat.Dense {
-	return s.spec.Chain.SolvePoisson(s.meanUpdates(s.tdErrors(points)))
+	return s.chain.SolvePoisson(s.meanUpdates(s.tdErrors(points)))
 }
 
 // secondMoment sums tₑtₑᵀ over all the states at once, and then adds the rest of ξₑξₑᵀ state by state.
@@ -83,11 +83,11 @@ func (s sumsByState) secondMoment(points, moments *mat.Dense, longRun bool) *mat
 	law := mat.Col(nil, 0, moments)
 	deltas := s.tdErrors(points)
 	g := s.meanUpdates(deltas)
-	s.spec.Chain.Centre(g)
+	s.chain.Centre(g)
 
 	var moment, w *mat.Dense
 	if longRun {
-		w = s.spec.Chain.SolvePoisson(mat.DenseCopyOf(g))
+		w = s.chain.SolvePoisson(mat.DenseCopyOf(g))
 		moment = s.successorCovariance(w, g, law)
 	} else {
 		moment = weightedGram(g, law)
@@ -109,7 +109,7 @@ func (s sumsByState) successorCovariance(w, g *mat.Dense, law []float64) *mat.De
 	counted := make([]float64, s.n) // the law, on the states that are summed
 	difference := make([]float64, width)
 	for state, weight := range law {
-		transitions := s.spec.Chain.TransitionsFrom(state)
+		transitions := s.chain.TransitionsFrom(state)
 		goesElsewhere := func(t markov.Transition) bool { return t.To != transitions[0].To }
 		if weight == 0 || !slices.ContainsFunc(transitions, goesElsewhere) {
 			continue // a sure successor has tₑ = 0, which the two sums would give only to rounding
@@ -133,7 +133,7 @@ func (s sumsByState) successorCovariance(w, g *mat.Dense, law []float64) *mat.De
 // once the whole is made symmetric. The reward's noise counts in δₑ. For the noise of one step w is nil, and Δw is 0.
 func (s sumsByState) addDeviations(moment *mat.Dense, deltas tdErrors, w *mat.Dense, law []float64) {
 	_, k := deltas.means.Dims()
-	chain, term := s.spec.Chain, s.spec.Update.Terms[0]
+	term := s.update.Terms[0]
 	deviation, difference := make([]float64, k), make([]float64, s.d*k)
 	covariance := mat.NewDense(k, k, nil)      // of δₑ, given s
 	expectation := mat.NewDense(k, s.d*k, nil) // the E[…] above
@@ -143,8 +143,8 @@ func (s sumsByState) addDeviations(moment *mat.Dense, deltas tdErrors, w *mat.De
 		}
 		covariance.Zero()
 		expectation.Zero()
-		for e := chain.First[state]; e < chain.First[state+1]; e++ {
-			t := chain.Transitions()[e]
+		for e := s.chain.First[state]; e < s.chain.First[state+1]; e++ {
+			t := s.update.Transitions[e]
 			sigma := term.Write[0].Weight(e) * term.NoiseAt(e)
 			covariance.RawRowView(0)[0] += t.Probability * sigma * sigma
 			deltas.storeDeviation(deviation, e)
@@ -155,7 +155,7 @@ func (s sumsByState) addDeviations(moment *mat.Dense, deltas tdErrors, w *mat.De
 			addOuter(expectation, 2*t.Probability, deviation, difference)
 		}
 
-		direction := s.spec.Mean.Directions.RawRowView(state)
+		direction := s.mean.Directions.RawRowView(state)
 		for j := range k {
 			row := expectation.RawRowView(j)
 			for l, v := range covariance.RawRowView(j) {

@@ -15,9 +15,9 @@ type sumsByTransition struct{ *Fluctuations }
 func (s sumsByTransition) work(k float64) float64 {
 	const perEntry = 40 // of L
 	width := float64(s.d) * k
-	y := float64(s.spec.Trace.Len())
-	transitions := float64(len(s.spec.Update.Transitions))
-	return width * (transitions*y*(width+y+perEntry) + s.spec.Chain.PoissonWork(s.d))
+	y := float64(s.trace.Len())
+	transitions := float64(len(s.update.Transitions))
+	return width * (transitions*y*(width+y+perEntry) + s.chain.PoissonWork(s.d))
 }
 
 // interleave stores v as the entries of point j of k.
@@ -41,10 +41,10 @@ func (s sumsByTransition) poisson(points *mat.Dense) *mat.Dense {
 
 func (s sumsByTransition) secondMoment(points, moments *mat.Dense, longRun bool) *mat.SymDense {
 	k, _ := points.Dims()
-	size := s.spec.Trace.Len()
+	size := s.trace.Len()
 	sum := newQuadraticSum(s.d*k, size)
 	s.eachIncrement(points, moments, longRun, func(e int, L *mat.Dense) {
-		t := s.spec.Update.Transitions[e]
+		t := s.update.Transitions[e]
 		sum.add(t.Probability, L, mat.NewDense(size, size, moments.RawRowView(t.From)))
 	})
 	sum.flush()
@@ -54,7 +54,7 @@ func (s sumsByTransition) secondMoment(points, moments *mat.Dense, longRun bool)
 // eachIncrement visits the L of each transition that can occur, and then that of its reward noise.
 // Row i of L is ξ at the i-th unit vector y.
 func (s sumsByTransition) eachIncrement(points, moments *mat.Dense, longRun bool, visit func(e int, L *mat.Dense)) {
-	u, law := s.spec.Update, s.spec.Trace
+	u, law := s.update, s.trace
 	k, _ := points.Dims()
 	solutions := make([]*TracePoisson, k)
 	for j := range solutions {

@@ -32,7 +32,7 @@ func (v *Visits) Advance(steps int) {
 	v.wasMixed = v.mixed
 	for ; steps > 0 && !v.mixed; steps-- {
 		v.sum.Add(v.sum, v.now)
-		v.now = v.f.spec.Trace.StepMoments(v.f.spec.Chain, v.now)
+		v.now = v.f.trace.StepMoments(v.f.chain, v.now)
 		v.mixed = v.isStationary()
 	}
 	floats.AddScaled(v.sum.RawMatrix().Data, float64(steps), v.f.stationaryMoments().RawMatrix().Data)
@@ -40,7 +40,7 @@ func (v *Visits) Advance(steps int) {
 
 // isStationary compares the moments E[yᵢ²; S = s] with their limits, each on its own scale.
 func (v *Visits) isStationary() bool {
-	stationary, size := v.f.stationaryMoments(), v.f.spec.Trace.Len()
+	stationary, size := v.f.stationaryMoments(), v.f.trace.Len()
 	for i := range size {
 		diagonal := i*size + i
 		var distance, total float64
