@@ -22,7 +22,8 @@ func chainOf(p [][]float64, reward func(from, to int) float64, discount float64,
 	for from, row := range p {
 		for to, probability := range row {
 			if probability > 0 {
-				problem.Outcomes = append(problem.Outcomes, Outcome{From: from, To: to, Probability: probability, Reward: reward(from, to), Discount: discount})
+				problem.Outcomes = append(problem.Outcomes,
+					Outcome{From: from, To: to, Probability: probability, Reward: reward(from, to), Discount: discount})
 			}
 		}
 	}
@@ -39,7 +40,8 @@ func byState(rewards ...float64) func(int, int) float64 {
 func threeState() *Problem {
 	rewards := [][]float64{{1, 0, 2}, {0, -1, 0.5}, {1, 0, 3}}
 	p := chainOf([][]float64{{0.7, 0.2, 0.1}, {0.1, 0.7, 0.2}, {0.3, 0.1, 0.6}},
-		func(from, to int) float64 { return rewards[from][to] }, 0.6, []float64{1, 0}, []float64{0, 1}, []float64{0.8, -0.6})
+		func(from, to int) float64 { return rewards[from][to] }, 0.6, []float64{1, 0}, []float64{0, 1},
+		[]float64{0.8, -0.6})
 	for e := range p.Outcomes {
 		p.Outcomes[e].RewardStd = 0.5
 	}
@@ -84,9 +86,13 @@ func TestThreeStateMatchesReference(t *testing.T) {
 	near(t, "Γ", flat(gamma), 1e-11, 1.86799494215, -1.08946793591, -1.08946793591, 1.19587051557)
 	near(t, "Σ", flat(sigma), 1e-11, 2.92811165834, -0.980770511799, -0.980770511799, 1.65551010013)
 	near(t, "V", s.Source.TrueValues(), 1e-11, 1.938209076175, -0.043152350081, 3.822325769854)
-	near(t, "scalars", []float64{float64(len(modes)), EffectiveDimension(gamma), s.Mixing().TauCorr, float64(s.Mixing().TMix), s.DecayRate, s.ApproximationError(), s.ValueVariance(sigma)},
-		1e-10, 6, 1.14663274473, 7.05165812636, 3, 0.168941154228, 0.835409385832, 2.61774273098)
-	near(t, "A⁻¹Cx*", linalg.Apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10, mat.Col(nil, 0, s.Correction())[1:]...)
+	near(t, "q and d_eff", []float64{float64(len(modes)), EffectiveDimension(gamma)}, 1e-10, 6, 1.14663274473)
+	near(t, "τ_corr and t_mix", []float64{s.Mixing().TauCorr, float64(s.Mixing().TMix)}, 1e-10, 7.05165812636, 3)
+	near(t, "λ", []float64{s.DecayRate}, 1e-10, 0.168941154228)
+	near(t, "the values' bias and variance", []float64{s.ApproximationError(), s.ValueVariance(sigma)},
+		1e-10, 0.835409385832, 2.61774273098)
+	near(t, "A⁻¹Cx*", linalg.Apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10,
+		mat.Col(nil, 0, s.Correction())[1:]...)
 	if s.SameNoise(SDE, diffusion.IID) || s.SameNoise(SDE, diffusion.OU) || s.ExactFeatures() {
 		t.Error("the rivals cannot be told from the SDE")
 	}
@@ -101,10 +107,12 @@ func TestBoyanChain(t *testing.T) {
 	}
 	restart := make([]float64, 13)
 	restart[12] = 1
-	s := solve(t, &Problem{States: 13, Features: features, Outcomes: EndEpisodes(outcomes, func(i int) bool { return outcomes[i].To == 0 }, restart)}, Setup{})
+	outcomes = EndEpisodes(outcomes, func(i int) bool { return outcomes[i].To == 0 }, restart)
+	s := solve(t, &Problem{States: 13, Features: features, Outcomes: outcomes}, Setup{})
 	modes, _ := s.Noise(SDE).Modes()
 	near(t, "θ*", s.ThetaStar, 1e-12, -24, -16, -8, 0)
-	near(t, "tr Γ and q", []float64{mat.Trace(s.Noise(SDE).Covariance(make([]float64, 4))), float64(len(modes))}, 1e-6, 0.650009, 9)
+	near(t, "tr Γ and q", []float64{mat.Trace(s.Noise(SDE).Covariance(make([]float64, 4))), float64(len(modes))}, 1e-6,
+		0.650009, 9)
 	if !s.ExactFeatures() || !math.IsNaN(s.Source.TrueValues()[0]) || !math.IsNaN(s.Values()[0]) {
 		t.Error("want exact features, and no value on the terminal state")
 	}
@@ -127,7 +135,8 @@ func TestMixingOfTwoStates(t *testing.T) {
 }
 
 func TestPaperStepsize(t *testing.T) {
-	near(t, "α₀", []float64{solve(t, twoState(0.5), Setup{}).Bounds().Alpha0 / 0.0266, solve(t, twoState(0.003), Setup{}).Bounds().Alpha0 / 9.9e-5}, 0.01, 1, 1)
+	alpha0 := func(flip float64) float64 { return solve(t, twoState(flip), Setup{}).Bounds().Alpha0 }
+	near(t, "α₀", []float64{alpha0(0.5) / 0.0266, alpha0(0.003) / 9.9e-5}, 0.01, 1, 1)
 }
 
 func TestLargeRewardsKeepTheirNoise(t *testing.T) {
@@ -144,8 +153,9 @@ func TestDeterministicProblemHasNoNoise(t *testing.T) {
 	for _, features := range [][][]float64{nil, {{0, 0}, {2, 1}, {0, 1}}} {
 		s := solve(t, chainOf(cycle, byState(1, 0, 1), 0.9, features...), Setup{})
 		modes, _ := s.Noise(SDE).Modes()
-		if floor := mat.Trace(s.Sigma()); floor != 0 || len(modes) != 0 || floats.Norm(s.Update.Terms[0].Constant[1:], 1) != 0 {
-			t.Errorf("floor %g with %d modes and the TD errors %v, want none", floor, len(modes), s.Update.Terms[0].Constant)
+		floor, residuals := mat.Trace(s.Sigma()), s.Update.Terms[0].Constant
+		if floor != 0 || len(modes) != 0 || floats.Norm(residuals[1:], 1) != 0 {
+			t.Errorf("floor %g with %d modes and the TD errors %v, want none", floor, len(modes), residuals)
 		}
 	}
 }
@@ -155,7 +165,8 @@ func TestDependentFeaturesKeepTheValues(t *testing.T) {
 	doubled.Features = mat.NewDense(3, 4, []float64{1, 0, 1, 0, 0, 1, 0, 0, 0.8, -0.6, 0.8, 0})
 	a, b := solve(t, plain, Setup{}), solve(t, doubled, Setup{Initial: []float64{3, 0, 1, 7}})
 	near(t, "values", b.Values(), 1e-12, a.Values()...)
-	near(t, "rank and the part of θ₀ that stays", []float64{float64(b.Rank), b.ThetaStar[0] - b.ThetaStar[2], b.ThetaStar[3]}, 1e-12, 2, 2, 7)
+	near(t, "rank and the part of θ₀ that stays",
+		[]float64{float64(b.Rank), b.ThetaStar[0] - b.ThetaStar[2], b.ThetaStar[3]}, 1e-12, 2, 2, 7)
 }
 
 func TestRareStatesKeepTheirDigits(t *testing.T) {
@@ -172,10 +183,12 @@ func TestRareStatesKeepTheirDigits(t *testing.T) {
 }
 
 func TestClosedClasses(t *testing.T) {
-	p := chainOf([][]float64{{0, 0.5, 0.5, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 0, 1, 0}, {0, 0, 1, 0, 0}, {0, 0, 1, 0, 0}}, byState(1, 2, 3, 4, 5), 0.5)
+	p := chainOf([][]float64{{0, 0.5, 0.5, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 0, 1, 0}, {0, 0, 1, 0, 0}, {0, 0, 1, 0, 0}},
+		byState(1, 2, 3, 4, 5), 0.5)
 	for _, start := range [][]float64{nil, {1, 0, 0, 0, 0}} {
 		var classes *ClosedClassesError
-		if _, err := NewSystem(p, algorithm.TD{}, Setup{Start: start}); !errors.As(err, &classes) || !strings.Contains(err.Error(), "{1} and {2, 3}") {
+		_, err := NewSystem(p, algorithm.TD{}, Setup{Start: start})
+		if !errors.As(err, &classes) || !strings.Contains(err.Error(), "{1} and {2, 3}") {
 			t.Errorf("start %v: %v", start, err)
 		}
 	}

@@ -42,7 +42,8 @@ func TestLargeChainsMeetTheirEquations(t *testing.T) {
 		for s := range n {
 			for i, to := range next(s) {
 				probability := [3]float64{0.49, 0.5, 0.01}[i] // so that some states are very rare
-				p.Outcomes = append(p.Outcomes, Outcome{From: s, To: to, Probability: probability, Reward: r.NormFloat64(), Discount: 0.99})
+				p.Outcomes = append(p.Outcomes,
+					Outcome{From: s, To: to, Probability: probability, Reward: r.NormFloat64(), Discount: 0.99})
 			}
 		}
 		s := solve(t, p, Setup{})
@@ -62,7 +63,8 @@ func TestLargeChainsMeetTheirEquations(t *testing.T) {
 		wide.SetCol(7, flat(g))
 		near(t, name+": one of many right sides", mat.Col(nil, 7, s.SolvePoisson(wide)), 1e-11, w...)
 		h := randomMatrix(r, n, 1)
-		near(t, name+": gᵀZᵀh", []float64{floats.Dot(flat(g), flat(s.SolvePoissonTransposed(mat.DenseCopyOf(h))))}, 1e-8, floats.Dot(w, flat(h)))
+		near(t, name+": gᵀZᵀh", []float64{floats.Dot(flat(g), flat(s.SolvePoissonTransposed(mat.DenseCopyOf(h))))},
+			1e-8, floats.Dot(w, flat(h)))
 	}
 }
 
@@ -85,7 +87,8 @@ func TestStabilityIsReadFromA(t *testing.T) {
 	} {
 		s := solveWith(t, c.problem, algorithm.Linear{}, Setup{Initial: []float64{3, 5}})
 		near(t, name+": θ*", s.ThetaStar, 1e-12, c.first, c.second)
-		if math.Abs(s.DecayRate-c.rate) > 1e-9*math.Abs(c.rate) || s.Stable != (c.rate > 0) || (s.Sigma() != nil) != s.Stable {
+		if math.Abs(s.DecayRate-c.rate) > 1e-9*math.Abs(c.rate) || s.Stable != (c.rate > 0) ||
+			(s.Sigma() != nil) != s.Stable {
 			t.Errorf("%s: λ = %g, stable %t", name, s.DecayRate, s.Stable)
 		}
 	}

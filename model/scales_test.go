@@ -15,7 +15,8 @@ import (
 func withOneFeature(t *testing.T, states int, outcomes []model.Outcome, setup model.Setup) *model.System {
 	t.Helper()
 	features := mat.NewDense(states, 1, slices.Repeat([]float64{1}, states))
-	s, err := model.NewSystem(&model.Problem{States: states, Outcomes: outcomes, Features: features}, algorithm.TD{}, setup)
+	s, err := model.NewSystem(&model.Problem{States: states, Outcomes: outcomes, Features: features}, algorithm.TD{},
+		setup)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +24,8 @@ func withOneFeature(t *testing.T, states int, outcomes []model.Outcome, setup mo
 }
 
 func TestARareJumpDelaysRefutationOnlyWhereItMatters(t *testing.T) {
-	s := withOneFeature(t, 1, []model.Outcome{{Probability: 1 - 1e-4}, {Probability: 1e-4, Reward: 1000}}, model.Setup{})
+	s := withOneFeature(t, 1, []model.Outcome{{Probability: 1 - 1e-4}, {Probability: 1e-4, Reward: 1000}},
+		model.Setup{})
 	if jumps := s.Jumps(nil)[0].ByTransition; math.Abs(jumps[0]-0.1) > 1e-9 || math.Abs(jumps[1]-999.9) > 1e-9 {
 		t.Errorf("the jumps are %v, and not the rewards less their mean", jumps)
 	}
@@ -31,7 +33,8 @@ func TestARareJumpDelaysRefutationOnlyWhereItMatters(t *testing.T) {
 	rough := s.RefutableFrom(model.Question{Horizon: 4, Rough: func([]float64) []float64 { return []float64{1} }})
 	stopped := s.RefutableFrom(model.Question{Horizon: 4, Radius: 1e-3})
 	if polynomial < 1e-3 || rough > 1e-5 || rough < 1e-6 || stopped*1000 > 1e-3 {
-		t.Errorf("refutable from %g on a polynomial, %g on a rough test and %g with a radius", polynomial, rough, stopped)
+		t.Errorf("refutable from %g on a polynomial, %g on a rough test and %g with a radius", polynomial, rough,
+			stopped)
 	}
 }
 
@@ -39,7 +42,8 @@ func TestRecordedStepsHoldWhatTheRunNeeds(t *testing.T) {
 	const states, last = 77, 100_003
 	var cycle []model.Outcome
 	for s := range states {
-		cycle = append(cycle, model.Outcome{From: s, To: (s + 1) % states, Probability: 1, Reward: math.Copysign(1, float64(36-s))})
+		cycle = append(cycle,
+			model.Outcome{From: s, To: (s + 1) % states, Probability: 1, Reward: math.Copysign(1, float64(36-s))})
 	}
 	start := make([]float64, states)
 	start[0] = 1

@@ -35,17 +35,17 @@ type samples struct {
 
 func newSamples(p *model.RewardProcess, algorithm model.Algorithm) (samples, error) {
 	if p.Features == nil {
-		reason := fmt.Sprintf("%s needs rewards and features, and this problem gives its own updates; remove algorithm", algorithm)
-		return samples{}, &model.SetupError{Key: "algorithm", Reason: reason}
+		const reason = "%s needs rewards and features, and this problem gives its own updates; remove algorithm"
+		return samples{}, &model.SetupError{Key: "algorithm", Reason: fmt.Sprintf(reason, algorithm)}
 	}
-	n := len(p.Outcomes)
 	s := samples{
-		process: p, from: make([]int32, n), to: make([]int32, n),
-		reward: make([]float64, n), std: make([]float64, n), discount: make([]float64, n), ratio: make([]float64, n),
-	}
-	for e, o := range p.Outcomes {
-		s.from[e], s.to[e] = int32(o.From), int32(o.To)
-		s.reward[e], s.std[e], s.discount[e], s.ratio[e] = o.Reward, o.RewardStd, o.Discount, o.Ratio
+		process:  p,
+		from:     column(p, func(o model.Outcome) int32 { return int32(o.From) }),
+		to:       column(p, func(o model.Outcome) int32 { return int32(o.To) }),
+		reward:   column(p, func(o model.Outcome) float64 { return o.Reward }),
+		std:      column(p, func(o model.Outcome) float64 { return o.RewardStd }),
+		discount: column(p, func(o model.Outcome) float64 { return o.Discount }),
+		ratio:    column(p, func(o model.Outcome) float64 { return o.Ratio }),
 	}
 	if slices.Max(s.std) == 0 {
 		s.std = nil
@@ -53,6 +53,16 @@ func newSamples(p *model.RewardProcess, algorithm model.Algorithm) (samples, err
 	return s, nil
 }
 
+// column returns a value for each outcome.
+func column[T any](p *model.RewardProcess, value func(model.Outcome) T) []T {
+	values := make([]T, len(p.Outcomes))
+	for e, o := range p.Outcomes {
+		values[e] = value(o)
+	}
+	return values
+}
+
+// update is the sum of the terms, on an x of so many blocks.
 func (s samples) update(blocks int, terms ...model.Term) *model.Update {
 	return &model.Update{Transitions: s.process.Transitions(), Rows: s.process.Features, Blocks: blocks, Terms: terms}
 }
@@ -84,7 +94,8 @@ func (s samples) timesRatio(p model.Part) model.Part {
 
 // tdError is the term δ·u.
 func (s samples) tdError(u ...model.Part) model.Term {
-	return model.Term{Constant: s.reward, Noise: s.std, Read: []model.Part{s.discountedNext(1), s.phi(theta, -1)}, Write: u}
+	difference := []model.Part{s.discountedNext(1), s.phi(theta, -1)}
+	return model.Term{Constant: s.reward, Noise: s.std, Read: difference, Write: u}
 }
 
 // along is the term (v·x)·u.

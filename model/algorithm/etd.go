@@ -20,7 +20,8 @@ func (a ETD) Update(p *model.RewardProcess) (*model.Update, error) {
 	u := s.update(1, s.tdError(z(theta, 1)))
 	u.Trace = s.trace(a.Lambda)
 	if a.Lambda < 1 { // with g = f − 1, the emphasis is 1 + (1 − λ)g
-		u.Trace.Emphasis, u.Trace.FollowOn = 1-a.Lambda, floats.MulTo(make([]float64, len(s.ratio)), s.discount, s.ratio)
+		u.Trace.Emphasis = 1 - a.Lambda
+		u.Trace.FollowOn = floats.MulTo(make([]float64, len(s.ratio)), s.discount, s.ratio)
 	}
 	return u, nil
 }

@@ -19,7 +19,8 @@ func Example() {
 			model.Outcome{From: from, To: 0, Probability: 0.5, Discount: 0.9, Ratio: 0},
 			model.Outcome{From: from, To: 1, Probability: 0.5, Discount: 0.9, Ratio: 2})
 	}
-	for _, a := range []model.Algorithm{algorithm.TD{}, algorithm.ETD{}, algorithm.GTD2{Eta: 1}, algorithm.TDC{Eta: 2}} {
+	rules := []model.Algorithm{algorithm.TD{}, algorithm.ETD{}, algorithm.GTD2{Eta: 1}, algorithm.TDC{Eta: 2}}
+	for _, a := range rules {
 		system, err := model.NewSystem(problem, a, model.Setup{})
 		if err != nil {
 			log.Fatal(err)

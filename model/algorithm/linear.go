@@ -27,13 +27,12 @@ func (Linear) Update(p *model.RewardProcess) (*model.Update, error) {
 	u := &model.Update{Transitions: p.Transitions(), Rows: rows, Blocks: 1}
 	for i := range d {
 		rows.Set(i, i, 1)
-		constant, rowOfA, unit := make([]float64, len(p.Outcomes)), make([]int32, len(p.Outcomes)), make([]int32, len(p.Outcomes))
-		for e, o := range p.Outcomes {
-			constant[e], rowOfA[e], unit[e] = own.B.At(p.UserState[o.From], i), int32(d*(1+o.From)+i), int32(i)
-		}
-		u.Terms = append(u.Terms, model.Term{
-			Constant: constant, Read: []model.Part{{Row: rowOfA, Scale: -1}}, Write: []model.Part{{Row: unit, Scale: 1}},
-		})
+		b := column(p, func(o model.Outcome) float64 { return own.B.At(p.UserState[o.From], i) })
+		rowOfA := column(p, func(o model.Outcome) int32 { return int32(d*(1+o.From) + i) })
+		unit := column(p, func(model.Outcome) int32 { return int32(i) })
+		term := along(model.Part{Row: rowOfA, Scale: -1}, model.Part{Row: unit, Scale: 1})
+		term.Constant = b
+		u.Terms = append(u.Terms, term)
 	}
 	return u, nil
 }

@@ -25,7 +25,8 @@ func (a TDC) Update(p *model.RewardProcess) (*model.Update, error) {
 			along(s.phi(w, 1), s.timesRatio(s.discountedNext(-1)), s.phi(w, -a.Eta)),
 		}
 	} else {
-		u.Trace, u.Terms = s.trace(a.Lambda), []model.Term{
+		u.Trace = s.trace(a.Lambda)
+		u.Terms = []model.Term{
 			s.tdError(z(theta, 1), z(w, a.Eta)),
 			along(z(w, 1), s.discountedNext(a.Lambda-1)),
 			along(s.phi(w, 1), s.phi(w, -a.Eta)),

@@ -39,13 +39,15 @@ func Aggregate(n, groups int) *mat.Dense {
 
 // Polynomial returns φᵢ = xⁱ for i = 0 … degree.
 func Polynomial(n, degree int) *mat.Dense {
-	power := 1.0
-	return build(n, degree+1, func(s, i int) float64 {
-		if power *= position(s, n); i == 0 {
-			power = 1
+	m := mat.NewDense(n, degree+1, nil)
+	for s := range n {
+		power := 1.0
+		for i := range degree + 1 {
+			m.Set(s, i, power)
+			power *= position(s, n)
 		}
-		return power
-	})
+	}
+	return m
 }
 
 // Fourier returns φᵢ = cos(iπx) for i = 0 … order.
@@ -63,7 +65,8 @@ func RBF(n, centers int, width float64) *mat.Dense {
 
 // Random returns independent uniform features with mean 0 and E‖φ(s)‖² = 1.
 func Random(n, dimension int, seed uint64) *mat.Dense {
-	random, scale := rand.New(rand.NewPCG(seed, 0xfea7)), math.Sqrt(12/float64(dimension))
+	random := rand.New(rand.NewPCG(seed, 0xfea7))
+	scale := math.Sqrt(12 / float64(dimension))
 	return build(n, dimension, func(_, _ int) float64 { return (float64(random.Float64()) - 0.5) * scale })
 }
 
@@ -72,7 +75,8 @@ func Random(n, dimension int, seed uint64) *mat.Dense {
 
 // cosPi returns cos(π·p/q) for p ≥ 0.
 func cosPi(p, q int) float64 {
-	if p %= 2 * q; p > q {
+	p %= 2 * q
+	if p > q {
 		p = 2*q - p
 	}
 	y := math.Pi * float64(q-2*p) / float64(2*q) // the result is sin y, with |y| ≤ π/2
@@ -92,7 +96,8 @@ func decay(x float64) float64 {
 		return 0
 	}
 	halvings := math.Round(x / math.Ln2)
-	y, sum := float64(halvings*math.Ln2)-x, 1.0
+	y := float64(halvings*math.Ln2) - x // the result is eʸ, halved so many times
+	sum := 1.0
 	for k := 16.0; k > 0; k-- {
 		sum = 1 + float64(sum*y/k)
 	}

@@ -78,7 +78,8 @@ func examples(s *model.System) []example {
 		h, c := mat.NewVecDense(2, nil), mat.NewSymDense(2, nil)
 		for _, o := range p.Outcomes {
 			weight, phi := p.Stationary[o.From]*o.Probability, p.Features.RowView(o.From)
-			h.AddScaledVec(h, weight*(o.Reward+o.Discount*mat.Dot(p.Features.RowView(o.To), theta)-mat.Dot(phi, theta)), phi)
+			h.AddScaledVec(h, weight*(o.Reward+o.Discount*mat.Dot(p.Features.RowView(o.To), theta)-mat.Dot(phi, theta)),
+				phi)
 			c.SymRankOne(c, weight, phi)
 		}
 		var inverse mat.Dense
@@ -97,10 +98,18 @@ func examples(s *model.System) []example {
 		{"value(1)/3 + 2^-10", 1, func(a, b float64) float64 { return (a/2+2*b)/3 + 1./1024 }},
 		{"theta1 - theta1 + 2^3^2 + theta2^0", 0, func(_, _ float64) float64 { return 513 }},
 		{"-theta1^2*theta2", 3, func(a, b float64) float64 { return -a * a * b }},
-		{"1/4*(theta1 - .5*theta2 + 1)^5 - theta1", 5, func(a, b float64) float64 { return math.Pow(a-b/2+1, 5)/4 - a }},
+		{
+			"1/4*(theta1 - .5*theta2 + 1)^5 - theta1",
+			5,
+			func(a, b float64) float64 { return math.Pow(a-b/2+1, 5)/4 - a },
+		},
 		{"sqerr", 2, sqerr},
 		{"msve", 2, msve},
-		{"2 + (sqerr + 1)*(3 - msve)^2", 6, func(a, b float64) float64 { return 2 + (sqerr(a, b)+1)*math.Pow(3-msve(a, b), 2) }},
+		{
+			"2 + (sqerr + 1)*(3 - msve)^2",
+			6,
+			func(a, b float64) float64 { return 2 + (sqerr(a, b)+1)*math.Pow(3-msve(a, b), 2) },
+		},
 		{"abs(err1 - 0.1) * abs(err2)", 2, func(a, b float64) float64 { return math.Abs((a - a0 - 0.1) * (b - b0)) }},
 		{"sqrt(abs(theta1 + 1))", 1, func(a, _ float64) float64 { return math.Sqrt(math.Abs(a + 1)) }},
 		{"sqrt(sqerr)^3 + sqrt(4)", 3, func(a, b float64) float64 { return math.Pow(sqerr(a, b), 1.5) + 2 }},
@@ -122,7 +131,10 @@ func TestValuesGradientsAndTerms(t *testing.T) {
 			if got := test.Offset + test.Value(e); !near(got, c.value(a, b), 1e-11) {
 				t.Errorf("%s at %v: got %g, want %g", c.text, e, got, c.value(a, b))
 			}
-			want := []float64{(c.value(a+h, b) - c.value(a-h, b)) / (2 * h), (c.value(a, b+h) - c.value(a, b-h)) / (2 * h)}
+			want := []float64{
+				(c.value(a+h, b) - c.value(a-h, b)) / (2 * h),
+				(c.value(a, b+h) - c.value(a, b-h)) / (2 * h),
+			}
 			if got := test.Gradient(e); !floats.EqualApprox(got, want, 1e-5) {
 				t.Errorf("∇%s at %v: got %v, want %v", c.text, e, got, want)
 			}
@@ -247,7 +259,8 @@ func TestStatesByLabel(t *testing.T) {
 		{named, "value( new york )", 0}, {named, "value('new york')", 0}, {named, "value((0, 1))", 1},
 		{named, `value("it's)")`, 2}, {named, "value(2)", 2}, {numbered, "value(2)", 0}, {numbered, "value('7')", 2},
 	} {
-		if got := read(t, c.text, c.s).Gradient([]float64{0, 0}); !slices.Equal(got, c.s.Source.Features.RawRowView(c.state)) {
+		got := read(t, c.text, c.s).Gradient([]float64{0, 0})
+		if !slices.Equal(got, c.s.Source.Features.RawRowView(c.state)) {
 			t.Errorf("%s has the features %v", c.text, got)
 		}
 	}
@@ -261,7 +274,8 @@ func BenchmarkValues(b *testing.B) {
 	cycle := &model.Problem{States: states}
 	e := make([][]float64, states)
 	for s := range states {
-		cycle.Outcomes = append(cycle.Outcomes, model.Outcome{From: s, To: (s + 1) % states, Probability: 1, Reward: float64(s), Discount: 0.9})
+		cycle.Outcomes = append(cycle.Outcomes,
+			model.Outcome{From: s, To: (s + 1) % states, Probability: 1, Reward: float64(s), Discount: 0.9})
 		e[s] = slices.Repeat([]float64{0.1}, paths)
 	}
 	s, dst := solve(b, cycle), make([]float64, paths)

@@ -17,8 +17,8 @@ func policy(n int, second func(s int) float64) *load.Matrix {
 }
 
 // baird is the star of Baird (1995), as Sutton and Barto's figure 11.1 draws it. The target always takes the solid
-// action, to the lower state; the behaviour does so one time in seven, and otherwise goes to one of the six upper states.
-// No reward is paid, so θ = 0 is a fixed point with no noise, and the start matters.
+// action, to the lower state; the behaviour does so one time in seven, and otherwise goes to one of the six upper
+// states. No reward is paid, so θ = 0 is a fixed point with no noise, and the start matters.
 func baird() *Definition {
 	const n, lower = 7, 6
 	const dashed, solid = 0, 1
@@ -52,7 +52,8 @@ func collision() *Definition {
 	moves := &load.Matrix{Block: load.Block{Rows: n, Cols: n}, Layers: 2, LayerLabels: []string{"forward", "turn"}}
 	add := func(action, from, to int, reward float64, done bool) {
 		moves.AddToLayer(action, from, to, 1)
-		moves.Rewards, moves.Done = append(moves.Rewards, reward), append(moves.Done, done)
+		moves.Rewards = append(moves.Rewards, reward)
+		moves.Done = append(moves.Done, done)
 	}
 	for s := range n - 1 {
 		add(forward, s, s+1, 0, false)

@@ -1,4 +1,6 @@
 // Package presets holds textbook problems, each with a published answer.
+//
+// Begin with [List], which names them all. small.go, walks.go and offpolicy.go build them.
 package presets
 
 import (
@@ -63,7 +65,7 @@ func List() []Info {
 			Name: "random-walk", build: randomWalk,
 			Summary: "the 5-state walk, with tabular, inverted or dependent features (Sutton and Barto, ex. 6.2)",
 			Parameters: []Parameter{
-				{Name: "states", Summary: "how many lie between the two ends", Default: 5, Min: 1, Max: load.MaxStates - 2, Whole: true},
+				count("states", "how many lie between the two ends", 5, load.MaxStates-2),
 				{Name: "right", Summary: "the target policy's chance of a step to the right", Default: 0.5, Max: 1},
 				{Name: "left_reward", Summary: "the reward for ending on the left", Min: -1e50, Max: 1e50},
 			},
@@ -100,13 +102,21 @@ func List() []Info {
 			Name: "garnet", build: garnet,
 			Summary: "a seeded random chain with random rewards and features",
 			Parameters: []Parameter{
-				{Name: "states", Summary: "how many", Default: 20, Min: 1, Max: load.MaxStates, Whole: true},
-				{Name: "branching", Summary: "successors of each state", Default: 3, Min: 1, Max: load.MaxStates, Whole: true},
-				{Name: "dimension", Summary: "how many features", Default: 4, Min: 1, Max: load.MaxFeatures, Whole: true},
-				{Name: "seed", Summary: "picks the problem, not the paths", Default: 1, Max: math.MaxUint32, Whole: true},
+				count("states", "how many", 20, load.MaxStates),
+				count("branching", "successors of each state", 3, load.MaxStates),
+				count("dimension", "how many features", 4, load.MaxFeatures),
+				{
+					Name: "seed", Summary: "picks the problem, not the paths",
+					Default: 1, Max: math.MaxUint32, Whole: true,
+				},
 			},
 		},
 	}
+}
+
+// count returns a parameter that is a whole number from 1 to most.
+func count(name, summary string, byDefault, most float64) Parameter {
+	return Parameter{Name: name, Summary: summary, Default: byDefault, Min: 1, Max: most, Whole: true}
 }
 
 // Find returns the preset with this name.
@@ -136,13 +146,15 @@ func (info Info) Build(values map[string]float64) (*Definition, error) {
 	return definition, err
 }
 
+// fixed is for a preset with no parameters.
 func fixed(build func() *Definition) func(map[string]float64) (*Definition, error) {
 	return func(map[string]float64) (*Definition, error) { return build(), nil }
 }
 
 // chain returns the n×n matrix whose row s is filled in by row.
 func chain(n int, row func(s int, p []float64)) *load.Matrix {
-	m, p := load.NewMatrix(n, n), make([]float64, n)
+	m := load.NewMatrix(n, n)
+	p := make([]float64, n)
 	for s := range n {
 		clear(p)
 		row(s, p)
@@ -153,7 +165,8 @@ func chain(n int, row func(s int, p []float64)) *load.Matrix {
 	return m
 }
 
-func typed(rows ...[]float64) *load.Matrix {
+// fromRows returns the square matrix with these rows.
+func fromRows(rows ...[]float64) *load.Matrix {
 	return chain(len(rows), func(s int, p []float64) { copy(p, rows[s]) })
 }
 

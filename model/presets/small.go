@@ -14,7 +14,7 @@ import (
 func threeState() *Definition {
 	rewards := [3][3]float64{{1, 0, 2}, {0, -1, 0.5}, {1, 0, 3}}
 	return &Definition{
-		Transitions: typed([]float64{0.7, 0.2, 0.1}, []float64{0.1, 0.7, 0.2}, []float64{0.3, 0.1, 0.6}),
+		Transitions: fromRows([]float64{0.7, 0.2, 0.1}, []float64{0.1, 0.7, 0.2}, []float64{0.3, 0.1, 0.6}),
 		Reward:      func(from, to int) float64 { return rewards[from][to] },
 		RewardStd:   0.5,
 		Features:    mat.NewDense(3, 2, []float64{1, 0, 0, 1, 0.8, -0.6}),
@@ -25,7 +25,7 @@ func threeState() *Definition {
 func twoState(values map[string]float64) (*Definition, error) {
 	flip := values["flip"]
 	return &Definition{
-		Transitions: typed([]float64{1 - flip, flip}, []float64{flip, 1 - flip}),
+		Transitions: fromRows([]float64{1 - flip, flip}, []float64{flip, 1 - flip}),
 		Reward:      func(from, _ int) float64 { return float64(1 - 2*from) },
 		Features:    mat.NewDense(2, 1, []float64{1, 2}),
 		Discount:    0.9,
@@ -34,7 +34,7 @@ func twoState(values map[string]float64) (*Definition, error) {
 
 func forest() *Definition {
 	return &Definition{
-		Transitions: typed([]float64{0.1, 0.9, 0}, []float64{0.1, 0, 0.9}, []float64{0.1, 0, 0.9}),
+		Transitions: fromRows([]float64{0.1, 0.9, 0}, []float64{0.1, 0, 0.9}, []float64{0.1, 0, 0.9}),
 		Reward:      func(from, _ int) float64 { return [3]float64{0, 0, 4}[from] },
 		Discount:    0.9,
 	}
@@ -65,26 +65,30 @@ func boyan() *Definition {
 // garnet draws a chain whose states each have one successor along a random
 // cycle through them all, which makes it irreducible.
 func garnet(values map[string]float64) (*Definition, error) {
-	n, branching, seed := int(values["states"]), int(values["branching"]), uint64(values["seed"])
+	n, branching := int(values["states"]), int(values["branching"])
+	seed := uint64(values["seed"])
 	if branching > n {
 		return nil, fmt.Errorf("%d states cannot have %d successors each; lower branching", n, branching)
 	}
 	if n*branching > load.MaxTransitions {
-		return nil, fmt.Errorf("there would be %d transitions and the limit is %d; lower states or branching", n*branching, load.MaxTransitions)
+		return nil, fmt.Errorf("there would be %d transitions and the limit is %d; lower states or branching",
+			n*branching, load.MaxTransitions)
 	}
 	random := rand.New(rand.NewPCG(seed, 0x6a77))
 	next, rewards := make([]int, n), make([]float64, n)
 	cycle := random.Perm(n)
 	for i, s := range cycle {
-		next[s], rewards[s] = cycle[(i+1)%n], 2*(float64(random.Float64())-0.5)
+		next[s] = cycle[(i+1)%n]
+		rewards[s] = 2 * (float64(random.Float64()) - 0.5)
 	}
 	transitions := chain(n, func(s int, p []float64) {
 		total := 0.0
-		for to, count := next[s], 0; count < branching; to = random.IntN(n) {
+		to := next[s]
+		for successors := 0; successors < branching; to = random.IntN(n) {
 			if p[to] == 0 {
 				p[to] = float64(1 + random.IntN(1000))
 				total += p[to]
-				count++
+				successors++
 			}
 		}
 		for to := range p {

@@ -38,7 +38,8 @@ func randomWalk(values map[string]float64) (*Definition, error) {
 	n := int(values["states"])
 	d := walk(n, 1, values["left_reward"])
 	d.Transitions = chain(n+2, func(s int, p []float64) {
-		p[max(0, s-1)], p[min(n+1, s+1)] = 1-values["right"], values["right"]
+		p[max(0, s-1)] = 1 - values["right"]
+		p[min(n+1, s+1)] = values["right"]
 	})
 	d.NamedFeatures = map[string]func() *mat.Dense{
 		"inverted": func() *mat.Dense { return unitRows(n, n, func(s, i int) bool { return s != i }) },

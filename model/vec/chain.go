@@ -12,13 +12,13 @@ import (
 // that a draw needs is in the slot, so it reads one cache line.
 //
 // A small chain whose states offer about equally many entries has an even layout,
-// which is drawn from with vectors. Any other has spans.
+// which is drawn from with vectors. Any other has one slot for each entry.
 type Chain struct {
 	even     []evenSlot // 2^slotBits for each state
 	slotBits int
 
-	spans []span // by state
-	slots []slot // by entry
+	ranges []entryRange // by state
+	slots  []slot       // by entry
 }
 
 // An evenSlot is picked by the low bits of a draw, and its cut is compared with the
@@ -28,9 +28,11 @@ type evenSlot struct {
 	own, alias move
 }
 
+// A move is an entry, with its next state.
 type move struct{ entry, next uint16 }
 
-type span struct{ first, count uint32 }
+// An entryRange is the entries that one state offers.
+type entryRange struct{ first, count uint32 }
 
 // The low stateBits of a slot's cut hold its own entry's next state. That leaves 40
 // bits of probability: an error below 1e-12.
@@ -53,24 +55,27 @@ const (
 // NewChain returns the chain whose state s offers the entries first[s] to
 // first[s+1] − 1, at least one, in proportion to their weights.
 func NewChain(first []int, weights []float64, next []int) *Chain {
-	c, states := &Chain{}, len(first)-1
+	c := &Chain{}
+	states := len(first) - 1
 	for s := range states {
 		c.slotBits = max(c.slotBits, bits.Len(uint(first[s+1]-first[s]-1)))
 	}
-	size := states << c.slotBits
-	even := size <= min(3*len(weights)+256, 1<<16) && slices.Max(next) < 1<<16
+	evenSlots := states << c.slotBits
+	wastesLittle := evenSlots <= 3*len(weights)+256
+	fits16Bits := evenSlots <= 1<<16 && slices.Max(next) < 1<<16
 	for s := range states {
 		from, offered := first[s], weights[first[s]:first[s+1]]
-		if even {
+		if wastesLittle && fits16Bits {
 			moveOf := func(i int) move { return move{uint16(from + i), uint16(next[from+i])} }
 			for _, a := range aliasTable(offered, 1<<c.slotBits) {
 				c.even = append(c.even, evenSlot{int64(a.cut ^ signBit), moveOf(a.own), moveOf(a.alias)})
 			}
 			continue
 		}
-		c.spans = append(c.spans, span{uint32(from), uint32(len(offered))})
+		c.ranges = append(c.ranges, entryRange{uint32(from), uint32(len(offered))})
 		for _, a := range aliasTable(offered, len(offered)) {
-			c.slots = append(c.slots, slot{a.cut&^stateMask | uint64(next[from+a.own]), uint32(from + a.alias), uint32(next[from+a.alias])})
+			own, alias := from+a.own, from+a.alias
+			c.slots = append(c.slots, slot{a.cut&^stateMask | uint64(next[own]), uint32(alias), uint32(next[alias])})
 		}
 	}
 	return c
@@ -106,10 +111,12 @@ func aliasTable(weights []float64, size int) []aliasSlot {
 	for len(poor) > 0 && len(rich) > 0 {
 		taker, giver := poor[len(poor)-1], rich[len(rich)-1]
 		poor = poor[:len(poor)-1]
-		table[taker].cut, table[taker].alias = uint64(shares[taker]*0x1p63)<<1, giver
+		table[taker].cut = uint64(shares[taker]*0x1p63) << 1
+		table[taker].alias = giver
 		shares[giver] = (shares[giver] - 1) + shares[taker]
 		if shares[giver] < 1 {
-			poor, rich = append(poor, giver), rich[:len(rich)-1]
+			poor = append(poor, giver)
+			rich = rich[:len(rich)-1]
 		}
 	}
 	return table
@@ -120,7 +127,7 @@ func (k *Kernel) Draw(picks, states *Indices, random *Words, c *Chain) {
 	if c.even != nil {
 		k.drawEven(picks, states, random, c.even, c.slotBits)
 	} else {
-		k.draw(picks, states, random, c.spans, c.slots)
+		k.draw(picks, states, random, c.ranges, c.slots)
 	}
 }
 
@@ -130,22 +137,25 @@ func choose(x, cut uint64, own, alias uint32) uint32 {
 	return alias ^ (own^alias)&-uint32(below)
 }
 
+func (m move) packed() uint32 { return uint32(m.entry) | uint32(m.next)<<16 }
+
 func drawEvenGo(picks, states *Indices, random *Words, slots []evenSlot, slotBits int) {
 	size := uint64(1) << slotBits
 	for p, w := range random {
 		s := &slots[uint64(states[p])*size+w&(size-1)]
-		m := choose(w^signBit, uint64(s.cut)^signBit,
-			uint32(s.own.entry)|uint32(s.own.next)<<16, uint32(s.alias.entry)|uint32(s.alias.next)<<16)
+		m := choose(w^signBit, uint64(s.cut)^signBit, s.own.packed(), s.alias.packed())
 		picks[p], states[p] = m&math.MaxUint16, m>>16
 	}
 }
 
-func drawGo(picks, states *Indices, random *Words, spans []span, slots []slot) {
+func drawGo(picks, states *Indices, random *Words, ranges []entryRange, slots []slot) {
 	for p, w := range random {
-		offered := spans[states[p]]
+		offered := ranges[states[p]]
 		index, fraction := bits.Mul64(w, uint64(offered.count))
 		entry := offered.first + uint32(index)
 		s := &slots[entry]
-		picks[p], states[p] = choose(fraction, s.cut, entry, s.alias), choose(fraction, s.cut, uint32(s.cut&stateMask), s.aliasNext)
+		pick := choose(fraction, s.cut, entry, s.alias)
+		next := choose(fraction, s.cut, uint32(s.cut&stateMask), s.aliasNext)
+		picks[p], states[p] = pick, next
 	}
 }

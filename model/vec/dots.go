@@ -16,9 +16,12 @@ func PathWidth(n int) int {
 	return (n + 15) &^ 15
 }
 
+// requirePadded checks that the paths of a tile have a width that PathWidth gives.
+func requirePadded(x []float64) { require(len(x) == PathWidth(len(x)/Lanes)*Lanes) }
+
 // Dots sets dst[p] to the product of path p of x with the row that it picks.
 func (k *Kernel) Dots(dst *Row, x, rows []float64, picks *Indices) {
-	require(len(x) == PathWidth(len(x)/Lanes)*Lanes)
+	requirePadded(x)
 	k.dots(dst, x, rows, picks)
 }
 
@@ -31,7 +34,7 @@ func dotsGo(dst *Row, x, rows []float64, picks *Indices) {
 
 // AddRows adds c[p] times the row that it picks to path p of x. rows may be x, if each path picks itself.
 func (k *Kernel) AddRows(x []float64, c *Row, rows []float64, picks *Indices) {
-	require(len(x) == PathWidth(len(x)/Lanes)*Lanes)
+	requirePadded(x)
 	k.addRows(x, c, rows, picks)
 }
 
@@ -71,7 +74,8 @@ func totalOfFour(parts [4]float64) float64 { return (parts[0] + parts[2]) + (par
 
 // SquaredNorms sets dst[p] to the squared length of centre + mask∘x for path p.
 func (k *Kernel) SquaredNorms(dst *Row, x, mask, centre []float64) {
-	require(len(x) == PathWidth(len(mask))*Lanes && len(x) == len(mask)*Lanes && len(centre) == len(mask))
+	requirePadded(x)
+	require(len(x) == len(mask)*Lanes && len(centre) == len(mask))
 	k.squaredNorms(dst, x, mask, centre)
 }
 

@@ -115,7 +115,8 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 	"Draw": func(k *Kernel, in inputs) (out []float64) {
 		first, weights, next := []int{0}, []float64{}, []int{}
 		for state := range 5 {
-			for range 1 + in.IntN(9) + max(0, state-3)*in.IntN(2)*300 { // with one crowded state, the layout is not even
+			// With one crowded state, the layout is not even.
+			for range 1 + in.IntN(9) + max(0, state-3)*in.IntN(2)*300 {
 				weights, next = append(weights, in.Float64()), append(next, in.IntN(5))
 			}
 			first = append(first, len(next))
@@ -132,7 +133,9 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 		copy(Flat(z), in.finite(len(z)*Lanes))
 		x, y, pairs := in.numbers((w+1)*Lanes), in.numbers((w+1)*Lanes), []Pair{{0, 1}, {2, 2}, {3, 0}, {1, 3}}
 		maps, table := in.finite(4*w*(1+w+len(z))), in.finite(3+w*(2+len(z)/2))
-		k.Affine(&AffineArgs{x[:w*Lanes], maps, z, y[:in.IntN(2)*w*Lanes], table, pairs, w == MaxMapWidth && in.IntN(2) == 0}, in.indices(4))
+		args := &AffineArgs{X: x[:w*Lanes], Maps: maps, Z: z, Y: y[:in.IntN(2)*w*Lanes], Table: table, Pairs: pairs}
+		args.Accumulates = w == MaxMapWidth && in.IntN(2) == 0
+		k.Affine(args, in.indices(4))
 		return append(x, y...)
 	},
 	"Gather": func(k *Kernel, in inputs) []float64 {
@@ -190,10 +193,20 @@ func runCase(op func(*Kernel, *Run), leastWidth int) func(*Kernel, inputs) []flo
 		x, trace, sum, y := in.finite(w*Lanes+8), in.finite(w*Lanes+8), in.finite(w*Lanes+8), in.finite(w*Lanes+8)
 		maybe := func(v []float64) []float64 { return v[:in.IntN(2)*w*Lanes] }
 		r := &Run{
-			X: x[:w*Lanes], Rows: in.finite(rows * w), Links: in.links(9, rows), Picks: []Indices{*in.indices(9), *in.indices(9)},
-			Z: in.rows(steps)[:in.IntN(2)*steps], Gains: in.finite(steps), Trace: maybe(trace), Emphasis: in.rows(steps),
-			Sum: maybe(sum), SumWeights: in.finite(steps), Y: maybe(y), Values: in.finite(rows),
-			Squares: squares[:in.IntN(2)], Centre: in.finite(rows),
+			X:          x[:w*Lanes],
+			Rows:       in.finite(rows * w),
+			Links:      in.links(9, rows),
+			Picks:      []Indices{*in.indices(9), *in.indices(9)},
+			Z:          in.rows(steps)[:in.IntN(2)*steps],
+			Gains:      in.finite(steps),
+			Trace:      maybe(trace),
+			Emphasis:   in.rows(steps),
+			Sum:        maybe(sum),
+			SumWeights: in.finite(steps),
+			Y:          maybe(y),
+			Values:     in.finite(rows),
+			Squares:    squares[:in.IntN(2)],
+			Centre:     in.finite(rows),
 		}
 		if len(r.Trace) == 0 {
 			r.Emphasis = nil
@@ -220,7 +233,16 @@ func (in inputs) links(n int, rows uint32) []Link {
 	links := make([]Link, n)
 	for i := range links {
 		c := in.finite(6)
-		links[i] = Link{U: in.Uint32N(rows), V: in.Uint32N(rows), Offset: c[0], Spread: c[1], OnU: c[2], OnV: c[3], Decay: c[4], Overlap: c[5]}
+		links[i] = Link{
+			U:       in.Uint32N(rows),
+			V:       in.Uint32N(rows),
+			Offset:  c[0],
+			Spread:  c[1],
+			OnU:     c[2],
+			OnV:     c[3],
+			Decay:   c[4],
+			Overlap: c[5],
+		}
 	}
 	return links
 }
@@ -248,6 +270,7 @@ func sameBits(a, b float64) bool {
 }
 
 func TestKernelsMatchPortable(t *testing.T) {
+	t.Parallel()
 	if len(native()) == 0 {
 		t.Skip("this build has only the portable kernel")
 	}
@@ -255,7 +278,8 @@ func TestKernelsMatchPortable(t *testing.T) {
 		for name, call := range primitives {
 			t.Run(k.Name+"/"+name, func(t *testing.T) {
 				for seed := range uint64(200) {
-					got, want := call(k, inputs{rand.New(rand.NewPCG(seed, 0))}), call(portable(), inputs{rand.New(rand.NewPCG(seed, 0))})
+					got := call(k, inputs{rand.New(rand.NewPCG(seed, 0))})
+					want := call(portable(), inputs{rand.New(rand.NewPCG(seed, 0))})
 					for i := range want {
 						if !sameBits(got[i], want[i]) {
 							t.Fatalf("seed %d: number %d is %v, want %v", seed, i, got[i], want[i])
@@ -281,8 +305,8 @@ func TestSelect(t *testing.T) {
 			if err != nil || k.Name != name {
 				t.Errorf("%s gives %v, %v", name, k, err)
 			}
-		} else if message := fmt.Sprint(err); !strings.Contains(message, name) || !strings.Contains(message, "portable") {
-			t.Errorf("%s gives the error %q, which should name it and a way out", name, message)
+		} else if text := fmt.Sprint(err); !strings.Contains(text, name) || !strings.Contains(text, "portable") {
+			t.Errorf("%s gives the error %q, which should name it and a way out", name, text)
 		}
 	}
 }

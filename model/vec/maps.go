@@ -20,16 +20,19 @@ type strip struct {
 	entries      []float64
 }
 
-// NewMaps takes a power of two of matrices, one after the other and each by rows. The first column of each is its constant.
+// NewMaps takes a power of two of matrices, one after the other and each by rows.
+// The first column of each is its constant.
 func NewMaps(entries []float64, height, columns int) *Maps {
 	m := &Maps{count: len(entries) / (height * columns), height: height, columns: columns}
 	require(m.count > 0 && m.count&(m.count-1) == 0)
 	for first := 0; first < height; {
-		stripsLeft := (height - first + widestStrip - 1) / widestStrip
-		s := strip{first: first, width: ((height-first+stripsLeft-1)/stripsLeft + 3) &^ 3}
+		rowsLeft := height - first
+		stripsLeft := (rowsLeft + widestStrip - 1) / widestStrip
+		evenShare := (rowsLeft + stripsLeft - 1) / stripsLeft
+		s := strip{first: first, width: (evenShare + 3) &^ 3}
 		s.entries = Aligned(m.count * columns * s.width)
 		for index := range m.count {
-			for i := range min(s.width, height-first) {
+			for i := range min(s.width, rowsLeft) {
 				row := entries[(index*height+first+i)*columns:][:columns]
 				for j, entry := range row {
 					s.entries[(index*columns+j)*s.width+i] = entry
@@ -60,10 +63,17 @@ type MapArgs struct {
 func (k *Kernel) AddRandomMaps(m *Maps, random *Words, a *MapArgs) {
 	hasPoint := len(a.PointDst) > 0
 	require(len(a.Dst) == m.height && 1+len(a.Src) == m.columns)
-	require(!hasPoint || len(a.PointDst) == m.height && len(a.Point) == len(a.Src))
-	if s := &m.strips[0]; k.narrowMaps != nil && m.height*m.columns <= mostNarrowEntries && len(m.strips) == 1 {
-		column := uint64(8 * s.width)
-		k.narrowMaps(a.Dst, a.PointDst, a.Src, a.Point, s.entries, column, column*uint64(m.columns), uint64(m.count-1), random, a.Weight, a.PointWeight)
+	if hasPoint {
+		require(len(a.PointDst) == m.height && len(a.Point) == len(a.Src))
+	}
+	mask := uint64(m.count - 1)
+	narrow := m.height*m.columns <= mostNarrowEntries && len(m.strips) == 1
+	if narrow && k.narrowMaps != nil {
+		s := &m.strips[0]
+		columnBytes := uint64(8 * s.width)
+		mapBytes := columnBytes * uint64(m.columns)
+		k.narrowMaps(a.Dst, a.PointDst, a.Src, a.Point, s.entries,
+			columnBytes, mapBytes, mask, random, a.Weight, a.PointWeight)
 		return
 	}
 	if a.images == nil {
@@ -74,7 +84,7 @@ func (k *Kernel) AddRandomMaps(m *Maps, random *Words, a *MapArgs) {
 		if hasPoint {
 			pointImages = a.pointImages[:len(images)]
 		}
-		k.randomMaps(images, pointImages, s.entries, uint64(m.count-1), random, a.Src, a.Point)
+		k.randomMaps(images, pointImages, s.entries, mask, random, a.Src, a.Point)
 		end := min(s.first+s.width, m.height)
 		k.Gather(a.Dst[s.first:end], a.Weight, images, s.width, &EachPath)
 		if hasPoint {

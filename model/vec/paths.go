@@ -35,12 +35,15 @@ type AffineArgs struct {
 // names in Pairs. The first entry is columns for 1 and the first half of z, rounded
 // up, and the second for 1 and the rest.
 func (k *Kernel) Affine(a *AffineArgs, picks *Indices) {
-	x, z := len(a.X), len(a.Z)
-	require(x >= 2*Lanes && x <= MaxMapWidth*Lanes && x&(x-1) == 0 && z <= MaxWeights && z&(z-1) == 0)
-	require((len(a.Y) == 0 || len(a.Y) == x) && (!a.Accumulates || x == MaxMapWidth*Lanes))
+	size, weights := len(a.X), len(a.Z)
+	require(size >= 2*Lanes && size <= MaxMapWidth*Lanes && size&(size-1) == 0)
+	require(weights <= MaxWeights && weights&(weights-1) == 0)
+	require(len(a.Y) == 0 || len(a.Y) == size)
+	require(!a.Accumulates || size == MaxMapWidth*Lanes)
 	k.affine(a, picks)
 }
 
+// affineGo finds two coordinates at a time, a and b, so that their sums overlap.
 func affineGo(args *AffineArgs, picks *Indices) {
 	x, maps, z := args.X, args.Maps, args.Z
 	w := len(x) / Lanes
@@ -56,15 +59,18 @@ func affineGo(args *AffineArgs, picks *Indices) {
 			old[i], old[i+1] = path[i], path[i+1]
 		}
 		for i := 0; i < w; i += 2 {
-			a, b, at := m[i], m[i+1], w+i
+			a, b := m[i], m[i+1]
+			at := w + i // their place in the next column
 			if i >= inputs {
 				a, b = a+old[i], b+old[i+1]
 			}
 			for _, v := range old[:inputs] {
-				a, b, at = math.FMA(m[at], v, a), math.FMA(m[at+1], v, b), at+w
+				a, b = math.FMA(m[at], v, a), math.FMA(m[at+1], v, b)
+				at += w
 			}
 			for j := range z {
-				a, b, at = math.FMA(m[at], z[j][p], a), math.FMA(m[at+1], z[j][p], b), at+w
+				a, b = math.FMA(m[at], z[j][p], a), math.FMA(m[at+1], z[j][p], b)
+				at += w
 			}
 			path[i], path[i+1] = a, b
 		}
@@ -77,7 +83,8 @@ func affineGo(args *AffineArgs, picks *Indices) {
 func addPairs(y, table []float64, pairs []Pair, picks *Indices, z []Row) {
 	w, half := len(y)/Lanes, (len(z)+1)/2
 	for p, pick := range picks {
-		path, first, second := y[p*w:][:w], table[pairs[pick][0]:], table[pairs[pick][1]:]
+		path := y[p*w:][:w]
+		first, second := table[pairs[pick][0]:], table[pairs[pick][1]:]
 		for i := range path {
 			sum := first[i] + second[i]
 			for j := range z[:half] {

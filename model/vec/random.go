@@ -35,7 +35,10 @@ func bitsGo(dst []Words, s *Streams) {
 			row[p] = bits.RotateLeft64(s0+s3, 23) + s0
 			s2 ^= s0
 			s3 ^= s1
-			s[0][p], s[1][p], s[2][p], s[3][p] = s0^s3, s1^s2, s2^s1<<17, bits.RotateLeft64(s3, 45)
+			s[0][p] = s0 ^ s3
+			s[1][p] = s1 ^ s2
+			s[2][p] = s2 ^ s1<<17
+			s[3][p] = bits.RotateLeft64(s3, 45)
 		}
 	}
 }
@@ -53,7 +56,9 @@ const (
 func (k *Kernel) Uniforms(dst []Row, src []Words, depth int) {
 	require(len(src) > 0 && len(dst) == 2*len(src))
 	part := uint64(1) << (52 - depth)
-	k.uniforms(dst, src, 1<<52-part, math.Float64frombits(oneBits|(1<<51-part/2)))
+	mask := 1<<52 - part                                       // keeps the first depth bits of a mantissa
+	middle := math.Float64frombits(oneBits | (1<<51 - part/2)) // the mean of what that leaves in [1, 2)
+	k.uniforms(dst, src, mask, middle)
 }
 
 func uniformsGo(dst []Row, src []Words, mask uint64, middle float64) {

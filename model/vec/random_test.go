@@ -58,7 +58,8 @@ func TestNormalsAreBoxMuller(t *testing.T) {
 		for p, w := range words[i] {
 			radius := math.Sqrt(-2*math.Log((float64(w>>24)+0.5)/(1<<40))) * (1 - 2*float64(w>>23&1))
 			sin, cos := math.Sincos(math.Pi * ((float64(w&(1<<23-1))+0.5)/(1<<23) - 0.5))
-			if math.Hypot(z[2*i][p]-radius*cos, z[2*i+1][p]-radius*sin) > 4e-10*math.Abs(radius) || math.Abs(radius) > LargestNormal {
+			if math.Hypot(z[2*i][p]-radius*cos, z[2*i+1][p]-radius*sin) > 4e-10*math.Abs(radius) ||
+				math.Abs(radius) > LargestNormal {
 				t.Fatalf("%#x gives (%g, %g), want (%g, %g)", w, z[2*i][p], z[2*i+1][p], radius*cos, radius*sin)
 			}
 		}
@@ -66,6 +67,7 @@ func TestNormalsAreBoxMuller(t *testing.T) {
 }
 
 func TestDrawsHaveTheirMoments(t *testing.T) {
+	t.Parallel()
 	k := Available()[0]
 	words := draw(k, 2000)
 	rows := make([]Row, 2*len(words))
@@ -89,12 +91,14 @@ func TestDrawsHaveTheirMoments(t *testing.T) {
 		}
 		square := func(i int) float64 { return x[i] * x[i] }
 		for name, z := range map[string]float64{
-			"mean":                  score(0, func(i int) float64 { return x[i] }),
-			"second moment":         score(law.second, square),
-			"fourth moment":         score(law.fourth, func(i int) float64 { return square(i) * square(i) }),
-			"neighbouring paths":    score(0, func(i int) float64 { return x[i] * x[i+1] }),
-			"successive draws":      score(0, func(i int) float64 { return x[i] * x[i+Lanes] }),
-			"successive magnitudes": score(law.second*law.second, func(i int) float64 { return square(i) * square(i+Lanes) }),
+			"mean":               score(0, func(i int) float64 { return x[i] }),
+			"second moment":      score(law.second, square),
+			"fourth moment":      score(law.fourth, func(i int) float64 { return square(i) * square(i) }),
+			"neighbouring paths": score(0, func(i int) float64 { return x[i] * x[i+1] }),
+			"successive draws":   score(0, func(i int) float64 { return x[i] * x[i+Lanes] }),
+			"successive magnitudes": score(law.second*law.second, func(i int) float64 {
+				return square(i) * square(i+Lanes)
+			}),
 		} {
 			if !(z < 4) {
 				t.Errorf("%s draws, %s: off by %.1f standard errors", law.name, name, z)
@@ -140,6 +144,7 @@ func TestChainKeepsProbabilities(t *testing.T) {
 }
 
 func TestDrawFollowsTheChain(t *testing.T) {
+	t.Parallel()
 	weights, next := []float64{0.7, 0.2, 0.1, 0.5, 0.5}, []int{0, 1, 1, 0, 1}
 	even := NewChain([]int{0, 3, 5}, weights, next)
 	uneven := NewChain([]int{0, 3, 5, 6}, append(weights, 1), append(next, 1<<20)) // the third state is never reached

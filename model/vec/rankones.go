@@ -49,7 +49,8 @@ type Run struct {
 	Squares []Row
 	Centre  []float64
 
-	// What ChainedRankOnes hands from one step to the next: u·x, and the multiples of the last u that x, sum and y still lack.
+	// What ChainedRankOnes hands from one step to the next: u·x, and the multiples
+	// of the last u that x, sum and y still lack.
 	known   Row
 	lacking [3]Row
 	lastU   Indices
@@ -58,19 +59,31 @@ type Run struct {
 }
 
 func (r *Run) check() {
-	size, steps := len(r.X), len(r.Picks)
-	absentOr := func(x []float64, perStep int) bool { return len(x) == 0 || len(x) == size && perStep >= steps }
-	require(size == PathWidth(size/Lanes)*Lanes && steps > 0 && len(r.Gains) >= steps && (len(r.Z) == 0 || len(r.Z) >= steps))
-	require(absentOr(r.Trace, len(r.Emphasis)) && absentOr(r.Sum, len(r.SumWeights)) && absentOr(r.Y, steps))
+	steps := len(r.Picks)
+	requirePadded(r.X)
+	require(steps > 0 && len(r.Gains) >= steps)
+	require(len(r.Links) <= MaxLinks && len(r.Rows) <= MaxRowNumbers)
 	require(len(r.ByLink) == 0 || len(r.ByLink) == len(r.Links))
-	require(len(r.Links) <= MaxLinks && len(r.Rows) <= MaxRowNumbers && (len(r.Emphasis) == 0 || len(r.Emphasis) >= steps))
+	require(len(r.Z) == 0 || len(r.Z) >= steps)
+	require(len(r.Emphasis) == 0 || len(r.Emphasis) >= steps)
+
+	optional := func(x []float64, weights int) { // a vector for each path, with a weight for each step
+		if len(x) > 0 {
+			require(len(x) == len(r.X) && weights >= steps)
+		}
+	}
+	optional(r.Trace, len(r.Emphasis))
+	optional(r.Sum, len(r.SumWeights))
+	optional(r.Y, steps)
 }
 
-// inGroups takes a few paths at a time through all the steps, so that their vectors and rows stay in the first-level cache.
+// inGroups takes a few paths at a time through all the steps, so that
+// their vectors and rows stay in the first-level cache.
 func (r *Run) inGroups(primitive func(r *Run, first, end int)) {
-	const cached = 3072 // numbers
+	const cached = 3072                                          // numbers
+	touched := 3*len(r.X) + len(r.Trace) + len(r.Sum) + len(r.Y) // by all the paths in a step, with u and v
 	group := Lanes
-	for group > 4 && group*(3*len(r.X)+len(r.Trace)+len(r.Sum)+len(r.Y)) > cached*Lanes {
+	for group > 4 && group*touched > cached*Lanes {
 		group /= 2
 	}
 	for first := 0; first < Lanes; first += group {
@@ -100,11 +113,13 @@ func rankOnesGo(r *Run, first, end int) {
 			link, x := &r.Links[r.Picks[step][p]], r.X[p*width:][:width]
 			u, v := r.Rows[int(link.U)*width:][:width], r.Rows[int(link.V)*width:][:width]
 			offset := r.offset(link, step, p)
-			parts, onU, onV := [4]float64{offset}, dotParts(u, x), dotParts(v, x)
+			onU, onV := dotParts(u, x), dotParts(v, x)
+			parts := [4]float64{offset}
 			for i := range parts {
 				parts[i] = math.FMA(link.OnV, onV[i], math.FMA(link.OnU, onU[i], parts[i]))
 			}
-			delta, w := float64(r.Gains[step]*totalOfFour(parts)), u
+			delta := float64(r.Gains[step] * totalOfFour(parts))
+			w := u
 			if len(r.Trace) > 0 {
 				w = r.Trace[p*width:][:width]
 				addScaled(w, r.Emphasis[step][p], u)
@@ -116,8 +131,10 @@ func rankOnesGo(r *Run, first, end int) {
 			if len(r.Y) > 0 {
 				addScaled(r.Y[p*width:][:width], offset+link.Read(r.Values), w)
 			}
-			for i := 0; i < width && len(r.Trace) > 0; i++ {
-				w[i] *= link.Decay
+			if len(r.Trace) > 0 {
+				for i := range w {
+					w[i] *= link.Decay
+				}
 			}
 		}
 	}
@@ -158,9 +175,12 @@ func chainedRankOnesGo(r *Run, first, end int) {
 				}
 			}
 			link := &r.Links[r.Picks[step][p]]
-			offset, onV := r.offset(link, step, p), totalOfFour(dotParts(r.Rows[int(link.V)*width:][:width], r.X[p*width:][:width]))
+			offset := r.offset(link, step, p)
+			onV := totalOfFour(dotParts(r.Rows[int(link.V)*width:][:width], r.X[p*width:][:width]))
 			delta := float64(r.Gains[step] * math.FMA(link.OnV, onV, math.FMA(link.OnU, r.known[p], offset)))
-			r.known[p], r.lastU[p], r.lacking[0][p] = math.FMA(link.Overlap, delta, onV), link.U, delta
+			r.known[p] = math.FMA(link.Overlap, delta, onV)
+			r.lastU[p] = link.U
+			r.lacking[0][p] = delta
 			if len(r.Sum) > 0 {
 				r.lacking[1][p] = r.SumWeights[step] * delta
 			}
@@ -185,11 +205,14 @@ func pointsGo(r *Run, first, end int) {
 	for step := range r.Picks {
 		for p := first; p < end; p++ {
 			link := &r.Links[r.Picks[step][p]]
-			u, v, offset, emphasis := p*width+int(link.U), p*width+int(link.V), r.offset(link, step, p), 1.0
+			u, v := p*width+int(link.U), p*width+int(link.V)
+			offset := r.offset(link, step, p)
+			emphasis := 1.0
 			if len(r.Emphasis) > 0 {
 				emphasis = r.Emphasis[step][p]
 			}
-			delta := float64(r.Gains[step] * math.FMA(link.OnV, r.X[v], math.FMA(link.OnU, r.X[u], offset)) * emphasis)
+			read := math.FMA(link.OnV, r.X[v], math.FMA(link.OnU, r.X[u], offset))
+			delta := float64(r.Gains[step] * read * emphasis)
 			if len(r.Squares) > 0 {
 				r.Squares[0][p] = math.FMA(delta, math.FMA(2, r.Centre[link.U]+r.X[u], delta), r.Squares[0][p])
 			}

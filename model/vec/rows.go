@@ -22,6 +22,7 @@ func mulGo(dst []Row, a []float64, src []Row) {
 	mulAddGo(dst, a, src)
 }
 
+// mulAddGo keeps four lanes in registers while it runs along a row of a.
 func mulAddGo(dst []Row, a []float64, src []Row) {
 	for i := range dst {
 		coefficients := a[i*len(src):][:len(src)]
@@ -30,7 +31,10 @@ func mulAddGo(dst []Row, a []float64, src []Row) {
 			d0, d1, d2, d3 := d[0], d[1], d[2], d[3]
 			for j, c := range coefficients {
 				s := (*[4]float64)(src[j][p:])
-				d0, d1, d2, d3 = math.FMA(c, s[0], d0), math.FMA(c, s[1], d1), math.FMA(c, s[2], d2), math.FMA(c, s[3], d3)
+				d0 = math.FMA(c, s[0], d0)
+				d1 = math.FMA(c, s[1], d1)
+				d2 = math.FMA(c, s[2], d2)
+				d3 = math.FMA(c, s[3], d3)
 			}
 			d[0], d[1], d[2], d[3] = d0, d1, d2, d3
 		}
@@ -39,7 +43,8 @@ func mulAddGo(dst []Row, a []float64, src []Row) {
 
 // SparseMulAdd is MulAdd for a matrix in compressed rows: the entries of row i end before ends[i].
 func (k *Kernel) SparseMulAdd(dst []Row, ends, columns []int32, values []float64, src []Row) {
-	require(len(dst) > 0 && len(ends) == len(dst) && len(columns) == len(values) && int(ends[len(ends)-1]) <= len(values))
+	require(len(dst) > 0 && len(ends) == len(dst))
+	require(len(columns) == len(values) && int(ends[len(ends)-1]) <= len(values))
 	k.sparseMulAdd(dst, ends, columns, values, src)
 }
 

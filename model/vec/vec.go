@@ -8,6 +8,8 @@
 // Each primitive has one version per instruction set, gathered in a [Kernel].
 // The plain Go versions define the answer and the others match them bit for bit:
 // they fuse exactly where the Go calls math.FMA, and they add in the same order.
+//
+// Begin with [Kernel] here, and then with rows.go, the simplest primitives. The programs in gen write the assembly.
 package vec
 
 import (
@@ -71,14 +73,15 @@ type Kernel struct {
 	centre    func(parts *Parts, x []float64, c float64)
 	comoments func(parts *Parts, x, y []float64)
 
-	draw     func(picks, states *Indices, bits *Words, spans []span, slots []slot)
+	draw     func(picks, states *Indices, bits *Words, spans []entryRange, slots []slot)
 	drawEven func(picks, states *Indices, random *Words, slots []evenSlot, slotBits int)
 	affine   func(args *AffineArgs, picks *Indices)
 	gather   func(dst []Row, weight float64, table []float64, width int, picks *Indices)
 
 	randomMaps func(images, pointImages, maps []float64, mask uint64, random *Words, src []Row, point []float64)
 	// narrowMaps, where a kernel has it, does all of AddRandomMaps on few rows, with the same bits.
-	narrowMaps func(dst, pointDst, src []Row, point, maps []float64, columnBytes, mapBytes, mask uint64, random *Words, weight, pointWeight float64)
+	narrowMaps func(dst, pointDst, src []Row, point, maps []float64,
+		columnBytes, mapBytes, mask uint64, random *Words, weight, pointWeight float64)
 
 	dots         func(dst *Row, x, rows []float64, picks *Indices)
 	addRows      func(x []float64, c *Row, rows []float64, picks *Indices)
@@ -112,7 +115,8 @@ func Select(name string) (*Kernel, error) {
 	case !slices.Contains(Names, name):
 		return nil, fmt.Errorf("there is no kernel %q; use one of %s", name, choices)
 	case name == "neon" && runtime.GOARCH == "arm64":
-		return nil, fmt.Errorf("the neon kernel needs a build with Go 1.27 or later, not %s; use one of %s", runtime.Version(), choices)
+		return nil, fmt.Errorf("the neon kernel needs a build with Go 1.27 or later, not %s; use one of %s",
+			runtime.Version(), choices)
 	default:
 		return nil, fmt.Errorf("this processor cannot run the %s kernel; use one of %s", name, choices)
 	}

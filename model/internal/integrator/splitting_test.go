@@ -22,14 +22,17 @@ func TestASplittingSharesOutTheStepsizes(t *testing.T) {
 				drifted, kicked = drifted+s.Drift(i).Time, kicked+s.Kick(i)
 			}
 			if math.Abs(drifted/time-1) > 1e-11 || math.Abs(kicked/squares-1) > 1e-11 {
-				t.Errorf("%+v in %d pieces: drifts for %g, not %g, or kicks by %g, not %g", schedule, pieces, drifted, time, kicked, squares)
+				t.Errorf("%+v in %d pieces: drifts for %g, not %g, or kicks by %g, not %g", schedule, pieces, drifted,
+					time, kicked, squares)
 			}
 		}
 	}
 }
 
 func TestElapsedTimeIsTheSumOfTheStepsizes(t *testing.T) {
-	for _, schedule := range []Schedule{{}, {Power: 0.7, Time: 2}, {Power: 1, Steps: 1}, {Power: 0.5, Steps: 0.25}, {Power: 1, Steps: 1e9}} {
+	for _, schedule := range []Schedule{
+		{}, {Power: 0.7, Time: 2}, {Power: 1, Steps: 1}, {Power: 0.5, Steps: 0.25}, {Power: 1, Steps: 1e9},
+	} {
 		var stepsizes []float64
 		for k := range 20_001 {
 			if k < 300 || k%1000 == 0 {

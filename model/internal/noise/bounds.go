@@ -20,11 +20,14 @@ import (
 // maxBoundWork is the most multiply-adds that are spent on SlopeBound.
 const maxBoundWork = 1e9
 
+// largestDraw is the largest z of each law of reward noise.
+var largestDraw = [...]float64{update.Uniform: math.Sqrt(3), update.TwoPoint: 1, update.Normal: math.Inf(1)}
+
 // ConstantBound returns max ‖b̂ − b‖, which an extreme of the reward noise attains.
 func ConstantBound(c *markov.Chain, u *update.Update, b []float64) float64 {
 	extremes := []float64{0}
 	if u.Noisy() {
-		reach := [...]float64{update.Uniform: math.Sqrt(3), update.TwoPoint: 1, update.Normal: math.Inf(1)}[u.RewardNoise]
+		reach := largestDraw[u.RewardNoise]
 		if math.IsInf(reach, 1) {
 			return reach
 		}

@@ -19,7 +19,12 @@ func ring(random *rand.Rand, states, features int) *model.Problem {
 	for from := range states {
 		for jump, probability := range []float64{0.3, 0.5, 0.2} {
 			p.Outcomes = append(p.Outcomes, model.Outcome{
-				From: from, To: (from + jump) % states, Probability: probability, Reward: random.NormFloat64(), RewardStd: 0.5, Discount: 0.8,
+				From:        from,
+				To:          (from + jump) % states,
+				Probability: probability,
+				Reward:      random.NormFloat64(),
+				RewardStd:   0.5,
+				Discount:    0.8,
 			})
 		}
 	}
@@ -35,7 +40,8 @@ func TestKicksFromTheTableHaveTheCovarianceAndAreNearlyNormal(t *testing.T) {
 		if seed%6 == 0 {
 			features = 41 // too many for the modes, so the table is made from the transitions
 		}
-		s, err := model.NewSystem(ring(random, 3+random.IntN(12), features), algorithm.TD{Lambda: lambda}, model.Setup{})
+		s, err := model.NewSystem(ring(random, 3+random.IntN(12), features), algorithm.TD{Lambda: lambda},
+			model.Setup{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -46,23 +52,27 @@ func TestKicksFromTheTableHaveTheCovarianceAndAreNearlyNormal(t *testing.T) {
 		for _, process := range []model.Process{model.SDE, diffusion.IID, diffusion.OU} {
 			table := s.Noise(process).KickTable()
 			var kicks mat.VecDense
-			kicks.MulVec(mat.NewDense(table.Count*s.D, table.Columns, table.Entries), mat.NewVecDense(table.Columns, x[:table.Columns]))
+			kicks.MulVec(mat.NewDense(table.Count*s.D, table.Columns, table.Entries),
+				mat.NewVecDense(table.Columns, x[:table.Columns]))
 			byMap := mat.NewDense(table.Count, s.D, kicks.RawVector().Data)
 			var covariance mat.Dense
 			covariance.Mul(byMap.T(), byMap)
 			covariance.Scale(1/float64(table.Count), &covariance)
 			gamma := s.Noise(process).Covariance(x[1:])
 			if !mat.EqualApprox(&covariance, gamma, 1e-9*mat.Trace(gamma)) {
-				t.Errorf("seed %d, %s: the table's covariance is\n%v, and Γ is\n%v", seed, process, mat.Formatted(&covariance), mat.Formatted(gamma))
+				t.Errorf("seed %d, %s: the table's covariance is\n%v, and Γ is\n%v", seed, process,
+					mat.Formatted(&covariance), mat.Formatted(gamma))
 			}
 			if size := s.Noise(process).KickTableSize(); float64(len(table.Entries)) > size {
-				t.Errorf("seed %d, %s: the table has %d numbers, and not at most %g", seed, process, len(table.Entries), size)
+				t.Errorf("seed %d, %s: the table has %d numbers, and not at most %g", seed, process, len(table.Entries),
+					size)
 			}
 			kurtosis := 0.0
 			for _, kick := range mat.Col(nil, 0, byMap) {
 				kurtosis += math.Pow(kick*kick/gamma.At(0, 0), 2) / float64(table.Count)
 			}
-			if math.Abs(kurtosis-3) > 4*math.Sqrt(24/float64(table.Count)) { // the modes alone, unrotated, would have over 10
+			// The modes alone, unrotated, would have over 10.
+			if math.Abs(kurtosis-3) > 4*math.Sqrt(24/float64(table.Count)) {
 				t.Errorf("seed %d, %s: the kurtosis is %g", seed, process, kurtosis)
 			}
 		}

@@ -103,7 +103,8 @@ func TestCovarianceIsHowFastTheSumOfTheNoiseSpreads(t *testing.T) {
 		before, after := paths.step(maps), paths.step(maps)
 		growth := floats.SubTo(make([]float64, s.D*s.D), ofSum(after), ofSum(before))
 		near(t, s.Algorithm.String()+": Γ", flat(s.Noise(SDE).Covariance(e)), 1e-7, growth...)
-		near(t, s.Algorithm.String()+": E W(S₀)x", linalg.Apply(s.Poisson(e).T(), s.Start), 1e-7, after.RawRowView(0)[from:]...)
+		near(t, s.Algorithm.String()+": E W(S₀)x", linalg.Apply(s.Poisson(e).T(), s.Start), 1e-7,
+			after.RawRowView(0)[from:]...)
 		if s.StationaryStart {
 			near(t, "one-step covariance", flat(s.Noise(diffusion.IID).Covariance(e)), 1e-10, ofSum(first)...)
 		}
@@ -123,7 +124,8 @@ func TestCorrectionSumsTheLaggedProducts(t *testing.T) {
 			floats.Add(want, laggedProducts(s, e, i, linalg.Identity(s.D).RawRowView(i)))
 			floats.Sub(want, laggedProducts(s, e, i, origin))
 		}
-		near(t, s.Algorithm.String()+": Cx", linalg.Apply(s.Correction(), append([]float64{1}, e...))[1:], 1e-6, want...)
+		near(t, s.Algorithm.String()+": Cx", linalg.Apply(s.Correction(), append([]float64{1}, e...))[1:], 1e-6,
+			want...)
 	})
 }
 
@@ -194,7 +196,8 @@ func TestLyapunovSolutions(t *testing.T) {
 		if s.Rank < s.D { // Common alone moves what is outside the span
 			q = s.Noise(diffusion.OU).Covariance(e[:s.D])
 		}
-		for _, side := range []*mat.Dense{linalg.Product(s.A, s.Lyapunov(q)), linalg.Product(s.A.T(), s.LyapunovTransposed(q))} {
+		sides := []*mat.Dense{linalg.Product(s.A, s.Lyapunov(q)), linalg.Product(s.A.T(), s.LyapunovTransposed(q))}
+		for _, side := range sides {
 			side.Scale(2, side)
 			near(t, "AX + XAᵀ", flat(linalg.SymmetricPart(side)), 1e-6, flat(q)...)
 		}

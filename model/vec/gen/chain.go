@@ -11,7 +11,8 @@ import (
 func draw() {
 	function("drawAVX2", "func(picks, states *[64]uint32, random *[64]uint64, spans []uint64, slots [][2]uint64)")
 	const together = 4
-	picks, states, random, spans, slots := pointer("picks"), pointer("states"), pointer("random"), base("spans"), base("slots")
+	picks, states, random := pointer("picks"), pointer("states"), pointer("random")
+	spans, slots := base("spans"), base("slots")
 	sweep(U32(lanes), together, func(p reg.Register) {
 		for i := range together {
 			state, slot, next := GP64(), GP64(), GP64()

@@ -16,7 +16,8 @@ type sweeper struct {
 // chunk is the bytes that one turn of a sweeper's loop covers.
 const chunk = 128
 
-// eachWidth runs body, which ends the function, for the width of the vectors in a tile of size numbers, which is at least least.
+// eachWidth runs body, which ends the function, for the width of the vectors in a tile of size numbers.
+// That width is at least least.
 func eachWidth(w width, size reg.Register, least int, body func(s sweeper)) {
 	SHRQ(U8(3), size)
 	for _, numbers := range []int{4, 8, 12, 16, 24, 32} {
@@ -150,8 +151,11 @@ func addRows(w width) {
 func squaredNorms(w width) {
 	function("squaredNorms"+w.name, "func(dst *[64]float64, x, mask, centre []float64)")
 	eachWidth(w, length("x"), 4, func(s sweeper) {
-		p, dst, x, mask, centre := s.pool(), pointer("dst"), base("x"), base("mask"), base("centre")
-		shifted, factor, square := p.one(), p.one(), s.newDot(p)
+		p := s.pool()
+		dst := pointer("dst")
+		x, mask, centre := base("x"), base("mask"), base("centre")
+		shifted, factor := p.one(), p.one()
+		square := s.newDot(p)
 		sweep(U32(lanes), 1, func(path reg.Register) {
 			s.along(func(i int, in place) {
 				VMOVUPD(in(x), shifted)

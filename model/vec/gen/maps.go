@@ -8,8 +8,8 @@ import (
 
 // randomMaps has one loop for each width of a strip, with and without the shared point.
 func randomMaps() {
-	function("randomMapsAVX2",
-		"func(images, pointImages, maps []float64, mask uint64, random *[64]uint64, src [][64]float64, point []float64)")
+	function("randomMapsAVX2", "func(images, pointImages, maps []float64, "+
+		"mask uint64, random *[64]uint64, src [][64]float64, point []float64)")
 	size, pointSize := length("images"), length("pointImages")
 	for vectors := 1; vectors <= 6; vectors++ {
 		when(size, 4*vectors*lanes, func() {
@@ -102,7 +102,8 @@ func narrowMaps() {
 
 func narrowMapsLoop(withPoint bool) {
 	p := avx2.pool()
-	halves, entries, signs, factor := p.take(2), p.take(2), p.one(), p.one()
+	halves, entries := p.take(2), p.take(2)
+	signs, factor := p.one(), p.one()
 	type image struct {
 		sums   []reg.VecPhysical
 		weight reg.VecPhysical
@@ -159,7 +160,8 @@ func narrowMapsLoop(withPoint bool) {
 					}
 				}
 			})
-			offset, next, done := GP64(), GP64(), newLabel("done")
+			offset, next := GP64(), GP64()
+			done := newLabel("done")
 			IMUL3Q(U32(rowBytes), row, offset)
 			LEAQ(indexed(offset, path, 8, 0), offset)
 			for i := range 2 {

@@ -9,11 +9,13 @@ import (
 // affine has one loop for each shape of map, number of weights, and presence of y, so that
 // a path's instructions have no branch.
 func affine(widest width) {
-	function("affine"+widest.name, "func(args *struct{ X, Maps, Z, Y, Table, Pairs []float64; Accumulates bool }, picks *[64]uint32)")
+	function("affine"+widest.name,
+		"func(args *struct{ X, Maps, Z, Y, Table, Pairs []float64; Accumulates bool }, picks *[64]uint32)")
 	args := Dereference(Param("args"))
 	count := func(name string) reg.Register { return Load(args.Field(name).Len(), GP64()) }
 	start := func(name string) reg.Register { return Load(args.Field(name).Base(), GP64()) }
-	size, draws, tallies, accumulates := count("X"), count("Z"), count("Y"), Load(args.Field("Accumulates"), GP64())
+	size, draws, tallies := count("X"), count("Z"), count("Y")
+	accumulates := Load(args.Field("Accumulates"), GP64())
 	variants := func(w width, numbers, inputs int) {
 		for _, weights := range []int{0, 1, 2, 4, 8, 16} {
 			when(draws, weights, func() {
@@ -35,13 +37,16 @@ func affineTile(w width, start func(string) reg.Register, numbers, inputs, weigh
 		together = 16 / numbers
 	}
 	registers := w.pool()
-	weight, sum, tally := registers.one(), registers.take(column/w.bytes), registers.take(column/w.bytes)
+	weight := registers.one()
+	sum, tally := registers.take(column/w.bytes), registers.take(column/w.bytes)
 	add := func(from Mem, to []reg.VecPhysical) {
 		for i, r := range to {
 			VFMADD231PD(from.Offset(i*w.bytes), weight, r)
 		}
 	}
-	x, maps, picks, z := start("X"), start("Maps"), pointer("picks"), start("Z")
+	x, maps := start("X"), start("Maps")
+	picks := pointer("picks")
+	z := start("Z")
 	if inputs < numbers && w.bytes == avx512.bytes {
 		secondHalf := GP32()
 		MOVL(U32(0xf0), secondHalf)
@@ -103,9 +108,12 @@ func affineTile(w width, start func(string) reg.Register, numbers, inputs, weigh
 func gather() {
 	function("gatherAVX2", "func(dst [][64]float64, weight float64, table []float64, width int, picks *[64]uint32)")
 	registers := avx2.pool()
-	weight, halves, rows := registers.one(), registers.take(2), registers.take(2)
+	weight := registers.one()
+	halves, rows := registers.take(2), registers.take(2)
 	VBROADCASTSD(argument("weight"), weight)
-	dst, table, width, picks, pairs := base("dst"), base("table"), pointer("width"), pointer("picks"), length("dst")
+	dst, table := base("dst"), base("table")
+	width, picks := pointer("width"), pointer("picks")
+	pairs := length("dst")
 	SHRQ(U8(1), pairs)
 	sweep(U32(lanes), 4, func(p reg.Register) {
 		var places []reg.Register

@@ -33,7 +33,8 @@ func bits(w width) {
 	for i := range state {
 		state[i] = p.take(together)
 	}
-	dst, rows, streams := base("dst"), length("dst"), pointer("streams")
+	dst, rows := base("dst"), length("dst")
+	streams := pointer("streams")
 	sweep(U32(rowBytes), together*w.bytes, func(lane reg.Register) {
 		for i, s := range state {
 			w.load(indexed(streams, lane, 1, i*rowBytes), s)
@@ -78,7 +79,8 @@ func eachWordRow(body func(dst, src reg.Register)) {
 func uniforms(w width) {
 	function("uniforms"+w.name, "func(dst [][64]float64, src [][64]uint64, mask uint64, middle float64)")
 	p := w.pool()
-	mask, middle, one, halves := p.one(), p.one(), p.one(), p.take(2)
+	mask, middle, one := p.one(), p.one(), p.one()
+	halves := p.take(2)
 	VBROADCASTSD(argument("mask"), mask)
 	VBROADCASTSD(argument("middle"), middle)
 	VMOVUPD(constant(oneBits), one)
@@ -103,7 +105,8 @@ func normals(w width) {
 	function("normals"+w.name, "func(dst [][64]float64, src [][64]uint64)")
 	together := len(w.registers) / 4
 	p := w.pool()
-	a, b, sum, shared := p.take(together), p.take(together), p.take(together), p.one()
+	a, b, sum := p.take(together), p.take(together), p.take(together)
+	shared := p.one()
 	// each applies one operation, with a constant for its first operand, to several vectors.
 	each := func(op func(...Op), c Mem, from, to []reg.VecPhysical) {
 		VMOVUPD(c, shared)

@@ -12,7 +12,8 @@ func rankOnes(w width) {
 	})
 }
 
-// A held is a vector that stays in registers from one sweep to the next, if there are enough. Otherwise it passes through one.
+// A held is a vector that stays in registers from one sweep to the next, if there are enough.
+// Otherwise it passes through one.
 type held []reg.VecPhysical
 
 func (s sweeper) hold(p *pool, spared int) held {
@@ -35,7 +36,9 @@ func (h held) again(s sweeper, i int, from Mem) reg.VecPhysical {
 }
 
 func rankOnesLoop(s sweeper, with map[string]bool) {
-	p, l, rows := s.pool(), &runLoop{bytes: s.bytes, with: with}, field("Rows")
+	p := s.pool()
+	l := &runLoop{bytes: s.bytes, with: with}
+	rows := field("Rows")
 	gain, offset, spare, stress := p.one(), p.one(), p.one(), p.one()
 	onU, onV := s.newDot(p), s.newDot(p)
 	delta, weighted, decay := onU[0], onV[0], onV[len(onV)-1] // once the dots are done
@@ -48,7 +51,8 @@ func rankOnesLoop(s sweeper, with map[string]bool) {
 		VBROADCASTSD(at(l.thisStep("Gains", 8), 0), gain)
 		emphasis, sumWeight := l.local(l.thisStep("Emphasis", rowBytes)), l.local(l.thisStep("SumWeights", 8))
 		return func(link Mem) {
-			x, u, v := l.vectors["X"], s.row(rows, link.Offset(linkU)), s.row(rows, link.Offset(linkV))
+			x := l.vectors["X"]
+			u, v := s.row(rows, link.Offset(linkU)), s.row(rows, link.Offset(linkV))
 			s.along(func(i int, in place) {
 				x := xs.load(i, in(x))
 				onU.add(i, us.load(i, in(u)), x)
@@ -111,8 +115,12 @@ func chainedRankOnes(w width) {
 }
 
 func chainedLoop(s sweeper, with map[string]bool) {
-	p, l, rows, state := s.pool(), &runLoop{bytes: s.bytes, with: with}, field("Rows"), GP64()
-	gain, offset, spare, w, moved, lacking, onV := p.one(), p.one(), p.one(), p.one(), p.one(), p.take(3), s.newDot(p)
+	p := s.pool()
+	l := &runLoop{bytes: s.bytes, with: with}
+	rows, state := field("Rows"), GP64()
+	gain, offset, spare, w, moved := p.one(), p.one(), p.one(), p.one(), p.one()
+	lacking := p.take(3)
+	onV := s.newDot(p)
 	first, err := Dereference(Param("r")).Field("state").Index(0).Resolve()
 	if err != nil {
 		panic(err)
@@ -142,7 +150,8 @@ func chainedLoop(s sweeper, with map[string]bool) {
 				}
 			})
 			total(onV.parts(spare), spare.AsY())
-			product, delta, row := onV[0].AsX(), w.AsX(), GP32()
+			product, delta := onV[0].AsX(), w.AsX()
+			row := GP32()
 			VMOVSD(known, delta)
 			VFMADD132SD(link.Offset(linkOnU), offset.AsX(), delta)
 			VFMADD231SD(link.Offset(linkOnV), product, delta)
@@ -169,7 +178,9 @@ func points() {
 	runFunction("pointsAVX2", []string{"Emphasis", "Squares", "Sum", "Y"}, func(with map[string]bool) {
 		p, bytes := sse.pool(), fieldLength("X")
 		SHRQ(U8(3), bytes)
-		gain, sumWeight, offset, spare, own, delta, emphasis := p.one(), p.one(), p.one(), p.one(), p.one(), p.one(), p.one()
+		gain, sumWeight := p.one(), p.one()
+		offset, spare := p.one(), p.one()
+		own, delta, emphasis := p.one(), p.one(), p.one()
 		l := &runLoop{bytes: bytes, with: with}
 		l.run(offset, spare, func() func(link Mem) {
 			VMOVSD(at(l.thisStep("Gains", 8), 0), gain)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -83,10 +85,14 @@ func (m product) block(rows int) {
 
 // sparseMulAdd keeps eight vectors of a row of dst in registers while it runs along that row's entries.
 func sparseMulAdd(w width) {
-	function("sparseMulAdd"+w.name, "func(dst [][64]float64, ends, columns []int32, values []float64, src [][64]float64)")
+	function("sparseMulAdd"+w.name,
+		"func(dst [][64]float64, ends, columns []int32, values []float64, src [][64]float64)")
 	p := w.pool()
 	sums, value := p.take(8), p.one()
-	dst, ends, columns, values, src, first := base("dst"), base("ends"), base("columns"), base("values"), base("src"), GP64()
+	dst := base("dst")
+	ends, columns, values := base("ends"), base("columns"), base("values")
+	src := base("src")
+	first := GP64()
 	XORL(first.As32(), first.As32())
 	repeat(length("dst"), func() {
 		end, empty := GP64(), newLabel("empty")
@@ -94,7 +100,8 @@ func sparseMulAdd(w width) {
 		CMPQ(first, end)
 		JGE(LabelRef(empty))
 		for lane := 0; lane < rowBytes; lane += len(sums) * w.bytes {
-			entry, row, loop := copyOf(first), GP64(), newLabel("loop")
+			entry, row := copyOf(first), GP64()
+			loop := newLabel("loop")
 			w.load(at(dst, lane), sums)
 			Label(loop)
 			IMUL3L(U32(lanes), indexed(columns, entry, 4, 0), row.As32())
@@ -150,7 +157,7 @@ func reduce(w width, p *pool, sums, parts int, add func(offset Mem, sums []reg.V
 	all := p.take(sums * vectors)
 	zero(all...)
 	x, rounds := base("x"), length("x")
-	SHRQ(U8(map[int]int{8: 3, 16: 4}[parts]), rounds)
+	SHRQ(U8(math.Ilogb(float64(parts))), rounds)
 	repeatAny(rounds, func() {
 		for v := range vectors {
 			var own []reg.VecPhysical

@@ -64,7 +64,8 @@ type runLoop struct {
 	aside                []func() // the blocks that are kept out of the loop's way
 	locals               int
 	path, picks          reg.Register
-	vectors              map[string]reg.Register // the path's place in X, and in those of Sum, Y and Trace that are there
+	// vectors holds the path's place in X, and in those of Sum, Y and Trace that are there.
+	vectors map[string]reg.Register
 }
 
 // local keeps a value that is seldom used on the stack.
@@ -91,7 +92,9 @@ func (l *runLoop) thisStep(name string, size int) reg.Register {
 
 // run calls eachStep, and then what that returns for each path, with its link and with Offset + Spread·z in offset.
 func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func(link Mem))) {
-	steps, paths, noisy, drawn, done := newLabel("steps"), newLabel("paths"), newLabel("noisy"), newLabel("drawn"), newLabel("done")
+	steps, paths := newLabel("steps"), newLabel("paths")
+	noisy, drawn := newLabel("noisy"), newLabel("drawn")
+	done := newLabel("done")
 	l.step = l.local(U32(0))
 	l.values, l.byLink = l.local(field("Values")), l.local(orNil(field("ByLink"), "ByLink"))
 	links := field("Links")
@@ -146,7 +149,8 @@ func (l *runLoop) run(offset, spare reg.Register, eachStep func() (eachPath func
 
 // addRead adds the link's Read of Values to offset.
 func (l *runLoop) addRead(link Mem, offset, spare, other reg.Register) {
-	table, index, byRows, read := reload(l.byLink), GP64(), newLabel("byRows"), newLabel("read")
+	table, index := reload(l.byLink), GP64()
+	byRows, read := newLabel("byRows"), newLabel("read")
 	TESTQ(table, table)
 	JZ(LabelRef(byRows))
 	MOVL(indexed(l.picks, l.path, 4, 0), index.As32())

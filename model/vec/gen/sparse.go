@@ -12,7 +12,9 @@ const entryBytes = 16
 // eachSparseRow runs body for each path. entries runs its argument on each value of
 // the path's row, with the place of the coordinate of "x" that it belongs to.
 func eachSparseRow(body func(path reg.Register, entries func(func(value, coordinate Mem)))) {
-	x, bytes, table, count, picks := base("x"), length("x"), base("entries"), pointer("count"), pointer("picks")
+	x, bytes := base("x"), length("x")
+	table, count := base("entries"), pointer("count")
+	picks := pointer("picks")
 	SHRQ(U8(3), bytes)
 	rowBytes := GP64()
 	IMUL3Q(U32(entryBytes), count, rowBytes)
@@ -56,7 +58,8 @@ func sparseDots() {
 }
 
 func addSparseRows() {
-	function("addSparseRowsAVX2", "func(x []float64, c *[64]float64, entries [][2]uint64, count int, picks *[64]uint32)")
+	function("addSparseRowsAVX2",
+		"func(x []float64, c *[64]float64, entries [][2]uint64, count int, picks *[64]uint32)")
 	p, coefficients := sse.pool(), pointer("c")
 	c, sum := p.one(), p.one()
 	eachSparseRow(func(path reg.Register, entries func(func(value, coordinate Mem))) {

@@ -94,7 +94,8 @@ func newGeneral() general {
 
 func newVectors(n int) (vs []vector) {
 	for range n {
-		vs, nextVector = append(vs, nextVector), nextVector+1
+		vs = append(vs, nextVector)
+		nextVector++
 	}
 	return vs
 }
@@ -148,7 +149,8 @@ func copyOf(operand any) general {
 // repeat runs body count times, which may be 0. count is a number or a register.
 func repeat(count any, body func()) {
 	scoped(func() {
-		left, loop, done := copyOf(count), newLabel(), newLabel()
+		left := copyOf(count)
+		loop, done := newLabel(), newLabel()
 		emit("CBZ", left, done)
 		mark(loop)
 		body()

@@ -50,7 +50,8 @@ func affine() {
 	emit("MOVBU", args["args"].at(24*6), size)
 	emit("ADD", size, args["len x"]) // with Accumulates added, it tells the four shapes apart
 	for _, shape := range [][3]int{{2, 2, 0}, {4, 4, 0}, {8, 8, 0}, {8, 4, 1}} {
-		w, inputs, other := shape[0], shape[1], newLabel()
+		w, inputs := shape[0], shape[1]
+		other := newLabel()
 		emit("CMP", w*lanes+shape[2], args["len x"])
 		emit("BNE", other)
 		emit("ADD", 1+inputs, args["len z"], size)
@@ -83,8 +84,10 @@ func addPair(args map[string]general, w int, halves [2]general) {
 	done := newLabel()
 	emit("CBZ", args["len y"], done)
 	pair := element(args["pairs"], 2, "MOVWU", args["picks"].at(0))
-	entries := [2]general{element(args["table"], 3, "MOVHU", pair.at(0)), element(args["table"], 3, "MOVHU", pair.at(2))}
-	sum, other, z := newVectors(w/2), newVectors(w/2), copyOf(args["z"])
+	table := args["table"]
+	entries := [2]general{element(table, 3, "MOVHU", pair.at(0)), element(table, 3, "MOVHU", pair.at(2))}
+	sum, other := newVectors(w/2), newVectors(w/2)
+	z := copyOf(args["z"])
 	load(entries[0], 0, sum...)
 	load(entries[1], 0, other...)
 	each("VFADD", other, sum, sum)
@@ -100,11 +103,14 @@ func addPair(args map[string]general, w int, halves [2]general) {
 // gather transposes two numbers of two paths at a time.
 func gather() {
 	args := function("gather", "[]dst", "weight", "[]table", "width", "picks")
-	weight, paths, column, row := duplicate(args["weight"]), newVectors(2), newVector(), newVector()
+	weight := duplicate(args["weight"])
+	paths := newVectors(2)
+	column, row := newVector(), newVector()
 	emit("LSL", 3, args["width"])
 	emit("LSR", 1, args["len dst"])
 	repeat(lanes/2, func() {
-		first, second := entry(args["table"], args["width"], args["picks"].at(0)), entry(args["table"], args["width"], args["picks"].at(4))
+		first := entry(args["table"], args["width"], args["picks"].at(0))
+		second := entry(args["table"], args["width"], args["picks"].at(4))
 		to := copyOf(args["dst"])
 		repeat(args["len dst"], func() {
 			load(first, 0, paths[0])

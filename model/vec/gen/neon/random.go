@@ -91,10 +91,15 @@ func horner(table string, terms int, x, sum, spare []vector) {
 
 func normals() {
 	args := function("normals", "[]dst", "[]src")
-	one, justBelowOne, toSplit, mantissa := constant(oneBits), number(1-0x1p-41), constant(oneBits-rootHalfBits), constant(1<<52-1)
-	rootHalf, twoTo52, bias, log2 := constant(rootHalfBits), number(0x1p52), number(0x1p52+1023), number(-2*math.Ln2)
+	one, justBelowOne := constant(oneBits), number(1-0x1p-41)
+	toSplit, mantissa := constant(oneBits-rootHalfBits), constant(1<<52-1)
+	rootHalf := constant(rootHalfBits)
+	twoTo52, bias := number(0x1p52), number(0x1p52+1023)
+	log2 := number(-2 * math.Ln2)
 	sign, middle := constant(1<<63), number(1.5-0x1p-24)
-	a, b, radius, sum, spare := newVectors(together), newVectors(together), newVectors(together), newVectors(together), newVectors(together)
+	a, b := newVectors(together), newVectors(together)
+	radius := newVectors(together)
+	sum, spare := newVectors(together), newVectors(together)
 	eachWords(args, func(dst, src general) {
 		f, exponent := a, b
 		load(src, 0, f...)

@@ -14,13 +14,15 @@ func mul(name string, add bool) {
 
 func mulBlock(args map[string]general, rows int, stride general, add bool) {
 	const strip = 8
-	dst, operands, coefficient := args["dst"], newVectors(strip), newVector()
+	dst := args["dst"]
+	operands, coefficient := newVectors(strip), newVector()
 	lane := copyOf(args["src"])
 	repeat(rowBytes/vectorBytes/strip, func() {
 		var sums [][]vector
 		var coefficients []general
 		for i := range rows {
-			sums, coefficients = append(sums, newVectors(strip)), append(coefficients, copyOf(args["a"]))
+			sums = append(sums, newVectors(strip))
+			coefficients = append(coefficients, copyOf(args["a"]))
 			if i > 0 {
 				advance(stride, coefficients[i])
 			}

@@ -64,8 +64,11 @@ func addScaled(x general, c vector, w, bytes general) {
 func dotParts(u, x, bytes general) []vector {
 	sums := newVectors(4)
 	scoped(func() {
-		negativeZero, us, xs := constant(1<<63), newVectors(4), newVectors(4)
-		atU, atX, octets, whole := copyOf(u), copyOf(x), newGeneral(), newLabel()
+		negativeZero := constant(1 << 63)
+		us, xs := newVectors(4), newVectors(4)
+		atU, atX := copyOf(u), copyOf(x)
+		octets := newGeneral()
+		whole := newLabel()
 		each("VMOV", negativeZero, sums)
 		add := func(vectors int) {
 			load(atU, 0, us[:vectors]...)
@@ -95,7 +98,9 @@ func dots() {
 	bytes := args["len x"]
 	emit("LSR", 3, bytes)
 	repeat(lanes, func() {
-		emit("FMOVD", total(dotParts(entry(args["rows"], bytes, args["picks"].at(0)), args["x"], bytes)).scalar(), args["dst"].at(0))
+		row := entry(args["rows"], bytes, args["picks"].at(0))
+		product := total(dotParts(row, args["x"], bytes))
+		emit("FMOVD", product.scalar(), args["dst"].at(0))
 		advance(bytes, args["x"])
 		advance(8, args["dst"])
 		advance(4, args["picks"])
@@ -157,7 +162,7 @@ func (s runStep) place(field int, index general, size any) general {
 	return r
 }
 
-// ownEntry returns the place of the step's and the path's entry in a field that has a row of such entries for each step.
+// ownEntry returns the place of the path's entry in this step's row of a field.
 func (s runStep) ownEntry(field, size int) general {
 	r := s.place(field, s.step, size*lanes)
 	scoped(func() { emit("MADD", copyOf(size), r, s.path, r) })
@@ -209,7 +214,9 @@ func (s runStep) forY() vector {
 
 func rankOnes() {
 	runFunction("rankOnes", func(s runStep) {
-		x, w, parts := s.vector(runX), s.row(s.link.at(linkU)), newVectors(2)
+		x := s.vector(runX)
+		w := s.row(s.link.at(linkU))
+		parts := newVectors(2)
 		zero(parts[1:])
 		emit("FMOVD", s.offset.scalar(), parts[0].scalar())
 		scoped(func() { each("VFMLA", fetch(s.link, linkOnU), dotParts(w, x, s.bytes), parts) })
@@ -238,9 +245,12 @@ func chainedRankOnes() {
 	runFunction("chainedRankOnes", func(s runStep) {
 		lastU, lacking, known := s.handed(runLastU, 4), s.handed(runLacking, 8), s.handed(runKnown, 8)
 		for i, field := range []int{runX, runSum, runY} {
-			s.with(field, func() { addScaled(s.vector(field), fetch(lacking, i*rowBytes), s.row(lastU.at(0)), s.bytes) })
+			s.with(field, func() {
+				addScaled(s.vector(field), fetch(lacking, i*rowBytes), s.row(lastU.at(0)), s.bytes)
+			})
 		}
-		onV, sum := total(dotParts(s.row(s.link.at(linkV)), s.vector(runX), s.bytes)), newVector()
+		onV := total(dotParts(s.row(s.link.at(linkV)), s.vector(runX), s.bytes))
+		sum := newVector()
 		emit("VMOV", s.offset.bytes(), sum.bytes())
 		emit("VFMLA", fetch(s.link, linkOnU), fetch(known, 0), sum)
 		emit("VFMLA", fetch(s.link, linkOnV), onV, sum)

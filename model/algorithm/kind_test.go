@@ -1,0 +1,43 @@
+package algorithm
+
+import "testing"
+
+func TestATakenNameIsRefused(t *testing.T) {
+	before := len(Kinds())
+	defer func() {
+		if recover() == nil || len(Kinds()) != before {
+			t.Error("a second td was registered")
+		}
+	}()
+	Register(Kind{Name: "td"})
+}
+
+func TestEveryKindMakesARuleOfThatKind(t *testing.T) {
+	for _, kind := range Kinds() {
+		rule := kind.New(kind.Defaults())
+		name, values := rule.Settings()
+		if name != kind.Name || rule.String() != kind.Name {
+			t.Errorf("%s makes a rule of the kind %s, which is written %s", kind.Name, name, rule)
+		}
+		for _, p := range kind.Parameters {
+			if got, ok := values[p.Name]; !ok || got != p.Default {
+				t.Errorf("%s has the parameters %v, and %s should be %g", kind.Name, values, p.Name, p.Default)
+			}
+			if p.Default < p.Least || p.Default > p.Most {
+				t.Errorf("the default %s of %s is out of its range", p.Name, kind.Name)
+			}
+		}
+	}
+}
+
+func TestANameShowsOnlyWhatIsNotADefault(t *testing.T) {
+	for want, rule := range map[string]Rule{
+		"td(lambda=0.5)":        TD{Lambda: 0.5},
+		"tdc(lambda=0.5,eta=2)": TDC{Lambda: 0.5, Eta: 2},
+		"tdrc(beta=3)":          TDC{Eta: 1, Beta: 3},
+	} {
+		if got := Name(rule); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
