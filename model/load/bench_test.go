@@ -22,3 +22,15 @@ func BenchmarkReadList(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkReadMatrix(b *testing.B) {
+	const states = 1000
+	row := strings.Repeat("0,", states-2) + "0.25,0.75\n"
+	data := []byte(strings.Repeat(row, states))
+	b.SetBytes(int64(len(data)))
+	for b.Loop() {
+		if _, err := Read("matrix.csv", data, Transitions()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -82,7 +82,7 @@ func Parquet(data []byte) (*Table, error) {
 	}
 	f := &parquetTable{file: file}
 	f.Declared = true
-	f.Rows = withDecimalMark(true, f.rows)
+	f.Rows = withDecimalMark(f.rows)
 	f.TallerThan = func(rows int) bool { return file.NumRows() > int64(rows) }
 	f.arrange(notes)
 	return &f.Table, nil
@@ -145,7 +145,7 @@ func (f *parquetTable) readIndex(notes pandasNotes) (fields []string) {
 	return fields
 }
 
-func (f *parquetTable) rows(parse parser, visit Visit) error {
+func (f *parquetTable) rows(mark cell.Mark, visit Visit) error {
 	reader := parquet.NewReader(f.file)
 	defer func() { _ = reader.Close() }()
 	rows, cells := make([]parquet.Row, 64), make([]cell.Cell, len(f.Header))
@@ -160,7 +160,7 @@ func (f *parquetTable) rows(parse parser, visit Visit) error {
 				switch field := f.fields[value.Column()]; {
 				case value.IsNull():
 				case field.read == nil: // as text, a long integer keeps every digit of its label
-					cells[field.place] = parse(value.String())
+					cells[field.place] = cell.Parse(value.String(), mark)
 				default:
 					cells[field.place] = field.read(value)
 				}

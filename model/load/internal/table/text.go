@@ -37,13 +37,34 @@ func Text(open stream.Opener) *Table {
 }
 
 func (t text) table() *Table {
-	return &Table{Rows: withDecimalMark(t.delimiter != ';', t.rows), TallerThan: t.tallerThan}
+	mark := decimalMark(t.delimiter != ';', func(visit func(string)) {
+		_ = t.lines(func(_ int, fields []string) error { // a fault is reported where the rows are read
+			for _, field := range fields {
+				visit(field)
+			}
+			return nil
+		})
+	})
+	rows := func(visit Visit) error {
+		var cells []cell.Cell
+		return t.lines(func(line int, fields []string) error {
+			cells = slices.Grow(cells[:0], len(fields)+1)
+			if line == t.cornerless {
+				cells = append(cells, cell.Cell{})
+			}
+			for _, field := range fields {
+				cells = append(cells, cell.Parse(field, mark))
+			}
+			return visit(line, cells)
+		})
+	}
+	return &Table{Rows: rows, TallerThan: t.tallerThan}
 }
 
-func (t text) rows(parse parser, visit Visit) error {
+// lines visits the fields of each line.
+func (t text) lines(visit func(line int, fields []string) error) error {
 	source := &stream.Limited{Reader: t.open(), Err: errLongLine}
 	records := t.reader(source)
-	var cells []cell.Cell
 	for line := 0; ; {
 		source.Left = limit.LineBytes
 		fields, err := records.Read()
@@ -57,14 +78,7 @@ func (t text) rows(parse parser, visit Visit) error {
 			return fault.Damaged("text", err)
 		}
 		line, _ = records.FieldPos(0)
-		cells = slices.Grow(cells[:0], len(fields)+1)
-		if line == t.cornerless {
-			cells = append(cells, cell.Cell{})
-		}
-		for _, field := range t.trimmed(fields) {
-			cells = append(cells, parse(field))
-		}
-		if err := visit(line, cells); err != nil {
+		if err := visit(line, t.trimmed(fields)); err != nil {
 			return err
 		}
 	}

@@ -54,11 +54,11 @@ func (w *Workbook) Holds(name string) (anything, value bool) {
 
 // padded returns a sheet whose rows end at their last cell that is not blank, but have at least this width.
 func (w *Workbook) padded(name string, width int) *Table {
-	rows := func(parse parser, visit Visit) error { return w.rows(name, width, parse, visit) }
-	return &Table{Ragged: true, Rows: withDecimalMark(true, rows)}
+	rows := func(mark cell.Mark, visit Visit) error { return w.rows(name, width, mark, visit) }
+	return &Table{Ragged: true, Rows: withDecimalMark(rows)}
 }
 
-func (w *Workbook) rows(name string, width int, parse parser, visit Visit) error {
+func (w *Workbook) rows(name string, width int, mark cell.Mark, visit Visit) error {
 	part, err := w.archive.Open(w.paths[name])
 	if err != nil {
 		return fault.Damaged(".xlsx", err)
@@ -90,7 +90,7 @@ func (w *Workbook) rows(name string, width int, parse parser, visit Visit) error
 		column := 0
 		for _, given := range row.cells {
 			column = max(column+1, columnOf(given.address))
-			if c := w.cellOf(given, parse); c.IsFilled() {
+			if c := w.cellOf(given, mark); c.IsFilled() {
 				cells = append(cells, make([]cell.Cell, max(0, column-len(cells)))...)
 				cells[column-1] = c
 			}
@@ -159,7 +159,7 @@ func columnOf(address string) (column int) {
 	return column
 }
 
-func (w *Workbook) cellOf(c sheetCell, parse parser) cell.Cell {
+func (w *Workbook) cellOf(c sheetCell, mark cell.Mark) cell.Cell {
 	hasResult := c.value != "" || c.kind == "str"
 	if c.hasFormula && (w.stale || !hasResult) {
 		return cell.Unusable(fmt.Errorf("%s holds the formula %s, which was never calculated; "+
@@ -177,7 +177,7 @@ func (w *Workbook) cellOf(c sheetCell, parse parser) cell.Cell {
 	case c.kind == "b":
 		return cell.Truth(number == 1)
 	case isSharedText && 0 <= number && number < float64(len(w.strings)):
-		return parse(w.strings[int(number)].String())
+		return cell.Parse(w.strings[int(number)].String(), mark)
 	}
-	return parse(c.value)
+	return cell.Parse(c.value, mark)
 }
