@@ -75,6 +75,7 @@ func near(t *testing.T, name string, got []float64, tolerance float64, want ...f
 
 func flat(m mat.Matrix) []float64 { return mat.DenseCopyOf(m).RawMatrix().Data }
 
+// These values, like those of reference_test.go, were computed beforehand by another program.
 func TestThreeStateMatchesReference(t *testing.T) {
 	s := solve(t, threeState(), Setup{Initial: []float64{-1, 1}})
 	gamma, sigma := s.Noise(SDE).Covariance([]float64{0, 0}), s.Sigma()

@@ -34,11 +34,16 @@ func TestLargeChainsMeetTheirEquations(t *testing.T) {
 	t.Parallel()
 	const n = 900
 	r := rand.New(rand.NewPCG(3, 3))
+	randomTable := func(columns int) *mat.Dense {
+		m := mat.NewDense(n, columns, nil)
+		m.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, m)
+		return m
+	}
 	for name, next := range map[string]func(s int) [3]int{
 		"quick": func(s int) [3]int { return [3]int{r.IntN(n), r.IntN(n), (s + 1) % n} },
 		"slow":  func(s int) [3]int { return [3]int{max(s-1, 0), min(s+1, n-1), s} },
 	} {
-		p := &Problem{States: n, Features: randomMatrix(r, n, 2)}
+		p := &Problem{States: n, Features: randomTable(2)}
 		for s := range n {
 			for i, to := range next(s) {
 				probability := [3]float64{0.49, 0.5, 0.01}[i] // so that some states are very rare
@@ -47,7 +52,7 @@ func TestLargeChainsMeetTheirEquations(t *testing.T) {
 			}
 		}
 		s := solve(t, p, Setup{})
-		values, g := s.Source.TrueValues(), randomMatrix(r, n, 1)
+		values, g := s.Source.TrueValues(), randomTable(1)
 		w, mean := flat(s.SolvePoisson(mat.DenseCopyOf(g))), floats.Dot(s.Stationary, flat(g))
 		inflow, backup, poisson := make([]float64, n), make([]float64, n), slices.Clone(w)
 		for _, o := range p.Outcomes {
@@ -59,10 +64,10 @@ func TestLargeChainsMeetTheirEquations(t *testing.T) {
 		near(t, name+": μP/μ", inflow, 1e-11, slices.Repeat([]float64{1}, n)...)
 		near(t, name+": r + γPV", backup, 1e-11, values...)
 		near(t, name+": w − Pw + μg", poisson, 1e-9, flat(g)...)
-		wide := randomMatrix(r, n, 40)
+		wide := randomTable(40)
 		wide.SetCol(7, flat(g))
 		near(t, name+": one of many right sides", mat.Col(nil, 7, s.SolvePoisson(wide)), 1e-11, w...)
-		h := randomMatrix(r, n, 1)
+		h := randomTable(1)
 		near(t, name+": gᵀZᵀh", []float64{floats.Dot(flat(g), flat(s.SolvePoissonTransposed(mat.DenseCopyOf(h))))},
 			1e-8, floats.Dot(w, flat(h)))
 	}
@@ -95,10 +100,4 @@ func TestStabilityIsReadFromA(t *testing.T) {
 	if _, err := NewSystem(own([]float64{1, 2}, 1, 1, 1, 1), algorithm.Linear{}, Setup{}); err == nil {
 		t.Error("a recursion with no fixed point was solved")
 	}
-}
-
-func randomMatrix(r *rand.Rand, rows, columns int) *mat.Dense {
-	m := mat.NewDense(rows, columns, nil)
-	m.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, m)
-	return m
 }

@@ -28,7 +28,7 @@ type System struct {
 	Base *System
 
 	// Chain drives the update. It is the source's, unless the sampling makes another.
-	// It gives the number N of states, their Stationary law, and SolvePoisson.
+	// It gives the number N of states, their Stationary law, each transition's Frequency, and SolvePoisson.
 	*Chain
 	// Restriction is A on the span of the features. It gives their Rank and Basis, NormA = ‖A‖₂,
 	// the DecayRate min Re λ(A), whether A is Stable, and Lyapunov.

@@ -42,22 +42,23 @@ type traceCorrection struct {
 	y, form, value []float64 // scratch
 }
 
-// addTerm adds what comes from row i of one term u·(c, v)ᵀ on transition e.
+// addTerm adds what comes from row i of one term u·(c, v)ᵀ on transition e. That row has three parts:
+// the trace in uᵢ times the rows in (c, v), the rows in uᵢ times the same, and the rows in uᵢ times the trace in v.
 func (c *traceCorrection) addTerm(term update.Term, e, i int) {
 	u := c.update
 	width := u.Width()
 	update.StoreForm(c.form, u, term, e)
-	for _, p := range term.Write { // uᵢ may hold a coordinate of z,
+	for _, p := range term.Write {
 		if p.Row == nil && p.Block == i/width {
 			addOuter(c.transposed, p.Weight(e), c.form, c.meanTimesTrace(e, i%width))
 		}
 	}
-	fromRows := update.Coordinate(u, term.Write, e, i) // and a number from the rows,
+	fromRows := update.Coordinate(u, term.Write, e, i)
 	if fromRows == 0 {
 		return
 	}
 	addOuter(c.transposed, fromRows, c.form, c.meanTimesOne(e))
-	for _, p := range term.Read { // which also multiplies any z in v
+	for _, p := range term.Read {
 		if p.Row != nil {
 			continue
 		}
