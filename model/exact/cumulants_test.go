@@ -6,18 +6,22 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/model/exact/internal/readout"
+	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
 )
 
-// Rewards that are three times as large leave a skewness as it is and multiply a variance by nine, but change every rounding error.
+// Rewards that are three times as large leave a skewness as it is and multiply a variance by nine, but change
+// every rounding error.
 func TestAVarianceOrASkewnessHasItsDigitsOrIsNull(t *testing.T) {
+	t.Parallel()
 	given, null := 0, 0
 	for _, setup := range []model.Setup{{}, {Iterate: model.Average}, {Iterate: model.Extrapolated}} {
 		for _, alpha := range []float64{0x1p-3, 0x1p-8} {
 			var solutions []*Solution
 			for _, reward := range []float64{1, 3} {
-				p := walk(1)
+				p := Walk(1)
 				p.Features, p.Outcomes[9].Reward = nil, reward
-				s := system(t, p, setup)
+				s := System(t, p, setup)
 				r := request(t, s, alpha, 8, "var(theta1)", "skew(theta1)", "var(theta4)", "skew(theta3)")
 				r.Models = []model.Process{model.SDE}
 				solutions = append(solutions, solved(t, r))
@@ -34,8 +38,9 @@ func TestAVarianceOrASkewnessHasItsDigitsOrIsNull(t *testing.T) {
 							continue
 						}
 						given++
-						if math.Abs(other-value) > 2*coarsestCumulant*size {
-							t.Errorf("%v at α = %g, %v, test %d at step %d: %g and %g", setup.Iterate, alpha, process, test, step, value, other)
+						if math.Abs(other-value) > 2*readout.CoarsestCumulant*size {
+							t.Errorf("%v at α = %g, %v, test %d at step %d: %g and %g", setup.Iterate, alpha, process,
+								test, step, value, other)
 						}
 					}
 				}
@@ -49,7 +54,8 @@ func TestAVarianceOrASkewnessHasItsDigitsOrIsNull(t *testing.T) {
 
 // With a trace the centre is a step behind, so the first step of an average is known only to ε·‖e₀‖², whatever α is.
 func TestTheRoundingOfAnAveragesFirstStepIsNoWeakError(t *testing.T) {
-	s := varied(t, algorithm.TD{Lambda: 0.3}, model.Setup{Iterate: model.Extrapolated})
+	t.Parallel()
+	s := Varied(t, algorithm.TD{Lambda: 0.3}, model.Setup{Iterate: model.Extrapolated})
 	for _, alpha := range []float64{0x1p-34} {
 		r := request(t, s, alpha, 1, "var(theta1)")
 		r.Models = []model.Process{model.SDE}

@@ -36,8 +36,10 @@ func must[T any](value T, err error) T {
 
 // upTo8 asks for the SDE's moments and the recursion's, up to the time 8.
 func upTo8(s *model.System, tests []*observable.Test, alpha float64) exact.Request {
-	steps := model.RecordedSteps(int(8 / alpha))
-	return exact.Request{System: s, Alpha: alpha, Steps: steps, Tests: tests, Models: []model.Process{model.SDE}, Budget: cost.Second}
+	return exact.Request{
+		System: s, Alpha: alpha, Steps: model.RecordedSteps(int(8 / alpha)),
+		Tests: tests, Models: []model.Process{model.SDE}, Budget: cost.Second,
+	}
 }
 
 // The SDE's weak error on a mean is of order α, however many steps that takes.

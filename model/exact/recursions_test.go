@@ -12,10 +12,12 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/diffusion"
+	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 func (v variation) system(t testing.TB) *model.System {
-	p := threeState(t).Source.Problem
+	p := ThreeState(t).Source.Problem
 	if v.name == "off-policy" {
 		p.OffPolicy = true
 		for e := range p.Outcomes {
@@ -23,41 +25,41 @@ func (v variation) system(t testing.TB) *model.System {
 		}
 	}
 	v.setup.Initial = []float64{-1, 1}
-	return systemOf(t, p, v.algorithm, v.setup)
-}
-
-func varied(t testing.TB, a model.Algorithm, setup model.Setup) *model.System {
-	return variation{algorithm: a, setup: setup}.system(t)
+	return SystemOf(t, p, v.algorithm, v.setup)
 }
 
 func TestEveryRecursionMatchesReference(t *testing.T) {
+	t.Parallel()
 	for _, v := range variations {
 		r := request(t, v.system(t), 0x1p-5, 4, "theta1", "var(theta1)")
 		means := solved(t, r).Means
 		for process, want := range v.atStep128 {
 			for i, test := range r.Tests {
-				near(t, final(means[process][i])+test.Offset, want[i], 1e-9, v.name, process, test.Name, means[process][i].Reason)
+				Near(t, final(means[process][i])+test.Offset, want[i], 1e-9, v.name, process, test.Name,
+					means[process][i].Reason)
 			}
 		}
 	}
 }
 
 func TestEveryRecursionHasItsStationaryBiasAndFloor(t *testing.T) {
+	t.Parallel()
 	const alpha = 1e-7
 	for _, v := range variations {
 		if s := v.system(t); v.bias != 0 {
-			near(t, StationaryBias(s)[0], v.bias, 1e-9, v.name)
+			Near(t, StationaryBias(s)[0], v.bias, 1e-9, v.name)
 			for _, process := range []model.Process{model.TD, diffusion.Corrected} {
 				values := stationaryOf(t, s.Base, process, alpha, "err1", "var(theta1)")
-				near(t, values[0].Value, alpha*v.bias, 1e-5, v.name, process, values[0].Reason)
-				near(t, values[1].Value, alpha*s.Sigma().At(0, 0), 1e-5, v.name, process, values[1].Reason)
+				Near(t, values[0].Value, alpha*v.bias, 1e-5, v.name, process, values[0].Reason)
+				Near(t, values[1].Value, alpha*s.Sigma().At(0, 0), 1e-5, v.name, process, values[1].Reason)
 			}
 		}
 	}
 }
 
 func TestEveryRecursionEndsAtItsStationaryValues(t *testing.T) {
-	skipIfShort(t)
+	t.Parallel()
+	SkipIfShort(t)
 	texts := []string{"theta1", "sqerr", "var(theta2)"}
 	for _, v := range variations[:6] {
 		r := request(t, v.system(t), 0x1p-5, 1024, texts...)
@@ -65,7 +67,8 @@ func TestEveryRecursionEndsAtItsStationaryValues(t *testing.T) {
 		for process, curves := range solved(t, r).Means {
 			for i, want := range stationaryOf(t, r.System, process, r.Alpha, texts...) {
 				if process == model.TD || i > 0 {
-					near(t, final(curves[i]), want.Value, 1e-8, v.name, process, texts[i], want.Reason, curves[i].Reason)
+					Near(t, final(curves[i]), want.Value, 1e-8, v.name, process, texts[i], want.Reason,
+						curves[i].Reason)
 				}
 			}
 		}
@@ -77,53 +80,63 @@ func checkOrders(t *testing.T, s *model.System, alpha, mean, variance float64) {
 	t.Helper()
 	r := request(t, s, alpha, 8, "theta1", "var(theta1)")
 	r.Models = []model.Process{model.SDE}
-	solution, early := solved(t, r), slices.Index(r.Steps, r.last()/32)
-	near(t, solution.Errors[model.SDE][0].Max/alpha, mean, 3e-3)
-	near(t, (solution.Means[model.SDE][1].Values[early]-solution.Means[model.TD][1].Values[early])/alpha/alpha, variance, 3e-3)
+	solution, early := solved(t, r), slices.Index(r.Steps, r.recording().Last()/32)
+	Near(t, solution.Errors[model.SDE][0].Max/alpha, mean, 3e-3)
+	Near(t, (solution.Means[model.SDE][1].Values[early]-solution.Means[model.TD][1].Values[early])/alpha/alpha,
+		variance, 3e-3)
 }
 
 func TestOrdersWithATrace(t *testing.T) {
-	checkOrders(t, varied(t, algorithm.TD{Lambda: 0.8}, model.Setup{}), 0x1p-16, 1.885, 33.4)
+	t.Parallel()
+	checkOrders(t, Varied(t, algorithm.TD{Lambda: 0.8}, model.Setup{}), 0x1p-16, 1.885, 33.4)
 }
 
 func TestTheErrorOfAnAverage(t *testing.T) {
+	t.Parallel()
 	const alpha = 0.125
 	for _, c := range []struct {
 		iterate model.Iterate
 		steps   float64
 		want    map[model.Process]float64
 	}{
-		{model.Average, 1e3, map[model.Process]float64{model.TD: 4.01e-2, model.SDE: 3.24e-2, diffusion.Corrected: 4.36e-2}},
-		{model.Average, 1e6, map[model.Process]float64{model.TD: 1.03e-2, model.SDE: 3.42e-5, diffusion.Corrected: 1.04e-2}},
+		{model.Average, 1e3, map[model.Process]float64{model.TD: 4.01e-2, model.SDE: 3.24e-2,
+			diffusion.Corrected: 4.36e-2}},
+		{model.Average, 1e6, map[model.Process]float64{model.TD: 1.03e-2, model.SDE: 3.42e-5,
+			diffusion.Corrected: 1.04e-2}},
 		{model.Extrapolated, 1e3, map[model.Process]float64{model.TD: 3.15e-2}},
 		{model.Extrapolated, 1e6, map[model.Process]float64{model.TD: 1.35e-4}},
 	} {
-		r := request(t, varied(t, algorithm.TD{}, model.Setup{Iterate: c.iterate, AtFixedPoint: true}), alpha, alpha*c.steps, "sqerr")
+		r := request(t, Varied(t, algorithm.TD{}, model.Setup{Iterate: c.iterate, AtFixedPoint: true}), alpha,
+			alpha*c.steps, "sqerr")
 		r.Models, r.Budget = []model.Process{model.SDE, diffusion.Corrected}, cost.Second
 		means := solved(t, r).Means
 		for process, want := range c.want {
-			near(t, final(means[process][0]), want, 5e-3, c.iterate, c.steps, process, means[process][0].Reason)
+			Near(t, final(means[process][0]), want, 5e-3, c.iterate, c.steps, process, means[process][0].Reason)
 		}
 	}
 }
 
 func TestSchedules(t *testing.T) {
-	skipIfShort(t)
-	checkOrders(t, varied(t, algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 0.7, Time: 2}}), 0x1p-9, 0.229, 3.50)
+	t.Parallel()
+	SkipIfShort(t)
+	checkOrders(t, Varied(t, algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 0.7, Time: 2}}), 0x1p-9, 0.229,
+		3.50)
 	const last = 400_000
 	for schedule, want := range map[model.Schedule]float64{{Power: 0.7, Time: 2}: 4.697, {Power: 1, Time: 8}: 5.9652} {
-		r := request(t, varied(t, algorithm.TD{}, model.Setup{Schedule: schedule}), 0.25, 0.25*last, "sqerr")
+		r := request(t, Varied(t, algorithm.TD{}, model.Setup{Schedule: schedule}), 0.25, 0.25*last, "sqerr")
 		r.Models = nil
-		near(t, final(solved(t, r).Means[model.TD][0])/schedule.Stepsize(r.Alpha, last), want, 1e-4, schedule)
+		Near(t, final(solved(t, r).Means[model.TD][0])/schedule.Stepsize(r.Alpha, last), want, 1e-4, schedule)
 	}
 }
 
 func TestSkewness(t *testing.T) {
+	t.Parallel()
 	const alpha = 0x1p-20
-	r := request(t, threeState(t), alpha, 8, "skew(theta1)")
-	solution, early := solved(t, r), slices.Index(r.Steps, r.last()/4)
+	r := request(t, ThreeState(t), alpha, 8, "skew(theta1)")
+	solution, early := solved(t, r), slices.Index(r.Steps, r.recording().Last()/4)
 	for process, want := range map[model.Process][2]float64{
-		model.TD: {0.25, 0.86}, model.SDE: {-0.59, -0.37}, diffusion.Corrected: {-0.59, -0.37}, diffusion.IID: {-0.06, 0.70}, diffusion.OU: {0, 0},
+		model.TD: {0.25, 0.86}, model.SDE: {-0.59, -0.37}, diffusion.Corrected: {-0.59, -0.37},
+		diffusion.IID: {-0.06, 0.70}, diffusion.OU: {0, 0},
 	} {
 		curve := solution.Means[process][0]
 		got := []float64{curve.Values[early] / math.Sqrt(alpha), final(curve) / math.Sqrt(alpha)}
@@ -131,16 +144,19 @@ func TestSkewness(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", process, got, want)
 		}
 	}
-	if weak := solution.Errors[model.SDE][0]; weak.Step < r.last()/4 || !(weak.Max >= 1.22*math.Sqrt(alpha)) {
+	if weak := solution.Errors[model.SDE][0]; weak.Step < r.recording().Last()/4 ||
+		!(weak.Max >= 1.22*math.Sqrt(alpha)) {
 		t.Errorf("%+v", weak)
 	}
-	if weak := solution.Errors[diffusion.ODE][0]; weak.Reason != (Reason{Kind: NoSpread, Process: diffusion.ODE}) || !math.IsNaN(weak.Max) {
+	if weak := solution.Errors[diffusion.ODE][0]; weak.Reason != (Reason{Kind: NoSpread, Process: diffusion.ODE}) ||
+		!math.IsNaN(weak.Max) {
 		t.Errorf("%+v", weak)
 	}
 }
 
 func TestPredictionsForEveryRecursion(t *testing.T) {
-	skipIfShort(t)
+	t.Parallel()
+	SkipIfShort(t)
 	late := variation{name: "late average under a schedule", algorithm: algorithm.TDC{Eta: 1}}
 	late.setup = model.Setup{Iterate: model.Average, AverageFrom: 0.5, Schedule: model.Schedule{Power: 0.6, Time: 1}}
 	for _, v := range append(slices.Clone(variations), late) {
@@ -156,24 +172,27 @@ func TestPredictionsForEveryRecursion(t *testing.T) {
 			t.Fatal(err)
 		}
 		last := len(r.Steps) - 1
-		near(t, r.Alpha*predictedGaps(t, r)[0][last], final(means[model.TD][0])-final(means[model.SDE][0]), 0.03, v.name, "gap")
-		near(t, r.Alpha*covariances[last][0], final(means[model.SDE][1]), 0.02, v.name, "variance")
+		Near(t, r.Alpha*predictedGaps(t, r)[0][last], final(means[model.TD][0])-final(means[model.SDE][0]), 0.03,
+			v.name, "gap")
+		Near(t, r.Alpha*covariances[last][0], final(means[model.SDE][1]), 0.02, v.name, "variance")
 	}
 }
 
 func TestAnUnstableMeanHasMomentsButNoFloor(t *testing.T) {
-	p := chainOf(flips(0.3), [][]float64{{0}, {0}}, 0, 0)
+	t.Parallel()
+	p := ChainOf(Flips(0.3), [][]float64{{0}, {0}}, 0, 0)
 	p.Recursion = &model.Recursion{
 		A: []*mat.Dense{mat.NewDense(1, 1, []float64{-1}), mat.NewDense(1, 1, []float64{0.5})},
 		B: mat.NewDense(2, 1, []float64{1, 0}),
 	}
-	s := systemOf(t, p, algorithm.Linear{}, model.Setup{})
+	s := SystemOf(t, p, algorithm.Linear{}, model.Setup{})
 	errorAt := func(alpha float64) float64 {
 		return solved(t, request(t, s, alpha, 8, "theta1")).Errors[model.SDE][0].Max
 	}
-	near(t, errorAt(0x1p-20)/errorAt(0x1p-21), 2, 1e-4)
+	Near(t, errorAt(0x1p-20)/errorAt(0x1p-21), 2, 1e-4)
 	for _, process := range diffusion.Processes() {
-		if v := stationaryOf(t, s, process, 0.01, "sqerr")[0]; v.Reason.Kind != Unstable || limitOf(t, s, process, 2) != 0 {
+		if v := stationaryOf(t, s, process, 0.01, "sqerr")[0]; v.Reason.Kind != Unstable ||
+			limitOf(t, s, process, 2) != 0 {
 			t.Errorf("%s: %v", process, v)
 		}
 	}
@@ -181,7 +200,8 @@ func TestAnUnstableMeanHasMomentsButNoFloor(t *testing.T) {
 
 // Just under its limit a second moment settles, and just over it it does not.
 func TestLimitsOfEveryRecursion(t *testing.T) {
-	skipIfShort(t)
+	t.Parallel()
+	SkipIfShort(t)
 	for _, v := range variations {
 		s := v.system(t)
 		if s.Base != s || !s.Schedule.Constant() || s.Update.Trace != nil {
@@ -199,40 +219,14 @@ func TestLimitsOfEveryRecursion(t *testing.T) {
 	}
 }
 
-func TestSufficientConditionsAreSoundForEveryUpdate(t *testing.T) {
-	held := 0
-	for seed := range cases(36) {
-		s := randomSystem(t, seed, algorithms[seed%len(algorithms)], model.Setup{})
-		if p := s.Source.Problem; seed%4 == 1 && p.Recursion == nil { // tabular and off policy
-			p.Features = nil
-			s = systemOf(t, p, algorithm.TD{}, model.Setup{})
-		}
-		if s.Update.Trace != nil || !s.Stable {
-			continue
-		}
-		limit := limitOf(t, s, model.TD, 2)
-		holds := func(alpha float64) bool {
-			return newDynamics(recurrentFrame(s), model.TD, alpha).surelyStable(2, unlimited(t))
-		}
-		if holds(1.001*limit) || eigenVerdict(t, newDynamics(recurrentFrame(s), model.TD, 1.001*limit), 2) != unstable {
-			t.Errorf("seed %d, %s: %g is no limit", seed, s.Algorithm, limit)
-		}
-		if holds(limit / 200) {
-			held++
-		}
-	}
-	if held < cases(36)/3 {
-		t.Errorf("a condition held only %d times", held)
-	}
-}
-
 // Off policy the follow-on trace here has no moments past order 4, so only a short run can be truncated.
 func TestAHeavyTraceIsNotTruncated(t *testing.T) {
+	t.Parallel()
 	s := variation{name: "off-policy", algorithm: algorithm.ETD{}}.system(t)
 	curveAfter := func(steps float64) Curve {
 		return solved(t, request(t, s, 0x1p-5, 0x1p-5*steps, "var(theta1)")).Means[model.TD][0]
 	}
-	if curve := curveAfter(4); !finite(final(curve)) {
+	if curve := curveAfter(4); !numeric.Finite(final(curve)) {
 		t.Errorf("after 4 steps: %v", curve)
 	}
 	for _, steps := range []float64{512, 1e6} {

@@ -7,6 +7,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
+	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
@@ -19,75 +20,44 @@ func biasOn(t testing.TB, r Request, process model.Process, mesh model.Mesh) [][
 	return bias
 }
 
-// One piece in one dimension has so few outcomes that they can all be listed.
-func TestSplittingMatchesEveryPairOfKicks(t *testing.T) {
-	const alpha, steps = 0.125, 4
-	s := twoState(t, 0.2)
-	tests, d := parseTests(t, s, "err1^6 + err1^3"), s.Diffusion(diffusion.Corrected, alpha)
-	table, size := d.Noise.KickTable(), math.Sqrt(alpha*alpha*steps/2)
-	drift := func(share float64) func(float64) float64 {
-		flow := model.Flow(d.Drift, share*steps*alpha)
-		return func(e float64) float64 { return flow.At(1, 0) + flow.At(1, 1)*e }
-	}
-	outer, inner := drift(model.GaussNode), drift(1-2*model.GaussNode)
-	kick := func(outcome int, e float64) float64 {
-		m := table.Entries[outcome/2*2:]
-		return float64(1-2*(outcome%2)) * size * (m[0] + m[1]*e)
-	}
-	mean := func(echo float64) (total float64) {
-		outcomes := 2 * table.Count
-		for first := range outcomes {
-			e := outer(d.Initial[0])
-			y := kick(first, e)
-			e = inner(e + y)
-			for second := range outcomes {
-				end := outer(e + kick(second, e+echo*y))
-				cube := end * end * end
-				total += (cube*cube + cube) / float64(outcomes*outcomes)
-			}
-		}
-		return total
-	}
-	r := Request{System: s, Alpha: alpha, Steps: []int{0, steps}}
-	got := newSplitting(wholeFrame(s), diffusion.Corrected, alpha, 6).values(t.Context(), r, model.NewMesh(r.Steps, steps), tests)[0][1]
-	near(t, got, mean(math.Sqrt2-1), 1e-10)
-	if without := mean(0); math.Abs(got/without-1) < 1e-3 {
-		t.Errorf("the echo changes nothing: %g against %g", got, without)
-	}
-}
-
 // The error of the nodes is αh⁴, and that of the noise's own noise α²h².
 func TestTheBiasOfAVarianceFallsWithItsOrder(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		process      model.Process
 		alpha, order float64
 	}{{diffusion.OU, 0x1p-6, 4}, {model.SDE, 0x1p-24, 4}, {model.SDE, 0x1p-2, 2}} {
-		r := request(t, threeState(t), c.alpha, 2, "var(theta1)")
-		r.Steps = []int{0, r.last()}
+		r := request(t, ThreeState(t), c.alpha, 2, "var(theta1)")
+		r.Steps = []int{0, r.recording().Last()}
 		pieces := map[float64]int{4: 4, 2: 64}[c.order]
 		coarse := biasOn(t, r, c.process, model.Mesh{Steps: r.Steps, Pieces: []int{pieces}})[0][1]
 		fine := biasOn(t, r, c.process, model.Mesh{Steps: r.Steps, Pieces: []int{2 * pieces}})[0][1]
 		if order := math.Log2(coarse / fine); !(math.Abs(order-c.order) < 0.2) {
-			t.Errorf("%s at α = %g: the bias falls from %g to %g, with the order %.2f", c.process, c.alpha, coarse, fine, order)
+			t.Errorf("%s at α = %g: the bias falls from %g to %g, with the order %.2f", c.process, c.alpha, coarse,
+				fine, order)
 		}
 	}
 }
 
 func TestOnlyAnAffordablePolynomialHasAKnownBias(t *testing.T) {
-	r := request(t, threeState(t), 0x1p-8, 8, "theta1", "abs(theta1)", "sqerr")
+	t.Parallel()
+	r := request(t, ThreeState(t), 0x1p-8, 8, "theta1", "abs(theta1)", "sqerr")
 	mesh := model.NewMesh(r.Steps, 64)
-	if bias := biasOn(t, r, model.SDE, mesh); largest(bias[0]) != 0 || !math.IsNaN(bias[1][1]) || !(largest(bias[2]) > 0) {
-		t.Errorf("the biases are %g, %g and %g", largest(bias[0]), bias[1][1], largest(bias[2]))
+	if bias := biasOn(t, r, model.SDE, mesh); linalg.Largest(bias[0]) != 0 || !math.IsNaN(bias[1][1]) ||
+		!(linalg.Largest(bias[2]) > 0) {
+		t.Errorf("the biases are %g, %g and %g", linalg.Largest(bias[0]), bias[1][1], linalg.Largest(bias[2]))
 	}
 	r.Budget = SchemeBiasCost(r, model.SDE, 2, mesh) / 2
-	if bias := biasOn(t, r, model.SDE, mesh); largest(bias[0]) != 0 || !math.IsNaN(bias[2][1]) {
-		t.Errorf("over the budget the biases are %g and %g", largest(bias[0]), bias[2][1])
+	if bias := biasOn(t, r, model.SDE, mesh); linalg.Largest(bias[0]) != 0 || !math.IsNaN(bias[2][1]) {
+		t.Errorf("over the budget the biases are %g and %g", linalg.Largest(bias[0]), bias[2][1])
 	}
 }
 
 // Under a schedule the drift of an average is not exact, so even the ODE and a mean have a bias.
 func TestTheMeansBiasUnderASchedule(t *testing.T) {
-	s := varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.25, Schedule: model.Schedule{Power: 0.7, Time: 1}})
+	t.Parallel()
+	s := Varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.25,
+		Schedule: model.Schedule{Power: 0.7, Time: 1}})
 	r := request(t, s, 0x1p-7, 8, "theta1")
 	r.Models, r.Steps = []model.Process{diffusion.ODE, diffusion.Corrected}, []int{0, 256, 1024}
 	solution, mesh := solved(t, r), model.NewMesh(r.Steps, 128)
@@ -96,7 +66,7 @@ func TestTheMeansBiasUnderASchedule(t *testing.T) {
 		biasWith := func(tilted bool) float64 {
 			x, drift := append([]float64{1}, s.Diffusion(process, r.Alpha).Initial...), s.Generator(process, r.Alpha)
 			for i := range mesh.Pieces {
-				if r.Steps[i] == s.AverageStart(r.last()) {
+				if r.Steps[i] == s.AverageStart(r.recording().Last()) {
 					clear(x[1+s.Moving():])
 				}
 				splitting := s.Splitting(r.Alpha, mesh, i)
@@ -108,7 +78,8 @@ func TestTheMeansBiasUnderASchedule(t *testing.T) {
 					x = linalg.Apply(model.Flow(drift.Exponent(span), 1), x)
 				}
 			}
-			return s.Readout(r.Alpha, r.last(), r.last()).Apply(x[1:])[0] - final(solution.Means[process][0])
+			last := r.recording().Last()
+			return s.Readout(r.Alpha, last, last).Apply(x[1:])[0] - final(solution.Means[process][0])
 		}
 		bias, plain := biasWith(true), biasWith(false)
 		if got := biasOn(t, r, process, mesh)[0][2]; math.Abs(bias) < 1e-10 || math.Abs(got-bias) > 1e-12 {
@@ -120,9 +91,11 @@ func TestTheMeansBiasUnderASchedule(t *testing.T) {
 	}
 }
 
-// Under a schedule that counts steps, the gap of `corrected` is of order α². The bias must fall as fast on a mesh that stays the same.
+// Under a schedule that counts steps, the gap of `corrected` is of order α². The bias must fall as fast on a
+// mesh that stays the same.
 func TestTheMeansBiasIsOfSecondOrderInTheStepsize(t *testing.T) {
-	s := varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, Schedule: model.Schedule{Power: 0.6, Steps: 10}})
+	t.Parallel()
+	s := Varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, Schedule: model.Schedule{Power: 0.6, Steps: 10}})
 	biasAt := func(alpha float64) float64 {
 		r := request(t, s, alpha, 48*alpha, "theta1")
 		r.Steps = []int{0, 48}

@@ -9,10 +9,11 @@ import (
 	"github.com/tdsde/tdsde/model/cost"
 )
 
-// movesPerChange is how many of Euler's steps a model takes in the time that its drift or its noise needs to change the error.
+// A model takes movesPerChange of Euler's steps in the time that its drift or its noise needs to change the error.
 const movesPerChange = 8
 
-// A diffusionMover takes Euler's steps of a model. The size of a tail needs no better.
+// A diffusionMover takes Euler's steps of a model, with its own noise and the drift F. The size of
+// a tail needs no better, and no correction of order α.
 type diffusionMover struct {
 	system   *model.System
 	stepsize func(step float64) float64
@@ -28,7 +29,8 @@ func newDiffusionMover(s *model.System, process model.Process, stepsize func(flo
 
 func (m *diffusionMover) move(e *ensemble, step, until float64) float64 {
 	alpha, d := m.stepsize(step), m.system.D
-	until = min(until, step+1/(movesPerChange*alpha*(m.system.Rate()+alpha*m.growth)))
+	rate := m.system.Rate() + alpha*m.growth
+	until = min(until, step+1/(movesPerChange*alpha*rate))
 	time := alpha * (until - step)
 	for _, p := range e.paths {
 		for i := range d {

@@ -9,5 +9,5 @@
 // The result only says whether a value can be trusted, and never enters one.
 //
 // Begin with survey.go. ensemble.go splits and thins the paths, recursion.go and diffusion.go move
-// them, and reach.go bounds a trace, which says where there is nothing to look for.
+// them, and bounds.go bounds a trace, which says where there is nothing to look for.
 package tails

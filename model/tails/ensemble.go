@@ -3,6 +3,7 @@ package tails
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,9 +23,9 @@ type path struct {
 	forTrace float64
 }
 
-// A tilt favours the paths by probability·distance^ofError·trace^ofTrace, where the distance is from the likeliest path.
-// A power of the error finds the paths that carry that moment. A power of the trace keeps alive a run
-// that has not yet enlarged the error, and will.
+// A tilt favours the paths by probability·distance^ofError·trace^ofTrace, where the distance is from the
+// likeliest path. A power of the error finds the paths that carry that moment. A power of the trace keeps
+// alive a run that has not yet enlarged the error, and will.
 type tilt struct{ ofError, ofTrace float64 }
 
 var (
@@ -40,8 +41,7 @@ type ensemble struct {
 	paths, spare []path
 	tilts        []tilt
 	random       *rand.Rand
-	// traceSize is at least 1, and does not depend on the features' units.
-	traceSize func(*model.Memory) float64
+	longestRow   float64 // the unit of a trace
 
 	logDistance, logTrace, score, copies, forTrace []float64 // scratch, by path
 }
@@ -50,23 +50,23 @@ func tiltsFor(s *model.System, process model.Process) []tilt {
 	if s.Update.Trace == nil || !process.Discrete() {
 		return errorTilts
 	}
-	return append(traceTilts[:len(traceTilts):len(traceTilts)], errorTilts...)
+	return slices.Concat(traceTilts, errorTilts)
 }
 
 func newEnsemble(s *model.System, process model.Process, initial []float64) *ensemble {
 	tilts := tiltsFor(s, process)
-	n, unit := pathsPerTilt*len(tilts), reachOf(s).longestRow
+	n := pathsPerTilt * len(tilts)
 	scratch := func() []float64 { return make([]float64, n) }
+	newPath := func() path {
+		return path{logProbability: -math.Log(float64(n)), x: slices.Clone(initial), memory: s.Update.NewMemory()}
+	}
 	e := &ensemble{
-		tilts: tilts, random: rand.New(rand.NewPCG(0, 0)),
-		traceSize: func(m *model.Memory) float64 {
-			return 1 + m.FollowOn + math.Sqrt(floats.Dot(m.Carried, m.Carried))/unit
-		},
+		tilts: tilts, random: rand.New(rand.NewPCG(0, 0)), longestRow: boundsOf(s).longestRow,
 		logDistance: scratch(), logTrace: scratch(), score: scratch(), copies: scratch(), forTrace: scratch(),
 	}
 	for range n {
-		e.paths = append(e.paths, path{logProbability: -math.Log(float64(n)), x: append([]float64{}, initial...), memory: s.Update.NewMemory()})
-		e.spare = append(e.spare, path{x: make([]float64, len(initial)), memory: s.Update.NewMemory()})
+		e.paths = append(e.paths, newPath())
+		e.spare = append(e.spare, newPath())
 	}
 	return e
 }
@@ -83,9 +83,11 @@ func (e *ensemble) resample() {
 	// Systematic resampling, which gives each path its due to within one copy.
 	next, due := 0, e.random.Float64()
 	for i := range e.paths {
-		for due += e.copies[i]; due >= 1 && next < len(e.spare); due, next = due-1, next+1 {
+		due += e.copies[i]
+		for ; due >= 1 && next < len(e.spare); next++ {
 			e.spare[next].become(&e.paths[i], e.copies[i])
 			e.spare[next].forTrace = e.forTrace[i] / e.copies[i]
+			due--
 		}
 	}
 	if next == len(e.spare) { // it is not once an error is no longer a number
@@ -105,7 +107,8 @@ func (e *ensemble) measure() {
 		}
 		e.logDistance[i] = math.Log(square)/2 + p.logScale
 		if len(e.tilts) > len(errorTilts) {
-			e.logTrace[i] = math.Log(e.traceSize(p.memory))
+			carried := math.Sqrt(floats.Dot(p.memory.Carried, p.memory.Carried))
+			e.logTrace[i] = math.Log(1 + p.memory.FollowOn + carried/e.longestRow)
 		}
 	}
 }
@@ -143,8 +146,9 @@ func (e *ensemble) addCopies(t tilt) {
 
 // become makes the path one of some copies of another.
 func (p *path) become(other *path, copies float64) {
-	p.logProbability, p.logScale = other.logProbability-math.Log(copies), other.logScale
-	p.state, p.memory.FollowOn = other.state, other.memory.FollowOn
+	p.logProbability = other.logProbability - math.Log(copies)
+	p.logScale, p.state = other.logScale, other.state
+	p.memory.FollowOn = other.memory.FollowOn
 	copy(p.x, other.x)
 	copy(p.memory.Carried, other.memory.Carried)
 }

@@ -15,7 +15,8 @@ func (l Law) Values(f func(e []float64) float64, degree int) (probabilities, val
 	unit := l.typicalSize()
 	for _, p := range l.Points {
 		probability, e := p.inRange(unit, max(degree, 1))
-		probabilities, values = append(probabilities, probability), append(values, f(e))
+		probabilities = append(probabilities, probability)
+		values = append(values, f(e))
 	}
 	return probabilities, values
 }
@@ -24,7 +25,8 @@ func (l Law) Values(f func(e []float64) float64, degree int) (probabilities, val
 // degree is brought in, and made likelier so that it adds as much to that moment, or else still far too much.
 func (p Point) inRange(unit float64, degree int) (probability float64, e []float64) {
 	const logLargestPower, logMostProbability = 120, -40
-	excess := math.Log(floats.Norm(p.Error, math.Inf(1))/unit) + p.LogScale - logLargestPower/float64(degree)
+	logSize := math.Log(floats.Norm(p.Error, math.Inf(1))/unit) + p.LogScale
+	excess := logSize - logLargestPower/float64(degree)
 	if excess <= 0 {
 		return math.Exp(p.LogProbability), p.Error
 	}
@@ -47,9 +49,11 @@ func (l Law) typicalSize() (size float64) {
 func (l Law) ShareBeyond(probability, power float64) float64 {
 	// A spread that is lost in the rounding of the error itself is no measure of anything.
 	const leastSpread = 1e-8
-	rare, typical := []float64{math.Inf(-1)}, []float64{power * math.Log(leastSpread*l.typicalSize())}
+	rare := []float64{math.Inf(-1)} // the logarithms of what each point adds
+	typical := []float64{power * math.Log(leastSpread*l.typicalSize())}
 	for _, p := range l.Points {
-		added := p.LogProbability + power*(math.Log(floats.Distance(p.Error, l.Points[0].Error, 2))+p.LogScale)
+		logDistance := math.Log(floats.Distance(p.Error, l.Points[0].Error, 2)) + p.LogScale
+		added := p.LogProbability + power*logDistance
 		switch {
 		case p.LogProbability < math.Log(probability):
 			rare = append(rare, added)

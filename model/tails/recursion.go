@@ -28,13 +28,14 @@ func newRecursionMover(s *model.System, stepsize func(float64) float64) *recursi
 	cumulative := model.Derived(s, key{}, func() []float64 {
 		sums := make([]float64, len(s.Update.Transitions))
 		for e, t := range s.Update.Transitions {
-			if sums[e] = t.Probability; e > s.First[t.From] {
+			sums[e] = t.Probability
+			if e > s.First[t.From] {
 				sums[e] += sums[e-1]
 			}
 		}
 		return sums
 	})
-	return &recursionMover{s, stepsize, cumulative, reachOf(s).towardsTrace}
+	return &recursionMover{s, stepsize, cumulative, boundsOf(s).towardsTrace}
 }
 
 // start gives the paths their first states.
@@ -81,7 +82,7 @@ func (m *recursionMover) choose(p *path, uniform float64) int {
 	if uniform >= push {
 		chosen = first + draw(m.cumulative[first:end], (uniform-push)/(1-push))
 	}
-	bias := 1 - push
+	bias := 1 - push // the chance of drawing it, over its own
 	if chosen == favoured {
 		bias += push / m.system.Update.Transitions[chosen].Probability
 	}

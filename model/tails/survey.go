@@ -14,9 +14,9 @@ import (
 // A Request asks for the law of a process's last iterate, far into its tail, over a run.
 type Request struct {
 	System  *model.System
-	Process model.Process
-	Alpha   float64 // the first stepsize
-	Steps   int     // transitions, also in a run by episode
+	Process model.Process // one with noise
+	Alpha   float64       // the first stepsize
+	Steps   int           // transitions, also in a run by episode
 	// Stationary starts the paths at θ*, from a stationary state.
 	Stationary bool
 }
@@ -35,7 +35,8 @@ type Law struct {
 	Points []Point
 }
 
-// A mover takes an ensemble from a step towards a later one, as far as it may go without resampling, and says how far that was.
+// A mover takes an ensemble from a step towards a later one, as far as it may go without
+// resampling, and says how far that was.
 type mover interface {
 	move(e *ensemble, step, until float64) float64
 }
@@ -59,7 +60,8 @@ func Survey(ctx context.Context, r Request) iter.Seq[Law] {
 }
 
 func (r Request) begin() (*ensemble, mover) {
-	s, initial, start := r.System.Base, r.System.Base.Initial, r.System.Start
+	s := r.System.Base
+	initial, start := s.Initial, r.System.Start
 	if r.Stationary {
 		initial, start = make([]float64, s.D), s.Stationary
 	}
@@ -105,19 +107,24 @@ func (e *ensemble) law(step int) Law {
 func (r Request) Cost() float64 {
 	s := r.System.Base
 	tilts := float64(len(tiltsFor(s, r.Process)))
-	moves, move, setUp := float64(r.Steps)/stepsPerMove, recursionMoveCost(s), 0.0
+	moves, move := float64(r.Steps)/stepsPerMove, recursionMoveCost(s)
+	setUp := 0.0
 	if !r.Process.Discrete() {
+		noise := s.Noise(r.Process)
 		time := r.System.Iterate.Fastest() * s.Schedule.Elapsed(r.Alpha, r.Steps)
-		moves = movesPerChange * time * (s.Rate() + r.stepsize(0)*s.Noise(r.Process).Growth())
-		move, setUp = diffusionMoveCost(s), 64*cost.Stream*s.Noise(r.Process).KickTableSize()
+		moves = movesPerChange * time * (s.Rate() + r.stepsize(0)*noise.Growth())
+		move = diffusionMoveCost(s)
+		setUp = 64 * cost.Stream * noise.KickTableSize()
 	}
+	moves += float64(len(surveyedSteps(r.Steps))) // each cuts one short
 	resampling := (24+2*tilts)*cost.Loop + 6*cost.Stream*float64(s.D)
-	return setUp + (moves+float64(len(surveyedSteps(r.Steps))))*tilts*pathsPerTilt*(move+resampling)
+	return setUp + moves*tilts*pathsPerTilt*(move+resampling)
 }
 
-// SettlingSteps returns after about how many steps the tail at a constant stepsize has taken its shape. That is some
-// times the chain's memory, and the time that the trace takes to reach its largest. It is +Inf if the trace has no bound.
+// SettlingSteps returns after about how many steps the tail at a constant stepsize has taken its shape.
+// That is some times the chain's memory, and the time that the trace takes to reach its largest.
+// It is +Inf if the trace has no bound.
 func SettlingSteps(s *model.System) float64 {
 	const fewest, memories, climbs = 512, 4, 8
-	return fewest + memories*s.Base.Mixing().Scale + climbs*reachOf(s).longestMemory
+	return fewest + memories*s.Base.Mixing().Scale + climbs*boundsOf(s).longestMemory
 }

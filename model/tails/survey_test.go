@@ -39,9 +39,9 @@ func logMoment(t *testing.T, r Request, power float64) float64 {
 	return floats.LogSumExp(terms)
 }
 
-// At α = 1/2 a step multiplies θ by 1/2 or by −7/2. The fourth moment grows by 4.3 nats a step and a typical path's fourth
-// power by 1.1, so no plain sample comes near it. It also passes the range of a 64-bit number. A finite ensemble
-// finds less growth than there is, which package exact allows for by a quarter.
+// At α = 1/2 a step multiplies θ by 1/2 or by −7/2. The fourth moment grows by 4.3 nats a step and a typical path's
+// fourth power by 1.1, so no plain sample comes near it. It also passes the range of a 64-bit number. A finite
+// ensemble finds less growth than there is, which package exact allows for by a quarter.
 func TestASurveyFindsAMomentThatNoSampleCould(t *testing.T) {
 	const steps = 600
 	r := Request{System: coin(t, algorithm.TD{}, 0), Process: model.TD, Alpha: 0.5, Steps: steps}
@@ -65,9 +65,9 @@ func TestASurveyOfAModelFindsItsGrowth(t *testing.T) {
 func TestAStepOvershootsOnlyWithTheLargestTrace(t *testing.T) {
 	s := coin(t, algorithm.TD{Lambda: 1}, 0.5)
 	if edge := overshoot / (6 * 2.5); CanOvershoot(s, 0.99*edge) || !CanOvershoot(s, 1.01*edge) {
-		t.Errorf("the largest step is %g", reachOf(s).largestStep)
+		t.Errorf("the largest step is %g", boundsOf(s).largestStep)
 	}
 	if slow := coin(t, algorithm.TD{Lambda: 1}, 0.99999); CanOvershoot(slow, 1e-7) {
-		t.Errorf("a trace that decays slowly has a step of %g", reachOf(slow).largestStep)
+		t.Errorf("a trace that decays slowly has a step of %g", boundsOf(slow).largestStep)
 	}
 }

@@ -35,7 +35,8 @@ func PivotedCholesky(m mat.Symmetric, tolerance float64) (columns [][]float64) {
 				remaining[i] -= v * v
 			}
 		}
-		columns, remaining[pivot], used[pivot] = append(columns, column), 0, true
+		columns = append(columns, column)
+		remaining[pivot], used[pivot] = 0, true
 	}
 	return columns
 }

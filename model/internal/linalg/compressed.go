@@ -21,7 +21,7 @@ func Compress(rows []Sparse) *Compressed {
 	c := new(Compressed)
 	for _, row := range rows {
 		for _, e := range row {
-			c.columns, c.values = append(c.columns, int32(e.Index)), append(c.values, e.Value)
+			c.add(e.Index, e.Value)
 		}
 		c.ends = append(c.ends, int32(len(c.values)))
 	}
@@ -30,15 +30,20 @@ func Compress(rows []Sparse) *Compressed {
 
 // compress makes c the matrix that is stored by rows of a width.
 func (c *Compressed) compress(dense []float64, width int) {
-	c.ends, c.columns, c.values = c.ends[:0], c.columns[:0], c.values[:0]
+	*c = Compressed{c.ends[:0], c.columns[:0], c.values[:0]}
 	for row := range slices.Chunk(dense, width) {
 		for j, v := range row {
 			if v != 0 {
-				c.columns, c.values = append(c.columns, int32(j)), append(c.values, v)
+				c.add(j, v)
 			}
 		}
 		c.ends = append(c.ends, int32(len(c.values)))
 	}
+}
+
+func (c *Compressed) add(column int, value float64) {
+	c.columns = append(c.columns, int32(column))
+	c.values = append(c.values, value)
 }
 
 func (c *Compressed) addTile(dst, src []vec.Row) {
@@ -52,7 +57,8 @@ func (c *Compressed) Iterate(x, y *mat.Dense, steps int) {
 		tiles := tilePairs.Get().(*[]vec.Row)
 		defer tilePairs.Put(tiles)
 		*tiles = slices.Grow((*tiles)[:0], 2*n)[:2*n]
-		now, next, width := (*tiles)[:n], (*tiles)[n:], min(vec.Lanes, columns-column)
+		now, next := (*tiles)[:n], (*tiles)[n:]
+		width := min(vec.Lanes, columns-column)
 		loadTile(now, viewOf(x), 0, column, width)
 		for range steps {
 			if y == nil {

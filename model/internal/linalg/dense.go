@@ -1,5 +1,7 @@
-// Package linalg holds the linear algebra that gonum lacks, spells at length or does slowly: sparse
-// vectors and matrices, a fast product, an LU factorisation in place, and GMRES.
+// Package linalg holds the linear algebra that gonum lacks, spells at length or does slowly.
+//
+// Each file stands alone: vectors (vector.go), sparse vectors and matrices (sparse.go, compressed.go), a fast
+// product (product.go), and factorisations (lu.go, cholesky.go). A [Solver] chooses between those and [GMRES].
 package linalg
 
 import (
@@ -56,4 +58,40 @@ func SymmetricPart(m *mat.Dense) *mat.SymDense {
 		}
 	}
 	return mat.NewSymDense(n, data)
+}
+
+// MatrixOf returns the matrix of a linear map of n numbers.
+func MatrixOf(n int, apply func(dst, x []float64)) *mat.Dense {
+	m := mat.NewDense(n, n, nil)
+	unit, image := make([]float64, n), make([]float64, n)
+	for j := range n {
+		unit[j] = 1
+		apply(image, unit)
+		m.SetCol(j, image)
+		unit[j] = 0
+	}
+	return m
+}
+
+// Pack appends the upper triangle of a matrix to dst, row by row.
+func Pack(dst []float64, m mat.Matrix) []float64 {
+	n, _ := m.Dims()
+	for i := range n {
+		for j := i; j < n; j++ {
+			dst = append(dst, m.At(i, j))
+		}
+	}
+	return dst
+}
+
+// Unpack is the inverse of Pack.
+func Unpack(n int, upper []float64) *mat.SymDense {
+	m := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := i; j < n; j++ {
+			m.SetSym(i, j, upper[j-i])
+		}
+		upper = upper[n-i:]
+	}
+	return m
 }

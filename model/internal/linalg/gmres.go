@@ -41,13 +41,14 @@ func (g *GMRES) Solve(b []float64) (x []float64, ok bool) {
 	previous, size := math.Inf(1), floats.Norm(b, 2)
 	for range restarts + 1 {
 		// The scale is capped, since beside a huge x any residual looks small, and x could be anything.
-		norm, scale := floats.Norm(residual, 2), min(size+floats.Norm(x, 2), 1e-3*size/g.Tolerance)
+		scale := min(size+floats.Norm(x, 2), 1e-3*size/g.Tolerance)
+		norm := floats.Norm(residual, 2)
 		switch {
 		case math.IsNaN(norm) || math.IsInf(norm, 0):
 			return nil, false
 		case norm <= g.Tolerance*scale:
 			return x, true
-		case norm > previous/2:
+		case norm > previous/2: // it has stalled
 			return x, norm <= min(StalledTolerance*scale, 1e-2*size)
 		}
 		if !g.improve(x, residual, g.Tolerance*scale/2) {
@@ -94,7 +95,9 @@ func (g *GMRES) direction(j, n int) []float64 {
 	return g.basis[j]
 }
 
-// improve adds to x the correction that best removes the residual.
+// improve adds to x the correction that best removes the residual, from the span of r, Ar, A²r, …. In an orthonormal
+// basis of that span A is a Hessenberg matrix. Rotations make its columns triangular, and act on the right
+// side too, whose last entry is then the size of what would be left of the residual.
 func (g *GMRES) improve(x, residual []float64, enough float64) bool {
 	n := len(x)
 	right := []float64{floats.Norm(residual, 2)}
@@ -107,17 +110,20 @@ func (g *GMRES) improve(x, residual []float64, enough float64) bool {
 		}
 		column := g.extend(j)
 		for i := range j {
-			column[i], column[i+1] = cosines[i]*column[i]+sines[i]*column[i+1], cosines[i]*column[i+1]-sines[i]*column[i]
+			upper, lower := column[i], column[i+1]
+			column[i] = cosines[i]*upper + sines[i]*lower
+			column[i+1] = cosines[i]*lower - sines[i]*upper
 		}
 		length := math.Sqrt(column[j]*column[j] + column[j+1]*column[j+1])
-		cosines, sines = append(cosines, column[j]/length), append(sines, column[j+1]/length)
+		cosines = append(cosines, column[j]/length)
+		sines = append(sines, column[j+1]/length)
 		column[j] = length
 		right = append(right[:j], cosines[j]*right[j], -sines[j]*right[j])
 		columns = append(columns, column)
 	}
-	for j := len(columns) - 1; j >= 0; j-- {
-		step := right[j] / columns[j][j]
-		floats.AddScaled(right[:j], -step, columns[j][:j])
+	for j, column := range slices.Backward(columns) {
+		step := right[j] / column[j]
+		floats.AddScaled(right[:j], -step, column[:j])
 		floats.AddScaled(x, step, g.basis[j])
 	}
 	return true

@@ -8,7 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// narrowPanel is the most columns that are eliminated one by one. More are halved, so that most of the work is in AddProduct.
+// narrowPanel is the most columns that are eliminated one by one. More are halved, so that
+// most of the work is in AddProduct.
 const narrowPanel = 16
 
 // An LU is a factorised matrix M. Unlike mat.LU it works in place, and does not
@@ -80,8 +81,9 @@ func solveTriangle(factors *mat.Dense, side blas.Uplo, order blas.Transpose, b *
 		return
 	}
 	half := n / 2
-	firstFactors, first := part(factors, 0, half, 0, half), part(b, 0, half, 0, columns)
-	secondFactors, second := part(factors, half, n, half, n), part(b, half, n, 0, columns)
+	type block struct{ factors, b *mat.Dense }
+	first := block{part(factors, 0, half, 0, half), part(b, 0, half, 0, columns)}
+	second := block{part(factors, half, n, half, n), part(b, half, n, 0, columns)}
 	corner := mat.Matrix(part(factors, half, n, 0, half))
 	if side == blas.Upper {
 		corner = part(factors, 0, half, half, n)
@@ -90,11 +92,11 @@ func solveTriangle(factors *mat.Dense, side blas.Uplo, order blas.Transpose, b *
 		corner = corner.T()
 	}
 	if (side == blas.Upper) == (order == blas.NoTrans) { // from the bottom up
-		firstFactors, first, secondFactors, second = secondFactors, second, firstFactors, first
+		first, second = second, first
 	}
-	solveTriangle(firstFactors, side, order, first)
-	AddProduct(second, -1, corner, first)
-	solveTriangle(secondFactors, side, order, second)
+	solveTriangle(first.factors, side, order, first.b)
+	AddProduct(second.b, -1, corner, first.b)
+	solveTriangle(second.factors, side, order, second.b)
 }
 
 // Solve overwrites b with M⁻¹b.

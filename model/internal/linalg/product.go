@@ -21,7 +21,8 @@ var kernel = vec.Available()[0]
 const (
 	// A product is taken a band of rows at a time, and within that a block of terms, so that both stay in the cache.
 	bandRows, blockTerms = 192, 96
-	// A product of under smallProduct multiply-adds is not worth rearranging, nor one of under sharedProduct sharing out.
+	// A product of under smallProduct multiply-adds is not worth rearranging,
+	// nor one of under sharedProduct worth sharing among the cores.
 	smallProduct, sharedProduct = 2048, 1 << 24
 	// A block with under one entry in sparseShare is compressed.
 	sparseShare = 3
@@ -50,7 +51,8 @@ func AddProduct(dst *mat.Dense, scale float64, a, b mat.Matrix) {
 	if r, c := dst.Dims(); r != rows || c != columns || inner != terms {
 		panic(mat.ErrShape)
 	}
-	sum, left, right := dst.RawMatrix(), viewOf(a), viewOf(b)
+	sum := dst.RawMatrix()
+	left, right := viewOf(a), viewOf(b)
 	switch {
 	case columns == 1:
 		_, step := right.steps()
@@ -201,7 +203,7 @@ func (w *workspace) pack(a view, scale float64, first, rows, terms int) {
 	}
 }
 
-// loadTile reads so many columns of some rows. The other lanes are cleared, since stale numbers could be slow subnormal ones.
+// loadTile reads so many columns of some rows. It clears the other lanes, whose stale numbers could be subnormal.
 func loadTile(tile []vec.Row, m view, row, column, width int) {
 	for i := range tile {
 		m.read(tile[i][:width], row+i, column)

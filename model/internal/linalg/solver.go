@@ -85,7 +85,10 @@ func (s *Solver) probe() []float64 {
 // countSweeps sums the series on the probe, until its terms are well under rounding or the work is spent.
 func (s *Solver) countSweeps() int {
 	term, image := s.probe(), make([]float64, len(s.rows))
-	for sweeps := 1; float64(sweeps)*s.entries*cost.LaneOp < s.iterativeWork*cost.Stream && sweeps < mostProducts; sweeps++ {
+	for sweeps := 1; sweeps < mostProducts; sweeps++ {
+		if float64(sweeps)*s.entries*cost.LaneOp >= s.iterativeWork*cost.Stream { // GMRES would be quicker
+			break
+		}
 		s.multiply(image, term)
 		floats.Sub(term, image)
 		if floats.Norm(term, math.Inf(1)) < fullTolerance/1000 {
@@ -119,7 +122,8 @@ func (s *Solver) summed(columns int) bool {
 }
 
 func (s *Solver) seriesWork(columns int) float64 {
-	return float64(s.sweeps()) * StepCost(float64(len(s.rows)), s.entries, float64(columns)) / float64(columns) / cost.Stream
+	sweep := StepCost(float64(len(s.rows)), s.entries, float64(columns))
+	return float64(s.sweeps()) * sweep / float64(columns) / cost.Stream
 }
 
 func (s *Solver) iterationWork(columns int) float64 {
@@ -134,6 +138,7 @@ func (s *Solver) substitutionWork(columns int) float64 {
 	return min(n*n, ProductCost(n, n, k)/k/cost.Stream+2*narrowPanel*n)
 }
 
+// iterates reports whether iteration is quicker than factors, for that many right sides.
 func (s *Solver) iterates(columns int) bool {
 	return s.iterationWork(columns) < s.factorWork()/float64(columns)+s.substitutionWork(columns)
 }
@@ -181,7 +186,8 @@ func (s *Solver) solve(b *mat.Dense, transposed bool) {
 func (s *Solver) iterate(b []float64, transposed bool, budget float64) (work float64, converged bool) {
 	products := 0.0
 	method := GMRES{Apply: s.multiply, Tolerance: fullTolerance, Spend: func(more, multiplyAdds float64) bool {
-		products, work = products+more, work+more*sparsePrice*s.entries+multiplyAdds
+		products += more
+		work = work + more*sparsePrice*s.entries + multiplyAdds
 		return work <= budget && products <= mostProducts
 	}}
 	if transposed {
@@ -200,11 +206,7 @@ func (s *Solver) iterate(b []float64, transposed bool, budget float64) (work flo
 	return work, true
 }
 
-func (s *Solver) multiply(dst, x []float64) {
-	for i, row := range s.rows {
-		dst[i] = row.Dot(x)
-	}
-}
+func (s *Solver) multiply(dst, x []float64) { Multiply(dst, s.rows, x) }
 
 func (s *Solver) multiplyTransposed(dst, x []float64) {
 	clear(dst)

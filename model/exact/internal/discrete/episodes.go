@@ -1,0 +1,63 @@
+package discrete
+
+import (
+	"context"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/internal/numeric"
+)
+
+// StepsPerEpisode estimates how many steps leave only rounding of the paths that are still in their episode.
+func StepsPerEpisode(s *model.System) float64 {
+	const meanLengths = 36 // e⁻³⁶ is rounding
+	chanceOfEnd := 0.0
+	for _, t := range s.Update.Transitions {
+		if t.Ends {
+			chanceOfEnd += s.Stationary[t.From] * t.Probability
+		}
+	}
+	return meanLengths / chanceOfEnd
+}
+
+// Episode takes steps until every path has ended its episode and reached a waiting state of [rankone.Whole], and then
+// starts the next. It reports false if the long episodes do not stop mattering, as when their moments grow
+// faster than their chance falls, or if ctx ends.
+func (r *Stepper) Episode(ctx context.Context, alpha float64) bool {
+	const patience = 100 // times the steps that an episode is expected to need
+	mostSteps := int(patience * StepsPerEpisode(r.System))
+	n, peaks := r.System.N, make([]float64, r.monomials.Degree+1)
+	for step := 0; !r.hasFaded(r.moments[:n], peaks, step); step++ {
+		cancelled := step%256 == 0 && ctx.Err() != nil
+		if step > mostSteps || cancelled {
+			return false
+		}
+		r.Step(alpha)
+	}
+	running, waiting := r.moments[:n], r.moments[n:]
+	clearRows(running)
+	for i, state := range r.States[n:] {
+		running[state.Number], waiting[i] = waiting[i], running[state.Number]
+	}
+	return true
+}
+
+// hasFaded reports whether the moments of each degree are rounding beside their peak, which it updates.
+func (r *Stepper) hasFaded(moments [][]float64, peaks []float64, step int) bool {
+	faded := true
+	for degree := range peaks {
+		size := 0.0
+		for _, row := range moments {
+			size += linalg.Largest(r.monomials.Part(row, degree))
+		}
+		peaks[degree] = max(peaks[degree], size)
+		if size > numeric.Epsilon*peaks[degree] {
+			faded = false
+			// The chance of the paths fades first, and until then the other peaks are looked for only now and then.
+			if step%16 != 0 {
+				break
+			}
+		}
+	}
+	return faded
+}

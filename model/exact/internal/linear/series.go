@@ -1,0 +1,172 @@
+package linear
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/internal/numeric"
+)
+
+// TaylorTerms lets one piece of a series span about 2/‖L‖ at full precision.
+const TaylorTerms = 24
+
+// A polynomial is given by its coefficients, lowest first.
+type polynomial = [TaylorTerms]float64
+
+// series is the method that sums Taylor's series on each piece of time. On the current one, from start to end,
+//
+//	x(t) = Σⱼ terms[j]·((t − start)/unit)ʲ,  terms[j] = (unit·L)ʲx(start)/j!.
+//
+// So within a piece any linear function of x is a short polynomial in t, however long x is.
+type series struct {
+	*ODE
+	ctx    context.Context
+	alpha  float64
+	origin int // the step at which t is 0
+
+	terms            [][]float64
+	start, end, unit float64
+	overflowed       bool
+	projections      []polynomial // of the current piece; empty until they are needed
+	x                []float64    // the last result
+}
+
+func (s *series) Restart(step int, x []float64) {
+	*s = series{
+		ODE: s.ODE, ctx: s.ctx, alpha: s.alpha, origin: step,
+		terms: linalg.Table(TaylorTerms, len(x)), unit: model.PowerOfTwoBelow(1 / s.Rate), x: make([]float64, len(x)),
+	}
+	copy(s.terms[0], x)
+	s.expand()
+}
+
+// seek moves to the piece that holds a step, and returns (t − start)/unit there. Past an overflow that is NaN.
+func (s *series) seek(step int) float64 {
+	t := float64(step-s.origin) * s.alpha
+	for t > s.end && !s.overflowed && s.ctx.Err() == nil {
+		length := s.end - s.start
+		s.sum(length / s.unit)
+		linalg.Flush(s.x, linalg.Negligible)
+		copy(s.terms[0], s.x)
+		s.start, s.unit = s.end, length
+		s.projections = s.projections[:0]
+		s.expand()
+	}
+	if s.overflowed {
+		return math.NaN()
+	}
+	return (t - s.start) / s.unit
+}
+
+func (s *series) At(step int) []float64 {
+	s.sum(s.seek(step))
+	return s.x
+}
+
+// sum sets x to Σⱼ terms[j]·uʲ, by Horner's rule.
+func (s *series) sum(u float64) {
+	copy(s.x, s.terms[TaylorTerms-1])
+	for _, term := range slices.Backward(s.terms[:TaylorTerms-1]) {
+		floats.AddScaledTo(s.x, term, u, s.x)
+	}
+}
+
+func (s *series) project(dst []float64, vectors []linalg.Sparse, step int) {
+	u := s.seek(step)
+	for _, v := range vectors[len(s.projections):] {
+		var p polynomial
+		for j, term := range s.terms {
+			p[j] = v.Dot(term)
+		}
+		s.projections = append(s.projections, p)
+	}
+	u2 := u * u
+	u4 := u2 * u2
+	for i := range s.projections { // Horner's rule in u⁴, as four chains that a processor can overlap
+		p := &s.projections[i]
+		var a, b, c, d float64
+		for j := TaylorTerms - 4; j >= 0; j -= 4 {
+			a = a*u4 + p[j]
+			b = b*u4 + p[j+1]
+			c = c*u4 + p[j+2]
+			d = d*u4 + p[j+3]
+		}
+		dst[i] = a + (u*b + u2*(c+u*d))
+	}
+}
+
+// expand finds the terms from the first, and the end of the piece.
+// If they overflow, the unit was far too long or x itself is about to.
+func (s *series) expand() {
+	const attempts, shortening = 4, 1 << 20
+	for range attempts {
+		for j := 1; j < TaylorTerms; j++ {
+			s.Apply(s.terms[j], s.terms[j-1])
+			floats.Scale(s.unit/float64(j), s.terms[j])
+		}
+		switch {
+		case !numeric.Finite(linalg.Largest(s.terms[TaylorTerms-1])):
+			s.unit /= shortening
+			continue
+		case s.isSteady(): // so a long horizon is free
+			s.end = math.Inf(1)
+			for _, term := range s.terms[1:] {
+				clear(term)
+			}
+		default:
+			s.end = s.start + s.radius()*s.unit
+			s.overflowed = s.end == s.start
+		}
+		return
+	}
+	s.overflowed = true
+}
+
+// isSteady reports whether x has stopped changing.
+func (s *series) isSteady() bool {
+	first := 0
+	for _, end := range s.Blocks {
+		if linalg.Largest(s.terms[1][first:end]) > 2*numeric.Epsilon*linalg.Largest(s.terms[0][first:end]) {
+			return false
+		}
+		first = end
+	}
+	return true
+}
+
+// radius returns the most units, a power of two, over which the series of every block converges.
+func (s *series) radius() float64 {
+	radius, first := 4.0, 0
+	var norms polynomial
+	for _, end := range s.Blocks {
+		for j, term := range s.terms {
+			norms[j] = linalg.Largest(term[first:end])
+		}
+		for radius > 0 && !converges(&norms, radius) {
+			radius /= 2
+		}
+		first = end
+	}
+	return radius
+}
+
+// converges reports whether the last terms at u are rounding beside the first ones.
+func converges(norms *polynomial, u float64) bool {
+	var head, tail float64
+	power := 1.0
+	for j, norm := range norms {
+		switch {
+		case j < TaylorTerms-6:
+			head = max(head, norm*power)
+		case j >= TaylorTerms-2:
+			tail += norm * power
+		}
+		power *= u
+	}
+	return tail <= numeric.Epsilon*head+linalg.Negligible && numeric.Finite(head)
+}

@@ -1,0 +1,85 @@
+package propagate
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model/exact/internal/discrete"
+	"github.com/tdsde/tdsde/model/internal/linalg"
+)
+
+// A subspace is one that a step L = L₀ + D keeps the moments in:
+//
+//	LV = V(I + R).
+//
+// So moments Vx, a table by site, move by x ← x + Rx. The first coordinates in x are the moments
+// summed over the states, and the slow subspace has no others.
+type subspace struct {
+	transition *discrete.TransitionOperator // L₀
+	v, r       *mat.Dense
+}
+
+// wholeSpace is the subspace of all moments. Its other coordinates are each site's difference from its share of
+// the sums. So R is of order α in the sums, as in the slow subspace, and rounding cannot leak probability.
+func (p Plan) wholeSpace() subspace {
+	transition := p.equations.Transition(p.cut.TraceDegree)
+	sums := int(p.doubled.Moments(p.cut.Degree))
+	differences := transition.Sites() * sums
+	size := sums + differences
+
+	v := mat.NewDense(differences, size, nil) // (Law ⊗ I, I)
+	for i := range differences {
+		v.Set(i, i%sums, transition.Law[i/sums])
+		v.Set(i, sums+i, 1)
+	}
+	// R is the coordinates of DV, and L₀ − I on the differences.
+	r := mat.NewDense(size, size, nil)
+	ofSums, ofDifferences := r.RawMatrix().Data[:sums*size], r.RawMatrix().Data[sums*size:]
+	p.doubled.NewOperator(p.cut, size, p.alpha).Change(ofDifferences, v.RawMatrix().Data)
+	copy(ofSums, transition.RemoveSum(ofDifferences))
+	for from, column := range transition.Columns() {
+		for _, to := range column {
+			for a := range sums {
+				r.RawRowView(sums + to.Index*sums + a)[sums+from*sums+a] += to.Value
+			}
+		}
+	}
+	return subspace{transition, v, r}
+}
+
+// conserve makes the differences, if there are any, still sum to 0 after a change like R.
+func (s subspace) conserve(change *mat.Dense) {
+	rows, size := s.v.Dims()
+	if sums := rows / s.transition.Sites(); size > sums {
+		s.transition.RemoveSum(change.RawMatrix().Data[sums*size:])
+	}
+}
+
+// coordinates returns the x of a table by site.
+func (s subspace) coordinates(moments []float64) []float64 {
+	_, size := s.v.Dims()
+	differences := slices.Clone(moments)
+	sums := s.transition.RemoveSum(differences)
+	return append(sums, differences[:size-len(sums)]...)
+}
+
+// distance returns how far a table by site lies from the subspace, with each monomial in units of its size. It looks
+// at the sites of the trace's coordinates too, since the trace may still remember its start when the state does not.
+func (s subspace) distance(moments, sizes []float64, traceDim int) (worst float64) {
+	x := s.coordinates(moments)
+	for ofTrace := range 1 + traceDim {
+		misses, mass := make([]float64, len(sizes)), 0.0
+		for site := ofTrace; site < s.transition.Sites(); site += s.transition.PerState {
+			mass += math.Abs(s.transition.Law[site])
+			for a, size := range sizes {
+				i := site*len(sizes) + a
+				misses[a] += math.Abs(moments[i]-floats.Dot(s.v.RawRowView(i), x)) / (size + linalg.Negligible)
+			}
+		}
+		worst = max(worst, linalg.Largest(misses)/max(1, mass))
+	}
+	return worst
+}

@@ -1,0 +1,73 @@
+// Package readout turns moments into the values of tests.
+//
+// A [Recording] says at which steps, and what the iterate is there. A [Reader] takes the moments to a
+// mean, a variance or a skewness, and [Sizes] say how many digits of the last two are left. Begin with reader.go.
+package readout
+
+import (
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/exact/internal/linear"
+)
+
+// A Recording is the steps of a run at which values are wanted.
+type Recording struct {
+	System *model.System
+	Alpha  float64 // the first, under a schedule
+	Steps  []int   // increasing
+}
+
+// Last returns the run's last step.
+func (r Recording) Last() int { return r.Steps[len(r.Steps)-1] }
+
+// Horizon returns the run's steps, of which so many are looked at.
+func (r Recording) Horizon(visits float64) linear.Horizon {
+	return linear.Horizon{Alpha: r.Alpha, Schedule: r.System.Schedule, Last: r.Last(), Visits: visits}
+}
+
+// A Stretch is a range of steps in which the iterate is one function of x, up to a scale.
+// A run has one, and with an average a second, which starts with the sums cleared.
+type Stretch struct {
+	From, To int
+	Weights  model.Readout
+	Averaged bool
+}
+
+// Stretches returns those of the run.
+func (r Recording) Stretches() []Stretch {
+	s, last := r.System, r.Last()
+	first := Stretch{To: last, Weights: s.Readout(r.Alpha, 0, last)}
+	if s.Iterate == model.Last || s.AverageStart(last) >= last {
+		return []Stretch{first}
+	}
+	first.To = s.AverageStart(last)
+	onlySum := make(model.Readout, len(first.Weights))
+	onlySum[len(onlySum)-1] = 1
+	return []Stretch{first, {From: first.To, To: last, Weights: onlySum, Averaged: true}}
+}
+
+// Scale returns the factor from a stretch's weights to the iterate at a step.
+func (r Recording) Scale(s Stretch, step int) float64 {
+	if s.Averaged {
+		return 1 / (r.Alpha * float64(step-s.From))
+	}
+	return 1
+}
+
+// A Trajectory gives a state at steps that do not decrease, as a [linear.Solution] does.
+type Trajectory interface {
+	At(step int) []float64
+	BeginAverage(step int)
+}
+
+// Follow calls visit with the place of each recorded step, its stretch, and the trajectory's state there.
+func (r Recording) Follow(t Trajectory, visit func(place int, s Stretch, x []float64)) {
+	place := 0
+	for _, s := range r.Stretches() {
+		if s.Averaged {
+			t.BeginAverage(s.From)
+		}
+		for ; place < len(r.Steps) && r.Steps[place] <= s.To; place++ {
+			visit(place, s, t.At(r.Steps[place]))
+		}
+	}
+}

@@ -1,0 +1,110 @@
+// Package stationary solves the linear equation of the stationary moments of one degree, for the recursion or a model.
+// Its solution is a long-run value if the process is stable, and also decides whether it is.
+//
+// Begin with equation.go. precondition.go has what makes it easy for GMRES, and dynamics.go its costs.
+package stationary
+
+import (
+	"math"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/diffusion"
+	"github.com/tdsde/tdsde/model/exact/internal/continuous"
+	"github.com/tdsde/tdsde/model/exact/internal/discrete"
+	"github.com/tdsde/tdsde/model/exact/internal/quota"
+	"github.com/tdsde/tdsde/model/exact/internal/rankone"
+	"github.com/tdsde/tdsde/model/internal/linalg"
+)
+
+// Dynamics are those of the last iterate of one process at a constant stepsize, on [rankone.Recurrent].
+// Copies share what they have built, and are for one goroutine.
+type Dynamics struct {
+	*rankone.Update
+	Recursion *discrete.Equations
+	Models    *continuous.Equations
+
+	Process     model.Process
+	Alpha       float64
+	Gain        float64 // multiplies a model's covariance
+	TraceDegree int     // at which the recursion's trace is truncated
+}
+
+// New returns the dynamics of a process.
+func New(s *model.System, process model.Process, alpha float64) Dynamics {
+	u := rankone.Recurrent(s)
+	return Dynamics{
+		Update: u, Recursion: discrete.New(u), Models: continuous.New(u), Process: process, Alpha: alpha, Gain: 1,
+	}
+}
+
+// HasTrace reports whether the moments are truncated. A model's never are.
+func (p Dynamics) HasTrace() bool { return p.TraceDim > 0 && p.Process.Discrete() }
+
+// IsDefined reports whether the process has equations: a noise, or a trace that is bounded.
+func (p Dynamics) IsDefined() bool {
+	if p.Process.Discrete() {
+		return !p.System.TraceIsUnbounded()
+	}
+	return p.Models.HasNoise(p.Process)
+}
+
+// RareRuns returns those that a truncated trace may miss in the long run.
+func (p Dynamics) RareRuns() discrete.RareRuns { return p.Recursion.RareRuns(p.Alpha, 0, true) }
+
+func (p Dynamics) truncation(degree int) discrete.Truncation {
+	return discrete.Truncation{Degree: degree, TraceDegree: p.TraceDegree}
+}
+
+// Sites returns how many the process has. A model has one.
+func (p Dynamics) Sites() float64 {
+	if p.Process.Discrete() {
+		return p.Recursion.Sites(p.TraceDegree)
+	}
+	return 1
+}
+
+// Costs returns those of setting up the equation of a degree, and of one iteration.
+func (p Dynamics) Costs(degree int) (build, iteration float64) {
+	sites, width := p.Sites(), p.MomentsOf(degree)
+	if p.Process.Discrete() {
+		build, iteration = p.recursionCosts(degree)
+	} else {
+		build, iteration = p.Models.NoiseCost(p.Process, degree)
+		iteration += p.Models.DriftCost(p.Process, degree)
+	}
+	switch {
+	case p.factorisesMean(degree):
+		build += width * (p.Models.DriftCost(diffusion.ODE, degree) + cost.LaneFMA*width*width + 10*width)
+		iteration += 3 * width * width
+	case degree == 2: // Smith's method for a Lyapunov equation doubles its terms until they span ‖A‖/λ
+		d := float64(p.Dim)
+		_, doublings := math.Frexp(p.System.NormA / p.System.DecayRate)
+		iteration += linalg.ProductCost(d, d, d)*float64(10+doublings) + 30*d*d
+	}
+	build += 1e4 + 10*sites*p.Moments(degree)
+	tablesKept := linalg.Directions(sites*width) + 12
+	numbers := tablesKept*sites*p.Moments(degree) + p.TableSize(degree)
+	return quota.IfFits(numbers, build), iteration + 500 + 3*sites*width
+}
+
+func (p Dynamics) recursionCosts(degree int) (build, iteration float64) {
+	q, width := p.Recursion, p.MomentsOf(degree)
+	if p.HasTrace() && !q.HasTransition(p.TraceDegree) {
+		build = q.TransitionCost(p.TraceDegree)
+	}
+	step := q.OperatorCost(p.truncation(degree), 1)
+	if p.OutpacesMixing(degree) {
+		return build, sweeps * (step + 6*cost.Stream*p.Sites()*width)
+	}
+	return build, step + q.RoughPoissonCost(p.TraceDegree, width)
+}
+
+// SolveCost is that of solving the equation of a degree.
+func (p Dynamics) SolveCost(degree int) float64 {
+	build, iteration := p.Costs(degree)
+	if degree > 2 && !p.factorisesMean(degree) { // the mean dynamics are inverted only on the diagonal
+		return build + 100*iteration
+	}
+	return build + 25*iteration
+}
