@@ -14,7 +14,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/store"
 )
 
-// rounds are the shares of its blocks that every span reaches before any goes
+// rounds are the shares of its blocks that every range reaches before any goes
 // further, so that a partial run covers the whole grid.
 var rounds = []float64{1e-15, 1.0 / 256, 1.0 / 64, 1.0 / 16, 1.0 / 8, 1.0 / 4, 1.0 / 2, 3.0 / 4, 1}
 
@@ -33,24 +33,23 @@ type turn struct {
 	failure   error
 }
 
-// turns cuts the unfinished paths of the spans into turns, round by round.
-func turns(work *store.Work, spans []plan.Range) []*turn {
+// turns cuts the unfinished paths of the ranges into turns, round by round.
+func turns(work *store.Work, ranges []plan.Range) []*turn {
 	var all []*turn
-	rest := slices.Clone(spans)
+	rest := slices.Clone(ranges) // what no turn has yet
 	for _, share := range rounds {
-		for i, whole := range spans {
-			j := whole.Job
-			least := int(min(math.Ceil(leastTurn*j.SetUpCost/j.PathCost/float64(j.Method.BlockPaths)), float64(whole.Blocks()))) * j.Method.BlockPaths
-			reached := whole.First + j.Method.BlockPaths*int(math.Ceil(share*float64(whole.Blocks())))
-			if reached <= rest[i].First {
+		for i, whole := range ranges {
+			blocks := int(math.Ceil(share * float64(whole.Blocks())))
+			goal := whole.First + blocks*whole.Job.Method.BlockPaths
+			if goal <= rest[i].First {
 				continue
 			}
-			end := max(reached, rest[i].First+least)
-			if whole.End-end < least {
-				end = whole.End
+			next, least := rest[i], leastPaths(whole)
+			next.End = max(goal, next.First+least)
+			if whole.End-next.End < least {
+				next.End = whole.End
 			}
-			next := plan.Range{Job: j, First: rest[i].First, End: end}
-			rest[i].First = end
+			rest[i].First = next.End
 			if next.Paths() > 0 && work.Remaining(next) > 0 {
 				all = append(all, &turn{Range: next})
 			}
@@ -59,10 +58,17 @@ func turns(work *store.Work, spans []plan.Range) []*turn {
 	return all
 }
 
-// blockTasks yields a task for each unfinished block of the spans, and for each set-up.
-func (s *session) blockTasks(work *store.Work, spans []plan.Range) iter.Seq[pool.Task] {
+// leastPaths returns the fewest paths of a range, in whole blocks, for which a simulator is worth setting up.
+func leastPaths(whole plan.Range) int {
+	j := whole.Job
+	blocks := math.Ceil(leastTurn * j.SetUpCost / j.PathCost / float64(j.Method.BlockPaths))
+	return int(min(blocks, float64(whole.Blocks()))) * j.Method.BlockPaths
+}
+
+// blockTasks yields a task for each unfinished block of the ranges, and for each set-up.
+func (s *session) blockTasks(work *store.Work, ranges []plan.Range) iter.Seq[pool.Task] {
 	return func(yield func(pool.Task) bool) {
-		waiting, setUp := turns(work, spans), 0
+		waiting, setUp := turns(work, ranges), 0
 		for i := range waiting {
 			for ; setUp < len(waiting) && setUp <= i+min(s.options.Workers-1, mostAhead); setUp++ {
 				if !yield(s.setUpTask(waiting[setUp])) {

@@ -52,7 +52,8 @@ func TestWhatIsAskedForOutrightIsRunOnNoBudget(t *testing.T) {
 	if floor := floorOf(t, set, "td", 0.125); last.Paths != 2100 || last.Exact == nil || floor.MSE == nil {
 		t.Errorf("got %+v and %+v", last, floor)
 	}
-	last = find(t, run(t, Options{}, threeState, "budget=0s").Moments, func(m tables.Moment) bool { return m.Time == 8 })
+	last = find(t, run(t, Options{}, threeState, "budget=0s").Moments,
+		func(m tables.Moment) bool { return m.Time == 8 })
 	if last.Exact != nil || !strings.Contains(last.Note, "raise budget") {
 		t.Errorf("left to auto: %+v", last)
 	}
@@ -60,9 +61,11 @@ func TestWhatIsAskedForOutrightIsRunOnNoBudget(t *testing.T) {
 
 func TestEveryModelGetsPathsOnAProblemOfRealSize(t *testing.T) {
 	skipIfShort(t)
-	in := inspectOne(t, "problem: {preset: garnet, states: 100, dimension: 16}\nalgorithm: {lambda: 0.8}", "tests=[sqerr]")
+	in := inspectOne(t, "problem: {preset: garnet, states: 100, dimension: 16}\nalgorithm: {lambda: 0.8}",
+		"tests=[sqerr]")
 	for _, model := range in.Models {
-		jobs := slices.DeleteFunc(slices.Clone(in.Plan), func(j PlannedJob) bool { return j.Process != model || j.Floor })
+		jobs := slices.DeleteFunc(slices.Clone(in.Plan),
+			func(j PlannedJob) bool { return j.Process != model || j.Floor })
 		if len(jobs) != len(in.Stepsizes) || jobs[0].Paths < 1024 {
 			t.Errorf("%s gets %v", model, jobs)
 		}
@@ -72,7 +75,8 @@ func TestEveryModelGetsPathsOnAProblemOfRealSize(t *testing.T) {
 func TestPathsThatAreLeftOutNameTheBudgetThatCoversThem(t *testing.T) {
 	const slow = "problem: {preset: two-state, flip: 0.0001}\ntests: [theta1]\nfloor: false"
 	poor := inspectOne(t, slow, "budget=0.01s")
-	advice := regexp.MustCompile(`nothing is simulated.*set budget: (\w+),`).FindStringSubmatch(strings.Join(poor.Warnings, "\n"))
+	wayOut := regexp.MustCompile(`nothing is simulated.*set budget: (\w+),`)
+	advice := wayOut.FindStringSubmatch(strings.Join(poor.Warnings, "\n"))
 	if advice == nil || len(poor.Plan) > 0 {
 		t.Fatalf("got the plan %v, and the warnings %q", poor.Plan, poor.Warnings)
 	}
@@ -104,13 +108,16 @@ func TestAnUnresolvedVerdictNamesABudgetThatSettlesIt(t *testing.T) {
 }
 
 func TestAnUnresolvedVerdictBoundsTheGapBesideTheRivals(t *testing.T) {
-	note := rate(t, run(t, Options{}, threeState, append(openVerdict, "budget=0.1s")...), "sde", "var(theta1)", tables.Simulated).Note
-	bounds := regexp.MustCompile(`at α = 2\^(-\d+) the error of sde is at most (\S+), against at least (\S+) for iid`).FindStringSubmatch(note)
+	note := rate(t, run(t, Options{}, threeState, append(openVerdict, "budget=0.1s")...), "sde", "var(theta1)",
+		tables.Simulated).Note
+	pattern := regexp.MustCompile(`at α = 2\^(-\d+) the error of sde is at most (\S+), against at least (\S+) for iid`)
+	bounds := pattern.FindStringSubmatch(note)
 	if bounds == nil {
 		t.Fatalf("the note is %q", note)
 	}
 	most, least := must(strconv.ParseFloat(bounds[2], 64)), must(strconv.ParseFloat(bounds[3], 64))
-	truth := run(t, Options{}, threeState, "paths=0", "models=[sde, iid]", "tests=[var(theta1)]", "stepsizes=[2^"+bounds[1]+"]")
+	truth := run(t, Options{}, threeState, "paths=0", "models=[sde, iid]", "tests=[var(theta1)]",
+		"stepsizes=[2^"+bounds[1]+"]")
 	exact := func(model string) float64 {
 		return *find(t, truth.WeakErrors, func(w tables.WeakError) bool { return w.Model == model }).Exact
 	}
@@ -151,7 +158,8 @@ func TestTheStatusCountsTheLaterStages(t *testing.T) {
 	if err := tables.Remove(dir); err != nil {
 		t.Fatal(err)
 	}
-	if status := must(ReadStatus(t.Context(), dir)); status.PathsDone <= first || status.BudgetLeft <= 0 || status.BudgetLeft > 400*time.Millisecond {
+	if status := must(ReadStatus(t.Context(), dir)); status.PathsDone <= first || status.BudgetLeft <= 0 ||
+		status.BudgetLeft > 400*time.Millisecond {
 		t.Errorf("the first stage has %d paths, and the status is %+v", first, *status)
 	}
 }

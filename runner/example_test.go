@@ -102,7 +102,8 @@ func ExampleMerge() {
 	}
 	ctx, shards := context.Background(), []string{slurm.ShardDir(dir, 0), slurm.ShardDir(dir, 1)}
 	for i, shardDir := range shards {
-		if err := runner.RunShard(ctx, sweep(), runner.Shard{Index: i, Count: 2}, runner.Options{Dir: shardDir}); err != nil {
+		if err := runner.RunShard(ctx, sweep(), runner.Shard{Index: i, Count: 2},
+			runner.Options{Dir: shardDir}); err != nil {
 			log.Fatal(err)
 		}
 		status, err := runner.ReadStatus(ctx, dir)
@@ -148,7 +149,8 @@ func ExampleStreamMerge() {
 	}
 	ctx, shards := context.Background(), []string{slurm.ShardDir(dir, 0), slurm.ShardDir(dir, 1)}
 	for i, shardDir := range shards {
-		if err := runner.RunShard(ctx, sweep(), runner.Shard{Index: i, Count: 2}, runner.Options{Dir: shardDir}); err != nil {
+		if err := runner.RunShard(ctx, sweep(), runner.Shard{Index: i, Count: 2},
+			runner.Options{Dir: shardDir}); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -195,7 +197,8 @@ func ExamplePrepareJob() {
 		log.Fatal(err)
 	}
 	const dryRun = true
-	job, err := runner.PrepareJob(ctx, sweep(), slurm.Job{Program: "/opt/bin/tdsde", Shards: 3}, dryRun, runner.Options{Dir: dir})
+	job, err := runner.PrepareJob(ctx, sweep(), slurm.Job{Program: "/opt/bin/tdsde", Shards: 3}, dryRun,
+		runner.Options{Dir: dir})
 	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
 		log.Fatal(err)
 	}

@@ -93,7 +93,8 @@ func TestWorkThatRoundsDifferentlyDoesNotMix(t *testing.T) {
 
 	_, err := Merge(t.Context(), dirs, Options{})
 	requireRefusal(t, err, dirs[1], "rounds differently")
-	requireRefusal(t, RunShard(t.Context(), parse(t, threeState), Shard{1, 2}, Options{Dir: dirs[1]}), "rounds differently")
+	requireRefusal(t, RunShard(t.Context(), parse(t, threeState), Shard{1, 2}, Options{Dir: dirs[1]}),
+		"rounds differently")
 	if status, err := ReadStatus(t.Context(), dirs[1]); err != nil || status.PathsDone == 0 {
 		t.Errorf("status %v, %v", status, err)
 	}

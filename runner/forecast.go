@@ -42,18 +42,18 @@ type workload struct {
 }
 
 // add counts a variant, which stands for weight of them.
-func (w *workload) add(work *store.Work, spans []plan.Range, weight float64) {
-	for _, t := range turns(work, spans) {
+func (w *workload) add(work *store.Work, ranges []plan.Range, weight float64) {
+	for _, t := range turns(work, ranges) {
 		w.otherCost += weight * t.Job.SetUpCost
 	}
-	for _, span := range spans {
-		all, left := weight*float64(span.Paths()), weight*float64(work.Remaining(span))
+	for _, paths := range ranges {
+		all, left := weight*float64(paths.Paths()), weight*float64(work.Remaining(paths))
 		w.paths, w.pathsLeft = w.paths+all, w.pathsLeft+left
-		own := span.Job.CostOf(work.Remaining(span))
-		w.cost += weight * span.Job.CostOf(span.Paths())
+		own := paths.Job.CostOf(work.Remaining(paths))
+		w.cost += weight * paths.Job.CostOf(paths.Paths())
 		w.costLeft += weight * own
 		if own > w.largestCost {
-			w.largest, w.largestCost = span, own
+			w.largest, w.largestCost = paths, own
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (s *session) survey(ctx context.Context, variants []*experiment.Variant, lo
 	weight := float64(len(variants)) / float64(len(chosen))
 	return pool.InOrder(ctx, chosen, s.atOnce(), s.restore, func(work *store.Work) error {
 		v := work.Plan
-		load.add(work, s.spans(v), weight)
+		load.add(work, s.ranges(v), weight)
 		if s.shard.Count == 0 {
 			load.otherCost += weight * (v.LimitsCost() + v.ExactCost() + v.WritingCost())
 		}
@@ -130,11 +130,13 @@ func (s *session) announce(load workload, wait float64) {
 		fmt.Fprintf(&text, ", of which %s went on setting up", cost.Roughly(spent))
 	}
 	if load.budgetLeft > cost.Second && s.shard.Count == 0 {
-		fmt.Fprintf(&text, "; up to %s more where a verdict needs it", cost.Roughly(s.wait(workload{costLeft: load.budgetLeft})))
+		more := s.wait(workload{costLeft: load.budgetLeft})
+		fmt.Fprintf(&text, "; up to %s more where a verdict needs it", cost.Roughly(more))
 	}
 	s.meter.Note("%s", &text)
 	if wait > longRun && load.largestCost > 0 {
-		s.meter.Note("the largest part (%.0f%%) is %s", 100*load.largestCost/(load.costLeft+load.otherCost), describeCost(load.largest))
+		percent := 100 * load.largestCost / (load.costLeft + load.otherCost)
+		s.meter.Note("the largest part (%.0f%%) is %s", percent, describeCost(load.largest))
 	}
 }
 
@@ -157,16 +159,18 @@ func (s *session) wait(load workload) float64 {
 	return (simulation + load.otherCost) / float64(min(s.options.Workers, runtime.NumCPU()))
 }
 
-// describeCost says why a span is costly, and what costs less.
-func describeCost(span plan.Range) string {
-	spec, prefix := span.Job.Spec, plan.Prefix(span.Job.Cell.Variant.Name)
+// describeCost says why a range is costly, and what costs less.
+func describeCost(paths plan.Range) string {
+	spec, prefix := paths.Job.Spec, plan.Prefix(paths.Job.Cell.Variant.Name)
 	if spec.Floor {
 		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ relaxes slowly (λ = %.3g); `floor: false` skips it",
 			prefix, spec.Process, spec.Alpha, spec.System.DecayRate)
 	}
+	count, steps := commas(float64(paths.Paths())), commas(float64(spec.Mesh.Length()))
+	outcomes := commas(float64(len(spec.System.Source.Outcomes)))
 	return fmt.Sprintf("%s%s at α = %.3g: %s paths of %s steps, with %d features and %s outcomes; "+
-		"fewer paths, a shorter horizon or larger stepsizes cost less", prefix, spec.Process, spec.Alpha,
-		commas(float64(span.Paths())), commas(float64(spec.Mesh.Length())), spec.System.Width, commas(float64(len(spec.System.Source.Outcomes))))
+		"fewer paths, a shorter horizon or larger stepsizes cost less",
+		prefix, spec.Process, spec.Alpha, count, steps, spec.System.Width, outcomes)
 }
 
 func commas(count float64) string { return humanize.Commaf(math.Round(count)) }

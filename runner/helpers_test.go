@@ -111,7 +111,10 @@ func find[Row any](t *testing.T, rows []Row, match func(Row) bool) Row {
 
 func rate(t *testing.T, set *tables.Set, model, test, source string) tables.Rate {
 	t.Helper()
-	return find(t, set.Rates, func(r tables.Rate) bool { return r.Model == model && r.Test == test && r.Source == source })
+	return find(t, set.Rates, func(r tables.Rate) bool {
+		return r.Model == model && r.Test == test &&
+			r.Source == source
+	})
 }
 
 func floorOf(t *testing.T, set *tables.Set, process string, alpha float64) tables.Floor {

@@ -31,7 +31,8 @@ func floorJobs(in *Inspection) (count int) {
 
 func TestAGradientMethodIsInspectedOverThetaAndW(t *testing.T) {
 	in := inspectOne(t, threeState, "algorithm={kind: gtd2, eta: 2}")
-	if in.Algorithm != "gtd2(eta=2)" || in.Dimension != 2 || in.FeatureRank != 2 || len(in.ThetaStar) != 4 || len(in.Sigma) != 4 {
+	if in.Algorithm != "gtd2(eta=2)" || in.Dimension != 2 || in.FeatureRank != 2 || len(in.ThetaStar) != 4 ||
+		len(in.Sigma) != 4 {
 		t.Fatalf("%+v", in)
 	}
 	requireNear(t, "the floor, which is over θ alone", in.FloorPerAlpha, 1.40453010051+1.23631701196, 1e-8)
@@ -43,7 +44,8 @@ func TestAGradientMethodIsInspectedOverThetaAndW(t *testing.T) {
 }
 
 func TestAnAverageHasTheTheoryOfItsRecursion(t *testing.T) {
-	plain, extrapolated := inspectOne(t, threeState, "stepsizes=[1]"), inspectOne(t, threeState, "stepsizes=[1]", "iterate=extrapolated")
+	plain := inspectOne(t, threeState, "stepsizes=[1]")
+	extrapolated := inspectOne(t, threeState, "stepsizes=[1]", "iterate=extrapolated")
 	if len(extrapolated.ThetaStar) != 2 || *extrapolated.FloorPerAlpha != *plain.FloorPerAlpha {
 		t.Errorf("%+v", extrapolated)
 	}
@@ -53,7 +55,8 @@ func TestAnAverageHasTheTheoryOfItsRecursion(t *testing.T) {
 }
 
 func TestThereIsNoFloorUnderASchedule(t *testing.T) {
-	constant, decaying := inspectOne(t, threeState, "floor=true"), inspectOne(t, threeState, "floor=true", "schedule={power: 0.7, time: 2}")
+	constant := inspectOne(t, threeState, "floor=true")
+	decaying := inspectOne(t, threeState, "floor=true", "schedule={power: 0.7, time: 2}")
 	if floorJobs(constant) != 4 || floorJobs(decaying) != 0 {
 		t.Errorf("%d floors, and %d under a schedule", floorJobs(constant), floorJobs(decaying))
 	}
@@ -63,7 +66,8 @@ func TestBairdsExampleIsReportedAsItIs(t *testing.T) {
 	const baird = "{problem: {preset: baird}, stepsizes: [2^-8], horizon: 1, floor: true, paths: 64}"
 	td := inspectOne(t, baird)
 	requireNear(t, "min Re λ", td.DecayRate, -0.2393, 1e-4)
-	if td.Stable || td.Assumptions["A3"] || !warns(td, "A3 fails") || td.Sigma != nil || td.FloorPerAlpha != nil || floorJobs(td) > 0 {
+	if td.Stable || td.Assumptions["A3"] || !warns(td, "A3 fails") || td.Sigma != nil || td.FloorPerAlpha != nil ||
+		floorJobs(td) > 0 {
 		t.Errorf("td: %+v", td)
 	}
 	if td.GammaStar == nil || len(td.Models) == 0 || warns(td, "no order is fitted") {
@@ -73,7 +77,8 @@ func TestBairdsExampleIsReportedAsItIs(t *testing.T) {
 		t.Errorf("tdc: %+v", tdc)
 	}
 	etd := inspectOne(t, baird, "algorithm=etd")
-	if etd.GammaStar != nil || etd.AverageCovariance != nil || len(etd.Models) > 0 || floorJobs(etd) > 0 || !warns(etd, "no models") {
+	if etd.GammaStar != nil || etd.AverageCovariance != nil || len(etd.Models) > 0 || floorJobs(etd) > 0 ||
+		!warns(etd, "no models") {
 		t.Errorf("etd: %+v", etd)
 	}
 }

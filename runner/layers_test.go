@@ -56,7 +56,8 @@ func layerOf(pkg string) (layer int, entry string) {
 
 func TestPackagesKeepToTheirLayers(t *testing.T) {
 	const module = "github.com/tdsde/tdsde/"
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`,
+		module+"...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,6 +71,9 @@ func TestPackagesKeepToTheirLayers(t *testing.T) {
 		for _, name := range names[1:] {
 			imported, ours := strings.CutPrefix(name, module)
 			itsLayer, itsEntry := layerOf(imported)
+			if pkg == "runner/internal/sim" && imported == "model/cost" {
+				t.Error("the simulator obeys its job, and must know no price")
+			}
 			if ours && itsEntry != entry && (itsLayer >= layer || keptApart(pkg, imported)) {
 				t.Errorf("%s imports %s", pkg, imported)
 			}
@@ -79,7 +83,8 @@ func TestPackagesKeepToTheirLayers(t *testing.T) {
 
 func keptApart(pkg, imported string) bool {
 	for folder, others := range separate {
-		if within(pkg, folder) && slices.ContainsFunc(others, func(other string) bool { return within(imported, other) }) {
+		if within(pkg, folder) && slices.ContainsFunc(others,
+			func(other string) bool { return within(imported, other) }) {
 			return true
 		}
 	}

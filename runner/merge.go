@@ -25,7 +25,8 @@ func StreamMerge(ctx context.Context, dirs []string, o Options, keep Keep) (*tab
 	dirs = slices.Sorted(slices.Values(dirs)) // the first one's spelling of the experiment goes into the tables
 	first := slices.IndexFunc(dirs, store.HasCheckpoint)
 	if first < 0 {
-		return nil, refusal.New("no shard has been run in %s; give the folders of `tdsde run --shard I/N`", strings.Join(dirs, ", "))
+		return nil, refusal.New("no shard has been run in %s; give the folders of `tdsde run --shard I/N`",
+			strings.Join(dirs, ", "))
 	}
 	origin, err := openShard(dirs[first])
 	if err != nil {
@@ -80,7 +81,8 @@ func (s *session) gather(dirs []string, origin string) error {
 		if err := request.Equals(archive.Request); err != nil {
 			return refusal.New("%s is from another experiment than %s: %w", dir, origin, err)
 		}
-		s.sources, archives = append(s.sources, store.Source{Archive: archive, Use: store.Join}), append(archives, archive)
+		s.sources = append(s.sources, store.Source{Archive: archive, Use: store.Join})
+		archives = append(archives, archive)
 	}
 	progress := store.Tally(&request.Request, archives)
 	complete, unfinished := map[Shard]bool{}, map[Shard]string{}
@@ -99,7 +101,8 @@ func (s *session) gather(dirs []string, origin string) error {
 		faults = append(faults, "there is no checkpoint in "+strings.Join(empty, ", "))
 	}
 	if len(faults) > 0 {
-		return refusal.New("%s; run what is missing with `tdsde run --shard`, or submit again", strings.Join(faults, "; "))
+		return refusal.New("%s; run what is missing with `tdsde run --shard`, or submit again",
+			strings.Join(faults, "; "))
 	}
 	return nil
 }

@@ -75,10 +75,11 @@ func TestReleasedFoldersGiveWhatTheirReleasePrinted(t *testing.T) {
 		value           func(*tables.Set) *float64
 		printed, within float64
 	}{
-		"format-1/finished":          {"Finished.", floorPerAlpha, 2.46, 5e-3},
-		"format-1/killed":            {"(16,089,104 of 2,000,000,016 paths)", mean, 0.33686, 5e-6},
-		"format-1/interrupted":       {"(7,515,152 of 2,000,000,016 paths)", mean, 0.33695, 5e-6},
-		"format-1/unmerged":          {"(8,432 of 8,432 paths)|2 of 2 shards are complete.", floorPerAlpha, 0.386, 5e-4},
+		"format-1/finished":    {"Finished.", floorPerAlpha, 2.46, 5e-3},
+		"format-1/killed":      {"(16,089,104 of 2,000,000,016 paths)", mean, 0.33686, 5e-6},
+		"format-1/interrupted": {"(7,515,152 of 2,000,000,016 paths)", mean, 0.33695, 5e-6},
+		"format-1/unmerged": {"(8,432 of 8,432 paths)|2 of 2 shards are complete.", floorPerAlpha, 0.386,
+			5e-4},
 		"format-1/unfinished-shards": {"(44,210,184 of|complete; unfinished: 1, 2.", mean, 0.33693, 5e-6},
 		"format-2/finished":          {"Finished.", exact, 0.3369, 5e-5},
 		"format-2/killed":            {"(17,326,096 of 2,000,000,016 paths)", mean, 0.33688, 5e-6},
@@ -128,7 +129,8 @@ func TestAFinishedFolderOpensWithoutItsInputs(t *testing.T) {
 		released(t, "format-1/finished", "inputs", store.ExperimentFile),
 		released(t, "format-2/finished", "inputs", store.ExperimentFile),
 	} {
-		if status := statusOf(t, dir); !status.Finished || status.PathsDone != 8432 || len(status.Tables.Problems) != 2 {
+		if status := statusOf(t, dir); !status.Finished || status.PathsDone != 8432 ||
+			len(status.Tables.Problems) != 2 {
 			t.Errorf("status %v", status)
 		}
 		if set, err := Report(Options{Dir: dir}); err != nil || set.Metadata.Partial {
@@ -196,7 +198,8 @@ func TestForceSetsAsideWhatItCannotContinue(t *testing.T) {
 		return err
 	}
 	for name, replace := range map[string]func(Options) error{
-		"format-1/reordered": whole, "format-2/finished": whole, "format-1/unmerged": byHand, "format-2/unmerged": submit,
+		"format-1/reordered": whole, "format-2/finished": whole, "format-1/unmerged": byHand,
+		"format-2/unmerged": submit,
 	} {
 		dir := released(t, name)
 		before := statusOf(t, dir)

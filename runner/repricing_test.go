@@ -96,8 +96,9 @@ func TestASavedRunContinuesBitForBitUnderOtherPrices(t *testing.T) {
 	for name, text := range map[string]string{
 		"stages that use up the budget": "{problem: {preset: garnet, states: 30, dimension: 6}, budget: 3s}",
 		"default tests from a pilot":    "{problem: {preset: garnet, states: 100, dimension: 16}, budget: 2s}",
-		"a trace":                       "{problem: {preset: garnet, states: 50, dimension: 8}, algorithm: {lambda: 0.5}, budget: 3s}",
-		"laws in a ball":                "{problem: three-state, tests: [law(theta1), sqerr], radius: 3, budget: 1s}",
+		"a trace": "{problem: {preset: garnet, states: 50, dimension: 8}, " +
+			"algorithm: {lambda: 0.5}, budget: 3s}",
+		"laws in a ball": "{problem: three-state, tests: [law(theta1), sqerr], radius: 3, budget: 1s}",
 		"a sparse drift": "{problem: {preset: garnet, states: 120, features: tabular}, models: [sde], paths: 256, " +
 			"horizon: 4, stepsizes: [0.5, 0.25], budget: 1s}",
 	} {

@@ -45,7 +45,8 @@ func TestExtensionEqualsAFreshRun(t *testing.T) {
 
 func TestAddingAModelRunsOnlyItsPaths(t *testing.T) {
 	dir := runInNewFolder(t)
-	if progress := runAgain(t, dir, "models=[sde, iid]"); !strings.Contains(progress, "8,400 paths are done; 4,200 paths to run") {
+	if progress := runAgain(t, dir, "models=[sde, iid]"); !strings.Contains(progress,
+		"8,400 paths are done; 4,200 paths to run") {
 		t.Error(progress)
 	}
 	requireSameTables(t, dir, runInNewFolder(t, "models=[sde, iid]"))
@@ -68,8 +69,9 @@ func TestAVariantEqualsItsOwnRun(t *testing.T) {
 func TestAnotherExperimentIsRefusedByName(t *testing.T) {
 	dir := runInNewFolder(t)
 	for set, want := range map[string]string{
-		"paths=2000": "paths", "stepsizes=[2^-3]": "stepsizes", "seed=2": "seed", "problem.discount=0.5": "problem.discount",
-		"tests=[theta1]": "tests", "horizon=4": "horizon", "variance_reduction=false": "variance_reduction",
+		"paths=2000": "paths", "stepsizes=[2^-3]": "stepsizes", "seed=2": "seed",
+		"problem.discount=0.5": "problem.discount",
+		"tests=[theta1]":       "tests", "horizon=4": "horizon", "variance_reduction=false": "variance_reduction",
 		"algorithm={kind: tdc}": "algorithm", "sampling=iid": "sampling", "iterate=average": "iterate",
 		"schedule={power: 1, steps: 9}": "schedule", "problem.behavior=uniform": "problem",
 	} {
@@ -158,7 +160,8 @@ func rewrite(t *testing.T, dir string, change func(*checkpoint.File)) {
 	t.Helper()
 	saved := must(readCheckpoint(dir))
 	change(saved)
-	if err := atomicfile.WriteAll([]atomicfile.File{{Path: filepath.Join(dir, store.CheckpointFile), Content: saved}}); err != nil {
+	if err := atomicfile.WriteAll([]atomicfile.File{{Path: filepath.Join(dir, store.CheckpointFile),
+		Content: saved}}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -207,11 +210,13 @@ func TestAnInterruptedRunCoversTheGrid(t *testing.T) {
 		}
 	}()
 	set, err := Run(ctx, parse(t, threeState, "paths=1e9"), Options{Dir: dir})
-	if !errors.Is(err, stopped) || slices.ContainsFunc(set.Moments, func(m tables.Moment) bool { return m.Mean == nil }) {
+	if !errors.Is(err, stopped) || slices.ContainsFunc(set.Moments,
+		func(m tables.Moment) bool { return m.Mean == nil }) {
 		t.Fatalf("got %v, or a row without paths", err)
 	}
 	status, err := ReadStatus(t.Context(), dir)
-	if metadata, _ := tables.ReadMetadata(dir); err != nil || !metadata.Partial || status.Finished || status.Running || status.PathsDone == 0 {
+	if metadata, _ := tables.ReadMetadata(dir); err != nil || !metadata.Partial || status.Finished || status.Running ||
+		status.PathsDone == 0 {
 		t.Errorf("metadata %+v, status %v, %v", metadata, status, err)
 	}
 }
@@ -223,7 +228,8 @@ func TestAFailedSaveStopsTheRun(t *testing.T) {
 		t.Skip("the folder cannot be removed while it is locked:", err)
 	}
 	defer s.folder.Close()
-	if _, err := s.runVariant(t.Context(), s.variants[0]); !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "cannot write") {
+	if _, err := s.runVariant(t.Context(), s.variants[0]); !errors.Is(err, os.ErrNotExist) ||
+		!strings.Contains(err.Error(), "cannot write") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -252,7 +258,8 @@ func TestPrecision(t *testing.T) {
 		run(t, Options{Dir: capped, NoReport: true, Workers: 1}, threeState, sets...)
 		requireSameTables(t, capped, dir)
 	}
-	for alpha, paths := range pathsByStepsize(run(t, Options{}, vanishing, "precision=0.01", "paths=1e8", "exact=false")) {
+	for alpha, paths := range pathsByStepsize(run(t, Options{}, vanishing, "precision=0.01", "paths=1e8",
+		"exact=false")) {
 		if paths != 1024 {
 			t.Errorf("α = %v: %d paths for an error of 0", alpha, paths)
 		}
@@ -265,9 +272,11 @@ func TestPathsGrowUntilAVerdictAndAlwaysToTheSamePlace(t *testing.T) {
 	firstStage := run(t, Options{}, threeState, append(sets, "paths=16384")...)
 	dir := runInNewFolder(t, sets...)
 	grown := must(tables.Read(dir))
-	before, after := rate(t, firstStage, "sde", "theta2^4", tables.Simulated), rate(t, grown, "sde", "theta2^4", tables.Simulated)
+	before := rate(t, firstStage, "sde", "theta2^4", tables.Simulated)
+	after := rate(t, grown, "sde", "theta2^4", tables.Simulated)
 	if before.Verdict != "unresolved" || after.Verdict != "consistent" {
-		t.Fatalf("the first stage is %s, and the last %s with %v paths", before.Verdict, after.Verdict, pathsByStepsize(grown))
+		t.Fatalf("the first stage is %s, and the last %s with %v paths", before.Verdict, after.Verdict,
+			pathsByStepsize(grown))
 	}
 	if progress := runAgain(t, dir, sets...); strings.Contains(progress, "more paths") {
 		t.Errorf("a finished run ran more: %s", progress)
@@ -289,7 +298,10 @@ func TestAReleasedCheckpointOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	last := find(t, status.Tables.Moments, func(m tables.Moment) bool { return m.Process == "td" && m.Test == "theta1" && m.Time == 1 })
+	last := find(t, status.Tables.Moments, func(m tables.Moment) bool {
+		return m.Process == "td" &&
+			m.Test == "theta1" && m.Time == 1
+	})
 	requireNear(t, "the stored mean", last.Mean, 0.023688681874823647, 1e-12)
 	if status.PathsDone != 2*(3100+8) || len(status.Tables.Trajectories) == 0 || status.Tables.Floors[0].MSE == nil {
 		t.Errorf("status %v", status)
@@ -302,8 +314,10 @@ func TestAReleasedSweepOpens(t *testing.T) {
 	if status.PathsDone != status.Paths || status.Paths == 0 || len(status.Tables.Problems) != 2 {
 		t.Fatalf("status %v", status)
 	}
-	for alpha, want := range map[float64]float64{0x1p-9: 0.01139397313676843, 0x1p-3: 1.964362986086671} { // one of each variant
-		last := find(t, status.Tables.Moments, func(m tables.Moment) bool { return m.Test == "sqerr" && m.Alpha == alpha })
+	for alpha, want := range map[float64]float64{0x1p-9: 0.01139397313676843,
+		0x1p-3: 1.964362986086671} { // one of each variant
+		last := find(t, status.Tables.Moments,
+			func(m tables.Moment) bool { return m.Test == "sqerr" && m.Alpha == alpha })
 		requireNear(t, last.Variant, last.Mean, want, 1e-12)
 	}
 	if name := status.Tables.Problems[1].Variant; name != "problem.features=e4a74670" {
@@ -318,7 +332,8 @@ func TestAReleasedCheckpointOfFormat2Opens(t *testing.T) {
 		t.Fatalf("status %v", status)
 	}
 	for test, want := range map[string]float64{
-		"theta1": -0.53513745590541673, "var(theta1)": 0.11249137171552447, "skew(theta1)": 0.34881499964654811, "theta1 > -1": 985.0 / 1100,
+		"theta1": -0.53513745590541673, "var(theta1)": 0.11249137171552447, "skew(theta1)": 0.34881499964654811,
+		"theta1 > -1": 985.0 / 1100,
 	} {
 		last := find(t, status.Tables.Moments, func(m tables.Moment) bool {
 			return m.Variant == "iterate=average" && m.Process == "td" && m.Test == test && m.Step == 4
@@ -335,9 +350,11 @@ func TestReleasedCheckpointsWithOpenPathsOpen(t *testing.T) {
 	}{"format-2-auto": {202752, 0.011850324774589392}, "format-3": {198656, 0.01185032477458943}} {
 		status := must(ReadStatus(t.Context(), filepath.Join("testdata", name)))
 		last := find(t, status.Tables.Moments, func(m tables.Moment) bool {
-			return m.Variant == "problem.discount=0.9" && m.Alpha == 0.25 && m.Process == "td" && m.Test == "var(theta3)"
+			return m.Variant == "problem.discount=0.9" && m.Alpha == 0.25 && m.Process == "td" &&
+				m.Test == "var(theta3)"
 		})
-		floor := find(t, status.Tables.Floors, func(f tables.Floor) bool { return f.Variant == last.Variant && f.Alpha == 0.25 && f.Process == "td" })
+		floor := find(t, status.Tables.Floors,
+			func(f tables.Floor) bool { return f.Variant == last.Variant && f.Alpha == 0.25 && f.Process == "td" })
 		requireNear(t, name, last.Mean, want.variance, 1e-12)
 		requireNear(t, name, floor.MSE, 0.8656379067735114, 1e-12)
 		if status.PathsDone != want.paths {

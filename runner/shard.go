@@ -43,7 +43,8 @@ func (s Shard) check(e *experiment.Experiment) error {
 		return refusal.New("there is no shard %s; they count from 0 to %d", s, s.Count-1)
 	}
 	if slices.ContainsFunc(e.Variants, func(v *experiment.Variant) bool { return v.Precision > 0 }) {
-		return refusal.New("precision cannot be used with shards, since it needs all the paths so far; give a number of paths instead")
+		return refusal.New("precision cannot be used with shards, since it needs all the paths so far; " +
+			"give a number of paths instead")
 	}
 	return nil
 }
@@ -77,14 +78,15 @@ func RunShard(ctx context.Context, e *experiment.Experiment, shard Shard, o Opti
 
 // eachVariant restores the variants, a few at a time, and does something with each.
 func (s *session) eachVariant(ctx context.Context, do func(context.Context, *store.Work) error) error {
-	return pool.InOrder(ctx, s.variants, s.atOnce(), func(ctx context.Context, v *experiment.Variant) (*struct{}, error) {
+	restoreAndDo := func(ctx context.Context, v *experiment.Variant) (*struct{}, error) {
 		work, err := s.restore(ctx, v)
 		if err != nil {
 			return nil, err
 		}
 		defer s.forget(v)
 		return nil, do(ctx, work)
-	}, nil)
+	}
+	return pool.InOrder(ctx, s.variants, s.atOnce(), restoreAndDo, nil)
 }
 
 func (s *session) simulateShard(ctx context.Context, work *store.Work) error {
@@ -94,9 +96,9 @@ func (s *session) simulateShard(ctx context.Context, work *store.Work) error {
 }
 
 func (s *session) runShare(ctx context.Context, work *store.Work) error {
-	spans := s.spans(work.Plan)
-	if len(spans) == 0 || !s.takesWhole(work.Plan) {
-		return s.workers.Run(ctx, s.blockTasks(work, spans))
+	ranges := s.ranges(work.Plan)
+	if len(ranges) == 0 || !s.takesWhole(work.Plan) {
+		return s.workers.Run(ctx, s.blockTasks(work, ranges))
 	}
 	_, err := s.runStages(ctx, work, tabulate.New(work.Plan))
 	return err
@@ -108,8 +110,8 @@ func (s *session) takesWhole(v *plan.Variant) bool {
 	return v.AddsPaths() && plan.DealsWhole(s.shard.Count, len(s.variants))
 }
 
-// spans returns the session's share of the paths that a variant asks for.
-func (s *session) spans(v *plan.Variant) []plan.Range {
+// ranges returns the session's share of the paths that a variant asks for.
+func (s *session) ranges(v *plan.Variant) []plan.Range {
 	all := v.Ranges(v.AskedFor())
 	if s.shard.Count == 0 {
 		return all

@@ -30,15 +30,17 @@ func TestShardsMergeToASingleRun(t *testing.T) {
 	for i := range 3 {
 		dirs = append(dirs, runShard(t, root, Shard{i, 3}, sets...))
 	}
-	if _, err := Merge(t.Context(), []string{dirs[2], dirs[0], dirs[2], dirs[1]}, Options{Dir: root, NoReport: true}); err != nil {
+	if _, err := Merge(t.Context(), []string{dirs[2], dirs[0], dirs[2], dirs[1]},
+		Options{Dir: root, NoReport: true}); err != nil {
 		t.Fatal(err)
 	}
 	requireSameTables(t, root, runInNewFolder(t, sets...))
 
 	for want, given := range map[string][]string{
-		"shard 1/3 is missing":       {dirs[0], dirs[2], dirs[0]},
-		"no checkpoint in nowhere":   {dirs[0], "nowhere", dirs[2]},
-		"seed is 2 there and 1 here": {dirs[0], runShard(t, t.TempDir(), Shard{1, 3}, append(sets, "seed=2")...), dirs[2]},
+		"shard 1/3 is missing":     {dirs[0], dirs[2], dirs[0]},
+		"no checkpoint in nowhere": {dirs[0], "nowhere", dirs[2]},
+		"seed is 2 there and 1 here": {dirs[0], runShard(t, t.TempDir(), Shard{1, 3}, append(sets, "seed=2")...),
+			dirs[2]},
 		"experiment than " + dirs[0]: {dirs[0], runShard(t, t.TempDir(), Shard{1, 3}, "floor=100"), dirs[2]},
 	} {
 		out := filepath.Join(t.TempDir(), "merged")
@@ -48,8 +50,10 @@ func TestShardsMergeToASingleRun(t *testing.T) {
 			t.Error("a refused merge left a folder")
 		}
 	}
-	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, sets...), Shard{1, 3}, Options{Dir: dirs[0]}), "shard 0/3")
-	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, "precision=0.1"), Shard{1, 3}, Options{Dir: root}), "precision")
+	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, sets...), Shard{1, 3}, Options{Dir: dirs[0]}),
+		"shard 0/3")
+	requireRefusal(t, RunShard(t.Context(), parse(t, threeState, "precision=0.1"), Shard{1, 3}, Options{Dir: root}),
+		"precision")
 	requireRefusal(t, RunShard(t.Context(), parse(t, threeState), Shard{3, 3}, Options{Dir: root}), "from 0 to 2")
 }
 
@@ -60,7 +64,8 @@ func TestEveryRecursionExtendsAndShardsToTheSameBytes(t *testing.T) {
 		{"algorithm={kind: td, lambda: 0.5}", "exact=false"},
 		{"iterate=extrapolated", "average_from=0.5", "schedule={power: 0.7, time: 2}", "sampling={stay: 0.5}"},
 		{"iterate=average", "sampling=iid", "tests=[law(theta1), skew(theta1), theta1 > 1]", "floor=64"},
-		{"problem={preset: random-walk}", "initial=0.5", "horizon=null", "episodes=5", "models=[]", "tests=[rms]", "floor=64"},
+		{"problem={preset: random-walk}", "initial=0.5", "horizon=null", "episodes=5", "models=[]", "tests=[rms]",
+			"floor=64"},
 	} {
 		sets = append(sets, "stepsizes=[2^-3]")
 		whole, root := runInNewFolder(t, sets...), t.TempDir()
@@ -82,10 +87,12 @@ func TestNearbyWorkIsReused(t *testing.T) {
 		t.Errorf("status %v, %v", status, err)
 	}
 	larger := parse(t, threeState, "paths=8192")
-	must(PrepareJob(t.Context(), larger, slurm.Job{Program: os.Args[0], Shards: 2}, false, Options{Dir: root, Force: true}))
+	must(PrepareJob(t.Context(), larger, slurm.Job{Program: os.Args[0], Shards: 2}, false,
+		Options{Dir: root, Force: true}))
 	var progress strings.Builder
 	for i := range 2 {
-		if err := RunShard(t.Context(), larger, Shard{i, 2}, Options{Dir: slurm.ShardDir(root, i), Progress: &progress}); err != nil {
+		if err := RunShard(t.Context(), larger, Shard{i, 2},
+			Options{Dir: slurm.ShardDir(root, i), Progress: &progress}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -123,7 +130,8 @@ func TestSubmittingAgainFindsWhatIsMissing(t *testing.T) {
 	root := t.TempDir()
 	prepare := func(shards int, dryRun, force bool, sets ...string) (string, error) {
 		job := slurm.Job{Program: os.Args[0], Shards: shards}
-		job, err := PrepareJob(t.Context(), parse(t, threeState, sets...), job, dryRun, Options{Dir: root, Force: force})
+		job, err := PrepareJob(t.Context(), parse(t, threeState, sets...), job, dryRun,
+			Options{Dir: root, Force: force})
 		return fmt.Sprint(job.Missing), err
 	}
 	expect := func(want string, shards int, dryRun, force bool, sets ...string) {
@@ -160,7 +168,8 @@ func TestAnUnfinishedRunHasNoErrorBarWhereRarePathsMayMatter(t *testing.T) {
 	work, _ := simulate(t, e)
 	fresh := tabulate.New(work.Plan) // as status has it, with the saved paths and nothing else
 	fresh.Inspection = must(Inspect(t.Context(), e))[0]
-	if m := find(t, fresh.Rows(work.Sums(nil)).Moments, func(m tables.Moment) bool { return m.Step == 2500 }); m.Mean == nil || m.Stderr != nil {
+	if m := find(t, fresh.Rows(work.Sums(nil)).Moments,
+		func(m tables.Moment) bool { return m.Step == 2500 }); m.Mean == nil || m.Stderr != nil {
 		t.Errorf("got %+v", m)
 	}
 }
@@ -195,7 +204,8 @@ func TestAShardThatHasLostWorkIsNotComplete(t *testing.T) {
 
 func TestAShardWithNothingToRunIsComplete(t *testing.T) {
 	for _, sets := range [][]string{{"paths=8"}, {"paths=0"}, {"paths=auto", "budget=0s"}} {
-		root, sets := t.TempDir(), append(sets, "sweep={seed: [1, 2]}", "stepsizes=[2^-3]", "horizon=0.5", "exact=false")
+		root := t.TempDir()
+		sets := append(sets, "sweep={seed: [1, 2]}", "stepsizes=[2^-3]", "horizon=0.5", "exact=false")
 		for i := range 5 {
 			runShard(t, root, Shard{i, 5}, sets...)
 		}

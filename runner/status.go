@@ -122,7 +122,7 @@ func (status *Status) readUnfinished(ctx context.Context, s *session, continues 
 	var load workload
 	status.Tables = new(tables.Set)
 	err := pool.InOrder(ctx, begun, s.atOnce(), s.tabulateSoFar, func(v *soFar) error {
-		load.add(v.work, s.spans(v.work.Plan), 1)
+		load.add(v.work, s.ranges(v.work.Plan), 1)
 		load.addLaterStages(v.work)
 		if s.experiment.Swept {
 			status.Tables.Append(report.Brief(v.rows))
@@ -154,7 +154,9 @@ func (w *workload) addLaterStages(work *store.Work) {
 	for _, j := range v.Jobs() {
 		later := plan.Range{Job: j, First: j.Paths, End: j.Limit()}
 		paths := float64(later.Paths() - work.Remaining(later))
-		w.paths, w.cost, left = w.paths+paths, w.cost+paths*j.PathCost, left-paths*j.PathCost
+		w.paths = w.paths + paths
+		w.cost = w.cost + paths*j.PathCost
+		left = left - paths*j.PathCost
 	}
 	w.budgetLeft += max(0, left)
 }

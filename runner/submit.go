@@ -16,10 +16,16 @@ import (
 // PrepareJob returns the job with its absolute folder and the shards that are
 // still missing there. Unless dryRun is set, it also readies the folder, so that
 // slurm.Submit can follow. Of the options it reads Dir, Force and Progress.
-func PrepareJob(ctx context.Context, e *experiment.Experiment, job slurm.Job, dryRun bool, o Options) (slurm.Job, error) {
+func PrepareJob(
+	ctx context.Context,
+	e *experiment.Experiment,
+	job slurm.Job,
+	dryRun bool,
+	o Options,
+) (slurm.Job, error) {
 	if job.Shards < 1 || job.Shards > slurm.MaxShards {
-		return job, refusal.New("there cannot be %d shards; give 1 to %d, since Slurm by default rejects larger array indices",
-			job.Shards, slurm.MaxShards)
+		return job, refusal.New("there cannot be %d shards; give 1 to %d, "+
+			"since Slurm by default rejects larger array indices", job.Shards, slurm.MaxShards)
 	}
 	if err := (Shard{0, job.Shards}).check(e); err != nil {
 		return job, err
@@ -94,7 +100,8 @@ func (s *session) readyFolder(ctx context.Context, conflicts map[string]error) e
 	}
 	defer s.folder.Close()
 	if len(s.sources) > 1 {
-		if err := s.eachVariant(ctx, func(_ context.Context, work *store.Work) error { return s.folder.Save(work) }); err != nil {
+		save := func(_ context.Context, work *store.Work) error { return s.folder.Save(work) }
+		if err := s.eachVariant(ctx, save); err != nil {
 			return err
 		}
 	}
@@ -112,7 +119,8 @@ func (s *session) readyFolder(ctx context.Context, conflicts map[string]error) e
 func checkIdle(ctx context.Context, dir string, e *experiment.Experiment) error {
 	active, err := slurm.Active(ctx, dir)
 	if err == nil && len(active) > 0 && !store.HoldsExperiment(dir, e.Resolved()) {
-		return refusal.New("%s has jobs of another experiment in the queue; wait for them, or run: scancel %s", dir, strings.Join(active, " "))
+		return refusal.New("%s has jobs of another experiment in the queue; wait for them, or run: scancel %s",
+			dir, strings.Join(active, " "))
 	}
 	return err
 }

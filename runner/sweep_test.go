@@ -60,13 +60,14 @@ func TestAnInterruptedSweepLosesNoVariant(t *testing.T) {
 	dir, stopped := t.TempDir(), errors.New("stopped")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	seen := 0
-	_, err := Stream(ctx, parse(t, threeState, seeds(9)), Options{Dir: dir, Workers: 1, NoReport: true}, func(*tables.Set) *tables.Set {
-		seen++
-		if seen == 3 {
-			cancel(stopped)
-		}
-		return nil
-	})
+	_, err := Stream(ctx, parse(t, threeState, seeds(9)), Options{Dir: dir, Workers: 1, NoReport: true},
+		func(*tables.Set) *tables.Set {
+			seen++
+			if seen == 3 {
+				cancel(stopped)
+			}
+			return nil
+		})
 	partial := must(tables.Read(dir))
 	if !errors.Is(err, stopped) || !partial.Metadata.Partial || len(partial.Problems) != seen || seen > 5 {
 		t.Fatalf("%v, with %d of %d variants in the tables", err, len(partial.Problems), seen)
@@ -75,7 +76,8 @@ func TestAnInterruptedSweepLosesNoVariant(t *testing.T) {
 	if status.Finished || status.Paths != 9*8400 || status.PathsDone < 3*8400 || len(status.Tables.Problems) < 3 {
 		t.Errorf("status %v", status)
 	}
-	if progress := runAgain(t, dir, seeds(9)); !strings.Contains(progress, commas(float64(status.PathsDone))+" paths are done") {
+	if progress := runAgain(t, dir, seeds(9)); !strings.Contains(progress,
+		commas(float64(status.PathsDone))+" paths are done") {
 		t.Errorf("%d paths were saved, but: %s", status.PathsDone, progress)
 	}
 	requireSameTables(t, dir, runInNewFolder(t, seeds(9)))

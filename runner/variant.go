@@ -86,7 +86,8 @@ func (s *session) runVariant(ctx context.Context, v *experiment.Variant) (*varia
 	return result, stopped
 }
 
-// runStages runs the first stage, and then more while the results ask for them. It returns the last stage that it began.
+// runStages runs the first stage, and then more while the results ask for them. It returns the
+// last stage that it began.
 func (s *session) runStages(ctx context.Context, work *store.Work, results *tabulate.Results) (plan.Stage, error) {
 	v := work.Plan
 	stage := v.FirstStage()
@@ -145,7 +146,12 @@ func (s *session) inspect(ctx context.Context, results *tabulate.Results) (err e
 }
 
 // nextStage judges a complete stage, and returns the next, which is the same if there is none.
-func (s *session) nextStage(ctx context.Context, work *store.Work, results *tabulate.Results, stage plan.Stage) (plan.Stage, error) {
+func (s *session) nextStage(
+	ctx context.Context,
+	work *store.Work,
+	results *tabulate.Results,
+	stage plan.Stage,
+) (plan.Stage, error) {
 	v, sums := work.Plan, work.Sums(stage)
 	if v.AddsPaths() {
 		s.workers.Do(func() { stage = results.NeedPaths(sums, stage) })

@@ -48,7 +48,8 @@ func (t Tree) Add(added Node) Tree {
 	}
 	t.Nodes = slices.DeleteFunc(slices.Clone(t.Nodes), overlaps)
 	for t.complete(added) {
-		i, found := t.find(added.First ^ 1<<added.Level)
+		sibling := added.First ^ 1<<added.Level
+		i, found := t.find(sibling)
 		if !found || t.Nodes[i].Level != added.Level || !t.complete(t.Nodes[i]) {
 			break
 		}
@@ -86,7 +87,8 @@ func (t Tree) Paths() int { return t.PathsIn(0, math.MaxInt) }
 
 // Before returns the tree without the subtrees that have a path from end on.
 func (t Tree) Before(end int) Tree {
-	t.Nodes = slices.DeleteFunc(slices.Clone(t.Nodes), func(n Node) bool { return n.First*t.BlockPaths+n.Sums.Paths > end })
+	passesEnd := func(n Node) bool { return n.First*t.BlockPaths+n.Sums.Paths > end }
+	t.Nodes = slices.DeleteFunc(slices.Clone(t.Nodes), passesEnd)
 	return t
 }
 

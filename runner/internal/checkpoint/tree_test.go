@@ -25,7 +25,8 @@ func must[T any](v T, err error) T {
 const blockPaths = 4
 
 func newSimulator(t *testing.T) *sim.Simulator {
-	problem := &model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1, Discount: 0.5}}}
+	problem := &model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1, RewardStd: 1,
+		Discount: 0.5}}}
 	system := must(model.NewSystem(problem, algorithm.TD{}, model.Setup{}))
 	spec := job.Spec{
 		System: system, Process: model.TD, Alpha: 0.1, Mesh: model.NewMesh([]int{0, 3}, 1), KeepPaths: 6,
@@ -62,7 +63,8 @@ func TestAnyOrderGroupingOrRepeatGivesTheSameBits(t *testing.T) {
 				got = got.Add(node)
 			}
 		}
-		if !reflect.DeepEqual(got.Total(), want.Total()) || got.Total().Paths != paths || got.PathsIn(1, paths+5) != paths-1 {
+		if !reflect.DeepEqual(got.Total(), want.Total()) || got.Total().Paths != paths ||
+			got.PathsIn(1, paths+5) != paths-1 {
 			t.Fatalf("order %v of %d paths gives another total", order, paths)
 		}
 		if len(got.Nodes) > bits.Len(uint(len(order)))+1 {

@@ -39,7 +39,8 @@ const (
 	deepeningShare = 1.0 / 4
 	// More paths for the verdicts that are not on the SDE and rule out no rival may take this share of the budget.
 	MinorVerdictShare = 1.0 / 32
-	// UsualLeftShare is about the least that a large budget leaves for open verdicts, since few shares are then taken in full.
+	// UsualLeftShare is about the least that a large budget leaves for open verdicts, since few
+	// shares are then taken in full.
 	UsualLeftShare = 1.0 / 2
 )
 
@@ -72,7 +73,8 @@ func (v *Variant) share(share float64) float64 { return share * cost.Of(v.Budget
 
 // buy takes the cheapest of some calculations, as far as a share of the budget goes, and divides the share among them.
 func (v *Variant) buy(offers []*Purchase, share float64) {
-	offers = slices.SortedStableFunc(slices.Values(offers), func(a, b *Purchase) int { return cmp.Compare(a.Price, b.Price) })
+	byPrice := func(a, b *Purchase) int { return cmp.Compare(a.Price, b.Price) }
+	offers = slices.SortedStableFunc(slices.Values(offers), byPrice)
 	limit, total := min(v.left, v.share(share)), 0.0
 	for i, offer := range offers {
 		if !(total+offer.Price <= limit) {
@@ -106,7 +108,8 @@ func (v *Variant) BudgetToDeepen(price float64) float64 {
 	return price / UsualLeftShare
 }
 
-// RivalsBudget returns what one model's predicted variances may cost. They are found only for a rival that passes a test.
+// RivalsBudget returns what one model's predicted variances may cost. They are found only for a
+// rival that passes a test.
 func (v *Variant) RivalsBudget() float64 { return max(v.share(extraShare), leastCheckCost) }
 
 // StoppingBudget returns what a precision may spend, at one stepsize, on finding out which errors are 0.

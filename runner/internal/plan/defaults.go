@@ -93,7 +93,8 @@ func tuningGrid(v *experiment.Variant) []float64 {
 		steps = int(min(float64(steps)*s.EpisodeLength(), experiment.MaxSteps))
 	}
 	top, count := stableFrom(v.System, powerOfTwoBelow(1/s.Rate()), v.Processes()), gridLength
-	for count < experiment.MaxStepsizes && s.Schedule.Elapsed(math.Ldexp(top, 1-count), steps)*s.Rate() >= 0.5 {
+	movesTheta := func(alpha float64) bool { return s.Schedule.Elapsed(alpha, steps)*s.Rate() >= 0.5 }
+	for count < experiment.MaxStepsizes && movesTheta(math.Ldexp(top, 1-count)) {
 		count++
 	}
 	return halving(top, count)

@@ -31,16 +31,19 @@ func only(t *testing.T, text string, sets ...string) *experiment.Variant {
 }
 
 func TestASlowChainGetsPathsOfBoundedLength(t *testing.T) {
-	v := only(t, "problem: {transitions: [[0.99999, 0.00001], [0.00001, 0.99999]], rewards: [1, -1], features: [[1], [1]], discount: 0}")
+	v := only(t, "problem: {transitions: [[0.99999, 0.00001], [0.00001, 0.99999]], "+
+		"rewards: [1, -1], features: [[1], [1]], discount: 0}")
 	if smallest := slices.Min(v.Stepsizes); v.StepsAt(smallest) > mostGridSteps || smallest <= v.RefutableFrom(nil) {
 		t.Errorf("got the stepsizes %v, and an order can be refuted from %g", v.Stepsizes, v.RefutableFrom(nil))
 	}
 }
 
 func TestListingAModelChangesNoDefault(t *testing.T) {
-	alone, all := only(t, "problem: {preset: two-state, flip: 0.01}", "models=[ode]"), only(t, "problem: {preset: two-state, flip: 0.01}")
+	alone := only(t, "problem: {preset: two-state, flip: 0.01}", "models=[ode]")
+	all := only(t, "problem: {preset: two-state, flip: 0.01}")
 	if !slices.Equal(alone.Stepsizes, all.Stepsizes) || alone.Tests[2].Name != all.Tests[2].Name {
-		t.Errorf("got %v with %v, and %v with %v", alone.Stepsizes, alone.Tests[2].Name, all.Stepsizes, all.Tests[2].Name)
+		t.Errorf("got %v with %v, and %v with %v", alone.Stepsizes, alone.Tests[2].Name, all.Stepsizes,
+			all.Tests[2].Name)
 	}
 }
 
@@ -50,7 +53,8 @@ func TestDefaultTestsLineUpInASweep(t *testing.T) {
 	if a, b := e.Variants[0].Tests[0].Name, e.Variants[1].Tests[0].Name; a != b {
 		t.Errorf("the variants got %s and %s", a, b)
 	}
-	a, b := only(t, "problem: two-state", "problem.features="+first), only(t, "problem: two-state", "problem.features="+second)
+	a := only(t, "problem: two-state", "problem.features="+first)
+	b := only(t, "problem: two-state", "problem.features="+second)
 	if a.Tests[0].Name == b.Tests[0].Name {
 		t.Errorf("alone, both got %s", a.Tests[0].Name)
 	}
@@ -58,7 +62,8 @@ func TestDefaultTestsLineUpInASweep(t *testing.T) {
 
 func TestEveryRecursionHasDefaults(t *testing.T) {
 	for _, text := range []string{
-		"problem: baird", "problem: baird\nalgorithm: tdc", "problem: baird\nalgorithm: etd", "problem: baird\nsteps: 1000",
+		"problem: baird", "problem: baird\nalgorithm: tdc", "problem: baird\nalgorithm: etd",
+		"problem: baird\nsteps: 1000",
 		"problem: random-walk\nepisodes: 100", "problem: three-state\niterate: extrapolated",
 		"problem: three-state\nschedule: {power: 0.7, steps: 100}\nsteps: 10000",
 	} {
@@ -86,7 +91,8 @@ func TestTheDefaultVarianceIsTheClearest(t *testing.T) {
 	tests := v.Tests
 	alpha, sde := v.Stepsizes[0], []model.Process{model.SDE}
 	solution, err := exact.Solve(t.Context(), exact.Request{
-		System: v.System, Alpha: alpha, Steps: []int{0, v.StepsAt(alpha)}, Tests: tests, Models: sde, Budget: math.Inf(1),
+		System: v.System, Alpha: alpha, Steps: []int{0, v.StepsAt(alpha)}, Tests: tests, Models: sde,
+		Budget: math.Inf(1),
 	})
 	if gaps := solution.Errors[model.SDE]; err != nil || !(gaps[0].Max > 3*gaps[1].Max) {
 		t.Errorf("%s has the gap %g, and %s has %g (%v)", tests[0].Name, gaps[0].Max, tests[1].Name, gaps[1].Max, err)
@@ -104,13 +110,15 @@ const twoStates = "problem: {transitions: [[0.9, 0.1], [0.2, 0.8]], rewards: [1,
 
 func TestDefaultsSuitTheProblem(t *testing.T) {
 	for _, problem := range []string{
-		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}", "{preset: two-state, flip: 0.5}", "{preset: two-state, flip: 1}",
+		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}",
+		"{preset: two-state, flip: 0.5}", "{preset: two-state, flip: 1}",
 		"{preset: three-state, features: [[1000], [0], [-2000]]}",
 		"{transitions: [[0.999, 0.001], [0.999, 0.001]], rewards: 1, discount: 0.5, features: [[1], [100]]}",
 		"{transitions: 1, rewards: 1, discount: 0}",
 	} {
 		v := only(t, "problem: "+problem)
-		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 || v.Stepsizes[4] > max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)*(1+1e-9) || len(v.Tests) != 3 {
+		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 ||
+			v.Stepsizes[4] > max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)*(1+1e-9) || len(v.Tests) != 3 {
 			t.Errorf("%s: got %+v", problem, v)
 		}
 		for _, process := range v.Processes() {
@@ -129,7 +137,8 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 }
 
 func TestTheDefaultTestIsTheCoordinateThatMoves(t *testing.T) {
-	if name := only(t, "problem: {preset: two-state, features: [[0, 1, 0], [0, 2, 0]]}").Tests[0].Name; name != "theta2" {
+	v := only(t, "problem: {preset: two-state, features: [[0, 1, 0], [0, 2, 0]]}")
+	if name := v.Tests[0].Name; name != "theta2" {
 		t.Errorf("got %s", name)
 	}
 }

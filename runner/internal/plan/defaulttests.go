@@ -95,8 +95,8 @@ const (
 )
 
 // clearestVariance returns the coordinate whose variance shows the SDE's weak error with the fewest paths, or the usual
-// one if that cannot be told. The error is of second order, so no formula gives it, and its noise differs tenfold from one
-// coordinate to another. So a pilot measures them all, at the largest stepsize of the default grid.
+// one if that cannot be told. The error is of second order, so no formula gives it, and its noise differs tenfold from
+// one coordinate to another. So a pilot measures them all, at the largest stepsize of the default grid.
 func clearestVariance(v *experiment.Variant, usual int) int {
 	if v.Steps > 0 || v.System.NoModels() != nil {
 		return usual

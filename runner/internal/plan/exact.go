@@ -32,7 +32,14 @@ func (v *Variant) SolvesExactly() bool { return v.Exact != experiment.Off && v.R
 // ExactRequest asks for the cell's exact moments of one degree, or of all if that is 0.
 func (c *Cell) ExactRequest(degree int, budget float64) exact.Request {
 	v := c.Variant
-	r := exact.Request{System: v.System, Alpha: c.Alpha, Steps: c.Steps, Tests: v.Tests, Models: v.Models, Budget: budget}
+	r := exact.Request{
+		System: v.System,
+		Alpha:  c.Alpha,
+		Steps:  c.Steps,
+		Tests:  v.Tests,
+		Models: v.Models,
+		Budget: budget,
+	}
 	if degree > 0 {
 		return r.OfDegree(degree)
 	}
@@ -103,7 +110,8 @@ func (c *Cell) stationaryPrice(process model.Process, degree int) float64 {
 	})
 }
 
-// StationaryOf returns the stationary values of a process, of all degrees, as one purchase. It reports false if none are wanted.
+// StationaryOf returns the stationary values of a process, of all degrees, as one purchase. It reports
+// false if none are wanted.
 func (c *Cell) StationaryOf(process model.Process) (all Purchase, wanted bool) {
 	for _, work := range c.Stationary {
 		if work.Process == process {
@@ -179,7 +187,8 @@ func (v *Variant) momentsOf(degree int) (all []*Calculation) {
 	return all
 }
 
-// BudgetForMoments returns a budget under which the moments of a degree are bought at every stepsize, with room for an overrun.
+// BudgetForMoments returns a budget under which the moments of a degree are bought at every stepsize,
+// with room for an overrun.
 func (v *Variant) BudgetForMoments(degree int) float64 {
 	dearest, total := 0.0, 0.0
 	for _, c := range v.momentsOf(degree) {

@@ -65,13 +65,15 @@ func (f Floor) String() string {
 	case NotAMean:
 		return "not estimated: a time average gives means and variances only"
 	case UnboundedTrace:
-		return "there is no stationary value: the trace is unbounded, and ever longer runs multiply the error without limit"
+		return "there is no stationary value: the trace is unbounded, " +
+			"and ever longer runs multiply the error without limit"
 	case UnstableMean:
 		return "there is no stationary value: A is not stable"
 	case UnderSchedule:
 		return "there is no stationary value: the schedule keeps lowering the stepsize"
 	case NoVariance:
-		return fmt.Sprintf("not estimated: moments of degree %d are unstable at this stepsize, so an average has no variance", f.degree)
+		return fmt.Sprintf("not estimated: moments of degree %d are unstable at this stepsize, "+
+			"so an average has no variance", f.degree)
 	case UnstableMoment:
 		return fmt.Sprintf("there is no stationary value: moments of degree %d are unstable at this stepsize", f.degree)
 	}
@@ -127,12 +129,14 @@ func (v *Variant) buyFloors() {
 			floors := slices.Repeat([]Floor{v.NoFloorOf(j.Spec.Process)}, len(v.FloorTests))
 			c.Floors[j.Spec.Process] = floors
 			if floors[0].Estimated() && v.Floor == experiment.Auto {
-				o := &offer{Purchase{Price: c.newJob(c.floorSpec(j.Spec.Process), v.FloorPaths).costWithSetUp()}, floors}
+				floorJob := c.newJob(c.floorSpec(j.Spec.Process), v.FloorPaths)
+				o := &offer{Purchase{Price: floorJob.costWithSetUp()}, floors}
 				offers, prices = append(offers, o), append(prices, &o.Purchase)
 			}
 		}
 	}
-	v.buy(prices, min(max(costOf(v.Jobs())/cost.Of(v.Budget+1), leastFloorShare), mostFloorShare))
+	pathsShare := costOf(v.Jobs()) / cost.Of(v.Budget+1) // a budget may be 0
+	v.buy(prices, min(max(pathsShare, leastFloorShare), mostFloorShare))
 	for _, o := range offers {
 		for i := 0; i < len(o.floors) && o.Allowance == 0; i++ {
 			o.floors[i] = Floor{Reason: FloorTooCostly, cost: o.Price}
@@ -193,11 +197,14 @@ func Check(v *experiment.Variant) error {
 	}
 	for _, c := range planned.Cells {
 		for _, process := range planned.Processes {
-			if paths, named := v.Paths[process]; named && paths == 0 || !planned.NoFloorOf(process).Estimated() {
+			paths, named := v.Paths[process]
+			hasNoPaths := named && paths == 0
+			if hasNoPaths || !planned.NoFloorOf(process).Estimated() {
 				continue
 			}
 			if path := c.newJob(c.floorSpec(process), 0).PathCost; path > impossiblePath {
-				return refusal.New("%sfloor: one path at α = %g would take about %s, since θ relaxes at the rate λ = %.3g; set floor: auto",
+				return refusal.New("%sfloor: one path at α = %g would take about %s, "+
+					"since θ relaxes at the rate λ = %.3g; set floor: auto",
 					Prefix(v.Name), c.Alpha, cost.Roughly(path), v.System.DecayRate)
 			}
 		}

@@ -52,13 +52,14 @@ func (v *Variant) affordablePaths() map[model.Process]int {
 		least = fewestPaths
 	}
 	affordable := func(share, most float64, processes ...model.Process) int {
-		pathCost := 0.0
+		pathCost := 0.0 // of one path of each, at every stepsize
 		for _, process := range processes {
 			for _, c := range v.Cells {
 				pathCost += c.newJob(c.spec(process), 0).PathCost
 			}
 		}
-		return int(max(least, model.PowerOfTwoBelow(min(most, max(1, v.share(share)/pathCost)))))
+		paths := min(most, max(1, v.share(share)/pathCost))
+		return int(max(least, model.PowerOfTwoBelow(paths)))
 	}
 	judged := []model.Process{model.TD}
 	if v.System.NoModels() == nil && (v.Steps == 0 || slices.Contains(v.Models, model.SDE)) {

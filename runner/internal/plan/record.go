@@ -97,7 +97,8 @@ func (c *Cell) newJob(spec job.Spec, paths int) *Job {
 	}
 	j := &Job{Cell: c, Job: job.Job{Spec: spec, Method: chosen.Method}, Quote: chosen.Quote, Paths: paths}
 	if spec.TakesLaws() { // all the cell's processes share the pilot's bins
-		j.Pilot = recall(c.Variant, fmt.Sprintf("pilot at %v", c.Alpha), func() job.Method { return method.Pilot(spec) })
+		name := fmt.Sprintf("pilot at %v", c.Alpha)
+		j.Pilot = recall(c.Variant, name, func() job.Method { return method.Pilot(spec) })
 	}
 	return j
 }

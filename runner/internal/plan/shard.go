@@ -26,7 +26,9 @@ func (v *Variant) Divide(count int) [][]Range {
 	whole := v.Ranges(v.FirstStage())
 	slices.SortStableFunc(whole, func(a, b Range) int { return cmp.Compare(blockCost(b), blockCost(a)) })
 
-	parts, loads, byLoad := make([][]Range, count), make([]float64, count), make([]int, count)
+	parts := make([][]Range, count)
+	loads := make([]float64, count)
+	byLoad := make([]int, count)
 	for i := range byLoad {
 		byLoad[i] = i
 	}

@@ -123,7 +123,8 @@ func (v *Variant) LimitsCost() (total float64) {
 	return total
 }
 
-// findLimit finds the mean-square stability limit of a model other than the SDE, but only if the grid is known to be past it.
+// findLimit finds the mean-square stability limit of a model other than the SDE, but only if the
+// grid is known to be past it.
 func (v *Variant) findLimit(ctx context.Context, s *stability) {
 	if s.process.Discrete() || s.process == model.SDE || !v.System.Stable {
 		return
@@ -136,5 +137,6 @@ func (v *Variant) findLimit(ctx context.Context, s *stability) {
 	}
 }
 
-// ExceededLimit returns the mean-square stability limit of a model other than the SDE if the grid is past it, and otherwise NaN.
+// ExceededLimit returns the mean-square stability limit of a model other than the SDE if the grid is
+// past it, and otherwise NaN.
 func (v *Variant) ExceededLimit(process model.Process) float64 { return v.stabilities[process].limit }

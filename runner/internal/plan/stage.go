@@ -40,7 +40,8 @@ func (v *Variant) AskedFor() Stage {
 // precision, and those that have noise where the paths are left open.
 func (j *Job) Grows() bool {
 	v := j.Cell.Variant
-	return !j.Spec.Floor && (v.Precision > 0 || v.AutoPaths() && j.Spec.Process.Random())
+	leftOpen := v.AutoPaths() && j.Spec.Process.Random()
+	return !j.Spec.Floor && (v.Precision > 0 || leftOpen)
 }
 
 // AddsPaths reports whether what is left of the budget goes to more paths.

@@ -49,30 +49,43 @@ func (j *Job) surveyPrice(survey *Survey) float64 {
 
 // stepsToSurvey returns over how many steps rare paths may come to matter, which is 0 if they cannot.
 func (j *Job) stepsToSurvey() float64 {
-	c, v, process := j.Cell, j.Cell.Variant, j.Spec.Process
-	s, first, degree := v.System, v.System.Iterate.Fastest()*c.Alpha, v.HighestDegree()
-	if v.Radius > 0 && !j.Spec.Floor || !process.Random() || process.Model().Frozen || c.UnstableMoments(process, 2) {
+	c, v := j.Cell, j.Cell.Variant
+	s, process := v.System, j.Spec.Process
+	bounded := v.Radius > 0 && !j.Spec.Floor
+	normal := !process.Random() || process.Model().Frozen
+	hasNoErrorBar := c.UnstableMoments(process, 2)
+	if bounded || normal || hasNoErrorBar {
 		return 0
 	}
-	steps := float64(c.Steps[len(c.Steps)-1])
+	last := len(c.Steps) - 1
+	steps := float64(c.Steps[last])
 	if j.Spec.Floor || s.ByEpisode { // an episode can be of any length
 		steps = math.Inf(1)
 	}
-	if !j.Spec.Floor && j.spreadsWithoutNoise(degree) {
-		return min(steps, c.Transitions(len(c.Steps)-1)+tails.SettlingSteps(s))
-	}
-	overshoots := process.Discrete() && tails.CanOvershoot(s, first)
-	if !overshoots || s.Update.Trace == nil { // with a trace, the test of stability misses the very runs that are sought
-		found := v.stabilities[process].of(first, 2*degree)
-		beginsUnstable := found.Known && s.Stable // where the mean itself grows, instability says nothing of the tails
-		if found.Stable || !overshoots && !beginsUnstable {
-			return 0
-		}
-	}
-	if !s.Schedule.Constant() { // the tail changes for as long as the stepsize does
+	switch {
+	case !j.Spec.Floor && j.spreadsWithoutNoise(v.HighestDegree()):
+		return min(steps, c.Transitions(last)+tails.SettlingSteps(s))
+	case !j.mayHaveHeavyTails():
+		return 0
+	case !s.Schedule.Constant(): // the tail changes for as long as the stepsize does
 		return steps
 	}
 	return min(steps, tails.SettlingSteps(s))
+}
+
+// mayHaveHeavyTails reports whether, at the first stepsize, runs of steps can multiply the error faster than
+// they become rare.
+func (j *Job) mayHaveHeavyTails() bool {
+	v, process := j.Cell.Variant, j.Spec.Process
+	alpha := v.System.Iterate.Fastest() * j.Cell.Alpha
+	overshoots := process.Discrete() && tails.CanOvershoot(v.System, alpha)
+	if overshoots && v.System.Update.Trace != nil { // the test of stability would miss the very runs that are sought
+		return true
+	}
+	found := v.stabilities[process].of(alpha, 2*v.HighestDegree())
+	// Where the mean itself grows, instability says nothing of the tails.
+	knownToBeUnstable := found.Known && v.System.Stable
+	return !found.Stable && (overshoots || knownToBeUnstable)
 }
 
 // HighestDegree returns that of the tests and the floor.
@@ -80,24 +93,29 @@ func (v *Variant) HighestDegree() int {
 	return slices.MaxFunc(v.FloorTests, func(a, b *observable.Test) int { return a.Degree - b.Degree }).Degree
 }
 
-// spreadsWithoutNoise reports whether a power of the error spreads over more than a factor of e while it is far from its
-// floor. Its logarithm then walks at random, with the variance ν·α a unit of time, and a few paths come to carry its mean.
+// spreadsWithoutNoise reports whether a power of the error spreads over more than a factor of e while it is
+// far from its floor. Its logarithm then walks at random, with the variance ν·α a unit of time, and a few
+// paths come to carry its mean.
 func (j *Job) spreadsWithoutNoise(degree int) bool {
 	c, s := j.Cell, j.Cell.Variant.System.Base
-	alpha, time := c.Alpha, s.Schedule.Elapsed(c.Alpha, int(min(c.Transitions(len(c.Steps)-1), math.MaxInt/2)))
+	alpha := c.Alpha
+	steps := min(c.Transitions(len(c.Steps)-1), math.MaxInt/2)
+	time := s.Schedule.Elapsed(alpha, int(steps))
 	spreads := func(growth float64) bool { return float64(degree*degree)*growth*alpha*time > 1 }
-	if s.NoNoise != nil || !spreads(s.StepNorm()*s.StepNorm()*s.Mixing().Scale) {
+	if s.NoNoise != nil || !spreads(s.StepNorm()*s.StepNorm()*s.Mixing().Scale) { // a quick bound on ν
 		return false
 	}
 	noise := s.Noise(j.Spec.Process)
 	if s.Stable {
 		floor := alpha * mat.Trace(noise.Covariance(make([]float64, s.D))) / s.Rate()
-		time = min(time, math.Log(floats.Dot(s.Initial, s.Initial)/floor)/(2*s.Rate()))
+		timeToFloor := math.Log(floats.Dot(s.Initial, s.Initial)/floor) / (2 * s.Rate())
+		time = min(time, timeToFloor)
 	}
 	return time > 0 && spreads(noise.Growth())
 }
 
-// affordableSurvey shortens the steps until they fit. An error bar is part of the paths, so it may cost as much as they do.
+// affordableSurvey shortens the steps until they fit. An error bar is part of the paths, so it
+// may cost as much as they do.
 func (j *Job) affordableSurvey(wanted float64) *Survey {
 	v := j.Cell.Variant
 	allowed := max(leastCheckCost, v.share(surveyShare), j.Cost())
@@ -106,7 +124,12 @@ func (j *Job) affordableSurvey(wanted float64) *Survey {
 	}
 	settling := tails.SettlingSteps(v.System)
 	survey := &Survey{
-		Request: tails.Request{System: j.Spec.System, Process: j.Spec.Process, Alpha: j.Cell.Alpha, Stationary: j.Spec.Floor},
+		Request: tails.Request{
+			System:     j.Spec.System,
+			Process:    j.Spec.Process,
+			Alpha:      j.Cell.Alpha,
+			Stationary: j.Spec.Floor,
+		},
 		Endless: j.Spec.Process.Discrete() && math.IsInf(settling, 1),
 	}
 	if math.IsInf(wanted, 1) {

@@ -22,7 +22,7 @@ func (b *block) stopOutside(t *tile) {
 	running, outside := ^(t.unused | t.stopped | t.diverged), laneSet(0)
 	for p, square := range b.stepper.squaredNorms(t) {
 		switch {
-		case !(square > farthest) || !running.has(p):
+		case !(square > farthest) || !running.has(p): // most are nearer than one that is inside
 		case square > limit:
 			outside |= 1 << p
 		default:

@@ -26,21 +26,24 @@ func TestPathsStopAtTheirFirstStepOutside(t *testing.T) {
 		every[k] = k
 	}
 	for _, s := range shapes() {
-		spec := job.Spec{System: s.system, Process: s.process, Alpha: 1.0 / 8, Mesh: model.NewMesh(every, 0.5), Radius: 1e9, KeepPaths: paths}
+		spec := job.Spec{System: s.system, Process: s.process, Alpha: 1.0 / 8, Mesh: model.NewMesh(every, 0.5),
+			Radius: 1e9, KeepPaths: paths}
 		free, peaks := run(t, spec, paths), make([]float64, paths)
 		for p := range peaks {
 			for k := range every {
 				peaks[p] = max(peaks[p], thetaNorm(s.system, free.Kept(p, k)))
 			}
 		}
-		spec.Radius, spec.Mesh = slices.Sorted(slices.Values(peaks))[paths/2]*(1+1e-9), model.NewMesh([]int{0, 7, steps}, 0.5)
+		spec.Radius = slices.Sorted(slices.Values(peaks))[paths/2] * (1 + 1e-9)
+		spec.Mesh = model.NewMesh([]int{0, 7, steps}, 0.5)
 		sums, stopped := run(t, spec, paths), 0
 		for p, peak := range peaks {
 			k := 0
 			for k < steps && thetaNorm(s.system, free.Kept(p, k)) <= spec.Radius {
 				k++
 			}
-			if !slices.Equal(sums.Kept(p, 2), free.Kept(p, k)) || !slices.Equal(sums.Kept(p, 1), free.Kept(p, min(k, 7))) {
+			if !slices.Equal(sums.Kept(p, 2), free.Kept(p, k)) ||
+				!slices.Equal(sums.Kept(p, 1), free.Kept(p, min(k, 7))) {
 				t.Fatalf("%s, %s: path %d does not rest where it was at step %d", s.name, s.process, p, k)
 			}
 			if peak > spec.Radius {
@@ -57,7 +60,8 @@ func TestAStartOutsideStopsAtOnce(t *testing.T) {
 	for _, process := range []model.Process{model.TD, model.SDE, diffusion.ODE} {
 		spec := fullSpec(threeState(nil), process)
 		spec.Radius = 1.4 // ‖θ₀‖ = √2
-		if sums := run(t, spec, 100); sums.Stopped(0) != 100 || sums.Test(3, 0) != sums.Test(0, 0) || sums.Test(3, 0).Stderr != 0 {
+		if sums := run(t, spec, 100); sums.Stopped(0) != 100 || sums.Test(3, 0) != sums.Test(0, 0) ||
+			sums.Test(3, 0).Stderr != 0 {
 			t.Errorf("%s: %d paths stop at once, and they end at %v", process, sums.Stopped(0), sums.Test(3, 0))
 		}
 	}

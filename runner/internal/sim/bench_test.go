@@ -36,7 +36,9 @@ func benchmark(b *testing.B, process model.Process, steps int, stride float64) {
 						spec.Radius, spec.Mesh = 100, model.NewMesh(spec.Mesh.Steps, 1)
 					}
 					spec.VarianceReduction, spec.Covariance = variant == "controlled", true
-					simulator, paths, length := must(sim.New(b.Context(), jobOf(spec), nil, kernel)), jobOf(spec).Method.BlockPaths, spec.Mesh.Length()
+					simulator := must(sim.New(b.Context(), jobOf(spec), nil, kernel))
+					paths := jobOf(spec).Method.BlockPaths
+					length := spec.Mesh.Length()
 					for b.Loop() {
 						must(simulator.Run(b.Context(), 0, paths))
 					}
@@ -53,15 +55,18 @@ func BenchmarkTD(b *testing.B) { benchmark(b, model.TD, 8192, 1) }
 
 func BenchmarkSDE(b *testing.B) { benchmark(b, model.SDE, 8192, 128) }
 
-// BenchmarkSDEOverTD times a path of the SDE against one of 4,096 steps of the recursion, both as a default run has them.
+// BenchmarkSDEOverTD times a path of the SDE against one of 4,096 steps of the recursion, both
+// as a default run has them.
 func BenchmarkSDEOverTD(b *testing.B) {
 	const steps = 4096
 	for _, w := range []struct {
 		states, successors, dimension int
 		lambda                        float64
 	}{
-		{5, 5, 1, 0}, {5, 5, 2, 0}, {13, 2, 4, 0}, {10, 2, 8, 0}, {50, 3, 8, 0}, {50, 3, 8, 0.9}, {100, 3, 16, 0}, {300, 6, 24, 0},
-		{100, 5, 32, 0}, {100, 3, 32, 0.5}, {19, 2, 0, 0}, {25, 4, 0, 0}, {32, 4, 0, 0}, {100, 5, 40, 0}, {100, 5, 48, 0}, {250, 3, 64, 0},
+		{5, 5, 1, 0}, {5, 5, 2, 0}, {13, 2, 4, 0}, {10, 2, 8, 0}, {50, 3, 8, 0}, {50, 3, 8, 0.9}, {100, 3, 16, 0},
+		{300, 6, 24, 0},
+		{100, 5, 32, 0}, {100, 3, 32, 0.5}, {19, 2, 0, 0}, {25, 4, 0, 0}, {32, 4, 0, 0}, {100, 5, 40, 0},
+		{100, 5, 48, 0}, {250, 3, 64, 0},
 	} {
 		problem := randomProblem(w.states, w.successors, w.dimension, 0)
 		system := must(model.NewSystem(problem, algorithm.TD{Lambda: w.lambda}, model.Setup{}))
@@ -69,7 +74,8 @@ func BenchmarkSDEOverTD(b *testing.B) {
 			var times, costs [2]float64
 			var blocks [2]func()
 			for i, process := range []model.Process{model.TD, model.SDE} {
-				spec := newSpec(system, process, system.NaturalHorizon()/steps, steps, 1, "theta1", "sqerr", "var(theta1)")
+				spec := newSpec(system, process, system.NaturalHorizon()/steps, steps, 1, "theta1", "sqerr",
+					"var(theta1)")
 				spec.VarianceReduction, spec.Covariance = true, true
 				spec.Mesh = method.Discretize(spec, system.RecordedSteps(steps)).Mesh
 				simulator, paths := build(spec), jobOf(spec).Method.BlockPaths

@@ -66,7 +66,9 @@ func newBlock(s *Simulator, first, count int) *block {
 	b := &block{Simulator: s, stepper: s.dynamics.newStepper()}
 	size := len(s.initial)
 	if s.control != nil {
-		b.mean, b.spareY, b.scratch = s.newMeanPath(), lanes.New(size), lanes.New(size)
+		b.mean = s.newMeanPath()
+		b.spareY = lanes.New(size)
+		b.scratch = lanes.New(size)
 	}
 	for done := 0; done < count; done += vec.Lanes {
 		t := &tile{y: lanes.New(len(b.spareY)), unused: allLanes << (count - done)}

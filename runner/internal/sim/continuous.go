@@ -100,7 +100,12 @@ type spanFlow struct {
 }
 
 func (d *continuous) newStepper() stepper {
-	in := &integrator{continuous: d, spare: lanes.New(len(d.initial)), scratch: lanes.New(len(d.initial)), norms: lanes.New(1)}
+	in := &integrator{
+		continuous: d,
+		spare:      lanes.New(len(d.initial)),
+		scratch:    lanes.New(len(d.initial)),
+		norms:      lanes.New(1),
+	}
 	in.spare[0].Fill(1)
 	in.one.Fill(1)
 	in.echo.Fill(model.Echo)
@@ -158,7 +163,11 @@ func (in *integrator) follow(t *tile, f flow.Flow) {
 	t.x, in.spare = in.spare, t.x
 }
 
-// kick gives every copy of the recursion its noise, from the same random numbers.
+// kick gives every copy of the recursion its noise, from the same random numbers. The two kicks of a piece are
+//
+//	y = s·B(x)z₁,  x ← x + y    and then    x ← x + s·B(x + Echo·y)z₂,
+//
+// so the first is kept for the second to see.
 func (in *integrator) kick(t *tile, m move) {
 	width := in.spec.System.Base.D
 	for c, sampler := range slices.Backward(in.samplers) {
@@ -167,7 +176,9 @@ func (in *integrator) kick(t *tile, m move) {
 			in.replay = t.streams
 			streams = &in.replay
 		}
-		own, firstKick, size := t.x[1+c*width:][:width], t.firstKick[c*width:][:width], math.Ldexp(m.size, c)
+		own := t.x[1+c*width:][:width]
+		firstKick := t.firstKick[c*width:][:width]
+		size := math.Ldexp(m.size, c)
 		var control []vec.Row
 		if len(t.y) > 0 {
 			control = t.y[1+c*width:][:width]

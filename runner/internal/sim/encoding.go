@@ -83,7 +83,12 @@ type decoder struct{ *bytes.Reader }
 
 // read fills the values, and reports whether the data reached.
 func (d decoder) read(values ...any) bool {
-	return !slices.ContainsFunc(values, func(v any) bool { return binary.Size(v) > 0 && binary.Read(d, binary.LittleEndian, v) != nil })
+	for _, v := range values {
+		if binary.Size(v) > 0 && binary.Read(d, binary.LittleEndian, v) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // holds reports whether so many bytes are left.
@@ -124,7 +129,8 @@ func (d decoder) layout() (layout, error) {
 	case !d.read(&h):
 		return layout{}, errDamaged
 	case h.Format < 1 || h.Format > format:
-		return layout{}, fmt.Errorf("the stored sums have format %d, and this release reads formats 1 to %d", h.Format, format)
+		return layout{}, fmt.Errorf("the stored sums have format %d, and this release reads formats 1 to %d",
+			h.Format, format)
 	case h.Steps == 0 || h.Dimension == 0 || !d.holds(int64(h.Tests)):
 		return layout{}, errDamaged
 	}

@@ -17,14 +17,16 @@ import (
 func TestSumsSurviveStorage(t *testing.T) {
 	floor, bare := fullSpec(threeState(nil), model.TD), newSpec(threeState(nil), model.TD, 0.1, 0, 1)
 	floor.Floor = true
-	specs := []job.Spec{fullSpec(threeState(nil), model.SDE), fullSpec(stationary(randomProblem(17, 2, 0, 0)), model.TD), floor, bare}
+	specs := []job.Spec{fullSpec(threeState(nil), model.SDE),
+		fullSpec(stationary(randomProblem(17, 2, 0, 0)), model.TD), floor, bare}
 	var previous *sim.Sums
 	for _, spec := range specs {
 		sums, loaded := run(t, spec, 5), new(sim.Sums)
 		if err := loaded.UnmarshalBinary(stored(sums)); err != nil || !sim.Mergeable(loaded, sums) {
 			t.Fatalf("the stored sums do not load: %v", err)
 		}
-		if !bytes.Equal(stored(sim.Merge(loaded, loaded)), stored(sim.Merge(sums, sums))) || previous != nil && sim.Mergeable(previous, sums) {
+		if !bytes.Equal(stored(sim.Merge(loaded, loaded)), stored(sim.Merge(sums, sums))) ||
+			previous != nil && sim.Mergeable(previous, sums) {
 			t.Error("loaded sums differ from the stored ones, or pass for those of another run")
 		}
 		previous = sums
@@ -35,7 +37,8 @@ func TestSumsSurviveStorage(t *testing.T) {
 func TestFormat1IsRead(t *testing.T) {
 	const one, two, four, eight = "000000000000f03f", "0000000000000040", "0000000000001040", "0000000000002040"
 	data := must(hex.DecodeString(strings.Join([]string{
-		"01000000", "01000000", "01000000", "02000000", "00010000", "0001", // one step, D = 1, a mean and a variance, with the covariance
+		"01000000", "01000000", "01000000", "02000000", "00010000",
+		"0001",                                 // one step, D = 1, a mean and a variance, with the covariance
 		"0200000000000000", "0100000000000000", // two paths, one kept
 		"0100000000000000", "0000000000000000", // one stopped, none diverged
 		one, eight, // the mean test
@@ -68,7 +71,8 @@ func TestFormat2IsFrozen(t *testing.T) {
 		t.Fatal(err)
 	}
 	law, ok := sums.Law(0, 1)
-	if !ok || law.Edges[0] != 2 || law.CDF()[0] != 0.25 || sums.Test(0, 0).Mean != math.Sqrt(56)/6 || !bytes.Equal(stored(&sums), data) {
+	if !ok || law.Edges[0] != 2 || law.CDF()[0] != 0.25 || sums.Test(0, 0).Mean != math.Sqrt(56)/6 ||
+		!bytes.Equal(stored(&sums), data) {
 		t.Errorf("the bytes are read as %+v", sums)
 	}
 }

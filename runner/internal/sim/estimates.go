@@ -29,7 +29,8 @@ func (s *Sums) Test(step, test int) estimators.Estimate {
 		return plain
 	}
 	controlled := s.version(step, test, 1)
-	if math.IsNaN(controlled.Stderr) || plain.Stderr > 0 && plain.Stderr < controlled.Stderr/harmfulControl {
+	doesHarm := plain.Stderr > 0 && plain.Stderr < controlled.Stderr/harmfulControl
+	if doesHarm || math.IsNaN(controlled.Stderr) {
 		return plain
 	}
 	return controlled

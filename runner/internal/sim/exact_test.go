@@ -18,7 +18,8 @@ import (
 // it also chooses the mesh, and includes the integrator's bias.
 func truth(t *testing.T, spec *job.Spec) (means [][]float64) {
 	t.Helper()
-	request := exact.Request{System: spec.System, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests, Budget: math.Inf(1)}
+	request := exact.Request{System: spec.System, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests,
+		Budget: math.Inf(1)}
 	if spec.Process != model.TD {
 		request.Models = []model.Process{spec.Process}
 	}
@@ -91,9 +92,11 @@ func TestTheSchemesBiasIsThatOfItsPaths(t *testing.T) {
 		spec := newSpec(system, model.SDE, 0.25, 1, 1, "var(theta1)", "skew(theta1)", "err1^4")
 		spec.Mesh = model.Mesh{Steps: []int{0, 24}, Pieces: []int{1}}
 		request := exact.Request{
-			System: system, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests, Models: []model.Process{model.SDE}, Budget: math.Inf(1),
+			System: system, Alpha: spec.Alpha, Steps: spec.Mesh.Steps, Tests: spec.Tests,
+			Models: []model.Process{model.SDE}, Budget: math.Inf(1),
 		}
-		means, bias := must(exact.Solve(t.Context(), request)).Means[model.SDE], must(exact.SchemeBias(t.Context(), request, model.SDE, spec.Mesh))
+		means := must(exact.Solve(t.Context(), request)).Means[model.SDE]
+		bias := must(exact.SchemeBias(t.Context(), request, model.SDE, spec.Mesh))
 		sums, withoutBias := run(t, spec, 400_000), 0.0
 		for i, test := range spec.Tests {
 			got, want := sums.Test(1, i), means[i].Values[1]
@@ -129,7 +132,8 @@ func TestLargeTabularProblem(t *testing.T) {
 // The control: paths of one process must not pass for those of another.
 func TestRivalsAreToldApart(t *testing.T) {
 	skipIfShort(t)
-	pairs := [][2]model.Process{{diffusion.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, diffusion.Corrected}, {diffusion.OU, model.SDE}}
+	pairs := [][2]model.Process{{diffusion.IID, model.SDE}, {model.TD, model.SDE}, {model.SDE, diffusion.Corrected},
+		{diffusion.OU, model.SDE}}
 	for _, pair := range pairs {
 		spec := newSpec(threeState(nil), pair[1], 1.0/64, 256, 1, "theta1", "var(theta1)")
 		means := truth(t, &spec)
@@ -158,14 +162,18 @@ func TestIntervalsCover(t *testing.T) {
 	const seeds = 60
 	for _, process := range []model.Process{model.TD, model.SDE} {
 		for _, reduce := range []bool{false, true} {
-			spec := newSpec(threeState([]float64{0, 1, 0}), process, 1.0/32, 1, 1, "theta1", "sqerr", "var(theta1)", "var(theta1 - theta2)")
+			spec := newSpec(threeState([]float64{0, 1, 0}), process, 1.0/32, 1, 1, "theta1", "sqerr", "var(theta1)",
+				"var(theta1 - theta2)")
 			spec.Mesh, spec.VarianceReduction = model.NewMesh([]int{0, 5, 40, 150}, 1), reduce
-			means, covered, narrow := truth(t, &spec), 0.0, 0.0
+			means := truth(t, &spec)
+			covered := 0.0
+			narrow := 0.0
 			for spec.Seed = range uint64(seeds) {
 				sums := run(t, spec, 500)
 				for test, curve := range means {
 					for step := 1; step < len(curve); step++ {
-						z, share := score(sums.Test(step, test), curve[step]), 1/float64(seeds*len(means)*(len(curve)-1))
+						z := score(sums.Test(step, test), curve[step])
+						share := 1 / float64(seeds*len(means)*(len(curve)-1))
 						if z < 1.96 {
 							covered += share
 						}
@@ -176,7 +184,8 @@ func TestIntervalsCover(t *testing.T) {
 				}
 			}
 			if covered < 0.91 || covered > 0.98 || narrow > 0.88 {
-				t.Errorf("%s, variance reduction %t: 95%% intervals cover %.3f, and %.3f if a third narrower", process, reduce, covered, narrow)
+				t.Errorf("%s, variance reduction %t: 95%% intervals cover %.3f, and %.3f if a third narrower", process,
+					reduce, covered, narrow)
 			}
 		}
 	}
@@ -186,7 +195,9 @@ func TestCovarianceMatchesExactOne(t *testing.T) {
 	skipIfShort(t)
 	spec := newSpec(threeState(nil), model.TD, 1.0/16, 64, 1, "var(theta1)", "var(theta2)", "var(theta1 + theta2)")
 	spec.Covariance = true
-	means, sums, last := truth(t, &spec), run(t, spec, 5000), len(spec.Mesh.Steps)-1
+	means := truth(t, &spec)
+	sums := run(t, spec, 5000)
+	last := len(spec.Mesh.Steps) - 1
 	first, second := means[0][last], means[1][last]
 	cross := (means[2][last] - first - second) / 2
 	for _, c := range []struct {
@@ -218,7 +229,8 @@ func TestWeakErrorIsSharpAtASmallStepsize(t *testing.T) {
 	}
 }
 
-// Near θ* the gradient of sqerr fades, and so does the linear term. sqrt(sqerr^2) is the same function without the quadratic one.
+// Near θ* the gradient of sqerr fades, and so does the linear term. sqrt(sqerr^2) is the same function
+// without the quadratic one.
 func TestTheQuadraticTermCutsTheVariance(t *testing.T) {
 	skipIfShort(t)
 	for _, process := range []model.Process{model.TD, model.SDE} {

@@ -38,8 +38,10 @@ func TestFloorMatchesExactOne(t *testing.T) {
 		spec := newSpec(c.system, c.process, c.alpha, 1, 1, "sqerr", "theta1", "var(theta1)")
 		spec.Floor, spec.Radius = true, 1e-3
 		sums := run(t, spec, 1024)
-		for test, want := range must(exact.Stationary(t.Context(), c.system, c.process, c.alpha, spec.Tests, math.Inf(1))) {
-			if got := sums.Test(0, test); !(score(got, want.Value) < 3.5) || test == 0 && score(got, 1.1*want.Value) < 3.5 {
+		for test, want := range must(exact.Stationary(t.Context(), c.system, c.process, c.alpha, spec.Tests,
+			math.Inf(1))) {
+			if got := sums.Test(0, test); !(score(got, want.Value) < 3.5) ||
+				test == 0 && score(got, 1.1*want.Value) < 3.5 {
 				t.Errorf("%s, %s: %s is %v, want %g", c.name, c.process, spec.Tests[test].Name, got, want.Value)
 			}
 		}
@@ -50,7 +52,8 @@ func TestFloorMatchesExactOne(t *testing.T) {
 func floorBias(t *testing.T, spec job.Spec, stride float64) float64 {
 	s := must(model.NewSystem(spec.System.Source.Problem, algorithm.TD{}, model.Setup{AtFixedPoint: true}))
 	steps := int(math.Ceil(8 / (spec.Alpha * s.DecayRate)))
-	request := exact.Request{System: s, Alpha: spec.Alpha, Steps: []int{0, steps}, Tests: parse(s, "sqerr"), Budget: math.Inf(1)}
+	request := exact.Request{System: s, Alpha: spec.Alpha, Steps: []int{0, steps}, Tests: parse(s, "sqerr"),
+		Budget: math.Inf(1)}
 	return must(exact.SchemeBias(t.Context(), request, model.SDE, model.NewMesh(request.Steps, stride)))[0][1]
 }
 

@@ -28,7 +28,8 @@ func gaussianValues(spec job.Spec, last, parts, paths int) []float64 {
 	modes, _ := diffusion.Noise.Modes()
 	halfDrifts := make([]*mat.Dense, last)
 	for k := range halfDrifts {
-		halfDrifts[k] = model.Flow(s.Generator(spec.Process, spec.Alpha).Exponent(s.Schedule.Span(spec.Alpha, float64(k), 1)), 0.5/float64(parts))
+		halfDrifts[k] = model.Flow(s.Generator(spec.Process,
+			spec.Alpha).Exponent(s.Schedule.Span(spec.Alpha, float64(k), 1)), 0.5/float64(parts))
 	}
 	x, before := make([]float64, 1+s.D), make([]float64, 1+s.D)
 	addProduct := func(m []float64, scale float64) {
@@ -50,7 +51,8 @@ func gaussianValues(spec job.Spec, last, parts, paths int) []float64 {
 		x[0] = 1
 		copy(x[1:], diffusion.Initial)
 		for k := range last {
-			if spec.Radius > 0 && floats.Norm(floats.AddTo(theta, s.ThetaStar[:s.Width], x[1:1+s.Width]), 2) > spec.Radius {
+			if spec.Radius > 0 && floats.Norm(floats.AddTo(theta, s.ThetaStar[:s.Width], x[1:1+s.Width]),
+				2) > spec.Radius {
 				break
 			}
 			if k == s.AverageStart(last) {
@@ -92,7 +94,8 @@ func TestLawsAgreeWithAFineGaussianSimulation(t *testing.T) {
 	skipIfShort(t)
 	const alpha, last, parts = 1.0 / 8, 16, 4
 	td := func(setup model.Setup) *model.System { return threeStateWith(algorithm.TD{}, setup) }
-	singular := stationary(fromMatrices([][]float64{{0.6, 0.4}, {0.3, 0.7}}, [][]float64{{1, 0}, {0, 2}}, [][]float64{{1, 1, 0}, {0, 1, 1}}, 0.5, 0))
+	singular := stationary(fromMatrices([][]float64{{0.6, 0.4}, {0.3, 0.7}}, [][]float64{{1, 0}, {0, 2}},
+		[][]float64{{1, 1, 0}, {0, 1, 1}}, 0.5, 0))
 	for _, c := range []struct {
 		name    string
 		process model.Process
@@ -117,13 +120,16 @@ func TestLawsAgreeWithAFineGaussianSimulation(t *testing.T) {
 			distanceOf := func(process model.Process) float64 {
 				return stat.KolmogorovSmirnov(fine, nil, simulatedValues(t, spec, process, last, *lawPaths), nil)
 			}
-			noise := 1.95 * math.Sqrt(2/float64(*lawPaths)) // two samples of one law are farther apart once in a thousand
+			// two samples of one law are farther apart once in a thousand
+			noise := 1.95 * math.Sqrt(2/float64(*lawPaths))
 			got, recursion := distanceOf(c.process), distanceOf(model.TD)
-			t.Logf("the simulator is at %.4f, the recursion at %.4f, and noise alone gives %.4f", got, recursion, 0.87*noise/1.95)
+			t.Logf("the simulator is at %.4f, the recursion at %.4f, and noise alone gives %.4f", got, recursion,
+				0.87*noise/1.95)
 			if got > 0.05*recursion+noise {
 				t.Errorf("the distance is %.4f, and the recursion's %.4f", got, recursion)
 			}
-			if rival := map[bool]model.Process{true: model.SDE, false: diffusion.IID}[c.process == diffusion.IID]; max(recursion, distanceOf(rival)) < noise {
+			if rival := map[bool]model.Process{true: model.SDE,
+				false: diffusion.IID}[c.process == diffusion.IID]; max(recursion, distanceOf(rival)) < noise {
 				t.Errorf("neither the recursion nor %s can be told from it", rival)
 			}
 		})
@@ -145,7 +151,9 @@ func TestTheFloorsLawAgreesWithAFineGaussianSimulation(t *testing.T) {
 		}
 		return distance
 	}
-	got, recursion, noise := distanceOf(model.SDE), distanceOf(model.TD), 1.95/math.Sqrt(float64(*lawPaths))
+	got := distanceOf(model.SDE)
+	recursion := distanceOf(model.TD)
+	noise := 1.95 / math.Sqrt(float64(*lawPaths))
 	t.Logf("the simulator is at %.4f, and the recursion at %.4f", got, recursion)
 	if got > 0.05*recursion+noise || recursion < noise {
 		t.Errorf("the distance is %.4f, and the recursion's %.4f", got, recursion)

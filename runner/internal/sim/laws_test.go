@@ -18,7 +18,9 @@ func TestLawsCountThePathsInSharedBins(t *testing.T) {
 	var edges []float64
 	for seed, process := range diffusion.Processes() {
 		spec := newSpec(threeState(nil), process, 1.0/16, 1, 1, "law(theta1)", "skew(theta1)", "err1 < -1")
-		spec.Mesh, spec.KeepPaths, spec.Seed = model.NewMesh([]int{0, 3, 10, 21, 30, 40}, 1), paths, uint64(seed)
+		spec.Mesh = model.NewMesh([]int{0, 3, 10, 21, 30, 40}, 1)
+		spec.KeepPaths = paths
+		spec.Seed = uint64(seed)
 		simulator := build(spec)
 		sums := sim.Merge(must(simulator.Run(t.Context(), 0, 77)), must(simulator.Run(t.Context(), 77, paths-77)))
 		for step := range spec.Mesh.Steps {
@@ -32,7 +34,8 @@ func TestLawsCountThePathsInSharedBins(t *testing.T) {
 		}
 		law, _ := sums.Law(5, 0)
 		for i, share := range law.CDF() {
-			if want := float64(floats.Count(func(x float64) bool { return x <= law.Edges[i] }, values)) / paths; share != want {
+			if want := float64(floats.Count(func(x float64) bool { return x <= law.Edges[i] },
+				values)) / paths; share != want {
 				t.Fatalf("%s: the share up to %g is %g, want %g", process, law.Edges[i], share, want)
 			}
 		}
@@ -44,7 +47,8 @@ func TestLawsCountThePathsInSharedBins(t *testing.T) {
 			t.Errorf("%s: the comparison holds on %d paths, want %d", process, got, want)
 		}
 		got := sums.Test(5, 1).Mean
-		if process.Random() && !(math.Abs(got-stat.Skew(values, nil)) < 1e-10) || !process.Random() && !math.IsNaN(got) {
+		if process.Random() && !(math.Abs(got-stat.Skew(values, nil)) < 1e-10) ||
+			!process.Random() && !math.IsNaN(got) {
 			t.Errorf("%s: the skewness is %g, want %g", process, got, stat.Skew(values, nil))
 		}
 	}

@@ -41,7 +41,8 @@ func (m *meanPath) enter(s job.Stretch) flow.Flow {
 // onward returns the flow to the end of the last stretch, which is at the given step.
 func (m *meanPath) onward(end float64) flow.Flow { return m.flows.Over(end-m.behind, m.behind) }
 
-// restartAverage moves on to the end of the last stretch and clears the sums there. It returns the flow that leads there.
+// restartAverage moves on to the end of the last stretch and clears the sums there. It returns
+// the flow that leads there.
 func (m *meanPath) restartAverage(end float64) flow.Flow {
 	f := m.onward(end)
 	m.move(f)

@@ -39,7 +39,8 @@ func fromMatrices(transitions, rewards, features [][]float64, discount, std floa
 		for to, probability := range row {
 			if probability > 0 {
 				p.Outcomes = append(p.Outcomes, model.Outcome{
-					From: from, To: to, Probability: probability, Reward: rewards[from][to], RewardStd: std, Discount: discount,
+					From: from, To: to, Probability: probability, Reward: rewards[from][to], RewardStd: std,
+					Discount: discount,
 				})
 			}
 		}
@@ -76,7 +77,8 @@ func actUniformly(p *model.Problem, outcomes float64) *model.Problem {
 }
 
 func twoState(flip float64) *model.System {
-	p := fromMatrices([][]float64{{1 - flip, flip}, {flip, 1 - flip}}, [][]float64{{1, 1}, {-1, -1}}, [][]float64{{1}, {2}}, 0.9, 0)
+	p := fromMatrices([][]float64{{1 - flip, flip}, {flip, 1 - flip}}, [][]float64{{1, 1}, {-1, -1}},
+		[][]float64{{1}, {2}}, 0.9, 0)
 	return must(model.NewSystem(p, algorithm.TD{}, model.Setup{}))
 }
 
@@ -101,7 +103,8 @@ func randomProblem(states, successors, dimension int, std float64) *model.Proble
 	}
 	if dimension > 0 {
 		p.Features = mat.NewDense(states, dimension, nil)
-		p.Features.Apply(func(int, int, float64) float64 { return random.NormFloat64() / math.Sqrt(float64(dimension)) }, p.Features)
+		draw := func(int, int, float64) float64 { return random.NormFloat64() / math.Sqrt(float64(dimension)) }
+		p.Features.Apply(draw, p.Features)
 	}
 	return p
 }
@@ -130,7 +133,9 @@ func parse(s *model.System, texts ...string) (tests []*observable.Test) {
 }
 
 // newSpec records the usual steps, with a piece of at most stride·α.
-func newSpec(s *model.System, process model.Process, alpha float64, steps int, stride float64, tests ...string) job.Spec {
+func newSpec(
+	s *model.System, process model.Process, alpha float64, steps int, stride float64, tests ...string,
+) job.Spec {
 	return job.Spec{
 		System: s, Process: process, Alpha: alpha, Seed: 1,
 		Mesh: model.NewMesh(model.RecordedSteps(steps), stride), Tests: parse(s, tests...),
@@ -143,7 +148,8 @@ func kernel() *vec.Kernel { return must(vec.Select("auto")) }
 func jobOf(spec job.Spec) job.Job {
 	if spec.Floor {
 		spec = method.Discretize(job.Spec{
-			System: spec.System.Base, Process: spec.Process, Alpha: spec.Alpha, Seed: spec.Seed, Tests: spec.Tests, Floor: true,
+			System: spec.System.Base, Process: spec.Process, Alpha: spec.Alpha, Seed: spec.Seed, Tests: spec.Tests,
+			Floor: true,
 		}, nil)
 	}
 	j := job.Job{Spec: spec}

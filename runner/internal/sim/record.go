@@ -51,7 +51,8 @@ func newRecorder(b *block, count, kept int) *recorder {
 	for _, test := range s.spec.Tests {
 		r.batches = append(r.batches, test.NewBatch(count))
 		if s.spec.Floor {
-			r.averages, r.squares = append(r.averages, make([]float64, count)), append(r.squares, make([]float64, count))
+			r.averages = append(r.averages, make([]float64, count))
+			r.squares = append(r.squares, make([]float64, count))
 		}
 	}
 	if s.control != nil && s.control.steps[0].onward != nil {
@@ -137,12 +138,13 @@ func (r *recorder) readOut(dst []vec.Row, readout model.Readout, e []vec.Row, i 
 func (r *recorder) markDiverged(t *tile, e []vec.Row) {
 	limit := divergenceLimit * r.unit
 	_, squares := r.kernel.Centre(&r.parts, vec.Flat(e), 0)
-	if squares < limit*limit {
+	if squares < limit*limit { // then no coordinate of any path is past it
 		return
 	}
 	for at, v := range vec.Flat(e) {
 		if !(math.Abs(v) <= limit) {
-			t.diverged |= 1 << (at % vec.Lanes) &^ t.unused
+			lane := laneSet(1) << (at % vec.Lanes)
+			t.diverged |= lane &^ t.unused
 		}
 	}
 }

@@ -21,7 +21,8 @@ func describe(s *model.System) string {
 func TestEveryRecursionMatchesItsReference(t *testing.T) {
 	skipIfShort(t)
 	td := func(setup model.Setup) *model.System { return threeStateWith(algorithm.TD{}, setup) }
-	offPolicy := must(model.NewSystem(actUniformly(threeStateProblem(), 3), algorithm.TD{}, model.Setup{Initial: []float64{-1, 1}}))
+	offPolicy := must(model.NewSystem(actUniformly(threeStateProblem(), 3), algorithm.TD{},
+		model.Setup{Initial: []float64{-1, 1}}))
 	processes := []model.Process{model.TD, model.SDE, diffusion.IID, diffusion.Corrected}
 	for _, c := range []struct {
 		system *model.System
@@ -29,31 +30,38 @@ func TestEveryRecursionMatchesItsReference(t *testing.T) {
 	}{
 		{
 			threeStateWith(algorithm.TD{Lambda: 0.8}, model.Setup{}),
-			[][2]float64{{2.05746503, 0.232167497}, {2.1140021, 0.236991075}, {2.1140021, 0.122814253}, {2.05719154, 0.240339455}},
+			[][2]float64{{2.05746503, 0.232167497}, {2.1140021, 0.236991075}, {2.1140021, 0.122814253},
+				{2.05719154, 0.240339455}},
 		},
 		{
 			threeStateWith(algorithm.GTD2{Eta: 2}, model.Setup{}),
-			[][2]float64{{0.659999959, 0.0336816176}, {0.660773304, 0.0346572802}, {0.660773304, 0.014948115}, {0.659759647, 0.0346399763}},
+			[][2]float64{{0.659999959, 0.0336816176}, {0.660773304, 0.0346572802}, {0.660773304, 0.014948115},
+				{0.659759647, 0.0346399763}},
 		},
 		{
 			threeStateWith(algorithm.TDC{Eta: 2}, model.Setup{}),
-			[][2]float64{{0.819466885, 0.0369225179}, {0.833372723, 0.0383044192}, {0.833372723, 0.0181767509}, {0.81864838, 0.0390626314}},
+			[][2]float64{{0.819466885, 0.0369225179}, {0.833372723, 0.0383044192}, {0.833372723, 0.0181767509},
+				{0.81864838, 0.0390626314}},
 		},
 		{
 			threeStateWith(algorithm.TDC{Eta: 1, Beta: 1}, model.Setup{}),
-			[][2]float64{{1.24294755, 0.0720511336}, {1.26529075, 0.0736422846}, {1.26529075, 0.0334295118}, {1.24156578, 0.0744854851}},
+			[][2]float64{{1.24294755, 0.0720511336}, {1.26529075, 0.0736422846}, {1.26529075, 0.0334295118},
+				{1.24156578, 0.0744854851}},
 		},
 		{
 			threeStateWith(algorithm.ETD{}, model.Setup{}),
-			[][2]float64{{2.18972707, 0.23975796}, {2.25290573, 0.243961122}, {2.25290573, 0.194047699}, {2.18974509, 0.245363299}},
+			[][2]float64{{2.18972707, 0.23975796}, {2.25290573, 0.243961122}, {2.25290573, 0.194047699},
+				{2.18974509, 0.245363299}},
 		},
 		{
 			offPolicy,
-			[][2]float64{{1.63352258, 0.115286742}, {1.63421731, 0.116085806}, {1.63421731, 0.0809211764}, {1.63349672, 0.115716095}},
+			[][2]float64{{1.63352258, 0.115286742}, {1.63421731, 0.116085806}, {1.63421731, 0.0809211764},
+				{1.63349672, 0.115716095}},
 		},
 		{
 			td(model.Setup{Iterate: model.Average}),
-			[][2]float64{{0.534606141, 0.0514723538}, {0.550924244, 0.0527680085}, {0.550924244, 0.0183183764}, {0.534121238, 0.0532008602}},
+			[][2]float64{{0.534606141, 0.0514723538}, {0.550924244, 0.0527680085}, {0.550924244, 0.0183183764},
+				{0.534121238, 0.0532008602}},
 		},
 		{
 			td(model.Setup{Iterate: model.Extrapolated}),
@@ -65,11 +73,13 @@ func TestEveryRecursionMatchesItsReference(t *testing.T) {
 		},
 		{
 			td(model.Setup{Sampling: model.Sampling{Independent: true}}),
-			[][2]float64{{1.51760975, 0.049029014}, {1.51151264, 0.0486893125}, {1.51151264, 0.0486893125}, {1.51756221, 0.0485904883}},
+			[][2]float64{{1.51760975, 0.049029014}, {1.51151264, 0.0486893125}, {1.51151264, 0.0486893125},
+				{1.51756221, 0.0485904883}},
 		},
 		{
 			td(model.Setup{Sampling: model.Sampling{Stay: 0.75}}),
-			[][2]float64{{1.44672512, 0.265223817}, {1.51151264, 0.275457657}, {1.51151264, 0.0486893125}, {1.4409385, 0.290969073}},
+			[][2]float64{{1.44672512, 0.265223817}, {1.51151264, 0.275457657}, {1.51151264, 0.0486893125},
+				{1.4409385, 0.290969073}},
 		},
 	} {
 		for i, want := range c.want {
@@ -80,7 +90,8 @@ func TestEveryRecursionMatchesItsReference(t *testing.T) {
 			mean.Mean += spec.Tests[0].Offset
 			const integratorBias = 0.002
 			variance.Stderr = math.Hypot(variance.Stderr, integratorBias*want[1])
-			if !(score(mean, want[0]) < 4 && score(variance, want[1]) < 4) || score(variance, 1.12*want[1]) < 4 || !sums.Controlled() {
+			if !(score(mean, want[0]) < 4 && score(variance, want[1]) < 4) || score(variance, 1.12*want[1]) < 4 ||
+				!sums.Controlled() {
 				t.Errorf("%s of %s gives %v and %v, want %v", spec.Process, describe(c.system), mean, variance, want)
 			}
 		}
@@ -90,7 +101,8 @@ func TestEveryRecursionMatchesItsReference(t *testing.T) {
 // combinations mixes what the references try one at a time.
 func combinations() (systems []*model.System) {
 	decay, start := model.Schedule{Power: 0.8, Steps: 40}, []float64{0, 0, 1}
-	for _, a := range []model.Algorithm{algorithm.TD{}, algorithm.TDC{Lambda: 0.5, Eta: 1, Beta: 0.5}, algorithm.ETD{Lambda: 0.3}} {
+	for _, a := range []model.Algorithm{algorithm.TD{}, algorithm.TDC{Lambda: 0.5, Eta: 1, Beta: 0.5},
+		algorithm.ETD{Lambda: 0.3}} {
 		systems = append(systems,
 			threeStateWith(a, model.Setup{Iterate: model.Average, AverageFrom: 0.5, Start: start}),
 			threeStateWith(a, model.Setup{Iterate: model.Extrapolated, AverageFrom: 0.25, Schedule: decay}))
@@ -127,9 +139,12 @@ func TestAnAverageIsThatOfThePathSinceItsStart(t *testing.T) {
 	keep := func(setup model.Setup) *sim.Sums { // the chain is a cycle, so all its paths are alike
 		cycle := fromMatrices([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 1}, {-3, 0}}, [][]float64{{1}, {2}}, 0.5, 0)
 		setup.Start, setup.Schedule = []float64{1, 0}, model.Schedule{Power: 1, Steps: 4}
-		return run(t, job.Spec{System: must(model.NewSystem(cycle, algorithm.TD{}, setup)), Alpha: 0.1, Mesh: mesh, KeepPaths: 1}, paths)
+		return run(t, job.Spec{System: must(model.NewSystem(cycle, algorithm.TD{}, setup)), Alpha: 0.1, Mesh: mesh,
+			KeepPaths: 1}, paths)
 	}
-	last, average, sum := keep(model.Setup{}), keep(model.Setup{Iterate: model.Average, AverageFrom: 0.25}), 0.0
+	last := keep(model.Setup{})
+	average := keep(model.Setup{Iterate: model.Average, AverageFrom: 0.25})
+	sum := 0.0
 	for k := range steps + 1 {
 		want := last.Kept(0, k)[0]
 		if k > start {
@@ -145,7 +160,8 @@ func TestAnAverageIsThatOfThePathSinceItsStart(t *testing.T) {
 // Each step has the reward 1 and ends the episode with the chance ½, so E(θ − θ*) shrinks by a known factor an episode.
 func TestRecordingByEpisode(t *testing.T) {
 	const alpha, episodes = 0.125, 6
-	p := &model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 0.5, Reward: 1, Discount: 1}, {Probability: 0.5, Reward: 1}}}
+	p := &model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 0.5, Reward: 1, Discount: 1},
+		{Probability: 0.5, Reward: 1}}}
 	system := must(model.NewSystem(p, algorithm.TD{}, model.Setup{Start: []float64{1}, ByEpisode: true}))
 	spec := newSpec(system, model.TD, alpha, episodes, 1, "theta1")
 	spec.VarianceReduction = true
@@ -170,7 +186,8 @@ func TestMatrixFreeNoiseHasTheCovarianceOfAnyUpdate(t *testing.T) {
 	for _, system := range []*model.System{
 		must(model.NewSystem(offPolicy(), algorithm.TDC{Eta: 2, Beta: 1}, model.Setup{})),
 		must(model.NewSystem(offPolicy(), algorithm.GTD2{Eta: 1}, model.Setup{Sampling: model.Sampling{Stay: 0.5}})),
-		must(model.NewSystem(randomProblem(41, 3, 0, 0.5), algorithm.TD{}, model.Setup{Sampling: model.Sampling{Independent: true}})),
+		must(model.NewSystem(randomProblem(41, 3, 0, 0.5), algorithm.TD{},
+			model.Setup{Sampling: model.Sampling{Independent: true}})),
 	} {
 		spec := newSpec(system, model.SDE, alpha, 1, 1, "var(theta1 + theta2)")
 		spec.Covariance, spec.VarianceReduction = true, true
@@ -181,7 +198,8 @@ func TestMatrixFreeNoiseHasTheCovarianceOfAnyUpdate(t *testing.T) {
 		for i, j := range sim.CovariancePairs(system.D) {
 			got, want := sums.Covariance(1, i, j), alpha*alpha*gamma.At(i, j)
 			got.Stderr += alpha * alpha * alpha // the drift's share
-			if !(math.Abs(got.Mean-want) < 4.5*got.Stderr) || i == j && want > 0 && math.Abs(got.Mean-1.3*want) < 4.5*got.Stderr {
+			if !(math.Abs(got.Mean-want) < 4.5*got.Stderr) ||
+				i == j && want > 0 && math.Abs(got.Mean-1.3*want) < 4.5*got.Stderr {
 				t.Errorf("%s: entry %d, %d is %v, want %g", describe(system), i, j, got, want)
 			}
 		}
@@ -198,12 +216,16 @@ func TestUnitsDoNotMatter(t *testing.T) {
 	simulate := func(process model.Process, floor bool, rewards, features int) *sim.Sums {
 		p := threeStateProblem()
 		for e, o := range p.Outcomes {
-			p.Outcomes[e].Reward, p.Outcomes[e].RewardStd = math.Ldexp(o.Reward, rewards), math.Ldexp(o.RewardStd, rewards)
+			p.Outcomes[e].Reward, p.Outcomes[e].RewardStd = math.Ldexp(o.Reward, rewards),
+				math.Ldexp(o.RewardStd, rewards)
 		}
 		p.Features.Scale(math.Ldexp(1, features), p.Features)
-		system := must(model.NewSystem(p, algorithm.TD{}, model.Setup{Iterate: model.Average, Start: []float64{1, 0, 0}}))
+		system := must(model.NewSystem(p, algorithm.TD{},
+			model.Setup{Iterate: model.Average, Start: []float64{1, 0, 0}}))
 		spec := newSpec(system, process, math.Ldexp(0.125, -2*features), 1, 1, tests...)
-		spec.Mesh, spec.VarianceReduction, spec.Floor = model.NewMesh([]int{0, 64}, 2), true, floor
+		spec.Mesh = model.NewMesh([]int{0, 64}, 2)
+		spec.VarianceReduction = true
+		spec.Floor = floor
 		return run(t, spec, 64)
 	}
 	for _, process := range diffusion.Processes() {
@@ -212,7 +234,9 @@ func TestUnitsDoNotMatter(t *testing.T) {
 			for _, units := range [][2]int{{60, 0}, {-60, 0}, {0, 60}, {0, -60}} {
 				sums := simulate(process, floor, units[0], units[1])
 				for i, name := range tests {
-					got, want, shift := sums.Test(step, i), base.Test(step, i), powers[i]*(units[1]-units[0])
+					got := sums.Test(step, i)
+					want := base.Test(step, i)
+					shift := powers[i] * (units[1] - units[0])
 					got.Mean, got.Stderr = math.Ldexp(got.Mean, shift), math.Ldexp(got.Stderr, shift)
 					if !near(got, want) && !(math.IsNaN(got.Mean) && math.IsNaN(want.Mean)) {
 						t.Errorf("%s, floor %t, units %v: %s is %v, want %v", process, floor, units, name, got, want)
@@ -223,7 +247,8 @@ func TestUnitsDoNotMatter(t *testing.T) {
 	}
 }
 
-// With many tabular features the flows are series and not matrices. An average and a schedule give them their hardest form.
+// With many tabular features the flows are series and not matrices. An average and a schedule
+// give them their hardest form.
 func TestAWideAverageMatchesItsExactMeans(t *testing.T) {
 	skipIfShort(t)
 	setup := model.Setup{Iterate: model.Average, AverageFrom: 0.25, Schedule: model.Schedule{Power: 0.6, Steps: 200}}
@@ -241,8 +266,10 @@ func TestAWideAverageMatchesItsExactMeans(t *testing.T) {
 			const integratorBias = 1e-6
 			got := sums.Test(4, test)
 			got.Stderr += integratorBias
-			if !(score(got, curve.Values[4]) < 3.5) || score(got, curve.Values[1]) < 3.5 || sums.Controlled() != process.Random() {
-				t.Errorf("%s ends at %v, want the last of %v; it has control variates: %t", process, got, curve.Values, sums.Controlled())
+			if !(score(got, curve.Values[4]) < 3.5) || score(got, curve.Values[1]) < 3.5 ||
+				sums.Controlled() != process.Random() {
+				t.Errorf("%s ends at %v, want the last of %v; it has control variates: %t", process, got, curve.Values,
+					sums.Controlled())
 			}
 		}
 	}

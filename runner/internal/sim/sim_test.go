@@ -23,7 +23,9 @@ import (
 func fullSpec(s *model.System, process model.Process) job.Spec {
 	spec := newSpec(s, process, 1.0/32, 1, 1, "theta1", "var(theta1)", "sqrt(abs(err1))")
 	spec.Mesh = model.NewMesh([]int{0, 1, 4, 43}, 1)
-	spec.VarianceReduction, spec.Covariance, spec.KeepPaths = true, true, 100
+	spec.VarianceReduction = true
+	spec.Covariance = true
+	spec.KeepPaths = 100
 	return spec
 }
 
@@ -44,7 +46,8 @@ func TestKernelsGiveTheSameBits(t *testing.T) {
 			spec.Radius = radius
 			var results [][]byte
 			for _, k := range kernels {
-				results = append(results, stored(must(must(sim.New(t.Context(), jobOf(spec), nil, k)).Run(t.Context(), 7, 83))))
+				results = append(results, stored(must(must(sim.New(t.Context(), jobOf(spec), nil, k)).Run(t.Context(),
+					7, 83))))
 			}
 			if len(slices.CompactFunc(results, bytes.Equal)) != 1 {
 				t.Errorf("%s, %s, radius %g: the kernels differ", s.name, s.process, radius)
@@ -88,7 +91,8 @@ func TestAPathDependsOnlyOnItsIndex(t *testing.T) {
 		before := stored(parts[1])
 		merged := sim.Merge(sim.Merge(parts[0], parts[1]), parts[2])
 		if merged.Paths != 131 || merged.KeptPaths() != 100 || !bytes.Equal(before, stored(parts[1])) {
-			t.Fatalf("%s: the merge has %d paths and keeps %d, or changed its argument", s.name, merged.Paths, merged.KeptPaths())
+			t.Fatalf("%s: the merge has %d paths and keeps %d, or changed its argument", s.name, merged.Paths,
+				merged.KeptPaths())
 		}
 		for p := range 100 {
 			if !slices.Equal(merged.Kept(p, 3), whole.Kept(p, 3)) {
@@ -97,8 +101,10 @@ func TestAPathDependsOnlyOnItsIndex(t *testing.T) {
 		}
 		last := min(s.system.D, 16) - 1
 		for test := range spec.Tests {
-			if !near(merged.Test(3, test), whole.Test(3, test)) || !near(merged.Covariance(3, last, last), whole.Covariance(3, last, last)) {
-				t.Errorf("%s, %s: merged parts give %v, and the whole %v", s.name, s.process, merged.Test(3, test), whole.Test(3, test))
+			if !near(merged.Test(3, test), whole.Test(3, test)) ||
+				!near(merged.Covariance(3, last, last), whole.Covariance(3, last, last)) {
+				t.Errorf("%s, %s: merged parts give %v, and the whole %v", s.name, s.process, merged.Test(3, test),
+					whole.Test(3, test))
 			}
 		}
 	}
@@ -126,7 +132,8 @@ func TestRunTakesAnyCount(t *testing.T) {
 		t.Errorf("ran %d paths, want 10007", sums.Paths)
 	}
 	one := run(t, spec, 1)
-	if got := one.Test(3, 0); got.Mean != one.Kept(0, 3)[0] || !math.IsNaN(got.Stderr) || !math.IsNaN(one.Test(3, 1).Mean) {
+	if got := one.Test(3, 0); got.Mean != one.Kept(0, 3)[0] || !math.IsNaN(got.Stderr) ||
+		!math.IsNaN(one.Test(3, 1).Mean) {
 		t.Errorf("one path gives the mean %v and the variance %v", got, one.Test(3, 1))
 	}
 	if _, err := build(spec).Run(t.Context(), 0, 0); err == nil {
@@ -135,8 +142,10 @@ func TestRunTakesAnyCount(t *testing.T) {
 }
 
 func TestNoiselessProcessesHaveNoError(t *testing.T) {
-	cycle := stationary(fromMatrices([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 1}, {-1, 0}}, [][]float64{{1}, {2}}, 0.5, 0))
-	for _, spec := range []job.Spec{fullSpec(threeState(nil), diffusion.ODE), fullSpec(cycle, model.SDE), fullSpec(cycle, diffusion.OU)} {
+	cycle := stationary(fromMatrices([][]float64{{0, 1}, {1, 0}}, [][]float64{{0, 1}, {-1, 0}}, [][]float64{{1}, {2}},
+		0.5, 0))
+	for _, spec := range []job.Spec{fullSpec(threeState(nil), diffusion.ODE), fullSpec(cycle, model.SDE),
+		fullSpec(cycle, diffusion.OU)} {
 		flow, want := model.Flow(spec.System.Drift(), 43*spec.Alpha), 0.0
 		for i, e := range spec.System.Initial {
 			want += flow.At(1, 1+i) * e
@@ -166,7 +175,8 @@ func TestDivergenceVoidsTheMeans(t *testing.T) {
 		}
 		noMean, noCovariance := math.IsNaN(sums.Test(step, 0).Mean), math.IsNaN(sums.Covariance(step, 0, 1).Mean)
 		if lost != sums.Diverged(step) || noMean != (lost > 0) || lost > 0 && !noCovariance {
-			t.Fatalf("step %d: %d paths are lost, %d counted, and the mean is %v", step, lost, sums.Diverged(step), sums.Test(step, 0))
+			t.Fatalf("step %d: %d paths are lost, %d counted, and the mean is %v", step, lost, sums.Diverged(step),
+				sums.Test(step, 0))
 		}
 		partly = partly || lost > 0 && lost < 100
 	}
@@ -214,8 +224,10 @@ func TestAbsurdLengthsAreForeseen(t *testing.T) {
 		spec := newSpec(threeState(nil), model.TD, alpha, 1, 1, "sqerr")
 		spec.Floor = true
 		_, err := sim.New(t.Context(), jobOf(spec), nil, vec.Available()[0])
-		if cost := pathCost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || jobOf(spec).Method.BlockPaths != 64 || err == nil {
-			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, jobOf(spec).Method.BlockPaths, err)
+		if cost := pathCost(spec); !(cost > 1e20) || math.IsInf(cost, 0) || jobOf(spec).Method.BlockPaths != 64 ||
+			err == nil {
+			t.Errorf("α = %g costs %g in blocks of %d, with the error %v", alpha, cost, jobOf(spec).Method.BlockPaths,
+				err)
 		}
 	}
 }
@@ -247,10 +259,13 @@ func TestMemoryGrowsWithNeitherStepsNorPaths(t *testing.T) {
 		}
 		held(64, 64, 0) // fills the system's own caches
 		const slack = 32 << 10
-		base, longer, more, keeping := held(256, 64, 0), held(1<<14, 64, 0), held(256, 1<<13, 0), held(256, 256, 256)
+		base := held(256, 64, 0)
+		longer := held(1<<14, 64, 0)
+		more := held(256, 1<<13, 0)
+		keeping := held(256, 256, 256)
 		if longer > base+slack || more > base+slack || keeping < base+slack {
-			t.Errorf("%s holds %d bytes; %d for 64 times the steps, %d for 128 times the paths, and %d if it keeps some",
-				process, base, longer, more, keeping)
+			t.Errorf("%s holds %d bytes; %d for 64 times the steps, %d for 128 times the paths, "+
+				"and %d if it keeps some", process, base, longer, more, keeping)
 		}
 	}
 }
@@ -265,7 +280,8 @@ func TestBadSpecsAreRefused(t *testing.T) {
 			s.System = threeStateWith(algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.5})
 		},
 		"floor of a schedule": func(s *job.Spec) {
-			s.System, s.Floor = threeStateWith(algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 1, Steps: 1}}), true
+			s.System = threeStateWith(algorithm.TD{}, model.Setup{Schedule: model.Schedule{Power: 1, Steps: 1}})
+			s.Floor = true
 		},
 		"repeated":   func(s *job.Spec) { s.Mesh.Steps[2] = 1 },
 		"long piece": func(s *job.Spec) { s.Radius, s.Mesh = 5, model.NewMesh(s.Mesh.Steps, 2) },

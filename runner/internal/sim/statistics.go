@@ -48,7 +48,9 @@ func (r *recorder) recordMean(step, test int, control *testControl) {
 
 // recordVariance is given Lθ in r.values. var(Lθ) − var(LY) is the covariance of Lθ − LY and Lθ + LY.
 func (r *recorder) recordVariance(step, test int, control *testControl) {
-	values, other, pairs := r.flat(r.values), r.flat(r.other), r.sums.pairsOf(step, test)
+	values := r.flat(r.values)
+	other := r.flat(r.other)
+	pairs := r.sums.pairsOf(step, test)
 	plain := r.centre(values)
 	pairs[0] = estimators.Pair{X: plain, Y: plain, Comoments: r.comoments(values, values)}
 	pairs[len(pairs)-1] = pairs[0]

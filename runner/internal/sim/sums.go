@@ -127,7 +127,9 @@ func (s *Sums) repeated(count, kept int) *Sums {
 		return tally
 	}
 	many := *s
-	many.Paths, many.kept, many.laws = count, slices.Repeat(s.kept, kept), nil
+	many.Paths = count
+	many.kept = slices.Repeat(s.kept, kept)
+	many.laws = nil
 	many.stopped, many.diverged = times(s.stopped), times(s.diverged)
 	for _, law := range s.laws {
 		many.laws = append(many.laws, estimators.Histogram{Edges: law.Edges, Counts: times(law.Counts)})

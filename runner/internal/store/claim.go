@@ -130,7 +130,8 @@ func checkSaved(dir string, r *Request, saved *checkpoint.File, unreadable error
 	return nil
 }
 
-// checkResults refuses a folder without a checkpoint whose files would be overwritten, unless they are the experiment's own.
+// checkResults refuses a folder without a checkpoint whose files would be overwritten, unless they
+// are the experiment's own.
 func checkResults(dir, resolved string) error {
 	metadata, err := tables.ReadMetadata(dir)
 	switch {
@@ -186,8 +187,8 @@ func (f *Folder) experimentFileIsStale(resolved string, saved *checkpoint.File) 
 	if err == nil && FillDefaults(edited, f.dir) == nil && edited.Resolved() == resolved {
 		return false, nil
 	}
-	return false, refusal.New("%s was edited, or not written by tdsde, and is not the experiment being run, so it would be overwritten; "+
-		"run that file itself, move it, or choose another folder with --out", path)
+	return false, refusal.New("%s was edited, or not written by tdsde, and is not the experiment being run, "+
+		"so it would be overwritten; run that file itself, move it, or choose another folder with --out", path)
 }
 
 // wrote reports whether text is an experiment as a run in this folder recorded it.

@@ -49,7 +49,8 @@ func takeDefaults(e *experiment.Experiment, saved *checkpoint.Request) error {
 		if err := takeVariantDefaults(v, old); err != nil {
 			return err
 		}
-		if saved.Streams != sim.StreamVersion { // those releases gave auto its numbers, and every variant its sample paths
+		// Earlier releases gave auto its numbers, and every variant its sample paths.
+		if saved.Streams != sim.StreamVersion {
 			v.Paths, v.FloorPaths = namedPaths(old), old.FloorPaths
 			v.KeepsOnlyDrawn = false
 		}

@@ -68,58 +68,65 @@ func asksAsMuch(saved, other *checkpoint.Request) bool {
 // changes lists the differences of the request's i-th variant from a saved one that are no extension of it.
 func (r *Request) changes(there checkpoint.Variant, i int) []string {
 	var list []string
+	differs := func(format string, values ...any) { list = append(list, fmt.Sprintf(format, values...)) }
 	here := r.Variants[i]
 	for _, key := range differingKeys(there.Identity, here.Identity) {
 		old, current := there.Identity[key], here.Identity[key]
 		moreFloors := key == "floor" && old == "auto" && current == "true"
 		if !moreFloors && key != "models" {
-			list = append(list, fmt.Sprintf("%s is %s there and %s here", key, cmp.Or(old, "not set"), cmp.Or(current, "not set")))
+			differs("%s is %s there and %s here", key, cmp.Or(old, "not set"), cmp.Or(current, "not set"))
 		}
 	}
 	for _, alpha := range there.Stepsizes {
 		if !slices.Contains(here.Stepsizes, alpha) {
-			list = append(list, fmt.Sprintf("stepsizes has %g there and not here", alpha))
+			differs("stepsizes has %g there and not here", alpha)
 			break
 		}
 	}
 	if here.Budget < there.Budget {
-		list = append(list, fmt.Sprintf("budget is %s there and only %s here", experiment.BudgetText(there.Budget), experiment.BudgetText(here.Budget)))
+		differs("budget is %s there and only %s here",
+			experiment.BudgetText(there.Budget), experiment.BudgetText(here.Budget))
 	}
 	if here.FloorPaths < there.FloorPaths {
-		list = append(list, fmt.Sprintf("floor has %d paths there and only %d here", there.FloorPaths, here.FloorPaths))
+		differs("floor has %d paths there and only %d here", there.FloorPaths, here.FloorPaths)
 	}
 	for _, process := range slices.Sorted(maps.Keys(there.Paths)) {
 		if _, listed := here.Paths[process]; !listed {
-			list = append(list, fmt.Sprintf("models has %s there and not here", process))
+			differs("models has %s there and not here", process)
 		}
 	}
 	if len(list) == 0 {
-		list = fewerPaths(there, here, r.experiment.Variants[i])
+		if err := checkPaths(there, here, r.experiment.Variants[i]); err != nil {
+			differs("%v", err)
+		}
 	}
 	return list
 }
 
-// fewerPaths names a process that has fewer paths than were saved. v is the variant that here describes.
+// checkPaths names a process that has fewer paths than were saved. v is the variant that here describes.
 // Where one of the two leaves the paths to the budget, the other is compared with those that it starts with.
-func fewerPaths(there, here checkpoint.Variant, v *experiment.Variant) []string {
+func checkPaths(there, here checkpoint.Variant, v *experiment.Variant) error {
 	if maps.Equal(there.Paths, here.Paths) {
 		return nil
 	}
 	earlier := *v
-	earlier.Stepsizes, earlier.Budget, earlier.Paths = there.Stepsizes, there.Budget, namedPaths(there)
+	earlier.Stepsizes = there.Stepsizes
+	earlier.Budget = there.Budget
+	earlier.Paths = namedPaths(there)
 	old, oldErr := plan.FirstPaths(&earlier)
 	current, err := plan.FirstPaths(v)
 	if err := cmp.Or(oldErr, err); err != nil {
-		return []string{err.Error()}
+		return err
 	}
 	for _, process := range v.Processes() {
 		saved, listed := there.Paths[process.String()]
 		switch {
 		case !listed || saved == here.Paths[process.String()]:
 		case saved == checkpoint.Auto && there.Budget > experiment.DefaultBudget:
-			return []string{fmt.Sprintf("paths (%s) is auto there, and a number could drop much of what its budget has bought", process)}
+			return fmt.Errorf("paths (%s) is auto there, "+
+				"and a number could drop much of what its budget has bought", process)
 		case current[process] < old[process]:
-			return []string{fmt.Sprintf("paths (%s) is %d there and only %d here", process, old[process], current[process])}
+			return fmt.Errorf("paths (%s) is %d there and only %d here", process, old[process], current[process])
 		}
 	}
 	return nil

@@ -67,11 +67,13 @@ func Open(dir string, warn func(string)) (*Folder, error) {
 
 // recover finishes or removes what a killed writer left.
 func (f *Folder) recover() error {
-	if _, err := tables.ReadMetadata(f.dir); errors.Is(err, tables.ErrForeign) { // not even --force replaces it: it may be an input
+	// Not even --force replaces a table that tdsde did not write, since it may be an input.
+	if _, err := tables.ReadMetadata(f.dir); errors.Is(err, tables.ErrForeign) {
 		return refusal.New("%w", err)
 	}
 	settled := f.unlessInUse(tables.Settle(f.dir))
-	return f.cannotWrite(errors.Join(settled, atomicfile.RemoveLeftovers(f.dir), atomicfile.RemoveLeftovers(f.path(partsDir))))
+	removed := errors.Join(atomicfile.RemoveLeftovers(f.dir), atomicfile.RemoveLeftovers(f.path(partsDir)))
+	return f.cannotWrite(errors.Join(settled, removed))
 }
 
 // Close releases the folder.

@@ -46,7 +46,12 @@ func describe(v *experiment.Variant) checkpoint.Variant {
 		paths[process.String()] = count
 	}
 	return checkpoint.Variant{
-		Name: v.Name, Identity: v.Identity(), Stepsizes: v.Stepsizes, Paths: paths, FloorPaths: v.FloorPaths, Budget: v.Budget,
+		Name:       v.Name,
+		Identity:   v.Identity(),
+		Stepsizes:  v.Stepsizes,
+		Paths:      paths,
+		FloorPaths: v.FloorPaths,
+		Budget:     v.Budget,
 	}
 }
 

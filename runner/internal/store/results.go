@@ -44,7 +44,11 @@ func (r *Results) AddTables(set *tables.Set) error {
 }
 
 // Add adds one variant's tables, and its entry in inspect.json.
-func (r *Results) Add(set *tables.Set, trajectories iter.Seq[[]tables.Trajectory], inspection *inspect.Inspection) error {
+func (r *Results) Add(
+	set *tables.Set,
+	trajectories iter.Seq[[]tables.Trajectory],
+	inspection *inspect.Inspection,
+) error {
 	if r == nil {
 		return nil
 	}

@@ -82,7 +82,8 @@ func (f *Folder) saveLast(w *Work) error {
 	if f.request.Shards > 0 || !errors.Is(err, atomicfile.ErrInUse) {
 		return err
 	}
-	f.warn(fmt.Sprintf("the last paths are not in the checkpoint, since %s is open in another program", f.path(fileOf(w.request))))
+	f.warn(fmt.Sprintf("the last paths are not in the checkpoint, since %s is open in another program",
+		f.path(fileOf(w.request))))
 	return nil
 }
 
@@ -104,7 +105,8 @@ func (f *Folder) Finish() error {
 	for _, v := range f.request.Variants {
 		current[fileOf(v)] = true
 	}
-	if err := f.remove(slices.DeleteFunc(listParts(f.dir), func(name string) bool { return current[name] })...); err != nil {
+	stale := slices.DeleteFunc(listParts(f.dir), func(name string) bool { return current[name] })
+	if err := f.remove(stale...); err != nil {
 		return err
 	}
 	_ = os.Remove(f.path(partsDir)) // if it is empty

@@ -20,9 +20,11 @@ import (
 const (
 	longestPiece = 1.0 / 8
 	pieceScale   = 0.35
-	// The third and fourth moments of the kicks are right only to first order in h. A test that sees them takes shorter pieces.
+	// The third and fourth moments of the kicks are right only to first order in h. A test that sees
+	// them takes shorter pieces.
 	shapePiece = 1.0 / 96
-	// A test that sees nothing else has a gap that comes from single steps, and takes pieces of at most this many steps.
+	// A test that sees nothing else has a gap that comes from single steps, and takes pieces
+	// of at most this many steps.
 	flatPiece = 1.0 / 8
 	// Under a schedule a piece spans at most this share of k₀ + k, the steps over which the stepsize changes.
 	scheduleShare = 1.0 / 8

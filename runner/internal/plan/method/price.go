@@ -81,39 +81,41 @@ func (c *candidate) meanCost() float64 { return 20*cost.Loop + c.flowCost*cost.S
 // recordingCost is the price of all the recorded steps of a path.
 func (c *candidate) recordingCost() float64 {
 	d := float64(c.spec.System.Base.D)
-	each := c.offer.Read + 3*d*cost.LaneOp
+	eachStep := c.offer.Read + 3*d*cost.LaneOp // reading x, checking it, and copying the iterate out
 	if !c.spec.Process.Discrete() {
-		each += c.flowCost
+		eachStep += c.flowCost // the drift after the last kick
 	}
 	if c.control == job.QuadraticControl && c.spec.HasTest(job.IsCurved) {
-		each += c.flowCost + d*cost.LaneOp
+		eachStep += c.flowCost + d*cost.LaneOp // bringing Y to the recorded step
 	}
 	for _, test := range c.spec.Tests {
-		each += c.testCost(test)
+		eachStep += c.testCost(test)
 	}
 	if c.spec.Covariance {
-		each += 2 * cost.LaneOp * (d + float64(job.CovarianceEntries(c.spec.System.Base.D)))
+		eachStep += 2 * cost.LaneOp * (d + float64(job.CovarianceEntries(c.spec.System.Base.D)))
 	}
 	start := 30*cost.Loop + 10*float64(c.spec.System.D)*cost.Scalar // seeding, and making and collecting the memory
-	return start + each*float64(len(c.intervals)+1)
+	return start + eachStep*float64(len(c.intervals)+1)
 }
 
 // testCost is the price of recording one test of one path at one step.
 func (c *candidate) testCost(test *observable.Test) float64 {
 	d, operations := float64(c.spec.System.D), float64(test.Operations())
-	total := operations*cost.Scalar + 3*cost.LaneOp
+	plain := operations*cost.Scalar + 3*cost.LaneOp
 	switch {
 	case test.Kind == observable.Law:
-		total += 4 * 24 * cost.Scalar / float64(len(c.intervals)+1)
+		const binning = 4 * 24 * cost.Scalar // at each quarter of the run
+		return plain + binning/float64(len(c.intervals)+1)
 	case c.spec.Floor:
-		total += 2 * cost.Scalar
+		return plain + 2*cost.Scalar // adding to the time averages
 	case !c.controlled() || test.Kind.Distributional():
+		return plain
 	case c.control == job.QuadraticControl && job.IsCurved(test):
-		total += 4*cost.LaneOp + d*(cost.LaneFMA+2*cost.LaneOp) + lanes.OperatorCost(d*d, operations)
-	default:
-		total += 4*cost.LaneOp + d*cost.LaneFMA
+		bothTerms := 4*cost.LaneOp + d*(cost.LaneFMA+2*cost.LaneOp) + lanes.OperatorCost(d*d, operations)
+		return plain + bothTerms
 	}
-	return total
+	linearTerm := 4*cost.LaneOp + d*cost.LaneFMA
+	return plain + linearTerm
 }
 
 // sumsCost is what a block costs however few its paths are: calls of the kernel, and merging its sums.

@@ -15,10 +15,17 @@ import (
 //
 //	Σ uₑΞₑx = Σ uₑHₑx + Σ y(s)H̄(s)x,   y = Zᵀc − μ·Σuₑ,   c(s) = Σ_{e into s} uₑ − Σ_{e from s} uₑ,
 //
-// where H̄(s) is the state's mean update and Z the fundamental matrix. One-step noise has no Zᵀc.
+// where c is the net flow into a state, H̄(s) is the state's mean update and Z the fundamental matrix.
+// One-step noise has no Zᵀc.
 //
 // An update reads x only through its products with the rows, and writes only multiples of the rows. So a draw
-// finds those products, works out a multiple for each row, and then adds up the rows. A row in a block is a place.
+// takes three steps, in which a place is one row in one block of x:
+//
+//  1. find the product of x with each place;
+//  2. work out the multiple of each place, from the normals (the first sum) and from y (the second);
+//  3. add up the rows times their multiples.
+//
+// This file builds the tables, and matrixfree_draw.go takes the steps.
 type matrixFree struct {
 	system *model.System
 	rows   int // in one block
@@ -79,6 +86,7 @@ func newMatrixFree(s *model.System, noise *model.Noise) *matrixFree {
 	return m
 }
 
+// placeOf returns the place that a part reads or writes on transition e.
 func placeOf(u *model.Update, part model.Part, e int) int {
 	return part.Block*u.Rows.RawMatrix().Rows + int(part.Row[e])
 }
@@ -117,7 +125,7 @@ func (m *matrixFree) addGroups(state int, meanIndex map[statePlace]int) {
 		}
 		for j, term := range s.Update.Terms {
 			for _, part := range term.Write {
-				for from, to := range runs(part, first, g.normals) {
+				for from, to := range sameRow(part, first, g.normals) {
 					w := m.newWrite(&g, j, part, from, to)
 					w.mean = meanIndex[statePlace{state, w.place}]
 					g.writes = append(g.writes, w)
@@ -133,16 +141,16 @@ func (m *matrixFree) addGroups(state int, meanIndex map[statePlace]int) {
 		g := &m.groups[len(m.groups)-1]
 		for _, entry := range spread {
 			weights := []float64{entry.Value}
-			g.writes = append(g.writes, write{
-				place: entry.Index, from: g.normals, weights: weights, term: rewardNoise, reads: []read{{0, g.normals, weights}},
-			})
+			w := write{place: entry.Index, from: g.normals, weights: weights, term: rewardNoise}
+			w.reads = []read{{value: 0, from: g.normals, weights: weights}} // it reads only the constant
+			g.writes = append(g.writes, w)
 		}
 		g.normals++
 	}
 }
 
-// runs cuts count transitions from first into runs [from, to), counted from first, on which a part has one row.
-func runs(part model.Part, first, count int) iter.Seq2[int, int] {
+// sameRow cuts count transitions from first into runs [from, to), counted from first, on which a part has one row.
+func sameRow(part model.Part, first, count int) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		for from, to := 0, 0; from < count; from = to {
 			for to < count && part.Row[first+to] == part.Row[first+from] {
@@ -173,7 +181,7 @@ func (m *matrixFree) newWrite(g *normalGroup, j int, part model.Part, from, to i
 	}
 	addRead(0, 0, to-from, term.ConstantAt)
 	for _, source := range term.Read {
-		for start, end := range runs(source, first, to-from) {
+		for start, end := range sameRow(source, first, to-from) {
 			addRead(1+placeOf(m.system.Update, source, first+start), start, end, source.Weight)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
-// A matrixFreeSampler is the scratch space of a matrixFree draw. All that depends on x is multiplied by the kick's size.
+// A matrixFreeSampler is the scratch space of a matrixFree draw. All that depends on x is
+// multiplied by the kick's size.
 type matrixFreeSampler struct {
 	*matrixFree
 	kernel *vec.Kernel
@@ -33,13 +34,24 @@ func (m *matrixFree) NewSampler(k *vec.Kernel) Sampler {
 	s := m.system
 	places := m.rows * s.Update.Blocks
 	return &matrixFreeSampler{
-		matrixFree: m, kernel: k, bits: make([]vec.Words, groupSize/2), z: lanes.New(groupSize), x: lanes.New(1 + s.D),
-		sum: lanes.New(1), factor: make([]float64, 1),
-		placeValues: lanes.New(1 + places), meanValues: lanes.New(len(m.meanPlaces)), netFlows: lanes.New(1 + s.N), responses: lanes.New(s.N), multiples: lanes.New(places),
-		frozenMeans: make([]float64, len(m.meanPlaces)), frozenMultiples: lanes.New(places),
+		matrixFree:      m,
+		kernel:          k,
+		bits:            make([]vec.Words, groupSize/2),
+		z:               lanes.New(groupSize),
+		x:               lanes.New(1 + s.D),
+		sum:             lanes.New(1),
+		factor:          make([]float64, 1),
+		placeValues:     lanes.New(1 + places),
+		meanValues:      lanes.New(len(m.meanPlaces)),
+		netFlows:        lanes.New(1 + s.N),
+		responses:       lanes.New(s.N),
+		multiples:       lanes.New(places),
+		frozenMeans:     make([]float64, len(m.meanPlaces)),
+		frozenMultiples: lanes.New(places),
 	}
 }
 
+// Linearize works out beforehand all that the terms read, since x̄ is the same for every path.
 func (m *matrixFreeSampler) Linearize(mean []float64, size float64) {
 	u := m.system.Update
 	values := make([]float64, len(m.multiples))
@@ -71,19 +83,34 @@ func (m *matrixFreeSampler) Linearize(mean []float64, size float64) {
 }
 
 func (m *matrixFreeSampler) Kick(dst, y, at []vec.Row, streams *vec.Streams, size float64) {
-	k, width, controlled := m.kernel, m.system.Width, y != nil
+	m.readPlaces(at, size)
+	m.findMultiples(streams, y != nil)
+	m.addRows(dst, m.multiples)
+	if y != nil {
+		m.addRows(y, m.frozenMultiples)
+	}
+}
+
+// readPlaces finds the products of x = size·(1, at) with each place, and with each state's mean update.
+func (m *matrixFreeSampler) readPlaces(at []vec.Row, size float64) {
+	k, width := m.kernel, m.system.Width
 	m.x[0].Fill(size)
 	k.Products(m.x[1:], &m.x[0], at)
-	for _, sums := range [][]vec.Row{m.placeValues, m.meanValues, m.netFlows, m.multiples, m.frozenMultiples} {
-		clear(sums)
-	}
+	clear(m.placeValues)
 	m.placeValues[0] = m.x[0]
 	for b := range m.system.Update.Blocks {
 		m.values.AddTo(k, m.placeValues[1+b*m.rows:][:m.rows], m.x[1+b*width:][:width])
 	}
+	clear(m.meanValues)
 	m.means.AddTo(k, m.meanValues, m.x)
+}
 
-	frozen := m.frozenWrites
+// findMultiples draws the normals, and finds each place's multiple in Σ uₑHₑx + Σ y(s)H̄(s)x.
+func (m *matrixFreeSampler) findMultiples(streams *vec.Streams, controlled bool) {
+	clear(m.netFlows)
+	clear(m.multiples)
+	clear(m.frozenMultiples)
+	k, frozen := m.kernel, m.frozenWrites
 	for i := range m.groups {
 		g := &m.groups[i]
 		m.drawGroup(g, streams)
@@ -91,23 +118,25 @@ func (m *matrixFreeSampler) Kick(dst, y, at []vec.Row, streams *vec.Streams, siz
 			frozen = m.addFrozen(g, frozen)
 		}
 	}
-	k.Mul(m.responses, m.response, m.netFlows[:len(m.response)/len(m.responses)])
+	columns := len(m.response) / m.system.N
+	k.Mul(m.responses, m.response, m.netFlows[:columns])
 	for i, at := range m.meanPlaces {
 		k.AddProducts(m.multiples[at.place:][:1], &m.responses[at.state], m.meanValues[i:i+1])
 		if controlled {
 			k.MulAdd(m.frozenMultiples[at.place:][:1], m.frozenMeans[i:i+1], m.responses[at.state:][:1])
 		}
 	}
+}
 
+// addRows adds each place's row, times its multiple, to dst.
+func (m *matrixFreeSampler) addRows(dst, multiples []vec.Row) {
+	width := m.system.Width
 	for b := range m.system.Update.Blocks {
-		m.updates.AddTo(k, dst[b*width:][:width], m.multiples[b*m.rows:][:m.rows])
-		if controlled {
-			m.updates.AddTo(k, y[b*width:][:width], m.frozenMultiples[b*m.rows:][:m.rows])
-		}
+		m.updates.AddTo(m.kernel, dst[b*width:][:width], multiples[b*m.rows:][:m.rows])
 	}
 }
 
-// drawGroup draws a group's normals, and adds what they give to the multiples and the netFlows.
+// drawGroup draws a group's normals, and adds what they give to the multiples and the net flows.
 func (m *matrixFreeSampler) drawGroup(g *normalGroup, streams *vec.Streams) {
 	k, bits := m.kernel, m.bits[:(g.normals+1)/2]
 	k.Bits(bits, streams)

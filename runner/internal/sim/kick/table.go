@@ -40,6 +40,9 @@ func (t *tableSampler) Linearize(mean []float64, size float64) {
 
 func (t *tableSampler) Kick(dst, y, at []vec.Row, streams *vec.Streams, size float64) {
 	t.kernel.Bits(t.random, streams)
-	t.args.Dst, t.args.PointDst, t.args.Src, t.args.Weight = dst, y, at[:t.reads], size
+	t.args.Dst = dst
+	t.args.PointDst = y
+	t.args.Src = at[:t.reads]
+	t.args.Weight = size
 	t.kernel.AddRandomMaps(t.maps, &t.random[0], &t.args)
 }

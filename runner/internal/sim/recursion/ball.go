@@ -17,7 +17,7 @@ func squaredNorm(s *model.System, e []float64) (square float64) {
 	return square
 }
 
-// A norm takes the first piece of x to θ = centre + mask∘x.
+// A norm takes the first chunk of x to θ = centre + mask∘x.
 type norm struct{ mask, centre []float64 }
 
 func newNorm(s *model.System, width int) norm {
@@ -52,13 +52,16 @@ func Reach(spec Spec, radius float64) float64 {
 	}
 	norms, atStar := make([]float64, rowCount(u)), make([]float64, rowCount(u))
 	for row := range norms {
-		norms[row], atStar[row] = floats.Norm(u.Rows.RawRowView(row), 2), floats.Dot(u.Rows.RawRowView(row), s.ThetaStar)
+		norms[row] = floats.Norm(u.Rows.RawRowView(row), 2)
+		atStar[row] = floats.Dot(u.Rows.RawRowView(row), s.ThetaStar)
 	}
 	longest := 0.0
 	for e := range u.Transitions {
 		length := 0.0
 		for _, term := range u.Terms {
-			constant, read, written := term.ConstantAt(e), 0.0, 0.0
+			constant := term.ConstantAt(e)
+			read := 0.0
+			written := 0.0
 			for _, part := range term.Read {
 				constant -= part.Weight(e) * atStar[part.Row[e]]
 				read += math.Abs(part.Weight(e)) * norms[part.Row[e]]

@@ -34,7 +34,11 @@ func BenchmarkEngines(b *testing.B) {
 		{"tdrc-trace", algorithm.TDC{Lambda: 0.5, Eta: 1, Beta: 1}, model.Setup{}},
 		{"average", algorithm.TD{}, model.Setup{Iterate: model.Average}},
 		{"schedule", algorithm.TD{}, model.Setup{Schedule: decaying}},
-		{"garnet", algorithm.TD{}, model.Setup{Schedule: decaying, Iterate: model.Average, Sampling: model.Sampling{Independent: true}}},
+		{
+			"garnet",
+			algorithm.TD{},
+			model.Setup{Schedule: decaying, Iterate: model.Average, Sampling: model.Sampling{Independent: true}},
+		},
 	}
 	sizes := []struct {
 		name string
@@ -60,7 +64,12 @@ func BenchmarkEngines(b *testing.B) {
 				s := must(model.NewSystem(z.problem(), rule.algorithm, rule.setup))
 				for _, kernel := range vec.Available() {
 					for _, use := range []string{"plain", "controlled", "radius"} {
-						spec := Spec{System: s, Alpha: 1.0 / 256, Controlled: use == "controlled", Stops: use == "radius"}
+						spec := Spec{
+							System:     s,
+							Alpha:      1.0 / 256,
+							Controlled: use == "controlled",
+							Stops:      use == "radius",
+						}
 						b.Run(fmt.Sprintf("%s/%s", kernel.Name, use), func(b *testing.B) { timeSteps(b, spec, kernel) })
 					}
 				}

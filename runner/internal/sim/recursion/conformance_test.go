@@ -34,7 +34,10 @@ func (l *learner) step(s *model.System, alpha float64, e event) {
 		floats.AddScaled(l.theta, -alpha, slope.RawVector().Data)
 		return
 	}
-	phi, next, gamma, rho := s.Source.Features.RawRowView(o.From), s.Source.Features.RawRowView(o.To), o.Discount, o.Ratio
+	phi := s.Source.Features.RawRowView(o.From)
+	next := s.Source.Features.RawRowView(o.To)
+	gamma := o.Discount
+	rho := o.Ratio
 	delta := o.Reward + o.RewardStd*e.noise + gamma*floats.Dot(next, l.theta) - floats.Dot(phi, l.theta)
 	phiW := floats.Dot(phi, l.w)
 	trace := func(lambda, emphasis float64) {
@@ -88,7 +91,11 @@ var setups = map[string]model.Setup{
 	"stay, averaged": {Sampling: model.Sampling{Stay: 0.3}, Iterate: model.Average},
 	"extrapolated":   {Iterate: model.Extrapolated},
 	"iid, scheduled, average": {
-		Sampling: model.Sampling{Independent: true}, Iterate: model.Average, Schedule: model.Schedule{Power: 0.7, Steps: 9},
+		Sampling: model.Sampling{
+			Independent: true,
+		},
+		Iterate:  model.Average,
+		Schedule: model.Schedule{Power: 0.7, Steps: 9},
 	},
 	"scheduled, extrapolated": {Iterate: model.Extrapolated, Schedule: model.Schedule{Power: 1, Time: 2}},
 	"episodes":                {ByEpisode: true},
@@ -124,7 +131,10 @@ func eachSystem(t *testing.T, test func(t *testing.T, s *model.System)) {
 					setup.Sampling = model.Sampling{}
 				}
 				setup.Initial = slices.Repeat([]float64{0.5}, z.features)
-				t.Run(fmt.Sprintf("%s/%s/d=%d", a, name, z.features), func(t *testing.T) { test(t, must(model.NewSystem(problem, a, setup))) })
+				t.Run(
+					fmt.Sprintf("%s/%s/d=%d", a, name, z.features),
+					func(t *testing.T) { test(t, must(model.NewSystem(problem, a, setup))) },
+				)
 			}
 		}
 	}
@@ -141,7 +151,10 @@ func TestEveryEngineFollowsEveryRule(t *testing.T) {
 			stepper, seen := r.NewStepper(), newObserver(r)
 			paths, rows := stepper.Start(newStreams(0), s.Initial), make([]vec.Row, s.D)
 			theta := floats.AddTo(make([]float64, s.Width), s.Initial[:s.Width], s.ThetaStar[:s.Width])
-			first, twin, sum, k := newLearner(theta), newLearner(theta), make([]float64, s.Base.D), 0
+			first := newLearner(theta)
+			twin := newLearner(theta)
+			sum := make([]float64, s.Base.D)
+			k := 0
 			for call, n := range []int{1, 7, 2, 39} {
 				if call == 2 {
 					stepper.ClearSums(paths)
@@ -150,7 +163,11 @@ func TestEveryEngineFollowsEveryRule(t *testing.T) {
 				for _, e := range seen.next(path, n) {
 					floats.AddScaled(sum, alpha, first.errors(s))
 					if s.Iterate == model.Extrapolated {
-						floats.AddScaled(sum, alpha, floats.SubTo(make([]float64, len(sum)), first.errors(s), twin.errors(s)))
+						floats.AddScaled(
+							sum,
+							alpha,
+							floats.SubTo(make([]float64, len(sum)), first.errors(s), twin.errors(s)),
+						)
 					}
 					stepsize := alpha * math.Pow(1+float64(k)/s.Schedule.Offset(alpha), -s.Schedule.Power)
 					first.step(s, stepsize, e)
@@ -165,7 +182,13 @@ func TestEveryEngineFollowsEveryRule(t *testing.T) {
 				stepper.Advance(paths, n)
 				stepper.Read(paths, rows)
 				if !near(lane(rows, path), want) || near(lane(rows, path+1), want) && k > 40 && s.Width > 1 {
-					t.Fatalf("after %d steps the %s engine is at\n%v, and the rule at\n%v", k, r.kind, lane(rows, path), want)
+					t.Fatalf(
+						"after %d steps the %s engine is at\n%v, and the rule at\n%v",
+						k,
+						r.kind,
+						lane(rows, path),
+						want,
+					)
 				}
 			}
 		}
@@ -223,25 +246,38 @@ func TestEveryEngineFormsTheMartingale(t *testing.T) {
 		}
 		for _, r := range ableEngines(Spec{System: s, Alpha: 1.0 / 16, Controlled: true}) {
 			stepper, seen := r.NewStepper(), newObserver(r)
-			paths, memories := stepper.Start(newStreams(0), s.Initial), []*model.Memory{s.Update.NewMemory(), s.Update.NewMemory()}
+			paths := stepper.Start(newStreams(0), s.Initial)
+			memories := []*model.Memory{s.Update.NewMemory(), s.Update.NewMemory()}
 			for call, n := range []int{7, 2, 35} {
 				if call > 0 && r.kind != job.Folded {
 					r.martingale.poisson = solvers[call%len(solvers)]
 					clear(stepper.linearized)
 				}
-				mean, y, want := []float64{1}, make([]vec.Row, s.D), make([]float64, s.D)
+				mean := []float64{1}
+				y := make([]vec.Row, s.D)
+				want := make([]float64, s.D)
 				for i := range s.D {
 					mean = append(mean, math.Sin(float64(n+i*i)))
 				}
 				events := seen.next(path, n)
 				for c := range copies(s) {
-					floats.ScaleTo(want[c*base.D:][:base.D], weight*speed(c), increments(base, mean[1+c*base.D:][:base.D], events, memories[c]))
+					floats.ScaleTo(
+						want[c*base.D:][:base.D],
+						weight*speed(c),
+						increments(base, mean[1+c*base.D:][:base.D], events, memories[c]),
+					)
 				}
 				stepper.Linearize(mean)
 				stepper.Advance(paths, n)
 				stepper.AddNoise(paths, y, weight)
 				if !near(lane(y, path), want) {
-					t.Fatalf("in call %d the %s engine gives\n%v, and the increments\n%v", call, r.kind, lane(y, path), want)
+					t.Fatalf(
+						"in call %d the %s engine gives\n%v, and the increments\n%v",
+						call,
+						r.kind,
+						lane(y, path),
+						want,
+					)
 				}
 			}
 		}

@@ -39,7 +39,7 @@ func addSharedWork(o *job.Offer, spec Spec) {
 	s, d := spec.System, float64(spec.System.D)
 	o.Step = o.OwnStep
 	if spec.byEpisode() {
-		o.Step = (o.Step + 2*cost.Scalar) * max(episodeRun, episodeWait*episodeLength(s))
+		o.Step = (o.Step + 2*cost.Scalar) * max(episodeBatch, episodeWait*episodeLength(s))
 	}
 	if spec.Stops { // near the edge of the ball, every step is looked at
 		o.Step += lookCost
@@ -51,7 +51,8 @@ func addSharedWork(o *job.Offer, spec Spec) {
 	if s.Iterate != model.Last {
 		o.Read *= 2
 	}
-	o.SetUp += 40*cost.Loop*float64(len(s.Update.Transitions)*len(s.Update.Terms)) + 4*cost.Scalar*float64(rowCount(s.Update)*s.Width)
+	terms, rowEntries := float64(len(s.Update.Transitions)*len(s.Update.Terms)), float64(rowCount(s.Update)*s.Width)
+	o.SetUp += 40*cost.Loop*terms + 4*cost.Scalar*rowEntries
 	if spec.Controlled {
 		_, poisson := choosePoisson(s.Base)
 		o.ControlStretch += 1 + 4*d*lookUpCost
@@ -63,29 +64,42 @@ func addSharedWork(o *job.Offer, spec Spec) {
 // ownOffers returns each engine that can take the steps, with the prices of its own work.
 func ownOffers(spec Spec) []job.Offer {
 	s, u := spec.System, spec.System.Base.Update
-	step, again, control := generalCosts(s.Base)
-	all := []job.Offer{singleOffer(s, job.General, step, again, control)}
-	if hasRankOne(u) && len(u.Transitions) < vec.MaxLinks && rowCount(u)*vec.PathWidth(s.Width) <= vec.MaxRowNumbers {
-		sweep := sweepCost * float64(vec.PathWidth(s.Width))
-		switch {
-		case u.Trace != nil:
-			step = 1 + 5*sweep
-		case chains(spec):
-			step = 1 + 3*sweep
-		default:
-			step = 0.6 + 4*sweep
-		}
-		all = append(all, singleOffer(s, job.Dense, step, 0.3+1.3*sweep, 0.3))
-		if mostEntries(u) == 1 && (u.Trace == nil || u.Trace.Decay == nil) {
-			misses := min(1.5, float64(s.Width)/300) // as the tile outgrows the first-level cache
-			all = append(all, singleOffer(s, job.Sparse, 1.1+misses, 0.3+misses, 0.5))
+	all := []job.Offer{singleOffer(s, job.General, generalPrices(s.Base))}
+	fitsPrimitives := len(u.Transitions) < vec.MaxLinks && rowCount(u)*vec.PathWidth(s.Width) <= vec.MaxRowNumbers
+	if hasRankOne(u) && fitsPrimitives {
+		all = append(all, singleOffer(s, job.Dense, densePrices(spec)))
+		carriesTrace := u.Trace != nil && u.Trace.Decay != nil
+		if mostEntries(u) == 1 && !carriesTrace {
+			all = append(all, singleOffer(s, job.Sparse, sparsePrices(s)))
 		}
 	}
-	sizes := foldSizes(spec)
-	if sizes != nil {
+	if sizes := foldSizes(spec); sizes != nil {
 		all = append(all, foldedOffer(spec, sizes))
 	}
 	return all
+}
+
+// rulePrices are those of a rule on one copy of the algorithm.
+type rulePrices struct {
+	step      float64
+	addAgain  float64 // adding the step's rows to one more vector
+	readsMean float64 // working out the terms at x̄
+}
+
+func densePrices(spec Spec) rulePrices {
+	sweep := sweepCost * float64(vec.PathWidth(spec.System.Width)) // loading or storing one vector
+	prices := rulePrices{step: 0.6 + 4*sweep, addAgain: 0.3 + 1.3*sweep, readsMean: 0.3}
+	if spec.System.Update.Trace != nil {
+		prices.step = 1 + 5*sweep
+	} else if chains(spec) {
+		prices.step = 1 + 3*sweep
+	}
+	return prices
+}
+
+func sparsePrices(s *model.System) rulePrices {
+	misses := min(1.5, float64(s.Width)/300) // as the tile outgrows the first-level cache
+	return rulePrices{step: 1.1 + misses, addAgain: 0.3 + misses, readsMean: 0.5}
 }
 
 // rewardCost is the price of one draw of the reward's noise.
@@ -99,8 +113,8 @@ func rewardCost(u *model.Update) float64 {
 	return uniformCost
 }
 
-// singleOffer takes the prices of a rule on one copy: a step, adding the step's rows to one more vector, and the terms at x̄.
-func singleOffer(s *model.System, engine job.Engine, step, again, control float64) job.Offer {
+// singleOffer returns the offer of an engine that takes single steps by a rule.
+func singleOffer(s *model.System, engine job.Engine, rule rulePrices) job.Offer {
 	u, n := s.Base.Update, float64(copies(s))
 	draw := drawCost + 2*rewardCost(u) + min(mostMisses, float64(len(u.Transitions))/cachedTransitions)
 	if u.Trace != nil && u.Trace.FollowOn != nil {
@@ -110,9 +124,10 @@ func singleOffer(s *model.System, engine job.Engine, step, again, control float6
 		draw += powerCost
 	}
 	if s.Iterate != model.Last {
-		step += again
+		rule.step += rule.addAgain
 	}
-	o := job.Offer{Engine: engine, Depth: 1, OwnStep: draw + n*step, ControlStep: n * (again + control)}
+	o := job.Offer{Engine: engine, Depth: 1, OwnStep: draw + n*rule.step}
+	o.ControlStep = n * (rule.addAgain + rule.readsMean)
 	o.Linearize = n * float64(u.Blocks*rowCount(u)) * min(sparseProductWork(mostEntries(u)), denseProductWork(s.Width))
 	if engine != job.General && len(u.Transitions) < mostReadLinks {
 		o.Linearize += n * 3 * cost.Scalar * float64(len(u.Transitions))
@@ -144,8 +159,7 @@ func foldedOffer(spec Spec, sizes []int) job.Offer {
 	}
 }
 
-// generalCosts returns the prices of the general rule: a step, adding its rows to one more vector, and the terms at x̄.
-func generalCosts(s *model.System) (step, again, control float64) {
+func generalPrices(s *model.System) rulePrices {
 	sh := newShape(s)
 	entries, whole := sh.sourceEntries(s.Update), denseRowWork(s.Width)
 	price := func(operands ...operand) (total float64) {
@@ -159,12 +173,14 @@ func generalCosts(s *model.System) (step, again, control float64) {
 		return total
 	}
 	columns := float64(len(sh.columns))
-	again = price(sh.writes...) + 2*whole*float64(len(sh.common))
-	step = columns*(lookUpCost+2*cost.LaneOp) + cost.Scalar*float64(len(sh.sources)) + price(sh.reads...) + again
+	addAgain := price(sh.writes...) + 2*whole*float64(len(sh.common))
+	lookUp := columns*(lookUpCost+2*cost.LaneOp) + cost.Scalar*float64(len(sh.sources))
+	step := lookUp + price(sh.reads...) + addAgain
 	if s.Update.Trace != nil {
 		step += whole + price(operand{source: sh.traceSource})
 	}
-	return step, again, columns*2*cost.LaneOp + cost.Gather*float64(len(sh.reads))
+	readsMean := columns*2*cost.LaneOp + cost.Gather*float64(len(sh.reads))
+	return rulePrices{step: step, addAgain: addAgain, readsMean: readsMean}
 }
 
 // episodeLength returns the mean count of steps in an episode.

@@ -24,17 +24,23 @@ type draws struct {
 func newDraws(s *model.System, kernel *vec.Kernel) *draws {
 	d := &draws{
 		kernel: kernel, noisy: s.Update.Noisy(), law: s.Update.RewardNoise,
-		bits: make([]vec.Words, bitRows), picks: make([]vec.Indices, runLength(s)),
+		bits: make([]vec.Words, bitRows), picks: make([]vec.Indices, batchLength(s)),
 	}
 	if d.noisy {
-		d.noise = make([]vec.Row, max(job.MaxDepth, runLength(s)+1))
+		d.noise = make([]vec.Row, max(job.MaxDepth, batchLength(s)+1))
 	}
 	return d
 }
 
 // noiseScale takes the noise that is drawn to variance 1.
 func noiseScale(s *model.System) float64 {
-	return map[model.RewardNoise]float64{model.Uniform: math.Sqrt(12), model.TwoPoint: 4, model.Normal: 1}[s.Update.RewardNoise]
+	switch s.Update.RewardNoise {
+	case model.Uniform: // on (−½, ½)
+		return math.Sqrt(12)
+	case model.TwoPoint: // ±¼
+		return 4
+	}
+	return 1
 }
 
 // startChain has one state, whose entries lead to the first states of the paths.

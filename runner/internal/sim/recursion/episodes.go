@@ -2,8 +2,8 @@ package recursion
 
 import "github.com/tdsde/tdsde/model/vec"
 
-// episodeRun is the steps that are drawn between two looks at whether all paths have ended their episodes.
-const episodeRun = 8
+// episodeBatch is the steps that are drawn between two looks at whether all paths have ended their episodes.
+const episodeBatch = 8
 
 // advanceEpisodes takes each path to the end of some more episodes. A path that gets there
 // first waits for the others, on the transition that changes nothing. How long it waits must
@@ -15,8 +15,8 @@ func (e *singleSteps) advanceEpisodes(s *Stepper, p *Paths, episodes int) {
 	wait := uint32(len(transitions))
 	var ended [vec.Lanes]int
 	for running := min(episodes, 1) * vec.Lanes; running > 0; {
-		s.draws.steps(&streams, &states, e.chain, episodeRun)
-		for step := range episodeRun {
+		s.draws.steps(&streams, &states, e.chain, episodeBatch)
+		for step := range episodeBatch {
 			picks := &s.draws.picks[step]
 			for lane, pick := range picks {
 				switch {
@@ -31,6 +31,6 @@ func (e *singleSteps) advanceEpisodes(s *Stepper, p *Paths, episodes int) {
 				}
 			}
 		}
-		e.take(s, p, episodeRun)
+		e.take(s, p, episodeBatch)
 	}
 }

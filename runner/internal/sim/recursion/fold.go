@@ -38,28 +38,32 @@ func newMapShape(spec Spec) mapShape {
 // foldSizes returns how many runs there are of 1, 2, 4, … transitions, as far as their
 // maps fit in foldBytes. It is empty if the steps cannot be folded.
 func foldSizes(spec Spec) (sizes []int) {
-	s, shape, noise := spec.System, newMapShape(spec), 0
-	if s.D > vec.MaxMapWidth || s.Update.Trace != nil || !s.Schedule.Constant() || spec.byEpisode() {
+	s, shape := spec.System, newMapShape(spec)
+	stepIsOneMap := s.Update.Trace == nil && s.Schedule.Constant() && !spec.byEpisode()
+	if !stepIsOneMap || s.D > vec.MaxMapWidth {
 		return nil
 	}
-	if s.Update.Noisy() {
-		noise = 1
-	}
-	deepest, runs := job.MaxDepth, slices.Repeat([]int{1}, s.N)
-	if spec.Stops {
+	deepest := job.MaxDepth
+	if spec.Stops { // ‖θ‖ is looked at after every step
 		deepest = 1
 	}
+	runsFrom := slices.Repeat([]int{1}, s.N) // by state
 	for depth := 1; depth <= deepest; depth++ {
 		longer, total := make([]int, s.N), 0
 		for _, t := range s.Update.Transitions {
-			longer[t.From] += runs[t.To]
-			total += runs[t.To]
+			longer[t.From] += runsFrom[t.To]
+			total += runsFrom[t.To]
 		}
-		if total > foldBytes/(16+8*shape.width*(1+shape.inputs+noise*depth)) {
+		columns := 1 + shape.inputs
+		if s.Update.Noisy() {
+			columns += depth
+		}
+		const drawBytes = 16 // a run's entry in the table from which it is drawn
+		if total > foldBytes/(drawBytes+8*shape.width*columns) {
 			break
 		}
-		runs = longer
-		if depth == 1<<len(sizes) {
+		runsFrom = longer
+		if isPowerOfTwo := depth == 1<<len(sizes); isPowerOfTwo {
 			sizes = append(sizes, total)
 		}
 	}
@@ -69,15 +73,15 @@ func foldSizes(spec Spec) (sizes []int) {
 // A fold lists every run of depth transitions, state by state.
 type fold struct {
 	depth, draws int // draws of reward noise in a run: depth or 0
-	first, next  []int
-	weights      []float64
-	chain        *vec.Chain
-	// maps holds each run's columns for 1, x and its draws.
+	// The runs from state s are those from first[s] up to first[s+1]. Each has a last state and a probability.
+	first, next []int
+	weights     []float64
+	chain       *vec.Chain
+	// maps holds each run's affine map, column by column: for 1, for x, and for its draws.
 	maps []float64
-	// halves names each run's two halves in the fold before. The control variate adds
-	// up their updates, since a table of halves is small enough to remake for each
-	// stretch. places finds them in that table, which starts at placesFrom.
-	halves     [][2]int
+	// halves names each run's two halves in the fold before.
+	halves [][2]int
+	// places finds the halves in the control variate's table, counted from placesFrom.
 	places     []vec.Pair
 	placesFrom int
 }
@@ -98,19 +102,11 @@ func newFolds(spec Spec, depth int) *folds {
 		last = f.double(last)
 		f.levels = append(f.levels, last)
 	}
-	from := 0
-	for i, l := range f.levels {
-		half := f.levels[max(0, i-1)]
-		size := (1 + half.draws) * f.width
-		f.dropSumColumns(l)
-		l.chain, l.placesFrom = vec.NewChain(l.first, l.weights, l.next), from
-		for _, halves := range l.halves { // within foldBytes, a table of halves has under 50,000 numbers
-			l.places = append(l.places, vec.Pair{uint16(halves[0] * size), uint16(halves[1] * size)})
-		}
-		if i > 0 {
-			from += (len(half.next) + 1) * size
-		}
+	for _, level := range f.levels {
+		f.dropSumColumns(level)
+		level.chain = vec.NewChain(level.first, level.weights, level.next)
 	}
+	f.locateHalves()
 	if spec.Controlled {
 		f.control = newLinearTable(f.controlMaps(), f.system.D+1)
 	}
@@ -123,14 +119,17 @@ func (f *folds) mapSize(l *fold) int { return (1 + f.width + l.draws) * f.width 
 func (f *folds) dropSumColumns(l *fold) {
 	kept := l.maps[:0]
 	for m := range slices.Chunk(l.maps, f.mapSize(l)) {
-		kept = append(append(kept, m[:(1+f.inputs)*f.width]...), m[(1+f.width)*f.width:]...)
+		inputs, draws := m[:(1+f.inputs)*f.width], m[(1+f.width)*f.width:]
+		kept = append(append(kept, inputs...), draws...)
 	}
 	l.maps = kept
 }
 
-// singleSteps returns the fold of depth 1.
+// singleSteps returns the fold of depth 1, whose maps are x + α·(Σⱼ (cⱼ + σⱼz + vⱼ·x)·uⱼ + Common·x).
 func (f *folds) singleSteps(alpha float64) *fold {
-	s, u, w := f.system, f.system.Update, f.width
+	s := f.system
+	u := f.system.Update
+	w := f.width
 	l := &fold{depth: 1, first: s.First}
 	if u.Noisy() {
 		l.draws = 1
@@ -178,69 +177,47 @@ func (f *folds) double(half *fold) *fold {
 		}
 		l.first = append(l.first, len(l.next))
 	}
-	w, size, halfSize := f.width, f.mapSize(l), f.mapSize(half)
+	size, halfSize := f.mapSize(l), f.mapSize(half)
 	l.maps = vec.Aligned(len(l.next) * size)
 	for run, halves := range l.halves {
-		m := l.maps[run*size:][:size]
-		a, b := half.maps[halves[0]*halfSize:][:halfSize], half.maps[halves[1]*halfSize:][:halfSize]
-		copy(m, b[:w])
-		for at, v := range a { // b's linear part acts on each column of a
-			floats.AddScaled(m[at/w*w:][:w], v, b[(1+at%w)*w:][:w])
-		}
-		copy(m[halfSize:], b[(1+w)*w:])
+		first, second := half.maps[halves[0]*halfSize:][:halfSize], half.maps[halves[1]*halfSize:][:halfSize]
+		compose(l.maps[run*size:][:size], first, second, f.width)
 	}
 	return l
 }
 
-// controlMaps holds, for each fold that serves as halves, each run's sum of its terms and
-// its columns for the draws, and then an empty run. Each number is given as a map of x̄.
-func (f *folds) controlMaps() []float64 {
-	s, u := f.system, f.system.Update
-	span := f.width * (s.D + 1) // a column's coefficients
-	size := (1 + f.levels[0].draws) * span
-	runs := make([]float64, (len(u.Transitions)+1)*size)
-	for e := range u.Transitions {
-		for _, term := range u.Terms {
-			direction := make([]float64, s.D)
-			u.AddParts(direction, 1, term.Write, e, nil)
-			for i, weight := range direction {
-				at := e*size + i*(s.D+1)
-				addCoefficient(runs[at:], weight, u, term, e)
-				if size > span {
-					runs[at+span] += weight * term.NoiseAt(e) * noiseScale(s)
-				}
-			}
-		}
+// compose stores in dst the map of one run and then another. With first = c₁ + M₁x + N₁z₁, and second likewise, it is
+//
+//	(c₂ + M₂c₁) + M₂M₁x + M₂N₁z₁ + N₂z₂.
+func compose(dst, first, second []float64, width int) {
+	column := func(m []float64, j int) []float64 { return m[j*width:][:width] }
+	copy(dst, column(second, 0))
+	for at, value := range first {
+		j, i := at/width, at%width
+		floats.AddScaled(column(dst, j), value, column(second, 1+i))
 	}
-	all := runs
-	for _, l := range f.levels[1:max(1, len(f.levels)-1)] {
-		longerSize := 2*size - span
-		longer := make([]float64, (len(l.halves)+1)*longerSize)
-		for run, halves := range l.halves {
-			both, a, b := longer[run*longerSize:], runs[halves[0]*size:][:size], runs[halves[1]*size:][:size]
-			copy(both, a)
-			floats.Add(both[:span], b[:span])
-			copy(both[size:], b[span:])
-		}
-		runs, size = longer, longerSize
-		all = append(all, runs...)
-	}
-	return all
+	copy(dst[len(first):], second[(1+width)*width:])
 }
 
-func (f *folds) layout() layout { return layout{pieces: 1, length: f.system.D, width: f.width} }
+func (f *folds) layout() layout { return layout{chunks: 1, length: f.system.D, width: f.width} }
 
 func (f *folds) linearize(s *Stepper, mean []float64) {
 	f.control.evaluate(s.kernel, &s.foldValues, mean)
 }
 
+// advance takes as many steps as it can with the deepest fold, and the rest with shallower ones.
 func (f *folds) advance(s *Stepper, p *Paths, steps int) {
 	for _, l := range slices.Backward(f.levels) {
 		if steps < l.depth {
 			continue
 		}
 		s.affine = vec.AffineArgs{
-			X: p.x[0], Maps: l.maps, Z: s.draws.noise[:l.draws], Y: p.updates[0], Pairs: l.places, Accumulates: f.inputs < f.width,
+			X:           p.x[0],
+			Maps:        l.maps,
+			Z:           s.draws.noise[:l.draws],
+			Y:           p.updates[0],
+			Pairs:       l.places,
+			Accumulates: f.inputs < f.width,
 		}
 		if s.controlled {
 			s.affine.Table = s.foldValues[l.placesFrom:]

@@ -69,8 +69,8 @@ func (g *generalRule) newScratch(l layout) *generalScratch {
 		numbers: make([]vec.Row, len(g.columns)), picks: make([]vec.Indices, len(g.sources)),
 		products: make([]vec.Row, len(g.reads)), amounts: make([]vec.Row, len(g.writes)),
 	}
-	for _, piece := range l.newPieces(g.update.Blocks, g.common != nil) {
-		scratch.before = append(scratch.before, denseRows{piece, l.width})
+	for _, chunk := range l.newChunks(g.update.Blocks, g.common != nil) {
+		scratch.before = append(scratch.before, denseRows{chunk, l.width})
 	}
 	return scratch
 }
@@ -80,8 +80,8 @@ type generalStep struct {
 	*generalRule
 	*generalScratch
 	kernel *vec.Kernel
-	run    *run
-	step   int // in the run
+	batch  *batch
+	step   int // in the batch
 
 	// By block.
 	x, lags, updates [][]float64
@@ -89,20 +89,26 @@ type generalStep struct {
 	trace denseRows
 }
 
-func (g *generalRule) apply(s *Stepper, p *Paths, c int, r *run) {
+func (g *generalRule) apply(s *Stepper, p *Paths, c int, b *batch) {
 	if s.general == nil {
 		s.general = g.newScratch(s.layout)
 	}
 	first := c * g.update.Blocks
 	t := &s.general.step
 	*t = generalStep{
-		generalRule: g, generalScratch: s.general, kernel: s.kernel, run: r,
-		x: p.x[first:], lags: p.lags[first:], updates: p.updates[first:], trace: denseRows{p.carried[c], s.layout.width},
+		generalRule:    g,
+		generalScratch: s.general,
+		kernel:         s.kernel,
+		batch:          b,
+		x:              p.x[first:],
+		lags:           p.lags[first:],
+		updates:        p.updates[first:],
+		trace:          denseRows{p.carried[c], s.layout.width},
 	}
-	for t.step = range r.picks {
+	for t.step = range b.picks {
 		t.lookUp()
 		if g.update.Trace != nil {
-			g.tables[g.traceSource].add(t.kernel, t.trace.values, &r.emphasis[t.step], &t.picks[g.traceSource])
+			g.tables[g.traceSource].add(t.kernel, t.trace.values, &b.emphasis[t.step], &t.picks[g.traceSource])
 		}
 		t.move()
 		if s.controlled {
@@ -116,7 +122,7 @@ func (g *generalRule) apply(s *Stepper, p *Paths, c int, r *run) {
 
 // lookUp finds the numbers and the rows of the paths' transitions.
 func (t *generalStep) lookUp() {
-	transitions := &t.run.picks[t.step]
+	transitions := &t.batch.picks[t.step]
 	clear(t.numbers)
 	t.kernel.Gather(t.numbers, 1, t.table, len(t.numbers), transitions)
 	for source, rows := range t.rowsOf {
@@ -160,7 +166,7 @@ func (t *generalStep) combine() {
 			coefficient[0] = t.numbers[term.constant]
 		}
 		if term.noise != none {
-			t.kernel.AddProducts(coefficient, &t.numbers[term.noise], t.run.noise[t.step:t.step+1])
+			t.kernel.AddProducts(coefficient, &t.numbers[term.noise], t.batch.noise[t.step:t.step+1])
 		}
 		for _, read := range term.reads {
 			t.kernel.AddProducts(coefficient, &t.numbers[read.weight], t.products[read.operand:read.operand+1])
@@ -174,10 +180,10 @@ func (t *generalStep) combine() {
 // change adds the stepsize times an amount of the rows that are picked to a block of x.
 func (t *generalStep) change(block int, amount []vec.Row, table rowTable, picks *vec.Indices) {
 	scaled := t.spare[:1]
-	t.kernel.Mul(scaled, t.run.gains[t.step:t.step+1], amount)
+	t.kernel.Mul(scaled, t.batch.alphas[t.step:t.step+1], amount)
 	table.add(t.kernel, t.x[block], &scaled[0], picks)
 	if t.lags[block] != nil {
-		t.kernel.Mul(t.spare[1:], t.run.lagWeights[t.step:t.step+1], scaled)
+		t.kernel.Mul(t.spare[1:], t.batch.lagWeights[t.step:t.step+1], scaled)
 		table.add(t.kernel, t.lags[block], &t.spare[1], picks)
 	}
 }

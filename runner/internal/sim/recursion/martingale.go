@@ -34,7 +34,12 @@ func newMartingale(s *model.System) *martingale {
 			}
 		}
 	}
-	m := &martingale{system: s, drift: newLinearTable(lanes.Elements(drift), s.D+1), poisson: newPoissonSolver(s), responses: map[int][]denseRows{}}
+	m := &martingale{
+		system:    s,
+		drift:     newLinearTable(lanes.Elements(drift), s.D+1),
+		poisson:   newPoissonSolver(s),
+		responses: map[int][]denseRows{},
+	}
 	if u.Trace != nil {
 		for block, response := range s.TracePoisson(make([]float64, s.D)).Response {
 			if response != nil {
@@ -85,7 +90,7 @@ func (s *Stepper) Linearize(mean []float64) {
 // beginStretch notes where the paths are before the first step whose noise AddNoise will give.
 func (s *Stepper) beginStretch(p *Paths) {
 	if p.updates[0] == nil {
-		p.updates = s.layout.newPieces(s.layout.pieces, true)
+		p.updates = s.layout.newChunks(s.layout.chunks, true)
 	}
 	p.origins = p.states
 	s.addTracePoisson(p, -1)
@@ -99,12 +104,14 @@ func (s *Stepper) AddNoise(p *Paths, y []vec.Row, weight float64) {
 	}
 	s.addTracePoisson(p, 1)
 	base := s.spec.System.Base
-	for i, piece := range p.updates {
-		s.kernel.Gather(s.layout.rowsOf(y, i), weight*speed(i/base.Update.Blocks), piece, s.layout.width, &vec.EachPath)
-		clear(piece)
+	for i, chunk := range p.updates {
+		s.kernel.Gather(s.layout.rowsOf(y, i), weight*speed(i/base.Update.Blocks), chunk, s.layout.width, &vec.EachPath)
+		clear(chunk)
 	}
 	for c := range s.linearized {
-		l, rows, weight := &s.linearized[c], y[c*base.D:][:base.D], weight*speed(c)
+		l := &s.linearized[c]
+		rows := y[c*base.D:][:base.D]
+		weight := weight * speed(c)
 		s.kernel.Gather(rows, weight, l.poisson, base.D, &p.states)
 		s.kernel.Gather(rows, -weight, l.poisson, base.D, &p.origins)
 		steps := -weight * float64(p.pending)
@@ -126,15 +133,15 @@ func (s *Stepper) addTracePoisson(p *Paths, sign float64) {
 	at, factor := newPoissonLayout(base), s.spare[:1]
 	for c := range s.linearized {
 		l, updates := &s.linearized[c], p.updates[c*blocks:][:blocks]
-		for block, piece := range updates {
+		for block, chunk := range updates {
 			if trace.Decay != nil {
 				clear(factor)
 				s.kernel.Gather(factor, sign, l.poisson[at.gain+block:], blocks, &p.states)
-				s.kernel.AddRows(piece, &factor[0], p.carried[c], &vec.EachPath)
+				s.kernel.AddRows(chunk, &factor[0], p.carried[c], &vec.EachPath)
 			}
 			if trace.FollowOn != nil {
 				floats.ScaleTo(factor[0][:], sign, p.followOn[:])
-				s.kernel.AddRows(piece, &factor[0], l.poisson[at.followOn+block*base.N*s.layout.width:], &p.states)
+				s.kernel.AddRows(chunk, &factor[0], l.poisson[at.followOn+block*base.N*s.layout.width:], &p.states)
 			}
 		}
 		for read := range blocks {
@@ -142,8 +149,8 @@ func (s *Stepper) addTracePoisson(p *Paths, sign float64) {
 			if responses != nil {
 				s.dotWithMean(&factor[0], p.carried[c], c, read)
 				floats.Scale(sign, factor[0][:])
-				for block, piece := range updates {
-					responses[block].add(s.kernel, piece, &factor[0], &p.states)
+				for block, chunk := range updates {
+					responses[block].add(s.kernel, chunk, &factor[0], &p.states)
 				}
 			}
 		}

@@ -6,31 +6,31 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
-// A layout says how an engine stores x: as pieces of length coordinates each, padded to width.
-// A piece holds its vector for each path in turn. The folded engine has one piece. The others
+// A layout says how an engine stores x: as chunks of length coordinates each, padded to width.
+// A chunk holds its vector for each path in turn. The folded engine has one chunk. The others
 // have one for each block, but none for the sums of an average.
-type layout struct{ pieces, length, width int }
+type layout struct{ chunks, length, width int }
 
-// newPieces returns count pieces of zeros, or as many nils if they are not wanted.
-func (l layout) newPieces(count int, wanted bool) [][]float64 {
-	pieces := make([][]float64, count)
-	for i := range pieces {
+// newChunks returns count chunks of zeros, or as many nils if they are not wanted.
+func (l layout) newChunks(count int, wanted bool) [][]float64 {
+	chunks := make([][]float64, count)
+	for i := range chunks {
 		if wanted {
-			pieces[i] = vec.Aligned(l.width * vec.Lanes)
+			chunks[i] = vec.Aligned(l.width * vec.Lanes)
 		}
 	}
-	return pieces
+	return chunks
 }
 
-// rowsOf returns those of x's rows that a piece holds.
-func (l layout) rowsOf(rows []vec.Row, piece int) []vec.Row { return rows[piece*l.length:][:l.length] }
+// rowsOf returns those of x's rows that a chunk holds.
+func (l layout) rowsOf(rows []vec.Row, chunk int) []vec.Row { return rows[chunk*l.length:][:l.length] }
 
 // Paths is the state of one tile.
 type Paths struct {
 	streams *vec.Streams
 	states  vec.Indices
 	step    int         // single steps only
-	x       [][]float64 // the error x − x*, by piece
+	x       [][]float64 // the error x − x*, by chunk
 	squares []vec.Row   // one row of ‖θ‖², if the engine keeps it up to date
 
 	carried  [][]float64 // a trace's c, by copy
@@ -40,12 +40,12 @@ type Paths struct {
 	//
 	//	θ₀ + … + θₙ₋₁ = n·θₙ − Σ (j + 1)Δⱼ,
 	//
-	// and lags holds that last sum, by piece. j counts from the step summedFrom.
+	// and lags holds that last sum, by chunk. j counts from the step summedFrom.
 	lags       [][]float64
 	summedFrom int
 
 	// For the control variate, since its noise was last taken: the sum of the
-	// terms at x̄, by piece, the count of steps, and where those began.
+	// terms at x̄, by chunk, the count of steps, and where those began.
 	updates [][]float64
 	pending int
 	origins vec.Indices
@@ -56,14 +56,14 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 	system, l := s.spec.System, s.layout
 	p := &Paths{
 		streams: streams,
-		x:       l.newPieces(l.pieces, true),
-		carried: l.newPieces(copies(system), system.Update.Trace != nil && s.kind != job.Sparse),
-		lags:    l.newPieces(l.pieces, l.pieces*l.length < system.D),
-		updates: l.newPieces(l.pieces, false),
+		x:       l.newChunks(l.chunks, true),
+		carried: l.newChunks(copies(system), system.Update.Trace != nil && s.kind != job.Sparse),
+		lags:    l.newChunks(l.chunks, l.chunks*l.length < system.D),
+		updates: l.newChunks(l.chunks, false),
 	}
-	for i, piece := range p.x {
+	for i, chunk := range p.x {
 		for lane := range vec.Lanes {
-			copy(piece[lane*l.width:], initial[i*l.length:][:l.length])
+			copy(chunk[lane*l.width:], initial[i*l.length:][:l.length])
 		}
 	}
 	if s.kind == job.Sparse && s.spec.Stops {
@@ -78,17 +78,18 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 func (s *Stepper) Read(p *Paths, rows []vec.Row) {
 	l, u := s.layout, s.spec.System.Update
 	clear(rows)
-	for i, piece := range p.x {
-		s.kernel.Gather(l.rowsOf(rows, i), 1, piece, l.width, &vec.EachPath)
+	for i, chunk := range p.x {
+		s.kernel.Gather(l.rowsOf(rows, i), 1, chunk, l.width, &vec.EachPath)
 	}
 	if p.lags[0] == nil {
 		return
 	}
-	for sum := l.pieces; sum < u.Blocks; sum++ {
-		for i, weight := range u.Common.RawRowView(sum)[:l.pieces] {
+	summed := float64(p.step - p.summedFrom) // the n of Paths.lags
+	for sum := l.chunks; sum < u.Blocks; sum++ {
+		for i, weight := range u.Common.RawRowView(sum)[:l.chunks] {
 			if weight != 0 {
 				weight *= s.spec.Alpha
-				s.kernel.Gather(l.rowsOf(rows, sum), weight*float64(p.step-p.summedFrom), p.x[i], l.width, &vec.EachPath)
+				s.kernel.Gather(l.rowsOf(rows, sum), weight*summed, p.x[i], l.width, &vec.EachPath)
 				s.kernel.Gather(l.rowsOf(rows, sum), -weight, p.lags[i], l.width, &vec.EachPath)
 			}
 		}

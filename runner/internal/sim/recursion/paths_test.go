@@ -33,7 +33,12 @@ func TestAPathDependsOnNeitherItsNeighboursNorTheKernel(t *testing.T) {
 		for _, kernel := range vec.Available() {
 			got := ends(newCheapest(spec, kernel), shift, 3, 2)
 			if !slices.Equal(lane(got, 5), lane(want, shift+5)) {
-				t.Errorf("among other paths, and on %s, a path ends at %v in place of %v", kernel.Name, lane(got, 5), lane(want, shift+5))
+				t.Errorf(
+					"among other paths, and on %s, a path ends at %v in place of %v",
+					kernel.Name,
+					lane(got, 5),
+					lane(want, shift+5),
+				)
 			}
 		}
 	})
@@ -55,7 +60,12 @@ func TestUnderStopsEveryStepCanBeLookedAt(t *testing.T) {
 				stepper.Read(paths, rows)
 				e := lane(rows, 0)[:s.Width]
 				if !near(stepper.SquaredNorms(paths)[:1], []float64{squaredNorm(s, e)}) {
-					t.Fatalf("the %s engine gives ‖θ‖² = %g, want %g", r.kind, stepper.SquaredNorms(paths)[0], squaredNorm(s, e))
+					t.Fatalf(
+						"the %s engine gives ‖θ‖² = %g, want %g",
+						r.kind,
+						stepper.SquaredNorms(paths)[0],
+						squaredNorm(s, e),
+					)
 				}
 				reach := Reach(spec, math.Sqrt(squaredNorm(s, before)))
 				if floats.Distance(e, before, 2) > reach {
@@ -114,7 +124,13 @@ func TestTheMartingaleHasMeanZero(t *testing.T) {
 
 // A run finds only after its set-up that the mean path leaves the ball, and then has no control variate.
 func TestAControlVariateThatIsNeverAskedForChangesNothing(t *testing.T) {
-	s := must(model.NewSystem(size{states: 4, successors: 2, features: 4, entries: 1}.problem(), algorithm.TD{}, model.Setup{}))
+	s := must(
+		model.NewSystem(
+			size{states: 4, successors: 2, features: 4, entries: 1}.problem(),
+			algorithm.TD{},
+			model.Setup{},
+		),
+	)
 	plain := ableEngines(Spec{System: s, Alpha: 0.1})
 	for i, r := range ableEngines(Spec{System: s, Alpha: 0.1, Controlled: true}) {
 		if !slices.Equal(ends(r, 0, 9), ends(plain[i], 0, 9)) {
@@ -168,7 +184,14 @@ func TestTheChoiceSuitsTheShape(t *testing.T) {
 		s := must(model.NewSystem(c.problem(), c.algorithm, model.Setup{Iterate: c.iterate}))
 		got := cheapest(Spec{System: s}).Engine
 		if got != c.want {
-			t.Errorf("%s, %s, with %d features: the engine is %s, want %s", c.algorithm, c.iterate, c.features, got, c.want)
+			t.Errorf(
+				"%s, %s, with %d features: the engine is %s, want %s",
+				c.algorithm,
+				c.iterate,
+				c.features,
+				got,
+				c.want,
+			)
 		}
 	}
 }

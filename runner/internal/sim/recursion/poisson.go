@@ -112,7 +112,12 @@ type stateEntry struct {
 
 func newFundamental(s *model.System) *fundamental {
 	sparse, dense := fundamentalWork(s)
-	return &fundamental{system: s, z: lanes.Elements(s.Fundamental()), rows: allSparseRows(s.Update), sparse: sparse < dense}
+	return &fundamental{
+		system: s,
+		z:      lanes.Elements(s.Fundamental()),
+		rows:   allSparseRows(s.Update),
+		sparse: sparse < dense,
+	}
 }
 
 func (f *fundamental) solve(k *vec.Kernel, l *linearized) {
@@ -128,7 +133,8 @@ func (f *fundamental) solve(k *vec.Kernel, l *linearized) {
 				coefficient += part.Weight(e) * l.products[part.Block][part.Row[e]]
 			}
 			for _, part := range term.Write {
-				f.rows[part.Row[e]].AddTo(l.scratch.means[t.From*s.D+part.Block*s.Width:], t.Probability*coefficient*part.Weight(e))
+				mean := l.scratch.means[t.From*s.D+part.Block*s.Width:]
+				f.rows[part.Row[e]].AddTo(mean, t.Probability*coefficient*part.Weight(e))
 			}
 		}
 	}
@@ -140,7 +146,9 @@ func (f *fundamental) solve(k *vec.Kernel, l *linearized) {
 }
 
 func (f *fundamental) multiplySparse(w []float64, scratch *fundamentalScratch) {
-	n, d, entries := f.system.N, f.system.D, scratch.entries[:0]
+	n := f.system.N
+	d := f.system.D
+	entries := scratch.entries[:0]
 	for at, value := range scratch.means {
 		if value != 0 {
 			entries = append(entries, stateEntry{at / d, at % d, value})

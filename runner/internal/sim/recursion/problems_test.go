@@ -31,7 +31,9 @@ func (z size) problem() *model.Problem {
 	random := rand.New(rand.NewPCG(1, uint64(z.states)))
 	p := &model.Problem{States: z.states, OffPolicy: z.offPolicy, Features: mat.NewDense(z.states, z.features, nil)}
 	for from := range z.states {
-		outcomes, total, target := make([]model.Outcome, z.successors), 0.0, 0.0
+		outcomes := make([]model.Outcome, z.successors)
+		total := 0.0
+		target := 0.0
 		for i, jump := range append([]int{-1}, random.Perm(z.states - 1)[:z.successors-1]...) {
 			o := model.Outcome{
 				From: from, To: (from + 2 + jump) % z.states, Probability: 0.5 + random.Float64(), Ratio: 1,
@@ -43,7 +45,9 @@ func (z size) problem() *model.Problem {
 			if z.episodic && o.To < 2 {
 				o.Discount = 0
 			}
-			outcomes[i], total, target = o, total+o.Probability, target+o.Probability*o.Ratio
+			outcomes[i] = o
+			total = total + o.Probability
+			target = target + o.Probability*o.Ratio
 		}
 		for i := range outcomes {
 			outcomes[i].Probability /= total
@@ -64,7 +68,9 @@ func (z size) problem() *model.Problem {
 
 // ownRecursion is a problem that gives A(s) and b(s).
 func (z size) ownRecursion() *model.Problem {
-	p, random, d := z.problem(), rand.New(rand.NewPCG(2, 2)), z.features
+	p := z.problem()
+	random := rand.New(rand.NewPCG(2, 2))
+	d := z.features
 	normal := func(int, int, float64) float64 { return random.NormFloat64() / float64(d) }
 	p.Features, p.Recursion = nil, &model.Recursion{B: mat.NewDense(z.states, d, nil)}
 	p.Recursion.B.Apply(normal, p.Recursion.B)
@@ -140,7 +146,13 @@ func (o observer) next(p, n int) (events []event) {
 	switch engine := o.engine.(type) {
 	case *folds:
 		for level, l := range slices.Backward(engine.levels) {
-			d.each(o.paths, l.chain, l.depth, n/l.depth, func() { add(engine.transitions(level, int(d.picks[0][p]))...) })
+			d.each(
+				o.paths,
+				l.chain,
+				l.depth,
+				n/l.depth,
+				func() { add(engine.transitions(level, int(d.picks[0][p]))...) },
+			)
 			n %= l.depth
 		}
 	case *singleSteps:

@@ -11,7 +11,8 @@ import (
 
 // hasRankOne reports whether an update is one term that reads two rows v and u, and writes u or a trace of it.
 func hasRankOne(u *model.Update) bool {
-	if u.Blocks != 1 || u.Common != nil || len(u.Terms) != 1 || len(u.Terms[0].Read) != 2 || len(u.Terms[0].Write) != 1 {
+	oneTerm := u.Blocks == 1 && u.Common == nil && len(u.Terms) == 1
+	if !oneTerm || len(u.Terms[0].Read) != 2 || len(u.Terms[0].Write) != 1 {
 		return false
 	}
 	read, written := u.Terms[0].Read, u.Terms[0].Write[0].Row
@@ -26,7 +27,9 @@ func hasRankOne(u *model.Update) bool {
 // newLinks returns the transitions of an update of rank one. What multiplies the row
 // that is written, such as an importance ratio, is moved into the term's coefficient.
 func newLinks(s *model.System) []vec.Link {
-	update, term, scale := s.Update, s.Update.Terms[0], noiseScale(s)
+	update := s.Update
+	term := s.Update.Terms[0]
+	scale := noiseScale(s)
 	v, u := term.Read[0], term.Read[1]
 	links := make([]vec.Link, len(update.Transitions)+1)
 	for e := range update.Transitions {
@@ -40,7 +43,8 @@ func newLinks(s *model.System) []vec.Link {
 	return links
 }
 
-// The rules hold a trace before its ratio, as z/Ratio = c + emphasis·row.
+// The rules hold a trace z before its importance ratio ρ is applied: z/ρ = c + emphasis·row, where c is what the
+// earlier steps carry over. So ρ joins the weight of whatever uses the trace.
 
 // partWeight returns a part's multiple of its row, or of z/Ratio.
 func partWeight(u *model.Update, part model.Part, e int) float64 {
@@ -58,12 +62,20 @@ func traceDecay(u *model.Update, e int) float64 {
 	return u.Trace.Decay[e] * u.Trace.Ratio[e]
 }
 
-// newRun returns the arguments of the primitives that move copy c through a run.
-func (s *Stepper) newRun(p *Paths, c int, r *run, links []vec.Link) *vec.Run {
+// rankOneArguments returns the arguments of the primitives that move copy c through a batch.
+func (s *Stepper) rankOneArguments(p *Paths, c int, b *batch, links []vec.Link) *vec.Run {
 	a := &s.rankOnes
-	a.X, a.Links, a.Picks, a.Z, a.Gains = p.x[c], links, r.picks, r.noise, r.gains
-	a.Sum, a.SumWeights, a.Emphasis = p.lags[c], r.lagWeights, r.emphasis
-	a.Y, a.Values, a.ByLink = p.updates[c], s.linearized[c].byRow, s.linearized[c].byLink
+	a.X = p.x[c]
+	a.Links = links
+	a.Picks = b.picks
+	a.Z = b.noise
+	a.Gains = b.alphas
+	a.Sum = p.lags[c]
+	a.SumWeights = b.lagWeights
+	a.Emphasis = b.emphasis
+	a.Y = p.updates[c]
+	a.Values = s.linearized[c].byRow
+	a.ByLink = s.linearized[c].byLink
 	return a
 }
 
@@ -99,7 +111,7 @@ func newDenseRule(spec Spec) *denseRule {
 }
 
 // chains reports whether vec.ChainedRankOnes can take the steps: each row v must be the next step's u.
-// Its rounding depends on where runs begin, which under Stops depends on the other paths.
+// Its rounding depends on where batches begin, which under Stops depends on the other paths.
 func chains(spec Spec) bool {
 	u := spec.System.Base.Update
 	if u.Trace != nil || spec.Stops || vec.PathWidth(u.Width()) < vec.MinChainedWidth {
@@ -116,8 +128,8 @@ func chains(spec Spec) bool {
 
 func (d *denseRule) linearize(l *linearized) { l.readLinks(d.links, l.products[0]) }
 
-func (d *denseRule) apply(s *Stepper, p *Paths, c int, r *run) {
-	a := s.newRun(p, c, r, d.links)
+func (d *denseRule) apply(s *Stepper, p *Paths, c int, b *batch) {
+	a := s.rankOneArguments(p, c, b, d.links)
 	a.Rows, a.Trace = d.rows.values, p.carried[c]
 	if d.chained {
 		s.kernel.ChainedRankOnes(a)
@@ -148,8 +160,8 @@ func newPointRule(s *model.System) *pointRule {
 
 func (r *pointRule) linearize(l *linearized) { l.readLinks(r.links, l.mean[1:]) }
 
-func (r *pointRule) apply(s *Stepper, p *Paths, c int, run *run) {
-	a := s.newRun(p, c, run, r.links)
+func (r *pointRule) apply(s *Stepper, p *Paths, c int, b *batch) {
+	a := s.rankOneArguments(p, c, b, r.links)
 	a.Squares, a.Centre = p.squares, r.star
 	s.kernel.Points(a)
 }

@@ -3,11 +3,11 @@
 // An engine is one way to take the steps. [Offers] prices those that suit an update, and a job names one:
 //
 //   - folded, for small recursions: one draw and one affine map take several steps;
-//   - dense, for an update of rank one: a run of steps is taken in one call of a primitive;
+//   - dense, for an update of rank one: a batch of steps is taken in one call of a primitive;
 //   - sparse, for such an update whose rows have one entry: a step touches two coordinates;
 //   - general, for any update: each part is one call for the whole tile, on dense or on sparse rows.
 //
-// All but the first take single steps, in runs that are drawn together. They step each copy
+// All but the first take single steps, in batches that are drawn together. They step each copy
 // of the plain algorithm in turn: there are two for an extrapolated iterate, and otherwise one.
 //
 // The package also forms the martingale Σ Ξₑx̄ that serves as the control variate.
@@ -31,9 +31,11 @@ type Spec struct {
 	Alpha  float64
 	// Stops says that ‖θ‖ may be looked at after any step.
 	Stops bool
-	// Controlled says that the control variate may be wanted. It is formed from the first call of Linearize on, and never by episode.
+	// Controlled says that the control variate may be wanted. It is formed from the first call of Linearize
+	// on, and never by episode.
 	Controlled bool
-	// Stationary starts the chain from μ, whatever the system's own start is, and counts steps even where it counts episodes.
+	// Stationary starts the chain from μ, whatever the system's own start is, and counts steps even
+	// where it counts episodes.
 	Stationary bool
 }
 
@@ -101,7 +103,7 @@ type Stepper struct {
 	*Recursion
 	draws     *draws
 	stepsizes stepsizes
-	run       run
+	batch     batch
 
 	controlled bool // Linearize has been called
 	// What the control variate knows of x̄: for each copy, and for the folded engine.

@@ -9,7 +9,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
-// A rowTable holds vectors, of which each path picks one. x is a piece of a tile.
+// A rowTable holds vectors, of which each path picks one. x is a chunk of a tile.
 type rowTable interface {
 	// dots sets dst to each path's product with its row.
 	dots(k *vec.Kernel, dst *vec.Row, x []float64, picks *vec.Indices)

@@ -6,7 +6,8 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-// A shape is the terms of an update, with what they share found once.
+// A shape is the terms of an update, with what they share found once. All the numbers that depend on the
+// transition, such as a reward or a part's weight, become columns of one table, so that a step looks up one row.
 type shape struct {
 	sources [][]int32 // the distinct Part.Row
 	reads   []operand
@@ -49,7 +50,8 @@ func newShape(s *model.System) shape {
 			if !slices.Contains(*operands, o) {
 				*operands = append(*operands, o)
 			}
-			all = append(all, use{slices.Index(*operands, o), column(func(e int) float64 { return partWeight(u, part, e) })})
+			weight := column(func(e int) float64 { return partWeight(u, part, e) })
+			all = append(all, use{operand: slices.Index(*operands, o), weight: weight})
 		}
 		return all
 	}

@@ -8,34 +8,34 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 )
 
-// runLength returns the most single steps that are drawn together. Their draws should stay
-// in the first-level cache, unless the rows are so wide that beginning a run costs more.
-func runLength(s *model.System) int {
+// batchLength returns the most single steps that are drawn together. Their draws should stay
+// in the first-level cache, unless the rows are so wide that beginning a batch costs more.
+func batchLength(s *model.System) int {
 	if vec.PathWidth(s.Width) >= vec.MinChainedWidth {
 		return 128
 	}
 	return 32
 }
 
-// A run is some steps of a tile, drawn but not yet taken. Its slices have one entry for each step.
-type run struct {
+// A batch is some steps of a tile, drawn but not yet taken. Its slices have one entry for each step.
+type batch struct {
 	picks      []vec.Indices // the transitions
 	noise      []vec.Row     // empty without reward noise
 	emphasis   []vec.Row     // 1 + Emphasis·g; empty without a trace
-	gains      []float64     // the stepsizes of the copy that is being moved
+	alphas     []float64     // the stepsizes of the copy that is being moved
 	lagWeights []float64     // the j + 1 of Paths.lags
 }
 
 // A rule applies the plain algorithm's update. Its tables have one more transition
 // than the update, which changes nothing: a path takes it while it waits for the others.
 type rule interface {
-	// apply moves copy c through a run.
-	apply(s *Stepper, p *Paths, c int, r *run)
+	// apply moves copy c through a batch.
+	apply(s *Stepper, p *Paths, c int, b *batch)
 	// linearize prepares what apply needs to know of one copy's x̄.
 	linearize(l *linearized)
 }
 
-// singleSteps is the engine that draws runs of transitions, and leaves them to a rule.
+// singleSteps is the engine that draws batches of transitions, and leaves them to a rule.
 type singleSteps struct {
 	system   *model.System
 	rule     rule
@@ -57,7 +57,8 @@ func newSingleSteps(spec Spec, rule rule) *singleSteps {
 }
 
 func (e *singleSteps) layout() layout {
-	return layout{pieces: copies(e.system) * e.system.Base.Update.Blocks, length: e.system.Width, width: vec.PathWidth(e.system.Width)}
+	s := e.system
+	return layout{chunks: copies(s) * s.Base.Update.Blocks, length: s.Width, width: vec.PathWidth(s.Width)}
 }
 
 func (e *singleSteps) linearize(s *Stepper, _ []float64) {
@@ -109,48 +110,51 @@ func flushTraces(p *Paths) {
 
 // take moves the tile through the count steps that have been drawn.
 func (e *singleSteps) take(s *Stepper, p *Paths, count int) {
-	r := &s.run
-	r.picks, r.gains, r.lagWeights = s.draws.picks[:count], r.gains[:0], r.lagWeights[:0]
+	b := &s.batch
+	b.picks = s.draws.picks[:count]
+	b.alphas = b.alphas[:0]
+	b.lagWeights = b.lagWeights[:0]
 	if s.draws.noisy {
-		r.noise = s.draws.noise[:count]
+		b.noise = s.draws.noise[:count]
 	}
 	if e.system.Update.Trace != nil {
-		e.emphasize(p, r)
+		e.emphasize(p, b)
 	}
 	if p.lags[0] != nil {
 		for k := p.step; k < p.step+count; k++ {
-			r.lagWeights = append(r.lagWeights, float64(k+1-p.summedFrom))
+			b.lagWeights = append(b.lagWeights, float64(k+1-p.summedFrom))
 		}
 	}
-	r.gains = s.stepsizes.appendTo(r.gains, p.step, count)
+	b.alphas = s.stepsizes.appendTo(b.alphas, p.step, count)
 	for c := range copies(e.system) {
 		if c > 0 {
-			for step := range r.gains {
-				r.gains[step] *= speed(c) / speed(c-1)
+			for step := range b.alphas {
+				b.alphas[step] *= speed(c) / speed(c-1)
 			}
 		}
-		e.rule.apply(s, p, c, r)
+		e.rule.apply(s, p, c, b)
 	}
 	p.step += count
 }
 
-// emphasize moves the trace's follow-on weight g through the run, and keeps the emphasis of each step.
-func (e *singleSteps) emphasize(p *Paths, r *run) {
-	if r.emphasis == nil {
-		r.emphasis = make([]vec.Row, runLength(e.system))
-		for step := range r.emphasis {
-			r.emphasis[step].Fill(1)
+// emphasize moves the trace's follow-on weight g through the batch, and keeps the emphasis of each step.
+func (e *singleSteps) emphasize(p *Paths, b *batch) {
+	if b.emphasis == nil {
+		b.emphasis = make([]vec.Row, batchLength(e.system))
+		for step := range b.emphasis {
+			b.emphasis[step].Fill(1)
 		}
 	}
 	if e.followOn == nil {
 		return
 	}
 	weight, followOn := e.system.Update.Trace.Emphasis, e.followOn
-	for step := range r.picks {
-		emphasis := &r.emphasis[step]
-		for lane, pick := range &r.picks[step] {
+	for step := range b.picks {
+		emphasis := &b.emphasis[step]
+		for lane, pick := range &b.picks[step] {
 			g := p.followOn[lane]
-			emphasis[lane], p.followOn[lane] = 1+float64(weight*g), followOn[pick]*(g+1)
+			emphasis[lane] = 1 + float64(weight*g) // the conversion forbids a fused multiply-add
+			p.followOn[lane] = followOn[pick] * (g + 1)
 		}
 	}
 }

@@ -38,26 +38,31 @@ const mostStoredPoisson = 1 << 21
 // choosePoisson returns the quickest way to find W at x̄ that fits in memory.
 func choosePoisson(s *model.System) (poissonKind, poissonWork) {
 	n, d := float64(s.N), float64(s.D)
-	size := float64(newPoissonLayout(s).size) * (d + 1)
-	solve := 5000 + fixed.Stream*d*(n*n+8*float64(len(s.Update.Transitions)))
-	kind, other := solvedPoisson, poissonWork{solve: solve}
+	oneSolve := 5000 + fixed.Stream*d*(n*n+8*float64(len(s.Update.Transitions)))
+	kind, unstored := solvedPoisson, poissonWork{solve: oneSolve}
 	if s.Update.Trace == nil {
-		kind, other = fundamentalPoisson, poissonWork{min(fundamentalWork(s)), fixed.Stream * n * n * n}
+		kind = fundamentalPoisson
+		unstored = poissonWork{solve: min(fundamentalWork(s)), setUp: fixed.Stream * n * n * n}
 	}
-	stored := poissonWork{size * fixed.LaneOp, (d + 1) * solve}
-	if size*8 > foldBytes {
+
+	size := float64(newPoissonLayout(s).size) * (d + 1)
+	stored := poissonWork{solve: size * fixed.LaneOp, setUp: (d + 1) * oneSolve}
+	if size*8 > foldBytes { // it leaves the second-level cache
 		stored.solve *= 2
 	}
 	foldable := s.D <= vec.MaxMapWidth // the folded engine has no products of rows for the fundamental way
-	if foldable || size <= max(mostStoredPoisson, n*n) && stored.solve < other.solve {
+	storingPays := size <= max(mostStoredPoisson, n*n) && stored.solve < unstored.solve
+	if foldable || storingPays {
 		return storedPoisson, stored
 	}
-	return kind, other
+	return kind, unstored
 }
 
 // fundamentalWork returns the work of the two ways to form Z·g.
 func fundamentalWork(s *model.System) (sparse, dense float64) {
-	u, n, d := s.Update, float64(s.N), float64(s.D)
+	u := s.Update
+	n := float64(s.N)
+	d := float64(s.D)
 	counts, written := entryCounts(u), 0.0
 	type place struct{ state, block, row int }
 	seen, means := map[place]bool{}, n*d*2*fixed.Stream
@@ -73,5 +78,7 @@ func fundamentalWork(s *model.System) (sparse, dense float64) {
 			}
 		}
 	}
-	return means + n*written*fixed.Gather + n*d*fixed.Scalar, means + n*n*vec.Lanes*math.Ceil(d/vec.Lanes)*fixed.LaneFMA
+	sparse = means + n*written*fixed.Gather + n*d*fixed.Scalar
+	dense = means + n*n*vec.Lanes*math.Ceil(d/vec.Lanes)*fixed.LaneFMA
+	return sparse, dense
 }
