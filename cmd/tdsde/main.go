@@ -110,7 +110,7 @@ func statusOf(err error) int {
 		return 0
 	case errors.As(err, &stop):
 		return stop.status()
-	case errors.Is(err, errCheckFailed):
+	case errors.Is(err, runner.ErrCheckFailed):
 		return exitCheckFailed
 	case runner.IsBadInput(err):
 		return exitBadInput

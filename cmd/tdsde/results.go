@@ -8,13 +8,10 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/tdsde/tdsde/estimators"
-	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/report"
 	"github.com/tdsde/tdsde/runner/tables"
 )
-
-var errCheckFailed = errors.New("check failed")
 
 // conclude prints what a command has to show, even if err cut it short, and returns its error.
 func (f workFlags) conclude(c console, set *tables.Set, dir string, err error) error {
@@ -61,12 +58,13 @@ type verdicts struct {
 }
 
 func newVerdicts(set *tables.Set, dir, summary string) verdicts {
+	runner.JoinVerdicts(set.Rates)
 	v := verdicts{
 		Dir: dir, Partial: set.Metadata.Partial, Summary: summary,
 		Verdicts: columns(set.Rates, ""), SelfCheck: columns(set.Problems, "check_"), Claims: columns(set.Claims, ""),
 	}
 	for i, problem := range set.Problems {
-		v.SelfCheck[i]["failed"] = selfCheckFailed(problem)
+		v.SelfCheck[i]["failed"] = runner.SelfCheckFailed(problem)
 	}
 	return v
 }
@@ -84,24 +82,4 @@ func columns[Row any](rows []Row, prefix string) []map[string]any {
 		}
 	}
 	return objects
-}
-
-func selfCheckFailed(p tables.Problem) bool {
-	return p.CheckCount > 0 && (p.CheckWorst == nil || p.CheckLimit == nil || *p.CheckWorst > *p.CheckLimit)
-}
-
-// check fails if the SDE is refuted, or if the simulation disagrees with the exact values.
-func check(set *tables.Set) error {
-	for _, p := range set.Problems {
-		if selfCheckFailed(p) {
-			where := strings.TrimSpace(p.Variant + " " + p.CheckWhere)
-			return fmt.Errorf("%w: the simulation disagrees with the exact values at %s", errCheckFailed, where)
-		}
-	}
-	for _, r := range set.Rates {
-		if r.Model == model.SDE.String() && r.Verdict == string(estimators.Inconsistent) {
-			return fmt.Errorf("%w: a verdict on sde is inconsistent", errCheckFailed)
-		}
-	}
-	return nil
 }

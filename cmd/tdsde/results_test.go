@@ -3,6 +3,7 @@ package main
 import (
 	"testing"
 
+	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -16,7 +17,8 @@ func TestCheckFailsWithTheSelfCheck(t *testing.T) {
 		{tables.Problem{CheckCount: 9, CheckWorst: new(6.0), CheckLimit: new(5.0)}, exitCheckFailed},
 		{tables.Problem{CheckCount: 9, CheckLimit: new(5.0)}, exitCheckFailed}, // infinitely far off
 	} {
-		if status := statusOf(check(&tables.Set{Problems: []tables.Problem{{}, c.problem}})); status != c.status {
+		set := &tables.Set{Problems: []tables.Problem{{}, c.problem}}
+		if status := statusOf(runner.Check(set)); status != c.status {
 			t.Errorf("%+v: status %d, want %d", c.problem, status, c.status)
 		}
 	}

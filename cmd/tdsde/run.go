@@ -30,7 +30,7 @@ func (r *runCommand) Run(c console) error {
 		if err := r.conclude(c, set, dir, err); err != nil || !r.Check {
 			return err
 		}
-		return check(set)
+		return runner.Check(set)
 	}
 	if r.Out == "" {
 		dir = slurm.ShardDir(dir, r.Shard.Index)
@@ -60,7 +60,7 @@ func (m *mergeCommand) Run(c console) error {
 	if err := m.conclude(c, set, m.Out, err); err != nil || !m.Check {
 		return err
 	}
-	return check(set)
+	return runner.Check(set)
 }
 
 type reproduceCommand struct {
