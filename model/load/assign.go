@@ -9,11 +9,11 @@ import (
 
 // ByOutcome returns the value that m has for each outcome, or 0 if that is not used. m has a number for each
 // state left, for each state and action, for each transition, or for each action and transition.
-func (p *Environment) ByOutcome(m *Matrix) ([]float64, error) {
-	value, err := p.valuesOf(m)
-	values := make([]float64, len(p.Outcomes))
+func (env *Environment) ByOutcome(m *Matrix) ([]float64, error) {
+	value, err := env.valuesOf(m)
+	values := make([]float64, len(env.Outcomes))
 	for i := 0; i < len(values) && err == nil; i++ {
-		if o := &p.Outcomes[i]; p.Used(o) {
+		if o := &env.Outcomes[i]; env.Used(o) {
 			values[i], err = value(o)
 		}
 	}
@@ -21,34 +21,34 @@ func (p *Environment) ByOutcome(m *Matrix) ([]float64, error) {
 }
 
 // CheckRewards refuses a reward that came with the transitions, is used, and is missing.
-func (p *Environment) CheckRewards() error {
-	for i := range p.Outcomes {
-		if o := &p.Outcomes[i]; p.Used(o) && !cell.Finite(o.Reward) {
-			return p.source.notFinite(int(o.line), "the reward of "+p.Describe(o), o.Reward)
+func (env *Environment) CheckRewards() error {
+	for i := range env.Outcomes {
+		if o := &env.Outcomes[i]; env.Used(o) && !cell.Finite(o.Reward) {
+			return env.source.notFinite(int(o.line), "the reward of "+env.Describe(o), o.Reward)
 		}
 	}
 	return nil
 }
 
 // valuesOf matches m to the states and actions, and returns what looks up an outcome in it.
-func (p *Environment) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
+func (env *Environment) valuesOf(m *Matrix) (func(*Outcome) (float64, error), error) {
 	isBare := m.isPlain() && m.RowLabels == nil && m.ColLabels == nil
-	isMisshapen := isBare && !p.fitsOutcomes(m.Rows, m.Cols)
+	isMisshapen := isBare && !env.fitsOutcomes(m.Rows, m.Cols)
 	switch {
-	case m.Layers > 0 && p.Actions == nil:
+	case m.Layers > 0 && env.Actions == nil:
 		return nil, m.errorf(0, "these values go by action, and the transitions have no actions; "+
 			"give one for each state or transition")
-	case isMisshapen && p.Actions != nil:
+	case isMisshapen && env.Actions != nil:
 		return nil, m.wrongShape("there are %d states and %d actions, so give one number, a list of %[1]d, "+
-			"a %[1]d×%[2]d matrix or a %[2]d×%[1]d×%[1]d array", p.N, p.Actions.N)
+			"a %[1]d×%[2]d matrix or a %[2]d×%[1]d×%[1]d array", env.N, env.Actions.N)
 	case isMisshapen:
 		return nil, m.wrongShape("there are %d states, so give one number, a list of %[1]d, or a %[1]d×%[1]d matrix",
-			p.N)
-	case p.isByState(m):
-		column, err := p.ByState(m)
+			env.N)
+	case env.isByState(m):
+		column, err := env.ByState(m)
 		return func(o *Outcome) (float64, error) { return column.At(o.From, 0), nil }, err
 	}
-	g, err := p.matchGrid(m, p.columnsAreActions(m))
+	g, err := env.matchGrid(m, env.columnsAreActions(m))
 	if err != nil {
 		return nil, err
 	}
@@ -57,38 +57,38 @@ func (p *Environment) valuesOf(m *Matrix) (func(*Outcome) (float64, error), erro
 		if compareCells(a, b) == 0 && cmp.Compare(m.Entries[a.entry].Value, m.Entries[b.entry].Value) != 0 {
 			later := int(max(a.entry, b.entry))
 			return nil, m.errorf(m.entryLine(later), "a transition from %s has two values; "+
-				"keep one, or put the rewards in the list of transitions itself", p.Name(int(a.state)))
+				"keep one, or put the rewards in the list of transitions itself", env.Name(int(a.state)))
 		}
 	}
-	return func(o *Outcome) (float64, error) { return p.lookUp(g, o) }, nil
+	return func(o *Outcome) (float64, error) { return env.lookUp(g, o) }, nil
 }
 
 // isByState reports whether m has one number for each state. A map with one inner key that is a state or an action
 // has not.
-func (p *Environment) isByState(m *Matrix) bool {
-	hasInnerKey := m.Sparse && (p.HasAll(m.ColLabels) || p.namesActions(m.ColLabels))
+func (env *Environment) isByState(m *Matrix) bool {
+	hasInnerKey := m.Sparse && (env.HasAll(m.ColLabels) || env.namesActions(m.ColLabels))
 	isColumn := m.Cols == 1 && !hasInnerKey
-	return m.isPlain() && (isColumn || p.isFlat(m))
+	return m.isPlain() && (isColumn || env.isFlat(m))
 }
 
-func (p *Environment) namesActions(labels []string) bool {
-	return p.Actions != nil && p.Actions.HasAll(labels)
+func (env *Environment) namesActions(labels []string) bool {
+	return env.Actions != nil && env.Actions.HasAll(labels)
 }
 
 // columnsAreActions tells columns of actions from those of next states: by their labels, and else by their number.
-func (p *Environment) columnsAreActions(m *Matrix) bool {
+func (env *Environment) columnsAreActions(m *Matrix) bool {
 	headerSays := m.isList() && !m.Sparse // a sparse list came from maps, and had none
-	namesActions := p.namesActions(m.ColLabels)
+	namesActions := env.namesActions(m.ColLabels)
 	switch {
-	case m.ByAction, headerSays, p.Actions == nil, m.Layers > 0, namesNextStates(m.ColsName):
+	case m.ByAction, headerSays, env.Actions == nil, m.Layers > 0, namesNextStates(m.ColsName):
 		return m.ByAction
-	case namesActions != p.HasAll(m.ColLabels):
+	case namesActions != env.HasAll(m.ColLabels):
 		return namesActions
-	case m.Cols == p.N && p.N == p.Actions.N:
-		m.warnf(0, "there are as many actions as states, and the columns were taken for actions; "+
+	case m.Cols == env.N && env.N == env.Actions.N:
+		m.warnf("there are as many actions as states, and the columns were taken for actions; " +
 			"if they are next states, give a list with the columns from and to")
 	}
-	return m.Cols == p.Actions.N || m.Sparse && namesActions
+	return m.Cols == env.Actions.N || m.Sparse && namesActions
 }
 
 // A grid is a matrix whose entries have been matched to states and actions.
@@ -109,18 +109,18 @@ func compareCells(a, b gridCell) int {
 }
 
 // matchGrid matches m's rows to states, its columns to states or actions, and its layers to actions.
-func (p *Environment) matchGrid(m *Matrix, byAction bool) (*grid, error) {
+func (env *Environment) matchGrid(m *Matrix, byAction bool) (*grid, error) {
 	rowAxis, colAxis := m.rows(), m.columns()
-	colNames, needed := p.Names, p.Live()
+	colNames, needed := env.Names, env.Live()
 	switch square := m.Rows == m.Cols && !m.isList(); {
 	case byAction:
-		colNames, needed = p.Actions, sequence(p.Actions.N)
+		colNames, needed = env.Actions, sequence(env.Actions.N)
 	case square && rowAxis.labels == nil:
 		rowAxis.labels = colAxis.labels
 	case square && colAxis.labels == nil:
 		colAxis.labels = rowAxis.labels
 	}
-	rows, err := p.matchAll(m, rowAxis)
+	rows, err := env.matchAll(m, rowAxis)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (p *Environment) matchGrid(m *Matrix, byAction bool) (*grid, error) {
 	}
 	layers := []int{0}
 	if m.Layers > 0 {
-		layers, err = p.Actions.match(m, m.layers(), sequence(p.Actions.N))
+		layers, err = env.Actions.match(m, m.layers(), sequence(env.Actions.N))
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func (p *Environment) matchGrid(m *Matrix, byAction bool) (*grid, error) {
 }
 
 // lookUp returns a grid's value for an outcome. What a list leaves out is 0.
-func (p *Environment) lookUp(g *grid, o *Outcome) (float64, error) {
+func (env *Environment) lookUp(g *grid, o *Outcome) (float64, error) {
 	m := g.m
 	key := gridCell{state: int32(o.From), column: int32(o.To)}
 	if g.byAction {
@@ -160,9 +160,9 @@ func (p *Environment) lookUp(g *grid, o *Outcome) (float64, error) {
 	switch {
 	case m.isPartial() || g.hasColumn[key.column]:
 	case g.byAction:
-		return 0, m.wrongShape("action %s is taken but has no column; add one", p.Actions.Name(int(o.Action)))
+		return 0, m.wrongShape("action %s is taken but has no column; add one", env.Actions.Name(int(o.Action)))
 	default:
-		return 0, m.wrongShape("state %s is entered but has no column; add one", p.Name(o.To))
+		return 0, m.wrongShape("state %s is entered but has no column; add one", env.Name(o.To))
 	}
 	i, found := slices.BinarySearchFunc(g.cells, key, compareCells)
 	if !found {
@@ -174,22 +174,22 @@ func (p *Environment) lookUp(g *grid, o *Outcome) (float64, error) {
 
 // WarnIfLostAtEnd looks for a terminal state to which m, a reward for each state, gives a
 // value that no live state has: it was surely meant to count, and will not.
-func (p *Environment) WarnIfLostAtEnd(m *Matrix) {
-	if !p.isByState(m) {
+func (env *Environment) WarnIfLostAtEnd(m *Matrix) {
+	if !env.isByState(m) {
 		return
 	}
 	quiet := *m // a copy, so that its warnings are not given twice
-	column, err := NewStates(p.N, p.Labels).ByState(&quiet)
+	column, err := NewStates(env.N, env.Labels).ByState(&quiet)
 	if err != nil {
 		return
 	}
-	live := p.Live()
-	for state, terminal := range p.Terminal {
+	live := env.Live()
+	for state, terminal := range env.Terminal {
 		value := column.At(state, 0)
 		hasIt := func(other int) bool { return column.At(other, 0) == value }
 		if terminal && value != 0 && !slices.ContainsFunc(live, hasIt) {
-			m.warnf(0, "a reward for a state is paid on leaving it, so that of the terminal state %s is never paid; "+
-				"to pay on entering, give a matrix", p.Name(state))
+			m.warnf("a reward for a state is paid on leaving it, so that of the terminal state %s is never paid; "+
+				"to pay on entering, give a matrix", env.Name(state))
 			return
 		}
 	}

@@ -12,37 +12,37 @@ import (
 
 // Follow lets the behaviour choose the actions, and gives each outcome the ratio ρ of the target's
 // probability to the behaviour's. Outcomes that share a next state stay separate, because their rewards may differ.
-func (p *Environment) Follow(target, behavior *mat.Dense) error {
-	p.OffPolicy = !mat.Equal(target, behavior)
-	taken := p.Outcomes[:0]
-	for _, o := range p.Outcomes {
+func (env *Environment) Follow(target, behavior *mat.Dense) error {
+	env.OffPolicy = !mat.Equal(target, behavior)
+	taken := env.Outcomes[:0]
+	for _, o := range env.Outcomes {
 		wanted, acted := target.At(o.From, int(o.Action)), behavior.At(o.From, int(o.Action))
 		if wanted > 0 && acted == 0 {
 			return fmt.Errorf("in state %s the target takes action %s and the behaviour never does; "+
-				"give it some probability", p.Name(o.From), p.Actions.Name(int(o.Action)))
+				"give it some probability", env.Name(o.From), env.Actions.Name(int(o.Action)))
 		}
 		o.Probability *= acted
-		if p.OffPolicy && acted > 0 {
+		if env.OffPolicy && acted > 0 {
 			o.Ratio = wanted / acted
 		}
 		if o.Probability > 0 {
 			taken = append(taken, o)
 		}
 	}
-	p.Outcomes = taken
+	env.Outcomes = taken
 	return nil
 }
 
 // Behavior returns the chain that m gives on the same states. Nil is uniform over each state's successors.
 // With counts, its rows may have any sum.
-func (p *Environment) Behavior(m *Matrix, counts bool) (*Environment, error) {
-	b := &Environment{States: p.States, source: m}
+func (env *Environment) Behavior(m *Matrix, counts bool) (*Environment, error) {
+	b := &Environment{States: env.States, source: m}
 	add := func(from, to int, probability float64) {
 		b.Outcomes = append(b.Outcomes, Outcome{Outcome: model.Outcome{From: from, To: to, Probability: probability}})
 	}
 	if m == nil {
-		for _, state := range p.Live() {
-			successors := slices.Compact(each.Map(p.leaving(state), func(o Outcome) int { return o.To }))
+		for _, state := range env.Live() {
+			successors := slices.Compact(each.Map(env.leaving(state), func(o Outcome) int { return o.To }))
 			for _, next := range successors {
 				add(state, next, 1/float64(len(successors)))
 			}
@@ -50,9 +50,9 @@ func (p *Environment) Behavior(m *Matrix, counts bool) (*Environment, error) {
 		return b, nil
 	}
 	if m.Layers > 0 {
-		return nil, m.wrongShape("the transitions have no actions, so the behaviour is another %d×%[1]d matrix", p.N)
+		return nil, m.wrongShape("the transitions have no actions, so the behaviour is another %d×%[1]d matrix", env.N)
 	}
-	g, err := p.matchGrid(m, false)
+	g, err := env.matchGrid(m, false)
 	if err != nil {
 		return nil, err
 	}
@@ -67,18 +67,18 @@ func (p *Environment) Behavior(m *Matrix, counts bool) (*Environment, error) {
 
 // FollowChain is Follow for an environment without actions, which is the target: the next state is the action.
 // A step that only the behaviour takes has ρ = 0, and so needs no reward.
-func (p *Environment) FollowChain(behavior *Environment) error {
+func (env *Environment) FollowChain(behavior *Environment) error {
 	var taken []Outcome
 	offPolicy := false
-	wanted, acted := make([]float64, p.N), make([]float64, p.N)
-	for _, state := range p.Live() {
-		p.sumByNextState(state, wanted)
+	wanted, acted := make([]float64, env.N), make([]float64, env.N)
+	for _, state := range env.Live() {
+		env.sumByNextState(state, wanted)
 		behavior.sumByNextState(state, acted)
 		first := len(taken)
-		for _, o := range p.leaving(state) {
+		for _, o := range env.leaving(state) {
 			if acted[o.To] == 0 {
 				return fmt.Errorf("the target takes %s and the behaviour never does; give it some probability",
-					p.Describe(&o))
+					env.Describe(&o))
 			}
 			share := o.Probability / wanted[o.To] // among the outcomes that have this next state
 			o.Probability = share * acted[o.To]
@@ -94,14 +94,14 @@ func (p *Environment) FollowChain(behavior *Environment) error {
 		offPolicy = offPolicy || !slices.Equal(wanted, acted)
 	}
 	if offPolicy {
-		p.Outcomes, p.OffPolicy = taken, true
+		env.Outcomes, env.OffPolicy = taken, true
 	}
 	return nil
 }
 
-func (p *Environment) sumByNextState(state int, law []float64) {
+func (env *Environment) sumByNextState(state int, law []float64) {
 	clear(law)
-	for _, o := range p.leaving(state) {
+	for _, o := range env.leaving(state) {
 		law[o.To] += o.Probability
 	}
 }

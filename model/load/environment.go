@@ -41,16 +41,16 @@ func Chain(m *Matrix) (_ *Environment, err error) {
 		}
 	}
 	order := m.Order
-	p := &Environment{States: NewStates(order.N, order.States), HasRewards: m.Rewards != nil}
-	p.source, p.rows = m, order.Rows
-	p.unordered = m.isMapOfMaps() && !cell.CountsUp(p.Labels)
+	env := &Environment{States: NewStates(order.N, order.States), HasRewards: m.Rewards != nil}
+	env.source, env.rows = m, order.Rows
+	env.unordered = m.isMapOfMaps() && !cell.CountsUp(env.Labels)
 	m.roles.row.noun = "state"
 	m.roles.column = role{"next state", order.ByPosition}
 	if m.Layers > 0 {
-		p.Actions = newNames("action", m.Layers, order.Actions)
+		env.Actions = newNames("action", m.Layers, order.Actions)
 		m.roles.layer.noun = "action"
 	}
-	p.Outcomes = make([]Outcome, 0, len(m.Entries))
+	env.Outcomes = make([]Outcome, 0, len(m.Entries))
 	for i, e := range m.Entries {
 		if e.Value == 0 {
 			continue
@@ -61,25 +61,25 @@ func Chain(m *Matrix) (_ *Environment, err error) {
 			line:    int32(m.entryLine(i)),
 			Done:    m.Done != nil && m.Done[i],
 		}
-		if p.HasRewards {
+		if env.HasRewards {
 			o.Reward = m.Rewards[i]
 		}
-		p.Outcomes = append(p.Outcomes, o)
+		env.Outcomes = append(env.Outcomes, o)
 	}
 	if m.Restart != nil { // a Gymnasium model, whose outcomes are in order
-		p.Restart = slices.Clone(m.Restart)
-		p.markUnreached()
-		return p, m.Law(p.Restart)
+		env.Restart = slices.Clone(m.Restart)
+		env.markUnreached()
+		return env, m.Law(env.Restart)
 	}
-	slices.SortFunc(p.Outcomes, compareOutcomes)
-	p.markEnds()
-	return p, nil
+	slices.SortFunc(env.Outcomes, compareOutcomes)
+	env.markEnds()
+	return env, nil
 }
 
 // equals reports whether two chains have the same states and outcomes.
-func (p *Environment) equals(other *Environment) bool {
+func (env *Environment) equals(other *Environment) bool {
 	sameOutcome := func(a, b Outcome) bool { return compareOutcomes(a, b) == 0 && a.Done == b.Done }
-	return slices.Equal(p.Labels, other.Labels) && slices.EqualFunc(p.Outcomes, other.Outcomes, sameOutcome)
+	return slices.Equal(env.Labels, other.Labels) && slices.EqualFunc(env.Outcomes, other.Outcomes, sameOutcome)
 }
 
 // compareOutcomes gives one order, so that the order of columns or lines changes no bit.
@@ -91,29 +91,29 @@ func compareOutcomes(a, b Outcome) int {
 }
 
 // markEnds makes terminal the states that have no row, and are entered only as an episode ends.
-func (p *Environment) markEnds() {
-	hasRow := marks(p.rows, p.N)
-	goesOn := make([]bool, p.N) // an episode may, after entering it
-	for _, o := range p.Outcomes {
+func (env *Environment) markEnds() {
+	hasRow := marks(env.rows, env.N)
+	goesOn := make([]bool, env.N) // an episode may, after entering it
+	for _, o := range env.Outcomes {
 		goesOn[o.To] = goesOn[o.To] || !o.Done
-		p.Terminal[o.To] = !hasRow[o.To] && !goesOn[o.To]
+		env.Terminal[o.To] = !hasRow[o.To] && !goesOn[o.To]
 	}
 }
 
 // markUnreached makes terminal the states that no action leaves from, because
 // they end the episode or no episode comes to them.
-func (p *Environment) markUnreached() {
+func (env *Environment) markUnreached() {
 	var queue []int
-	for s, weight := range p.Restart {
-		p.Terminal[s] = weight == 0
+	for s, weight := range env.Restart {
+		env.Terminal[s] = weight == 0
 		if weight > 0 {
 			queue = append(queue, s)
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		for _, o := range p.leaving(queue[0]) {
-			if !o.Done && p.Terminal[o.To] {
-				p.Terminal[o.To] = false
+		for _, o := range env.leaving(queue[0]) {
+			if !o.Done && env.Terminal[o.To] {
+				env.Terminal[o.To] = false
 				queue = append(queue, o.To)
 			}
 		}
@@ -121,36 +121,36 @@ func (p *Environment) markUnreached() {
 }
 
 // first returns where among the outcomes those of a state and an action begin, or would.
-func (p *Environment) first(state, action int) int {
-	return sort.Search(len(p.Outcomes), func(i int) bool {
-		o := &p.Outcomes[i]
+func (env *Environment) first(state, action int) int {
+	return sort.Search(len(env.Outcomes), func(i int) bool {
+		o := &env.Outcomes[i]
 		return cmp.Or(o.From-state, int(o.Action)-action) >= 0
 	})
 }
 
 // leaving returns the outcomes of a state.
-func (p *Environment) leaving(state int) []Outcome {
-	return p.Outcomes[p.first(state, 0):p.first(state+1, 0)]
+func (env *Environment) leaving(state int) []Outcome {
+	return env.Outcomes[env.first(state, 0):env.first(state+1, 0)]
 }
 
 // offered returns the actions that have outcomes in a state, in order.
-func (p *Environment) offered(state int) []int {
-	return slices.Compact(each.Map(p.leaving(state), func(o Outcome) int { return int(o.Action) }))
+func (env *Environment) offered(state int) []int {
+	return slices.Compact(each.Map(env.leaving(state), func(o Outcome) int { return int(o.Action) }))
 }
 
 // Process is the former name of Environment.
 type Process = Environment
 
 // Used reports whether an outcome's reward ever enters an update.
-func (p *Environment) Used(o *Outcome) bool {
-	return !p.Terminal[o.From] && (!p.OffPolicy || o.Ratio > 0)
+func (env *Environment) Used(o *Outcome) bool {
+	return !env.Terminal[o.From] && (!env.OffPolicy || o.Ratio > 0)
 }
 
 // Describe names an outcome in a message.
-func (p *Environment) Describe(o *Outcome) string {
-	text := "the transition from " + p.Name(o.From) + " to " + p.Name(o.To)
-	if p.Actions != nil {
-		text += " under action " + p.Actions.Name(int(o.Action))
+func (env *Environment) Describe(o *Outcome) string {
+	text := "the transition from " + env.Name(o.From) + " to " + env.Name(o.To)
+	if env.Actions != nil {
+		text += " under action " + env.Actions.Name(int(o.Action))
 	}
 	return text
 }

@@ -10,68 +10,68 @@ import (
 	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
-func (p *Environment) ends(o Outcome) bool { return o.Done || p.Terminal[o.To] }
+func (env *Environment) ends(o Outcome) bool { return o.Done || env.Terminal[o.To] }
 
 // Episodic reports whether any episode ends.
-func (p *Environment) Episodic() bool {
-	return slices.Contains(p.Terminal, true) || slices.ContainsFunc(p.Outcomes, p.ends)
+func (env *Environment) Episodic() bool {
+	return slices.Contains(env.Terminal, true) || slices.ContainsFunc(env.Outcomes, env.ends)
 }
 
 // Join returns the outcomes of the continuing chain, in which the end of an
 // episode leads to the start of the next.
-func (p *Environment) Join(discount float64) ([]model.Outcome, error) {
-	restarts := each.Count(p.Restart, func(weight float64) bool { return weight > 0 })
-	live, ending := make([]model.Outcome, 0, len(p.Outcomes)), make([]bool, 0, len(p.Outcomes))
+func (env *Environment) Join(discount float64) ([]model.Outcome, error) {
+	restarts := each.Count(env.Restart, func(weight float64) bool { return weight > 0 })
+	live, ending := make([]model.Outcome, 0, len(env.Outcomes)), make([]bool, 0, len(env.Outcomes))
 	count := 0 // of the joined chain's outcomes
-	for _, o := range p.Outcomes {
-		if p.Terminal[o.From] {
+	for _, o := range env.Outcomes {
+		if env.Terminal[o.From] {
 			continue
 		}
 		o.Discount = discount
-		if !p.Used(&o) {
+		if !env.Used(&o) {
 			o.Reward, o.RewardStd = 0, 0
 		}
-		live, ending = append(live, o.Outcome), append(ending, p.ends(o))
+		live, ending = append(live, o.Outcome), append(ending, env.ends(o))
 		count++
-		if p.ends(o) {
+		if env.ends(o) {
 			count += restarts - 1
 		}
 	}
 	if count > MaxTransitions {
-		return nil, p.source.errorf(0, "with each end of an episode leading to %d restart states "+
+		return nil, env.source.errorf(0, "with each end of an episode leading to %d restart states "+
 			"there are %d transitions, and the limit is %d; restart in fewer states", restarts, count, MaxTransitions)
 	}
-	if !p.Episodic() {
+	if !env.Episodic() {
 		return live, nil
 	}
-	return model.EndEpisodes(live, func(i int) bool { return ending[i] }, p.Restart), nil
+	return model.EndEpisodes(live, func(i int) bool { return ending[i] }, env.Restart), nil
 }
 
 // Absorbing reports whether a state is never left, and ends no episode.
-func (p *Environment) Absorbing(state int) bool {
-	return each.All(p.leaving(state), func(o Outcome) bool { return o.To == state && !p.ends(o) })
+func (env *Environment) Absorbing(state int) bool {
+	return each.All(env.leaving(state), func(o Outcome) bool { return o.To == state && !env.ends(o) })
 }
 
 var plainLabel = regexp.MustCompile(`^[\pL\pN_]+$`)
 
 // EpisodeKeys returns the settings that would make the given states terminal,
 // along with any others that are never left.
-func (p *Environment) EpisodeKeys(ends []int) string {
+func (env *Environment) EpisodeKeys(ends []int) string {
 	typed := func(state int) string {
-		if plainLabel.MatchString(p.Label(state)) {
-			return p.Label(state)
+		if plainLabel.MatchString(env.Label(state)) {
+			return env.Label(state)
 		}
-		return strconv.Quote(p.Label(state))
+		return strconv.Quote(env.Label(state))
 	}
-	entered := make([]bool, p.N)
-	for _, o := range p.Outcomes {
+	entered := make([]bool, env.N)
+	for _, o := range env.Outcomes {
 		entered[o.To] = true
 	}
 	var terminal []string
 	restart := -1 // the first state that nothing enters, or else the first
-	for state := range p.N {
+	for state := range env.N {
 		switch {
-		case p.Terminal[state], slices.Contains(ends, state), p.Absorbing(state):
+		case env.Terminal[state], slices.Contains(ends, state), env.Absorbing(state):
 			terminal = append(terminal, typed(state))
 		case restart < 0, entered[restart] && !entered[state]:
 			restart = state
@@ -85,7 +85,7 @@ func (p *Environment) EpisodeKeys(ends []int) string {
 	if len(terminal) > 0 {
 		keys = append(keys, "problem.terminal: ["+strings.Join(terminal, ", ")+"]")
 	}
-	if p.Restart == nil && restart >= 0 {
+	if env.Restart == nil && restart >= 0 {
 		keys = append(keys, "problem.restart: "+typed(restart)+" (or wherever an episode begins)")
 	}
 	return strings.Join(keys, " and ")

@@ -46,14 +46,14 @@ func (s *States) expecting(fits func(rows, cols int) bool) Expect {
 
 func (s *States) isVector(rows, cols int) bool { return min(rows, cols) == 1 && s.covers(rows*cols) }
 
-func (p *Environment) fitsOutcomes(rows, cols int) bool {
-	isByTransition := p.covers(rows) && cols == p.N
-	return isByTransition || p.fitsPolicy(rows, cols)
+func (env *Environment) fitsOutcomes(rows, cols int) bool {
+	isByTransition := env.covers(rows) && cols == env.N
+	return isByTransition || env.fitsPolicy(rows, cols)
 }
 
-func (p *Environment) fitsPolicy(rows, cols int) bool {
-	isByAction := p.Actions != nil && p.covers(rows) && cols == p.Actions.N
-	return isByAction || p.isVector(rows, cols)
+func (env *Environment) fitsPolicy(rows, cols int) bool {
+	isByAction := env.Actions != nil && env.covers(rows) && cols == env.Actions.N
+	return isByAction || env.isVector(rows, cols)
 }
 
 // PerState expects a row for each state, of any width.
@@ -70,17 +70,17 @@ func (s *States) Distribution() Expect {
 }
 
 // PerOutcome expects what ByOutcome takes. A list has the values in the given column.
-func (p *Environment) PerOutcome(column string) Expect {
-	e := p.expecting(p.fitsOutcomes)
-	e.column, e.actions = column, p.Actions
+func (env *Environment) PerOutcome(column string) Expect {
+	e := env.expecting(env.fitsOutcomes)
+	e.column, e.actions = column, env.Actions
 	e.want.Vector = true
 	return e
 }
 
 // PerAction expects what Policy takes.
-func (p *Environment) PerAction() Expect {
-	e := p.expecting(p.fitsPolicy)
-	e.column, e.actions = "probability", p.Actions
+func (env *Environment) PerAction() Expect {
+	e := env.expecting(env.fitsPolicy)
+	e.column, e.actions = "probability", env.Actions
 	e.isPolicy = true
 	return e
 }

@@ -79,6 +79,8 @@ func (m *Matrix) dropPandasName() {
 	}
 }
 
+// readTree reads a tree as a table, or as a table for each layer. Outer is what its outermost keys were, before any
+// transposing.
 func (m *Matrix) readTree(t *Tree, outer Outer, expect Expect) error {
 	if t.Shape == table.Leaf {
 		t = NewList(t.Line, []*Tree{t})

@@ -93,14 +93,14 @@ func (n *Names) matchByPosition(m *Matrix, a axis, needed []int) ([]int, error) 
 	a.role.byPosition = true
 	switch {
 	case a.labels != nil:
-		m.warnf(0, "the %s labels (%s) are not those of the %ss, so they are matched by position",
+		m.warnf("the %s labels (%s) are not those of the %ss, so they are matched by position",
 			a.side, cell.SomeOf(a.labels), n.noun)
 	case n.unordered:
-		m.warnf(0, "the %ss have no labels, so they follow the keys of the transitions' map as it was saved (%s)",
+		m.warnf("the %ss have no labels, so they follow the keys of the transitions' map as it was saved (%s)",
 			a.side, cell.SomeOf(n.Labels))
 	case n.Labels == nil:
 	case n.isOutOfOrder(needed), n.isOutOfOrder(places):
-		m.warnf(0, "the %ss have no labels, so they follow the %ss as the transitions order them (%s), not by number",
+		m.warnf("the %ss have no labels, so they follow the %ss as the transitions order them (%s), not by number",
 			a.side, n.noun, cell.SomeOf(n.Labels))
 	}
 	return places, nil
@@ -159,7 +159,7 @@ func (m *Matrix) Coordinates(n int, names []string, mustName bool) ([]float64, e
 	case isCounter(along.labels), n == 1:
 		along.labels = nil
 	case areUnnamed && serialNumbers(along.labels) == nil:
-		m.warnf(0, "the features have no names, so its labels (%s) are matched by position", cell.SomeOf(along.labels))
+		m.warnf("the features have no names, so its labels (%s) are matched by position", cell.SomeOf(along.labels))
 		along.labels = nil
 	}
 	*along.role = role{"coordinate", true}

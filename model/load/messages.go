@@ -49,8 +49,8 @@ func (m *Matrix) notef(line int, format string, args ...any) {
 }
 
 // warnf warns of how the matrix was used, which a rerun finds again.
-func (m *Matrix) warnf(line int, format string, args ...any) {
-	m.warnings = append(m.warnings, m.warning(line, format, args...))
+func (m *Matrix) warnf(format string, args ...any) {
+	m.warnings = append(m.warnings, m.warning(0, format, args...))
 }
 
 // Warnings returns what reading the matrix, and using it so far, gave rise to.

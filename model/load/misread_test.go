@@ -132,3 +132,25 @@ func TestLabelsRemarksAndTotalsAreToldFromNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestLabelsThatDifferOnlyInCaseAreTwoStates(t *testing.T) {
+	p, err := readChain("from,to,probability\na,A,1\nA,a,2^(0)\n")
+	if err != nil || p.N != 2 {
+		t.Fatalf("got %v, %v", p, err)
+	}
+	if got := fmt.Sprint(p.source.Warnings()); !strings.Contains(got, `"A" differs from another label only in case`) {
+		t.Errorf("got the warnings %s", got)
+	}
+}
+
+func TestAnArraysActionsComeFirst(t *testing.T) {
+	for shape, cause := range map[string]string{"3, 2, 3": "transpose(1, 0, 2)", "3, 3, 2": "transpose(2, 0, 1)"} {
+		_, err := readChain(npyFile("<f8", shape, make([]float64, 18)))
+		wantError(t, shape, err, cause)
+	}
+}
+
+func TestTooManyLayersAreRefusedBeforeAnyIsRead(t *testing.T) {
+	_, err := readMember(`{"A": [`+strings.Repeat(`[["x"]],`, MaxStates)+`[["x"]]]}`, "A")
+	wantError(t, "layers", err, "more than 10000 rows or columns")
+}

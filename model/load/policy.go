@@ -11,38 +11,38 @@ import (
 
 // Policy returns the law of the action in each state. m lists an action for each state, or holds
 // those laws. Nil is the uniform policy, over the actions that each state offers.
-func (p *Environment) Policy(m *Matrix) (*mat.Dense, error) {
+func (env *Environment) Policy(m *Matrix) (*mat.Dense, error) {
 	if m == nil {
-		return p.uniformOver(p.offered), nil
+		return env.uniformOver(env.offered), nil
 	}
-	read := p.actionLaws
-	if p.isByState(m) {
-		read = p.chosenActions
+	read := env.actionLaws
+	if env.isByState(m) {
+		read = env.chosenActions
 	}
 	policy, err := read(m)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.checkOffered(policy); err != nil {
+	if err := env.checkOffered(policy); err != nil {
 		return nil, m.errorf(0, "%v", err)
 	}
 	return policy, nil
 }
 
 // Always returns the policy that takes one action everywhere.
-func (p *Environment) Always(name string) (*mat.Dense, error) {
-	action, err := p.Actions.Find(name)
+func (env *Environment) Always(name string) (*mat.Dense, error) {
+	action, err := env.Actions.Find(name)
 	if err != nil {
 		return nil, err
 	}
-	policy := p.uniformOver(func(int) []int { return []int{action} })
-	return policy, p.checkOffered(policy)
+	policy := env.uniformOver(func(int) []int { return []int{action} })
+	return policy, env.checkOffered(policy)
 }
 
 // uniformOver returns the policy that draws evenly from some actions in each live state.
-func (p *Environment) uniformOver(actionsIn func(state int) []int) *mat.Dense {
-	policy := mat.NewDense(p.N, p.Actions.N, nil)
-	for _, state := range p.Live() {
+func (env *Environment) uniformOver(actionsIn func(state int) []int) *mat.Dense {
+	policy := mat.NewDense(env.N, env.Actions.N, nil)
+	for _, state := range env.Live() {
 		actions := actionsIn(state)
 		for _, action := range actions {
 			policy.Set(state, action, 1/float64(len(actions)))
@@ -51,13 +51,13 @@ func (p *Environment) uniformOver(actionsIn func(state int) []int) *mat.Dense {
 	return policy
 }
 
-func (p *Environment) checkOffered(policy *mat.Dense) error {
-	for _, state := range p.Live() {
-		isOffered := marks(p.offered(state), p.Actions.N)
+func (env *Environment) checkOffered(policy *mat.Dense) error {
+	for _, state := range env.Live() {
+		isOffered := marks(env.offered(state), env.Actions.N)
 		for action, weight := range policy.RawRowView(state) {
 			if weight > 0 && !isOffered[action] {
 				return fmt.Errorf("action %s has no transitions from state %s; choose another there",
-					p.Actions.Name(action), p.Name(state))
+					env.Actions.Name(action), env.Name(state))
 			}
 		}
 	}
@@ -65,11 +65,11 @@ func (p *Environment) checkOffered(policy *mat.Dense) error {
 }
 
 // chosenActions reads one action for each state, by its name or its number.
-func (p *Environment) chosenActions(m *Matrix) (*mat.Dense, error) {
-	names := make([]string, p.N)
+func (env *Environment) chosenActions(m *Matrix) (*mat.Dense, error) {
+	names := make([]string, env.N)
 	m.Sparse = false // a state that is left out does not take action 0
 	if m.Choices != nil {
-		states, err := p.matchAll(m, m.rows())
+		states, err := env.matchAll(m, m.rows())
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +77,7 @@ func (p *Environment) chosenActions(m *Matrix) (*mat.Dense, error) {
 			names[state] = m.Choices[row]
 		}
 	} else {
-		numbers, err := p.ByState(m)
+		numbers, err := env.ByState(m)
 		if err != nil {
 			return nil, err
 		}
@@ -85,43 +85,43 @@ func (p *Environment) chosenActions(m *Matrix) (*mat.Dense, error) {
 			names[state] = strconv.FormatFloat(numbers.At(state, 0), 'f', -1, 64)
 		}
 	}
-	policy := mat.NewDense(p.N, p.Actions.N, nil)
-	for _, state := range p.Live() {
-		action, err := p.Actions.Find(names[state])
+	chosen := make([]int, env.N)
+	for _, state := range env.Live() {
+		action, err := env.Actions.Find(names[state])
 		if err != nil {
-			return nil, m.errorf(0, "for state %s, %v", p.Name(state), err)
+			return nil, m.errorf(0, "for state %s, %v", env.Name(state), err)
 		}
-		policy.Set(state, action, 1)
+		chosen[state] = action
 	}
-	return policy, nil
+	return env.uniformOver(func(state int) []int { return []int{chosen[state]} }), nil
 }
 
 // actionLaws reads a probability for each state and action.
-func (p *Environment) actionLaws(m *Matrix) (*mat.Dense, error) {
+func (env *Environment) actionLaws(m *Matrix) (*mat.Dense, error) {
 	listsNextStates := m.isList() && !m.ByAction && !m.Sparse
-	canMatch := m.ColLabels != nil || m.Cols == p.Actions.N
+	canMatch := m.ColLabels != nil || m.Cols == env.Actions.N
 	if m.Layers > 0 || listsNextStates || !canMatch {
 		return nil, m.wrongShape("a policy is a list of %d actions, or a %[1]d×%d matrix of their probabilities",
-			p.N, p.Actions.N)
+			env.N, env.Actions.N)
 	}
-	g, err := p.matchGrid(m, true)
+	g, err := env.matchGrid(m, true)
 	if err != nil {
-		if m.ColLabels != nil && !slices.ContainsFunc(m.ColLabels, p.Actions.has) {
+		if m.ColLabels != nil && !slices.ContainsFunc(m.ColLabels, env.Actions.has) {
 			err = fmt.Errorf("%w; if one column names the actions, head it action, beside state", err)
 		}
 		return nil, err
 	}
-	policy := mat.NewDense(p.N, p.Actions.N, nil)
+	policy := mat.NewDense(env.N, env.Actions.N, nil)
 	for _, c := range g.cells {
 		// A blank is 0 here, and the row's sum shows if it was not meant so.
-		if value := m.Entries[c.entry].Value; !p.Terminal[c.state] && !math.IsNaN(value) {
+		if value := m.Entries[c.entry].Value; !env.Terminal[c.state] && !math.IsNaN(value) {
 			policy.RawRowView(int(c.state))[c.column] += value
 		}
 	}
 	r := newRescaler(m, policy.RawMatrix().Data)
 	defer r.warn()
-	for _, state := range p.Live() {
-		if err := r.rescale(policy.RawRowView(state), "the row of state "+p.Name(state), 0, correctIt); err != nil {
+	for _, state := range env.Live() {
+		if err := r.rescale(policy.RawRowView(state), "the row of state "+env.Name(state), 0, correctIt); err != nil {
 			return nil, err
 		}
 	}

@@ -135,65 +135,65 @@ func (m *Matrix) Law(weights []float64) error {
 
 // Normalize scales the probabilities out of each live state, under each action, to sum to 1. Unless
 // they are declared to be counts, it refuses a sum that rounding does not explain.
-func (p *Environment) Normalize(counts bool) error {
+func (env *Environment) Normalize(counts bool) error {
 	// A hint is about the matrix as given, so nothing changes until all rows pass.
-	weights := each.Map(p.Outcomes, func(o Outcome) float64 { return o.Probability })
-	r := newRescaler(p.source, weights)
+	weights := each.Map(env.Outcomes, func(o Outcome) float64 { return o.Probability })
+	r := newRescaler(env.source, weights)
 	r.counts = counts
 	defer r.warn()
-	for _, state := range p.Live() {
-		actions := p.offered(state)
+	for _, state := range env.Live() {
+		actions := env.offered(state)
 		if len(actions) == 0 {
-			return p.neverLeft(state)
+			return env.neverLeft(state)
 		}
-		line := p.source.Line(slices.Index(p.rows, state))
+		line := env.source.Line(slices.Index(env.rows, state))
 		for _, action := range actions {
-			first := p.first(state, action)
-			row := weights[first:p.first(state, action+1)]
-			name := "the row of state " + p.Name(state)
-			if p.Actions != nil {
-				name += " under action " + p.Actions.Name(action)
-				line = int(p.Outcomes[first].line)
+			first := env.first(state, action)
+			row := weights[first:env.first(state, action+1)]
+			name := "the row of state " + env.Name(state)
+			if env.Actions != nil {
+				name += " under action " + env.Actions.Name(action)
+				line = int(env.Outcomes[first].line)
 			}
-			if err := r.rescale(row, name, line, func() string { return p.sumHint(state, row) }); err != nil {
+			if err := r.rescale(row, name, line, func() string { return env.sumHint(state, row) }); err != nil {
 				return err
 			}
 		}
 	}
-	for i := range p.Outcomes {
-		p.Outcomes[i].Probability = weights[i]
+	for i := range env.Outcomes {
+		env.Outcomes[i].Probability = weights[i]
 	}
 	return nil
 }
 
-func (p *Environment) neverLeft(state int) error {
-	m, row := p.source, slices.Index(p.rows, state)
-	keys := p.EpisodeKeys([]int{state})
+func (env *Environment) neverLeft(state int) error {
+	m, row := env.source, slices.Index(env.rows, state)
+	keys := env.EpisodeKeys([]int{state})
 	switch {
 	case row < 0 && m.RowLabels != nil:
 		return m.errorf(m.HeaderLine, "state %s is entered but has no row; if it ends an episode, set %s, "+
-			"and if not, spell it as the rows do (%s)", p.Name(state), keys, cell.SomeOf(m.RowLabels))
-	case p.looksTransposed():
-		return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; %s", p.Name(state), transposedHint)
+			"and if not, spell it as the rows do (%s)", env.Name(state), keys, cell.SomeOf(m.RowLabels))
+	case env.looksTransposed():
+		return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; %s", env.Name(state), transposedHint)
 	}
 	return m.errorf(m.Line(row), "the row of state %s sums to 0, not 1; "+
-		"it is never left, so if it ends an episode, set %s", p.Name(state), keys)
+		"it is never left, so if it ends an episode, set %s", env.Name(state), keys)
 }
 
 const transposedHint = "the columns sum to 1, so the matrix looks transposed: give one row for each state that is left"
 
-func (p *Environment) looksTransposed() bool {
-	columns, actions := make([]float64, p.N), max(1, p.source.Layers)
-	for _, o := range p.Outcomes {
+func (env *Environment) looksTransposed() bool {
+	columns, actions := make([]float64, env.N), max(1, env.source.Layers)
+	for _, o := range env.Outcomes {
 		columns[o.To] += o.Probability / float64(actions)
 	}
-	return !slices.ContainsFunc(p.Live(), func(s int) bool { return math.Abs(columns[s]-1) > roundedSum })
+	return !slices.ContainsFunc(env.Live(), func(s int) bool { return math.Abs(columns[s]-1) > roundedSum })
 }
 
 // sumHint guesses why a row of a state is not a law.
-func (p *Environment) sumHint(state int, row []float64) string {
+func (env *Environment) sumHint(state int, row []float64) string {
 	sum, ofState := total(row), 0.0
-	for _, o := range p.leaving(state) {
+	for _, o := range env.leaving(state) {
 		ofState += o.Probability
 	}
 	isNear := func(x, y float64) bool { return math.Abs(x-y) <= roundedSum }
@@ -204,16 +204,16 @@ func (p *Environment) sumHint(state int, row []float64) string {
 	case isNear(sum, 1):
 		return "rounding to the decimals given does not explain that, so correct its entries or, to rescale it, " +
 			"set problem.normalize: true"
-	case p.looksTransposed():
+	case env.looksTransposed():
 		return transposedHint
-	case p.Actions != nil && isNear(ofState, 1):
+	case env.Actions != nil && isNear(ofState, 1):
 		return "its actions sum to 1 together, so give each one's probabilities on their own, or leave out the actions"
-	case isSeveralLaws && p.source.isList() && p.Actions == nil:
+	case isSeveralLaws && env.source.isList() && env.Actions == nil:
 		return "if its lines belong to several actions, head their column action, and if they are counts, " +
 			"set problem.normalize: true"
 	case isNear(sum/100, 1):
 		return "these look like percentages, so set problem.normalize: true"
-	case each.All(p.Outcomes, isWhole):
+	case each.All(env.Outcomes, isWhole):
 		return "these look like counts, so set problem.normalize: true"
 	}
 	return "correct its entries or, if they are counts or weights, set problem.normalize: true"
