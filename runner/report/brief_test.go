@@ -27,11 +27,13 @@ func TestBriefGivesTheSameSummaryFromFewRows(t *testing.T) {
 }
 
 func TestReadGivesTheSamePageFromFewRows(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("draws many figures")
 	}
 	for name, change := range map[string]func(*tables.Set){"horizon": func(*tables.Set) {}, "steps": withSteps} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			set, dir := largeSweep(12), t.TempDir()
 			change(set)
 			must(t, tables.Write(dir, set))
@@ -45,7 +47,11 @@ func TestReadGivesTheSamePageFromFewRows(t *testing.T) {
 			}
 			brief, err := ReadBrief(reader)
 			must(t, err)
-			if want := summary(t, set); !maps.Equal(written(t, few), written(t, set)) || summary(t, few) != want || summary(t, brief) != want {
+			if want := summary(
+				t,
+				set,
+			); !maps.Equal(written(t, few), written(t, set)) || summary(t, few) != want ||
+				summary(t, brief) != want {
 				t.Error("the report changed")
 			}
 		})

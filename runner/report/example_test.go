@@ -57,7 +57,9 @@ func ExampleWrite() {
 }
 
 func ExampleClaimsMarkdown() {
-	set := &tables.Set{Claims: []tables.Claim{{Claim: "weak-order", Source: "Thm 3.3", Outcome: "holds", Evidence: "order 1.00"}}}
+	set := &tables.Set{
+		Claims: []tables.Claim{{Claim: "weak-order", Source: "Thm 3.3", Outcome: "holds", Evidence: "order 1.00"}},
+	}
 	if err := report.ClaimsMarkdown(os.Stdout, set); err != nil {
 		log.Fatal(err)
 	}

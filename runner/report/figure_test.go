@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/report/internal/document"
+	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -20,20 +22,29 @@ func changed(set *tables.Set, changes ...func(*tables.Set)) *tables.Set {
 
 func chartOf(t *testing.T, set *tables.Set, name string) chart.Figure {
 	t.Helper()
-	figures := newPage(set).figures
-	i := slices.IndexFunc(figures, func(f *pageFigure) bool { return f.Name == name })
+	figures := newPage(set).Figures
+	i := slices.IndexFunc(figures, func(f *document.PageFigure) bool { return f.Name == name })
 	if i < 0 {
-		t.Fatalf("no figure %s among %v", name, collect(figures, func(f *pageFigure) string { return f.Name }))
+		t.Fatalf(
+			"no figure %s among %v",
+			name,
+			lists.Map(figures, func(f *document.PageFigure) string { return f.Name }),
+		)
 	}
-	return figures[i].chart
+	return figures[i].Figure
 }
+
+func isKnown(p chart.Point) bool { return !math.IsNaN(p.Y) }
+
+func same(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(a) }
 
 // wantCurve checks that the panel has points under the label, all on the curve y.
 func wantCurve(t *testing.T, p chart.Panel, label string, tolerance float64, y func(x float64) float64) {
 	t.Helper()
 	checked := 0
-	for _, s := range where(p.Series, func(s *chart.Series) bool { return s.Label == label }) {
-		for _, at := range where(s.Points, func(at *chart.Point) bool { return isKnown(at) && (!p.X.Log || at.X > 0) }) {
+	for _, s := range lists.Filter(p.Series, func(s chart.Series) bool { return s.Label == label }) {
+		isDrawn := func(at chart.Point) bool { return isKnown(at) && (!p.X.Log || at.X > 0) }
+		for _, at := range lists.Filter(s.Points, isDrawn) {
 			checked++
 			if want := y(at.X); !(math.Abs(at.Y-want) <= tolerance*math.Abs(want)+1e-12) {
 				t.Fatalf("%s is %g at %g, want %g", label, at.Y, at.X, want)
@@ -52,8 +63,20 @@ func TestFiguresShowTheTablesValues(t *testing.T) {
 	}
 	wantCurve(t, variance, "SDE", 0, func(alpha float64) float64 { return alpha * alpha })
 	wantCurve(t, variance, "IID", 0, func(alpha float64) float64 { return 3 * alpha })
-	wantCurve(t, chartOf(t, invented(), "floor").Panels[0], "TD", 0.0021, func(alpha float64) float64 { return 4 * (1 + alpha) })
-	wantCurve(t, chartOf(t, invented(), "gap").Panels[0], "α = 2⁻³", 0, func(t float64) float64 { return t * math.Exp(-t) * 1.125 })
+	wantCurve(
+		t,
+		chartOf(t, invented(), "floor").Panels[0],
+		"TD",
+		0.0021,
+		func(alpha float64) float64 { return 4 * (1 + alpha) },
+	)
+	wantCurve(
+		t,
+		chartOf(t, invented(), "gap").Panels[0],
+		"α = 2⁻³",
+		0,
+		func(t float64) float64 { return t * math.Exp(-t) * 1.125 },
+	)
 }
 
 func TestFiguresAreMathematicsInDistinctStyles(t *testing.T) {
@@ -62,14 +85,16 @@ func TestFiguresAreMathematicsInDistinctStyles(t *testing.T) {
 	claims.Claims[0].XLabel = "τ_corr"
 	each(claims.ClaimPoints, func(p *tables.ClaimPoint) { p.Series = strings.Replace(p.Series, "td", "sde: sqerr", 1) })
 	for _, set := range []*tables.Set{
-		changed(invented("theta1*theta2", "theta2^4", "sqerr", "var(theta1)"), withLaws), changed(invented(), withoutPaths),
+		changed(invented("theta1*theta2", "theta2^4", "sqerr", "var(theta1)"), withLaws),
+		changed(invented(), withoutPaths),
 		changed(invented(), withSteps), changed(largeSweep(6), withEpisodes), largeSweep(6), claims,
 		swept(map[string]any{"problem.discount": 0.5}, map[string]any{"problem.discount": 0.9}),
 	} {
-		for _, f := range newPage(set).figures {
-			for _, p := range f.chart.Panels {
+		for _, f := range newPage(set).Figures {
+			for _, p := range f.Figure.Panels {
 				styles := map[string]chart.Series{}
-				for _, s := range where(p.Series, func(s *chart.Series) bool { return s.Label != "" && s.Line < chart.Dashed }) {
+				isNamedData := func(s chart.Series) bool { return s.Label != "" && s.Line < chart.Dashed }
+				for _, s := range lists.Filter(p.Series, isNamedData) {
 					styles[s.Label] = chart.Series{Color: s.Color, Marker: max(s.Marker, styles[s.Label].Marker)}
 				}
 				for label, s := range styles {
@@ -79,7 +104,8 @@ func TestFiguresAreMathematicsInDistinctStyles(t *testing.T) {
 						}
 					}
 				}
-				for _, text := range append(collect(p.Series, func(s chart.Series) string { return s.Label }), p.Title, p.X.Label, p.Y.Label) {
+				labels := lists.Map(p.Series, func(s chart.Series) string { return s.Label })
+				for _, text := range append(labels, p.Title, p.X.Label, p.Y.Label) {
 					if code.MatchString(text) {
 						t.Errorf("%s has the label %q", f.Name, text)
 					}
@@ -98,7 +124,13 @@ func TestLawFigureOfNormalLaws(t *testing.T) {
 		return math.Exp(-x*x/2/deviation/deviation) / deviation / math.Sqrt(2*math.Pi)
 	})
 	wantCurve(t, panels[1], "SDE", 1e-3, func(x float64) float64 { return deviation * x })
-	wantCurve(t, panels[2], "SDE", 1e-9, func(x float64) float64 { return math.Erfc(math.Abs(x)/deviation/math.Sqrt2) / 2 })
+	wantCurve(
+		t,
+		panels[2],
+		"SDE",
+		1e-9,
+		func(x float64) float64 { return math.Erfc(math.Abs(x)/deviation/math.Sqrt2) / 2 },
+	)
 	wantCurve(t, panels[3], "SDE", 0, func(alpha float64) float64 { return math.Sqrt(alpha) / 10 })
 	withSteps(set)
 	says(t, summary(t, set), "law(theta1) 2^-4 sde 0.0250 ± 0.0019", "Kolmogorov distance")
@@ -135,7 +167,10 @@ func TestTheoryLines(t *testing.T) {
 }
 
 func TestErrorAgainstTheStepsizeIsAMeanOverEpisodes(t *testing.T) {
-	set := changed(swept(map[string]any{"algorithm.lambda": 0.0}, map[string]any{"algorithm.lambda": 0.8}), withEpisodes)
+	set := changed(
+		swept(map[string]any{"algorithm.lambda": 0.0}, map[string]any{"algorithm.lambda": 0.8}),
+		withEpisodes,
+	)
 	grown := 1 - (1-math.Exp(-8))/(math.E-1)/8 // the mean of 1 − e⁻ᵏ over k = 1 … 8
 	wantCurve(t, chartOf(t, set, "sweep-stepsize").Panels[0], "λ = 0.8", 1e-12, func(alpha float64) float64 {
 		return grown * (alpha + 1/(256*alpha))
@@ -143,10 +178,18 @@ func TestErrorAgainstTheStepsizeIsAMeanOverEpisodes(t *testing.T) {
 }
 
 func TestSeedsAreOneBand(t *testing.T) {
-	set := swept(collect([]float64{1, 2, 3, 4, 5, 6, 7, 8}, func(seed float64) map[string]any { return map[string]any{"seed": seed} })...)
+	set := swept(
+		lists.Map(
+			[]float64{1, 2, 3, 4, 5, 6, 7, 8},
+			func(seed float64) map[string]any { return map[string]any{"seed": seed} },
+		)...)
 	p := chartOf(t, set, "sweep-weak-error").Panels[0]
-	bands := where(p.Series, func(s *chart.Series) bool { return s.Band })
-	if lines := where(p.Series, func(s *chart.Series) bool { return s.Line != chart.NoLine && !s.Guide }); len(bands) != 1 || len(lines) != 1 {
+	bands := lists.Filter(p.Series, func(s chart.Series) bool { return s.Band })
+	if lines := lists.Filter(
+		p.Series,
+		func(s chart.Series) bool { return s.Line != chart.NoLine && !s.Guide },
+	); len(bands) != 1 ||
+		len(lines) != 1 {
 		t.Fatalf("%d bands and %d lines", len(bands), len(lines))
 	}
 	for _, at := range bands[0].Points {
@@ -162,15 +205,6 @@ func TestSweepPlotsTheFloorAgainstMixingAndDimension(t *testing.T) {
 	panels := chartOf(t, set, "sweep-floor").Panels
 	wantCurve(t, panels[0], "predicted, tr Σ", 1e-12, func(tau float64) float64 { return 4 * tau })
 	wantCurve(t, panels[1], "predicted, tr Σ", 1e-12, func(d float64) float64 { return 4 / (d - 1) })
-}
-
-func TestSweptValuesSortByTheirNumbers(t *testing.T) {
-	want := []any{2.0, 10.0, "fourier(order=2)", "fourier(order=10)", "stay(0.75)", "stay(0.9)", "tabular"}
-	got := slices.Clone(want)
-	slices.Reverse(got)
-	if slices.SortFunc(got, compareSwept); !slices.Equal(got, want) {
-		t.Errorf("got %v", got)
-	}
 }
 
 func TestTheBestStepsizeStaysInViewWhereOnlyAModelImproves(t *testing.T) {
@@ -197,7 +231,13 @@ func TestAnUnstableStepsizeDoesNotFlattenTheOtherCurves(t *testing.T) {
 			m.Exact = m.Mean
 		}
 	})
-	if _, high, _ := valueRange(chartOf(t, set, "curves").Panels[0].Series); high != 1 {
+	high := 0.0
+	for _, s := range chartOf(t, set, "curves").Panels[0].Series {
+		for _, at := range lists.Filter(s.Points, isKnown) {
+			high = max(high, at.Y)
+		}
+	}
+	if high != 1 {
 		t.Errorf("the curves reach %g, want the unstable one to end at 1", high)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/verdict"
+	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -19,7 +22,7 @@ func invented(tests ...string) *tables.Set {
 		TDStabilityLimit: new(0.9), CheckCount: 1200, CheckTD: new(int64(200)), CheckSDE: new(int64(190)),
 		CheckWorst: new(3.1), CheckLimit: new(4.5), CheckWhere: "td, theta1, step 4",
 	}}}
-	for _, process := range processes {
+	for _, process := range view.Processes() {
 		for _, alpha := range []float64{1.0 / 8, 1.0 / 16, 1.0 / 32, 1.0 / 64} {
 			inventStepsize(set, tests, process, alpha)
 		}
@@ -28,13 +31,27 @@ func invented(tests ...string) *tables.Set {
 				continue
 			}
 			p, expected := inventedOrder(process, test)
-			rate := tables.Rate{Model: process, Test: test, Source: tables.Exact, Order: &p, Low: &p, High: &p, Expected: expected,
-				Verdict: consistent}
+			rate := tables.Rate{
+				Model:    process,
+				Test:     test,
+				Source:   tables.Exact,
+				Order:    &p,
+				Low:      &p,
+				High:     &p,
+				Expected: expected,
+				Verdict:  consistent,
+			}
 			if p < expected {
 				rate.Verdict = inconsistent
 			}
 			simulated := rate
-			simulated.Source, simulated.Order, simulated.Low, simulated.High = tables.Simulated, new(p+0.01), new(p-0.02), new(p+0.04)
+			simulated.Source, simulated.Order, simulated.Low, simulated.High = tables.Simulated, new(
+				p+0.01,
+			), new(
+				p-0.02,
+			), new(
+				p+0.04,
+			)
 			set.Rates = append(set.Rates, rate, simulated)
 		}
 	}
@@ -52,10 +69,16 @@ func inventedOrder(model, test string) (actual, expected float64) {
 }
 
 func inventStepsize(set *tables.Set, tests []string, process string, alpha float64) {
-	rank := float64(slices.Index(processes, process))
+	rank := float64(slices.Index(view.Processes(), process))
 	floor := 4 * alpha * (1 + alpha/(1+rank))
 	set.Floors = append(set.Floors, tables.Floor{
-		Alpha: alpha, Process: process, MSE: new(floor * 1.002), Stderr: new(floor / 200), Paths: 1024, Predicted: new(4 * alpha), Exact: &floor,
+		Alpha:     alpha,
+		Process:   process,
+		MSE:       new(floor * 1.002),
+		Stderr:    new(floor / 200),
+		Paths:     1024,
+		Predicted: new(4 * alpha),
+		Exact:     &floor,
 	})
 	for k := range int64(9) {
 		t := float64(k)
@@ -64,13 +87,29 @@ func inventStepsize(set *tables.Set, tests []string, process string, alpha float
 			// The least value is at α = 2^-4.
 			mean := grown * (alpha + 1/(256*alpha))
 			set.Moments = append(set.Moments, tables.Moment{
-				Alpha: alpha, Process: process, Test: test, Step: step, Time: t,
-				Mean: &mean, Stderr: new(1e-3), Paths: 1000, Stopped: new(int64(0)), Diverged: new(int64(0)), Exact: &mean,
+				Alpha:    alpha,
+				Process:  process,
+				Test:     test,
+				Step:     step,
+				Time:     t,
+				Mean:     &mean,
+				Stderr:   new(1e-3),
+				Paths:    1000,
+				Stopped:  new(int64(0)),
+				Diverged: new(int64(0)),
+				Exact:    &mean,
 			})
 			if limit := t * math.Exp(-t); process != td {
 				gap := alpha * limit * (1 + alpha)
 				set.Gaps = append(set.Gaps, tables.Gap{
-					Alpha: alpha, Model: process, Test: test, Step: step, Time: t, Gap: &gap, Stderr: new(alpha / 99), Exact: &gap,
+					Alpha:     alpha,
+					Model:     process,
+					Test:      test,
+					Step:      step,
+					Time:      t,
+					Gap:       &gap,
+					Stderr:    new(alpha / 99),
+					Exact:     &gap,
 					Predicted: new(alpha * limit),
 				})
 			}
@@ -78,12 +117,25 @@ func inventStepsize(set *tables.Set, tests []string, process string, alpha float
 		for _, c := range [][3]int64{{1, 1, 3}, {1, 2, -1}, {2, 2, 1}} {
 			value := alpha * grown * float64(c[2])
 			set.Covariances = append(set.Covariances, tables.Covariance{
-				Alpha: alpha, Process: process, Step: step, I: c[0], J: c[1], Time: t, Value: new(value * (1 + alpha*rank)), Predicted: &value,
+				Alpha:     alpha,
+				Process:   process,
+				Step:      step,
+				I:         c[0],
+				J:         c[1],
+				Time:      t,
+				Value:     new(value * (1 + alpha*rank)),
+				Predicted: &value,
 			})
 		}
 		for n := range int64(4) {
 			set.Trajectories = append(set.Trajectories, tables.Trajectory{
-				Alpha: alpha, Process: process, Path: n / 2, Step: step, I: 1 + n%2, Time: t, Value: new(math.Sin(t*float64(n) + rank)),
+				Alpha:   alpha,
+				Process: process,
+				Path:    n / 2,
+				Step:    step,
+				I:       1 + n%2,
+				Time:    t,
+				Value:   new(math.Sin(t*float64(n) + rank)),
 			})
 		}
 	}
@@ -91,7 +143,14 @@ func inventStepsize(set *tables.Set, tests []string, process string, alpha float
 		if p, _ := inventedOrder(process, test); process != td {
 			e := rank * math.Pow(alpha, p)
 			set.WeakErrors = append(set.WeakErrors, tables.WeakError{
-				Alpha: alpha, Model: process, Test: test, Error: &e, Low: new(e * 0.8), High: new(e * 1.2), Resolved: new(true), Exact: &e,
+				Alpha:    alpha,
+				Model:    process,
+				Test:     test,
+				Error:    &e,
+				Low:      new(e * 0.8),
+				High:     new(e * 1.2),
+				Resolved: new(true),
+				Exact:    &e,
 			})
 		}
 	}
@@ -101,15 +160,32 @@ func inventedClaims() *tables.Set {
 	set := new(tables.Set)
 	for i, c := range [][2]string{{"weak-order", holds}, {"local-gaussian", qualified}, {"error-floor", fails}} {
 		set.Claims = append(set.Claims, tables.Claim{
-			Claim: c[0], Source: "Thm 3", Statement: "It is so.", Measurement: "We look.", Rule: "y ≤ bound", Outcome: c[1],
-			Evidence: "|θ*| is 0.5", Note: "only from θ*", Position: int64(i), XLabel: "α", YLabel: "E‖Eₜ‖²", XLog: true, YLog: i > 0,
+			Claim:       c[0],
+			Source:      "Thm 3",
+			Statement:   "It is so.",
+			Measurement: "We look.",
+			Rule:        "y ≤ bound",
+			Outcome:     c[1],
+			Evidence:    "|θ*| is 0.5",
+			Note:        "only from θ*",
+			Position:    int64(i),
+			XLabel:      "α",
+			YLabel:      "E‖Eₜ‖²",
+			XLog:        true,
+			YLog:        i > 0,
 		})
 		for n, series := range []string{"td", "sde: theta1", "M = 10"} {
 			for k := range 5 {
 				x := math.Ldexp(1, -k)
 				y := x * float64(n+1)
 				set.ClaimPoints = append(set.ClaimPoints, tables.ClaimPoint{
-					Claim: c[0], Series: series, X: x, Y: &y, Low: new(y * 0.9), High: new(y * 1.1), Bound: new(y * 1.3),
+					Claim:  c[0],
+					Series: series,
+					X:      x,
+					Y:      &y,
+					Low:    new(y * 0.9),
+					High:   new(y * 1.1),
+					Bound:  new(y * 1.3),
 				})
 			}
 		}
@@ -158,7 +234,7 @@ func withoutPaths(set *tables.Set) {
 	each(set.Gaps, func(r *tables.Gap) { r.Gap, r.Stderr = nil, nil })
 	each(set.WeakErrors, func(r *tables.WeakError) { r.Error, r.Low, r.High, r.Resolved = nil, nil, nil, nil })
 	each(set.Floors, func(r *tables.Floor) { r.MSE, r.Stderr, r.Note = nil, nil, "not simulated" })
-	for _, model := range processes {
+	for _, model := range view.Processes() {
 		setRates(set, model, "", tables.Simulated, unresolved, "not simulated")
 	}
 	set.Problems[0].CheckCount = 0
@@ -168,7 +244,7 @@ func withoutExact(set *tables.Set) {
 	each(set.Moments, func(r *tables.Moment) { r.Exact = nil })
 	each(set.WeakErrors, func(r *tables.WeakError) { r.Exact = nil })
 	each(set.Floors, func(r *tables.Floor) { r.Exact = nil })
-	for _, model := range processes {
+	for _, model := range view.Processes() {
 		setRates(set, model, "", tables.Exact, unresolved, "exact is off")
 	}
 	set.Problems[0].CheckCount = 0
@@ -180,8 +256,8 @@ func withSteps(set *tables.Set) {
 }
 
 func withOnlyTD(set *tables.Set) {
-	set.Moments = where(set.Moments, func(m *tables.Moment) bool { return m.Process == td })
-	set.Floors = where(set.Floors, func(r *tables.Floor) bool { return r.Process == td })
+	set.Moments = lists.Filter(set.Moments, func(m tables.Moment) bool { return m.Process == td })
+	set.Floors = lists.Filter(set.Floors, func(r tables.Floor) bool { return r.Process == td })
 }
 
 // withEpisodes makes each unit of time an episode.
@@ -195,7 +271,7 @@ func withEpisodes(set *tables.Set) {
 // withLaws adds the test law(theta1), under which the i-th process is normal with mean 0 and deviation 1 + i/10.
 func withLaws(set *tables.Set) {
 	const test = "law(theta1)"
-	for i, process := range processes {
+	for i, process := range view.Processes() {
 		for _, alpha := range []float64{1.0 / 8, 1.0 / 16} {
 			for edge := -300; edge <= 300; edge++ {
 				x := float64(edge) / 40
@@ -206,14 +282,25 @@ func withLaws(set *tables.Set) {
 			}
 			if process != td {
 				distance := new(math.Sqrt(alpha) * float64(i) / 10)
-				set.WeakErrors = append(set.WeakErrors, tables.WeakError{Alpha: alpha, Model: process, Test: test, Error: distance,
-					Resolved: new(true)})
-				set.Gaps = append(set.Gaps, tables.Gap{Alpha: alpha, Model: process, Test: test, Gap: distance, Stderr: new(1e-3)})
+				set.WeakErrors = append(
+					set.WeakErrors,
+					tables.WeakError{Alpha: alpha, Model: process, Test: test, Error: distance,
+						Resolved: new(true)},
+				)
+				set.Gaps = append(
+					set.Gaps,
+					tables.Gap{Alpha: alpha, Model: process, Test: test, Gap: distance, Stderr: new(1e-3)},
+				)
 			}
 		}
 		if process != td {
 			set.Rates = append(set.Rates, tables.Rate{
-				Model: process, Test: test, Source: tables.Simulated, Order: new(0.5), Expected: lawOrder, Verdict: consistent,
+				Model:    process,
+				Test:     test,
+				Source:   tables.Simulated,
+				Order:    new(0.5),
+				Expected: verdict.LawOrder,
+				Verdict:  consistent,
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
+	"github.com/tdsde/tdsde/runner/report/internal/document"
+	"github.com/tdsde/tdsde/runner/report/internal/signature"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -30,15 +33,15 @@ type Folder struct {
 // Write makes report.html, and saves each of its figures under figures/ as SVG and PDF. It
 // removes the figures of an earlier report that this one lacks. The same tables give the same bytes.
 func (f *Folder) Write(set *tables.Set) error {
-	if originOf(f.page()) == foreign {
+	if signature.OriginOf(f.page()) == signature.Foreign {
 		return fmt.Errorf("%s was not written by tdsde; move it, then run tdsde report on that folder", f.page())
 	}
-	p := newPage(set)
-	files, err := p.drawFigures(f)
-	if err != nil {
-		return err
+	page := newPage(set)
+	if err := page.DrawFigures(); err != nil {
+		return fmt.Errorf("cannot draw a figure: %w", err)
 	}
-	html, err := p.html()
+	files := f.figureFiles(page)
+	html, err := page.HTML()
 	if err != nil {
 		return err
 	}
@@ -54,17 +57,37 @@ func (f *Folder) Write(set *tables.Set) error {
 	return f.removeFigures(files)
 }
 
+// figureFiles returns those that may be written, and tells the page which they are.
+func (f *Folder) figureFiles(page *document.Page) (files []atomicfile.File) {
+	for _, figure := range page.Figures {
+		for _, file := range figure.Files {
+			path := filepath.Join(f.figures(), figure.Name+"."+file.Format)
+			if f.isTaken(path) {
+				figure.Taken = append(figure.Taken, file.Format)
+			} else {
+				figure.Saved = append(figure.Saved, file.Format)
+				files = append(files, signed(path, file.Data))
+			}
+		}
+	}
+	return files
+}
+
+func signed(path string, data []byte) atomicfile.File {
+	return atomicfile.File{Path: path, Content: bytes.NewReader(signature.Sign(path, data))}
+}
+
 // Remove takes the report away, as when its tables are about to change.
 func (f *Folder) Remove() error {
 	if err := f.makeWay(); err != nil {
 		return err
 	}
-	switch originOf(f.page()) {
-	case untouched:
+	switch signature.OriginOf(f.page()) {
+	case signature.Untouched:
 		if err := atomicfile.Remove(f.page()); err != nil {
 			return err
 		}
-	case foreign:
+	case signature.Foreign:
 		f.warnOfKept(f.page())
 	}
 	return f.removeFigures(nil)
@@ -87,8 +110,8 @@ func (f *Folder) listFigures() (paths []string, err error) {
 // isTaken reports whether a figure's name must be left to the user's file. An edited
 // figure stays where it is, since a paper may include it from there.
 func (f *Folder) isTaken(path string) bool {
-	origin := originOf(path)
-	if origin == edited || origin == foreign {
+	origin := signature.OriginOf(path)
+	if origin == signature.Edited || origin == signature.Foreign {
 		f.warnOfKept(path)
 		return true
 	}
@@ -104,16 +127,20 @@ func (f *Folder) makeWay() error {
 		}
 	}
 	paths, err := f.listFigures()
-	paths = slices.DeleteFunc(paths, func(path string) bool { return originOf(path) != unverified })
+	if err != nil {
+		return err
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return signature.OriginOf(path) != signature.Unverified })
 	what := "an earlier release's report, which you may have edited,"
-	switch originOf(f.page()) {
-	case edited:
-		paths, what = append(paths, f.page()), "the "+PageName+" that you edited"
-	case unverified:
+	switch signature.OriginOf(f.page()) {
+	case signature.Edited:
+		paths = append(paths, f.page())
+		what = "the " + PageName + " that you edited"
+	case signature.Unverified:
 		paths = append(paths, f.page())
 	}
-	if err != nil || len(paths) == 0 {
-		return err
+	if len(paths) == 0 {
+		return nil
 	}
 	aside, err := makeNewDir(filepath.Join(f.Dir, asideDir))
 	if err != nil {
@@ -129,7 +156,7 @@ func (f *Folder) makeWay() error {
 			return err
 		}
 	}
-	f.warn(fmt.Sprintf("%s is now in %s", what, aside))
+	f.warn(what + " is now in " + aside)
 	return nil
 }
 
@@ -150,10 +177,10 @@ func (f *Folder) removeFigures(keep []atomicfile.File) error {
 		if slices.ContainsFunc(keep, func(file atomicfile.File) bool { return file.Path == path }) {
 			continue
 		}
-		switch originOf(path) {
-		case untouched:
+		switch signature.OriginOf(path) {
+		case signature.Untouched:
 			err = errors.Join(err, atomicfile.Remove(path))
-		case edited:
+		case signature.Edited:
 			f.warnOfKept(path)
 		}
 	}

@@ -1,18 +1,25 @@
-// Package report turns the tables of a run, and nothing else, into a summary
-// for the terminal and a page with figures.
+// Package report turns the tables of a run, and nothing else, into a summary for the terminal and a page with figures.
 //
-// The rows are split into variants, and described as a document: a headline and
-// sections of text, tables and figures. Summary lays that out for a terminal, and
-// Write for a browser. The files named figure_*.go make the figures.
+// [Summary] prints the answer, and [Folder.Write] draws the page. [Read], [ReadBrief] and [Brief] pick the few rows
+// that those need of a large sweep.
 //
-// A judgement is the verdict on one model and one test, from both simulation and
-// exact values. A rival is a model with the SDE's drift and some other noise. A
-// run has a fixed length if all its stepsizes take one number of steps or episodes;
-// it then ranks the stepsizes and fits no order. A setting is the variants of a
-// sweep that one series draws, and a reading is one simulated and one exact value.
+// The work is done by the packages under internal, in this order:
+//
+//   - view looks at the tables by variant and by sweep;
+//   - sections words the results, and figures says what each figure shows;
+//   - document lays that out for a terminal or a browser, and chart draws the figures;
+//   - signature marks the files, so that a later report replaces only its own.
+//
+// They share words (numbers and phrases), notation (tests as mathematics) and lists. Begin with sections.Describe.
 package report
 
-import "github.com/tdsde/tdsde/runner/tables"
+import (
+	"io"
+
+	"github.com/tdsde/tdsde/runner/report/internal/document"
+	"github.com/tdsde/tdsde/runner/report/internal/sections"
+	"github.com/tdsde/tdsde/runner/tables"
+)
 
 // What Write makes in a folder.
 const (
@@ -20,8 +27,25 @@ const (
 	FiguresDir = "figures"
 )
 
+// Summary writes the answer in about a screen of plain text: the claims' if set
+// has claims, and otherwise the run's.
+func Summary(w io.Writer, set *tables.Set) error {
+	_, err := io.WriteString(w, sections.Describe(set)[0].Text())
+	return err
+}
+
+// ClaimsMarkdown writes the outcomes of the claims as a Markdown table.
+func ClaimsMarkdown(w io.Writer, set *tables.Set) error {
+	_, err := io.WriteString(w, sections.ClaimsMarkdown(set))
+	return err
+}
+
 // Write is Folder.Write, with nobody to warn.
 func Write(dir string, set *tables.Set) error { return (&Folder{Dir: dir}).Write(set) }
 
 // Remove is Folder.Remove, with nobody to warn.
 func Remove(dir string) error { return (&Folder{Dir: dir}).Remove() }
+
+func newPage(set *tables.Set) *document.Page {
+	return document.NewPage(sections.Describe(set), set.Metadata.Program, set.Metadata.Experiment)
+}

@@ -159,11 +159,13 @@ func checkPage(t *testing.T, set *tables.Set) {
 }
 
 func TestPageOfEachSituation(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("draws many figures")
 	}
 	for name, situation := range situations {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			set := invented("sqerr")
 			situation.change(set)
 			checkPage(t, set)
@@ -173,6 +175,7 @@ func TestPageOfEachSituation(t *testing.T) {
 
 // Whatever numbers and nulls the tables hold, there is a report.
 func TestAnyValuesDraw(t *testing.T) {
+	t.Parallel()
 	values := []float64{0, 0, -1, 1, 1 + 1e-15, 1e8, 1e8 + 1e-7, 5e-324, 1e-300, 1e-20, 1e100, -1e300, math.MaxFloat64}
 	seeds := uint64(16)
 	if testing.Short() {
@@ -224,7 +227,10 @@ func TestUsersTextStaysText(t *testing.T) {
 func largeSweep(n int) *tables.Set {
 	var values []map[string]any
 	for i := range n {
-		values = append(values, map[string]any{"seed": float64(i / 2), "problem.features": []string{"tabular", "rbf"}[i%2]})
+		values = append(
+			values,
+			map[string]any{"seed": float64(i / 2), "problem.features": []string{"tabular", "rbf"}[i%2]},
+		)
 	}
 	return swept(values...)
 }

@@ -4,12 +4,20 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
-	"github.com/tdsde/tdsde/model/diffusion"
+	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-var ode, ou, corrected = diffusion.ODE.String(), diffusion.OU.String(), diffusion.Corrected.String()
+// The words of the tables.
+const (
+	td, sde, ode, iid, ou, corrected = "td", "sde", "ode", "iid", "ou", "corrected"
+
+	consistent, inconsistent, unresolved, vanishing = "consistent", "inconsistent", "unresolved", "vanishing"
+	holds, qualified, fails                         = "holds", "qualified", "fails"
+)
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -40,12 +48,20 @@ func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
 	text := summary(t, invented("theta1", "theta1^2", "theta1*theta2", "theta2^4", "sqerr", "var(theta1)"))
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	says(t, lines[0], "The SDE's weak order is at least 0.75 on sqerr, theta1, theta1*theta2, theta1^2 and theta2^4")
-	says(t, text, "theta1 0.75 1.01 (0.98 to 1.04) consistent 1.00 consistent",
+	says(
+		t,
+		text,
+		"theta1 0.75 1.01 (0.98 to 1.04) consistent 1.00 consistent",
 		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, under the 1.75 needed",
 		"corrected its order is at least 1.75 on sqerr, theta1, theta1*theta2,",
-		"α = 2^-6, predicted to be 0.06250 = 4.000α", "td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
-		"Simulation and exact agree on 1,200 values (200 of td, 190 of sde)", "ode is the mean dynamics", "!Partial", "!diverged")
-	if widest := slices.Max(collect(lines, width)); len(lines) > 40 || widest > lineWidth {
+		"α = 2^-6, predicted to be 0.06250 = 4.000α",
+		"td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
+		"Simulation and exact agree on 1,200 values (200 of td, 190 of sde)",
+		"ode is the mean dynamics",
+		"!Partial",
+		"!diverged",
+	)
+	if widest := slices.Max(lists.Map(lines, utf8.RuneCountInString)); len(lines) > 40 || widest > 100 {
 		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
 	}
 }
@@ -109,12 +125,18 @@ var situations = map[string]situation{
 	},
 	"rare outcome": {
 		func(s *tables.Set) {
-			each(s.Moments, func(m *tables.Moment) { m.Stderr, m.Note = nil, "seen "+short(1/m.Alpha)+" times" })
+			each(s.Moments, func(m *tables.Moment) { m.Stderr, m.Note = nil, "seen "+words.Short(1/m.Alpha)+" times" })
 		},
 		[]string{"and corrected: seen 64 times (the numbers vary", "!seen 8"},
 	},
-	"left out": {func(s *tables.Set) { s.Problems[0].CheckLeftOut = new(int64(7)) }, []string{"left out 7 values without an honest"}},
-	"format 1": {func(s *tables.Set) { s.Problems[0].CheckTD = nil }, []string{"1,200 values, and these tables do not say whose", "!agree"}},
+	"left out": {
+		func(s *tables.Set) { s.Problems[0].CheckLeftOut = new(int64(7)) },
+		[]string{"left out 7 values without an honest"},
+	},
+	"format 1": {
+		func(s *tables.Set) { s.Problems[0].CheckTD = nil },
+		[]string{"1,200 values, and these tables do not say whose", "!agree"},
+	},
 	"lopsided floor": {
 		func(s *tables.Set) {
 			each(s.Floors, func(r *tables.Floor) { r.Low, r.High = new(*r.MSE*0.9), new(*r.MSE*2) })
@@ -156,12 +178,18 @@ var situations = map[string]situation{
 		},
 		[]string{"on sqerr and theta1, where the error is exactly zero", "!add paths"},
 	},
-	"failed check": {func(s *tables.Set) { s.Problems[0].CheckWorst = new(9.0) }, []string{"self-check failed", "at td, theta1, step 4"}},
+	"failed check": {
+		func(s *tables.Set) { s.Problems[0].CheckWorst = new(9.0) },
+		[]string{"self-check failed", "at td, theta1, step 4"},
+	},
 	"ou from θ*": {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }),
 		[]string{"ou cannot be told from the SDE: it freezes the noise at θ*"}},
 	"iid at θ*": {
 		twin(iid, func(p *tables.Problem) { p.StartsAtFixedPoint, p.ExactFeatures = true, true }),
-		[]string{"iid cannot be told from the SDE: the run starts at θ*, where exact features", "the floor cannot tell iid"},
+		[]string{
+			"iid cannot be told from the SDE: the run starts at θ*, where exact features",
+			"the floor cannot tell iid",
+		},
 	},
 	"iid away from θ*": {twin(iid, func(p *tables.Problem) { p.ExactFeatures = true }), []string{"iid not ruled out"}},
 	"radius": {
@@ -230,7 +258,7 @@ var situations = map[string]situation{
 	"steps, edge": {
 		func(s *tables.Set) {
 			withSteps(s)
-			s.Moments = where(s.Moments, func(m *tables.Moment) bool { return m.Alpha < 0.1 })
+			s.Moments = lists.Filter(s.Moments, func(m tables.Moment) bool { return m.Alpha < 0.1 })
 		},
 		[]string{"the grid's largest stepsize"},
 	},
@@ -239,7 +267,8 @@ var situations = map[string]situation{
 		[]string{"in steps the orders say little", "ode not ruled out: that takes a schedule given by its time"},
 	},
 	"a schedule in time": {
-		func(s *tables.Set) { s.Problems[0].SchedulePower, s.Problems[0].ScheduleTime = new(0.7), new(2.0) }, []string{"!say little"},
+		func(s *tables.Set) { s.Problems[0].SchedulePower, s.Problems[0].ScheduleTime = new(0.7), new(2.0) },
+		[]string{"!say little"},
 	},
 	"two sources": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", tables.Simulated, unresolved, "") },
@@ -327,7 +356,7 @@ func TestSweepCountsUnresolvedTests(t *testing.T) {
 
 func TestSweepCountsOnlyWhatAVariantCanHave(t *testing.T) {
 	set := largeSweep(3)
-	set.Rates = where(set.Rates, func(r *tables.Rate) bool { return r.Variant != set.Problems[0].Variant })
+	set.Rates = lists.Filter(set.Rates, func(r tables.Rate) bool { return r.Variant != set.Problems[0].Variant })
 	each(set.Problems, func(p *tables.Problem) { p.SchedulePower, p.ScheduleTime = new(1.0), new(2.0) })
 	says(t, summary(t, set), "1.75 on var(theta1) in both tested variants", "no models", "!predicted")
 }
@@ -349,17 +378,4 @@ func TestClaimsComeInThePapersOrder(t *testing.T) {
 	var b strings.Builder
 	must(t, ClaimsMarkdown(&b, set))
 	says(t, b.String(), `|---|---|---|---| | weak-order | Thm 3 | holds | \|θ\*\| is 0.5 |`)
-}
-
-func TestNumbers(t *testing.T) {
-	for got, want := range map[string]string{
-		number(new(0.0)): "0", number(new(4.58361)): "4.584", number(new(123456.7)): "123457", number(new(-1.5e-7)): "-1.500e-7",
-		number(new(9999.7)): "9999.7", number(new(2e300)): "2.000e300", estimate(new(1e8+0.25), new(0.01)): "100000000.250 ± 0.020",
-		estimate(new(0.0), new(0.5)): "0 ± 0.98", estimate(new(0.004463), new(2.6e-5)): "0.004463 ± 0.000051",
-		order(new(-0.001)): "0.00", estimate(new(0.5), nil): "0.5000 ± ?",
-	} {
-		if got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
 }

@@ -1,11 +1,12 @@
 package report
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -15,7 +16,7 @@ import (
 func sweptOver(key string, tests []string, values ...any) *tables.Set {
 	set := new(tables.Set)
 	for _, value := range values {
-		one, name := invented(tests...), key+"="+sweptText(value)
+		one, name := invented(tests...), key+"="+view.SweptText(value)
 		one.Problems[0].Variant, one.Problems[0].Swept = name, map[string]any{key: value}
 		set.Append(&tables.Set{
 			Problems:   one.Problems,
@@ -37,7 +38,10 @@ func setOrder(set *tables.Set, model, test, source string, order, halfWidth floa
 }
 
 func titles(f chart.Figure) string {
-	return strings.Join(collect(f.Panels, func(p chart.Panel) string { return p.Y.Label + ": " + p.Title + ";" }), " ")
+	return strings.Join(
+		lists.Map(f.Panels, func(p chart.Panel) string { return p.Y.Label + ": " + p.Title + ";" }),
+		" ",
+	)
 }
 
 func TestHeadlineGivesTheBoundTestedAndTheOrdersMeasured(t *testing.T) {
@@ -78,7 +82,7 @@ func TestSweepShowsTheOrderThatDecided(t *testing.T) {
 	setOrder(set, sde, "sqerr", tables.Exact, 0.15, 0, unresolved)
 	says(t, summary(t, set), "markov 0.54 (0.45 to 0.63) unresolved consistent 2/2")
 	for _, s := range chartOf(t, set, "sweep-sampling").Panels[0].Series {
-		for _, at := range where(s.Points, isKnown) {
+		for _, at := range lists.Filter(s.Points, isKnown) {
 			if s.Label == "SDE" && (at.Y != 0.54 || !at.Hollow) {
 				t.Errorf("an unresolved order is drawn as %+v", at)
 			}
@@ -92,8 +96,8 @@ func TestSweepTakesFloorsAtOneStepsizeIfItCan(t *testing.T) {
 		has := func(variant string, alpha float64) bool {
 			return variant == "sampling=iid" && alpha >= iidFrom || variant == "sampling=markov" && alpha <= markovUpTo
 		}
-		set.Floors = where(set.Floors, func(r *tables.Floor) bool { return has(r.Variant, r.Alpha) })
-		set.WeakErrors = where(set.WeakErrors, func(r *tables.WeakError) bool { return has(r.Variant, r.Alpha) })
+		set.Floors = lists.Filter(set.Floors, func(r tables.Floor) bool { return has(r.Variant, r.Alpha) })
+		set.WeakErrors = lists.Filter(set.WeakErrors, func(r tables.WeakError) bool { return has(r.Variant, r.Alpha) })
 	}
 	keep(1.0/16, 1.0/16)
 	if text := summary(t, set); strings.Count(text, "2^-4  4.258 ± 0.042") != 2 {
@@ -136,30 +140,7 @@ func TestErrorsAboutDifferentFixedPointsAreNotRanked(t *testing.T) {
 	says(t, summary(t, set), "sqerr lies between", "!compare")
 }
 
-func TestWhichErrorsCompareAcrossAKey(t *testing.T) {
-	for _, c := range []struct {
-		key    string
-		values []any
-		want   []string
-	}{
-		{"sampling", []any{"iid", "markov"}, []string{"sqerr", "msve", "mspbe", "rms"}},
-		{"problem.reward_noise.std", []any{1.0, 2.0}, []string{"sqerr", "msve", "mspbe", "rms"}},
-		{"algorithm", []any{"td", "gtd2"}, []string{"sqerr", "msve", "mspbe", "rms"}},
-		{"algorithm", []any{"td", "etd"}, []string{"msve", "mspbe", "rms"}},
-		{"problem.features.order", []any{1.0, 2.0}, []string{"msve", "rms"}},
-		{"problem.discount", []any{0.5, 0.9}, nil},
-		{"problem.seed", []any{1.0, 2.0}, nil},
-	} {
-		set := &tables.Set{Problems: collect(c.values, func(value any) tables.Problem {
-			name := sweptText(value)
-			return tables.Problem{Variant: name, Algorithm: name, Swept: map[string]any{c.key: value}}
-		})}
-		s := newSweep(set, split(set))
-		got := where([]string{"sqerr", "msve", "mspbe", "rms"}, func(test *string) bool { return s.compares(*test) })
-		if !slices.Equal(got, c.want) {
-			t.Errorf("across %s = %v, %v compare; want %v", c.key, c.values, got, c.want)
-		}
-	}
+func TestErrorsOfDifferentProblemsAreNotRanked(t *testing.T) {
 	set := changed(sweptOver("problem.discount", []string{"msve"}, 0.5, 0.9), withSteps)
 	says(t, summary(t, set), "since each variant has its own problem. Compare the variants of one problem.",
 		"!lies between")
@@ -185,9 +166,10 @@ func TestAMeanWithoutAnErrorBarIsNeverTheBest(t *testing.T) {
 	says(t, summary(t, set), "is α = 2^-5 for sqerr (0.1562 ± 0.0020; 1 cannot be ranked; others may be as good)",
 		"α = 2^-4 cannot be ranked")
 	f := chartOf(t, set, "best-stepsize")
-	says(t, strings.Join(collect(f.Key, func(s chart.Series) string { return s.Label }), ";"), "no error bar")
-	for _, s := range where(f.Panels[0].Series, func(s *chart.Series) bool { return s.Marker != chart.NoMarker }) {
-		hollow := where(s.Points, func(at *chart.Point) bool { return at.Hollow })
+	says(t, strings.Join(lists.Map(f.Key, func(s chart.Series) string { return s.Label }), ";"), "no error bar")
+	hasMarkers := func(s chart.Series) bool { return s.Marker != chart.NoMarker }
+	for _, s := range lists.Filter(f.Panels[0].Series, hasMarkers) {
+		hollow := lists.Filter(s.Points, func(at chart.Point) bool { return at.Hollow })
 		if len(hollow) != 1 || hollow[0].X != 1.0/16 {
 			t.Errorf("the hollow markers are %v, want the one at 2^-4", hollow)
 		}

@@ -4,6 +4,9 @@
 // Text is one line of light mathematics. Unicode's superscripts and subscripts,
 // and the forms ^{…} and _{…}, are set small, above or below the line. Lower-case
 // Greek letters, and Latin letters that stand alone, are set in italics.
+//
+// Begin with the types in chart.go, and then render.go. axis.go finds an axis's range and ticks.go its ticks;
+// layout.go places the panels; series.go and legend.go draw; text.go, label.go and glyph.go set the text.
 package chart
 
 import (
@@ -15,6 +18,9 @@ import (
 
 // Figure is a grid of panels over one legend.
 type Figure struct {
+	// Name is that of its files, and Caption is for the page. Neither is drawn.
+	Name, Caption string
+
 	Panels []Panel
 	// Key explains styles rather than series, and follows the series in the legend.
 	Key []Series
@@ -60,10 +66,13 @@ type Series struct {
 // Point is a value with its interval. A Y of NaN breaks the line.
 type Point struct {
 	X, Y float64
-	// Low < High draws an error bar.
+	// Low and High are the ends of its error bar.
 	Low, High float64
 	Hollow    bool
 }
+
+// HasBar reports whether the point has an interval.
+func (p Point) HasBar() bool { return p.Low < p.High }
 
 // Line is a way to join points.
 type Line int

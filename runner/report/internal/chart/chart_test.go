@@ -11,12 +11,12 @@ import (
 	"gonum.org/v1/plot/vg/recorder"
 )
 
-func spansOf(axis Axis, values ...float64) span {
+func spansOf(axis Axis, values ...float64) extent {
 	var s Series
 	for _, v := range values {
 		s.Points = append(s.Points, Point{Y: v})
 	}
-	_, y := Panel{Y: axis, Series: []Series{s}}.spans()
+	_, y := Panel{Y: axis, Series: []Series{s}}.extents()
 	return y
 }
 
@@ -52,7 +52,8 @@ func TestEveryRangeHasAFewDistinctTicks(t *testing.T) {
 		s := spansOf(axis, low, high)
 		var labels []string
 		for _, tick := range axis.ticks(s, 4) {
-			if slack := s.width() / 100; !(s.low-slack <= tick.at && tick.at <= s.high+slack) || slices.Contains(labels, tick.label) {
+			if slack := s.width() / 100; !(s.low-slack <= tick.at && tick.at <= s.high+slack) ||
+				slices.Contains(labels, tick.label) {
 				t.Fatalf("tick %v in %v after %v", tick, s, labels)
 			}
 			labels = append(labels, tick.label)
@@ -65,7 +66,9 @@ func TestEveryRangeHasAFewDistinctTicks(t *testing.T) {
 
 func TestBlankPanelsGo(t *testing.T) {
 	zero := []Series{{Marker: Circle, Points: []Point{{X: 1, Y: 0}, {X: 2, Y: math.NaN()}}}}
-	f := Figure{Panels: []Panel{{Title: "log", Y: Axis{Log: true}, Series: zero}, {Title: "linear", Series: zero}}}.Drawable()
+	f := Figure{
+		Panels: []Panel{{Title: "log", Y: Axis{Log: true}, Series: zero}, {Title: "linear", Series: zero}},
+	}.Drawable()
 	if len(f.Panels) != 1 || f.Panels[0].Title != "linear" {
 		t.Errorf("kept %+v", f.Panels)
 	}
@@ -97,7 +100,11 @@ func TestNoTextOverprintsOrIsClipped(t *testing.T) {
 	for range 40 {
 		var f Figure
 		for range 1 + random.IntN(6) {
-			p := Panel{Title: words(8), X: Axis{Label: words(8), Log: random.IntN(2) == 0}, Y: Axis{Label: words(8), Log: random.IntN(2) == 0}}
+			p := Panel{
+				Title: words(8),
+				X:     Axis{Label: words(8), Log: random.IntN(2) == 0},
+				Y:     Axis{Label: words(8), Log: random.IntN(2) == 0},
+			}
 			x, y := math.Pow10(random.IntN(20)-10), math.Pow10(random.IntN(20)-10)
 			if random.IntN(4) == 0 {
 				p.X, x = Axis{Label: words(8), Names: slices.Repeat([]string{words(3)}, 2+random.IntN(20))}, 0.1
@@ -112,7 +119,10 @@ func TestNoTextOverprintsOrIsClipped(t *testing.T) {
 		size := f.size()
 		labels := f.draw(new(recorder.Canvas), size)
 		for i, l := range labels {
-			if slices.ContainsFunc(l.corners(), func(p vg.Point) bool { return p.X < 0 || p.Y < 0 || p.X > size.X || p.Y > size.Y }) {
+			if slices.ContainsFunc(
+				l.corners(),
+				func(p vg.Point) bool { return p.X < 0 || p.Y < 0 || p.X > size.X || p.Y > size.Y },
+			) {
 				t.Fatalf("%q at %v is clipped by %v", l.text, l.corners(), size)
 			}
 			for _, other := range labels[:i] {
@@ -124,7 +134,7 @@ func TestNoTextOverprintsOrIsClipped(t *testing.T) {
 	}
 }
 
-// Whatever font shows it, a run takes the room that the layout gave it.
+// Whatever font shows it, a piece takes the room that the layout gave it.
 func TestSVGTextStatesItsLength(t *testing.T) {
 	series := Series{Label: "discount γ", Color: ink, Marker: Circle, Points: []Point{{X: 1, Y: 2}}}
 	svg, err := Figure{Panels: []Panel{{Series: []Series{series}}}}.SVG()
@@ -133,7 +143,10 @@ func TestSVGTextStatesItsLength(t *testing.T) {
 	}
 	// In Arial's metrics "discount" is 7,628 of 2,048 parts of an em.
 	want := `textLength="31.66" lengthAdjust="spacingAndGlyphs">discount</text>`
-	if text := string(svg); !strings.Contains(text, want) || strings.Count(text, "<text ") != strings.Count(text, "textLength") {
+	if text := string(
+		svg,
+	); !strings.Contains(text, want) ||
+		strings.Count(text, "<text ") != strings.Count(text, "textLength") {
 		t.Errorf("want %s, and no text without a length, in %s", want, text)
 	}
 }
@@ -152,7 +165,11 @@ func TestPointsLieAtTheirTicks(t *testing.T) {
 			line = stroke.Path
 		}
 	}
-	if miss := math.Abs(float64(line[0].Pos.Y-tick("10⁻³").Y)) + math.Abs(float64(line[1].Pos.X-tick("4").X)); miss > 1e-6 {
+	if miss := math.Abs(
+		float64(line[0].Pos.Y-tick("10⁻³").Y),
+	) + math.Abs(
+		float64(line[1].Pos.X-tick("4").X),
+	); miss > 1e-6 {
 		t.Errorf("the line %v misses its ticks by %g points", line, miss)
 	}
 }

@@ -31,7 +31,10 @@ const (
 )
 
 func newLabel(text string, size vg.Length, anchor vg.Point, horizontal, vertical alignment) label {
-	offset := vg.Point{X: -vg.Length(horizontal) * textWidth(text, size), Y: descent*size - vg.Length(vertical)*lineHeight(size)}
+	offset := vg.Point{
+		X: -vg.Length(horizontal) * textWidth(text, size),
+		Y: descent*size - vg.Length(vertical)*lineHeight(size),
+	}
 	return label{text: text, size: size, anchor: anchor, offset: offset}
 }
 
@@ -49,7 +52,7 @@ func (l label) place(p vg.Point) vg.Point {
 // have no Greek, and embedding one takes longer than drawing a figure.
 func (l label) outline() vg.Path {
 	var path vg.Path
-	for _, r := range runs(l.text) {
+	for _, r := range pieces(l.text) {
 		x := r.start * l.size
 		for _, character := range r.text {
 			g := glyphOf(character, r.italic)
@@ -69,25 +72,26 @@ func (l label) outline() vg.Path {
 	return path
 }
 
-// writeSVG writes the label as text that can be edited. Each run states its
+// writeSVG writes the label as text that can be edited. Each piece states its
 // length, so it takes the same room in whatever font the reader has.
 func (l label) writeSVG(w io.Writer, height vg.Length) {
 	start := l.place(vg.Point{})
 	fmt.Fprintf(w, `<g aria-label="%s" transform="translate(%.2f %.2f) rotate(%.4g)">`,
 		escape(l.text), start.X, height-start.Y, 0-l.rotation*180/math.Pi)
-	for _, r := range runs(l.text) {
+	for _, r := range pieces(l.text) {
 		// SVG drops the spaces round a text.
 		words := strings.TrimSpace(string(r.text))
 		blank, _, _ := strings.Cut(string(r.text), words)
-		if words != "" {
-			italic := ""
-			if r.italic {
-				italic = ` font-style="italic"`
-			}
-			fmt.Fprintf(w, `<text x="%.2f" y="%.2f" font-size="%.3g"%s textLength="%.2f" lengthAdjust="spacingAndGlyphs">%s</text>`,
-				r.start*l.size+run{text: []rune(blank), setting: r.setting}.width(l.size), 0-r.rise*l.size, r.size(l.size), italic,
-				run{text: []rune(words), setting: r.setting}.width(l.size), escape(words))
+		if words == "" {
+			continue
 		}
+		widthOf := func(text string) vg.Length { return piece{[]rune(text), r.typeStyle, 0}.width(l.size) }
+		x, y := r.start*l.size+widthOf(blank), 0-r.rise*l.size
+		fmt.Fprintf(w, `<text x="%.2f" y="%.2f" font-size="%.3g"`, x, y, r.size(l.size))
+		if r.italic {
+			fmt.Fprint(w, ` font-style="italic"`)
+		}
+		fmt.Fprintf(w, ` textLength="%.2f" lengthAdjust="spacingAndGlyphs">%s</text>`, widthOf(words), escape(words))
 	}
 	fmt.Fprintln(w, "</g>")
 }

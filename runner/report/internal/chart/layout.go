@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -20,25 +21,25 @@ var (
 	tickSpacing = vg.Point{X: 35, Y: 27}
 )
 
-// frame is a panel with its ranges, its ticks and, once laid out, the place of its data.
-type frame struct {
+// A plot is a panel with its ranges, its ticks and, once laid out, the place of its data.
+type plot struct {
 	draw.Canvas
 	Panel
-	xSpan, ySpan   span
-	xTicks, yTicks []tick
-	slanted        bool
+	xExtent, yExtent extent
+	xTicks, yTicks   []tick
+	slanted          bool
 }
 
-// borders is the room that a frame needs around its data.
+// borders is the room that a plot needs around its data.
 type borders struct{ left, right, bottom, top vg.Length }
 
-func newFrame(p Panel, cell vg.Point) *frame {
-	f := &frame{Panel: p}
-	f.xSpan, f.ySpan = p.spans()
+func newPlot(panel Panel, cell vg.Point) *plot {
+	p := &plot{Panel: panel}
+	p.xExtent, p.yExtent = panel.extents()
 	area := cell.Sub(axesRoom)
-	f.xTicks = p.X.ticks(f.xSpan, int(area.X/tickSpacing.X)+1)
-	f.yTicks = p.Y.ticks(f.ySpan, int(area.Y/tickSpacing.Y)+1)
-	return f
+	p.xTicks = panel.X.ticks(p.xExtent, int(area.X/tickSpacing.X)+1)
+	p.yTicks = panel.Y.ticks(p.yExtent, int(area.Y/tickSpacing.Y)+1)
+	return p
 }
 
 func lineHeight(size vg.Length) vg.Length { return (ascent + descent) * size }
@@ -58,17 +59,17 @@ func ifSet(text string, size vg.Length) vg.Length {
 	return lineHeight(size) + textGap
 }
 
-// borders returns the room that the frame needs if its data are at least so wide.
-func (f *frame) borders(width vg.Length) borders {
+// borders returns the room that the plot needs if its data are at least so wide.
+func (p *plot) borders(width vg.Length) borders {
 	b := borders{
-		left:   ifSet(f.Panel.Y.Label, textSize) + widest(f.yTicks) + textGap + tickLength,
-		bottom: ifSet(f.Panel.X.Label, textSize) + f.tickDepth() + tickLength,
-		top:    max(ifSet(f.Title, titleSize), lineHeight(tickSize)/2),
+		left:   ifSet(p.Panel.Y.Label, textSize) + widest(p.yTicks) + textGap + tickLength,
+		bottom: ifSet(p.Panel.X.Label, textSize) + p.tickDepth() + tickLength,
+		top:    max(ifSet(p.Title, titleSize), lineHeight(tickSize)/2),
 	}
 	// The outermost labels may reach past the ends of the axis.
-	for _, t := range f.xTicks {
-		at, reach := width*f.xSpan.share(t.at), textWidth(t.label, tickSize)
-		if f.slanted {
+	for _, t := range p.xTicks {
+		at, reach := width*p.xExtent.share(t.at), textWidth(t.label, tickSize)
+		if p.slanted {
 			b.left = max(b.left, reach*vg.Length(math.Cos(slant))+lineHeight(tickSize)/2-at)
 		} else {
 			b.left, b.right = max(b.left, reach/2-at), max(b.right, at+reach/2-width)
@@ -78,18 +79,24 @@ func (f *frame) borders(width vg.Length) borders {
 }
 
 // tickDepth is the height of the labels under the horizontal axis.
-func (f *frame) tickDepth() vg.Length {
-	if f.slanted {
-		return widest(f.xTicks)*vg.Length(math.Sin(slant)) + lineHeight(tickSize)
+func (p *plot) tickDepth() vg.Length {
+	if p.slanted {
+		return widest(p.xTicks)*vg.Length(math.Sin(slant)) + lineHeight(tickSize)
 	}
 	return lineHeight(tickSize)
 }
 
+// distance returns that between two ticks, on a horizontal axis of the given width.
+func (p *plot) distance(a, b tick, width vg.Length) vg.Length {
+	return width * (p.xExtent.share(b.at) - p.xExtent.share(a.at))
+}
+
 // crowded reports whether upright labels would touch, on a horizontal axis of the given width.
-func (f *frame) crowded(width vg.Length) bool {
-	for i := 1; i < len(f.xTicks); i++ {
-		a, b := f.xTicks[i-1], f.xTicks[i]
-		if (textWidth(a.label, tickSize)+textWidth(b.label, tickSize))/2+textGap > width*(f.xSpan.share(b.at)-f.xSpan.share(a.at)) {
+func (p *plot) crowded(width vg.Length) bool {
+	for i := 1; i < len(p.xTicks); i++ {
+		a, b := p.xTicks[i-1], p.xTicks[i]
+		needed := (textWidth(a.label, tickSize)+textWidth(b.label, tickSize))/2 + textGap
+		if needed > p.distance(a, b, width) {
 			return true
 		}
 	}
@@ -97,99 +104,106 @@ func (f *frame) crowded(width vg.Length) bool {
 }
 
 // thinTicks drops slanted labels until those that remain have room.
-func (f *frame) thinTicks(width vg.Length) {
+func (p *plot) thinTicks(width vg.Length) {
 	var kept []tick
-	for _, t := range f.xTicks {
-		if len(kept) == 0 || width*(f.xSpan.share(t.at)-f.xSpan.share(kept[len(kept)-1].at))*vg.Length(math.Sin(slant)) >= tickSize {
+	for _, t := range p.xTicks {
+		if len(kept) == 0 || p.distance(kept[len(kept)-1], t, width)*vg.Length(math.Sin(slant)) >= tickSize {
 			kept = append(kept, t)
 		}
 	}
-	f.xTicks = kept
+	p.xTicks = kept
 }
 
 // layOut places the panels from the top left, with the data of a row or a column in line,
 // and returns their height. Coordinates are from the figure's top left corner, so y is negative.
-func (f Figure) layOut() (frames []*frame, height vg.Length) {
+func (f Figure) layOut() (plots []*plot, height vg.Length) {
 	columns, cell := f.grid()
 	inner := cell.X - 2*margin
 	sides := make([]borders, columns)
 	for i, p := range f.Panels {
-		fr := newFrame(p, cell)
-		b := fr.borders(inner / 2)
-		fr.slanted = fr.crowded(inner - b.left - b.right)
-		b = fr.borders(inner / 2)
+		pl := newPlot(p, cell)
+		b := pl.borders(inner / 2)
+		pl.slanted = pl.crowded(inner - b.left - b.right)
+		b = pl.borders(inner / 2)
 		side := &sides[i%columns]
 		side.left, side.right = max(side.left, b.left), max(side.right, b.right)
-		frames = append(frames, fr)
+		plots = append(plots, pl)
 	}
-	for start := 0; start < len(frames); start += columns {
-		row := frames[start:min(start+columns, len(frames))]
+	for row := range slices.Chunk(plots, columns) {
 		var top, bottom vg.Length
-		for i, fr := range row {
-			fr.Min.X, fr.Max.X = vg.Length(i)*cell.X+margin+sides[i].left, vg.Length(i+1)*cell.X-margin-sides[i].right
-			if fr.slanted {
-				fr.thinTicks(fr.Size().X)
+		for i, pl := range row {
+			pl.Min.X = vg.Length(i)*cell.X + margin + sides[i].left
+			pl.Max.X = vg.Length(i+1)*cell.X - margin - sides[i].right
+			if pl.slanted {
+				pl.thinTicks(pl.Size().X)
 			} else {
-				fr.dropCrowdedTicks()
+				pl.dropCrowdedTicks()
 			}
-			b := fr.borders(fr.Size().X)
+			b := pl.borders(pl.Size().X)
 			top, bottom = max(top, b.top), max(bottom, b.bottom)
 		}
-		for _, fr := range row {
-			fr.Max.Y = -height - margin - top
-			fr.Min.Y = fr.Max.Y - (cell.Y - axesRoom.Y)
+		for _, pl := range row {
+			pl.Max.Y = -height - margin - top
+			pl.Min.Y = pl.Max.Y - (cell.Y - axesRoom.Y)
 		}
 		height += top + cell.Y - axesRoom.Y + bottom + 2*margin
 	}
-	return frames, height
+	return plots, height
 }
 
-// dropCrowdedTicks is for a frame that its column's borders have left narrower than it allowed for.
-func (f *frame) dropCrowdedTicks() {
-	for f.crowded(f.Size().X) {
+// dropCrowdedTicks is for a plot that its column's borders have left narrower than it allowed for.
+func (p *plot) dropCrowdedTicks() {
+	for p.crowded(p.Size().X) {
 		var kept []tick
-		for i := 0; i < len(f.xTicks); i += 2 {
-			kept = append(kept, f.xTicks[i])
+		for i := 0; i < len(p.xTicks); i += 2 {
+			kept = append(kept, p.xTicks[i])
 		}
-		f.xTicks = kept
+		p.xTicks = kept
 	}
 }
 
-func (f *frame) x(scaled float64) vg.Length { return f.Min.X + f.Size().X*f.xSpan.share(scaled) }
-func (f *frame) y(scaled float64) vg.Length { return f.Min.Y + f.Size().Y*f.ySpan.share(scaled) }
+func (p *plot) x(scaled float64) vg.Length { return p.Min.X + p.Size().X*p.xExtent.share(scaled) }
+func (p *plot) y(scaled float64) vg.Length { return p.Min.Y + p.Size().Y*p.yExtent.share(scaled) }
 
-// drawAxes draws the grid and the axes, and returns the frame's text.
-func (f *frame) drawAxes() []label {
+// drawAxes draws the grid and the axes, and returns the plot's text.
+func (p *plot) drawAxes() []label {
 	grid, axis := draw.LineStyle{Color: gridColor, Width: 0.5}, draw.LineStyle{Color: ink, Width: 0.5}
 	var labels []label
-	for _, t := range f.xTicks {
-		x := f.x(t.at)
-		f.StrokeLine2(grid, x, f.Min.Y, x, f.Max.Y)
-		f.StrokeLine2(axis, x, f.Min.Y, x, f.Min.Y-tickLength)
-		l := newLabel(t.label, tickSize, vg.Point{X: x, Y: f.Min.Y - tickLength}, centre, hanging)
-		if f.slanted {
+	for _, t := range p.xTicks {
+		x := p.x(t.at)
+		p.StrokeLine2(grid, x, p.Min.Y, x, p.Max.Y)
+		p.StrokeLine2(axis, x, p.Min.Y, x, p.Min.Y-tickLength)
+		l := newLabel(t.label, tickSize, vg.Point{X: x, Y: p.Min.Y - tickLength}, centre, hanging)
+		if p.slanted {
 			l = newLabel(t.label, tickSize, l.anchor.Sub(vg.Point{Y: lineHeight(tickSize) / 2}), flushRight, centre)
 			l.rotation = slant
 		}
 		labels = append(labels, l)
 	}
-	for _, t := range f.yTicks {
-		y := f.y(t.at)
-		f.StrokeLine2(grid, f.Min.X, y, f.Max.X, y)
-		f.StrokeLine2(axis, f.Min.X, y, f.Min.X-tickLength, y)
-		labels = append(labels, newLabel(t.label, tickSize, vg.Point{X: f.Min.X - tickLength - textGap, Y: y}, flushRight, centre))
+	for _, t := range p.yTicks {
+		y := p.y(t.at)
+		p.StrokeLine2(grid, p.Min.X, y, p.Max.X, y)
+		p.StrokeLine2(axis, p.Min.X, y, p.Min.X-tickLength, y)
+		end := vg.Point{X: p.Min.X - tickLength - textGap, Y: y}
+		labels = append(labels, newLabel(t.label, tickSize, end, flushRight, centre))
 	}
-	f.StrokeLines(axis, []vg.Point{{X: f.Min.X, Y: f.Max.Y}, f.Min, {X: f.Max.X, Y: f.Min.Y}})
+	p.StrokeLines(axis, []vg.Point{{X: p.Min.X, Y: p.Max.Y}, p.Min, {X: p.Max.X, Y: p.Min.Y}})
+	return append(labels, p.headings()...)
+}
 
+// headings returns the labels of the two axes, and the title.
+func (p *plot) headings() []label {
 	fitted := func(text string, size, room vg.Length, at vg.Point, vertical alignment) label {
 		text, size = fit(text, size, room+2*(margin-1))
 		return newLabel(text, size, at, centre, vertical)
 	}
-	middle := f.Center()
-	below := vg.Point{X: middle.X, Y: f.Min.Y - tickLength - f.tickDepth() - textGap}
-	beside := vg.Point{X: f.Min.X - tickLength - widest(f.yTicks) - 2*textGap, Y: middle.Y}
-	yLabel := fitted(f.Panel.Y.Label, textSize, f.Size().Y, beside, standing)
+	middle := p.Center()
+	above := vg.Point{X: middle.X, Y: p.Max.Y + textGap}
+	below := vg.Point{X: middle.X, Y: p.Min.Y - tickLength - p.tickDepth() - textGap}
+	beside := vg.Point{X: p.Min.X - tickLength - widest(p.yTicks) - 2*textGap, Y: middle.Y}
+	yLabel := fitted(p.Panel.Y.Label, textSize, p.Size().Y, beside, standing)
 	yLabel.rotation = math.Pi / 2
-	return append(labels, yLabel, fitted(f.Panel.X.Label, textSize, f.Size().X, below, hanging),
-		fitted(f.Title, titleSize, f.Size().X, vg.Point{X: middle.X, Y: f.Max.Y + textGap}, standing))
+	xLabel := fitted(p.Panel.X.Label, textSize, p.Size().X, below, hanging)
+	title := fitted(p.Title, titleSize, p.Size().X, above, standing)
+	return []label{yLabel, xLabel, title}
 }

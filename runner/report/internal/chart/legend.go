@@ -17,9 +17,11 @@ func (f Figure) legend() []entries {
 	all := slices.Concat(named, f.Key)
 	var rows []entries
 	for i, entry := range all {
-		last := len(rows) - 1
-		keyStartsRow := i == len(named) && last >= 0 && rows[last].width()+entries(f.Key).width() > width
-		if last >= 0 && !keyStartsRow && rows[last].width()+(entries{entry}).width() <= width {
+		together := entries{entry}
+		if i == len(named) { // the key starts a row of its own, unless all of it fits
+			together = f.Key
+		}
+		if last := len(rows) - 1; last >= 0 && rows[last].width()+together.width() <= width {
 			rows[last] = append(rows[last], entry)
 		} else {
 			rows = append(rows, entry.wrapped(width)...)
@@ -38,9 +40,13 @@ func (f Figure) namedSeries() entries {
 			}
 			i := slices.IndexFunc(all, func(e Series) bool { return e.Label == s.Label })
 			if i < 0 {
-				i, all = len(all), append(all, Series{Label: s.Label, Color: s.Color})
+				i = len(all)
+				all = append(all, Series{Label: s.Label, Color: s.Color})
 			}
-			all[i].Line, all[i].Marker, all[i].Band = max(all[i].Line, s.Line), max(all[i].Marker, s.Marker), all[i].Band || s.Band
+			entry := &all[i]
+			entry.Line = max(entry.Line, s.Line)
+			entry.Marker = max(entry.Marker, s.Marker)
+			entry.Band = entry.Band || s.Band
 		}
 	}
 	return all
@@ -85,17 +91,19 @@ func (row entries) draw(c draw.Canvas, y vg.Length) (labels []label) {
 	x := c.Center().X - row.width()/2 + margin
 	for _, entry := range row {
 		if entry.Band {
-			swatch := vg.Rectangle{Min: vg.Point{X: x, Y: y - legendRow/3}, Max: vg.Point{X: x + legendSwatch, Y: y + legendRow/3}}
+			low, high := vg.Point{X: x, Y: y - legendRow/3}, vg.Point{X: x + legendSwatch, Y: y + legendRow/3}
 			c.SetColor(tint(entry.Color))
-			c.Fill(swatch.Path())
+			c.Fill(vg.Rectangle{Min: low, Max: high}.Path())
 		}
 		if entry.Line != NoLine {
 			c.StrokeLine2(entry.lineStyle(), x, y, x+legendSwatch, y)
 		}
 		if entry.Marker != NoMarker {
-			entry.drawMarker(c, vg.Point{X: x + legendSwatch/2, Y: y}, len(entry.Points) > 0 && entry.Points[0].Hollow)
+			hollow := len(entry.Points) > 0 && entry.Points[0].Hollow
+			entry.drawMarker(c, vg.Point{X: x + legendSwatch/2, Y: y}, hollow)
 		}
-		labels = append(labels, newLabel(entry.Label, textSize, vg.Point{X: x + legendSwatch + margin/2, Y: y}, flushLeft, centre))
+		start := vg.Point{X: x + legendSwatch + margin/2, Y: y}
+		labels = append(labels, newLabel(entry.Label, textSize, start, flushLeft, centre))
 		x += entries{entry}.width()
 	}
 	return labels

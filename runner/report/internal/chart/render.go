@@ -23,7 +23,8 @@ func (f Figure) SVG() ([]byte, error) {
 		return nil, err
 	}
 	b.Truncate(bytes.LastIndex(b.Bytes(), []byte("</svg>")))
-	fmt.Fprintln(&b, `<g font-family="'Liberation Sans',Arial,Helvetica,sans-serif" fill="#222" text-rendering="geometricPrecision">`)
+	const families = "'Liberation Sans',Arial,Helvetica,sans-serif"
+	fmt.Fprintln(&b, `<g font-family="`+families+`" fill="#222" text-rendering="geometricPrecision">`)
 	for _, l := range labels {
 		l.writeSVG(&b, size.Y)
 	}
@@ -51,7 +52,9 @@ func (f Figure) PDF() ([]byte, error) {
 	}
 	// Blanks keep the offsets in the file's index right.
 	info := b.Bytes()[max(bytes.LastIndex(b.Bytes(), []byte("endstream")), 0):]
-	copy(info, pdfDates.ReplaceAllFunc(info, func(date []byte) []byte { return bytes.Repeat([]byte(" "), len(date)) }))
+	for _, date := range pdfDates.FindAll(info, -1) {
+		copy(date, bytes.Repeat([]byte(" "), len(date)))
+	}
 	return b.Bytes(), nil
 }
 
@@ -66,11 +69,11 @@ func (f Figure) draw(canvas vg.Canvas, size vg.Point) []label {
 	c.SetColor(color.White)
 	c.Fill(c.Path())
 	var labels []label
-	frames, height := f.layOut()
-	for _, fr := range frames {
-		fr.Canvas = draw.Canvas{Canvas: canvas, Rectangle: fr.Add(vg.Point{Y: size.Y})}
-		labels = append(labels, fr.drawAxes()...)
-		fr.drawSeries()
+	plots, height := f.layOut()
+	for _, pl := range plots {
+		pl.Canvas = draw.Canvas{Canvas: canvas, Rectangle: pl.Add(vg.Point{Y: size.Y})}
+		labels = append(labels, pl.drawAxes()...)
+		pl.drawSeries()
 	}
 	for i, row := range f.legend() {
 		labels = append(labels, row.draw(c, size.Y-height-(vg.Length(i)+0.5)*legendRow)...)

@@ -15,9 +15,9 @@ var (
 )
 
 // drawSeries draws the bands under the lines, and the lines under the markers.
-func (f *frame) drawSeries() {
-	for _, drawPart := range []func(Series){f.drawBand, f.drawLine, f.drawMarkers} {
-		for _, s := range slices.Backward(f.Series) {
+func (p *plot) drawSeries() {
+	for _, drawPart := range []func(Series){p.drawBand, p.drawLine, p.drawMarkers} {
+		for _, s := range slices.Backward(p.Series) {
 			drawPart(s)
 		}
 	}
@@ -26,31 +26,33 @@ func (f *frame) drawSeries() {
 // farAway bounds, in points, how far off its panel a value is put, so that clipping a line to it cannot overflow.
 const farAway = 1e6
 
-func (f *frame) at(point Point) vg.Point {
-	return vg.Point{X: f.x(f.Panel.X.scale(point.X)), Y: min(max(f.y(f.Panel.Y.scale(point.Y)), -farAway), farAway)}
+func (p *plot) at(point Point) vg.Point {
+	x, y := p.x(p.Panel.X.scale(point.X)), p.y(p.Panel.Y.scale(point.Y))
+	return vg.Point{X: x, Y: min(max(y, -farAway), farAway)}
 }
 
 // ends returns those of a point's interval. One that leaves the axis, or reaches 0 on a log axis, runs to the edge.
-func (f *frame) ends(point Point) (low, high vg.Point) {
+func (p *plot) ends(point Point) (low, high vg.Point) {
 	end := func(value float64) vg.Point {
-		if f.Panel.Y.Log {
+		if p.Panel.Y.Log {
 			value = max(value, smallest)
 		}
-		p := f.at(Point{X: point.X, Y: value})
-		return vg.Point{X: p.X, Y: min(max(p.Y, f.Min.Y), f.Max.Y)}
+		at := p.at(Point{X: point.X, Y: value})
+		at.Y = min(max(at.Y, p.Min.Y), p.Max.Y)
+		return at
 	}
-	if point.Low < point.High {
+	if point.HasBar() {
 		return end(point.Low), end(point.High)
 	}
 	return end(point.Y), end(point.Y)
 }
 
 // stretches splits a series where a point has no place.
-func (f *frame) stretches(s Series) [][]Point {
+func (p *plot) stretches(s Series) [][]Point {
 	var all [][]Point
 	start := 0
 	for i := range len(s.Points) + 1 {
-		if i < len(s.Points) && f.places(s.Points[i]) {
+		if i < len(s.Points) && p.places(s.Points[i]) {
 			continue
 		}
 		if start < i {
@@ -70,48 +72,48 @@ func widened(points []vg.Point) []vg.Point {
 	return []vg.Point{points[0].Sub(half), points[0].Add(half)}
 }
 
-func (f *frame) drawLine(s Series) {
+func (p *plot) drawLine(s Series) {
 	if s.Line == NoLine {
 		return
 	}
-	for _, stretch := range f.stretches(s) {
+	for _, stretch := range p.stretches(s) {
 		points := make([]vg.Point, len(stretch))
 		for i, point := range stretch {
-			points[i] = f.at(point)
+			points[i] = p.at(point)
 		}
 		if len(points) > 1 || s.Marker == NoMarker {
-			f.StrokeLines(s.lineStyle(), f.ClipLinesXY(widened(points))...)
+			p.StrokeLines(s.lineStyle(), p.ClipLinesXY(widened(points))...)
 		}
 	}
 }
 
-func (f *frame) drawBand(s Series) {
+func (p *plot) drawBand(s Series) {
 	if !s.Band {
 		return
 	}
-	for _, stretch := range f.stretches(s) {
+	for _, stretch := range p.stretches(s) {
 		lows, highs := make([]vg.Point, len(stretch)), make([]vg.Point, len(stretch))
 		for i, point := range stretch {
-			lows[i], highs[i] = f.ends(point)
+			lows[i], highs[i] = p.ends(point)
 		}
 		highs = widened(highs)
 		slices.Reverse(highs)
-		f.FillPolygon(tint(s.Color), append(widened(lows), highs...))
+		p.FillPolygon(tint(s.Color), append(widened(lows), highs...))
 	}
 }
 
-func (f *frame) drawMarkers(s Series) {
+func (p *plot) drawMarkers(s Series) {
 	if s.Marker == NoMarker {
 		return
 	}
 	for _, point := range s.Points {
-		if !f.places(point) || !f.Contains(f.at(point)) {
+		if !p.places(point) || !p.Contains(p.at(point)) {
 			continue
 		}
-		if low, high := f.ends(point); !s.Band && high.Y-low.Y > markerRadius {
-			f.StrokeLine2(draw.LineStyle{Color: s.Color, Width: 0.7}, low.X, low.Y, high.X, high.Y)
+		if low, high := p.ends(point); !s.Band && high.Y-low.Y > markerRadius {
+			p.StrokeLine2(draw.LineStyle{Color: s.Color, Width: 0.7}, low.X, low.Y, high.X, high.Y)
 		}
-		s.drawMarker(f.Canvas, f.at(point), point.Hollow)
+		s.drawMarker(p.Canvas, p.at(point), point.Hollow)
 	}
 }
 

@@ -52,22 +52,22 @@ func script(integer string, digits []rune) string {
 	}, integer)
 }
 
-// setting is how a character is set.
-type setting struct {
+// A typeStyle is how a character is set.
+type typeStyle struct {
 	rise   vg.Length // in ems above the baseline
 	italic bool
 }
 
-// A run is a stretch of text with one setting.
-type run struct {
+// A piece is a stretch of text with one typeStyle.
+type piece struct {
 	text []rune
-	setting
+	typeStyle
 	start vg.Length // in ems from the start of the line
 }
 
-// runs interprets the text's scripts and italics.
-func runs(text string) []run {
-	var all []run
+// pieces interprets the text's scripts and italics.
+func pieces(text string) []piece {
+	var all []piece
 	var braced vg.Length // the rise within ^{…} or _{…}
 	letters := []rune(text)
 	for i := 0; i < len(letters); i++ {
@@ -75,35 +75,38 @@ func runs(text string) []run {
 		opens := len(rest) > 0 && rest[0] == '{' && slices.Contains(rest, '}')
 		switch {
 		case r == '^' && opens:
-			braced, i = superscriptRise, i+1
+			braced = superscriptRise
+			i++
 			continue
 		case r == '_' && opens:
-			braced, i = subscriptRise, i+1
+			braced = subscriptRise
+			i++
 			continue
 		case r == '}' && braced != 0:
 			braced = 0
 			continue
 		}
 		shown, rise := unscripted(r)
-		set := setting{rise: rise + braced, italic: isVariable(letters, i) || rise != 0 && unicode.IsLower(shown)}
-		if len(all) == 0 || all[len(all)-1].setting != set {
-			all = append(all, run{setting: set, start: startAfter(all, set)})
+		isIndex := rise != 0 && unicode.IsLower(shown)
+		set := typeStyle{rise: rise + braced, italic: isVariable(letters, i) || isIndex}
+		if len(all) == 0 || all[len(all)-1].typeStyle != set {
+			all = append(all, piece{typeStyle: set, start: startAfter(all, set)})
 		}
 		all[len(all)-1].text = append(all[len(all)-1].text, shown)
 	}
 	return all
 }
 
-// startAfter returns where the next run starts: after the others, or for a superscript above the subscript before it.
-func startAfter(previous []run, next setting) vg.Length {
+// startAfter returns where the next piece starts: after the others, or above the subscript that it follows.
+func startAfter(previous []piece, next typeStyle) vg.Length {
 	if n := len(previous); n > 0 && previous[n-1].rise < 0 && next.rise > 0 {
 		return previous[n-1].start
 	}
 	return end(previous)
 }
 
-// end returns the width of the runs in ems.
-func end(all []run) (width vg.Length) {
+// end returns the width of the pieces in ems.
+func end(all []piece) (width vg.Length) {
 	for _, r := range all[max(len(all)-2, 0):] { // only the last two can be stacked
 		width = max(width, r.start+r.width(1))
 	}
@@ -137,22 +140,22 @@ func isVariable(letters []rune, i int) bool {
 	return unicode.Is(unicode.Greek, r) && unicode.IsLower(r)
 }
 
-// size returns the run's own size within a line of the given size.
-func (r run) size(line vg.Length) vg.Length {
+// size returns the piece's own size within a line of the given size.
+func (r piece) size(line vg.Length) vg.Length {
 	if r.rise != 0 {
 		return line * scriptScale
 	}
 	return line
 }
 
-func (r run) width(line vg.Length) (width vg.Length) {
+func (r piece) width(line vg.Length) (width vg.Length) {
 	for _, c := range r.text {
 		width += glyphOf(c, r.italic).advance * r.size(line)
 	}
 	return width
 }
 
-func textWidth(text string, size vg.Length) vg.Length { return end(runs(text)) * size }
+func textWidth(text string, size vg.Length) vg.Length { return end(pieces(text)) * size }
 
 // clip shortens text to at most n characters.
 func clip(text string, n int) string {

@@ -3,6 +3,8 @@ package notation
 import (
 	"regexp"
 	"strings"
+
+	"github.com/tdsde/tdsde/model/algorithm"
 )
 
 // key is what a paper calls a key of the experiment. Either part may be empty.
@@ -54,9 +56,9 @@ func Setting(dotted, number string) string {
 }
 
 var (
-	acronyms = regexp.MustCompile(`^(td|etd|gtd2|tdc|tdrc|iid|rbf)(\(|$)`)
-	spelled  = strings.NewReplacer("lambda=", "λ = ", "beta=", "β = ", "eta=", "η = ", "=", " = ", ", ", ", ", ",", ", ")
-	persons  = strings.NewReplacer("markov", "Markov", "fourier", "Fourier")
+	acronyms = regexp.MustCompile(`^(iid|rbf)(\(|$)`)
+	spelled  = strings.NewReplacer("=", " = ", ", ", ", ", ",", ", ", "markov", "Markov", "fourier", "Fourier")
+	greek    = regexp.MustCompile(`\b(lambda|beta|eta)=`)
 )
 
 // Value writes a swept value that is no number: tdc(eta=10) as "TDC(η = 10)". A file keeps its name.
@@ -64,5 +66,12 @@ func Value(text string) string {
 	if strings.Contains(text, ".") && !strings.Contains(text, "=") {
 		return text
 	}
-	return persons.Replace(spelled.Replace(acronyms.ReplaceAllStringFunc(text, strings.ToUpper)))
+	name, _, _ := strings.Cut(text, "(")
+	if kind, isAlgorithm := algorithm.Find(name); isAlgorithm {
+		text = strings.Replace(kind.DisplayName, "(λ)", "", 1) + text[len(name):]
+	}
+	text = greek.ReplaceAllStringFunc(text, func(start string) string {
+		return keys["algorithm."+strings.TrimSuffix(start, "=")].symbol + "="
+	})
+	return spelled.Replace(acronyms.ReplaceAllStringFunc(text, strings.ToUpper))
 }

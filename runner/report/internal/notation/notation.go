@@ -1,5 +1,7 @@
 // Package notation writes what an experiment file spells as code, its tests and
 // its keys, as a paper would. The results are text for package chart.
+//
+// notation.go has the tests, and keys.go the keys and their values.
 package notation
 
 import (
@@ -27,7 +29,8 @@ var named = map[string]factor{
 
 // functions gives what stands before and after the argument.
 var functions = map[string][2]string{
-	"": {"(", ")"}, "var": {"Var(", ")"}, "skew": {"Skew(", ")"}, "law": {"law of ", ""}, "abs": {"|", "|"}, "sqrt": {"√(", ")"},
+	"": {"(", ")"}, "abs": {"|", "|"}, "sqrt": {"√(", ")"},
+	"var": {"Var(", ")"}, "skew": {"Skew(", ")"}, "law": {"law of ", ""},
 }
 
 var operators = map[string]string{"+": " + ", "-": " − ", "/": "/", ">": " > ", "<": " < "}
@@ -98,7 +101,9 @@ func (p *parser) expression() string {
 
 // product sets two factors side by side, with a dot where that would mislead.
 func product(left, right string) string {
-	if strings.Contains(left, "/") || strings.IndexAny(right, "0123456789.−MR") == 0 || strings.HasSuffix(left, "error") {
+	leftNeedsDot := strings.Contains(left, "/") || strings.HasSuffix(left, "error")
+	rightNeedsDot := strings.IndexAny(right, "0123456789.−MR") == 0 // a number, a sign, or an error's name
+	if leftNeedsDot || rightNeedsDot {
 		return left + "·" + right
 	}
 	return left + right
@@ -137,7 +142,8 @@ func (p *parser) factor() factor {
 	}
 	if parts := coordinate.FindStringSubmatch(token); parts != nil {
 		i := chart.Subscript(parts[2])
-		return factor{text: map[string]string{"theta": "θ" + i, "w": "w" + i, "err": "(θ" + i + " − θ" + i + "*)"}[parts[1]]}
+		symbols := map[string]string{"theta": "θ" + i, "w": "w" + i, "err": "(θ" + i + " − θ" + i + "*)"}
+		return factor{text: symbols[parts[1]]}
 	}
 	if state, ok := strings.CutPrefix(token, "value"); ok && strings.HasSuffix(state, ")") {
 		return factor{text: "V_{θ}" + strings.TrimSpace(state)}

@@ -1,0 +1,105 @@
+package sections
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tdsde/tdsde/runner/report/internal/document"
+	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/report/internal/view"
+	"github.com/tdsde/tdsde/runner/report/internal/words"
+)
+
+func describeSweep(s view.Sweep) (d document.Document) {
+	if s.FixedLength() {
+		d.Headline, d.Tone = bestStepsizesHeadline(s)
+	} else {
+		d.Headline, d.Tone = orderHeadline(s.Variants...)
+	}
+	if failed := s.Those(checkFailed); len(failed) > 0 {
+		d.Alerts = []string{"The self-check failed for " + names(failed) + ": simulation and exact values disagree."}
+		d.Tone = document.Undecided
+	}
+	d.Remarks = append(eachOnce(s, departures), glossary(s.Variants...))
+
+	detailed := s.Detailed()
+	share := words.OutOf(len(detailed), len(s.Variants), "variant")
+	inFull := document.Section{Title: "Variants in full", PageOnly: true}
+	inFull.Notes = []string{"Below is a full account of " + share + ". The tables hold every one."}
+	inFull.Notes = append(inFull.Notes, eachOnce(s, warnings)...)
+	d.Sections = []document.Section{overview(s), sweepFinalSection(s), sweepCheckSection(s), inFull}
+	for _, v := range detailed {
+		d.Sections = append(d.Sections, fullAccount(v, slices.Index(s.Variants, v)+1)...)
+	}
+	return d
+}
+
+func names(variants []*view.Variant) string { return words.ListOf(variants, (*view.Variant).Name) }
+
+// fullAccount returns the sections of a sweep's n-th variant, for the page.
+// After the first, they go without their introductions, and have n in the names of their figures.
+func fullAccount(v *view.Variant, n int) []document.Section {
+	d := describeVariant(v)
+	heading := document.Section{Title: "Variant " + v.Name(), Major: true, Notes: append(d.Alerts, d.Headline)}
+	return lists.Map(slices.Insert(d.Sections, 0, heading), func(s document.Section) document.Section {
+		s.PageOnly = true
+		if n > 1 {
+			s.Intro = ""
+			s.FigureSuffix = fmt.Sprint("-variant-", n)
+		}
+		return s
+	})
+}
+
+// eachOnce gives each text that a variant has once, after the variants that have it.
+func eachOnce(s view.Sweep, texts func(*view.Variant) []string) []string {
+	var notes words.Notes
+	for _, v := range s.Variants {
+		for _, text := range texts(v) {
+			notes.Add(text, v.Name())
+		}
+	}
+	return notes.Write(func(text string, variants []string) string {
+		if len(variants) == len(s.Variants) {
+			variants = []string{"Every variant"}
+		}
+		return words.Line(text, variants)
+	})
+}
+
+func sweepCheckSection(s view.Sweep) document.Section {
+	var notes []string
+	if passed := s.Those(checkPassed); len(passed) > 0 {
+		checked := len(passed) + len(s.Those(checkFailed))
+		share, rest := words.OutOf(len(passed), checked, "variant"), ""
+		if unchecked := len(s.Variants) - checked; unchecked > 0 {
+			share += " that could be checked"
+			rest = " " + words.Count(unchecked, "other variant") + " could not be."
+		}
+		agreement := "Simulation and exact agree in " + share + ", on " + compared(passed...) + "."
+		notes = []string{agreement + rest + leftOut(passed...)}
+	}
+	return document.Section{Title: "Checks", Notes: append(notes, eachOnce(s, unsaid)...)}
+}
+
+// unsaid returns what a variant's row in the overview leaves out.
+func unsaid(v *view.Variant) []string {
+	notes := append(cautions(v), divergence(v)...)
+	if !checkPassed(v) {
+		notes = append(notes, words.Uncapitalized(selfCheck(v)))
+	}
+	for _, f := range v.Findings[view.SDE] {
+		switch f.Verdict {
+		case unresolved:
+			notes = append(notes, words.Join("; ", f.Test+" is unresolved", remedy(f)))
+		case inconsistent:
+			notes = append(notes, "on "+f.Test+" the SDE has "+shortfall(f))
+		}
+	}
+	for _, r := range v.Rankings() {
+		for _, caveat := range caveats(v, r) {
+			notes = append(notes, "for "+r.Test+", "+caveat)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,128 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+const (
+	// detailedVariants is the most variants of a sweep that the page gives a full account of.
+	detailedVariants = 3
+	// DrawnSettings is the most settings that a figure tells apart by colour.
+	DrawnSettings = 8
+	// comparedVariants is the most variants whose curves over the steps are drawn.
+	comparedVariants = 64
+)
+
+// A Sweep is the variants of a run, in the order of their values under Keys.
+type Sweep struct {
+	Keys     []string
+	Variants []*Variant
+	Errors   []string // the error tests by which the variants are shown
+
+	changes []change // none if the variants have one θ*
+}
+
+// IsSweep reports whether the run swept any key, if only over one value.
+func IsSweep(set *tables.Set) bool {
+	return len(set.Problems) > 1 || len(set.Problems) == 1 && set.Problems[0].Variant != ""
+}
+
+// NewSweep returns all the variants of set.
+func NewSweep(set *tables.Set) Sweep {
+	s := Sweep{Keys: set.SweptKeys(), Variants: Split(set)}
+	s.changes = s.findChanges()
+	s.Errors = s.WithoutUnlikeErrors(ErrorsAmong(TestsOf(s.Variants)))
+	return s
+}
+
+// TestsOf returns the tests that any of the variants has.
+func TestsOf(variants []*Variant) []string {
+	return lists.Distinct(lists.FlatMap(variants, func(v *Variant) []string { return v.Tests }))
+}
+
+// Stepsizes returns those that any variant has, ascending.
+func (s Sweep) Stepsizes() []float64 {
+	return lists.Ascending(lists.FlatMap(s.Variants, func(v *Variant) []float64 { return v.Alphas }))
+}
+
+// Those returns the variants that pass keep.
+func (s Sweep) Those(keep func(*Variant) bool) []*Variant { return lists.Filter(s.Variants, keep) }
+
+// Any reports whether a variant matches.
+func (s Sweep) Any(matches func(*Variant) bool) bool { return slices.ContainsFunc(s.Variants, matches) }
+
+// FixedLength reports whether the variants have one, which they all do or none.
+func (s Sweep) FixedLength() bool { return s.Variants[0].FixedLength() }
+
+// Length writes the fixed length that all the variants have, or "" if they differ.
+func (s Sweep) Length() string {
+	if lengths := lists.Distinct(lists.Map(s.Variants, (*Variant).Length)); len(lengths) == 1 {
+		return lengths[0]
+	}
+	return ""
+}
+
+// End writes "after 1,000 steps", or "at the end" if the variants' lengths differ.
+func (s Sweep) End() string {
+	if s.Length() == "" {
+		return "at the end"
+	}
+	return "after " + s.Length()
+}
+
+// ComparesStepsizes reports whether any variant has more than one.
+func (s Sweep) ComparesStepsizes() bool {
+	return s.Any(func(v *Variant) bool { return len(v.Alphas) > 1 })
+}
+
+// LeadError returns the error by which the variants' stepsizes are chosen, or "" if none has a best.
+func (s Sweep) LeadError() string {
+	return lists.First(s.Errors, func(test string) bool {
+		return s.Any(func(v *Variant) bool { return v.Best(test) != nil })
+	})
+}
+
+// Detailed returns the variants of which the page gives a full account.
+func (s Sweep) Detailed() []*Variant { return lists.Spread(s.Variants, detailedVariants) }
+
+// Values returns those of a key, in order.
+func (s Sweep) Values(key string) []any {
+	values := lists.Distinct(lists.Map(s.Variants, func(v *Variant) any { return v.Swept[key] }))
+	slices.SortFunc(values, CompareSwept)
+	return values
+}
+
+// VariedKeys returns the keys that take several values, but for seeds and for the given key, which may be empty.
+func (s Sweep) VariedKeys(except string) []string {
+	return lists.Filter(s.Keys, func(key string) bool {
+		isSeed := key == "seed" || strings.HasSuffix(key, ".seed")
+		return !isSeed && key != except && len(s.Values(key)) > 1
+	})
+}
+
+// A Setting is the variants that are drawn as one series.
+type Setting = []*Variant
+
+// Settings groups the variants that differ only in their seeds and under the key along, which may be empty.
+func (s Sweep) Settings(along string) []Setting {
+	keys := s.VariedKeys(along)
+	return lists.GroupBy(s.Variants, func(v *Variant) string { return strings.Join(v.SweptTexts(keys), "\n") })
+}
+
+// Seeds returns how many variants differ in nothing but their seeds.
+func (s Sweep) Seeds() int { return len(s.Settings("")[0]) }
+
+// Compared returns the settings whose curves over the steps are drawn, each with the seeds that it is drawn from.
+func (s Sweep) Compared() []Setting {
+	if !s.FixedLength() {
+		return nil
+	}
+	settings := lists.Spread(s.Settings(""), DrawnSettings)
+	return lists.Map(settings, func(seeds Setting) Setting {
+		return lists.Spread(seeds, comparedVariants/len(settings))
+	})
+}
