@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -71,6 +72,9 @@ func NewSystem(p *Problem, algorithm Algorithm, setup Setup) (*System, error) {
 	u, err := algorithm.Update(source)
 	if err != nil {
 		return nil, err
+	}
+	if u.Common != nil && mat.Norm(u.Common.ColView(0), 1) != 0 {
+		return nil, fmt.Errorf("the update of %s reads θ through Common; write that part as terms", algorithm)
 	}
 	u.RewardNoise = p.Noise
 	if err := setup.check(u); err != nil {

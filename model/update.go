@@ -7,7 +7,8 @@ import (
 )
 
 // An Algorithm turns a reward process into an update. Package algorithm has them all.
-// Any block of x after θ starts at 0, and must be 0 at the fixed point.
+// Any block of x after θ starts at 0, and must be 0 at the fixed point. The update's
+// Common may read only those blocks, since it has no constant to take up θ* when x is measured from there.
 type Algorithm interface {
 	Update(p *RewardProcess) (*Update, error)
 	// String names the algorithm with its parameters, as in tdc(eta=2).

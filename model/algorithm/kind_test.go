@@ -1,6 +1,13 @@
 package algorithm
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+)
 
 func TestATakenNameIsRefused(t *testing.T) {
 	before := len(Kinds())
@@ -39,5 +46,22 @@ func TestANameShowsOnlyWhatIsNotADefault(t *testing.T) {
 		if got := Name(rule); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+// decaying is TD(0) with the term −θ, written in the way that would lose θ* from the steps.
+type decaying struct{ TD }
+
+func (decaying) Update(p *model.RewardProcess) (*model.Update, error) {
+	u, err := TD{}.Update(p)
+	u.Common = mat.NewDense(1, 1, []float64{-1})
+	return u, err
+}
+
+func TestAnUpdateWhoseCommonPartReadsThetaIsRefused(t *testing.T) {
+	problem := &model.Problem{States: 1, Outcomes: []model.Outcome{{Probability: 1, Reward: 1}}}
+	_, err := model.NewSystem(problem, decaying{}, model.Setup{})
+	if err == nil || !strings.Contains(err.Error(), "Common") {
+		t.Errorf("got the error %v", err)
 	}
 }

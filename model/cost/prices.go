@@ -1,9 +1,8 @@
 // Package cost is the one model of how long work takes.
 //
-// A cost is a time in nanoseconds on one fast core, found by counting operations and
-// multiplying by the prices here. Each package counts its own work, and others ask
-// it. Block lengths, meshes and budgets are chosen by cost and never by a clock, so
-// they are the same on every machine. A change of price can change simulated bits.
+// A cost is a time in nanoseconds on one fast core, found by counting operations and multiplying by the prices here.
+// Each package quotes its own work, and the plan decides by those quotes and never by a clock, so a run is the same on
+// every machine. A change of price changes the jobs of new runs, but not those that a checkpoint has stored.
 package cost
 
 // The prices for one path of a batch, on the AVX2 kernel.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/cost/fixed"
 	"github.com/tdsde/tdsde/model/vec"
 )
 
@@ -77,5 +77,5 @@ var tilePairs = sync.Pool{New: func() any { return new([]vec.Row) }}
 
 // StepCost returns the cost of one step of Iterate, with so many rows, entries and columns.
 func StepCost(rows, entries, columns float64) float64 {
-	return inTiles(columns) * cost.LaneOp * (entries + 3*rows)
+	return inTiles(columns) * fixed.LaneOp * (entries + 3*rows)
 }

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/cost/fixed"
 	"github.com/tdsde/tdsde/model/vec"
 )
 
@@ -88,11 +88,11 @@ func inPieces(total, size, multiplyAdds int, do func(first int)) {
 func ProductCost(rows, terms, columns float64) float64 {
 	switch {
 	case columns == 1:
-		return cost.Stream * rows * terms
+		return fixed.Stream * rows * terms
 	case rows*terms*columns < smallProduct:
-		return rows * terms * (cost.Loop + cost.Stream*columns)
+		return rows * terms * (fixed.Loop + fixed.Stream*columns)
 	}
-	return rows*terms*(cost.Gather+inTiles(columns)*cost.LaneFMA) + cost.Stream*(2*rows+terms)*columns
+	return rows*terms*(fixed.Gather+inTiles(columns)*fixed.LaneFMA) + fixed.Stream*(2*rows+terms)*columns
 }
 
 // inTiles rounds a number of columns up to whole tiles.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/cost/fixed"
 )
 
 const (
@@ -86,7 +86,7 @@ func (s *Solver) probe() []float64 {
 func (s *Solver) countSweeps() int {
 	term, image := s.probe(), make([]float64, len(s.rows))
 	for sweeps := 1; sweeps < mostProducts; sweeps++ {
-		if float64(sweeps)*s.entries*cost.LaneOp >= s.iterativeWork*cost.Stream { // GMRES would be quicker
+		if float64(sweeps)*s.entries*fixed.LaneOp >= s.iterativeWork*fixed.Stream { // GMRES would be quicker
 			break
 		}
 		s.multiply(image, term)
@@ -101,7 +101,7 @@ func (s *Solver) countSweeps() int {
 // factorWork is that of dense factors, a third of a product's.
 func (s *Solver) factorWork() float64 {
 	n := float64(len(s.rows))
-	return (ProductCost(n, n, n)/3 + panelCost*n*n) / cost.Stream
+	return (ProductCost(n, n, n)/3 + panelCost*n*n) / fixed.Stream
 }
 
 // WellConditioned reports whether solutions lose at most half their digits.
@@ -123,7 +123,7 @@ func (s *Solver) summed(columns int) bool {
 
 func (s *Solver) seriesWork(columns int) float64 {
 	sweep := StepCost(float64(len(s.rows)), s.entries, float64(columns))
-	return float64(s.sweeps()) * sweep / float64(columns) / cost.Stream
+	return float64(s.sweeps()) * sweep / float64(columns) / fixed.Stream
 }
 
 func (s *Solver) iterationWork(columns int) float64 {
@@ -135,7 +135,7 @@ func (s *Solver) iterationWork(columns int) float64 {
 
 func (s *Solver) substitutionWork(columns int) float64 {
 	n, k := float64(len(s.rows)), float64(columns)
-	return min(n*n, ProductCost(n, n, k)/k/cost.Stream+2*narrowPanel*n)
+	return min(n*n, ProductCost(n, n, k)/k/fixed.Stream+2*narrowPanel*n)
 }
 
 // iterates reports whether iteration is quicker than factors, for that many right sides.

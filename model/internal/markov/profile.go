@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/model/cost/fixed"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
@@ -61,7 +61,7 @@ func newProfile(transitions []Transition, stationary []float64, starts int) *pro
 		stationary: stationary,
 		excess:     excess,
 		stride:     1,
-		stepCost:   linalg.StepCost(n, float64(len(transitions)), columns) + cost.Gather*n*columns,
+		stepCost:   linalg.StepCost(n, float64(len(transitions)), columns) + fixed.Gather*n*columns,
 		strideCost: linalg.ProductCost(n, n, n),
 	}
 }

@@ -8,8 +8,7 @@ import (
 )
 
 // A variant has one budget for all that it leaves to auto. These are the shares of it that each kind of work may take,
-// in the order in which they are served. What they leave goes to the verdicts that are still open: to smaller stepsizes
-// for the exact ones, and to more paths for the simulated ones.
+// in the order in which they are served. What they leave is a [Remainder].
 const (
 	// Which moments are stable decides what has an error bar, so that comes first. These are for each process.
 	limitShare                                   = 1.0 / 8
@@ -34,14 +33,6 @@ const (
 	extraShare = 1.0 / 16
 	// The simulated floors may cost as much as the paths beside them, between these shares.
 	leastFloorShare, mostFloorShare = 1.0 / 32, 1.0 / 8
-
-	// Of what is left, the exact verdicts may take this much before the paths have theirs.
-	deepeningShare = 1.0 / 4
-	// More paths for the verdicts that are not on the SDE and rule out no rival may take this share of the budget.
-	MinorVerdictShare = 1.0 / 32
-	// UsualLeftShare is about the least that a large budget leaves for open verdicts, since few
-	// shares are then taken in full.
-	UsualLeftShare = 1.0 / 2
 )
 
 // A Purchase is a calculation that the budget may or may not cover.
@@ -91,22 +82,6 @@ func (v *Variant) buy(offers []*Purchase, share float64) {
 
 // Left returns what the planned work leaves of the budget.
 func (v *Variant) Left() float64 { return max(0, v.left) }
-
-// DeepeningBudget returns what the exact verdicts may spend on stepsizes below the grid.
-func (v *Variant) DeepeningBudget() float64 {
-	if v.AddsPaths() {
-		return deepeningShare * v.Left()
-	}
-	return v.Left()
-}
-
-// BudgetToDeepen returns a budget under which the exact verdicts may spend so much on those stepsizes.
-func (v *Variant) BudgetToDeepen(price float64) float64 {
-	if v.AddsPaths() {
-		price /= deepeningShare
-	}
-	return price / UsualLeftShare
-}
 
 // RivalsBudget returns what one model's predicted variances may cost. They are found only for a
 // rival that passes a test.

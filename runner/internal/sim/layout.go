@@ -12,9 +12,6 @@ func CovariancePairs(d int) iter.Seq2[int, int] {
 	return layout{dimension: d, covariance: true}.entries
 }
 
-// CovarianceEntries counts the CovariancePairs.
-func CovarianceEntries(d int) int { return job.CovarianceEntries(d) }
-
 func triangle(n int) int { return n * (n + 1) / 2 }
 
 // A layout says what a Sums holds.
@@ -83,7 +80,7 @@ func (l layout) sizes() sizes {
 		known: variances, shapes: countStoredAs(l.kinds, observable.Skewness),
 	}
 	if l.covariance {
-		n.coordinates, n.comoments = l.dimension, CovarianceEntries(l.dimension)
+		n.coordinates, n.comoments = l.dimension, job.CovarianceEntries(l.dimension)
 	}
 	return n
 }

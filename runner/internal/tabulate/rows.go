@@ -7,7 +7,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
-	"github.com/tdsde/tdsde/runner/internal/sim"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/observe"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/theory"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -30,7 +30,7 @@ func (r *Results) emptySet() *tables.Set {
 	for _, c := range r.Cells {
 		steps += len(c.Steps)
 	}
-	entries := sim.CovarianceEntries(r.System.Base.D)
+	entries := job.CovarianceEntries(r.System.Base.D)
 	return &tables.Set{
 		Moments:      make([]tables.Moment, 0, steps*len(r.Tests)*len(r.Processes)),
 		Gaps:         make([]tables.Gap, 0, steps*len(r.Tests)*len(r.Models)),

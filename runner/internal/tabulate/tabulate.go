@@ -41,7 +41,7 @@ func New(v *plan.Variant) *Results {
 	r.weakErrors = weakerror.New(r.theory, func(process model.Process, alpha float64) bool {
 		return r.Inspection.Unstable(model.TD, alpha) || r.Inspection.Unstable(process, alpha)
 	})
-	r.settler = &settle.Settler{Variant: r.weakErrors}
+	r.settler = &settle.Settler{Variant: r.weakErrors, Remainder: v.NewRemainder()}
 	return r
 }
 
@@ -63,8 +63,8 @@ func (r *Results) Conclude(ctx context.Context, workers *pool.Pool, expect func(
 
 // NeedPaths returns the stage to run after a complete one, which is the same if no open verdict gets more paths.
 func (r *Results) NeedPaths(sums Sums, stage plan.Stage) plan.Stage {
-	unspent := r.LimitsCost() - inspect.LimitsCost(r.Inspection)
-	return r.settler.NextStage(r.weakErrors.AllSeries(r.cells.Observe(sums)), stage, unspent)
+	onLimits := inspect.LimitsCost(r.Inspection)
+	return r.settler.NextStage(r.weakErrors.AllSeries(r.cells.Observe(sums)), stage, onLimits)
 }
 
 // Precise reports whether a stepsize, given by its index in Cells, has enough paths for the experiment's precision.

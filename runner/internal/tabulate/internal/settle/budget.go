@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/exact"
-	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/reason"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/weakerror"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -34,10 +33,7 @@ func (a *Adviser) budgetForSimulated(key weakerror.Key, code string) float64 {
 		}
 	}
 	toCome := reason.BadLuck * a.AddedCost(granted, a.done)
-	if minor {
-		return (a.minorSpent + toCome) / plan.MinorVerdictShare
-	}
-	return (a.AddedCost(a.done, a.FirstStage()) + toCome) / plan.UsualLeftShare
+	return a.Remainder.BudgetForPaths(a.done, toCome, minor)
 }
 
 // budgetForExact does the same for an exact verdict, which may need stepsizes down to alpha.
@@ -53,7 +49,7 @@ func (s *Settler) budgetForExact(series weakerror.Series, alpha *float64) float6
 	if !s.deepens() || !s.needsSmallerStepsize(series.Key) {
 		return 0
 	}
-	keys, total := s.keysToDeepen(), s.deepeningSpent
+	keys, total := s.keysToDeepen(), 0.0
 	reached := series.Stable[len(series.Stable)-1].Alpha
 	for next := reached / 2; next >= *alpha/2; next /= 2 {
 		if s.Horizon/next > mostExactSteps {
@@ -61,5 +57,5 @@ func (s *Settler) budgetForExact(series weakerror.Series, alpha *float64) float6
 		}
 		total += s.price(keys, next)
 	}
-	return s.BudgetToDeepen(total)
+	return s.Remainder.BudgetForStepsizes(total)
 }

@@ -15,8 +15,6 @@ import (
 const (
 	// An open exact verdict goes on for at most mostHalvings, and to at most mostExactSteps a path.
 	mostHalvings, mostExactSteps = 64, 1 << 52
-	// A stepsize is costly if it takes more than this share of the budget for all those below the grid.
-	costlyShare = 1.0 / 6
 	// The price has levelled off if it grows by less than this factor as α halves.
 	levelGrowth = 1.5
 )
@@ -40,13 +38,13 @@ func (s *Settler) Deepen(ctx context.Context, workers *pool.Pool, expect func(co
 		if len(keys) == 0 || s.Horizon/alpha > mostExactSteps {
 			break
 		}
-		left := s.DeepeningBudget() - s.deepeningSpent
+		left := s.Remainder.ForStepsizes()
 		price := s.price(keys, alpha)
 
 		// One that is unaffordable does not end the search: a smaller stepsize can cost less, once a propagator
 		// takes the moments over many steps at once. Where all are costly alike, every other one reaches further.
 		unaffordable := price > left
-		costly := price > costlyShare*s.DeepeningBudget()
+		costly := s.Remainder.IsCostly(price)
 		level := s.price(keys, alpha/2) < levelGrowth*price
 		alternating := costly && level && !skippedPrevious
 		if unaffordable || alternating {
@@ -104,7 +102,7 @@ func (s *Settler) solve(ctx context.Context, keys []weakerror.Key, alpha, budget
 	if err != nil {
 		return err
 	}
-	s.deepeningSpent += solution.Spent
+	s.Remainder.SpendOnStepsize(request, solution.Spent)
 	for _, key := range keys {
 		place := slices.Index(request.Tests, s.Tests[key.Test])
 		s.AddBelowGrid(key, alpha, solution.Errors[key.Model][place])
@@ -113,7 +111,7 @@ func (s *Settler) solve(ctx context.Context, keys []weakerror.Key, alpha, budget
 }
 
 func (s *Settler) price(keys []weakerror.Key, alpha float64) float64 {
-	return exact.SolveCost(s.request(keys, alpha, math.Inf(1)))
+	return s.Remainder.PriceOf(s.request(keys, alpha, math.Inf(1)))
 }
 
 // request asks for no more models and tests than some series need.

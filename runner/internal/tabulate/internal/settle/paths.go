@@ -7,7 +7,6 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/weakerror"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
@@ -27,10 +26,9 @@ const mostGrowth = 4
 
 // NextStage returns the stage to run after a complete one, which is the same if no more paths are wanted. It settles
 // the open simulated verdicts, cheapest first, and leaves those alone that the budget is not likely to settle.
-// unspent is what planned work has cost less than was set aside for it.
-func (s *Settler) NextStage(all []weakerror.Series, done plan.Stage, unspent float64) plan.Stage {
-	left := s.Left() + unspent - s.deepeningSpent - s.AddedCost(done, s.FirstStage())
-	minorLeft := plan.MinorVerdictShare*cost.Of(s.Budget) - s.minorSpent
+// onLimits is what the searches for the stability limits have cost.
+func (s *Settler) NextStage(all []weakerror.Series, done plan.Stage, onLimits float64) plan.Stage {
+	left, minorLeft := s.Remainder.ForPaths(done, onLimits)
 
 	// The budget is reserved for all the paths that are forecast, of which the next stage runs only some.
 	reserved, next := done, done
@@ -50,7 +48,7 @@ func (s *Settler) NextStage(all []weakerror.Series, done plan.Stage, unspent flo
 		}
 		if p.minor {
 			minorLeft -= added
-			s.minorSpent += s.AddedCost(grown, next)
+			s.Remainder.SpendOnMinorPaths(s.AddedCost(grown, next))
 		}
 		next = grown
 	}

@@ -9,11 +9,13 @@
 // Exact values choose where paths go, and never what they show.
 package settle
 
-import "github.com/tdsde/tdsde/runner/internal/tabulate/internal/weakerror"
+import (
+	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/weakerror"
+)
 
-// A Settler follows the verdicts of one variant, and what has been spent on them.
+// A Settler follows the verdicts of one variant, and draws on what the plan has left for them.
 type Settler struct {
 	*weakerror.Variant
-	deepeningSpent float64 // on stepsizes below the grid
-	minorSpent     float64 // on paths for minor verdicts
+	Remainder *plan.Remainder
 }
