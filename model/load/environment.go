@@ -138,9 +138,6 @@ func (env *Environment) offered(state int) []int {
 	return slices.Compact(each.Map(env.leaving(state), func(o Outcome) int { return int(o.Action) }))
 }
 
-// Process is the former name of Environment.
-type Process = Environment
-
 // Used reports whether an outcome's reward ever enters an update.
 func (env *Environment) Used(o *Outcome) bool {
 	return !env.Terminal[o.From] && (!env.OffPolicy || o.Ratio > 0)

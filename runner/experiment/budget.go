@@ -21,15 +21,16 @@ var longUnits = strings.NewReplacer(
 	"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "hrs", "h", "hr", "h")
 
 func (v *Variant) readBudget(n *node) (err error) {
-	if n.is("auto") {
+	if n.Is("auto") {
 		return nil
 	}
-	v.Budget, err = time.ParseDuration(longUnits.Replace(strings.ToLower(n.text)))
+	v.Budget, err = time.ParseDuration(longUnits.Replace(strings.ToLower(n.Text)))
 	switch {
-	case n.kind != scalar || err != nil || v.Budget < 0:
-		return n.errorf("expected a CPU time in seconds, minutes or hours, such as 30s, 10m or 8h, not %s", n.describe())
+	case !n.IsScalar() || err != nil || v.Budget < 0:
+		return n.Errorf("expected a CPU time in seconds, minutes or hours, such as 30s, 10m or 8h, not %s",
+			n.Describe())
 	case v.Budget > MaxBudget:
-		return n.errorf("%s is over the limit of %s", n.text, BudgetText(MaxBudget))
+		return n.Errorf("%s is over the limit of %s", n.Text, BudgetText(MaxBudget))
 	}
 	return nil
 }
@@ -49,7 +50,8 @@ func RaisesOnlyBudget(earlier, later string) bool {
 		}
 		return budget
 	}
-	return budgetLine.ReplaceAllString(earlier, "") == budgetLine.ReplaceAllString(later, "") && budgetOf(earlier) <= budgetOf(later)
+	restIsSame := budgetLine.ReplaceAllString(earlier, "") == budgetLine.ReplaceAllString(later, "")
+	return restIsSame && budgetOf(earlier) <= budgetOf(later)
 }
 
 // BudgetFor returns a round budget that is at least a cost. It reports false if that is over the limit.

@@ -2,10 +2,8 @@ package experiment
 
 import (
 	"fmt"
-	"maps"
 
-	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
 )
 
 // Complete has fill give the variants the horizons, stepsizes and tests that they lack, and checks the result.
@@ -37,35 +35,15 @@ func fingerprint(variants []*Variant) string {
 	for _, v := range variants {
 		text = fmt.Appendf(text, "%q %q %v\n", v.Name, v.Identity(), v.Stepsizes)
 	}
-	return shortHash(text)
+	return document.ShortHash(text)
 }
 
 // writeDefaults adds to the resolved experiment the filled-in values that all variants share.
 func (e *Experiment) writeDefaults() {
 	shared := e.sharedKeys()
-	maps.DeleteFunc(shared, func(key, _ string) bool { return key != "horizon" && key != "stepsizes" && key != "tests" })
-	for key, value := range shared {
-		e.keys[key] = key + ": " + value + "\n"
-	}
-}
-
-// SetTests gives the variant the tests that have these texts.
-func (v *Variant) SetTests(texts []string) (err error) {
-	v.Tests = make([]*observable.Test, len(texts))
-	for i, text := range texts {
-		if v.Tests[i], err = observable.New(text, v.System); err != nil {
-			return err
+	for _, key := range []string{"horizon", "stepsizes", "tests"} {
+		if value, ok := shared[key]; ok {
+			e.keys[key] = key + ": " + value + "\n"
 		}
 	}
-	return nil
-}
-
-// RefutableFrom returns the stepsize from which down an order on a test may be refuted.
-// A nil test stands for any polynomial.
-func (v *Variant) RefutableFrom(test *observable.Test) float64 {
-	q := model.Question{Horizon: v.Horizon, Radius: v.Radius}
-	if test != nil && (!test.Polynomial || test.Kind.Distributional()) {
-		q.Rough = test.Gradient
-	}
-	return v.System.RefutableFrom(q)
 }

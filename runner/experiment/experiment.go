@@ -1,38 +1,40 @@
 // Package experiment reads an experiment file: it builds the problem, and expands a sweep into variants.
 // A horizon, stepsizes or tests that the file leaves out stay empty until the experiment is run or inspected.
+//
+// Begin with [Load] and [Variant]. The sweep is expanded in sweep.go, each variant's settings are read in settings.go,
+// and resolved.go writes the experiment out again. Under internal, document holds the YAML, and problem reads the keys
+// that make a system.
 package experiment
 
 import (
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/tdsde/tdsde/configs"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/load"
-	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/model/presets"
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
+	"github.com/tdsde/tdsde/runner/experiment/internal/problem"
 )
 
 // The limits of an experiment. Those of its problem are in package load.
 const (
 	MaxFileBytes = load.MaxTreeBytes
 	MaxValues    = load.MaxTreeValues // in the file, with aliases expanded
-	MaxNesting   = 32
+	MaxNesting   = document.MaxNesting
 	MaxVariants  = 10_000
 	MaxStepsizes = 100
 	MaxTests     = 5_000
 	MaxSteps     = 1e10 // of a path
 	MaxPaths     = 1e12
 	MaxKeepPaths = 10_000
-
-	maxStatesSquaredByFeatures = 4e9
-	maxTransitionsByFeatures   = 1e8
 )
+
+type node = document.Node
 
 // An Error is a fault of the user's input. It gives the place, the cause and the way out.
 type Error struct {
@@ -58,79 +60,12 @@ type Experiment struct {
 
 	axes        []*axis
 	keys        map[string]string // the resolved experiment, as the lines of each top key
-	inputs      map[string][]byte
+	inputs      document.Writer
 	fingerprint string
 
 	completed  sync.Once
 	incomplete error
 }
-
-// A Mode says whether an optional part of a run is done.
-type Mode int
-
-// The modes. Auto does the part where it is affordable.
-const (
-	Auto Mode = iota
-	On
-	Off
-)
-
-// String returns the mode as an experiment file has it.
-func (m Mode) String() string { return [...]string{"auto", "true", "false"}[m] }
-
-// A Variant is one problem with all its settings.
-type Variant struct {
-	Name  string
-	Swept map[string]any // each swept key's value: a float64 or a string
-
-	// System is shared by the variants that have the same problem, recursion and starting point.
-	System    *model.System
-	Stepsizes []float64 // descending and distinct
-	Horizon   float64   // 0 when Steps is set
-	Steps     int       // 0 when Horizon is set; episodes, if System.ByEpisode
-	Tests     []*observable.Test
-	Models    []model.Process // in the order of diffusion.Models
-	// Paths has the numbers that the experiment names, for td and some of Models. 0 means exact answers only.
-	Paths map[model.Process]int
-	// Budget is the CPU time, by the model of cost, for all that is left to auto.
-	Budget time.Duration
-	Seed   uint64
-	Radius float64 // 0 means that no path is stopped
-
-	Floor             Mode
-	FloorPaths        int
-	VarianceReduction bool
-	Exact             Mode
-	KeepPaths         int
-	// KeepsOnlyDrawn says that in a sweep only the variants that the report draws keep paths.
-	KeepsOnlyDrawn bool
-	Precision      float64 // 0 means that every path is run
-
-	Inputs   []Input
-	Warnings []string // from reading them
-
-	solved *solved
-	// lengthKey is where to report a run that is too short or too long, and ownStepsizes says that the file has them.
-	lengthKey    *node
-	ownStepsizes bool
-}
-
-// AutoPaths reports whether the paths are added in stages, where a verdict needs them.
-func (v *Variant) AutoPaths() bool { return len(v.Paths) == 0 && v.Precision == 0 && v.Steps == 0 }
-
-// Processes returns the recursion and then the models.
-func (v *Variant) Processes() []model.Process { return append([]model.Process{model.TD}, v.Models...) }
-
-// StepsAt returns the number of steps at a stepsize: Steps, or ⌊T/α⌋ with a
-// quotient that is whole but for rounding taken as whole.
-func (v *Variant) StepsAt(alpha float64) int {
-	if v.Steps > 0 {
-		return v.Steps
-	}
-	return int(stepsIn(v.Horizon, alpha))
-}
-
-func stepsIn(horizon, alpha float64) float64 { return math.Floor(horizon / alpha * (1 + 1e-13)) }
 
 // Load reads the experiment file at path, or the built-in default if path is "".
 // Each of sets is key=value, with a dotted key and a YAML value; a file named
@@ -138,12 +73,12 @@ func stepsIn(horizon, alpha float64) float64 { return math.Floor(horizon / alpha
 func Load(path string, sets []string) (*Experiment, error) {
 	if path == "" {
 		text := configs.Default
-		if choosesProblem(sets) {
+		if document.ChoosesProblem(sets) {
 			text = nil // the default's settings suit only its own problem
 		}
-		return read(&source{name: "the default experiment"}, "default", text, sets, nil)
+		return read(&document.Source{Name: "the default experiment"}, "default", text, sets, nil)
 	}
-	text, err := readFile(path, MaxFileBytes)
+	text, err := document.ReadFile(path, MaxFileBytes)
 	if _, isPreset := presets.Find(path); err != nil && isPreset {
 		err = fmt.Errorf("%w; for the preset, leave out the file and give --set problem.preset=%s", err, path)
 	}
@@ -155,7 +90,7 @@ func Load(path string, sets []string) (*Experiment, error) {
 	if strings.Trim(name, ".") == "" {
 		name = base
 	}
-	e, err := read(&source{name: path, dir: filepath.Dir(path)}, name, text, sets, nil)
+	e, err := read(&document.Source{Name: path, Dir: filepath.Dir(path)}, name, text, sets, nil)
 	if err == nil {
 		e.Path = path
 	}
@@ -165,12 +100,12 @@ func Load(path string, sets []string) (*Experiment, error) {
 // Parse is Load for the text of a file. Files that it names are relative to the
 // working directory.
 func Parse(text []byte, sets ...string) (*Experiment, error) {
-	return read(&source{name: "experiment"}, "default", text, sets, nil)
+	return ParseIn("", "experiment", text, sets...)
 }
 
 // ParseIn is Parse with files relative to dir, and errors that name the text as given.
 func ParseIn(dir, name string, text []byte, sets ...string) (*Experiment, error) {
-	return read(&source{name: name, dir: dir}, "default", text, sets, nil)
+	return read(&document.Source{Name: name, Dir: dir}, "default", text, sets, nil)
 }
 
 // FromProblem is Parse for a problem built in Go. The text holds the other keys,
@@ -179,17 +114,16 @@ func FromProblem(p *model.Problem, text []byte, sets ...string) (*Experiment, er
 	if p == nil {
 		return nil, &Error{Err: errors.New("the problem is nil")}
 	}
-	return read(&source{name: "experiment"}, "default", text, sets, p)
+	return read(&document.Source{Name: "experiment"}, "default", text, sets, p)
 }
 
-func read(from *source, name string, text []byte, sets []string, own *model.Problem) (*Experiment, error) {
-	r := newReader()
+func read(from *document.Source, name string, text []byte, sets []string, own *model.Problem) (*Experiment, error) {
 	root, sweep, err := readDocument(from, text, sets, own)
 	if err != nil {
 		return nil, &Error{Err: err}
 	}
 	e := &Experiment{Name: name, Swept: len(sweep) > 0, axes: sweep}
-	if e.Variants, err = r.variants(root, sweep); err != nil {
+	if e.Variants, err = readVariants(root, sweep); err != nil {
 		return nil, err
 	}
 	e.fingerprint = fingerprint(e.Variants)
@@ -200,20 +134,20 @@ func read(from *source, name string, text []byte, sets []string, own *model.Prob
 }
 
 // readDocument returns the file's tree and its sweep, with the settings of the command line applied.
-func readDocument(from *source, text []byte, sets []string, own *model.Problem) (*node, []*axis, error) {
-	root, err := parseDocument(from, text)
+func readDocument(from *document.Source, text []byte, sets []string, own *model.Problem) (*node, []*axis, error) {
+	root, err := document.Parse(from, text)
 	if err == nil && own != nil {
-		root, err = withSnapshot(root, own)
+		root, err = problem.WithSnapshot(root, own)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	overrides, err := readOverrides(sets)
+	overrides, err := document.ReadOverrides(sets)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, o := range overrides {
-		if root, err = o.apply(root); err != nil {
+		if root, err = o.Apply(root); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -223,7 +157,7 @@ func readDocument(from *source, text []byte, sets []string, own *model.Problem) 
 	}
 	for _, a := range axes {
 		for _, o := range overrides {
-			if err := o.applyWithin(a, root); err != nil {
+			if err := o.ApplyWithin(root, a.key, a.values); err != nil {
 				return nil, nil, err
 			}
 		}

@@ -21,16 +21,20 @@ func outcomes(v *Variant) string {
 	return strings.Join(texts, "; ")
 }
 
-// In each of two states, the first action stays for 1 or 3. The second pays 2 or 4, and moves from state 0 half of the time.
+// In each of two states, the first action stays for 1 or 3. The second pays 2 or 4, and moves from state 0 half of
+// the time.
 var decisionFiles = map[string]string{
 	"env.json": `{"P": {"0": {"0": [[1, 0, 1, false]], "1": [[0.5, 0, 2, false], [0.5, 1, 2, false]]},
 		"1": {"0": [[1, 1, 3, false]], "1": [[1, 0, 4, false]]}}, "initial_state_distrib": [1, 0]}`,
-	"list.csv":   "state,action,next_state,probability,reward\n1,1,0,1,4\n0,1,1,.5,2\n0,1,0,.5,2\n0,0,0,1,1\n1,0,1,1,3\n",
+
+	"list.csv": "state,action,next_state,probability,reward\n1,1,0,1,4\n0,1,1,.5,2\n0,1,0,.5,2\n0,0,0,1,1\n1,0,1,1,3\n",
+
 	"counts.csv": "from,action,to,count\n0,stay,0,7\n0,move,0,2\n0,move,1,2\n1,stay,1,1\n1,move,0,5\n",
 	"P.txt":      "[[[1.  0. ]\n  [0.  1. ]]\n\n [[0.5 0.5]\n  [1.  0. ]]]",
 	"stay.csv":   "1,0\n0,1\n", "move.csv": ".5,.5\n1,0\n",
-	"r.csv": ",move,stay\n1,4,3\n0,2,1\n", "r-list.csv": "state,action,reward\n0,stay,1\n0,move,2\n1,stay,3\n1,move,4\n",
-	"pi.csv": "state,action\n1,move\n0,move\n", "b.csv": "state,move,stay\n0,.5,.5\n1,.25,.75\n",
+	"r.csv":      ",move,stay\n1,4,3\n0,2,1\n",
+	"r-list.csv": "state,action,reward\n0,stay,1\n0,move,2\n1,stay,3\n1,move,4\n",
+	"pi.csv":     "state,action\n1,move\n0,move\n", "b.csv": "state,move,stay\n0,.5,.5\n1,.25,.75\n",
 	"b-list.csv": "state,action,probability\n0,stay,.5\n0,move,.5\n1,stay,.75\n1,move,.25\n",
 }
 
@@ -38,7 +42,8 @@ func TestEveryFormOfADecisionProcessGivesTheSameOutcomes(t *testing.T) {
 	workAmong(t, decisionFiles)
 	// A reward that ρ = 0 keeps out of every update is not kept.
 	const want = "0→0 0.5 0 ρ0; 0→0 0.25 2 ρ2; 0→1 0.25 2 ρ2; 1→1 0.75 0 ρ0; 1→0 0.25 4 ρ4"
-	const byNumber, named = "policy: [1, 1], behavior: [[.5, .5], [.75, .25]], ", "transitions: counts.csv, normalize: true, "
+	const byNumber, named = "policy: [1, 1], behavior: [[.5, .5], [.75, .25]], ", "transitions: counts.csv, " +
+		"normalize: true, "
 	for _, problem := range []string{
 		byNumber + "gymnasium: env.json",
 		byNumber + "transitions: env.json",
@@ -49,14 +54,18 @@ func TestEveryFormOfADecisionProcessGivesTheSameOutcomes(t *testing.T) {
 		"transitions: list.csv, policy: 1, behavior: {0: [.5, .5], 1: [.75, .25]}",
 		named + "rewards: r.csv, policy: pi.csv, behavior: b.csv",
 		named + "rewards: r-list.csv, policy: [move, Move], behavior: b-list.csv",
-		named + "rewards: r.csv, policy: {1: move, 0: move}, behavior: {1: {move: .25, stay: .75}, 0: {stay: .5, move: .5}}",
-		"transitions: {0: {stay: {0: 1}, move: {0: .5, 1: .5}}, 1: {stay: {1: 1}, move: {0: 1}}}, rewards: r.csv, policy: move, behavior: b.csv",
+		named + "rewards: r.csv, policy: {1: move, 0: move}, behavior: {1: {move: .25, stay: .75}, 0: {stay: .5, " +
+			"move: .5}}",
+		"transitions: {0: {stay: {0: 1}, move: {0: .5, 1: .5}}, 1: {stay: {1: 1}, move: {0: 1}}}, rewards: r.csv, " +
+			"policy: move, behavior: b.csv",
 	} {
 		e := mustParse(t, "problem: {discount: 0.5, "+problem+"}"+brief)
 		v := e.Variants[0]
 		// Two actions by number cannot be told from two next states.
 		mayBeByState := strings.Contains(problem, "rewards: [[1, 2]") || strings.Contains(problem, "rewards: {0")
-		if got := outcomes(v); got != want || mayBeByState != strings.Contains(fmt.Sprint(v.Warnings), "taken for actions") || len(v.Warnings) > 1 {
+		got := outcomes(v)
+		if got != want || mayBeByState != strings.Contains(fmt.Sprint(v.Warnings), "taken for actions") ||
+			len(v.Warnings) > 1 {
 			t.Errorf("%s: got %s, with the warnings %q", problem, got, v.Warnings)
 		}
 		// V₀ = 2 + (V₀ + V₁)/4 and V₁ = 4 + V₀/2, whatever the behaviour.
@@ -69,7 +78,9 @@ func TestActionsWithNoPolicySayThatItIsUniform(t *testing.T) {
 	workAmong(t, map[string]string{"list.csv": "from,action,to,p,reward\na,x,b,1,1\na,y,a,1,2\nb,y,a,1,3\n"})
 	const text = "problem: {transitions: list.csv, discount: 0.5}" + brief
 	v := only(t, text)
-	if got := outcomes(v); got != "0→1 0.5 1 ρ0; 0→0 0.5 2 ρ0; 1→0 1 3 ρ0" || !strings.Contains(fmt.Sprint(v.Warnings), "uniform one was taken") {
+	got := outcomes(v)
+	if got != "0→1 0.5 1 ρ0; 0→0 0.5 2 ρ0; 1→0 1 3 ρ0" ||
+		!strings.Contains(fmt.Sprint(v.Warnings), "uniform one was taken") {
 		t.Errorf("got %s, with the warnings %q", got, v.Warnings)
 	}
 	same := only(t, text, "problem.policy=uniform", "problem.behavior={a: {x: .5, y: .5}, b: {y: 1}}")
@@ -85,7 +96,8 @@ func TestActionsWithNoPolicySayThatItIsUniform(t *testing.T) {
 }
 
 func TestAPlainChainTakesAnotherAsItsBehaviour(t *testing.T) {
-	workAmong(t, map[string]string{"p.csv": "from,to,p,reward\na,a,.2,1\na,b,.2,2\na,b,.6,3\nb,a,1,4\n", "b.csv": ",b,a\nb,.75,.25\na,.4,.6\n"})
+	workAmong(t, map[string]string{"p.csv": "from,to,p,reward\na,a,.2,1\na,b,.2,2\na,b,.6,3\nb,a,1,4\n",
+		"b.csv": ",b,a\nb,.75,.25\na,.4,.6\n"})
 	const text = "problem: {transitions: p.csv, discount: 0.5}" + brief
 	for behavior, want := range map[string]string{
 		"uniform": "0→0 0.5 1 ρ0.4; 0→1 0.125 2 ρ1.6; 0→1 0.375 3 ρ1.6; 1→0 1 4 ρ1",
@@ -118,14 +130,18 @@ func TestBadPoliciesAreRefused(t *testing.T) {
 	files["unknown.csv"] = "from,move,to,p\n0,x,0,1\n0,y,0,1\n"
 	workAmong(t, files)
 	for problem, cause := range map[string]string{
-		"transitions: list.csv, policy: uniform, behavior: [1, 1]":          `behavior: in state "0" the target takes action "0" and the behaviour never does`,
-		"transitions: move.csv, behavior: stay.csv":                         "the target takes the transition from 0 to 1 and the behaviour never does",
-		"transitions: move.csv, behavior: [[1, 1], [1, 0]]":                 "behavior: the row of state 0 sums to 2",
-		"transitions: move.csv, behavior: P.txt":                            "another 2×2 matrix",
-		"transitions: move.csv, behavior: unifrom":                          `did you mean "uniform"?`,
-		"transitions: move.csv, behaviour: uniform":                         `did you mean "behavior"?`,
-		"transitions: move.csv, reward_noise: P.txt":                        "the transitions have no actions",
-		"transitions: partial.csv, policy: x":                               `action "x" has no transitions from state "1"`,
+		"transitions: list.csv, policy: uniform, behavior: [1, 1]": `behavior: in state "0" the target takes ` +
+			`action "0" and the behaviour never does`,
+		"transitions: move.csv, behavior: stay.csv": "the target takes the transition from 0 to 1 " +
+			"and the behaviour never does",
+		"transitions: move.csv, behavior: [[1, 1], [1, 0]]": "behavior: the row of state 0 sums to 2",
+		"transitions: move.csv, behavior: P.txt":            "another 2×2 matrix",
+		"transitions: move.csv, behavior: unifrom":          `did you mean "uniform"?`,
+		"transitions: move.csv, behaviour: uniform":         `did you mean "behavior"?`,
+		"transitions: move.csv, reward_noise: P.txt":        "the transitions have no actions",
+
+		"transitions: partial.csv, policy: x": `action "x" has no transitions from state "1"`,
+
 		"transitions: partial.csv, policy: [x, z]":                          `there is no action "z"`,
 		"transitions: partial.csv, policy: {0: x}":                          `state "1" is missing`,
 		"transitions: partial.csv, policy: [x, y, y]":                       "there are 2 states",
@@ -165,7 +181,8 @@ func TestOffPolicyPresetsHaveTheirPublishedAnswers(t *testing.T) {
 	collision := system(t, "{preset: collision, features: tabular}")
 	wantClose(t, "collision's values", collision.ThetaStar, discounted, 1e-12)
 	// An episode visits the states 1/4, 1/2, 3/4, 1, 1, 1/2, 1/4 and 1/8 times.
-	wantClose(t, "collision's μ", collision.Source.Stationary, []float64{2. / 35, 4. / 35, 6. / 35, 8. / 35, 8. / 35, 4. / 35, 2. / 35, 1. / 35}, 1e-12)
+	wantClose(t, "collision's μ", collision.Source.Stationary,
+		[]float64{2. / 35, 4. / 35, 6. / 35, 8. / 35, 8. / 35, 4. / 35, 2. / 35, 1. / 35}, 1e-12)
 
 	var ruin []float64 // the gambler's chance of ending on the right
 	for s := 1.0; s <= 5; s++ {
@@ -185,10 +202,14 @@ func TestAUsersOwnUpdates(t *testing.T) {
 		wantClose(t, A, e.Variants[0].System.ThetaStar, []float64{1, 1}, 1e-12)
 		checkRerun(t, e)
 	}
-	wantClose(t, "one coordinate", only(t, text, "problem.updates={A: [1, 3], b: [2, 6]}").System.ThetaStar, []float64{2}, 1e-12)
+	wantClose(t, "one coordinate", only(t, text, "problem.updates={A: [1, 3], b: [2, 6]}").System.ThetaStar,
+		[]float64{2}, 1e-12)
 	for set, cause := range map[string]string{
-		"problem.updates.A=null": "A is missing", "problem.updates.A=[1, 2]": "give a 2×2×2 array", "problem.updates.c=1": "unknown key",
-		"problem.discount=0.9": "problem.discount: problem.updates gives the whole step", "problem.behavior=[[.1, .9], [.5, .5]]": "off policy",
+		"problem.updates.A=null":                "A is missing",
+		"problem.updates.A=[1, 2]":              "give a 2×2×2 array",
+		"problem.updates.c=1":                   "unknown key",
+		"problem.discount=0.9":                  "problem.discount: problem.updates gives the whole step",
+		"problem.behavior=[[.1, .9], [.5, .5]]": "off policy",
 		"problem.updates.b=[[1e99, 0], [0, 0]]": "beyond ±1e50",
 	} {
 		_, err := Parse([]byte(text), "problem.updates.A=A.csv", set)
@@ -197,7 +218,9 @@ func TestAUsersOwnUpdates(t *testing.T) {
 }
 
 func TestSnapshotsKeepRatiosAndRecursions(t *testing.T) {
-	for _, text := range []string{"problem: collision", "problem: {preset: forest, updates: {A: [1, 2, 3], b: [0, 1, 0]}}"} {
+	for _, text := range []string{
+		"problem: collision", "problem: {preset: forest, updates: {A: [1, 2, 3], b: [0, 1, 0]}}",
+	} {
 		p := only(t, text+brief).System.Source.Problem
 		e, err := FromProblem(p, []byte(brief))
 		if err != nil || !reflect.DeepEqual(e.Variants[0].System.Source.Problem, p) {

@@ -37,11 +37,12 @@ func TestPresetsHaveTheirPublishedAnswers(t *testing.T) {
 		"{preset: random-walk, states: 8}": evenly(8, 1.0/9, 1.0/9),
 		"{preset: random-walk, features: inverted}":  evenly(5, 11.0/12, -4.0/12),
 		"{preset: random-walk, features: dependent}": {0.0110438, 0.0786243, 0.543333},
-		"random-walk-19":   evenly(19, -0.9, 0.1),
-		"random-walk-1000": {-0.693224, -0.480506, -0.303327, -0.145828, -0.0009435, 0.122381, 0.249718, 0.388059, 0.543689, 0.730535},
-		"gridworld-5x5":    {3.308996, 8.789292, 4.427619, 5.322368, 1.492179},
-		"gridworld-4x4":    {-14, -20, -22, -14, -18, -20, -20, -20, -20, -18, -14, -22, -20, -14},
-		"forest":           {26.244, 29.484, 33.484},
+		"random-walk-19": evenly(19, -0.9, 0.1),
+		"random-walk-1000": {-0.693224, -0.480506, -0.303327, -0.145828, -0.0009435, 0.122381, 0.249718, 0.388059,
+			0.543689, 0.730535},
+		"gridworld-5x5": {3.308996, 8.789292, 4.427619, 5.322368, 1.492179},
+		"gridworld-4x4": {-14, -20, -22, -14, -18, -20, -20, -20, -20, -18, -14, -22, -20, -14},
+		"forest":        {26.244, 29.484, 33.484},
 	} {
 		if problem != "random-walk-1000" || !testing.Short() {
 			wantClose(t, problem, system(t, problem).ThetaStar[:len(want)], want, 6e-7)
@@ -51,10 +52,12 @@ func TestPresetsHaveTheirPublishedAnswers(t *testing.T) {
 		return mat.Trace(noiseAtFixedPoint(system(t, problem), process))
 	}
 	const dependent = "{preset: random-walk, features: dependent}"
-	wantClose(t, "tr Γ", []float64{trace("boyan", model.SDE), trace("random-walk", model.SDE), trace(dependent, model.SDE), trace(dependent, diffusion.IID)},
+	wantClose(t, "tr Γ", []float64{trace("boyan", model.SDE), trace("random-walk", model.SDE),
+		trace(dependent, model.SDE), trace(dependent, diffusion.IID)},
 		[]float64{0.650009, 1.0 / 36, 0.0304188, 0.0407152}, 6e-7)
 	limit, _ := exact.StabilityLimit(system(t, "{preset: two-state, flip: 0.5}"), model.TD, 2)
-	wantClose(t, "the floor of three-state and the limit of two-state", []float64{floorPerAlpha(system(t, "three-state")), limit}, []float64{4.5836, 0.8218}, 1e-4)
+	wantClose(t, "the floor of three-state and the limit of two-state",
+		[]float64{floorPerAlpha(system(t, "three-state")), limit}, []float64{4.5836, 0.8218}, 1e-4)
 	if period := system(t, "random-walk-19").Mixing().Period; period != 2 {
 		t.Errorf("random-walk-19 has period %d", period)
 	}
@@ -70,20 +73,24 @@ func TestGhiassiansWalkPaysOnTheLeft(t *testing.T) {
 func TestGarnetIsIrreducible(t *testing.T) {
 	for seed := range 20 {
 		branching := 1 + seed%3
-		s := system(t, fmt.Sprintf("{preset: garnet, states: 12, dimension: 3, branching: %d, seed: %d}", branching, seed))
+		s := system(t, fmt.Sprintf("{preset: garnet, states: 12, dimension: 3, branching: %d, seed: %d}", branching,
+			seed))
 		if s.RecurrentStates() != 12 || s.D != 3 || len(s.Source.Outcomes) != 12*branching {
-			t.Errorf("seed %d: %d recurrent states, %d features, %d outcomes", seed, s.RecurrentStates(), s.D, len(s.Source.Outcomes))
+			t.Errorf("seed %d: %d recurrent states, %d features, %d outcomes", seed, s.RecurrentStates(), s.D,
+				len(s.Source.Outcomes))
 		}
 	}
 }
 
 func TestKeysOverrideAPreset(t *testing.T) {
-	wantClose(t, "rewards and discount", system(t, "{preset: forest, rewards: 1, discount: 0.5}").ThetaStar, []float64{2, 2, 2}, 1e-12)
+	wantClose(t, "rewards and discount", system(t, "{preset: forest, rewards: 1, discount: 0.5}").ThetaStar,
+		[]float64{2, 2, 2}, 1e-12)
 	wantClose(t, "tabular", system(t, "{preset: boyan, features: tabular}").ThetaStar, evenly(12, -2, -2), 1e-12)
 	if s := system(t, "{preset: boyan, restart: 4}"); s.N != 4 {
 		t.Errorf("restarting at 4 visits %d states", s.N)
 	}
-	if p := system(t, "{preset: three-state, reward_noise: {kind: normal}}").Source.Problem; p.Noise != model.Normal || p.Outcomes[0].RewardStd != 0.5 {
+	p := system(t, "{preset: three-state, reward_noise: {kind: normal}}").Source.Problem
+	if p.Noise != model.Normal || p.Outcomes[0].RewardStd != 0.5 {
 		t.Errorf("got %v noise of size %v", p.Noise, p.Outcomes[0].RewardStd)
 	}
 	e, err := Load("", []string{"problem.preset=boyan"})
@@ -94,15 +101,23 @@ func TestKeysOverrideAPreset(t *testing.T) {
 
 func TestFeatureFamilies(t *testing.T) {
 	for features, d := range map[string]int{
-		"{kind: aggregate, groups: 3}": 3, "{groups: 2}": 2, "{kind: polynomial, degree: 1}": 2, "{kind: polynomial, dimension: 3}": 3,
-		"{kind: fourier, order: 3}": 4, "{kind: rbf, centers: 3, width: 0.2}": 3, "{kind: random, dimension: 2, seed: 7}": 2, "{kind: tabular}": 5,
+		"{kind: aggregate, groups: 3}":          3,
+		"{groups: 2}":                           2,
+		"{kind: polynomial, degree: 1}":         2,
+		"{kind: polynomial, dimension: 3}":      3,
+		"{kind: fourier, order: 3}":             4,
+		"{kind: rbf, centers: 3, width: 0.2}":   3,
+		"{kind: random, dimension: 2, seed: 7}": 2,
+		"{kind: tabular}":                       5,
 	} {
-		if s := system(t, "random-walk", "problem.features="+features); s.D != d || s.Rank != d || mat.Norm(s.Source.UserFeatures.RowView(0), 1) != 0 {
+		s := system(t, "random-walk", "problem.features="+features)
+		if s.D != d || s.Rank != d || mat.Norm(s.Source.UserFeatures.RowView(0), 1) != 0 {
 			t.Errorf("%s: got\n%v", features, mat.Formatted(s.Source.UserFeatures))
 		}
 	}
 	// The walk's values are linear in the state.
-	wantClose(t, "linear", values(system(t, "random-walk", "problem.features.degree=1"))[1:6], evenly(5, 1.0/6, 1.0/6), 1e-12)
+	wantClose(t, "linear", values(system(t, "random-walk", "problem.features.degree=1"))[1:6], evenly(5, 1.0/6, 1.0/6),
+		1e-12)
 }
 
 func TestTemplatesRunAndSoDoesEachLineTheySuggest(t *testing.T) {

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
 )
 
-const threeStates = "problem: {transitions: {a: [.5, .5, 0], b: [0, .5, .5], c: [1, 0, 0]}, rewards: 1, discount: 0.5}" + brief
+const threeStates = "problem: {transitions: {a: [.5, .5, 0], b: [0, .5, .5], c: [1, 0, 0]}, rewards: 1, " +
+	"discount: 0.5}" + brief
 
 func TestAFrameSavedByColumnsIsNeverReadTransposed(t *testing.T) {
 	const twoActions = "transitions=[[[0, 1, 0], [0, 0, 1], [1, 0, 0]], [[1, 0, 0], [1, 0, 0], [0, 1, 0]]]"
@@ -20,12 +23,27 @@ func TestAFrameSavedByColumnsIsNeverReadTransposed(t *testing.T) {
 	}{
 		{"features", `{"x":{"a":1,"b":2,"c":3},"y":{"a":4,"b":5,"c":7}}`, "[[1, 4], [2, 5], [3, 7]]", false, nil},
 		{"features", `{"x":[1,2,6],"y":[4,5,7]}`, "[[1, 4], [2, 5], [6, 7]]", false, nil},
-		{"features", `{"a":{"a":1,"b":2,"c":3},"b":{"a":4,"b":5,"c":7},"c":{"a":0,"b":0,"c":1}}`, "[[1, 4, 0], [2, 5, 0], [3, 7, 1]]", true, nil},
-		{"reward_noise.std", `{"a":{"a":1,"b":2,"c":3},"b":{"a":4,"b":5,"c":7},"c":{"a":0,"b":6,"c":1}}`, "[[1, 4, 0], [2, 5, 6], [3, 7, 1]]", true, nil},
-		{"rewards", `{"a":{"a":1,"b":2,"c":3},"b":{"a":2,"b":5,"c":6},"c":{"a":3,"b":6,"c":1}}`, "[[1, 2, 3], [2, 5, 6], [3, 6, 1]]", false, nil},
-		{"rewards", `{"0":{"0":1,"1":2,"2":3},"1":{"0":4,"1":5,"2":7}}`, "[[1, 4], [2, 5], [3, 7]]", true, []string{twoActions, "policy=uniform"}},
+		{
+			"features", `{"a":{"a":1,"b":2,"c":3},"b":{"a":4,"b":5,"c":7},"c":{"a":0,"b":0,"c":1}}`,
+			"[[1, 4, 0], [2, 5, 0], [3, 7, 1]]", true, nil,
+		},
+		{
+			"reward_noise.std", `{"a":{"a":1,"b":2,"c":3},"b":{"a":4,"b":5,"c":7},"c":{"a":0,"b":6,"c":1}}`,
+			"[[1, 4, 0], [2, 5, 6], [3, 7, 1]]", true, nil,
+		},
+		{
+			"rewards", `{"a":{"a":1,"b":2,"c":3},"b":{"a":2,"b":5,"c":6},"c":{"a":3,"b":6,"c":1}}`,
+			"[[1, 2, 3], [2, 5, 6], [3, 6, 1]]", false, nil,
+		},
+		{
+			"rewards", `{"0":{"0":1,"1":2,"2":3},"1":{"0":4,"1":5,"2":7}}`, "[[1, 4], [2, 5], [3, 7]]", true,
+			[]string{twoActions, "policy=uniform"},
+		},
 		{"transitions", `{"a":{"a":0.5,"b":1},"b":{"a":0.5,"b":0}}`, "{a: [.5, .5], b: [1, 0]}", false, nil},
-		{"transitions", `{"a":{"a":1,"b":3},"b":{"a":2,"b":1}}`, "{a: [1, 2], b: [3, 1]}", true, []string{"normalize=true"}},
+		{
+			"transitions", `{"a":{"a":1,"b":3},"b":{"a":2,"b":1}}`, "{a: [1, 2], b: [3, 1]}", true,
+			[]string{"normalize=true"},
+		},
 	} {
 		workAmong(t, map[string]string{"f.json": c.byColumns})
 		read := func(value string) (*Experiment, error) {
@@ -68,9 +86,10 @@ func TestOuterIsRefusedWhereItWouldChangeNothing(t *testing.T) {
 
 func TestACopyThatAnEarlierReleaseStoredKeepsItsOuterKeysAsRows(t *testing.T) {
 	const byRows = `{"a":{"a":1,"b":2,"c":3},"b":{"a":4,"b":5,"c":7},"c":{"a":0,"b":6,"c":1}}`
-	name := shortHash([]byte(byRows)) + ".json"
+	name := document.ShortHash([]byte(byRows)) + ".json"
 	workAmong(t, map[string]string{name: byRows})
-	if got, want := only(t, threeStates, "problem.rewards="+name), only(t, threeStates, "problem.rewards="+byRows); !sameRun(got, want) {
+	got, want := only(t, threeStates, "problem.rewards="+name), only(t, threeStates, "problem.rewards="+byRows)
+	if !sameRun(got, want) {
 		t.Errorf("got %s, want %s", outcomes(got), outcomes(want))
 	}
 }
@@ -83,7 +102,9 @@ func TestAMaskMarksTheTerminalStates(t *testing.T) {
 			t.Errorf("%s: got %s", mask, outcomes(e.Variants[0]))
 		}
 	}
-	for mask, cause := range map[string]string{"[0, 0, 1]": "a mask of 0 and 1", "[false, true]": "the mask has 2 entries"} {
+	for mask, cause := range map[string]string{
+		"[0, 0, 1]": "a mask of 0 and 1", "[false, true]": "the mask has 2 entries",
+	} {
 		_, err := Parse([]byte("problem: three-state"), "problem.restart=2", "problem.terminal="+mask)
 		wantRefusal(t, mask, err, cause)
 	}
@@ -99,18 +120,21 @@ func TestALabelledStartingPointGoesByTheNamesOfTheFeatures(t *testing.T) {
 
 func TestEachInputSaysHowItWasRead(t *testing.T) {
 	files := map[string]string{
-		"experiment.yaml": "problem: {transitions: data/p.csv, rewards: r.json, features: [[1], [2]], discount: 0.5}" + brief,
-		"data/p.csv":      "Title\nfrom,b,a,note\na,.33,.66,ok\nb,0,1,ok\n", "r.json": `{"b": 1}`,
+		"experiment.yaml": "problem: {transitions: data/p.csv, rewards: r.json, features: [[1], [2]], " +
+			"discount: 0.5}" + brief,
+		"data/p.csv": "Title\nfrom,b,a,note\na,.33,.66,ok\nb,0,1,ok\n", "r.json": `{"b": 1}`,
 	}
 	e := loadFrom(t, files)
 	want := []Input{
-		{"problem.transitions", "p.csv", `2×2; rows are states, labelled by column 1 ("from"); columns are next states, labelled by the header on line 2`},
-		{"problem.rewards", "r.json", "1×1; rows are states, labelled by the outer keys"},
-		{"problem.features", "", "2×1; rows are states, in order"},
+		{Key: "problem.transitions", File: "p.csv", Reading: `2×2; rows are states, labelled by column 1 ("from"); ` +
+			`columns are next states, labelled by the header on line 2`},
+		{Key: "problem.rewards", File: "r.json", Reading: "1×1; rows are states, labelled by the outer keys"},
+		{Key: "problem.features", File: "", Reading: "2×1; rows are states, in order"},
 	}
 	// Neither that nor a warning depends on where the files are, or on whether they have been stored.
 	for _, v := range []*Variant{e.Variants[0], loadFrom(t, e.Files()).Variants[0]} {
-		const warnings = `[p.csv: column 4 ("note") holds words, and was left out p.csv:3: the row of state "a" sums to 0.99 and was rescaled to 1]`
+		const warnings = `[p.csv: column 4 ("note") holds words, and was left out p.csv:3: the row of state "a" ` +
+			`sums to 0.99 and was rescaled to 1]`
 		if !reflect.DeepEqual(v.Inputs, want) || fmt.Sprint(v.Warnings) != warnings {
 			t.Errorf("got %q, with the warnings %q", v.Inputs, v.Warnings)
 		}
@@ -123,10 +147,12 @@ func TestStoredInputsKeepTheirMeaning(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// In state 0 the target goes on, and the behaviour stays half of the time. State 2 ends an episode, and the next begins in 1.
+	// In state 0 the target goes on, and the behaviour stays half of the time. State 2 ends an episode, and the next
+	// begins in 1.
 	const want = "0→1 0.5 1 ρ2; 0→0 0.5 0 ρ0; 1→0 0.5 2 ρ1; 1→2 0.5 2 ρ1; 2→1 1 3 ρ1 [0 1 2] [1 0 0 0.5 1 1]"
 	v := e.Variants[0]
-	if got := fmt.Sprint(outcomes(v), " ", v.System.Source.Problem.Labels, v.System.Source.UserFeatures.RawMatrix().Data); got != want {
+	got := fmt.Sprint(outcomes(v), " ", v.System.Source.Problem.Labels, v.System.Source.UserFeatures.RawMatrix().Data)
+	if got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -13,7 +13,8 @@ func parseThreeState(sets ...string) (*Experiment, error) {
 func TestEachRecursionIsAnExperimentOfItsOwnAndReruns(t *testing.T) {
 	var seen []map[string]string
 	for _, set := range []string{
-		"algorithm=td", "algorithm.lambda=0.8", "algorithm=ETD", "algorithm={kind: gtd2, eta: 2, lambda: 0}", "algorithm=tdc", "algorithm=tdrc",
+		"algorithm=td", "algorithm.lambda=0.8", "algorithm=ETD", "algorithm={kind: gtd2, eta: 2, lambda: 0}",
+		"algorithm=tdc", "algorithm=tdrc",
 		"sampling=iid", "sampling={stay: 3/4}", "iterate=average", "iterate=extrapolated",
 		"schedule={power: 0.7, time: 2}", "schedule={power: 0.7, steps: 2}",
 	} {

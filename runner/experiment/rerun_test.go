@@ -16,8 +16,10 @@ import (
 )
 
 func sameRun(a, b *Variant) bool {
-	return maps.Equal(a.Identity(), b.Identity()) && slices.Equal(a.Stepsizes, b.Stepsizes) && maps.Equal(a.Paths, b.Paths) && a.FloorPaths == b.FloorPaths &&
-		reflect.DeepEqual(a.System.Source.Problem, b.System.Source.Problem) && slices.Equal(a.System.Initial, b.System.Initial)
+	return maps.Equal(a.Identity(), b.Identity()) && slices.Equal(a.Stepsizes, b.Stepsizes) &&
+		maps.Equal(a.Paths, b.Paths) && a.FloorPaths == b.FloorPaths &&
+		reflect.DeepEqual(a.System.Source.Problem, b.System.Source.Problem) &&
+		slices.Equal(a.System.Initial, b.System.Initial)
 }
 
 // checkRerun loads the files of an experiment from another folder.
@@ -43,7 +45,10 @@ func names(e *Experiment) (names []string) {
 
 func TestEachVariantIsAnExperimentOfItsOwn(t *testing.T) {
 	e := mustParse(t, "problem: two-state\nsweep:\n  seed: [2, 1]\n  problem: {flip: [1/2, 1e-2]}")
-	if want := []string{"problem.flip=0.5,seed=2", "problem.flip=0.5,seed=1", "problem.flip=0.01,seed=2", "problem.flip=0.01,seed=1"}; !slices.Equal(names(e), want) {
+	want := []string{
+		"problem.flip=0.5,seed=2", "problem.flip=0.5,seed=1", "problem.flip=0.01,seed=2", "problem.flip=0.01,seed=1",
+	}
+	if !slices.Equal(names(e), want) {
 		t.Fatalf("got %q", names(e))
 	}
 	for _, v := range e.Variants {
@@ -64,16 +69,23 @@ func largeMatrix(value string) string {
 
 func TestResultsRerunAnywhere(t *testing.T) {
 	files := map[string]string{
-		"p.csv": "from;null;a: b\nnull;0,33;0,66\na: b;0,5;0,5\n", "a/f.csv": "1\n2", "b/f.csv": "1\n3", "g.csv": "[[1],\n [4]]",
+		"p.csv":   "from;null;a: b\nnull;0,33;0,66\na: b;0,5;0,5\n",
+		"a/f.csv": "1\n2",
+		"b/f.csv": "1\n3",
+		"g.csv":   "[[1],\n [4]]",
 	}
-	const problem = "problem: {transitions: p.csv, rewards: {'a: b': 1}, discount: 0.9}\nstart: 'null'\ntests: ['value(a: b)', theta1 * theta1]\n"
+	const problem = "problem: {transitions: p.csv, rewards: {'a: b': 1}, discount: 0.9}\nstart: 'null'\n" +
+		"tests: ['value(a: b)', theta1 * theta1]\n"
 	for _, text := range []string{
 		problem,
-		problem + "sweep: {problem.features: [a/f.csv, b/f.csv, g.csv, tabular, [[1], [5]], {kind: fourier, order: 1}]}",
-		problem + "paths: 7\nfloor: true\nsweep: {paths.td: [1, 2], radius: [never, 5], models: [[], [sde, ou]], stepsizes: [0.1, [0.1, 0.2]]}",
+		problem + "sweep: {problem.features: [a/f.csv, b/f.csv, g.csv, tabular, [[1], [5]], {kind: fourier, " +
+			"order: 1}]}",
+		problem + "paths: 7\nfloor: true\nsweep: {paths.td: [1, 2], radius: [never, 5], models: [[], [sde, ou]], " +
+			"stepsizes: [0.1, [0.1, 0.2]]}",
 		"sweep: {problem: [boyan, {transitions: p.csv, rewards: 1, discount: 0.5}], steps: [10, 1e3]}",
 		"sweep: {problem.preset: [forest, garnet], initial: [zero, Fixed_Point, 2]}",
-		"problem: {rewards: 1, discount: 0.5, features: {groups: 2}, transitions: " + largeMatrix("0.033") + "}\nsweep: {problem.rewards: [" + largeMatrix("1") + ", 2]}",
+		"problem: {rewards: 1, discount: 0.5, features: {groups: 2}, " +
+			"transitions: " + largeMatrix("0.033") + "}\nsweep: {problem.rewards: [" + largeMatrix("1") + ", 2]}",
 	} {
 		files["experiment.yaml"] = text
 		e := loadFrom(t, files)
@@ -82,7 +94,8 @@ func TestResultsRerunAnywhere(t *testing.T) {
 		}
 	}
 	files["experiment.yaml"] = problem + "sweep: {problem.features: [a/f.csv, g.csv]}"
-	if got := names(loadFrom(t, files)); !slices.Equal(got, []string{"problem.features=f.csv", "problem.features=g.csv"}) {
+	got := names(loadFrom(t, files))
+	if !slices.Equal(got, []string{"problem.features=f.csv", "problem.features=g.csv"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -90,11 +103,29 @@ func TestResultsRerunAnywhere(t *testing.T) {
 func TestIdentityNamesWhatDiffers(t *testing.T) {
 	base := only(t, typedCleanly).Identity()
 	for set, want := range map[string]string{
-		"paths=5": "", "stepsizes=0.01": "", "initial=[0, 0]": "", "problem.features=[[1, 0], [0, 1]]": "", "problem.reward_noise={kind: normal, std: 0}": "",
-		"problem.transitions=[[0.8, 0.2], [0.2, 0.8]]": "problem.transitions", "problem.rewards=1": "problem.rewards", "problem.reward_noise=1": "problem.reward_noise",
-		"problem.features=[[1], [2]]": "problem.features", "problem.discount=0.5": "problem.discount", "initial=fixed-point": "initial", "start=0": "start",
-		"horizon=4": "horizon", "steps=8": "horizon steps", "tests=sqerr": "tests", "models=[]": "models", "seed=2": "seed", "radius=1": "radius", "floor=no": "floor",
-		"variance_reduction=yes": "variance_reduction", "exact=no": "exact", "keep_paths=0": "keep_paths", "precision=0.1": "precision",
+		"paths=5":                           "",
+		"stepsizes=0.01":                    "",
+		"initial=[0, 0]":                    "",
+		"problem.features=[[1, 0], [0, 1]]": "",
+		"problem.reward_noise={kind: normal, std: 0}":  "",
+		"problem.transitions=[[0.8, 0.2], [0.2, 0.8]]": "problem.transitions",
+		"problem.rewards=1":                            "problem.rewards",
+		"problem.reward_noise=1":                       "problem.reward_noise",
+		"problem.features=[[1], [2]]":                  "problem.features",
+		"problem.discount=0.5":                         "problem.discount",
+		"initial=fixed-point":                          "initial",
+		"start=0":                                      "start",
+		"horizon=4":                                    "horizon",
+		"steps=8":                                      "horizon steps",
+		"tests=sqerr":                                  "tests",
+		"models=[]":                                    "models",
+		"seed=2":                                       "seed",
+		"radius=1":                                     "radius",
+		"floor=no":                                     "floor",
+		"variance_reduction=yes":                       "variance_reduction",
+		"exact=no":                                     "exact",
+		"keep_paths=0":                                 "keep_paths",
+		"precision=0.1":                                "precision",
 	} {
 		other, all := only(t, typedCleanly, set).Identity(), maps.Clone(base)
 		maps.Copy(all, other)
@@ -107,7 +138,8 @@ func TestIdentityNamesWhatDiffers(t *testing.T) {
 
 func TestAProblemBuiltInGo(t *testing.T) {
 	p := &model.Problem{
-		States: 3, Labels: []string{"a", "b", "end"}, Noise: model.TwoPoint, Features: mat.NewDense(3, 1, []float64{1, math.Pi, 0}),
+		States: 3, Labels: []string{"a", "b", "end"}, Noise: model.TwoPoint,
+		Features: mat.NewDense(3, 1, []float64{1, math.Pi, 0}),
 		Outcomes: []model.Outcome{
 			{From: 1, To: 0, Probability: 1, Reward: 1, RewardStd: 0.1, Discount: 0.3},
 			{From: 0, To: 1, Probability: 1.0 / 3, Discount: 0.9}, {From: 0, To: 0, Probability: 2.0 / 3},
@@ -137,7 +169,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(twoStates, set)
 	}
 	f.Fuzz(func(t *testing.T, text, set string) {
-		if both := text + set; strings.Contains(both, "/") && !slices.Contains(typedOtherwise, text) || strings.Contains(both, `\`) {
+		both := text + set
+		if strings.Contains(both, "/") && !slices.Contains(typedOtherwise, text) || strings.Contains(both, `\`) {
 			return // it could name any file of this machine
 		}
 		e, err := Parse([]byte(text), set)
@@ -147,7 +180,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil || len(e.Files()) > 1 {
 			return
 		}
-		if again := mustParse(t, e.Resolved()); again.Resolved() != e.Resolved() || fmt.Sprint(names(again)) != fmt.Sprint(names(e)) {
+		again := mustParse(t, e.Resolved())
+		if again.Resolved() != e.Resolved() || fmt.Sprint(names(again)) != fmt.Sprint(names(e)) {
 			t.Errorf("the rerun of\n%s\nis\n%s", e.Resolved(), again.Resolved())
 		}
 	})

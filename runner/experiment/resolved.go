@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
 )
 
 // Resolved returns the experiment as YAML, with the defaults that its variants share written out: after a run, all
 // of them. It does not depend on the file's path, its comments, the order of its keys or the spelling of its numbers.
 func (e *Experiment) Resolved() string {
 	var text strings.Builder
-	for _, key := range topKeys {
+	for _, key := range document.TopKeys {
 		text.WriteString(e.keys[key])
 	}
 	return text.String()
@@ -27,33 +28,34 @@ func (e *Experiment) Files() map[string][]byte {
 	return files
 }
 
+// resolve writes out the tree, once the variants have been read from it.
 func (e *Experiment) resolve(root *node) (err error) {
-	root = root.without("sweep")
+	root = root.Without("sweep")
 	for _, a := range e.axes {
-		root = root.without(strings.Split(a.key, ".")...)
+		root = root.Without(a.key)
 	}
 	for key, value := range e.sharedKeys() {
-		written := &node{kind: verbatim, from: root.from, text: value}
-		if root, err = root.with(strings.Split(key, "."), written); err != nil {
+		if root, err = root.With(key, root.Verbatim(value)); err != nil {
 			return err
 		}
 	}
-	w := &writer{}
-	e.keys = map[string]string{}
-	for _, key := range topKeys {
-		switch n := root.get(key); {
-		case key == "sweep":
-			w.sweep(e.axes)
+	w := document.Writer{}
+	e.keys, e.inputs = map[string]string{}, w
+	for _, key := range root.Keys {
+		switch n := root.Get(key); {
 		case n == nil:
-		case key == "problem" && n.kind == mapping && len(n.keys) > 0:
-			w.block(key, n)
+		case key == "problem" && len(n.Keys) > 0:
+			e.keys[key] = key + ":\n  " + strings.Join(w.Pairs(n), "\n  ") + "\n"
 		default:
-			w.WriteString(key + ": " + w.flow(n) + "\n")
+			e.keys[key] = key + ": " + w.Flow(n) + "\n"
 		}
-		e.keys[key] = w.String()
-		w.Reset()
 	}
-	e.inputs = w.inputs
+	if e.Swept {
+		e.keys["sweep"] = "sweep:\n"
+	}
+	for _, a := range e.axes {
+		e.keys["sweep"] += "  " + document.Quote(a.key) + ": " + document.FlowList(a.values, w.Flow) + "\n"
+	}
 	return nil
 }
 
@@ -73,14 +75,15 @@ func (e *Experiment) sharedKeys() map[string]string {
 // written returns a variant's settings and its problem's defaults, as YAML by key.
 func (v *Variant) written() map[string]string {
 	written := v.settings()
-	maps.Copy(written, v.solved.implied)
+	maps.Copy(written, v.solved.Implied)
 	if v.Stepsizes != nil {
-		written["stepsizes"] = flowList(v.Stepsizes, formatNumber)
+		written["stepsizes"] = document.FlowList(v.Stepsizes, document.FormatNumber)
 	}
 	if v.Tests == nil {
 		delete(written, "tests")
 	}
-	written["paths"], written["budget"] = v.writtenPaths(), BudgetText(v.Budget)
+	written["paths"] = v.writtenPaths()
+	written["budget"] = BudgetText(v.Budget)
 	if v.KeepsOnlyDrawn {
 		written["keep_paths"] = "auto"
 	}
@@ -114,18 +117,33 @@ func (v *Variant) settings() map[string]string {
 		tests = append(tests, test.Name)
 	}
 	settings := map[string]string{
-		"tests": flowList(tests, quote), "models": flowList(v.Models, model.Process.String), "seed": strconv.FormatUint(v.Seed, 10),
-		"floor": v.Floor.String(), "variance_reduction": strconv.FormatBool(v.VarianceReduction),
-		"exact": v.Exact.String(), "keep_paths": strconv.Itoa(v.KeepPaths),
+		"tests":              document.FlowList(tests, document.Quote),
+		"models":             document.FlowList(v.Models, model.Process.String),
+		"seed":               strconv.FormatUint(v.Seed, 10),
+		"floor":              v.Floor.String(),
+		"variance_reduction": strconv.FormatBool(v.VarianceReduction),
+		"exact":              v.Exact.String(),
+		"keep_paths":         strconv.Itoa(v.KeepPaths),
 	}
 	length := "steps"
 	if v.System.ByEpisode {
 		length = "episodes"
 	}
-	for key, value := range map[string]float64{"horizon": v.Horizon, length: float64(v.Steps), "radius": v.Radius, "precision": v.Precision} {
+	for key, value := range map[string]float64{
+		"horizon": v.Horizon, length: float64(v.Steps), "radius": v.Radius, "precision": v.Precision,
+	} {
 		if value > 0 {
-			settings[key] = formatNumber(value)
+			settings[key] = document.FormatNumber(value)
 		}
 	}
 	return settings
+}
+
+// Identity returns a short value for each key that makes this experiment what it
+// is. It leaves out what a run may be extended in: the stepsizes, the paths, the budget and
+// the floor's number of paths. Large values are hashes of their resolved content.
+func (v *Variant) Identity() map[string]string {
+	identity := v.settings()
+	maps.Copy(identity, v.solved.Identity())
+	return identity
 }

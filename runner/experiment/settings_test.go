@@ -10,7 +10,8 @@ import (
 	"github.com/tdsde/tdsde/model"
 )
 
-const typedCleanly = twoStates + "stepsizes: [0.25, 0.125]\nhorizon: 8\ntests: [theta1, sqerr]\nmodels: [sde]\npaths: 10000\nvariance_reduction: false\n"
+const typedCleanly = twoStates + "stepsizes: [0.25, 0.125]\nhorizon: 8\ntests: [theta1, sqerr]\nmodels: [sde]\n" +
+	"paths: 10000\nvariance_reduction: false\n"
 
 // typedOtherwise all mean the same.
 var typedOtherwise = []string{
@@ -19,10 +20,13 @@ var typedOtherwise = []string{
 	strings.ReplaceAll(typedCleanly, " ", "\u00a0"),
 	"# café\n---\n" + typedCleanly + "---\n",
 	`{"problem": {"discount": 0.9, "rewards": [1.0, -1.0], "transitions": [[0.9, 1e-01], [0.2, 0.8]]}, "radius": null,
-	"stepsizes": [0.125, 0.25], "horizon": 8, "tests": ["theta1", "sqerr"], "models": ["sde"], "paths": 1e4, "variance_reduction": false}`,
-	twoStates + "stepsizes: {from: 2^-2, to: 1/8}\nhorizon: '8'\ntests: theta1, sqerr\nmodels: SDE\npaths: 10,000\nvariance_reduction: No\nseed: 01\n",
+	"stepsizes": [0.125, 0.25], "horizon": 8, "tests": ["theta1", "sqerr"], "models": ["sde"],
+	"paths": 1e4, "variance_reduction": false}`,
+	twoStates + "stepsizes: {from: 2^-2, to: 1/8}\nhorizon: '8'\ntests: theta1, sqerr\nmodels: SDE\npaths: 10,000\n" +
+		"variance_reduction: No\nseed: 01\n",
 	"problem:\n  <<: {discount: 0.1, rewards: [1, -1]}\n  transitions: [[&p 90%, 1/10], [0.2, 0.8]]\n  discount: *p\n" +
-		"stepsizes: 1/4, 1/8\nhorizon: 2^3\ntests:\n- theta1\n- sqerr\nmodels: [td, sde]\npaths: {td: 10_000, sde: 1e4, iid: 5}\nvariance_reduction: off\ninitial: zero\n",
+		"stepsizes: 1/4, 1/8\nhorizon: 2^3\ntests:\n- theta1\n- sqerr\nmodels: [td, sde]\n" +
+		"paths: {td: 10_000, sde: 1e4, iid: 5}\nvariance_reduction: off\ninitial: zero\n",
 }
 
 func TestSpellingDoesNotCount(t *testing.T) {
@@ -60,9 +64,11 @@ func TestStepsAreSafeAgainstRounding(t *testing.T) {
 }
 
 func TestTheCommandLineWins(t *testing.T) {
-	e := mustParse(t, typedCleanly+"radius: 3\nsweep: {seed: [1, 2]}", "steps=50", "seed=18446744073709551615", "paths.sde=0", "radius=null", "floor=64")
+	e := mustParse(t, typedCleanly+"radius: 3\nsweep: {seed: [1, 2]}", "steps=50", "seed=18446744073709551615",
+		"paths.sde=0", "radius=null", "floor=64")
 	v := e.Variants[0]
-	if e.Swept || v.Horizon != 0 || v.StepsAt(0.25) != 50 || v.Seed != 1<<64-1 || v.Radius != 0 || v.Floor != On || v.FloorPaths != 64 ||
+	if e.Swept || v.Horizon != 0 || v.StepsAt(0.25) != 50 || v.Seed != 1<<64-1 || v.Radius != 0 || v.Floor != On ||
+		v.FloorPaths != 64 ||
 		!maps.Equal(v.Paths, map[model.Process]int{model.TD: 10000, model.SDE: 0}) {
 		t.Errorf("got %+v", v)
 	}
@@ -74,9 +80,18 @@ func TestTheCommandLineReachesIntoASweep(t *testing.T) {
 		file, set string
 		want      []string
 	}{
-		{preset + "sweep: {algorithm: [td, tdc]}", "algorithm.lambda=0.5", []string{"td(lambda=0.5) 0.6", "tdc(lambda=0.5) 0.6"}},
-		{preset + "sweep: {algorithm: [{kind: tdc, eta: 2}, etd]}", "algorithm.eta=null", []string{"tdc 0.6", "etd 0.6"}},
-		{"sweep: {problem: [three-state, {preset: forest, discount: 0.1}]}", "problem.discount=0.5", []string{"td 0.5", "td 0.5"}},
+		{
+			preset + "sweep: {algorithm: [td, tdc]}", "algorithm.lambda=0.5",
+			[]string{"td(lambda=0.5) 0.6", "tdc(lambda=0.5) 0.6"},
+		},
+		{
+			preset + "sweep: {algorithm: [{kind: tdc, eta: 2}, etd]}", "algorithm.eta=null",
+			[]string{"tdc 0.6", "etd 0.6"},
+		},
+		{
+			"sweep: {problem: [three-state, {preset: forest, discount: 0.1}]}", "problem.discount=0.5",
+			[]string{"td 0.5", "td 0.5"},
+		},
 		{preset + "sweep: {problem: {discount: [0.1, 0.2]}}", "problem.discount=0.5", []string{"td 0.5"}},
 	} {
 		e := mustParse(t, c.file, c.set)

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
+	"github.com/tdsde/tdsde/runner/experiment/internal/problem"
 )
 
 // An axis is one swept key with its values.
@@ -16,12 +19,13 @@ type axis struct {
 // readSweep returns the axes in the order of their keys, which puts a key before
 // those under it.
 func readSweep(root *node) ([]*axis, error) {
-	n := root.get("sweep")
+	n := root.Get("sweep")
 	if n == nil {
 		return nil, nil
 	}
-	if n.kind != mapping {
-		return nil, n.errorf("expected keys with lists of values, as in {problem.discount: [0.5, 0.9]}, not %s", n.describe())
+	if !n.IsMap() {
+		return nil, n.Errorf("expected keys with lists of values, as in {problem.discount: [0.5, 0.9]}, not %s",
+			n.Describe())
 	}
 	axes, err := collectAxes(n, "")
 	if err != nil {
@@ -31,11 +35,11 @@ func readSweep(root *node) ([]*axis, error) {
 	count := 1
 	for i, a := range axes {
 		if i > 0 && a.key == axes[i-1].key {
-			return nil, n.errorf("%s is swept twice; keep one list", a.key)
+			return nil, n.Errorf("%s is swept twice; keep one list", a.key)
 		}
 		count *= len(a.values)
 		if count > MaxVariants {
-			return nil, n.errorf("there are more than %d variants, which is the limit; shorten the lists", MaxVariants)
+			return nil, n.Errorf("there are more than %d variants, which is the limit; shorten the lists", MaxVariants)
 		}
 	}
 	return axes, nil
@@ -43,42 +47,30 @@ func readSweep(root *node) ([]*axis, error) {
 
 // collectAxes accepts nested keys as well as dotted ones.
 func collectAxes(n *node, prefix string) (axes []*axis, err error) {
-	for i, values := range n.items {
-		key := joinKey(prefix, n.keys[i])
+	for i, values := range n.Items {
+		key := document.JoinKey(prefix, n.Keys[i])
 		switch {
-		case values.kind == null:
-		case values.kind == mapping:
+		case values.IsNull():
+		case values.IsMap():
 			nested, err := collectAxes(values, key)
 			if err != nil {
 				return nil, err
 			}
 			axes = append(axes, nested...)
-		case !validKey(key) || overlap(key, "sweep"):
-			return nil, values.errorf("this is not a key that can be swept; write one like problem.discount")
-		case len(values.entries()) == 0:
-			return nil, values.errorf("there are no values; list some, or remove the key")
+		case !document.ValidKey(key) || overlap(key, "sweep"):
+			return nil, values.Errorf("this is not a key that can be swept; write one like problem.discount")
+		case len(values.Entries()) == 0:
+			return nil, values.Errorf("there are no values; list some, or remove the key")
 		default:
-			axes = append(axes, &axis{key: key, values: values.listed()})
+			axes = append(axes, &axis{key: key, values: values.Listed()})
 		}
 	}
 	for _, a := range axes {
 		for _, value := range a.values {
-			value.rekey(a.key)
+			value.Rekey(a.key)
 		}
 	}
 	return axes, nil
-}
-
-// rekey gives a swept value the key of the place where it is used.
-func (n *node) rekey(key string) {
-	n.key = key
-	for i, item := range n.items {
-		if n.kind == mapping {
-			item.rekey(joinKey(key, n.keys[i]))
-		} else {
-			item.rekey(key)
-		}
-	}
 }
 
 // overlap reports whether two keys are the same, or one is under the other.
@@ -101,8 +93,8 @@ func choices(axes []*axis) [][]int {
 	return product
 }
 
-// variants checks the settings of every variant before it solves any problem.
-func (r *reader) variants(root *node, axes []*axis) ([]*Variant, error) {
+// readVariants checks the settings of every variant before it solves any problem.
+func readVariants(root *node, axes []*axis) ([]*Variant, error) {
 	product := choices(axes)
 	variants, trees := make([]*Variant, len(product)), make([]*node, len(product))
 	for i, choice := range product {
@@ -115,29 +107,36 @@ func (r *reader) variants(root *node, axes []*axis) ([]*Variant, error) {
 			return nil, &Error{Err: err} // it names the line of the value at fault
 		}
 	}
-	inVariant := func(i int, err error) error {
-		for _, a := range axes {
-			a.name()
-		}
-		return &Error{Variant: variantName(axes, product[i]), Err: err}
-	}
+	reader, systems := problem.NewReader(), map[string]*problem.Solved{}
 	for i, choice := range product {
-		if err := r.readSystem(variants[i], trees[i], systemKey(axes, choice)); err != nil {
-			return nil, inVariant(i, err)
+		var err error
+		key := systemKey(axes, choice)
+		if systems[key] == nil {
+			systems[key], err = reader.Solve(trees[i])
+		}
+		if err == nil {
+			err = variants[i].takeSystem(systems[key], trees[i])
+		}
+		if err != nil {
+			for _, a := range axes {
+				a.name()
+			}
+			return nil, &Error{Variant: variantName(axes, choice), Err: err}
 		}
 	}
 	for _, a := range axes {
 		if repeated := a.name(); repeated != nil {
-			return nil, &Error{Err: repeated.errorf("the sweep has this value twice; keep one")}
+			return nil, &Error{Err: repeated.Errorf("the sweep has this value twice; keep one")}
 		}
 	}
 	nameVariants(variants, axes)
 	return variants, nil
 }
 
+// choose returns the tree of one variant.
 func choose(root *node, axes []*axis, choice []int) (_ *node, err error) {
 	for i, a := range axes {
-		root, err = root.with(strings.Split(a.key, "."), a.values[choice[i]])
+		root, err = root.With(a.key, a.values[choice[i]])
 		if err != nil {
 			return nil, err
 		}
@@ -161,20 +160,20 @@ func systemKey(axes []*axis, choice []int) (key string) {
 	return key
 }
 
-// readSystem gives a variant its system, and then the tests that it names.
-func (r *reader) readSystem(v *Variant, root *node, key string) (err error) {
-	if r.systems[key] == nil {
-		r.systems[key], err = r.solve(root)
+// checkSweptAlgorithm refuses a parameter that is written beside a sweep of whole algorithms, none of which has it.
+func checkSweptAlgorithm(root *node, axes []*axis) error {
+	given, i := root.Get("algorithm"), slices.IndexFunc(axes, func(a *axis) bool { return a.key == "algorithm" })
+	if given == nil || i < 0 {
+		return nil
 	}
-	if err != nil {
-		return err
-	}
-	v.solved = r.systems[key]
-	v.System, v.Warnings = v.solved.system, slices.Concat(v.solved.warnings, v.Warnings)
-	v.Inputs = v.solved.inputs
-	v.dropModels()
-	if n := root.get("tests"); n != nil {
-		return v.readTests(n)
+	swept := axes[i].values
+	for j, key := range given.Keys {
+		parameter := given.Items[j]
+		isUsed := slices.ContainsFunc(swept, func(value *node) bool { return value.Get(key) != nil })
+		if key != "kind" && !isUsed && parameter.From == swept[0].From {
+			return parameter.Errorf("the sweep replaces the whole algorithm, so this is never used; " +
+				"sweep algorithm.kind instead, or remove it")
+		}
 	}
 	return nil
 }

@@ -17,8 +17,10 @@ func BenchmarkSweep(b *testing.B) {
 	for name, text := range map[string]string{
 		"seeds":     "problem: three-state\nsweep: {seed: " + spaced(2000, 1, 1) + "}",
 		"discounts": "problem: three-state\nsweep: {problem.discount: " + spaced(2000, 0.1, 0.0004) + "}",
-		"traces":    "problem: three-state\nsweep: {algorithm.lambda: " + spaced(20, 0, 0.04) + ", seed: " + spaced(100, 1, 1) + "}",
-		"walks":     "problem: random-walk-19\nsweep: {sampling.stay: " + spaced(20, 0, 0.04) + ", seed: " + spaced(100, 1, 1) + "}",
+		"traces": "problem: three-state\nsweep: {algorithm.lambda: " + spaced(20, 0, 0.04) + ", seed: " + spaced(100,
+			1, 1) + "}",
+		"walks": "problem: random-walk-19\nsweep: {sampling.stay: " + spaced(20, 0, 0.04) + ", seed: " + spaced(100,
+			1, 1) + "}",
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -4,6 +4,9 @@ import (
 	_ "embed"
 	"fmt"
 	"strings"
+
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
+	"github.com/tdsde/tdsde/runner/experiment/internal/problem"
 )
 
 //go:embed template/problem.yaml
@@ -18,14 +21,15 @@ func Template(preset string) (string, error) {
 	if preset == "" {
 		return ownProblem + otherSettings, nil
 	}
-	info, err := findPreset(&node{from: &source{name: "init"}, text: preset})
+	info, err := problem.FindPreset(&node{From: &document.Source{Name: "init"}, Text: preset})
 	if err != nil {
 		return "", &Error{Err: err}
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "# The preset %s: %s.\n# Run it with: tdsde run FILE\nproblem:\n  preset: %[1]s\n", info.Name, info.Summary)
+	fmt.Fprintf(&text, "# The preset %s: %s.\n# Run it with: tdsde run FILE\nproblem:\n  preset: %[1]s\n",
+		info.Name, info.Summary)
 	for _, p := range info.Parameters {
-		fmt.Fprintf(&text, "  %-32s # %s\n", p.Name+": "+formatNumber(p.Default), p.Summary)
+		fmt.Fprintf(&text, "  %-32s # %s\n", p.Name+": "+document.FormatNumber(p.Default), p.Summary)
 	}
 	text.WriteString(`  # Any other key replaces that part of the preset:
   # discount: 0.9

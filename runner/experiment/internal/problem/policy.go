@@ -1,4 +1,4 @@
-package experiment
+package problem
 
 import (
 	"gonum.org/v1/gonum/mat"
@@ -8,17 +8,17 @@ import (
 
 // readPolicies lets the behaviour act, and compares it with the target.
 func (b *builder) readPolicies() error {
-	policy, behavior := b.n.get("policy"), b.n.get("behavior")
-	if b.process.Actions == nil {
+	policy, behavior := b.n.Get("policy"), b.n.Get("behavior")
+	if b.env.Actions == nil {
 		if policy != nil {
-			return policy.errorf("a policy needs a model with actions; " +
+			return policy.Errorf("a policy needs a model with actions; " +
 				"give transitions an action column or a matrix for each action, " +
 				"or remove it, since without actions the transitions are the target's")
 		}
 		return b.readBehaviorChain(behavior)
 	}
 	var presetPolicy, presetBehavior *load.Matrix
-	if b.preset != nil && b.n.get("transitions") == nil {
+	if b.preset != nil && b.n.Get("transitions") == nil {
 		presetPolicy, presetBehavior = b.preset.Policy, b.preset.Behavior
 	}
 	if policy == nil && presetPolicy == nil {
@@ -31,59 +31,51 @@ func (b *builder) readPolicies() error {
 		return err
 	}
 	acting := target
-	if behavior == nil && presetBehavior != nil || behavior != nil && !behavior.isTarget() {
+	hasBehavior := behavior != nil || presetBehavior != nil
+	if hasBehavior && !isTarget(behavior) {
 		acting, err = b.readPolicy(behavior, presetBehavior)
 	}
 	if err != nil {
 		return err
 	}
-	if err := b.process.Follow(target, acting); err != nil {
-		return behavior.or(policy).or(b.n).errorf("%w", err)
-	}
-	return nil
+	return b.n.Locate("behavior", "policy").Wrap(b.env.Follow(target, acting))
 }
 
-func (n *node) isTarget() bool { return n.is("target", "policy") }
+func isTarget(n *node) bool { return n.Is("target", "policy") }
 
 // readPolicy reads n or, if it is nil, the preset's policy. With neither, the policy is uniform.
 func (b *builder) readPolicy(n *node, preset *load.Matrix) (*mat.Dense, error) {
-	p := b.process
+	p := b.env
 	if n == nil {
 		return p.Policy(preset)
 	}
-	_, isAction := p.Actions.Lookup(n.text)
-	if !isAction && n.is("uniform", "random") {
+	_, isAction := p.Actions.Lookup(n.Text)
+	if !isAction && n.Is("uniform", "random") {
 		return p.Policy(nil)
 	}
-	if !isAction && !n.isWord() && !n.isNumber() {
+	if !isAction && !n.IsWord() && !n.IsNumber() {
 		return readMatrix(b, n, p.PerAction(), p.Policy)
 	}
-	policy, err := p.Always(n.text)
-	if err != nil {
-		return nil, n.errorf("%w", err)
-	}
-	return policy, nil
+	policy, err := p.Always(n.Text)
+	return policy, n.Wrap(err)
 }
 
 // readBehaviorChain reads the behaviour of a problem without actions, which is another chain.
 func (b *builder) readBehaviorChain(n *node) error {
-	if n == nil || n.isTarget() {
+	if n == nil || isTarget(n) {
 		return nil
 	}
 	counts, _ := b.counts() // the chain has checked it
-	use := func(m *load.Matrix) (*load.Process, error) { return b.process.Behavior(m, counts) }
-	var behavior *load.Process
+	use := func(m *load.Matrix) (*load.Environment, error) { return b.env.Behavior(m, counts) }
+	var behavior *load.Environment
 	var err error
-	if !n.isWord() {
+	if !n.IsWord() {
 		behavior, err = readMatrix(b, n, load.Transitions(), use)
-	} else if _, err = n.choice("behaviour", "uniform", "target"); err == nil {
+	} else if _, err = n.Choice("behaviour", "uniform", "target"); err == nil {
 		behavior, err = use(nil)
 	}
 	if err != nil {
 		return err
 	}
-	if err := b.process.FollowChain(behavior); err != nil {
-		return n.errorf("%w", err)
-	}
-	return nil
+	return n.Wrap(b.env.FollowChain(behavior))
 }

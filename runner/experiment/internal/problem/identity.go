@@ -1,11 +1,10 @@
-package experiment
+package problem
 
 import (
 	"bufio"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"maps"
 	"math"
 	"slices"
 
@@ -13,17 +12,10 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
 )
 
-// Identity returns a short value for each key that makes this experiment what it
-// is. It leaves out what a run may be extended in: the stepsizes, the paths, the budget and
-// the floor's number of paths. Large values are hashes of their resolved content.
-func (v *Variant) Identity() map[string]string {
-	identity := v.settings()
-	maps.Copy(identity, v.solved.identity())
-	return identity
-}
-
+// identify returns a short value for each key that makes the system what it is. Stored results are known by these.
 func identify(s *model.System, setup model.Setup) map[string]string {
 	p := s.Source.Problem
 	column := func(numbers ...func(o model.Outcome) float64) string {
@@ -46,12 +38,13 @@ func identify(s *model.System, setup model.Setup) map[string]string {
 			func(o model.Outcome) float64 { return o.Probability }),
 		"problem.rewards":      column(func(o model.Outcome) float64 { return o.Reward }),
 		"problem.reward_noise": "none",
-		"problem.discount":     formatNumber(discount),
+		"problem.discount":     document.FormatNumber(discount),
 		"initial":              "zero",
 		"start":                "stationary",
 	}
 	if slices.ContainsFunc(p.Outcomes, func(o model.Outcome) bool { return o.RewardStd > 0 }) {
-		identity["problem.reward_noise"] = p.Noise.String() + " " + column(func(o model.Outcome) float64 { return o.RewardStd })
+		stds := column(func(o model.Outcome) float64 { return o.RewardStd })
+		identity["problem.reward_noise"] = p.Noise.String() + " " + stds
 	}
 	if slices.ContainsFunc(p.Outcomes, func(o model.Outcome) bool { return o.Discount < discount }) {
 		identity["problem.terminal"] = column(func(o model.Outcome) float64 { return o.Discount / discount })
@@ -60,13 +53,14 @@ func identify(s *model.System, setup model.Setup) map[string]string {
 		identity["problem.behavior"] = column(func(o model.Outcome) float64 { return o.Ratio })
 	}
 	if p.Recursion != nil {
-		identity["problem.updates"] = summarize(slices.Concat(s.Update.Rows.RawMatrix().Data, mat.DenseCopyOf(p.Recursion.B).RawMatrix().Data))
+		B := mat.DenseCopyOf(p.Recursion.B)
+		identity["problem.updates"] = summarize(slices.Concat(s.Update.Rows.RawMatrix().Data, B.RawMatrix().Data))
 	} else {
 		identity["problem.features"] = summarize(mat.DenseCopyOf(s.Source.UserFeatures).RawMatrix().Data)
 	}
-	identifyRecursion(identity, s)
+	identifyMethod(identity, s)
 	if p.Labels != nil {
-		identity["problem.labels"] = shortHash([]byte(flowList(p.Labels, quote)))
+		identity["problem.labels"] = document.ShortHash([]byte(document.FlowList(p.Labels, document.Quote)))
 	}
 	if setup.AtFixedPoint {
 		identity["initial"] = "fixed-point"
@@ -79,8 +73,8 @@ func identify(s *model.System, setup model.Setup) map[string]string {
 	return identity
 }
 
-// identifyRecursion adds the keys in which a system differs from the paper's TD(0).
-func identifyRecursion(identity map[string]string, s *model.System) {
+// identifyMethod adds the keys in which a system differs from the paper's TD(0).
+func identifyMethod(identity map[string]string, s *model.System) {
 	if s.Algorithm != (algorithm.TD{}) {
 		identity["algorithm"] = s.Algorithm.String()
 	}
@@ -88,7 +82,7 @@ func identifyRecursion(identity map[string]string, s *model.System) {
 		identity["sampling"] = s.Sampling.String()
 	}
 	if s.Iterate != model.Last {
-		identity["iterate"], identity["average_from"] = s.Iterate.String(), formatNumber(s.AverageFrom)
+		identity["iterate"], identity["average_from"] = s.Iterate.String(), document.FormatNumber(s.AverageFrom)
 	}
 	if !s.Schedule.Constant() {
 		identity["schedule"] = s.Schedule.String()
@@ -98,7 +92,7 @@ func identifyRecursion(identity map[string]string, s *model.System) {
 // summarize spells out a few numbers, and hashes many.
 func summarize(numbers []float64) string {
 	if len(numbers) <= 4 {
-		return flowList(numbers, formatNumber)
+		return document.FlowList(numbers, document.FormatNumber)
 	}
 	return digest(func(add func(float64)) {
 		for _, x := range numbers {
@@ -112,7 +106,8 @@ func digest(produce func(add func(float64))) string {
 	hash := sha256.New()
 	w := bufio.NewWriter(hash)
 	produce(func(x float64) {
-		_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), math.Float64bits(x+0))) // a hash takes every write
+		bits := math.Float64bits(x + 0)                                             // −0 is 0
+		_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), bits)) // a hash takes every write
 	})
 	_ = w.Flush()
 	return hex.EncodeToString(hash.Sum(nil)[:8])

@@ -1,4 +1,4 @@
-package experiment
+package problem
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/load"
+	"github.com/tdsde/tdsde/runner/experiment/internal/document"
 )
 
 // A snapshot is a problem built in Go, as the results keep it for a rerun.
@@ -38,7 +39,10 @@ func snapshotOf(p *model.Problem) snapshot {
 }
 
 func (saved snapshot) problem() (p model.Problem, err error) {
-	p = model.Problem{States: saved.States, Labels: saved.Labels, Outcomes: saved.Outcomes, Noise: saved.Noise, OffPolicy: saved.OffPolicy}
+	p = model.Problem{
+		States: saved.States, Labels: saved.Labels, Outcomes: saved.Outcomes,
+		Noise: saved.Noise, OffPolicy: saved.OffPolicy,
+	}
 	dense := func(rows [][]float64) *mat.Dense {
 		m, fault := denseOf(rows)
 		err = cmp.Or(err, fault)
@@ -72,17 +76,18 @@ func denseOf(rows [][]float64) (*mat.Dense, error) {
 	d := len(rows[0])
 	for _, row := range rows {
 		if len(row) != d || d == 0 || d > load.MaxFeatures {
-			return nil, fmt.Errorf("a row has %d coordinates; give each the same number, from 1 to %d", len(row), load.MaxFeatures)
+			return nil, fmt.Errorf("a row has %d coordinates; give each the same number, from 1 to %d",
+				len(row), load.MaxFeatures)
 		}
 	}
 	return mat.NewDense(len(rows), d, slices.Concat(rows...)), nil
 }
 
-// withSnapshot makes p the problem of an experiment. It is read back as a rerun
+// WithSnapshot makes p the problem of an experiment. It is read back as a rerun
 // would read it, so the two cannot differ, and later changes to p change nothing.
-func withSnapshot(root *node, p *model.Problem) (*node, error) {
-	if given := root.get("problem"); given != nil {
-		return nil, given.errorf("the problem is given in Go too; remove this key")
+func WithSnapshot(root *node, p *model.Problem) (*node, error) {
+	if given := root.Get("problem"); given != nil {
+		return nil, given.Errorf("the problem is given in Go too; remove this key")
 	}
 	if err := checkProblem(p); err != nil {
 		return nil, fmt.Errorf("the problem: %w", err)
@@ -91,8 +96,8 @@ func withSnapshot(root *node, p *model.Problem) (*node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the problem: %w", err)
 	}
-	file := &node{from: root.from, key: "problem.snapshot", text: "problem", stored: newInput(data, ".json")}
-	return root.with([]string{"problem", "snapshot"}, file)
+	file := &node{From: root.From, Key: "problem.snapshot", Text: "problem", Stored: document.NewFile(data, ".json")}
+	return root.With(file.Key, file)
 }
 
 func checkProblem(p *model.Problem) error {
@@ -108,31 +113,31 @@ func checkProblem(p *model.Problem) error {
 }
 
 func (b *builder) readSnapshot(n *node) error {
-	if err := b.n.only("snapshot"); err != nil {
+	if err := b.n.Only("snapshot"); err != nil {
 		return err
 	}
-	if n.stored == nil {
+	if n.Stored == nil {
 		_, in, err := b.open(n)
 		if err != nil {
 			return err
 		}
-		n.stored = newInput(in.data, ".json")
+		n.Stored = document.NewFile(in.Data, ".json")
 	}
 	var saved snapshot
-	err := json.Unmarshal(n.stored.data, &saved)
+	err := json.Unmarshal(n.Stored.Data, &saved)
 	if err != nil {
-		return n.errorf("%s is not a snapshot (%w); name the file that a run wrote under inputs", n.text, err)
+		return n.Errorf("%s is not a snapshot (%w); name the file that a run wrote under inputs", n.Text, err)
 	}
 	b.problem, err = saved.problem()
 	if err != nil {
-		return n.errorf("%w", err)
+		return n.Wrap(err)
 	}
-	b.process = &load.Process{States: load.NewStates(saved.States, saved.Labels)}
-	for s := range b.process.Terminal {
-		b.process.Terminal[s] = true
+	b.env = &load.Environment{States: load.NewStates(saved.States, saved.Labels)}
+	for s := range b.env.Terminal {
+		b.env.Terminal[s] = true
 	}
 	for _, o := range saved.Outcomes {
-		b.process.Terminal[o.From] = false
+		b.env.Terminal[o.From] = false
 	}
 	return nil
 }

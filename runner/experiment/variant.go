@@ -1,0 +1,101 @@
+package experiment
+
+import (
+	"math"
+	"time"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/experiment/internal/problem"
+)
+
+// A Mode says whether an optional part of a run is done.
+type Mode int
+
+// The modes. Auto does the part where it is affordable.
+const (
+	Auto Mode = iota
+	On
+	Off
+)
+
+// String returns the mode as an experiment file has it.
+func (m Mode) String() string { return [...]string{"auto", "true", "false"}[m] }
+
+// An Input says how one of the experiment's matrices was read: its key, its file, and a line that describes it.
+type Input = problem.Input
+
+// A Variant is one problem with all its settings.
+type Variant struct {
+	Name  string
+	Swept map[string]any // each swept key's value: a float64 or a string
+
+	// System is shared by the variants that have the same problem, recursion and starting point.
+	System    *model.System
+	Stepsizes []float64 // descending and distinct
+	Horizon   float64   // 0 when Steps is set
+	Steps     int       // 0 when Horizon is set; episodes, if System.ByEpisode
+	Tests     []*observable.Test
+	Models    []model.Process // in the order of diffusion.Models
+	// Paths has the numbers that the experiment names, for td and some of Models. 0 means exact answers only.
+	Paths map[model.Process]int
+	// Budget is the CPU time, by the model of cost, for all that is left to auto.
+	Budget time.Duration
+	Seed   uint64
+	Radius float64 // 0 means that no path is stopped
+
+	Floor             Mode
+	FloorPaths        int
+	VarianceReduction bool
+	Exact             Mode
+	KeepPaths         int
+	// KeepsOnlyDrawn says that in a sweep only the variants that the report draws keep paths.
+	KeepsOnlyDrawn bool
+	Precision      float64 // 0 means that every path is run
+
+	Inputs   []Input
+	Warnings []string // from reading them
+
+	solved *problem.Solved
+	// lengthKey is where to report a run that is too short or too long, and ownStepsizes says that the file has them.
+	lengthKey    *node
+	ownStepsizes bool
+}
+
+// AutoPaths reports whether the paths are added in stages, where a verdict needs them.
+func (v *Variant) AutoPaths() bool { return len(v.Paths) == 0 && v.Precision == 0 && v.Steps == 0 }
+
+// Processes returns the recursion and then the models.
+func (v *Variant) Processes() []model.Process { return append([]model.Process{model.TD}, v.Models...) }
+
+// StepsAt returns the number of steps at a stepsize: Steps, or ⌊T/α⌋ with a
+// quotient that is whole but for rounding taken as whole.
+func (v *Variant) StepsAt(alpha float64) int {
+	if v.Steps > 0 {
+		return v.Steps
+	}
+	return int(stepsIn(v.Horizon, alpha))
+}
+
+func stepsIn(horizon, alpha float64) float64 { return math.Floor(horizon / alpha * (1 + 1e-13)) }
+
+// SetTests gives the variant the tests that have these texts.
+func (v *Variant) SetTests(texts []string) (err error) {
+	v.Tests = make([]*observable.Test, len(texts))
+	for i, text := range texts {
+		if v.Tests[i], err = observable.New(text, v.System); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RefutableFrom returns the stepsize from which down an order on a test may be refuted.
+// A nil test stands for any polynomial.
+func (v *Variant) RefutableFrom(test *observable.Test) float64 {
+	q := model.Question{Horizon: v.Horizon, Radius: v.Radius}
+	if test != nil && (!test.Polynomial || test.Kind.Distributional()) {
+		q.Rough = test.Gradient
+	}
+	return v.System.RefutableFrom(q)
+}
