@@ -48,9 +48,10 @@ test-neon:
 test-slurm: build
 	scripts/slurm-cluster.sh scripts/test-slurm.sh bin/tdsde
 
-# Installs the wheel outside the checkout, and tests it there.
+# Installs the wheel outside the checkout, and tests it there. Then recomputes the reference values of the model.
 test-python: $(PYTHON_ENV)
 	scripts/test-python.sh "$(call absolute,$(PYTHON_ENV))/bin/python"
+	$(PYTHON) model/testdata/reference.py
 
 lint: lint-go lint-python
 
@@ -61,7 +62,7 @@ lint-go: $(LINTER)
 
 lint-python: $(PYTHON_ENV)
 	$(PYTHON) -m ruff check
-	$(PYTHON) -m ruff format --check scripts
+	$(PYTHON) -m ruff format --check scripts model/testdata
 	$(PYTHON) -m mypy
 
 tools: $(LINTER) $(PYTHON_ENV)

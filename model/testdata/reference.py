@@ -7,9 +7,13 @@ a Poisson equation this sums the series over the lags.
 import itertools
 import pathlib
 import re
+from typing import Any
 
 import numpy as np
 import scipy.linalg
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
 
 P = np.array([[0.7, 0.2, 0.1], [0.1, 0.7, 0.2], [0.3, 0.1, 0.6]])
 REWARD = np.array([[1, 0, 2], [0, -1, 0.5], [1, 0, 3]])
@@ -18,7 +22,18 @@ DISCOUNT, REWARD_STD, THETA0 = 0.6, 0.5, [-1, 1]
 LAGS = 600  # after which every series here is below rounding
 
 
-def step(x, y, s, to, reward, rho, kind, lam=0.0, eta=1.0, beta=0.0):
+def step(
+    x: Array,
+    y: Array,
+    s: int,
+    to: int,
+    reward: float,
+    rho: float,
+    kind: str,
+    lam: float = 0,
+    eta: float = 1,
+    beta: float = 0,
+) -> tuple[Array, Array]:
     """Returns the change in x = (1, θ, w) per unit of α, and the next memory y = (1, γρf, γλz)."""
     phi, theta, w = PHI[s], x[1:3], x[3:]
     f = y[1] + 1
@@ -35,21 +50,23 @@ def step(x, y, s, to, reward, rho, kind, lam=0.0, eta=1.0, beta=0.0):
     return np.concatenate([[0], *change]), np.concatenate([[1, follow_on], DISCOUNT * lam * z])
 
 
-def matrices(size, *outcome, **rule):
+def matrices(size: int, *outcome: Any, **rule: Any) -> tuple[Array, Array]:
     """Returns H and T for one outcome. The step is x + α·Σ yᵢH[i]x, and the next memory is yT."""
-    H, T = [], []
+    steps, next_memories = [], []
     for y in np.eye(4):
         y[0] = 1
         changes, memories = zip(*(step(x, y, *outcome, **rule) for x in np.eye(size)), strict=True)
-        H.append(np.transpose(changes))
-        T.append(memories[0])
-    H, T = np.array(H), np.array(T)
+        steps.append(np.transpose(changes))
+        next_memories.append(memories[0])
+    H, T = np.array(steps), np.array(next_memories)
     H[1:] -= H[0]  # both are affine in the memory
     T[1:] -= T[0]
     return H, T
 
 
-def solve(off_policy=False, iid=False, stay=0.0, **rule):
+def solve(
+    off_policy: bool = False, iid: bool = False, stay: float = 0, **rule: Any
+) -> dict[str, Array]:
     size = 5 if rule["kind"] in ("gtd2", "tdc") else 3
     behaviour = np.full((3, 3), 1 / 3) if off_policy else P
     mu = np.linalg.matrix_power(behaviour, LAGS)[0]
@@ -68,7 +85,7 @@ def solve(off_policy=False, iid=False, stay=0.0, **rule):
         previous, second = second, np.zeros_like(second)
         for s, to, p, _, T in moves:
             second[to] += p * T.T @ previous[s] @ T
-    F = sum(p * np.tensordot(second[s, 0], H, 1) for s, _, p, H, _ in moves)
+    F = np.sum([p * np.tensordot(second[s, 0], H, 1) for s, _, p, H, _ in moves], axis=0)
     moves = [(s, to, p, H - np.multiply.outer(np.eye(4)[0], F), T) for s, to, p, H, T in moves]
 
     future = np.zeros((3, 4, *F.shape))  # Σₘ E[Gₘ | s, y], with G = H − F
@@ -101,7 +118,7 @@ def solve(off_policy=False, iid=False, stay=0.0, **rule):
     }
 
 
-CASES = [  # in the order of the Go table
+CASES: list[dict[str, Any]] = [  # in the order of the Go table
     {"kind": "td", "lam": 0.8},
     {"kind": "gtd2", "eta": 2},
     {"kind": "tdc", "eta": 2},

@@ -17,7 +17,7 @@ func (spec Spec) TakesLaws() bool {
 
 // LawSteps returns the indices of the first recorded steps at or after each quarter of the run.
 func (spec Spec) LawSteps() (indices []int) {
-	for _, quarter := range model.Quarters(spec.LastStep()) {
+	for _, quarter := range model.Quarters(spec.lastStep()) {
 		index, _ := slices.BinarySearch(spec.Mesh.Steps, quarter)
 		indices = append(indices, index)
 	}

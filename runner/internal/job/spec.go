@@ -100,15 +100,15 @@ func IsCurved(t *observable.Test) bool { return IsMean(t) && t.Polynomial && t.D
 // NeedsCovariance reports whether a test can use the covariance of the control variate.
 func NeedsCovariance(t *observable.Test) bool { return t.Kind == observable.Variance || IsCurved(t) }
 
-// LastStep returns the length of a path.
-func (spec Spec) LastStep() int { return spec.Mesh.Steps[len(spec.Mesh.Steps)-1] }
+// lastStep returns the length of a path.
+func (spec Spec) lastStep() int { return spec.Mesh.Steps[len(spec.Mesh.Steps)-1] }
 
 // AverageStart returns the step at which the sums of an average are cleared, or 0 if they never are.
 func (spec Spec) AverageStart() int {
 	if spec.System.Iterate == model.Last {
 		return 0
 	}
-	return spec.System.AverageStart(spec.LastStep())
+	return spec.System.AverageStart(spec.lastStep())
 }
 
 // Readout returns the map from x to the iterate at the end of so many intervals.
@@ -116,7 +116,7 @@ func (spec Spec) Readout(intervals int) model.Readout {
 	if spec.Floor {
 		return model.Readout{1}
 	}
-	return spec.System.Readout(spec.Alpha, spec.Mesh.Steps[intervals], spec.LastStep())
+	return spec.System.Readout(spec.Alpha, spec.Mesh.Steps[intervals], spec.lastStep())
 }
 
 // Copies returns how many copies of the plain algorithm move in x. Copy c runs at 2ᶜα.

@@ -46,8 +46,8 @@ func (c *Cell) ExactRequest(degree int, budget float64) exact.Request {
 	return r
 }
 
-// MomentsPrice returns the price of the cell's exact moments of one degree.
-func (c *Cell) MomentsPrice(degree int) float64 {
+// momentsPrice returns the price of the cell's exact moments of one degree.
+func (c *Cell) momentsPrice(degree int) float64 {
 	work := fmt.Sprintf("moments of degree %d with %v", degree, c.Variant.Models)
 	return c.price(work, func() float64 { return exact.SolveCost(c.ExactRequest(degree, math.Inf(1))) })
 }
@@ -61,7 +61,7 @@ func (c *Cell) priceCalculations() {
 	v := c.Variant
 	for _, degree := range exact.Degrees(v.Tests) {
 		if v.SolvesExactly() {
-			c.Moments = append(c.Moments, newCalculation(model.TD, degree, c.MomentsPrice(degree)))
+			c.Moments = append(c.Moments, newCalculation(model.TD, degree, c.momentsPrice(degree)))
 		}
 		for _, j := range c.Jobs {
 			if !j.Spec.Process.Discrete() && v.Radius == 0 {
@@ -143,7 +143,7 @@ func (v *Variant) buyCalculations() {
 	}
 	v.buy(biases, extraShare)
 	v.buy(covariances, extraShare)
-	if why := v.NoFloor().Reason; (why == FloorIsOff || why == NotByEpisode) && len(v.Jobs()) > 0 {
+	if why := v.NoFloor().reason; (why == floorIsOff || why == notByEpisode) && len(v.Jobs()) > 0 {
 		v.buy(stationary, extraShare/4)
 	} else {
 		v.buy(stationary, extraShare)

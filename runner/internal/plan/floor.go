@@ -14,67 +14,67 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 )
 
-// A FloorReason says whether a stationary value is estimated, or why not.
-type FloorReason int
+// A floorReason says whether a stationary value is estimated, or why not.
+type floorReason int
 
 // A stationary value of degree p exists if the moments of degree p are stable, and
 // its estimate has an error bar if those of degree 2p are.
 const (
-	FloorIsSound      FloorReason = iota
-	VarianceUnchecked             // estimated, but the moments of degree 2p were too costly to check
-	FloorIsOff
-	NotByEpisode // nobody asked for it, and a run by episode is about the way there
-	FloorTooCostly
-	NotAMean       // a law or a skewness
-	NoVariance     // the moments of degree 2p are unstable
-	UnstableMoment // those of degree p are
-	UnboundedTrace // the recursion has runs of any length, with a trace of any size
-	UnstableMean   // A is not stable
-	UnderSchedule  // the stepsize tends to 0
+	floorIsSound      floorReason = iota
+	varianceUnchecked             // estimated, but the moments of degree 2p were too costly to check
+	floorIsOff
+	notByEpisode // nobody asked for it, and a run by episode is about the way there
+	floorTooCostly
+	notAMean       // a law or a skewness
+	noVariance     // the moments of degree 2p are unstable
+	unstableMoment // those of degree p are
+	unboundedTrace // the recursion has runs of any length, with a trace of any size
+	unstableMean   // A is not stable
+	underSchedule  // the stepsize tends to 0
 )
 
 // A Floor is the plan for the time average of one test under one process. It is
 // that of the last iterate, even where the tests are applied to an average.
 type Floor struct {
-	Reason FloorReason
+	reason floorReason
 	degree int     // of the moments that the reason is about
 	cost   float64 // of the simulation, if that is the reason
 }
 
 // Estimated reports whether a time average stands for the value.
-func (f Floor) Estimated() bool { return f.Reason == FloorIsSound || f.Reason == VarianceUnchecked }
+func (f Floor) Estimated() bool { return f.reason == floorIsSound || f.reason == varianceUnchecked }
 
 // Absent reports whether the value is known not to exist.
-func (f Floor) Absent() bool { return f.Reason >= UnstableMoment }
+func (f Floor) Absent() bool { return f.reason >= unstableMoment }
 
 // String gives the reason in words, or "" if there is nothing to say.
 func (f Floor) String() string {
-	switch f.Reason {
-	case VarianceUnchecked:
+	switch f.reason {
+	case varianceUnchecked:
 		return fmt.Sprintf("the error bar needs stable moments of degree %d, which were too costly to check", f.degree)
-	case FloorIsOff:
+	case floorIsOff:
 		return "not simulated (floor: false)"
-	case NotByEpisode:
+	case notByEpisode:
 		return "not simulated in a run by episode; set floor: true"
-	case FloorTooCostly:
+	case floorTooCostly:
 		text := fmt.Sprintf("not simulated: it would take about %s on one core", cost.Roughly(f.cost))
 		if f.cost < impossiblePath {
 			text += "; raise budget, or set floor: true"
 		}
 		return text
-	case NotAMean:
+	case notAMean:
 		return "not estimated: a time average gives means and variances only"
-	case UnboundedTrace:
+	case unboundedTrace:
 		return "there is no stationary value: the trace is unbounded, " +
 			"and ever longer runs multiply the error without limit"
-	case UnstableMean:
+	case unstableMean:
 		return "there is no stationary value: A is not stable"
-	case UnderSchedule:
+	case underSchedule:
 		return "there is no stationary value: the schedule keeps lowering the stepsize"
-	case NoVariance:
+	case noVariance:
 		return fmt.Sprintf("not estimated: moments of degree %d are unstable at this stepsize, "+
 			"so an average has no variance", f.degree)
-	case UnstableMoment:
+	case unstableMoment:
 		return fmt.Sprintf("there is no stationary value: moments of degree %d are unstable at this stepsize", f.degree)
 	}
 	return ""
@@ -96,13 +96,13 @@ func (c *Cell) floorSpec(process model.Process) job.Spec {
 func (v *Variant) NoFloor() Floor {
 	switch s := v.System; {
 	case !s.Schedule.Constant():
-		return Floor{Reason: UnderSchedule}
+		return Floor{reason: underSchedule}
 	case !s.Base.Stable:
-		return Floor{Reason: UnstableMean}
+		return Floor{reason: unstableMean}
 	case v.Floor == experiment.Off:
-		return Floor{Reason: FloorIsOff}
+		return Floor{reason: floorIsOff}
 	case v.Floor == experiment.Auto && s.ByEpisode:
-		return Floor{Reason: NotByEpisode}
+		return Floor{reason: notByEpisode}
 	}
 	return Floor{}
 }
@@ -112,7 +112,7 @@ func (v *Variant) NoFloorOf(process model.Process) Floor {
 	if why := v.NoFloor(); why.Absent() || !process.Discrete() || !v.System.TraceIsUnbounded() {
 		return why
 	}
-	return Floor{Reason: UnboundedTrace}
+	return Floor{reason: unboundedTrace}
 }
 
 // buyFloors plans a floor for each process that has paths. Unless they are asked for, it takes the cheapest that fit.
@@ -139,7 +139,7 @@ func (v *Variant) buyFloors() {
 	v.buy(prices, min(max(pathsShare, leastFloorShare), mostFloorShare))
 	for _, o := range offers {
 		for i := 0; i < len(o.floors) && o.Allowance == 0; i++ {
-			o.floors[i] = Floor{Reason: FloorTooCostly, cost: o.Price}
+			o.floors[i] = Floor{reason: floorTooCostly, cost: o.Price}
 		}
 	}
 }
@@ -151,7 +151,7 @@ func (c *Cell) checkFloors(s *stability) {
 		switch test := c.Variant.FloorTests[i]; {
 		case !floor.Estimated():
 		case test.Kind == observable.Law || test.Kind == observable.Skewness:
-			floors[i] = Floor{Reason: NotAMean}
+			floors[i] = Floor{reason: notAMean}
 		default:
 			floors[i] = s.floorOfDegree(c.Alpha, test.Degree)
 		}
@@ -220,9 +220,9 @@ func (s *stability) floorOfDegree(alpha float64, degree int) Floor {
 	}
 	switch mean := s.of(alpha, degree); {
 	case mean.Known && !mean.Stable:
-		return Floor{Reason: UnstableMoment, degree: degree}
+		return Floor{reason: unstableMoment, degree: degree}
 	case variance.Known:
-		return Floor{Reason: NoVariance, degree: 2 * degree}
+		return Floor{reason: noVariance, degree: 2 * degree}
 	}
-	return Floor{Reason: VarianceUnchecked, degree: 2 * degree}
+	return Floor{reason: varianceUnchecked, degree: 2 * degree}
 }

@@ -20,7 +20,7 @@ type Stage map[*Job]int
 func (v *Variant) FirstStage() Stage {
 	stage := v.AskedFor()
 	for j := range stage {
-		if j.Grows() {
+		if j.grows() {
 			stage[j] = min(j.FirstStage(), j.Limit())
 		}
 	}
@@ -36,9 +36,9 @@ func (v *Variant) AskedFor() Stage {
 	return stage
 }
 
-// Grows reports whether the job's paths come in stages: all of a cell's under a
+// grows reports whether the job's paths come in stages: all of a cell's under a
 // precision, and those that have noise where the paths are left open.
-func (j *Job) Grows() bool {
+func (j *Job) grows() bool {
 	v := j.Cell.Variant
 	leftOpen := v.AutoPaths() && j.Spec.Process.Random()
 	return !j.Spec.Floor && (v.Precision > 0 || leftOpen)
@@ -52,7 +52,7 @@ func (v *Variant) AddsPaths() bool {
 // FirstStage returns the paths that a job that grows starts from, which are a power of two, and otherwise 0.
 func (j *Job) FirstStage() int {
 	switch {
-	case !j.Grows():
+	case !j.grows():
 		return 0
 	case j.Cell.Variant.Precision > 0:
 		return leastStage
@@ -62,7 +62,7 @@ func (j *Job) FirstStage() int {
 
 // Limit returns the most paths that any stage has of the job.
 func (j *Job) Limit() int {
-	if j.Grows() && j.Cell.Variant.AutoPaths() {
+	if j.grows() && j.Cell.Variant.AutoPaths() {
 		return experiment.MaxPaths
 	}
 	return j.Paths
@@ -73,7 +73,7 @@ func (s Stage) Doubled(cells []*Cell) Stage {
 	next := maps.Clone(s)
 	for _, c := range cells {
 		for _, j := range c.Jobs {
-			if j.Grows() {
+			if j.grows() {
 				next[j] = min(2*next[j], j.Limit())
 			}
 		}

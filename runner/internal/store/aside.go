@@ -56,7 +56,7 @@ func (f *Folder) setAside(saved *checkpoint.File) error {
 			return f.cannotWrite(err)
 		}
 	}
-	names := append(tables.FileNames(), InspectionFile, partsDir)
+	names := append(tables.FileNames(), inspectionFile, partsDir)
 	if text, err := atomicfile.Read(f.path(ExperimentFile)); err == nil {
 		if err := atomicfile.Write(filepath.Join(to, ExperimentFile), text); err != nil {
 			return f.cannotWrite(err)

@@ -124,7 +124,7 @@ func checkSaved(dir string, r *Request, saved *checkpoint.File, unreadable error
 	case r.Shards > 0 && (saved.Shard != r.Shard || saved.Shards != r.Shards):
 		return refusal.New("%s holds shard %d/%d, not %d/%d", dir, saved.Shard, saved.Shards, r.Shard, r.Shards)
 	}
-	if err := r.Extends(&saved.Request); err != nil {
+	if err := r.extends(&saved.Request); err != nil {
 		return refusal.New("%s holds another experiment: %w", dir, err)
 	}
 	return nil
@@ -142,7 +142,7 @@ func checkResults(dir, resolved string) error {
 	case err == nil:
 		return refusal.New("%s holds the tables of another experiment, or of a larger budget", dir)
 	}
-	for _, name := range append(tables.FileNames(), InspectionFile, report.PageName) {
+	for _, name := range append(tables.FileNames(), inspectionFile, report.PageName) {
 		if exists(filepath.Join(dir, name)) {
 			return refusal.New("%s has a %s of its own, which would be overwritten", dir, name)
 		}
@@ -211,7 +211,7 @@ func (f *Folder) removeResults(resolved string) error {
 	if exists(f.path(report.PageName)) {
 		return refusal.New("%s was not written by tdsde; move it, or use another folder", f.path(report.PageName))
 	}
-	return errors.Join(f.cannotWrite(tables.Remove(f.dir)), f.remove(InspectionFile))
+	return errors.Join(f.cannotWrite(tables.Remove(f.dir)), f.remove(inspectionFile))
 }
 
 // CheckFree says why tables that are not one run's could not go into the folder without force.
@@ -238,7 +238,7 @@ func (f *Folder) Clear(resolved string) error {
 	if saved, err = f.setAsideForeignWork(saved); err != nil {
 		return err
 	}
-	names := append(listParts(f.dir), InspectionFile)
+	names := append(listParts(f.dir), inspectionFile)
 	if text, err := atomicfile.Read(f.path(ExperimentFile)); err == nil && f.wrote(string(text), saved) {
 		names = append(names, ExperimentFile)
 	}

@@ -15,19 +15,19 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
 
-// Extends returns nil if the request extends a saved one, and otherwise names what differs.
-func (r *Request) Extends(saved *checkpoint.Request) error {
+// extends returns nil if the request extends a saved one, and otherwise names what differs.
+func (r *Request) extends(saved *checkpoint.Request) error {
 	byName, byPaths := map[string]int{}, map[string][]int{}
 	for i, v := range r.Variants {
 		key := pathsKey(v)
 		byName[v.Name], byPaths[key] = i, append(byPaths[key], i)
 	}
 	for _, old := range saved.Variants {
-		extends := func(i int) bool { return len(r.changes(old, i)) == 0 }
+		isExtendedBy := func(i int) bool { return len(r.changes(old, i)) == 0 }
 		i, named := byName[old.Name]
 		switch {
 		case named:
-		case slices.ContainsFunc(byPaths[pathsKey(old)], extends): // a sweep over one more key renames its variants
+		case slices.ContainsFunc(byPaths[pathsKey(old)], isExtendedBy): // a sweep over one more key renames its variants
 			continue
 		case old.Name != "":
 			return fmt.Errorf("it has the variant %s, which this one lacks", old.Name)
@@ -41,7 +41,7 @@ func (r *Request) Extends(saved *checkpoint.Request) error {
 
 // Equals returns nil if the request is for the very same experiment as a saved one, and otherwise names what differs.
 func (r *Request) Equals(saved *checkpoint.Request) error {
-	if err := r.Extends(saved); err != nil {
+	if err := r.extends(saved); err != nil {
 		return err
 	}
 	if len(saved.Variants) != len(r.Variants) {

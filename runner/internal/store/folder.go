@@ -28,7 +28,7 @@ import (
 // The files of a results folder, beside the tables and the report.
 const (
 	ExperimentFile = "experiment.yaml"
-	InspectionFile = "inspect.json"
+	inspectionFile = "inspect.json"
 	CheckpointFile = "checkpoint.bin"
 	partsDir       = "checkpoint"
 	lockFile       = ".lock"

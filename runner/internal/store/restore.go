@@ -78,7 +78,7 @@ func (saved Saved) Plan() checkpoint.Plan {
 
 // Work returns the work of a plan, with the saved paths that are also the plan's.
 func (saved Saved) Work(v *plan.Variant) (*Work, error) {
-	w := NewWork(v)
+	w := newWork(v)
 	for _, file := range saved {
 		err := file.fault
 		if err == nil {

@@ -57,7 +57,7 @@ func (r *Results) Add(
 		return err
 	}
 	if r.spool == nil {
-		r.spool, err = os.Create(atomicfile.Temporary(r.folder.path(InspectionFile)))
+		r.spool, err = os.Create(atomicfile.Temporary(r.folder.path(inspectionFile)))
 	}
 	if err == nil {
 		_, err = r.spool.Write(entry)
@@ -127,7 +127,7 @@ func (r *Results) writeInspections() error {
 		}
 	}
 	content := io.MultiReader(append(pieces, strings.NewReader(after))...).(io.WriterTo)
-	return atomicfile.WriteAll([]atomicfile.File{{Path: r.folder.path(InspectionFile), Content: content}})
+	return atomicfile.WriteAll([]atomicfile.File{{Path: r.folder.path(inspectionFile), Content: content}})
 }
 
 // Close drops whatever was not published.

@@ -18,8 +18,8 @@ type Work struct {
 	unsaved bool
 }
 
-// NewWork returns a variant's work before any is done.
-func NewWork(v *plan.Variant) *Work {
+// newWork returns a variant's work before any is done.
+func newWork(v *plan.Variant) *Work {
 	w := &Work{Plan: v, request: describe(v.Variant), trees: map[*plan.Job]checkpoint.Tree{}}
 	for _, j := range v.Jobs() {
 		w.trees[j] = checkpoint.Tree{BlockPaths: j.Method.BlockPaths, FirstStage: j.FirstStage()}
