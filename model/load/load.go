@@ -8,6 +8,7 @@
 //     joins its episodes end to end.
 //
 // Under internal, format finds what a file is, table and array read its bytes, and sheet finds what a table means.
+// The others there are small, and serve those four.
 //
 // A live state is one that is not terminal. A layer is one matrix of an array with three axes. A list has a line
 // for each transition. A law is a probability distribution. Every error gives the place, the cause and the way out.
