@@ -10,9 +10,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/model/exact/internal/discrete"
 	"github.com/tdsde/tdsde/model/exact/internal/longrun"
-	"github.com/tdsde/tdsde/model/exact/internal/rankone"
 	"github.com/tdsde/tdsde/model/exact/internal/stationary"
 	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
 )
@@ -83,14 +81,12 @@ func TestStationaryTestsAreSkippedOneByOne(t *testing.T) {
 	}
 }
 
-func TestALargeQuickChainIsSmoothed(t *testing.T) {
+// Package discrete checks that this chain is smoothed.
+func TestALargeQuickChainHasItsStationaryValues(t *testing.T) {
 	t.Parallel()
 	SkipIfShort(t)
 	const alpha = 1e-6
 	s := System(t, RandomProblem(Seeded(5), 600, 5, 2), model.Setup{})
-	if discrete.New(rankone.Recurrent(s)).SmoothingSteps(3) == 0 {
-		t.Fatal("the Poisson equation is solved")
-	}
 	values := stationaryOf(t, s, model.TD, alpha, "err1", "sqerr")
 	Near(t, values[0].Value, alpha*StationaryBias(s)[0], 1e-4)
 	Near(t, values[1].Value, alpha*mat.Trace(s.Sigma()), 1e-4)

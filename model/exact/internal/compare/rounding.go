@@ -121,7 +121,9 @@ func (r *rounding) findSizes() iterateSizes {
 			}
 		}
 	}
-	sizes := iterateSizes{r.ofIterate(r.means), r.ofIterate(r.spreads), r.ofIterate(movements), nil}
+	sizes := iterateSizes{
+		means: r.ofIterate(r.means), spreads: r.ofIterate(r.spreads), movements: r.ofIterate(movements),
+	}
 	// A series is precise only beside its largest coordinate.
 	shared := linalg.Largest(sizes.means) + linalg.Largest(sizes.movements)
 	for i, mean := range sizes.means {

@@ -17,6 +17,14 @@ func TestStepsAllocateNothing(t *testing.T) {
 	}
 }
 
+func TestALargeQuickChainIsSmoothed(t *testing.T) {
+	t.Parallel()
+	s := System(t, RandomProblem(Seeded(5), 600, 5, 2), model.Setup{})
+	if New(rankone.Recurrent(s)).smoothingSteps(3) == 0 {
+		t.Error("the Poisson equation is solved")
+	}
+}
+
 // Package exact checks, on the same systems, that the shares change no bit.
 func TestALargeStepIsShared(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))

@@ -13,8 +13,8 @@ import (
 // On a large chain that mixes quickly, τ_corr steps of X ← PX + Y go most of the way to the solution of a Poisson
 // equation, for far less than solving it. That serves wherever an outer iteration or a check follows.
 
-// SmoothingSteps returns how many stand in for a solve on a table of a width, or 0 if they would not halve its cost.
-func (q *Equations) SmoothingSteps(width float64) int {
+// smoothingSteps returns how many stand in for a solve on a table of a width, or 0 if they would not halve its cost.
+func (q *Equations) smoothingSteps(width float64) int {
 	const fewestStates = 256
 	if q.TraceDim > 0 || q.Counts.States < fewestStates {
 		return 0
@@ -30,9 +30,9 @@ func (q *Equations) smoothingCost(steps, width float64) float64 {
 	return steps * linalg.StepCost(q.Counts.States, q.Counts.Successors, width)
 }
 
-// RoughPoissonCost is that of ImprovePoisson, and about half that of RoughPoisson.
+// RoughPoissonCost is that of ImprovePoisson. RoughPoisson takes up to twice as much.
 func (q *Equations) RoughPoissonCost(traceDegree int, width float64) float64 {
-	if steps := q.SmoothingSteps(width); steps > 0 {
+	if steps := q.smoothingSteps(width); steps > 0 {
 		return q.smoothingCost(float64(steps), width)
 	}
 	return q.PoissonCost(traceDegree, width)
@@ -42,7 +42,7 @@ func (q *Equations) RoughPoissonCost(traceDegree int, width float64) float64 {
 func (t *TransitionOperator) ImprovePoisson(dst, y, guess []float64) {
 	steps := 0
 	if t.fundamental == nil {
-		steps = t.equations.SmoothingSteps(float64(len(y) / t.Sites()))
+		steps = t.equations.smoothingSteps(float64(len(y) / t.Sites()))
 	}
 	if steps == 0 {
 		t.SolvePoisson(dst, y)
@@ -56,7 +56,7 @@ func (t *TransitionOperator) ImprovePoisson(dst, y, guess []float64) {
 // RoughPoisson overwrites a table G over the states with about the centred W that solves W − PW = G − μᵀG.
 func (q *Equations) RoughPoisson(table *mat.Dense) {
 	_, width := table.Dims()
-	steps := q.SmoothingSteps(float64(width))
+	steps := q.smoothingSteps(float64(width))
 	if steps == 0 {
 		q.OnAllStates(table, q.System.SolvePoisson)
 		return

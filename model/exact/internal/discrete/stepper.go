@@ -17,14 +17,14 @@ import (
 // where δ̄ⱼ is the mean of δⱼ(ē) over the map's group. The first bracket is a translation that the
 // whole group shares. What is left has no large constant, however far ē is from θ*.
 type Stepper struct {
-	*worker  // the first sender's
-	senders  []*sender
-	send     func(*sender) // made once, so that a step allocates nothing
-	steps    int
-	mean     []float64 // ē
-	meanLost []float64 // what its rounding has left out
-	moments  [][]float64
-	next     [][]float64
+	*worker // the first sender's
+	senders []*sender
+	send    func(*sender) // made once, so that a step allocates nothing
+
+	steps         int
+	mean          []float64   // ē
+	meanLost      []float64   // what its rounding has left out
+	moments, next [][]float64 // of w by state, now and after the step
 
 	// Of the current step.
 	meanStep   []float64 // Δē

@@ -42,7 +42,7 @@ func (q *Equations) Transition(traceDegree int) *TransitionOperator {
 	return t
 }
 
-// HasTransition reports whether Transition has been paid for.
+// HasTransition reports whether Transition has already built it, so that it costs nothing more.
 func (q *Equations) HasTransition(traceDegree int) bool { return q.transitions[traceDegree] != nil }
 
 // TransitionCost is that of Transition and its Columns.

@@ -5,6 +5,8 @@
 //   - Taylor's series on pieces of time (series.go), which needs no matrix and whose cost does not depend on α;
 //   - a [Doubling] of the matrix e^{αL} − I (doubling.go), for a small x or a long time;
 //   - one step after another (scheduled.go), where a schedule gives each an L of its own.
+//
+// The last two take their single steps from increment.go.
 package linear
 
 import (

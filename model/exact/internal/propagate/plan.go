@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// A run of up to ShortRun steps is taken step by step.
+	// ShortRun is the length up to which a run is always taken step by step.
 	ShortRun = 1024
 	// VisitsPerDoubling is how many steps are worth a look while the number of steps doubles.
 	VisitsPerDoubling = 128
@@ -30,7 +30,7 @@ const (
 
 // A Plan has the costs of the three ways to follow the moments. That of a closed way is +Inf.
 type Plan struct {
-	Stepping, Slow, Whole float64
+	Stepping, Slow, Whole float64 // every step; doubling in the slow subspace; and in the whole space
 
 	equations *discrete.Equations
 	cut       discrete.Truncation

@@ -108,7 +108,8 @@ func (t *termWriter) fill() {
 			if shared {
 				reads = append(reads, Read{Std: 1})
 			}
-			g.Maps[i].Reads = append(reads, commonReads...)
+			reads = append(reads, commonReads...)
+			g.Maps[i].Reads = reads
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package stability
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -77,6 +78,7 @@ type search struct {
 	tester
 	degree    int
 	solutions [][]float64 // of the latest trials, from which the next one starts
+	margins   []trial     // all trials that gave a status and a margin
 }
 
 // findLimit searches upwards from a stepsize, or from one of its own choosing if that is 0.
@@ -106,6 +108,9 @@ func (s *search) try(alpha float64) trial {
 	}
 	half := tester{s.Dynamics, s.work.UpTo(s.work.Left / 2)} // so that one hard solve does not end the search
 	result := half.coneTest(s.degree, s.solutions)
+	if result.status != Undecided && numeric.Finite(result.margin) {
+		s.margins = append(s.margins, trial{alpha: alpha, margin: result.margin})
+	}
 	if result.solution != nil {
 		kept := min(len(s.solutions), remembered-1)
 		s.solutions = slices.Insert(s.solutions[:kept], 0, result.solution)
@@ -167,10 +172,14 @@ func (s *search) bracket(known float64) (low, high trial) {
 // is outside the bracket, or has not halved it in a few trials.
 func (s *search) refine(low, high trial) float64 {
 	const patience = 2
+	const costly = 1e9 // once this much is spent, roughPrecision will do
 	width := func() float64 { return high.alpha - low.alpha }
 	older, newer := low, high
 	sinceHalved := 0
 	for width() > finePrecision*low.alpha && s.work.Affords(2*s.SolveCost(s.degree)) {
+		if limit, found := s.interpolate(low, high); found && s.work.Spent > costly {
+			return limit
+		}
 		before := width()
 		middle := low.alpha + before/2
 		alpha := secant(older, newer)
@@ -202,6 +211,25 @@ func (s *search) refine(low, high trial) float64 {
 		return limit
 	}
 	return (low.alpha + high.alpha) / 2
+}
+
+// interpolate returns where the parabola through the three nearest margins is 0. That is the limit to roughPrecision
+// if the bracket is narrow and the line through its ends agrees. It saves the trials nearest the limit, which are
+// the costliest, and which the allowance of a large problem may not cover.
+func (s *search) interpolate(low, high trial) (limit float64, found bool) {
+	isNarrow := high.status == Unstable && high.alpha <= (1+20*roughPrecision)*low.alpha
+	if !isNarrow || len(s.margins) < 3 {
+		return 0, false
+	}
+	byLine := secant(low, high)
+	slices.SortStableFunc(s.margins, func(a, b trial) int {
+		return cmp.Compare(math.Abs(a.alpha-byLine), math.Abs(b.alpha-byLine))
+	})
+	a, b, c := s.margins[0], s.margins[1], s.margins[2]
+	// Neville's rule, for the stepsize as a function of the margin.
+	limit = secant(trial{alpha: secant(a, b), margin: a.margin}, trial{alpha: secant(b, c), margin: c.margin})
+	isInside := limit > low.alpha && limit < high.alpha
+	return limit, isInside && math.Abs(limit-byLine) <= roughPrecision/3*limit
 }
 
 // secant returns where the line through two margins is 0.

@@ -1,7 +1,8 @@
 // Package stationary solves the linear equation of the stationary moments of one degree, for the recursion or a model.
 // Its solution is a long-run value if the process is stable, and also decides whether it is.
 //
-// Begin with equation.go. precondition.go has what makes it easy for GMRES, and dynamics.go its costs.
+// Begin with equation.go. precondition.go has what makes it easy for GMRES. dynamics.go says
+// whose equation it is, and what it costs.
 package stationary
 
 import (
