@@ -91,7 +91,7 @@ func TestFiguresAreMathematicsInDistinctStyles(t *testing.T) {
 		swept(map[string]any{"problem.discount": 0.5}, map[string]any{"problem.discount": 0.9}),
 	} {
 		for _, f := range newPage(set).Figures {
-			for _, p := range f.Figure.Panels {
+			for _, p := range f.Panels {
 				styles := map[string]chart.Series{}
 				isNamedData := func(s chart.Series) bool { return s.Label != "" && s.Line < chart.Dashed }
 				for _, s := range lists.Filter(p.Series, isNamedData) {

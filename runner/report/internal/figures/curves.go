@@ -53,7 +53,7 @@ func truncated(data []datum, limit float64) []datum {
 
 // stepsizeCurvesFigure has TD's learning curve at each stepsize.
 func stepsizeCurvesFigure(v *view.Variant) chart.Figure {
-	if len(v.Alphas) == 0 || len(v.Alphas) == 1 && !v.ByEpisode() { // processCurvesFigure has a single one
+	if len(v.Alphas) < 2 && !v.ByEpisode() { // processCurvesFigure has the only one
 		return chart.Figure{}
 	}
 	tests, testsRemark := someTests(v.Tests, mainPanels)

@@ -127,7 +127,10 @@ func (p *panel) markers(style chart.Series, points []chart.Point) {
 		return
 	}
 	style.Line = chart.NoLine
-	style.Points = lists.Filter(points, func(at chart.Point) bool { return isKnown(at) && (!p.X.Log || at.X > 0) })
+	style.Points = lists.Filter(points, func(at chart.Point) bool {
+		isOffAxis := p.X.Log && at.X <= 0
+		return isKnown(at) && !isOffAxis
+	})
 	if len(style.Points) > mostMarkers && !p.scattered {
 		style.Points = p.thinned(style.Points)
 	}

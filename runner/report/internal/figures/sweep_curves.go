@@ -2,6 +2,7 @@ package figures
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/lists"
@@ -67,6 +68,9 @@ func (o overlay) curvesPanel(s view.Sweep, test string, stepsize float64) (_ cha
 			if best := first.Best(lead); best != nil {
 				alpha = best.Alpha
 			}
+		}
+		if !slices.Contains(first.Alphas, alpha) {
+			continue
 		}
 		style := o.style(i, view.TD)
 		if namesStepsize {

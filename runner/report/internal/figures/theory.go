@@ -34,6 +34,8 @@ func theoryLine(v *view.Variant, alpha float64, test string) (none chart.Series)
 
 	test = strings.TrimSpace(test)
 	ofTheta, ofValues := test == "sqerr", test == "msve"
+	hasValueFloor := v.ValueFloorPerAlpha != nil && v.ApproximationError != nil
+	canAnchorSlope := v.DecayRate != nil && view.Value(&last) != nil
 	switch {
 	case v.Averaged():
 		if !ofTheta || power >= 1 || v.AverageVariance == nil {
@@ -47,14 +49,15 @@ func theoryLine(v *view.Variant, alpha float64, test string) (none chart.Series)
 		return guide(label, chart.Dotted, steps, func(k float64) float64 { return *v.AverageVariance / (k - start) })
 
 	case ofTheta && power < 1 && v.FloorPerAlpha != nil:
+		// The stepsize falls so slowly that the error keeps to the floor of the current one.
 		floor := func(k float64) float64 { return stepsize(k) * *v.FloorPerAlpha }
 		return guide(symbol+" tr Σ", chart.Dashed, steps, floor)
 
-	case ofValues && power < 1 && v.ValueFloorPerAlpha != nil && v.ApproximationError != nil:
+	case ofValues && power < 1 && hasValueFloor:
 		floor := func(k float64) float64 { return *v.ErrorAtFixedPoint() + stepsize(k)*(*v.ValueFloorPerAlpha) }
 		return guide("MSVE(θ*) + "+symbol+" tr(ΦᵀDΦΣ)", chart.DashDotted, steps, floor)
 
-	case ofTheta && power == 1 && v.DecayRate != nil && view.Value(&last) != nil:
+	case ofTheta && power == 1 && canAnchorSlope:
 		// Now αₖ ≈ g/k with g = αk₀. If the mean decays at the rate r, the error falls as k^−min(1, 2gr).
 		exponent := min(1, 2*alpha*k0*(*v.DecayRate))
 		decay := func(k float64) float64 { return *view.Value(&last) * math.Pow(k/float64(last.Step), -exponent) }

@@ -74,11 +74,9 @@ func HasDiverged(m *tables.Moment) bool { return lists.ValueOr(m.Diverged, 0) > 
 
 // Diverged returns the stepsizes, ascending, at which a path of the process diverged.
 func (v *Variant) Diverged(process string) []float64 {
-	return slices.Compact(lists.Map(lists.Filter(v.LastMoments(process), HasDiverged), AlphaOf))
+	diverged := lists.Filter(v.LastMoments(process), HasDiverged)
+	return slices.Compact(lists.Map(diverged, func(m *tables.Moment) float64 { return m.Alpha }))
 }
-
-// AlphaOf returns a moment's stepsize.
-func AlphaOf(m *tables.Moment) float64 { return m.Alpha }
 
 // IsCaution reports whether a simulated mean has a note that no missing exact value accounts for.
 func IsCaution(m *tables.Moment) bool {

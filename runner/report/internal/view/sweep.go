@@ -28,7 +28,8 @@ type Sweep struct {
 
 // IsSweep reports whether the run swept any key, if only over one value.
 func IsSweep(set *tables.Set) bool {
-	return len(set.Problems) > 1 || len(set.Problems) == 1 && set.Problems[0].Variant != ""
+	isNamed := func(p tables.Problem) bool { return p.Variant != "" }
+	return len(set.Problems) > 1 || slices.ContainsFunc(set.Problems, isNamed)
 }
 
 // NewSweep returns all the variants of set.

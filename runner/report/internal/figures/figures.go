@@ -2,7 +2,7 @@
 //
 // All figures are made of the same parts: a datum is a quantity at one x, as simulated and as calculated (datum.go);
 // a panel turns a list of them into lines and markers (panel.go); and style.go, axis.go and key.go choose the colours,
-// the scales and the legend. Begin with panel.go, and then floor.go, which is the shortest figure.
+// the scales and the legend. Begin with panel.go, and then floor.go, which is the simplest figure.
 //
 // The files named sweep*.go compare the variants of a sweep. Every other figure is of one variant, or of one claim.
 // A function returns a figure with no panels, or with blank ones, where the tables give it nothing to show.
