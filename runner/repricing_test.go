@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/tdsde/tdsde/runner/internal/checkpoint"
+	"github.com/tdsde/tdsde/runner/internal/store"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -148,4 +150,26 @@ func TestARunObeysTheJobsInItsCheckpoint(t *testing.T) {
 	rewrite(t, shards[1], withGeneralEngine)
 	_, err := Merge(t.Context(), shards, Options{Dir: root, NoReport: true})
 	requireRefusal(t, err, "planned td at α = 0.0625 differently")
+}
+
+// The stored checkpoint was written by the release that introduced its format. It is never rewritten.
+func TestAReleasedPlanIsObeyed(t *testing.T) {
+	t.Parallel()
+	dir := released(t, "../format-4")
+	lastVariance := func(set *tables.Set) *float64 {
+		return find(t, set.Moments, func(m tables.Moment) bool { return m.Process == "sde" && m.Time == 1 }).Mean
+	}
+	const stored = 0.008048848848137936
+	requireNear(t, "the stored variance", lastVariance(statusOf(t, dir).Tables), stored, 1e-15)
+
+	before := must(readCheckpoint(dir))
+	if err := store.CheckBuild(&before.Request); err != nil {
+		t.Skip(err)
+	}
+	rewrite(t, dir, func(saved *checkpoint.File) { saved.Jobs = saved.Jobs[:1] })
+	set := must(Run(t.Context(), storedExperiment(dir), Options{Dir: dir, NoReport: true}))
+	requireNear(t, "the variance that is run again", lastVariance(set), stored, 0)
+	if after := must(readCheckpoint(dir)); !reflect.DeepEqual(after.Plan, before.Plan) {
+		t.Errorf("the plan has asked for more than its record holds: %s", slices.Sorted(maps.Keys(after.Plan)))
+	}
 }

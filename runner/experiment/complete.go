@@ -10,6 +10,7 @@ import (
 // Only its first call does anything, and later ones return the same error. Package runner calls it before any run.
 func (e *Experiment) Complete(fill func() error) error {
 	e.completed.Do(func() {
+		e.fingerprint = fingerprint(e.Variants)
 		e.incomplete = fill()
 		for _, v := range e.Variants {
 			if e.incomplete != nil {
@@ -27,7 +28,7 @@ func (e *Experiment) Complete(fill func() error) error {
 }
 
 // Fingerprint is the same for experiments that ask for the same, paths and budget aside,
-// and leave the same to the defaults. Complete does not change it.
+// and leave the same to the defaults. Complete sets it before it fills anything in.
 func (e *Experiment) Fingerprint() string { return e.fingerprint }
 
 func fingerprint(variants []*Variant) string {

@@ -126,7 +126,6 @@ func read(from *document.Source, name string, text []byte, sets []string, own *m
 	if e.Variants, err = readVariants(root, sweep); err != nil {
 		return nil, err
 	}
-	e.fingerprint = fingerprint(e.Variants)
 	if err := e.resolve(root); err != nil {
 		return nil, &Error{Err: err}
 	}
