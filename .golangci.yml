@@ -6,6 +6,7 @@ linters:
     - errorlint
     - forbidigo
     - gocritic
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -23,6 +24,9 @@ linters:
     gocritic:
       # Matrices take capitals, as in the mathematics.
       disabled-checks: [captLocal]
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

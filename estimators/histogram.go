@@ -91,7 +91,7 @@ const (
 // narrower ones where it is crowded, as at an atom. A pilot of equal values has no spread; a small share of size,
 // their order of magnitude, then stands in for it. The edges scale exactly with a power of two in the units.
 func ChooseEdges(pilot []float64, size float64) []float64 {
-	sample := slices.DeleteFunc(slices.Clone(pilot), func(x float64) bool { return !finite(x) })
+	sample := slices.DeleteFunc(slices.Clone(pilot), func(x float64) bool { return !Finite(x) })
 	if len(sample) == 0 {
 		sample = []float64{0}
 	}

@@ -8,15 +8,16 @@ type Estimate struct {
 }
 
 // Known reports whether the value and its standard error are both finite.
-func (e Estimate) Known() bool { return finite(e.Mean) && finite(e.Stderr) }
+func (e Estimate) Known() bool { return Finite(e.Mean) && Finite(e.Stderr) }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+// Finite reports whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 var unknown = Estimate{math.NaN(), math.NaN()}
 
 // newEstimate takes a squared standard error, and turns overflow into NaN.
 func newEstimate(mean, variance float64) Estimate {
-	if !finite(mean) {
+	if !Finite(mean) {
 		return unknown
 	}
 	if math.IsInf(variance, 0) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 // ByOutcome returns the value that m has for each outcome, or 0 if that is not used. m has a number for each
@@ -23,7 +23,7 @@ func (env *Environment) ByOutcome(m *Matrix) ([]float64, error) {
 // CheckRewards refuses a reward that came with the transitions, is used, and is missing.
 func (env *Environment) CheckRewards() error {
 	for i := range env.Outcomes {
-		if o := &env.Outcomes[i]; env.Used(o) && !cell.Finite(o.Reward) {
+		if o := &env.Outcomes[i]; env.Used(o) && !numeric.Finite(o.Reward) {
 			return env.source.notFinite(int(o.line), "the reward of "+env.Describe(o), o.Reward)
 		}
 	}

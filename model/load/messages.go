@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tdsde/tdsde/model/load/internal/cell"
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 // A place is where a matrix came from.
@@ -118,7 +118,7 @@ func (m *Matrix) entryLine(entry int) int {
 // checkFinite refuses an entry that is about to be used, if it holds no finite number.
 func (m *Matrix) checkFinite(entry int) error {
 	e := m.Entries[entry]
-	if cell.Finite(e.Value) {
+	if numeric.Finite(e.Value) {
 		return nil
 	}
 	where := m.rows().name(int(e.Row)) + ", " + m.columns().name(int(e.Col))

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tdsde/tdsde/model/internal/numeric"
 	"github.com/tdsde/tdsde/model/load/internal/cell"
 	"github.com/tdsde/tdsde/model/load/internal/each"
 )
@@ -95,7 +96,7 @@ func (r *rescaler) rescale(weights []float64, name string, line int, hint func()
 		}
 	}
 	sum := total(weights)
-	isCount := r.counts && sum > 0 && cell.Finite(sum)
+	isCount := r.counts && sum > 0 && numeric.Finite(sum)
 	if !isCount && !r.roundingExplains(weights) {
 		return r.m.errorf(line, "%s sums to %.7g, not 1; %s", name, sum, hint())
 	}

@@ -2,11 +2,12 @@ package tables
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tdsde/tdsde/estimators"
 )
 
 // prepare keeps the order of rows with equal keys.
@@ -62,7 +63,7 @@ func clean(row reflect.Value) error {
 		switch {
 		case field.Kind() == reflect.String && !utf8.ValidString(field.String()):
 			field.SetString(validText(field.String()))
-		case field.Kind() == reflect.Float64 && !finite(field.Float()):
+		case field.Kind() == reflect.Float64 && !estimators.Finite(field.Float()):
 			return fmt.Errorf("column %s holds %v in the row of %s; what is unknown must be null",
 				columnOf(row.Type().Field(i)), field.Float(), describe(row.Interface()))
 		}
@@ -79,7 +80,5 @@ func describe(value any) string {
 	}
 	return "(" + strings.Join(keys, ", ") + ")"
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 func validText(s string) string { return strings.ToValidUTF8(s, string(utf8.RuneError)) }

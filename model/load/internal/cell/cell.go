@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 // A Kind is what a cell holds.
@@ -116,7 +118,9 @@ func (c Cell) IsValue() bool { return c.Kind >= Numeric }
 func (c Cell) IsInteger() bool { return c.Kind == Numeric && c.Number == math.Trunc(c.Number) }
 
 // IsFraction reports whether the cell holds a number that is not whole.
-func (c Cell) IsFraction() bool { return c.Kind == Numeric && Finite(c.Number) && !c.IsInteger() }
+func (c Cell) IsFraction() bool {
+	return c.Kind == Numeric && numeric.Finite(c.Number) && !c.IsInteger()
+}
 
 // Value returns the cell's number. A blank is 0, or else missing.
 func (c Cell) Value(blankIsZero bool) (float64, error) {
@@ -131,7 +135,7 @@ func (c Cell) Value(blankIsZero bool) (float64, error) {
 
 // Label returns the cell as a label, in its one spelling.
 func (c Cell) Label() string {
-	if c.Text == "" && c.Kind == Numeric && Finite(c.Number) {
+	if c.Text == "" && c.Kind == Numeric && numeric.Finite(c.Number) {
 		return strconv.FormatFloat(c.Number, 'f', -1, 64)
 	}
 	return Label(c.Text)
@@ -155,6 +159,3 @@ func Undecoded(text string) error {
 	}
 	return nil
 }
-
-// Finite reports whether x is neither missing nor infinite.
-func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

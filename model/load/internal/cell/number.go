@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 // Number reads a finite number as people type one: 0.001, 1e-3, 2^-10, 1/3,
@@ -49,7 +51,7 @@ func parseNumber(text string, mark Mark) (float64, error) {
 	if err != nil || mayBeThousands {
 		value, err = parseFormula(spellings.Replace(text), mark)
 	}
-	if err == nil && !Finite(value) {
+	if err == nil && !numeric.Finite(value) {
 		err = errNotFinite
 	}
 	return value + 0, err // −0 is 0
@@ -155,7 +157,7 @@ func plainDecimal(text string, percent bool) float64 {
 	if err != nil && !math.IsInf(value, 0) {
 		return math.NaN()
 	}
-	if percent && Finite(value) {
+	if percent && numeric.Finite(value) {
 		// Moving the point, unlike dividing, gives 0.7% the bits of 0.007.
 		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
 	}

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
 var numbers = map[string]float64{
@@ -50,7 +52,7 @@ func FuzzNumber(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := Number(strconv.FormatFloat(x, 'f', -1, 64)); !Finite(x) || again != x || err != nil {
+		if again, err := Number(strconv.FormatFloat(x, 'f', -1, 64)); !numeric.Finite(x) || again != x || err != nil {
 			t.Errorf("%q gave %v, which reads back as %v, %v", text, x, again, err)
 		}
 	})
