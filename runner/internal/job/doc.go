@@ -2,6 +2,10 @@
 // [Method] says how. The plan makes a [Job] of the two, the checkpoint stores what was chosen, and the simulator
 // obeys it. So the sums of a job depend on no price. Begin with job.go.
 //
+// A process is the recursion or a model of it, which is a diffusion. A test is a statistic of θ, such as the mean of a
+// test function φ. A floor job estimates the tests' stationary values, the error floor among them, by time averages.
+// The plain algorithm is the recursion without averaging. The state x holds copies of it, and then an average's sums.
+//
 // Time is cut in three ways:
 //
 //   - an interval leads from one recorded step to the next;

@@ -9,16 +9,18 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 )
 
-// The floor's paths start at θ*, burn in for five relaxation times, and are then averaged over four times as long.
+// The floor's paths start at θ*, burn in, and are then averaged over a window. Their relaxation time is 1/λ, where λ
+// is the least real part of an eigenvalue of A.
 const (
 	burnInRelaxations = 5
-	windowRatio       = 4
-	floorSamples      = 128 // about three in the time that ‖e‖² remembers
-	// The burn-in is doubled until the mean dynamics have shrunk to forgotten.
-	// Its square, over the window, is a bias below 0.05%.
-	forgotten      = 0.1
-	burnInDoubling = 6
-	longestBurnIn  = 1e100
+	windowRatio       = 4 // to the burn-in
+	WindowRelaxations = windowRatio * burnInRelaxations
+	floorSamples      = 128 // in the window: about three in the correlation time 1/(2λ) of ‖θ − θ*‖²
+	// The burn-in is doubled until the mean dynamics shrink any error by the factor forgotten over it.
+	// A variance then starts short by the square of that, which over the window is a bias below 0.05%.
+	forgotten     = 0.1
+	mostDoublings = 6
+	longestBurnIn = 1e100
 )
 
 // MaxDepth is the most steps that one draw of any engine takes. Every depth divides it.
@@ -50,7 +52,7 @@ func burnIn(spec Spec) float64 {
 		return steps
 	}
 	memory := meanMap(spec, steps)
-	for range burnInDoubling {
+	for range mostDoublings {
 		var left mat.Dense
 		left.Mul(memory, s.Basis)
 		if mat.Norm(&left, 2) <= forgotten {
@@ -62,7 +64,7 @@ func burnIn(spec Spec) float64 {
 	return steps
 }
 
-// meanMap returns what some steps of the mean dynamics do to e: (I − αA)^steps for the recursion.
+// meanMap returns what some steps of the mean dynamics do to θ − θ*: (I − αA)^steps for the recursion.
 func meanMap(spec Spec, steps float64) *mat.Dense {
 	s := spec.System
 	exponent := s.Generator(spec.Process, spec.Alpha).Exponent(s.Schedule.Span(spec.Alpha, 0, 1))
@@ -78,11 +80,11 @@ func meanMap(spec Spec, steps float64) *mat.Dense {
 	return &power
 }
 
-// floorIntervals returns the burn-in, then the gaps between the samples.
+// floorIntervals returns the burn-in, then those from one sample to the next.
 func floorIntervals(spec Spec, burnIn float64) []Interval {
-	gap := math.Ceil(windowRatio * burnIn / floorSamples)
-	if gap > MaxDepth { // whole folds
-		gap = MaxDepth * math.Round(gap/MaxDepth)
+	spacing := math.Ceil(windowRatio * burnIn / floorSamples)
+	if spacing > MaxDepth { // so that every draw of the folded engine has its full depth
+		spacing = MaxDepth * math.Round(spacing/MaxDepth)
 	}
 	over := func(from, steps float64) Interval {
 		return newInterval(spec, from, steps, max(1, math.Ceil(steps/spec.FloorStride)))
@@ -91,8 +93,8 @@ func floorIntervals(spec Spec, burnIn float64) []Interval {
 	if !spec.Process.Random() { // it rests at θ*
 		return intervals
 	}
-	for sample := range int(math.Ceil(windowRatio * burnIn / gap)) {
-		intervals = append(intervals, over(burnIn+float64(sample)*gap, gap))
+	for sample := range int(math.Ceil(windowRatio * burnIn / spacing)) {
+		intervals = append(intervals, over(burnIn+float64(sample)*spacing, spacing))
 	}
 	return intervals
 }

@@ -50,8 +50,8 @@ func (spec Spec) intervals(burnIn func(Spec) float64) []Interval {
 		if i < len(spec.Mesh.Pieces) {
 			pieces = max(1, spec.Mesh.Pieces[i])
 		}
-		gap := steps[i+1] - steps[i]
-		intervals = append(intervals, newInterval(spec, float64(steps[i]), float64(gap), float64(pieces)))
+		length := steps[i+1] - steps[i]
+		intervals = append(intervals, newInterval(spec, float64(steps[i]), float64(length), float64(pieces)))
 	}
 	return intervals
 }

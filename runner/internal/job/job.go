@@ -24,7 +24,7 @@ type Method struct {
 	BlockPaths int
 	// Stretches holds the units in a stretch, for each interval. The last stands for all later intervals too.
 	Stretches []int
-	// Plain takes the place of a method with control variates if the mean path leaves the ball.
+	// Plain has no control variates. It takes this method's place if the mean path leaves the ball of Spec.Radius.
 	Plain *Method `json:",omitempty"`
 }
 
@@ -46,7 +46,7 @@ const (
 	DriftOnly  Engine = "drift"
 )
 
-// A Control says how much of the control variate Y is used.
+// A Control says how much is used of the control variate Y, the path's noise linearised about the mean path.
 type Control string
 
 // The controls.

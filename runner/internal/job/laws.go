@@ -16,9 +16,9 @@ func (spec Spec) TakesLaws() bool {
 }
 
 // LawSteps returns the indices of the first recorded steps at or after each quarter of the run.
-func (spec Spec) LawSteps() (indices []int) {
-	for _, quarter := range model.Quarters(spec.lastStep()) {
-		index, _ := slices.BinarySearch(spec.Mesh.Steps, quarter)
+func LawSteps(recorded []int) (indices []int) {
+	for _, quarter := range model.Quarters(recorded[len(recorded)-1]) {
+		index, _ := slices.BinarySearch(recorded, quarter)
 		indices = append(indices, index)
 	}
 	return slices.Compact(indices)
@@ -28,7 +28,7 @@ func (spec Spec) LawSteps() (indices []int) {
 // in it depends on the process or the seed, so all the processes of a stepsize get the same bins.
 func (spec Spec) PilotSpec() Spec {
 	steps := []int{0, spec.AverageStart()}
-	for _, index := range spec.LawSteps() {
+	for _, index := range LawSteps(spec.Mesh.Steps) {
 		steps = append(steps, spec.Mesh.Steps[index])
 	}
 	slices.Sort(steps)

@@ -15,7 +15,7 @@ type Offer struct {
 	// OwnStep is the engine's own work in a step, by which offers are compared.
 	OwnStep float64
 	Step    float64 // all of one step of the recursion, one episode, or one kick
-	Read    float64 // bringing x up to date
+	Read    float64 // taking x out of the engine's own layout, at a recorded step
 
 	// What the control variate adds: to a step, to a stretch, and to a stretch of a whole block.
 	ControlStep, ControlStretch, Linearize float64

@@ -20,7 +20,7 @@ type Spec struct {
 	Tests   []*observable.Test
 
 	// Mesh holds the recorded steps or episodes, from 0, with the start of an average among them. Its Pieces are the
-	// steps of a diffusion's integrator, and with a Radius each is a multiple of its gap.
+	// steps of a diffusion's integrator, and with a Radius each step has a whole number of them.
 	Mesh model.Mesh
 	// Radius stops a path at the first step at which ‖θ‖ exceeds it. 0 is never.
 	Radius float64
@@ -69,14 +69,14 @@ func (spec Spec) checkMesh() error {
 		return errors.New("the start of the average must be a recorded step")
 	}
 	for i := range len(steps) - 1 {
-		gap := steps[i+1] - steps[i]
+		length := steps[i+1] - steps[i]
 		switch {
-		case gap <= 0:
+		case length <= 0:
 			return errors.New("the recorded steps must increase")
 		case !spec.HasKicks():
 		case i >= len(pieces) || pieces[i] < 1:
 			return errors.New("a model needs a piece between any two recorded steps")
-		case spec.Radius > 0 && pieces[i]%gap != 0:
+		case spec.Radius > 0 && pieces[i]%length != 0:
 			return errors.New("with a radius, every step needs a whole number of pieces")
 		}
 	}
@@ -86,7 +86,7 @@ func (spec Spec) checkMesh() error {
 // HasKicks reports whether the process is a diffusion with noise.
 func (spec Spec) HasKicks() bool { return !spec.Process.Discrete() && spec.Process.Random() }
 
-// HasTest reports whether some test is of a kind.
+// HasTest reports whether some test satisfies a condition.
 func (spec Spec) HasTest(is func(*observable.Test) bool) bool {
 	return slices.ContainsFunc(spec.Tests, is)
 }
@@ -119,7 +119,7 @@ func (spec Spec) Readout(intervals int) model.Readout {
 	return spec.System.Readout(spec.Alpha, spec.Mesh.Steps[intervals], spec.lastStep())
 }
 
-// Copies returns how many copies of the plain algorithm move in x. Copy c runs at 2ᶜα.
+// Copies returns how many copies of the plain algorithm x holds: two if it extrapolates. Copy c runs at 2ᶜα.
 func (spec Spec) Copies() int { return spec.System.Moving() / spec.System.Base.D }
 
 // FastestStepsize returns that of the last copy at a step.

@@ -10,7 +10,8 @@ import (
 // A variant has one budget for all that it leaves to auto. These are the shares of it that each kind of work may take,
 // in the order in which they are served. What they leave is a [Remainder].
 const (
-	// Which moments are stable decides what has an error bar, so that comes first. These are for each process.
+	// Which moments stay bounded decides what has an error bar, so that comes first. Each process has a share for
+	// that, and the recursion and the SDE have one more each to search for their stability limits.
 	limitShare                                   = 1.0 / 8
 	recursionStabilityShare, modelStabilityShare = 1.0 / 8, 1.0 / 40
 	// A job's survey of its rare paths may take this much, or as much as the job itself.
@@ -75,7 +76,7 @@ func (v *Variant) buy(offers []*Purchase, share float64) {
 		total += offer.Price
 	}
 	for _, offer := range offers {
-		offer.Allowance = max(1, offer.Price) * max(leastOverrun, limit/max(1, total))
+		offer.Allowance = max(1, offer.Price) * max(leastOverrun, limit/max(1, total)) // not 0, even if it is free
 	}
 	v.left -= total
 }
@@ -83,8 +84,8 @@ func (v *Variant) buy(offers []*Purchase, share float64) {
 // Left returns what the planned work leaves of the budget.
 func (v *Variant) Left() float64 { return max(0, v.left) }
 
-// RivalsBudget returns what one model's predicted variances may cost. They are found only for a
-// rival that passes a test.
+// RivalsBudget returns what one model's predicted variances may cost. They are found only when a rival has the
+// expected order on a test, to be compared with the SDE's.
 func (v *Variant) RivalsBudget() float64 { return max(v.share(extraShare), leastCheckCost) }
 
 // StoppingBudget returns what a precision may spend, at one stepsize, on finding out which errors are 0.

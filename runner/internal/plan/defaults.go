@@ -28,7 +28,7 @@ func FillDefaults(e *experiment.Experiment) error {
 	return FillDefaultsAfter(e, func() error { return nil })
 }
 
-// FillDefaultsAfter is FillDefaults for those that a saved run does not give first.
+// FillDefaultsAfter is FillDefaults, once takeSaved has filled in those that a saved run gives.
 func FillDefaultsAfter(e *experiment.Experiment, takeSaved func() error) error {
 	return e.Complete(func() error {
 		if err := takeSaved(); err != nil {
@@ -47,7 +47,7 @@ func FillDefaultsAfter(e *experiment.Experiment, takeSaved func() error) error {
 func fillGrid(v *experiment.Variant) {
 	if v.Steps == 0 && v.Horizon == 0 {
 		v.Horizon = v.System.NaturalHorizon()
-		if v.Stepsizes != nil {
+		if v.Stepsizes != nil { // over two steps, even at the largest
 			v.Horizon = max(v.Horizon, 4*powerOfTwoBelow(v.Stepsizes[0]))
 		}
 	}

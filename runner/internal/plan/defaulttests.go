@@ -126,7 +126,7 @@ func clearestVariance(v *experiment.Variant, usual int) int {
 			gaps[step] = estimators.Difference(sums[0].Test(step, j), sums[1].Test(step, j))
 		}
 		if peak := estimators.FindPeak(gaps, paths, 0); peak.Low > 0 {
-			signals[j] = (peak.Low + peak.High) / 2 / peak.HalfWidth()
+			signals[j] = (peak.Low + peak.High) / 2 / peak.HalfWidth() // the weak error over its uncertainty
 		}
 	}
 	if clearest := floats.MaxIdx(signals); signals[clearest] > clearerBy*signals[usual] {

@@ -137,7 +137,7 @@ func (v *Variant) buyCalculations() {
 		v.buy(biases, extraShare)
 		return
 	}
-	v.buy(moments, v.momentsShare())
+	v.buy(moments, v.shareForMoments())
 	if v.AddsPaths() {
 		v.returnIdleMoments()
 	}
@@ -157,7 +157,7 @@ func purchases(calculations []*Calculation) (all []*Purchase) {
 	return all
 }
 
-func (v *Variant) momentsShare() float64 {
+func (v *Variant) shareForMoments() float64 {
 	if v.AddsPaths() {
 		return momentsShare
 	}

@@ -23,11 +23,11 @@ const (
 	floorIsSound      floorReason = iota
 	varianceUnchecked             // estimated, but the moments of degree 2p were too costly to check
 	floorIsOff
-	notByEpisode // nobody asked for it, and a run by episode is about the way there
+	notByEpisode // nobody asked for it, and a run by episode studies the transient
 	floorTooCostly
 	notAMean       // a law or a skewness
 	noVariance     // the moments of degree 2p are unstable
-	unstableMoment // those of degree p are
+	unstableMoment // those of degree p are; from here on, the value is Absent
 	unboundedTrace // the recursion has runs of any length, with a trace of any size
 	unstableMean   // A is not stable
 	underSchedule  // the stepsize tends to 0
@@ -117,12 +117,8 @@ func (v *Variant) NoFloorOf(process model.Process) Floor {
 
 // buyFloors plans a floor for each process that has paths. Unless they are asked for, it takes the cheapest that fit.
 func (v *Variant) buyFloors() {
-	type offer struct {
-		Purchase
-		floors []Floor
-	}
-	var offers []*offer
-	var prices []*Purchase
+	var offers []*Purchase
+	floorsOf := map[*Purchase][]Floor{}
 	for _, c := range v.Cells {
 		c.Floors = map[model.Process][]Floor{}
 		for _, j := range c.Jobs {
@@ -130,16 +126,18 @@ func (v *Variant) buyFloors() {
 			c.Floors[j.Spec.Process] = floors
 			if floors[0].Estimated() && v.Floor == experiment.Auto {
 				floorJob := c.newJob(c.floorSpec(j.Spec.Process), v.FloorPaths)
-				o := &offer{Purchase{Price: floorJob.costWithSetUp()}, floors}
-				offers, prices = append(offers, o), append(prices, &o.Purchase)
+				offer := &Purchase{Price: floorJob.costWithSetUp()}
+				offers, floorsOf[offer] = append(offers, offer), floors
 			}
 		}
 	}
 	pathsShare := costOf(v.Jobs()) / cost.Of(v.Budget+1) // a budget may be 0
-	v.buy(prices, min(max(pathsShare, leastFloorShare), mostFloorShare))
-	for _, o := range offers {
-		for i := 0; i < len(o.floors) && o.Allowance == 0; i++ {
-			o.floors[i] = Floor{reason: floorTooCostly, cost: o.Price}
+	v.buy(offers, min(max(pathsShare, leastFloorShare), mostFloorShare))
+	for offer, floors := range floorsOf {
+		if offer.Allowance == 0 {
+			for i := range floors {
+				floors[i] = Floor{reason: floorTooCostly, cost: offer.Price}
+			}
 		}
 	}
 }

@@ -3,8 +3,10 @@
 // quote prices. A plan does not change once it is made, and the checkpoint stores what it took from the prices
 // (record.go). Begin with [New].
 //
-// A variant is one experiment of a sweep, and a cell one of its stepsizes. A job is the paths of one process in a
-// cell, over the horizon or for the floor. Costs are those of package cost.
+// A variant is one experiment of a sweep. Its stepsizes are the grid, and a cell is one of them. A job is the paths of
+// one process in a cell, over the horizon or for the floor. A verdict says whether a model's weak error has the order
+// in α that is expected of it, and a rival is a model with the SDE's drift and some other noise. A precision is the
+// relative error to which an experiment asks for its weak errors. Costs are those of package cost.
 package plan
 
 import (
@@ -27,7 +29,7 @@ import (
 type Variant struct {
 	*experiment.Variant
 	Processes  []model.Process    // the recursion, then the models
-	FloorTests []*observable.Test // the tests, then sqerr
+	FloorTests []*observable.Test // the tests, then sqerr = ‖θ − θ*‖²
 	Cells      []*Cell            // by falling stepsize
 	// BudgetForAllPaths is 0, unless the budget leaves out some of the first paths.
 	BudgetForAllPaths float64
@@ -89,7 +91,7 @@ func New(ctx context.Context, v *experiment.Variant, o Options, workers *pool.Po
 	for _, process := range planned.Processes {
 		tasks = append(tasks, pool.Task{Run: func(ctx context.Context) error {
 			s := planned.stabilities[process]
-			planned.findHeavyTails(s)
+			planned.findUnstableMoments(s)
 			planned.findLimit(ctx, s)
 			for _, c := range planned.Cells {
 				c.checkFloors(s)

@@ -20,7 +20,7 @@ func (s Range) Blocks() int {
 }
 
 // Divide splits the first stage into count parts of about equal cost. Every part gets
-// one stretch of every job, and blocks left over, the costliest first, go to the parts with least to do.
+// one range of every job, and blocks left over, the costliest first, go to the parts with least to do.
 func (v *Variant) Divide(count int) [][]Range {
 	blockCost := func(s Range) float64 { return s.Job.PathCost * float64(min(s.Paths(), s.Job.Method.BlockPaths)) }
 	whole := v.Ranges(v.FirstStage())

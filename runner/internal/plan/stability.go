@@ -23,9 +23,9 @@ type stability struct {
 	// stableUpTo holds, by degree, a stepsize under which all are stable.
 	stableUpTo map[int]float64
 
-	// heavyFrom holds, by degree, the smallest of the grid's lasting stepsizes at which it is known to be unstable.
-	heavyFrom map[int]float64
-	limit     float64
+	// unstableFrom holds, by degree, the least lastingStepsize of the grid at which it is known to be unstable.
+	unstableFrom map[int]float64
+	limit        float64 // see ExceededLimit
 }
 
 type moment struct {
@@ -39,14 +39,14 @@ func (v *Variant) newStability(process model.Process) *stability {
 		share = recursionStabilityShare
 	}
 	return &stability{
-		variant:    v,
-		system:     v.System.Base,
-		process:    process,
-		budget:     v.share(share),
-		found:      map[moment]exact.Stability{},
-		stableUpTo: map[int]float64{},
-		heavyFrom:  map[int]float64{},
-		limit:      math.NaN(),
+		variant:      v,
+		system:       v.System.Base,
+		process:      process,
+		budget:       v.share(share),
+		found:        map[moment]exact.Stability{},
+		stableUpTo:   map[int]float64{},
+		unstableFrom: map[int]float64{},
+		limit:        math.NaN(),
 	}
 }
 
@@ -74,8 +74,8 @@ func (s *stability) of(alpha float64, degree int) exact.Stability {
 	return found
 }
 
-// findHeavyTails goes down the grid for each degree that an error bar needs, until it is stable.
-func (v *Variant) findHeavyTails(s *stability) {
+// findUnstableMoments goes down the grid for each degree that an error bar needs, until it is stable.
+func (v *Variant) findUnstableMoments(s *stability) {
 	if !v.System.Stable || v.Radius > 0 || !s.process.Random() || !v.simulates(s.process) {
 		return // where the mean itself grows, that says nothing of the tails
 	}
@@ -90,7 +90,7 @@ func (v *Variant) findHeavyTails(s *stability) {
 				break
 			}
 			if found.Known {
-				s.heavyFrom[degree] = c.lastingStepsize()
+				s.unstableFrom[degree] = c.lastingStepsize()
 			}
 		}
 	}
@@ -101,9 +101,10 @@ func (c *Cell) lastingStepsize() float64 {
 	return c.Variant.System.Iterate.Fastest() * c.Variant.System.Schedule.Stepsize(c.Alpha, c.Steps[len(c.Steps)-1])
 }
 
-// UnstableMoments reports whether a simulated process's moments of twice a test's degree are known to be unstable.
+// UnstableMoments reports whether a simulated process's moments of a degree are known to be unstable. Only
+// twice the degree of a test is ever known.
 func (c *Cell) UnstableMoments(process model.Process, degree int) bool {
-	from, found := c.Variant.stabilities[process].heavyFrom[degree]
+	from, found := c.Variant.stabilities[process].unstableFrom[degree]
 	return found && c.lastingStepsize() >= from
 }
 

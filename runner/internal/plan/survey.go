@@ -52,9 +52,9 @@ func (j *Job) stepsToSurvey() float64 {
 	c, v := j.Cell, j.Cell.Variant
 	s, process := v.System, j.Spec.Process
 	bounded := v.Radius > 0 && !j.Spec.Floor
-	normal := !process.Random() || process.Model().Frozen
+	isNormal := !process.Random() || process.Model().Frozen
 	hasNoErrorBar := c.UnstableMoments(process, 2)
-	if bounded || normal || hasNoErrorBar {
+	if bounded || isNormal || hasNoErrorBar {
 		return 0
 	}
 	last := len(c.Steps) - 1
@@ -63,7 +63,7 @@ func (j *Job) stepsToSurvey() float64 {
 		steps = math.Inf(1)
 	}
 	switch {
-	case !j.Spec.Floor && j.spreadsWithoutNoise(v.HighestDegree()):
+	case !j.Spec.Floor && j.spreadsBeforeFloor(v.HighestDegree()):
 		return min(steps, c.Transitions(last)+tails.SettlingSteps(s))
 	case !j.mayHaveHeavyTails():
 		return 0
@@ -93,10 +93,9 @@ func (v *Variant) HighestDegree() int {
 	return slices.MaxFunc(v.FloorTests, func(a, b *observable.Test) int { return a.Degree - b.Degree }).Degree
 }
 
-// spreadsWithoutNoise reports whether a power of the error spreads over more than a factor of e while it is
-// far from its floor. Its logarithm then walks at random, with the variance ν·α a unit of time, and a few
-// paths come to carry its mean.
-func (j *Job) spreadsWithoutNoise(degree int) bool {
+// spreadsBeforeFloor reports whether log ‖θ − θ*‖ᵖ gains a variance over 1 before the error reaches its floor, so that
+// a few paths come to carry the mean. Far out, tr Γ grows as ν‖θ − θ*‖², and that variance as p²να a unit of time.
+func (j *Job) spreadsBeforeFloor(degree int) bool {
 	c, s := j.Cell, j.Cell.Variant.System.Base
 	alpha := c.Alpha
 	steps := min(c.Transitions(len(c.Steps)-1), math.MaxInt/2)

@@ -22,7 +22,7 @@ func (b *block) stopOutside(t *tile) {
 	running, outside := ^(t.unused | t.stopped | t.diverged), laneSet(0)
 	for p, square := range b.stepper.squaredNorms(t) {
 		switch {
-		case !(square > farthest) || !running.has(p): // most are nearer than one that is inside
+		case !(square > farthest) || !running.has(p): // the usual case: no farther out than one inside
 		case square > limit:
 			outside |= 1 << p
 		default:
@@ -36,6 +36,6 @@ func (b *block) stopOutside(t *tile) {
 	}
 	if outside != 0 {
 		t.stopped |= outside
-		copyLanes(t.rested, b.stepper.read(t), outside)
+		copyLanes(t.stoppedAt, b.stepper.read(t), outside)
 	}
 }

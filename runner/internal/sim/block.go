@@ -33,16 +33,15 @@ func copyLanes(dst, src []vec.Row, chosen laneSet) {
 
 // A tile is 64 paths that are stepped together.
 //
-// The steps know nothing of stopping. A path that stops leaves its position in
-// rested, and its lane runs on: the control variate needs its noise to keep a mean
-// of zero. The lanes of diverged paths, and those past the end of the block, run on
-// unread too.
+// The steps know nothing of stopping. A path that stops leaves its position in stoppedAt, and its lane runs on: the
+// control variate needs its noise to keep a mean of zero. The lanes of diverged paths, and the unused ones past the
+// end of the block, run on unread too.
 type tile struct {
 	streams   vec.Streams
 	x         []vec.Row        // (1, e), for a diffusion
 	firstKick []vec.Row        // of a diffusion's present piece
 	y         []vec.Row        // (0, Y), with control variates
-	rested    []vec.Row        // e, with a radius
+	stoppedAt []vec.Row        // e, with a radius
 	paths     *recursion.Paths // the recursion's own state
 
 	unused, stopped, diverged laneSet
@@ -57,7 +56,6 @@ type block struct {
 	tiles           []*tile
 	stepper         stepper
 	recorder        *recorder
-	reach           float64   // with a radius
 	mean            *meanPath // with control variates
 	spareY, scratch []vec.Row
 }
@@ -75,7 +73,7 @@ func newBlock(s *Simulator, first, count int) *block {
 		t.streams.Seed(s.key, first+done)
 		b.stepper.start(t)
 		if s.spec.Radius > 0 {
-			t.rested, b.reach = make([]vec.Row, size-1), s.dynamics.reach()
+			t.stoppedAt = lanes.New(size - 1)
 			b.stopOutside(t)
 		}
 		b.tiles = append(b.tiles, t)

@@ -48,18 +48,16 @@ func (d *continuous) splitting(in *job.Interval, unit int) (model.Splitting, int
 	return s, 0
 }
 
-// squares returns Σαₖ² over a stretch.
-func (d *continuous) squares(s job.Stretch) float64 {
+// squaredStepsizes returns Σαₖ² over a stretch.
+func (d *continuous) squaredStepsizes(s job.Stretch) float64 {
 	return d.spec.System.Schedule.Span(d.spec.Alpha, s.From(), s.Steps()).Squares
 }
-
-func (*continuous) reach() float64 { return math.Inf(1) }
 
 // newCovariances gives Σαₖ²·Γ(x̄).
 func (d *continuous) newCovariances() func(job.Stretch, []float64) *mat.SymDense {
 	system := d.spec.NoiseSystem()
 	noise, gamma := system.Noise(d.spec.Process), mat.NewSymDense(system.D, nil)
-	field, known := noise.Covariance, d.noise == nil
+	field, known := noise.Covariance, d.noise == nil // without noise Γ is 0, and a frozen one is found once
 	if !noise.Frozen {
 		field = noise.Field(job.CountStretches(d.intervals))
 	}
@@ -67,7 +65,7 @@ func (d *continuous) newCovariances() func(job.Stretch, []float64) *mat.SymDense
 		if !known {
 			gamma, known = field(mean[:system.D]), noise.Frozen
 		}
-		return scaled(d.squares(s), gamma)
+		return scaled(d.squaredStepsizes(s), gamma)
 	}
 }
 
@@ -86,10 +84,10 @@ type integrator struct {
 	// Scratch space. one and echo have 1 and model.Echo in every lane.
 	scratch, norms []vec.Row
 	one, echo      vec.Row
-	replay         vec.Streams
+	replay         vec.Streams // a copy of a tile's, from which the same numbers are drawn again
 
 	moves   []move // of the present stretch
-	perUnit int
+	perUnit int    // moves
 	// recent holds the last flows that were needed, which a constant stepsize needs again and again.
 	recent [3]spanFlow
 }
@@ -132,7 +130,7 @@ func (in *integrator) prepare(s job.Stretch, mean []float64) {
 	if mean == nil {
 		return
 	}
-	width, size := in.spec.System.Base.D, math.Sqrt(in.squares(s)/float64(len(in.moves)))
+	width, size := in.spec.System.Base.D, math.Sqrt(in.squaredStepsizes(s)/float64(len(in.moves)))
 	for c, sampler := range in.samplers {
 		sampler.Linearize(mean[1+c*width:][:width], math.Ldexp(size, c))
 	}
@@ -165,9 +163,9 @@ func (in *integrator) follow(t *tile, f flow.Flow) {
 
 // kick gives every copy of the recursion its noise, from the same random numbers. The two kicks of a piece are
 //
-//	y = s·B(x)z₁,  x ← x + y    and then    x ← x + s·B(x + Echo·y)z₂,
+//	first = size·B(x)z₁,  x ← x + first    and then    x ← x + size·B(x + Echo·first)z₂,
 //
-// so the first is kept for the second to see.
+// as [model.Splitting] explains. Copy 0 comes last, and alone moves the tile's streams on.
 func (in *integrator) kick(t *tile, m move) {
 	width := in.spec.System.Base.D
 	for c, sampler := range slices.Backward(in.samplers) {

@@ -10,22 +10,21 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim/flow"
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
+	"github.com/tdsde/tdsde/runner/internal/sim/recursion"
 )
 
-// The control variate Y is the path's noise, linearised about the mean path x̄:
+// Over the time t from one stretch's middle to the next, the control variate moves as
 //
-//	Y ← e^{−At}Y + Σ αΞₑx̄
+//	Y ← exp(−At)·Y + α·Σ Ξₑx̄,
 //
-// from one stretch's middle to the next, or with the kicks s·B(x̄)z for a diffusion. Its weights
-// are deterministic, so its mean is exactly zero and its covariance V follows from Γ. With H the
-// Hessian of φ at x̄, a mean and a variance are estimated by
+// where Ξₑx̄ is the martingale increment of a step's transition e at x̄, the ξ of the paper. A diffusion adds its kicks
+// at x̄ instead. The weights are deterministic, so Y has a mean of exactly zero, and its covariance V follows from Γ.
+// With the derivatives of φ taken at x̄, the mean of φ and the variance of a linear function Lθ are estimated by
 //
-//	φ(θ) − ∇φ·Y − ½(YᵀHY − tr HV)   and   var(Lθ) − var(LY) + LVLᵀ.
+//	φ(θ) − ∇φ·Y − ½(Yᵀ∇²φY − tr ∇²φV)   and   var(Lθ) − var(LY) + LVLᵀ.
 //
-// A control holds what the tests need of this at each recorded step. The tables of
+// A controlStep holds what the tests need of this at one recorded step. The tables of
 // a stretch are made afresh by each block, so memory does not grow with the steps.
-type control struct{ steps []controlStep }
-
 type controlStep struct {
 	tests []testControl
 	// onward takes Y from the middle of the last stretch to the recorded step. It is nil without a quadratic term.
@@ -34,13 +33,13 @@ type controlStep struct {
 
 type testControl struct {
 	gradient  []float64       // ∇φ, pulled back to where Y is; nil if the test has no control variate
-	curvature *lanes.Operator // ½H, on the iterate; nil without a quadratic term
-	known     float64         // LVLᵀ, or ½tr HV
+	curvature *lanes.Operator // ½∇²φ, on the iterate; nil without a quadratic term
+	known     float64         // the known mean of what is subtracted: LVLᵀ, or ½tr ∇²φV
 }
 
 // newControl follows x̄ and V along the run. It returns nil if x̄ leaves the ball, or if ctx ends.
-func newControl(ctx context.Context, s *Simulator) *control {
-	c, mean := &control{}, s.newMeanPath()
+func newControl(ctx context.Context, s *Simulator) (steps []controlStep) {
+	mean := s.newMeanPath()
 	var v *covariance
 	var added func(job.Stretch, []float64) *mat.SymDense
 	if s.method.Control == job.QuadraticControl {
@@ -49,7 +48,7 @@ func newControl(ctx context.Context, s *Simulator) *control {
 	if s.outsideBall(mean.x) {
 		return nil
 	}
-	c.steps = append(c.steps, s.controlAt(0, mean.x, v, mean.onward(0)))
+	steps = append(steps, s.controlAt(0, mean.x, v, mean.onward(0)))
 	for i := range s.intervals {
 		in := &s.intervals[i]
 		for stretch := range in.Stretches() {
@@ -62,7 +61,7 @@ func newControl(ctx context.Context, s *Simulator) *control {
 				v.add(added(stretch, mean.x[1:]))
 			}
 		}
-		c.steps = append(c.steps, s.controlAt(i+1, mean.x, v, mean.onward(in.End())))
+		steps = append(steps, s.controlAt(i+1, mean.x, v, mean.onward(in.End())))
 		if in.End() == float64(s.spec.AverageStart()) {
 			toEnd := mean.restartAverage(in.End())
 			if v != nil {
@@ -71,18 +70,11 @@ func newControl(ctx context.Context, s *Simulator) *control {
 			}
 		}
 	}
-	return c
+	return steps
 }
 
 func (s *Simulator) outsideBall(x []float64) bool {
-	if s.spec.Radius == 0 {
-		return false
-	}
-	system, square := s.spec.System, 0.0
-	for i, star := range system.ThetaStar[:system.Width] {
-		square += (star + x[1+i]) * (star + x[1+i])
-	}
-	return square > s.spec.Radius*s.spec.Radius
+	return s.spec.Radius != 0 && recursion.SquaredNorm(s.spec.System, x[1:]) > s.spec.Radius*s.spec.Radius
 }
 
 // controlAt is given x̄ and V at the middle of the last stretch, and the flow from there to a recorded step.

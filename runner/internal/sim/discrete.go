@@ -12,21 +12,17 @@ import (
 // discrete is the dynamics of the recursion itself, whose steps package recursion takes.
 type discrete struct {
 	*Simulator
-	tables      *recursion.Recursion
-	longestStep float64 // from inside the ball
+	tables *recursion.Recursion
 }
 
 func newDiscrete(s *Simulator) (*discrete, error) {
 	spec := recursion.SpecOf(s.spec, s.method.Controlled())
 	tables, err := recursion.New(spec, s.method.Engine, s.method.Depth, s.kernel)
-	d := &discrete{Simulator: s, tables: tables}
 	if spec.Stops {
-		d.longestStep = recursion.Reach(spec, s.spec.Radius)
+		s.reach = recursion.Reach(spec, s.spec.Radius)
 	}
-	return d, err
+	return &discrete{s, tables}, err
 }
-
-func (d *discrete) reach() float64 { return d.longestStep }
 
 // noiseWeight returns the stepsize by which the control variate takes a stretch's noise: the mean of its αₖ.
 func (d *discrete) noiseWeight(s job.Stretch) float64 {
@@ -37,7 +33,8 @@ func (d *discrete) noiseWeight(s job.Stretch) float64 {
 	return schedule.Span(d.spec.Alpha, s.From(), s.Steps()).Time / s.Steps()
 }
 
-// newCovariances gives α²ΣₖΓₖ(x̄), where Γₖ goes by the law of the state and the trace at step k.
+// newCovariances gives α²ΣₖΓₖ(x̄), where Γₖ is the covariance of the increment at step k. It is Γ once the state
+// and the trace have their stationary law.
 func (d *discrete) newCovariances() func(job.Stretch, []float64) *mat.SymDense {
 	system := d.spec.NoiseSystem()
 	visits, stationary := system.NewVisits(), system.Noise(d.spec.Process).Field(job.CountStretches(d.intervals))
@@ -54,7 +51,7 @@ func (d *discrete) newCovariances() func(job.Stretch, []float64) *mat.SymDense {
 type discreteStepper struct {
 	*discrete
 	steps  *recursion.Stepper
-	weight float64
+	weight float64 // the noiseWeight of the present stretch
 	errors []vec.Row
 }
 

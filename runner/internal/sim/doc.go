@@ -3,7 +3,8 @@
 //
 // Paths are stepped 64 at a time, in a tile, by the primitives of package vec. A block is the tiles that are recorded
 // together into one [Sums]. What a path does depends on the job and its own index, and not on the kernel or on the
-// paths beside it. Vectors are x = (1, e), where e is the error from the fixed point.
+// paths beside it. Vectors are x = (1, e), where e is the error from the fixed point. The mean path x̄ follows the
+// mean dynamics from x₀, and the control variate Y is the path's noise, linearised about x̄.
 //
 // Read package job first, for the ways in which time is cut. Then begin with simulator.go and block.go, and read
 // control.go for the control variates. The steps themselves are in the packages below this one: recursion for the

@@ -54,7 +54,7 @@ func (s *Sums) body() []any {
 	return parts
 }
 
-// bodyBytes is in floating point so that a damaged header cannot overflow it.
+// bodyBytes weighs each slice by the numbers in its element. In floating point a damaged header cannot overflow it.
 func (l layout) bodyBytes(kept int64) float64 {
 	n := l.sizes()
 	eachStep := 2 + 2*n.means + 8*n.pairs + n.known + 2*n.coordinates + 4*n.comoments + 6*n.shapes
@@ -81,7 +81,7 @@ var errDamaged = errors.New("the stored sums are cut short or damaged")
 
 type decoder struct{ *bytes.Reader }
 
-// read fills the values, and reports whether the data reached.
+// read fills the values, and reports whether there was enough data.
 func (d decoder) read(values ...any) bool {
 	for _, v := range values {
 		if binary.Size(v) > 0 && binary.Read(d, binary.LittleEndian, v) != nil {

@@ -17,7 +17,7 @@ const FloorBias = 0.002
 func unknown() estimators.Estimate { return estimators.Estimate{Mean: math.NaN(), Stderr: math.NaN()} }
 
 // Test estimates a test of the iterate: the mean of φ − Offset, a variance, a skewness or a
-// probability, and for a law the mean of X − Offset. It is NaN once a path has diverged.
+// probability, and for law(X) the mean of X − Offset. It is NaN once a path has diverged.
 //
 // Control variates can do harm: where α is large for the chain's mixing, where most
 // paths have stopped, or at a kink of φ. The plain estimate, which is just as

@@ -38,7 +38,7 @@ func (b *Bins) choose(ctx context.Context, j job.Job, kernel *vec.Kernel) ([]law
 	if err := pilot.Check(); err != nil {
 		return nil, err
 	}
-	simulator, err := newPlain(pilot, "pilot", kernel)
+	simulator, err := newSimulator(pilot, "pilot", kernel)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (b *Bins) choose(ctx context.Context, j job.Job, kernel *vec.Kernel) ([]law
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range j.Spec.LawSteps() {
+	for _, step := range job.LawSteps(j.Spec.Mesh.Steps) {
 		pilotStep := slices.Index(pilot.Spec.Mesh.Steps, j.Spec.Mesh.Steps[step])
 		for i, test := range j.Spec.Tests {
 			if test.Kind == observable.Law {

@@ -38,8 +38,7 @@ func (s *Simulator) layout() layout {
 	return l
 }
 
-// versions returns how many estimates a mean or a variance has: the plain one, and perhaps one
-// with control variates.
+// versions returns how many estimates a mean or a variance has: 0 is the plain one, and 1 has control variates.
 func (l layout) versions() int {
 	if l.controlled {
 		return 2

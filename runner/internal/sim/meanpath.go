@@ -8,7 +8,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim/flow"
 )
 
-// A coordinate of the mean path counts as 0 below negligible times the problem's own size.
+// A coordinate of the mean path counts as 0 below negligible times the problem's own size: subnormals are slow.
 const negligible = 1e-150
 
 // A meanPath is x̄ as it follows the flows. Like the control variate, it rests at the middle of the last stretch.
@@ -17,7 +17,7 @@ type meanPath struct {
 	x, spare []float64
 	behind   float64 // the steps from there to the stretch's end
 	tiny     float64
-	moving   int // the coordinates of e that are no sums
+	moving   int // the coordinates of e that come before an average's sums
 }
 
 func (s *Simulator) newMeanPath() *meanPath {
@@ -25,7 +25,7 @@ func (s *Simulator) newMeanPath() *meanPath {
 		flows:  s.flows,
 		x:      slices.Clone(s.initial),
 		spare:  make([]float64, len(s.initial)),
-		tiny:   negligible * s.unit,
+		tiny:   negligible * s.errorUnit,
 		moving: s.spec.System.Moving(),
 	}
 }

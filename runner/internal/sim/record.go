@@ -29,10 +29,10 @@ type recorder struct {
 	parts         vec.Parts
 
 	// For the quadratic term: the iterate's Y at the recorded step, by tile, and scratch space.
-	noise [][]vec.Row
-	terms []vec.Row
+	iterateY [][]vec.Row
+	terms    []vec.Row
 
-	averages, squares [][]float64 // the floor's time averages, by test and path
+	averages, squares [][]float64 // the floor's time averages of each value and its square, by test and path
 }
 
 func newRecorder(b *block, count, kept int) *recorder {
@@ -42,7 +42,7 @@ func newRecorder(b *block, count, kept int) *recorder {
 		block: b, sums: newSums(s.layout(), count, kept),
 		values: make(column, len(tiles)), other: make(column, len(tiles)), weights: make([]float64, s.spec.System.D),
 	}
-	stride := len(tiles) | 1 // a power of two would crowd a tile's rows into a few sets of the cache
+	stride := len(tiles) | 1 // odd: a power of two would crowd a tile's rows into a few sets of the cache
 	all := make(column, d*stride)
 	for i := range d {
 		c := all[i*stride:][:len(tiles)]
@@ -55,10 +55,10 @@ func newRecorder(b *block, count, kept int) *recorder {
 			r.squares = append(r.squares, make([]float64, count))
 		}
 	}
-	if s.control != nil && s.control.steps[0].onward != nil {
+	if s.control != nil && s.control[0].onward != nil {
 		r.terms = lanes.New(d)
 		for range tiles {
-			r.noise = append(r.noise, make([]vec.Row, d))
+			r.iterateY = append(r.iterateY, make([]vec.Row, d))
 		}
 	}
 	return r
@@ -85,8 +85,8 @@ func (r *recorder) record(step int) {
 	if diverged > 0 { // an average over the survivors would be a wrong answer
 		return
 	}
-	if r.noise != nil {
-		r.gatherNoise(r.control.steps[step].onward, readout)
+	if r.iterateY != nil {
+		r.gatherY(r.control[step].onward, readout)
 	}
 	for test := range r.batches {
 		r.recordTest(step, test)
@@ -100,7 +100,7 @@ func (r *recorder) record(step int) {
 func (r *recorder) gather(readout model.Readout) {
 	for j, t := range r.tiles {
 		e := r.stepper.read(t)
-		copyLanes(e, t.rested, t.stopped)
+		copyLanes(e, t.stoppedAt, t.stopped)
 		r.markDiverged(t, e[:r.spec.System.Moving()])
 		for i, c := range r.columns {
 			r.readOut(c[j:j+1], readout, e, i)
@@ -108,12 +108,12 @@ func (r *recorder) gather(readout model.Readout) {
 	}
 }
 
-// gatherNoise does the same for the control variates.
-func (r *recorder) gatherNoise(onward flow.Flow, readout model.Readout) {
+// gatherY does the same for the control variates.
+func (r *recorder) gatherY(onward flow.Flow, readout model.Readout) {
 	for j, t := range r.tiles {
 		onward.Move(r.kernel, r.spareY, t.y, r.scratch)
-		for i := range r.noise[j] {
-			r.readOut(r.noise[j][i:i+1], readout, r.spareY[1:], i)
+		for i := range r.iterateY[j] {
+			r.readOut(r.iterateY[j][i:i+1], readout, r.spareY[1:], i)
 		}
 	}
 }
@@ -136,9 +136,9 @@ func (r *recorder) readOut(dst []vec.Row, readout model.Readout, e []vec.Row, i 
 }
 
 func (r *recorder) markDiverged(t *tile, e []vec.Row) {
-	limit := divergenceLimit * r.unit
-	_, squares := r.kernel.Centre(&r.parts, vec.Flat(e), 0)
-	if squares < limit*limit { // then no coordinate of any path is past it
+	limit := divergenceLimit * r.errorUnit
+	_, squares := r.kernel.Centre(&r.parts, vec.Flat(e), 0) // Σe² over the whole tile
+	if squares < limit*limit {                              // then no coordinate of any path is past it
 		return
 	}
 	for at, v := range vec.Flat(e) {

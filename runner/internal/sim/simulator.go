@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -20,8 +21,6 @@ type dynamics interface {
 	// newCovariances returns a function to call for each stretch in turn, with the mean error there.
 	// It gives the covariance of what the stretch adds to the first coordinates of the control variate.
 	newCovariances() func(s job.Stretch, mean []float64) *mat.SymDense
-	// reach bounds how far one unit moves θ from inside the ball.
-	reach() float64
 }
 
 // A stepper moves the tiles of one block, and holds the scratch space for that.
@@ -47,15 +46,16 @@ type Simulator struct {
 	method    job.Method
 	intervals []job.Interval
 
-	kernel   *vec.Kernel
-	key      [4]uint64
-	initial  []float64   // x₀
-	unit     float64     // the size of e
-	flows    *flow.Cache // nil for a recursion without control variates
-	dynamics dynamics
-	control  *control  // nil without control variates
-	laws     []lawBins // in the order of the Sums
-	onlyPath *Sums     // of a process without noise
+	kernel    *vec.Kernel
+	key       [4]uint64
+	initial   []float64   // x₀
+	errorUnit float64     // the problem's own size of e
+	reach     float64     // bounds how far one unit moves θ from inside the ball
+	flows     *flow.Cache // nil for a recursion without control variates
+	dynamics  dynamics
+	control   []controlStep // by recorded step; nil without control variates
+	laws      []lawBins     // in the order of the Sums
+	onlyPath  *Sums         // of a process without noise
 }
 
 // New builds the tables for a job, and gives up when ctx ends. The control variates of a large problem, or of very
@@ -84,7 +84,7 @@ func newControlled(ctx context.Context, j job.Job, kernel *vec.Kernel) (*Simulat
 	if j.Spec.Floor {
 		purpose = "floor"
 	}
-	s, err := newPlain(j, purpose, kernel)
+	s, err := newSimulator(j, purpose, kernel)
 	if err != nil || !j.Method.Controlled() {
 		return s, err
 	}
@@ -96,11 +96,11 @@ func newControlled(ctx context.Context, j job.Job, kernel *vec.Kernel) (*Simulat
 		return nil, errors.New("the mean path leaves the ball, and the job has no method without control variates")
 	}
 	j.Method = *j.Method.Plain
-	return newPlain(j, purpose, kernel)
+	return newSimulator(j, purpose, kernel)
 }
 
-// newPlain returns a Simulator that has no control variates or bins yet. Each purpose has random streams of its own.
-func newPlain(j job.Job, purpose string, kernel *vec.Kernel) (_ *Simulator, err error) {
+// newSimulator returns one that has no control variates or bins yet. Each purpose has random streams of its own.
+func newSimulator(j job.Job, purpose string, kernel *vec.Kernel) (_ *Simulator, err error) {
 	spec := j.Spec
 	s := &Simulator{
 		spec:      spec,
@@ -109,7 +109,8 @@ func newPlain(j job.Job, purpose string, kernel *vec.Kernel) (_ *Simulator, err 
 		kernel:    kernel,
 		key:       streamKey(spec, purpose),
 		initial:   initialPoint(spec),
-		unit:      errorUnit(spec.System),
+		errorUnit: errorUnit(spec.System),
+		reach:     math.Inf(1),
 	}
 	if slices.ContainsFunc(s.intervals, func(in job.Interval) bool { return !(in.Units <= job.MaxUnits) }) {
 		return nil, fmt.Errorf("a path of %s at the stepsize %g needs over %.0e steps, too many to simulate",

@@ -11,8 +11,8 @@ func (r *recorder) recordTest(step, test int) {
 	values := r.flat(r.values)
 	r.batches[test].Values(values, r.coordinates)
 	var control *testControl
-	if r.control != nil && r.control.steps[step].tests[test].gradient != nil {
-		control = &r.control.steps[step].tests[test]
+	if r.control != nil && r.control[step].tests[test].gradient != nil {
+		control = &r.control[step].tests[test]
 	}
 	switch r.spec.Tests[test].Kind {
 	case observable.Variance:
@@ -43,7 +43,7 @@ func (r *recorder) recordMean(step, test int, control *testControl) {
 		r.subtractQuadraticTerm(control)
 	}
 	means[1] = r.centre(values)
-	means[1].Mean += plain.Mean + control.known
+	means[1].Mean += plain.Mean + control.known // centre had taken the plain mean out of the values
 }
 
 // recordVariance is given Lθ in r.values. var(Lθ) − var(LY) is the covariance of Lθ − LY and Lθ + LY.
@@ -74,9 +74,9 @@ func (r *recorder) addLinearTerm(c column, control *testControl, sign float64) {
 	}
 }
 
-// subtractQuadraticTerm takes ½YᵀHY from r.values.
+// subtractQuadraticTerm takes ½Yᵀ∇²φY from r.values.
 func (r *recorder) subtractQuadraticTerm(control *testControl) {
-	for j, y := range r.noise {
+	for j, y := range r.iterateY {
 		control.curvature.Apply(r.kernel, r.terms, y)
 		for i := range y {
 			r.kernel.SubProducts(r.values[j:j+1], &y[i], r.terms[i:i+1])

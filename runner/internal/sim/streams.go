@@ -20,7 +20,7 @@ const StreamVersion = 3
 // so a problem whose features are scaled by a power of two has the same paths.
 func streamKey(spec job.Spec, purpose string) (key [4]uint64) {
 	fraction, exponent := math.Frexp(spec.Alpha)
-	exponent += 2 * math.Ilogb(rowUnit(spec.System))
+	exponent += 2 * math.Ilogb(rowUnit(spec.System)) // A grows as the square of the features
 	name := fmt.Appendf(nil, "%d %x %d %s %s", spec.Seed, math.Float64bits(fraction), exponent, spec.Process, purpose)
 	digest := sha256.Sum256(name)
 	for i := range key {

@@ -27,8 +27,8 @@ func (r *Request) extends(saved *checkpoint.Request) error {
 		i, named := byName[old.Name]
 		switch {
 		case named:
-		case slices.ContainsFunc(byPaths[pathsKey(old)], isExtendedBy): // a sweep over one more key renames its variants
-			continue
+		case slices.ContainsFunc(byPaths[pathsKey(old)], isExtendedBy):
+			continue // a sweep over one more key renames its variants
 		case old.Name != "":
 			return fmt.Errorf("it has the variant %s, which this one lacks", old.Name)
 		}

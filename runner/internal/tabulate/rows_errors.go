@@ -22,7 +22,7 @@ func (t *tabulation) addGaps(td, other observe.Observation, calculated *theory.C
 	exactTD, noExactTD := calculated.Means(model.TD, test)
 	exactOther, noExactOther := calculated.Means(other.Process, test)
 	predicted, noPredicted := calculated.PredictedGaps(other.Process, test)
-	bias, noBias := calculated.SchemeBias(other.Process, test)
+	bias, noBias := calculated.SchemeBias(other.Process, test) // what it adds to the model, it takes from the gap
 	add := func(step int, gap estimators.Estimate, doubt, otherDoubt reason.Reason) {
 		row := tables.Gap{
 			Variant: t.Name, Alpha: td.Alpha, Model: other.Process.String(), Test: t.Tests[test].Name,

@@ -79,8 +79,8 @@ func (c *candidate) driftOver(in *job.Interval, units float64) float64 {
 	return steps * c.fastestStepsize(in) * c.spec.System.NormA
 }
 
-// varianceLeftBy returns the share of a variance that stretches of so many units leave. No linear term can remove one
-// part. Weights that are frozen at the middle of a stretch leave another (t‖A‖)²/24, unless it is one kick.
+// varianceLeftBy returns the share of a variance that stretches of so many units leave. The part of second order in the
+// noise, about α‖A‖, stays. Weights held at the middle of a stretch leave another (t‖A‖)²/24, unless it is one kick.
 func (c *candidate) varianceLeftBy(in *job.Interval, units float64) float64 {
 	s := c.spec.System
 	nonlinear := c.fastestStepsize(in) * max(s.NormA, s.Base.StepNorm()/2)

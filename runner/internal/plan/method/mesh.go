@@ -11,8 +11,9 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/job"
 )
 
-// The rule for the length h of a model's pieces. With a = ‖A‖₂, and with tr Γ growing as ν‖e‖², the integrator's
-// relative errors in a variance are about (ha)⁴ and αν/a·(ha)², while the recursion is αa from the SDE. So
+// The rule for the length h of a model's pieces. With a = ‖A‖₂, and with tr Γ growing as ν‖θ − θ*‖², the integrator's
+// relative errors in a variance are about (ha)⁴ and αν/a·(ha)². They must stay well under the gap between the recursion
+// and the SDE, which is about αa. So
 //
 //	h·(a + αν) ≤ min(longestPiece, pieceScale·(αa)^¼).
 //
@@ -56,10 +57,10 @@ func choosePieces(spec job.Spec, steps []int) (counts []int) {
 	}
 	for i, from := range steps[:len(steps)-1] {
 		stride := min(longest, pieceSteps(spec, from))
-		gap := float64(steps[i+1] - from)
-		pieces := math.Ceil(gap / stride)
+		length := float64(steps[i+1] - from)
+		pieces := math.Ceil(length / stride)
 		if spec.Radius > 0 { // the ball is tested at every step, so the pieces must end there
-			pieces = gap * max(1, math.Ceil(1/stride))
+			pieces = length * max(1, math.Ceil(1/stride))
 		}
 		counts = append(counts, max(1, int(pieces)))
 	}

@@ -23,7 +23,7 @@ const (
 	// if they reach the same error controlMargin times sooner. The margin is for the model of their variance.
 	cheapControl  = 1.6
 	controlMargin = 1.75
-	// The covariance of Y is followed if that takes at most so many times as long again.
+	// The covariance of the control variate Y is followed if that takes at most so many times as long again.
 	affordableCovariance = 3
 )
 
@@ -77,6 +77,7 @@ func (c *candidate) method() job.Method {
 	for i, in := range c.intervals {
 		stretches = append(stretches[:i], in.StretchUnits)
 	}
+	// The last length stands for all later intervals, so its repeats are dropped.
 	for last := len(stretches) - 1; last > 0 && stretches[last] == stretches[last-1]; last-- {
 		stretches = stretches[:last]
 	}

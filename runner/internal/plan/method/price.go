@@ -75,7 +75,7 @@ func (c *candidate) sharedStretchCost() float64 {
 	return shared
 }
 
-// meanCost is the price of moving x̄ by a flow, in plain Go.
+// meanCost is the price of moving the mean path x̄ by a flow, in plain Go.
 func (c *candidate) meanCost() float64 { return 20*cost.Loop + c.flowCost*cost.Scalar/cost.LaneFMA }
 
 // recordingCost is the price of all the recorded steps of a path.

@@ -12,7 +12,7 @@ import (
 
 // MoveCost is the price of moving one path by a flow of the usual length.
 func MoveCost(spec job.Spec) float64 {
-	const usualNorm = 0.1
+	const usualNorm = 0.1 // of the exponent
 	d, moving := float64(spec.System.D), float64(spec.System.Moving())
 	terms := seriesTerms(usualNorm, tolerance(spec))
 	return min(matrixWork(d, moving), seriesWork(terms, d, driftEntries(spec)))

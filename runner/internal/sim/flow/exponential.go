@@ -48,7 +48,8 @@ func seriesWork(terms int, d, nonzero float64) float64 {
 // matrixWork is that of moving one path by a matrixFlow.
 func matrixWork(d, moving float64) float64 { return d * ((1+moving)*fixed.LaneFMA + fixed.LaneOp) }
 
-// seriesTerms returns how many terms give exp(M) − I to a tolerance. From the constant to a sum takes two factors of M.
+// seriesTerms returns the least n ≥ 2 for which ‖M‖ⁿ⁻¹/(n + 1)! is within a tolerance. That is the first term left out
+// of exp(M), as a share of ‖M‖², since the constant reaches an average's sums only through two factors of M.
 func seriesTerms(norm, tolerance float64) int {
 	terms := 2
 	for next := min(norm, seriesRadius) / 6; next > tolerance; terms++ {

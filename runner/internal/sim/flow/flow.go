@@ -1,5 +1,7 @@
 // Package flow solves the mean dynamics over some steps, for a tile of paths. It gives a diffusion its drift, and
 // every process the weights of its control variate. Begin with [Flow]; exponential.go makes one.
+//
+// e is the error from the fixed point. Its moving coordinates come first, and then the sums of an average, if any.
 package flow
 
 import (
@@ -11,7 +13,7 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
-// A Flow is the mean dynamics over some steps, a linear map exp(M) of x = (1, e).
+// A Flow is the mean dynamics over some steps, a linear map exp(M) of x = (1, e). For the SDE, M takes e to −tAe.
 type Flow interface {
 	// Move stores the flow of x in dst, whose first row must be that of x already.
 	// spare is scratch space as long as x.

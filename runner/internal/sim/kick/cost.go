@@ -1,13 +1,15 @@
 package kick
 
 import (
+	"slices"
+
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
-// largestTable is the most numbers in a table of kicks that could be done without: 80 MB.
+// largestTable is the most numbers in a table of kicks, where the matrix-free engine is on offer too: 80 MB.
 const largestTable = 1e7
 
 // Offers returns the engines that can step a diffusion. A step is one kick for each copy of the recursion.
@@ -17,7 +19,7 @@ func Offers(spec job.Spec) (offers []job.Offer) {
 		return []job.Offer{{Engine: job.DriftOnly, Depth: 1}}
 	}
 	noise := system.Noise(spec.Process)
-	if !noise.AffordsModes() {
+	if !noise.AffordsModes() { // the B with the fewest columns is too costly to find
 		offers = append(offers, matrixFreeOffer(system, noise))
 	}
 	if noise.AffordsModes() || noise.KickTableSize() <= largestTable {
@@ -57,11 +59,11 @@ func tableOffer(s *model.System, noise *model.Noise) job.Offer {
 // It depends on the cache that the table fits in.
 func entryCost(tableSize float64) float64 {
 	switch {
-	case tableSize <= 1<<16:
+	case tableSize <= 1<<16: // 512 KiB
 		return 0.05
-	case tableSize <= 3<<19:
+	case tableSize <= 3<<19: // 12 MiB
 		return 0.08
-	case tableSize <= 1<<22:
+	case tableSize <= 1<<22: // 32 MiB
 		return 0.115
 	}
 	return 0.18
@@ -102,10 +104,7 @@ type updateCounts struct {
 func countsOf(s *model.System) updateCounts {
 	type key struct{}
 	return model.Derived(s, key{}, func() updateCounts {
-		counts := updateCounts{rowEntries: 1}
-		for row := range s.Update.Rows.RawMatrix().Rows {
-			counts.rowEntries = max(counts.rowEntries, float64(lanes.CountNonzero(s.Update.Rows.RawRowView(row))))
-		}
+		counts := updateCounts{rowEntries: float64(slices.Max(lanes.RowEntries(s.Update.Rows)))}
 		for state, weight := range s.Stationary {
 			if weight > 0 {
 				counts.normals += s.First[state+1] - s.First[state] + len(rewardSpreads(s, state))

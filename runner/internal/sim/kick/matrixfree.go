@@ -11,15 +11,16 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
-// matrixFree draws the noise with one normal for each transition, and never forms Γ. With uₑ = √πₑ·zₑ,
+// matrixFree draws the noise with one normal zₑ for each transition e, and never forms Γ. Let πₑ be the transition's
+// frequency, Hₑx its update and Ξₑx its martingale increment, so that Γ = Σ πₑ(Ξₑx)(Ξₑx)ᵀ. With uₑ = √πₑ·zₑ,
 //
 //	Σ uₑΞₑx = Σ uₑHₑx + Σ y(s)H̄(s)x,   y = Zᵀc − μ·Σuₑ,   c(s) = Σ_{e into s} uₑ − Σ_{e from s} uₑ,
 //
-// where c is the net flow into a state, H̄(s) is the state's mean update and Z the fundamental matrix.
-// One-step noise has no Zᵀc.
+// where c is the net flow into a state, H̄(s) the state's mean update, μ the stationary law, and Z the fundamental
+// matrix, which solves the Poisson equation. A model that ignores the correlations between steps has no Zᵀc.
 //
-// An update reads x only through its products with the rows, and writes only multiples of the rows. So a draw
-// takes three steps, in which a place is one row in one block of x:
+// A [model.Update] reads x only through its products with the rows, which for TD are the feature vectors, and writes
+// only multiples of the rows. So a draw takes three steps, in which a place is one row in one block of x:
 //
 //  1. find the product of x with each place;
 //  2. work out the multiple of each place, from the normals (the first sum) and from y (the second);
@@ -35,7 +36,7 @@ type matrixFree struct {
 	// means takes x to the multiple of each of meanPlaces in its state's H̄(s)x.
 	means      lanes.Operator
 	meanPlaces []statePlace
-	// response takes (Σuₑ, c) to y, or Σuₑ alone for one-step noise.
+	// response takes (Σuₑ, c) to y, or Σuₑ alone where there is no Zᵀc.
 	response []float64
 }
 
@@ -189,7 +190,7 @@ func (m *matrixFree) newWrite(g *normalGroup, j int, part model.Part, from, to i
 }
 
 // rewardSpreads returns, for each normal that a state's reward noise needs, its multiples by place.
-// The transitions whose noise goes to the same single place share one.
+// Consecutive transitions whose noise goes to the same single place share one, with the sum of their variances.
 func rewardSpreads(s *model.System, state int) []model.Sparse {
 	var spreads, shared []model.Sparse
 	for e := s.First[state]; e < s.First[state+1]; e++ {

@@ -24,46 +24,46 @@ type matrixFreeSampler struct {
 	responses   []vec.Row // y, by state
 	multiples   []vec.Row // by place
 
-	// The same at x̄, for the control variate.
-	frozenWrites    []float64 // by group, write and normal
-	frozenMeans     []float64
-	frozenMultiples []vec.Row
+	// The same at the mean error ē, for the control variate.
+	controlWrites    []float64 // by group, write and normal
+	controlMeans     []float64
+	controlMultiples []vec.Row
 }
 
 func (m *matrixFree) NewSampler(k *vec.Kernel) Sampler {
 	s := m.system
 	places := m.rows * s.Update.Blocks
 	return &matrixFreeSampler{
-		matrixFree:      m,
-		kernel:          k,
-		bits:            make([]vec.Words, groupSize/2),
-		z:               lanes.New(groupSize),
-		x:               lanes.New(1 + s.D),
-		sum:             lanes.New(1),
-		factor:          make([]float64, 1),
-		placeValues:     lanes.New(1 + places),
-		meanValues:      lanes.New(len(m.meanPlaces)),
-		netFlows:        lanes.New(1 + s.N),
-		responses:       lanes.New(s.N),
-		multiples:       lanes.New(places),
-		frozenMeans:     make([]float64, len(m.meanPlaces)),
-		frozenMultiples: lanes.New(places),
+		matrixFree:       m,
+		kernel:           k,
+		bits:             make([]vec.Words, groupSize/2),
+		z:                lanes.New(groupSize),
+		x:                lanes.New(1 + s.D),
+		sum:              lanes.New(1),
+		factor:           make([]float64, 1),
+		placeValues:      lanes.New(1 + places),
+		meanValues:       lanes.New(len(m.meanPlaces)),
+		netFlows:         lanes.New(1 + s.N),
+		responses:        lanes.New(s.N),
+		multiples:        lanes.New(places),
+		controlMeans:     make([]float64, len(m.meanPlaces)),
+		controlMultiples: lanes.New(places),
 	}
 }
 
-// Linearize works out beforehand all that the terms read, since x̄ is the same for every path.
+// Linearize works out beforehand all that the terms read, since ē is the same for every path.
 func (m *matrixFreeSampler) Linearize(mean []float64, size float64) {
 	u := m.system.Update
 	values := make([]float64, len(m.multiples))
 	for b := range u.Blocks {
 		mat.NewVecDense(m.rows, values[b*m.rows:][:m.rows]).MulVec(u.Rows, mat.NewVecDense(u.Width(), u.Block(mean, b)))
 	}
-	m.frozenWrites = m.frozenWrites[:0]
-	clear(m.frozenMeans)
+	m.controlWrites = m.controlWrites[:0]
+	clear(m.controlMeans)
 	for _, g := range m.groups {
 		for _, w := range g.writes {
 			if w.term == rewardNoise {
-				m.frozenWrites = append(m.frozenWrites, w.weights...)
+				m.controlWrites = append(m.controlWrites, w.weights...)
 				continue
 			}
 			term := &u.Terms[w.term]
@@ -73,21 +73,21 @@ func (m *matrixFreeSampler) Linearize(mean []float64, size float64) {
 					delta += part.Weight(e) * values[placeOf(u, part, e)]
 				}
 				delta += term.ConstantAt(e)
-				m.frozenWrites = append(m.frozenWrites, weight*delta)
-				m.frozenMeans[w.mean] += u.Transitions[e].Probability * w.part.Weight(e) * delta
+				m.controlWrites = append(m.controlWrites, weight*delta)
+				m.controlMeans[w.mean] += u.Transitions[e].Probability * w.part.Weight(e) * delta
 			}
 		}
 	}
-	floats.Scale(size, m.frozenWrites)
-	floats.Scale(size, m.frozenMeans)
+	floats.Scale(size, m.controlWrites)
+	floats.Scale(size, m.controlMeans)
 }
 
-func (m *matrixFreeSampler) Kick(dst, y, at []vec.Row, streams *vec.Streams, size float64) {
+func (m *matrixFreeSampler) Kick(dst, control, at []vec.Row, streams *vec.Streams, size float64) {
 	m.readPlaces(at, size)
-	m.findMultiples(streams, y != nil)
+	m.findMultiples(streams, control != nil)
 	m.addRows(dst, m.multiples)
-	if y != nil {
-		m.addRows(y, m.frozenMultiples)
+	if control != nil {
+		m.addRows(control, m.controlMultiples)
 	}
 }
 
@@ -109,13 +109,13 @@ func (m *matrixFreeSampler) readPlaces(at []vec.Row, size float64) {
 func (m *matrixFreeSampler) findMultiples(streams *vec.Streams, controlled bool) {
 	clear(m.netFlows)
 	clear(m.multiples)
-	clear(m.frozenMultiples)
-	k, frozen := m.kernel, m.frozenWrites
+	clear(m.controlMultiples)
+	k, weights := m.kernel, m.controlWrites
 	for i := range m.groups {
 		g := &m.groups[i]
 		m.drawGroup(g, streams)
 		if controlled {
-			frozen = m.addFrozen(g, frozen)
+			weights = m.addControl(g, weights)
 		}
 	}
 	columns := len(m.response) / m.system.N
@@ -123,7 +123,7 @@ func (m *matrixFreeSampler) findMultiples(streams *vec.Streams, controlled bool)
 	for i, at := range m.meanPlaces {
 		k.AddProducts(m.multiples[at.place:][:1], &m.responses[at.state], m.meanValues[i:i+1])
 		if controlled {
-			k.MulAdd(m.frozenMultiples[at.place:][:1], m.frozenMeans[i:i+1], m.responses[at.state:][:1])
+			k.MulAdd(m.controlMultiples[at.place:][:1], m.controlMeans[i:i+1], m.responses[at.state:][:1])
 		}
 	}
 }
@@ -164,12 +164,12 @@ func (m *matrixFreeSampler) addNetFlow(i int, weight float64, row []vec.Row) {
 	m.kernel.MulAdd(m.netFlows[i:i+1], m.factor, row)
 }
 
-// addFrozen adds a group's writes at x̄, whose weights begin frozen, and returns the rest of that.
-func (m *matrixFreeSampler) addFrozen(g *normalGroup, frozen []float64) []float64 {
+// addControl adds a group's writes at ē, which use the first weights, and returns the others.
+func (m *matrixFreeSampler) addControl(g *normalGroup, weights []float64) []float64 {
 	for i := range g.writes {
 		w := &g.writes[i]
-		m.kernel.MulAdd(m.frozenMultiples[w.place:][:1], frozen[:len(w.weights)], m.z[w.from:][:len(w.weights)])
-		frozen = frozen[len(w.weights):]
+		m.kernel.MulAdd(m.controlMultiples[w.place:][:1], weights[:len(w.weights)], m.z[w.from:][:len(w.weights)])
+		weights = weights[len(w.weights):]
 	}
-	return frozen
+	return weights
 }

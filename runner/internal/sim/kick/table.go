@@ -38,10 +38,10 @@ func (t *tableSampler) Linearize(mean []float64, size float64) {
 	t.args.Point, t.args.PointWeight = mean[:t.reads], size
 }
 
-func (t *tableSampler) Kick(dst, y, at []vec.Row, streams *vec.Streams, size float64) {
+func (t *tableSampler) Kick(dst, control, at []vec.Row, streams *vec.Streams, size float64) {
 	t.kernel.Bits(t.random, streams)
 	t.args.Dst = dst
-	t.args.PointDst = y
+	t.args.PointDst = control
 	t.args.Src = at[:t.reads]
 	t.args.Weight = size
 	t.kernel.AddRandomMaps(t.maps, &t.random[0], &t.args)

@@ -104,6 +104,15 @@ func CountNonzero(values []float64) (count int) {
 	return count
 }
 
+// RowEntries returns how many entries of each row are not 0, but at least 1.
+func RowEntries(m *mat.Dense) []int {
+	counts := make([]int, m.RawMatrix().Rows)
+	for row := range counts {
+		counts[row] = max(1, CountNonzero(m.RawRowView(row)))
+	}
+	return counts
+}
+
 // Elements returns a matrix's entries by rows, in its own memory if that has no gaps.
 func Elements(m *mat.Dense) []float64 {
 	raw := m.RawMatrix()

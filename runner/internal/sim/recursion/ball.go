@@ -9,8 +9,8 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 )
 
-// squaredNorm returns ‖θ‖² at the error e.
-func squaredNorm(s *model.System, e []float64) (square float64) {
+// SquaredNorm returns ‖θ‖² at the error e.
+func SquaredNorm(s *model.System, e []float64) (square float64) {
 	for i, star := range s.ThetaStar[:s.Width] {
 		square += (star + e[i]) * (star + e[i])
 	}
@@ -38,7 +38,7 @@ func (s *Stepper) SquaredNorms(p *Paths) *vec.Row {
 
 // Reach bounds how far one step moves θ from inside the ball ‖θ‖ ≤ radius. That is
 //
-//	α·Σⱼ (|cⱼ − vⱼ·θ*| + |σⱼz| + ‖vⱼ‖·radius)·‖uⱼ‖,
+//	α·Σⱼ (|cⱼ − vⱼ·θ*| + |σⱼz| + ‖vⱼ‖·radius)·‖uⱼ‖ over the terms j of the worst transition,
 //
 // and infinite if the step depends on what the ball does not bound: a trace, or another block.
 func Reach(spec Spec, radius float64) float64 {
@@ -46,7 +46,7 @@ func Reach(spec Spec, radius float64) float64 {
 	if u.Trace != nil || u.Blocks > 1 || u.Common != nil {
 		return math.Inf(1)
 	}
-	largestNoise := math.Sqrt(3)
+	largestNoise := math.Sqrt(3) // of a uniform z
 	if s.Update.RewardNoise == model.Normal {
 		largestNoise = vec.LargestNormal
 	}

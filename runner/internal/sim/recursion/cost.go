@@ -12,7 +12,7 @@ const (
 	drawCost    = 0.7  // a transition
 	uniformCost = 0.4  // a uniform reward
 	powerCost   = 0.2  // a path's share of working out a stepsize
-	lookCost    = 1    // comparing a norm with the radius
+	ballCost    = 1    // comparing a norm with the radius
 	lookUpCost  = 0.2  // a number of a table, into a lane
 	sweepCost   = 0.05 // one coordinate of one vector that a step loads or stores
 	// A tile waits for the slowest of its paths, which takes about this many times the mean over one episode.
@@ -39,10 +39,10 @@ func addSharedWork(o *job.Offer, spec Spec) {
 	s, d := spec.System, float64(spec.System.D)
 	o.Step = o.OwnStep
 	if spec.byEpisode() {
-		o.Step = (o.Step + 2*cost.Scalar) * max(episodeBatch, episodeWait*episodeLength(s))
+		o.Step = (o.Step + 2*cost.Scalar) * max(episodeBatch, episodeWait*s.EpisodeLength())
 	}
 	if spec.Stops { // near the edge of the ball, every step is looked at
-		o.Step += lookCost
+		o.Step += ballCost
 		if o.Engine != job.Sparse {
 			o.Step += denseRowWork(s.Width)
 		}
@@ -91,7 +91,7 @@ func densePrices(spec Spec) rulePrices {
 	prices := rulePrices{step: 0.6 + 4*sweep, addAgain: 0.3 + 1.3*sweep, readsMean: 0.3}
 	if spec.System.Update.Trace != nil {
 		prices.step = 1 + 5*sweep
-	} else if chains(spec) {
+	} else if canChain(spec) {
 		prices.step = 1 + 3*sweep
 	}
 	return prices
@@ -181,15 +181,4 @@ func generalPrices(s *model.System) rulePrices {
 	}
 	readsMean := columns*2*cost.LaneOp + cost.Gather*float64(len(sh.reads))
 	return rulePrices{step: step, addAgain: addAgain, readsMean: readsMean}
-}
-
-// episodeLength returns the mean count of steps in an episode.
-func episodeLength(s *model.System) float64 {
-	rate := 0.0
-	for _, t := range s.Update.Transitions {
-		if t.Ends {
-			rate += s.Stationary[t.From] * t.Probability
-		}
-	}
-	return 1 / rate
 }

@@ -79,7 +79,7 @@ func (d *draws) start(p *Paths, starts *vec.Chain) {
 func (d *draws) each(p *Paths, chain *vec.Chain, depth, count int, update func()) {
 	words := 1
 	if d.noisy {
-		words += (depth + 1) / 2
+		words += (depth + 1) / 2 // a word gives two rewards
 	}
 	for count > 0 {
 		batch := min(count, len(d.bits)/words)

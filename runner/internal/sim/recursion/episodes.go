@@ -12,7 +12,7 @@ func (e *singleSteps) advanceEpisodes(s *Stepper, p *Paths, episodes int) {
 	var streams vec.Streams
 	s.kernel.Bits(streams[:], p.streams)
 	transitions, states := e.system.Update.Transitions, p.states
-	wait := uint32(len(transitions))
+	wait := uint32(len(transitions)) // the rules' extra transition
 	var ended [vec.Lanes]int
 	for running := min(episodes, 1) * vec.Lanes; running > 0; {
 		s.draws.steps(&streams, &states, e.chain, episodeBatch)

@@ -17,8 +17,8 @@ import (
 // The deepest table has at most foldBytes, to stay in the second-level cache.
 const foldBytes = 768 << 10
 
-// A mapShape is the shape of the maps for vec.Affine. Its inputs are the first coordinates
-// of x. The others are the sums of an average, which no step reads.
+// A mapShape is the shape of the maps for vec.Affine. They write width coordinates of x, and read the first inputs.
+// The others are padding or the sums of an average, which no step reads.
 type mapShape struct{ width, inputs int }
 
 func newMapShape(spec Spec) mapShape {
@@ -29,7 +29,7 @@ func newMapShape(spec Spec) mapShape {
 	for width < s.D {
 		width *= 2
 	}
-	if width == vec.MaxMapWidth && copies(s)*s.Base.D <= width/2 {
+	if width == vec.MaxMapWidth && s.Moving() <= width/2 { // vec.Affine can then accumulate the second half
 		return mapShape{width, width / 2}
 	}
 	return mapShape{width, width}
@@ -97,7 +97,7 @@ type folds struct {
 
 func newFolds(spec Spec, depth int) *folds {
 	f := &folds{system: spec.System, mapShape: newMapShape(spec)}
-	f.levels = []*fold{f.singleSteps(spec.Alpha)}
+	f.levels = []*fold{f.firstFold(spec.Alpha)}
 	for last := f.levels[0]; last.depth < depth; {
 		last = f.double(last)
 		f.levels = append(f.levels, last)
@@ -125,8 +125,8 @@ func (f *folds) dropSumColumns(l *fold) {
 	l.maps = kept
 }
 
-// singleSteps returns the fold of depth 1, whose maps are x + α·(Σⱼ (cⱼ + σⱼz + vⱼ·x)·uⱼ + Common·x).
-func (f *folds) singleSteps(alpha float64) *fold {
+// firstFold returns the fold of depth 1, whose maps are x + α·(Σⱼ (cⱼ + σⱼz + vⱼ·x)·uⱼ + Common·x).
+func (f *folds) firstFold(alpha float64) *fold {
 	s := f.system
 	u := f.system.Update
 	w := f.width

@@ -20,7 +20,7 @@ func (f *folds) locateHalves() {
 		for _, halves := range level.halves { // within foldBytes, a table of halves has under 50,000 numbers
 			level.places = append(level.places, vec.Pair{uint16(halves[0] * entrySize), uint16(halves[1] * entrySize)})
 		}
-		if i > 0 {
+		if i > 0 { // the first two folds share the table of single steps
 			tableStart += (len(half.next) + 1) * entrySize
 		}
 	}

@@ -85,7 +85,7 @@ type generalStep struct {
 
 	// By block.
 	x, lags, updates [][]float64
-	// trace holds c between steps, and z/Ratio during one.
+	// trace holds c between steps, and z/ρ during one: see partWeight.
 	trace denseRows
 }
 

@@ -9,12 +9,13 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
-// A martingale holds the plain algorithm's tables for the control variate. Over a stretch
-// of m steps the Poisson solution W telescopes, so the increments add up to
+// A martingale holds the plain algorithm's tables for the control variate. Let F = E[Hₑ] be the mean update, and W the
+// solution of the chain's Poisson equation for Hₑ − F. A transition e from s to s′ has the martingale increment
+// Ξₑ = Hₑ − F + W(s′) − W(s), the ξ of the paper. Over a stretch of m steps W telescopes, which leaves
 //
 //	Σ Ξₑx̄ = Σ Hₑx̄ − m·Fx̄ + (W(end) − W(start))x̄.
 //
-// The engine forms the first sum. Common has no noise, so it is left out of H and of F.
+// The engine forms the first sum. The update's Common is the same for all e, so it is left out of H and of F.
 // W depends on the state and on the trace, as [model.TracePoisson] says.
 type martingale struct {
 	system  *model.System
@@ -27,10 +28,10 @@ type martingale struct {
 func newMartingale(s *model.System) *martingale {
 	u := s.Update
 	drift := mat.DenseCopyOf(s.Drift().Slice(1, s.D+1, 0, s.D+1))
-	for to := range u.Blocks {
-		for from := 0; from < u.Blocks && u.Common != nil; from++ {
-			for i := range s.Width {
-				drift.RawRowView(to*s.Width + i)[1+from*s.Width+i] -= u.Common.At(to, from)
+	if u.Common != nil {
+		for row := range s.D {
+			for from, weight := range u.Common.RawRowView(row / s.Width) {
+				drift.RawRowView(row)[1+from*s.Width+row%s.Width] -= weight
 			}
 		}
 	}
@@ -65,8 +66,8 @@ type linearized struct {
 	products [][]float64 // of the rows with each block of x̄; single steps only
 	// For an update of rank one, the product of x̄ with each row that links join, and perhaps what each link reads.
 	byRow, byLink []float64
-	drift         []float64
-	poisson       []float64 // laid out as a poissonLayout says
+	drift         []float64 // Fx̄
+	poisson       []float64 // Wx̄, laid out as a poissonLayout says
 	scratch       fundamentalScratch
 	probe         []float64 // a block of x̄, padded
 }
@@ -114,16 +115,16 @@ func (s *Stepper) AddNoise(p *Paths, y []vec.Row, weight float64) {
 		weight := weight * speed(c)
 		s.kernel.Gather(rows, weight, l.poisson, base.D, &p.states)
 		s.kernel.Gather(rows, -weight, l.poisson, base.D, &p.origins)
-		steps := -weight * float64(p.pending)
-		if s.steps[0][0] != steps {
-			s.steps[0].Fill(steps)
+		driftWeight := -weight * float64(p.pending)
+		if s.driftWeight[0][0] != driftWeight {
+			s.driftWeight[0].Fill(driftWeight)
 		}
-		s.kernel.MulAdd(rows, l.drift[:base.D], s.steps)
+		s.kernel.MulAdd(rows, l.drift[:base.D], s.driftWeight)
 	}
 	p.pending = 0
 }
 
-// addTracePoisson adds sign times the part of W(s, y)x̄ that depends on the trace to the paths' updates.
+// addTracePoisson adds sign times the part of Wx̄ that depends on the trace to the paths' updates.
 func (s *Stepper) addTracePoisson(p *Paths, sign float64) {
 	base := s.spec.System.Base
 	trace, blocks := base.Update.Trace, base.Update.Blocks

@@ -33,8 +33,8 @@ type Paths struct {
 	x       [][]float64 // the error x − x*, by chunk
 	squares []vec.Row   // one row of ‖θ‖², if the engine keeps it up to date
 
-	carried  [][]float64 // a trace's c, by copy
-	followOn vec.Row     // a trace's g
+	carried  [][]float64 // the c of a [model.Trace], which earlier steps carry over, by copy
+	followOn vec.Row     // its follow-on weight g
 
 	// Adding θ to a sum would cost d at every step. So with the changes Δⱼ = θⱼ₊₁ − θⱼ,
 	//
@@ -58,7 +58,7 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 		streams: streams,
 		x:       l.newChunks(l.chunks, true),
 		carried: l.newChunks(copies(system), system.Update.Trace != nil && s.kind != job.Sparse),
-		lags:    l.newChunks(l.chunks, l.chunks*l.length < system.D),
+		lags:    l.newChunks(l.chunks, l.chunks*l.length < system.D), // if the chunks leave out an average's sums
 		updates: l.newChunks(l.chunks, false),
 	}
 	for i, chunk := range p.x {
@@ -68,7 +68,7 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 	}
 	if s.kind == job.Sparse && s.spec.Stops {
 		p.squares = make([]vec.Row, 1)
-		p.squares[0].Fill(squaredNorm(system, initial))
+		p.squares[0].Fill(SquaredNorm(system, initial))
 	}
 	s.draws.start(p, s.starts)
 	return p
@@ -85,6 +85,7 @@ func (s *Stepper) Read(p *Paths, rows []vec.Row) {
 		return
 	}
 	summed := float64(p.step - p.summedFrom) // the n of Paths.lags
+	// A block of sums gains α·Common·x at every step.
 	for sum := l.chunks; sum < u.Blocks; sum++ {
 		for i, weight := range u.Common.RawRowView(sum)[:l.chunks] {
 			if weight != 0 {
@@ -105,7 +106,7 @@ func (s *Stepper) ClearSums(p *Paths) {
 	p.summedFrom = p.step
 	if s.kind == job.Folded && system.Iterate != model.Last {
 		for lane := range vec.Lanes {
-			clear(p.x[0][lane*s.layout.width:][system.D-system.Base.D : system.D])
+			clear(p.x[0][lane*s.layout.width:][system.Moving():system.D])
 		}
 	}
 }

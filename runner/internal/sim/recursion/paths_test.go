@@ -59,15 +59,15 @@ func TestUnderStopsEveryStepCanBeLookedAt(t *testing.T) {
 				stepper.Advance(paths, 1)
 				stepper.Read(paths, rows)
 				e := lane(rows, 0)[:s.Width]
-				if !near(stepper.SquaredNorms(paths)[:1], []float64{squaredNorm(s, e)}) {
+				if !near(stepper.SquaredNorms(paths)[:1], []float64{SquaredNorm(s, e)}) {
 					t.Fatalf(
 						"the %s engine gives ‖θ‖² = %g, want %g",
 						r.kind,
 						stepper.SquaredNorms(paths)[0],
-						squaredNorm(s, e),
+						SquaredNorm(s, e),
 					)
 				}
-				reach := Reach(spec, math.Sqrt(squaredNorm(s, before)))
+				reach := Reach(spec, math.Sqrt(SquaredNorm(s, before)))
 				if floats.Distance(e, before, 2) > reach {
 					t.Fatalf("a step of %g is longer than its bound %g", floats.Distance(e, before, 2), reach)
 				}
@@ -199,10 +199,10 @@ func TestTheChoiceSuitsTheShape(t *testing.T) {
 func TestKeptStepsizesAreTheSchedules(t *testing.T) {
 	s := stepsizes{alpha: 0.5, schedule: model.Schedule{Power: 0.7, Steps: 3}}
 	for _, span := range [][2]int{{0, 50}, {0, 60}, {70, 5}, {60, mostKept}, {0, 200}, {mostKept, 100}} {
-		for i, got := range s.appendTo(nil, span[0], span[1]) {
-			want := s.schedule.Stepsize(0.5, span[0]+i)
+		for k := span[0]; k < span[0]+span[1]; k++ {
+			got, want := s.at(k), s.schedule.Stepsize(0.5, k)
 			if got != want {
-				t.Fatalf("step %d has the stepsize %g, want %g", span[0]+i, got, want)
+				t.Fatalf("step %d has the stepsize %g, want %g", k, got, want)
 			}
 		}
 	}

@@ -50,9 +50,9 @@ func tracePoisson(s *model.System, e []float64) []float64 {
 func newPoissonSolver(s *model.System) poissonSolver {
 	kind, _ := choosePoisson(s)
 	switch kind {
-	case storedPoisson:
+	case storedSolve:
 		return newPoissonMaps(s)
-	case fundamentalPoisson:
+	case fundamentalSolve:
 		return newFundamental(s)
 	default:
 		return directPoisson{s}
@@ -91,18 +91,18 @@ func (d directPoisson) solve(_ *vec.Kernel, l *linearized) {
 	l.poisson = tracePoisson(d.system, l.mean[1:])
 }
 
-// fundamental forms each state's mean update g at x̄, and then Wx̄ = Z·g with the chain's fundamental matrix Z.
+// fundamental forms each state's mean update H̄x̄, and then Wx̄ = Z·H̄x̄ with the chain's fundamental matrix Z.
 type fundamental struct {
 	system *model.System
 	z      []float64
 	rows   []model.Sparse
-	sparse bool // g has few entries
+	sparse bool // H̄x̄ has few entries
 }
 
 type fundamentalScratch struct {
-	means           []float64 // g, by state and coordinate
+	means           []float64 // H̄x̄, by state and coordinate
 	entries         []stateEntry
-	columns, solved []vec.Row // 64 coordinates of g and of Wx̄, by state
+	columns, solved []vec.Row // 64 coordinates of H̄x̄ and of Wx̄, by state
 }
 
 type stateEntry struct {

@@ -10,6 +10,7 @@ import (
 )
 
 // hasRankOne reports whether an update is one term that reads two rows v and u, and writes u or a trace of it.
+// For TD, u = φ(s) and v = φ(s′).
 func hasRankOne(u *model.Update) bool {
 	oneTerm := u.Blocks == 1 && u.Common == nil && len(u.Terms) == 1
 	if !oneTerm || len(u.Terms[0].Read) != 2 || len(u.Terms[0].Write) != 1 {
@@ -46,7 +47,7 @@ func newLinks(s *model.System) []vec.Link {
 // The rules hold a trace z before its importance ratio ρ is applied: z/ρ = c + emphasis·row, where c is what the
 // earlier steps carry over. So ρ joins the weight of whatever uses the trace.
 
-// partWeight returns a part's multiple of its row, or of z/Ratio.
+// partWeight returns a part's multiple of its row, or of z/ρ.
 func partWeight(u *model.Update, part model.Part, e int) float64 {
 	if part.Row == nil {
 		return part.Weight(e) * u.Trace.Ratio[e]
@@ -54,7 +55,7 @@ func partWeight(u *model.Update, part model.Part, e int) float64 {
 	return part.Weight(e)
 }
 
-// traceDecay returns the next c over z/Ratio.
+// traceDecay returns the factor that takes z/ρ to the next c.
 func traceDecay(u *model.Update, e int) float64 {
 	if u.Trace == nil || u.Trace.Decay == nil {
 		return 0
@@ -102,17 +103,18 @@ type denseRule struct {
 
 func newDenseRule(spec Spec) *denseRule {
 	u := spec.System.Base.Update
-	d := &denseRule{newLinks(spec.System.Base), newDenseRows(u.Rows), chains(spec)}
-	for e := 0; e < len(u.Transitions) && d.chained; e++ {
-		link := &d.links[e]
-		link.Overlap = floats.Dot(u.Rows.RawRowView(int(link.U)), u.Rows.RawRowView(int(link.V)))
+	d := &denseRule{newLinks(spec.System.Base), newDenseRows(u.Rows), canChain(spec)}
+	if d.chained {
+		for e, link := range d.links[:len(u.Transitions)] {
+			d.links[e].Overlap = floats.Dot(u.Rows.RawRowView(int(link.U)), u.Rows.RawRowView(int(link.V)))
+		}
 	}
 	return d
 }
 
-// chains reports whether vec.ChainedRankOnes can take the steps: each row v must be the next step's u.
+// canChain reports whether vec.ChainedRankOnes can take the steps: each row v must be the next step's u.
 // Its rounding depends on where batches begin, which under Stops depends on the other paths.
-func chains(spec Spec) bool {
+func canChain(spec Spec) bool {
 	u := spec.System.Base.Update
 	if u.Trace != nil || spec.Stops || vec.PathWidth(u.Width()) < vec.MinChainedWidth {
 		return false
@@ -138,15 +140,15 @@ func (d *denseRule) apply(s *Stepper, p *Paths, c int, b *batch) {
 	}
 }
 
-// pointRule applies an update of rank one whose rows have one entry, as tabular and aggregated
+// sparseRule applies an update of rank one whose rows have one entry, as tabular and aggregated
 // features do, and which carries no trace from step to step. Its links join coordinates, so its
 // cost does not grow with their number. It keeps ‖θ‖² up to date where that is wanted.
-type pointRule struct {
+type sparseRule struct {
 	star  []float64
 	links []vec.Link
 }
 
-func newPointRule(s *model.System) *pointRule {
+func newSparseRule(s *model.System) *sparseRule {
 	rows, links := newSparseRows(s.Update, 1), newLinks(s)
 	for e, link := range links {
 		u, v := rows.Row(link.U)[0], rows.Row(link.V)[0]
@@ -155,12 +157,12 @@ func newPointRule(s *model.System) *pointRule {
 			OnU: u.Value * link.OnU * u.Value, OnV: u.Value * link.OnV * v.Value,
 		}
 	}
-	return &pointRule{s.ThetaStar, links}
+	return &sparseRule{s.ThetaStar, links}
 }
 
-func (r *pointRule) linearize(l *linearized) { l.readLinks(r.links, l.mean[1:]) }
+func (r *sparseRule) linearize(l *linearized) { l.readLinks(r.links, l.mean[1:]) }
 
-func (r *pointRule) apply(s *Stepper, p *Paths, c int, b *batch) {
+func (r *sparseRule) apply(s *Stepper, p *Paths, c int, b *batch) {
 	a := s.rankOneArguments(p, c, b, r.links)
 	a.Squares, a.Centre = p.squares, r.star
 	s.kernel.Points(a)

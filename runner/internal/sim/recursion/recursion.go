@@ -10,7 +10,9 @@
 // All but the first take single steps, in batches that are drawn together. They step each copy
 // of the plain algorithm in turn: there are two for an extrapolated iterate, and otherwise one.
 //
-// The package also forms the martingale Σ Ξₑx̄ that serves as the control variate.
+// The plain algorithm is the recursion without averaging. On a transition e it adds αHₑx to x, which is a sum of terms
+// (c + σz + v·x)·u, where z is the reward's noise and u and v are made of rows: for TD, the feature vectors. The
+// package also forms the control variate's martingale at the mean path x̄, as martingale.go explains.
 // What a path does depends on its own random stream, and not on the paths beside it.
 //
 // Begin with recursion.go, then single.go and general.go.
@@ -84,7 +86,7 @@ func New(spec Spec, engine job.Engine, depth int, kernel *vec.Kernel) (*Recursio
 	case job.Dense:
 		r.engine = newSingleSteps(spec, newDenseRule(spec))
 	case job.Sparse:
-		r.engine = newSingleSteps(spec, newPointRule(spec.System.Base))
+		r.engine = newSingleSteps(spec, newSparseRule(spec.System.Base))
 	default:
 		r.engine = newSingleSteps(spec, newGeneralRule(spec.System.Base))
 	}
@@ -110,22 +112,22 @@ type Stepper struct {
 	linearized []linearized
 	foldValues []float64
 
-	affine   vec.AffineArgs
-	rankOnes vec.Run
-	general  *generalScratch
-	spare    []vec.Row
-	steps    []vec.Row // one row, which holds AddNoise's last multiple of Fx̄
+	affine      vec.AffineArgs
+	rankOnes    vec.Run
+	general     *generalScratch
+	spare       []vec.Row
+	driftWeight []vec.Row // one row, with the multiple of Fx̄ that AddNoise last added
 }
 
 // NewStepper returns a Stepper.
 func (r *Recursion) NewStepper() *Stepper {
 	return &Stepper{
-		Recursion:  r,
-		draws:      newDraws(r.spec.System, r.kernel),
-		stepsizes:  stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
-		linearized: make([]linearized, copies(r.spec.System)),
-		spare:      make([]vec.Row, 1),
-		steps:      make([]vec.Row, 1),
+		Recursion:   r,
+		draws:       newDraws(r.spec.System, r.kernel),
+		stepsizes:   stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
+		linearized:  make([]linearized, copies(r.spec.System)),
+		spare:       make([]vec.Row, 1),
+		driftWeight: make([]vec.Row, 1),
 	}
 }
 
@@ -139,7 +141,7 @@ func (s *Stepper) Advance(p *Paths, n int) {
 }
 
 // copies returns how many copies of the plain algorithm x holds.
-func copies(s *model.System) int { return max(1, s.D/s.Base.D-1) }
+func copies(s *model.System) int { return s.Moving() / s.Base.D }
 
 // speed returns a copy's stepsize over α.
 func speed(c int) float64 { return float64(int(1) << c) }

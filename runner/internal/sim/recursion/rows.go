@@ -1,7 +1,8 @@
 package recursion
 
 import (
-	"gonum.org/v1/gonum/floats"
+	"slices"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
@@ -66,22 +67,8 @@ func (r *sparseRows) add(k *vec.Kernel, x []float64, c *vec.Row, picks *vec.Indi
 
 func rowCount(u *model.Update) int { return u.Rows.RawMatrix().Rows }
 
-// entryCounts returns how many entries of each row are not 0, but at least 1.
-func entryCounts(u *model.Update) []int {
-	counts := make([]int, rowCount(u))
-	for row := range counts {
-		counts[row] = max(1, floats.Count(func(v float64) bool { return v != 0 }, u.Rows.RawRowView(row)))
-	}
-	return counts
-}
-
 // mostEntries returns the most entries that are not 0 in one of the update's rows.
-func mostEntries(u *model.Update) (most int) {
-	for _, count := range entryCounts(u) {
-		most = max(most, count)
-	}
-	return most
-}
+func mostEntries(u *model.Update) int { return slices.Max(lanes.RowEntries(u.Rows)) }
 
 // rowProducts multiplies all the rows of an update by one vector.
 type rowProducts struct {

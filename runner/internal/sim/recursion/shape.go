@@ -4,18 +4,19 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // A shape is the terms of an update, with what they share found once. All the numbers that depend on the
 // transition, such as a reward or a part's weight, become columns of one table, so that a step looks up one row.
 type shape struct {
-	sources [][]int32 // the distinct Part.Row
+	sources [][]int32 // the distinct Part.Row, each of which picks a row by transition
 	reads   []operand
 	writes  []operand
 	terms   []shapedTerm
 	common  []commonEntry
 	columns []func(e int) float64
-	// With a trace, the source of its rows and the column of its decay less 1.
+	// With a trace, the source of its rows, and the column of its decay less 1: a decay adds that multiple of it.
 	traceSource, fading int
 }
 
@@ -97,7 +98,7 @@ func (sh *shape) source(rows []int32) int {
 
 // sourceEntries returns, for each source, the most entries that are not 0 in one of its rows.
 func (sh *shape) sourceEntries(u *model.Update) []int {
-	counts, most := entryCounts(u), make([]int, len(sh.sources))
+	counts, most := lanes.RowEntries(u.Rows), make([]int, len(sh.sources))
 	for source, rows := range sh.sources {
 		for _, row := range rows {
 			most[source] = max(most[source], counts[row])

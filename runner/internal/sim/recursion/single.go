@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/vec"
 )
@@ -91,8 +93,8 @@ func (e *singleSteps) advance(s *Stepper, p *Paths, steps int) {
 	}
 }
 
-// The trace of a feature that is not met decays into the subnormal numbers, which are slow on many
-// processors, and with a decay over ½ it stays there. Such a decay needs over flushEvery steps from negligible.
+// The trace of a feature that is not met decays into the subnormal numbers, which are slow on many processors. With a
+// decay over ½, rounding keeps it there. From negligible it needs over 322 steps to get there, so a flush comes first.
 const (
 	flushEvery = 256
 	negligible = 0x1p-700
@@ -120,17 +122,15 @@ func (e *singleSteps) take(s *Stepper, p *Paths, count int) {
 	if e.system.Update.Trace != nil {
 		e.emphasize(p, b)
 	}
-	if p.lags[0] != nil {
-		for k := p.step; k < p.step+count; k++ {
+	for k := p.step; k < p.step+count; k++ {
+		b.alphas = append(b.alphas, s.stepsizes.at(k))
+		if p.lags[0] != nil {
 			b.lagWeights = append(b.lagWeights, float64(k+1-p.summedFrom))
 		}
 	}
-	b.alphas = s.stepsizes.appendTo(b.alphas, p.step, count)
 	for c := range copies(e.system) {
 		if c > 0 {
-			for step := range b.alphas {
-				b.alphas[step] *= speed(c) / speed(c-1)
-			}
+			floats.Scale(2, b.alphas)
 		}
 		e.rule.apply(s, p, c, b)
 	}

@@ -2,7 +2,7 @@ package recursion
 
 import "github.com/tdsde/tdsde/model"
 
-// stepsizes gives αₖ. A power takes half as long as a small step of a whole tile, so the
+// stepsizes gives αₖ. The schedule's power takes half as long as a small step of a whole tile, so the
 // latest are kept for the other tiles of the block, which take the same steps next.
 type stepsizes struct {
 	alpha    float64
@@ -13,14 +13,6 @@ type stepsizes struct {
 
 // mostKept is more steps than a tile takes before the next has its turn.
 const mostKept = 1 << 16
-
-// appendTo appends the stepsizes of count steps from the step first.
-func (s *stepsizes) appendTo(dst []float64, first, count int) []float64 {
-	for k := first; k < first+count; k++ {
-		dst = append(dst, s.at(k))
-	}
-	return dst
-}
 
 func (s *stepsizes) at(k int) float64 {
 	switch {

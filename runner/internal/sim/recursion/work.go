@@ -6,6 +6,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost/fixed"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
 
 // The choices within an engine are made here, by fixed weights and not by prices, since a job does not record them.
@@ -25,9 +26,9 @@ func sparseProductWork(entries int) float64 { return fixed.Loop + fixed.Gather*f
 type poissonKind int
 
 const (
-	storedPoisson poissonKind = iota
-	fundamentalPoisson
-	solvedPoisson
+	storedSolve poissonKind = iota
+	fundamentalSolve
+	directSolve
 )
 
 type poissonWork struct{ solve, setUp float64 }
@@ -39,9 +40,9 @@ const mostStoredPoisson = 1 << 21
 func choosePoisson(s *model.System) (poissonKind, poissonWork) {
 	n, d := float64(s.N), float64(s.D)
 	oneSolve := 5000 + fixed.Stream*d*(n*n+8*float64(len(s.Update.Transitions)))
-	kind, unstored := solvedPoisson, poissonWork{solve: oneSolve}
+	kind, unstored := directSolve, poissonWork{solve: oneSolve}
 	if s.Update.Trace == nil {
-		kind = fundamentalPoisson
+		kind = fundamentalSolve
 		unstored = poissonWork{solve: min(fundamentalWork(s)), setUp: fixed.Stream * n * n * n}
 	}
 
@@ -53,17 +54,17 @@ func choosePoisson(s *model.System) (poissonKind, poissonWork) {
 	foldable := s.D <= vec.MaxMapWidth // the folded engine has no products of rows for the fundamental way
 	storingPays := size <= max(mostStoredPoisson, n*n) && stored.solve < unstored.solve
 	if foldable || storingPays {
-		return storedPoisson, stored
+		return storedSolve, stored
 	}
 	return kind, unstored
 }
 
-// fundamentalWork returns the work of the two ways to form Z·g.
+// fundamentalWork returns the work of the two ways to form Wx̄ from the fundamental matrix.
 func fundamentalWork(s *model.System) (sparse, dense float64) {
 	u := s.Update
 	n := float64(s.N)
 	d := float64(s.D)
-	counts, written := entryCounts(u), 0.0
+	counts, written := lanes.RowEntries(u.Rows), 0.0
 	type place struct{ state, block, row int }
 	seen, means := map[place]bool{}, n*d*2*fixed.Stream
 	for _, term := range u.Terms {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
 
@@ -64,13 +64,7 @@ func (c *Cell) FirstCompared(test int) int {
 }
 
 // LawSteps returns the recorded steps at which laws are kept: the first at or after each quarter of the run.
-func (c *Cell) LawSteps() (steps []int) {
-	for _, quarter := range model.Quarters(c.lastStep()) {
-		step, _ := slices.BinarySearch(c.Steps, quarter)
-		steps = append(steps, step)
-	}
-	return slices.Compact(steps)
-}
+func (c *Cell) LawSteps() []int { return job.LawSteps(c.Steps) }
 
 // squaredError returns ‖θ − θ*‖², the floor's own test.
 func squaredError(v *plan.Variant) *observable.Test { return v.FloorTests[len(v.FloorTests)-1] }

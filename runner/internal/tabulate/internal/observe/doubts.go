@@ -9,8 +9,8 @@ import (
 )
 
 // An error bar is honest if the paths that carry the mean can be expected among those drawn. That one rule is
-// estimators.Undrawn. What a path can do to a test is known from three sides. The first two give a law, which is put
-// to the rule. The last gives only a skewness, which is held to the same limit by estimators.PathsToBeNormal.
+// estimators.Undrawn. Three sources say how far a path can move a test. The first two give a distribution, to which
+// the rule is applied. The last gives only a skewness, which is held to the same limit by estimators.PathsToBeNormal.
 //
 //   - outcomes.go has the single outcomes, and how far each moves the test;
 //   - runs.go has the runs of steps that multiply the error, which survey.go searches for;

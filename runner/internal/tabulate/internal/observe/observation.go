@@ -60,7 +60,7 @@ func (s Sample) curve(test int) []Measurement {
 		case isProbability:
 			curve[step] = s.probability(step, test)
 		default:
-			curve[step] = s.mean(step, test, doubts[step], controlDoubts[step])
+			curve[step] = s.moment(step, test, doubts[step], controlDoubts[step])
 		}
 	}
 	return curve
@@ -78,9 +78,9 @@ func (s Sample) probability(step, test int) Measurement {
 // varies reports whether chance can have moved the paths by a recorded step.
 func (s Sample) varies(step int) bool { return step > 0 && s.Process.Random() }
 
-// mean measures a mean, a variance or a skewness, given what the problem says against its error bar and against its
+// moment measures a mean, a variance or a skewness, given what the problem says against its error bar and against its
 // control variate.
-func (s Sample) mean(step, i int, doubt, controlDoubt reason.Reason) Measurement {
+func (s Sample) moment(step, i int, doubt, controlDoubt reason.Reason) Measurement {
 	test := s.Tests[i]
 	plain := s.Sums.PlainTest(step, i)
 	kurtosis, pathsDiffer := s.kurtosis(test, step)

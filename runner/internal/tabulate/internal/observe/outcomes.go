@@ -15,7 +15,7 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// An estimate is taken for a sum of the increments Ξₑx of single transitions, each of which comes at its own rate.
+// An estimate is treated as a sum of the martingale increments of single transitions, each drawn at its own rate.
 // A transition that moves the test far and is hardly ever drawn then takes the error bar away.
 
 // increments holds how far each transition moves one test, as a share of the largest.
@@ -79,7 +79,7 @@ func (c *Cell) findOccupancy() [][]float64 {
 }
 
 // rareOutcomes returns rareOutcome by recorded step.
-func (s Sample) rareOutcomes(test *observable.Test, startsCount bool) []reason.Reason {
+func (s Sample) rareOutcomes(test *observable.Test, withStarts bool) []reason.Reason {
 	// The last iterate of a stable recursion forgets a transition after this many steps.
 	system, memory := s.System, math.Inf(1)
 	if system.Stable && system.Iterate == model.Last && system.Schedule.Constant() {
@@ -88,7 +88,7 @@ func (s Sample) rareOutcomes(test *observable.Test, startsCount bool) []reason.R
 	doubts := make([]reason.Reason, len(s.Steps))
 	for step := 1; step < len(doubts); step++ {
 		remembered := min(s.Transitions(step), memory)
-		doubts[step] = s.rareOutcome(test, s.occupancy()[step], remembered, startsCount)
+		doubts[step] = s.rareOutcome(test, s.occupancy()[step], remembered, withStarts)
 		if !doubts[step].Given() && system.StationaryStart { // then outcomes only get less rare
 			break
 		}
@@ -98,8 +98,8 @@ func (s Sample) rareOutcomes(test *observable.Test, startsCount bool) []reason.R
 
 // rareOutcome names the outcome that matters to a test and has hardly been sampled, if there is one. The estimate
 // rests on so many steps of each path, from states with the given law. On a slow chain a change of state is rare, but
-// paths that start in different states show its effect, if startsCount.
-func (s Sample) rareOutcome(test *observable.Test, law []float64, steps float64, startsCount bool) reason.Reason {
+// paths that start in different states show its effect. Those count as outcomes too if withStarts.
+func (s Sample) rareOutcome(test *observable.Test, law []float64, steps float64, withStarts bool) reason.Reason {
 	ranked, transitions := s.increments()[test], s.System.Update.Transitions
 	if !ranked.hasNoise() {
 		return reason.None
@@ -134,7 +134,7 @@ func (s Sample) rareOutcome(test *observable.Test, law []float64, steps float64,
 		}
 		for state, size := range ranked.ofStart {
 			probability := s.System.Stationary[state]
-			counts := startsCount && paths*probability > estimators.FewestEvents
+			counts := withStarts && paths*probability > estimators.FewestEvents
 			if counts && !yield(atom(probability, size)) {
 				return
 			}

@@ -49,7 +49,7 @@ func (c *Cell) VarianceRounding(test *observable.Test, exact []float64, startPul
 		size := floats.Norm(test.Gradient(start), 2) * floats.Norm(start, 2)
 		bound += share * size * size
 	}
-	// The twins' noise cancels at first, and takes digits with it.
+	// The noise of an extrapolation's two copies cancels at first, and takes digits with it.
 	if c.System.Iterate == model.Extrapolated {
 		known := slices.DeleteFunc(slices.Clone(exact), math.IsNaN)
 		bound += math.Sqrt(share) * Largest(known)

@@ -74,8 +74,8 @@ func (s Sample) lawDoubt(needed float64) reason.Reason {
 	switch {
 	case needed == 0:
 		return reason.None
-	case s.Job.Spec.Floor: // one path then gives several independent samples
-		needed /= averagedRelaxations
+	case s.Job.Spec.Floor:
+		needed /= samplesPerFloorPath
 	}
 	return s.needsMorePaths(needed)
 }
@@ -134,7 +134,7 @@ func deviations(law tails.Law, test *observable.Test, paths float64) []estimator
 }
 
 // standardise subtracts the mean of the common atoms, and scales them to about 1. They are those that would be drawn
-// among the paths, or among 10,000 if that is more. Sizes are summed from the first, which is the likeliest.
+// among the paths, or among 10,000 if that is more. To keep digits, sizes are measured from the first, the likeliest.
 func standardise(atoms []estimators.Atom, paths float64) {
 	draws, origin := max(paths, 1e4), atoms[0].Size
 	var mass, shift, spread float64

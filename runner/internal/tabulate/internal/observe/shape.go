@@ -110,7 +110,7 @@ func (s Sample) kurtosis(test *observable.Test, step int) (kurtosis float64, dif
 		fourthCumulant += part * part * (kurtoses[i] - normalKurtosis)
 	}
 
-	// The twins of an extrapolation each move by an increment, even where their blend stays put.
+	// The two copies of an extrapolation each move by an increment, even where their blend stays put.
 	size := max(Largest(point), s.Alpha*s.increments()[test].largest)
 	rounding := s.roundingShare(step) * Largest(gradient) * size
 	if math.Sqrt(variance) > rounding {

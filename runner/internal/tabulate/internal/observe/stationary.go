@@ -5,13 +5,14 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/reason"
 )
 
-// averagedRelaxations is over how many times 1/λ a floor is averaged, at the least.
-const averagedRelaxations = 20
+// samplesPerFloorPath is how many independent samples a time average is worth: one for each relaxation time.
+const samplesPerFloorPath = job.WindowRelaxations
 
 // Stationary measures the time average of a floor test on a floor's sample. The note is the doubt, or else a caution.
 func (s Sample) Stationary(i int) (m Measurement, note string) {
@@ -30,7 +31,7 @@ func (s Sample) Stationary(i int) (m Measurement, note string) {
 	if why := s.stationaryDoubt(test); why.Given() { // the time average can then be off by any factor
 		return missing(why), why.Words
 	}
-	m.Doubt = s.tooFewPaths(powerSkewness(test) / math.Sqrt(averagedRelaxations))
+	m.Doubt = s.tooFewPaths(powerSkewness(test) / math.Sqrt(samplesPerFloorPath))
 	if m.Doubt.Given() || s.Job.Survey != nil { // a survey stands in for the check of stability
 		return m, m.Doubt.Words
 	}
@@ -70,10 +71,10 @@ func (c *Cell) isTimeAverage(test *observable.Test) bool {
 // stationaryDoubt says why the error bar of a time average would mislead. The plan has seen to unstable moments.
 func (s Sample) stationaryDoubt(test *observable.Test) reason.Reason {
 	found, _ := s.surveyed()
-	independentSamples := float64(averagedRelaxations * s.Paths())
+	independentSamples := float64(samplesPerFloorPath * s.Paths())
 	why := s.rareRunsAfterSurvey(found.pathsNeeded(test, independentSamples))
 	if s.Process.Discrete() {
-		averagedSteps := math.Ceil(averagedRelaxations / (s.Alpha * s.System.DecayRate))
+		averagedSteps := math.Ceil(job.WindowRelaxations / (s.Alpha * s.System.DecayRate))
 		why = why.Or(s.rareOutcome(test, s.System.Stationary, averagedSteps, s.System.StationaryStart))
 	}
 	return why

@@ -12,7 +12,7 @@ import (
 // A survey is the laws that a job's plan.Survey found.
 type survey struct {
 	laws []tails.Law
-	// outgrown says that rare runs had outgrown all the others for good by the last law.
+	// outgrown says that by the last law, runs that are neverDrawn add more to the error than all others, for good.
 	outgrown bool
 	// skipped says that it was left out, since the tail is light at a larger stepsize.
 	skipped bool

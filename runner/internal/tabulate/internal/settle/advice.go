@@ -183,7 +183,8 @@ func (o openVerdict) stepsizeToSettle() float64 {
 	return model.PowerOfTwoBelow(reached / 4)
 }
 
-// passesOnlyOnGrid explains the verdict on a rival that has the expected order at the fitted stepsizes alone.
+// passesOnlyOnGrid explains the verdict on a rival that has the expected order at the fitted stepsizes alone: its
+// error is C·α^Order + size·α^lowerOrder, and the first term still hides the second.
 func (o openVerdict) passesOnlyOnGrid() Advice {
 	size, lowerOrder := o.LowerOrderTerm(), math.Floor(verdict.LeastOrder(o.Order))
 	term := fmt.Sprintf("%.2g", size)

@@ -41,8 +41,8 @@ func (s *Settler) Deepen(ctx context.Context, workers *pool.Pool, expect func(co
 		left := s.Remainder.ForStepsizes()
 		price := s.price(keys, alpha)
 
-		// One that is unaffordable does not end the search: a smaller stepsize can cost less, once a propagator
-		// takes the moments over many steps at once. Where all are costly alike, every other one reaches further.
+		// One that is unaffordable does not end the search: a smaller stepsize can cost less, once one matrix
+		// takes the moments over many steps. Where all are costly alike, skipping every other one reaches further.
 		unaffordable := price > left
 		costly := s.Remainder.IsCostly(price)
 		level := s.price(keys, alpha/2) < levelGrowth*price

@@ -33,7 +33,7 @@ func likelySizes(series weakerror.Series, cautious bool) (sizes []float64, allEx
 		case !math.IsNaN(c.Exact.Max):
 			sizes[i] = c.Exact.Max
 		default:
-			anchor := best.Peak.Value - best.Peak.Lift
+			anchor := best.Peak.Value - best.Peak.Lift // noise raises a maximum
 			if cautious {
 				anchor = best.Peak.Value / reason.BadLuck
 			}
@@ -126,7 +126,7 @@ func reachNoise(stage plan.Stage, c weakerror.Comparison, noise float64) {
 	}
 	byGain := func(a, b weakerror.NoiseSource) int { return cmp.Compare(gain(a), gain(b)) }
 
-	wanted := noise * noise / (c.Peak.Noise * c.Peak.Noise)
+	wanted := noise * noise / (c.Peak.Noise * c.Peak.Noise) // as a share of the present variance
 	for varianceLeft(c.Sources, pathsOf(stage)) > wanted {
 		best := slices.MaxFunc(c.Sources, byGain)
 		if stage[best.Job] > experiment.MaxPaths/2 {

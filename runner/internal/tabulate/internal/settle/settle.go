@@ -6,6 +6,7 @@
 //   - advice.go says what would settle a verdict that stays open, budget.go what that would cost, and bounds.go what
 //     is known all the same.
 //
+// A rival is a model with the SDE's drift and some other noise.
 // Exact values choose where paths go, and never what they show.
 package settle
 

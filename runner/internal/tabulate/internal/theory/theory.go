@@ -21,9 +21,9 @@ type Variant struct {
 	Cells []*Cell // by falling stepsize
 
 	// These are worked out when first needed.
-	StartPull          func() [][]float64 // System.StartPull at θ₀
-	StartSwing         []func() []float64 // System.StartSwing along each test's gradient at θ₀
-	refutableFrom      []func() float64   // by test
+	StartPull          func() [][]float64 // what the chain's start adds to the mean: System.StartPull at θ₀
+	StartSwing         []func() []float64 // and to a variance: System.StartSwing along each test's gradient at θ₀
+	refutableFrom      []func() float64   // the stepsize below which a low order counts against a model, by test
 	predictedVariances map[model.Process]func() [][]float64
 }
 
@@ -32,7 +32,7 @@ type Cell struct {
 	*plan.Variant
 	*plan.Cell
 
-	solutions []*exact.Solution // by test, in which it is the only one; nil if there is none
+	solutions []*exact.Solution // by test, each holding that test alone; nil if there is none
 	processes map[model.Process]*processValues
 	// ForPrecision has the moments by which a precision knows which errors are 0, if the tables are to have none.
 	ForPrecision *exact.Solution

@@ -72,7 +72,8 @@ func changesAbruptly(steps []int, probabilities []estimators.Estimate) bool {
 	return false
 }
 
-// A transient is what the chain's first state adds to a gap until the chain has mixed.
+// A transient is what the chain's first state adds to a gap until the chain has mixed. It comes from the solution
+// W(s)x of the Poisson equation in the state s at the point x, whose mean tends to 0 as the law of Sₖ settles.
 type transient struct {
 	length int // the steps for which it is known
 	at     func(k int) float64
@@ -122,9 +123,9 @@ func (p *pair) startPull(step int) [][]float64 {
 
 // largestGap returns the largest |gap| between the steps from and to, given the gaps there.
 func (t transient) largestGap(from, to int, gapFrom, gapTo float64) (top float64) {
-	// drift is the share by which the transient may change as the mean moves between two recorded steps.
+	// slack is the share by which the transient may change as the mean moves between two recorded steps.
 	// A default run takes the mean through about 4/‖A‖ of time in 64 of them.
-	const drift = 4.0 / 64
+	const slack = 4.0 / 64
 	switch {
 	case t.length == 0:
 		return 0
@@ -139,7 +140,7 @@ func (t transient) largestGap(from, to int, gapFrom, gapTo float64) (top float64
 	for k := from + 1; k < to; k++ {
 		along := float64(k-from) / float64(to-from)
 		smooth, added := (1-along)*smoothFrom+along*smoothTo, t.at(k)
-		top = max(top, math.Abs(smooth+added)+drift*math.Abs(added))
+		top = max(top, math.Abs(smooth+added)+slack*math.Abs(added))
 	}
 	return top
 }
