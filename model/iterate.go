@@ -77,14 +77,14 @@ func (r Readout) Pullback(gradient []float64) []float64 {
 // wrap returns the update whose x holds all that the iterate needs.
 func (i Iterate) wrap(u *Update) *Update {
 	if i == Extrapolated {
-		u = withTwin(u)
+		u = withSecondCopy(u)
 	}
 	return withSum(u, i.Blend())
 }
 
-// withTwin appends a copy of the recursion that takes the same transitions at twice the stepsize.
-func withTwin(u *Update) *Update {
-	twinned := widen(u, 2*u.Blocks)
+// withSecondCopy appends a copy of the recursion that takes the same transitions at twice the stepsize.
+func withSecondCopy(u *Update) *Update {
+	both := widen(u, 2*u.Blocks)
 	moved := func(parts []Part, scale float64) []Part {
 		parts = slices.Clone(parts)
 		for i := range parts {
@@ -95,12 +95,12 @@ func withTwin(u *Update) *Update {
 	}
 	for _, t := range u.Terms {
 		t.Read, t.Write = moved(t.Read, 1), moved(t.Write, 2)
-		twinned.Terms = append(twinned.Terms, t)
+		both.Terms = append(both.Terms, t)
 	}
 	if u.Common != nil {
-		twinned.Common.Slice(u.Blocks, twinned.Blocks, u.Blocks, twinned.Blocks).(*mat.Dense).Scale(2, u.Common)
+		both.Common.Slice(u.Blocks, both.Blocks, u.Blocks, both.Blocks).(*mat.Dense).Scale(2, u.Common)
 	}
-	return twinned
+	return both
 }
 
 // withSum appends S ← S + α·Σ blend[c]·(copy c).

@@ -17,7 +17,7 @@ const (
 	perDoubling               = 4
 	perDoublingFromFixedStart = 8
 	turnsRecorded             = 4
-	// turningCoordinates is for how many coordinates the steps of the start's greatest pull are recorded.
+	// turningCoordinates is for how many coordinates the steps of the greatest MeanTransient are recorded.
 	turningCoordinates = 4
 )
 
@@ -52,7 +52,7 @@ func evenSteps(last, most int) []int {
 }
 
 // RecordedSteps returns the steps at which a run of the system is observed. To the plain ones it adds
-// early ones, the quarters of the run, an average's start, and those at which the start's pull is greatest.
+// early ones, the quarters of the run, an average's start, and those at which the MeanTransient is greatest.
 func (s *System) RecordedSteps(last int) []int {
 	steps := RecordedSteps(last)
 	density := perDoubling
@@ -60,7 +60,7 @@ func (s *System) RecordedSteps(last int) []int {
 	case s.ByEpisode:
 		steps = evenSteps(last, mostEvenEpisodes)
 	case !s.StationaryStart:
-		steps = append(steps, turningPoints(s.StartPull(s.Base.Initial))...)
+		steps = append(steps, turningPoints(s.MeanTransient(s.Base.Initial))...)
 		density = perDoublingFromFixedStart
 	}
 	early := max(2*density, turnsRecorded*s.N)
@@ -78,19 +78,19 @@ func (s *System) RecordedSteps(last int) []int {
 
 // turningPoints is given a vector at each step. It returns the steps at which the coordinates that vary most
 // are highest and lowest, unless that is where they end.
-func turningPoints(pulls [][]float64) (steps []int) {
-	if len(pulls) == 0 {
+func turningPoints(transient [][]float64) (steps []int) {
+	if len(transient) == 0 {
 		return nil
 	}
 	type turns struct {
 		spread float32 // rounding must not choose among equal coordinates
 		steps  []int
 	}
-	coordinates := make([]turns, len(pulls[0]))
-	curve := make([]float64, len(pulls))
+	coordinates := make([]turns, len(transient[0]))
+	curve := make([]float64, len(transient))
 	for i := range coordinates {
-		for k, pull := range pulls {
-			curve[k] = pull[i]
+		for k, values := range transient {
+			curve[k] = values[i]
 		}
 		low, high := floats.Min(curve), floats.Max(curve)
 		spread := high - low

@@ -23,18 +23,11 @@ func withOneFeature(t *testing.T, states int, outcomes []model.Outcome, setup mo
 	return s
 }
 
-func TestARareJumpDelaysRefutationOnlyWhereItMatters(t *testing.T) {
-	s := withOneFeature(t, 1, []model.Outcome{{Probability: 1 - 1e-4}, {Probability: 1e-4, Reward: 1000}},
-		model.Setup{})
-	if jumps := s.Jumps(nil)[0].ByTransition; math.Abs(jumps[0]-0.1) > 1e-9 || math.Abs(jumps[1]-999.9) > 1e-9 {
-		t.Errorf("the jumps are %v, and not the rewards less their mean", jumps)
-	}
-	polynomial := s.RefutableFrom(model.Question{Horizon: 4})
-	rough := s.RefutableFrom(model.Question{Horizon: 4, Rough: func([]float64) []float64 { return []float64{1} }})
-	stopped := s.RefutableFrom(model.Question{Horizon: 4, Radius: 1e-3})
-	if polynomial < 1e-3 || rough > 1e-5 || rough < 1e-6 || stopped*1000 > 1e-3 {
-		t.Errorf("refutable from %g on a polynomial, %g on a rough test and %g with a radius", polynomial, rough,
-			stopped)
+func TestIncrementsAreTheRewardsLessTheirMean(t *testing.T) {
+	outcomes := []model.Outcome{{Probability: 1 - 1e-4}, {Probability: 1e-4, Reward: 1000}}
+	sizes := withOneFeature(t, 1, outcomes, model.Setup{}).IncrementSizes(nil)[0].ByTransition
+	if math.Abs(sizes[0]-0.1) > 1e-9 || math.Abs(sizes[1]-999.9) > 1e-9 {
+		t.Errorf("their sizes are %v, want 0.1 and 999.9", sizes)
 	}
 }
 

@@ -19,23 +19,23 @@ func (s *System) StartShift() []float64 {
 	return linalg.Apply(s.Poisson(s.Initial).T(), s.Start)
 }
 
-// StartPull returns E[W(Sₖ)]x at x* + e, by step k and coordinate of Base, for as long as the chain is followed.
+// MeanTransient returns E[W(Sₖ)]x at x* + e, by step k and coordinate of Base, for as long as the chain is followed.
 // Until the chain has mixed, the recursion's mean is off its smooth curve by α times this. It is nil if there is no W.
-func (s *System) StartPull(e []float64) (pulls [][]float64) {
+func (s *System) MeanTransient(e []float64) (transient [][]float64) {
 	base := s.Base
 	if base.StationaryStart || base.NoNoise != nil {
 		return nil
 	}
 	w := base.Poisson(e)
 	for _, law := range base.LawsFrom(base.Start, base.N*base.D) {
-		pulls = append(pulls, markov.Mean(w, law))
+		transient = append(transient, markov.Mean(w, law))
 	}
-	return pulls
+	return transient
 }
 
-// StartSwing is StartPull for the variance of direction·θ, which is off its smooth curve by α² times this. It is
+// VarianceTransient is MeanTransient for the variance of direction·θ, which is off its smooth curve by α² times this. It is
 // the variance of the sum of k updates at θ₀, less its steady growth. A trace is taken as empty.
-func (s *System) StartSwing(direction []float64) []float64 {
+func (s *System) VarianceTransient(direction []float64) []float64 {
 	base := s.Base
 	if base.StationaryStart {
 		return nil

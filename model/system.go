@@ -129,7 +129,7 @@ func (s *System) setStart(start []float64) {
 	}
 }
 
-// withIterate returns the system whose x also holds the twin and the sum that an average needs.
+// withIterate returns the system whose x also holds the second copy and the sum that an average needs.
 func (s *System) withIterate(setup Setup, unsampled *Update) *System {
 	u := setup.Iterate.wrap(unsampled)
 	wide := *s

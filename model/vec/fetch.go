@@ -10,7 +10,7 @@ const (
 )
 
 // fetchLinks reads the links that are picked, if there are many to pick from.
-func (r *Run) fetchLinks() {
+func (r *RankOneArgs) fetchLinks() {
 	if len(r.Links) <= cachedLinks {
 		return
 	}
@@ -24,7 +24,7 @@ func (r *Run) fetchLinks() {
 }
 
 // fetchPaths reads a wide tile's vectors in order, if the run has a step for each of their lines.
-func (r *Run) fetchPaths() {
+func (r *RankOneArgs) fetchPaths() {
 	width := len(r.X) / Lanes
 	if width < widePath || width > lineNumbers*len(r.Picks) {
 		return

@@ -23,11 +23,22 @@ func native() []*Kernel {
 	}
 	avx512 := avx2 // the draws and lookups gain nothing from wider registers
 	avx512.Name = "avx512"
-	avx512.bits, avx512.uniforms, avx512.normals = bitsAVX512, uniformsAVX512, normalsAVX512
-	avx512.mul, avx512.mulAdd, avx512.sparseMulAdd = mulAVX512, mulAddAVX512, sparseMulAddAVX512
-	avx512.products, avx512.addProducts, avx512.subProducts = productsAVX512, addProductsAVX512, subProductsAVX512
-	avx512.centre, avx512.comoments = centreAVX512, comomentsAVX512
-	avx512.dots, avx512.addRows, avx512.squaredNorms = dotsAVX512, addRowsAVX512, squaredNormsAVX512
-	avx512.affine, avx512.rankOnes, avx512.chainedRankOnes = affineAVX512, rankOnesAVX512, chainedRankOnesAVX512
+	avx512.bits = bitsAVX512
+	avx512.uniforms = uniformsAVX512
+	avx512.normals = normalsAVX512
+	avx512.mul = mulAVX512
+	avx512.mulAdd = mulAddAVX512
+	avx512.sparseMulAdd = sparseMulAddAVX512
+	avx512.products = productsAVX512
+	avx512.addProducts = addProductsAVX512
+	avx512.subProducts = subProductsAVX512
+	avx512.centre = centreAVX512
+	avx512.comoments = comomentsAVX512
+	avx512.dots = dotsAVX512
+	avx512.addRows = addRowsAVX512
+	avx512.squaredNorms = squaredNormsAVX512
+	avx512.affine = affineAVX512
+	avx512.rankOnes = rankOnesAVX512
+	avx512.chainedRankOnes = chainedRankOnesAVX512
 	return []*Kernel{&avx512, &avx2}
 }

@@ -34,5 +34,5 @@ func gatherNEON(dst []Row, weight float64, table []float64, width int, picks *In
 func randomMapsNEON(images, pointImages, maps []float64, mask uint64, random *Words, src []Row, point []float64)
 func dotsNEON(dst *Row, x, rows []float64, picks *Indices)
 func addRowsNEON(x []float64, c *Row, rows []float64, picks *Indices)
-func rankOnesNEON(r *Run, first, end int)
-func chainedRankOnesNEON(r *Run, first, end int)
+func rankOnesNEON(r *RankOneArgs, first, end int)
+func chainedRankOnesNEON(r *RankOneArgs, first, end int)

@@ -186,13 +186,13 @@ var primitives = map[string]func(k *Kernel, in inputs) []float64{
 	"Points":          runCase((*Kernel).Points, 0),
 }
 
-func runCase(op func(*Kernel, *Run), leastWidth int) func(*Kernel, inputs) []float64 {
+func runCase(op func(*Kernel, *RankOneArgs), leastWidth int) func(*Kernel, inputs) []float64 {
 	return func(k *Kernel, in inputs) []float64 {
 		const steps, rows = 2, 4
 		w, squares := max(leastWidth, in.pathWidth()), in.rows(2)
 		x, trace, sum, y := in.finite(w*Lanes+8), in.finite(w*Lanes+8), in.finite(w*Lanes+8), in.finite(w*Lanes+8)
 		maybe := func(v []float64) []float64 { return v[:in.IntN(2)*w*Lanes] }
-		r := &Run{
+		r := &RankOneArgs{
 			X:          x[:w*Lanes],
 			Rows:       in.finite(rows * w),
 			Links:      in.links(9, rows),

@@ -15,13 +15,13 @@ type Link struct {
 // Read returns OnU·values[U] + OnV·values[V].
 func (l *Link) Read(values []float64) float64 { return math.FMA(l.OnV, values[l.V], l.OnU*values[l.U]) }
 
-// MaxLinks is the most links that a Run may have, and MaxRowNumbers the most numbers in its rows.
+// MaxLinks is the most links that RankOneArgs may hold, and MaxRowNumbers the most numbers in its rows.
 const (
 	MaxLinks      = 1 << 26
 	MaxRowNumbers = 1 << 29
 )
 
-// A Run is some steps of rank one for a tile. In each, a path follows the link that it picks:
+// RankOneArgs holds some steps of rank one for a tile. In each, a path follows the link that it picks:
 //
 //	δ = gain·(Offset + Spread·z + OnU·u·x + OnV·v·x)
 //	x += δ·w
@@ -29,7 +29,7 @@ const (
 //	y += (Offset + Spread·z + OnU·Values[U] + OnV·Values[V])·w
 //
 // w is u unless a primitive says otherwise. Z, Sum and Y may be left empty.
-type Run struct {
+type RankOneArgs struct {
 	X, Rows []float64
 	Links   []Link
 	Picks   []Indices // by step
@@ -58,7 +58,7 @@ type Run struct {
 	fetched float64 // a use for what is only read to bring it into the cache
 }
 
-func (r *Run) check() {
+func (r *RankOneArgs) check() {
 	steps := len(r.Picks)
 	requirePadded(r.X)
 	require(steps > 0 && len(r.Gains) >= steps)
@@ -79,7 +79,7 @@ func (r *Run) check() {
 
 // inGroups takes a few paths at a time through all the steps, so that
 // their vectors and rows stay in the first-level cache.
-func (r *Run) inGroups(primitive func(r *Run, first, end int)) {
+func (r *RankOneArgs) inGroups(primitive func(r *RankOneArgs, first, end int)) {
 	const cached = 3072                                          // numbers
 	touched := 3*len(r.X) + len(r.Trace) + len(r.Sum) + len(r.Y) // by all the paths in a step, with u and v
 	group := Lanes
@@ -92,7 +92,7 @@ func (r *Run) inGroups(primitive func(r *Run, first, end int)) {
 }
 
 // offset returns Offset + Spread·z.
-func (r *Run) offset(link *Link, step, p int) float64 {
+func (r *RankOneArgs) offset(link *Link, step, p int) float64 {
 	if len(r.Z) == 0 {
 		return link.Offset
 	}
@@ -100,13 +100,13 @@ func (r *Run) offset(link *Link, step, p int) float64 {
 }
 
 // RankOnes takes a run. With a trace, w = trace + emphasis·u, and then trace ← Decay·w.
-func (k *Kernel) RankOnes(r *Run) {
+func (k *Kernel) RankOnes(r *RankOneArgs) {
 	r.check()
 	r.fetchLinks()
 	r.inGroups(k.rankOnes)
 }
 
-func rankOnesGo(r *Run, first, end int) {
+func rankOnesGo(r *RankOneArgs, first, end int) {
 	width := len(r.X) / Lanes
 	for step := range r.Picks {
 		for p := first; p < end; p++ {
@@ -146,7 +146,7 @@ const MinChainedWidth = 32
 // ChainedRankOnes takes a run without a trace in which each link's u is the v of the link before.
 // Then u·x is the last step's v·x plus δ·Overlap, and one sweep along x both ends a step and
 // begins the next. The rounding depends on where runs begin.
-func (k *Kernel) ChainedRankOnes(r *Run) {
+func (k *Kernel) ChainedRankOnes(r *RankOneArgs) {
 	r.check()
 	r.fetchLinks()
 	require(len(r.X) >= MinChainedWidth*Lanes)
@@ -163,9 +163,9 @@ func (k *Kernel) ChainedRankOnes(r *Run) {
 	}
 }
 
-func (r *Run) written() [3][]float64 { return [3][]float64{r.X, r.Sum, r.Y} }
+func (r *RankOneArgs) written() [3][]float64 { return [3][]float64{r.X, r.Sum, r.Y} }
 
-func chainedRankOnesGo(r *Run, first, end int) {
+func chainedRankOnesGo(r *RankOneArgs, first, end int) {
 	width := len(r.X) / Lanes
 	for step := range r.Picks {
 		for p := first; p < end; p++ {
@@ -193,14 +193,14 @@ func chainedRankOnesGo(r *Run, first, end int) {
 
 // Points takes a run whose rows are those of the identity, so that a step touches two coordinates.
 // It has no trace, but with an Emphasis w = emphasis·u.
-func (k *Kernel) Points(r *Run) {
+func (k *Kernel) Points(r *RankOneArgs) {
 	r.check()
 	r.fetchLinks()
 	r.fetchPaths()
 	k.points(r, 0, Lanes)
 }
 
-func pointsGo(r *Run, first, end int) {
+func pointsGo(r *RankOneArgs, first, end int) {
 	width := len(r.X) / Lanes
 	for step := range r.Picks {
 		for p := first; p < end; p++ {

@@ -90,7 +90,7 @@ type Kernel struct {
 	sparseDots    func(dst *Row, x []float64, entries []Entry, count int, picks *Indices)
 	addSparseRows func(x []float64, c *Row, entries []Entry, count int, picks *Indices)
 
-	rankOnes, chainedRankOnes, points func(r *Run, first, end int)
+	rankOnes, chainedRankOnes, points func(r *RankOneArgs, first, end int)
 }
 
 // Names lists what Select takes, on some machine or other.

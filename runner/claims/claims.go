@@ -8,7 +8,7 @@
 //
 //   - internal/measure solves and simulates, and has package verdict judge every order in α, as a run does;
 //   - internal/finding records an outcome, its evidence and its figure;
-//   - internal/budget divides the budget.
+//   - plan/claimbudget divides the budget.
 //
 // A point θ is given by its error e = θ − θ*.
 package claims

@@ -14,11 +14,11 @@ import (
 
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -53,14 +53,14 @@ func studyOf(t *testing.T, text string, sets ...string) *measure.Study {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Budget = &budget.Allowance{Limit: testAllowance, Total: cost.Of(v.Budget)}
+	s.Budget = &claimbudget.Allowance{Limit: testAllowance, Total: cost.Of(v.Budget)}
 	return s
 }
 
 // expect tests a claim, and checks its outcome and a part of its note.
 func expect(t *testing.T, s *measure.Study, c claim, want finding.Outcome, note string) {
 	t.Helper()
-	s.Budget = &budget.Allowance{Limit: s.Budget.Limit, Total: s.Budget.Total}
+	s.Budget = &claimbudget.Allowance{Limit: s.Budget.Limit, Total: s.Budget.Total}
 	f, err := c.decide(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)

@@ -6,9 +6,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 )
 
 var covarianceFlow = claim{
@@ -38,7 +38,7 @@ func testCovarianceFlow(ctx context.Context, s *measure.Study, f *finding.Findin
 		return err
 	}
 	paths, err := t.Simulate(ctx, measure.Simulation{
-		Processes: onlyTD, Stepsizes: t.Stepsizes, Paths: 20_000, Share: budget.All,
+		Processes: onlyTD, Stepsizes: t.Stepsizes, Paths: 20_000, Share: claimbudget.All,
 	})
 	if err != nil {
 		return err

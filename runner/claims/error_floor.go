@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 )
 
 var errorFloor = claim{
@@ -41,7 +41,7 @@ func testErrorFloor(ctx context.Context, s *measure.Study, f *finding.Finding) e
 		return err
 	}
 	paths, err := t.Simulate(ctx, measure.Simulation{
-		Processes: onlyTD, Stepsizes: t.Stepsizes[:2], Paths: 8192, Share: budget.All, Floor: true,
+		Processes: onlyTD, Stepsizes: t.Stepsizes[:2], Paths: 8192, Share: claimbudget.All, Floor: true,
 	})
 	if err != nil {
 		return err

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 )
 
 var localization = claim{
@@ -61,7 +61,7 @@ func testLocalization(ctx context.Context, s *measure.Study, f *finding.Finding)
 	t.Radii = slices.Clone(margins)
 	floats.AddConst(r, t.Radii)
 	paths, err := t.Simulate(ctx, measure.Simulation{
-		Processes: []model.Process{s.Model}, Stepsizes: []float64{alpha}, Paths: 100_000, Share: budget.All,
+		Processes: []model.Process{s.Model}, Stepsizes: []float64{alpha}, Paths: 100_000, Share: claimbudget.All,
 	})
 	if err != nil {
 		return err

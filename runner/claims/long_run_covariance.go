@@ -7,9 +7,9 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 )
 
 var longRunCovariance = claim{
@@ -32,7 +32,7 @@ func testLongRunCovariance(ctx context.Context, s *measure.Study, f *finding.Fin
 		name  string
 		e     []float64
 		share float64
-	}{{"θ*", s.Origin(), budget.FirstOfTwo}, {"θ₀", s.AwayFromOrigin(), budget.All}}
+	}{{"θ*", s.Origin(), claimbudget.FirstOfTwo}, {"θ₀", s.AwayFromOrigin(), claimbudget.All}}
 	if measure.IsZero(s.Initial) {
 		places[1].name = "a random θ"
 	}

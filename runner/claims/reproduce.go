@@ -3,6 +3,7 @@ package claims
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,10 +14,11 @@ import (
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
+	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/plan"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/progress"
 	"github.com/tdsde/tdsde/runner/internal/store"
@@ -54,12 +56,12 @@ func Reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options) 
 		ctx := pool.New(o.Workers, meter.Begin).Share(ctx)
 		set := &tables.Set{ClaimPoints: []tables.ClaimPoint{}}
 		for _, v := range variants {
-			attempts, err := testAll(ctx, v, o, meter)
+			findings, err := testAll(ctx, v, o, meter)
 			if err != nil {
 				return nil, err
 			}
-			for _, a := range attempts {
-				addRows(set, v.Name, a.Claim, a.Finding)
+			for claim, f := range findings {
+				addRows(set, v.Name, claim, f)
 			}
 		}
 		return set, nil
@@ -69,24 +71,26 @@ func Reproduce(ctx context.Context, e *experiment.Experiment, o runner.Options) 
 // testAll tests every claim on one variant, within its budget. It announces each outcome once it is final.
 func testAll(
 	ctx context.Context, v *experiment.Variant, o runner.Options, meter *progress.Meter,
-) ([]*budget.Attempt, error) {
+) ([]finding.Finding, error) {
 	study, err := measure.NewStudy(v, o)
 	if err != nil {
 		return nil, err
 	}
+	findings := make([]finding.Finding, len(all))
 	var announced atomic.Int32
-	announce := func(a *budget.Attempt) {
+	announce := func(a *claimbudget.Attempt) {
 		name := strings.TrimSpace(v.Name + " " + all[a.Claim].id)
-		meter.Note("%2d/%d  %s: %s", announced.Add(1), len(all), name, a.Finding.Outcome)
+		meter.Note("%2d/%d  %s: %s", announced.Add(1), len(all), name, findings[a.Claim].Outcome)
 	}
-	testRound := func(round []*budget.Attempt) error {
+	testRound := func(round []*claimbudget.Attempt) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(o.Workers)
 		for _, a := range round {
 			group.Go(func() (err error) {
 				own := *study
 				own.Budget = &a.Allowance
-				a.Finding, err = all[a.Claim].decide(ctx, &own)
+				findings[a.Claim], err = all[a.Claim].decide(ctx, &own)
+				a.Unresolved = findings[a.Claim].Outcome == finding.Unresolved
 				if err == nil && a.Final() {
 					announce(a)
 				}
@@ -96,15 +100,26 @@ func testAll(
 		return group.Wait()
 	}
 
-	attempts, spent, err := budget.Divide(cost.Of(v.Budget), len(all), testRound)
+	attempts, spent, err := claimbudget.Divide(cost.Of(v.Budget), len(all), testRound)
 	if err != nil {
 		return nil, err
 	}
-	for _, a := range budget.Waiting(attempts) {
+	for _, a := range claimbudget.Waiting(attempts) {
+		adviseBudget(&findings[a.Claim], a)
 		announce(a)
 	}
 	meter.Expect(spent - cost.Of(v.Budget)) // takes back what was not needed
-	return attempts, nil
+	return findings, nil
+}
+
+// adviseBudget says in the finding of a claim that still waits what it would take to settle it.
+func adviseBudget(f *finding.Finding, a *claimbudget.Attempt) {
+	if advised, ok := plan.RoundBudget(a.Advised); ok {
+		f.BudgetNeeded = new(advised.Seconds())
+		f.Note("To settle it, set budget: %s, of which it may use far less.", experiment.BudgetText(advised))
+	} else if !math.IsInf(a.Advised, 1) {
+		f.Note("To settle it would take about %s on one core.", cost.Roughly(a.Needs()))
+	}
 }
 
 // departure names what makes a system other than the paper's recursion, or returns "".

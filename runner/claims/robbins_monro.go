@@ -8,9 +8,9 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 )
 
 var robbinsMonro = claim{
@@ -61,7 +61,7 @@ func errorUnderSchedule(ctx context.Context, s *measure.Study, f *finding.Findin
 		return err
 	}
 	paths, err := t.Simulate(ctx, measure.Simulation{
-		Processes: onlyTD, Stepsizes: t.Stepsizes[:1], Paths: 4096, Share: budget.CrossCheck,
+		Processes: onlyTD, Stepsizes: t.Stepsizes[:1], Paths: 4096, Share: claimbudget.CrossCheck,
 	})
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func solveUnderSchedule(ctx context.Context, s *measure.Study, gain float64) (*m
 	if err != nil {
 		return nil, err
 	}
-	fits := func() bool { return !t.TooLong() && t.Affordable(budget.OnePart, s.Model) }
+	fits := func() bool { return !t.TooLong() && t.Affordable(claimbudget.OnePart, s.Model) }
 	t.Stepsizes = t.Stepsizes[:estimators.PointsToRefute]
 	t.Horizon = longest * gain
 	for t.Horizon > shortest*gain && !fits() {

@@ -9,9 +9,9 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/model/observable"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
@@ -47,7 +47,7 @@ func testWeakOrder(ctx context.Context, s *measure.Study, f *finding.Finding) er
 		}
 	}
 	simulation := measure.Simulation{
-		Processes: []model.Process{model.TD, s.Model}, Stepsizes: t.Stepsizes, Paths: 40_000, Share: budget.All,
+		Processes: []model.Process{model.TD, s.Model}, Stepsizes: t.Stepsizes, Paths: 40_000, Share: claimbudget.All,
 	}
 	if err := t.SolveOrders(ctx, append(rivals, s.Model)...); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/claims/internal/measure"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
 var weakOrderContinuous = claim{
@@ -35,7 +36,7 @@ func testWeakOrderContinuous(ctx context.Context, s *measure.Study, f *finding.F
 	rough, smooth := t.Tests[0], t.Tests[1]
 	rough.Name = fmt.Sprintf("|θ%d − θ%[1]d(0)|^½", j)
 	t.Horizon = min(t.Horizon, model.PowerOfTwoBelow(2/s.Rate()))
-	refutable := s.RefutableFrom(model.Question{Horizon: t.Horizon, Rough: rough.Gradient})
+	refutable := verdict.Question{System: s.System, Horizon: t.Horizon, Test: rough}.RefutableFrom()
 	t.Stepsizes = s.StepsizesFrom(8*refutable, t.Horizon)
 	if err := t.SimulateOrders(ctx, rough); err != nil {
 		return err

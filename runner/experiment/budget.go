@@ -1,12 +1,9 @@
 package experiment
 
 import (
-	"math"
 	"regexp"
 	"strings"
 	"time"
-
-	"github.com/tdsde/tdsde/model/cost"
 )
 
 // DefaultBudget keeps a run under a minute of one core, since nothing runs past twice its budget.
@@ -52,20 +49,4 @@ func RaisesOnlyBudget(earlier, later string) bool {
 	}
 	restIsSame := budgetLine.ReplaceAllString(earlier, "") == budgetLine.ReplaceAllString(later, "")
 	return restIsSame && budgetOf(earlier) <= budgetOf(later)
-}
-
-// BudgetFor returns a round budget that is at least a cost. It reports false if that is over the limit.
-func BudgetFor(needed float64) (budget time.Duration, ok bool) {
-	if !(needed < cost.Of(MaxBudget)) {
-		return 0, false
-	}
-	wanted, unit := cost.Duration(needed), time.Second
-	for _, larger := range []time.Duration{time.Minute, time.Hour} {
-		if wanted > larger {
-			unit = larger
-		}
-	}
-	count := max(1, float64(wanted)/float64(unit))
-	digit := math.Pow(10, math.Floor(math.Log10(count)))
-	return time.Duration(math.Ceil(count/digit)*digit) * unit, true
 }

@@ -89,13 +89,3 @@ func (v *Variant) SetTests(texts []string) (err error) {
 	}
 	return nil
 }
-
-// RefutableFrom returns the stepsize from which down an order on a test may be refuted.
-// A nil test stands for any polynomial.
-func (v *Variant) RefutableFrom(test *observable.Test) float64 {
-	q := model.Question{Horizon: v.Horizon, Radius: v.Radius}
-	if test != nil && (!test.Polynomial || test.Kind.Distributional()) {
-		q.Rough = test.Gradient
-	}
-	return v.System.RefutableFrom(q)
-}

@@ -101,7 +101,7 @@ func rankOnesLoop(s sweeper, with map[string]bool) {
 	})
 }
 
-// The offsets of what a vec.Run hands from step to step, from the first of those fields.
+// The offsets of what a vec.RankOneArgs hands from step to step, from the first of those fields.
 const (
 	runKnown   = 0
 	runLacking = rowBytes

@@ -19,7 +19,7 @@ const (
 	linkBytes   = 64
 )
 
-// runFunction starts a primitive that takes a vec.Run. It has one body for each choice
+// runFunction starts a primitive that takes a vec.RankOneArgs. It has one body for each choice
 // of the optional fields, so that a path's instructions hardly branch. body ends the function.
 func runFunction(name string, options []string, body func(with map[string]bool)) {
 	function(name, `func(r *struct {

@@ -85,7 +85,7 @@ func (in *Inspection) describeLongRun(s *model.System) {
 // describeVariant adds to the theory of a system what depends on the rest of the experiment.
 func (in *Inspection) describeVariant(v *plan.Variant) {
 	in.TDStabilityLimit, in.SDEStabilityLimit = Known(in.tdLimit), Known(in.sdeLimit)
-	in.AsymptoticStepsize = min(v.RefutableFrom(nil), math.MaxFloat64)
+	in.AsymptoticStepsize = min(plan.Question(v.Variant).RefutableFrom(), math.MaxFloat64)
 	in.describeSettings(v)
 	in.describeCost(v)
 	in.findExceededLimits(v)

@@ -2,9 +2,12 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/tdsde/tdsde/model/cost"
+	"github.com/tdsde/tdsde/runner/experiment"
 )
 
 // A variant has one budget for all that it leaves to auto. These are the shares of it that each kind of work may take,
@@ -90,3 +93,19 @@ func (v *Variant) RivalsBudget() float64 { return max(v.share(extraShare), least
 
 // StoppingBudget returns what a precision may spend, at one stepsize, on finding out which errors are 0.
 func (v *Variant) StoppingBudget() float64 { return v.share(selfCheckShare) }
+
+// RoundBudget returns a round budget that is at least a cost. It reports false if that is over the limit.
+func RoundBudget(needed float64) (budget time.Duration, ok bool) {
+	if !(needed < cost.Of(experiment.MaxBudget)) {
+		return 0, false
+	}
+	wanted, unit := cost.Duration(needed), time.Second
+	for _, larger := range []time.Duration{time.Minute, time.Hour} {
+		if wanted > larger {
+			unit = larger
+		}
+	}
+	count := max(1, float64(wanted)/float64(unit))
+	digit := math.Pow(10, math.Floor(math.Log10(count)))
+	return time.Duration(math.Ceil(count/digit)*digit) * unit, true
+}

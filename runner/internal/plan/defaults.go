@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
 // The default stepsizes.
@@ -81,8 +82,13 @@ func orderGrid(v *experiment.Variant) []float64 {
 
 // largestForOrders returns where the grid begins, unless that is unstable.
 func largestForOrders(v *experiment.Variant) float64 {
-	smallest := max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)
+	smallest := max(Question(v).RefutableFrom(), v.Horizon/mostGridSteps)
 	return powerOfTwoBelow(min(smallest*(1<<(gridLength-1)), v.Horizon/2))
+}
+
+// Question returns what all of a variant's questions about an order share. It names no model and no test.
+func Question(v *experiment.Variant) verdict.Question {
+	return verdict.Question{System: v.System, Horizon: v.Horizon, Radius: v.Radius}
 }
 
 // tuningGrid returns halving stepsizes from the edge of stability down to where

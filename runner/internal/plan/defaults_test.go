@@ -33,8 +33,8 @@ func only(t *testing.T, text string, sets ...string) *experiment.Variant {
 func TestASlowChainGetsPathsOfBoundedLength(t *testing.T) {
 	v := only(t, "problem: {transitions: [[0.99999, 0.00001], [0.00001, 0.99999]], "+
 		"rewards: [1, -1], features: [[1], [1]], discount: 0}")
-	if smallest := slices.Min(v.Stepsizes); v.StepsAt(smallest) > mostGridSteps || smallest <= v.RefutableFrom(nil) {
-		t.Errorf("got the stepsizes %v, and an order can be refuted from %g", v.Stepsizes, v.RefutableFrom(nil))
+	if smallest := slices.Min(v.Stepsizes); v.StepsAt(smallest) > mostGridSteps || smallest <= Question(v).RefutableFrom() {
+		t.Errorf("got the stepsizes %v, and an order can be refuted from %g", v.Stepsizes, Question(v).RefutableFrom())
 	}
 }
 
@@ -118,7 +118,7 @@ func TestDefaultsSuitTheProblem(t *testing.T) {
 	} {
 		v := only(t, "problem: "+problem)
 		if len(v.Stepsizes) != 5 || v.StepsAt(v.Stepsizes[0]) < 2 ||
-			v.Stepsizes[4] > max(v.RefutableFrom(nil), v.Horizon/mostGridSteps)*(1+1e-9) || len(v.Tests) != 3 {
+			v.Stepsizes[4] > max(Question(v).RefutableFrom(), v.Horizon/mostGridSteps)*(1+1e-9) || len(v.Tests) != 3 {
 			t.Errorf("%s: got %+v", problem, v)
 		}
 		for _, process := range v.Processes() {

@@ -186,7 +186,7 @@ func (v *Variant) LeftOut() string {
 		}
 	}
 	wayOut := "set paths to run them all the same"
-	if budget, ok := experiment.BudgetFor(v.BudgetForAllPaths); ok {
+	if budget, ok := RoundBudget(v.BudgetForAllPaths); ok {
 		wayOut = fmt.Sprintf("set budget: %s, or a number of paths", experiment.BudgetText(budget))
 	}
 	return fmt.Sprintf("%s, since even the fewest paths would take about %s on one core; %s",

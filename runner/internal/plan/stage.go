@@ -81,6 +81,15 @@ func (s Stage) Doubled(cells []*Cell) Stage {
 	return next
 }
 
+// union returns the stage that has the paths of both.
+func (s Stage) union(other Stage) Stage {
+	both := maps.Clone(s)
+	for job, paths := range other {
+		both[job] = max(both[job], paths)
+	}
+	return both
+}
+
 // AddedCost returns the cost of the paths that a stage has beyond an earlier one.
 func (v *Variant) AddedCost(stage, earlier Stage) (total float64) {
 	for _, c := range v.Cells { // in a fixed order, so that it rounds in one way

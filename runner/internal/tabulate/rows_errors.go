@@ -119,7 +119,7 @@ func (t *tabulation) setAdvice(row *tables.Rate, advice settle.Advice) {
 	if advice.Budget == 0 || t.Unfinished {
 		return
 	}
-	if budget, _ := experiment.BudgetFor(max(advice.Budget, 2*cost.Of(t.Budget))); budget > 0 {
+	if budget, _ := plan.RoundBudget(max(advice.Budget, 2*cost.Of(t.Budget))); budget > 0 {
 		row.BudgetNeeded = new(budget.Seconds())
 		row.Note += "; for that, set budget: " + experiment.BudgetText(budget)
 	}

@@ -34,7 +34,7 @@ func (t *tabulation) checkCurve(o, td observe.Observation, calculated *theory.Ce
 
 	rounding := observe.Rounding(o, td, i)
 	if test.Kind == observable.Variance {
-		rounding += o.VarianceRounding(test, exact, t.theory.StartPull())
+		rounding += o.VarianceRounding(test, exact, t.theory.MeanTransient())
 	}
 	name := func(point int) string {
 		return fmt.Sprintf("%s of %s at α = %.4g, step %d", test.Name, o.Process, o.Alpha, o.Steps[first+point])

@@ -34,13 +34,12 @@ type Expectation struct {
 
 // A Question asks for the weak order of one model on one test.
 type Question struct {
-	System *model.System
-	Radius float64 // at which paths are stopped, or 0
-	Model  model.Process
-	Test   *observable.Test
+	System  *model.System
+	Horizon float64 // 0 where the run's length is a number of steps
+	Radius  float64 // at which paths are stopped, or 0
+	Model   model.Process
+	Test    *observable.Test
 
-	// RefutableFrom is handed on to the Expectation. experiment.Variant has the method.
-	RefutableFrom func() float64
 	// PredictedVariance returns the test's variance over α under a model, to first order, at each of Steps, or nil if
 	// that is not known. exact.PredictVariances gives it. It is called only for a rival that is about to pass.
 	// If it is nil, a rival can pass on the strength of the stepsizes at hand.

@@ -12,7 +12,7 @@ const (
 	linkOverlap = 48
 )
 
-// The offsets in a vec.Run: its slices in order, and then what is handed from step to step.
+// The offsets in a vec.RankOneArgs: its slices in order, and then what is handed from step to step.
 const (
 	runX = 24 * iota
 	runRows
@@ -128,13 +128,13 @@ func fetch(from general, offset int) vector {
 	return v
 }
 
-// A runStep is one step of one path of a vec.Run.
+// A runStep is one step of one path of a vec.RankOneArgs.
 type runStep struct {
 	run, bytes, step, path, link general
 	offset                       vector // Offset + Spread·z
 }
 
-// runFunction writes a primitive that takes a vec.Run.
+// runFunction writes a primitive that takes a vec.RankOneArgs.
 func runFunction(name string, body func(s runStep)) {
 	args := function(name, "r", "first", "end")
 	s := runStep{run: args["r"], bytes: copyOf(args["r"].at(runX + 8)), step: copyOf(0), path: newGeneral()}

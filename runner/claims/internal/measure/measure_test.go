@@ -10,8 +10,8 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/runner"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 )
 
 const threeState = "problem: {preset: three-state}\ninitial: [-1, 1]\nhorizon: 8\n"
@@ -26,7 +26,7 @@ func studyOf(t *testing.T, text string) *Study {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Budget = &budget.Allowance{Limit: 0.4 * cost.Second, Total: 10 * cost.Second}
+	s.Budget = &claimbudget.Allowance{Limit: 0.4 * cost.Second, Total: 10 * cost.Second}
 	return s
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 )
 
@@ -69,7 +69,7 @@ func (t *Trial) solveAt(ctx context.Context, stepsizes []float64, models []model
 		if !buy(c.price) {
 			c.price = 0 // on which it gives NaN at once
 		}
-		c.Budget = budget.Overrun * c.price
+		c.Budget = claimbudget.Overrun * c.price
 		tasks = append(tasks, pool.Task{Cost: c.price, Run: func(ctx context.Context) (err error) {
 			c.solution, err = exact.Solve(ctx, c.Request)
 			return err
@@ -110,7 +110,7 @@ func (t *Trial) SolveStationary(ctx context.Context) ([][]exact.StationaryValue,
 			price = 0
 		}
 		// The price is only an estimate for an iteration, which may go on to an equal part of the allowance.
-		limit := max(budget.Overrun*price, allowance.Limit/float64(len(t.Stepsizes)))
+		limit := max(claimbudget.Overrun*price, allowance.Limit/float64(len(t.Stepsizes)))
 		tasks = append(tasks, pool.Task{Cost: price, Run: func(ctx context.Context) (err error) {
 			values[i], err = exact.Stationary(ctx, t.System, model.TD, alpha, t.Tests, limit)
 			return err

@@ -20,10 +20,11 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/runner"
-	"github.com/tdsde/tdsde/runner/claims/internal/budget"
 	"github.com/tdsde/tdsde/runner/claims/internal/finding"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/plan/claimbudget"
 	"github.com/tdsde/tdsde/runner/internal/pool"
+	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
 // The reasons that several measurements share.
@@ -38,7 +39,7 @@ const (
 type Study struct {
 	*model.System
 	Horizon float64
-	Budget  *budget.Allowance // of the claim under test
+	Budget  *claimbudget.Allowance // of the claim under test
 	Workers *pool.Pool
 
 	// The paper's quantities come from these. Tests put wrong ones in their place, to show that the rules notice.
@@ -105,7 +106,7 @@ func (s *Study) StationaryCovariance(process model.Process) *mat.SymDense {
 
 // RefutableStepsize returns the stepsize from which down a low order on a polynomial counts against a claim.
 func (s *Study) RefutableStepsize() float64 {
-	return s.RefutableFrom(model.Question{Horizon: s.Horizon})
+	return verdict.Question{System: s.System, Horizon: s.Horizon}.RefutableFrom()
 }
 
 // Stepsizes returns the usual five. The two smallest are where an order on a polynomial may be refuted.

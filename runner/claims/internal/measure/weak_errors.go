@@ -66,13 +66,11 @@ func (t *Trial) unstable(process model.Process, alpha float64) bool {
 
 // Order returns the weak order of a model on a test, with the expected order and the guards of a run.
 func (t *Trial) Order(process model.Process, test *observable.Test) Order {
-	radius := t.Radii[0]
 	smallest := t.request(last(t.Stepsizes))
 	smallest.Tests = []*observable.Test{test}
 	smallest.Budget = t.study.Budget.ForChecks()
 	question := verdict.Question{
-		System: t.System, Radius: radius, Model: process, Test: test, Steps: smallest.Steps,
-		RefutableFrom: func() float64 { return t.variant(radius).RefutableFrom(test) },
+		System: t.System, Horizon: t.Horizon, Radius: t.Radii[0], Model: process, Test: test, Steps: smallest.Steps,
 		PredictedVariance: func(process model.Process) []float64 {
 			byTest, _ := exact.PredictVariances(context.Background(), smallest, process) // only a context fails it
 			return slices.Concat(byTest...)

@@ -118,8 +118,8 @@ func seesOnlyShape(s *model.System, t *observable.Test) bool {
 		return false
 	}
 	isFlat := func(e []float64) bool { return floats.Norm(t.Gradient(e), 1) == 0 && mat.Norm(t.Hessian(e), 1) == 0 }
-	var pull mat.VecDense
-	pull.MulVec(s.A, mat.NewVecDense(s.D, s.Initial))
-	later := floats.AddScaledTo(make([]float64, s.D), s.Initial, -1/(2*s.Rate()), pull.RawVector().Data)
+	var decay mat.VecDense
+	decay.MulVec(s.A, mat.NewVecDense(s.D, s.Initial))
+	later := floats.AddScaledTo(make([]float64, s.D), s.Initial, -1/(2*s.Rate()), decay.RawVector().Data)
 	return isFlat(s.Initial) && isFlat(later)
 }

@@ -64,7 +64,7 @@ func traceDecay(u *model.Update, e int) float64 {
 }
 
 // rankOneArguments returns the arguments of the primitives that move copy c through a batch.
-func (s *Stepper) rankOneArguments(p *Paths, c int, b *batch, links []vec.Link) *vec.Run {
+func (s *Stepper) rankOneArguments(p *Paths, c int, b *batch, links []vec.Link) *vec.RankOneArgs {
 	a := &s.rankOnes
 	a.X = p.x[c]
 	a.Links = links

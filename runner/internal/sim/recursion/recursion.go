@@ -113,7 +113,7 @@ type Stepper struct {
 	foldValues []float64
 
 	affine      vec.AffineArgs
-	rankOnes    vec.Run
+	rankOnes    vec.RankOneArgs
 	general     *generalScratch
 	spare       []vec.Row
 	driftWeight []vec.Row // one row, with the multiple of Fx̄ that AddNoise last added

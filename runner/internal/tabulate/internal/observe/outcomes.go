@@ -45,7 +45,7 @@ func rankIncrements(v *plan.Variant) map[*observable.Test]increments {
 			gradients = append(gradients, test.Gradient)
 		}
 	}
-	sizes := v.System.Jumps(gradients...)
+	sizes := v.System.IncrementSizes(gradients...)
 
 	ofAll := rank(sizes[0])
 	byTest := map[*observable.Test]increments{}
@@ -58,7 +58,7 @@ func rankIncrements(v *plan.Variant) map[*observable.Test]increments {
 	return byTest
 }
 
-func rank(sizes model.Jumps) increments {
+func rank(sizes model.IncrementSizes) increments {
 	in := increments{ofStart: sizes.ByState, largest: Largest(sizes.ByTransition)}
 	in.falling = make([]increment, len(sizes.ByTransition))
 	for transition, size := range sizes.ByTransition {

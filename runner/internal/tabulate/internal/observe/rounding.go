@@ -32,14 +32,14 @@ func Rounding(a, b Observation, i int) float64 {
 }
 
 // VarianceRounding bounds what the simulated and the exact curve of a variance may differ by beyond Rounding.
-// It is given the exact curve, and System.StartPull at θ₀.
-func (c *Cell) VarianceRounding(test *observable.Test, exact []float64, startPull [][]float64) float64 {
+// It is given the exact curve, and System.MeanTransient at θ₀.
+func (c *Cell) VarianceRounding(test *observable.Test, exact []float64, meanTransient [][]float64) float64 {
 	start, share := c.System.Base.Initial, c.roundingShare(len(c.Steps)-1)
 
 	// Paths that have no spread may still be moved off θ* by the chain's start.
 	moved := 0.0
-	for _, pull := range startPull {
-		moved = max(moved, c.Alpha*Largest(pull))
+	for _, shift := range meanTransient {
+		moved = max(moved, c.Alpha*Largest(shift))
 	}
 	bound := propagated(test, start, moved, share)
 

@@ -29,7 +29,8 @@ func missing(why reason.Reason) Measurement { return Measurement{unknown.Within(
 // Shown returns the measurement without an error bar that is doubted.
 func (m Measurement) Shown() estimators.Interval {
 	if m.Doubt.Given() {
-		m.Stderr, m.Low, m.High = math.NaN(), math.NaN(), math.NaN()
+		m.Stderr = math.NaN()
+		m.Low, m.High = math.NaN(), math.NaN()
 	}
 	return m.Interval
 }

@@ -25,15 +25,7 @@ func (a *Adviser) budgetForSimulated(key weakerror.Key, code string) float64 {
 	if place < 0 {
 		return 0
 	}
-	minor := proposals[place].minor
-	granted := a.done
-	for _, p := range proposals[:place+1] {
-		if p.minor == minor { // each kind has a share of its own
-			granted = union(granted, p.paths)
-		}
-	}
-	toCome := reason.BadLuck * a.AddedCost(granted, a.done)
-	return a.Remainder.BudgetForPaths(a.done, toCome, minor)
+	return a.Remainder.BudgetToGrant(forPlan(proposals[:place+1]), a.done, reason.BadLuck)
 }
 
 // budgetForExact does the same for an exact verdict, which may need stepsizes down to alpha.

@@ -12,12 +12,8 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/weakerror"
 )
 
-const (
-	// An open exact verdict goes on for at most mostHalvings, and to at most mostExactSteps a path.
-	mostHalvings, mostExactSteps = 64, 1 << 52
-	// The price has levelled off if it grows by less than this factor as α halves.
-	levelGrowth = 1.5
-)
+// An open exact verdict goes on for at most mostHalvings, and to at most mostExactSteps a path.
+const mostHalvings, mostExactSteps = 64, 1 << 52
 
 // deepens reports whether exact verdicts go below the grid at all.
 func (s *Settler) deepens() bool {
@@ -31,30 +27,18 @@ func (s *Settler) Deepen(ctx context.Context, workers *pool.Pool, expect func(co
 		return nil
 	}
 	alpha := s.Smallest().Alpha
-	skippedPrevious := false
 	for range mostHalvings {
 		alpha /= 2
 		keys := s.keysToDeepen()
 		if len(keys) == 0 || s.Horizon/alpha > mostExactSteps {
 			break
 		}
-		left := s.Remainder.ForStepsizes()
 		price := s.price(keys, alpha)
-
-		// One that is unaffordable does not end the search: a smaller stepsize can cost less, once one matrix
-		// takes the moments over many steps. Where all are costly alike, skipping every other one reaches further.
-		unaffordable := price > left
-		costly := s.Remainder.IsCostly(price)
-		level := s.price(keys, alpha/2) < levelGrowth*price
-		alternating := costly && level && !skippedPrevious
-		if unaffordable || alternating {
-			skippedPrevious = true
+		if !s.Remainder.BuysStepsize(price, s.price(keys, alpha/2)) {
 			continue
 		}
-		skippedPrevious = false
-
 		expect(price)
-		task := pool.Task{Cost: price, Run: func(ctx context.Context) error { return s.solve(ctx, keys, alpha, left) }}
+		task := pool.Task{Cost: price, Run: func(ctx context.Context) error { return s.solve(ctx, keys, alpha) }}
 		if err := workers.Run(ctx, slices.Values([]pool.Task{task})); err != nil {
 			return err
 		}
@@ -96,8 +80,8 @@ func (s *Settler) needsSmallerStepsize(key weakerror.Key) bool {
 }
 
 // solve adds the exact weak errors of some series at a stepsize.
-func (s *Settler) solve(ctx context.Context, keys []weakerror.Key, alpha, budget float64) error {
-	request := s.request(keys, alpha, budget)
+func (s *Settler) solve(ctx context.Context, keys []weakerror.Key, alpha float64) error {
+	request := s.request(keys, alpha, s.Remainder.ForStepsizes())
 	solution, err := exact.Solve(ctx, request)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package settle
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
@@ -12,56 +11,26 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
-// A proposal is the paths that are likely to settle one open verdict.
+// A proposal names the verdict that its paths are for.
 type proposal struct {
-	key   weakerror.Key
-	paths plan.Stage
-	cost  float64 // of those that are not yet done
-	// minor says that the verdict is not on the SDE, and that no rival waits to be ruled out by it.
-	minor bool
+	plan.Proposal
+	key  weakerror.Key
+	cost float64 // of the paths that are not yet done
 }
 
-// mostGrowth is the most by which paths grow in one round, since a verdict often comes sooner than forecast.
-const mostGrowth = 4
+func forPlan(proposals []proposal) (plain []plan.Proposal) {
+	for _, p := range proposals {
+		plain = append(plain, p.Proposal)
+	}
+	return plain
+}
 
 // NextStage returns the stage to run after a complete one, which is the same if no more paths are wanted. It settles
 // the open simulated verdicts, cheapest first, and leaves those alone that the budget is not likely to settle.
 // onLimits is what the searches for the stability limits have cost.
 func (s *Settler) NextStage(all []weakerror.Series, done plan.Stage, onLimits float64) plan.Stage {
-	left, minorLeft := s.Remainder.ForPaths(done, onLimits)
-
-	// The budget is reserved for all the paths that are forecast, of which the next stage runs only some.
-	reserved, next := done, done
-	for _, p := range s.proposals(all, done, left) {
-		both := union(reserved, p.paths)
-		added := s.AddedCost(both, reserved)
-		overMinorShare := p.minor && added > minorLeft
-		if added > left || overMinorShare {
-			continue
-		}
-		reserved = both
-		left -= added
-
-		grown := maps.Clone(next)
-		for job, paths := range p.paths {
-			grown[job] = max(grown[job], min(paths, mostGrowth*done[job]))
-		}
-		if p.minor {
-			minorLeft -= added
-			s.Remainder.SpendOnMinorPaths(s.AddedCost(grown, next))
-		}
-		next = grown
-	}
-	return next
-}
-
-// union returns the stage that has the paths of both.
-func union(stage, other plan.Stage) plan.Stage {
-	both := maps.Clone(stage)
-	for job, paths := range other {
-		both[job] = max(both[job], paths)
-	}
-	return both
+	proposals := s.proposals(all, done, s.Remainder.ForPaths(done, onLimits))
+	return s.Remainder.Grant(forPlan(proposals), done, onLimits)
 }
 
 // proposals returns those that cost no more than a limit, in the order in which they are granted:
@@ -77,10 +46,10 @@ func (s *Settler) proposals(all []weakerror.Series, done plan.Stage, limit float
 		if paths == nil {
 			continue
 		}
-		p := proposal{key: series.Key, paths: paths, cost: s.AddedCost(paths, done)}
 		mayRuleOut := verdict.CanRuleOut(series.Model, series.Order) && !ruledOut[series.Model]
-		p.minor = series.Model != model.SDE && !mayRuleOut
-		if p.minor {
+		isMinor := series.Model != model.SDE && !mayRuleOut
+		p := proposal{plan.Proposal{Paths: paths, Minor: isMinor}, series.Key, s.AddedCost(paths, done)}
+		if isMinor {
 			minor = append(minor, p)
 		} else {
 			major = append(major, p)

@@ -21,8 +21,8 @@ type Variant struct {
 	Cells []*Cell // by falling stepsize
 
 	// These are worked out when first needed.
-	StartPull          func() [][]float64 // what the chain's start adds to the mean: System.StartPull at θ₀
-	StartSwing         []func() []float64 // and to a variance: System.StartSwing along each test's gradient at θ₀
+	MeanTransient      func() [][]float64 // what the chain's start adds to the mean at θ₀
+	VarianceTransient  []func() []float64 // and to the variance along each test's gradient at θ₀
 	refutableFrom      []func() float64   // the stepsize below which a low order counts against a model, by test
 	predictedVariances map[model.Process]func() [][]float64
 }
@@ -53,16 +53,18 @@ func New(planned *plan.Variant) *Variant {
 	system, start := planned.System, planned.System.Base.Initial
 	v := &Variant{
 		Variant:            planned,
-		StartPull:          sync.OnceValue(func() [][]float64 { return system.StartPull(start) }),
+		MeanTransient:      sync.OnceValue(func() [][]float64 { return system.MeanTransient(start) }),
 		predictedVariances: map[model.Process]func() [][]float64{},
 	}
 	for _, cell := range planned.Cells {
 		v.Cells = append(v.Cells, newCell(planned, cell))
 	}
 	for _, test := range v.Tests {
-		swing := func() []float64 { return system.StartSwing(test.Gradient(start)) }
-		v.StartSwing = append(v.StartSwing, sync.OnceValue(swing))
-		v.refutableFrom = append(v.refutableFrom, sync.OnceValue(func() float64 { return v.RefutableFrom(test) }))
+		transient := func() []float64 { return system.VarianceTransient(test.Gradient(start)) }
+		v.VarianceTransient = append(v.VarianceTransient, sync.OnceValue(transient))
+		question := plan.Question(v.Variant.Variant)
+		question.Test = test
+		v.refutableFrom = append(v.refutableFrom, sync.OnceValue(question.RefutableFrom))
 	}
 	for _, process := range diffusion.Models() {
 		v.predictedVariances[process] = sync.OnceValue(func() [][]float64 {
@@ -92,15 +94,16 @@ func (v *Variant) Smallest() *Cell { return v.Cells[len(v.Cells)-1] }
 
 // Expectation returns the order expected of a model on a test, with its guards.
 func (v *Variant) Expectation(process model.Process, test int) verdict.Expectation {
-	return verdict.Question{
-		System: v.System, Radius: v.Radius, Model: process, Test: v.Tests[test],
-		RefutableFrom: v.refutableFrom[test],
-		Steps:         v.Smallest().Steps,
-		PredictedVariance: func(of model.Process) []float64 {
-			if byTest := v.predictedVariances[of](); byTest != nil {
-				return byTest[test]
-			}
-			return nil
-		},
-	}.Expectation()
+	q := plan.Question(v.Variant.Variant)
+	q.Model, q.Test = process, v.Tests[test]
+	q.Steps = v.Smallest().Steps
+	q.PredictedVariance = func(of model.Process) []float64 {
+		if byTest := v.predictedVariances[of](); byTest != nil {
+			return byTest[test]
+		}
+		return nil
+	}
+	expectation := q.Expectation()
+	expectation.RefutableFrom = v.refutableFrom[test] // the same, worked out once for all the models
+	return expectation
 }

@@ -85,23 +85,23 @@ func (p *pair) transient(i, step int) transient {
 	alpha := p.td.Alpha
 	switch test := p.td.Tests[i]; {
 	case test.Kind == observable.Variance:
-		swing := p.variant.StartSwing[i]()
-		return transient{len(swing), func(k int) float64 { return alpha * alpha * swing[k] }}
-	case test.Kind == observable.Mean && p.variant.StartPull() != nil:
-		gradient, pull := test.Gradient(p.td.MeanError(step)), p.startPull(step)
-		return transient{len(pull), func(k int) float64 { return -alpha * floats.Dot(gradient, pull[k]) }}
+		byStep := p.variant.VarianceTransient[i]()
+		return transient{len(byStep), func(k int) float64 { return alpha * alpha * byStep[k] }}
+	case test.Kind == observable.Mean && p.variant.MeanTransient() != nil:
+		gradient, byStep := test.Gradient(p.td.MeanError(step)), p.meanTransient(step)
+		return transient{len(byStep), func(k int) float64 { return -alpha * floats.Dot(gradient, byStep[k]) }}
 	}
 	return transient{}
 }
 
-// startPull returns E[W(Sₖ)]x by k, with x the mean at a recorded step, or at an earlier one where that is costly.
+// meanTransient returns E[W(Sₖ)]x by k, with x the mean at a recorded step, or at an earlier one where that is costly.
 // On a chain that is nearly periodic it lasts until the mean has come a long way.
-func (p *pair) startPull(step int) [][]float64 {
+func (p *pair) meanTransient(step int) [][]float64 {
 	const (
 		forgetting = 4   // it has died out after this many times the chain's correlation time
 		mostWork   = 2e7 // at one stepsize
 	)
-	system, atStart := p.td.System.Base, p.variant.StartPull()
+	system, atStart := p.td.System.Base, p.variant.MeanTransient()
 	mixing := system.Mixing()
 	diedOut := mixing.Period == 1 && float64(p.td.Steps[step]) > forgetting*mixing.Scale
 	if diedOut || len(atStart) == 1 {
@@ -115,10 +115,10 @@ func (p *pair) startPull(step int) [][]float64 {
 	if step == 0 {
 		return atStart
 	}
-	if p.pulls[step] == nil {
-		p.pulls[step] = system.StartPull(p.td.MeanError(step))
+	if p.transients[step] == nil {
+		p.transients[step] = system.MeanTransient(p.td.MeanError(step))
 	}
-	return p.pulls[step]
+	return p.transients[step]
 }
 
 // largestGap returns the largest |gap| between the steps from and to, given the gaps there.

@@ -54,16 +54,16 @@ const (
 
 // A pair is the recursion and one model in a cell.
 type pair struct {
-	variant   *theory.Variant
-	theory    *theory.Cell
-	td, other observe.Observation
-	pulls     map[int][][]float64 // remembers startPull, for all the models of the cell
+	variant    *theory.Variant
+	theory     *theory.Cell
+	td, other  observe.Observation
+	transients map[int][][]float64 // remembers meanTransient, for all the models of the cell
 }
 
 // Compare returns the comparisons in one cell, given its observations with the recursion first.
 func (v *Variant) Compare(cell int, observed []observe.Observation) map[Key]Comparison {
 	comparisons := map[Key]Comparison{}
-	p := pair{variant: v.Variant, theory: v.Cells[cell], td: observed[0], pulls: map[int][][]float64{}}
+	p := pair{variant: v.Variant, theory: v.Cells[cell], td: observed[0], transients: map[int][][]float64{}}
 	for _, p.other = range observed[1:] {
 		for test := range v.Tests {
 			key := Key{p.other.Process, test}

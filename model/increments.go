@@ -14,22 +14,22 @@ import (
 // A Gradient gives that of a test at θ* + e.
 type Gradient func(e []float64) []float64
 
-// Jumps holds the lengths of the noise's martingale increments, per unit of α, at θ₀ or at θ*, whichever gives more.
-// They say how far chance moves what a test reads in the long run. Coordinates are weighted so that the one that the
-// test reads most counts as 1. A trace is taken as empty.
-type Jumps struct {
+// IncrementSizes holds the lengths of the noise's martingale increments, per unit of α, at θ₀ or at θ*, whichever gives
+// more. They say how far chance moves what a test reads in the long run. Coordinates are weighted so that the one that
+// the test reads most counts as 1. A trace is taken as empty.
+type IncrementSizes struct {
 	ByTransition []float64 // the length of Ξₑx, with the reward's noise
 	ByState      []float64 // the length of W(s)x, which is what starting in s adds
 }
 
-// Jumps returns those of each test. A nil test reads all coordinates alike.
-func (s *System) Jumps(tests ...Gradient) []Jumps {
+// IncrementSizes returns those of each test. A nil test reads all coordinates alike.
+func (s *System) IncrementSizes(tests ...Gradient) []IncrementSizes {
 	base := s.Base
-	weights, jumps := make([][]float64, len(tests)), make([]Jumps, len(tests))
+	weights, sizes := make([][]float64, len(tests)), make([]IncrementSizes, len(tests))
 	for i, test := range tests {
 		weights[i] = base.squaredWeights(test)
-		jumps[i].ByTransition = make([]float64, len(base.Update.Transitions))
-		jumps[i].ByState = make([]float64, base.N)
+		sizes[i].ByTransition = make([]float64, len(base.Update.Transitions))
+		sizes[i].ByState = make([]float64, base.N)
 	}
 	length := func(test int, squares []float64) float64 { return math.Sqrt(floats.Dot(weights[test], squares)) }
 
@@ -41,17 +41,17 @@ func (s *System) Jumps(tests ...Gradient) []Jumps {
 		}
 		for state := range base.N {
 			floats.MulTo(squares, w.RawRowView(state), w.RawRowView(state))
-			for i, j := range jumps {
-				j.ByState[state] = max(j.ByState[state], length(i, squares))
+			for i, own := range sizes {
+				own.ByState[state] = max(own.ByState[state], length(i, squares))
 			}
 		}
 		base.eachIncrement(e, w, func(transition int, squares []float64) {
-			for i, j := range jumps {
-				j.ByTransition[transition] = max(j.ByTransition[transition], length(i, squares))
+			for i, own := range sizes {
+				own.ByTransition[transition] = max(own.ByTransition[transition], length(i, squares))
 			}
 		})
 	}
-	return jumps
+	return sizes
 }
 
 // squaredWeights returns each coordinate's squared weight in a test, which reads some directly and
