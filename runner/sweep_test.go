@@ -94,6 +94,15 @@ func TestASingleRunExtendsToASweep(t *testing.T) {
 	requireSameTables(t, dir, runInNewFolder(t, seeds(2)))
 }
 
+func TestASweepWhoseDefaultTestsChangeIsToldWhy(t *testing.T) {
+	const garnets = "problem: {preset: garnet}\npaths: 0\nmodels: [sde]\nbudget: 0.1s"
+	options := Options{Dir: t.TempDir(), NoReport: true}
+	run(t, options, garnets, "sweep={problem.seed: [2]}")
+	_, err := Run(t.Context(), parse(t, garnets, "sweep={problem.seed: [1, 2]}"), options)
+	requireRefusal(t, err, "list new values last")
+	run(t, options, garnets, "sweep={problem.seed: [2, 1]}")
+}
+
 func TestShardsOfASweepMergeToASingleRun(t *testing.T) {
 	for _, paths := range []string{"paths=2100", "paths=auto"} {
 		root, sets := t.TempDir(), []string{seeds(2), paths}

@@ -102,7 +102,7 @@ func (v *Variant) checkSteps() error {
 	if steps := stepsIn(v.Horizon, smallest); steps > MaxSteps {
 		cause := "the stepsize"
 		if !v.ownStepsizes {
-			cause = "this chain mixes so slowly that the default stepsize"
+			cause = "the default stepsizes are small enough for the chain to mix, so"
 		}
 		return at.Errorf("%s %g takes %.3g steps to reach the horizon %g, and the limit is %g; "+
 			"set larger stepsizes or a shorter horizon", cause, smallest, steps, v.Horizon, float64(MaxSteps))

@@ -330,6 +330,18 @@ func TestSummaryOfEachSituation(t *testing.T) {
 	}
 }
 
+func TestPathsWithoutAnErrorBarKeepTheirVerdict(t *testing.T) {
+	const note = "too few of the paths carry this value"
+	for reason, shown := range map[string]bool{tables.ReasonRareOutcome: true, tables.ReasonNotComputed: false} {
+		set := changed(invented("theta1"), withoutPaths)
+		setRates(set, "sde", "theta1", tables.Simulated, "unresolved", note)
+		set.Rates = each(set.Rates, func(r *tables.Rate) { r.Reason = reason })
+		if text := summary(t, set); strings.Contains(text, note) != shown {
+			t.Errorf("with the reason %s, the summary is\n%s", reason, text)
+		}
+	}
+}
+
 func TestSweepHasALineForEachVariantInNumericOrder(t *testing.T) {
 	set := swept(map[string]any{"problem.states": 10.0}, map[string]any{"problem.states": 9.0})
 	each(set.Rates, func(r *tables.Rate) {

@@ -154,7 +154,7 @@ func TestTheDefaultBudgetGridHoldsTheBestStepsize(t *testing.T) {
 
 func TestDefaultsThatMakePathsTooLongAreRefused(t *testing.T) {
 	for text, cause := range map[string]string{
-		"problem: {preset: two-state, flip: 1e-13}": "mixes so slowly",
+		"problem: {preset: two-state, flip: 1e-13}": "small enough for the chain to mix",
 		twoStates + "\nstepsizes: 1e-12":            "the limit is 1e+10",
 	} {
 		e, err := experiment.Parse([]byte(text))

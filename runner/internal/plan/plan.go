@@ -1,7 +1,7 @@
 // Package plan lays out what an experiment asks for as work, with its cost. It alone fills in the defaults
-// (defaults.go), chooses each job's method (package method) and spends the budget (budget.go); other packages only
-// quote prices. A plan does not change once it is made, and the checkpoint stores what it took from the prices
-// (record.go). Begin with [New].
+// (defaults.go), chooses each job's method (package method) and spends the budget (budget.go, then remainder.go, or
+// package claimbudget for reproduce); other packages only quote prices. A plan does not change once it is made, and the
+// checkpoint stores what it took from the prices (record.go). Begin with [New].
 //
 // A variant is one experiment of a sweep. Its stepsizes are the grid, and a cell is one of them. A job is the paths of
 // one process in a cell, over the horizon or for the floor. A verdict says whether a model's weak error has the order

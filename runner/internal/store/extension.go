@@ -76,6 +76,9 @@ func (r *Request) changes(there checkpoint.Variant, i int) []string {
 		if !moreFloors && key != "models" {
 			differs("%s is %s there and %s here", key, cmp.Or(old, "not set"), cmp.Or(current, "not set"))
 		}
+		if key == "tests" && here.Name != "" {
+			differs("a sweep's first variant chooses the default tests, so name the tests or list new values last")
+		}
 	}
 	for _, alpha := range there.Stepsizes {
 		if !slices.Contains(here.Stepsizes, alpha) {

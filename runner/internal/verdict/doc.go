@@ -5,6 +5,7 @@
 //
 //   - [Question.Expectation] gives the order expected of a model on a test, with the guards that go with it. For an
 //     error that is not a model's weak error, fill in an [Expectation] by hand.
+//   - [Question.RefutableFrom] is the chief guard: the stepsize from which down a low order counts.
 //   - A [Series] is an expectation and the errors by stepsize. [Series.Exact] and [Series.Simulated] each give a
 //     [Result], and [Series.Verdict] joins the two. If a run has judged the simulated errors already, pass the verdict
 //     of its simulated row to [Series.VerdictGiven].

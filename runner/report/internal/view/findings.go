@@ -19,9 +19,11 @@ func (v *Variant) listFindings() {
 
 // withoutUnusedSource blanks the row of a source that gave no result while the other did,
 // so that a run without paths, say, is not told at every test that nothing was simulated.
+// Paths that have no honest error bar were used, and the reader must hear of them.
 func (v *Variant) withoutUnusedSource(f verdict.Finding) verdict.Finding {
 	hasResult := func(r tables.Rate) bool { return r.Order != nil || r.Verdict == string(estimators.Vanishing) }
-	simulated, exact := hasResult(f.Simulated), hasResult(f.Exact)
+	doubted := f.Simulated.Reason == tables.ReasonRareOutcome || f.Simulated.Reason == tables.ReasonNoErrorBar
+	simulated, exact := hasResult(f.Simulated) || doubted, hasResult(f.Exact)
 	for _, r := range v.WeakErrorsOf(f.Model, f.Test) {
 		simulated = simulated || r.Error != nil
 		exact = exact || r.Exact != nil
