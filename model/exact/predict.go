@@ -17,9 +17,9 @@ import (
 	"github.com/tdsde/tdsde/model/observable"
 )
 
-// PredictGaps returns ∇φ(θ̄)·δ by test and recorded step, with the δ of [PredictedShift]: the limit of the gap
-// between the recursion and the SDE, divided by α. It is 0 for a variance, and NaN for a test that is neither
-// that nor a polynomial's mean, and where there are no models. It fails only if ctx ends.
+// PredictGaps returns ∇φ(θ̄)·δ by test and recorded step, with the δ of [PredictedShift]: the limit of the gap between
+// the recursion and the SDE, divided by α. It is 0 for a variance. It is NaN for a test that is neither that nor a
+// polynomial's mean, for a run by episode, and where Γ does not exist. It fails only if ctx ends.
 func PredictGaps(ctx context.Context, r Request) ([][]float64, error) {
 	s, gaps := r.System, r.unknowns()
 	if s.NoNoise != nil || s.ByEpisode {
@@ -63,9 +63,9 @@ func PredictCovariance(ctx context.Context, r Request, pairs [][2]int) ([][]floa
 	return entries, nil
 }
 
-// PredictVariances returns ∇φᵀΣ∇φ by test and recorded step, with the Σ of [PredictCovariance] for the noise of
-// any model. To first order that model gives the test α times this variance. It returns nil if that
-// would take longer than the budget, or if there are no models, and fails only if ctx ends.
+// PredictVariances returns ∇φᵀΣ∇φ by test and recorded step, with the Σ of [PredictCovariance] for the noise of any
+// model. To first order, α times this is the variance of φ under that model. It returns nil if that would take longer
+// than the budget, or if there are no models, and fails only if ctx ends.
 func PredictVariances(ctx context.Context, r Request, process model.Process) ([][]float64, error) {
 	if !r.predictsCovariance() {
 		return nil, nil
@@ -89,6 +89,7 @@ func PredictVariances(ctx context.Context, r Request, process model.Process) ([]
 // PredictCovarianceCost estimates the time of PredictCovariance.
 func PredictCovarianceCost(r Request) float64 {
 	q := continuous.New(rankone.Whole(r.System))
+	// Each recorded step sums a Taylor series, on both halves of the ODE's state.
 	sums := 2 * linear.TaylorTerms * cost.Stream * float64(len(r.Steps)) * q.Moments(2)
 	return q.Cost(model.SDE, 2, r.predictionHorizon()) + sums
 }
@@ -107,7 +108,8 @@ func (r Request) predictionHorizon() linear.Horizon {
 	return h
 }
 
-// predict solves an ODE, and calls visit at each recorded step with its place, x and the iterate's weights.
+// predict solves an ODE, and calls visit for each recorded step with its index in Steps, the ODE's state there, and the
+// weights that give the iterate.
 func (r Request) predict(ctx context.Context, ode *linear.ODE, visit func(int, []float64, model.Readout)) error {
 	recording := r.recording()
 	recording.Follow(ode.Solve(ctx, r.predictionHorizon()), func(k int, _ readout.Stretch, x []float64) {

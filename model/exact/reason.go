@@ -20,7 +20,7 @@ const (
 	Unsettled      = reason.Unsettled      // whether they do could not be settled
 	NotConverged   = reason.NotConverged   // an iteration did not reach rounding
 	NotTruncated   = reason.NotTruncated   // the moments with a trace do not converge as its degree grows
-	RareRuns       = reason.RareRuns       // runs too rare for a truncated trace to see may move the value
+	RareRuns       = reason.RareRuns       // paths too rare for a truncated trace to reflect may move the value
 	LostInRounding = reason.LostInRounding // a gap is under the rounding of its two means
 	FewDigits      = reason.FewDigits      // a variance or a skewness is near the rounding of the moments
 	NoSpread       = reason.NoSpread       // a skewness without a variance

@@ -37,15 +37,12 @@ func (r Request) unknowns() [][]float64 {
 
 // OfDegree returns the request for its polynomial tests of one degree.
 func (r Request) OfDegree(degree int) Request {
-	r.Tests = testsOfDegree(r.Tests, degree)
-	return r
-}
-
-func testsOfDegree(all []*observable.Test, degree int) (tests []*observable.Test) {
-	for _, place := range OfDegree(all, degree) {
-		tests = append(tests, all[place])
+	var tests []*observable.Test
+	for _, i := range OfDegree(r.Tests, degree) {
+		tests = append(tests, r.Tests[i])
 	}
-	return tests
+	r.Tests = tests
+	return r
 }
 
 // degreeOf returns the degree of the moments that a test needs.
@@ -63,7 +60,7 @@ func Degrees(tests []*observable.Test) []int {
 	return slices.Compact(found)
 }
 
-// OfDegree returns the places of the polynomial tests of a degree.
+// OfDegree returns the indices of the polynomial tests of a degree.
 func OfDegree(tests []*observable.Test, degree int) (places []int) {
 	for i, t := range tests {
 		if t.Polynomial && degreeOf(t) == degree {

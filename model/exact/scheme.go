@@ -7,8 +7,9 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/integrator"
 )
 
-// SchemeBias returns what the integrator adds to a model's values on a mesh, by test and recorded step. It is NaN for
-// a test that is not a polynomial, or whose degree costs more than the request's budget. It fails only if ctx ends.
+// SchemeBias returns what simulating a model on a mesh of time steps adds to its values, by test and recorded step. It
+// is NaN for a test that is not a polynomial, or whose degree costs more than the request's budget. It fails only if
+// ctx ends.
 func SchemeBias(ctx context.Context, r Request, process model.Process, mesh model.Mesh) ([][]float64, error) {
 	bias := r.unknowns()
 	for _, degree := range Degrees(r.Tests) {
@@ -20,7 +21,7 @@ func SchemeBias(ctx context.Context, r Request, process model.Process, mesh mode
 				clear(bias[t])
 			}
 		case r.affords(part.Cost()):
-			for i, values := range integrator.Bias(ctx, part, testsOfDegree(r.Tests, degree)) {
+			for i, values := range integrator.Bias(ctx, part, r.OfDegree(degree).Tests) {
 				bias[places[i]] = values
 			}
 		}

@@ -11,20 +11,21 @@ import (
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
-// A Solution holds one entry per test, by process or model.
+// A Solution holds the values of each process and the weak errors of each model, with an entry for each test.
 type Solution struct {
 	Means  map[model.Process][]Curve
 	Errors map[model.Process][]WeakError
-	// Spent is what it cost. That is more than SolveCost if a trace had to be followed further than usual.
+	// Spent is what it cost. That is more than SolveCost if a trace needed more than two truncations, or if the fastest
+	// way to follow the moments failed.
 	Spent float64
 }
 
 // A Curve has the Values of a test at the recorded steps, and the Reason for any NaN among them.
 type Curve = compare.Curve
 
-// A WeakError is the largest |the recursion's value − a model's| over all steps from the test's FirstStep on,
-// recorded or not: Max, at Step. Bound estimates its rounding error. A gap under that is Vanishing, with a Max
-// of 0, if the Bound is far too small to hide one of second order in α. A Max of NaN has a Reason.
+// A WeakError is the largest |the recursion's value − a model's| over all steps from the test's FirstStep on, recorded
+// or not: Max, at Step. Bound estimates its rounding error. A gap under Bound is Vanishing, with a Max of 0, if Bound
+// is far too small to hide a gap of second order in α. A Max of NaN has a Reason.
 type WeakError = compare.WeakError
 
 // Of returns the part of the solution that is about one test.
@@ -43,8 +44,8 @@ func newSolution() *Solution {
 	return &Solution{Means: map[model.Process][]Curve{}, Errors: map[model.Process][]WeakError{}}
 }
 
-// Solve computes the request. Past the chain's mixing, its time does not grow with the steps
-// unless there is a schedule or the moments are many. It fails only if ctx ends.
+// Solve computes the request. Once the chain has mixed it can skip steps, so that its time grows only as their
+// logarithm. It takes them all under a schedule, by episode, or if the moments are many. It fails only if ctx ends.
 //
 // Each degree is solved on its own, so the bits of a value do not depend on the other tests.
 func Solve(ctx context.Context, r Request) (*Solution, error) {
@@ -78,7 +79,8 @@ func Solve(ctx context.Context, r Request) (*Solution, error) {
 	return s, ctx.Err()
 }
 
-// omit marks a test as unknown for a reason, or else as one whose models have no noise.
+// omit marks a test as unknown under every process, for a reason. Without one the reason is NoNoise, which is what
+// remains for the models if the solver returns only the recursion.
 func (s *Solution) omit(place, steps int, given Reason) {
 	for process, curves := range s.Means {
 		why := cmp.Or(given, Reason{Kind: NoNoise, Process: process})
@@ -103,7 +105,7 @@ func SolveCost(r Request) (total float64) {
 
 // comparison returns the request's part of one degree, without the models if the system has none.
 func (r Request) comparison(degree int) compare.Request {
-	part := compare.Request{Recording: r.recording(), Degree: degree, Tests: testsOfDegree(r.Tests, degree)}
+	part := compare.Request{Recording: r.recording(), Degree: degree, Tests: r.OfDegree(degree).Tests}
 	if len(r.Models) > 0 && r.System.NoModels() == nil {
 		part.Models = r.Models
 	}

@@ -25,9 +25,11 @@ type StationaryValue struct {
 func missing(why Reason) StationaryValue { return StationaryValue{math.NaN(), why} }
 
 // Stationary returns the long-run value of each test under a process, from θ* at a constant stepsize. An average tends
-// to a point, the stationary mean, and an extrapolation to a blend of two such means; their tests are read there.
-// A test whose degree is unstable has no value, although the equations then have a finite solution.
-// Tests whose degree costs more than the budget are skipped. It fails only if ctx ends.
+// to a point, the stationary mean, and an extrapolation to twice the mean at α less that at 2α. Their tests are read at
+// that point.
+//
+// A test whose degree is unstable has no value, although the equations then have a finite solution. Tests whose degree
+// costs more than the budget are skipped. It fails only if ctx ends.
 func Stationary(
 	ctx context.Context, s *model.System, process model.Process, alpha float64,
 	tests []*observable.Test, budget float64,
@@ -61,8 +63,8 @@ func StationaryCost(s *model.System, process model.Process, alpha float64, degre
 	return float64(len(s.Iterate.Blend())) * longrun.Cost(stationary.New(s, process, alpha), degree)
 }
 
-// longRunLaw returns the moments of an iterate up to a degree, given a solver for each copy of the recursion.
-// Only the last iterate of a process with noise keeps a spread.
+// longRunLaw returns the moments of an iterate up to a degree, given a solver for each copy of the recursion: one at α,
+// and for an extrapolation another at 2α. Only the last iterate of a process with noise keeps a spread.
 func longRunLaw(iterate model.Iterate, copies []*longrun.Solver, degree int, budget float64) (*poly.Law, Reason) {
 	if iterate == model.Last && copies[0].Process.Random() {
 		return copies[0].Law(degree, budget)

@@ -1,8 +1,10 @@
-// Package compare follows the recursion and its models side by side, and finds the largest gap between them.
+// Package compare follows the recursion and its models side by side, and finds their weak errors. A gap is the
+// difference between the recursion's value of a test and a model's at one step, and the weak error is its largest size.
 //
-// Begin with [Solver.Solve], which raises the truncation of a trace until it no longer matters. comparison.go makes
-// one pass over the run. Where the recursion skips steps, visits.go and peak.go choose those to look at.
-// rounding.go and weakerror.go say whether a gap is known, is 0, or is lost in rounding.
+// Begin with [Solver.Solve], which raises the truncation of an eligibility trace until it no longer matters
+// (truncation.go). comparison.go makes one pass over the run. Where package propagate skips steps by doubling,
+// visits.go and peak.go choose those at which to read the gaps. rounding.go and weakerror.go say whether a weak error
+// is known, is 0, or is lost in rounding errors.
 package compare
 
 import (
@@ -45,7 +47,7 @@ type Solver struct {
 	models    *continuous.Equations
 }
 
-// NewSolver returns that of a system.
+// NewSolver returns the solver of a system.
 func NewSolver(s *model.System) Solver {
 	u := rankone.Whole(s)
 	return Solver{discrete.New(u), continuous.New(u)}
@@ -53,17 +55,17 @@ func NewSolver(s *model.System) Solver {
 
 // Solve computes a request, or says why it cannot. Once the allowance's context has ended the result means nothing.
 func (s Solver) Solve(r Request, work *quota.Allowance) (Result, reason.Reason) {
-	if why := s.hopeless(r); why.Kind != reason.Known {
+	if why := s.refusal(r); why.Kind != reason.Known {
 		return Result{}, why
 	}
 	if price := s.Cost(r); !work.Spend(price) {
 		return Result{}, reason.OverBudget(r.Degree, price, 0)
 	}
-	cut := s.recursion.FirstTruncation(r.Degree, r.Alpha)
+	trunc := s.recursion.FirstTruncation(r.Degree, r.Alpha)
 	if s.recursion.TraceDim > 0 {
-		return s.solveWithTrace(r, cut, work)
+		return s.solveWithTrace(r, trunc, work)
 	}
-	c, why := s.compare(s.plan(r, cut), r, work)
+	c, why := s.compare(s.plan(r, trunc), r, work)
 	if why.Kind != reason.Known {
 		return Result{}, why
 	}
@@ -72,31 +74,31 @@ func (s Solver) Solve(r Request, work *quota.Allowance) (Result, reason.Reason) 
 
 // solveWithTrace raises a truncation until the moments no longer change. The first two are already paid for.
 func (s Solver) solveWithTrace(r Request, first discrete.Truncation, work *quota.Allowance) (Result, reason.Reason) {
-	alone := r
+	alone := r // the first truncation only checks the second, and so needs no models
 	alone.Models = nil
 	coarse, why := s.compare(s.plan(r, first), alone, work)
 	if why.Kind != reason.Known {
 		return Result{}, why
 	}
 	lastChange := math.Inf(1)
-	for cut := first.Finer(); cut.TraceDegree <= discrete.HighestTraceDegree; cut = cut.Finer() {
-		if s.traceOutgrows(r, cut) {
+	for trunc := first.Finer(); trunc.TraceDegree <= discrete.HighestTraceDegree; trunc = trunc.Finer() {
+		if s.traceDiverges(r, trunc) {
 			break
 		}
-		plan := s.plan(r, cut)
-		if cut != first.Finer() && !work.Spend(plan.Cost()) {
+		plan := s.plan(r, trunc)
+		if trunc != first.Finer() && !work.Spend(plan.Cost()) {
 			return Result{}, reason.OverBudget(r.Degree, work.Spent+plan.Cost(), 0)
 		}
 		fine, why := s.compare(plan, r, work)
 		if why.Kind != reason.Known {
 			return Result{}, why
 		}
-		change := fine.rounding.distanceFrom(coarse.rounding)
+		change := fine.distanceFrom(coarse)
 		if change <= discrete.TraceTolerance {
 			rare := s.recursion.RareRuns(r.Alpha, r.Last(), false)
 			return fine.result(rare.MatterFrom(work.Context, r.Degree)), why
 		}
-		if !(change < lastChange/2) {
+		if !(change < lastChange/2) { // the truncations are not converging
 			break
 		}
 		coarse, lastChange = fine, change
@@ -104,38 +106,39 @@ func (s Solver) solveWithTrace(r Request, first discrete.Truncation, work *quota
 	return Result{}, reason.Reason{Kind: reason.NotTruncated, Degree: r.Degree}
 }
 
-func (s Solver) plan(r Request, cut discrete.Truncation) propagate.Plan {
-	return propagate.NewPlan(s.recursion, cut, r.Alpha, r.Last())
+func (s Solver) plan(r Request, trunc discrete.Truncation) propagate.Plan {
+	return propagate.NewPlan(s.recursion, trunc, r.Alpha, r.Last())
 }
 
-// hopeless returns why a trace allows no answer, where that can be seen at once.
-func (s Solver) hopeless(r Request) reason.Reason {
+// refusal returns why a trace allows no answer, where that can be seen at once, and otherwise the zero Reason.
+func (s Solver) refusal(r Request) reason.Reason {
 	switch {
 	case s.recursion.HasEndlessRuns(false):
 		return reason.Reason{Kind: reason.RareRuns}
-	case s.traceOutgrows(r, s.recursion.FirstTruncation(r.Degree, r.Alpha).Finer()):
+	case s.traceDiverges(r, s.recursion.FirstTruncation(r.Degree, r.Alpha).Finer()):
 		return reason.Reason{Kind: reason.NotTruncated, Degree: r.Degree}
 	}
 	return reason.Reason{}
 }
 
-// traceOutgrows reports whether the powers of the trace in a truncation grow geometrically, over a long run.
-func (s Solver) traceOutgrows(r Request, cut discrete.Truncation) bool {
+// traceDiverges reports whether the run is long and a truncation holds a power of the trace that has no stationary
+// mean. That moment then grows geometrically.
+func (s Solver) traceDiverges(r Request, trunc discrete.Truncation) bool {
 	isLong := r.Last() > propagate.ShortRun
-	return s.recursion.TraceDim > 0 && isLong && !r.System.TraceHasMoment(float64(cut.TraceDegree))
+	return s.recursion.TraceDim > 0 && isLong && !r.System.TraceHasMoment(float64(trunc.TraceDegree))
 }
 
-// Cost is that of Solve. With a trace it counts two truncations.
+// Cost is the cost of Solve. With a trace it counts two truncations.
 func (s Solver) Cost(r Request) (total float64) {
 	const readCost = 15 // of one degree of one test
-	if s.hopeless(r).Kind != reason.Known {
+	if s.refusal(r).Kind != reason.Known {
 		return 0
 	}
-	cut := s.recursion.FirstTruncation(r.Degree, r.Alpha)
-	plan := s.plan(r, cut)
+	trunc := s.recursion.FirstTruncation(r.Degree, r.Alpha)
+	plan := s.plan(r, trunc)
 	if s.recursion.TraceDim > 0 {
 		total = plan.Cost() + s.recursion.RareRuns(r.Alpha, r.Last(), false).Cost()
-		plan = s.plan(r, cut.Finer())
+		plan = s.plan(r, trunc.Finer())
 	}
 	reads := plan.Visits() * float64(r.Degree*len(r.Tests))
 	for _, process := range r.Models {

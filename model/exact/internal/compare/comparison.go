@@ -22,21 +22,24 @@ type comparison struct {
 	ctx    context.Context
 	update *rankone.Update
 
-	solution  *propagate.Solution
-	law       *poly.Law
+	solution  *propagate.Solution // the recursion's moments
+	law       *poly.Law           // those at the step that was last read
 	recursion values
 	models    []*modelValues
 	gaps      []*gap // by model and then by test
 
-	stretch  readout.Stretch
+	stretch  readout.Stretch // the current one
 	reader   *readout.Reader // of the stretch
-	recorded int             // how many steps have been
+	recorded int             // how many of the Steps have been recorded
 	sizes    readout.Sizes   // at the last of them
 	rounding *rounding
 	visits   []visit // scratch
+
+	// With a trace, the moments at each recorded step, to compare with another truncation: raw, and about the mean.
+	raw, central [][]float64
 }
 
-// values are those of one process, by test.
+// values holds the values of one process, by test.
 type values struct {
 	process model.Process
 	now     []readout.Value // at the step that was last read
@@ -48,14 +51,14 @@ type modelValues struct {
 	solution *linear.Solution
 }
 
-// A gap is that between the recursion and one model, on one test.
+// A gap follows the difference between the recursion and one model, on one test.
 type gap struct {
 	peak
-	model      *modelValues
-	test       int
-	firstStep  int // that counts
-	own, other *readout.Value
-	// rounding is that of a variance or a skewness: the most at any recorded step that counts.
+	model                *modelValues
+	test                 int
+	firstStep            int            // the first that counts towards the weak error
+	ofRecursion, ofModel *readout.Value // at the step that was last read
+	// rounding is the error of a gap in a variance or a skewness: the largest at any recorded step that counts.
 	rounding float64
 }
 
@@ -77,12 +80,13 @@ func (s Solver) compare(plan propagate.Plan, r Request, work *quota.Allowance) (
 		c.models = append(c.models, m)
 		for t, test := range r.Tests {
 			c.gaps = append(c.gaps, &gap{
-				model: m, test: t, firstStep: test.FirstStep(r.Last()), own: &c.recursion.now[t], other: &m.now[t],
+				model: m, test: t, firstStep: test.FirstStep(r.Last()),
+				ofRecursion: &c.recursion.now[t], ofModel: &m.now[t],
 			})
 		}
 	}
 	for _, stretch := range r.Stretches() {
-		if kind := c.cross(stretch); kind != reason.Known {
+		if kind := c.follow(stretch); kind != reason.Known {
 			return nil, reason.Reason{Kind: kind, Degree: r.Degree}
 		}
 	}
@@ -97,9 +101,9 @@ func (r Request) newValues(process model.Process) values {
 	return v
 }
 
-// cross takes the steps of a stretch: one by one at first, and by doubling once the moments allow that.
-// It returns why it gave up, if it did.
-func (c *comparison) cross(s readout.Stretch) reason.Kind {
+// follow takes the steps of a stretch: one by one at first, and by doubling once the moments allow that. It returns why
+// it gave up, if it did.
+func (c *comparison) follow(s readout.Stretch) reason.Kind {
 	c.stretch = s
 	c.reader = readout.NewReader(c.update, c.law.Monomials, c.Tests, s.Weights)
 	if s.Averaged {
@@ -108,7 +112,7 @@ func (c *comparison) cross(s readout.Stretch) reason.Kind {
 			m.solution.BeginAverage(s.From)
 		}
 	} else {
-		c.look(0)
+		c.examine(0)
 	}
 	for step := s.From; step < s.To; step++ {
 		if c.solution.StartDoubling(step) {
@@ -120,17 +124,17 @@ func (c *comparison) cross(s readout.Stretch) reason.Kind {
 		}
 		c.rounding.singleSteps++
 		if len(c.models) > 0 || step+1 == c.Steps[c.recorded] {
-			c.look(step + 1)
+			c.examine(step + 1)
 		}
 	}
 	return reason.Known
 }
 
-// look shows a step to every gap, and records it if it is due.
-func (c *comparison) look(step int) {
+// examine reads a step, updates every gap's peak, and records the step if it is due.
+func (c *comparison) examine(step int) {
 	c.read(step)
 	for _, g := range c.gaps {
-		g.see(step)
+		g.updatePeak(step)
 	}
 	if c.recorded < len(c.Steps) && step == c.Steps[c.recorded] {
 		c.record(step)
@@ -158,10 +162,14 @@ func (c *comparison) record(step int) {
 	}
 	for _, g := range c.gaps {
 		if step >= g.firstStep {
-			g.rounding = max(g.rounding, g.other.Rounding+g.own.Rounding)
+			g.rounding = max(g.rounding, g.ofModel.Rounding+g.ofRecursion.Rounding)
 		}
 	}
 	c.rounding.observe(c.law)
+	if c.update.TraceDim > 0 {
+		c.raw = append(c.raw, slices.Clone(c.law.Raw))
+		c.central = append(c.central, c.law.AboutMean())
+	}
 	c.recorded++
 }
 
@@ -188,7 +196,7 @@ func (c *comparison) roundCumulants(step int) {
 func (c *comparison) keep(of *values, step int) {
 	for t, v := range of.now {
 		switch curve := &of.curves[t]; {
-		case curve.Reason.Kind == reason.Overflow: // which is for good
+		case curve.Reason.Kind == reason.Overflow: // no later value is given
 		case v.NoSpread && v.Rounding == 0:
 			curve.Reason = reason.Reason{Kind: reason.NoSpread, Process: of.process}
 		case !v.NoSpread && !numeric.Finite(v.Value):
@@ -201,7 +209,8 @@ func (c *comparison) keep(of *values, step int) {
 	}
 }
 
-// result leaves the recursion's values unknown from a step on, since rare runs may move them.
+// result returns what the pass has found. The recursion's values are unknown from the step rareFrom on, at which the
+// rare runs of [discrete.RareRuns] may begin to move them.
 func (c *comparison) result(rareFrom int) Result {
 	firstRare, _ := slices.BinarySearch(c.Steps, rareFrom)
 	for t := range c.Tests {

@@ -6,16 +6,16 @@ import (
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
-// A peak is the largest size of a gap so far. Where steps are skipped the gap is smooth,
-// so the last samples foretell a turning point among the next steps.
+// A peak is the largest size of a gap so far. Where steps are skipped the gap is smooth, so the latest samples of it
+// predict a turning point among the next steps.
 type peak struct {
-	size     float64 // NaN or +Inf for good, once the gap has been
+	size     float64 // once it is NaN or +Inf, it stays so
 	step     int
-	noSpread bool
+	noSpread bool // the size is NaN because a skewness has no variance
 
-	samples int       // so far
+	samples int       // how many have been taken since doubling began
 	latest  [4]sample // newest first
-	next    sample    // on a periodic chain, the largest gap over its phases
+	next    sample    // the one being taken. On a periodic chain it is the largest gap over one period
 }
 
 type sample struct {
@@ -23,24 +23,25 @@ type sample struct {
 	gap  float64
 }
 
-// see takes the values that were read at a step.
-func (g *gap) see(step int) {
+// updatePeak takes in the values that were read at a step.
+func (g *gap) updatePeak(step int) {
 	if step < g.firstStep || !numeric.Finite(g.size) {
 		return
 	}
-	if size := math.Abs(g.own.Value - g.other.Value); !(size <= g.size) {
+	if size := math.Abs(g.ofRecursion.Value - g.ofModel.Value); !(size <= g.size) {
 		g.size, g.step = size, step
-		g.noSpread = g.own.NoSpread || g.other.NoSpread
+		g.noSpread = g.ofRecursion.NoSpread || g.ofModel.NoSpread
 	}
 }
 
-// seeInSample takes them as a part of the next sample.
-func (g *gap) seeInSample(step int) {
-	if difference := g.own.Value - g.other.Value; !(math.Abs(difference) < math.Abs(g.next.gap)) {
+// updateSample takes them into the next sample.
+func (g *gap) updateSample(step int) {
+	if difference := g.ofRecursion.Value - g.ofModel.Value; !(math.Abs(difference) < math.Abs(g.next.gap)) {
 		g.next = sample{step, difference}
 	}
 }
 
+// addSample makes the next sample the newest.
 func (p *peak) addSample() {
 	copy(p.latest[1:], p.latest[:])
 	p.latest[0] = p.next
@@ -48,8 +49,8 @@ func (p *peak) addSample() {
 	p.samples++
 }
 
-// turningPoint returns the step before next at which the cubic through the samples is largest,
-// if it turns there and could be the peak.
+// turningPoint extrapolates the cubic through the latest samples, up to the step next. If its size has a maximum there,
+// and the newest sample is near enough to the peak for that to matter, it returns the step of the maximum.
 func (p *peak) turningPoint(next int) (step int, turns bool) {
 	const nearPeak, bisections = 0.9, 40
 	newest := p.latest[0]
@@ -69,6 +70,7 @@ func (p *peak) turningPoint(next int) (step int, turns bool) {
 			c[i] = (c[i] - c[i-1]) / (t[i] - t[i-order])
 		}
 	}
+	// Bisect on the sign of its derivative.
 	rises := func(x float64) bool {
 		return c[1]+c[2]*(2*x-t[1])+c[3]*(x*(x-t[1])+(2*x-t[1])*(x-t[2])) > 0
 	}

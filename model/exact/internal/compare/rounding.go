@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact/internal/discrete"
 	"github.com/tdsde/tdsde/model/exact/internal/poly"
 	"github.com/tdsde/tdsde/model/exact/internal/rankone"
+	"github.com/tdsde/tdsde/model/exact/internal/readout"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
 	"github.com/tdsde/tdsde/model/observable"
@@ -24,38 +24,37 @@ const (
 
 // rounding estimates the rounding error in a gap, from the recursion's moments at the recorded steps.
 //
-// The sums over time are centred and compensated, so what counts is that μ, A and the reads are known only to
-// a few units in the last place. That biases the drift by ε times the size of an update, which acts on the
-// mean for as long as the mean remembers: the horizon, or 1/λ if that is shorter.
+// The sums over time are centred and compensated, so they add little. What counts is that the chain's stationary law,
+// A and the updates are known only to a few units in the last place. That biases the drift by ε times the size of an
+// update, and the bias acts on the mean for as long as the mean remembers it.
 type rounding struct {
 	*rankone.Update
 	weights      model.Readout // of the iterate, before any average
-	pace, memory float64
-	singleSteps  int
-	// By coordinate of e, the largest |mean| and root mean square about the centre.
+	relativeStep float64       // α‖A‖₂, up to 1
+	// memory is the time for which the mean remembers: the whole run, or 1/DecayRate and a step if that is shorter.
+	memory      float64
+	singleSteps int // how many were taken without doubling
+	// By coordinate of the error e, the largest |mean| and the largest spread, or root mean square about the centre.
 	means, spreads []float64
-	sizes          func() iterateSizes // once all is observed
-	// With a trace, the moments at each recorded step: raw, and about the mean.
-	monomials    *poly.Monomials
-	raw, central [][]float64
+	sizes          func() iterateSizes // to be called once all steps are observed
 }
 
-// iterateSizes go by coordinate of the iterate.
+// iterateSizes are bounds on each coordinate of the iterate.
 type iterateSizes struct {
-	means, spreads []float64 // the largest
-	movements      []float64 // how far the updates could move it within the memory
-	errors         []float64 // in its mean
+	means, spreads []float64
+	movements      []float64 // how far the updates would move it within the memory, if none cancelled another
+	errors         []float64 // the rounding error of its mean
 }
 
 func newRounding(u *rankone.Update, request Request) *rounding {
 	s, alpha := u.System, request.Alpha
 	r := &rounding{
-		Update:  u,
-		weights: s.Readout(alpha, 0, request.Last()),
-		pace:    u.Pace(alpha),
-		memory:  s.Schedule.Elapsed(alpha, request.Last()),
-		means:   make([]float64, u.Dim),
-		spreads: make([]float64, u.Dim),
+		Update:       u,
+		weights:      s.Readout(alpha, 0, request.Last()),
+		relativeStep: u.RelativeStep(alpha),
+		memory:       s.Schedule.Elapsed(alpha, request.Last()),
+		means:        make([]float64, u.Dim),
+		spreads:      make([]float64, u.Dim),
 	}
 	if s.Base.Stable {
 		r.memory = min(r.memory, alpha+1/s.Base.DecayRate)
@@ -64,6 +63,7 @@ func newRounding(u *rankone.Update, request Request) *rounding {
 	return r
 }
 
+// observe raises the means and the spreads to those of a law.
 func (r *rounding) observe(law *poly.Law) {
 	for i := range r.means {
 		r.means[i] = max(r.means[i], math.Abs(law.Raw[1+i]))
@@ -77,36 +77,10 @@ func (r *rounding) observe(law *poly.Law) {
 		}
 		r.spreads[i] = max(r.spreads[i], math.Sqrt(math.Abs(square)))
 	}
-	if r.TraceDim > 0 {
-		r.monomials = law.Monomials
-		r.raw = append(r.raw, slices.Clone(law.Raw))
-		r.central = append(r.central, law.AboutMean())
-	}
-}
-
-// distanceFrom returns the largest relative difference from the moments of another truncation of the trace.
-func (r *rounding) distanceFrom(other *rounding) float64 {
-	m, sizes := r.monomials, r.sizes()
-	distance := func(own, others [][]float64, size float64) (worst float64) {
-		for a, scale := range m.AtSize(size) {
-			if a == 0 || !m.Within(a, r.System.Moving()) {
-				continue
-			}
-			for k := range own {
-				worst = max(worst, math.Abs(own[k][a]-others[k][a])/(scale+linalg.Negligible))
-			}
-		}
-		return worst
-	}
-	spread := linalg.Largest(sizes.spreads) + linalg.Largest(sizes.errors)/discrete.TraceTolerance
-	worst := distance(r.raw, other.raw, linalg.Largest(sizes.means)+spread)
-	if poly.HasCumulants(m.Degree) {
-		worst = max(worst, distance(r.central, other.central, spread))
-	}
-	return worst
 }
 
 func (r *rounding) findSizes() iterateSizes {
+	// The movements are memory·E Σⱼ |cⱼ + vⱼ·e|·|uⱼ| over the update's terms, with e at its largest mean.
 	movements := make([]float64, r.Dim)
 	for s, g := range r.AllGroups {
 		for k, w := range g.Writes {
@@ -124,7 +98,8 @@ func (r *rounding) findSizes() iterateSizes {
 	sizes := iterateSizes{
 		means: r.ofIterate(r.means), spreads: r.ofIterate(r.spreads), movements: r.ofIterate(movements),
 	}
-	// A series is precise only beside its largest coordinate.
+	// A model's Taylor series is precise only relative to its largest coordinate, so every coordinate shares that
+	// error.
 	shared := linalg.Largest(sizes.means) + linalg.Largest(sizes.movements)
 	for i, mean := range sizes.means {
 		sizes.errors = append(sizes.errors, epsilon*(lastPlaces*(mean+sizes.movements[i])+shared))
@@ -150,38 +125,41 @@ func (r *rounding) ofIterate(sizes []float64) []float64 {
 	return absolute.Apply(sizes)
 }
 
-// bounds returns the rounding in the gap of a test whose largest value is size, and the size
-// of a gap of second order in α that the updates could cause.
+// bounds returns the rounding error in the gap of a test whose largest value is size. It also returns about how large a
+// gap of second order in α would be. For a mean, that is its change when the iterate moves by (α‖A‖)² times the
+// movements.
 func (r *rounding) bounds(test *observable.Test, size float64) (rounding, secondOrder float64) {
 	s, terms := r.sizes(), test.Terms()
-	// Rounding wanders over the steps, except in the mean, whose sum is compensated.
-	wander := lastPlaces * epsilon * math.Sqrt(float64(r.singleSteps+1)) * size
+	// The errors of the single steps add up like a random walk.
+	ofSteps := lastPlaces * epsilon * math.Sqrt(float64(r.singleSteps+1)) * size
 	if test.Kind == observable.Mean {
-		if test.Degree <= 1 {
-			wander = 0
+		if test.Degree <= 1 { // the steps of the mean are summed with compensation
+			ofSteps = 0
 		}
 		extents := floats.AddTo(make([]float64, len(s.means)), s.means, s.spreads)
-		return wander + variation(terms, extents, s.errors, 1), variation(terms, extents, s.movements, r.pace*r.pace)
+		ofMeans := variation(terms, extents, s.errors, 1)
+		return ofSteps + ofMeans, variation(terms, extents, s.movements, r.relativeStep*r.relativeStep)
 	}
 
-	// The test is a cumulant of a linear function, which moves by this when its coordinates do.
+	// The test is a cumulant of a linear function L·e. moved gives scale·Σ|Lᵢ|·changes[i].
 	moved := func(changes []float64, scale float64) float64 { return variation(terms, s.spreads, changes, scale) }
-	spread, rootPace := moved(s.spreads, 1), math.Sqrt(r.pace)
-	if test.Kind == observable.Skewness {
-		return wander + lastPlaces*(epsilon+moved(s.errors, 1)/spread), r.pace * rootPace
+	spread, rootStep := moved(s.spreads, 1), math.Sqrt(r.relativeStep)
+	if test.Kind == observable.Skewness { // which is itself of order √α, so that its next term is of order α^(3/2)
+		return ofSteps + lastPlaces*(epsilon+moved(s.errors, 1)/spread), r.relativeStep * rootStep
 	}
 	if r.TraceDim > 0 || r.System.Mixing().Period > 1 {
-		// The centre is a step off the mean, and each step's square must cancel.
-		travel := moved(s.movements, 1)
-		wander += lastPlaces * epsilon * min(r.pace*travel*travel, spread*spread/r.pace)
+		// The centre is a step off the mean, so each step adds its square to the second moment and takes it off again.
+		movement := moved(s.movements, 1)
+		ofSteps += lastPlaces * epsilon * min(r.relativeStep*movement*movement, spread*spread/r.relativeStep)
 	}
-	// A variance feels the errors of the means only as noise, which averages out over the steps.
-	noise := moved(s.errors, rootPace)
+	// To a variance the errors of the means are noise, of which √(α‖A‖) is left once the steps have averaged it.
+	ofMeans := readout.VarianceChange(spread, moved(s.errors, rootStep))
 	widest := moved(slices.Repeat([]float64{linalg.Largest(s.spreads)}, len(s.spreads)), 1)
-	rounding = wander + noise*(2*spread+noise) + epsilon*widest*widest
+	rounding = ofSteps + ofMeans + epsilon*widest*widest
 
-	spreadChange := moved(s.movements, r.pace*rootPace)
-	return rounding, spreadChange*(2*spread+spreadChange) + r.pace*spread*spread
+	// A spread is of order √α, so a change of order α^(3/2) in it is of second order in the variance.
+	spreadChange := moved(s.movements, r.relativeStep*rootStep)
+	return rounding, readout.VarianceChange(spread, spreadChange) + r.relativeStep*spread*spread
 }
 
 // variation bounds how far a polynomial moves when coordinates of the given sizes move by scale times the changes.

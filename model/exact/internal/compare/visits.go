@@ -8,19 +8,21 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/propagate"
 )
 
-// While the recursion doubles, only some steps are looked at. Each gap is sampled at strides that grow with the
-// age of the stretch, and in between at the recorded steps and where its samples say that it will turn.
+// While the recursion doubles, only some steps are read. The gaps are sampled at strides that grow with the steps since
+// the stretch began. In between they are read at the recorded steps, and where the samples predict a turning point.
 
-// A visit is a step to look at.
+// A visit is a step to read.
 type visit struct {
 	step int
 	// inSample marks a step of the next sample. On a periodic chain a sample has one for each phase.
 	inSample bool
-	// only, if not nil, is the one gap that the step counts for. So no gap's bits depend on the others.
+	// only, if not nil, is the one gap that the step counts for. So a weak error does not depend on which other tests
+	// and models are asked for.
 	only *gap
 }
 
-// sampleFrom crosses the rest of the stretch.
+// sampleFrom follows the rest of the stretch by doubling. A stride is a power of two and ends at a multiple of itself,
+// so that successive steps differ in few binary digits, which is what doubling pays for.
 func (c *comparison) sampleFrom(step int) {
 	for _, g := range c.gaps {
 		g.samples = 0
@@ -39,7 +41,7 @@ func (c *comparison) sampleFrom(step int) {
 	}
 }
 
-// visitsBetween returns those after one sample and up to the next, in order.
+// visitsBetween returns the visits after one sample and up to the next, in order.
 func (c *comparison) visitsBetween(step, next int) []visit {
 	period := c.System.Mixing().Period
 	c.visits = c.visits[:0]
@@ -69,13 +71,13 @@ func (c *comparison) visitsBetween(step, next int) []visit {
 func (c *comparison) makeVisit(v visit) {
 	if v.only != nil {
 		c.read(v.step)
-		v.only.see(v.step)
+		v.only.updatePeak(v.step)
 		return
 	}
-	c.look(v.step)
+	c.examine(v.step)
 	if v.inSample {
 		for _, g := range c.gaps {
-			g.seeInSample(v.step)
+			g.updateSample(v.step)
 		}
 	}
 }

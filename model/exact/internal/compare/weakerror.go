@@ -25,29 +25,30 @@ type WeakError struct {
 	Reason reason.Reason // why Max is NaN
 }
 
+// weakError returns a gap's peak, or why it is not known.
 func (c *comparison) weakError(g *gap) WeakError {
-	own, other := c.recursion.curves[g.test], g.model.curves[g.test]
+	ofRecursion, ofModel := c.recursion.curves[g.test], g.model.curves[g.test]
 	why := reason.Reason{Kind: reason.Overflow, Process: g.model.process, Step: c.Last()}
 	switch {
-	case own.Reason.Kind == reason.RareRuns:
-		why = own.Reason
+	case ofRecursion.Reason.Kind == reason.RareRuns:
+		why = ofRecursion.Reason
 	case g.noSpread:
 		why = reason.Reason{Kind: reason.NoSpread, Process: g.model.process}
-		if numeric.Finite(other.Values[len(c.Steps)-1]) {
+		if numeric.Finite(ofModel.Values[len(c.Steps)-1]) { // the model has a variance
 			why.Process = model.TD
 		}
 	case numeric.Finite(g.size):
-		return c.rounding.judge(g, c.Tests[g.test], own.Values)
-	case own.Reason.Kind == reason.Overflow:
-		why = own.Reason
-	case other.Reason.Kind == reason.Overflow:
-		why = other.Reason
+		return c.rounding.judge(g, c.Tests[g.test], ofRecursion.Values)
+	case ofRecursion.Reason.Kind == reason.Overflow:
+		why = ofRecursion.Reason
+	case ofModel.Reason.Kind == reason.Overflow:
+		why = ofModel.Reason
 	}
 	return WeakError{Max: math.NaN(), Reason: why}
 }
 
-// judge weighs a gap's peak against its rounding, given the recursion's values. One under the rounding
-// counts as 0 only if the rounding is far under a gap of second order. Otherwise it is not known.
+// judge compares a gap's peak with its rounding error, given the recursion's values. A peak under that error counts as
+// 0 only if the error is at most vanishingMargin times a gap of second order in α. Otherwise it is not known.
 func (r *rounding) judge(g *gap, test *observable.Test, values []float64) WeakError {
 	const vanishingMargin = 0.01
 	size := linalg.Largest(slices.DeleteFunc(slices.Clone(values), math.IsNaN))

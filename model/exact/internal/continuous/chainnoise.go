@@ -10,20 +10,26 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// chainNoise computes EΓ from the chain, with nothing of size D⁴. Let X = E xxᵀ, let Hₑ = Σⱼ uⱼδⱼᵀ be the update,
-// H̄(t) its mean at the state t, and Z the fundamental matrix. Then EΓ is the symmetric part of
+// chainNoise computes EΓ from the chain, with nothing as large as the table of Γ's coefficients. It is the paper's (7),
+// with the sum over the lags in closed form. Let
 //
-//	Σₑ πₑ[HₑX + Σₜ (2Z(s′, t) − μ(t))·H̄(t)X]Hₑᵀ,
+//	X = E xxᵀ,                     the moments up to degree 2;
+//	H = Σⱼ uⱼδⱼᵀ,                  the update of a transition s → s′, whose term j reads δⱼ·x;
+//	H̄(t) = Σ ūδ̄ᵀ,                  the mean update in the state t, with a mean term for each term of each group;
+//	Z = Σₖ (Pᵏ − 1μᵀ),             the fundamental matrix of the chain P, whose stationary law is μ.
 //
-// plus the reward's noise. The one-step covariance lacks the term in Z. Since the last factor is Σⱼ δⱼuⱼᵀ,
-// each term of each group adds (a vector)·uᵀ, and that vector is called its left factor.
+// Then EΓ is the reward's noise plus the symmetric part of
+//
+//	Σ μ(s)·p·[HX + Σₜ (2Z(s′, t) − μ(t))·H̄(t)X]Hᵀ,  over the transitions and their probabilities p.
+//
+// The term in Z is the sum over the lags, which the one-step covariance lacks, and that in μ(t) centres the noise.
+// Since Hᵀ = Σⱼ δⱼuⱼᵀ, each term of each group adds (a vector)·uᵀ. That vector is called its left factor.
 type chainNoise struct {
 	*rankone.Update
 	monomials *poly.Monomials // up to degree 2
 	terms     int             // of a map. Those of Common are left out, as they are not random
-	// The H̄(t) are sums of these terms of rank one, ūδ̄ᵀ.
-	means   []meanTerm
-	weights [][]float64 // by map and mean term: Σ pₑ(2Z(s′, t) − μ(t))
+	means     []meanTerm
+	weights   [][]float64 // by map and mean term: Σ p·(2Z(s′, t) − μ(t)), over the map's transitions
 
 	// Scratch.
 	timesMeans     [][]float64 // Xδ̄, by coordinate and mean term
@@ -33,12 +39,14 @@ type chainNoise struct {
 	sum            []float64   // EΓ, in the place of the moments of degree 2
 }
 
+// A meanTerm is one ūδ̄ᵀ of H̄(state).
 type meanTerm struct {
 	state int
 	read  poly.Affine
 	write linalg.Sparse
 }
 
+// newChainNoise prepares the long-run covariance, or else the one-step covariance.
 func (q *Equations) newChainNoise(longRun bool) *chainNoise {
 	q.FindTerms()
 	c := &chainNoise{Update: q.Update, monomials: poly.New(q.Dim, 2), terms: q.RandomTerms()}
@@ -95,7 +103,8 @@ func (c *chainNoise) apply(gamma, moments []float64) {
 	copy(gamma, c.monomials.Part(c.sum, 2))
 }
 
-// findLeftFactor finds that of one term of a group. The weights begin with those of its first map.
+// findLeftFactor sets left to the left factor of one term of a group. The weights begin with those of the group's first
+// map.
 func (c *chainNoise) findLeftFactor(g *rankone.Group, term int, weights [][]float64, moments []float64) {
 	left := c.left[1:]
 	clear(left)
@@ -103,11 +112,12 @@ func (c *chainNoise) findLeftFactor(g *rankone.Group, term int, weights [][]floa
 	for i, h := range g.Maps {
 		own := &h.Reads[term]
 		c.monomials.Contract(c.timesRead, moments, own.Affine)
-		for k, other := range h.Reads[:c.terms] { // HₑXδ
+		for k, other := range h.Reads[:c.terms] { // HXδ
 			product := other.Constant*c.timesRead[0] + other.Slope.Dot(c.timesRead[1:])
 			rewardNoise := other.Std * own.Std * moments[0]
 			g.Writes[k].Vector.AddTo(left, h.Probability*(product+rewardNoise))
 		}
+		// δᵀXδ̄ for every mean term, and then its weighted sum over the maps.
 		floats.ScaleTo(c.ofMap, own.Constant, c.timesMeans[0])
 		for _, e := range own.Slope {
 			linalg.AddScaled(c.ofMap, e.Value, c.timesMeans[1+e.Index])
@@ -116,11 +126,12 @@ func (c *chainNoise) findLeftFactor(g *rankone.Group, term int, weights [][]floa
 			c.ofGroup[t] += weight * c.ofMap[t]
 		}
 	}
-	for t, v := range c.ofGroup { // the H̄(t)Xδ
+	for t, v := range c.ofGroup { // the sum over t of the H̄(t)Xδ
 		c.means[t].write.AddTo(left, v)
 	}
 }
 
+// chainNoiseCost returns the costs of newChainNoise and of one apply.
 func (q *Equations) chainNoiseCost() (build, apply float64) {
 	c, d := q.Counts, float64(q.Dim)
 	terms := float64(len(q.System.Update.Terms))

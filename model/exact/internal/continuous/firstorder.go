@@ -11,14 +11,19 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/poly"
 )
 
-// Shift returns the ODE of (1, ē, δ), where ē is the mean path and αδ is, to first order, how far
-// the recursion's mean lies from it:
+// Shift returns the ODE of (x̄, δ), where x̄ is the mean path and αδ is, to first order, how far the recursion's mean
+// lies from it:
 //
 //	x̄′ = Fx̄,  δ′ = Fδ + (C − F²/2)x̄,  δ₀ = E[W(S₀)]x₀.
 //
-// Under a schedule the source of δ falls with αₖ/α.
+// F is the mean dynamics, and −F²/2 is the error of taking Euler's steps of it. C is the system's Correction, the drift
+// that the correlation of the steps adds. δ₀ is its StartShift, which comes of a first state S₀ that is not stationary;
+// W solves the Poisson equation of the noise.
+//
+// Under a schedule the source of δ, (C − F²/2)x̄, falls with αₖ/α.
 func Shift(s *model.System, alpha float64) *linear.ODE {
-	d, drift, correction := s.D, s.Drift(), s.Correction()
+	d := s.D
+	drift, correction := s.Drift(), s.Correction()
 	sourceShare := 1.0 // αₖ/α
 	sumRate := 1.0     // α/αₖ, since an average's sum keeps the first stepsize
 	sums := func(x []float64) (ofPath, ofShift []float64) { return x[1+s.Moving() : 1+d], x[1+d+s.Moving():] }
@@ -42,7 +47,7 @@ func Shift(s *model.System, alpha float64) *linear.ODE {
 	return &linear.ODE{
 		Size: linear.Size{
 			Length:    float64(1 + 2*d),
-			Rate:      s.Iterate.Fastest() * s.Base.NormA,
+			Rate:      s.Iterate.Fastest() * s.Base.NormA, // ‖F‖
 			ApplyCost: 4 * float64(d) * (cost.Loop + cost.Stream*float64(d)),
 		},
 		Start:  slices.Concat([]float64{1}, s.Initial, s.StartShift()),
@@ -78,7 +83,7 @@ func (q *Equations) Covariance(process model.Process, m *poly.Monomials, alpha f
 	adapt := ode.Adapt
 	ode.Adapt = func(span model.Span) {
 		adapt(span)
-		g.alpha /= alpha
+		g.alpha /= alpha // the source of Σ falls with αₖ/α
 	}
 	return ode
 }

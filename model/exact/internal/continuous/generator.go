@@ -14,14 +14,14 @@ type Generator struct {
 	monomials *poly.Monomials
 	drift     []poly.Affine  // the rows of F
 	noise     MeanCovariance // nil if there is none
-	alpha     float64
+	alpha     float64        // multiplies Γ
 
 	// Scratch.
 	contracted, gathered, gamma []float64
 	weightedGamma               [][]float64 // E[Γᵢⱼ·b], by i ≤ j and by monomial b up to the degree less 2
 }
 
-// NewGenerator returns that of a diffusion.
+// NewGenerator returns the generator of a diffusion, on some monomials.
 func (q *Equations) NewGenerator(m *poly.Monomials, d *model.Diffusion) *Generator {
 	g := &Generator{
 		monomials: m, drift: q.AffineRows(d.Drift), alpha: d.Alpha, contracted: make([]float64, m.First(m.Degree)),
@@ -89,7 +89,7 @@ func (g *Generator) addNoise(dst, moments []float64) {
 	}
 }
 
-// setDrift makes F the exponent of a flow, divided by its time.
+// setDrift sets F to exponent/time, so that the drift over that time multiplies x by exp(exponent).
 func (g *Generator) setDrift(exponent *mat.Dense, time float64) {
 	for i := range g.drift {
 		row, coefficients := &g.drift[i], exponent.RawRowView(1+i)
@@ -103,7 +103,7 @@ func (g *Generator) setDrift(exponent *mat.Dense, time float64) {
 	}
 }
 
-// DriftCost is that of applying a model's drift once.
+// DriftCost is the cost of applying a model's drift once.
 func (q *Equations) DriftCost(process model.Process, degree int) float64 {
 	d, c := float64(q.Dim), q.Counts
 	entries := d * d

@@ -25,7 +25,8 @@ func (q *Equations) HasNoise(process model.Process) bool {
 	return !needsModes || q.System.Noise(process).AffordsModes()
 }
 
-// MeanCovariance returns the cheapest form of a noise.
+// MeanCovariance returns EΓ for a noise, in one of three forms: a constant if Γ is frozen at θ*, a table of its
+// coefficients, or a sum over the chain's transitions.
 func (q *Equations) MeanCovariance(n *model.Noise) MeanCovariance {
 	switch {
 	case q.noises[n] != nil:
@@ -39,7 +40,7 @@ func (q *Equations) MeanCovariance(n *model.Noise) MeanCovariance {
 	return q.noises[n]
 }
 
-// NoiseCost returns the costs of building a model's noise and of applying it at a degree.
+// NoiseCost returns the costs of building a model's MeanCovariance, and of the noise's part in one [Generator.Apply].
 func (q *Equations) NoiseCost(process model.Process, degree int) (build, apply float64) {
 	if !process.Random() || degree < 2 || q.System.NoNoise != nil {
 		return 0, 0
@@ -58,11 +59,12 @@ func (q *Equations) NoiseCost(process model.Process, degree int) (build, apply f
 // tabulates reports whether a noise is best applied as a table.
 func (q *Equations) tabulates(n *model.Noise) bool {
 	const typicalUses, fewDimensions = 500, 4
-	if q.TraceDim > 0 { // there is no other way
+	if q.TraceDim > 0 { // which chainNoise does not handle
 		return true
 	}
 	tableBuild, tableApply := q.tabulatedNoiseCost(n)
-	// The modes keep a noise that is tiny beside the updates themselves, which chainNoise would lose by subtraction.
+	// A table keeps the digits of a noise that is tiny beside the updates themselves, which chainNoise would lose by
+	// subtraction. So it is preferred wherever it is small.
 	if q.System.Base.D <= fewDimensions && numeric.Finite(tableBuild) {
 		return true
 	}
@@ -75,7 +77,8 @@ func (q *Equations) frozenNoise(n *model.Noise) MeanCovariance {
 	return func(gamma, moments []float64) { floats.ScaleTo(gamma, moments[0], atFixedPoint) }
 }
 
-// tabulatedNoise multiplies out Γ = Σₗ (Nₗx)(Nₗx)ᵀ, where the Nₗ are the modes of Proposition 3.2.
+// tabulatedNoise multiplies out Γ = Σₗ (Nₗx)(Nₗx)ᵀ. The matrices Nₗ are called modes: Nₗx is column l of the affine
+// factor B of the paper's Proposition 3.2.
 func (q *Equations) tabulatedNoise(n *model.Noise) MeanCovariance {
 	modes, ok := n.Modes()
 	if !ok {
@@ -109,7 +112,8 @@ func (q *Equations) tabulatedNoise(n *model.Noise) MeanCovariance {
 	}
 }
 
-// tabulatedNoiseCost leaves out the modes, which are part of solving the problem.
+// tabulatedNoiseCost leaves out the cost of finding the modes, which is counted with the system. Proposition 3.2 bounds
+// their number.
 func (q *Equations) tabulatedNoiseCost(n *model.Noise) (build, apply float64) {
 	if !n.AffordsModes() {
 		return math.Inf(1), math.Inf(1)

@@ -8,9 +8,9 @@ import (
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
-// StepsPerEpisode estimates how many steps leave only rounding of the paths that are still in their episode.
+// StepsPerEpisode estimates after how many steps the chance that an episode is still going on is below rounding error.
 func StepsPerEpisode(s *model.System) float64 {
-	const meanLengths = 36 // e⁻³⁶ is rounding
+	const meanLengths = 36 // e⁻³⁶ is about the machine epsilon
 	chanceOfEnd := 0.0
 	for _, t := range s.Update.Transitions {
 		if t.Ends {
@@ -27,7 +27,7 @@ func (r *Stepper) Episode(ctx context.Context, alpha float64) bool {
 	const patience = 100 // times the steps that an episode is expected to need
 	mostSteps := int(patience * StepsPerEpisode(r.System))
 	n, peaks := r.System.N, make([]float64, r.monomials.Degree+1)
-	for step := 0; !r.hasFaded(r.moments[:n], peaks, step); step++ {
+	for step := 0; !r.areNegligible(r.moments[:n], peaks, step); step++ {
 		cancelled := step%256 == 0 && ctx.Err() != nil
 		if step > mostSteps || cancelled {
 			return false
@@ -42,9 +42,10 @@ func (r *Stepper) Episode(ctx context.Context, alpha float64) bool {
 	return true
 }
 
-// hasFaded reports whether the moments of each degree are rounding beside their peak, which it updates.
-func (r *Stepper) hasFaded(moments [][]float64, peaks []float64, step int) bool {
-	faded := true
+// areNegligible reports whether the moments of each degree are below the rounding error of their peak, which it
+// updates.
+func (r *Stepper) areNegligible(moments [][]float64, peaks []float64, step int) bool {
+	negligible := true
 	for degree := range peaks {
 		size := 0.0
 		for _, row := range moments {
@@ -52,12 +53,12 @@ func (r *Stepper) hasFaded(moments [][]float64, peaks []float64, step int) bool 
 		}
 		peaks[degree] = max(peaks[degree], size)
 		if size > numeric.Epsilon*peaks[degree] {
-			faded = false
-			// The chance of the paths fades first, and until then the other peaks are looked for only now and then.
+			negligible = false
+			// The answer is known. The peaks of the higher degrees need not be exact, so they are seldom updated.
 			if step%16 != 0 {
 				break
 			}
 		}
 	}
-	return faded
+	return negligible
 }

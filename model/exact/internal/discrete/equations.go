@@ -1,13 +1,16 @@
-// Package discrete holds the moment equations of the recursion. It is a Markov jump linear system, so the
-// moments in each state, m(s) = E[monomials of e; S = s], obey a closed linear equation:
+// Package discrete holds the moment equations of the recursion. As in package rankone, e is the error, x = (1, e), and
+// a transition of the chain takes e to e + αHx. That is a Markov jump linear system, so the moments in each state,
+// m(s) = E[monomials of e; S = s], obey a closed linear recursion:
 //
-//	m′(s′) = Σₑ pₑ E[monomials of e + αHₑx; S = s],  over the transitions from any s to s′.
+//	m(s′) ← Σ p·E[monomials of e + αHx; S = s],  over the transitions s → s′, each with its probability p and its H.
 //
-// A trace y joins the state. The moments are then kept for each site: a state, with a monomial of y. Without a trace
-// a site is a state. A table by site is a flat slice with one row for each.
+// With an eligibility trace y, the moments E[a(e)·b(y); S = s] are needed for all monomials a and b. A pair of a state
+// s and a monomial b is called a site, so without a trace a site is a state. A table by site is a flat slice with a row
+// of moments of e for each site.
 //
-// A step is L = L₀ + D. The [TransitionOperator] L₀ only moves the state and the trace, and D, of order α,
-// is what the updates add. An [Operator] applies L or D, and a [Stepper] follows the moments from their start.
+// One step of those moments is the linear map L = L₀ + D. The [TransitionOperator] L₀ only moves the state and the
+// trace, and D, of order α, is what the updates add. An [Operator] applies L or D, and a [Stepper] follows the moments
+// from their start.
 //
 // Begin with worker.go, which has the arithmetic of a step. trace.go and rareruns.go deal with a trace.
 package discrete
@@ -20,11 +23,11 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// Equations are those of one update. They keep what they have built, and are for one goroutine.
+// Equations are the moment equations of one update. They keep what they have built, and are for one goroutine.
 type Equations struct {
 	*rankone.Update
 	transitions map[int]*TransitionOperator // by the degree of the trace
-	lazyChains  map[bool]*linalg.Compressed // the chain of smooth, or with true its transpose
+	lazyChains  map[bool]*linalg.Compressed // the results of lazyChain, by whether they are transposed
 }
 
 // New returns the equations of an update.
@@ -32,7 +35,7 @@ func New(u *rankone.Update) *Equations {
 	return &Equations{u, map[int]*TransitionOperator{}, map[bool]*linalg.Compressed{}}
 }
 
-// Sites returns how many there are, with the monomials of y up to a degree.
+// Sites returns the number of sites, with the monomials of y up to a degree.
 func (q *Equations) Sites(traceDegree int) float64 {
 	return q.Counts.States * q.sitesPerState(traceDegree)
 }
@@ -41,24 +44,25 @@ func (q *Equations) sitesPerState(traceDegree int) float64 {
 	return poly.Count(q.TraceDim, traceDegree)
 }
 
-// OperatorCost is that of applying an Operator once, to so many columns of moments.
-func (q *Equations) OperatorCost(cut Truncation, columns float64) float64 {
-	c, lanes := q.Counts, columns*q.sitesPerState(cut.TraceDegree)
-	rowLength := q.Moments(cut.Degree) * lanes
+// OperatorCost is the cost of applying an Operator once, to so many columns of moments.
+func (q *Equations) OperatorCost(trunc Truncation, columns float64) float64 {
+	c, lanes := q.Counts, columns*q.sitesPerState(trunc.TraceDegree)
+	rowLength := q.Moments(trunc.Degree) * lanes
 	addRow := cost.Stream*rowLength + 2*cost.Loop
-	lastDerivatives := c.Writes*(poly.EntryCost(q.Moments(cut.Degree-1), lanes)+1) + 2*cost.Loop*c.Terms
-	total := c.Maps*q.seriesCost(cut.Degree, lanes) + c.GroupRows*addRow + c.MapRows*lastDerivatives
+	lastDerivatives := c.Writes*(poly.EntryCost(q.Moments(trunc.Degree-1), lanes)+1) + 2*cost.Loop*c.Terms
+	total := c.Maps*q.seriesCost(trunc.Degree, lanes) + c.GroupRows*addRow + c.MapRows*lastDerivatives
 
-	numbers := 3*c.States*rowLength + q.TableSize(cut.Degree)
+	numbers := 3*c.States*rowLength + q.TableSize(trunc.Degree) // the source, the result and rangeDifferences
 	if q.TraceDim > 0 {
-		byVector, byTable := q.traceStepCosts(cut.TraceDegree, q.Moments(cut.Degree)*columns)
+		byVector, byTable := q.traceStepCosts(trunc.TraceDegree, q.Moments(trunc.Degree)*columns)
 		total += c.Maps*min(byVector, byTable) + c.MapRows*addRow
-		numbers += 4 * c.Groups * q.traceStepEntries(cut.TraceDegree)
+		numbers += 4 * c.Groups * q.traceStepEntries(trunc.TraceDegree)
 	}
 	return quota.IfFits(numbers, total)
 }
 
-// seriesCost is that of one map's Taylor series, in which each choice of n terms takes a contraction and a derivative.
+// seriesCost is the cost of [worker.series] for one map. Each choice of n of its terms, with repeats, takes one
+// contraction and one derivative.
 func (q *Equations) seriesCost(degree int, lanes float64) (total float64) {
 	c := q.Counts
 	// With a trace, a term has entries for each coordinate of y, and the moments are weighted by each.
@@ -74,13 +78,14 @@ func (q *Equations) seriesCost(degree int, lanes float64) (total float64) {
 	return total
 }
 
-// StepCost is that of a Stepper's step, which also centres each group's moments.
-func (q *Equations) StepCost(cut Truncation) float64 {
-	c, lanes := q.Counts, q.sitesPerState(cut.TraceDegree)
-	centring := 2*cost.Stream*q.Moments(cut.Degree)*lanes + 8*cost.Loop
-	for degree := range cut.Degree {
+// StepCost is the cost of [Stepper.Step], which also translates each group's moments and evaluates each read at the
+// mean.
+func (q *Equations) StepCost(trunc Truncation) float64 {
+	c, lanes := q.Counts, q.sitesPerState(trunc.TraceDegree)
+	centring := 2*cost.Stream*q.Moments(trunc.Degree)*lanes + 8*cost.Loop
+	for degree := range trunc.Degree {
 		centring += float64(q.Dim) * (poly.EntryCost(q.Moments(degree), lanes) + 1)
 	}
 	readsAtMean := 3 * c.Maps * (c.Reads + 4*c.Terms)
-	return q.OperatorCost(cut, 1) + (c.Groups+1)*centring + readsAtMean
+	return q.OperatorCost(trunc, 1) + (c.Groups+1)*centring + readsAtMean
 }

@@ -1,10 +1,10 @@
 package discrete
 
-// An Operator applies one step of the recursion to tables by site. The row of a site has the
-// monomials of e, and for each of those some columns that are worked on together.
+// An Operator applies one step of the recursion to tables by site. It can work on several tables at once, as the
+// columns of a matrix: the row of a site then has, for each monomial of e, an entry for each column.
 //
-// A table may hold only the last monomials, such as those of the top degree. The others are
-// then 0 in a source, and left out of a result. A result may overwrite its source.
+// A table's rows may hold only the last monomials, such as those of the top degree. The others are then 0 in a source,
+// and left out of a result. A result may overwrite its source.
 type Operator struct {
 	workers         []*worker
 	moments, result [][]float64 // by state, as the workers keep them
@@ -12,8 +12,8 @@ type Operator struct {
 }
 
 // NewOperator returns the step at a stepsize, for so many columns.
-func (q *Equations) NewOperator(cut Truncation, columns int, alpha float64) *Operator {
-	workers := q.newWorkers(cut, columns, alpha)
+func (q *Equations) NewOperator(trunc Truncation, columns int, alpha float64) *Operator {
+	workers := q.newWorkers(trunc, columns, alpha)
 	return &Operator{workers: workers, moments: workers[0].newMoments(), result: workers[0].newMoments()}
 }
 
@@ -23,9 +23,10 @@ func (o *Operator) Step(dst, src []float64) { o.apply(dst, src, true) }
 // Change sets dst to D·src, what the updates add to them.
 func (o *Operator) Change(dst, src []float64) { o.apply(dst, src, false) }
 
-func (o *Operator) apply(dst, src []float64, whole bool) {
+// apply sets dst to D·src, and adds L₀·src if withTransition is set.
+func (o *Operator) apply(dst, src []float64, withTransition bool) {
 	first := o.workers[0]
-	if len(src) < o.sourceLength {
+	if len(src) < o.sourceLength { // load would leave the lower degrees of the last source
 		clearRows(o.moments)
 	}
 	o.sourceLength = len(src)
@@ -33,12 +34,12 @@ func (o *Operator) apply(dst, src []float64, whole bool) {
 	clearRows(o.result)
 	together(o.workers, func(w *worker) {
 		for s, g := range w.AllGroups {
-			if whole {
+			if withTransition {
 				w.addUnchanged(o.result, o.moments[s], g)
 			}
 			for i := range g.Maps {
 				if h := &g.Maps[i]; w.reaches(h.Targets) {
-					w.addChange(o.result, o.moments[s], g, h, whole)
+					w.addChange(o.result, o.moments[s], g, h, withTransition)
 				}
 			}
 		}
@@ -53,18 +54,21 @@ func clearRows(rows [][]float64) {
 	}
 }
 
-// load copies a table by site into moments by state, and store does the reverse.
+// load copies a table by site into moments by state, which is how a worker keeps them. store does the reverse.
 func (w *worker) load(byState [][]float64, bySite []float64) {
-	w.pair(byState, bySite, func(ofState, ofSite []float64) { copy(ofState, ofSite) })
+	w.matchPieces(byState, bySite, func(ofState, ofSite []float64) { copy(ofState, ofSite) })
 }
 
 func (w *worker) store(bySite []float64, byState [][]float64) {
-	w.pair(byState, bySite, func(ofState, ofSite []float64) { copy(ofSite, ofState) })
+	w.matchPieces(byState, bySite, func(ofState, ofSite []float64) { copy(ofSite, ofState) })
 }
 
-// pair calls visit with each piece of a table by site, and the same piece of the moments by state.
-// The first goes by the monomials of y and then by those of e, and the second the other way round.
-func (w *worker) pair(byState [][]float64, bySite []float64, visit func(ofState, ofSite []float64)) {
+// matchPieces calls visit with each piece of the moments by state, and the same piece of a table by site. Within a
+// state the two differ in order:
+//
+//	by state:  monomial of e, monomial of y, column;
+//	by site:   monomial of y, monomial of e, column.
+func (w *worker) matchPieces(byState [][]float64, bySite []float64, visit func(ofState, ofSite []float64)) {
 	length := len(bySite) / len(byState)
 	for s, row := range byState {
 		ofState, ofSites := row[len(row)-length:], bySite[s*length:][:length]

@@ -11,24 +11,29 @@ import (
 const (
 	// Never is the step from which rare runs matter, if they never do.
 	Never = math.MaxInt
-	// No truncation sees a run that is rarer than unseenProbability. Such runs may add unseenShare to a moment.
+	// No truncation reflects a run that is rarer than unseenProbability. A moment is still given if such runs add at
+	// most the fraction unseenShare to it.
 	unseenProbability = 1e-14
 	unseenShare       = 1e-9
-	// A finite ensemble finds somewhat less growth than there is, so it is asked about growthMargin times the degree.
-	growthMargin      = 1.25
+	// The search follows only a few paths, and so finds somewhat less growth than there is. To make up for that it is
+	// asked about the power growthMargin·degree of the error.
+	growthMargin = 1.25
+	// mostSurveyedSteps bounds the time of a search.
 	mostSurveyedSteps = 1 << 24
 )
 
-// RareRuns guards against two truncations of a trace that agree on a value which is not the mean. Neither sees a
-// run of transitions that is far rarer than their tolerance, and one that keeps α times the trace large can
-// multiply the error by more than it is rare. Package tails searches for those.
+// RareRuns guards against two truncations of a trace that agree on a value which is not the mean.
+//
+// A run here is a sequence of transitions. One that keeps α times the trace large can multiply the error by more than
+// the inverse of its probability, and so decide a moment. Yet no truncation reflects it if that probability is far
+// under TraceTolerance. [tails.Survey] searches for such runs.
 type RareRuns struct {
-	Possible bool // a step can overshoot, with the largest trace
+	Possible bool // with the largest trace, a step can be large enough to overshoot
 	Endless  bool // as for [Equations.HasEndlessRuns], so that no search would do
 	survey   tails.Request
 }
 
-// RareRuns returns those within so many steps, or in the long run.
+// RareRuns prepares the search over the steps up to last, or over the long run if stationary is set.
 func (q *Equations) RareRuns(alpha float64, last int, stationary bool) RareRuns {
 	s := q.System
 	steps := min(tails.SettlingSteps(s), mostSurveyedSteps)
@@ -48,7 +53,7 @@ func (q *Equations) HasEndlessRuns(stationary bool) bool {
 	return anyLength && math.IsInf(tails.SettlingSteps(q.System), 1)
 }
 
-// Cost is that of the search.
+// Cost is the cost of the search.
 func (r RareRuns) Cost() float64 {
 	if r.Possible && !r.Endless {
 		return r.survey.Cost()
@@ -81,7 +86,8 @@ func (r RareRuns) Dominate(ctx context.Context, degree int) bool {
 	return exceeded
 }
 
-// search goes on until the unseen runs add more than a share to a power of the error.
+// search goes on until the runs under unseenProbability add more than a share to the mean of a power of the error. It
+// returns the last step before that, and whether it happened.
 func (r RareRuns) search(ctx context.Context, power, share float64) (lastSafe int, exceeded bool) {
 	for law := range tails.Survey(ctx, r.survey) {
 		if !(law.ShareBeyond(unseenProbability, power) <= share) {

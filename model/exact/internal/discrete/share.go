@@ -9,14 +9,14 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/rankone"
 )
 
-// A share is the part of a step that adds to the moments of the states from fromState up to toState. Each state
-// gets its terms in the same order however the step is shared out, so the number of cores changes no bit.
+// A share is the part of a step that one goroutine does: it adds to the moments of the states fromState ≤ s < toState.
+// Each state gets its terms in the same order however the step is divided, so the number of cores changes no bit.
 type share struct{ fromState, toState int }
 
 const (
 	// A share costs at least leastShareCost, or waiting for it would take as long.
 	leastShareCost = 1e5
-	// Shares repeat the work on the states that they leave from, so that more would gain little.
+	// Each share repeats the work on every state that leads into it, so more would gain little.
 	mostShares = 8
 )
 
@@ -29,7 +29,7 @@ func (q *Equations) shares(price float64) []share {
 	for i := range shares {
 		shares[i] = share{i * states / count, (i + 1) * states / count}
 	}
-	shares[count-1].toState = math.MaxInt // the edge of a range may lie past the last state
+	shares[count-1].toState = math.MaxInt // a range that ends with the last state subtracts just past it
 	return shares
 }
 
@@ -42,7 +42,7 @@ func (s share) reaches(targets []rankone.Target) bool {
 	})
 }
 
-// together does the same with each of some workers, at the same time.
+// together calls do on each worker concurrently, and waits for them all.
 func together[Worker any](workers []Worker, do func(Worker)) {
 	if len(workers) == 1 {
 		do(workers[0])

@@ -10,10 +10,12 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// On a large chain that mixes quickly, τ_corr steps of X ← PX + Y go most of the way to the solution of a Poisson
-// equation, for far less than solving it. That serves wherever an outer iteration or a check follows.
+// On a large chain that mixes quickly, τ_corr steps of X ← PX + Y go most of the way to the solution of the Poisson
+// equation X − PX = Y, for far less than solving it. That is called smoothing, as in multigrid. It serves wherever
+// an outer iteration or a check follows.
 
-// smoothingSteps returns how many stand in for a solve on a table of a width, or 0 if they would not halve its cost.
+// smoothingSteps returns how many steps stand in for a solve on a table of a width, or 0 if they would not halve its
+// cost.
 func (q *Equations) smoothingSteps(width float64) int {
 	const fewestStates = 256
 	if q.TraceDim > 0 || q.Counts.States < fewestStates {
@@ -30,7 +32,7 @@ func (q *Equations) smoothingCost(steps, width float64) float64 {
 	return steps * linalg.StepCost(q.Counts.States, q.Counts.Successors, width)
 }
 
-// RoughPoissonCost is that of ImprovePoisson. RoughPoisson takes up to twice as much.
+// RoughPoissonCost is the cost of ImprovePoisson. RoughPoisson takes up to twice as much.
 func (q *Equations) RoughPoissonCost(traceDegree int, width float64) float64 {
 	if steps := q.smoothingSteps(width); steps > 0 {
 		return q.smoothingCost(float64(steps), width)
@@ -71,8 +73,8 @@ func (q *Equations) RoughPoisson(table *mat.Dense) {
 	q.smooth(table.RawMatrix().Data, table.RawMatrix().Data, 2*steps, false)
 }
 
-// smooth takes steps X ← PX + Y, or with the transpose of P. A periodic chain moves
-// only half of the time, which leaves the solution as it is and forgets the phase.
+// smooth takes steps X ← PX + Y, or with the transpose of P. For a periodic chain they would not converge, so it takes
+// (I + P)/2 and Y/2, which have the same solution.
 func (q *Equations) smooth(x, y []float64, steps int, transposed bool) {
 	moving := 1.0
 	if q.System.Mixing().Period > 1 {

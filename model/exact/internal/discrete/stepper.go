@@ -9,21 +9,24 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A Stepper follows the moments from their start, a step at a time. They are those of w = e − ē about the running
-// mean ē, so a variance is never a difference of large numbers. With Δē for the step of ē, a map takes
+// A Stepper follows the moments from their start, a step at a time. It keeps the running mean ē, and the moments of
+// w = e − ē, so a variance is never a difference of large numbers.
 //
-//	w ← w + (αΣⱼδ̄ⱼuⱼ − Δē) + αΣⱼ(δⱼ − δ̄ⱼ)uⱼ,
+// A map takes e to e + αΣⱼδⱼuⱼ, where δⱼ is the affine function that term j reads. Let δ̄ⱼ be the mean of δⱼ(ē) over
+// the maps of a group, and Δē the step of ē. Then
 //
-// where δ̄ⱼ is the mean of δⱼ(ē) over the map's group. The first bracket is a translation that the
-// whole group shares. What is left has no large constant, however far ē is from θ*.
+//	w ← w + shift + αΣⱼ(δⱼ − δ̄ⱼ)uⱼ,  shift = αΣⱼδ̄ⱼuⱼ − Δē.
+//
+// The shift is a translation that the whole group shares. What is left has no large constant, however far ē is from 0.
 type Stepper struct {
-	*worker // the first sender's
-	senders []*sender
-	send    func(*sender) // made once, so that a step allocates nothing
+	// The worker of the first share also does what is done once in a step.
+	*worker
+	workers   []*centredWorker
+	stepShare func(*centredWorker) // made once, so that a step allocates nothing
 
 	steps         int
 	mean          []float64   // ē
-	meanLost      []float64   // what its rounding has left out
+	meanLost      []float64   // what rounding has left out of ē, for compensated summation
 	moments, next [][]float64 // of w by state, now and after the step
 
 	// Of the current step.
@@ -32,8 +35,8 @@ type Stepper struct {
 	groupMeans []float64 // δ̄ⱼ, by group and term
 }
 
-// A sender does one share of a Stepper's steps. It adds only scratch to its worker.
-type sender struct {
+// A centredWorker does one share of a Stepper's steps. It adds only scratch to its worker.
+type centredWorker struct {
 	*worker
 	shift        linalg.Sparse // the group's translation
 	shifted      []float64     // the moments after it
@@ -43,8 +46,8 @@ type sender struct {
 }
 
 // NewStepper starts at the system's e₀ and law of S₀, with a first stepsize.
-func (q *Equations) NewStepper(cut Truncation, alpha float64) *Stepper {
-	workers := q.newWorkers(cut, 1, alpha)
+func (q *Equations) NewStepper(trunc Truncation, alpha float64) *Stepper {
+	workers := q.newWorkers(trunc, 1, alpha)
 	r := &Stepper{
 		worker:   workers[0],
 		mean:     slices.Clone(q.System.Initial),
@@ -53,12 +56,12 @@ func (q *Equations) NewStepper(cut Truncation, alpha float64) *Stepper {
 		moments:  workers[0].newMoments(),
 		next:     workers[0].newMoments(),
 	}
-	r.send = func(s *sender) { s.sendAll(r) }
+	r.stepShare = func(s *centredWorker) { s.step(r) }
 	for _, w := range workers {
-		r.senders = append(r.senders, &sender{
+		r.workers = append(r.workers, &centredWorker{
 			worker:       w,
 			shift:        make(linalg.Sparse, q.Dim),
-			shiftScratch: w.monomials.Scratch(cut.Degree),
+			shiftScratch: w.monomials.Scratch(trunc.Degree),
 			tracedReads:  make([][]poly.Affine, int(q.Counts.Terms)+1),
 		})
 	}
@@ -70,17 +73,19 @@ func (q *Equations) NewStepper(cut Truncation, alpha float64) *Stepper {
 
 // Step takes one step at a stepsize.
 func (r *Stepper) Step(alpha float64) {
-	for _, s := range r.senders {
+	for _, s := range r.workers {
 		s.alpha = alpha
 	}
 	r.findMeanStep()
-	together(r.senders, r.send)
+	together(r.workers, r.stepShare)
 	r.addRanges(r.next)
 	clearRows(r.moments)
 	r.moments, r.next = r.next, r.moments
 	linalg.AddCompensated(r.mean, r.meanLost, r.meanStep)
 
 	r.steps++
+	// Subnormal numbers are slow, so now and then set to 0 what is decaying towards them. ē has the root of that
+	// threshold, since it gets squared.
 	if r.steps%64 == 0 {
 		linalg.Flush(r.mean, math.Sqrt(linalg.Negligible))
 		for _, moments := range r.moments {
@@ -89,8 +94,12 @@ func (r *Stepper) Step(alpha float64) {
 	}
 }
 
-// findMeanStep finds the reads at ē, their means δ̄, and Δē, which is the mean update.
-// With a trace δ̄ is taken as 0 and Δē as the mean of w, so that ē follows one step behind.
+// findMeanStep finds the reads δⱼ(ē), their means δ̄ⱼ, and the mean update
+//
+//	Δē = αΣ p·E[δⱼ(ē) + vⱼ·w; S = s]·uⱼ,  over all states s, their maps of probability p, and the terms j.
+//
+// With a trace that would need the moments of y too. There δ̄ⱼ is taken as 0 and Δē as the mean of w, so that ē follows
+// the mean one step behind.
 func (r *Stepper) findMeanStep() {
 	clear(r.meanStep)
 	r.atMean, r.groupMeans = r.atMean[:0], r.groupMeans[:0]
@@ -98,7 +107,7 @@ func (r *Stepper) findMeanStep() {
 		first, terms := len(r.atMean), len(g.Writes)
 		r.atMean = slices.Grow(r.atMean, len(g.Maps)*terms)[:first+len(g.Maps)*terms]
 		for k := range g.Writes {
-			var ofMean, ofDeviation float64 // Σ pₑδ(ē), and Σ pₑE[v·w; S = s]
+			var ofMean, ofDeviation float64 // Σ p·δ(ē), and Σ p·E[v·w; S = s]
 			for i := range g.Maps {
 				h := &g.Maps[i]
 				value := h.Reads[k].At(r.mean)
@@ -124,8 +133,8 @@ func (r *Stepper) findMeanStep() {
 	}
 }
 
-// sendAll adds to the next moments those that arrive in the sender's share of the states.
-func (s *sender) sendAll(r *Stepper) {
+// step adds to the next moments those that arrive in the worker's share of the states.
+func (s *centredWorker) step(r *Stepper) {
 	atMean, groupMeans := r.atMean, r.groupMeans
 	reachesMap := func(h rankone.Map) bool { return s.reaches(h.Targets) }
 	for state, g := range s.AllGroups {
@@ -146,7 +155,7 @@ func (s *sender) sendAll(r *Stepper) {
 }
 
 // translate finds a group's shift, αΣⱼδ̄ⱼuⱼ − Δē, and the moments of w + shift.
-func (s *sender) translate(moments []float64, g *rankone.Group, groupMeans, meanStep []float64) {
+func (s *centredWorker) translate(moments []float64, g *rankone.Group, groupMeans, meanStep []float64) {
 	for i, step := range meanStep {
 		s.shift[i] = linalg.Entry{Index: i, Value: -step}
 	}
@@ -159,8 +168,9 @@ func (s *sender) translate(moments []float64, g *rankone.Group, groupMeans, mean
 	s.monomials.Translate(s.shifted, s.shift, s.shiftScratch)
 }
 
-// centredReads returns each δⱼ − δ̄ⱼ as a function of w + shift. They hold until the next call.
-func (s *sender) centredReads(reads []rankone.Read, mean, atMean, groupMeans []float64) []rankone.Read {
+// centredReads returns each δⱼ − δ̄ⱼ as a function of w + shift, whose moments translate has found. The result is valid
+// until the next call.
+func (s *centredWorker) centredReads(reads []rankone.Read, mean, atMean, groupMeans []float64) []rankone.Read {
 	s.reads = append(s.reads[:0], reads...)
 	for k := range s.reads {
 		read := &s.reads[k]
@@ -178,14 +188,14 @@ func (s *sender) centredReads(reads []rankone.Read, mean, atMean, groupMeans []f
 }
 
 // lessShift returns constant − slope·shift.
-func (s *sender) lessShift(constant float64, slope linalg.Sparse) float64 {
+func (s *centredWorker) lessShift(constant float64, slope linalg.Sparse) float64 {
 	for _, e := range slope {
 		constant -= e.Value * s.shift[e.Index].Value
 	}
 	return constant
 }
 
-// ClearSums sets an average's sum to 0.
+// ClearSums sets the coordinates that hold an average's sum to 0.
 func (r *Stepper) ClearSums() {
 	firstSum := r.System.Moving()
 	clear(r.mean[firstSum:])

@@ -22,37 +22,38 @@ const (
 // close, since E[e·yᵏ] needs E[e·yᵏ⁺¹], and those past TraceDegree are taken as 0.
 type Truncation struct{ Degree, TraceDegree int }
 
-// Finer returns the next truncation to try.
+// Finer returns the next truncation to try, with two more degrees of the trace.
 func (t Truncation) Finer() Truncation { return Truncation{t.Degree, t.TraceDegree + 2} }
 
-// FirstTruncation guesses at the lowest that is within TraceTolerance. On small problems each degree
-// of the trace was seen to cut the error by about degree·α·maxₑ‖Âₑ‖/40.
+// FirstTruncation guesses at the lowest truncation that is within TraceTolerance. The guess is empirical: on small
+// problems each degree of the trace multiplies the error by about degree·α·StepNorm/40.
 func (q *Equations) FirstTruncation(degree int, alpha float64) Truncation {
-	cut := Truncation{Degree: degree}
+	trunc := Truncation{Degree: degree}
 	if q.TraceDim == 0 {
-		return cut
+		return trunc
 	}
-	fall := float64(degree) * alpha * q.StepNorm() / 40
-	cut = cut.Finer()
-	for cut.TraceDegree < HighestTraceDegree/2 && math.Pow(fall, float64(cut.TraceDegree-1)) > TraceTolerance {
-		cut = cut.Finer()
+	ratio := float64(degree) * alpha * q.StepNorm() / 40
+	trunc = trunc.Finer()
+	for trunc.TraceDegree < HighestTraceDegree/2 && math.Pow(ratio, float64(trunc.TraceDegree-1)) > TraceTolerance {
+		trunc = trunc.Finer()
 	}
-	return cut
+	return trunc
 }
 
-// traceMoments works on the factor b in E[a(e)·b(y)]. Its monomials lie in the lanes of those
-// of e, each as wide as the columns that are worked on together.
+// traceMoments works on the factor b in E[a(e)·b(y)]. A state's moments are ordered by a, then by b, then by column.
 type traceMoments struct {
 	*poly.Monomials
 	columns int
-	steps   map[*rankone.Group][]linalg.Sparse // each monomial of y after a step, in those before it
-	// Where it is quicker, the steps are also compressed, and act on a table with a row for each monomial of y.
-	compressed map[*rankone.Group]*linalg.Compressed
+	// steps has each monomial of y after a group's step, as a polynomial in y before it.
+	steps map[*rankone.Group][]linalg.Sparse
+	// Where it is quicker, the moments are gathered into a table with a row for each b, and a step is one product
+	// with a sparse matrix. Otherwise table is nil.
+	compressed map[*rankone.Group]*linalg.Compressed // the steps, as such matrices
 	table      *mat.Dense
-	places     []int32 // of the table's entries, among the moments
+	places     []int32 // the index among the moments of each entry of the table
 }
 
-// newTraceMoments is given how many monomials of e there are, and the columns.
+// newTraceMoments is given the highest degree of y, and the numbers of monomials of e and of columns.
 func (q *Equations) newTraceMoments(degree, monomials, columns int) *traceMoments {
 	t := &traceMoments{
 		Monomials:  poly.New(q.TraceDim, degree),
@@ -79,7 +80,7 @@ func (q *Equations) newTraceMoments(degree, monomials, columns int) *traceMoment
 	return t
 }
 
-// multiply sets dst to the moments weighted by coordinate l of y.
+// multiply sets dst to E[a(e)·b(y)·y[l]], given the moments E[a(e)·b(y)].
 func (t *traceMoments) multiply(dst, moments []float64, l int) {
 	width, multiples := t.columns, t.Multiples(l)
 	lanes := t.Len() * width
@@ -122,7 +123,7 @@ func (q *Equations) traceStepEntries(traceDegree int) float64 {
 	return poly.Count(int(math.Ceil(q.Counts.TraceEntries)), traceDegree)
 }
 
-// TraceSetupCost is that of finding that step, for every group.
+// TraceSetupCost is the cost of finding that step, for every group.
 func (q *Equations) TraceSetupCost(traceDegree int) float64 {
 	const entryCost = 150
 	if q.TraceDim == 0 {
@@ -131,7 +132,8 @@ func (q *Equations) TraceSetupCost(traceDegree int) float64 {
 	return q.Counts.Groups * entryCost * (q.traceStepEntries(traceDegree) + q.sitesPerState(traceDegree))
 }
 
-// traceStepCosts returns those of taking it on some vectors, one by one and as a table.
+// traceStepCosts returns the costs of the two forms of advance, on so many vectors of moments of y: one vector at a
+// time, and as a table.
 func (q *Equations) traceStepCosts(traceDegree int, vectors float64) (byVector, byTable float64) {
 	const callCost = 100
 	entries, sites := q.traceStepEntries(traceDegree), q.sitesPerState(traceDegree)

@@ -11,20 +11,22 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A TransitionOperator is L₀, the part of a step that leaves e as it is and only moves the state and the trace.
-// Without a trace it is Pᵀ. It acts on tables by site, of any width.
+// A TransitionOperator is L₀, the part of a step that leaves e as it is and only moves the state and the trace. Without
+// a trace it is Pᵀ, for the chain's transition matrix P. It acts on tables by site, of any width.
+//
+// Let Σ sum a table over the states, taking the site of each that has the monomial 1. L₀ keeps that sum: ΣL₀ = Σ.
 type TransitionOperator struct {
 	// PerState counts a state's sites. The first has the monomial 1, and so holds the state's probability.
 	PerState int
-	// Law is the fixed point of L₀ whose probability is 1.
+	// Law is the stationary law of the state and the trace, as E[b(y); S = s] by site. So L₀·Law = Law and Σ·Law = 1.
 	Law []float64
 
 	equations   *Equations
 	columns     []linalg.Sparse // of L₀ − I, once they are asked for
-	fundamental *mat.Dense      // Z, or nil if the system solves the Poisson equation
+	fundamental *mat.Dense      // the Z of SolvePoisson; nil without a trace, when the system's own solver serves
 }
 
-// Transition returns L₀ for a degree of the trace.
+// Transition returns L₀, with the monomials of y up to a degree.
 func (q *Equations) Transition(traceDegree int) *TransitionOperator {
 	if t := q.transitions[traceDegree]; t != nil {
 		return t
@@ -45,7 +47,7 @@ func (q *Equations) Transition(traceDegree int) *TransitionOperator {
 // HasTransition reports whether Transition has already built it, so that it costs nothing more.
 func (q *Equations) HasTransition(traceDegree int) bool { return q.transitions[traceDegree] != nil }
 
-// TransitionCost is that of Transition and its Columns.
+// TransitionCost is the cost of Transition and its Columns. With a trace most of it is the inversion of a dense matrix.
 func (q *Equations) TransitionCost(traceDegree int) float64 {
 	sites := q.Sites(traceDegree)
 	if q.TraceDim == 0 {
@@ -62,7 +64,7 @@ func OneState() *TransitionOperator {
 // Sites returns how many rows a table has.
 func (t *TransitionOperator) Sites() int { return len(t.Law) }
 
-// Columns returns those of L₀ − I.
+// Columns returns the columns of L₀ − I.
 func (t *TransitionOperator) Columns() []linalg.Sparse {
 	if t.columns == nil {
 		t.findColumns(0)
@@ -95,7 +97,7 @@ func (t *TransitionOperator) findColumns(traceDegree int) {
 		for monomial, column := range columns {
 			diagonal := s*t.PerState + monomial
 			column[diagonal]--
-			if monomial == 0 { // P(s, s) − 1 would lose a small chance of leaving
+			if monomial == 0 { // P(s, s) − 1 would round away a small chance of leaving, so sum those chances
 				column[diagonal] = 0
 				var leaving [1]float64
 				t.AddSum(leaving[:], 1, column)
@@ -107,8 +109,10 @@ func (t *TransitionOperator) findColumns(traceDegree int) {
 	}
 }
 
-// findFundamental finds the law and Z, with a trace. Let μ hold the states' probabilities, and let 1ᵀ sum those of
-// a vector. With N = (I − L₀ + μ1ᵀ)⁻¹ the law is Nμ, and Z = N − (N·Law)1ᵀ.
+// findFundamental finds Law and the Z of SolvePoisson, with a trace. Let μ hold each state's stationary probability in
+// its first site, as Law does on entry. Then
+//
+//	N = (I − L₀ + μΣ)⁻¹,  Law = Nμ,  Z = N − N·Law·Σ.
 func (t *TransitionOperator) findFundamental() {
 	n, mu := t.Sites(), t.Law
 	matrix := mat.NewDense(n, n, nil)
@@ -133,7 +137,9 @@ func (t *TransitionOperator) findFundamental() {
 	}
 }
 
-// SolvePoisson sets dst to ZY: the X of probability 0 with X = L₀X + Y, once Y has lost its part along the law.
+// SolvePoisson sets dst to ZY, which is the solution X of the Poisson equation
+//
+//	X − L₀X = Y − Law ⊗ ΣY,  ΣX = 0.
 func (t *TransitionOperator) SolvePoisson(dst, y []float64) {
 	width := len(y) / t.Sites()
 	x := mat.NewDense(t.Sites(), width, dst)
@@ -145,17 +151,17 @@ func (t *TransitionOperator) SolvePoisson(dst, y []float64) {
 	t.equations.OnAllStates(x, t.equations.System.SolvePoissonTransposed)
 }
 
-// PoissonCost is that of SolvePoisson, on a table of a width.
+// PoissonCost is the cost of SolvePoisson, on a table of a width.
 func (q *Equations) PoissonCost(traceDegree int, width float64) float64 {
 	sites := q.Sites(traceDegree)
 	if q.TraceDim > 0 {
 		return linalg.ProductCost(sites, sites, width)
 	}
-	perColumn := q.System.PoissonWork(int(min(width, 1<<30))) + 8*sites
+	perColumn := q.System.PoissonWork(int(min(width, 1<<30))) + 8*sites // the cap keeps the width an int
 	return cost.Stream * perColumn * width
 }
 
-// AddSum adds to dst a multiple of a table's sum over the states, in which only the first site of each counts.
+// AddSum adds scale·Σ·table to dst, which is as long as a row.
 func (t *TransitionOperator) AddSum(dst []float64, scale float64, table []float64) {
 	for at := 0; at < len(table); at += t.PerState * len(dst) {
 		linalg.AddScaled(dst, scale, table[at:at+len(dst)])
@@ -169,7 +175,7 @@ func (t *TransitionOperator) AddAlongLaw(table []float64, scale float64, row []f
 	}
 }
 
-// RemoveSum takes from a table the part along the law, so that its sum over the states is 0. It returns that sum.
+// RemoveSum subtracts Law ⊗ Σ·table from a table, so that its sum over the states becomes 0. It returns the sum it had.
 func (t *TransitionOperator) RemoveSum(table []float64) []float64 {
 	sum := make([]float64, len(table)/t.Sites())
 	t.AddSum(sum, 1, table)

@@ -8,24 +8,26 @@ import (
 
 // A worker does the arithmetic of a step, for the moments that arrive in its share of the states.
 //
-// A map takes e to e + αΣⱼδⱼuⱼ, with δⱼ = cⱼ + σⱼz + vⱼ·e. By Taylor's theorem, one term takes a monomial a to
+// A map takes e to e + αΣⱼδⱼuⱼ, where δⱼ = cⱼ + σⱼz + vⱼ·e is what term j reads and uⱼ is what it writes along. By
+// Taylor's theorem, one term takes a monomial a to the finite sum
 //
-//	Σₙ (αδ)ⁿ(u·∇)ⁿa/n!,
+//	Σₙ (αδ)ⁿ(u·∇)ⁿa/n!.
 //
-// a finite sum. On moments, a factor δ is a contraction and u·∇ is a derivative, so no matrix is stored.
-// With several terms every contraction comes before every derivative, since they all read e as it was.
+// On moments, a factor δ is a contraction and u·∇ is a derivative, as in package poly, so no matrix is stored. With
+// several terms every contraction comes before every derivative, since they all read e as it was before the step.
 type worker struct {
 	*rankone.Update
 	share
-	// monomials are those of e. Their lanes hold the monomials of y, and within each the columns.
+	// monomials are those of e, with a lane for each monomial of y and column.
 	monomials *poly.Monomials
 	trace     *traceMoments // nil without one
-	// The stepsize, and that of an average's sum.
+	// The current stepsize, and the first, which an average's sum keeps.
 	alpha, sumAlpha float64
 	// noiseMoments[n][i] = C(n, i)·E zⁱ, for the standardised reward noise z.
 	noiseMoments [][]float64
-	// rangeEdges[s] is what ranges of targets add to the moments of s and all later states. All workers have the same.
-	rangeEdges [][]float64
+	// rangeDifferences[s] is what ranges of targets add to the moments of s, less what they add to those of s − 1.
+	// All workers share it. It is nil if there are no ranges.
+	rangeDifferences [][]float64
 
 	// Scratch for series, by degree.
 	powers, pending [][][]float64
@@ -33,32 +35,32 @@ type worker struct {
 	weighted, contracted, updated, advanced []float64
 }
 
-// newWorkers returns one for each share of a step on so many columns of moments.
-func (q *Equations) newWorkers(cut Truncation, columns int, alpha float64) (workers []*worker) {
+// newWorkers returns a worker for each share of a step on so many columns of moments.
+func (q *Equations) newWorkers(trunc Truncation, columns int, alpha float64) (workers []*worker) {
 	q.FindTerms()
-	monomials := poly.New(q.Dim, cut.Degree).InLanes(columns * int(q.sitesPerState(cut.TraceDegree)))
-	length := monomials.UpTo(cut.Degree)
-	noiseMoments := linalg.Table(cut.Degree+1, cut.Degree+1)
+	monomials := poly.New(q.Dim, trunc.Degree).InLanes(columns * int(q.sitesPerState(trunc.TraceDegree)))
+	length := monomials.UpTo(trunc.Degree)
+	noiseMoments := linalg.Table(trunc.Degree+1, trunc.Degree+1)
 	for n, row := range noiseMoments {
 		for i := range n + 1 {
 			row[i] = poly.Count(n-i, i) * q.System.Update.RewardNoise.Moment(i)
 		}
 	}
-	var rangeEdges [][]float64
+	var rangeDifferences [][]float64
 	if q.Counts.HasRanges {
-		rangeEdges = linalg.Table(len(q.States)+1, length)
+		rangeDifferences = linalg.Table(len(q.States)+1, length)
 	}
-	for _, s := range q.shares(q.OperatorCost(cut, float64(columns))) {
+	for _, s := range q.shares(q.OperatorCost(trunc, float64(columns))) {
 		w := &worker{
 			Update: q.Update, share: s, monomials: monomials, alpha: alpha, sumAlpha: alpha,
-			noiseMoments: noiseMoments, rangeEdges: rangeEdges,
+			noiseMoments: noiseMoments, rangeDifferences: rangeDifferences,
 		}
-		for degree := range cut.Degree + 1 {
+		for degree := range trunc.Degree + 1 {
 			w.powers = append(w.powers, monomials.Scratch(degree))
 			w.pending = append(w.pending, linalg.Table(int(q.Counts.Terms)+1, monomials.UpTo(max(0, degree-1))))
 		}
 		if q.TraceDim > 0 {
-			w.trace = q.newTraceMoments(cut.TraceDegree, monomials.Len(), columns)
+			w.trace = q.newTraceMoments(trunc.TraceDegree, monomials.Len(), columns)
 			w.weighted, w.contracted = make([]float64, length), make([]float64, length)
 			w.updated, w.advanced = make([]float64, length), make([]float64, length)
 		}
@@ -79,23 +81,24 @@ func (w *worker) stepsize(write *rankone.Write) float64 {
 	return w.alpha
 }
 
-// addUnchanged adds the part L₀ of a step: the moments of a state go to a group's targets as they are.
-// With a trace, whose step is the costly part, addChange does that along with its own work.
+// addUnchanged adds the part L₀ of a step: the moments of a state go to a group's targets as they are. With a trace it
+// does nothing and addChange adds that part, so that the costly step of the trace is taken once.
 func (w *worker) addUnchanged(dst [][]float64, moments []float64, g *rankone.Group) {
 	if w.trace == nil {
 		w.toTargets(dst, g.Targets, func(to []float64, p float64) { linalg.AddScaled(to, p, moments) })
 	}
 }
 
-// addChange adds the part D of a step for one map of a group. whole says that L₀ is wanted too.
-func (w *worker) addChange(dst [][]float64, moments []float64, g *rankone.Group, h *rankone.Map, whole bool) {
+// addChange adds the part D of a step for one map h of a group. withTransition says that the caller wants L₀ too, and
+// has called addUnchanged.
+func (w *worker) addChange(dst [][]float64, moments []float64, g *rankone.Group, h *rankone.Map, withTransition bool) {
 	pending := w.series(moments, w.monomials.Degree, h.Reads, g.Writes)
 	if w.trace == nil {
 		w.toTargets(dst, h.Targets, func(to []float64, p float64) { w.addSeries(to, pending, p, g.Writes) })
 		return
 	}
 	clear(w.updated)
-	if whole {
+	if withTransition {
 		copy(w.updated, moments)
 	}
 	w.addSeries(w.updated, pending, 1, g.Writes)
@@ -103,8 +106,13 @@ func (w *worker) addChange(dst [][]float64, moments []float64, g *rankone.Group,
 	w.toTargets(dst, h.Targets, func(to []float64, p float64) { linalg.AddScaled(to, p, w.advanced) })
 }
 
-// series sums the Taylor series of some terms on the moments up to a degree, without its constant term and
-// without the last derivative, which addSeries takes. Row k of the result is the part in which term k is the first.
+// series sums the Taylor series of some terms, on the moments up to a degree. Sort its products by the first term k
+// that they hold. Those of one k share a factor αuₖ·∇, so that the series is
+//
+//	moments + Σₖ α(uₖ·∇)·pending[k].
+//
+// series returns pending, and addSeries takes the derivatives. So they can be added straight to each target, and the
+// constant term, which is the part L₀, is never added to the small part D and taken away again.
 func (w *worker) series(moments []float64, degree int, reads []rankone.Read, writes []rankone.Write) [][]float64 {
 	powers, pending := w.powers[degree], w.pending[degree][:len(reads)]
 	for k := range reads {
@@ -117,7 +125,8 @@ func (w *worker) series(moments []float64, degree int, reads []rankone.Read, wri
 				w.addTracedContraction(powers[n], powers[n-1], read.Traced)
 			}
 		}
-		// Horner's rule. The later terms act on each power of this one.
+		// Horner's rule in u·∇, from the highest power down. Each power first gains the reward's noise and the whole
+		// series of the later terms. The result is left in powers[1], which is pending[k].
 		for n := degree; n > 0; n-- {
 			if read.Std != 0 {
 				w.addRewardNoise(powers, n, read.Std)
@@ -135,7 +144,8 @@ func (w *worker) series(moments []float64, degree int, reads []rankone.Read, wri
 	return pending
 }
 
-// addRewardNoise turns powers[n] into that of δ + σz, by the binomial theorem. The odd moments of z are 0.
+// addRewardNoise turns powers[n] from E[δⁿ·monomials] into E[(δ + σz)ⁿ·monomials], by the binomial theorem. It needs
+// the lower powers without the noise. The odd moments of z are 0.
 func (w *worker) addRewardNoise(powers [][]float64, n int, std float64) {
 	stdPower := 1.0
 	for i := 2; i <= n; i += 2 {
@@ -144,14 +154,14 @@ func (w *worker) addRewardNoise(powers [][]float64, n int, std float64) {
 	}
 }
 
-// addSeries takes the last derivatives of a series, and adds the result to dst with a weight.
+// addSeries adds weight·Σₖ α(uₖ·∇)·pending[k] to dst, for a result of series.
 func (w *worker) addSeries(dst []float64, pending [][]float64, weight float64, writes []rankone.Write) {
 	for k, row := range pending {
 		w.addDerivative(dst, row, weight*w.stepsize(&writes[k]), &writes[k])
 	}
 }
 
-// addDerivative takes it along a vector that may depend on the trace.
+// addDerivative adds scale times the derivative of the moments along a term's u, which may depend on the trace.
 func (w *worker) addDerivative(dst, moments []float64, scale float64, write *rankone.Write) {
 	w.monomials.AddDerivative(dst, moments, scale, write.Vector)
 	for l, vector := range write.Traced {
@@ -171,8 +181,8 @@ func (w *worker) addTracedContraction(dst, moments []float64, traced []poly.Affi
 	}
 }
 
-// toTargets calls add on the moments of each target in the share, with its probability. A range of any length
-// takes two calls: it adds at its first state and takes away past its last, and addRanges sums those edges.
+// toTargets calls add on the moments of each target in the share, with its probability. A range of any length takes two
+// calls, on rangeDifferences: one adds at its first state, and one subtracts just past its last.
 func (w *worker) toTargets(dst [][]float64, targets []rankone.Target, add func(to []float64, probability float64)) {
 	for _, t := range targets {
 		if t.Count == 1 {
@@ -182,26 +192,27 @@ func (w *worker) toTargets(dst [][]float64, targets []rankone.Target, add func(t
 			continue
 		}
 		if w.has(t.First) {
-			add(w.rangeEdges[t.First], t.Probability)
+			add(w.rangeDifferences[t.First], t.Probability)
 		}
 		if end := t.First + t.Count; w.has(end) {
-			add(w.rangeEdges[end], -t.Probability)
+			add(w.rangeDifferences[end], -t.Probability)
 		}
 	}
 }
 
-// addRanges completes a step, once all the workers are done.
+// addRanges adds the cumulative sums of rangeDifferences to dst, and clears them. That completes a step, once all the
+// workers are done.
 func (w *worker) addRanges(dst [][]float64) {
-	if w.rangeEdges == nil {
+	if w.rangeDifferences == nil {
 		return
 	}
-	for s, edge := range w.rangeEdges[:len(dst)] {
-		moments, nextEdge := dst[s][:len(edge)], w.rangeEdges[s+1][:len(edge)]
-		for a, v := range edge {
+	for s, difference := range w.rangeDifferences[:len(dst)] {
+		moments, nextDifference := dst[s][:len(difference)], w.rangeDifferences[s+1][:len(difference)]
+		for a, v := range difference {
 			moments[a] += v
-			nextEdge[a] += v
-			edge[a] = 0
+			nextDifference[a] += v
+			difference[a] = 0
 		}
 	}
-	clear(w.rangeEdges[len(dst)])
+	clear(w.rangeDifferences[len(dst)])
 }

@@ -1,6 +1,10 @@
-// Package integrator finds the exact moments of the scheme by which the models are simulated, and so its bias.
+// Package integrator finds the exact moments of the numerical scheme by which the models are simulated, and so its
+// bias.
 //
-// Begin with splitting.go, which follows the moments through the scheme. kick.go has what a random kick does to them.
+// That scheme is a [model.Splitting]. A mesh cuts the run into pieces, and a piece alternates exact drift with two
+// kicks: random increments whose covariance is a multiple of Γ.
+//
+// Begin with splitting.go, which follows the moments through the scheme. kick.go has what a kick does to them.
 package integrator
 
 import (
@@ -45,10 +49,11 @@ type Request struct {
 
 func (r Request) feelsNoise() bool { return r.Process.Random() && r.Degree > 1 }
 
-// IsBiased reports whether the bias can be other than 0.
+// IsBiased reports whether the bias can be other than 0. The scheme gives a mean exactly, unless a schedule gives the
+// steps drifts that do not commute.
 func (r Request) IsBiased() bool { return r.feelsNoise() || !r.System.DriftsCommute(r.Process) }
 
-// Cost is that of Bias, or 0 if there is no need for it.
+// Cost is the cost of Bias, or 0 if there is no need for it.
 func (r Request) Cost() float64 {
 	if !r.IsBiased() {
 		return 0

@@ -14,9 +14,11 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// kickMoments takes the moments of a pair (x, w) to those of (x, y), where y is a kick that is drawn at w.
-// The odd powers of y have the mean 0, and its squares the mean Γ(w). Its higher powers are those
-// of the [model.KickTable] that the simulation draws from, which is not quite normal.
+// kickMoments takes the moments of a pair (x, w) to those of (x, y), where y is a kick that is drawn at the point w.
+//
+// The simulation draws y = ±Mⱼ(1, w), with a fair sign and a matrix Mⱼ taken uniformly from a [model.KickTable]. So the
+// monomials of y of odd degree have the mean 0, and those of degree 2 the mean Γ(w). Those of a higher degree are
+// summed over the table, since y is not quite normal.
 type kickMoments struct {
 	single *poly.Monomials
 	joined [][]int32 // joined[a][b] is the pair's monomial that is a in its first half and b in its second
@@ -48,7 +50,7 @@ func newKickMoments(q *continuous.Equations, process model.Process, single, pair
 	return k
 }
 
-// meanPowers returns, for each monomial b, the mean over the table of b(Mⱼw) as a polynomial in w.
+// meanPowers returns, for each monomial b, the mean over the table of b(Mⱼ(1, w)), as a polynomial in w.
 func meanPowers(s *model.System, noise *model.Noise, m *poly.Monomials) *mat.Dense {
 	mean, powers := mat.NewDense(m.Len(), m.Len(), nil), mat.NewDense(m.Len(), m.Len(), nil)
 	table := noise.KickTable()
@@ -70,25 +72,28 @@ func meanPowers(s *model.System, noise *model.Noise, m *poly.Monomials) *mat.Den
 	return mean
 }
 
-// kickOf returns Mⱼ, from the table of the last iterate, as it acts on all of x. Each copy
-// of the recursion takes the same map at its own stepsize, and an average's sum has no noise.
+// kickOf returns Mⱼ, from the table of the last iterate, as it acts on all coordinates. An extrapolation has two copies
+// of the recursion, of which each takes the same map at its own stepsize. An average's sum has no noise.
 func kickOf(s *model.System, table *model.KickTable, j int) []poly.Affine {
 	d, rows := s.Base.D, make([]poly.Affine, s.D)
 	for i := range s.Moving() {
-		twin := i / d // it runs at 2^twin times the stepsize
+		c := i / d // copy c runs at 2ᶜα
 		coefficients := table.Entries[(j*d+i%d)*table.Columns:][:table.Columns]
-		rows[i].Constant = math.Ldexp(coefficients[0], twin)
+		rows[i].Constant = math.Ldexp(coefficients[0], c)
 		for column, v := range coefficients[1:] {
-			rows[i].Slope = append(rows[i].Slope, linalg.Entry{Index: twin*d + column, Value: math.Ldexp(v, twin)})
+			rows[i].Slope = append(rows[i].Slope, linalg.Entry{Index: c*d + column, Value: math.Ldexp(v, c)})
 		}
 	}
 	return rows
 }
 
-// draw overwrites those moments in dst that hold a power of the kick. whole has those of the pair before the draw.
+// draw overwrites those moments in dst that hold a power of the kick, whose covariance is size·Γ. whole has the moments
+// of the pair before the draw. As the kick depends on x only through w,
+//
+//	E[a(x)·b(y)] = E[a(x)·E[b(y) | w]].
 func (k *kickMoments) draw(dst, whole []float64, size float64) {
 	m := k.single
-	for _, multiples := range k.joined { // of one monomial of x, which weighs the law of w
+	for _, multiples := range k.joined { // those of one monomial a(x)
 		ofPoint, ofKick := k.ofPoint[:len(multiples)], k.ofKick[:len(multiples)]
 		for b, at := range multiples {
 			ofPoint[b] = whole[at]
@@ -127,9 +132,10 @@ func kickMomentsCost(q *continuous.Equations, process model.Process, degree int)
 	if !base.Noise(process).AffordsModes() { // the kicks may not come from a table
 		return math.Inf(1), math.Inf(1)
 	}
-	for even := 4; even <= degree; even += 2 {
+	for even := 4; even <= degree; even += 2 { // the products in evenPowers
 		draw += q.Moments(degree-even) * q.MomentsOf(even) * (cost.Loop + cost.Stream*q.Moments(even))
 	}
+	// meanPowers takes a product of polynomials for each monomial and each matrix of the table.
 	product := (float64(base.D) + 1) * (cost.Loop + cost.Gather*q.Moments(degree-1))
 	perKick := count * (4*cost.Stream*count + product)
 	kicks := float64(model.KickCount(base.D * (base.D + 1)))

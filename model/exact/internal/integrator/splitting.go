@@ -15,24 +15,27 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A splitting follows the moments of [model.Splitting] itself. A piece's second kick sees the first, so within
-// a piece it follows a pair: the position x, and beside it first the point at which a kick is
-// drawn, and then that kick y. With E₁, E₂ and E₃ for the three drifts, a piece is
+// A splitting follows the moments through the scheme. With E₁, E₂ and E₃ for the three drifts, a piece is
 //
-//	x → (E₁x, E₁x) → (x, y) → (E₂(x + y), E₂(x + y) + Echo·y) → (x, y) → E₃(x + y),
+//	x ← E₁x,  y = a kick drawn at x,  x ← E₂(x + y),  y = a kick drawn at x + Echo·y,  x ← E₃(x + y).
 //
-// where the second and the fourth arrows draw a kick, and the others are affine.
+// The second kick depends on the first, so within a piece it follows the moments of a pair. The first half is x, and
+// the second is in turn the point at which a kick is drawn, and that kick:
+//
+//	x → (E₁x, E₁x) → (x, y) → (E₂(x + y), E₂(x + y) + Echo·y) → (x, y) → E₃(x + y).
+//
+// The second and the fourth arrows draw a kick, and the others are affine.
 type splitting struct {
 	Request
 	ctx          context.Context
 	update       *rankone.Update
 	drift        *model.Generator
-	flows        map[model.Span][]poly.Affine // of a constant stepsize, which has few spans
-	single, pair *poly.Monomials
-	kicks        *kickMoments // nil without noise
+	flows        map[model.Span][]poly.Affine // the results of flow, kept at a constant stepsize, where spans repeat
+	single, pair *poly.Monomials              // of x, and of a pair
+	kicks        *kickMoments                 // nil without noise
 
-	place int // of the recorded step that it has reached
-	// The moments are split, as in package continuous: the mean path, and the excess that noise brings.
+	place int // the index in Steps of the step that it has reached
+	// The moments are split, as in package continuous. path is the mean, and excess is the moments less its monomials.
 	path, excess []float64
 }
 
@@ -57,19 +60,19 @@ func newSplitting(ctx context.Context, q *continuous.Equations, r Request) *spli
 // At returns the split state at a recorded step.
 func (s *splitting) At(step int) []float64 {
 	for ; s.Steps[s.place] < step; s.place++ {
-		s.cross(s.System.Splitting(s.Alpha, s.Mesh, s.place))
+		s.advance(s.System.Splitting(s.Alpha, s.Mesh, s.place))
 	}
 	return slices.Concat(s.single.At(s.path), s.excess)
 }
 
-// BeginAverage clears the sums at the step that has been reached.
+// BeginAverage clears an average's sum at the step that has been reached.
 func (s *splitting) BeginAverage(int) {
 	clear(s.path[s.System.Moving():])
 	s.single.ClearFrom(s.excess, s.System.Moving())
 }
 
-// cross goes from one recorded step to the next.
-func (s *splitting) cross(scheme model.Splitting) {
+// advance goes from one recorded step to the next, a piece at a time.
+func (s *splitting) advance(scheme model.Splitting) {
 	for first := 0; first < scheme.Kicks() && s.ctx.Err() == nil; first += 2 {
 		toFirst := s.flow(scheme.Drift(first))
 		s.substitute(s.single, s.pair, slices.Concat(toFirst, toFirst))
@@ -88,7 +91,7 @@ func (s *splitting) cross(scheme model.Splitting) {
 	}
 }
 
-// flow returns the drift over a span, a function for each coordinate.
+// flow returns the affine map by which the drift moves x over a span of steps, as a function for each coordinate.
 func (s *splitting) flow(span model.Span) []poly.Affine {
 	rows := s.flows[span]
 	if rows == nil {
@@ -140,14 +143,15 @@ func (s *splitting) kick(size float64) {
 	clear(s.path[s.single.Dim:])
 }
 
-// splittingCost is that of following a splitting over the whole mesh.
+// splittingCost is the cost of following a splitting over the whole mesh.
 func splittingCost(q *continuous.Equations, r Request) float64 {
-	single, pair, d := q.Dim, 2*q.Dim, float64(q.Dim)
+	single, pair := q.Dim, 2*q.Dim
+	d := float64(q.Dim)
 	substitutions := poly.SubstituteCost(single, pair, r.Degree) +
 		poly.SubstituteCost(pair, pair, r.Degree) +
 		poly.SubstituteCost(pair, single, r.Degree)
-	piece := substitutions + 12*d*d*cost.Loop + 400*cost.Loop
-	if !r.System.Schedule.Constant() { // each drift has a matrix exponential of its own
+	piece := substitutions + 12*d*d*cost.Loop + 400*cost.Loop // with the building of their affine maps
+	if !r.System.Schedule.Constant() {                        // each drift has a matrix exponential of its own
 		piece += 3 * (4000 + 10*cost.Stream*d*d*d)
 	}
 	var build, draw float64

@@ -12,14 +12,14 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A Doubling takes any number of steps x ← x + Rx in a time that grows as its logarithm: two steps add
-// (2R + R²)x, and so on. It keeps R and never I + R, so that a change of order α keeps all its digits.
+// A Doubling takes any number of steps x ← x + Rx in a time that grows as its logarithm, by repeated squaring: two
+// steps add (2R + R²)x, and so on. It keeps R and never I + R, so that a change of order α keeps all its digits.
 //
 // The steps are taken from the highest binary digit down, so a result does not depend on what was asked before.
 type Doubling struct {
 	changes  []*mat.Dense // what 1, 2, 4, … steps add
 	conserve func(change *mat.Dense)
-	origin   int
+	origin   int // the step of the last Restart
 	// partial has the start, and then the result after each binary digit of the last request.
 	partial []partialResult
 }
@@ -29,8 +29,8 @@ type partialResult struct {
 	x     []float64
 }
 
-// NewDoubling is given R. If a sum of x is conserved, conserve should rid each doubled R of
-// the rounding in that sum, which further doubling would amplify. Otherwise it is nil.
+// NewDoubling is given R. If the steps conserve a sum of entries of x, conserve should remove from each doubled R the
+// rounding error in that sum, which further doubling would amplify. Otherwise conserve is nil.
 func NewDoubling(change *mat.Dense, conserve func(change *mat.Dense)) *Doubling {
 	return &Doubling{changes: []*mat.Dense{change}, conserve: conserve}
 }
@@ -60,9 +60,10 @@ func (d *Doubling) Restart(step int, x []float64) {
 	d.partial = []partialResult{{0, slices.Clone(x)}}
 }
 
-// At returns x at a step, which holds until the next call.
+// At returns x at a step. The result is valid until the next call.
 func (d *Doubling) At(step int) []float64 {
 	steps := step - d.origin
+	// Keep the partial results for the leading digits that this request shares with the last, and add its other digits.
 	for len(d.partial) > 1 && !isLeadingPart(d.partial[len(d.partial)-1].steps, steps) {
 		d.partial = d.partial[:len(d.partial)-1]
 	}
@@ -90,7 +91,7 @@ func isLeadingPart(part, whole int) bool {
 	return part>>low == whole>>low
 }
 
-// DoublingCost is that of visiting so many of the steps up to last, with a matrix of a size.
+// DoublingCost is the cost of calling At for so many of the steps up to last, with an x of a size.
 func DoublingCost(size float64, last int, visits float64) float64 {
 	digits := float64(bits.Len(uint(last)))
 	row := cost.Loop + cost.Stream*size

@@ -9,7 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
-// One increment covers a time of up to longestIncrement/‖L‖.
+// One increment covers a time of up to longestIncrement/‖L‖, within which the terms of its series only fall.
 const longestIncrement = 0.5
 
 // increment sets sum to (e^{hL} − I)x by its Taylor series, to the rounding of each entry.

@@ -1,4 +1,6 @@
-// Package linear solves x′ = Lx and x ← x + Rx, to rounding and at any stepsize. It knows nothing of moments.
+// Package linear solves the linear ODE x′ = Lx and the linear recursion x ← x + Rx, to rounding error. It knows nothing
+// of moments. The ODE is read at the steps of a run, of which step k lasts the time αₖ: the stepsize α, or less under a
+// schedule.
 //
 // Begin with [ODE]. Its [Solution] takes the cheapest of three methods:
 //
@@ -21,16 +23,18 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// An ODE is the equation x′ = Lx, in a time of which step k takes αₖ.
+// An ODE is the equation x′ = Lx, from x = Start.
 type ODE struct {
 	Size
-	Start  []float64
-	Blocks []int // the ends of the parts of x, each of which keeps its own relative precision
+	Start []float64
+	// Blocks has the end of each part of x. The parts may differ greatly in size, so each is solved to a relative
+	// precision of its own.
+	Blocks []int
 	// Apply sets dst to Lx.
 	Apply func(dst, x []float64)
-	// Adapt makes L that of some steps of a schedule.
+	// Adapt changes L to its value over some steps of a schedule.
 	Adapt func(model.Span)
-	// ClearSums sets an average's sum to 0.
+	// ClearSums sets to 0 the entries of x that involve the running sum of an averaged iterate.
 	ClearSums func(x []float64)
 }
 
@@ -38,15 +42,15 @@ type ODE struct {
 type Size struct {
 	Length    float64 // of x
 	Rate      float64 // about ‖L‖
-	ApplyCost float64
+	ApplyCost float64 // of one Lx
 }
 
-// A Horizon is the steps over which an ODE is solved.
+// A Horizon is the steps 0 … Last over which an ODE is solved.
 type Horizon struct {
 	Alpha    float64
 	Schedule model.Schedule
 	Last     int
-	Visits   float64 // about how many of the steps are looked at
+	Visits   float64 // at about how many of the steps x is asked for
 	// Rough lets neighbouring steps of a schedule share one stepsize, which keeps about four digits.
 	Rough bool
 }
@@ -79,7 +83,7 @@ func (o *ODE) Solve(ctx context.Context, h Horizon) *Solution {
 	return &Solution{o, m, h.Last}
 }
 
-// At returns x at a step, which holds until the next call. Past the horizon x stays as it is.
+// At returns x at a step. The result is valid until the next call. Past the horizon x stays as it is.
 func (s *Solution) At(step int) []float64 { return s.method.At(min(step, s.last)) }
 
 // Project sets dst to the products of x with some vectors, which must stay the same until BeginAverage.
@@ -92,18 +96,19 @@ func (s *Solution) Project(dst []float64, vectors []linalg.Sparse, step int) {
 	linalg.Multiply(dst, vectors, s.At(step))
 }
 
-// BeginAverage clears the sums at a step.
+// BeginAverage applies ClearSums at a step, and goes on from there.
 func (s *Solution) BeginAverage(step int) {
 	x := slices.Clone(s.At(step))
 	s.ode.ClearSums(x)
 	s.method.Restart(step, x)
 }
 
-// Cost is that of a Solution.
+// Cost is the cost of a Solution over a horizon.
 func (s Size) Cost(h Horizon) float64 {
 	if h.Schedule.Constant() {
 		return min(s.seriesCost(h), s.doublingCost(h))
 	}
+	// Each span of steps takes an Adapt and a short Taylor series, which grows longer with its time.
 	const typicalTerms, adaptCost = 5, 200
 	spans := float64(h.Last)
 	if h.Rough {
@@ -114,8 +119,8 @@ func (s Size) Cost(h Horizon) float64 {
 }
 
 func (s Size) seriesCost(h Horizon) float64 {
-	pieces := 1 + h.Alpha*float64(h.Last)*s.Rate/1.5
-	numbers := TaylorTerms * s.Length * float64(len(diffusion.Models())) // all are solved side by side
+	pieces := 1 + h.Alpha*float64(h.Last)*s.Rate/1.5                     // a piece lasts from 1/‖L‖ to 2/‖L‖
+	numbers := TaylorTerms * s.Length * float64(len(diffusion.Models())) // all models are solved side by side
 	return quota.IfFits(numbers, TaylorTerms*pieces*(s.ApplyCost+3*s.Length))
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// Over a rough horizon, k₀ + k grows by one part in roughParts before the stepsize changes.
+// A schedule's stepsize is a power of k₀ + k, where k₀ is its Offset. Over a rough horizon, steps share a stepsize
+// while k₀ + k grows by one part in roughParts.
 const roughParts = 64
 
 // scheduled is the method that takes the steps one by one, since each has an equation of its own.
@@ -19,7 +20,7 @@ type scheduled struct {
 	ctx     context.Context
 	step    int
 	x       []float64
-	lost    []float64 // what the rounding of x has left out
+	lost    []float64 // what rounding has left out of x, for compensated summation
 	scratch [][]float64
 }
 

@@ -12,7 +12,8 @@ import (
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
-// TaylorTerms lets one piece of a series span about 2/‖L‖ at full precision.
+// TaylorTerms lets one piece of a series last about 2/‖L‖ at full precision, since 2²⁴/24! is under the machine
+// epsilon. It is a multiple of 4, for project.
 const TaylorTerms = 24
 
 // A polynomial is given by its coefficients, lowest first.
@@ -32,7 +33,7 @@ type series struct {
 	terms            [][]float64
 	start, end, unit float64
 	overflowed       bool
-	projections      []polynomial // of the current piece; empty until they are needed
+	projections      []polynomial // of x onto the vectors of project, on the current piece; empty until needed
 	x                []float64    // the last result
 }
 
@@ -76,6 +77,7 @@ func (s *series) sum(u float64) {
 	}
 }
 
+// project is [Solution.Project]. It finds the polynomial of each vector once for each piece.
 func (s *series) project(dst []float64, vectors []linalg.Sparse, step int) {
 	u := s.seek(step)
 	for _, v := range vectors[len(s.projections):] {
@@ -100,8 +102,8 @@ func (s *series) project(dst []float64, vectors []linalg.Sparse, step int) {
 	}
 }
 
-// expand finds the terms from the first, and the end of the piece.
-// If they overflow, the unit was far too long or x itself is about to.
+// expand finds the terms from the first, and the end of the piece. If they overflow, either the unit was far too long,
+// and it tries a shorter one, or x itself is about to overflow.
 func (s *series) expand() {
 	const attempts, shortening = 4, 1 << 20
 	for range attempts {
@@ -139,7 +141,8 @@ func (s *series) isSteady() bool {
 	return true
 }
 
-// radius returns the most units, a power of two, over which the series of every block converges.
+// radius returns how many units the piece can last: the largest power of two at which the terms are enough for every
+// block. It is at most 4, so that the pieces lengthen gradually.
 func (s *series) radius() float64 {
 	radius, first := 4.0, 0
 	var norms polynomial
@@ -155,7 +158,8 @@ func (s *series) radius() float64 {
 	return radius
 }
 
-// converges reports whether the last terms at u are rounding beside the first ones.
+// converges reports whether, at u, the last two terms are below the rounding error of the largest. The last six are not
+// candidates for the largest, so that the terms must have been falling for a while.
 func converges(norms *polynomial, u float64) bool {
 	var head, tail float64
 	power := 1.0

@@ -19,15 +19,15 @@ import (
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
-// StabilityBudget is what may always be spent on whether some moments exist.
+// StabilityBudget is what may always be spent on whether some moments exist: about two seconds.
 const StabilityBudget = 1.5e9
 
-// A Solver holds the stationary moments that have been found so far.
+// A Solver holds the stationary moments that have been found so far. Each degree's equation needs the lower degrees.
 type Solver struct {
 	stationary.Dynamics
 	work   *quota.Allowance
 	law    *poly.Law // nil until a degree has been solved
-	bySite []float64 // the same moments, as a table
+	bySite []float64 // the same moments before the sum over the states, as a table by site
 }
 
 // New returns a solver that spends from an allowance.
@@ -35,9 +35,9 @@ func New(p stationary.Dynamics, work *quota.Allowance) *Solver {
 	return &Solver{Dynamics: p, work: work}
 }
 
-// Cost is that of the moments up to a degree.
+// Cost is the cost of the moments up to a degree. It is 0 where Law refuses at once.
 func Cost(p stationary.Dynamics, degree int) (total float64) {
-	const outpacedSlowdown = 4 // times the usual iterations
+	const outpacedSlowdown = 4 // times the usual iterations, where the updates outpace the mixing
 	if p.HasTrace() && p.Recursion.HasEndlessRuns(true) {
 		return 0
 	}
@@ -68,6 +68,7 @@ func (s *Solver) Law(degree int, budget float64) (*poly.Law, reason.Reason) {
 		return nil, reason.Reason{Kind: reason.RareRuns}
 	}
 	price := Cost(s.Dynamics, degree)
+	// If A is not stable the answer is Unstable, whatever the price.
 	if why := reason.OverBudget(degree, price, budget); why.Kind != reason.Known && s.System.Stable {
 		return nil, why
 	}
@@ -94,10 +95,10 @@ func (s *Solver) Law(degree int, budget float64) (*poly.Law, reason.Reason) {
 // lawWithTrace raises the trace's degree until that no longer changes the moments.
 func (s *Solver) lawWithTrace(degree int, budget float64) (*poly.Law, reason.Reason) {
 	var coarse *poly.Law
-	cut := s.Recursion.FirstTruncation(degree, s.Alpha)
-	for ; cut.TraceDegree <= discrete.HighestTraceDegree; cut = cut.Finer() {
+	trunc := s.Recursion.FirstTruncation(degree, s.Alpha)
+	for ; trunc.TraceDegree <= discrete.HighestTraceDegree; trunc = trunc.Finer() {
 		fine := New(s.Dynamics, s.work)
-		fine.TraceDegree = cut.TraceDegree
+		fine.TraceDegree = trunc.TraceDegree
 		if why := reason.OverBudget(degree, Cost(fine.Dynamics, degree), budget); why.Kind != reason.Known {
 			return nil, why
 		}
@@ -115,13 +116,15 @@ func (s *Solver) lawWithTrace(degree int, budget float64) (*poly.Law, reason.Rea
 	return nil, reason.Reason{Kind: reason.NotTruncated, Degree: degree}
 }
 
-// agree compares two truncations. A stationary moment of degree j is of order α^⌈j/2⌉, unless it is 0.
+// agree reports whether the laws of two truncations differ by no more than TraceTolerance and rounding errors. A moment
+// that is 0 holds only the latter. For degree j they are taken as some units in the last place of
+// TypicalSizeʲ·(α‖A‖)^⌊j/2⌋, since the stationary spread is of order √α.
 func (s *Solver) agree(a, b *poly.Law) bool {
 	const lastPlaces = 32
-	size, pace := s.TypicalSize(), s.Pace(s.Alpha)
+	size, relativeStep := s.TypicalSize(), s.RelativeStep(s.Alpha)
 	for j := 1; j <= a.Degree; j++ {
 		ofA, ofB := a.Part(a.Raw, j), b.Part(b.Raw, j)
-		rounding := lastPlaces * numeric.Epsilon * math.Pow(size, float64(j)) * math.Pow(pace, float64(j/2))
+		rounding := lastPlaces * numeric.Epsilon * math.Pow(size, float64(j)) * math.Pow(relativeStep, float64(j/2))
 		if !(floats.Distance(ofA, ofB, math.Inf(1)) <= discrete.TraceTolerance*linalg.Largest(ofA)+rounding) {
 			return false
 		}
@@ -138,6 +141,7 @@ func (s *Solver) solveUpTo(degree int) bool {
 	return true
 }
 
+// solveNextDegree extends the moments by one degree, and reports whether it could.
 func (s *Solver) solveNextDegree() bool {
 	const tolerance = 1e-13
 	degree := 1
@@ -147,9 +151,10 @@ func (s *Solver) solveNextDegree() bool {
 	q := s.Equation(degree)
 	m, sites := q.Monomials, q.Transition.Sites()
 	lower, lowerWidth := s.bySite, m.First(degree)
-	if degree == 1 {
+	if degree == 1 { // the moments of degree 0 are the law of the sites
 		lower = q.Transition.Law
 	}
+	// The equation's source Y is what the updates make of the lower degrees, with the new one still 0.
 	bySite := make([]float64, sites*m.Len())
 	for site := range sites {
 		copy(bySite[site*m.Len():], lower[site*lowerWidth:][:lowerWidth])

@@ -19,8 +19,8 @@ type Law struct {
 	scratch [][]float64
 }
 
-// HasCumulants reports whether a variance or a skewness is read from the moments up to a degree. It is then
-// worth keeping them about a centre near the mean.
+// HasCumulants reports whether the tests of a degree may include a variance or a skewness. Their moments are then kept
+// about a centre near the mean, so that the cumulant is not a difference of large numbers.
 func HasCumulants(degree int) bool { return degree == 2 || degree == 3 }
 
 // NewLaw returns a law whose centre and moments are all 0.
@@ -35,7 +35,7 @@ func NewLaw(m *Monomials) *Law {
 	}
 }
 
-// Complete finds the raw moments. It first takes the total probability back to 1, from which rounding lets it wander.
+// Complete finds the raw moments. It first rescales the total probability to 1, since rounding errors build up in it.
 func (l *Law) Complete() {
 	floats.Scale(1/l.Central[0], l.Central)
 	copy(l.Raw, l.Central)

@@ -37,8 +37,8 @@ func (m *Monomials) Normal() []float64 {
 	return m.Part(moments, m.Degree)
 }
 
-// MomentMatrix returns the upper triangle of E[ab], for the monomials a and b of half the top degree.
-// It is given the moments of the top degree alone.
+// MomentMatrix returns the upper triangle of E[ab], for the monomials a and b of half the top degree. top holds the
+// moments of the top degree alone.
 func (m *Monomials) MomentMatrix(top []float64) *mat.Dense {
 	first, firstOfTop := m.First(m.Degree/2), m.First(m.Degree)
 	n := m.upTo[m.Degree/2] - first
@@ -60,7 +60,7 @@ func (m *Monomials) Scratch(degree int) [][]float64 {
 	return rows
 }
 
-// Contract sets dst[b] = E[f(e)·b], from moments of one degree more.
+// Contract sets dst[b] = E[f(e)·b] for each monomial b that dst has room for. The moments must reach one degree higher.
 func (m *Monomials) Contract(dst, moments []float64, f Affine) {
 	switch {
 	case len(dst) == 1:
@@ -88,7 +88,7 @@ func (m *Monomials) Contract(dst, moments []float64, f Affine) {
 	}
 }
 
-// AddDerivative adds scale·E[v·∇a] to dst[a], from moments of one degree less.
+// AddDerivative adds scale·E[v·∇a] to dst[a], for each monomial a up to one degree higher than the moments reach.
 func (m *Monomials) AddDerivative(dst, moments []float64, scale float64, v linalg.Sparse) {
 	switch {
 	case len(moments) == 1:
@@ -113,7 +113,8 @@ func (m *Monomials) AddDerivative(dst, moments []float64, scale float64, v linal
 	}
 }
 
-// AddSecondDerivative adds scale·E[∂ᵢ∂ⱼa] to dst[a], from moments of two degrees less in one lane.
+// AddSecondDerivative adds scale·E[∂ᵢ∂ⱼa] to dst[a], for each monomial a up to two degrees higher than the moments
+// reach. It needs Lanes = 1.
 func (m *Monomials) AddSecondDerivative(dst, moments []float64, scale float64, i, j int) {
 	for b, x := range moments {
 		once := m.up[i][b]
@@ -121,7 +122,7 @@ func (m *Monomials) AddSecondDerivative(dst, moments []float64, scale float64, i
 	}
 }
 
-// EntryCost is that of Contract or AddDerivative on so many monomials, for each entry of the vector.
+// EntryCost is the cost of Contract or AddDerivative on so many monomials, for each entry of the slope or of v.
 func EntryCost(monomials, lanes float64) float64 {
 	switch {
 	case lanes > 1:
@@ -166,7 +167,7 @@ func (m *Monomials) Substitute(moments []float64, to *Monomials, coordinates []A
 	return result
 }
 
-// SubstituteCost is that of Substitute with dense functions, by the numbers of old and new coordinates.
+// SubstituteCost is the cost of Substitute with dense functions, by the numbers of old and new coordinates.
 func SubstituteCost(from, to, degree int) (total float64) {
 	for j := 1; j <= degree; j++ {
 		contractions := Count(to, j) - Count(to, j-1)

@@ -1,16 +1,23 @@
-// Package poly numbers the monomials of a vector e, and works on vectors of their means: the moments of e.
+// Package poly numbers the monomials of a random vector e, and works on its moments: the vector that holds the mean of
+// each monomial, in that order. The letters a and b stand for monomials or for their numbers.
 //
-// Begin with [Monomials]. moments.go has what an affine map of e does to its moments, polynomial.go has
-// products of polynomials, and a [Law] keeps moments about a centre.
+// Two operations on moments are enough for all that an affine map of e does to them:
+//
+//	the contraction with an affine function f,  E[b] ↦ E[f(e)·b],  which needs moments of one degree more;
+//	the derivative along a vector v,            E[a] ↦ E[v·∇a],    which needs moments of one degree less.
+//
+// Begin with [Monomials]. moments.go has those operations, polynomial.go has products of polynomials, and a [Law] keeps
+// moments about a centre.
 package poly
 
 import "github.com/tdsde/tdsde/model/internal/linalg"
 
-// Monomials numbers the monomials of e up to some degree: 1, then e₁ … e_D, then e₁², e₁e₂, ….
-// Those of a lower degree come first, and no operation here lets a higher degree change their bits.
+// Monomials numbers the monomials of e up to some degree: 1, then e₁, e₂, …, then e₁², e₁e₂, …. Those of a lower degree
+// come first, and no operation here gives them other bits when Degree is higher.
 type Monomials struct {
 	Dim, Degree int
-	// Lanes is how many vectors of moments are worked on together. Monomial a of lane l is at a·Lanes + l.
+	// Lanes is how many vectors of moments are interleaved in one slice, to be worked on together. Monomial a of vector
+	// l is at a·Lanes + l.
 	Lanes int
 
 	upTo []int // upTo[j] counts those of degree at most j
@@ -59,8 +66,8 @@ func New(dim, degree int) *Monomials {
 	return m
 }
 
-// completeMultiples finds the powers in each multiple of b, and the numbers of its multiples by the
-// lower coordinates: b·eᵢ = (parent·eᵢ)·e_last.
+// completeMultiples fills in power[i][b] for every i, and up[i][b] for the i below b's highest coordinate, which New
+// has not numbered. Those follow from b·e[i] = (parent·e[i])·e[last].
 func (m *Monomials) completeMultiples(b int) {
 	parent, last := m.Factors(b)
 	for i := range m.Dim {
@@ -89,7 +96,7 @@ func (m *Monomials) Len() int { return m.upTo[m.Degree] }
 // UpTo returns the length of the moments up to a degree, in all lanes.
 func (m *Monomials) UpTo(degree int) int { return m.upTo[degree] * m.Lanes }
 
-// First returns the place at which the moments of a degree begin.
+// First returns the index at which the moments of a degree begin.
 func (m *Monomials) First(degree int) int {
 	if degree == 0 {
 		return 0
@@ -122,8 +129,8 @@ func (m *Monomials) Times(a, b int) int {
 // Within reports whether monomial a has only the first n coordinates.
 func (m *Monomials) Within(a, n int) bool { return a == 0 || int(m.last[a]) < n }
 
-// Join numbers the monomials of a pair (x, y) by their two factors, each of which is one of m's.
-// Entry [a][b] of the result is a(x)·b(y).
+// Join numbers the monomials of a pair of vectors (x, y) by their two factors, each of which is one of m's. Entry
+// [a][b] of the result is the number of a(x)·b(y) in pair.
 func (m *Monomials) Join(pair *Monomials) [][]int32 {
 	joined := make([][]int32, m.Len())
 	for degree := range m.Degree + 1 {

@@ -12,7 +12,7 @@ type Affine struct {
 	Slope    linalg.Sparse
 }
 
-// AffineOf takes the coefficients of x = (1, e).
+// AffineOf returns the function with the given coefficients: the constant, and then the slope.
 func AffineOf(coefficients []float64) Affine {
 	return Affine{coefficients[0], linalg.SparseOf(coefficients[1:])}
 }
@@ -20,7 +20,7 @@ func AffineOf(coefficients []float64) Affine {
 // At returns the value at e.
 func (f Affine) At(e []float64) float64 { return f.Constant + f.Slope.Dot(e) }
 
-// AddTo adds scale times the coefficients of x = (1, e) to dst.
+// AddTo adds scale times the coefficients, the constant and then the slope, to dst.
 func (f Affine) AddTo(dst []float64, scale float64) {
 	dst[0] += scale * f.Constant
 	f.Slope.AddTo(dst[1:], scale)

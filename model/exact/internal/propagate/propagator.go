@@ -15,15 +15,15 @@ import (
 
 // A propagator takes over from a stepper, and covers any number of steps by doubling in a subspace.
 //
-// A stepper has ē and the moments of w = e − ē. The subspace has those of e itself or, if it is centred,
-// those of the pair (w, ē), in which ē is not random: E[a(w)·b(ē)] = b(ē)·E a(w).
+// A stepper has the mean ē of the error e, and the moments of w = e − ē. The subspace has the moments of e itself or,
+// if it is centred, those of the pair (w, ē). As ē is not random, E[a(w)·b(ē)] = b(ē)·E a(w) for monomials a and b.
 type propagator struct {
 	subspace
 	doubling *linear.Doubling
 	update   *rankone.Update
 	// mixing is τ_corr, or 0 if the subspace holds the moments from the start.
 	mixing float64
-	// smallSize is one under which a coordinate hardly matters.
+	// smallSize is about how far one step moves e. A coordinate far under it hardly matters.
 	smallSize float64
 
 	ofStepper, ofSubspace *poly.Monomials
@@ -38,9 +38,9 @@ func (p Plan) newPropagator(s subspace, mixing float64) *propagator {
 		doubling:   linear.NewDoubling(s.r, s.conserve),
 		update:     u,
 		mixing:     mixing,
-		smallSize:  u.Pace(p.alpha) * u.TypicalSize(),
-		ofStepper:  poly.New(u.Dim, p.cut.Degree),
-		ofSubspace: poly.New(p.doubled.Dim, p.cut.Degree),
+		smallSize:  u.RelativeStep(p.alpha) * u.TypicalSize(),
+		ofStepper:  poly.New(u.Dim, p.trunc.Degree),
+		ofSubspace: poly.New(p.doubled.Dim, p.trunc.Degree),
 	}
 	if p.doubled != p.equations {
 		g.factorInW = make([]int, g.ofSubspace.Len())
@@ -55,7 +55,7 @@ func (p Plan) newPropagator(s subspace, mixing float64) *propagator {
 
 func (g *propagator) isCentred() bool { return g.factorInW != nil }
 
-// takeOver starts from where a stepper stands.
+// takeOver starts from a stepper's moments, at the step that it has reached.
 func (g *propagator) takeOver(r *discrete.Stepper, step int) {
 	g.doubling.Restart(step, g.coordinates(g.fromStepper(r.State())))
 }
@@ -80,7 +80,7 @@ func (g *propagator) fromStepper(mean, central []float64) []float64 {
 	return moments
 }
 
-// handBack puts a stepper where the propagator is at a step.
+// handBack sets a stepper's moments to the propagator's at a step.
 func (g *propagator) handBack(r *discrete.Stepper, step int) {
 	x, n := g.doubling.At(step), g.ofStepper.Len()
 	moments, central := linalg.Apply(g.v, x), make([]float64, g.transition.Sites()*n)
@@ -99,7 +99,8 @@ func (g *propagator) observe(law *poly.Law, step int) {
 	law.Complete()
 }
 
-// findCentral sets dst to the moments of w, or to those of e if the subspace is not centred.
+// findCentral sets dst to the moments of w, or to those of e if the subspace is not centred. It is given moments of the
+// subspace's monomials.
 func (g *propagator) findCentral(dst, moments []float64) {
 	copy(dst, moments)
 	for a, inW := range g.factorInW {
@@ -109,7 +110,7 @@ func (g *propagator) findCentral(dst, moments []float64) {
 	}
 }
 
-// findCentre sets dst to ē, or to 0 if the subspace is not centred.
+// findCentre sets dst to ē, or to 0 if the subspace is not centred. The sums over the states begin with E1, Ew and Eē.
 func (g *propagator) findCentre(dst, sums []float64) {
 	clear(dst)
 	if g.isCentred() {
@@ -124,7 +125,8 @@ func (g *propagator) distanceOf(r *discrete.Stepper) float64 {
 	sums, sizes := make([]float64, m.Len()), make([]float64, m.Dim)
 	g.transition.AddSum(sums, 1, moments)
 	for i := range sizes {
-		// A coordinate that is only rounding never settles, so none counts as smaller than a millionth of its mean.
+		// A coordinate's size is its mean plus its root mean square. One that holds only rounding errors would never
+		// settle beside that, so a millionth of |ē| and of smallSize is added.
 		least := 1e-6 * (math.Abs(mean[i%len(mean)]) + g.smallSize)
 		sizes[i] = math.Abs(sums[1+i]) + least
 		if m.Degree > 1 {

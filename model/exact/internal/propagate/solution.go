@@ -22,8 +22,8 @@ type Solution struct {
 	propagator *propagator // nil if every step is taken
 	mustDouble bool        // the allowance does not cover every step
 
-	doubling bool
-	averaged bool
+	doubling bool // the propagator has taken over
+	averaged bool // an average has begun
 	// from is the step since which the moments have been nearing the subspace, and distance is how near they last were.
 	from     int
 	distance float64
@@ -34,21 +34,22 @@ func (p Plan) Start(work *quota.Allowance) (*Solution, reason.Reason) {
 	propagator, price := p.choose(work.Context)
 	extra := price - p.Cost() // the way that the plan hoped for may have failed
 	if extra > 0 && price > cheap && !work.Spend(extra) {
-		return nil, reason.OverBudget(p.cut.Degree, work.Spent+extra, 0)
+		return nil, reason.OverBudget(p.trunc.Degree, work.Spent+extra, 0)
 	}
 	return &Solution{
 		Plan:       p,
 		work:       work,
-		stepper:    p.equations.NewStepper(p.cut, p.alpha),
-		stepCost:   p.equations.StepCost(p.cut),
+		stepper:    p.equations.NewStepper(p.trunc, p.alpha),
+		stepCost:   p.equations.StepCost(p.trunc),
 		propagator: propagator,
 		mustDouble: propagator != nil && p.Stepping > max(price+work.Left, cheap),
 		distance:   math.Inf(1),
 	}, reason.Reason{}
 }
 
-// choose returns the propagator to use, or nil if every step is to be taken, and the cost of that way.
-// A cheap slow subspace is preferred to a cheaper whole space, since every step is then seen until the chain has mixed.
+// choose returns the propagator to use, or nil if every step is to be taken, and the cost of that way. A cheap slow
+// subspace is preferred to a cheaper whole space, since the moments are then read at every step until the chain has
+// mixed.
 func (p Plan) choose(ctx context.Context) (*propagator, float64) {
 	if p.Slow < p.Stepping && p.Slow < max(p.Whole, cheap) {
 		if slow, found := p.findSlowSubspace(ctx); found {
@@ -63,7 +64,7 @@ func (p Plan) choose(ctx context.Context) (*propagator, float64) {
 
 // Step goes from a step or an episode to the next. It returns why it gave up, if it did.
 func (s *Solution) Step(step int) reason.Kind {
-	const longestMixing = 200 // times τ_corr, after which the moments will never reach the subspace
+	const longestMixing = 200 // times τ_corr, after which the moments are taken never to reach the subspace
 	if s.propagator != nil {
 		waited, mixing := float64(step-s.from), s.propagator.mixing
 		if waited > stepsToMix(mixing) && !s.work.Spend(s.stepCost) { // the plan counted no more steps than that
@@ -73,7 +74,7 @@ func (s *Solution) Step(step int) reason.Kind {
 			return reason.NotConverged
 		}
 	}
-	ctx, stepsPerCheck := s.work.Context, 1+int(1e7/s.stepCost)
+	ctx, stepsPerCheck := s.work.Context, 1+int(1e7/s.stepCost) // about every 10 ms
 	if step%stepsPerCheck == 0 && ctx.Err() != nil {
 		return reason.NotConverged
 	}
@@ -96,7 +97,9 @@ func (s *Solution) StartDoubling(step int) bool {
 	return s.doubling
 }
 
-// hasReachedSubspace looks only now and then.
+// hasReachedSubspace reports whether the distance from the subspace is down to rounding error, or is small and has
+// stopped falling. Measuring it is costly, so that is done only about four times in τ_corr steps, and at most every
+// 16th.
 func (s *Solution) hasReachedSubspace(step int) bool {
 	const reached, nearlyReached = 1e-13, 1e-9
 	mixing := s.propagator.mixing
@@ -112,7 +115,7 @@ func (s *Solution) hasReachedSubspace(step int) bool {
 	return s.distance <= reached || onlyRoundingIsLeft || !numeric.Finite(s.distance)
 }
 
-// BeginAverage clears the sums at a step. That takes the moments out of the subspace, so single steps follow.
+// BeginAverage clears an average's sum at a step. That takes the moments out of the subspace, so single steps follow.
 func (s *Solution) BeginAverage(step int) {
 	if s.doubling {
 		s.propagator.handBack(s.stepper, step)
@@ -122,7 +125,7 @@ func (s *Solution) BeginAverage(step int) {
 	s.from, s.distance = step, math.Inf(1)
 }
 
-// Observe sets a law to that at a step, which is the current one unless the solution is doubling.
+// Observe sets a law to the moments at a step, which must be the current one unless the solution is doubling.
 func (s *Solution) Observe(law *poly.Law, step int) {
 	if s.doubling {
 		s.propagator.observe(law, step)

@@ -11,22 +11,23 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A subspace is one that a step L = L₀ + D keeps the moments in:
+// A subspace is an invariant subspace of the step L = L₀ + D. It has the basis V, in which the step is I + R:
 //
 //	LV = V(I + R).
 //
-// So moments Vx, a table by site, move by x ← x + Rx. The first coordinates in x are the moments
-// summed over the states, and the slow subspace has no others.
+// So moments Vx, a table by site, move by x ← x + Rx. The first coordinates in x are the moments summed over the
+// states, and the slow subspace has no others.
 type subspace struct {
 	transition *discrete.TransitionOperator // L₀
 	v, r       *mat.Dense
 }
 
-// wholeSpace is the subspace of all moments. Its other coordinates are each site's difference from its share of
-// the sums. So R is of order α in the sums, as in the slow subspace, and rounding cannot leak probability.
+// wholeSpace returns the subspace of all moments. A table is written as Law ⊗ sums + differences, where Law is the
+// stationary law of the sites, and x is (sums, differences). So R is of order α in the sums, as in the slow subspace,
+// and rounding cannot leak probability.
 func (p Plan) wholeSpace() subspace {
-	transition := p.equations.Transition(p.cut.TraceDegree)
-	sums := int(p.doubled.Moments(p.cut.Degree))
+	transition := p.equations.Transition(p.trunc.TraceDegree)
+	sums := int(p.doubled.Moments(p.trunc.Degree))
 	differences := transition.Sites() * sums
 	size := sums + differences
 
@@ -35,11 +36,12 @@ func (p Plan) wholeSpace() subspace {
 		v.Set(i, i%sums, transition.Law[i/sums])
 		v.Set(i, sums+i, 1)
 	}
-	// R is the coordinates of DV, and L₀ − I on the differences.
+	// R has two parts. The first is DV, with each column written as sums and differences.
 	r := mat.NewDense(size, size, nil)
 	ofSums, ofDifferences := r.RawMatrix().Data[:sums*size], r.RawMatrix().Data[sums*size:]
-	p.doubled.NewOperator(p.cut, size, p.alpha).Change(ofDifferences, v.RawMatrix().Data)
+	p.doubled.NewOperator(p.trunc, size, p.alpha).Change(ofDifferences, v.RawMatrix().Data)
 	copy(ofSums, transition.RemoveSum(ofDifferences))
+	// The second is L₀ − I, which is 0 on Law ⊗ sums and so acts on the differences alone.
 	for from, column := range transition.Columns() {
 		for _, to := range column {
 			for a := range sums {
@@ -50,7 +52,8 @@ func (p Plan) wholeSpace() subspace {
 	return subspace{transition, v, r}
 }
 
-// conserve makes the differences, if there are any, still sum to 0 after a change like R.
+// conserve corrects R, or a doubling of it, so that the differences still sum to 0 over the states after it. The slow
+// subspace has none.
 func (s subspace) conserve(change *mat.Dense) {
 	rows, size := s.v.Dims()
 	if sums := rows / s.transition.Sites(); size > sums {
@@ -66,8 +69,9 @@ func (s subspace) coordinates(moments []float64) []float64 {
 	return append(sums, differences[:size-len(sums)]...)
 }
 
-// distance returns how far a table by site lies from the subspace, with each monomial in units of its size. It looks
-// at the sites of the trace's coordinates too, since the trace may still remember its start when the state does not.
+// distance returns how far a table by site lies from the subspace, with each monomial in units of its size. It takes
+// the worst over the sites of 1 and of each coordinate of the trace, since the trace may still remember its start when
+// the state does not.
 func (s subspace) distance(moments, sizes []float64, traceDim int) (worst float64) {
 	x := s.coordinates(moments)
 	for ofTrace := range 1 + traceDim {

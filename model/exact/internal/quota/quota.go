@@ -1,5 +1,5 @@
-// Package quota holds a computation to the time and the memory that it is allowed.
-// Both are counted from the estimates of package cost, so every machine stops at the same point.
+// Package quota holds a computation to the time and the memory that it is allowed. Both are estimated by counting, and
+// never measured, so every machine stops at the same point. A price is a cost of package cost, in nanoseconds.
 package quota
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model/internal/numeric"
 )
 
-// IfFits returns the price of a computation that keeps so many numbers, or +Inf if they take over 1 GiB.
+// IfFits returns the price of a computation that keeps so many float64s, or +Inf if they take over 1 GiB.
 func IfFits(numbers, price float64) float64 {
 	if 8*numbers <= 1<<30 {
 		return price

@@ -11,13 +11,15 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// Centred returns the update of the pair (w, ē), where ē is a mean path and w = e − ē:
+// Centred returns the update of the pair (w, ē), where ē is a path without noise and w = e − ē:
 //
 //	w ← w + αH(1, w + ē) − αFē,
 //	ē ← ē + αFē.
 //
-// A variance is then a moment of w, and is found with no subtraction of large numbers. Any F gives
-// the same e; the mean dynamics keep w small. The states are filled in only when the terms are.
+// Any matrix F gives the same e. With the mean dynamics F = −A, ē is near the mean and w is small. A variance is then a
+// moment of w, and is found with no subtraction of large numbers.
+//
+// The result has no States until its FindTerms is called.
 func (u *Update) Centred(alpha float64) *Update {
 	pair := &Update{System: u.System, Dim: 2 * u.Dim, TraceDim: u.TraceDim, Counts: u.centredCounts()}
 	pair.FindTerms = sync.OnceFunc(func() {
@@ -36,7 +38,7 @@ func (u *Update) Centred(alpha float64) *Update {
 	return pair
 }
 
-// centredCounts estimates those of the pair's update, as centredGroup writes it.
+// centredCounts estimates the Counts of the pair's update, as centredGroup writes it.
 func (u *Update) centredCounts() Counts {
 	c, d := u.Counts, float64(u.Dim)
 	entriesOfH := min(d*d, c.Writes*c.Reads/c.Terms)
@@ -50,7 +52,7 @@ func (u *Update) centredCounts() Counts {
 	return c
 }
 
-// meanPathDrift returns the F of ē. It is 0 where Euler's steps would run away from a mean that does not.
+// meanPathDrift returns the F of ē. It is −A, or 0 if A is stable and yet the steps ē ← ē − αAē would diverge.
 func (u *Update) meanPathDrift(alpha float64) *mat.Dense {
 	drift := mat.DenseCopyOf(u.System.Drift().Slice(1, u.Dim+1, 1, u.Dim+1))
 	withoutSums := drift.Slice(0, u.System.Moving(), 0, u.System.Moving())
@@ -59,8 +61,9 @@ func (u *Update) meanPathDrift(alpha float64) *mat.Dense {
 		return drift
 	}
 	for _, v := range eigen.Values(nil) {
-		growth := 2*real(v) + alpha*(real(v)*real(v)+imag(v)*imag(v)) // (|1 + αv|² − 1)/α
-		if growth > 1e-9*u.Speed() {
+		// This is (|1 + αv|² − 1)/α. The threshold passes over an eigenvalue that is 0 but for rounding.
+		growth := 2*real(v) + alpha*(real(v)*real(v)+imag(v)*imag(v))
+		if growth > 1e-9*u.DriftNorm() {
 			drift.Zero()
 		}
 	}
@@ -99,7 +102,8 @@ func (u *Update) centredGroup(g *Group, h Map, drift *mat.Dense) Group {
 	return Group{Probability: h.Probability, Writes: writes, NextTrace: g.NextTrace, Maps: []Map{h}, Targets: h.Targets}
 }
 
-// matricesOf multiplies out a map's H, which is affine in y: its value at 0, and then its slope along each coordinate.
+// matricesOf multiplies out a map's H, which is affine in y. It returns H at y = 0, and then its slope along each
+// coordinate of y.
 func (u *Update) matricesOf(g *Group, h Map) []*mat.Dense {
 	matrices := make([]*mat.Dense, 1+u.TraceDim)
 	for l := range matrices {

@@ -8,10 +8,12 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// InBasis reports whether the update's coordinates differ from the system's.
+// InBasis reports whether the update's coordinates differ from the system's. They are then those of an orthonormal
+// basis of the span of the updates, and the iterate is the last one.
 func (u *Update) InBasis() bool { return u.basis != nil }
 
-// Coordinate returns coordinate i of an iterate, as weights on x = (1, e).
+// Coordinate returns coordinate i of an iterate, as weights on x = (1, e). The iterate is given by its weights on the
+// copies of the recursion and on an average's sum.
 func (u *Update) Coordinate(i int, iterate model.Readout) (weights linalg.Sparse) {
 	if u.InBasis() {
 		return linalg.SparseOf(u.basis.RawRowView(i)).Shifted(1)
@@ -24,7 +26,8 @@ func (u *Update) Coordinate(i int, iterate model.Readout) (weights linalg.Sparse
 	return weights
 }
 
-// ReduceAffine takes a D×(D+1) map, from x = (1, e) to a change of e, into the update's coordinates.
+// ReduceAffine takes a matrix from the system's coordinates into the update's. It maps x = (1, e) to a change of e, and
+// so has one more column than rows.
 func (u *Update) ReduceAffine(m mat.Matrix) *mat.Dense {
 	if !u.InBasis() {
 		return mat.DenseCopyOf(m)
@@ -45,7 +48,7 @@ func (u *Update) AffineRows(m *mat.Dense) []poly.Affine {
 	return rows
 }
 
-// Reduce takes a D×D matrix into the update's coordinates.
+// Reduce takes a square matrix that acts on e from the system's coordinates into the update's.
 func (u *Update) Reduce(m mat.Matrix) mat.Matrix {
 	if !u.InBasis() {
 		return m
@@ -62,7 +65,8 @@ func (u *Update) Expand(m *mat.SymDense) *mat.SymDense {
 	return mat.NewSymDense(u.System.D, expanded.RawMatrix().Data)
 }
 
-// OnAllStates overwrites a table over the update's states, by a function that overwrites one over the system's.
+// OnAllStates overwrites a table that has a row for each of the update's states. solve does the work, in place, on a
+// table with a row for each of the system's states, in which the added rows are 0.
 func (u *Update) OnAllStates(table *mat.Dense, solve func(*mat.Dense) *mat.Dense) {
 	n, width := table.Dims()
 	if n == u.System.N {
@@ -79,7 +83,7 @@ func (u *Update) OnAllStates(table *mat.Dense, solve func(*mat.Dense) *mat.Dense
 	}
 }
 
-// Fundamental returns the system's fundamental matrix on the update's states.
+// Fundamental returns the chain's fundamental matrix Z = Σₖ (Pᵏ − 1μᵀ), on the update's states.
 func (u *Update) Fundamental() *mat.Dense {
 	z, n := u.System.Fundamental(), len(u.States)
 	if n == u.System.N {

@@ -11,17 +11,18 @@ import (
 // Counts has the sizes of an update that costs depend on. Waiting states are left out.
 type Counts struct {
 	States, Groups, Maps float64
-	Successors           float64 // of all the maps
-	// The rows of moments that all the maps add to, and all the groups. A range of targets takes two.
+	Successors           float64 // the states that each map leads to, summed over the maps
+	// MapRows and GroupRows count the targets of all maps and of all groups. Each is one addition to a row of moments,
+	// and a range is two.
 	MapRows, GroupRows float64
 	HasRanges          bool
 
 	Terms float64 // of one map
-	// The mean numbers of entries other than 0: in all of a map's u, in all its v, and in its step of the trace.
+	// The mean numbers of entries other than 0: in all of a map's u, in all its v, and in its NextTrace.
 	Writes, Reads, TraceEntries float64
 }
 
-// count needs the transitions to be merged, but no terms.
+// count returns the Counts. It needs the transitions to be merged, but not FindTerms.
 func (t *termWriter) count() Counts {
 	common := float64(len(t.commonBlocks()) * t.given.Width())
 	c := Counts{States: float64(len(t.States)), Terms: float64(len(t.given.Terms)) + common}
@@ -57,7 +58,7 @@ func (t *termWriter) count() Counts {
 	return c
 }
 
-// countRows returns how many rows some targets take, and notes any range among them.
+// countRows returns how many rows of moments some targets add to, and sets HasRanges if one is a range.
 func (c *Counts) countRows(targets []Target) (rows float64) {
 	for _, to := range targets {
 		rows++
@@ -69,7 +70,7 @@ func (c *Counts) countRows(targets []Target) (rows float64) {
 	return rows
 }
 
-// entries bounds those other than 0 in a sum of parts, on transition e.
+// entries bounds the number of entries other than 0 in a sum of parts, on transition e.
 func (t *termWriter) entries(parts []model.Part, e int) float64 {
 	total := 0
 	for _, p := range parts {
@@ -85,24 +86,25 @@ func (t *termWriter) entries(parts []model.Part, e int) float64 {
 // Moments returns the number of monomials of e up to a degree.
 func (u *Update) Moments(degree int) float64 { return poly.Count(u.Dim, degree) }
 
-// MomentsOf returns the number of those of exactly a degree.
+// MomentsOf returns the number of monomials of exactly a degree.
 func (u *Update) MomentsOf(degree int) float64 { return u.Moments(degree) - u.Moments(degree-1) }
 
-// TableSize returns the memory, in numbers, that the terms and the numbering of the monomials take.
+// TableSize returns about how many float64s of memory the numbering of the monomials and the maps' terms take.
 func (u *Update) TableSize(degree int) float64 {
 	return u.Moments(degree)*(4+1.5*float64(degree)) + u.Counts.Maps*(2*u.Counts.Reads+8*u.Counts.Terms)
 }
 
-// Speed returns ‖A‖₂ for the fastest copy of the recursion.
-func (u *Update) Speed() float64 { return u.System.Iterate.Fastest() * u.System.Base.NormA }
+// DriftNorm returns ‖A‖₂, the rate of the mean update. For an extrapolation it is doubled, for the copy at 2α.
+func (u *Update) DriftNorm() float64 { return u.System.Iterate.Fastest() * u.System.Base.NormA }
 
-// StepNorm returns maxₑ‖Âₑ‖₂ for that copy.
+// StepNorm is DriftNorm for the largest single update: the largest ‖Â‖₂ over the transitions.
 func (u *Update) StepNorm() float64 { return u.System.Iterate.Fastest() * u.System.Base.StepNorm() }
 
-// Pace returns α‖A‖₂, the share of e that a mean step moves, or 1 if that is less.
-func (u *Update) Pace(alpha float64) float64 { return min(1, alpha*u.Speed()) }
+// RelativeStep returns α·DriftNorm, the fraction of e by which a mean step can move it, up to 1.
+func (u *Update) RelativeStep(alpha float64) float64 { return min(1, alpha*u.DriftNorm()) }
 
-// TypicalSize returns a power of two of about the size of e: that of the start, or of a step at α = 1/‖A‖.
+// TypicalSize returns a power of two of about the size of e: the larger of its start and of a step from 0 at
+// α = 1/‖A‖₂.
 func (u *Update) TypicalSize() float64 {
 	s := u.System
 	size, rowSize := linalg.Largest(s.Initial), largestEntry(s.Update.Rows)

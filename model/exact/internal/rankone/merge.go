@@ -10,11 +10,11 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// shortestRange is the fewest neighbouring targets that are cheaper together than state by state.
+// shortestRange is the fewest consecutive states that are cheaper as one Target than one by one.
 const shortestRange = 6
 
-// mergeTransitions gives each state its groups and their maps. destination returns
-// the place of the state that a transition leads to.
+// mergeTransitions gives each state its groups and their maps. destination returns the index in u.States of the state
+// that a transition leads to.
 func (u *Update) mergeTransitions(destination func(model.Transition) int) {
 	transitions, first := u.System.Update.Transitions, u.System.First
 	columns := columnsOf(u.System.Update)
@@ -25,7 +25,8 @@ func (u *Update) mergeTransitions(destination func(model.Transition) int) {
 		for e := first[state.Number]; e < first[state.Number+1]; e++ {
 			order = append(order, e)
 		}
-		// Transitions that can merge become neighbours, and neighbouring targets stay so.
+		// Sort so that the transitions of a group are consecutive, and those of equal weights are in the order of their
+		// targets. Neighbours with equal reads then merge into a map, whose targets can join into ranges.
 		slices.SortStableFunc(order, func(a, b int) int {
 			byTarget := transitions[a].To - transitions[b].To
 			return cmp.Or(columns.compareWrites(a, b), compareNumbers(columns.readWeights, a, b), byTarget)
@@ -47,7 +48,7 @@ func (u *Update) mergeTransitions(destination func(model.Transition) int) {
 			h.Probability += t.Probability
 			h.Targets = append(h.Targets, Target{destination(t), 1, t.Probability})
 		}
-		if len(state.Groups) == 1 {
+		if len(state.Groups) == 1 { // its sum is 1 but for rounding, which would leak probability at every step
 			g.Probability = 1
 		}
 	}
@@ -80,15 +81,16 @@ func joinRanges(single []Target) (joined []Target) {
 	return joined
 }
 
-// columns holds all that an update's writes and reads depend on, each as a column over the transitions.
+// columns holds all that decides whether two transitions can merge, each as a column with an entry per transition.
+// Those of a group agree in the write columns, which include the trace's. Those of a map agree in all.
 type columns struct {
-	writeRows, readRows                      []model.Part
+	writeRows, readRows                      []model.Part // which of the update's Rows each part takes
 	writeNumbers, readWeights, readConstants [][]float64
-	rowNames                                 []int32 // equal rows have one name
+	firstEqual                               []int32 // for each of those Rows, the first that equals it
 }
 
 func columnsOf(u *model.Update) *columns {
-	c := &columns{rowNames: rowNames(u.Rows)}
+	c := &columns{firstEqual: firstEqualRows(u.Rows)}
 	addNumbers := func(dst *[][]float64, columns ...[]float64) {
 		for _, column := range columns {
 			if column != nil {
@@ -108,7 +110,7 @@ func columnsOf(u *model.Update) *columns {
 		addParts(&c.writeRows, &c.writeNumbers, t.Write...)
 		addParts(&c.readRows, &c.readWeights, t.Read...)
 		addNumbers(&c.readConstants, t.Constant, t.Noise)
-		if sharesNoise(u) {
+		if sharesNoise(u) { // the noise is then a term of its own, which writes along Σⱼ σⱼuⱼ
 			addNumbers(&c.writeNumbers, t.Noise)
 		}
 	}
@@ -119,22 +121,22 @@ func columnsOf(u *model.Update) *columns {
 	return c
 }
 
-// rowNames gives each row the number of the first that equals it.
-func rowNames(rows *mat.Dense) []int32 {
+// firstEqualRows returns, for each row, the index of the first that equals it.
+func firstEqualRows(rows *mat.Dense) []int32 {
 	n, _ := rows.Dims()
-	order, names := make([]int, n), make([]int32, n)
+	order, first := make([]int, n), make([]int32, n)
 	for i := range order {
 		order[i] = i
 	}
 	compare := func(a, b int) int { return slices.Compare(rows.RawRowView(a), rows.RawRowView(b)) }
 	slices.SortStableFunc(order, compare)
 	for i, row := range order {
-		names[row] = int32(row)
+		first[row] = int32(row)
 		if i > 0 && compare(order[i-1], row) == 0 {
-			names[row] = names[order[i-1]]
+			first[row] = first[order[i-1]]
 		}
 	}
-	return names
+	return first
 }
 
 func (c *columns) compareWrites(a, b int) int {
@@ -149,19 +151,20 @@ func (c *columns) sameReads(a, b int) bool {
 
 func (c *columns) compareRows(parts []model.Part, a, b int) int {
 	for i := range parts {
-		if x, y := c.rowName(&parts[i], a), c.rowName(&parts[i], b); x != y {
+		if x, y := c.rowKey(&parts[i], a), c.rowKey(&parts[i], b); x != y {
 			return cmp.Compare(x, y)
 		}
 	}
 	return 0
 }
 
-// rowName returns that of a part on transition e. All rows are alike where their weight is 0.
-func (c *columns) rowName(p *model.Part, e int) int32 {
+// rowKey returns a number that is the same on two transitions if a part takes equal rows there, or has the weight 0 on
+// both.
+func (c *columns) rowKey(p *model.Part, e int) int32 {
 	if p.Weights != nil && p.Weights[e] == 0 {
 		return -1
 	}
-	return c.rowNames[p.Row[e]]
+	return c.firstEqual[p.Row[e]]
 }
 
 func compareNumbers(columns [][]float64, a, b int) int {

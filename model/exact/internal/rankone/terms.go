@@ -8,15 +8,19 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// A termWriter writes out the terms of a [model.Update]. A map has that update's own terms, then
-// one for the reward's noise if several of those share it, and then one for each row of Common ⊗ I.
+// A termWriter writes out the terms of a [model.Update]. Its methods take a transition by its index e. A map has, in
+// order:
+//
+//   - the given update's own terms;
+//   - one term z·Σⱼ σⱼuⱼ for the reward's noise, if several of those share it;
+//   - one term for each row of Common ⊗ I, the part of the update that is the same on every transition.
 type termWriter struct {
 	*Update
 	given *model.Update
-	rows  [][]linalg.Sparse // by block, each of the given Rows
-	// The coordinates of y are those of the [model.Trace]'s c, if it has one, and then its g. Each is in
-	// a unit of about its size, so that no power of it outweighs the others in a solver's norm.
-	carried                   int // the length of c
+	rows  [][]linalg.Sparse // by block of e, each of the given Rows
+	// y holds the two parts of a [model.Trace] that the algorithm has: the carried vector c, and then the follow-on
+	// number g. Each is in a unit of about its size, so that no power of it outweighs the others in a solver's norm.
+	carried                   int // the length of c, or 0
 	carriedUnit, followOnUnit float64
 	dense                     []float64 // scratch
 }
@@ -51,7 +55,7 @@ func (t *termWriter) rowsIn(block int) []linalg.Sparse {
 	return vectors
 }
 
-// axis returns a unit vector of one block.
+// axis returns the unit vector of coordinate i of a block, in the update's coordinates.
 func (t *termWriter) axis(block, i int) linalg.Sparse {
 	i += block * t.given.Width()
 	if t.InBasis() {
@@ -114,6 +118,7 @@ func (t *termWriter) fill() {
 	}
 }
 
+// read returns the factor c + σz + v·e of a term on a transition, with or without its σ.
 func (t *termWriter) read(term model.Term, e int, withNoise bool) Read {
 	v := t.sum(term.Read, e)
 	r := Read{Affine: poly.Affine{Constant: term.ConstantAt(e), Slope: v.Vector}}
@@ -126,7 +131,7 @@ func (t *termWriter) read(term model.Term, e int, withNoise bool) Read {
 	return r
 }
 
-// noiseParts returns those of Σⱼ σⱼuⱼ.
+// noiseParts returns the parts whose sum is Σⱼ σⱼuⱼ on transition e.
 func (t *termWriter) noiseParts(e int) (parts []model.Part) {
 	for _, term := range t.given.Terms {
 		for _, p := range term.Write {
@@ -137,8 +142,12 @@ func (t *termWriter) noiseParts(e int) (parts []model.Part) {
 	return parts
 }
 
-// sum adds up some parts on transition e. One without a Row is the trace, z = ρ(φ + c + Emphasis·g·φ),
-// of which ρφ goes into the vector and the rest is traced.
+// sum adds up some parts on transition e. A part without a Row is a multiple of the eligibility vector
+//
+//	ρ(φ + c + Emphasis·g·φ),
+//
+// where ρ and φ are the trace's Ratio and Row on the transition. ρφ goes into the result's Vector, and the terms in c
+// and g into its Traced.
 func (t *termWriter) sum(parts []model.Part, e int) (w Write) {
 	trace, usesTrace := t.given.Trace, false
 	clear(t.dense)
@@ -172,7 +181,9 @@ func (t *termWriter) sum(parts []model.Part, e int) (w Write) {
 	return w
 }
 
-// nextTrace returns y after transition e, as a function of y before it: c ← Decay·z and g ← FollowOn·(g + 1).
+// nextTrace returns y after transition e, as a function of y before it. In the notation of sum,
+//
+//	c ← Decay·ρ(φ + c + Emphasis·g·φ),  g ← FollowOn·(g + 1).
 func (t *termWriter) nextTrace(e int) (next []poly.Affine) {
 	trace, n := t.given.Trace, t.TraceDim
 	for l := range n {
@@ -203,6 +214,8 @@ func (t *termWriter) commonBlocks() (blocks []int) {
 	return blocks
 }
 
+// commonTerms returns a term for each row of Common ⊗ I in those blocks. It reads the row, and writes along that row's
+// axis.
 func (t *termWriter) commonTerms() (reads []Read, writes []Write) {
 	width := t.given.Width()
 	for _, block := range t.commonBlocks() {

@@ -1,9 +1,16 @@
-// Package rankone writes out a system's update in the form that the moment equations read:
+// Package rankone writes out a system's update in the form that the moment equations use. Let e be the error from the
+// fixed point, and x = (1, e). Each transition of the chain applies a sum of terms of rank one,
 //
-//	e ← e + αHx,  Hx = Σⱼ (cⱼ + σⱼz + vⱼ·e)·uⱼ,  x = (1, e),
+//	e ← e + αHx,  Hx = Σⱼ (cⱼ + σⱼz + vⱼ·e)·uⱼ,
 //
-// with sparse vectors u and v, and with the transitions that apply the same H merged into one.
-// A trace makes c, v and u affine in y, the part of the trace that is carried to the next step.
+// where z is the reward's noise, of mean 0 and variance 1. A term reads the number cⱼ + σⱼz + vⱼ·e, and writes it along
+// the vector uⱼ. TD(0) has one term, which reads the TD error and writes along φ(s). The vectors are sparse, and the
+// transitions from a state that apply the same H are merged into one [Map].
+//
+// An algorithm with an eligibility trace carries a vector y from step to step. Then each term is affine in y.
+//
+// For an average, e also holds the running sum of the iterates. For an extrapolation it holds two copies of the
+// recursion, at α and 2α, before that sum.
 //
 // Begin with [Update]. merge.go merges the transitions and terms.go writes out their terms. counts.go has the sizes
 // that costs depend on, coordinates.go goes to and from the system's coordinates, and centred.go adds the mean path.
@@ -21,23 +28,25 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// An Update is a system's, in the states and coordinates that a computation needs. It is safe for concurrent use.
+// An Update is a system's update, on the states and coordinates that a computation needs. It is safe for concurrent
+// use.
 type Update struct {
 	System   *model.System
 	Dim      int // of e
 	TraceDim int // of y
 	States   []State
 	Counts   Counts
-	// FindTerms fills in the reads, the writes and the trace's steps. Cost estimates do without them.
+	// FindTerms fills in every Reads, Writes and NextTrace, which are empty until it is called. Cost estimates do
+	// without them.
 	FindTerms func()
 
 	basis *mat.Dense // the system's e is basis times this one; nil if they are the same
 }
 
-// A State is one of the chain's.
+// A State is a state of the chain, with the transitions that leave it.
 type State struct {
 	Number int     // in the system
-	Weight float64 // μ
+	Weight float64 // μ(s), its stationary probability
 	Groups []Group
 }
 
@@ -66,19 +75,21 @@ const noTransition = -1
 // A Read is the factor c + σz + v·e of a term. At most one term of a map has a σ.
 type Read struct {
 	poly.Affine
-	Std    float64
+	Std    float64       // σ
 	Traced []poly.Affine // what each coordinate of y adds, per unit; nil if nothing
 }
 
 // A Write is the vector u of a term.
 type Write struct {
 	Vector linalg.Sparse
-	Traced []linalg.Sparse // as in a Read
-	// ToSum says that it feeds an average's sum, and so keeps the first stepsize under a schedule.
+	Traced []linalg.Sparse // what each coordinate of y adds, per unit; nil if nothing
+	// ToSum says that the term adds to an average's sum. It then keeps the first stepsize under a schedule, so that all
+	// steps have the same weight in the average.
 	ToSum bool
 }
 
-// A Target is the range of states First … First+Count−1, each reached with one probability.
+// A Target is where transitions lead: the states First … First+Count−1, each reached with the same Probability. It is
+// called a range if Count is over 1.
 type Target struct {
 	First, Count int
 	Probability  float64
@@ -117,13 +128,13 @@ func Recurrent(s *model.System) *Update {
 	return model.Derived(s, key{}, func() *Update { return newUpdate(s, basis, true, nil) })
 }
 
-// newUpdate gives a waiting state to each of the starts, which are in order.
+// newUpdate adds a waiting state for each of starts, the sorted states in which an episode can start.
 func newUpdate(s *model.System, basis *mat.Dense, onlyRecurrent bool, starts []int) *Update {
 	u := &Update{System: s, Dim: s.D, basis: basis}
 	if basis != nil {
 		u.Dim = s.Rank
 	}
-	place := make([]int, s.N)
+	place := make([]int, s.N) // of each of the system's states, in u.States
 	for number, weight := range s.Stationary {
 		place[number] = len(u.States)
 		if weight > 0 || !onlyRecurrent {
@@ -147,6 +158,7 @@ func newUpdate(s *model.System, basis *mat.Dense, onlyRecurrent bool, starts []i
 	return u
 }
 
+// addWaitingState adds a state that leads only to itself, with no update, and that resets the trace to 0.
 func (u *Update) addWaitingState(number int) {
 	itself := []Target{{len(u.States), 1, 1}}
 	stay := Map{Probability: 1, Targets: itself, transition: noTransition}
@@ -154,7 +166,7 @@ func (u *Update) addWaitingState(number int) {
 	u.States = append(u.States, State{Number: number, Groups: []Group{wait}})
 }
 
-// AllGroups yields each group with the place of its state.
+// AllGroups yields each group with the index of its state.
 func (u *Update) AllGroups(yield func(state int, g *Group) bool) {
 	for s, state := range u.States {
 		for i := range state.Groups {
@@ -178,7 +190,7 @@ func Successors(targets []Target) iter.Seq2[int, float64] {
 	}
 }
 
-// MeanRead returns Σ pₑ(c + v·e) for one term of a group.
+// MeanRead returns Σ p·(c + v·e) for one term, over the maps of a group and their probabilities p.
 func (u *Update) MeanRead(g *Group, term int) poly.Affine {
 	mean := make([]float64, 1+u.Dim)
 	for _, h := range g.Maps {

@@ -11,23 +11,25 @@ import (
 	"github.com/tdsde/tdsde/model/observable"
 )
 
-// A Value is that of a test at one step.
+// A Value is the value of a test at one step.
 type Value struct {
 	Value    float64
-	NoSpread bool // it is NaN, as a skewness without a variance
+	NoSpread bool // it is a skewness whose variance is 0, and so NaN
 	// Rounding is the error of a variance or a skewness, once [Sizes.AddRounding] has found it.
 	Rounding float64
 
-	variance float64 // of a variance or a skewness. Rounding can make it negative
-	// aboutCentre is the second moment from which a law's variance is found. With a trace the centre lags the mean.
+	variance float64 // for a variance or a skewness. A rounding error can make it negative
+	// aboutCentre is the second moment about a law's centre, from which the variance was found. It is the larger of the
+	// two where the centre is not the mean.
 	aboutCentre float64
 }
 
-// A Reader reads some tests of one degree, from a law or from the split state of package continuous.
+// A Reader reads some tests of one degree. It takes the recursion's moments as a [poly.Law], and a model's as a split
+// state: the monomials of the mean path, and then the excess of the moments over those.
 type Reader struct {
 	tests []*observable.Test
-	// parts[t][j] weighs the monomials of degree j + 1 for test t. For a mean they are the test's terms
-	// of that degree, and for a variance or a skewness of L·e they are those of (L·e)ʲ⁺¹.
+	// parts[t][j] is a polynomial of degree exactly j + 1, as weights on the monomials. If test t is a mean, it is the
+	// test's terms of that degree. If it is the variance or the skewness of L·e, it is (L·e)ʲ⁺¹.
 	parts [][]linalg.Sparse
 
 	// SplitParts has all the parts, as weights on a split state.
@@ -36,7 +38,7 @@ type Reader struct {
 	Products []float64
 }
 
-// NewReader is given the tests of an iterate that has these weights on the copies in x.
+// NewReader is given the tests, and the weights of the iterate on the parts of e.
 func NewReader(u *rankone.Update, m *poly.Monomials, tests []*observable.Test, weights model.Readout) *Reader {
 	r := &Reader{tests: tests, Products: make([]float64, len(tests)*m.Degree)}
 	for _, test := range tests {
@@ -93,7 +95,7 @@ func (r *Reader) ReadLaw(dst []Value, law *poly.Law, scale float64) {
 	}
 }
 
-// ReadSplit is ReadLaw for the Products.
+// ReadSplit is ReadLaw for a split state, which the caller has reduced to the Products.
 func (r *Reader) ReadSplit(dst []Value, scale float64) {
 	for t, test := range r.tests {
 		degree := len(r.parts[t])

@@ -1,7 +1,11 @@
-// Package readout turns moments into the values of tests.
+// Package readout turns the moments of the error e into the values of tests.
 //
-// A [Recording] says at which steps, and what the iterate is there. A [Reader] takes the moments to a
-// mean, a variance or a skewness, and [Sizes] say how many digits of the last two are left. Begin with reader.go.
+// A test is applied to the iterate: the last θ, its running average, or the extrapolation 2·(the average at α) − (the
+// average at 2α). So e holds one or two copies of the recursion and, for an average, their running sum. The iterate is
+// a weighted sum of those parts.
+//
+// A [Recording] says at which steps values are wanted, and what the weights are there. A [Reader] takes the moments to
+// a mean, a variance or a skewness, and [Sizes] estimate the rounding error of the last two. Begin with reader.go.
 package readout
 
 import (
@@ -19,20 +23,20 @@ type Recording struct {
 // Last returns the run's last step.
 func (r Recording) Last() int { return r.Steps[len(r.Steps)-1] }
 
-// Horizon returns the run's steps, of which so many are looked at.
+// Horizon returns the run's steps, for an ODE whose solution is asked for at so many of them.
 func (r Recording) Horizon(visits float64) linear.Horizon {
 	return linear.Horizon{Alpha: r.Alpha, Schedule: r.System.Schedule, Last: r.Last(), Visits: visits}
 }
 
-// A Stretch is a range of steps in which the iterate is one function of x, up to a scale.
-// A run has one, and with an average a second, which starts with the sums cleared.
+// A Stretch is a range of steps in which the iterate has the same weights, up to a scale. A run has one, and with an
+// average a second, which starts with the sum cleared.
 type Stretch struct {
 	From, To int
 	Weights  model.Readout
 	Averaged bool
 }
 
-// Stretches returns those of the run.
+// Stretches returns the run's stretches, in order.
 func (r Recording) Stretches() []Stretch {
 	s, last := r.System, r.Last()
 	first := Stretch{To: last, Weights: s.Readout(r.Alpha, 0, last)}
@@ -45,7 +49,7 @@ func (r Recording) Stretches() []Stretch {
 	return []Stretch{first, {From: first.To, To: last, Weights: onlySum, Averaged: true}}
 }
 
-// Scale returns the factor from a stretch's weights to the iterate at a step.
+// Scale returns the factor from a stretch's weights to the iterate at a step. An average's sum gains α·e at each step.
 func (r Recording) Scale(s Stretch, step int) float64 {
 	if s.Averaged {
 		return 1 / (r.Alpha * float64(step-s.From))
@@ -59,7 +63,7 @@ type Trajectory interface {
 	BeginAverage(step int)
 }
 
-// Follow calls visit with the place of each recorded step, its stretch, and the trajectory's state there.
+// Follow calls visit for each recorded step, with its index in Steps, its stretch, and the trajectory's state there.
 func (r Recording) Follow(t Trajectory, visit func(place int, s Stretch, x []float64)) {
 	place := 0
 	for _, s := range r.Stretches() {

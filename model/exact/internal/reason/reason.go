@@ -33,7 +33,7 @@ const (
 	Unsettled           // whether they do could not be settled
 	NotConverged        // an iteration did not reach rounding
 	NotTruncated        // the moments with a trace do not converge as its degree grows
-	RareRuns            // runs too rare for a truncated trace to see may move the value
+	RareRuns            // paths too rare for a truncated trace to reflect may move the value
 	LostInRounding      // a gap is under the rounding of its two means
 	FewDigits           // a variance or a skewness is near the rounding of the moments
 	NoSpread            // a skewness without a variance
@@ -49,7 +49,7 @@ func (r Reason) String() string {
 		if r.Cost == 0 {
 			return fmt.Sprintf("exact moments of degree %d took too long; raise budget, or set exact: true", r.Degree)
 		}
-		const month = 2.6e15 // past this there is no point in waiting
+		const month = 2.6e15 // in nanoseconds. Past this there is no point in waiting
 		if r.Cost > month {
 			return fmt.Sprintf("exact moments of degree %d would take months", r.Degree)
 		}
@@ -91,7 +91,7 @@ func (r Reason) String() string {
 	return ""
 }
 
-// OverBudget returns why moments of a degree are not computed, if they are not.
+// OverBudget returns why the moments of a degree cannot be afforded, or the zero Reason if they can.
 func OverBudget(degree int, price, budget float64) Reason {
 	switch {
 	case math.IsInf(price, 1):

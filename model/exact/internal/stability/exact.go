@@ -19,20 +19,28 @@ import (
 type trial struct {
 	alpha  float64
 	status Status
-	// margin passes through 0 at the stability limit. It is NaN if there is none.
+	// margin is positive under the stability limit, and passes smoothly through 0 at it. It is NaN if there is none.
 	margin   float64
-	solution []float64 // nil if there is none
+	solution []float64 // the X of coneTest; nil if there is none
 }
 
-// coneTest is the exact test of an even degree. A step maps the cone of moments whose moment matrices are positive
-// semidefinite into itself. So it contracts exactly if the stationary equation, for a Y inside the cone, has its
-// solution X inside too. Y is that of a standard normal e in each state, and the margin is 1/(α·X·Y).
+// coneTest is the exact test of an even degree. The moment matrix of a state is E[ab; S = s], for the monomials a and b
+// of half the degree. The moments whose matrices are all positive semidefinite form a cone, which a step L maps into
+// itself. So, as in Lyapunov's theorem, L is stable exactly if
+//
+//	X = LX + Y,  for a Y inside the cone,
+//
+// has its solution X inside too. Y has the moments N of a standard normal e in each state. X grows without bound as α
+// nears the limit, so the margin is 1/(α·N·ΣX), where Σ sums over the states.
+//
+// The guesses are solutions at nearby stepsizes.
 func (t tester) coneTest(degree int, guesses [][]float64) trial {
 	const tolerance = 1e-10
 	q := t.Equation(degree)
-	m, law, perState := q.Monomials, q.Transition.Law, q.Transition.PerState
+	m := q.Monomials
+	law, perState := q.Transition.Law, q.Transition.PerState
 	normal, y := m.Normal(), make([]float64, q.Unknowns())
-	for site, weight := range law {
+	for site, weight := range law { // with a trace, e is independent of it in each state
 		ofState := law[site-site%perState]
 		linalg.AddScaled(y[site*q.Width:], weight/ofState, normal)
 	}
@@ -67,8 +75,9 @@ func positiveDefinite(m *mat.Dense) bool {
 	return ok && numeric.Finite(mat.Trace(m))
 }
 
-// powerTest squares the matrix of a step on the top degree until it has taken 2⁴⁸ steps. Unlike eigenvalues,
-// products keep a triangular pattern of zeros, and so resolve the repeated roots of a deterministic episode.
+// powerTest squares the matrix of a step on the top degree until it is clearly small or large, or has taken 2⁴⁸ steps.
+// Eigenvalues would be inaccurate where they are repeated, as they are for a deterministic episode. Products are not,
+// as they keep a triangular pattern of zeros.
 func (t tester) powerTest(degree int) Status {
 	const squarings = 48
 	n := t.MomentsOf(degree) * t.Sites()
@@ -79,14 +88,14 @@ func (t tester) powerTest(degree int) Status {
 	}
 	q := t.Equation(degree)
 	power := linalg.MatrixOf(q.Unknowns(), q.Step)
-	if !t.Process.Discrete() { // it is a generator
+	if !t.Process.Discrete() { // it is a generator, so take its exponential over a short time
 		power = model.Flow(power, 1/mat.Norm(power, 1))
 	}
 	for range squarings {
 		switch largest := linalg.Largest(power.RawMatrix().Data); {
-		case largest*n < 0.5: // which bounds a norm
+		case largest*n < 0.5: // the left side bounds the norm
 			return Stable
-		case largest > 1e100:
+		case largest > 1e100: // more than a stable matrix grows on its way, and still safe to square
 			return Unstable
 		}
 		linalg.Flush(power.RawMatrix().Data, math.Sqrt(linalg.Negligible))

@@ -15,8 +15,9 @@ import (
 const (
 	// A limit is sought to a relative finePrecision, and reported if it is known to roughPrecision.
 	finePrecision, roughPrecision = 1e-6, 1e-3
-	// A process that is still stable at α‖A‖ = neverLost has no limit that rounding could show.
-	neverLost = 1e12
+	// A process that is still stable at α‖A‖ = widestRange is taken to have no limit. The search goes no further down
+	// from its start than that factor, either.
+	widestRange = 1e12
 	// With a trace, limits are sought at truncations that are traceStride apart.
 	traceStride = 4
 )
@@ -31,7 +32,8 @@ func Limit(s *model.System, process model.Process, degree int, work *quota.Allow
 	if !t.HasTrace() {
 		return t.findLimit(degree, 0)
 	}
-	// Each truncation starts a little under the last one's limit. A higher one is no easier, so a failure is final.
+	// Raise the truncation until two in a row give the same limit. Each search starts a little under the last one's
+	// limit. A higher truncation is no easier, so a failure is final.
 	coarse := 0.0
 	for t.TraceDegree = traceStride; t.TraceDegree <= discrete.HighestTraceDegree; t.TraceDegree += traceStride {
 		limit := t.findLimit(degree, 0.8*coarse)
@@ -50,7 +52,8 @@ func Limit(s *model.System, process model.Process, degree int, work *quota.Allow
 	return math.NaN()
 }
 
-// LimitCost estimates what Limit spends of a budget.
+// LimitCost estimates what Limit spends of a budget. A typical search costs four times the least, and one whose least
+// is over the budget is not begun.
 func LimitCost(s *model.System, process model.Process, degree int, budget float64) float64 {
 	p := stationary.New(s, process, 1/s.Rate())
 	if p.HasTrace() {
@@ -65,7 +68,8 @@ func LimitCost(s *model.System, process model.Process, degree int, budget float6
 	return 0
 }
 
-// leastSearchCost is that of the fewest solves that find a limit. A model's converge slowly near its limit.
+// leastSearchCost is the cost of the shortest search: about eight solves. A model's count three times, as they converge
+// slowly near its limit.
 func leastSearchCost(p stationary.Dynamics, degree int) float64 {
 	if p.Process.Discrete() {
 		return 8 * p.SolveCost(degree)
@@ -73,12 +77,12 @@ func leastSearchCost(p stationary.Dynamics, degree int) float64 {
 	return 24 * p.SolveCost(degree)
 }
 
-// A search tests one degree at a sequence of stepsizes.
+// A search tests one degree at a sequence of stepsizes. It first brackets the limit, and then narrows the bracket.
 type search struct {
 	tester
 	degree    int
 	solutions [][]float64 // of the latest trials, from which the next one starts
-	margins   []trial     // all trials that gave a status and a margin
+	margins   []trial     // the stepsize and the margin of every trial that was decided
 }
 
 // findLimit searches upwards from a stepsize, or from one of its own choosing if that is 0.
@@ -100,6 +104,7 @@ func (t tester) findLimit(degree int, start float64) float64 {
 	}
 }
 
+// try tests one stepsize. An odd degree has no margin, so its search is a bisection.
 func (s *search) try(alpha float64) trial {
 	const remembered = 3
 	s.Alpha = alpha
@@ -118,46 +123,49 @@ func (s *search) try(alpha float64) trial {
 	return result
 }
 
-// coarseRatio is the largest between two trials, where stability may come back.
+// coarseRatio is the ratio of successive stepsizes where trials are costly and stability may come back.
 const coarseRatio = 1.5
 
-// climb returns the stepsize of the first trial, and the ratio of each to the one before. Stability, once lost,
-// can come back, so the ratio is as fine as can be afforded. It cannot come back where α only scales a model's noise.
-func (s *search) climb(known float64) (start, ratio float64) {
-	if known > 0 {
+// grid returns the stepsize of the first trial, which is known unless that is 0, and the ratio of each to the one
+// before. Stability, once lost, can come back at a larger stepsize, so the ratio is as fine as can be afforded.
+func (s *search) grid(known float64) (start, ratio float64) {
+	if known > 0 { // it is just under the limit of a coarser truncation
 		return known, 1.15
 	}
 	if !s.Process.Discrete() && !s.Process.CorrectsDrift() {
-		return 0.5 / s.StepNorm(), 2 // a trial far past the limit is the costliest
+		// α only scales the noise, so stability cannot come back. Yet a trial far past the limit is the costliest.
+		return 0.5 / s.StepNorm(), 2
 	}
-	if sure := averagingLimit(s.System); s.Process.Discrete() && sure > 0 {
+	if sure := averagingLimit(s.System); s.Process.Discrete() && sure > 0 { // every stepsize under this is stable
 		return 0.999 * sure, 1.05
 	}
+	// Start where even the largest updates change the moments by only an eighth while the chain mixes.
 	start = 1 / (8 * float64(s.degree) * s.System.Mixing().Scale * s.StepNorm())
-	if s.SolveCost(s.degree) < 1e5 {
+	if s.SolveCost(s.degree) < 1e5 { // about 0.1 ms
 		return start, 1.1
 	}
 	return start, coarseRatio
 }
 
-// bracket climbs from a stable stepsize to the first that is not found stable.
+// bracket goes down from the start until a stepsize is stable, and then up to the first that is not found stable. If
+// low is not Stable it has failed, and if high is Stable there is no limit.
 func (s *search) bracket(known float64) (low, high trial) {
 	const flatMargin = 0.02 // a margin that moves by under this share as α doubles is far from 0
-	start, ratio := s.climb(known)
+	start, ratio := s.grid(known)
 	for low = s.try(start); low.status != Stable; low = s.try(low.alpha / 4) {
-		if low.alpha < start/neverLost || !s.affordsSolve(s.degree) {
+		if low.alpha < start/widestRange || !s.affordsSolve(s.degree) {
 			return low, low
 		}
 	}
 	for stride := ratio; ; low = high {
 		high = s.try(low.alpha * stride)
-		pace := high.alpha * s.System.NormA
-		if high.status != Stable || pace > neverLost {
+		relativeStep := high.alpha * s.System.NormA
+		if high.status != Stable || relativeStep > widestRange {
 			return low, high
 		}
 		isFlat := math.Abs(high.margin/low.margin-1) < flatMargin*(high.alpha/low.alpha-1)
 		switch {
-		case pace > 64:
+		case relativeStep > 64: // far past any stepsize of use, so only whether there is a limit matters
 			stride = 8
 		case isFlat && ratio == coarseRatio:
 			stride = 4
@@ -167,9 +175,10 @@ func (s *search) bracket(known float64) (low, high trial) {
 	}
 }
 
-// refine narrows a bracket by the secant method on the margins. It aims just beside where the last two put the
-// limit, because the equation is singular at the limit itself. It bisects where that
-// is outside the bracket, or has not halved it in a few trials.
+// refine narrows a bracket, and returns the limit or NaN. It takes the secant method on the margins of the last two
+// trials, but aims a little towards the middle of the bracket, because the equation is singular at the limit itself. It
+// bisects instead where that aim is outside the bracket, or where the bracket has not halved in more than patience
+// trials.
 func (s *search) refine(low, high trial) float64 {
 	const patience = 2
 	const costly = 1e9 // once this much is spent, roughPrecision will do
@@ -196,11 +205,11 @@ func (s *search) refine(low, high trial) float64 {
 			low = newer
 		case newer.status == Unstable || high.status == Undecided:
 			high = newer
-		case sinceHalved > patience:
+		case sinceHalved > patience: // not even the middle can be decided
 			return math.NaN()
 		}
 		sinceHalved++
-		if width() <= 0.51*before {
+		if width() <= 0.51*before { // a half, with room for rounding
 			sinceHalved = 0
 		}
 	}
@@ -213,9 +222,9 @@ func (s *search) refine(low, high trial) float64 {
 	return (low.alpha + high.alpha) / 2
 }
 
-// interpolate returns where the parabola through the three nearest margins is 0. That is the limit to roughPrecision
-// if the bracket is narrow and the line through its ends agrees. It saves the trials nearest the limit, which are
-// the costliest, and which the allowance of a large problem may not cover.
+// interpolate estimates the limit by inverse quadratic interpolation through the three nearest margins. That is right
+// to roughPrecision if the bracket is within 2% and the line through its ends agrees. It saves the trials nearest the
+// limit, which are the costliest, and which the allowance of a large problem may not cover.
 func (s *search) interpolate(low, high trial) (limit float64, found bool) {
 	isNarrow := high.status == Unstable && high.alpha <= (1+20*roughPrecision)*low.alpha
 	if !isNarrow || len(s.margins) < 3 {
@@ -225,14 +234,16 @@ func (s *search) interpolate(low, high trial) (limit float64, found bool) {
 	slices.SortStableFunc(s.margins, func(a, b trial) int {
 		return cmp.Compare(math.Abs(a.alpha-byLine), math.Abs(b.alpha-byLine))
 	})
-	a, b, c := s.margins[0], s.margins[1], s.margins[2]
-	// Neville's rule, for the stepsize as a function of the margin.
-	limit = secant(trial{alpha: secant(a, b), margin: a.margin}, trial{alpha: secant(b, c), margin: c.margin})
+	// Neville's rule, for the stepsize as a function of the margin: the secant of two secants.
+	nearest := s.margins
+	first := trial{alpha: secant(nearest[0], nearest[1]), margin: nearest[0].margin}
+	second := trial{alpha: secant(nearest[1], nearest[2]), margin: nearest[2].margin}
+	limit = secant(first, second)
 	isInside := limit > low.alpha && limit < high.alpha
 	return limit, isInside && math.Abs(limit-byLine) <= roughPrecision/3*limit
 }
 
-// secant returns where the line through two margins is 0.
+// secant returns the stepsize at which the line through the margins of two trials is 0.
 func secant(a, b trial) float64 {
 	return a.alpha + (b.alpha-a.alpha)*a.margin/(a.margin-b.margin)
 }

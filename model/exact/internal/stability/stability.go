@@ -1,8 +1,12 @@
-// Package stability decides whether the moments of a process stay bounded at a constant stepsize,
-// and finds the first stepsize at which they do not.
+// Package stability decides whether the moments of a process stay bounded at a constant stepsize, and finds the first
+// stepsize at which they do not.
+//
+// The moments of the error e obey a linear recursion, or a linear ODE, that is triangular by degree. So it is enough to
+// test the part that takes a degree to itself, in which the constants and the rewards have no part.
 //
 // Begin with [Of], which tries the cheap tests first. exact.go has the tests that are exact, sufficient.go and
-// contraction.go have conditions whose cost does not grow with the degree, and limit.go searches over stepsizes.
+// lyapunov.go have sufficient conditions whose cost does not grow with the degree, and limit.go searches over
+// stepsizes.
 package stability
 
 import (
@@ -54,7 +58,7 @@ func (t tester) status(degree int) Status {
 		return Undecided
 	case t.surelyStable(degree):
 		return Stable
-	case t.status(degree-2) == Unstable: // instability spreads upwards
+	case t.status(degree-2) == Unstable: // a moment bounds those of lower degrees
 		return Unstable
 	case t.explodes(degree):
 		return Unstable
@@ -66,8 +70,8 @@ func (t tester) status(degree int) Status {
 
 func (t tester) affordsSolve(degree int) bool { return t.work.Affords(t.SolveCost(degree)) }
 
-// followsMean reports whether the moments of a degree are stable whenever A is: those of
-// a model with the drift F, unless they feel a noise that grows with e.
+// followsMean reports whether the moments of a degree are stable whenever A is. That is so for a model with the drift
+// −Ae, unless they depend on a noise that grows with e.
 func (t tester) followsMean(degree int) bool {
 	if t.Process.Discrete() || t.Process.CorrectsDrift() {
 		return false
@@ -76,8 +80,8 @@ func (t tester) followsMean(degree int) bool {
 	return degree == 1 || !noiseGrows
 }
 
-// oddStatus has no cone to work with. It takes the status of the degrees on
-// either side, and between those the powers of a step, where they are affordable.
+// oddStatus is for an odd degree, to which coneTest does not apply. The degree is stable if the next is, and unstable
+// if the one before is. Between those cases powerTest decides, where it is affordable.
 func (t tester) oddStatus(degree int) Status {
 	switch {
 	case t.status(degree+1) == Stable:
@@ -91,7 +95,8 @@ func (t tester) oddStatus(degree int) Status {
 	return t.powerTest(degree)
 }
 
-// statusWithTrace is that on which two truncations agree, at an even degree.
+// statusWithTrace is for an even degree with an eligibility trace, whose moments are truncated. It raises the
+// truncation until two in a row agree on the status, and on the margin of coneTest to within marginAgreement.
 func (t tester) statusWithTrace(degree int) Status {
 	const marginAgreement = 0.01
 	second := t
@@ -115,7 +120,8 @@ func (t tester) statusWithTrace(degree int) Status {
 	return Undecided
 }
 
-// statusOfRareRuns is that of moments which the truncations find stable. Runs too rare for them to see may say no.
+// statusOfRareRuns is for moments that the truncations find stable. Sequences of transitions too rare for them to
+// reflect may still make the moments grow.
 func (t tester) statusOfRareRuns(degree int) Status {
 	switch rare := t.RareRuns(); {
 	case !rare.Possible:
@@ -128,8 +134,9 @@ func (t tester) statusOfRareRuns(degree int) Status {
 	return Stable
 }
 
-// explodes reports whether the recursion's moments grow a millionfold in each of three rounds of steps.
-// So far past the limit, the stationary equation is too hard to solve.
+// explodes reports whether the recursion's moments grow a millionfold in each of three rounds of steps. It is tried
+// only where the updates outpace the mixing, since there the stationary equation is too hard to solve far past the
+// limit.
 func (t tester) explodes(degree int) bool {
 	const rounds, steps, leastGrowth = 3, 100, 1e6
 	numbers := 8*t.Counts.States*t.Moments(degree) + t.TableSize(degree)

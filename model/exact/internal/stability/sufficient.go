@@ -15,20 +15,21 @@ import (
 // whose cost does not grow with it. False means only that none of them held.
 func (t tester) surelyStable(degree int) bool {
 	if t.Process.Discrete() {
-		return t.Alpha < averagingLimit(t.System) || t.contracts(degree)
+		return t.Alpha < averagingLimit(t.System) || t.hasLyapunovFunction(degree)
 	}
-	// By Itô's formula and Cauchy–Schwarz, (eᵀPe)^(degree/2) falls in the mean if
-	// eᵀPe does under degree − 1 times the covariance.
-	t.Gain *= float64(degree - 1)
-	if t.shrinksBall() {
+	// By Itô's formula and Cauchy–Schwarz, for a positive definite P the mean of (eᵀPe)^(degree/2) falls if that of
+	// eᵀPe does under degree − 1 times the covariance. So it is enough to test degree 2 with that noise.
+	t.NoiseScale *= float64(degree - 1)
+	if t.fallsFromIdentity() {
 		return true
 	}
 	return degree > 2 && t.affordsSolve(2) && t.coneTest(2, nil).status == Stable
 }
 
-// shrinksBall reports whether a model's second moment falls from the identity in
-// every direction. It then falls from anywhere.
-func (t tester) shrinksBall() bool {
+// fallsFromIdentity reports whether a model's E eeᵀ has a negative definite rate of change where it equals I. That
+// makes it stable: the equation keeps the order of positive semidefinite matrices, and any start is under a multiple of
+// I.
+func (t tester) fallsFromIdentity() bool {
 	build, noise := t.Models.NoiseCost(t.Process, 2)
 	d := float64(t.Dim)
 	price := build + noise + t.Models.DriftCost(t.Process, 2) + cost.Stream*d*d*d
@@ -55,13 +56,15 @@ func averagingLimit(s *model.System) float64 {
 	if !aggregated {
 		return 0
 	}
+	// An update multiplies the written value by 1 + α·φ²·own, and adds α·φ²·weight times each other value, where φ is
+	// its feature. That is a weighted mean if no coefficient is negative and their sum is at most 1.
 	limit, write := math.Inf(1), u.Terms[0].Write[0]
 	for e, t := range u.Transitions {
 		written := rows[write.Row[e]]
 		if s.Stationary[t.From] == 0 || written.Value == 0 {
 			continue
 		}
-		var own, others float64 // the weights of the values in the change of the written one
+		var own, others float64 // the weight of the written value, and the sum of the others'
 		for _, p := range u.Terms[0].Read {
 			read, weight := rows[p.Row[e]], write.Weight(e)*p.Weight(e)
 			switch {
@@ -82,7 +85,8 @@ func averagingLimit(s *model.System) float64 {
 	return limit
 }
 
-// aggregatedRows returns the only entry of each row, if no row has two and no column has two that differ.
+// aggregatedRows reports whether the features aggregate states: no row has two entries, and no column has two that
+// differ. If so it returns the only entry of each row.
 func aggregatedRows(u *model.Update) (entries []linalg.Entry, ok bool) {
 	n, width := u.Rows.Dims()
 	entries = make([]linalg.Entry, n)

@@ -10,22 +10,27 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// An Equation is that of the stationary moments X of one degree, a table by site:
+// An Equation is the equation of the stationary moments X of one degree, a table by site:
 //
 //	X = L₀X + DX + Y.
 //
-// L₀ moves between the sites, D is the effect of the updates, of order α, and Y is what D makes of the
-// lower degrees. A model has one site, and D is α times its generator.
+// L₀ moves between the sites, D is the effect of the updates, of order α, and Y is what D makes of the lower degrees.
+// For a model L₀ = I, and D is α times its generator.
 //
-// Z, which solves the Poisson equation of L₀, gives the fast part of X. The slow part is ΣX, the sum over the
-// states, and is given by the S that inverts the mean of −D. With R = DX + Y the equation becomes
+// It is ill conditioned at a small α, so GMRES is given another with the same solution. Let Σ sum over the states, let
+// Z solve the Poisson equation of L₀, and let Law be the stationary law of the sites. With R = DX + Y the equation says
 //
-//	X = ZR + Law ⊗ (SΣR + ΣX),
+//	X = ZR + Law ⊗ ΣX,  ΣR = 0.
 //
-// whose matrix is close to the identity however small α is and however slowly the chain mixes.
+// ZR is called the fast part of X, and ΣX the slow part. Let S be the inverse of −D for the mean dynamics e′ = −Ae.
+// Adding SΣR to the slow part nearly brings ΣR to 0, so the two conditions are joined as
+//
+//	X = ZR + Law ⊗ (SΣR + ΣX).
+//
+// The matrix of this equation is close to the identity, however small α is.
 type Equation struct {
 	Monomials  *poly.Monomials
-	Width      int // how many of them have exactly the degree
+	Width      int // how many of them have exactly the degree: the length of a row of X
 	Transition *discrete.TransitionOperator
 	// Change sets dst to the top degree of D·src. The source has that degree alone, or all of them.
 	Change func(dst, src []float64)
@@ -37,7 +42,7 @@ type Equation struct {
 	r, sum     []float64         // scratch
 }
 
-// Equation returns that of a degree.
+// Equation returns the equation of a degree.
 func (p Dynamics) Equation(degree int) *Equation {
 	m := poly.New(p.Dim, degree)
 	q := &Equation{Monomials: m, Width: m.Len() - m.First(degree), dynamics: p}
@@ -54,9 +59,10 @@ func (p Dynamics) Equation(degree int) *Equation {
 	return q
 }
 
+// modelChange returns the Change of a model.
 func (p Dynamics) modelChange(m *poly.Monomials) func(dst, src []float64) {
 	d := p.System.Diffusion(p.Process, p.Alpha)
-	d.Alpha *= p.Gain
+	d.Alpha *= p.NoiseScale
 	generator := p.Models.NewGenerator(m, d)
 	moments, rates := make([]float64, m.Len()), make([]float64, m.Len())
 	return func(dst, src []float64) {

@@ -10,10 +10,10 @@ import (
 // sweeps is how many steps of the recursion take the place of Z, where the updates outpace the mixing.
 const sweeps = 16
 
-// OutpacesMixing reports whether the updates change the moments of a degree faster than the chain mixes, so that Z no
-// longer describes their fast part. That is of no account in an equation which GMRES ends without restarting.
+// OutpacesMixing reports whether the updates change the moments of a degree faster than the chain mixes, so that Z is a
+// poor preconditioner. It is false for an equation so small that GMRES solves it without restarting.
 func (p Dynamics) OutpacesMixing(degree int) bool {
-	const slowEnough = 4
+	const slowEnough = 4 // for degree·α·‖A‖·τ_corr
 	isSmall := p.Counts.States*p.MomentsOf(degree) <= linalg.MostDirections
 	if !p.Process.Discrete() || p.HasTrace() || isSmall {
 		return false
@@ -21,7 +21,8 @@ func (p Dynamics) OutpacesMixing(degree int) bool {
 	return p.Alpha*float64(degree)*p.System.NormA*p.System.Mixing().Scale >= slowEnough
 }
 
-// improve sets dst to a better X than x, and to x itself if that is the solution. A nil y is 0.
+// improve sets dst to a better X than x, and to x itself if that is the solution. A nil y is 0. As a rule dst is the
+// right side of the last formula of [Equation].
 func (q *Equation) improve(dst, x, y []float64) {
 	if !q.dynamics.OutpacesMixing(q.Monomials.Degree) {
 		q.Change(q.r, x)
@@ -30,7 +31,9 @@ func (q *Equation) improve(dst, x, y []float64) {
 		q.addSlowPart(dst, q.r, x)
 		return
 	}
-	const lazy = 0.1 // staying put now and then keeps a periodic chain from adding solutions
+	// Take damped steps X ← X + (1 − lazy)·(L₀X + DX + Y − X). Without the damping, X could go round a cycle of a
+	// periodic chain and so pass for a solution.
+	const lazy = 0.1
 	residual := q.r
 	copy(dst, x)
 	for range sweeps {
@@ -54,7 +57,7 @@ func (q *Equation) addSlowPart(dst, r, x []float64) {
 // factorisesMean reports whether the mean dynamics of a degree are small enough for an LU factorisation.
 func (p Dynamics) factorisesMean(degree int) bool { return degree == 1 || p.MomentsOf(degree) <= 250 }
 
-// meanInverse inverts what e′ = Ae does to the monomials of the top degree: by LU, as a Lyapunov
+// meanInverse returns invertMean. It inverts what e′ = Ae does to the monomials of the top degree: by LU, as a Lyapunov
 // equation or, where both are too costly, on the diagonal alone.
 func (q *Equation) meanInverse() func(x []float64) {
 	p, m := q.dynamics, q.Monomials

@@ -12,11 +12,15 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 )
 
-// contracts looks for a Lyapunov function of the recursion: quadratic forms Vₛ(e) = eᵀPₛe whose power degree/2
-// falls in the mean at every step. It tries Pₛ = P + αWₛ, where W solves the Poisson equation that
-// cancels the state's own drift of V, with P = I and then with AᵀP + PA = I.
-func (t tester) contracts(degree int) bool {
+// hasLyapunovFunction looks for quadratic forms Vₛ(e) = eᵀPₛe, one for each state s, whose power degree/2 falls in the
+// mean at every step of the recursion.
+//
+// One form eᵀPe seldom does, since the updates of some states enlarge it. So it tries Pₛ = P + αWₛ, where W solves the
+// Poisson equation of the change that each state's mean update makes to P. To first order every state then has the mean
+// change, −α(AᵀP + PA). It tries P = I, and then the P with AᵀP + PA = I.
+func (t tester) hasLyapunovFunction(degree int) bool {
 	c, d := t.Counts, float64(t.Dim)
+	// Each transition takes a few products of matrices, and each state an inverse.
 	checks := c.Successors * (2e3 + d*d*(10+3*cost.Stream*d))
 	inverses := cost.Stream * c.States * d * d * 3 * d
 	price := quota.IfFits(3*c.States*d*d, checks+inverses+2*t.Recursion.RoughPoissonCost(0, d*d))
@@ -24,17 +28,18 @@ func (t tester) contracts(degree int) bool {
 		return false
 	}
 	identity := linalg.SymmetricPart(linalg.Identity(t.Dim))
-	if t.contractsFrom(identity, degree) {
+	if t.fallsWithBase(identity, degree) {
 		return true
 	}
-	return t.work.Spend(price) && t.contractsFrom(t.Reduce(t.System.LyapunovTransposed(t.Expand(identity))), degree)
+	return t.work.Spend(price) && t.fallsWithBase(t.Reduce(t.System.LyapunovTransposed(t.Expand(identity))), degree)
 }
 
-// contractsFrom tries one P.
-func (t tester) contractsFrom(base mat.Matrix, degree int) bool {
+// fallsWithBase tries one P.
+func (t tester) fallsWithBase(base mat.Matrix, degree int) bool {
 	t.FindTerms()
 	table := mat.NewDense(len(t.States), t.Dim*t.Dim, nil)
-	forms := make([]*mat.Dense, len(t.States)) // the rows of the table: at first the drifts of V, then αWₛ, then Pₛ
+	// The forms are the rows of the table. They hold in turn each state's change to P, then αWₛ, then Pₛ.
+	forms := make([]*mat.Dense, len(t.States))
 	for s := range forms {
 		forms[s] = mat.NewDense(t.Dim, t.Dim, table.RawRowView(s))
 	}
@@ -50,7 +55,7 @@ func (t tester) contractsFrom(base mat.Matrix, degree int) bool {
 		form.Add(form, base)
 	}
 	for s := range forms {
-		if !t.contractsAt(s, forms, degree/2) {
+		if !t.fallsInState(s, forms, degree/2) {
 			return false
 		}
 	}
@@ -83,13 +88,13 @@ func addChangeOfForm(
 	}
 }
 
-// contractsAt checks the power q of V at one state. A step adds Δ to the form, and so multiplies V by 1 + x
-// with x = eᵀΔe/V. Since
+// fallsInState checks that V^q falls in the mean over the transitions from a state s. A transition to s′ with the
+// update H changes the form by Δ = (I + αH)ᵀPₛ′(I + αH) − Pₛ, and so multiplies V by 1 + x with x = eᵀΔe/V. Since
 //
 //	(1 + x)^q ≤ 1 + qx + C(q, 2)·max(1, 1 + x)^(q−2)·x²,  x² ≤ eᵀΔPₛ⁻¹Δe/V,
 //
 // it is enough that the mean of Δ + (q − 1)/2·max(1, 1 + x)^(q−2)·ΔPₛ⁻¹Δ be negative definite.
-func (t tester) contractsAt(s int, forms []*mat.Dense, q int) bool {
+func (t tester) fallsInState(s int, forms []*mat.Dense, q int) bool {
 	var cholesky mat.Cholesky
 	var symmetricInverse mat.SymDense
 	if !cholesky.Factorize(mat.NewSymDense(t.Dim, forms[s].RawMatrix().Data)) {
@@ -100,8 +105,10 @@ func (t tester) contractsAt(s int, forms []*mat.Dense, q int) bool {
 	}
 	inverse := mat.DenseCopyOf(&symmetricInverse)
 	zeros := func() *mat.Dense { return mat.NewDense(t.Dim, t.Dim, nil) }
-	fall := zeros() // the negative of that mean
-	delta, relative, square := zeros(), zeros(), zeros()
+	fall := zeros()     // the negative of that mean
+	delta := zeros()    // Δ
+	relative := zeros() // Pₛ⁻¹Δ
+	square := zeros()   // ΔPₛ⁻¹Δ
 	for _, g := range t.States[s].Groups {
 		for _, h := range g.Maps {
 			for to, probability := range rankone.Successors(h.Targets) {
