@@ -10,6 +10,8 @@ import (
 // SchemeBias returns what simulating a model on a mesh of time steps adds to its values, by test and recorded step. It
 // is NaN for a test that is not a polynomial, or whose degree costs more than the request's budget. It fails only if
 // ctx ends.
+//
+// The request's Steps must be the mesh's, and must include the step at which an average begins.
 func SchemeBias(ctx context.Context, r Request, process model.Process, mesh model.Mesh) ([][]float64, error) {
 	bias := r.unknowns()
 	for _, degree := range Degrees(r.Tests) {
