@@ -6,7 +6,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
-	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 func TestPredictedGaps(t *testing.T) {
@@ -14,11 +14,11 @@ func TestPredictedGaps(t *testing.T) {
 	s := ThreeState(t)
 	r := request(t, s, 0x1p-11, 8, "theta1", "theta1^2", "theta1*theta2", "var(theta1)", "abs(theta1)")
 	gaps, solution := predictedGaps(t, r), solved(t, r)
-	Near(t, linalg.Largest(gaps[0]), 0.68790, 1e-4)
+	Near(t, vec.Largest(gaps[0]), 0.68790, 1e-4)
 	for i := range 3 {
-		Near(t, r.Alpha*linalg.Largest(gaps[i]), solution.Errors[model.SDE][i].Max, 0.01, r.Tests[i].Name)
+		Near(t, r.Alpha*vec.Largest(gaps[i]), solution.Errors[model.SDE][i].Max, 0.01, r.Tests[i].Name)
 	}
-	if linalg.Largest(gaps[3]) != 0 || !math.IsNaN(gaps[4][1]) {
+	if vec.Largest(gaps[3]) != 0 || !math.IsNaN(gaps[4][1]) {
 		t.Errorf("a variance has %v and abs has %v", gaps[3], gaps[4])
 	}
 }

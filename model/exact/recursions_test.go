@@ -199,6 +199,24 @@ func TestAnUnstableMeanHasMomentsButNoFloor(t *testing.T) {
 }
 
 // Just under its limit a second moment settles, and just over it it does not.
+// With A(s) = b(s) = ±1 the mean A is 0, and 1 − θ is a product of factors 1 ∓ α. For the SDE it is a geometric
+// Brownian motion, whose variance is exp(αΓt) − 1.
+func TestAVarianceIsKnownWhereTheMeanDoesNotMove(t *testing.T) {
+	t.Parallel()
+	const alpha, steps, flip = 0x1p-4, 16, 0.3
+	const gamma = (1 - flip) / flip
+	p := ConstantFeature(flip, 0)
+	p.Features, p.Recursion = nil, &model.Recursion{
+		A: []*mat.Dense{mat.NewDense(1, 1, []float64{1}), mat.NewDense(1, 1, []float64{-1})},
+		B: mat.NewDense(2, 1, []float64{1, -1}),
+	}
+	r := request(t, SystemOf(t, p, algorithm.Linear{}, model.Setup{}), alpha, 1, "var(theta1)")
+	solution := solved(t, r)
+	ofSDE, ofRecursion := solution.Means[model.SDE][0].Values, solution.Means[model.TD][0].Values
+	Near(t, ofSDE[len(ofSDE)-1], math.Expm1(alpha*gamma*alpha*steps), 1e-12)
+	Near(t, solution.Errors[model.SDE][0].Max, floats.Distance(ofSDE, ofRecursion, math.Inf(1)), 1e-12)
+}
+
 func TestLimitsOfEveryRecursion(t *testing.T) {
 	t.Parallel()
 	SkipIfShort(t)

@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model/diffusion"
 	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
 	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 func biasOn(t testing.TB, r Request, process model.Process, mesh model.Mesh) [][]float64 {
@@ -43,13 +44,27 @@ func TestOnlyAnAffordablePolynomialHasAKnownBias(t *testing.T) {
 	t.Parallel()
 	r := request(t, ThreeState(t), 0x1p-8, 8, "theta1", "abs(theta1)", "sqerr")
 	mesh := model.NewMesh(r.Steps, 64)
-	if bias := biasOn(t, r, model.SDE, mesh); linalg.Largest(bias[0]) != 0 || !math.IsNaN(bias[1][1]) ||
-		!(linalg.Largest(bias[2]) > 0) {
-		t.Errorf("the biases are %g, %g and %g", linalg.Largest(bias[0]), bias[1][1], linalg.Largest(bias[2]))
+	if bias := biasOn(t, r, model.SDE, mesh); vec.Largest(bias[0]) != 0 || !math.IsNaN(bias[1][1]) ||
+		!(vec.Largest(bias[2]) > 0) {
+		t.Errorf("the biases are %g, %g and %g", vec.Largest(bias[0]), bias[1][1], vec.Largest(bias[2]))
 	}
 	r.Budget = SchemeBiasCost(r, model.SDE, 2, mesh) / 2
-	if bias := biasOn(t, r, model.SDE, mesh); linalg.Largest(bias[0]) != 0 || !math.IsNaN(bias[2][1]) {
-		t.Errorf("over the budget the biases are %g and %g", linalg.Largest(bias[0]), bias[2][1])
+	if bias := biasOn(t, r, model.SDE, mesh); vec.Largest(bias[0]) != 0 || !math.IsNaN(bias[2][1]) {
+		t.Errorf("over the budget the biases are %g and %g", vec.Largest(bias[0]), bias[2][1])
+	}
+}
+
+func TestAMeshWithoutTheStartOfAnAverageIsRefused(t *testing.T) {
+	t.Parallel()
+	s := Varied(t, algorithm.TD{}, model.Setup{Iterate: model.Average, AverageFrom: 0.5})
+	r := request(t, s, 0x1p-4, 4, "sqerr")
+	r.Steps = []int{0, 32, 64}
+	if bias := biasOn(t, r, model.SDE, model.NewMesh(r.Steps, 2))[0][2]; !(math.Abs(bias) < 1e-5) {
+		t.Errorf("with the start, the bias is %g", bias)
+	}
+	r.Steps = []int{0, 64}
+	if bias, err := SchemeBias(t.Context(), r, model.SDE, model.NewMesh(r.Steps, 2)); err == nil {
+		t.Errorf("without it, the bias is given as %v", bias)
 	}
 }
 

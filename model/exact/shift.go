@@ -13,6 +13,7 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/linear"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // StationaryBias returns A⁻¹Cx*, with the C of [PredictedShift] and x* = (1, 0). To first order the last iterate's
@@ -55,7 +56,7 @@ func PredictedShift(s *model.System, times []float64) [][]float64 {
 	}
 	// The ODE is solved on a grid of this many steps, to which the times are rounded.
 	const ticks = 1 << 24
-	end := min(linalg.Largest(times), settlingTime(s))
+	end := min(vec.Largest(times), settlingTime(s))
 	horizon := linear.Horizon{Alpha: end / ticks, Last: ticks, Visits: float64(8 * len(times))}
 	solution := continuous.Shift(s, 1).Solve(context.Background(), horizon)
 	order := make([]int, len(times))

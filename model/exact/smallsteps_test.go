@@ -9,7 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/diffusion"
 	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
-	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 func TestTheCostDoesNotGrowAsTheStepsizeHalves(t *testing.T) {
@@ -97,7 +97,7 @@ func TestUnitsDoNotMatter(t *testing.T) {
 				for _, value := range []float64{
 					final(solution.Means[model.TD][i]), final(solution.Means[diffusion.Corrected][i]),
 					solution.Errors[diffusion.Corrected][i].Max,
-					floors[i].Value, r.Alpha * linalg.Largest(gaps[i]), bias[i][len(r.Steps)-1],
+					floors[i].Value, r.Alpha * vec.Largest(gaps[i]), bias[i][len(r.Steps)-1],
 				} {
 					values = append(values, math.Ldexp(value, order*(features-rewards)))
 				}

@@ -25,7 +25,7 @@ import (
 // The limits of what is read.
 const (
 	MaxStates      = limit.States
-	MaxActions     = 1_000
+	maxActions     = 1_000
 	MaxTransitions = 5_000_000
 	MaxFeatures    = 1_200
 	MaxEntries     = 25_000_000      // that are not zero, in any other matrix

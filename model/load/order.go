@@ -31,9 +31,9 @@ func arrange(m *Matrix) (*order, error) {
 		return nil, m.errorf(0, "%v", limit.TooLarge)
 	case len(m.Entries) > MaxTransitions:
 		return nil, m.errorf(0, "%v", limit.TooManyEntries(MaxTransitions))
-	case m.Layers > MaxActions:
+	case m.Layers > maxActions:
 		return nil, m.errorf(0, "there are %d actions and the limit is %d; leave out those that no policy takes",
-			m.Layers, MaxActions)
+			m.Layers, maxActions)
 	}
 	hasNoOrder := m.isList() || m.isMapOfMaps()
 	if labels, places := sortLabels(o.N, o.States); hasNoOrder && cell.CountsUp(labels) {

@@ -24,14 +24,12 @@ import (
 // The limits of an experiment. Those of its problem are in package load.
 const (
 	MaxFileBytes = load.MaxTreeBytes
-	MaxValues    = load.MaxTreeValues // in the file, with aliases expanded
-	MaxNesting   = document.MaxNesting
-	MaxVariants  = 10_000
+	maxVariants  = 10_000
 	MaxStepsizes = 100
-	MaxTests     = 5_000
+	maxTests     = 5_000
 	MaxSteps     = 1e10 // of a path
 	MaxPaths     = 1e12
-	MaxKeepPaths = 10_000
+	maxKeepPaths = 10_000
 )
 
 type node = document.Node

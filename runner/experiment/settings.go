@@ -71,7 +71,7 @@ func (v *Variant) readSetting(key string, n *node) (err error) {
 	case "keep_paths":
 		v.KeepsOnlyDrawn = n.Is("auto")
 		if !v.KeepsOnlyDrawn {
-			v.KeepPaths, err = n.Count(0, MaxKeepPaths)
+			v.KeepPaths, err = n.Count(0, maxKeepPaths)
 		}
 	case "precision":
 		err = v.readPrecision(n)
@@ -214,9 +214,9 @@ func (v *Variant) readPrecision(n *node) (err error) {
 
 func (v *Variant) readTests(n *node) error {
 	items := n.Listed()
-	if len(items) == 0 || len(items) > MaxTests {
+	if len(items) == 0 || len(items) > maxTests {
 		return n.Errorf("there are %d tests; give from 1 to %d, or remove the key for the default",
-			len(items), MaxTests)
+			len(items), maxTests)
 	}
 	seen := map[string]bool{}
 	for _, item := range items {

@@ -38,8 +38,8 @@ func readSweep(root *node) ([]*axis, error) {
 			return nil, n.Errorf("%s is swept twice; keep one list", a.key)
 		}
 		count *= len(a.values)
-		if count > MaxVariants {
-			return nil, n.Errorf("there are more than %d variants, which is the limit; shorten the lists", MaxVariants)
+		if count > maxVariants {
+			return nil, n.Errorf("there are more than %d variants, which is the limit; shorten the lists", maxVariants)
 		}
 	}
 	return axes, nil

@@ -20,16 +20,6 @@ func Table(rows, width int) [][]float64 {
 	return table
 }
 
-// Largest returns ‖x‖∞, or NaN if x holds one.
-func Largest(x []float64) (norm float64) {
-	for _, v := range x {
-		if size := math.Abs(v); size > norm || math.IsNaN(size) {
-			norm = size
-		}
-	}
-	return norm
-}
-
 // AddScaled adds c·x to the start of dst. A short vector is not worth a call to assembly.
 func AddScaled(dst []float64, c float64, x []float64) {
 	dst = dst[:len(x)]

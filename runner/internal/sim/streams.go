@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/job"
 	"github.com/tdsde/tdsde/runner/internal/sim/lanes"
 )
@@ -31,16 +30,14 @@ func streamKey(spec job.Spec, purpose string) (key [4]uint64) {
 
 // rowUnit returns the size of the entries of the update's rows, as a power of two.
 func rowUnit(s *model.System) float64 {
-	return model.PowerOfTwoBelow(largest(lanes.Elements(s.Update.Rows)))
+	return model.PowerOfTwoBelow(vec.Largest(lanes.Elements(s.Update.Rows)))
 }
 
 // errorUnit returns the size of e that the start, the fixed point and the rewards suggest.
 func errorUnit(s *model.System) float64 {
-	unit, row := max(largest(s.Initial), largest(s.ThetaStar)), rowUnit(s)
+	unit, row := max(vec.Largest(s.Initial), vec.Largest(s.ThetaStar)), rowUnit(s)
 	for _, term := range s.Update.Terms {
-		unit = max(unit, largest(term.Constant)/row, largest(term.Noise)/row)
+		unit = max(unit, vec.Largest(term.Constant)/row, vec.Largest(term.Noise)/row)
 	}
 	return model.PowerOfTwoBelow(unit)
 }
-
-func largest(values []float64) float64 { return floats.Norm(values, math.Inf(1)) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
-	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/observe"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -21,7 +21,7 @@ func (t *tabulation) addProblem() {
 		ApproximationError: in.ApproximationError, ValueFloorPerAlpha: in.ValueFloorPerAlpha,
 		TDStabilityLimit: in.TDStabilityLimit, SDEStabilityLimit: in.SDEStabilityLimit,
 		AsymptoticStepsize: known(in.AsymptoticStepsize), AverageVariance: in.AverageVariance,
-		StartsAtFixedPoint: observe.Largest(s.Base.Initial) == 0,
+		StartsAtFixedPoint: vec.Largest(s.Base.Initial) == 0,
 		ExactFeatures:      s.Base.ExactFeatures(), Uncorrelated: in.Uncorrelated, AdditiveNoise: in.AdditiveNoise,
 		Horizon: in.Horizon, Steps: in.Steps, Episodes: in.Episodes, Note: strings.Join(in.Warnings, "\n"),
 	}

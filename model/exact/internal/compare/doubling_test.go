@@ -13,8 +13,8 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/quota"
 	"github.com/tdsde/tdsde/model/exact/internal/readout"
 	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
-	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // request asks for some tests of any degrees, under all the models.
@@ -52,7 +52,7 @@ func checkAgainstSteps(t *testing.T, name string, all Request, wholeSpace bool) 
 			for len(b) > 1 && (b[0] == 0 || math.IsNaN(b[0])) { // a variance of 0 may be lost in rounding
 				a, b = a[1:], b[1:]
 			}
-			if miss := floats.Distance(a, b, math.Inf(1)) / linalg.Largest(b); !(miss < 1e-11) {
+			if miss := floats.Distance(a, b, math.Inf(1)) / vec.Largest(b); !(miss < 1e-11) {
 				t.Errorf("%s, %s: doubling is off by %g", name, test.Name, miss)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 const (
@@ -100,7 +101,7 @@ func (r *rounding) findSizes() iterateSizes {
 	}
 	// A model's Taylor series is precise only relative to its largest coordinate, so every coordinate shares that
 	// error.
-	shared := linalg.Largest(sizes.means) + linalg.Largest(sizes.movements)
+	shared := vec.Largest(sizes.means) + vec.Largest(sizes.movements)
 	for i, mean := range sizes.means {
 		sizes.errors = append(sizes.errors, epsilon*(lastPlaces*(mean+sizes.movements[i])+shared))
 	}
@@ -154,7 +155,7 @@ func (r *rounding) bounds(test *observable.Test, size float64) (rounding, second
 	}
 	// To a variance the errors of the means are noise, of which √(α‖A‖) is left once the steps have averaged it.
 	ofMeans := readout.VarianceChange(spread, moved(s.errors, rootStep))
-	widest := moved(slices.Repeat([]float64{linalg.Largest(s.spreads)}, len(s.spreads)), 1)
+	widest := moved(slices.Repeat([]float64{vec.Largest(s.spreads)}, len(s.spreads)), 1)
 	rounding = ofSteps + ofMeans + epsilon*widest*widest
 
 	// A spread is of order √α, so a change of order α^(3/2) in it is of second order in the variance.

@@ -6,6 +6,7 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/discrete"
 	"github.com/tdsde/tdsde/model/exact/internal/poly"
 	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // distanceFrom returns the largest relative difference from the moments of another truncation of the trace, over the
@@ -25,8 +26,8 @@ func (c *comparison) distanceFrom(other *comparison) float64 {
 		return worst
 	}
 	// The spread is widened so that rounding errors alone stay within the tolerance.
-	spread := linalg.Largest(sizes.spreads) + linalg.Largest(sizes.errors)/discrete.TraceTolerance
-	worst := distance(c.raw, other.raw, linalg.Largest(sizes.means)+spread)
+	spread := vec.Largest(sizes.spreads) + vec.Largest(sizes.errors)/discrete.TraceTolerance
+	worst := distance(c.raw, other.raw, vec.Largest(sizes.means)+spread)
 	if poly.HasCumulants(m.Degree) {
 		worst = max(worst, distance(c.central, other.central, spread))
 	}

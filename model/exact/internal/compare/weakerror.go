@@ -7,9 +7,9 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact/internal/readout"
 	"github.com/tdsde/tdsde/model/exact/internal/reason"
-	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A WeakError is the largest |the recursion's value − a model's| over all steps from the
@@ -51,7 +51,7 @@ func (c *comparison) weakError(g *gap) WeakError {
 // 0 only if the error is at most vanishingMargin times a gap of second order in α. Otherwise it is not known.
 func (r *rounding) judge(g *gap, test *observable.Test, values []float64) WeakError {
 	const vanishingMargin = 0.01
-	size := linalg.Largest(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
+	size := vec.Largest(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
 	bound, secondOrder := r.bounds(test, size)
 	bound = max(bound, g.rounding) // the largest of many gaps is only as sure as the least sure of them
 	if test.Kind == observable.Variance && r.isRandom() {

@@ -12,6 +12,7 @@ import (
 	. "github.com/tdsde/tdsde/model/exact/testdata/fixture" //nolint:revive // they read as local helpers
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // These models mix the fields of a definition as none of the project's own do.
@@ -90,7 +91,7 @@ func TestAModelsLimitAndBiasFollowItsDriftAndNoise(t *testing.T) {
 	}
 	for _, process := range r.Models {
 		bias, _ := exact.SchemeBias(t.Context(), r, process, model.NewMesh(r.Steps, 8))
-		if size := linalg.Largest(slices.Concat(bias...)); (size > 0) != process.Random() || !(size < 0.01) {
+		if size := vec.Largest(slices.Concat(bias...)); (size > 0) != process.Random() || !(size < 0.01) {
 			t.Errorf("%s has a bias of %g", process, size)
 		}
 	}

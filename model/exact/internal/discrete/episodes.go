@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // StepsPerEpisode estimates after how many steps the chance that an episode is still going on is below rounding error.
@@ -49,7 +49,7 @@ func (r *Stepper) areNegligible(moments [][]float64, peaks []float64, step int) 
 	for degree := range peaks {
 		size := 0.0
 		for _, row := range moments {
-			size += linalg.Largest(r.monomials.Part(row, degree))
+			size += vec.Largest(r.monomials.Part(row, degree))
 		}
 		peaks[degree] = max(peaks[degree], size)
 		if size > numeric.Epsilon*peaks[degree] {

@@ -10,6 +10,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // TaylorTerms lets one piece of a series last about 2/‖L‖ at full precision, since 2²⁴/24! is under the machine
@@ -112,7 +113,7 @@ func (s *series) expand() {
 			floats.Scale(s.unit/float64(j), s.terms[j])
 		}
 		switch {
-		case !numeric.Finite(linalg.Largest(s.terms[TaylorTerms-1])):
+		case !numeric.Finite(vec.Largest(s.terms[TaylorTerms-1])):
 			s.unit /= shortening
 			continue
 		case s.isSteady(): // so a long horizon is free
@@ -133,7 +134,7 @@ func (s *series) expand() {
 func (s *series) isSteady() bool {
 	first := 0
 	for _, end := range s.Blocks {
-		if linalg.Largest(s.terms[1][first:end]) > 2*numeric.Epsilon*linalg.Largest(s.terms[0][first:end]) {
+		if vec.Largest(s.terms[1][first:end]) > 2*numeric.Epsilon*vec.Largest(s.terms[0][first:end]) {
 			return false
 		}
 		first = end
@@ -148,7 +149,7 @@ func (s *series) radius() float64 {
 	var norms polynomial
 	for _, end := range s.Blocks {
 		for j, term := range s.terms {
-			norms[j] = linalg.Largest(term[first:end])
+			norms[j] = vec.Largest(term[first:end])
 		}
 		for radius > 0 && !converges(&norms, radius) {
 			radius /= 2

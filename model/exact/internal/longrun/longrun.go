@@ -15,8 +15,8 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/reason"
 	"github.com/tdsde/tdsde/model/exact/internal/stability"
 	"github.com/tdsde/tdsde/model/exact/internal/stationary"
-	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // StabilityBudget is what may always be spent on whether some moments exist: about two seconds.
@@ -125,7 +125,7 @@ func (s *Solver) agree(a, b *poly.Law) bool {
 	for j := 1; j <= a.Degree; j++ {
 		ofA, ofB := a.Part(a.Raw, j), b.Part(b.Raw, j)
 		rounding := lastPlaces * numeric.Epsilon * math.Pow(size, float64(j)) * math.Pow(relativeStep, float64(j/2))
-		if !(floats.Distance(ofA, ofB, math.Inf(1)) <= discrete.TraceTolerance*linalg.Largest(ofA)+rounding) {
+		if !(floats.Distance(ofA, ofB, math.Inf(1)) <= discrete.TraceTolerance*vec.Largest(ofA)+rounding) {
 			return false
 		}
 	}

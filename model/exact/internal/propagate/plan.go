@@ -23,6 +23,7 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/poly"
 	"github.com/tdsde/tdsde/model/exact/internal/quota"
 	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 const (
@@ -62,7 +63,7 @@ func NewPlan(q *discrete.Equations, trunc discrete.Truncation, alpha float64, la
 	}
 	// A variance or a skewness keeps its digits only if the moments are taken about the mean path. A run that starts at
 	// θ* needs no such centring, since its mean stays small.
-	if poly.HasCumulants(trunc.Degree) && linalg.Largest(s.Initial) > 0 {
+	if poly.HasCumulants(trunc.Degree) && vec.Largest(s.Initial) > 0 {
 		p.doubled = discrete.New(q.Centred(alpha))
 	}
 	p.priceWholeSpace()

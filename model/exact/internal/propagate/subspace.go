@@ -9,6 +9,7 @@ import (
 
 	"github.com/tdsde/tdsde/model/exact/internal/discrete"
 	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A subspace is an invariant subspace of the step L = L₀ + D. It has the basis V, in which the step is I + R:
@@ -83,7 +84,7 @@ func (s subspace) distance(moments, sizes []float64, traceDim int) (worst float6
 				misses[a] += math.Abs(moments[i]-floats.Dot(s.v.RawRowView(i), x)) / (size + linalg.Negligible)
 			}
 		}
-		worst = max(worst, linalg.Largest(misses)/max(1, mass))
+		worst = max(worst, vec.Largest(misses)/max(1, mass))
 	}
 	return worst
 }

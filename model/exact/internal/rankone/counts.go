@@ -5,7 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact/internal/poly"
-	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // Counts has the sizes of an update that costs depend on. Waiting states are left out.
@@ -100,17 +100,20 @@ func (u *Update) DriftNorm() float64 { return u.System.Iterate.Fastest() * u.Sys
 // StepNorm is DriftNorm for the largest single update: the largest ‖Â‖₂ over the transitions.
 func (u *Update) StepNorm() float64 { return u.System.Iterate.Fastest() * u.System.Base.StepNorm() }
 
-// RelativeStep returns α·DriftNorm, the fraction of e by which a mean step can move it, up to 1.
-func (u *Update) RelativeStep(alpha float64) float64 { return min(1, alpha*u.DriftNorm()) }
+// Rate is DriftNorm as a unit, by which one may divide: it is not 0 even if A is.
+func (u *Update) Rate() float64 { return u.System.Iterate.Fastest() * u.System.Rate() }
+
+// RelativeStep returns α·Rate, the fraction of e by which a mean step can move it, up to 1.
+func (u *Update) RelativeStep(alpha float64) float64 { return min(1, alpha*u.Rate()) }
 
 // TypicalSize returns a power of two of about the size of e: the larger of its start and of a step from 0 at
 // α = 1/‖A‖₂.
 func (u *Update) TypicalSize() float64 {
 	s := u.System
-	size, rowSize := linalg.Largest(s.Initial), largestEntry(s.Update.Rows)
+	size, rowSize := vec.Largest(s.Initial), largestEntry(s.Update.Rows)
 	for _, t := range s.Base.Update.Terms {
-		residual := linalg.Largest(t.Constant) + linalg.Largest(t.Noise)
-		size = max(size, residual*rowSize/s.Base.NormA)
+		residual := vec.Largest(t.Constant) + vec.Largest(t.Noise)
+		size = max(size, residual*rowSize/s.Rate())
 	}
 	return model.PowerOfTwoBelow(size)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact/internal/poly"
 	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A termWriter writes out the terms of a [model.Update]. Its methods take a transition by its index e. A map has, in
@@ -207,7 +208,7 @@ func (t *termWriter) nextTrace(e int) (next []poly.Affine) {
 // commonBlocks returns the blocks that Common writes to.
 func (t *termWriter) commonBlocks() (blocks []int) {
 	for block := range t.given.Blocks {
-		if t.given.Common != nil && linalg.Largest(t.given.Common.RawRowView(block)) > 0 {
+		if t.given.Common != nil && vec.Largest(t.given.Common.RawRowView(block)) > 0 {
 			blocks = append(blocks, block)
 		}
 	}

@@ -59,8 +59,8 @@ func (s *Sizes) Include(earlier Sizes) {
 // OfModel returns the sizes for a model with noise that has run for a time. Its Γ is a quadratic whose terms, which may
 // cancel, are of size Growth·mean². The variance gathers α times those, for that time or for 1/‖A‖₂ if that is shorter.
 func (s Sizes) OfModel(process model.Process, time float64) Sizes {
-	driftNorm := s.update.DriftNorm()
-	alpha, memory := s.relativeStep/driftNorm, min(time, 1/driftNorm)
+	alpha := s.relativeStep / s.update.Rate()
+	memory := min(time, 1/s.update.DriftNorm())
 	s.noiseTerms = alpha * memory * s.update.System.Base.Noise(process).Growth() * s.mean * s.mean
 	s.Shared = 1
 	return s

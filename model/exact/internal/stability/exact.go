@@ -13,6 +13,7 @@ import (
 	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/internal/linalg"
 	"github.com/tdsde/tdsde/model/internal/numeric"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A trial is the outcome of a test at one stepsize.
@@ -52,7 +53,7 @@ func (t tester) coneTest(degree int, guesses [][]float64) trial {
 	sum := make([]float64, q.Width)
 	q.Transition.AddSum(sum, 1, x)
 	result := trial{t.Alpha, Stable, 1 / (t.Alpha * floats.Dot(sum, normal)), x}
-	solverError, widened := 10*linalg.StalledTolerance*linalg.Largest(x), make([]float64, q.Width)
+	solverError, widened := 10*linalg.StalledTolerance*vec.Largest(x), make([]float64, q.Width)
 	for site := 0; site < len(law); site += perState {
 		ofState := x[site*q.Width:][:q.Width]
 		if positiveDefinite(m.MomentMatrix(ofState)) {
@@ -92,7 +93,7 @@ func (t tester) powerTest(degree int) Status {
 		power = model.Flow(power, 1/mat.Norm(power, 1))
 	}
 	for range squarings {
-		switch largest := linalg.Largest(power.RawMatrix().Data); {
+		switch largest := vec.Largest(power.RawMatrix().Data); {
 		case largest*n < 0.5: // the left side bounds the norm
 			return Stable
 		case largest > 1e100: // more than a stable matrix grows on its way, and still safe to square

@@ -18,7 +18,7 @@ import (
 	"github.com/tdsde/tdsde/model/exact/internal/discrete"
 	"github.com/tdsde/tdsde/model/exact/internal/quota"
 	"github.com/tdsde/tdsde/model/exact/internal/stationary"
-	"github.com/tdsde/tdsde/model/internal/linalg"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 // A Status is what is known of some moments.
@@ -149,9 +149,9 @@ func (t tester) explodes(degree int) bool {
 	for range rounds {
 		growth := 1.0
 		for range steps {
-			before := linalg.Largest(x)
+			before := vec.Largest(x)
 			q.Step(x, x)
-			after := linalg.Largest(x)
+			after := vec.Largest(x)
 			floats.Scale(1/after, x)
 			growth *= after / before
 		}

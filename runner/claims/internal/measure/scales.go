@@ -43,7 +43,7 @@ func NaturalSize(system *model.System) float64 {
 // Reach returns the largest ‖θ̄ₜ‖ up to the horizon, where θ̄ is the mean path from θ* + e.
 func (s *Study) Reach(e []float64) (largest float64) {
 	for _, mean := range Trajectory(model.Flow(s.A, -s.Interval()), e) {
-		largest = max(largest, floats.Norm(s.Theta(mean), 2))
+		largest = max(largest, floats.Norm(s.theta(mean), 2))
 	}
 	return largest
 }
@@ -51,7 +51,7 @@ func (s *Study) Reach(e []float64) (largest float64) {
 // MovesOutward reports whether the mean path from θ* + e gets a tenth farther from 0 than it starts.
 func (s *Study) MovesOutward(e []float64) bool {
 	rounding := 1e-9 * NaturalSize(s.System)
-	return s.Reach(e) > 1.1*floats.Norm(s.Theta(e), 2)+rounding
+	return s.Reach(e) > 1.1*floats.Norm(s.theta(e), 2)+rounding
 }
 
 // intervals is how finely a solution is followed up to the horizon.

@@ -69,7 +69,7 @@ func NewStudy(v *experiment.Variant, o runner.Options) (s *Study, err error) {
 
 // From returns the problem from θ* + e, with the iterate and the schedule of a setup.
 func (s *Study) From(e []float64, setup model.Setup) (*model.System, error) {
-	setup.Initial = s.Theta(e)
+	setup.Initial = s.theta(e)
 	setup.AtFixedPoint = IsZero(e)
 	problem := s.Source.Problem
 	if _, err := problem.Recurrent(nil); err != nil {
@@ -85,8 +85,8 @@ func (s *Study) From(e []float64, setup model.Setup) (*model.System, error) {
 // Origin returns a new e = 0, which is θ*.
 func (s *Study) Origin() []float64 { return make([]float64, s.D) }
 
-// Theta returns θ* + e.
-func (s *Study) Theta(e []float64) []float64 { return floats.AddTo(s.Origin(), s.ThetaStar, e) }
+// theta returns θ* + e.
+func (s *Study) theta(e []float64) []float64 { return floats.AddTo(s.Origin(), s.ThetaStar, e) }
 
 // AwayFromOrigin returns e₀, or a point in general position if θ₀ is θ*.
 func (s *Study) AwayFromOrigin() []float64 {

@@ -92,7 +92,7 @@ func (o Override) ApplyWithin(root *Node, swept string, values []*Node) error {
 // ValidKey reports whether a dotted key has no empty part, and not too many.
 func ValidKey(key string) bool {
 	parts := strings.Split(key, ".")
-	return !slices.Contains(parts, "") && len(parts) <= MaxNesting
+	return !slices.Contains(parts, "") && len(parts) <= maxNesting
 }
 
 // ChoosesProblem reports whether the command line names a whole problem.

@@ -14,8 +14,8 @@ import (
 	"github.com/tdsde/tdsde/model/load"
 )
 
-// MaxNesting is how deep values may lie.
-const MaxNesting = 32
+// maxNesting is how deep values may lie.
+const maxNesting = 32
 
 // Parse returns the tree of an experiment file.
 func Parse(from *Source, text []byte) (*Node, error) {
@@ -75,7 +75,7 @@ func ParseValue(from *Source, key string, text []byte) (*Node, error) {
 		c := converter{from: from, numbered: key == "", sizes: map[*yaml.Node]int{}}
 		if c.size(content, 0) > load.MaxTreeValues {
 			return nil, top.Errorf("with aliases expanded there are more than %d values or %d levels, "+
-				"which are the limits; put large matrices in files", load.MaxTreeValues, MaxNesting)
+				"which are the limits; put large matrices in files", load.MaxTreeValues, maxNesting)
 		}
 		if value, err = c.convert(content, key); err != nil {
 			return nil, err
@@ -133,7 +133,7 @@ func (c *converter) size(y *yaml.Node, depth int) int {
 		return size
 	}
 	size := 1
-	if depth > MaxNesting {
+	if depth > maxNesting {
 		size += load.MaxTreeValues
 	}
 	for i := 0; i < len(y.Content) && size <= load.MaxTreeValues; i++ {
@@ -158,8 +158,8 @@ func (c *converter) convert(y *yaml.Node, key string) (*Node, error) {
 	}
 	c.depth++
 	defer func() { c.depth-- }()
-	if c.depth > MaxNesting {
-		return nil, n.Errorf("values are nested more than %d deep, which is the limit; flatten them", MaxNesting)
+	if c.depth > maxNesting {
+		return nil, n.Errorf("values are nested more than %d deep, which is the limit; flatten them", maxNesting)
 	}
 	switch {
 	case load.Undecoded(y.Value) != nil:

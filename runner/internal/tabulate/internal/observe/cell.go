@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"math"
 	"slices"
 	"sync"
 
@@ -68,11 +67,3 @@ func (c *Cell) LawSteps() []int { return job.LawSteps(c.Steps) }
 
 // squaredError returns ‖θ − θ*‖², the floor's own test.
 func squaredError(v *plan.Variant) *observable.Test { return v.FloorTests[len(v.FloorTests)-1] }
-
-// Largest returns the largest absolute value, which is NaN if any is.
-func Largest(values []float64) (size float64) {
-	for _, v := range values {
-		size = max(size, math.Abs(v))
-	}
-	return size
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/reason"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -59,7 +60,7 @@ func rankIncrements(v *plan.Variant) map[*observable.Test]increments {
 }
 
 func rank(sizes model.IncrementSizes) increments {
-	in := increments{ofStart: sizes.ByState, largest: Largest(sizes.ByTransition)}
+	in := increments{ofStart: sizes.ByState, largest: vec.Largest(sizes.ByTransition)}
 	in.falling = make([]increment, len(sizes.ByTransition))
 	for transition, size := range sizes.ByTransition {
 		in.falling[transition] = increment{transition, size / in.largest}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 )
 
 const epsilon = 0x1p-52
@@ -39,7 +40,7 @@ func (c *Cell) VarianceRounding(test *observable.Test, exact []float64, meanTran
 	// Paths that have no spread may still be moved off θ* by the chain's start.
 	moved := 0.0
 	for _, shift := range meanTransient {
-		moved = max(moved, c.Alpha*Largest(shift))
+		moved = max(moved, c.Alpha*vec.Largest(shift))
 	}
 	bound := propagated(test, start, moved, share)
 
@@ -52,7 +53,7 @@ func (c *Cell) VarianceRounding(test *observable.Test, exact []float64, meanTran
 	// The noise of an extrapolation's two copies cancels at first, and takes digits with it.
 	if c.System.Iterate == model.Extrapolated {
 		known := slices.DeleteFunc(slices.Clone(exact), math.IsNaN)
-		bound += math.Sqrt(share) * Largest(known)
+		bound += math.Sqrt(share) * vec.Largest(known)
 	}
 	return bound
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/reason"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -111,8 +112,8 @@ func (s Sample) kurtosis(test *observable.Test, step int) (kurtosis float64, dif
 	}
 
 	// The two copies of an extrapolation each move by an increment, even where their blend stays put.
-	size := max(Largest(point), s.Alpha*s.increments()[test].largest)
-	rounding := s.roundingShare(step) * Largest(gradient) * size
+	size := max(vec.Largest(point), s.Alpha*s.increments()[test].largest)
+	rounding := s.roundingShare(step) * vec.Largest(gradient) * size
 	if math.Sqrt(variance) > rounding {
 		return normalKurtosis + fourthCumulant/variance/variance, true
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model/tails"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 )
 
@@ -99,7 +100,7 @@ func (s Sample) isLight(found survey) bool {
 	found.laws = slices.DeleteFunc(slices.Clone(found.laws), func(law tails.Law) bool { return law.Step < shortestRun })
 	firstPaths := min(s.Job.Paths, cmp.Or(s.Job.FirstStage(), s.Job.Paths))
 	for _, test := range s.FloorTests {
-		if Largest(found.pathsNeeded(test, float64(firstPaths))) > 0 {
+		if vec.Largest(found.pathsNeeded(test, float64(firstPaths))) > 0 {
 			return false
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/observe"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/reason"
@@ -80,7 +81,7 @@ func (v *Variant) exactComparison(cell *theory.Cell, key Key) Comparison {
 	c := Comparison{Alpha: cell.Alpha, Unstable: v.Unstable(key.Model, cell.Alpha)}
 	c.Exact, c.NoExact = cell.WeakError(key.Model, key.Test)
 	gaps, why := cell.PredictedGaps(key.Model, key.Test)
-	c.Predicted, c.NoPredicted = observe.Largest(gaps), why
+	c.Predicted, c.NoPredicted = vec.Largest(gaps), why
 	return c
 }
 
