@@ -33,8 +33,8 @@ func (s *System) MeanTransient(e []float64) (transient [][]float64) {
 	return transient
 }
 
-// VarianceTransient is MeanTransient for the variance of direction·θ, which is off its smooth curve by α² times this. It is
-// the variance of the sum of k updates at θ₀, less its steady growth. A trace is taken as empty.
+// VarianceTransient is MeanTransient for the variance of direction·θ, which is off its smooth curve by α² times this.
+// It is the variance of the sum of k updates at θ₀, less its steady growth. A trace is taken as empty.
 func (s *System) VarianceTransient(direction []float64) []float64 {
 	base := s.Base
 	if base.StationaryStart {

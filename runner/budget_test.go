@@ -86,6 +86,7 @@ func TestPathsThatAreLeftOutNameTheBudgetThatCoversThem(t *testing.T) {
 }
 
 func TestAnUnresolvedVerdictNamesABudgetThatSettlesIt(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	dir := runInNewFolder(t, append(openVerdict, "budget=0.1s")...)
 	before := rate(t, must(tables.Read(dir)), "sde", "var(theta1)", tables.Simulated)
@@ -127,6 +128,7 @@ func TestAnUnresolvedVerdictBoundsTheGapBesideTheRivals(t *testing.T) {
 }
 
 func TestASweepKeepsThePathsOfTheVariantsThatAreDrawn(t *testing.T) {
+	t.Parallel()
 	sweep := func(seeds, keep string) []string {
 		return []string{"paths=40", "keep_paths=" + keep, "sweep={seed: " + seeds + "}"}
 	}

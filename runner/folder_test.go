@@ -32,6 +32,7 @@ func requireText(t *testing.T, path, want string) {
 }
 
 func TestAUsersExperimentFileIsNeverOverwritten(t *testing.T) {
+	t.Parallel()
 	resolved := parse(t, threeState).Resolved()
 	for name, text := range map[string]string{
 		"a note added":    resolved + "# for figure 3\n",

@@ -63,6 +63,7 @@ func TestThereIsNoFloorUnderASchedule(t *testing.T) {
 }
 
 func TestBairdsExampleIsReportedAsItIs(t *testing.T) {
+	t.Parallel()
 	const baird = "{problem: {preset: baird}, stepsizes: [2^-8], horizon: 1, floor: true, paths: 64}"
 	td := inspectOne(t, baird)
 	requireNear(t, "min Re λ", td.DecayRate, -0.2393, 1e-4)

@@ -184,6 +184,7 @@ func (r learnerRun) distance(t *testing.T, sets ...string) (worst float64) {
 }
 
 func TestOtherPeoplesLearnersAreMet(t *testing.T) {
+	t.Parallel()
 	const allowed = 4
 	for i, r := range learnerRuns {
 		if testing.Short() && i%4 != 0 {

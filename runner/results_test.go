@@ -42,6 +42,7 @@ func TestExactTablesSingleOutTheSDE(t *testing.T) {
 }
 
 func TestSimulationAloneCatchesTheOneStepCovariance(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	set := run(t, Options{}, threeState, "paths=1e5", "models=[sde, iid]", "stepsizes={from: 2^-5, to: 2^-8}",
 		"exact=false")
@@ -74,6 +75,7 @@ func TestSelfCheckAgreesUnlessThePathsAreWrong(t *testing.T) {
 }
 
 func TestHighPowersRaiseNoFalseAlarmAndAreNeverNegative(t *testing.T) {
+	t.Parallel()
 	set := run(t, Options{}, "problem: {preset: boyan}", "tests=[theta1^8, theta1^16]", "stepsizes=[2^-3, 2^-4]",
 		"horizon=16", "paths=500", "floor=false", "models=[ode, ou]")
 	if !agrees(set) {
@@ -87,6 +89,7 @@ func TestHighPowersRaiseNoFalseAlarmAndAreNeverNegative(t *testing.T) {
 }
 
 func TestErrorBarsCoverTheExactValues(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	var points, covered, narrow, peaks, peaksCovered float64
 	for seed := range 60 {

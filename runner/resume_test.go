@@ -243,6 +243,7 @@ func pathsByStepsize(set *tables.Set) map[float64]int64 {
 }
 
 func TestPrecision(t *testing.T) {
+	t.Parallel()
 	sets := []string{"precision=0.1", "tests=[theta1]", "paths=1e7"}
 	dir := t.TempDir()
 	set := run(t, Options{Dir: dir, NoReport: true, Workers: 3}, threeState, sets...)
@@ -267,6 +268,7 @@ func TestPrecision(t *testing.T) {
 }
 
 func TestPathsGrowUntilAVerdictAndAlwaysToTheSamePlace(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	sets := []string{"paths=auto", "tests=[theta2^4]", "stepsizes={from: 2^-4, to: 2^-6}"}
 	firstStage := run(t, Options{}, threeState, append(sets, "paths=16384")...)

@@ -58,6 +58,7 @@ func TestShardsMergeToASingleRun(t *testing.T) {
 }
 
 func TestEveryRecursionExtendsAndShardsToTheSameBytes(t *testing.T) {
+	t.Parallel()
 	skipIfShort(t)
 	for _, sets := range [][]string{
 		{"algorithm=tdc", "problem.behavior=uniform", "floor=64"},

@@ -154,9 +154,9 @@ func (w *workload) addLaterStages(work *store.Work) {
 	for _, j := range v.Jobs() {
 		later := plan.Range{Job: j, First: j.Paths, End: j.Limit()}
 		paths := float64(later.Paths() - work.Remaining(later))
-		w.paths = w.paths + paths
-		w.cost = w.cost + paths*j.PathCost
-		left = left - paths*j.PathCost
+		w.paths += paths
+		w.cost += paths*j.PathCost
+		left -= paths*j.PathCost
 	}
 	w.budgetLeft += max(0, left)
 }

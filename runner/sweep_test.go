@@ -95,6 +95,7 @@ func TestASingleRunExtendsToASweep(t *testing.T) {
 }
 
 func TestASweepWhoseDefaultTestsChangeIsToldWhy(t *testing.T) {
+	t.Parallel()
 	const garnets = "problem: {preset: garnet}\npaths: 0\nmodels: [sde]\nbudget: 0.1s"
 	options := Options{Dir: t.TempDir(), NoReport: true}
 	run(t, options, garnets, "sweep={problem.seed: [2]}")
@@ -104,6 +105,7 @@ func TestASweepWhoseDefaultTestsChangeIsToldWhy(t *testing.T) {
 }
 
 func TestShardsOfASweepMergeToASingleRun(t *testing.T) {
+	t.Parallel()
 	for _, paths := range []string{"paths=2100", "paths=auto"} {
 		root, sets := t.TempDir(), []string{seeds(2), paths}
 		dirs := []string{runShard(t, root, Shard{0, 2}, sets...), runShard(t, root, Shard{1, 2}, sets...)}

@@ -62,6 +62,7 @@ func TestAKilledRunEndsWithTheTablesOfAnUnbrokenOne(t *testing.T) {
 }
 
 func killAndCompare(t *testing.T, sets ...string) {
+	t.Parallel()
 	broken, whole := t.TempDir(), t.TempDir()
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range 8 {

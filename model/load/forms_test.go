@@ -198,6 +198,7 @@ func forms() int {
 
 // Tables of a few telling cells reach corners of the layouts that random bytes do not.
 func TestNoTableOfOddCellsPanics(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 6))
 	for range forms() {
 		var lines []string

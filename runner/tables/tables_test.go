@@ -246,6 +246,7 @@ func TestUsersParquetFileIsNeverReplaced(t *testing.T) {
 }
 
 func TestDamageGivesAnErrorOrTheSameRows(t *testing.T) {
+	t.Parallel()
 	want := sample().Floors
 	dir := written(t, &Set{Floors: want})
 	sound := contents(t, dir)["floor.parquet"]

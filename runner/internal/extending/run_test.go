@@ -78,7 +78,7 @@ func TestAnAlgorithmInOneFileRunsEndToEnd(t *testing.T) {
 	for setting, cause := range map[string]string{
 		"algorithm={kind: residual, kappa: 2}":    "0 to 1",
 		"algorithm={kind: residual, lambda: 0.5}": "residual has no lambda",
-		"algorithm={kind: td, kappa: 0.5}":     "td has no kappa",
+		"algorithm={kind: td, kappa: 0.5}":        "td has no kappa",
 	} {
 		if _, err := experiment.Parse([]byte(oneState), setting); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got the error %v", setting, err)

@@ -33,7 +33,8 @@ func only(t *testing.T, text string, sets ...string) *experiment.Variant {
 func TestASlowChainGetsPathsOfBoundedLength(t *testing.T) {
 	v := only(t, "problem: {transitions: [[0.99999, 0.00001], [0.00001, 0.99999]], "+
 		"rewards: [1, -1], features: [[1], [1]], discount: 0}")
-	if smallest := slices.Min(v.Stepsizes); v.StepsAt(smallest) > mostGridSteps || smallest <= Question(v).RefutableFrom() {
+	smallest := slices.Min(v.Stepsizes)
+	if v.StepsAt(smallest) > mostGridSteps || smallest <= Question(v).RefutableFrom() {
 		t.Errorf("got the stepsizes %v, and an order can be refuted from %g", v.Stepsizes, Question(v).RefutableFrom())
 	}
 }
@@ -61,6 +62,7 @@ func TestDefaultTestsLineUpInASweep(t *testing.T) {
 }
 
 func TestEveryRecursionHasDefaults(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{
 		"problem: baird", "problem: baird\nalgorithm: tdc", "problem: baird\nalgorithm: etd",
 		"problem: baird\nsteps: 1000",
@@ -77,6 +79,7 @@ func TestEveryRecursionHasDefaults(t *testing.T) {
 
 // The exact gaps of the variances are known here, and that of the coordinate whose mean leads is hard to measure.
 func TestTheDefaultVarianceIsTheClearest(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("a pilot of some size")
 	}
@@ -109,6 +112,7 @@ func TestATraceGetsOneMoreStepsize(t *testing.T) {
 const twoStates = "problem: {transitions: [[0.9, 0.1], [0.2, 0.8]], rewards: [1, -1], discount: 0.9}"
 
 func TestDefaultsSuitTheProblem(t *testing.T) {
+	t.Parallel()
 	for _, problem := range []string{
 		"three-state", "boyan", "random-walk-19", "forest", "garnet", "{preset: two-state, flip: 0.003}",
 		"{preset: two-state, flip: 0.5}", "{preset: two-state, flip: 1}",

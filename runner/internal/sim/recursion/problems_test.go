@@ -46,8 +46,8 @@ func (z size) problem() *model.Problem {
 				o.Discount = 0
 			}
 			outcomes[i] = o
-			total = total + o.Probability
-			target = target + o.Probability*o.Ratio
+			total += o.Probability
+			target += o.Probability*o.Ratio
 		}
 		for i := range outcomes {
 			outcomes[i].Probability /= total
