@@ -155,8 +155,8 @@ func (w *workload) addLaterStages(work *store.Work) {
 		later := plan.Range{Job: j, First: j.Paths, End: j.Limit()}
 		paths := float64(later.Paths() - work.Remaining(later))
 		w.paths += paths
-		w.cost += paths*j.PathCost
-		left -= paths*j.PathCost
+		w.cost += paths * j.PathCost
+		left -= paths * j.PathCost
 	}
 	w.budgetLeft += max(0, left)
 }

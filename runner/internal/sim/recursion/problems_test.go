@@ -47,7 +47,7 @@ func (z size) problem() *model.Problem {
 			}
 			outcomes[i] = o
 			total += o.Probability
-			target += o.Probability*o.Ratio
+			target += o.Probability * o.Ratio
 		}
 		for i := range outcomes {
 			outcomes[i].Probability /= total
