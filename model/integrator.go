@@ -76,6 +76,9 @@ func (s *System) Moving() int {
 	return s.D - s.Base.D
 }
 
+// Copies returns how many copies of the plain algorithm x holds: two if it extrapolates. Copy c runs at 2ᶜα.
+func (s *System) Copies() int { return s.Moving() / s.Base.D }
+
 // DriftsCommute reports whether the drifts of a process at all the steps commute. Then its mean is integrated exactly.
 func (s *System) DriftsCommute(p Process) bool {
 	multiplesOfF := s.Iterate == Last && !p.CorrectsDrift()

@@ -119,17 +119,14 @@ func (spec Spec) Readout(intervals int) model.Readout {
 	return spec.System.Readout(spec.Alpha, spec.Mesh.Steps[intervals], spec.lastStep())
 }
 
-// Copies returns how many copies of the plain algorithm x holds: two if it extrapolates. Copy c runs at 2ᶜα.
-func (spec Spec) Copies() int { return spec.System.Moving() / spec.System.Base.D }
-
 // FastestStepsize returns that of the last copy at a step.
 func (spec Spec) FastestStepsize(step int) float64 {
-	return math.Ldexp(spec.System.Schedule.Stepsize(spec.Alpha, step), spec.Copies()-1)
+	return math.Ldexp(spec.System.Schedule.Stepsize(spec.Alpha, step), spec.System.Copies()-1)
 }
 
 // NoiseSystem returns the smallest system that has all the noise of the spec's: the sums of an average have none.
 func (spec Spec) NoiseSystem() *model.System {
-	if spec.Copies() == 1 {
+	if spec.System.Copies() == 1 {
 		return spec.System.Base
 	}
 	return spec.System

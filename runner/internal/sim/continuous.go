@@ -108,7 +108,7 @@ func (d *continuous) newStepper() stepper {
 	in.one.Fill(1)
 	in.echo.Fill(model.Echo)
 	if d.noise != nil {
-		for range d.spec.Copies() {
+		for range d.spec.System.Copies() {
 			in.samplers = append(in.samplers, d.noise.NewSampler(d.kernel))
 		}
 	}

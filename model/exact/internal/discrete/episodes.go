@@ -11,13 +11,7 @@ import (
 // StepsPerEpisode estimates after how many steps the chance that an episode is still going on is below rounding error.
 func StepsPerEpisode(s *model.System) float64 {
 	const meanLengths = 36 // e⁻³⁶ is about the machine epsilon
-	chanceOfEnd := 0.0
-	for _, t := range s.Update.Transitions {
-		if t.Ends {
-			chanceOfEnd += s.Stationary[t.From] * t.Probability
-		}
-	}
-	return meanLengths / chanceOfEnd
+	return meanLengths * s.EpisodeLength()
 }
 
 // Episode takes steps until every path has ended its episode and reached a waiting state of [rankone.Whole], and then

@@ -25,7 +25,7 @@ func Offers(spec job.Spec) (offers []job.Offer) {
 	if noise.AffordsModes() || noise.KickTableSize() <= largestTable {
 		offers = append(offers, tableOffer(system, noise))
 	}
-	copies := float64(spec.Copies())
+	copies := float64(spec.System.Copies())
 	for i := range offers {
 		o := &offers[i]
 		o.Depth = 1

@@ -260,7 +260,7 @@ func TestEveryEngineFormsTheMartingale(t *testing.T) {
 					mean = append(mean, math.Sin(float64(n+i*i)))
 				}
 				events := seen.next(path, n)
-				for c := range copies(s) {
+				for c := range s.Copies() {
 					floats.ScaleTo(
 						want[c*base.D:][:base.D],
 						weight*speed(c),

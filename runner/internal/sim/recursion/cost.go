@@ -56,7 +56,7 @@ func addSharedWork(o *job.Offer, spec Spec) {
 	if spec.Controlled {
 		_, poisson := choosePoisson(s.Base)
 		o.ControlStretch += 1 + 4*d*lookUpCost
-		o.Linearize += 200*cost.Loop + float64(copies(s))*(poisson.solve+cost.LaneOp*d*d)
+		o.Linearize += 200*cost.Loop + float64(s.Copies())*(poisson.solve+cost.LaneOp*d*d)
 		o.SetUp += poisson.setUp
 	}
 }
@@ -115,7 +115,7 @@ func rewardCost(u *model.Update) float64 {
 
 // singleOffer returns the offer of an engine that takes single steps by a rule.
 func singleOffer(s *model.System, engine job.Engine, rule rulePrices) job.Offer {
-	u, n := s.Base.Update, float64(copies(s))
+	u, n := s.Base.Update, float64(s.Copies())
 	draw := drawCost + 2*rewardCost(u) + min(mostMisses, float64(len(u.Transitions))/cachedTransitions)
 	if u.Trace != nil && u.Trace.FollowOn != nil {
 		draw += 2 * cost.Scalar

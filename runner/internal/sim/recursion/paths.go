@@ -57,7 +57,7 @@ func (s *Stepper) Start(streams *vec.Streams, initial []float64) *Paths {
 	p := &Paths{
 		streams: streams,
 		x:       l.newChunks(l.chunks, true),
-		carried: l.newChunks(copies(system), system.Update.Trace != nil && s.kind != job.Sparse),
+		carried: l.newChunks(system.Copies(), system.Update.Trace != nil && s.kind != job.Sparse),
 		lags:    l.newChunks(l.chunks, l.chunks*l.length < system.D), // if the chunks leave out an average's sums
 		updates: l.newChunks(l.chunks, false),
 	}

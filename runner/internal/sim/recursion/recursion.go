@@ -125,7 +125,7 @@ func (r *Recursion) NewStepper() *Stepper {
 		Recursion:   r,
 		draws:       newDraws(r.spec.System, r.kernel),
 		stepsizes:   stepsizes{alpha: r.spec.Alpha, schedule: r.spec.System.Schedule},
-		linearized:  make([]linearized, copies(r.spec.System)),
+		linearized:  make([]linearized, r.spec.System.Copies()),
 		spare:       make([]vec.Row, 1),
 		driftWeight: make([]vec.Row, 1),
 	}
@@ -139,9 +139,6 @@ func (s *Stepper) Advance(p *Paths, n int) {
 	s.engine.advance(s, p, n)
 	p.pending += n
 }
-
-// copies returns how many copies of the plain algorithm x holds.
-func copies(s *model.System) int { return s.Moving() / s.Base.D }
 
 // speed returns a copy's stepsize over α.
 func speed(c int) float64 { return float64(int(1) << c) }

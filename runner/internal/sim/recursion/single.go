@@ -60,7 +60,7 @@ func newSingleSteps(spec Spec, rule rule) *singleSteps {
 
 func (e *singleSteps) layout() layout {
 	s := e.system
-	return layout{chunks: copies(s) * s.Base.Update.Blocks, length: s.Width, width: vec.PathWidth(s.Width)}
+	return layout{chunks: s.Copies() * s.Base.Update.Blocks, length: s.Width, width: vec.PathWidth(s.Width)}
 }
 
 func (e *singleSteps) linearize(s *Stepper, _ []float64) {
@@ -128,7 +128,7 @@ func (e *singleSteps) take(s *Stepper, p *Paths, count int) {
 			b.lagWeights = append(b.lagWeights, float64(k+1-p.summedFrom))
 		}
 	}
-	for c := range copies(e.system) {
+	for c := range e.system.Copies() {
 		if c > 0 {
 			floats.Scale(2, b.alphas)
 		}
