@@ -10,14 +10,14 @@ import (
 // layers lists the packages in the order in which data flows. A package may import
 // those of earlier layers, and its own parts.
 var layers = [][]string{
-	{"configs", "estimators", "model/cost", "model/diffusion", "model/vec"},
+	{"configs", "estimators", "model/cost", "model/diffusion", "model/vec", "runner/internal/lists"},
 	{"model/internal/linalg"},
 	{"model/internal"},
 	{"runner/internal/atomicfile", "runner/internal/refusal", "runner/internal/pool", "runner/internal/filelock"},
 	{"runner/tables", "runner/slurm", "runner/internal/progress"},
 	{"model"},
 	{"model/algorithm", "model/features", "model/observable", "model/tails"},
-	{"runner/internal/verdict"},
+	{"runner/internal/verdict", "runner/internal/ranking"},
 	{"runner/report"}, // from the tables alone, with the names of the algorithms and the models
 	{"model/load"},
 	{"model/presets"},

@@ -7,20 +7,20 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/figures"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // The tables that a report reads.
 var (
-	indexTables = []string{"problems", "claims"}
+	indexTables = []string{"problems", "claims", "ranking"}
 	briefTables = []string{"problems", "moments", "weak_error", "rates", "floor"}
 	// A fixed length has no rates, so only these show its laws.
 	lawTables = []string{"gaps", "distribution"}
 	// These are read only of a variant that is described in full, as are its trajectories.
-	detailTables = []string{"stationary", "covariance", "claims", "claim_points"}
+	detailTables = []string{"stationary", "covariance", "claims", "claim_points", "ranking"}
 )
 
 // Brief returns the rows that Summary reads of the whole variants in set. They are
@@ -29,7 +29,7 @@ var (
 func Brief(set *tables.Set) *tables.Set {
 	brief := briefs(set, nil)
 	brief.Metadata = set.Metadata
-	brief.Claims, brief.ClaimPoints = set.Claims, set.ClaimPoints
+	brief.Claims, brief.ClaimPoints, brief.Ranking = set.Claims, set.ClaimPoints, set.Ranking
 	return brief
 }
 

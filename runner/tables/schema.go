@@ -21,7 +21,10 @@ type Moment struct {
 	Exact    *float64 `parquet:"exact"`
 	// SchemeBias is what a model's integrator adds to its mean: E mean = exact + scheme_bias.
 	SchemeBias *float64 `parquet:"scheme_bias"`
-	Note       string   `parquet:"note,dict"`
+	// StderrBelow is for the last mean of an error, if that has no Stderr. The paths that were not drawn can only
+	// raise it, so this standard error holds on the side below.
+	StderrBelow *float64 `parquet:"stderr_below"`
+	Note        string   `parquet:"note,dict"`
 }
 
 // Gap is TD's mean of a test minus a model's, at one recorded step.
@@ -128,7 +131,31 @@ type Stationary struct {
 	Low     *float64 `parquet:"low"`
 	High    *float64 `parquet:"high"`
 	Exact   *float64 `parquet:"exact"`
-	Note    string   `parquet:"note,dict"`
+	// AtFixedPoint is the test's value at θ*, from which a bias is measured.
+	AtFixedPoint *float64 `parquet:"at_fixed_point"`
+	// Predicted is the recursion's value to first order in α, for a linear test.
+	Predicted *float64 `parquet:"predicted"`
+	Note      string   `parquet:"note,dict"`
+}
+
+// Rank is one setting at one stepsize, among those of a group. It is the one row that belongs to no single variant.
+type Rank struct {
+	Group   string  `parquet:"group,dict"`
+	Setting string  `parquet:"setting,dict"`
+	Alpha   float64 `parquet:"alpha"`
+	Test    string  `parquet:"test,dict"`
+	// Mean is the value at the end, over so many Problems. If it is exact on one problem, Low and High equal it.
+	Mean     *float64 `parquet:"mean"`
+	Low      *float64 `parquet:"low"`
+	High     *float64 `parquet:"high"`
+	Problems int64    `parquet:"problems"`
+	Rank     int64    `parquet:"rank"`
+	// Tied says that the evidence cannot tell this row from the first. It holds of the first itself.
+	Tied bool `parquet:"tied"`
+	// Best says that this is its setting's best stepsize, and AtEdge that the grid also ends here.
+	Best   bool   `parquet:"best"`
+	AtEdge bool   `parquet:"at_edge"`
+	Note   string `parquet:"note,dict"`
 }
 
 // Covariance is Cov(θᵢ, θⱼ) at one recorded step. Coordinates count from 1.
@@ -239,6 +266,9 @@ type Feature struct {
 // Problem holds the scalars of one variant: its theory and its self-check.
 type Problem struct {
 	Variant string `parquet:"variant"`
+	// Group and Setting name the variant's rows in the ranking.
+	Group   string `parquet:"group"`
+	Setting string `parquet:"setting"`
 	// Algorithm is the kind of the recursion that the other tables call td. A parameter that it lacks is null.
 	Algorithm string   `parquet:"algorithm" absent:"td"`
 	Lambda    *float64 `parquet:"lambda" absent:"0"`
@@ -336,4 +366,5 @@ type Set struct {
 	Features      []Feature
 	Claims        []Claim
 	ClaimPoints   []ClaimPoint
+	Ranking       []Rank
 }

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -21,6 +23,19 @@ func (s *Set) SweptKeys() []string {
 		maps.Copy(keys, p.Swept)
 	}
 	return slices.Sorted(maps.Keys(keys))
+}
+
+// SweptName writes a swept value as a variant's name has it: a number in its shortest form that reads back exactly.
+func SweptName(value any) string {
+	x, isNumber := value.(float64)
+	if !isNumber {
+		return fmt.Sprint(value)
+	}
+	size := math.Abs(x)
+	if isTiny := 0 < size && size < 1e-12; isTiny || size >= 1e18 {
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
 }
 
 // sweptNumbers reports whether every value of a swept key is a number.

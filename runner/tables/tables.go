@@ -2,7 +2,7 @@
 // them back. docs/tables.md describes the format.
 //
 // A Set is the tables of one run, or of some of its variants. A variant is one
-// point of a sweep. It is the first column of every table and the first key of
+// point of a sweep. It is the first column of every table but the ranking, and the first key of
 // its order, so a Writer takes a sweep one variant at a time, and a Reader can
 // pick some out, without holding the rest. The files of one run carry the same
 // stamp, by which a Reader knows that they belong together.
@@ -16,7 +16,7 @@ import (
 
 // FormatVersion is the version of the files that a Writer makes. A Reader opens
 // every version up to it.
-const FormatVersion = 3
+const FormatVersion = 4
 
 // The keys of a file's metadata.
 const (
@@ -63,6 +63,17 @@ type rowsOf[T any] struct {
 func (t rowsOf[T]) fileName() string { return t.name + fileExtension }
 func (t rowsOf[T]) present() bool    { return *t.rows != nil }
 func (t rowsOf[T]) slice() any       { return *t.rows }
+
+// acrossVariants is a table whose rows compare the variants. It comes whole with any choice of them.
+type acrossVariants[T any] struct{ rowsOf[T] }
+
+func (t acrossVariants[T]) decode(in *input, _ filter) error { return t.rowsOf.decode(in, filter{}) }
+func (t acrossVariants[T]) take(other table, _ filter)       { t.rowsOf.take(other, filter{}) }
+
+func (t acrossVariants[T]) prepare() (ends []string, err error) {
+	_, err = t.rowsOf.prepare()
+	return nil, err
+}
 
 func variantOf[T any](row *T) string { return reflect.ValueOf(row).Elem().Field(0).String() }
 
@@ -127,6 +138,9 @@ func (s *Set) tables() []table {
 			return cmp.Or(text(a.Variant, b.Variant), text(a.Claim, b.Claim), text(a.Series, b.Series),
 				number(a.X, b.X))
 		}},
+		acrossVariants[Rank]{rowsOf[Rank]{"ranking", &s.Ranking, func(a, b *Rank) int {
+			return cmp.Or(text(a.Group, b.Group), count(a.Rank, b.Rank))
+		}}},
 	}
 }
 

@@ -32,7 +32,7 @@ func sample() *Set {
 			}
 			fill(reflect.Indirect(own), rows.Type().Elem().Field(column).Tag.Get("parquet"))
 		}
-		rows.Index(1).FieldByName("Variant").SetString("nulls")
+		rows.Index(1).Field(0).SetString("nulls")
 		fields.Field(i).Set(rows)
 	}
 	for i, features := range []any{"tabular", 2.0, "ä"} {

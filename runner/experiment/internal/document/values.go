@@ -8,17 +8,11 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/model/load"
+	"github.com/tdsde/tdsde/runner/tables"
 )
 
 // FormatNumber is the canonical spelling of a number.
-func FormatNumber(x float64) string {
-	size := math.Abs(x)
-	isTiny := 0 < size && size < 1e-12
-	if isTiny || size >= 1e18 {
-		return strconv.FormatFloat(x, 'g', -1, 64)
-	}
-	return strconv.FormatFloat(x, 'f', -1, 64)
-}
+func FormatNumber(x float64) string { return tables.SweptName(x) }
 
 // Number reads a finite one.
 func (n *Node) Number() (float64, error) {

@@ -11,7 +11,7 @@ package figures
 import (
 	"math"
 
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 )
 
 // newFigure makes a figure of panels, with a key to their marks.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/notation"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 )
 
 // A panel builds a chart's panel in the way that all figures share.

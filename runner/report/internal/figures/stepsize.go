@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/notation"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -21,9 +21,9 @@ func BestStepsize(v *view.Variant) []chart.Figure {
 			p.Title = "least for " + styleOf(v, view.TD).Label + " at " + stepsizeLabel(r.Best().Alpha, v.Alphas)
 		}
 		for _, process := range randomProcesses() {
-			p.add(styleOf(v, process), finalErrors(v, process, r.Test))
+			p.add(styleOf(v, process), finalErrors(v, process, r.Test()))
 		}
-		p.Y = errorAxis(v, r.Test, *view.Value(r.Rows[0]), p.Series)
+		p.Y = errorAxis(v, r.Test(), *r[0].Mean, p.Series)
 		return p.Panel
 	})
 	caption := "The error after " + v.Length() + " at each stepsize." + errorCaption

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 )
 
@@ -15,7 +15,7 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 	o := curvesOverlay(s)
 	caption := "Each test under each variant's recursion"
 	alphas := []float64{ownStepsize}
-	switch lead := s.LeadError(); {
+	switch lead := s.RankBy(); {
 	case !s.ComparesStepsizes():
 	case lead == "":
 		alphas = lists.Spread(s.Stepsizes(), view.FewestStepsizes)
@@ -59,7 +59,7 @@ func (o overlay) curvesPanel(s view.Sweep, test string, stepsize float64) (_ cha
 		title = stepsizeLabel(stepsize, s.Stepsizes())
 	}
 	p := o.newPanel(s.Qualified(title, test), stepAxis(o.first))
-	lead := s.LeadError()
+	lead := s.RankBy()
 	namesStepsize := stepsize == ownStepsize && len(s.Stepsizes()) > 1
 	for i, setting := range o.settings {
 		first, alpha := setting[0], stepsize

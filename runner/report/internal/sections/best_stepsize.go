@@ -2,55 +2,30 @@ package sections
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
 	"github.com/tdsde/tdsde/runner/report/internal/figures"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-const (
-	noBestStepsize = "no stepsize is named best: that takes sqerr, msve, mspbe, rms or the root of one among the " +
-		"tests, with a last value that is exact or has an error bar"
-	errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean " +
-		"squared projected Bellman error, and rms the root of the mean squared error over the states, on each path."
-)
+const errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean " +
+	"squared projected Bellman error, and rms the root of the mean squared error over the states, on each path. " +
+	"auc is the mean of a test over all the steps or episodes so far."
 
 // bestStepsizeHeadline leads a run of fixed length.
 func bestStepsizeHeadline(v *view.Variant) (string, document.Tone) {
-	after := "After " + v.Length()
-	if len(v.Alphas) == 1 {
-		onlyValue := func(r view.Ranking) string { return r.Test + " is " + valueText(r.Rows[0]) }
-		values := cmp.Or(words.ListOf(v.Rankings(), onlyValue), "the tests have the values below")
-		return after + " at " + stepsizeRange(v) + ", " + values + ".", document.Neutral
+	if len(v.Alphas) > 1 {
+		test := cmp.Or(v.RankBy, cmp.Or(ranking.ErrorsAmong(v.Tests)...))
+		return answer("after "+v.Length(), v.AllRanks(test), v.Stepsize)
 	}
-	bests := words.ListOf(v.DecidedRankings(), func(r view.Ranking) string {
-		value := valueText(r.Best())
-		if unranked := len(v.Alphas) - r.Trusted; unranked > 0 {
-			value += fmt.Sprintf("; %d cannot be ranked", unranked)
-		}
-		isTied := func(m *tables.Moment) bool { return view.Tie(m, r.Best()) != "" }
-		if slices.ContainsFunc(r.Rows[1:r.Trusted], isTied) {
-			value += "; others may be as good"
-		}
-		return "α = " + v.Stepsize(r.Best().Alpha) + " for " + r.Test + " (" + value + ")"
-	})
-	if bests == "" {
-		return after + ", " + noBestStepsize + ".", document.Undecided
-	}
-	return after + ", the best of " + words.Count(len(v.Alphas), "stepsize") + " is " + bests + ".", document.Neutral
-}
-
-// valueText writes view.Value, and how it is known.
-func valueText(m *tables.Moment) string {
-	if m.Exact == nil {
-		return simulatedText(m)
-	}
-	return words.Number(m.Exact) + " exact"
+	onlyValue := func(r view.Ranking) string { return r.Test() + " is " + rankValue(r[0]) }
+	values := cmp.Or(words.ListOf(v.Rankings(), onlyValue), "the tests have the values below")
+	return "After " + v.Length() + " at " + stepsizeRange(v) + ", " + values + ".", document.Neutral
 }
 
 func simulatedText(m *tables.Moment) string {
@@ -70,24 +45,23 @@ func errorSection(v *view.Variant) (s document.Section) {
 		return s
 	}
 	s = document.Section{
-		Title: "Errors of td after " + v.Length(),
+		Title: "Errors of " + v.AlgorithmName() + " after " + v.Length(),
 		Intro: "A large stepsize forgets the starting point quickly but stays noisy; a small one is quiet but slow. " +
 			errorMeanings,
 		Table:   document.NewTable("α"),
 		Figures: later(figures.BestStepsize, v),
 	}
-	var notes words.Notes
 	for _, r := range rankings {
-		s.Table.Header = append(s.Table.Header, r.Test+" (95%)", r.Test+", exact")
-		for _, caveat := range caveats(v, r) {
-			notes.Add(caveat, r.Test)
+		s.Table.Header = append(s.Table.Header, r.Test()+" (95%)", r.Test()+", exact")
+		if r.Test() != v.RankBy && r.Best() != nil {
+			s.Notes = append(s.Notes, r.Test()+" is least at α = "+v.Stepsize(r.Best().Alpha)+". "+tiesWithBest(r, v.Stepsize))
 		}
 	}
-	s.Notes = notes.Write(words.Line)
+	s.Notes = append(s.Notes, unexplained(v)...)
 	for _, alpha := range slices.Backward(v.Alphas) {
 		row := []string{v.Stepsize(alpha)}
 		for _, r := range rankings {
-			m, _ := v.Final(alpha, view.TD, r.Test)
+			m, _ := v.Final(alpha, view.TD, r.Test())
 			row = append(row, simulatedText(m), words.ExactBeside(m.Exact, m.Stderr))
 		}
 		s.Table.Add(row...)
@@ -95,36 +69,17 @@ func errorSection(v *view.Variant) (s document.Section) {
 	return s
 }
 
-// caveats says why the best stepsize of the grid may not be the best there is.
-func caveats(v *view.Variant, r view.Ranking) []string {
-	switch {
-	case len(v.Alphas) == 1:
-		return nil
-	case r.Best() == nil:
-		return []string{"no stepsize is named best, for lack of an error bar"}
-	case r.Best().Alpha == v.Alphas[0]:
-		return append(ties(v, r), "the best is the grid's smallest stepsize, so a smaller one may be better still")
-	case r.Best().Alpha == lists.Last(v.Alphas):
-		return append(ties(v, r), "the best is the grid's largest stepsize, so a larger one may be better still")
+// unexplained names the stepsizes at which a ranked test has no value, although no path diverged.
+func unexplained(v *view.Variant) []string {
+	var lacking words.Notes
+	for _, r := range v.Rankings() {
+		alphas := lists.Filter(v.Alphas, func(alpha float64) bool {
+			m, _ := v.Final(alpha, view.TD, r.Test())
+			return isUnexplained(m)
+		})
+		lacking.Add(largestFirst(v, alphas), r.Test())
 	}
-	return ties(v, r)
-}
-
-// ties says of each stepsize that may be as good as the best why that is.
-func ties(v *view.Variant, r view.Ranking) []string {
-	var reasons words.Notes
-	for _, m := range r.Rows[1:] {
-		reasons.Add(view.Tie(m, r.Best()), v.Stepsize(m.Alpha))
-	}
-	for _, alpha := range v.Alphas {
-		if m, _ := v.Final(alpha, view.TD, r.Test); isUnexplained(m) {
-			reasons.Add("has no value; moments.parquet says why", v.Stepsize(alpha))
-		}
-	}
-	return reasons.Write(func(reason string, alphas []string) string {
-		if len(alphas) > 1 {
-			return "each of α = " + words.List(alphas) + " " + reason
-		}
-		return "α = " + alphas[0] + " " + reason
+	return lacking.Write(func(alphas string, tests []string) string {
+		return words.Line("no value at α = "+alphas+"; moments.parquet says why", tests)
 	})
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"

@@ -8,10 +8,10 @@ package sections
 import (
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
 	"github.com/tdsde/tdsde/runner/report/internal/figures"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"

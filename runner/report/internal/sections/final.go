@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
@@ -41,7 +42,7 @@ func finalSection(v *view.Variant) (s document.Section) {
 		shown := words.OutOf(len(alphas), len(v.Alphas), "stepsize")
 		if decided := v.DecidedRankings(); len(decided) > 0 {
 			alphas = []float64{decided[0].Best().Alpha}
-			shown = "the best stepsize for " + decided[0].Test
+			shown = "the best stepsize for " + decided[0].Test()
 		}
 		s.Table = finalTable(v, alphas, false)
 		s.Details = []document.Table{finalTable(v, v.Alphas, true)}
@@ -78,13 +79,13 @@ func finalTable(v *view.Variant, alphas []float64, allNotes bool) document.Table
 	return t
 }
 
-// sweepFinalSection gives every test under every process, unless the overview has them all:
-// at a variant's best stepsize, or at several if it has none.
+// sweepFinalSection gives every test under every process, unless the ranking has them all:
+// at a variant's best stepsize, or at several if it has none. A long table is left to the page.
 func sweepFinalSection(s view.Sweep) (out document.Section) {
-	lead := s.LeadError()
+	lead := s.RankBy()
 	lacksBest := func(v *view.Variant) bool { return len(v.Alphas) > 1 && v.Best(lead) == nil }
-	hasMore := func(v *view.Variant) bool { return !onlyErrorsOfTD(v) || len(v.Tests) > len(s.Errors) || lacksBest(v) }
-	if !s.FixedLength() || !s.Any(hasMore) {
+	hasMore := func(v *view.Variant) bool { return !onlyErrorsOfTD(v) || len(v.Tests) > 1 || lacksBest(v) }
+	if !s.FixedLength() || !s.Any(hasMore) && s.Seeds() == 1 {
 		return out
 	}
 	out.Title = "Every test " + s.End()
@@ -108,12 +109,13 @@ func sweepFinalSection(s view.Sweep) (out document.Section) {
 			notes = append(notes, lawCells)
 		}
 	}
-	for _, test := range view.ErrorsAmong(view.TestsOf(s.Variants)) {
+	for _, test := range ranking.ErrorsAmong(view.TestsOf(s.Variants)) {
 		if !s.Compares(test) && test != lead { // the headline has explained that one
 			notes = append(notes, s.WhyUnlike(test))
 		}
 	}
 	out.Notes = lists.Distinct(notes)
+	out.PageOnly = lead != "" && (len(out.Table.Rows) > finalRows || s.Seeds() > 1)
 	return out
 }
 

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
 	"github.com/tdsde/tdsde/runner/report/internal/figures"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"

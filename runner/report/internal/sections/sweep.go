@@ -4,18 +4,24 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/report/internal/figures"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
 
 func describeSweep(s view.Sweep) (d document.Document) {
+	var lead document.Section
 	if s.FixedLength() {
-		d.Headline, d.Tone = bestStepsizesHeadline(s)
+		d.Headline, d.Tone = sweepAnswer(s)
+		lead = rankingSection(s)
 	} else {
 		d.Headline, d.Tone = orderHeadline(s.Variants...)
+		lead = overview(s)
 	}
+	lead.Figures = func() []chart.Figure { return figures.Sweep(s) }
 	if failed := s.Those(checkFailed); len(failed) > 0 {
 		d.Alerts = []string{"The self-check failed for " + names(failed) + ": simulation and exact values disagree."}
 		d.Tone = document.Undecided
@@ -27,7 +33,7 @@ func describeSweep(s view.Sweep) (d document.Document) {
 	inFull := document.Section{Title: "Variants in full", PageOnly: true}
 	inFull.Notes = []string{"Below is a full account of " + share + ". The tables hold every one."}
 	inFull.Notes = append(inFull.Notes, eachOnce(s, warnings)...)
-	d.Sections = []document.Section{overview(s), sweepFinalSection(s), sweepCheckSection(s), inFull}
+	d.Sections = []document.Section{lead, sweepFinalSection(s), sweepCheckSection(s), inFull}
 	for _, v := range detailed {
 		d.Sections = append(d.Sections, fullAccount(v, slices.Index(s.Variants, v)+1)...)
 	}
@@ -96,10 +102,5 @@ func unsaid(v *view.Variant) []string {
 			notes = append(notes, "on "+f.Test+" the SDE has "+shortfall(f))
 		}
 	}
-	for _, r := range v.Rankings() {
-		for _, caveat := range caveats(v, r) {
-			notes = append(notes, "for "+r.Test+", "+caveat)
-		}
-	}
-	return notes
+	return append(notes, unexplained(v)...)
 }

@@ -3,43 +3,32 @@ package sections
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
-	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
-	"github.com/tdsde/tdsde/runner/report/internal/figures"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// overview has a row for each variant, which begins with its swept values.
+// overview has a row for each variant of a sweep that fits orders, which begins with its swept values.
 func overview(s view.Sweep) document.Section {
 	out := document.Section{Title: "Sweep over " + words.List(s.Keys)}
-	out.Figures = func() []chart.Figure { return figures.Sweep(s) }
 	t := &variantTable{variants: s.Variants}
 	t.Rows = make([][]string, len(s.Variants))
 	for _, key := range s.Keys {
 		t.addColumn(key, func(v *view.Variant) string { return view.SweptText(v.Swept[key]) })
 	}
-	if s.FixedLength() {
-		out.Intro = "Each variant is an experiment of its own, with one length for all its stepsizes. " + errorMeanings
-		for _, test := range s.Errors {
-			t.addError(s, test)
-		}
+	out.Intro = "Each variant is an experiment of its own. The order is the SDE's: the one that gave the verdict " +
+		"beside it, exact or with its 95% interval. The other tests have their worst verdict, and how many got it."
+	t.addVerdicts(s)
+	if s.Compares("msve") && !s.Compares("sqerr") {
+		out.Notes = t.addValueFloor(s)
 	} else {
-		out.Intro = "Each variant is an experiment of its own. The order is the SDE's: the one that gave the verdict " +
-			"beside it, exact or with its 95% interval. The other tests have their worst verdict, and how many got it."
-		t.addVerdicts(s)
-		if s.Compares("msve") && !s.Compares("sqerr") {
-			out.Notes = t.addValueFloor(s)
-		} else {
-			out.Notes = t.addFloor(s)
-		}
+		out.Notes = t.addFloor(s)
 	}
 	if len(t.Header) > len(s.Keys) { // or it would name the variants, and say nothing about them
 		out.Table = t.Table
@@ -58,34 +47,6 @@ func (t *variantTable) addColumn(heading string, cell func(*view.Variant) string
 	for i, v := range t.variants {
 		t.Rows[i] = append(t.Rows[i], cell(v))
 	}
-}
-
-// addError gives each variant's least value of an error, and the stepsize that it is at.
-func (t *variantTable) addError(s view.Sweep, test string) {
-	stepsize := func(v *view.Variant) string {
-		if m := v.ShownError(test); m != nil {
-			return v.Stepsize(m.Alpha)
-		}
-		return ""
-	}
-	heading := test
-	if s.ComparesStepsizes() {
-		t.addColumn("best α", stepsize)
-		heading = "its " + test
-	} else if test == s.Errors[0] { // the other errors are at the same one
-		t.addColumn("α", stepsize)
-	}
-	t.addColumn(s.Qualified(heading, test), func(v *view.Variant) string {
-		switch m := v.ShownError(test); {
-		case m != nil:
-			return valueText(m)
-		case len(v.Ranking(test).Rows) > 0:
-			return "no error bar"
-		case slices.Contains(v.Tests, test) && len(v.Diverged(view.TD)) > 0:
-			return "diverged"
-		}
-		return ""
-	})
 }
 
 // addVerdicts gives the SDE's order on one test, the same for all if there is one, and then the rest in brief.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unique"
 
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
 

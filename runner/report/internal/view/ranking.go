@@ -2,94 +2,125 @@ package view
 
 import (
 	"cmp"
-	"math"
+	"slices"
 
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
-	"github.com/tdsde/tdsde/runner/report/internal/words"
+	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-// A Ranking orders the stepsizes by TD's error after a fixed number of steps or episodes.
-type Ranking struct {
-	Test string
-	// Rows has the trusted rows first, and within each part the least error first.
-	// A simulated mean with no error bar is not trusted: it has missed the paths that would raise it.
-	Rows    []*tables.Moment
-	Trusted int // how many are
+// A Ranking is rows of the table ranking, of one group, in the order of their ranks.
+type Ranking []tables.Rank
+
+// Test is the one by which they are ranked, or "" if there are none.
+func (r Ranking) Test() string { return cmp.Or(r...).Test }
+
+// Best returns the first row, or nil if that has neither an exact value nor an error bar.
+func (r Ranking) Best() *tables.Rank {
+	if len(r) == 0 || r[0].Low == nil {
+		return nil
+	}
+	return &r[0]
 }
 
-// Ranking has no rows without a fixed length, or if the test has no values.
-func (v *Variant) Ranking(test string) Ranking {
-	var trusted, untrusted []*tables.Moment
-	for _, alpha := range v.Alphas {
-		switch m := v.last[curveKey{alpha, TD, test}]; {
-		case !v.FixedLength() || m == nil:
-		case m.Exact != nil, m.Mean != nil && m.Stderr != nil:
-			trusted = append(trusted, m)
-		case m.Mean != nil:
-			untrusted = append(untrusted, m)
+// ByStepsize returns the rows by ascending stepsize.
+func (r Ranking) ByStepsize() []tables.Rank {
+	return lists.SortedBy(r, func(row tables.Rank) float64 { return row.Alpha })
+}
+
+// A Group is the settings that answer one question, and so are ranked against one another.
+type Group struct {
+	Name string // empty unless the problem or the length is swept
+	Ranking
+	Settings []RankedSetting // the best first
+}
+
+// A RankedSetting is the variants of a group that differ only in their seeds, with a row for each stepsize.
+type RankedSetting struct {
+	Name string // empty unless a key that makes settings is swept
+	Ranking
+	Variants []*Variant
+}
+
+// rankingOf returns the set's table ranking, or works it out for tables that were stored without one.
+func rankingOf(set *tables.Set, variants []*Variant) []tables.Rank {
+	if set.Ranking != nil {
+		return set.Ranking
+	}
+	return ranking.Rank(lists.Map(variants, func(v *Variant) ranking.Entry {
+		return ranking.NewEntry(v.Problem, v.Moments, ranking.ErrorsAmong(v.Tests))
+	}))
+}
+
+// newGroups returns those that have ranks, in the order of their variants, and tells each variant its test.
+func newGroups(table []tables.Rank, variants []*Variant) (groups []Group) {
+	rowsOf := map[string]Ranking{}
+	for _, row := range table {
+		rowsOf[row.Group] = append(rowsOf[row.Group], row)
+	}
+	for _, members := range lists.GroupBy(variants, func(v *Variant) string { return ranking.Group(v.Swept) }) {
+		g := Group{Name: ranking.Group(members[0].Swept)}
+		g.Ranking = rowsOf[g.Name]
+		variantsOf := map[string][]*Variant{}
+		for _, v := range members {
+			setting := ranking.Setting(v.Swept)
+			variantsOf[setting], v.RankBy = append(variantsOf[setting], v), g.Test()
+		}
+		for _, rows := range lists.GroupBy(g.Ranking, func(row tables.Rank) string { return row.Setting }) {
+			if name := rows[0].Setting; variantsOf[name] != nil {
+				g.Settings = append(g.Settings, RankedSetting{name, rows, variantsOf[name]})
+			}
+		}
+		if g.Settings != nil {
+			groups = append(groups, g)
 		}
 	}
-	value := func(m *tables.Moment) float64 { return *Value(m) }
-	return Ranking{test, append(lists.SortedBy(trusted, value), lists.SortedBy(untrusted, value)...), len(trusted)}
+	return groups
 }
 
-// Rankings returns those of the errors that have values.
+// AllRanks ranks the variant's own stepsizes by a test. It is empty without a fixed length.
+func (v *Variant) AllRanks(test string) Ranking {
+	last := lists.Map(v.LastMoments(TD), func(m *tables.Moment) tables.Moment { return *m })
+	alone := v.Problem
+	alone.Swept = nil
+	return ranking.Rank([]ranking.Entry{ranking.NewEntry(alone, last, []string{test})})
+}
+
+// Ranking is AllRanks, but empty if no row has a value.
+func (v *Variant) Ranking(test string) Ranking {
+	if rows := v.AllRanks(test); cmp.Or(rows...).Mean != nil {
+		return rows
+	}
+	return nil
+}
+
+// Rankings returns that by RankBy, and then those by the other errors, leaving out the empty ones.
 func (v *Variant) Rankings() []Ranking {
-	return lists.Filter(lists.Map(ErrorsAmong(v.Tests), v.Ranking), func(r Ranking) bool { return len(r.Rows) > 0 })
+	tests := lists.Distinct(slices.Insert(ranking.ErrorsAmong(v.Tests), 0, v.RankBy))
+	return lists.Filter(lists.Map(tests, v.Ranking), func(r Ranking) bool { return len(r) > 0 })
 }
 
 // DecidedRankings returns those that have a best stepsize.
 func (v *Variant) DecidedRankings() []Ranking {
-	return lists.Filter(v.Rankings(), func(r Ranking) bool { return r.Trusted > 0 })
+	return lists.Filter(v.Rankings(), func(r Ranking) bool { return r.Best() != nil })
 }
 
-// Best returns the least error that can be trusted, or nil if none can.
-func (r Ranking) Best() *tables.Moment { return cmp.Or(r.Rows[:r.Trusted]...) }
-
-// Best returns that of a test's ranking.
-func (v *Variant) Best(test string) *tables.Moment { return v.Ranking(test).Best() }
+// Best returns a test's last moment at the variant's own best stepsize, or nil if it has none.
+func (v *Variant) Best(test string) *tables.Moment {
+	best := v.Ranking(test).Best()
+	if best == nil {
+		return nil
+	}
+	return v.last[curveKey{best.Alpha, TD, test}]
+}
 
 // ShownError returns an error at the variant's best stepsize or at its only one, and otherwise nil.
 func (v *Variant) ShownError(test string) *tables.Moment {
-	if len(v.Alphas) == 1 {
-		return cmp.Or(v.Ranking(test).Rows...)
+	if len(v.Alphas) == 1 && len(v.Ranking(test)) > 0 {
+		return v.last[curveKey{v.Alphas[0], TD, test}]
 	}
 	return v.Best(test)
 }
 
 // Value prefers the exact value, which sees the rare large paths that a simulation misses.
 func Value(m *tables.Moment) *float64 { return cmp.Or(m.Exact, m.Mean) }
-
-// uncertainty is the standard error of Value.
-func uncertainty(m *tables.Moment) float64 {
-	if m.Exact != nil {
-		return 0
-	}
-	return lists.ValueOr(m.Stderr, math.Inf(1))
-}
-
-const (
-	// tieTolerance is the relative difference under which two exact errors count as equal.
-	tieTolerance = 1e-12
-	// markovRatio is 1/5%. By Markov's inequality, the sample mean of an error passes this many times
-	// its true mean in at most 5% of runs, however wide its error bar.
-	markovRatio = 20
-)
-
-// Tie says why an error may be as small as the best, and is empty if it is clearly larger.
-func Tie(m, best *tables.Moment) string {
-	value, least := *Value(m), *Value(best)
-	noise := words.Z95 * math.Hypot(uncertainty(m), uncertainty(best))
-	clearlyAbove := value-least > noise+tieTolerance*least
-	farAbove := value > markovRatio*(least+words.Z95*lists.ValueOr(best.Stderr, 0))
-	switch {
-	case clearlyAbove || farAbove:
-		return ""
-	case noise == 0:
-		return "is just as good"
-	case math.IsInf(noise, 1):
-		return "cannot be ranked against the best, for lack of an error bar"
-	}
-	return "is within the error bars of the best; more paths would decide"
-}

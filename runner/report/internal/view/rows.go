@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -15,8 +15,13 @@ import (
 const FewestStepsizes = 3
 
 // Stepsize writes α as an experiment file would.
-func (v *Variant) Stepsize(alpha float64) string {
-	if words.ReadsAsPower(alpha, v.Alphas) {
+func (v *Variant) Stepsize(alpha float64) string { return writeStepsize(alpha, v.Alphas) }
+
+// Stepsize writes α in one way for all the variants.
+func (s Sweep) Stepsize(alpha float64) string { return writeStepsize(alpha, s.stepsizes) }
+
+func writeStepsize(alpha float64, grid []float64) string {
+	if words.ReadsAsPower(alpha, grid) {
 		return "2^" + strconv.Itoa(math.Ilogb(alpha))
 	}
 	return words.Short(alpha)

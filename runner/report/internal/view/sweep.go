@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -22,8 +23,10 @@ type Sweep struct {
 	Keys     []string
 	Variants []*Variant
 	Errors   []string // the error tests by which the variants are shown
+	Groups   []Group  // those of a fixed length that have ranks
 
-	changes []change // none if the variants have one θ*
+	stepsizes []float64
+	changes   ranking.Changes // none if the variants have one θ*
 }
 
 // IsSweep reports whether the run swept any key, if only over one value.
@@ -35,8 +38,12 @@ func IsSweep(set *tables.Set) bool {
 // NewSweep returns all the variants of set.
 func NewSweep(set *tables.Set) Sweep {
 	s := Sweep{Keys: set.SweptKeys(), Variants: Split(set)}
-	s.changes = s.findChanges()
-	s.Errors = s.WithoutUnlikeErrors(ErrorsAmong(TestsOf(s.Variants)))
+	s.stepsizes = lists.Ascending(lists.FlatMap(s.Variants, func(v *Variant) []float64 { return v.Alphas }))
+	s.Groups = newGroups(rankingOf(set, s.Variants), s.Variants)
+	// A ranking pools the seeds, so that its settings meet the same problems.
+	isApart := func(key string) bool { return s.Groups == nil || !ranking.IsSeedKey(key) }
+	s.changes = ranking.FindChanges(set.Problems, isApart)
+	s.Errors = s.WithoutUnlikeErrors(ranking.ErrorsAmong(TestsOf(s.Variants)))
 	return s
 }
 
@@ -46,9 +53,7 @@ func TestsOf(variants []*Variant) []string {
 }
 
 // Stepsizes returns those that any variant has, ascending.
-func (s Sweep) Stepsizes() []float64 {
-	return lists.Ascending(lists.FlatMap(s.Variants, func(v *Variant) []float64 { return v.Alphas }))
-}
+func (s Sweep) Stepsizes() []float64 { return s.stepsizes }
 
 // Those returns the variants that pass keep.
 func (s Sweep) Those(keep func(*Variant) bool) []*Variant { return lists.Filter(s.Variants, keep) }
@@ -80,11 +85,12 @@ func (s Sweep) ComparesStepsizes() bool {
 	return s.Any(func(v *Variant) bool { return len(v.Alphas) > 1 })
 }
 
-// LeadError returns the error by which the variants' stepsizes are chosen, or "" if none has a best.
-func (s Sweep) LeadError() string {
-	return lists.First(s.Errors, func(test string) bool {
-		return s.Any(func(v *Variant) bool { return v.Best(test) != nil })
-	})
+// RankBy returns the test by which the first group is ranked, or "" if there is none.
+func (s Sweep) RankBy() string {
+	if s.Groups == nil {
+		return ""
+	}
+	return s.Groups[0].Test()
 }
 
 // Detailed returns the variants of which the page gives a full account.
@@ -100,8 +106,7 @@ func (s Sweep) Values(key string) []any {
 // VariedKeys returns the keys that take several values, but for seeds and for the given key, which may be empty.
 func (s Sweep) VariedKeys(except string) []string {
 	return lists.Filter(s.Keys, func(key string) bool {
-		isSeed := key == "seed" || strings.HasSuffix(key, ".seed")
-		return !isSeed && key != except && len(s.Values(key)) > 1
+		return !ranking.IsSeedKey(key) && key != except && len(s.Values(key)) > 1
 	})
 }
 

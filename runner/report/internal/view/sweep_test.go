@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 

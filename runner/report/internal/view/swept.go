@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 )
 
 // SweptTexts writes the variant's value under each key.

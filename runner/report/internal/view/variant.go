@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
-	"github.com/tdsde/tdsde/runner/report/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -25,6 +25,7 @@ type Variant struct {
 	tables.Problem
 	Alphas []float64 // ascending
 	Tests  []string  // those of the paper's order first
+	RankBy string    // the test by which its group is ranked, if it is
 	// Findings holds the verdicts on each model that has any, in the order of Tests.
 	Findings map[string][]verdict.Finding
 
@@ -55,12 +56,12 @@ func Split(set *tables.Set) []*Variant {
 	return variants
 }
 
-// byVariant divides every table by its first column, which names the variant.
+// byVariant divides every table but the ranking by its first column, which names the variant.
 // It does not copy the rows of a variant that lie together.
 func byVariant(set *tables.Set) map[string]*tables.Set {
 	sets := map[string]*tables.Set{}
 	for field, table := range reflect.ValueOf(set).Elem().Fields() {
-		if table.Kind() != reflect.Slice {
+		if table.Kind() != reflect.Slice || field.Name == "Ranking" {
 			continue
 		}
 		nameAt := func(row int) string { return table.Index(row).Field(0).String() }

@@ -1,6 +1,6 @@
 package words
 
-import "github.com/tdsde/tdsde/runner/report/internal/lists"
+import "github.com/tdsde/tdsde/runner/internal/lists"
 
 // Notes collects texts about subjects, so that a text is given once for all the subjects that it applies to.
 type Notes []note

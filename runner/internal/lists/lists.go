@@ -1,4 +1,4 @@
-// Package lists holds the operations on slices that the report needs and the standard library lacks.
+// Package lists holds the operations on slices that the ranking and the report need, and the standard library lacks.
 // None changes its argument.
 package lists
 

@@ -1,0 +1,181 @@
+package sections
+
+import (
+	"slices"
+
+	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
+	"github.com/tdsde/tdsde/runner/report/internal/document"
+	"github.com/tdsde/tdsde/runner/report/internal/view"
+	"github.com/tdsde/tdsde/runner/report/internal/words"
+	"github.com/tdsde/tdsde/runner/tables"
+)
+
+const nothingToRankBy = "nothing is named best, since no test is an error; name a test with rank_by"
+
+// A stepsizeWriter writes α as the rest of the document does.
+type stepsizeWriter func(alpha float64) string
+
+// answer says which row of a ranking is best, and which are tied with it. It begins with the words end.
+func answer(end string, r view.Ranking, stepsize stepsizeWriter) (string, document.Tone) {
+	text, best := words.Capitalized(end)+", ", r.Best()
+	switch {
+	case len(r) == 0:
+		return text + nothingToRankBy + ".", document.Undecided
+	case best == nil:
+		return text + "nothing is named best, since no value of " + r.Test() + " is exact or has an error bar.",
+			document.Undecided
+	}
+	text += "the best by " + r.Test() + " is " + place([]tables.Rank{*best}, stepsize) + ", with " + rankValue(*best)
+	if best.Problems > 1 {
+		text += " over " + words.Count(best.Problems, "problem")
+	}
+	text += ". " + tiesWithBest(r, stepsize)
+	if best.AtEdge && len(rowsOfSetting(r, best.Setting)) > 1 {
+		text += " " + words.Sentence(words.Capitalized(edgeCaveat(*best, r)))
+	}
+	if best.Note != "" {
+		return text + " " + words.Sentence(words.Capitalized(best.Note)), document.Undecided
+	}
+	return text, document.Neutral
+}
+
+// place writes "algorithm=tdc at α = 2^-3 and 2^-4" for rows of one setting.
+func place(rows []tables.Rank, stepsize stepsizeWriter) string {
+	alphas := words.ListOf(rows, func(row tables.Rank) string { return stepsize(row.Alpha) })
+	return words.Join(" at ", rows[0].Setting, "α = "+alphas)
+}
+
+func settingOf(row tables.Rank) string { return row.Setting }
+
+func rowsOfSetting(r view.Ranking, setting string) []tables.Rank {
+	return lists.Filter(r, func(row tables.Rank) bool { return row.Setting == setting })
+}
+
+// tiesWithBest names the first few settings that are tied, and counts the rest.
+func tiesWithBest(r view.Ranking, stepsize stepsizeWriter) string {
+	const named = 3
+	tied := lists.GroupBy(lists.Filter(r[1:], func(row tables.Rank) bool { return row.Tied }), settingOf)
+	switch {
+	case tied == nil && slices.ContainsFunc(r, func(row tables.Rank) bool { return row.Mean == nil }):
+		return "All the others that have a value are worse."
+	case tied == nil:
+		return "All the others are worse."
+	}
+	places := lists.Map(tied, func(rows []tables.Rank) string { return place(rows, stepsize) })
+	if more := len(places) - named; more > 1 {
+		places = append(places[:named], words.Count(more, "more setting"))
+	}
+	return "Tied with it, within the error bars: " + words.Join("; ", places...) + "."
+}
+
+// edgeCaveat is for a setting's best row, where its grid ends.
+func edgeCaveat(best tables.Rank, r view.Ranking) string {
+	if best.Alpha == view.Ranking(rowsOfSetting(r, best.Setting)).ByStepsize()[0].Alpha {
+		return "the best is the grid's smallest stepsize, so a smaller one may be better still"
+	}
+	return "the best is the grid's largest stepsize, so a larger one may be better still"
+}
+
+// rankValue writes a row's value, and how it is known.
+func rankValue(row tables.Rank) string {
+	if row.Low != nil && *row.Low == *row.High {
+		return words.Number(row.Mean) + " exact"
+	}
+	return words.Estimate(row.Mean, nil, row.Low, row.High)
+}
+
+// sweepAnswer leads a sweep of fixed length.
+func sweepAnswer(s view.Sweep) (string, document.Tone) {
+	groups := lists.Filter(s.Groups, func(g view.Group) bool { return len(g.Ranking) > 1 })
+	switch {
+	case len(s.Groups) == 0 && s.ComparesStepsizes():
+		return answer(s.End(), nil, s.Stepsize)
+	case len(groups) == 0:
+		return words.Capitalized(s.End()) + ", the tests have the values below.", document.Neutral
+	case len(s.Groups) == 1:
+		return answer(s.End(), groups[0].Ranking, s.Stepsize)
+	}
+	keys := words.List(lists.Filter(s.VariedKeys(""), ranking.IsGroupKey))
+	text := "The sweep over " + keys + " makes " + words.Count(len(s.Groups), "group") + ", each ranked apart. " +
+		words.Capitalized(s.End()) + ", the best by " + s.RankBy() + " " + bestOfEach(groups, s.Stepsize) + "."
+	if note := groups[0].Ranking[0].Note; note != "" && groups[0].Best() != nil {
+		return text + " " + words.Sentence(words.Capitalized(note)), document.Undecided
+	}
+	return text, document.Neutral
+}
+
+// bestOfEach writes "is α = 2^-4 in 3 of 4 groups and α = 2^-5 for steps=100", unless there are many answers.
+func bestOfEach(groups []view.Group, stepsize stepsizeWriter) string {
+	const most = 3
+	best := func(g view.Group) string {
+		switch {
+		case g.Best() == nil:
+			return "unknown"
+		case g.Ranking[1].Tied:
+			return place(g.Ranking[:1], stepsize) + " (with ties)"
+		}
+		return place(g.Ranking[:1], stepsize)
+	}
+	byAnswer := lists.GroupBy(groups, best)
+	if len(byAnswer) > most {
+		return "depends on the group"
+	}
+	return "is " + words.ListOf(byAnswer, func(alike []view.Group) string {
+		if len(alike) > 1 {
+			return best(alike[0]) + " in " + words.OutOf(len(alike), len(groups), "group")
+		}
+		return best(alike[0]) + " for " + alike[0].Name
+	})
+}
+
+// rankingSection has a row for each setting at its own best stepsize, the best of each group first.
+func rankingSection(s view.Sweep) (out document.Section) {
+	out.Title = "Each setting at its best stepsize"
+	if !s.ComparesStepsizes() {
+		out.Title = "Each setting"
+	}
+	out.Intro = "Every stepsize has its row in ranking.parquet. " + errorMeanings
+	keys := lists.Filter(s.Keys, func(key string) bool { return !ranking.IsSeedKey(key) })
+	groupKeys := lists.Filter(keys, ranking.IsGroupKey)
+	keys = slices.Concat(groupKeys, lists.Filter(keys, ranking.IsSettingKey))
+	tests := lists.Distinct(lists.Map(s.Groups, view.Group.Test))
+	out.Table.Header = slices.Concat(keys, []string{"α", words.Join(" or ", tests...) + " (95%)", "note"})
+	for _, g := range s.Groups {
+		for _, setting := range g.Settings {
+			row := setting.Ranking[0]
+			alpha := s.Stepsize(row.Alpha)
+			if row.Mean == nil && len(setting.Ranking) > 1 {
+				alpha = ""
+			}
+			out.Table.Add(append(setting.Variants[0].SweptTexts(keys), alpha, rankValue(row), standing(setting, g))...)
+		}
+	}
+	if len(s.Groups) > 0 && s.Groups[0].Ranking[0].Problems > 1 {
+		out.Notes = append(out.Notes, "A value is the mean over the problems, and its interval is across them. "+
+			"Ties are judged problem by problem, so rows whose intervals overlap need not be tied.")
+	}
+	if len(s.Groups) > 1 && !s.Compares(s.RankBy()) {
+		out.Notes = append(out.Notes, s.WhyUnlike(s.RankBy()))
+	}
+	return out
+}
+
+// standing says how a setting's best row stands in its group.
+func standing(setting view.RankedSetting, g view.Group) string {
+	row, text := setting.Ranking[0], ""
+	switch {
+	case g.Best() == nil || len(g.Ranking) == 1:
+	case row.Rank == 1:
+		text = "best"
+	case row.Tied:
+		text = "tied"
+	}
+	if row.AtEdge && len(setting.Ranking) > 1 {
+		text = words.Join("; ", text, "α is at the grid's edge")
+	}
+	if g.Best() != nil && row.Note == g.Best().Note { // the headline has it
+		return text
+	}
+	return words.Join("; ", text, row.Note)
+}
