@@ -57,9 +57,9 @@ func tiesWithBest(r view.Ranking, stepsize stepsizeWriter) string {
 	const named = 3
 	tied := lists.GroupBy(lists.Filter(r[1:], func(row tables.Rank) bool { return row.Tied }), settingOf)
 	switch {
-	case tied == nil && slices.ContainsFunc(r, func(row tables.Rank) bool { return row.Mean == nil }):
+	case len(tied) == 0 && slices.ContainsFunc(r, func(row tables.Rank) bool { return row.Mean == nil }):
 		return "All the others that have a value are worse."
-	case tied == nil:
+	case len(tied) == 0:
 		return "All the others are worse."
 	}
 	places := lists.Map(tied, func(rows []tables.Rank) string { return place(rows, stepsize) })
