@@ -63,17 +63,36 @@ func (s *System) RecordedSteps(last int) []int {
 		steps = append(steps, turningPoints(s.MeanTransient(s.Base.Initial))...)
 		density = perDoublingFromFixedStart
 	}
-	early := max(2*density, turnsRecorded*s.N)
-	for k := 1; k < early; {
-		steps = append(steps, k)
-		doubling := int(PowerOfTwoBelow(float64(k)))
-		k += max(1, doubling/density)
-	}
+	steps = append(steps, inEachDoubling(density, 0, max(2*density, turnsRecorded*s.N))...)
 	quarters := Quarters(last)
 	steps = append(steps, quarters[:]...)
 	steps = append(steps, s.AverageStart(last))
 	slices.Sort(steps)
 	return slices.DeleteFunc(slices.Compact(steps), func(k int) bool { return k > last })
+}
+
+// inEachDoubling returns so many steps in each doubling of the distance from a first one, short of an end.
+func inEachDoubling(count, first, end int) (steps []int) {
+	for k := 1; first+k < end; {
+		steps = append(steps, first+k)
+		doubling := int(PowerOfTwoBelow(float64(k)))
+		k += max(1, doubling/count)
+	}
+	return steps
+}
+
+// StepsForRunningMean returns the steps that a mean over all the steps needs, beside the RecordedSteps. They follow
+// whatever decays from the run's start or an average's, and are all the steps while the chain forgets a fixed start.
+func (s *System) StepsForRunningMean(last int) []int {
+	const density, mostUnmixed = 8, 1024
+	steps := slices.Concat(inEachDoubling(density, 0, last), inEachDoubling(density, s.AverageStart(last), last))
+	if !s.StationaryStart && !s.ByEpisode {
+		unmixed := float64(turnsRecorded*s.N) + 2*s.Mixing().Scale
+		for k := range min(last, int(min(unmixed, mostUnmixed))) {
+			steps = append(steps, k)
+		}
+	}
+	return steps
 }
 
 // turningPoints is given a vector at each step. It returns the steps at which the coordinates that vary most

@@ -57,12 +57,13 @@ func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err e
 	}
 	defer results.Close()
 
-	kept, variants := new(tables.Set), 0
+	kept, variants, settings := new(tables.Set), 0, new(contest)
 	stopped := pool.InOrder(ctx, s.variants, s.atOnce(), s.runVariant, func(v *variantResult) error {
 		s.warnOf(v.inspection)
 		if err := results.Add(v.rows, v.trajectories, v.inspection); err != nil {
 			return err
 		}
+		settings.enter(v.variant, v.rows)
 		v.keepIn(kept, keep)
 		s.forget(v.variant)
 		variants++
@@ -76,6 +77,10 @@ func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err e
 		if err := s.folder.Finish(); err != nil {
 			return nil, err
 		}
+	}
+	kept.Ranking = settings.ranking()
+	if err := results.AddTables(&tables.Set{Ranking: kept.Ranking}); err != nil {
+		return nil, err
 	}
 	kept.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: stopped != nil}
 	if err := results.Publish(kept.Metadata, !s.options.NoReport); err != nil {

@@ -81,7 +81,17 @@ func (s *session) publishSoFar(ctx context.Context, current map[string]bool, exp
 	variants := slices.DeleteFunc(slices.Clone(s.variants), func(v *experiment.Variant) bool {
 		return !s.hasBegun(v) && !current[v.Name]
 	})
-	if err := pool.InOrder(ctx, variants, s.atOnce(), rowsOf, results.AddTables); err != nil {
+	settings, next := new(contest), 0
+	err = pool.InOrder(ctx, variants, s.atOnce(), rowsOf, func(rows *tables.Set) error {
+		settings.enter(variants[next], rows)
+		next++
+		rows.Ranking = nil // the old one comes with each variant that is read
+		return results.AddTables(rows)
+	})
+	if err != nil {
+		return err
+	}
+	if err := results.AddTables(&tables.Set{Ranking: settings.ranking()}); err != nil {
 		return err
 	}
 	return results.Publish(tables.Metadata{Program: Version(), Experiment: experimentText, Partial: true}, false)

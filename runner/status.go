@@ -120,10 +120,12 @@ func (status *Status) readUnfinished(ctx context.Context, s *session, continues 
 		}
 	}
 	var load workload
+	var settings contest
 	status.Tables = new(tables.Set)
 	err := pool.InOrder(ctx, begun, s.atOnce(), s.tabulateSoFar, func(v *soFar) error {
 		load.add(v.work, s.ranges(v.work.Plan), 1)
 		load.addLaterStages(v.work)
+		settings.enter(v.work.Plan.Variant, v.rows)
 		if s.experiment.Swept {
 			status.Tables.Append(report.Brief(v.rows))
 		} else {
@@ -131,6 +133,7 @@ func (status *Status) readUnfinished(ctx context.Context, s *session, continues 
 		}
 		return nil
 	})
+	status.Tables.Ranking = settings.ranking()
 	status.Tables.Metadata = tables.Metadata{Program: Version(), Experiment: s.experiment.Resolved(), Partial: true}
 	if err != nil || !continues {
 		return err

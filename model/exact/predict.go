@@ -25,7 +25,7 @@ func PredictGaps(ctx context.Context, r Request) ([][]float64, error) {
 	if s.NoNoise != nil || s.ByEpisode {
 		return gaps, nil
 	}
-	return gaps, r.predict(ctx, continuous.Shift(s, r.Alpha), func(k int, x []float64, iterate model.Readout) {
+	err := r.predict(ctx, continuous.Shift(s, r.Alpha), func(k int, x []float64, iterate model.Readout) {
 		path, shift := iterate.Apply(x[1:1+s.D]), iterate.Apply(x[1+s.D:])
 		for t, test := range r.Tests {
 			if test.Kind == observable.Variance {
@@ -35,6 +35,10 @@ func PredictGaps(ctx context.Context, r Request) ([][]float64, error) {
 			}
 		}
 	})
+	for t, test := range r.Tests {
+		test.FinishCurve(r.Steps, gaps[t])
+	}
+	return gaps, err
 }
 
 // PredictCovariance returns some entries of Σ, by recorded step and pair of coordinates. For the last

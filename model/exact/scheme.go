@@ -31,6 +31,7 @@ func SchemeBias(ctx context.Context, r Request, process model.Process, mesh mode
 			}
 		case r.affords(part.Cost()):
 			for i, values := range integrator.Bias(ctx, part, r.OfDegree(degree).Tests) {
+				r.Tests[places[i]].FinishCurve(r.Steps, values)
 				bias[places[i]] = values
 			}
 		}

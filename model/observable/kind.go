@@ -18,13 +18,17 @@ const (
 func (k Kind) Distributional() bool { return k == Skewness || k == Probability || k == Law }
 
 // statistics names the kinds that are written as functions.
-var statistics = map[string]Kind{"var": Variance, "skew": Skewness, "law": Law}
+var statistics = map[string]Kind{running: Mean, "var": Variance, "skew": Skewness, "law": Law}
 
 const standsAlone = "%s(…) must be the whole test; put the rest inside it, or list separate tests"
+
+// running is the one statistic that is a Mean, over the steps as well as the paths.
+const running = "auc"
 
 // test reads a whole test.
 func (p *parser) test() (expr, Kind) {
 	name := namePattern.FindString(p.rest())
+	p.isRunning = name == running
 	if kind, isStatistic := statistics[name]; isStatistic {
 		return p.statistic(name, kind), kind
 	}
@@ -35,13 +39,13 @@ func (p *parser) test() (expr, Kind) {
 	return x, Mean
 }
 
-// statistic reads var(…), skew(…) or law(…), and returns its argument.
+// statistic reads auc(…), var(…), skew(…) or law(…), and returns its argument.
 func (p *parser) statistic(name string, kind Kind) expr {
 	start := p.here()
 	p.accept(name)
 	x := p.argument(name)
 	switch {
-	case kind != Law && !x.isAffine():
+	case (kind == Variance || kind == Skewness) && !x.isAffine():
 		p.fail(start, "%[1]s takes a linear expression, such as %[1]s(theta1) or %[1]s(value(0) - 2*theta1); "+
 			"for another f, test its powers or law(f)", name)
 	case p.nextIsOneOf("+-*/^<>"):

@@ -53,7 +53,7 @@ func (p *parser) failUnknown(start int, name string) {
 		p.fail(start, "unknown name %q; write a coordinate as %s", excerpt(name), p.coordinates(stem))
 	}
 	p.fail(start, "unknown name %q; a test is made of %s, %s, sqerr, msve, mspbe, rms, value(s), abs(…) and sqrt(…), "+
-		"joined by + - * / ^, or is var(…), skew(…), law(…) or a comparison with < or >",
+		"joined by + - * / ^, or is auc(…), var(…), skew(…), law(…) or a comparison with < or >",
 		excerpt(name), p.coordinates("theta"), p.coordinates("err"))
 }
 

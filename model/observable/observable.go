@@ -8,7 +8,8 @@
 // a small e away. φ(θ*) is called the offset, and e has the coordinates of the system's Base.
 //
 // Begin with [Test] here. parse.go turns its text into an expr (expr.go), which is a tree of nodes. Those give its
-// values (nodes.go), its derivatives (derivatives.go) and its monomials (terms.go). atoms.go builds the errors.
+// values (nodes.go), its derivatives (derivatives.go) and its monomials (terms.go). atoms.go builds the errors,
+// and running.go the mean over the steps.
 package observable
 
 import (
@@ -30,6 +31,8 @@ type Test struct {
 	// Name is the text as the user wrote it.
 	Name string
 	Kind Kind
+	// Running marks auc(X): on each path, the mean of X over the steps so far. All that follows describes X.
+	Running bool
 	// Offset is φ(θ*), which Value leaves out. It is 0 but for a Mean or a Law, and a
 	// square root that is undefined at θ* counts as 0 in it.
 	Offset float64
@@ -45,13 +48,15 @@ type Test struct {
 
 // New reads a test of the system's iterate.
 func New(text string, s *model.System) (*Test, error) {
-	root, kind, err := parse(text, s.Base)
+	p := newParser(text, s.Base)
+	root, kind, err := p.parse()
 	if err != nil {
 		return nil, err
 	}
 	t := &Test{
 		Name:       text,
 		Kind:       kind,
+		Running:    p.isRunning,
 		Offset:     root.offset,
 		Polynomial: !root.rough && kind != Law,
 		Degree:     int(math.Ceil(root.degree)),
@@ -66,6 +71,9 @@ func New(text string, s *model.System) (*Test, error) {
 	}
 	return t, nil
 }
+
+// IsLinear reports whether the test is the mean of an affine function of θ.
+func (t *Test) IsLinear() bool { return t.Polynomial && t.Degree <= 1 }
 
 // FirstStep returns the step from which the test's weak error is taken, in a run of last steps. Before an average
 // begins the iterate is another. And at first the recursion's law is a few atoms, which no diffusion resembles.

@@ -12,7 +12,7 @@ import (
 
 // A parser reads a test by recursive descent, with one method for each rule of the grammar:
 //
-//	test    = ("var" | "skew" | "law") group | sum [ ("<" | ">") sum ]
+//	test    = ("auc" | "var" | "skew" | "law") group | sum [ ("<" | ">") sum ]
 //	sum     = product { ("+" | "-") product }
 //	product = signed { ("*" | "/") signed }
 //	signed  = ("+" | "-") signed | primary [ "^" signed ]
@@ -26,6 +26,8 @@ type parser struct {
 	pos    int             // of the first unread byte
 	depth  int             // of nesting
 	atoms  map[string]expr // sqerr and its like, built once
+
+	isRunning bool // the test is an auc
 }
 
 type mistake struct{ error }
@@ -35,8 +37,12 @@ var (
 	namePattern   = regexp.MustCompile(`^\pL[\pL\pN_]*`)
 )
 
-func parse(text string, s *model.System) (x expr, kind Kind, err error) {
-	if len(text) > maxLength {
+func newParser(text string, s *model.System) *parser {
+	return &parser{system: s, text: text, atoms: map[string]expr{}}
+}
+
+func (p *parser) parse() (x expr, kind Kind, err error) {
+	if text := p.text; len(text) > maxLength {
 		return x, kind, fmt.Errorf("test %q is %d bytes long and the limit is %d; split it into several tests",
 			excerpt(text), len(text), maxLength)
 	}
@@ -49,7 +55,6 @@ func parse(text string, s *model.System) (x expr, kind Kind, err error) {
 			panic(cause)
 		}
 	}()
-	p := &parser{system: s, text: text, atoms: map[string]expr{}}
 	x, kind = p.test()
 	if p.rest() != "" {
 		p.failUnexpected()

@@ -16,7 +16,7 @@ func (e *Experiment) Complete(fill func() error) error {
 			if e.incomplete != nil {
 				return
 			}
-			if err := v.checkSteps(); err != nil {
+			if err := v.checkLength(); err != nil {
 				e.incomplete = &Error{Variant: v.Name, Err: err}
 			}
 		}

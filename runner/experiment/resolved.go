@@ -112,18 +112,17 @@ func (v *Variant) writtenPaths() string {
 
 // settings returns those that a run cannot change and remain the same experiment.
 func (v *Variant) settings() map[string]string {
-	var tests []string
-	for _, test := range v.Tests {
-		tests = append(tests, test.Name)
-	}
 	settings := map[string]string{
-		"tests":              document.FlowList(tests, document.Quote),
+		"tests":              document.FlowList(v.TestNames(), document.Quote),
 		"models":             document.FlowList(v.Models, model.Process.String),
 		"seed":               strconv.FormatUint(v.Seed, 10),
 		"floor":              v.Floor.String(),
 		"variance_reduction": strconv.FormatBool(v.VarianceReduction),
 		"exact":              v.Exact.String(),
 		"keep_paths":         strconv.Itoa(v.KeepPaths),
+	}
+	if record := v.MoreSteps.written(); record != "" {
+		settings["record"] = record
 	}
 	length := "steps"
 	if v.System.ByEpisode {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/diffusion"
-	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment/internal/document"
 	"github.com/tdsde/tdsde/runner/experiment/internal/problem"
 )
@@ -38,7 +37,7 @@ func readSettings(root *node) (*Variant, error) {
 	}
 	v.ownStepsizes = root.Get("stepsizes") != nil
 	v.lengthKey = root.Locate("stepsizes", "horizon", "problem")
-	return v, v.checkSteps()
+	return v, v.checkLength()
 }
 
 // readSetting reads a key, unless that needs the problem solved.
@@ -50,6 +49,8 @@ func (v *Variant) readSetting(key string, n *node) (err error) {
 		v.Horizon, err = n.Positive()
 	case "steps", "episodes":
 		v.Steps, err = n.Count(1, MaxSteps)
+	case "record":
+		err = v.readRecord(n)
 	case "models":
 		err = v.readModels(n)
 	case "paths":
@@ -103,6 +104,9 @@ func (v *Variant) checkCombination(root *node) error {
 			"remove radius, or count steps")
 	case v.Radius > 0 && method.Setup.Iterate != model.Last:
 		return root.Get("radius").Errorf("a stopped path has no average; remove radius, or set iterate: last")
+	case v.Steps == 0 && root.Get("rank_by") != nil:
+		return root.Get("rank_by").Errorf("stepsizes are ranked after a number of steps or episodes; " +
+			"set steps or episodes, or remove rank_by")
 	case v.Precision > 0 && hasPaths && paths == 0:
 		return root.Get("precision").Errorf("with no paths there is nothing to add to; " +
 			"raise paths, which is the cap, or remove precision")
@@ -122,6 +126,11 @@ func (v *Variant) takeSystem(solved *problem.Solved, root *node) error {
 			delete(v.Paths, dropped)
 		}
 		v.Models = nil
+	}
+	if n := root.Get("rank_by"); n != nil {
+		if err := v.readRankBy(n); err != nil {
+			return err
+		}
 	}
 	if n := root.Get("tests"); n != nil {
 		return v.readTests(n)
@@ -210,29 +219,4 @@ func (v *Variant) readPrecision(n *node) (err error) {
 		return n.Errorf("%s is not a fraction of the error; write 0.02 or 2%% for two per cent", n.Text)
 	}
 	return err
-}
-
-func (v *Variant) readTests(n *node) error {
-	items := n.Listed()
-	if len(items) == 0 || len(items) > maxTests {
-		return n.Errorf("there are %d tests; give from 1 to %d, or remove the key for the default",
-			len(items), maxTests)
-	}
-	seen := map[string]bool{}
-	for _, item := range items {
-		if !item.IsScalar() {
-			return item.Errorf("a test is text, like theta1^2, not %s; put it in quotes", item.Describe())
-		}
-		if seen[item.Text] {
-			v.Warnings = append(v.Warnings, item.Warning("%s is given twice, and runs once", item.Describe()))
-			continue
-		}
-		test, err := observable.New(item.Text, v.System)
-		if err != nil {
-			return item.Wrap(err)
-		}
-		v.Tests = append(v.Tests, test)
-		seen[item.Text] = true
-	}
-	return nil
 }

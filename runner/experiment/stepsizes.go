@@ -88,6 +88,14 @@ func tidy(alpha float64) float64 {
 	return load.Round(alpha, 12)
 }
 
+// checkLength refuses a run that is too short or too long, as far as its stepsizes and horizon are known yet.
+func (v *Variant) checkLength() error {
+	if err := v.checkSteps(); err != nil {
+		return err
+	}
+	return v.checkRecord()
+}
+
 // checkSteps refuses a stepsize that takes no step, or too many.
 func (v *Variant) checkSteps() error {
 	if v.Horizon == 0 || v.Stepsizes == nil {

@@ -146,7 +146,7 @@ func choose(root *node, axes []*axis, choice []int) (_ *node, err error) {
 
 // runKeys say how a system is run, and take no part in making it.
 var runKeys = []string{
-	"stepsizes", "horizon", "steps", "tests", "models", "paths", "budget", "seed",
+	"stepsizes", "horizon", "steps", "record", "tests", "rank_by", "models", "paths", "budget", "seed",
 	"radius", "floor", "variance_reduction", "exact", "keep_paths", "precision",
 }
 

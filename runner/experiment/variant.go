@@ -35,8 +35,10 @@ type Variant struct {
 	Stepsizes []float64 // descending and distinct
 	Horizon   float64   // 0 when Steps is set
 	Steps     int       // 0 when Horizon is set; episodes, if System.ByEpisode
+	MoreSteps Record
 	Tests     []*observable.Test
-	Models    []model.Process // in the order of diffusion.Models
+	RankBy    *observable.Test // nil leaves it to the ranking, which takes an error
+	Models    []model.Process  // in the order of diffusion.Models
 	// Paths has the numbers that the experiment names, for td and some of Models. 0 means exact answers only.
 	Paths map[model.Process]int
 	// Budget is the CPU time, by the model of cost, for all that is left to auto.
@@ -78,14 +80,3 @@ func (v *Variant) StepsAt(alpha float64) int {
 }
 
 func stepsIn(horizon, alpha float64) float64 { return math.Floor(horizon / alpha * (1 + 1e-13)) }
-
-// SetTests gives the variant the tests that have these texts.
-func (v *Variant) SetTests(texts []string) (err error) {
-	v.Tests = make([]*observable.Test, len(texts))
-	for i, text := range texts {
-		if v.Tests[i], err = observable.New(text, v.System); err != nil {
-			return err
-		}
-	}
-	return nil
-}

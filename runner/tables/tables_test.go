@@ -206,7 +206,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 	for want, content := range map[string]string{
 		"different runs":       otherRates,
 		"is damaged":           otherRates[:len(otherRates)/2],
-		"has table format 4":   rewritten("4"),
+		"has table format 5":   rewritten("5"),
 		"not written by tdsde": rewritten(""),
 	} {
 		dir := written(t, sample())

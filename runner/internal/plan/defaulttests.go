@@ -22,7 +22,7 @@ import (
 )
 
 // fillTests gives the default tests to the variants that name none. So that they line up in a sweep,
-// the first variant of each dimension decides for all.
+// the first variant of each dimension decides for all. A run of so many steps asks how well the values are learned.
 func fillTests(variants []*experiment.Variant) error {
 	byDimension := map[int][]string{}
 	for _, v := range variants {
@@ -33,7 +33,11 @@ func fillTests(variants []*experiment.Variant) error {
 		if byDimension[dimension] == nil {
 			byDimension[dimension] = defaultTests(v)
 		}
-		if err := v.SetTests(byDimension[dimension]); err != nil {
+		tests := byDimension[dimension]
+		if _, err := observable.New("msve", v.System); err == nil && v.Steps > 0 {
+			tests = append([]string{"msve"}, tests...)
+		}
+		if err := v.SetTests(tests); err != nil {
 			return err
 		}
 	}

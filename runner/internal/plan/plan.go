@@ -21,6 +21,7 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/job"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -50,7 +51,8 @@ type Cell struct {
 	Jobs    []*Job
 	Calculations
 
-	bins sim.Bins
+	detailed []int // some of Steps
+	bins     sim.Bins
 }
 
 // A Job is the paths of one process in a cell.
@@ -136,7 +138,9 @@ func outline(v *experiment.Variant, o Options) (*Variant, error) {
 		planned.stabilities[process] = planned.newStability(process)
 	}
 	for _, alpha := range v.Stepsizes {
-		planned.Cells = append(planned.Cells, planned.ExactCell(alpha))
+		c := planned.ExactCell(alpha)
+		c.addRecord()
+		planned.Cells = append(planned.Cells, c)
 	}
 	return planned, nil
 }
@@ -154,8 +158,37 @@ func (v *Variant) spendBudget() {
 
 // ExactCell returns a cell with nothing to simulate, at any stepsize.
 func (v *Variant) ExactCell(alpha float64) *Cell {
-	return &Cell{Variant: v, Alpha: alpha, Steps: v.stepRule(v.System, v.StepsAt(alpha))}
+	last := v.StepsAt(alpha)
+	steps := v.stepRule(v.System, last)
+	c := &Cell{Variant: v, Alpha: alpha, Steps: steps, detailed: steps}
+	if observable.AnyRunning(v.Tests) {
+		c.Steps = lists.Ascending(slices.Concat(steps, v.System.StepsForRunningMean(last)))
+	}
+	return c
 }
+
+// addRecord adds the steps that the experiment asks for.
+func (c *Cell) addRecord() {
+	const mostDetailed = 1000
+	asked := c.Variant.MoreSteps.Steps(lists.Last(c.Steps))
+	c.Steps = lists.Ascending(slices.Concat(c.Steps, asked))
+	if len(asked) <= mostDetailed {
+		c.detailed = lists.Ascending(slices.Concat(c.detailed, asked))
+	}
+}
+
+// DetailedSteps yields those recorded steps, with their places, at which the tables have covariances and trajectories.
+// These take many rows for each step.
+func (c *Cell) DetailedSteps(yield func(place, step int) bool) {
+	for _, step := range c.detailed {
+		if place, _ := slices.BinarySearch(c.Steps, step); !yield(place, step) {
+			return
+		}
+	}
+}
+
+// DetailedCount returns how many there are.
+func (c *Cell) DetailedCount() int { return len(c.detailed) }
 
 // Jobs returns the jobs of all the cells.
 func (v *Variant) Jobs() []*Job {
@@ -214,11 +247,11 @@ const rowCost = 2000
 func (v *Variant) WritingCost() float64 {
 	rows, d := 0, v.System.Base.D
 	for _, c := range v.Cells {
-		perStep := len(v.Tests)*(len(v.Processes)+len(v.Models)) + len(v.Processes)*job.CovarianceEntries(d)
+		details := len(v.Processes) * job.CovarianceEntries(d)
 		for _, j := range c.Jobs {
-			perStep += d * min(j.Spec.KeepPaths, j.Paths)
+			details += d * min(j.Spec.KeepPaths, j.Paths)
 		}
-		rows += len(c.Steps) * perStep
+		rows += len(c.Steps)*len(v.Tests)*(len(v.Processes)+len(v.Models)) + c.DetailedCount()*details
 	}
 	return float64(rows) * rowCost
 }

@@ -31,12 +31,8 @@ func NewEntry(problem tables.Problem, moments []tables.Moment, candidates []stri
 	for _, test := range candidates {
 		e.scores[test] = map[float64]score{}
 	}
-	var last int64
-	for i := range moments {
-		last = max(last, moments[i].Step)
-	}
-	for i := range moments {
-		if m := &moments[i]; m.Step == last && m.Process == "td" && e.scores[m.Test] != nil {
+	for i := range moments { // each curve's steps ascend, so its last one stays
+		if m := &moments[i]; m.Process == "td" && e.scores[m.Test] != nil {
 			e.scores[m.Test][m.Alpha] = newScore(m)
 		}
 	}

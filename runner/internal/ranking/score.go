@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -111,12 +109,12 @@ func poolProblems(problems []score) score {
 	if len(problems) == 1 {
 		return problems[0]
 	}
-	mean := func(of func(score) float64) float64 { return stat.Mean(lists.Map(problems, of), nil) }
-	across := meanOf(lists.Map(problems, func(s score) float64 { return s.value }))
+	over := func(of func(score) float64) estimators.Estimate { return meanOf(lists.Map(problems, of)) }
+	across := over(func(s score) float64 { return s.value })
 	pooled := score{
 		value: across.Mean,
-		above: mean(func(s score) float64 { return s.above }),
-		below: mean(func(s score) float64 { return s.below }),
+		above: over(func(s score) float64 { return s.above }).Mean,
+		below: over(func(s score) float64 { return s.below }).Mean,
 		note:  worst(problems).note,
 	}
 	for _, s := range problems {
@@ -131,6 +129,13 @@ func poolProblems(problems []score) score {
 
 // meanOf returns the mean of a sample, with its standard error.
 func meanOf(sample []float64) estimators.Estimate {
-	mean, deviation := stat.MeanStdDev(sample, nil)
-	return estimators.Estimate{Mean: mean, Stderr: stat.StdErr(deviation, float64(len(sample)))}
+	var sum, squares float64
+	for _, x := range sample {
+		sum += x
+	}
+	n := float64(len(sample))
+	for _, x := range sample {
+		squares += (x - sum/n) * (x - sum/n)
+	}
+	return estimators.Estimate{Mean: sum / n, Stderr: math.Sqrt(squares / (n - 1) / n)}
 }

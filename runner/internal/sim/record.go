@@ -32,7 +32,8 @@ type recorder struct {
 	iterateY [][]vec.Row
 	terms    []vec.Row
 
-	averages, squares [][]float64 // the floor's time averages of each value and its square, by test and path
+	averages, squares [][]float64          // the floor's time averages of each value and its square, by test and path
+	totals            map[int][2][]float64 // of each auc over the steps, by test, version and path
 }
 
 func newRecorder(b *block, count, kept int) *recorder {
@@ -48,7 +49,11 @@ func newRecorder(b *block, count, kept int) *recorder {
 		c := all[i*stride:][:len(tiles)]
 		r.columns, r.coordinates = append(r.columns, c), append(r.coordinates, r.flat(c))
 	}
-	for _, test := range s.spec.Tests {
+	r.totals = map[int][2][]float64{}
+	for i, test := range s.spec.Tests {
+		if test.Running {
+			r.totals[i] = [2][]float64{make([]float64, count), make([]float64, count)}
+		}
 		r.batches = append(r.batches, test.NewBatch(count))
 		if s.spec.Floor {
 			r.averages = append(r.averages, make([]float64, count))

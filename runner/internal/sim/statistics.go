@@ -26,7 +26,11 @@ func (r *recorder) recordTest(step, test int) {
 		}
 		r.recordMean(step, test, nil)
 	case observable.Mean, observable.Probability:
-		r.recordMean(step, test, control)
+		if r.spec.Tests[test].Running {
+			r.recordRunningMean(step, test, control)
+		} else {
+			r.recordMean(step, test, control)
+		}
 	}
 }
 
@@ -38,12 +42,47 @@ func (r *recorder) recordMean(step, test int, control *testControl) {
 	if control == nil {
 		return
 	}
+	r.subtractControl(control)
+	means[1] = r.centre(values)
+	means[1].Mean += plain.Mean + control.known // centre had taken the plain mean out of the values
+}
+
+// recordRunningMean is recordMean for an auc. Each version has its own totals.
+func (r *recorder) recordRunningMean(step, test int, control *testControl) {
+	means := r.sums.meansOf(step, test)
+	for version := range means {
+		if version > 0 && control != nil {
+			r.subtractControl(control)
+			floats.AddConst(control.known, r.flat(r.values))
+		}
+		means[version] = r.centre(r.runningMeans(r.totals[test][version], step))
+	}
+}
+
+// runningMeans takes r.values into the paths' totals, and returns their means over the steps so far. A total is the
+// sum up to a recorded step, and that step's part in the sum up to the next.
+func (r *recorder) runningMeans(totals []float64, step int) []float64 {
+	values, means, steps := r.flat(r.values), r.flat(r.other), r.spec.Mesh.Steps
+	if step == 0 {
+		copy(means, values)
+	} else {
+		_, later := observable.Trapezoid(steps[step] - steps[step-1])
+		floats.AddScaled(totals, later, values)
+		floats.ScaleTo(means, 1/float64(steps[step]), totals)
+	}
+	if step+1 < len(steps) {
+		earlier, _ := observable.Trapezoid(steps[step+1] - steps[step])
+		floats.AddScaled(totals, earlier, values)
+	}
+	return means
+}
+
+// subtractControl takes the control variate of a mean from r.values, but for its known part.
+func (r *recorder) subtractControl(control *testControl) {
 	r.addLinearTerm(r.values, control, -1)
 	if control.curvature != nil {
 		r.subtractQuadraticTerm(control)
 	}
-	means[1] = r.centre(values)
-	means[1].Mean += plain.Mean + control.known // centre had taken the plain mean out of the values
 }
 
 // recordVariance is given Lθ in r.values. var(Lθ) − var(LY) is the covariance of Lθ − LY and Lθ + LY.

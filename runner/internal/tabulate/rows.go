@@ -26,15 +26,15 @@ type tabulation struct {
 
 // emptySet returns tables with room for the variant's rows.
 func (r *Results) emptySet() *tables.Set {
-	steps := 0
+	steps, detailed := 0, 0
 	for _, c := range r.Cells {
-		steps += len(c.Steps)
+		steps, detailed = steps+len(c.Steps), detailed+c.DetailedCount()
 	}
 	entries := job.CovarianceEntries(r.System.Base.D)
 	return &tables.Set{
 		Moments:      make([]tables.Moment, 0, steps*len(r.Tests)*len(r.Processes)),
 		Gaps:         make([]tables.Gap, 0, steps*len(r.Tests)*len(r.Models)),
-		Covariances:  make([]tables.Covariance, 0, steps*entries*len(r.Processes)),
+		Covariances:  make([]tables.Covariance, 0, detailed*entries*len(r.Processes)),
 		Trajectories: []tables.Trajectory{},
 		WeakErrors:   []tables.WeakError{},
 		Rates:        []tables.Rate{},

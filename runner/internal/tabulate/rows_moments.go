@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/observe"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/reason"
@@ -26,6 +27,9 @@ func (t *tabulation) addMoments(o observe.Observation, calculated *theory.Cell, 
 			Exact: known(exact[step] + test.Offset), SchemeBias: known(bias[step]),
 		}
 		row.Mean, row.Stderr = columns(shown.Estimate, test.Offset)
+		if row.Mean != nil && row.Stderr == nil && step == len(o.Steps)-1 && ranking.IsError(test.Name) {
+			row.StderrBelow = known(m.Stderr)
+		}
 		cancelled := cmp.Or(zeroIfCancelled(row.Mean, test), zeroIfCancelled(row.Exact, test))
 		zeroIfCancelled(row.Low, test)
 		zeroIfCancelled(row.High, test)
@@ -75,7 +79,7 @@ func (t *tabulation) addDistribution(o observe.Observation, i int) {
 
 func (t *tabulation) addCovariances(o observe.Observation, calculated *theory.Cell) {
 	measure := o.Covariances()
-	for step, k := range o.Steps {
+	for step, k := range o.DetailedSteps {
 		row := tables.Covariance{
 			Variant: t.Name, Alpha: o.Alpha, Process: o.Process.String(), Step: int64(k), Time: o.Time(step),
 		}
@@ -95,8 +99,8 @@ func (t *tabulation) addCovariances(o observe.Observation, calculated *theory.Ce
 
 func trajectory(s observe.Sample, path int) []tables.Trajectory {
 	fixedPoint := s.System.Base.ThetaStar
-	rows := make([]tables.Trajectory, 0, len(s.Steps)*len(fixedPoint))
-	for step, k := range s.Steps {
+	rows := make([]tables.Trajectory, 0, s.DetailedCount()*len(fixedPoint))
+	for step, k := range s.DetailedSteps {
 		row := tables.Trajectory{
 			Variant: s.Name, Alpha: s.Alpha, Process: s.Process.String(),
 			Path: int64(path), Step: int64(k), Time: s.Time(step),

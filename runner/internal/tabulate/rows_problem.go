@@ -8,13 +8,15 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/vec"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
 func (t *tabulation) addProblem() {
 	in, s := t.Inspection, t.System
 	row := tables.Problem{
-		Variant: t.Name, Swept: t.Swept, OffPolicy: s.Source.Problem.OffPolicy, Unstable: !s.Stable,
+		Variant: t.Name, Swept: t.Swept, Group: ranking.Group(t.Swept), Setting: ranking.Setting(t.Swept),
+		OffPolicy: s.Source.Problem.OffPolicy, Unstable: !s.Stable,
 		States: int64(in.States), Dimension: int64(in.Dimension), FeatureRank: int64(in.FeatureRank),
 		NoiseRank: in.NoiseRank, DEff: in.DEff, TauCorr: in.TauCorr, TMix: in.TMix,
 		FloorPerAlpha: in.FloorPerAlpha, PaperAlpha0: in.PaperAlpha0, DecayRate: in.DecayRate,

@@ -3,6 +3,8 @@ package tabulate
 import (
 	"fmt"
 
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/observe"
 	"github.com/tdsde/tdsde/runner/internal/tabulate/internal/theory"
 	"github.com/tdsde/tdsde/runner/tables"
@@ -28,6 +30,9 @@ func (t *tabulation) addStationary(s observe.Sample, calculated *theory.Cell) {
 			Low: known(shown.Low + test.Offset), High: known(shown.High + test.Offset),
 		}
 		row.Mean, row.Stderr = columns(shown.Estimate, test.Offset)
+		if test.Kind == observable.Mean {
+			row.AtFixedPoint, row.Predicted = known(test.Offset), t.predictedMean(s, test)
+		}
 		if !s.PlannedFloor(i).Absent() { // or else the note has said why there is no such value
 			row.Note = t.note(note, noExact.IfNull(row.Exact))
 		}
@@ -37,6 +42,18 @@ func (t *tabulation) addStationary(s observe.Sample, calculated *theory.Cell) {
 			t.addFloor(row, s.Paths())
 		}
 	}
+}
+
+// predictedMean returns the recursion's stationary mean of a linear test, to first order in α, or nil.
+func (t *tabulation) predictedMean(s observe.Sample, test *observable.Test) *float64 {
+	bias := t.Inspection.BiasPerAlpha
+	switch {
+	case bias == nil || s.Process != model.TD || !test.IsLinear() || t.NoFloor().Absent():
+		return nil
+	case t.System.Iterate == model.Extrapolated: // which cancels that order
+		return known(test.Offset)
+	}
+	return known(test.Offset + s.Alpha*test.Value(bias))
 }
 
 // addFloor is given the stationary value of the squared error.

@@ -141,6 +141,9 @@ func (s Solver) Cost(r Request) (total float64) {
 		plan = s.plan(r, trunc.Finer())
 	}
 	reads := plan.Visits() * float64(r.Degree*len(r.Tests))
+	if observable.AnyRunning(r.Tests) {
+		total += readCost * reads
+	}
 	for _, process := range r.Models {
 		total += s.models.Cost(process, r.Degree, r.Horizon(plan.Visits())) + readCost*reads
 	}

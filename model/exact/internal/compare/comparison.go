@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tdsde/tdsde/model"
-	"github.com/tdsde/tdsde/model/exact/internal/linear"
 	"github.com/tdsde/tdsde/model/exact/internal/poly"
 	"github.com/tdsde/tdsde/model/exact/internal/propagate"
 	"github.com/tdsde/tdsde/model/exact/internal/quota"
@@ -37,18 +36,6 @@ type comparison struct {
 
 	// With a trace, the moments at each recorded step, to compare with another truncation: raw, and about the mean.
 	raw, central [][]float64
-}
-
-// values holds the values of one process, by test.
-type values struct {
-	process model.Process
-	now     []readout.Value // at the step that was last read
-	curves  []Curve
-}
-
-type modelValues struct {
-	values
-	solution *linear.Solution
 }
 
 // A gap follows the difference between the recursion and one model, on one test.
@@ -93,14 +80,6 @@ func (s Solver) compare(plan propagate.Plan, r Request, work *quota.Allowance) (
 	return c, why
 }
 
-func (r Request) newValues(process model.Process) values {
-	v := values{process: process, now: make([]readout.Value, len(r.Tests))}
-	for range r.Tests {
-		v.curves = append(v.curves, Curve{Values: numeric.NaNs(len(r.Steps))})
-	}
-	return v
-}
-
 // follow takes the steps of a stretch: one by one at first, and by doubling once the moments allow that. It returns why
 // it gave up, if it did.
 func (c *comparison) follow(s readout.Stretch) reason.Kind {
@@ -123,7 +102,7 @@ func (c *comparison) follow(s readout.Stretch) reason.Kind {
 			return why
 		}
 		c.rounding.singleSteps++
-		if len(c.models) > 0 || step+1 == c.Steps[c.recorded] {
+		if len(c.models) > 0 || len(c.recursion.running) > 0 || step+1 == c.Steps[c.recorded] {
 			c.examine(step + 1)
 		}
 	}
@@ -133,6 +112,10 @@ func (c *comparison) follow(s readout.Stretch) reason.Kind {
 // examine reads a step, updates every gap's peak, and records the step if it is due.
 func (c *comparison) examine(step int) {
 	c.read(step)
+	c.recursion.addToRunningMeans(step)
+	for _, m := range c.models {
+		m.addToRunningMeans(step)
+	}
 	for _, g := range c.gaps {
 		g.updatePeak(step)
 	}
@@ -146,9 +129,11 @@ func (c *comparison) read(step int) {
 	scale := c.Scale(c.stretch, step)
 	c.solution.Observe(c.law, step)
 	c.reader.ReadLaw(c.recursion.now, c.law, scale)
+	c.recursion.finishReading(step)
 	for _, m := range c.models {
 		m.solution.Project(c.reader.Products, c.reader.SplitParts, step)
 		c.reader.ReadSplit(m.now, scale)
+		m.finishReading(step)
 	}
 }
 

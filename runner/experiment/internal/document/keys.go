@@ -13,8 +13,8 @@ import (
 // TopKeys are the keys of an experiment, in the order in which they are written.
 var TopKeys = []string{
 	"problem", "algorithm", "sampling", "iterate", "average_from", "initial", "start",
-	"stepsizes", "schedule", "horizon", "steps", "episodes", "tests", "models", "paths", "budget", "seed",
-	"radius", "floor", "variance_reduction", "exact", "keep_paths", "precision", "sweep",
+	"stepsizes", "schedule", "horizon", "steps", "episodes", "record", "tests", "rank_by", "models", "paths",
+	"budget", "seed", "radius", "floor", "variance_reduction", "exact", "keep_paths", "precision", "sweep",
 }
 
 // ProblemKeys are those under problem, in the order in which they are written.

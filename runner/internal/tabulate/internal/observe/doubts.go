@@ -36,6 +36,9 @@ func (s Sample) doubts(test *observable.Test) []reason.Reason {
 			doubts[step] = doubts[step].Or(why)
 		}
 	}
+	if test.Running {
+		s.doubtPhases(doubts)
+	}
 	if _, done := s.surveyed(); done || s.Job.Survey == nil {
 		s.knownDoubts.Store(key, doubts)
 	}

@@ -47,20 +47,16 @@ func (s Sample) largestSpread() (spread float64) {
 
 // curve measures a test at each recorded step.
 func (s Sample) curve(test int) []Measurement {
-	isProbability := s.Tests[test].Kind == observable.Probability
-	var doubts, controlDoubts []reason.Reason
-	if !isProbability {
-		doubts, controlDoubts = s.doubts(s.Tests[test]), s.controlDoubts(s.Tests[test])
+	measure := func(step int) Measurement { return s.probability(step, test) }
+	if s.Tests[test].Kind != observable.Probability {
+		measure = s.moments(test)
 	}
 	curve := make([]Measurement, len(s.Steps))
 	for step := range curve {
-		switch why := s.unusable(step); {
-		case why.Given():
+		if why := s.unusable(step); why.Given() {
 			curve[step] = missing(why)
-		case isProbability:
-			curve[step] = s.probability(step, test)
-		default:
-			curve[step] = s.moment(step, test, doubts[step], controlDoubts[step])
+		} else {
+			curve[step] = measure(step)
 		}
 	}
 	return curve
@@ -78,31 +74,37 @@ func (s Sample) probability(step, test int) Measurement {
 // varies reports whether chance can have moved the paths by a recorded step.
 func (s Sample) varies(step int) bool { return step > 0 && s.Process.Random() }
 
-// moment measures a mean, a variance or a skewness, given what the problem says against its error bar and against its
-// control variate.
-func (s Sample) moment(step, i int, doubt, controlDoubt reason.Reason) Measurement {
+// moments returns a function that measures a mean, a variance or a skewness at a usable step.
+func (s Sample) moments(i int) func(step int) Measurement {
 	test := s.Tests[i]
-	plain := s.Sums.PlainTest(step, i)
-	kurtosis, pathsDiffer := s.kurtosis(test, step)
+	doubts, controlDoubts, shapes := s.doubts(test), s.controlDoubts(test), s.shapes(test)
+	skipping := make([]float64, len(s.Steps))
+	if test.Running {
+		means := s.stretchMeans(i)
+		skipping = s.skippingErrors(means)
+		s.runningShapes(test, shapes, means)
+	}
+	return func(step int) Measurement {
+		estimate, plain := s.Sums.Test(step, i), s.Sums.PlainTest(step, i)
+		switch {
+		case controlDoubts[step].Given() && !doubts[step].Given():
+			estimate = plain
+		case s.tooFewForControl(shapes[step].kurtosis):
+			estimate.Stderr = max(estimate.Stderr, plain.Stderr)
+		}
+		if test.Kind == observable.Skewness && (math.IsNaN(estimate.Mean) || !shapes[step].pathsDiffer) {
+			return missing(reason.New(tables.ReasonNotComputed,
+				"the paths of %s do not differ here, and so show no skewness", s.Process))
+		}
+		estimate.Stderr = math.Hypot(estimate.Stderr, skipping[step])
 
-	estimate := s.Sums.Test(step, i)
-	switch {
-	case controlDoubt.Given() && !doubt.Given():
-		estimate = plain
-	case s.tooFewForControl(kurtosis):
-		estimate.Stderr = max(estimate.Stderr, plain.Stderr)
+		m := s.measure(estimate)
+		m.Doubt = m.Doubt.Or(doubts[step])
+		if !m.Doubt.Given() && s.varies(step) {
+			m.Doubt = s.shapeDoubt(test, plain, shapes[step])
+		}
+		return m
 	}
-	if test.Kind == observable.Skewness && (math.IsNaN(estimate.Mean) || !pathsDiffer) {
-		return missing(reason.New(tables.ReasonNotComputed,
-			"the paths of %s do not differ here, and so show no skewness", s.Process))
-	}
-
-	m := s.measure(estimate)
-	m.Doubt = m.Doubt.Or(doubt)
-	if !m.Doubt.Given() && s.varies(step) {
-		m.Doubt = s.shapeDoubt(test, plain, kurtosis, pathsDiffer)
-	}
-	return m
 }
 
 // Covariances returns a function that measures the covariance of the coordinates i and j at a recorded step.

@@ -83,7 +83,7 @@ func (c *Cell) findOccupancy() [][]float64 {
 func (s Sample) rareOutcomes(test *observable.Test, withStarts bool) []reason.Reason {
 	// The last iterate of a stable recursion forgets a transition after this many steps.
 	system, memory := s.System, math.Inf(1)
-	if system.Stable && system.Iterate == model.Last && system.Schedule.Constant() {
+	if system.Stable && system.Iterate == model.Last && system.Schedule.Constant() && !test.Running {
 		memory = 1 / (s.Alpha * system.DecayRate)
 	}
 	doubts := make([]reason.Reason, len(s.Steps))

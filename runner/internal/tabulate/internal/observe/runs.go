@@ -28,7 +28,7 @@ func (s Sample) rareRuns(test *observable.Test) []reason.Reason {
 		next, _ := slices.BinarySearchFunc(found.laws, s.Steps[step],
 			func(law tails.Law, k int) int { return law.Step - k })
 		switch {
-		case s.isAveraged(step-1) && doubts[step-1].Code == tables.ReasonNoErrorBar:
+		case (test.Running || s.isAveraged(step-1)) && doubts[step-1].Code == tables.ReasonNoErrorBar:
 			doubts[step] = doubts[step-1] // an average keeps what far larger errors it has taken in
 		case noVariance:
 			doubts[step] = noErrorBar(tables.ReasonNoErrorBar,

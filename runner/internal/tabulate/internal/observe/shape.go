@@ -14,11 +14,9 @@ import (
 // the coordinates that it reads, and how widely its own values spread.
 
 // shapeDoubt says so if the paths are too few for the way in which a test's values lie among them.
-func (s Sample) shapeDoubt(
-	test *observable.Test, plain estimators.Estimate, kurtosis float64, pathsDiffer bool,
-) reason.Reason {
+func (s Sample) shapeDoubt(test *observable.Test, plain estimators.Estimate, of shape) reason.Reason {
 	shouldDiffer := s.Process.Discrete() && s.increments()[test].hasNoise()
-	if shouldDiffer && !pathsDiffer {
+	if shouldDiffer && !of.pathsDiffer {
 		return noErrorBar(tables.ReasonRareOutcome,
 			"all the paths have one value here, which says nothing of the others")
 	}
@@ -28,7 +26,7 @@ func (s Sample) shapeDoubt(
 		spread := plain.Stderr * math.Sqrt(float64(s.Paths()))
 		skewness = min(skewness, 2*spread/math.Abs(plain.Mean+test.Offset))
 	}
-	return s.tooFewPaths(withKurtosis(skewness, kurtosis))
+	return s.tooFewPaths(withKurtosis(skewness, of.kurtosis))
 }
 
 // covarianceShapeDoubt is shapeDoubt for the covariance of two coordinates.
@@ -59,11 +57,9 @@ func (s Sample) EffectivePaths(test *observable.Test) int {
 	return max(2, int(float64(s.Paths())/(excess*excess)))
 }
 
-func isLinear(test *observable.Test) bool { return test.Polynomial && test.Degree <= 1 }
-
 // powerSkewness returns the skewness of one path's part in a test's estimate, were the error normal with mean 0.
 func powerSkewness(test *observable.Test) float64 {
-	if isLinear(test) {
+	if test.IsLinear() {
 		return 0
 	}
 	return absolutePowerSkewness(float64(max(test.Degree, 1)))
@@ -89,9 +85,21 @@ func withKurtosis(skewness, kurtosis float64) float64 {
 	return math.Sqrt(max(ofRareValue, ofPower))
 }
 
-// kurtosis returns that of the test's linear part, as if the coordinates were independent, and whether the paths differ
-// in it by more than rounding.
-func (s Sample) kurtosis(test *observable.Test, step int) (kurtosis float64, differ bool) {
+// A shape describes the linear part of a test at one step.
+type shape struct {
+	kurtosis    float64 // as if the coordinates were independent
+	pathsDiffer bool    // by more than rounding
+}
+
+// shapes returns a test's by recorded step, as far as the steps are usable.
+func (s Sample) shapes(test *observable.Test) (all []shape) {
+	for step := 0; step < len(s.Steps) && !s.unusable(step).Given(); step++ {
+		all = append(all, s.shapeAt(test, step))
+	}
+	return all
+}
+
+func (s Sample) shapeAt(test *observable.Test, step int) shape {
 	const normalKurtosis = 3
 
 	// The slope is taken a standard deviation out from the mean, where that of a power is not 0.
@@ -115,7 +123,7 @@ func (s Sample) kurtosis(test *observable.Test, step int) (kurtosis float64, dif
 	size := max(vec.Largest(point), s.Alpha*s.increments()[test].largest)
 	rounding := s.roundingShare(step) * vec.Largest(gradient) * size
 	if math.Sqrt(variance) > rounding {
-		return normalKurtosis + fourthCumulant/variance/variance, true
+		return shape{normalKurtosis + fourthCumulant/variance/variance, true}
 	}
-	return normalKurtosis, false
+	return shape{normalKurtosis, false}
 }

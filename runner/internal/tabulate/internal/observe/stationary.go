@@ -63,7 +63,7 @@ func (s Sample) notAveraged(test int) reason.Reason {
 // isTimeAverage reports whether the long-run value of a test of the iterate is its time average on the last iterate.
 func (c *Cell) isTimeAverage(test *observable.Test) bool {
 	if c.System.Iterate == model.Average {
-		return isLinear(test)
+		return test.IsLinear()
 	}
 	return c.System.Iterate == model.Last
 }
