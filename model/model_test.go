@@ -104,7 +104,9 @@ func TestBoyanChain(t *testing.T) {
 	features := mat.NewDense(13, 4, nil)
 	features.Apply(func(s, i int, _ float64) float64 { return max(0, 1-math.Abs(float64(s-12+4*i))/4) }, features)
 	for s := 2; s <= 12; s++ {
-		outcomes = append(outcomes, Outcome{s, s - 1, 0.5, -3, 0, 1, 1}, Outcome{s, s - 2, 0.5, -3, 0, 1, 1})
+		for _, to := range []int{s - 1, s - 2} {
+			outcomes = append(outcomes, Outcome{From: s, To: to, Probability: 0.5, Reward: -3, Discount: 1})
+		}
 	}
 	restart := make([]float64, 13)
 	restart[12] = 1

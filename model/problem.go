@@ -18,12 +18,17 @@ type Outcome struct {
 	// Ratio is ρ, the target policy's probability of this outcome over the behaviour's.
 	// It is read only if the problem is OffPolicy.
 	Ratio float64
+	// Update is the place of this outcome's A and b in a Recursion. It is read only if that is ByOutcome.
+	Update int `json:",omitempty"`
 }
 
 // A Recursion is a user's own update θ ← θ + α(b(s) − A(s)θ).
 type Recursion struct {
 	A []*mat.Dense // d×d, for each state
 	B *mat.Dense   // row s is b(s)
+	// ByOutcome says that A and b depend on the whole transition. They are then not listed by state, but in any
+	// order, and each outcome names its own.
+	ByOutcome bool
 }
 
 // A Problem is a Markov reward process with features, in the user's own

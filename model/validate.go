@@ -117,16 +117,28 @@ func (p *Problem) validateRecursion() error {
 	if own == nil {
 		return nil
 	}
-	if own.B == nil || own.B.RawMatrix().Rows != p.States || len(own.A) != p.States {
-		return fmt.Errorf("the recursion needs an A and a row of B for each of the %d states", p.States)
+	count, each := p.States, "states"
+	name := func(s int) string { return "state " + p.StateName(s) }
+	if own.ByOutcome {
+		count, each = 0, "updates that the outcomes name"
+		name = func(i int) string { return fmt.Sprint("the outcomes with Update ", i) }
+		for _, o := range p.Outcomes {
+			if o.Update < 0 {
+				return fmt.Errorf("an outcome of state %s has a negative Update", p.StateName(o.From))
+			}
+			count = max(count, o.Update+1)
+		}
+	}
+	if own.B == nil || own.B.RawMatrix().Rows != count || len(own.A) != count {
+		return fmt.Errorf("the recursion needs an A and a row of B for each of the %d %s", count, each)
 	}
 	_, d := own.B.Dims()
 	for s, a := range own.A {
 		if a == nil || a.RawMatrix().Rows != d || a.RawMatrix().Cols != d {
-			return fmt.Errorf("the A of state %s is not %d×%d, as its b asks", p.StateName(s), d, d)
+			return fmt.Errorf("the A of %s is not %d×%d, as its b asks", name(s), d, d)
 		}
 		if !numeric.Finite(mat.Norm(a, 2)) || !numeric.Finite(own.B.RawRowView(s)...) {
-			return fmt.Errorf("the update of state %s is not finite", p.StateName(s))
+			return fmt.Errorf("the update of %s is not finite", name(s))
 		}
 	}
 	return nil

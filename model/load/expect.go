@@ -11,6 +11,8 @@ type Expect struct {
 	actions  *Names
 	isPolicy bool
 	isLaw    bool // so that states may be left out
+	// fourAxes admits an array of matrices by state and next state.
+	fourAxes bool
 }
 
 func expecting(fits func(rows, cols int) bool) Expect {
@@ -59,6 +61,13 @@ func (env *Environment) fitsPolicy(rows, cols int) bool {
 // PerState expects a row for each state, of any width.
 func (s *States) PerState() Expect {
 	return s.expecting(func(rows, _ int) bool { return s.covers(rows) })
+}
+
+// Matrices expects a square matrix for each state, or for each state and next state.
+func (s *States) Matrices() Expect {
+	e := s.PerState()
+	e.fourAxes = true
+	return e
 }
 
 // Distribution expects a probability for each state.

@@ -63,6 +63,9 @@ func (f *File) explain(err *error) {
 // readPlain reads a file that is neither a table nor a tree, and so leaves nothing to interpret.
 func (f *File) readPlain(m *Matrix, expect Expect) error {
 	switch {
+	case f.layers != nil && expect.fourAxes && f.layers[0].Layers > 0:
+		m.Joined = f.layers[0].Rows
+		return m.stack(len(f.layers), func(i int) (*Matrix, error) { return f.layers[i].layersAsRows(m.Joined) })
 	case f.layers != nil:
 		return m.stack(len(f.layers), func(i int) (*Matrix, error) { return f.layers[i], nil })
 	case f.Stored != nil:
@@ -72,10 +75,10 @@ func (f *File) readPlain(m *Matrix, expect Expect) error {
 	case f.NotJSON != nil:
 		return f.NotJSON
 	}
-	a := &array.Array{MaxEntries: expect.want.MaxEntries}
+	a := &array.Array{MaxEntries: expect.want.MaxEntries, FourAxes: expect.fourAxes}
 	err := f.ReadArray(a)
 	m.Block = Block{Rows: a.Rows, Cols: a.Cols, Lines: a.Lines, Entries: a.Entries}
-	m.Layers, m.Layer = a.Layers, a.Layer
+	m.Layers, m.Layer, m.Joined = a.Layers, a.Layer, a.Joined
 	m.Rounding = a.Rounding
 	return err
 }

@@ -198,7 +198,7 @@ var refusedFormats = map[string]string{
 	workbook():             "no row of numbers", workbook([][]any{{"notes"}}): "no row of numbers",
 	workbook()[:500]:                                           "zip file is damaged",
 	zipped("xl/workbook.xml", "<"):                             "file",
-	npyFile("<f8", "1, 1, 1, 1", []float64{1}):                 "at most three axes",
+	npyFile("<f8", "1, 1, 1, 1", []float64{1}):                 "at most 3 axes",
 	npyFile("<f8", "9, 99, 99", []float64{1}):                  "fewer numbers",
 	sparse("bsr", "indices.npy", ints(0), "data.npy", ints(1)): "a.tocsr()",
 	sparse("csr", "indptr.npy", ints(0, 2, 9), "indices.npy", ints(0, 2, 1), "data.npy",
@@ -218,7 +218,7 @@ var refusedFormats = map[string]string{
 	"[[1 2]\n [3 4]":              "never closed",
 	"[1 2]\n[3 4]":                "follows the closing bracket",
 	"[[0,05], [1,25]]":            "decimal point",
-	"[[[[1]]]]":                   "three axes",
+	"[[[[1]]]]":                   "at most 3 axes",
 	"[[1], [[2]]]":                "nest differently", "[]": "0 entries",
 
 	"F =\n\n   1.0e-03 *\n\n  1 2\n  3 4\n": `file:3: "1.0e-03 *" belongs to MATLAB's display`,

@@ -27,6 +27,8 @@ type Matrix struct {
 	Layers      int
 	LayerLabels []string
 	Layer       []int32 `json:"-"`
+	// Joined is the length of the third axis of four. The last two are then one: the columns hold a matrix, row by row.
+	Joined int `json:",omitempty"`
 
 	// List names the columns of a matrix whose entries name their row and column, and may repeat. Its own
 	// columns are actions if ByAction is set. Rewards and Done, if not nil, have one value for each entry.
@@ -106,6 +108,19 @@ func (m *Matrix) transposed() *Matrix {
 		t.Add(int(e.Col), int(e.Row), e.Value)
 	}
 	return &t
+}
+
+// layersAsRows returns a matrix with a row for each of m's layers, which must have so many rows.
+func (m *Matrix) layersAsRows(rows int) (*Matrix, error) {
+	if m.Layers == 0 || m.Joined > 0 || m.Rows != rows {
+		return nil, m.wrongShape("each state needs a list of matrices of the same size, one for each next state")
+	}
+	flat := NewMatrix(m.Layers, m.Rows*m.Cols)
+	flat.place, flat.Notes, flat.Rounding = m.place, m.Notes, m.Rounding
+	for i, e := range m.Entries {
+		flat.Add(m.layerOf(i), int(e.Row)*m.Cols+int(e.Col), e.Value)
+	}
+	return flat, nil
 }
 
 // stack gives m so many layers, which it reads one at a time.

@@ -90,6 +90,9 @@ func (m *Matrix) Account() string {
 }
 
 func (m *Matrix) shape() string {
+	if m.Joined > 0 {
+		return fmt.Sprintf("%d×%d×%d×%d", m.Layers, m.Rows, m.Joined, m.Cols/m.Joined)
+	}
 	if m.Layers > 0 {
 		return fmt.Sprintf("%d×%d×%d", m.Layers, m.Rows, m.Cols)
 	}

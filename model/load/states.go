@@ -1,11 +1,8 @@
 package load
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/load/internal/each"
 )
 
@@ -88,57 +85,4 @@ func (s *States) ByState(m *Matrix) (*mat.Dense, error) {
 		}
 	}
 	return dense, nil
-}
-
-// Recursion returns the update θ ← θ + α(b(s) − A(s)θ). B has a row for each state, as ByState returns it. A has a d×d
-// layer for each, or a row with those d² numbers, or is one d×d matrix for all.
-func (s *States) Recursion(A *Matrix, B *mat.Dense) (*model.Recursion, error) {
-	_, d := B.Dims()
-	if s.N*d*d > MaxEntries {
-		return nil, A.errorf(0, "%d matrices of %d×%[2]d have more than %d entries, which is the limit; "+
-			"use fewer states or coordinates", s.N, d, MaxEntries)
-	}
-	rows, err := s.flatMatrices(A, d)
-	if err != nil {
-		return nil, err
-	}
-	r := &model.Recursion{B: B}
-	for state := range s.N {
-		r.A = append(r.A, mat.NewDense(d, d, rows.RawRowView(state)))
-	}
-	return r, nil
-}
-
-// flatMatrices returns each state's d×d matrix as a row.
-func (s *States) flatMatrices(m *Matrix, d int) (*mat.Dense, error) {
-	isSquare := m.Rows == d && m.Cols == d
-	holdsRows := m.Cols == d*d || d == 1 && m.Rows == 1
-	if m.Layers == 0 && !isSquare && holdsRows {
-		return s.ByState(m)
-	}
-	if !isSquare || m.Layers > 0 && !s.covers(m.Layers) {
-		return nil, m.wrongShape("there are %d states and b(s) has %d entries, so give a %[1]d×%[2]d×%[2]d array",
-			s.N, d)
-	}
-	statesOf := [][]int{s.Live()} // each layer; a plain matrix is that of all
-	if m.Layers > 0 {
-		states, err := s.matchAll(m, m.layers())
-		if err != nil {
-			return nil, err
-		}
-		statesOf = slices.Collect(slices.Chunk(states, 1))
-	}
-	rows := mat.NewDense(s.N, d*d, nil)
-	for i, e := range m.Entries {
-		for _, state := range statesOf[m.layerOf(i)] {
-			if s.Terminal[state] {
-				continue
-			}
-			if err := m.checkFinite(i); err != nil {
-				return nil, err
-			}
-			rows.Set(state, int(e.Row)*d+int(e.Col), e.Value)
-		}
-	}
-	return rows, nil
 }

@@ -57,6 +57,7 @@ type Experiment struct {
 	Variants []*Variant // one, named "", without a sweep
 
 	axes        []*axis
+	choices     [][]int           // each variant's index along every axis
 	keys        map[string]string // the resolved experiment, as the lines of each top key
 	inputs      document.Writer
 	fingerprint string
@@ -120,8 +121,8 @@ func read(from *document.Source, name string, text []byte, sets []string, own *m
 	if err != nil {
 		return nil, &Error{Err: err}
 	}
-	e := &Experiment{Name: name, Swept: len(sweep) > 0, axes: sweep}
-	if e.Variants, err = readVariants(root, sweep); err != nil {
+	e := &Experiment{Name: name, Swept: len(sweep) > 0, axes: sweep, choices: usefulChoices(root, sweep)}
+	if e.Variants, err = readVariants(root, sweep, e.choices); err != nil {
 		return nil, err
 	}
 	if err := e.resolve(root); err != nil {

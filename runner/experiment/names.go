@@ -23,7 +23,7 @@ func (e *Experiment) KeepNames(stored []string) {
 			}
 		}
 	}
-	nameVariants(e.Variants, e.axes)
+	nameVariants(e.Variants, e.axes, e.choices)
 }
 
 // name names the values, and returns one that repeats another, if any does.
@@ -48,17 +48,19 @@ func (a *axis) name() (repeated *node) {
 	return repeated
 }
 
-func nameVariants(variants []*Variant, axes []*axis) {
-	for i, choice := range choices(axes) {
+func nameVariants(variants []*Variant, axes []*axis, product [][]int) {
+	for i, choice := range product {
 		variants[i].Name = variantName(axes, choice)
 		variants[i].Swept = sweptValues(axes, choice)
 	}
 }
 
 func variantName(axes []*axis, choice []int) string {
-	parts := make([]string, len(axes))
+	var parts []string
 	for i, a := range axes {
-		parts[i] = a.key + "=" + a.names[choice[i]]
+		if choice[i] != absent {
+			parts = append(parts, a.key+"="+a.names[choice[i]])
+		}
 	}
 	return strings.Join(parts, ",")
 }
@@ -67,6 +69,9 @@ func variantName(axes []*axis, choice []int) string {
 func sweptValues(axes []*axis, choice []int) map[string]any {
 	swept := map[string]any{}
 	for i, a := range axes {
+		if choice[i] == absent {
+			continue
+		}
 		value, name := a.values[choice[i]], a.names[choice[i]]
 		swept[a.key] = name
 		x, err := strconv.ParseFloat(name, 64)

@@ -206,7 +206,7 @@ func TestAUsersOwnUpdates(t *testing.T) {
 		[]float64{2}, 1e-12)
 	for set, cause := range map[string]string{
 		"problem.updates.A=null":                "A is missing",
-		"problem.updates.A=[1, 2]":              "give a 2×2×2 array",
+		"problem.updates.A=[1, 2]":              "give A as 2×2×2 by state, or 2×2×2×2 by state and next state",
 		"problem.updates.c=1":                   "unknown key",
 		"problem.discount=0.9":                  "problem.discount: problem.updates gives the whole step",
 		"problem.behavior=[[.1, .9], [.5, .5]]": "off policy",

@@ -93,9 +93,37 @@ func choices(axes []*axis) [][]int {
 	return product
 }
 
-// readVariants checks the settings of every variant before it solves any problem.
-func readVariants(root *node, axes []*axis) ([]*Variant, error) {
+// absent is the index along an axis that a variant has no use for.
+const absent = -1
+
+// usefulChoices is choices, with each algorithm once along the axis of a parameter that it lacks.
+// A parameter that none of them has stays, to be refused.
+func usefulChoices(root *node, axes []*axis) [][]int {
 	product := choices(axes)
+	for i, a := range axes {
+		parameter, isParameter := strings.CutPrefix(a.key, "algorithm.")
+		if !isParameter {
+			continue
+		}
+		var useful [][]int
+		isUsed := false
+		for _, choice := range product {
+			tree, err := choose(root, axes, choice)
+			if err != nil || !problem.HasNoUseFor(tree.Get("algorithm"), parameter, a.values) {
+				useful, isUsed = append(useful, choice), true
+			} else if choice[i] == 0 {
+				useful = append(useful, slices.Replace(slices.Clone(choice), i, i+1, absent))
+			}
+		}
+		if isUsed {
+			product = useful
+		}
+	}
+	return product
+}
+
+// readVariants checks the settings of every variant before it solves any problem.
+func readVariants(root *node, axes []*axis, product [][]int) ([]*Variant, error) {
 	variants, trees := make([]*Variant, len(product)), make([]*node, len(product))
 	for i, choice := range product {
 		var err error
@@ -129,13 +157,17 @@ func readVariants(root *node, axes []*axis) ([]*Variant, error) {
 			return nil, &Error{Err: repeated.Errorf("the sweep has this value twice; keep one")}
 		}
 	}
-	nameVariants(variants, axes)
+	nameVariants(variants, axes, product)
 	return variants, nil
 }
 
 // choose returns the tree of one variant.
 func choose(root *node, axes []*axis, choice []int) (_ *node, err error) {
 	for i, a := range axes {
+		if choice[i] == absent {
+			root = root.Without(a.key) // in case it is also written beside the sweep
+			continue
+		}
 		root, err = root.With(a.key, a.values[choice[i]])
 		if err != nil {
 			return nil, err

@@ -28,7 +28,7 @@ type Input = problem.Input
 // A Variant is one problem with all its settings.
 type Variant struct {
 	Name  string
-	Swept map[string]any // each swept key's value: a float64 or a string
+	Swept map[string]any // each swept key's value: a float64 or a string. A parameter that the algorithm lacks has none
 
 	// System is shared by the variants that have the same problem, recursion and starting point.
 	System    *model.System

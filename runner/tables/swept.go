@@ -41,8 +41,8 @@ func SweptName(value any) string {
 // sweptNumbers reports whether every value of a swept key is a number.
 func (s *Set) sweptNumbers(key string) bool {
 	return !slices.ContainsFunc(s.Problems, func(p Problem) bool {
-		_, isNumber := p.Swept[key].(float64)
-		return !isNumber
+		_, isText := p.Swept[key].(string)
+		return isText
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/verdict"
 )
 
@@ -35,12 +36,14 @@ func FillDefaultsAfter(e *experiment.Experiment, takeSaved func() error) error {
 		if err := takeSaved(); err != nil {
 			return err
 		}
+		tuned := lists.Filter(e.Variants, func(v *experiment.Variant) bool { return v.Steps > 0 && v.Stepsizes == nil })
 		var group errgroup.Group
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for _, v := range e.Variants {
 			group.Go(func() error { fillGrid(v); return nil })
 		}
 		_ = group.Wait() // none fails
+		shareGrids(tuned)
 		return fillTests(e.Variants)
 	})
 }
@@ -89,21 +92,6 @@ func largestForOrders(v *experiment.Variant) float64 {
 // Question returns what all of a variant's questions about an order share. It names no model and no test.
 func Question(v *experiment.Variant) verdict.Question {
 	return verdict.Question{System: v.System, Horizon: v.Horizon, Radius: v.Radius}
-}
-
-// tuningGrid returns halving stepsizes from the edge of stability down to where
-// the steps hardly move θ, so that the best one lies between.
-func tuningGrid(v *experiment.Variant) []float64 {
-	s, steps := v.System, v.Steps
-	if s.ByEpisode {
-		steps = int(min(float64(steps)*s.EpisodeLength(), experiment.MaxSteps))
-	}
-	top, count := stableFrom(v.System, powerOfTwoBelow(1/s.Rate()), v.Processes()), gridLength
-	movesTheta := func(alpha float64) bool { return s.Schedule.Elapsed(alpha, steps)*s.Rate() >= 0.5 }
-	for count < experiment.MaxStepsizes && movesTheta(math.Ldexp(top, 1-count)) {
-		count++
-	}
-	return halving(top, count)
 }
 
 func halving(top float64, count int) []float64 {

@@ -13,21 +13,33 @@ import (
 
 // An Array has up to three axes: layers, rows and columns.
 type Array struct {
-	// MaxEntries is set before it is read.
+	// These two are set before it is read. FourAxes admits one more axis, and joins the last two into the columns.
 	MaxEntries int
+	FourAxes   bool
 
 	Layers     int // 0 unless it has three axes
 	Rows, Cols int
+	Joined     int          // the length of the third axis of four, or else 0
 	Entries    []cell.Entry // those that are not zero
 	Layer      []int32      // of each entry, if there are layers
 	Lines      []int        // of the rows, or nil
 	Rounding   float64      // the relative error of a format coarser than single precision
 }
 
+func (a *Array) mostAxes() int {
+	if a.FourAxes {
+		return 4
+	}
+	return 3
+}
+
 func (a *Array) setShape(shape []int) error {
 	switch {
-	case len(shape) > 3:
-		return fault.At(0, "the array has the shape %v; give one with at most three axes", shape)
+	case len(shape) > a.mostAxes():
+		return fault.At(0, "the array has the shape %v; give one with at most %d axes", shape, a.mostAxes())
+	case len(shape) == 4:
+		a.Joined = shape[2]
+		return a.setShape([]int{shape[0], shape[1], min(shape[2], limit.States+1) * min(shape[3], limit.States+1)})
 	case len(shape) == 3:
 		a.Layers = shape[0]
 	}
@@ -68,7 +80,11 @@ func (a *Array) addByRows(i int, value float64) {
 func (a *Array) addByColumns(i int, value float64) {
 	layers := max(1, a.Layers)
 	place := i / layers // within its layer
-	a.add(i%layers, place%a.Rows, place/a.Rows, value)
+	col := place / a.Rows
+	if a.Joined > 0 {
+		col = col%a.Joined*(a.Cols/a.Joined) + col/a.Joined
+	}
+	a.add(i%layers, place%a.Rows, col, value)
 }
 
 // sumRepeats adds up the entries that share a cell, as sparse formats mean them.

@@ -25,19 +25,20 @@ var (
 
 // A bracketReader reads an array as JSON, Python's print and repr, and MATLAB's literals write it.
 type bracketReader struct {
-	text   []byte
-	at     int
-	line   int
-	most   int   // numbers
-	shape  []int // the length of each axis, once one list at that depth has closed
-	values []float64
-	lines  []int // of the innermost lists
+	text     []byte
+	at       int
+	line     int
+	most     int // numbers
+	mostAxes int
+	shape    []int // the length of each axis, once one list at that depth has closed
+	values   []float64
+	lines    []int // of the innermost lists
 }
 
 // ReadBrackets reads a text whose head BracketsBegin matches.
 func (a *Array) ReadBrackets(text []byte) error {
 	const numbersPerEntry = 5 // zeros are held too, until the shape is known
-	r := &bracketReader{text: text, most: min(limit.ArrayCells, numbersPerEntry*a.MaxEntries)}
+	r := &bracketReader{text: text, most: min(limit.ArrayCells, numbersPerEntry*a.MaxEntries), mostAxes: a.mostAxes()}
 	r.at = BracketsBegin.FindSubmatchIndex(text[:min(len(text), stream.HeadBytes)])[2]
 	r.line = fault.LineOf(text, r.at)
 	if err := r.list(0); err != nil {
@@ -82,8 +83,8 @@ func (r *bracketReader) untilBracket() (string, error) {
 
 // list reads from an opening bracket to just past its closing one.
 func (r *bracketReader) list(depth int) error {
-	if depth == 3 {
-		return fault.At(r.line, "the array has more than three axes; give one with at most three")
+	if depth == r.mostAxes {
+		return fault.At(r.line, "the array has too many axes; give one with at most %d axes", r.mostAxes)
 	}
 	r.at++
 	line := r.line

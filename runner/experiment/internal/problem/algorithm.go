@@ -44,6 +44,20 @@ func readAlgorithm(n *node) (model.Algorithm, error) {
 	return kind.New(values), nil
 }
 
+// HasNoUseFor reports whether the algorithm that n names lacks a parameter, and would refuse one of these values of it.
+func HasNoUseFor(n *node, parameter string, values []*node) bool {
+	kind, err := readKind(n.Expanded("algorithm").Get("kind"))
+	if _, has := kind.Defaults()[parameter]; has || err != nil {
+		return false
+	}
+	names, parameters := parametersFor(kind)
+	place := slices.Index(names, parameter)
+	return place >= 0 && slices.ContainsFunc(values, func(value *node) bool {
+		x, err := value.Number()
+		return err != nil || x != parameters[place].Default
+	})
+}
+
 func readKind(n *node) (algorithm.Kind, error) {
 	if n == nil {
 		td, _ := algorithm.Find("td")

@@ -55,6 +55,9 @@ func identify(s *model.System, setup model.Setup) map[string]string {
 	if p.Recursion != nil {
 		B := mat.DenseCopyOf(p.Recursion.B)
 		identity["problem.updates"] = summarize(slices.Concat(s.Update.Rows.RawMatrix().Data, B.RawMatrix().Data))
+		if p.Recursion.ByOutcome {
+			identity["problem.updates"] += " " + column(func(o model.Outcome) float64 { return float64(o.Update) })
+		}
 	} else {
 		identity["problem.features"] = summarize(mat.DenseCopyOf(s.Source.UserFeatures).RawMatrix().Data)
 	}

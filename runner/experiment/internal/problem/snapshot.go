@@ -22,15 +22,16 @@ type snapshot struct {
 	Noise     model.RewardNoise
 	OffPolicy bool `json:",omitempty"`
 	// A and B are those of a recursion.
-	A [][][]float64 `json:",omitempty"`
-	B [][]float64   `json:",omitempty"`
+	A         [][][]float64 `json:",omitempty"`
+	B         [][]float64   `json:",omitempty"`
+	ByOutcome bool          `json:",omitempty"`
 }
 
 func snapshotOf(p *model.Problem) snapshot {
 	saved := snapshot{States: p.States, Labels: p.Labels, Outcomes: p.Outcomes, Noise: p.Noise, OffPolicy: p.OffPolicy}
 	saved.Features = rowsOf(p.Features)
 	if p.Recursion != nil {
-		saved.B = rowsOf(p.Recursion.B)
+		saved.B, saved.ByOutcome = rowsOf(p.Recursion.B), p.Recursion.ByOutcome
 		for _, A := range p.Recursion.A {
 			saved.A = append(saved.A, rowsOf(A))
 		}
@@ -50,7 +51,7 @@ func (saved snapshot) problem() (p model.Problem, err error) {
 	}
 	p.Features = dense(saved.Features)
 	if saved.B != nil {
-		p.Recursion = &model.Recursion{B: dense(saved.B)}
+		p.Recursion = &model.Recursion{B: dense(saved.B), ByOutcome: saved.ByOutcome}
 		for _, rows := range saved.A {
 			p.Recursion.A = append(p.Recursion.A, dense(rows))
 		}

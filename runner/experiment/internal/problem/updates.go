@@ -10,7 +10,7 @@ import (
 	"github.com/tdsde/tdsde/model/load"
 )
 
-// readUpdates reads the user's own recursion, θ ← θ + α(b(s) − A(s)θ), which the chain only drives.
+// readUpdates reads the user's own recursion, θ ← θ + α(b − Aθ), which the chain only drives.
 func (b *builder) readUpdates() error {
 	n := b.n.Get("updates")
 	for _, key := range []string{"rewards", "reward_noise", "features", "discount"} {
@@ -29,15 +29,15 @@ func (b *builder) readUpdates() error {
 	for _, key := range []string{"A", "b"} {
 		if n.Get(key) == nil {
 			return n.Errorf("%s is missing; give A with a d×d matrix for each state, "+
-				"and b with a row of d for each", key)
+				"and b with a row of d for each, or both for each state and next state", key)
 		}
 	}
-	B, err := readMatrix(b, n.Get("b"), b.env.PerState(), b.env.ByState)
+	forcing, err := readMatrix(b, n.Get("b"), b.env.PerState(), b.env.Forcing)
 	if err != nil {
 		return err
 	}
-	recursion, err := readMatrix(b, n.Get("A"), b.env.PerState(), func(A *load.Matrix) (*model.Recursion, error) {
-		return b.env.Recursion(A, B)
+	recursion, err := readMatrix(b, n.Get("A"), b.env.Matrices(), func(A *load.Matrix) (*model.Recursion, error) {
+		return b.env.Recursion(A, forcing)
 	})
 	if err != nil {
 		return err

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/exact"
+	"github.com/tdsde/tdsde/model/observable"
+	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
+)
+
+// tuningGrid returns the default stepsizes of a run of so many steps or episodes. They halve from the recursion's
+// stability limit down to where smaller ones can only learn less, so that the best one lies between.
+func tuningGrid(v *experiment.Variant) []float64 {
+	bottom := smallestWorthTrying(v)
+	return halvingBetween(largestWorthTrying(v, math.Ldexp(bottom, gridLength-1)), bottom)
+}
+
+func halvingBetween(top, bottom float64) []float64 {
+	return halving(top, min(1+int(math.Round(math.Log2(top/bottom))), experiment.MaxStepsizes))
+}
+
+// smallestWorthTrying returns a power of two at which the run hardly moves θ, and gains more than its noise loses.
+func smallestWorthTrying(v *experiment.Variant) float64 {
+	const mostForNoise = 1 << 16 // times smaller
+	s, stepsInOne := v.System, 1.0
+	if s.ByEpisode {
+		stepsInOne = min(s.EpisodeLength(), experiment.MaxSteps)
+	}
+	alpha := powerOfTwoBelow(1 / s.Rate())
+	for i := 0; i < mostHalvings && s.Schedule.Elapsed(alpha, v.Steps)*stepsInOne*s.Rate() >= 0.5; i++ {
+		alpha /= 2
+	}
+	return min(alpha, powerOfTwoBelow(max(bestInShortRun(s.Base)/4, alpha/mostForNoise)))
+}
+
+// bestInShortRun returns the best stepsize while θ is still near its start e, or +Inf if none is best. Each step then
+// lowers an error φ by α∇φᵀAe, and raises it by ½α² tr ∇²φΓ. Of sqerr and msve, it takes the one that asks for less.
+func bestInShortRun(s *model.System) float64 {
+	best := math.Inf(1)
+	if s.NoNoise != nil {
+		return best
+	}
+	drift := mat.NewVecDense(s.D, nil)
+	drift.MulVec(s.A, mat.NewVecDense(s.D, s.Initial))
+	gamma := mat.DenseCopyOf(s.Noise(model.SDE).Covariance(s.Initial))
+	for _, name := range []string{"sqerr", "msve"} {
+		if test, err := observable.New(name, s); err == nil {
+			gain := floats.Dot(test.Gradient(s.Initial), drift.RawVector().Data)
+			loss := floats.Dot(mat.DenseCopyOf(test.Hessian(s.Initial)).RawMatrix().Data, gamma.RawMatrix().Data)
+			if gain > 0 && loss > 0 {
+				best = min(best, gain/loss)
+			}
+		}
+	}
+	return best
+}
+
+// largestWorthTrying returns the largest power of two at which the recursion is stable, or least if that is more.
+// Where that is too costly to find, it goes as far as a stable mean allows, and the paths show the rest. A schedule may
+// begin above the limit, if it soon falls under it.
+func largestWorthTrying(v *experiment.Variant, least float64) float64 {
+	const mostDoublings, soon = 8, 64 // steps
+	s := v.System
+	isStable := func(alpha float64) bool {
+		alpha *= s.Iterate.Fastest()
+		if s.Stable && s.NoNoise == nil {
+			if stable, known := exact.Stable(s, model.TD, alpha, 2); known {
+				return stable
+			}
+		}
+		return alpha*s.Rate() <= 2
+	}
+	top := powerOfTwoBelow(1 / s.Rate())
+	if isStable(top) {
+		for i := 0; i < mostDoublings && isStable(2*top); i++ {
+			top *= 2
+		}
+	}
+	for top > least && !isStable(top) {
+		top /= 2
+	}
+	if !s.Schedule.Constant() {
+		limit, step := top, min(soon, v.Steps-1)
+		for i := 0; i < mostDoublings && s.Schedule.Stepsize(top, step) <= limit; i++ {
+			top *= 2
+		}
+	}
+	return max(top, least)
+}
+
+// shareGrids gives one grid to the variants that the ranking pools. A stepsize that is unstable on one problem is of no
+// use on the others, so it goes only one past the lowest limit.
+func shareGrids(variants []*experiment.Variant) {
+	row := func(v *experiment.Variant) [2]string {
+		return [2]string{ranking.Group(v.Swept), ranking.Setting(v.Swept)}
+	}
+	for _, pooled := range lists.GroupBy(variants, row) {
+		tops := lists.Map(pooled, func(v *experiment.Variant) float64 { return v.Stepsizes[0] })
+		bottoms := lists.Map(pooled, func(v *experiment.Variant) float64 { return lists.Last(v.Stepsizes) })
+		grid := halvingBetween(min(floats.Max(tops), 2*floats.Min(tops)), floats.Min(bottoms))
+		for _, v := range pooled {
+			v.Stepsizes = grid
+		}
+	}
+}
