@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"runner/tables", "runner/slurm", "runner/internal/progress"},
 	{"model"},
 	{"model/algorithm", "model/features", "model/observable", "model/tails"},
-	{"runner/internal/verdict", "runner/internal/ranking"},
+	{"runner/internal/verdict", "runner/internal/ranking", "runner/internal/gist"},
 	{"runner/report"}, // from the tables alone, with the names of the algorithms and the models
 	{"model/load"},
 	{"model/presets"},

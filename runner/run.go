@@ -13,6 +13,7 @@ import (
 	"context"
 
 	"github.com/tdsde/tdsde/runner/experiment"
+	"github.com/tdsde/tdsde/runner/internal/gist"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/tables"
 )
@@ -48,6 +49,9 @@ func Stream(ctx context.Context, e *experiment.Experiment, o Options, keep Keep)
 // complete does all that remains to be done, and publishes the results.
 func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err error) {
 	defer func() { s.meter.Stop(err == nil) }()
+	if s.experiment.Swept {
+		s.warnOfInputs()
+	}
 	if err := s.forecast(ctx); err != nil {
 		return nil, err
 	}
@@ -58,8 +62,9 @@ func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err e
 	defer results.Close()
 
 	kept, variants, settings := new(tables.Set), 0, new(contest)
+	var warnings gist.Tally
 	stopped := pool.InOrder(ctx, s.variants, s.atOnce(), s.runVariant, func(v *variantResult) error {
-		s.warnOf(v.inspection)
+		warnings.Add(v.variant.Name, v.inspection.Warnings[len(v.variant.Warnings):])
 		if err := results.Add(v.rows, v.trajectories, v.inspection); err != nil {
 			return err
 		}
@@ -70,6 +75,9 @@ func (s *session) complete(ctx context.Context, keep Keep) (_ *tables.Set, err e
 		s.meter.Add(v.writingCost)
 		return nil
 	})
+	if s.experiment.Swept {
+		s.warnOfKinds(&warnings, variants)
+	}
 	if stopped != nil && (variants == 0 || !interrupted(ctx, stopped)) {
 		return nil, stopped
 	}

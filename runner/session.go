@@ -11,6 +11,7 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/checkpoint"
+	"github.com/tdsde/tdsde/runner/internal/gist"
 	"github.com/tdsde/tdsde/runner/internal/inspect"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 	"github.com/tdsde/tdsde/runner/internal/pool"
@@ -100,7 +101,7 @@ func (s *session) claimFolder() (err error) {
 	if dir == "" {
 		return nil
 	}
-	s.folder, err = store.Open(dir, func(warning string) { s.warn("", warning) })
+	s.folder, err = store.Open(dir, s.warn)
 	if err != nil {
 		return err
 	}
@@ -164,15 +165,25 @@ func (s *session) forget(v *experiment.Variant) {
 	}
 }
 
-// warn gives each warning once, with the first variant that has it.
-func (s *session) warn(variant, warning string) {
+// warn gives each warning once.
+func (s *session) warn(warning string) {
 	if _, given := s.warned.LoadOrStore(warning, true); !given {
-		s.meter.Print(s.options.Warnings, "warning: "+plan.Prefix(variant)+warning)
+		s.meter.Print(s.options.Warnings, "warning: "+warning)
 	}
 }
 
-func (s *session) warnOf(in *Inspection) {
-	for _, warning := range in.Warnings {
-		s.warn(in.Variant, warning)
+// warnOfKinds gives each kind of warning of some variants once, with their number.
+func (s *session) warnOfKinds(tally *gist.Tally, variants int) {
+	for _, warning := range tally.Lines(variants) {
+		s.warn(warning)
 	}
+}
+
+// warnOfInputs gives at once those of a sweep's warnings that come from reading it. The rest wait to be counted.
+func (s *session) warnOfInputs() {
+	var tally gist.Tally
+	for _, v := range s.variants {
+		tally.Add(v.Name, v.Warnings)
+	}
+	s.warnOfKinds(&tally, len(s.variants))
 }

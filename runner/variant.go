@@ -132,15 +132,17 @@ func (s *session) runFirstStage(ctx context.Context, work *store.Work, results *
 	return group.Wait()
 }
 
-// inspect gives the results their inspection. The first variant's warnings come at once, and the others' in their turn.
+// inspect gives the results their inspection. Without a sweep, its warnings come at once.
 func (s *session) inspect(ctx context.Context, results *tabulate.Results) (err error) {
 	results.Inspection, err = s.inspector.Inspect(ctx, results.Variant, s.workers)
 	if err != nil {
 		return err
 	}
 	s.meter.Add(results.LimitsCost())
-	if results.Name == s.variants[0].Name && s.shard.Count == 0 {
-		s.warnOf(results.Inspection)
+	if !s.experiment.Swept && s.shard.Count == 0 {
+		for _, warning := range results.Inspection.Warnings {
+			s.warn(warning)
+		}
 	}
 	return nil
 }

@@ -83,6 +83,26 @@ func (k Kind) Defaults() Values {
 	return values
 }
 
+// Display writes "TD(0)", "ETD(0.8)" or "GTD2", with the given text for λ.
+// A name without a λ gains one unless that text is "0".
+func (k Kind) Display(lambda string) string {
+	if lambda != "0" && !strings.Contains(k.DisplayName, "λ") {
+		return k.DisplayName + "(" + lambda + ")"
+	}
+	return strings.Replace(k.DisplayName, "λ", lambda, 1)
+}
+
+// DisplayName names an algorithm in a message.
+func DisplayName(a model.Algorithm) string {
+	rule, isRule := a.(Rule)
+	if !isRule {
+		return "the " + a.String() + " recursion"
+	}
+	name, values := rule.Settings()
+	kind, _ := Find(name)
+	return kind.Display(fmt.Sprintf("%.6g", values[Lambda.Name]))
+}
+
 // Name writes a rule with the parameters that differ from their defaults, as in tdc(eta=2).
 func Name(rule Rule) string {
 	name, values := rule.Settings()

@@ -11,7 +11,7 @@ import (
 
 // readSettings reads what is quick to check, so that a slip is reported before
 // a large problem is solved.
-func readSettings(root *node) (*Variant, error) {
+func readSettings(root *node, swept bool) (*Variant, error) {
 	if err := root.Only(document.TopKeys...); err != nil {
 		return nil, err
 	}
@@ -24,6 +24,9 @@ func readSettings(root *node) (*Variant, error) {
 		VarianceReduction: true,
 		KeepPaths:         16,
 		KeepsOnlyDrawn:    true,
+	}
+	if swept && root.Get("steps") != nil && root.Get("models").Or(root.Get("precision")) == nil {
+		v.Models = nil // such a sweep compares recursions, and the models would take most of its time
 	}
 	for _, key := range document.TopKeys {
 		if n := root.Get(key); n != nil {

@@ -129,7 +129,7 @@ func readVariants(root *node, axes []*axis, product [][]int) ([]*Variant, error)
 		var err error
 		trees[i], err = choose(root, axes, choice)
 		if err == nil {
-			variants[i], err = readSettings(trees[i])
+			variants[i], err = readSettings(trees[i], len(axes) > 0)
 		}
 		if err != nil {
 			return nil, &Error{Err: err} // it names the line of the value at fault

@@ -11,19 +11,23 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/algorithm"
+	"github.com/tdsde/tdsde/runner/internal/gist"
 	"github.com/tdsde/tdsde/runner/internal/plan"
 )
 
-// WriteWarnings writes each warning once, with the first variant that has it.
+// WriteWarnings writes each warning of one variant, or each kind of warning of a sweep.
 func (all Inspections) WriteWarnings(w io.Writer) {
-	seen := map[string]bool{}
+	var tally gist.Tally
 	for _, in := range all {
-		for _, warning := range in.Warnings {
-			if !seen[warning] {
-				seen[warning] = true
-				fmt.Fprintf(w, "warning: %s%s\n", plan.Prefix(in.Variant), warning)
-			}
-		}
+		tally.Add(in.Variant, in.Warnings)
+	}
+	warnings := tally.Lines(len(all))
+	if len(all) == 1 && all[0].Variant == "" {
+		warnings = all[0].Warnings
+	}
+	for _, warning := range warnings {
+		fmt.Fprintf(w, "warning: %s\n", warning)
 	}
 }
 
@@ -159,11 +163,17 @@ func (in *Inspection) stepsizeWarnings(v *plan.Variant) []string {
 				above = append(above, fmt.Sprintf("%.4g", alpha))
 			}
 		}
-		effect := "its second moments may grow without bound, and no order is fitted"
+		effect := "its second moments may grow without bound"
 		if !v.System.Schedule.Constant() {
-			effect = "its second moments may grow until the schedule has lowered the stepsize, and no order is fitted"
+			effect = "its second moments may grow until the schedule has lowered the stepsize"
+		}
+		if v.Horizon > 0 {
+			effect += ", and no order is fitted"
 		}
 		name := process.String()
+		if process == model.TD {
+			name = algorithm.DisplayName(v.System.Algorithm)
+		}
 		if v.System.Iterate == model.Extrapolated {
 			name += ", with its twin at 2α,"
 		}

@@ -22,6 +22,8 @@ const (
 
 	// The first paths of the recursion and the SDE. Where no later stage can follow, they get twice as much.
 	firstPathsShare = 1.0 / 8
+	// Those of a run of so many steps that has no models. It has no small differences to resolve.
+	rankedPathsShare = 1.0 / 16
 	// The first paths of each other model.
 	otherPathsShare = 1.0 / 64
 	// The fewest paths that are worth having may take this much, for all the processes together.
@@ -29,6 +31,8 @@ const (
 
 	// The exact moments. Where no paths wait for what is left, they get twice as much.
 	momentsShare = 1.0 / 4
+	// In a run of so many steps they may cost as much as its paths, or else this much.
+	leastRankedShare = 1.0 / 128
 	// Beside paths, moments that are too few for a verdict serve only the self-check, and each may take this much.
 	selfCheckShare = 1.0 / 32
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
@@ -141,12 +142,16 @@ func (v *Variant) buyCalculations() {
 	if v.AddsPaths() {
 		v.returnIdleMoments()
 	}
-	v.buy(biases, extraShare)
-	v.buy(covariances, extraShare)
-	if why := v.NoFloor().reason; (why == floorIsOff || why == notByEpisode) && len(v.Jobs()) > 0 {
-		v.buy(stationary, extraShare/4)
-	} else {
+	extra := min(extraShare, v.shareForMoments()/4)
+	v.buy(biases, extra)
+	v.buy(covariances, extra)
+	switch why := v.NoFloor().reason; {
+	case v.Floor == experiment.On:
 		v.buy(stationary, extraShare)
+	case (why == floorIsOff || why == notByEpisode) && len(v.Jobs()) > 0:
+		v.buy(stationary, extra/4)
+	default:
+		v.buy(stationary, extra)
 	}
 }
 
@@ -161,8 +166,14 @@ func (v *Variant) shareForMoments() float64 {
 	if v.AddsPaths() {
 		return momentsShare
 	}
+	if v.Steps > 0 && v.simulates(model.TD) {
+		return min(max(v.pathsShare(), leastRankedShare), 2*momentsShare)
+	}
 	return 2 * momentsShare
 }
+
+// pathsShare returns the share of the budget that the jobs so far cost.
+func (v *Variant) pathsShare() float64 { return costOf(v.Jobs()) / cost.Of(v.Budget+1) } // a budget may be 0
 
 // returnIdleMoments gives back to the paths what costly moments took at too few stepsizes for a verdict.
 func (v *Variant) returnIdleMoments() {

@@ -131,8 +131,7 @@ func (v *Variant) buyFloors() {
 			}
 		}
 	}
-	pathsShare := costOf(v.Jobs()) / cost.Of(v.Budget+1) // a budget may be 0
-	v.buy(offers, min(max(pathsShare, leastFloorShare), mostFloorShare))
+	v.buy(offers, min(max(v.pathsShare(), leastFloorShare), mostFloorShare))
 	for offer, floors := range floorsOf {
 		if offer.Allowance == 0 {
 			for i := range floors {

@@ -51,6 +51,9 @@ func (v *Variant) affordablePaths() map[model.Process]int {
 	if !v.AutoPaths() && v.Precision == 0 {
 		least = fewestPaths
 	}
+	if v.onlyRanks() {
+		share, least = rankedPathsShare, 2*fewestPaths
+	}
 	affordable := func(share, most float64, processes ...model.Process) int {
 		pathCost := 0.0 // of one path of each, at every stepsize
 		for _, process := range processes {
@@ -76,6 +79,12 @@ func (v *Variant) affordablePaths() map[model.Process]int {
 		}
 	}
 	return paths
+}
+
+// onlyRanks reports whether the run has steps or episodes and no models, and is planned for that. The plans
+// of checkpoints that do not say so gave it more paths, which they keep.
+func (v *Variant) onlyRanks() bool {
+	return v.Steps > 0 && len(v.Models) == 0 && recall(v, "ranked", func() bool { return !v.record.wasStored })
 }
 
 // spec describes a process's paths over the horizon, but for their mesh.
@@ -141,6 +150,13 @@ func (v *Variant) buyPaths(judged, others [][]*Job) {
 	limit, covered := v.share(fewestPathsShare), 0
 	for covered < len(v.Cells) && costOf(judged[:covered+1]...) <= limit {
 		covered++
+	}
+	if covered < enough && v.Steps > 0 && len(judged[0]) > 1 { // the recursion can be ranked without the SDE
+		for i := range judged {
+			judged[i], others[i] = judged[i][:1], slices.Concat(judged[i][1:], others[i])
+		}
+		v.buyPaths(judged, others)
+		return
 	}
 	if covered < enough {
 		covered = 0

@@ -124,7 +124,7 @@ func outline(v *experiment.Variant, o Options) (*Variant, error) {
 		Variant:     v,
 		Processes:   v.Processes(),
 		FloorTests:  append(slices.Clone(v.Tests), sqerr),
-		record:      &record{entries: checkpoint.Plan{}},
+		record:      &record{entries: checkpoint.Plan{}, wasStored: len(o.Saved) > 0},
 		stepRule:    o.Steps,
 		keepPaths:   o.KeepPaths,
 		stabilities: map[model.Process]*stability{},

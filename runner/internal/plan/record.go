@@ -18,8 +18,9 @@ import (
 // of each calculation. The checkpoint stores it. A plan that begins from a stored record asks only for what that
 // lacks, so it makes the same jobs and buys the same work, whatever this build's prices are.
 type record struct {
-	mutex   sync.Mutex
-	entries checkpoint.Plan
+	mutex     sync.Mutex
+	entries   checkpoint.Plan
+	wasStored bool // it began from one in a checkpoint
 }
 
 // recall returns a variant's entry of a name, which find gives if there is none. The name must hold all that the

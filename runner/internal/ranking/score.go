@@ -26,7 +26,7 @@ const (
 	diverged   = "paths diverged"
 	noValue    = "no value; the table moments says why"
 	notRun     = "not run on every problem"
-	noErrorBar = "no error bar, so the true mean may be far larger; the table moments says why"
+	noErrorBar = "no error bar, so the true mean may be far larger"
 )
 
 // newScore prefers the exact value, which sees the rare large paths that a simulation misses.

@@ -2,9 +2,9 @@ package sections
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/gist"
 	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
@@ -16,10 +16,8 @@ type caution struct {
 	alpha         float64
 }
 
-var numerals = regexp.MustCompile(`\d[\d.,e+-]*`)
-
-// wording is the same for cautions that differ only in their numbers.
-func (c caution) wording() string { return numerals.ReplaceAllString(c.text, "") }
+// wording is the same for cautions that differ only in their particulars.
+func (c caution) wording() string { return gist.Of(c.text) }
 
 // findCautions returns those of the last moments, the recursion's first, and of the SDE's weak errors.
 func findCautions(v *view.Variant) (all []caution) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tdsde/tdsde/runner/internal/gist"
 	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/document"
@@ -33,7 +34,8 @@ func describeSweep(s view.Sweep) (d document.Document) {
 	inFull := document.Section{Title: "Variants in full", PageOnly: true}
 	inFull.Notes = []string{"Below is a full account of " + share + ". The tables hold every one."}
 	inFull.Notes = append(inFull.Notes, eachOnce(s, warnings)...)
-	d.Sections = []document.Section{lead, sweepFinalSection(s), sweepCheckSection(s), inFull}
+	d.Sections = slices.Concat([]document.Section{lead, sweepFinalSection(s)}, sweepCheckSections(s))
+	d.Sections = append(d.Sections, inFull)
 	for _, v := range detailed {
 		d.Sections = append(d.Sections, fullAccount(v, slices.Index(s.Variants, v)+1)...)
 	}
@@ -57,23 +59,16 @@ func fullAccount(v *view.Variant, n int) []document.Section {
 	})
 }
 
-// eachOnce gives each text that a variant has once, after the variants that have it.
+// eachOnce gives each kind of text that the variants have once, with their number.
 func eachOnce(s view.Sweep, texts func(*view.Variant) []string) []string {
-	var notes words.Notes
+	var tally gist.Tally
 	for _, v := range s.Variants {
-		for _, text := range texts(v) {
-			notes.Add(text, v.Name())
-		}
+		tally.Add(v.Name(), texts(v))
 	}
-	return notes.Write(func(text string, variants []string) string {
-		if len(variants) == len(s.Variants) {
-			variants = []string{"Every variant"}
-		}
-		return words.Line(text, variants)
-	})
+	return lists.Map(tally.Lines(len(s.Variants)), words.Sentence)
 }
 
-func sweepCheckSection(s view.Sweep) document.Section {
+func sweepCheckSections(s view.Sweep) []document.Section {
 	var notes []string
 	if passed := s.Those(checkPassed); len(passed) > 0 {
 		checked := len(passed) + len(s.Those(checkFailed))
@@ -85,7 +80,34 @@ func sweepCheckSection(s view.Sweep) document.Section {
 		agreement := "Simulation and exact agree in " + share + ", on " + compared(passed...) + "."
 		notes = []string{agreement + rest + leftOut(passed...)}
 	}
-	return document.Section{Title: "Checks", Notes: append(notes, eachOnce(s, unsaid)...)}
+	const mostInFull = 2
+	details := eachOnce(s, unsaid)
+	if s.Groups == nil || len(details) <= mostInFull {
+		return []document.Section{{Title: "Checks", Notes: append(notes, details...)}}
+	}
+	return []document.Section{
+		{Title: "Checks", Notes: append(notes, missingInBrief(s)...)},
+		{Title: "Values that are missing, and why", Notes: details, PageOnly: true},
+	}
+}
+
+// missingInBrief counts the variants that lack something. A grid that passes the best stepsizes is sure to have some.
+func missingInBrief(s view.Sweep) []string {
+	var parts []string
+	count := func(what string, has func(*view.Variant) bool) {
+		if n := len(s.Those(has)); n > 0 {
+			parts = append(parts, fmt.Sprintf("%s in %d", what, n))
+		}
+	}
+	count("paths diverged at some stepsizes", func(v *view.Variant) bool { return len(divergence(v)) > 0 })
+	count("some values have no error bar", func(v *view.Variant) bool { return len(cautions(v)) > 0 })
+	count("some values are missing", func(v *view.Variant) bool { return len(unexplained(v)) > 0 })
+	count("nothing could be checked against exact values", func(v *view.Variant) bool { return v.CheckCount == 0 })
+	if parts == nil {
+		return nil
+	}
+	return []string{"Of " + words.Count(len(s.Variants), "variant") + ", " + words.List(parts) +
+		". The page and moments.parquet say why."}
 }
 
 // unsaid returns what a variant's row in the overview leaves out.

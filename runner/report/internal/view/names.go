@@ -1,8 +1,6 @@
 package view
 
 import (
-	"strings"
-
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/internal/lists"
@@ -36,16 +34,12 @@ func (v *Variant) AlgorithmName() string {
 	return v.AlgorithmNameWith(words.Short(lists.ValueOr(v.Lambda, 0)))
 }
 
-// AlgorithmNameWith has the given text for λ. A display name without a λ gains one unless that text is "0".
+// AlgorithmNameWith has the given text for λ.
 func (v *Variant) AlgorithmNameWith(lambda string) string {
-	kind, known := algorithm.Find(v.Algorithm)
-	switch {
-	case !known:
-		return "the " + v.Algorithm + " recursion"
-	case lambda != "0" && !strings.Contains(kind.DisplayName, "λ"):
-		return kind.DisplayName + "(" + lambda + ")"
+	if kind, known := algorithm.Find(v.Algorithm); known {
+		return kind.Display(lambda)
 	}
-	return strings.Replace(kind.DisplayName, "λ", lambda, 1)
+	return "the " + v.Algorithm + " recursion"
 }
 
 // RecursionName is AlgorithmName with all else that sets the recursion apart from the paper's.

@@ -16,8 +16,11 @@ func (v *Variant) SweptTexts(keys []string) []string {
 	return lists.Map(keys, func(key string) string { return SweptText(v.Swept[key]) })
 }
 
-// SweptText writes a swept value, which is a number or a text.
+// SweptText writes a swept value, which is a number, a text or nil.
 func SweptText(value any) string {
+	if value == nil { // a parameter that the algorithm lacks
+		return ""
+	}
 	if x, isNumber := value.(float64); isNumber {
 		return fmt.Sprintf("%.12g", x)
 	}
@@ -38,6 +41,10 @@ func CompareSwept(a, b any) int {
 	switch {
 	case a == b:
 		return 0
+	case a == nil:
+		return -1
+	case b == nil:
+		return 1
 	case aIsNumber && bIsNumber:
 		return cmp.Compare(x, y)
 	case aIsNumber:
