@@ -30,6 +30,36 @@ func Report(o Options) (*tables.Set, error) {
 	return folder.DrawReport()
 }
 
+// The limits of a figure's width.
+const narrowestInches, widestInches = 2, 20
+
+// ReportPart draws a part of the results in o.Dir, after WriteTablesSoFar, into a folder of its own.
+// It returns the rows that it read, and leaves o.Dir's own report alone. If into has no Dir, it only reads.
+func ReportPart(o Options, into report.Folder) (*tables.Set, error) {
+	if into.Inches != 0 && !(narrowestInches <= into.Inches && into.Inches <= widestInches) {
+		return nil, refusal.New("a figure cannot be %g inches wide; give from %d to %d, such as 3.25 for one column",
+			into.Inches, narrowestInches, widestInches)
+	}
+	if into.Dir != "" && store.HoldsResults(into.Dir) {
+		return nil, refusal.New("%s holds results, whose own report would be lost; draw into a new folder", into.Dir)
+	}
+	if err := WriteTablesSoFar(context.Background(), o); err != nil {
+		return nil, err
+	}
+	set, err := store.Read(o.Dir, func(all tables.Source) (*tables.Set, error) {
+		part, err := into.Choice.Of(all)
+		if err != nil {
+			return nil, err
+		}
+		return report.Read(part)
+	})
+	if err != nil || into.Dir == "" {
+		return set, err
+	}
+	into.Warn = o.warn
+	return set, into.Write(set)
+}
+
 // ReadSummary returns the rows in dir that report.Summary needs. It changes nothing, so it is safe beside a run.
 func ReadSummary(dir string) (*tables.Set, error) { return store.Read(dir, report.ReadBrief) }
 

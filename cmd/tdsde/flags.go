@@ -25,6 +25,8 @@ var helpTexts = kong.Vars{
 	"shard":         "Run only shard I of N, counting from 0; merge joins the shards.",
 	"reproduce":     "Test every claim of the paper, on the built-in problem or on that of a file.",
 	"stopWithStdin": "Save and stop when standard input ends, or has more to read.",
+	"settings":      "Show only the variants that have these swept values. Repeatable.",
+	"chosenOut":     "Where the report of a choice goes (default: " + chosenDir + ", within the results).",
 	"sameBits":      "All give the same bits.",
 }
 

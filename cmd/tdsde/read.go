@@ -36,34 +36,6 @@ func (i *inspectCommand) Run(c console) error {
 	return err
 }
 
-type reportCommand struct {
-	Dir      string `arg:"" help:"A results folder."`
-	Summary  bool   `xor:"only" help:"Print the summary, and draw no page."`
-	Markdown bool   `xor:"only" help:"Only print the outcomes of reproduce, as a Markdown table."`
-}
-
-func (r *reportCommand) Run(c console) error {
-	o := runner.Options{Dir: r.Dir, Warnings: c.warnings()}
-	if !r.Summary && !r.Markdown {
-		set, err := runner.Report(o)
-		if err != nil {
-			return err
-		}
-		return workFlags{}.show(c, set, r.Dir)
-	}
-	if err := runner.WriteTablesSoFar(context.Background(), o); err != nil {
-		return err
-	}
-	set, err := runner.ReadSummary(r.Dir)
-	if err != nil {
-		return err
-	}
-	if r.Markdown {
-		return report.ClaimsMarkdown(c.out, set)
-	}
-	return report.Summary(c.out, set)
-}
-
 type statusCommand struct {
 	Dir string `arg:"" help:"A results folder."`
 }

@@ -54,6 +54,7 @@ type verdicts struct {
 	Verdicts  []map[string]any `json:"verdicts"`
 	SelfCheck []map[string]any `json:"self_check"`
 	Claims    []map[string]any `json:"claims,omitempty"`
+	Ranking   []map[string]any `json:"ranking,omitempty"`
 	Summary   string           `json:"summary"`
 }
 
@@ -62,6 +63,7 @@ func newVerdicts(set *tables.Set, dir, summary string) verdicts {
 	v := verdicts{
 		Dir: dir, Partial: set.Metadata.Partial, Summary: summary,
 		Verdicts: columns(set.Rates, ""), SelfCheck: columns(set.Problems, "check_"), Claims: columns(set.Claims, ""),
+		Ranking: columns(set.Ranking, ""),
 	}
 	for i, problem := range set.Problems {
 		v.SelfCheck[i]["failed"] = runner.SelfCheckFailed(problem)

@@ -7,7 +7,7 @@ const IID Process = 3
 func init() {
 	Register(IID, Model{
 		Name:        "iid",
-		DisplayName: "IID",
+		DisplayName: "IID model",
 		Meaning:     "an SDE that takes the samples as independent",
 		Noise:       OneStep,
 		WeakOrder:   1,

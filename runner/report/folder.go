@@ -26,21 +26,31 @@ type Folder struct {
 	Warn func(string)
 	// MayWrite, if set, is asked after the drawing, which is slow, and before the first write.
 	MayWrite func() error
+	// Inches is the width of every figure, or 0 for one that suits its panels.
+	Inches float64
+	// Choice is that which gave the rows, if they are not all. The page says so.
+	Choice Choice
 
 	warned []string
 }
 
-// Write makes report.html, and saves each of its figures under figures/ as SVG and PDF. It
-// removes the figures of an earlier report that this one lacks. The same tables give the same bytes.
+// Write makes report.html. It saves each of its figures under figures/ as SVG, PDF and CSV, and its tables under
+// latex/. It removes those of an earlier report that this one lacks. The same tables give the same bytes.
 func (f *Folder) Write(set *tables.Set) error {
 	if signature.OriginOf(f.page()) == signature.Foreign {
 		return fmt.Errorf("%s was not written by tdsde; move it, then run tdsde report on that folder", f.page())
 	}
-	page := newPage(set)
-	if err := page.DrawFigures(); err != nil {
+	page := newPage(set, f.Choice)
+	if err := page.DrawFigures(f.Inches); err != nil {
 		return fmt.Errorf("cannot draw a figure: %w", err)
 	}
-	files := f.figureFiles(page)
+	var out output
+	for _, figure := range page.Figures {
+		f.attach(&out, f.figures(), &figure.Attachment)
+	}
+	for _, table := range page.Tables {
+		f.attach(&out, f.latex(), table)
+	}
 	html, err := page.HTML()
 	if err != nil {
 		return err
@@ -48,29 +58,51 @@ func (f *Folder) Write(set *tables.Set) error {
 	if err := f.makeWay(); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(f.figures(), 0o777); err != nil {
-		return err
-	}
-	if err := atomicfile.WriteAll(append(files, signed(f.page(), html))); err != nil {
-		return err
-	}
-	return f.removeFigures(files)
-}
-
-// figureFiles returns those that may be written, and tells the page which they are.
-func (f *Folder) figureFiles(page *document.Page) (files []atomicfile.File) {
-	for _, figure := range page.Figures {
-		for _, file := range figure.Files {
-			path := filepath.Join(f.figures(), figure.Name+"."+file.Format)
-			if f.isTaken(path) {
-				figure.Taken = append(figure.Taken, file.Format)
-			} else {
-				figure.Saved = append(figure.Saved, file.Format)
-				files = append(files, signed(path, file.Data))
-			}
+	for _, dir := range []string{f.figures(), f.latex()} {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return err
 		}
 	}
-	return files
+	// For now the ledger signs the old files too, so that a kill leaves none that seems edited.
+	if err := f.writeLedger(append(signature.ReadLedger(f.figures()), out.ledger...)); err != nil {
+		return err
+	}
+	if err := atomicfile.WriteAll(append(out.files, signed(f.page(), html))); err != nil {
+		return err
+	}
+	return f.removeAllBut(out)
+}
+
+// An output is the files beside a page, and the ledger that signs some of them.
+type output struct {
+	files  []atomicfile.File
+	ledger []byte
+}
+
+// attach adds those of an attachment's files that may be written, and tells it which they are.
+func (f *Folder) attach(out *output, dir string, a *document.Attachment) {
+	for _, file := range a.Files {
+		path := filepath.Join(dir, a.Name+"."+file.Format)
+		if f.isTaken(path) {
+			a.Taken = append(a.Taken, file.Format)
+			continue
+		}
+		a.Saved = append(a.Saved, file.Format)
+		out.files = append(out.files, signed(path, file.Data))
+		out.ledger = append(out.ledger, signature.LedgerLine(path, file.Data)...)
+	}
+}
+
+// writeLedger removes it if it is empty.
+func (f *Folder) writeLedger(ledger []byte) error {
+	path := filepath.Join(f.figures(), signature.LedgerName)
+	switch {
+	case bytes.Equal(ledger, signature.ReadLedger(f.figures())):
+		return nil
+	case len(ledger) == 0:
+		return atomicfile.Remove(path)
+	}
+	return atomicfile.WriteAll([]atomicfile.File{{Path: path, Content: bytes.NewReader(ledger)}})
 }
 
 func signed(path string, data []byte) atomicfile.File {
@@ -90,25 +122,30 @@ func (f *Folder) Remove() error {
 	case signature.Foreign:
 		f.warnOfKept(f.page())
 	}
-	return f.removeFigures(nil)
+	return f.removeAllBut(output{})
 }
 
 func (f *Folder) page() string    { return filepath.Join(f.Dir, PageName) }
 func (f *Folder) figures() string { return filepath.Join(f.Dir, FiguresDir) }
 
-func (f *Folder) listFigures() (paths []string, err error) {
-	entries, err := os.ReadDir(f.figures())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+func (f *Folder) latex() string { return filepath.Join(f.Dir, LaTeXDir) }
+
+// listAttachments returns all that lies in the folders of the figures and the tables.
+func (f *Folder) listAttachments() (paths []string, err error) {
+	for _, dir := range []string{f.figures(), f.latex()} {
+		entries, err := os.ReadDir(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
 	}
-	for _, entry := range entries {
-		paths = append(paths, filepath.Join(f.figures(), entry.Name()))
-	}
-	return paths, err
+	return paths, nil
 }
 
-// isTaken reports whether a figure's name must be left to the user's file. An edited
-// figure stays where it is, since a paper may include it from there.
+// isTaken reports whether a name must be left to the user's file. An edited
+// figure or table stays where it is, since a paper may include it from there.
 func (f *Folder) isTaken(path string) bool {
 	origin := signature.OriginOf(path)
 	if origin == signature.Edited || origin == signature.Foreign {
@@ -126,7 +163,7 @@ func (f *Folder) makeWay() error {
 			return err
 		}
 	}
-	paths, err := f.listFigures()
+	paths, err := f.listAttachments()
 	if err != nil {
 		return err
 	}
@@ -171,10 +208,10 @@ func makeNewDir(name string) (string, error) {
 	}
 }
 
-func (f *Folder) removeFigures(keep []atomicfile.File) error {
-	paths, err := f.listFigures()
+func (f *Folder) removeAllBut(keep output) error {
+	paths, err := f.listAttachments()
 	for _, path := range paths {
-		if slices.ContainsFunc(keep, func(file atomicfile.File) bool { return file.Path == path }) {
+		if slices.ContainsFunc(keep.files, func(file atomicfile.File) bool { return file.Path == path }) {
 			continue
 		}
 		switch signature.OriginOf(path) {
@@ -184,9 +221,14 @@ func (f *Folder) removeFigures(keep []atomicfile.File) error {
 			f.warnOfKept(path)
 		}
 	}
-	err = errors.Join(err, atomicfile.RemoveLeftovers(f.figures()))
-	if info, err := os.Lstat(f.figures()); err == nil && info.IsDir() {
-		_ = os.Remove(f.figures()) // succeeds only if nothing is left
+	if err == nil { // or some of the files that it signs may be left
+		err = f.writeLedger(keep.ledger)
+	}
+	for _, dir := range []string{f.figures(), f.latex()} {
+		err = errors.Join(err, atomicfile.RemoveLeftovers(dir))
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+			_ = os.Remove(dir) // succeeds only if nothing is left
+		}
 	}
 	return err
 }

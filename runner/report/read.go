@@ -16,11 +16,11 @@ import (
 // The tables that a report reads.
 var (
 	indexTables = []string{"problems", "claims", "ranking"}
-	briefTables = []string{"problems", "moments", "weak_error", "rates", "floor"}
+	briefTables = []string{"problems", "moments", "weak_error", "rates", "floor", "stationary"}
 	// A fixed length has no rates, so only these show its laws.
 	lawTables = []string{"gaps", "distribution"}
 	// These are read only of a variant that is described in full, as are its trajectories.
-	detailTables = []string{"stationary", "covariance", "claims", "claim_points", "ranking"}
+	detailTables = []string{"covariance", "claims", "claim_points", "ranking"}
 )
 
 // Brief returns the rows that Summary reads of the whole variants in set. They are
@@ -60,6 +60,11 @@ func Read(source tables.Source) (*tables.Set, error) {
 	}
 	if !view.IsSweep(index) || index.Claims != nil {
 		return readInFull(source, nil)
+	}
+	if index.Ranking == nil && view.NewSweep(index).FixedLength() { // the best settings are found from the moments
+		if index, err = ReadBrief(source); err != nil {
+			return nil, err
+		}
 	}
 	s := view.NewSweep(index)
 	detailed := s.Detailed()

@@ -109,7 +109,7 @@ func poolProblems(problems []score) score {
 	if len(problems) == 1 {
 		return problems[0]
 	}
-	over := func(of func(score) float64) estimators.Estimate { return meanOf(lists.Map(problems, of)) }
+	over := func(of func(score) float64) estimators.Estimate { return MeanOf(lists.Map(problems, of)) }
 	across := over(func(s score) float64 { return s.value })
 	pooled := score{
 		value: across.Mean,
@@ -127,8 +127,8 @@ func poolProblems(problems []score) score {
 	return pooled
 }
 
-// meanOf returns the mean of a sample, with its standard error.
-func meanOf(sample []float64) estimators.Estimate {
+// MeanOf returns the mean of a sample, with its standard error.
+func MeanOf(sample []float64) estimators.Estimate {
 	var sum, squares float64
 	for _, x := range sample {
 		sum += x

@@ -68,7 +68,7 @@ func (r *row) isWorse(first *row, critical func(size int) float64) bool {
 		return true
 	}
 	isPositive := func(sample []float64) bool {
-		e := meanOf(sample)
+		e := MeanOf(sample)
 		return e.Mean > critical(problems)*e.Stderr
 	}
 	differences := make([]float64, problems)

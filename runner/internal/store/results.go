@@ -5,6 +5,8 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tdsde/tdsde/runner/internal/atomicfile"
@@ -164,4 +166,11 @@ func Read(dir string, choose func(tables.Source) (*tables.Set, error)) (*tables.
 	}
 	defer reader.Close()
 	return choose(reader)
+}
+
+// HoldsResults reports whether dir has tables or saved work.
+func HoldsResults(dir string) bool {
+	return slices.ContainsFunc(append(tables.FileNames(), CheckpointFile), func(name string) bool {
+		return exists(filepath.Join(dir, name))
+	})
 }

@@ -59,11 +59,7 @@ func (p Panel) extents() (x, y extent) {
 			}
 			p.X.cover(&x, point.X)
 			p.Y.cover(&y, point.Y)
-			switch {
-			case !point.HasBar():
-			case s.Band:
-				p.Y.cover(&y, point.Low, point.High)
-			case p.Y.admits(point.Y):
+			if point.HasBar() && p.Y.admits(point.Y) {
 				bar := empty
 				p.Y.cover(&bar, point.Low, point.Y, point.High)
 				p.Y.cover(&bars, point.Low, point.Y, point.High)

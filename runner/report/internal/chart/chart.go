@@ -1,5 +1,5 @@
-// Package chart draws a grid of panels with one legend, as SVG and PDF, on
-// gonum/plot's canvases. It takes any data: what an axis cannot show is left out.
+// Package chart draws a grid of panels with one legend, as SVG and PDF, on gonum/plot's canvases,
+// and lists its numbers as CSV. It takes any data: what an axis cannot show is left out.
 //
 // Text is one line of light mathematics. Unicode's superscripts and subscripts,
 // and the forms ^{…} and _{…}, are set small, above or below the line. Lower-case
@@ -7,6 +7,7 @@
 //
 // Begin with the types in chart.go, and then render.go. axis.go finds an axis's range and ticks.go its ticks;
 // layout.go places the panels; series.go and legend.go draw; text.go, label.go and glyph.go set the text.
+// coincide.go finds the curves that hide one another, and table.go writes the CSV.
 package chart
 
 import (
@@ -24,6 +25,10 @@ type Figure struct {
 	Panels []Panel
 	// Key explains styles rather than series, and follows the series in the legend.
 	Key []Series
+	// Notes are sentences under the legend. To them it adds its own, on curves that coincide.
+	Notes []string
+	// Inches is the figure's width, or 0 to leave that to the number of panels.
+	Inches float64
 }
 
 // Panel is one pair of axes. Its first series lies on top.
@@ -56,11 +61,15 @@ type Series struct {
 	Marker Marker
 	// Small shrinks the markers, for those that only tell one line from another.
 	Small bool
-	// Band joins the points' intervals into a tinted area, in place of error bars.
-	Band bool
 	// Guide keeps the series from widening the axes.
 	Guide  bool
 	Points []Point
+
+	// The rest is for the CSV. Part follows the label there, as "exact" does. A series that Repeats the numbers of
+	// another is left out. AllPoints, if not nil, are those of a curve of which Points marks only a few.
+	Part      string
+	Repeats   bool
+	AllPoints []Point
 }
 
 // Point is a value with its interval. A Y of NaN breaks the line.
@@ -87,6 +96,9 @@ const (
 	Dotted
 	DashDotted
 )
+
+// isBroken holds of the lines that stand for a theory.
+func (l Line) isBroken() bool { return l >= Dashed }
 
 // Marker is the shape of a point.
 type Marker int
@@ -144,11 +156,21 @@ func (f Figure) Width() float64 {
 
 // grid returns the number of columns and the size of each panel's cell.
 func (f Figure) grid() (columns int, cell vg.Point) {
+	const narrowestCell = 150
+	width := fullWidth
 	switch len(f.Panels) {
 	case 0, 1:
-		return 1, vg.Point{X: columnWidth, Y: 200}
+		columns, width = 1, columnWidth
 	case 2, 4:
-		return 2, vg.Point{X: fullWidth / 2, Y: 175}
+		columns = 2
+	default:
+		columns = 3
 	}
-	return 3, vg.Point{X: fullWidth / 3, Y: 150}
+	if f.Inches > 0 {
+		width = vg.Length(f.Inches) * vg.Inch
+		columns = max(1, min(columns, int(width/narrowestCell)))
+	}
+	cell.X = width / vg.Length(columns)
+	cell.Y = 85 + 0.4*cell.X // which leaves the data wider than high
+	return columns, cell
 }

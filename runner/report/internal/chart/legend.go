@@ -46,7 +46,6 @@ func (f Figure) namedSeries() entries {
 			entry := &all[i]
 			entry.Line = max(entry.Line, s.Line)
 			entry.Marker = max(entry.Marker, s.Marker)
-			entry.Band = entry.Band || s.Band
 		}
 	}
 	return all
@@ -56,17 +55,32 @@ func (f Figure) namedSeries() entries {
 const longestEntry = 300
 
 // wrapped returns the rows of one entry, whose label continues on further rows if it must.
-func (s Series) wrapped(width vg.Length) []entries {
-	var rows []entries
-	for rest := []rune(clip(s.Label, longestEntry)); len(rest) > 0; s = (Series{}) {
-		n := len(rest)
-		for n > 1 && (entries{{Label: string(rest[:n])}}).width() > width {
-			n = lastBreak(rest[:n])
-		}
-		s.Label, rest = string(rest[:n]), rest[n:]
-		rows = append(rows, entries{s})
+func (s Series) wrapped(width vg.Length) (rows []entries) {
+	for _, line := range wrap(s.Label, textSize, width-entries{{}}.width()) {
+		s.Label = line
+		rows, s = append(rows, entries{s}), Series{}
 	}
 	return rows
+}
+
+// noteLines returns the lines of text under the legend.
+func (f Figure) noteLines() (lines []string) {
+	for _, note := range slices.Concat(f.Notes, f.coincidences()) {
+		lines = append(lines, wrap(note, tickSize, vg.Length(f.Width())-2*margin)...)
+	}
+	return lines
+}
+
+// wrap breaks a text into lines that fit a width.
+func wrap(text string, size, width vg.Length) (lines []string) {
+	for rest := []rune(clip(text, longestEntry)); len(rest) > 0; {
+		n := len(rest)
+		for n > 1 && textWidth(string(rest[:n]), size) > width {
+			n = lastBreak(rest[:n])
+		}
+		lines, rest = append(lines, string(rest[:n])), rest[n:]
+	}
+	return lines
 }
 
 // lastBreak returns the length of line without its last word, or without its last letter if it is one word.
@@ -90,11 +104,6 @@ func (row entries) width() (width vg.Length) {
 func (row entries) draw(c draw.Canvas, y vg.Length) (labels []label) {
 	x := c.Center().X - row.width()/2 + margin
 	for _, entry := range row {
-		if entry.Band {
-			low, high := vg.Point{X: x, Y: y - legendRow/3}, vg.Point{X: x + legendSwatch, Y: y + legendRow/3}
-			c.SetColor(tint(entry.Color))
-			c.Fill(vg.Rectangle{Min: low, Max: high}.Path())
-		}
 		if entry.Line != NoLine {
 			c.StrokeLine2(entry.lineStyle(), x, y, x+legendSwatch, y)
 		}

@@ -60,7 +60,8 @@ func (f Figure) PDF() ([]byte, error) {
 
 func (f Figure) size() vg.Point {
 	_, height := f.layOut()
-	return vg.Point{X: vg.Length(f.Width()), Y: height + vg.Length(len(f.legend()))*legendRow + margin}
+	height += vg.Length(len(f.legend()))*legendRow + vg.Length(len(f.noteLines()))*lineHeight(tickSize)
+	return vg.Point{X: vg.Length(f.Width()), Y: height + margin}
 }
 
 // draw draws all but the text, which it returns.
@@ -75,8 +76,14 @@ func (f Figure) draw(canvas vg.Canvas, size vg.Point) []label {
 		labels = append(labels, pl.drawAxes()...)
 		pl.drawSeries()
 	}
-	for i, row := range f.legend() {
-		labels = append(labels, row.draw(c, size.Y-height-(vg.Length(i)+0.5)*legendRow)...)
+	top := size.Y - height
+	for _, row := range f.legend() {
+		labels = append(labels, row.draw(c, top-legendRow/2)...)
+		top -= legendRow
+	}
+	for _, line := range f.noteLines() {
+		labels = append(labels, newLabel(line, tickSize, vg.Point{X: size.X / 2, Y: top - textGap/2}, centre, hanging))
+		top -= lineHeight(tickSize)
 	}
 	return slices.DeleteFunc(labels, func(l label) bool { return l.text == "" })
 }

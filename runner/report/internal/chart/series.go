@@ -14,9 +14,16 @@ var (
 	gridColor = color.Gray{Y: 0xe8}
 )
 
-// drawSeries draws the bands under the lines, and the lines under the markers.
+// drawSeries draws the broken lines over the others, so that no curve hides a prediction, and the markers over both.
 func (p *plot) drawSeries() {
-	for _, drawPart := range []func(Series){p.drawBand, p.drawLine, p.drawMarkers} {
+	for _, broken := range []bool{false, true} {
+		for _, s := range slices.Backward(p.Series) {
+			if s.Line.isBroken() == broken {
+				p.drawLine(s)
+			}
+		}
+	}
+	for _, drawPart := range []func(Series){p.drawBars, p.drawMarkers} {
 		for _, s := range slices.Backward(p.Series) {
 			drawPart(s)
 		}
@@ -81,47 +88,46 @@ func (p *plot) drawLine(s Series) {
 		for i, point := range stretch {
 			points[i] = p.at(point)
 		}
-		if len(points) > 1 || s.Marker == NoMarker {
-			p.StrokeLines(s.lineStyle(), p.ClipLinesXY(widened(points))...)
+		if len(points) == 1 && s.Marker != NoMarker {
+			continue
 		}
+		lines, style := p.ClipLinesXY(widened(points)), s.lineStyle()
+		if s.Line.isBroken() { // a white edge sets it off from a curve under it
+			p.StrokeLines(draw.LineStyle{Color: color.White, Width: style.Width + 0.8, Dashes: style.Dashes}, lines...)
+		}
+		p.StrokeLines(style, lines...)
 	}
 }
 
-func (p *plot) drawBand(s Series) {
-	if !s.Band {
-		return
-	}
-	for _, stretch := range p.stretches(s) {
-		lows, highs := make([]vg.Point, len(stretch)), make([]vg.Point, len(stretch))
-		for i, point := range stretch {
-			lows[i], highs[i] = p.ends(point)
+// marked returns the points of a series that have a marker within the panel.
+func (p *plot) marked(s Series) []Point {
+	return slices.DeleteFunc(slices.Clone(s.Points), func(point Point) bool {
+		return s.Marker == NoMarker || !p.places(point) || !p.Contains(p.at(point))
+	})
+}
+
+// drawBars ends each error bar in a cap, which still shows where another bar lies over it.
+func (p *plot) drawBars(s Series) {
+	const halfCap = 1.6
+	style := draw.LineStyle{Color: s.Color, Width: 0.6}
+	for _, point := range p.marked(s) {
+		low, high := p.ends(point)
+		if high.Y-low.Y <= 2*markerRadius {
+			continue
 		}
-		highs = widened(highs)
-		slices.Reverse(highs)
-		p.FillPolygon(tint(s.Color), append(widened(lows), highs...))
+		p.StrokeLine2(style, low.X, low.Y, high.X, high.Y)
+		for _, end := range []vg.Point{low, high} {
+			if p.Min.Y < end.Y && end.Y < p.Max.Y {
+				p.StrokeLine2(style, end.X-halfCap, end.Y, end.X+halfCap, end.Y)
+			}
+		}
 	}
 }
 
 func (p *plot) drawMarkers(s Series) {
-	if s.Marker == NoMarker {
-		return
-	}
-	for _, point := range s.Points {
-		if !p.places(point) || !p.Contains(p.at(point)) {
-			continue
-		}
-		if low, high := p.ends(point); !s.Band && high.Y-low.Y > markerRadius {
-			p.StrokeLine2(draw.LineStyle{Color: s.Color, Width: 0.7}, low.X, low.Y, high.X, high.Y)
-		}
+	for _, point := range p.marked(s) {
 		s.drawMarker(p.Canvas, p.at(point), point.Hollow)
 	}
-}
-
-// tint mixes a colour with white. It is opaque, since many journals refuse transparency.
-func tint(c color.Color) color.Color {
-	r, g, b, _ := c.RGBA()
-	light := func(channel uint32) uint8 { return uint8(0xff - (0xff-channel>>8)/4) }
-	return color.RGBA{R: light(r), G: light(g), B: light(b), A: 0xff}
 }
 
 func (s Series) lineStyle() draw.LineStyle {

@@ -1,5 +1,6 @@
 // Package document holds what a report says, apart from how it is laid out, and then lays it out in two ways:
-// as text for a terminal (terminal.go), and as one page for a browser (page.go and page.html).
+// as text for a terminal (terminal.go), and as one page for a browser (page.go and page.html),
+// beside which its figures and tables are files of their own.
 //
 // Begin with the type [Document]. The package knows nothing of the tables.
 package document
@@ -24,6 +25,7 @@ type Document struct {
 // A Section is one topic. The terminal shows its title, table and notes. One with nothing to show is left out.
 type Section struct {
 	Title string
+	Name  string // of its table's file
 	Table Table
 	Notes []string
 
@@ -35,8 +37,8 @@ type Section struct {
 	Facts    [][2]string           // paragraphs, each after its label
 	Figures  func() []chart.Figure // called only for a page, so that a summary reads few rows
 	Details  []Table               // folded away under their titles
-	// FigureSuffix is added to the names of the figures.
-	FigureSuffix string
+	// FileSuffix is added to the names of the files of its table and its figures.
+	FileSuffix string
 }
 
 func (s Section) hasText() bool { return len(s.Table.Rows) > 0 || len(s.Notes) > 0 }
@@ -46,6 +48,7 @@ type Table struct {
 	Title  string
 	Header []string
 	Rows   [][]string
+	Keys   []string // the headings that are swept keys
 }
 
 // NewTable returns a table with no rows yet.
@@ -56,7 +59,7 @@ func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // compact returns t without its empty columns.
 func (t Table) compact() Table {
-	out := Table{Title: t.Title, Rows: make([][]string, len(t.Rows))}
+	out := Table{Title: t.Title, Keys: t.Keys, Rows: make([][]string, len(t.Rows))}
 	for column, heading := range t.Header {
 		if !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != "" }) {
 			continue

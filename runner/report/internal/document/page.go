@@ -8,12 +8,12 @@ import (
 	"html/template"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/report/internal/latex"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
 
@@ -30,10 +30,12 @@ const (
 type Page struct {
 	Documents  []pageDocument
 	Figures    []*PageFigure // those of all the sections
+	Tables     []*Attachment // the same
 	Program    string
 	Experiment string
 
 	anchors map[string]bool
+	names   map[[2]string]bool // of the attachments, each after its kind
 }
 
 type pageDocument struct {
@@ -44,17 +46,24 @@ type pageDocument struct {
 type pageSection struct {
 	Section
 	Figures []*PageFigure
+	LaTeX   *Attachment // or nil
 }
 
-// A PageFigure is a figure that has something to show, under a name that no other has.
-type PageFigure struct {
-	chart.Figure
-	Files [2]File
+// An Attachment is a figure or a table, under a name that no other of its kind has.
+type Attachment struct {
+	Name  string
+	Files []File
 	// Saved and Taken list the formats that have a file, and those whose name a user's file has.
 	Saved, Taken []string
 }
 
-// A File is a figure in one format.
+// A PageFigure is a figure that has something to show.
+type PageFigure struct {
+	Attachment
+	Chart chart.Figure
+}
+
+// A File is an attachment in one format.
 type File struct {
 	Format string
 	Data   []byte
@@ -66,7 +75,7 @@ func (f *PageFigure) Inline() template.HTML { return template.HTML(f.Files[0].Da
 // Pixels returns the figure's width on the page, which is larger than in print.
 func (f *PageFigure) Pixels() int {
 	const pixelsPerPoint = 1.8
-	return int(f.Width() * pixelsPerPoint)
+	return int(f.Chart.Width() * pixelsPerPoint)
 }
 
 // NewPage lays out the documents, over the version of the program that ran and the experiment's text.
@@ -74,7 +83,7 @@ func NewPage(documents []Document, program, experiment string) *Page {
 	if len(experiment) > experimentBytes {
 		experiment = strings.ToValidUTF8(experiment[:experimentBytes], "") + "\n… (experiment.yaml has the rest)"
 	}
-	p := &Page{Program: program, Experiment: experiment, anchors: map[string]bool{}}
+	p := &Page{Program: program, Experiment: experiment, anchors: map[string]bool{}, names: map[[2]string]bool{}}
 	for _, d := range documents {
 		var sections []pageSection
 		for _, s := range d.Sections {
@@ -83,7 +92,7 @@ func NewPage(documents []Document, program, experiment string) *Page {
 			s.Details = shortened(s.Details)
 			figures := p.addFigures(s)
 			if s.hasText() || len(s.Facts) > 0 || len(figures) > 0 {
-				sections = append(sections, pageSection{s, figures})
+				sections = append(sections, pageSection{s, figures, p.addTable(s)})
 			}
 		}
 		p.Documents = append(p.Documents, pageDocument{d, sections})
@@ -113,31 +122,44 @@ func (p *Page) addFigures(s Section) []*PageFigure {
 	first := len(p.Figures)
 	for _, f := range s.Figures() {
 		if f = f.Drawable(); len(f.Panels) > 0 {
-			f.Name = p.fileName(f.Name + s.FigureSuffix)
-			p.Figures = append(p.Figures, &PageFigure{Figure: f})
+			name := p.fileName("figure", f.Name+s.FileSuffix)
+			p.Figures = append(p.Figures, &PageFigure{Attachment{Name: name}, f})
 		}
 	}
 	return p.Figures[first:]
+}
+
+// addTable adds a section's table as LaTeX, and returns it, if it has one.
+func (p *Page) addTable(s Section) *Attachment {
+	if s.Name == "" || len(s.Table.Rows) == 0 {
+		return nil
+	}
+	table := latex.Table(s.Table)
+	table.Title = s.Title
+	added := &Attachment{Name: p.fileName("table", s.Name+s.FileSuffix), Files: []File{{"tex", table.Tabular()}}}
+	p.Tables = append(p.Tables, added)
+	return added
 }
 
 const longestFileName = 80
 
 var notInFileNames = regexp.MustCompile(`[^a-z0-9]+`)
 
-// fileName makes a name, which may come from a table, safe and unique.
-func (p *Page) fileName(name string) string {
+// fileName makes a name, which may come from a table, safe and unique among those of its kind.
+func (p *Page) fileName(kind, name string) string {
 	base := strings.Trim(notInFileNames.ReplaceAllString(strings.ToLower(name), "-"), "-")
 	base = base[:min(len(base), longestFileName)]
-	base = cmp.Or(strings.TrimRight(base, "-"), "figure")
+	base = cmp.Or(strings.TrimRight(base, "-"), kind)
 	name = base
-	for n := 2; slices.ContainsFunc(p.Figures, func(f *PageFigure) bool { return f.Name == name }); n++ {
+	for n := 2; p.names[[2]string{kind, name}]; n++ {
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
+	p.names[[2]string{kind, name}] = true
 	return name
 }
 
-// DrawFigures fills in each figure's Files, on all cores.
-func (p *Page) DrawFigures() error {
+// DrawFigures fills in each figure's Files, on all cores. Inches is their width, or 0 for the usual ones.
+func (p *Page) DrawFigures(inches float64) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	start := func(file *File, format string, draw func() ([]byte, error)) {
@@ -148,8 +170,10 @@ func (p *Page) DrawFigures() error {
 		})
 	}
 	for _, f := range p.Figures {
-		start(&f.Files[0], "svg", f.SVG)
-		start(&f.Files[1], "pdf", f.PDF)
+		f.Chart.Inches, f.Files = inches, make([]File, 3)
+		start(&f.Files[0], "svg", f.Chart.SVG)
+		start(&f.Files[1], "pdf", f.Chart.PDF)
+		start(&f.Files[2], "csv", f.Chart.CSV)
 	}
 	return group.Wait()
 }

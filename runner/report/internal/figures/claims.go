@@ -32,7 +32,7 @@ func Claim(c tables.Claim, all []tables.ClaimPoint) []chart.Figure {
 		case hasValues(s.values):
 			p.addMarkedLine(style, chart.Thin, s.values)
 			if hasValues(s.bounds) {
-				style.Label = ""
+				style.Label, style.Part = "", style.Label+", theory"
 				p.line(style, chart.Dashed, s.bounds)
 				f.Key = []chart.Series{greyLine("exact value, bound or prediction", chart.Dashed)}
 			}

@@ -56,7 +56,7 @@ func variancePanel(v *view.Variant, rows []tables.Covariance, alpha float64, i i
 		return datum{measured(place(r.Step, r.Time), r.Value, r.Stderr), nil}
 	}
 	predicted := func(r tables.Covariance) datum { return exactly(place(r.Step, r.Time), r.Predicted) }
-	p := newPanel("", x)
+	p := newPanel(stepsizeLabel(alpha, v.Alphas), x)
 	p.Y.Label = "Var(" + coordinateName(i) + ")"
 	for _, process := range tdAndSDE {
 		p.add(styleOf(v, process), lists.Map(variances(rows, process, alpha, i), simulated))
@@ -94,6 +94,7 @@ func ellipsePanel(v *view.Variant, rows []tables.Covariance, pair []int64) chart
 		corners := ellipse(a.Value, b.Value, c.Value)
 		marks := styleOf(v, process)
 		p.line(marks, chart.Solid, corners)
+		marks.Repeats = true
 		// Each process has four markers, a twelfth of a turn from those of the one before.
 		for i := n * ellipseCorners / 12; i < ellipseCorners; i += ellipseCorners / 4 {
 			marks.Points = append(marks.Points, corners[i])

@@ -57,7 +57,7 @@ func stepsizeCurvesFigure(v *view.Variant) chart.Figure {
 		return chart.Figure{}
 	}
 	tests, testsRemark := someTests(v.Tests, mainPanels)
-	alphas, alphasRemark := some(v.Alphas, len(seriesColors), "stepsize")
+	alphas, alphasRemark := drawnStepsizes(v)
 	panels := lists.Map(tests, func(test string) chart.Panel {
 		p := newPanel("", stepAxis(v))
 		limit := cutOff(v, test)
@@ -67,11 +67,22 @@ func stepsizeCurvesFigure(v *view.Variant) chart.Figure {
 		p.Y = curveAxis(v, test, p.Series)
 		return p.Panel
 	})
-	caption := "Each test under " + v.RecursionName() + ", at each stepsize." + testsRemark + alphasRemark
+	caption := "Each test under " + v.RecursionName() + ", at each stepsize."
 	if len(v.StableStepsizes()) < len(v.Alphas) {
 		caption += " The curve of an unstable stepsize ends once it is far from the others."
 	}
-	return newFigure("curves", caption, panels...)
+	return noted(newFigure("curves", caption, panels...), testsRemark, alphasRemark)
+}
+
+// drawnStepsizes returns evenly spaced ones, of which the nearest gives way to the best.
+func drawnStepsizes(v *view.Variant) (alphas []float64, remark []string) {
+	alphas, remark = some(v.Alphas, len(seriesColors), "stepsize")
+	if best := v.Ranks.Best(); best != nil && len(alphas) > 0 {
+		nearest := lists.SortedBy(alphas, func(alpha float64) float64 { return math.Abs(math.Log(alpha / best.Alpha)) })
+		nearest[0] = best.Alpha
+		alphas = lists.Ascending(nearest)
+	}
+	return alphas, remark
 }
 
 // processCurvesFigure has every process at one stepsize, with the theory's line.
@@ -82,7 +93,7 @@ func processCurvesFigure(v *view.Variant) chart.Figure {
 	alpha := v.ShownStepsize()
 	tests, remark := someTests(v.Tests, mainPanels)
 	panels := lists.Map(tests, func(test string) chart.Panel {
-		p := newPanel("", stepAxis(v))
+		p := newPanel(stepsizeLabel(alpha, v.Alphas), stepAxis(v))
 		theory := []chart.Series{theoryLine(v, alpha, test), predictedVariance(v, alpha, test)}
 		// A model without noise has an error that falls for ever, so it has no say in the axis.
 		noisy := slices.Clone(theory)
@@ -99,5 +110,5 @@ func processCurvesFigure(v *view.Variant) chart.Figure {
 	})
 	caption := "Each test against the step, for " + v.RecursionName() + " at α = " + v.Stepsize(alpha) +
 		". A broken line is what the theory predicts for a long run and a small stepsize."
-	return newFigure("moments", caption+remark, panels...)
+	return noted(newFigure("moments", caption, panels...), remark)
 }

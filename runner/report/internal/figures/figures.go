@@ -22,16 +22,16 @@ const (
 	otherPanels = 6
 )
 
-// some picks at most n of the items, and returns the sentence that says so if it leaves any out.
-func some[T any](items []T, n int, noun string) (picked []T, remark string) {
+// some picks at most n of the items, and returns the note that says so if it leaves any out.
+func some[T any](items []T, n int, noun string) (picked []T, remark []string) {
 	if len(items) > n {
-		remark = " Only " + words.OutOf(n, len(items), noun) + " are drawn."
+		remark = []string{"Only " + words.OutOf(n, len(items), noun) + " are drawn."}
 	}
 	return lists.Spread(items, n), remark
 }
 
 // someTests is some for the tests that are no laws.
-func someTests(tests []string, n int) (picked []string, remark string) {
+func someTests(tests []string, n int) (picked, remark []string) {
 	return some(lists.Filter(tests, func(test string) bool { return !view.IsLaw(test) }), n, "test")
 }
 

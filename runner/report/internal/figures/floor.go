@@ -11,7 +11,7 @@ import (
 
 var floorPrediction = greyLine("predicted, tr Σ", chart.Dashed)
 
-// Floor plots each process's floor over α against the stepsize.
+// Floor plots each process's floor over α against the stepsize, and the recursion's bias.
 func Floor(v *view.Variant) []chart.Figure {
 	p := newPanel("", stepsizeAxis(v))
 	for _, process := range randomProcesses() {
@@ -23,7 +23,7 @@ func Floor(v *view.Variant) []chart.Figure {
 	p.Y = valueAxis(floorLabel(v), p.Series)
 	caption := "The stationary mean of ‖θ − θ*‖²" + view.OfLastIterate(v) + ", divided by the stepsize. " +
 		"A process with the right noise meets the prediction as α shrinks. A floor that is not known is left out."
-	return []chart.Figure{newFigure("floor", caption, p.Panel)}
+	return []chart.Figure{newFigure("floor", caption, p.Panel), biasFigure(alone(v))}
 }
 
 func floorDatum(r tables.Floor) datum {

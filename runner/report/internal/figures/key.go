@@ -13,6 +13,14 @@ func newFigure(name, caption string, panels ...chart.Panel) chart.Figure {
 	return chart.Figure{Name: name, Caption: caption, Panels: panels, Key: keyTo(panels...)}
 }
 
+// noted adds notes to a figure. A saved figure has no caption, so it must say itself what it leaves out.
+func noted(f chart.Figure, notes ...[]string) chart.Figure {
+	f.Notes = slices.Concat(f.Notes, slices.Concat(notes...))
+	return f
+}
+
+const simulatedKey = "simulated"
+
 // keyTo explains those of the marks of panel.add that the panels have.
 func keyTo(panels ...chart.Panel) (key []chart.Series) {
 	series := lists.Filter(seriesOf(panels), func(s chart.Series) bool { return hasValues(s.Points) })
@@ -22,9 +30,9 @@ func keyTo(panels ...chart.Panel) (key []chart.Series) {
 		key = append(key, chart.Series{Label: label, Color: grey, Marker: chart.Circle, Points: sample})
 	}
 	if slices.ContainsFunc(simulated, chart.Point.HasBar) {
-		circle("simulated (95% bars)", false)
+		circle(simulatedKey+" (95% bars)", false)
 	} else if len(simulated) > 0 {
-		circle("simulated", false)
+		circle(simulatedKey, false)
 	}
 
 	var hollow []string

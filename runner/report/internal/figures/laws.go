@@ -110,12 +110,15 @@ func lawFigure(v *view.Variant, test string) chart.Figure {
 	f := newFigure(test, caption, distance) // the key is to that panel alone
 	x := notation.Test(notation.Argument(test))
 	f.Panels = []chart.Panel{densityPanel(laws, x), quantilePanel(laws, x), tailPanel(laws, x), distance}
+	f.Notes = []string{"The laws are at " + when + ", with " + stepsizeLabel(alpha, v.Alphas) + "."}
 	return f
 }
 
 // addMarkedLine draws the points just as they are.
 func (p *panel) addMarkedLine(style chart.Series, line chart.Line, points []chart.Point) {
-	p.line(style, line, points)
+	repeated := style
+	repeated.Repeats = true
+	p.line(repeated, line, points)
 	p.markers(style, points)
 }
 
@@ -135,7 +138,7 @@ func densityPanel(laws []law, x string) chart.Panel {
 	stride := max(1, (len(edges)+bins/2)/bins)
 	p := newPanel("density", chart.Axis{Label: x})
 	p.Y = chart.Axis{Label: "probability density", Include: []float64{0}}
-	for i, l := range laws {
+	for _, l := range laws {
 		var points []chart.Point
 		for right := stride; right < len(edges); right += stride {
 			a, b := edges[right-stride], edges[right]
@@ -143,12 +146,6 @@ func densityPanel(laws []law, x string) chart.Panel {
 			points = append(points, point((a+b)/2, &density))
 		}
 		p.addMarkedLine(l.style, chart.Solid, points)
-		if i == 0 { // the area under TD's is shaded
-			for j := range points {
-				points[j].High = points[j].Y
-			}
-			p.Series = append(p.Series, chart.Series{Color: grey, Band: true, Points: points})
-		}
 	}
 	return p.Panel
 }
@@ -172,7 +169,7 @@ func quantilePanel(laws []law, x string) chart.Panel {
 		p.addMarkedLine(l.style, chart.Solid, points)
 	}
 	if len(p.Series) > 0 {
-		diagonal := chart.Series{Color: reference.style.Color, Line: chart.Solid}
+		diagonal := chart.Series{Color: reference.style.Color, Line: chart.Dashed, Part: "equal quantiles"}
 		for _, end := range lists.Spread(p.Series[0].Points, 2) {
 			diagonal.Points = append(diagonal.Points, point(end.X, &end.X))
 		}

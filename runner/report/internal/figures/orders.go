@@ -20,9 +20,9 @@ func weakErrorFigure(v *view.Variant) chart.Figure {
 	tests, remark := someTests(v.Tests, mainPanels)
 	panels := lists.Map(tests, func(test string) chart.Panel { return weakErrorPanel(v, test) })
 	caption := "Weak error against the stepsize, on logarithmic axes, where the slope is the order. " +
-		"Where models coincide, the SDE lies on top. Errors that are zero or unknown are left out, " +
+		"Errors that are zero or unknown are left out, " +
 		"and so are the other models' noisy points where an exact line stands in."
-	return newFigure("weak-error", caption+remark, panels...)
+	return noted(newFigure("weak-error", caption, panels...), remark)
 }
 
 func weakErrorPanel(v *view.Variant, test string) chart.Panel {
@@ -96,7 +96,7 @@ func gapFigure(v *view.Variant) chart.Figure {
 	})
 	caption := "The gap between the recursion and the SDE over time, divided by the stepsize. With order 1, " +
 		"the curves fall onto one limit as α shrinks, and theory predicts that limit before any run."
-	return newFigure("gap", words.Join(" ", caption+remark, v.AverageRemark()), panels...)
+	return noted(newFigure("gap", words.Join(" ", caption, v.AverageRemark()), panels...), remark)
 }
 
 func gapPerAlpha(r tables.Gap) datum {

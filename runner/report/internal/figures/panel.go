@@ -14,9 +14,9 @@ type panel struct {
 	chart.Panel
 	// scattered says that nothing lies between the points of a curve, as with categories.
 	scattered bool
-	// overSeeds says that a curve has a datum from each of several seeds at every x.
-	overSeeds bool
-	marked    int // how many series have markers so far
+	// pool, if not nil, says that a curve has a datum from each of several seeds at every x, and makes them one.
+	pool   func(x float64, seeds []datum) datum
+	marked int // how many series have markers so far
 }
 
 func newPanel(title string, x chart.Axis) *panel {
@@ -26,78 +26,36 @@ func newPanel(title string, x chart.Axis) *panel {
 // add draws some data, in any order.
 func (p *panel) add(style chart.Series, data []datum) {
 	data = lists.SortedBy(data, func(d datum) float64 { return d.X })
-	if p.overSeeds {
-		p.addBand(style, data)
-	} else {
-		p.addCurve(style, data)
+	if p.pool != nil {
+		data = lists.Map(lists.GroupBy(data, func(d datum) float64 { return d.X }), func(seeds []datum) datum {
+			return p.pool(seeds[0].X, seeds)
+		})
 	}
+	p.addCurve(style, data)
 }
 
 // addCurve draws a line through the exact values and markers at the simulated ones. Without exact
 // values a thin line joins the markers, and without simulated ones the line has small markers.
 func (p *panel) addCurve(style chart.Series, data []datum) {
 	exact, simulated := lists.Map(data, datum.exactPoint), lists.Map(data, datum.simulatedPoint)
+	asExact, asSimulated, repeated := style, style, style
+	repeated.Repeats = true
+	if style.Line == chart.NoLine && p.pool == nil { // or it is a theory's line, or of several problems
+		asExact.Part, asSimulated.Part = "exact", "simulated"
+	}
 	switch {
 	case hasValues(exact):
-		p.line(style, cmp.Or(style.Line, chart.Solid), exact)
+		p.line(asExact, cmp.Or(style.Line, chart.Solid), exact)
 	case hasValues(simulated) && !p.scattered:
-		p.line(style, chart.Thin, slices.DeleteFunc(slices.Clone(simulated), isUnresolved))
+		p.line(repeated, chart.Thin, slices.DeleteFunc(slices.Clone(simulated), isUnresolved))
 	}
 	switch {
 	case hasValues(simulated):
-		p.markers(style, simulated)
+		p.markers(asSimulated, simulated)
 	case hasValues(exact):
-		style.Small = true
-		p.markers(style, exact)
+		repeated.Small = true
+		p.markers(repeated, exact)
 	}
-}
-
-// addBand draws the data of several seeds as their range, about a curve through their medians.
-// The range is of the simulated values if there are any. An x that under half of the seeds have is left out.
-func (p *panel) addBand(style chart.Series, data []datum) {
-	byX := lists.GroupBy(data, func(d datum) float64 { return d.X })
-	seeds := 0
-	for _, alike := range byX {
-		seeds = max(seeds, len(alike))
-	}
-	rangeOf := datum.exactPoint
-	if hasValues(lists.Map(data, datum.simulatedPoint)) {
-		rangeOf = datum.simulatedPoint
-	}
-	var medians []datum
-	var ranges []chart.Point
-	for _, alike := range byX {
-		if 2*len(alike) < seeds {
-			continue
-		}
-		x := alike[0].X
-		middle := point(x, median(values(alike, datum.simulatedPoint)))
-		middle.Hollow = slices.ContainsFunc(lists.Map(alike, datum.simulatedPoint), lacksErrorBar)
-		medians = append(medians, datum{middle, median(values(alike, datum.exactPoint))})
-		if ys := values(alike, rangeOf); len(ys) > 0 {
-			ranges = append(ranges, interval(x, median(ys), &ys[0], &ys[len(ys)-1]))
-		}
-	}
-	p.addCurve(style, medians)
-	if slices.ContainsFunc(ranges, chart.Point.HasBar) {
-		band := chart.Series{Label: style.Label, Color: style.Color, Band: true, Points: p.path(ranges)}
-		p.Series = append(p.Series, band)
-	}
-}
-
-// values returns the known values of one part of the data, ascending.
-func values(data []datum, part func(datum) chart.Point) []float64 {
-	ys := lists.Map(lists.Filter(lists.Map(data, part), isKnown), yOf)
-	slices.Sort(ys)
-	return ys
-}
-
-func median(sorted []float64) *float64 {
-	n := len(sorted)
-	if n == 0 {
-		return nil
-	}
-	return new(sorted[(n-1)/2]/2 + sorted[n/2]/2)
 }
 
 // path returns the points to be joined. A scattered panel breaks the path after each, which then shows as a dash.
@@ -132,7 +90,7 @@ func (p *panel) markers(style chart.Series, points []chart.Point) {
 		return isKnown(at) && !isOffAxis
 	})
 	if len(style.Points) > mostMarkers && !p.scattered {
-		style.Points = p.thinned(style.Points)
+		style.AllPoints, style.Points = style.Points, p.thinned(style.Points)
 	}
 	p.Series = append(p.Series, style)
 	p.marked++

@@ -12,7 +12,9 @@ import (
 // sweepCurvesFigure has each setting's learning curves, at its best stepsize or its only one.
 // Where there is no best, no one stepsize stands for a setting, so a test has a panel for each of several.
 func sweepCurvesFigure(s view.Sweep) chart.Figure {
-	o := curvesOverlay(s)
+	o := newOverlay(s, s.VariedKeys(""))
+	o.settings = s.Compared() // the variants of which a report reads every step
+	o.seeds = len(o.settings[0])
 	caption := "Each test under each variant's recursion"
 	alphas := []float64{ownStepsize}
 	switch lead := s.RankBy(); {
@@ -22,9 +24,9 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 	default:
 		caption += ", at its best stepsize for " + lead + ", or at its smallest if it has no best"
 	}
-	tests := s.WithoutUnlikeErrors(view.TestsOf(o.firsts()))
+	tests := lists.Distinct(slices.Concat(s.RankedTests(), s.WithoutUnlikeErrors(view.TestsOf(o.firsts()))))
 	tests, remark := someTests(tests, min(otherPanels, mainPanels/len(alphas)))
-	caption += "." + remark + o.remark
+	caption += "."
 	if s.Any((*view.Variant).Averaged) {
 		caption += " An average is drawn from where it begins."
 	}
@@ -42,7 +44,7 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 		caption += " A broken line is what the theory predicts for a long run: " +
 			"for the curve of its colour, or if grey for several."
 	}
-	f := o.figure("sweep-curves", caption, panels)
+	f := noted(o.figure("sweep-curves", caption, panels), remark)
 	for _, alike := range lists.GroupBy(theory, func(line chart.Series) string { return line.Label }) {
 		f.Key = append(f.Key, greyLine(alike[0].Label, alike[0].Line))
 	}
@@ -59,13 +61,12 @@ func (o overlay) curvesPanel(s view.Sweep, test string, stepsize float64) (_ cha
 		title = stepsizeLabel(stepsize, s.Stepsizes())
 	}
 	p := o.newPanel(s.Qualified(title, test), stepAxis(o.first))
-	lead := s.RankBy()
 	namesStepsize := stepsize == ownStepsize && len(s.Stepsizes()) > 1
 	for i, setting := range o.settings {
 		first, alpha := setting[0], stepsize
 		if alpha == ownStepsize {
 			alpha = cmp.Or(first.Alphas...)
-			if best := first.Best(lead); best != nil {
+			if best := first.Ranks.Best(); best != nil {
 				alpha = best.Alpha
 			}
 		}
@@ -77,8 +78,8 @@ func (o overlay) curvesPanel(s view.Sweep, test string, stepsize float64) (_ cha
 			style.Label += ", " + stepsizeLabel(alpha, first.Alphas)
 		}
 		p.add(style, lists.FlatMap(setting, func(v *view.Variant) []datum { return curve(v, alpha, view.TD, test) }))
-		if line := theoryLine(first, alpha, test); line.Points != nil {
-			line.Color = style.Color
+		if line := theoryLine(first, alpha, test); line.Points != nil && o.seeds == 1 { // it is of one problem
+			line.Color, line.Part = style.Color, style.Label+", "+line.Label
 			theory = withLine(theory, line)
 		}
 	}
@@ -96,7 +97,7 @@ func withLine(lines []chart.Series, line chart.Series) []chart.Series {
 	for i, other := range lines {
 		otherEnd := lists.Last(other.Points)
 		if other.Label == line.Label && otherEnd.X == end.X && same(otherEnd.Y, end.Y) {
-			lines[i].Color = grey
+			lines[i].Color = darkGrey
 			return lines
 		}
 	}

@@ -40,7 +40,7 @@ func keyAxis(s view.Sweep, key string) (chart.Axis, func(*view.Variant) float64)
 		place := func(v *view.Variant) float64 { return v.Swept[key].(float64) }
 		return gridAxis(notation.Key(key), lists.Map(s.Variants, place)), place
 	}
-	names := lists.Map(lists.Map(values, view.SweptText), notation.Value)
+	names := lists.Map(values, func(value any) string { return notation.Value(key, view.SweptText(value)) })
 	place := func(v *view.Variant) float64 { return float64(slices.Index(values, v.Swept[key])) }
 	return chart.Axis{Label: notation.Key(key), Names: names}, place
 }
@@ -50,13 +50,15 @@ const choiceCaption = "Values over α are at one stepsize if the variants share 
 // keyFigure plots the variants' results against a swept key. With several settings of the
 // other keys, a panel has its main quantity in each of them, in place of all its quantities.
 func keyFigure(s view.Sweep, key string) chart.Figure {
-	o := newOverlay(s, key)
-	x, place := keyAxis(s, key)
-	caption := "The results against " + key + ". Exact quantities that do not change with it are left out."
 	var measures []measure
 	if s.FixedLength() {
 		measures = errorMeasures(s, key)
-	} else {
+	}
+	s.Variants = s.Those(func(v *view.Variant) bool { return v.Swept[key] != nil })
+	o := newOverlay(s, s.VariedKeys(key))
+	x, place := keyAxis(s, key)
+	caption := "The results against " + key + ". Exact quantities that do not change with it are left out."
+	if !s.FixedLength() {
 		measures = orderMeasures(s)
 		caption += " An exact order is drawn only if it gave a verdict, and may be fitted on smaller stepsizes " +
 			"than the simulated one. " + choiceCaption
@@ -67,6 +69,9 @@ func keyFigure(s view.Sweep, key string) chart.Figure {
 	var panels []chart.Panel
 	for _, m := range measures {
 		p := o.newPanel(m.title, x)
+		if s.FixedLength() { // each seed has the same row of the ranking
+			p.pool = func(_ float64, seeds []datum) datum { return seeds[0] }
+		}
 		if len(o.settings) == 1 {
 			for _, q := range m.quantities {
 				p.add(q.style, q.against(place, s.Variants))
@@ -84,7 +89,7 @@ func keyFigure(s view.Sweep, key string) chart.Figure {
 			panels = append(panels, p.Panel)
 		}
 	}
-	return o.figure("sweep-"+key, caption+o.remark, panels)
+	return o.figure("sweep-"+key, caption, panels)
 }
 
 // varies reports whether a series has a measurement, or exact values that differ.
@@ -97,7 +102,8 @@ func varies(s chart.Series) bool {
 // sweepFloorFigure plots the floor against the two quantities that bound it in Theorem 3.4,
 // if the sweep changes either.
 func sweepFloorFigure(s view.Sweep) chart.Figure {
-	o := newOverlay(s, "")
+	o := newOverlay(s, s.VariedKeys("")).byMedians()
+	o.leftOut = nil // it has a point for every variant
 	mixing, mixingVaries := o.floorPanel(s, correlationTimeLabel, correlationTime)
 	dimension, dimensionVaries := o.floorPanel(s, "effective dimension d_{eff}", effectiveDimension)
 	if !mixingVaries && !dimensionVaries {
@@ -133,7 +139,9 @@ func (o overlay) floorPanel(s view.Sweep, label string, x func(*view.Variant) *f
 	m := floorMeasure(s)
 	p := o.newPanel(m.title, gridAxis(label, places))
 	p.scattered = len(o.keys) != 1 || !oneSettingPerPlace || !isMonotone
-	p.overSeeds = p.overSeeds && oneSettingPerPlace
+	if !oneSettingPerPlace {
+		p.pool = nil
+	}
 	for _, q := range m.quantities {
 		p.add(q.style, q.against(place, variants))
 	}

@@ -84,10 +84,14 @@ func pathFigure(v *view.Variant) chart.Figure {
 		}
 		for _, process := range tdAndSDE {
 			style := styleOf(v, process)
-			series := lists.Map(paths[process][:], func(path []chart.Point) chart.Series {
-				return chart.Series{Color: style.Color, Line: chart.Hair, Points: lists.SortedBy(path, xOf)}
-			})
-			panels = append(panels, chart.Panel{Title: style.Label, X: x, Y: y, Series: series})
+			var series []chart.Series
+			for n, path := range paths[process] {
+				line := chart.Series{Color: style.Color, Line: chart.Hair, Part: fmt.Sprint("path ", n)}
+				line.Points = lists.SortedBy(path, xOf)
+				series = append(series, line)
+			}
+			title := style.Label + ", " + stepsizeLabel(alpha, v.Alphas)
+			panels = append(panels, chart.Panel{Title: title, X: x, Y: y, Series: series})
 		}
 	}
 	caption := "Sample paths at α = " + v.Stepsize(alpha) + ", at the recorded steps."
@@ -102,7 +106,7 @@ func momentFigure(v *view.Variant) chart.Figure {
 	tests, remark := someTests(v.Tests, otherPanels)
 	againstTime := func(m tables.Moment) datum { return momentDatum(m.Time, &m) }
 	panels := lists.Map(tests, func(test string) chart.Panel {
-		p := newPanel("", timeAxis(v))
+		p := newPanel(stepsizeLabel(alpha, v.Alphas), timeAxis(v))
 		p.Y.Label = notation.Mean(test)
 		for _, process := range tdAndSDE {
 			p.add(styleOf(v, process), lists.Map(v.MomentsOf(alpha, process, test), againstTime))
@@ -110,5 +114,5 @@ func momentFigure(v *view.Variant) chart.Figure {
 		return p.Panel
 	})
 	caption := "The expected value of each test over time, at α = " + v.Stepsize(alpha) + "."
-	return newFigure("moments", caption+remark, panels...)
+	return noted(newFigure("moments", caption, panels...), remark)
 }

@@ -2,6 +2,7 @@ package notation
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tdsde/tdsde/model/algorithm"
@@ -56,13 +57,27 @@ func Setting(dotted, number string) string {
 }
 
 var (
-	acronyms = regexp.MustCompile(`^(iid|rbf)(\(|$)`)
-	spelled  = strings.NewReplacer("=", " = ", ", ", ", ", ",", ", ", "markov", "Markov", "fourier", "Fourier")
+	acronyms = regexp.MustCompile(`^rbf(\(|$)`)
+	spelled  = strings.NewReplacer("=", " = ", ", ", ", ", ",", ", ", "fourier", "Fourier")
 	greek    = regexp.MustCompile(`\b(lambda|beta|eta)=`)
 )
 
-// Value writes a swept value that is no number: tdc(eta=10) as "TDC(η = 10)". A file keeps its name.
-func Value(text string) string {
+// NamesItself reports whether a key's values, as Value writes them, need no key beside them.
+func NamesItself(dotted string) bool {
+	return slices.Contains([]string{"algorithm", "algorithm.kind", "sampling", "iterate"}, dotted)
+}
+
+// ownWords are for the values that would be unclear, or be taken for a model's name.
+var ownWords = map[[2]string]string{
+	{"sampling", "iid"}: "independent samples", {"sampling", "markov"}: "Markov samples",
+	{"iterate", "last"}: "last iterate", {"iterate", "extrapolated"}: "extrapolated average",
+}
+
+// Value writes a key's value that is no number: tdc(eta=10) as "TDC(η = 10)". A file keeps its name.
+func Value(dotted, text string) string {
+	if words := ownWords[[2]string{dotted, text}]; words != "" {
+		return words
+	}
 	if strings.Contains(text, ".") && !strings.Contains(text, "=") {
 		return text
 	}

@@ -14,6 +14,7 @@ import (
 var (
 	tokens     = regexp.MustCompile(`value\s*\([^()]*\)|[A-Za-z_]\w*|[\d.]+(?:[eE][-+]?\d+)?|\*\*|\S`)
 	coordinate = regexp.MustCompile(`^(theta|err|w)(\d+)$`)
+	statistic  = regexp.MustCompile(`^(Var|Skew|AUC)\(`)
 	natural    = regexp.MustCompile(`^\d+$`)
 )
 
@@ -30,7 +31,7 @@ var named = map[string]factor{
 // functions gives what stands before and after the argument.
 var functions = map[string][2]string{
 	"": {"(", ")"}, "abs": {"|", "|"}, "sqrt": {"√(", ")"},
-	"var": {"Var(", ")"}, "skew": {"Skew(", ")"}, "law": {"law of ", ""},
+	"var": {"Var(", ")"}, "skew": {"Skew(", ")"}, "law": {"law of ", ""}, "auc": {"AUC(", ")"},
 }
 
 var operators = map[string]string{"+": " + ", "-": " − ", "/": "/", ">": " > ", "<": " < "}
@@ -57,7 +58,7 @@ func Mean(test string) string {
 	switch whole := strings.TrimSpace(test); {
 	case whole == "sqerr":
 		return "E" + text
-	case named[whole].text != "" || strings.HasPrefix(text, "Var(") || strings.HasPrefix(text, "Skew("):
+	case named[whole].text != "" || statistic.MatchString(text):
 		return text
 	case strings.Contains(text, " > ") || strings.Contains(text, " < "):
 		return "P(" + text + ")"

@@ -131,7 +131,7 @@ func bestOfEach(groups []view.Group, stepsize stepsizeWriter) string {
 
 // rankingSection has a row for each setting at its own best stepsize, the best of each group first.
 func rankingSection(s view.Sweep) (out document.Section) {
-	out.Title = "Each setting at its best stepsize"
+	out.Name, out.Title = "ranking", "Each setting at its best stepsize"
 	if !s.ComparesStepsizes() {
 		out.Title = "Each setting"
 	}
@@ -141,6 +141,7 @@ func rankingSection(s view.Sweep) (out document.Section) {
 	keys = slices.Concat(groupKeys, lists.Filter(keys, ranking.IsSettingKey))
 	tests := lists.Distinct(lists.Map(s.Groups, view.Group.Test))
 	out.Table.Header = slices.Concat(keys, []string{"α", words.Join(" or ", tests...) + " (95%)", "note"})
+	out.Table.Keys = keys
 	for _, g := range s.Groups {
 		for _, setting := range g.Settings {
 			row := setting.Ranking[0]

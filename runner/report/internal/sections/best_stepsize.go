@@ -20,7 +20,7 @@ const errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean sq
 // bestStepsizeHeadline leads a run of fixed length.
 func bestStepsizeHeadline(v *view.Variant) (string, document.Tone) {
 	if len(v.Alphas) > 1 {
-		test := cmp.Or(v.RankBy, cmp.Or(ranking.ErrorsAmong(v.Tests)...))
+		test := cmp.Or(v.Ranks.Test(), cmp.Or(ranking.ErrorsAmong(v.Tests)...))
 		return answer("after "+v.Length(), v.AllRanks(test), v.Stepsize)
 	}
 	onlyValue := func(r view.Ranking) string { return r.Test() + " is " + rankValue(r[0]) }
@@ -45,15 +45,16 @@ func errorSection(v *view.Variant) (s document.Section) {
 		return s
 	}
 	s = document.Section{
+		Name:  "errors",
 		Title: "Errors of " + v.AlgorithmName() + " after " + v.Length(),
 		Intro: "A large stepsize forgets the starting point quickly but stays noisy; a small one is quiet but slow. " +
 			errorMeanings,
 		Table:   document.NewTable("α"),
-		Figures: later(figures.BestStepsize, v),
+		Figures: later(figures.Sensitivity, v),
 	}
 	for _, r := range rankings {
 		s.Table.Header = append(s.Table.Header, r.Test()+" (95%)", r.Test()+", exact")
-		if r.Test() != v.RankBy && r.Best() != nil {
+		if r.Test() != v.Ranks.Test() && r.Best() != nil {
 			s.Notes = append(s.Notes, r.Test()+" is least at α = "+v.Stepsize(r.Best().Alpha)+". "+tiesWithBest(r, v.Stepsize))
 		}
 	}

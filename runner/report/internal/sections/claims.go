@@ -33,6 +33,7 @@ func sortedClaims(set *tables.Set) []tables.Claim {
 func describeClaims(set *tables.Set) (d document.Document) {
 	claims := sortedClaims(set)
 	all := document.Section{
+		Name:  "claims",
 		Title: "The claims",
 		Intro: "A claim is qualified if it passes only under a condition that the paper leaves out. It fails if a " +
 			"counterexample meets its hypotheses. Each outcome is computed from the measurements by " +

@@ -32,7 +32,7 @@ func finalSection(v *view.Variant) (s document.Section) {
 	if len(v.Alphas) > 1 && onlyErrorsOfTD(v) {
 		return s
 	}
-	s.Title = "Every test at the last step"
+	s.Name, s.Title = "tests", "Every test at the last step"
 	if v.FixedLength() {
 		s.Title = "Every test after " + v.Length()
 	}
@@ -83,20 +83,21 @@ func finalTable(v *view.Variant, alphas []float64, allNotes bool) document.Table
 // at a variant's best stepsize, or at several if it has none. A long table is left to the page.
 func sweepFinalSection(s view.Sweep) (out document.Section) {
 	lead := s.RankBy()
-	lacksBest := func(v *view.Variant) bool { return len(v.Alphas) > 1 && v.Best(lead) == nil }
+	lacksBest := func(v *view.Variant) bool { return len(v.Alphas) > 1 && v.Ranks.Best() == nil }
 	hasMore := func(v *view.Variant) bool { return !onlyErrorsOfTD(v) || len(v.Tests) > 1 || lacksBest(v) }
 	if !s.FixedLength() || !s.Any(hasMore) && s.Seeds() == 1 {
 		return out
 	}
-	out.Title = "Every test " + s.End()
+	out.Name, out.Title = "tests", "Every test "+s.End()
 	if lead != "" && s.ComparesStepsizes() {
 		out.Title += ", at the best α for " + lead
 	}
 	out.Table.Header = slices.Concat(s.Keys, []string{"α", "test"}, view.Processes())
+	out.Table.Keys = s.Keys
 	notes := []string{"A value is exact, or else simulated and given with its 95% interval."}
 	for _, v := range s.Variants {
 		alphas := someStepsizes(v, len(s.Variants)*len(v.Tests))
-		if best := v.Best(lead); best != nil {
+		if best := v.Ranks.Best(); best != nil {
 			alphas = []float64{best.Alpha}
 		}
 		for _, alpha := range slices.Backward(alphas) {

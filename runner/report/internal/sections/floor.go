@@ -23,6 +23,7 @@ func floorSection(v *view.Variant) (s document.Section) {
 	alpha := cmp.Or(view.ChooseFloors(v)[v], rows[0].Alpha)
 	predicted := v.Floor(view.TD, alpha).Predicted
 	s = document.Section{
+		Name:  "floor",
 		Title: floorTitle(v, alpha, predicted),
 		Intro: "With a constant stepsize, θ never settles: its mean squared distance from the fixed point θ* " +
 			"levels off at a floor. The paper predicts α·tr Σ, where AΣ + ΣAᵀ = Γ(θ*), as α goes to 0.",

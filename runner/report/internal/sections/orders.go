@@ -16,6 +16,7 @@ import (
 
 func orderSection(v *view.Variant) document.Section {
 	s := document.Section{
+		Name:  "orders",
 		Title: "Weak order of the SDE (" + stepsizeRange(v) + ")",
 		Intro: "The weak error of a test function is the largest gap, over time, between its mean under the " +
 			"recursion and its mean under a model. If that error shrinks like αᵖ with the stepsize α, the weak " +

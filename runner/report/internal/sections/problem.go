@@ -90,7 +90,8 @@ func problemSection(v *view.Variant) document.Section {
 		{"largest stepsize at which the recursion is stable in mean square", number(v.TDStabilityLimit)},
 		{"the same for the SDE", number(v.SDEStabilityLimit)},
 	}
-	s := document.Section{Title: "The problem", PageOnly: true, Table: document.NewTable("quantity", "value")}
+	s := document.Section{Name: "problem", Title: "The problem", PageOnly: true}
+	s.Table = document.NewTable("quantity", "value")
 	s.Table.Rows = lists.Filter(rows, func(row []string) bool { return row[1] != "" })
 	s.Notes = lists.Map(warnings(v), words.Capitalized)
 	return s

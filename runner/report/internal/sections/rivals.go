@@ -14,6 +14,7 @@ import (
 
 func rivalSection(v *view.Variant) document.Section {
 	s := document.Section{
+		Name:  "models",
 		Title: "Other models",
 		Intro: "Even a model without noise has weak order 1 on most tests, so order 1 alone says little about " +
 			"the paper's noise covariance Γ. The rivals are controls: on a variance, var(…), only the right " +

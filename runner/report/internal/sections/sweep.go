@@ -53,7 +53,7 @@ func fullAccount(v *view.Variant, n int) []document.Section {
 		s.PageOnly = true
 		if n > 1 {
 			s.Intro = ""
-			s.FigureSuffix = fmt.Sprint("-variant-", n)
+			s.FileSuffix = fmt.Sprint("-variant-", n)
 		}
 		return s
 	})

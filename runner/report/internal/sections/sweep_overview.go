@@ -16,9 +16,9 @@ import (
 
 // overview has a row for each variant of a sweep that fits orders, which begins with its swept values.
 func overview(s view.Sweep) document.Section {
-	out := document.Section{Title: "Sweep over " + words.List(s.Keys)}
+	out := document.Section{Name: "sweep", Title: "Sweep over " + words.List(s.Keys)}
 	t := &variantTable{variants: s.Variants}
-	t.Rows = make([][]string, len(s.Variants))
+	t.Keys, t.Rows = s.Keys, make([][]string, len(s.Variants))
 	for _, key := range s.Keys {
 		t.addColumn(key, func(v *view.Variant) string { return view.SweptText(v.Swept[key]) })
 	}

@@ -38,12 +38,17 @@ func checksum(before, after []byte) []byte {
 	return hex.AppendEncode(nil, sum[:])
 }
 
-// Sign returns the contents of an HTML, SVG or PDF file, with the signature as a comment near their end.
+// Sign returns the contents of a file, with the signature as a comment near their end. A CSV file needs a [LedgerLine].
 func Sign(path string, data []byte) []byte {
 	at := len(data)
 	opening, closing := "<!-- ", " -->\n"
-	if filepath.Ext(path) == ".pdf" {
+	switch filepath.Ext(path) {
+	case ".csv":
+		return data
+	case ".pdf":
 		at = bytes.LastIndex(data, []byte("startxref"))
+		fallthrough
+	case ".tex":
 		opening, closing = "% ", "\n"
 	}
 	before := slices.Concat(data[:at], []byte(opening), signed(wording, path))
@@ -64,10 +69,13 @@ func OriginOf(path string) Origin {
 		return Foreign
 	case info.Size() == 0:
 		return Absent
-	case !slices.Contains([]string{".html", ".svg", ".pdf"}, filepath.Ext(path)): // not worth reading
-		return Foreign
+	case !slices.Contains([]string{".html", ".svg", ".pdf", ".csv", ".tex"}, filepath.Ext(path)):
+		return Foreign // and not worth reading
 	}
 	data, _ := os.ReadFile(path) // one that cannot be read has no signature
+	if isInLedger(path) {
+		return originInLedger(path, data)
+	}
 	signature := signed(wording, path)
 	if at := bytes.LastIndex(data, signature); at >= 0 {
 		start := at + len(signature)

@@ -18,6 +18,9 @@ func (v *Variant) Brief(curves bool) *tables.Set {
 	showsModels := v.ShowsModels()
 	keepsWeakError := func(r tables.WeakError) bool { return showsModels || r.Model == SDE }
 	keepsMoment := func(r tables.Moment) bool {
+		if v.FixedLength() && v.isInitial(r) {
+			return false // it is added below
+		}
 		if curves && r.Process == TD {
 			return true
 		}
@@ -31,8 +34,12 @@ func (v *Variant) Brief(curves bool) *tables.Set {
 		Problems:   detached([]tables.Problem{v.Problem}),
 		Rates:      detached(v.Rates),
 		Floors:     detached(v.Floors),
+		Stationary: detached(lists.Filter(v.Stationary, showsBias)),
 		WeakErrors: detached(lists.Filter(v.WeakErrors, keepsWeakError)),
 		Moments:    detached(lists.Filter(v.Moments, keepsMoment)),
+	}
+	if v.FixedLength() { // a figure of errors ends at the initial one
+		brief.Moments = append(brief.Moments, detached(v.initialRows)...)
 	}
 	if showsModels {
 		brief.Gaps = detached(lists.Filter(v.Gaps, func(r tables.Gap) bool {

@@ -42,17 +42,19 @@ type RankedSetting struct {
 	Variants []*Variant
 }
 
-// rankingOf returns the set's table ranking, or works it out for tables that were stored without one.
-func rankingOf(set *tables.Set, variants []*Variant) []tables.Rank {
-	if set.Ranking != nil {
-		return set.Ranking
-	}
+// RankAnew works out the table ranking from the variants' last moments, by the first of their candidates
+// that compares most widely.
+func RankAnew(variants []*Variant, candidates func(*Variant) []string) []tables.Rank {
 	return ranking.Rank(lists.Map(variants, func(v *Variant) ranking.Entry {
-		return ranking.NewEntry(v.Problem, v.Moments, ranking.ErrorsAmong(v.Tests))
+		return ranking.NewEntry(v.Problem, v.lastOfTD(), candidates(v))
 	}))
 }
 
-// newGroups returns those that have ranks, in the order of their variants, and tells each variant its test.
+func (v *Variant) lastOfTD() []tables.Moment {
+	return lists.Map(v.LastMoments(TD), func(m *tables.Moment) tables.Moment { return *m })
+}
+
+// newGroups returns those that have ranks, in the order of their variants.
 func newGroups(table []tables.Rank, variants []*Variant) (groups []Group) {
 	rowsOf := map[string]Ranking{}
 	for _, row := range table {
@@ -64,7 +66,7 @@ func newGroups(table []tables.Rank, variants []*Variant) (groups []Group) {
 		variantsOf := map[string][]*Variant{}
 		for _, v := range members {
 			setting := ranking.Setting(v.Swept)
-			variantsOf[setting], v.RankBy = append(variantsOf[setting], v), g.Test()
+			variantsOf[setting] = append(variantsOf[setting], v)
 		}
 		for _, rows := range lists.GroupBy(g.Ranking, func(row tables.Rank) string { return row.Setting }) {
 			if name := rows[0].Setting; variantsOf[name] != nil {
@@ -78,12 +80,40 @@ func newGroups(table []tables.Rank, variants []*Variant) (groups []Group) {
 	return groups
 }
 
+// RanksBy returns the rows of each variant's setting, in a ranking by a test.
+func (s Sweep) RanksBy(test string) map[*Variant]Ranking {
+	if test == s.RankBy() {
+		return ranksIn(s.Groups)
+	}
+	table := RankAnew(s.Variants, func(*Variant) []string { return []string{test} })
+	return ranksIn(newGroups(table, s.Variants))
+}
+
+func ranksIn(groups []Group) map[*Variant]Ranking {
+	ranks := map[*Variant]Ranking{}
+	for _, g := range groups {
+		for _, setting := range g.Settings {
+			for _, v := range setting.Variants {
+				ranks[v] = setting.Ranking
+			}
+		}
+	}
+	return ranks
+}
+
+// RankedTests returns RankBy, and then the other errors by which the variants are shown.
+func (s Sweep) RankedTests() []string {
+	if s.Groups == nil {
+		return nil
+	}
+	return lists.Distinct(slices.Concat([]string{s.RankBy()}, s.Errors))
+}
+
 // AllRanks ranks the variant's own stepsizes by a test. It is empty without a fixed length.
 func (v *Variant) AllRanks(test string) Ranking {
-	last := lists.Map(v.LastMoments(TD), func(m *tables.Moment) tables.Moment { return *m })
 	alone := v.Problem
 	alone.Swept = nil
-	return ranking.Rank([]ranking.Entry{ranking.NewEntry(alone, last, []string{test})})
+	return ranking.Rank([]ranking.Entry{ranking.NewEntry(alone, v.lastOfTD(), []string{test})})
 }
 
 // Ranking is AllRanks, but empty if no row has a value.
@@ -94,32 +124,15 @@ func (v *Variant) Ranking(test string) Ranking {
 	return nil
 }
 
-// Rankings returns that by RankBy, and then those by the other errors, leaving out the empty ones.
+// Rankings returns that by the test of its Ranks, and then those by the other errors, leaving out the empty ones.
 func (v *Variant) Rankings() []Ranking {
-	tests := lists.Distinct(slices.Insert(ranking.ErrorsAmong(v.Tests), 0, v.RankBy))
+	tests := lists.Distinct(slices.Insert(ranking.ErrorsAmong(v.Tests), 0, v.Ranks.Test()))
 	return lists.Filter(lists.Map(tests, v.Ranking), func(r Ranking) bool { return len(r) > 0 })
 }
 
 // DecidedRankings returns those that have a best stepsize.
 func (v *Variant) DecidedRankings() []Ranking {
 	return lists.Filter(v.Rankings(), func(r Ranking) bool { return r.Best() != nil })
-}
-
-// Best returns a test's last moment at the variant's own best stepsize, or nil if it has none.
-func (v *Variant) Best(test string) *tables.Moment {
-	best := v.Ranking(test).Best()
-	if best == nil {
-		return nil
-	}
-	return v.last[curveKey{best.Alpha, TD, test}]
-}
-
-// ShownError returns an error at the variant's best stepsize or at its only one, and otherwise nil.
-func (v *Variant) ShownError(test string) *tables.Moment {
-	if len(v.Alphas) == 1 && len(v.Ranking(test)) > 0 {
-		return v.last[curveKey{v.Alphas[0], TD, test}]
-	}
-	return v.Best(test)
 }
 
 // Value prefers the exact value, which sees the rare large paths that a simulation misses.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/estimators"
@@ -43,6 +44,11 @@ func (v *Variant) Final(alpha float64, process, test string) (_ *tables.Moment, 
 		return v.distance(gap), true
 	}
 	return cmp.Or(v.last[curve], new(tables.Moment)), v.last[curve] != nil
+}
+
+// Initial returns a test's value at step 0, or nil.
+func (v *Variant) Initial(test string) *float64 {
+	return Value(new(lists.First(v.initialRows, func(m tables.Moment) bool { return m.Test == test })))
 }
 
 // HasDistances reports whether any value of Final is a law's.
@@ -113,6 +119,27 @@ func floorAlpha(r tables.Floor) float64 { return r.Alpha }
 // Floor returns one row of the floor's table, or the zero Floor.
 func (v *Variant) Floor(process string, alpha float64) tables.Floor {
 	return lists.First(v.Floors, func(r tables.Floor) bool { return r.Process == process && r.Alpha == alpha })
+}
+
+// Biases returns the recursion's long-run values of a linear test by ascending stepsize, or nil if it has no bias.
+func (v *Variant) Biases(test string) []tables.Stationary {
+	rows := lists.Filter(v.Stationary, func(r tables.Stationary) bool { return r.Test == test && showsBias(r) })
+	if len(rows) < 2 || !slices.ContainsFunc(rows, hasBias) {
+		return nil
+	}
+	return lists.SortedBy(rows, func(r tables.Stationary) float64 { return r.Alpha })
+}
+
+func showsBias(r tables.Stationary) bool { return r.Predicted != nil && cmp.Or(r.Exact, r.Mean) != nil }
+
+// hasBias reports whether a value is known to differ from that at θ*, by more than rounding.
+func hasBias(r tables.Stationary) bool {
+	const rounding = 1e-10
+	at := *r.AtFixedPoint
+	if r.Exact != nil {
+		return math.Abs(*r.Exact-at) > rounding*max(math.Abs(at), 1)
+	}
+	return math.Abs(*r.Predicted-at) > rounding*max(math.Abs(at), 1)
 }
 
 // PerAlpha returns a floor's row with its values divided by its stepsize.

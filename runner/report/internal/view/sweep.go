@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -39,7 +41,14 @@ func IsSweep(set *tables.Set) bool {
 func NewSweep(set *tables.Set) Sweep {
 	s := Sweep{Keys: set.SweptKeys(), Variants: Split(set)}
 	s.stepsizes = lists.Ascending(lists.FlatMap(s.Variants, func(v *Variant) []float64 { return v.Alphas }))
-	s.Groups = newGroups(rankingOf(set, s.Variants), s.Variants)
+	table := set.Ranking
+	if table == nil { // as in the tables of format 3 and before
+		table = RankAnew(s.Variants, func(v *Variant) []string { return ranking.ErrorsAmong(v.Tests) })
+	}
+	s.Groups = newGroups(table, s.Variants)
+	for v, ranks := range ranksIn(s.Groups) {
+		v.Ranks = ranks
+	}
 	// A ranking pools the seeds, so that its settings meet the same problems.
 	isApart := func(key string) bool { return s.Groups == nil || !ranking.IsSeedKey(key) }
 	s.changes = ranking.FindChanges(set.Problems, isApart)
@@ -96,7 +105,7 @@ func (s Sweep) RankBy() string {
 // Detailed returns the variants of which the page gives a full account.
 func (s Sweep) Detailed() []*Variant { return lists.Spread(s.Variants, detailedVariants) }
 
-// Values returns those of a key, in order.
+// Values returns those of a key, in order. The first is nil if some variants' algorithm lacks it.
 func (s Sweep) Values(key string) []any {
 	values := lists.Distinct(lists.Map(s.Variants, func(v *Variant) any { return v.Swept[key] }))
 	slices.SortFunc(values, CompareSwept)
@@ -113,21 +122,37 @@ func (s Sweep) VariedKeys(except string) []string {
 // A Setting is the variants that are drawn as one series.
 type Setting = []*Variant
 
-// Settings groups the variants that differ only in their seeds and under the key along, which may be empty.
-func (s Sweep) Settings(along string) []Setting {
-	keys := s.VariedKeys(along)
+// Settings groups the variants that have the same values under some keys.
+func (s Sweep) Settings(keys []string) []Setting {
 	return lists.GroupBy(s.Variants, func(v *Variant) string { return strings.Join(v.SweptTexts(keys), "\n") })
 }
 
 // Seeds returns how many variants differ in nothing but their seeds.
-func (s Sweep) Seeds() int { return len(s.Settings("")[0]) }
+func (s Sweep) Seeds() int { return len(s.Settings(s.VariedKeys(""))[0]) }
+
+// Drawn returns as many of the settings as a figure tells apart, in their order: the best if they are ranked, and
+// otherwise evenly spaced ones.
+func (s Sweep) Drawn(settings []Setting) []Setting {
+	if s.Groups == nil || len(settings) <= DrawnSettings {
+		return lists.Spread(settings, DrawnSettings)
+	}
+	bestRank := func(setting Setting) int64 {
+		return slices.Min(lists.Map(setting, func(v *Variant) int64 {
+			return cmp.Or(cmp.Or(v.Ranks...).Rank, math.MaxInt64)
+		}))
+	}
+	best := lists.SortedBy(settings, bestRank)[:DrawnSettings]
+	return lists.Filter(settings, func(setting Setting) bool {
+		return slices.ContainsFunc(best, func(other Setting) bool { return other[0] == setting[0] })
+	})
+}
 
 // Compared returns the settings whose curves over the steps are drawn, each with the seeds that it is drawn from.
 func (s Sweep) Compared() []Setting {
 	if !s.FixedLength() {
 		return nil
 	}
-	settings := lists.Spread(s.Settings(""), DrawnSettings)
+	settings := s.Drawn(s.Settings(s.VariedKeys("")))
 	return lists.Map(settings, func(seeds Setting) Setting {
 		return lists.Spread(seeds, comparedVariants/len(settings))
 	})

@@ -25,13 +25,14 @@ type Variant struct {
 	tables.Problem
 	Alphas []float64 // ascending
 	Tests  []string  // those of the paper's order first
-	RankBy string    // the test by which its group is ranked, if it is
+	Ranks  Ranking   // those of its setting, which pool its seeds; nil if its group has none
 	// Findings holds the verdicts on each model that has any, in the order of Tests.
 	Findings map[string][]verdict.Finding
 
 	// last holds each moment at its last recorded step, and distances each law's distance from TD's.
-	last      map[curveKey]*tables.Moment
-	distances map[curveKey]*tables.Gap
+	last        map[curveKey]*tables.Moment
+	distances   map[curveKey]*tables.Gap
+	initialRows []tables.Moment // of the recursion at step 0, at its smallest stepsize
 }
 
 // A curveKey names the rows that differ only in their step.
@@ -89,11 +90,17 @@ func newVariant(problem tables.Problem, rows tables.Set) *Variant {
 	// A row that does not say is about the paper's recursion.
 	v.Algorithm = cmp.Or(v.Algorithm, "td")
 	v.Iterate = cmp.Or(v.Iterate, "last")
+	all := v.Moments
 	v.dropRowsBeforeAverage()
 	v.indexLastRows()
 	v.listStepsizesAndTests()
+	v.initialRows = lists.Filter(all, v.isInitial)
 	v.listFindings()
 	return v
+}
+
+func (v *Variant) isInitial(m tables.Moment) bool {
+	return m.Step == 0 && m.Process == TD && m.Alpha == cmp.Or(v.Alphas...)
 }
 
 func (v *Variant) indexLastRows() {
