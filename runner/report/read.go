@@ -20,7 +20,7 @@ var (
 	// A fixed length has no rates, so only these show its laws.
 	lawTables = []string{"gaps", "distribution"}
 	// These are read only of a variant that is described in full, as are its trajectories.
-	detailTables = []string{"covariance", "claims", "claim_points", "ranking"}
+	detailTables = []string{"covariance", "claims", "claim_points"}
 )
 
 // Brief returns the rows that Summary reads of the whole variants in set. They are
@@ -59,9 +59,9 @@ func Read(source tables.Source) (*tables.Set, error) {
 		return nil, err
 	}
 	if !view.IsSweep(index) || index.Claims != nil {
-		return readInFull(source, nil)
+		return readInFull(source, nil, index.Ranking)
 	}
-	if index.Ranking == nil && view.NewSweep(index).FixedLength() { // the best settings are found from the moments
+	if view.NewSweep(index).RanksAnew { // which settings are the best, and so are drawn, is in the moments
 		if index, err = ReadBrief(source); err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func Read(source tables.Source) (*tables.Set, error) {
 	var set *tables.Set
 	var background errgroup.Group
 	background.Go(func() (err error) {
-		set, err = readInFull(source, names(detailed))
+		set, err = readInFull(source, names(detailed), s.Ranking)
 		return err
 	})
 	rest := new(tables.Set)
@@ -98,14 +98,15 @@ func ReadBrief(source tables.Source) (*tables.Set, error) {
 }
 
 // readInFull reads the named variants, or all, with only those of their trajectories that are drawn.
-func readInFull(source tables.Source, variants []string) (*tables.Set, error) {
+func readInFull(source tables.Source, variants []string, ranking []tables.Rank) (*tables.Set, error) {
 	selection := tables.Selection{Tables: slices.Concat(briefTables, lawTables, detailTables), Variants: variants}
 	set, err := source.Select(selection)
 	if err != nil {
 		return nil, err
 	}
+	set.Ranking = ranking
 	drawn := map[string]func(tables.Trajectory) bool{}
-	for _, v := range view.Split(set) {
+	for _, v := range view.NewSweep(set).Variants {
 		drawn[v.Name()] = figures.DrawnTrajectories(v)
 	}
 	selection.Tables = []string{"trajectories"}

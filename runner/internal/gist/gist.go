@@ -70,7 +70,7 @@ func (k *Kind) subject(variants int) string {
 	case count == 1:
 		return k.Variants[0]
 	case count == variants && !k.Varies:
-		return fmt.Sprintf("all %d variants", count)
+		return "Every variant"
 	default:
 		return fmt.Sprintf("%d of %d variants, such as %s", count, variants, k.Variants[0])
 	}

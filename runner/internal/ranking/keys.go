@@ -24,18 +24,18 @@ func IsGroupKey(key string) bool {
 func IsSettingKey(key string) bool { return !IsGroupKey(key) && !IsSeedKey(key) }
 
 // Group names the group of a variant that has these swept values.
-func Group(swept map[string]any) string { return name(swept, IsGroupKey) }
+func Group(swept map[string]any) string { return Name(swept, IsGroupKey) }
 
 // Setting names its setting.
-func Setting(swept map[string]any) string { return name(swept, IsSettingKey) }
+func Setting(swept map[string]any) string { return Name(swept, IsSettingKey) }
 
 // problemSeeds names its problem, among those that are pooled.
 func problemSeeds(swept map[string]any) string {
-	return name(swept, func(key string) bool { return IsSeedKey(key) && key != "seed" })
+	return Name(swept, func(key string) bool { return IsSeedKey(key) && key != "seed" })
 }
 
-// name writes the values of some keys as a variant's name has them.
-func name(swept map[string]any, chosen func(key string) bool) string {
+// Name writes the values of some keys as a variant's name has them.
+func Name(swept map[string]any, chosen func(key string) bool) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(swept)) {
 		if chosen(key) {

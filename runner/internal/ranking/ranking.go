@@ -5,7 +5,7 @@
 // are ways to answer the question, and make a setting. Each setting has a row for each stepsize, and the rows of a
 // group are ranked by one test, least first.
 //
-// Begin with [Rank]. score.go pools the seeds, ties.go says which rows cannot be told from the first, and
+// Begin with [Rank]. score.go pools the seeds, ties.go and pairing.go say which rows may be the best, and
 // comparable.go which errors compare between settings.
 package ranking
 

@@ -9,9 +9,9 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/lists"
 )
 
-// The first row and those tied with it hold the truly best one with probability 95%. That row is left out only if it
-// is found worse than the first, which may be any of the others. So the risk is shared among the rows (Bonferroni), as
-// in Gupta's selection of a subset. Rows that are found worse no longer count, and the rest are tried again (Holm).
+// The first row and those tied with it hold the truly best one with probability 95%. That row is left out only if some
+// other is found better, which may be any of them. So the risk is shared among the rows, as in Gupta's selection of a
+// subset. Rows that are found worse no longer count, and the rest are tried again (Holm).
 const (
 	// risk is that of each of the two ways in which a row can be found worse across problems.
 	risk = 0.025
@@ -20,16 +20,30 @@ const (
 	// markovRatio is 1/5%. By Markov's inequality, the sample mean of an error passes this many times
 	// its true mean in at most 5% of runs, however wide its spread.
 	markovRatio = 20
+	// mostRivals is how many of the best rows each is compared with.
+	mostRivals = 256
 )
 
 // markTies is given the rows in the order of their ranks. The first counts as tied with itself.
 func markTies(rows []*row) {
 	tied := lists.Filter(rows, func(r *row) bool { return r.pooled.hasValue() })
+	var across *pairing
+	if len(tied) > 1 && len(tied[0].byProblem) > 1 {
+		across = newPairing(len(tied[0].byProblem))
+	}
 	for before := 0; len(tied) > 1 && len(tied) != before; {
 		before = len(tied)
-		first, level := tied[0], risk/float64(before-1)
-		critical := criticalValues(level)
-		tied = lists.Filter(tied, func(r *row) bool { return r == first || !r.isWorse(first, critical) })
+		field, critical := tied, criticalValues(risk/float64(before-1))
+		tied = lists.Filter(field, func(r *row) bool {
+			if r == field[0] {
+				return true
+			}
+			better := lists.Filter(field[:min(before, mostRivals)], func(rival *row) bool {
+				return r.isClearlyAbove(rival, critical)
+			})
+			isWorse := better != nil && (across == nil || across.isWorse(r, better, field))
+			return !isWorse && !r.isFarAbove(field[0])
+		})
 	}
 	for _, r := range tied {
 		r.Tied = true
@@ -47,49 +61,30 @@ func criticalValues(level float64) func(size int) float64 {
 	}
 }
 
-// isWorse reports whether the evidence shows that the row's true value is above the first's.
-func (r *row) isWorse(first *row, critical func(size int) float64) bool {
-	own, least := r.pooled, first.pooled
-	ceiling := least.value
-	if least.hasErrorBar() {
-		ceiling = least.high
+// isFarAbove needs no error bar of the row's own.
+func (r *row) isFarAbove(first *row) bool {
+	ceiling := first.pooled.value
+	if first.pooled.hasErrorBar() {
+		ceiling = first.pooled.high
 	}
-	if IsError(r.Test) && ceiling > 0 && own.value > markovRatio*ceiling {
-		return true
-	}
-
-	// Rows of one stepsize share their random numbers. That makes their difference less noisy than is taken here.
-	noise := math.Hypot(critical(own.paths)*own.below, critical(least.paths)*least.above)
-	if !(own.value-least.value > noise+equalExact*math.Abs(least.value)) {
-		return false
-	}
-	problems := len(r.byProblem)
-	if problems == 1 {
-		return true
-	}
-	isPositive := func(sample []float64) bool {
-		e := MeanOf(sample)
-		return e.Mean > critical(problems)*e.Stderr
-	}
-	differences := make([]float64, problems)
-	for i := range differences {
-		differences[i] = r.byProblem[i].value - first.byProblem[i].value
-	}
-	ratios, alwaysAbove := logRatios(r.byProblem, first.byProblem)
-	return isPositive(differences) || alwaysAbove && isPositive(ratios)
+	return IsError(r.Test) && ceiling > 0 && r.pooled.value > markovRatio*ceiling
 }
 
-// logRatios is for a row that is above the first on every problem, and reports whether it is. Its differences may
-// still look like noise, if the problems are of unlike scale or it is far worse on one of them. So they are taken in
-// logarithms, and cut off at twice their median, which can only lower their mean.
-func logRatios(own, first []score) (ratios []float64, alwaysAbove bool) {
-	for i := range own {
-		if !(own[i].value > first[i].value && first[i].value > 0) {
-			return nil, false
-		}
-		ratios = append(ratios, math.Log(own[i].value/first[i].value))
-	}
-	slices.Sort(ratios)
-	most := 2 * ratios[len(ratios)/2]
-	return lists.Map(ratios, func(ratio float64) float64 { return min(ratio, most) }), true
+// isClearlyAbove reports whether the noise of the paths cannot explain why the row is above a rival.
+// Rows of one stepsize share their random numbers. That makes their difference less noisy than is taken here.
+func (r *row) isClearlyAbove(rival *row, critical func(size int) float64) bool {
+	own, least := r.pooled, rival.pooled
+	noise := math.Hypot(critical(own.paths)*own.below, critical(least.paths)*least.above)
+	return own.value-least.value > noise+equalExact*math.Abs(least.value)
+}
+
+func (r *row) values() []float64 {
+	return lists.Map(r.byProblem, func(s score) float64 { return s.value })
+}
+
+// isAlwaysAbove reports whether the row is above a positive rival on every problem.
+func (r *row) isAlwaysAbove(rival *row) bool {
+	return slices.EqualFunc(r.byProblem, rival.byProblem, func(own, other score) bool {
+		return own.value > other.value && other.value > 0
+	})
 }

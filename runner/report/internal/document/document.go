@@ -37,8 +37,9 @@ type Section struct {
 	Facts    [][2]string           // paragraphs, each after its label
 	Figures  func() []chart.Figure // called only for a page, so that a summary reads few rows
 	Details  []Table               // folded away under their titles
-	// FileSuffix is added to the names of the files of its table and its figures.
-	FileSuffix string
+	// Variant is the place in a sweep, from 1, of the one that the section is about. It is in the names of its files,
+	// unless it is the first and the sweep's own have other names.
+	Variant int
 }
 
 func (s Section) hasText() bool { return len(s.Table.Rows) > 0 || len(s.Notes) > 0 }

@@ -122,7 +122,7 @@ func (p *Page) addFigures(s Section) []*PageFigure {
 	first := len(p.Figures)
 	for _, f := range s.Figures() {
 		if f = f.Drawable(); len(f.Panels) > 0 {
-			name := p.fileName("figure", f.Name+s.FileSuffix)
+			name := p.fileName("figure", f.Name, s.Variant)
 			p.Figures = append(p.Figures, &PageFigure{Attachment{Name: name}, f})
 		}
 	}
@@ -136,7 +136,7 @@ func (p *Page) addTable(s Section) *Attachment {
 	}
 	table := latex.Table(s.Table)
 	table.Title = s.Title
-	added := &Attachment{Name: p.fileName("table", s.Name+s.FileSuffix), Files: []File{{"tex", table.Tabular()}}}
+	added := &Attachment{Name: p.fileName("table", s.Name, s.Variant), Files: []File{{"tex", table.Tabular()}}}
 	p.Tables = append(p.Tables, added)
 	return added
 }
@@ -146,7 +146,10 @@ const longestFileName = 80
 var notInFileNames = regexp.MustCompile(`[^a-z0-9]+`)
 
 // fileName makes a name, which may come from a table, safe and unique among those of its kind.
-func (p *Page) fileName(kind, name string) string {
+func (p *Page) fileName(kind, name string, variant int) string {
+	if variant > 1 || variant == 1 && p.names[[2]string{kind, name}] {
+		name += fmt.Sprint("-variant-", variant)
+	}
 	base := strings.Trim(notInFileNames.ReplaceAllString(strings.ToLower(name), "-"), "-")
 	base = base[:min(len(base), longestFileName)]
 	base = cmp.Or(strings.TrimRight(base, "-"), kind)

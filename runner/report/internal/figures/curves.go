@@ -77,9 +77,9 @@ func stepsizeCurvesFigure(v *view.Variant) chart.Figure {
 // drawnStepsizes returns evenly spaced ones, of which the nearest gives way to the best.
 func drawnStepsizes(v *view.Variant) (alphas []float64, remark []string) {
 	alphas, remark = some(v.Alphas, len(seriesColors), "stepsize")
-	if best := v.Ranks.Best(); best != nil && len(alphas) > 0 {
-		nearest := lists.SortedBy(alphas, func(alpha float64) float64 { return math.Abs(math.Log(alpha / best.Alpha)) })
-		nearest[0] = best.Alpha
+	if best := v.ShownStepsize(); len(alphas) > 0 {
+		nearest := lists.SortedBy(alphas, func(alpha float64) float64 { return math.Abs(math.Log(alpha / best)) })
+		nearest[0] = best
 		alphas = lists.Ascending(nearest)
 	}
 	return alphas, remark

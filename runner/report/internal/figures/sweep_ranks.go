@@ -19,13 +19,13 @@ func sensitivityFigure(s view.Sweep, name string, tests []string) chart.Figure {
 	if !s.ComparesStepsizes() || s.Groups == nil || len(tests) == 0 {
 		return chart.Figure{}
 	}
-	o := newOverlay(s, lists.Filter(s.VariedKeys(""), ranking.IsSettingKey))
+	o := newOverlay(s, varied(s, s.SettingKeys()))
 	shown, remark := some(s.Groups, max(2, mainPanels/len(tests)), "group")
 	var panels []chart.Panel
 	for _, test := range tests {
 		ranks := s.RanksBy(test)
 		for _, g := range shown {
-			inGroup := func(v *view.Variant) bool { return ranking.Group(v.Swept) == g.Name }
+			inGroup := func(v *view.Variant) bool { return s.GroupName(v) == g.Name }
 			p := newPanel(groupTitle(s, g, test), gridAxis(stepsizeAxis(o.first).Label, s.Stepsizes()))
 			var drawn []*view.Variant
 			for i, setting := range o.settings {
@@ -43,9 +43,14 @@ func sensitivityFigure(s view.Sweep, name string, tests []string) chart.Figure {
 	return f
 }
 
+// varied returns those of the keys that take several values.
+func varied(s view.Sweep, keys []string) []string {
+	return lists.Filter(s.VariedKeys(""), func(key string) bool { return slices.Contains(keys, key) })
+}
+
 // groupTitle says which question a panel answers.
 func groupTitle(s view.Sweep, g view.Group, test string) string {
-	title := settingName(g.Settings[0].Variants[0], lists.Filter(s.VariedKeys(""), ranking.IsGroupKey))
+	title := settingName(g.Settings[0].Variants[0], varied(s, s.GroupKeys))
 	if ranking.FindChanges(problemsOf(g), ranking.IsSettingKey).Caveat(test) != "" {
 		return s.Qualified(title, test)
 	}

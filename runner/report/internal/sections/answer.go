@@ -66,7 +66,7 @@ func tiesWithBest(r view.Ranking, stepsize stepsizeWriter) string {
 	if more := len(places) - named; more > 1 {
 		places = append(places[:named], words.Count(more, "more setting"))
 	}
-	return "Tied with it, within the error bars: " + words.Join("; ", places...) + "."
+	return "Tied with it: " + words.Join("; ", places...) + "."
 }
 
 // edgeCaveat is for a setting's best row, where its grid ends.
@@ -96,7 +96,7 @@ func sweepAnswer(s view.Sweep) (string, document.Tone) {
 	case len(s.Groups) == 1:
 		return answer(s.End(), groups[0].Ranking, s.Stepsize)
 	}
-	keys := words.List(lists.Filter(s.VariedKeys(""), ranking.IsGroupKey))
+	keys := words.List(lists.Filter(s.GroupKeys, func(key string) bool { return len(s.Values(key)) > 1 }))
 	text := "The sweep over " + keys + " makes " + words.Count(len(s.Groups), "group") + ", each ranked apart. " +
 		words.Capitalized(s.End()) + ", the best by " + s.RankBy() + " " + bestOfEach(groups, s.Stepsize) + "."
 	if note := groups[0].Ranking[0].Note; note != "" && groups[0].Best() != nil {
@@ -136,11 +136,9 @@ func rankingSection(s view.Sweep) (out document.Section) {
 		out.Title = "Each setting"
 	}
 	out.Intro = "Every stepsize has its row in ranking.parquet. " + errorMeanings
-	keys := lists.Filter(s.Keys, func(key string) bool { return !ranking.IsSeedKey(key) })
-	groupKeys := lists.Filter(keys, ranking.IsGroupKey)
-	keys = slices.Concat(groupKeys, lists.Filter(keys, ranking.IsSettingKey))
+	keys := slices.Concat(s.GroupKeys, s.SettingKeys())
 	tests := lists.Distinct(lists.Map(s.Groups, view.Group.Test))
-	out.Table.Header = slices.Concat(keys, []string{"α", words.Join(" or ", tests...) + " (95%)", "note"})
+	out.Table.Header = slices.Concat(keys, []string{"α", words.Join(" or ", tests...) + " (95%)", "vs best", "note"})
 	out.Table.Keys = keys
 	for _, g := range s.Groups {
 		for _, setting := range g.Settings {
@@ -149,7 +147,8 @@ func rankingSection(s view.Sweep) (out document.Section) {
 			if row.Mean == nil && len(setting.Ranking) > 1 {
 				alpha = ""
 			}
-			out.Table.Add(append(setting.Variants[0].SweptTexts(keys), alpha, rankValue(row), standing(setting, g))...)
+			cells := append(setting.Variants[0].SweptTexts(keys), alpha, rankValue(row), aboveBest(row, g))
+			out.Table.Add(append(cells, standing(setting, g))...)
 		}
 	}
 	if len(s.Groups) > 0 && s.Groups[0].Ranking[0].Problems > 1 {
@@ -160,6 +159,14 @@ func rankingSection(s view.Sweep) (out document.Section) {
 		out.Notes = append(out.Notes, s.WhyUnlike(s.RankBy()))
 	}
 	return out
+}
+
+// aboveBest writes how much larger an error is than the least of its group.
+func aboveBest(row tables.Rank, g view.Group) string {
+	if row.Rank == 1 || g.Best() == nil || !ranking.IsError(row.Test) {
+		return ""
+	}
+	return excess(row.Mean, g.Best().Mean)
 }
 
 // standing says how a setting's best row stands in its group.

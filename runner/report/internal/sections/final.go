@@ -83,7 +83,7 @@ func finalTable(v *view.Variant, alphas []float64, allNotes bool) document.Table
 // at a variant's best stepsize, or at several if it has none. A long table is left to the page.
 func sweepFinalSection(s view.Sweep) (out document.Section) {
 	lead := s.RankBy()
-	lacksBest := func(v *view.Variant) bool { return len(v.Alphas) > 1 && v.Ranks.Best() == nil }
+	lacksBest := func(v *view.Variant) bool { return len(v.Alphas) > 1 && cmp.Or(v.Ranks...).Mean == nil }
 	hasMore := func(v *view.Variant) bool { return !onlyErrorsOfTD(v) || len(v.Tests) > 1 || lacksBest(v) }
 	if !s.FixedLength() || !s.Any(hasMore) && s.Seeds() == 1 {
 		return out
@@ -97,7 +97,7 @@ func sweepFinalSection(s view.Sweep) (out document.Section) {
 	notes := []string{"A value is exact, or else simulated and given with its 95% interval."}
 	for _, v := range s.Variants {
 		alphas := someStepsizes(v, len(s.Variants)*len(v.Tests))
-		if best := v.Ranks.Best(); best != nil {
+		if best := cmp.Or(v.Ranks...); best.Mean != nil {
 			alphas = []float64{best.Alpha}
 		}
 		for _, alpha := range slices.Backward(alphas) {
@@ -116,7 +116,7 @@ func sweepFinalSection(s view.Sweep) (out document.Section) {
 		}
 	}
 	out.Notes = lists.Distinct(notes)
-	out.PageOnly = lead != "" && (len(out.Table.Rows) > finalRows || s.Seeds() > 1)
+	out.PageOnly = lead != "" && (len(s.Variants)+len(out.Table.Rows) > finalRows || s.Seeds() > 1)
 	return out
 }
 

@@ -45,15 +45,14 @@ func describeSweep(s view.Sweep) (d document.Document) {
 func names(variants []*view.Variant) string { return words.ListOf(variants, (*view.Variant).Name) }
 
 // fullAccount returns the sections of a sweep's n-th variant, for the page.
-// After the first, they go without their introductions, and have n in the names of their figures.
+// After the first, they go without their introductions.
 func fullAccount(v *view.Variant, n int) []document.Section {
 	d := describeVariant(v)
 	heading := document.Section{Title: "Variant " + v.Name(), Major: true, Notes: append(d.Alerts, d.Headline)}
 	return lists.Map(slices.Insert(d.Sections, 0, heading), func(s document.Section) document.Section {
-		s.PageOnly = true
+		s.PageOnly, s.Variant = true, n
 		if n > 1 {
 			s.Intro = ""
-			s.FileSuffix = fmt.Sprint("-variant-", n)
 		}
 		return s
 	})

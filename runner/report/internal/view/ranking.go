@@ -37,7 +37,6 @@ type Group struct {
 
 // A RankedSetting is the variants of a group that differ only in their seeds, with a row for each stepsize.
 type RankedSetting struct {
-	Name string // empty unless a key that makes settings is swept
 	Ranking
 	Variants []*Variant
 }
@@ -54,23 +53,62 @@ func (v *Variant) lastOfTD() []tables.Moment {
 	return lists.Map(v.LastMoments(TD), func(m *tables.Moment) tables.Moment { return *m })
 }
 
-// newGroups returns those that have ranks, in the order of their variants.
-func newGroups(table []tables.Rank, variants []*Variant) (groups []Group) {
+// findGroups goes by the table, but ranks each set of features apart if the test does not compare across them.
+func (s *Sweep) findGroups(problems []tables.Problem) {
+	s.GroupKeys = lists.Filter(s.Keys, ranking.IsGroupKey)
+	s.Groups = s.groupsOf(s.Ranking, s.Variants)
+	for _, change := range ranking.FindChanges(problems, ranking.IsSettingKey).Obstacles(s.RankBy()) {
+		if change.Own() == "features" {
+			s.GroupKeys, s.RanksAnew = append(s.GroupKeys, change.Key), true
+		}
+	}
+	if s.RanksAnew {
+		s.Groups = s.groupsBy(s.RankBy())
+	}
+}
+
+// GroupName names that of a variant.
+func (s Sweep) GroupName(v *Variant) string {
+	return ranking.Name(v.Swept, func(key string) bool { return slices.Contains(s.GroupKeys, key) })
+}
+
+// SettingKeys are those whose values are ranked against one another.
+func (s Sweep) SettingKeys() []string {
+	return lists.Filter(s.Keys, func(key string) bool {
+		return ranking.IsSettingKey(key) && !slices.Contains(s.GroupKeys, key)
+	})
+}
+
+// groupsBy ranks each group anew, by a test.
+func (s Sweep) groupsBy(test string) []Group {
+	return lists.FlatMap(lists.GroupBy(s.Variants, s.GroupName), func(members []*Variant) []Group {
+		return s.groupsOf(RankAnew(members, func(*Variant) []string { return []string{test} }), members)
+	})
+}
+
+// groupsOf returns those that have ranks in a table, in the order of their variants.
+func (s Sweep) groupsOf(table []tables.Rank, variants []*Variant) (groups []Group) {
 	rowsOf := map[string]Ranking{}
 	for _, row := range table {
 		rowsOf[row.Group] = append(rowsOf[row.Group], row)
 	}
-	for _, members := range lists.GroupBy(variants, func(v *Variant) string { return ranking.Group(v.Swept) }) {
-		g := Group{Name: ranking.Group(members[0].Swept)}
-		g.Ranking = rowsOf[g.Name]
+	settingKeys := s.SettingKeys()
+	isSettingKey := func(key string) bool { return slices.Contains(settingKeys, key) }
+	for _, members := range lists.GroupBy(variants, s.GroupName) {
+		g := Group{Name: s.GroupName(members[0]), Ranking: slices.Clone(rowsOf[ranking.Group(members[0].Swept)])}
 		variantsOf := map[string][]*Variant{}
 		for _, v := range members {
 			setting := ranking.Setting(v.Swept)
 			variantsOf[setting] = append(variantsOf[setting], v)
 		}
 		for _, rows := range lists.GroupBy(g.Ranking, func(row tables.Rank) string { return row.Setting }) {
-			if name := rows[0].Setting; variantsOf[name] != nil {
-				g.Settings = append(g.Settings, RankedSetting{name, rows, variantsOf[name]})
+			if own := variantsOf[rows[0].Setting]; own != nil {
+				g.Settings = append(g.Settings, RankedSetting{rows, own})
+			}
+		}
+		for i, row := range g.Ranking { // the group's name has the rest
+			if own := variantsOf[row.Setting]; own != nil {
+				g.Ranking[i].Setting = ranking.Name(own[0].Swept, isSettingKey)
 			}
 		}
 		if g.Settings != nil {
@@ -85,8 +123,7 @@ func (s Sweep) RanksBy(test string) map[*Variant]Ranking {
 	if test == s.RankBy() {
 		return ranksIn(s.Groups)
 	}
-	table := RankAnew(s.Variants, func(*Variant) []string { return []string{test} })
-	return ranksIn(newGroups(table, s.Variants))
+	return ranksIn(s.groupsBy(test))
 }
 
 func ranksIn(groups []Group) map[*Variant]Ranking {

@@ -25,7 +25,11 @@ type Sweep struct {
 	Keys     []string
 	Variants []*Variant
 	Errors   []string // the error tests by which the variants are shown
-	Groups   []Group  // those of a fixed length that have ranks
+	Ranking  []tables.Rank
+	Groups   []Group // those of a fixed length that have ranks
+	// GroupKeys make the groups. RanksAnew says that those are not as in a stored ranking, and so need the moments.
+	GroupKeys []string
+	RanksAnew bool
 
 	stepsizes []float64
 	changes   ranking.Changes // none if the variants have one θ*
@@ -41,11 +45,12 @@ func IsSweep(set *tables.Set) bool {
 func NewSweep(set *tables.Set) Sweep {
 	s := Sweep{Keys: set.SweptKeys(), Variants: Split(set)}
 	s.stepsizes = lists.Ascending(lists.FlatMap(s.Variants, func(v *Variant) []float64 { return v.Alphas }))
-	table := set.Ranking
-	if table == nil { // as in the tables of format 3 and before
-		table = RankAnew(s.Variants, func(v *Variant) []string { return ranking.ErrorsAmong(v.Tests) })
+	s.Ranking = set.Ranking
+	if s.Ranking == nil { // as in the tables of format 3 and before
+		s.Ranking = RankAnew(s.Variants, func(v *Variant) []string { return ranking.ErrorsAmong(v.Tests) })
 	}
-	s.Groups = newGroups(table, s.Variants)
+	s.findGroups(set.Problems)
+	s.RanksAnew = s.RanksAnew || set.Ranking == nil && len(s.Variants) > 0 && s.FixedLength()
 	for v, ranks := range ranksIn(s.Groups) {
 		v.Ranks = ranks
 	}

@@ -56,7 +56,7 @@ func (s Sample) runningShapes(test *observable.Test, shapes []shape, means []flo
 
 // doubtPhases doubts an auc from the first step that it skips, if the steps that it skips may be of another phase.
 func (s Sample) doubtPhases(doubts []reason.Reason) {
-	if !s.Process.Discrete() || s.System.StationaryStart || s.System.Mixing().Period == 1 {
+	if !s.Process.Discrete() || s.System.StationaryStart || s.System.ByEpisode || s.System.Mixing().Period == 1 {
 		return
 	}
 	for step, k := range s.Steps {
