@@ -69,7 +69,7 @@ func Read(source tables.Source) (*tables.Set, error) {
 	s := view.NewSweep(index)
 	detailed := s.Detailed()
 	others := s.Those(func(v *view.Variant) bool { return !slices.Contains(detailed, v) })
-	withCurves := slices.Concat(s.Compared()...)
+	withCurves := s.Compared()
 
 	var set *tables.Set
 	var background errgroup.Group

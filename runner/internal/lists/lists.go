@@ -70,10 +70,10 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	return Map(Distinct(keys), func(k K) []T { return groups[k] })
 }
 
-// Spread returns at most n ≥ 2 of the items, evenly spaced, the first and the last among them.
+// Spread returns at most n of the items, evenly spaced, the first and then the last among them.
 func Spread[T any](items []T, n int) []T {
-	if len(items) <= n {
-		return items
+	if len(items) <= n || n < 2 {
+		return items[:min(n, len(items))]
 	}
 	out := make([]T, n)
 	last, gaps := len(items)-1, n-1

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ const apart = 0.008
 
 // coincidences returns a sentence for each set of named curves of which only one can be seen.
 func (f Figure) coincidences() (notes []string) {
+	const mostNamed = 2
 	var sets []string
 	panelsOf := map[string][]string{}
 	for _, p := range f.Panels {
@@ -27,20 +29,23 @@ func (f Figure) coincidences() (notes []string) {
 		if len(panelsOf[set]) < len(f.Panels) {
 			where = " for " + listed(panelsOf[set])
 		}
+		if count := len(panelsOf[set]); where != "" && count > mostNamed {
+			where = fmt.Sprintf(" in %d of the panels", count)
+		}
 		notes = append(notes, "Curves coincide"+where+": "+set+".")
 	}
 	return notes
 }
 
-// briefName is the panel's title, unless another of the figure has that too.
+// briefName tells the panel from the figure's others: by its vertical axis, its title or both.
 func (p Panel) briefName(f Figure) string {
-	isNamesake := func(other Panel) bool { return other.Title == p.Title && other.Y.Label != p.Y.Label }
-	isAlike := func(other Panel) bool { return other.Title != p.Title && other.Y.Label == p.Y.Label }
-	switch {
-	case p.Title != "" && !slices.ContainsFunc(f.Panels, isNamesake):
-		return p.Title
-	case !slices.ContainsFunc(f.Panels, isAlike):
-		return p.Y.Label
+	for _, name := range []func(Panel) string{
+		func(p Panel) string { return p.Y.Label }, func(p Panel) string { return p.Title },
+	} {
+		namesakes := slices.DeleteFunc(slices.Clone(f.Panels), func(other Panel) bool { return name(other) != name(p) })
+		if len(namesakes) == 1 && name(p) != "" {
+			return name(p)
+		}
 	}
 	return joined(p.Y.Label, p.Title)
 }
@@ -59,13 +64,18 @@ func listed(items []string) string {
 
 // coinciding returns the labels of each set of unbroken lines that lie on one another. A broken line is always seen.
 func (p Panel) coinciding() (sets [][]string) {
-	_, y := p.extents()
+	if p.X.Names != nil { // they are set side by side
+		return nil
+	}
+	x, y := p.extents()
 	var firsts []Series
 	for _, s := range p.Series {
 		if s.Label == "" || s.Line == NoLine || s.Line.isBroken() {
 			continue
 		}
-		i := slices.IndexFunc(firsts, func(first Series) bool { return p.coincide(first, s, y) })
+		i := slices.IndexFunc(firsts, func(first Series) bool {
+			return p.coincide(first, s, y) || p.shadows(first, s, x, y)
+		})
 		if i < 0 {
 			firsts, sets = append(firsts, s), append(sets, []string{s.Label})
 		} else if !slices.Contains(sets[i], s.Label) {
@@ -99,4 +109,12 @@ func (p Panel) coincide(a, b Series, y extent) bool {
 		}
 	}
 	return 2*shared > min(len(heights), ofB)
+}
+
+// shadows compares two lines point by point, as suits those that are no functions of x, such as ellipses.
+func (p Panel) shadows(a, b Series, x, y extent) bool {
+	return len(a.Points) > 1 && slices.EqualFunc(a.Points, b.Points, func(m, n Point) bool {
+		across, up := p.X.scale(m.X)-p.X.scale(n.X), p.Y.scale(m.Y)-p.Y.scale(n.Y)
+		return math.Hypot(across/x.width(), up/y.width()) <= apart
+	})
 }

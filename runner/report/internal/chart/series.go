@@ -16,6 +16,9 @@ var (
 
 // drawSeries draws the broken lines over the others, so that no curve hides a prediction, and the markers over both.
 func (p *plot) drawSeries() {
+	if p.Panel.X.Names != nil {
+		p.Series = sideBySide(p.Series)
+	}
 	for _, broken := range []bool{false, true} {
 		for _, s := range slices.Backward(p.Series) {
 			if s.Line.isBroken() == broken {
@@ -28,6 +31,27 @@ func (p *plot) drawSeries() {
 			drawPart(s)
 		}
 	}
+}
+
+// sideBySide moves the series of each label a little along an axis of categories, so that none hides another.
+func sideBySide(all []Series) []Series {
+	const width = 0.5 // of a category
+	var labels []string
+	for _, s := range all {
+		if !s.Line.isBroken() && !slices.Contains(labels, s.Label) {
+			labels = append(labels, s.Label)
+		}
+	}
+	all = slices.Clone(all)
+	for i, s := range all {
+		if place := slices.Index(labels, s.Label); place >= 0 {
+			all[i].Points = slices.Clone(s.Points)
+			for j := range s.Points {
+				all[i].Points[j].X += width * ((float64(place)+0.5)/float64(len(labels)) - 0.5)
+			}
+		}
+	}
+	return all
 }
 
 // farAway bounds, in points, how far off its panel a value is put, so that clipping a line to it cannot overflow.
@@ -93,7 +117,7 @@ func (p *plot) drawLine(s Series) {
 		}
 		lines, style := p.ClipLinesXY(widened(points)), s.lineStyle()
 		if s.Line.isBroken() { // a white edge sets it off from a curve under it
-			p.StrokeLines(draw.LineStyle{Color: color.White, Width: style.Width + 0.8, Dashes: style.Dashes}, lines...)
+			p.StrokeLines(draw.LineStyle{Color: color.White, Width: style.Width + 0.6, Dashes: style.Dashes}, lines...)
 		}
 		p.StrokeLines(style, lines...)
 	}

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -70,7 +71,8 @@ func (o overlay) style(i int, process string) chart.Series {
 	if len(o.settings) == 1 {
 		return styleOf(o.first, process)
 	}
-	return seriesStyle(i, settingName(o.settings[i][0], o.keys))
+	lacking := "no " + words.List(lists.Map(o.keys, notation.Key)) // an algorithm may have none of the parameters
+	return seriesStyle(i, cmp.Or(settingName(o.settings[i][0], o.keys), lacking))
 }
 
 // settingName writes a variant's values under some keys: "TDC, λ = 0.9".
@@ -108,12 +110,19 @@ func (o overlay) firsts() []*view.Variant {
 
 // figure is newFigure. It says what the overlay leaves out, and how it pools the seeds.
 func (o overlay) figure(name, caption string, panels []chart.Panel) chart.Figure {
-	f := noted(newFigure(name, caption, panels...), o.leftOut)
-	if o.seeds > 1 && len(f.Key) > 0 && strings.HasPrefix(f.Key[0].Label, simulatedKey) {
-		f.Key[0].Label = "median and range over " + words.Count(o.seeds, "seed")
-		if o.byMeans {
-			f.Key[0].Label = "mean over " + words.Count(o.seeds, "seed") + " (95% bars)"
-		}
+	var remark []string
+	if o.seeds > 1 && o.byMeans && dropLongBars(panels) {
+		remark = []string{"The problems differ more than the settings do, so bars across them are only in the CSV."}
+	}
+	f := noted(newFigure(name, caption, panels...), o.leftOut, remark)
+	if o.seeds == 1 || len(f.Key) == 0 || !strings.HasPrefix(f.Key[0].Label, simulatedKey) {
+		return f
+	}
+	seeds := words.Count(o.seeds, "seed")
+	if o.byMeans {
+		f.Key[0].Label = strings.Replace(f.Key[0].Label, simulatedKey, "mean over "+seeds, 1)
+	} else {
+		f.Key[0].Label = "median and range over " + seeds
 	}
 	return f
 }

@@ -3,7 +3,6 @@ package figures
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
@@ -34,8 +33,8 @@ func (p *panel) add(style chart.Series, data []datum) {
 	p.addCurve(style, data)
 }
 
-// addCurve draws a line through the exact values and markers at the simulated ones. Without exact
-// values a thin line joins the markers, and without simulated ones the line has small markers.
+// addCurve draws a line through the exact values and markers at the simulated ones. Where there are no
+// exact values a thin line joins the markers, and without simulated ones the line has small markers.
 func (p *panel) addCurve(style chart.Series, data []datum) {
 	exact, simulated := lists.Map(data, datum.exactPoint), lists.Map(data, datum.simulatedPoint)
 	asExact, asSimulated, repeated := style, style, style
@@ -43,11 +42,11 @@ func (p *panel) addCurve(style chart.Series, data []datum) {
 	if style.Line == chart.NoLine && p.pool == nil { // or it is a theory's line, or of several problems
 		asExact.Part, asSimulated.Part = "exact", "simulated"
 	}
-	switch {
-	case hasValues(exact):
+	if hasValues(exact) {
 		p.line(asExact, cmp.Or(style.Line, chart.Solid), exact)
-	case hasValues(simulated) && !p.scattered:
-		p.line(repeated, chart.Thin, slices.DeleteFunc(slices.Clone(simulated), isUnresolved))
+	}
+	if rest := beyondExact(data); hasValues(rest) && !p.scattered {
+		p.line(repeated, chart.Thin, rest)
 	}
 	switch {
 	case hasValues(simulated):
@@ -56,6 +55,25 @@ func (p *panel) addCurve(style chart.Series, data []datum) {
 		repeated.Small = true
 		p.markers(repeated, exact)
 	}
+}
+
+// beyondExact returns the resolved simulated points that have no exact value, and the exact ones next to those.
+func beyondExact(data []datum) (points []chart.Point) {
+	data = lists.Filter(data, func(d datum) bool { return !isUnresolved(d.Point) })
+	isOnlySimulated := func(i int) bool {
+		return 0 <= i && i < len(data) && data[i].exact == nil && isKnown(data[i].Point)
+	}
+	for i, d := range data {
+		switch {
+		case d.exact == nil:
+			points = append(points, d.Point)
+		case isOnlySimulated(i-1) || isOnlySimulated(i+1):
+			points = append(points, d.exactPoint())
+		default:
+			points = append(points, point(d.X, nil))
+		}
+	}
+	return points
 }
 
 // path returns the points to be joined. A scattered panel breaks the path after each, which then shows as a dash.

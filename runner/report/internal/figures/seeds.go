@@ -7,6 +7,7 @@ import (
 	"github.com/tdsde/tdsde/estimators"
 	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/ranking"
+	"github.com/tdsde/tdsde/runner/report/internal/chart"
 )
 
 // The variants that differ only in their seeds are drawn as one curve, with a bar at each marker.
@@ -57,4 +58,30 @@ func medianOver(count int) func(float64, []datum) datum {
 		}
 		return datum{interval(x, &median, &values[0], new(lists.Last(values))), nil}
 	}
+}
+
+// dropLongBars takes the bars out of each panel in which a typical one is longer than the range of the values. They
+// would flatten the curves, and say nothing of their order, which is judged problem by problem.
+func dropLongBars(panels []chart.Panel) (dropped bool) {
+	for _, p := range panels {
+		low, high, _ := valueRange(p.Series)
+		if p.Y.Ceiling > 0 {
+			high = min(high, p.Y.Ceiling)
+		}
+		bars := lists.Filter(pointsOf(p.Series), chart.Point.HasBar)
+		long := lists.Filter(bars, func(at chart.Point) bool { return at.High-at.Low > high-low })
+		if len(lists.Filter(p.Series, isSimulated)) < 2 || 2*len(long) <= len(bars) {
+			continue
+		}
+		dropped = true
+		for i, s := range p.Series {
+			if s.AllPoints == nil {
+				p.Series[i].AllPoints = s.Points
+			}
+			p.Series[i].Points = lists.Map(s.Points, func(at chart.Point) chart.Point {
+				return chart.Point{X: at.X, Y: at.Y, Hollow: at.Hollow}
+			})
+		}
+	}
+	return dropped
 }

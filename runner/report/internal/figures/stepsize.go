@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/notation"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
@@ -38,15 +39,18 @@ func finalErrors(v *view.Variant, process, test string) []datum {
 	})
 }
 
-// errorAxis is the vertical axis of an error against the stepsize. It ends at the variants' largest initial error if
+// errorAxis is the vertical axis of an error against the stepsize. It ends at the settings' largest initial error if
 // some stepsize improves on that, since a stepsize that does not is of no use. The value shown stays in view.
 func errorAxis(test string, shown float64, series []chart.Series, variants ...*view.Variant) chart.Axis {
 	axis := valueAxis(notation.Mean(test), series)
 	low, high, _ := valueRange(series)
 	axis.Ceiling = errorRange * max(low, shown)
 	initial := math.Inf(-1)
-	for _, v := range variants {
-		initial = max(initial, lists.ValueOr(v.Initial(test), initial))
+	for _, seeds := range lists.GroupBy(variants, func(v *view.Variant) string { return ranking.Setting(v.Swept) }) {
+		values := lists.Map(seeds, func(v *view.Variant) float64 { return lists.ValueOr(v.Initial(test), math.NaN()) })
+		if mean := ranking.MeanOf(values).Mean; mean > initial {
+			initial = mean
+		}
 	}
 	if initial > max(low, shown) {
 		axis.Ceiling = initial

@@ -18,9 +18,8 @@ func rgb(hex uint32) color.Color {
 }
 
 var (
-	black    = rgb(0x000000)
-	grey     = rgb(0x777777)
-	darkGrey = rgb(0x444444)
+	black = rgb(0x000000)
+	grey  = rgb(0x888888)
 	// seriesColors are for series that are no process, from Tol's muted palette.
 	seriesColors = [view.DrawnSettings]color.Color{
 		rgb(0x332288), rgb(0xcc6677), rgb(0x44aa99), rgb(0x999933),
@@ -67,7 +66,7 @@ func lastIterateStyle(v *view.Variant, process string) chart.Series {
 
 // greyLine is the style of what the theory gives without a run.
 func greyLine(label string, line chart.Line) chart.Series {
-	return chart.Series{Label: label, Color: darkGrey, Line: line}
+	return chart.Series{Label: label, Color: grey, Line: line}
 }
 
 // guide is a greyLine through y(x) at the given places, which does not widen the axes.

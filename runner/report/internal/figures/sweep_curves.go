@@ -6,15 +6,19 @@ import (
 
 	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
+	"github.com/tdsde/tdsde/runner/report/internal/notation"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
+	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
 
 // sweepCurvesFigure has each setting's learning curves, at its best stepsize or its only one.
 // Where there is no best, no one stepsize stands for a setting, so a test has a panel for each of several.
 func sweepCurvesFigure(s view.Sweep) chart.Figure {
-	o := newOverlay(s, s.VariedKeys(""))
-	o.settings = s.Compared() // the variants of which a report reads every step
-	o.seeds = len(o.settings[0])
+	o, groups, compared := newOverlay(s, s.ComparedKeys()), s.ComparedGroups(), s.Compared()
+	for i, setting := range o.settings { // a report reads every step of these alone
+		o.settings[i] = lists.Filter(setting, func(v *view.Variant) bool { return slices.Contains(compared, v) })
+	}
+	o.seeds = len(s.InGroupOf(o.settings[0][0], o.settings[0]))
 	caption := "Each test under each variant's recursion"
 	alphas := []float64{ownStepsize}
 	switch lead := s.RankBy(); {
@@ -25,7 +29,10 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 		caption += ", at its best stepsize for " + lead + ", or at its smallest if it has no best"
 	}
 	tests := lists.Distinct(slices.Concat(s.RankedTests(), s.WithoutUnlikeErrors(view.TestsOf(o.firsts()))))
-	tests, remark := someTests(tests, min(otherPanels, mainPanels/len(alphas)))
+	if o.seeds > 1 && s.Groups != nil { // a coordinate of θ means something else in each problem
+		tests = s.RankedTests()
+	}
+	tests, remark := someTests(tests, max(1, min(otherPanels, mainPanels/len(alphas)/len(groups))))
 	caption += "."
 	if s.Any((*view.Variant).Averaged) {
 		caption += " An average is drawn from where it begins."
@@ -34,17 +41,21 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 	var panels []chart.Panel
 	var theory []chart.Series
 	for _, test := range tests {
-		for _, alpha := range alphas {
-			p, lines := o.curvesPanel(s, test, alpha)
-			panels = append(panels, p)
-			theory = append(theory, lines...)
+		for _, group := range groups {
+			for _, alpha := range alphas {
+				p, lines := o.curvesPanel(s, group, test, alpha)
+				panels, theory = append(panels, p), append(theory, lines...)
+			}
 		}
 	}
 	if len(theory) > 0 {
 		caption += " A broken line is what the theory predicts for a long run: " +
 			"for the curve of its colour, or if grey for several."
 	}
-	f := noted(o.figure("sweep-curves", caption, panels), remark)
+	f := noted(o.figure("sweep-curves", caption, panels), remark, groupsLeftOut(s))
+	if len(groups) > 1 && s.ComparesStepsizes() && s.RankBy() != "" {
+		f.Notes = append(f.Notes, "Each curve is at its best stepsize by "+notation.Mean(s.RankBy())+".")
+	}
 	for _, alike := range lists.GroupBy(theory, func(line chart.Series) string { return line.Label }) {
 		f.Key = append(f.Key, greyLine(alike[0].Label, alike[0].Line))
 	}
@@ -54,30 +65,31 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 // ownStepsize stands for each setting's best stepsize, or its smallest if it has no best.
 const ownStepsize = 0
 
-// curvesPanel draws the settings that have a stepsize. It returns the theory's lines too, whose labels are for the key.
-func (o overlay) curvesPanel(s view.Sweep, test string, stepsize float64) (_ chart.Panel, theory []chart.Series) {
-	title := ""
+// curvesPanel draws those settings of a group that have a stepsize.
+// It returns the theory's lines too, whose labels are for the key.
+func (o overlay) curvesPanel(
+	s view.Sweep, group []*view.Variant, test string, stepsize float64,
+) (_ chart.Panel, theory []chart.Series) {
+	p := o.newPanel(groupTitle(s, group, test, ""), stepAxis(o.first))
 	if stepsize != ownStepsize {
-		title = stepsizeLabel(stepsize, s.Stepsizes())
+		p.Title = words.Join(", ", p.Title, stepsizeLabel(stepsize, s.Stepsizes()))
 	}
-	p := o.newPanel(s.Qualified(title, test), stepAxis(o.first))
-	namesStepsize := stepsize == ownStepsize && len(s.Stepsizes()) > 1
+	namesStepsize := stepsize == ownStepsize && len(s.Stepsizes()) > 1 && len(group) == len(s.Variants)
 	for i, setting := range o.settings {
-		first, alpha := setting[0], stepsize
-		if alpha == ownStepsize {
-			alpha = cmp.Or(first.Alphas...)
-			if best := first.Ranks.Best(); best != nil {
-				alpha = best.Alpha
-			}
-		}
-		if !slices.Contains(first.Alphas, alpha) {
+		seeds := s.InGroupOf(group[0], setting)
+		if seeds == nil {
 			continue
+		}
+		first := seeds[0]
+		alpha := cmp.Or(stepsize, cmp.Or(first.Alphas...))
+		if best := cmp.Or(first.Ranks...); stepsize == ownStepsize && best.Mean != nil {
+			alpha = best.Alpha
 		}
 		style := o.style(i, view.TD)
 		if namesStepsize {
 			style.Label += ", " + stepsizeLabel(alpha, first.Alphas)
 		}
-		p.add(style, lists.FlatMap(setting, func(v *view.Variant) []datum { return curve(v, alpha, view.TD, test) }))
+		p.add(style, lists.FlatMap(seeds, func(v *view.Variant) []datum { return curve(v, alpha, view.TD, test) }))
 		if line := theoryLine(first, alpha, test); line.Points != nil && o.seeds == 1 { // it is of one problem
 			line.Color, line.Part = style.Color, style.Label+", "+line.Label
 			theory = withLine(theory, line)
@@ -97,7 +109,7 @@ func withLine(lines []chart.Series, line chart.Series) []chart.Series {
 	for i, other := range lines {
 		otherEnd := lists.Last(other.Points)
 		if other.Label == line.Label && otherEnd.X == end.X && same(otherEnd.Y, end.Y) {
-			lines[i].Color = darkGrey
+			lines[i].Color = grey
 			return lines
 		}
 	}

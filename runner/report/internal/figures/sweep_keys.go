@@ -15,6 +15,7 @@ type measure struct {
 	label, title string
 	// include makes the axis linear, with these values in view.
 	include    []float64
+	isStepsize bool // so its axis is that of the grid
 	quantities []quantity
 }
 
@@ -82,6 +83,9 @@ func keyFigure(s view.Sweep, key string) chart.Figure {
 			}
 		}
 		p.Y = valueAxis(m.label, p.Series)
+		if m.isStepsize {
+			p.Y = gridAxis(m.label, s.Stepsizes())
+		}
 		if m.include != nil {
 			p.Y.Log, p.Y.Include = false, m.include
 		}
@@ -102,6 +106,10 @@ func varies(s chart.Series) bool {
 // sweepFloorFigure plots the floor against the two quantities that bound it in Theorem 3.4,
 // if the sweep changes either.
 func sweepFloorFigure(s view.Sweep) chart.Figure {
+	isOther := func(v *view.Variant) bool { return v.AlgorithmName() != s.Variants[0].AlgorithmName() }
+	if s.Any(isOther) { // the points have no labels, and so must be of one algorithm
+		return chart.Figure{}
+	}
 	o := newOverlay(s, s.VariedKeys("")).byMedians()
 	o.leftOut = nil // it has a point for every variant
 	mixing, mixingVaries := o.floorPanel(s, correlationTimeLabel, correlationTime)

@@ -9,6 +9,7 @@ import (
 	"github.com/tdsde/tdsde/runner/report/internal/chart"
 	"github.com/tdsde/tdsde/runner/report/internal/notation"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
+	"github.com/tdsde/tdsde/runner/report/internal/words"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -19,46 +20,41 @@ func sensitivityFigure(s view.Sweep, name string, tests []string) chart.Figure {
 	if !s.ComparesStepsizes() || s.Groups == nil || len(tests) == 0 {
 		return chart.Figure{}
 	}
-	o := newOverlay(s, varied(s, s.SettingKeys()))
-	shown, remark := some(s.Groups, max(2, mainPanels/len(tests)), "group")
+	o := newOverlay(s, s.ComparedKeys())
+	groups := s.ComparedGroups()
+	tests, remark := some(tests, mainPanels/len(groups), "test")
 	var panels []chart.Panel
 	for _, test := range tests {
 		ranks := s.RanksBy(test)
-		for _, g := range shown {
-			inGroup := func(v *view.Variant) bool { return s.GroupName(v) == g.Name }
-			p := newPanel(groupTitle(s, g, test), gridAxis(stepsizeAxis(o.first).Label, s.Stepsizes()))
-			var drawn []*view.Variant
+		for _, group := range groups {
+			p := newPanel(groupTitle(s, group, test, s.End()), gridAxis(stepsizeAxis(o.first).Label, s.Stepsizes()))
 			for i, setting := range o.settings {
-				if members := lists.Filter(setting, inGroup); members != nil {
+				if members := s.InGroupOf(group[0], setting); members != nil {
 					p.add(o.style(i, view.TD), rankData(ranks[members[0]].ByStepsize(), stepsizeOf))
-					drawn = append(drawn, members...)
 				}
 			}
-			p.Y = errorAxis(test, 0, p.Series, drawn...)
+			p.Y = errorAxis(test, 0, p.Series, group...)
 			panels = append(panels, p.Panel)
 		}
 	}
 	f := o.figure(name, "The error "+s.End()+", against the stepsize."+errorCaption, panels)
-	f.Notes = append(f.Notes, remark...)
-	return f
+	return noted(f, remark, groupsLeftOut(s))
 }
 
-// varied returns those of the keys that take several values.
-func varied(s view.Sweep, keys []string) []string {
-	return lists.Filter(s.VariedKeys(""), func(key string) bool { return slices.Contains(keys, key) })
+func groupsLeftOut(s view.Sweep) []string {
+	_, remark := some(lists.GroupBy(s.Variants, s.GroupName), len(s.ComparedGroups()), "group")
+	return remark
 }
 
-// groupTitle says which question a panel answers.
-func groupTitle(s view.Sweep, g view.Group, test string) string {
-	title := settingName(g.Settings[0].Variants[0], varied(s, s.GroupKeys))
-	if ranking.FindChanges(problemsOf(g), ranking.IsSettingKey).Caveat(test) != "" {
-		return s.Qualified(title, test)
+// groupTitle says which question a panel answers. With only one, it is the title given.
+func groupTitle(s view.Sweep, group []*view.Variant, test, title string) string {
+	keys := lists.Filter(s.GroupKeys, func(key string) bool { return len(s.Values(key)) > 1 })
+	title = cmp.Or(settingName(group[0], keys), title)
+	problems := lists.Map(group, func(v *view.Variant) tables.Problem { return v.Problem })
+	if obstacles := ranking.FindChanges(problems, ranking.IsSettingKey).Obstacles(test); len(obstacles) > 0 {
+		return words.Join(", ", title, "each for its own "+obstacles[0].Own())
 	}
-	return cmp.Or(title, s.End())
-}
-
-func problemsOf(g view.Group) []tables.Problem {
-	return lists.Map(g.Settings, func(setting view.RankedSetting) tables.Problem { return setting.Variants[0].Problem })
+	return title
 }
 
 func stepsizeOf(row tables.Rank) float64 { return row.Alpha }
@@ -102,6 +98,7 @@ func errorMeasures(s view.Sweep, key string) (all []measure) {
 		}
 		if s.ComparesStepsizes() {
 			add("best α", "by "+name, bestStepsize)
+			all[len(all)-1].isStepsize = true
 		}
 	}
 	return all

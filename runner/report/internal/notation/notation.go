@@ -157,6 +157,9 @@ func (p *parser) call(function string) factor {
 	p.take()
 	inner := p.expression()
 	p.failed = p.take() != ")" || p.failed
+	if function == "sqrt" && (inner == "MSVE" || inner == "MSPBE") {
+		return factor{text: "√" + inner, hasPower: true}
+	}
 	return factor{text: functions[function][0] + inner + functions[function][1]}
 }
 

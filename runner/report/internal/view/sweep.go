@@ -16,8 +16,8 @@ const (
 	detailedVariants = 3
 	// DrawnSettings is the most settings that a figure tells apart by colour.
 	DrawnSettings = 8
-	// comparedVariants is the most variants whose curves over the steps are drawn.
-	comparedVariants = 64
+	// comparedVariants is about the most variants whose curves over the steps are drawn, in comparedGroups at most.
+	comparedVariants, comparedGroups = 256, 6
 )
 
 // A Sweep is the variants of a run, in the order of their values under Keys.
@@ -152,13 +152,33 @@ func (s Sweep) Drawn(settings []Setting) []Setting {
 	})
 }
 
-// Compared returns the settings whose curves over the steps are drawn, each with the seeds that it is drawn from.
-func (s Sweep) Compared() []Setting {
+// ComparedKeys are those whose values get a curve each, in a panel for one group.
+func (s Sweep) ComparedKeys() []string {
+	return lists.Filter(s.VariedKeys(""), func(key string) bool { return !slices.Contains(s.GroupKeys, key) })
+}
+
+// ComparedGroups returns the variants of the groups that get a panel.
+func (s Sweep) ComparedGroups() [][]*Variant {
+	return lists.Spread(lists.GroupBy(s.Variants, s.GroupName), comparedGroups)
+}
+
+// Compared returns the variants whose curves over the steps are drawn: some seeds of some settings in some groups.
+func (s Sweep) Compared() (all []*Variant) {
 	if !s.FixedLength() {
 		return nil
 	}
-	settings := s.Drawn(s.Settings(s.VariedKeys("")))
-	return lists.Map(settings, func(seeds Setting) Setting {
-		return lists.Spread(seeds, comparedVariants/len(settings))
-	})
+	settings, groups := s.Drawn(s.Settings(s.ComparedKeys())), s.ComparedGroups()
+	seeds := max(2, comparedVariants/len(settings)/len(groups))
+	for _, setting := range settings {
+		for _, group := range groups {
+			all = append(all, lists.Spread(s.InGroupOf(group[0], setting), seeds)...)
+		}
+	}
+	return all
+}
+
+// InGroupOf returns those of some variants that are in one group with another.
+func (s Sweep) InGroupOf(member *Variant, variants []*Variant) []*Variant {
+	name := s.GroupName(member)
+	return lists.Filter(variants, func(v *Variant) bool { return s.GroupName(v) == name })
 }
