@@ -5,13 +5,15 @@ import io
 import json
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _program
 from ._errors import BadInput, Failed
+from ._figure import Figure
+from ._swept import with_swept_keys
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 # Where new tables wait on Windows while another program has an old one open.
 PENDING = "pending-tables.tdsde"
 REPORT = "report.html"
+FORMATS = (".svg", ".pdf", ".csv")
 
 
 def load_files(folder: Path) -> dict[str, bytes]:
@@ -37,8 +40,9 @@ class Result:
     """What a run found. It prints as the summary, and shows as the report in Jupyter.
 
     Each table is an attribute, such as `rates` or `weak_error`: a pandas frame that is read when
-    first used. `tables` lists them. `folder` is where they are, or None if the run had no `out`;
-    then the result holds its files in memory, and `save` writes them out.
+    first used. In a sweep it has a column for each swept key. `tables` lists the tables, and
+    `figures` the names that `figure` takes. `folder` is where the tables are, or None if the run
+    had no `out`; then the result holds its files in memory, and `save` writes them out.
     """
 
     def __init__(self, summary: str, source: Path | dict[str, bytes]) -> None:
@@ -57,13 +61,28 @@ class Result:
         if name not in tables:
             raise AttributeError(f"this result has no table {name!r}; it has {', '.join(tables)}")
         if name not in self._frames:
-            import pandas as pd
-
-            content = self._table_bytes(name)
-            if self.folder is not None:  # where an earlier release may have written it
-                content = _with_every_column(name, content)
-            self._frames[name] = pd.read_parquet(io.BytesIO(content))
+            frame = self._stored_frame(name)
+            if any(self._swept):
+                own = [column["name"] for column in _columns()[name]]
+                frame = with_swept_keys(frame, self._stored_frame("problems"), self._swept, own)
+            self._frames[name] = frame
         return self._frames[name]
+
+    def _stored_frame(self, name: str) -> "pd.DataFrame":
+        import pandas as pd
+
+        content = self._table_bytes(name)
+        if self.folder is not None:  # where an earlier release may have written it
+            content = _with_every_column(name, content)
+        return pd.read_parquet(io.BytesIO(content))
+
+    @cached_property
+    def _swept(self) -> list[dict[str, Any]]:
+        """The swept values of each row of `problems`."""
+        if "problems" not in self.tables:
+            return []
+        rows = json.loads(_stamp(self._table_bytes("problems"))[b"tdsde.swept"])
+        return [row or {} for row in rows]
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
@@ -78,14 +97,46 @@ class Result:
         style = "width: 100%; height: 720px; border: 0; background: white; resize: vertical"
         return f'<iframe title="Report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
-    @cached_property
+    @property
     def html(self) -> str:
         """The report, as one page. It is drawn when first used."""
+        return self._report[REPORT].decode()
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the report's figures."""
+        return _figure_names(self._report)
+
+    def figure(
+        self,
+        name: str,
+        *,
+        tests: str | Iterable[str] = (),
+        models: str | Iterable[str] = (),
+        settings: str | Iterable[str] = (),
+        width: float | None = None,
+    ) -> Figure:
+        """Return a figure of the report. The options are those of `tdsde report`."""
+        flags = [] if width is None else [f"--width={width}"]
+        for flag, given in {"tests": tests, "models": models, "settings": settings}.items():
+            flags += [f"--{flag}={one}" for one in ([given] if isinstance(given, str) else given)]
+        report = self._draw(flags) if flags else self._report
+        if name not in _figure_names(report):
+            raise BadInput(f"there is no figure {name!r}; see {', '.join(_figure_names(report))}")
+        return Figure(name, {suffix: report[f"figures/{name}{suffix}"] for suffix in FORMATS})
+
+    @cached_property
+    def _report(self) -> dict[str, bytes]:
+        return self._draw([])
+
+    def _draw(self, flags: list[str]) -> dict[str, bytes]:
+        """Return the files of a report, by relative path."""
         with tempfile.TemporaryDirectory(prefix="tdsde-") as scratch:
+            tables, out = Path(scratch, "tables"), Path(scratch, "report")
             for name in self.tables:
-                store_files(Path(scratch), {f"{name}.parquet": self._table_bytes(name)})
-            _program.call(["report", "--", scratch]).checked_output()
-            return Path(scratch, REPORT).read_text("utf-8")
+                store_files(tables, {f"{name}.parquet": self._table_bytes(name)})
+            _program.call(["report", f"--out={out}", *flags, "--", str(tables)]).checked_output()
+            return load_files(out)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the result, with its report and figures, to a new folder that a run can extend."""
@@ -116,6 +167,10 @@ class Result:
                 " get the new ones with tdsde.read"
             )
         return content
+
+
+def _figure_names(report: Mapping[str, bytes]) -> list[str]:
+    return sorted(Path(path).stem for path in report if path.endswith(".svg"))
 
 
 def _is_table(name: str) -> bool:

@@ -7,8 +7,9 @@ import (
 	"strings"
 )
 
-// apart is the share of a panel's height by which two lines must differ somewhere, for both to be seen.
-const apart = 0.008
+// Two lines can both be seen where they are apart by this share of a panel's height. They coincide unless they are so
+// at more than a fewPoints share of their points.
+const apart, fewPoints = 0.008, 0.15
 
 // coincidences returns a sentence for each set of named curves of which only one can be seen.
 func (f Figure) coincidences() (notes []string) {
@@ -37,10 +38,12 @@ func (f Figure) coincidences() (notes []string) {
 	return notes
 }
 
-// briefName tells the panel from the figure's others: by its vertical axis, its title or both.
+// briefName tells the panel from the figure's others: by one of its headings, or else by two.
 func (p Panel) briefName(f Figure) string {
 	for _, name := range []func(Panel) string{
-		func(p Panel) string { return p.Y.Label }, func(p Panel) string { return p.Title },
+		func(p Panel) string { return p.Y.Label },
+		func(p Panel) string { return p.Title },
+		func(p Panel) string { return p.X.Label },
 	} {
 		namesakes := slices.DeleteFunc(slices.Clone(f.Panels), func(other Panel) bool { return name(other) != name(p) })
 		if len(namesakes) == 1 && name(p) != "" {
@@ -94,21 +97,21 @@ func (p Panel) coincide(a, b Series, y extent) bool {
 			heights[point.X] = height(point)
 		}
 	}
-	shared, ofB := 0, 0
+	var near, far, ofB float64
 	for _, point := range b.Points {
 		if !p.places(point) {
 			continue
 		}
 		ofB++
-		other, isShared := heights[point.X]
-		if isShared && math.Abs(other-height(point)) > apart {
-			return false
-		}
-		if isShared && 0 < other && other < 1 {
-			shared++
+		switch other, isShared := heights[point.X]; {
+		case !isShared:
+		case math.Abs(other-height(point)) > apart:
+			far++
+		case 0 < other && other < 1:
+			near++
 		}
 	}
-	return 2*shared > min(len(heights), ofB)
+	return far <= fewPoints*(near+far) && 2*near > min(float64(len(heights)), ofB)
 }
 
 // shadows compares two lines point by point, as suits those that are no functions of x, such as ellipses.

@@ -50,7 +50,7 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 	}
 	if len(theory) > 0 {
 		caption += " A broken line is what the theory predicts for a long run: " +
-			"for the curve of its colour, or if grey for several."
+			"for the curve of its colour, where that tells several apart."
 	}
 	f := noted(o.figure("sweep-curves", caption, panels), remark, groupsLeftOut(s))
 	if len(groups) > 1 && s.ComparesStepsizes() && s.RankBy() != "" {
@@ -74,7 +74,7 @@ func (o overlay) curvesPanel(
 	if stepsize != ownStepsize {
 		p.Title = words.Join(", ", p.Title, stepsizeLabel(stepsize, s.Stepsizes()))
 	}
-	namesStepsize := stepsize == ownStepsize && len(s.Stepsizes()) > 1 && len(group) == len(s.Variants)
+	namesStepsize := stepsize == ownStepsize && len(s.Stepsizes()) > 1
 	for i, setting := range o.settings {
 		seeds := s.InGroupOf(group[0], setting)
 		if seeds == nil {
@@ -86,8 +86,12 @@ func (o overlay) curvesPanel(
 			alpha = best.Alpha
 		}
 		style := o.style(i, view.TD)
-		if namesStepsize {
+		switch {
+		case !namesStepsize:
+		case len(group) == len(s.Variants):
 			style.Label += ", " + stepsizeLabel(alpha, first.Alphas)
+		case len(o.settings) == 1: // the label is for all the groups
+			p.Title += ", " + stepsizeLabel(alpha, first.Alphas)
 		}
 		p.add(style, lists.FlatMap(seeds, func(v *view.Variant) []datum { return curve(v, alpha, view.TD, test) }))
 		if line := theoryLine(first, alpha, test); line.Points != nil && o.seeds == 1 { // it is of one problem
@@ -96,6 +100,9 @@ func (o overlay) curvesPanel(
 		}
 	}
 	for _, line := range theory {
+		if len(lists.Filter(theory, func(other chart.Series) bool { return other.Label == line.Label })) == 1 {
+			line.Color = grey // which shows better over its curve
+		}
 		line.Label = ""
 		p.Series = append(p.Series, line)
 	}

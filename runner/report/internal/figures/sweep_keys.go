@@ -104,7 +104,7 @@ func varies(s chart.Series) bool {
 }
 
 // sweepFloorFigure plots the floor against the two quantities that bound it in Theorem 3.4,
-// if the sweep changes either.
+// as far as the sweep changes them.
 func sweepFloorFigure(s view.Sweep) chart.Figure {
 	isOther := func(v *view.Variant) bool { return v.AlgorithmName() != s.Variants[0].AlgorithmName() }
 	if s.Any(isOther) { // the points have no labels, and so must be of one algorithm
@@ -114,13 +114,17 @@ func sweepFloorFigure(s view.Sweep) chart.Figure {
 	o.leftOut = nil // it has a point for every variant
 	mixing, mixingVaries := o.floorPanel(s, correlationTimeLabel, correlationTime)
 	dimension, dimensionVaries := o.floorPanel(s, "effective dimension d_{eff}", effectiveDimension)
-	if !mixingVaries && !dimensionVaries {
-		return chart.Figure{}
+	var panels []chart.Panel
+	if mixingVaries {
+		panels = append(panels, mixing)
+	}
+	if dimensionVaries {
+		panels = append(panels, dimension)
 	}
 	caption := "Each variant's floor. " + choiceCaption +
 		" Theorem 3.4 bounds the floor by a multiple of α·τ_corr·d_eff; here d_eff is taken at θ*. " +
 		"Points are joined only where the sweep moves one way along the axis."
-	return o.figure("sweep-floor", caption, []chart.Panel{mixing, dimension})
+	return o.figure("sweep-floor", caption, panels)
 }
 
 const correlationTimeLabel = "correlation time τ_{corr}"
@@ -135,10 +139,8 @@ func (o overlay) floorPanel(s view.Sweep, label string, x func(*view.Variant) *f
 	}
 	place := func(v *view.Variant) float64 { return *x(v) }
 	places := lists.Distinct(lists.Map(variants, place))
-	varies = !same(slices.Max(places), slices.Min(places))
-	if !varies { // what differences there are come from rounding
-		places = places[:1]
-		place = func(*view.Variant) float64 { return places[0] }
+	if same(slices.Max(places), slices.Min(places)) {
+		return chart.Panel{}, false
 	}
 	descending := func(a, b float64) int { return cmp.Compare(b, a) }
 	isMonotone := slices.IsSorted(places) || slices.IsSortedFunc(places, descending)
@@ -157,5 +159,5 @@ func (o overlay) floorPanel(s view.Sweep, label string, x func(*view.Variant) *f
 	if p.X.Log { // so that proportion shows as a straight line
 		p.Y = logAxis(m.label, p.Series)
 	}
-	return p.Panel, varies
+	return p.Panel, true
 }

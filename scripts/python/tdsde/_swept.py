@@ -1,0 +1,38 @@
+"""The swept keys, as columns of every table."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# For a parameter that a variant's algorithm lacks. `groupby` would drop the rows of a null.
+LACKING = "none"
+
+
+def with_swept_keys(
+    frame: "pd.DataFrame",
+    problems: "pd.DataFrame",
+    swept: list[dict[str, Any]],
+    own_columns: Collection[str],
+) -> "pd.DataFrame":
+    """Return a table with a column for each key. `swept` has the values of each row of `problems`.
+
+    A key that is the name of one of the table's own columns gets "sweep." before it.
+    """
+    import pandas as pd
+
+    keys = sorted({key for values in swept for key in values})
+    names = ["variant"]
+    if "variant" not in frame:  # the ranking, whose rows pool the seeds
+        names = ["group", "setting"]
+        keys = [key for key in keys if key.rpartition(".")[2] != "seed"]
+    if not keys:
+        return frame
+    columns = {
+        f"sweep.{key}" if key in own_columns else key: [row.get(key, LACKING) for row in swept]
+        for key in keys
+    }
+    values = pd.concat([problems[names], pd.DataFrame(columns)], axis=1).drop_duplicates(names)
+    frame = frame.drop(columns=list(columns), errors="ignore")  # problems has some, with nulls
+    return frame.join(values.set_index(names), on=names)
