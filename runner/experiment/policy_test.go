@@ -229,3 +229,48 @@ func TestSnapshotsKeepRatiosAndRecursions(t *testing.T) {
 		checkRerun(t, e)
 	}
 }
+
+func TestUpdatesByTransition(t *testing.T) {
+	// The four transitions are equally likely. The mean of A is [[2, 1], [0, 3]], and that of b is (3, 3).
+	const (
+		text = "problem: {transitions: [[.5, .5], [.5, .5]], updates: {b: [[[1, 0], [3, 6]], [[8, 6], [0, 0]]]}}" + brief
+		A    = "[[[[1, 4], [0, 2]], [[3, 0], [0, 2]]], [[[0, 0], [0, 8]], [[4, 0], [0, 0]]]]"
+	)
+	workAmong(t, map[string]string{"A.json": A})
+	for _, sets := range [][]string{
+		{"A=" + A}, {"A=A.json"}, {"A=[[[1, 4, 0, 2], [3, 0, 0, 2]], [[0, 0, 0, 8], [4, 0, 0, 0]]]"},
+		{"A=[[2, 1], [0, 3]]"}, {"A=" + A, "b=[[2, 3], [4, 3]]"},
+	} {
+		for i := range sets {
+			sets[i] = "problem.updates." + sets[i]
+		}
+		e := mustParse(t, text, sets...)
+		wantClose(t, sets[0], e.Variants[0].System.ThetaStar, []float64{1, 1}, 1e-12)
+		checkRerun(t, e)
+		p := e.Variants[0].System.Source.Problem
+		if again, err := FromProblem(p, []byte(brief)); err != nil ||
+			!reflect.DeepEqual(again.Variants[0].System.Source.Problem, p) {
+			t.Errorf("%s: the snapshot differs: %v", sets, err)
+		}
+	}
+	for set, cause := range map[string]string{
+		"A=[[[[1, 4], [0, 2]]], [[[0, 0], [0, 8]]]]":                             "are 2×1×2×2; there are 2 states and b has 2",
+		"A=[[[[1, 4, 0, 2]], [[3, 0, 0, 2]]], [[[0, 0, 0, 8]], [[4, 0, 0, 0]]]]": "or 2×2×2×2 by state and next state",
+		"A=[[[[1, 4], [0, 2]], [[3, 0], [0, 2]]], [[0, 0], [0, 8]]]":             "a list of matrices of the same size",
+		"b=[[[1, 0]], [[8, 6]]]":                                                 "or 2×2×d by state and next state",
+		"b=A.json":                                                               "at most 3 axes",
+	} {
+		_, err := Parse([]byte(text), "problem.updates.A=A.json", "problem.updates."+set)
+		wantRefusal(t, set, err, cause)
+	}
+}
+
+func TestAnEpisodesLastUpdateIsThatOfItsTerminalState(t *testing.T) {
+	v := only(t, `
+problem:
+  transitions: [[0, .25, .75], [0, 1, 0], [0, 0, 1]]
+  terminal: [1, 2]
+  restart: 0
+  updates: {A: [[[1]]], b: [[[100], [4], [8]]]}`+brief)
+	wantClose(t, "θ*", v.System.ThetaStar, []float64{0.25*4 + 0.75*8}, 1e-12)
+}

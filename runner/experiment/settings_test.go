@@ -109,3 +109,31 @@ func TestTheCommandLineReachesIntoASweep(t *testing.T) {
 	_, err := Parse([]byte(unused))
 	wantRefusal(t, unused, err, "sweep algorithm.kind instead")
 }
+
+func TestRankByAndRecord(t *testing.T) {
+	const text = "problem: three-state\nsteps: 100\nstepsizes: 0.1\ntests: [theta1]"
+	e := mustParse(t, text, "rank_by=auc(rms)", "record=[70, 7, 1e3, 7]")
+	v := e.Variants[0]
+	if got := fmt.Sprint(v.TestNames(), v.MoreSteps.Steps(100)); got != "[theta1 auc(rms)] [7 70]" {
+		t.Error(got)
+	}
+	checkRerun(t, e)
+	if got := only(t, text, "record.every=40").MoreSteps.Steps(100); !slices.Equal(got, []int{40, 80}) {
+		t.Error(got)
+	}
+	for sets, cause := range map[string]string{
+		"rank_by=speed":                                 "must be a test, such as msve or auc(rms)",
+		"rank_by=[msve,rms]":                            "expected one test",
+		"rank_by=law(theta1)":                           "not one number",
+		"rank_by=msve steps=null":                       "set steps or episodes, or remove rank_by",
+		"rank_by=sqrt(auc(msve))":                       "auc(…) must be the whole test",
+		"record.every=3 steps=1e5":                      "the limit is 10000; set every: 10 or more",
+		"record.every=0":                                "record.every",
+		"record={}":                                     "{every: 100}",
+		"record=[" + strings.Repeat("1,", 10_001) + "]": "the limit is 10000; list fewer",
+		"record.every=1 steps=null horizon=2000":        "set every: 2 or more",
+	} {
+		_, err := Parse([]byte(text), strings.Fields(sets)...)
+		wantRefusal(t, sets[:min(len(sets), 40)], err, cause)
+	}
+}

@@ -36,3 +36,27 @@ func BenchmarkSweep(b *testing.B) {
 		})
 	}
 }
+
+func TestASweptParameterIsForTheAlgorithmsThatHaveIt(t *testing.T) {
+	for sweep, want := range map[string]string{
+		"algorithm: [td, tdc], algorithm.eta: [0.5, 2]": "algorithm=td algorithm=tdc,algorithm.eta=0.5 " +
+			"algorithm=tdc,algorithm.eta=2",
+		"algorithm.kind: [gtd2, td], algorithm.eta: [1, 2], algorithm.lambda: [0.5]": "algorithm.eta=1,algorithm.kind=gtd2 " +
+			"algorithm.kind=td,algorithm.lambda=0.5 algorithm.eta=2,algorithm.kind=gtd2",
+	} {
+		e := mustParse(t, "problem: three-state\nsweep: {"+sweep+"}"+brief)
+		var names []string
+		for _, v := range e.Variants {
+			names = append(names, v.Name)
+			if _, has := v.Swept["algorithm.eta"]; has != strings.Contains(v.Name, "eta") {
+				t.Errorf("%s has the values %v", v.Name, v.Swept)
+			}
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("%s gives %s", sweep, got)
+		}
+		checkRerun(t, e)
+	}
+	_, err := Parse([]byte("problem: three-state\nsweep: {algorithm: [td, etd], algorithm.eta: [0.5, 2]}"))
+	wantRefusal(t, "no algorithm has it", err, "td has no eta")
+}

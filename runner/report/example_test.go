@@ -26,15 +26,15 @@ func ExampleSummary() {
 		log.Fatal(err)
 	}
 	// Output:
-	// After 100 steps, the best of 2 stepsizes is α = 0.2 for sqerr (0.2500 exact).
+	// After 100 steps, the best by sqerr is α = 0.2, with 0.2500 exact. All the others are worse. The best
+	// is the grid's largest stepsize, so a larger one may be better still.
 	//
 	// Here td is TD(0).
 	//
-	// Errors of td after 100 steps
+	// Errors of TD(0) after 100 steps
 	//   α    sqerr, exact
 	//   0.2  0.2500
 	//   0.1  0.5000
-	//   sqerr: the best is the grid's largest stepsize, so a larger one may be better still.
 	//
 	// Checks
 	//   No self-check: td was not simulated.

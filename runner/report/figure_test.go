@@ -22,7 +22,7 @@ func changed(set *tables.Set, changes ...func(*tables.Set)) *tables.Set {
 
 func chartOf(t *testing.T, set *tables.Set, name string) chart.Figure {
 	t.Helper()
-	figures := newPage(set).Figures
+	figures := newPage(set, Choice{}).Figures
 	i := slices.IndexFunc(figures, func(f *document.PageFigure) bool { return f.Name == name })
 	if i < 0 {
 		t.Fatalf(
@@ -31,7 +31,7 @@ func chartOf(t *testing.T, set *tables.Set, name string) chart.Figure {
 			lists.Map(figures, func(f *document.PageFigure) string { return f.Name }),
 		)
 	}
-	return figures[i].Figure
+	return figures[i].Chart
 }
 
 func isKnown(p chart.Point) bool { return !math.IsNaN(p.Y) }
@@ -62,7 +62,7 @@ func TestFiguresShowTheTablesValues(t *testing.T) {
 		t.Errorf("the last panel is %s", variance.Title)
 	}
 	wantCurve(t, variance, "SDE", 0, func(alpha float64) float64 { return alpha * alpha })
-	wantCurve(t, variance, "IID", 0, func(alpha float64) float64 { return 3 * alpha })
+	wantCurve(t, variance, "IID model", 0, func(alpha float64) float64 { return 3 * alpha })
 	wantCurve(
 		t,
 		chartOf(t, invented(), "floor").Panels[0],
@@ -90,8 +90,8 @@ func TestFiguresAreMathematicsInDistinctStyles(t *testing.T) {
 		changed(invented(), withSteps), changed(largeSweep(6), withEpisodes), largeSweep(6), claims,
 		swept(map[string]any{"problem.discount": 0.5}, map[string]any{"problem.discount": 0.9}),
 	} {
-		for _, f := range newPage(set).Figures {
-			for _, p := range f.Panels {
+		for _, f := range newPage(set, Choice{}).Figures {
+			for _, p := range f.Chart.Panels {
 				styles := map[string]chart.Series{}
 				isNamedData := func(s chart.Series) bool { return s.Label != "" && s.Line < chart.Dashed }
 				for _, s := range lists.Filter(p.Series, isNamedData) {
@@ -166,35 +166,27 @@ func TestTheoryLines(t *testing.T) {
 	}
 }
 
-func TestErrorAgainstTheStepsizeIsAMeanOverEpisodes(t *testing.T) {
+func TestSensitivityDrawsTheRanking(t *testing.T) {
 	set := changed(
 		swept(map[string]any{"algorithm.lambda": 0.0}, map[string]any{"algorithm.lambda": 0.8}),
 		withEpisodes,
 	)
-	grown := 1 - (1-math.Exp(-8))/(math.E-1)/8 // the mean of 1 − e⁻ᵏ over k = 1 … 8
-	wantCurve(t, chartOf(t, set, "sweep-stepsize").Panels[0], "λ = 0.8", 1e-12, func(alpha float64) float64 {
-		return grown * (alpha + 1/(256*alpha))
+	wantCurve(t, chartOf(t, set, "sensitivity").Panels[0], "λ = 0.8", 1e-12, func(alpha float64) float64 {
+		return (1 - math.Exp(-8)) * (alpha + 1/(256*alpha))
 	})
 }
 
-func TestSeedsAreOneBand(t *testing.T) {
-	set := swept(
-		lists.Map(
-			[]float64{1, 2, 3, 4, 5, 6, 7, 8},
-			func(seed float64) map[string]any { return map[string]any{"seed": seed} },
-		)...)
+func TestSeedsAreOneCurve(t *testing.T) {
+	seed := func(seed float64) map[string]any { return map[string]any{"seed": seed} }
+	set := changed(swept(lists.Map([]float64{1, 2, 3, 4, 5, 6, 7, 8}, seed)...), withoutExact)
 	p := chartOf(t, set, "sweep-weak-error").Panels[0]
-	bands := lists.Filter(p.Series, func(s chart.Series) bool { return s.Band })
-	if lines := lists.Filter(
-		p.Series,
-		func(s chart.Series) bool { return s.Line != chart.NoLine && !s.Guide },
-	); len(bands) != 1 ||
-		len(lines) != 1 {
-		t.Fatalf("%d bands and %d lines", len(bands), len(lines))
+	marked := lists.Filter(p.Series, func(s chart.Series) bool { return s.Marker != chart.NoMarker })
+	if len(marked) != 1 || len(marked[0].Points) < 2 {
+		t.Fatalf("the markers are %+v", marked)
 	}
-	for _, at := range bands[0].Points {
+	for _, at := range marked[0].Points {
 		if !same(at.Low, at.X) || !same(at.Y, 1.35*at.X) || !same(at.High, 1.7*at.X) {
-			t.Errorf("the band is %+v", at)
+			t.Errorf("the median and the range are %+v", at)
 		}
 	}
 }
@@ -217,7 +209,7 @@ func TestTheBestStepsizeStaysInViewWhereOnlyAModelImproves(t *testing.T) {
 			m.Mean, m.Exact = new(0.05), new(0.05)
 		}
 	})
-	if ceiling := chartOf(t, set, "best-stepsize").Panels[0].Y.Ceiling; ceiling < 0.125 {
+	if ceiling := chartOf(t, set, "sensitivity").Panels[0].Y.Ceiling; ceiling < 0.125 {
 		t.Errorf("the axis ends at %g, under the recursion's least error of 0.125", ceiling)
 	}
 }

@@ -12,8 +12,8 @@ import (
 
 func writeFiles(t *testing.T, dir string, files map[string]string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Join(dir, FiguresDir), 0o777))
 	for name, text := range files {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
 }
@@ -32,6 +32,9 @@ func TestOnlyTheReportsOwnFilesGo(t *testing.T) {
 	must(t, folder.Write(invented("sqerr")))
 	drawn := contents(t, dir)
 	mine := map[string]string{
+		"figures/floor.csv":      drawn["figures/floor.csv"] + "a,row,of,my,own,0\n",
+		"figures/data.csv":       drawn["figures/gap.csv"],
+		"latex/floor.tex":        strings.Replace(drawn["latex/floor.tex"], "{l", "{r", 1),
 		"figures/notes.txt":      "mine",
 		"figures/weak-order.pdf": "mine, with a figure's name",
 		"figures/floor-copy.svg": drawn["figures/floor.svg"],
@@ -47,7 +50,8 @@ func TestOnlyTheReportsOwnFilesGo(t *testing.T) {
 		t.Errorf("the folder holds %v", slices.Sorted(maps.Keys(files)))
 	}
 	says(t, files[PageName], "Not saved as figures/weak-order.pdf")
-	says(t, fmt.Sprint(len(warnings), " warnings: ", warnings), "3 warnings", "gap.svg", "gap.pdf", "weak-order.pdf")
+	says(t, fmt.Sprint(len(warnings), " warnings: ", warnings), "5 warnings",
+		"gap.svg", "gap.pdf", "weak-order.pdf", "floor.csv", "floor.tex")
 	must(t, Remove(dir))
 	mine[PageName] = "my page"
 	writeFiles(t, dir, mine)

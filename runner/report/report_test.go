@@ -17,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
@@ -41,22 +42,34 @@ func written(t *testing.T, set *tables.Set) map[string]string {
 	must(t, Write(dir, set))
 	files := contents(t, dir)
 	for name, text := range files {
-		if strings.HasSuffix(name, ".svg") {
+		switch filepath.Ext(name) {
+		case ".svg":
 			must(t, xml.Unmarshal([]byte(text), new(struct{})))
+			says(t, text, "!NaN", "!Inf")
+		case ".csv":
+			if len(csvRows(t, text)) == 0 {
+				t.Errorf("%s has no numbers", name)
+			}
 			says(t, text, "!NaN", "!Inf")
 		}
 	}
 	return files
 }
 
+func figureFiles(files map[string]string) []string {
+	return lists.Filter(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		return strings.HasPrefix(name, "figures/") && !strings.HasPrefix(name, "figures/.")
+	})
+}
+
 func wantFigures(t *testing.T, files map[string]string, names ...string) {
 	t.Helper()
-	want := []string{PageName}
+	var want []string
 	for _, name := range names {
-		want = append(want, "figures/"+name+".svg", "figures/"+name+".pdf")
+		want = append(want, "figures/"+name+".svg", "figures/"+name+".pdf", "figures/"+name+".csv")
 	}
 	slices.Sort(want)
-	if got := slices.Sorted(maps.Keys(files)); !slices.Equal(got, want) {
+	if got := figureFiles(files); !slices.Equal(got, want) {
 		t.Errorf("wrote %v, want %v", got, want)
 	}
 	if got := strings.Count(files[PageName], "<svg "); got != len(names) {
@@ -153,8 +166,8 @@ func checkPage(t *testing.T, set *tables.Set) {
 			t.Errorf("the link to %s leads nowhere", link)
 		}
 	}
-	if want := len(files) - 1; strings.Count(files[PageName], "<svg ")*2 != want {
-		t.Errorf("%d figure files, not two for each figure of the page", want)
+	if want := len(figureFiles(files)); strings.Count(files[PageName], "<svg ")*3 != want {
+		t.Errorf("%d figure files, not three for each figure of the page", want)
 	}
 }
 

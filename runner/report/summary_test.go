@@ -143,14 +143,14 @@ var situations = map[string]situation{
 		},
 		[]string{"td 0.06360 (0.05724 to 0.1272)"},
 	},
-	"episodes": {withEpisodes, []string{"After 8 episodes, the best of 4 stepsizes is α = 2^-4 for sqerr", "!sde"}},
+	"episodes": {withEpisodes, []string{"After 8 episodes, the best by sqerr is α = 2^-4", "!sde"}},
 	"steps, no error bars": {
 		func(s *tables.Set) {
 			withoutExact(s)
 			withSteps(s)
 			each(s.Moments, func(m *tables.Moment) { m.Stderr = nil })
 		},
-		[]string{"for lack of an error bar", "!more paths"},
+		[]string{"no value of sqerr is exact or has an error bar", "!more paths"},
 	},
 	"disputed": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", tables.Simulated, inconsistent, "") },
@@ -231,7 +231,8 @@ var situations = map[string]situation{
 		[]string{"sde: the second moment is unstable."},
 	},
 	"steps": {withSteps, []string{
-		"After 1,000 steps, the best of 4 stepsizes is α = 2^-4 for sqerr (0.1250 exact).", "!grid's", "!weak order",
+		"After 1,000 steps, the best by sqerr is α = 2^-4, with 0.1250 exact. All the others are worse.",
+		"!grid's", "!weak order",
 		"theta1 2^-4 sde 0.1250 ± 0.0020 0.1250", "var(theta1) 2^-4 corrected",
 	}},
 	"steps, noisy": {
@@ -240,8 +241,8 @@ var situations = map[string]situation{
 			withSteps(s)
 			each(s.Moments, func(m *tables.Moment) { m.Stderr = new(0.02) })
 		},
-		[]string{"α = 2^-4 for sqerr (0.125 ± 0.039; others may be as good)",
-			"each of α = 2^-5 and 2^-3 is within the error bars"},
+		[]string{"α = 2^-4, with 0.125 ± 0.039.",
+			"Tied with it: α = 2^-5 and 2^-3."},
 	},
 	"steps, exploding": {
 		func(s *tables.Set) {
@@ -253,7 +254,7 @@ var situations = map[string]situation{
 				}
 			})
 		},
-		[]string{"stepsizes is α = 2^-4", "!more paths"},
+		[]string{"the best by sqerr is α = 2^-4", "!more paths"},
 	},
 	"steps, edge": {
 		func(s *tables.Set) {
@@ -377,7 +378,7 @@ func TestSweepOfStepsNamesTheBestStepsizes(t *testing.T) {
 	set := swept(map[string]any{"steps": 1e3}, map[string]any{"steps": 1e4})
 	set.Rates = nil
 	each(set.Problems, func(p *tables.Problem) { p.Steps = new(int64(1)) })
-	says(t, summary(t, set), "the least sqerr is 2^-4 in both variants.", "1000 2^-4 0.1250 exact",
+	says(t, summary(t, set), "the best by sqerr is α = 2^-4 in both groups.", "1000 2^-4 0.1250 exact",
 		"1000 2^-4 var(theta1) 0.1250 0.1250", "!verdict")
 }
 

@@ -124,35 +124,34 @@ func lambdaSweep(tests ...string) *tables.Set {
 
 func TestErrorsAboutDifferentFixedPointsAreNotRanked(t *testing.T) {
 	set := lambdaSweep("sqerr")
-	says(t, summary(t, set), "Values of sqerr do not compare across algorithm.lambda", "add msve to the tests",
-		"its sqerr, each for its own θ*", "!lies between")
+	says(t, summary(t, set), "Each setting has its own θ*, so sqerr does not say which learns the values best",
+		"set rank_by: msve")
 	says(t, titles(chartOf(t, set, "sweep-curves"))+titles(chartOf(t, set, "sweep-stepsize")),
 		"‖²: each for its own θ*;", "steps, each for its own θ*;")
 
 	set = lambdaSweep("sqerr", "msve")
-	says(t, summary(t, set), "msve lies between 0.09997 exact (algorithm.lambda=1) and 0.1250 exact "+
-		"(algorithm.lambda=0)",
-		"Those of msve compare", "!its sqerr")
+	says(t, summary(t, set), "the best by msve is algorithm.lambda=1 at α = 2^-4, with 0.09997 exact",
+		"Those of msve compare")
 	for _, name := range []string{"sweep-curves", "sweep-stepsize", "sweep-algorithm-lambda"} {
 		says(t, titles(chartOf(t, set, name)), "MSVE", "!θ*")
 	}
 	each(set.Problems, func(p *tables.Problem) { p.ExactFeatures = true })
-	says(t, summary(t, set), "sqerr lies between", "!compare")
+	says(t, summary(t, set), "the best by sqerr is", "!compare")
 }
 
 func TestErrorsOfDifferentProblemsAreNotRanked(t *testing.T) {
 	set := changed(sweptOver("problem.discount", []string{"msve"}, 0.5, 0.9), withSteps)
 	says(t, summary(t, set), "since each variant has its own problem. Compare the variants of one problem.",
-		"!lies between")
+		"2 groups, each ranked apart")
 }
 
 func TestNoStepsizeStandsForAVariantUnlessItIsTheBest(t *testing.T) {
 	set := changed(sweptOver("algorithm", []string{"sqrt(mspbe)"}, "td", "gtd2"), withSteps, withOnlyTD, withoutExact)
-	says(t, summary(t, set), "the least sqrt(mspbe) is 2^-4 in both variants", "gtd2 2^-4 0.1250 ± 0.0020",
-		"algorithm=td may be as low as the least", "!2^-3")
+	says(t, summary(t, set), "the best by sqrt(mspbe) is algorithm=gtd2 at α = 2^-4", "gtd2 2^-4 0.1250 ± 0.0020",
+		"Tied with it: algorithm=td at α = 2^-4.", "!2^-3")
 
 	set = changed(sweptOver("algorithm", []string{"theta1"}, "td", "gtd2"), withSteps, withOnlyTD)
-	says(t, summary(t, set), "No stepsize is named best", "gtd2 2^-3 theta1", "gtd2 2^-6 theta1")
+	says(t, summary(t, set), "nothing is named best", "gtd2 2^-3 theta1", "gtd2 2^-6 theta1")
 	says(t, titles(chartOf(t, set, "sweep-curves")), "α = 2⁻⁶;", "α = 2⁻³;")
 }
 
@@ -163,8 +162,7 @@ func TestAMeanWithoutAnErrorBarIsNeverTheBest(t *testing.T) {
 			m.Stderr = nil
 		}
 	})
-	says(t, summary(t, set), "is α = 2^-5 for sqerr (0.1562 ± 0.0020; 1 cannot be ranked; others may be as good)",
-		"α = 2^-4 cannot be ranked")
+	says(t, summary(t, set), "is α = 2^-5, with 0.1562 ± 0.0020. Tied with it: α = 2^-3 and 2^-4.")
 	f := chartOf(t, set, "best-stepsize")
 	says(t, strings.Join(lists.Map(f.Key, func(s chart.Series) string { return s.Label }), ";"), "no error bar")
 	hasMarkers := func(s chart.Series) bool { return s.Marker != chart.NoMarker }
@@ -175,7 +173,7 @@ func TestAMeanWithoutAnErrorBarIsNeverTheBest(t *testing.T) {
 		}
 	}
 	each(set.Moments, func(m *tables.Moment) { m.Stderr = nil })
-	says(t, summary(t, set), "no stepsize is named best", "!the best of")
+	says(t, summary(t, set), "nothing is named best", "!the best by")
 }
 
 func TestAFloorWithoutAnErrorBarSaysWhyAndDoesNotLead(t *testing.T) {

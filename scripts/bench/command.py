@@ -71,13 +71,16 @@ class Tdsde:
         }
 
     def run(self, experiment: Experiment, workers: int = 1) -> Run:
+        return self.run_file(self.write(experiment), workers)
+
+    def run_file(self, file: str, workers: int = 1) -> Run:
         """The tables of a run last until the next one."""
         out, peak = self.scratch / "out", self.scratch / "peak"
         if out.exists():
             shutil.rmtree(out)
         # A direct child's peak memory would include that of this process, so GNU time reads it.
         command = ["time", "--format=%M", f"--output={peak}", str(self.program), "run"]
-        command += [self.write(experiment), f"--out={out}", "--quiet"]
+        command += [file, f"--out={out}", "--quiet"]
         command += [f"--workers={workers}", f"--kernel={self.kernel}"]
         cpu, wall = cpu_seconds(), time.perf_counter()
         subprocess.run(command, check=True, capture_output=True, text=True)

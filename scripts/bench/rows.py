@@ -1,12 +1,17 @@
 """The rows of the benchmark. Each measures something, and yields its ratios."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
 import peer_c
+import peer_study
+from agreement import LIMIT, DisagreementError
 from command import Experiment, Tdsde
 from race import Race
 from workloads import CHAINS, STEPS, TD0, THREE_STATE, Chain, Rule, sde_tables, td_tables
@@ -162,6 +167,37 @@ def scaling(tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
 DECAYING = Rule(power=0.7, offset=2048)
 GARNET = Rule(average=True, power=0.5, offset=64, iid=True)  # αₖ = 4/√(64 + k)
 
+
+def study(tdsde: Tdsde, repeats: int) -> Iterator[Ratio]:
+    """A whole parameter study, with its tables and its report. The peer is timed once."""
+    config = Path(__file__).parents[2] / "configs" / "gradient-td.yaml"
+    runs = [tdsde.run_file(str(config)) for _ in range(repeats)]
+    start = time.perf_counter()
+    areas = peer_study.study()
+    peer, ours = time.perf_counter() - start, median(run.wall for run in runs)
+
+    def distance(row: dict[str, Any], alpha: float) -> float:
+        theirs = areas[row["setting"], alpha]
+        spread = np.hypot(
+            theirs.std(ddof=1) / np.sqrt(len(theirs)), (row["high"] - row["mean"]) / 2
+        )
+        return float(abs(theirs.mean() - row["mean"]) / spread)
+
+    best = runs[-1].table("ranking").filter("best").to_dicts()
+    worst = max(distance(row, row["alpha"]) for row in best)
+    wrong = min(distance(row, row["alpha"] / 4) for row in best)
+    if not worst <= LIMIT < wrong:
+        raise DisagreementError(
+            f"{worst:.1f} standard errors off, and a wrong stepsize {wrong:.1f}"
+        )
+    print(
+        f"  NumPy {peer:.0f} s, tdsde {ours:.2f} s; they agree within {worst:.1f} standard errors"
+    )
+    yield Ratio(
+        "a parameter study: the time of a one-step NumPy learner, over ours", peer / ours, 100
+    )
+
+
 ROWS: dict[str, Row] = {
     "td-S": td("S", 7),
     "td-M": td("M", 7),
@@ -186,6 +222,7 @@ ROWS: dict[str, Row] = {
     "sde-M": partial(sde, "M", 2, 3000),
     "sde-L": partial(sde, "L", 2, 300),
     "weak-error": weak_error,
+    "study": study,
     "workers": two_workers,
     "scaling": scaling,
 }

@@ -71,7 +71,10 @@ func TestEveryRecursionHasDefaults(t *testing.T) {
 	} {
 		v := only(t, text)
 		top := v.Stepsizes[0] * v.System.Base.StepNorm()
-		if len(v.Stepsizes) < gridLength || top < 1e-3 || top > 16 {
+		if v.Steps > 0 { // such a grid goes as far as the mean allows
+			top = v.Stepsizes[0] * v.System.Rate()
+		}
+		if len(v.Stepsizes) < gridLength || top < 1e-3 || top > 32 {
 			t.Errorf("%s: got the stepsizes %v", text, v.Stepsizes)
 		}
 	}
@@ -150,7 +153,7 @@ func TestTheDefaultTestIsTheCoordinateThatMoves(t *testing.T) {
 func TestTheDefaultBudgetGridHoldsTheBestStepsize(t *testing.T) {
 	for steps, best := range map[int]float64{1000: 0x1p-6, 10000: 0x1p-9} {
 		v := only(t, "problem: three-state\ninitial: [-1, 1]", fmt.Sprint("steps=", steps))
-		if i := slices.Index(v.Stepsizes, best); i < 2 || i > len(v.Stepsizes)-3 || v.Tests[1].Name != "sqerr" {
+		if i := slices.Index(v.Stepsizes, best); i < 2 || i > len(v.Stepsizes)-3 || v.Tests[0].Name != "msve" {
 			t.Errorf("%d steps: got the stepsizes %v", steps, v.Stepsizes)
 		}
 	}
@@ -181,5 +184,79 @@ func TestTheResolvedExperimentHasTheDefaultsThatItsVariantsShare(t *testing.T) {
 	}
 	if again := mustParse(t, e.Resolved()); again.Resolved() != e.Resolved() {
 		t.Errorf("the rerun of\n%s\nis\n%s", e.Resolved(), again.Resolved())
+	}
+}
+
+// The best stepsize is found here by the exact errors, on a far wider grid.
+func TestTheTuningGridPassesTheBestStepsize(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{
+		"steps: 30", "steps: 3000\niterate: average", "steps: 1000\niterate: extrapolated", "steps: 1000\nalgorithm: gtd2",
+		"steps: 1000\nalgorithm: {lambda: 0.8}", "steps: 1000\nschedule: {power: 1, steps: 2}",
+		"steps: 100\nproblem: {preset: three-state, reward_noise: 300}", "episodes: 20\nproblem: random-walk",
+	} {
+		if !strings.Contains(text, "problem") {
+			text += "\nproblem: three-state"
+		}
+		v := only(t, text, "tests=[sqerr]")
+		best, least := 0.0, math.Inf(1)
+		for _, alpha := range halving(64, 30) {
+			solution, err := exact.Solve(t.Context(), exact.Request{
+				System: v.System, Alpha: alpha, Steps: []int{0, v.Steps}, Tests: v.Tests, Budget: math.Inf(1),
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if value := solution.Means[model.TD][0].Values[1]; value < least {
+				best, least = alpha, value
+			}
+		}
+		top, bottom := v.Stepsizes[0], v.Stepsizes[len(v.Stepsizes)-1]
+		stableAbove, _ := exact.Stable(v.System, model.TD, 2*top*v.System.Iterate.Fastest(), 2)
+		if best <= bottom || best > top || best == top && stableAbove {
+			t.Errorf("%s: the best is %g, and the grid goes from %g to %g", text, best, top, bottom)
+		}
+	}
+}
+
+func TestPooledVariantsShareOneGrid(t *testing.T) {
+	e := mustParse(t, "problem: {preset: garnet, states: 6, dimension: 2}\nsteps: 100\n"+
+		"sweep: {algorithm: [td, etd], problem.seed: [1, 2, 3, 4, 5, 6]}")
+	for i, v := range e.Variants {
+		if first := e.Variants[i/6*6]; !slices.Equal(v.Stepsizes, first.Stepsizes) || len(v.Models) > 0 {
+			t.Errorf("%s has %v and the models %v, and %s has %v", v.Name, v.Stepsizes, v.Models, first.Name, first.Stepsizes)
+		}
+	}
+	if slices.Equal(e.Variants[0].Stepsizes, e.Variants[6].Stepsizes) {
+		t.Error("the two algorithms have one grid")
+	}
+}
+
+func TestARankedRunBuysExactValuesThatCostLessThanItsPaths(t *testing.T) {
+	const text = "problem: {preset: garnet, states: 50, dimension: 8}\nsteps: 10000\ntests: [msve]\nmodels: []\n" +
+		"stepsizes: {from: 2^-2, to: 2^-7}\nfloor: false"
+	planned := func(o Options, sets ...string) *Variant {
+		v, err := outline(only(t, text, sets...), o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		v.spendBudget()
+		return v
+	}
+	bought := func(v *Variant) int {
+		return len(slices.DeleteFunc(v.momentsOf(2), func(c *Calculation) bool { return c.Allowance == 0 }))
+	}
+	few, many, asked := planned(Options{}, "paths=64"), planned(Options{}, "paths=1e5"), planned(Options{}, "exact=true")
+	if bought(few) == 6 || bought(many) != 6 || bought(asked) != 6 {
+		t.Errorf("exact values at %d, %d and %d of 6 stepsizes", bought(few), bought(many), bought(asked))
+	}
+
+	// A checkpoint from before such runs had their own share keeps its paths, and a newer one its own.
+	fresh := planned(Options{})
+	stored := fresh.Record()
+	again := planned(Options{Saved: stored}).Jobs()[0].Paths
+	delete(stored, "ranked")
+	if paths, old := fresh.Jobs()[0].Paths, planned(Options{Saved: stored}).Jobs()[0].Paths; again != paths || old <= paths {
+		t.Errorf("%d paths, %d when planned again, and %d from an old record", paths, again, old)
 	}
 }

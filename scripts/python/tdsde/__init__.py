@@ -12,6 +12,7 @@ It imports NumPy and pandas only when it needs them, so that the command starts 
 
 from ._commands import inspect, read, reproduce, run
 from ._errors import BadInput, CheckFailed, Failed, ProgramWarning
+from ._figure import Figure
 from ._gymnasium import export_gymnasium
 from ._result import Result
 
@@ -19,6 +20,7 @@ __all__ = [
     "BadInput",
     "CheckFailed",
     "Failed",
+    "Figure",
     "ProgramWarning",
     "Result",
     "export_gymnasium",

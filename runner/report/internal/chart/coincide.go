@@ -9,7 +9,7 @@ import (
 
 // Two lines can both be seen where they are apart by this share of a panel's height. They coincide unless they are so
 // at more than a fewPoints share of their points.
-const apart, fewPoints = 0.008, 0.15
+const leastGap, fewPoints = 0.008, 0.15
 
 // coincidences returns a sentence for each set of named curves of which only one can be seen.
 func (f Figure) coincidences() (notes []string) {
@@ -105,7 +105,7 @@ func (p Panel) coincide(a, b Series, y extent) bool {
 		ofB++
 		switch other, isShared := heights[point.X]; {
 		case !isShared:
-		case math.Abs(other-height(point)) > apart:
+		case math.Abs(other-height(point)) > leastGap:
 			far++
 		case 0 < other && other < 1:
 			near++
@@ -118,6 +118,6 @@ func (p Panel) coincide(a, b Series, y extent) bool {
 func (p Panel) shadows(a, b Series, x, y extent) bool {
 	return len(a.Points) > 1 && slices.EqualFunc(a.Points, b.Points, func(m, n Point) bool {
 		across, up := p.X.scale(m.X)-p.X.scale(n.X), p.Y.scale(m.Y)-p.Y.scale(n.Y)
-		return math.Hypot(across/x.width(), up/y.width()) <= apart
+		return math.Hypot(across/x.width(), up/y.width()) <= leastGap
 	})
 }

@@ -41,7 +41,7 @@ func (p Panel) row(name string, s Series, point Point) []string {
 	if p.X.Names != nil {
 		x = asText(p.X.Names[int(math.Round(point.X))])
 	}
-	if point.HasBar() {
+	if point.HasBar() && !math.IsInf(point.High-point.Low, 0) {
 		low, high = number(point.Low), number(point.High)
 	}
 	return []string{asText(name), asText(cmp.Or(joined(s.Label, s.Part), p.Y.Label)), x, number(point.Y), low, high}

@@ -12,23 +12,27 @@ import (
 
 const errorCaption = " Errors above the initial one, or far above the least, may lie off the axis."
 
-// Sensitivity plots each error at the end of a fixed length against the stepsize.
-// The test that ranks the stepsizes has a figure to itself.
+// Sensitivity plots errors at the end of a fixed length against the stepsize: the recursion's by the test that ranks
+// the stepsizes, and then every error under every process.
 func Sensitivity(v *view.Variant) []chart.Figure {
-	panels := lists.Map(v.Rankings(), func(r view.Ranking) chart.Panel {
+	panel := func(r view.Ranking, processes ...string) chart.Panel {
 		p := newPanel("", gridAxis(stepsizeAxis(v).Label, v.Alphas))
 		if r.Best() != nil {
 			p.Title = "least for " + styleOf(v, view.TD).Label + " at " + stepsizeLabel(r.Best().Alpha, v.Alphas)
 		}
-		for _, process := range randomProcesses() {
+		for _, process := range processes {
 			p.add(styleOf(v, process), finalErrors(v, process, r.Test()))
 		}
 		p.Y = errorAxis(r.Test(), *r[0].Mean, p.Series, v)
 		return p.Panel
-	})
-	caption := "The error after " + v.Length() + " at each stepsize." + errorCaption
-	lead, others := newFigure("sensitivity", caption, panels[0]), newFigure("best-stepsize", caption, panels[1:]...)
-	return []chart.Figure{lead, others}
+	}
+	rankings := v.Rankings()
+	all := lists.Map(rankings, func(r view.Ranking) chart.Panel { return panel(r, randomProcesses()...) })
+	caption := " after " + v.Length() + " at each stepsize." + errorCaption
+	return []chart.Figure{
+		newFigure("sensitivity", "The test that ranks the stepsizes,"+caption, panel(rankings[0], view.TD)),
+		newFigure("best-stepsize", "Each error under each process,"+caption, all...),
+	}
 }
 
 // finalErrors returns a process's last value of a test against the stepsize.

@@ -13,9 +13,8 @@ func Sweep(s view.Sweep) []chart.Figure {
 	var all []chart.Figure
 	if s.FixedLength() {
 		tests := s.RankedTests()
-		lead := min(1, len(tests))
-		all = append(all, sensitivityFigure(s, "sensitivity", tests[:lead]), sweepCurvesFigure(s),
-			sensitivityFigure(s, "sweep-stepsize", tests[lead:]))
+		all = append(all, sensitivityFigure(s, "sensitivity", tests[:min(1, len(tests))]), sweepCurvesFigure(s),
+			sensitivityFigure(s, "sweep-stepsize", tests))
 	} else {
 		all = append(all, sweepWeakErrorFigure(s))
 	}

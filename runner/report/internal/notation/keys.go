@@ -59,6 +59,7 @@ func Setting(dotted, number string) string {
 var (
 	acronyms = regexp.MustCompile(`^rbf(\(|$)`)
 	spelled  = strings.NewReplacer("=", " = ", ", ", ", ", ",", ", ", "fourier", "Fourier")
+	fileName = regexp.MustCompile(`^[^,]*\.[A-Za-z]\w*$`)
 	greek    = regexp.MustCompile(`\b(lambda|beta|eta)=`)
 )
 
@@ -78,7 +79,7 @@ func Value(dotted, text string) string {
 	if words := ownWords[[2]string{dotted, text}]; words != "" {
 		return words
 	}
-	if strings.Contains(text, ".") && !strings.Contains(text, "=") {
+	if fileName.MatchString(text) || strings.Contains(text, ".") && !strings.Contains(text, "=") {
 		return text
 	}
 	name, _, _ := strings.Cut(text, "(")

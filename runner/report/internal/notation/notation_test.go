@@ -18,8 +18,10 @@ func TestCodeBecomesMathematics(t *testing.T) {
 		{Text("along theta2"), "along θ₂"},
 		{Key("problem.discount"), "discount γ"}, {Key("problem.features.order"), "features order"},
 		{Setting("algorithm.lambda", "0.8"), "λ = 0.8"}, {Setting("steps", "100"), "steps = 100"},
-		{Value("tdrc(beta=1,eta=10)"), "TDRC(β = 1, η = 10)"}, {Value("fourier(order=2)"), "Fourier(order = 2)"},
-		{Text("α = 7.1e-05"), "α = 7.1×10⁻⁵"}, {Value("markov.csv"), "markov.csv"},
+		{Value("algorithm", "tdrc(beta=1,eta=10)"), "TDRC(β = 1, η = 10)"},
+		{Value("problem.features", "fourier(order=2)"), "Fourier(order = 2)"},
+		{Value("sampling", "iid"), "independent samples"}, {Mean("auc(sqrt(msve))"), "AUC(√MSVE)"},
+		{Text("α = 7.1e-05"), "α = 7.1×10⁻⁵"}, {Value("problem.transitions", "markov.csv"), "markov.csv"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

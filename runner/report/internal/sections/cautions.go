@@ -3,6 +3,7 @@ package sections
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/runner/internal/gist"
 	"github.com/tdsde/tdsde/runner/internal/lists"
@@ -16,8 +17,13 @@ type caution struct {
 	alpha         float64
 }
 
-// wording is the same for cautions that differ only in their particulars.
-func (c caution) wording() string { return gist.Of(c.text) }
+// wording is the same for cautions that differ only in their numbers.
+func (c caution) wording() string {
+	if strings.Contains(c.text, " "+c.process) {
+		return c.process + gist.Of(c.text)
+	}
+	return gist.Of(c.text)
+}
 
 // findCautions returns those of the last moments, the recursion's first, and of the SDE's weak errors.
 func findCautions(v *view.Variant) (all []caution) {

@@ -47,12 +47,12 @@ func drawn(t *testing.T, set *tables.Set) (string, map[string]chart.Series) {
 	t.Helper()
 	documents := Describe(set)
 	page := document.NewPage(documents, "", "")
-	if err := page.DrawFigures(); err != nil {
+	if err := page.DrawFigures(0); err != nil {
 		t.Fatal(err)
 	}
 	series := map[string]chart.Series{}
 	for _, f := range page.Figures {
-		for _, p := range f.Panels {
+		for _, p := range f.Chart.Panels {
 			for _, s := range p.Series {
 				s.Marker = max(s.Marker, series[s.Label].Marker)
 				series[s.Label] = s
@@ -83,7 +83,7 @@ func TestNewDefinitionsGetTheirNamesAndAStyle(t *testing.T) {
 			t.Errorf("%s is drawn as %+v", label, other)
 		}
 	}
-	if got := notation.Value("retrace(zeta=2,eta=3)"); got != "Retrace(zeta = 2, η = 3)" {
+	if got := notation.Value("algorithm", "retrace(zeta=2,eta=3)"); got != "Retrace(zeta = 2, η = 3)" {
 		t.Errorf("a swept value reads %q", got)
 	}
 }
