@@ -32,16 +32,17 @@ func TestAUCHasTheReferenceValues(t *testing.T) {
 
 func TestAUCIsTheMeanOverEveryStep(t *testing.T) {
 	t.Parallel()
-	const cycle = "{transitions: [[0, 1, 0], [0, 0, 1], [1, 0, 0]], rewards: [0, 9, -3], discount: 0.5, reward_noise: 1}"
+	const cycle = "{transitions: [[0, 1, 0], [0, 0, 1], [1, 0, 0]], rewards: [0, 9, -3], discount: 0.5, " +
+		"reward_noise: 1}"
 	for _, sets := range []string{
-		"algorithm=td", "algorithm.lambda=0.8", "algorithm=etd stepsizes=2^-7", "algorithm=gtd2", "algorithm=tdc", "algorithm=tdrc",
-		"iterate=average", "iterate=average average_from=0.3", "iterate=extrapolated", "schedule={power:~0.7,steps:~50}",
-		"start=2 sampling.stay=0.9", "initial=[300,-300]", "problem=random-walk steps=null episodes=1000",
-		"problem=" + strings.ReplaceAll(cycle, " ", "~") + " start=0",
+		"algorithm=td", "algorithm.lambda=0.8", "algorithm=etd;stepsizes=2^-7", "algorithm=gtd2", "algorithm=tdc",
+		"algorithm=tdrc", "iterate=average", "iterate=average;average_from=0.3", "iterate=extrapolated",
+		"schedule={power: 0.7, steps: 50}", "start=2;sampling.stay=0.9", "initial=[300, -300]",
+		"problem=random-walk;steps=null;episodes=1000", "start=0;problem=" + cycle,
 	} {
 		t.Run(sets, func(t *testing.T) {
 			t.Parallel()
-			given := lists.Map(strings.Fields(sets), func(set string) string { return strings.ReplaceAll(set, "~", " ") })
+			given := strings.Split(sets, ";")
 			const text = "problem: three-state\nsteps: 3000\nstepsizes: 2^-5\nmodels: []\nfloor: false\nexact: true"
 			every := run(t, Options{}, text, append(given, "tests=[msve]", "record.every=1", "paths=0")...)
 			set := run(t, Options{}, text, append(given, "tests=[auc(msve)]", "paths=1000")...)
@@ -74,13 +75,12 @@ func TestAUCIsTheMeanOverEveryStep(t *testing.T) {
 func TestAUCAllowsForTheStepsThatItSkips(t *testing.T) {
 	t.Parallel()
 	for _, alpha := range []string{"2^-2", "2^-5", "2^-9", "2^-12"} {
-		set := run(t, Options{}, "problem: three-state\nsteps: 20000\ntests: [auc(sqerr), auc(theta2)]\nmodels: [ode]\n"+
-			"paths: {td: 0, ode: 2}\nfloor: false\nexact: true\nstepsizes: "+alpha)
+		set := run(t, Options{}, "problem: three-state\nsteps: 20000\ntests: [auc(sqerr), auc(theta2)]\n"+
+			"models: [ode]\npaths: {td: 0, ode: 2}\nfloor: false\nexact: true\nstepsizes: "+alpha)
 		for _, test := range []string{"auc(sqerr)", "auc(theta2)"} {
 			last := lists.Last(curveOf(set, "ode", test))
-			if miss := math.Abs(*last.Mean - *last.Exact); miss > *last.High-*last.Mean || miss > 0.005*math.Abs(*last.Exact) {
-				t.Errorf("α = %s: %s is %g ± %g, and exactly %g", alpha, test, *last.Mean, *last.High-*last.Mean, *last.Exact)
-			}
+			allowed := min(*last.High-*last.Mean, 0.005*math.Abs(*last.Exact))
+			requireNear(t, test+" at "+alpha, last.Mean, *last.Exact, allowed)
 		}
 	}
 }
@@ -95,7 +95,8 @@ func TestRecordAddsSteps(t *testing.T) {
 	for record, want := range map[string][2]bool{
 		"none": {false, false}, "[777]": {true, true}, "{every: 111}": {true, true}, "{every: 1}": {true, false},
 	} {
-		if inMoments, inPaths := hasStep(run(t, Options{}, text, "record="+record), 777); want != [2]bool{inMoments, inPaths} {
+		inMoments, inPaths := hasStep(run(t, Options{}, text, "record="+record), 777)
+		if want != [2]bool{inMoments, inPaths} {
 			t.Errorf("record: %s has step 777 in its moments: %t, and in its paths: %t", record, inMoments, inPaths)
 		}
 	}

@@ -30,7 +30,8 @@ func TestTracesIsWonAsInTheBook(t *testing.T) {
 		t.Errorf("the best is %+v", best)
 	}
 	requireNear(t, "its auc(rms)", best.Mean, 0.263, 2*(*best.High-*best.Mean))
-	if best := runConfig(t, "traces", append(few, "rank_by=rms")...).Ranking[0]; best.Setting != "algorithm.lambda=0.4" {
+	best = runConfig(t, "traces", append(few, "rank_by=rms")...).Ranking[0]
+	if best.Setting != "algorithm.lambda=0.4" {
 		t.Errorf("by the last error the best is %+v", best)
 	}
 }
@@ -65,7 +66,8 @@ sweep:
 		t.Errorf("the summary is\n%s", text)
 	}
 	if text := warnings.String(); strings.Count(text, "stability limit of") != 1 ||
-		!strings.Contains(text, " of 112 variants, such as algorithm=etd") || !strings.Contains(text, "limit of ETD(0)") {
+		!strings.Contains(text, " of 112 variants, such as algorithm=etd") ||
+		!strings.Contains(text, "limit of ETD(0)") {
 		t.Errorf("the warnings are\n%s", text)
 	}
 	if stored := must(tables.Read(dir)).Ranking; !reflect.DeepEqual(stored, set.Ranking) {
@@ -87,7 +89,8 @@ func TestTiesOfSimulatedRowsAreHonest(t *testing.T) {
 	const trials = 500
 	var first, held, worstTied int
 	for seed := range trials {
-		for _, r := range run(t, Options{Workers: 1}, text, "paths=400", "exact=false", fmt.Sprint("seed=", seed)).Ranking {
+		set := run(t, Options{Workers: 1}, text, "paths=400", "exact=false", fmt.Sprint("seed=", seed))
+		for _, r := range set.Ranking {
 			switch {
 			case r.Alpha == truth[0].Alpha && r.Tied:
 				held++

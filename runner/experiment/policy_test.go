@@ -233,8 +233,9 @@ func TestSnapshotsKeepRatiosAndRecursions(t *testing.T) {
 func TestUpdatesByTransition(t *testing.T) {
 	// The four transitions are equally likely. The mean of A is [[2, 1], [0, 3]], and that of b is (3, 3).
 	const (
-		text = "problem: {transitions: [[.5, .5], [.5, .5]], updates: {b: [[[1, 0], [3, 6]], [[8, 6], [0, 0]]]}}" + brief
-		A    = "[[[[1, 4], [0, 2]], [[3, 0], [0, 2]]], [[[0, 0], [0, 8]], [[4, 0], [0, 0]]]]"
+		text = "problem: {transitions: [[.5, .5], [.5, .5]], " +
+			"updates: {b: [[[1, 0], [3, 6]], [[8, 6], [0, 0]]]}}" + brief
+		A = "[[[[1, 4], [0, 2]], [[3, 0], [0, 2]]], [[[0, 0], [0, 8]], [[4, 0], [0, 0]]]]"
 	)
 	workAmong(t, map[string]string{"A.json": A})
 	for _, sets := range [][]string{
@@ -254,11 +255,12 @@ func TestUpdatesByTransition(t *testing.T) {
 		}
 	}
 	for set, cause := range map[string]string{
-		"A=[[[[1, 4], [0, 2]]], [[[0, 0], [0, 8]]]]":                             "are 2×1×2×2; there are 2 states and b has 2",
-		"A=[[[[1, 4, 0, 2]], [[3, 0, 0, 2]]], [[[0, 0, 0, 8]], [[4, 0, 0, 0]]]]": "or 2×2×2×2 by state and next state",
-		"A=[[[[1, 4], [0, 2]], [[3, 0], [0, 2]]], [[0, 0], [0, 8]]]":             "a list of matrices of the same size",
-		"b=[[[1, 0]], [[8, 6]]]":                                                 "or 2×2×d by state and next state",
-		"b=A.json":                                                               "at most 3 axes",
+		"A=[[[[1, 4], [0, 2]]], [[[0, 0], [0, 8]]]]": "are 2×1×2×2; there are 2 states and b has 2",
+		"b=[[[1, 0]], [[8, 6]]]":                     "or 2×2×d by state and next state",
+		"b=A.json":                                   "at most 3 axes",
+
+		"A=[[[[1, 4, 0, 2]], [[3, 0, 0, 2]]], [[[0, 0, 0, 8]], [[4, 0, 0, 0]]]]": "or 2×2×2×2 by state and next",
+		"A=[[[[1, 4], [0, 2]], [[3, 0], [0, 2]]], [[0, 0], [0, 8]]]":             "matrices of the same size",
 	} {
 		_, err := Parse([]byte(text), "problem.updates.A=A.json", "problem.updates."+set)
 		wantRefusal(t, set, err, cause)

@@ -77,8 +77,8 @@ func (v *Variant) checkRecord() error {
 		last = v.StepsAt(lists.Last(v.Stepsizes))
 	}
 	if r.every > 0 && last/r.every > maxRecorded {
-		return r.key.Errorf("one in every %d of a run of %d makes %d records, and the limit is %d; set every: %d or more",
-			r.every, last, last/r.every, maxRecorded, last/(maxRecorded+1)+1)
+		return r.key.Errorf("one in every %d of a run of %d makes %d records, and the limit is %d; "+
+			"set every: %d or more", r.every, last, last/r.every, maxRecorded, last/(maxRecorded+1)+1)
 	}
 	return nil
 }

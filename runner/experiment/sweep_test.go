@@ -41,8 +41,9 @@ func TestASweptParameterIsForTheAlgorithmsThatHaveIt(t *testing.T) {
 	for sweep, want := range map[string]string{
 		"algorithm: [td, tdc], algorithm.eta: [0.5, 2]": "algorithm=td algorithm=tdc,algorithm.eta=0.5 " +
 			"algorithm=tdc,algorithm.eta=2",
-		"algorithm.kind: [gtd2, td], algorithm.eta: [1, 2], algorithm.lambda: [0.5]": "algorithm.eta=1,algorithm.kind=gtd2 " +
-			"algorithm.kind=td,algorithm.lambda=0.5 algorithm.eta=2,algorithm.kind=gtd2",
+		"algorithm.kind: [gtd2, td], algorithm.eta: [1, 2], algorithm.lambda: [0.5]": "" +
+			"algorithm.eta=1,algorithm.kind=gtd2 algorithm.kind=td,algorithm.lambda=0.5 " +
+			"algorithm.eta=2,algorithm.kind=gtd2",
 	} {
 		e := mustParse(t, "problem: three-state\nsweep: {"+sweep+"}"+brief)
 		var names []string

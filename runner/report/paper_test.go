@@ -46,7 +46,8 @@ func TestTheCSVHasEachNumberOnce(t *testing.T) {
 
 // awkward has labels that a spreadsheet or TeX would act on.
 var awkward = []any{
-	`=HYPERLINK("x").csv`, "+1.csv", "-a--b.csv", "@c.csv", `\input{missing} 50% $x_1^2 #&~.csv`, "[é] *中<|>.csv", "*.csv",
+	`=HYPERLINK("x").csv`, "+1.csv", "-a--b.csv", "@c.csv",
+	`\input{missing} 50% $x_1^2 #&~.csv`, "[é] *中<|>.csv", "*.csv",
 }
 
 func awkwardSweep() *tables.Set {
@@ -58,7 +59,8 @@ func TestLabelsStayTextInASpreadsheet(t *testing.T) {
 	files := written(t, changed(awkwardSweep(), withoutExact))
 	says(t, files["figures/sensitivity.csv"], `"'=HYPERLINK(""x"").csv, simulated"`)
 	says(t, files["figures/sweep-initial.csv"], ",'+1.csv,")
-	for _, name := range lists.Filter(figureFiles(files), func(name string) bool { return strings.HasSuffix(name, "csv") }) {
+	isCSV := func(name string) bool { return strings.HasSuffix(name, ".csv") }
+	for _, name := range lists.Filter(figureFiles(files), isCSV) {
 		for _, cell := range slices.Concat(csvRows(t, files[name])...) {
 			if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@") == 0 {
 				t.Fatalf("%s has the formula %s", name, cell)
@@ -139,7 +141,8 @@ func TestAChoiceIsRankedAndDrawnByItself(t *testing.T) {
 		}
 		return Read(part)
 	}
-	c := Choice{Tests: []string{" msve"}, Models: []string{"sde,ou"}, Settings: []string{"0.1,0.2", "algorithm.lambda=0.3"}}
+	c := Choice{Tests: []string{" msve"}, Models: []string{"sde,ou"}}
+	c.Settings = []string{"0.1,0.2", "algorithm.lambda=0.3"}
 	set, err := chosen(c)
 	must(t, err)
 	dir := t.TempDir()

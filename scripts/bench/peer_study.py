@@ -3,6 +3,7 @@
 That is how such studies are written: after every step the learner's error is measured.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,7 @@ class BellmanError:
 
     def root(self, theta: Floats) -> float:
         residual = self.b - self.a.dot(theta)
-        return float(residual.dot(self.c_inverse.dot(residual))) ** 0.5
+        return math.sqrt(max(residual.dot(self.c_inverse.dot(residual)), 0))
 
 
 def area(features: Floats, error: BellmanError, algorithm: str, alpha: float, seed: int) -> float:

@@ -191,7 +191,8 @@ func TestTheResolvedExperimentHasTheDefaultsThatItsVariantsShare(t *testing.T) {
 func TestTheTuningGridPassesTheBestStepsize(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
-		"steps: 30", "steps: 3000\niterate: average", "steps: 1000\niterate: extrapolated", "steps: 1000\nalgorithm: gtd2",
+		"steps: 30", "steps: 3000\niterate: average", "steps: 1000\niterate: extrapolated",
+		"steps: 1000\nalgorithm: gtd2",
 		"steps: 1000\nalgorithm: {lambda: 0.8}", "steps: 1000\nschedule: {power: 1, steps: 2}",
 		"steps: 100\nproblem: {preset: three-state, reward_noise: 300}", "episodes: 20\nproblem: random-walk",
 	} {
@@ -224,7 +225,8 @@ func TestPooledVariantsShareOneGrid(t *testing.T) {
 		"sweep: {algorithm: [td, etd], problem.seed: [1, 2, 3, 4, 5, 6]}")
 	for i, v := range e.Variants {
 		if first := e.Variants[i/6*6]; !slices.Equal(v.Stepsizes, first.Stepsizes) || len(v.Models) > 0 {
-			t.Errorf("%s has %v and the models %v, and %s has %v", v.Name, v.Stepsizes, v.Models, first.Name, first.Stepsizes)
+			t.Errorf("%s has %v and the models %v, and %s has %v",
+				v.Name, v.Stepsizes, v.Models, first.Name, first.Stepsizes)
 		}
 	}
 	if slices.Equal(e.Variants[0].Stepsizes, e.Variants[6].Stepsizes) {
@@ -246,7 +248,8 @@ func TestARankedRunBuysExactValuesThatCostLessThanItsPaths(t *testing.T) {
 	bought := func(v *Variant) int {
 		return len(slices.DeleteFunc(v.momentsOf(2), func(c *Calculation) bool { return c.Allowance == 0 }))
 	}
-	few, many, asked := planned(Options{}, "paths=64"), planned(Options{}, "paths=1e5"), planned(Options{}, "exact=true")
+	few, many := planned(Options{}, "paths=64"), planned(Options{}, "paths=1e5")
+	asked := planned(Options{}, "exact=true")
 	if bought(few) == 6 || bought(many) != 6 || bought(asked) != 6 {
 		t.Errorf("exact values at %d, %d and %d of 6 stepsizes", bought(few), bought(many), bought(asked))
 	}
@@ -256,7 +259,8 @@ func TestARankedRunBuysExactValuesThatCostLessThanItsPaths(t *testing.T) {
 	stored := fresh.Record()
 	again := planned(Options{Saved: stored}).Jobs()[0].Paths
 	delete(stored, "ranked")
-	if paths, old := fresh.Jobs()[0].Paths, planned(Options{Saved: stored}).Jobs()[0].Paths; again != paths || old <= paths {
+	paths, old := fresh.Jobs()[0].Paths, planned(Options{Saved: stored}).Jobs()[0].Paths
+	if again != paths || old <= paths {
 		t.Errorf("%d paths, %d when planned again, and %d from an old record", paths, again, old)
 	}
 }

@@ -17,7 +17,8 @@ func entry(swept map[string]any, last ...tables.Moment) Entry {
 	for i := range last {
 		last[i].Alpha, last[i].Process, last[i].Test, last[i].Step = float64(i+1), "td", "msve", 10
 	}
-	return NewEntry(tables.Problem{Variant: fmt.Sprint(swept), Swept: swept, Steps: new(int64(10))}, last, []string{"msve"})
+	problem := tables.Problem{Variant: fmt.Sprint(swept), Swept: swept, Steps: new(int64(10))}
+	return NewEntry(problem, last, []string{"msve"})
 }
 
 func exact(x float64) tables.Moment { return tables.Moment{Exact: &x} }

@@ -68,4 +68,3 @@ func isKnown(p chart.Point) bool          { return !math.IsNaN(p.Y) }
 func hasValues(points []chart.Point) bool { return slices.ContainsFunc(points, isKnown) }
 
 func xOf(p chart.Point) float64 { return p.X }
-func yOf(p chart.Point) float64 { return p.Y }

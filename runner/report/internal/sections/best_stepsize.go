@@ -55,7 +55,8 @@ func errorSection(v *view.Variant) (s document.Section) {
 	for _, r := range rankings {
 		s.Table.Header = append(s.Table.Header, r.Test()+" (95%)", r.Test()+", exact")
 		if r.Test() != v.Ranks.Test() && r.Best() != nil {
-			s.Notes = append(s.Notes, r.Test()+" is least at α = "+v.Stepsize(r.Best().Alpha)+". "+tiesWithBest(r, v.Stepsize))
+			least := r.Test() + " is least at α = " + v.Stepsize(r.Best().Alpha)
+			s.Notes = append(s.Notes, least+". "+tiesWithBest(r, v.Stepsize))
 		}
 	}
 	s.Notes = append(s.Notes, unexplained(v)...)
