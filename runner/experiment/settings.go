@@ -25,7 +25,7 @@ func readSettings(root *node, swept bool) (*Variant, error) {
 		KeepPaths:         16,
 		KeepsOnlyDrawn:    true,
 	}
-	if swept && root.Get("steps") != nil && root.Get("models").Or(root.Get("precision")) == nil {
+	if swept && root.Get("steps") != nil && !mentionsModels(root) {
 		v.Models = nil // such a sweep compares recursions, and the models would take most of its time
 	}
 	for _, key := range document.TopKeys {
@@ -41,6 +41,12 @@ func readSettings(root *node, swept bool) (*Variant, error) {
 	v.ownStepsizes = root.Get("stepsizes") != nil
 	v.lengthKey = root.Locate("stepsizes", "horizon", "problem")
 	return v, v.checkLength()
+}
+
+// mentionsModels reports whether an experiment names models, gives one of them paths, or asks for their precision.
+func mentionsModels(root *node) bool {
+	hasPaths := func(m model.Process) bool { return root.Get("paths").Get(m.String()) != nil }
+	return root.Get("models").Or(root.Get("precision")) != nil || slices.ContainsFunc(diffusion.Models(), hasPaths)
 }
 
 // readSetting reads a key, unless that needs the problem solved.

@@ -94,8 +94,7 @@ func largestWorthTrying(v *experiment.Variant, least float64) float64 {
 	return max(top, least)
 }
 
-// shareGrids gives one grid to the variants that the ranking pools. A stepsize that is unstable on one problem is of no
-// use on the others, so it goes only one past the lowest limit.
+// shareGrids gives the variants that the ranking pools one grid, which holds all their own.
 func shareGrids(variants []*experiment.Variant) {
 	row := func(v *experiment.Variant) [2]string {
 		return [2]string{ranking.Group(v.Swept), ranking.Setting(v.Swept)}
@@ -103,7 +102,7 @@ func shareGrids(variants []*experiment.Variant) {
 	for _, pooled := range lists.GroupBy(variants, row) {
 		tops := lists.Map(pooled, func(v *experiment.Variant) float64 { return v.Stepsizes[0] })
 		bottoms := lists.Map(pooled, func(v *experiment.Variant) float64 { return lists.Last(v.Stepsizes) })
-		grid := halvingBetween(min(floats.Max(tops), 2*floats.Min(tops)), floats.Min(bottoms))
+		grid := halvingBetween(floats.Max(tops), floats.Min(bottoms))
 		for _, v := range pooled {
 			v.Stepsizes = grid
 		}

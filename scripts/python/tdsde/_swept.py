@@ -29,10 +29,13 @@ def with_swept_keys(
         keys = [key for key in keys if key.rpartition(".")[2] != "seed"]
     if not keys:
         return frame
-    columns = {
-        f"sweep.{key}" if key in own_columns else key: [row.get(key, LACKING) for row in swept]
-        for key in keys
-    }
+    columns = {f"sweep.{key}" if key in own_columns else key: _column(key, swept) for key in keys}
     values = pd.concat([problems[names], pd.DataFrame(columns)], axis=1).drop_duplicates(names)
     frame = frame.drop(columns=list(columns), errors="ignore")  # problems has some, with nulls
     return frame.join(values.set_index(names), on=names)
+
+
+def _column(key: str, swept: list[dict[str, Any]]) -> list[str | float]:
+    """Return numbers if all the values are, and otherwise text."""
+    kind = str if any(isinstance(row.get(key), str) for row in swept) else float
+    return [kind(row[key]) if key in row else LACKING for row in swept]

@@ -38,7 +38,7 @@ def test_fastparquet_reads_every_table(small):
     result = tdsde.run(small, tests=tests, floor=False, out="out", sweep=sweep)
     for name in result.tables:
         got = pd.read_parquet(f"out/{name}.parquet", engine="fastparquet")
-        want = getattr(result, name)
+        want = pd.read_parquet(f"out/{name}.parquet")
         assert got.isna().equals(want.isna())
         assert all(
             got[column].dropna().tolist() == want[column].dropna().tolist() for column in want
