@@ -161,3 +161,13 @@ func TestTheBiasHasOrderOneUnlessExtrapolated(t *testing.T) {
 		requireNear(t, "the prediction", rows[0].Predicted, *rows[0].Exact, 3*rows[0].Alpha*rows[0].Alpha)
 	}
 }
+
+func TestASweepThatIsContinuedKeepsItsModels(t *testing.T) {
+	t.Parallel()
+	const text = "problem: three-state\nsteps: 10\nstepsizes: 0.1\npaths: 64\nfloor: false\nsweep: {seed: [1, 2]}"
+	o := Options{Dir: t.TempDir(), NoReport: true}
+	first, second := run(t, o, text, "models=all"), run(t, o, text)
+	if len(first.Gaps) == 0 || len(second.Gaps) != len(first.Gaps) || len(run(t, Options{}, text).Gaps) != 0 {
+		t.Errorf("%d gaps, and then %d", len(first.Gaps), len(second.Gaps))
+	}
+}

@@ -6,7 +6,7 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment/internal/document"
 )
 
-// Complete has fill give the variants the horizons, stepsizes and tests that they lack, and checks the result.
+// Complete has fill give the variants the horizons, stepsizes, tests and models that they lack, and checks the result.
 // Only its first call does anything, and later ones return the same error. Package runner calls it before any run.
 func (e *Experiment) Complete(fill func() error) error {
 	e.completed.Do(func() {
@@ -42,7 +42,7 @@ func fingerprint(variants []*Variant) string {
 // writeDefaults adds to the resolved experiment the filled-in values that all variants share.
 func (e *Experiment) writeDefaults() {
 	shared := e.sharedKeys()
-	for _, key := range []string{"horizon", "stepsizes", "tests"} {
+	for _, key := range []string{"horizon", "stepsizes", "tests", "models", "paths"} {
 		if value, ok := shared[key]; ok {
 			e.keys[key] = key + ": " + value + "\n"
 		}

@@ -132,7 +132,7 @@ func TestTemplatesRunAndSoDoesEachLineTheySuggest(t *testing.T) {
 		}
 		mustParse(t, text)
 		if info.Name == "" || info.Name == "boyan" {
-			mustParse(t, suggestion.ReplaceAllString(text, "$1$2"), "steps=null", "tests=sqerr")
+			mustParse(t, suggestion.ReplaceAllString(text, "$1$2"), "steps=null", "rank_by=null", "tests=sqerr")
 		}
 	}
 	_, err := Template("boyen")

@@ -25,9 +25,7 @@ func readSettings(root *node, swept bool) (*Variant, error) {
 		KeepPaths:         16,
 		KeepsOnlyDrawn:    true,
 	}
-	if swept && root.Get("steps") != nil && !mentionsModels(root) {
-		v.Models = nil // such a sweep compares recursions, and the models would take most of its time
-	}
+	v.modelsLeftOpen = swept && root.Get("steps") != nil && !mentionsModels(root)
 	for _, key := range document.TopKeys {
 		if n := root.Get(key); n != nil {
 			if err := v.readSetting(key, n); err != nil {
@@ -131,10 +129,7 @@ func (v *Variant) takeSystem(solved *problem.Solved, root *node) error {
 	v.Warnings = slices.Concat(solved.Warnings, v.Warnings)
 	// Models that the system lacks are left out, so that a sweep over algorithms still runs. The inspection says why.
 	if v.System.NoModels() != nil {
-		for _, dropped := range v.Models {
-			delete(v.Paths, dropped)
-		}
-		v.Models = nil
+		v.keepModels(func(model.Process) bool { return false })
 	}
 	if n := root.Get("rank_by"); n != nil {
 		if err := v.readRankBy(n); err != nil {

@@ -61,12 +61,3 @@ func TestASweptParameterIsForTheAlgorithmsThatHaveIt(t *testing.T) {
 	_, err := Parse([]byte("problem: three-state\nsweep: {algorithm: [td, etd], algorithm.eta: [0.5, 2]}"))
 	wantRefusal(t, "no algorithm has it", err, "td has no eta")
 }
-
-func TestASweepOfStepsHasModelsOnlyIfItMentionsThem(t *testing.T) {
-	for set, want := range map[string]int{"paths=100": 0, "models=all": 5, "paths={sde: 100}": 5, "steps=null": 5} {
-		e := mustParse(t, "problem: three-state\nsteps: 10\nsweep: {seed: [1, 2]}", set)
-		if got := len(e.Variants[0].Models); got != want {
-			t.Errorf("with %s there are %d models", set, got)
-		}
-	}
-}

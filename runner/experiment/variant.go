@@ -1,12 +1,15 @@
 package experiment
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment/internal/problem"
+	"github.com/tdsde/tdsde/runner/internal/lists"
 )
 
 // A Mode says whether an optional part of a run is done.
@@ -59,6 +62,8 @@ type Variant struct {
 	Warnings []string // from reading them
 
 	solved *problem.Solved
+	// modelsLeftOpen holds in a sweep of so many steps that mentions no model, until ChooseModels.
+	modelsLeftOpen bool
 	// lengthKey is where to report a run that is too short or too long, and ownStepsizes says that the file has them.
 	lengthKey    *node
 	ownStepsizes bool
@@ -69,6 +74,19 @@ func (v *Variant) AutoPaths() bool { return len(v.Paths) == 0 && v.Precision == 
 
 // Processes returns the recursion and then the models.
 func (v *Variant) Processes() []model.Process { return append([]model.Process{model.TD}, v.Models...) }
+
+// ChooseModels keeps the models that pass keep, if the experiment leaves them open. Only its first call counts.
+func (v *Variant) ChooseModels(keep func(model.Process) bool) {
+	if v.modelsLeftOpen {
+		v.keepModels(keep)
+		v.modelsLeftOpen = false
+	}
+}
+
+func (v *Variant) keepModels(keep func(model.Process) bool) {
+	v.Models = lists.Filter(v.Models, keep)
+	maps.DeleteFunc(v.Paths, func(p model.Process, _ int) bool { return !slices.Contains(v.Processes(), p) })
+}
 
 // StepsAt returns the number of steps at a stepsize: Steps, or ⌊T/α⌋ with a
 // quotient that is whole but for rounding taken as whole.

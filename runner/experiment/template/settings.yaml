@@ -10,6 +10,8 @@
 # horizon: 8                       # T, so that a stepsize α takes T/α steps
 # steps: 10000                     # instead of horizon: which stepsize is best for this many samples? Or episodes: 100
 # tests: [theta1, sqerr, msve, var(theta1)]     # polynomials in theta1…, err1…, value(s), sqerr and msve
+# rank_by: auc(msve)               # with steps or episodes: the test that ranks the settings and stepsizes
+# record: {every: 100}             # more steps at which to record, or a list of them
 # models: [sde, ode, iid, ou, corrected]        # what TD is compared with
 # paths: auto                      # or a number for each stepsize and process; 0 gives exact answers only
 # budget: 30s                      # CPU time for all that is left to auto; raise it to settle more verdicts

@@ -24,8 +24,9 @@ const (
 	mostHalvings  = 80
 )
 
-// FillDefaults gives an experiment the horizons, stepsizes and tests that it leaves out. They come from each problem's
-// own scales. None depends on the budget, so that a larger one extends a run. It does nothing the second time.
+// FillDefaults gives an experiment the horizons, stepsizes, tests and models that it leaves out. They come from each
+// problem's own scales. None depends on the budget, so that a larger one extends a run.
+// It does nothing the second time.
 func FillDefaults(e *experiment.Experiment) error {
 	return FillDefaultsAfter(e, func() error { return nil })
 }
@@ -40,6 +41,8 @@ func FillDefaultsAfter(e *experiment.Experiment, takeSaved func() error) error {
 		var group errgroup.Group
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for _, v := range e.Variants {
+			// A sweep of so many steps compares recursions, and the models would take most of its time.
+			v.ChooseModels(func(model.Process) bool { return false })
 			group.Go(func() error { fillGrid(v); return nil })
 		}
 		_ = group.Wait() // none fails

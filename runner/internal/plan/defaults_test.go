@@ -264,3 +264,14 @@ func TestARankedRunBuysExactValuesThatCostLessThanItsPaths(t *testing.T) {
 		t.Errorf("%d paths, %d when planned again, and %d from an old record", paths, again, old)
 	}
 }
+
+func TestASweepOfStepsHasModelsOnlyIfItMentionsThem(t *testing.T) {
+	for set, want := range map[string]int{
+		"paths={td: 100, default: 5}": 0, "models=all": 5, "paths={sde: 100}": 5, "steps=null": 5,
+	} {
+		e := mustParse(t, "problem: three-state\nsteps: 10\nsweep: {seed: [1, 2]}", set)
+		if got := len(e.Variants[0].Models); got != want || mustParse(t, e.Resolved()).Resolved() != e.Resolved() {
+			t.Errorf("with %s there are %d models, in\n%s", set, got, e.Resolved())
+		}
+	}
+}

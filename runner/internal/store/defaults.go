@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/plan"
@@ -60,6 +61,10 @@ func takeDefaults(e *experiment.Experiment, saved *checkpoint.Request) error {
 
 func takeVariantDefaults(v *experiment.Variant, old checkpoint.Variant) error {
 	v.Stepsizes = old.Stepsizes
+	v.ChooseModels(func(m model.Process) bool {
+		_, wasRun := old.Paths[m.String()]
+		return wasRun
+	})
 	v.Horizon, _ = strconv.ParseFloat(old.Identity["horizon"], 64) // 0 with a number of steps
 	var tests []string
 	if err := yaml.Unmarshal([]byte(old.Identity["tests"]), &tests); err != nil {
