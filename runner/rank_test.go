@@ -66,8 +66,8 @@ sweep:
 		t.Errorf("the summary is\n%s", text)
 	}
 	if text := warnings.String(); strings.Count(text, "stability limit of") != 1 ||
-		!strings.Contains(text, " of 112 variants, such as algorithm=etd") ||
-		!strings.Contains(text, "limit of ETD(0)") {
+		!strings.Contains(text, " of 112 variants, such as algorithm=gtd2") ||
+		!strings.Contains(text, "limit of GTD2") {
 		t.Errorf("the warnings are\n%s", text)
 	}
 	if stored := must(tables.Read(dir)).Ranking; !reflect.DeepEqual(stored, set.Ranking) {
@@ -169,5 +169,26 @@ func TestASweepThatIsContinuedKeepsItsModels(t *testing.T) {
 	first, second := run(t, o, text, "models=all"), run(t, o, text)
 	if len(first.Gaps) == 0 || len(second.Gaps) != len(first.Gaps) || len(run(t, Options{}, text).Gaps) != 0 {
 		t.Errorf("%d gaps, and then %d", len(first.Gaps), len(second.Gaps))
+	}
+}
+
+// The first steps multiply the error by 10¹⁰⁰ and more. In 300 digits, msve then ends at 2.8e10 and at 978.4.
+func TestAnExactValueIsNotGivenAfterABlowUp(t *testing.T) {
+	t.Parallel()
+	set := run(t, Options{}, `
+problem:
+  transitions: [[.5, .5, 0], [.25, .25, .5], [.5, 0, .5]]
+  rewards: [5, 4, 6]
+  features: [[1, 0], [1, 1], [0, 1]]
+  discount: 0.9
+steps: 1000
+schedule: {power: 1, steps: 1}
+stepsizes: [256, 8]
+tests: [msve]
+models: []
+paths: 0`)
+	requireNear(t, "the best", set.Ranking[0].Mean, 978.4, 0.05)
+	if lost := set.Ranking[1]; lost.Alpha != 256 || lost.Mean != nil {
+		t.Errorf("the other row is %+v", lost)
 	}
 }

@@ -3,10 +3,10 @@ package report
 import (
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tdsde/tdsde/runner/internal/lists"
-	"github.com/tdsde/tdsde/runner/internal/ranking"
 	"github.com/tdsde/tdsde/runner/internal/refusal"
 	"github.com/tdsde/tdsde/runner/report/internal/view"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
@@ -34,7 +34,8 @@ func (c Choice) alerts() []string {
 	return []string{"This is only a part of the results (" + chosen + "). Ranks and verdicts are of that part."}
 }
 
-// Of returns the chosen rows of a source, ranked among themselves. It refuses a name that the source lacks.
+// Of returns the chosen rows of a source, ranked among themselves by the run's own test, chosen or not.
+// It refuses a name that the source lacks.
 func (c Choice) Of(source tables.Source) (tables.Source, error) {
 	if c.IsAll() {
 		return source, nil
@@ -56,11 +57,7 @@ func (c Choice) Of(source tables.Source) (tables.Source, error) {
 		return nil, err
 	}
 	part.variants = names(variants)
-	candidates := lists.Filter(part.tests, ranking.IsError)
-	if slices.Contains(part.tests, s.RankBy()) {
-		candidates = []string{s.RankBy()}
-	}
-	part.ranking = view.RankAnew(variants, func(*view.Variant) []string { return candidates })
+	part.ranking = view.RankAnew(variants, func(v *view.Variant) []string { return []string{v.Ranks.Test()} })
 	return part, nil
 }
 
@@ -83,6 +80,9 @@ func splitNames(given ...string) (all []string) {
 }
 
 func sameName(a, b string) bool {
+	if x, err := strconv.ParseFloat(a, 64); err == nil {
+		a = tables.SweptName(x)
+	}
 	return strings.ReplaceAll(a, " ", "") == strings.ReplaceAll(b, " ", "")
 }
 
@@ -153,8 +153,8 @@ func chooseVariants(given []string, s view.Sweep) ([]*view.Variant, error) {
 
 func hasPart(parts []string, wanted string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool {
-		_, value, _ := strings.Cut(part, "=")
-		return sameName(wanted, part) || sameName(wanted, value)
+		key, value, _ := strings.Cut(part, "=")
+		return sameName(strings.TrimPrefix(wanted, key+"="), value)
 	})
 }
 

@@ -164,3 +164,18 @@ func TestAChoiceIsRankedAndDrawnByItself(t *testing.T) {
 		says(t, fmt.Sprint(err), want)
 	}
 }
+
+func TestAChoiceOfTestsKeepsTheBestStepsizes(t *testing.T) {
+	set := changed(sweptOver("sampling", []string{"sqerr", "msve"}, "iid", "markov"), withSteps)
+	each(set.Moments, func(m *tables.Moment) {
+		if m.Test == "msve" {
+			m.Exact = &m.Alpha // and so least at the smallest
+		}
+	})
+	part, err := Choice{Tests: []string{"msve"}}.Of(set)
+	must(t, err)
+	set, err = Read(part)
+	must(t, err)
+	says(t, summary(t, set), "the best by sqerr is sampling=iid at α = 2^-4")
+	says(t, written(t, set)["figures/sweep-curves.csv"], "MSVE", "Markov samples, α = 2⁻⁴", "!θ*")
+}

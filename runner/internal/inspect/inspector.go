@@ -3,7 +3,6 @@ package inspect
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -20,10 +19,10 @@ type Inspector struct {
 
 type subject struct {
 	system *model.System
-	budget time.Duration
+	budget float64 // for a stability limit
 }
 
-func subjectOf(v *experiment.Variant) subject { return subject{v.System, v.Budget} }
+func subjectOf(v *experiment.Variant) subject { return subject{v.System, plan.LimitBudget(v)} }
 
 type sharedTheory struct {
 	waiting int // variants

@@ -195,11 +195,13 @@ func TestTheTuningGridPassesTheBestStepsize(t *testing.T) {
 		"steps: 1000\nalgorithm: gtd2",
 		"steps: 1000\nalgorithm: {lambda: 0.8}", "steps: 1000\nschedule: {power: 1, steps: 2}",
 		"steps: 100\nproblem: {preset: three-state, reward_noise: 300}", "episodes: 20\nproblem: random-walk",
+		"steps: 1000\nstart: 0\nproblem: {transitions: [[.999, .001], [.001, .999]], rewards: [1, -.5], " +
+			"features: [[1], [2]], discount: .9}",
 	} {
 		if !strings.Contains(text, "problem") {
 			text += "\nproblem: three-state"
 		}
-		v := only(t, text, "tests=[sqerr]")
+		v := only(t, text, "tests=[msve]")
 		best, least := 0.0, math.Inf(1)
 		for _, alpha := range halving(64, 30) {
 			solution, err := exact.Solve(t.Context(), exact.Request{

@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tdsde/tdsde/model"
+	"github.com/tdsde/tdsde/model/cost"
 	"github.com/tdsde/tdsde/model/exact"
 	"github.com/tdsde/tdsde/model/observable"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -14,10 +16,17 @@ import (
 	"github.com/tdsde/tdsde/runner/internal/ranking"
 )
 
+const (
+	// mostForNoise is how many times smaller the smallest stepsize may be made, for the sake of the noise.
+	mostForNoise = 1 << 16
+	// gridQuestionCost is what one exact answer may cost while a grid is laid out. A sweep lays out thousands.
+	gridQuestionCost = 0.05 * cost.Second
+)
+
 // tuningGrid returns the default stepsizes of a run of so many steps or episodes. They halve from the recursion's
 // stability limit down to where smaller ones can only learn less, so that the best one lies between.
 func tuningGrid(v *experiment.Variant) []float64 {
-	bottom := smallestWorthTrying(v)
+	bottom := belowBestFromFixedStart(v, smallestWorthTrying(v))
 	return halvingBetween(largestWorthTrying(v, math.Ldexp(bottom, gridLength-1)), bottom)
 }
 
@@ -27,7 +36,6 @@ func halvingBetween(top, bottom float64) []float64 {
 
 // smallestWorthTrying returns a power of two at which the run hardly moves θ, and gains more than its noise loses.
 func smallestWorthTrying(v *experiment.Variant) float64 {
-	const mostForNoise = 1 << 16 // times smaller
 	s, stepsInOne := v.System, 1.0
 	if s.ByEpisode {
 		stepsInOne = min(s.EpisodeLength(), experiment.MaxSteps)
@@ -61,6 +69,34 @@ func bestInShortRun(s *model.System) float64 {
 	return best
 }
 
+// belowBestFromFixedStart lowers a grid's smallest stepsize until a larger one is better. A slow chain may stay near a
+// fixed start for the whole run, so the long-run drift and noise do not say where that is. The exact error does, if it
+// is cheap. An error that no stepsize lowers leaves the grid as it is.
+func belowBestFromFixedStart(v *experiment.Variant, bottom float64) float64 {
+	s := v.System
+	test, err := observable.New("msve", s)
+	if s.StationaryStart || s.ByEpisode || err != nil {
+		return bottom
+	}
+	change := func(alpha float64) float64 { // NaN if it is too costly
+		solution, _ := exact.Solve(context.Background(), exact.Request{ // which never ends
+			System: s, Alpha: alpha, Steps: []int{0, v.Steps}, Tests: []*observable.Test{test},
+			Budget: gridQuestionCost,
+		})
+		values := solution.Means[model.TD][0].Values
+		return values[1] - values[0]
+	}
+	above := change(2 * bottom)
+	for alpha := bottom; alpha >= bottom/mostForNoise && !math.IsNaN(above); alpha /= 2 {
+		here := change(alpha)
+		if above < min(here, 0) {
+			return alpha
+		}
+		above = here
+	}
+	return bottom
+}
+
 // largestWorthTrying returns the largest power of two at which the recursion is stable, or least if that is more.
 // Where that is too costly to find, it goes as far as a stable mean allows, and the paths show the rest. A schedule may
 // begin above the limit, if it soon falls under it.
@@ -70,8 +106,8 @@ func largestWorthTrying(v *experiment.Variant, least float64) float64 {
 	isStable := func(alpha float64) bool {
 		alpha *= s.Iterate.Fastest()
 		if s.Stable && s.NoNoise == nil {
-			if stable, known := exact.Stable(s, model.TD, alpha, 2); known {
-				return stable
+			if found := exact.StableWithin(s, model.TD, alpha, 2, gridQuestionCost); found.Known {
+				return found.Stable
 			}
 		}
 		return alpha*s.Rate() <= 2

@@ -29,8 +29,8 @@ func Group(swept map[string]any) string { return Name(swept, IsGroupKey) }
 // Setting names its setting.
 func Setting(swept map[string]any) string { return Name(swept, IsSettingKey) }
 
-// problemSeeds names its problem, among those that are pooled.
-func problemSeeds(swept map[string]any) string {
+// ProblemSeeds names its problem, among those that are pooled.
+func ProblemSeeds(swept map[string]any) string {
 	return Name(swept, func(key string) bool { return IsSeedKey(key) && key != "seed" })
 }
 

@@ -82,7 +82,7 @@ func rankGroup(group []Entry) []tables.Rank {
 
 // newRows returns a row for each setting, at each stepsize that it has on any problem.
 func newRows(group []Entry, test string) (rows []*row) {
-	problemOf := func(e Entry) string { return problemSeeds(e.problem.Swept) }
+	problemOf := func(e Entry) string { return ProblemSeeds(e.problem.Swept) }
 	problems := lists.Distinct(lists.Map(group, problemOf))
 	for _, setting := range lists.GroupBy(group, func(e Entry) string { return Setting(e.problem.Swept) }) {
 		scores := map[float64]map[string][]score{} // by stepsize and problem, one for each seed of the paths

@@ -113,10 +113,12 @@ class Result:
         *,
         tests: str | Iterable[str] = (),
         models: str | Iterable[str] = (),
-        settings: str | Iterable[str] = (),
+        settings: str | Iterable[object] | Mapping[str, object] = (),
         width: float | None = None,
     ) -> Figure:
         """Return a figure of the report. The options are those of `tdsde report`."""
+        if isinstance(settings, Mapping):
+            settings = ",".join(f"{key}={value}" for key, value in settings.items())
         flags = [] if width is None else [f"--width={width}"]
         for flag, given in {"tests": tests, "models": models, "settings": settings}.items():
             flags += [f"--{flag}={one}" for one in ([given] if isinstance(given, str) else given)]

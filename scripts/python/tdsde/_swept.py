@@ -35,7 +35,15 @@ def with_swept_keys(
     return frame.join(values.set_index(names), on=names)
 
 
-def _column(key: str, swept: list[dict[str, Any]]) -> list[str | float]:
-    """Return numbers if all the values are, and otherwise text."""
+def _column(key: str, swept: list[dict[str, Any]]) -> Any:
+    """Return numbers if all the values are, and otherwise text.
+
+    Numbers with LACKING among them are ordered categories, so that they still sort.
+    """
+    import pandas as pd
+
     kind = str if any(isinstance(row.get(key), str) for row in swept) else float
-    return [kind(row[key]) if key in row else LACKING for row in swept]
+    values = [kind(row[key]) if key in row else LACKING for row in swept]
+    if kind is str or LACKING not in values:
+        return values
+    return pd.Categorical(values, [LACKING, *sorted(set(values) - {LACKING})], ordered=True)

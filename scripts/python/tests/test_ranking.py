@@ -22,8 +22,9 @@ def test_every_frame_has_the_swept_keys(result):
     for name in result.tables:
         frame = getattr(result, name)
         assert frame.groupby(["algorithm", "algorithm.eta"]).size().sum() == len(frame), name
-    settings = result.ranking.groupby(["algorithm", "algorithm.eta"]).size()
+    settings = result.ranking.groupby(["algorithm", "algorithm.eta"], observed=True).size()
     assert settings.to_dict() == {("td", "none"): 2, ("tdc", 0.5): 2, ("tdc", 2): 2}
+    assert list(result.ranking.sort_values("algorithm.eta").algorithm[:2]) == ["td", "td"]
     moments = result.moments
     chosen = moments[(moments["algorithm.eta"] == 2) & (moments["problem.seed"] == 1)]
     assert set(chosen.variant) == {"algorithm=tdc,algorithm.eta=2,paths=256,problem.seed=1"}
@@ -38,6 +39,7 @@ def test_a_figure_has_the_rankings_numbers(result):
 
     part = result.figure("sensitivity", settings="tdc", width=3.25)
     assert len(part.data) == 4
+    assert len(result.figure("sensitivity", settings={"algorithm.eta": 2.0}).data) == 2
     part.save("column.pdf")
     assert b"/MediaBox [0 0 234.00 " in Path("column.pdf").read_bytes()
     with pytest.raises(tdsde.BadInput, match=r"see .*sensitivity"):

@@ -27,12 +27,13 @@ type comparison struct {
 	models    []*modelValues
 	gaps      []*gap // by model and then by test
 
-	stretch  readout.Stretch // the current one
-	reader   *readout.Reader // of the stretch
-	recorded int             // how many of the Steps have been recorded
-	sizes    readout.Sizes   // at the last of them
-	rounding *rounding
-	visits   []visit // scratch
+	stretch   readout.Stretch // the current one
+	reader    *readout.Reader // of the stretch
+	recorded  int             // how many of the Steps have been recorded
+	sizes     readout.Sizes   // at the last of them
+	rounding  *rounding
+	overshoot overshoot
+	visits    []visit // scratch
 
 	// With a trace, the moments at each recorded step, to compare with another truncation: raw, and about the mean.
 	raw, central [][]float64
@@ -141,9 +142,10 @@ func (c *comparison) record(step int) {
 	if poly.HasCumulants(c.Degree) {
 		c.roundCumulants(step)
 	}
-	c.keep(&c.recursion, step)
+	isLost := !c.System.Schedule.Constant() && c.overshoot.losesDigits(c.law)
+	c.keep(&c.recursion, step, isLost)
 	for _, m := range c.models {
-		c.keep(&m.values, step)
+		c.keep(&m.values, step, isLost)
 	}
 	for _, g := range c.gaps {
 		if step >= g.firstStep {
@@ -178,7 +180,7 @@ func (c *comparison) roundCumulants(step int) {
 }
 
 // keep puts a process's values on its curves, or else the reason why they cannot be given.
-func (c *comparison) keep(of *values, step int) {
+func (c *comparison) keep(of *values, step int, isLost bool) {
 	for t, v := range of.now {
 		switch curve := &of.curves[t]; {
 		case curve.Reason.Kind == reason.Overflow: // no later value is given
@@ -188,6 +190,8 @@ func (c *comparison) keep(of *values, step int) {
 			curve.Reason = reason.Reason{Kind: reason.Overflow, Process: of.process, Step: step}
 		case v.NoSpread || v.IsLost(c.Tests[t].Kind):
 			curve.Reason = reason.Reason{Kind: reason.FewDigits}
+		case isLost:
+			curve.Reason = reason.Reason{Kind: reason.Overshoot}
 		default:
 			curve.Values[c.recorded] = v.Value
 		}

@@ -36,6 +36,7 @@ const (
 	RareRuns            // paths too rare for a truncated trace to reflect may move the value
 	LostInRounding      // a gap is under the rounding of its two means
 	FewDigits           // a variance or a skewness is near the rounding of the moments
+	Overshoot           // the moments have come back from so far that their rounding there may be all that is left
 	NoSpread            // a skewness without a variance
 	NoNoise             // the model has no covariance that can be computed
 )
@@ -82,6 +83,9 @@ func (r Reason) String() string {
 	case FewDigits:
 		return "no exact value: the variance is 0, or so small beside the other moments " +
 			"that it is lost in their rounding"
+	case Overshoot:
+		return "no exact value: the schedule begins so far above the stability limit that the moments " +
+			"are lost in the rounding of their peak"
 	case NoSpread:
 		return fmt.Sprintf("%s has no variance here, and so no skewness", r.Process)
 	case NoNoise:

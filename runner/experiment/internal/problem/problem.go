@@ -72,6 +72,10 @@ func (b *builder) readPreset() error {
 			b.implied["problem."+p.Name] = document.FormatNumber(values[p.Name])
 		}
 	}
+	if seed := b.n.Get("seed"); seed != nil && !slices.Contains(keys, "seed") {
+		return seed.Errorf("%s is one problem, and is not drawn at random; for other problems take garnet, "+
+			"and for other paths put seed at the top level", info.Name)
+	}
 	if err := b.n.Only(keys...); err != nil {
 		return err
 	}

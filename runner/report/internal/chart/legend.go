@@ -16,15 +16,17 @@ func (f Figure) legend() []entries {
 	named := f.namedSeries()
 	all := slices.Concat(named, f.Key)
 	var rows []entries
+	isOpen := false // the last row may take more, which that of a wrapped label may not
 	for i, entry := range all {
 		together := entries{entry}
 		if i == len(named) { // the key starts a row of its own, unless all of it fits
 			together = f.Key
 		}
-		if last := len(rows) - 1; last >= 0 && rows[last].width()+together.width() <= width {
+		if last := len(rows) - 1; isOpen && rows[last].width()+together.width() <= width {
 			rows[last] = append(rows[last], entry)
 		} else {
-			rows = append(rows, entry.wrapped(width)...)
+			own := entry.wrapped(width)
+			rows, isOpen = append(rows, own...), len(own) == 1
 		}
 	}
 	return rows
@@ -86,7 +88,7 @@ func wrap(text string, size, width vg.Length) (lines []string) {
 // lastBreak returns the length of line without its last word, or without its last letter if it is one word.
 func lastBreak(line []rune) int {
 	for n := len(line) - 1; n > 0; n-- {
-		if line[n-1] == ' ' {
+		if isInEquation := line[n] == '=' || n > 1 && line[n-2] == '='; line[n-1] == ' ' && !isInEquation {
 			return n
 		}
 	}

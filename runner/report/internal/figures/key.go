@@ -19,17 +19,13 @@ func noted(f chart.Figure, notes ...[]string) chart.Figure {
 	return f
 }
 
-const (
-	simulatedKey = "simulated"
-	// beyondCeiling allows for the padding of an axis.
-	beyondCeiling = 1.05
-)
+const simulatedKey = "simulated"
 
 // keyTo explains those of the marks of panel.add that the panels have.
 func keyTo(panels ...chart.Panel) (key []chart.Series) {
 	series := lists.Filter(seriesOf(panels), func(s chart.Series) bool { return hasValues(s.Points) })
 	simulated := lists.FlatMap(panels, func(p chart.Panel) []chart.Point {
-		isInView := func(at chart.Point) bool { return p.Y.Ceiling <= 0 || at.Y <= beyondCeiling*p.Y.Ceiling }
+		isInView := func(at chart.Point) bool { return p.Y.Ceiling <= 0 || at.Y <= p.Y.Ceiling }
 		return lists.Filter(pointsOf(lists.Filter(p.Series, isSimulated)), isInView)
 	})
 	circle := func(label string, hollow bool) {

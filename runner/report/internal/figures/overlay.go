@@ -108,17 +108,30 @@ func (o overlay) firsts() []*view.Variant {
 	return lists.Map(o.settings, func(setting view.Setting) *view.Variant { return setting[0] })
 }
 
+// sharedAlgorithm names that of all the settings, unless it is TD or their labels have it.
+func (o overlay) sharedAlgorithm() []string {
+	variants := slices.Concat(o.settings...)
+	isOther := func(v *view.Variant) bool { return v.Algorithm != o.first.Algorithm }
+	if len(o.settings) == 1 || o.first.Algorithm == view.TD || slices.ContainsFunc(variants, isOther) {
+		return nil
+	}
+	return []string{"All the curves are of " + strings.TrimSuffix(o.first.AlgorithmNameWith("0"), "(0)") + "."}
+}
+
 // figure is newFigure. It says what the overlay leaves out, and how it pools the seeds.
 func (o overlay) figure(name, caption string, panels []chart.Panel) chart.Figure {
 	var remark []string
 	if o.seeds > 1 && o.byMeans && dropLongBars(panels) {
 		remark = []string{"The problems differ more than the settings do, so bars across them are only in the CSV."}
 	}
-	f := noted(newFigure(name, caption, panels...), o.leftOut, remark)
+	f := noted(newFigure(name, caption, panels...), o.sharedAlgorithm(), o.leftOut, remark)
 	if o.seeds == 1 || len(f.Key) == 0 || !strings.HasPrefix(f.Key[0].Label, simulatedKey) {
 		return f
 	}
 	seeds := words.Count(o.seeds, "seed")
+	if problems := cmp.Or(o.first.Ranks...).Problems; o.byMeans && problems > 1 {
+		seeds = words.Count(min(o.seeds, int(problems)), "problem")
+	}
 	if o.byMeans {
 		f.Key[0].Label = strings.Replace(f.Key[0].Label, simulatedKey, "mean over "+seeds, 1)
 	} else {

@@ -29,7 +29,7 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 		caption += ", at its best stepsize for " + lead + ", or at its smallest if it has no best"
 	}
 	tests := lists.Distinct(slices.Concat(s.RankedTests(), s.WithoutUnlikeErrors(view.TestsOf(o.firsts()))))
-	if o.seeds > 1 && s.Groups != nil { // a coordinate of θ means something else in each problem
+	if o.seeds > 1 && len(s.RankedTests()) > 0 { // a coordinate of θ means something else in each problem
 		tests = s.RankedTests()
 	}
 	tests, remark := someTests(tests, max(1, min(otherPanels, mainPanels/len(alphas)/len(groups))))
@@ -53,7 +53,7 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 			"for the curve of its colour, where that tells several apart."
 	}
 	f := noted(o.figure("sweep-curves", caption, panels), remark, groupsLeftOut(s))
-	if len(groups) > 1 && s.ComparesStepsizes() && s.RankBy() != "" {
+	if s.ComparesStepsizes() && s.RankBy() != "" {
 		f.Notes = append(f.Notes, "Each curve is at its best stepsize by "+notation.Mean(s.RankBy())+".")
 	}
 	for _, alike := range lists.GroupBy(theory, func(line chart.Series) string { return line.Label }) {

@@ -2,6 +2,7 @@ package figures
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tdsde/tdsde/runner/internal/lists"
@@ -34,11 +35,24 @@ func sensitivityFigure(s view.Sweep, name string, tests []string) chart.Figure {
 				}
 			}
 			p.Y = errorAxis(test, 0, p.Series, group...)
+			if !p.Y.Log && len(o.settings) > 1 { // so that their minima can be told apart
+				p.Y.Ceiling = min(p.Y.Ceiling, 2*highestMinimum(p.Series))
+			}
 			panels = append(panels, p.Panel)
 		}
 	}
 	f := o.figure(name, "The error "+s.End()+", against the stepsize."+errorCaption, panels)
 	return noted(f, remark, groupsLeftOut(s))
+}
+
+// highestMinimum returns the least value of the series whose least is largest.
+func highestMinimum(all []chart.Series) (highest float64) {
+	for _, alike := range lists.GroupBy(all, func(s chart.Series) string { return s.Label }) {
+		if low, _, _ := valueRange(alike); !math.IsInf(low, 1) {
+			highest = max(highest, low)
+		}
+	}
+	return highest
 }
 
 func groupsLeftOut(s view.Sweep) []string {

@@ -2,6 +2,7 @@ package sections
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/ranking"
@@ -151,6 +152,7 @@ func rankingSection(s view.Sweep) (out document.Section) {
 			out.Table.Add(append(cells, standing(setting, g))...)
 		}
 	}
+	out.Notes = explainMarks(out.Table)
 	if len(s.Groups) > 0 && s.Groups[0].Ranking[0].Problems > 1 {
 		out.Notes = append(out.Notes, "A value is the mean over the problems, and its interval is across them. "+
 			"Ties are judged problem by problem, so rows whose intervals overlap need not be tied.")
@@ -169,10 +171,15 @@ func aboveBest(row tables.Rank, g view.Group) string {
 	return excess(row.Mean, g.Best().Mean)
 }
 
-// standing says how a setting's best row stands in its group.
+// atEdge marks a setting whose best stepsize is at an end of its grid.
+const atEdge = "edge"
+
+// standing says in a word or two how a setting's best row stands in its group, so that the table fits a paper.
 func standing(setting view.RankedSetting, g view.Group) string {
 	row, text := setting.Ranking[0], ""
 	switch {
+	case row.Mean == nil:
+		return shortened(row.Note)
 	case g.Best() == nil || len(g.Ranking) == 1:
 	case row.Rank == 1:
 		text = "best"
@@ -180,10 +187,27 @@ func standing(setting view.RankedSetting, g view.Group) string {
 		text = "tied"
 	}
 	if row.AtEdge && len(setting.Ranking) > 1 {
-		text = words.Join("; ", text, "α is at the grid's edge")
+		text = words.Join(", ", text, atEdge)
 	}
-	if g.Best() != nil && row.Note == g.Best().Note { // the headline has it
-		return text
+	return text
+}
+
+func shortened(note string) string {
+	first, _, _ := strings.Cut(note, ";")
+	return first
+}
+
+// explainMarks explains those that a table of the ranking has.
+func explainMarks(t document.Table) (notes []string) {
+	has := func(mark string) bool {
+		isMarked := func(cell string) bool { return strings.HasSuffix(cell, mark) }
+		return slices.ContainsFunc(slices.Concat(t.Rows...), isMarked)
 	}
-	return words.Join("; ", text, row.Note)
+	if has(atEdge) {
+		notes = append(notes, atEdge+": the grid ends at this stepsize, so one beyond it may be better.")
+	}
+	if has("± ?") {
+		notes = append(notes, "± ?: there is no error bar, so the true mean may be far larger.")
+	}
+	return notes
 }

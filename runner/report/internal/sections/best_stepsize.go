@@ -20,8 +20,12 @@ const errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean sq
 // bestStepsizeHeadline leads a run of fixed length.
 func bestStepsizeHeadline(v *view.Variant) (string, document.Tone) {
 	if len(v.Alphas) > 1 {
-		test := cmp.Or(v.Ranks.Test(), cmp.Or(ranking.ErrorsAmong(v.Tests)...))
-		return answer("after "+v.Length(), v.AllRanks(test), v.Stepsize)
+		ranks := v.Ranks // unless they pool several variants
+		if v.Name() != "" {
+			shown := lists.Filter(v.Tests, func(test string) bool { return test == ranks.Test() })
+			ranks = v.AllRanks(cmp.Or(append(shown, ranking.ErrorsAmong(v.Tests)...)...))
+		}
+		return answer("after "+v.Length(), ranks, v.Stepsize)
 	}
 	onlyValue := func(r view.Ranking) string { return r.Test() + " is " + rankValue(r[0]) }
 	values := cmp.Or(words.ListOf(v.Rankings(), onlyValue), "the tests have the values below")

@@ -34,7 +34,10 @@ func Describe(set *tables.Set) []document.Document {
 		documents = []document.Document{{Headline: "These tables hold no results.", Tone: document.Neutral}}
 	}
 	if set.Metadata.Partial {
-		const partial = "Partial run: these results rest on the work done so far."
+		partial := "Partial run: these results rest on the work done so far."
+		if view.IsSweep(set) {
+			partial += " Variants that have not begun are missing from them."
+		}
 		documents[0].Alerts = slices.Insert(documents[0].Alerts, 0, partial)
 	}
 	return documents

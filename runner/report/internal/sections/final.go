@@ -111,7 +111,7 @@ func sweepFinalSection(s view.Sweep) (out document.Section) {
 		}
 	}
 	for _, test := range ranking.ErrorsAmong(view.TestsOf(s.Variants)) {
-		if !s.Compares(test) && test != lead { // the headline has explained that one
+		if !s.Compares(test) && test != lead { // the ranking has explained that one
 			notes = append(notes, s.WhyUnlike(test))
 		}
 	}
@@ -129,7 +129,7 @@ func addFinalRows(t *document.Table, s view.Sweep, v *view.Variant, alpha float6
 			return cmp.Or(words.Number(m.Exact), simulatedText(m))
 		})
 		if cmp.Or(values...) != "" {
-			t.Add(slices.Concat(v.SweptTexts(s.Keys), []string{v.Stepsize(alpha), s.Qualified(test, test)}, values)...)
+			t.Add(slices.Concat(v.SweptTexts(s.Keys), []string{v.Stepsize(alpha), test}, values)...)
 		}
 	}
 }

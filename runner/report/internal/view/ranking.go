@@ -58,7 +58,7 @@ func (s *Sweep) findGroups(problems []tables.Problem) {
 	s.GroupKeys = lists.Filter(s.Keys, ranking.IsGroupKey)
 	s.Groups = s.groupsOf(s.Ranking, s.Variants)
 	for _, change := range ranking.FindChanges(problems, ranking.IsSettingKey).Obstacles(s.RankBy()) {
-		if change.Own() == "features" {
+		if change.Own() == "features" && s.hasTest(s.RankBy()) {
 			s.GroupKeys, s.RanksAnew = append(s.GroupKeys, change.Key), true
 		}
 	}
@@ -138,12 +138,18 @@ func ranksIn(groups []Group) map[*Variant]Ranking {
 	return ranks
 }
 
-// RankedTests returns RankBy, and then the other errors by which the variants are shown.
+// hasTest is false of RankBy in a choice that leaves it out. A sweep that has no moments yet may have any test.
+func (s Sweep) hasTest(test string) bool {
+	tests := TestsOf(s.Variants)
+	return len(tests) == 0 || slices.Contains(tests, test)
+}
+
+// RankedTests returns RankBy if it is shown, and then the other errors by which the variants are.
 func (s Sweep) RankedTests() []string {
 	if s.Groups == nil {
 		return nil
 	}
-	return lists.Distinct(slices.Concat([]string{s.RankBy()}, s.Errors))
+	return lists.Filter(lists.Distinct(slices.Concat([]string{s.RankBy()}, s.Errors)), s.hasTest)
 }
 
 // AllRanks ranks the variant's own stepsizes by a test. It is empty without a fixed length.

@@ -41,6 +41,9 @@ func (v *Variant) StableStepsizes() []float64 {
 // ShownStepsize is that of the figures that show only one: the best one for a
 // fixed length, or else the largest stable one, where processes differ most.
 func (v *Variant) ShownStepsize() float64 {
+	if best := v.Ranks.Best(); best != nil && !slices.Contains(v.Tests, best.Test) { // a choice has left that out
+		return best.Alpha
+	}
 	if decided := v.DecidedRankings(); len(decided) > 0 {
 		return decided[0].Best().Alpha
 	}

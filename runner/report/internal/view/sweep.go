@@ -171,10 +171,19 @@ func (s Sweep) Compared() (all []*Variant) {
 	seeds := max(2, comparedVariants/len(settings)/len(groups))
 	for _, setting := range settings {
 		for _, group := range groups {
-			all = append(all, lists.Spread(s.InGroupOf(group[0], setting), seeds)...)
+			all = append(all, lists.Spread(onePerProblem(s.InGroupOf(group[0], setting)), seeds)...)
 		}
 	}
 	return all
+}
+
+// onePerProblem returns the seeds of a setting that are independent trials: one for each problem, if there are several.
+func onePerProblem(seeds []*Variant) []*Variant {
+	byProblem := lists.GroupBy(seeds, func(v *Variant) string { return ranking.ProblemSeeds(v.Swept) })
+	if len(byProblem) == 1 {
+		return seeds
+	}
+	return lists.Map(byProblem, func(alike []*Variant) *Variant { return alike[0] })
 }
 
 // InGroupOf returns those of some variants that are in one group with another.
