@@ -81,18 +81,39 @@ func inEachDoubling(count, first, end int) (steps []int) {
 	return steps
 }
 
-// StepsForRunningMean returns the steps that a mean over all the steps needs, beside the RecordedSteps. They follow
-// whatever decays from the run's start or an average's, and are all the steps while the chain forgets a fixed start.
-func (s *System) StepsForRunningMean(last int) []int {
+// StepsForRunningMean adds to some recorded steps those that a mean over all the steps needs. They follow whatever
+// decays from the run's start or an average's, and are all the steps while the chain forgets a fixed start.
+func (s *System) StepsForRunningMean(recorded []int) []int {
 	const density, mostUnmixed = 8, 1024
-	steps := slices.Concat(inEachDoubling(density, 0, last), inEachDoubling(density, s.AverageStart(last), last))
+	last := slices.Max(recorded)
+	steps := slices.Concat(recorded,
+		inEachDoubling(density, 0, last), inEachDoubling(density, s.AverageStart(last), last))
 	if !s.StationaryStart && !s.ByEpisode {
 		unmixed := float64(turnsRecorded*s.N) + 2*s.Mixing().Scale
 		for k := range min(last, int(min(unmixed, mostUnmixed))) {
 			steps = append(steps, k)
 		}
 	}
+	slices.Sort(steps)
+	if steps = slices.Compact(steps); s.Phases() != 2 {
+		return steps
+	}
+	// Over an odd number of steps, the trapezoid rule weighs each of two phases as often as it comes.
+	for i, k := range steps[1:] {
+		if (k-steps[i])%2 == 0 {
+			steps = append(steps, k-1)
+		}
+	}
+	slices.Sort(steps)
 	return steps
+}
+
+// Phases returns the number of steps in which a mean may swing for ever: the chain's period from a fixed start, or 1.
+func (s *System) Phases() int {
+	if s.StationaryStart || s.ByEpisode {
+		return 1
+	}
+	return s.Mixing().Period
 }
 
 // turningPoints is given a vector at each step. It returns the steps at which the coordinates that vary most

@@ -39,6 +39,8 @@ func TestAUCIsTheMeanOverEveryStep(t *testing.T) {
 		"algorithm=tdrc", "iterate=average", "iterate=average;average_from=0.3", "iterate=extrapolated",
 		"schedule={power: 0.7, steps: 50}", "start=2;sampling.stay=0.9", "initial=[300, -300]",
 		"problem=random-walk;steps=null;episodes=1000", "start=0;problem=" + cycle,
+		"start=1;stepsizes=0.25;problem={transitions: [[0, 1], [1, 0]], rewards: [9, -3], features: [1, 2], " +
+			"discount: 0.5, reward_noise: 1}",
 	} {
 		t.Run(sets, func(t *testing.T) {
 			t.Parallel()
@@ -100,4 +102,16 @@ func TestRecordAddsSteps(t *testing.T) {
 			t.Errorf("record: %s has step 777 in its moments: %t, and in its paths: %t", record, inMoments, inPaths)
 		}
 	}
+}
+
+func TestAnAUCThatExplodesBetweenItsStepsHasNoErrorBar(t *testing.T) {
+	t.Parallel()
+	const text = "problem: baird\nsteps: 900\nstepsizes: 0.5\ntests: [auc(theta1)]\nmodels: [ode]\nexact: true\n" +
+		"paths: {td: 0, ode: 2}"
+	coarse := lists.Last(curveOf(run(t, Options{}, text), "ode", "auc(theta1)"))
+	if coarse.Stderr != nil || *coarse.Mean < 1.005**coarse.Exact {
+		t.Errorf("the mean is %g, and exactly %g: %q", *coarse.Mean, *coarse.Exact, coarse.Note)
+	}
+	fine := lists.Last(curveOf(run(t, Options{}, text, "record.every=1"), "ode", "auc(theta1)"))
+	requireNear(t, "with every step", fine.High, *fine.Exact, 1e-9**fine.Exact)
 }

@@ -134,8 +134,8 @@ func (s *session) announce(load workload, wait float64) {
 		fmt.Fprintf(&text, "; up to %s more where a verdict needs it", cost.Roughly(more))
 	}
 	s.meter.Note("%s", &text)
-	if wait > longRun && load.largestCost > 0 {
-		percent := 100 * load.largestCost / (load.costLeft + load.otherCost)
+	const worthNaming = 2 // per cent
+	if percent := 100 * load.largestCost / (load.costLeft + load.otherCost); wait > longRun && percent >= worthNaming {
 		s.meter.Note("the largest part (%.0f%%) is %s", percent, describeCost(load.largest))
 	}
 }

@@ -172,10 +172,8 @@ func TestASweepThatIsContinuedKeepsItsModels(t *testing.T) {
 	}
 }
 
-// The first steps multiply the error by 10¹⁰⁰ and more. In 300 digits, msve then ends at 2.8e10 and at 978.4.
-func TestAnExactValueIsNotGivenAfterABlowUp(t *testing.T) {
-	t.Parallel()
-	set := run(t, Options{}, `
+// blowUp has a schedule that begins far above the stability limit of 1.76.
+const blowUp = `
 problem:
   transitions: [[.5, .5, 0], [.25, .25, .5], [.5, 0, .5]]
   rewards: [5, 4, 6]
@@ -186,9 +184,22 @@ schedule: {power: 1, steps: 1}
 stepsizes: [256, 8]
 tests: [msve]
 models: []
-paths: 0`)
+paths: 0`
+
+// The first steps multiply the error by 10¹⁰⁰ and more. In 300 digits, msve then ends at 2.8e10 and at 978.4.
+func TestAnExactValueIsNotGivenAfterABlowUp(t *testing.T) {
+	t.Parallel()
+	set := run(t, Options{}, blowUp)
 	requireNear(t, "the best", set.Ranking[0].Mean, 978.4, 0.05)
 	if lost := set.Ranking[1]; lost.Alpha != 256 || lost.Mean != nil {
 		t.Errorf("the other row is %+v", lost)
+	}
+}
+
+func TestErrorBarsStayAwayUntilABlowUpHasPassed(t *testing.T) {
+	t.Parallel()
+	set := run(t, Options{}, blowUp, "stepsizes=32", "tests=[var(theta1)]", "models=[sde]", "paths=4096", "exact=true")
+	if !agrees(set) || lists.Last(curveOf(set, "sde", "var(theta1)")).Stderr == nil {
+		t.Errorf("the self-check is worst at %s, or the last step has no error bar", set.Problems[0].CheckWhere)
 	}
 }

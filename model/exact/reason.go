@@ -23,6 +23,7 @@ const (
 	RareRuns       = reason.RareRuns       // paths too rare for a truncated trace to reflect may move the value
 	LostInRounding = reason.LostInRounding // a gap is under the rounding of its two means
 	FewDigits      = reason.FewDigits      // a variance or a skewness is near the rounding of the moments
+	Overshoot      = reason.Overshoot      // the moments are lost in the rounding of an earlier peak
 	NoSpread       = reason.NoSpread       // a skewness without a variance
 	NoNoise        = reason.NoNoise        // the model has no covariance that can be computed
 )

@@ -162,7 +162,8 @@ func TestAMeanWithoutAnErrorBarIsNeverTheBest(t *testing.T) {
 			m.Stderr = nil
 		}
 	})
-	says(t, summary(t, set), "is α = 2^-5, with 0.1562 ± 0.0020. Tied with it: α = 2^-3 and 2^-4.")
+	says(t, summary(t, set), "is α = 2^-5, with 0.1562 ± 0.0020. Tied with it: α = 2^-3 and 2^-4.",
+		"The mean is lower for α = 2^-4, but that has no error bar")
 	f := chartOf(t, set, "best-stepsize")
 	says(t, strings.Join(lists.Map(f.Key, func(s chart.Series) string { return s.Label }), ";"), "no error bar")
 	hasMarkers := func(s chart.Series) bool { return s.Marker != chart.NoMarker }

@@ -3,6 +3,7 @@ package inspect
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/tdsde/tdsde/model"
 	"github.com/tdsde/tdsde/runner/experiment"
@@ -19,10 +20,10 @@ type Inspector struct {
 
 type subject struct {
 	system *model.System
-	budget float64 // for a stability limit
+	budget time.Duration
 }
 
-func subjectOf(v *experiment.Variant) subject { return subject{v.System, plan.LimitBudget(v)} }
+func subjectOf(v *experiment.Variant) subject { return subject{v.System, v.Budget} }
 
 type sharedTheory struct {
 	waiting int // variants

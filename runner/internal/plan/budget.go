@@ -17,8 +17,6 @@ const (
 	// that, and the recursion and the SDE have one more each to search for their stability limits.
 	limitShare                                   = 1.0 / 8
 	recursionStabilityShare, modelStabilityShare = 1.0 / 8, 1.0 / 40
-	// A run of so many steps needs the limits less: it fits no order, and its grid shows them.
-	rankedLimitShare = 1.0 / 64
 	// A job's survey of its rare paths may take this much, or as much as the job itself.
 	surveyShare = 1.0 / 64
 

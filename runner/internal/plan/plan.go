@@ -21,7 +21,6 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment"
 	"github.com/tdsde/tdsde/runner/internal/checkpoint"
 	"github.com/tdsde/tdsde/runner/internal/job"
-	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/internal/pool"
 	"github.com/tdsde/tdsde/runner/internal/sim"
 )
@@ -138,9 +137,7 @@ func outline(v *experiment.Variant, o Options) (*Variant, error) {
 		planned.stabilities[process] = planned.newStability(process)
 	}
 	for _, alpha := range v.Stepsizes {
-		c := planned.ExactCell(alpha)
-		c.addRecord()
-		planned.Cells = append(planned.Cells, c)
+		planned.Cells = append(planned.Cells, planned.newCell(alpha, v.MoreSteps.Steps(v.StepsAt(alpha))))
 	}
 	return planned, nil
 }
@@ -157,38 +154,7 @@ func (v *Variant) spendBudget() {
 }
 
 // ExactCell returns a cell with nothing to simulate, at any stepsize.
-func (v *Variant) ExactCell(alpha float64) *Cell {
-	last := v.StepsAt(alpha)
-	steps := v.stepRule(v.System, last)
-	c := &Cell{Variant: v, Alpha: alpha, Steps: steps, detailed: steps}
-	if observable.AnyRunning(v.Tests) {
-		c.Steps = lists.Ascending(slices.Concat(steps, v.System.StepsForRunningMean(last)))
-	}
-	return c
-}
-
-// addRecord adds the steps that the experiment asks for.
-func (c *Cell) addRecord() {
-	const mostDetailed = 1000
-	asked := c.Variant.MoreSteps.Steps(lists.Last(c.Steps))
-	c.Steps = lists.Ascending(slices.Concat(c.Steps, asked))
-	if len(asked) <= mostDetailed {
-		c.detailed = lists.Ascending(slices.Concat(c.detailed, asked))
-	}
-}
-
-// DetailedSteps yields those recorded steps, with their places, at which the tables have covariances and trajectories.
-// These take many rows for each step.
-func (c *Cell) DetailedSteps(yield func(place, step int) bool) {
-	for _, step := range c.detailed {
-		if place, _ := slices.BinarySearch(c.Steps, step); !yield(place, step) {
-			return
-		}
-	}
-}
-
-// DetailedCount returns how many there are.
-func (c *Cell) DetailedCount() int { return len(c.detailed) }
+func (v *Variant) ExactCell(alpha float64) *Cell { return v.newCell(alpha, nil) }
 
 // Jobs returns the jobs of all the cells.
 func (v *Variant) Jobs() []*Job {

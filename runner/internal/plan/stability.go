@@ -109,12 +109,7 @@ func (c *Cell) UnstableMoments(process model.Process, degree int) bool {
 }
 
 // LimitBudget returns what the search for one stability limit may cost.
-func LimitBudget(v *experiment.Variant) float64 {
-	if v.Steps > 0 {
-		return rankedLimitShare * cost.Of(v.Budget)
-	}
-	return limitShare * cost.Of(v.Budget)
-}
+func LimitBudget(v *experiment.Variant) float64 { return limitShare * cost.Of(v.Budget) }
 
 // LimitsCost is what the plan sets aside for the searches for the limits of the recursion and the SDE.
 func (v *Variant) LimitsCost() (total float64) {

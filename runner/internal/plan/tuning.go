@@ -101,7 +101,7 @@ func belowBestFromFixedStart(v *experiment.Variant, bottom float64) float64 {
 // Where that is too costly to find, it goes as far as a stable mean allows, and the paths show the rest. A schedule may
 // begin above the limit, if it soon falls under it.
 func largestWorthTrying(v *experiment.Variant, least float64) float64 {
-	const mostDoublings, soon = 8, 64 // steps
+	const mostDoublings, soon = 8, 16 // steps
 	s := v.System
 	isStable := func(alpha float64) bool {
 		alpha *= s.Iterate.Fastest()

@@ -35,6 +35,12 @@ func answer(end string, r view.Ranking, stepsize stepsizeWriter) (string, docume
 	if best.AtEdge && len(rowsOfSetting(r, best.Setting)) > 1 {
 		text += " " + words.Sentence(words.Capitalized(edgeCaveat(*best, r)))
 	}
+	lower := lists.Filter(r, func(row tables.Rank) bool { return lists.ValueOr(row.Mean, *best.Mean) < *best.Mean })
+	if len(lower) > 0 {
+		least := lists.SortedBy(lower, func(row tables.Rank) float64 { return *row.Mean })[:1]
+		return text + " The mean is lower for " + place(least, stepsize) + ", but that has no error bar, " +
+			"and so cannot be ranked.", document.Undecided
+	}
 	if best.Note != "" {
 		return text + " " + words.Sentence(words.Capitalized(best.Note)), document.Undecided
 	}

@@ -78,11 +78,10 @@ func (s Sample) varies(step int) bool { return step > 0 && s.Process.Random() }
 func (s Sample) moments(i int) func(step int) Measurement {
 	test := s.Tests[i]
 	doubts, controlDoubts, shapes := s.doubts(test), s.controlDoubts(test), s.shapes(test)
-	skipping := make([]float64, len(s.Steps))
+	skipped := make([]skipping, len(s.Steps))
 	if test.Running {
-		means := s.stretchMeans(i)
-		skipping = s.skippingErrors(means)
-		s.runningShapes(test, shapes, means)
+		skipped = s.skippings(i)
+		s.runningShapes(i, shapes)
 	}
 	return func(step int) Measurement {
 		estimate, plain := s.Sums.Test(step, i), s.Sums.PlainTest(step, i)
@@ -96,10 +95,10 @@ func (s Sample) moments(i int) func(step int) Measurement {
 			return missing(reason.New(tables.ReasonNotComputed,
 				"the paths of %s do not differ here, and so show no skewness", s.Process))
 		}
-		estimate.Stderr = math.Hypot(estimate.Stderr, skipping[step])
+		tooCoarse := skipped[step].widen(&estimate)
 
 		m := s.measure(estimate)
-		m.Doubt = m.Doubt.Or(doubts[step])
+		m.Doubt = m.Doubt.Or(doubts[step]).Or(tooCoarse)
 		if !m.Doubt.Given() && s.varies(step) {
 			m.Doubt = s.shapeDoubt(test, plain, shapes[step])
 		}

@@ -40,7 +40,24 @@ func (s Sample) rareRuns(test *observable.Test) []reason.Reason {
 			doubts[step] = s.lawDoubt(max(needed[previous], needed[next]))
 		}
 	}
+	if !s.System.Schedule.Constant() {
+		s.prolong(doubts)
+	}
 	return doubts
+}
+
+// prolong is for a schedule whose first stepsizes let rare paths grow far. Those shrink back only as a power of the
+// step, and the survey loses sight of them before they cease to matter. So the doubt lasts several times as long.
+func (s Sample) prolong(doubts []reason.Reason) {
+	const times = 8
+	last := 0
+	for step, doubt := range doubts {
+		if doubt.Code == tables.ReasonNoErrorBar {
+			last = step
+		} else if s.Steps[step] <= times*s.Steps[last] {
+			doubts[step] = doubts[last]
+		}
+	}
 }
 
 // isAveraged reports whether the iterate at a recorded step is an average of earlier ones.
