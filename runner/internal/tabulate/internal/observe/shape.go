@@ -96,10 +96,6 @@ func (s Sample) shapes(test *observable.Test) (all []shape) {
 	for step := 0; step < len(s.Steps) && !s.unusable(step).Given(); step++ {
 		all = append(all, s.shapeAt(test, step))
 	}
-	// A sample's kurtosis is noisy, and errs low. A dip at one step between two higher ones is not believed.
-	for step := 1; step+1 < len(all); step++ {
-		all[step].kurtosis = max(all[step].kurtosis, min(all[step-1].kurtosis, all[step+1].kurtosis))
-	}
 	return all
 }
 
