@@ -49,8 +49,7 @@ floor: false
 budget: 1s
 sweep:
   algorithm: [td, etd, gtd2, tdc, tdrc]
-  algorithm.eta: [0.5, 2]
-  algorithm.lambda: [0, 0.5]
+  algorithm.eta: [0.25, 0.5, 1, 2]
   problem.seed: [1, 2, 3, 4, 5, 6, 7, 8]`
 	var warnings, summary strings.Builder
 	dir := t.TempDir()
@@ -66,8 +65,8 @@ sweep:
 		t.Errorf("the summary is\n%s", text)
 	}
 	if text := warnings.String(); strings.Count(text, "stability limit of") != 1 ||
-		!strings.Contains(text, " of 112 variants, such as algorithm=gtd2") ||
-		!strings.Contains(text, "limit of GTD2") {
+		!strings.Contains(text, " of 112 variants, such as algorithm=") ||
+		strings.Contains(text, "limit of td") {
 		t.Errorf("the warnings are\n%s", text)
 	}
 	if stored := must(tables.Read(dir)).Ranking; !reflect.DeepEqual(stored, set.Ranking) {

@@ -142,7 +142,9 @@ func (c *comparison) record(step int) {
 	if poly.HasCumulants(c.Degree) {
 		c.roundCumulants(step)
 	}
-	isLost := !c.System.Schedule.Constant() && c.overshoot.losesDigits(c.law)
+	s := c.System
+	isLost := !s.Schedule.Constant() &&
+		c.overshoot.losesDigits(c.law, s.Schedule.Elapsed(c.Alpha, step), s.Base.DecayRate)
 	c.keep(&c.recursion, step, isLost)
 	for _, m := range c.models {
 		c.keep(&m.values, step, isLost)

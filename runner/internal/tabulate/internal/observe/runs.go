@@ -47,14 +47,16 @@ func (s Sample) rareRuns(test *observable.Test) []reason.Reason {
 }
 
 // prolong is for a schedule whose first stepsizes let rare paths grow far. Those shrink back only as a power of the
-// step, and the survey loses sight of them before they cease to matter. So the doubt lasts several times as long.
+// step, and the survey loses sight of them before they cease to matter. So the doubt lasts several times as long,
+// or until the slowest part of the mean has relaxed many times, if that is sooner.
 func (s Sample) prolong(doubts []reason.Reason) {
-	const times = 8
+	const times, relaxations = 8, 10
 	last := 0
 	for step, doubt := range doubts {
+		hasRelaxed := (s.Time(step)-s.Time(last))*s.System.Base.DecayRate > relaxations
 		if doubt.Code == tables.ReasonNoErrorBar {
 			last = step
-		} else if s.Steps[step] <= times*s.Steps[last] {
+		} else if s.Steps[step] <= times*s.Steps[last] && !hasRelaxed {
 			doubts[step] = doubts[last]
 		}
 	}
