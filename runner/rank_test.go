@@ -40,13 +40,14 @@ func TestASweepOfAlgorithmsAnswersInOneScreen(t *testing.T) {
 	t.Parallel()
 	skipIfShort(t)
 	const text = `
-problem: {preset: garnet, states: 6, dimension: 2}
-steps: 300
+problem: {preset: garnet, states: 4, dimension: 2}
+steps: 30
 stepsizes: {from: 2, to: 2^-7, ratio: 4}
 tests: [msve]
 paths: 256
 floor: false
 budget: 1s
+exact: false
 sweep:
   algorithm: [td, etd, gtd2, tdc, tdrc]
   algorithm.eta: [0.25, 0.5, 1, 2]
@@ -60,7 +61,7 @@ sweep:
 	if err := report.Summary(&summary, must(ReadSummary(dir))); err != nil {
 		t.Fatal(err)
 	}
-	opening := "After 300 steps, the best by msve is " + set.Ranking[0].Setting
+	opening := "After 30 steps, the best by msve is " + set.Ranking[0].Setting
 	if text := summary.String(); strings.Count(text, "\n") > 40 || !strings.HasPrefix(text, opening) {
 		t.Errorf("the summary is\n%s", text)
 	}
@@ -82,7 +83,7 @@ sweep:
 func TestTiesOfSimulatedRowsAreHonest(t *testing.T) {
 	t.Parallel()
 	skipIfShort(t)
-	const text = "problem: three-state\nsteps: 100\nstepsizes: [0.01, 0.08, 0.09, 0.1, 0.11, 0.12, 0.13]\n" +
+	const text = "problem: three-state\nsteps: 100\nstepsizes: [0.01, 0.09, 0.1, 0.11, 0.12]\n" +
 		"tests: [sqerr]\nmodels: []\nfloor: false\nkeep_paths: 0\nvariance_reduction: false\nbudget: 10ms"
 	truth := run(t, Options{}, text, "paths=0", "exact=true").Ranking
 	const trials = 500

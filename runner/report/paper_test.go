@@ -124,7 +124,17 @@ func TestAFigureSaysWhatItLeavesOutAndWhatCoincides(t *testing.T) {
 		must(t, err)
 		says(t, string(svg), "The best 8 of 10 settings are drawn. Left out: λ = 0.1; λ = 0.2.", `"λ = 0.9`)
 	}
-	svg, err := chartOf(t, lambdaSweep("msve"), "sensitivity").SVG()
+	worstTD := manySettings()
+	each(worstTD.Problems, func(p *tables.Problem) { p.Lambda = new(p.Swept["algorithm.lambda"].(float64)) })
+	each(worstTD.Moments, func(m *tables.Moment) {
+		if m.Variant == "algorithm.lambda=0" {
+			m.Exact = new(*m.Exact * 9)
+		}
+	})
+	svg, err := chartOf(t, worstTD, "sensitivity").SVG()
+	must(t, err)
+	says(t, string(svg), "The best 8 of 10 settings are drawn. So is TD(0). Left out: λ = 0.1.")
+	svg, err = chartOf(t, lambdaSweep("msve"), "sensitivity").SVG()
 	must(t, err)
 	says(t, string(svg), "!coincide")
 	twins := changed(sweptOver("sampling", []string{"msve"}, "iid", "markov"), withSteps)

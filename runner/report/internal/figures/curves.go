@@ -76,7 +76,7 @@ func stepsizeCurvesFigure(v *view.Variant) chart.Figure {
 
 // drawnStepsizes returns evenly spaced ones, of which the nearest gives way to the best.
 func drawnStepsizes(v *view.Variant) (alphas []float64, remark []string) {
-	alphas, remark = some(v.Alphas, len(seriesColors), "stepsize")
+	alphas, remark = some(v.Alphas, view.DrawnSettings, "stepsize")
 	if best := v.ShownStepsize(); len(alphas) > 0 {
 		nearest := lists.SortedBy(alphas, func(alpha float64) float64 { return math.Abs(math.Log(alpha / best)) })
 		nearest[0] = best

@@ -34,7 +34,10 @@ func newOverlay(s view.Sweep, keys []string) overlay {
 	const mostNamed = 6
 	note := "Only " + words.OutOf(len(o.settings), len(all), "setting") + " are drawn."
 	if s.Groups != nil {
-		note = "The best " + words.OutOf(len(o.settings), len(all), "setting") + " are drawn."
+		note = "The best " + words.OutOf(view.DrawnSettings, len(all), "setting") + " are drawn."
+	}
+	if len(o.settings) > view.DrawnSettings {
+		note += " So is TD(0)."
 	}
 	if len(others) <= mostNamed {
 		names := lists.Map(others, func(setting view.Setting) string { return settingName(setting[0], keys) })

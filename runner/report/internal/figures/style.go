@@ -21,9 +21,9 @@ var (
 	black = rgb(0x000000)
 	grey  = rgb(0x888888)
 	// seriesColors are for series that are no process, from Tol's muted palette.
-	seriesColors = [view.DrawnSettings]color.Color{
+	seriesColors = [view.DrawnSettings + 1]color.Color{
 		rgb(0x332288), rgb(0xcc6677), rgb(0x44aa99), rgb(0x999933),
-		rgb(0x882255), rgb(0x66b5dd), rgb(0x117733), rgb(0xaa4499),
+		rgb(0x882255), rgb(0x66b5dd), rgb(0x117733), rgb(0xaa4499), rgb(0xddaa33),
 	}
 	// processColors go to the processes in order: Okabe and Ito's palette for colour-blind readers, and then Tol's.
 	processColors = append([]color.Color{

@@ -14,7 +14,7 @@ import (
 const (
 	// detailedVariants is the most variants of a sweep that the page gives a full account of.
 	detailedVariants = 3
-	// DrawnSettings is the most settings that a figure tells apart by colour.
+	// DrawnSettings is the most settings that a figure tells apart by colour, beside TD(0).
 	DrawnSettings = 8
 	// comparedVariants is about the most variants whose curves over the steps are drawn, in comparedGroups at most.
 	comparedVariants, comparedGroups = 256, 6
@@ -135,8 +135,8 @@ func (s Sweep) Settings(keys []string) []Setting {
 // Seeds returns how many variants differ in nothing but their seeds.
 func (s Sweep) Seeds() int { return len(s.Settings(s.VariedKeys(""))[0]) }
 
-// Drawn returns as many of the settings as a figure tells apart, in their order: the best if they are ranked, and
-// otherwise evenly spaced ones.
+// Drawn returns as many of the settings as a figure tells apart, in their order. If they are ranked, those are the
+// best, and then the paper's TD(0) too, from which a reader measures them. Otherwise they are evenly spaced.
 func (s Sweep) Drawn(settings []Setting) []Setting {
 	if s.Groups == nil || len(settings) <= DrawnSettings {
 		return lists.Spread(settings, DrawnSettings)
@@ -146,10 +146,18 @@ func (s Sweep) Drawn(settings []Setting) []Setting {
 			return cmp.Or(cmp.Or(v.Ranks...).Rank, math.MaxInt64)
 		}))
 	}
-	best := lists.SortedBy(settings, bestRank)[:DrawnSettings]
+	ranked := lists.SortedBy(settings, bestRank)
+	best := slices.Clone(ranked[:DrawnSettings])
+	if i := slices.IndexFunc(ranked, isPlainTD); i >= DrawnSettings {
+		best = append(best, ranked[i])
+	}
 	return lists.Filter(settings, func(setting Setting) bool {
 		return slices.ContainsFunc(best, func(other Setting) bool { return other[0] == setting[0] })
 	})
+}
+
+func isPlainTD(setting Setting) bool {
+	return strings.TrimPrefix(setting[0].RecursionName(), "off-policy ") == "TD(0)"
 }
 
 // ComparedKeys are those whose values get a curve each, in a panel for one group.
