@@ -27,8 +27,9 @@ absolute = $(if $(filter /%,$1),$1,$(CURDIR)/$1)
 build:
 	$(BUILD) -o bin/ ./cmd/tdsde
 
+# `make lint` runs all of go vet, and on a first build the part that go test would repeat takes long.
 test:
-	go test ./...
+	go test -vet=off ./...
 
 # The detector makes arithmetic very slow, so it sees the numerical packages only through the runs of package runner.
 CONCURRENT = atomicfile checkpoint filelock pool store
