@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
 
 // Two lines can both be seen where they are apart by this share of a panel's height. They coincide unless they are so
@@ -50,7 +52,7 @@ func (p Panel) briefName(f Figure) string {
 			return name(p)
 		}
 	}
-	return joined(p.Y.Label, p.Title)
+	return words.Join(", ", p.Y.Label, p.Title)
 }
 
 // listed writes "a, b and c". Items that have commas are parted by semicolons.

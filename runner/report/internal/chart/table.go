@@ -8,6 +8,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
 
 // CSV returns the figure's numbers: a row for each point, with the ends of its error bar.
@@ -44,14 +46,15 @@ func (p Panel) row(name string, s Series, point Point) []string {
 	if point.HasBar() && !math.IsInf(point.High-point.Low, 0) {
 		low, high = number(point.Low), number(point.High)
 	}
-	return []string{asText(name), asText(cmp.Or(joined(s.Label, s.Part), p.Y.Label)), x, number(point.Y), low, high}
+	series := cmp.Or(words.Join(", ", s.Label, s.Part), p.Y.Label)
+	return []string{asText(name), asText(series), x, number(point.Y), low, high}
 }
 
 // panelNames returns a name of its own for each panel: what its vertical axis shows, and its title.
 func (f Figure) panelNames() []string {
 	names, uses := make([]string, len(f.Panels)), map[string]int{}
 	for i, p := range f.Panels {
-		names[i] = joined(p.Y.Label, p.Title)
+		names[i] = words.Join(", ", p.Y.Label, p.Title)
 		uses[names[i]]++
 	}
 	for i, p := range f.Panels {
@@ -60,13 +63,6 @@ func (f Figure) panelNames() []string {
 		}
 	}
 	return names
-}
-
-func joined(a, b string) string {
-	if a == "" || b == "" {
-		return a + b
-	}
-	return a + ", " + b
 }
 
 // asText keeps a spreadsheet from taking a label for a formula, as an apostrophe does when it is typed.

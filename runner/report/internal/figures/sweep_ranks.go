@@ -62,8 +62,7 @@ func groupsLeftOut(s view.Sweep) []string {
 
 // groupTitle says which question a panel answers. With only one, it is the title given.
 func groupTitle(s view.Sweep, group []*view.Variant, test, title string) string {
-	keys := lists.Filter(s.GroupKeys, func(key string) bool { return len(s.Values(key)) > 1 })
-	title = cmp.Or(settingName(group[0], keys), title)
+	title = cmp.Or(settingName(group[0], s.VariedGroupKeys()), title)
 	problems := lists.Map(group, func(v *view.Variant) tables.Problem { return v.Problem })
 	if obstacles := ranking.FindChanges(problems, ranking.IsSettingKey).Obstacles(test); len(obstacles) > 0 {
 		return words.Join(", ", title, "each for its own "+obstacles[0].Own())
@@ -73,11 +72,9 @@ func groupTitle(s view.Sweep, group []*view.Variant, test, title string) string 
 
 func stepsizeOf(row tables.Rank) float64 { return row.Alpha }
 
-func isExact(row tables.Rank) bool { return row.Low != nil && *row.Low == *row.High }
-
 // rankData returns the data of one curve, which counts as exact only if all its values are.
 func rankData(rows []tables.Rank, x func(tables.Rank) float64) []datum {
-	isSimulated := func(row tables.Rank) bool { return row.Mean != nil && !isExact(row) }
+	isSimulated := func(row tables.Rank) bool { return row.Mean != nil && !view.IsExact(row) }
 	anySimulated := slices.ContainsFunc(rows, isSimulated)
 	return lists.Map(rows, func(row tables.Rank) datum {
 		if !anySimulated {
@@ -120,7 +117,7 @@ func errorMeasures(s view.Sweep, key string) (all []measure) {
 
 // bestStepsize is exact if the error that chose it is.
 func bestStepsize(best tables.Rank) datum {
-	if isExact(best) {
+	if view.IsExact(best) {
 		return exactly(0, &best.Alpha)
 	}
 	return datum{point(0, &best.Alpha), nil}

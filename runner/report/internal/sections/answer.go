@@ -86,7 +86,7 @@ func edgeCaveat(best tables.Rank, r view.Ranking) string {
 
 // rankValue writes a row's value, and how it is known.
 func rankValue(row tables.Rank) string {
-	if row.Low != nil && *row.Low == *row.High {
+	if view.IsExact(row) {
 		return words.Number(row.Mean) + " exact"
 	}
 	return words.Estimate(row.Mean, nil, row.Low, row.High)
@@ -103,7 +103,7 @@ func sweepAnswer(s view.Sweep) (string, document.Tone) {
 	case len(s.Groups) == 1:
 		return answer(s.End(), groups[0].Ranking, s.Stepsize)
 	}
-	keys := words.List(lists.Filter(s.GroupKeys, func(key string) bool { return len(s.Values(key)) > 1 }))
+	keys := words.List(s.VariedGroupKeys())
 	text := "The sweep over " + keys + " makes " + words.Count(len(s.Groups), "group") + ", each ranked apart. " +
 		words.Capitalized(s.End()) + ", the best by " + s.RankBy() + " " + bestOfEach(groups, s.Stepsize) + "."
 	if note := groups[0].Ranking[0].Note; note != "" && groups[0].Best() != nil {

@@ -28,6 +28,9 @@ func (r Ranking) ByStepsize() []tables.Rank {
 	return lists.SortedBy(r, func(row tables.Rank) float64 { return row.Alpha })
 }
 
+// IsExact reports whether a row's value is known exactly: its interval is then one point.
+func IsExact(row tables.Rank) bool { return row.Low != nil && *row.Low == *row.High }
+
 // A Group is the settings that answer one question, and so are ranked against one another.
 type Group struct {
 	Name string // empty unless the problem or the length is swept
@@ -70,6 +73,11 @@ func (s *Sweep) findGroups(problems []tables.Problem) {
 // GroupName names that of a variant.
 func (s Sweep) GroupName(v *Variant) string {
 	return ranking.Name(v.Swept, func(key string) bool { return slices.Contains(s.GroupKeys, key) })
+}
+
+// VariedGroupKeys are those that tell the groups apart.
+func (s Sweep) VariedGroupKeys() []string {
+	return lists.Filter(s.GroupKeys, func(key string) bool { return len(s.Values(key)) > 1 })
 }
 
 // SettingKeys are those whose values are ranked against one another.
