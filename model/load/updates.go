@@ -45,9 +45,12 @@ func (env *Environment) Recursion(m *Matrix, b Coefficient) (_ *model.Recursion,
 	_, d := b.rows.Dims()
 	var A Coefficient
 	byTransition := env.isByTransition(m) && m.Cols == d*d && (m.Joined == 0 || m.Joined == d)
-	keys, places := env.transitions()
-	if !byTransition && b.transitions == nil {
-		keys, places = make([]transition, env.N), nil
+	var keys []transition
+	var places map[transition]int
+	if byTransition || b.transitions != nil {
+		keys, places = env.transitions()
+	} else {
+		keys = make([]transition, env.N)
 		for state := range keys {
 			keys[state].from = state
 		}

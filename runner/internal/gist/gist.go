@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tdsde/tdsde/model/algorithm"
 	"github.com/tdsde/tdsde/model/diffusion"
@@ -12,7 +13,7 @@ import (
 )
 
 // particulars matches a list of numbers, times, algorithms or processes.
-var particulars = func() *regexp.Regexp {
+var particulars = sync.OnceValue(func() *regexp.Regexp {
 	names := diffusion.Names(diffusion.Processes())
 	for _, kind := range algorithm.Kinds() {
 		names = append(names, strings.TrimSuffix(kind.DisplayName, "(λ)"))
@@ -20,13 +21,13 @@ var particulars = func() *regexp.Regexp {
 	const number = `\d(?:[\d.,e^+-]*\d)?(?: ?(?:s|m|min|h|more)\b)?`
 	one := `(?:\b(?:` + strings.Join(names, "|") + `)\b(?:\([\d.e-]+\))?|` + number + `)`
 	return regexp.MustCompile(one + `(?:(?:, | and )` + one + `)*`)
-}()
+})
 
 var assumption = regexp.MustCompile(`\bA\d\b`)
 
 // Of is the same for texts that differ only in their particulars.
 func Of(text string) string {
-	return assumption.FindString(text) + particulars.ReplaceAllString(text, "")
+	return assumption.FindString(text) + particulars().ReplaceAllString(text, "")
 }
 
 // A Tally collects what is said of the variants of a sweep. It keeps one text of each kind.
@@ -48,10 +49,11 @@ func (t *Tally) Add(variant string, texts []string) {
 		t.byGist = map[string]*Kind{}
 	}
 	for _, text := range texts {
-		kind := t.byGist[Of(text)]
+		gist := Of(text)
+		kind := t.byGist[gist]
 		if kind == nil {
 			kind = &Kind{Text: text, Variants: []string{variant}}
-			t.kinds, t.byGist[Of(text)] = append(t.kinds, kind), kind
+			t.kinds, t.byGist[gist] = append(t.kinds, kind), kind
 		}
 		if lists.Last(kind.Variants) != variant {
 			kind.Variants = append(kind.Variants, variant)

@@ -34,8 +34,10 @@ func fillTests(variants []*experiment.Variant) error {
 			byDimension[dimension] = defaultTests(v)
 		}
 		tests := byDimension[dimension]
-		if _, err := observable.New("msve", v.System); err == nil && v.Steps > 0 {
-			tests = append([]string{"msve"}, tests...)
+		if v.Steps > 0 {
+			if _, err := observable.New("msve", v.System); err == nil {
+				tests = append([]string{"msve"}, tests...)
+			}
 		}
 		if err := v.SetTests(tests); err != nil {
 			return err

@@ -74,8 +74,11 @@ func bestInShortRun(s *model.System) float64 {
 // is cheap. An error that no stepsize lowers leaves the grid as it is.
 func belowBestFromFixedStart(v *experiment.Variant, bottom float64) float64 {
 	s := v.System
+	if s.StationaryStart || s.ByEpisode {
+		return bottom
+	}
 	test, err := observable.New("msve", s)
-	if s.StationaryStart || s.ByEpisode || err != nil {
+	if err != nil {
 		return bottom
 	}
 	change := func(alpha float64) float64 { // NaN if it is too costly
