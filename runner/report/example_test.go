@@ -27,9 +27,11 @@ func ExampleSummary() {
 	}
 	// Output:
 	// After 100 steps, the best by sqerr is α = 0.2, with 0.2500 exact. All the others are worse. The best
-	// is the grid's largest stepsize, so a larger one may be better still.
+	// is the largest stepsize that was tried, so a larger one may be better still.
 	//
-	// Here td is TD(0).
+	// Names
+	//   td     TD(0)
+	//   sqerr  the squared error of the weights, ‖θ − θ*‖²
 	//
 	// Errors of TD(0) after 100 steps
 	//   α    sqerr, exact

@@ -82,8 +82,8 @@ func TestPageIsTheSameFromStoredTables(t *testing.T) {
 	set.Problems[0].Note = "the chain is periodic\nthe features have rank 1"
 	files := written(t, set)
 	wantFigures(t, files, "weak-error", "gap", "floor", "paths", "moments", "covariance")
-	says(t, files[PageName], `<h1 class="agrees">The SDE&#39;s weak order is at least`,
-		"Warning: the features have rank 1.", "!<script", "!src=")
+	says(t, files[PageName], `<h1 class="agrees">The results are consistent`,
+		"<p>The features have rank 1.", "!<script", "!src=")
 	says(t, summary(t, set), "!periodic")
 	says(t, files["figures/floor.pdf"], "%PDF", "!Date")
 

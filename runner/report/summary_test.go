@@ -33,21 +33,22 @@ func summary(t *testing.T, set *tables.Set) string {
 	return b.String()
 }
 
-// says checks for phrases, whatever the line breaks; one that starts with ! must be absent.
+// says checks for phrases, whatever the line breaks and capitals; one that starts with ! must be absent.
 func says(t *testing.T, text string, phrases ...string) {
 	t.Helper()
-	flat := strings.Join(strings.Fields(text), " ")
+	flat := strings.ToLower(strings.Join(strings.Fields(text), " "))
 	for _, phrase := range phrases {
-		if bare, absent := strings.CutPrefix(phrase, "!"); strings.Contains(flat, bare) == absent {
+		if bare, absent := strings.CutPrefix(strings.ToLower(phrase), "!"); strings.Contains(flat, bare) == absent {
 			t.Errorf("want %q in:\n%.3000s", phrase, text)
 		}
 	}
 }
 
-func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
+func TestSummaryLeadsWithTheAnswerOnOnePage(t *testing.T) {
 	text := summary(t, invented("theta1", "theta1^2", "theta1*theta2", "theta2^4", "sqerr", "var(theta1)"))
 	lines := strings.Split(strings.TrimSpace(text), "\n")
-	says(t, lines[0], "The SDE's weak order is at least 0.75 on sqerr, theta1, theta1*theta2, theta1^2 and theta2^4")
+	says(t, lines[0], "The results are consistent with the paper's claim")
+	says(t, lines[1], "The SDE's weak order is at least 0.75 on sqerr, theta1, theta1*theta2, theta1^2 and theta2^4")
 	says(
 		t,
 		text,
@@ -56,12 +57,13 @@ func TestSummaryLeadsWithTheAnswerInOneScreen(t *testing.T) {
 		"corrected its order is at least 1.75 on sqerr, theta1, theta1*theta2,",
 		"α = 2^-6, predicted to be 0.06250 = 4.000α",
 		"td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
-		"Simulation and exact agree on 1,200 values (200 of td, 190 of sde)",
-		"ode is the mean dynamics",
+		"Simulation and exact calculation agree on 1,200 values (200 of td, 190 of sde)",
+		"ode a simpler model: the mean dynamics",
+		"The simpler models ode, iid and ou are ruled out.",
 		"!Partial",
 		"!diverged",
 	)
-	if widest := slices.Max(lists.Map(lines, utf8.RuneCountInString)); len(lines) > 40 || widest > 100 {
+	if widest := slices.Max(lists.Map(lines, utf8.RuneCountInString)); len(lines) > 60 || widest > 100 {
 		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
 	}
 }
@@ -90,14 +92,14 @@ var situations = map[string]situation{
 	"partial": {func(s *tables.Set) { s.Metadata.Partial = true }, []string{"Partial run"}},
 	"refuted": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", "", inconsistent, "") },
-		[]string{"falls short of order 1: its weak order is under 0.75 on sqerr (",
-			"; it is at least 0.75 on theta1 ("},
+		[]string{"weak order is under 0.75 on sqerr (",
+			"weak order is at least 0.75 on theta1 (", "results are inconsistent"},
 	},
 	"a variance refuted": {
 		func(s *tables.Set) { setRates(s, sde, "var(theta1)", "", inconsistent, "") },
 		[]string{
-			"is at least 0.75 on sqerr and theta1", "beyond the paper's claim, it is under 1.75 on var(theta1)",
-			"but so does the SDE", "!ruled out by", "!falls short of order 1",
+			"is at least 0.75 on sqerr and theta1", "beyond the paper's claim, the order is under 1.75 on var(theta1)",
+			"but so does the SDE", "!ruled out by", "!results are inconsistent",
 		},
 	},
 	"another algorithm": {
@@ -107,8 +109,8 @@ var situations = map[string]situation{
 		},
 		[]string{
 			"claims order 1 only for the last iterate", "an average over all the steps",
-			"td is the average of off-policy GTD2;",
-			"GTD2 are unstable (A3 fails), so there is no floor", "!Error floor",
+			"td the average of off-policy GTD2",
+			"GTD2 are unstable, so there is no floor", "!Error floor",
 		},
 	},
 	"no noise": {
@@ -131,7 +133,7 @@ var situations = map[string]situation{
 	},
 	"left out": {
 		func(s *tables.Set) { s.Problems[0].CheckLeftOut = new(int64(7)) },
-		[]string{"left out 7 values without an honest"},
+		[]string{"left out 7 values that had no error bar"},
 	},
 	"format 1": {
 		func(s *tables.Set) { s.Problems[0].CheckTD = nil },
@@ -154,14 +156,14 @@ var situations = map[string]situation{
 	},
 	"disputed": {
 		func(s *tables.Set) { setRates(s, sde, "sqerr", tables.Simulated, inconsistent, "") },
-		[]string{"falls short", "opposite verdicts on sqerr"},
+		[]string{"results are inconsistent", "opposite verdicts on sqerr"},
 	},
 	"unresolved": {
 		func(s *tables.Set) {
 			withoutExact(s)
-			setRates(s, sde, "", tables.Simulated, unresolved, "about 9,000 paths would settle it")
+			setRates(s, sde, "", tables.Simulated, unresolved, "about 9,000 paths would decide it")
 		},
-		[]string{"weak order is unresolved", "about 9,000 paths would settle it.", "!weak order is at least",
+		[]string{"weak order is unresolved", "about 9,000 paths would decide it.", "!weak order is at least",
 			"!exact is off"},
 	},
 	"partly resolved": {
@@ -169,7 +171,8 @@ var situations = map[string]situation{
 			setRates(s, sde, "sqerr", "", unresolved, "go smaller")
 			setRates(s, sde, "theta1", tables.Simulated, unresolved, "add paths")
 		},
-		[]string{"on theta1 (expected 1, measured 1.00 by exact calculation); it is unresolved on sqerr", "add paths"},
+		[]string{"on theta1 (expected 1, measured 1.00 by exact calculation).", "order is unresolved on sqerr",
+			"Some tests are unresolved.", "add paths"},
 	},
 	"vanishing": {
 		func(s *tables.Set) {
@@ -183,11 +186,11 @@ var situations = map[string]situation{
 		[]string{"self-check failed", "at td, theta1, step 4"},
 	},
 	"ou from θ*": {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }),
-		[]string{"ou cannot be told from the SDE: it freezes the noise at θ*"}},
+		[]string{"ou cannot be told from the SDE. It freezes the noise at θ*"}},
 	"iid at θ*": {
 		twin(iid, func(p *tables.Problem) { p.StartsAtFixedPoint, p.ExactFeatures = true, true }),
 		[]string{
-			"iid cannot be told from the SDE: the run starts at θ*, where exact features",
+			"iid cannot be told from the SDE. The run starts at θ*, and the features fit",
 			"the floor cannot tell iid",
 		},
 	},
@@ -198,7 +201,7 @@ var situations = map[string]situation{
 			each(s.Rates, func(r *tables.Rate) { r.Expected = 1 })
 			each(s.Moments, func(m *tables.Moment) { m.Stopped = new(int64(m.Alpha * 800)) })
 		},
-		[]string{"ode not ruled out: with a radius", "radius of 5 stopped 1.2% to 10% of the paths of td"},
+		[]string{"ode not ruled out. With a radius", "radius of 5 stopped 1.2% to 10% of the paths of td"},
 	},
 	"diverged": {
 		func(s *tables.Set) {
@@ -232,7 +235,7 @@ var situations = map[string]situation{
 	},
 	"steps": {withSteps, []string{
 		"After 1,000 steps, the best by sqerr is α = 2^-4, with 0.1250 exact. All the others are worse.",
-		"!grid's", "!weak order",
+		"!that was tried", "!weak order",
 		"theta1 2^-4 sde 0.1250 ± 0.0020 0.1250", "var(theta1) 2^-4 corrected",
 	}},
 	"steps, noisy": {
@@ -261,11 +264,11 @@ var situations = map[string]situation{
 			withSteps(s)
 			s.Moments = lists.Filter(s.Moments, func(m tables.Moment) bool { return m.Alpha < 0.1 })
 		},
-		[]string{"the grid's largest stepsize"},
+		[]string{"the largest stepsize that was tried"},
 	},
 	"a schedule in steps": {
 		twin(ode, func(p *tables.Problem) { p.SchedulePower, p.ScheduleSteps = new(0.7), new(10.0) }),
-		[]string{"in steps the orders say little", "ode not ruled out: that takes a schedule given by its time"},
+		[]string{"the orders say little", "ode not ruled out. That takes a schedule given by its time"},
 	},
 	"a schedule in time": {
 		func(s *tables.Set) { s.Problems[0].SchedulePower, s.Problems[0].ScheduleTime = new(0.7), new(2.0) },
@@ -281,8 +284,8 @@ var situations = map[string]situation{
 			setRates(s, corrected, "var(theta1)", "", vanishing, "")
 		},
 		[]string{
-			"at least 1.75 on theta1 (expected 2, measured 2.00 to 2.01 by both simulation and exact calculation); " +
-				"it needs no fit on var(theta1), where the error is exactly zero; it is unresolved on sqerr",
+			"at least 1.75 on theta1 (expected 2, measured 2.00 to 2.01 by both simulation and exact calculation). " +
+				"Its order needs no fit on var(theta1), where the error is exactly zero. Its order is unresolved on sqerr",
 		},
 	},
 	"no exact value to be had": {
@@ -291,7 +294,7 @@ var situations = map[string]situation{
 			withoutExact(s)
 			each(s.Rates, func(r *tables.Rate) { r.Reason = tables.ReasonNotComputed })
 		},
-		[]string{"ode not ruled out: var(theta1) is unresolved; not simulated"},
+		[]string{"ode not ruled out, since var(theta1) is unresolved. Not simulated"},
 	},
 	// √(ln(40)/2 · 2/1000) = 0.0607 either way, where 1.96 standard errors would be 0.002.
 	"steps, a law within its noise": {
@@ -332,7 +335,7 @@ func TestSummaryOfEachSituation(t *testing.T) {
 }
 
 func TestPathsWithoutAnErrorBarKeepTheirVerdict(t *testing.T) {
-	const note = "too few of the paths carry this value"
+	const note = "Too few of the paths carry this value"
 	for reason, shown := range map[string]bool{tables.ReasonRareOutcome: true, tables.ReasonNotComputed: false} {
 		set := changed(invented("theta1"), withoutPaths)
 		setRates(set, "sde", "theta1", tables.Simulated, "unresolved", note)
@@ -363,8 +366,8 @@ func TestSweepCountsUnresolvedTests(t *testing.T) {
 		}
 	})
 	says(t, summary(t, set), "at least 0.75 on theta1 in all 4 variants",
-		"it is unresolved on sqerr in 3 of 4 variants.",
-		"sqerr is unresolved; go smaller.")
+		"is unresolved on sqerr in 3 of 4 variants.",
+		"sqerr is unresolved. Go smaller.")
 }
 
 func TestSweepCountsOnlyWhatAVariantCanHave(t *testing.T) {

@@ -59,8 +59,8 @@ func TestARivalThatPassesIsNotRuledOutOnItsOwnStepsizes(t *testing.T) {
 	each(set.Rates, func(r *tables.Rate) { r.AlphaMax, r.AlphaMin = new(1.0/8), new(1.0/64) })
 	setOrder(set, ou, "var(theta1)", tables.Simulated, 1.97, 0.1, consistent)
 	setRates(set, ou, "var(theta1)", tables.Exact, unresolved, "its first-order term is not 0")
-	says(t, summary(t, set), "ou not ruled out at α = 2^-3 to 2^-6: its order is at least 1.75 on var(theta1) "+
-		"(expected 2, measured 1.97 by simulation); by exact calculation var(theta1) is unresolved; "+
+	says(t, summary(t, set), "ou not ruled out at α = 2^-3 to 2^-6. Its order is at least 1.75 on var(theta1) "+
+		"(expected 2, measured 1.97 by simulation). By exact calculation var(theta1) is unresolved. "+
 		"its first-order term")
 }
 
@@ -216,4 +216,10 @@ func TestVariantsThatWereNotCheckedDoNotCountAsDisagreeing(t *testing.T) {
 		"!2 of 8")
 	set.Problems[0].CheckWorst = new(9.0)
 	says(t, summary(t, set), "agree in 1 of 2 variants that could be checked")
+}
+
+func TestSummaryExplainsOnlyTheNamesThatItUses(t *testing.T) {
+	says(t, summary(t, invented("theta1", "auc(sqrt(mspbe))", "value(rms)")),
+		"mspbe the mean squared projected Bellman error of one step, whatever the trace", "auc(X) the mean of X",
+		"consistent: the order is shown to reach", "!root mean squared", "!msve", "!unresolved:")
 }

@@ -17,15 +17,16 @@ type Document struct {
 	Alerts   []string
 	Headline string
 	Tone     Tone
-	// Remarks follow the headline, with what a reader needs to understand it.
+	// Remarks follow the headline, with what it rests on. Each makes one point.
 	Remarks  []string
 	Sections []Section
 }
 
-// A Section is one topic. The terminal shows its title, table and notes. One with nothing to show is left out.
+// A Section is one topic. The terminal shows its title, facts, table and notes. One with nothing to show is left out.
 type Section struct {
 	Title string
-	Name  string // of its table's file
+	Name  string      // of its table's file
+	Facts [][2]string // paragraphs, each after its label
 	Table Table
 	Notes []string
 
@@ -34,7 +35,6 @@ type Section struct {
 	PageOnly bool
 	Major    bool // heads the sections that follow
 	Intro    string
-	Facts    [][2]string           // paragraphs, each after its label
 	Figures  func() []chart.Figure // called only for a page, so that a summary reads few rows
 	Details  []Table               // folded away under their titles
 	// Variant is the place in a sweep, from 1, of the one that the section is about. It is in the names of its files,
@@ -42,7 +42,7 @@ type Section struct {
 	Variant int
 }
 
-func (s Section) hasText() bool { return len(s.Table.Rows) > 0 || len(s.Notes) > 0 }
+func (s Section) hasText() bool { return len(s.Facts)+len(s.Table.Rows)+len(s.Notes) > 0 }
 
 // A Table is rows of text. A column with no text in any row is not shown.
 type Table struct {

@@ -91,7 +91,7 @@ func NewPage(documents []Document, program, experiment string) *Page {
 			s.Table = s.Table.compact()
 			s.Details = shortened(s.Details)
 			figures := p.addFigures(s)
-			if s.hasText() || len(s.Facts) > 0 || len(figures) > 0 {
+			if s.hasText() || len(figures) > 0 {
 				sections = append(sections, pageSection{s, figures, p.addTable(s)})
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tdsde/tdsde/runner/internal/lists"
 	"github.com/tdsde/tdsde/runner/report/internal/words"
 )
 
@@ -20,11 +21,8 @@ func (d Document) Text() string {
 	for _, line := range append(d.Alerts, d.Headline) {
 		t.wrap("", line, "")
 	}
-	if len(d.Remarks) > 0 {
-		t.WriteString("\n")
-	}
 	for _, remark := range d.Remarks {
-		t.wrap("", remark, "")
+		t.wrap(indent, remark, indent+indent)
 	}
 	for _, s := range d.Sections {
 		if s.PageOnly || !s.hasText() {
@@ -32,7 +30,10 @@ func (d Document) Text() string {
 		}
 		t.WriteString("\n")
 		t.wrap("", s.Title, "")
-		t.table(s.Table.compact())
+		t.columns(lists.Map(s.Facts, func(fact [2]string) []string { return fact[:] }))
+		if table := s.Table.compact(); len(table.Header) > 0 {
+			t.columns(append([][]string{table.Header}, table.Rows...))
+		}
 		for _, note := range s.Notes {
 			t.wrap(indent, note, indent+indent)
 		}
@@ -42,12 +43,11 @@ func (d Document) Text() string {
 
 type terminal struct{ strings.Builder }
 
-func (t *terminal) table(table Table) {
-	if len(table.Header) == 0 {
+func (t *terminal) columns(rows [][]string) {
+	if len(rows) == 0 {
 		return
 	}
-	rows := append([][]string{table.Header}, table.Rows...)
-	widths := make([]int, len(table.Header))
+	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], width(cell))

@@ -43,7 +43,7 @@ func keyTo(panels ...chart.Panel) (key []chart.Series) {
 		hollow = append(hollow, "no error bar")
 	}
 	if slices.ContainsFunc(simulated, isUnresolved) {
-		hollow = append(hollow, "unresolved")
+		hollow = append(hollow, "inconclusive")
 	}
 	if hollow != nil {
 		circle(strings.Join(hollow, " or "), true)

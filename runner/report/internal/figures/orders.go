@@ -19,9 +19,10 @@ func Orders(v *view.Variant) []chart.Figure { return []chart.Figure{weakErrorFig
 func weakErrorFigure(v *view.Variant) chart.Figure {
 	tests, remark := someTests(v.Tests, mainPanels)
 	panels := lists.Map(tests, func(test string) chart.Panel { return weakErrorPanel(v, test) })
-	caption := "Weak error against the stepsize, on logarithmic axes, where the slope is the order. " +
-		"Errors that are zero or unknown are left out, " +
-		"and so are the other models' noisy points where an exact line stands in."
+	caption := "Weak error against the stepsize. The axes are logarithmic, so the slope is the order. " +
+		"An inconclusive point is too noisy, or its stepsize is unstable, so it enters no fit. " +
+		"Such points of the other models are left out where there is an exact line. " +
+		"So are errors that are zero or unknown."
 	return noted(newFigure("weak-error", caption, panels...), remark)
 }
 
@@ -94,8 +95,8 @@ func gapFigure(v *view.Variant) chart.Figure {
 		}
 		return p.Panel
 	})
-	caption := "The gap between the recursion and the SDE over time, divided by the stepsize. With order 1, " +
-		"the curves fall onto one limit as α shrinks, and theory predicts that limit before any run."
+	caption := "The gap between the algorithm and the SDE over time, divided by the stepsize. With order 1, " +
+		"the curves fall onto one limit as α shrinks. Theory predicts that limit before any run."
 	return noted(newFigure("gap", words.Join(" ", caption, v.AverageRemark()), panels...), remark)
 }
 

@@ -30,7 +30,7 @@ func Sensitivity(v *view.Variant) []chart.Figure {
 	all := lists.Map(rankings, func(r view.Ranking) chart.Panel { return panel(r, randomProcesses()...) })
 	caption := " after " + v.Length() + " at each stepsize." + errorCaption
 	return []chart.Figure{
-		newFigure("sensitivity", "The recursion's error"+caption, panel(rankings[0], view.TD)),
+		newFigure("sensitivity", "The algorithm's error"+caption, panel(rankings[0], view.TD)),
 		newFigure("best-stepsize", "Each error under each process"+caption, all...),
 	}
 }

@@ -19,7 +19,7 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 		o.settings[i] = lists.Filter(setting, func(v *view.Variant) bool { return slices.Contains(compared, v) })
 	}
 	o.seeds = len(s.InGroupOf(o.settings[0][0], o.settings[0]))
-	caption := "Each test under each variant's recursion"
+	caption := "Each test under each variant's algorithm"
 	alphas := []float64{ownStepsize}
 	switch lead := s.RankBy(); {
 	case !s.ComparesStepsizes():
@@ -49,8 +49,8 @@ func sweepCurvesFigure(s view.Sweep) chart.Figure {
 		}
 	}
 	if len(theory) > 0 {
-		caption += " A broken line is what the theory predicts for a long run: " +
-			"for the curve of its colour, where that tells several apart."
+		caption += " A broken line is what the theory predicts for a long run. " +
+			"If there are several, each has the colour of its curve."
 	}
 	f := noted(o.figure("sweep-curves", caption, panels), remark, groupsLeftOut(s))
 	if s.ComparesStepsizes() && s.RankBy() != "" {

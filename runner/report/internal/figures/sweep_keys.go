@@ -46,7 +46,8 @@ func keyAxis(s view.Sweep, key string) (chart.Axis, func(*view.Variant) float64)
 	return chart.Axis{Label: notation.Key(key), Names: names}, place
 }
 
-const choiceCaption = "Values over α are at one stepsize if the variants share one, and otherwise each at its smallest."
+const choiceCaption = "A value divided by α is taken at a stepsize that the variants share. " +
+	"If they share none, each is taken at its smallest."
 
 // keyFigure plots the variants' results against a swept key. With several settings of the
 // other keys, a panel has its main quantity in each of them, in place of all its quantities.
@@ -61,10 +62,10 @@ func keyFigure(s view.Sweep, key string) chart.Figure {
 	caption := "The results against " + key + ". Exact quantities that do not change with it are left out."
 	if !s.FixedLength() {
 		measures = orderMeasures(s)
-		caption += " An exact order is drawn only if it gave a verdict, and may be fitted on smaller stepsizes " +
+		caption += " An exact order is drawn only if it gave a verdict. It may be fitted on smaller stepsizes " +
 			"than the simulated one. " + choiceCaption
 		if len(o.settings) > 1 {
-			caption += " Orders and weak errors are the SDE's; floors and limits are the recursion's."
+			caption += " Orders and weak errors are the SDE's. Floors and limits are the algorithm's."
 		}
 	}
 	var panels []chart.Panel
@@ -122,7 +123,7 @@ func sweepFloorFigure(s view.Sweep) chart.Figure {
 		panels = append(panels, dimension)
 	}
 	caption := "Each variant's floor. " + choiceCaption +
-		" Theorem 3.4 bounds the floor by a multiple of α·τ_corr·d_eff; here d_eff is taken at θ*. " +
+		" Theorem 3.4 bounds the floor by a multiple of α·τ_corr·d_eff. Here d_eff is taken at θ*. " +
 		"Points are joined only where the sweep moves one way along the axis."
 	return o.figure("sweep-floor", caption, panels)
 }

@@ -22,7 +22,7 @@ func answer(end string, r view.Ranking, stepsize stepsizeWriter) (string, docume
 	text, best := words.Capitalized(end)+", ", r.Best()
 	switch {
 	case len(r) == 0:
-		return text + nothingToRankBy + ".", document.Undecided
+		return words.Sentences(text + nothingToRankBy), document.Undecided
 	case best == nil:
 		return text + "nothing is named best, since no value of " + r.Test() + " is exact or has an error bar.",
 			document.Undecided
@@ -33,7 +33,7 @@ func answer(end string, r view.Ranking, stepsize stepsizeWriter) (string, docume
 	}
 	text += ". " + tiesWithBest(r, stepsize)
 	if best.AtEdge && len(rowsOfSetting(r, best.Setting)) > 1 {
-		text += " " + words.Sentence(words.Capitalized(edgeCaveat(*best, r)))
+		text += " " + words.Sentences(edgeCaveat(*best, r))
 	}
 	lower := lists.Filter(r, func(row tables.Rank) bool { return lists.ValueOr(row.Mean, *best.Mean) < *best.Mean })
 	if len(lower) > 0 {
@@ -42,7 +42,7 @@ func answer(end string, r view.Ranking, stepsize stepsizeWriter) (string, docume
 			"and so cannot be ranked.", document.Undecided
 	}
 	if best.Note != "" {
-		return text + " " + words.Sentence(words.Capitalized(best.Note)), document.Undecided
+		return text + " " + words.Sentences(best.Note), document.Undecided
 	}
 	return text, document.Neutral
 }
@@ -62,14 +62,14 @@ func rowsOfSetting(r view.Ranking, setting string) []tables.Rank {
 // tiesWithBest names the first few settings that are tied, and counts the rest.
 func tiesWithBest(r view.Ranking, stepsize stepsizeWriter) string {
 	const named = 3
-	tied := lists.GroupBy(lists.Filter(r[1:], func(row tables.Rank) bool { return row.Tied }), settingOf)
+	ties := lists.GroupBy(lists.Filter(r[1:], func(row tables.Rank) bool { return row.Tied }), settingOf)
 	switch {
-	case len(tied) == 0 && slices.ContainsFunc(r, func(row tables.Rank) bool { return row.Mean == nil }):
+	case len(ties) == 0 && slices.ContainsFunc(r, func(row tables.Rank) bool { return row.Mean == nil }):
 		return "All the others that have a value are worse."
-	case len(tied) == 0:
+	case len(ties) == 0:
 		return "All the others are worse."
 	}
-	places := lists.Map(tied, func(rows []tables.Rank) string { return place(rows, stepsize) })
+	places := lists.Map(ties, func(rows []tables.Rank) string { return place(rows, stepsize) })
 	if more := len(places) - named; more > 1 {
 		places = append(places[:named], words.Count(more, "more setting"))
 	}
@@ -79,9 +79,9 @@ func tiesWithBest(r view.Ranking, stepsize stepsizeWriter) string {
 // edgeCaveat is for a setting's best row, where its grid ends.
 func edgeCaveat(best tables.Rank, r view.Ranking) string {
 	if best.Alpha == view.Ranking(rowsOfSetting(r, best.Setting)).ByStepsize()[0].Alpha {
-		return "the best is the grid's smallest stepsize, so a smaller one may be better still"
+		return "the best is the smallest stepsize that was tried, so a smaller one may be better still"
 	}
-	return "the best is the grid's largest stepsize, so a larger one may be better still"
+	return "the best is the largest stepsize that was tried, so a larger one may be better still"
 }
 
 // rankValue writes a row's value, and how it is known.
@@ -107,7 +107,7 @@ func sweepAnswer(s view.Sweep) (string, document.Tone) {
 	text := "The sweep over " + keys + " makes " + words.Count(len(s.Groups), "group") + ", each ranked apart. " +
 		words.Capitalized(s.End()) + ", the best by " + s.RankBy() + " " + bestOfEach(groups, s.Stepsize) + "."
 	if note := groups[0].Ranking[0].Note; note != "" && groups[0].Best() != nil {
-		return text + " " + words.Sentence(words.Capitalized(note)), document.Undecided
+		return text + " " + words.Sentences(note), document.Undecided
 	}
 	return text, document.Neutral
 }
@@ -142,7 +142,7 @@ func rankingSection(s view.Sweep) (out document.Section) {
 	if !s.ComparesStepsizes() {
 		out.Title = "Each setting"
 	}
-	out.Intro = "Every stepsize has its row in ranking.parquet. " + errorMeanings
+	out.Intro = "A setting is one choice of algorithm and parameters. Every stepsize has its row in ranking.parquet."
 	keys := slices.Concat(s.GroupKeys, s.SettingKeys())
 	tests := lists.Distinct(lists.Map(s.Groups, view.Group.Test))
 	out.Table.Header = slices.Concat(keys, []string{"α", words.Join(" or ", tests...) + " (95%)", "vs best", "note"})
@@ -158,7 +158,7 @@ func rankingSection(s view.Sweep) (out document.Section) {
 			out.Table.Add(append(cells, standing(setting, g))...)
 		}
 	}
-	out.Notes = explainMarks(out.Table)
+	out.Notes = explainMarks(out.Table, rankingMarks)
 	if len(s.Groups) > 0 && s.Groups[0].Ranking[0].Problems > 1 {
 		out.Notes = append(out.Notes, "A value is the mean over the problems, and its interval is across them. "+
 			"Ties are judged problem by problem, so rows whose intervals overlap need not be tied.")
@@ -177,8 +177,11 @@ func aboveBest(row tables.Rank, g view.Group) string {
 	return excess(row.Mean, g.Best().Mean)
 }
 
-// atEdge marks a setting whose best stepsize is at an end of its grid.
-const atEdge = "edge"
+// The marks of a setting that may be the best, and of one whose best stepsize is at an end of its grid.
+const (
+	tied   = "tied"
+	atEdge = "edge"
+)
 
 // standing says in a word or two how a setting's best row stands in its group, so that the table fits a paper.
 func standing(setting view.RankedSetting, g view.Group) string {
@@ -190,7 +193,7 @@ func standing(setting view.RankedSetting, g view.Group) string {
 	case row.Rank == 1:
 		text = "best"
 	case row.Tied:
-		text = "tied"
+		text = tied
 	}
 	if row.AtEdge && len(setting.Ranking) > 1 {
 		text = words.Join(", ", text, atEdge)
@@ -203,17 +206,8 @@ func shortened(note string) string {
 	return first
 }
 
-// explainMarks explains those that a table of the ranking has.
-func explainMarks(t document.Table) (notes []string) {
-	has := func(mark string) bool {
-		isMarked := func(cell string) bool { return strings.HasSuffix(cell, mark) }
-		return slices.ContainsFunc(slices.Concat(t.Rows...), isMarked)
-	}
-	if has(atEdge) {
-		notes = append(notes, atEdge+": the grid ends at this stepsize, so one beyond it may be better.")
-	}
-	if has("± ?") {
-		notes = append(notes, "± ?: there is no error bar, so the true mean may be far larger.")
-	}
-	return notes
+var rankingMarks = []mark{
+	{tied, "the evidence does not show it to be worse than the best."},
+	{atEdge, "no stepsize beyond this one was tried, and one of those may be better."},
+	{"± ?", "there is no error bar, so the true mean may be far larger."},
 }

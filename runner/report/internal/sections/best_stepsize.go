@@ -13,10 +13,6 @@ import (
 	"github.com/tdsde/tdsde/runner/tables"
 )
 
-const errorMeanings = "sqerr is the mean of ‖θ − θ*‖², msve the mean squared error of the values, mspbe the mean " +
-	"squared projected Bellman error, and rms the root of the mean squared error over the states, on each path. " +
-	"auc is the mean of a test over all the steps or episodes so far."
-
 // bestStepsizeHeadline leads a run of fixed length.
 func bestStepsizeHeadline(v *view.Variant) (string, document.Tone) {
 	if len(v.Alphas) > 1 {
@@ -49,10 +45,9 @@ func errorSection(v *view.Variant) (s document.Section) {
 		return s
 	}
 	s = document.Section{
-		Name:  "errors",
-		Title: "Errors of " + v.AlgorithmName() + " after " + v.Length(),
-		Intro: "A large stepsize forgets the starting point quickly but stays noisy; a small one is quiet but slow. " +
-			errorMeanings,
+		Name:    "errors",
+		Title:   "Errors of " + v.AlgorithmName() + " after " + v.Length(),
+		Intro:   "A large stepsize forgets the starting point quickly, but stays noisy. A small one is quiet, but slow.",
 		Table:   document.NewTable("α"),
 		Figures: later(figures.Sensitivity, v),
 	}

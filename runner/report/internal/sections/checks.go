@@ -16,8 +16,8 @@ import (
 func checkSection(v *view.Variant) document.Section {
 	return document.Section{
 		Title: "Checks",
-		Intro: "Simulation and exact calculation are independent, so each checks the other. " +
-			"The limit allows for the number of values compared.",
+		Intro: "Simulation and exact calculation are independent, so each checks the other. This is the self-check. " +
+			"Its limit allows for the number of values compared.",
 		Notes: slices.Concat([]string{selfCheck(v)}, cautions(v), divergence(v), stopping(v)),
 	}
 }
@@ -43,24 +43,24 @@ func selfCheck(v *view.Variant) string {
 	case v.CheckCount == 0:
 		return "No self-check: no simulated value has both an error bar and an exact value to be compared with."
 	}
-	worst := "the worst is off beyond measure"
+	worst := "The worst is off beyond measure"
 	if v.CheckWorst != nil {
-		worst = "the worst is " + words.Digits(*v.CheckWorst, 3) +
-			" standard errors off, once those allow for rounding and rare events"
+		worst = "The worst is " + words.Digits(*v.CheckWorst, 3) + " standard errors off"
 	}
 	if v.CheckLimit != nil {
-		worst += " (limit " + words.Digits(*v.CheckLimit, 3) + ")"
+		worst += ", and the limit is " + words.Digits(*v.CheckLimit, 3)
 	}
+	worst += ". A standard error here allows for rounding and rare events."
 	switch {
 	case checkFailed(v):
-		worst += ", at " + v.CheckWhere
-		return words.Sentence("Simulation and exact DISAGREE: of " + compared(v) + ", " + worst)
+		return "Simulation and exact calculation DISAGREE at " + v.CheckWhere + ". The self-check compared " +
+			compared(v) + ". " + worst
 	case checkPassed(v):
-		return "Simulation and exact agree on " + compared(v) + ": " + worst + "." + leftOut(v)
+		return "Simulation and exact calculation agree on " + compared(v) + ". " + worst + leftOut(v)
 	case v.CheckTD == nil:
-		return "The self-check compared " + compared(v) + ", and these tables do not say whose: " + worst + "."
+		return "The self-check compared " + compared(v) + ", and these tables do not say whose. " + worst
 	}
-	return "The self-check says nothing of td. It compared " + compared(v) + ": " + worst + "." + leftOut(v)
+	return "The self-check says nothing of td. It compared " + compared(v) + ". " + worst + leftOut(v)
 }
 
 // leftOut says how many values the variants' self-checks could not use, if any.
@@ -72,7 +72,7 @@ func leftOut(variants ...*view.Variant) string {
 	if n == 0 {
 		return ""
 	}
-	return " The check left out " + words.Count(n, "value") + " without an honest error bar."
+	return " The check left out " + words.Count(n, "value") + " that had no error bar."
 }
 
 // compared writes how many values the variants' self-checks compared, and whose they were.

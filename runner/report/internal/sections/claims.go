@@ -35,9 +35,7 @@ func describeClaims(set *tables.Set) (d document.Document) {
 	all := document.Section{
 		Name:  "claims",
 		Title: "The claims",
-		Intro: "A claim is qualified if it passes only under a condition that the paper leaves out. It fails if a " +
-			"counterexample meets its hypotheses. Each outcome is computed from the measurements by " +
-			"the rule given below.",
+		Intro: "Each outcome is computed from the measurements, by the rule that is given below.",
 		Table: document.NewTable("variant", "claim", "source", "outcome", "evidence"),
 	}
 	var mentioned []string
@@ -50,11 +48,13 @@ func describeClaims(set *tables.Set) (d document.Document) {
 		text := strings.ToLower(c.Evidence + " " + c.Note)
 		mentioned = append(mentioned, strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })...)
 	}
-	d.Sections = slices.Insert(d.Sections, 0, all)
+	legend := processNames("TD(0)", func(name string) bool { return name == view.SDE || slices.Contains(mentioned, name) })
+	d.Sections = slices.Insert(d.Sections, 0, legend, all)
 	d.Headline, d.Tone = claimsHeadline(claims)
 	d.Remarks = []string{
 		"A claim holds if it passes its test here, which is evidence and no proof.",
-		glossaryOf("TD(0)", func(name string) bool { return name == view.SDE || slices.Contains(mentioned, name) }),
+		"It is qualified if it passes only under a condition that the paper leaves out.",
+		"It fails if a counterexample meets its hypotheses.",
 	}
 	return d
 }

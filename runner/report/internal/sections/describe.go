@@ -29,7 +29,9 @@ func Describe(set *tables.Set) []document.Document {
 	case view.IsSweep(set):
 		documents = append(documents, describeSweep(s))
 	case hasResults:
-		documents = append(documents, describeVariant(s.Variants[0]))
+		d := describeVariant(s.Variants[0])
+		d.Sections = slices.Insert(d.Sections, 0, nameSection(s.Variants...))
+		documents = append(documents, d)
 	default:
 		documents = []document.Document{{Headline: "These tables hold no results.", Tone: document.Neutral}}
 	}
@@ -47,7 +49,7 @@ func describeVariant(v *view.Variant) (d document.Document) {
 	if v.FixedLength() {
 		d.Headline, d.Tone = bestStepsizeHeadline(v)
 	} else {
-		d.Headline, d.Tone = orderHeadline(v)
+		d = orderAnswer(v)
 	}
 	if checkFailed(v) {
 		d.Alerts = []string{
@@ -55,7 +57,7 @@ func describeVariant(v *view.Variant) (d document.Document) {
 		}
 		d.Tone = document.Undecided
 	}
-	d.Remarks = append(lists.Map(departures(v), words.Capitalized), glossary(v))
+	d.Remarks = append(d.Remarks, lists.Map(departures(v), words.Sentences)...)
 	if v.HasModels() && !v.FixedLength() {
 		d.Sections = append(d.Sections, orderSection(v), rivalSection(v))
 	} else {
@@ -74,8 +76,8 @@ func lawSection(v *view.Variant) document.Section {
 	return document.Section{
 		Title: "Whole laws", PageOnly: true, Figures: later(figures.Laws, v),
 		Intro: "Means can agree where laws do not. The Kolmogorov distance is the largest difference between two " +
-			"distribution functions. The laws of the recursion and of the SDE differ in their skewness by about √α, " +
-			"so their distance is expected to have order ½, while a model with the wrong variance never comes close.",
+			"distribution functions. The laws of the algorithm and of the SDE differ in their skewness by about √α. " +
+			"So their distance is expected to have order ½. A model with the wrong variance never comes close.",
 	}
 }
 

@@ -25,8 +25,8 @@ func floorSection(v *view.Variant) (s document.Section) {
 	s = document.Section{
 		Name:  "floor",
 		Title: floorTitle(v, alpha, predicted),
-		Intro: "With a constant stepsize, θ never settles: its mean squared distance from the fixed point θ* " +
-			"levels off at a floor. The paper predicts α·tr Σ, where AΣ + ΣAᵀ = Γ(θ*), as α goes to 0.",
+		Intro: "With a constant stepsize, θ never comes to rest. Its mean squared distance from θ* levels off at a " +
+			"floor. As α goes to 0, the paper predicts the floor α·tr Σ, where AΣ + ΣAᵀ = Γ(θ*).",
 		Table:   document.NewTable("process", "simulated (95%)", "vs predicted", "exact", "vs predicted"),
 		Figures: later(figures.Floor, v),
 		Details: []document.Table{floorTable(v), stationaryTable(v, alpha)},
@@ -48,7 +48,7 @@ func floorSection(v *view.Variant) (s document.Section) {
 	s.Notes = reasons.Write(words.Line)
 	if v.ExactFeatures && !v.Uncorrelated && len(v.FloorsOf(view.IID)) > 0 {
 		s.Notes = append(s.Notes,
-			"The features are exact, so the floor cannot tell iid from the SDE: their noise is the same at θ*.")
+			"The floor cannot tell iid from the SDE. The features fit the values exactly, so the two have one noise at θ*.")
 	}
 	return s
 }

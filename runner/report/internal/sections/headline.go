@@ -16,37 +16,65 @@ import (
 // A tally words the findings of one variant or of a whole sweep, which are counted in the same way.
 type tally []*view.Variant
 
-// orderHeadline says first what became of the paper's claim, and then of the tests that go beyond it.
-func orderHeadline(variants ...*view.Variant) (string, document.Tone) {
+// orderAnswer says first what became of the paper's claim, and then what that rests on.
+func orderAnswer(variants ...*view.Variant) document.Document {
 	all := lists.FlatMap(variants, func(v *view.Variant) []verdict.Finding { return v.Findings[view.SDE] })
+	d := document.Document{Tone: document.Neutral}
 	switch {
 	case !slices.ContainsFunc(variants, (*view.Variant).HasModels):
-		return "The recursion ran alone, with no model to compare it with, so no weak order was measured.",
-			document.Neutral
+		d.Headline = "The algorithm ran alone, with no model to compare it with, so no weak order was measured."
+		return d
 	case len(all) == 0:
-		return "The paper's SDE was not among the models, so its weak order was not measured.", document.Neutral
+		d.Headline = "The paper's SDE was not among the models, so its weak order was not measured."
+		return d
 	}
+	t := tally(variants)
 	claimed := lists.Filter(all, func(f verdict.Finding) bool { return f.Expected == verdict.PaperOrder })
 	further := lists.Filter(all, func(f verdict.Finding) bool { return f.Expected != verdict.PaperOrder })
-	text := tally(variants).sentences(claimed, further)
-	if slices.ContainsFunc(variants, outsidePaper) {
-		text += " The paper claims order 1 only for the last iterate of on-policy TD(0) at a constant stepsize."
+	d.Headline, d.Tone = t.headline(claimed, further)
+	d.Remarks = slices.Concat(
+		t.sentences("The SDE's weak order", claimed), t.sentences("Beyond the paper's claim, the order", further))
+	if len(variants) == 1 {
+		d.Remarks = append(d.Remarks, rivalsInBrief(variants[0])...)
 	}
-	saysLittle := slices.ContainsFunc(variants, timeShrinks)
-	if saysLittle {
-		text += " With a schedule given in steps the orders say little: the stepsizes sum to less as α falls, " +
-			"so that any model's error falls fast. Give the schedule its time instead."
+	if slices.ContainsFunc(variants, outsidePaper) {
+		d.Remarks = append(d.Remarks,
+			"The paper claims order 1 only for the last iterate of on-policy TD(0) at a constant stepsize.")
+	}
+	if slices.ContainsFunc(variants, timeShrinks) {
+		d.Remarks = append(d.Remarks, "With a schedule given in steps, the stepsizes sum to less as α falls. "+
+			"Any model's error then falls fast. Give the schedule its time instead.")
+	}
+	return d
+}
+
+// headline is about the findings at the paper's order. It adds whatever keeps a good verdict from being the whole story.
+func (t tally) headline(claimed, further findings) (string, document.Tone) {
+	claim := "the paper's claim that the SDE's weak error is O(α)"
+	if slices.ContainsFunc(t, outsidePaper) {
+		claim = "a weak error of O(α) for the SDE"
+	}
+	text, all := "No test here is of "+claim+".", slices.Concat(claimed, further)
+	switch verdict.Leading(claimed) {
+	case inconsistent:
+		return "The results are inconsistent with " + claim + ".", document.Disagrees
+	case unresolved:
+		return "This run neither confirms nor refutes " + claim + ".", document.Undecided
+	case consistent, vanishing:
+		text = "The results are consistent with " + claim + "."
 	}
 	switch {
-	case verdict.Leading(claimed) == inconsistent:
-		return text, document.Disagrees
-	case saysLittle || slices.ContainsFunc(all, func(f verdict.Finding) bool { return !verdict.Agrees(f.Verdict) }):
-		return text, document.Undecided
+	case slices.ContainsFunc(t, timeShrinks):
+		return text + " Under this schedule the orders say little.", document.Undecided
+	case all.with(inconsistent) != nil:
+		return text + " The SDE fails a test that goes beyond it.", document.Undecided
+	case all.with(unresolved) != nil:
+		return text + " Some tests are unresolved.", document.Undecided
 	}
 	return text, document.Agrees
 }
 
-// outsidePaper reports whether the recursion is not the one that the paper's theorems are about.
+// outsidePaper reports whether the algorithm is not the one that the paper's theorems are about.
 func outsidePaper(v *view.Variant) bool {
 	return v.AlgorithmName() != "TD(0)" || v.OffPolicy || v.Averaged() || v.SchedulePower != nil
 }
@@ -54,50 +82,33 @@ func outsidePaper(v *view.Variant) bool {
 // timeShrinks reports whether an order was fitted to runs whose time, the sum of their stepsizes, falls with α.
 func timeShrinks(v *view.Variant) bool { return v.ScheduleSteps != nil && !v.FixedLength() }
 
-// sentences words the findings at the paper's order, and then the further ones.
-func (t tally) sentences(claimed, further findings) string {
-	if len(claimed) == 0 {
-		return "No test is of the paper's order 1. The SDE's weak order " + t.clauses(further) + "."
+// sentences says what became of the findings: one for each verdict and expected order. The subject is their order.
+func (t tally) sentences(subject string, all findings) []string {
+	var predicates []string
+	for _, alike := range byExpectedOrder(all.with(inconsistent)) {
+		predicates = append(predicates, "is "+t.bound("under", alike)+t.dispute(alike))
 	}
-	text := "The SDE's weak order " + t.clauses(claimed) + "."
-	switch verdict.Leading(claimed) {
-	case inconsistent:
-		text = "The SDE falls short of order 1: its weak order " + t.clauses(claimed) + "."
-	case unresolved:
-		text += " This run neither confirms nor refutes order 1."
-	}
-	if len(further) > 0 {
-		text += " In tests that go beyond the paper's claim, it " + t.clauses(further) + "."
-	}
-	return text
-}
-
-// clauses says what became of each finding, in words whose subject is the order.
-func (t tally) clauses(all findings) string {
-	var clauses []string
-	if found := all.with(inconsistent); found != nil {
-		clauses = append(clauses, "is "+t.bounds("under", found)+t.dispute(found))
-	}
-	if found := all.with(consistent); found != nil {
-		clauses = append(clauses, "is "+t.bounds("at least", found))
+	for _, alike := range byExpectedOrder(all.with(consistent)) {
+		predicates = append(predicates, "is "+t.bound("at least", alike))
 	}
 	if found := all.with(vanishing); found != nil {
-		clauses = append(clauses, "needs no fit on "+t.places(found)+", where the error is exactly zero")
+		predicates = append(predicates, "needs no fit on "+t.places(found)+", where the error is exactly zero")
 	}
 	if found := all.with(unresolved); found != nil {
-		clauses = append(clauses, "is unresolved on "+t.places(found))
+		predicates = append(predicates, "is unresolved on "+t.places(found))
 	}
-	return strings.Join(clauses, "; it ")
+	return lists.Map(predicates, func(predicate string) string { return subject + " " + predicate + "." })
 }
 
-// bounds writes "at least 1.75 on var(theta1) (expected 2, measured 1.95 by simulation)", for each expected order.
+func byExpectedOrder(all findings) [][]verdict.Finding {
+	return lists.GroupBy(all, func(f verdict.Finding) float64 { return f.Expected })
+}
+
+// bound writes "at least 1.75 on var(theta1) (expected 2, measured 1.95 by simulation)".
 // A verdict shows only on which side of that bound the order lies.
-func (t tally) bounds(side string, found findings) string {
-	byOrder := lists.GroupBy(found, func(f verdict.Finding) float64 { return f.Expected })
-	return words.ListOf(byOrder, func(alike []verdict.Finding) string {
-		return fmt.Sprintf("%s %s on %s (expected %s, measured %s by %s)", side, needed(alike[0]), t.places(alike),
-			words.ExpectedOrder(alike[0].Expected), measuredRange(alike), basis(alike))
-	})
+func (t tally) bound(side string, alike findings) string {
+	return fmt.Sprintf("%s %s on %s (expected %s, measured %s by %s)", side, needed(alike[0]), t.places(alike),
+		words.ExpectedOrder(alike[0].Expected), measuredRange(alike), basis(alike))
 }
 
 // measuredRange writes "0.99 to 1.69" for the orders that decided the findings, or one value if they read the same.

@@ -18,13 +18,9 @@ func orderSection(v *view.Variant) document.Section {
 	s := document.Section{
 		Name:  "orders",
 		Title: "Weak order of the SDE (" + stepsizeRange(v) + ")",
-		Intro: "The weak error of a test function is the largest gap, over time, between its mean under the " +
-			"recursion and its mean under a model. If that error shrinks like αᵖ with the stepsize α, the weak " +
-			"order is p. The paper's Theorem 3.3 claims order 1, as an upper bound, so a higher order agrees with " +
-			"it. Order 2 on a variance and order ½ on a law are this program's own tests. A test needs the " +
-			"expected order less " + words.Short(estimators.Slack) + ", since terms of higher order bend a slope " +
-			"on a finite grid. A verdict is consistent when the order's 95% interval lies above that, and " +
-			"inconsistent when it lies below at stepsizes small enough for the slope to have settled.",
+		Intro: "The paper's Theorem 3.3 claims order 1. That is an upper bound on the error, so a higher order " +
+			"agrees with it. Order 2 on a variance and order ½ on a law are this program's own tests. " +
+			"Each order is fitted twice: to the simulated errors, and to the exact ones.",
 		Table:   orderTable(),
 		Figures: later(figures.Orders, v),
 		Details: []document.Table{weakErrorTable(v)},
@@ -44,8 +40,35 @@ func orderSection(v *view.Variant) document.Section {
 			}
 		}
 	}
-	s.Notes = remedies.Write(words.Line)
+	s.Notes = explainOrders(s.Table)
+	if slices.ContainsFunc(v.Findings[view.SDE], onlyOneSourceDecides) {
+		s.Notes = append(s.Notes, "One verdict is enough to decide a test, whether it is simulated or exact.")
+	}
+	s.Notes = append(s.Notes, remedies.Write(words.Line)...)
 	return s
+}
+
+func onlyOneSourceDecides(f verdict.Finding) bool {
+	return f.Verdict != unresolved && len(sources(f, unresolved)) > 0
+}
+
+var verdictMeanings = []mark{
+	{string(consistent), "the order is shown to reach what the test needs."},
+	{string(inconsistent), "the order is shown to stay under what the test needs."},
+	{string(unresolved), "the evidence shows neither that the order reaches what the test needs, nor that it does not."},
+	{string(vanishing), "the error is exactly 0, so there is no order to fit."},
+}
+
+// explainOrders says what a table of orders measures, and what its verdicts mean.
+func explainOrders(t document.Table) []string {
+	if len(t.Rows) == 0 {
+		return nil
+	}
+	return append([]string{
+		"A test's weak error is the largest gap, over time, between its values under td and under sde.",
+		"The order is p if that error shrinks like α^p.",
+		"needs: the expected order less " + words.Short(estimators.Slack) + ", a margin for terms of higher order in α.",
+	}, explainMarks(t, verdictMeanings)...)
 }
 
 // stepsizeRange writes "8 stepsizes, 2^-3 to 2^-10".

@@ -73,7 +73,7 @@ func wantPhrases(t *testing.T, text string, phrases ...string) {
 
 func TestNewDefinitionsGetTheirNamesAndAStyle(t *testing.T) {
 	text, series := drawn(t, tablesOf("retrace", "halved"))
-	wantPhrases(t, text, "td is Retrace(0);", "halved is an SDE with half the noise", "halved ruled out by var(theta1)")
+	wantPhrases(t, text, "td Retrace(0)", "halved an SDE with half the noise", "halved Ruled out by var(theta1)")
 	own := series["Halved"]
 	if own.Color == nil || own.Marker == chart.NoMarker {
 		t.Fatalf("the new model is drawn as %+v", own)
@@ -91,7 +91,7 @@ func TestNewDefinitionsGetTheirNamesAndAStyle(t *testing.T) {
 func TestNamesThatThisBuildLacks(t *testing.T) {
 	set := tablesOf("later", "unheard")
 	text, _ := drawn(t, set)
-	wantPhrases(t, text, "td is the later recursion;", "at least 1.75 on var(theta1)")
+	wantPhrases(t, text, "td the algorithm later", "at least 1.75 on var(theta1)")
 
 	set.Rates, set.Problems[0].Steps = nil, new(int64(10))
 	text, _ = drawn(t, set)
@@ -104,7 +104,7 @@ func TestTheStoredVerdictLeads(t *testing.T) {
 		set.Rates[i].JoinedVerdict = "unresolved"
 	}
 	text, _ := drawn(t, set)
-	wantPhrases(t, text, "weak order is unresolved on var(theta1)", "halved not ruled out")
+	wantPhrases(t, text, "order is unresolved on var(theta1)", "halved Not ruled out")
 }
 
 func TestAParameterOfANewAlgorithmMayMoveItsFixedPoint(t *testing.T) {

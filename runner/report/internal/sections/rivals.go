@@ -2,6 +2,8 @@ package sections
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/internal/lists"
@@ -16,9 +18,9 @@ func rivalSection(v *view.Variant) document.Section {
 	s := document.Section{
 		Name:  "models",
 		Title: "Other models",
-		Intro: "Even a model without noise has weak order 1 on most tests, so order 1 alone says little about " +
-			"the paper's noise covariance Γ. The rivals are controls: on a variance, var(…), only the right " +
-			"noise gives order 2.",
+		Intro: "Even a model without noise has weak order 1 on most tests. So order 1 alone says little about " +
+			"the paper's noise covariance Γ. On a variance, only the right noise gives order 2. " +
+			"The simpler models are run to show that they fail there.",
 		Table: document.NewTable("model", "finding"),
 	}
 	orders := orderTable()
@@ -28,7 +30,7 @@ func rivalSection(v *view.Variant) document.Section {
 		case name == view.SDE:
 			continue
 		case view.IsRival(name):
-			s.Table.Add(name, rivalText(v, name))
+			s.Table.Add(name, words.Sentences(rivalText(v, name)))
 		default:
 			s.Table.Add(name, otherModelText(v, v.Findings[name]))
 		}
@@ -37,14 +39,37 @@ func rivalSection(v *view.Variant) document.Section {
 		}
 	}
 	s.Details = []document.Table{orders}
+	if slices.ContainsFunc(v.Models(), view.IsRival) {
+		s.Notes = []string{ruledOutMeaning}
+	}
 	return s
+}
+
+const ruledOutMeaning = "ruled out: the model is inconsistent on a test where the SDE is not."
+
+// rivalsInBrief says which of the simpler models are ruled out, and which are not.
+func rivalsInBrief(v *view.Variant) []string {
+	var outcomes words.Notes
+	for _, rival := range lists.Filter(v.Models(), view.IsRival) {
+		if len(refutations(v, rival)) > 0 {
+			outcomes.Add("ruled out", rival)
+		} else {
+			outcomes.Add("not ruled out", rival)
+		}
+	}
+	return outcomes.Write(func(outcome string, rivals []string) string {
+		if len(rivals) == 1 {
+			return "The simpler model " + rivals[0] + " is " + outcome + "."
+		}
+		return "The simpler models " + words.List(rivals) + " are " + outcome + "."
+	})
 }
 
 // otherModelText says what became of each test of a model that is no rival.
 func otherModelText(v *view.Variant, all findings) string {
-	text := "its order " + tally{v}.clauses(all)
+	text := strings.Join(tally{v}.sentences("Its order", all), " ")
 	if len(all.with(unresolved)) == len(all) {
-		return words.Join("; ", text, remedy(all[0]))
+		return words.Join(" ", text, words.Sentences(remedy(all[0])))
 	}
 	return text
 }
@@ -57,7 +82,7 @@ func rivalText(v *view.Variant, rival string) string {
 	if found := refutations(v, rival); len(found) > 0 {
 		text := "ruled out by " + found[0].Test + onStepsizes(v, found[:1]) + ": " + shortfall(found[0])
 		if len(found) > 1 {
-			text += "; also by " + found[1:].tests()
+			text += "; also ruled out by " + found[1:].tests()
 		}
 		return text
 	}
@@ -65,7 +90,7 @@ func rivalText(v *view.Variant, rival string) string {
 		return "falls short on " + failed.tests() + ", but so does the SDE"
 	}
 	if reason := whyIndistinguishable(v, view.Process(rival).Model()); reason != "" {
-		return "cannot be told from the SDE: " + reason
+		return "cannot be told from the SDE; " + reason
 	}
 	return "not ruled out" + whyNotRuledOut(v, rival)
 }
@@ -78,22 +103,22 @@ func whyNotRuledOut(v *view.Variant, rival string) string {
 	open := telling.with(unresolved)
 	switch {
 	case timeShrinks(v):
-		return ": that takes a schedule given by its time"
+		return "; that takes a schedule given by its time"
 	case len(telling) == 0 && v.Radius != nil:
-		return ": with a radius only order 1 is expected, which a rival can have too"
+		return "; with a radius only order 1 is expected, which a simpler model can have too"
 	case len(telling) == 0:
-		return ": that takes a variance among the tests, such as var(theta1)"
+		return "; that takes a variance among the tests, such as var(theta1)"
 	case len(open) > 0 && remedy(open[0]) != "":
-		return ": " + open[0].Test + " is unresolved; " + remedy(open[0])
+		return ", since " + open[0].Test + " is unresolved; " + remedy(open[0])
 	case len(open) > 0:
-		return ": unresolved on " + open.tests()
+		return ", since it is unresolved on " + open.tests()
 	}
-	text := onStepsizes(v, telling) + ": its order " + tally{v}.clauses(telling)
+	text := onStepsizes(v, telling) + ". " + strings.Join(tally{v}.sentences("Its order", telling), " ")
 	// Simulation may pass a rival on the grid, while the exact values say why that settles nothing.
 	for _, f := range telling {
 		exactIsOpen := f.Exact.Verdict == string(unresolved) && f.Exact.Reason != tables.ReasonNotComputed
 		if exactIsOpen && f.Exact.Note != "" {
-			return text + "; by exact calculation " + f.Test + " is unresolved; " + f.Exact.Note
+			return text + " By exact calculation " + f.Test + " is unresolved; " + f.Exact.Note
 		}
 	}
 	return text
@@ -120,7 +145,7 @@ func whyIndistinguishable(v *view.Variant, rival diffusion.Model) string {
 	case oneStepNoise && v.Uncorrelated:
 		return "the noise is uncorrelated in time, so the two are one process"
 	case oneStepNoise && v.ExactFeatures && v.StartsAtFixedPoint:
-		return "the run starts at θ*, where exact features equate them"
+		return "the run starts at θ*, and the features fit the values exactly, so the two have one noise there"
 	case oneStepNoise:
 		return ""
 	case v.NoiseRank != nil && *v.NoiseRank == 0:

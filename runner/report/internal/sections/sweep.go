@@ -1,7 +1,6 @@
 package sections
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tdsde/tdsde/runner/internal/gist"
@@ -19,7 +18,7 @@ func describeSweep(s view.Sweep) (d document.Document) {
 		d.Headline, d.Tone = sweepAnswer(s)
 		lead = rankingSection(s)
 	} else {
-		d.Headline, d.Tone = orderHeadline(s.Variants...)
+		d = orderAnswer(s.Variants...)
 		lead = overview(s)
 	}
 	lead.Figures = func() []chart.Figure { return figures.Sweep(s) }
@@ -27,14 +26,16 @@ func describeSweep(s view.Sweep) (d document.Document) {
 		d.Alerts = []string{"The self-check failed for " + names(failed) + ": simulation and exact values disagree."}
 		d.Tone = document.Undecided
 	}
-	d.Remarks = append(eachOnce(s, departures), glossary(s.Variants...))
+	d.Remarks = append(d.Remarks, eachOnce(s, departures)...)
+	legend := nameSection(s.Variants...)
+	legend.Facts = append(legend.Facts, [2]string{"variant", "one combination of the swept values"})
 
 	detailed := s.Detailed()
 	share := words.OutOf(len(detailed), len(s.Variants), "variant")
 	inFull := document.Section{Title: "Variants in full", PageOnly: true}
 	inFull.Notes = []string{"Below is a full account of " + share + ". The tables hold every one."}
-	inFull.Notes = append(inFull.Notes, eachOnce(s, warnings)...)
-	d.Sections = slices.Concat([]document.Section{lead, sweepFinalSection(s)}, sweepCheckSections(s))
+	inFull.Notes = append(inFull.Notes, eachOnce(s, problemNotes)...)
+	d.Sections = slices.Concat([]document.Section{legend, lead, sweepFinalSection(s)}, sweepCheckSections(s))
 	d.Sections = append(d.Sections, inFull)
 	for _, v := range detailed {
 		d.Sections = append(d.Sections, fullAccount(v, slices.Index(s.Variants, v)+1)...)
@@ -48,7 +49,8 @@ func names(variants []*view.Variant) string { return words.ListOf(variants, (*vi
 // After the first, they go without their introductions.
 func fullAccount(v *view.Variant, n int) []document.Section {
 	d := describeVariant(v)
-	heading := document.Section{Title: "Variant " + v.Name(), Major: true, Notes: append(d.Alerts, d.Headline)}
+	heading := document.Section{Title: "Variant " + v.Name(), Major: true}
+	heading.Notes = slices.Concat(d.Alerts, []string{d.Headline}, d.Remarks)
 	return lists.Map(slices.Insert(d.Sections, 0, heading), func(s document.Section) document.Section {
 		s.PageOnly, s.Variant = true, n
 		if n > 1 {
@@ -62,9 +64,9 @@ func fullAccount(v *view.Variant, n int) []document.Section {
 func eachOnce(s view.Sweep, texts func(*view.Variant) []string) []string {
 	var tally gist.Tally
 	for _, v := range s.Variants {
-		tally.Add(v.Name(), texts(v))
+		tally.Add(v.Name(), lists.Map(texts(v), words.Sentences))
 	}
-	return lists.Map(tally.Lines(len(s.Variants)), words.Sentence)
+	return tally.Lines(len(s.Variants))
 }
 
 func sweepCheckSections(s view.Sweep) []document.Section {
@@ -76,7 +78,7 @@ func sweepCheckSections(s view.Sweep) []document.Section {
 			share += " that could be checked"
 			rest = " " + words.Count(unchecked, "other variant") + " could not be."
 		}
-		agreement := "Simulation and exact agree in " + share + ", on " + compared(passed...) + "."
+		agreement := "Simulation and exact calculation agree in " + share + ", on " + compared(passed...) + "."
 		notes = []string{agreement + rest + leftOut(passed...)}
 	}
 	const mostInFull = 2
@@ -91,29 +93,27 @@ func sweepCheckSections(s view.Sweep) []document.Section {
 }
 
 // missingInBrief counts the variants that lack something. A grid that passes the best stepsizes is sure to have some.
-func missingInBrief(s view.Sweep) []string {
-	var parts []string
+func missingInBrief(s view.Sweep) (notes []string) {
 	count := func(what string, has func(*view.Variant) bool) {
 		if n := len(s.Those(has)); n > 0 {
-			parts = append(parts, fmt.Sprintf("%s in %d", what, n))
+			notes = append(notes, "In "+words.OutOf(n, len(s.Variants), "variant")+", "+what+".")
 		}
 	}
 	count("paths diverged at some stepsizes", func(v *view.Variant) bool { return len(divergence(v)) > 0 })
 	count("some values have no error bar", func(v *view.Variant) bool { return len(cautions(v)) > 0 })
 	count("some values are missing", func(v *view.Variant) bool { return len(unexplained(v)) > 0 })
-	count("nothing could be checked against exact values", func(v *view.Variant) bool { return v.CheckCount == 0 })
-	if parts == nil {
+	count("no simulated value had an exact one to check it", func(v *view.Variant) bool { return v.CheckCount == 0 })
+	if notes == nil {
 		return nil
 	}
-	return []string{"Of " + words.Count(len(s.Variants), "variant") + ", " + words.List(parts) +
-		". The page and moments.parquet say why."}
+	return append(notes, "report.html and moments.parquet give the reasons.")
 }
 
 // unsaid returns what a variant's row in the overview leaves out.
 func unsaid(v *view.Variant) []string {
 	notes := append(cautions(v), divergence(v)...)
 	if !checkPassed(v) {
-		notes = append(notes, words.Uncapitalized(selfCheck(v)))
+		notes = append(notes, selfCheck(v))
 	}
 	for _, f := range v.Findings[view.SDE] {
 		switch f.Verdict {

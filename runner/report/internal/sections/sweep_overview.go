@@ -22,8 +22,8 @@ func overview(s view.Sweep) document.Section {
 	for _, key := range s.Keys {
 		t.addColumn(key, func(v *view.Variant) string { return view.SweptText(v.Swept[key]) })
 	}
-	out.Intro = "Each variant is an experiment of its own. The order is the SDE's: the one that gave the verdict " +
-		"beside it, exact or with its 95% interval. The other tests have their worst verdict, and how many got it."
+	out.Intro = "Each variant is an experiment of its own. The order shown is the one that gave the SDE its verdict. " +
+		"It is exact, or has its 95% interval."
 	t.addVerdicts(s)
 	if s.Compares("msve") && !s.Compares("sqerr") {
 		out.Notes = t.addValueFloor(s)
@@ -32,8 +32,20 @@ func overview(s view.Sweep) document.Section {
 	}
 	if len(t.Header) > len(s.Keys) { // or it would name the variants, and say nothing about them
 		out.Table = t.Table
+		out.Notes = append(explainColumns(s), out.Notes...)
 	}
 	return out
+}
+
+func explainColumns(s view.Sweep) []string {
+	var notes []string
+	if s.Any(func(v *view.Variant) bool { return len(v.Findings[view.SDE]) > 1 }) {
+		notes = append(notes, "other tests: the worst verdict among them, and how many got it.")
+	}
+	if s.Any(func(v *view.Variant) bool { return ruledOut(v) != "" }) {
+		notes = append(notes, ruledOutMeaning)
+	}
+	return notes
 }
 
 // A variantTable has a row for each variant, and grows by columns.
@@ -127,7 +139,7 @@ func (t *variantTable) addFloor(s view.Sweep) (notes []string) {
 		return nil
 	}
 	note := "The floor is the long-run E‖θ − θ*‖²" + view.OfLastIterate(s.Variants...) +
-		", and its prediction is the limit as α falls."
+		". Its prediction is the limit as α falls."
 	if !s.Compares("sqerr") {
 		note += " Each is for its own problem, so it compares only with its prediction."
 	}

@@ -39,7 +39,7 @@ func (v *Variant) AlgorithmNameWith(lambda string) string {
 	if kind, known := algorithm.Find(v.Algorithm); known {
 		return kind.Display(lambda)
 	}
-	return "the " + v.Algorithm + " recursion"
+	return "the algorithm " + v.Algorithm
 }
 
 // RecursionName is AlgorithmName with all else that sets the recursion apart from the paper's.

@@ -22,5 +22,5 @@ func (n Notes) Write(line func(text string, subjects []string) string) []string 
 	})
 }
 
-// Line writes "a and b: text.".
-func Line(text string, subjects []string) string { return List(subjects) + ": " + Sentence(text) }
+// Line writes "a and b: Text. More text.".
+func Line(text string, subjects []string) string { return List(subjects) + ": " + Sentences(text) }

@@ -6,6 +6,7 @@ package words
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,7 +14,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/tdsde/tdsde/model/diffusion"
 	"github.com/tdsde/tdsde/runner/internal/lists"
+	"github.com/tdsde/tdsde/runner/internal/ranking"
 )
 
 // Count writes "1 test" or "1,000 tests".
@@ -60,15 +63,33 @@ func Join(separator string, phrases ...string) string {
 // Sentence ends text with a full stop.
 func Sentence(text string) string { return strings.TrimRight(text, ". \n") + "." }
 
+// Sentences writes each clause of a note, which the tables join with semicolons, as a sentence of its own.
+func Sentences(note string) string {
+	if note == "" {
+		return ""
+	}
+	clauses := strings.Split(strings.TrimRight(note, ". \n"), "; ")
+	return strings.Join(lists.Map(clauses, func(clause string) string { return Sentence(asOpening(clause)) }), " ")
+}
+
+var plainOpening = regexp.MustCompile(`^([a-z]+)[,:]? `)
+
+// asOpening capitalises an English word, and leaves a symbol, a file, a process or a test as it is spelt.
+func asOpening(clause string) string {
+	opening := plainOpening.FindStringSubmatch(clause)
+	if opening == nil {
+		return clause
+	}
+	if _, isProcess := diffusion.Named(opening[1]); isProcess || ranking.IsError(opening[1]) {
+		return clause
+	}
+	return Capitalized(clause)
+}
+
 // Capitalized starts text with a capital.
-func Capitalized(text string) string { return withInitial(unicode.ToUpper, text) }
-
-// Uncapitalized starts a sentence with a small letter, for use after a colon.
-func Uncapitalized(text string) string { return withInitial(unicode.ToLower, text) }
-
-func withInitial(change func(rune) rune, text string) string {
+func Capitalized(text string) string {
 	initial, size := utf8.DecodeRuneInString(text)
-	return string(change(initial)) + text[size:]
+	return string(unicode.ToUpper(initial)) + text[size:]
 }
 
 // Printable keeps a user's text from moving the cursor or breaking a line.
