@@ -89,7 +89,7 @@ func TestThreeStateMatchesReference(t *testing.T) {
 	near(t, "V", s.Source.TrueValues(), 1e-11, 1.938209076175, -0.043152350081, 3.822325769854)
 	near(t, "q and d_eff", []float64{float64(len(modes)), EffectiveDimension(gamma)}, 1e-10, 6, 1.14663274473)
 	near(t, "τ_corr and t_mix", []float64{s.Mixing().TauCorr, float64(s.Mixing().TMix)}, 1e-10, 7.05165812636, 3)
-	near(t, "λ", []float64{s.DecayRate}, 1e-10, 0.168941154228)
+	near(t, "ω", []float64{s.DecayRate}, 1e-10, 0.168941154228)
 	near(t, "the values' bias and variance", []float64{s.ApproximationError(), s.ValueVariance(sigma)},
 		1e-10, 0.835409385832, 2.61774273098)
 	near(t, "A⁻¹Cx*", linalg.Apply(s.A, []float64{-0.79404085413, 0.101383611201}), 1e-10,

@@ -94,7 +94,7 @@ func TestStabilityIsReadFromA(t *testing.T) {
 		near(t, name+": θ*", s.ThetaStar, 1e-12, c.first, c.second)
 		if math.Abs(s.DecayRate-c.rate) > 1e-9*math.Abs(c.rate) || s.Stable != (c.rate > 0) ||
 			(s.Sigma() != nil) != s.Stable {
-			t.Errorf("%s: λ = %g, stable %t", name, s.DecayRate, s.Stable)
+			t.Errorf("%s: ω = %g, stable %t", name, s.DecayRate, s.Stable)
 		}
 	}
 	if _, err := NewSystem(own([]float64{1, 2}, 1, 1, 1, 1), algorithm.Linear{}, Setup{}); err == nil {

@@ -43,7 +43,7 @@ func (s *System) findStepNorm() float64 {
 }
 
 // NaturalHorizon returns the power of two nearest 4/‖A‖₂, by when the weak error has usually
-// peaked. The time that θ takes to converge, 1/λ, can be thousands of times longer.
+// peaked. The time that θ takes to converge, 1/ω, can be thousands of times longer.
 func (s *System) NaturalHorizon() float64 {
 	return PowerOfTwoBelow(min(max(4*math.Sqrt2/s.Rate(), 1e-300), 1e300))
 }

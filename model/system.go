@@ -32,7 +32,7 @@ type System struct {
 	// It gives the number N of states, their Stationary law, each transition's Frequency, and SolvePoisson.
 	*Chain
 	// Restriction is A on the span of the features. It gives their Rank and Basis, NormA = ‖A‖₂,
-	// the DecayRate min Re λ(A), whether A is Stable, and Lyapunov.
+	// the DecayRate ω, whether A is Stable, and Lyapunov.
 	*dynamics.Restriction
 	// Fluctuations gives the Noise of each model, the solution W as Poisson, and the Correction C.
 	*noise.Fluctuations

@@ -87,11 +87,11 @@ func ExampleStream() {
 		log.Fatal(err)
 	}
 	for _, problem := range results.Problems {
-		fmt.Printf("%s: λ = %.2f\n", problem.Variant, *problem.DecayRate)
+		fmt.Printf("%s: ω = %.2f\n", problem.Variant, *problem.DecayRate)
 	}
 	// Output:
-	// problem.discount=0.5: λ = 0.20
-	// problem.discount=0.9: λ = 0.06
+	// problem.discount=0.5: ω = 0.20
+	// problem.discount=0.9: ω = 0.06
 }
 
 // Shards can run on different machines. Here they run one after the other.

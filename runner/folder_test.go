@@ -168,3 +168,15 @@ func TestAReportStaysWhileItIsTrue(t *testing.T) {
 		t.Error("a report outlived its experiment")
 	}
 }
+
+func TestStatusOfARunThatHasSavedNothingYet(t *testing.T) {
+	dir := t.TempDir()
+	folder := must(store.Open(dir, func(string) {}))
+	if status := must(ReadStatus(t.Context(), dir)); !status.Running || !strings.HasPrefix(status.String(), "A run is using") {
+		t.Errorf("a folder in use has the status %q", status)
+	}
+	folder.Close()
+	if _, err := ReadStatus(t.Context(), dir); !IsBadInput(err) {
+		t.Errorf("an empty folder gives the error %v", err)
+	}
+}

@@ -163,14 +163,14 @@ func (s *session) wait(load workload) float64 {
 func describeCost(paths plan.Range) string {
 	spec, prefix := paths.Job.Spec, plan.Prefix(paths.Job.Cell.Variant.Name)
 	if spec.Floor {
-		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ relaxes slowly (λ = %.3g); `floor: false` skips it",
+		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ converges slowly (its decay rate is %.3g); `floor: false` skips it",
 			prefix, spec.Process, spec.Alpha, spec.System.DecayRate)
 	}
 	count, steps := commas(float64(paths.Paths())), commas(float64(spec.Mesh.Length()))
-	outcomes := commas(float64(len(spec.System.Source.Outcomes)))
-	return fmt.Sprintf("%s%s at α = %.3g: %s paths of %s steps, with %d features and %s outcomes; "+
+	transitions := commas(float64(len(spec.System.Source.Outcomes)))
+	return fmt.Sprintf("%s%s at α = %.3g: %s paths of %s steps, with %d features and %s transitions; "+
 		"fewer paths, a shorter horizon or larger stepsizes cost less",
-		prefix, spec.Process, spec.Alpha, count, steps, spec.System.Width, outcomes)
+		prefix, spec.Process, spec.Alpha, count, steps, spec.System.Width, transitions)
 }
 
 func commas(count float64) string { return humanize.Commaf(math.Round(count)) }

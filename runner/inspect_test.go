@@ -49,7 +49,7 @@ func TestAnAverageHasTheTheoryOfItsRecursion(t *testing.T) {
 	if len(extrapolated.ThetaStar) != 2 || *extrapolated.FloorPerAlpha != *plain.FloorPerAlpha {
 		t.Errorf("%+v", extrapolated)
 	}
-	if warns(plain, "stability limit") || !warns(extrapolated, "twin at 2α, is α = 0.99") {
+	if warns(plain, "stability limit") || !warns(extrapolated, "copy at 2α, is α = 0.99") {
 		t.Errorf("α = 1 is stable and 2 is not, but the warnings are %q and %q", plain.Warnings, extrapolated.Warnings)
 	}
 }
@@ -66,7 +66,7 @@ func TestBairdsExampleIsReportedAsItIs(t *testing.T) {
 	t.Parallel()
 	const baird = "{problem: {preset: baird}, stepsizes: [2^-8], horizon: 1, floor: true, paths: 64}"
 	td := inspectOne(t, baird)
-	requireNear(t, "min Re λ", td.DecayRate, -0.2393, 1e-4)
+	requireNear(t, "the decay rate", td.DecayRate, -0.2393, 1e-4)
 	if td.Stable || td.Assumptions["A3"] || !warns(td, "A3 fails") || td.Sigma != nil || td.FloorPerAlpha != nil ||
 		floorJobs(td) > 0 {
 		t.Errorf("td: %+v", td)
@@ -81,5 +81,20 @@ func TestBairdsExampleIsReportedAsItIs(t *testing.T) {
 	if etd.GammaStar != nil || etd.AverageCovariance != nil || len(etd.Models) > 0 || floorJobs(etd) > 0 ||
 		!warns(etd, "no models") {
 		t.Errorf("etd: %+v", etd)
+	}
+}
+
+func TestACostIsAWarningOnlyIfTheRunLosesItsModels(t *testing.T) {
+	const wide = "{problem: {preset: garnet, states: 60, dimension: 50}, algorithm: {kind: td, lambda: 0.5}, steps: 100}"
+	alone := inspectOne(t, wide, "models=[]", "budget=1s")
+	notes := strings.Join(alone.Notes, "\n")
+	if warns(alone, "too costly") || !strings.Contains(notes, "td_stability_limit") || !strings.Contains(notes, "no models") {
+		t.Errorf("without models, the warnings are %q and the notes %q", alone.Warnings, alone.Notes)
+	}
+	if !strings.Contains(alone.String(), "td_stability_limit") {
+		t.Errorf("the text does not say why a limit is missing:\n%s", alone)
+	}
+	if compared := inspectOne(t, wide, "models=[sde]", "budget=1s"); !warns(compared, "no models") {
+		t.Errorf("the SDE was asked for and is left out, with the warnings %q", compared.Warnings)
 	}
 }

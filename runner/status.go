@@ -65,6 +65,9 @@ func readStatus(ctx context.Context, dir string) (*Status, error) {
 		if set, err := ReadSummary(dir); err == nil {
 			return &Status{Finished: !set.Metadata.Partial, Tables: set}, nil
 		}
+		if store.InUse(dir) {
+			return &Status{Running: true, Note: "A run is using this folder, and has saved nothing yet."}, nil
+		}
 		return nil, refusal.New("%s holds no run: it has no %s", dir, store.CheckpointFile)
 	} else if err != nil {
 		return nil, err
@@ -170,9 +173,11 @@ func (status *Status) String() string {
 	if status.Shard.Count > 0 {
 		fmt.Fprintf(&text, "Shard %s. ", status.Shard)
 	}
-	if status.Finished {
+	switch {
+	case status.Finished:
 		text.WriteString("Finished.\n")
-	} else {
+	case status.Running && status.Saved.IsZero(): // the note says all that is known
+	default:
 		status.writeProgress(&text)
 		status.writeShards(&text)
 	}

@@ -8,27 +8,11 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/tdsde/tdsde/runner"
 	"github.com/tdsde/tdsde/runner/experiment"
 )
 
 const stdinFile = "-"
-
-// helpTexts are those that several flags share, or that are too long for a tag. A tag names one as ${name}.
-var helpTexts = kong.Vars{
-	"file":          "The experiment file, or - for standard input (default: the built-in three-state experiment).",
-	"set":           "Override a key of the file, such as problem.discount=0.5. Repeatable.",
-	"force":         "Replace another experiment's results in the folder.",
-	"check":         "Exit with status 3 if a verdict on sde is inconsistent, or the self-check fails.",
-	"shard":         "Run only shard I of N, counting from 0; merge joins the shards.",
-	"reproduce":     "Test every claim of the paper, on the built-in problem or on that of a file.",
-	"stopWithStdin": "Save and stop when standard input ends, or has more to read.",
-	"settings":      "Show only the variants that have these swept values. Repeatable.",
-	"chosenOut":     "Where the report of a choice goes (default: " + chosenDir + ", within the results).",
-	"sameBits":      "All give the same bits.",
-}
 
 type experimentFlags struct {
 	File string   `arg:"" optional:"" help:"${file}"`
@@ -69,7 +53,7 @@ func (f *experimentFlags) load() (*experiment.Experiment, error) {
 }
 
 type folderFlags struct {
-	Out   string `placeholder:"DIR" help:"The results folder (default: under results/)."`
+	Out   string `placeholder:"DIR" help:"${out}"`
 	Force bool   `help:"${force}"`
 }
 
@@ -83,10 +67,10 @@ func (f folderFlags) dir(name string) string {
 
 type workFlags struct {
 	Workers  int    `placeholder:"N" help:"How many cores to keep busy (default: all)."`
-	Kernel   string `default:"auto" enum:"auto,avx2,avx512,neon,portable" help:"One of ${enum}. ${sameBits}"`
+	Kernel   string `default:"auto" enum:"auto,avx2,avx512,neon,portable" help:"${kernel}"`
 	Quiet    bool   `help:"Show no progress."`
-	NoReport bool   `help:"Write the tables only; tdsde report draws the page later."`
-	JSON     bool   `name:"json" help:"Print the verdicts as JSON."`
+	NoReport bool   `help:"Write only the Parquet tables. tdsde report can draw the figures later."`
+	JSON     bool   `name:"json" help:"Print the answer as JSON."`
 }
 
 // AfterApply keeps the whole program to the cores that were asked for, with its set-up and its garbage collector.

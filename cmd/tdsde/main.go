@@ -29,15 +29,15 @@ const (
 )
 
 type commandLine struct {
-	Run       runCommand       `cmd:"" help:"Run an experiment, print its verdicts and write its tables."`
-	Inspect   inspectCommand   `cmd:"" help:"Print what the theory says of a problem, and what the run will cost."`
-	Reproduce reproduceCommand `cmd:"" help:"${reproduce}"`
-	Report    reportCommand    `cmd:"" help:"Rebuild report.html, and write a killed run's tables so far."`
+	Run       runCommand       `cmd:"" help:"Run an experiment, or resume it. Print the answer, and write the results."`
 	Init      initCommand      `cmd:"" help:"Print an experiment file to start from."`
 	Presets   presetsCommand   `cmd:"" help:"List the built-in problems."`
-	Status    statusCommand    `cmd:"" help:"Show a run's progress and its verdicts so far."`
-	Merge     mergeCommand     `cmd:"" help:"Join shards into the tables of a single run."`
-	Submit    submitCommand    `cmd:"" help:"Run an experiment in shards on Slurm."`
+	Inspect   inspectCommand   `cmd:"" help:"Show how an experiment is read, what theory predicts, and the run's cost."`
+	Report    reportCommand    `cmd:"" help:"Print a run's answer again, and redraw its figures and LaTeX tables."`
+	Reproduce reproduceCommand `cmd:"" help:"Test every claim of the paper, on the built-in problem or on yours."`
+	Status    statusCommand    `cmd:"" help:"Show a run's progress and its answer so far."`
+	Submit    submitCommand    `cmd:"" help:"Split an experiment into parts, called shards, and run them on Slurm."`
+	Merge     mergeCommand     `cmd:"" help:"Join finished shards into the results of a single run."`
 	Columns   columnsCommand   `cmd:"" hidden:"" help:"Print the tables' columns, as JSON."`
 
 	Version       kong.VersionFlag `help:"Print the version."`
@@ -71,7 +71,7 @@ func execute(args []string, c console) int {
 	var line commandLine
 	parser := kong.Must(&line, kong.Name("tdsde"), kong.Writers(c.out, c.log),
 		helpTexts, kong.Vars{"version": runner.Version()},
-		kong.Description("Measure how well a stochastic differential equation models TD learning."))
+		kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}))
 	command, err := parser.Parse(args)
 	if err != nil {
 		c.fail(fmt.Errorf("%w; see tdsde --help", err))

@@ -52,7 +52,7 @@ func (s *statusCommand) Run(c console) error {
 }
 
 type initCommand struct {
-	Preset string `arg:"" optional:"" help:"A built-in problem; see tdsde presets."`
+	Preset string `arg:"" optional:"" help:"A built-in problem. tdsde presets lists them."`
 }
 
 func (i *initCommand) Run(c console) error {

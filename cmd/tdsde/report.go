@@ -15,14 +15,14 @@ const chosenDir = "chosen"
 
 type reportCommand struct {
 	Dir      string `arg:"" help:"A results folder."`
-	Summary  bool   `xor:"only,summary" help:"Print the summary, and draw no page."`
+	Summary  bool   `xor:"only,summary" help:"Only print the answer, and draw nothing."`
 	Markdown bool   `xor:"only,markdown" help:"Only print the outcomes of reproduce, as a Markdown table."`
 
-	Tests    []string `group:"Choice" sep:"none" placeholder:"TEST,…" help:"Show only these tests."`
-	Models   []string `group:"Choice" sep:"none" placeholder:"MODEL,…" help:"Show only these models, or none."`
-	Settings []string `group:"Choice" sep:"none" placeholder:"KEY=VALUE,…" help:"${settings}"`
-	Width    float64  `group:"Choice" placeholder:"INCHES" help:"Draw every figure at this width."`
-	Out      string   `group:"Choice" xor:"summary,markdown" placeholder:"DIR" help:"${chosenOut}"`
+	Tests    []string `group:"What to show" sep:"none" placeholder:"TEST,…" help:"Show only these tests."`
+	Models   []string `group:"What to show" sep:"none" placeholder:"MODEL,…" help:"Show only these models, or none."`
+	Settings []string `group:"What to show" sep:"none" placeholder:"KEY=VALUE,…" help:"${settings}"`
+	Width    float64  `group:"What to show" placeholder:"INCHES" help:"${width}"`
+	Out      string   `group:"What to show" xor:"summary,markdown" placeholder:"DIR" help:"${chosenOut}"`
 }
 
 func (r *reportCommand) Run(c console) error {
@@ -67,6 +67,6 @@ func (r *reportCommand) drawPart(c console, o runner.Options, choice report.Choi
 	if err := choice.Summary(c.out, set); err != nil || r.Summary {
 		return err
 	}
-	_, err = fmt.Fprintf(c.out, "\nFigures: %s\n", filepath.Join(into.Dir, report.PageName))
+	_, err = fmt.Fprintf(c.out, "\n%s\n", whereDrawn(into.Dir))
 	return err
 }

@@ -32,12 +32,17 @@ func (f workFlags) show(c console, set *tables.Set, dir string) error {
 	if f.JSON {
 		return printJSON(c, newVerdicts(set, dir, summary.String()))
 	}
-	where := "Tables and figures: " + filepath.Join(dir, report.PageName)
+	where := whereDrawn(dir)
 	if f.NoReport {
 		where = "Tables: " + dir
 	}
 	_, err := fmt.Fprintf(c.out, "%s\n%s\n", &summary, where)
 	return err
+}
+
+func whereDrawn(dir string) string {
+	return "Report: " + filepath.Join(dir, report.PageName) + ", with its files beside it in " +
+		report.FiguresDir + "/ and " + report.LaTeXDir + "/"
 }
 
 func printJSON(c console, value any) error {

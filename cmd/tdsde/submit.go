@@ -13,9 +13,9 @@ import (
 type submitCommand struct {
 	File   string   `arg:"" help:"The experiment file, or - for standard input."`
 	Sbatch []string `arg:"" optional:"" sep:"none" help:"Options for sbatch, after --."`
-	Shards int      `required:"" placeholder:"N" help:"The number of tasks in the job array."`
-	Set    []string `placeholder:"KEY=VALUE" sep:"none" help:"Override a key of the file. Repeatable."`
-	DryRun bool     `help:"Print the scripts; write and submit nothing."`
+	Shards int      `required:"" placeholder:"N" help:"How many parts to split the run into. Each is one Slurm task."`
+	Set    []string `placeholder:"KEY=VALUE" sep:"none" help:"${set}"`
+	DryRun bool     `help:"Only print the job scripts."`
 	folderFlags
 }
 

@@ -96,7 +96,7 @@ func (k Kind) Display(lambda string) string {
 func DisplayName(a model.Algorithm) string {
 	rule, isRule := a.(Rule)
 	if !isRule {
-		return "the " + a.String() + " recursion"
+		return "the algorithm " + a.String()
 	}
 	name, values := rule.Settings()
 	kind, _ := Find(name)

@@ -13,7 +13,7 @@ func init() {
 	Register(Corrected, Model{
 		Name:            "corrected",
 		DisplayName:     "corrected",
-		Meaning:         "the SDE with a drift of order α added",
+		Meaning:         "a finer model: the SDE with a drift of order α added",
 		Noise:           LongRun,
 		DriftCorrection: secondOrderDrift,
 		StartCorrection: Expansion.StartShift,

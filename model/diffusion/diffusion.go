@@ -21,7 +21,7 @@ import (
 type Model struct {
 	Name        string // in experiments and tables
 	DisplayName string // in figures
-	Meaning     string // a few words that follow "Name is"
+	Meaning     string // a few words that explain the name
 
 	Noise Covariance
 	// Frozen says that the covariance is that at θ*, wherever θ is.
@@ -65,7 +65,7 @@ type Process int
 const Recursion Process = 0
 
 var registered = map[Process]Model{
-	Recursion: {Name: "td", DisplayName: "TD", Meaning: "the recursion itself", Noise: LongRun},
+	Recursion: {Name: "td", DisplayName: "TD", Meaning: "the algorithm itself", Noise: LongRun},
 }
 
 // Register adds a model under a number of its own. It is for the init function of the model's file.

@@ -8,7 +8,7 @@ func init() {
 	Register(IID, Model{
 		Name:        "iid",
 		DisplayName: "IID model",
-		Meaning:     "an SDE that takes the samples as independent",
+		Meaning:     "a simpler model: an SDE that takes the samples as independent",
 		Noise:       OneStep,
 		WeakOrder:   1,
 		Rival:       true,

@@ -9,7 +9,7 @@ func init() {
 	Register(ODE, Model{
 		Name:        "ode",
 		DisplayName: "ODE",
-		Meaning:     "the mean dynamics, with no noise",
+		Meaning:     "a simpler model: the mean dynamics, with no noise",
 		Noise:       NoNoise,
 		WeakOrder:   1,
 		Rival:       true,

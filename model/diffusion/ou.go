@@ -9,7 +9,7 @@ func init() {
 	Register(OU, Model{
 		Name:        "ou",
 		DisplayName: "OU",
-		Meaning:     "an SDE whose noise is frozen at θ*",
+		Meaning:     "a simpler model: an SDE whose noise is frozen at θ*",
 		Noise:       LongRun,
 		Frozen:      true,
 		WeakOrder:   1,

@@ -9,7 +9,7 @@ func init() {
 	Register(SDE, Model{
 		Name:        "sde",
 		DisplayName: "SDE",
-		Meaning:     "the paper's diffusion model, with the long-run noise Γ(θ)",
+		Meaning:     "the paper's SDE, whose noise is the long-run covariance Γ(θ)",
 		Noise:       LongRun,
 		WeakOrder:   1,
 	})

@@ -19,7 +19,8 @@ var averaging = claim{
 	id: "averaging", source: "§1", assumes: a1ToA3,
 	statement: `The SDE recovers the central limit theorem for the average of k iterates: its covariance is
 		A⁻¹Γ(θ*)A⁻ᵀ/k, and the SDE predicts its error.`,
-	measurement: `Exact moments of the average from θ*, over at least 16,384 relaxation times 1/λ. First, k times TD's
+	measurement: `Exact moments of the average from θ*, over at least 16,384 times 1/ω, where ω is A's slowest
+		decay rate. First, k times TD's
 		variance along three directions, at five stepsizes, over a time that doubles as α halves. Second, the squared
 		error at the middle stepsize, for long enough that a bias of order α would show: of TD, the SDE, the corrected
 		model, and TD extrapolated from α and 2α.`,
@@ -30,7 +31,7 @@ var averaging = claim{
 	test: testAveraging,
 }
 
-// relaxations is the least length of an average, in units of 1/λ.
+// relaxations is the least length of an average, in units of 1/ω.
 // Its variance then misses its limit by a share of about 1/relaxations.
 const relaxations = 1 << 14
 

@@ -55,7 +55,7 @@ var (
 const (
 	// rounding is the relative error that no rule counts.
 	rounding    = 1e-9
-	orderIsOpen = "The stepsizes and paths that are affordable do not settle the order."
+	orderIsOpen = "The stepsizes and paths that are affordable do not decide the order."
 )
 
 // decide tests the claim. Linear algebra cannot be interrupted, so once ctx ends it does not wait.

@@ -226,7 +226,7 @@ func TestAClaimSaysWhatItDidInstead(t *testing.T) {
 		studyOf(t, threeState, "problem.features=tabular", "initial=zero"),
 		covarianceFlow,
 		holds,
-		"that rival would pass too",
+		"the model iid would pass too",
 	)
 	expect(t, studyOf(t, threeState, "horizon=1e9", "stepsizes=[1]"), weakOrder, unresolved, "too costly")
 }

@@ -15,8 +15,8 @@ import (
 
 var errorFloor = claim{
 	id: "error-floor", source: "§3.1", assumes: a1ToA3,
-	statement: `For small α the mean squared error settles at α·tr(PΓ(θ*)), where AᵀP + PA = I. The variance along a
-		direction v settles at α·vᵀΣv, where AΣ + ΣAᵀ = Γ(θ*).`,
+	statement: `For small α the mean squared error levels off at α·tr(PΓ(θ*)), where AᵀP + PA = I. The variance along a
+		direction v levels off at α·vᵀΣv, where AΣ + ΣAᵀ = Γ(θ*).`,
 	measurement: `TD's stationary squared error over α, and its variance over α along the longest and the shortest axis
 		of Σ and along their diagonal. They are exact at five stepsizes a factor of 4 apart, and simulated at the two
 		largest where that is affordable.`,

@@ -118,7 +118,7 @@ func stateRival(f *finding.Finding, s *measure.Study, directions []measure.Direc
 		largest = max(largest, math.Abs(ratio-1))
 	}
 	if largest < 1e-6 {
-		f.Note("Γ(θ*) is the one-step covariance on this problem, so that rival would pass too.")
+		f.Note("Γ(θ*) is the one-step covariance on this problem, so the model iid would pass too.")
 	} else {
 		f.State("The one-step covariance would be off by up to %.3g%% in the long run.", 100*largest)
 	}

@@ -116,9 +116,9 @@ func testAll(
 func adviseBudget(f *finding.Finding, a *claimbudget.Attempt) {
 	if advised, ok := plan.RoundBudget(a.Advised); ok {
 		f.BudgetNeeded = new(advised.Seconds())
-		f.Note("To settle it, set budget: %s, of which it may use far less.", experiment.BudgetText(advised))
+		f.Note("To decide it, set budget: %s. It may use far less.", experiment.BudgetText(advised))
 	} else if !math.IsInf(a.Advised, 1) {
-		f.Note("To settle it would take about %s on one core.", cost.Roughly(a.Needs()))
+		f.Note("To decide it would take about %s on one core.", cost.Roughly(a.Needs()))
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 var stabilityBound = claim{
 	id: "stability-bound", source: "Thm 3.4", assumes: a1ToA3,
 	statement: `For α up to α₀, the SDE's mean squared error is at most a term that decays exponentially plus a floor
-		proportional to α·τ_corr. With AᵀP + PA = I, the proof gives κ·e^(−ρt)·‖θ₀ − θ*‖² + 2κ·α·τ_corr·d̄·K₀, where κ
-		is the condition number of P, ρ = 1/(2·λ_max(P)), K₀ = 2·λ_max(P)·(c₀ + c₁‖θ*‖)², and d̄ is the largest
+		proportional to α·τ_corr. With AᵀP + PA = I, the proof gives κ·e^(−ρ_A·t)·‖θ₀ − θ*‖² + 2κ·α·τ_corr·d̄·K₀, where κ
+		is the condition number of P, ρ_A = 1/(2·‖P‖₂), K₀ = 2·‖P‖₂·(c₀ + c₁‖θ*‖)², and d̄ is the largest
 		effective dimension of Γ.`,
 	measurement: `The exact E‖Θₜ − θ*‖², from the SDE's moment equations, at α₀ and at α₀/64. The times double until
 		the bound has long reached its floor.`,
@@ -42,7 +42,7 @@ func testStabilityBound(_ context.Context, s *measure.Study, f *finding.Finding)
 	// The constants of the proof, in App. F.
 	kappa := b.PMax / b.PMin
 	rho := 1 / (2 * b.PMax)
-	growth := b.C0 + b.C1*floats.Norm(s.ThetaStar, 2) // so that K₀ = 2·λ_max(P)·growth²
+	growth := b.C0 + b.C1*floats.Norm(s.ThetaStar, 2) // so that K₀ = 2·‖P‖₂·growth²
 	leastDimension := max(1, model.EffectiveDimension(s.Gamma(s.Origin())))
 	largest := min(b.Alpha0, 1/s.Rate()) // α₀ is infinite if the noise does not depend on θ
 
@@ -67,7 +67,7 @@ func testStabilityBound(_ context.Context, s *measure.Study, f *finding.Finding)
 		}
 	}
 
-	f.State("With α₀ = %.3g, κ = %.3g and ρ = %.3g, the error reaches at most %.3g of the bound.",
+	f.State("With α₀ = %.3g, κ = %.3g and ρ_A = %.3g, the error reaches at most %.3g of the bound.",
 		b.Alpha0, kappa, rho, worst)
 	f.State("In the long run it is %.2g of the bound.", final)
 	switch {
@@ -81,7 +81,7 @@ func testStabilityBound(_ context.Context, s *measure.Study, f *finding.Finding)
 	return nil
 }
 
-// decay returns e^(−ρt). Unlike math.Exp, it has the same bits on every processor.
+// decay returns e^(−ρ_A·t). Unlike math.Exp, it has the same bits on every processor.
 func decay(rho, t float64) float64 {
 	return model.Flow(mat.NewDense(1, 1, []float64{-rho}), t).At(0, 0)
 }

@@ -21,10 +21,10 @@ var weakOrder = claim{
 		constant times α.`,
 	measurement: `The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the
 		noisiest coordinate, the squared error, and that coordinate's variance. Exact gaps go on to smaller stepsizes
-		where an order is open. The rivals (no noise, the one-step covariance, noise frozen at θ*) are the controls:
+		where an order is open. The simpler models (no noise, the one-step covariance, noise frozen at θ*) are the controls:
 		they have order 1 on polynomials too, but not order 2 on the variance.`,
 	rule: `An order is the slope of log gap on log α, exact where that is affordable. Fails if a polynomial's has
-		settled under 0.75. Holds if none has, all up to degree 2 reach 0.75, and the variance reaches 1.75, without
+		levelled off under 0.75. Holds if none has, all up to degree 2 reach 0.75, and the variance reaches 1.75, without
 		which a model with the wrong noise would pass.`,
 	x: stepsizeAxis, y: axis{"weak error", true},
 	test: testWeakOrder,
@@ -71,7 +71,7 @@ func testWeakOrder(ctx context.Context, s *measure.Study, f *finding.Finding) er
 			open = append(open, rival.String())
 		}
 	}
-	f.State("The rivals on the variance: %s.", strings.Join(orders, ", "))
+	f.State("The simpler models on the variance: %s.", strings.Join(orders, ", "))
 	if len(alike) > 0 {
 		f.Note("At these stepsizes the variance cannot tell the SDE from %s.", strings.Join(alike, " or "))
 	}
@@ -108,7 +108,7 @@ func judgePolynomials(f *finding.Finding, t *measure.Trial, orders ...measure.Or
 	default:
 		f.Holds()
 		if len(openHigher) > 0 {
-			f.Note("The order on %s is not settled.", strings.Join(openHigher, " and "))
+			f.Note("The order on %s is not decided.", strings.Join(openHigher, " and "))
 		}
 	}
 }

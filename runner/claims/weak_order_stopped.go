@@ -21,7 +21,7 @@ var weakOrderStopped = claim{
 		farthest point of the mean path. That is the hard case: the share of paths that stop tends to a half as α
 		falls, where any other radius ends up stopping none or all.`,
 	rule: `Holds if at least 5% of TD's paths stop at every stepsize, and both 95% intervals of the order lie above
-		0.75. Fails if one refutes order 1, while the share that stops has settled between 25% and 75% at the two
+		0.75. Fails if one refutes order 1, while the share that stops lies between 25% and 75% at the two
 		smallest stepsizes.`,
 	x: stepsizeAxis, y: axis{"weak error of the stopped processes", true},
 	test: testWeakOrderStopped,

@@ -166,7 +166,7 @@ func TestOffPolicyPresetsHaveTheirPublishedAnswers(t *testing.T) {
 	for _, value := range eigen.Values(nil) {
 		least = min(least, real(value))
 	}
-	wantClose(t, "baird's least Re λ(A)", []float64{least}, []float64{-0.2393}, 6e-5)
+	wantClose(t, "baird's decay rate", []float64{least}, []float64{-0.2393}, 6e-5)
 	start := slices.Clone(baird.Initial)
 	for i := range start {
 		start[i] += baird.ThetaStar[i]

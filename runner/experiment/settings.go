@@ -129,6 +129,7 @@ func (v *Variant) takeSystem(solved *problem.Solved, root *node) error {
 	v.Warnings = slices.Concat(solved.Warnings, v.Warnings)
 	// Models that the system lacks are left out, so that a sweep over algorithms still runs. The inspection says why.
 	if v.System.NoModels() != nil {
+		v.LostModels = len(v.Models) > 0 && !v.modelsLeftOpen
 		v.keepModels(func(model.Process) bool { return false })
 	}
 	if n := root.Get("rank_by"); n != nil {

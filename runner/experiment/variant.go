@@ -42,6 +42,8 @@ type Variant struct {
 	Tests     []*observable.Test
 	RankBy    *observable.Test // nil leaves it to the ranking, which takes an error
 	Models    []model.Process  // in the order of diffusion.Models
+	// LostModels says that the run would have had models, but that its system has none.
+	LostModels bool
 	// Paths has the numbers that the experiment names, for td and some of Models. 0 means exact answers only.
 	Paths map[model.Process]int
 	// Budget is the CPU time, by the model of cost, for all that is left to auto.

@@ -21,8 +21,8 @@ type Restriction struct {
 	Basis *mat.Dense // of the span: D×Rank, and orthonormal
 
 	NormA     float64 // ‖A‖₂
-	DecayRate float64 // λ = min Re λ(A), on the span
-	Stable    bool    // λ > 0
+	DecayRate float64 // ω, the least real part of an eigenvalue of A on the span
+	Stable    bool    // ω > 0
 	Singular  bool    // A has no inverse even on the span
 
 	a       *mat.Dense // in Basis
@@ -78,7 +78,7 @@ func (r *Restriction) ConjugateByInverse(q mat.Symmetric) *mat.SymDense {
 	return r.expand(whole)
 }
 
-// findRates finds ‖A‖₂ and λ.
+// findRates finds ‖A‖₂ and ω.
 func (r *Restriction) findRates() error {
 	var svd mat.SVD
 	if !svd.Factorize(r.a, mat.SVDNone) {

@@ -1,25 +1,33 @@
 
-# The rest is optional. `tdsde inspect FILE` shows what the run will cost.
-# algorithm: {kind: td, lambda: 0} # td, etd, gtd2, tdc or tdrc; with lambda, eta and beta where they apply
+# The rest is optional. Remove the # from a line to use it. docs/reference/experiment.md describes every key.
+
+# The algorithm
+# algorithm: {kind: td, lambda: 0} # td, etd, gtd2, tdc or tdrc
+# initial: zero                    # θ₀: zero, fixed-point or a list
+# start: stationary                # the first state: stationary, a state or a distribution
 # sampling: markov                 # markov, iid or {stay: 0.9}
 # iterate: last                    # last, average or extrapolated
-# initial: zero                    # θ₀: zero, fixed-point or a list
-# start: stationary                # S₀: stationary, a state or a distribution
-# stepsizes: {from: 2^-5, to: 2^-9, ratio: 2}   # or a list; by default five that suit the problem
-# schedule: {power: 0.7, time: 2}  # the stepsize at step k is α(1 + kα/time)^−power
-# horizon: 8                       # T, so that a stepsize α takes T/α steps
-# steps: 10000                     # instead of horizon: which stepsize is best for this many samples? Or episodes: 100
-# tests: [theta1, sqerr, msve, var(theta1)]     # polynomials in theta1…, err1…, value(s), sqerr and msve
-# rank_by: auc(msve)               # with steps or episodes: the test that ranks the settings and stepsizes
-# record: {every: 100}             # more steps at which to record, or a list of them
-# models: [sde, ode, iid, ou, corrected]        # what TD is compared with
-# paths: auto                      # or a number for each stepsize and process; 0 gives exact answers only
-# budget: 30s                      # CPU time for all that is left to auto; raise it to settle more verdicts
-# precision: 0.02                  # stop adding paths once each weak error is known to 2%
-# seed: 1
+# schedule: {power: 0.7, time: 2}  # a stepsize that decays, as α(1 + kα/time)^−power at step k
+
+# What to measure
+# stepsizes: {from: 2^-5, to: 2^-9, ratio: 2}   # or a list; the default suits the problem
+# horizon: 8                       # a stepsize α takes horizon/α steps
+# tests: [theta1, sqerr, msve, var(theta1)]     # functions of θ; sqerr is ‖θ − θ*‖², and msve the error of the values
+# models: [sde, ode, iid, ou, corrected]        # what the algorithm is compared with; sde is the paper's
 # radius: 100                      # stop a path when ‖θ‖ exceeds this
-# floor: auto                      # simulate the stationary error: auto, true, false or a number of paths
-# exact: auto                      # compute exact moments: auto, true or false
-# variance_reduction: true
-# keep_paths: auto                 # sample paths to store: 16, and in a sweep only for the variants that are drawn
+# floor: auto                      # simulate the long-run error: auto, true, false or a number of paths
+# record: {every: 100}             # more steps at which to record the tests
+
+# To choose a stepsize or an algorithm, give steps in place of horizon
+# steps: 10000                     # the number of samples; or episodes: 100
+# rank_by: auc(msve)               # the test that says which is best; auc is the mean over the run
 # sweep: {problem.discount: [0.5, 0.9]}         # run every combination of the lists
+
+# How much work to do; `tdsde inspect FILE` forecasts the time
+# budget: 30s                      # CPU time; raise it if a verdict is unresolved
+# paths: auto                      # simulated runs at each stepsize; 0 gives exact values only
+# precision: 0.02                  # add paths until each weak error is known to 2%
+# exact: auto                      # calculate exact values: auto, true or false
+# variance_reduction: true         # subtract noise whose mean is known to be 0
+# keep_paths: auto                 # how many sample paths to store for figures
+# seed: 1

@@ -104,7 +104,7 @@ func TestAModelInOneFileRunsEndToEnd(t *testing.T) {
 	if math.Abs(orders["euler"]-2) > 0.1 || math.Abs(orders["sde"]-1) > 0.1 {
 		t.Errorf("the orders on the mean are %v; want 2 for euler and 1 for sde", orders)
 	}
-	if !strings.Contains(printed, "euler is the modified equation") {
+	if !strings.Contains(printed, "<dt>euler</dt><dd>the modified equation") {
 		t.Error("the report does not say what the model is")
 	}
 }

@@ -2,7 +2,7 @@
 // the paper's objects, the limits on the stepsize, the assumptions that fail, and the cost.
 //
 // Begin with [Inspection], which an [Inspector] fills in: the theory of a system in theory.go, and the
-// warnings in warnings.go. Its text is written in text.go.
+// warnings and notes in warnings.go. Its text is written in text.go.
 package inspect
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 // An Inspection is what the theory says of one variant, and what running it will
-// cost. What does not exist, is infinite or is too costly is nil, with a warning.
+// cost. What does not exist, is infinite or is too costly is nil, and Warnings or Notes say why.
 type Inspection struct {
 	Variant     string             `json:"variant,omitempty"`
 	Inputs      []experiment.Input `json:"inputs"`
@@ -59,6 +59,8 @@ type Inspection struct {
 
 	Assumptions map[string]bool `json:"assumptions"`
 	Warnings    []string        `json:"warnings"`
+	// Notes explain missing values that do not affect a run's results.
+	Notes []string `json:"notes"`
 
 	// The experiment, with its defaults. Only one of Horizon, Steps and Episodes is not nil.
 	Stepsizes   []float64    `json:"stepsizes"`

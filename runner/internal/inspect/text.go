@@ -14,8 +14,11 @@ import (
 	"github.com/tdsde/tdsde/runner/experiment"
 )
 
-// shownEntries is how much of a vector or matrix the text shows. The JSON has all.
-const shownEntries = 8
+// The text shows this much of a vector, and a matrix of up to this many rows. The JSON has all.
+const (
+	shownEntries = 8
+	shownRows    = 4
+)
 
 const missing = "–"
 
@@ -32,7 +35,7 @@ func (all Inspections) String() string {
 	}
 	writeInputs(page{w}, slices.DeleteFunc(inputs, func(input experiment.Input) bool { return input.File == "" }))
 	_ = w.Flush() // into memory
-	fmt.Fprintln(w, "variant\tstates\tfeatures\tτ_corr\td_eff\tλ\tfloor/α\tstable below\tstepsizes\tcost")
+	fmt.Fprintln(w, "variant\tstates\tfeatures\tτ_corr\td_eff\tdecay rate\tfloor/α\tstable below\tstepsizes\tcost")
 	total := 0.0
 	for _, in := range all {
 		total += in.Seconds
@@ -44,6 +47,7 @@ func (all Inspections) String() string {
 		fmt.Fprintf(w, "%s\t%s\n", grid, roughly(in.Seconds))
 	}
 	_ = w.Flush() // into memory
+	writeNotes(&text, all.eachOnce(func(in *Inspection) []string { return in.Notes }))
 	fmt.Fprintf(&text, "In all about %s on one core, for %s. --json has the whole theory of each.\n",
 		roughly(total), english.Plural(len(all), "variant", ""))
 	return text.String()
@@ -62,7 +66,7 @@ func (p page) matrix(name string, rows [][]float64) {
 	switch {
 	case rows == nil:
 		p.line(name, missing)
-	case len(rows) > shownEntries:
+	case len(rows) > shownRows:
 		p.linef(name, "%d×%d (see --json)", len(rows), len(rows))
 	default:
 		for _, row := range rows {
@@ -80,10 +84,18 @@ func (in *Inspection) String() string {
 	in.writeProblem(p)
 	in.writeMeans(p)
 	in.writeNoise(p)
+	in.writeLimits(p)
 	in.writeExperiment(p)
 	in.writeCost(p)
 	_ = p.Flush() // into memory
+	writeNotes(&text, in.Notes)
 	return text.String()
+}
+
+func writeNotes(text *strings.Builder, notes []string) {
+	if len(notes) > 0 {
+		text.WriteString("Why values are missing (" + missing + ")\n  " + strings.Join(notes, "\n  ") + "\n")
+	}
 }
 
 // writeInputs says how each input was read, once however many variants share it.
@@ -110,12 +122,13 @@ func (in *Inspection) writeProblem(p page) {
 	p.line("sampling", in.Sampling)
 	p.line("recurrent states", strconv.Itoa(in.States))
 	p.linef("features", "%d, of rank %d", in.Dimension, in.FeatureRank)
-	p.line("assumptions", in.assumptionsText())
+	p.line("the paper's assumptions", in.assumptionsText())
 	if in.Labels != nil {
 		p.line("labels", abridge(in.Labels))
 	}
 	p.line("stationary law μ", vector(in.Stationary))
-	p.linef("mixing", "τ_corr = %s, t_mix = %s", number(in.TauCorr), count(in.TMix))
+	p.line("correlation time τ_corr", number(in.TauCorr))
+	p.line("mixing time t_mix", count(in.TMix))
 }
 
 func (in *Inspection) writeMeans(p page) {
@@ -127,33 +140,40 @@ func (in *Inspection) writeMeans(p page) {
 	}
 	p.matrix("A", in.A)
 	p.line("b", vector(in.B))
-	p.line("θ*", vector(theta))
+	p.line("fixed point θ*", vector(theta))
 	if len(w) > 0 {
 		p.line("w*", vector(w))
 	}
-	decay := "slowest decay"
+	decay := number(in.DecayRate)
 	if !in.Stable {
-		decay = "unstable, with"
+		decay += ", so the mean is unstable"
 	}
-	p.linef("rates", "‖A‖₂ = %s, %s λ = %s", number(&in.NormA), decay, number(in.DecayRate))
+	p.line("fastest rate ‖A‖₂", number(&in.NormA))
+	p.line("slowest decay rate ω", decay)
 	p.line("values at θ*", partialVector(in.Values))
 	p.line("true values", partialVector(in.TrueValues))
-	p.line("approximation error", number(in.ApproximationError))
+	p.line("msve at θ*", number(in.ApproximationError))
 }
 
 func (in *Inspection) writeNoise(p page) {
 	p.heading("Noise at θ*")
-	p.matrix("Γ(θ*)", in.GammaStar)
-	p.linef("modes", "q = %s, d_eff = %s", count(in.NoiseRank), number(in.DEff))
-	p.matrix("Σ", in.Sigma)
-	p.line("floor of θ, over α", number(in.FloorPerAlpha))
-	p.line("floor of values, over α", number(in.ValueFloorPerAlpha))
-	p.line("TD's bias, over α", vector(in.BiasPerAlpha))
-	p.matrix("A⁻¹ΓA⁻ᵀ, of an average", in.AverageCovariance)
-	p.heading("Limits on the stepsize")
-	p.linef("mean-square stable below", "%s (td), %s (sde)", number(in.TDStabilityLimit), number(in.SDEStabilityLimit))
-	p.line("the paper's α₀", number(in.PaperAlpha0))
-	p.line("an order can be refuted from", number(&in.AsymptoticStepsize)+" down")
+	p.matrix("long-run covariance Γ", in.GammaStar)
+	p.line("its effective dimension d_eff", number(in.DEff))
+	p.line("columns q of its factor B", count(in.NoiseRank))
+	p.heading("Predictions for a long run with a small α")
+	p.matrix("covariance of θ over α, Σ", in.Sigma)
+	p.line("floor of ‖θ − θ*‖², over α", number(in.FloorPerAlpha))
+	p.line("what noise adds to msve, over α", number(in.ValueFloorPerAlpha))
+	p.line("bias of θ, over α", vector(in.BiasPerAlpha))
+	p.matrix("k × covariance of an average of k", in.AverageCovariance)
+}
+
+func (in *Inspection) writeLimits(p page) {
+	p.heading("Limits on the stepsize, where stable means in mean square")
+	p.line("the algorithm is stable below", number(in.TDStabilityLimit))
+	p.line("the SDE is stable below", number(in.SDEStabilityLimit))
+	p.line("Theorem 3.4 applies below, α₀", number(in.PaperAlpha0))
+	p.line("an order can be refuted below", number(&in.AsymptoticStepsize))
 }
 
 func (in *Inspection) writeExperiment(p page) {

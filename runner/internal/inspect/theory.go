@@ -92,10 +92,12 @@ func (in *Inspection) describeVariant(v *plan.Variant) {
 	base := v.System.Base
 	assumptions, failures := checkAssumptions(base)
 	in.Assumptions = assumptions
-	warnings := slices.Concat(v.Warnings, failures, noiseWarnings(v), budgetWarnings(v),
-		in.stepsizeWarnings(v), radiusWarnings(v), in.missingValues(base))
+	noiseWarnings, noiseNotes := missingNoise(v)
+	warnings := slices.Concat(v.Warnings, failures, noiseWarnings, budgetWarnings(v),
+		in.stepsizeWarnings(v), radiusWarnings(v))
 	in.Inputs = append([]experiment.Input{}, v.Inputs...)
 	in.Warnings = append([]string{}, warnings...) // a list in JSON, even if it is empty
+	in.Notes = append([]string{}, slices.Concat(noiseNotes, in.missingValues(base))...)
 }
 
 func (in *Inspection) describeSettings(v *plan.Variant) {

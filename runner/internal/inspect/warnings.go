@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -18,17 +19,21 @@ import (
 
 // WriteWarnings writes each warning of one variant, or each kind of warning of a sweep.
 func (all Inspections) WriteWarnings(w io.Writer) {
-	var tally gist.Tally
-	for _, in := range all {
-		tally.Add(in.Variant, in.Warnings)
-	}
-	warnings := tally.Lines(len(all))
-	if len(all) == 1 && all[0].Variant == "" {
-		warnings = all[0].Warnings
-	}
-	for _, warning := range warnings {
+	for _, warning := range all.eachOnce(func(in *Inspection) []string { return in.Warnings }) {
 		fmt.Fprintf(w, "warning: %s\n", warning)
 	}
+}
+
+// eachOnce returns the texts of one variant, or each kind of text of a sweep with the variants that have it.
+func (all Inspections) eachOnce(texts func(*Inspection) []string) []string {
+	if !all.isSweep() {
+		return texts(all[0])
+	}
+	var tally gist.Tally
+	for _, in := range all {
+		tally.Add(in.Variant, texts(in))
+	}
+	return tally.Lines(len(all))
 }
 
 // checkAssumptions returns which of the paper's assumptions hold, and a warning for each failure.
@@ -37,33 +42,33 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 	var warnings []string
 	fail := func(assumption, format string, args ...any) {
 		holds[assumption] = false
-		warnings = append(warnings, assumption+" fails: "+fmt.Sprintf(format, args...))
+		warnings = append(warnings, "the paper's assumption "+assumption+" fails: "+fmt.Sprintf(format, args...))
 	}
 	if transient := transientStates(s.Source); len(transient) > 0 {
 		count := english.Plural(len(transient), "state is", "states are")
 		if len(transient) > 5 {
 			transient = append(transient[:5], "…")
 		}
-		fail("A1", "the chain is not irreducible, since %s transient or never reached (%s); "+
-			"the theory is that of the other %d", count, strings.Join(transient, ", "), s.RecurrentStates())
+		fail("A1", "the chain is not irreducible, since %s transient or never reached (%s). "+
+			"The theory is that of the other %d", count, strings.Join(transient, ", "), s.RecurrentStates())
 	}
 	if period := s.Mixing().Period; period > 1 {
-		fail("A1", "the chain is periodic, with period %d, so tau_corr, t_mix and paper_alpha0 do not exist; "+
-			"Γ does, and the experiment applies", period)
+		fail("A1", "the chain is periodic, with period %d. So it has no mixing time. "+
+			"Γ still exists, and the results are valid", period)
 	}
 	if s.Update.RewardNoise == model.Normal && s.Update.Noisy() {
-		fail("A2", "normal reward noise is not bounded; it has all its moments, and the experiment applies")
+		fail("A2", "normal reward noise is not bounded. It has all its moments, so the results are valid")
 	}
 	if s.TraceIsUnbounded() {
-		fail("A2", "the trace is not bounded, since all of it survives a cycle of transitions; "+
-			"so the recursion has no floor and no stability limit, "+
-			"and once runs too long to be drawn can move a mean, that has no exact value and no error bar")
+		fail("A2", "the trace is not bounded, since a cycle of transitions does not shrink it. "+
+			"So there is no floor and no stability limit. "+
+			"Rare paths may come to carry a mean, which then has no exact value and no error bar")
 	}
 	if !s.Stable {
-		fail("A3", "A is not stable (min Re λ = %.4g), so the mean does not converge, and there is no Σ and no floor; "+
-			"the weak order is still defined on a finite horizon", s.DecayRate)
+		fail("A3", "A is not stable, since an eigenvalue has the real part %.4g. "+
+			"So the mean does not converge, and there is no floor. The weak order is still defined on a finite horizon", s.DecayRate)
 	} else if s.Rank < s.D {
-		fail("A3", "%s, so A is singular; θ* is the limit from θ₀, and the theory is taken on their span",
+		fail("A3", "%s, so A is singular. θ* is then the limit from θ₀, and the theory is taken on their span",
 			describeRank(s))
 	}
 	return holds, warnings
@@ -76,15 +81,20 @@ func describeRank(s *model.System) string {
 	return fmt.Sprintf("the %d features have rank %d", s.D, s.Rank)
 }
 
-// noiseWarnings says why there is no Γ or no model, unless the experiment's own choice of episodes is why.
-func noiseWarnings(v *plan.Variant) []string {
+// missingNoise says why there is no Γ or no model, unless the experiment's own choice of episodes is why.
+// A cost is worth a warning only if it takes models away from the run.
+func missingNoise(v *plan.Variant) (warnings, notes []string) {
+	var texts []string
 	switch s := v.System; {
 	case s.NoNoise != nil:
-		return []string{fmt.Sprintf("%v, so there are no models, and what depends on Γ is null", s.NoNoise)}
+		texts = []string{fmt.Sprintf("%v. So there are no models, and what depends on Γ is null", s.NoNoise)}
 	case !s.ByEpisode && s.NoModels() != nil:
-		return []string{fmt.Sprintf("%v, so there are no models", s.NoModels())}
+		texts = []string{fmt.Sprintf("%v, so there are no models", s.NoModels())}
 	}
-	return nil
+	if v.LostModels || errors.Is(v.System.NoNoise, model.ErrNoCovariance) {
+		return texts, nil
+	}
+	return nil, texts
 }
 
 func budgetWarnings(v *plan.Variant) []string {
@@ -163,9 +173,9 @@ func (in *Inspection) stepsizeWarnings(v *plan.Variant) []string {
 				above = append(above, fmt.Sprintf("%.4g", alpha))
 			}
 		}
-		effect := "its second moments may grow without bound"
+		effect := "its mean squared error may grow without bound"
 		if !v.System.Schedule.Constant() {
-			effect = "its second moments may grow until the schedule has lowered the stepsize"
+			effect = "its mean squared error may grow until the schedule has lowered the stepsize"
 		}
 		if v.Horizon > 0 {
 			effect += ", and no order is fitted"
@@ -175,9 +185,9 @@ func (in *Inspection) stepsizeWarnings(v *plan.Variant) []string {
 			name = algorithm.DisplayName(v.System.Algorithm)
 		}
 		if v.System.Iterate == model.Extrapolated {
-			name += ", with its twin at 2α,"
+			name += ", with its copy at 2α,"
 		}
-		const format = "the mean-square stability limit of %s is α = %.4g; above it, at α = %s, %s"
+		const format = "the stability limit of %s is α = %.4g. Above it, at α = %s, %s"
 		warnings = append(warnings, fmt.Sprintf(format, name, limit, strings.Join(above, ", "), effect))
 	}
 	return warnings
@@ -195,15 +205,18 @@ func (in *Inspection) missingValues(s *model.System) []string {
 	}
 	mixing := s.Mixing()
 	hasBounds := s.Stable && s.Update.Trace == nil
-	var warnings []string
+	var notes []string
 	switch {
 	case mixing.TooSlow:
-		warnings = append(warnings, "the chain takes too many steps to mix for them to be counted, "+
+		notes = append(notes, "the chain mixes too slowly for its steps to be counted, "+
 			"so tau_corr, t_mix and paper_alpha0 are null")
 	case !mixing.Known:
 		costly = append(costly, "tau_corr", "t_mix", "paper_alpha0")
 	case mixing.Period == 1 && hasBounds && in.PaperAlpha0 == nil:
 		classify("paper_alpha0", s.Bounds().Alpha0)
+	}
+	if s.Update.Trace != nil {
+		notes = append(notes, "Theorem 3.4 does not cover a trace, so paper_alpha0 is null")
 	}
 	if s.NoNoise == nil && in.NoiseRank == nil {
 		costly = append(costly, "noise_rank")
@@ -215,15 +228,14 @@ func (in *Inspection) missingValues(s *model.System) []string {
 		classify("sde_stability_limit", in.sdeLimit)
 	}
 	if len(costly) > 0 {
-		warning := "too costly or too ill-conditioned to compute for this problem, and left null: " +
-			strings.Join(costly, ", ")
-		if strings.HasSuffix(warning, "stability_limit") {
-			warning += "; a larger budget may give a stability limit"
+		note := "too costly or too ill-conditioned to compute, and left null: " + strings.Join(costly, ", ")
+		if strings.HasSuffix(note, "stability_limit") {
+			note += ". A larger budget may give a stability limit"
 		}
-		warnings = append(warnings, warning)
+		notes = append(notes, note)
 	}
 	if len(infinite) > 0 {
-		warnings = append(warnings, "infinite for this problem, and left null: "+strings.Join(infinite, ", "))
+		notes = append(notes, "infinite for this problem, and left null: "+strings.Join(infinite, ", "))
 	}
-	return warnings
+	return notes
 }

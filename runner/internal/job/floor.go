@@ -9,13 +9,13 @@ import (
 	"github.com/tdsde/tdsde/model/vec"
 )
 
-// The floor's paths start at θ*, burn in, and are then averaged over a window. Their relaxation time is 1/λ, where λ
+// The floor's paths start at θ*, burn in, and are then averaged over a window. Their relaxation time is 1/ω, where ω
 // is the least real part of an eigenvalue of A.
 const (
 	burnInRelaxations = 5
 	windowRatio       = 4 // to the burn-in
 	WindowRelaxations = windowRatio * burnInRelaxations
-	floorSamples      = 128 // in the window: about three in the correlation time 1/(2λ) of ‖θ − θ*‖²
+	floorSamples      = 128 // in the window: about three in the correlation time 1/(2ω) of ‖θ − θ*‖²
 	// The burn-in is doubled until the mean dynamics shrink any error by the factor forgotten over it.
 	// A variance then starts short by the square of that, which over the window is a bias below 0.05%.
 	forgotten     = 0.1
@@ -26,7 +26,7 @@ const (
 // MaxDepth is the most steps that one draw of any engine takes. Every depth divides it.
 const MaxDepth = vec.MaxWeights
 
-// usualBurnIn returns the burn-in in steps. The mean dynamics relax in 1/(αλ) steps.
+// usualBurnIn returns the burn-in in steps. The mean dynamics relax in 1/(αω) steps.
 // At a large α the recursion takes longer: its coordinates wait for the chain to visit them,
 // and single steps overshoot.
 func usualBurnIn(spec Spec) float64 {
@@ -45,7 +45,7 @@ func usualBurnIn(spec Spec) float64 {
 }
 
 // burnIn doubles the usual burn-in until the mean dynamics have forgotten their start.
-// λ says too little when A is far from normal, or when α is so large that the recursion overshoots.
+// ω says too little when A is far from normal, or when α is so large that the recursion overshoots.
 func burnIn(spec Spec) float64 {
 	s, steps := spec.System, usualBurnIn(spec)
 	if s.Rank == 0 || steps > MaxUnits || !spec.Process.Random() {

@@ -201,7 +201,7 @@ func Check(v *experiment.Variant) error {
 			}
 			if path := c.newJob(c.floorSpec(process), 0).PathCost; path > impossiblePath {
 				return refusal.New("%sfloor: one path at α = %g would take about %s, "+
-					"since θ relaxes at the rate λ = %.3g; set floor: auto",
+					"since the slowest decay rate is %.3g; set floor: auto",
 					Prefix(v.Name), c.Alpha, cost.Roughly(path), v.System.DecayRate)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 
 func TestFloorMatchesExactOne(t *testing.T) {
 	skipIfShort(t)
-	line := &model.Problem{States: 12} // A is far from normal: λ alone would give too short a burn-in
+	line := &model.Problem{States: 12} // A is far from normal: ω alone would give too short a burn-in
 	for s := range line.States {
 		line.Outcomes = append(line.Outcomes, model.Outcome{
 			From: s, To: (s + 1) % 12, Probability: 1, RewardStd: 1, Discount: min(1, float64(11-s)),

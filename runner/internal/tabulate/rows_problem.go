@@ -25,7 +25,8 @@ func (t *tabulation) addProblem() {
 		AsymptoticStepsize: known(in.AsymptoticStepsize), AverageVariance: in.AverageVariance,
 		StartsAtFixedPoint: vec.Largest(s.Base.Initial) == 0,
 		ExactFeatures:      s.Base.ExactFeatures(), Uncorrelated: in.Uncorrelated, AdditiveNoise: in.AdditiveNoise,
-		Horizon: in.Horizon, Steps: in.Steps, Episodes: in.Episodes, Note: strings.Join(in.Warnings, "\n"),
+		Horizon: in.Horizon, Steps: in.Steps, Episodes: in.Episodes,
+		Note: strings.Join(slices.Concat(in.Warnings, in.Notes), "\n"),
 	}
 	if t.Radius > 0 {
 		row.Radius = new(t.Radius)

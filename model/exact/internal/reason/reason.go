@@ -68,7 +68,7 @@ func (r Reason) String() string {
 		return fmt.Sprintf("the moments of degree %d of %s are unstable at this stepsize, "+
 			"so there is no stationary value", r.Degree, r.Process)
 	case Unsettled:
-		return fmt.Sprintf("it could not be settled whether the moments of degree %d of %s are stable at this stepsize",
+		return fmt.Sprintf("it could not be decided whether the moments of degree %d of %s are stable at this stepsize",
 			r.Degree, r.Process)
 	case NotConverged:
 		return fmt.Sprintf("the equations of the moments of degree %d could not be solved to full precision",
@@ -77,7 +77,7 @@ func (r Reason) String() string {
 		return fmt.Sprintf("with this trace, the exact moments of degree %d do not converge at this stepsize",
 			r.Degree)
 	case RareRuns:
-		return "no exact value: rare long runs make the trace so large that they can move this mean by any amount"
+		return "no exact value: rare paths make the trace so large that they can move this mean by any amount"
 	case LostInRounding:
 		return "the exact gap is lost in the rounding of the two means"
 	case FewDigits:

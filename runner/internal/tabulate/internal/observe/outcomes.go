@@ -160,7 +160,7 @@ func (s Sample) hardlySampled(t model.Transition, times float64) reason.Reason {
 	outcome := source.Outcomes[t.Outcome]
 	needed := reason.BadLuck * estimators.FewestEvents * float64(s.Paths()) / times
 	return noErrorBar(tables.ReasonRareOutcome,
-		"the outcome from state %s to %s matters but is hardly sampled, about %.2g times in all the paths; "+
+		"the transition from state %s to %s matters but is hardly sampled, about %.2g times in all the paths; "+
 			"it would take some %s paths",
 		name(outcome.From), name(outcome.To), times, reason.Paths(needed))
 }

@@ -77,7 +77,7 @@ func (s Sample) rareRunsAfterSurvey(needed []float64) reason.Reason {
 		return noErrorBar(tables.ReasonNotComputed, "the run is not finished, and rare paths may matter here")
 	case planned.Endless && (found.outgrown || s.System.ByEpisode):
 		return noErrorBar(tables.ReasonNoErrorBar,
-			"the trace is unbounded, and runs too long to be drawn carry this mean")
+			"the trace is unbounded, and paths too rare to be drawn carry this mean")
 	case found.outgrown:
 		return s.lawDoubt(math.Inf(1))
 	case !planned.Final:

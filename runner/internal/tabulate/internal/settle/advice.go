@@ -66,15 +66,15 @@ func (o openVerdict) state() string {
 	least := verdict.LeastOrder(o.Order)
 	switch {
 	case o.Fit == nil:
-		return fmt.Sprintf("fewer than %d stepsizes are resolved", estimators.MinPoints)
+		return fmt.Sprintf("the error is measured well enough at fewer than %d stepsizes", estimators.MinPoints)
 	case o.Doubt == estimators.Coarse:
 		return "these stepsizes are too large to refute the order"
 	case o.Doubt == estimators.Noisy && o.Fit.High < least:
-		return "the order is low, but the noise leaves open whether the slope has settled"
+		return "the order is low, but the noise leaves open whether the slope has levelled off"
 	case o.Doubt == estimators.Noisy:
 		return fmt.Sprintf("the noise leaves open whether the order reaches %g", least)
 	}
-	return "the slope has not settled"
+	return "the slope is still changing with α"
 }
 
 // adviseExact explains an exact verdict, which has gone as far down as it could.
@@ -103,7 +103,7 @@ func (o openVerdict) adviseSimulated() Advice {
 	if paths, byExact := evenPathsToSettle(o.Series); paths > 0 {
 		format := "%s; it would take at least %s paths"
 		if byExact {
-			format = "%s; about %s paths would settle it"
+			format = "%s; about %s paths would decide it"
 		}
 		advice := because(tables.ReasonPaths, format, o.state(), reason.Paths(paths))
 		advice.Paths = &paths

@@ -113,7 +113,7 @@ func (v *Variant) AddBelowGrid(key Key, alpha float64, found exact.WeakError) {
 		Alpha:       alpha,
 		Unstable:    v.Unstable(key.Model, alpha),
 		BelowGrid:   true,
-		NoPeak:      reason.NotComputed("below the experiment's stepsizes, to settle the exact verdict"),
+		NoPeak:      reason.NotComputed("below the experiment's stepsizes, to decide the exact verdict"),
 		Exact:       found,
 		NoExact:     theory.Explain(found.Reason),
 		Predicted:   smallest.Predicted * alpha / smallest.Alpha, // it is of first order
