@@ -72,6 +72,9 @@ func TestLabelsStayTextInASpreadsheet(t *testing.T) {
 func TestTablesAsLaTeX(t *testing.T) {
 	says(t, written(t, invented())["latex/orders.tex"], `\begin{tabular}{llllll} \toprule test & needs &`,
 		`Var(${\theta}{}_{1}$) & $1.75$ & $2.01$ ($1.98$ to $2.04$) & consistent`)
+	fitted := invented()
+	each(fitted.Rates, func(r *tables.Rate) { r.AlphaMax, r.AlphaMin = new(0.125), new(0.015625) })
+	says(t, written(t, fitted)["latex/orders.tex"], `& $2^{-3}\dots 2^{-6}$ &`)
 	says(t, written(t, awkwardSweep())["latex/ranking.tex"], `$2^{-4}$ & $0.1250$ exact`,
 		`\textbackslash{}input\{missing\} 50\% \$x\_1\textasciicircum{}2 \#\&\textasciitilde{}.csv`, `{[}\'{e}]`)
 }

@@ -92,6 +92,9 @@ func word(text string) string {
 	if estimate.MatchString(text) {
 		return mathematics(text)
 	}
+	if from, to, _ := strings.Cut(text, "…"); estimate.MatchString(from) && estimate.MatchString(to) {
+		return mathematics(from + `\dots ` + to)
+	}
 	if parts := punctuated.FindStringSubmatch(text); parts != nil {
 		return parts[1] + mathematics(parts[2]) + Text(parts[3])
 	}
