@@ -13,7 +13,7 @@ import (
 
 // references are for the three-state problem from θ₀ = (−1, 1), to 12 digits. None was printed by this package.
 // They were computed beforehand by another program, which is not in the repository. testdata/reference.py computes
-// them all again in NumPy, and agrees to 1e-11. It types each rule from docs/algorithms.md, and sums Γ and C over
+// them all again in NumPy, and agrees to 1e-11. It types each rule from the manual, and sums Γ and C over
 // 600 lags where this package solves a Poisson equation.
 //
 // bias is A⁻¹Cx*, and average is A⁻¹ΓA⁻ᵀ. Off policy the behaviour goes to each state with probability 1/3.

@@ -19,5 +19,5 @@
 // nanoseconds of package cost, and a cost is +Inf where a computation would need over 1 GiB.
 //
 // The work is done by the packages under internal. Begin with poly and rankone, on which the moment equations in
-// discrete and continuous are written. docs/exact.md has a map of the rest.
+// discrete and continuous are written. docs/internals/exact.md has a map of the rest.
 package exact

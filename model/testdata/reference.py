@@ -1,6 +1,6 @@
 """Recomputes the values in ../reference_test.go with NumPy and SciPy, and compares them.
 
-It shares no code with the Go. Each rule is typed from docs/algorithms.md, and where the Go solves
+It shares no code with the Go. Each rule is typed from the manual, and where the Go solves
 a Poisson equation this sums the series over the lags.
 """
 

@@ -1,4 +1,4 @@
-// Package claims puts each claim of the paper to the test. docs/claims.md describes them.
+// Package claims puts each claim of the paper to the test. docs/reference/claims.md describes them.
 //
 // A claim is one file, named as the claim is. It has the statement, the measurement and the rule in words, and below
 // them the code that does as they say. Begin with law.go, which is short, and then with [Reproduce].

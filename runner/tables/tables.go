@@ -1,5 +1,5 @@
 // Package tables stores the results of a run as tidy Parquet files and reads
-// them back. docs/tables.md describes the format.
+// them back. docs/reference/tables.md describes them, and docs/internals/formats.md their format.
 //
 // A Set is the tables of one run, or of some of its variants. A variant is one
 // point of a sweep. It is the first column of every table but the ranking, and the first key of
