@@ -172,7 +172,8 @@ func TestAReportStaysWhileItIsTrue(t *testing.T) {
 func TestStatusOfARunThatHasSavedNothingYet(t *testing.T) {
 	dir := t.TempDir()
 	folder := must(store.Open(dir, func(string) {}))
-	if status := must(ReadStatus(t.Context(), dir)); !status.Running || !strings.HasPrefix(status.String(), "A run is using") {
+	status := must(ReadStatus(t.Context(), dir))
+	if !status.Running || !strings.HasPrefix(status.String(), "A run is using") {
 		t.Errorf("a folder in use has the status %q", status)
 	}
 	folder.Close()

@@ -163,8 +163,8 @@ func (s *session) wait(load workload) float64 {
 func describeCost(paths plan.Range) string {
 	spec, prefix := paths.Job.Spec, plan.Prefix(paths.Job.Cell.Variant.Name)
 	if spec.Floor {
-		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ converges slowly (its decay rate is %.3g); `floor: false` skips it",
-			prefix, spec.Process, spec.Alpha, spec.System.DecayRate)
+		return fmt.Sprintf("%sthe floor of %s at α = %.3g, since θ converges slowly (its decay rate is %.3g); "+
+			"`floor: false` skips it", prefix, spec.Process, spec.Alpha, spec.System.DecayRate)
 	}
 	count, steps := commas(float64(paths.Paths())), commas(float64(spec.Mesh.Length()))
 	transitions := commas(float64(len(spec.System.Source.Outcomes)))

@@ -85,10 +85,12 @@ func TestBairdsExampleIsReportedAsItIs(t *testing.T) {
 }
 
 func TestACostIsAWarningOnlyIfTheRunLosesItsModels(t *testing.T) {
-	const wide = "{problem: {preset: garnet, states: 60, dimension: 50}, algorithm: {kind: td, lambda: 0.5}, steps: 100}"
+	const wide = "{problem: {preset: garnet, states: 60, dimension: 50}, steps: 100, " +
+		"algorithm: {kind: td, lambda: 0.5}}"
 	alone := inspectOne(t, wide, "models=[]", "budget=1s")
 	notes := strings.Join(alone.Notes, "\n")
-	if warns(alone, "too costly") || !strings.Contains(notes, "td_stability_limit") || !strings.Contains(notes, "no models") {
+	isNoted := strings.Contains(notes, "td_stability_limit") && strings.Contains(notes, "no models")
+	if warns(alone, "too costly") || !isNoted {
 		t.Errorf("without models, the warnings are %q and the notes %q", alone.Warnings, alone.Notes)
 	}
 	if !strings.Contains(alone.String(), "td_stability_limit") {

@@ -2,7 +2,8 @@ package main
 
 import "github.com/alecthomas/kong"
 
-const description = `Test whether a stochastic differential equation (SDE) models TD learning, and compare algorithms and stepsizes.
+const description = `Test whether a stochastic differential equation (SDE) models TD learning,
+and compare algorithms and stepsizes.
 
 To begin:
 

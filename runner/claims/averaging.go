@@ -20,10 +20,9 @@ var averaging = claim{
 	statement: `The SDE recovers the central limit theorem for the average of k iterates: its covariance is
 		A⁻¹Γ(θ*)A⁻ᵀ/k, and the SDE predicts its error.`,
 	measurement: `Exact moments of the average from θ*, over at least 16,384 times 1/ω, where ω is A's slowest
-		decay rate. First, k times TD's
-		variance along three directions, at five stepsizes, over a time that doubles as α halves. Second, the squared
-		error at the middle stepsize, for long enough that a bias of order α would show: of TD, the SDE, the corrected
-		model, and TD extrapolated from α and 2α.`,
+		decay rate. The first part takes k times TD's variance along three directions, at five stepsizes. Its time
+		doubles as α halves. The second takes the squared error at the middle stepsize, for long enough that a bias of
+		order α would show. It does so for TD, the SDE, the corrected model, and TD extrapolated from α and 2α.`,
 	rule: `Fails if the relative miss of the variances has an order in α under 0.25, so that it remains. If its order
 		is at least 0.75: holds if the SDE's squared error ends within 25% of TD's, and qualified if TD's is over twice
 		as large while the corrected model's is within 25%, which shows that TD's bias is the cause.`,

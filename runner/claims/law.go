@@ -17,8 +17,8 @@ var law = claim{
 		quarter, a half, three quarters and the end of the run. v is the direction in which the means are predicted to
 		be the most standard deviations apart. The spread is √α, so a gap of order α in the mean gives the distance
 		order ½, while with the wrong variance it never falls. The skewness of the noisiest coordinate is exact.`,
-	rule: `Holds if the 95% interval of the distance's order lies above 0.25. Fails if its local slopes have levelled off
-		under 0.25.`,
+	rule: `Holds if the 95% interval of the distance's order lies above 0.25. Fails if its local slopes have
+		levelled off under 0.25.`,
 	x: stepsizeAxis, y: axis{"Kolmogorov distance", true},
 	test: testLaw,
 }

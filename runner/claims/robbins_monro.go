@@ -20,8 +20,7 @@ var robbinsMonro = claim{
 		coordinate and of its variance, at five first stepsizes α. With αₖ = g/(k₀ + k): E‖θₖ − θ*‖² from θ*, for TD
 		and the SDE from step k₀ to 64k₀, or to as little as 8k₀ where that is too costly, at four α. That is done at g
 		= 3/(2ω), where the error should fall as 1/k, and at g = 1/(6ω), where it should fall as k^(−2gω). Here ω is
-		A's slowest decay rate. It is exact,
-		and simulated for TD at the largest α.`,
+		A's slowest decay rate. The error is exact, and also simulated for TD at the largest α.`,
 	rule: `Holds if the orders reach 0.75 and 1.75, as for a constant stepsize, and at both g the SDE's relative miss
 		from TD falls with an order of at least 0.75 in α. Fails if the mean refutes order 1, or a miss has an order
 		under 0.25, so that it remains.`,

@@ -15,8 +15,8 @@ import (
 var stabilityBound = claim{
 	id: "stability-bound", source: "Thm 3.4", assumes: a1ToA3,
 	statement: `For α up to α₀, the SDE's mean squared error is at most a term that decays exponentially plus a floor
-		proportional to α·τ_corr. With AᵀP + PA = I, the proof gives κ·e^(−ρ_A·t)·‖θ₀ − θ*‖² + 2κ·α·τ_corr·d̄·K₀, where κ
-		is the condition number of P, ρ_A = 1/(2·‖P‖₂), K₀ = 2·‖P‖₂·(c₀ + c₁‖θ*‖)², and d̄ is the largest
+		proportional to α·τ_corr. With AᵀP + PA = I, the proof gives κ·e^(−ρ_A·t)·‖θ₀ − θ*‖² + 2κ·α·τ_corr·d̄·K₀,
+		where κ is the condition number of P, ρ_A = 1/(2·‖P‖₂), K₀ = 2·‖P‖₂·(c₀ + c₁‖θ*‖)², and d̄ is the largest
 		effective dimension of Γ.`,
 	measurement: `The exact E‖Θₜ − θ*‖², from the SDE's moment equations, at α₀ and at α₀/64. The times double until
 		the bound has long reached its floor.`,

@@ -21,11 +21,11 @@ var weakOrder = claim{
 		constant times α.`,
 	measurement: `The largest gap over time at five stepsizes, exactly and by simulation, for the powers 1 to 4 of the
 		noisiest coordinate, the squared error, and that coordinate's variance. Exact gaps go on to smaller stepsizes
-		where an order is open. The simpler models (no noise, the one-step covariance, noise frozen at θ*) are the controls:
-		they have order 1 on polynomials too, but not order 2 on the variance.`,
+		if an order is undecided. The simpler models (no noise, the one-step covariance, noise frozen at θ*) are the
+		controls. They have order 1 on polynomials too, but not order 2 on the variance.`,
 	rule: `An order is the slope of log gap on log α, exact where that is affordable. Fails if a polynomial's has
-		levelled off under 0.75. Holds if none has, all up to degree 2 reach 0.75, and the variance reaches 1.75, without
-		which a model with the wrong noise would pass.`,
+		levelled off under 0.75. Holds if none has, all up to degree 2 reach 0.75, and the variance reaches 1.75,
+		without which a model with the wrong noise would pass.`,
 	x: stepsizeAxis, y: axis{"weak error", true},
 	test: testWeakOrder,
 }

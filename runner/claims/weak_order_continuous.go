@@ -17,8 +17,8 @@ var weakOrderContinuous = claim{
 	measurement: `The simulated weak error of |θⱼ − θⱼ(0)|^½, for the noisiest coordinate j, at five stepsizes that
 		reach down to where an order on that test may be refuted. The test is rough only near the start, so the run
 		lasts no more than 2/‖A‖₂. The control is the smooth (θⱼ − θⱼ(0))² on the same paths.`,
-	rule: `Fails if the 95% interval of the order lies below 0.75, the local slopes have levelled off there, and the control
-		does not refute order 1 as well. Holds if the interval lies above 0.75.`,
+	rule: `Fails if the 95% interval of the order lies below 0.75, the local slopes have levelled off there, and
+		the control does not refute order 1 as well. Holds if the interval lies above 0.75.`,
 	x: stepsizeAxis, y: axis{"weak error", true},
 	test: testWeakOrderContinuous,
 }

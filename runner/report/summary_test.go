@@ -285,7 +285,8 @@ var situations = map[string]situation{
 		},
 		[]string{
 			"at least 1.75 on theta1 (expected 2, measured 2.00 to 2.01 by both simulation and exact calculation). " +
-				"Its order needs no fit on var(theta1), where the error is exactly zero. Its order is unresolved on sqerr",
+				"Its order needs no fit on var(theta1), where the error is exactly zero. " +
+				"Its order is unresolved on sqerr",
 		},
 	},
 	"no exact value to be had": {

@@ -8,6 +8,7 @@
 //	go run ./scripts/study integrator    # how large is the integrator's bias, beside the weak error?
 //	go run ./scripts/study self-check    # does a mix of keys fail its self-check, show a NaN or outrun its forecast?
 //
+// On one core, self-check takes about 45 minutes, refutation and integrator about 12 each, and the others under 8.
 // The results depend on the flags alone, but for the times. It exits with 1 if the SDE is refuted or a run fails.
 //
 // Begin with refutation.go. A study draws a trial, from families.go or experiments.go, and counts what its run gave.

@@ -66,7 +66,8 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 	}
 	if !s.Stable {
 		fail("A3", "A is not stable, since an eigenvalue has the real part %.4g. "+
-			"So the mean does not converge, and there is no floor. The weak order is still defined on a finite horizon", s.DecayRate)
+			"So the mean does not converge, and there is no floor. "+
+			"The weak order is still defined on a finite horizon", s.DecayRate)
 	} else if s.Rank < s.D {
 		fail("A3", "%s, so A is singular. θ* is then the limit from θ₀, and the theory is taken on their span",
 			describeRank(s))

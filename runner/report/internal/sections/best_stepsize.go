@@ -47,7 +47,7 @@ func errorSection(v *view.Variant) (s document.Section) {
 	s = document.Section{
 		Name:    "errors",
 		Title:   "Errors of " + v.AlgorithmName() + " after " + v.Length(),
-		Intro:   "A large stepsize forgets the starting point quickly, but stays noisy. A small one is quiet, but slow.",
+		Intro:   "A large stepsize forgets the starting point quickly but stays noisy. A small one is quiet but slow.",
 		Table:   document.NewTable("α"),
 		Figures: later(figures.Sensitivity, v),
 	}

@@ -38,7 +38,7 @@ func describeClaims(set *tables.Set) (d document.Document) {
 		Intro: "Each outcome is computed from the measurements, by the rule that is given below.",
 		Table: document.NewTable("variant", "claim", "source", "outcome", "evidence"),
 	}
-	var mentioned []string
+	mentioned := []string{view.SDE}
 	for _, c := range claims {
 		all.Table.Add(c.Variant, c.Claim, c.Source, c.Outcome, c.Evidence)
 		if c.Outcome != holds && c.Note != "" {
@@ -48,7 +48,7 @@ func describeClaims(set *tables.Set) (d document.Document) {
 		text := strings.ToLower(c.Evidence + " " + c.Note)
 		mentioned = append(mentioned, strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })...)
 	}
-	legend := processNames("TD(0)", func(name string) bool { return name == view.SDE || slices.Contains(mentioned, name) })
+	legend := processNames("TD(0)", func(name string) bool { return slices.Contains(mentioned, name) })
 	d.Sections = slices.Insert(d.Sections, 0, legend, all)
 	d.Headline, d.Tone = claimsHeadline(claims)
 	d.Remarks = []string{

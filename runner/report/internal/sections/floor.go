@@ -47,8 +47,8 @@ func floorSection(v *view.Variant) (s document.Section) {
 	}
 	s.Notes = reasons.Write(words.Line)
 	if v.ExactFeatures && !v.Uncorrelated && len(v.FloorsOf(view.IID)) > 0 {
-		s.Notes = append(s.Notes,
-			"The floor cannot tell iid from the SDE. The features fit the values exactly, so the two have one noise at θ*.")
+		s.Notes = append(s.Notes, "The floor cannot tell iid from the SDE. "+
+			"The features fit the values exactly, so the two have the same noise at θ*.")
 	}
 	return s
 }

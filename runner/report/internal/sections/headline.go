@@ -48,7 +48,7 @@ func orderAnswer(variants ...*view.Variant) document.Document {
 	return d
 }
 
-// headline is about the findings at the paper's order. It adds whatever keeps a good verdict from being the whole story.
+// headline is about the findings at the paper's order. It adds whatever else qualifies a good verdict.
 func (t tally) headline(claimed, further findings) (string, document.Tone) {
 	claim := "the paper's claim that the SDE's weak error is O(α)"
 	if slices.ContainsFunc(t, outsidePaper) {

@@ -55,7 +55,7 @@ func onlyOneSourceDecides(f verdict.Finding) bool {
 var verdictMeanings = []mark{
 	{string(consistent), "the order is shown to reach what the test needs."},
 	{string(inconsistent), "the order is shown to stay under what the test needs."},
-	{string(unresolved), "the evidence shows neither that the order reaches what the test needs, nor that it does not."},
+	{string(unresolved), "the evidence does not show whether the order reaches what the test needs."},
 	{string(vanishing), "the error is exactly 0, so there is no order to fit."},
 }
 
@@ -67,7 +67,8 @@ func explainOrders(t document.Table) []string {
 	return append([]string{
 		"A test's weak error is the largest gap, over time, between its values under td and under sde.",
 		"The order is p if that error shrinks like α^p.",
-		"needs: the expected order less " + words.Short(estimators.Slack) + ", a margin for terms of higher order in α.",
+		"needs: the expected order less " + words.Short(estimators.Slack) +
+			", a margin for terms of higher order in α.",
 	}, explainMarks(t, verdictMeanings)...)
 }
 

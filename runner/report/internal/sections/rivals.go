@@ -145,7 +145,7 @@ func whyIndistinguishable(v *view.Variant, rival diffusion.Model) string {
 	case oneStepNoise && v.Uncorrelated:
 		return "the noise is uncorrelated in time, so the two are one process"
 	case oneStepNoise && v.ExactFeatures && v.StartsAtFixedPoint:
-		return "the run starts at θ*, and the features fit the values exactly, so the two have one noise there"
+		return "the run starts at θ*, and the features fit the values exactly, so the two have the same noise"
 	case oneStepNoise:
 		return ""
 	case v.NoiseRank != nil && *v.NoiseRank == 0:
