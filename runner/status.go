@@ -195,7 +195,7 @@ func (status *Status) writeProgress(text *strings.Builder) {
 	if status.Running {
 		state = "Running"
 	}
-	fmt.Fprintf(text, "%s: %.0f%% done (%s of %s paths)", state, 100*status.Done,
+	fmt.Fprintf(text, "%s: %.0f%% of the work is done (%s of %s paths)", state, 100*status.Done,
 		commas(float64(status.PathsDone)), commas(float64(status.Paths)))
 	if status.Note == "" {
 		fmt.Fprintf(text, ", about %s left on one core", cost.Roughly(cost.Of(status.Left)))

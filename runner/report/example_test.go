@@ -26,8 +26,8 @@ func ExampleSummary() {
 		log.Fatal(err)
 	}
 	// Output:
-	// After 100 steps, the best by sqerr is α = 0.2, with 0.2500 exact. All the others are worse. The best
-	// is the largest stepsize that was tried, so a larger one may be better still.
+	// After 100 steps, the best by sqerr is α = 0.2, with 0.2500 exact. The others that were tried are
+	// worse. The best is the largest stepsize that was tried, so a larger one may be better still.
 	//
 	// Names
 	//   td     TD(0)

@@ -234,8 +234,8 @@ var situations = map[string]situation{
 		[]string{"sde: the second moment is unstable."},
 	},
 	"steps": {withSteps, []string{
-		"After 1,000 steps, the best by sqerr is α = 2^-4, with 0.1250 exact. All the others are worse.",
-		"!that was tried", "!weak order",
+		"After 1,000 steps, the best by sqerr is α = 2^-4, with 0.1250 exact. The others that were tried are worse.",
+		"!stepsize that was tried", "!weak order",
 		"theta1 2^-4 sde 0.1250 ± 0.0020 0.1250", "var(theta1) 2^-4 corrected",
 	}},
 	"steps, noisy": {

@@ -212,7 +212,7 @@ func TestAnAverageIsDrawnFromWhereItBegins(t *testing.T) {
 func TestVariantsThatWereNotCheckedDoNotCountAsDisagreeing(t *testing.T) {
 	set := largeSweep(8)
 	each(set.Problems[2:], func(p *tables.Problem) { p.CheckCount = 0 })
-	says(t, summary(t, set), "agree in both variants that could be checked", "6 other variants could not be.",
+	says(t, summary(t, set), "agree in both variants that could be checked", "6 of 8 variants",
 		"!2 of 8")
 	set.Problems[0].CheckWorst = new(9.0)
 	says(t, summary(t, set), "agree in 1 of 2 variants that could be checked")

@@ -47,6 +47,8 @@ func (all Inspections) String() string {
 		fmt.Fprintf(w, "%s\t%s\n", grid, roughly(in.Seconds))
 	}
 	_ = w.Flush() // into memory
+	text.WriteString("floor/α is the predicted long-run ‖θ − θ*‖², over α. " +
+		"\"stable below\" is td_stability_limit in --json.\n")
 	writeNotes(&text, all.eachOnce(func(in *Inspection) []string { return in.Notes }))
 	fmt.Fprintf(&text, "In all about %s on one core, for %s. --json has the whole theory of each.\n",
 		roughly(total), english.Plural(len(all), "variant", ""))
@@ -173,7 +175,7 @@ func (in *Inspection) writeLimits(p page) {
 	p.line("the algorithm is stable below", number(in.TDStabilityLimit))
 	p.line("the SDE is stable below", number(in.SDEStabilityLimit))
 	p.line("Theorem 3.4 applies below, α₀", number(in.PaperAlpha0))
-	p.line("an order can be refuted below", number(&in.AsymptoticStepsize))
+	p.line("to refute an order, α must reach", number(&in.AsymptoticStepsize))
 }
 
 func (in *Inspection) writeExperiment(p page) {

@@ -231,7 +231,7 @@ func (in *Inspection) missingValues(s *model.System) []string {
 	if len(costly) > 0 {
 		note := "too costly or too ill-conditioned to compute, and left null: " + strings.Join(costly, ", ")
 		if strings.HasSuffix(note, "stability_limit") {
-			note += ". A larger budget may give a stability limit"
+			note += ". A far larger budget may give a stability limit"
 		}
 		notes = append(notes, note)
 	}

@@ -65,9 +65,9 @@ func tiesWithBest(r view.Ranking, stepsize stepsizeWriter) string {
 	ties := lists.GroupBy(lists.Filter(r[1:], func(row tables.Rank) bool { return row.Tied }), settingOf)
 	switch {
 	case len(ties) == 0 && slices.ContainsFunc(r, func(row tables.Rank) bool { return row.Mean == nil }):
-		return "All the others that have a value are worse."
+		return "The others that were tried are worse, or have no value."
 	case len(ties) == 0:
-		return "All the others are worse."
+		return "The others that were tried are worse."
 	}
 	places := lists.Map(ties, func(rows []tables.Rank) string { return place(rows, stepsize) })
 	if more := len(places) - named; more > 1 {
@@ -159,6 +159,9 @@ func rankingSection(s view.Sweep) (out document.Section) {
 		}
 	}
 	out.Notes = explainMarks(out.Table, rankingMarks)
+	if s.ComparesStepsizes() && len(out.Table.Rows) > len(s.Groups) {
+		out.Notes = append(out.Notes, "A stepsize between those tried may be better, and may reorder close settings.")
+	}
 	if len(s.Groups) > 0 && s.Groups[0].Ranking[0].Problems > 1 {
 		out.Notes = append(out.Notes, "A value is the mean over the problems, and its interval is across them. "+
 			"Ties are judged problem by problem, so rows whose intervals overlap need not be tied.")
@@ -209,5 +212,6 @@ func shortened(note string) string {
 var rankingMarks = []mark{
 	{tied, "the evidence does not show it to be worse than the best."},
 	{atEdge, "no stepsize beyond this one was tried, and one of those may be better."},
+	{tables.Exact, "the value is calculated, and so has no interval."},
 	{"± ?", "there is no error bar, so the true mean may be far larger."},
 }

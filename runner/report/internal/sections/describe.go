@@ -36,9 +36,9 @@ func Describe(set *tables.Set) []document.Document {
 		documents = []document.Document{{Headline: "These tables hold no results.", Tone: document.Neutral}}
 	}
 	if set.Metadata.Partial {
-		partial := "Partial run: these results rest on the work done so far."
+		partial := "Partial run: these results rest on the work done so far, and may change."
 		if view.IsSweep(set) {
-			partial += " Variants that have not begun are missing from them."
+			partial += " Some variants and stepsizes are still missing."
 		}
 		documents[0].Alerts = slices.Insert(documents[0].Alerts, 0, partial)
 	}

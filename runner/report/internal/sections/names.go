@@ -34,7 +34,7 @@ var (
 
 // nameSection explains the processes and the tests that the variants have, before the tables use their names.
 func nameSection(variants ...*view.Variant) document.Section {
-	algorithm := "the algorithm under test, which differs between the variants"
+	algorithm := "whichever algorithm a variant runs"
 	if names := lists.Distinct(lists.Map(variants, (*view.Variant).RecursionName)); len(names) == 1 {
 		algorithm = names[0]
 	}

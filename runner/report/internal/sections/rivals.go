@@ -45,7 +45,7 @@ func rivalSection(v *view.Variant) document.Section {
 	return s
 }
 
-const ruledOutMeaning = "ruled out: the model is inconsistent on a test where the SDE is not."
+const ruledOutMeaning = "ruled out: the model is inconsistent on a test, and the SDE is not inconsistent on it."
 
 // rivalsInBrief says which of the simpler models are ruled out, and which are not.
 func rivalsInBrief(v *view.Variant) []string {

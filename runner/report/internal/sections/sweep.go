@@ -73,13 +73,12 @@ func sweepCheckSections(s view.Sweep) []document.Section {
 	var notes []string
 	if passed := s.Those(checkPassed); len(passed) > 0 {
 		checked := len(passed) + len(s.Those(checkFailed))
-		share, rest := words.OutOf(len(passed), checked, "variant"), ""
-		if unchecked := len(s.Variants) - checked; unchecked > 0 {
+		share := words.OutOf(len(passed), checked, "variant")
+		if checked < len(s.Variants) {
 			share += " that could be checked"
-			rest = " " + words.Count(unchecked, "other variant") + " could not be."
 		}
 		agreement := "Simulation and exact calculation agree in " + share + ", on " + compared(passed...) + "."
-		notes = []string{agreement + rest + leftOut(passed...)}
+		notes = []string{agreement + leftOut(passed...)}
 	}
 	const mostInFull = 2
 	details := eachOnce(s, unsaid)

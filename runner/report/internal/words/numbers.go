@@ -66,7 +66,7 @@ func plusMinus(mean, stderr *float64) string {
 	text := Digits(*mean, int(min(max(n, 2), mostDigits)))
 	meanIsDecimal := *mean != 0 && n <= mostDigits && !strings.Contains(text, "e")
 	if meanIsDecimal && halfWidth < 1e-4 { // Digits would give it an exponent
-		decimals := 1 - int(exponent(halfWidth))
+		decimals := 1 - int(intervalExponent(*stderr))
 		return text + " ± " + strconv.FormatFloat(halfWidth, 'f', decimals, 64)
 	}
 	return text + " ± " + Digits(halfWidth, 2)
@@ -75,8 +75,11 @@ func plusMinus(mean, stderr *float64) string {
 // exponent is the power of ten of x's first digit.
 func exponent(x float64) float64 { return math.Floor(math.Log10(math.Abs(x))) }
 
+// intervalExponent is the exponent of a half-width as it is written, with two digits. So that of 0.000998 is −3.
+func intervalExponent(stderr float64) float64 { return exponent(Z95 * stderr / 0.995) }
+
 // supportedDigits is how many digits of x reach the second of its 95% interval.
-func supportedDigits(x, stderr float64) float64 { return exponent(x) - exponent(Z95*stderr) + 2 }
+func supportedDigits(x, stderr float64) float64 { return exponent(x) - intervalExponent(stderr) + 2 }
 
 // ExactBeside writes an exact value with enough digits to be compared with an estimate that has this standard error.
 func ExactBeside(exact, stderr *float64) string {

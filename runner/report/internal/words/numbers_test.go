@@ -21,3 +21,9 @@ func TestNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestAHalfWidthThatRoundsUpKeepsTheDecimalsOfItsMean(t *testing.T) {
+	if got := Estimate(new(0.578624), new(0.000998/Z95), nil, nil); got != "0.5786 ± 0.0010" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -66,7 +66,7 @@ func (o openVerdict) state() string {
 	least := verdict.LeastOrder(o.Order)
 	switch {
 	case o.Fit == nil:
-		return fmt.Sprintf("the error is measured well enough at fewer than %d stepsizes", estimators.MinPoints)
+		return fmt.Sprintf("too few stepsizes give a precise error, and a fit needs %d", estimators.MinPoints)
 	case o.Doubt == estimators.Coarse:
 		return "these stepsizes are too large to refute the order"
 	case o.Doubt == estimators.Noisy && o.Fit.High < least:
@@ -132,9 +132,8 @@ func (o openVerdict) adviseSimulated() Advice {
 		return o.tooFewStepsizes()
 	case measured-withinRounding < estimators.MinPoints:
 		return because(tables.ReasonRounding, "the simulated errors are within rounding")
-	case o.Fit == nil:
-		return because(tables.ReasonNoErrorBar, "the intervals are too wide, from noise, the integrator or peaks "+
-			"between the recorded steps, to say how many paths would help")
+	case o.Fit == nil: // from noise, the integrator's bias, or peaks between the recorded steps
+		return because(tables.ReasonNoErrorBar, "the errors' intervals are too wide to say how many paths would help")
 	}
 	return o.pathsWouldNotHelp()
 }
