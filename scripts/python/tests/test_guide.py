@@ -3,6 +3,7 @@
     ```yaml file=NAME     is saved under that name
     ```python             is run, with the names of the page's earlier blocks
     ```text               is what the Python block before it prints
+    ```latex              must compile with nothing too wide, if pdflatex is installed
     ```console            has commands after "$ ", each followed by what it prints
     ```console varies     is the same, where the numbers differ from run to run
 
@@ -11,6 +12,7 @@ In a command's output, a line with only … stands for any lines. At a line ^C i
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -89,6 +91,9 @@ def test_a_page_shows_what_its_commands_print(page, capsys):
             exec(text, names)
         elif language == "text":
             assert capsys.readouterr().out == text
+        elif language == "latex" and shutil.which("pdflatex"):
+            Path("paper.tex").write_text(text)
+            assert "Overfull" not in run("pdflatex -halt-on-error paper.tex", interrupted=False)
         elif language == "console":
             replay(text, varies=attribute == "varies")
         compared += language in ("text", "console")
