@@ -39,7 +39,7 @@ func ExampleSummary() {
 	//   0.1  0.5000
 	//
 	// Checks
-	//   No self-check: td was not simulated.
+	//   No self-check, since td was not simulated.
 }
 
 func ExampleWrite() {

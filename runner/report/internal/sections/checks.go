@@ -39,9 +39,9 @@ func wasSimulated(v *view.Variant) bool {
 func selfCheck(v *view.Variant) string {
 	switch {
 	case v.CheckCount == 0 && !wasSimulated(v) && len(v.Tests) > 0:
-		return "No self-check: td was not simulated."
+		return "No self-check, since td was not simulated."
 	case v.CheckCount == 0:
-		return "No self-check: no simulated value has both an error bar and an exact value to be compared with."
+		return "No self-check, since no simulated value has both an error bar and an exact value to be compared with."
 	}
 	worst := "The worst is off beyond measure"
 	if v.CheckWorst != nil {

@@ -43,7 +43,7 @@ func orderAnswer(variants ...*view.Variant) document.Document {
 	}
 	if slices.ContainsFunc(variants, timeShrinks) {
 		d.Remarks = append(d.Remarks, "With a schedule given in steps, the stepsizes sum to less as α falls. "+
-			"Any model's error then falls fast. Give the schedule its time instead.")
+			"Any model's error can then fall fast. Give the schedule its time instead.")
 	}
 	return d
 }
