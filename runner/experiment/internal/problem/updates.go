@@ -44,7 +44,7 @@ func (b *builder) readUpdates() error {
 	}
 	isHuge := func(m *mat.Dense) bool { return mat.Norm(m, math.Inf(1)) > largestReward }
 	if isHuge(recursion.B) || slices.ContainsFunc(recursion.A, isHuge) {
-		return n.Errorf("an entry is beyond ±1e50; rescale the recursion")
+		return n.Errorf("an entry is beyond ±1e50; rescale the updates")
 	}
 	for i := range b.env.Outcomes {
 		b.env.Outcomes[i].Reward = 0
