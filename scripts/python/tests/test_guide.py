@@ -81,7 +81,8 @@ def replay(session, varies):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_a_page_shows_what_its_commands_print(page, capsys):
+def test_a_page_shows_what_its_commands_print(page, capsys, monkeypatch):
+    monkeypatch.setenv("PATH", os.environ["PATH"] + os.pathsep + os.defpath)  # for ls and cat
     names, compared = {}, 0
     for language, attribute, text in blocks(page):
         if attribute.startswith("file="):
