@@ -82,7 +82,7 @@ func runAgain(t *testing.T, dir string, sets ...string) string {
 func skipIfShort(t *testing.T) {
 	t.Helper()
 	if testing.Short() {
-		t.Skip("many paths")
+		t.Skip("much arithmetic, which the race detector makes slow")
 	}
 }
 

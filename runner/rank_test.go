@@ -23,6 +23,7 @@ func runConfig(t *testing.T, name string, sets ...string) *tables.Set {
 
 // Sutton and Barto's figure 12.6 is of the mean over ten episodes. The last episode alone has another winner.
 func TestTracesIsWonAsInTheBook(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	few := []string{"sweep={algorithm.lambda: [0, 0.4, 0.8, 0.9]}", "stepsizes=[0.2, 0.3, 0.4, 0.6, 0.7]"}
 	best := runConfig(t, "traces", few...).Ranking[0]

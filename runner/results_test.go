@@ -75,6 +75,7 @@ func TestSelfCheckAgreesUnlessThePathsAreWrong(t *testing.T) {
 }
 
 func TestHighPowersRaiseNoFalseAlarmAndAreNeverNegative(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	set := run(t, Options{}, "problem: {preset: boyan}", "tests=[theta1^8, theta1^16]", "stepsizes=[2^-3, 2^-4]",
 		"horizon=16", "paths=500", "floor=false", "models=[ode, ou]")
