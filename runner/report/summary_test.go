@@ -33,12 +33,16 @@ func summary(t *testing.T, set *tables.Set) string {
 	return b.String()
 }
 
-// says checks for phrases, whatever the line breaks and capitals; one that starts with ! must be absent.
+// says checks for phrases, whatever the line breaks. One that starts with ! must be absent, in any capitals.
 func says(t *testing.T, text string, phrases ...string) {
 	t.Helper()
-	flat := strings.ToLower(strings.Join(strings.Fields(text), " "))
+	flat := strings.Join(strings.Fields(text), " ")
 	for _, phrase := range phrases {
-		if bare, absent := strings.CutPrefix(strings.ToLower(phrase), "!"); strings.Contains(flat, bare) == absent {
+		isRight := strings.Contains(flat, phrase)
+		if bare, absent := strings.CutPrefix(phrase, "!"); absent {
+			isRight = !strings.Contains(strings.ToLower(flat), strings.ToLower(bare))
+		}
+		if !isRight {
 			t.Errorf("want %q in:\n%.3000s", phrase, text)
 		}
 	}
@@ -53,8 +57,8 @@ func TestSummaryLeadsWithTheAnswerOnOnePage(t *testing.T) {
 		t,
 		text,
 		"theta1 0.75 1.01 (0.98 to 1.04) consistent 1.00 consistent",
-		"iid ruled out by var(theta1): order 1.01 simulated, 1.00 exact, under the 1.75 needed",
-		"corrected its order is at least 1.75 on sqerr, theta1, theta1*theta2,",
+		"iid Ruled out by var(theta1): order 1.01 simulated, 1.00 exact, under the 1.75 needed",
+		"corrected Its order is at least 1.75 on sqerr, theta1, theta1*theta2,",
 		"α = 2^-6, predicted to be 0.06250 = 4.000α",
 		"td 0.06360 ± 0.00062 +1.8% 0.06348 +1.6%",
 		"Simulation and exact calculation agree on 1,200 values (200 of td, 190 of sde)",
@@ -63,7 +67,7 @@ func TestSummaryLeadsWithTheAnswerOnOnePage(t *testing.T) {
 		"!Partial",
 		"!diverged",
 	)
-	if widest := slices.Max(lists.Map(lines, utf8.RuneCountInString)); len(lines) > 60 || widest > 100 {
+	if widest := slices.Max(lists.Map(lines, utf8.RuneCountInString)); len(lines) > 54 || widest > 100 {
 		t.Errorf("%d lines of up to %d columns:\n%s", len(lines), widest, text)
 	}
 }
@@ -98,7 +102,7 @@ var situations = map[string]situation{
 	"a variance refuted": {
 		func(s *tables.Set) { setRates(s, sde, "var(theta1)", "", inconsistent, "") },
 		[]string{
-			"is at least 0.75 on sqerr and theta1", "beyond the paper's claim, the order is under 1.75 on var(theta1)",
+			"is at least 0.75 on sqerr and theta1", "Beyond the paper's claim, the order is under 1.75 on var(theta1)",
 			"but so does the SDE", "!ruled out by", "!results are inconsistent",
 		},
 	},
@@ -119,7 +123,7 @@ var situations = map[string]situation{
 			withOnlyTD(s)
 			each(s.Moments, func(m *tables.Moment) { m.Stderr, m.Exact, m.Note = nil, nil, "no error bar" })
 		},
-		[]string{"lack of a noise covariance Γ: the trace has no variance.", "td 0.1250 ± ?", "td: no error bar."},
+		[]string{"lack of a noise covariance Γ: the trace has no variance.", "td 0.1250 ± ?", "td: No error bar."},
 	},
 	"TD unchecked": {
 		func(s *tables.Set) { s.Problems[0].CheckTD, s.Problems[0].CheckSDE = new(int64(0)), new(int64(0)) },
@@ -129,7 +133,7 @@ var situations = map[string]situation{
 		func(s *tables.Set) {
 			each(s.Moments, func(m *tables.Moment) { m.Stderr, m.Note = nil, "seen "+words.Short(1/m.Alpha)+" times" })
 		},
-		[]string{"and corrected: seen 64 times (the numbers vary", "!seen 8"},
+		[]string{"and corrected: Seen 64 times (the numbers vary", "!seen 8"},
 	},
 	"left out": {
 		func(s *tables.Set) { s.Problems[0].CheckLeftOut = new(int64(7)) },
@@ -163,7 +167,7 @@ var situations = map[string]situation{
 			withoutExact(s)
 			setRates(s, sde, "", tables.Simulated, unresolved, "about 9,000 paths would decide it")
 		},
-		[]string{"weak order is unresolved", "about 9,000 paths would decide it.", "!weak order is at least",
+		[]string{"weak order is unresolved", "About 9,000 paths would decide it.", "!weak order is at least",
 			"!exact is off"},
 	},
 	"partly resolved": {
@@ -172,7 +176,7 @@ var situations = map[string]situation{
 			setRates(s, sde, "theta1", tables.Simulated, unresolved, "add paths")
 		},
 		[]string{"on theta1 (expected 1, measured 1.00 by exact calculation).", "order is unresolved on sqerr",
-			"Some tests are unresolved.", "add paths"},
+			"Some tests are unresolved.", "Add paths"},
 	},
 	"vanishing": {
 		func(s *tables.Set) {
@@ -186,22 +190,22 @@ var situations = map[string]situation{
 		[]string{"self-check failed", "at td, theta1, step 4"},
 	},
 	"ou from θ*": {twin(ou, func(p *tables.Problem) { p.StartsAtFixedPoint = true }),
-		[]string{"ou cannot be told from the SDE. It freezes the noise at θ*"}},
+		[]string{"ou Cannot be told from the SDE. It freezes the noise at θ*"}},
 	"iid at θ*": {
 		twin(iid, func(p *tables.Problem) { p.StartsAtFixedPoint, p.ExactFeatures = true, true }),
 		[]string{
-			"iid cannot be told from the SDE. The run starts at θ*, and the features fit",
-			"the floor cannot tell iid",
+			"iid Cannot be told from the SDE. The run starts at θ*, and the features fit",
+			"The floor cannot tell iid",
 		},
 	},
-	"iid away from θ*": {twin(iid, func(p *tables.Problem) { p.ExactFeatures = true }), []string{"iid not ruled out"}},
+	"iid away from θ*": {twin(iid, func(p *tables.Problem) { p.ExactFeatures = true }), []string{"iid Not ruled out"}},
 	"radius": {
 		func(s *tables.Set) {
 			twin(ode, func(p *tables.Problem) { p.Radius = new(5.0) })(s)
 			each(s.Rates, func(r *tables.Rate) { r.Expected = 1 })
 			each(s.Moments, func(m *tables.Moment) { m.Stopped = new(int64(m.Alpha * 800)) })
 		},
-		[]string{"ode not ruled out. With a radius", "radius of 5 stopped 1.2% to 10% of the paths of td"},
+		[]string{"ode Not ruled out. With a radius", "radius of 5 stopped 1.2% to 10% of the paths of td"},
 	},
 	"diverged": {
 		func(s *tables.Set) {
@@ -221,7 +225,7 @@ var situations = map[string]situation{
 				}
 			})
 		},
-		[]string{"sde at α = 2^-3: trust the exact value."},
+		[]string{"sde at α = 2^-3: Trust the exact value."},
 	},
 	"no floor": {
 		func(s *tables.Set) {
@@ -231,7 +235,7 @@ var situations = map[string]situation{
 				}
 			})
 		},
-		[]string{"sde: the second moment is unstable."},
+		[]string{"sde: The second moment is unstable."},
 	},
 	"steps": {withSteps, []string{
 		"After 1,000 steps, the best by sqerr is α = 2^-4, with 0.1250 exact. The others that were tried are worse.",
@@ -268,7 +272,7 @@ var situations = map[string]situation{
 	},
 	"a schedule in steps": {
 		twin(ode, func(p *tables.Problem) { p.SchedulePower, p.ScheduleSteps = new(0.7), new(10.0) }),
-		[]string{"the orders say little", "ode not ruled out. That takes a schedule given by its time"},
+		[]string{"the orders say little", "ode Not ruled out. That takes a schedule given by its time"},
 	},
 	"a schedule in time": {
 		func(s *tables.Set) { s.Problems[0].SchedulePower, s.Problems[0].ScheduleTime = new(0.7), new(2.0) },
@@ -295,7 +299,7 @@ var situations = map[string]situation{
 			withoutExact(s)
 			each(s.Rates, func(r *tables.Rate) { r.Reason = tables.ReasonNotComputed })
 		},
-		[]string{"ode not ruled out, since var(theta1) is unresolved. Not simulated"},
+		[]string{"ode Not ruled out, since var(theta1) is unresolved. Not simulated"},
 	},
 	// √(ln(40)/2 · 2/1000) = 0.0607 either way, where 1.96 standard errors would be 0.002.
 	"steps, a law within its noise": {
@@ -315,7 +319,7 @@ var situations = map[string]situation{
 	},
 	"many notes": {
 		func(s *tables.Set) { each(s.Moments, func(m *tables.Moment) { m.Note = "beware of " + m.Process }) },
-		[]string{"td: beware of td.", "2 more notes of this kind"},
+		[]string{"td: Beware of td.", "2 more notes of this kind"},
 	},
 	"nothing yet": {func(s *tables.Set) { *s = tables.Set{Problems: s.Problems} }, []string{"no results", "!alone"}},
 	"no tables":   {func(s *tables.Set) { *s = tables.Set{} }, []string{"no results"}},

@@ -59,9 +59,9 @@ func TestARivalThatPassesIsNotRuledOutOnItsOwnStepsizes(t *testing.T) {
 	each(set.Rates, func(r *tables.Rate) { r.AlphaMax, r.AlphaMin = new(1.0/8), new(1.0/64) })
 	setOrder(set, ou, "var(theta1)", tables.Simulated, 1.97, 0.1, consistent)
 	setRates(set, ou, "var(theta1)", tables.Exact, unresolved, "its first-order term is not 0")
-	says(t, summary(t, set), "ou not ruled out at α = 2^-3 to 2^-6. Its order is at least 1.75 on var(theta1) "+
+	says(t, summary(t, set), "ou Not ruled out at α = 2^-3 to 2^-6. Its order is at least 1.75 on var(theta1) "+
 		"(expected 2, measured 1.97 by simulation). By exact calculation var(theta1) is unresolved. "+
-		"its first-order term")
+		"Its first-order term")
 }
 
 func TestAnOrderComesWithTheStepsizesOfItsFit(t *testing.T) {
@@ -125,7 +125,7 @@ func lambdaSweep(tests ...string) *tables.Set {
 func TestErrorsAboutDifferentFixedPointsAreNotRanked(t *testing.T) {
 	set := lambdaSweep("sqerr")
 	says(t, summary(t, set), "Each setting has its own θ*, so sqerr does not say which learns the values best",
-		"set rank_by: msve")
+		"Set rank_by: msve")
 	says(t, titles(chartOf(t, set, "sweep-curves"))+titles(chartOf(t, set, "sweep-stepsize")),
 		"‖²: each for its own θ*;", "steps, each for its own θ*;")
 
@@ -184,7 +184,7 @@ func TestAFloorWithoutAnErrorBarSaysWhyAndDoesNotLead(t *testing.T) {
 			r.Stderr, r.Exact, r.Note = nil, nil, "its variance is infinite"
 		}
 	})
-	says(t, summary(t, set), "‖² at α = 2^-5, predicted", "± ?", "ou: its variance is infinite.")
+	says(t, summary(t, set), "‖² at α = 2^-5, predicted", "± ?", "ou: Its variance is infinite.")
 }
 
 func TestAnAverageIsDrawnFromWhereItBegins(t *testing.T) {
