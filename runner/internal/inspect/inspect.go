@@ -59,7 +59,7 @@ type Inspection struct {
 
 	Assumptions map[string]bool `json:"assumptions"`
 	Warnings    []string        `json:"warnings"`
-	// Notes explain missing values that do not affect a run's results.
+	// Notes explain missing values that are no cause for a warning.
 	Notes []string `json:"notes"`
 
 	// The experiment, with its defaults. Only one of Horizon, Steps and Episodes is not nil.

@@ -61,7 +61,7 @@ func checkAssumptions(s *model.System) (map[string]bool, []string) {
 	}
 	if s.TraceIsUnbounded() {
 		fail("A2", "the trace is not bounded, since a cycle of transitions does not shrink it. "+
-			"So there is no floor and no stability limit. "+
+			"So the algorithm has no floor and no stability limit. "+
 			"Rare paths may come to carry a mean, which then has no exact value and no error bar")
 	}
 	if !s.Stable {
